@@ -1,0 +1,26 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void clr_error_set(struct clr_error *err, int code, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    err->code = code;
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+}
+
+void clr_error_prefix(struct clr_error *err, const char *format, ...)
+{
+    struct clr_error cause = *err;
+    char prefix[512];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(prefix, sizeof prefix, format, arguments);
+    va_end(arguments);
+    clr_error_set(err, cause.code, "%s: %s", prefix, cause.message);
+}

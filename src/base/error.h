@@ -1,0 +1,18 @@
+#ifndef CLR_BASE_ERROR_H
+#define CLR_BASE_ERROR_H
+
+#include <clreplay/clreplay.h>
+
+#define CLR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define CLR_COUNT(array) (sizeof(array) / sizeof *(array))
+
+void clr_error_set(struct clr_error *err, int code, const char *format, ...) CLR_PRINTF(3);
+
+/* Puts "PREFIX: " before the message. */
+void clr_error_prefix(struct clr_error *err, const char *format, ...) CLR_PRINTF(2);
+
+/* The same as expressions worth -1, for use after `return`. */
+#define clr_fail(...) (clr_error_set(__VA_ARGS__), -1)
+#define clr_fail_in(...) (clr_error_prefix(__VA_ARGS__), -1)
+
+#endif

@@ -1,0 +1,25 @@
+/* A file that takes its name only once it is whole, so a failure never costs the old one. */
+#ifndef CLR_BASE_OUTFILE_H
+#define CLR_BASE_OUTFILE_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+struct clr_outfile;
+
+/* A device or pipe is written in place. */
+struct clr_outfile *clr_outfile_open(const char *path, struct clr_error *err);
+int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
+                      struct clr_error *err);
+
+/* `suffix` is added to the name: "" for the one asked for. */
+int clr_outfile_commit(struct clr_outfile *file, const char *suffix, struct clr_error *err);
+
+/* Discards what was not committed. */
+void clr_outfile_close(struct clr_outfile *file);
+
+/* Fails if writing `path` would replace the file `input`. */
+int clr_outfile_spare(const char *path, const char *input, struct clr_error *err);
+
+#endif

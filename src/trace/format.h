@@ -1,0 +1,32 @@
+/* The layout of a trace file around its records; docs/format.md is the specification. */
+#ifndef CLR_TRACE_FORMAT_H
+#define CLR_TRACE_FORMAT_H
+
+#include "trace/schema.h"
+
+/* The first key of the header; its value is the format version. */
+#define CLR_MAGIC "clreplay"
+
+#define CLR_FIELDS_header(F) F(texts, program) F(text, platform) F(text, device) F(text, driver)
+
+struct clr_header {
+    CLR_FIELDS_header(CLR_MEMBER)
+};
+
+static inline const struct clr_schema *clr_header_schema(void)
+{
+    CLR_RETURN_SCHEMA("header", struct clr_header, CLR_FIELDS_header);
+}
+
+enum clr_frame_type { CLR_FRAME_RECORDS, CLR_FRAME_PIECES };
+
+enum {
+    CLR_INLINE_PAYLOAD = 128, /* larger payloads go into pieces */
+    CLR_PIECE_SIZE = 64 << 10,
+    CLR_RECORD_FRAME_SIZE = 256 << 10, /* writers start a new frame past these two sizes */
+    CLR_PIECE_FRAME_SIZE = 1 << 20,
+    CLR_MAX_HEADER = 4 << 20,
+    CLR_MAX_FRAME = 16 << 20, /* packed or unpacked */
+};
+
+#endif

@@ -1,0 +1,103 @@
+#include "trace/frames.h"
+
+#include "trace/unpack.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct clr_error *err)
+{
+    struct stat facts;
+
+    *file = (struct clr_frame_file){
+        .path = g_strdup(path),
+        .decompressor = ZSTD_createDCtx(),
+        .compressed = g_byte_array_new(),
+    };
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->descriptor < 0 || fstat(file->descriptor, &facts) < 0)
+        return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", path, g_strerror(errno));
+    if (!S_ISREG(facts.st_mode))
+        return clr_fail(err, CLR_BAD_INPUT, "%s is not a regular file, as a trace must be", path);
+    file->size = (size_t)facts.st_size;
+    return 0;
+}
+
+void clr_frame_file_close(struct clr_frame_file *file)
+{
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    ZSTD_freeDCtx(file->decompressor);
+    g_byte_array_unref(file->compressed);
+    g_free(file->path);
+}
+
+int clr_frame_file_read(struct clr_frame_file *file, void *bytes, size_t size, size_t offset,
+                        struct clr_error *err)
+{
+    ssize_t count = pread(file->descriptor, bytes, size, (off_t)offset);
+
+    if (count == (ssize_t)size)
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT, "cannot read %s: %s", file->path,
+                    count < 0 ? g_strerror(errno) : "it has shrunk");
+}
+
+int clr_frame_file_damaged(const struct clr_frame_file *file, size_t offset, const char *what,
+                           struct clr_error *err)
+{
+    return clr_fail(err, CLR_BAD_INPUT, "%s is damaged near byte %zu: %s; copy or record it again",
+                    file->path, offset, what);
+}
+
+int clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *frame,
+                 struct clr_error *err)
+{
+    static const msgpack_object_type layout[] = {
+        MSGPACK_OBJECT_ARRAY, MSGPACK_OBJECT_POSITIVE_INTEGER, MSGPACK_OBJECT_POSITIVE_INTEGER,
+        MSGPACK_OBJECT_POSITIVE_INTEGER, MSGPACK_OBJECT_BIN};
+    struct clr_head heads[CLR_COUNT(layout)];
+    uint8_t bytes[9 * CLR_COUNT(layout)];
+    size_t size = MIN(sizeof bytes, file->size - offset);
+    size_t used = 0;
+
+    if (clr_frame_file_read(file, bytes, size, offset, err) < 0)
+        return -1;
+    for (size_t i = 0; i < CLR_COUNT(layout); i++) {
+        if (!clr_unpack_head(bytes + used, size - used, &heads[i]))
+            return 0;
+        if (heads[i].type != layout[i])
+            return clr_frame_file_damaged(file, offset, "no frame starts here", err);
+        used += heads[i].length;
+    }
+    if (heads[0].number != 4 || heads[1].number > CLR_FRAME_PIECES || !heads[3].number ||
+        heads[3].number > CLR_MAX_FRAME || heads[4].number > CLR_MAX_FRAME)
+        return clr_frame_file_damaged(file, offset, "a frame is of no known type, or over 16 MiB",
+                                      err);
+    *frame = (struct clr_frame){(enum clr_frame_type)heads[1].number, heads[2].number,
+                                heads[3].number, offset + used, heads[4].number};
+    return frame->size <= file->size - frame->offset;
+}
+
+int clr_frame_unpack(struct clr_frame_file *file, const struct clr_frame *frame, GByteArray *bytes,
+                     struct clr_error *err)
+{
+    GByteArray *compressed = g_byte_array_set_size(file->compressed, (guint)frame->size);
+    size_t size;
+
+    if (clr_frame_file_read(file, compressed->data, frame->size, frame->offset, err) < 0)
+        return -1;
+    /* Both of zstd's error values for this are above the limit. */
+    size = ZSTD_getFrameContentSize(compressed->data, frame->size);
+    if (size > CLR_MAX_FRAME)
+        return clr_frame_file_damaged(file, frame->offset, "a frame has no size, or is over 16 MiB",
+                                      err);
+    g_byte_array_set_size(bytes, (guint)size);
+    size =
+        ZSTD_decompressDCtx(file->decompressor, bytes->data, size, compressed->data, frame->size);
+    if (ZSTD_isError(size))
+        return clr_frame_file_damaged(file, frame->offset, ZSTD_getErrorName(size), err);
+    return 0;
+}

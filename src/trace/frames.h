@@ -1,0 +1,37 @@
+/* Finds and unpacks the frames of a trace file. */
+#ifndef CLR_TRACE_FRAMES_H
+#define CLR_TRACE_FRAMES_H
+
+#include "trace/format.h"
+
+#include <glib.h>
+#include <zstd.h>
+
+struct clr_frame {
+    enum clr_frame_type type;
+    uint64_t first, count; /* of its records or pieces */
+    size_t offset, size;   /* of its zstd frame in the file */
+};
+
+struct clr_frame_file {
+    char *path;
+    int descriptor;
+    size_t size;
+    ZSTD_DCtx *decompressor;
+    GByteArray *compressed;
+};
+
+int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct clr_error *err);
+void clr_frame_file_close(struct clr_frame_file *file);
+int clr_frame_file_read(struct clr_frame_file *file, void *bytes, size_t size, size_t offset,
+                        struct clr_error *err);
+int clr_frame_file_damaged(const struct clr_frame_file *file, size_t offset, const char *what,
+                           struct clr_error *err);
+
+/* Returns 1 if a whole frame starts at `offset`, 0 if the file ends first, or -1. */
+int clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *frame,
+                 struct clr_error *err);
+int clr_frame_unpack(struct clr_frame_file *file, const struct clr_frame *frame, GByteArray *bytes,
+                     struct clr_error *err);
+
+#endif

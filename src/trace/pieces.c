@@ -1,0 +1,150 @@
+#include "trace/pieces.h"
+
+#include "trace/unpack.h"
+
+enum { CACHED_FRAMES = 8 };
+
+struct cached_frame {
+    struct clr_frame frame; /* count is 0 while empty */
+    GByteArray *bytes;
+    GArray *pieces; /* of msgpack_object_bin */
+    uint64_t last_use;
+};
+
+struct clr_pieces {
+    struct clr_frame_file *file;
+    GArray *frames; /* of struct clr_frame, in order */
+    uint64_t count;
+    struct cached_frame cache[CACHED_FRAMES];
+    uint64_t clock;
+};
+
+struct clr_pieces *clr_pieces_new(struct clr_frame_file *file)
+{
+    struct clr_pieces *pieces = g_new0(struct clr_pieces, 1);
+
+    pieces->file = file;
+    pieces->frames = g_array_new(false, false, sizeof(struct clr_frame));
+    for (size_t i = 0; i < CACHED_FRAMES; i++) {
+        pieces->cache[i].bytes = g_byte_array_new();
+        pieces->cache[i].pieces = g_array_new(false, false, sizeof(msgpack_object_bin));
+    }
+    return pieces;
+}
+
+void clr_pieces_free(struct clr_pieces *pieces)
+{
+    if (!pieces)
+        return;
+    for (size_t i = 0; i < CACHED_FRAMES; i++) {
+        g_byte_array_unref(pieces->cache[i].bytes);
+        g_array_unref(pieces->cache[i].pieces);
+    }
+    g_array_unref(pieces->frames);
+    g_free(pieces);
+}
+
+int clr_pieces_add_frame(struct clr_pieces *pieces, const struct clr_frame *frame,
+                         struct clr_error *err)
+{
+    if (frame->first != pieces->count)
+        return clr_frame_file_damaged(pieces->file, frame->offset, "a frame is missing", err);
+    g_array_append_vals(pieces->frames, frame, 1);
+    pieces->count += frame->count;
+    return 0;
+}
+
+bool clr_pieces_hold(const struct clr_pieces *pieces, const struct clr_payload *payload)
+{
+    const uint64_t *runs = payload->runs.items;
+    uint64_t count = 0;
+
+    if (payload->bytes)
+        return true;
+    for (size_t i = 0; i < payload->runs.count; i += 2) {
+        if (runs[i] > pieces->count || runs[i + 1] > pieces->count - runs[i])
+            return false;
+        count += runs[i + 1];
+    }
+    return count == payload->size / CLR_PIECE_SIZE + (payload->size % CLR_PIECE_SIZE != 0);
+}
+
+static int compare_to_frame(const void *key, const void *element)
+{
+    uint64_t piece = *(const uint64_t *)key;
+    const struct clr_frame *frame = element;
+
+    return piece < frame->first ? -1 : piece - frame->first >= frame->count;
+}
+
+static int fill_cache(struct clr_pieces *pieces, struct cached_frame *cached, uint64_t piece,
+                      struct clr_error *err)
+{
+    const struct clr_frame *frame =
+        bsearch(&piece, pieces->frames->data, pieces->frames->len, sizeof *frame, compare_to_frame);
+    GByteArray *bytes = cached->bytes;
+    struct clr_head head;
+    size_t offset = 0;
+
+    cached->frame.count = 0;
+    g_array_set_size(cached->pieces, 0);
+    if (clr_frame_unpack(pieces->file, frame, bytes, err) < 0)
+        return -1;
+    while (clr_unpack_head(bytes->data + offset, bytes->len - offset, &head) &&
+           head.type == MSGPACK_OBJECT_BIN && head.number <= bytes->len - offset - head.length) {
+        msgpack_object_bin body = {(uint32_t)head.number,
+                                   (const char *)bytes->data + offset + head.length};
+
+        g_array_append_val(cached->pieces, body);
+        offset += head.length + head.number;
+    }
+    if (cached->pieces->len != frame->count)
+        return clr_frame_file_damaged(pieces->file, frame->offset, "a frame lacks pieces", err);
+    cached->frame = *frame;
+    return 0;
+}
+
+static const msgpack_object_bin *find_piece(struct clr_pieces *pieces, uint64_t piece,
+                                            struct clr_error *err)
+{
+    struct cached_frame *oldest = pieces->cache;
+    struct cached_frame *found = NULL;
+
+    for (struct cached_frame *cached = oldest; cached < pieces->cache + CACHED_FRAMES; cached++) {
+        if (compare_to_frame(&piece, &cached->frame) == 0)
+            found = cached;
+        if (cached->last_use < oldest->last_use)
+            oldest = cached;
+    }
+    if (!found) {
+        found = oldest;
+        if (fill_cache(pieces, found, piece, err) < 0)
+            return NULL;
+    }
+    found->last_use = ++pieces->clock;
+    return &g_array_index(found->pieces, msgpack_object_bin, piece - found->frame.first);
+}
+
+int clr_pieces_load(struct clr_pieces *pieces, const struct clr_payload *payload, char *bytes,
+                    struct clr_error *err)
+{
+    const uint64_t *runs = payload->runs.items;
+    size_t offset = 0;
+
+    if (payload->bytes)
+        memcpy(bytes, payload->bytes, payload->size);
+    for (size_t run = 0; run < payload->runs.count; run += 2) {
+        for (uint64_t number = runs[run]; number < runs[run] + runs[run + 1]; number++) {
+            const msgpack_object_bin *piece = find_piece(pieces, number, err);
+
+            if (!piece)
+                return -1;
+            if (piece->size != MIN(payload->size - offset, CLR_PIECE_SIZE))
+                return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: piece %zu has the wrong size",
+                                pieces->file->path, number);
+            memcpy(bytes + offset, piece->ptr, piece->size);
+            offset += piece->size;
+        }
+    }
+    return 0;
+}

@@ -1,0 +1,229 @@
+#include "trace/reader.h"
+
+#include "trace/pieces.h"
+#include "trace/steps.h"
+#include "trace/unpack.h"
+
+struct clr_reader {
+    struct clr_frame_file file;
+    struct clr_header header;
+    msgpack_zone *header_zone;
+    size_t first_frame; /* offsets in the file */
+    size_t next_frame;
+    size_t furthest_frame; /* piece frames before it are known already */
+    struct clr_pieces *pieces;
+    struct clr_steps *steps;
+    struct clr_frame frame;
+    GByteArray *bytes; /* of that frame */
+    size_t offset;
+    uint64_t record_count;
+    msgpack_zone *zone; /* of the current record */
+    bool ended;
+};
+
+static bool is_key(const msgpack_object *key, const char *name)
+{
+    return key->type == MSGPACK_OBJECT_STR && key->via.str.size == strlen(name) &&
+           memcmp(key->via.str.ptr, name, key->via.str.size) == 0;
+}
+
+static bool unpack_header(struct clr_reader *reader, const char *bytes, size_t size)
+{
+    const struct clr_schema *schema = clr_header_schema();
+    msgpack_object map;
+
+    reader->header = (struct clr_header){.platform = "", .device = "", .driver = ""};
+    if (!clr_unpack_value(bytes, size, &reader->first_frame, reader->header_zone, &map))
+        return false;
+    for (size_t pair = 0; pair < map.via.map.size; pair++)
+        for (size_t i = 0; i < schema->count; i++)
+            if (is_key(&map.via.map.ptr[pair].key, schema->fields[i].name) &&
+                !clr_unpack_field(&map.via.map.ptr[pair].val, &schema->fields[i], &reader->header,
+                                  reader->header_zone))
+                return false;
+    return true;
+}
+
+static int check_magic(const char *path, const char *bytes, size_t size, struct clr_error *err)
+{
+    static const char key[] = "\xa8" CLR_MAGIC;
+    size_t version_at = 1 + strlen(key);
+    struct clr_head head;
+
+    if (!size)
+        return clr_fail(err, CLR_BAD_INPUT, "%s is empty; make a trace with `clreplay record`",
+                        path);
+    if (!clr_unpack_head(bytes, 1, &head) || head.type != MSGPACK_OBJECT_MAP ||
+        memcmp(bytes + 1, key, MIN(size - 1, strlen(key))) != 0)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s is not a clreplay trace; make one with `clreplay record`", path);
+    if (size > version_at && clr_unpack_head(bytes + version_at, size - version_at, &head) &&
+        head.type == MSGPACK_OBJECT_POSITIVE_INTEGER && head.number != CLR_FORMAT)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s has trace format %zu, and this clreplay reads format %d; get a newer "
+                        "clreplay",
+                        path, head.number, CLR_FORMAT);
+    return 0;
+}
+
+static int read_header(struct clr_reader *reader, struct clr_error *err)
+{
+    static const size_t attempts[] = {4096, CLR_MAX_HEADER};
+
+    for (size_t i = 0; i < CLR_COUNT(attempts); i++) {
+        size_t size = MIN(reader->file.size, attempts[i]);
+        g_autofree char *bytes = g_malloc(size);
+
+        if (clr_frame_file_read(&reader->file, bytes, size, 0, err) < 0 ||
+            check_magic(reader->file.path, bytes, size, err) < 0)
+            return -1;
+        reader->first_frame = 0;
+        if (unpack_header(reader, bytes, size))
+            return 0;
+    }
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s is cut off or damaged in its header; copy or record it again",
+                    reader->file.path);
+}
+
+struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
+{
+    struct clr_reader *reader = g_new0(struct clr_reader, 1);
+
+    reader->header_zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    reader->pieces = clr_pieces_new(&reader->file);
+    reader->steps = clr_steps_new();
+    reader->bytes = g_byte_array_new();
+    if (clr_frame_file_open(&reader->file, path, err) < 0 || read_header(reader, err) < 0) {
+        clr_reader_close(reader);
+        return NULL;
+    }
+    clr_reader_rewind(reader);
+    return reader;
+}
+
+void clr_reader_close(struct clr_reader *reader)
+{
+    if (!reader)
+        return;
+    clr_frame_file_close(&reader->file);
+    msgpack_zone_free(reader->header_zone);
+    msgpack_zone_free(reader->zone);
+    clr_pieces_free(reader->pieces);
+    clr_steps_free(reader->steps);
+    g_byte_array_unref(reader->bytes);
+    g_free(reader);
+}
+
+const char *clr_reader_path(const struct clr_reader *reader)
+{
+    return reader->file.path;
+}
+
+const struct clr_header *clr_reader_header(const struct clr_reader *reader)
+{
+    return &reader->header;
+}
+
+void clr_reader_rewind(struct clr_reader *reader)
+{
+    reader->next_frame = reader->first_frame;
+    reader->frame = (struct clr_frame){0};
+    reader->record_count = 0;
+    reader->offset = 0;
+    reader->ended = false;
+    g_byte_array_set_size(reader->bytes, 0);
+}
+
+static int damaged(const struct clr_reader *reader, const char *what, struct clr_error *err)
+{
+    return clr_frame_file_damaged(&reader->file, reader->frame.offset, what, err);
+}
+
+/* Returns 1 with the next frame of records unpacked, 0 if there is no whole one, or -1. */
+static int next_record_frame(struct clr_reader *reader, struct clr_error *err)
+{
+    struct clr_frame frame;
+    int found;
+
+    while ((found = clr_frame_at(&reader->file, reader->next_frame, &frame, err)) > 0) {
+        reader->next_frame = frame.offset + frame.size;
+        if (frame.type == CLR_FRAME_RECORDS)
+            break;
+        if (reader->next_frame > reader->furthest_frame &&
+            clr_pieces_add_frame(reader->pieces, &frame, err) < 0)
+            return -1;
+        reader->furthest_frame = MAX(reader->furthest_frame, reader->next_frame);
+    }
+    if (found <= 0)
+        return found;
+    reader->frame = frame;
+    reader->offset = 0;
+    clr_steps_restart(reader->steps);
+    if (frame.first != reader->record_count)
+        return damaged(reader, "a frame is missing", err);
+    return clr_frame_unpack(&reader->file, &frame, reader->bytes, err) < 0 ? -1 : 1;
+}
+
+static bool is_sound(struct clr_reader *reader, struct clr_record *record)
+{
+    const struct clr_payload *payload;
+
+    if (record->kind == CLR_LAUNCH)
+        return clr_steps_undo(reader->steps, &record->launch);
+    payload = clr_record_payload(record);
+    return !payload || clr_pieces_hold(reader->pieces, payload);
+}
+
+int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct clr_error *err)
+{
+    bool frame_done = reader->record_count == reader->frame.first + reader->frame.count;
+    msgpack_object value;
+
+    if (frame_done != (reader->offset == reader->bytes->len))
+        return damaged(reader, "a frame does not hold the records that it counts", err);
+    if (reader->ended)
+        return frame_done && reader->next_frame == reader->file.size
+                   ? 0
+                   : damaged(reader, "more follows the end record", err);
+    if (frame_done) {
+        int found = next_record_frame(reader, err);
+
+        if (found <= 0)
+            return found;
+    }
+    msgpack_zone_clear(reader->zone);
+    if (!clr_unpack_value(reader->bytes->data, reader->bytes->len, &reader->offset, reader->zone,
+                          &value) ||
+        !clr_unpack_record(&value, record, reader->zone) || !is_sound(reader, record))
+        return damaged(reader, "a record is malformed", err);
+    reader->record_count++;
+    reader->ended = record->kind == CLR_END;
+    return 1;
+}
+
+int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *err)
+{
+    if (reader->ended)
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s is cut off: only its first %zu records could be read; copy or record it "
+                    "again",
+                    reader->file.path, reader->record_count);
+}
+
+void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *payload,
+                      struct clr_error *err)
+{
+    g_autofree char *bytes = g_try_malloc(payload->size + 1);
+
+    if (!bytes) {
+        clr_error_set(err, CLR_CANNOT_RUN, "out of memory for %zu bytes of %s", payload->size,
+                      reader->file.path);
+        return NULL;
+    }
+    bytes[payload->size] = '\0';
+    return clr_pieces_load(reader->pieces, payload, bytes, err) < 0 ? NULL
+                                                                    : g_steal_pointer(&bytes);
+}

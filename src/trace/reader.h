@@ -1,0 +1,28 @@
+/* Streams the records of a trace. Safe on any file. */
+#ifndef CLR_TRACE_READER_H
+#define CLR_TRACE_READER_H
+
+#include "trace/format.h"
+#include "trace/records.h"
+
+struct clr_reader;
+
+struct clr_reader *clr_reader_open(const char *path, struct clr_error *err);
+void clr_reader_close(struct clr_reader *reader);
+
+const char *clr_reader_path(const struct clr_reader *reader);
+const struct clr_header *clr_reader_header(const struct clr_reader *reader);
+
+/* Returns 1 with a record that is valid until the next call, 0 after the last, or -1.
+ * Arguments never come as CLR_ARG_STEP. */
+int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct clr_error *err);
+void clr_reader_rewind(struct clr_reader *reader);
+
+/* After the last record: fails if the file was cut off before its end record. */
+int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *err);
+
+/* The bytes of any payload that this reader has returned, then a NUL. Free them with g_free. */
+void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *payload,
+                      struct clr_error *err);
+
+#endif

@@ -1,0 +1,67 @@
+/* The spool: the folder through which recorded processes hand records to `clreplay record`.
+ *
+ * `control` is one shared table with a slot for each process. Process P appends entries to the
+ * preallocated files `P.0`, `P.1`, ... through shared mappings, so whatever it has stored survives
+ * its death, and a full disk is an error instead of a SIGBUS. The collector deletes each file that
+ * it has taken. Nothing here ever waits for the collector. */
+#ifndef CLR_TRACE_SPOOL_H
+#define CLR_TRACE_SPOOL_H
+
+#include "trace/records.h"
+
+#include <stdatomic.h>
+
+#define CLR_SPOOL_VARIABLE "CLREPLAY_SPOOL"
+
+enum {
+    CLR_SEGMENT_SIZE = 2 << 20,
+    CLR_MAX_ENTRY = 1 << 20,
+    CLR_MAX_PROCESSES = 2048,
+};
+
+struct clr_spool_process {
+    _Alignas(64) _Atomic int pid; /* stored once the first segment exists */
+    _Atomic int error;            /* the errno that ended its recording */
+    _Atomic bool exited;          /* it ran its exit handlers */
+    _Atomic bool used_in_fork;    /* a forked child used its OpenCL state, unrecorded */
+    _Atomic uint64_t arguments_set;
+};
+
+struct clr_spool_options {
+    bool force_source;
+    bool exact_builds;
+};
+
+struct clr_spool_control {
+    struct clr_spool_options options;
+    _Atomic bool layer_started;
+    _Atomic unsigned process_count; /* may pass CLR_MAX_PROCESSES: those have no slot */
+    struct clr_spool_process processes[CLR_MAX_PROCESSES];
+};
+
+enum clr_entry_type {
+    CLR_ENTRY_NONE,
+    CLR_ENTRY_RECORD,       /* a packed record; the pieces just before it are its payload */
+    CLR_ENTRY_FIRST_RECORD, /* the same, where deltas restart and so a frame may begin */
+    CLR_ENTRY_PIECE,
+    CLR_ENTRY_NEXT_SEGMENT,
+    CLR_ENTRY_TYPES = 8,
+};
+
+struct clr_spool_entry {
+    _Atomic uint32_t word;  /* size * CLR_ENTRY_TYPES + type; storing it commits the entry */
+    _Atomic int32_t status; /* CLR_NEVER_RETURNED until the driver returns */
+    char bytes[];
+};
+
+static inline size_t clr_entry_span(size_t size)
+{
+    return sizeof(struct clr_spool_entry) + ((size + 3) & ~(size_t)3);
+}
+
+/* Map a file of the spool, creating it first if asked. NULL, with errno, on failure. */
+struct clr_spool_control *clr_spool_map_control(const char *folder, bool create);
+void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, bool create);
+void clr_spool_remove_segment(const char *folder, unsigned process, unsigned segment);
+
+#endif

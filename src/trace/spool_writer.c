@@ -1,0 +1,167 @@
+#include "trace/spool_writer.h"
+
+#include "trace/format.h"
+#include "trace/pack.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { RUN_SIZE = 10 }; /* the most that one piece adds to a packed record */
+
+/* Stays mapped while the writer or an unsettled ticket uses it. */
+struct clr_segment {
+    char *bytes;
+    _Atomic unsigned users;
+};
+
+static void leave_segment(struct clr_segment *segment)
+{
+    if (atomic_fetch_sub_explicit(&segment->users, 1, memory_order_acq_rel) == 1) {
+        munmap(segment->bytes, CLR_SEGMENT_SIZE);
+        free(segment);
+    }
+}
+
+static void stop(struct clr_spool_writer *writer, int error)
+{
+    writer->process->error = error;
+    if (writer->segment)
+        leave_segment(writer->segment);
+    writer->segment = NULL;
+}
+
+static struct clr_spool_entry *next_entry(const struct clr_spool_writer *writer)
+{
+    return (void *)(writer->segment->bytes + writer->used);
+}
+
+static void commit(struct clr_spool_writer *writer, enum clr_entry_type type, size_t size)
+{
+    atomic_store_explicit(&next_entry(writer)->word, (uint32_t)size * CLR_ENTRY_TYPES + type,
+                          memory_order_release);
+    writer->used += clr_entry_span(size);
+}
+
+static void open_segment(struct clr_spool_writer *writer)
+{
+    struct clr_segment *segment = calloc(1, sizeof *segment);
+
+    if (segment)
+        segment->bytes = clr_spool_map_segment(writer->folder, writer->process_index,
+                                               writer->segment_count++, true);
+    if (!segment || !segment->bytes) {
+        stop(writer, errno);
+        free(segment);
+        return;
+    }
+    if (writer->segment) {
+        commit(writer, CLR_ENTRY_NEXT_SEGMENT, 0);
+        leave_segment(writer->segment);
+    }
+    segment->users = 1;
+    writer->segment = segment;
+    writer->used = 0;
+}
+
+/* Leaves room for the entry that ends the segment. */
+static struct clr_spool_entry *reserve(struct clr_spool_writer *writer, size_t size)
+{
+    if (writer->segment && size > CLR_MAX_ENTRY)
+        stop(writer, E2BIG);
+    if (writer->segment &&
+        writer->used + clr_entry_span(size) + clr_entry_span(0) > CLR_SEGMENT_SIZE)
+        open_segment(writer);
+    return writer->segment ? next_entry(writer) : NULL;
+}
+
+void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
+                     struct clr_spool_control *control)
+{
+    *writer = (struct clr_spool_writer){.folder = folder, .frame = 1};
+    writer->process_index = control->process_count++;
+    if (writer->process_index >= CLR_MAX_PROCESSES)
+        return;
+    writer->process = &control->processes[writer->process_index];
+    open_segment(writer);
+    if (writer->segment)
+        writer->process->pid = getpid();
+}
+
+static void gather(char *to, const struct clr_rows *rows, size_t offset, size_t size)
+{
+    while (size) {
+        size_t column = offset % rows->width;
+        size_t part = rows->width - column < size ? rows->width - column : size;
+
+        memcpy(to, clr_row(rows, offset / rows->width) + column, part);
+        to += part;
+        offset += part;
+        size -= part;
+    }
+}
+
+static void append_pieces(struct clr_spool_writer *writer, const struct clr_rows *rows, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CLR_PIECE_SIZE) {
+        size_t part = size - offset < CLR_PIECE_SIZE ? size - offset : CLR_PIECE_SIZE;
+        struct clr_spool_entry *entry = reserve(writer, part);
+
+        if (!entry)
+            return;
+        gather(entry->bytes, rows, offset, part);
+        commit(writer, CLR_ENTRY_PIECE, part);
+    }
+}
+
+static int write_scratch(void *context, const char *bytes, size_t size)
+{
+    struct clr_spool_writer *writer = context;
+
+    if (msgpack_sbuffer_write(&writer->scratch, bytes, size) != 0)
+        stop(writer, ENOMEM);
+    return 0;
+}
+
+struct clr_ticket clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
+                                   const struct clr_rows *data)
+{
+    size_t size = data ? data->width * data->height * data->depth : 0;
+    msgpack_packer packer = {writer, write_scratch};
+    char small[CLR_INLINE_PAYLOAD];
+    struct clr_spool_entry *entry;
+
+    if (!writer->segment)
+        return (struct clr_ticket){0};
+    if (size > sizeof small) {
+        append_pieces(writer, data, size);
+        *clr_record_payload(record) = (struct clr_payload){.size = size};
+    } else if (size) {
+        gather(small, data, 0, size);
+        *clr_record_payload(record) = (struct clr_payload){.size = size, .bytes = small};
+    }
+    msgpack_sbuffer_clear(&writer->scratch);
+    clr_pack_record(&packer, record);
+    entry = reserve(writer, writer->scratch.size);
+    if (!entry)
+        return (struct clr_ticket){0};
+    memcpy(entry->bytes, writer->scratch.data, writer->scratch.size);
+    atomic_store_explicit(&entry->status, CLR_NEVER_RETURNED, memory_order_relaxed);
+    commit(writer, writer->frame_size ? CLR_ENTRY_RECORD : CLR_ENTRY_FIRST_RECORD,
+           writer->scratch.size);
+    writer->frame_size += writer->scratch.size + size / CLR_PIECE_SIZE * RUN_SIZE;
+    if (writer->frame_size >= CLR_RECORD_FRAME_SIZE) {
+        writer->frame_size = 0;
+        writer->frame++;
+    }
+    atomic_fetch_add_explicit(&writer->segment->users, 1, memory_order_relaxed);
+    return (struct clr_ticket){writer->segment, entry};
+}
+
+void clr_spool_settle(struct clr_ticket ticket, int32_t status)
+{
+    if (!ticket.entry)
+        return;
+    atomic_store_explicit(&ticket.entry->status, status, memory_order_release);
+    leave_segment(ticket.segment);
+}

@@ -1,0 +1,65 @@
+#include "trace/steps.h"
+
+#include "trace/records.h"
+
+#include <glib.h>
+
+struct base {
+    uint64_t value;
+    size_t size; /* 0 if no step can follow */
+};
+
+struct clr_steps {
+    GHashTable *kernels; /* id to a GArray of struct base, by argument */
+};
+
+struct clr_steps *clr_steps_new(void)
+{
+    struct clr_steps *steps = g_new(struct clr_steps, 1);
+
+    steps->kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    return steps;
+}
+
+void clr_steps_free(struct clr_steps *steps)
+{
+    if (steps)
+        g_hash_table_unref(steps->kernels);
+    g_free(steps);
+}
+
+void clr_steps_restart(struct clr_steps *steps)
+{
+    g_hash_table_remove_all(steps->kernels);
+}
+
+bool clr_steps_undo(struct clr_steps *steps, struct clr_launch_record *launch)
+{
+    GArray *bases = g_hash_table_lookup(steps->kernels, GSIZE_TO_POINTER(launch->kernel));
+
+    if (!bases) {
+        bases = g_array_new(false, true, sizeof(struct base));
+        g_hash_table_insert(steps->kernels, GSIZE_TO_POINTER(launch->kernel), bases);
+    }
+    /* Grow first: the bytes handed out below must not move. */
+    for (size_t i = 0; i < launch->args.count; i++)
+        if (launch->args.items[i].index >= bases->len)
+            g_array_set_size(bases, launch->args.items[i].index + 1);
+    for (size_t i = 0; i < launch->args.count; i++) {
+        struct clr_arg *arg = &launch->args.items[i];
+        struct base *base = &g_array_index(bases, struct base, arg->index);
+
+        if (arg->form == CLR_ARG_STEP) {
+            if (!base->size)
+                return false;
+            base->value += arg->number;
+            *arg = (struct clr_arg){arg->index, CLR_ARG_BYTES, base->size, &base->value};
+        } else if (arg->form == CLR_ARG_BYTES && clr_can_step(arg->number)) {
+            base->size = arg->number;
+            memcpy(&base->value, arg->bytes, base->size);
+        } else {
+            base->size = 0;
+        }
+    }
+    return true;
+}

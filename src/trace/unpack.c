@@ -1,0 +1,266 @@
+#include "trace/unpack.h"
+
+/* The heads that start with a byte from 0xc4 up: the type, and the width of the number after. */
+static const struct {
+    msgpack_object_type type;
+    uint8_t width;
+} wide_heads[256] = {
+    [0xc4] = {MSGPACK_OBJECT_BIN, 1},
+    [0xc5] = {MSGPACK_OBJECT_BIN, 2},
+    [0xc6] = {MSGPACK_OBJECT_BIN, 4},
+    [0xcc] = {MSGPACK_OBJECT_POSITIVE_INTEGER, 1},
+    [0xcd] = {MSGPACK_OBJECT_POSITIVE_INTEGER, 2},
+    [0xce] = {MSGPACK_OBJECT_POSITIVE_INTEGER, 4},
+    [0xcf] = {MSGPACK_OBJECT_POSITIVE_INTEGER, 8},
+    [0xd0] = {MSGPACK_OBJECT_NEGATIVE_INTEGER, 1},
+    [0xd1] = {MSGPACK_OBJECT_NEGATIVE_INTEGER, 2},
+    [0xd2] = {MSGPACK_OBJECT_NEGATIVE_INTEGER, 4},
+    [0xd3] = {MSGPACK_OBJECT_NEGATIVE_INTEGER, 8},
+    [0xd9] = {MSGPACK_OBJECT_STR, 1},
+    [0xda] = {MSGPACK_OBJECT_STR, 2},
+    [0xdb] = {MSGPACK_OBJECT_STR, 4},
+    [0xdc] = {MSGPACK_OBJECT_ARRAY, 2},
+    [0xdd] = {MSGPACK_OBJECT_ARRAY, 4},
+    [0xde] = {MSGPACK_OBJECT_MAP, 2},
+    [0xdf] = {MSGPACK_OBJECT_MAP, 4},
+};
+
+bool clr_unpack_head(const void *bytes, size_t size, struct clr_head *head)
+{
+    const uint8_t *at = bytes;
+
+    if (!size)
+        return false;
+    if (*at < 0x80)
+        *head = (struct clr_head){MSGPACK_OBJECT_POSITIVE_INTEGER, 1, *at};
+    else if (*at < 0x90)
+        *head = (struct clr_head){MSGPACK_OBJECT_MAP, 1, *at & 0x0fU};
+    else if (*at < 0xa0)
+        *head = (struct clr_head){MSGPACK_OBJECT_ARRAY, 1, *at & 0x0fU};
+    else if (*at < 0xc0)
+        *head = (struct clr_head){MSGPACK_OBJECT_STR, 1, *at & 0x1fU};
+    else if (*at >= 0xe0)
+        *head = (struct clr_head){MSGPACK_OBJECT_NEGATIVE_INTEGER, 1, 0};
+    else
+        *head = (struct clr_head){wide_heads[*at].type, 1U + wide_heads[*at].width, 0};
+    if (head->length > size)
+        return false;
+    for (size_t i = 1; i < head->length; i++)
+        head->number = head->number << 8 | at[i];
+    return true;
+}
+
+/* Whether all that the first value's heads announce is really there. */
+static bool is_whole(const uint8_t *bytes, size_t size)
+{
+    for (uint64_t due = 1; due; due--) {
+        struct clr_head head;
+
+        if (due > size || !clr_unpack_head(bytes, size, &head) || head.type == MSGPACK_OBJECT_NIL)
+            return false;
+        if (head.type == MSGPACK_OBJECT_ARRAY)
+            due += head.number;
+        else if (head.type == MSGPACK_OBJECT_MAP)
+            due += 2 * head.number;
+        else if (head.type == MSGPACK_OBJECT_STR || head.type == MSGPACK_OBJECT_BIN)
+            head.length += head.number;
+        if (head.length > size)
+            return false;
+        bytes += head.length;
+        size -= head.length;
+    }
+    return true;
+}
+
+bool clr_unpack_value(const void *bytes, size_t size, size_t *offset, msgpack_zone *zone,
+                      msgpack_object *value)
+{
+    return is_whole((const uint8_t *)bytes + *offset, size - *offset) &&
+           msgpack_unpack(bytes, size, offset, zone, value) > 0;
+}
+
+static bool unpack_uint(const msgpack_object *item, uint64_t *number)
+{
+    *number = item->via.u64;
+    return item->type == MSGPACK_OBJECT_POSITIVE_INTEGER;
+}
+
+static bool unpack_sint(const msgpack_object *item, int64_t *number)
+{
+    *number = item->via.i64;
+    return item->type == MSGPACK_OBJECT_NEGATIVE_INTEGER ||
+           (item->type == MSGPACK_OBJECT_POSITIVE_INTEGER && *number >= 0);
+}
+
+static bool unpack_text(const msgpack_object *item, const char **text, msgpack_zone *zone)
+{
+    char *copy;
+
+    if (item->type != MSGPACK_OBJECT_STR)
+        return false;
+    copy = msgpack_zone_malloc(zone, (item->via.str.size + 8UL) & ~7UL);
+    if (!copy)
+        return false;
+    memcpy(copy, item->via.str.ptr, item->via.str.size);
+    copy[item->via.str.size] = '\0';
+    *text = copy;
+    return true;
+}
+
+static bool unpack_words(msgpack_object_array list, uint64_t *words, size_t capacity)
+{
+    bool good = list.size <= capacity;
+
+    for (size_t i = 0; good && i < list.size; i++)
+        good = unpack_uint(&list.ptr[i], &words[i]);
+    return good;
+}
+
+static bool unpack_numbers(msgpack_object_array list, struct clr_numbers *numbers,
+                           msgpack_zone *zone)
+{
+    uint64_t *items = msgpack_zone_malloc(zone, list.size * sizeof *items);
+
+    *numbers = (struct clr_numbers){list.size, items};
+    return items && unpack_words(list, items, list.size);
+}
+
+static bool unpack_texts(msgpack_object_array list, struct clr_texts *texts, msgpack_zone *zone)
+{
+    const char **items = msgpack_zone_malloc(zone, list.size * sizeof *items);
+    bool good = items;
+
+    *texts = (struct clr_texts){list.size, items};
+    for (size_t i = 0; good && i < list.size; i++)
+        good = unpack_text(&list.ptr[i], &items[i], zone);
+    return good;
+}
+
+static bool unpack_payload(const msgpack_object *item, struct clr_payload *payload,
+                           msgpack_zone *zone)
+{
+    msgpack_object_array list = item->via.array;
+
+    if (item->type == MSGPACK_OBJECT_BIN) {
+        *payload = (struct clr_payload){.size = item->via.bin.size, .bytes = item->via.bin.ptr};
+        return true;
+    }
+    return item->type == MSGPACK_OBJECT_ARRAY && list.size % 2 == 1 &&
+           unpack_uint(list.ptr, &payload->size) &&
+           unpack_numbers((msgpack_object_array){list.size - 1, list.ptr + 1}, &payload->runs,
+                          zone);
+}
+
+static bool unpack_arg(const msgpack_object triple[3], struct clr_arg *arg)
+{
+    uint64_t index;
+    uint64_t form;
+
+    if (!unpack_uint(&triple[0], &index) || index >= CLR_MAX_PARAMS ||
+        !unpack_uint(&triple[1], &form) || form >= CLR_ARG_FORMS)
+        return false;
+    *arg = (struct clr_arg){.index = (uint32_t)index, .form = (enum clr_arg_form)form};
+    if (form == CLR_ARG_STEP)
+        return unpack_sint(&triple[2], (int64_t *)&arg->number);
+    if (form != CLR_ARG_BYTES)
+        return unpack_uint(&triple[2], &arg->number);
+    arg->number = triple[2].via.bin.size;
+    arg->bytes = triple[2].via.bin.ptr;
+    return triple[2].type == MSGPACK_OBJECT_BIN;
+}
+
+static bool unpack_args(msgpack_object_array list, struct clr_args *args, msgpack_zone *zone)
+{
+    bool good;
+
+    args->count = list.size / 3;
+    args->items = msgpack_zone_malloc(zone, args->count * sizeof *args->items);
+    good = args->items && list.size % 3 == 0;
+    for (size_t i = 0; good && i < args->count; i++)
+        good = unpack_arg(&list.ptr[3 * i], &args->items[i]);
+    return good;
+}
+
+static bool unpack_params(msgpack_object_array list, struct clr_params *params, msgpack_zone *zone)
+{
+    struct clr_param *items =
+        list.size <= CLR_MAX_PARAMS ? msgpack_zone_malloc(zone, list.size * sizeof *items) : NULL;
+    bool good = items;
+
+    *params = (struct clr_params){list.size, items};
+    for (size_t i = 0; good && i < list.size; i++) {
+        msgpack_object_array fields = list.ptr[i].via.array;
+
+        items[i] = (struct clr_param){0};
+        good = list.ptr[i].type == MSGPACK_OBJECT_ARRAY &&
+               clr_unpack_fields(&fields, clr_param_schema(), &items[i], zone);
+    }
+    return good;
+}
+
+bool clr_unpack_field(const msgpack_object *item, const struct clr_field *field, void *owner,
+                      msgpack_zone *zone)
+{
+    void *value = (char *)owner + field->offset;
+    bool is_list = item->type == MSGPACK_OBJECT_ARRAY;
+
+    switch (field->encoding) {
+    case CLR_AS_UINT:
+        return unpack_uint(item, value);
+    case CLR_AS_SINT:
+        return unpack_sint(item, value);
+    case CLR_AS_TEXT:
+        return unpack_text(item, value, zone);
+    case CLR_AS_TEXTS:
+        return is_list && unpack_texts(item->via.array, value, zone);
+    case CLR_AS_NUMBERS:
+        return is_list && unpack_numbers(item->via.array, value, zone);
+    case CLR_AS_WORDS:
+        return is_list && unpack_words(item->via.array, value, field->size / sizeof(uint64_t));
+    case CLR_AS_PAYLOAD:
+        return unpack_payload(item, value, zone);
+    case CLR_AS_ARGS:
+        return is_list && unpack_args(item->via.array, value, zone);
+    case CLR_AS_PARAMS:
+        return is_list && unpack_params(item->via.array, value, zone);
+    }
+    return false;
+}
+
+bool clr_unpack_fields(msgpack_object_array *items, const struct clr_schema *schema, void *owner,
+                       msgpack_zone *zone)
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        const struct clr_field *field = &schema->fields[i];
+
+        if (items->size) {
+            items->size--;
+            if (!clr_unpack_field(items->ptr++, field, owner, zone))
+                return false;
+        } else if (field->encoding == CLR_AS_TEXT) {
+            *(const char **)(void *)((char *)owner + field->offset) = "";
+        }
+    }
+    return true;
+}
+
+bool clr_unpack_record(const msgpack_object *value, struct clr_record *record, msgpack_zone *zone)
+{
+    msgpack_object_array items = value->via.array;
+    uint64_t kind;
+    int64_t status;
+
+    if (value->type != MSGPACK_OBJECT_ARRAY || items.size < 2 ||
+        !unpack_uint(&items.ptr[0], &kind) || kind >= CLR_KINDS ||
+        !unpack_sint(&items.ptr[1], &status) || status != (int32_t)status)
+        return false;
+    memset(record, 0, sizeof *record);
+    record->kind = (enum clr_kind)kind;
+    record->status = (int32_t)status;
+    items = (msgpack_object_array){items.size - 2, items.ptr + 2};
+    if (clr_is_command(record->kind) &&
+        !clr_unpack_fields(&items, clr_command_schema(), &record->command, zone))
+        return false;
+    return clr_unpack_fields(&items, clr_record_schema(record->kind), &record->fields, zone) &&
+           items.size == 0;
+}

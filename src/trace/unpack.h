@@ -1,0 +1,32 @@
+/* msgpack to structs, safe on any bytes. Results point into the bytes and into the zone. */
+#ifndef CLR_TRACE_UNPACK_H
+#define CLR_TRACE_UNPACK_H
+
+#include "trace/records.h"
+
+#include <msgpack.h>
+
+/* The first bytes of a value, which say what follows. */
+struct clr_head {
+    msgpack_object_type type; /* NIL stands for all that traces never use */
+    size_t length;            /* of the head itself */
+    uint64_t number;          /* a positive integer, or a count of bytes, items or pairs */
+};
+
+/* False if the head does not fit in `size` bytes. */
+bool clr_unpack_head(const void *bytes, size_t size, struct clr_head *head);
+
+/* Unpacks the value at *offset and moves past it. Lengths are checked first: five bytes can make
+ * msgpack-c reserve gigabytes. */
+bool clr_unpack_value(const void *bytes, size_t size, size_t *offset, msgpack_zone *zone,
+                      msgpack_object *value);
+
+/* Fills `owner`, which must be zeroed, from the front of `items` and takes them off.
+ * Fields past the last item stay empty, which is how older traces lack newer fields. */
+bool clr_unpack_fields(msgpack_object_array *items, const struct clr_schema *schema, void *owner,
+                       msgpack_zone *zone);
+bool clr_unpack_field(const msgpack_object *item, const struct clr_field *field, void *owner,
+                      msgpack_zone *zone);
+bool clr_unpack_record(const msgpack_object *value, struct clr_record *record, msgpack_zone *zone);
+
+#endif

@@ -1,0 +1,214 @@
+#include "trace/writer.h"
+
+#include "trace/format.h"
+#include "trace/pack.h"
+#include "trace/unpack.h"
+
+#include <glib.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+/* Pieces get the faster level: they are most of the bytes, and often do not compress. */
+static const int levels[] = {[CLR_FRAME_RECORDS] = 3, [CLR_FRAME_PIECES] = 1};
+
+struct open_frame {
+    GString *bytes;
+    msgpack_packer packer;
+    uint64_t first, count;
+};
+
+struct stored_piece {
+    XXH128_hash_t digest;
+    uint64_t number;
+};
+
+struct clr_writer {
+    struct clr_outfile *file;
+    struct clr_texts program;
+    GString *header; /* packed as soon as the device is known */
+    size_t size;
+    struct open_frame frames[2]; /* by clr_frame_type */
+    GHashTable *pieces;          /* a set of struct stored_piece */
+    GArray *runs;                /* of the next record's payload */
+    ZSTD_CCtx *compressor;
+    GString *compressed;
+    msgpack_zone *zone;
+};
+
+static int append_to_string(void *string, const char *bytes, size_t size)
+{
+    g_string_append_len(string, bytes, (gssize)size);
+    return 0;
+}
+
+static guint hash_piece(gconstpointer piece)
+{
+    return (guint)((const struct stored_piece *)piece)->digest.low64;
+}
+
+static gboolean same_piece(gconstpointer one, gconstpointer other)
+{
+    return XXH128_isEqual(((const struct stored_piece *)one)->digest,
+                          ((const struct stored_piece *)other)->digest);
+}
+
+struct clr_writer *clr_writer_new(struct clr_outfile *file, struct clr_texts program)
+{
+    struct clr_writer *writer = g_new0(struct clr_writer, 1);
+
+    writer->file = file;
+    writer->program = program;
+    writer->header = g_string_new(NULL);
+    for (size_t i = 0; i < CLR_COUNT(writer->frames); i++) {
+        writer->frames[i].bytes = g_string_new(NULL);
+        writer->frames[i].packer = (msgpack_packer){writer->frames[i].bytes, append_to_string};
+    }
+    writer->pieces = g_hash_table_new_full(hash_piece, same_piece, g_free, NULL);
+    writer->runs = g_array_new(false, false, sizeof(uint64_t));
+    writer->compressor = ZSTD_createCCtx();
+    writer->compressed = g_string_new(NULL);
+    writer->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
+    return writer;
+}
+
+void clr_writer_free(struct clr_writer *writer)
+{
+    if (!writer)
+        return;
+    g_string_free(writer->header, true);
+    for (size_t i = 0; i < CLR_COUNT(writer->frames); i++)
+        g_string_free(writer->frames[i].bytes, true);
+    g_hash_table_unref(writer->pieces);
+    g_array_unref(writer->runs);
+    ZSTD_freeCCtx(writer->compressor);
+    g_string_free(writer->compressed, true);
+    msgpack_zone_free(writer->zone);
+    g_free(writer);
+}
+
+size_t clr_writer_size(const struct clr_writer *writer)
+{
+    return writer->size;
+}
+
+static void pack_header(struct clr_writer *writer, const struct clr_context_record *context)
+{
+    struct clr_header header = {writer->program, context->platform, context->device,
+                                context->driver};
+    const struct clr_schema *schema = clr_header_schema();
+    msgpack_packer packer = {writer->header, append_to_string};
+
+    msgpack_pack_map(&packer, 1 + schema->count);
+    clr_pack_text(&packer, CLR_MAGIC);
+    msgpack_pack_int(&packer, CLR_FORMAT);
+    for (size_t i = 0; i < schema->count; i++) {
+        clr_pack_text(&packer, schema->fields[i].name);
+        clr_pack_fields(&packer, &(struct clr_schema){NULL, 1, &schema->fields[i]}, &header);
+    }
+}
+
+static int write_frame(struct clr_writer *writer, enum clr_frame_type type, struct clr_error *err)
+{
+    struct open_frame *frame = &writer->frames[type];
+    g_autoptr(GString) head = g_string_new(NULL);
+    msgpack_packer packer = {head, append_to_string};
+    size_t size;
+
+    if (!frame->count)
+        return 0;
+    if (!writer->header->len)
+        pack_header(writer, &(struct clr_context_record){0});
+    if (!writer->size)
+        g_string_append_len(head, writer->header->str, (gssize)writer->header->len);
+
+    g_string_set_size(writer->compressed, ZSTD_compressBound(frame->bytes->len));
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, levels[type]);
+    size = ZSTD_compress2(writer->compressor, writer->compressed->str, writer->compressed->len,
+                          frame->bytes->str, frame->bytes->len);
+    if (ZSTD_isError(size))
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot compress: %s", ZSTD_getErrorName(size));
+    msgpack_pack_array(&packer, 4);
+    msgpack_pack_uint32(&packer, type);
+    msgpack_pack_uint64(&packer, frame->first);
+    msgpack_pack_uint64(&packer, frame->count);
+    msgpack_pack_bin(&packer, size);
+    writer->size += head->len + size;
+    frame->first += frame->count;
+    frame->count = 0;
+    g_string_truncate(frame->bytes, 0);
+    if (clr_outfile_write(writer->file, head->str, head->len, err) < 0)
+        return -1;
+    return clr_outfile_write(writer->file, writer->compressed->str, size, err);
+}
+
+static void extend_runs(GArray *runs, uint64_t piece)
+{
+    uint64_t *last = runs->len ? &g_array_index(runs, uint64_t, runs->len - 2) : NULL;
+
+    if (last && last[0] + last[1] == piece)
+        last[1]++;
+    else
+        g_array_append_vals(runs, (uint64_t[]){piece, 1}, 2);
+}
+
+int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t size,
+                         struct clr_error *err)
+{
+    struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
+    struct stored_piece piece = {XXH3_128bits(bytes, size), frame->first + frame->count};
+    const struct stored_piece *known = g_hash_table_lookup(writer->pieces, &piece);
+
+    extend_runs(writer->runs, known ? known->number : piece.number);
+    if (known)
+        return 0;
+    g_hash_table_add(writer->pieces, g_memdup2(&piece, sizeof piece));
+    clr_pack_bytes(&frame->packer, bytes, size);
+    frame->count++;
+    return frame->bytes->len < CLR_PIECE_FRAME_SIZE ? 0
+                                                    : write_frame(writer, CLR_FRAME_PIECES, err);
+}
+
+void clr_writer_add(struct clr_writer *writer, const struct clr_record *record)
+{
+    struct open_frame *frame = &writer->frames[CLR_FRAME_RECORDS];
+
+    if (record->kind == CLR_CONTEXT && !writer->header->len)
+        pack_header(writer, &record->context);
+    clr_pack_record(&frame->packer, record);
+    frame->count++;
+}
+
+int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t size, int32_t status,
+                          struct clr_error *err)
+{
+    struct open_frame *frame = &writer->frames[CLR_FRAME_RECORDS];
+    struct clr_record record;
+    msgpack_object value;
+    size_t offset = 0;
+
+    if (!status && !writer->runs->len && writer->header->len) {
+        append_to_string(frame->bytes, bytes, size);
+        frame->count++;
+        return 0;
+    }
+    msgpack_zone_clear(writer->zone);
+    if (!clr_unpack_value(bytes, size, &offset, writer->zone, &value) ||
+        !clr_unpack_record(&value, &record, writer->zone) ||
+        (writer->runs->len && !clr_record_payload(&record)))
+        return clr_fail(err, CLR_CANNOT_RUN, "the program wrote over the recorder's memory");
+    record.status = status;
+    if (writer->runs->len)
+        clr_record_payload(&record)->runs =
+            (struct clr_numbers){writer->runs->len, (void *)writer->runs->data};
+    clr_writer_add(writer, &record);
+    g_array_set_size(writer->runs, 0);
+    return 0;
+}
+
+int clr_writer_end_frame(struct clr_writer *writer, struct clr_error *err)
+{
+    if (write_frame(writer, CLR_FRAME_PIECES, err) < 0)
+        return -1;
+    return write_frame(writer, CLR_FRAME_RECORDS, err);
+}
