@@ -1,0 +1,139 @@
+/* Contexts and queues. */
+#include "record/enqueue.h"
+#include "record/pending.h"
+
+typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
+
+static cl_device_id first_device(cl_context context)
+{
+    size_t size = 0;
+    cl_device_id *devices;
+    cl_device_id first;
+
+    next.clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, &size);
+    devices = layer_allocate(size + sizeof(cl_device_id));
+    next.clGetContextInfo(context, CL_CONTEXT_DEVICES, size, devices, NULL);
+    first = devices[0];
+    free(devices);
+    return first;
+}
+
+/* Recorded after the call, which is when its device is known. */
+static cl_context context_created(cl_context context, cl_int status, cl_int *error)
+{
+    char platform_name[256] = "";
+    char device_name[256] = "";
+    char driver[256] = "";
+    cl_platform_id platform = NULL;
+    cl_device_id device;
+    struct object *object;
+
+    if (error)
+        *error = status;
+    if (!context)
+        return NULL;
+    device = first_device(context);
+    next.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    next.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
+    next.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof device_name, device_name, NULL);
+    next.clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
+    object = object_new(OBJECT_CONTEXT, sizeof *object, NULL);
+    journal_note(RECORD(CONTEXT, context, object->id, platform_name, device_name, driver), NULL);
+    return object_created(object, context, NULL, (struct clr_ticket){0}, status, error);
+}
+
+static cl_context CL_API_CALL create_context(const cl_context_properties *properties, cl_uint count,
+                                             const cl_device_id *devices, context_callback notify,
+                                             void *user_data, cl_int *error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_context context =
+        next.clCreateContext(properties, count, devices, notify, user_data, &status);
+
+    return context_created(context, status, error);
+}
+
+static cl_context CL_API_CALL create_context_from_type(const cl_context_properties *properties,
+                                                       cl_device_type type, context_callback notify,
+                                                       void *user_data, cl_int *error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_context context = next.clCreateContextFromType(properties, type, notify, user_data, &status);
+
+    return context_created(context, status, error);
+}
+
+static void clear_queue(struct object *object)
+{
+    pthread_mutex_destroy(&((struct queue *)object)->order);
+}
+
+static struct queue *begin_queue(cl_context context, uint64_t properties, struct clr_ticket *ticket)
+{
+    struct queue *queue = object_new(OBJECT_QUEUE, sizeof *queue, clear_queue);
+
+    queue->order = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    *ticket = journal_begin(
+        RECORD(QUEUE, queue, queue->object.id, id_of(context, OBJECT_CONTEXT), properties), NULL);
+    return queue;
+}
+
+static cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_id device,
+                                                 cl_command_queue_properties properties,
+                                                 cl_int *error)
+{
+    struct clr_ticket ticket;
+    struct queue *queue = begin_queue(context, properties, &ticket);
+    cl_int status = CL_SUCCESS;
+    cl_command_queue handle = next.clCreateCommandQueue(context, device, properties, &status);
+
+    return object_created(queue, handle, context, ticket, status, error);
+}
+
+cl_command_queue CL_API_CALL create_queue_with_properties(cl_context context, cl_device_id device,
+                                                          const cl_queue_properties *properties,
+                                                          cl_int *error)
+{
+    uint64_t bits = 0;
+    struct clr_ticket ticket;
+    struct queue *queue;
+    cl_int status = CL_SUCCESS;
+    cl_command_queue handle;
+
+    for (const cl_queue_properties *pair = properties; pair && *pair; pair += 2)
+        if (pair[0] == CL_QUEUE_PROPERTIES)
+            bits = pair[1];
+    queue = begin_queue(context, bits, &ticket);
+    handle = next.clCreateCommandQueueWithProperties(context, device, properties, &status);
+    if (handle && bits & CL_QUEUE_ON_DEVICE)
+        journal_name_call("clCreateCommandQueueWithProperties on the device", CL_SUCCESS);
+    return object_created(queue, handle, context, ticket, status, error);
+}
+
+static cl_int CL_API_CALL flush(cl_command_queue queue)
+{
+    struct clr_ticket ticket =
+        journal_begin(RECORD(FLUSH, flush, id_of(queue, OBJECT_QUEUE)), NULL);
+
+    return journal_end(ticket, next.clFlush(queue));
+}
+
+static cl_int CL_API_CALL finish(cl_command_queue queue)
+{
+    struct clr_ticket ticket =
+        journal_begin(RECORD(FINISH, finish, id_of(queue, OBJECT_QUEUE)), NULL);
+    cl_int status = journal_end(ticket, next.clFinish(queue));
+
+    pending_drain();
+    return status;
+}
+
+void hook_contexts(cl_icd_dispatch *table)
+{
+    table->clCreateContext = create_context;
+    table->clCreateContextFromType = create_context_from_type;
+    table->clCreateCommandQueue = create_queue;
+    table->clCreateCommandQueueWithProperties = create_queue_with_properties;
+    table->clFlush = flush;
+    table->clFinish = finish;
+}

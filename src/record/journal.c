@@ -1,0 +1,114 @@
+#include "record/journal.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static const char *folder;
+static struct clr_spool_control *control;
+/* Started by the first record, so a process that only lists devices leaves no trace. */
+static struct clr_spool_writer spool;
+static bool forked; /* from a process whose spool had started */
+
+void journal_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void journal_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void in_forked_child(void)
+{
+    forked = spool.folder != NULL;
+    journal_unlock();
+}
+
+__attribute__((destructor)) static void on_exit_handlers(void)
+{
+    if (spool.process && !forked)
+        spool.process->exited = true;
+}
+
+bool journal_connect(void)
+{
+    const char *path = getenv(CLR_SPOOL_VARIABLE);
+
+    control = path ? clr_spool_map_control(path, false) : NULL;
+    if (!control)
+        return false;
+    folder = layer_copy_text(path);
+    control->layer_started = true;
+    pthread_atfork(journal_lock, journal_unlock, in_forked_child);
+    return true;
+}
+
+struct clr_spool_options journal_options(void)
+{
+    return control->options;
+}
+
+struct clr_ticket journal_begin_locked(struct clr_record *record, const struct clr_rows *data)
+{
+    int program_errno = errno;
+    struct clr_ticket ticket = {0};
+
+    if (!spool.folder)
+        clr_spool_start(&spool, folder, control);
+    if (!forked)
+        ticket = clr_spool_append(&spool, record, data);
+    else if (spool.process && record->kind != CLR_RELEASE)
+        spool.process->used_in_fork = true;
+    errno = program_errno;
+    return ticket;
+}
+
+struct clr_ticket journal_begin(struct clr_record *record, const struct clr_rows *data)
+{
+    struct clr_ticket ticket;
+
+    journal_lock();
+    ticket = journal_begin_locked(record, data);
+    journal_unlock();
+    return ticket;
+}
+
+cl_int journal_end(struct clr_ticket ticket, cl_int status)
+{
+    clr_spool_settle(ticket, status);
+    return status;
+}
+
+void journal_note_locked(struct clr_record *record, const struct clr_rows *data)
+{
+    journal_end(journal_begin_locked(record, data), CL_SUCCESS);
+}
+
+void journal_note(struct clr_record *record, const struct clr_rows *data)
+{
+    journal_end(journal_begin(record, data), CL_SUCCESS);
+}
+
+cl_int journal_name_call(const char *call, cl_int status)
+{
+    return journal_end(journal_begin(status == CL_SUCCESS ? RECORD(UNRECORDED, unrecorded, call)
+                                                          : RECORD(REJECTED, rejected, call),
+                                     NULL),
+                       status);
+}
+
+uint64_t journal_frame_locked(void)
+{
+    return spool.frame;
+}
+
+void journal_count_set_locked(void)
+{
+    _Atomic uint64_t *count = spool.process && !forked ? &spool.process->arguments_set : NULL;
+
+    if (count)
+        atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + 1,
+                              memory_order_relaxed);
+}

@@ -1,0 +1,58 @@
+/* Programs, the functions in them, and the kernel objects that hold arguments for those. */
+#ifndef CLR_RECORD_KERNELS_H
+#define CLR_RECORD_KERNELS_H
+
+#include "record/objects.h"
+
+struct program {
+    struct object object;
+    bool from_source;
+    char *options;              /* the program's own, if the layer added to them */
+    struct function *functions; /* of its current build */
+};
+
+struct value {
+    enum clr_arg_form form;
+    uint64_t number; /* as in struct clr_arg */
+    size_t capacity; /* of `large` */
+    unsigned char *large;
+    unsigned char small[16];
+};
+
+enum param_role { PARAM_UNKNOWN, PARAM_VALUE, PARAM_OBJECT };
+
+/* What a trace calls a kernel. Libraries often make a kernel object for each launch, so deltas
+ * are taken against the last launch of any object with the same build and name. */
+struct function {
+    uint64_t id;
+    char *name;
+    unsigned references;
+    cl_uint count;
+    enum param_role *roles;
+    struct value *launched;
+    struct clr_range range;
+    uint64_t frame;        /* of that launch */
+    struct clr_arg *delta; /* room for one */
+    struct function *next;
+};
+
+struct kernel {
+    struct object object;
+    struct function *function;
+    struct value values[];
+};
+
+static inline const unsigned char *value_bytes(const struct value *value)
+{
+    return value->number > sizeof value->small ? value->large : value->small;
+}
+
+void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, const void *bytes);
+void values_clear(struct value *values, size_t count);
+
+/* The function of a new kernel object, with a reference for it; recorded if it is new. */
+struct function *function_of(cl_program program, cl_kernel kernel);
+void function_release_locked(struct function *function);
+void functions_forget_locked(struct program *program);
+
+#endif

@@ -1,0 +1,140 @@
+/* Maps. One for reading is an output; one for writing becomes an upload at its unmap. */
+#include "record/memory.h"
+#include "record/pending.h"
+
+#include <utlist.h>
+
+struct mapping {
+    uint64_t id;
+    cl_map_flags flags;
+    struct area area;
+    struct clr_rows rows;
+    struct mapping *next;
+};
+
+void free_mappings(struct object *memory)
+{
+    struct mapping *mapping;
+    struct mapping *following;
+
+    LL_FOREACH_SAFE (((struct memory *)memory)->mappings, mapping, following)
+        free(mapping);
+}
+
+static void keep_mapping(cl_mem handle, const struct mapping *mapping)
+{
+    struct mapping *kept = layer_allocate(sizeof *kept);
+    struct memory *memory = object_find(handle, OBJECT_MEMORY);
+
+    *kept = *mapping;
+    journal_lock();
+    LL_PREPEND(memory->mappings, kept);
+    journal_unlock();
+}
+
+/* Leaves the id 0 if the pointer is not mapped. */
+static struct mapping take_mapping(cl_mem handle, const void *pointer)
+{
+    struct memory *memory = object_find(handle, OBJECT_MEMORY);
+    struct mapping taken = {0};
+    struct mapping *found = NULL;
+
+    journal_lock();
+    if (memory)
+        LL_SEARCH_SCALAR(memory->mappings, found, rows.start, pointer);
+    if (found) {
+        taken = *found;
+        LL_DELETE(memory->mappings, found);
+        free(found);
+    }
+    journal_unlock();
+    return taken;
+}
+
+static struct mapping begin_map(struct enqueue *call, struct area area, cl_bool blocking,
+                                cl_map_flags flags)
+{
+    /* Drivers take no flags for both. */
+    struct mapping mapping = {
+        new_id(), flags ? flags : CL_MAP_READ | CL_MAP_WRITE, area, {0}, NULL};
+
+    call->blocking = blocking;
+    enqueue_need_event(call);
+    enqueue_begin(
+        call, RECORD(MAP, map, mapping.id, area.place, area.extent, blocking, mapping.flags), NULL);
+    return mapping;
+}
+
+static void *end_map(struct enqueue *call, cl_mem handle, struct mapping *mapping, void *pointer,
+                     const size_t pitches[2], cl_int status, cl_int *error)
+{
+    if (status == CL_SUCCESS &&
+        area_rows(&mapping->area, pointer, pitches[0], pitches[1], &mapping->rows)) {
+        keep_mapping(handle, mapping);
+        pending_add(call, mapping->id, &mapping->rows, mapping->flags & CL_MAP_READ);
+    }
+    status = enqueue_end(call, status);
+    if (error)
+        *error = status;
+    return status == CL_SUCCESS ? pointer : NULL;
+}
+
+static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                    cl_map_flags flags, size_t offset, size_t size,
+                                    cl_uint wait_count, const cl_event *waits, cl_event *event,
+                                    cl_int *error)
+{
+    struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
+    struct mapping mapping = begin_map(&call, buffer_area(buffer, offset, size), blocking, flags);
+    cl_int status = CL_SUCCESS;
+    void *pointer = next.clEnqueueMapBuffer(queue, buffer, CL_FALSE, flags, offset, size,
+                                            wait_count, waits, call.event, &status);
+
+    return end_map(&call, buffer, &mapping, pointer, (size_t[2]){0}, status, error);
+}
+
+static void *CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
+                                   cl_map_flags flags, const size_t *origin, const size_t *region,
+                                   size_t *row_pitch, size_t *slice_pitch, cl_uint wait_count,
+                                   const cl_event *waits, cl_event *event, cl_int *error)
+{
+    struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
+    struct mapping mapping =
+        begin_map(&call, box_area(image, origin, region, 0, 0), blocking, flags);
+    cl_int status = CL_SUCCESS;
+    void *pointer = next.clEnqueueMapImage(queue, image, CL_FALSE, flags, origin, region, row_pitch,
+                                           slice_pitch, wait_count, waits, call.event, &status);
+    size_t pitches[2] = {pointer && row_pitch ? *row_pitch : 0,
+                         pointer && slice_pitch ? *slice_pitch : 0};
+
+    return end_map(&call, image, &mapping, pointer, pitches, status, error);
+}
+
+static cl_int CL_API_CALL unmap(cl_command_queue queue, cl_mem handle, void *pointer,
+                                cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
+    struct mapping mapping = take_mapping(handle, pointer);
+    bool written = mapping.id && pending_end_map(mapping.id) && mapping.flags != CL_MAP_READ;
+    cl_int status;
+
+    /* The whole range is uploaded: under a patch, or on another device, the buffer may hold other
+     * bytes, and nothing tells "left as it was" from "wrote the same". */
+    pending_begin_upload(&call,
+                         RECORD(UNMAP, unmap, .id = mapping.id, .to = mapping.area.place,
+                                .extent = mapping.area.extent, .flags = mapping.flags),
+                         written ? &mapping.rows : NULL);
+    if (written)
+        pending_displace(&mapping.rows);
+    status = next.clEnqueueUnmapMemObject(queue, handle, pointer, wait_count, waits, event);
+    if (status != CL_SUCCESS && mapping.id)
+        keep_mapping(handle, &mapping);
+    return enqueue_end(&call, status);
+}
+
+void hook_maps(cl_icd_dispatch *table)
+{
+    table->clEnqueueMapBuffer = map_buffer;
+    table->clEnqueueMapImage = map_image;
+    table->clEnqueueUnmapMemObject = unmap;
+}
