@@ -1,0 +1,167 @@
+#include "graph/catalog.h"
+
+static void free_kernel_entry(void *pointer)
+{
+    struct clr_kernel_entry *entry = pointer;
+
+    for (size_t i = 0; i < entry->kernel->count; i++) {
+        for (size_t j = 0; j < entry->args[i].count; j++)
+            clr_value_clear(&entry->args[i].values[j]);
+        clr_value_clear(&entry->args[i].last);
+    }
+    clr_unref(entry->kernel);
+    g_free(entry);
+}
+
+static void clear_output_entry(void *entry)
+{
+    clr_unref(((struct clr_output_entry *)entry)->origin.program);
+}
+
+static void add_sample(struct clr_samples *samples, const struct clr_value *value)
+{
+    clr_value_clear(&samples->last);
+    samples->last = clr_value_copy(value);
+    for (size_t i = 0; i < samples->count; i++)
+        if (clr_value_equal(&samples->values[i], value))
+            return;
+    if (samples->count == CLR_SAMPLE_VALUES)
+        samples->more = true;
+    else
+        samples->values[samples->count++] = clr_value_copy(value);
+}
+
+static void add_launch(struct clr_catalog *catalog, const struct clr_launch *launch)
+{
+    struct clr_kernel *kernel = launch->kernel;
+    struct clr_kernel_entry *entry = g_hash_table_lookup(catalog->entries, kernel);
+
+    if (!entry) {
+        entry = g_malloc0(sizeof *entry + kernel->count * sizeof *entry->args);
+        entry->kernel = clr_ref(kernel);
+        entry->range = launch->range;
+        g_ptr_array_add(catalog->kernels, entry);
+        g_hash_table_insert(catalog->entries, kernel, entry);
+    }
+    entry->range_varies |= entry->launches && launch->range_changed;
+    for (size_t i = 0; i < kernel->count; i++)
+        if (launch->args[i].changed || !entry->launches)
+            add_sample(&entry->args[i], &launch->args[i]);
+    entry->launches++;
+}
+
+static void add_result(struct clr_catalog *catalog, const struct clr_transfer *result)
+{
+    struct clr_output_entry *entry;
+
+    g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
+    entry = &g_array_index(catalog->outputs, struct clr_output_entry, result->output->number);
+    entry->size = result->output->size;
+    entry->recorded = result->data.size;
+    clr_origin_assign(&entry->origin, result->output->origin);
+}
+
+static int take(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_catalog *catalog = context;
+
+    (void)err;
+    if (op->kind == CLR_OP_LAUNCH)
+        add_launch(catalog, &op->launch);
+    else if (op->kind == CLR_OP_RESULT)
+        add_result(catalog, &op->transfer);
+    catalog->missing += op->kind == CLR_OP_MISSING;
+    return 0;
+}
+
+int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, struct clr_error *err)
+{
+    int status;
+
+    *catalog = (struct clr_catalog){
+        .kernels = g_ptr_array_new_with_free_func(free_kernel_entry),
+        .outputs = g_array_new(false, true, sizeof(struct clr_output_entry)),
+        .entries = g_hash_table_new(NULL, NULL),
+    };
+    g_array_set_clear_func(catalog->outputs, clear_output_entry);
+    status = clr_resolve(reader, (struct clr_sink){take, catalog}, &catalog->summary, err);
+    g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
+    return status;
+}
+
+void clr_catalog_clear(struct clr_catalog *catalog)
+{
+    clr_summary_clear(&catalog->summary);
+    g_clear_pointer(&catalog->kernels, g_ptr_array_unref);
+    g_clear_pointer(&catalog->outputs, g_array_unref);
+    g_clear_pointer(&catalog->entries, g_hash_table_unref);
+}
+
+static int find_number(const struct clr_catalog *catalog, const char *name, size_t *number,
+                       struct clr_error *err)
+{
+    size_t count = catalog->outputs->len;
+    guint64 parsed = count - 1;
+
+    if (!count)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "the trace has no outputs: the program never read or mapped a result");
+    if (g_ascii_strcasecmp(name, "last") != 0 &&
+        (g_ascii_strncasecmp(name, "read", 4) != 0 ||
+         !g_ascii_string_to_unsigned(name + 4, 10, 0, count - 1, &parsed, NULL)))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "there is no output \"%s\"; the trace has read0 to read%zu, and last", name,
+                        count - 1);
+    *number = parsed;
+    return 0;
+}
+
+static int find_type(const struct clr_output_entry *entry, const char *name,
+                     const struct clr_type_oracle *oracle, struct clr_type *type,
+                     struct clr_error *err)
+{
+    const struct clr_origin *origin = &entry->origin;
+
+    *type = clr_type_parse(origin->type);
+    if (!type->scalar && origin->type && origin->program &&
+        oracle->ask(oracle->context, origin->program, origin->type, type, err) < 0)
+        return -1;
+    if (!type->scalar)
+        return clr_fail(
+            err, CLR_BAD_INPUT,
+            "the elements of %s have no known number type%s%s; give one, as in %s:float", name,
+            origin->type ? ": the kernel takes " : "", origin->type ? origin->type : "", name);
+    return 0;
+}
+
+int clr_catalog_choose(const struct clr_catalog *catalog, const char *name,
+                       const struct clr_type_oracle *oracle, struct clr_output_choice *choice,
+                       struct clr_error *err)
+{
+    g_auto(GStrv) parts = g_strsplit(*name ? name : " ", ":", 2);
+    const struct clr_output_entry *entry;
+
+    *choice = (struct clr_output_choice){0};
+    if (find_number(catalog, g_strstrip(parts[0]), &choice->number, err) < 0)
+        return -1;
+    entry = &g_array_index(catalog->outputs, struct clr_output_entry, choice->number);
+    choice->size = entry->size;
+    choice->recorded = entry->recorded;
+    if (!entry->size)
+        return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back", parts[0]);
+    if (parts[1]) {
+        choice->type = clr_type_parse(parts[1]);
+        if (!choice->type.scalar)
+            return clr_fail(err, CLR_BAD_INPUT,
+                            "\"%s\" is not an OpenCL number type, such as uchar, int or float4",
+                            parts[1]);
+    } else if (oracle && find_type(entry, parts[0], oracle, &choice->type, err) < 0) {
+        return -1;
+    }
+    if (choice->type.scalar && entry->size % clr_type_size(choice->type) != 0)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s has %zu bytes, which is no whole number of %zu-byte elements; give "
+                        "another type, as in %s:uchar",
+                        parts[0], entry->size, clr_type_size(choice->type), parts[0]);
+    return 0;
+}

@@ -1,0 +1,57 @@
+/* The names in a trace that users refer to: its launched kernels and its outputs. */
+#ifndef CLR_GRAPH_CATALOG_H
+#define CLR_GRAPH_CATALOG_H
+
+#include "graph/resolver.h"
+#include "graph/types.h"
+
+enum { CLR_SAMPLE_VALUES = 4 };
+
+/* The first distinct values that an argument had, and its last. */
+struct clr_samples {
+    size_t count;
+    bool more;
+    struct clr_value values[CLR_SAMPLE_VALUES];
+    struct clr_value last;
+};
+
+struct clr_kernel_entry {
+    struct clr_kernel *kernel;
+    uint64_t launches;
+    struct clr_range range; /* of its first launch */
+    bool range_varies;
+    struct clr_samples args[];
+};
+
+struct clr_output_entry {
+    size_t size; /* 0 if its read never ran */
+    struct clr_origin origin;
+    bool recorded; /* the trace has its bytes */
+};
+
+struct clr_catalog {
+    struct clr_summary summary;
+    GPtrArray *kernels;  /* of struct clr_kernel_entry, by first launch */
+    GArray *outputs;     /* of struct clr_output_entry, by number */
+    uint64_t missing;    /* ops that cannot be replayed */
+    GHashTable *entries; /* the same entries, by kernel */
+};
+
+/* Clear it even after a failure. */
+int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, struct clr_error *err);
+void clr_catalog_clear(struct clr_catalog *catalog);
+
+/* An output as a user names it: `read3`, `last`, `last:float`. */
+struct clr_output_choice {
+    size_t number;
+    size_t size;
+    bool recorded;
+    struct clr_type type; /* not known unless given, or asked for */
+};
+
+/* With an oracle, fails unless the output's element type can be found. */
+int clr_catalog_choose(const struct clr_catalog *catalog, const char *name,
+                       const struct clr_type_oracle *oracle, struct clr_output_choice *choice,
+                       struct clr_error *err);
+
+#endif

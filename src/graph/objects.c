@@ -1,0 +1,196 @@
+#include "graph/objects.h"
+
+void *clr_object_new(enum clr_object_kind kind, uint64_t id)
+{
+    static const size_t sizes[] = {
+        [CLR_OBJECT_QUEUE] = sizeof(struct clr_queue),
+        [CLR_OBJECT_MEMORY] = sizeof(struct clr_memory),
+        [CLR_OBJECT_SAMPLER] = sizeof(struct clr_sampler),
+        [CLR_OBJECT_PROGRAM] = sizeof(struct clr_program),
+        [CLR_OBJECT_KERNEL] = sizeof(struct clr_kernel),
+        [CLR_OBJECT_EVENT] = sizeof(struct clr_event),
+        [CLR_OBJECT_OUTPUT] = sizeof(struct clr_output),
+    };
+    struct clr_object *object = g_malloc0(sizes[kind]);
+
+    *object = (struct clr_object){.kind = kind, .references = 1, .id = id};
+    return object;
+}
+
+void clr_object_drop_handle(struct clr_object *object)
+{
+    if (object->handle)
+        object->drop(g_steal_pointer(&object->handle));
+}
+
+void *clr_ref(void *object)
+{
+    if (object)
+        ((struct clr_object *)object)->references++;
+    return object;
+}
+
+static void clear_memory(struct clr_memory *memory)
+{
+    if (memory->root != memory)
+        clr_unref(memory->root);
+    clr_unref(memory->origin.program);
+    clr_spans_clear(&memory->patched);
+    clr_spans_clear(&memory->fed);
+}
+
+static void clear_program(struct clr_program *program)
+{
+    g_bytes_unref(program->code);
+    g_free(program->options);
+    clr_unref(program->state);
+}
+
+static void clear_kernel(struct clr_kernel *kernel)
+{
+    for (size_t i = 0; i < kernel->count; i++)
+        clr_value_clear(&kernel->args[i]);
+    g_free(kernel->args);
+    g_free(kernel->params);
+    g_free(kernel->only_read);
+    clr_unref(kernel->program);
+}
+
+static void clear_output(struct clr_output *output)
+{
+    clr_unref(output->origin.program);
+    g_free(output->bytes);
+}
+
+void clr_unref(void *object)
+{
+    struct clr_object *base = object;
+
+    if (!base || --base->references > 0)
+        return;
+    clr_object_drop_handle(base);
+    if (base->kind == CLR_OBJECT_MEMORY)
+        clear_memory(object);
+    else if (base->kind == CLR_OBJECT_PROGRAM)
+        clear_program(object);
+    else if (base->kind == CLR_OBJECT_KERNEL)
+        clear_kernel(object);
+    else if (base->kind == CLR_OBJECT_OUTPUT)
+        clear_output(object);
+    g_free(object);
+}
+
+struct clr_memory *clr_buffer_new(uint64_t id, size_t size, uint64_t flags)
+{
+    struct clr_memory *memory = clr_object_new(CLR_OBJECT_MEMORY, id);
+
+    memory->root = memory;
+    memory->size = size;
+    memory->flags = flags;
+    memory->pixel_size = 1;
+    return memory;
+}
+
+struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *root, size_t offset,
+                                      size_t size, uint64_t flags)
+{
+    struct clr_memory *memory = clr_buffer_new(id, size, flags);
+
+    memory->root = clr_ref(root);
+    memory->offset = offset;
+    return memory;
+}
+
+struct clr_memory *clr_memory_like(const struct clr_memory *model)
+{
+    struct clr_memory *memory = clr_buffer_new(0, model->size, 0);
+
+    memory->image = model->image;
+    memory->pixel_size = model->pixel_size;
+    return memory;
+}
+
+struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,
+                                  struct clr_params params)
+{
+    struct clr_kernel *kernel = clr_object_new(CLR_OBJECT_KERNEL, id);
+
+    kernel->program = clr_ref(program);
+    kernel->name = g_intern_string(name);
+    kernel->count = params.count;
+    kernel->args = g_new0(struct clr_value, params.count);
+    kernel->params = g_memdup2(params.items, params.count * sizeof *params.items);
+    for (size_t i = 0; i < params.count; i++) {
+        kernel->params[i].name = g_intern_string(params.items[i].name);
+        kernel->params[i].type = g_intern_string(params.items[i].type);
+    }
+    return kernel;
+}
+
+void clr_origin_assign(struct clr_origin *to, struct clr_origin from)
+{
+    clr_ref(from.program);
+    clr_unref(to->program);
+    *to = from;
+}
+
+static bool holds_object(const struct clr_value *value)
+{
+    return value->kind == CLR_VALUE_MEMORY || value->kind == CLR_VALUE_SAMPLER;
+}
+
+static bool holds_large(const struct clr_value *value)
+{
+    return value->kind == CLR_VALUE_BYTES && value->size > sizeof value->small;
+}
+
+struct clr_value clr_value_of_bytes(const void *bytes, size_t size)
+{
+    struct clr_value value = {.kind = CLR_VALUE_BYTES, .size = size};
+
+    if (holds_large(&value))
+        value.large = g_memdup2(bytes, size);
+    else if (size)
+        memcpy(value.small, bytes, size);
+    return value;
+}
+
+struct clr_value clr_value_of_object(void *object)
+{
+    struct clr_object *base = clr_ref(object);
+    struct clr_value value = {.kind = base->kind == CLR_OBJECT_MEMORY ? CLR_VALUE_MEMORY
+                                                                      : CLR_VALUE_SAMPLER};
+
+    value.object = base;
+    return value;
+}
+
+struct clr_value clr_value_copy(const struct clr_value *value)
+{
+    struct clr_value copy = *value;
+
+    if (holds_object(value))
+        clr_ref(copy.object);
+    else if (holds_large(value))
+        copy.large = g_memdup2(value->large, value->size);
+    return copy;
+}
+
+void clr_value_clear(struct clr_value *value)
+{
+    if (holds_object(value))
+        clr_unref(value->object);
+    else if (holds_large(value))
+        g_free(value->large);
+    *value = (struct clr_value){0};
+}
+
+bool clr_value_equal(const struct clr_value *one, const struct clr_value *other)
+{
+    if (one->kind != other->kind || one->size != other->size)
+        return false;
+    if (holds_large(one))
+        return memcmp(one->large, other->large, one->size) == 0;
+    /* This covers objects and small bytes: the rest of the union is always zero. */
+    return memcmp(one->small, other->small, sizeof one->small) == 0;
+}

@@ -1,0 +1,164 @@
+/* The things that commands act on, with their ids resolved. All are reference-counted. */
+#ifndef CLR_GRAPH_OBJECTS_H
+#define CLR_GRAPH_OBJECTS_H
+
+#include "graph/spans.h"
+#include "trace/records.h"
+
+enum clr_object_kind {
+    CLR_OBJECT_QUEUE,
+    CLR_OBJECT_MEMORY,
+    CLR_OBJECT_SAMPLER,
+    CLR_OBJECT_PROGRAM,
+    CLR_OBJECT_KERNEL,
+    CLR_OBJECT_EVENT,
+    CLR_OBJECT_OUTPUT,
+};
+
+/* The first member of each. An executor hangs its driver's object here on first use. */
+struct clr_object {
+    enum clr_object_kind kind;
+    unsigned references;
+    uint64_t id; /* 0 for what the trace does not hold */
+    void *handle;
+    void (*drop)(void *handle);
+};
+
+struct clr_queue {
+    struct clr_object object;
+    uint64_t properties;
+    size_t held, held_barriers; /* commands that wait for a user event */
+};
+
+/* Who last wrote some memory, and as what. The strings are interned. */
+struct clr_origin {
+    const char *kernel;          /* NULL if no kernel has */
+    const char *type;            /* as the signature spells it; NULL if none says */
+    struct clr_program *program; /* where that spelling means something */
+};
+
+struct clr_memory {
+    struct clr_object object;
+    struct clr_memory *root; /* the allocation: itself, unless it is a sub-buffer */
+    size_t offset, size;
+    uint64_t flags;
+    struct clr_image_record image; /* its type is 0 for a buffer */
+    size_t pixel_size;             /* 1 for a buffer */
+    struct clr_origin origin;
+    bool released; /* by the program */
+
+    /* The rest is kept on roots only. */
+    bool is_program_state;         /* stands for a program's variables, and has no bytes */
+    bool per_point;                /* each point of a sweep needs its own contents */
+    bool defined;                  /* on the device, by a command or by the executor's fill */
+    struct clr_spans patched, fed; /* see feedback.h */
+};
+
+struct clr_sampler {
+    struct clr_object object;
+    struct clr_sampler_record settings;
+};
+
+/* One build of a program. */
+struct clr_program {
+    struct clr_object object;
+    size_t number;
+    GBytes *code; /* source has a NUL after its last byte */
+    bool is_binary;
+    char *options;            /* as the driver got them */
+    struct clr_memory *state; /* set by clr_source_annotate if it has program-scope variables */
+};
+
+enum clr_value_kind {
+    CLR_VALUE_UNSET,
+    CLR_VALUE_BYTES,
+    CLR_VALUE_LOCAL, /* (size, NULL) */
+    CLR_VALUE_NULL,
+    CLR_VALUE_MEMORY,
+    CLR_VALUE_SAMPLER,
+    CLR_VALUE_UNKNOWN, /* an object that the trace does not hold */
+};
+
+struct clr_value {
+    enum clr_value_kind kind;
+    bool changed; /* by the program, since the kernel's previous launch */
+    bool patched;
+    uint16_t slot; /* if a sweep varies it: 1 + the index of its clr_slot */
+    size_t size;
+    union {
+        unsigned char small[16];
+        unsigned char *large;
+        struct clr_memory *memory;
+        struct clr_sampler *sampler;
+        struct clr_object *object;
+    };
+};
+
+struct clr_kernel {
+    struct clr_object object;
+    struct clr_program *program; /* NULL if the trace does not hold it */
+    const char *name;            /* interned, as are the texts in params */
+    size_t count;
+    struct clr_param *params;
+    bool *only_read; /* by parameter: proved from the source, by clr_source_annotate */
+    /* What the trace has set so far. */
+    struct clr_value *args;
+    struct clr_range range;
+    bool range_changed;
+};
+
+struct clr_event {
+    struct clr_object object;
+    bool held;    /* a user event that is open, or a command behind one */
+    bool aborted; /* by a user event that was set to an error */
+};
+
+/* What one read or read map gives the host. */
+struct clr_output {
+    struct clr_object object;
+    size_t number; /* as in read0 */
+    size_t size;
+    struct clr_origin origin;
+    bool held, aborted; /* as for events */
+    bool patched, fed;  /* see feedback.h */
+    bool measured;      /* a sweep needs it */
+    bool undefined;     /* the executor found that nothing had touched its allocation */
+    unsigned char *bytes;
+};
+
+void *clr_object_new(enum clr_object_kind kind, uint64_t id);
+void clr_object_drop_handle(struct clr_object *object);
+
+/* Both take any of the structs above, or NULL. */
+void *clr_ref(void *object);
+void clr_unref(void *object);
+
+struct clr_memory *clr_buffer_new(uint64_t id, size_t size, uint64_t flags);
+struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *root, size_t offset,
+                                      size_t size, uint64_t flags);
+
+/* A new allocation of the same size and format, which kernels may read and write. */
+struct clr_memory *clr_memory_like(const struct clr_memory *model);
+struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,
+                                  struct clr_params params);
+
+void clr_origin_assign(struct clr_origin *to, struct clr_origin from);
+
+static inline struct clr_span clr_memory_span(const struct clr_memory *memory)
+{
+    return (struct clr_span){memory->offset, memory->offset + memory->size};
+}
+
+static inline const void *clr_value_bytes(const struct clr_value *value)
+{
+    return value->size > sizeof value->small ? value->large : value->small;
+}
+
+/* Each of these returns a value that its caller must clear. */
+struct clr_value clr_value_of_bytes(const void *bytes, size_t size);
+struct clr_value clr_value_of_object(void *object);
+struct clr_value clr_value_copy(const struct clr_value *value);
+void clr_value_clear(struct clr_value *value);
+bool clr_value_equal(const struct clr_value *one, const struct clr_value *other);
+
+#endif

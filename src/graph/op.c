@@ -1,0 +1,118 @@
+#include "graph/op.h"
+
+static void clear_payload(struct clr_payload *payload)
+{
+    g_free((void *)payload->bytes);
+    g_free((void *)payload->runs.items);
+}
+
+static struct clr_payload copy_payload(const struct clr_payload *payload)
+{
+    const struct clr_numbers *runs = &payload->runs;
+
+    return (struct clr_payload){
+        payload->size,
+        g_memdup2(payload->bytes, payload->size),
+        {runs->count, g_memdup2(runs->items, runs->count * sizeof *runs->items)},
+    };
+}
+
+void clr_payload_assign(struct clr_payload *owned, const struct clr_payload *payload)
+{
+    clear_payload(owned);
+    *owned = copy_payload(payload);
+}
+
+/* Applies clr_ref or clr_unref to all that the op points to, but for its arguments. */
+static void count_references(const struct clr_op *op, void (*count)(void *))
+{
+    count(op->queue);
+    count(op->event);
+    for (size_t i = 0; i < op->wait_count; i++)
+        count(op->waits[i]);
+    if (op->kind == CLR_OP_LAUNCH) {
+        count(op->launch.kernel);
+    } else if (op->kind == CLR_OP_BUILD) {
+        count(op->program);
+    } else if (op->kind == CLR_OP_RELEASE) {
+        count(op->memory);
+    } else if (clr_op_has_transfer(op)) {
+        count(op->transfer.from.memory);
+        count(op->transfer.to.memory);
+        count(op->transfer.output);
+    }
+}
+
+static void add_reference(void *object)
+{
+    clr_ref(object);
+}
+
+struct clr_op *clr_op_copy(const struct clr_op *op)
+{
+    struct clr_op *copy = g_memdup2(op, sizeof *op);
+
+    count_references(op, add_reference);
+    copy->waits = g_memdup2(op->waits, op->wait_count * sizeof(void *));
+    if (op->kind == CLR_OP_LAUNCH) {
+        copy->launch.args = g_new(struct clr_value, op->launch.kernel->count);
+        for (size_t i = 0; i < op->launch.kernel->count; i++)
+            copy->launch.args[i] = clr_value_copy(&op->launch.args[i]);
+    } else if (clr_op_has_transfer(op)) {
+        copy->transfer.data = copy_payload(&op->transfer.data);
+    }
+    return copy;
+}
+
+void clr_op_free(void *op)
+{
+    struct clr_op *owned = op;
+
+    if (!owned)
+        return;
+    if (owned->kind == CLR_OP_LAUNCH) {
+        for (size_t i = 0; i < owned->launch.kernel->count; i++)
+            clr_value_clear(&owned->launch.args[i]);
+        g_free(owned->launch.args);
+    } else if (clr_op_has_transfer(owned)) {
+        clear_payload(&owned->transfer.data);
+    }
+    count_references(owned, clr_unref);
+    g_free(owned->waits);
+    g_free(owned);
+}
+
+const char *clr_op_name(enum clr_op_kind kind)
+{
+#define NAME(KIND, text) text,
+    static const char *const names[] = {CLR_OP_KINDS(NAME)};
+
+    return kind < CLR_OP_KIND_COUNT ? names[kind] : "a command";
+}
+
+int clr_op_fail_missing(const struct clr_op *op, struct clr_error *err)
+{
+    return clr_fail(err, CLR_CANNOT_RUN,
+                    "record %zu cannot be replayed: it uses %s; `clreplay info` lists the calls "
+                    "that were not recorded",
+                    op->record, op->missing);
+}
+
+struct clr_side clr_side_at(struct clr_memory *memory, size_t offset)
+{
+    return (struct clr_side){memory, {.origin = {offset}}};
+}
+
+struct clr_extent clr_whole_extent(const struct clr_memory *memory)
+{
+    return memory->image.type ? memory->image.extent : (struct clr_extent){{memory->size, 1, 1}};
+}
+
+size_t clr_transfer_size(const struct clr_transfer *transfer)
+{
+    const size_t *size = transfer->extent.size;
+    size_t from = transfer->from.memory ? transfer->from.memory->pixel_size : 1;
+    size_t to = transfer->to.memory ? transfer->to.memory->pixel_size : 1;
+
+    return size[0] * size[1] * size[2] * MAX(from, to);
+}

@@ -1,0 +1,355 @@
+/* The resolver's loop, and the records that are not commands. */
+#include "graph/resolver_state.h"
+#include "trace/geometry.h"
+
+#include <CL/cl.h>
+
+void clr_summary_clear(struct clr_summary *summary)
+{
+    g_clear_pointer(&summary->unrecorded, g_ptr_array_unref);
+    *summary = (struct clr_summary){0};
+}
+
+char *clr_summary_unrecorded(const struct clr_summary *summary)
+{
+    GString *names;
+
+    if (!summary->unrecorded || !summary->unrecorded->len)
+        return NULL;
+    names = g_string_new(NULL);
+    for (guint i = 0; i < summary->unrecorded->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)summary->unrecorded->pdata[i]);
+    return g_string_free(names, false);
+}
+
+void *clr_resolver_find(const struct clr_resolver *resolver, uint64_t id, enum clr_object_kind kind)
+{
+    struct clr_object *object = g_hash_table_lookup(resolver->objects, GSIZE_TO_POINTER(id));
+
+    return object && object->kind == kind ? object : NULL;
+}
+
+void *clr_resolver_enter(struct clr_resolver *resolver, void *object)
+{
+    void *id = GSIZE_TO_POINTER(((struct clr_object *)object)->id);
+    void *displaced = g_hash_table_lookup(resolver->objects, id);
+
+    /* The op being made may point to it. */
+    if (displaced)
+        g_ptr_array_add(resolver->displaced, clr_ref(displaced));
+    g_hash_table_insert(resolver->objects, id, object);
+    return object;
+}
+
+/* Events of unrecorded calls are left out; the summary names those calls. */
+void clr_resolver_set_waits(struct clr_resolver *resolver, struct clr_op *op,
+                            struct clr_numbers events)
+{
+    g_ptr_array_set_size(resolver->waits, 0);
+    for (size_t i = 0; i < events.count; i++) {
+        struct clr_event *event = clr_resolver_find(resolver, events.items[i], CLR_OBJECT_EVENT);
+
+        if (event)
+            g_ptr_array_add(resolver->waits, event);
+    }
+    op->wait_count = resolver->waits->len;
+    op->waits = (struct clr_event **)resolver->waits->pdata;
+}
+
+int clr_resolver_emit(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
+{
+    op->record = resolver->summary->records;
+    return clr_gates_pass(&resolver->gates, op, err);
+}
+
+int clr_resolver_missing(struct clr_resolver *resolver, const char *what, struct clr_error *err)
+{
+    return clr_resolver_emit(resolver, &(struct clr_op){.kind = CLR_OP_MISSING, .missing = what},
+                             err);
+}
+
+static void add_queue(struct clr_resolver *resolver, const struct clr_queue_record *record)
+{
+    struct clr_queue *queue = clr_object_new(CLR_OBJECT_QUEUE, record->id);
+
+    queue->properties = record->properties;
+    clr_resolver_enter(resolver, queue);
+}
+
+/* A memory that is not entered here makes the commands that use it MISSING. */
+static void add_sub_buffer(struct clr_resolver *resolver,
+                           const struct clr_sub_buffer_record *record)
+{
+    const uint64_t access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+    struct clr_memory *root = clr_resolver_find(resolver, record->parent, CLR_OBJECT_MEMORY);
+
+    if (root && root->root == root && !root->image.type && record->size &&
+        record->offset <= root->size && record->size <= root->size - record->offset)
+        clr_resolver_enter(
+            resolver, clr_sub_buffer_new(record->id, root, record->offset, record->size,
+                                         record->flags & access ? record->flags : root->flags));
+}
+
+static void add_image(struct clr_resolver *resolver, const struct clr_image_record *record)
+{
+    size_t pixel_size = clr_pixel_size(record->order, record->channel_type);
+    struct clr_memory *image;
+    size_t size;
+
+    if (!record->type || !clr_extent_bytes(&record->extent, pixel_size, &size) || !size)
+        return;
+    image = clr_resolver_enter(resolver, clr_buffer_new(record->id, size, record->flags));
+    image->image = *record;
+    image->pixel_size = pixel_size;
+    image->origin.type = g_intern_static_string(clr_channel_type_name(record->channel_type));
+}
+
+static void add_sampler(struct clr_resolver *resolver, const struct clr_sampler_record *record)
+{
+    struct clr_sampler *sampler = clr_object_new(CLR_OBJECT_SAMPLER, record->id);
+
+    sampler->settings = *record;
+    clr_resolver_enter(resolver, sampler);
+}
+
+static int add_program(struct clr_resolver *resolver, uint64_t id, const struct clr_payload *code,
+                       bool is_binary, struct clr_error *err)
+{
+    void *bytes = clr_reader_load(resolver->reader, code, err);
+    struct clr_program *program;
+
+    if (!bytes)
+        return -1;
+    program = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_PROGRAM, id));
+    program->number = resolver->summary->programs++;
+    program->code = g_bytes_new_take(bytes, code->size);
+    program->is_binary = is_binary;
+    program->options = g_strdup("");
+    resolver->summary->binaries += is_binary;
+    return 0;
+}
+
+/* Each build is a program of its own: launches of the previous one may still be held. */
+static int build(struct clr_resolver *resolver, const struct clr_build_record *record,
+                 struct clr_error *err)
+{
+    const struct clr_program *old =
+        clr_resolver_find(resolver, record->program, CLR_OBJECT_PROGRAM);
+    struct clr_program *program;
+
+    if (!old)
+        return 0;
+    program = clr_object_new(CLR_OBJECT_PROGRAM, record->program);
+    program->number = old->number;
+    program->code = g_bytes_ref(old->code);
+    program->is_binary = old->is_binary;
+    program->options =
+        g_strconcat(record->options, *record->options && *record->added_options ? " " : "",
+                    record->added_options, NULL);
+    clr_resolver_enter(resolver, program);
+    return clr_resolver_emit(resolver, &(struct clr_op){.kind = CLR_OP_BUILD, .program = program},
+                             err);
+}
+
+static void add_kernel(struct clr_resolver *resolver, const struct clr_kernel_record *record)
+{
+    struct clr_program *program = clr_resolver_find(resolver, record->program, CLR_OBJECT_PROGRAM);
+
+    clr_resolver_enter(resolver, clr_kernel_new(record->id, program, record->name, record->params));
+}
+
+static void add_user_event(struct clr_resolver *resolver, uint64_t id)
+{
+    struct clr_event *event = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, id));
+
+    event->held = true;
+}
+
+static int set_event(struct clr_resolver *resolver, const struct clr_set_event_record *record,
+                     struct clr_error *err)
+{
+    struct clr_event *event = clr_resolver_find(resolver, record->event, CLR_OBJECT_EVENT);
+
+    return event ? clr_gates_open(&resolver->gates, event, record->outcome < 0, err) : 0;
+}
+
+static int release(struct clr_resolver *resolver, uint64_t id, struct clr_error *err)
+{
+    struct clr_memory *memory = clr_resolver_find(resolver, id, CLR_OBJECT_MEMORY);
+    int status = 0;
+
+    if (memory)
+        status = clr_resolver_emit(resolver,
+                                   &(struct clr_op){.kind = CLR_OP_RELEASE, .memory = memory}, err);
+    g_hash_table_remove(resolver->objects, GSIZE_TO_POINTER(id));
+    return status;
+}
+
+static int result(struct clr_resolver *resolver, const struct clr_result_record *record,
+                  struct clr_error *err)
+{
+    struct clr_output *output = clr_resolver_find(resolver, record->read, CLR_OBJECT_OUTPUT);
+    struct clr_op op = {.kind = CLR_OP_RESULT,
+                        .transfer = {.output = output, .data = record->data}};
+    int status;
+
+    if (!output)
+        return 0;
+    if (record->data.size && record->data.size != output->size)
+        return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: the result of read%zu has another size",
+                        clr_reader_path(resolver->reader), output->number);
+    status = clr_resolver_emit(resolver, &op, err);
+    g_hash_table_remove(resolver->objects, GSIZE_TO_POINTER(record->read));
+    return status;
+}
+
+static int synchronise(struct clr_resolver *resolver, enum clr_op_kind kind, uint64_t queue,
+                       struct clr_numbers events, struct clr_error *err)
+{
+    struct clr_op op = {.kind = kind,
+                        .queue = clr_resolver_find(resolver, queue, CLR_OBJECT_QUEUE)};
+
+    clr_resolver_set_waits(resolver, &op, events);
+    return op.queue || op.wait_count ? clr_resolver_emit(resolver, &op, err) : 0;
+}
+
+static void name_unrecorded(struct clr_summary *summary, const char *call)
+{
+    const char *name = g_intern_string(call);
+
+    if (!g_ptr_array_find(summary->unrecorded, name, NULL))
+        g_ptr_array_add(summary->unrecorded, (void *)name);
+}
+
+/* The records that only add to what is known. */
+static void take_note(struct clr_resolver *resolver, const struct clr_record *record)
+{
+    switch (record->kind) {
+    case CLR_END:
+        if (*record->end.cut_short)
+            resolver->summary->cut_short = g_intern_string(record->end.cut_short);
+        break;
+    case CLR_TALLY:
+        resolver->summary->arguments_set = record->tally.arguments_set;
+        break;
+    case CLR_UNRECORDED:
+        name_unrecorded(resolver->summary, record->unrecorded.call);
+        break;
+    case CLR_QUEUE:
+        add_queue(resolver, &record->queue);
+        break;
+    case CLR_BUFFER:
+        if (record->buffer.size)
+            clr_resolver_enter(resolver, clr_buffer_new(record->buffer.id, record->buffer.size,
+                                                        record->buffer.flags));
+        break;
+    case CLR_SUB_BUFFER:
+        add_sub_buffer(resolver, &record->sub_buffer);
+        break;
+    case CLR_IMAGE:
+        add_image(resolver, &record->image);
+        break;
+    case CLR_SAMPLER:
+        add_sampler(resolver, &record->sampler);
+        break;
+    case CLR_KERNEL:
+        add_kernel(resolver, &record->kernel);
+        break;
+    case CLR_REWRITE:
+        clr_gates_rewrite(&resolver->gates, record->rewrite.write, &record->rewrite.data);
+        break;
+    case CLR_USER_EVENT:
+        add_user_event(resolver, record->user_event.id);
+        break;
+    default:
+        break;
+    }
+}
+
+static int resolve_record(struct clr_resolver *resolver, const struct clr_record *record,
+                          struct clr_error *err)
+{
+    if (resolver->displaced->len)
+        g_ptr_array_set_size(resolver->displaced, 0);
+    if (record->kind == CLR_LAUNCH)
+        clr_resolve_delta(resolver, &record->launch);
+    if (record->status == CLR_NEVER_RETURNED)
+        resolver->summary->ended_in = clr_record_schema(record->kind)->name;
+    if (record->status < 0) {
+        resolver->summary->rejected++;
+        return 0;
+    }
+    if (clr_is_command(record->kind))
+        return clr_resolve_command(resolver, record, err);
+    switch (record->kind) {
+    case CLR_CONTENTS:
+        return clr_resolve_contents(resolver, &record->contents, err);
+    case CLR_SOURCE:
+        return add_program(resolver, record->source.id, &record->source.data, false, err);
+    case CLR_BINARY:
+        return add_program(resolver, record->binary.id, &record->binary.data, true, err);
+    case CLR_BUILD:
+        return build(resolver, &record->build, err);
+    case CLR_RELEASE:
+        return release(resolver, record->release.id, err);
+    case CLR_RESULT:
+        return result(resolver, &record->result, err);
+    case CLR_SET_EVENT:
+        return set_event(resolver, &record->set_event, err);
+    case CLR_FLUSH:
+        return synchronise(resolver, CLR_OP_FLUSH, record->flush.queue, (struct clr_numbers){0},
+                           err);
+    case CLR_FINISH:
+        return synchronise(resolver, CLR_OP_FINISH, record->finish.queue, (struct clr_numbers){0},
+                           err);
+    case CLR_WAIT:
+        return synchronise(resolver, CLR_OP_WAIT, 0, record->wait.events, err);
+    default:
+        take_note(resolver, record);
+        return 0;
+    }
+}
+
+/* Reads that the program never waited for still get a result, without bytes. */
+static int end_outputs(struct clr_resolver *resolver, struct clr_error *err)
+{
+    g_autoptr(GList) objects = g_hash_table_get_values(resolver->objects);
+
+    for (const GList *link = objects; link; link = link->next) {
+        const struct clr_object *object = link->data;
+
+        if (object->kind == CLR_OBJECT_OUTPUT &&
+            result(resolver, &(struct clr_result_record){.read = object->id}, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int clr_resolve(struct clr_reader *reader, struct clr_sink sink, struct clr_summary *summary,
+                struct clr_error *err)
+{
+    struct clr_resolver resolver = {
+        .reader = reader,
+        .summary = summary,
+        .gates = {.sink = sink},
+        .objects = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
+        .displaced = g_ptr_array_new_with_free_func(clr_unref),
+        .waits = g_ptr_array_new(),
+    };
+    struct clr_record record;
+    int status;
+
+    clr_summary_clear(summary);
+    summary->unrecorded = g_ptr_array_new();
+    clr_reader_rewind(reader);
+    while ((status = clr_reader_next(reader, &record, err)) > 0 &&
+           (status = resolve_record(&resolver, &record, err)) == 0)
+        summary->records++;
+    if (status == 0)
+        status = end_outputs(&resolver, err);
+    clr_gates_clear(&resolver.gates);
+    g_hash_table_unref(resolver.objects);
+    g_ptr_array_unref(resolver.displaced);
+    g_ptr_array_unref(resolver.waits);
+    return status;
+}

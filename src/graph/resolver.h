@@ -1,0 +1,28 @@
+/* Turns records into ops: resolves ids and deltas, checks ranges, skips what the driver rejected,
+ * and lowers maps to reads and writes. Its memory does not grow with the trace. */
+#ifndef CLR_GRAPH_RESOLVER_H
+#define CLR_GRAPH_RESOLVER_H
+
+#include "graph/op.h"
+#include "trace/reader.h"
+
+/* What a pass over the trace has counted. Zero it first, and clear it after. */
+struct clr_summary {
+    uint64_t records, launches, outputs, programs, binaries;
+    uint64_t arguments_set, arguments_stored;
+    uint64_t rejected;     /* calls that the driver refused */
+    GPtrArray *unrecorded; /* names of calls, interned */
+    const char *cut_short; /* why the program's end is missing, or NULL; interned */
+    const char *ended_in;  /* the kind of a record whose call never returned, or NULL */
+};
+
+void clr_summary_clear(struct clr_summary *summary);
+
+/* The unrecorded calls as a list for a message; NULL if there are none. */
+char *clr_summary_unrecorded(const struct clr_summary *summary);
+
+/* Reads from the start. A file that was cut off is no error here: see clr_reader_check_whole. */
+int clr_resolve(struct clr_reader *reader, struct clr_sink sink, struct clr_summary *summary,
+                struct clr_error *err);
+
+#endif

@@ -1,0 +1,302 @@
+/* The resolver's launches and transfers. */
+#include "graph/access.h"
+#include "graph/resolver_state.h"
+#include "trace/geometry.h"
+
+#include <CL/cl.h>
+
+static struct clr_value object_value(const struct clr_resolver *resolver, uint64_t id,
+                                     const struct clr_value *previous)
+{
+    void *object = clr_resolver_find(resolver, id, CLR_OBJECT_MEMORY);
+
+    if (!object)
+        object = clr_resolver_find(resolver, id, CLR_OBJECT_SAMPLER);
+    /* A frame repeats all arguments, also one whose object the program has released. */
+    if (!object && (previous->kind == CLR_VALUE_MEMORY || previous->kind == CLR_VALUE_SAMPLER) &&
+        previous->object->id == id)
+        object = previous->object;
+    return object ? clr_value_of_object(object) : (struct clr_value){.kind = CLR_VALUE_UNKNOWN};
+}
+
+static struct clr_value resolve_arg(const struct clr_resolver *resolver,
+                                    const struct clr_kernel *kernel, const struct clr_arg *arg)
+{
+    uint64_t address = kernel->params[arg->index].address;
+
+    switch (arg->form) {
+    case CLR_ARG_UNSET:
+        return (struct clr_value){.kind = CLR_VALUE_UNSET};
+    case CLR_ARG_BYTES:
+        return clr_value_of_bytes(arg->bytes, arg->number);
+    case CLR_ARG_OBJECT:
+        return object_value(resolver, arg->number, &kernel->args[arg->index]);
+    case CLR_ARG_NO_POINTER:
+        if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL || address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+            return (struct clr_value){.kind = CLR_VALUE_NULL};
+        return (struct clr_value){.kind = CLR_VALUE_LOCAL, .size = arg->number};
+    default:
+        return (struct clr_value){.kind = CLR_VALUE_UNKNOWN};
+    }
+}
+
+void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch)
+{
+    struct clr_kernel *kernel = clr_resolver_find(resolver, launch->kernel, CLR_OBJECT_KERNEL);
+
+    resolver->summary->arguments_stored += launch->args.count;
+    for (size_t i = 0; kernel && i < launch->args.count; i++) {
+        const struct clr_arg *arg = &launch->args.items[i];
+        struct clr_value value;
+        struct clr_value *current;
+
+        if (arg->index >= kernel->count)
+            continue;
+        current = &kernel->args[arg->index];
+        value = resolve_arg(resolver, kernel, arg);
+        value.changed = current->changed || !clr_value_equal(current, &value);
+        clr_value_clear(current);
+        *current = value;
+    }
+    if (kernel && launch->range.dimensions) {
+        kernel->range_changed |= memcmp(&kernel->range, &launch->range, sizeof kernel->range) != 0;
+        kernel->range = launch->range;
+    }
+}
+
+/* An image keeps the type of its channels. */
+static void set_origin(struct clr_memory *memory, struct clr_origin origin)
+{
+    if (memory->image.type) {
+        memory->origin.kernel = origin.kernel;
+        return;
+    }
+    clr_origin_assign(&memory->origin, origin);
+    clr_origin_assign(&memory->root->origin, origin);
+}
+
+static struct clr_origin origin_of(const struct clr_memory *memory)
+{
+    return memory->origin.type ? memory->origin : memory->root->origin;
+}
+
+static void note_origins(const struct clr_kernel *kernel)
+{
+    for (size_t i = 0; i < kernel->count; i++) {
+        const struct clr_param *param = &kernel->params[i];
+        struct clr_memory *memory = kernel->args[i].memory;
+        bool written;
+
+        if (kernel->args[i].kind != CLR_VALUE_MEMORY)
+            continue;
+        written = clr_param_looks_written(param);
+        if (written || !origin_of(memory).type)
+            set_origin(memory,
+                       (struct clr_origin){written ? kernel->name : NULL,
+                                           *param->type ? param->type : NULL, kernel->program});
+    }
+}
+
+static const char *what_launch_lacks(const struct clr_kernel *kernel)
+{
+    if (!kernel || !kernel->program)
+        return "a kernel whose program the trace does not hold";
+    if (kernel->range.dimensions < 1 || kernel->range.dimensions > 3)
+        return "an NDRange that the trace does not hold";
+    for (size_t i = 0; i < kernel->count; i++)
+        if (kernel->args[i].kind == CLR_VALUE_UNKNOWN)
+            return "a kernel argument that the trace does not hold, or that was released";
+    return NULL;
+}
+
+static int launch(struct clr_resolver *resolver, struct clr_op *op, uint64_t id,
+                  struct clr_error *err)
+{
+    struct clr_kernel *kernel = clr_resolver_find(resolver, id, CLR_OBJECT_KERNEL);
+    const char *lack = what_launch_lacks(kernel);
+    uint64_t number = resolver->summary->launches++;
+    int status;
+
+    if (lack)
+        return clr_resolver_missing(resolver, lack, err);
+    note_origins(kernel);
+    op->kind = CLR_OP_LAUNCH;
+    op->launch =
+        (struct clr_launch){kernel, kernel->args, kernel->range, number, kernel->range_changed};
+    status = clr_resolver_emit(resolver, op, err);
+    for (size_t i = 0; i < kernel->count; i++)
+        kernel->args[i].changed = false;
+    kernel->range_changed = false;
+    return status;
+}
+
+static bool holds_data(const struct clr_op *op)
+{
+    const struct clr_transfer *transfer = &op->transfer;
+    const struct clr_output *relay = transfer->output;
+    size_t size = clr_transfer_size(transfer);
+
+    if (op->kind == CLR_OP_FILL)
+        return transfer->data.bytes && transfer->data.size &&
+               (!transfer->to.memory->image.type || transfer->data.size <= sizeof(cl_uint4));
+    if (op->kind != CLR_OP_WRITE)
+        return true;
+    if (!relay)
+        return transfer->data.size == size;
+    return transfer->output_offset <= relay->size && size <= relay->size - transfer->output_offset;
+}
+
+/* Fills in the sides; `from` or `to` is NULL for the host. */
+static const char *what_transfer_lacks(const struct clr_resolver *resolver, struct clr_op *op,
+                                       const struct clr_place *from, const struct clr_place *to)
+{
+    struct clr_transfer *transfer = &op->transfer;
+    const struct clr_place *places[] = {from, to};
+    struct clr_side *sides[] = {&transfer->from, &transfer->to};
+    size_t size;
+
+    for (int i = 0; i < 2; i++) {
+        if (!places[i])
+            continue;
+        sides[i]->place = *places[i];
+        sides[i]->memory = clr_resolver_find(resolver, places[i]->memory, CLR_OBJECT_MEMORY);
+        if (!sides[i]->memory)
+            return "a buffer or image that the trace does not hold";
+    }
+    for (int i = 0; i < 2; i++)
+        if (places[i] &&
+            (!clr_extent_bytes(&transfer->extent, sides[i]->memory->pixel_size, &size) ||
+             !clr_side_is_inside(transfer, sides[i])))
+            return "a range outside its buffer or image";
+    return holds_data(op) ? NULL : "bytes that the trace does not hold";
+}
+
+static void add_output(struct clr_resolver *resolver, struct clr_transfer *read, uint64_t id)
+{
+    read->output = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_OUTPUT, id));
+    read->output->number = resolver->summary->outputs++;
+    read->output->size = clr_transfer_size(read);
+    clr_origin_assign(&read->output->origin, origin_of(read->from.memory));
+}
+
+static int marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
+{
+    op->kind = CLR_OP_MARKER;
+    return op->event || op->wait_count || op->barrier || op->blocking
+               ? clr_resolver_emit(resolver, op, err)
+               : 0;
+}
+
+static int transfer(struct clr_resolver *resolver, struct clr_op *op, const struct clr_place *from,
+                    const struct clr_place *to, uint64_t read_id, struct clr_error *err)
+{
+    const size_t *size = op->transfer.extent.size;
+    const char *lack;
+
+    /* Some drivers accept an empty transfer. */
+    if (!size[0] || !size[1] || !size[2])
+        return marker(resolver, op, err);
+    lack = what_transfer_lacks(resolver, op, from, to);
+    if (lack)
+        return clr_resolver_missing(resolver, lack, err);
+    if (op->kind == CLR_OP_READ)
+        add_output(resolver, &op->transfer, read_id);
+    if (op->kind == CLR_OP_COPY && origin_of(op->transfer.from.memory).type)
+        set_origin(op->transfer.to.memory, origin_of(op->transfer.from.memory));
+    return clr_resolver_emit(resolver, op, err);
+}
+
+static int download(struct clr_resolver *resolver, struct clr_op *op,
+                    const struct clr_read_record *read, struct clr_error *err)
+{
+    op->kind = CLR_OP_READ;
+    op->blocking = read->blocking;
+    op->transfer.extent = read->extent;
+    return transfer(resolver, op, &read->from, NULL, read->id, err);
+}
+
+static int upload(struct clr_resolver *resolver, struct clr_op *op,
+                  const struct clr_write_record *write, struct clr_error *err)
+{
+    op->kind = CLR_OP_WRITE;
+    op->blocking = write->blocking;
+    op->transfer.extent = write->extent;
+    op->transfer.data = write->data;
+    op->transfer.write_id = write->id;
+    op->transfer.output = clr_resolver_find(resolver, write->relay, CLR_OBJECT_OUTPUT);
+    op->transfer.output_offset = write->relay_offset;
+    return transfer(resolver, op, NULL, &write->to, 0, err);
+}
+
+static int map(struct clr_resolver *resolver, struct clr_op *op, const struct clr_map_record *map,
+               struct clr_error *err)
+{
+    op->blocking = map->blocking;
+    if (!(map->flags & CL_MAP_READ))
+        return marker(resolver, op, err);
+    return download(resolver, op,
+                    &(struct clr_read_record){map->id, map->from, map->extent, map->blocking}, err);
+}
+
+static int unmap(struct clr_resolver *resolver, struct clr_op *op,
+                 const struct clr_unmap_record *unmap, struct clr_error *err)
+{
+    if (!unmap->data.size && !unmap->relay)
+        return marker(resolver, op, err);
+    op->transfer.merged = !(unmap->flags & (CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION));
+    return upload(resolver, op,
+                  &(struct clr_write_record){0, unmap->to, unmap->extent, false, unmap->data,
+                                             unmap->relay, unmap->relay_offset},
+                  err);
+}
+
+int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
+                        struct clr_error *err)
+{
+    const struct clr_command *command = &record->command;
+    struct clr_op op = {.transfer = {.initial = false}};
+
+    if (command->event)
+        op.event = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, command->event));
+    op.queue = clr_resolver_find(resolver, command->queue, CLR_OBJECT_QUEUE);
+    if (!op.queue)
+        return clr_resolver_missing(resolver, "a queue that the trace does not hold", err);
+    clr_resolver_set_waits(resolver, &op, command->waits);
+    switch (record->kind) {
+    case CLR_LAUNCH:
+        return launch(resolver, &op, record->launch.kernel, err);
+    case CLR_WRITE:
+        return upload(resolver, &op, &record->write, err);
+    case CLR_READ:
+        return download(resolver, &op, &record->read, err);
+    case CLR_MAP:
+        return map(resolver, &op, &record->map, err);
+    case CLR_UNMAP:
+        return unmap(resolver, &op, &record->unmap, err);
+    case CLR_COPY:
+        op.kind = CLR_OP_COPY;
+        op.transfer.extent = record->copy.extent;
+        return transfer(resolver, &op, &record->copy.from, &record->copy.to, 0, err);
+    case CLR_FILL:
+        op.kind = CLR_OP_FILL;
+        op.transfer.extent = record->fill.extent;
+        op.transfer.data = record->fill.pattern;
+        return transfer(resolver, &op, NULL, &record->fill.to, 0, err);
+    default:
+        op.barrier = record->marker.barrier;
+        return marker(resolver, &op, err);
+    }
+}
+
+int clr_resolve_contents(struct clr_resolver *resolver, const struct clr_contents_record *contents,
+                         struct clr_error *err)
+{
+    struct clr_memory *memory = clr_resolver_find(resolver, contents->memory, CLR_OBJECT_MEMORY);
+    struct clr_op op = {.kind = CLR_OP_WRITE,
+                        .transfer = {.data = contents->data, .initial = true}};
+
+    if (!memory)
+        return 0;
+    op.transfer.extent = clr_whole_extent(memory);
+    return transfer(resolver, &op, NULL, &(struct clr_place){.memory = contents->memory}, 0, err);
+}

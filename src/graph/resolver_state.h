@@ -1,0 +1,35 @@
+/* Shared by the files of the resolver. */
+#ifndef CLR_GRAPH_RESOLVER_STATE_H
+#define CLR_GRAPH_RESOLVER_STATE_H
+
+#include "graph/gates.h"
+#include "graph/resolver.h"
+
+struct clr_resolver {
+    struct clr_reader *reader;
+    struct clr_summary *summary;
+    struct clr_gates gates;
+    GHashTable *objects;  /* by id; an output stays until its result */
+    GPtrArray *displaced; /* objects whose id was entered again: by a rebuild, or by damage */
+    GPtrArray *waits;     /* of the op being made */
+};
+
+/* NULL if there is no such object of that kind. */
+void *clr_resolver_find(const struct clr_resolver *resolver, uint64_t id,
+                        enum clr_object_kind kind);
+
+/* Takes over the caller's reference. */
+void *clr_resolver_enter(struct clr_resolver *resolver, void *object);
+void clr_resolver_set_waits(struct clr_resolver *resolver, struct clr_op *op,
+                            struct clr_numbers events);
+int clr_resolver_emit(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err);
+int clr_resolver_missing(struct clr_resolver *resolver, const char *what, struct clr_error *err);
+
+/* Applies a launch's delta, which counts even if the driver rejected the launch. */
+void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch);
+int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
+                        struct clr_error *err);
+int clr_resolve_contents(struct clr_resolver *resolver, const struct clr_contents_record *contents,
+                         struct clr_error *err);
+
+#endif

@@ -1,0 +1,33 @@
+/* Rewrites kernels so that one launch runs many points of a sweep.
+ *
+ * Points are stacked along dimension 2, and the work-item functions are redefined to hide that.
+ * Each kernel's head is replaced in place: a wrapper kernel
+ * that called the original would race on its kernel-scope __local variables. */
+#ifndef CLR_PATCH_BATCH_SOURCE_H
+#define CLR_PATCH_BATCH_SOURCE_H
+
+#include "graph/objects.h"
+
+#define CLR_BATCH_PREFIX "clr_batch_"
+
+/* The rewritten kernel takes the same parameters, but a table by point for each swept one. After
+ * them comes a ulong for each buffer: the distance in bytes from one point's copy to the next. */
+struct clr_batch_head {
+    struct clr_kernel *kernel;
+    bool *swept; /* by parameter */
+};
+
+/* The part of an NDRange that is compiled in. */
+struct clr_batch_shape {
+    size_t dimensions;
+    size_t depth;  /* one point's global size in dimension 2 */
+    size_t groups; /* and its number of work-groups there */
+};
+
+bool clr_param_is_buffer(const struct clr_param *param);
+
+/* Fails if a head cannot be found in the text. */
+char *clr_batch_source(const struct clr_program *program, const struct clr_batch_head *heads,
+                       size_t count, struct clr_batch_shape shape, struct clr_error *err);
+
+#endif

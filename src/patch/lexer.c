@@ -1,0 +1,134 @@
+#include "patch/lexer.h"
+
+static bool is_word_character(char c)
+{
+    return g_ascii_isalnum(c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+static size_t splice_length(const char *at)
+{
+    if (at[0] != '\\')
+        return 0;
+    if (at[1] == '\r' && at[2] == '\n')
+        return 3;
+    return at[1] == '\n' ? 2 : 0;
+}
+
+/* Skips a comment, a spliced line end or a blank, but no newline. Returns `at` if there is none. */
+static const char *skip(const char *at)
+{
+    const char *end;
+
+    if (at[0] == '/' && at[1] == '*') {
+        end = strstr(at + 2, "*/");
+        return end ? end + 2 : at + strlen(at);
+    }
+    if (at[0] == '/' && at[1] == '/') {
+        while (*at && *at != '\n')
+            at += splice_length(at) ? splice_length(at) : 1;
+        return at;
+    }
+    return at + splice_length(at) + (*at != '\n' && (g_ascii_isspace(*at) || *at == '\v'));
+}
+
+static const char *token_end(const char *start)
+{
+    const char *at = start + 1;
+
+    if (*start == '"' || *start == '\'') {
+        while (*at && *at != *start && *at != '\n')
+            at += 1 + (*at == '\\' && at[1]);
+        return at + (*at == *start);
+    }
+    while (is_word_character(*start) && is_word_character(*at))
+        at++;
+    return at;
+}
+
+static struct clr_tokens finish(GArray *tokens)
+{
+    static const struct clr_token empty = {"", 0};
+    size_t count = tokens->len;
+
+    g_array_prepend_val(tokens, empty);
+    g_array_append_val(tokens, empty);
+    return (struct clr_tokens){(struct clr_token *)(void *)g_array_free(tokens, false) + 1, count};
+}
+
+struct clr_lexed clr_lex(const char *source)
+{
+    GArray *code = g_array_new(false, false, sizeof(struct clr_token));
+    GArray *directives = g_array_new(false, false, sizeof(struct clr_token));
+    GArray *line = NULL; /* where this line's tokens go, once it has one */
+
+    for (const char *at = source; *at;) {
+        const char *after = skip(at);
+
+        if (*at == '\n') {
+            line = NULL;
+            after++;
+        } else if (after == at) {
+            after = token_end(at);
+            if (!line)
+                line = *at == '#' ? directives : code;
+            g_array_append_vals(line, &(struct clr_token){at, (size_t)(after - at)}, 1);
+        }
+        at = after;
+    }
+    return (struct clr_lexed){finish(code), finish(directives)};
+}
+
+void clr_lexed_clear(struct clr_lexed *lexed)
+{
+    g_free((void *)(lexed->code.items - 1));
+    g_free((void *)(lexed->directives.items - 1));
+}
+
+bool clr_token_is(const struct clr_token *token, const char *text)
+{
+    return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
+}
+
+bool clr_token_is_word(const struct clr_token *token)
+{
+    return is_word_character(*token->text);
+}
+
+bool clr_tokens_have(struct clr_tokens tokens, const char *text)
+{
+    for (size_t i = 0; i < tokens.count; i++)
+        if (clr_token_is(&tokens.items[i], text))
+            return true;
+    return false;
+}
+
+const struct clr_token *clr_closing(const struct clr_token *opening)
+{
+    char open = *opening->text;
+    char close = open == '(' ? ')' : '}';
+    const struct clr_token *token = opening;
+
+    for (size_t depth = 0; token->length; token++) {
+        depth += *token->text == open;
+        if (*token->text == close && --depth == 0)
+            break;
+    }
+    return token;
+}
+
+const struct clr_token *clr_find_definition(const struct clr_token *from, const char *name,
+                                            const struct clr_token **brace)
+{
+    for (const struct clr_token *token = from; token->length; token++) {
+        const struct clr_token *end;
+
+        if (!clr_token_is(token, name) || !clr_token_is(token + 1, "("))
+            continue;
+        end = clr_closing(token + 1);
+        if (end->length && clr_token_is(end + 1, "{")) {
+            *brace = end + 1;
+            return token;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,39 @@
+/* Just enough of OpenCL C to find a kernel's head and the words in a source. */
+#ifndef CLR_PATCH_LEXER_H
+#define CLR_PATCH_LEXER_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* A word, a quoted literal or one other character. Comments and white space give none. */
+struct clr_token {
+    const char *text;
+    size_t length;
+};
+
+struct clr_tokens {
+    const struct clr_token *items; /* with an empty token before the first and after the last */
+    size_t count;
+};
+
+struct clr_lexed {
+    struct clr_tokens code;
+    struct clr_tokens directives; /* from the lines that start with # */
+};
+
+/* The tokens point into `source`. */
+struct clr_lexed clr_lex(const char *source);
+void clr_lexed_clear(struct clr_lexed *lexed);
+
+bool clr_token_is(const struct clr_token *token, const char *text);
+bool clr_token_is_word(const struct clr_token *token);
+bool clr_tokens_have(struct clr_tokens tokens, const char *text);
+
+/* The bracket that closes this one, or the empty token after the last. */
+const struct clr_token *clr_closing(const struct clr_token *opening);
+
+/* The next `NAME(...) {` from `from` on: returns the name and sets *brace, or returns NULL. */
+const struct clr_token *clr_find_definition(const struct clr_token *from, const char *name,
+                                            const struct clr_token **brace);
+
+#endif

@@ -1,0 +1,148 @@
+#include "patch/literal.h"
+
+#include <CL/cl_half.h>
+#include <errno.h>
+#include <math.h>
+
+static bool is_blank(const char *text)
+{
+    return !text[strspn(text, " \t")];
+}
+
+static bool ends_real(const char *start, const char *end)
+{
+    return end != start && is_blank(end + (*end == 'f' || *end == 'F'));
+}
+
+bool clr_parse_real(const char *text, double *real)
+{
+    char *end;
+
+    *real = strtod(text, &end);
+    return ends_real(text, end);
+}
+
+bool clr_parse_integer(const char *text, clr_wide *integer)
+{
+    const char *sign = text + strspn(text, " \t");
+    const char *digits = sign + (*sign == '-' || *sign == '+');
+    char *end;
+    double real;
+
+    errno = 0;
+    *integer = strtoull(digits, &end, g_ascii_strncasecmp(digits, "0x", 2) == 0 ? 16 : 10);
+    if (g_ascii_isdigit(*digits) && is_blank(end + (*end == 'u' || *end == 'U'))) {
+        /* Too large for any type: the caller's range check will say so. */
+        *integer += errno == ERANGE;
+        *integer = *sign == '-' ? -*integer : *integer;
+        return true;
+    }
+    /* Past 2^53 a double no longer tells which integer was meant. */
+    if (!clr_parse_real(text, &real) || real != floor(real) || fabs(real) > 0x1p53)
+        return false;
+    *integer = (int64_t)real;
+    return true;
+}
+
+static int store_integer(const char *text, const struct clr_scalar *scalar, void *bytes,
+                         struct clr_error *err)
+{
+    clr_wide count = (clr_wide)1 << (8 * scalar->size);
+    clr_wide low = scalar->family == CLR_SIGNED ? -count / 2 : 0;
+    char low_text[CLR_NUMBER_TEXT];
+    char high_text[CLR_NUMBER_TEXT];
+    clr_wide integer;
+    bool whole = clr_parse_integer(text, &integer);
+
+    if (!whole || integer < low || integer >= low + count)
+        return clr_fail(
+            err, CLR_BAD_INPUT, "\"%s\" is %s %s, which takes whole numbers from %s to %s", text,
+            whole ? "out of range for" : "no value for", scalar->name,
+            clr_number_text((struct clr_number){.integer = low}, low_text),
+            clr_number_text((struct clr_number){.integer = low + count - 1}, high_text));
+    memcpy(bytes, &integer, scalar->size);
+    return 0;
+}
+
+static int store_real(const char *text, const struct clr_scalar *scalar, void *bytes,
+                      struct clr_error *err)
+{
+    double real;
+    double stored;
+
+    errno = 0;
+    if (!clr_parse_real(text, &real))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "\"%s\" is no value for %s, which takes a number such as 2.5 or 1e-3", text,
+                        scalar->name);
+    bool beyond_double = errno == ERANGE && (isinf(real) || real == 0);
+
+    if (scalar->size == sizeof(cl_half))
+        memcpy(bytes, &(cl_half){cl_half_from_double(real, CL_HALF_RTE)}, scalar->size);
+    else if (scalar->size == sizeof(float)) /* straight from the text: it is rounded only once */
+        memcpy(bytes, &(float){strtof(text, NULL)}, scalar->size);
+    else
+        memcpy(bytes, &real, scalar->size);
+    stored = clr_scalar_load(scalar, bytes).real;
+    if (beyond_double || (isinf(stored) && !isinf(real)) || (stored == 0 && real != 0))
+        return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is out of range for %s: it would become %g",
+                        text, scalar->name, stored);
+    return 0;
+}
+
+static int store_scalar(const char *text, const struct clr_scalar *scalar, void *bytes,
+                        struct clr_error *err)
+{
+    return (scalar->family == CLR_REAL ? store_real : store_integer)(text, scalar, bytes, err);
+}
+
+static int store_lanes(const char *list, struct clr_type type, char *bytes, struct clr_error *err)
+{
+    g_auto(GStrv) lanes = g_strsplit(list, ",", 0);
+
+    if (g_strv_length(lanes) != type.lanes)
+        return clr_fail(err, CLR_BAD_INPUT, "(%s) has %u numbers, and the argument takes %u", list,
+                        g_strv_length(lanes), type.lanes);
+    for (unsigned i = 0; i < type.lanes; i++)
+        if (store_scalar(lanes[i], type.scalar, bytes + i * type.scalar->size, err) < 0)
+            return -1;
+    return 0;
+}
+
+int clr_parse_literal(const char *text, struct clr_type type, void *bytes, struct clr_error *err)
+{
+    size_t length = strlen(text);
+
+    memset(bytes, 0, clr_type_size(type));
+    if (length >= 2 && text[0] == '(' && text[length - 1] == ')') {
+        g_autofree char *list = g_strndup(text + 1, length - 2);
+
+        return store_lanes(list, type, bytes, err);
+    }
+    for (unsigned i = 0; i < type.lanes; i++)
+        if (store_scalar(text, type.scalar, (char *)bytes + i * type.scalar->size, err) < 0)
+            return -1;
+    return 0;
+}
+
+int clr_parse_hex(const char *digits, void *bytes, size_t size, struct clr_error *err)
+{
+    if (strlen(digits) != 2 * size || strspn(digits, "0123456789abcdefABCDEF") != 2 * size)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "the argument has %zu bytes, so hex: takes %zu hexadecimal digits", size,
+                        2 * size);
+    for (size_t i = 0; i < size; i++)
+        ((unsigned char *)bytes)[i] = (unsigned char)(g_ascii_xdigit_value(digits[2 * i]) * 16 +
+                                                      g_ascii_xdigit_value(digits[2 * i + 1]));
+    return 0;
+}
+
+int clr_parse_size(const char *text, size_t *size, struct clr_error *err)
+{
+    clr_wide integer;
+
+    if (!clr_parse_integer(text, &integer) || integer < 1 || integer > (clr_wide)1 << 48)
+        return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is not a number of bytes from 1 to 2^48", text);
+    *size = (size_t)integer;
+    return 0;
+}

@@ -1,0 +1,179 @@
+#include "patch/source.h"
+
+#include "graph/types.h"
+#include "patch/lexer.h"
+
+#include <CL/cl.h>
+
+static const char *text_of(const struct clr_program *program)
+{
+    return program->is_binary ? "" : g_bytes_get_data(program->code, NULL);
+}
+
+static bool tokens_mention(struct clr_tokens tokens, const char *part)
+{
+    for (size_t i = 0; i < tokens.count; i++)
+        if (clr_token_is_word(&tokens.items[i]) &&
+            memmem(tokens.items[i].text, tokens.items[i].length, part, strlen(part)))
+            return true;
+    return false;
+}
+
+bool clr_source_mentions(const struct clr_program *program, const char *const *parts)
+{
+    struct clr_lexed lexed = clr_lex(text_of(program));
+    bool found = false;
+
+    for (; *parts && !found; parts++)
+        found = tokens_mention(lexed.code, *parts) || tokens_mention(lexed.directives, *parts) ||
+                strstr(program->options, *parts);
+    clr_lexed_clear(&lexed);
+    return found;
+}
+
+bool clr_source_may_have_state(const struct clr_program *program)
+{
+    return g_regex_match_simple("-cl-std=CL(2|3|C\\+\\+)", program->options, G_REGEX_CASELESS, 0);
+}
+
+static bool is_any(const struct clr_token *token, const char *const *words)
+{
+    while (*words && !clr_token_is(token, *words))
+        words++;
+    return *words;
+}
+
+/* What one declaration shows, outside its brackets. */
+struct declaration {
+    bool global, immutable, initialised;
+    const struct clr_token *end; /* its ; or the } of a function */
+};
+
+static struct declaration read_declaration(const struct clr_token *token)
+{
+    static const char *const global[] = {"global", "__global", NULL};
+    static const char *const immutable[] = {"constant", "__constant", "typedef", "sampler_t", NULL};
+    struct declaration declaration = {0};
+
+    for (; token->length && !clr_token_is(token, ";"); token++) {
+        bool is_body = clr_token_is(token, "{") && clr_token_is(token - 1, ")") &&
+                       !declaration.initialised && !declaration.immutable;
+
+        declaration.global |= is_any(token, global);
+        declaration.immutable |= is_any(token, immutable);
+        declaration.initialised |= clr_token_is(token, "=");
+        if (clr_token_is(token, "(") || clr_token_is(token, "{"))
+            token = clr_closing(token);
+        if (is_body || !token->length)
+            break;
+    }
+    declaration.end = token;
+    return declaration;
+}
+
+static bool is_variable(const struct declaration *declaration, bool global_by_default)
+{
+    static const char *const tags[] = {"struct", "union", "enum", NULL};
+    const struct clr_token *last = declaration->end - 1;
+
+    if (!clr_token_is(declaration->end, ";") || declaration->immutable ||
+        !(declaration->global || global_by_default))
+        return false;
+    return declaration->initialised || clr_token_is(last, "]") ||
+           (clr_token_is_word(last) && !is_any(last - 1, tags));
+}
+
+static bool has_state(const struct clr_program *program)
+{
+    bool modern = clr_source_may_have_state(program);
+    struct clr_lexed lexed = clr_lex(text_of(program));
+    const struct clr_token *end = lexed.code.items + lexed.code.count;
+    bool found = false;
+
+    for (const struct clr_token *token = lexed.code.items; token < end && !found;) {
+        struct declaration declaration = read_declaration(token);
+
+        found = is_variable(&declaration, modern);
+        for (token++; token < declaration.end && !found; token++) {
+            if (clr_token_is(token, "static")) {
+                struct declaration inner = read_declaration(token);
+
+                found = is_variable(&inner, modern);
+            }
+        }
+        token = declaration.end + 1;
+    }
+    clr_lexed_clear(&lexed);
+    return found;
+}
+
+/* Whether a macro could use the parameter, or take the address of one of its elements. */
+static bool macros_may_reach(struct clr_tokens directives, const char *options, const char *name)
+{
+    struct clr_lexed words = clr_lex(options);
+    bool reach = strpbrk(options, "&#") || strstr(options, "-include") ||
+                 clr_tokens_have(words.code, name) || clr_tokens_have(directives, name) ||
+                 clr_tokens_have(directives, "&") || clr_tokens_have(directives, "include");
+
+    for (size_t i = 0; i < directives.count; i++)
+        reach |= strncmp(directives.items[i].text, "##", 2) == 0;
+    clr_lexed_clear(&words);
+    return reach;
+}
+
+/* A const pointer that is only ever indexed cannot have its const cast away. */
+static bool is_only_indexed(const struct clr_token *brace, const char *name)
+{
+    const struct clr_token *end = clr_closing(brace);
+
+    for (const struct clr_token *token = brace; token < end; token++) {
+        const struct clr_token *before = token - 1;
+
+        if (!clr_token_is(token, name))
+            continue;
+        while (clr_token_is(before, "("))
+            before--;
+        if (!clr_token_is(token + 1, "[") || clr_token_is(before, "&"))
+            return false;
+    }
+    return end->length;
+}
+
+static bool proves_only_read(const struct clr_lexed *lexed, const struct clr_kernel *kernel,
+                             const struct clr_param *param)
+{
+    const struct clr_token *brace = lexed->code.items;
+    bool proved = false;
+
+    /* An element that is a struct could hand out a pointer to an array inside it. */
+    if (!(param->qualifiers & CL_KERNEL_ARG_TYPE_CONST) || !clr_type_parse(param->type).scalar ||
+        clr_tokens_have(lexed->directives, kernel->name) ||
+        macros_may_reach(lexed->directives, kernel->program->options, param->name))
+        return false;
+    while (clr_find_definition(brace, kernel->name, &brace)) {
+        proved = is_only_indexed(brace, param->name);
+        if (!proved)
+            break;
+    }
+    return proved;
+}
+
+static void annotate_kernel(struct clr_kernel *kernel)
+{
+    struct clr_lexed lexed = clr_lex(text_of(kernel->program));
+
+    kernel->only_read = g_new0(bool, kernel->count + 1);
+    for (size_t i = 0; i < kernel->count; i++)
+        kernel->only_read[i] = proves_only_read(&lexed, kernel, &kernel->params[i]);
+    clr_lexed_clear(&lexed);
+}
+
+void clr_source_annotate(const struct clr_op *op)
+{
+    if (op->kind == CLR_OP_LAUNCH && !op->launch.kernel->only_read)
+        annotate_kernel(op->launch.kernel);
+    if (op->kind == CLR_OP_BUILD && has_state(op->program)) {
+        op->program->state = clr_buffer_new(0, 1, 0);
+        op->program->state->is_program_state = true;
+    }
+}
