@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.20)
+project(clreplay LANGUAGES C)
+
+option(CLREPLAY_WERROR "Treat warnings as errors" OFF)
+option(CLREPLAY_TESTS "Build the tests and benchmarks" OFF)
+option(CLREPLAY_SANITIZE "Build all but the layer with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+
+# The build tree has the installed layout, in which bin/clreplay finds its private files.
+set(PRIVATE_DIR lib/clreplay)
+
+add_compile_definitions(
+  _GNU_SOURCE
+  CL_TARGET_OPENCL_VERSION=300
+  CL_USE_DEPRECATED_OPENCL_1_2_APIS
+  CLR_PRIVATE_DIR="${PRIVATE_DIR}")
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
+  -Wmissing-prototypes -Wundef -Wvla -Wno-missing-field-initializers
+  $<$<BOOL:${CLREPLAY_WERROR}>:-Werror>)
+include_directories(include src)
+include_directories(SYSTEM ${OpenCL_INCLUDE_DIRS} ${UTHASH_INCLUDE_DIR} ${MSGPACK_INCLUDE_DIRS})
+
+# Everything that is not loaded into other people's programs links this.
+add_library(checked INTERFACE)
+if(CLREPLAY_SANITIZE)
+  set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(checked INTERFACE ${SANITIZERS})
+  target_link_options(checked INTERFACE ${SANITIZERS})
+endif()
+
+add_subdirectory(src)
+
+add_executable(heat examples/heat.c)
+target_link_libraries(heat PRIVATE OpenCL::OpenCL)
+set_target_properties(heat PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
+
+if(CLREPLAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()
+
+install(TARGETS clreplay RUNTIME DESTINATION bin)
+install(TARGETS clreplay-worker clreplay-layer DESTINATION ${PRIVATE_DIR})
+install(DIRECTORY include/clreplay DESTINATION include)

@@ -1,0 +1,35 @@
+# One library for each folder, linked to the folders that it may use.
+function(add_folder name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC checked ${ARGN})
+endfunction()
+
+add_folder(base)
+add_folder(trace base PkgConfig::GLIB PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
+add_folder(graph trace m)
+add_folder(patch graph)
+add_folder(replay patch PkgConfig::UV)
+add_folder(sweep replay ${CSV_LIBRARY})
+
+# Only the worker links OpenCL, so a call from the supervisor's side does not link.
+add_executable(clreplay-worker cli/worker.c)
+target_link_libraries(clreplay-worker PRIVATE sweep replay OpenCL::OpenCL)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER cli_sources EXCLUDE REGEX "/worker\\.c$")
+add_executable(clreplay ${cli_sources})
+target_link_libraries(clreplay PRIVATE sweep PkgConfig::JANSSON)
+
+# The layer takes only the files of trace/ that need nothing but libc. It is never unloaded:
+# drivers keep pointers to its callbacks.
+file(GLOB layer_sources CONFIGURE_DEPENDS record/*.c)
+add_library(clreplay-layer MODULE ${layer_sources}
+  trace/geometry.c trace/pack.c trace/records.c trace/spool.c trace/spool_writer.c)
+target_link_libraries(clreplay-layer PRIVATE Threads::Threads)
+target_link_options(clreplay-layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
+
+set_target_properties(clreplay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_target_properties(clreplay-worker clreplay-layer PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PRIVATE_DIR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PRIVATE_DIR})

@@ -1,0 +1,58 @@
+/* What the subcommands share: options, messages and JSON. */
+#ifndef CLR_CLI_CLI_H
+#define CLR_CLI_CLI_H
+
+#include "replay/supervisor.h"
+
+#include <jansson.h>
+
+/* Each gets the arguments from its own name on, and returns the exit status. */
+int command_devices(int argc, char **argv);
+int command_record(int argc, char **argv);
+int command_info(int argc, char **argv);
+int command_dump(int argc, char **argv);
+int command_run(int argc, char **argv);
+int command_sweep(int argc, char **argv);
+
+struct usage {
+    const char *operands; /* as in "TRACE"; NULL for none */
+    const char *summary;
+    const char *example;
+    const GOptionEntry *options[3]; /* the unused ones are NULL */
+    bool runs_program;              /* takes a command line, and has no --json */
+};
+
+/* Set by --json. */
+extern gboolean wants_json;
+
+/* Leaves the operands in argv[1] and on. Exits after --help. */
+int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err);
+
+/* The options of all commands that replay. */
+struct replay_options {
+    char *device;
+    char **sets;
+    gboolean open_loop;
+    double timeout;
+};
+
+extern struct replay_options replay_options;
+extern const GOptionEntry replay_option_entries[];
+struct clr_supervisor *start_supervisor(bool keep_stdout);
+struct clr_texts texts_of(char **list);
+
+/* Control characters, which a trace could aim at the terminal, are shown escaped. */
+void say(const char *format, ...) CLR_PRINTF(1);
+void print(const char *format, ...) CLR_PRINTF(1);
+void say_text(const char *text);
+
+/* Says the error, under --json as an object too, and returns its code. */
+int report(const struct clr_error *err);
+
+json_t *json_text(const char *text);
+json_t *json_texts(struct clr_texts texts);
+
+/* One line. Takes the value. */
+void print_json(json_t *value);
+
+#endif

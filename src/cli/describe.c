@@ -1,0 +1,132 @@
+#include "cli/describe.h"
+
+#include "cli/cli.h"
+
+#include <CL/cl.h>
+
+enum { MAX_SHOWN_BYTES = 128 };
+
+static const char *qualifier_of(const struct clr_param *param)
+{
+    if (param->access == CL_KERNEL_ARG_ACCESS_READ_ONLY)
+        return "read_only ";
+    if (param->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+        return "write_only ";
+    if (param->access == CL_KERNEL_ARG_ACCESS_READ_WRITE)
+        return "read_write ";
+    if (param->address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+        return "constant ";
+    if (param->address == CL_KERNEL_ARG_ADDRESS_LOCAL)
+        return "local ";
+    if (param->address != CL_KERNEL_ARG_ADDRESS_GLOBAL)
+        return "";
+    return param->qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "global const " : "global ";
+}
+
+static json_t *describe_memory(const struct clr_memory *memory)
+{
+    const size_t *size = memory->image.extent.size;
+
+    if (!memory->image.type)
+        return json_sprintf("buffer #%zu of %zu bytes", memory->object.id, memory->size);
+    if (size[2] > 1)
+        return json_sprintf("image #%zu of %zux%zux%zu", memory->object.id, size[0], size[1],
+                            size[2]);
+    return json_sprintf("image #%zu of %zux%zu", memory->object.id, size[0], size[1]);
+}
+
+static json_t *describe_value(const struct clr_value *value, const struct clr_param *param)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    switch (value->kind) {
+    case CLR_VALUE_BYTES:
+        if (value->size > MAX_SHOWN_BYTES)
+            return json_sprintf("%zu bytes", value->size);
+        clr_append_literal(text, clr_type_parse(param->type), clr_value_bytes(value), value->size);
+        return json_string(text->str);
+    case CLR_VALUE_LOCAL:
+        return json_sprintf("local:%zu", value->size);
+    case CLR_VALUE_NULL:
+        return json_string("null");
+    case CLR_VALUE_MEMORY:
+        return describe_memory(value->memory);
+    case CLR_VALUE_SAMPLER:
+        return json_sprintf("sampler #%zu", value->object->id);
+    default:
+        return json_string("unset");
+    }
+}
+
+static json_t *describe_values(const struct clr_samples *samples, const struct clr_param *param)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < samples->count; i++)
+        json_array_append_new(list, describe_value(&samples->values[i], param));
+    if (samples->more) {
+        json_array_append_new(list, json_string("..."));
+        json_array_append_new(list, describe_value(&samples->last, param));
+    }
+    return list;
+}
+
+static void append_sizes(GString *text, const char *label, const size_t *sizes, size_t dimensions)
+{
+    if (!sizes[0] && !sizes[1] && !sizes[2])
+        return;
+    g_string_append(text, label);
+    for (size_t i = 0; i < dimensions; i++)
+        g_string_append_printf(text, "%s%zu", i ? "x" : "", sizes[i]);
+}
+
+static json_t *describe_range(const struct clr_kernel_entry *entry)
+{
+    const struct clr_range *range = &entry->range;
+    g_autoptr(GString) text = g_string_new(entry->range_varies ? "first " : "");
+
+    append_sizes(text, "global ", range->global, range->dimensions);
+    append_sizes(text, ", local ", range->local, range->dimensions);
+    append_sizes(text, ", offset ", range->offset, range->dimensions);
+    return json_string(text->str);
+}
+
+json_t *describe_kernel(const struct clr_kernel_entry *entry)
+{
+    const struct clr_kernel *kernel = entry->kernel;
+    g_autoptr(GString) signature = g_string_new(kernel->name);
+    json_t *arguments = json_array();
+
+    g_string_append_c(signature, '(');
+    for (size_t i = 0; i < kernel->count; i++) {
+        const struct clr_param *param = &kernel->params[i];
+        g_autofree char *type =
+            g_strconcat(qualifier_of(param), *param->type ? param->type : "?", NULL);
+
+        g_string_append_printf(signature, "%s%s%s%s", i ? ", " : "", type, *param->name ? " " : "",
+                               param->name);
+        json_array_append_new(arguments,
+                              json_pack("{sI so so so}", "index", (json_int_t)i, "name",
+                                        json_text(param->name), "type", json_text(type), "values",
+                                        describe_values(&entry->args[i], param)));
+    }
+    g_string_append_c(signature, ')');
+    return json_pack("{so sI sI so so so}", "name", json_text(kernel->name), "program",
+                     (json_int_t)kernel->program->number, "launches", (json_int_t)entry->launches,
+                     "signature", json_text(signature->str), "range", describe_range(entry),
+                     "arguments", arguments);
+}
+
+json_t *describe_output(const struct clr_output_entry *entry, size_t number)
+{
+    const char *type = entry->origin.type;
+    g_autofree char *bare = type ? g_strndup(type, strcspn(type, "*")) : NULL;
+    size_t size = clr_type_size(clr_type_parse(type));
+
+    return json_pack("{so sI so so so sb}", "name", json_sprintf("read%zu", number), "bytes",
+                     (json_int_t)entry->size, "type", json_text(bare), "elements",
+                     size && entry->size % size == 0
+                         ? json_integer((json_int_t)(entry->size / size))
+                         : json_null(),
+                     "kernel", json_text(entry->origin.kernel), "recorded", entry->recorded);
+}

@@ -1,0 +1,56 @@
+#include "cli/cli.h"
+
+static json_t *device_json(const struct clr_found_device *device)
+{
+    const struct clr_device_message *facts = &device->facts;
+    g_autofree char *id = g_strdup_printf("%zu:%zu", facts->platform_index, facts->index);
+
+    return json_pack("{ss so so so so so so}", "id", id, "platform", json_text(facts->platform),
+                     "name", json_text(facts->name), "type", json_text(facts->type), "driver",
+                     json_text(facts->driver), "version", json_text(facts->version), "library",
+                     json_text(device->library));
+}
+
+static void list_devices(const GArray *devices)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i < devices->len; i++) {
+        const struct clr_found_device *device = &g_array_index(devices, struct clr_found_device, i);
+        const struct clr_device_message *facts = &device->facts;
+
+        json_array_append_new(list, device_json(device));
+        if (!wants_json)
+            print("%zu:%zu  %s  %s  (%s %s)\n", facts->platform_index, facts->index, facts->type,
+                  facts->name, facts->platform, facts->driver);
+    }
+    if (wants_json)
+        print_json(json_pack("{sO}", "devices", list));
+    json_decref(list);
+}
+
+int command_devices(int argc, char **argv)
+{
+    const GOptionEntry options[] = {
+        {"device", 'd', 0, G_OPTION_ARG_FILENAME, &replay_options.device,
+         "List the devices of this vendors folder, .icd file or driver library", "PATH"},
+        {0},
+    };
+    const struct usage usage = {
+        .summary = "List the OpenCL devices, with the P:D indices that --device takes.",
+        .example = "clreplay devices",
+        .options = {options},
+    };
+    struct clr_supervisor *supervisor;
+    const GArray *devices;
+    struct clr_error err;
+
+    if (parse_arguments(&usage, &argc, argv, &err) < 0)
+        return report(&err);
+    supervisor = start_supervisor(false);
+    devices = clr_supervisor_devices(supervisor, &err);
+    if (devices)
+        list_devices(devices);
+    clr_supervisor_free(supervisor);
+    return devices ? CLR_OK : report(&err);
+}

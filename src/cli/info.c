@@ -1,0 +1,186 @@
+#include "cli/cli.h"
+#include "cli/describe.h"
+
+enum { OUTPUTS_AT_EACH_END = 10 };
+
+static gboolean all_outputs;
+
+static const GOptionEntry options[] = {
+    {"all", 0, 0, G_OPTION_ARG_NONE, &all_outputs, "List all outputs, not the first and last ten",
+     NULL},
+    {0},
+};
+
+static const struct usage usage = {
+    .operands = "TRACE",
+    .summary =
+        "Show what a trace holds, and the names that --set, --vary, --save and --measure take.\n"
+        "It loads no driver.",
+    .example = "clreplay info app.cltrace",
+    .options = {options},
+};
+
+static bool is_listed(const struct clr_catalog *catalog, size_t output)
+{
+    return all_outputs || output < OUTPUTS_AT_EACH_END ||
+           output + OUTPUTS_AT_EACH_END >= catalog->outputs->len;
+}
+
+static json_t *info_json(const struct clr_header *header, const struct clr_catalog *catalog,
+                         bool whole)
+{
+    const struct clr_summary *summary = &catalog->summary;
+    struct clr_texts unrecorded = {summary->unrecorded->len, (void *)summary->unrecorded->pdata};
+    json_t *kernels = json_array();
+    json_t *reads = json_array();
+
+    for (guint i = 0; i < catalog->kernels->len; i++)
+        json_array_append_new(kernels, describe_kernel(catalog->kernels->pdata[i]));
+    for (guint i = 0; i < catalog->outputs->len; i++)
+        if (is_listed(catalog, i))
+            json_array_append_new(
+                reads,
+                describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
+    return json_pack("{si sb so so so so so so sI sI sI sI sI sI sI so so so}", "format",
+                     CLR_FORMAT, "complete", whole && !summary->cut_short, "cut_short",
+                     json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
+                     json_text(summary->ended_in), "program", json_texts(header->program),
+                     "platform", json_text(header->platform), "device", json_text(header->device),
+                     "driver", json_text(header->driver), "launches", (json_int_t)summary->launches,
+                     "arguments_set", (json_int_t)summary->arguments_set, "arguments_stored",
+                     (json_int_t)summary->arguments_stored, "outputs", (json_int_t)summary->outputs,
+                     "programs", (json_int_t)summary->programs, "binaries",
+                     (json_int_t)summary->binaries, "rejected", (json_int_t)summary->rejected,
+                     "unrecorded", json_texts(unrecorded), "kernels", kernels, "reads", reads);
+}
+
+/* NULL for JSON's null. */
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static size_t number_at(const json_t *object, const char *key)
+{
+    return (size_t)json_integer_value(json_object_get(object, key));
+}
+
+static void print_joined(const json_t *list, const char *separator)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        print("%s%s", i ? separator : "", json_string_value(json_array_get(list, i)));
+    print("\n");
+}
+
+static void print_overview(const json_t *info)
+{
+    print("program     ");
+    print_joined(json_object_get(info, "program"), " ");
+    print("device      %s (%s %s)\n", text_at(info, "device"), text_at(info, "platform"),
+          text_at(info, "driver"));
+    print("format      %zu, %s%s\n", number_at(info, "format"),
+          text_at(info, "cut_short") ? "incomplete: " : "complete",
+          text_at(info, "cut_short") ? text_at(info, "cut_short") : "");
+    if (text_at(info, "ended_in"))
+        print("ended in    a %s that never returned\n", text_at(info, "ended_in"));
+    print("launches    %zu\n", number_at(info, "launches"));
+    print("arguments   %zu set, %zu stored\n", number_at(info, "arguments_set"),
+          number_at(info, "arguments_stored"));
+    if (number_at(info, "binaries"))
+        print("binaries    %zu of %zu programs, which run only on the recorded driver\n",
+              number_at(info, "binaries"), number_at(info, "programs"));
+    if (number_at(info, "rejected"))
+        print("rejected    %zu calls, which replay skips; `clreplay dump` shows their status\n",
+              number_at(info, "rejected"));
+    if (json_array_size(json_object_get(info, "unrecorded"))) {
+        print("unrecorded  ");
+        print_joined(json_object_get(info, "unrecorded"), ", ");
+    }
+}
+
+static void print_kernel(const json_t *kernel)
+{
+    const json_t *arguments = json_object_get(kernel, "arguments");
+    size_t launches = number_at(kernel, "launches");
+    int type_width = 0;
+    int name_width = 0;
+
+    print("\nkernel %s, program %zu: %zu launch%s, %s\n", text_at(kernel, "name"),
+          number_at(kernel, "program"), launches, launches == 1 ? "" : "es",
+          text_at(kernel, "range"));
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        type_width = MAX(type_width, (int)strlen(text_at(json_array_get(arguments, i), "type")));
+        name_width = MAX(name_width, (int)strlen(text_at(json_array_get(arguments, i), "name")));
+    }
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        const json_t *argument = json_array_get(arguments, i);
+
+        print("  %2zu  %-*s %-*s = ", i, type_width, text_at(argument, "type"), name_width,
+              text_at(argument, "name"));
+        print_joined(json_object_get(argument, "values"), ", ");
+    }
+}
+
+static void print_output(const json_t *read, bool is_last)
+{
+    print("  %-8s %zu bytes", text_at(read, "name"), number_at(read, "bytes"));
+    if (number_at(read, "elements"))
+        print(", %s[%zu]", text_at(read, "type"), number_at(read, "elements"));
+    else if (text_at(read, "type"))
+        print(" of %s", text_at(read, "type"));
+    if (text_at(read, "kernel"))
+        print(", from %s", text_at(read, "kernel"));
+    print("%s%s\n",
+          json_is_true(json_object_get(read, "recorded")) ? "" : ", never seen by the program",
+          is_last ? " (last)" : "");
+}
+
+static void print_info(json_t *info)
+{
+    const json_t *kernels = json_object_get(info, "kernels");
+    const json_t *reads = json_object_get(info, "reads");
+    size_t hidden = number_at(info, "outputs") - json_array_size(reads);
+
+    print_overview(info);
+    for (size_t i = 0; i < json_array_size(kernels); i++)
+        print_kernel(json_array_get(kernels, i));
+    print("\noutputs: %zu\n", number_at(info, "outputs"));
+    for (size_t i = 0; i < json_array_size(reads); i++) {
+        if (hidden && i == OUTPUTS_AT_EACH_END)
+            print("  ... %zu more, which --all lists\n", hidden);
+        print_output(json_array_get(reads, i), i + 1 == json_array_size(reads));
+    }
+    json_decref(info);
+}
+
+static int show(struct clr_reader *reader, struct clr_catalog *catalog, struct clr_error *err)
+{
+    bool whole;
+
+    if (clr_catalog_read(catalog, reader, err) < 0)
+        return report(err);
+    whole = clr_reader_check_whole(reader, err) == 0;
+    (wants_json ? print_json : print_info)(info_json(clr_reader_header(reader), catalog, whole));
+    if (whole)
+        return CLR_OK;
+    say_text(err->message);
+    return err->code;
+}
+
+int command_info(int argc, char **argv)
+{
+    struct clr_catalog catalog = {0};
+    struct clr_reader *reader;
+    struct clr_error err;
+    int status;
+
+    if (parse_arguments(&usage, &argc, argv, &err) < 0)
+        return report(&err);
+    reader = clr_reader_open(argv[1], &err);
+    if (!reader)
+        return report(&err);
+    status = show(reader, &catalog, &err);
+    clr_catalog_clear(&catalog);
+    clr_reader_close(reader);
+    return status;
+}

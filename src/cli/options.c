@@ -1,0 +1,74 @@
+#include "cli/cli.h"
+
+gboolean wants_json;
+struct replay_options replay_options = {.timeout = 60};
+
+/* Texts are taken as file names, which GLib leaves as the bytes that they are. */
+const GOptionEntry replay_option_entries[] = {
+    {"device", 'd', 0, G_OPTION_ARG_FILENAME, &replay_options.device,
+     "Part of a platform or device name, P:D, or a driver's path", "D"},
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &replay_options.sets,
+     "Patch KERNEL.ARG or KERNEL@3-9.ARG with a number, (1,2,3,4), null, local:BYTES, zeros:BYTES, "
+     "file:PATH or hex:BYTES",
+     "TARGET=VALUE"},
+    {"open-loop", 0, 0, G_OPTION_ARG_NONE, &replay_options.open_loop,
+     "Use the recorded uploads and arguments even after the host has read a patched value", NULL},
+    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout,
+     "Call a command hung after this long (default 60; 0 for never)", "SECONDS"},
+    {0},
+};
+
+static int check_operands(const struct usage *usage, int argc, char **argv, struct clr_error *err)
+{
+    int most = usage->operands ? 1 : 0;
+
+    if (argc - 1 < most)
+        return clr_fail(err, CLR_BAD_INPUT, "%s is missing", usage->operands);
+    if (argc - 1 > most && !usage->runs_program)
+        return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is one operand too many", argv[most + 1]);
+    if (!(replay_options.timeout >= 0))
+        return clr_fail(err, CLR_BAD_INPUT, "--timeout takes seconds, from 0 up");
+    return 0;
+}
+
+int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err)
+{
+    static const GOptionEntry json_entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON", NULL},
+        {0},
+    };
+    g_autofree char *name = g_strconcat("clreplay ", argv[0], NULL);
+    g_autofree char *example = g_strconcat("Example:\n  ", usage->example, "\n", NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_autoptr(GError) error = NULL;
+
+    g_set_prgname(name);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, example);
+    g_option_context_set_strict_posix(context, usage->runs_program);
+    for (size_t i = 0; i < CLR_COUNT(usage->options) && usage->options[i]; i++)
+        g_option_context_add_main_entries(context, usage->options[i], NULL);
+    if (!usage->runs_program)
+        g_option_context_add_main_entries(context, json_entries, NULL);
+    if (g_option_context_parse(context, argc, &argv, &error)) {
+        /* GLib leaves the separator in if an option-like word follows it. */
+        if (*argc > 1 && strcmp(argv[1], "--") == 0)
+            memmove(&argv[1], &argv[2], (size_t)(*argc)-- * sizeof *argv - sizeof *argv);
+        if (check_operands(usage, *argc, argv, err) == 0)
+            return 0;
+    }
+    g_autofree char *cause = g_strdup(error ? error->message : err->message);
+
+    return clr_fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
+}
+
+struct clr_supervisor *start_supervisor(bool keep_stdout)
+{
+    return clr_supervisor_new(&(struct clr_supervisor_options){
+        replay_options.device, replay_options.timeout, keep_stdout, say_text});
+}
+
+struct clr_texts texts_of(char **list)
+{
+    return (struct clr_texts){list ? g_strv_length(list) : 0, (const char *const *)list};
+}

@@ -1,0 +1,74 @@
+#include "cli/cli.h"
+
+static void write_escaped(FILE *stream, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (g_ascii_iscntrl(*at) && *at != '\n' && *at != '\t')
+            fprintf(stream, "\\x%02x", *at);
+        else
+            putc_unlocked(*at, stream);
+    }
+}
+
+void say_text(const char *text)
+{
+    fflush(stdout);
+    fputs("clreplay: ", stderr);
+    write_escaped(stderr, text);
+    fputc('\n', stderr);
+}
+
+void say(const char *format, ...)
+{
+    g_autofree char *text = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    say_text(text);
+}
+
+void print(const char *format, ...)
+{
+    g_autofree char *text = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    write_escaped(stdout, text);
+}
+
+int report(const struct clr_error *err)
+{
+    say_text(err->message);
+    if (wants_json)
+        print_json(json_pack("{ss so}", "status",
+                             err->code == CLR_CANNOT_RUN ? "unsupported" : "error", "error",
+                             json_text(err->message)));
+    return err->code;
+}
+
+json_t *json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+
+    return text ? json_string(valid) : json_null();
+}
+
+json_t *json_texts(struct clr_texts texts)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < texts.count; i++)
+        json_array_append_new(list, json_text(texts.items[i]));
+    return list;
+}
+
+void print_json(json_t *value)
+{
+    json_dumpf(value, stdout, 0);
+    putchar('\n');
+    json_decref(value);
+}

@@ -1,0 +1,115 @@
+#include "replay/device.h"
+
+#include "replay/channel.h"
+
+enum { MAX_LISTED = 64, MAX_NAME = 256 };
+
+static const char *type_name(cl_device_type type)
+{
+    if (type & CL_DEVICE_TYPE_CPU)
+        return "cpu";
+    return type & CL_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
+}
+
+static void announce(cl_platform_id platform, cl_uint platform_index, cl_device_id id,
+                     cl_uint index)
+{
+    char platform_name[MAX_NAME] = "";
+    char name[MAX_NAME] = "";
+    char driver[MAX_NAME] = "";
+    char version[MAX_NAME] = "";
+    cl_device_type type = 0;
+
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_NAME, platform_name, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_NAME, MAX_NAME, name, NULL);
+    clGetDeviceInfo(id, CL_DRIVER_VERSION, MAX_NAME, driver, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_VERSION, MAX_NAME, version, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clr_channel_send(&(struct clr_message){
+        .kind = CLR_MESSAGE_DEVICE,
+        .device = {platform_index, index, platform_name, name, driver, version, type_name(type)},
+    });
+}
+
+GPtrArray *clr_announce_devices(void)
+{
+    GPtrArray *all = g_ptr_array_new();
+    cl_platform_id platforms[MAX_LISTED];
+    cl_uint platform_count = 0;
+
+    if (clGetPlatformIDs(MAX_LISTED, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+    for (cl_uint p = 0; p < MIN(platform_count, MAX_LISTED); p++) {
+        cl_device_id ids[MAX_LISTED];
+        cl_uint count = 0;
+
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_LISTED, ids, &count) != CL_SUCCESS)
+            continue;
+        for (cl_uint d = 0; d < MIN(count, MAX_LISTED); d++) {
+            announce(platforms[p], p, ids[d], d);
+            g_ptr_array_add(all, ids[d]);
+        }
+    }
+    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_READY, .ready = {platform_count}});
+    return all;
+}
+
+int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
+                    struct clr_error *err)
+{
+    cl_device_type type = 0;
+    cl_int status;
+
+    *device = (struct clr_device){.id = id, .progress = progress};
+    clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, sizeof device->queue_properties,
+                    &device->queue_properties, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong), &device->local_memory, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &device->global_memory, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &device->max_allocation,
+                    NULL);
+    device->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
+    if (!device->context)
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot open the device: %s", clr_status_text(status));
+    return 0;
+}
+
+const char *clr_status_text(cl_int status)
+{
+#define NAME(name) [-CL_##name] = "CL_" #name,
+    /* clang-format off */
+    static const char *const names[] = {
+        NAME(DEVICE_NOT_AVAILABLE) NAME(COMPILER_NOT_AVAILABLE) NAME(MEM_OBJECT_ALLOCATION_FAILURE)
+        NAME(OUT_OF_RESOURCES) NAME(OUT_OF_HOST_MEMORY) NAME(MEM_COPY_OVERLAP)
+        NAME(IMAGE_FORMAT_MISMATCH) NAME(IMAGE_FORMAT_NOT_SUPPORTED) NAME(BUILD_PROGRAM_FAILURE)
+        NAME(MISALIGNED_SUB_BUFFER_OFFSET) NAME(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        NAME(INVALID_VALUE) NAME(INVALID_QUEUE_PROPERTIES) NAME(INVALID_COMMAND_QUEUE)
+        NAME(INVALID_MEM_OBJECT) NAME(INVALID_IMAGE_FORMAT_DESCRIPTOR) NAME(INVALID_IMAGE_SIZE)
+        NAME(INVALID_SAMPLER) NAME(INVALID_BINARY) NAME(INVALID_BUILD_OPTIONS)
+        NAME(INVALID_PROGRAM_EXECUTABLE) NAME(INVALID_KERNEL_NAME) NAME(INVALID_ARG_INDEX)
+        NAME(INVALID_ARG_VALUE) NAME(INVALID_ARG_SIZE) NAME(INVALID_KERNEL_ARGS)
+        NAME(INVALID_WORK_GROUP_SIZE) NAME(INVALID_WORK_ITEM_SIZE) NAME(INVALID_GLOBAL_OFFSET)
+        NAME(INVALID_OPERATION) NAME(INVALID_BUFFER_SIZE) NAME(INVALID_GLOBAL_WORK_SIZE)
+    };
+    /* clang-format on */
+    static char text[80];
+    size_t index = (size_t)(-(int64_t)status);
+
+    g_snprintf(text, sizeof text, "%s (%d)",
+               index < CLR_COUNT(names) && names[index] ? names[index] : "error", status);
+    return text;
+}
+
+int clr_device_check(struct clr_device *device, cl_int status, const char *action,
+                     struct clr_error *err)
+{
+    g_autofree char *command = NULL;
+
+    if (status == CL_SUCCESS)
+        return 0;
+    device->failed = true;
+    command = clr_progress_describe(device->progress);
+    return clr_fail(err, CLR_CANNOT_RUN, "%s: the driver refused %s with %s", command, action,
+                    clr_status_text(status));
+}

@@ -1,0 +1,33 @@
+/* The worker's one device. A replay puts all the recorded contexts into one. */
+#ifndef CLR_REPLAY_DEVICE_H
+#define CLR_REPLAY_DEVICE_H
+
+#include "replay/protocol.h"
+
+#include <CL/cl.h>
+
+struct clr_device {
+    cl_device_id id;
+    cl_context context;
+    bool is_cpu;
+    cl_command_queue_properties queue_properties;
+    cl_ulong local_memory, global_memory, max_allocation;
+    struct clr_progress *progress;
+    bool failed;          /* the driver has reported an error for a command */
+    GHashTable *programs; /* NULL, or the builds to reuse: see clr_device_keep_builds */
+};
+
+/* Sends the driver's devices to the supervisor, and returns their cl_device_ids in that order. */
+GPtrArray *clr_announce_devices(void);
+
+int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
+                    struct clr_error *err);
+
+/* As in "CL_OUT_OF_RESOURCES (-5)". Valid until the next call. */
+const char *clr_status_text(cl_int status);
+
+/* Fails unless `status` is success, naming the current command and what the driver refused. */
+int clr_device_check(struct clr_device *device, cl_int status, const char *action,
+                     struct clr_error *err);
+
+#endif

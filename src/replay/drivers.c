@@ -1,0 +1,98 @@
+#include "replay/drivers.h"
+
+static void add_library(GPtrArray *libraries, const char *library)
+{
+    if (*library && !g_ptr_array_find_with_equal_func(libraries, library, g_str_equal, NULL))
+        g_ptr_array_add(libraries, g_strdup(library));
+}
+
+static void add_icd_file(GPtrArray *libraries, const char *path)
+{
+    g_autofree char *text = NULL;
+
+    if (g_file_get_contents(path, &text, NULL, NULL))
+        add_library(libraries, g_strstrip(text));
+}
+
+static void add_folder(GPtrArray *libraries, const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    GSList *paths = NULL;
+    const char *name;
+
+    while (listing && (name = g_dir_read_name(listing)))
+        if (g_str_has_suffix(name, ".icd"))
+            paths = g_slist_insert_sorted(paths, g_build_filename(folder, name, NULL),
+                                          (GCompareFunc)strcmp);
+    for (const GSList *link = paths; link; link = link->next)
+        add_icd_file(libraries, link->data);
+    g_slist_free_full(paths, g_free);
+}
+
+bool clr_is_driver_path(const char *selector)
+{
+    g_autoptr(GPtrArray) libraries = g_ptr_array_new_with_free_func(g_free);
+
+    add_folder(libraries, selector);
+    return libraries->len || *selector == '/' || *selector == '.' ||
+           g_str_has_suffix(selector, ".icd") || strstr(selector, ".so") ||
+           (strchr(selector, '/') && g_file_test(selector, G_FILE_TEST_EXISTS));
+}
+
+static const char *variable(const char *name, const char *fallback)
+{
+    const char *value = g_getenv(name);
+
+    return value && *value ? value : fallback;
+}
+
+GPtrArray *clr_find_drivers(const char *path, char **where)
+{
+    const char *vendors = variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) named = g_strsplit(path ? "" : variable("OCL_ICD_FILENAMES", ""), ":", 0);
+    bool exists;
+
+    for (char **library = named; *library; library++)
+        add_library(libraries, *library);
+    if (!path)
+        path = variable("OCL_ICD_VENDORS", vendors);
+    exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    if (exists)
+        *where = g_canonicalize_filename(path, NULL);
+    else if (g_str_has_suffix(path, ".icd") && !strchr(path, '/'))
+        *where = g_build_filename(vendors, path, NULL);
+    else
+        *where = g_strdup(path);
+    if (g_file_test(*where, G_FILE_TEST_IS_DIR))
+        add_folder(libraries, *where);
+    else if (g_str_has_suffix(*where, ".icd"))
+        add_icd_file(libraries, *where);
+    else if (exists || !strchr(path, '/'))
+        add_library(libraries, *where);
+    return libraries;
+}
+
+static int rate_by_name(const struct clr_device_message *device, const char *name)
+{
+    bool is_pocl = strcmp(device->platform, "Portable Computing Language") == 0;
+    char indices[48];
+
+    g_snprintf(indices, sizeof indices, "%zu:%zu", device->platform_index, device->index);
+    if (strcmp(name, indices) == 0 || strcasestr(device->platform, name) ||
+        (is_pocl && strcasecmp(name, "pocl") == 0))
+        return CLR_PERFECT_FIT;
+    /* "intel" should find Intel's driver before another one that runs on an Intel CPU. */
+    return strcasestr(device->name, name) ? 1 : 0;
+}
+
+int clr_rate_device(const struct clr_device_message *device, const char *selector,
+                    const struct clr_header *recorded)
+{
+    if (selector && !clr_is_driver_path(selector))
+        return rate_by_name(device, selector);
+    if (strcmp(device->platform, recorded->platform) != 0 ||
+        strcmp(device->name, recorded->device) != 0)
+        return 1;
+    return strcmp(device->driver, recorded->driver) == 0 ? CLR_PERFECT_FIT : 2;
+}

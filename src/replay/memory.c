@@ -1,0 +1,86 @@
+#include "replay/memory.h"
+
+static void drop_memory(void *handle)
+{
+    clReleaseMemObject(handle);
+}
+
+static void drop_sampler(void *handle)
+{
+    clReleaseSampler(handle);
+}
+
+static cl_mem create_image(cl_context context, const struct clr_image_record *image,
+                           cl_mem_flags flags, void *contents, cl_int *status)
+{
+    const size_t *size = image->extent.size;
+    cl_image_format format = {(cl_channel_order)image->order, (cl_channel_type)image->channel_type};
+    cl_image_desc shape = {.image_type = (cl_mem_object_type)image->type, .image_width = size[0]};
+
+    if (image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+        shape.image_array_size = size[1];
+    else if (image->type != CL_MEM_OBJECT_IMAGE1D)
+        shape.image_height = size[1];
+    if (image->type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
+        shape.image_array_size = size[2];
+    else if (image->type == CL_MEM_OBJECT_IMAGE3D)
+        shape.image_depth = size[2];
+    return clCreateImage(context, flags, &format, &shape, contents, status);
+}
+
+cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
+                         struct clr_error *err)
+{
+    /* The flags about the host are dropped: the replayer makes its own transfers. */
+    cl_mem_flags flags =
+        (memory->flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) |
+        (contents ? CL_MEM_COPY_HOST_PTR : 0);
+    struct clr_object *object = &memory->object;
+    char action[64];
+    cl_int status;
+
+    if (object->handle)
+        return object->handle;
+    if (memory->released) {
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "record %zu uses a buffer or image that the program had released",
+                      device->progress->record);
+        return NULL;
+    }
+    if (memory->root != memory) {
+        cl_mem root = clr_memory_handle(device, memory->root, NULL, err);
+
+        if (!root)
+            return NULL;
+        object->handle =
+            clCreateSubBuffer(root, flags, CL_BUFFER_CREATE_TYPE_REGION,
+                              &(cl_buffer_region){memory->offset, memory->size}, &status);
+    } else if (memory->image.type) {
+        object->handle = create_image(device->context, &memory->image, flags, contents, &status);
+    } else {
+        object->handle = clCreateBuffer(device->context, flags, memory->size, contents, &status);
+    }
+    object->drop = drop_memory;
+    if (!object->handle) {
+        g_snprintf(action, sizeof action, "%s of %zu bytes",
+                   memory->image.type ? "an image" : "a buffer", memory->size);
+        clr_device_check(device, status, action, err);
+    }
+    return object->handle;
+}
+
+cl_sampler clr_sampler_handle(struct clr_device *device, struct clr_sampler *sampler,
+                              struct clr_error *err)
+{
+    const struct clr_sampler_record *settings = &sampler->settings;
+    cl_int status;
+
+    if (!sampler->object.handle) {
+        sampler->object.handle = clCreateSampler(device->context, (cl_bool)settings->normalized,
+                                                 (cl_addressing_mode)settings->addressing,
+                                                 (cl_filter_mode)settings->filter, &status);
+        sampler->object.drop = drop_sampler;
+        clr_device_check(device, status, "a sampler", err);
+    }
+    return sampler->object.handle;
+}

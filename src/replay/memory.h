@@ -1,0 +1,13 @@
+/* The driver's objects behind buffers, images and samplers, made on first use. */
+#ifndef CLR_REPLAY_MEMORY_H
+#define CLR_REPLAY_MEMORY_H
+
+#include "replay/device.h"
+
+/* `contents`, if given, fills a root allocation that does not exist yet. NULL on failure. */
+cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
+                         struct clr_error *err);
+cl_sampler clr_sampler_handle(struct clr_device *device, struct clr_sampler *sampler,
+                              struct clr_error *err);
+
+#endif

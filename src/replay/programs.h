@@ -1,0 +1,20 @@
+#ifndef CLR_REPLAY_PROGRAMS_H
+#define CLR_REPLAY_PROGRAMS_H
+
+#include "replay/device.h"
+
+/* From now on, programs with the same text and options are built once. It needs annotated
+ * programs: those with variables of their own are never shared. */
+void clr_device_keep_builds(struct clr_device *device);
+
+/* Builds the program unless that is done. NULL, with the build log in the error, on failure. */
+cl_program clr_program_handle(struct clr_device *device, struct clr_program *program,
+                              struct clr_error *err);
+
+/* How long the build took; 0 if there was none. */
+double clr_program_build_seconds(const struct clr_program *program);
+
+/* A program with other text but the same options. Takes the text. */
+struct clr_program *clr_program_variant(const struct clr_program *model, char *source);
+
+#endif

@@ -1,0 +1,90 @@
+/* What a supervisor and its workers say to each other: msgpack over a socket, and a shared page. */
+#ifndef CLR_REPLAY_PROTOCOL_H
+#define CLR_REPLAY_PROTOCOL_H
+
+#include "graph/op.h"
+
+#include <msgpack.h>
+#include <stdatomic.h>
+
+enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
+
+/* A worker sends its devices, then READY, and gets one job. It ends with a report. */
+/* clang-format off */
+#define CLR_MESSAGE_KINDS(K) \
+    K(DEVICE, device) K(READY, ready) K(JOB, job) K(NOTE, note) K(ROWS, rows) K(REPORT, report)
+
+#define CLR_FIELDS_device(F) \
+    F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \
+    F(text, version) F(text, type)
+#define CLR_FIELDS_ready(F) \
+    F(uint, platforms)
+#define CLR_FIELDS_job(F) \
+    F(uint, device) F(text, trace) F(texts, sets) F(uint, open_loop) \
+    F(uint, careful) /* wait after each command */ \
+    F(texts, saves) \
+    F(texts, varies) F(texts, measures) F(uint, executor) \
+    F(uint, begin) F(uint, end) /* positions; a job that has none is a run */
+#define CLR_FIELDS_note(F) \
+    F(text, text)
+#define CLR_FIELDS_rows(F) \
+    F(texts, cells) /* for each of the next positions: its measures, then its status */
+#define CLR_FIELDS_report(F) \
+    F(uint, code) F(text, message) \
+    F(uint, driver_failed) /* and a careful job would tell in which command */ \
+    F(text, status) F(uint, complete) F(texts, unrecorded) \
+    F(uint, launches) F(uint, set_arg_calls) \
+    F(uint, outputs_checked) F(uint, outputs_differing) F(uint, bytes_masked)
+/* clang-format on */
+
+#define CLR_MESSAGE_ENUM(KIND, name) CLR_MESSAGE_##KIND,
+enum clr_message_kind { CLR_MESSAGE_KINDS(CLR_MESSAGE_ENUM) };
+
+#define CLR_MESSAGE_STRUCT(KIND, name) \
+    struct clr_##name##_message { \
+        CLR_FIELDS_##name(CLR_MEMBER) \
+    };
+CLR_MESSAGE_KINDS(CLR_MESSAGE_STRUCT)
+
+#define CLR_MESSAGE_MEMBER(KIND, name) struct clr_##name##_message name;
+struct clr_message {
+    enum clr_message_kind kind;
+    union {
+        char fields;
+        CLR_MESSAGE_KINDS(CLR_MESSAGE_MEMBER)
+    };
+};
+
+/* Blocks until all is written. False if the other side is gone. */
+bool clr_message_send(int descriptor, const struct clr_message *message);
+
+/* Takes the first message off `bytes`, if it is whole. Its texts live in the zone. */
+bool clr_message_take(GByteArray *bytes, struct clr_message *message, msgpack_zone *zone);
+
+/* What a worker is doing, kept where the supervisor can still read it after a crash. */
+struct clr_progress {
+    _Atomic uint64_t ticks; /* the watchdog needs to see this change */
+    _Atomic bool patient;   /* starting, reading or building: no ticks to be expected */
+    bool in_op;
+    enum clr_op_kind op;
+    uint64_t record, launch;
+    char kernel[128];
+    uint64_t launches, set_arg_calls;
+
+    bool in_point;    /* of a sweep, as against the work that all points share */
+    uint64_t horizon; /* the first position that has not been started */
+    bool tried_batching, batched;
+};
+
+static inline void clr_progress_tick(struct clr_progress *progress, bool patient)
+{
+    atomic_store_explicit(&progress->patient, patient, memory_order_relaxed);
+    atomic_store_explicit(&progress->ticks,
+                          atomic_load_explicit(&progress->ticks, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+}
+
+/* As in "launch 3 (kernel blur, record 17)". */
+char *clr_progress_describe(const struct clr_progress *progress);
+
+#endif

@@ -1,0 +1,45 @@
+#include "replay/run.h"
+
+static struct clr_report_message report_of(const struct clr_outcome *outcome)
+{
+    struct clr_report_message report = outcome->report;
+
+    if (outcome->ending == CLR_HUNG)
+        report.status = "hung";
+    else if (report.code == CLR_FAILED)
+        report.status = "crashed";
+    else if (report.code == CLR_CANNOT_RUN)
+        report.status = "unsupported";
+    return report;
+}
+
+int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job, double timeout,
+            struct clr_report_message *report, struct clr_error *err)
+{
+    struct clr_job_message careful = *job;
+    struct clr_outcome first;
+    struct clr_outcome second;
+    gint64 start;
+    bool only_slow;
+
+    if (clr_supervisor_run(supervisor, job, (struct clr_row_sink){0}, &first, err) < 0)
+        return -1;
+    *report = report_of(&first);
+    if (!report->driver_failed)
+        return 0;
+    report->message = g_intern_string(report->message);
+    report->unrecorded = (struct clr_texts){0};
+    careful.careful = true;
+    start = g_get_monotonic_time();
+    if (clr_supervisor_run(supervisor, &careful, (struct clr_row_sink){0}, &second, err) < 0)
+        return -1;
+    /* One wait covers up to a thousand commands, which together may well outlast the timeout. */
+    only_slow = first.ending == CLR_HUNG &&
+                (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC >= timeout / 2;
+    if (second.report.driver_failed || only_slow)
+        *report = report_of(&second);
+    else
+        clr_supervisor_note(supervisor, "the fault does not show with a wait after each command, "
+                                        "so its cause may be any command up to the one named");
+    return 0;
+}

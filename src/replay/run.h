@@ -1,0 +1,12 @@
+/* One replay of a trace, from the supervisor's side. */
+#ifndef CLR_REPLAY_RUN_H
+#define CLR_REPLAY_RUN_H
+
+#include "replay/supervisor.h"
+
+/* After a crash, hang or driver error it replays again, with a wait after each command, to name
+ * the culprit. The report's status is empty if the input was bad. */
+int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job, double timeout,
+            struct clr_report_message *report, struct clr_error *err);
+
+#endif

@@ -1,0 +1,53 @@
+/* Runs jobs in worker processes and never loads a driver itself: drivers crash, hang and corrupt
+ * each other. A worker's death is an outcome like any other. */
+#ifndef CLR_REPLAY_SUPERVISOR_H
+#define CLR_REPLAY_SUPERVISOR_H
+
+#include "replay/protocol.h"
+
+struct clr_supervisor_options {
+    const char *device; /* as --device takes it; may be NULL */
+    double timeout;     /* 0 for none */
+    bool keep_stdout;
+    void (*note)(const char *text); /* gets each distinct message for the user once */
+};
+
+struct clr_supervisor;
+
+struct clr_found_device {
+    struct clr_device_message facts; /* with the platform index counted across drivers */
+    const char *library;
+    size_t driver, index_in_driver;
+};
+
+/* Catches SIGINT, SIGTERM and SIGHUP while it lives. */
+struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *options);
+void clr_supervisor_free(struct clr_supervisor *supervisor);
+void clr_supervisor_note(struct clr_supervisor *supervisor, const char *text);
+
+/* An array of struct clr_found_device, which the supervisor owns. Fails if it would be empty. */
+const GArray *clr_supervisor_devices(struct clr_supervisor *supervisor, struct clr_error *err);
+
+/* Checks that the trace opens, and chooses the device for all jobs. */
+const struct clr_found_device *clr_supervisor_choose(struct clr_supervisor *supervisor,
+                                                     const char *trace, struct clr_error *err);
+
+/* Its texts are valid until the supervisor's next job. */
+struct clr_outcome {
+    enum { CLR_REPORTED, CLR_CRASHED, CLR_HUNG } ending;
+    /* For a dead worker, a failure that names the last command started. */
+    struct clr_report_message report;
+    struct clr_progress progress;
+};
+
+struct clr_row_sink {
+    int (*take)(void *context, struct clr_texts cells, struct clr_error *err);
+    void *context;
+};
+
+/* Fails only if the supervisor does: it got a signal, or cannot start a worker or take a row. */
+int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                       struct clr_row_sink rows, struct clr_outcome *outcome,
+                       struct clr_error *err);
+
+#endif

@@ -1,0 +1,27 @@
+/* The values of one --vary. They are text, which each argument reads in its own type. */
+#ifndef CLR_SWEEP_AXIS_H
+#define CLR_SWEEP_AXIS_H
+
+#include "graph/types.h"
+
+enum { CLR_MAX_POINTS = 1000000000, CLR_VALUE_TEXT = 64 };
+
+struct clr_axis {
+    const char *assignment; /* as typed */
+    char *target;
+    GArray *runs;
+    uint64_t count;
+    bool structural; /* its values are buffers, so each needs a graph of its own */
+};
+
+/* Clear the axis even after a failure. */
+int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_error *err);
+void clr_axis_clear(void *axis);
+
+/* The result may live in `room`. */
+const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char room[CLR_VALUE_TEXT]);
+
+/* The next index whose value needs a check of its own: a range of integers needs only its ends. */
+uint64_t clr_axis_next_to_check(const struct clr_axis *axis, uint64_t index);
+
+#endif

@@ -1,0 +1,286 @@
+#include "sweep/batch_kernels.h"
+
+#include "patch/batch_source.h"
+#include "patch/source.h"
+#include "replay/probes.h"
+#include "replay/programs.h"
+
+enum { MAX_BUILDS = 64, MAX_PROBED_RANGES = 16 };
+
+/* One rewritten program. */
+struct build {
+    struct clr_program *original;
+    struct clr_batch_shape shape;
+    bool sees_groups; /* its kernels may tell how work-items are grouped */
+    GArray *heads;
+    GPtrArray *kernels; /* by head */
+};
+
+struct clr_batch_kernels {
+    struct clr_device *device;
+    GPtrArray *builds;
+    GArray *probed; /* pairs of struct clr_range: as recorded, and with the driver's local size */
+};
+
+static void clear_head(void *head)
+{
+    g_free(((struct clr_batch_head *)head)->swept);
+}
+
+static void free_build(void *pointer)
+{
+    struct build *build = pointer;
+
+    g_array_unref(build->heads);
+    g_ptr_array_unref(build->kernels);
+    g_free(build);
+}
+
+void clr_batch_kernels_free(struct clr_batch_kernels *kernels)
+{
+    if (!kernels)
+        return;
+    g_ptr_array_unref(kernels->builds);
+    g_array_unref(kernels->probed);
+    g_free(kernels);
+}
+
+static const char *obstacle_in_arguments(const struct clr_launch *launch)
+{
+    for (size_t i = 0; i < launch->kernel->count; i++) {
+        const struct clr_param *param = &launch->kernel->params[i];
+        const struct clr_value *arg = &launch->args[i];
+
+        if (!*param->name)
+            return "has no argument names in the trace";
+        if (param->access != CL_KERNEL_ARG_ACCESS_NONE || arg->kind == CLR_VALUE_SAMPLER)
+            return "takes an image or a sampler";
+        if (arg->slot && param->address != CL_KERNEL_ARG_ADDRESS_PRIVATE)
+            return "has its local memory varied";
+    }
+    return NULL;
+}
+
+static const char *obstacle(const struct clr_launch *launch)
+{
+    const struct clr_range *range = &launch->range;
+
+    if (launch->kernel->program->is_binary)
+        return "was recorded as a binary, without source";
+    if (launch->kernel->program->state)
+        return "is in a program with program-scope variables";
+    for (size_t i = 0; i < range->dimensions; i++)
+        if (!range->global[i] || (range->local[i] && range->global[i] % range->local[i]))
+            return "has an empty range, or work-groups of unequal size";
+    return obstacle_in_arguments(launch);
+}
+
+static bool sees_groups(const struct clr_batch_kernels *kernels, const struct clr_program *program)
+{
+    static const char *const words[] = {"local", "group", "barrier", "include", NULL};
+
+    for (guint i = 0; i < kernels->builds->len; i++)
+        if (((const struct build *)kernels->builds->pdata[i])->original == program)
+            return ((const struct build *)kernels->builds->pdata[i])->sees_groups;
+    return clr_source_mentions(program, words);
+}
+
+static const struct clr_range *find_probed(const struct clr_batch_kernels *kernels,
+                                           const struct clr_range *range)
+{
+    for (guint i = 0; i < kernels->probed->len; i += 2)
+        if (memcmp(&g_array_index(kernels->probed, struct clr_range, i), range, sizeof *range) == 0)
+            return &g_array_index(kernels->probed, struct clr_range, i + 1);
+    return NULL;
+}
+
+/* A kernel that can see its work-group must get the size that the driver gives one point. */
+static int pin_local_size(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
+                          struct clr_error *err)
+{
+    struct clr_range pair[] = {launch->range, launch->range};
+
+    if (launch->range.local[0] || find_probed(kernels, &launch->range) ||
+        !sees_groups(kernels, launch->kernel->program))
+        return 0;
+    if (kernels->probed->len == 2 * MAX_PROBED_RANGES)
+        return clr_fail(err, CLR_CANNOT_RUN, "over %d ranges leave their local size to the driver",
+                        MAX_PROBED_RANGES);
+    if (clr_probe_local_size(kernels->device, &pair[1], err) < 0)
+        return -1;
+    g_array_append_vals(kernels->probed, pair, 2);
+    return 0;
+}
+
+/* One point's range, in three dimensions. */
+static struct clr_range point_range(const struct clr_batch_kernels *kernels,
+                                    const struct clr_launch *launch)
+{
+    const struct clr_range *probed = find_probed(kernels, &launch->range);
+    struct clr_range range =
+        probed && sees_groups(kernels, launch->kernel->program) ? *probed : launch->range;
+
+    for (; range.dimensions < 3; range.dimensions++) {
+        range.global[range.dimensions] = 1;
+        range.local[range.dimensions] = range.local[0] ? 1 : 0;
+    }
+    return range;
+}
+
+static struct clr_batch_shape shape_of(const struct clr_batch_kernels *kernels,
+                                       const struct clr_launch *launch)
+{
+    struct clr_range range = point_range(kernels, launch);
+
+    return (struct clr_batch_shape){launch->range.dimensions, range.global[2],
+                                    range.global[2] / MAX(range.local[2], 1)};
+}
+
+static bool head_serves(const struct clr_batch_head *head, const struct clr_launch *launch)
+{
+    if (head->kernel->count != launch->kernel->count)
+        return false;
+    for (size_t i = 0; i < launch->kernel->count; i++)
+        if (head->swept[i] != (launch->args[i].slot != 0))
+            return false;
+    return true;
+}
+
+/* The build that has the launch's head, at *index, or that has room for it there. */
+static struct build *find_build(const struct clr_batch_kernels *kernels,
+                                const struct clr_launch *launch, guint *index)
+{
+    struct clr_batch_shape shape = shape_of(kernels, launch);
+
+    for (guint i = 0; i < kernels->builds->len; i++) {
+        struct build *build = kernels->builds->pdata[i];
+        const struct clr_batch_head *heads = (void *)build->heads->data;
+
+        if (build->original != launch->kernel->program ||
+            memcmp(&build->shape, &shape, sizeof shape) != 0)
+            continue;
+        for (*index = 0; *index < build->heads->len; ++*index)
+            if (heads[*index].kernel->name == launch->kernel->name)
+                break;
+        if (*index == build->heads->len || head_serves(&heads[*index], launch))
+            return build;
+    }
+    return NULL;
+}
+
+static struct build *add_build(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
+                               struct clr_error *err)
+{
+    struct clr_program *program = launch->kernel->program;
+    struct build *build;
+
+    if (kernels->builds->len == MAX_BUILDS) {
+        clr_error_set(err, CLR_CANNOT_RUN, "it would take over %d builds", MAX_BUILDS);
+        return NULL;
+    }
+    if (clr_source_mentions(program, (const char *const[]){"printf", NULL})) {
+        clr_error_set(err, CLR_CANNOT_RUN, "the program of kernel %s uses printf",
+                      launch->kernel->name);
+        return NULL;
+    }
+    build = g_new(struct build, 1);
+    *build = (struct build){program, shape_of(kernels, launch), sees_groups(kernels, program),
+                            g_array_new(false, false, sizeof(struct clr_batch_head)),
+                            g_ptr_array_new_with_free_func(clr_unref)};
+    g_array_set_clear_func(build->heads, clear_head);
+    g_ptr_array_add(kernels->builds, build);
+    return build;
+}
+
+static int add_launch(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
+                      struct clr_error *err)
+{
+    const char *reason = obstacle(launch);
+    struct clr_batch_head head = {launch->kernel, NULL};
+    struct build *build;
+    guint index = 0;
+
+    if (reason)
+        return clr_fail(err, CLR_CANNOT_RUN, "kernel %s %s", launch->kernel->name, reason);
+    if (pin_local_size(kernels, launch, err) < 0)
+        return -1;
+    build = find_build(kernels, launch, &index);
+    if (build && index < build->heads->len)
+        return 0;
+    if (!build)
+        build = add_build(kernels, launch, err);
+    if (!build)
+        return -1;
+    head.swept = g_new(bool, launch->kernel->count);
+    for (size_t i = 0; i < launch->kernel->count; i++)
+        head.swept[i] = launch->args[i].slot;
+    g_array_append_val(build->heads, head);
+    return 0;
+}
+
+static struct clr_kernel *rewritten_kernel(struct clr_program *program,
+                                           const struct clr_kernel *original)
+{
+    g_autoptr(GArray) params = g_array_new(false, false, sizeof(struct clr_param));
+    g_autofree char *name = g_strconcat(CLR_BATCH_PREFIX, original->name, NULL);
+
+    g_array_append_vals(params, original->params, (guint)original->count);
+    for (size_t i = 0; i < original->count; i++)
+        if (clr_param_is_buffer(&original->params[i]))
+            g_array_append_vals(params, &(struct clr_param){.name = "", .type = "ulong"}, 1);
+    return clr_kernel_new(0, program, name, (struct clr_params){params->len, (void *)params->data});
+}
+
+static int rewrite(struct build *build, struct clr_error *err)
+{
+    const struct clr_batch_head *heads = (void *)build->heads->data;
+    char *source = clr_batch_source(build->original, heads, build->heads->len, build->shape, err);
+    struct clr_program *program;
+
+    if (!source)
+        return -1;
+    program = clr_program_variant(build->original, source);
+    for (guint i = 0; i < build->heads->len; i++)
+        g_ptr_array_add(build->kernels, rewritten_kernel(program, heads[i].kernel));
+    clr_unref(program);
+    return 0;
+}
+
+struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device, const GPtrArray *body,
+                                                struct clr_error *err)
+{
+    struct clr_batch_kernels *kernels = g_new(struct clr_batch_kernels, 1);
+    int status = 0;
+
+    *kernels = (struct clr_batch_kernels){device, g_ptr_array_new_with_free_func(free_build),
+                                          g_array_new(false, false, sizeof(struct clr_range))};
+    for (guint i = 0; i < body->len && status == 0; i++)
+        if (((const struct clr_op *)body->pdata[i])->kind == CLR_OP_LAUNCH)
+            status = add_launch(kernels, &((const struct clr_op *)body->pdata[i])->launch, err);
+    for (guint i = 0; i < kernels->builds->len && status == 0; i++)
+        status = rewrite(kernels->builds->pdata[i], err);
+    if (status < 0)
+        g_clear_pointer(&kernels, clr_batch_kernels_free);
+    return kernels;
+}
+
+double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels)
+{
+    double seconds = 0;
+
+    for (guint i = 0; i < kernels->builds->len; i++)
+        seconds += clr_program_build_seconds(((struct build *)kernels->builds->pdata[i])->original);
+    return seconds;
+}
+
+struct clr_kernel *clr_batch_kernel(struct clr_batch_kernels *kernels,
+                                    const struct clr_launch *launch, size_t points,
+                                    struct clr_range *range)
+{
+    guint index = 0;
+    const struct build *build = find_build(kernels, launch, &index);
+
+    *range = point_range(kernels, launch);
+    range->global[2] *= points;
+    return build->kernels->pdata[index];
+}

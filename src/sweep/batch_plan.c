@@ -1,0 +1,233 @@
+#include "sweep/batch_plan.h"
+
+#include "graph/access.h"
+#include "patch/batch_source.h"
+
+enum {
+    ALIGNMENT = 128,     /* of long16, and a multiple of every fill pattern */
+    MAX_DEPTH = 65535,   /* work-groups in dimension 2, on NVIDIA */
+    CPU_BYTES = 1 << 20, /* a batch that stays in the caches */
+    CPU_POINTS = 1024,
+    GPU_BYTES = 32 << 20,
+    GPU_POINTS = 4096,
+};
+
+struct builder {
+    struct clr_batch_plan *batch;
+    struct clr_batch_kernels *kernels;
+    GHashTable *wide; /* from a per-point buffer or sub-buffer to that for all points */
+};
+
+static size_t stride_of(const struct clr_memory *memory)
+{
+    return memory->root->per_point ? (memory->root->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT
+                                   : 0;
+}
+
+static bool is_whole(const struct clr_access *access)
+{
+    return access->span.begin == 0 && access->span.end == access->root->size;
+}
+
+static const char *obstacle(const struct clr_op *op)
+{
+    const struct clr_transfer *transfer = &op->transfer;
+
+    if (op->kind == CLR_OP_LAUNCH)
+        return NULL;
+    if ((transfer->from.memory && transfer->from.memory->image.type) ||
+        (transfer->to.memory && transfer->to.memory->image.type))
+        return "uses an image";
+    return clr_transfer_size(transfer) != transfer->extent.size[0] ? "moves a rectangle" : NULL;
+}
+
+/* What one point takes: the memory that it works on, and all that it needs. */
+struct footprint {
+    size_t working, total, largest, depth;
+};
+
+static void add_footprint(struct footprint *footprint, GHashTable *seen, const struct clr_op *op)
+{
+    struct clr_access access;
+
+    if (op->kind == CLR_OP_LAUNCH)
+        footprint->depth = MAX(footprint->depth, op->launch.range.global[2]);
+    else
+        footprint->total += clr_transfer_size(&op->transfer);
+    CLR_EACH_ACCESS (op, access) {
+        if (g_hash_table_add(seen, access.root)) {
+            footprint->working += stride_of(access.root);
+            footprint->total += stride_of(access.root);
+            footprint->largest = MAX(footprint->largest, stride_of(access.root));
+        }
+    }
+}
+
+int clr_batch_capacity(const struct clr_stage *stage, size_t *points, struct clr_error *err)
+{
+    const struct clr_device *device = stage->device;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct footprint footprint = {1, 1, 1, 1};
+
+    for (guint i = 0; i < stage->plan.body->len; i++) {
+        const struct clr_op *op = stage->plan.body->pdata[i];
+
+        if (obstacle(op))
+            return clr_fail(err, CLR_CANNOT_RUN, "%s (record %zu) %s", clr_op_name(op->kind),
+                            op->record, obstacle(op));
+        add_footprint(&footprint, seen, op);
+    }
+    *points = device->is_cpu ? CLAMP(CPU_BYTES / footprint.working, 2, CPU_POINTS)
+                             : CLAMP(GPU_BYTES / footprint.working, 2, GPU_POINTS);
+    *points = MIN(*points, MAX_DEPTH / footprint.depth);
+    *points = MIN(*points, device->max_allocation / footprint.largest / 2);
+    *points = MIN(*points, device->global_memory / footprint.total / 4);
+    if (*points < 2)
+        return clr_fail(err, CLR_CANNOT_RUN, "two points at once would not fit the device");
+    return 0;
+}
+
+static struct clr_memory *widen(struct builder *builder, struct clr_memory *memory)
+{
+    struct clr_memory *wide =
+        memory->root->per_point ? g_hash_table_lookup(builder->wide, memory) : memory;
+
+    if (wide)
+        return wide;
+    if (memory == memory->root) {
+        /* One more, for drivers that check a rectangle as if its last row were a whole pitch. */
+        wide = clr_buffer_new(0, stride_of(memory) * (builder->batch->points + 1), 0);
+    } else {
+        struct clr_memory *root = widen(builder, memory->root);
+
+        wide = clr_sub_buffer_new(0, root, memory->offset, root->size - memory->offset, 0);
+    }
+    g_hash_table_insert(builder->wide, memory, wide);
+    return wide;
+}
+
+static void add_launch(struct builder *builder, const struct clr_op *op)
+{
+    const struct clr_launch *launch = &op->launch;
+    struct clr_op *node = g_memdup2(op, sizeof *op);
+    size_t next_stride = launch->kernel->count;
+
+    node->launch.kernel = clr_ref(
+        clr_batch_kernel(builder->kernels, launch, builder->batch->points, &node->launch.range));
+    node->launch.args = g_new0(struct clr_value, node->launch.kernel->count);
+    for (size_t i = 0; i < launch->kernel->count; i++) {
+        const struct clr_value *arg = &launch->args[i];
+        cl_ulong stride = arg->kind == CLR_VALUE_MEMORY ? stride_of(arg->memory) : 0;
+
+        if (arg->slot)
+            node->launch.args[i] =
+                clr_value_of_object(builder->batch->tables->pdata[arg->slot - 1]);
+        else if (stride)
+            node->launch.args[i] = clr_value_of_object(widen(builder, arg->memory));
+        else
+            node->launch.args[i] = clr_value_copy(arg);
+        if (clr_param_is_buffer(&launch->kernel->params[i]))
+            node->launch.args[next_stride++] = clr_value_of_bytes(&stride, sizeof stride);
+    }
+    g_ptr_array_add(builder->batch->body, node);
+}
+
+/* A span of a per-point allocation, as a rectangle with a row for each point. */
+static struct clr_side rows_of(struct builder *builder, const struct clr_access *access)
+{
+    return (struct clr_side){
+        widen(builder, access->root),
+        {.origin = {access->span.begin}, .row_pitch = stride_of(access->root)}};
+}
+
+/* A copy or fill from shared bytes. They are repeated once, into a buffer that each batch copies.
+ */
+static void add_broadcast(struct builder *builder, const struct clr_op *op,
+                          const struct clr_access *to)
+{
+    const struct clr_batch_plan *batch = builder->batch;
+    size_t size = to->span.end - to->span.begin;
+    /* With the padding, the copy is one stretch. */
+    size_t width = is_whole(to) ? stride_of(to->root) : size;
+    size_t total = width * batch->points;
+    struct clr_memory *repeated = clr_buffer_new(0, total, 0);
+
+    if (op->kind == CLR_OP_FILL)
+        g_ptr_array_add(batch->setup, clr_fill_node(repeated, (struct clr_span){0, total},
+                                                    op->transfer.data, op->record));
+    else
+        g_ptr_array_add(batch->setup, clr_copy_node(op->transfer.from, clr_side_at(repeated, 0),
+                                                    op->transfer.extent, op->record));
+    for (size_t done = width; op->kind == CLR_OP_COPY && done < total; done *= 2)
+        g_ptr_array_add(batch->setup,
+                        clr_copy_node(clr_side_at(repeated, 0), clr_side_at(repeated, done),
+                                      (struct clr_extent){{MIN(done, total - done), 1, 1}},
+                                      op->record));
+    g_ptr_array_add(batch->body,
+                    clr_copy_node(clr_side_at(repeated, 0), rows_of(builder, to),
+                                  (struct clr_extent){{width, batch->points, 1}}, op->record));
+    clr_unref(repeated);
+}
+
+static void add_transfer(struct builder *builder, const struct clr_op *op)
+{
+    const struct clr_batch_plan *batch = builder->batch;
+    struct clr_extent rows = {{op->transfer.extent.size[0], batch->points, 1}};
+    struct clr_access first;
+    struct clr_access last;
+    struct clr_op read = *op;
+    size_t cursor = 0;
+
+    clr_next_access(op, &cursor, &first);
+    if (!clr_next_access(op, &cursor, &last))
+        last = first;
+    if (op->kind == CLR_OP_READ) {
+        if (first.root->per_point) {
+            read.transfer.from = rows_of(builder, &first);
+            read.transfer.extent = rows;
+        }
+        g_ptr_array_add(batch->body, clr_op_copy(&read));
+        g_ptr_array_add(batch->reads, batch->body->pdata[batch->body->len - 1]);
+    } else if (op->kind == CLR_OP_FILL && is_whole(&last)) {
+        g_ptr_array_add(batch->body,
+                        clr_fill_node(widen(builder, last.root),
+                                      (struct clr_span){0, stride_of(last.root) * batch->points},
+                                      op->transfer.data, op->record));
+    } else if (op->kind == CLR_OP_COPY && first.root->per_point) {
+        g_ptr_array_add(batch->body, clr_copy_node(rows_of(builder, &first),
+                                                   rows_of(builder, &last), rows, op->record));
+    } else {
+        add_broadcast(builder, op, &last);
+    }
+}
+
+void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *stage,
+                         struct clr_batch_kernels *kernels, size_t points)
+{
+    g_autoptr(GHashTable) wide = g_hash_table_new_full(NULL, NULL, NULL, clr_unref);
+    struct builder builder = {batch, kernels, wide};
+
+    *batch = (struct clr_batch_plan){
+        .points = points,
+        .setup = g_ptr_array_new_with_free_func(clr_op_free),
+        .body = g_ptr_array_new_with_free_func(clr_op_free),
+        .reads = g_ptr_array_new(),
+        .tables = g_ptr_array_new_with_free_func(clr_unref),
+    };
+    for (size_t i = 0; i < clr_patches_slot_count(stage->patches); i++)
+        g_ptr_array_add(batch->tables,
+                        clr_buffer_new(0, clr_patches_slot(stage->patches, i)->size * points, 0));
+    for (guint i = 0; i < stage->plan.body->len; i++) {
+        const struct clr_op *op = stage->plan.body->pdata[i];
+
+        (op->kind == CLR_OP_LAUNCH ? add_launch : add_transfer)(&builder, op);
+    }
+}
+
+void clr_batch_plan_clear(struct clr_batch_plan *batch)
+{
+    g_clear_pointer(&batch->setup, g_ptr_array_unref);
+    g_clear_pointer(&batch->body, g_ptr_array_unref);
+    g_clear_pointer(&batch->reads, g_ptr_array_unref);
+    g_clear_pointer(&batch->tables, g_ptr_array_unref);
+}

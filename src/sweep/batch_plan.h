@@ -1,0 +1,24 @@
+/* Turns a plan's body into ops that run many points at once. Each per-point allocation is
+ * replicated as a whole, so that arguments which alias still do; null and shared buffers stay. */
+#ifndef CLR_SWEEP_BATCH_PLAN_H
+#define CLR_SWEEP_BATCH_PLAN_H
+
+#include "sweep/batch_kernels.h"
+#include "sweep/stage.h"
+
+struct clr_batch_plan {
+    size_t points;
+    GPtrArray *setup;  /* ops to run once */
+    GPtrArray *body;   /* ops for each batch */
+    GPtrArray *reads;  /* the body's: each gives all points back to back, or one for all */
+    GPtrArray *tables; /* by slot: the buffer that takes the batch's values */
+};
+
+/* How many points the device's memory and caches suit. Fails, with the reason, below two. */
+int clr_batch_capacity(const struct clr_stage *stage, size_t *points, struct clr_error *err);
+
+void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *stage,
+                         struct clr_batch_kernels *kernels, size_t points);
+void clr_batch_plan_clear(struct clr_batch_plan *batch);
+
+#endif

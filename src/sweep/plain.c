@@ -1,0 +1,135 @@
+#include "sweep/plain.h"
+
+enum { MAX_POINTS_IN_FLIGHT = 64, MAX_BYTES_IN_FLIGHT = 64 << 20 };
+
+struct plain {
+    const struct clr_stage *stage;
+    struct clr_point_sink sink;
+    GPtrArray *swept;    /* the body's arguments that have a slot */
+    GPtrArray *stateful; /* its kernels whose programs have variables */
+    GPtrArray *ring;     /* a set of outputs for each point in flight */
+    const unsigned char **bytes;
+    uint64_t delivered; /* the first position that the sink has not had */
+};
+
+static void survey_launch(struct plain *plain, const struct clr_launch *launch)
+{
+    for (size_t i = 0; i < launch->kernel->count; i++)
+        if (launch->args[i].slot)
+            g_ptr_array_add(plain->swept, &launch->args[i]);
+    if (launch->kernel->program->state && !g_ptr_array_find(plain->stateful, launch->kernel, NULL))
+        g_ptr_array_add(plain->stateful, launch->kernel);
+}
+
+static void survey(struct plain *plain)
+{
+    const struct clr_stage *stage = plain->stage;
+    size_t bytes = 0;
+
+    for (guint i = 0; i < stage->plan.body->len; i++) {
+        const struct clr_op *op = stage->plan.body->pdata[i];
+
+        if (op->kind == CLR_OP_LAUNCH)
+            survey_launch(plain, &op->launch);
+        else if (op->kind == CLR_OP_READ)
+            bytes += clr_transfer_size(&op->transfer);
+    }
+    do
+        g_ptr_array_add(plain->ring, clr_outputs_for(stage->reads));
+    while (!stage->careful && plain->ring->len < MAX_POINTS_IN_FLIGHT &&
+           (plain->ring->len < 2 || plain->ring->len * bytes < MAX_BYTES_IN_FLIGHT));
+}
+
+static const GPtrArray *outputs_at(const struct plain *plain, uint64_t position)
+{
+    return plain->ring->pdata[position % plain->ring->len];
+}
+
+static int deliver_until(struct plain *plain, uint64_t end, struct clr_error *err)
+{
+    for (; plain->delivered < end; plain->delivered++) {
+        const GPtrArray *outputs = outputs_at(plain, plain->delivered);
+
+        if (clr_stage_collect(plain->stage, outputs, err) < 0)
+            return -1;
+        for (guint i = 0; i < outputs->len; i++)
+            plain->bytes[i] = ((const struct clr_output *)outputs->pdata[i])->bytes;
+        plain->sink.take(plain->sink.context, plain->bytes, NULL);
+    }
+    return 0;
+}
+
+static void set_values(const struct plain *plain, uint64_t position)
+{
+    size_t count = clr_patches_slot_count(plain->stage->patches);
+    g_autofree struct clr_value *values = g_new(struct clr_value, count);
+
+    for (size_t i = 0; i < count; i++)
+        values[i] = clr_stage_value(plain->stage, i, position);
+    for (guint i = 0; i < plain->swept->len; i++) {
+        struct clr_value *arg = plain->swept->pdata[i];
+        size_t slot = arg->slot - 1U;
+
+        clr_value_clear(arg);
+        *arg = clr_value_copy(&values[slot]);
+    }
+    for (size_t i = 0; i < count; i++)
+        clr_value_clear(&values[i]);
+}
+
+/* Only a new build resets a program's variables. */
+static void reset_programs(const struct plain *plain)
+{
+    for (guint i = 0; i < plain->stateful->len; i++) {
+        struct clr_kernel *kernel = plain->stateful->pdata[i];
+
+        clr_object_drop_handle(&kernel->object);
+        clr_object_drop_handle(&kernel->program->object);
+    }
+}
+
+/* A refusal is the point's own only if all that came before it ends well: on a GPU, an earlier
+ * fault also shows as a refusal. */
+static int fail_point(struct plain *plain, uint64_t position, struct clr_error *err)
+{
+    g_autofree char *reason = g_strdup_printf("failed: %s", err->message);
+
+    if (err->code != CLR_CANNOT_RUN || clr_executor_finish(plain->stage->executor, err) < 0 ||
+        deliver_until(plain, position, err) < 0)
+        return -1;
+    plain->stage->device->failed = false;
+    plain->sink.take(plain->sink.context, NULL, reason);
+    plain->delivered++;
+    return 0;
+}
+
+static int run_point(struct plain *plain, uint64_t position, struct clr_error *err)
+{
+    const struct clr_stage *stage = plain->stage;
+
+    if (position - plain->delivered == plain->ring->len &&
+        deliver_until(plain, plain->delivered + 1, err) < 0)
+        return -1;
+    clr_stage_reach(stage, position + 1);
+    set_values(plain, position);
+    reset_programs(plain);
+    if (clr_stage_enqueue(stage, stage->plan.body, outputs_at(plain, position), err) < 0)
+        return fail_point(plain, position, err);
+    return 0;
+}
+
+int clr_run_plain(const struct clr_stage *stage, uint64_t begin, uint64_t end,
+                  struct clr_point_sink sink, struct clr_error *err)
+{
+    g_autoptr(GPtrArray) swept = g_ptr_array_new();
+    g_autoptr(GPtrArray) stateful = g_ptr_array_new();
+    g_autoptr(GPtrArray) ring = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
+    struct plain plain = {stage, sink, swept, stateful, ring, bytes, begin};
+
+    survey(&plain);
+    for (uint64_t position = begin; position < end; position++)
+        if (run_point(&plain, position, err) < 0)
+            return -1;
+    return deliver_until(&plain, end, err);
+}

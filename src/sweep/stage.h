@@ -1,0 +1,41 @@
+/* A plan whose prologue has run, ready for points: what both sweep executors work from. */
+#ifndef CLR_SWEEP_STAGE_H
+#define CLR_SWEEP_STAGE_H
+
+#include "graph/plan.h"
+#include "patch/patches.h"
+#include "replay/executor.h"
+#include "sweep/space.h"
+
+struct clr_stage {
+    struct clr_device *device;
+    struct clr_executor *executor;
+    const struct clr_space *space;
+    struct clr_patches *patches;
+    struct clr_plan plan;
+    GPtrArray *reads; /* the body's, in order */
+    bool careful;
+};
+
+/* Gets points in order: the bytes of each of the stage's reads, or else why the point failed. */
+struct clr_point_sink {
+    void (*take)(void *context, const unsigned char *const *outputs, const char *failure);
+    void *context;
+};
+
+/* The value of a slot at a position. All values have been checked, so this cannot fail. */
+struct clr_value clr_stage_value(const struct clr_stage *stage, size_t slot, uint64_t position);
+
+/* Tells the supervisor that positions before `end` may be on the device. */
+void clr_stage_reach(const struct clr_stage *stage, uint64_t end);
+
+/* New outputs for the READ ops in `reads`. */
+GPtrArray *clr_outputs_for(const GPtrArray *reads);
+
+/* Enqueues the ops, with their reads going to `outputs`. */
+int clr_stage_enqueue(const struct clr_stage *stage, const GPtrArray *ops, const GPtrArray *outputs,
+                      struct clr_error *err);
+int clr_stage_collect(const struct clr_stage *stage, const GPtrArray *outputs,
+                      struct clr_error *err);
+
+#endif
