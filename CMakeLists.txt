@@ -6,12 +6,16 @@ option(CLREPLAY_TESTS "Build the tests and benchmarks" OFF)
 option(CLREPLAY_SANITIZE "Build all but the layer with ASan and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The path of one launch crosses many small files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)

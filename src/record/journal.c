@@ -104,11 +104,8 @@ uint64_t journal_frame_locked(void)
     return spool.frame;
 }
 
-void journal_count_set_locked(void)
+void journal_count_set(void)
 {
-    _Atomic uint64_t *count = spool.process && !forked ? &spool.process->arguments_set : NULL;
-
-    if (count)
-        atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + 1,
-                              memory_order_relaxed);
+    if (spool.process && !forked)
+        atomic_fetch_add_explicit(&spool.process->arguments_set, 1, memory_order_relaxed);
 }

@@ -29,6 +29,8 @@ cl_int journal_name_call(const char *call, cl_int status);
 
 /* The frame that the next record goes to. Deltas restart when it changes. */
 uint64_t journal_frame_locked(void);
-void journal_count_set_locked(void);
+
+/* Counts a clSetKernelArg call. */
+void journal_count_set(void);
 
 #endif

@@ -1,18 +1,29 @@
 /* Kernel objects and their arguments. Setting one stores nothing: the launch does. */
 #include "record/kernels.h"
 
+static void store_large(struct value *value, const void *bytes, size_t size)
+{
+    if (size > value->capacity) {
+        free(value->large);
+        value->large = layer_allocate(size);
+        value->capacity = size;
+    }
+    memcpy(value->large, bytes, size);
+}
+
 void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, const void *bytes)
 {
     value->form = form;
     value->number = number;
+    memset(value->small, 0, sizeof value->small);
     if (form != CLR_ARG_BYTES)
         return;
-    if (number > sizeof value->small && number > value->capacity) {
-        free(value->large);
-        value->large = layer_allocate(number);
-        value->capacity = number;
-    }
-    memcpy(number > sizeof value->small ? value->large : value->small, bytes, number);
+    if (number == sizeof(cl_int)) /* the commonest size, which this copies without a call */
+        memcpy(value->small, bytes, sizeof(cl_int));
+    else if (number <= sizeof value->small)
+        memcpy(value->small, bytes, number);
+    else
+        store_large(value, bytes, number);
 }
 
 void values_clear(struct value *values, size_t count)
@@ -95,17 +106,17 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *error)
 
 /* The signature decides whether bytes are a handle: a ulong may equal one. With no signature,
  * bytes that equal a live handle are taken for it. */
-static void store_argument_locked(struct value *value, enum param_role role, size_t size,
-                                  const void *bytes)
+static void store_argument(struct value *value, enum param_role role, size_t size,
+                           const void *bytes)
 {
     void *handle = NULL;
     uint64_t id = 0;
 
     if (bytes && size == sizeof handle && role != PARAM_VALUE) {
         memcpy(&handle, bytes, sizeof handle);
-        id = id_of_locked(handle, OBJECT_MEMORY);
+        id = id_of(handle, OBJECT_MEMORY);
         if (!id)
-            id = id_of_locked(handle, OBJECT_SAMPLER);
+            id = id_of(handle, OBJECT_SAMPLER);
     }
     if (id)
         value_assign(value, CLR_ARG_OBJECT, id, NULL);
@@ -121,20 +132,17 @@ static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t s
                                        const void *bytes)
 {
     cl_int status = next.clSetKernelArg(handle, index, size, bytes);
-    struct kernel *kernel;
+    struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
+    uint64_t id = kernel ? kernel->function->id : 0;
 
-    journal_lock();
-    journal_count_set_locked();
-    kernel = object_find_locked(handle, OBJECT_KERNEL);
+    journal_count_set();
     if (status != CL_SUCCESS)
-        journal_end(
-            journal_begin_locked(RECORD(BAD_ARGUMENT, bad_argument,
-                                        kernel ? kernel->function->id : 0, index, size, !bytes),
-                                 NULL),
+        return journal_end(
+            journal_begin(RECORD(BAD_ARGUMENT, bad_argument, id, index, size, !bytes), NULL),
             status);
-    else if (kernel && index < kernel->function->count)
-        store_argument_locked(&kernel->values[index], kernel->function->roles[index], size, bytes);
-    journal_unlock();
+    /* No lock: OpenCL leaves it to the program to use a kernel object from one thread at a time. */
+    if (kernel && index < kernel->function->count)
+        store_argument(&kernel->values[index], kernel->function->roles[index], size, bytes);
     return status;
 }
 

@@ -16,7 +16,7 @@ struct value {
     uint64_t number; /* as in struct clr_arg */
     size_t capacity; /* of `large` */
     unsigned char *large;
-    unsigned char small[16];
+    unsigned char small[16]; /* zero past the value's bytes */
 };
 
 enum param_role { PARAM_UNKNOWN, PARAM_VALUE, PARAM_OBJECT };

@@ -5,9 +5,11 @@
 
 static bool same_value(const struct value *one, const struct value *other)
 {
-    return one->form == other->form && one->number == other->number &&
-           (one->form != CLR_ARG_BYTES ||
-            memcmp(value_bytes(one), value_bytes(other), one->number) == 0);
+    if (one->form != other->form || one->number != other->number)
+        return false;
+    if (one->form == CLR_ARG_BYTES && one->number > sizeof one->small)
+        return memcmp(one->large, other->large, one->number) == 0;
+    return memcmp(one->small, other->small, sizeof one->small) == 0;
 }
 
 static bool can_step(const struct value *before, const struct value *after)

@@ -2,6 +2,16 @@
 
 static struct object *live;
 
+/* Counts the handles that have gone, but for events, which are never cached. */
+static _Atomic uint64_t departures;
+
+/* Lets a thread that sets the same arguments over and over do so without the lock. */
+static _Thread_local struct cached {
+    const void *handle;
+    struct object *object;
+    uint64_t departures;
+} cache[16];
+
 uint64_t new_id(void)
 {
     static _Atomic uint64_t last;
@@ -39,6 +49,8 @@ static void forget_handle_locked(struct object *object)
 {
     if (object->handle)
         HASH_DEL(live, object);
+    if (object->kind != OBJECT_EVENT)
+        departures++;
     object->handle = NULL;
 }
 
@@ -80,10 +92,15 @@ void *object_find_locked(const void *handle, enum object_kind kind)
 
 void *object_find(const void *handle, enum object_kind kind)
 {
-    void *object;
+    struct cached *cached = &cache[HASH_POINTER(handle) % CLR_COUNT(cache)];
+    struct object *object;
 
+    if (cached->object && cached->handle == handle && cached->departures == departures)
+        return cached->object->kind == kind ? cached->object : NULL;
     journal_lock();
     object = object_find_locked(handle, kind);
+    if (object && kind != OBJECT_EVENT)
+        *cached = (struct cached){handle, object, departures};
     journal_unlock();
     return object;
 }

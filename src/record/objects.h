@@ -4,8 +4,8 @@
 
 #include "record/journal.h"
 
-#define HASH_FUNCTION(key, length, hash) \
-    ((hash) = (unsigned)((uintptr_t) * (void *const *)(key)*0x9e3779b97f4a7c15U >> 32))
+#define HASH_POINTER(pointer) ((unsigned)((uintptr_t)(pointer)*0x9e3779b97f4a7c15U >> 32))
+#define HASH_FUNCTION(key, length, hash) ((hash) = HASH_POINTER(*(void *const *)(key)))
 #include <uthash.h>
 
 enum object_kind {

@@ -118,7 +118,10 @@ static int write_scratch(void *context, const char *bytes, size_t size)
 {
     struct clr_spool_writer *writer = context;
 
-    if (msgpack_sbuffer_write(&writer->scratch, bytes, size) != 0)
+    /* Most values are one byte, for which a call to memcpy is the larger cost. */
+    if (size == 1 && writer->scratch.size < writer->scratch.alloc)
+        writer->scratch.data[writer->scratch.size++] = *bytes;
+    else if (msgpack_sbuffer_write(&writer->scratch, bytes, size) != 0)
         stop(writer, ENOMEM);
     return 0;
 }
