@@ -1,4 +1,4 @@
 foreach(name chain loop)
-  add_executable(${name} ${name}.c)
-  target_link_libraries(${name} PRIVATE opencl_support)
+  add_executable(${name} ${name}.c opencl.c)
+  target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
 endforeach()

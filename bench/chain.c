@@ -1,7 +1,7 @@
 /* A sweep as one would write it by hand: it builds once, sets only the argument that changes,
  * resets its buffer on the device, and reads and sums each point.
  * Usage: chain POINTS FILE.csv. With one point, it is the program to record. */
-#include "support/opencl.h"
+#include "opencl.h"
 
 enum { ITEMS = 256, CHAIN = 32 };
 

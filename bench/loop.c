@@ -1,6 +1,6 @@
 /* Many small launches, each after six clSetKernelArg calls of which one changes a value.
  * Usage: loop LAUNCHES GAIN. Prints the sum of the result. */
-#include "support/opencl.h"
+#include "opencl.h"
 
 /* Without a wait now and then, a driver's queue would grow with the number of launches. */
 enum { ITEMS = 64, LAUNCHES_PER_WAIT = 1000 };

@@ -37,8 +37,8 @@ bool clr_parse_integer(const char *text, clr_wide *integer)
         *integer = *sign == '-' ? -*integer : *integer;
         return true;
     }
-    /* Past 2^53 a double no longer tells which integer was meant. */
-    if (!clr_parse_real(text, &real) || real != floor(real) || fabs(real) > 0x1p53)
+    /* From 2^53 on, a double no longer tells which integer was meant. */
+    if (!clr_parse_real(text, &real) || real != floor(real) || fabs(real) >= 0x1p53)
         return false;
     *integer = (int64_t)real;
     return true;

@@ -1,4 +1,4 @@
-#include "support/opencl.h"
+#include "opencl.h"
 
 cl_device_id device;
 cl_context context;
@@ -18,15 +18,8 @@ void open_device(void)
     CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     REQUIRE(context);
-    queue = new_queue(0);
-}
-
-cl_command_queue new_queue(cl_command_queue_properties properties)
-{
-    cl_command_queue made = clCreateCommandQueue(context, device, properties, NULL);
-
-    REQUIRE(made);
-    return made;
+    queue = clCreateCommandQueue(context, device, 0, NULL);
+    REQUIRE(queue);
 }
 
 cl_program build(const char *source, const char *options)

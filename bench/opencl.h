@@ -1,7 +1,7 @@
-/* Set-up for the OpenCL programs that tests and benchmarks record. They know nothing of clreplay,
+/* Set-up for the OpenCL programs that the benchmarks time. They know nothing of clreplay,
  * use the first device, and exit with 1 on any error. */
-#ifndef SUPPORT_OPENCL_H
-#define SUPPORT_OPENCL_H
+#ifndef BENCH_OPENCL_H
+#define BENCH_OPENCL_H
 
 #include <CL/cl.h>
 #include <stdbool.h>
@@ -27,7 +27,7 @@ static inline void require(bool holds, const char *text, int line)
 }
 
 void open_device(void);
-cl_command_queue new_queue(cl_command_queue_properties properties);
+
 cl_program build(const char *source, const char *options);
 cl_kernel kernel_of(cl_program program, const char *name);
 

@@ -1,0 +1,89 @@
+"""Runs clreplay and the programs under tests/programs, as a user would."""
+
+import collections
+import csv
+import json
+import os
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLREPLAY_BUILD", ROOT / "build")).resolve()
+CLREPLAY = BUILD / "bin/clreplay"
+TIMEOUT = 120
+POCL = "/etc/OpenCL/vendors/pocl.icd"
+DRIVERS = os.environ.get("CLREPLAY_TEST_DRIVERS", POCL).split(":")
+
+
+def execute(*command, code=0, **options):
+    """`code` is the exit status to expect, or None for any."""
+    words = [str(word) for word in command]
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run(
+        words, stderr=subprocess.PIPE, errors="replace", timeout=TIMEOUT, check=False, **options
+    )
+    assert "Sanitizer" not in done.stderr
+    assert "runtime error" not in done.stderr
+    assert code in (None, done.returncode), f"{words} gave {done.returncode}:\n{done.stderr}"
+    return done
+
+
+def clreplay(*arguments, **options):
+    return execute(CLREPLAY, *arguments, **options)
+
+
+def as_json(*arguments, **options):
+    return json.loads(clreplay(*arguments, "--json", **options).stdout)
+
+
+def program(name, *arguments):
+    return [sys.executable, ROOT / "tests/programs" / f"{name}.py", *arguments]
+
+
+def plain(*arguments):
+    """What a program prints without clreplay."""
+    return json.loads(execute(*program(*arguments)).stdout)
+
+
+def record(*arguments, options=(), **more):
+    """Records into t.cltrace."""
+    return clreplay("record", "-o", "t.cltrace", *options, "--", *program(*arguments), **more)
+
+
+def run(*arguments, **options):
+    return as_json("run", "t.cltrace", *arguments, **options)
+
+
+def saved(*arguments):
+    """The last output of a replay, as uints."""
+    run("--save", "last=out.bin", *arguments)
+    return read_words("out.bin")
+
+
+def read_words(path):
+    data = Path(path).read_bytes()
+    return list(struct.unpack(f"{len(data) // 4}I", data))
+
+
+def sweep(*arguments, **options):
+    """Returns the JSON totals with the messages added, and the rows."""
+    done = clreplay("sweep", "t.cltrace", "-o", "r.csv", "--json", *arguments, **options)
+    with open("r.csv", newline="") as file:
+        return json.loads(done.stdout) | {"messages": done.stderr}, list(csv.DictReader(file))
+
+
+def counting(**more):
+    """An environment with the counting layer in it."""
+    Path("calls.log").unlink(missing_ok=True)
+    layer = str(BUILD / "tests/libcounting_layer.so")
+    return os.environ | {"OPENCL_LAYERS": layer, "COUNTING_LOG": "calls.log"} | more
+
+
+def counted():
+    return collections.Counter(Path("calls.log").read_text().split())
+
+
+def last_message(done):
+    return done.stderr.splitlines()[-1]

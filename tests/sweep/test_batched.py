@@ -1,0 +1,85 @@
+"""Kernels that a careless rewrite would get wrong, against the program run once for each point."""
+
+import json
+
+import numpy as np
+import pytest
+
+from support.harness import clreplay, execute, plain, record, sweep
+
+PARAMETERS = "global uint *out, global const uint *in, uint p"
+HEAD = f"kernel void k({PARAMETERS})"
+SIMPLE = "{ out[get_global_id(0)] += p * in[get_global_id(0)]; }"
+IDS = """
+#define ASK(d) (get_global_id(d) + 3 * get_global_size(d) + 5 * get_group_id(d) \\
+    + 7 * get_num_groups(d) + 11 * get_local_id(d) + 13 * get_local_size(d))
+#define AT(d) (get_global_id(d) - get_global_offset(d))
+uint ids(void) { return ((get_work_dim() * 31 + ASK(0)) * 31 + ASK(1)) * 31 + ASK(2); }
+""" + HEAD + "{ out[(AT(2) * get_global_size(1) + AT(1)) * get_global_size(0) + AT(0)] += ids() * p; }"
+TOTAL = """ size_t l = get_local_id(0); tile[l] = in[get_global_id(0)] * p;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!l) for (int i = 0; i < 32; i++) out[get_group_id(0)] += tile[i]; }"""
+
+BATCHED = {
+    "ids in one dimension": (IDS, {"local": 32}),
+    "ids in three dimensions": (IDS, {"size": [4, 8, 6], "local": [2, 4, 3], "offset": [1, 2, 3]}),
+    "local size left open": (IDS, {"size": [16, 16]}),
+    "local size unseen": (HEAD + SIMPLE, {"size": 251}),
+    "local array": (HEAD + "{ local uint tile[32];" + TOTAL, {"local": 32}),
+    "local argument": (f"kernel void k({PARAMETERS}, local uint *tile) {{" + TOTAL, {"local": 32, "extra": 128}),
+    "atomics": (HEAD + "{ atomic_add(out + in[get_global_id(0)] % 3, p); }", {}),
+    "aliased buffers": (HEAD + "{ size_t i = get_global_id(0); out[i] += p; out[i] += in[i]; }", {"alias": True}),
+    "null buffer": (f"kernel void k({PARAMETERS}, global uint *o) {{ out[get_global_id(0)] += o ? 1 : p; }}", {"extra": None}),
+    "constant space": ("kernel void k(global uint *out, constant uint *in, const uint p)" + SIMPLE, {}),
+    "awkward text": (
+        f"// {HEAD} {{\n{HEAD};\n#if 0\n{HEAD} {{ }}\n#else\n"
+        "kernel __attribute__((reqd_work_group_size(32, 1, 1))) void\n"
+        "k(global uint *restrict const out, /* ) { */\r\n global const uint in[], uint p)\n"
+        "{ out[get_global_id(0)] += p * __LINE__ + in[1]; }\n#endif\n",
+        {"local": 32},
+    ),
+}
+DECLINED = {
+    "macro": (f"#define MAKE(name) kernel void name({PARAMETERS}) {SIMPLE}\nMAKE(k)", {}),
+    "printf": (HEAD + '{ if (p > 99) printf("!"); out[get_global_id(0)] += p; }', {}),
+    "rewritten kernels": (f"{HEAD} {SIMPLE} kernel void j({PARAMETERS}) {{ k(out, in, p); }}", {}),
+    "comes out differently": (HEAD + "{ out[get_global_id(0)] += p + sizeof __func__; }", {}),
+    "program-scope": (
+        "global uint seen = 5;" + HEAD + "{ seen += p; out[0] = seen; }",
+        {"size": 1, "options": "-cl-std=CL3.0", "rebuild": True},
+    ),
+}
+GAINS = range(2, 9)
+
+
+def check_sweep(text, shape, *options):
+    expected = plain("patchable", "any_kernel", text, json.dumps(shape), *GAINS)
+    record("patchable", "any_kernel", text, json.dumps(shape), 1)
+    totals, rows = sweep("--vary", f"k.p={GAINS[0]}..{GAINS[-1]}", *options)
+    for gain, output in zip(GAINS, expected, strict=True):
+        np.array(output, np.uint32).tofile(str(gain))
+    digests = execute("xxhsum", "-H3", *GAINS).stdout.splitlines()
+    assert all(row["hash(last)"] in digest for row, digest in zip(rows, digests, strict=True))
+    assert len({row["hash(last)"] for row in rows}) == len(GAINS)
+    return totals
+
+
+@pytest.mark.parametrize("name", BATCHED)
+def test_batched_equals_the_program(driver, name):
+    assert check_sweep(*BATCHED[name], "--executor", "batched")["executor"] == "batched"
+
+
+@pytest.mark.parametrize("reason", DECLINED)
+def test_the_fallback_says_why(reason):
+    totals = check_sweep(*DECLINED[reason])
+    assert totals["executor"] == "plain"
+    assert reason in totals["messages"]
+    options = ["--vary", "k.p=2..8", "--executor", "batched", "-o", "r.csv"]
+    assert reason in clreplay("sweep", "t.cltrace", *options, code=125).stderr
+
+
+def test_many_points_take_few_launches(driver):
+    record("patchable", "steps", 1, 1, 1)
+    totals, rows = sweep("--vary=step_up@1.by=1..20011", "--measure=sum(last)", "--executor=batched")
+    assert [int(row["sum(last)"]) for row in rows] == [8 * 2016 + 64 * (5 + 2 * by) for by in range(1, 20012)]
+    assert totals["launches"] < 100

@@ -1,0 +1,48 @@
+"""Traces are what docs/format.md says, and old ones keep opening."""
+
+import json
+import struct
+from pathlib import Path
+
+from support import trace_file
+from support.harness import ROOT, as_json, clreplay, record, run
+
+FROZEN = ROOT / "traces/format-1.cltrace"
+
+
+def test_the_page_is_enough_to_read_a_trace():
+    printed = json.loads(record("api", "repeats", 30000).stdout)
+    header, frames = trace_file.load("t.cltrace")
+    assert next(iter(header.items())) == ("clreplay", 1)
+    assert header["program"][-2:] == ["repeats", "30000"]
+    assert len(frames) > 2
+    factors = [launch[1] for frame in frames for launch in trace_file.launches(frame)]
+    assert factors == [struct.pack("I", turn // 2) for turn in range(30000)]
+    by_kind = {record["kind"]: record for frame in frames for record in frame}
+    assert b"kernel void scale" in by_kind["source"]["data"]
+    assert [param[:2] for param in by_kind["kernel"]["params"]] == [["v", "uint*"], ["by", "uint"]]
+    assert by_kind["result"]["data"] == struct.pack("64I", *printed[0])
+    assert frames[-1][-1]["kind"] == "end"
+    assert run()["set_arg_calls"] == 15001
+
+
+def test_a_payload_is_stored_once():
+    record("api", "repeats", 1, 20)
+    assert 1 << 20 < Path("t.cltrace").stat().st_size < 1.01 * (1 << 20)
+    uploads = [r["data"] for r in trace_file.load("t.cltrace")[1][0] if r["kind"] == "write"]
+    assert (len(uploads), len(set(uploads)), len(uploads[0])) == (20, 1, 1 << 20)
+
+
+def test_the_frozen_trace_has_every_kind_and_dump_agrees_with_the_page():
+    records = [record for frame in trace_file.load(FROZEN)[1] for record in frame]
+    assert {record["kind"] for record in records} == set(trace_file.NUMBERS)
+    lines = [json.loads(line) for line in clreplay("dump", FROZEN, "--json").stdout.splitlines()]
+    assert len(clreplay("dump", FROZEN).stdout.splitlines()) == len(records)
+    for line, stored in zip(lines, records, strict=True):
+        simple = {key: value for key, value in stored.items() if isinstance(value, int | str)}
+        assert {key: line[key] for key in simple} == simple
+
+
+def test_the_frozen_trace_replays(driver):
+    result = as_json("run", FROZEN)
+    assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 16, 14)
