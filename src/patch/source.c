@@ -31,9 +31,16 @@ bool clr_source_mentions(const struct clr_program *program, const char *const *p
     return found;
 }
 
-bool clr_source_may_have_state(const struct clr_program *program)
+/* Whether the options ask for OpenCL C 2.0 or later, which allows program-scope variables. */
+static bool is_modern(const struct clr_program *program)
 {
     return g_regex_match_simple("-cl-std=CL(2|3|C\\+\\+)", program->options, G_REGEX_CASELESS, 0);
+}
+
+bool clr_source_may_hide_state(const struct clr_program *program)
+{
+    return !program->state && is_modern(program) &&
+           (program->is_binary || clr_source_mentions(program, (const char *const[]){"include", NULL}));
 }
 
 static bool is_any(const struct clr_token *token, const char *const *words)
@@ -46,6 +53,7 @@ static bool is_any(const struct clr_token *token, const char *const *words)
 /* What one declaration shows, outside its brackets. */
 struct declaration {
     bool global, immutable, initialised;
+    bool spelled_out; /* it starts with a type, not with a macro that may mean __constant */
     const struct clr_token *end; /* its ; or the } of a function */
 };
 
@@ -53,7 +61,15 @@ static struct declaration read_declaration(const struct clr_token *token)
 {
     static const char *const global[] = {"global", "__global", NULL};
     static const char *const immutable[] = {"constant", "__constant", "typedef", "sampler_t", NULL};
+    static const char *const specifiers[] = {"static", "volatile", "struct", "unsigned", NULL};
+    const struct clr_token *first = token;
     struct declaration declaration = {0};
+    g_autofree char *type = NULL;
+
+    while (is_any(first, specifiers))
+        first++;
+    type = g_strndup(first->text, first->length);
+    declaration.spelled_out = clr_type_parse(type).scalar || g_str_has_prefix(type, "atomic_");
 
     for (; token->length && !clr_token_is(token, ";"); token++) {
         bool is_body = clr_token_is(token, "{") && clr_token_is(token - 1, ")") &&
@@ -77,7 +93,7 @@ static bool is_variable(const struct declaration *declaration, bool global_by_de
     const struct clr_token *last = declaration->end - 1;
 
     if (!clr_token_is(declaration->end, ";") || declaration->immutable ||
-        !(declaration->global || global_by_default))
+        !(declaration->global || declaration->spelled_out || global_by_default))
         return false;
     return declaration->initialised || clr_token_is(last, "]") ||
            (clr_token_is_word(last) && !is_any(last - 1, tags));
@@ -85,7 +101,7 @@ static bool is_variable(const struct declaration *declaration, bool global_by_de
 
 static bool has_state(const struct clr_program *program)
 {
-    bool modern = clr_source_may_have_state(program);
+    bool modern = is_modern(program);
     struct clr_lexed lexed = clr_lex(text_of(program));
     const struct clr_token *end = lexed.code.items + lexed.code.count;
     bool found = false;

@@ -11,7 +11,7 @@ void clr_source_annotate(const struct clr_op *op);
  */
 bool clr_source_mentions(const struct clr_program *program, const char *const *parts);
 
-/* Whether its options ask for OpenCL C 2.0 or later, which allows program-scope variables. */
-bool clr_source_may_have_state(const struct clr_program *program);
+/* Whether it could have program-scope variables in text that the trace does not hold. */
+bool clr_source_may_hide_state(const struct clr_program *program);
 
 #endif

@@ -38,12 +38,18 @@ void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct
     enqueue_commit(call, record, data);
 }
 
+void enqueue_unlock(struct enqueue *call)
+{
+    if (call->queue)
+        pthread_mutex_unlock(&call->queue->order);
+    call->queue = NULL;
+}
+
 cl_int enqueue_end(struct enqueue *call, cl_int status)
 {
     bool enqueued = status == CL_SUCCESS;
 
-    if (call->queue)
-        pthread_mutex_unlock(&call->queue->order);
+    enqueue_unlock(call);
     if (enqueued && call->blocking) {
         status = next.clWaitForEvents(1, call->event);
         pending_drain();

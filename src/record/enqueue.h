@@ -47,6 +47,9 @@ void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct
 void enqueue_lock(struct enqueue *call);
 void enqueue_commit(struct enqueue *call, struct clr_record *record, const struct clr_rows *data);
 
+/* Lets go of the queue early, before a call that may block. */
+void enqueue_unlock(struct enqueue *call);
+
 /* Takes the driver's status, and returns the one for the program. */
 cl_int enqueue_end(struct enqueue *call, cl_int status);
 

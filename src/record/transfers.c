@@ -31,28 +31,32 @@ static cl_int end_read(struct transfer *read, cl_int status)
     return enqueue_end(&read->call, status);
 }
 
+/* A blocking write stays one: some drivers return from it before the command has run. */
 static void begin_write(struct transfer *write, const struct area *to, cl_bool blocking,
                         const void *host, size_t row_pitch, size_t slice_pitch)
 {
     bool valid = area_rows(to, host, row_pitch, slice_pitch, &write->rows);
-    bool gated = gated_possible();
+    bool gated = !blocking && gated_possible();
     bool captured;
 
     write->id = new_id();
-    write->call.blocking = blocking;
-    if (blocking || gated)
+    if (gated)
         enqueue_need_event(&write->call);
     captured = pending_begin_upload(&write->call,
                                     RECORD(WRITE, write, .id = write->id, .to = to->place,
                                            .extent = to->extent, .blocking = blocking),
                                     valid ? &write->rows : NULL);
     write->follow = captured && gated;
+    if (blocking)
+        enqueue_unlock(&write->call);
 }
 
-static cl_int end_write(struct transfer *write, cl_int status)
+static cl_int end_write(struct transfer *write, cl_bool blocking, cl_int status)
 {
     if (status == CL_SUCCESS && write->follow)
         gated_add(&write->call, write->id, &write->rows);
+    if (blocking)
+        pending_drain();
     return enqueue_end(&write->call, status);
 }
 
@@ -86,7 +90,7 @@ static cl_int CL_API_CALL write_buffer(cl_command_queue queue, cl_mem buffer, cl
     struct area to = buffer_area(buffer, offset, size);
 
     begin_write(&write, &to, blocking, host, 0, 0);
-    return end_write(&write, next.clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, host,
+    return end_write(&write, blocking, next.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host,
                                                        wait_count, waits, write.call.event));
 }
 
@@ -120,8 +124,8 @@ static cl_int CL_API_CALL write_rectangle(cl_command_queue queue, cl_mem buffer,
     begin_write(&write, &to, blocking,
                 rectangle_start(host, host_origin, region, host_row, host_slice), host_row,
                 host_slice);
-    return end_write(&write, next.clEnqueueWriteBufferRect(
-                                 queue, buffer, CL_FALSE, origin, host_origin, region, row, slice,
+    return end_write(&write, blocking, next.clEnqueueWriteBufferRect(
+                                 queue, buffer, blocking, origin, host_origin, region, row, slice,
                                  host_row, host_slice, host, wait_count, waits, write.call.event));
 }
 
@@ -148,8 +152,7 @@ static cl_int CL_API_CALL write_image(cl_command_queue queue, cl_mem image, cl_b
     struct area to = box_area(image, origin, region, 0, 0);
 
     begin_write(&write, &to, blocking, host, row, slice);
-    return end_write(&write,
-                     next.clEnqueueWriteImage(queue, image, CL_FALSE, origin, region, row, slice,
+    return end_write(&write, blocking, next.clEnqueueWriteImage(queue, image, blocking, origin, region, row, slice,
                                               host, wait_count, waits, write.call.event));
 }
 

@@ -16,7 +16,7 @@ struct clr_worker {
     struct clr_progress *progress;
     uint64_t last_ticks;
     double idle_seconds;
-    bool watched; /* it is starting or has a job */
+    bool ready, has_job; /* in between, it only waits */
     bool exited, drained, hung;
     int64_t exit_status;
     int signal;
@@ -61,7 +61,7 @@ static void on_watchdog(uv_timer_t *timer)
     double timeout = worker->host->timeout;
     uint64_t ticks = worker->progress->ticks;
 
-    if (ticks != worker->last_ticks || !worker->watched)
+    if (ticks != worker->last_ticks || (worker->ready && !worker->has_job))
         worker->idle_seconds = 0;
     else
         worker->idle_seconds += WATCHDOG_PERIOD_MS / 1000.0;
@@ -132,7 +132,6 @@ struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *li
         return NULL;
     worker = g_new0(struct clr_worker, 1);
     worker->host = host;
-    worker->watched = true;
     worker->received = g_byte_array_new();
     worker->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     uv_pipe_init(&host->loop, &worker->pipe, 0);
@@ -183,7 +182,7 @@ void clr_worker_send(struct clr_worker *worker, const struct clr_message *messag
 {
     uv_os_fd_t descriptor;
 
-    worker->watched = true;
+    worker->has_job = true;
     /* If it is gone, the next receive says so. */
     if (uv_fileno((uv_handle_t *)&worker->pipe, &descriptor) == 0)
         clr_message_send(descriptor, message);
@@ -196,7 +195,7 @@ int clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
 
     while (!*signal) {
         if (clr_message_take(worker->received, message, worker->zone)) {
-            worker->watched &= message->kind != CLR_MESSAGE_READY;
+            worker->ready |= message->kind == CLR_MESSAGE_READY;
             return 1;
         }
         if (worker->exited && worker->drained)

@@ -1,5 +1,6 @@
 #include "sweep/sweep_job.h"
 
+#include "patch/source.h"
 #include "replay/channel.h"
 #include "replay/probes.h"
 #include "replay/programs.h"
@@ -76,6 +77,19 @@ static int add_axes(const struct sweep_job *sweep, struct clr_patches *patches,
     return 0;
 }
 
+static void note_hidden_state(const struct clr_catalog *catalog)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < catalog->kernels->len; i++) {
+        struct clr_program *program = ((struct clr_kernel_entry *)catalog->kernels->pdata[i])->kernel->program;
+
+        if (g_hash_table_add(seen, program) && clr_source_may_hide_state(program))
+            clr_channel_note("program %zu has text that is not in the trace; if that declares "
+                             "program-scope variables, they are not reset between points", program->number);
+    }
+}
+
 static int prepare(struct sweep_job *sweep, struct clr_error *err)
 {
     struct clr_texts measures = sweep->job->measures;
@@ -87,6 +101,7 @@ static int prepare(struct sweep_job *sweep, struct clr_error *err)
         clr_reader_check_whole(sweep->reader, err) < 0)
         return -1;
     clr_channel_note_gaps(&sweep->catalog.summary);
+    note_hidden_state(&sweep->catalog);
     g_array_set_size(sweep->measures, (guint)measures.count);
     for (size_t i = 0; i < measures.count; i++)
         if (clr_measure_parse(&g_array_index(sweep->measures, struct clr_measure, i),

@@ -141,8 +141,8 @@ def reused_host_memory():
         cl.call("Finish", cl.queue)
         take()
 
-    def blocking_write(_):
-        cl.write(memory, ramp(3, 4))
+    def later_command(_):
+        cl.wait(cl.enqueue("MarkerWithWaitList"))
         take()
 
     def in_callback(event):
@@ -151,7 +151,7 @@ def reused_host_memory():
         arrived.wait()
 
     callback = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p)(lambda *_: (take(), arrived.set())[0])
-    for learn in (poll, finish, blocking_write, in_callback):
+    for learn in (poll, finish, later_command, in_callback):
         scaled(memory, 3)
         event = cl.read_into(memory, host, blocking=False)
         cl.call("Flush", cl.queue)

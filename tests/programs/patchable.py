@@ -132,13 +132,19 @@ def stages():
     return cl.read(y, N)
 
 
+def standard(text):
+    """Each driver allows program-scope variables under one of two options."""
+    failed = cl.status("BuildProgram", cl.source(text), 0, None, b"-cl-std=CL2.0", None, None)
+    return "-cl-std=CL3.0" if failed else "-cl-std=CL2.0"
+
+
 def any_kernel(text, shape, *gains):
     """Runs k(out, in, p, ...) twice for each gain, each time from the same start."""
     shape = json.loads(shape)
     results, function = [], None
     for gain in gains:
-        if not function or shape.get("rebuild"):
-            function = cl.kernel(cl.build(text, shape.get("options")), "k")
+        if not function or shape.get("variables"):
+            function = cl.kernel(cl.build(text, standard(text) if "variables" in shape else None), "k")
         out = cl.buffer(cl.words(i * 2654435761 % 1000 for i in range(256)))
         source = out if shape.get("alias") else cl.buffer(cl.words(range(256)))
         extra = [shape["extra"]] if "extra" in shape else []

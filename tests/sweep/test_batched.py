@@ -23,7 +23,6 @@ TOTAL = """ size_t l = get_local_id(0); tile[l] = in[get_global_id(0)] * p;
 BATCHED = {
     "ids in one dimension": (IDS, {"local": 32}),
     "ids in three dimensions": (IDS, {"size": [4, 8, 6], "local": [2, 4, 3], "offset": [1, 2, 3]}),
-    "local size left open": (IDS, {"size": [16, 16]}),
     "local size unseen": (HEAD + SIMPLE, {"size": 251}),
     "local array": (HEAD + "{ local uint tile[32];" + TOTAL, {"local": 32}),
     "local argument": (f"kernel void k({PARAMETERS}, local uint *tile) {{" + TOTAL, {"local": 32, "extra": 128}),
@@ -46,7 +45,7 @@ DECLINED = {
     "comes out differently": (HEAD + "{ out[get_global_id(0)] += p + sizeof __func__; }", {}),
     "program-scope": (
         "global uint seen = 5;" + HEAD + "{ seen += p; out[0] = seen; }",
-        {"size": 1, "options": "-cl-std=CL3.0", "rebuild": True},
+        {"size": 1, "variables": True},
     ),
 }
 GAINS = range(2, 9)
@@ -76,6 +75,12 @@ def test_the_fallback_says_why(reason):
     assert reason in totals["messages"]
     options = ["--vary", "k.p=2..8", "--executor", "batched", "-o", "r.csv"]
     assert reason in clreplay("sweep", "t.cltrace", *options, code=125).stderr
+
+
+def test_a_local_size_that_the_driver_picks_and_the_kernel_sees(driver):
+    """Intel picks by kernel, which no probe can foresee; the sample points show that."""
+    totals = check_sweep(IDS, {"size": [16, 16]})
+    assert totals["executor"] == "batched" or "Intel" in totals["messages"]
 
 
 def test_many_points_take_few_launches(driver):
