@@ -22,11 +22,24 @@ char *clr_summary_unrecorded(const struct clr_summary *summary)
     return g_string_free(names, false);
 }
 
-void *clr_resolver_find(const struct clr_resolver *resolver, uint64_t id, enum clr_object_kind kind)
+static struct clr_object **recent_of(struct clr_resolver *resolver, uint64_t id)
 {
-    struct clr_object *object = g_hash_table_lookup(resolver->objects, GSIZE_TO_POINTER(id));
+    return &resolver->recent[id % CLR_COUNT(resolver->recent)];
+}
 
-    return object && object->kind == kind ? object : NULL;
+void *clr_resolver_find(struct clr_resolver *resolver, uint64_t id, enum clr_object_kind kind)
+{
+    struct clr_object **recent = recent_of(resolver, id);
+
+    if (!*recent || (*recent)->id != id)
+        *recent = g_hash_table_lookup(resolver->objects, GSIZE_TO_POINTER(id));
+    return *recent && (*recent)->kind == kind ? *recent : NULL;
+}
+
+static void forget(struct clr_resolver *resolver, uint64_t id)
+{
+    *recent_of(resolver, id) = NULL;
+    g_hash_table_remove(resolver->objects, GSIZE_TO_POINTER(id));
 }
 
 void *clr_resolver_enter(struct clr_resolver *resolver, void *object)
@@ -38,6 +51,7 @@ void *clr_resolver_enter(struct clr_resolver *resolver, void *object)
     if (displaced)
         g_ptr_array_add(resolver->displaced, clr_ref(displaced));
     g_hash_table_insert(resolver->objects, id, object);
+    *recent_of(resolver, GPOINTER_TO_SIZE(id)) = object;
     return object;
 }
 
@@ -45,6 +59,8 @@ void *clr_resolver_enter(struct clr_resolver *resolver, void *object)
 void clr_resolver_set_waits(struct clr_resolver *resolver, struct clr_op *op,
                             struct clr_numbers events)
 {
+    if (!events.count)
+        return;
     g_ptr_array_set_size(resolver->waits, 0);
     for (size_t i = 0; i < events.count; i++) {
         struct clr_event *event = clr_resolver_find(resolver, events.items[i], CLR_OBJECT_EVENT);
@@ -181,7 +197,7 @@ static int release(struct clr_resolver *resolver, uint64_t id, struct clr_error 
     if (memory)
         status = clr_resolver_emit(resolver,
                                    &(struct clr_op){.kind = CLR_OP_RELEASE, .memory = memory}, err);
-    g_hash_table_remove(resolver->objects, GSIZE_TO_POINTER(id));
+    forget(resolver, id);
     return status;
 }
 
@@ -199,7 +215,7 @@ static int result(struct clr_resolver *resolver, const struct clr_result_record 
         return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: the result of read%zu has another size",
                         clr_reader_path(resolver->reader), output->number);
     status = clr_resolver_emit(resolver, &op, err);
-    g_hash_table_remove(resolver->objects, GSIZE_TO_POINTER(record->read));
+    forget(resolver, record->read);
     return status;
 }
 

@@ -5,7 +5,7 @@
 
 #include <CL/cl.h>
 
-static struct clr_value object_value(const struct clr_resolver *resolver, uint64_t id,
+static struct clr_value object_value(struct clr_resolver *resolver, uint64_t id,
                                      const struct clr_value *previous)
 {
     void *object = clr_resolver_find(resolver, id, CLR_OBJECT_MEMORY);
@@ -19,8 +19,8 @@ static struct clr_value object_value(const struct clr_resolver *resolver, uint64
     return object ? clr_value_of_object(object) : (struct clr_value){.kind = CLR_VALUE_UNKNOWN};
 }
 
-static struct clr_value resolve_arg(const struct clr_resolver *resolver,
-                                    const struct clr_kernel *kernel, const struct clr_arg *arg)
+static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct clr_kernel *kernel,
+                                    const struct clr_arg *arg)
 {
     uint64_t address = kernel->params[arg->index].address;
 
@@ -147,7 +147,7 @@ static bool holds_data(const struct clr_op *op)
 }
 
 /* Fills in the sides; `from` or `to` is NULL for the host. */
-static const char *what_transfer_lacks(const struct clr_resolver *resolver, struct clr_op *op,
+static const char *what_transfer_lacks(struct clr_resolver *resolver, struct clr_op *op,
                                        const struct clr_place *from, const struct clr_place *to)
 {
     struct clr_transfer *transfer = &op->transfer;

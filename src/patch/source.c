@@ -40,7 +40,8 @@ static bool is_modern(const struct clr_program *program)
 bool clr_source_may_hide_state(const struct clr_program *program)
 {
     return !program->state && is_modern(program) &&
-           (program->is_binary || clr_source_mentions(program, (const char *const[]){"include", NULL}));
+           (program->is_binary ||
+            clr_source_mentions(program, (const char *const[]){"include", NULL}));
 }
 
 static bool is_any(const struct clr_token *token, const char *const *words)

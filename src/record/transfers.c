@@ -90,8 +90,9 @@ static cl_int CL_API_CALL write_buffer(cl_command_queue queue, cl_mem buffer, cl
     struct area to = buffer_area(buffer, offset, size);
 
     begin_write(&write, &to, blocking, host, 0, 0);
-    return end_write(&write, blocking, next.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host,
-                                                       wait_count, waits, write.call.event));
+    return end_write(&write, blocking,
+                     next.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host,
+                                               wait_count, waits, write.call.event));
 }
 
 static cl_int CL_API_CALL read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -124,9 +125,10 @@ static cl_int CL_API_CALL write_rectangle(cl_command_queue queue, cl_mem buffer,
     begin_write(&write, &to, blocking,
                 rectangle_start(host, host_origin, region, host_row, host_slice), host_row,
                 host_slice);
-    return end_write(&write, blocking, next.clEnqueueWriteBufferRect(
-                                 queue, buffer, blocking, origin, host_origin, region, row, slice,
-                                 host_row, host_slice, host, wait_count, waits, write.call.event));
+    return end_write(&write, blocking,
+                     next.clEnqueueWriteBufferRect(queue, buffer, blocking, origin, host_origin,
+                                                   region, row, slice, host_row, host_slice, host,
+                                                   wait_count, waits, write.call.event));
 }
 
 static cl_int CL_API_CALL read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
@@ -152,7 +154,8 @@ static cl_int CL_API_CALL write_image(cl_command_queue queue, cl_mem image, cl_b
     struct area to = box_area(image, origin, region, 0, 0);
 
     begin_write(&write, &to, blocking, host, row, slice);
-    return end_write(&write, blocking, next.clEnqueueWriteImage(queue, image, blocking, origin, region, row, slice,
+    return end_write(&write, blocking,
+                     next.clEnqueueWriteImage(queue, image, blocking, origin, region, row, slice,
                                               host, wait_count, waits, write.call.event));
 }
 

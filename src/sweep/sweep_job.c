@@ -82,11 +82,13 @@ static void note_hidden_state(const struct clr_catalog *catalog)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
     for (guint i = 0; i < catalog->kernels->len; i++) {
-        struct clr_program *program = ((struct clr_kernel_entry *)catalog->kernels->pdata[i])->kernel->program;
+        struct clr_program *program =
+            ((struct clr_kernel_entry *)catalog->kernels->pdata[i])->kernel->program;
 
         if (g_hash_table_add(seen, program) && clr_source_may_hide_state(program))
             clr_channel_note("program %zu has text that is not in the trace; if that declares "
-                             "program-scope variables, they are not reset between points", program->number);
+                             "program-scope variables, they are not reset between points",
+                             program->number);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "trace/reader.h"
 
 #include "trace/pieces.h"
+#include "trace/repeats.h"
 #include "trace/steps.h"
 #include "trace/unpack.h"
 
@@ -18,6 +19,7 @@ struct clr_reader {
     size_t offset;
     uint64_t record_count;
     msgpack_zone *zone; /* of the current record */
+    struct clr_repeats repeats;
     bool ended;
 };
 
@@ -161,9 +163,28 @@ static int next_record_frame(struct clr_reader *reader, struct clr_error *err)
     reader->frame = frame;
     reader->offset = 0;
     clr_steps_restart(reader->steps);
+    memset(&reader->repeats, 0, sizeof reader->repeats);
     if (frame.first != reader->record_count)
         return damaged(reader, "a frame is missing", err);
     return clr_frame_unpack(&reader->file, &frame, reader->bytes, err) < 0 ? -1 : 1;
+}
+
+static bool decode(struct clr_reader *reader, struct clr_record *record)
+{
+    const guint8 *bytes = reader->bytes->data + reader->offset;
+    size_t left = reader->bytes->len - reader->offset;
+    size_t size = clr_repeats_find(&reader->repeats, bytes, left, record);
+    msgpack_object value;
+
+    if (!size) {
+        msgpack_zone_clear(reader->zone);
+        if (!clr_unpack_value(bytes, left, &size, reader->zone, &value) ||
+            !clr_unpack_record(&value, record, reader->zone))
+            return false;
+        clr_repeats_add(&reader->repeats, bytes, size, record);
+    }
+    reader->offset += size;
+    return true;
 }
 
 static bool is_sound(struct clr_reader *reader, struct clr_record *record)
@@ -179,7 +200,6 @@ static bool is_sound(struct clr_reader *reader, struct clr_record *record)
 int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct clr_error *err)
 {
     bool frame_done = reader->record_count == reader->frame.first + reader->frame.count;
-    msgpack_object value;
 
     if (frame_done != (reader->offset == reader->bytes->len))
         return damaged(reader, "a frame does not hold the records that it counts", err);
@@ -193,10 +213,7 @@ int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct
         if (found <= 0)
             return found;
     }
-    msgpack_zone_clear(reader->zone);
-    if (!clr_unpack_value(reader->bytes->data, reader->bytes->len, &reader->offset, reader->zone,
-                          &value) ||
-        !clr_unpack_record(&value, record, reader->zone) || !is_sound(reader, record))
+    if (!decode(reader, record) || !is_sound(reader, record))
         return damaged(reader, "a record is malformed", err);
     reader->record_count++;
     reader->ended = record->kind == CLR_END;

@@ -11,11 +11,13 @@ struct base {
 
 struct clr_steps {
     GHashTable *kernels; /* id to a GArray of struct base, by argument */
+    uint64_t latest_kernel;
+    GArray *latest; /* its entry, or NULL */
 };
 
 struct clr_steps *clr_steps_new(void)
 {
-    struct clr_steps *steps = g_new(struct clr_steps, 1);
+    struct clr_steps *steps = g_new0(struct clr_steps, 1);
 
     steps->kernels = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return steps;
@@ -31,16 +33,25 @@ void clr_steps_free(struct clr_steps *steps)
 void clr_steps_restart(struct clr_steps *steps)
 {
     g_hash_table_remove_all(steps->kernels);
+    steps->latest = NULL;
+}
+
+static GArray *bases_of(struct clr_steps *steps, uint64_t kernel)
+{
+    if (!steps->latest || steps->latest_kernel != kernel)
+        steps->latest = g_hash_table_lookup(steps->kernels, GSIZE_TO_POINTER(kernel));
+    if (!steps->latest) {
+        steps->latest = g_array_new(false, true, sizeof(struct base));
+        g_hash_table_insert(steps->kernels, GSIZE_TO_POINTER(kernel), steps->latest);
+    }
+    steps->latest_kernel = kernel;
+    return steps->latest;
 }
 
 bool clr_steps_undo(struct clr_steps *steps, struct clr_launch_record *launch)
 {
-    GArray *bases = g_hash_table_lookup(steps->kernels, GSIZE_TO_POINTER(launch->kernel));
+    GArray *bases = bases_of(steps, launch->kernel);
 
-    if (!bases) {
-        bases = g_array_new(false, true, sizeof(struct base));
-        g_hash_table_insert(steps->kernels, GSIZE_TO_POINTER(launch->kernel), bases);
-    }
     /* Grow first: the bytes handed out below must not move. */
     for (size_t i = 0; i < launch->args.count; i++)
         if (launch->args.items[i].index >= bases->len)

@@ -54,7 +54,8 @@ static void reads_or_refuses_each_literal(void **state)
         if (read)
             clr_append_literal(hex, (struct clr_type){0}, bytes, clr_type_size(type));
         if (g_strcmp0(read ? hex->str + strlen("hex:") : NULL, literals[i].hex) != 0)
-            fail_msg("%s %s gave %s", literals[i].type, literals[i].text, read ? hex->str : err.message);
+            fail_msg("%s %s gave %s", literals[i].type, literals[i].text,
+                     read ? hex->str : err.message);
     }
 }
 

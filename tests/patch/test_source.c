@@ -27,7 +27,8 @@ static const struct example only_read[] = {
 
 static const struct example has_state[] = {
     {KERNEL("global int *p = 0;"), MODERN, false},
-    {"constant int t[] = {1}; typedef int i; struct s { int a; }; struct s; int f(int);", MODERN, false},
+    {"constant int t[] = {1}; typedef int i; struct s { int a; }; struct s; int f(int);", MODERN,
+     false},
     {"const sampler_t s = 0; static int f(void) { int a = 1; return a; }", MODERN, false},
     {"TABLE_SPACE int t[] = {1};", "", false},
     {"static const int n = 1; static int f(int);", "", false},

@@ -28,7 +28,8 @@ static void note(const char *word)
     fflush(log_file);
 }
 
-static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size,
+                                       const void *value)
 {
     struct argument now = {kernel, index, size, !value, {0}};
     struct argument *old = arguments;
@@ -84,7 +85,8 @@ static cl_int CL_API_CALL write_buffer(cl_command_queue queue, cl_mem buffer, cl
                                        cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
     note("upload");
-    return next.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, wait_count, waits, event);
+    return next.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, wait_count, waits,
+                                     event);
 }
 
 static cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event *events)
