@@ -89,7 +89,9 @@ def record_loop(bench: Bench, launches: int) -> Command:
 def overhead(bench: Bench) -> None:
     trace = Path(f"{LAUNCHES}.cltrace")
     plain, recorded, replayed = bench.alternate(
-        bench.program("loop", LAUNCHES, 1), record_loop(bench, LAUNCHES), bench.clreplay("run", trace)
+        bench.program("loop", LAUNCHES, 1),
+        record_loop(bench, LAUNCHES),
+        bench.clreplay("run", trace),
     )
     report_ratio("recorded run / plain run", recorded, plain)
     size = trace.stat().st_size
@@ -138,7 +140,9 @@ def per_point(points: tuple[int, int], times: Sequence[list[float]]) -> float:
 
 
 def against_loop(bench: Bench) -> None:
-    run(bench.clreplay("record", "-o", "chain.cltrace", "--", *bench.program("chain", 1, "one.csv")))
+    run(
+        bench.clreplay("record", "-o", "chain.cltrace", "--", *bench.program("chain", 1, "one.csv"))
+    )
     times = bench.alternate(
         *(bench.program("chain", points, "looped.csv") for points in LOOP_POINTS),
         *(
@@ -168,9 +172,10 @@ def main() -> None:
     if arguments.rounds < 2:
         parser.error("--rounds must be 2 or more")
     bench = Bench(arguments.build.resolve(), arguments.rounds)
-    print(run(bench.clreplay("devices")).output, end="")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        run(record_loop(bench, 1))
+        print(run(bench.clreplay("info", "1.cltrace")).output.splitlines()[1], flush=True)
         for name in arguments.only or PARTS:
             PARTS[name](bench)
 

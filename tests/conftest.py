@@ -16,6 +16,7 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     monkeypatch.setenv("OCL_ICD_VENDORS", DRIVERS[0])
+    monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     monkeypatch.setenv("ASAN_OPTIONS", "handle_segv=0:handle_sigbus=0:allocator_may_return_null=1")
     yield

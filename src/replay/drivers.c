@@ -46,18 +46,10 @@ static const char *variable(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
-GPtrArray *clr_find_drivers(const char *path, char **where)
+static void add_path(GPtrArray *libraries, const char *path, const char *vendors, char **where)
 {
-    const char *vendors = variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
-    GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
-    g_auto(GStrv) named = g_strsplit(path ? "" : variable("OCL_ICD_FILENAMES", ""), ":", 0);
-    bool exists;
+    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
 
-    for (char **library = named; *library; library++)
-        add_library(libraries, *library);
-    if (!path)
-        path = variable("OCL_ICD_VENDORS", vendors);
-    exists = g_file_test(path, G_FILE_TEST_EXISTS);
     if (exists)
         *where = g_canonicalize_filename(path, NULL);
     else if (g_str_has_suffix(path, ".icd") && !strchr(path, '/'))
@@ -70,6 +62,22 @@ GPtrArray *clr_find_drivers(const char *path, char **where)
         add_icd_file(libraries, *where);
     else if (exists || !strchr(path, '/'))
         add_library(libraries, *where);
+}
+
+/* What the environment names comes before what is merely installed. */
+GPtrArray *clr_find_drivers(const char *path, char **where)
+{
+    const char *vendors = variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    const char *chosen = path ? path : variable("OCL_ICD_VENDORS", NULL);
+    GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) named = g_strsplit(path ? "" : variable("OCL_ICD_FILENAMES", ""), ":", 0);
+
+    if (chosen)
+        add_path(libraries, chosen, vendors, where);
+    for (char **library = named; *library; library++)
+        add_library(libraries, *library);
+    if (!chosen)
+        add_path(libraries, vendors, vendors, where);
     return libraries;
 }
 

@@ -18,7 +18,9 @@ def test_help_and_bad_options(command):
     assert (done.stdout, len(done.stderr.splitlines())) == ("", 1)
 
 
-@pytest.mark.parametrize("arguments", [[], ["play"], ["info"], ["info", "a", "b"], ["record", "true"]])
+@pytest.mark.parametrize(
+    "arguments", [[], ["play"], ["info"], ["info", "a", "b"], ["record", "true"]]
+)
 def test_bad_command_lines(arguments):
     assert "--help" in clreplay(*arguments, code=2).stderr
 
@@ -29,9 +31,19 @@ def test_info_gives_the_names_to_patch():
     assert re.search(r"2 +float +rate += 0.25\n", printed)
     assert re.search(r"read0 +1024 bytes, float\[256\].*\(last\)", printed)
     info = as_json("info", SAMPLE)
-    keys = ["format", "complete", "launches", "arguments_set", "arguments_stored", "outputs", "unrecorded"]
+    keys = [
+        "format",
+        "complete",
+        "launches",
+        "arguments_set",
+        "arguments_stored",
+        "outputs",
+        "unrecorded",
+    ]
     assert [info[key] for key in keys] == [1, True, 200, 800, 402, 1, []]
-    assert [(kernel["name"], kernel["launches"]) for kernel in info["kernels"]] == [("diffuse", 200)]
+    assert [(kernel["name"], kernel["launches"]) for kernel in info["kernels"]] == [
+        ("diffuse", 200)
+    ]
 
 
 def test_info_sums_up_many_values():

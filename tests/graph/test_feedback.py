@@ -9,10 +9,15 @@ from support.harness import clreplay, plain, record, run, saved, sweep
 VARY = ["--vary", "first.gain=3,4", "--measure", "sum(last)"]
 
 
-@pytest.mark.parametrize(("how", "cause"), [("argument", "read0"), ("upload", "read0"), ("map", "the map")])
+@pytest.mark.parametrize(
+    ("how", "cause"), [("argument", "read0"), ("upload", "read0"), ("map", "the map")]
+)
 def test_later_input_stops_a_run_and_a_sweep(how, cause):
     record("patchable", "reacts", how)
-    for command in (["run", "--set", "first.gain=3", "--save", "last=out"], ["sweep", *VARY, "-o", "out"]):
+    for command in (
+        ["run", "--set", "first.gain=3", "--save", "last=out"],
+        ["sweep", *VARY, "-o", "out"],
+    ):
         message = clreplay(command[0], "t.cltrace", *command[1:], code=2).stderr
         assert f"reaches the host in {cause}" in message
         assert "--open-loop" in message

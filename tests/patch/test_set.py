@@ -36,7 +36,9 @@ def test_every_scalar_and_vector_type(driver):
 def test_typedefs_are_resolved_on_the_device(driver):
     record("patchable", "typedefs")
     expected = plain("patchable", "typedefs", "0.3", "65535")
-    assert saved("--set", "k.gain=0.3", "--set", "k.p=(1,65535)", "--save", "last=v.npy") == expected
+    assert (
+        saved("--set", "k.gain=0.3", "--set", "k.p=(1,65535)", "--save", "last=v.npy") == expected
+    )
     assert np.load("v.npy").dtype == np.float32
     assert "out of range for ushort" in run("--set", "k.p=65536", code=2)["error"]
     assert "give its bytes as hex:" in run("--set", "k.b=1", code=2)["error"]

@@ -114,7 +114,9 @@ def gated(by=3):
     fetched = cl.read_into(one, relay, blocking=False)
     scaled(other, 11, on=side)
     cl.call("Finish", side)
-    cl.write(other, (ctypes.c_uint32 * 32).from_buffer(relay, 16), 0, False, on=side, after=[fetched])
+    cl.write(
+        other, (ctypes.c_uint32 * 32).from_buffer(relay, 16), 0, False, on=side, after=[fetched]
+    )
     done = cl.read_into(other, result, blocking=False, on=side)
     late[:] = range(100, 100 + N)
     cl.call("SetUserEventStatus", gate, 0)
@@ -150,7 +152,9 @@ def reused_host_memory():
         cl.call("ReleaseEvent", event)
         arrived.wait()
 
-    callback = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p)(lambda *_: (take(), arrived.set())[0])
+    callback = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p)(
+        lambda *_: (take(), arrived.set())[0]
+    )
     for learn in (poll, finish, later_command, in_callback):
         scaled(memory, 3)
         event = cl.read_into(memory, host, blocking=False)

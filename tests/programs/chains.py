@@ -30,7 +30,11 @@ def commands(seed):
         one = rng.randrange(len(VIEWS))
         apart = [n for n, view in enumerate(VIEWS) if view[0] != VIEWS[one][0]]
         other = rng.choice(apart if kind == "copy" else [*apart, one])
-        most = VIEWS[one][2] if kind in ("fill", "write", "read") else min(VIEWS[one][2], VIEWS[other][2])
+        most = (
+            VIEWS[one][2]
+            if kind in ("fill", "write", "read")
+            else min(VIEWS[one][2], VIEWS[other][2])
+        )
         count = rng.choice([most, most, rng.randint(1, most)])
         start, other_start = (rng.randint(0, max(0, VIEWS[v][2] - count)) for v in (one, other))
         if kind in ("vary", "fixed", "sneak"):
@@ -77,7 +81,9 @@ def play(seed):
         elif kind == "copy":
             cl.enqueue("CopyBuffer", x, y, 4 * other_start, 4 * start, 4 * count)
         else:
-            cl.launch(cl.kernel(program, kind), count, y, x, cl.uint(1 if kind == "vary" else number))
+            cl.launch(
+                cl.kernel(program, kind), count, y, x, cl.uint(1 if kind == "vary" else number)
+            )
 
 
 if __name__ == "__main__":

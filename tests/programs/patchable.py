@@ -23,7 +23,9 @@ def every_type(*values):
     for name, (scalar, lanes) in types.items():
         size = struct.calcsize(CODES[scalar])
         heads.append(f"{scalar}{lanes if lanes > 1 else ''} {name}")
-        arguments.append(bytes.fromhex(given.get(name, "")).ljust(size * (lanes + (lanes == 3)), b"\0"))
+        arguments.append(
+            bytes.fromhex(given.get(name, "")).ljust(size * (lanes + (lanes == 3)), b"\0")
+        )
         for lane in range(lanes):
             element = f"{name}.s{lane:x}" if lanes > 1 else name
             body.append(f"*(global {scalar} *)(out + {offset}) = {element};")
@@ -144,7 +146,9 @@ def any_kernel(text, shape, *gains):
     results, function = [], None
     for gain in gains:
         if not function or shape.get("variables"):
-            function = cl.kernel(cl.build(text, standard(text) if "variables" in shape else None), "k")
+            function = cl.kernel(
+                cl.build(text, standard(text) if "variables" in shape else None), "k"
+            )
         out = cl.buffer(cl.words(i * 2654435761 % 1000 for i in range(256)))
         source = out if shape.get("alias") else cl.buffer(cl.words(range(256)))
         extra = [shape["extra"]] if "extra" in shape else []

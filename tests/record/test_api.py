@@ -20,7 +20,16 @@ from support.harness import (
     run,
 )
 
-PROGRAMS = ["transfers", "rectangles", "images", "maps", "gated", "reused_host_memory", "out_of_order", "rejected"]
+PROGRAMS = [
+    "transfers",
+    "rectangles",
+    "images",
+    "maps",
+    "gated",
+    "reused_host_memory",
+    "out_of_order",
+    "rejected",
+]
 
 
 def replayed_outputs(count, *arguments):
@@ -104,7 +113,10 @@ def test_a_cached_binary_is_named_and_can_be_refused(driver):
     expected = plain("api", "binary_cache", "cache.bin")
     assert "--force-source" in record("api", "binary_cache", "cache.bin").stderr
     assert replayed_outputs(1) == expected
-    assert "binaries" not in record("api", "binary_cache", "cache.bin", options=["--force-source"]).stderr
+    assert (
+        "binaries"
+        not in record("api", "binary_cache", "cache.bin", options=["--force-source"]).stderr
+    )
     assert replayed_outputs(1, "--device", DRIVERS[0]) == expected
 
 

@@ -11,7 +11,10 @@ from support.harness import ROOT
 PIECE = 65536
 ROW = re.compile(r"^\| (\d+) \| `(\w+)`( \(command\))? \| (.*?) \|", re.MULTILINE)
 KINDS = {
-    int(number): (name, ["queue", "event", "waits"] * bool(command) + re.findall(r"`(\w+)`", fields))
+    int(number): (
+        name,
+        ["queue", "event", "waits"] * bool(command) + re.findall(r"`(\w+)`", fields),
+    )
     for number, name, command, fields in ROW.findall((ROOT / "docs/format.md").read_text())
 }
 NUMBERS = {name: number for number, (name, _) in KINDS.items()}

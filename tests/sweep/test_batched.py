@@ -10,12 +10,16 @@ from support.harness import clreplay, execute, plain, record, sweep
 PARAMETERS = "global uint *out, global const uint *in, uint p"
 HEAD = f"kernel void k({PARAMETERS})"
 SIMPLE = "{ out[get_global_id(0)] += p * in[get_global_id(0)]; }"
-IDS = """
+IDS = (
+    """
 #define ASK(d) (get_global_id(d) + 3 * get_global_size(d) + 5 * get_group_id(d) \\
     + 7 * get_num_groups(d) + 11 * get_local_id(d) + 13 * get_local_size(d))
 #define AT(d) (get_global_id(d) - get_global_offset(d))
 uint ids(void) { return ((get_work_dim() * 31 + ASK(0)) * 31 + ASK(1)) * 31 + ASK(2); }
-""" + HEAD + "{ out[(AT(2) * get_global_size(1) + AT(1)) * get_global_size(0) + AT(0)] += ids() * p; }"
+"""
+    + HEAD
+    + "{ out[(AT(2) * get_global_size(1) + AT(1)) * get_global_size(0) + AT(0)] += ids() * p; }"
+)
 TOTAL = """ size_t l = get_local_id(0); tile[l] = in[get_global_id(0)] * p;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!l) for (int i = 0; i < 32; i++) out[get_group_id(0)] += tile[i]; }"""
@@ -25,11 +29,23 @@ BATCHED = {
     "ids in three dimensions": (IDS, {"size": [4, 8, 6], "local": [2, 4, 3], "offset": [1, 2, 3]}),
     "local size unseen": (HEAD + SIMPLE, {"size": 251}),
     "local array": (HEAD + "{ local uint tile[32];" + TOTAL, {"local": 32}),
-    "local argument": (f"kernel void k({PARAMETERS}, local uint *tile) {{" + TOTAL, {"local": 32, "extra": 128}),
+    "local argument": (
+        f"kernel void k({PARAMETERS}, local uint *tile) {{" + TOTAL,
+        {"local": 32, "extra": 128},
+    ),
     "atomics": (HEAD + "{ atomic_add(out + in[get_global_id(0)] % 3, p); }", {}),
-    "aliased buffers": (HEAD + "{ size_t i = get_global_id(0); out[i] += p; out[i] += in[i]; }", {"alias": True}),
-    "null buffer": (f"kernel void k({PARAMETERS}, global uint *o) {{ out[get_global_id(0)] += o ? 1 : p; }}", {"extra": None}),
-    "constant space": ("kernel void k(global uint *out, constant uint *in, const uint p)" + SIMPLE, {}),
+    "aliased buffers": (
+        HEAD + "{ size_t i = get_global_id(0); out[i] += p; out[i] += in[i]; }",
+        {"alias": True},
+    ),
+    "null buffer": (
+        f"kernel void k({PARAMETERS}, global uint *o) {{ out[get_global_id(0)] += o ? 1 : p; }}",
+        {"extra": None},
+    ),
+    "constant space": (
+        "kernel void k(global uint *out, constant uint *in, const uint p)" + SIMPLE,
+        {},
+    ),
     "awkward text": (
         f"// {HEAD} {{\n{HEAD};\n#if 0\n{HEAD} {{ }}\n#else\n"
         "kernel __attribute__((reqd_work_group_size(32, 1, 1))) void\n"
@@ -85,6 +101,10 @@ def test_a_local_size_that_the_driver_picks_and_the_kernel_sees(driver):
 
 def test_many_points_take_few_launches(driver):
     record("patchable", "steps", 1, 1, 1)
-    totals, rows = sweep("--vary=step_up@1.by=1..20011", "--measure=sum(last)", "--executor=batched")
-    assert [int(row["sum(last)"]) for row in rows] == [8 * 2016 + 64 * (5 + 2 * by) for by in range(1, 20012)]
+    totals, rows = sweep(
+        "--vary=step_up@1.by=1..20011", "--measure=sum(last)", "--executor=batched"
+    )
+    assert [int(row["sum(last)"]) for row in rows] == [
+        8 * 2016 + 64 * (5 + 2 * by) for by in range(1, 20012)
+    ]
     assert totals["launches"] < 100

@@ -38,7 +38,12 @@ def test_random_chains_equal_their_model(driver, seed):
     names = [name for n in measured for name in (f"sum(read{n}:uint)", f"read{n}:uint[0]")]
     wanted = [[x for n in measured for x in (sum(reads[n]), reads[n][0])] for reads in expected]
     for executor in ("plain", "batched"):
-        options = [f"--vary=vary.p={values[0]}..{values[-1]}", "--open-loop", "--executor", executor]
+        options = [
+            f"--vary=vary.p={values[0]}..{values[-1]}",
+            "--open-loop",
+            "--executor",
+            executor,
+        ]
         totals, rows = sweep(*options, *(f"--measure={name}" for name in names), env=counting())
         assert [[int(row[name]) for name in names] for row in rows] == wanted
         assert (totals["executor"], counted()["redundant"]) == (executor, 0)
@@ -58,7 +63,14 @@ def test_each_piece_of_work_runs_as_rarely_as_it_can(driver):
 
 def test_the_result_file():
     record("patchable", "steps", 1, 1)
-    sweep("--vary", "step_up@0.by= 1, 10..30:10", "--vary", "step_up@1.by=2..1:-1", "--measure", "last[1]")
+    sweep(
+        "--vary",
+        "step_up@0.by= 1, 10..30:10",
+        "--vary",
+        "step_up@1.by=2..1:-1",
+        "--measure",
+        "last[1]",
+    )
     pairs = itertools.product([1, 10, 20, 30], [2, 1])
     assert Path("r.csv").read_text().splitlines() == [
         "point,step_up@0.by,step_up@1.by,last[1],status",
@@ -71,7 +83,9 @@ def test_every_measure_against_numpy(driver):
         return np.array(plain("patchable", "typedefs", *arguments), np.uint32).view(np.float32)
 
     record("patchable", "typedefs")
-    names = [f"{name}(last)" for name in ("sum", "min", "max", "mean", "l2", "maxerr")] + ["last[7]"]
+    names = [f"{name}(last)" for name in ("sum", "min", "max", "mean", "l2", "maxerr")] + [
+        "last[7]"
+    ]
     _, rows = sweep("--vary", "k.gain=lin:-0.3:0.6:4", *(f"--measure={name}" for name in names))
     assert [row["k.gain"] for row in rows] == ["-0.3", "0", "0.3", "0.6"]
     recorded = floats().astype(float)
@@ -96,13 +110,17 @@ def test_buffers_as_the_fastest_axis():
     varies = ["--vary", "add.gain=3..4", "--vary", "add.bias=null,file:fifty,zeros:256"]
     _, rows = sweep(*varies, *SUM, env=counting())
     points = itertools.product([3, 4], ["null", 50, "zeros"])
-    assert sums(rows) == [sum(plain("patchable", "buffers", bias, 0, gain)) for gain, bias in points]
+    assert sums(rows) == [
+        sum(plain("patchable", "buffers", bias, 0, gain)) for gain, bias in points
+    ]
     assert (counted()["build"], counted()["redundant"]) == (1, 0)
 
 
 def test_images_are_reset_between_points(driver):
     record("api", "images")
-    totals, rows = sweep("--vary", "slide.shift=-2..2", *SUM[:1], "sum(last:uint)", "--measure=sum(read0:uint)")
+    totals, rows = sweep(
+        "--vary", "slide.shift=-2..2", *SUM[:1], "sum(last:uint)", "--measure=sum(read0:uint)"
+    )
     assert "takes an image" in totals["messages"]
     for shift, row in zip(range(-2, 3), rows, strict=True):
         got = [int(row["sum(read0:uint)"]), int(row["sum(last:uint)"])]
@@ -113,7 +131,9 @@ def test_images_are_reset_between_points(driver):
 def test_a_crashed_or_hung_point_costs_only_itself(executor):
     record("patchable", "faults")
     sweep("--vary", "risky.mode=1..9", "--executor", executor)
-    totals, rows = sweep("--vary=risky.mode=8..21", *SUM, "--timeout=3", "--executor", executor, code=1)
+    totals, rows = sweep(
+        "--vary=risky.mode=8..21", *SUM, "--timeout=3", "--executor", executor, code=1
+    )
     failed = {int(row["risky.mode"]): row["status"] for row in rows if row["status"] != "ok"}
     assert (totals["points"], totals["failed"], sorted(failed)) == (14, 2, [13, 17])
     assert failed[13].startswith("crashed")

@@ -36,7 +36,9 @@ def test_one_clear_message(command, name):
     if contents is not None:
         Path("t.cltrace").write_bytes(contents)
     done = clreplay(command[0], "t.cltrace", *command[1:], code=2)
-    assert [line for line in done.stderr.splitlines() if "t.cltrace" in line] == [last_message(done)]
+    assert [line for line in done.stderr.splitlines() if "t.cltrace" in line] == [
+        last_message(done)
+    ]
     assert cause in last_message(done)
     assert not Path("r.csv").exists()
 
