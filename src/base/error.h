@@ -4,7 +4,7 @@
 #include <clreplay/clreplay.h>
 
 #define CLR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
-#define CLR_COUNT(array) (sizeof(array) / sizeof *(array))
+#define CLR_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 void clr_error_set(struct clr_error *err, int code, const char *format, ...) CLR_PRINTF(3);
 

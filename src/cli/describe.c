@@ -1,6 +1,7 @@
 #include "cli/describe.h"
 
 #include "cli/cli.h"
+#include "patch/typedefs.h"
 
 #include <CL/cl.h>
 
@@ -35,7 +36,7 @@ static json_t *describe_memory(const struct clr_memory *memory)
     return json_sprintf("image #%zu of %zux%zu", memory->object.id, size[0], size[1]);
 }
 
-static json_t *describe_value(const struct clr_value *value, const struct clr_param *param)
+static json_t *describe_value(const struct clr_value *value, struct clr_type type)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -43,7 +44,7 @@ static json_t *describe_value(const struct clr_value *value, const struct clr_pa
     case CLR_VALUE_BYTES:
         if (value->size > MAX_SHOWN_BYTES)
             return json_sprintf("%zu bytes", value->size);
-        clr_append_literal(text, clr_type_parse(param->type), clr_value_bytes(value), value->size);
+        clr_append_literal(text, type, clr_value_bytes(value), value->size);
         return json_string(text->str);
     case CLR_VALUE_LOCAL:
         return json_sprintf("local:%zu", value->size);
@@ -58,15 +59,19 @@ static json_t *describe_value(const struct clr_value *value, const struct clr_pa
     }
 }
 
-static json_t *describe_values(const struct clr_samples *samples, const struct clr_param *param)
+static json_t *describe_values(const struct clr_samples *samples, const struct clr_program *program,
+                               const struct clr_param *param)
 {
+    const struct clr_value *first = samples->values;
+    struct clr_type type =
+        clr_guess_type(first->kind == CLR_VALUE_BYTES ? program : NULL, param->type, first->size);
     json_t *list = json_array();
 
     for (size_t i = 0; i < samples->count; i++)
-        json_array_append_new(list, describe_value(&samples->values[i], param));
+        json_array_append_new(list, describe_value(&samples->values[i], type));
     if (samples->more) {
         json_array_append_new(list, json_string("..."));
-        json_array_append_new(list, describe_value(&samples->last, param));
+        json_array_append_new(list, describe_value(&samples->last, type));
     }
     return list;
 }
@@ -108,7 +113,7 @@ json_t *describe_kernel(const struct clr_kernel_entry *entry)
         json_array_append_new(arguments,
                               json_pack("{sI so so so}", "index", (json_int_t)i, "name",
                                         json_text(param->name), "type", json_text(type), "values",
-                                        describe_values(&entry->args[i], param)));
+                                        describe_values(&entry->args[i], kernel->program, param)));
     }
     g_string_append_c(signature, ')');
     return json_pack("{so sI sI so so so}", "name", json_text(kernel->name), "program",
@@ -119,9 +124,16 @@ json_t *describe_kernel(const struct clr_kernel_entry *entry)
 
 json_t *describe_output(const struct clr_output_entry *entry, size_t number)
 {
-    const char *type = entry->origin.type;
-    g_autofree char *bare = type ? g_strndup(type, strcspn(type, "*")) : NULL;
-    size_t size = clr_type_size(clr_type_parse(type));
+    const char *spelling = entry->origin.type;
+    struct clr_type type = clr_guess_type(entry->origin.program, spelling, 0);
+    size_t size = clr_type_size(type);
+    g_autofree char *bare = NULL;
+
+    if (type.scalar)
+        bare = type.lanes > 1 ? g_strdup_printf("%s%u", type.scalar->name, type.lanes)
+                              : g_strdup(type.scalar->name);
+    else if (spelling)
+        bare = g_strndup(spelling, strcspn(spelling, "*"));
 
     return json_pack("{so sI so so so sb}", "name", json_sprintf("read%zu", number), "bytes",
                      (json_int_t)entry->size, "type", json_text(bare), "elements",

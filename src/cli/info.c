@@ -129,7 +129,7 @@ static void print_output(const json_t *read, bool is_last)
     else if (text_at(read, "type"))
         print(" of %s", text_at(read, "type"));
     if (text_at(read, "kernel"))
-        print(", from %s", text_at(read, "kernel"));
+        print(", last given to %s", text_at(read, "kernel"));
     print("%s%s\n",
           json_is_true(json_object_get(read, "recorded")) ? "" : ", never seen by the program",
           is_last ? " (last)" : "");

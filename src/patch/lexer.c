@@ -59,19 +59,22 @@ struct clr_lexed clr_lex(const char *source)
 {
     GArray *code = g_array_new(false, false, sizeof(struct clr_token));
     GArray *directives = g_array_new(false, false, sizeof(struct clr_token));
-    GArray *line = NULL; /* where this line's tokens go, once it has one */
+    bool line_starts = true;
+    bool in_directive = false;
 
     for (const char *at = source; *at;) {
         const char *after = skip(at);
 
         if (*at == '\n') {
-            line = NULL;
+            line_starts = true;
             after++;
         } else if (after == at) {
             after = token_end(at);
-            if (!line)
-                line = *at == '#' ? directives : code;
-            g_array_append_vals(line, &(struct clr_token){at, (size_t)(after - at)}, 1);
+            if (line_starts)
+                in_directive = *at == '#';
+            line_starts = false;
+            g_array_append_vals(in_directive ? directives : code,
+                                &(struct clr_token){at, (size_t)(after - at)}, 1);
         }
         at = after;
     }

@@ -62,7 +62,7 @@ static int bind_kernels(struct clr_patch *patch, const struct clr_catalog *catal
                         struct clr_error *err)
 {
     const struct clr_target *target = &patch->target;
-    const struct clr_kernel *named = NULL;
+    const struct clr_kernel_entry *named = NULL;
     uint64_t launches = 0;
 
     for (guint i = 0; i < catalog->kernels->len; i++) {
@@ -72,7 +72,7 @@ static int bind_kernels(struct clr_patch *patch, const struct clr_catalog *catal
 
         if (!clr_target_names(target, entry->kernel))
             continue;
-        named = entry->kernel;
+        named = entry;
         if (!clr_target_find_argument(target, entry->kernel, &index))
             continue;
         launches += entry->launches;
@@ -83,7 +83,8 @@ static int bind_kernels(struct clr_patch *patch, const struct clr_catalog *catal
             return -1;
     }
     if (!launches)
-        return named ? no_such_argument(named, target, err) : no_such_kernel(catalog, target, err);
+        return named ? no_such_argument(named->kernel, target, err)
+                     : no_such_kernel(catalog, target, err);
     if (target->first >= launches)
         return clr_fail(err, CLR_BAD_INPUT, "kernel %s has the launches 0 to %zu", target->kernel,
                         launches - 1);

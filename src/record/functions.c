@@ -45,12 +45,17 @@ static struct clr_param describe_param(cl_kernel kernel, cl_uint index)
 
 static enum param_role role_of(const struct clr_param *param)
 {
+    static const char *const wide_numbers[] = {"long", "ulong", "double"};
+
     if (!param->address)
         return PARAM_UNKNOWN;
     if (param->address != CL_KERNEL_ARG_ADDRESS_PRIVATE ||
         param->access != CL_KERNEL_ARG_ACCESS_NONE || strcmp(param->type, "sampler_t") == 0)
         return PARAM_OBJECT;
-    return PARAM_VALUE;
+    for (size_t i = 0; i < CLR_COUNT(wide_numbers); i++)
+        if (strcmp(param->type, wide_numbers[i]) == 0)
+            return PARAM_NUMBER;
+    return PARAM_OTHER;
 }
 
 static struct function *record_function(uint64_t program, cl_kernel kernel, char *name)

@@ -8,6 +8,7 @@ static const char *folder;
 static struct clr_spool_control *control;
 /* Started by the first record, so a process that only lists devices leaves no trace. */
 static struct clr_spool_writer spool;
+static pthread_t first_thread;
 static bool forked; /* from a process whose spool had started */
 
 void journal_lock(void)
@@ -55,8 +56,10 @@ struct clr_ticket journal_begin_locked(struct clr_record *record, const struct c
     int program_errno = errno;
     struct clr_ticket ticket = {0};
 
-    if (!spool.folder)
+    if (!spool.folder) {
+        first_thread = pthread_self();
         clr_spool_start(&spool, folder, control);
+    }
     if (!forked)
         ticket = clr_spool_append(&spool, record, data);
     else if (spool.process && record->kind != CLR_RELEASE)
@@ -106,6 +109,12 @@ uint64_t journal_frame_locked(void)
 
 void journal_count_set(void)
 {
-    if (spool.process && !forked)
-        atomic_fetch_add_explicit(&spool.process->arguments_set, 1, memory_order_relaxed);
+    struct clr_spool_process *process = forked ? NULL : spool.process;
+
+    /* A counter with one writer needs no locked instruction, which costs more than the rest of
+     * the hook while the driver's threads are busy. */
+    if (process && pthread_equal(pthread_self(), first_thread))
+        atomic_store_explicit(&process->own_sets, process->own_sets + 1, memory_order_relaxed);
+    else if (process)
+        process->other_sets++;
 }

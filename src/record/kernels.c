@@ -112,9 +112,9 @@ static void store_argument(struct value *value, enum param_role role, size_t siz
     void *handle = NULL;
     uint64_t id = 0;
 
-    if (bytes && size == sizeof handle && role != PARAM_VALUE) {
+    if (bytes && size == sizeof handle && role != PARAM_NUMBER) {
         memcpy(&handle, bytes, sizeof handle);
-        id = id_of(handle, OBJECT_MEMORY);
+        id = role == PARAM_OTHER ? 0 : id_of(handle, OBJECT_MEMORY);
         if (!id)
             id = id_of(handle, OBJECT_SAMPLER);
     }

@@ -19,7 +19,12 @@ struct value {
     unsigned char small[16]; /* zero past the value's bytes */
 };
 
-enum param_role { PARAM_UNKNOWN, PARAM_VALUE, PARAM_OBJECT };
+enum param_role {
+    PARAM_UNKNOWN,
+    PARAM_OBJECT,
+    PARAM_NUMBER, /* of a handle's size */
+    PARAM_OTHER,  /* a value, or a typedef of sampler_t */
+};
 
 /* What a trace calls a kernel. Libraries often make a kernel object for each launch, so deltas
  * are taken against the last launch of any object with the same build and name. */

@@ -9,6 +9,7 @@ struct plain {
     GPtrArray *stateful; /* its kernels whose programs have variables */
     GPtrArray *ring;     /* a set of outputs for each point in flight */
     const unsigned char **bytes;
+    size_t depth;       /* of that ring */
     uint64_t delivered; /* the first position that the sink has not had */
 };
 
@@ -24,7 +25,7 @@ static void survey_launch(struct plain *plain, const struct clr_launch *launch)
 static void survey(struct plain *plain)
 {
     const struct clr_stage *stage = plain->stage;
-    size_t bytes = 0;
+    size_t bytes = 1;
 
     for (guint i = 0; i < stage->plan.body->len; i++) {
         const struct clr_op *op = stage->plan.body->pdata[i];
@@ -34,15 +35,14 @@ static void survey(struct plain *plain)
         else if (op->kind == CLR_OP_READ)
             bytes += clr_transfer_size(&op->transfer);
     }
-    do
+    plain->depth = stage->careful ? 1 : CLAMP(MAX_BYTES_IN_FLIGHT / bytes, 2, MAX_POINTS_IN_FLIGHT);
+    for (size_t i = 0; i < plain->depth; i++)
         g_ptr_array_add(plain->ring, clr_outputs_for(stage->reads));
-    while (!stage->careful && plain->ring->len < MAX_POINTS_IN_FLIGHT &&
-           (plain->ring->len < 2 || plain->ring->len * bytes < MAX_BYTES_IN_FLIGHT));
 }
 
 static const GPtrArray *outputs_at(const struct plain *plain, uint64_t position)
 {
-    return plain->ring->pdata[position % plain->ring->len];
+    return plain->ring->pdata[position % plain->depth];
 }
 
 static int deliver_until(struct plain *plain, uint64_t end, struct clr_error *err)
@@ -107,7 +107,7 @@ static int run_point(struct plain *plain, uint64_t position, struct clr_error *e
 {
     const struct clr_stage *stage = plain->stage;
 
-    if (position - plain->delivered == plain->ring->len &&
+    if (position - plain->delivered == plain->depth &&
         deliver_until(plain, plain->delivered + 1, err) < 0)
         return -1;
     clr_stage_reach(stage, position + 1);
@@ -125,7 +125,7 @@ int clr_run_plain(const struct clr_stage *stage, uint64_t begin, uint64_t end,
     g_autoptr(GPtrArray) stateful = g_ptr_array_new();
     g_autoptr(GPtrArray) ring = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
-    struct plain plain = {stage, sink, swept, stateful, ring, bytes, begin};
+    struct plain plain = {stage, sink, swept, stateful, ring, bytes, .delivered = begin};
 
     survey(&plain);
     for (uint64_t position = begin; position < end; position++)

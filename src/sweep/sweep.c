@@ -12,7 +12,8 @@ struct sweep {
     uint64_t position; /* the first without a row */
     /* A fault among points in flight could be any one's, so those run again one by one. */
     uint64_t careful_until;
-    bool batching_suspected; /* of that fault, until a point shows it on its own */
+    /* What explains that fault if no point shows it on its own. */
+    enum { NOTHING, BATCHING, SLOWNESS } suspect;
 };
 
 static int take_rows(void *context, struct clr_texts cells, struct clr_error *err)
@@ -24,7 +25,7 @@ static int take_rows(void *context, struct clr_texts cells, struct clr_error *er
          i += width) {
         if (strcmp(cells.items[i + width - 1], CLR_STATUS_OK) != 0) {
             sweep->totals->failed++;
-            sweep->batching_suspected = false;
+            sweep->suspect = NOTHING;
         }
         if (clr_results_add(sweep->results, sweep->position++, cells.items + i, err) < 0)
             return -1;
@@ -52,7 +53,17 @@ static int give_up_batching(struct sweep *sweep, struct clr_error *err)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot batch: %s; use --executor plain", reason);
     clr_supervisor_note(sweep->supervisor, note);
     sweep->job.executor = CLR_EXECUTOR_PLAIN;
-    sweep->batching_suspected = false;
+    return 0;
+}
+
+static int act_on_suspect(struct sweep *sweep, struct clr_error *err)
+{
+    /* Commands so slow that one wait for many outlasts the timeout lose nothing by a wait each. */
+    if (sweep->suspect == SLOWNESS)
+        sweep->careful_until = sweep->space.points;
+    if (sweep->suspect == BATCHING && give_up_batching(sweep, err) < 0)
+        return -1;
+    sweep->suspect = NOTHING;
     return 0;
 }
 
@@ -61,11 +72,11 @@ static int run_worker(struct sweep *sweep, struct clr_error *err)
     struct clr_job_message *job = &sweep->job;
     struct clr_outcome outcome;
 
+    if (sweep->position >= sweep->careful_until && act_on_suspect(sweep, err) < 0)
+        return -1;
     job->careful = sweep->position < sweep->careful_until;
     job->begin = sweep->position;
     job->end = job->careful ? sweep->careful_until : sweep->space.points;
-    if (!job->careful && sweep->batching_suspected && give_up_batching(sweep, err) < 0)
-        return -1;
     if (clr_supervisor_run(sweep->supervisor, job, (struct clr_row_sink){take_rows, sweep},
                            &outcome, err) < 0)
         return -1;
@@ -76,7 +87,10 @@ static int run_worker(struct sweep *sweep, struct clr_error *err)
         return 0;
     if (outcome.report.driver_failed && !job->careful) {
         sweep->careful_until = CLAMP(outcome.progress.horizon, sweep->position + 1, job->end);
-        sweep->batching_suspected = outcome.progress.tried_batching;
+        if (outcome.progress.tried_batching)
+            sweep->suspect = BATCHING;
+        else if (outcome.ending == CLR_HUNG)
+            sweep->suspect = SLOWNESS;
         return 0;
     }
     if (outcome.report.driver_failed && outcome.progress.in_point)

@@ -128,7 +128,8 @@ static void find_new_processes(struct clr_collector *collector)
 static int end_frame(struct source *source, const struct clr_record *last)
 {
     clr_writer_add(source->writer, &(struct clr_record){.kind = CLR_TALLY,
-                                                        .tally = {source->process->arguments_set}});
+                                                        .tally = {source->process->own_sets +
+                                                                  source->process->other_sets}});
     if (last)
         clr_writer_add(source->writer, last);
     return clr_writer_end_frame(source->writer, &source->recording.error);

@@ -74,44 +74,63 @@ static void pack_params(msgpack_packer *packer, const struct clr_params *params)
     }
 }
 
+__attribute__((always_inline)) static inline void
+pack_field(msgpack_packer *packer, enum clr_encoding encoding, const void *value, size_t size)
+{
+    const struct clr_numbers *numbers = value;
+
+    switch (encoding) {
+    case CLR_AS_UINT:
+        msgpack_pack_uint64(packer, *(const uint64_t *)value);
+        break;
+    case CLR_AS_SINT:
+        msgpack_pack_int64(packer, *(const int64_t *)value);
+        break;
+    case CLR_AS_TEXT:
+        clr_pack_text(packer, *(const char *const *)value);
+        break;
+    case CLR_AS_TEXTS:
+        pack_texts(packer, value);
+        break;
+    case CLR_AS_NUMBERS:
+        msgpack_pack_array(packer, numbers->count);
+        pack_numbers(packer, numbers->items, numbers->count);
+        break;
+    case CLR_AS_WORDS:
+        pack_words(packer, value, size / sizeof(uint64_t));
+        break;
+    case CLR_AS_PAYLOAD:
+        pack_payload(packer, value);
+        break;
+    case CLR_AS_ARGS:
+        pack_args(packer, value);
+        break;
+    case CLR_AS_PARAMS:
+        pack_params(packer, value);
+        break;
+    }
+}
+
 void clr_pack_fields(msgpack_packer *packer, const struct clr_schema *schema, const void *owner)
 {
-    for (size_t i = 0; i < schema->count; i++) {
-        const struct clr_field *field = &schema->fields[i];
-        const void *value = (const char *)owner + field->offset;
-        const struct clr_numbers *numbers = value;
+    for (const struct clr_field *field = schema->fields; field < schema->fields + schema->count;
+         field++)
+        pack_field(packer, field->encoding, (const char *)owner + field->offset, field->size);
+}
 
-        switch (field->encoding) {
-        case CLR_AS_UINT:
-            msgpack_pack_uint64(packer, *(const uint64_t *)value);
-            break;
-        case CLR_AS_SINT:
-            msgpack_pack_int64(packer, *(const int64_t *)value);
-            break;
-        case CLR_AS_TEXT:
-            clr_pack_text(packer, *(const char *const *)value);
-            break;
-        case CLR_AS_TEXTS:
-            pack_texts(packer, value);
-            break;
-        case CLR_AS_NUMBERS:
-            msgpack_pack_array(packer, numbers->count);
-            pack_numbers(packer, numbers->items, numbers->count);
-            break;
-        case CLR_AS_WORDS:
-            pack_words(packer, value, field->size / sizeof(uint64_t));
-            break;
-        case CLR_AS_PAYLOAD:
-            pack_payload(packer, value);
-            break;
-        case CLR_AS_ARGS:
-            pack_args(packer, value);
-            break;
-        case CLR_AS_PARAMS:
-            pack_params(packer, value);
-            break;
-        }
-    }
+#define PACK_FIELD(type, name) \
+    pack_field(packer, (enum clr_encoding)CLR_ENCODING_##type, &owner->name, sizeof owner->name);
+
+/* clr_pack_fields, unrolled: a switch that takes another way for each field is mispredicted, and
+ * launches are nearly all that the layer packs. */
+static void pack_command(msgpack_packer *packer, const struct clr_command *owner)
+{
+    CLR_FIELDS_command(PACK_FIELD)
+}
+
+static void pack_launch(msgpack_packer *packer, const struct clr_launch_record *owner)
+{
+    CLR_FIELDS_launch(PACK_FIELD)
 }
 
 void clr_pack_record(msgpack_packer *packer, const struct clr_record *record)
@@ -123,6 +142,9 @@ void clr_pack_record(msgpack_packer *packer, const struct clr_record *record)
     msgpack_pack_uint32(packer, record->kind);
     msgpack_pack_int32(packer, record->status);
     if (command)
-        clr_pack_fields(packer, command, &record->command);
-    clr_pack_fields(packer, schema, &record->fields);
+        pack_command(packer, &record->command);
+    if (record->kind == CLR_LAUNCH)
+        pack_launch(packer, &record->launch);
+    else
+        clr_pack_fields(packer, schema, &record->fields);
 }

@@ -24,7 +24,8 @@ struct clr_spool_process {
     _Atomic int error;            /* the errno that ended its recording */
     _Atomic bool exited;          /* it ran its exit handlers */
     _Atomic bool used_in_fork;    /* a forked child used its OpenCL state, unrecorded */
-    _Atomic uint64_t arguments_set;
+    /* Its clSetKernelArg calls: by the thread that began the spool, and by all others. */
+    _Atomic uint64_t own_sets, other_sets;
 };
 
 struct clr_spool_options {

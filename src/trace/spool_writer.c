@@ -9,25 +9,47 @@
 
 enum { RUN_SIZE = 10 }; /* the most that one piece adds to a packed record */
 
-/* Stays mapped while the writer or an unsettled ticket uses it. */
+/* A full segment stays mapped until all its calls have returned. */
 struct clr_segment {
     char *bytes;
-    _Atomic unsigned users;
+    size_t settled; /* the entries before this offset are */
+    struct clr_segment *older;
 };
 
-static void leave_segment(struct clr_segment *segment)
+static bool is_settled(struct clr_segment *segment)
 {
-    if (atomic_fetch_sub_explicit(&segment->users, 1, memory_order_acq_rel) == 1) {
-        munmap(segment->bytes, CLR_SEGMENT_SIZE);
-        free(segment);
+    for (;;) {
+        struct clr_spool_entry *entry = (void *)(segment->bytes + segment->settled);
+        uint32_t word = atomic_load_explicit(&entry->word, memory_order_relaxed);
+
+        if (word == CLR_ENTRY_NEXT_SEGMENT)
+            return true;
+        if (atomic_load_explicit(&entry->status, memory_order_acquire) == CLR_NEVER_RETURNED)
+            return false;
+        segment->settled += clr_entry_span(word / CLR_ENTRY_TYPES);
     }
 }
 
+/* Looking once for each segment is cheaper than an atomic count of users on each call. */
+static void unmap_settled(struct clr_segment **link)
+{
+    while (*link) {
+        struct clr_segment *segment = *link;
+
+        if (is_settled(segment)) {
+            *link = segment->older;
+            munmap(segment->bytes, CLR_SEGMENT_SIZE);
+            free(segment);
+        } else {
+            link = &segment->older;
+        }
+    }
+}
+
+/* The segments stay mapped, for the calls that have yet to return. */
 static void stop(struct clr_spool_writer *writer, int error)
 {
     writer->process->error = error;
-    if (writer->segment)
-        leave_segment(writer->segment);
     writer->segment = NULL;
 }
 
@@ -55,11 +77,10 @@ static void open_segment(struct clr_spool_writer *writer)
         free(segment);
         return;
     }
-    if (writer->segment) {
+    if (writer->segment)
         commit(writer, CLR_ENTRY_NEXT_SEGMENT, 0);
-        leave_segment(writer->segment);
-    }
-    segment->users = 1;
+    segment->older = writer->segment;
+    unmap_settled(&segment->older);
     writer->segment = segment;
     writer->used = 0;
 }
@@ -157,14 +178,11 @@ struct clr_ticket clr_spool_append(struct clr_spool_writer *writer, struct clr_r
         writer->frame_size = 0;
         writer->frame++;
     }
-    atomic_fetch_add_explicit(&writer->segment->users, 1, memory_order_relaxed);
-    return (struct clr_ticket){writer->segment, entry};
+    return (struct clr_ticket){entry};
 }
 
 void clr_spool_settle(struct clr_ticket ticket, int32_t status)
 {
-    if (!ticket.entry)
-        return;
-    atomic_store_explicit(&ticket.entry->status, status, memory_order_release);
-    leave_segment(ticket.segment);
+    if (ticket.entry)
+        atomic_store_explicit(&ticket.entry->status, status, memory_order_release);
 }

@@ -38,7 +38,6 @@ struct clr_spool_writer {
 
 /* An entry whose call has not returned yet. Empty if nothing was stored. */
 struct clr_ticket {
-    struct clr_segment *segment;
     struct clr_spool_entry *entry;
 };
 

@@ -51,6 +51,14 @@ def test_info_sums_up_many_values():
     assert "by = 10, 11, 12, 13, ..., 19\n" in clreplay("info", "t.cltrace").stdout
 
 
+def test_info_reads_typedefs_that_leave_no_doubt():
+    record("patchable", "typedefs", 0.5)
+    info = as_json("info", "t.cltrace")
+    values = [argument["values"] for argument in info["kernels"][0]["arguments"][1:]]
+    assert values == [["0.5"], ["(0,3)"], ["hex:01000000"]]
+    assert info["reads"][0]["type"] == "real"
+
+
 def test_a_full_standard_output_is_an_error():
     with open("/dev/full", "w") as full:
         assert "No space left" in clreplay("dump", SAMPLE, stdout=full, code=2).stderr

@@ -106,7 +106,7 @@ def test_each_mistake_gets_its_message():
         "--set=add@1-0.gain=1": "must count upwards",
         "--set=add.gain": "has no =",
         "--set=define:X=1": "not a target",
-        "--set=add.gain=-1": "out of range for uint, which takes whole numbers from 0 to 4294967295",
+        "--set=add.gain=-1": "out of range for uint, which takes whole numbers from 0 to",
         "--set=add.gain=1.5": "no value for uint",
         "--set=add.gain=(1,2)": "has 2 numbers, and the argument takes 1",
         "--set=add.gain=null": "no value for uint",

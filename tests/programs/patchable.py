@@ -63,7 +63,8 @@ def steps(*factors):
 
 def buffers(bias="1", start="0", gain="2"):
     """`bias` is null or the first value of that buffer; `start` is the first value of `v`."""
-    text = """kernel void add(global uint *v, global const uint *bias, local uint *tile, uint gain) {
+    text = """kernel void add(global uint *v, global const uint *bias, local uint *tile,
+                              uint gain) {
         size_t i = get_global_id(0), l = get_local_id(0);
         tile[l] = v[i] * gain;
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -63,6 +63,7 @@ def test_a_ulong_that_equals_a_handle_stays_a_number(driver):
 
 def test_threads_that_share_a_queue_and_reuse_handles(driver):
     assert "Error" not in record("api", "threads").stderr
+    assert as_json("info", "t.cltrace")["arguments_set"] == 320
     result = run(env=counting())
     assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 160, 160)
     assert (counted()["set"], counted()["redundant"]) == (result["set_arg_calls"], 0)

@@ -13,8 +13,8 @@ enum { MAX_ARGUMENTS = 4096, MAX_SIZE = 128 };
 
 static struct argument {
     cl_kernel kernel;
-    cl_uint index;
     size_t size;
+    cl_uint index;
     bool no_pointer;
     char bytes[MAX_SIZE];
 } arguments[MAX_ARGUMENTS];
@@ -31,7 +31,7 @@ static void note(const char *word)
 static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size,
                                        const void *value)
 {
-    struct argument now = {kernel, index, size, !value, {0}};
+    struct argument now = {kernel, size, index, !value, {0}};
     struct argument *old = arguments;
 
     if (size > MAX_SIZE && value)
