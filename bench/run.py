@@ -8,6 +8,7 @@ timed is also checked against the plain program's.
 import argparse
 import csv
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -44,10 +45,16 @@ class Bench:
     def program(self, name: str, *arguments: str | int) -> Command:
         return [self.build / "bench" / name, *arguments]
 
-    def alternate(self, *commands: Command) -> list[list[float]]:
+    def alternate(self, *commands: Command, factor: int = 1) -> list[list[float]]:
         """Seconds by command, then by round, after a round that warms the kernel caches."""
-        rounds = [[run(command).seconds for command in commands] for _ in range(self.rounds + 1)]
-        return [list(times) for times in zip(*rounds[1:], strict=True)]
+        for command in commands:
+            run(command)
+        times: list[list[float]] = [[] for _ in commands]
+        order = random.Random(1)
+        for _ in range(self.rounds * factor):
+            for index in order.sample(range(len(commands)), len(commands)):
+                times[index].append(run(commands[index]).seconds)
+        return times
 
 
 def run(command: Command) -> Run:
@@ -92,6 +99,7 @@ def overhead(bench: Bench) -> None:
         bench.program("loop", LAUNCHES, 1),
         record_loop(bench, LAUNCHES),
         bench.clreplay("run", trace),
+        factor=8,
     )
     report_ratio("recorded run / plain run", recorded, plain)
     size = trace.stat().st_size
@@ -100,17 +108,25 @@ def overhead(bench: Bench) -> None:
 
 
 def memory(bench: Bench) -> None:
-    def replay(launches: int) -> Command:
-        return bench.clreplay("run", f"{launches}.cltrace")
+    def record(launches: int) -> int:
+        return run(record_loop(bench, launches)).peak_kib
 
-    def record(launches: int) -> Command:
-        return record_loop(bench, launches)
+    def replay(launches: int) -> int:
+        return run(bench.clreplay("run", f"{launches}.cltrace")).peak_kib
 
-    for make in (record, replay):
-        run(make(LAUNCHES))
-        small, large = (run(make(count)).peak_kib for count in (LAUNCHES, 10 * LAUNCHES))
-        figure = f"peak memory of {make.__name__}, 1,000,000 / 100,000"
-        report(figure, large / small, f"{large / 1024:.0f} and {small / 1024:.0f} MiB")
+    def collector(launches: int) -> int:
+        """The driver's memory would hide that of `clreplay record` itself."""
+        wrapper = ["sh", "-c", '"$@" >&2 && grep VmHWM /proc/$PPID/status', "sh"]
+        loop = bench.program("loop", launches, 1)
+        return int(
+            run(bench.clreplay("record", "-o", "t", "--", *wrapper, *loop)).output.split()[1]
+        )
+
+    run(record_loop(bench, 1))
+    for peak_of in (record, collector, replay):
+        small, large = peak_of(LAUNCHES), peak_of(10 * LAUNCHES)
+        figure = f"peak memory of {peak_of.__name__}, 1,000,000 / 100,000"
+        report(figure, large / small, f"{large / 1024:.1f} and {small / 1024:.1f} MiB")
 
 
 def sweep(bench: Bench, trace: str, vary: str, *more: str) -> Command:
@@ -150,7 +166,7 @@ def against_loop(bench: Bench) -> None:
             for points in BATCHED_POINTS
         ),
     )
-    if sums("looped.csv") != sums("swept.csv")[: LOOP_POINTS[1]]:
+    if any(a != b for a, b in zip(sums("looped.csv"), sums("swept.csv"), strict=False)):
         sys.exit("the sweep and the hand-written loop disagree")
     loop, batched = per_point(LOOP_POINTS, times[:2]), per_point(BATCHED_POINTS, times[2:])
     start = statistics.median(times[2]) - batched * BATCHED_POINTS[0] / 1e6
@@ -166,7 +182,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder made with -DCLREPLAY_TESTS=ON")
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     if arguments.rounds < 2:

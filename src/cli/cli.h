@@ -42,8 +42,10 @@ struct clr_supervisor *start_supervisor(bool keep_stdout);
 struct clr_texts texts_of(char **list);
 
 /* Control characters, which a trace could aim at the terminal, are shown escaped. */
-void say(const char *format, ...) CLR_PRINTF(1);
-void print(const char *format, ...) CLR_PRINTF(1);
+#define say(...) say_taken(g_strdup_printf(__VA_ARGS__))
+#define print(...) print_taken(g_strdup_printf(__VA_ARGS__))
+void say_taken(char *text);
+void print_taken(char *text);
 void say_text(const char *text);
 
 /* Says the error, under --json as an object too, and returns its code. */

@@ -10,34 +10,24 @@ static void write_escaped(FILE *stream, const char *text)
     }
 }
 
+void print_taken(char *text)
+{
+    write_escaped(stdout, text);
+    g_free(text);
+}
+
+void say_taken(char *text)
+{
+    say_text(text);
+    g_free(text);
+}
+
 void say_text(const char *text)
 {
     fflush(stdout);
     fputs("clreplay: ", stderr);
     write_escaped(stderr, text);
     fputc('\n', stderr);
-}
-
-void say(const char *format, ...)
-{
-    g_autofree char *text = NULL;
-    va_list arguments;
-
-    va_start(arguments, format);
-    text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    say_text(text);
-}
-
-void print(const char *format, ...)
-{
-    g_autofree char *text = NULL;
-    va_list arguments;
-
-    va_start(arguments, format);
-    text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    write_escaped(stdout, text);
 }
 
 int report(const struct clr_error *err)

@@ -28,13 +28,14 @@ static void announce(const struct clr_recording *recording)
     g_autofree char *size = g_format_size(recording->size);
     g_autofree char *unrecorded = g_strjoinv(", ", (char **)recording->unrecorded->pdata);
 
-    say("wrote %s: %zu launches, %s", recording->path, recording->launches, size);
+    say("wrote %s: %zu launch%s, %s", recording->path, recording->launches,
+        recording->launches == 1 ? "" : "es", size);
     if (*recording->cut_short)
         say("the trace is incomplete: %s", recording->cut_short);
     if (*unrecorded)
         say("unrecorded, so a replay may fail or differ: %s", unrecorded);
     if (recording->binaries)
-        say("%zu programs came as binaries, which only this driver can replay; to get their "
+        say("programs that came as binaries: %zu. Only this driver can replay them; to get their "
             "source, empty the program's cache or record with --force-source",
             recording->binaries);
 }

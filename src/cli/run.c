@@ -25,7 +25,7 @@ static void print_report(const struct clr_report_message *report,
 {
     if (!wants_json) {
         if (report->code == CLR_OK || report->code == CLR_BAD_INPUT)
-            print("%s: %zu launches, %zu outputs checked, %zu differ from the recording\n",
+            print("%s: launches %zu, outputs checked %zu, differing from the recording %zu\n",
                   report->status, report->launches, report->outputs_checked,
                   report->outputs_differing);
         else
