@@ -121,6 +121,8 @@ static void conclude(const struct run *run, struct clr_report_message *report)
         clr_channel_note("%zu bytes of the outputs differ where nothing wrote them in this replay; "
                          "they are not counted",
                          checker->masked);
+    if (!run->summary->outputs)
+        clr_channel_note("nothing is checked: the trace has no reads or read maps");
     if (checker->checked < run->summary->outputs)
         clr_channel_note("%zu of %zu outputs are not checked: the program never saw their bytes",
                          run->summary->outputs - checker->checked, run->summary->outputs);
