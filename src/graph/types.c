@@ -64,6 +64,14 @@ size_t clr_type_size(struct clr_type type)
     return type.scalar ? type.scalar->size * (type.lanes == 3 ? 4 : type.lanes) : 0;
 }
 
+/* The Khronos header overflows an int on the sign bit. */
+static double half_value(cl_half half)
+{
+    double magnitude = cl_half_to_float(half & 0x7fffU);
+
+    return half & 0x8000U ? -magnitude : magnitude;
+}
+
 struct clr_number clr_scalar_load(const struct clr_scalar *scalar, const void *bytes)
 {
     unsigned unused_bits = 64 - 8 * (unsigned)scalar->size;
@@ -80,7 +88,7 @@ struct clr_number clr_scalar_load(const struct clr_scalar *scalar, const void *b
     if (scalar->family == CLR_SIGNED)
         return (struct clr_number){.integer = (int64_t)(value.bits << unused_bits) >> unused_bits};
     if (scalar->size == sizeof value.half)
-        return (struct clr_number){.is_real = true, .real = cl_half_to_float(value.half)};
+        return (struct clr_number){.is_real = true, .real = half_value(value.half)};
     return (struct clr_number){.is_real = true,
                                .real = scalar->size == sizeof(float) ? value.single : value.real};
 }

@@ -101,7 +101,8 @@ static bool unpack_text(const msgpack_object *item, const char **text, msgpack_z
     copy = msgpack_zone_malloc(zone, (item->via.str.size + 8UL) & ~7UL);
     if (!copy)
         return false;
-    memcpy(copy, item->via.str.ptr, item->via.str.size);
+    if (item->via.str.size) /* else msgpack-c may give a null pointer */
+        memcpy(copy, item->via.str.ptr, item->via.str.size);
     copy[item->via.str.size] = '\0';
     *text = copy;
     return true;
