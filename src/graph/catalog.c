@@ -70,7 +70,6 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
         add_launch(catalog, &op->launch);
     else if (op->kind == CLR_OP_RESULT)
         add_result(catalog, &op->transfer);
-    catalog->missing += op->kind == CLR_OP_MISSING;
     return 0;
 }
 

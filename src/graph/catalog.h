@@ -33,7 +33,6 @@ struct clr_catalog {
     struct clr_summary summary;
     GPtrArray *kernels;  /* of struct clr_kernel_entry, by first launch */
     GArray *outputs;     /* of struct clr_output_entry, by number */
-    uint64_t missing;    /* ops that cannot be replayed */
     GHashTable *entries; /* the same entries, by kernel */
 };
 

@@ -105,7 +105,7 @@ void *object_find(const void *handle, enum object_kind kind)
     return object;
 }
 
-uint64_t id_of_locked(const void *handle, enum object_kind kind)
+static uint64_t id_of_locked(const void *handle, enum object_kind kind)
 {
     const struct object *object = object_find_locked(handle, kind);
 

@@ -43,7 +43,6 @@ void *object_created(void *object, void *handle, void *parent_handle, struct clr
 void *object_find(const void *handle, enum object_kind kind);
 void *object_find_locked(const void *handle, enum object_kind kind);
 uint64_t id_of(const void *handle, enum object_kind kind);
-uint64_t id_of_locked(const void *handle, enum object_kind kind);
 
 /* The ids of `count` events, valid until the lock is released. */
 struct clr_numbers event_ids_locked(cl_uint count, const cl_event *events);

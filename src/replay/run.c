@@ -4,7 +4,7 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
 {
     struct clr_report_message report = outcome->report;
 
-    if (outcome->ending == CLR_HUNG)
+    if (outcome->hung)
         report.status = "hung";
     else if (report.code == CLR_FAILED)
         report.status = "crashed";
@@ -34,8 +34,8 @@ int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job
     if (clr_supervisor_run(supervisor, &careful, (struct clr_row_sink){0}, &second, err) < 0)
         return -1;
     /* One wait covers up to a thousand commands, which together may well outlast the timeout. */
-    only_slow = first.ending == CLR_HUNG &&
-                (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC >= timeout / 2;
+    only_slow =
+        first.hung && (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC >= timeout / 2;
     if (second.report.driver_failed || only_slow)
         *report = report_of(&second);
     else

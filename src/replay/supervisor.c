@@ -221,7 +221,7 @@ static void describe_death(struct clr_supervisor *supervisor, struct clr_outcome
     g_autofree char *command = clr_progress_describe(&outcome->progress);
     g_autofree char *message = g_strdup_printf("%s in %s", fate, command);
 
-    outcome->ending = clr_worker_hung(supervisor->worker) ? CLR_HUNG : CLR_CRASHED;
+    outcome->hung = clr_worker_hung(supervisor->worker);
     outcome->report = (struct clr_report_message){
         .code = CLR_FAILED,
         .message = keep(supervisor, message),
@@ -256,7 +256,7 @@ int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_m
     }
     if (status < 0)
         return -1;
-    *outcome = (struct clr_outcome){.ending = CLR_REPORTED, .report = message.report};
+    *outcome = (struct clr_outcome){.report = message.report};
     memcpy(&outcome->progress, clr_worker_progress(supervisor->worker), sizeof outcome->progress);
     if (status == 0)
         describe_death(supervisor, outcome);

@@ -34,7 +34,7 @@ const struct clr_found_device *clr_supervisor_choose(struct clr_supervisor *supe
 
 /* Its texts are valid until the supervisor's next job. */
 struct clr_outcome {
-    enum { CLR_REPORTED, CLR_CRASHED, CLR_HUNG } ending;
+    bool hung; /* the watchdog ended the worker */
     /* For a dead worker, a failure that names the last command started. */
     struct clr_report_message report;
     struct clr_progress progress;

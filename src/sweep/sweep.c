@@ -89,7 +89,7 @@ static int run_worker(struct sweep *sweep, struct clr_error *err)
         sweep->careful_until = CLAMP(outcome.progress.horizon, sweep->position + 1, job->end);
         if (outcome.progress.tried_batching)
             sweep->suspect = BATCHING;
-        else if (outcome.ending == CLR_HUNG)
+        else if (outcome.hung)
             sweep->suspect = SLOWNESS;
         return 0;
     }
