@@ -5,6 +5,9 @@ option(CLREPLAY_WERROR "Treat warnings as errors" OFF)
 option(CLREPLAY_TESTS "Build the tests and benchmarks" OFF)
 option(CLREPLAY_SANITIZE "Build all but the layer with ASan and UBSan" OFF)
 
+set(CLREPLAY_PRIVATE_LOADER "" CACHE FILEPATH
+  "An OpenCL loader with layers, to install privately for programs whose own has none")
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -65,5 +68,9 @@ if(CLREPLAY_TESTS)
 endif()
 
 install(TARGETS clreplay RUNTIME DESTINATION bin)
-install(TARGETS clreplay-worker clreplay-layer DESTINATION ${PRIVATE_DIR})
+install(TARGETS clreplay-worker clreplay-layer clreplay-audit DESTINATION ${PRIVATE_DIR})
+if(CLREPLAY_PRIVATE_LOADER)
+  configure_file(${CLREPLAY_PRIVATE_LOADER} ${PRIVATE_DIR}/libOpenCL.so.1 COPYONLY)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/${PRIVATE_DIR}/libOpenCL.so.1 DESTINATION ${PRIVATE_DIR})
+endif()
 install(DIRECTORY include/clreplay DESTINATION include)

@@ -25,11 +25,19 @@ target_link_libraries(clreplay PRIVATE sweep PkgConfig::JANSSON)
 # drivers keep pointers to its callbacks.
 file(GLOB layer_sources CONFIGURE_DEPENDS record/*.c)
 add_library(clreplay-layer MODULE ${layer_sources}
-  trace/geometry.c trace/pack.c trace/records.c trace/spool.c trace/spool_writer.c)
+  trace/directives.c trace/geometry.c trace/includes.c trace/macros.c trace/options.c
+  trace/pack.c trace/records.c trace/spool.c trace/spool_writer.c)
 target_link_libraries(clreplay-layer PRIVATE Threads::Threads)
 target_link_options(clreplay-layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 
+add_library(clreplay-audit MODULE record/audit/audit.c base/loaders.c)
+
+# Where `record` looks first for a loader with layers, unless it has a private one.
+file(REAL_PATH ${OpenCL_LIBRARY} loader)
+get_filename_component(loader_dir ${loader} DIRECTORY)
+target_compile_definitions(clreplay PRIVATE CLR_LOADER_DIR="${loader_dir}")
+
 set_target_properties(clreplay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set_target_properties(clreplay-worker clreplay-layer PROPERTIES
+set_target_properties(clreplay-worker clreplay-layer clreplay-audit PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PRIVATE_DIR}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PRIVATE_DIR})

@@ -65,6 +65,14 @@ int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
     return fwrite(bytes, 1, size, file->stream) == size ? 0 : cannot_write(file->path, err);
 }
 
+const char *clr_outfile_flush(struct clr_outfile *file, struct clr_error *err)
+{
+    if (fflush(file->stream) == 0)
+        return file->draft;
+    cannot_write(file->path, err);
+    return NULL;
+}
+
 int clr_outfile_commit(struct clr_outfile *file, const char *suffix, struct clr_error *err)
 {
     char name[PATH_MAX + 64];

@@ -13,6 +13,9 @@ struct clr_outfile *clr_outfile_open(const char *path, struct clr_error *err);
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err);
 
+/* Hands all that was written to the system, and returns the file that has it until the commit:
+ * "" if there is none. */
+const char *clr_outfile_flush(struct clr_outfile *file, struct clr_error *err);
 /* `suffix` is added to the name: "" for the one asked for. */
 int clr_outfile_commit(struct clr_outfile *file, const char *suffix, struct clr_error *err);
 

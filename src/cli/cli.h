@@ -9,6 +9,7 @@
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_devices(int argc, char **argv);
 int command_record(int argc, char **argv);
+int command_recover(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_run(int argc, char **argv);
@@ -19,6 +20,7 @@ struct usage {
     const char *summary;
     const char *example;
     const GOptionEntry *options[3]; /* the unused ones are NULL */
+    bool optional;                  /* the operand is */
     bool runs_program;              /* takes a command line, and has no --json */
 };
 
@@ -34,6 +36,7 @@ struct replay_options {
     char **sets;
     gboolean open_loop;
     double timeout;
+    void (*difference)(const struct clr_difference_message *difference);
 };
 
 extern struct replay_options replay_options;

@@ -24,10 +24,15 @@ static const char *qualifier_of(const struct clr_param *param)
     return param->qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "global const " : "global ";
 }
 
-static json_t *describe_memory(const struct clr_memory *memory)
+static json_t *describe_memory(const struct clr_memory *memory, size_t offset)
 {
     const size_t *size = memory->image.extent.size;
 
+    if (clr_memory_is_allocation(memory))
+        return json_sprintf("byte %zu of allocation #%zu of %zu bytes", offset, memory->object.id,
+                            memory->size);
+    if (memory->pipe.id)
+        return json_sprintf("pipe #%zu of %zu packets", memory->object.id, memory->pipe.packets);
     if (!memory->image.type)
         return json_sprintf("buffer #%zu of %zu bytes", memory->object.id, memory->size);
     if (size[2] > 1)
@@ -51,7 +56,9 @@ static json_t *describe_value(const struct clr_value *value, struct clr_type typ
     case CLR_VALUE_NULL:
         return json_string("null");
     case CLR_VALUE_MEMORY:
-        return describe_memory(value->memory);
+        return describe_memory(value->memory, value->offset);
+    case CLR_VALUE_DEVICE_QUEUE:
+        return json_string("device queue");
     case CLR_VALUE_SAMPLER:
         return json_sprintf("sampler #%zu", value->object->id);
     default:
@@ -135,10 +142,11 @@ json_t *describe_output(const struct clr_output_entry *entry, size_t number)
     else if (spelling)
         bare = g_strndup(spelling, strcspn(spelling, "*"));
 
-    return json_pack("{so sI so so so sb}", "name", json_sprintf("read%zu", number), "bytes",
+    return json_pack("{so sI so so so sb sb}", "name", json_sprintf("read%zu", number), "bytes",
                      (json_int_t)entry->size, "type", json_text(bare), "elements",
                      size && entry->size % size == 0
                          ? json_integer((json_int_t)(entry->size / size))
                          : json_null(),
-                     "kernel", json_text(entry->origin.kernel), "recorded", entry->recorded);
+                     "kernel", json_text(entry->origin.kernel), "recorded", entry->recorded,
+                     "hashed", entry->hashed);
 }

@@ -9,7 +9,7 @@
 /* name, program, launches, signature, range, and arguments: [{index, name, type, values}] */
 json_t *describe_kernel(const struct clr_kernel_entry *entry);
 
-/* name, bytes, type, elements, kernel and recorded */
+/* name, bytes, type, elements, kernel, recorded and hashed */
 json_t *describe_output(const struct clr_output_entry *entry, size_t number);
 
 #endif

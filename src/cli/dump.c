@@ -46,7 +46,7 @@ static json_t *payload_json(const struct clr_payload *payload)
     return object;
 }
 
-static json_t *args_json(const struct clr_args *args)
+static json_t *arg_json(const struct clr_arg *arg)
 {
     static const char *const forms[CLR_ARG_FORMS] = {
         [CLR_ARG_UNSET] = "unset",
@@ -54,16 +54,23 @@ static json_t *args_json(const struct clr_args *args)
         [CLR_ARG_NO_POINTER] = "no_pointer",
         [CLR_ARG_UNRECORDED] = "unrecorded",
     };
+
+    if (arg->form == CLR_ARG_BYTES)
+        return hex_json(arg->bytes, arg->number);
+    if (arg->form == CLR_ARG_POINTER)
+        return json_sprintf("pointer:%zu+%zu", arg->number, arg->offset);
+    return json_sprintf("%s:%zu", forms[arg->form], arg->number);
+}
+
+static json_t *args_json(const struct clr_args *args)
+{
     json_t *object = json_object();
 
     for (const struct clr_arg *arg = args->items; arg < args->items + args->count; arg++) {
         char index[16];
 
         g_snprintf(index, sizeof index, "%u", arg->index);
-        json_object_set_new(object, index,
-                            arg->form == CLR_ARG_BYTES
-                                ? hex_json(arg->bytes, arg->number)
-                                : json_sprintf("%s:%zu", forms[arg->form], arg->number));
+        json_object_set_new(object, index, arg_json(arg));
     }
     return object;
 }

@@ -26,6 +26,16 @@ static bool is_listed(const struct clr_catalog *catalog, size_t output)
            output + OUTPUTS_AT_EACH_END >= catalog->outputs->len;
 }
 
+static json_t *window_json(const struct clr_window_record *window)
+{
+    if (!window->kernel)
+        return json_null();
+    return json_pack("{so sI so}", "kernel", json_text(*window->kernel ? window->kernel : NULL),
+                     "first", (json_int_t)window->first, "last",
+                     window->count ? json_integer((json_int_t)(window->first + window->count - 1))
+                                   : json_null());
+}
+
 static json_t *info_json(const struct clr_header *header, const struct clr_catalog *catalog,
                          bool whole)
 {
@@ -41,17 +51,19 @@ static json_t *info_json(const struct clr_header *header, const struct clr_catal
             json_array_append_new(
                 reads,
                 describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
-    return json_pack("{si sb so so so so so so sI sI sI sI sI sI sI so so so}", "format",
-                     CLR_FORMAT, "complete", whole && !summary->cut_short, "cut_short",
-                     json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
-                     json_text(summary->ended_in), "program", json_texts(header->program),
-                     "platform", json_text(header->platform), "device", json_text(header->device),
-                     "driver", json_text(header->driver), "launches", (json_int_t)summary->launches,
-                     "arguments_set", (json_int_t)summary->arguments_set, "arguments_stored",
-                     (json_int_t)summary->arguments_stored, "outputs", (json_int_t)summary->outputs,
-                     "programs", (json_int_t)summary->programs, "binaries",
-                     (json_int_t)summary->binaries, "rejected", (json_int_t)summary->rejected,
-                     "unrecorded", json_texts(unrecorded), "kernels", kernels, "reads", reads);
+    return json_pack(
+        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so}", "format",
+        (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
+        json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
+        json_text(summary->ended_in), "program", json_texts(header->program), "platform",
+        json_text(header->platform), "device", json_text(header->device), "driver",
+        json_text(header->driver), "launches", (json_int_t)summary->launches, "arguments_set",
+        (json_int_t)summary->arguments_set, "arguments_stored",
+        (json_int_t)summary->arguments_stored, "outputs", (json_int_t)summary->outputs, "programs",
+        (json_int_t)summary->programs, "binaries", (json_int_t)summary->binaries, "rejected",
+        (json_int_t)summary->rejected, "unrecorded", json_texts(unrecorded), "includes",
+        json_texts((struct clr_texts){summary->includes->len, (void *)summary->includes->pdata}),
+        "window", window_json(&summary->window), "kernels", kernels, "reads", reads);
 }
 
 /* NULL for JSON's null. */
@@ -72,6 +84,17 @@ static void print_joined(const json_t *list, const char *separator)
     print("\n");
 }
 
+static void print_window(const json_t *window)
+{
+    print("window      the program's launches %s%s%sfrom %zu",
+          text_at(window, "kernel") ? "of " : "",
+          text_at(window, "kernel") ? text_at(window, "kernel") : "",
+          text_at(window, "kernel") ? " " : "", number_at(window, "first"));
+    if (json_is_integer(json_object_get(window, "last")))
+        print(" to %zu", number_at(window, "last"));
+    print("\n");
+}
+
 static void print_overview(const json_t *info)
 {
     print("program     ");
@@ -84,6 +107,8 @@ static void print_overview(const json_t *info)
     if (text_at(info, "ended_in"))
         print("ended in    a %s that never returned\n", text_at(info, "ended_in"));
     print("launches    %zu\n", number_at(info, "launches"));
+    if (json_is_object(json_object_get(info, "window")))
+        print_window(json_object_get(info, "window"));
     print("arguments   %zu set, %zu stored\n", number_at(info, "arguments_set"),
           number_at(info, "arguments_stored"));
     if (number_at(info, "binaries"))
@@ -92,6 +117,10 @@ static void print_overview(const json_t *info)
     if (number_at(info, "rejected"))
         print("rejected    %zu calls, which replay skips; `clreplay dump` shows their status\n",
               number_at(info, "rejected"));
+    if (json_array_size(json_object_get(info, "includes"))) {
+        print("includes    ");
+        print_joined(json_object_get(info, "includes"), ", ");
+    }
     if (json_array_size(json_object_get(info, "unrecorded"))) {
         print("unrecorded  ");
         print_joined(json_object_get(info, "unrecorded"), ", ");
@@ -130,9 +159,11 @@ static void print_output(const json_t *read, bool is_last)
         print(" of %s", text_at(read, "type"));
     if (text_at(read, "kernel"))
         print(", last given to %s", text_at(read, "kernel"));
-    print("%s%s\n",
-          json_is_true(json_object_get(read, "recorded")) ? "" : ", never seen by the program",
-          is_last ? " (last)" : "");
+    if (json_is_true(json_object_get(read, "hashed")))
+        print(", as a digest");
+    else if (!json_is_true(json_object_get(read, "recorded")))
+        print(", never seen by the program");
+    print("%s\n", is_last ? " (last)" : "");
 }
 
 static void print_info(json_t *info)

@@ -10,6 +10,7 @@ static const struct command {
 } commands[] = {
     {"devices", command_devices, "List the OpenCL devices"},
     {"record", command_record, "Run a program and record its OpenCL work into a trace"},
+    {"recover", command_recover, "Make traces of what a killed `clreplay record` left behind"},
     {"info", command_info, "Show what a trace holds, and the names to patch and measure"},
     {"dump", command_dump, "Print a trace's records, one a line"},
     {"run", command_run, "Replay a trace, with patches, and check its outputs"},

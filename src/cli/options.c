@@ -22,7 +22,7 @@ static int check_operands(const struct usage *usage, int argc, char **argv, stru
 {
     int most = usage->operands ? 1 : 0;
 
-    if (argc - 1 < most)
+    if (argc - 1 < most && !usage->optional)
         return clr_fail(err, CLR_BAD_INPUT, "%s is missing", usage->operands);
     if (argc - 1 > most && !usage->runs_program)
         return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is one operand too many", argv[most + 1]);
@@ -64,8 +64,9 @@ int parse_arguments(const struct usage *usage, int *argc, char **argv, struct cl
 
 struct clr_supervisor *start_supervisor(bool keep_stdout)
 {
-    return clr_supervisor_new(&(struct clr_supervisor_options){
-        replay_options.device, replay_options.timeout, keep_stdout, say_text});
+    return clr_supervisor_new(
+        &(struct clr_supervisor_options){replay_options.device, replay_options.timeout, keep_stdout,
+                                         say_text, replay_options.difference});
 }
 
 struct clr_texts texts_of(char **list)

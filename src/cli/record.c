@@ -1,16 +1,29 @@
 #include "cli/cli.h"
 #include "cli/recorded_program.h"
+#include "cli/recordings.h"
 
 static char *output;
 static gboolean force_source;
 static gboolean exact_builds;
+static gboolean keep_loader;
+static char *launches;
+static char *kernel;
+static char *outputs;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The trace to write", "TRACE"},
+    {"launches", 0, 0, G_OPTION_ARG_FILENAME, &launches,
+     "Keep only these launches, with a snapshot of the memory that they need", "A-B"},
+    {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
+     "Keep only this kernel's launches, which --launches then counts", "NAME"},
+    {"outputs", 0, 0, G_OPTION_ARG_FILENAME, &outputs,
+     "Store each output's bytes (the default), or only a digest", "bytes|hash"},
     {"force-source", 0, 0, G_OPTION_ARG_NONE, &force_source,
      "Reject cached binaries, so that the program falls back to its source", NULL},
     {"exact-builds", 0, 0, G_OPTION_ARG_NONE, &exact_builds,
      "Leave build options and caches alone; arguments may then have no names", NULL},
+    {"keep-loader", 0, 0, G_OPTION_ARG_NONE, &keep_loader,
+     "Do not replace an OpenCL loader that has no layers, and do not set LD_AUDIT", NULL},
     {0},
 };
 
@@ -23,72 +36,102 @@ static const struct usage usage = {
     .runs_program = true,
 };
 
-static void announce(const struct clr_recording *recording)
+static bool parse_launch(char *text, uint64_t *number)
 {
-    g_autofree char *size = g_format_size(recording->size);
-    g_autofree char *unrecorded = g_strjoinv(", ", (char **)recording->unrecorded->pdata);
-
-    say("wrote %s: %zu launch%s, %s", recording->path, recording->launches,
-        recording->launches == 1 ? "" : "es", size);
-    if (*recording->cut_short)
-        say("the trace is incomplete: %s", recording->cut_short);
-    if (*unrecorded)
-        say("unrecorded, so a replay may fail or differ: %s", unrecorded);
-    if (recording->binaries)
-        say("programs that came as binaries: %zu. Only this driver can replay them; to get their "
-            "source, empty the program's cache or record with --force-source",
-            recording->binaries);
+    return g_ascii_string_to_unsigned(g_strstrip(text), 10, 0, INT64_MAX, number, NULL);
 }
 
-static int conclude(struct clr_collector *collector, int exit_status)
+static int parse_window(struct clr_spool_options *chosen, struct clr_error *err)
 {
-    const struct clr_spool_control *control = clr_collector_control(collector);
-    size_t count = clr_collector_finish(collector, exit_status);
-    bool failed = !count;
+    g_auto(GStrv) ends = g_strsplit(launches ? launches : "0-", "-", 2);
+    bool good = ends[0] && parse_launch(ends[0], &chosen->first_launch);
 
-    for (size_t i = 0; i < count; i++) {
-        const struct clr_recording *recording = clr_collector_recording(collector, i);
+    chosen->windowed = launches || kernel;
+    chosen->last_launch = good && ends[1] ? UINT64_MAX : chosen->first_launch;
+    if (!good || (ends[1] && *ends[1] && !parse_launch(ends[1], &chosen->last_launch)) ||
+        chosen->last_launch < chosen->first_launch)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--launches %s: it takes A-B with A up to B, or A, or A- for all from A on",
+                        launches);
+    if (kernel && (!*kernel || g_strlcpy(chosen->kernel, kernel, sizeof chosen->kernel) >=
+                                   sizeof chosen->kernel))
+        return clr_fail(err, CLR_BAD_INPUT, "--kernel takes a name of 1 to %zu characters",
+                        sizeof chosen->kernel - 1);
+    return 0;
+}
 
-        if (recording->path)
-            announce(recording);
-        if (recording->error.code)
-            say_text(recording->error.message);
-        failed |= recording->error.code != 0;
+static int parse_options(struct clr_spool_options *chosen, struct clr_error *err)
+{
+    *chosen = (struct clr_spool_options){
+        .force_source = force_source,
+        .exact_builds = exact_builds,
+        .keep_loader = keep_loader,
+        .hash_outputs = outputs && g_ascii_strcasecmp(outputs, "hash") == 0,
+    };
+    if (!output)
+        return clr_fail(err, CLR_BAD_INPUT, "-o TRACE is missing; see `clreplay record --help`");
+    if (outputs && !chosen->hash_outputs && g_ascii_strcasecmp(outputs, "bytes") != 0)
+        return clr_fail(err, CLR_BAD_INPUT, "--outputs %s: it takes bytes or hash", outputs);
+    return parse_window(chosen, err);
+}
+
+/* Under `mpirun clreplay record`, all ranks are given one name. */
+static char *path_for_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
+
+    for (size_t i = 0; i < CLR_COUNT(variables); i++) {
+        const char *text = g_getenv(variables[i]);
+        guint64 rank;
+
+        if (text && g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &rank, NULL)) {
+            g_autofree char *infix = g_strdup_printf("rank%zu", rank);
+
+            return clr_path_with_infix(output, infix);
+        }
     }
-    if (control->process_count > count) {
-        say("only the first %d processes were recorded", CLR_MAX_PROCESSES);
-        failed = true;
-    }
-    if (!count && control->layer_started)
+    return g_strdup(output);
+}
+
+static int conclude(struct clr_collector *collector, struct clr_ending ending)
+{
+    size_t count = clr_collector_finish(collector, ending);
+    bool good = announce_recordings(collector, count);
+    bool any = false;
+
+    for (size_t i = 0; i < count; i++)
+        any |= clr_collector_recording(collector, i)->path != NULL;
+    if (any || !good)
+        return good ? ending.status : CLR_CANNOT_RUN;
+    if (clr_collector_spool(collector)->control->layer_started)
         say("nothing was recorded: the program (exit status %d) made no OpenCL context",
-            exit_status);
-    else if (!count)
+            ending.status);
+    else
         say("nothing was recorded: the program (exit status %d) made no OpenCL call, found no "
-            "driver (see `clreplay devices`), or uses a loader without layers, such as the CUDA "
-            "toolkit's; for that, put the folder of ocl-icd's libOpenCL.so.1 in LD_LIBRARY_PATH",
-            exit_status);
-    return failed ? CLR_CANNOT_RUN : exit_status;
+            "driver (see `clreplay devices`), or has a loader without layers that could not be "
+            "replaced; for that, set CLREPLAY_LOADER to the path of ocl-icd's libOpenCL.so.1",
+            ending.status);
+    return CLR_CANNOT_RUN;
 }
 
 int command_record(int argc, char **argv)
 {
+    g_autofree char *path = NULL;
+    struct clr_spool_options chosen;
     struct clr_collector *collector;
+    struct clr_ending ending;
     struct clr_error err;
-    int status;
+    int status = CLR_CANNOT_RUN;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
+    if (parse_arguments(&usage, &argc, argv, &err) < 0 || parse_options(&chosen, &err) < 0)
         return report(&err);
-    if (!output) {
-        say("-o TRACE is missing; see `clreplay record --help`");
-        return CLR_BAD_INPUT;
-    }
     argv[argc] = NULL;
-    collector = clr_collector_open(output, texts_of(argv + 1),
-                                   (struct clr_spool_options){force_source, exact_builds}, &err);
-    status = collector ? run_recorded_program(argv + 1, collector, &err) : -1;
-    if (status < 0)
+    path = path_for_rank();
+    collector = clr_collector_open(path, texts_of(argv + 1), &chosen, &err);
+    if (collector && run_recorded_program(argv + 1, collector, &ending, &err) == 0)
+        status = conclude(collector, ending);
+    else
         say_text(err.message);
-    status = status < 0 ? CLR_CANNOT_RUN : conclude(collector, status);
     clr_collector_close(collector);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "cli/recorded_program.h"
 
-#include "base/install.h"
+#include "cli/cli.h"
+#include "cli/environment.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -8,33 +9,6 @@
 #include <sys/wait.h>
 
 enum { POLL_NANOSECONDS = 10000000 };
-
-/* Binary caches of libraries. A cached binary would tie the trace to one driver. */
-static const struct {
-    const char *name, *value;
-} cache_switches[] = {
-    {"PYOPENCL_NO_CACHE", "1"},
-    {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
-};
-
-static char **make_environment(const struct clr_collector *collector, const char *layer)
-{
-    char **environment = g_get_environ();
-    const char *others = g_environ_getenv(environment, "OPENCL_LAYERS");
-    /* First is next to the driver, so the trace has what the driver got. It is also the only entry
-     * that children inherit: ocl-icd cuts the variable at its first colon. */
-    g_autofree char *layers = g_strconcat(layer, others && *others ? ":" : NULL, others, NULL);
-
-    environment = g_environ_setenv(environment, "OPENCL_LAYERS", layers, true);
-    environment =
-        g_environ_setenv(environment, CLR_SPOOL_VARIABLE, clr_collector_folder(collector), true);
-    if (clr_collector_control(collector)->options.exact_builds)
-        return environment;
-    for (size_t i = 0; i < CLR_COUNT(cache_switches); i++)
-        environment =
-            g_environ_setenv(environment, cache_switches[i].name, cache_switches[i].value, true);
-    return environment;
-}
 
 /* posix_spawn and not libuv, which would reset the program's signal handling. */
 static int spawn(char **command, char **environment, const sigset_t *mask, pid_t *child)
@@ -50,43 +24,81 @@ static int spawn(char **command, char **environment, const sigset_t *mask, pid_t
     return error;
 }
 
-static int supervise(pid_t child, struct clr_collector *collector, const sigset_t *signals)
-{
-    int status = 0;
-
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        struct timespec pause = {.tv_nsec = clr_collector_poll(collector) ? 0 : POLL_NANOSECONDS};
-        siginfo_t info;
-        int signal = sigtimedwait(signals, &info, &pause);
-
-        /* The terminal's signals reach the program on their own. */
-        if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL)
-            kill(child, signal);
-    }
-    return WIFSIGNALED(status) ? CLR_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-int run_recorded_program(char **command, struct clr_collector *collector, struct clr_error *err)
+/* They stay blocked, so that a second Ctrl-C cannot cost the trace. */
+static sigset_t block_signals(sigset_t *before)
 {
     static const int caught[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    g_auto(GStrv) environment = NULL;
-    char layer[PATH_MAX];
     sigset_t signals;
-    sigset_t mask;
-    pid_t child;
-    int error;
 
-    if (clr_installed_file("libclreplay-layer.so", layer, err) < 0)
-        return -1;
-    environment = make_environment(collector, layer);
     sigemptyset(&signals);
     for (size_t i = 0; i < CLR_COUNT(caught); i++)
         sigaddset(&signals, caught[i]);
-    /* They stay blocked, so that a second Ctrl-C cannot cost the trace. */
-    sigprocmask(SIG_BLOCK, &signals, &mask);
+    sigprocmask(SIG_BLOCK, &signals, before);
+    return signals;
+}
+
+/* Returns a signal that asks to stop, or 0. */
+static int collect(struct clr_collector *collector, const sigset_t *signals, siginfo_t *info)
+{
+    struct timespec pause = {.tv_nsec = clr_collector_poll(collector) ? 0 : POLL_NANOSECONDS};
+    int signal = sigtimedwait(signals, info, &pause);
+
+    return signal > 0 && signal != SIGCHLD ? signal : 0;
+}
+
+void await_recorded_processes(struct clr_collector *collector)
+{
+    sigset_t signals = block_signals(NULL);
+    gint64 patience = g_get_monotonic_time() + G_USEC_PER_SEC;
+    siginfo_t info;
+    int pid;
+
+    while ((pid = clr_collector_running_process(collector)) &&
+           !collect(collector, &signals, &info)) {
+        if (g_get_monotonic_time() > patience) {
+            say("waiting for process %d, which still uses OpenCL; Ctrl-C ends its trace here", pid);
+            patience = G_MAXINT64;
+        }
+    }
+}
+
+static struct clr_ending supervise(pid_t child, struct clr_collector *collector,
+                                   const sigset_t *signals)
+{
+    bool stopped = false;
+    int status = 0;
+
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        int signal = collect(collector, signals, &info);
+
+        /* The terminal's signals reach the program on their own. */
+        if (signal && info.si_code != SI_KERNEL)
+            kill(child, signal);
+        stopped |= signal;
+    }
+    if (!stopped && !WIFSIGNALED(status))
+        await_recorded_processes(collector);
+    return (struct clr_ending){
+        child, WIFSIGNALED(status) ? CLR_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status),
+        WIFSIGNALED(status)};
+}
+
+int run_recorded_program(char **command, struct clr_collector *collector, struct clr_ending *ending,
+                         struct clr_error *err)
+{
+    g_auto(GStrv) environment = make_environment(clr_collector_spool(collector), err);
+    sigset_t mask;
+    sigset_t signals = block_signals(&mask);
+    pid_t child;
+    int error;
+
+    if (!environment)
+        return -1;
     signal(SIGCHLD, SIG_DFL);
     error = spawn(command, environment, &mask, &child);
     if (error)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot run %s: %s", command[0], g_strerror(error));
-    return supervise(child, collector, &signals);
+    *ending = supervise(child, collector, &signals);
+    return 0;
 }

@@ -3,11 +3,23 @@
 #include "cli/cli.h"
 
 static char **saves;
+static char *ulp;
+static char *rtol;
+static char *atol_text;
+static char *type;
+static json_t *differences; /* by output */
 
 static const GOptionEntry options[] = {
     {"save", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &saves,
      "Write read0, last or last:float to a file: NumPy if it ends in .npy, else raw bytes",
      "OUTPUT=FILE"},
+    {"ulp", 0, 0, G_OPTION_ARG_FILENAME, &ulp,
+     "Accept a real number this many representable values from the recorded one", "N"},
+    {"rtol", 0, 0, G_OPTION_ARG_FILENAME, &rtol, "Accept one within ATOL + RTOL * |recorded|",
+     "RTOL"},
+    {"atol", 0, 0, G_OPTION_ARG_FILENAME, &atol_text, "The same, for the absolute part", "ATOL"},
+    {"type", 0, 0, G_OPTION_ARG_FILENAME, &type,
+     "Compare the outputs that kernels take as bytes or structs as this type", "TYPE"},
     {0},
 };
 
@@ -19,6 +31,37 @@ static const struct usage usage = {
     .example = "clreplay run app.cltrace --device intel --set blur.radius=3 --save last=out.npy",
     .options = {replay_option_entries, options},
 };
+
+static json_t *text_or_null(const char *text)
+{
+    return json_text(*text ? text : NULL);
+}
+
+/* A second replay, after a fault, tells of the same outputs again. */
+static void keep_difference(const struct clr_difference_message *difference)
+{
+    g_autofree char *name = g_strdup_printf("read%zu", difference->output);
+    bool located = *difference->type;
+
+    json_object_set_new(
+        differences, name,
+        json_pack("{ss so so so so so so}", "output", name, "kernel",
+                  text_or_null(difference->kernel), "type", text_or_null(difference->type), "index",
+                  located ? json_integer((json_int_t)difference->index) : json_null(), "value",
+                  text_or_null(difference->value), "recorded", text_or_null(difference->recorded),
+                  "bytes", located ? json_integer((json_int_t)difference->bytes) : json_null()));
+}
+
+static json_t *list_differences(void)
+{
+    json_t *list = json_array();
+    const char *name;
+    json_t *difference;
+
+    json_object_foreach (differences, name, difference)
+        json_array_append(list, difference);
+    return list;
+}
 
 static void print_report(const struct clr_report_message *report,
                          const struct clr_found_device *device)
@@ -33,10 +76,11 @@ static void print_report(const struct clr_report_message *report,
         return;
     }
     print_json(json_pack(
-        "{ss sI sI sI sI sI sb so so so so}", "status", report->status, "launches",
+        "{ss sI sI sI sI sI sI so sb so so so so}", "status", report->status, "launches",
         (json_int_t)report->launches, "set_arg_calls", (json_int_t)report->set_arg_calls,
         "outputs_checked", (json_int_t)report->outputs_checked, "outputs_differing",
         (json_int_t)report->outputs_differing, "bytes_masked", (json_int_t)report->bytes_masked,
+        "elements_tolerated", (json_int_t)report->tolerated, "differences", list_differences(),
         "complete", (int)report->complete, "unrecorded", json_texts(report->unrecorded), "platform",
         json_text(device->facts.platform), "device", json_text(device->facts.name), "error",
         json_text(report->code ? report->message : NULL)));
@@ -48,6 +92,10 @@ static int run(struct clr_supervisor *supervisor, const char *trace, struct clr_
         .trace = trace,
         .sets = texts_of(replay_options.sets),
         .saves = texts_of(saves),
+        .ulp = ulp,
+        .rtol = rtol,
+        .atol = atol_text,
+        .type = type,
         .open_loop = (uint64_t)replay_options.open_loop,
     };
     const struct clr_found_device *device = clr_supervisor_choose(supervisor, trace, err);
@@ -73,8 +121,11 @@ int command_run(int argc, char **argv)
 
     if (parse_arguments(&usage, &argc, argv, &err) < 0)
         return report(&err);
+    differences = json_object();
+    replay_options.difference = keep_difference;
     supervisor = start_supervisor(!wants_json);
     status = run(supervisor, argv[1], &err);
     clr_supervisor_free(supervisor);
+    json_decref(differences);
     return status;
 }

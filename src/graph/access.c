@@ -27,6 +27,8 @@ bool clr_side_is_inside(const struct clr_transfer *transfer, const struct clr_si
     const size_t *origin = side->place.origin;
     struct clr_span span;
 
+    if (side->memory->pipe.id)
+        return false;
     if (!side->memory->image.type)
         return buffer_span(transfer, side, &span) && span.end <= side->memory->size;
     for (int i = 0; i < 3; i++)
@@ -67,6 +69,8 @@ bool clr_may_write(const struct clr_kernel *kernel, size_t index, const struct c
 {
     const struct clr_param *param = &kernel->params[index];
 
+    if (memory->pipe.id)
+        return true;
     if (is_read_only_space(param) || (kernel->only_read && kernel->only_read[index]))
         return false;
     /* CPU drivers let kernels write to a read-only buffer, so its flag is not enough either. */
@@ -88,10 +92,16 @@ static bool next_launch_access(const struct clr_launch *launch, size_t *cursor,
                                       clr_may_write(kernel, index, memory)};
         return true;
     }
-    if ((*cursor)++ > kernel->count || !kernel->program || !kernel->program->state)
-        return false;
-    *access = (struct clr_access){kernel->program->state, {0, 1}, true, true};
-    return true;
+    while (*cursor < kernel->count + 2) {
+        struct clr_memory *state = kernel->program ? kernel->program->state : NULL;
+        struct clr_memory *root = (*cursor)++ == kernel->count ? state : launch->address_space;
+
+        if (root) {
+            *access = (struct clr_access){root, clr_memory_span(root), true, true};
+            return true;
+        }
+    }
+    return false;
 }
 
 bool clr_next_access(const struct clr_op *op, size_t *cursor, struct clr_access *access)

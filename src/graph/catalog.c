@@ -57,7 +57,8 @@ static void add_result(struct clr_catalog *catalog, const struct clr_transfer *r
     g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
     entry = &g_array_index(catalog->outputs, struct clr_output_entry, result->output->number);
     entry->size = result->output->size;
-    entry->recorded = result->data.size;
+    entry->recorded = result->data.size && !result->is_digest;
+    entry->hashed = result->is_digest;
     clr_origin_assign(&entry->origin, result->output->origin);
 }
 

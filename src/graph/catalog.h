@@ -27,6 +27,7 @@ struct clr_output_entry {
     size_t size; /* 0 if its read never ran */
     struct clr_origin origin;
     bool recorded; /* the trace has its bytes */
+    bool hashed;   /* or only their digest */
 };
 
 struct clr_catalog {

@@ -54,7 +54,7 @@ void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
 {
     struct clr_op node = *op;
 
-    if (!clr_op_is_command(op) || op->kind == CLR_OP_MARKER)
+    if (op->kind != CLR_OP_CREATE && (!clr_op_is_command(op) || op->kind == CLR_OP_MARKER))
         return;
     if (op->kind == CLR_OP_WRITE && op->transfer.output) {
         add_relayed_write(graph, op);
@@ -63,7 +63,7 @@ void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
     node.queue = NULL;
     node.event = NULL;
     node.wait_count = 0;
-    node.blocking = false;
+    node.blocking = node.direct = false;
     g_ptr_array_add(graph->nodes, clr_op_copy(&node));
 }
 
@@ -87,7 +87,8 @@ static struct clr_spans *spans_of(GHashTable *needed, struct clr_memory *root)
 /* Takes the node, and goes backwards: `needed` has the bytes that later, kept nodes read. */
 static void keep_if_needed(GPtrArray *kept, GHashTable *needed, struct clr_op *node)
 {
-    bool keep = node->kind == CLR_OP_READ && node->transfer.output->measured;
+    bool keep = node->kind == CLR_OP_CREATE ||
+                (node->kind == CLR_OP_READ && node->transfer.output->measured);
     struct clr_access access;
 
     CLR_EACH_ACCESS (node, access)

@@ -6,7 +6,7 @@
 #include "graph/op.h"
 
 struct clr_graph {
-    GPtrArray *nodes;   /* of struct clr_op: launches, writes, reads, copies and fills */
+    GPtrArray *nodes;   /* of struct clr_op: launches, writes, reads, copies, fills, creations */
     GHashTable *relays; /* from a read's output to the buffer through which writes get it */
 };
 

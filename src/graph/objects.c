@@ -34,6 +34,7 @@ static void clear_memory(struct clr_memory *memory)
 {
     if (memory->root != memory)
         clr_unref(memory->root);
+    clr_unref(memory->parent);
     clr_unref(memory->origin.program);
     clr_spans_clear(&memory->patched);
     clr_spans_clear(&memory->fed);
@@ -41,7 +42,13 @@ static void clear_memory(struct clr_memory *memory)
 
 static void clear_program(struct clr_program *program)
 {
+    g_bytes_unref(program->given);
     g_bytes_unref(program->code);
+    g_clear_pointer(&program->constants, g_hash_table_unref);
+    g_clear_pointer(&program->inputs, g_ptr_array_unref);
+    g_clear_pointer(&program->devices, g_array_unref);
+    g_strfreev(program->header_names);
+    clr_unref(program->earlier);
     g_free(program->options);
     clr_unref(program->state);
 }
@@ -53,6 +60,7 @@ static void clear_kernel(struct clr_kernel *kernel)
     g_free(kernel->args);
     g_free(kernel->params);
     g_free(kernel->only_read);
+    g_clear_pointer(&kernel->twins, g_ptr_array_unref);
     clr_unref(kernel->program);
 }
 
@@ -91,14 +99,25 @@ struct clr_memory *clr_buffer_new(uint64_t id, size_t size, uint64_t flags)
     return memory;
 }
 
-struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *root, size_t offset,
+struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *parent, size_t offset,
                                       size_t size, uint64_t flags)
 {
     struct clr_memory *memory = clr_buffer_new(id, size, flags);
 
-    memory->root = clr_ref(root);
-    memory->offset = offset;
+    memory->root = clr_ref(parent->root);
+    memory->parent = clr_ref(parent);
+    memory->offset = parent->offset + offset;
     return memory;
+}
+
+struct clr_memory *clr_view_like(const struct clr_memory *model, struct clr_memory *parent)
+{
+    struct clr_memory *view =
+        clr_sub_buffer_new(0, parent, model->offset - model->parent->offset, model->size, 0);
+
+    view->image = model->image;
+    view->pixel_size = model->pixel_size;
+    return view;
 }
 
 struct clr_memory *clr_memory_like(const struct clr_memory *model)

@@ -27,6 +27,7 @@ struct clr_object {
 struct clr_queue {
     struct clr_object object;
     uint64_t properties;
+    uint64_t device;
     size_t held, held_barriers; /* commands that wait for a user event */
 };
 
@@ -35,22 +36,32 @@ struct clr_origin {
     const char *kernel;          /* NULL if no kernel has */
     const char *type;            /* as the signature spells it; NULL if none says */
     struct clr_program *program; /* where that spelling means something */
+    uint64_t record;             /* of that kernel's launch */
+    bool in_doubt;               /* it was only the last of several kernels that could */
 };
 
+/* A buffer, image, pipe or SVM allocation.
+ *
+ * A sub-buffer, and an image made from other memory, is a view of its `parent`. Ranges count from
+ * the start of the `root`, which is the last of the parents. But a kernel can follow pointers from
+ * one allocation to another, so for them the root is the address space. */
 struct clr_memory {
     struct clr_object object;
-    struct clr_memory *root; /* the allocation: itself, unless it is a sub-buffer */
+    struct clr_memory *root, *parent;
     size_t offset, size;
     uint64_t flags;
-    struct clr_image_record image; /* its type is 0 for a buffer */
-    size_t pixel_size;             /* 1 for a buffer */
+    struct clr_image_record image; /* its type is 0 for all else */
+    struct clr_pipe_record pipe;   /* its id is 0 for all else */
+    size_t pixel_size;             /* 1 for all but images */
     struct clr_origin origin;
     bool released; /* by the program */
+    bool defined;  /* on the device, by a command or by the executor's fill; kept on owners */
+    void *pointer; /* where the executor has put an allocation */
 
     /* The rest is kept on roots only. */
-    bool is_program_state;         /* stands for a program's variables, and has no bytes */
+    bool is_program_state; /* stands for a program's variables, and has no bytes */
+    bool is_address_space;
     bool per_point;                /* each point of a sweep needs its own contents */
-    bool defined;                  /* on the device, by a command or by the executor's fill */
     struct clr_spans patched, fed; /* see feedback.h */
 };
 
@@ -59,14 +70,34 @@ struct clr_sampler {
     struct clr_sampler_record settings;
 };
 
-/* One build of a program. */
+enum clr_program_form {
+    CLR_FORM_SOURCE,
+    CLR_FORM_BINARY,
+    CLR_FORM_SPIRV,
+    CLR_FORM_BUILT_IN, /* the code lists kernel names */
+    CLR_FORM_LINKED,   /* has inputs, and no code */
+};
+
+enum clr_program_step { CLR_STEP_BUILD, CLR_STEP_COMPILE, CLR_STEP_NONE };
+
+/* One build, compile or link of a program. */
 struct clr_program {
     struct clr_object object;
     size_t number;
-    GBytes *code; /* source has a NUL after its last byte */
-    bool is_binary;
-    char *options;            /* as the driver got them */
-    struct clr_memory *state; /* set by clr_source_annotate if it has program-scope variables */
+    uint64_t record; /* of that step; 0 if the trace has none */
+    enum clr_program_form form;
+    enum clr_program_step step;
+    GBytes *given;         /* the code as the program gave it; text has a NUL after its last byte */
+    GBytes *code;          /* the same, with the files that it includes */
+    char *options;         /* as the driver got them */
+    GHashTable *constants; /* NULL, or the GBytes of SPIR-V's specialization constants, by id */
+    GPtrArray *inputs;     /* NULL, or the programs that a link takes, or a compile as headers */
+    char **header_names;
+    GArray *devices;             /* the ids of those that it is for; NULL for all */
+    struct clr_program *earlier; /* a build with other options, which other devices keep */
+    unsigned depth;              /* of inputs and earlier builds */
+    bool on_demand;              /* it may have nothing to do with the trace's window */
+    struct clr_memory *state;    /* set by clr_source_annotate if it has program-scope variables */
 };
 
 enum clr_value_kind {
@@ -76,6 +107,7 @@ enum clr_value_kind {
     CLR_VALUE_NULL,
     CLR_VALUE_MEMORY,
     CLR_VALUE_SAMPLER,
+    CLR_VALUE_DEVICE_QUEUE,
     CLR_VALUE_UNKNOWN, /* an object that the trace does not hold */
 };
 
@@ -84,7 +116,10 @@ struct clr_value {
     bool changed; /* by the program, since the kernel's previous launch */
     bool patched;
     uint16_t slot; /* if a sweep varies it: 1 + the index of its clr_slot */
-    size_t size;
+    union {
+        size_t size;
+        size_t offset; /* of a pointer into an allocation */
+    };
     union {
         unsigned char small[16];
         unsigned char *large;
@@ -100,7 +135,9 @@ struct clr_kernel {
     const char *name;            /* interned, as are the texts in params */
     size_t count;
     struct clr_param *params;
-    bool *only_read; /* by parameter: proved from the source, by clr_source_annotate */
+    bool *only_read;  /* by parameter: proved from the source, by clr_source_annotate */
+    GPtrArray *twins; /* NULL, or the same kernel in the earlier builds of its program */
+
     /* What the trace has set so far. */
     struct clr_value *args;
     struct clr_range range;
@@ -123,6 +160,11 @@ struct clr_output {
     bool patched, fed;  /* see feedback.h */
     bool measured;      /* a sweep needs it */
     bool undefined;     /* the executor found that nothing had touched its allocation */
+    bool normalized;    /* its integers are the steps of a real number, in an image */
+    /* What it reads: a place in an owner, and for an image the size of a pixel. */
+    struct clr_place place;
+    struct clr_extent extent;
+    size_t pixel_size;
     unsigned char *bytes;
 };
 
@@ -134,15 +176,30 @@ void *clr_ref(void *object);
 void clr_unref(void *object);
 
 struct clr_memory *clr_buffer_new(uint64_t id, size_t size, uint64_t flags);
-struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *root, size_t offset,
+struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *parent, size_t offset,
                                       size_t size, uint64_t flags);
 
+/* A view like `model`, of another parent. */
+struct clr_memory *clr_view_like(const struct clr_memory *model, struct clr_memory *parent);
 /* A new allocation of the same size and format, which kernels may read and write. */
 struct clr_memory *clr_memory_like(const struct clr_memory *model);
 struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,
                                   struct clr_params params);
 
 void clr_origin_assign(struct clr_origin *to, struct clr_origin from);
+
+/* The memory that has the storage. */
+static inline struct clr_memory *clr_memory_owner(struct clr_memory *memory)
+{
+    while (memory->parent)
+        memory = memory->parent;
+    return memory;
+}
+
+static inline bool clr_memory_is_allocation(const struct clr_memory *memory)
+{
+    return memory->root->is_address_space && !memory->parent;
+}
 
 static inline struct clr_span clr_memory_span(const struct clr_memory *memory)
 {

@@ -32,6 +32,9 @@ static void count_references(const struct clr_op *op, void (*count)(void *))
         count(op->waits[i]);
     if (op->kind == CLR_OP_LAUNCH) {
         count(op->launch.kernel);
+        count(op->launch.address_space);
+    } else if (op->kind == CLR_OP_CREATE) {
+        count(op->object);
     } else if (op->kind == CLR_OP_BUILD) {
         count(op->program);
     } else if (op->kind == CLR_OP_RELEASE) {

@@ -18,6 +18,7 @@
     K(FLUSH, "a flush") \
     K(FINISH, "a wait") \
     K(WAIT, "a wait") \
+    K(CREATE, "an allocation or a device queue") \
     K(RELEASE, "a release") \
     K(MISSING, "a call that was not recorded")
 
@@ -35,6 +36,7 @@ struct clr_launch {
     struct clr_range range;
     uint64_t number;
     bool range_changed;
+    struct clr_memory *address_space; /* if there is any allocation that it could reach */
 };
 
 struct clr_transfer {
@@ -44,15 +46,17 @@ struct clr_transfer {
     struct clr_output *output; /* READ, RESULT; for a WRITE, the read that delivers its bytes */
     size_t output_offset;
     uint64_t write_id;
-    bool initial; /* a WRITE that is part of its memory's creation */
-    bool merged;  /* a WRITE from a map that the host may have changed only in part */
-    bool patched; /* a WRITE or FILL made by a patch */
+    bool is_digest; /* a RESULT whose data is the XXH3-128 of what was recorded */
+    bool initial;   /* a WRITE that is part of its memory's creation */
+    bool merged;    /* a WRITE from a map that the host may have changed only in part */
+    bool patched;   /* a WRITE or FILL made by a patch */
 };
 
 struct clr_op {
     enum clr_op_kind kind;
     bool blocking;
     bool barrier;
+    bool direct;             /* the host's own access: after all earlier commands, on any queue */
     uint64_t record;         /* its number in the trace */
     struct clr_queue *queue; /* NULL for the executor's own */
     struct clr_event *event;
@@ -63,6 +67,7 @@ struct clr_op {
         struct clr_launch launch;
         struct clr_program *program; /* BUILD */
         struct clr_memory *memory;   /* RELEASE */
+        struct clr_object *object;   /* CREATE: what must exist before any command names it */
         const char *missing;         /* MISSING: what it needs; a static string */
     };
 };

@@ -12,7 +12,7 @@ struct allocation {
     struct clr_spans present;  /* valid in the twin */
     const struct clr_op *fill; /* the prologue's latest write, if that is a fill */
     struct clr_memory *twin;
-    GHashTable *twin_views; /* by sub-buffer */
+    GHashTable *twin_views; /* by view */
 };
 
 struct planner {
@@ -45,6 +45,13 @@ static struct allocation *allocation_of(struct planner *planner, struct clr_memo
     return allocation;
 }
 
+/* A program's variables cannot be copied, and stored pointers do not lead into a copy. So all that
+ * uses them is repeated for each point, in place. */
+static bool has_no_twin(const struct clr_memory *root)
+{
+    return root->is_program_state || root->is_address_space;
+}
+
 static bool varies(struct planner *planner, const struct clr_op *node)
 {
     struct clr_access access;
@@ -52,9 +59,9 @@ static bool varies(struct planner *planner, const struct clr_op *node)
     for (size_t i = 0; node->kind == CLR_OP_LAUNCH && i < node->launch.kernel->count; i++)
         if (node->launch.args[i].slot)
             return true;
-    /* A program's variables cannot be copied, so all its launches are repeated. */
+
     CLR_EACH_ACCESS (node, access)
-        if (access.root->is_program_state ||
+        if (has_no_twin(access.root) ||
             (access.reads &&
              clr_spans_touch(&allocation_of(planner, access.root)->varying, access.span)))
             return true;
@@ -87,7 +94,7 @@ static bool classify(struct planner *planner, const struct clr_op *node)
 /* Whether the body can use the prologue's own memory. */
 static bool is_shared(const struct clr_memory *root, const struct allocation *allocation)
 {
-    return root->is_program_state ||
+    return has_no_twin(root) ||
            (!allocation->dirtied && allocation->last_fixed_write < allocation->first_varying_use);
 }
 
@@ -117,24 +124,27 @@ static struct clr_memory *twin_of_root(struct planner *planner, struct clr_memor
     return allocation->twin;
 }
 
+static struct clr_memory *twin_of(struct planner *planner, struct clr_memory *memory)
+{
+    struct allocation *allocation = allocation_of(planner, memory->root);
+
+    if (!memory->parent)
+        return twin_of_root(planner, memory);
+    if (!allocation->twin_views)
+        allocation->twin_views = g_hash_table_new_full(NULL, NULL, clr_unref, clr_unref);
+    if (!g_hash_table_contains(allocation->twin_views, memory))
+        g_hash_table_insert(allocation->twin_views, clr_ref(memory),
+                            clr_view_like(memory, twin_of(planner, memory->parent)));
+    return g_hash_table_lookup(allocation->twin_views, memory);
+}
+
 static void move_to_twin(struct planner *planner, struct clr_memory **memory)
 {
     struct clr_memory *old = *memory;
-    struct allocation *allocation = old ? allocation_of(planner, old->root) : NULL;
-    struct clr_memory *twin;
 
-    if (!old || is_shared(old->root, allocation))
+    if (!old || is_shared(old->root, allocation_of(planner, old->root)))
         return;
-    twin = twin_of_root(planner, old->root);
-    if (old != old->root) {
-        if (!allocation->twin_views)
-            allocation->twin_views = g_hash_table_new_full(NULL, NULL, clr_unref, clr_unref);
-        if (!g_hash_table_contains(allocation->twin_views, old))
-            g_hash_table_insert(allocation->twin_views, clr_ref(old),
-                                clr_sub_buffer_new(0, twin, old->offset, old->size, 0));
-        twin = g_hash_table_lookup(allocation->twin_views, old);
-    }
-    *memory = clr_ref(twin);
+    *memory = clr_ref(twin_of(planner, old));
     clr_unref(old);
 }
 

@@ -1,12 +1,12 @@
-/* The resolver's loop, and the records that are not commands. */
+/* The resolver's loop, and the records of queues, events and results. */
 #include "graph/resolver_state.h"
-#include "trace/geometry.h"
 
 #include <CL/cl.h>
 
 void clr_summary_clear(struct clr_summary *summary)
 {
     g_clear_pointer(&summary->unrecorded, g_ptr_array_unref);
+    g_clear_pointer(&summary->includes, g_ptr_array_unref);
     *summary = (struct clr_summary){0};
 }
 
@@ -84,40 +84,18 @@ int clr_resolver_missing(struct clr_resolver *resolver, const char *what, struct
                              err);
 }
 
-static void add_queue(struct clr_resolver *resolver, const struct clr_queue_record *record)
+static int add_queue(struct clr_resolver *resolver, const struct clr_queue_record *record,
+                     struct clr_error *err)
 {
-    struct clr_queue *queue = clr_object_new(CLR_OBJECT_QUEUE, record->id);
+    struct clr_queue *queue =
+        clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_QUEUE, record->id));
 
     queue->properties = record->properties;
-    clr_resolver_enter(resolver, queue);
-}
-
-/* A memory that is not entered here makes the commands that use it MISSING. */
-static void add_sub_buffer(struct clr_resolver *resolver,
-                           const struct clr_sub_buffer_record *record)
-{
-    const uint64_t access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
-    struct clr_memory *root = clr_resolver_find(resolver, record->parent, CLR_OBJECT_MEMORY);
-
-    if (root && root->root == root && !root->image.type && record->size &&
-        record->offset <= root->size && record->size <= root->size - record->offset)
-        clr_resolver_enter(
-            resolver, clr_sub_buffer_new(record->id, root, record->offset, record->size,
-                                         record->flags & access ? record->flags : root->flags));
-}
-
-static void add_image(struct clr_resolver *resolver, const struct clr_image_record *record)
-{
-    size_t pixel_size = clr_pixel_size(record->order, record->channel_type);
-    struct clr_memory *image;
-    size_t size;
-
-    if (!record->type || !clr_extent_bytes(&record->extent, pixel_size, &size) || !size)
-        return;
-    image = clr_resolver_enter(resolver, clr_buffer_new(record->id, size, record->flags));
-    image->image = *record;
-    image->pixel_size = pixel_size;
-    image->origin.type = g_intern_static_string(clr_channel_type_name(record->channel_type));
+    queue->device = record->device;
+    if (!(record->properties & CL_QUEUE_ON_DEVICE))
+        return 0;
+    return clr_resolver_emit(
+        resolver, &(struct clr_op){.kind = CLR_OP_CREATE, .object = &queue->object}, err);
 }
 
 static void add_sampler(struct clr_resolver *resolver, const struct clr_sampler_record *record)
@@ -126,52 +104,6 @@ static void add_sampler(struct clr_resolver *resolver, const struct clr_sampler_
 
     sampler->settings = *record;
     clr_resolver_enter(resolver, sampler);
-}
-
-static int add_program(struct clr_resolver *resolver, uint64_t id, const struct clr_payload *code,
-                       bool is_binary, struct clr_error *err)
-{
-    void *bytes = clr_reader_load(resolver->reader, code, err);
-    struct clr_program *program;
-
-    if (!bytes)
-        return -1;
-    program = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_PROGRAM, id));
-    program->number = resolver->summary->programs++;
-    program->code = g_bytes_new_take(bytes, code->size);
-    program->is_binary = is_binary;
-    program->options = g_strdup("");
-    resolver->summary->binaries += is_binary;
-    return 0;
-}
-
-/* Each build is a program of its own: launches of the previous one may still be held. */
-static int build(struct clr_resolver *resolver, const struct clr_build_record *record,
-                 struct clr_error *err)
-{
-    const struct clr_program *old =
-        clr_resolver_find(resolver, record->program, CLR_OBJECT_PROGRAM);
-    struct clr_program *program;
-
-    if (!old)
-        return 0;
-    program = clr_object_new(CLR_OBJECT_PROGRAM, record->program);
-    program->number = old->number;
-    program->code = g_bytes_ref(old->code);
-    program->is_binary = old->is_binary;
-    program->options =
-        g_strconcat(record->options, *record->options && *record->added_options ? " " : "",
-                    record->added_options, NULL);
-    clr_resolver_enter(resolver, program);
-    return clr_resolver_emit(resolver, &(struct clr_op){.kind = CLR_OP_BUILD, .program = program},
-                             err);
-}
-
-static void add_kernel(struct clr_resolver *resolver, const struct clr_kernel_record *record)
-{
-    struct clr_program *program = clr_resolver_find(resolver, record->program, CLR_OBJECT_PROGRAM);
-
-    clr_resolver_enter(resolver, clr_kernel_new(record->id, program, record->name, record->params));
 }
 
 static void add_user_event(struct clr_resolver *resolver, uint64_t id)
@@ -194,6 +126,8 @@ static int release(struct clr_resolver *resolver, uint64_t id, struct clr_error 
     struct clr_memory *memory = clr_resolver_find(resolver, id, CLR_OBJECT_MEMORY);
     int status = 0;
 
+    resolver->allocations -= memory && clr_memory_is_allocation(memory);
+    g_hash_table_remove(resolver->includes, GSIZE_TO_POINTER(id));
     if (memory)
         status = clr_resolver_emit(resolver,
                                    &(struct clr_op){.kind = CLR_OP_RELEASE, .memory = memory}, err);
@@ -202,16 +136,18 @@ static int release(struct clr_resolver *resolver, uint64_t id, struct clr_error 
 }
 
 static int result(struct clr_resolver *resolver, const struct clr_result_record *record,
-                  struct clr_error *err)
+                  bool is_digest, struct clr_error *err)
 {
     struct clr_output *output = clr_resolver_find(resolver, record->read, CLR_OBJECT_OUTPUT);
-    struct clr_op op = {.kind = CLR_OP_RESULT,
-                        .transfer = {.output = output, .data = record->data}};
+    struct clr_op op = {
+        .kind = CLR_OP_RESULT,
+        .transfer = {.output = output, .data = record->data, .is_digest = is_digest}};
     int status;
 
     if (!output)
         return 0;
-    if (record->data.size && record->data.size != output->size)
+    if (is_digest ? record->data.size != CLR_DIGEST_SIZE
+                  : record->data.size && record->data.size != output->size)
         return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: the result of read%zu has another size",
                         clr_reader_path(resolver->reader), output->number);
     status = clr_resolver_emit(resolver, &op, err);
@@ -229,12 +165,12 @@ static int synchronise(struct clr_resolver *resolver, enum clr_op_kind kind, uin
     return op.queue || op.wait_count ? clr_resolver_emit(resolver, &op, err) : 0;
 }
 
-static void name_unrecorded(struct clr_summary *summary, const char *call)
+void clr_list_once(GPtrArray *list, const char *text)
 {
-    const char *name = g_intern_string(call);
+    const char *interned = g_intern_string(text);
 
-    if (!g_ptr_array_find(summary->unrecorded, name, NULL))
-        g_ptr_array_add(summary->unrecorded, (void *)name);
+    if (!g_ptr_array_find(list, interned, NULL))
+        g_ptr_array_add(list, (void *)interned);
 }
 
 /* The records that only add to what is known. */
@@ -249,28 +185,20 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
         resolver->summary->arguments_set = record->tally.arguments_set;
         break;
     case CLR_UNRECORDED:
-        name_unrecorded(resolver->summary, record->unrecorded.call);
+        clr_list_once(resolver->summary->unrecorded, record->unrecorded.call);
         break;
-    case CLR_QUEUE:
-        add_queue(resolver, &record->queue);
+    case CLR_WINDOW:
+        resolver->summary->window = record->window;
+        resolver->summary->window.kernel = g_intern_string(record->window.kernel);
         break;
-    case CLR_BUFFER:
-        if (record->buffer.size)
-            clr_resolver_enter(resolver, clr_buffer_new(record->buffer.id, record->buffer.size,
-                                                        record->buffer.flags));
-        break;
-    case CLR_SUB_BUFFER:
-        add_sub_buffer(resolver, &record->sub_buffer);
-        break;
-    case CLR_IMAGE:
-        add_image(resolver, &record->image);
+    case CLR_CONTEXT:
+        resolver->summary->device_memory =
+            MAX(resolver->summary->device_memory, record->context.memory);
         break;
     case CLR_SAMPLER:
         add_sampler(resolver, &record->sampler);
         break;
-    case CLR_KERNEL:
-        add_kernel(resolver, &record->kernel);
-        break;
+
     case CLR_REWRITE:
         clr_gates_rewrite(&resolver->gates, record->rewrite.write, &record->rewrite.data);
         break;
@@ -282,34 +210,43 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     }
 }
 
-static int resolve_record(struct clr_resolver *resolver, const struct clr_record *record,
-                          struct clr_error *err)
+static int resolve_accepted(struct clr_resolver *resolver, const struct clr_record *record,
+                            struct clr_error *err)
 {
-    if (resolver->displaced->len)
-        g_ptr_array_set_size(resolver->displaced, 0);
-    if (record->kind == CLR_LAUNCH)
-        clr_resolve_delta(resolver, &record->launch);
-    if (record->status == CLR_NEVER_RETURNED)
-        resolver->summary->ended_in = clr_record_schema(record->kind)->name;
-    if (record->status < 0) {
-        resolver->summary->rejected++;
-        return 0;
-    }
     if (clr_is_command(record->kind))
         return clr_resolve_command(resolver, record, err);
     switch (record->kind) {
+    case CLR_QUEUE:
+        return add_queue(resolver, &record->queue, err);
+    case CLR_BUFFER:
+    case CLR_SUB_BUFFER:
+    case CLR_IMAGE:
+    case CLR_PIPE:
+    case CLR_ALLOCATION:
+        return clr_resolve_memory(resolver, record, err);
     case CLR_CONTENTS:
-        return clr_resolve_contents(resolver, &record->contents, err);
+    case CLR_STORE:
+    case CLR_LOAD:
+        return clr_resolve_host_access(resolver, record, err);
     case CLR_SOURCE:
-        return add_program(resolver, record->source.id, &record->source.data, false, err);
     case CLR_BINARY:
-        return add_program(resolver, record->binary.id, &record->binary.data, true, err);
+    case CLR_SPIRV:
+    case CLR_BUILT_IN:
+    case CLR_CONSTANT:
+    case CLR_INCLUDE:
     case CLR_BUILD:
-        return build(resolver, &record->build, err);
+    case CLR_COMPILE:
+    case CLR_LINK:
+    case CLR_KERNEL:
+        return clr_resolve_program(resolver, record, err);
+    case CLR_DIGEST:
+        return result(resolver,
+                      &(struct clr_result_record){record->digest.read, record->digest.data}, true,
+                      err);
     case CLR_RELEASE:
         return release(resolver, record->release.id, err);
     case CLR_RESULT:
-        return result(resolver, &record->result, err);
+        return result(resolver, &record->result, false, err);
     case CLR_SET_EVENT:
         return set_event(resolver, &record->set_event, err);
     case CLR_FLUSH:
@@ -326,6 +263,22 @@ static int resolve_record(struct clr_resolver *resolver, const struct clr_record
     }
 }
 
+static int resolve_record(struct clr_resolver *resolver, const struct clr_record *record,
+                          struct clr_error *err)
+{
+    if (resolver->displaced->len)
+        g_ptr_array_set_size(resolver->displaced, 0);
+    if (record->kind == CLR_LAUNCH)
+        clr_resolve_delta(resolver, &record->launch);
+    if (record->status == CLR_NEVER_RETURNED)
+        resolver->summary->ended_in = clr_record_schema(record->kind)->name;
+    if (record->status < 0) {
+        resolver->summary->rejected++;
+        return 0;
+    }
+    return resolve_accepted(resolver, record, err);
+}
+
 /* Reads that the program never waited for still get a result, without bytes. */
 static int end_outputs(struct clr_resolver *resolver, struct clr_error *err)
 {
@@ -335,7 +288,7 @@ static int end_outputs(struct clr_resolver *resolver, struct clr_error *err)
         const struct clr_object *object = link->data;
 
         if (object->kind == CLR_OBJECT_OUTPUT &&
-            result(resolver, &(struct clr_result_record){.read = object->id}, err) < 0)
+            result(resolver, &(struct clr_result_record){.read = object->id}, false, err) < 0)
             return -1;
     }
     return 0;
@@ -350,6 +303,7 @@ int clr_resolve(struct clr_reader *reader, struct clr_sink sink, struct clr_summ
         .gates = {.sink = sink},
         .objects = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
         .displaced = g_ptr_array_new_with_free_func(clr_unref),
+        .includes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
         .waits = g_ptr_array_new(),
     };
     struct clr_record record;
@@ -357,6 +311,7 @@ int clr_resolve(struct clr_reader *reader, struct clr_sink sink, struct clr_summ
 
     clr_summary_clear(summary);
     summary->unrecorded = g_ptr_array_new();
+    summary->includes = g_ptr_array_new();
     clr_reader_rewind(reader);
     while ((status = clr_reader_next(reader, &record, err)) > 0 &&
            (status = resolve_record(&resolver, &record, err)) == 0)
@@ -367,5 +322,7 @@ int clr_resolve(struct clr_reader *reader, struct clr_sink sink, struct clr_summ
     g_hash_table_unref(resolver.objects);
     g_ptr_array_unref(resolver.displaced);
     g_ptr_array_unref(resolver.waits);
+    g_hash_table_unref(resolver.includes);
+    clr_unref(resolver.address_space);
     return status;
 }

@@ -10,10 +10,13 @@
 struct clr_summary {
     uint64_t records, launches, outputs, programs, binaries;
     uint64_t arguments_set, arguments_stored;
-    uint64_t rejected;     /* calls that the driver refused */
-    GPtrArray *unrecorded; /* names of calls, interned */
-    const char *cut_short; /* why the program's end is missing, or NULL; interned */
-    const char *ended_in;  /* the kind of a record whose call never returned, or NULL */
+    uint64_t rejected;      /* calls that the driver refused */
+    uint64_t device_memory; /* of the recording's largest device; 0 if the trace does not say */
+    struct clr_window_record window; /* its kernel, which is interned, is NULL if there is none */
+    GPtrArray *includes;             /* paths of embedded files, interned */
+    GPtrArray *unrecorded;           /* names of calls, interned */
+    const char *cut_short;           /* why the program's end is missing, or NULL; interned */
+    const char *ended_in;            /* the kind of a record whose call never returned, or NULL */
 };
 
 void clr_summary_clear(struct clr_summary *summary);

@@ -12,11 +12,26 @@ static struct clr_value object_value(struct clr_resolver *resolver, uint64_t id,
 
     if (!object)
         object = clr_resolver_find(resolver, id, CLR_OBJECT_SAMPLER);
+    if (!object && clr_resolver_find(resolver, id, CLR_OBJECT_QUEUE))
+        return (struct clr_value){.kind = CLR_VALUE_DEVICE_QUEUE};
     /* A frame repeats all arguments, also one whose object the program has released. */
     if (!object && (previous->kind == CLR_VALUE_MEMORY || previous->kind == CLR_VALUE_SAMPLER) &&
         previous->object->id == id)
         object = previous->object;
     return object ? clr_value_of_object(object) : (struct clr_value){.kind = CLR_VALUE_UNKNOWN};
+}
+
+/* Unlike a released buffer, a dangling pointer is harmless until the kernel follows it. */
+static struct clr_value pointer_value(struct clr_resolver *resolver, const struct clr_arg *arg)
+{
+    struct clr_memory *memory = clr_resolver_find(resolver, arg->number, CLR_OBJECT_MEMORY);
+    struct clr_value value = {.kind = memory ? CLR_VALUE_UNKNOWN : CLR_VALUE_NULL};
+
+    if (memory && clr_memory_is_allocation(memory) && arg->offset <= memory->size) {
+        value = clr_value_of_object(memory);
+        value.offset = arg->offset;
+    }
+    return value;
 }
 
 static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct clr_kernel *kernel,
@@ -31,6 +46,8 @@ static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct 
         return clr_value_of_bytes(arg->bytes, arg->number);
     case CLR_ARG_OBJECT:
         return object_value(resolver, arg->number, &kernel->args[arg->index]);
+    case CLR_ARG_POINTER:
+        return pointer_value(resolver, arg);
     case CLR_ARG_NO_POINTER:
         if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL || address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
             return (struct clr_value){.kind = CLR_VALUE_NULL};
@@ -64,23 +81,36 @@ void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_re
     }
 }
 
+static struct clr_origin origin_of(struct clr_memory *memory)
+{
+    struct clr_origin own = memory->origin;
+    struct clr_origin shared = clr_memory_owner(memory)->origin;
+
+    if (!own.type && !own.kernel)
+        return shared;
+    /* A later launch through another view may or may not have reached this one. */
+    own.in_doubt |= shared.record > own.record || memory->root->is_address_space;
+    return own;
+}
+
 /* An image keeps the type of its channels. */
+static void assign_origin(struct clr_memory *memory, struct clr_origin origin)
+{
+    origin.in_doubt |= memory->origin.in_doubt ||
+                       (memory->origin.kernel && memory->origin.kernel != origin.kernel);
+    if (memory->image.type)
+        origin.type = memory->origin.type;
+    clr_origin_assign(&memory->origin, origin);
+}
+
 static void set_origin(struct clr_memory *memory, struct clr_origin origin)
 {
-    if (memory->image.type) {
-        memory->origin.kernel = origin.kernel;
-        return;
-    }
-    clr_origin_assign(&memory->origin, origin);
-    clr_origin_assign(&memory->root->origin, origin);
+    assign_origin(memory, origin);
+    if (memory->parent)
+        assign_origin(clr_memory_owner(memory), memory->image.type ? memory->origin : origin);
 }
 
-static struct clr_origin origin_of(const struct clr_memory *memory)
-{
-    return memory->origin.type ? memory->origin : memory->root->origin;
-}
-
-static void note_origins(const struct clr_kernel *kernel)
+static void note_origins(const struct clr_kernel *kernel, uint64_t record)
 {
     for (size_t i = 0; i < kernel->count; i++) {
         const struct clr_param *param = &kernel->params[i];
@@ -91,9 +121,9 @@ static void note_origins(const struct clr_kernel *kernel)
             continue;
         written = clr_param_looks_written(param);
         if (written || !origin_of(memory).type)
-            set_origin(memory,
-                       (struct clr_origin){written ? kernel->name : NULL,
-                                           *param->type ? param->type : NULL, kernel->program});
+            set_origin(memory, (struct clr_origin){written ? kernel->name : NULL,
+                                                   *param->type ? param->type : NULL,
+                                                   kernel->program, record, false});
     }
 }
 
@@ -119,10 +149,14 @@ static int launch(struct clr_resolver *resolver, struct clr_op *op, uint64_t id,
 
     if (lack)
         return clr_resolver_missing(resolver, lack, err);
-    note_origins(kernel);
+    note_origins(kernel, resolver->summary->records);
     op->kind = CLR_OP_LAUNCH;
-    op->launch =
-        (struct clr_launch){kernel, kernel->args, kernel->range, number, kernel->range_changed};
+    op->launch = (struct clr_launch){clr_kernel_on_device(kernel, op->queue->device),
+                                     kernel->args,
+                                     kernel->range,
+                                     number,
+                                     kernel->range_changed,
+                                     resolver->allocations ? resolver->address_space : NULL};
     status = clr_resolver_emit(resolver, op, err);
     for (size_t i = 0; i < kernel->count; i++)
         kernel->args[i].changed = false;
@@ -171,12 +205,30 @@ static const char *what_transfer_lacks(struct clr_resolver *resolver, struct clr
     return holds_data(op) ? NULL : "bytes that the trace does not hold";
 }
 
+static bool is_normalized(const struct clr_memory *memory)
+{
+    uint64_t type = memory->image.channel_type;
+
+    return type == CL_UNORM_INT8 || type == CL_UNORM_INT16 || type == CL_SNORM_INT8 ||
+           type == CL_SNORM_INT16;
+}
+
 static void add_output(struct clr_resolver *resolver, struct clr_transfer *read, uint64_t id)
 {
-    read->output = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_OUTPUT, id));
-    read->output->number = resolver->summary->outputs++;
-    read->output->size = clr_transfer_size(read);
-    clr_origin_assign(&read->output->origin, origin_of(read->from.memory));
+    struct clr_output *output = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_OUTPUT, id));
+    struct clr_memory *memory = read->from.memory;
+    const struct clr_memory *owner = memory->image.type ? memory : clr_memory_owner(memory);
+
+    output->number = resolver->summary->outputs++;
+    output->size = clr_transfer_size(read);
+    output->normalized = is_normalized(memory);
+    output->place = read->from.place;
+    output->place.memory = owner->object.id;
+    output->place.origin[0] += memory->offset - owner->offset;
+    output->extent = read->extent;
+    output->pixel_size = memory->image.type ? memory->pixel_size : 0;
+    clr_origin_assign(&output->origin, origin_of(memory));
+    read->output = output;
 }
 
 static int marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
@@ -259,7 +311,7 @@ int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *
     if (command->event)
         op.event = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, command->event));
     op.queue = clr_resolver_find(resolver, command->queue, CLR_OBJECT_QUEUE);
-    if (!op.queue)
+    if (!op.queue || op.queue->properties & CL_QUEUE_ON_DEVICE)
         return clr_resolver_missing(resolver, "a queue that the trace does not hold", err);
     clr_resolver_set_waits(resolver, &op, command->waits);
     switch (record->kind) {
@@ -275,6 +327,7 @@ int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *
         return unmap(resolver, &op, &record->unmap, err);
     case CLR_COPY:
         op.kind = CLR_OP_COPY;
+        op.blocking = record->copy.blocking;
         op.transfer.extent = record->copy.extent;
         return transfer(resolver, &op, &record->copy.from, &record->copy.to, 0, err);
     case CLR_FILL:
@@ -284,19 +337,33 @@ int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *
         return transfer(resolver, &op, NULL, &record->fill.to, 0, err);
     default:
         op.barrier = record->marker.barrier;
+        op.blocking = record->marker.blocking;
         return marker(resolver, &op, err);
     }
 }
 
-int clr_resolve_contents(struct clr_resolver *resolver, const struct clr_contents_record *contents,
-                         struct clr_error *err)
+int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_record *record,
+                            struct clr_error *err)
 {
-    struct clr_memory *memory = clr_resolver_find(resolver, contents->memory, CLR_OBJECT_MEMORY);
-    struct clr_op op = {.kind = CLR_OP_WRITE,
-                        .transfer = {.data = contents->data, .initial = true}};
+    const struct clr_store_record *store = &record->store;
+    const struct clr_load_record *load = &record->load;
+    struct clr_op op = {.direct = record->kind != CLR_CONTENTS,
+                        .transfer = {.initial = record->kind == CLR_CONTENTS}};
+    struct clr_memory *memory;
 
+    if (record->kind == CLR_LOAD)
+        return download(resolver, &op,
+                        &(struct clr_read_record){load->id, load->from, load->extent, true}, err);
+    if (record->kind == CLR_STORE)
+        return upload(resolver, &op,
+                      &(struct clr_write_record){0, store->to, store->extent, true, store->data},
+                      err);
+    memory = clr_resolver_find(resolver, record->contents.memory, CLR_OBJECT_MEMORY);
     if (!memory)
         return 0;
-    op.transfer.extent = clr_whole_extent(memory);
-    return transfer(resolver, &op, NULL, &(struct clr_place){.memory = contents->memory}, 0, err);
+    return upload(
+        resolver, &op,
+        &(struct clr_write_record){
+            0, {memory->object.id}, clr_whole_extent(memory), true, record->contents.data},
+        err);
 }

@@ -12,7 +12,10 @@ struct clr_resolver {
     GHashTable *objects;           /* by id; an output stays until its result */
     struct clr_object *recent[16]; /* a cache of that table, by the id's low bits */
     GPtrArray *displaced; /* objects whose id was entered again: by a rebuild, or by damage */
-    GPtrArray *waits;     /* of the op being made */
+    GHashTable *includes; /* by program id: the files for its next build */
+    struct clr_memory *address_space;
+    size_t allocations; /* that are live */
+    GPtrArray *waits;   /* of the op being made */
 };
 
 /* NULL if there is no such object of that kind. */
@@ -29,7 +32,18 @@ int clr_resolver_missing(struct clr_resolver *resolver, const char *what, struct
 void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch);
 int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
                         struct clr_error *err);
-int clr_resolve_contents(struct clr_resolver *resolver, const struct clr_contents_record *contents,
-                         struct clr_error *err);
+/* For `contents`, `store` and `load`. */
+int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_record *record,
+                            struct clr_error *err);
+/* For the records that make memory, and those about programs and their kernels. */
+int clr_resolve_memory(struct clr_resolver *resolver, const struct clr_record *record,
+                       struct clr_error *err);
+int clr_resolve_program(struct clr_resolver *resolver, const struct clr_record *record,
+                        struct clr_error *err);
+/* The kernel as the build for this device has it. */
+struct clr_kernel *clr_kernel_on_device(struct clr_kernel *kernel, uint64_t device);
+
+/* Adds an interned text to a list that does not have it. */
+void clr_list_once(GPtrArray *list, const char *text);
 
 #endif

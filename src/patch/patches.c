@@ -172,7 +172,7 @@ static int patch_argument(struct clr_patches *patches, struct clr_binding *bindi
         binding->value.kind == CLR_VALUE_MEMORY ? binding->value.memory : NULL;
 
     /* A kernel that works in place must leave its result where the program reads it. */
-    if (recorded && buffer && buffer->size == recorded->size &&
+    if (recorded && buffer && buffer->size == recorded->size && !arg->offset &&
         clr_param_looks_written(&kernel->params[index]) && !(recorded->flags & CL_MEM_READ_ONLY)) {
         arg->patched = true;
         return load(binding, recorded, op, sink, err);

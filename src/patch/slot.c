@@ -40,15 +40,16 @@ int clr_slot_init(struct clr_slot *slot, const struct clr_kernel_entry *entry, s
     case CLR_VALUE_NULL:
     case CLR_VALUE_MEMORY:
         slot->role = CLR_SLOT_BUFFER;
-        if (recorded->kind == CLR_VALUE_NULL || !recorded->memory->image.type)
+        if (recorded->kind == CLR_VALUE_NULL ||
+            !(recorded->memory->image.type || recorded->memory->pipe.id))
             return 0;
         break;
     default:
         break;
     }
     return clr_fail(err, CLR_BAD_INPUT,
-                    "the argument is an image, a sampler or was never set; only values, local "
-                    "memory and buffers can be patched");
+                    "the argument is an image, pipe, sampler or queue, or was never set; only "
+                    "values, local memory and buffers can be patched");
 }
 
 static const struct clr_param *param_of(const struct clr_slot *slot)

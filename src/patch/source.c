@@ -7,7 +7,7 @@
 
 static const char *text_of(const struct clr_program *program)
 {
-    return program->is_binary ? "" : g_bytes_get_data(program->code, NULL);
+    return program->form != CLR_FORM_SOURCE ? "" : g_bytes_get_data(program->code, NULL);
 }
 
 static bool tokens_mention(struct clr_tokens tokens, const char *part)
@@ -39,9 +39,14 @@ static bool is_modern(const struct clr_program *program)
 
 bool clr_source_may_hide_state(const struct clr_program *program)
 {
-    return !program->state && is_modern(program) &&
-           (program->is_binary ||
-            clr_source_mentions(program, (const char *const[]){"include", NULL}));
+    bool hidden = program->form == CLR_FORM_SPIRV ||
+                  (is_modern(program) &&
+                   (program->form == CLR_FORM_BINARY ||
+                    clr_source_mentions(program, (const char *const[]){"include", NULL})));
+
+    for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++)
+        hidden |= clr_source_may_hide_state(program->inputs->pdata[i]);
+    return hidden && !program->state;
 }
 
 static bool is_any(const struct clr_token *token, const char *const *words)
@@ -107,6 +112,8 @@ static bool has_state(const struct clr_program *program)
     const struct clr_token *end = lexed.code.items + lexed.code.count;
     bool found = false;
 
+    for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++)
+        found |= ((const struct clr_program *)program->inputs->pdata[i])->state != NULL;
     for (const struct clr_token *token = lexed.code.items; token < end && !found;) {
         struct declaration declaration = read_declaration(token);
 

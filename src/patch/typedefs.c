@@ -32,7 +32,7 @@ struct clr_type clr_guess_type(const struct clr_program *program, const char *na
     struct clr_lexed lexed;
     size_t candidates = 0;
 
-    if (guess.scalar || !name || !program || program->is_binary)
+    if (guess.scalar || !name || !program || program->form != CLR_FORM_SOURCE)
         return guess;
     lexed = clr_lex(g_bytes_get_data(program->code, NULL));
     g_ptr_array_add(names, g_strndup(name, strcspn(name, "*")));

@@ -1,5 +1,6 @@
 /* Contexts and queues. */
 #include "record/enqueue.h"
+#include "record/intercept.h"
 #include "record/pending.h"
 
 typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
@@ -25,20 +26,30 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
     char device_name[256] = "";
     char driver[256] = "";
     cl_platform_id platform = NULL;
+    cl_device_type type = 0;
+    cl_ulong memory = 0;
     cl_device_id device;
-    struct object *object;
+    struct context *object;
 
     if (error)
         *error = status;
-    if (!context)
+    if (!context) {
+        journal_name_call("clCreateContext", status);
         return NULL;
+    }
     device = first_device(context);
     next.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
     next.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
     next.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof device_name, device_name, NULL);
     next.clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
+    next.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    next.clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
     object = object_new(OBJECT_CONTEXT, sizeof *object, NULL);
-    journal_note(RECORD(CONTEXT, context, object->id, platform_name, device_name, driver), NULL);
+    object->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    object->is_pocl = strcmp(platform_name, "Portable Computing Language") == 0;
+    journal_note(
+        RECORD(CONTEXT, context, object->object.id, platform_name, device_name, driver, memory),
+        NULL);
     return object_created(object, context, NULL, (struct clr_ticket){0}, status, error);
 }
 
@@ -68,13 +79,16 @@ static void clear_queue(struct object *object)
     pthread_mutex_destroy(&((struct queue *)object)->order);
 }
 
-static struct queue *begin_queue(cl_context context, uint64_t properties, struct clr_ticket *ticket)
+static struct queue *begin_queue(cl_context context, cl_device_id device, uint64_t properties,
+                                 struct clr_ticket *ticket)
 {
     struct queue *queue = object_new(OBJECT_QUEUE, sizeof *queue, clear_queue);
 
     queue->order = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    *ticket = journal_begin(
-        RECORD(QUEUE, queue, queue->object.id, id_of(context, OBJECT_CONTEXT), properties), NULL);
+    queue->in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    *ticket = journal_begin(RECORD(QUEUE, queue, queue->object.id, id_of(context, OBJECT_CONTEXT),
+                                   properties, device_id(device)),
+                            NULL);
     return queue;
 }
 
@@ -83,16 +97,15 @@ static cl_command_queue CL_API_CALL create_queue(cl_context context, cl_device_i
                                                  cl_int *error)
 {
     struct clr_ticket ticket;
-    struct queue *queue = begin_queue(context, properties, &ticket);
+    struct queue *queue = begin_queue(context, device, properties, &ticket);
     cl_int status = CL_SUCCESS;
     cl_command_queue handle = next.clCreateCommandQueue(context, device, properties, &status);
 
     return object_created(queue, handle, context, ticket, status, error);
 }
 
-cl_command_queue CL_API_CALL create_queue_with_properties(cl_context context, cl_device_id device,
-                                                          const cl_queue_properties *properties,
-                                                          cl_int *error)
+static cl_command_queue CL_API_CALL create_queue_with_properties(
+    cl_context context, cl_device_id device, const cl_queue_properties *properties, cl_int *error)
 {
     uint64_t bits = 0;
     struct clr_ticket ticket;
@@ -103,10 +116,8 @@ cl_command_queue CL_API_CALL create_queue_with_properties(cl_context context, cl
     for (const cl_queue_properties *pair = properties; pair && *pair; pair += 2)
         if (pair[0] == CL_QUEUE_PROPERTIES)
             bits = pair[1];
-    queue = begin_queue(context, bits, &ticket);
-    handle = next.clCreateCommandQueueWithProperties(context, device, properties, &status);
-    if (handle && bits & CL_QUEUE_ON_DEVICE)
-        journal_name_call("clCreateCommandQueueWithProperties on the device", CL_SUCCESS);
+    queue = begin_queue(context, device, bits, &ticket);
+    handle = NEXT(clCreateCommandQueueWithProperties)(context, device, properties, &status);
     return object_created(queue, handle, context, ticket, status, error);
 }
 
@@ -133,7 +144,8 @@ void hook_contexts(cl_icd_dispatch *table)
     table->clCreateContext = create_context;
     table->clCreateContextFromType = create_context_from_type;
     table->clCreateCommandQueue = create_queue;
-    table->clCreateCommandQueueWithProperties = create_queue_with_properties;
+    INTERCEPT(table, clCreateCommandQueueWithProperties, create_queue_with_properties);
+    WRAP_EXTENSION(clCreateCommandQueueWithPropertiesKHR, create_queue_with_properties);
     table->clFlush = flush;
     table->clFinish = finish;
 }

@@ -1,6 +1,7 @@
 #include "record/enqueue.h"
 
 #include "record/pending.h"
+#include "record/uses.h"
 
 void enqueue_need_event(struct enqueue *call)
 {
@@ -10,6 +11,8 @@ void enqueue_need_event(struct enqueue *call)
 
 void enqueue_lock(struct enqueue *call)
 {
+    if (uses_are_watched)
+        uses_begin(call);
     journal_lock();
     call->queue = object_find_locked(call->handle, OBJECT_QUEUE);
     if (call->queue && pthread_mutex_trylock(&call->queue->order) != 0) {
@@ -21,12 +24,17 @@ void enqueue_lock(struct enqueue *call)
 
 void enqueue_commit(struct enqueue *call, struct clr_record *record, const struct clr_rows *data)
 {
+    if (call->skipped) {
+        journal_unlock();
+        return;
+    }
     if (call->event && call->event != &call->own_event)
         call->program_event = object_new(OBJECT_EVENT, sizeof(struct event), NULL);
     record->command = (struct clr_command){
         .queue = call->queue ? call->queue->object.id : 0,
         .event = call->program_event ? call->program_event->object.id : 0,
-        .waits = event_ids_locked(call->wait_count, call->waits),
+        .waits = call->after ? (struct clr_numbers){1, &call->after}
+                             : event_ids_locked(call->wait_count, call->waits),
     };
     call->ticket = journal_begin_locked(record, data);
     journal_unlock();
@@ -38,18 +46,35 @@ void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct
     enqueue_commit(call, record, data);
 }
 
-void enqueue_unlock(struct enqueue *call)
+void enqueue_begin_marker(struct enqueue *call, bool barrier)
+{
+    if (call->blocking)
+        enqueue_need_event(call);
+    enqueue_begin(call, RECORD(MARKER, marker, barrier, call->blocking), NULL);
+}
+
+static void unlock_queue(struct enqueue *call)
 {
     if (call->queue)
         pthread_mutex_unlock(&call->queue->order);
     call->queue = NULL;
 }
 
+void enqueue_unlock(struct enqueue *call)
+{
+    unlock_queue(call);
+    if (call->holds_uses)
+        uses_unlock();
+    call->holds_uses = false;
+}
+
 cl_int enqueue_end(struct enqueue *call, cl_int status)
 {
     bool enqueued = status == CL_SUCCESS;
 
-    enqueue_unlock(call);
+    unlock_queue(call);
+    if (call->watched)
+        uses_end(call, enqueued);
     if (enqueued && call->blocking) {
         status = next.clWaitForEvents(1, call->event);
         pending_drain();

@@ -1,4 +1,5 @@
 /* Markers, user events, and each way in which a program learns that a command is complete. */
+#include "record/fine.h"
 #include "record/gated.h"
 #include "record/pending.h"
 
@@ -59,9 +60,7 @@ struct callback {
 
 static void drop_callback(struct callback *callback)
 {
-    journal_lock();
-    object_release_locked(callback->event ? &callback->event->object : NULL);
-    journal_unlock();
+    object_release(callback->event ? &callback->event->object : NULL);
     free(callback);
 }
 
@@ -116,44 +115,41 @@ static cl_int CL_API_CALL set_user_event(cl_event handle, cl_int outcome)
 {
     struct event *event = object_find(handle, OBJECT_EVENT);
     struct clr_ticket ticket;
+    cl_int status;
 
+    fine_before_gate();
     if (event && event->open && outcome <= CL_COMPLETE) {
         event->open = false;
         gated_event_closing();
     }
     ticket =
         journal_begin(RECORD(SET_EVENT, set_event, event ? event->object.id : 0, outcome), NULL);
-    return journal_end(ticket, next.clSetUserEventStatus(handle, outcome));
+    status = journal_end(ticket, next.clSetUserEventStatus(handle, outcome));
+    fine_after_gate();
+    return status;
 }
 
-static void begin_marker(struct enqueue *call, bool barrier)
-{
-    enqueue_begin(call, RECORD(MARKER, marker, barrier), NULL);
-}
-
-static cl_int CL_API_CALL marker(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
-                                 cl_event *event)
+static cl_int CL_API_CALL marker(cl_command_queue queue, WAITS)
 {
     struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
 
-    begin_marker(&call, false);
-    return enqueue_end(&call, next.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event));
+    enqueue_begin_marker(&call, false);
+    return enqueue_end(&call, next.clEnqueueMarkerWithWaitList(queue, PASS_WAITS(call)));
 }
 
-static cl_int CL_API_CALL barrier(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
-                                  cl_event *event)
+static cl_int CL_API_CALL barrier(cl_command_queue queue, WAITS)
 {
     struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
 
-    begin_marker(&call, true);
-    return enqueue_end(&call, next.clEnqueueBarrierWithWaitList(queue, wait_count, waits, event));
+    enqueue_begin_marker(&call, true);
+    return enqueue_end(&call, next.clEnqueueBarrierWithWaitList(queue, PASS_WAITS(call)));
 }
 
 static cl_int CL_API_CALL old_marker(cl_command_queue queue, cl_event *event)
 {
     struct enqueue call = ENQUEUE(queue, 0, NULL, event);
 
-    begin_marker(&call, false);
+    enqueue_begin_marker(&call, false);
     return enqueue_end(&call, next.clEnqueueMarker(queue, event));
 }
 
@@ -161,7 +157,7 @@ static cl_int CL_API_CALL old_barrier(cl_command_queue queue)
 {
     struct enqueue call = ENQUEUE(queue, 0, NULL, NULL);
 
-    begin_marker(&call, true);
+    enqueue_begin_marker(&call, true);
     return enqueue_end(&call, next.clEnqueueBarrier(queue));
 }
 
@@ -169,20 +165,19 @@ static cl_int CL_API_CALL old_wait(cl_command_queue queue, cl_uint count, const 
 {
     struct enqueue call = ENQUEUE(queue, count, events, NULL);
 
-    begin_marker(&call, true);
+    enqueue_begin_marker(&call, true);
     return enqueue_end(&call, next.clEnqueueWaitForEvents(queue, count, events));
 }
 
 /* Replay uses one device, where a migration only orders commands. */
 static cl_int CL_API_CALL migrate(cl_command_queue queue, cl_uint count, const cl_mem *objects,
-                                  cl_mem_migration_flags flags, cl_uint wait_count,
-                                  const cl_event *waits, cl_event *event)
+                                  cl_mem_migration_flags flags, WAITS)
 {
     struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
 
-    begin_marker(&call, false);
-    return enqueue_end(&call, next.clEnqueueMigrateMemObjects(queue, count, objects, flags,
-                                                              wait_count, waits, event));
+    enqueue_begin_marker(&call, false);
+    return enqueue_end(
+        &call, next.clEnqueueMigrateMemObjects(queue, count, objects, flags, PASS_WAITS(call)));
 }
 
 void hook_events(cl_icd_dispatch *table)

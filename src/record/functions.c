@@ -71,11 +71,15 @@ static struct function *record_function(uint64_t program, cl_kernel kernel, char
     function->references = 1;
     function->count = count;
     function->roles = layer_allocate(count * sizeof *function->roles);
+    function->read_only = layer_allocate(count * sizeof *function->read_only);
     function->launched = layer_allocate(count * sizeof *function->launched);
     function->delta = layer_allocate(count * sizeof *function->delta);
     for (cl_uint i = 0; i < count; i++) {
         params[i] = describe_param(kernel, i);
         function->roles[i] = role_of(&params[i]);
+        function->read_only[i] = params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+                                 params[i].access == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
+                                 params[i].qualifiers & CL_KERNEL_ARG_TYPE_CONST;
     }
     journal_note(RECORD(KERNEL, kernel, function->id, program, name, {count, params}), NULL);
     for (cl_uint i = 0; i < count; i++) {
@@ -121,6 +125,7 @@ void function_release_locked(struct function *function)
     free(function->launched);
     free(function->delta);
     free(function->roles);
+    free(function->read_only);
     free(function->name);
     free(function);
 }

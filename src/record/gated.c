@@ -1,8 +1,9 @@
 #include "record/gated.h"
 
-#define XXH_INLINE_ALL
+#include "record/await.h"
+#include "record/digest.h"
+
 #include <utlist.h>
-#include <xxhash.h>
 
 struct gated_write {
     uint64_t id;
@@ -16,15 +17,6 @@ struct gated_write {
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct gated_write *writes;
 static _Atomic size_t open_events;
-
-static uint64_t digest_of(const struct clr_rows *rows)
-{
-    uint64_t digest = 0;
-
-    for (size_t i = 0; i < rows->height * rows->depth; i++)
-        digest = XXH3_64bits_withSeed(clr_row(rows, i), rows->width, digest);
-    return digest;
-}
 
 void gated_event_opened(void)
 {
@@ -40,7 +32,7 @@ void gated_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
 {
     struct gated_write *write = layer_allocate(sizeof *write);
 
-    *write = (struct gated_write){id, *call->event, *rows, digest_of(rows), NULL, NULL};
+    *write = (struct gated_write){id, *call->event, *rows, digest_of(rows).low64, NULL, NULL};
     next.clRetainEvent(write->event);
     pthread_mutex_lock(&lock);
     DL_APPEND(writes, write);
@@ -50,14 +42,11 @@ void gated_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
 /* Returns false once the write has started: its memory may be gone by now. */
 static bool capture_again(struct gated_write *write)
 {
-    cl_int status = CL_COMPLETE;
     uint64_t digest;
 
-    next.clGetEventInfo(write->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                        NULL);
-    if (status <= CL_RUNNING)
+    if (event_status(write->event) <= CL_RUNNING)
         return false;
-    digest = digest_of(&write->rows);
+    digest = digest_of(&write->rows).low64;
     if (digest != write->digest)
         journal_note(RECORD(REWRITE, rewrite, .write = write->id), &write->rows);
     write->digest = digest;

@@ -1,5 +1,7 @@
 #include "record/journal.h"
 
+#include "record/digest.h"
+
 #include <errno.h>
 #include <pthread.h>
 
@@ -7,9 +9,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *folder;
 static struct clr_spool_control *control;
 /* Started by the first record, so a process that only lists devices leaves no trace. */
-static struct clr_spool_writer spool;
+static struct clr_spool_writer spool = {.frame = 1};
 static pthread_t first_thread;
-static bool forked; /* from a process whose spool had started */
+static _Atomic enum journal_state state;
 
 void journal_lock(void)
 {
@@ -21,15 +23,24 @@ void journal_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
+static void before_fork(void)
+{
+    int program_errno = errno;
+
+    journal_lock();
+    clr_spool_mark_fork(&spool);
+    errno = program_errno;
+}
+
 static void in_forked_child(void)
 {
-    forked = spool.folder != NULL;
+    clr_spool_leave(&spool);
     journal_unlock();
 }
 
 __attribute__((destructor)) static void on_exit_handlers(void)
 {
-    if (spool.process && !forked)
+    if (spool.process)
         spool.process->exited = true;
 }
 
@@ -42,28 +53,61 @@ bool journal_connect(void)
         return false;
     folder = layer_copy_text(path);
     control->layer_started = true;
-    pthread_atfork(journal_lock, journal_unlock, in_forked_child);
+    state = control->options.windowed ? JOURNAL_PAUSED : JOURNAL_OPEN;
+    pthread_atfork(before_fork, journal_unlock, in_forked_child);
     return true;
 }
 
-struct clr_spool_options journal_options(void)
+const struct clr_spool_options *journal_options(void)
 {
-    return control->options;
+    return &control->options;
+}
+
+enum journal_state journal_state(void)
+{
+    return state;
+}
+
+void journal_set_state(enum journal_state new_state)
+{
+    state = new_state;
+}
+
+static void note_window(void)
+{
+    const struct clr_spool_options *options = &control->options;
+    struct clr_record *record = RECORD(
+        WINDOW, window, options->kernel, options->first_launch,
+        options->last_launch == UINT64_MAX ? 0 : options->last_launch + 1 - options->first_launch);
+
+    if (options->windowed)
+        journal_end(clr_spool_append(&spool, record, NULL), CL_SUCCESS);
+}
+
+static bool is_wanted(enum clr_kind kind)
+{
+    bool incidental = kind == CLR_FLUSH || kind == CLR_FINISH || kind == CLR_WAIT ||
+                      kind == CLR_BAD_ARGUMENT || kind == CLR_REJECTED;
+
+    /* A forked child that only tidies up leaves no trace. */
+    if (!spool.folder && (incidental || kind == CLR_RELEASE))
+        return false;
+    return state == JOURNAL_OPEN || (state == JOURNAL_PAUSED && !incidental);
 }
 
 struct clr_ticket journal_begin_locked(struct clr_record *record, const struct clr_rows *data)
 {
     int program_errno = errno;
-    struct clr_ticket ticket = {0};
+    struct clr_ticket ticket;
 
+    if (!is_wanted(record->kind))
+        return (struct clr_ticket){0};
     if (!spool.folder) {
         first_thread = pthread_self();
         clr_spool_start(&spool, folder, control);
+        note_window();
     }
-    if (!forked)
-        ticket = clr_spool_append(&spool, record, data);
-    else if (spool.process && record->kind != CLR_RELEASE)
-        spool.process->used_in_fork = true;
+    ticket = clr_spool_append(&spool, record, data);
     errno = program_errno;
     return ticket;
 }
@@ -102,6 +146,19 @@ cl_int journal_name_call(const char *call, cl_int status)
                        status);
 }
 
+void journal_note_result(uint64_t read, const struct clr_rows *rows)
+{
+    XXH128_canonical_t digest;
+    struct clr_rows bytes = clr_one_row(&digest, sizeof digest);
+
+    if (!rows || !control->options.hash_outputs) {
+        journal_note(RECORD(RESULT, result, .read = read), rows);
+        return;
+    }
+    XXH128_canonicalFromHash(&digest, digest_of(rows));
+    journal_note(RECORD(DIGEST, digest, .read = read), &bytes);
+}
+
 uint64_t journal_frame_locked(void)
 {
     return spool.frame;
@@ -109,7 +166,7 @@ uint64_t journal_frame_locked(void)
 
 void journal_count_set(void)
 {
-    struct clr_spool_process *process = forked ? NULL : spool.process;
+    struct clr_spool_process *process = spool.process;
 
     /* A counter with one writer needs no locked instruction, which costs more than the rest of
      * the hook while the driver's threads are busy. */

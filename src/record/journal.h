@@ -8,7 +8,12 @@
 
 /* False if `clreplay record` did not start this process. */
 bool journal_connect(void);
-struct clr_spool_options journal_options(void);
+const struct clr_spool_options *journal_options(void);
+
+/* Outside a window, objects are still recorded, but no commands or waits; past it, nothing. */
+enum journal_state { JOURNAL_OPEN, JOURNAL_PAUSED, JOURNAL_CLOSED };
+enum journal_state journal_state(void);
+void journal_set_state(enum journal_state state);
 
 /* Guards the spool and all objects. It is the innermost lock: never call the driver under it.
  * A name that ends in _locked means that the caller holds it. */
@@ -26,6 +31,9 @@ void journal_note_locked(struct clr_record *record, const struct clr_rows *data)
 
 /* Names a call that has no record of its own: as rejected if it failed, else as unrecorded. */
 cl_int journal_name_call(const char *call, cl_int status);
+
+/* Records what an output gave the host; with NULL, that the host never saw it. */
+void journal_note_result(uint64_t read, const struct clr_rows *rows);
 
 /* The frame that the next record goes to. Deltas restart when it changes. */
 uint64_t journal_frame_locked(void);

@@ -1,6 +1,9 @@
 /* Kernel objects and their arguments. Setting one stores nothing: the launch does. */
 #include "record/kernels.h"
 
+#include "record/allocations.h"
+#include "record/intercept.h"
+
 static void store_large(struct value *value, const void *bytes, size_t size)
 {
     if (size > value->capacity) {
@@ -16,6 +19,8 @@ void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, 
     value->form = form;
     value->number = number;
     memset(value->small, 0, sizeof value->small);
+    if (form == CLR_ARG_OBJECT || form == CLR_ARG_POINTER)
+        memcpy(value->small, bytes, sizeof value->reference);
     if (form != CLR_ARG_BYTES)
         return;
     if (number == sizeof(cl_int)) /* the commonest size, which this copies without a call */
@@ -30,6 +35,21 @@ void values_clear(struct value *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         free(values[i].large);
+}
+
+struct object *value_object(const struct value *value)
+{
+    static const enum object_kind kinds[] = {OBJECT_MEMORY, OBJECT_ALLOCATION, OBJECT_SAMPLER};
+
+    for (size_t i = 0;
+         i < CLR_COUNT(kinds) && (value->form == CLR_ARG_OBJECT || value->form == CLR_ARG_POINTER);
+         i++) {
+        struct object *object = object_find(value->reference.handle, kinds[i]);
+
+        if (object)
+            return object->id == value->number ? object : NULL;
+    }
+    return NULL;
 }
 
 static void clear_kernel(struct object *object)
@@ -84,6 +104,18 @@ static cl_int CL_API_CALL create_kernels(cl_program program, cl_uint room, cl_ke
     return status;
 }
 
+struct kernel *kernel_copy_locked(const struct kernel *source)
+{
+    struct kernel *copy = new_kernel(source->function);
+
+    source->function->references++;
+    copy->follows_pointers = source->follows_pointers;
+    for (cl_uint i = 0; i < source->function->count; i++)
+        value_assign(&copy->values[i], source->values[i].form, source->values[i].number,
+                     value_bytes(&source->values[i]));
+    return copy;
+}
+
 static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *error)
 {
     cl_kernel handle = next.clCloneKernel(original, error);
@@ -91,17 +123,21 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *error)
 
     journal_lock();
     source = object_find_locked(original, OBJECT_KERNEL);
-    if (handle && source) {
-        struct kernel *clone = new_kernel(source->function);
-
-        source->function->references++;
-        for (cl_uint i = 0; i < source->function->count; i++)
-            value_assign(&clone->values[i], source->values[i].form, source->values[i].number,
-                         value_bytes(&source->values[i]));
-        object_enter_locked(&clone->object, handle, source->object.parent);
-    }
+    if (handle && source)
+        object_enter_locked(&kernel_copy_locked(source)->object, handle, source->object.parent);
     journal_unlock();
     return handle;
+}
+
+/* False if it points into no allocation. */
+static bool store_pointer(struct value *value, const void *pointer)
+{
+    struct area area = pointer_area(pointer, 0);
+
+    if (area.memory)
+        value_assign(value, CLR_ARG_POINTER, area.place.memory,
+                     &(struct reference){area.memory->object.handle, area.place.origin[0]});
+    return area.memory;
 }
 
 /* The signature decides whether bytes are a handle: a ulong may equal one. With no signature,
@@ -117,15 +153,17 @@ static void store_argument(struct value *value, enum param_role role, size_t siz
         id = role == PARAM_OTHER ? 0 : id_of(handle, OBJECT_MEMORY);
         if (!id)
             id = id_of(handle, OBJECT_SAMPLER);
+        if (!id)
+            id = id_of(handle, OBJECT_QUEUE);
     }
     if (id)
-        value_assign(value, CLR_ARG_OBJECT, id, NULL);
-    else if (role == PARAM_OBJECT && handle)
-        value_assign(value, CLR_ARG_UNRECORDED, 0, NULL);
-    else if (role == PARAM_OBJECT || !bytes)
-        value_assign(value, CLR_ARG_NO_POINTER, size, NULL);
-    else
+        value_assign(value, CLR_ARG_OBJECT, id, &(struct reference){handle, 0});
+    else if (role != PARAM_OBJECT && bytes)
         value_assign(value, CLR_ARG_BYTES, size, bytes);
+    else if (!handle)
+        value_assign(value, CLR_ARG_NO_POINTER, size, NULL);
+    else if (!store_pointer(value, handle))
+        value_assign(value, CLR_ARG_UNRECORDED, 0, NULL);
 }
 
 static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t size,
@@ -146,14 +184,38 @@ static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t s
     return status;
 }
 
-static cl_int CL_API_CALL set_svm_argument(cl_kernel handle, cl_uint index, const void *pointer)
+static cl_int CL_API_CALL set_pointer_argument(cl_kernel handle, cl_uint index, const void *pointer)
 {
-    cl_int status = next.clSetKernelArgSVMPointer(handle, index, pointer);
+    cl_int status = forward_for_status();
     struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
 
-    if (status == CL_SUCCESS && kernel && index < kernel->function->count)
+    journal_count_set();
+    if (status != CL_SUCCESS)
+        return journal_name_call(intercepted_name(), status);
+    if (!kernel || index >= kernel->function->count)
+        return status;
+    if (!pointer) {
+        value_assign(&kernel->values[index], CLR_ARG_NO_POINTER, sizeof pointer, NULL);
+    } else if (!store_pointer(&kernel->values[index], pointer)) {
         value_assign(&kernel->values[index], CLR_ARG_UNRECORDED, 0, NULL);
-    return journal_name_call("clSetKernelArgSVMPointer", status);
+        journal_name_call("system SVM (memory from malloc, whose size is unknown; use clSVMAlloc)",
+                          status);
+    }
+    return status;
+}
+
+/* A replay lets each kernel reach all allocations, so this needs no record. */
+static cl_int CL_API_CALL set_exec_info(cl_kernel handle, cl_kernel_exec_info what, size_t size,
+                                        const void *value)
+{
+    cl_int status = next.clSetKernelExecInfo(handle, what, size, value);
+    struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
+
+    if (status != CL_SUCCESS)
+        return journal_name_call("clSetKernelExecInfo", status);
+    if (kernel)
+        kernel->follows_pointers = true;
+    return status;
 }
 
 void hook_kernels(cl_icd_dispatch *table)
@@ -162,5 +224,7 @@ void hook_kernels(cl_icd_dispatch *table)
     table->clCreateKernelsInProgram = create_kernels;
     table->clCloneKernel = clone_kernel;
     table->clSetKernelArg = set_argument;
-    table->clSetKernelArgSVMPointer = set_svm_argument;
+    table->clSetKernelExecInfo = set_exec_info;
+    INTERCEPT(table, clSetKernelArgSVMPointer, set_pointer_argument);
+    WRAP_EXTENSION(clSetKernelArgMemPointerINTEL, set_pointer_argument);
 }

@@ -6,9 +6,15 @@
 
 struct program {
     struct object object;
-    bool from_source;
+    char *source;               /* NULL unless it was made from one */
     char *options;              /* the program's own, if the layer added to them */
     struct function *functions; /* of its current build */
+};
+
+/* What a value of the form OBJECT or POINTER holds beside its id. */
+struct reference {
+    void *handle;
+    uint64_t offset;
 };
 
 struct value {
@@ -16,7 +22,10 @@ struct value {
     uint64_t number; /* as in struct clr_arg */
     size_t capacity; /* of `large` */
     unsigned char *large;
-    unsigned char small[16]; /* zero past the value's bytes */
+    union {
+        unsigned char small[16]; /* zero past the value's bytes */
+        struct reference reference;
+    };
 };
 
 enum param_role {
@@ -34,6 +43,7 @@ struct function {
     unsigned references;
     cl_uint count;
     enum param_role *roles;
+    bool *read_only; /* by its signature */
     struct value *launched;
     struct clr_range range;
     uint64_t frame;        /* of that launch */
@@ -44,16 +54,31 @@ struct function {
 struct kernel {
     struct object object;
     struct function *function;
+    bool follows_pointers; /* the program has declared that it reaches more than its arguments */
     struct value values[];
 };
 
 static inline const unsigned char *value_bytes(const struct value *value)
 {
-    return value->number > sizeof value->small ? value->large : value->small;
+    return value->form == CLR_ARG_BYTES && value->number > sizeof value->small ? value->large
+                                                                               : value->small;
 }
 
 void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, const void *bytes);
 void values_clear(struct value *values, size_t count);
+/* A kernel object with the same arguments and no handle. */
+struct kernel *kernel_copy_locked(const struct kernel *source);
+/* The buffer, image, sampler or allocation that an argument names, if it is still there. */
+struct object *value_object(const struct value *value);
+
+/* False if OpenCL has no such range. */
+bool range_of(cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local,
+              struct clr_range *range);
+/* Fills in a launch that must be committed before the lock is released. */
+void take_delta_locked(const struct kernel *kernel, const struct clr_range *range,
+                       struct clr_launch_record *launch);
+
+struct program *program_new(void);
 
 /* The function of a new kernel object, with a reference for it; recorded if it is new. */
 struct function *function_of(cl_program program, cl_kernel kernel);

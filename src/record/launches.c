@@ -18,8 +18,8 @@ static bool can_step(const struct value *before, const struct value *after)
            before->number == after->number && clr_can_step(after->number);
 }
 
-static void take_delta_locked(const struct kernel *kernel, const struct clr_range *range,
-                              struct clr_launch_record *launch)
+void take_delta_locked(const struct kernel *kernel, const struct clr_range *range,
+                       struct clr_launch_record *launch)
 {
     struct function *function = kernel->function;
     bool restart = function->frame != journal_frame_locked();
@@ -33,6 +33,8 @@ static void take_delta_locked(const struct kernel *kernel, const struct clr_rang
 
         if (!restart && same_value(before, now))
             continue;
+        if (now->form == CLR_ARG_POINTER)
+            arg.offset = now->reference.offset;
         if (!restart && can_step(before, now)) {
             arg.form = CLR_ARG_STEP;
             arg.number = clr_step_between(before->small, now->small, now->number);
@@ -45,47 +47,51 @@ static void take_delta_locked(const struct kernel *kernel, const struct clr_rang
     function->frame = journal_frame_locked();
 }
 
+bool range_of(cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local,
+              struct clr_range *range)
+{
+    *range = (struct clr_range){.dimensions = dimensions};
+    for (cl_uint i = 0; i < dimensions && dimensions <= 3; i++) {
+        range->global[i] = global ? global[i] : 0;
+        range->local[i] = local ? local[i] : 0;
+        range->offset[i] = offset ? offset[i] : 0;
+    }
+    return dimensions >= 1 && dimensions <= 3;
+}
+
 static void begin_launch(struct enqueue *call, cl_kernel handle, const struct clr_range *range)
 {
     struct clr_record record = {.kind = CLR_LAUNCH};
-    const struct kernel *kernel;
 
+    call->use.kernel = object_find(handle, OBJECT_KERNEL);
     enqueue_lock(call);
-    kernel = object_find_locked(handle, OBJECT_KERNEL);
-    if (kernel)
-        take_delta_locked(kernel, range, &record.launch);
+    if (call->use.kernel && !call->skipped)
+        take_delta_locked(call->use.kernel, range, &record.launch);
     enqueue_commit(call, &record, NULL);
 }
 
 static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                  const size_t *offset, const size_t *global, const size_t *local,
-                                 cl_uint wait_count, const cl_event *waits, cl_event *event)
+                                 WAITS)
 {
     struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
-    struct clr_range range = {.dimensions = dimensions};
+    struct clr_range range;
 
-    if (dimensions < 1 || dimensions > 3)
+    if (!range_of(dimensions, offset, global, local, &range))
         return journal_name_call("clEnqueueNDRangeKernel",
                                  next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset,
-                                                             global, local, wait_count, waits,
-                                                             event));
-    for (cl_uint i = 0; i < dimensions; i++) {
-        range.global[i] = global ? global[i] : 0;
-        range.local[i] = local ? local[i] : 0;
-        range.offset[i] = offset ? offset[i] : 0;
-    }
+                                                             global, local, PASS_WAITS(call)));
     begin_launch(&call, kernel, &range);
     return enqueue_end(&call, next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
-                                                          local, wait_count, waits, event));
+                                                          local, PASS_WAITS(call)));
 }
 
-static cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-                                      const cl_event *waits, cl_event *event)
+static cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel kernel, WAITS)
 {
     struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
 
     begin_launch(&call, kernel, &(struct clr_range){.dimensions = 1, .global = {1}, .local = {1}});
-    return enqueue_end(&call, next.clEnqueueTask(queue, kernel, wait_count, waits, event));
+    return enqueue_end(&call, next.clEnqueueTask(queue, kernel, PASS_WAITS(call)));
 }
 
 void hook_launches(cl_icd_dispatch *table)

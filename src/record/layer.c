@@ -1,6 +1,6 @@
 #include "record/layer.h"
 
-#include "record/journal.h"
+#include "record/uses.h"
 
 #include <CL/cl_layer.h>
 #include <stdio.h>
@@ -55,6 +55,17 @@ EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_
     }
 }
 
+/* ocl-icd cuts OPENCL_LAYERS at its first colon, so child processes would lose the user's layers.
+ */
+static void restore_layer_list(void)
+{
+    const char *whole = getenv(CLR_LAYERS_VARIABLE);
+    const char *cut = getenv("OPENCL_LAYERS");
+
+    if (whole && cut && strncmp(whole, cut, strlen(cut)) == 0 && whole[strlen(cut)] == ':')
+        setenv("OPENCL_LAYERS", whole, 1);
+}
+
 EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)
@@ -63,25 +74,18 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     cl_uint count = sizeof table / sizeof table.clGetPlatformIDs;
 
     /* A second loader in the process must not take over the first one's drivers. */
+    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != table.clCreateContext)
+        journal_name_call("calls through a second OpenCL loader in the process", CL_SUCCESS);
     if (next.clGetPlatformIDs || !journal_connect())
         return CL_INVALID_OPERATION;
     if (num_entries < count)
         count = num_entries;
     memcpy(&next, target_dispatch, count * sizeof table.clGetPlatformIDs);
     table = next;
-    hook_objects(&table);
-    hook_contexts(&table);
-    hook_memory(&table);
-    hook_samplers(&table);
-    hook_programs(&table);
-    hook_kernels(&table);
-    hook_launches(&table);
-    hook_transfers(&table);
-    hook_copies(&table);
-    hook_maps(&table);
-    hook_events(&table);
-    hook_unrecorded(&table);
-    hook_extensions(&table);
+#define HOOK_SUBJECT(name) hook_##name(&table);
+    LAYER_SUBJECTS(HOOK_SUBJECT)
+    uses_are_watched = journal_options()->windowed;
+    restore_layer_list();
     *num_entries_ret = count;
     *layer_dispatch_ret = &table;
     return CL_SUCCESS;

@@ -10,24 +10,17 @@
 /* The next layer, or the drivers. */
 extern cl_icd_dispatch next;
 
-void hook_objects(cl_icd_dispatch *table);
-void hook_contexts(cl_icd_dispatch *table);
-void hook_memory(cl_icd_dispatch *table);
-void hook_samplers(cl_icd_dispatch *table);
-void hook_programs(cl_icd_dispatch *table);
-void hook_kernels(cl_icd_dispatch *table);
-void hook_launches(cl_icd_dispatch *table);
-void hook_transfers(cl_icd_dispatch *table);
-void hook_copies(cl_icd_dispatch *table);
-void hook_maps(cl_icd_dispatch *table);
-void hook_events(cl_icd_dispatch *table);
-void hook_unrecorded(cl_icd_dispatch *table);
-void hook_extensions(cl_icd_dispatch *table);
+/* Each fills in its slots of the table, and offers its extension functions. */
+#define LAYER_SUBJECTS(S) \
+    S(objects) \
+    S(contexts) \
+    S(memory) \
+    S(images) S(samplers) S(allocations) S(svm_commands) S(programs) S(builds) S(kernels) \
+        S(launches) S(transfers) S(copies) S(maps) S(events) S(interop) S(command_buffers) \
+            S(extensions)
 
-/* The hook that extension lookups hand out for its KHR twin. */
-cl_command_queue CL_API_CALL create_queue_with_properties(cl_context context, cl_device_id device,
-                                                          const cl_queue_properties *properties,
-                                                          cl_int *error);
+#define DECLARE_SUBJECT(name) void hook_##name(cl_icd_dispatch *table);
+LAYER_SUBJECTS(DECLARE_SUBJECT)
 
 /* Zeroed memory for the layer's small bookkeeping. Aborts if there is none. */
 void *layer_allocate(size_t size) __attribute__((malloc, returns_nonnull));

@@ -1,6 +1,9 @@
-/* Creation of buffers and images, and their geometry. */
+/* Creation of buffers and pipes, and what all memory objects share. */
 #include "record/memory.h"
 
+#include "record/allocations.h"
+#include "record/host_arrays.h"
+#include "record/intercept.h"
 #include "trace/geometry.h"
 
 struct area buffer_area(cl_mem buffer, size_t offset, size_t size)
@@ -57,52 +60,83 @@ bool area_rows(const struct area *area, const void *host, size_t row_pitch, size
     return rows->row_pitch >= rows->width;
 }
 
-/* A creation under way. */
-struct creation {
-    struct memory *memory; /* NULL if the trace cannot hold it */
-    struct clr_ticket ticket;
-    void *parent;
-    const void *host;
-    size_t row_pitch, slice_pitch;
-    cl_int status;
-};
-
-static struct creation begin_memory(void *parent, cl_mem_object_type type, struct clr_extent extent,
-                                    cl_mem_flags flags, const void *host)
+static void clear_memory(struct object *object)
 {
-    struct memory *memory = object_new(OBJECT_MEMORY, sizeof *memory, free_mappings);
-    bool has_contents = flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR);
+    free_mappings(object);
+    free(((struct memory *)object)->array);
+}
+
+struct memory *memory_new(enum object_kind kind, cl_mem_object_type type, struct clr_extent extent,
+                          cl_mem_flags flags)
+{
+    struct memory *memory = object_new(kind, sizeof *memory, clear_memory);
 
     memory->type = type;
     memory->extent = extent;
     memory->pixel_size = 1;
+    memory->flags = flags;
+    memory->root = memory;
+    return memory;
+}
+
+struct creation begin_memory(void *parent, cl_mem_object_type type, struct clr_extent extent,
+                             cl_mem_flags flags, const void *host)
+{
+    struct memory *memory = memory_new(OBJECT_MEMORY, type, extent, flags);
+    const struct memory *owner = object_find(parent, OBJECT_MEMORY);
+    bool has_contents = flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR);
+
+    if (owner)
+        memory->root = owner->root;
     return (struct creation){
         .memory = memory, .parent = parent, .host = has_contents ? host : NULL};
 }
 
 /* The contents follow the call: only a size that the driver accepted is safe to read. */
-static cl_mem end_memory(const struct creation *call, cl_mem handle, cl_int *error)
+cl_mem end_memory(const struct creation *call, cl_mem handle, cl_int *error)
 {
+    struct memory *memory = call->memory;
     struct clr_rows rows;
 
-    if (!call->memory) {
-        journal_name_call("clCreateImage from a buffer or in an unknown format", call->status);
-        if (error)
-            *error = call->status;
+    if (!object_created(memory, handle, call->parent, call->ticket, call->status, error) ||
+        !area_rows(&(struct area){.memory = memory, .extent = memory->extent}, call->host,
+                   call->row_pitch, call->slice_pitch, &rows))
         return handle;
-    }
-    if (handle && area_rows(&(struct area){.memory = call->memory, .extent = call->memory->extent},
-                            call->host, call->row_pitch, call->slice_pitch, &rows))
-        journal_note(RECORD(CONTENTS, contents, .memory = call->memory->object.id), &rows);
-    return object_created(call->memory, handle, call->parent, call->ticket, call->status, error);
+    memory->stale = journal_state() != JOURNAL_OPEN;
+    if (!memory->stale)
+        journal_note(RECORD(CONTENTS, contents, .memory = memory->object.id), &rows);
+    if (memory->flags & CL_MEM_USE_HOST_PTR)
+        host_array_created(memory, &rows);
+    return handle;
+}
+
+static struct creation begin_part(void *parent, uint64_t parent_id, cl_mem_flags flags,
+                                  cl_buffer_region region)
+{
+    struct creation call = begin_memory(parent, CL_MEM_OBJECT_BUFFER,
+                                        (struct clr_extent){{region.size, 1, 1}}, 0, NULL);
+
+    call.ticket = journal_begin(RECORD(SUB_BUFFER, sub_buffer, call.memory->object.id, parent_id,
+                                       flags, region.origin, region.size),
+                                NULL);
+    return call;
 }
 
 static struct creation begin_buffer(cl_context context, cl_mem_flags flags, size_t size,
                                     const void *host)
 {
-    struct creation call =
-        begin_memory(context, CL_MEM_OBJECT_BUFFER, (struct clr_extent){{size, 1, 1}}, flags, host);
+    struct area shared = pointer_area(flags & CL_MEM_USE_HOST_PTR ? host : NULL, size);
+    struct creation call;
 
+    /* A buffer on SVM has that as its storage. */
+    if (shared.memory) {
+        call = begin_part(shared.memory->object.handle, shared.place.memory, flags,
+                          (cl_buffer_region){shared.place.origin[0], size});
+        call.memory->root = shared.memory;
+        return call;
+    }
+    call =
+        begin_memory(context, CL_MEM_OBJECT_BUFFER, (struct clr_extent){{size, 1, 1}}, flags, host);
     call.ticket = journal_begin(
         RECORD(BUFFER, buffer, call.memory->object.id, id_of(context, OBJECT_CONTEXT), flags, size),
         NULL);
@@ -117,147 +151,82 @@ static cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, 
     return end_memory(&call, next.clCreateBuffer(context, flags, size, host, &call.status), error);
 }
 
-static void name_properties(const cl_mem_properties *properties)
-{
-    if (properties && *properties)
-        journal_name_call("properties of a buffer or image", CL_SUCCESS);
-}
-
+/* Properties place memory, or import it; an acquire then records what is in it. */
 static cl_mem CL_API_CALL create_buffer_with_properties(cl_context context,
                                                         const cl_mem_properties *properties,
                                                         cl_mem_flags flags, size_t size, void *host,
                                                         cl_int *error)
 {
     struct creation call = begin_buffer(context, flags, size, host);
-    cl_mem buffer =
-        next.clCreateBufferWithProperties(context, properties, flags, size, host, &call.status);
 
-    name_properties(properties);
-    return end_memory(&call, buffer, error);
+    return end_memory(
+        &call,
+        NEXT(clCreateBufferWithProperties)(context, properties, flags, size, host, &call.status),
+        error);
+}
+
+static cl_mem CL_API_CALL create_nvidia_buffer(cl_context context, cl_mem_flags flags,
+                                               cl_bitfield placement, size_t size, void *host,
+                                               cl_int *error)
+{
+    struct creation call = begin_buffer(context, flags, size, host);
+
+    return end_memory(
+        &call, NEXT_LIKE(create_nvidia_buffer)(context, flags, placement, size, host, &call.status),
+        error);
 }
 
 static cl_mem CL_API_CALL create_sub_buffer(cl_mem parent, cl_mem_flags flags,
                                             cl_buffer_create_type type, const void *info,
                                             cl_int *error)
 {
-    cl_buffer_region region = {0};
-    struct creation call;
+    bool has_region = info && type == CL_BUFFER_CREATE_TYPE_REGION;
+    struct creation call =
+        begin_part(parent, id_of(parent, OBJECT_MEMORY), flags,
+                   has_region ? *(const cl_buffer_region *)info : (cl_buffer_region){0});
 
-    if (info && type == CL_BUFFER_CREATE_TYPE_REGION)
-        region = *(const cl_buffer_region *)info;
-    call = begin_memory(parent, CL_MEM_OBJECT_BUFFER, (struct clr_extent){{region.size, 1, 1}}, 0,
-                        NULL);
-    call.ticket =
-        journal_begin(RECORD(SUB_BUFFER, sub_buffer, call.memory->object.id,
-                             id_of(parent, OBJECT_MEMORY), flags, region.origin, region.size),
-                      NULL);
     return end_memory(&call, next.clCreateSubBuffer(parent, flags, type, info, &call.status),
                       error);
 }
 
-/* As regions count it: an array's layers take the first dimension that its images do not use. */
-static struct clr_extent image_extent(const cl_image_desc *shape)
+static cl_mem CL_API_CALL create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
+                                      cl_uint packets, const cl_pipe_properties *properties,
+                                      cl_int *error)
 {
-    switch (shape->image_type) {
-    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
-        return (struct clr_extent){{shape->image_width, shape->image_array_size, 1}};
-    case CL_MEM_OBJECT_IMAGE2D:
-        return (struct clr_extent){{shape->image_width, shape->image_height, 1}};
-    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
-        return (struct clr_extent){
-            {shape->image_width, shape->image_height, shape->image_array_size}};
-    case CL_MEM_OBJECT_IMAGE3D:
-        return (struct clr_extent){{shape->image_width, shape->image_height, shape->image_depth}};
-    default:
-        return (struct clr_extent){{shape->image_width, 1, 1}};
-    }
+    struct creation call =
+        begin_memory(context, CL_MEM_OBJECT_PIPE, (struct clr_extent){{0}}, 0, NULL);
+
+    call.ticket = journal_begin(RECORD(PIPE, pipe, call.memory->object.id,
+                                       id_of(context, OBJECT_CONTEXT), flags, packet_size, packets),
+                                NULL);
+    return end_memory(
+        &call, next.clCreatePipe(context, flags, packet_size, packets, properties, &call.status),
+        error);
 }
 
-static struct creation begin_image(cl_context context, cl_mem_flags flags,
-                                   const cl_image_format *format, const cl_image_desc *shape,
-                                   const void *host)
+cl_mem adopt_memory(cl_context context, cl_mem handle)
 {
-    size_t pixel_size =
-        format ? clr_pixel_size(format->image_channel_order, format->image_channel_data_type) : 0;
+    cl_mem_object_type type = 0;
+    cl_mem_flags flags = 0;
+    size_t size = 0;
     struct creation call;
 
-    if (!pixel_size || !shape || shape->buffer)
-        return (struct creation){0};
-    call = begin_memory(context, shape->image_type, image_extent(shape), flags, host);
-    call.memory->pixel_size = pixel_size;
-    call.row_pitch = shape->image_row_pitch;
-    call.slice_pitch = shape->image_slice_pitch;
-    call.ticket =
-        journal_begin(RECORD(IMAGE, image, call.memory->object.id, id_of(context, OBJECT_CONTEXT),
-                             flags, shape->image_type, format->image_channel_order,
-                             format->image_channel_data_type, call.memory->extent),
-                      NULL);
-    return call;
-}
-
-static cl_mem CL_API_CALL create_image(cl_context context, cl_mem_flags flags,
-                                       const cl_image_format *format, const cl_image_desc *shape,
-                                       void *host, cl_int *error)
-{
-    struct creation call = begin_image(context, flags, format, shape, host);
-
-    return end_memory(&call, next.clCreateImage(context, flags, format, shape, host, &call.status),
-                      error);
-}
-
-static cl_mem CL_API_CALL create_image_with_properties(
-    cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
-    const cl_image_format *format, const cl_image_desc *shape, void *host, cl_int *error)
-{
-    struct creation call = begin_image(context, flags, format, shape, host);
-    cl_mem image = next.clCreateImageWithProperties(context, properties, flags, format, shape, host,
-                                                    &call.status);
-
-    name_properties(properties);
-    return end_memory(&call, image, error);
-}
-
-static cl_mem CL_API_CALL create_image_2d(cl_context context, cl_mem_flags flags,
-                                          const cl_image_format *format, size_t width,
-                                          size_t height, size_t row_pitch, void *host,
-                                          cl_int *error)
-{
-    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
-                           .image_width = width,
-                           .image_height = height,
-                           .image_row_pitch = row_pitch};
-    struct creation call = begin_image(context, flags, format, &shape, host);
-    cl_mem image =
-        next.clCreateImage2D(context, flags, format, width, height, row_pitch, host, &call.status);
-
-    return end_memory(&call, image, error);
-}
-
-static cl_mem CL_API_CALL create_image_3d(cl_context context, cl_mem_flags flags,
-                                          const cl_image_format *format, size_t width,
-                                          size_t height, size_t depth, size_t row_pitch,
-                                          size_t slice_pitch, void *host, cl_int *error)
-{
-    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE3D,
-                           .image_width = width,
-                           .image_height = height,
-                           .image_depth = depth,
-                           .image_row_pitch = row_pitch,
-                           .image_slice_pitch = slice_pitch};
-    struct creation call = begin_image(context, flags, format, &shape, host);
-    cl_mem image = next.clCreateImage3D(context, flags, format, width, height, depth, row_pitch,
-                                        slice_pitch, host, &call.status);
-
-    return end_memory(&call, image, error);
+    if (!handle)
+        return NULL;
+    next.clGetMemObjectInfo(handle, CL_MEM_TYPE, sizeof type, &type, NULL);
+    next.clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    next.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, NULL);
+    call = type == CL_MEM_OBJECT_BUFFER ? begin_buffer(context, flags, size, NULL)
+                                        : begin_adopted_image(context, handle, type, flags);
+    return end_memory(&call, handle, NULL);
 }
 
 void hook_memory(cl_icd_dispatch *table)
 {
     table->clCreateBuffer = create_buffer;
-    table->clCreateBufferWithProperties = create_buffer_with_properties;
     table->clCreateSubBuffer = create_sub_buffer;
-    table->clCreateImage = create_image;
-    table->clCreateImageWithProperties = create_image_with_properties;
-    table->clCreateImage2D = create_image_2d;
-    table->clCreateImage3D = create_image_3d;
+    table->clCreatePipe = create_pipe;
+    INTERCEPT(table, clCreateBufferWithProperties, create_buffer_with_properties);
+    WRAP_EXTENSION(clCreateBufferWithPropertiesINTEL, create_buffer_with_properties);
+    WRAP_EXTENSION(clCreateBufferNV, create_nvidia_buffer);
 }

@@ -5,17 +5,34 @@
 
 struct mapping;
 
+/* A buffer, image, pipe or allocation. */
 struct memory {
     struct object object;
     cl_mem_object_type type;
+    cl_mem_flags flags;
     struct clr_extent extent;
     size_t pixel_size; /* 1 for a buffer */
     struct mapping *mappings;
+    struct memory *root; /* which has the storage: itself, unless it was made from other memory */
+
+    /* The rest is kept on roots only, and but for the first under the lock of uses.h. */
+    _Atomic unsigned open_maps;
+    bool stale;     /* it has changed outside the window */
+    bool is_output; /* a kernel in the window may have written it */
+
+    struct host_array *array; /* see host_arrays.h */
+    uintptr_t address;        /* of an allocation */
+    bool is_usm, is_freed;
+    bool fine;                  /* see fine.h */
+    bool expects_change;        /* from a command that the shadow has not caught up with */
+    bool unreported;            /* the device may have changed it since the program last waited */
+    unsigned char *shadow;      /* what a replay has in it now; NULL before its first use */
+    struct memory *prev, *next; /* among the allocations */
 };
 
 /* A part of a buffer or image, as a call names it. */
 struct area {
-    const struct memory *memory; /* NULL if the trace does not hold it */
+    struct memory *memory; /* NULL if the trace does not hold it */
     struct clr_place place;
     struct clr_extent extent;
 };
@@ -32,5 +49,27 @@ bool area_rows(const struct area *area, const void *host, size_t row_pitch, size
                struct clr_rows *rows);
 
 void free_mappings(struct object *memory);
+
+struct memory *memory_new(enum object_kind kind, cl_mem_object_type type, struct clr_extent extent,
+                          cl_mem_flags flags);
+
+/* A creation under way. */
+struct creation {
+    struct memory *memory;
+    struct clr_ticket ticket;
+    void *parent;
+    const void *host;
+    size_t row_pitch, slice_pitch;
+    cl_int status;
+};
+
+struct creation begin_memory(void *parent, cl_mem_object_type type, struct clr_extent extent,
+                             cl_mem_flags flags, const void *host);
+cl_mem end_memory(const struct creation *call, cl_mem handle, cl_int *error);
+
+/* Records a buffer or image that another API owns as an ordinary one, and returns it. */
+cl_mem adopt_memory(cl_context context, cl_mem handle);
+struct creation begin_adopted_image(cl_context context, cl_mem handle, cl_mem_object_type type,
+                                    cl_mem_flags flags);
 
 #endif

@@ -19,11 +19,32 @@ uint64_t new_id(void)
     return ++last;
 }
 
+const struct context *context_of(const struct object *object)
+{
+    while (object && object->kind != OBJECT_CONTEXT)
+        object = object->parent;
+    return (const struct context *)object;
+}
+
+/* Devices have no records: their ids only tell which build a queue's launches use. */
+uint64_t device_id(cl_device_id device)
+{
+    static cl_device_id known[256];
+    size_t index = 0;
+
+    journal_lock();
+    while (index + 1 < CLR_COUNT(known) && known[index] && known[index] != device)
+        index++;
+    known[index] = device;
+    journal_unlock();
+    return index + 1;
+}
+
 void *object_new(enum object_kind kind, size_t size, void (*clear)(struct object *))
 {
     struct object *object = layer_allocate(size);
 
-    object->id = kind == OBJECT_KERNEL ? 0 : new_id();
+    object->id = kind == OBJECT_KERNEL || kind == OBJECT_COMMAND_BUFFER ? 0 : new_id();
     object->kind = kind;
     object->references = 1;
     object->clear = clear;
@@ -147,6 +168,21 @@ void object_release_locked(struct object *object)
         destroy(object);
         object = parent;
     }
+}
+
+void object_retain(struct object *object)
+{
+    journal_lock();
+    if (object)
+        object->references++;
+    journal_unlock();
+}
+
+void object_release(struct object *object)
+{
+    journal_lock();
+    object_release_locked(object);
+    journal_unlock();
 }
 
 static void retain(const void *handle, enum object_kind kind)

@@ -16,6 +16,8 @@ enum object_kind {
     OBJECT_PROGRAM,
     OBJECT_KERNEL, /* has no record of its own: see struct function */
     OBJECT_EVENT,
+    OBJECT_ALLOCATION,     /* of SVM or USM, by its address */
+    OBJECT_COMMAND_BUFFER, /* has no record of its own */
 };
 
 /* The first member of each kind's own struct. */
@@ -30,7 +32,15 @@ struct object {
     UT_hash_handle hh;
 };
 
+struct context {
+    struct object object;
+    bool is_cpu, is_pocl;
+};
+
 uint64_t new_id(void);
+/* NULL if the object comes from none that the trace holds. */
+const struct context *context_of(const struct object *object);
+uint64_t device_id(cl_device_id device);
 void *object_new(enum object_kind kind, size_t size, void (*clear)(struct object *));
 
 /* Ends the call that creates `object`: enters it under `handle`, or frees it if the call failed.
@@ -49,5 +59,9 @@ struct clr_numbers event_ids_locked(cl_uint count, const cl_event *events);
 
 void object_enter_locked(struct object *object, void *handle, struct object *parent);
 void object_release_locked(struct object *object);
+
+/* Both take NULL. */
+void object_retain(struct object *object);
+void object_release(struct object *object);
 
 #endif

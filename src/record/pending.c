@@ -1,5 +1,8 @@
 #include "record/pending.h"
 
+#include "record/await.h"
+#include "record/uses.h"
+
 #include <search.h>
 #include <utlist.h>
 
@@ -57,21 +60,11 @@ static struct pending *find_overlap(const struct clr_rows *rows)
     return found ? *found : NULL;
 }
 
-static cl_int status_of(const struct pending *pending)
-{
-    cl_int status = CL_INVALID_EVENT;
-
-    next.clGetEventInfo(pending->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                        NULL);
-    return status;
-}
-
 /* An output that is not complete gets a result without bytes, and is not checked on replay. */
 static void retire(struct pending *pending, cl_int status)
 {
     if (pending->is_output)
-        journal_note(RECORD(RESULT, result, .read = pending->id),
-                     status == CL_COMPLETE ? &pending->rows : NULL);
+        journal_note_result(pending->id, status == CL_COMPLETE ? &pending->rows : NULL);
     if (pending->in_tree)
         tdelete(pending, &tree, compare_addresses);
     DL_DELETE(list, pending);
@@ -85,15 +78,19 @@ void pending_displace(const struct clr_rows *rows)
 
     enter();
     while ((pending = find_overlap(rows)))
-        retire(pending, status_of(pending));
+        retire(pending, event_status(pending->event));
     leave();
 }
 
 void pending_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
                  bool is_output)
 {
-    struct pending *pending = layer_allocate(sizeof *pending);
+    struct pending *pending;
     struct pending **node;
+
+    if (call->skipped)
+        return;
+    pending = layer_allocate(sizeof *pending);
 
     *pending = (struct pending){id, *call->event, *rows, is_output, false, NULL, NULL};
     next.clRetainEvent(pending->event);
@@ -111,12 +108,13 @@ void pending_drain(void)
 
     enter();
     DL_FOREACH_SAFE (depth > 1 ? NULL : list, pending, following) {
-        cl_int status = status_of(pending);
+        cl_int status = event_status(pending->event);
 
         if (status <= CL_COMPLETE)
             retire(pending, status);
     }
     leave();
+    uses_settle();
 }
 
 bool pending_end_map(uint64_t id)
@@ -127,7 +125,7 @@ bool pending_end_map(uint64_t id)
     enter();
     DL_SEARCH_SCALAR(list, pending, id, id);
     if (pending) {
-        status = status_of(pending);
+        status = event_status(pending->event);
         retire(pending, status);
     }
     leave();
@@ -145,7 +143,7 @@ static const struct pending *find_relay(const struct clr_rows *rows)
     struct pending *read;
 
     while ((read = find_overlap(rows)) && !can_relay(read, rows)) {
-        if (status_of(read) != CL_COMPLETE) {
+        if (!await_event(read->event, AWAIT_BRIEFLY)) {
             journal_name_call("an upload of memory that an unfinished read fills in part",
                               CL_SUCCESS);
             return NULL;
@@ -165,7 +163,7 @@ bool pending_begin_upload(struct enqueue *call, struct clr_record *record,
     enqueue_lock(call);
     journal_unlock();
     enter();
-    read = rows ? find_relay(rows) : NULL;
+    read = rows && !call->skipped ? find_relay(rows) : NULL;
     if (read) {
         *(is_write ? &record->write.relay : &record->unmap.relay) = read->id;
         *(is_write ? &record->write.relay_offset : &record->unmap.relay_offset) =
@@ -174,5 +172,5 @@ bool pending_begin_upload(struct enqueue *call, struct clr_record *record,
     journal_lock();
     enqueue_commit(call, record, read ? NULL : rows);
     leave();
-    return rows && !read;
+    return rows && !read && !call->skipped;
 }

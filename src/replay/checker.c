@@ -1,109 +1,224 @@
 #include "replay/checker.h"
 
-#include "graph/types.h"
-#include "replay/channel.h"
+#include <xxhash.h>
 
-enum { MAX_DESCRIBED = 10, NO_FILLER = -1 };
+enum { MAX_DESCRIBED = 10, NO_FILLER = -1, COMPARED_PART = 16 << 20 };
 
-struct difference {
+struct comparison {
     size_t count, first; /* of differing bytes that are not the filler */
     size_t masked;       /* differing bytes that are */
     bool all_filler;
 };
 
-static struct difference compare(const struct clr_output *output, const unsigned char *recorded,
-                                 int filler)
+void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
+                      const struct clr_type_oracle *oracle)
 {
-    struct difference difference = {.all_filler = true};
-
-    for (size_t i = 0; i < output->size; i++) {
-        difference.all_filler &= output->bytes[i] == filler;
-        if (output->bytes[i] == recorded[i])
-            continue;
-        if (output->bytes[i] == filler)
-            difference.masked++;
-        else if (!difference.count++)
-            difference.first = i;
-    }
-    return difference;
-}
-
-static void blame(struct clr_checker *checker, const struct clr_output *output, const char *how)
-{
-    const char *kernel = output->origin.kernel;
-
-    checker->differing++;
-    if (++checker->unexplained <= MAX_DESCRIBED)
-        clr_channel_note("read%zu%s%s%s %s", output->number,
-                         kernel ? ", last given to kernel " : "", kernel ? kernel : "",
-                         kernel ? "," : "", how);
-}
-
-static void blame_bytes(struct clr_checker *checker, const struct clr_output *output,
-                        const unsigned char *recorded, struct difference difference)
-{
-    struct clr_type type = {clr_type_parse(output->origin.type).scalar, 1};
-    g_autoptr(GString) how = g_string_new(NULL);
-    size_t size;
-    size_t element;
-
-    if (!type.scalar || output->size % type.scalar->size)
-        type = clr_type_parse("uchar");
-    size = type.scalar->size;
-    element = difference.first / size;
-    g_string_printf(how, "differs in %zu of %zu bytes; first in %s %zu, which is ",
-                    difference.count, output->size, type.scalar->name, element);
-    clr_append_literal(how, type, output->bytes + element * size, size);
-    g_string_append(how, " and was ");
-    clr_append_literal(how, type, recorded + element * size, size);
-    blame(checker, output, how->str);
+    *checker = (struct clr_checker){
+        .reader = reader,
+        .oracle = oracle,
+        .suspects = g_hash_table_new(NULL, NULL),
+        .types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .differences = g_ptr_array_new_with_free_func(clr_difference_free),
+    };
 }
 
 void clr_checker_clear(struct clr_checker *checker)
 {
-    g_clear_pointer(&checker->suspects, g_hash_table_unref);
+    g_hash_table_unref(checker->suspects);
+    g_hash_table_unref(checker->types);
+    g_ptr_array_unref(checker->differences);
 }
 
-bool clr_check_output(struct clr_checker *checker, const struct clr_output *output,
-                      const unsigned char *recorded, bool filled)
+static struct comparison compare(const struct clr_output *output, const unsigned char *recorded,
+                                 int filler)
 {
-    struct difference difference;
+    struct comparison comparison = {.all_filler = true};
 
-    checker->checked++;
-    if (memcmp(output->bytes, recorded, output->size) == 0)
-        return false;
-    if (output->patched) {
-        checker->differing++;
-        return true;
+    for (size_t i = 0; i < output->size; i++) {
+        comparison.all_filler &= output->bytes[i] == filler;
+        if (output->bytes[i] == recorded[i])
+            continue;
+        if (output->bytes[i] == filler)
+            comparison.masked++;
+        else if (!comparison.count++)
+            comparison.first = i;
     }
-    difference = compare(output, recorded, filled ? 0 : NO_FILLER);
+    return comparison;
+}
+
+/* NULL past the first few. */
+static struct clr_difference *blame(struct clr_checker *checker, const struct clr_output *output,
+                                    const char *how)
+{
+    checker->differing++;
+    if (++checker->unexplained > MAX_DESCRIBED)
+        return NULL;
+    g_ptr_array_add(checker->differences, clr_difference_new(output, how));
+    return checker->differences->pdata[checker->differences->len - 1];
+}
+
+/* A typedef costs a build, so it is resolved only for an output that differs. */
+static const struct clr_scalar *ask_once(struct clr_checker *checker,
+                                         const struct clr_origin *origin)
+{
+    g_autofree char *key = g_strdup_printf("%zu %s", origin->program->record, origin->type);
+    struct clr_error ignored;
+    struct clr_type type;
+
+    if (!g_hash_table_contains(checker->types, key)) {
+        if (checker->oracle->ask(checker->oracle->context, origin->program, origin->type, &type,
+                                 &ignored) < 0)
+            type.scalar = NULL;
+        g_hash_table_insert(checker->types, g_strdup(key), (void *)type.scalar);
+    }
+    return g_hash_table_lookup(checker->types, key);
+}
+
+static const struct clr_scalar *element_type(struct clr_checker *checker,
+                                             const struct clr_output *output)
+{
+    const struct clr_origin *origin = &output->origin;
+    const struct clr_scalar *scalar = clr_type_parse(origin->type).scalar;
+
+    if (!scalar && origin->type && origin->program)
+        scalar = ask_once(checker, origin);
+    if ((!scalar || scalar->size == 1) && !output->pixel_size && checker->tolerance.bytes_as)
+        scalar = checker->tolerance.bytes_as;
+    return scalar && output->size % scalar->size == 0 ? scalar : clr_scalar_find(CLR_UNSIGNED, 1);
+}
+
+static bool is_real(const struct clr_output *output, struct clr_elements elements)
+{
+    return elements.scalar->family == CLR_REAL || output->normalized;
+}
+
+static void blame_bytes(struct clr_checker *checker, const struct clr_output *output,
+                        struct clr_elements elements, struct comparison comparison)
+{
+    struct clr_difference *difference = blame(checker, output, NULL);
+
+    if (difference)
+        clr_difference_locate(difference, elements, comparison.first, comparison.count,
+                              is_real(output, elements));
+}
+
+static void suspect(struct clr_checker *checker, const struct clr_output *output, uint64_t hash)
+{
+    g_hash_table_insert(checker->suspects, GSIZE_TO_POINTER(output->number),
+                        GSIZE_TO_POINTER(hash));
+}
+
+static void judge_first(struct clr_checker *checker, const struct clr_output *output,
+                        struct clr_elements elements, bool filled)
+{
+    struct comparison comparison = compare(output, elements.recorded, filled ? 0 : NO_FILLER);
+
     if (output->undefined) {
-        checker->masked += difference.masked;
-    } else if (difference.count) {
-        difference.count += difference.masked;
-        blame_bytes(checker, output, recorded, difference);
-    } else {
-        if (!checker->suspects)
-            checker->suspects = g_hash_table_new(NULL, NULL);
-        g_hash_table_add(checker->suspects, GSIZE_TO_POINTER(output->number));
+        checker->masked += comparison.masked;
+    } else if (comparison.count) {
+        comparison.count += comparison.masked;
+        blame_bytes(checker, output, elements, comparison);
+    } else if (comparison.masked) {
+        suspect(checker, output, 0);
     }
-    return true;
 }
 
-bool clr_is_suspect(const struct clr_checker *checker, const struct clr_output *output)
+static void judge_suspect(struct clr_checker *checker, const struct clr_output *output,
+                          struct clr_elements elements)
 {
-    return g_hash_table_contains(checker->suspects, GSIZE_TO_POINTER(output->number));
-}
+    struct comparison comparison = compare(output, elements.recorded, CLR_POISON);
 
-void clr_check_suspect(struct clr_checker *checker, const struct clr_output *output,
-                       const unsigned char *recorded)
-{
-    struct difference difference = compare(output, recorded, CLR_POISON);
-
-    if (difference.count)
-        blame_bytes(checker, output, recorded, difference);
-    else if (difference.all_filler && output->origin.kernel)
+    if (comparison.count)
+        blame_bytes(checker, output, elements, comparison);
+    else if (comparison.all_filler && output->origin.kernel)
         blame(checker, output, "differs: on this device nothing wrote any of it");
     else
-        checker->masked += difference.masked;
+        checker->masked += comparison.masked;
+}
+
+/* Nearly all outputs are equal, and need no second copy in memory to show it. */
+static int differs(struct clr_checker *checker, const struct clr_transfer *result,
+                   struct clr_error *err)
+{
+    for (size_t at = 0; at < result->data.size; at += COMPARED_PART) {
+        size_t size = MIN(result->data.size - at, COMPARED_PART);
+        g_autofree void *recorded =
+            clr_reader_load_part(checker->reader, &result->data, at, size, err);
+
+        if (!recorded || memcmp(result->output->bytes + at, recorded, size) != 0)
+            return recorded ? 1 : -1;
+    }
+    return 0;
+}
+
+static int check_bytes(struct clr_checker *checker, const struct clr_transfer *result,
+                       struct clr_executor *executor, struct clr_error *err)
+{
+    const struct clr_output *output = result->output;
+    int status = differs(checker, result, err);
+    g_autofree unsigned char *recorded =
+        status > 0 ? clr_reader_load(checker->reader, &result->data, err) : NULL;
+    struct clr_elements elements = {NULL, output->bytes, recorded, output->size};
+    size_t tolerated;
+
+    if (!recorded)
+        return status ? -1 : 0;
+    clr_allocations_translate(clr_executor_allocations(executor), recorded, output->size,
+                              output->bytes);
+    if (memcmp(output->bytes, recorded, output->size) == 0)
+        return 0;
+    if (output->patched) {
+        checker->differing++;
+        return 1;
+    }
+    elements.scalar = element_type(checker, output);
+    tolerated = is_real(output, elements) ? clr_tolerate(&checker->tolerance, elements) : 0;
+    if (checker->second_pass) {
+        judge_suspect(checker, output, elements);
+    } else {
+        checker->tolerated += tolerated;
+        judge_first(checker, output, elements, clr_executor_has_filled(executor));
+    }
+    return 1;
+}
+
+static int check_digest(struct clr_checker *checker, const struct clr_transfer *result, bool filled,
+                        struct clr_error *err)
+{
+    const struct clr_output *output = result->output;
+    g_autofree XXH128_canonical_t *recorded = clr_reader_load(checker->reader, &result->data, err);
+    XXH128_hash_t digest = XXH3_128bits(output->bytes, output->size);
+    size_t first =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number)));
+
+    if (!recorded)
+        return -1;
+    if (XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
+        return 0;
+    if (output->patched) {
+        checker->differing++;
+    } else if (output->undefined || (checker->second_pass && first != digest.low64)) {
+        checker->checked--;
+        checker->undecided++;
+    } else if (filled && !checker->second_pass) {
+        suspect(checker, output, digest.low64);
+    } else {
+        blame(checker, output,
+              "differs from its digest; to see where, or to use a tolerance, "
+              "record without --outputs hash");
+    }
+    return 1;
+}
+
+int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
+                     struct clr_executor *executor, struct clr_error *err)
+{
+    if (!result->data.size ||
+        (checker->second_pass &&
+         !g_hash_table_contains(checker->suspects, GSIZE_TO_POINTER(result->output->number))))
+        return 0;
+    checker->checked += !checker->second_pass;
+    if (result->is_digest)
+        return check_digest(checker, result, clr_executor_has_filled(executor), err);
+    return check_bytes(checker, result, executor, err);
 }

@@ -3,33 +3,40 @@
  * Bytes that nothing wrote hold whatever the recording driver left there, and must not count.
  * Which bytes a kernel writes is unknown, so a first pass starts memory as zeros and compares all.
  * An output that differs only where it is zero is a suspect. A second pass, on memory that starts
- * as CLR_POISON, settles it: bytes that follow the filler were never written. */
+ * as CLR_POISON, settles it: bytes that follow the filler were never written. A digest cannot leave
+ * bytes out, so an output that follows the filler is then not checked at all. */
 #ifndef CLR_REPLAY_CHECKER_H
 #define CLR_REPLAY_CHECKER_H
 
-#include "graph/objects.h"
+#include "replay/differences.h"
+#include "replay/executor.h"
+#include "replay/tolerance.h"
 
 enum { CLR_POISON = 0xa5 };
 
-/* Starts zeroed. */
 struct clr_checker {
+    struct clr_reader *reader;
+    const struct clr_type_oracle *oracle;
+    struct clr_tolerance tolerance;
+    bool second_pass;
+
     uint64_t checked;
-    uint64_t differing;   /* outputs, those that a patch reaches too */
-    uint64_t unexplained; /* the others */
-    uint64_t masked;      /* bytes */
-    GHashTable *suspects; /* output numbers; NULL if there are none */
+    uint64_t differing;     /* outputs, those that a patch reaches too */
+    uint64_t unexplained;   /* the others */
+    uint64_t undecided;     /* outputs whose digest covers unwritten bytes */
+    uint64_t masked;        /* bytes */
+    uint64_t tolerated;     /* elements */
+    GHashTable *suspects;   /* from output numbers to hashes of their first pass */
+    GHashTable *types;      /* what the oracle has said */
+    GPtrArray *differences; /* the first few */
 };
 
+void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
+                      const struct clr_type_oracle *oracle);
 void clr_checker_clear(struct clr_checker *checker);
 
-/* `filled` says that the pass has used memory that nothing wrote. Returns whether the bytes differ.
- */
-bool clr_check_output(struct clr_checker *checker, const struct clr_output *output,
-                      const unsigned char *recorded, bool filled);
-
-/* For the second pass. */
-bool clr_is_suspect(const struct clr_checker *checker, const struct clr_output *output);
-void clr_check_suspect(struct clr_checker *checker, const struct clr_output *output,
-                       const unsigned char *recorded);
+/* Takes a RESULT that has run. Returns whether its bytes are other than the host got, or -1. */
+int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
+                     struct clr_executor *executor, struct clr_error *err);
 
 #endif

@@ -75,6 +75,52 @@ int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progr
     return 0;
 }
 
+uint64_t clr_device_number(const struct clr_device *device, cl_device_info what)
+{
+    uint64_t number = 0; /* a narrower answer fills its low bytes */
+    size_t size = 0;
+
+    if (clGetDeviceInfo(device->id, what, 0, NULL, &size) == CL_SUCCESS && size <= sizeof number)
+        clGetDeviceInfo(device->id, what, size, &number, NULL);
+    return number;
+}
+
+char *clr_device_text(const struct clr_device *device, cl_device_info what)
+{
+    size_t size = 0;
+    char *text;
+
+    clGetDeviceInfo(device->id, what, 0, NULL, &size);
+    text = g_malloc0(size + 1);
+    clGetDeviceInfo(device->id, what, size, text, NULL);
+    return text;
+}
+
+bool clr_device_has(const struct clr_device *device, const char *extension)
+{
+    g_autofree char *text = clr_device_text(device, CL_DEVICE_EXTENSIONS);
+    g_auto(GStrv) names = g_strsplit(text, " ", 0);
+
+    return g_strv_contains((const char *const *)names, extension);
+}
+
+int clr_device_open_queue(struct clr_device *device, struct clr_error *err)
+{
+    const cl_queue_properties properties[] = {
+        CL_QUEUE_PROPERTIES,
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
+        CL_QUEUE_SIZE, clr_device_number(device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE), 0};
+    cl_int status = CL_SUCCESS;
+
+    if (!properties[3])
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "the trace needs queues on the device, which this device lacks");
+    if (!device->device_queue)
+        device->device_queue =
+            clCreateCommandQueueWithProperties(device->context, device->id, properties, &status);
+    return clr_device_check(device, status, "a queue on the device", err);
+}
+
 const char *clr_status_text(cl_int status)
 {
 #define NAME(name) [-CL_##name] = "CL_" #name,
@@ -91,6 +137,8 @@ const char *clr_status_text(cl_int status)
         NAME(INVALID_ARG_VALUE) NAME(INVALID_ARG_SIZE) NAME(INVALID_KERNEL_ARGS)
         NAME(INVALID_WORK_GROUP_SIZE) NAME(INVALID_WORK_ITEM_SIZE) NAME(INVALID_GLOBAL_OFFSET)
         NAME(INVALID_OPERATION) NAME(INVALID_BUFFER_SIZE) NAME(INVALID_GLOBAL_WORK_SIZE)
+        NAME(COMPILE_PROGRAM_FAILURE) NAME(LINK_PROGRAM_FAILURE) NAME(LINKER_NOT_AVAILABLE)
+        NAME(INVALID_COMPILER_OPTIONS) NAME(INVALID_LINKER_OPTIONS) NAME(INVALID_IMAGE_DESCRIPTOR)
     };
     /* clang-format on */
     static char text[80];

@@ -13,8 +13,10 @@ struct clr_device {
     cl_command_queue_properties queue_properties;
     cl_ulong local_memory, global_memory, max_allocation;
     struct clr_progress *progress;
-    bool failed;          /* the driver has reported an error for a command */
-    GHashTable *programs; /* NULL, or the builds to reuse: see clr_device_keep_builds */
+    bool failed;                   /* the driver has reported an error for a command */
+    cl_command_queue device_queue; /* the one for all that kernels enqueue, or NULL */
+    GHashTable *early_builds;      /* see clr_program_build_early */
+    GHashTable *programs;          /* NULL, or the builds to reuse: see clr_device_keep_builds */
 };
 
 /* Sends the driver's devices to the supervisor, and returns their cl_device_ids in that order. */
@@ -22,6 +24,12 @@ GPtrArray *clr_announce_devices(void);
 
 int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
                     struct clr_error *err);
+
+/* A query's answer; 0, or "", if the driver does not know it. */
+uint64_t clr_device_number(const struct clr_device *device, cl_device_info what);
+char *clr_device_text(const struct clr_device *device, cl_device_info what);
+bool clr_device_has(const struct clr_device *device, const char *extension);
+int clr_device_open_queue(struct clr_device *device, struct clr_error *err);
 
 /* As in "CL_OUT_OF_RESOURCES (-5)". Valid until the next call. */
 const char *clr_status_text(cl_int status);

@@ -1,5 +1,7 @@
 #include "replay/drivers.h"
 
+#define INSTALLED_VENDORS "/etc/OpenCL/vendors"
+
 static void add_library(GPtrArray *libraries, const char *library)
 {
     if (*library && !g_ptr_array_find_with_equal_func(libraries, library, g_str_equal, NULL))
@@ -14,7 +16,7 @@ static void add_icd_file(GPtrArray *libraries, const char *path)
         add_library(libraries, g_strstrip(text));
 }
 
-static void add_folder(GPtrArray *libraries, const char *folder)
+static void add_folder(GPtrArray *libraries, const char *folder, bool sorted)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     GSList *paths = NULL;
@@ -22,8 +24,9 @@ static void add_folder(GPtrArray *libraries, const char *folder)
 
     while (listing && (name = g_dir_read_name(listing)))
         if (g_str_has_suffix(name, ".icd"))
-            paths = g_slist_insert_sorted(paths, g_build_filename(folder, name, NULL),
-                                          (GCompareFunc)strcmp);
+            paths = g_slist_append(paths, g_build_filename(folder, name, NULL));
+    if (sorted)
+        paths = g_slist_sort(paths, (GCompareFunc)strcmp);
     for (const GSList *link = paths; link; link = link->next)
         add_icd_file(libraries, link->data);
     g_slist_free_full(paths, g_free);
@@ -33,7 +36,7 @@ bool clr_is_driver_path(const char *selector)
 {
     g_autoptr(GPtrArray) libraries = g_ptr_array_new_with_free_func(g_free);
 
-    add_folder(libraries, selector);
+    add_folder(libraries, selector, true);
     return libraries->len || *selector == '/' || *selector == '.' ||
            g_str_has_suffix(selector, ".icd") || strstr(selector, ".so") ||
            (strchr(selector, '/') && g_file_test(selector, G_FILE_TEST_EXISTS));
@@ -57,25 +60,46 @@ static void add_path(GPtrArray *libraries, const char *path, const char *vendors
     else
         *where = g_strdup(path);
     if (g_file_test(*where, G_FILE_TEST_IS_DIR))
-        add_folder(libraries, *where);
+        add_folder(libraries, *where, true);
     else if (g_str_has_suffix(*where, ".icd"))
         add_icd_file(libraries, *where);
     else if (exists || !strchr(path, '/'))
         add_library(libraries, *where);
 }
 
+static void add_named(GPtrArray *libraries)
+{
+    g_auto(GStrv) named = g_strsplit(variable("OCL_ICD_FILENAMES", ""), ":", 0);
+
+    for (char **library = named; *library; library++)
+        add_library(libraries, *library);
+}
+
+GPtrArray *clr_drivers_in_loader_order(void)
+{
+    GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
+    const char *vendors = variable("OCL_ICD_VENDORS", INSTALLED_VENDORS);
+    g_autofree char *where = NULL;
+
+    add_named(libraries);
+    if (g_file_test(vendors, G_FILE_TEST_IS_DIR))
+        add_folder(libraries, vendors, false);
+    else
+        add_path(libraries, vendors, INSTALLED_VENDORS, &where);
+    return libraries;
+}
+
 /* What the environment names comes before what is merely installed. */
 GPtrArray *clr_find_drivers(const char *path, char **where)
 {
-    const char *vendors = variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    const char *vendors = variable("OPENCL_VENDOR_PATH", INSTALLED_VENDORS);
     const char *chosen = path ? path : variable("OCL_ICD_VENDORS", NULL);
     GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
-    g_auto(GStrv) named = g_strsplit(path ? "" : variable("OCL_ICD_FILENAMES", ""), ":", 0);
 
     if (chosen)
         add_path(libraries, chosen, vendors, where);
-    for (char **library = named; *library; library++)
-        add_library(libraries, *library);
+    if (!path)
+        add_named(libraries);
     if (!chosen)
         add_path(libraries, vendors, vendors, where);
     return libraries;

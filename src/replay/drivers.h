@@ -11,6 +11,9 @@ bool clr_is_driver_path(const char *selector);
 /* The libraries at `path`, or with NULL the installed ones. *where says where it looked. */
 GPtrArray *clr_find_drivers(const char *path, char **where);
 
+/* The same as the Khronos loader and its descendants load them. */
+GPtrArray *clr_drivers_in_loader_order(void);
+
 enum { CLR_PERFECT_FIT = 3 };
 
 /* How well a device fits a --device value or, with none or a path, the recording; 0 if not at all.

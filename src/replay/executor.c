@@ -9,14 +9,17 @@
 
 /* A released allocation from this size up is freed at once, even if kernels still hold it. */
 enum { LARGE_ALLOCATION = 64 << 20 };
+/* A larger upload goes in parts, so that a replay's memory does not depend on it. */
+enum { UPLOAD_PART = 32 << 20 };
 
 struct clr_executor {
     struct clr_device *device;
     struct clr_reader *reader;
     struct clr_flight flight;
+    struct clr_allocations allocations;
     unsigned char filler;
     bool careful, has_filled;
-    const char *named_kernel; /* in the progress page */
+
     GPtrArray *waits;
     GHashTable *large_users; /* kernels that were given a large allocation */
 };
@@ -27,6 +30,7 @@ struct command {
     struct clr_lane *lane;
     cl_kernel kernel;
     void *upload;
+    size_t upload_offset; /* in the op's payload */
     bool watch;
 };
 
@@ -41,6 +45,7 @@ struct clr_executor *clr_executor_new(struct clr_device *device, struct clr_read
     executor->waits = g_ptr_array_new();
     executor->large_users = g_hash_table_new_full(NULL, NULL, clr_unref, NULL);
     clr_flight_init(&executor->flight, device);
+    clr_allocations_init(&executor->allocations, device);
     return executor;
 }
 
@@ -49,6 +54,7 @@ void clr_executor_free(struct clr_executor *executor)
     if (!executor)
         return;
     clr_flight_clear(&executor->flight);
+    clr_allocations_clear(&executor->allocations);
     g_hash_table_unref(executor->large_users);
     g_ptr_array_unref(executor->waits);
     g_free(executor);
@@ -57,6 +63,11 @@ void clr_executor_free(struct clr_executor *executor)
 void clr_executor_be_careful(struct clr_executor *executor, bool careful)
 {
     executor->careful = careful;
+}
+
+struct clr_allocations *clr_executor_allocations(struct clr_executor *executor)
+{
+    return &executor->allocations;
 }
 
 bool clr_executor_has_filled(const struct clr_executor *executor)
@@ -85,22 +96,6 @@ int clr_executor_collect(struct clr_executor *executor, struct clr_output *outpu
         status = clr_flight_wait(&executor->flight, output->object.handle, err);
     clr_object_drop_handle(&output->object);
     return status;
-}
-
-static void show_progress(struct clr_executor *executor, const struct clr_op *op)
-{
-    struct clr_progress *progress = executor->device->progress;
-
-    progress->in_op = true;
-    progress->op = op->kind;
-    progress->record = op->record;
-    if (op->kind == CLR_OP_LAUNCH) {
-        progress->launch = op->launch.number;
-        if (executor->named_kernel != op->launch.kernel->name)
-            g_strlcpy(progress->kernel, op->launch.kernel->name, sizeof progress->kernel);
-        executor->named_kernel = op->launch.kernel->name;
-    }
-    clr_progress_tick(progress, false);
 }
 
 static void *allocate(size_t size, struct clr_error *err)
@@ -146,9 +141,9 @@ static int fill_buffer(struct clr_executor *executor, struct clr_memory *buffer,
 static int prepare_memory(struct clr_executor *executor, const struct command *command,
                           struct clr_memory *memory, bool overwrites_all, struct clr_error *err)
 {
-    struct clr_memory *root = memory->root;
+    struct clr_memory *root = clr_memory_owner(memory);
 
-    if (!root->defined && !overwrites_all) {
+    if (!root->defined && !overwrites_all && !root->pipe.id) {
         executor->has_filled = true;
         if ((root->image.type ? fill_image(executor, root, err)
                               : fill_buffer(executor, root, command->lane, err)) < 0)
@@ -166,7 +161,7 @@ static int prepare_launch(struct clr_executor *executor, struct command *command
     for (size_t i = 0; i < launch->kernel->count; i++) {
         struct clr_memory *memory = launch->args[i].memory;
 
-        if (launch->args[i].kind != CLR_VALUE_MEMORY)
+        if (launch->args[i].kind != CLR_VALUE_MEMORY || clr_memory_is_allocation(memory))
             continue;
         if (!memory->object.handle && prepare_memory(executor, command, memory, false, err) < 0)
             return -1;
@@ -175,18 +170,26 @@ static int prepare_launch(struct clr_executor *executor, struct command *command
             g_hash_table_add(executor->large_users, clr_ref(launch->kernel));
     }
     /* Drivers compile at a kernel's first launch, and a failure there shows only in its event. */
-    command->kernel = clr_kernel_bind(executor->device, launch, &command->watch, err);
+    command->kernel =
+        clr_kernel_bind(executor->device, &executor->allocations, launch, &command->watch, err);
     return command->kernel ? 0 : -1;
 }
 
 static void *load_upload(struct clr_executor *executor, const struct clr_transfer *write,
-                         struct clr_error *err)
+                         size_t offset, struct clr_error *err)
 {
-    if (!write->output)
-        return clr_reader_load(executor->reader, &write->data, err);
-    if (clr_executor_collect(executor, write->output, err) < 0)
-        return NULL;
-    return g_memdup2(write->output->bytes + write->output_offset, clr_transfer_size(write));
+    size_t size = clr_transfer_size(write);
+    void *bytes;
+
+    if (write->output) {
+        if (clr_executor_collect(executor, write->output, err) < 0)
+            return NULL;
+        return g_memdup2(write->output->bytes + write->output_offset + offset, size);
+    }
+    bytes = clr_reader_load_part(executor->reader, &write->data, offset, size, err);
+    if (bytes)
+        clr_allocations_translate(&executor->allocations, bytes, size, NULL);
+    return bytes;
 }
 
 static int prepare_transfer(struct clr_executor *executor, struct command *command,
@@ -198,20 +201,20 @@ static int prepare_transfer(struct clr_executor *executor, struct command *comma
     struct clr_memory *to = transfer->to.memory;
 
     if (op->kind == CLR_OP_READ) {
-        transfer->output->undefined = !from->root->defined;
+        transfer->output->undefined = !clr_memory_owner(from)->defined;
         if (!transfer->output->bytes)
             transfer->output->bytes = allocate(transfer->output->size, err);
         if (!transfer->output->bytes)
             return -1;
     }
     if ((from && prepare_memory(executor, command, from, false, err) < 0) ||
-        (to && prepare_memory(executor, command, to, clr_transfer_size(transfer) == to->root->size,
-                              err) < 0))
+        (to && prepare_memory(executor, command, to,
+                              clr_transfer_size(transfer) == clr_memory_owner(to)->size, err) < 0))
         return -1;
     if (op->kind != CLR_OP_WRITE)
         return 0;
     command->watch = true;
-    command->upload = load_upload(executor, transfer, err);
+    command->upload = load_upload(executor, transfer, command->upload_offset, err);
     return command->upload ? 0 : -1;
 }
 
@@ -293,11 +296,11 @@ static struct clr_order order_of(struct clr_executor *executor, const struct com
                               waits->len ? (cl_event *)waits->pdata : NULL, NULL};
 }
 
-static int run_command(struct clr_executor *executor, const struct clr_op *op,
+static int run_command(struct clr_executor *executor, const struct clr_op *op, size_t upload_offset,
                        struct clr_error *err)
 {
-    struct command command = {op, clr_flight_lane(&executor->flight, op->queue, err), NULL, NULL,
-                              false};
+    struct command command = {op, clr_flight_lane(&executor->flight, op->queue, err),
+                              .upload_offset = upload_offset};
     struct clr_order order;
     cl_event event = NULL;
 
@@ -320,11 +323,60 @@ static int run_command(struct clr_executor *executor, const struct clr_op *op,
 static int create_with_contents(struct clr_executor *executor, const struct clr_transfer *write,
                                 struct clr_error *err)
 {
-    g_autofree void *contents = clr_reader_load(executor->reader, &write->data, err);
+    g_autofree void *contents = load_upload(executor, write, 0, err);
 
     write->to.memory->defined = true;
     return contents && clr_memory_handle(executor->device, write->to.memory, contents, err) ? 0
                                                                                             : -1;
+}
+
+/* Each part is waited for, so that the last one's event stands for all in any queue. */
+static int upload_in_parts(struct clr_executor *executor, const struct clr_op *op,
+                           struct clr_error *err)
+{
+    struct clr_memory *owner = clr_memory_owner(op->transfer.to.memory);
+    size_t size = op->transfer.extent.size[0];
+    struct clr_op part = *op;
+
+    owner->defined |= size == owner->size;
+    part.blocking = true;
+    for (size_t offset = 0; offset < size; offset += UPLOAD_PART) {
+        part.transfer.to.place =
+            (struct clr_place){.origin = {op->transfer.to.place.origin[0] + offset}};
+        part.transfer.extent.size[0] = MIN(size - offset, UPLOAD_PART);
+        if (run_command(executor, &part, offset, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int upload(struct clr_executor *executor, const struct clr_op *op, struct clr_error *err)
+{
+    const struct clr_transfer *write = &op->transfer;
+    const struct clr_memory *target = write->to.memory;
+    bool is_linear = !target->image.type && clr_transfer_size(write) == write->extent.size[0] &&
+                     !write->to.place.origin[1] && !write->to.place.origin[2];
+
+    if (is_linear && write->extent.size[0] > UPLOAD_PART)
+        return upload_in_parts(executor, op, err);
+    if (write->initial && target->root == target && !target->object.handle)
+        return create_with_contents(executor, write, err);
+    return run_command(executor, op, 0, err);
+}
+
+/* Any later upload or launch may hold an allocation's address, so it cannot wait for its use. */
+static int create(struct clr_executor *executor, struct clr_object *object, struct clr_error *err)
+{
+    struct clr_memory *memory = (struct clr_memory *)object;
+    const struct clr_lane *lane;
+
+    if (object->kind == CLR_OBJECT_QUEUE)
+        return clr_device_open_queue(executor->device, err);
+    if (clr_allocations_add(&executor->allocations, memory, err) < 0)
+        return -1;
+    executor->has_filled = memory->defined = true;
+    lane = clr_flight_lane(&executor->flight, NULL, err);
+    return lane ? fill_buffer(executor, memory, lane, err) : -1;
 }
 
 static int wait_for_events(struct clr_executor *executor, const struct clr_op *op,
@@ -346,24 +398,35 @@ static gboolean drop_if_holding(void *kernel, void *unused, void *memory)
     return true;
 }
 
-static void release(struct clr_executor *executor, struct clr_memory *memory)
+static int release(struct clr_executor *executor, struct clr_memory *memory, struct clr_error *err)
 {
     memory->released = true;
-    if (memory->size < LARGE_ALLOCATION)
-        return;
-    g_hash_table_foreach_remove(executor->large_users, drop_if_holding, memory);
-    clr_object_drop_handle(&memory->object);
+    /* Unlike a buffer, an allocation does not outlive the commands that use it. */
+    if (clr_memory_is_allocation(memory)) {
+        if (clr_flight_finish(&executor->flight, err) < 0)
+            return -1;
+        clr_allocations_remove(&executor->allocations, memory);
+    } else if (memory->size >= LARGE_ALLOCATION) {
+        g_hash_table_foreach_remove(executor->large_users, drop_if_holding, memory);
+        clr_object_drop_handle(&memory->object);
+    }
+    return 0;
 }
 
 int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct clr_error *err)
 {
     const struct clr_lane *lane = op->queue ? op->queue->object.handle : NULL;
-    const struct clr_memory *target = op->transfer.to.memory;
 
-    show_progress(executor, op);
+    clr_progress_show(executor->device->progress, op);
+    if (op->direct && clr_flight_finish(&executor->flight, err) < 0)
+        return -1;
     switch (op->kind) {
     case CLR_OP_BUILD:
-        return clr_program_handle(executor->device, op->program, err) ? 0 : -1;
+        return op->program->on_demand || clr_program_handle(executor->device, op->program, err)
+                   ? 0
+                   : -1;
+    case CLR_OP_CREATE:
+        return create(executor, op->object, err);
     case CLR_OP_RESULT:
         return clr_executor_collect(executor, op->transfer.output, err);
     case CLR_OP_FLUSH:
@@ -373,15 +436,12 @@ int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct c
     case CLR_OP_WAIT:
         return wait_for_events(executor, op, err);
     case CLR_OP_RELEASE:
-        release(executor, op->memory);
-        return 0;
+        return release(executor, op->memory, err);
     case CLR_OP_MISSING:
         return clr_op_fail_missing(op, err);
     case CLR_OP_WRITE:
-        if (op->transfer.initial && target->root == target && !target->object.handle)
-            return create_with_contents(executor, &op->transfer, err);
-        return run_command(executor, op, err);
+        return upload(executor, op, err);
     default:
-        return run_command(executor, op, err);
+        return run_command(executor, op, 0, err);
     }
 }

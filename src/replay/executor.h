@@ -2,7 +2,7 @@
 #ifndef CLR_REPLAY_EXECUTOR_H
 #define CLR_REPLAY_EXECUTOR_H
 
-#include "replay/device.h"
+#include "replay/allocations.h"
 #include "trace/reader.h"
 
 struct clr_executor;
@@ -24,6 +24,7 @@ int clr_executor_collect(struct clr_executor *executor, struct clr_output *outpu
                          struct clr_error *err);
 int clr_executor_flush(struct clr_executor *executor, struct clr_error *err);
 int clr_executor_finish(struct clr_executor *executor, struct clr_error *err);
+struct clr_allocations *clr_executor_allocations(struct clr_executor *executor);
 bool clr_executor_has_filled(const struct clr_executor *executor);
 
 #endif

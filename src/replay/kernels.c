@@ -7,6 +7,7 @@
  * comparing values is comparing what the driver holds. */
 struct bound_kernel {
     cl_kernel kernel;
+    uint64_t declared; /* see clr_allocations_declare */
     size_t count;
     struct clr_value values[];
 };
@@ -41,11 +42,30 @@ static int create(struct clr_device *device, struct clr_kernel *kernel, struct c
     return 0;
 }
 
-static cl_int set(cl_kernel kernel, cl_uint index, const struct clr_value *value)
+static cl_int set_bytes(cl_kernel kernel, cl_uint index, const struct clr_value *value,
+                        struct clr_allocations *allocations)
 {
+    g_autofree void *copy = NULL;
+
+    if (!allocations->moved->len)
+        return clSetKernelArg(kernel, index, value->size, clr_value_bytes(value));
+    copy = g_memdup2(clr_value_bytes(value), value->size);
+    clr_allocations_translate(allocations, copy, value->size, NULL);
+    return clSetKernelArg(kernel, index, value->size, copy);
+}
+
+static cl_int set(const struct clr_device *device, cl_kernel kernel, cl_uint index,
+                  const struct clr_value *value, struct clr_allocations *allocations)
+{
+    if (value->kind == CLR_VALUE_MEMORY && clr_memory_is_allocation(value->memory))
+        return clSetKernelArgSVMPointer(
+            kernel, index,
+            value->memory->pointer ? (char *)value->memory->pointer + value->offset : NULL);
     switch (value->kind) {
     case CLR_VALUE_BYTES:
-        return clSetKernelArg(kernel, index, value->size, clr_value_bytes(value));
+        return set_bytes(kernel, index, value, allocations);
+    case CLR_VALUE_DEVICE_QUEUE:
+        return clSetKernelArg(kernel, index, sizeof(cl_command_queue), &device->device_queue);
     case CLR_VALUE_LOCAL:
         return clSetKernelArg(kernel, index, value->size, NULL);
     case CLR_VALUE_NULL:
@@ -56,8 +76,9 @@ static cl_int set(cl_kernel kernel, cl_uint index, const struct clr_value *value
     }
 }
 
-static int change(struct clr_device *device, struct bound_kernel *bound, size_t index,
-                  const struct clr_value *value, struct clr_error *err)
+static int change(struct clr_device *device, struct clr_allocations *allocations,
+                  struct bound_kernel *bound, size_t index, const struct clr_value *value,
+                  struct clr_error *err)
 {
     char action[32];
     cl_int status;
@@ -65,7 +86,7 @@ static int change(struct clr_device *device, struct bound_kernel *bound, size_t 
     if (value->kind == CLR_VALUE_SAMPLER && !clr_sampler_handle(device, value->sampler, err))
         return -1;
     device->progress->set_arg_calls++;
-    status = set(bound->kernel, (cl_uint)index, value);
+    status = set(device, bound->kernel, (cl_uint)index, value, allocations);
     if (status != CL_SUCCESS) {
         g_snprintf(action, sizeof action, "argument %zu", index);
         return clr_device_check(device, status, action, err);
@@ -76,8 +97,8 @@ static int change(struct clr_device *device, struct bound_kernel *bound, size_t 
 }
 
 /* PoCL aborts on too much local memory. */
-static int check_local_memory(const struct clr_device *device, const struct clr_launch *launch,
-                              struct clr_error *err)
+int clr_check_local_memory(const struct clr_device *device, const struct clr_launch *launch,
+                           struct clr_error *err)
 {
     g_autofree char *command = NULL;
     size_t total = 0;
@@ -92,8 +113,8 @@ static int check_local_memory(const struct clr_device *device, const struct clr_
                     command, total, (size_t)device->local_memory);
 }
 
-cl_kernel clr_kernel_bind(struct clr_device *device, const struct clr_launch *launch, bool *is_new,
-                          struct clr_error *err)
+cl_kernel clr_kernel_bind(struct clr_device *device, struct clr_allocations *allocations,
+                          const struct clr_launch *launch, bool *is_new, struct clr_error *err)
 {
     struct clr_kernel *kernel = launch->kernel;
     struct bound_kernel *bound;
@@ -108,10 +129,13 @@ cl_kernel clr_kernel_bind(struct clr_device *device, const struct clr_launch *la
         if (value->kind == CLR_VALUE_UNSET || clr_value_equal(&bound->values[i], value))
             continue;
         *is_new |= value->kind == CLR_VALUE_LOCAL;
-        if ((value->kind == CLR_VALUE_LOCAL && check_local_memory(device, launch, err) < 0) ||
-            change(device, bound, i, value, err) < 0)
+        if ((value->kind == CLR_VALUE_LOCAL && clr_check_local_memory(device, launch, err) < 0) ||
+            change(device, allocations, bound, i, value, err) < 0)
             return NULL;
     }
+    if (launch->address_space &&
+        clr_allocations_declare(allocations, bound->kernel, &bound->declared, err) < 0)
+        return NULL;
     return bound->kernel;
 }
 

@@ -2,13 +2,16 @@
 #ifndef CLR_REPLAY_KERNELS_H
 #define CLR_REPLAY_KERNELS_H
 
-#include "replay/device.h"
+#include "replay/allocations.h"
 
 /* Calls clSetKernelArg for the arguments that differ from the kernel's current ones; memory must
  * have its handles. *is_new says that the driver has not seen this kernel with this local memory.
  * NULL on failure. */
-cl_kernel clr_kernel_bind(struct clr_device *device, const struct clr_launch *launch, bool *is_new,
-                          struct clr_error *err);
+cl_kernel clr_kernel_bind(struct clr_device *device, struct clr_allocations *allocations,
+                          const struct clr_launch *launch, bool *is_new, struct clr_error *err);
+
+int clr_check_local_memory(const struct clr_device *device, const struct clr_launch *launch,
+                           struct clr_error *err);
 
 /* Whether the kernel's current arguments keep this allocation alive. */
 bool clr_kernel_holds(const struct clr_kernel *kernel, const struct clr_memory *memory);

@@ -11,15 +11,18 @@ static void drop_sampler(void *handle)
 }
 
 static cl_mem create_image(cl_context context, const struct clr_image_record *image,
-                           cl_mem_flags flags, void *contents, cl_int *status)
+                           cl_mem_flags flags, cl_mem parent, void *contents, cl_int *status)
 {
     const size_t *size = image->extent.size;
     cl_image_format format = {(cl_channel_order)image->order, (cl_channel_type)image->channel_type};
-    cl_image_desc shape = {.image_type = (cl_mem_object_type)image->type, .image_width = size[0]};
+    cl_image_desc shape = {.image_type = (cl_mem_object_type)image->type,
+                           .image_width = size[0],
+                           .image_row_pitch = parent ? image->row_pitch : 0,
+                           .buffer = parent};
 
     if (image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
         shape.image_array_size = size[1];
-    else if (image->type != CL_MEM_OBJECT_IMAGE1D)
+    else if (image->type != CL_MEM_OBJECT_IMAGE1D && image->type != CL_MEM_OBJECT_IMAGE1D_BUFFER)
         shape.image_height = size[1];
     if (image->type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
         shape.image_array_size = size[2];
@@ -28,13 +31,35 @@ static cl_mem create_image(cl_context context, const struct clr_image_record *im
     return clCreateImage(context, flags, &format, &shape, contents, status);
 }
 
-cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
-                         struct clr_error *err)
+static cl_mem create(cl_context context, struct clr_memory *memory, void *contents, cl_int *status)
 {
     /* The flags about the host are dropped: the replayer makes its own transfers. */
     cl_mem_flags flags =
         (memory->flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) |
         (contents ? CL_MEM_COPY_HOST_PTR : 0);
+    const struct clr_memory *owner = clr_memory_owner(memory);
+    const struct clr_memory *parent = memory->parent;
+
+    if (memory->image.type)
+        return create_image(context, &memory->image, flags, parent ? parent->object.handle : NULL,
+                            contents, status);
+    if (memory->pipe.id)
+        return clCreatePipe(context, 0, (cl_uint)memory->pipe.packet_size,
+                            (cl_uint)memory->pipe.packets, NULL, status);
+    /* Transfers reach an allocation through a buffer that has it as its storage. */
+    if (owner->pointer)
+        return clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, memory->size,
+                              (char *)owner->pointer + (memory->offset - owner->offset), status);
+    if (parent)
+        return clCreateSubBuffer(parent->object.handle, flags, CL_BUFFER_CREATE_TYPE_REGION,
+                                 &(cl_buffer_region){memory->offset - parent->offset, memory->size},
+                                 status);
+    return clCreateBuffer(context, flags, memory->size, contents, status);
+}
+
+cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
+                         struct clr_error *err)
+{
     struct clr_object *object = &memory->object;
     char action[64];
     cl_int status;
@@ -47,19 +72,9 @@ cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, v
                       device->progress->record);
         return NULL;
     }
-    if (memory->root != memory) {
-        cl_mem root = clr_memory_handle(device, memory->root, NULL, err);
-
-        if (!root)
-            return NULL;
-        object->handle =
-            clCreateSubBuffer(root, flags, CL_BUFFER_CREATE_TYPE_REGION,
-                              &(cl_buffer_region){memory->offset, memory->size}, &status);
-    } else if (memory->image.type) {
-        object->handle = create_image(device->context, &memory->image, flags, contents, &status);
-    } else {
-        object->handle = clCreateBuffer(device->context, flags, memory->size, contents, &status);
-    }
+    if (memory->parent && !clr_memory_handle(device, memory->parent, NULL, err))
+        return NULL;
+    object->handle = create(device->context, memory, contents, &status);
     object->drop = drop_memory;
     if (!object->handle) {
         g_snprintf(action, sizeof action, "%s of %zu bytes",

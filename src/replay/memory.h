@@ -4,7 +4,7 @@
 
 #include "replay/device.h"
 
-/* `contents`, if given, fills a root allocation that does not exist yet. NULL on failure. */
+/* `contents`, if given, fills memory that has no parent and does not exist yet. NULL on failure. */
 cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
                          struct clr_error *err);
 cl_sampler clr_sampler_handle(struct clr_device *device, struct clr_sampler *sampler,

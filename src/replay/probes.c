@@ -66,7 +66,7 @@ static int ask_type(void *context, struct clr_program *program, const char *name
     int status;
 
     *type = (struct clr_type){0};
-    if (program->is_binary || strchr(bare, ' ') || strcmp(bare, "void") == 0)
+    if (program->form != CLR_FORM_SOURCE || strchr(bare, ' ') || strcmp(bare, "void") == 0)
         return 0;
     probe = clr_program_variant(
         program,

@@ -11,6 +11,9 @@ void clr_device_keep_builds(struct clr_device *device);
 cl_program clr_program_handle(struct clr_device *device, struct clr_program *program,
                               struct clr_error *err);
 
+/* Builds it now, for the same program in the next pass over the trace, unless many are waiting. */
+int clr_program_build_early(struct clr_device *device, struct clr_program *program,
+                            struct clr_error *err);
 /* How long the build took; 0 if there was none. */
 double clr_program_build_seconds(const struct clr_program *program);
 

@@ -67,6 +67,20 @@ bool clr_message_take(GByteArray *bytes, struct clr_message *message, msgpack_zo
     return true;
 }
 
+void clr_progress_show(struct clr_progress *progress, const struct clr_op *op)
+{
+    progress->in_op = true;
+    progress->op = op->kind;
+    progress->record = op->record;
+    if (op->kind == CLR_OP_LAUNCH) {
+        progress->launch = op->launch.number;
+        if (progress->kernel_copied != op->launch.kernel->name)
+            g_strlcpy(progress->kernel, op->launch.kernel->name, sizeof progress->kernel);
+        progress->kernel_copied = op->launch.kernel->name;
+    }
+    clr_progress_tick(progress, false);
+}
+
 char *clr_progress_describe(const struct clr_progress *progress)
 {
     if (!progress->in_op)

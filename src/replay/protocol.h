@@ -12,7 +12,8 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 /* A worker sends its devices, then READY, and gets one job. It ends with a report. */
 /* clang-format off */
 #define CLR_MESSAGE_KINDS(K) \
-    K(DEVICE, device) K(READY, ready) K(JOB, job) K(NOTE, note) K(ROWS, rows) K(REPORT, report)
+    K(DEVICE, device) K(READY, ready) K(JOB, job) K(NOTE, note) K(ROWS, rows) K(REPORT, report) \
+    K(DIFFERENCE, difference)
 
 #define CLR_FIELDS_device(F) \
     F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \
@@ -22,19 +23,23 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 #define CLR_FIELDS_job(F) \
     F(uint, device) F(text, trace) F(texts, sets) F(uint, open_loop) \
     F(uint, careful) /* wait after each command */ \
-    F(texts, saves) \
+    F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
     F(texts, varies) F(texts, measures) F(uint, executor) \
     F(uint, begin) F(uint, end) /* positions; a job that has none is a run */
 #define CLR_FIELDS_note(F) \
     F(text, text)
 #define CLR_FIELDS_rows(F) \
     F(texts, cells) /* for each of the next positions: its measures, then its status */
+#define CLR_FIELDS_difference(F) \
+    F(uint, output) F(text, kernel) F(uint, bytes) \
+    F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */
 #define CLR_FIELDS_report(F) \
     F(uint, code) F(text, message) \
     F(uint, driver_failed) /* and a careful job would tell in which command */ \
     F(text, status) F(uint, complete) F(texts, unrecorded) \
     F(uint, launches) F(uint, set_arg_calls) \
-    F(uint, outputs_checked) F(uint, outputs_differing) F(uint, bytes_masked)
+    F(uint, outputs_checked) F(uint, outputs_differing) F(uint, bytes_masked) \
+    F(uint, tolerated)
 /* clang-format on */
 
 #define CLR_MESSAGE_ENUM(KIND, name) CLR_MESSAGE_##KIND,
@@ -69,6 +74,7 @@ struct clr_progress {
     enum clr_op_kind op;
     uint64_t record, launch;
     char kernel[128];
+    const char *kernel_copied; /* the worker's interned name */
     uint64_t launches, set_arg_calls;
 
     bool in_point;    /* of a sweep, as against the work that all points share */
@@ -84,6 +90,7 @@ static inline void clr_progress_tick(struct clr_progress *progress, bool patient
                           memory_order_relaxed);
 }
 
+void clr_progress_show(struct clr_progress *progress, const struct clr_op *op);
 /* As in "launch 3 (kernel blur, record 17)". */
 char *clr_progress_describe(const struct clr_progress *progress);
 

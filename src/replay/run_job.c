@@ -4,9 +4,13 @@
 #include "patch/patches.h"
 #include "replay/channel.h"
 #include "replay/checker.h"
-#include "replay/executor.h"
+#include "replay/needs.h"
 #include "replay/probes.h"
 #include "replay/saves.h"
+#include "replay/writers.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 struct run {
     struct clr_device *device;
@@ -19,7 +23,7 @@ struct run {
     struct clr_checker checker;
 
     /* Of the current pass. */
-    bool second_pass;
+    struct clr_writers *writers; /* if it only looks for them */
     struct clr_patches *patches; /* NULL if there are none */
     struct clr_feedback feedback;
     struct clr_executor *executor;
@@ -27,21 +31,12 @@ struct run {
 
 static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
 {
-    const struct clr_output *output = result->output;
-    g_autofree unsigned char *recorded = NULL;
+    int changed = clr_check_result(&run->checker, result, run->executor, err);
 
-    if (!result->data.size || (run->second_pass && !clr_is_suspect(&run->checker, output)))
-        return 0;
-    recorded = clr_reader_load(run->reader, &result->data, err);
-    if (!recorded)
-        return -1;
-    if (run->second_pass)
-        clr_check_suspect(&run->checker, output, recorded);
     /* A host that gets the recorded bytes does just what it did. */
-    else if (clr_check_output(&run->checker, output, recorded,
-                              clr_executor_has_filled(run->executor)))
-        clr_feedback_observe(&run->feedback, output);
-    return 0;
+    if (changed > 0)
+        clr_feedback_observe(&run->feedback, result->output);
+    return changed < 0 ? -1 : 0;
 }
 
 /* With no --save, every output is of interest. */
@@ -62,6 +57,8 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
         return -1;
     if (clr_execute(run->executor, op, err) < 0)
         return -1;
+    if (run->writers)
+        return clr_writers_follow(run->writers, op, run->executor, err);
     return op->kind == CLR_OP_RESULT ? check_result(run, &op->transfer, err) : 0;
 }
 
@@ -106,7 +103,35 @@ static int prepare(struct run *run, struct clr_error *err)
          clr_reader_check_whole(run->reader, err) < 0))
         return -1;
     run->saves = clr_saves_parse(job->saves, job->trace, &run->catalog, &run->oracle, err);
-    return run->saves ? 0 : -1;
+    if (!run->saves || clr_tolerance_parse(&run->checker.tolerance, job, err) < 0)
+        return -1;
+    return clr_check_needs(run->device, run->reader, job->sets.count, run->summary, err);
+}
+
+/* What kernels print has been seen in the first pass. */
+static int replay_again(struct run *run, unsigned char filler, struct clr_error *err)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    fflush(stdout);
+    dup2(nowhere, STDOUT_FILENO);
+    close(nowhere);
+    return replay(run, filler, err);
+}
+
+/* Settles the suspects, and then which kernels wrote the differences. */
+static int investigate(struct run *run, struct clr_error *err)
+{
+    int status = 0;
+
+    run->checker.second_pass = true;
+    if (g_hash_table_size(run->checker.suspects))
+        status = replay_again(run, CLR_POISON, err);
+    run->writers = status == 0 ? clr_writers_new(run->checker.differences) : NULL;
+    if (run->writers)
+        status = replay_again(run, 0, err);
+    g_clear_pointer(&run->writers, clr_writers_free);
+    return status;
 }
 
 static void conclude(const struct run *run, struct clr_report_message *report)
@@ -121,11 +146,20 @@ static void conclude(const struct run *run, struct clr_report_message *report)
         clr_channel_note("%zu bytes of the outputs differ where nothing wrote them in this replay; "
                          "they are not counted",
                          checker->masked);
+    if (checker->tolerated)
+        clr_channel_note("%zu elements of the outputs differ within the tolerance",
+                         checker->tolerated);
+    if (checker->undecided)
+        clr_channel_note(
+            "%zu outputs are not checked: their digests cover bytes that nothing wrote; "
+            "record without --outputs hash",
+            checker->undecided);
     if (!run->summary->outputs)
         clr_channel_note("nothing is checked: the trace has no reads or read maps");
-    if (checker->checked < run->summary->outputs)
+    if (checker->checked + checker->undecided < run->summary->outputs)
         clr_channel_note("%zu of %zu outputs are not checked: the program never saw their bytes",
-                         run->summary->outputs - checker->checked, run->summary->outputs);
+                         run->summary->outputs - checker->checked - checker->undecided,
+                         run->summary->outputs);
 }
 
 int clr_run_job(struct clr_device *device, struct clr_reader *reader,
@@ -133,14 +167,17 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
                 struct clr_report_message *report, struct clr_error *err)
 {
     struct run run = {device, reader, job, summary, clr_device_oracle(device), .saves = NULL};
-    int status = prepare(&run, err) < 0 ? -1 : replay(&run, 0, err);
+    int status;
+
+    clr_checker_init(&run.checker, reader, &run.oracle);
+    status = prepare(&run, err) < 0 ? -1 : replay(&run, 0, err);
 
     report->launches = device->progress->launches;
     report->set_arg_calls = device->progress->set_arg_calls;
-    if (status == 0 && run.checker.suspects) {
-        run.second_pass = true;
-        status = replay(&run, CLR_POISON, err);
-    }
+    if (status == 0)
+        status = investigate(&run, err);
+    for (guint i = 0; i < run.checker.differences->len; i++)
+        clr_difference_send(run.checker.differences->pdata[i]);
     if (status == 0)
         status = clr_saves_write(run.saves, err);
     if (status == 0) {
@@ -151,6 +188,7 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     report->outputs_checked = run.checker.checked;
     report->outputs_differing = run.checker.differing;
     report->bytes_masked = run.checker.masked;
+    report->tolerated = run.checker.tolerated;
     g_clear_pointer(&run.saves, g_ptr_array_unref);
     clr_checker_clear(&run.checker);
     clr_catalog_clear(&run.catalog);

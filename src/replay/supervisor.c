@@ -250,6 +250,8 @@ int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_m
            message.kind != CLR_MESSAGE_REPORT) {
         if (message.kind == CLR_MESSAGE_NOTE)
             clr_supervisor_note(supervisor, message.note.text);
+        if (message.kind == CLR_MESSAGE_DIFFERENCE && supervisor->options.difference)
+            supervisor->options.difference(&message.difference);
         if (message.kind == CLR_MESSAGE_ROWS &&
             rows.take(rows.context, message.rows.cells, err) < 0)
             return -1;

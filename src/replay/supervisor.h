@@ -10,6 +10,7 @@ struct clr_supervisor_options {
     double timeout;     /* 0 for none */
     bool keep_stdout;
     void (*note)(const char *text); /* gets each distinct message for the user once */
+    void (*difference)(const struct clr_difference_message *difference); /* may be NULL */
 };
 
 struct clr_supervisor;

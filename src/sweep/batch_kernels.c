@@ -55,6 +55,8 @@ static const char *obstacle_in_arguments(const struct clr_launch *launch)
             return "has no argument names in the trace";
         if (param->access != CL_KERNEL_ARG_ACCESS_NONE || arg->kind == CLR_VALUE_SAMPLER)
             return "takes an image or a sampler";
+        if (arg->kind == CLR_VALUE_DEVICE_QUEUE)
+            return "enqueues kernels itself";
         if (arg->slot && param->address != CL_KERNEL_ARG_ADDRESS_PRIVATE)
             return "has its local memory varied";
     }
@@ -65,8 +67,11 @@ static const char *obstacle(const struct clr_launch *launch)
 {
     const struct clr_range *range = &launch->range;
 
-    if (launch->kernel->program->is_binary)
-        return "was recorded as a binary, without source";
+    if (launch->kernel->program->form != CLR_FORM_SOURCE)
+        return launch->kernel->program->form == CLR_FORM_LINKED
+                   ? "was compiled and linked in separate steps"
+                   : "was recorded as a binary, without source";
+
     if (launch->kernel->program->state)
         return "is in a program with program-scope variables";
     for (size_t i = 0; i < range->dimensions; i++)

@@ -33,6 +33,11 @@ static const char *obstacle(const struct clr_op *op)
 {
     const struct clr_transfer *transfer = &op->transfer;
 
+    struct clr_access access;
+
+    CLR_EACH_ACCESS (op, access)
+        if (access.root->is_address_space)
+            return "may use shared virtual memory";
     if (op->kind == CLR_OP_LAUNCH)
         return NULL;
     if ((transfer->from.memory && transfer->from.memory->image.type) ||

@@ -1,5 +1,6 @@
 #include "sweep/load.h"
 
+#include "graph/access.h"
 #include "graph/feedback.h"
 
 struct loader {
@@ -40,12 +41,27 @@ static int take_result(struct loader *loader, const struct clr_transfer *result,
     return 0;
 }
 
+static int refuse_pipes(const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_access access;
+
+    CLR_EACH_ACCESS (op, access)
+        if (access.root->pipe.id)
+            return clr_fail(err, CLR_CANNOT_RUN,
+                            "kernel %s uses a pipe, which a sweep cannot reset between points; "
+                            "use `clreplay run --set` for each value",
+                            op->launch.kernel->name);
+    return 0;
+}
+
 static int take_patched(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct loader *loader = context;
 
     clr_feedback_follow(&loader->feedback, op);
     clr_graph_add(&loader->graph, op);
+    if (op->kind == CLR_OP_LAUNCH)
+        return refuse_pipes(op, err);
     if (op->kind == CLR_OP_READ)
         return take_read(loader, op->transfer.output, err);
     if (op->kind == CLR_OP_RESULT)

@@ -2,38 +2,34 @@
 #ifndef CLR_TRACE_COLLECTOR_H
 #define CLR_TRACE_COLLECTOR_H
 
-#include "trace/spool.h"
-
-#include <glib.h>
+#include "trace/intake.h"
 
 struct clr_collector;
 
-/* What became of one process's recording. */
-struct clr_recording {
-    char *path; /* NULL if no trace was written */
-    size_t size;
-    uint64_t launches, binaries;
-    GPtrArray *unrecorded;  /* names of calls, then NULL */
-    char *cut_short;        /* why the trace lacks the program's end, or "" */
-    struct clr_error error; /* code 0 unless the recording failed, at the start or midway */
-};
-
 /* Makes a spool under TMPDIR. The first trace goes to `path`, the others to STEM.N.EXTENSION. */
 struct clr_collector *clr_collector_open(const char *path, struct clr_texts program,
-                                         struct clr_spool_options options, struct clr_error *err);
-const char *clr_collector_folder(const struct clr_collector *collector);
-const struct clr_spool_control *clr_collector_control(const struct clr_collector *collector);
+                                         const struct clr_spool_options *options,
+                                         struct clr_error *err);
+/* Takes over a spool whose collector died. With no `path`, the traces get the names that they were
+ * to have, but replace nothing. */
+struct clr_collector *clr_collector_recover(const char *folder, const char *path,
+                                            struct clr_error *err);
+/* The user's spools under TMPDIR that have no collector. */
+GPtrArray *clr_abandoned_spools(void);
 
+const struct clr_spool *clr_collector_spool(const struct clr_collector *collector);
 /* Takes some of what the processes have stored. Returns whether more is waiting. */
 bool clr_collector_poll(struct clr_collector *collector);
-
-/* Takes the rest, given the program's exit status as a shell reports it. Returns the number of
- * recordings. */
-size_t clr_collector_finish(struct clr_collector *collector, int exit_status);
+/* A recorded process that has not ended; 0 if there is none. */
+int clr_collector_running_process(struct clr_collector *collector);
+/* Takes the rest. Returns the number of recordings. */
+size_t clr_collector_finish(struct clr_collector *collector, struct clr_ending ending);
 const struct clr_recording *clr_collector_recording(const struct clr_collector *collector,
                                                     size_t index);
-
-/* Removes the spool. */
+/* Removes the spool, unless its recovery failed. */
 void clr_collector_close(struct clr_collector *collector);
+
+/* As in app.INFIX.cltrace. */
+char *clr_path_with_infix(const char *path, const char *infix);
 
 #endif

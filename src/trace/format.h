@@ -10,6 +10,7 @@
 #define CLR_FIELDS_header(F) F(texts, program) F(text, platform) F(text, device) F(text, driver)
 
 struct clr_header {
+    uint64_t format;
     CLR_FIELDS_header(CLR_MEMBER)
 };
 

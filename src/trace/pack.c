@@ -60,6 +60,8 @@ static void pack_args(msgpack_packer *packer, const struct clr_args *args)
             clr_pack_bytes(packer, arg->bytes, arg->number);
         else if (arg->form == CLR_ARG_STEP)
             msgpack_pack_int64(packer, (int64_t)arg->number);
+        else if (arg->form == CLR_ARG_POINTER)
+            pack_words(packer, (uint64_t[]){arg->number, arg->offset}, 2);
         else
             msgpack_pack_uint64(packer, arg->number);
     }

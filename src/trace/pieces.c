@@ -125,26 +125,26 @@ static const msgpack_object_bin *find_piece(struct clr_pieces *pieces, uint64_t 
     return &g_array_index(found->pieces, msgpack_object_bin, piece - found->frame.first);
 }
 
-int clr_pieces_load(struct clr_pieces *pieces, const struct clr_payload *payload, char *bytes,
-                    struct clr_error *err)
+int clr_pieces_load(struct clr_pieces *pieces, const struct clr_payload *payload, size_t offset,
+                    size_t size, char *bytes, struct clr_error *err)
 {
-    const uint64_t *runs = payload->runs.items;
-    size_t offset = 0;
+    const uint64_t *run = payload->runs.items;
+    uint64_t index = offset / CLR_PIECE_SIZE; /* in that run */
 
     if (payload->bytes)
-        memcpy(bytes, payload->bytes, payload->size);
-    for (size_t run = 0; run < payload->runs.count; run += 2) {
-        for (uint64_t number = runs[run]; number < runs[run] + runs[run + 1]; number++) {
-            const msgpack_object_bin *piece = find_piece(pieces, number, err);
+        memcpy(bytes, (const char *)payload->bytes + offset, size);
+    for (size_t done = 0; !payload->bytes && done < size; done += CLR_PIECE_SIZE, index++) {
+        const msgpack_object_bin *piece;
 
-            if (!piece)
-                return -1;
-            if (piece->size != MIN(payload->size - offset, CLR_PIECE_SIZE))
-                return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: piece %zu has the wrong size",
-                                pieces->file->path, number);
-            memcpy(bytes + offset, piece->ptr, piece->size);
-            offset += piece->size;
-        }
+        for (; index >= run[1]; run += 2)
+            index -= run[1];
+        piece = find_piece(pieces, run[0] + index, err);
+        if (!piece)
+            return -1;
+        if (piece->size != MIN(payload->size - offset - done, CLR_PIECE_SIZE))
+            return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: piece %zu has the wrong size",
+                            pieces->file->path, run[0] + index);
+        memcpy(bytes + done, piece->ptr, MIN(piece->size, size - done));
     }
     return 0;
 }

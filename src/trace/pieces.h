@@ -14,8 +14,8 @@ int clr_pieces_add_frame(struct clr_pieces *pieces, const struct clr_frame *fram
 /* Whether the payload names only known pieces, and as many as its size needs. */
 bool clr_pieces_hold(const struct clr_pieces *pieces, const struct clr_payload *payload);
 
-/* The payload must have passed clr_pieces_hold. */
-int clr_pieces_load(struct clr_pieces *pieces, const struct clr_payload *payload, char *bytes,
-                    struct clr_error *err);
+/* The payload must have passed clr_pieces_hold. The part starts where a piece does. */
+int clr_pieces_load(struct clr_pieces *pieces, const struct clr_payload *payload, size_t offset,
+                    size_t size, char *bytes, struct clr_error *err);
 
 #endif

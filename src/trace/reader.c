@@ -37,6 +37,7 @@ static bool unpack_header(struct clr_reader *reader, const char *bytes, size_t s
     reader->header = (struct clr_header){.platform = "", .device = "", .driver = ""};
     if (!clr_unpack_value(bytes, size, &reader->first_frame, reader->header_zone, &map))
         return false;
+    reader->header.format = map.via.map.size ? map.via.map.ptr->val.via.u64 : 0;
     for (size_t pair = 0; pair < map.via.map.size; pair++)
         for (size_t i = 0; i < schema->count; i++)
             if (is_key(&map.via.map.ptr[pair].key, schema->fields[i].name) &&
@@ -60,10 +61,10 @@ static int check_magic(const char *path, const char *bytes, size_t size, struct 
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s is not a clreplay trace; make one with `clreplay record`", path);
     if (size > version_at && clr_unpack_head(bytes + version_at, size - version_at, &head) &&
-        head.type == MSGPACK_OBJECT_POSITIVE_INTEGER && head.number != CLR_FORMAT)
+        head.type == MSGPACK_OBJECT_POSITIVE_INTEGER && (!head.number || head.number > CLR_FORMAT))
         return clr_fail(err, CLR_BAD_INPUT,
-                        "%s has trace format %zu, and this clreplay reads format %d; get a newer "
-                        "clreplay",
+                        "%s has trace format %zu, and this clreplay reads formats up to %d; get a "
+                        "newer clreplay",
                         path, head.number, CLR_FORMAT);
     return 0;
 }
@@ -230,17 +231,24 @@ int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *er
                     reader->file.path, reader->record_count);
 }
 
-void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *payload,
-                      struct clr_error *err)
+void *clr_reader_load_part(struct clr_reader *reader, const struct clr_payload *payload,
+                           size_t offset, size_t size, struct clr_error *err)
 {
-    g_autofree char *bytes = g_try_malloc(payload->size + 1);
+    g_autofree char *bytes = g_try_malloc(size + 1);
 
     if (!bytes) {
-        clr_error_set(err, CLR_CANNOT_RUN, "out of memory for %zu bytes of %s", payload->size,
+        clr_error_set(err, CLR_CANNOT_RUN, "out of memory for %zu bytes of %s", size,
                       reader->file.path);
         return NULL;
     }
-    bytes[payload->size] = '\0';
-    return clr_pieces_load(reader->pieces, payload, bytes, err) < 0 ? NULL
-                                                                    : g_steal_pointer(&bytes);
+    bytes[size] = '\0';
+    if (clr_pieces_load(reader->pieces, payload, offset, size, bytes, err) < 0)
+        return NULL;
+    return g_steal_pointer(&bytes);
+}
+
+void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *payload,
+                      struct clr_error *err)
+{
+    return clr_reader_load_part(reader, payload, 0, payload->size, err);
 }

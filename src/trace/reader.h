@@ -25,4 +25,8 @@ int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *er
 void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *payload,
                       struct clr_error *err);
 
+/* The same for a part of it, which starts at a multiple of CLR_PIECE_SIZE. */
+void *clr_reader_load_part(struct clr_reader *reader, const struct clr_payload *payload,
+                           size_t offset, size_t size, struct clr_error *err);
+
 #endif

@@ -39,7 +39,19 @@
     K(SET_EVENT,    set_event,    false) \
     K(FLUSH,        flush,        false) \
     K(FINISH,       finish,       false) \
-    K(WAIT,         wait,         false)
+    K(WAIT,         wait,         false) \
+    K(PIPE,         pipe,         false) \
+    K(ALLOCATION,   allocation,   false) \
+    K(STORE,        store,        false) \
+    K(LOAD,         load,         false) \
+    K(DIGEST,       digest,       false) \
+    K(SPIRV,        spirv,        false) \
+    K(BUILT_IN,     built_in,     false) \
+    K(CONSTANT,     constant,     false) \
+    K(INCLUDE,      include,      false) \
+    K(COMPILE,      compile,      false) \
+    K(LINK,         link,         false) \
+    K(WINDOW,       window,       false)
 
 /* The kinds marked true above are commands: these fields come before their own. */
 #define CLR_FIELDS_command(F)      F(uint, queue) F(uint, event) F(numbers, waits)
@@ -49,19 +61,23 @@
 #define CLR_FIELDS_tally(F)        F(uint, arguments_set)
 #define CLR_FIELDS_unrecorded(F)   F(text, call)
 #define CLR_FIELDS_rejected(F)     F(text, call)
-#define CLR_FIELDS_context(F)      F(uint, id) F(text, platform) F(text, device) F(text, driver)
-#define CLR_FIELDS_queue(F)        F(uint, id) F(uint, context) F(uint, properties)
+#define CLR_FIELDS_context(F)      F(uint, id) F(text, platform) F(text, device) F(text, driver) \
+                                   F(uint, memory)
+#define CLR_FIELDS_queue(F)        F(uint, id) F(uint, context) F(uint, properties) \
+                                   F(uint, device)
 #define CLR_FIELDS_buffer(F)       F(uint, id) F(uint, context) F(uint, flags) F(uint, size)
 #define CLR_FIELDS_sub_buffer(F)   F(uint, id) F(uint, parent) F(uint, flags) F(uint, offset) \
                                    F(uint, size)
 #define CLR_FIELDS_image(F)        F(uint, id) F(uint, context) F(uint, flags) F(uint, type) \
-                                   F(uint, order) F(uint, channel_type) F(extent, extent)
+                                   F(uint, order) F(uint, channel_type) F(extent, extent) \
+                                   F(uint, pixel_size) F(uint, parent) F(uint, row_pitch)
 #define CLR_FIELDS_contents(F)     F(uint, memory) F(payload, data)
 #define CLR_FIELDS_sampler(F)      F(uint, id) F(uint, context) F(uint, normalized) \
                                    F(uint, addressing) F(uint, filter)
 #define CLR_FIELDS_source(F)       F(uint, id) F(uint, context) F(payload, data)
 #define CLR_FIELDS_binary(F)       F(uint, id) F(uint, context) F(payload, data)
-#define CLR_FIELDS_build(F)        F(uint, program) F(text, options) F(text, added_options)
+#define CLR_FIELDS_build(F)        F(uint, program) F(text, options) F(text, added_options) \
+                                   F(numbers, devices)
 #define CLR_FIELDS_build_log(F)    F(uint, program) F(payload, data)
 #define CLR_FIELDS_kernel(F)       F(uint, id) F(uint, program) F(text, name) F(params, params)
 #define CLR_FIELDS_bad_argument(F) F(uint, kernel) F(uint, index) F(uint, size) F(uint, no_pointer)
@@ -70,13 +86,13 @@
 #define CLR_FIELDS_write(F)        F(uint, id) F(place, to) F(extent, extent) F(uint, blocking) \
                                    F(payload, data) F(uint, relay) F(uint, relay_offset)
 #define CLR_FIELDS_read(F)         F(uint, id) F(place, from) F(extent, extent) F(uint, blocking)
-#define CLR_FIELDS_copy(F)         F(place, from) F(place, to) F(extent, extent)
+#define CLR_FIELDS_copy(F)         F(place, from) F(place, to) F(extent, extent) F(uint, blocking)
 #define CLR_FIELDS_fill(F)         F(place, to) F(extent, extent) F(payload, pattern)
 #define CLR_FIELDS_map(F)          F(uint, id) F(place, from) F(extent, extent) F(uint, blocking) \
                                    F(uint, flags)
 #define CLR_FIELDS_unmap(F)        F(uint, id) F(place, to) F(extent, extent) F(uint, flags) \
                                    F(payload, data) F(uint, relay) F(uint, relay_offset)
-#define CLR_FIELDS_marker(F)       F(uint, barrier)
+#define CLR_FIELDS_marker(F)       F(uint, barrier) F(uint, blocking)
 #define CLR_FIELDS_result(F)       F(uint, read) F(payload, data)
 #define CLR_FIELDS_rewrite(F)      F(uint, write) F(payload, data)
 #define CLR_FIELDS_user_event(F)   F(uint, id) F(uint, context)
@@ -84,11 +100,28 @@
 #define CLR_FIELDS_flush(F)        F(uint, queue)
 #define CLR_FIELDS_finish(F)       F(uint, queue)
 #define CLR_FIELDS_wait(F)         F(numbers, events)
+#define CLR_FIELDS_pipe(F)         F(uint, id) F(uint, context) F(uint, flags) \
+                                   F(uint, packet_size) F(uint, packets)
+#define CLR_FIELDS_allocation(F)   F(uint, id) F(uint, context) F(uint, flags) F(uint, size) \
+                                   F(uint, address) F(uint, usm_type)
+#define CLR_FIELDS_store(F)        F(place, to) F(extent, extent) F(payload, data)
+#define CLR_FIELDS_load(F)         F(uint, id) F(place, from) F(extent, extent)
+#define CLR_FIELDS_digest(F)       F(uint, read) F(payload, data)
+#define CLR_FIELDS_spirv(F)        F(uint, id) F(uint, context) F(payload, data)
+#define CLR_FIELDS_built_in(F)     F(uint, id) F(uint, context) F(payload, data)
+#define CLR_FIELDS_constant(F)     F(uint, program) F(uint, index) F(payload, data)
+#define CLR_FIELDS_include(F)      F(uint, program) F(text, includer) F(text, spelling) \
+                                   F(text, path) F(uint, header) F(payload, data)
+#define CLR_FIELDS_compile(F)      F(uint, program) F(text, options) F(text, added_options) \
+                                   F(numbers, devices) F(numbers, headers) F(texts, names)
+#define CLR_FIELDS_link(F)         F(uint, id) F(uint, context) F(text, options) F(numbers, inputs)
+#define CLR_FIELDS_window(F)       F(text, kernel) F(uint, first) F(uint, count)
 /* clang-format on */
 
 enum {
     CLR_NEVER_RETURNED = 1, /* the status of a call inside which the process ended */
     CLR_MAX_PARAMS = 4096,
+    CLR_DIGEST_SIZE = 16,
 };
 
 #define CLR_KIND_ENUM(KIND, name, is_command) CLR_##KIND,

@@ -52,9 +52,10 @@ enum clr_arg_form {
     CLR_ARG_UNSET,
     CLR_ARG_BYTES,      /* `number` bytes */
     CLR_ARG_STEP,       /* the previous 4 or 8 bytes, as an integer, plus `number` */
-    CLR_ARG_OBJECT,     /* the buffer, image or sampler with id `number` */
+    CLR_ARG_OBJECT,     /* the buffer, image, pipe, sampler or queue with id `number` */
     CLR_ARG_NO_POINTER, /* (`number`, NULL): local memory or a null buffer, by signature */
     CLR_ARG_UNRECORDED, /* an object that the trace does not hold */
+    CLR_ARG_POINTER,    /* `offset` bytes into the allocation with id `number` */
     CLR_ARG_FORMS
 };
 
@@ -63,6 +64,7 @@ struct clr_arg {
     enum clr_arg_form form;
     uint64_t number;
     const void *bytes;
+    uint64_t offset;
 };
 
 struct clr_args {

@@ -26,7 +26,11 @@ static void *map_file(const char *path, size_t size, bool create)
 
     if (file < 0)
         return NULL;
-    error = create ? allocate(file, size) : 0;
+    /* A file that its maker did not live to allocate would fault. */
+    if (create)
+        error = allocate(file, size);
+    else
+        error = lseek(file, 0, SEEK_END) == (off_t)size ? 0 : EINVAL;
     if (!error) {
         bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
         error = errno;

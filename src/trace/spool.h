@@ -2,8 +2,8 @@
  *
  * `control` is one shared table with a slot for each process. Process P appends entries to the
  * preallocated files `P.0`, `P.1`, ... through shared mappings, so whatever it has stored survives
- * its death, and a full disk is an error instead of a SIGBUS. The collector deletes each file that
- * it has taken. Nothing here ever waits for the collector. */
+ * its death, and a full disk is an error instead of a SIGBUS. The collector deletes each file once
+ * a checkpoint has all of it, so the spool and the draft trace together always hold everything. */
 #ifndef CLR_TRACE_SPOOL_H
 #define CLR_TRACE_SPOOL_H
 
@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 
 #define CLR_SPOOL_VARIABLE "CLREPLAY_SPOOL"
+#define CLR_LAYERS_VARIABLE "CLREPLAY_LAYERS" /* a copy of OPENCL_LAYERS */
 
 enum {
     CLR_SEGMENT_SIZE = 2 << 20,
@@ -23,7 +24,10 @@ struct clr_spool_process {
     _Alignas(64) _Atomic int pid; /* stored once the first segment exists */
     _Atomic int error;            /* the errno that ended its recording */
     _Atomic bool exited;          /* it ran its exit handlers */
-    _Atomic bool used_in_fork;    /* a forked child used its OpenCL state, unrecorded */
+    _Atomic bool collected;       /* its trace is written */
+    _Atomic unsigned taken;       /* segments that the collector has read */
+    /* If not 0, it goes on from that fork of the process with the slot `parent`. */
+    unsigned fork, parent;
     /* Its clSetKernelArg calls: by the thread that began the spool, and by all others. */
     _Atomic uint64_t own_sets, other_sets;
 };
@@ -31,9 +35,16 @@ struct clr_spool_process {
 struct clr_spool_options {
     bool force_source;
     bool exact_builds;
+    bool keep_loader;
+    bool hash_outputs;
+    /* The window: which launches to keep, counted among those of `kernel` unless that is "". */
+    bool windowed;
+    uint64_t first_launch, last_launch;
+    char kernel[1024];
 };
 
 struct clr_spool_control {
+    unsigned format; /* first, as another release may find this spool */
     struct clr_spool_options options;
     _Atomic bool layer_started;
     _Atomic unsigned process_count; /* may pass CLR_MAX_PROCESSES: those have no slot */
@@ -46,6 +57,7 @@ enum clr_entry_type {
     CLR_ENTRY_FIRST_RECORD, /* the same, where deltas restart and so a frame may begin */
     CLR_ENTRY_PIECE,
     CLR_ENTRY_NEXT_SEGMENT,
+    CLR_ENTRY_FORK, /* the trace up to here is also the start of a child's */
     CLR_ENTRY_TYPES = 8,
 };
 

@@ -5,9 +5,14 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { RUN_SIZE = 10 }; /* the most that one piece adds to a packed record */
+enum {
+    RUN_SIZE = 10, /* the most that one piece adds to a packed record */
+    MAX_SEGMENTS_AHEAD = 64,
+    PATIENCE_MILLISECONDS = 1000,
+};
 
 /* A full segment stays mapped until all its calls have returned. */
 struct clr_segment {
@@ -65,10 +70,24 @@ static void commit(struct clr_spool_writer *writer, enum clr_entry_type type, si
     writer->used += clr_entry_span(size);
 }
 
+/* TMPDIR may be memory, so a program that outruns the collector is slowed to its pace. One that
+ * does not move is not waited for: it is dead, or needs a call of this process to return. */
+static void keep_pace(struct clr_spool_writer *writer)
+{
+    unsigned taken = writer->process->taken;
+
+    if (writer->segment_count - taken < MAX_SEGMENTS_AHEAD || writer->stalled_at == taken + 1)
+        return;
+    for (int i = 0; i < PATIENCE_MILLISECONDS && writer->process->taken == taken; i++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    writer->stalled_at = taken + 1;
+}
+
 static void open_segment(struct clr_spool_writer *writer)
 {
     struct clr_segment *segment = calloc(1, sizeof *segment);
 
+    keep_pace(writer);
     if (segment)
         segment->bytes = clr_spool_map_segment(writer->folder, writer->process_index,
                                                writer->segment_count++, true);
@@ -99,14 +118,40 @@ static struct clr_spool_entry *reserve(struct clr_spool_writer *writer, size_t s
 void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
                      struct clr_spool_control *control)
 {
-    *writer = (struct clr_spool_writer){.folder = folder, .frame = 1};
+    struct clr_spool_writer parent = *writer;
+
+    *writer = (struct clr_spool_writer){.folder = folder, .frame = parent.frame};
     writer->process_index = control->process_count++;
     if (writer->process_index >= CLR_MAX_PROCESSES)
         return;
     writer->process = &control->processes[writer->process_index];
+    writer->process->parent = parent.process_index;
+    writer->process->fork = parent.forks;
     open_segment(writer);
     if (writer->segment)
         writer->process->pid = getpid();
+}
+
+static void restart_deltas(struct clr_spool_writer *writer)
+{
+    writer->frame_size = 0;
+    writer->frame++;
+}
+
+void clr_spool_mark_fork(struct clr_spool_writer *writer)
+{
+    if (!reserve(writer, 0))
+        return;
+    commit(writer, CLR_ENTRY_FORK, 0);
+    writer->forks++;
+    restart_deltas(writer);
+}
+
+void clr_spool_leave(struct clr_spool_writer *writer)
+{
+    writer->folder = NULL;
+    writer->process = NULL;
+    writer->segment = NULL;
 }
 
 static void gather(char *to, const struct clr_rows *rows, size_t offset, size_t size)
@@ -174,10 +219,8 @@ struct clr_ticket clr_spool_append(struct clr_spool_writer *writer, struct clr_r
     commit(writer, writer->frame_size ? CLR_ENTRY_RECORD : CLR_ENTRY_FIRST_RECORD,
            writer->scratch.size);
     writer->frame_size += writer->scratch.size + size / CLR_PIECE_SIZE * RUN_SIZE;
-    if (writer->frame_size >= CLR_RECORD_FRAME_SIZE) {
-        writer->frame_size = 0;
-        writer->frame++;
-    }
+    if (writer->frame_size >= CLR_RECORD_FRAME_SIZE)
+        restart_deltas(writer);
     return (struct clr_ticket){entry};
 }
 

@@ -30,9 +30,11 @@ struct clr_spool_writer {
     unsigned process_index;
     struct clr_segment *segment; /* NULL once recording has stopped */
     unsigned segment_count;
-    size_t used;       /* of the segment */
-    size_t frame_size; /* an upper bound of the records since deltas restarted */
-    uint64_t frame;    /* the one that the next record goes to, from 1 */
+    size_t used;         /* of the segment */
+    size_t frame_size;   /* an upper bound of the records since deltas restarted */
+    uint64_t frame;      /* the one that the next record goes to, from 1 */
+    unsigned forks;      /* of this process */
+    unsigned stalled_at; /* 1 + the segment at which the collector was last given up on */
     msgpack_sbuffer scratch;
 };
 
@@ -41,9 +43,14 @@ struct clr_ticket {
     struct clr_spool_entry *entry;
 };
 
-/* Takes a slot. A failure, here or later, is left in the slot and turns appends into no-ops. */
+/* Takes a slot, for a writer that is zeroed but for `frame`.
+ * A failure, here or later, is left in the slot and turns appends into no-ops. */
 void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
                      struct clr_spool_control *control);
+
+/* Before a fork, and after it in the child, whose clr_spool_start then goes on from that point. */
+void clr_spool_mark_fork(struct clr_spool_writer *writer);
+void clr_spool_leave(struct clr_spool_writer *writer);
 
 /* Commits a record; `data`, if given, becomes its payload. */
 struct clr_ticket clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,

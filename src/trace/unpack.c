@@ -152,6 +152,16 @@ static bool unpack_payload(const msgpack_object *item, struct clr_payload *paylo
                           zone);
 }
 
+static bool unpack_pointer(const msgpack_object *item, struct clr_arg *arg)
+{
+    uint64_t words[2] = {0};
+    bool good = item->type == MSGPACK_OBJECT_ARRAY && unpack_words(item->via.array, words, 2);
+
+    arg->number = words[0];
+    arg->offset = words[1];
+    return good;
+}
+
 static bool unpack_arg(const msgpack_object triple[3], struct clr_arg *arg)
 {
     uint64_t index;
@@ -163,6 +173,8 @@ static bool unpack_arg(const msgpack_object triple[3], struct clr_arg *arg)
     *arg = (struct clr_arg){.index = (uint32_t)index, .form = (enum clr_arg_form)form};
     if (form == CLR_ARG_STEP)
         return unpack_sint(&triple[2], (int64_t *)&arg->number);
+    if (form == CLR_ARG_POINTER)
+        return unpack_pointer(&triple[2], arg);
     if (form != CLR_ARG_BYTES)
         return unpack_uint(&triple[2], &arg->number);
     arg->number = triple[2].via.bin.size;

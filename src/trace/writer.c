@@ -1,6 +1,6 @@
 #include "trace/writer.h"
 
-#include "trace/format.h"
+#include "trace/frames.h"
 #include "trace/pack.h"
 #include "trace/unpack.h"
 
@@ -94,7 +94,7 @@ size_t clr_writer_size(const struct clr_writer *writer)
 
 static void pack_header(struct clr_writer *writer, const struct clr_context_record *context)
 {
-    struct clr_header header = {writer->program, context->platform, context->device,
+    struct clr_header header = {CLR_FORMAT, writer->program, context->platform, context->device,
                                 context->driver};
     const struct clr_schema *schema = clr_header_schema();
     msgpack_packer packer = {writer->header, append_to_string};
@@ -206,9 +206,68 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
     return 0;
 }
 
+bool clr_writer_has_records(const struct clr_writer *writer)
+{
+    return writer->frames[CLR_FRAME_RECORDS].count;
+}
+
 int clr_writer_end_frame(struct clr_writer *writer, struct clr_error *err)
 {
     if (write_frame(writer, CLR_FRAME_PIECES, err) < 0)
         return -1;
     return write_frame(writer, CLR_FRAME_RECORDS, err);
+}
+
+int clr_writer_save(struct clr_writer *writer, struct clr_writer_state *state,
+                    struct clr_error *err)
+{
+    const struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
+
+    if (write_frame(writer, CLR_FRAME_PIECES, err) < 0)
+        return -1;
+    *state = (struct clr_writer_state){
+        .size = writer->size,
+        .header = {writer->header->len, writer->header->str},
+        .pieces = writer->frames[CLR_FRAME_PIECES].first,
+        .runs = {writer->runs->len, (void *)writer->runs->data},
+        .first_record = records->first,
+        .record_count = records->count,
+        .records = {records->bytes->len, records->bytes->str},
+    };
+    return 0;
+}
+
+static int copy_start(struct clr_writer *writer, const char *path, size_t size,
+                      struct clr_error *err)
+{
+    g_autofree char *bytes = g_malloc(CLR_PIECE_FRAME_SIZE);
+    struct clr_frame_file file;
+    int status = clr_frame_file_open(&file, path, err);
+
+    while (status == 0 && writer->size < size) {
+        size_t part = MIN(size - writer->size, CLR_PIECE_FRAME_SIZE);
+
+        status = clr_frame_file_read(&file, bytes, part, writer->size, err);
+        if (status == 0)
+            status = clr_outfile_write(writer->file, bytes, part, err);
+        writer->size += part;
+    }
+    clr_frame_file_close(&file);
+    return status;
+}
+
+int clr_writer_resume(struct clr_writer *writer, const struct clr_writer_state *state,
+                      const char *path, struct clr_error *err)
+{
+    struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
+
+    if (state->header.bytes)
+        append_to_string(writer->header, state->header.bytes, state->header.size);
+    if (state->records.bytes)
+        append_to_string(records->bytes, state->records.bytes, state->records.size);
+    g_array_append_vals(writer->runs, state->runs.items, (guint)state->runs.count);
+    writer->frames[CLR_FRAME_PIECES].first = state->pieces;
+    records->first = state->first_record;
+    records->count = state->record_count;
+    return state->size ? copy_start(writer, path, state->size, err) : 0;
 }

@@ -26,7 +26,26 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
 /* Adds a record that has no pieces. */
 void clr_writer_add(struct clr_writer *writer, const struct clr_record *record);
 
+/* Whether any record waits for the end of its frame. */
+bool clr_writer_has_records(const struct clr_writer *writer);
 /* Writes out all that was added. Deltas must restart with the next record. */
 int clr_writer_end_frame(struct clr_writer *writer, struct clr_error *err);
+
+/* What a writer knows beyond its file, but for which pieces it has stored. */
+#define CLR_FIELDS_writer_state(F) \
+    F(uint, size) \
+    F(payload, header) \
+    F(uint, pieces) F(numbers, runs) F(uint, first_record) F(uint, record_count) F(payload, records)
+
+struct clr_writer_state {
+    CLR_FIELDS_writer_state(CLR_MEMBER)
+};
+
+/* Writes out the pieces. The state is valid until the writer's next call. */
+int clr_writer_save(struct clr_writer *writer, struct clr_writer_state *state,
+                    struct clr_error *err);
+/* Makes a new writer go on from a state, by copying the start of the file at `path`. */
+int clr_writer_resume(struct clr_writer *writer, const struct clr_writer_state *state,
+                      const char *path, struct clr_error *err);
 
 #endif

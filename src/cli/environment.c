@@ -1,0 +1,115 @@
+#include "cli/environment.h"
+
+#include "base/install.h"
+#include "base/loaders.h"
+#include "replay/drivers.h"
+
+#include <glib/gstdio.h>
+
+/* Binary caches of libraries. A cached binary would tie the trace to one driver. */
+static const struct {
+    const char *name, *value;
+} cache_switches[] = {
+    {"PYOPENCL_NO_CACHE", "1"},
+    {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
+};
+
+static void set(char ***environment, const char *name, const char *value)
+{
+    *environment = g_environ_setenv(*environment, name, value, true);
+}
+
+static void prepend(char ***environment, const char *name, const char *first)
+{
+    const char *others = g_environ_getenv(*environment, name);
+    g_autofree char *list = g_strconcat(first, others && *others ? ":" : NULL, others, NULL);
+
+    set(environment, name, list);
+}
+
+/* Sets `path` to "" if the machine has no loader with layers. */
+static int find_loader(char path[PATH_MAX], struct clr_error *err)
+{
+    static const char *const folders[] = {CLR_LOADER_DIR, "/usr/lib64", "/usr/lib",
+                                          "/usr/local/lib"};
+    const char *chosen = g_getenv(CLR_LOADER_VARIABLE);
+
+    if (chosen && *chosen) {
+        if (realpath(chosen, path) && clr_inspect_loader(path) == CLR_LOADER_WITH_LAYERS)
+            return 0;
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        CLR_LOADER_VARIABLE "=%s is not an OpenCL loader with layers, "
+                                            "such as libOpenCL.so.1 of ocl-icd 2.3",
+                        chosen);
+    }
+    if (clr_installed_file("libOpenCL.so.1", path, err) == 0)
+        return 0;
+    for (size_t i = 0; i < CLR_COUNT(folders); i++) {
+        g_snprintf(path, PATH_MAX, "%s/libOpenCL.so.1", folders[i]);
+        if (clr_inspect_loader(path) == CLR_LOADER_WITH_LAYERS)
+            return 0;
+    }
+    *path = '\0';
+    return 0;
+}
+
+/* ocl-icd ignores OCL_ICD_FILENAMES and sorts the platforms, where other loaders do neither. So it
+ * gets a vendors folder that it will read in the order that the program is used to. */
+static void keep_platforms(char ***environment, const struct clr_spool *spool)
+{
+    g_autofree char *folder = g_build_filename(spool->folder, "vendors", NULL);
+    g_autoptr(GPtrArray) libraries = clr_drivers_in_loader_order();
+    g_autoptr(GDir) listing = NULL;
+    const char *name;
+
+    g_mkdir(folder, S_IRWXU);
+    for (guint i = 0; i < libraries->len; i++) {
+        g_autofree char *path = g_strdup_printf("%s/%u.icd", folder, i);
+
+        g_close(g_creat(path, S_IRUSR | S_IWUSR), NULL);
+    }
+    listing = g_dir_open(folder, 0, NULL);
+    for (guint i = 0; listing && i < libraries->len && (name = g_dir_read_name(listing)); i++) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        g_file_set_contents_full(path, libraries->pdata[i], -1, G_FILE_SET_CONTENTS_NONE, 0, NULL);
+    }
+    set(environment, CLR_DORMANT_PREFIX "VENDORS", folder);
+    set(environment, CLR_DORMANT_PREFIX "PLATFORM_SORT", "none");
+}
+
+static int redirect_loader(char ***environment, const struct clr_spool *spool,
+                           struct clr_error *err)
+{
+    char audit[PATH_MAX];
+    char loader[PATH_MAX];
+
+    if (find_loader(loader, err) < 0 || clr_installed_file("libclreplay-audit.so", audit, err) < 0)
+        return -1;
+    if (!*loader)
+        return 0;
+    set(environment, CLR_LOADER_VARIABLE, loader);
+    prepend(environment, "LD_AUDIT", audit);
+    keep_platforms(environment, spool);
+    return 0;
+}
+
+char **make_environment(const struct clr_spool *spool, struct clr_error *err)
+{
+    const struct clr_spool_options *options = &spool->control->options;
+    g_auto(GStrv) environment = g_get_environ();
+    g_autofree char *layers = NULL;
+    char layer[PATH_MAX];
+
+    if (clr_installed_file("libclreplay-layer.so", layer, err) < 0 ||
+        (!options->keep_loader && redirect_loader(&environment, spool, err) < 0))
+        return NULL;
+    /* First is next to the driver, so the trace has what the driver got. */
+    prepend(&environment, "OPENCL_LAYERS", layer);
+    layers = g_strdup(g_environ_getenv(environment, "OPENCL_LAYERS"));
+    set(&environment, CLR_LAYERS_VARIABLE, layers);
+    set(&environment, CLR_SPOOL_VARIABLE, spool->folder);
+    for (size_t i = 0; i < CLR_COUNT(cache_switches) && !options->exact_builds; i++)
+        set(&environment, cache_switches[i].name, cache_switches[i].value);
+    return g_steal_pointer(&environment);
+}

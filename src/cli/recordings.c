@@ -1,0 +1,42 @@
+#include "cli/recordings.h"
+
+#include "cli/cli.h"
+
+static void announce(const struct clr_recording *recording, const struct clr_spool_options *options)
+{
+    g_autofree char *size = g_format_size(recording->size);
+    g_autofree char *unrecorded = g_strjoinv(", ", (char **)recording->unrecorded->pdata);
+
+    say("wrote %s: %zu launch%s, %s", recording->path, recording->launches,
+        recording->launches == 1 ? "" : "es", size);
+    if (*recording->cut_short)
+        say("the trace is incomplete: %s", recording->cut_short);
+    if (*unrecorded)
+        say("unrecorded, so a replay may fail or differ: %s", unrecorded);
+    if (recording->binaries)
+        say("programs that came as binaries: %zu. Only this driver can replay them; to get their "
+            "source, empty the program's cache or record with --force-source",
+            recording->binaries);
+    if (options->windowed && !recording->launches)
+        say("no launch was in the window; launches count from 0, and `clreplay info` on a whole "
+            "trace lists the kernels");
+}
+
+bool announce_recordings(const struct clr_collector *collector, size_t count)
+{
+    const struct clr_spool_control *control = clr_collector_spool(collector)->control;
+    bool good = control->process_count <= CLR_MAX_PROCESSES;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct clr_recording *recording = clr_collector_recording(collector, i);
+
+        if (recording->path)
+            announce(recording, &control->options);
+        if (recording->error.code)
+            say_text(recording->error.message);
+        good &= !recording->error.code;
+    }
+    if (control->process_count > CLR_MAX_PROCESSES)
+        say("only the first %d processes were recorded", CLR_MAX_PROCESSES);
+    return good;
+}

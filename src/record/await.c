@@ -1,0 +1,67 @@
+#include "record/await.h"
+
+#include "record/gated.h"
+
+#include <sched.h>
+#include <time.h>
+
+static const double spin_seconds = 0.0005;
+static const double held_seconds = 0.05; /* after which a user event is taken to be the cause */
+static const double brief_seconds = 5;
+
+static double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+cl_int event_status(cl_event event)
+{
+    cl_int status = CL_INVALID_EVENT;
+
+    next.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return status;
+}
+
+bool await_event(cl_event event, enum patience patience)
+{
+    cl_command_queue queue = NULL;
+    double start = now();
+    cl_int status;
+
+    if (event_status(event) <= CL_COMPLETE)
+        return true;
+    if (patience == AWAIT_ALL && !gated_possible()) {
+        next.clWaitForEvents(1, &event);
+        return true;
+    }
+    next.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
+    if (queue)
+        next.clFlush(queue);
+    while ((status = event_status(event)) > CL_COMPLETE) {
+        double waited = now() - start;
+        bool may_be_held = status != CL_RUNNING && gated_possible() && patience == AWAIT_BRIEFLY;
+
+        if (waited > (may_be_held ? held_seconds : brief_seconds))
+            return false;
+        if (waited < spin_seconds)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+    }
+    return true;
+}
+
+bool await_queue(cl_command_queue queue, enum patience patience)
+{
+    cl_event marker;
+    bool ended;
+
+    if (next.clEnqueueMarker(queue, &marker) != CL_SUCCESS)
+        return false;
+    ended = await_event(marker, patience);
+    next.clReleaseEvent(marker);
+    return ended;
+}

@@ -1,0 +1,181 @@
+/* Builds, compiles and links. */
+#include "record/headers.h"
+
+#include <stdio.h>
+
+#define ARGUMENT_INFO "-cl-kernel-arg-info"
+
+enum { MAX_DEVICES = 64 };
+
+typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
+
+/* A build or compile under way. */
+struct build {
+    struct program *program; /* NULL if the trace does not hold it */
+    const char *own_options, *added_options;
+    const char *options; /* for the driver */
+    char *extended;
+    struct clr_numbers devices;
+    uint64_t device_ids[MAX_DEVICES];
+    struct clr_ticket ticket;
+};
+
+static void prepare(struct build *build, cl_program handle, cl_uint count,
+                    const cl_device_id *devices, const char *options, struct headers headers)
+{
+    struct program *program = object_find(handle, OBJECT_PROGRAM);
+    const char *own = options ? options : "";
+    size_t size = strlen(own) + sizeof " " ARGUMENT_INFO;
+
+    *build = (struct build){program, own, "", options, .devices = {0, build->device_ids}};
+    if (!program)
+        return;
+    for (; devices && build->devices.count < count && build->devices.count < MAX_DEVICES;
+         build->devices.count++)
+        build->device_ids[build->devices.count] = device_id(devices[build->devices.count]);
+    /* `info` loads no driver, so signatures must be in the trace. */
+    if (program->source && !journal_options()->exact_builds && !strstr(own, ARGUMENT_INFO)) {
+        build->added_options = ARGUMENT_INFO;
+        build->options = build->extended = layer_allocate(size);
+        snprintf(build->extended, size, "%s%s" ARGUMENT_INFO, own, *own ? " " : "");
+    }
+    record_includes(program, own, headers);
+    journal_lock();
+    functions_forget_locked(program);
+    free(program->options);
+    program->options = build->extended ? layer_copy_text(own) : NULL;
+    journal_unlock();
+}
+
+static cl_device_id built_device(cl_program handle, const cl_device_id *devices)
+{
+    cl_device_id all[MAX_DEVICES] = {NULL};
+
+    if (devices)
+        return devices[0];
+    next.clGetProgramInfo(handle, CL_PROGRAM_DEVICES, sizeof all, all, NULL);
+    return all[0];
+}
+
+static void record_log(uint64_t id, cl_program handle, cl_device_id device)
+{
+    size_t size = 0;
+    struct clr_rows rows;
+    char *log;
+
+    next.clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    log = layer_allocate(size + 1);
+    next.clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    rows = clr_one_row(log, strlen(log));
+    journal_note(RECORD(BUILD_LOG, build_log, .program = id), &rows);
+    free(log);
+}
+
+/* With a callback, a driver may report `failure` only in the build status. */
+static cl_int end_build(struct build *build, const cl_device_id *devices, bool has_callback,
+                        cl_int failure, cl_int status)
+{
+    cl_program handle = build->program ? build->program->object.handle : NULL;
+    cl_build_status state = CL_BUILD_NONE;
+
+    if (handle && status == CL_SUCCESS && has_callback)
+        next.clGetProgramBuildInfo(handle, built_device(handle, devices), CL_PROGRAM_BUILD_STATUS,
+                                   sizeof state, &state, NULL);
+    journal_end(build->ticket, state == CL_BUILD_ERROR ? failure : status);
+    if (handle && (status == failure || state == CL_BUILD_ERROR))
+        record_log(build->program->object.id, handle, built_device(handle, devices));
+    free(build->extended);
+    return status;
+}
+
+static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
+                                        const cl_device_id *devices, const char *options,
+                                        program_callback notify, void *user_data)
+{
+    struct build build;
+
+    prepare(&build, handle, count, devices, options, (struct headers){0});
+    build.ticket = journal_begin(RECORD(BUILD, build, id_of(handle, OBJECT_PROGRAM),
+                                        build.own_options, build.added_options, build.devices),
+                                 NULL);
+    return end_build(&build, devices, notify, CL_BUILD_PROGRAM_FAILURE,
+                     next.clBuildProgram(handle, count, devices, build.options, notify, user_data));
+}
+
+/* Free its items. */
+static struct clr_numbers program_ids(cl_uint count, const cl_program *programs)
+{
+    uint64_t *ids = layer_allocate(programs ? count * sizeof *ids : 0);
+
+    for (cl_uint i = 0; programs && i < count; i++)
+        ids[i] = id_of(programs[i], OBJECT_PROGRAM);
+    return (struct clr_numbers){programs ? count : 0, ids};
+}
+
+static cl_int CL_API_CALL compile(cl_program handle, cl_uint count, const cl_device_id *devices,
+                                  const char *options, cl_uint header_count,
+                                  const cl_program *programs, const char **names,
+                                  program_callback notify, void *user_data)
+{
+    struct headers headers = {0, programs, names};
+    struct clr_numbers ids;
+    struct build build;
+
+    while (programs && names && headers.count < header_count && names[headers.count])
+        headers.count++;
+    ids = program_ids(headers.count, programs);
+    prepare(&build, handle, count, devices, options, headers);
+    build.ticket =
+        journal_begin(RECORD(COMPILE, compile, id_of(handle, OBJECT_PROGRAM), build.own_options,
+                             build.added_options, build.devices, ids, {headers.count, names}),
+                      NULL);
+    free((void *)ids.items);
+    return end_build(&build, devices, notify, CL_COMPILE_PROGRAM_FAILURE,
+                     next.clCompileProgram(handle, count, devices, build.options, header_count,
+                                           programs, names, notify, user_data));
+}
+
+/* The callback runs only once the layer knows the new program, of which it may make kernels. */
+static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
+                                            const cl_device_id *devices, const char *options,
+                                            cl_uint input_count, const cl_program *inputs,
+                                            program_callback notify, void *user_data, cl_int *error)
+{
+    struct program *program = program_new();
+    uint64_t id = program->object.id;
+    struct clr_numbers ids = program_ids(input_count, inputs);
+    struct clr_ticket ticket =
+        journal_begin(RECORD(LINK, link, id, id_of(context, OBJECT_CONTEXT), options, ids), NULL);
+    cl_int status = CL_SUCCESS;
+    cl_program handle = next.clLinkProgram(context, count, devices, options, input_count, inputs,
+                                           NULL, notify ? NULL : user_data, &status);
+
+    free((void *)ids.items);
+    object_created(program, handle, context, ticket, status, error);
+    if (handle && status != CL_SUCCESS)
+        record_log(id, handle, built_device(handle, devices));
+    if (handle && notify)
+        notify(handle, user_data);
+    return handle;
+}
+
+static cl_int CL_API_CALL get_build_info(cl_program handle, cl_device_id device,
+                                         cl_program_build_info what, size_t room, void *answer,
+                                         size_t *needed)
+{
+    size_t size = 0;
+    const struct program *program = object_find(handle, OBJECT_PROGRAM);
+
+    if (what == CL_PROGRAM_BUILD_OPTIONS && program && program->options &&
+        next.clGetProgramBuildInfo(handle, device, what, 0, NULL, &size) == CL_SUCCESS)
+        return layer_answer(program->options, strlen(program->options) + 1, room, answer, needed);
+    return next.clGetProgramBuildInfo(handle, device, what, room, answer, needed);
+}
+
+void hook_builds(cl_icd_dispatch *table)
+{
+    table->clBuildProgram = build_program;
+    table->clCompileProgram = compile;
+    table->clLinkProgram = link_programs;
+    table->clGetProgramBuildInfo = get_build_info;
+}

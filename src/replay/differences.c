@@ -1,0 +1,69 @@
+#include "replay/differences.h"
+
+#include "replay/channel.h"
+
+struct clr_difference *clr_difference_new(const struct clr_output *output, const char *how)
+{
+    struct clr_difference difference = {
+        .output = *output, .how = how, .value = g_string_new(NULL), .recorded = g_string_new(NULL)};
+
+    difference.output.bytes = NULL;
+    difference.output.origin.program = NULL;
+    return g_memdup2(&difference, sizeof difference);
+}
+
+void clr_difference_free(void *difference)
+{
+    struct clr_difference *owned = difference;
+
+    g_string_free(owned->value, true);
+    g_string_free(owned->recorded, true);
+    g_free(owned);
+}
+
+void clr_difference_locate(struct clr_difference *difference, struct clr_elements elements,
+                           size_t first, size_t count, bool is_real)
+{
+    struct clr_type type = {elements.scalar, 1};
+    size_t size = elements.scalar->size;
+
+    difference->scalar = elements.scalar;
+    difference->index = first / size;
+    difference->bytes = count;
+    difference->is_real = is_real;
+    if (is_real)
+        difference->distance = clr_largest_distance(elements);
+    clr_append_literal(difference->value, type, elements.replayed + difference->index * size, size);
+    clr_append_literal(difference->recorded, type, elements.recorded + difference->index * size,
+                       size);
+}
+
+void clr_difference_send(const struct clr_difference *difference)
+{
+    const struct clr_output *output = &difference->output;
+    const char *type = difference->scalar ? difference->scalar->name : "";
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    g_string_printf(text, "read%zu", output->number);
+    if (output->origin.kernel)
+        g_string_append_printf(text, ", %s kernel %s,",
+                               output->origin.in_doubt || difference->how ? "last given to"
+                                                                          : "written by",
+                               output->origin.kernel);
+    if (difference->how)
+        g_string_append_printf(text, " %s", difference->how);
+    else
+        g_string_append_printf(
+            text, " differs in %zu of %zu bytes; first in %s %zu, which is %s and was %s",
+            difference->bytes, output->size, type, difference->index, difference->value->str,
+            difference->recorded->str);
+    if (difference->is_real && difference->distance.ulp > 0)
+        g_string_append_printf(
+            text, "; the largest distances are %.0f ULP and %.3g (see --ulp, --rtol and --atol)",
+            difference->distance.ulp, difference->distance.absolute);
+    clr_channel_note("%s", text->str);
+    clr_channel_send(&(struct clr_message){
+        .kind = CLR_MESSAGE_DIFFERENCE,
+        .difference = {output->number, output->origin.kernel, difference->bytes, type,
+                       difference->index, difference->value->str, difference->recorded->str}});
+}

@@ -1,0 +1,13 @@
+/* A pass over the trace before any command runs: does the device have all that it needs? */
+#ifndef CLR_REPLAY_NEEDS_H
+#define CLR_REPLAY_NEEDS_H
+
+#include "graph/resolver.h"
+#include "replay/device.h"
+
+/* Builds the programs too, for the next pass. A patch may replace memory or local memory, so with
+ * `patched` their sizes are left to the replay. */
+int clr_check_needs(struct clr_device *device, struct clr_reader *reader, bool patched,
+                    struct clr_summary *summary, struct clr_error *err);
+
+#endif

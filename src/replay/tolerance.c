@@ -1,0 +1,101 @@
+#include "replay/tolerance.h"
+
+#include <math.h>
+
+static int parse_bound(struct clr_tolerance *tolerance, const char *option, const char *text,
+                       double *bound, struct clr_error *err)
+{
+    char *end;
+
+    if (!text || !*text)
+        return 0;
+    *bound = g_ascii_strtod(text, &end);
+    if (*end || !isfinite(*bound) || *bound < 0)
+        return clr_fail(err, CLR_BAD_INPUT, "%s %s: it takes a number from 0 up, such as 4 or 1e-6",
+                        option, text);
+    tolerance->given = true;
+    return 0;
+}
+
+int clr_tolerance_parse(struct clr_tolerance *tolerance, const struct clr_job_message *job,
+                        struct clr_error *err)
+{
+    *tolerance = (struct clr_tolerance){.bytes_as = clr_type_parse(job->type).scalar};
+    if (job->type && *job->type && !tolerance->bytes_as)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--type %s: it takes an OpenCL number type, such as float", job->type);
+    if (parse_bound(tolerance, "--ulp", job->ulp, &tolerance->ulp, err) < 0 ||
+        parse_bound(tolerance, "--rtol", job->rtol, &tolerance->relative, err) < 0)
+        return -1;
+    return parse_bound(tolerance, "--atol", job->atol, &tolerance->absolute, err);
+}
+
+/* A number, and its place among all that its type can hold. Both zeros have the same. */
+struct element {
+    double value;
+    clr_wide place;
+};
+
+static struct element load(const struct clr_scalar *scalar, const unsigned char *bytes)
+{
+    struct clr_number number = clr_scalar_load(scalar, bytes);
+    uint64_t sign = (uint64_t)1 << (8 * scalar->size - 1);
+    uint64_t bits = 0;
+
+    if (!number.is_real) {
+        double one = (double)(scalar->family == CLR_SIGNED ? sign - 1 : 2 * sign - 1);
+
+        return (struct element){(double)number.integer / one, number.integer};
+    }
+    memcpy(&bits, bytes, scalar->size);
+    return (struct element){number.real, bits & sign ? -(clr_wide)(bits ^ sign) : bits};
+}
+
+static struct clr_distance distance_between(struct element one, struct element other)
+{
+    return (struct clr_distance){fabs((double)(one.place - other.place)),
+                                 fabs(one.value - other.value)};
+}
+
+static bool is_close(const struct clr_tolerance *tolerance, struct element replayed,
+                     struct element recorded)
+{
+    struct clr_distance distance = distance_between(replayed, recorded);
+
+    if (!isfinite(replayed.value) || !isfinite(recorded.value))
+        return isnan(replayed.value) && isnan(recorded.value);
+    return distance.ulp <= tolerance->ulp ||
+           distance.absolute <= tolerance->absolute + tolerance->relative * fabs(recorded.value);
+}
+
+size_t clr_tolerate(const struct clr_tolerance *tolerance, struct clr_elements elements)
+{
+    size_t step = elements.scalar->size;
+    size_t count = 0;
+
+    for (size_t at = 0; tolerance->given && at + step <= elements.size; at += step) {
+        if (memcmp(elements.replayed + at, elements.recorded + at, step) == 0 ||
+            !is_close(tolerance, load(elements.scalar, elements.replayed + at),
+                      load(elements.scalar, elements.recorded + at)))
+            continue;
+        memcpy(elements.recorded + at, elements.replayed + at, step);
+        count++;
+    }
+    return count;
+}
+
+struct clr_distance clr_largest_distance(struct clr_elements elements)
+{
+    struct clr_distance largest = {0};
+
+    for (size_t at = 0; at + elements.scalar->size <= elements.size; at += elements.scalar->size) {
+        struct element replayed = load(elements.scalar, elements.replayed + at);
+        struct element recorded = load(elements.scalar, elements.recorded + at);
+        struct clr_distance distance = distance_between(replayed, recorded);
+
+        if (isfinite(replayed.value) && isfinite(recorded.value))
+            largest = (struct clr_distance){MAX(largest.ulp, distance.ulp),
+                                            MAX(largest.absolute, distance.absolute)};
+    }
+    return largest;
+}

@@ -1,0 +1,34 @@
+/* How far a real number may be from the recorded one. */
+#ifndef CLR_REPLAY_TOLERANCE_H
+#define CLR_REPLAY_TOLERANCE_H
+
+#include "graph/types.h"
+#include "replay/protocol.h"
+
+struct clr_tolerance {
+    bool given;
+    double ulp, relative, absolute;
+    const struct clr_scalar *bytes_as; /* for outputs whose kernel takes them as bytes, or NULL */
+};
+
+int clr_tolerance_parse(struct clr_tolerance *tolerance, const struct clr_job_message *job,
+                        struct clr_error *err);
+
+/* Two arrays of reals, or of the integers that stand for them in a normalized image. */
+struct clr_elements {
+    const struct clr_scalar *scalar;
+    const unsigned char *replayed;
+    unsigned char *recorded;
+    size_t size;
+};
+
+/* Makes each recorded element that is close enough equal to the replayed one. Returns how many. */
+size_t clr_tolerate(const struct clr_tolerance *tolerance, struct clr_elements elements);
+
+/* The largest distances between the elements that are finite on both sides. */
+struct clr_distance {
+    double ulp, absolute;
+};
+struct clr_distance clr_largest_distance(struct clr_elements elements);
+
+#endif
