@@ -1,4 +1,4 @@
-foreach(name chain loop)
+foreach(name chain loop uploads)
   add_executable(${name} ${name}.c opencl.c)
   target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
 endforeach()

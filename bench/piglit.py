@@ -98,7 +98,9 @@ def main() -> None:
             if outcome.changed or outcome.replay not in (None, "match"):
                 print(f"{name}: {outcome.replay or 'changed'}: {outcome.message}", flush=True)
     print(", ".join(f"{count} {what}" for what, count in counts.items()))
-    sys.exit(counts["changed under record"] > 0 or counts["match"] < 0.99 * counts["pass and launch"])
+    sys.exit(
+        counts["changed under record"] > 0 or counts["match"] < 0.99 * counts["pass and launch"]
+    )
 
 
 if __name__ == "__main__":

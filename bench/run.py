@@ -8,79 +8,19 @@ timed is also checked against the plain program's.
 import argparse
 import csv
 import os
-import random
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from timing import Bench, Command, report, report_ratio, run
 
 LAUNCHES = 100_000
 SWEEP_POINTS = 1000
+UPLOADS, UPLOAD_MEBIBYTES = 64, 64
 LOOP_POINTS = (1000, 5000)
 BATCHED_POINTS = (5000, 205_000)
-
-Command = Sequence[str | int | Path]
-
-
-@dataclass
-class Run:
-    seconds: float
-    peak_kib: int
-    """Of the largest process in the tree."""
-    output: str
-
-
-@dataclass
-class Bench:
-    build: Path
-    rounds: int
-
-    def clreplay(self, *arguments: str | int | Path) -> Command:
-        return [self.build / "bin/clreplay", *arguments]
-
-    def program(self, name: str, *arguments: str | int) -> Command:
-        return [self.build / "bench" / name, *arguments]
-
-    def alternate(self, *commands: Command, factor: int = 1) -> list[list[float]]:
-        """Seconds by command, then by round, after a round that warms the kernel caches."""
-        for command in commands:
-            run(command)
-        times: list[list[float]] = [[] for _ in commands]
-        order = random.Random(1)
-        for _ in range(self.rounds * factor):
-            for index in order.sample(range(len(commands)), len(commands)):
-                times[index].append(run(commands[index]).seconds)
-        return times
-
-
-def run(command: Command) -> Run:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
-        start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=messages)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        messages.seek(0)
-        if process.returncode:
-            sys.exit(f"{command} exited with {process.returncode}:\n{messages.read()}")
-        return Run(seconds, usage.ru_maxrss, output.read())
-
-
-def report(figure: str, value: float, detail: str) -> None:
-    digits = f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-    print(f"{figure:<48}{digits:>8}   {detail}", flush=True)
-
-
-def report_ratio(figure: str, ours: list[float], plain: list[float]) -> None:
-    ratios = [one / other for one, other in zip(ours, plain, strict=True)]
-    low, _, high = statistics.quantiles(ratios, n=4)
-    detail = f"quartiles {low:.2f} to {high:.2f}; plain run {statistics.median(plain):.2f} s"
-    report(figure, statistics.median(ratios), detail)
 
 
 def sums(path: str) -> list[float]:
@@ -129,6 +69,33 @@ def memory(bench: Bench) -> None:
         report(figure, large / small, f"{large / 1024:.1f} and {small / 1024:.1f} MiB")
 
 
+def uploads(bench: Bench) -> None:
+    for name, distinct in (("distinct", 1), ("repeated", 0)):
+        program = bench.program("uploads", UPLOADS, UPLOAD_MEBIBYTES, distinct)
+        run(bench.program("uploads", 1, 1, 0))
+        plain = run(program)
+        # The recorder's own peak, and that of its spool, which TMPDIR may keep in memory.
+        watch = """"$@" & while kill -0 $! 2>&-; do du -sk "$CLREPLAY_SPOOL" 2>&-; sleep 0.1; done
+                   grep VmHWM /proc/$PPID/status"""
+        recorded = run(bench.clreplay("record", "-o", "u", "--", "sh", "-c", watch, "sh", *program))
+        spool = max(
+            int(line.split()[0]) for line in recorded.output.splitlines() if "spool" in line
+        )
+        collector = int(recorded.output.split()[-2])
+        replayed = run(bench.clreplay("run", "u"))
+        extra = (recorded.peak_kib - plain.peak_kib + collector + spool) / 1024
+        detail = (
+            f"{spool / 1024:.0f} of spool; {recorded.seconds:.1f} s, plain {plain.seconds:.1f} s"
+        )
+        report(f"4 GiB {name}: MiB more to record", extra, detail)
+        detail = f"the program takes {plain.peak_kib / 1024:.0f} MiB; {replayed.seconds:.1f} s"
+        report(
+            f"4 GiB {name}: MiB more to replay", (replayed.peak_kib - plain.peak_kib) / 1024, detail
+        )
+        report(f"4 GiB {name}: MiB of trace", Path("u").stat().st_size / 2**20, "")
+        Path("u").unlink()
+
+
 def sweep(bench: Bench, trace: str, vary: str, *more: str) -> Command:
     options = ["--vary", vary, "--measure", "sum(last)", "-o", "swept.csv", *more]
     return bench.clreplay("sweep", trace, *options)
@@ -175,7 +142,7 @@ def against_loop(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (overhead, memory, against_reruns, against_loop)
+    part.__name__: part for part in (overhead, memory, uploads, against_reruns, against_loop)
 }
 
 

@@ -30,7 +30,7 @@ add_library(clreplay-layer MODULE ${layer_sources}
 target_link_libraries(clreplay-layer PRIVATE Threads::Threads)
 target_link_options(clreplay-layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 
-add_library(clreplay-audit MODULE record/audit/audit.c base/loaders.c)
+add_library(clreplay-audit MODULE record/audit/redirect.c record/audit/static_tls.c base/loaders.c)
 
 # Where `record` looks first for a loader with layers, unless it has a private one.
 file(REAL_PATH ${OpenCL_LIBRARY} loader)

@@ -3,6 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_library(counting_layer MODULE support/counting_layer.c)
+add_library(opengl_layer MODULE support/opengl_layer.c)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */test_*.c)
 foreach(source IN LISTS unit_tests)

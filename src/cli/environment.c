@@ -94,6 +94,29 @@ static int redirect_loader(char ***environment, const struct clr_spool *spool,
     return 0;
 }
 
+/* hashcat stops if its binaries are refused, and has no switch. It gets a cache folder that is the
+ * user's but for its own entry. */
+static void hide_hashcat_cache(char ***environment, const struct clr_spool *spool)
+{
+    g_autofree char *folder = g_build_filename(spool->folder, "cache", NULL);
+    g_autofree char *cache = g_canonicalize_filename(g_get_user_cache_dir(), NULL);
+    g_autofree char *own = g_build_filename(cache, "hashcat", NULL);
+    g_autoptr(GDir) listing =
+        g_file_test(own, G_FILE_TEST_IS_DIR) ? g_dir_open(cache, 0, NULL) : NULL;
+    const char *name;
+
+    if (!listing || g_mkdir(folder, S_IRWXU) != 0)
+        return;
+    while ((name = g_dir_read_name(listing))) {
+        g_autofree char *target = g_build_filename(cache, name, NULL);
+        g_autofree char *link = g_build_filename(folder, name, NULL);
+
+        if (strcmp(target, own) != 0 && symlink(target, link) != 0)
+            return;
+    }
+    set(environment, "XDG_CACHE_HOME", folder);
+}
+
 char **make_environment(const struct clr_spool *spool, struct clr_error *err)
 {
     const struct clr_spool_options *options = &spool->control->options;
@@ -111,5 +134,7 @@ char **make_environment(const struct clr_spool *spool, struct clr_error *err)
     set(&environment, CLR_SPOOL_VARIABLE, spool->folder);
     for (size_t i = 0; i < CLR_COUNT(cache_switches) && !options->exact_builds; i++)
         set(&environment, cache_switches[i].name, cache_switches[i].value);
+    if (options->force_source)
+        hide_hashcat_cache(&environment, spool);
     return g_steal_pointer(&environment);
 }

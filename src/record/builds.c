@@ -88,6 +88,14 @@ static cl_int end_build(struct build *build, const cl_device_id *devices, bool h
     return status;
 }
 
+/* Whether the driver would give no argument info after a build with these options. */
+static bool needs_asking(const struct program *program, const char *options)
+{
+    const struct context *context = context_of(&program->object);
+
+    return context && (context->is_nvidia || (context->is_pocl && options));
+}
+
 static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
                                         const cl_device_id *devices, const char *options,
                                         program_callback notify, void *user_data)
@@ -95,6 +103,8 @@ static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
     struct build build;
 
     prepare(&build, handle, count, devices, options, (struct headers){0});
+    if (build.program)
+        build.program->hides_signatures = build.extended && needs_asking(build.program, options);
     build.ticket = journal_begin(RECORD(BUILD, build, id_of(handle, OBJECT_PROGRAM),
                                         build.own_options, build.added_options, build.devices),
                                  NULL);
@@ -172,10 +182,23 @@ static cl_int CL_API_CALL get_build_info(cl_program handle, cl_device_id device,
     return next.clGetProgramBuildInfo(handle, device, what, room, answer, needed);
 }
 
+static cl_int CL_API_CALL get_argument_info(cl_kernel handle, cl_uint index,
+                                            cl_kernel_arg_info what, size_t room, void *answer,
+                                            size_t *needed)
+{
+    const struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
+    const struct program *program = kernel ? (const struct program *)kernel->object.parent : NULL;
+
+    if (program && program->hides_signatures && index < kernel->function->count)
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    return next.clGetKernelArgInfo(handle, index, what, room, answer, needed);
+}
+
 void hook_builds(cl_icd_dispatch *table)
 {
     table->clBuildProgram = build_program;
     table->clCompileProgram = compile;
     table->clLinkProgram = link_programs;
     table->clGetProgramBuildInfo = get_build_info;
+    table->clGetKernelArgInfo = get_argument_info;
 }

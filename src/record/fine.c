@@ -53,13 +53,25 @@ static bool next_change(const struct memory *memory, size_t *begin, size_t *end)
     *end = size - *end > BLOCK ? *end : size;
     while (*end > *begin && now[*end - 1] == before[*end - 1])
         --*end;
-    /* Whole words, so that a stored pointer is never split. */
-    if (*begin == *end)
-        return false;
-    *begin -= *begin % sizeof(void *);
-    *end += -*end % sizeof(void *);
-    *end = *end < size ? *end : size;
-    return true;
+    return *begin < *end;
+}
+
+static bool is_in_pointer(const struct memory *memory, size_t offset)
+{
+    size_t start = offset - offset % sizeof(void *);
+    const void *pointer = NULL;
+
+    if (start + sizeof pointer <= memory->extent.size[0])
+        memcpy(&pointer, bytes_of(memory) + start, sizeof pointer);
+    return pointer_area(pointer, 0).memory;
+}
+
+/* To whole numbers of four bytes, which a patch may have changed, and to whole pointers. */
+static void widen(const struct memory *memory, size_t *begin, size_t *end)
+{
+    *begin -= *begin % (is_in_pointer(memory, *begin) ? sizeof(void *) : sizeof(cl_int));
+    *end += -*end % (is_in_pointer(memory, *end - 1) ? sizeof(void *) : sizeof(cl_int));
+    *end = *end < memory->extent.size[0] ? *end : memory->extent.size[0];
 }
 
 static void report(struct memory *memory)
@@ -92,8 +104,10 @@ static void take_host_stores(void)
             memory->shadow = layer_allocate(memory->extent.size[0]);
             record_store(memory, 0, memory->extent.size[0]);
         } else if (memory->fine) {
-            for (size_t begin = 0, end; next_change(memory, &begin, &end); begin = end)
+            for (size_t begin = 0, end; next_change(memory, &begin, &end); begin = end) {
+                widen(memory, &begin, &end);
                 record_store(memory, begin, end);
+            }
         }
     }
 }

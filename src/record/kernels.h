@@ -8,6 +8,7 @@ struct program {
     struct object object;
     char *source;               /* NULL unless it was made from one */
     char *options;              /* the program's own, if the layer added to them */
+    bool hides_signatures;      /* the driver gives them only because of that */
     struct function *functions; /* of its current build */
 };
 

@@ -34,7 +34,7 @@ struct object {
 
 struct context {
     struct object object;
-    bool is_cpu, is_pocl;
+    bool is_cpu, is_pocl, is_nvidia;
 };
 
 uint64_t new_id(void);

@@ -17,7 +17,7 @@ void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
         .reader = reader,
         .oracle = oracle,
         .suspects = g_hash_table_new(NULL, NULL),
-        .types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .differences = g_ptr_array_new_with_free_func(clr_difference_free),
     };
 }
@@ -58,8 +58,7 @@ static struct clr_difference *blame(struct clr_checker *checker, const struct cl
 }
 
 /* A typedef costs a build, so it is resolved only for an output that differs. */
-static const struct clr_scalar *ask_once(struct clr_checker *checker,
-                                         const struct clr_origin *origin)
+static struct clr_type ask_once(struct clr_checker *checker, const struct clr_origin *origin)
 {
     g_autofree char *key = g_strdup_printf("%zu %s", origin->program->record, origin->type);
     struct clr_error ignored;
@@ -69,22 +68,41 @@ static const struct clr_scalar *ask_once(struct clr_checker *checker,
         if (checker->oracle->ask(checker->oracle->context, origin->program, origin->type, &type,
                                  &ignored) < 0)
             type.scalar = NULL;
-        g_hash_table_insert(checker->types, g_strdup(key), (void *)type.scalar);
+        g_hash_table_insert(checker->types, g_strdup(key), g_memdup2(&type, sizeof type));
     }
-    return g_hash_table_lookup(checker->types, key);
+    return *(const struct clr_type *)g_hash_table_lookup(checker->types, key);
 }
 
-static const struct clr_scalar *element_type(struct clr_checker *checker,
-                                             const struct clr_output *output)
+static struct clr_type element_type(struct clr_checker *checker, const struct clr_output *output)
 {
     const struct clr_origin *origin = &output->origin;
-    const struct clr_scalar *scalar = clr_type_parse(origin->type).scalar;
+    struct clr_type type = clr_type_parse(origin->type);
 
-    if (!scalar && origin->type && origin->program)
-        scalar = ask_once(checker, origin);
-    if ((!scalar || scalar->size == 1) && !output->pixel_size && checker->tolerance.bytes_as)
-        scalar = checker->tolerance.bytes_as;
-    return scalar && output->size % scalar->size == 0 ? scalar : clr_scalar_find(CLR_UNSIGNED, 1);
+    if (!type.scalar && origin->type && origin->program)
+        type = ask_once(checker, origin);
+    if ((!type.scalar || type.scalar->size == 1) && !output->pixel_size &&
+        checker->tolerance.bytes_as)
+        type = (struct clr_type){checker->tolerance.bytes_as, 1};
+    return type.scalar && output->size % type.scalar->size == 0 ? type : clr_type_parse("uchar");
+}
+
+/* A vector of three has the room of four, and a store may leave anything in the fourth. Returns how
+ * many bytes differed there. */
+static size_t mask_padding(const struct clr_output *output, struct clr_type type,
+                           unsigned char *recorded)
+{
+    size_t size = clr_type_size(type);
+    size_t count = 0;
+
+    if (type.lanes != 3 || output->place.origin[0] % size || output->extent.size[0] % size)
+        return 0;
+    for (size_t at = 0; at < output->size; at++) {
+        if (at % size / type.scalar->size == 3) {
+            count += recorded[at] != output->bytes[at];
+            recorded[at] = output->bytes[at];
+        }
+    }
+    return count;
 }
 
 static bool is_real(const struct clr_output *output, struct clr_elements elements)
@@ -159,6 +177,8 @@ static int check_bytes(struct clr_checker *checker, const struct clr_transfer *r
     g_autofree unsigned char *recorded =
         status > 0 ? clr_reader_load(checker->reader, &result->data, err) : NULL;
     struct clr_elements elements = {NULL, output->bytes, recorded, output->size};
+    struct clr_type type;
+    size_t padding;
     size_t tolerated;
 
     if (!recorded)
@@ -171,12 +191,15 @@ static int check_bytes(struct clr_checker *checker, const struct clr_transfer *r
         checker->differing++;
         return 1;
     }
-    elements.scalar = element_type(checker, output);
+    type = element_type(checker, output);
+    elements.scalar = type.scalar;
+    padding = mask_padding(output, type, recorded);
     tolerated = is_real(output, elements) ? clr_tolerate(&checker->tolerance, elements) : 0;
     if (checker->second_pass) {
         judge_suspect(checker, output, elements);
     } else {
         checker->tolerated += tolerated;
+        checker->masked += padding;
         judge_first(checker, output, elements, clr_executor_has_filled(executor));
     }
     return 1;

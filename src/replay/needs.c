@@ -14,8 +14,10 @@ struct needs {
 
     size_t group_size, item_sizes[3];
     bool non_uniform_groups;
-    size_t memory;           /* in use */
-    struct clr_error *first; /* what the device lacks; its code is 0 until then */
+    size_t memory; /* in use */
+    /* Their codes are 0 until there is one. A lack says more than the failed build that it causes.
+     */
+    struct clr_error lack, failed_build;
 };
 
 static const char *format_name(uint64_t value)
@@ -167,6 +169,12 @@ static char *range_lack(const struct needs *needs, const struct clr_range *range
     return NULL;
 }
 
+static void build(struct needs *needs, struct clr_program *program)
+{
+    if (!needs->failed_build.code && !program->object.handle)
+        clr_program_build_early(needs->device, program, &needs->failed_build);
+}
+
 static int check_launch(struct needs *needs, const struct clr_launch *launch, struct clr_error *err)
 {
     g_autofree char *lack = launch->range_changed ? range_lack(needs, &launch->range) : NULL;
@@ -183,7 +191,8 @@ static int check_launch(struct needs *needs, const struct clr_launch *launch, st
             clr_check_local_memory(needs->device, launch, err) < 0)
             return -1;
     }
-    return clr_program_build_early(needs->device, launch->kernel->program, err);
+    build(needs, launch->kernel->program);
+    return 0;
 }
 
 static int check_creation(struct needs *needs, struct clr_object *object, struct clr_error *err)
@@ -201,8 +210,9 @@ static int check(struct needs *needs, const struct clr_op *op, struct clr_error 
     case CLR_OP_LAUNCH:
         return check_launch(needs, &op->launch, err);
     case CLR_OP_BUILD:
-        return op->program->on_demand ? 0
-                                      : clr_program_build_early(needs->device, op->program, err);
+        if (!op->program->on_demand)
+            build(needs, op->program);
+        return 0;
     case CLR_OP_CREATE:
         return check_creation(needs, op->object, err);
     case CLR_OP_RELEASE:
@@ -223,11 +233,10 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     struct needs *needs = context;
 
     (void)err;
-    if (needs->first->code)
+    if (needs->lack.code)
         return 0;
     clr_progress_show(needs->device->progress, op);
-    if (check(needs, op, needs->first) == 0)
-        needs->first->code = CLR_OK;
+    check(needs, op, &needs->lack);
     return 0;
 }
 
@@ -237,7 +246,7 @@ int clr_check_needs(struct clr_device *device, struct clr_reader *reader, bool p
     g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
     g_autofree char *version = clr_device_text(device, CL_DEVICE_VERSION);
     bool same_name = strcmp(name, clr_reader_header(reader)->device) == 0;
-    struct clr_error first = {0};
+
     struct needs needs = {
         .device = device,
         .summary = summary,
@@ -246,13 +255,13 @@ int clr_check_needs(struct clr_device *device, struct clr_reader *reader, bool p
         .item_sizes = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
         .non_uniform_groups = same_name || g_str_has_prefix(version, "OpenCL 2") ||
                               clr_device_number(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT),
-        .first = &first,
+
     };
 
     clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof needs.item_sizes,
                     needs.item_sizes, NULL);
     if (clr_resolve(reader, (struct clr_sink){take, &needs}, summary, err) < 0)
         return -1;
-    *err = first;
-    return first.code ? -1 : 0;
+    *err = needs.lack.code ? needs.lack : needs.failed_build;
+    return err->code ? -1 : 0;
 }

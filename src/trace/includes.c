@@ -13,6 +13,16 @@ enum {
     MAX_RECURSION = 3, /* a header may include itself to instantiate a template */
 };
 
+enum guard { NO_GUARD, OWN_GUARD, PRAGMA_ONCE };
+
+/* What a first look at a file has shown. */
+struct survey {
+    const struct clr_included *included;
+    enum guard guard;
+    char name[CLR_MAX_DIRECTIVE]; /* of that guard */
+    UT_hash_handle hh;
+};
+
 /* A file that is being copied. */
 struct file {
     const struct clr_included *included;
@@ -27,6 +37,7 @@ struct expander {
     FILE *out;
     struct clr_macro *macros;
     struct clr_macro *guards; /* the same names, defined where their file was copied */
+    struct survey *surveys;
     size_t number;
     size_t branches[MAX_BRANCH_DEPTH];
     size_t depth;
@@ -58,8 +69,6 @@ static size_t *current_branch(struct expander *expander)
     return &expander->branches[expander->depth % MAX_BRANCH_DEPTH];
 }
 
-enum guard { NO_GUARD, OWN_GUARD, PRAGMA_ONCE };
-
 /* Finds the macro that keeps a file from being compiled twice, or makes one up. */
 static enum guard find_guard(const char *text, char name[CLR_MAX_DIRECTIVE])
 {
@@ -84,6 +93,36 @@ static enum guard find_guard(const char *text, char name[CLR_MAX_DIRECTIVE])
     HASH_VALUE(text, strlen(text), hash);
     snprintf(name, CLR_MAX_DIRECTIVE, "CLR_ONCE_%x_%zx", hash, strlen(text));
     return PRAGMA_ONCE;
+}
+
+static const struct survey *survey_of(struct expander *expander,
+                                      const struct clr_included *included)
+{
+    struct survey *survey;
+
+    HASH_FIND_PTR(expander->surveys, &included, survey);
+    if (survey)
+        return survey;
+    survey = calloc(1, sizeof *survey);
+    if (!survey)
+        abort();
+    survey->included = included;
+    survey->guard = find_guard(included->text, survey->name);
+    HASH_ADD_PTR(expander->surveys, included, survey);
+    return survey;
+}
+
+static void free_surveys(struct expander *expander)
+{
+    struct survey *survey = expander->surveys;
+
+    HASH_CLEAR(hh, expander->surveys);
+    while (survey) {
+        struct survey *following = survey->hh.next;
+
+        free(survey);
+        survey = following;
+    }
 }
 
 /* Whether the guard's file was copied in this branch or in one around it. */
@@ -111,12 +150,12 @@ static void copy_file(struct expander *expander, const struct file *includer,
                       const struct clr_included *included)
 {
     const struct file file = {included, includer, includer->depth + 1};
-    char name[CLR_MAX_DIRECTIVE];
-    enum guard guard = find_guard(included->text, name);
+    const char *name = survey_of(expander, included)->name;
+    enum guard guard = survey_of(expander, included)->guard;
     size_t open = 0;
 
     for (const struct file *outer = includer; outer; outer = outer->includer)
-        open += strcmp(outer->included->text, included->text) == 0;
+        open += outer->included == included || strcmp(outer->included->text, included->text) == 0;
     if (guard && (open || is_included_already(expander, clr_macro_named(&expander->guards, name))))
         return;
     if (open == MAX_RECURSION || file.depth == MAX_FILE_DEPTH) {
@@ -200,7 +239,7 @@ static void copy_candidate(struct expander *expander, const struct file *file,
  * file is found. */
 static bool include(struct expander *expander, const struct file *file, const char *operand)
 {
-    struct candidate *candidates = calloc(MAX_CANDIDATES, sizeof *candidates);
+    struct candidate *candidates = malloc(MAX_CANDIDATES * sizeof *candidates);
     size_t count = candidates ? find_candidates(expander, file, operand, candidates) : 0;
 
     if (count && !candidates->count) {
@@ -309,6 +348,7 @@ static char *expand_once(struct expander *expander, const char *source, const ch
     define_options(expander, options);
     copy_text(expander, &(struct file){.included = &(struct clr_included){"", source}}, false);
     clr_macros_free(&expander->guards);
+    free_surveys(expander);
     whole = has_room(expander);
     if (fclose(expander->out) == 0 && whole)
         return text;

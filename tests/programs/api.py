@@ -264,13 +264,6 @@ def binary_cache(path):
     return [cl.read(memory, N)]
 
 
-def shared_memory():
-    pointer = c_void_p(cl.invoke("SVMAlloc", c_void_p, (cl.context, 0, 4 * N, 0)))
-    cl.set_arguments(scale, None, cl.uint(3))
-    cl.call("SetKernelArgSVMPointer", scale, 0, pointer)
-    cl.wait(cl.launch(scale, N))
-
-
 def ending(how):
     memory = cl.buffer(ramp())
     scaled(memory, 3)
@@ -309,4 +302,5 @@ def every_record():
     return [output for part in parts for output in part()]
 
 
-cl.main(globals())
+if __name__ == "__main__":
+    cl.main(globals())

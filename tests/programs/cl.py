@@ -1,10 +1,12 @@
 """The OpenCL API through ctypes, for the programs that tests record.
 
-They know nothing of clreplay. None imports NumPy, whose C++ runtime can hide Intel's driver.
+They know nothing of clreplay, and exit with 77 if the device lacks a feature.
+None imports NumPy, whose C++ runtime can hide Intel's driver.
 """
 
 import ctypes
 import json
+import os
 import struct
 import sys
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
@@ -14,11 +16,17 @@ MAP_READ, MAP_WRITE, MAP_INVALIDATE = 1, 2, 4
 OUT_OF_ORDER = 1
 EXECUTION_STATUS = 0x11D3
 
-library = ctypes.CDLL("libOpenCL.so.1")
+library = ctypes.CDLL(os.environ.get("TEST_LOADER", "libOpenCL.so.1"))
 
 
 def invoke(name, result, arguments):
-    function = ctypes.CFUNCTYPE(result)(("cl" + name, library))
+    """A vendor's or Khronos's extension function is looked up; a missing one ends the program."""
+    where = ("cl" + name, library)
+    if name.endswith(("KHR", "INTEL")):
+        lookup = (platform, b"cl" + name.encode())
+        where = invoke("GetExtensionFunctionAddressForPlatform", c_void_p, lookup)
+        need(where)
+    function = ctypes.CFUNCTYPE(result)(where)
     return function(*(c_size_t(a) if isinstance(a, int) else a for a in arguments))
 
 
@@ -36,6 +44,29 @@ def create(name, *arguments):
     made = invoke(name, c_void_p, (*arguments, byref(code)))
     assert code.value == 0, f"cl{name} gave {code.value}"
     return c_void_p(made)
+
+
+def need(feature):
+    if not feature:
+        sys.exit(77)
+
+
+def device_info(what):
+    answer = ctypes.create_string_buffer(1 << 14)
+    status("GetDeviceInfo", device, what, len(answer), answer, None)
+    return answer.raw
+
+
+def device_number(what):
+    return int.from_bytes(device_info(what)[:8], "little")
+
+
+def need_extension(name):
+    need(name.encode() in device_info(0x1030).rstrip(b"\0").split())
+
+
+def handles(*objects):
+    return (c_void_p * len(objects))(*objects)
 
 
 def sizes(*values):
@@ -91,9 +122,11 @@ def sub_buffer(parent, offset, size):
 
 
 def set_arguments(function, *arguments):
-    """Each is bytes, a handle, None for a null buffer, or a number of bytes of local memory."""
+    """Each is bytes, a handle, an array in SVM, None for a null buffer, or a local size."""
     for index, value in enumerate(arguments):
-        if isinstance(value, bytes):
+        if isinstance(value, ctypes.Array):
+            call("SetKernelArgSVMPointer", function, index, value)
+        elif isinstance(value, bytes):
             call("SetKernelArg", function, index, len(value), value)
         elif isinstance(value, c_void_p):
             call("SetKernelArg", function, index, 8, byref(value))
@@ -127,6 +160,10 @@ def read(memory, count, offset=0, **order):
 def mapped(memory, flags, count, offset=0):
     address = create("EnqueueMapBuffer", queue, memory, 1, flags, offset, 4 * count, 0, None, None)
     return (ctypes.c_uint32 * count).from_address(address.value)
+
+
+def finish():
+    call("Finish", queue)
 
 
 def wait(event):

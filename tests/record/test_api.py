@@ -17,6 +17,8 @@ from support.harness import (
     program,
     read_words,
     record,
+    replayed_outputs,
+    round_trip,
     run,
 )
 
@@ -32,18 +34,9 @@ PROGRAMS = [
 ]
 
 
-def replayed_outputs(count, *arguments):
-    result = run(*(f"--save=read{n}=out{n}" for n in range(count)), *arguments)
-    assert (result["status"], result["outputs_checked"]) == ("match", count)
-    assert (result["bytes_masked"], result["unrecorded"]) == (0, [])
-    return [read_words(f"out{n}") for n in range(count)]
-
-
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_replay_equals_the_plain_run(driver, name):
-    expected = plain("api", name)
-    assert json.loads(record("api", name).stdout) == expected
-    assert replayed_outputs(len(expected)) == expected
+    round_trip("api", name)
 
 
 def test_a_trace_replays_on_another_driver(driver):
@@ -105,14 +98,6 @@ def test_rejected_calls_keep_their_status_and_log():
 
 def test_the_program_sees_its_own_build_options(driver):
     assert json.loads(record("api", "build_options").stdout) == "-DANSWER=42"
-
-
-def test_calls_that_are_not_covered_are_named():
-    assert "clSVMAlloc" in record("api", "shared_memory").stderr
-    names = ["clSVMAlloc", "clSetKernelArgSVMPointer"]
-    assert as_json("info", "t.cltrace")["unrecorded"] == names
-    result = run(code=125)
-    assert (result["status"], result["unrecorded"]) == ("unsupported", names)
 
 
 def test_a_cached_binary_is_named_and_can_be_refused(driver):

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLREPLAY_BUILD", ROOT / "build")).resolve()
 CLREPLAY = BUILD / "bin/clreplay"
@@ -44,7 +46,11 @@ def program(name, *arguments):
 
 def plain(*arguments):
     """What a program prints without clreplay."""
-    return json.loads(execute(*program(*arguments)).stdout)
+    done = execute(*program(*arguments), code=None)
+    if done.returncode == 77:
+        pytest.skip("the driver lacks the feature")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def record(*arguments, options=(), **more):
@@ -60,6 +66,22 @@ def saved(*arguments):
     """The last output of a replay, as uints."""
     run("--save", "last=out.bin", *arguments)
     return read_words("out.bin")
+
+
+def replayed_outputs(count, *arguments):
+    """All outputs, as uints, of a replay that matches with nothing left out."""
+    result = run(*(f"--save=read{n}=out{n}" for n in range(count)), *arguments)
+    assert (result["status"], result["outputs_checked"]) == ("match", count)
+    assert (result["bytes_masked"], result["unrecorded"]) == (0, [])
+    return [read_words(f"out{n}") for n in range(count)]
+
+
+def round_trip(*arguments):
+    """The program prints the same under `record`, and a replay gives just that."""
+    expected = plain(*arguments)
+    assert json.loads(record(*arguments).stdout) == expected
+    assert replayed_outputs(len(expected)) == expected
+    return expected
 
 
 def read_words(path):

@@ -44,7 +44,8 @@ def load(path):
 
 def name_fields(item, pieces):
     name, fields = KINDS[item[0]]
-    record = {"kind": name, "status": item[1], **dict(zip(fields, item[2:], strict=True))}
+    assert len(item) - 2 <= len(fields)
+    record = {"kind": name, "status": item[1], **dict(zip(fields, item[2:], strict=False))}
     if isinstance(record.get("data"), list):
         size, *runs = record["data"]
         pairs = zip(runs[::2], runs[1::2], strict=True)
@@ -89,4 +90,6 @@ def change(path, edit):
             record["data"] = [len(data), len(pieces), len(parts)]
             pieces += parts
         items.append([NUMBERS[record.pop("kind")], *record.values()])
-    Path(path).write_bytes(msgpack.packb(header) + frame(1, 0, pieces) + frame(0, 0, items))
+    Path(path).write_bytes(
+        msgpack.packb(header) + frame(1, 0, pieces) * bool(pieces) + frame(0, 0, items)
+    )

@@ -4,16 +4,18 @@ import json
 import struct
 from pathlib import Path
 
+import pytest
+
 from support import trace_file
 from support.harness import ROOT, as_json, clreplay, record, run
 
-FROZEN = ROOT / "traces/format-1.cltrace"
+KINDS_BY_FORMAT = {1: 33, 2: len(trace_file.KINDS)}
 
 
 def test_the_page_is_enough_to_read_a_trace():
     printed = json.loads(record("api", "repeats", 30000).stdout)
     header, frames = trace_file.load("t.cltrace")
-    assert next(iter(header.items())) == ("clreplay", 1)
+    assert next(iter(header.items())) == ("clreplay", 2)
     assert header["program"][-2:] == ["repeats", "30000"]
     assert len(frames) > 2
     factors = [launch[1] for frame in frames for launch in trace_file.launches(frame)]
@@ -33,16 +35,25 @@ def test_a_payload_is_stored_once():
     assert (len(uploads), len(set(uploads)), len(uploads[0])) == (20, 1, 1 << 20)
 
 
-def test_the_frozen_trace_has_every_kind_and_dump_agrees_with_the_page():
-    records = [record for frame in trace_file.load(FROZEN)[1] for record in frame]
-    assert {record["kind"] for record in records} == set(trace_file.NUMBERS)
-    lines = [json.loads(line) for line in clreplay("dump", FROZEN, "--json").stdout.splitlines()]
-    assert len(clreplay("dump", FROZEN).stdout.splitlines()) == len(records)
+@pytest.mark.parametrize("version", KINDS_BY_FORMAT)
+def test_a_frozen_trace_has_every_kind_and_dump_agrees_with_the_page(version):
+    frozen = ROOT / f"traces/format-{version}.cltrace"
+    records = [record for frame in trace_file.load(frozen)[1] for record in frame]
+    kinds = {trace_file.NUMBERS[record["kind"]] for record in records}
+    assert kinds == set(range(KINDS_BY_FORMAT[version]))
+    assert as_json("info", frozen)["format"] == version
+    lines = [json.loads(line) for line in clreplay("dump", frozen, "--json").stdout.splitlines()]
+    assert len(clreplay("dump", frozen).stdout.splitlines()) == len(records)
     for line, stored in zip(lines, records, strict=True):
         simple = {key: value for key, value in stored.items() if isinstance(value, int | str)}
         assert {key: line[key] for key in simple} == simple
 
 
-def test_the_frozen_trace_replays(driver):
-    result = as_json("run", FROZEN)
+def test_format_1_replays(driver):
+    result = as_json("run", ROOT / "traces/format-1.cltrace")
     assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 16, 14)
+
+
+def test_format_2_replays(driver):
+    result = as_json("run", ROOT / "traces/format-2.cltrace")
+    assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 29, 27)

@@ -1,0 +1,33 @@
+"""What traces/format-2.cltrace was recorded from, with `--launches 0- --outputs hash`.
+
+It only creates what some drivers lack, so that the trace replays on all.
+"""
+
+import os
+from ctypes import byref, c_void_p
+from pathlib import Path
+
+import api
+import builds
+import cl
+import images
+import shared_memory
+
+Path("g.h").write_text("#define G 5\n")
+api.maps()
+cl.create("CreatePipe", cl.context, 0, 4, 16, None)
+module = builds.spirv_module()
+unbuilt = cl.create("CreateProgramWithIL", cl.context, module, len(module))
+cl.call("SetProgramSpecializationConstant", unbuilt, 7, 4, cl.uint(3))
+cl.invoke(
+    "CreateProgramWithBuiltInKernels", c_void_p, (cl.context, 1, byref(cl.device), b"none", None)
+)
+cl.status("SetCommandQueueProperty", cl.queue, 2, 0, None)
+builds.linked('#include "g.h"')
+images.transfers_on_a_buffer()
+shared_memory.coarse()
+shared_memory.linked_list()
+shared_memory.fine()
+api.overwritten_read()
+api.every_record()
+os._exit(0)  # the exit handlers of Intel's runtime abort after all this

@@ -1,0 +1,166 @@
+"""Programs in each form, and the files that they include."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import trace_file
+from support.harness import (
+    DRIVERS,
+    as_json,
+    clreplay,
+    plain,
+    record,
+    replayed_outputs,
+    round_trip,
+    run,
+)
+
+KERNEL = "\nkernel void k(global uint *v) { v[get_global_id(0)] = VALUE; }\n"
+# The text before the kernel, the options, the files, and the value that all of it gives.
+INCLUDES = {
+    "nested": (
+        '#include "a.h"',
+        "-I files/one -Ifiles/two",
+        {"one/a.h": '#include "sub/b.h"\n#define VALUE B + C',
+         "one/sub/b.h": '#include "../d.h"\n#include <c.h>',
+         "one/d.h": "#define B 40", "two/c.h": "#define C 2",
+         "two/a.h": "#error the second folder"},
+        42,
+    ),
+    "by macros": (
+        "#define NAME(x) x##_impl.h\n#include TEXT(FOLDER/NAME(a))",
+        "-D FOLDER=$HERE/files -D QUOTE(x)=#x -D TEXT(x)=QUOTE(x)",
+        {"a_impl.h": "#define VALUE 7"},
+        7,
+    ),
+    "picked by the compiler": (
+        '#ifdef __OPENCL_VERSION__\n#define F "files/a.h"\n'
+        '#else\n#define F "files/b.h"\n#endif\n#include F',
+        "",
+        {"a.h": "#define VALUE 1", "b.h": "#define VALUE 2"},
+        1,
+    ),
+    "guards and cycles": (
+        '#if 0\n#include "files/a.h"\n#include <missing.h>\n#endif\n'
+        '#include "files/a.h"\n#include "files/b.h"',
+        "",
+        {"a.h": '#ifndef A\n#define A\n#include "b.h"\nconstant uint a = 3;\n#endif',
+         "b.h": '#pragma once\n#include "a.h"\nconstant uint b = 4;\n#define VALUE a * b'},
+        12,
+    ),
+    "twice, as a template": (
+        '#define N one\n#define V 1\n#include "files/t.h"\n#undef N\n#undef V\n'
+        '#define N two\n#define V 20\n#include "files/t.h"\n#define VALUE one + two',
+        "",
+        {"t.h": "constant uint N = V;"},
+        21,
+    ),
+    "as Windows saves it": (
+        '/* #include "files/no.h"\n*/ # include \\\n "files/a b.h" // why\n'
+        '#if 0\n#include "files/a b.h"\n#endif\n'
+        "constant uint line = __LINE__;",
+        "",
+        {"a b.h": "\ufeff// one\r\n#define VALUE \\\r\n 100 * here + line\r\n"
+                  "constant uint here = __LINE__; // end",
+         "no.h": "#error a comment"},
+        407,
+    ),
+}  # fmt: skip
+
+
+def write_files(files):
+    for name, text in files.items():
+        path = Path("files", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+
+
+@pytest.mark.parametrize("case", INCLUDES)
+def test_included_files_are_in_the_trace(driver, case):
+    text, options, files, value = INCLUDES[case]
+    write_files(files)
+    Path("k.cl").write_text(text + KERNEL)
+    options = options.replace("$HERE", str(Path.cwd()))
+    assert json.loads(record("builds", "from_file", options).stdout) == [[value] * 8]
+    shutil.rmtree("files")
+    assert replayed_outputs(1) == [[value] * 8]
+    assert as_json("info", "t.cltrace")["includes"]
+
+
+def test_a_changed_file_does_not_reach_the_replay():
+    write_files({"k.h": "kernel void k(global uint *v) { v[get_global_id(0)] *= 3; }"})
+    Path("k.cl").write_text('#include "files/k.h"')
+    record("builds", "from_file")
+    write_files({"k.h": "#error changed"})
+    assert replayed_outputs(1) == [list(range(0, 24, 3))]
+
+
+def test_an_error_in_an_included_file_has_its_name_and_line():
+    write_files({"a.h": "\n\n#define VALUE 1\nconstant uint a = 1;"})
+    Path("k.cl").write_text('#include "files/a.h"' + KERNEL)
+    record("builds", "from_file")
+
+    def damage(record):
+        if record["kind"] == "include":
+            record["data"] = record["data"].replace(b"= 1", b"= oops")
+
+    trace_file.change("t.cltrace", damage)
+    assert "files/a.h:4" in run(code=125)["error"]
+
+
+def test_compile_and_link(driver):
+    assert round_trip("builds", "linked") == [[11 * i + 600 for i in range(8)]]
+    assert "uint* v" in as_json("info", "t.cltrace")["kernels"][0]["signature"]
+    for other in DRIVERS:
+        assert run("--device", other)["status"] == "match"
+
+
+def test_a_header_in_memory_includes_one_on_disk(driver):
+    write_files({"g.h": "#define G 5"})
+    record("builds", "linked", f'#include "{Path.cwd()}/files/g.h"')
+    shutil.rmtree("files")
+    assert replayed_outputs(1) == [[11 * i + 605 for i in range(8)]]
+
+
+def test_failed_steps_are_kept_and_skipped(driver):
+    round_trip("builds", "failed_steps")
+    records = trace_file.load("t.cltrace")[1][0]
+    assert [r["kind"] for r in records if r["status"] < 0] == ["compile", "link"]
+    assert b"oops" in next(r["data"] for r in records if r["kind"] == "build_log")
+
+
+@pytest.mark.parametrize("function", ["CreateProgramWithIL", "CreateProgramWithILKHR"])
+def test_spirv_with_a_specialization_constant(driver, function):
+    assert round_trip("builds", "spirv", function) == [[42], [1050]]
+    for other in DRIVERS:
+        result = run("--device", other, code=None)
+        assert result["status"] == "match" or "needs SPIR-V" in result["error"]
+
+
+def test_a_built_in_kernel_that_the_device_lacks_is_named():
+    def make_built_in(record):
+        if record["kind"] == "source":
+            record.update(kind="built_in", data=b"vendor.magic")
+
+    record("builds", "clones")
+    trace_file.change("t.cltrace", make_built_in)
+    assert "the built-in kernel vendor.magic" in run(code=125)["error"]
+
+
+@pytest.mark.parametrize("options", ["-DX", "-cl-kernel-arg-info"])
+def test_the_program_gets_argument_info_only_where_it_would_have(driver, options):
+    expected = plain("builds", "signature_query", options)
+    assert json.loads(record("builds", "signature_query", options).stdout) == expected
+
+
+def test_a_clone_has_its_own_arguments(driver):
+    assert round_trip("builds", "clones") == [[45]]
+
+
+def test_a_replay_prints_what_the_kernel_did(driver):
+    assert "0 and 2.5\n" in record("builds", "printing").stdout
+    assert clreplay("run", "t.cltrace").stdout.count("0 and 2.5\n") == 1
+    assert run()["status"] == "match"
