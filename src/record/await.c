@@ -2,12 +2,16 @@
 
 #include "record/gated.h"
 
+#include <math.h>
 #include <sched.h>
 #include <time.h>
 
 static const double spin_seconds = 0.0005;
-static const double held_seconds = 0.05; /* after which a user event is taken to be the cause */
+static const double held_seconds = 0.05; /* for a command that may be held back */
 static const double brief_seconds = 5;
+
+_Thread_local unsigned callbacks_in_this_thread;
+_Atomic unsigned blocked_callbacks;
 
 static double now(void)
 {
@@ -25,6 +29,16 @@ cl_int event_status(cl_event event)
     return status;
 }
 
+static double limit_for(cl_int status, enum patience patience)
+{
+    bool brief = patience == AWAIT_BRIEFLY;
+
+    if (status != CL_RUNNING &&
+        (callbacks_in_this_thread || blocked_callbacks || (brief && gated_possible())))
+        return held_seconds;
+    return brief || gated_possible() ? brief_seconds : INFINITY;
+}
+
 bool await_event(cl_event event, enum patience patience)
 {
     cl_command_queue queue = NULL;
@@ -33,18 +47,14 @@ bool await_event(cl_event event, enum patience patience)
 
     if (event_status(event) <= CL_COMPLETE)
         return true;
-    if (patience == AWAIT_ALL && !gated_possible()) {
-        next.clWaitForEvents(1, &event);
-        return true;
-    }
+
     next.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
     if (queue)
         next.clFlush(queue);
     while ((status = event_status(event)) > CL_COMPLETE) {
         double waited = now() - start;
-        bool may_be_held = status != CL_RUNNING && gated_possible() && patience == AWAIT_BRIEFLY;
 
-        if (waited > (may_be_held ? held_seconds : brief_seconds))
+        if (waited > limit_for(status, patience))
             return false;
         if (waited < spin_seconds)
             sched_yield();

@@ -1,5 +1,6 @@
 /* The waits that the layer adds, where only a finished command shows what to record. None can
- * deadlock: the command may need the host to set a user event, or to answer through memory. */
+ * deadlock: the command may need the host to set a user event, to answer through memory, or to
+ * return from a callback. */
 #ifndef CLR_RECORD_AWAIT_H
 #define CLR_RECORD_AWAIT_H
 
@@ -9,6 +10,10 @@ enum patience {
     AWAIT_BRIEFLY, /* five seconds */
     AWAIT_ALL,     /* without limit, unless a user event is open */
 };
+
+/* A driver may start no further command until a callback returns. */
+extern _Thread_local unsigned callbacks_in_this_thread;
+extern _Atomic unsigned blocked_callbacks;
 
 /* Negative for a command that failed. */
 cl_int event_status(cl_event event);

@@ -1,4 +1,5 @@
 /* Markers, user events, and each way in which a program learns that a command is complete. */
+#include "record/await.h"
 #include "record/fine.h"
 #include "record/gated.h"
 #include "record/pending.h"
@@ -74,7 +75,9 @@ static void CL_CALLBACK run_callback(cl_event event, cl_int status, void *pointe
     else
         pending_drain();
     drop_callback(callback);
+    callbacks_in_this_thread++;
     own.notify(event, status, own.user_data);
+    callbacks_in_this_thread--;
 }
 
 static cl_int CL_API_CALL set_callback(cl_event event, cl_int when, event_callback notify,

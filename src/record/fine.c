@@ -2,6 +2,7 @@
 
 #include "record/allocations.h"
 #include "record/await.h"
+#include "record/pending.h"
 
 #include <utlist.h>
 
@@ -100,6 +101,10 @@ static void record_store(struct memory *memory, size_t begin, size_t end)
 static void take_host_stores(void)
 {
     for (struct memory *memory = allocations; memory; memory = memory->next) {
+        struct clr_rows whole = clr_one_row(bytes_of(memory), memory->extent.size[0]);
+
+        if (memory->fine)
+            pending_await(&whole);
         if (memory->fine && !memory->shadow) {
             memory->shadow = layer_allocate(memory->extent.size[0]);
             record_store(memory, 0, memory->extent.size[0]);

@@ -48,12 +48,13 @@ void host_array_check(struct enqueue *call, struct access access)
 
     if (array->watched && !array->writers && !memory->open_maps && !access.ends_map)
         digest = hash(array);
-    if (digest != array->digest) {
+    /* Stale memory is about to be read from the device, which knows better. */
+    if (digest != array->digest && !memory->stale) {
         journal_note(RECORD(STORE, store, .to = {memory->object.id}, .extent = memory->extent),
                      &array->rows);
-        array->digest = digest;
         array->hashed = 0;
     }
+    array->digest = digest;
     array->watched &= context && context->is_cpu && array->hashed < trusted_bytes;
     if (array->watched && access.writes)
         enqueue_need_event(call);

@@ -82,6 +82,26 @@ void pending_displace(const struct clr_rows *rows)
     leave();
 }
 
+static bool complete(struct pending *read)
+{
+    if (await_event(read->event, AWAIT_BRIEFLY)) {
+        retire(read, event_status(read->event));
+        return true;
+    }
+    journal_name_call("a use of memory that an unfinished read fills in part", CL_SUCCESS);
+    return false;
+}
+
+void pending_await(const struct clr_rows *rows)
+{
+    struct pending *read;
+
+    enter();
+    while ((read = find_overlap(rows)) && complete(read))
+        continue;
+    leave();
+}
+
 void pending_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
                  bool is_output)
 {
@@ -142,14 +162,9 @@ static const struct pending *find_relay(const struct clr_rows *rows)
 {
     struct pending *read;
 
-    while ((read = find_overlap(rows)) && !can_relay(read, rows)) {
-        if (!await_event(read->event, AWAIT_BRIEFLY)) {
-            journal_name_call("an upload of memory that an unfinished read fills in part",
-                              CL_SUCCESS);
+    while ((read = find_overlap(rows)) && !can_relay(read, rows))
+        if (!complete(read))
             return NULL;
-        }
-        retire(read, CL_COMPLETE);
-    }
     return read;
 }
 

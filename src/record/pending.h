@@ -10,6 +10,8 @@
 /* Before a read is enqueued, or a mapping goes away: gives up the reads still due in `rows`. */
 void pending_displace(const struct clr_rows *rows);
 
+/* Waits for the reads into `rows`. */
+void pending_await(const struct clr_rows *rows);
 /* Once the driver has accepted the command with this id. Only an output gets a result record. */
 void pending_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
                  bool is_output);

@@ -1,6 +1,7 @@
 #include "record/uses.h"
 
 #include "record/allocations.h"
+#include "record/await.h"
 #include "record/fine.h"
 #include "record/host_arrays.h"
 #include "record/kernels.h"
@@ -13,7 +14,11 @@ static unsigned depth; /* of that recursion */
 
 void uses_lock(void)
 {
+    if (callbacks_in_this_thread)
+        blocked_callbacks++;
     pthread_mutex_lock(&lock);
+    if (callbacks_in_this_thread)
+        blocked_callbacks--;
     depth++;
 }
 
@@ -83,10 +88,10 @@ void uses_visit(struct enqueue *call, void (*visit)(struct enqueue *call, struct
 static void prepare(struct enqueue *call, struct access access)
 {
     call->uses_fine |= access.root->fine;
-    if (access.root->stale)
-        window_refresh(access.root, call->handle);
     if (access.root->array)
         host_array_check(call, access);
+    if (access.root->stale)
+        window_refresh(access.root, call->handle);
 }
 
 static void follow(struct enqueue *call, struct access access)

@@ -62,7 +62,7 @@ static uint64_t count_launches(const struct enqueue *call)
 static void open_window(void)
 {
     if (!await_queues(AWAIT_ALL))
-        journal_name_call("commands before the window that a user event still holds back",
+        journal_name_call("commands before the window that a user event or callback holds back",
                           CL_SUCCESS);
     journal_set_state(JOURNAL_OPEN);
 }
@@ -102,6 +102,33 @@ static void close_window(void)
         record_first_output();
     closing = false;
     journal_set_state(seen > journal_options()->last_launch ? JOURNAL_CLOSED : JOURNAL_PAUSED);
+}
+
+static bool has_variables(cl_program program, cl_command_queue queue)
+{
+    cl_device_id device = NULL;
+    size_t size = 0;
+
+    next.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    next.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                               sizeof size, &size, NULL);
+    return size;
+}
+
+/* OpenCL has no way to read a program's variables. */
+static void follow_programs(const struct enqueue *call)
+{
+    const struct use *use;
+
+    for (size_t i = 0; (use = use_at(call, i)); i++) {
+        struct program *program = use->kernel ? (struct program *)use->kernel->object.parent : NULL;
+
+        if (program && program->ran_unseen && !call->skipped &&
+            has_variables(program->object.handle, call->handle))
+            journal_name_call("program-scope variables at the start of the window", CL_SUCCESS);
+        if (program)
+            program->ran_unseen = call->skipped;
+    }
 }
 
 bool window_admits(struct enqueue *call)
@@ -152,6 +179,7 @@ void window_follow(struct enqueue *call, bool enqueued)
     if (enqueued) {
         seen += count;
         uses_visit(call, note_write);
+        follow_programs(call);
         LL_SEARCH_SCALAR(queues, item, queue, call->handle);
         if (!item)
             add_item(&queues, call->handle, NULL);

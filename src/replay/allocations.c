@@ -155,6 +155,23 @@ void clr_allocations_translate(struct clr_allocations *allocations, void *record
     }
 }
 
+void clr_allocations_translate_back(const struct clr_allocations *allocations, void *replayed,
+                                    size_t size)
+{
+    for (size_t at = 0; at + sizeof(size_t) <= size; at += sizeof(size_t)) {
+        size_t word;
+
+        memcpy(&word, (char *)replayed + at, sizeof word);
+        for (guint i = 0; i < allocations->moved->len; i++) {
+            const struct clr_memory *memory = allocations->moved->pdata[i];
+            size_t offset = word - (size_t)memory->pointer;
+
+            if (offset <= memory->size)
+                memcpy((char *)replayed + at, &(size_t){memory->offset + offset}, sizeof word);
+        }
+    }
+}
+
 int clr_allocations_declare(struct clr_allocations *allocations, cl_kernel kernel,
                             uint64_t *declared, struct clr_error *err)
 {

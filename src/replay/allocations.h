@@ -30,6 +30,9 @@ void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memo
 /* Given `replayed`, only where that makes a word of `recorded` equal to it. */
 void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size,
                                const void *replayed);
+/* The other way, for bytes of which only a digest was recorded. */
+void clr_allocations_translate_back(const struct clr_allocations *allocations, void *replayed,
+                                    size_t size);
 /* Lets a kernel reach all allocations, unless *declared says that it can. */
 int clr_allocations_declare(struct clr_allocations *allocations, cl_kernel kernel,
                             uint64_t *declared, struct clr_error *err);

@@ -205,8 +205,18 @@ static int check_bytes(struct clr_checker *checker, const struct clr_transfer *r
     return 1;
 }
 
-static int check_digest(struct clr_checker *checker, const struct clr_transfer *result, bool filled,
-                        struct clr_error *err)
+static XXH128_hash_t digest_as_recorded(const struct clr_output *output,
+                                        const struct clr_allocations *allocations)
+{
+    g_autofree void *copy = allocations->moved->len ? g_memdup2(output->bytes, output->size) : NULL;
+
+    if (copy)
+        clr_allocations_translate_back(allocations, copy, output->size);
+    return XXH3_128bits(copy ? copy : output->bytes, output->size);
+}
+
+static int check_digest(struct clr_checker *checker, const struct clr_transfer *result,
+                        struct clr_executor *executor, struct clr_error *err)
 {
     const struct clr_output *output = result->output;
     g_autofree XXH128_canonical_t *recorded = clr_reader_load(checker->reader, &result->data, err);
@@ -216,6 +226,8 @@ static int check_digest(struct clr_checker *checker, const struct clr_transfer *
 
     if (!recorded)
         return -1;
+    if (!XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
+        digest = digest_as_recorded(output, clr_executor_allocations(executor));
     if (XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
         return 0;
     if (output->patched) {
@@ -223,7 +235,7 @@ static int check_digest(struct clr_checker *checker, const struct clr_transfer *
     } else if (output->undefined || (checker->second_pass && first != digest.low64)) {
         checker->checked--;
         checker->undecided++;
-    } else if (filled && !checker->second_pass) {
+    } else if (clr_executor_has_filled(executor) && !checker->second_pass) {
         suspect(checker, output, digest.low64);
     } else {
         blame(checker, output,
@@ -242,6 +254,6 @@ int clr_check_result(struct clr_checker *checker, const struct clr_transfer *res
         return 0;
     checker->checked += !checker->second_pass;
     if (result->is_digest)
-        return check_digest(checker, result, clr_executor_has_filled(executor), err);
+        return check_digest(checker, result, executor, err);
     return check_bytes(checker, result, executor, err);
 }

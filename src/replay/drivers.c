@@ -1,10 +1,28 @@
 #include "replay/drivers.h"
 
+#include <sys/stat.h>
+
 #define INSTALLED_VENDORS "/etc/OpenCL/vendors"
+
+static bool is_version_of(const char *longer, const char *shorter)
+{
+    return g_str_has_prefix(longer, shorter) && longer[strlen(shorter)] == '.';
+}
+
+/* A loader would find out by loading both. */
+static gboolean same_library(gconstpointer one, gconstpointer other)
+{
+    struct stat a;
+    struct stat b;
+
+    if (strchr(one, '/') && stat(one, &a) == 0 && stat(other, &b) == 0)
+        return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return strcmp(one, other) == 0 || is_version_of(one, other) || is_version_of(other, one);
+}
 
 static void add_library(GPtrArray *libraries, const char *library)
 {
-    if (*library && !g_ptr_array_find_with_equal_func(libraries, library, g_str_equal, NULL))
+    if (*library && !g_ptr_array_find_with_equal_func(libraries, library, same_library, NULL))
         g_ptr_array_add(libraries, g_strdup(library));
 }
 

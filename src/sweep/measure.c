@@ -201,7 +201,9 @@ int clr_measure_parse(struct clr_measure *measure, const char *text,
         return -1;
     if (clr_measure_needs_recording(measure) && !measure->output.recorded)
         return clr_fail(err, CLR_BAD_INPUT,
-                        "the trace has no bytes for %s: the program never saw them", call[2]);
+                        "the trace has no bytes for %s: the program never saw them, or it was "
+                        "recorded with --outputs hash",
+                        call[2]);
     return 0;
 }
 

@@ -255,6 +255,16 @@ bool clr_intake_poll(struct clr_intake *intake)
     return segments == SEGMENTS_PER_POLL;
 }
 
+static bool was_replaced_by_exec(const struct clr_intake *intake)
+{
+    const struct clr_spool_control *control = intake->spool->control;
+
+    for (unsigned i = intake->index + 1; i < MIN(control->process_count, CLR_MAX_PROCESSES); i++)
+        if (control->processes[i].pid == intake->process->pid)
+            return true;
+    return false;
+}
+
 /* Why the trace lacks the end of the program; "" if it does not. */
 static char *why_cut_short(const struct clr_intake *intake, struct clr_ending ending)
 {
@@ -264,7 +274,7 @@ static char *why_cut_short(const struct clr_intake *intake, struct clr_ending en
 
     if (process->error)
         return g_strdup_printf("the spool could not be written: %s", g_strerror(process->error));
-    if (process->exited && !(is_child && ending.signalled))
+    if (was_replaced_by_exec(intake) || (process->exited && !(is_child && ending.signalled)))
         return g_strdup("");
     if (signal > 0 && signal < NSIG)
         return g_strdup_printf("the program was ended by signal %d (%s)", signal,

@@ -127,6 +127,15 @@ def clones():
     return [cl.read(memory, 1)]
 
 
+def counter():
+    cl.need(cl.device_number(0x104D))
+    text = "global uint count; kernel void k(global uint *v) { v[0] = ++count; }"
+    function, memory = cl.kernel(cl.build(text, "-cl-std=CL3.0"), "k"), cl.buffer(4)
+    for _ in range(3):
+        cl.launch(function, 1, memory)
+    return [cl.read(memory, 1)]
+
+
 def printing():
     text = 'kernel void k(global uint *v) { v[0] = 0; printf("%d and %.1f\\n", v[1] & 0, 2.5f); }'
     memory = cl.buffer(cl.words(2))

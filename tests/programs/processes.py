@@ -36,6 +36,12 @@ def forks():
     return cl.read(memory, N)
 
 
+def replaces_itself():
+    cl.launch(scale, N, cl.buffer(cl.words(N)), cl.uint(3))
+    cl.finish()
+    os.execv(sys.executable, [sys.executable, __file__, "rank"])
+
+
 def rank(delay=0):
     memory = cl.buffer(cl.words([int(os.environ.get("OMPI_COMM_WORLD_RANK", "0"))] * N))
     print("started", file=sys.stderr, flush=True)

@@ -149,6 +149,48 @@ def fine_as_staging():
     return [list(stage)]
 
 
+def fine_as_a_rectangles_target():
+    stage, buffer, zero = allocate(N, FINE), cl.buffer(cl.words(range(N))), cl.sizes(0, 0, 0)
+    cl.launch(scale, N, buffer, cl.uint(3))
+    cl.enqueue("ReadBufferRect", buffer, 0, zero, zero, cl.sizes(16, N // 4, 1), 0, 0, 0, 0, stage)
+    cl.launch(scale, N, stage, cl.uint(5))
+    cl.finish()
+    return list(stage)
+
+
+def callback_chain(flags=0):
+    """Each launch is enqueued by the callback of the one before, on a thread of the driver."""
+
+    @ctypes.CFUNCTYPE(None, c_void_p, ctypes.c_int, c_void_p)
+    def go_on(*_):
+        if turns:
+            event = cl.launch(scale, N, memory, cl.uint(turns.pop()))
+            cl.call("SetEventCallback", event, 0, go_on, None)
+            cl.call("Flush", cl.queue)
+        else:
+            done.set()
+
+    memory, turns, done = allocate(N, int(flags)), [3, 5, 7, 9, 11, 13], threading.Event()
+    copy(memory, cl.words(range(N)))
+    go_on(None, 0, None)
+    done.wait()
+    cl.finish()
+    return list(memory) if int(flags) else fetch(memory)
+
+
+def handshake():
+    """The kernel spins until the host answers."""
+    cl.need(cl.device_number(0x1053) & 8)
+    text = "kernel void k(volatile global uint *v) { while (!v[0]); v[1] = 2; }"
+    memory = allocate(2, FINE | ATOMICS)
+    memory[:] = [0, 0]
+    cl.launch(cl.kernel(cl.build(text), "k"), 1, memory)
+    cl.call("Flush", cl.queue)
+    memory[0] = 1
+    cl.finish()
+    return list(memory)
+
+
 def fine_in_threads():
     def work(memory):
         queue, function = cl.new_queue(), cl.kernel(program, "scale")

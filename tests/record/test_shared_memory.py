@@ -48,6 +48,32 @@ def test_threads_with_fine_grained_memory(driver):
     assert read_words("out.bin") in expected
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [["fine_as_a_rectangles_target"], ["callback_chain", 0], ["callback_chain", 1 << 10]],
+    ids=str,
+)
+def test_the_last_output_is_the_programs(driver, arguments):
+    expected = plain("shared_memory", *arguments)
+    assert json.loads(record("shared_memory", *arguments).stdout) == expected
+    assert saved() == expected
+
+
+def test_a_window_that_opens_in_a_callback(driver):
+    expected = plain("shared_memory", "callback_chain")
+    assert (
+        json.loads(record("shared_memory", "callback_chain", options=["--launches=3-"]).stdout)
+        == expected
+    )
+    assert saved() == expected
+
+
+def test_a_handshake_through_memory_goes_on_and_is_named():
+    done = record("shared_memory", "handshake")
+    assert json.loads(done.stdout) == [1, 2]
+    assert "host stores to fine-grained memory" in done.stderr
+
+
 def test_stored_pointers(driver):
     assert json.loads(record("shared_memory", "linked_list").stdout) == [TRIANGLE + 5]
     for other in DRIVERS:

@@ -85,8 +85,14 @@ def test_a_window_on_each_kind_of_memory(driver, arguments, launch):
 
 def test_a_window_behind_a_user_event_is_named():
     assert (
-        "a user event still holds back" in record("api", "gated", options=["--launches=0"]).stderr
+        "user event or callback holds back"
+        in record("api", "gated", options=["--launches=0"]).stderr
     )
+
+
+def test_program_scope_variables_are_named(driver):
+    assert plain("builds", "counter") == [[3]]
+    assert "program-scope variables" in record("builds", "counter", options=["--launches=1"]).stderr
 
 
 def test_an_empty_window_says_so():

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import DRIVERS, ROOT, as_json, clreplay, record, run
+from support.harness import DRIVERS, POCL, ROOT, as_json, clreplay, record, run
 
 SAMPLE = ROOT / "traces/heat.cltrace"
 
@@ -49,3 +49,10 @@ def test_a_machine_with_no_driver(monkeypatch, command):
     (message,) = clreplay(*command, code=125).stderr.splitlines()
     assert "no OpenCL driver" in message
     assert as_json("info", SAMPLE)["launches"] == 200
+
+
+def test_one_library_under_two_names_is_listed_once(monkeypatch):
+    listed = as_json("devices", "--device", POCL)["devices"]
+    monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
+    monkeypatch.setenv("OCL_ICD_FILENAMES", "libpocl.so.2")
+    assert as_json("devices")["devices"] == listed
