@@ -14,6 +14,9 @@ from pathlib import Path
 
 from timing import Bench, report_ratio, run
 
+# What `record` sets, so that libraries build from source.
+CACHES_OFF = ["PYOPENCL_NO_CACHE=1", "OPENCV_OPENCL_CACHE_ENABLE=0"]
+
 
 def measure(bench: Bench, job: Path) -> None:
     recorded = bench.clreplay("record", "-o", f"{job.stem}.cltrace", "--", "sh", job)
@@ -27,8 +30,11 @@ def measure(bench: Bench, job: Path) -> None:
     outputs = sum(report["outputs_checked"] for report in reports)
     size = sum(trace.stat().st_size for trace in traces)
     print(f"{job.stem}: {len(traces)} traces, {size} bytes, {launches} launches, {outputs} outputs")
-    times = bench.alternate(["sh", job], recorded)
-    report_ratio("  recorded run / plain run", times[1], times[0])
+    exact = bench.clreplay("record", "-o", "exact", "--exact-builds", "--", "sh", job)
+    times = bench.alternate(["sh", job], recorded, ["env", *CACHES_OFF, "sh", job], exact)
+    report_ratio("  recorded / plain", times[1], times[0])
+    report_ratio("  recorded / plain with library caches off", times[1], times[2])
+    report_ratio("  recorded with --exact-builds / plain", times[3], times[0])
 
 
 def main() -> None:

@@ -158,7 +158,8 @@ char *clr_batch_source(const struct clr_program *program, const struct clr_batch
         found++;
     clr_lexed_clear(&lexed);
     if (found < count) {
-        clr_error_set(err, CLR_CANNOT_RUN, "kernel %s is made by a macro or an included file",
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "kernel %s is made by a macro, or a file that the trace lacks",
                       heads[found].kernel->name);
         return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "record/allocations.h"
 #include "record/await.h"
+#include "record/gated.h"
 #include "record/pending.h"
 
 #include <utlist.h>
@@ -163,7 +164,7 @@ void fine_before(struct enqueue *call)
 {
     note_thread();
     enqueue_need_event(call);
-    if (!catch_up(false))
+    if (!catch_up(!gated_possible()))
         take_host_stores();
 }
 
@@ -177,7 +178,7 @@ void fine_expect_change(struct access access)
 void fine_after(const struct enqueue *call)
 {
     struct unfinished *command = layer_allocate(sizeof *command);
-    bool behind_others = unfinished;
+    bool behind_others = unfinished && gated_possible();
 
     command->event = *call->event;
     next.clRetainEvent(command->event);

@@ -11,13 +11,12 @@
 extern cl_icd_dispatch next;
 
 /* Each fills in its slots of the table, and offers its extension functions. */
+/* clang-format off */
 #define LAYER_SUBJECTS(S) \
-    S(objects) \
-    S(contexts) \
-    S(memory) \
-    S(images) S(samplers) S(allocations) S(svm_commands) S(programs) S(builds) S(kernels) \
-        S(launches) S(transfers) S(copies) S(maps) S(events) S(interop) S(command_buffers) \
-            S(extensions)
+    S(objects) S(contexts) S(memory) S(images) S(samplers) S(allocations) S(svm_commands) \
+    S(programs) S(builds) S(kernels) S(launches) S(transfers) S(copies) S(maps) S(events) \
+    S(interop) S(command_buffers) S(extensions)
+/* clang-format on */
 
 #define DECLARE_SUBJECT(name) void hook_##name(cl_icd_dispatch *table);
 LAYER_SUBJECTS(DECLARE_SUBJECT)

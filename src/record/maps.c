@@ -70,7 +70,7 @@ static struct mapping begin_map(struct enqueue *call, struct area area, cl_bool 
 static void *end_map(struct enqueue *call, struct mapping *mapping, void *pointer,
                      const size_t pitches[2], cl_int status, cl_int *error)
 {
-    if (status == CL_SUCCESS &&
+    if (status == CL_SUCCESS && mapping->area.memory &&
         area_rows(&mapping->area, pointer, pitches[0], pitches[1], &mapping->rows)) {
         keep_mapping(mapping);
         pending_add(call, mapping->id, &mapping->rows, mapping->flags & CL_MAP_READ);
@@ -149,7 +149,7 @@ static struct mapping begin_unmap(struct enqueue *call, struct memory *memory, c
 
 static cl_int end_unmap(struct enqueue *call, const struct mapping *mapping, cl_int status)
 {
-    if (status != CL_SUCCESS && mapping->id)
+    if (status != CL_SUCCESS && mapping->area.memory)
         keep_mapping(mapping);
     return enqueue_end(call, status);
 }

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-enum { MAX_DESCRIBED = 10, NO_FILLER = -1, COMPARED_PART = 16 << 20 };
+enum { MAX_DESCRIBED = 10, NO_FILLER = -1, COMPARED_PART = 8 << 20 };
 
 struct comparison {
     size_t count, first; /* of differing bytes that are not the filler */

@@ -10,7 +10,7 @@
 /* A released allocation from this size up is freed at once, even if kernels still hold it. */
 enum { LARGE_ALLOCATION = 64 << 20 };
 /* A larger upload goes in parts, so that a replay's memory does not depend on it. */
-enum { UPLOAD_PART = 32 << 20 };
+enum { UPLOAD_PART = 8 << 20 };
 
 struct clr_executor {
     struct clr_device *device;

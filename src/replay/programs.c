@@ -38,6 +38,11 @@ void clr_device_keep_builds(struct clr_device *device)
     device->programs = g_hash_table_new_full(hash_program, same_program, clr_unref, NULL);
 }
 
+static guint input_count(const struct clr_program *program)
+{
+    return program->inputs ? program->inputs->len : 0;
+}
+
 static void set_constant(void *id, void *bytes, void *program)
 {
     clSetProgramSpecializationConstant(program, (cl_uint)GPOINTER_TO_SIZE(id),
@@ -60,7 +65,7 @@ static cl_program create(const struct clr_device *device, const struct clr_progr
         return clCreateProgramWithBuiltInKernels(device->context, 1, &device->id, code, status);
     case CLR_FORM_LINKED:
         return clLinkProgram(device->context, 1, &device->id,
-                             *program->options ? program->options : NULL, program->inputs->len,
+                             *program->options ? program->options : NULL, input_count(program),
                              inputs, NULL, NULL, status);
     default:
         return clCreateProgramWithSource(device->context, 1, &(const char *){code}, NULL, status);
@@ -77,7 +82,7 @@ static cl_int take_step(const struct clr_device *device, const struct clr_progra
     if (program->step == CLR_STEP_BUILD)
         return clBuildProgram(handle, 1, &device->id, options, NULL, NULL);
     if (program->step == CLR_STEP_COMPILE)
-        return clCompileProgram(handle, 1, &device->id, options, program->inputs->len, inputs,
+        return clCompileProgram(handle, 1, &device->id, options, input_count(program), inputs,
                                 inputs ? (const char **)program->header_names : NULL, NULL, NULL);
     return CL_SUCCESS;
 }
@@ -85,7 +90,7 @@ static cl_int take_step(const struct clr_device *device, const struct clr_progra
 static struct build *build(struct clr_device *device, const struct clr_program *program,
                            struct clr_error *err)
 {
-    guint count = program->inputs ? program->inputs->len : 0;
+    guint count = input_count(program);
     g_autofree cl_program *inputs = g_new(cl_program, count);
     struct clr_progress *progress = device->progress;
     enum clr_op_kind op = progress->op;

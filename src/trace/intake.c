@@ -53,8 +53,8 @@ static int save_checkpoint(struct clr_intake *intake, unsigned fork)
     if (clr_writer_save(intake->writer, &checkpoint.writer, &recording->error) < 0 ||
         !(checkpoint.draft = clr_outfile_flush(intake->file, &recording->error)))
         return -1;
-    if (*checkpoint.draft)
-        checkpoint.draft = draft = g_canonicalize_filename(checkpoint.draft, NULL);
+    draft = *checkpoint.draft ? g_canonicalize_filename(checkpoint.draft, NULL) : NULL;
+    checkpoint.draft = draft;
     return clr_checkpoint_save(&checkpoint, intake->spool->folder, intake->index, fork,
                                &recording->error);
 }
