@@ -1,6 +1,5 @@
 #include "record/enqueue.h"
 
-#include "record/await.h"
 #include "record/pending.h"
 #include "record/uses.h"
 
@@ -78,11 +77,6 @@ cl_int enqueue_end(struct enqueue *call, cl_int status)
         uses_end(call, enqueued);
     if (enqueued && call->blocking) {
         status = next.clWaitForEvents(1, call->event);
-        /* PoCL may return early from a wait in a context with two kinds of device. */
-        if (status == CL_SUCCESS && event_status(*call->event) > CL_COMPLETE) {
-            status = next.clFinish(call->handle);
-            await_event(*call->event, AWAIT_BRIEFLY);
-        }
         pending_drain();
     }
     if (call->program_event)

@@ -9,7 +9,7 @@
 #include "record/uses.h"
 
 void host_array_created(struct memory *memory, const struct clr_rows *rows);
-/* Before and after a command that uses it. */
+/* Before and after a command that uses it. An access that only reads needs no `call`. */
 void host_array_check(struct enqueue *call, struct access access);
 void host_array_follow(const struct enqueue *call, struct access access);
 void host_arrays_settle(void);

@@ -148,7 +148,7 @@ cl_int journal_name_call(const char *call, cl_int status)
 
 void journal_note_result(uint64_t read, const struct clr_rows *rows)
 {
-    XXH128_canonical_t digest;
+    XXH128_canonical_t digest = {0};
     struct clr_rows bytes = clr_one_row(&digest, sizeof digest);
 
     if (!rows || !control->options.hash_outputs) {

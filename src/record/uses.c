@@ -109,6 +109,9 @@ void uses_begin(struct enqueue *call)
     call->skipped = !window_admits(call);
     if (call->skipped)
         return;
+    /* Now and not at its wait, so that `last` is what the program has asked to read. */
+    if (call->blocking)
+        fine_report();
     uses_visit(call, prepare);
     if (call->uses_fine)
         fine_before(call);

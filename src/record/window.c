@@ -82,7 +82,12 @@ static void record_first_output(void)
     struct memory *memory = outputs->memory;
     cl_mem handle = memory->address ? NULL : memory->object.handle;
 
-    if (!memory->is_freed)
+    /* With a buffer, the program may have freed its array. */
+    bool is_gone = memory->is_freed || (memory->array && memory->object.references == 1);
+
+    if (memory->array && !is_gone)
+        host_array_check(NULL, (struct access){.root = memory});
+    if (!is_gone && !memory->open_maps)
         snapshot_output(memory, outputs->queue);
     memory->is_output = false;
     object_release(&memory->object);

@@ -103,53 +103,90 @@ def native_kernel():
     return [cl.read(memory, N)]
 
 
-def command_buffer(order=0):
-    def add(name, *arguments):
-        properties = [None] * (name == "NDRangeKernel" or version >= 9 << 12 | 5)
-        point = c_uint()
-        waits = (1, byref(points[-1])) if points else (0, None)
-        cl.call(
-            f"Command{name}KHR", commands, None, *properties, *arguments, *waits, byref(point), None
-        )
-        points.append(point)
+class Commands:
+    """A command buffer in which each command waits for the one before."""
 
-    cl.need_extension("cl_khr_command_buffer")
-    listed = struct.iter_unpack("I64s", cl.device_info(0x1060)[: 68 * 200])
-    version = next(v for v, name in listed if name.startswith(b"cl_khr_command_buffer\0"))
-    cl.queue, points = cl.new_queue(int(order)), []
-    commands = cl.create("CreateCommandBufferKHR", 1, byref(cl.queue), None)
-    program = cl.build(SOURCE, "-DEXTRA=0")
+    def __init__(self):
+        cl.need_extension("cl_khr_command_buffer")
+        listed = struct.iter_unpack("I64s", cl.device_info(0x1060)[: 68 * 200])
+        packed = next(v for v, name in listed if name.startswith(b"cl_khr_command_buffer\0"))
+        self.version = (packed >> 22, packed >> 12 & 1023, packed & 4095)
+        self.handle = cl.create("CreateCommandBufferKHR", 1, byref(cl.queue), None)
+        self.waits = (0, None)
+
+    def add(self, name, *arguments):
+        properties = [None] * (name == "NDRangeKernel" or self.version >= (0, 9, 5))
+        point = byref(c_uint())
+        cl.call(
+            f"Command{name}KHR",
+            self.handle,
+            None,
+            *properties,
+            *arguments,
+            *self.waits,
+            point,
+            None,
+        )
+        self.waits = (1, point)
+
+    def run(self, after):
+        done = c_void_p()
+        cl.call("EnqueueCommandBufferKHR", 0, None, self.handle, 1, byref(after), byref(done))
+        return done
+
+
+def command_buffer(order=0):
+    cl.queue = cl.new_queue(int(order))
+    commands, program = Commands(), cl.build(SOURCE, "-DEXTRA=0")
     scale = cl.kernel(program, "scale")
     one, other = cl.buffer(cl.words(range(N))), cl.buffer(cl.words(N))
     for by in (3, 5):
         cl.set_arguments(scale, one, cl.uint(by))
-        add("NDRangeKernel", scale, 1, None, cl.sizes(N), None)
-        if version == 9 << 12:  # PoCL 3.1 takes the arguments only at each enqueue
+        commands.add("NDRangeKernel", scale, 1, None, cl.sizes(N), None)
+        if commands.version == (0, 9, 0):  # PoCL 3.1 takes the arguments only at each enqueue
             scale = cl.kernel(program, "scale")
-    add("FillBuffer", other, cl.uint(7), 4, 0, 4 * N)
-    add("BarrierWithWaitList")
-    add("CopyBuffer", one, other, 4, 8, 16)
-    add(
-        "CopyBufferRect",
-        one,
-        other,
-        images.ZERO,
-        cl.sizes(32, 0, 0),
-        cl.sizes(4, 2, 1),
-        12,
-        24,
-        8,
-        16,
-    )
-    cl.call("FinalizeCommandBufferKHR", commands)
+    commands.add("FillBuffer", other, cl.uint(7), 4, 0, 4 * N)
+    commands.add("BarrierWithWaitList")
+    commands.add("CopyBuffer", one, other, 4, 8, 16)
+    corner, region = cl.sizes(32, 0, 0), cl.sizes(4, 2, 1)
+    commands.add("CopyBufferRect", one, other, images.ZERO, corner, region, 12, 24, 8, 16)
+    cl.call("FinalizeCommandBufferKHR", commands.handle)
     cl.set_arguments(scale, other, cl.uint(1000))
     seen, done = [], cl.write(one, cl.words([100]))
     for _ in range(2):
-        before, done = done, c_void_p()
-        cl.call("EnqueueCommandBufferKHR", 0, None, commands, 1, byref(before), byref(done))
+        done = commands.run(after=done)
         seen.append(cl.read(other, N, after=[done]))
-    cl.call("ReleaseCommandBufferKHR", commands)
+    cl.call("ReleaseCommandBufferKHR", commands.handle)
     return seen
+
+
+def command_buffer_with_images():
+    commands, memory = Commands(), cl.buffer(cl.words(N))
+    one, other = (images.image(images.D2, images.RGBA8, (4, 4, 1)) for _ in range(2))
+    zero, corner, whole, part = images.ZERO, cl.sizes(1, 2, 0), cl.sizes(4, 4, 1), cl.sizes(2, 2, 1)
+    color = cl.words([1, 2, 3, 4])
+    commands.add("CopyBufferToImage", memory, one, 0, zero, whole)
+    commands.add("FillImage", other, color, zero, whole)
+    commands.add("CopyImage", one, other, zero, corner, part)
+    commands.add("CopyImageToBuffer", other, memory, zero, whole, 0)
+    cl.call("FinalizeCommandBufferKHR", commands.handle)
+    return [cl.read(memory, N, after=[commands.run(after=cl.write(memory, cl.words(range(N))))])]
+
+
+def command_buffer_with_svm():
+    commands = Commands()
+    memory = cl.invoke("SVMAlloc", c_void_p, (cl.context, 1, 4 * N, 0))
+    host, seven = cl.words(range(N)), cl.uint(7)
+    commands.add("SVMMemFill", memory + 8, seven, 4, 8)
+    commands.add("SVMMemcpy", memory + 32, memory, 16)
+    cl.call("FinalizeCommandBufferKHR", commands.handle)
+    done = commands.run(after=cl.enqueue("SVMMemcpy", 1, memory, host, 4 * N))
+    cl.enqueue("SVMMemcpy", 1, host, memory, 4 * N, after=[done])
+    return [list(host)]
+
+
+def second_loader(path):
+    return ctypes.CDLL(path).clGetPlatformIDs(0, None, byref(c_uint()))
 
 
 def split_download():

@@ -28,6 +28,8 @@ PORTABLE = [
     ("devices", "native_kernel"),
     ("devices", "command_buffer", 0),
     ("devices", "command_buffer", 1),
+    ("devices", "command_buffer_with_images"),
+    ("devices", "command_buffer_with_svm"),
     ("devices", "split_download"),
 ]
 # What a driver that cannot replay the trace must say.
@@ -58,7 +60,7 @@ def test_another_driver_matches_or_says_what_it_lacks(driver, arguments):
 
 def test_two_devices_replay_on_one(monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
-    monkeypatch.setenv("POCL_DEVICES", "pthread basic")
+    monkeypatch.setenv("POCL_DEVICES", "pthread pthread")
     expected = json.loads(record("devices", "two_devices").stdout)
     monkeypatch.delenv("POCL_DEVICES")
     assert replayed_outputs(1) == expected == [list(range(0, 144, 9))]

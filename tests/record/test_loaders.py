@@ -59,6 +59,11 @@ def test_a_loader_with_layers_keeps_its_own_variables():
     assert "clGetPlatformIDs gave" in record("api", "repeats", 3, env=environment, code=125).stderr
 
 
+def test_a_second_loader_is_named():
+    copy = shutil.copy(SYSTEM_LOADER, "./libOpenCL-copy.so")
+    assert "a second OpenCL loader" in record("devices", "second_loader", copy).stderr
+
+
 def test_a_chosen_loader_must_have_layers(old_loader):
     done = record(
         "api", "repeats", 3, env=os.environ | {"CLREPLAY_LOADER": str(old_loader)}, code=125
