@@ -229,9 +229,9 @@ def usm():
     )
     host[:], shared[:] = range(N), range(2 * N)
     cl.enqueue("MemFillINTEL", on_device, cl.uint(9), 4, 8 * N)
-    if b"PoCL" not in cl.device_info(0x102F):  # which lacks these two
+    if b"PoCL" not in cl.device_info(0x102F):  # which lacks it
         cl.enqueue("MemsetINTEL", on_device, 1, 8)
-        cl.enqueue("MigrateMemINTEL", shared, 8 * N, 1)
+    cl.enqueue("MigrateMemINTEL", shared, 8 * N, 1)
     cl.enqueue("MemcpyINTEL", 0, part(on_device, N, N), host, 4 * N)
     cl.wait(pass_pointers(add, part(on_device, N // 2, N), part(shared, 1, N)))
     seen, back = [list(shared)], cl.words(2 * N)
