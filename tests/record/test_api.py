@@ -111,6 +111,16 @@ def test_a_cached_binary_is_named_and_can_be_refused(driver):
     assert replayed_outputs(1, "--device", DRIVERS[0]) == expected
 
 
+def test_force_source_hides_hashcats_cache_and_no_other(monkeypatch, tmp_path):
+    for name in ("hashcat", "other"):
+        (tmp_path / "cache" / name / "entry").mkdir(parents=True)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    listing = ["sh", "-c", 'cd "$XDG_CACHE_HOME" && echo */*']
+    done = clreplay("record", "-o", "t", "--force-source", *listing, code=125)
+    assert done.stdout == "other/entry\n"
+    assert clreplay("record", "-o", "t", *listing, code=125).stdout == "hashcat/entry other/entry\n"
+
+
 def test_source_and_names_in_spite_of_pyopencls_warm_cache(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     printed = execute(*program("with_pyopencl")).stdout
