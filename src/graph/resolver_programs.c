@@ -80,11 +80,14 @@ static int set_constant(struct clr_resolver *resolver, const struct clr_constant
                         struct clr_error *err)
 {
     const struct clr_program *old = find(resolver, record->program);
-    GBytes *value = old && old->form == CLR_FORM_SPIRV ? load(resolver, &record->data, err) : NULL;
     struct clr_program *program;
+    GBytes *value;
 
+    if (!old || old->form != CLR_FORM_SPIRV)
+        return 0;
+    value = load(resolver, &record->data, err);
     if (!value)
-        return old && old->form == CLR_FORM_SPIRV ? -1 : 0;
+        return -1;
     program = renew(resolver, old);
     if (!program->constants)
         program->constants = new_constants();

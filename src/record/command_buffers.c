@@ -16,7 +16,7 @@ struct command_buffer {
     bool has_properties;
     size_t count;
     struct stored_command *commands;
-    struct use *uses; /* the same as in those, back to back */
+    struct use *uses; /* of each of those */
     struct held *held;
 };
 
@@ -38,10 +38,9 @@ static cl_version extension_version(cl_command_queue queue)
 {
     cl_version version = 0;
     cl_name_version *extensions;
-    cl_device_id device = NULL;
+    cl_device_id device = queue_device(queue);
     size_t size = 0;
 
-    next.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
     next.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, 0, NULL, &size);
     extensions = layer_allocate(size);
     next.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS_WITH_VERSION, size, extensions, NULL);
@@ -115,10 +114,9 @@ static void *grow(void *items, size_t count, size_t item_size)
 }
 
 /* A launch takes the arguments that its kernel has now. */
-static void keep(struct command_buffer *buffer, const struct stored_command *command)
+static void keep(struct command_buffer *buffer, const struct stored_command *command,
+                 struct use use)
 {
-    struct use use = command->use;
-
     if (use.kernel) {
         journal_lock();
         use.kernel = kernel_copy_locked(use.kernel);
@@ -135,14 +133,14 @@ static void keep(struct command_buffer *buffer, const struct stored_command *com
     buffer->uses[buffer->count++] = use;
 }
 
-cl_int command_store(const void *buffer, const struct stored_command *command)
+cl_int command_store(const void *buffer, const struct stored_command *command, struct use use)
 {
     struct command_buffer *known = object_find(buffer, OBJECT_COMMAND_BUFFER);
     cl_int status = forward_for_status();
 
     if (status != CL_SUCCESS || !known)
         return journal_name_call(intercepted_name(), status);
-    keep(known, command);
+    keep(known, command, use);
     return status;
 }
 

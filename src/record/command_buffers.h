@@ -8,7 +8,6 @@
 
 struct stored_command {
     struct clr_record record; /* a launch has only its range */
-    struct use use;
     unsigned char pattern[MAX_PATTERN];
     size_t pattern_size;
 };
@@ -17,7 +16,7 @@ struct stored_command {
  * with version 0.9.5 of the extension. */
 const uintptr_t *command_words(const void *buffer);
 /* Makes the call, and keeps the command if the driver accepts it. */
-cl_int command_store(const void *buffer, const struct stored_command *command);
+cl_int command_store(const void *buffer, const struct stored_command *command, struct use use);
 
 void wrap_stored_commands(void);
 

@@ -75,6 +75,14 @@ static cl_context CL_API_CALL create_context_from_type(const cl_context_properti
     return context_created(context, status, error);
 }
 
+cl_device_id queue_device(cl_command_queue queue)
+{
+    cl_device_id device = NULL;
+
+    next.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    return device;
+}
+
 static void clear_queue(struct object *object)
 {
     pthread_mutex_destroy(&((struct queue *)object)->order);

@@ -4,8 +4,6 @@
 void begin_copy(struct enqueue *call, struct area from, struct area to, struct clr_extent extent)
 {
     call->use = (struct use){from.memory, to.memory, NULL};
-    if (call->blocking)
-        enqueue_need_event(call);
     enqueue_begin(call, RECORD(COPY, copy, from.place, to.place, extent, call->blocking), NULL);
 }
 

@@ -11,6 +11,8 @@ void enqueue_need_event(struct enqueue *call)
 
 void enqueue_lock(struct enqueue *call)
 {
+    if (call->blocking)
+        enqueue_need_event(call);
     if (uses_are_watched)
         uses_begin(call);
     journal_lock();
@@ -48,8 +50,6 @@ void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct
 
 void enqueue_begin_marker(struct enqueue *call, bool barrier)
 {
-    if (call->blocking)
-        enqueue_need_event(call);
     enqueue_begin(call, RECORD(MARKER, marker, barrier, call->blocking), NULL);
 }
 

@@ -4,6 +4,7 @@
 #include "record/await.h"
 #include "record/gated.h"
 #include "record/pending.h"
+#include "record/snapshots.h"
 
 #include <utlist.h>
 
@@ -79,14 +80,11 @@ static void widen(const struct memory *memory, size_t *begin, size_t *end)
 static void report(struct memory *memory)
 {
     struct clr_rows rows = clr_one_row(memory->shadow, memory->extent.size[0]);
-    uint64_t id;
 
     if (!memory->unreported || !memory->shadow)
         return;
     memory->unreported = false;
-    id = new_id();
-    journal_note(RECORD(LOAD, load, id, {memory->object.id}, memory->extent), NULL);
-    journal_note_result(id, &rows);
+    record_output(memory, &rows);
 }
 
 static void record_store(struct memory *memory, size_t begin, size_t end)
@@ -140,9 +138,12 @@ static bool catch_up(bool wait)
     bool ended = false;
 
     LL_FOREACH_SAFE (unfinished, command, following) {
+        cl_int status;
+
         wait = wait && await_event(command->event, AWAIT_BRIEFLY);
-        running |= event_status(command->event) == CL_RUNNING;
-        if (event_status(command->event) > CL_COMPLETE)
+        status = event_status(command->event);
+        running |= status == CL_RUNNING;
+        if (status > CL_COMPLETE)
             continue;
         ended = true;
         LL_DELETE(unfinished, command);

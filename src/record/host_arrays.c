@@ -2,6 +2,7 @@
 
 #include "record/await.h"
 #include "record/digest.h"
+#include "record/snapshots.h"
 
 #include <utlist.h>
 
@@ -50,8 +51,7 @@ void host_array_check(struct enqueue *call, struct access access)
         digest = hash(array);
     /* Stale memory is about to be read from the device, which knows better. */
     if (digest != array->digest && !memory->stale) {
-        journal_note(RECORD(STORE, store, .to = {memory->object.id}, .extent = memory->extent),
-                     &array->rows);
+        record_input(memory, &array->rows);
         array->hashed = 0;
     }
     array->digest = digest;

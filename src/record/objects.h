@@ -41,6 +41,7 @@ uint64_t new_id(void);
 /* NULL if the object comes from none that the trace holds. */
 const struct context *context_of(const struct object *object);
 uint64_t device_id(cl_device_id device);
+cl_device_id queue_device(cl_command_queue queue);
 void *object_new(enum object_kind kind, size_t size, void (*clear)(struct object *));
 
 /* Ends the call that creates `object`: enters it under `handle`, or frees it if the call failed.

@@ -57,11 +57,11 @@ static struct clr_rows read_whole(const struct memory *memory, cl_command_queue 
     const size_t *extent = memory->extent.size;
     size_t size = extent[0] * extent[1] * extent[2] * memory->pixel_size;
     void *bytes = size ? malloc(size) : NULL;
-    struct reader reader = {0};
+    struct reader reader = {.device = queue_device(model)};
     cl_int status = CL_OUT_OF_HOST_MEMORY;
 
     next.clGetCommandQueueInfo(model, CL_QUEUE_CONTEXT, sizeof(cl_context), &reader.context, NULL);
-    next.clGetCommandQueueInfo(model, CL_QUEUE_DEVICE, sizeof(cl_device_id), &reader.device, NULL);
+
     if (bytes && reader.context)
         reader.queue = next.clCreateCommandQueue(reader.context, reader.device, 0, &status);
     if (reader.queue) {
@@ -78,24 +78,33 @@ static struct clr_rows read_whole(const struct memory *memory, cl_command_queue 
     return (struct clr_rows){0};
 }
 
+void record_input(const struct memory *memory, const struct clr_rows *rows)
+{
+    journal_note(RECORD(STORE, store, .to = {memory->object.id}, .extent = memory->extent), rows);
+}
+
+void record_output(const struct memory *memory, const struct clr_rows *rows)
+{
+    uint64_t id = new_id();
+
+    journal_note(RECORD(LOAD, load, id, {memory->object.id}, memory->extent), NULL);
+    journal_note_result(id, rows);
+}
+
 void snapshot_input(const struct memory *memory, cl_command_queue queue)
 {
     struct clr_rows rows = read_whole(memory, queue);
 
     if (rows.start)
-        journal_note(RECORD(STORE, store, .to = {memory->object.id}, .extent = memory->extent),
-                     &rows);
+        record_input(memory, &rows);
     free((void *)rows.start);
 }
 
 void snapshot_output(const struct memory *memory, cl_command_queue queue)
 {
     struct clr_rows rows = read_whole(memory, queue);
-    uint64_t id = new_id();
 
-    if (!rows.start)
-        return;
-    journal_note(RECORD(LOAD, load, id, {memory->object.id}, memory->extent), NULL);
-    journal_note_result(id, &rows);
+    if (rows.start)
+        record_output(memory, &rows);
     free((void *)rows.start);
 }

@@ -10,4 +10,8 @@ void snapshot_input(const struct memory *memory, cl_command_queue queue);
 /* As bytes that a replay checks. */
 void snapshot_output(const struct memory *memory, cl_command_queue queue);
 
+/* The same two, for bytes that are at hand. */
+void record_input(const struct memory *memory, const struct clr_rows *rows);
+void record_output(const struct memory *memory, const struct clr_rows *rows);
+
 #endif

@@ -9,22 +9,21 @@
 static cl_int store_copy(const void *buffer, struct area from, struct area to,
                          struct clr_extent extent)
 {
-    return command_store(buffer, &(struct stored_command){
-                                     .record = *RECORD(COPY, copy, from.place, to.place, extent),
-                                     .use = {from.memory, to.memory}});
+    struct stored_command command = {.record = *RECORD(COPY, copy, from.place, to.place, extent)};
+
+    return command_store(buffer, &command, (struct use){from.memory, to.memory});
 }
 
 static cl_int store_fill(const void *buffer, struct area to, const void *pattern, size_t size)
 {
     struct stored_command command = {
         .record = *RECORD(FILL, fill, .to = to.place, .extent = to.extent),
-        .use.to = to.memory,
         .pattern_size = pattern && size <= MAX_PATTERN ? size : 0,
     };
 
     if (command.pattern_size)
         memcpy(command.pattern, pattern, size);
-    return command_store(buffer, &command);
+    return command_store(buffer, &command, (struct use){.to = to.memory});
 }
 
 static cl_int CL_API_CALL copy_buffer(const void *buffer)
@@ -162,12 +161,12 @@ static cl_int CL_API_CALL launch(const void *buffer, cl_command_queue queue, con
                                  cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                                  const size_t *global, const size_t *local)
 {
-    struct stored_command command = {.record.kind = CLR_LAUNCH,
-                                     .use.kernel = object_find(kernel, OBJECT_KERNEL)};
+    struct stored_command command = {.record.kind = CLR_LAUNCH};
 
     (void)queue, (void)properties;
     range_of(dimensions, offset, global, local, &command.record.launch.range);
-    return command_store(buffer, &command);
+    return command_store(buffer, &command,
+                         (struct use){.kernel = object_find(kernel, OBJECT_KERNEL)});
 }
 
 void wrap_stored_commands(void)

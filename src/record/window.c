@@ -111,10 +111,9 @@ static void close_window(void)
 
 static bool has_variables(cl_program program, cl_command_queue queue)
 {
-    cl_device_id device = NULL;
+    cl_device_id device = queue_device(queue);
     size_t size = 0;
 
-    next.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
     next.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
                                sizeof size, &size, NULL);
     return size;

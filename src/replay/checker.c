@@ -208,11 +208,10 @@ static int check_bytes(struct clr_checker *checker, const struct clr_transfer *r
 static XXH128_hash_t digest_as_recorded(const struct clr_output *output,
                                         const struct clr_allocations *allocations)
 {
-    g_autofree void *copy = allocations->moved->len ? g_memdup2(output->bytes, output->size) : NULL;
+    g_autofree void *copy = g_memdup2(output->bytes, output->size);
 
-    if (copy)
-        clr_allocations_translate_back(allocations, copy, output->size);
-    return XXH3_128bits(copy ? copy : output->bytes, output->size);
+    clr_allocations_translate_back(allocations, copy, output->size);
+    return XXH3_128bits(copy, output->size);
 }
 
 static int check_digest(struct clr_checker *checker, const struct clr_transfer *result,
@@ -220,14 +219,15 @@ static int check_digest(struct clr_checker *checker, const struct clr_transfer *
 {
     const struct clr_output *output = result->output;
     g_autofree XXH128_canonical_t *recorded = clr_reader_load(checker->reader, &result->data, err);
+    const struct clr_allocations *allocations = clr_executor_allocations(executor);
     XXH128_hash_t digest = XXH3_128bits(output->bytes, output->size);
     size_t first =
         GPOINTER_TO_SIZE(g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number)));
 
     if (!recorded)
         return -1;
-    if (!XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
-        digest = digest_as_recorded(output, clr_executor_allocations(executor));
+    if (allocations->moved->len && !XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
+        digest = digest_as_recorded(output, allocations);
     if (XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
         return 0;
     if (output->patched) {

@@ -57,18 +57,14 @@ GPtrArray *clr_announce_devices(void)
 int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
                     struct clr_error *err)
 {
-    cl_device_type type = 0;
     cl_int status;
 
     *device = (struct clr_device){.id = id, .progress = progress};
-    clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    clGetDeviceInfo(id, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, sizeof device->queue_properties,
-                    &device->queue_properties, NULL);
-    clGetDeviceInfo(id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong), &device->local_memory, NULL);
-    clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &device->global_memory, NULL);
-    clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &device->max_allocation,
-                    NULL);
-    device->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    device->is_cpu = clr_device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    device->queue_properties = clr_device_number(device, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
+    device->local_memory = clr_device_number(device, CL_DEVICE_LOCAL_MEM_SIZE);
+    device->global_memory = clr_device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+    device->max_allocation = clr_device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
     if (!device->context)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot open the device: %s", clr_status_text(status));

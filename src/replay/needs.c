@@ -221,9 +221,11 @@ static int check(struct needs *needs, const struct clr_op *op, struct clr_error 
     case CLR_OP_MISSING:
         return clr_op_fail_missing(op, err);
     default:
-        if (clr_op_has_transfer(op) && check_memory(needs, op->transfer.from.memory, err) < 0)
+        if (!clr_op_has_transfer(op))
+            return 0;
+        if (check_memory(needs, op->transfer.from.memory, err) < 0)
             return -1;
-        return clr_op_has_transfer(op) ? check_memory(needs, op->transfer.to.memory, err) : 0;
+        return check_memory(needs, op->transfer.to.memory, err);
     }
 }
 

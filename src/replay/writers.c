@@ -31,7 +31,6 @@ static struct watch watch_element(struct clr_difference *difference)
     const size_t *extent = output->extent.size;
     size_t unit = difference->index * difference->scalar->size / MAX(output->pixel_size, 1);
     struct watch watch = {difference, output->place, {{1, 1, 1}}};
-    struct clr_extent rows = output->extent;
     size_t begin;
     size_t end;
 
@@ -40,7 +39,7 @@ static struct watch watch_element(struct clr_difference *difference)
     watch.place.origin[2] += unit / extent[0] / extent[1];
     if (output->pixel_size)
         return watch;
-    clr_buffer_span(&watch.place, &rows, &begin, &end);
+    clr_buffer_span(&watch.place, &output->extent, &begin, &end);
     watch.place = (struct clr_place){output->place.memory, {begin}};
     watch.extent.size[0] = MIN(difference->scalar->size, extent[0] - unit % extent[0]);
     return watch;

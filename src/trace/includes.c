@@ -150,8 +150,9 @@ static void copy_file(struct expander *expander, const struct file *includer,
                       const struct clr_included *included)
 {
     const struct file file = {included, includer, includer->depth + 1};
-    const char *name = survey_of(expander, included)->name;
-    enum guard guard = survey_of(expander, included)->guard;
+    const struct survey *survey = survey_of(expander, included);
+    const char *name = survey->name;
+    enum guard guard = survey->guard;
     size_t open = 0;
 
     for (const struct file *outer = includer; outer; outer = outer->includer)

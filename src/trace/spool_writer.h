@@ -43,7 +43,7 @@ struct clr_ticket {
     struct clr_spool_entry *entry;
 };
 
-/* Takes a slot, for a writer that is zeroed but for `frame`.
+/* Takes a slot, for a writer that has only its `frame`, or that clr_spool_leave has left.
  * A failure, here or later, is left in the slot and turns appends into no-ops. */
 void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
                      struct clr_spool_control *control);
