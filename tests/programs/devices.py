@@ -28,12 +28,16 @@ def pass_between(queues, program):
     return cl.read(memory, N, after=done)
 
 
-def sub_devices():
+def split_device():
     halves = cl.handles(0, 0)
     cl.need(
         cl.status("CreateSubDevices", cl.device, cl.sizes(0x1087, 1, 1, 0, 0), 2, halves, None) == 0
     )
-    return [pass_between(use(*map(c_void_p, halves)), cl.build(SOURCE, "-DEXTRA=0"))]
+    return [c_void_p(half) for half in halves]
+
+
+def sub_devices():
+    return [pass_between(use(*split_device()), cl.build(SOURCE, "-DEXTRA=0"))]
 
 
 def contexts():
@@ -48,11 +52,8 @@ def two_devices():
 
 
 def a_build_for_each_device():
-    halves = cl.handles(0, 0)
-    cl.need(
-        cl.status("CreateSubDevices", cl.device, cl.sizes(0x1087, 1, 1, 0, 0), 2, halves, None) == 0
-    )
-    queues, program = use(*map(c_void_p, halves)), cl.source(SOURCE)
+    halves = split_device()
+    queues, program = use(*halves), cl.source(SOURCE)
     for device, options in zip(halves, (b"-DEXTRA=0", b"-DEXTRA=10"), strict=True):
         cl.call("BuildProgram", program, 1, cl.handles(device), options, None, None)
     seen = pass_between(queues, program)

@@ -11,7 +11,6 @@ kernel void raw(global uchar *v) {
     ((global float *)v)[get_global_id(0)] = get_global_id(0) + 1.0f; }
 kernel void peek(global real *v, global real *out) { out[0] = v[0]; }
 kernel void three(global float3 *v) { v[get_global_id(0)] = (float3)(1, 2, 3); }
-kernel void wide(global double *v) { v[0] = 1; }
 """
 
 

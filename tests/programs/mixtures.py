@@ -3,7 +3,6 @@
 It returns the final contents of one buffer, into which all the others are summed.
 """
 
-import ctypes
 import random
 from ctypes import c_void_p
 
@@ -23,8 +22,7 @@ class Memory:
             svm.copy(self.handle, cl.words(values))
             self.array = self.handle if kind == "fine" else None
         elif kind == "host array":
-            self.room = cl.words(N + 1024)
-            self.array = svm.at(-(-ctypes.addressof(self.room) // 4096) * 4096, N)
+            self.array = svm.page_aligned(N)
             self.array[:] = values
             self.handle = cl.create("CreateBuffer", cl.context, cl.USE_HOST_PTR, 4 * N, self.array)
         else:

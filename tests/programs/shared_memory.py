@@ -35,6 +35,11 @@ def part(array, first, count):
     return at(ctypes.addressof(array) + 4 * first, count)
 
 
+def page_aligned(count):
+    room = cl.words(count + 1024)
+    return (ctypes.c_uint32 * count).from_buffer(room, -ctypes.addressof(room) % 4096)
+
+
 def allocate(count, flags=0):
     cl.need(not flags or cl.device_number(0x1053) & 2)
     return at(cl.invoke("SVMAlloc", c_void_p, (cl.context, 1 | flags, 4 * count, 0)), count)
@@ -243,8 +248,7 @@ def usm():
 
 def host_array():
     """Changes its array without a map: before the first use, and on a CPU between two."""
-    room = cl.words(N + 1024)
-    host = at(-(-ctypes.addressof(room) // 4096) * 4096, N)
+    host = page_aligned(N)
     buffer = cl.create("CreateBuffer", cl.context, cl.USE_HOST_PTR, 4 * N, host)
     host[:] = range(N)
     seen = []

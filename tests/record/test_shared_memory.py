@@ -123,12 +123,12 @@ def test_info_shows_where_a_pointer_points():
     assert "byte 12 of allocation" in clreplay("info", "t.cltrace").stdout
 
 
-@pytest.mark.parametrize(("name", "target"), [("coarse", "scale.by"), ("fine", "scale.by")])
-def test_patches_and_sweeps(name, target):
+@pytest.mark.parametrize("name", ["coarse", "fine"])
+def test_patches_and_sweeps(name):
     record("shared_memory", name)
     expected = {by: plain("shared_memory", name, by)[-1] for by in (2, 5, 9)}
-    assert saved("--set", f"{target}=5", "--open-loop") == expected[5]
-    _, rows = sweep("--vary", f"{target}=2,5,9", "--measure", "sum(last)", "--open-loop")
+    assert saved("--set", "scale.by=5", "--open-loop") == expected[5]
+    _, rows = sweep("--vary", "scale.by=2,5,9", "--measure", "sum(last)", "--open-loop")
     assert [int(row["sum(last)"]) for row in rows] == [sum(last) for last in expected.values()]
 
 
