@@ -8,24 +8,26 @@ endfunction()
 add_folder(base)
 add_folder(trace base PkgConfig::GLIB PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
 add_folder(graph trace m)
-add_folder(patch graph)
+add_folder(patch graph PkgConfig::LUA)
 add_folder(replay patch PkgConfig::UV)
 add_folder(sweep replay ${CSV_LIBRARY})
+add_folder(triage replay)
 
 # Only the worker links OpenCL, so a call from the supervisor's side does not link.
 add_executable(clreplay-worker cli/worker.c)
-target_link_libraries(clreplay-worker PRIVATE sweep replay OpenCL::OpenCL)
+target_link_libraries(clreplay-worker PRIVATE sweep triage OpenCL::OpenCL)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/worker\\.c$")
 add_executable(clreplay ${cli_sources})
-target_link_libraries(clreplay PRIVATE sweep PkgConfig::JANSSON)
+target_link_libraries(clreplay PRIVATE sweep triage PkgConfig::JANSSON)
 
 # The layer takes only the files of trace/ that need nothing but libc. It is never unloaded:
 # drivers keep pointers to its callbacks.
 file(GLOB layer_sources CONFIGURE_DEPENDS record/*.c)
 add_library(clreplay-layer MODULE ${layer_sources}
-  trace/directives.c trace/geometry.c trace/includes.c trace/macros.c trace/options.c
+  trace/directives.c trace/geometry.c trace/includes.c trace/live.c
+  trace/macros.c trace/options.c
   trace/pack.c trace/records.c trace/spool.c trace/spool_writer.c)
 target_link_libraries(clreplay-layer PRIVATE Threads::Threads)
 target_link_options(clreplay-layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)

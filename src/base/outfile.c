@@ -59,6 +59,19 @@ failed:
     return NULL;
 }
 
+struct clr_outfile *clr_outfile_join(const char *draft, const char *path, struct clr_error *err)
+{
+    struct clr_outfile *file = calloc(1, sizeof *file);
+
+    if (file && (file->stream = fopen(*draft ? draft : path, "we"))) {
+        snprintf(file->path, sizeof file->path, "%s", path);
+        return file;
+    }
+    cannot_write(path, err);
+    free(file);
+    return NULL;
+}
+
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err)
 {

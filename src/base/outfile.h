@@ -10,6 +10,10 @@ struct clr_outfile;
 
 /* A device or pipe is written in place. */
 struct clr_outfile *clr_outfile_open(const char *path, struct clr_error *err);
+/* For another process: writes into the `draft` that clr_outfile_flush has named for `path`. The
+ * owner's commit still gives it its name. */
+struct clr_outfile *clr_outfile_join(const char *draft, const char *path, struct clr_error *err);
+
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err);
 

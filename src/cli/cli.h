@@ -14,12 +14,14 @@ int command_info(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_sweep(int argc, char **argv);
+int command_edit(int argc, char **argv);
+int command_check(int argc, char **argv);
 
 struct usage {
     const char *operands; /* as in "TRACE"; NULL for none */
     const char *summary;
     const char *example;
-    const GOptionEntry *options[3]; /* the unused ones are NULL */
+    const GOptionEntry *options[4]; /* the unused ones are NULL */
     bool optional;                  /* the operand is */
     bool runs_program;              /* takes a command line, and has no --json */
 };
@@ -30,17 +32,21 @@ extern gboolean wants_json;
 /* Leaves the operands in argv[1] and on. Exits after --help. */
 int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err);
 
+/* --set and -D, and what they have given, as TARGET=VALUE. */
+extern const GOptionEntry patch_option_entries[];
+struct clr_texts given_patches(void);
+
 /* The options of all commands that replay. */
 struct replay_options {
     char *device;
-    char **sets;
+
     gboolean open_loop;
     double timeout;
-    void (*difference)(const struct clr_difference_message *difference);
 };
 
 extern struct replay_options replay_options;
-extern const GOptionEntry replay_option_entries[];
+extern const GOptionEntry device_option_entries[], loop_option_entries[];
+struct clr_supervisor_options supervisor_options(bool keep_stdout);
 struct clr_supervisor *start_supervisor(bool keep_stdout);
 struct clr_texts texts_of(char **list);
 
@@ -55,6 +61,7 @@ void say_text(const char *text);
 int report(const struct clr_error *err);
 
 json_t *json_text(const char *text);
+json_t *json_text_or_null(const char *text); /* null for "" */
 json_t *json_texts(struct clr_texts texts);
 
 /* One line. Takes the value. */

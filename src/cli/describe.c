@@ -137,8 +137,7 @@ json_t *describe_output(const struct clr_output_entry *entry, size_t number)
     g_autofree char *bare = NULL;
 
     if (type.scalar)
-        bare = type.lanes > 1 ? g_strdup_printf("%s%u", type.scalar->name, type.lanes)
-                              : g_strdup(type.scalar->name);
+        bare = g_strdup(clr_type_name(type));
     else if (spelling)
         bare = g_strndup(spelling, strcspn(spelling, "*"));
 

@@ -52,7 +52,7 @@ static json_t *info_json(const struct clr_header *header, const struct clr_catal
                 reads,
                 describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
     return json_pack(
-        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so}", "format",
+        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so}", "format",
         (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
         json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
         json_text(summary->ended_in), "program", json_texts(header->program), "platform",
@@ -63,6 +63,8 @@ static json_t *info_json(const struct clr_header *header, const struct clr_catal
         (json_int_t)summary->programs, "binaries", (json_int_t)summary->binaries, "rejected",
         (json_int_t)summary->rejected, "unrecorded", json_texts(unrecorded), "includes",
         json_texts((struct clr_texts){summary->includes->len, (void *)summary->includes->pdata}),
+        "patches",
+        json_texts((struct clr_texts){summary->patches->len, (void *)summary->patches->pdata}),
         "window", window_json(&summary->window), "kernels", kernels, "reads", reads);
 }
 
@@ -82,6 +84,14 @@ static void print_joined(const json_t *list, const char *separator)
     for (size_t i = 0; i < json_array_size(list); i++)
         print("%s%s", i ? separator : "", json_string_value(json_array_get(list, i)));
     print("\n");
+}
+
+static void print_list(const json_t *info, const char *key)
+{
+    if (!json_array_size(json_object_get(info, key)))
+        return;
+    print("%-12s", key);
+    print_joined(json_object_get(info, key), ", ");
 }
 
 static void print_window(const json_t *window)
@@ -117,14 +127,9 @@ static void print_overview(const json_t *info)
     if (number_at(info, "rejected"))
         print("rejected    %zu calls, which replay skips; `clreplay dump` shows their status\n",
               number_at(info, "rejected"));
-    if (json_array_size(json_object_get(info, "includes"))) {
-        print("includes    ");
-        print_joined(json_object_get(info, "includes"), ", ");
-    }
-    if (json_array_size(json_object_get(info, "unrecorded"))) {
-        print("unrecorded  ");
-        print_joined(json_object_get(info, "unrecorded"), ", ");
-    }
+    print_list(info, "includes");
+    print_list(info, "patches");
+    print_list(info, "unrecorded");
 }
 
 static void print_kernel(const json_t *kernel)

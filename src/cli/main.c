@@ -15,6 +15,8 @@ static const struct command {
     {"dump", command_dump, "Print a trace's records, one a line"},
     {"run", command_run, "Replay a trace, with patches, and check its outputs"},
     {"sweep", command_sweep, "Replay a trace for many argument values, into a CSV file"},
+    {"edit", command_edit, "Write a patched trace, with fresh expected outputs"},
+    {"check", command_check, "Find the faults that make a program unportable"},
 };
 
 static void print_usage(FILE *stream)

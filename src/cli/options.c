@@ -3,18 +3,49 @@
 gboolean wants_json;
 struct replay_options replay_options = {.timeout = 60};
 
+static GPtrArray *patches;
+
+static gboolean add_patch(const char *option, const char *value, void *unused, GError **error)
+{
+    bool is_define = strcmp(option, "--set") != 0;
+
+    (void)unused, (void)error;
+    if (!patches)
+        patches = g_ptr_array_new();
+    g_ptr_array_add(patches, g_strconcat(is_define ? "define:" : "", value,
+                                         is_define && !strchr(value, '=') ? "=1" : "", NULL));
+    return true;
+}
+
+const GOptionEntry patch_option_entries[] = {
+    {"set", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, __extension__(void *) add_patch,
+     "Patch KERNEL.ARG, KERNEL@3-9.ARG.FIELD, local-size:KERNEL, global-size:KERNEL, define:NAME, "
+     "options, constant:NAME, text:OLD or source:N with a number, (1,2,3,4), null, local:BYTES, "
+     "zeros:BYTES, file:PATH, hex:BYTES or expr:recorded*2",
+     "TARGET=VALUE"},
+    {"define", 'D', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, __extension__(void *) add_patch,
+     "The same as --set define:NAME=VALUE", "NAME=VALUE"},
+    {0},
+};
+
+struct clr_texts given_patches(void)
+{
+    return patches ? (struct clr_texts){patches->len, (void *)patches->pdata}
+                   : (struct clr_texts){0};
+}
+
 /* Texts are taken as file names, which GLib leaves as the bytes that they are. */
-const GOptionEntry replay_option_entries[] = {
+const GOptionEntry device_option_entries[] = {
     {"device", 'd', 0, G_OPTION_ARG_FILENAME, &replay_options.device,
      "Part of a platform or device name, P:D, or a driver's path", "D"},
-    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &replay_options.sets,
-     "Patch KERNEL.ARG or KERNEL@3-9.ARG with a number, (1,2,3,4), null, local:BYTES, zeros:BYTES, "
-     "file:PATH or hex:BYTES",
-     "TARGET=VALUE"},
-    {"open-loop", 0, 0, G_OPTION_ARG_NONE, &replay_options.open_loop,
-     "Use the recorded uploads and arguments even after the host has read a patched value", NULL},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout,
      "Call a command hung after this long (default 60; 0 for never)", "SECONDS"},
+    {0},
+};
+
+const GOptionEntry loop_option_entries[] = {
+    {"open-loop", 0, 0, G_OPTION_ARG_NONE, &replay_options.open_loop,
+     "Use the recorded uploads and arguments even after the host has read a patched value", NULL},
     {0},
 };
 
@@ -29,6 +60,27 @@ static int check_operands(const struct usage *usage, int argc, char **argv, stru
     if (!(replay_options.timeout >= 0))
         return clr_fail(err, CLR_BAD_INPUT, "--timeout takes seconds, from 0 up");
     return 0;
+}
+
+/* GLib would read -DNAME as a row of one-letter options. Words that it leaves are put back. */
+static bool parse_words(GOptionContext *context, int *argc, char **argv, GError **error)
+{
+    g_autoptr(GHashTable) originals = g_hash_table_new_full(NULL, NULL, g_free, NULL);
+    bool parsed;
+
+    for (int i = 1; i < *argc; i++) {
+        char *original = argv[i];
+
+        if (!g_str_has_prefix(original, "-D") || !original[2])
+            continue;
+        argv[i] = g_strconcat("--define=", original + 2, NULL);
+        g_hash_table_insert(originals, argv[i], original);
+    }
+    parsed = g_option_context_parse(context, argc, &argv, error);
+    for (int i = 1; i < *argc; i++)
+        if (g_hash_table_contains(originals, argv[i]))
+            argv[i] = g_hash_table_lookup(originals, argv[i]);
+    return parsed;
 }
 
 int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err)
@@ -50,7 +102,7 @@ int parse_arguments(const struct usage *usage, int *argc, char **argv, struct cl
         g_option_context_add_main_entries(context, usage->options[i], NULL);
     if (!usage->runs_program)
         g_option_context_add_main_entries(context, json_entries, NULL);
-    if (g_option_context_parse(context, argc, &argv, &error)) {
+    if (parse_words(context, argc, argv, &error)) {
         /* GLib leaves the separator in if an option-like word follows it. */
         if (*argc > 1 && strcmp(argv[1], "--") == 0)
             memmove(&argv[1], &argv[2], (size_t)(*argc)-- * sizeof *argv - sizeof *argv);
@@ -62,11 +114,17 @@ int parse_arguments(const struct usage *usage, int *argc, char **argv, struct cl
     return clr_fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
 }
 
+struct clr_supervisor_options supervisor_options(bool keep_stdout)
+{
+    return (struct clr_supervisor_options){replay_options.device, replay_options.timeout,
+                                           keep_stdout, say_text};
+}
+
 struct clr_supervisor *start_supervisor(bool keep_stdout)
 {
-    return clr_supervisor_new(
-        &(struct clr_supervisor_options){replay_options.device, replay_options.timeout, keep_stdout,
-                                         say_text, replay_options.difference});
+    struct clr_supervisor_options options = supervisor_options(keep_stdout);
+
+    return clr_supervisor_new(&options);
 }
 
 struct clr_texts texts_of(char **list)

@@ -47,6 +47,11 @@ json_t *json_text(const char *text)
     return text ? json_string(valid) : json_null();
 }
 
+json_t *json_text_or_null(const char *text)
+{
+    return json_text(*text ? text : NULL);
+}
+
 json_t *json_texts(struct clr_texts texts)
 {
     json_t *list = json_array();

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/patch_server.h"
 #include "cli/recorded_program.h"
 #include "cli/recordings.h"
 
@@ -30,9 +31,11 @@ static const GOptionEntry options[] = {
 static const struct usage usage = {
     .operands = "-- PROGRAM [ARGUMENT...]",
     .summary = "Run a program and record its OpenCL work.\n"
-               "Exit: as the program did (128 + signal), or 125 if the recording failed.",
+               "Exit: as the program did (128 + signal), 2 if a patch failed or matched nothing, "
+               "or 125 if "
+               "the recording failed.",
     .example = "clreplay record -o app.cltrace -- ./app --size 1024",
-    .options = {options},
+    .options = {options, patch_option_entries},
     .runs_program = true,
 };
 
@@ -66,6 +69,7 @@ static int parse_options(struct clr_spool_options *chosen, struct clr_error *err
         .force_source = force_source,
         .exact_builds = exact_builds,
         .keep_loader = keep_loader,
+        .patched = given_patches().count,
         .hash_outputs = outputs && g_ascii_strcasecmp(outputs, "hash") == 0,
     };
     if (!output)
@@ -114,24 +118,41 @@ static int conclude(struct clr_collector *collector, struct clr_ending ending)
     return CLR_CANNOT_RUN;
 }
 
+static int record(char **command, const struct clr_spool_options *chosen,
+                  struct patch_server *server)
+{
+    g_autofree char *path = path_for_rank();
+    struct clr_error err;
+    struct clr_collector *collector = clr_collector_open(path, texts_of(command), chosen, &err);
+    struct clr_ending ending;
+    int status = CLR_CANNOT_RUN;
+    int of_patches = CLR_OK;
+
+    if (collector &&
+        (!server ||
+         patch_server_start(server, clr_collector_spool(collector)->folder, &err) == 0) &&
+        run_recorded_program(command, collector, &ending, &err) == 0) {
+        of_patches = server ? patch_server_stop(server) : CLR_OK;
+        status = conclude(collector, ending);
+    } else {
+        say_text(err.message);
+    }
+    clr_collector_close(collector);
+    return of_patches && status != CLR_CANNOT_RUN ? of_patches : status;
+}
+
 int command_record(int argc, char **argv)
 {
-    g_autofree char *path = NULL;
+    struct patch_server *server = NULL;
     struct clr_spool_options chosen;
-    struct clr_collector *collector;
-    struct clr_ending ending;
     struct clr_error err;
-    int status = CLR_CANNOT_RUN;
+    int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 || parse_options(&chosen, &err) < 0)
+    if (parse_arguments(&usage, &argc, argv, &err) < 0 || parse_options(&chosen, &err) < 0 ||
+        (chosen.patched && !(server = patch_server_new(given_patches(), &err))))
         return report(&err);
     argv[argc] = NULL;
-    path = path_for_rank();
-    collector = clr_collector_open(path, texts_of(argv + 1), &chosen, &err);
-    if (collector && run_recorded_program(argv + 1, collector, &ending, &err) == 0)
-        status = conclude(collector, ending);
-    else
-        say_text(err.message);
-    clr_collector_close(collector);
+    status = record(argv + 1, &chosen, server);
+    patch_server_free(server);
     return status;
 }

@@ -11,7 +11,8 @@ static json_t *differences; /* by output */
 
 static const GOptionEntry options[] = {
     {"save", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &saves,
-     "Write read0, last or last:float to a file: NumPy if it ends in .npy, else raw bytes",
+     "Write read0, last, last:float, or the buffer KERNEL@3.ARG after that launch, to a file: "
+     "NumPy if it ends in .npy, else raw bytes",
      "OUTPUT=FILE"},
     {"ulp", 0, 0, G_OPTION_ARG_FILENAME, &ulp,
      "Accept a real number this many representable values from the recorded one", "N"},
@@ -29,27 +30,26 @@ static const struct usage usage = {
                "Exit: 0 match or patched; 1 differs, crashed or hung; 2 bad input; 125 cannot run "
                "on this device.",
     .example = "clreplay run app.cltrace --device intel --set blur.radius=3 --save last=out.npy",
-    .options = {replay_option_entries, options},
+    .options = {patch_option_entries, loop_option_entries, device_option_entries, options},
 };
 
-static json_t *text_or_null(const char *text)
-{
-    return json_text(*text ? text : NULL);
-}
-
 /* A second replay, after a fault, tells of the same outputs again. */
-static void keep_difference(const struct clr_difference_message *difference)
+static int keep_difference(void *unused, const struct clr_message *message, struct clr_error *err)
 {
+    const struct clr_difference_message *difference = &message->difference;
     g_autofree char *name = g_strdup_printf("read%zu", difference->output);
     bool located = *difference->type;
 
-    json_object_set_new(
+    (void)unused, (void)err;
+    return json_object_set_new(
         differences, name,
         json_pack("{ss so so so so so so}", "output", name, "kernel",
-                  text_or_null(difference->kernel), "type", text_or_null(difference->type), "index",
+                  json_text_or_null(difference->kernel), "type",
+                  json_text_or_null(difference->type), "index",
                   located ? json_integer((json_int_t)difference->index) : json_null(), "value",
-                  text_or_null(difference->value), "recorded", text_or_null(difference->recorded),
-                  "bytes", located ? json_integer((json_int_t)difference->bytes) : json_null()));
+                  json_text_or_null(difference->value), "recorded",
+                  json_text_or_null(difference->recorded), "bytes",
+                  located ? json_integer((json_int_t)difference->bytes) : json_null()));
 }
 
 static json_t *list_differences(void)
@@ -90,7 +90,7 @@ static int run(struct clr_supervisor *supervisor, const char *trace, struct clr_
 {
     struct clr_job_message job = {
         .trace = trace,
-        .sets = texts_of(replay_options.sets),
+        .sets = given_patches(),
         .saves = texts_of(saves),
         .ulp = ulp,
         .rtol = rtol,
@@ -101,7 +101,8 @@ static int run(struct clr_supervisor *supervisor, const char *trace, struct clr_
     const struct clr_found_device *device = clr_supervisor_choose(supervisor, trace, err);
     struct clr_report_message outcome;
 
-    if (!device || clr_run(supervisor, &job, replay_options.timeout, &outcome, err) < 0)
+    if (!device || clr_run(supervisor, &job, (struct clr_listener){keep_difference},
+                           replay_options.timeout, &outcome, err) < 0)
         return report(err);
     if (!*outcome.status) {
         clr_error_set(err, (int)outcome.code, "%s", outcome.message);
@@ -122,7 +123,6 @@ int command_run(int argc, char **argv)
     if (parse_arguments(&usage, &argc, argv, &err) < 0)
         return report(&err);
     differences = json_object();
-    replay_options.difference = keep_difference;
     supervisor = start_supervisor(!wants_json);
     status = run(supervisor, argv[1], &err);
     clr_supervisor_free(supervisor);

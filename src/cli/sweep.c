@@ -27,7 +27,7 @@ static const struct usage usage = {
         "Exit: 0 all points ok; 1 some failed; 2 bad input; 125 cannot run on this device.",
     .example =
         "clreplay sweep app.cltrace --vary axpb.a=1..1000 --measure 'sum(last)' -o results.csv",
-    .options = {options, replay_option_entries},
+    .options = {options, patch_option_entries, loop_option_entries, device_option_entries},
 };
 
 static const char *const executors[] = {
@@ -42,7 +42,7 @@ static int make_job(struct clr_job_message *job, const char *trace, struct clr_e
 
     *job = (struct clr_job_message){
         .trace = trace,
-        .sets = texts_of(replay_options.sets),
+        .sets = given_patches(),
         .open_loop = (uint64_t)replay_options.open_loop,
         .varies = texts_of(varies),
         .measures = measures ? texts_of(measures) : (struct clr_texts){1, &default_measure},

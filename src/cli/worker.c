@@ -2,6 +2,7 @@
 #include "replay/channel.h"
 #include "replay/run_job.h"
 #include "sweep/sweep_job.h"
+#include "triage/check_job.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -21,9 +22,12 @@ static void do_job(const struct clr_job_message *job, const GPtrArray *ids,
         status = clr_fail(&err, CLR_CANNOT_RUN, "the driver no longer offers the device");
     if (status == 0)
         status = clr_device_open(&device, ids->pdata[job->device], progress, &err);
-    if (status == 0)
-        status = job->end ? clr_sweep_job(&device, reader, job, &err)
-                          : clr_run_job(&device, reader, job, &summary, report, &err);
+    if (status == 0 && job->kind == CLR_JOB_SWEEP)
+        status = clr_sweep_job(&device, reader, job, &err);
+    else if (status == 0 && job->kind == CLR_JOB_CHECK)
+        status = clr_check_job(&device, reader, job, &err);
+    else if (status == 0)
+        status = clr_run_job(&device, reader, job, &summary, report, &err);
     clr_channel_note_gaps(&summary);
     if (summary.unrecorded)
         report->unrecorded =

@@ -69,6 +69,8 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     (void)err;
     if (op->kind == CLR_OP_LAUNCH)
         add_launch(catalog, &op->launch);
+    else if (op->kind == CLR_OP_BUILD)
+        g_ptr_array_add(catalog->programs, clr_ref(op->program));
     else if (op->kind == CLR_OP_RESULT)
         add_result(catalog, &op->transfer);
     return 0;
@@ -80,11 +82,13 @@ int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, str
 
     *catalog = (struct clr_catalog){
         .kernels = g_ptr_array_new_with_free_func(free_kernel_entry),
+        .programs = g_ptr_array_new_with_free_func(clr_unref),
         .outputs = g_array_new(false, true, sizeof(struct clr_output_entry)),
         .entries = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(catalog->outputs, clear_output_entry);
-    status = clr_resolve(reader, (struct clr_sink){take, catalog}, &catalog->summary, err);
+    status =
+        clr_resolve(reader, (struct clr_route){.sink = {take, catalog}}, &catalog->summary, err);
     g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
     return status;
 }
@@ -93,75 +97,7 @@ void clr_catalog_clear(struct clr_catalog *catalog)
 {
     clr_summary_clear(&catalog->summary);
     g_clear_pointer(&catalog->kernels, g_ptr_array_unref);
+    g_clear_pointer(&catalog->programs, g_ptr_array_unref);
     g_clear_pointer(&catalog->outputs, g_array_unref);
     g_clear_pointer(&catalog->entries, g_hash_table_unref);
-}
-
-static int find_number(const struct clr_catalog *catalog, const char *name, size_t *number,
-                       struct clr_error *err)
-{
-    size_t count = catalog->outputs->len;
-    guint64 parsed = count - 1;
-
-    if (!count)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "the trace has no outputs: the program never read or mapped a result");
-    if (g_ascii_strcasecmp(name, "last") != 0 &&
-        (g_ascii_strncasecmp(name, "read", 4) != 0 ||
-         !g_ascii_string_to_unsigned(name + 4, 10, 0, count - 1, &parsed, NULL)))
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "there is no output \"%s\"; the trace has read0 to read%zu, and last", name,
-                        count - 1);
-    *number = parsed;
-    return 0;
-}
-
-static int find_type(const struct clr_output_entry *entry, const char *name,
-                     const struct clr_type_oracle *oracle, struct clr_type *type,
-                     struct clr_error *err)
-{
-    const struct clr_origin *origin = &entry->origin;
-
-    *type = clr_type_parse(origin->type);
-    if (!type->scalar && origin->type && origin->program &&
-        oracle->ask(oracle->context, origin->program, origin->type, type, err) < 0)
-        return -1;
-    if (!type->scalar)
-        return clr_fail(
-            err, CLR_BAD_INPUT,
-            "the elements of %s have no known number type%s%s; give one, as in %s:float", name,
-            origin->type ? ": the kernel takes " : "", origin->type ? origin->type : "", name);
-    return 0;
-}
-
-int clr_catalog_choose(const struct clr_catalog *catalog, const char *name,
-                       const struct clr_type_oracle *oracle, struct clr_output_choice *choice,
-                       struct clr_error *err)
-{
-    g_auto(GStrv) parts = g_strsplit(*name ? name : " ", ":", 2);
-    const struct clr_output_entry *entry;
-
-    *choice = (struct clr_output_choice){0};
-    if (find_number(catalog, g_strstrip(parts[0]), &choice->number, err) < 0)
-        return -1;
-    entry = &g_array_index(catalog->outputs, struct clr_output_entry, choice->number);
-    choice->size = entry->size;
-    choice->recorded = entry->recorded;
-    if (!entry->size)
-        return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back", parts[0]);
-    if (parts[1]) {
-        choice->type = clr_type_parse(parts[1]);
-        if (!choice->type.scalar)
-            return clr_fail(err, CLR_BAD_INPUT,
-                            "\"%s\" is not an OpenCL number type, such as uchar, int or float4",
-                            parts[1]);
-    } else if (oracle && find_type(entry, parts[0], oracle, &choice->type, err) < 0) {
-        return -1;
-    }
-    if (choice->type.scalar && entry->size % clr_type_size(choice->type) != 0)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "%s has %zu bytes, which is no whole number of %zu-byte elements; give "
-                        "another type, as in %s:uchar",
-                        parts[0], entry->size, clr_type_size(choice->type), parts[0]);
-    return 0;
 }

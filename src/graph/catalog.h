@@ -33,6 +33,7 @@ struct clr_output_entry {
 struct clr_catalog {
     struct clr_summary summary;
     GPtrArray *kernels;  /* of struct clr_kernel_entry, by first launch */
+    GPtrArray *programs; /* each build, compile and link */
     GArray *outputs;     /* of struct clr_output_entry, by number */
     GHashTable *entries; /* the same entries, by kernel */
 };
@@ -40,18 +41,5 @@ struct clr_catalog {
 /* Clear it even after a failure. */
 int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, struct clr_error *err);
 void clr_catalog_clear(struct clr_catalog *catalog);
-
-/* An output as a user names it: `read3`, `last`, `last:float`. */
-struct clr_output_choice {
-    size_t number;
-    size_t size;
-    bool recorded;
-    struct clr_type type; /* not known unless given, or asked for */
-};
-
-/* With an oracle, fails unless the output's element type can be found. */
-int clr_catalog_choose(const struct clr_catalog *catalog, const char *name,
-                       const struct clr_type_oracle *oracle, struct clr_output_choice *choice,
-                       struct clr_error *err);
 
 #endif

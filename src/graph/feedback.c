@@ -9,7 +9,8 @@ struct marks {
 static struct marks launch_marks(const struct clr_feedback *feedback,
                                  const struct clr_launch *launch)
 {
-    struct marks marks = {.fed = feedback->seen && launch->range_changed};
+    struct marks marks = {launch->range_patched || launch->kernel->program->patches,
+                          feedback->seen && launch->range_changed};
 
     for (size_t i = 0; i < launch->kernel->count; i++) {
         const struct clr_value *arg = &launch->args[i];

@@ -44,6 +44,9 @@ static void clear_program(struct clr_program *program)
 {
     g_bytes_unref(program->given);
     g_bytes_unref(program->code);
+    g_bytes_unref(program->revision);
+    g_free(program->guards);
+    g_clear_pointer(&program->files, g_hash_table_unref);
     g_clear_pointer(&program->constants, g_hash_table_unref);
     g_clear_pointer(&program->inputs, g_ptr_array_unref);
     g_clear_pointer(&program->devices, g_array_unref);
@@ -127,6 +130,34 @@ struct clr_memory *clr_memory_like(const struct clr_memory *model)
     memory->image = model->image;
     memory->pixel_size = model->pixel_size;
     return memory;
+}
+
+struct clr_program *clr_program_like(const struct clr_program *model)
+{
+    struct clr_program *program = clr_object_new(CLR_OBJECT_PROGRAM, model->object.id);
+
+    program->number = model->number;
+    program->record = model->record;
+    program->form = model->form;
+    program->step = model->step;
+    program->given = g_bytes_ref(model->given);
+    program->code = g_bytes_ref(model->code);
+    program->options = g_strdup(model->options);
+    program->constants = model->constants ? g_hash_table_ref(model->constants) : NULL;
+    program->header_names = g_strdupv(model->header_names);
+    return program;
+}
+
+struct clr_program *clr_program_variant(const struct clr_program *model, char *source)
+{
+    struct clr_program *program = clr_object_new(CLR_OBJECT_PROGRAM, 0);
+
+    program->number = model->number;
+    program->given = g_bytes_new_take(source, strlen(source));
+    program->code = g_bytes_ref(program->given);
+    program->options = g_strdup(model->options);
+    program->patches = model->patches;
+    return program;
 }
 
 struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,

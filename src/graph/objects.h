@@ -56,6 +56,7 @@ struct clr_memory {
     struct clr_origin origin;
     bool released; /* by the program */
     bool defined;  /* on the device, by a command or by the executor's fill; kept on owners */
+    bool zeroed;   /* the executor fills it with zeros, whatever its filler */
     void *pointer; /* where the executor has put an allocation */
 
     /* The rest is kept on roots only. */
@@ -90,6 +91,10 @@ struct clr_program {
     GBytes *given;         /* the code as the program gave it; text has a NUL after its last byte */
     GBytes *code;          /* the same, with the files that it includes */
     char *options;         /* as the driver got them */
+    GHashTable *files;     /* NULL, or what its #include directives name: see clr_program_file */
+    GBytes *revision;      /* NULL, or the source for the next builds */
+    const char *patches;   /* NULL, or those that have changed it, as typed; interned */
+    char *guards;          /* NULL, or text to follow the code: see clr_guard_arguments */
     GHashTable *constants; /* NULL, or the GBytes of SPIR-V's specialization constants, by id */
     GPtrArray *inputs;     /* NULL, or the programs that a link takes, or a compile as headers */
     char **header_names;
@@ -107,8 +112,8 @@ enum clr_value_kind {
     CLR_VALUE_NULL,
     CLR_VALUE_MEMORY,
     CLR_VALUE_SAMPLER,
-    CLR_VALUE_DEVICE_QUEUE,
-    CLR_VALUE_UNKNOWN, /* an object that the trace does not hold */
+    CLR_VALUE_DEVICE_QUEUE, /* `size` is its id */
+    CLR_VALUE_UNKNOWN, /* an object that the trace does not hold, or no longer: `size` is its id */
 };
 
 struct clr_value {
@@ -183,6 +188,10 @@ struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *parent, si
 struct clr_memory *clr_view_like(const struct clr_memory *model, struct clr_memory *parent);
 /* A new allocation of the same size and format, which kernels may read and write. */
 struct clr_memory *clr_memory_like(const struct clr_memory *model);
+/* The same build, but for its inputs and the driver's object. */
+struct clr_program *clr_program_like(const struct clr_program *model);
+/* A source to build, with the model's number, options and patches. Takes the text. */
+struct clr_program *clr_program_variant(const struct clr_program *model, char *source);
 struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,
                                   struct clr_params params);
 

@@ -85,6 +85,12 @@ void clr_op_free(void *op)
     g_free(owned);
 }
 
+int clr_ignore_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    (void)context, (void)op, (void)err;
+    return 0;
+}
+
 const char *clr_op_name(enum clr_op_kind kind)
 {
 #define NAME(KIND, text) text,

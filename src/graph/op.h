@@ -37,6 +37,7 @@ struct clr_launch {
     uint64_t number;
     bool range_changed;
     struct clr_memory *address_space; /* if there is any allocation that it could reach */
+    bool range_patched;
 };
 
 struct clr_transfer {
@@ -75,6 +76,16 @@ struct clr_op {
 /* Takes ops in order. An op is only lent to it. Returns -1 to stop. */
 struct clr_sink {
     int (*take)(void *context, const struct clr_op *op, struct clr_error *err);
+    void *context;
+};
+
+/* A `take` for a pass that only looks at records. */
+int clr_ignore_op(void *context, const struct clr_op *op, struct clr_error *err);
+
+/* Passes any ops on in the place of one. With no `pass`, that is the op itself. */
+struct clr_filter {
+    int (*pass)(void *context, const struct clr_op *op, struct clr_sink next,
+                struct clr_error *err);
     void *context;
 };
 

@@ -7,6 +7,7 @@ void clr_summary_clear(struct clr_summary *summary)
 {
     g_clear_pointer(&summary->unrecorded, g_ptr_array_unref);
     g_clear_pointer(&summary->includes, g_ptr_array_unref);
+    g_clear_pointer(&summary->patches, g_ptr_array_unref);
     *summary = (struct clr_summary){0};
 }
 
@@ -51,6 +52,7 @@ void *clr_resolver_enter(struct clr_resolver *resolver, void *object)
     if (displaced)
         g_ptr_array_add(resolver->displaced, clr_ref(displaced));
     g_hash_table_insert(resolver->objects, id, object);
+    resolver->summary->last_id = MAX(resolver->summary->last_id, GPOINTER_TO_SIZE(id));
     *recent_of(resolver, GPOINTER_TO_SIZE(id)) = object;
     return object;
 }
@@ -72,9 +74,17 @@ void clr_resolver_set_waits(struct clr_resolver *resolver, struct clr_op *op,
     op->waits = (struct clr_event **)resolver->waits->pdata;
 }
 
+static int pass_gates(void *gates, const struct clr_op *op, struct clr_error *err)
+{
+    return clr_gates_pass(gates, op, err);
+}
+
 int clr_resolver_emit(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
 {
     op->record = resolver->summary->records;
+    if (resolver->filter.pass)
+        return resolver->filter.pass(resolver->filter.context, op,
+                                     (struct clr_sink){pass_gates, &resolver->gates}, err);
     return clr_gates_pass(&resolver->gates, op, err);
 }
 
@@ -187,6 +197,9 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     case CLR_UNRECORDED:
         clr_list_once(resolver->summary->unrecorded, record->unrecorded.call);
         break;
+    case CLR_PATCH:
+        clr_list_once(resolver->summary->patches, record->patch.text);
+        break;
     case CLR_WINDOW:
         resolver->summary->window = record->window;
         resolver->summary->window.kernel = g_intern_string(record->window.kernel);
@@ -232,6 +245,7 @@ static int resolve_accepted(struct clr_resolver *resolver, const struct clr_reco
     case CLR_BINARY:
     case CLR_SPIRV:
     case CLR_BUILT_IN:
+    case CLR_REVISION:
     case CLR_CONSTANT:
     case CLR_INCLUDE:
     case CLR_BUILD:
@@ -263,20 +277,23 @@ static int resolve_accepted(struct clr_resolver *resolver, const struct clr_reco
     }
 }
 
-static int resolve_record(struct clr_resolver *resolver, const struct clr_record *record,
-                          struct clr_error *err)
+int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *record,
+                      struct clr_error *err)
 {
+    int status = 0;
+
     if (resolver->displaced->len)
         g_ptr_array_set_size(resolver->displaced, 0);
     if (record->kind == CLR_LAUNCH)
         clr_resolve_delta(resolver, &record->launch);
     if (record->status == CLR_NEVER_RETURNED)
         resolver->summary->ended_in = clr_record_schema(record->kind)->name;
-    if (record->status < 0) {
+    if (record->status < 0)
         resolver->summary->rejected++;
-        return 0;
-    }
-    return resolve_accepted(resolver, record, err);
+    else
+        status = resolve_accepted(resolver, record, err);
+    resolver->summary->records++;
+    return status;
 }
 
 /* Reads that the program never waited for still get a result, without bytes. */
@@ -294,35 +311,51 @@ static int end_outputs(struct clr_resolver *resolver, struct clr_error *err)
     return 0;
 }
 
-int clr_resolve(struct clr_reader *reader, struct clr_sink sink, struct clr_summary *summary,
-                struct clr_error *err)
+struct clr_resolver *clr_resolver_new(struct clr_reader *reader, struct clr_route route,
+                                      struct clr_summary *summary)
 {
     struct clr_resolver resolver = {
         .reader = reader,
         .summary = summary,
-        .gates = {.sink = sink},
+        .filter = route.filter,
+        .gates = {.sink = route.sink},
         .objects = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
         .displaced = g_ptr_array_new_with_free_func(clr_unref),
         .includes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
         .waits = g_ptr_array_new(),
     };
-    struct clr_record record;
-    int status;
 
     clr_summary_clear(summary);
     summary->unrecorded = g_ptr_array_new();
     summary->includes = g_ptr_array_new();
+    summary->patches = g_ptr_array_new();
+    return g_memdup2(&resolver, sizeof resolver);
+}
+
+void clr_resolver_free(struct clr_resolver *resolver)
+{
+    clr_gates_clear(&resolver->gates);
+    g_hash_table_unref(resolver->objects);
+    g_ptr_array_unref(resolver->displaced);
+    g_ptr_array_unref(resolver->waits);
+    g_hash_table_unref(resolver->includes);
+    clr_unref(resolver->address_space);
+    g_free(resolver);
+}
+
+int clr_resolve(struct clr_reader *reader, struct clr_route route, struct clr_summary *summary,
+                struct clr_error *err)
+{
+    struct clr_resolver *resolver = clr_resolver_new(reader, route, summary);
+    struct clr_record record;
+    int status = 0;
+
     clr_reader_rewind(reader);
-    while ((status = clr_reader_next(reader, &record, err)) > 0 &&
-           (status = resolve_record(&resolver, &record, err)) == 0)
-        summary->records++;
+    while (status == 0 && (status = clr_reader_next(reader, &record, err)) > 0)
+        status = route.observe ? route.observe(route.sink.context, resolver, &record, err)
+                               : clr_resolver_take(resolver, &record, err);
     if (status == 0)
-        status = end_outputs(&resolver, err);
-    clr_gates_clear(&resolver.gates);
-    g_hash_table_unref(resolver.objects);
-    g_ptr_array_unref(resolver.displaced);
-    g_ptr_array_unref(resolver.waits);
-    g_hash_table_unref(resolver.includes);
-    clr_unref(resolver.address_space);
+        status = end_outputs(resolver, err);
+    clr_resolver_free(resolver);
     return status;
 }

@@ -13,12 +13,13 @@ static struct clr_value object_value(struct clr_resolver *resolver, uint64_t id,
     if (!object)
         object = clr_resolver_find(resolver, id, CLR_OBJECT_SAMPLER);
     if (!object && clr_resolver_find(resolver, id, CLR_OBJECT_QUEUE))
-        return (struct clr_value){.kind = CLR_VALUE_DEVICE_QUEUE};
+        return (struct clr_value){.kind = CLR_VALUE_DEVICE_QUEUE, .size = id};
     /* A frame repeats all arguments, also one whose object the program has released. */
     if (!object && (previous->kind == CLR_VALUE_MEMORY || previous->kind == CLR_VALUE_SAMPLER) &&
         previous->object->id == id)
         object = previous->object;
-    return object ? clr_value_of_object(object) : (struct clr_value){.kind = CLR_VALUE_UNKNOWN};
+    return object ? clr_value_of_object(object)
+                  : (struct clr_value){.kind = CLR_VALUE_UNKNOWN, .size = id};
 }
 
 /* Unlike a released buffer, a dangling pointer is harmless until the kernel follows it. */
@@ -32,6 +33,14 @@ static struct clr_value pointer_value(struct clr_resolver *resolver, const struc
         value.offset = arg->offset;
     }
     return value;
+}
+
+/* NVIDIA takes (0, NULL) and keeps the previous buffer. From format 3 on, the layer stores that. */
+static bool was_ignored(const struct clr_resolver *resolver, const struct clr_arg *arg)
+{
+    return !arg->number && resolver->reader &&
+           strcmp(clr_reader_header(resolver->reader)->platform, CLR_NVIDIA_PLATFORM) == 0 &&
+           clr_reader_header(resolver->reader)->format < 3;
 }
 
 static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct clr_kernel *kernel,
@@ -49,6 +58,8 @@ static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct 
     case CLR_ARG_POINTER:
         return pointer_value(resolver, arg);
     case CLR_ARG_NO_POINTER:
+        if (kernel->args[arg->index].kind == CLR_VALUE_MEMORY && was_ignored(resolver, arg))
+            return clr_value_copy(&kernel->args[arg->index]);
         if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL || address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
             return (struct clr_value){.kind = CLR_VALUE_NULL};
         return (struct clr_value){.kind = CLR_VALUE_LOCAL, .size = arg->number};

@@ -15,10 +15,18 @@ static struct clr_program *find(struct clr_resolver *resolver, uint64_t id)
     return clr_resolver_find(resolver, id, CLR_OBJECT_PROGRAM);
 }
 
+static char *load_text(struct clr_resolver *resolver, const struct clr_payload *data,
+                       struct clr_error *err)
+{
+    if (resolver->reader)
+        return clr_reader_load(resolver->reader, data, err);
+    return g_string_free(g_string_new_len(data->bytes, (gssize)data->size), false);
+}
+
 static GBytes *load(struct clr_resolver *resolver, const struct clr_payload *data,
                     struct clr_error *err)
 {
-    void *bytes = clr_reader_load(resolver->reader, data, err);
+    char *bytes = load_text(resolver, data, err);
 
     return bytes ? g_bytes_new_take(bytes, data->size) : NULL;
 }
@@ -54,9 +62,10 @@ static void copy_constant(void *id, void *bytes, void *table)
 static struct clr_program *renew(struct clr_resolver *resolver, const struct clr_program *old)
 {
     struct clr_program *program =
-        enter(resolver, old->object.id, old->number, old->form, g_bytes_ref(old->given));
+        enter(resolver, old->object.id, old->number, old->revision ? CLR_FORM_SOURCE : old->form,
+              g_bytes_ref(old->revision ? old->revision : old->given));
 
-    if (old->constants) {
+    if (old->constants && !old->revision) {
         program->constants = new_constants();
         g_hash_table_foreach(old->constants, copy_constant, program->constants);
     }
@@ -73,6 +82,18 @@ static int add_program(struct clr_resolver *resolver, uint64_t id, enum clr_prog
     enter(resolver, id, resolver->summary->programs++, form, code);
     resolver->summary->binaries += form == CLR_FORM_BINARY;
     return 0;
+}
+
+static int revise(struct clr_resolver *resolver, const struct clr_revision_record *record,
+                  struct clr_error *err)
+{
+    struct clr_program *program = find(resolver, record->program);
+
+    if (!program)
+        return 0;
+    g_bytes_unref(program->revision);
+    program->revision = load(resolver, &record->data, err);
+    return program->revision ? 0 : -1;
 }
 
 /* It gives a program that is not built, since the last build may still be in use. */
@@ -113,8 +134,7 @@ static int add_file(struct clr_resolver *resolver, const struct clr_include_reco
                     struct clr_error *err)
 {
     GHashTable *files = g_hash_table_lookup(resolver->includes, GSIZE_TO_POINTER(record->program));
-    struct file file = {{.text = clr_reader_load(resolver->reader, &record->data, err)},
-                        record->header};
+    struct file file = {{.text = load_text(resolver, &record->data, err)}, record->header};
 
     if (!file.included.text)
         return -1;
@@ -130,11 +150,11 @@ static int add_file(struct clr_resolver *resolver, const struct clr_include_reco
     return 0;
 }
 
-static const struct clr_included *find_file(void *files, const char *includer, const char *spelling)
+const struct clr_included *clr_program_file(void *files, const char *includer, const char *spelling)
 {
     g_autofree char *key = file_key(includer, spelling);
 
-    return g_hash_table_lookup(files, key);
+    return files ? g_hash_table_lookup(files, key) : NULL;
 }
 
 static gboolean is_from_disk(void *key, void *file, void *unused)
@@ -152,12 +172,13 @@ static void embed_files(struct clr_resolver *resolver, struct clr_program *progr
 
     if (files && program->form == CLR_FORM_SOURCE && g_hash_table_find(files, is_from_disk, NULL))
         text = clr_expand_includes(g_bytes_get_data(program->given, NULL), program->options,
-                                   (struct clr_includer){find_file, files});
+                                   (struct clr_includer){clr_program_file, files});
     if (text) {
         g_bytes_unref(program->code);
         program->code = g_bytes_new_with_free_func(text, strlen(text), free, text);
     }
-    g_hash_table_remove(resolver->includes, id);
+    program->files = files;
+    g_hash_table_steal(resolver->includes, id);
 }
 
 /* False if the trace does not hold them all. */
@@ -303,6 +324,8 @@ int clr_resolve_program(struct clr_resolver *resolver, const struct clr_record *
     case CLR_BUILT_IN:
         return add_program(resolver, record->built_in.id, CLR_FORM_BUILT_IN, &record->built_in.data,
                            err);
+    case CLR_REVISION:
+        return revise(resolver, &record->revision, err);
     case CLR_CONSTANT:
         return set_constant(resolver, &record->constant, err);
     case CLR_INCLUDE:

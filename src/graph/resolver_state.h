@@ -8,6 +8,7 @@
 struct clr_resolver {
     struct clr_reader *reader;
     struct clr_summary *summary;
+    struct clr_filter filter;
     struct clr_gates gates;
     GHashTable *objects;           /* by id; an output stays until its result */
     struct clr_object *recent[16]; /* a cache of that table, by the id's low bits */
@@ -17,9 +18,6 @@ struct clr_resolver {
     size_t allocations; /* that are live */
     GPtrArray *waits;   /* of the op being made */
 };
-
-/* NULL if there is no such object of that kind. */
-void *clr_resolver_find(struct clr_resolver *resolver, uint64_t id, enum clr_object_kind kind);
 
 /* Takes over the caller's reference. */
 void *clr_resolver_enter(struct clr_resolver *resolver, void *object);

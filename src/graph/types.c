@@ -59,6 +59,13 @@ struct clr_type clr_type_parse(const char *name)
     return (struct clr_type){0};
 }
 
+const char *clr_type_name(struct clr_type type)
+{
+    g_autofree char *name = g_strdup_printf("%s%u", type.scalar->name, type.lanes);
+
+    return g_intern_string(type.lanes > 1 ? name : type.scalar->name);
+}
+
 size_t clr_type_size(struct clr_type type)
 {
     return type.scalar ? type.scalar->size * (type.lanes == 3 ? 4 : type.lanes) : 0;

@@ -37,18 +37,18 @@ const struct clr_scalar *clr_scalar_find(enum clr_family family, size_t size);
 /* Reads `float4`, `unsigned int` or `uchar*`, whose star is dropped. A typedef is not known. */
 struct clr_type clr_type_parse(const char *name);
 
+/* As in `float4`. Interned. */
+const char *clr_type_name(struct clr_type type);
+
 /* Three lanes take the room of four. */
 size_t clr_type_size(struct clr_type type);
 
-/* Resolves typedefs, which takes a device. Returns a type that is not known for a struct. */
-struct clr_program;
-struct clr_type_oracle {
-    int (*ask)(void *context, struct clr_program *program, const char *name, struct clr_type *type,
-               struct clr_error *err);
-    void *context;
-};
-
 struct clr_number clr_scalar_load(const struct clr_scalar *scalar, const void *bytes);
+
+static inline double clr_number_real(struct clr_number number)
+{
+    return number.is_real ? number.real : (double)number.integer;
+}
 
 /* The shortest of the usual spellings that reads back as the same number. */
 char *clr_number_text(struct clr_number number, char text[CLR_NUMBER_TEXT]);

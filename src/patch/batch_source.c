@@ -1,14 +1,9 @@
 #include "patch/batch_source.h"
 
 #include "patch/lexer.h"
+#include "patch/splice.h"
 
 #include <CL/cl.h>
-
-/* A head in the text: from its name to just after its brace. */
-struct replacement {
-    const char *begin, *end;
-    const struct clr_batch_head *head;
-};
 
 bool clr_param_is_buffer(const struct clr_param *param)
 {
@@ -104,65 +99,39 @@ static void append_head(GString *text, const struct clr_batch_head *head)
     g_string_append_printf(text, "%s) {%s", strides->str, prologue->str);
 }
 
-static int compare_replacements(const void *one, const void *other)
+/* Replaces every definition; the preprocessor picks the live one. */
+static bool replace_heads(GArray *splices, struct clr_tokens code,
+                          const struct clr_batch_head *head)
 {
-    const char *a = ((const struct replacement *)one)->begin;
-    const char *b = ((const struct replacement *)other)->begin;
-
-    return (a > b) - (a < b);
-}
-
-/* Finds every definition; the preprocessor picks the live one. */
-static bool find_replacements(GArray *replacements, struct clr_tokens code,
-                              const struct clr_batch_head *head)
-{
+    g_autoptr(GString) text = g_string_new(NULL);
     const struct clr_token *brace = code.items;
     const struct clr_token *name;
-    guint before = replacements->len;
+    guint before = splices->len;
 
+    append_head(text, head);
     while ((name = clr_find_definition(brace, head->kernel->name, &brace)))
-        g_array_append_vals(replacements, &(struct replacement){name->text, brace->text + 1, head},
-                            1);
-    return replacements->len > before;
-}
-
-static char *apply(const char *source, const GArray *replacements, struct clr_batch_shape shape)
-{
-    GString *text = g_string_new(NULL);
-
-    append_prelude(text, shape);
-    for (guint i = 0; i < replacements->len; i++) {
-        const struct replacement *replacement = &g_array_index(replacements, struct replacement, i);
-
-        if (replacement->begin < source)
-            continue;
-        g_string_append_len(text, source, replacement->begin - source);
-        append_head(text, replacement->head);
-        /* __LINE__ and the build log keep their meaning. */
-        for (source = replacement->begin; source < replacement->end; source++)
-            if (*source == '\n')
-                g_string_append_c(text, '\n');
-    }
-    return g_string_free(g_string_append(text, source), false);
+        clr_splice(splices, name->text, brace->text + 1, "%s", text->str);
+    return splices->len > before;
 }
 
 char *clr_batch_source(const struct clr_program *program, const struct clr_batch_head *heads,
                        size_t count, struct clr_batch_shape shape, struct clr_error *err)
 {
     const char *source = g_bytes_get_data(program->code, NULL);
-    g_autoptr(GArray) replacements = g_array_new(false, false, sizeof(struct replacement));
+    g_autoptr(GArray) splices = clr_splices_new();
+    g_autoptr(GString) prelude = g_string_new(NULL);
     struct clr_lexed lexed = clr_lex(source);
     size_t found = 0;
 
-    while (found < count && find_replacements(replacements, lexed.code, &heads[found]))
+    append_prelude(prelude, shape);
+    clr_splice(splices, source, source, "%s", prelude->str);
+    while (found < count && replace_heads(splices, lexed.code, &heads[found]))
         found++;
     clr_lexed_clear(&lexed);
-    if (found < count) {
-        clr_error_set(err, CLR_CANNOT_RUN,
-                      "kernel %s is made by a macro, or a file that the trace lacks",
-                      heads[found].kernel->name);
-        return NULL;
-    }
-    g_array_sort(replacements, compare_replacements);
-    return apply(source, replacements, shape);
+    if (found == count)
+        return clr_splices_apply(splices, source);
+    clr_error_set(err, CLR_CANNOT_RUN,
+                  "kernel %s is made by a macro, or a file that the trace lacks",
+                  heads[found].kernel->name);
+    return NULL;
 }

@@ -4,11 +4,8 @@
 
 enum { MAGIC_SIZE = sizeof MAGIC - 1, NPY_ALIGNMENT = 64 };
 
-struct array {
-    char byte_order;
-    const struct clr_scalar *scalar;
-    size_t count;
-    bool transposed;
+struct storage {
+    bool big_endian, fortran_order, is_complex;
     size_t offset; /* of the elements in the file */
 };
 
@@ -27,10 +24,9 @@ static char *find_entry(const char *header, const char *pattern)
     return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static bool read_shape(const char *shape, bool fortran_order, struct array *array)
+static bool read_shape(const char *shape, struct clr_array *array)
 {
     g_auto(GStrv) sizes = g_strsplit(shape, ",", 0);
-    unsigned long_axes = 0;
 
     array->count = 1;
     for (char **text = sizes; *text; text++) {
@@ -38,17 +34,17 @@ static bool read_shape(const char *shape, bool fortran_order, struct array *arra
 
         if (!*g_strstrip(*text))
             continue;
-        if (!g_ascii_string_to_unsigned(*text, 10, 0, G_MAXINT64, &size, NULL) ||
+        if (array->rank == CLR_MAX_AXES ||
+            !g_ascii_string_to_unsigned(*text, 10, 0, G_MAXINT64, &size, NULL) ||
             !g_size_checked_mul(&array->count, array->count, size))
             return false;
-        long_axes += size > 1;
+        array->shape[array->rank++] = size;
     }
-    array->transposed = fortran_order && long_axes > 1;
     return true;
 }
 
-static int read_header(const unsigned char *bytes, size_t size, struct array *array,
-                       struct clr_error *err)
+static int read_header(const unsigned char *bytes, size_t size, struct clr_array *array,
+                       struct storage *storage, struct clr_error *err)
 {
     size_t length_size = size > MAGIC_SIZE && bytes[MAGIC_SIZE] > 1 ? 4 : 2;
     size_t start = MAGIC_SIZE + 2 + length_size;
@@ -67,39 +63,25 @@ static int read_header(const unsigned char *bytes, size_t size, struct array *ar
     descr = find_entry(header, "['\"]descr['\"]\\s*:\\s*['\"]([<>|=][a-zA-Z]\\d+)['\"]");
     shape = find_entry(header, "['\"]shape['\"]\\s*:\\s*\\(([^)]*)\\)");
     fortran = find_entry(header, "['\"]fortran_order['\"]\\s*:\\s*(True|False)");
-    if (length > size - start || !shape || !fortran || !read_shape(shape, *fortran == 'T', array))
+    if (length > size - start || !shape || !fortran || !read_shape(shape, array))
         return clr_fail(err, CLR_BAD_INPUT, "its NumPy header is cut off or damaged");
-    if (descr)
-        array->scalar = clr_scalar_find(descr[1] == 'b' ? CLR_UNSIGNED : (enum clr_family)descr[1],
-                                        strtoul(descr + 2, NULL, 10));
-    if (!descr || !array->scalar)
+    if (descr) {
+        *storage =
+            (struct storage){*descr == '>', *fortran == 'T', descr[1] == 'c', start + length};
+        array->scalar = clr_scalar_find(descr[1] == 'b'       ? CLR_UNSIGNED
+                                        : storage->is_complex ? CLR_REAL
+                                                              : (enum clr_family)descr[1],
+                                        strtoul(descr + 2, NULL, 10) >> storage->is_complex);
+    }
+    if (!array->scalar)
         return clr_fail(err, CLR_BAD_INPUT,
                         "its elements are not plain integers or floats; write the array with "
                         "tofile() to give its raw bytes");
-    array->byte_order = descr[0];
-    array->offset = start + length;
-    return 0;
-}
-
-static int check_array(const struct array *array, size_t size, struct clr_type type,
-                       struct clr_error *err)
-{
-    const struct clr_scalar *wanted = type.scalar;
-    size_t held = size - array->offset;
-
-    if (held % array->scalar->size || held / array->scalar->size != array->count)
+    length = array->scalar->size << storage->is_complex;
+    if ((size - storage->offset) % length || (size - storage->offset) / length != array->count)
         return clr_fail(err, CLR_BAD_INPUT,
                         "its header promises %zu elements, but %zu bytes follow", array->count,
-                        held);
-    if (array->transposed)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "it is in Fortran order; save numpy.ascontiguousarray() of it");
-    if (wanted && wanted->size > 1 &&
-        (wanted->size != array->scalar->size ||
-         (wanted->family == CLR_REAL) != (array->scalar->family == CLR_REAL)))
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "it holds %s, and the argument takes %s; save it after .astype('%c%zu')",
-                        array->scalar->name, wanted->name, wanted->family, wanted->size);
+                        size - storage->offset);
     return 0;
 }
 
@@ -115,31 +97,93 @@ static void swap_bytes(unsigned char *elements, size_t count, size_t size)
     }
 }
 
-GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err)
+/* In Fortran order, the first axis is the fastest. */
+static GBytes *in_c_order(const struct clr_array *array, const char *elements, size_t size)
+{
+    char *ordered = g_malloc(array->count * size);
+
+    for (size_t from = 0; from < array->count; from++) {
+        size_t to = 0;
+
+        for (size_t axis = 0, rest = from; axis < array->rank; rest /= array->shape[axis++])
+            to = to * array->shape[axis] + rest % array->shape[axis];
+        memcpy(ordered + to * size, elements + from * size, size);
+    }
+    return g_bytes_new_take(ordered, array->count * size);
+}
+
+int clr_array_read(struct clr_array *array, const char *path, struct clr_error *err)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) file = NULL;
-    struct array array = {0};
+    struct storage storage = {0};
     char *contents;
     gsize size;
 
-    if (!g_file_get_contents(path, &contents, &size, &error)) {
-        clr_error_set(err, CLR_BAD_INPUT, "%s", error->message);
-        return NULL;
-    }
+    *array = (struct clr_array){0};
+    if (!g_file_get_contents(path, &contents, &size, &error))
+        return clr_fail(err, CLR_BAD_INPUT, "%s", error->message);
     file = g_bytes_new_take(contents, size);
-    if (clr_is_npy_path(path) && (read_header((void *)contents, size, &array, err) < 0 ||
-                                  check_array(&array, size, type, err) < 0)) {
+    if (clr_is_npy_path(path) && read_header((void *)contents, size, array, &storage, err) < 0)
+        return clr_fail_in(err, "%s", path);
+    if (size == storage.offset)
+        return clr_fail(err, CLR_BAD_INPUT, "%s holds no data", path);
+    if (storage.big_endian)
+        swap_bytes((unsigned char *)contents + storage.offset, array->count << storage.is_complex,
+                   array->scalar->size);
+    array->bytes = storage.fortran_order
+                       ? in_c_order(array, contents + storage.offset,
+                                    array->scalar->size << storage.is_complex)
+                       : g_bytes_new_from_bytes(file, storage.offset, size - storage.offset);
+    if (storage.is_complex) {
+        array->shape[array->rank++] = 2;
+        array->count *= 2;
+    }
+    return 0;
+}
+
+int clr_array_check_type(const struct clr_array *array, const struct clr_scalar *wanted,
+                         struct clr_error *err)
+{
+    if (wanted->size == array->scalar->size &&
+        (wanted->family == CLR_REAL) == (array->scalar->family == CLR_REAL))
+        return 0;
+    return clr_fail(
+        err, CLR_BAD_INPUT,
+        "its type is wrong: it holds %s, and the target takes %s; save it after .astype('%c%zu')",
+        array->scalar->name, wanted->name, wanted->family, wanted->size);
+}
+
+/* Three lanes take the room of four. */
+static GBytes *padded(const struct clr_array *array)
+{
+    size_t row = 3 * array->scalar->size;
+    size_t size = array->count / 3 * 4 * array->scalar->size;
+    char *bytes = g_malloc0(size);
+
+    for (size_t i = 0; i < array->count / 3; i++)
+        memcpy(bytes + i * row / 3 * 4,
+               (const char *)g_bytes_get_data(array->bytes, NULL) + i * row, row);
+    return g_bytes_new_take(bytes, size);
+}
+
+GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err)
+{
+    g_autoptr(GBytes) bytes = NULL;
+    struct clr_array array;
+
+    if (clr_array_read(&array, path, err) < 0)
+        return NULL;
+    bytes = array.bytes;
+    if (array.scalar && type.scalar && type.scalar->size > 1 &&
+        clr_array_check_type(&array, type.scalar, err) < 0) {
         clr_error_prefix(err, "%s", path);
         return NULL;
     }
-    if (size == array.offset) {
-        clr_error_set(err, CLR_BAD_INPUT, "%s holds no data", path);
-        return NULL;
-    }
-    if (array.byte_order == '>')
-        swap_bytes((unsigned char *)contents + array.offset, array.count, array.scalar->size);
-    return g_bytes_new_from_bytes(file, array.offset, size - array.offset);
+    if (type.lanes == 3 && array.rank && array.shape[array.rank - 1] == 3 &&
+        array.scalar->size == type.scalar->size)
+        return padded(&array);
+    return g_steal_pointer(&bytes);
 }
 
 static GString *npy_header(struct clr_type type, size_t size)

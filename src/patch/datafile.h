@@ -7,7 +7,23 @@
 
 bool clr_is_npy_path(const char *path);
 
-/* An array's elements must fit `type`, unless that is a char type or is not known. */
+enum { CLR_MAX_AXES = 32 };
+
+struct clr_array {
+    GBytes *bytes;                   /* in C order and little-endian */
+    const struct clr_scalar *scalar; /* NULL for a raw file, which has none of the rest either */
+    size_t count, rank, shape[CLR_MAX_AXES + 1];
+};
+
+/* A complex number is two reals along one more axis. */
+int clr_array_read(struct clr_array *array, const char *path, struct clr_error *err);
+
+/* Fails unless the elements have the size of `wanted`, and both are reals or both integers. */
+int clr_array_check_type(const struct clr_array *array, const struct clr_scalar *wanted,
+                         struct clr_error *err);
+
+/* The contents for a buffer. An array's elements must fit `type`, unless that is a char type or is
+ * not known. */
 GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err);
 
 /* Vectors become rows of a 2D array. */

@@ -55,26 +55,42 @@ static struct clr_tokens finish(GArray *tokens)
     return (struct clr_tokens){(struct clr_token *)(void *)g_array_free(tokens, false) + 1, count};
 }
 
+/* Branches often each open one function's body, or each close it. */
+static void follow_branch(const struct clr_token *name, GArray *branches, unsigned *depth)
+{
+    if (g_str_has_prefix(name->text, "if"))
+        g_array_append_val(branches, *depth);
+    else if (branches->len && g_str_has_prefix(name->text, "el"))
+        *depth = g_array_index(branches, unsigned, branches->len - 1);
+    else if (branches->len && clr_token_is(name, "endif"))
+        g_array_set_size(branches, branches->len - 1);
+}
+
 struct clr_lexed clr_lex(const char *source)
 {
     GArray *code = g_array_new(false, false, sizeof(struct clr_token));
     GArray *directives = g_array_new(false, false, sizeof(struct clr_token));
-    bool line_starts = true;
+    g_autoptr(GArray) branches = g_array_new(false, false, sizeof(unsigned));
+    struct clr_token token = {.starts_line = true};
     bool in_directive = false;
+    bool names_directive = false;
 
     for (const char *at = source; *at;) {
-        const char *after = skip(at);
+        const char *after = *at == '\n' ? at + 1 : skip(at);
 
-        if (*at == '\n') {
-            line_starts = true;
-            after++;
-        } else if (after == at) {
+        token.starts_line |= *at == '\n';
+        if (after == at) {
             after = token_end(at);
-            if (line_starts)
-                in_directive = *at == '#';
-            line_starts = false;
-            g_array_append_vals(in_directive ? directives : code,
-                                &(struct clr_token){at, (size_t)(after - at)}, 1);
+            token.text = at;
+            token.length = (size_t)(after - at);
+            in_directive = token.starts_line ? *at == '#' : in_directive;
+            if (names_directive && !token.starts_line)
+                follow_branch(&token, branches, &token.depth);
+            token.depth -= !in_directive && *at == '}' && token.depth;
+            g_array_append_val(in_directive ? directives : code, token);
+            token.depth += !in_directive && *at == '{';
+            names_directive = in_directive && token.starts_line;
+            token.starts_line = false;
         }
         at = after;
     }
@@ -90,6 +106,18 @@ void clr_lexed_clear(struct clr_lexed *lexed)
 bool clr_token_is(const struct clr_token *token, const char *text)
 {
     return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
+}
+
+char *clr_token_copy(const struct clr_token *token)
+{
+    return g_strndup(token->text, token->length);
+}
+
+bool clr_token_is_any(const struct clr_token *token, const char *const *texts)
+{
+    while (*texts && !clr_token_is(token, *texts))
+        texts++;
+    return *texts;
 }
 
 bool clr_token_is_word(const struct clr_token *token)
@@ -108,12 +136,13 @@ bool clr_tokens_have(struct clr_tokens tokens, const char *text)
 const struct clr_token *clr_closing(const struct clr_token *opening)
 {
     char open = *opening->text;
-    char close = open == '(' ? ')' : '}';
+    char close = open == '(' ? ')' : ']';
     const struct clr_token *token = opening;
 
     for (size_t depth = 0; token->length; token++) {
         depth += *token->text == open;
-        if (*token->text == close && --depth == 0)
+        if (open == '{' ? *token->text == '}' && token->depth <= opening->depth
+                        : *token->text == close && --depth == 0)
             break;
     }
     return token;

@@ -9,6 +9,8 @@
 struct clr_token {
     const char *text;
     size_t length;
+    unsigned depth; /* of the braces around it; each branch of an #if starts at the same */
+    bool starts_line;
 };
 
 struct clr_tokens {
@@ -25,6 +27,8 @@ struct clr_lexed {
 struct clr_lexed clr_lex(const char *source);
 void clr_lexed_clear(struct clr_lexed *lexed);
 
+char *clr_token_copy(const struct clr_token *token);
+bool clr_token_is_any(const struct clr_token *token, const char *const *texts); /* up to NULL */
 bool clr_token_is(const struct clr_token *token, const char *text);
 bool clr_token_is_word(const struct clr_token *token);
 bool clr_tokens_have(struct clr_tokens tokens, const char *text);

@@ -4,6 +4,11 @@
 #include <errno.h>
 #include <math.h>
 
+const char *clr_after_prefix(const char *text, const char *prefix)
+{
+    return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
 static bool is_blank(const char *text)
 {
     return !text[strspn(text, " \t")];
@@ -44,6 +49,27 @@ bool clr_parse_integer(const char *text, clr_wide *integer)
     return true;
 }
 
+int clr_parse_number(const char *text, struct clr_number *number, struct clr_error *err)
+{
+    const char *digits =
+        strchr(text, ':') && !clr_after_prefix(text, "hex:") ? strchr(text, ':') + 1 : text;
+    const char *times = g_ascii_isdigit(*digits) && *digits != '0' ? strchr(digits, 'x') : NULL;
+
+    if (times && strlen(times) < CLR_NUMBER_TEXT && clr_parse_number(times + 1, number, err) == 0 &&
+        !number->is_real) {
+        number->integer = (uint64_t)number->integer * g_ascii_strtoull(digits, NULL, 10);
+        return 0;
+    }
+    *number = (struct clr_number){0};
+    if (!strchr(digits, '.') && (strpbrk(digits, "xX") || !strpbrk(digits, "eEfF")) &&
+        clr_parse_integer(digits, &number->integer))
+        return 0;
+    *number = (struct clr_number){.is_real = true};
+    return clr_parse_real(digits, &number->real)
+               ? 0
+               : clr_fail(err, CLR_BAD_INPUT, "\"%s\" is not one number", text);
+}
+
 static int store_integer(const char *text, const struct clr_scalar *scalar, void *bytes,
                          struct clr_error *err)
 {
@@ -64,6 +90,38 @@ static int store_integer(const char *text, const struct clr_scalar *scalar, void
     return 0;
 }
 
+static void round_real(double real, const struct clr_scalar *scalar, void *bytes)
+{
+    if (scalar->size == sizeof(cl_half))
+        memcpy(bytes,
+               &(cl_half){(cl_half)(cl_half_from_double(fabs(real), CL_HALF_RTE) |
+                                    (signbit(real) ? 0x8000 : 0))},
+               scalar->size);
+    else if (scalar->size == sizeof(float))
+        memcpy(bytes, &(float){(float)real}, scalar->size);
+    else
+        memcpy(bytes, &real, scalar->size);
+}
+
+int clr_store_number(struct clr_number number, const struct clr_scalar *scalar, void *bytes,
+                     struct clr_error *err)
+{
+    double real = clr_number_real(number);
+    char text[CLR_NUMBER_TEXT];
+
+    if (scalar->family != CLR_REAL && real != floor(real))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s is no value for %s; divide with //, or use floor() or round()",
+                        clr_number_text(number, text), scalar->name);
+    if (scalar->family != CLR_REAL)
+        return store_integer(clr_number_text(number, text), scalar, bytes, err);
+    round_real(real, scalar, bytes);
+    if (isinf(clr_scalar_load(scalar, bytes).real) && !isinf(real))
+        return clr_fail(err, CLR_BAD_INPUT, "%s is out of range for %s",
+                        clr_number_text(number, text), scalar->name);
+    return 0;
+}
+
 static int store_real(const char *text, const struct clr_scalar *scalar, void *bytes,
                       struct clr_error *err)
 {
@@ -77,12 +135,8 @@ static int store_real(const char *text, const struct clr_scalar *scalar, void *b
                         scalar->name);
     bool beyond_double = errno == ERANGE && (isinf(real) || real == 0);
 
-    if (scalar->size == sizeof(cl_half))
-        memcpy(bytes, &(cl_half){cl_half_from_double(real, CL_HALF_RTE)}, scalar->size);
-    else if (scalar->size == sizeof(float)) /* straight from the text: it is rounded only once */
-        memcpy(bytes, &(float){strtof(text, NULL)}, scalar->size);
-    else
-        memcpy(bytes, &real, scalar->size);
+    /* A float comes straight from the text, so that it is rounded only once. */
+    round_real(scalar->size == sizeof(float) ? strtof(text, NULL) : real, scalar, bytes);
     stored = clr_scalar_load(scalar, bytes).real;
     if (beyond_double || (isinf(stored) && !isinf(real)) || (stored == 0 && real != 0))
         return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is out of range for %s: it would become %g",
@@ -100,6 +154,7 @@ static int store_lanes(const char *list, struct clr_type type, char *bytes, stru
 {
     g_auto(GStrv) lanes = g_strsplit(list, ",", 0);
 
+    type.lanes += type.lanes == 3 && g_strv_length(lanes) == 4;
     if (g_strv_length(lanes) != type.lanes)
         return clr_fail(err, CLR_BAD_INPUT, "(%s) has %u numbers, and the argument takes %u", list,
                         g_strv_length(lanes), type.lanes);
@@ -142,7 +197,8 @@ int clr_parse_size(const char *text, size_t *size, struct clr_error *err)
     clr_wide integer;
 
     if (!clr_parse_integer(text, &integer) || integer < 1 || integer > (clr_wide)1 << 48)
-        return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is not a number of bytes from 1 to 2^48", text);
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "\"%s\" is not a number of bytes or items from 1 to 2^48", text);
     *size = (size_t)integer;
     return 0;
 }

@@ -4,13 +4,24 @@
 
 #include "graph/types.h"
 
+/* What follows a prefix such as "file:", in any letter case; NULL if the text has none. */
+const char *clr_after_prefix(const char *text, const char *prefix);
+
 /* Decimal or 0x; also `1e3` and `2.0`, if they are whole. False for any other text. */
 bool clr_parse_integer(const char *text, clr_wide *integer);
 
 /* Takes an `f` after the number, as OpenCL C writes it. */
 bool clr_parse_real(const char *text, double *real);
 
-/* Fills clr_type_size(type) bytes from `3` or `(1,2,3,4)`. One number fills every lane. */
+/* An integer if it is written as one. It may follow local: or zeros:, and 16x16 is 256. */
+int clr_parse_number(const char *text, struct clr_number *number, struct clr_error *err);
+
+/* Rounds a real once. Fails if an integer would not be exact, or a finite real would overflow. */
+int clr_store_number(struct clr_number number, const struct clr_scalar *scalar, void *bytes,
+                     struct clr_error *err);
+
+/* Fills clr_type_size(type) bytes from `3` or `(1,2,3,4)`. One number fills every lane, and a
+ * vector of three also takes four. */
 int clr_parse_literal(const char *text, struct clr_type type, void *bytes, struct clr_error *err);
 
 /* Fills exactly `size` bytes, in memory order. */

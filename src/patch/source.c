@@ -1,5 +1,6 @@
 #include "patch/source.h"
 
+#include "graph/resolver.h"
 #include "graph/types.h"
 #include "patch/lexer.h"
 
@@ -8,6 +9,45 @@
 static const char *text_of(const struct clr_program *program)
 {
     return program->form != CLR_FORM_SOURCE ? "" : g_bytes_get_data(program->code, NULL);
+}
+
+char *clr_source_text(const struct clr_program *program)
+{
+    char *text = NULL;
+
+    if (program->files && program->code == program->given)
+        text = clr_expand_includes(text_of(program), program->options,
+                                   (struct clr_includer){clr_program_file, program->files});
+    return text ? text : g_strdup(text_of(program));
+}
+
+static const struct clr_program *find_unit(const struct clr_program *program, const char *word,
+                                           bool is_kernel)
+{
+    for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++) {
+        const struct clr_program *unit = find_unit(program->inputs->pdata[i], word, is_kernel);
+        g_autofree char *text = unit ? clr_source_text(unit) : g_strdup("");
+        struct clr_lexed lexed = clr_lex(text);
+        const struct clr_token *brace;
+        bool found = is_kernel ? clr_find_definition(lexed.code.items, word, &brace) != NULL
+                               : clr_tokens_have(lexed.code, word);
+
+        clr_lexed_clear(&lexed);
+        if (found)
+            return unit;
+    }
+    return program->form == CLR_FORM_SOURCE ? program : NULL;
+}
+
+const struct clr_program *clr_source_unit(const struct clr_program *program, const char *word)
+{
+    return find_unit(program, word, false);
+}
+
+const struct clr_program *clr_source_unit_of_kernel(const struct clr_program *program,
+                                                    const char *name)
+{
+    return find_unit(program, name, true);
 }
 
 static bool tokens_mention(struct clr_tokens tokens, const char *part)
@@ -49,13 +89,6 @@ bool clr_source_may_hide_state(const struct clr_program *program)
     return hidden && !program->state;
 }
 
-static bool is_any(const struct clr_token *token, const char *const *words)
-{
-    while (*words && !clr_token_is(token, *words))
-        words++;
-    return *words;
-}
-
 /* What one declaration shows, outside its brackets. */
 struct declaration {
     bool global, immutable, initialised;
@@ -72,7 +105,7 @@ static struct declaration read_declaration(const struct clr_token *token)
     struct declaration declaration = {0};
     g_autofree char *type = NULL;
 
-    while (is_any(first, specifiers))
+    while (clr_token_is_any(first, specifiers))
         first++;
     type = g_strndup(first->text, first->length);
     declaration.spelled_out = clr_type_parse(type).scalar || g_str_has_prefix(type, "atomic_");
@@ -81,8 +114,8 @@ static struct declaration read_declaration(const struct clr_token *token)
         bool is_body = clr_token_is(token, "{") && clr_token_is(token - 1, ")") &&
                        !declaration.initialised && !declaration.immutable;
 
-        declaration.global |= is_any(token, global);
-        declaration.immutable |= is_any(token, immutable);
+        declaration.global |= clr_token_is_any(token, global);
+        declaration.immutable |= clr_token_is_any(token, immutable);
         declaration.initialised |= clr_token_is(token, "=");
         if (clr_token_is(token, "(") || clr_token_is(token, "{"))
             token = clr_closing(token);
@@ -102,7 +135,7 @@ static bool is_variable(const struct declaration *declaration, bool global_by_de
         !(declaration->global || declaration->spelled_out || global_by_default))
         return false;
     return declaration->initialised || clr_token_is(last, "]") ||
-           (clr_token_is_word(last) && !is_any(last - 1, tags));
+           (clr_token_is_word(last) && !clr_token_is_any(last - 1, tags));
 }
 
 static bool has_state(const struct clr_program *program)
@@ -169,9 +202,10 @@ static bool proves_only_read(const struct clr_lexed *lexed, const struct clr_ker
     const struct clr_token *brace = lexed->code.items;
     bool proved = false;
 
-    /* An element that is a struct could hand out a pointer to an array inside it. */
-    if (!(param->qualifiers & CL_KERNEL_ARG_TYPE_CONST) || !clr_type_parse(param->type).scalar ||
-        clr_tokens_have(lexed->directives, kernel->name) ||
+    /* An element that is a struct could hand out a pointer to an array inside it. A patch could
+     * have taken the const away. */
+    if (kernel->program->patches || !(param->qualifiers & CL_KERNEL_ARG_TYPE_CONST) ||
+        !clr_type_parse(param->type).scalar || clr_tokens_have(lexed->directives, kernel->name) ||
         macros_may_reach(lexed->directives, kernel->program->options, param->name))
         return false;
     while (clr_find_definition(brace, kernel->name, &brace)) {
@@ -196,7 +230,7 @@ void clr_source_annotate(const struct clr_op *op)
 {
     if (op->kind == CLR_OP_LAUNCH && !op->launch.kernel->only_read)
         annotate_kernel(op->launch.kernel);
-    if (op->kind == CLR_OP_BUILD && has_state(op->program)) {
+    if (op->kind == CLR_OP_BUILD && !op->program->state && has_state(op->program)) {
         op->program->state = clr_buffer_new(0, 1, 0);
         op->program->state->is_program_state = true;
     }

@@ -7,6 +7,15 @@
 /* Sets a built program's `state`, and a launched kernel's `only_read`. */
 void clr_source_annotate(const struct clr_op *op);
 
+/* Its text with all files in it, those that the driver gets as headers too. */
+char *clr_source_text(const struct clr_program *program);
+
+/* The program itself or, of a linked one, the first source that has the word or defines the
+ * kernel. NULL if there is no such source. */
+const struct clr_program *clr_source_unit(const struct clr_program *program, const char *word);
+const struct clr_program *clr_source_unit_of_kernel(const struct clr_program *program,
+                                                    const char *name);
+
 /* Whether the source or its options have a word that contains one of `parts`, which ends in NULL.
  */
 bool clr_source_mentions(const struct clr_program *program, const char *const *parts);

@@ -1,9 +1,58 @@
 #include "patch/target.h"
 
+#define PROGRAM "((?<program>\\d{1,18})/)?"
+#define KERNEL \
+    PROGRAM "(?<kernel>[^.@/:]+)" \
+            "(@(?<first>\\d{1,18})(-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)?)?"
+#define PATH "(?<path>(\\.\\w+|\\[\\d{1,18}\\])*)"
+
+/* Each kind: what it starts with, what follows, and how a message shows it. */
+static const struct {
+    const char *prefix, *pattern, *example;
+} forms[] = {
+    [CLR_TARGET_ARGUMENT] = {"", KERNEL "\\.(?<name>[^.\\[]+)" PATH,
+                             "KERNEL.ARG, KERNEL@3-9.ARG.FIELD, local-size:KERNEL, "
+                             "global-size:KERNEL, define:NAME, options, constant:NAME, text:OLD "
+                             "or source:N"},
+    [CLR_TARGET_LOCAL_SIZE] = {"local-size:", KERNEL "(?<path>\\.[xyz])?",
+                               "local-size:KERNEL or local-size:KERNEL.x"},
+    [CLR_TARGET_GLOBAL_SIZE] = {"global-size:", KERNEL "(?<path>\\.[xyz])?",
+                                "global-size:KERNEL or global-size:KERNEL.x"},
+    [CLR_TARGET_SOURCE] = {"source:", "(?<program>\\d{1,18})", "source:N for program N"},
+    [CLR_TARGET_TEXT] = {"text:", "(?<name>.+)", "text:OLD"},
+    [CLR_TARGET_OPTIONS] = {"options", "", ""},
+    [CLR_TARGET_MORE_OPTIONS] = {"options+", "", ""},
+    [CLR_TARGET_DEFINE] = {"define:",
+                           PROGRAM "(?<name>[A-Za-z_*?][\\w*?]*)(?<path>\\([\\w, .]*\\))?",
+                           "define:NAME"},
+    [CLR_TARGET_CONSTANT] = {"constant:", PROGRAM "(?<name>[\\w*?]+)" PATH,
+                             "constant:NAME or constant:NAME.FIELD"},
+};
+
+static const char *after_program(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+
+    return digits && text[digits] == '/' ? text + digits + 1 : text;
+}
+
+enum clr_target_kind clr_target_kind_of(const char *text)
+{
+    text = after_program(text);
+    for (size_t kind = CLR_COUNT(forms) - 1; kind > CLR_TARGET_ARGUMENT; kind--) {
+        size_t length = strlen(forms[kind].prefix);
+
+        if (g_ascii_strncasecmp(text, forms[kind].prefix, length) == 0 &&
+            (*forms[kind].pattern || !text[length]))
+            return (enum clr_target_kind)kind;
+    }
+    return CLR_TARGET_ARGUMENT;
+}
+
 char *clr_split_assignment(const char *text, const char **value, struct clr_error *err)
 {
     GString *target = g_string_new(NULL);
-    const char *at = text;
+    const char *at = text + strspn(text, " \t");
 
     for (; *at && *at != '='; at++) {
         at += at[0] == '\\' && at[1] == '=';
@@ -15,36 +64,45 @@ char *clr_split_assignment(const char *text, const char **value, struct clr_erro
         return NULL;
     }
     *value = at + 1;
-    return g_strstrip(g_string_free(target, false));
+    if (clr_target_kind_of(target->str) != CLR_TARGET_TEXT)
+        g_strchomp(target->str);
+    return g_string_free(target, false);
+}
+
+static char *fetch_text(const GMatchInfo *match, const char *group)
+{
+    char *text = g_match_info_fetch_named(match, group);
+
+    return text ? text : g_strdup("");
 }
 
 static uint64_t fetch_number(const GMatchInfo *match, const char *group, uint64_t absent)
 {
-    g_autofree char *digits = g_match_info_fetch_named(match, group);
+    g_autofree char *digits = fetch_text(match, group);
 
-    return digits && *digits ? g_ascii_strtoull(digits, NULL, 10) : absent;
+    return *digits ? g_ascii_strtoull(digits, NULL, 10) : absent;
 }
 
 int clr_target_parse(struct clr_target *target, const char *text, struct clr_error *err)
 {
     const uint64_t absent = UINT64_MAX;
-    g_autoptr(GRegex) pattern =
-        g_regex_new("^((?<program>\\d{1,18})/)?(?<kernel>[^.@/:]+)"
-                    "(@(?<first>\\d{1,18})(-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)?)?"
-                    "\\.(?<argument>[^.]+)$",
-                    G_REGEX_RAW, 0, NULL);
+    enum clr_target_kind kind = clr_target_kind_of(text);
+    const char *rest = after_program(text);
+    g_autofree char *pattern = g_strconcat("^", forms[kind].pattern, "\\z", NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
-    *target = (struct clr_target){0};
-    if (!g_regex_match(pattern, text, 0, &match))
+    *target = (struct clr_target){.kind = kind};
+    if (!g_regex_match(regex, rest + strlen(forms[kind].prefix), 0, &match))
         return clr_fail(err, CLR_BAD_INPUT,
-                        "\"%s\" is not a target that this release can patch; write KERNEL.ARG, "
-                        "KERNEL@3-9.ARG or 2/KERNEL.ARG, with the names from `clreplay info`",
-                        text);
-    target->program = fetch_number(match, "program", absent);
+                        "\"%s\" is not a target; write %s, with the names from `clreplay info`",
+                        text, forms[kind].example);
+    target->program = fetch_number(
+        match, "program", rest > text ? MIN(g_ascii_strtoull(text, NULL, 10), absent - 1) : absent);
     target->any_program = target->program == absent;
-    target->kernel = g_match_info_fetch_named(match, "kernel");
-    target->argument = g_match_info_fetch_named(match, "argument");
+    target->kernel = clr_targets_program(kind) ? NULL : fetch_text(match, "kernel");
+    target->name = fetch_text(match, "name");
+    target->path = fetch_text(match, "path");
     target->all_launches = fetch_number(match, "first", absent) == absent;
     target->first = fetch_number(match, "first", 0);
     target->last = fetch_number(match, "last", target->all_launches ? absent : target->first);
@@ -58,13 +116,19 @@ int clr_target_parse(struct clr_target *target, const char *text, struct clr_err
 void clr_target_clear(struct clr_target *target)
 {
     g_free(target->kernel);
-    g_free(target->argument);
+    g_free(target->name);
+    g_free(target->path);
+}
+
+bool clr_target_covers(const struct clr_target *target, const struct clr_program *program)
+{
+    return target->any_program || target->program == program->number;
 }
 
 bool clr_target_names(const struct clr_target *target, const struct clr_kernel *kernel)
 {
-    return strcmp(target->kernel, kernel->name) == 0 &&
-           (target->any_program || target->program == kernel->program->number);
+    return clr_target_covers(target, kernel->program) &&
+           g_pattern_match_simple(target->kernel, kernel->name);
 }
 
 bool clr_target_selects(const struct clr_target *target, uint64_t launch)
@@ -73,17 +137,12 @@ bool clr_target_selects(const struct clr_target *target, uint64_t launch)
            (launch - target->first) % target->step == 0;
 }
 
-bool clr_target_find_argument(const struct clr_target *target, const struct clr_kernel *kernel,
-                              size_t *index)
+bool clr_target_names_argument(const struct clr_target *target, const struct clr_kernel *kernel,
+                               size_t index)
 {
     guint64 number;
 
-    if (g_ascii_string_to_unsigned(target->argument, 10, 0, CLR_MAX_PARAMS, &number, NULL)) {
-        *index = number;
-        return number < kernel->count;
-    }
-    for (*index = 0; *index < kernel->count; ++*index)
-        if (strcmp(kernel->params[*index].name, target->argument) == 0)
-            return true;
-    return false;
+    if (g_ascii_string_to_unsigned(target->name, 10, 0, CLR_MAX_PARAMS, &number, NULL))
+        return number == index;
+    return g_pattern_match_simple(target->name, kernel->params[index].name);
 }

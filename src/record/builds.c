@@ -1,5 +1,7 @@
 /* Builds, compiles and links. */
 #include "record/headers.h"
+#include "record/live_programs.h"
+#include "record/probes.h"
 
 #include <stdio.h>
 
@@ -59,23 +61,40 @@ static cl_device_id built_device(cl_program handle, const cl_device_id *devices)
 
 static void record_log(uint64_t id, cl_program handle, cl_device_id device)
 {
-    size_t size = 0;
-    struct clr_rows rows;
-    char *log;
+    char *log = build_log(handle, device);
+    struct clr_rows rows = clr_one_row(log, strlen(log));
 
-    next.clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    log = layer_allocate(size + 1);
-    next.clGetProgramBuildInfo(handle, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    rows = clr_one_row(log, strlen(log));
     journal_note(RECORD(BUILD_LOG, build_log, .program = id), &rows);
     free(log);
+}
+
+/* Commits the record of a build or compile, as patched. False if the call must fail. */
+static bool begin_build(struct build *build, struct clr_record *record, const cl_device_id *devices)
+{
+    struct program *program = build->program;
+    const struct context *context = program ? context_of(&program->object) : NULL;
+    char *options = NULL;
+    bool patched = !context || !journal_options()->patched ||
+                   live_patch_program(program, record, context->object.handle,
+                                      built_device(program->object.handle, devices), &options);
+
+    if (options) {
+        free(build->extended);
+        build->options = record->build.options = build->extended = options;
+        record->build.added_options = "";
+        program->options =
+            program->options ? program->options : layer_copy_text(build->own_options);
+    }
+    if (patched)
+        build->ticket = journal_begin(record, NULL);
+    return patched;
 }
 
 /* With a callback, a driver may report `failure` only in the build status. */
 static cl_int end_build(struct build *build, const cl_device_id *devices, bool has_callback,
                         cl_int failure, cl_int status)
 {
-    cl_program handle = build->program ? build->program->object.handle : NULL;
+    cl_program handle = build->program ? patched_program(build->program->object.handle) : NULL;
     cl_build_status state = CL_BUILD_NONE;
 
     if (handle && status == CL_SUCCESS && has_callback)
@@ -100,16 +119,27 @@ static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
                                         const cl_device_id *devices, const char *options,
                                         program_callback notify, void *user_data)
 {
+    cl_int status = CL_INVALID_BUILD_OPTIONS;
     struct build build;
+    bool is_patched = false;
 
     prepare(&build, handle, count, devices, options, (struct headers){0});
     if (build.program)
         build.program->hides_signatures = build.extended && needs_asking(build.program, options);
-    build.ticket = journal_begin(RECORD(BUILD, build, id_of(handle, OBJECT_PROGRAM),
-                                        build.own_options, build.added_options, build.devices),
-                                 NULL);
-    return end_build(&build, devices, notify, CL_BUILD_PROGRAM_FAILURE,
-                     next.clBuildProgram(handle, count, devices, build.options, notify, user_data));
+    if (begin_build(&build,
+                    RECORD(BUILD, build, id_of(handle, OBJECT_PROGRAM), build.own_options,
+                           build.added_options, build.devices),
+                    devices)) {
+        is_patched = patched_program(handle) != handle;
+        status = next.clBuildProgram(patched_program(handle), count, devices, build.options,
+                                     is_patched ? NULL : notify, is_patched ? NULL : user_data);
+    }
+    if (build.program)
+        build.program->needs_plain_build = is_patched;
+    end_build(&build, devices, notify, CL_BUILD_PROGRAM_FAILURE, status);
+    if (is_patched && notify)
+        notify(handle, user_data);
+    return status;
 }
 
 /* Free its items. */
@@ -128,6 +158,8 @@ static cl_int CL_API_CALL compile(cl_program handle, cl_uint count, const cl_dev
                                   program_callback notify, void *user_data)
 {
     struct headers headers = {0, programs, names};
+    cl_int status = CL_INVALID_COMPILER_OPTIONS;
+    bool is_patched = false;
     struct clr_numbers ids;
     struct build build;
 
@@ -135,14 +167,34 @@ static cl_int CL_API_CALL compile(cl_program handle, cl_uint count, const cl_dev
         headers.count++;
     ids = program_ids(headers.count, programs);
     prepare(&build, handle, count, devices, options, headers);
-    build.ticket =
-        journal_begin(RECORD(COMPILE, compile, id_of(handle, OBJECT_PROGRAM), build.own_options,
-                             build.added_options, build.devices, ids, {headers.count, names}),
-                      NULL);
+    if (begin_build(&build,
+                    RECORD(COMPILE, compile, id_of(handle, OBJECT_PROGRAM), build.own_options,
+                           build.added_options, build.devices, ids, {headers.count, names}),
+                    devices)) {
+        is_patched = patched_program(handle) != handle;
+        if (is_patched)
+            next.clCompileProgram(handle, count, devices, options, header_count, programs, names,
+                                  NULL, NULL);
+        status = next.clCompileProgram(patched_program(handle), count, devices, build.options,
+                                       header_count, programs, names, is_patched ? NULL : notify,
+                                       is_patched ? NULL : user_data);
+    }
     free((void *)ids.items);
-    return end_build(&build, devices, notify, CL_COMPILE_PROGRAM_FAILURE,
-                     next.clCompileProgram(handle, count, devices, build.options, header_count,
-                                           programs, names, notify, user_data));
+    end_build(&build, devices, notify, CL_COMPILE_PROGRAM_FAILURE, status);
+    if (is_patched && notify)
+        notify(handle, user_data);
+    return status;
+}
+
+/* The programs as `choose` gives them, to free. */
+static cl_program *chosen_inputs(cl_uint count, const cl_program *inputs,
+                                 cl_program (*choose)(cl_program))
+{
+    cl_program *chosen = inputs ? layer_allocate(count * sizeof(cl_program)) : NULL;
+
+    for (cl_uint i = 0; chosen && i < count; i++)
+        chosen[i] = choose(inputs[i]);
+    return chosen;
 }
 
 /* The callback runs only once the layer knows the new program, of which it may make kernels. */
@@ -153,14 +205,32 @@ static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
 {
     struct program *program = program_new();
     uint64_t id = program->object.id;
-    struct clr_numbers ids = program_ids(input_count, inputs);
-    struct clr_ticket ticket =
-        journal_begin(RECORD(LINK, link, id, id_of(context, OBJECT_CONTEXT), options, ids), NULL);
-    cl_int status = CL_SUCCESS;
-    cl_program handle = next.clLinkProgram(context, count, devices, options, input_count, inputs,
-                                           NULL, notify ? NULL : user_data, &status);
+    struct clr_record *record = RECORD(LINK, link, id, id_of(context, OBJECT_CONTEXT), options,
+                                       program_ids(input_count, inputs));
+    cl_program *patched = chosen_inputs(input_count, inputs, patched_program);
+    cl_program *unpatched = chosen_inputs(input_count, inputs, unpatched_program);
+    struct clr_ticket ticket = {0};
+    cl_int status = CL_INVALID_LINKER_OPTIONS;
+    cl_program handle = NULL;
+    char *new_options = NULL;
 
-    free((void *)ids.items);
+    if (!journal_options()->patched ||
+        live_patch_program(NULL, record, context, NULL, &new_options)) {
+        record->link.options = new_options && *new_options ? new_options
+                               : new_options               ? NULL
+                                                           : options;
+        ticket = journal_begin(record, NULL);
+        handle = next.clLinkProgram(context, count, devices, record->link.options, input_count,
+                                    patched, NULL, notify ? NULL : user_data, &status);
+    }
+    program->links_patched = handle && new_options;
+    if (program->links_patched)
+        program->unpatched = next.clLinkProgram(context, count, devices, options, input_count,
+                                                unpatched, NULL, NULL, NULL);
+    free((void *)record->link.inputs.items);
+    free(patched);
+    free(unpatched);
+    free(new_options);
     object_created(program, handle, context, ticket, status, error);
     if (handle && status != CL_SUCCESS)
         record_log(id, handle, built_device(handle, devices));
@@ -179,7 +249,7 @@ static cl_int CL_API_CALL get_build_info(cl_program handle, cl_device_id device,
     if (what == CL_PROGRAM_BUILD_OPTIONS && program && program->options &&
         next.clGetProgramBuildInfo(handle, device, what, 0, NULL, &size) == CL_SUCCESS)
         return layer_answer(program->options, strlen(program->options) + 1, room, answer, needed);
-    return next.clGetProgramBuildInfo(handle, device, what, room, answer, needed);
+    return next.clGetProgramBuildInfo(patched_program(handle), device, what, room, answer, needed);
 }
 
 static cl_int CL_API_CALL get_argument_info(cl_kernel handle, cl_uint index,

@@ -1,6 +1,7 @@
 #include "record/command_buffers.h"
 
 #include "record/intercept.h"
+#include "record/live_launches.h"
 
 #include <utlist.h>
 
@@ -136,8 +137,12 @@ static void keep(struct command_buffer *buffer, const struct stored_command *com
 cl_int command_store(const void *buffer, const struct stored_command *command, struct use use)
 {
     struct command_buffer *known = object_find(buffer, OBJECT_COMMAND_BUFFER);
-    cl_int status = forward_for_status();
+    cl_int status;
 
+    if (known && use.kernel &&
+        !live_allows_launch(known->queue, use.kernel->object.handle, &command->record.launch.range))
+        return CL_INVALID_KERNEL_ARGS;
+    status = forward_for_status();
     if (status != CL_SUCCESS || !known)
         return journal_name_call(intercepted_name(), status);
     keep(known, command, use);

@@ -47,7 +47,7 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
     object = object_new(OBJECT_CONTEXT, sizeof *object, NULL);
     object->is_cpu = type & CL_DEVICE_TYPE_CPU;
     object->is_pocl = strcmp(platform_name, "Portable Computing Language") == 0;
-    object->is_nvidia = strcmp(platform_name, "NVIDIA CUDA") == 0;
+    object->is_nvidia = strcmp(platform_name, CLR_NVIDIA_PLATFORM) == 0;
     journal_note(
         RECORD(CONTEXT, context, object->object.id, platform_name, device_name, driver, memory),
         NULL);

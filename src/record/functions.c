@@ -49,6 +49,8 @@ static enum param_role role_of(const struct clr_param *param)
 
     if (!param->address)
         return PARAM_UNKNOWN;
+    if (param->address == CL_KERNEL_ARG_ADDRESS_LOCAL)
+        return PARAM_OTHER;
     if (param->address != CL_KERNEL_ARG_ADDRESS_PRIVATE ||
         param->access != CL_KERNEL_ARG_ACCESS_NONE || strcmp(param->type, "sampler_t") == 0)
         return PARAM_OBJECT;

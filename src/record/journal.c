@@ -1,6 +1,7 @@
 #include "record/journal.h"
 
 #include "record/digest.h"
+#include "record/live.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -35,6 +36,7 @@ static void before_fork(void)
 static void in_forked_child(void)
 {
     clr_spool_leave(&spool);
+    live_leave_parent();
     journal_unlock();
 }
 
@@ -61,6 +63,11 @@ bool journal_connect(void)
 const struct clr_spool_options *journal_options(void)
 {
     return &control->options;
+}
+
+const char *journal_folder(void)
+{
+    return folder;
 }
 
 enum journal_state journal_state(void)
@@ -100,6 +107,8 @@ struct clr_ticket journal_begin_locked(struct clr_record *record, const struct c
     int program_errno = errno;
     struct clr_ticket ticket;
 
+    if (control->options.patched)
+        live_mirror_locked(record, data);
     if (!is_wanted(record->kind))
         return (struct clr_ticket){0};
     if (!spool.folder) {

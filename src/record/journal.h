@@ -9,6 +9,7 @@
 /* False if `clreplay record` did not start this process. */
 bool journal_connect(void);
 const struct clr_spool_options *journal_options(void);
+const char *journal_folder(void);
 
 /* Outside a window, objects are still recorded, but no commands or waits; past it, nothing. */
 enum journal_state { JOURNAL_OPEN, JOURNAL_PAUSED, JOURNAL_CLOSED };

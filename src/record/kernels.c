@@ -3,6 +3,7 @@
 
 #include "record/allocations.h"
 #include "record/intercept.h"
+#include "record/live_programs.h"
 
 static void store_large(struct value *value, const void *bytes, size_t size)
 {
@@ -17,6 +18,7 @@ static void store_large(struct value *value, const void *bytes, size_t size)
 void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, const void *bytes)
 {
     value->form = form;
+    value->stale = false;
     value->number = number;
     memset(value->small, 0, sizeof value->small);
     if (form == CLR_ARG_OBJECT || form == CLR_ARG_POINTER)
@@ -78,7 +80,7 @@ static void enter_kernel(cl_program program, cl_kernel handle)
 static cl_kernel CL_API_CALL create_kernel(cl_program program, const char *name, cl_int *error)
 {
     cl_int status = CL_SUCCESS;
-    cl_kernel handle = next.clCreateKernel(program, name, &status);
+    cl_kernel handle = next.clCreateKernel(patched_program(program), name, &status);
 
     if (handle)
         enter_kernel(program, handle);
@@ -93,7 +95,7 @@ static cl_int CL_API_CALL create_kernels(cl_program program, cl_uint room, cl_ke
                                          cl_uint *count_out)
 {
     cl_uint count = 0;
-    cl_int status = next.clCreateKernelsInProgram(program, room, handles, &count);
+    cl_int status = next.clCreateKernelsInProgram(patched_program(program), room, handles, &count);
 
     if (status != CL_SUCCESS)
         return journal_name_call("clCreateKernelsInProgram", status);
@@ -110,9 +112,12 @@ struct kernel *kernel_copy_locked(const struct kernel *source)
 
     source->function->references++;
     copy->follows_pointers = source->follows_pointers;
-    for (cl_uint i = 0; i < source->function->count; i++)
+    for (cl_uint i = 0; i < source->function->count; i++) {
         value_assign(&copy->values[i], source->values[i].form, source->values[i].number,
                      value_bytes(&source->values[i]));
+        copy->values[i].stale = source->values[i].stale;
+    }
+    copy->was_refused = source->was_refused;
     return copy;
 }
 
@@ -166,6 +171,33 @@ static void store_argument(struct value *value, enum param_role role, size_t siz
         value_assign(value, CLR_ARG_UNRECORDED, 0, NULL);
 }
 
+cl_int kernel_set(struct kernel *kernel, cl_uint index, size_t size, const void *bytes)
+{
+    cl_int status = next.clSetKernelArg(kernel->object.handle, index, size, bytes);
+
+    if (status == CL_SUCCESS)
+        store_argument(&kernel->values[index], kernel->function->roles[index], size, bytes);
+    return status;
+}
+
+static void mark_stale(struct kernel *kernel, cl_uint index)
+{
+    if (kernel && index < kernel->function->count)
+        kernel->was_refused = kernel->values[index].stale = true;
+}
+
+/* Only local memory takes NULL with any size but a handle's. Returns whether the value counts:
+ * NVIDIA takes a size of 0, and keeps the previous buffer. */
+static bool note_odd_null(const struct kernel *kernel, cl_uint index, size_t size)
+{
+    const struct context *context = context_of(&kernel->object);
+
+    if (size && kernel->function->roles[index] != PARAM_OBJECT)
+        return true;
+    journal_note(RECORD(BAD_ARGUMENT, bad_argument, kernel->function->id, index, size, true), NULL);
+    return size || !context || !context->is_nvidia;
+}
+
 static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t size,
                                        const void *bytes)
 {
@@ -174,12 +206,15 @@ static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t s
     uint64_t id = kernel ? kernel->function->id : 0;
 
     journal_count_set();
-    if (status != CL_SUCCESS)
+    /* No lock: OpenCL leaves it to the program to use a kernel object from one thread at a time. */
+    if (status != CL_SUCCESS) {
+        mark_stale(kernel, index);
         return journal_end(
             journal_begin(RECORD(BAD_ARGUMENT, bad_argument, id, index, size, !bytes), NULL),
             status);
-    /* No lock: OpenCL leaves it to the program to use a kernel object from one thread at a time. */
-    if (kernel && index < kernel->function->count)
+    }
+    if (kernel && index < kernel->function->count &&
+        (bytes || size == sizeof(cl_mem) || note_odd_null(kernel, index, size)))
         store_argument(&kernel->values[index], kernel->function->roles[index], size, bytes);
     return status;
 }
@@ -190,8 +225,10 @@ static cl_int CL_API_CALL set_pointer_argument(cl_kernel handle, cl_uint index, 
     struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
 
     journal_count_set();
-    if (status != CL_SUCCESS)
+    if (status != CL_SUCCESS) {
+        mark_stale(kernel, index);
         return journal_name_call(intercepted_name(), status);
+    }
     if (!kernel || index >= kernel->function->count)
         return status;
     if (!pointer) {

@@ -11,6 +11,9 @@ struct program {
     bool hides_signatures;      /* the driver gives them only because of that */
     bool ran_unseen;            /* outside the window */
     struct function *functions; /* of its current build */
+    /* See live_programs.h. A link with patched inputs is the patched program itself. */
+    cl_program patched, unpatched;
+    bool links_patched, needs_plain_build;
 };
 
 /* What a value of the form OBJECT or POINTER holds beside its id. */
@@ -21,6 +24,7 @@ struct reference {
 
 struct value {
     enum clr_arg_form form;
+    bool stale;      /* the driver has rejected a later one */
     uint64_t number; /* as in struct clr_arg */
     size_t capacity; /* of `large` */
     unsigned char *large;
@@ -34,7 +38,7 @@ enum param_role {
     PARAM_UNKNOWN,
     PARAM_OBJECT,
     PARAM_NUMBER, /* of a handle's size */
-    PARAM_OTHER,  /* a value, or a typedef of sampler_t */
+    PARAM_OTHER,  /* a value, local memory, or a typedef of sampler_t */
 };
 
 /* What a trace calls a kernel. Libraries often make a kernel object for each launch, so deltas
@@ -48,8 +52,9 @@ struct function {
     bool *read_only; /* by its signature */
     struct value *launched;
     struct clr_range range;
-    uint64_t frame;        /* of that launch */
-    struct clr_arg *delta; /* room for one */
+    uint64_t frame;         /* of that launch */
+    struct clr_arg *delta;  /* room for one */
+    _Atomic bool unpatched; /* no live patch can reach it */
     struct function *next;
 };
 
@@ -57,6 +62,7 @@ struct kernel {
     struct object object;
     struct function *function;
     bool follows_pointers; /* the program has declared that it reaches more than its arguments */
+    bool was_refused;      /* an argument, at any time */
     struct value values[];
 };
 
@@ -65,6 +71,15 @@ static inline const unsigned char *value_bytes(const struct value *value)
     return value->form == CLR_ARG_BYTES && value->number > sizeof value->small ? value->large
                                                                                : value->small;
 }
+
+static inline struct clr_arg value_arg(const struct value *value, cl_uint index)
+{
+    return (struct clr_arg){index, value->form, value->number, value_bytes(value),
+                            value->form == CLR_ARG_POINTER ? value->reference.offset : 0};
+}
+
+/* clSetKernelArg, for a value that is not the program's. */
+cl_int kernel_set(struct kernel *kernel, cl_uint index, size_t size, const void *bytes);
 
 void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, const void *bytes);
 void values_clear(struct value *values, size_t count);

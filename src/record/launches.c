@@ -18,23 +18,33 @@ static bool can_step(const struct value *before, const struct value *after)
            before->number == after->number && clr_can_step(after->number);
 }
 
+static void note_stale_arguments_locked(const struct kernel *kernel)
+{
+    for (cl_uint i = 0; i < kernel->function->count; i++)
+        if (kernel->values[i].stale)
+            journal_note_locked(RECORD(STALE, stale, kernel->function->id, i), NULL);
+}
+
 void take_delta_locked(const struct kernel *kernel, const struct clr_range *range,
                        struct clr_launch_record *launch)
 {
     struct function *function = kernel->function;
-    bool restart = function->frame != journal_frame_locked();
+    bool restart;
+
+    if (kernel->was_refused)
+        note_stale_arguments_locked(kernel);
+    restart = function->frame != journal_frame_locked();
 
     launch->kernel = function->id;
     launch->args.items = function->delta;
     for (cl_uint i = 0; i < function->count; i++) {
         const struct value *now = &kernel->values[i];
         struct value *before = &function->launched[i];
-        struct clr_arg arg = {i, now->form, now->number, value_bytes(now)};
+        struct clr_arg arg;
 
         if (!restart && same_value(before, now))
             continue;
-        if (now->form == CLR_ARG_POINTER)
-            arg.offset = now->reference.offset;
+        arg = value_arg(now, i);
         if (!restart && can_step(before, now)) {
             arg.form = CLR_ARG_STEP;
             arg.number = clr_step_between(before->small, now->small, now->number);

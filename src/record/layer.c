@@ -8,6 +8,7 @@
 #define EXPORT __attribute__((visibility("default")))
 
 cl_icd_dispatch next;
+cl_icd_dispatch hooks;
 
 void *layer_allocate(size_t size)
 {
@@ -70,23 +71,23 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)
 {
-    static cl_icd_dispatch table;
-    cl_uint count = sizeof table / sizeof table.clGetPlatformIDs;
+
+    cl_uint count = sizeof hooks / sizeof hooks.clGetPlatformIDs;
 
     /* A second loader in the process must not take over the first one's drivers. */
-    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != table.clCreateContext)
+    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != hooks.clCreateContext)
         journal_name_call("calls through a second OpenCL loader in the process", CL_SUCCESS);
     if (next.clGetPlatformIDs || !journal_connect())
         return CL_INVALID_OPERATION;
     if (num_entries < count)
         count = num_entries;
-    memcpy(&next, target_dispatch, count * sizeof table.clGetPlatformIDs);
-    table = next;
-#define HOOK_SUBJECT(name) hook_##name(&table);
+    memcpy(&next, target_dispatch, count * sizeof hooks.clGetPlatformIDs);
+    hooks = next;
+#define HOOK_SUBJECT(name) hook_##name(&hooks);
     LAYER_SUBJECTS(HOOK_SUBJECT)
     uses_are_watched = journal_options()->windowed;
     restore_layer_list();
     *num_entries_ret = count;
-    *layer_dispatch_ret = &table;
+    *layer_dispatch_ret = &hooks;
     return CL_SUCCESS;
 }

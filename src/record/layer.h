@@ -9,13 +9,15 @@
 
 /* The next layer, or the drivers. */
 extern cl_icd_dispatch next;
+/* This layer, for calls of its own that belong in the trace. */
+extern cl_icd_dispatch hooks;
 
 /* Each fills in its slots of the table, and offers its extension functions. */
 /* clang-format off */
 #define LAYER_SUBJECTS(S) \
     S(objects) S(contexts) S(memory) S(images) S(samplers) S(allocations) S(svm_commands) \
     S(programs) S(builds) S(kernels) S(launches) S(transfers) S(copies) S(maps) S(events) \
-    S(interop) S(command_buffers) S(extensions)
+    S(interop) S(command_buffers) S(extensions) S(live_programs) S(live_launches)
 /* clang-format on */
 
 #define DECLARE_SUBJECT(name) void hook_##name(cl_icd_dispatch *table);

@@ -158,7 +158,8 @@ void clr_allocations_translate(struct clr_allocations *allocations, void *record
 void clr_allocations_translate_back(const struct clr_allocations *allocations, void *replayed,
                                     size_t size)
 {
-    for (size_t at = 0; at + sizeof(size_t) <= size; at += sizeof(size_t)) {
+    for (size_t at = 0; allocations->moved->len && at + sizeof(size_t) <= size;
+         at += sizeof(size_t)) {
         size_t word;
 
         memcpy(&word, (char *)replayed + at, sizeof word);

@@ -1,5 +1,8 @@
 #include "replay/build_faults.h"
 
+#include "patch/guards.h"
+#include "trace/directives.h"
+
 static int check_built_in(const struct clr_device *device, const struct clr_program *program,
                           struct clr_error *err)
 {
@@ -68,27 +71,45 @@ static char *lacking_extensions(const struct clr_device *device, const char *log
     return g_strjoinv(", ", (char **)names->pdata);
 }
 
-void clr_explain_build(const struct clr_device *device, const struct clr_program *program,
-                       cl_program handle, cl_int status, struct clr_error *err)
+char *clr_build_log(const struct clr_device *device, cl_program handle)
 {
-    g_autofree char *log = NULL;
-    g_autofree char *lacking = NULL;
     size_t size = 0;
+    char *log;
 
-    if (program->form == CLR_FORM_BINARY) {
-        clr_error_set(err, CLR_CANNOT_RUN,
-                      "program %zu was recorded as a binary, which this driver refuses with %s; "
-                      "record again with --force-source",
-                      program->number, clr_status_text(status));
-        return;
-    }
     if (handle)
         clGetProgramBuildInfo(handle, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     log = g_malloc0(size + 1);
     if (size)
         clGetProgramBuildInfo(handle, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    lacking = lacking_extensions(device, log);
-    clr_error_set(err, CLR_CANNOT_RUN, "program %zu does not build on this device%s%s: %s\n%s",
-                  program->number, *lacking ? ", which lacks " : "", lacking,
-                  clr_status_text(status), g_strstrip(log));
+    return g_strstrip(log);
+}
+
+void clr_explain_build(const struct clr_device *device, const struct clr_program *program,
+                       cl_program handle, cl_int status, struct clr_error *err)
+{
+    g_autofree char *log = clr_build_log(device, handle);
+    g_autofree char *lacking = lacking_extensions(device, log);
+    const char *guard = strstr(log, CLR_GUARD_PREFIX);
+
+    if (program->form == CLR_FORM_BINARY)
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "program %zu was recorded as a binary, which this driver refuses with %s; "
+                      "record again with --force-source",
+                      program->number, clr_status_text(status));
+    else if (guard && program->patches)
+        clr_error_set(
+            err, CLR_BAD_INPUT,
+            "with %s, the type of argument %.*s has another size than the value in the trace; "
+            "change the host's type too, and record again",
+            program->patches, (int)(clr_word_length(guard) - strlen(CLR_GUARD_PREFIX)),
+            guard + strlen(CLR_GUARD_PREFIX));
+    else
+        clr_error_set(err, program->patches ? CLR_BAD_INPUT : CLR_CANNOT_RUN,
+                      "program %zu does not build %s%.1000s%s%s: %s\n%s", program->number,
+                      program->patches ? "with " : "",
+                      program->patches ? program->patches : "on this device",
+                      !*lacking          ? ""
+                      : program->patches ? " on this device, which lacks "
+                                         : ", which lacks ",
+                      lacking, clr_status_text(status), log);
 }

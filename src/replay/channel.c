@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -34,7 +35,21 @@ void clr_channel_note(const char *format, ...)
     va_start(arguments, format);
     text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    clr_channel_note_text(text);
+}
+
+void clr_channel_note_text(const char *text)
+{
     clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_NOTE, .note = {text}});
+}
+
+void clr_channel_silence_kernels(void)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    fflush(stdout);
+    dup2(nowhere, STDOUT_FILENO);
+    close(nowhere);
 }
 
 void clr_channel_note_gaps(const struct clr_summary *summary)

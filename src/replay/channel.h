@@ -12,6 +12,11 @@ struct clr_progress *clr_channel_open(void);
 void clr_channel_send(const struct clr_message *message);
 void clr_channel_note(const char *format, ...) CLR_PRINTF(1);
 
+void clr_channel_note_text(const char *text);
+
+/* From here on, what kernels print goes nowhere. */
+void clr_channel_silence_kernels(void);
+
 /* Tells the user what the trace lacks. */
 void clr_channel_note_gaps(const struct clr_summary *summary);
 

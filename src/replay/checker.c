@@ -11,13 +11,13 @@ struct comparison {
 };
 
 void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
-                      const struct clr_type_oracle *oracle)
+                      struct clr_oracle *oracle)
 {
     *checker = (struct clr_checker){
         .reader = reader,
         .oracle = oracle,
         .suspects = g_hash_table_new(NULL, NULL),
-        .types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+
         .differences = g_ptr_array_new_with_free_func(clr_difference_free),
     };
 }
@@ -25,7 +25,7 @@ void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
 void clr_checker_clear(struct clr_checker *checker)
 {
     g_hash_table_unref(checker->suspects);
-    g_hash_table_unref(checker->types);
+
     g_ptr_array_unref(checker->differences);
 }
 
@@ -58,28 +58,15 @@ static struct clr_difference *blame(struct clr_checker *checker, const struct cl
 }
 
 /* A typedef costs a build, so it is resolved only for an output that differs. */
-static struct clr_type ask_once(struct clr_checker *checker, const struct clr_origin *origin)
-{
-    g_autofree char *key = g_strdup_printf("%zu %s", origin->program->record, origin->type);
-    struct clr_error ignored;
-    struct clr_type type;
-
-    if (!g_hash_table_contains(checker->types, key)) {
-        if (checker->oracle->ask(checker->oracle->context, origin->program, origin->type, &type,
-                                 &ignored) < 0)
-            type.scalar = NULL;
-        g_hash_table_insert(checker->types, g_strdup(key), g_memdup2(&type, sizeof type));
-    }
-    return *(const struct clr_type *)g_hash_table_lookup(checker->types, key);
-}
-
 static struct clr_type element_type(struct clr_checker *checker, const struct clr_output *output)
 {
-    const struct clr_origin *origin = &output->origin;
-    struct clr_type type = clr_type_parse(origin->type);
+    struct clr_error ignored;
+    struct clr_layout layout;
+    struct clr_type type;
 
-    if (!type.scalar && origin->type && origin->program)
-        type = ask_once(checker, origin);
+    clr_oracle_layout(checker->oracle, output->origin.program, output->origin.type, &layout,
+                      &ignored);
+    type = layout.type;
     if ((!type.scalar || type.scalar->size == 1) && !output->pixel_size &&
         checker->tolerance.bytes_as)
         type = (struct clr_type){checker->tolerance.bytes_as, 1};

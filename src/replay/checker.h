@@ -8,6 +8,7 @@
 #ifndef CLR_REPLAY_CHECKER_H
 #define CLR_REPLAY_CHECKER_H
 
+#include "patch/oracle.h"
 #include "replay/differences.h"
 #include "replay/executor.h"
 #include "replay/tolerance.h"
@@ -16,23 +17,23 @@ enum { CLR_POISON = 0xa5 };
 
 struct clr_checker {
     struct clr_reader *reader;
-    const struct clr_type_oracle *oracle;
+    struct clr_oracle *oracle;
     struct clr_tolerance tolerance;
     bool second_pass;
 
     uint64_t checked;
-    uint64_t differing;     /* outputs, those that a patch reaches too */
-    uint64_t unexplained;   /* the others */
-    uint64_t undecided;     /* outputs whose digest covers unwritten bytes */
-    uint64_t masked;        /* bytes */
-    uint64_t tolerated;     /* elements */
-    GHashTable *suspects;   /* from output numbers to hashes of their first pass */
-    GHashTable *types;      /* what the oracle has said */
+    uint64_t differing;   /* outputs, those that a patch reaches too */
+    uint64_t unexplained; /* the others */
+    uint64_t undecided;   /* outputs whose digest covers unwritten bytes */
+    uint64_t masked;      /* bytes */
+    uint64_t tolerated;   /* elements */
+    GHashTable *suspects; /* from output numbers to hashes of their first pass */
+
     GPtrArray *differences; /* the first few */
 };
 
 void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
-                      const struct clr_type_oracle *oracle);
+                      struct clr_oracle *oracle);
 void clr_checker_clear(struct clr_checker *checker);
 
 /* Takes a RESULT that has run. Returns whether its bytes are other than the host got, or -1. */

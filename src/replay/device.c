@@ -92,6 +92,15 @@ char *clr_device_text(const struct clr_device *device, cl_device_info what)
     return text;
 }
 
+char *clr_device_platform(const struct clr_device *device)
+{
+    char name[MAX_NAME] = "";
+
+    clGetPlatformInfo((cl_platform_id)clr_device_number(device, CL_DEVICE_PLATFORM),
+                      CL_PLATFORM_NAME, sizeof name, name, NULL);
+    return g_strdup(name);
+}
+
 bool clr_device_has(const struct clr_device *device, const char *extension)
 {
     g_autofree char *text = clr_device_text(device, CL_DEVICE_EXTENSIONS);

@@ -16,7 +16,8 @@ struct clr_device {
     bool failed;                   /* the driver has reported an error for a command */
     cl_command_queue device_queue; /* the one for all that kernels enqueue, or NULL */
     GHashTable *early_builds;      /* see clr_program_build_early */
-    GHashTable *programs;          /* NULL, or the builds to reuse: see clr_device_keep_builds */
+    GHashTable *kept_builds;       /* NULL, or those to reuse: see clr_device_keep_builds */
+    GQueue build_order;            /* the same, by their last use */
 };
 
 /* Sends the driver's devices to the supervisor, and returns their cl_device_ids in that order. */
@@ -28,6 +29,7 @@ int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progr
 /* A query's answer; 0, or "", if the driver does not know it. */
 uint64_t clr_device_number(const struct clr_device *device, cl_device_info what);
 char *clr_device_text(const struct clr_device *device, cl_device_info what);
+char *clr_device_platform(const struct clr_device *device);
 bool clr_device_has(const struct clr_device *device, const char *extension);
 int clr_device_open_queue(struct clr_device *device, struct clr_error *err);
 

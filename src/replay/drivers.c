@@ -20,10 +20,18 @@ static gboolean same_library(gconstpointer one, gconstpointer other)
     return strcmp(one, other) == 0 || is_version_of(one, other) || is_version_of(other, one);
 }
 
-static void add_library(GPtrArray *libraries, const char *library)
+bool clr_has_driver(GPtrArray *libraries, const char *library)
 {
-    if (*library && !g_ptr_array_find_with_equal_func(libraries, library, same_library, NULL))
+    return g_ptr_array_find_with_equal_func(libraries, library, same_library, NULL);
+}
+
+bool clr_add_driver(GPtrArray *libraries, const char *library)
+{
+    bool is_new = *library && !clr_has_driver(libraries, library);
+
+    if (is_new)
         g_ptr_array_add(libraries, g_strdup(library));
+    return is_new;
 }
 
 static void add_icd_file(GPtrArray *libraries, const char *path)
@@ -31,7 +39,7 @@ static void add_icd_file(GPtrArray *libraries, const char *path)
     g_autofree char *text = NULL;
 
     if (g_file_get_contents(path, &text, NULL, NULL))
-        add_library(libraries, g_strstrip(text));
+        clr_add_driver(libraries, g_strstrip(text));
 }
 
 static void add_folder(GPtrArray *libraries, const char *folder, bool sorted)
@@ -82,7 +90,7 @@ static void add_path(GPtrArray *libraries, const char *path, const char *vendors
     else if (g_str_has_suffix(*where, ".icd"))
         add_icd_file(libraries, *where);
     else if (exists || !strchr(path, '/'))
-        add_library(libraries, *where);
+        clr_add_driver(libraries, *where);
 }
 
 static void add_named(GPtrArray *libraries)
@@ -90,7 +98,7 @@ static void add_named(GPtrArray *libraries)
     g_auto(GStrv) named = g_strsplit(variable("OCL_ICD_FILENAMES", ""), ":", 0);
 
     for (char **library = named; *library; library++)
-        add_library(libraries, *library);
+        clr_add_driver(libraries, *library);
 }
 
 GPtrArray *clr_drivers_in_loader_order(void)

@@ -14,6 +14,11 @@ GPtrArray *clr_find_drivers(const char *path, char **where);
 /* The same as the Khronos loader and its descendants load them. */
 GPtrArray *clr_drivers_in_loader_order(void);
 
+/* For such lists, in which one library may go by several names. Adding returns whether it is new.
+ */
+bool clr_has_driver(GPtrArray *libraries, const char *library);
+bool clr_add_driver(GPtrArray *libraries, const char *library);
+
 enum { CLR_PERFECT_FIT = 3 };
 
 /* How well a device fits a --device value or, with none or a path, the recording; 0 if not at all.

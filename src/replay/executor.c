@@ -114,7 +114,7 @@ static int fill_image(struct clr_executor *executor, struct clr_memory *image,
 
     if (!contents)
         return -1;
-    memset(contents, executor->filler, image->size);
+    memset(contents, image->zeroed ? 0 : executor->filler, image->size);
     return clr_memory_handle(executor->device, image, contents, err) ? 0 : -1;
 }
 
@@ -125,7 +125,7 @@ static int fill_buffer(struct clr_executor *executor, struct clr_memory *buffer,
     unsigned char pattern[16];
     size_t width = sizeof pattern;
 
-    memset(pattern, executor->filler, sizeof pattern);
+    memset(pattern, buffer->zeroed ? 0 : executor->filler, sizeof pattern);
     while (buffer->size % width)
         width /= 2;
     if (!handle || clr_device_check(executor->device,
@@ -186,7 +186,9 @@ static void *load_upload(struct clr_executor *executor, const struct clr_transfe
             return NULL;
         return g_memdup2(write->output->bytes + write->output_offset + offset, size);
     }
-    bytes = clr_reader_load_part(executor->reader, &write->data, offset, size, err);
+    bytes = write->data.bytes
+                ? g_memdup2((const char *)write->data.bytes + offset, size)
+                : clr_reader_load_part(executor->reader, &write->data, offset, size, err);
     if (bytes)
         clr_allocations_translate(&executor->allocations, bytes, size, NULL);
     return bytes;
@@ -444,4 +446,22 @@ int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct c
     default:
         return run_command(executor, op, 0, err);
     }
+}
+
+void *clr_executor_fetch(struct clr_executor *executor, struct clr_memory *memory,
+                         struct clr_error *err)
+{
+    struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
+    struct clr_op read = {
+        .kind = CLR_OP_READ,
+        .blocking = true,
+        .direct = true,
+        .record = executor->device->progress->record,
+        .transfer = {.from = {memory}, .extent = clr_whole_extent(memory), .output = output}};
+    void *bytes;
+
+    output->size = clr_transfer_size(&read.transfer);
+    bytes = clr_execute(executor, &read, err) == 0 ? g_steal_pointer(&output->bytes) : NULL;
+    clr_unref(output);
+    return bytes;
 }

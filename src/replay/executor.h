@@ -22,6 +22,10 @@ int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct c
 /* The same wait for a READ's bytes. The output can then serve another READ. */
 int clr_executor_collect(struct clr_executor *executor, struct clr_output *output,
                          struct clr_error *err);
+/* All bytes of a buffer or image after the commands so far, to free. NULL on failure. */
+void *clr_executor_fetch(struct clr_executor *executor, struct clr_memory *memory,
+                         struct clr_error *err);
+
 int clr_executor_flush(struct clr_executor *executor, struct clr_error *err);
 int clr_executor_finish(struct clr_executor *executor, struct clr_error *err);
 struct clr_allocations *clr_executor_allocations(struct clr_executor *executor);

@@ -2,12 +2,14 @@
 
 #include "replay/memory.h"
 #include "replay/programs.h"
+#include "replay/signatures.h"
 
 /* The values keep their objects alive, so the driver cannot hand out a bound handle again, and
  * comparing values is comparing what the driver holds. */
 struct bound_kernel {
     cl_kernel kernel;
     uint64_t declared; /* see clr_allocations_declare */
+    bool launched;
     size_t count;
     struct clr_value values[];
 };
@@ -22,16 +24,22 @@ static void drop_kernel(void *handle)
     g_free(bound);
 }
 
-static int create(struct clr_device *device, struct clr_kernel *kernel, struct clr_error *err)
+int clr_kernel_create(struct clr_device *device, struct clr_kernel *kernel, struct clr_error *err)
 {
     cl_program program = clr_program_handle(device, kernel->program, err);
     struct bound_kernel *bound;
     cl_kernel handle;
     cl_int status;
 
-    if (!program)
-        return -1;
+    if (!program || kernel->object.handle)
+        return program ? 0 : -1;
     handle = clCreateKernel(program, kernel->name, &status);
+    if (kernel->program->patches && kernel->object.id &&
+        clr_check_signature(kernel, handle, err) < 0) {
+        if (handle)
+            clReleaseKernel(handle);
+        return -1;
+    }
     if (clr_device_check(device, status, "to create the kernel", err) < 0)
         return -1;
     bound = g_malloc0(sizeof *bound + kernel->count * sizeof *bound->values);
@@ -40,6 +48,11 @@ static int create(struct clr_device *device, struct clr_kernel *kernel, struct c
     kernel->object.handle = bound;
     kernel->object.drop = drop_kernel;
     return 0;
+}
+
+cl_kernel clr_kernel_handle(const struct clr_kernel *kernel)
+{
+    return ((const struct bound_kernel *)kernel->object.handle)->kernel;
 }
 
 static cl_int set_bytes(cl_kernel kernel, cl_uint index, const struct clr_value *value,
@@ -119,10 +132,11 @@ cl_kernel clr_kernel_bind(struct clr_device *device, struct clr_allocations *all
     struct clr_kernel *kernel = launch->kernel;
     struct bound_kernel *bound;
 
-    *is_new = !kernel->object.handle;
-    if (*is_new && create(device, kernel, err) < 0)
+    if (!kernel->object.handle && clr_kernel_create(device, kernel, err) < 0)
         return NULL;
     bound = kernel->object.handle;
+    *is_new = !bound->launched;
+    bound->launched = true;
     for (size_t i = 0; i < kernel->count; i++) {
         const struct clr_value *value = &launch->args[i];
 

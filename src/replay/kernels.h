@@ -4,6 +4,12 @@
 
 #include "replay/allocations.h"
 
+/* Builds its program and makes it, unless that is done. */
+int clr_kernel_create(struct clr_device *device, struct clr_kernel *kernel, struct clr_error *err);
+
+/* Of a kernel that has been made. */
+cl_kernel clr_kernel_handle(const struct clr_kernel *kernel);
+
 /* Calls clSetKernelArg for the arguments that differ from the kernel's current ones; memory must
  * have its handles. *is_new says that the driver has not seen this kernel with this local memory.
  * NULL on failure. */

@@ -10,7 +10,6 @@
 struct needs {
     struct clr_device *device;
     const struct clr_summary *summary;
-    bool patched;
 
     size_t group_size, item_sizes[3];
     bool non_uniform_groups;
@@ -89,7 +88,7 @@ static char *memory_lack(const struct needs *needs, const struct clr_memory *mem
     const struct clr_device *device = needs->device;
     size_t alignment;
 
-    if (!memory->parent && memory->size > device->max_allocation && !needs->patched)
+    if (!memory->parent && memory->size > device->max_allocation)
         return g_strdup_printf("%zu bytes of memory in one piece; this device gives %zu",
                                memory->size, (size_t)device->max_allocation);
     if (memory->image.type)
@@ -141,7 +140,7 @@ static int check_memory(struct needs *needs, struct clr_memory *memory, struct c
         return lacks(needs, lack, err);
     needs->memory += memory->parent ? 0 : memory->size;
     /* The recording's device may have lent more than it had. */
-    if (needs->patched || needs->memory <= total || total >= needs->summary->device_memory)
+    if (needs->memory <= total || total >= needs->summary->device_memory)
         return 0;
     g_free(lack);
     lack = g_strdup_printf("%zu bytes of memory in all; this device has %zu", needs->memory, total);
@@ -177,18 +176,17 @@ static void build(struct needs *needs, struct clr_program *program)
 
 static int check_launch(struct needs *needs, const struct clr_launch *launch, struct clr_error *err)
 {
-    g_autofree char *lack = launch->range_changed ? range_lack(needs, &launch->range) : NULL;
+    g_autofree char *lack =
+        launch->range_changed || launch->range_patched ? range_lack(needs, &launch->range) : NULL;
 
     if (lack)
         return lacks(needs, lack, err);
     for (size_t i = 0; i < launch->kernel->count; i++) {
         const struct clr_value *arg = &launch->args[i];
 
-        if (arg->changed && arg->kind == CLR_VALUE_MEMORY &&
-            check_memory(needs, arg->memory, err) < 0)
+        if (arg->kind == CLR_VALUE_MEMORY && check_memory(needs, arg->memory, err) < 0)
             return -1;
-        if (arg->changed && arg->kind == CLR_VALUE_LOCAL && !needs->patched &&
-            clr_check_local_memory(needs->device, launch, err) < 0)
+        if (arg->kind == CLR_VALUE_LOCAL && clr_check_local_memory(needs->device, launch, err) < 0)
             return -1;
     }
     build(needs, launch->kernel->program);
@@ -242,7 +240,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
-int clr_check_needs(struct clr_device *device, struct clr_reader *reader, bool patched,
+int clr_check_needs(struct clr_device *device, struct clr_reader *reader, struct clr_filter patches,
                     struct clr_summary *summary, struct clr_error *err)
 {
     g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
@@ -252,7 +250,7 @@ int clr_check_needs(struct clr_device *device, struct clr_reader *reader, bool p
     struct needs needs = {
         .device = device,
         .summary = summary,
-        .patched = patched,
+
         .group_size = clr_device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
         .item_sizes = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
         .non_uniform_groups = same_name || g_str_has_prefix(version, "OpenCL 2") ||
@@ -262,7 +260,7 @@ int clr_check_needs(struct clr_device *device, struct clr_reader *reader, bool p
 
     clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof needs.item_sizes,
                     needs.item_sizes, NULL);
-    if (clr_resolve(reader, (struct clr_sink){take, &needs}, summary, err) < 0)
+    if (clr_resolve(reader, (struct clr_route){{take, &needs}, patches}, summary, err) < 0)
         return -1;
     *err = needs.lack.code ? needs.lack : needs.failed_build;
     return err->code ? -1 : 0;

@@ -5,9 +5,8 @@
 #include "graph/resolver.h"
 #include "replay/device.h"
 
-/* Builds the programs too, for the next pass. A patch may replace memory or local memory, so with
- * `patched` their sizes are left to the replay. */
-int clr_check_needs(struct clr_device *device, struct clr_reader *reader, bool patched,
+/* Builds the programs too, for the next pass. */
+int clr_check_needs(struct clr_device *device, struct clr_reader *reader, struct clr_filter patches,
                     struct clr_summary *summary, struct clr_error *err);
 
 #endif

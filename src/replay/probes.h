@@ -2,11 +2,11 @@
 #ifndef CLR_REPLAY_PROBES_H
 #define CLR_REPLAY_PROBES_H
 
-#include "graph/types.h"
+#include "patch/oracle.h"
 #include "replay/device.h"
 
-/* The device must outlive the oracle. */
-struct clr_type_oracle clr_device_oracle(struct clr_device *device);
+/* The device must outlive it. */
+struct clr_prober clr_device_prober(struct clr_device *device);
 
 /* Fills in the local size that the driver picks for a range that leaves it open. A GPU may pick
  * another for the real kernel. */

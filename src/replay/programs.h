@@ -1,3 +1,4 @@
+/* The driver's programs, built on first use or ahead of it. */
 #ifndef CLR_REPLAY_PROGRAMS_H
 #define CLR_REPLAY_PROGRAMS_H
 
@@ -14,10 +15,11 @@ cl_program clr_program_handle(struct clr_device *device, struct clr_program *pro
 /* Builds it now, for the same program in the next pass over the trace, unless many are waiting. */
 int clr_program_build_early(struct clr_device *device, struct clr_program *program,
                             struct clr_error *err);
+
+/* Starts to build it on another thread, among the kept builds. */
+void clr_program_build_ahead(struct clr_device *device, struct clr_program *program);
+
 /* How long the build took; 0 if there was none. */
 double clr_program_build_seconds(const struct clr_program *program);
-
-/* A program with other text but the same options. Takes the text. */
-struct clr_program *clr_program_variant(const struct clr_program *model, char *source);
 
 #endif

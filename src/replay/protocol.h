@@ -9,11 +9,16 @@
 
 enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 
-/* A worker sends its devices, then READY, and gets one job. It ends with a report. */
+#define CLR_MAX_BUILD_THREADS 8
+
+enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
+
+/* A worker sends its devices, then READY, and gets one job. It ends with a report.
+ * The kinds after NOTE are particular to a job. */
 /* clang-format off */
 #define CLR_MESSAGE_KINDS(K) \
     K(DEVICE, device) K(READY, ready) K(JOB, job) K(NOTE, note) K(ROWS, rows) K(REPORT, report) \
-    K(DIFFERENCE, difference)
+    K(DIFFERENCE, difference) K(FINDING, finding) K(WASTE, waste)
 
 #define CLR_FIELDS_device(F) \
     F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \
@@ -21,11 +26,13 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 #define CLR_FIELDS_ready(F) \
     F(uint, platforms)
 #define CLR_FIELDS_job(F) \
-    F(uint, device) F(text, trace) F(texts, sets) F(uint, open_loop) \
+    F(uint, kind) F(uint, device) F(text, trace) F(texts, sets) F(uint, open_loop) \
     F(uint, careful) /* wait after each command */ \
     F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
+    F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
+    F(uint, part) /* of a check */ \
     F(texts, varies) F(texts, measures) F(uint, executor) \
-    F(uint, begin) F(uint, end) /* positions; a job that has none is a run */
+    F(uint, begin) F(uint, end) /* positions */
 #define CLR_FIELDS_note(F) \
     F(text, text)
 #define CLR_FIELDS_rows(F) \
@@ -33,6 +40,12 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 #define CLR_FIELDS_difference(F) \
     F(uint, output) F(text, kernel) F(uint, bytes) \
     F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */
+#define CLR_FIELDS_finding(F) \
+    F(text, rule) F(sint, program) /* -1 for none */ F(text, kernel) F(text, argument) \
+    F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) F(uint, provisional)
+#define CLR_FIELDS_waste(F) \
+    F(uint, sets) F(uint, redundant_sets) F(uint, uploads) F(uint, redundant_uploads) \
+    F(uint, builds) F(uint, redundant_builds)
 #define CLR_FIELDS_report(F) \
     F(uint, code) F(text, message) \
     F(uint, driver_failed) /* and a careful job would tell in which command */ \

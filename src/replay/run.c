@@ -13,8 +13,9 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     return report;
 }
 
-int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job, double timeout,
-            struct clr_report_message *report, struct clr_error *err)
+int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+            struct clr_listener listener, double timeout, struct clr_report_message *report,
+            struct clr_error *err)
 {
     struct clr_job_message careful = *job;
     struct clr_outcome first;
@@ -22,7 +23,7 @@ int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job
     gint64 start;
     bool only_slow;
 
-    if (clr_supervisor_run(supervisor, job, (struct clr_row_sink){0}, &first, err) < 0)
+    if (clr_supervisor_run(supervisor, job, listener, &first, err) < 0)
         return -1;
     *report = report_of(&first);
     if (!report->driver_failed)
@@ -31,7 +32,7 @@ int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job
     report->unrecorded = (struct clr_texts){0};
     careful.careful = true;
     start = g_get_monotonic_time();
-    if (clr_supervisor_run(supervisor, &careful, (struct clr_row_sink){0}, &second, err) < 0)
+    if (clr_supervisor_run(supervisor, &careful, listener, &second, err) < 0)
         return -1;
     /* One wait covers up to a thousand commands, which together may well outlast the timeout. */
     only_slow =

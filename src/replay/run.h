@@ -6,7 +6,8 @@
 
 /* After a crash, hang or driver error it replays again, with a wait after each command, to name
  * the culprit. The report's status is empty if the input was bad. */
-int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job, double timeout,
-            struct clr_report_message *report, struct clr_error *err);
+int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+            struct clr_listener listener, double timeout, struct clr_report_message *report,
+            struct clr_error *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include "patch/patches.h"
 #include "replay/channel.h"
 #include "replay/checker.h"
+#include "replay/editor.h"
 #include "replay/needs.h"
 #include "replay/probes.h"
 #include "replay/saves.h"
@@ -17,14 +18,15 @@ struct run {
     struct clr_reader *reader;
     const struct clr_job_message *job;
     struct clr_summary *summary;
-    struct clr_type_oracle oracle;
+    struct clr_oracle *oracle;
     struct clr_catalog catalog;
+    struct clr_patches *patches; /* NULL if the job needs none */
     GPtrArray *saves;
     struct clr_checker checker;
 
     /* Of the current pass. */
     struct clr_writers *writers; /* if it only looks for them */
-    struct clr_patches *patches; /* NULL if there are none */
+    struct clr_editor *editor;   /* if it is written as a trace */
     struct clr_feedback feedback;
     struct clr_executor *executor;
 };
@@ -51,7 +53,7 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
 {
     struct run *run = context;
 
-    if (run->patches)
+    if (run->job->sets.count)
         clr_feedback_follow(&run->feedback, op);
     if (op->kind == CLR_OP_READ && consider_output(run, op->transfer.output, err) < 0)
         return -1;
@@ -59,63 +61,83 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
         return -1;
     if (run->writers)
         return clr_writers_follow(run->writers, op, run->executor, err);
-    return op->kind == CLR_OP_RESULT ? check_result(run, &op->transfer, err) : 0;
+    if (op->kind != CLR_OP_RESULT)
+        return 0;
+    if (run->editor && clr_editor_take_result(run->editor, op, run->executor, err) < 0)
+        return -1;
+    return check_result(run, &op->transfer, err);
 }
 
-static int take_recorded(void *context, const struct clr_op *op, struct clr_error *err)
+static int observe(void *context, struct clr_resolver *resolver, const struct clr_record *record,
+                   struct clr_error *err)
 {
-    const struct run *run = context;
+    return clr_editor_observe(((struct run *)context)->editor, resolver, record, err);
+}
 
-    return clr_patches_apply(run->patches, op, (struct clr_sink){take_patched, context}, err);
+static struct clr_filter start_patches(const struct run *run)
+{
+    return run->patches ? clr_patches_start(run->patches) : (struct clr_filter){0};
 }
 
 static int replay(struct run *run, unsigned char filler, struct clr_error *err)
 {
-    int status = 0;
+    struct clr_route route = {{take_patched, run}, start_patches(run)};
+    int status;
 
+    if (run->editor) {
+        route.filter = clr_editor_filter(run->editor, route.filter);
+        route.observe = observe;
+    }
     run->feedback = (struct clr_feedback){0};
     run->executor = clr_executor_new(run->device, run->reader, filler);
     clr_executor_be_careful(run->executor, run->job->careful);
-    if (run->job->sets.count) {
-        run->patches = clr_patches_new(&run->catalog, &run->oracle);
-        status = clr_patches_set_all(run->patches, run->job->sets, err);
-    }
-    if (status == 0)
-        status = clr_resolve(run->reader,
-                             (struct clr_sink){run->patches ? take_recorded : take_patched, run},
-                             run->summary, err);
+    status = clr_resolve(run->reader, route, run->summary, err);
     if (status == 0)
         status = clr_executor_finish(run->executor, err);
-    if (status == 0 && run->patches && clr_patches_warning(run->patches))
-        clr_channel_note("%s", clr_patches_warning(run->patches));
     g_clear_pointer(&run->executor, clr_executor_free);
-    g_clear_pointer(&run->patches, clr_patches_free);
+    g_clear_pointer(&run->editor, clr_editor_free);
     return status;
+}
+
+static int prepare_patches(struct run *run, struct clr_error *err)
+{
+    const struct clr_job_message *job = run->job;
+
+    run->patches = clr_patches_new(
+        (struct clr_patch_tools){&run->catalog, run->oracle, clr_channel_note_text});
+    /* In a file that was cut off, names such as `last` would mean something else. */
+    if (clr_patches_set(run->patches, job->sets, err) < 0 ||
+        clr_catalog_read(&run->catalog, run->reader, err) < 0 ||
+        clr_reader_check_whole(run->reader, err) < 0)
+        return -1;
+    run->saves = clr_saves_parse(job->saves, job->trace, run->patches, err);
+    if (!run->saves || clr_patches_ready(run->patches, err) < 0)
+        return -1;
+    return clr_saves_find_types(run->saves, run->patches, err);
 }
 
 static int prepare(struct run *run, struct clr_error *err)
 {
     const struct clr_job_message *job = run->job;
 
-    /* In a file that was cut off, names such as `last` would mean something else. */
-    if ((job->sets.count || job->saves.count) &&
-        (clr_catalog_read(&run->catalog, run->reader, err) < 0 ||
-         clr_reader_check_whole(run->reader, err) < 0))
+    if (clr_tolerance_parse(&run->checker.tolerance, job, err) < 0)
         return -1;
-    run->saves = clr_saves_parse(job->saves, job->trace, &run->catalog, &run->oracle, err);
-    if (!run->saves || clr_tolerance_parse(&run->checker.tolerance, job, err) < 0)
+    if (!job->sets.count && !job->saves.count && !*job->output)
+        run->saves = g_ptr_array_new();
+    else if (prepare_patches(run, err) < 0)
         return -1;
-    return clr_check_needs(run->device, run->reader, job->sets.count, run->summary, err);
+    if (clr_check_needs(run->device, run->reader, start_patches(run), run->summary, err) < 0)
+        return -1;
+    if (*job->output)
+        run->editor =
+            clr_editor_new(run->device, run->reader, job, &run->catalog, run->patches, err);
+    return *job->output && !run->editor ? -1 : 0;
 }
 
 /* What kernels print has been seen in the first pass. */
 static int replay_again(struct run *run, unsigned char filler, struct clr_error *err)
 {
-    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-
-    fflush(stdout);
-    dup2(nowhere, STDOUT_FILENO);
-    close(nowhere);
+    clr_channel_silence_kernels();
     return replay(run, filler, err);
 }
 
@@ -154,7 +176,7 @@ static void conclude(const struct run *run, struct clr_report_message *report)
             "%zu outputs are not checked: their digests cover bytes that nothing wrote; "
             "record without --outputs hash",
             checker->undecided);
-    if (!run->summary->outputs)
+    if (!run->summary->outputs && !run->saves->len)
         clr_channel_note("nothing is checked: the trace has no reads or read maps");
     if (checker->checked + checker->undecided < run->summary->outputs)
         clr_channel_note("%zu of %zu outputs are not checked: the program never saw their bytes",
@@ -166,10 +188,10 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
                 const struct clr_job_message *job, struct clr_summary *summary,
                 struct clr_report_message *report, struct clr_error *err)
 {
-    struct run run = {device, reader, job, summary, clr_device_oracle(device), .saves = NULL};
+    struct run run = {device, reader, job, summary, clr_oracle_new(clr_device_prober(device))};
     int status;
 
-    clr_checker_init(&run.checker, reader, &run.oracle);
+    clr_checker_init(&run.checker, reader, run.oracle);
     status = prepare(&run, err) < 0 ? -1 : replay(&run, 0, err);
 
     report->launches = device->progress->launches;
@@ -191,6 +213,8 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     report->tolerated = run.checker.tolerated;
     g_clear_pointer(&run.saves, g_ptr_array_unref);
     clr_checker_clear(&run.checker);
+    clr_patches_free(run.patches);
     clr_catalog_clear(&run.catalog);
+    clr_oracle_free(run.oracle);
     return status;
 }

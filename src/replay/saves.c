@@ -1,9 +1,11 @@
 #include "replay/saves.h"
 
 #include "patch/datafile.h"
+#include "patch/outputs.h"
 #include "patch/target.h"
 
 struct save {
+    char *name;
     const char *path;
     struct clr_output_choice choice;
     struct clr_output *output;
@@ -16,28 +18,39 @@ static void free_save(void *pointer)
 
     clr_outfile_close(save->file);
     clr_unref(save->output);
+    g_free(save->name);
     g_free(save);
 }
 
 GPtrArray *clr_saves_parse(struct clr_texts assignments, const char *trace,
-                           const struct clr_catalog *catalog, const struct clr_type_oracle *oracle,
-                           struct clr_error *err)
+                           struct clr_patches *patches, struct clr_error *err)
 {
     g_autoptr(GPtrArray) saves = g_ptr_array_new_with_free_func(free_save);
 
     for (size_t i = 0; i < assignments.count; i++) {
         struct save *save = g_new0(struct save, 1);
-        g_autofree char *name = clr_split_assignment(assignments.items[i], &save->path, err);
 
         g_ptr_array_add(saves, save);
-        if (!name || clr_outfile_spare(save->path, trace, err) < 0 ||
-            clr_catalog_choose(catalog, name, clr_is_npy_path(save->path) ? oracle : NULL,
-                               &save->choice, err) < 0) {
+        save->name = clr_split_assignment(assignments.items[i], &save->path, err);
+        if (!save->name || clr_outfile_spare(save->path, trace, err) < 0 ||
+            clr_choose_output(patches, save->name, &save->choice, err) < 0) {
             clr_error_prefix(err, "--save %s", assignments.items[i]);
             return NULL;
         }
     }
     return g_steal_pointer(&saves);
+}
+
+int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct clr_error *err)
+{
+    for (guint i = 0; i < saves->len; i++) {
+        struct save *save = saves->pdata[i];
+
+        if (clr_is_npy_path(save->path) &&
+            clr_type_output(patches, save->name, &save->choice, err) < 0)
+            return clr_fail_in(err, "--save %s=%s", save->name, save->path);
+    }
+    return 0;
 }
 
 bool clr_saves_offer(GPtrArray *saves, struct clr_output *output)
@@ -60,6 +73,11 @@ int clr_saves_write(GPtrArray *saves, struct clr_error *err)
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
+        if (!save->output)
+            return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back",
+                            save->name);
+        if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
+            return -1;
         save->file = clr_outfile_open(save->path, err);
         if (!save->file || clr_datafile_write(save->file, save->path, save->choice.type,
                                               save->output->bytes, save->output->size, err) < 0)

@@ -2,15 +2,17 @@
 #ifndef CLR_REPLAY_SAVES_H
 #define CLR_REPLAY_SAVES_H
 
-#include "graph/catalog.h"
+#include "patch/patches.h"
 
-/* An array to free with g_ptr_array_unref; NULL on failure. */
+/* An array to free with g_ptr_array_unref; NULL on failure. Call it before the patches are ready,
+ * and the next one after. */
 GPtrArray *clr_saves_parse(struct clr_texts assignments, const char *trace,
-                           const struct clr_catalog *catalog, const struct clr_type_oracle *oracle,
-                           struct clr_error *err);
+                           struct clr_patches *patches, struct clr_error *err);
+int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct clr_error *err);
 
 /* Keeps the output if it is wanted, and says so. */
 bool clr_saves_offer(GPtrArray *saves, struct clr_output *output);
+
 int clr_saves_write(GPtrArray *saves, struct clr_error *err);
 
 #endif

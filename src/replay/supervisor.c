@@ -232,7 +232,8 @@ static void describe_death(struct clr_supervisor *supervisor, struct clr_outcome
 }
 
 int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                       struct clr_row_sink rows, struct clr_outcome *outcome, struct clr_error *err)
+                       struct clr_listener listener, struct clr_outcome *outcome,
+                       struct clr_error *err)
 {
     struct clr_message message = {.kind = CLR_MESSAGE_JOB, .job = *job};
     int status;
@@ -250,10 +251,8 @@ int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_m
            message.kind != CLR_MESSAGE_REPORT) {
         if (message.kind == CLR_MESSAGE_NOTE)
             clr_supervisor_note(supervisor, message.note.text);
-        if (message.kind == CLR_MESSAGE_DIFFERENCE && supervisor->options.difference)
-            supervisor->options.difference(&message.difference);
-        if (message.kind == CLR_MESSAGE_ROWS &&
-            rows.take(rows.context, message.rows.cells, err) < 0)
+        else if (message.kind > CLR_MESSAGE_NOTE && listener.take &&
+                 listener.take(listener.context, &message, err) < 0)
             return -1;
     }
     if (status < 0)

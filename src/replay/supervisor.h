@@ -10,7 +10,6 @@ struct clr_supervisor_options {
     double timeout;     /* 0 for none */
     bool keep_stdout;
     void (*note)(const char *text); /* gets each distinct message for the user once */
-    void (*difference)(const struct clr_difference_message *difference); /* may be NULL */
 };
 
 struct clr_supervisor;
@@ -41,14 +40,16 @@ struct clr_outcome {
     struct clr_progress progress;
 };
 
-struct clr_row_sink {
-    int (*take)(void *context, struct clr_texts cells, struct clr_error *err);
+/* Gets the messages that are particular to a kind of job. */
+struct clr_listener {
+    int (*take)(void *context, const struct clr_message *message, struct clr_error *err);
     void *context;
 };
 
-/* Fails only if the supervisor does: it got a signal, or cannot start a worker or take a row. */
+/* Fails only if the supervisor does: it got a signal, or cannot start a worker or take a message.
+ */
 int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                       struct clr_row_sink rows, struct clr_outcome *outcome,
+                       struct clr_listener listener, struct clr_outcome *outcome,
                        struct clr_error *err);
 
 #endif

@@ -91,6 +91,8 @@ static int start_process(struct clr_worker *worker, char *program, const char *l
      * the second. */
     environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", library, true);
     environment = g_environ_setenv(environment, "OCL_ICD_FILENAMES", library, true);
+    environment = g_environ_setenv(environment, "UV_THREADPOOL_SIZE",
+                                   G_STRINGIFY(CLR_MAX_BUILD_THREADS), true);
     worker->open_handles++;
     return uv_spawn(&worker->host->loop, &worker->process,
                     &(uv_process_options_t){.exit_cb = on_process_exit,

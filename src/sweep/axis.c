@@ -1,7 +1,7 @@
 #include "sweep/axis.h"
 
 #include "patch/literal.h"
-#include "patch/slot.h"
+#include "patch/patches.h"
 #include "patch/target.h"
 
 #include <math.h>
@@ -68,15 +68,18 @@ static int parse_integers(struct run *run, const char *item, struct clr_error *e
     return 0;
 }
 
-static int parse_run(struct run *run, const char *item, struct clr_error *err)
+static int parse_run(struct run *run, const char *item, bool is_text, struct clr_error *err)
 {
-    if (!*item)
+    bool is_range = is_text ? g_regex_match_simple("^-?\\d+\\.\\.-?\\d", item, G_REGEX_RAW, 0)
+                            : strstr(item, "..") && !clr_after_prefix(item, "file:");
+
+    if (!*item && !is_text)
         return clr_fail(err, CLR_BAD_INPUT, "a value is empty; write 1,2,4 or 1..100");
-    if (g_ascii_strncasecmp(item, "lin:", 4) == 0 || g_ascii_strncasecmp(item, "log:", 4) == 0) {
+    if (clr_after_prefix(item, "lin:") || clr_after_prefix(item, "log:")) {
         run->kind = g_ascii_tolower(item[1]) == 'i' ? LINEAR : LOGARITHMIC;
         return parse_spaced(run, item, err);
     }
-    if (strstr(item, "..") && g_ascii_strncasecmp(item, "file:", 5) != 0) {
+    if (is_range) {
         run->kind = INTEGERS;
         return parse_integers(run, item, err);
     }
@@ -85,14 +88,19 @@ static int parse_run(struct run *run, const char *item, struct clr_error *err)
     return 0;
 }
 
-/* Commas inside the brackets of a vector do not end an item. */
-static size_t item_length(const char *text)
+/* An item ends at a comma that is outside brackets and has no backslash before it. */
+static char *take_item(const char **text)
 {
-    size_t length = 0;
+    GString *item = g_string_new(NULL);
+    const char *at = *text;
 
-    for (int depth = 0; text[length] && (text[length] != ',' || depth > 0); length++)
-        depth += (text[length] == '(') - (text[length] == ')');
-    return length;
+    for (int depth = 0; *at && (*at != ',' || depth > 0); at++) {
+        at += at[0] == '\\' && at[1] == ',';
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+        g_string_append_c(item, *at);
+    }
+    *text = at;
+    return g_strstrip(g_string_free(item, false));
 }
 
 int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_error *err)
@@ -104,18 +112,19 @@ int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_err
     axis->target = clr_split_assignment(assignment, &values, err);
     if (!axis->target)
         return -1;
+    axis->builds = clr_targets_program(clr_target_kind_of(axis->target));
     do {
-        size_t length = item_length(values);
-        g_autofree char *item = g_strstrip(g_strndup(values, length));
+        g_autofree char *item = take_item(&values);
         struct run run = {.first = axis->count};
-        int status = parse_run(&run, item, err);
+        int status =
+            parse_run(&run, item, clr_target_takes_text(clr_target_kind_of(axis->target)), err);
 
         g_array_append_val(axis->runs, run);
         if (status < 0)
             return -1;
         axis->count += run.count;
-        axis->structural |= clr_is_buffer_value(item);
-        values += length;
+        axis->structural |= !clr_value_can_stay_open(axis->target, item);
+        axis->needs_arguments |= clr_value_needs_arguments(axis->target, item);
     } while (*values++);
     return 0;
 }

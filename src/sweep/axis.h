@@ -11,7 +11,9 @@ struct clr_axis {
     char *target;
     GArray *runs;
     uint64_t count;
-    bool structural; /* its values are buffers, so each needs a graph of its own */
+    bool structural;      /* each of its values needs a graph of its own */
+    bool builds;          /* and programs of its own */
+    bool needs_arguments; /* see clr_value_needs_arguments */
 };
 
 /* Clear the axis even after a failure. */

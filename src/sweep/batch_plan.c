@@ -15,6 +15,7 @@ enum {
 struct builder {
     struct clr_batch_plan *batch;
     struct clr_batch_kernels *kernels;
+    const struct clr_patches *patches;
     GHashTable *wide; /* from a per-point buffer or sub-buffer to that for all points */
 };
 
@@ -111,6 +112,16 @@ static struct clr_memory *widen(struct builder *builder, struct clr_memory *memo
     return wide;
 }
 
+static struct clr_memory *table_of(const struct builder *builder, size_t slot)
+{
+    void **table = &builder->batch->tables->pdata[slot];
+
+    if (!*table)
+        *table = clr_buffer_new(
+            0, clr_patches_slot_size(builder->patches, slot) * builder->batch->points, 0);
+    return *table;
+}
+
 static void add_launch(struct builder *builder, const struct clr_op *op)
 {
     const struct clr_launch *launch = &op->launch;
@@ -125,8 +136,7 @@ static void add_launch(struct builder *builder, const struct clr_op *op)
         cl_ulong stride = arg->kind == CLR_VALUE_MEMORY ? stride_of(arg->memory) : 0;
 
         if (arg->slot)
-            node->launch.args[i] =
-                clr_value_of_object(builder->batch->tables->pdata[arg->slot - 1]);
+            node->launch.args[i] = clr_value_of_object(table_of(builder, arg->slot - 1U));
         else if (stride)
             node->launch.args[i] = clr_value_of_object(widen(builder, arg->memory));
         else
@@ -210,7 +220,7 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *s
                          struct clr_batch_kernels *kernels, size_t points)
 {
     g_autoptr(GHashTable) wide = g_hash_table_new_full(NULL, NULL, NULL, clr_unref);
-    struct builder builder = {batch, kernels, wide};
+    struct builder builder = {batch, kernels, stage->patches, wide};
 
     *batch = (struct clr_batch_plan){
         .points = points,
@@ -219,9 +229,7 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *s
         .reads = g_ptr_array_new(),
         .tables = g_ptr_array_new_with_free_func(clr_unref),
     };
-    for (size_t i = 0; i < clr_patches_slot_count(stage->patches); i++)
-        g_ptr_array_add(batch->tables,
-                        clr_buffer_new(0, clr_patches_slot(stage->patches, i)->size * points, 0));
+    g_ptr_array_set_size(batch->tables, (gint)clr_patches_slot_count(stage->patches));
     for (guint i = 0; i < stage->plan.body->len; i++) {
         const struct clr_op *op = stage->plan.body->pdata[i];
 

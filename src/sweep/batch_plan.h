@@ -11,7 +11,7 @@ struct clr_batch_plan {
     GPtrArray *setup;  /* ops to run once */
     GPtrArray *body;   /* ops for each batch */
     GPtrArray *reads;  /* the body's: each gives all points back to back, or one for all */
-    GPtrArray *tables; /* by slot: the buffer that takes the batch's values */
+    GPtrArray *tables; /* by slot: the buffer that takes the batch's values, or NULL */
 };
 
 /* How many points the device's memory and caches suit. Fails, with the reason, below two. */

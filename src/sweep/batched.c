@@ -30,6 +30,7 @@ struct batched {
     struct clr_batch_plan plan;
     GPtrArray *outputs[2]; /* the host measures one batch while the device runs the next */
     const unsigned char **bytes;
+    GHashTable *failures; /* by position: the status of a point whose values cannot be computed */
 };
 
 static size_t read_size(const struct clr_stage *stage, guint index)
@@ -90,28 +91,52 @@ static int check_gain(const struct batched *batched, double point_seconds, struc
     return 0;
 }
 
-/* The last batch is filled up with the last point. */
-static int upload_table(const struct batched *batched, size_t slot, uint64_t first,
-                        struct clr_error *err)
+/* A point without values takes those of the one before it, and its outputs are dropped. So is the
+ * last batch filled up. */
+static void fill_tables(const struct batched *batched, uint64_t first, size_t index, char **tables)
 {
-    struct clr_memory *table = batched->plan.tables->pdata[slot];
-    size_t size = table->size / batched->points;
-    g_autofree char *bytes = g_malloc(table->size);
+    const struct clr_stage *stage = batched->stage;
+    bool evaluated = first + index < batched->end;
+    struct clr_error err;
 
-    for (size_t i = 0; i < batched->points; i++) {
-        struct clr_value value =
-            clr_stage_value(batched->stage, slot, MIN(first + i, batched->end - 1));
-
-        memcpy(bytes + i * size, clr_value_bytes(&value), size);
-        clr_value_clear(&value);
+    if (evaluated && clr_stage_evaluate(stage, first + index, &err) < 0) {
+        g_hash_table_insert(batched->failures, GSIZE_TO_POINTER(first + index),
+                            clr_failed_status(&err));
+        evaluated = false;
     }
-    return clr_execute(
-        batched->stage->executor,
-        &(struct clr_op){.kind = CLR_OP_WRITE,
-                         .transfer = {.to = clr_side_at(table, 0),
-                                      .extent = clr_whole_extent(table),
-                                      .data = {.size = table->size, .bytes = bytes}}},
-        err);
+    for (guint slot = 0; slot < batched->plan.tables->len; slot++) {
+        size_t size = clr_patches_slot_size(stage->patches, slot);
+
+        if (tables[slot] && (evaluated || index))
+            memcpy(tables[slot] + index * size,
+                   evaluated ? clr_value_bytes(&stage->values[slot])
+                             : tables[slot] + (index - 1) * size,
+                   size);
+    }
+}
+
+static int upload_tables(const struct batched *batched, uint64_t first, struct clr_error *err)
+{
+    struct clr_memory **buffers = (void *)batched->plan.tables->pdata;
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(g_free);
+
+    for (guint slot = 0; slot < batched->plan.tables->len; slot++)
+        g_ptr_array_add(tables, buffers[slot] ? g_malloc0(buffers[slot]->size) : NULL);
+    for (size_t index = 0; index < batched->points; index++)
+        fill_tables(batched, first, index, (char **)tables->pdata);
+    for (guint slot = 0; slot < tables->len; slot++) {
+        struct clr_memory *buffer = buffers[slot];
+
+        if (buffer &&
+            clr_execute(batched->stage->executor,
+                        &(struct clr_op){.kind = CLR_OP_WRITE,
+                                         .transfer = {.to = clr_side_at(buffer, 0),
+                                                      .extent = clr_whole_extent(buffer),
+                                                      .data = {buffer->size, tables->pdata[slot]}}},
+                        err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static const GPtrArray *outputs_of(const struct batched *batched, uint64_t first)
@@ -124,10 +149,8 @@ static int enqueue_batch(const struct batched *batched, uint64_t first, struct c
     const struct clr_stage *stage = batched->stage;
 
     clr_stage_reach(stage, MIN(first + batched->points, batched->end));
-    for (guint slot = 0; slot < batched->plan.tables->len; slot++)
-        if (clr_patches_slot(stage->patches, slot)->role == CLR_SLOT_VALUE &&
-            upload_table(batched, slot, first, err) < 0)
-            return -1;
+    if (upload_tables(batched, first, err) < 0)
+        return -1;
     return clr_stage_enqueue(stage, batched->plan.body, outputs_of(batched, first), err);
 }
 
@@ -150,6 +173,9 @@ static int check_samples(const struct batched *batched, struct clr_error *err)
         XXH128_hash_t digest =
             digest_of(batched->stage, point_outputs(batched, batched->outputs[0], sample->index));
 
+        if (g_hash_table_contains(batched->failures,
+                                  GSIZE_TO_POINTER(batched->begin + sample->index)))
+            continue;
         if (sample->failed || !XXH128_isEqual(digest, sample->digest))
             return clr_fail(err, CLR_CANNOT_RUN, "point %zu comes out differently in a batch",
                             clr_space_point(batched->stage->space, batched->begin + sample->index));
@@ -194,8 +220,9 @@ static int prepare(struct batched *batched, bool insist, struct clr_error *err)
 
     if (!insist && count <= SAMPLES) {
         clr_error_set(err, CLR_CANNOT_RUN, "%s",
-                      stage->space->group < stage->space->points ? "a buffer argument is varied"
-                                                                 : "there are too few points");
+                      stage->space->group < stage->space->points
+                          ? "few points share their buffers, programs and ranges"
+                          : "there are too few points");
         return 0;
     }
     batched->kernels = clr_batch_kernels_new(stage->device, stage->plan.body, err);
@@ -228,8 +255,11 @@ static int run_batches(const struct batched *batched, struct clr_point_sink sink
         if ((next < batched->end && enqueue_batch(batched, next, err) < 0) ||
             clr_stage_collect(batched->stage, outputs, err) < 0)
             return -1;
-        for (uint64_t position = first; position < MIN(next, batched->end); position++)
-            sink.take(sink.context, point_outputs(batched, outputs, position - first), NULL);
+        for (uint64_t position = first; position < MIN(next, batched->end); position++) {
+            sink.take(sink.context, point_outputs(batched, outputs, position - first),
+                      g_hash_table_lookup(batched->failures, GSIZE_TO_POINTER(position)));
+            g_hash_table_remove(batched->failures, GSIZE_TO_POINTER(position));
+        }
     }
     return 1;
 }
@@ -238,7 +268,9 @@ int clr_run_batched(const struct clr_stage *stage, uint64_t begin, uint64_t end,
                     struct clr_point_sink sink, struct clr_error *err)
 {
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
-    struct batched batched = {.stage = stage, .begin = begin, .end = end, .bytes = bytes};
+    g_autoptr(GHashTable) failures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct batched batched = {
+        .stage = stage, .begin = begin, .end = end, .bytes = bytes, .failures = failures};
     int status = prepare(&batched, insist, err);
 
     if (status > 0)

@@ -5,18 +5,23 @@
 
 struct loader {
     struct clr_reader *reader;
-    struct clr_patches *patches;
     GArray *measures;
-    bool open_loop;
+    bool open_loop, refused;
     struct clr_feedback feedback;
     struct clr_graph graph;
 };
 
 static int take_read(struct loader *loader, struct clr_output *output, struct clr_error *err)
 {
-    for (guint i = 0; i < loader->measures->len; i++)
-        output->measured |=
-            g_array_index(loader->measures, struct clr_measure, i).output.number == output->number;
+    for (guint i = 0; i < loader->measures->len; i++) {
+        struct clr_measure *measure = &g_array_index(loader->measures, struct clr_measure, i);
+
+        if (measure->output.number != output->number)
+            continue;
+        output->measured = true;
+        if (clr_measure_fit(measure, output->size, err) < 0)
+            return -1;
+    }
     return output->measured && !loader->open_loop
                ? clr_feedback_check(&loader->feedback, output, err)
                : 0;
@@ -54,9 +59,8 @@ static int refuse_pipes(const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
-static int take_patched(void *context, const struct clr_op *op, struct clr_error *err)
+static int load(struct loader *loader, const struct clr_op *op, struct clr_error *err)
 {
-    struct loader *loader = context;
 
     clr_feedback_follow(&loader->feedback, op);
     clr_graph_add(&loader->graph, op);
@@ -69,22 +73,31 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
     return op->kind == CLR_OP_MISSING ? clr_op_fail_missing(op, err) : 0;
 }
 
-static int take_recorded(void *context, const struct clr_op *op, struct clr_error *err)
+static int take(void *context, const struct clr_op *op, struct clr_error *err)
 {
-    const struct loader *loader = context;
+    struct loader *loader = context;
 
-    return clr_patches_apply(loader->patches, op, (struct clr_sink){take_patched, context}, err);
+    loader->refused = load(loader, op, err) < 0;
+    return loader->refused ? -1 : 0;
 }
 
-int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader, struct clr_patches *patches,
-                  GArray *measures, bool open_loop, struct clr_error *err)
+int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
+                  const struct clr_variant *variant, bool open_loop, bool *refused,
+                  struct clr_error *err)
 {
-    struct loader loader = {reader, patches, measures, open_loop, {0}, {0}};
+    struct loader loader = {reader, variant->measures, open_loop};
     struct clr_summary summary = {0};
     int status;
 
     clr_graph_init(&loader.graph);
-    status = clr_resolve(reader, (struct clr_sink){take_recorded, &loader}, &summary, err);
+    status = clr_resolve(reader,
+                         (struct clr_route){{take, &loader}, clr_patches_start(variant->patches)},
+                         &summary, err);
+    *refused = loader.refused;
+    for (guint i = 0; status == 0 && i < variant->measures->len; i++)
+        if (!g_array_index(variant->measures, struct clr_measure, i).output.size)
+            status = clr_fail(err, CLR_BAD_INPUT,
+                              "a measured launch never ran: a user event held it back");
     if (status == 0) {
         clr_graph_prune(&loader.graph);
         clr_plan_make(plan, &loader.graph);

@@ -3,12 +3,14 @@
 #define CLR_SWEEP_LOAD_H
 
 #include "graph/plan.h"
-#include "patch/patches.h"
 #include "sweep/measure.h"
+#include "sweep/variant.h"
 
-/* Also gives the measures the recorded bytes that they need. Unless `open_loop`, fails if the host
- * may have fed a measured output from a patched one. */
-int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader, struct clr_patches *patches,
-                  GArray *measures, bool open_loop, struct clr_error *err);
+/* Also gives the measures their sizes, and the recorded bytes that they need. Unless `open_loop`,
+ * fails if the host may have fed a measured output from a patched one. *refused says that a failure
+ * is of that kind, or that the trace has something that no sweep can run. */
+int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
+                  const struct clr_variant *variant, bool open_loop, bool *refused,
+                  struct clr_error *err);
 
 #endif

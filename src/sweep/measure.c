@@ -33,11 +33,6 @@ static struct clr_number load(const struct elements *elements, const unsigned ch
                            bytes + (elements->padded ? i + i / 3 : i) * elements->scalar->size);
 }
 
-static double as_real(struct clr_number number)
-{
-    return number.is_real ? number.real : (double)number.integer;
-}
-
 static struct clr_number real(double value)
 {
     return (struct clr_number){.is_real = true, .real = value};
@@ -106,7 +101,7 @@ static struct clr_number maximum(const struct elements *elements)
 
 static struct clr_number mean(const struct elements *elements)
 {
-    return real(as_real(sum(elements)) / (double)elements->count);
+    return real(clr_number_real(sum(elements)) / (double)elements->count);
 }
 
 static struct clr_number norm(const struct elements *elements)
@@ -114,7 +109,7 @@ static struct clr_number norm(const struct elements *elements)
     long double squares = 0; /* its range holds the square of any double */
 
     for (size_t i = 0; i < elements->count; i++) {
-        long double element = as_real(load(elements, elements->bytes, i));
+        long double element = clr_number_real(load(elements, elements->bytes, i));
 
         squares += element * element;
     }
@@ -164,46 +159,49 @@ static const struct clr_reduction *find_reduction(const char *name)
     return NULL;
 }
 
-static int parse_element(struct clr_measure *measure, const char *output, const char *index,
-                         const struct clr_catalog *catalog, const struct clr_type_oracle *oracle,
-                         struct clr_error *err)
-{
-    size_t count;
-
-    if (clr_catalog_choose(catalog, output, oracle, &measure->output, err) < 0)
-        return -1;
-    count = elements_of(measure, NULL).count;
-    measure->index = g_ascii_strtoull(index, NULL, 10);
-    if (measure->index >= count)
-        return clr_fail(err, CLR_BAD_INPUT, "%s has the elements 0 to %zu", output, count - 1);
-    return 0;
-}
-
-int clr_measure_parse(struct clr_measure *measure, const char *text,
-                      const struct clr_catalog *catalog, const struct clr_type_oracle *oracle,
+int clr_measure_parse(struct clr_measure *measure, const char *text, struct clr_patches *patches,
                       struct clr_error *err)
 {
     g_auto(GStrv) element =
-        g_regex_split_simple("^\\s*([\\w: ]+)\\[\\s*(\\d+)\\s*\\]\\s*$", text, G_REGEX_RAW, 0);
+        g_regex_split_simple("^\\s*([-\\w:@./ ]+)\\[\\s*(\\d+)\\s*\\]\\s*$", text, G_REGEX_RAW, 0);
     g_auto(GStrv) call =
-        g_regex_split_simple("^\\s*(\\w+)\\s*\\(([\\w: ]+)\\)\\s*$", text, G_REGEX_RAW, 0);
+        g_regex_split_simple("^\\s*(\\w+)\\s*\\(([-\\w:@./ ]+)\\)\\s*$", text, G_REGEX_RAW, 0);
 
-    *measure = (struct clr_measure){0};
-    if (g_strv_length(element) > 2)
-        return parse_element(measure, element[1], element[2], catalog, oracle, err);
-    measure->reduction = g_strv_length(call) > 2 ? find_reduction(call[1]) : NULL;
-    if (!measure->reduction)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "this release measures hash(OUT), sum(OUT), min(OUT), max(OUT), mean(OUT), "
-                        "l2(OUT), maxerr(OUT) and OUT[i], where OUT is last, read0, ...");
-    if (clr_catalog_choose(catalog, call[2], measure->reduction->reduce ? oracle : NULL,
-                           &measure->output, err) < 0)
+    *measure = (struct clr_measure){g_strv_length(call) > 2 ? find_reduction(call[1]) : NULL};
+    if (!measure->reduction && g_strv_length(element) <= 2)
+        return clr_fail(
+            err, CLR_BAD_INPUT,
+            "this release measures hash(OUT), sum(OUT), min(OUT), max(OUT), mean(OUT), "
+            "l2(OUT), maxerr(OUT) and OUT[i], where OUT is last, read0, ... or KERNEL.ARG");
+    measure->name = g_intern_string(g_strstrip(measure->reduction ? call[2] : element[1]));
+    measure->index = measure->reduction ? 0 : g_ascii_strtoull(element[2], NULL, 10);
+    if (clr_choose_output(patches, measure->name, &measure->output, err) < 0)
         return -1;
     if (clr_measure_needs_recording(measure) && !measure->output.recorded)
         return clr_fail(err, CLR_BAD_INPUT,
                         "the trace has no bytes for %s: the program never saw them, or it was "
                         "recorded with --outputs hash",
-                        call[2]);
+                        measure->name);
+    return 0;
+}
+
+int clr_measure_find_type(struct clr_measure *measure, struct clr_patches *patches,
+                          struct clr_error *err)
+{
+    if (measure->reduction && !measure->reduction->reduce)
+        return 0;
+    if (clr_type_output(patches, measure->name, &measure->output, err) < 0)
+        return -1;
+    return measure->output.size ? clr_measure_fit(measure, measure->output.size, err) : 0;
+}
+
+int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *err)
+{
+    if (clr_size_output(measure->name, size, &measure->output, err) < 0)
+        return -1;
+    if (!measure->reduction && measure->index >= elements_of(measure, NULL).count)
+        return clr_fail(err, CLR_BAD_INPUT, "%s has the elements 0 to %zu", measure->name,
+                        elements_of(measure, NULL).count - 1);
     return 0;
 }
 

@@ -59,22 +59,15 @@ static int deliver_until(struct plain *plain, uint64_t end, struct clr_error *er
     return 0;
 }
 
-static void set_values(const struct plain *plain, uint64_t position)
+static void set_values(const struct plain *plain)
 {
-    size_t count = clr_patches_slot_count(plain->stage->patches);
-    g_autofree struct clr_value *values = g_new(struct clr_value, count);
-
-    for (size_t i = 0; i < count; i++)
-        values[i] = clr_stage_value(plain->stage, i, position);
     for (guint i = 0; i < plain->swept->len; i++) {
         struct clr_value *arg = plain->swept->pdata[i];
         size_t slot = arg->slot - 1U;
 
         clr_value_clear(arg);
-        *arg = clr_value_copy(&values[slot]);
+        *arg = clr_value_copy(&plain->stage->values[slot]);
     }
-    for (size_t i = 0; i < count; i++)
-        clr_value_clear(&values[i]);
 }
 
 /* Only a new build resets a program's variables. */
@@ -92,9 +85,9 @@ static void reset_programs(const struct plain *plain)
  * fault also shows as a refusal. */
 static int fail_point(struct plain *plain, uint64_t position, struct clr_error *err)
 {
-    g_autofree char *reason = g_strdup_printf("failed: %s", err->message);
+    g_autofree char *reason = clr_failed_status(err);
 
-    if (err->code != CLR_CANNOT_RUN || clr_executor_finish(plain->stage->executor, err) < 0 ||
+    if (err->code == CLR_FAILED || clr_executor_finish(plain->stage->executor, err) < 0 ||
         deliver_until(plain, position, err) < 0)
         return -1;
     plain->stage->device->failed = false;
@@ -111,7 +104,9 @@ static int run_point(struct plain *plain, uint64_t position, struct clr_error *e
         deliver_until(plain, plain->delivered + 1, err) < 0)
         return -1;
     clr_stage_reach(stage, position + 1);
-    set_values(plain, position);
+    if (clr_stage_evaluate(stage, position, err) < 0)
+        return fail_point(plain, position, err);
+    set_values(plain);
     reset_programs(plain);
     if (clr_stage_enqueue(stage, stage->plan.body, outputs_at(plain, position), err) < 0)
         return fail_point(plain, position, err);

@@ -1,6 +1,7 @@
 #include "sweep/results.h"
 
 #include "base/outfile.h"
+#include "patch/literal.h"
 
 #include <csv.h>
 
@@ -13,9 +14,22 @@ struct clr_results {
     GHashTable *early; /* lines that wait for their turn, by point */
 };
 
-/* No cell starts with text from a trace, so none can be a formula in a spreadsheet. */
-static void add_cell(GString *line, const char *text, char separator)
+/* Keeps a spreadsheet from taking the text for a formula. After a space, an option is still one. */
+static char *guarded(const char *text)
 {
+    clr_wide integer;
+    double real;
+
+    if (!*text || !strchr("=+-@", *text) || clr_parse_real(text, &real) ||
+        clr_parse_integer(text, &integer))
+        return NULL;
+    return g_strconcat(*text == '-' ? " " : "'", text, NULL);
+}
+
+static void add_cell(GString *line, const char *cell, char separator)
+{
+    g_autofree char *safe = guarded(cell);
+    const char *text = safe ? safe : cell;
     size_t length = strlen(text);
     size_t start = line->len;
 

@@ -1,5 +1,8 @@
 #include "sweep/space.h"
 
+#include "patch/patches.h"
+#include "patch/target.h"
+
 static int add_axis(struct clr_space *space, const char *assignment, struct clr_error *err)
 {
     struct clr_axis *axis = &space->dimensions[space->count++].axis;
@@ -16,32 +19,61 @@ static int add_axis(struct clr_space *space, const char *assignment, struct clr_
     return 0;
 }
 
-static void set_strides(struct clr_space *space)
+/* A build or a size that is computed from arguments needs their values when the graph is made. */
+static bool fixes_arguments(const struct clr_space *space, struct clr_texts sets)
 {
-    uint64_t points = 1;
-    uint64_t groups = 1;
+    struct clr_error ignored;
+    bool fixes = false;
 
-    for (size_t i = space->count; i > 0; i--) {
-        struct clr_dimension *dimension = &space->dimensions[i - 1];
-        uint64_t *positions = dimension->axis.structural ? &groups : &space->group;
-
-        dimension->point_stride = points;
-        dimension->position_stride = *positions;
-        points *= dimension->axis.count;
-        *positions *= dimension->axis.count;
-    }
     for (size_t i = 0; i < space->count; i++)
-        if (space->dimensions[i].axis.structural)
-            space->dimensions[i].position_stride *= space->group;
+        fixes |= space->dimensions[i].axis.needs_arguments;
+    for (size_t i = 0; i < sets.count; i++) {
+        const char *value;
+        g_autofree char *target = clr_split_assignment(sets.items[i], &value, &ignored);
+
+        fixes |= target && clr_value_needs_arguments(target, value + strspn(value, " \t"));
+    }
+    return fixes;
 }
 
-int clr_space_parse(struct clr_space *space, struct clr_texts assignments, struct clr_error *err)
+/* Lays out the axes of one kind, and returns the stride for the next. */
+static uint64_t set_position_strides(struct clr_space *space, bool structural, bool builds,
+                                     uint64_t stride)
 {
-    *space = (struct clr_space){0, g_new0(struct clr_dimension, assignments.count), 1, 1};
+    for (size_t i = space->count; i > 0; i--) {
+        struct clr_dimension *dimension = &space->dimensions[i - 1];
+
+        if (dimension->axis.structural != structural || dimension->axis.builds != builds)
+            continue;
+        dimension->position_stride = stride;
+        space->structural |= structural;
+        if (builds && !space->build_stride)
+            space->build_stride = stride;
+        stride *= dimension->axis.count;
+    }
+    return stride;
+}
+
+int clr_space_parse(struct clr_space *space, struct clr_texts assignments, struct clr_texts sets,
+                    struct clr_error *err)
+{
+    uint64_t stride = 1;
+    bool all_structural;
+
+    *space = (struct clr_space){0, g_new0(struct clr_dimension, assignments.count), 1};
     for (size_t i = 0; i < assignments.count; i++)
         if (add_axis(space, assignments.items[i], err) < 0)
             return clr_fail_in(err, "--vary %s", assignments.items[i]);
-    set_strides(space);
+    all_structural = fixes_arguments(space, sets);
+    for (size_t i = space->count; i > 0; i--) {
+        struct clr_dimension *dimension = &space->dimensions[i - 1];
+
+        dimension->axis.structural |= all_structural;
+        dimension->point_stride = stride;
+        stride *= dimension->axis.count;
+    }
+    space->group = set_position_strides(space, false, false, 1);
+    set_position_strides(space, true, true, set_position_strides(space, true, false, space->group));
     return 0;
 }
 

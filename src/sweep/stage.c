@@ -1,17 +1,33 @@
 #include "sweep/stage.h"
 
-struct clr_value clr_stage_value(const struct clr_stage *stage, size_t slot, uint64_t position)
+void clr_stage_clear(struct clr_stage *stage)
 {
-    const struct clr_slot *target = clr_patches_slot(stage->patches, slot);
-    char room[CLR_VALUE_TEXT];
-    struct clr_value value;
-    struct clr_error err;
+    for (size_t i = 0; stage->values && i < clr_patches_slot_count(stage->patches); i++)
+        clr_value_clear(&stage->values[i]);
+    g_free(stage->values);
+    clr_executor_free(stage->executor);
+    clr_plan_clear(&stage->plan);
+    g_ptr_array_unref(stage->reads);
+}
 
-    if (clr_slot_parse(target, clr_space_value(stage->space, target->axis, position, room), &value,
-                       NULL, &err) < 0)
-        g_error("%s", err.message);
-    value.slot = (uint16_t)(slot + 1);
-    return value;
+int clr_stage_evaluate(const struct clr_stage *stage, uint64_t position, struct clr_error *err)
+{
+    g_autofree const char **texts = g_new(const char *, stage->space->count);
+    g_autofree char *room = g_malloc(stage->space->count * CLR_VALUE_TEXT);
+
+    for (size_t i = 0; i < stage->space->count; i++)
+        texts[i] = clr_space_value(stage->space, i, position, room + i * CLR_VALUE_TEXT);
+    return clr_patches_evaluate(stage->patches, texts, stage->values, err);
+}
+
+char *clr_failed_status(const struct clr_error *err)
+{
+    g_auto(GStrv) lines = g_strsplit(err->message, "\n", 0);
+    char **cause = lines + 1;
+
+    while (*cause && !strstr(*cause, "error"))
+        cause++;
+    return g_strconcat("failed: ", lines[0], *cause ? "; " : NULL, *cause, NULL);
 }
 
 void clr_stage_reach(const struct clr_stage *stage, uint64_t end)

@@ -13,7 +13,8 @@ struct clr_stage {
     const struct clr_space *space;
     struct clr_patches *patches;
     struct clr_plan plan;
-    GPtrArray *reads; /* the body's, in order */
+    GPtrArray *reads;         /* the body's, in order */
+    struct clr_value *values; /* by slot, for the point that was evaluated last */
     bool careful;
 };
 
@@ -23,8 +24,14 @@ struct clr_point_sink {
     void *context;
 };
 
-/* The value of a slot at a position. All values have been checked, so this cannot fail. */
-struct clr_value clr_stage_value(const struct clr_stage *stage, size_t slot, uint64_t position);
+/* It owns all but its device, space and patches. */
+void clr_stage_clear(struct clr_stage *stage);
+
+/* Sets the stage's values. Only an expression can fail, as all other values have been checked. */
+int clr_stage_evaluate(const struct clr_stage *stage, uint64_t position, struct clr_error *err);
+
+/* The status of a point that has failed so: one line, with the first error of a build log. */
+char *clr_failed_status(const struct clr_error *err);
 
 /* Tells the supervisor that positions before `end` may be on the device. */
 void clr_stage_reach(const struct clr_stage *stage, uint64_t end);

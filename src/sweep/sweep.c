@@ -33,6 +33,11 @@ static int take_rows(void *context, struct clr_texts cells, struct clr_error *er
     return 0;
 }
 
+static int take_message(void *sweep, const struct clr_message *message, struct clr_error *err)
+{
+    return take_rows(sweep, message->rows.cells, err);
+}
+
 static int add_failed_row(struct sweep *sweep, const char *reason, struct clr_error *err)
 {
     size_t width = sweep->job.measures.count + 1;
@@ -77,7 +82,7 @@ static int run_worker(struct sweep *sweep, struct clr_error *err)
     job->careful = sweep->position < sweep->careful_until;
     job->begin = sweep->position;
     job->end = job->careful ? sweep->careful_until : sweep->space.points;
-    if (clr_supervisor_run(sweep->supervisor, job, (struct clr_row_sink){take_rows, sweep},
+    if (clr_supervisor_run(sweep->supervisor, job, (struct clr_listener){take_message, sweep},
                            &outcome, err) < 0)
         return -1;
     sweep->totals->launches += outcome.progress.launches;
@@ -102,7 +107,7 @@ static int run_worker(struct sweep *sweep, struct clr_error *err)
 
 static int run_sweep(struct sweep *sweep, const char *path, struct clr_error *err)
 {
-    if (clr_space_parse(&sweep->space, sweep->job.varies, err) < 0 ||
+    if (clr_space_parse(&sweep->space, sweep->job.varies, sweep->job.sets, err) < 0 ||
         clr_outfile_spare(path, sweep->job.trace, err) < 0 ||
         !clr_supervisor_choose(sweep->supervisor, sweep->job.trace, err))
         return -1;
@@ -123,6 +128,7 @@ int clr_sweep(struct clr_supervisor *supervisor, const struct clr_job_message *j
     int status;
 
     *totals = (struct clr_sweep_totals){0};
+    sweep.job.kind = CLR_JOB_SWEEP;
     status = run_sweep(&sweep, path, err);
     clr_results_close(sweep.results);
     clr_space_clear(&sweep.space);

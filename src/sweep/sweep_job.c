@@ -2,80 +2,36 @@
 
 #include "patch/source.h"
 #include "replay/channel.h"
+#include "replay/kernels.h"
 #include "replay/probes.h"
 #include "replay/programs.h"
+#include "sweep/ahead.h"
 #include "sweep/batched.h"
 #include "sweep/load.h"
 #include "sweep/plain.h"
 #include "sweep/rows.h"
 #include "sweep/sweep.h"
 
+enum { MAX_LOGS = 3 };
+
 struct sweep_job {
     struct clr_device *device;
     struct clr_reader *reader;
     const struct clr_job_message *job;
-    struct clr_type_oracle oracle;
     struct clr_catalog catalog;
     struct clr_space space;
-    GArray *measures;
+    struct clr_variants variants;
+    uint64_t builds_started; /* see clr_build_ahead */
+    unsigned logs;           /* that the user has been shown */
 };
 
-static void clear_measure(void *measure)
-{
-    g_free(((struct clr_measure *)measure)->recorded);
-}
-
-static int check_slot(const struct sweep_job *sweep, struct clr_slot *slot, struct clr_error *err)
-{
-    const struct clr_axis *axis = &sweep->space.dimensions[slot->axis].axis;
-
-    for (uint64_t i = 0; i < axis->count; i = clr_axis_next_to_check(axis, i)) {
-        char room[CLR_VALUE_TEXT];
-        const char *text = clr_axis_value(axis, i, room);
-        g_autoptr(GBytes) contents = NULL;
-        struct clr_value value;
-
-        if (clr_slot_learn_type(slot, text, &sweep->oracle, err) < 0 ||
-            clr_slot_parse(slot, text, &value, &contents, err) < 0)
-            return -1;
-        clr_value_clear(&value);
-    }
-    return 0;
-}
-
-/* Adds the axis with its value open, and checks all its values. */
-static int vary(const struct sweep_job *sweep, struct clr_patches *patches, size_t axis,
-                struct clr_error *err)
-{
-    size_t slot = clr_patches_slot_count(patches);
-
-    if (clr_patches_vary(patches, sweep->space.dimensions[axis].axis.target, axis, err) < 0)
-        return -1;
-    for (; slot < clr_patches_slot_count(patches); slot++)
-        if (check_slot(sweep, clr_patches_slot(patches, slot), err) < 0)
-            return -1;
-    return 0;
-}
-
-/* With `position`, structural axes get their value there; without, all axes are only checked. */
-static int add_axes(const struct sweep_job *sweep, struct clr_patches *patches,
-                    const uint64_t *position, struct clr_error *err)
-{
-    for (size_t i = 0; i < sweep->space.count; i++) {
-        const struct clr_axis *axis = &sweep->space.dimensions[i].axis;
-        char room[CLR_VALUE_TEXT];
-        int status = 0;
-
-        if (position && axis->structural)
-            status = clr_patches_set(patches, axis->target,
-                                     clr_space_value(&sweep->space, i, *position, room), err);
-        else if (position || axis->structural)
-            status = vary(sweep, patches, i, err);
-        if (status < 0)
-            return clr_fail_in(err, "--vary %s", axis->assignment);
-    }
-    return 0;
-}
+/* The points that share their structural values. */
+struct group {
+    uint64_t begin, end;
+    struct clr_variant variant;
+    struct clr_stage stage;
+    bool own_fault; /* a failure of its set-up is due to those values, and the sweep can go on */
+};
 
 static void note_hidden_state(const struct clr_catalog *catalog)
 {
@@ -94,30 +50,27 @@ static void note_hidden_state(const struct clr_catalog *catalog)
 
 static int prepare(struct sweep_job *sweep, struct clr_error *err)
 {
-    struct clr_texts measures = sweep->job->measures;
-    struct clr_patches *trial;
-    int status;
-
-    if (clr_space_parse(&sweep->space, sweep->job->varies, err) < 0 ||
+    if (clr_space_parse(&sweep->space, sweep->job->varies, sweep->job->sets, err) < 0 ||
         clr_catalog_read(&sweep->catalog, sweep->reader, err) < 0 ||
         clr_reader_check_whole(sweep->reader, err) < 0)
         return -1;
     clr_channel_note_gaps(&sweep->catalog.summary);
     note_hidden_state(&sweep->catalog);
-    g_array_set_size(sweep->measures, (guint)measures.count);
-    for (size_t i = 0; i < measures.count; i++)
-        if (clr_measure_parse(&g_array_index(sweep->measures, struct clr_measure, i),
-                              measures.items[i], &sweep->catalog, &sweep->oracle, err) < 0)
-            return clr_fail_in(err, "--measure %s", measures.items[i]);
-    /* A bad file among the values should not wait for its turn. */
-    trial = clr_patches_new(&sweep->catalog, &sweep->oracle);
-    status = add_axes(sweep, trial, NULL, err);
-    clr_patches_free(trial);
-    return status;
+    return clr_variants_check(&sweep->variants, err);
 }
 
-/* Builds come first: one that fails is no point's fault. */
-static int survey_body(struct clr_stage *stage, struct clr_error *err)
+static int build_programs(struct clr_device *device, const GPtrArray *ops, struct clr_error *err)
+{
+    for (guint i = 0; i < ops->len; i++) {
+        const struct clr_op *op = ops->pdata[i];
+
+        if (op->kind == CLR_OP_LAUNCH && clr_kernel_create(device, op->launch.kernel, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void survey_body(struct clr_stage *stage)
 {
     bool swept = false;
 
@@ -126,16 +79,12 @@ static int survey_body(struct clr_stage *stage, struct clr_error *err)
 
         if (op->kind == CLR_OP_READ)
             g_ptr_array_add(stage->reads, op);
-        if (op->kind != CLR_OP_LAUNCH)
-            continue;
-        if (!clr_program_handle(stage->device, op->launch.kernel->program, err))
-            return -1;
-        for (size_t j = 0; j < op->launch.kernel->count; j++)
+        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
             swept |= op->launch.args[j].slot != 0;
     }
     if (!swept && clr_patches_slot_count(stage->patches))
         clr_channel_note("no varied argument reaches a measured output, so all points are alike");
-    return 0;
+    stage->values = g_new0(struct clr_value, clr_patches_slot_count(stage->patches));
 }
 
 /* Each op is freed once it has run, and with it the memory that only the prologue needs. */
@@ -151,83 +100,119 @@ static int run_prologue(struct clr_stage *stage, struct clr_error *err)
     return clr_executor_finish(stage->executor, err);
 }
 
-static int run_points(const struct sweep_job *sweep, const struct clr_stage *stage, uint64_t begin,
-                      uint64_t end, struct clr_error *err)
+static int run_points(const struct sweep_job *sweep, const struct group *group,
+                      struct clr_error *err)
 {
+    const struct clr_stage *stage = &group->stage;
     bool insist = sweep->job->executor == CLR_EXECUTOR_BATCHED;
-    struct clr_rows_out *rows = clr_rows_out_new(stage, sweep->measures);
+    struct clr_rows_out *rows = clr_rows_out_new(stage, group->variant.measures);
     int status = 0;
 
     if (!stage->careful && sweep->job->executor != CLR_EXECUTOR_PLAIN) {
-        status = clr_run_batched(stage, begin, end, insist, clr_rows_out_sink(rows), err);
+        status =
+            clr_run_batched(stage, group->begin, group->end, insist, clr_rows_out_sink(rows), err);
         if (status == 0 && insist)
             status = clr_fail_in(err, "cannot batch, so use --executor auto or plain");
         else if (status == 0)
             clr_channel_note("not batched: %s", err->message);
     }
     if (status == 0)
-        status = clr_run_plain(stage, begin, end, clr_rows_out_sink(rows), err);
+        status = clr_run_plain(stage, group->begin, group->end, clr_rows_out_sink(rows), err);
     clr_rows_out_free(rows);
     return status < 0 ? -1 : 0;
 }
 
-static int set_stage(const struct sweep_job *sweep, struct clr_stage *stage, uint64_t position,
-                     struct clr_error *err)
+static int load_group(struct sweep_job *sweep, struct group *group, struct clr_error *err)
 {
+    struct clr_stage *stage = &group->stage;
+    bool refused = false;
+    int status = clr_variant_make(&group->variant, &sweep->variants, group->begin, err);
+
+    stage->patches = group->variant.patches;
+    if (status == 0)
+        status = clr_load_plan(&stage->plan, sweep->reader, &group->variant, sweep->job->open_loop,
+                               &refused, err);
+    group->own_fault =
+        sweep->space.structural && !refused && !clr_patches_are_mistaken(stage->patches);
+    return status;
+}
+
+/* Where structural values differ between points, builds and prologue are those points' own work. */
+static int start_group(struct sweep_job *sweep, struct group *group, struct clr_error *err)
+{
+    struct clr_stage *stage = &group->stage;
+    struct clr_error fault;
+
     sweep->device->progress->in_point = false;
     clr_progress_tick(sweep->device->progress, true);
     clr_executor_be_careful(stage->executor, stage->careful);
-    if (clr_patches_set_all(stage->patches, sweep->job->sets, err) < 0 ||
-        add_axes(sweep, stage->patches, &position, err) < 0 ||
-        clr_load_plan(&stage->plan, sweep->reader, stage->patches, sweep->measures,
-                      sweep->job->open_loop, err) < 0)
+    if (sweep->space.structural)
+        clr_stage_reach(stage, group->begin + 1);
+    if (load_group(sweep, group, err) < 0)
         return -1;
-    if (clr_patches_warning(stage->patches))
-        clr_channel_note("%s", clr_patches_warning(stage->patches));
-    return survey_body(stage, err);
+    clr_build_ahead(sweep->device, &sweep->variants, &stage->plan, group->begin,
+                    &sweep->builds_started);
+    if (build_programs(sweep->device, stage->plan.prologue, err) < 0 ||
+        build_programs(sweep->device, stage->plan.body, err) < 0) {
+        group->own_fault &= err->code == CLR_BAD_INPUT && sweep->space.build_stride;
+        return -1;
+    }
+    survey_body(stage);
+    if (run_prologue(stage, err) == 0)
+        return 0;
+    /* On a GPU, an earlier fault also shows as a refusal. */
+    group->own_fault &=
+        err->code == CLR_CANNOT_RUN && clr_executor_finish(stage->executor, &fault) == 0;
+    return -1;
 }
 
-/* Where structural values differ between points, a prologue is part of those points' own work. */
-static int start_group(const struct sweep_job *sweep, struct clr_stage *stage, uint64_t begin,
-                       struct clr_error *err)
+static void fail_group(struct sweep_job *sweep, const struct group *group,
+                       const struct clr_error *err)
 {
-    if (set_stage(sweep, stage, begin, err) < 0)
-        return -1;
-    if (sweep->space.group < sweep->space.points)
-        clr_stage_reach(stage, begin + 1);
-    return run_prologue(stage, err);
+    struct clr_rows_out *rows = clr_rows_out_new(&group->stage, group->variant.measures);
+    struct clr_point_sink sink = clr_rows_out_sink(rows);
+    g_autofree char *status = clr_failed_status(err);
+
+    if (strchr(err->message, '\n') && sweep->logs++ < MAX_LOGS)
+        clr_channel_note("%s", err->message);
+    sweep->device->failed = false;
+    for (uint64_t position = group->begin; position < group->end; position++)
+        sink.take(sink.context, NULL, status);
+    clr_rows_out_free(rows);
 }
 
-static int run_group(const struct sweep_job *sweep, uint64_t begin, uint64_t end,
-                     struct clr_error *err)
+static int run_group(struct sweep_job *sweep, uint64_t begin, uint64_t end, struct clr_error *err)
 {
-    g_autoptr(GPtrArray) reads = g_ptr_array_new();
-    struct clr_stage stage = {
-        .device = sweep->device,
-        .executor = clr_executor_new(sweep->device, sweep->reader, 0),
-        .space = &sweep->space,
-        .patches = clr_patches_new(&sweep->catalog, &sweep->oracle),
-        .reads = reads,
-        .careful = sweep->job->careful,
-    };
-    int status = start_group(sweep, &stage, begin, err) < 0
-                     ? -1
-                     : run_points(sweep, &stage, begin, end, err);
+    struct group group = {begin, end,
+                          .stage = {
+                              .device = sweep->device,
+                              .executor = clr_executor_new(sweep->device, sweep->reader, 0),
+                              .space = &sweep->space,
+                              .reads = g_ptr_array_new(),
+                              .careful = sweep->job->careful,
+                          }};
+    int status = start_group(sweep, &group, err);
 
-    clr_executor_free(stage.executor);
-    clr_plan_clear(&stage.plan);
-    clr_patches_free(stage.patches);
+    if (status == 0) {
+        status = run_points(sweep, &group, err);
+    } else if (group.own_fault) {
+        fail_group(sweep, &group, err);
+        status = 0;
+    }
+    clr_stage_clear(&group.stage);
+    clr_variant_clear(&group.variant);
     return status;
 }
 
 int clr_sweep_job(struct clr_device *device, struct clr_reader *reader,
                   const struct clr_job_message *job, struct clr_error *err)
 {
-    g_autoptr(GArray) measures = g_array_new(false, true, sizeof(struct clr_measure));
-    struct sweep_job sweep = {device, reader, job, clr_device_oracle(device), .measures = measures};
+    struct clr_oracle *oracle = clr_oracle_new(clr_device_prober(device));
+    struct sweep_job sweep = {device, reader, job};
     int status;
 
-    g_array_set_clear_func(measures, clear_measure);
+    sweep.variants =
+        (struct clr_variants){{&sweep.catalog, oracle, clr_channel_note_text}, job, &sweep.space};
     clr_device_keep_builds(device);
     status = prepare(&sweep, err);
     for (uint64_t begin = job->begin; status == 0 && begin < job->end;) {
@@ -238,5 +223,6 @@ int clr_sweep_job(struct clr_device *device, struct clr_reader *reader,
     }
     clr_space_clear(&sweep.space);
     clr_catalog_clear(&sweep.catalog);
+    clr_oracle_free(oracle);
     return status;
 }

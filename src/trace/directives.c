@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 size_t clr_word_length(const char *text)
@@ -98,5 +99,7 @@ bool clr_next_directive(struct clr_directive *directive)
     split(directive);
     for (; start < directive->end; start++)
         directive->lines += *start == '\n';
+    if (strcmp(directive->name, "line") == 0 && isdigit((unsigned char)*directive->operand))
+        directive->lines = strtoul(directive->operand, NULL, 10) - 1;
     return *at;
 }

@@ -9,7 +9,7 @@ enum { CLR_MAX_DIRECTIVE = 2048 };
 
 struct clr_directive {
     const char *begin, *end; /* from its # to past its newline; start with `end` at the source */
-    size_t lines;            /* that end before `end` */
+    size_t lines;            /* that end before `end`, as #line directives count them */
     bool follows_code;       /* since the previous directive */
     char name[16];
     char operand[CLR_MAX_DIRECTIVE]; /* on one line, without comments; a longer one is cut */

@@ -51,7 +51,10 @@
     K(INCLUDE,      include,      false) \
     K(COMPILE,      compile,      false) \
     K(LINK,         link,         false) \
-    K(WINDOW,       window,       false)
+    K(WINDOW,       window,       false) \
+    K(STALE,        stale,        false) \
+    K(REVISION,     revision,     false) \
+    K(PATCH,        patch,        false)
 
 /* The kinds marked true above are commands: these fields come before their own. */
 #define CLR_FIELDS_command(F)      F(uint, queue) F(uint, event) F(numbers, waits)
@@ -116,7 +119,12 @@
                                    F(numbers, devices) F(numbers, headers) F(texts, names)
 #define CLR_FIELDS_link(F)         F(uint, id) F(uint, context) F(text, options) F(numbers, inputs)
 #define CLR_FIELDS_window(F)       F(text, kernel) F(uint, first) F(uint, count)
+#define CLR_FIELDS_stale(F)        F(uint, kernel) F(uint, index)
+#define CLR_FIELDS_revision(F)     F(uint, program) F(payload, data)
+#define CLR_FIELDS_patch(F)        F(text, text)
 /* clang-format on */
+
+#define CLR_NVIDIA_PLATFORM "NVIDIA CUDA"
 
 enum {
     CLR_NEVER_RETURNED = 1, /* the status of a call inside which the process ended */

@@ -37,6 +37,7 @@ struct clr_spool_options {
     bool exact_builds;
     bool keep_loader;
     bool hash_outputs;
+    bool patched; /* see live.h */
     /* The window: which launches to keep, counted among those of `kernel` unless that is "". */
     bool windowed;
     uint64_t first_launch, last_launch;

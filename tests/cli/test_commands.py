@@ -6,7 +6,7 @@ import pytest
 
 from support.harness import BUILD, ROOT, as_json, clreplay, execute, record
 
-COMMANDS = ["devices", "record", "info", "dump", "run", "sweep"]
+COMMANDS = ["devices", "record", "recover", "info", "dump", "run", "sweep", "edit", "check"]
 SAMPLE = ROOT / "traces/heat.cltrace"
 
 

@@ -48,7 +48,6 @@ def test_no_stop_if_the_host_sees_no_change():
 def test_a_patched_value_flows_through_a_relayed_read():
     record("api", "gated")
     expected = [plain("api", "gated", by)[-1] for by in (4, 5)]
-    # The launch that no user event holds back runs first.
-    assert saved("--set", "scale@1.by=4") == expected[0]
-    _, rows = sweep("--vary", "scale@1.by=4,5", "--measure", "sum(last)")
+    assert saved("--set", "scale@0.by=4") == expected[0]
+    _, rows = sweep("--vary", "scale@0.by=4,5", "--measure", "sum(last)")
     assert [int(row["sum(last)"]) for row in rows] == [sum(one) for one in expected]

@@ -93,8 +93,7 @@ def test_outputs_as_numpy_arrays():
 def test_each_mistake_gets_its_message():
     record("patchable", "buffers")
     np.save("doubles.npy", np.zeros(64))
-    np.save("columns.npy", np.zeros((8, 8), np.uint32, order="F"))
-    Path("short.npy").write_bytes(Path("columns.npy").read_bytes()[:-4])
+    Path("short.npy").write_bytes(Path("doubles.npy").read_bytes()[:-4])
     Path("text.npy").write_text("1,2,3 and so on")
     Path("empty").write_text("")
     for option, message in {
@@ -105,7 +104,7 @@ def test_each_mistake_gets_its_message():
         "--set=add@2.gain=1": "has the launches 0 to 1",
         "--set=add@1-0.gain=1": "must count upwards",
         "--set=add.gain": "has no =",
-        "--set=define:X=1": "not a target",
+        "--set=add=1": "not a target",
         "--set=add.gain=-1": "out of range for uint, which takes whole numbers from 0 to",
         "--set=add.gain=1.5": "no value for uint",
         "--set=add.gain=(1,2)": "has 2 numbers, and the argument takes 1",
@@ -116,8 +115,7 @@ def test_each_mistake_gets_its_message():
         "--set=add.v=local:64": "it takes null, zeros:BYTES or file:PATH",
         "--set=add.v=file:none": "No such file",
         "--set=add.v=file:empty": "holds no data",
-        "--set=add.v=file:doubles.npy": "it holds double, and the argument takes uint",
-        "--set=add.v=file:columns.npy": "Fortran order",
+        "--set=add.v=file:doubles.npy": "it holds double, and the target takes uint",
         "--set=add.v=file:short.npy": "promises 64 elements",
         "--set=add.v=file:text.npy": "not a NumPy file",
         "--save=read1=x": "the trace has read0 to read0",

@@ -1,4 +1,6 @@
-"""What traces/format-2.cltrace was recorded from, with `--launches 0- --outputs hash`.
+"""What traces/format-3.cltrace was recorded from.
+
+The options were `--launches 0- --outputs hash -D REVISED=2`.
 
 It only creates what some drivers lack, so that the trace replays on all.
 """
@@ -29,5 +31,11 @@ shared_memory.coarse()
 shared_memory.linked_list()
 shared_memory.fine()
 api.overwritten_read()
+text = "#define REVISED 1\nkernel void revised(global uint *v, uint n) { v[0] = n * REVISED; }"
+function, memory = cl.kernel(cl.build(text), "revised"), cl.buffer(cl.words(1))
+cl.set_arguments(function, memory, cl.uint(3))
+cl.status("SetKernelArg", function, 1, 1, b"x")
+cl.launch(function, 1)
+cl.read(memory, 1)
 api.every_record()
 os._exit(0)  # the exit handlers of Intel's runtime abort after all this

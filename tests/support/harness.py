@@ -26,8 +26,8 @@ def execute(*command, code=0, **options):
     done = subprocess.run(
         words, stderr=subprocess.PIPE, errors="replace", timeout=TIMEOUT, check=False, **options
     )
-    assert "Sanitizer" not in done.stderr
-    assert "runtime error" not in done.stderr
+    for alarm in ("Sanitizer", "runtime error", "GLib-"):
+        assert alarm not in done.stderr, done.stderr
     assert code in (None, done.returncode), f"{words} gave {done.returncode}:\n{done.stderr}"
     return done
 

@@ -9,13 +9,13 @@ import pytest
 from support import trace_file
 from support.harness import ROOT, as_json, clreplay, record, run
 
-KINDS_BY_FORMAT = {1: 33, 2: len(trace_file.KINDS)}
+KINDS_BY_FORMAT = {1: 33, 2: 45, 3: len(trace_file.KINDS)}
 
 
 def test_the_page_is_enough_to_read_a_trace():
     printed = json.loads(record("api", "repeats", 30000).stdout)
     header, frames = trace_file.load("t.cltrace")
-    assert next(iter(header.items())) == ("clreplay", 2)
+    assert next(iter(header.items())) == ("clreplay", 3)
     assert header["program"][-2:] == ["repeats", "30000"]
     assert len(frames) > 2
     factors = [launch[1] for frame in frames for launch in trace_file.launches(frame)]
@@ -49,11 +49,8 @@ def test_a_frozen_trace_has_every_kind_and_dump_agrees_with_the_page(version):
         assert {key: line[key] for key in simple} == simple
 
 
-def test_format_1_replays(driver):
-    result = as_json("run", ROOT / "traces/format-1.cltrace")
-    assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 16, 14)
-
-
-def test_format_2_replays(driver):
-    result = as_json("run", ROOT / "traces/format-2.cltrace")
-    assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 29, 27)
+@pytest.mark.parametrize(("version", "launches", "outputs"), [(1, 16, 14), (2, 29, 27), (3, 30, 28)])
+def test_a_frozen_trace_replays(driver, version, launches, outputs):
+    result = as_json("run", ROOT / f"traces/format-{version}.cltrace")
+    assert result["status"] == "match"
+    assert (result["launches"], result["outputs_checked"]) == (launches, outputs)

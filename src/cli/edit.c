@@ -1,0 +1,84 @@
+#include "base/outfile.h"
+#include "cli/cli.h"
+#include "replay/run.h"
+
+static char *output;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The trace to write", "NEW"},
+    {0},
+};
+
+static const struct usage usage = {
+    .operands = "TRACE",
+    .summary = "Replay a trace with patches, and write that as a new trace, which expects the "
+               "replay's outputs.\n"
+               "Exit: 0 written; 1 the replay crashed or hung; 2 bad input; 125 cannot run on this "
+               "device.",
+    .example = "clreplay edit app.cltrace --set blur.radius=3 -o radius3.cltrace",
+    .options = {options, patch_option_entries, loop_option_entries, device_option_entries},
+};
+
+static void print_outcome(const struct clr_report_message *outcome,
+                          const struct clr_found_device *device)
+{
+    if (strcmp(outcome->status, "differs") == 0)
+        say("the new trace expects this device's values also where no patch explains the "
+            "difference");
+    if (wants_json)
+        print_json(json_pack("{ss so sI sI so so}", "status", "written", "output",
+                             json_text(output), "launches", (json_int_t)outcome->launches,
+                             "outputs_changed", (json_int_t)outcome->outputs_differing, "platform",
+                             json_text(device->facts.platform), "device",
+                             json_text(device->facts.name)));
+    else
+        say("wrote %s: launches %zu, outputs changed %zu", output, outcome->launches,
+            outcome->outputs_differing);
+}
+
+/* The file is this process's, so that a worker that dies leaves none behind. */
+static int edit(struct clr_supervisor *supervisor, const char *trace, struct clr_outfile *file,
+                struct clr_error *err)
+{
+    struct clr_job_message job = {
+        .trace = trace,
+        .sets = given_patches(),
+        .open_loop = (uint64_t)replay_options.open_loop,
+        .output = output,
+        .draft = clr_outfile_flush(file, err),
+    };
+    const struct clr_found_device *device =
+        job.draft ? clr_supervisor_choose(supervisor, trace, err) : NULL;
+    struct clr_report_message outcome;
+
+    if (!device || clr_run(supervisor, &job, (struct clr_listener){0}, replay_options.timeout,
+                           &outcome, err) < 0)
+        return -1;
+    if (outcome.code)
+        return clr_fail(err, (int)outcome.code, "%s", outcome.message);
+    if (clr_outfile_commit(file, "", err) < 0)
+        return -1;
+    print_outcome(&outcome, device);
+    return 0;
+}
+
+int command_edit(int argc, char **argv)
+{
+    struct clr_supervisor *supervisor;
+    struct clr_outfile *file;
+    struct clr_error err;
+    int status;
+
+    if (parse_arguments(&usage, &argc, argv, &err) < 0)
+        return report(&err);
+    if (!output) {
+        clr_error_set(&err, CLR_BAD_INPUT, "-o NEW is missing; see `clreplay edit --help`");
+        return report(&err);
+    }
+    supervisor = start_supervisor(false);
+    file = clr_outfile_spare(output, argv[1], &err) < 0 ? NULL : clr_outfile_open(output, &err);
+    status = file ? edit(supervisor, argv[1], file, &err) : -1;
+    clr_outfile_close(file);
+    clr_supervisor_free(supervisor);
+    return status < 0 ? report(&err) : CLR_OK;
+}

@@ -1,0 +1,27 @@
+/* The buffers that patches give to a launch, or read after one. */
+#ifndef CLR_PATCH_BUFFERS_H
+#define CLR_PATCH_BUFFERS_H
+
+#include "patch/binding.h"
+
+/* Puts null, or the binding's own buffer, in `value`. */
+int clr_choose_buffer(struct clr_binding *binding, const struct clr_input *inputs,
+                      const struct clr_value *recorded, struct clr_value *value,
+                      struct clr_error *err);
+
+/* If the launch `op` has what the binding chose, passes on the upload that it needs first. */
+int clr_load_buffer(struct clr_patches *patches, struct clr_binding *binding,
+                    const struct clr_op *recorded, struct clr_op *op, struct clr_sink next,
+                    struct clr_error *err);
+
+/* When the program gives a buffer wholly new contents, the patch replaces those too. */
+void clr_forget_loads(const struct clr_patches *patches, const struct clr_op *op);
+
+/* Each pass gets buffers of its own. */
+void clr_drop_buffers(struct clr_patches *patches);
+
+/* Passes on a read of the binding's argument, as the output with the tap's number. */
+int clr_tap_buffer(const struct clr_binding *binding, const struct clr_op *launch,
+                   struct clr_sink next, struct clr_error *err);
+
+#endif

@@ -1,0 +1,25 @@
+/* The text after `expr:`. Lua evaluates it, but gets only numbers, operators and mathematical
+ * functions, so it can neither loop nor reach anything else. Each other name is an input. */
+#ifndef CLR_PATCH_FORMULA_H
+#define CLR_PATCH_FORMULA_H
+
+#include "base/error.h"
+#include "graph/types.h"
+
+enum { CLR_MAX_INPUTS = 64 };
+
+struct clr_formula;
+
+/* Names look like `n`, `blur.p.w[2]` or `local-size:blur.x`, or are among `spellings`. */
+struct clr_formula *clr_formula_new(const char *text, const GPtrArray *spellings,
+                                    struct clr_error *err);
+void clr_formula_free(struct clr_formula *formula);
+
+/* The distinct names. */
+const GPtrArray *clr_formula_inputs(const struct clr_formula *formula);
+
+/* `inputs` has a number for each name. True and false come out as 1 and 0. */
+int clr_formula_evaluate(struct clr_formula *formula, const struct clr_number *inputs,
+                         struct clr_number *result, struct clr_error *err);
+
+#endif

@@ -1,0 +1,154 @@
+#include "patch/outputs.h"
+
+#include "patch/patch.h"
+
+static int find_number(const struct clr_catalog *catalog, const char *name, size_t *number,
+                       struct clr_error *err)
+{
+    size_t count = catalog->outputs->len;
+    guint64 parsed = count - 1;
+
+    if (!count)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "the trace has no outputs: the program never read or mapped a result; name "
+                        "a buffer as KERNEL.ARG");
+    if (g_ascii_strcasecmp(name, "last") != 0 &&
+        (g_ascii_strncasecmp(name, "read", 4) != 0 ||
+         !g_ascii_string_to_unsigned(name + 4, 10, 0, count - 1, &parsed, NULL)))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "there is no output \"%s\"; the trace has read0 to read%zu, and last, and "
+                        "KERNEL.ARG names a buffer",
+                        name, count - 1);
+    *number = parsed;
+    return 0;
+}
+
+static int choose_read(const struct clr_catalog *catalog, const char *name,
+                       struct clr_output_choice *choice, struct clr_error *err)
+{
+    const struct clr_output_entry *entry;
+
+    if (find_number(catalog, name, &choice->number, err) < 0)
+        return -1;
+    entry = &g_array_index(catalog->outputs, struct clr_output_entry, choice->number);
+    choice->recorded = entry->recorded;
+    choice->origin = entry->origin;
+    if (!entry->size)
+        return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back", name);
+    return clr_size_output(name, entry->size, choice, err);
+}
+
+/* Returns how many launches the kernel has, or -1. A name that matches nothing is left to the
+ * patches' own message. */
+static int64_t survey_buffer(const struct clr_catalog *catalog, const struct clr_target *target,
+                             struct clr_origin *origin, struct clr_error *err)
+{
+    int64_t launches = 0;
+
+    for (guint i = 0; i < catalog->kernels->len; i++) {
+        const struct clr_kernel_entry *entry = catalog->kernels->pdata[i];
+        const struct clr_kernel *kernel = entry->kernel;
+
+        for (size_t j = 0; j < kernel->count && clr_target_names(target, kernel); j++) {
+            const struct clr_value *value = entry->args[j].values;
+            bool is_image = value->kind == CLR_VALUE_MEMORY && value->memory->image.type;
+            const char *type = is_image ? value->memory->origin.type : kernel->params[j].type;
+
+            if (!clr_target_names_argument(target, kernel, j))
+                continue;
+            if (launches && origin->type != type)
+                origin->in_doubt = true;
+            *origin = (struct clr_origin){kernel->name, type, kernel->program, 0, origin->in_doubt};
+            launches += (int64_t)entry->launches;
+        }
+    }
+    if (target->kind != CLR_TARGET_ARGUMENT || strpbrk(target->kernel, "*?") ||
+        strpbrk(target->name, "*?") || (!target->all_launches && target->first != target->last))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "an output is one buffer after one launch, as in KERNEL@3.ARG");
+    return launches;
+}
+
+static int choose_buffer(struct clr_patches *patches, const char *name,
+                         struct clr_output_choice *choice, struct clr_error *err)
+{
+    const struct clr_catalog *catalog = patches->tools.catalog;
+    struct clr_patch *tap = clr_patch_new(CLR_PATCH_TAP, name, err);
+    int64_t launches;
+
+    if (!tap)
+        return -1;
+    tap->label = g_strconcat("output ", name, NULL);
+    tap->number = choice->number = catalog->outputs->len + patches->list->len;
+    g_ptr_array_add(patches->list, tap);
+    launches = survey_buffer(catalog, &tap->target, &choice->origin, err);
+    if (launches > 0 && tap->target.all_launches)
+        tap->target.first = tap->target.last = (uint64_t)launches - 1;
+    /* Kernels of one name may take other types. */
+    if (choice->origin.in_doubt || (choice->origin.type && !*choice->origin.type))
+        choice->origin.type = NULL;
+    return launches < 0 ? -1 : 0;
+}
+
+/* Without the type, which follows the last colon. */
+static char *bare_name(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+
+    return g_strstrip(
+        g_strndup(name, colon && !strchr(colon, '.') ? (size_t)(colon - name) : strlen(name)));
+}
+
+int clr_choose_output(struct clr_patches *patches, const char *name,
+                      struct clr_output_choice *choice, struct clr_error *err)
+{
+    g_autofree char *bare = bare_name(name);
+    const char *colon = strrchr(name, ':');
+
+    *choice = (struct clr_output_choice){0};
+    if (colon && !strchr(colon, '.')) {
+        choice->type = clr_type_parse(colon + 1);
+        if (!choice->type.scalar)
+            return clr_fail(err, CLR_BAD_INPUT,
+                            "\"%s\" is not an OpenCL number type, such as uchar, int or float4",
+                            colon + 1);
+    }
+    if (strchr(bare, '.'))
+        return choose_buffer(patches, bare, choice, err);
+    return choose_read(patches->tools.catalog, bare, choice, err);
+}
+
+int clr_type_output(struct clr_patches *patches, const char *name, struct clr_output_choice *choice,
+                    struct clr_error *err)
+{
+    const struct clr_origin *origin = &choice->origin;
+    struct clr_program *program = origin->program;
+    struct clr_layout layout;
+
+    if (choice->type.scalar)
+        return 0;
+    if ((program && !(program = clr_patches_program(patches, program, err))) ||
+        clr_oracle_layout(patches->tools.oracle, program, origin->type, &layout, err) < 0)
+        return -1;
+    choice->type = layout.type;
+    if (!choice->type.scalar)
+        return clr_fail(
+            err, CLR_BAD_INPUT,
+            "the elements of %s have no known number type%s%s; give one, as in %s:float", name,
+            origin->type ? ": the kernel takes " : "", origin->type ? origin->type : "", name);
+    return clr_size_output(name, choice->size, choice, err);
+}
+
+int clr_size_output(const char *name, size_t size, struct clr_output_choice *choice,
+                    struct clr_error *err)
+{
+    g_autofree char *bare = bare_name(name);
+
+    choice->size = size;
+    if (choice->type.scalar && size % clr_type_size(choice->type) != 0)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s has %zu bytes, which is no whole number of %zu-byte elements; give "
+                        "another type, as in %s:uchar",
+                        bare, size, clr_type_size(choice->type), bare);
+    return 0;
+}

@@ -1,0 +1,61 @@
+/* What a path such as `.taps[2].gain` picks out of a value, and the ways to give it contents. */
+#ifndef CLR_PATCH_PART_H
+#define CLR_PATCH_PART_H
+
+#include "patch/formula.h"
+#include "patch/oracle.h"
+
+/* A field that is named without an index into the arrays around it is picked in each of their
+ * elements: those are the outer dimensions. The item's own follow, and then its lanes. */
+struct clr_part {
+    size_t offset;
+    struct clr_layout item;
+    size_t outer_rank, rank;
+    size_t lengths[2 * CLR_MAX_RANK + 1], strides[2 * CLR_MAX_RANK + 1];
+};
+
+/* A type in a program. With it, a field that a macro declares is found by one more probe. */
+struct clr_named_type {
+    struct clr_oracle *oracle;
+    const struct clr_program *program;
+    const char *name;
+};
+
+/* `type` may be NULL. */
+int clr_part_find(struct clr_part *part, const struct clr_layout *whole, const char *path,
+                  const struct clr_named_type *type, struct clr_error *err);
+
+/* From its first byte to its last. */
+struct clr_span clr_part_span(const struct clr_part *part);
+
+/* These take the bytes of the whole value. */
+void clr_part_copy(const struct clr_part *part, const void *from, void *to);
+
+/* `text` is one number for all elements, a list of them in brackets, hex:BYTES or file:PATH. */
+int clr_part_store(const struct clr_part *part, const char *text, void *whole,
+                   struct clr_error *err);
+
+/* What a formula gets for one of its names. */
+struct clr_input {
+    enum {
+        CLR_INPUT_NUMBER,
+        CLR_INPUT_RECORDED,
+        CLR_INPUT_INDEX, /* in dimension `index` */
+        CLR_INPUT_AXIS,  /* these two are for a sweep's point to turn into numbers */
+        CLR_INPUT_SLOT,
+    } kind;
+    size_t index;
+    size_t offset;                   /* in the slot's value */
+    const struct clr_scalar *scalar; /* there; NULL for its size */
+    struct clr_number number;
+};
+
+/* Sets the input if the name is `recorded`, or one of i, j and k that the rank allows. */
+bool clr_input_is_own(const char *name, size_t rank, struct clr_input *input);
+
+/* Evaluates the formula for each element. */
+int clr_part_compute(const struct clr_part *part, struct clr_formula *formula,
+                     const struct clr_input *inputs, const void *recorded, void *whole,
+                     struct clr_error *err);
+
+#endif

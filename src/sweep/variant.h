@@ -1,0 +1,30 @@
+/* The patches and measures for the points that share their structural values. */
+#ifndef CLR_SWEEP_VARIANT_H
+#define CLR_SWEEP_VARIANT_H
+
+#include "patch/patches.h"
+#include "replay/protocol.h"
+#include "sweep/space.h"
+
+/* What all variants of a sweep are made from. */
+struct clr_variants {
+    struct clr_patch_tools tools;
+    const struct clr_job_message *job;
+    const struct clr_space *space;
+};
+
+struct clr_variant {
+    struct clr_patches *patches;
+    GArray *measures; /* of struct clr_measure */
+};
+
+/* Clear it even after a failure. */
+int clr_variant_make(struct clr_variant *variant, const struct clr_variants *variants,
+                     uint64_t position, struct clr_error *err);
+void clr_variant_clear(struct clr_variant *variant);
+
+/* Checks each value of each axis: a bad one should not wait for its turn. A source that does not
+ * build is no bad value, but a point that fails. */
+int clr_variants_check(const struct clr_variants *variants, struct clr_error *err);
+
+#endif

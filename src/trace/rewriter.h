@@ -1,0 +1,19 @@
+/* Writes a trace from whole records: it takes the deltas, cuts the payloads and ends the frames. */
+#ifndef CLR_TRACE_REWRITER_H
+#define CLR_TRACE_REWRITER_H
+
+#include "base/outfile.h"
+#include "trace/reader.h"
+
+struct clr_rewriter;
+
+/* `source` gives the header's program, and the payloads that are not at hand. */
+struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source);
+void clr_rewriter_free(struct clr_rewriter *rewriter);
+
+/* A launch must have all its arguments, in order, and its range. The end record completes the file.
+ */
+int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *record,
+                     struct clr_error *err);
+
+#endif
