@@ -58,9 +58,11 @@ endif()
 
 add_subdirectory(src)
 
-add_executable(heat examples/heat.c)
-target_link_libraries(heat PRIVATE OpenCL::OpenCL)
-set_target_properties(heat PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
+foreach(example heat filter)
+  add_executable(${example} examples/${example}.c)
+  target_link_libraries(${example} PRIVATE OpenCL::OpenCL)
+  set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
+endforeach()
 
 if(CLREPLAY_TESTS)
   enable_testing()

@@ -11,6 +11,7 @@ import os
 import statistics
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from timing import Bench, Command, report, report_ratio, run
 
 LAUNCHES = 100_000
 SWEEP_POINTS = 1000
+VARIANTS = 16
 UPLOADS, UPLOAD_MEBIBYTES = 64, 64
 LOOP_POINTS = (1000, 5000)
 BATCHED_POINTS = (5000, 205_000)
@@ -141,8 +143,27 @@ def against_loop(bench: Bench) -> None:
     report("time per point, C loop / batched sweep", loop / batched, detail)
 
 
+def build_ahead(bench: Bench) -> None:
+    """Each variant has a text of its own, so that no driver finds it in a cache."""
+    run(record_loop(bench, LAUNCHES // 10))
+    trace = f"{LAUNCHES // 10}.cltrace"
+    texts = [
+        f"--set=text:kernel void=constant long c = {time.time_ns()} + {n}; kernel void"
+        for n in range(2 * VARIANTS)
+    ]
+    apart = sum(
+        run(sweep(bench, trace, "stir.gain=1..3", text)).seconds for text in texts[:VARIANTS]
+    )
+    values = ",".join(text.split("=", 2)[2] for text in texts[VARIANTS:])
+    together = run(
+        sweep(bench, trace, "stir.gain=1..3", f"--vary=text:kernel void={values}")
+    ).seconds
+    report("a sweep per variant / one sweep of 16", apart / together, f"{together:.1f} s")
+
+
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (overhead, memory, uploads, against_reruns, against_loop)
+    part.__name__: part
+    for part in (overhead, memory, uploads, against_reruns, against_loop, build_ahead)
 }
 
 

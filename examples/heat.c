@@ -1,8 +1,6 @@
 /* An ordinary OpenCL program to record: heat spreads along a rod from a hot spot in its middle.
  * Usage: heat [RATE] */
-#include <CL/cl.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "setup.h"
 
 enum { CELLS = 256, STEPS = 200 };
 
@@ -14,30 +12,9 @@ static const char *source =
     "    next[i] = now[i] + rate * (around - 2 * now[i]);\n"
     "}\n";
 
-static void check(cl_int status, const char *what)
-{
-    if (status != CL_SUCCESS) {
-        fprintf(stderr, "heat: %s failed with %d\n", what, status);
-        exit(EXIT_FAILURE);
-    }
-}
-
-static cl_kernel build_kernel(cl_context context)
-{
-    cl_int status;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
-    cl_kernel kernel;
-
-    check(status, "clCreateProgramWithSource");
-    check(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), "clBuildProgram");
-    kernel = clCreateKernel(program, "diffuse", &status);
-    check(status, "clCreateKernel");
-    return kernel;
-}
-
 static void simulate(cl_context context, cl_command_queue queue, float rate, float *rod)
 {
-    cl_kernel kernel = build_kernel(context);
+    cl_kernel kernel = build_kernel(context, source, "diffuse");
     cl_mem buffers[2];
     cl_int status;
 
@@ -62,18 +39,9 @@ static void simulate(cl_context context, cl_command_queue queue, float rate, flo
 int main(int argc, char **argv)
 {
     float rod[CELLS] = {[CELLS / 2] = 1000};
-    cl_platform_id platform;
-    cl_device_id device;
     cl_context context;
-    cl_command_queue queue;
-    cl_int status;
+    cl_command_queue queue = open_queue(&context);
 
-    check(clGetPlatformIDs(1, &platform, NULL), "finding a driver");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "finding a device");
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-    check(status, "clCreateContext");
-    queue = clCreateCommandQueue(context, device, 0, &status);
-    check(status, "clCreateCommandQueue");
     simulate(context, queue, argc > 1 ? strtof(argv[1], NULL) : 0.25F, rod);
     printf("the middle has cooled to %.17g\n", rod[CELLS / 2]);
     return EXIT_SUCCESS;

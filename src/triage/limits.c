@@ -1,5 +1,6 @@
 /* The rule about constant memory, local memory and work-groups. */
 #include "patch/source.h"
+#include "replay/channel.h"
 #include "replay/kernels.h"
 #include "triage/rules.h"
 
@@ -133,6 +134,9 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
         return 0;
     answer = clr_oracle_ask(limits->inspection->oracle, op->program,
                             (struct clr_question){CLR_PROBE_SIZES, "", .skip_code = true}, err);
+    if (answer && answer->probe_failed)
+        clr_channel_note("the arrays of program %zu are not checked: its probe does not build",
+                         op->program->number);
     for (guint i = 0; answer && answer->variables && i < answer->variables->len; i++) {
         const struct clr_member *array = &g_array_index(answer->variables, struct clr_member, i);
 

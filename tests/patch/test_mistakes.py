@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support.changes import CHANGES, DEFINES, NESTED, delta, described, kernel, nested
+from support.changes import CHANGES, DEFINES, NESTED, TILED, delta, described, kernel, nested
 from support.harness import clreplay, last_message, record
 
 
@@ -103,3 +103,18 @@ def test_the_build_log_has_the_lines_of_the_original(driver):
         done = clreplay("run", "t.cltrace", *(f"--set={patch}" for patch in patches), code=2)
         assert "does not build with --set " in done.stderr
         assert any(f":{line}:" in said and "unknown" in said for said in done.stderr.splitlines())
+
+
+def test_a_live_patch_that_matches_nothing_fails():
+    done = record(*described(TILED), options=["--set=k.gian=1"], code=2)
+    assert 'kernel k has no argument "gian"' in done.stderr
+
+
+def test_an_edit_never_costs_a_file():
+    record(*described(TILED))
+    Path("new.cltrace").write_text("old")
+    clreplay("edit", "t.cltrace", "--set=text:gain +=gain ?", "-o", "new.cltrace", code=2)
+    assert Path("new.cltrace").read_text() == "old"
+    assert (
+        "would replace the input" in clreplay("edit", "t.cltrace", "-o", "t.cltrace", code=2).stderr
+    )

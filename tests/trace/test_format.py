@@ -49,7 +49,9 @@ def test_a_frozen_trace_has_every_kind_and_dump_agrees_with_the_page(version):
         assert {key: line[key] for key in simple} == simple
 
 
-@pytest.mark.parametrize(("version", "launches", "outputs"), [(1, 16, 14), (2, 29, 27), (3, 30, 28)])
+@pytest.mark.parametrize(
+    ("version", "launches", "outputs"), [(1, 16, 14), (2, 29, 27), (3, 30, 28)]
+)
 def test_a_frozen_trace_replays(driver, version, launches, outputs):
     result = as_json("run", ROOT / f"traces/format-{version}.cltrace")
     assert result["status"] == "match"

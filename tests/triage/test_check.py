@@ -74,7 +74,7 @@ def test_a_crash_on_dirty_memory_is_a_finding():
     record("faulty", "unwritten", "index", "faulty")
     [finding] = check(code=1)["findings"]
     assert facts(finding) == ("uninitialized-read", "k", None)
-    assert "crashed" in finding["message"]
+    assert "not if it is 0x7f" in finding["message"]
 
 
 def test_builds_are_tried_on_each_driver(monkeypatch):
