@@ -10,7 +10,7 @@ add_folder(trace base PkgConfig::GLIB PkgConfig::MSGPACK PkgConfig::XXHASH PkgCo
 add_folder(graph trace m)
 add_folder(patch graph PkgConfig::LUA)
 add_folder(replay patch PkgConfig::UV)
-add_folder(sweep replay ${CSV_LIBRARY})
+add_folder(sweep replay ${CSV_LIBRARY} PkgConfig::JANSSON)
 add_folder(triage replay)
 
 # Only the worker links OpenCL, so a call from the supervisor's side does not link.
@@ -20,7 +20,7 @@ target_link_libraries(clreplay-worker PRIVATE sweep triage OpenCL::OpenCL)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/worker\\.c$")
 add_executable(clreplay ${cli_sources})
-target_link_libraries(clreplay PRIVATE sweep triage PkgConfig::JANSSON)
+target_link_libraries(clreplay PRIVATE sweep triage)
 
 # The layer takes only the files of trace/ that need nothing but libc. It is never unloaded:
 # drivers keep pointers to its callbacks.

@@ -21,7 +21,7 @@ static int cannot_write(const char *path, struct clr_error *err)
 
 static FILE *open_draft(struct clr_outfile *file)
 {
-    static unsigned serial;
+    static _Atomic unsigned serial;
     const char *slash = strrchr(file->path, '/');
     int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
     FILE *stream;
@@ -108,6 +108,17 @@ void clr_outfile_close(struct clr_outfile *file)
     if (*file->draft)
         unlink(file->draft);
     free(file);
+}
+
+int clr_write_file(const char *path, const void *bytes, size_t size, struct clr_error *err)
+{
+    struct clr_outfile *file = clr_outfile_open(path, err);
+    int status = !file || clr_outfile_write(file, bytes, size, err) < 0
+                     ? -1
+                     : clr_outfile_commit(file, "", err);
+
+    clr_outfile_close(file);
+    return status;
 }
 
 int clr_outfile_spare(const char *path, const char *input, struct clr_error *err)

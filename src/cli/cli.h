@@ -14,6 +14,7 @@ int command_info(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_sweep(int argc, char **argv);
+int command_merge(int argc, char **argv);
 int command_edit(int argc, char **argv);
 int command_check(int argc, char **argv);
 
@@ -21,9 +22,11 @@ struct usage {
     const char *operands; /* as in "TRACE"; NULL for none */
     const char *summary;
     const char *example;
-    const GOptionEntry *options[4]; /* the unused ones are NULL */
+    const GOptionEntry *options[6]; /* the unused ones are NULL */
     bool optional;                  /* the operand is */
-    bool runs_program;              /* takes a command line, and has no --json */
+    bool repeated;                  /* the operand may be */
+    bool several_devices;
+    bool runs_program; /* takes a command line, and has no --json */
 };
 
 /* Set by --json. */
@@ -38,14 +41,19 @@ struct clr_texts given_patches(void);
 
 /* The options of all commands that replay. */
 struct replay_options {
-    char *device;
+    char **devices;
 
     gboolean open_loop;
     double timeout;
+    char *ulp, *rtol, *atol, *type;
 };
 
 extern struct replay_options replay_options;
-extern const GOptionEntry device_option_entries[], loop_option_entries[];
+extern const GOptionEntry device_option_entries[], loop_option_entries[],
+    tolerance_option_entries[];
+
+/* With what those options and the patches have given. */
+struct clr_job_message given_job(const char *trace);
 struct clr_supervisor_options supervisor_options(bool keep_stdout);
 struct clr_supervisor *start_supervisor(bool keep_stdout);
 struct clr_texts texts_of(char **list);

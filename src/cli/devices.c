@@ -32,7 +32,7 @@ static void list_devices(const GArray *devices)
 int command_devices(int argc, char **argv)
 {
     const GOptionEntry options[] = {
-        {"device", 'd', 0, G_OPTION_ARG_FILENAME, &replay_options.device,
+        {"device", 'd', 0, G_OPTION_ARG_FILENAME_ARRAY, &replay_options.devices,
          "List the devices of this vendors folder, .icd file or driver library", "PATH"},
         {0},
     };

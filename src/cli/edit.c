@@ -40,17 +40,13 @@ static void print_outcome(const struct clr_report_message *outcome,
 static int edit(struct clr_supervisor *supervisor, const char *trace, struct clr_outfile *file,
                 struct clr_error *err)
 {
-    struct clr_job_message job = {
-        .trace = trace,
-        .sets = given_patches(),
-        .open_loop = (uint64_t)replay_options.open_loop,
-        .output = output,
-        .draft = clr_outfile_flush(file, err),
-    };
-    const struct clr_found_device *device =
-        job.draft ? clr_supervisor_choose(supervisor, trace, err) : NULL;
+    struct clr_job_message job = given_job(trace);
+    const struct clr_found_device *device;
     struct clr_report_message outcome;
 
+    job.output = output;
+    job.draft = clr_outfile_flush(file, err);
+    device = job.draft ? clr_supervisor_choose(supervisor, trace, err) : NULL;
     if (!device || clr_run(supervisor, &job, (struct clr_listener){0}, replay_options.timeout,
                            &outcome, err) < 0)
         return -1;

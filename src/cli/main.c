@@ -15,6 +15,7 @@ static const struct command {
     {"dump", command_dump, "Print a trace's records, one a line"},
     {"run", command_run, "Replay a trace, with patches, and check its outputs"},
     {"sweep", command_sweep, "Replay a trace for many argument values, into a CSV file"},
+    {"merge", command_merge, "Join the result files of a sweep's shards"},
     {"edit", command_edit, "Write a patched trace, with fresh expected outputs"},
     {"check", command_check, "Find the faults that make a program unportable"},
 };

@@ -36,7 +36,7 @@ struct clr_texts given_patches(void)
 
 /* Texts are taken as file names, which GLib leaves as the bytes that they are. */
 const GOptionEntry device_option_entries[] = {
-    {"device", 'd', 0, G_OPTION_ARG_FILENAME, &replay_options.device,
+    {"device", 'd', 0, G_OPTION_ARG_FILENAME_ARRAY, &replay_options.devices,
      "Part of a platform or device name, P:D, or a driver's path", "D"},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout,
      "Call a command hung after this long (default 60; 0 for never)", "SECONDS"},
@@ -49,14 +49,41 @@ const GOptionEntry loop_option_entries[] = {
     {0},
 };
 
+const GOptionEntry tolerance_option_entries[] = {
+    {"ulp", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.ulp,
+     "Accept a real number this many representable values from the recorded one", "N"},
+    {"rtol", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.rtol,
+     "Accept one within ATOL + RTOL * |recorded|", "RTOL"},
+    {"atol", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.atol, "The same, for the absolute part",
+     "ATOL"},
+    {"type", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.type,
+     "Compare the outputs that kernels take as bytes or structs as this type", "TYPE"},
+    {0},
+};
+
+struct clr_job_message given_job(const char *trace)
+{
+    return (struct clr_job_message){
+        .trace = trace,
+        .sets = given_patches(),
+        .open_loop = (uint64_t)replay_options.open_loop,
+        .ulp = replay_options.ulp,
+        .rtol = replay_options.rtol,
+        .atol = replay_options.atol,
+        .type = replay_options.type,
+    };
+}
+
 static int check_operands(const struct usage *usage, int argc, char **argv, struct clr_error *err)
 {
     int most = usage->operands ? 1 : 0;
 
     if (argc - 1 < most && !usage->optional)
         return clr_fail(err, CLR_BAD_INPUT, "%s is missing", usage->operands);
-    if (argc - 1 > most && !usage->runs_program)
+    if (argc - 1 > most && !usage->runs_program && !usage->repeated)
         return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is one operand too many", argv[most + 1]);
+    if (texts_of(replay_options.devices).count > 1 && !usage->several_devices)
+        return clr_fail(err, CLR_BAD_INPUT, "this command takes one --device");
     if (!(replay_options.timeout >= 0))
         return clr_fail(err, CLR_BAD_INPUT, "--timeout takes seconds, from 0 up");
     return 0;
@@ -116,8 +143,8 @@ int parse_arguments(const struct usage *usage, int *argc, char **argv, struct cl
 
 struct clr_supervisor_options supervisor_options(bool keep_stdout)
 {
-    return (struct clr_supervisor_options){replay_options.device, replay_options.timeout,
-                                           keep_stdout, say_text};
+    return (struct clr_supervisor_options){replay_options.devices ? *replay_options.devices : NULL,
+                                           replay_options.timeout, keep_stdout, say_text};
 }
 
 struct clr_supervisor *start_supervisor(bool keep_stdout)

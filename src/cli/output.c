@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/progress.h"
 
 static void write_escaped(FILE *stream, const char *text)
 {
@@ -25,9 +26,12 @@ void say_taken(char *text)
 void say_text(const char *text)
 {
     fflush(stdout);
+    flockfile(stderr);
+    clear_progress();
     fputs("clreplay: ", stderr);
     write_escaped(stderr, text);
     fputc('\n', stderr);
+    funlockfile(stderr);
 }
 
 int report(const struct clr_error *err)

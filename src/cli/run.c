@@ -3,10 +3,6 @@
 #include "cli/cli.h"
 
 static char **saves;
-static char *ulp;
-static char *rtol;
-static char *atol_text;
-static char *type;
 static json_t *differences; /* by output */
 
 static const GOptionEntry options[] = {
@@ -14,13 +10,6 @@ static const GOptionEntry options[] = {
      "Write read0, last, last:float, or the buffer KERNEL@3.ARG after that launch, to a file: "
      "NumPy if it ends in .npy, else raw bytes",
      "OUTPUT=FILE"},
-    {"ulp", 0, 0, G_OPTION_ARG_FILENAME, &ulp,
-     "Accept a real number this many representable values from the recorded one", "N"},
-    {"rtol", 0, 0, G_OPTION_ARG_FILENAME, &rtol, "Accept one within ATOL + RTOL * |recorded|",
-     "RTOL"},
-    {"atol", 0, 0, G_OPTION_ARG_FILENAME, &atol_text, "The same, for the absolute part", "ATOL"},
-    {"type", 0, 0, G_OPTION_ARG_FILENAME, &type,
-     "Compare the outputs that kernels take as bytes or structs as this type", "TYPE"},
     {0},
 };
 
@@ -30,7 +19,8 @@ static const struct usage usage = {
                "Exit: 0 match or patched; 1 differs, crashed or hung; 2 bad input; 125 cannot run "
                "on this device.",
     .example = "clreplay run app.cltrace --device intel --set blur.radius=3 --save last=out.npy",
-    .options = {patch_option_entries, loop_option_entries, device_option_entries, options},
+    .options = {patch_option_entries, loop_option_entries, device_option_entries, options,
+                tolerance_option_entries},
 };
 
 /* A second replay, after a fault, tells of the same outputs again. */
@@ -88,19 +78,11 @@ static void print_report(const struct clr_report_message *report,
 
 static int run(struct clr_supervisor *supervisor, const char *trace, struct clr_error *err)
 {
-    struct clr_job_message job = {
-        .trace = trace,
-        .sets = given_patches(),
-        .saves = texts_of(saves),
-        .ulp = ulp,
-        .rtol = rtol,
-        .atol = atol_text,
-        .type = type,
-        .open_loop = (uint64_t)replay_options.open_loop,
-    };
+    struct clr_job_message job = given_job(trace);
     const struct clr_found_device *device = clr_supervisor_choose(supervisor, trace, err);
     struct clr_report_message outcome;
 
+    job.saves = texts_of(saves);
     if (!device || clr_run(supervisor, &job, (struct clr_listener){keep_difference},
                            replay_options.timeout, &outcome, err) < 0)
         return report(err);

@@ -44,7 +44,7 @@ static void do_job(const struct clr_job_message *job, const GPtrArray *ids,
 int main(void)
 {
     struct clr_progress *progress = clr_channel_open();
-    struct clr_job_message job;
+    struct clr_message message;
     GPtrArray *ids;
 
     if (!progress) {
@@ -53,8 +53,8 @@ int main(void)
     }
     signal(SIGXFSZ, SIG_IGN);
     ids = clr_announce_devices();
-    if (clr_channel_receive(&job, msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)))
-        do_job(&job, ids, progress);
+    if (clr_channel_receive(&message, CLR_MESSAGE_JOB, msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)))
+        do_job(&message.job, ids, progress);
     /* Drivers' exit handlers are slow at best. */
     _exit(CLR_OK);
 }

@@ -96,6 +96,6 @@ int clr_feedback_check(const struct clr_feedback *feedback, const struct clr_out
         "a patched value reaches the host in %s, and the program then uploads data or "
         "sets arguments that reach read%zu. They may depend on that value, and the host "
         "is not in the trace. If they do not, add --open-loop to use the recorded "
-        "ones; if they do, rerun the program itself with each value",
+        "ones; if they do, use `clreplay sweep --rerun -- PROGRAM` or `clreplay record --set`",
         feedback->cause, output->number);
 }

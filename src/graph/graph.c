@@ -88,6 +88,7 @@ static struct clr_spans *spans_of(GHashTable *needed, struct clr_memory *root)
 static void keep_if_needed(GPtrArray *kept, GHashTable *needed, struct clr_op *node)
 {
     bool keep = node->kind == CLR_OP_CREATE ||
+                (node->kind == CLR_OP_LAUNCH && node->launch.timed) ||
                 (node->kind == CLR_OP_READ && node->transfer.output->measured);
     struct clr_access access;
 

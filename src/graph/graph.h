@@ -16,7 +16,8 @@ void clr_graph_clear(struct clr_graph *graph);
 /* Copies the op in, without its queue and events, if it moves or computes data. */
 void clr_graph_add(struct clr_graph *graph, const struct clr_op *op);
 
-/* Call once, after the last add: drops all that reaches no output marked `measured`. */
+/* Call once, after the last add: drops all that reaches neither an output marked `measured`
+ * nor a timed launch. */
 void clr_graph_prune(struct clr_graph *graph);
 
 /* New nodes. The caller keeps its references to the memory. */

@@ -70,7 +70,9 @@ static void clear_kernel(struct clr_kernel *kernel)
 static void clear_output(struct clr_output *output)
 {
     clr_unref(output->origin.program);
-    g_free(output->bytes);
+    if (!output->lender)
+        g_free(output->bytes);
+    g_bytes_unref(output->lender);
 }
 
 void clr_unref(void *object)

@@ -171,6 +171,7 @@ struct clr_output {
     struct clr_extent extent;
     size_t pixel_size;
     unsigned char *bytes;
+    GBytes *lender; /* NULL, or what owns those */
 };
 
 void *clr_object_new(enum clr_object_kind kind, uint64_t id);

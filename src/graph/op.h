@@ -38,6 +38,7 @@ struct clr_launch {
     bool range_changed;
     struct clr_memory *address_space; /* if there is any allocation that it could reach */
     bool range_patched;
+    bool timed; /* a sweep must run it for each point */
 };
 
 struct clr_transfer {

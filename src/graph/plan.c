@@ -65,7 +65,7 @@ static bool varies(struct planner *planner, const struct clr_op *node)
             (access.reads &&
              clr_spans_touch(&allocation_of(planner, access.root)->varying, access.span)))
             return true;
-    return node->kind == CLR_OP_READ;
+    return node->kind == CLR_OP_READ || (node->kind == CLR_OP_LAUNCH && node->launch.timed);
 }
 
 static bool classify(struct planner *planner, const struct clr_op *node)

@@ -1,6 +1,7 @@
 #include "patch/batch_source.h"
 
-#include "patch/lexer.h"
+#include "patch/macro_heads.h"
+#include "patch/rewrite.h"
 #include "patch/splice.h"
 
 #include <CL/cl.h>
@@ -44,13 +45,14 @@ static void append_prelude(GString *text, struct clr_batch_shape shape)
                            "#define CLR_AT(d) (get_global_id(d) - get_global_offset(d))\n"
                            "#undef get_global_linear_id\n"
                            "#define get_global_linear_id() ((CLR_AT(2) * get_global_size(1) + "
-                           "CLR_AT(1)) * get_global_size(0) + CLR_AT(0))\n"
-                           "#line 1\n",
+                           "CLR_AT(1)) * get_global_size(0) + CLR_AT(0))\n",
                            shape.dimensions);
 }
 
 static const char *address_space(const struct clr_param *param)
 {
+    if (param->access != CL_KERNEL_ARG_ACCESS_NONE)
+        return "__read_only ";
     switch (param->address) {
     case CL_KERNEL_ARG_ADDRESS_GLOBAL:
         return "__global ";
@@ -71,11 +73,10 @@ static char *declared_type(const struct clr_param *param)
         param->qualifiers & CL_KERNEL_ARG_TYPE_VOLATILE ? "volatile " : "", param->type, NULL);
 }
 
-static void append_head(GString *text, const struct clr_batch_head *head)
+static void write_head(GString *text, GString *prologue, const struct clr_batch_head *head)
 {
     const struct clr_kernel *kernel = head->kernel;
     g_autoptr(GString) strides = g_string_new(NULL);
-    g_autoptr(GString) prologue = g_string_new(NULL);
 
     g_string_append_printf(text, CLR_BATCH_PREFIX "%s(", kernel->name);
     for (size_t i = 0; i < kernel->count; i++) {
@@ -96,42 +97,73 @@ static void append_head(GString *text, const struct clr_batch_head *head)
             g_string_append_printf(text, "%s %s", type, param->name);
         }
     }
-    g_string_append_printf(text, "%s) {%s", strides->str, prologue->str);
+    g_string_append_printf(text, "%s)", strides->str);
 }
 
-/* Replaces every definition; the preprocessor picks the live one. */
-static bool replace_heads(GArray *splices, struct clr_tokens code,
-                          const struct clr_batch_head *head)
+static bool is_called(struct clr_tokens code, const char *name)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    const struct clr_token *brace = code.items;
-    const struct clr_token *name;
-    guint before = splices->len;
+    for (const struct clr_token *token = code.items; token->length; token++)
+        if (token->depth && clr_token_is(token, name) && clr_token_is(token + 1, "("))
+            return true;
+    return false;
+}
 
-    append_head(text, head);
-    while ((name = clr_find_definition(brace, head->kernel->name, &brace)))
-        clr_splice(splices, name->text, brace->text + 1, "%s", text->str);
-    return splices->len > before;
+/* Puts a copy of the definition before it. */
+static void keep_original(GArray *splices, const char *source, const struct clr_token *name,
+                          const struct clr_token *brace)
+{
+    const struct clr_token *end = clr_closing(brace);
+    const struct clr_token *first = name;
+
+    while (first[-1].length && !strchr(";}", *first[-1].text))
+        first--;
+    if (end->length)
+        clr_splice(splices, first->text, first->text, "%.*s\n#line %zu\n",
+                   (int)(end->text + 1 - first->text), first->text,
+                   clr_line_at(source, first->text));
+}
+
+/* Replaces every definition that the text shows; the preprocessor picks the live one. */
+static bool replace_plain_heads(GArray *splices, const char *source, struct clr_tokens code,
+                                const char *name, const char *head, const char *prologue)
+{
+    const struct clr_token *brace = code.items;
+    const struct clr_token *found;
+
+    while ((found = clr_find_definition(brace, name, &brace))) {
+        if (is_called(code, name))
+            keep_original(splices, source, found, brace);
+        clr_splice(splices, found->text, brace->text + 1, "%s {%s", head, prologue);
+    }
+    return brace != code.items;
 }
 
 char *clr_batch_source(const struct clr_program *program, const struct clr_batch_head *heads,
-                       size_t count, struct clr_batch_shape shape, struct clr_error *err)
+                       size_t count, struct clr_batch_shape shape)
 {
     const char *source = g_bytes_get_data(program->code, NULL);
+    struct clr_outline *outline = clr_outline_new(source, program->options);
     g_autoptr(GArray) splices = clr_splices_new();
-    g_autoptr(GString) prelude = g_string_new(NULL);
-    struct clr_lexed lexed = clr_lex(source);
-    size_t found = 0;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *spliced = NULL;
+    bool has_macro_heads = false;
 
-    append_prelude(prelude, shape);
-    clr_splice(splices, source, source, "%s", prelude->str);
-    while (found < count && replace_heads(splices, lexed.code, &heads[found]))
-        found++;
-    clr_lexed_clear(&lexed);
-    if (found == count)
-        return clr_splices_apply(splices, source);
-    clr_error_set(err, CLR_CANNOT_RUN,
-                  "kernel %s is made by a macro, or a file that the trace lacks",
-                  heads[found].kernel->name);
-    return NULL;
+    append_prelude(text, shape);
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(GString) head = g_string_new(NULL);
+        g_autoptr(GString) prologue = g_string_new(NULL);
+        const char *name = heads[i].kernel->name;
+
+        write_head(head, prologue, &heads[i]);
+        if (replace_plain_heads(splices, source, outline->lexed.code, name, head->str,
+                                prologue->str))
+            continue;
+        clr_replace_macro_head(splices, text, outline, name, head->str, prologue->str);
+        has_macro_heads = true;
+    }
+    if (has_macro_heads)
+        clr_mark_macro_heads(splices, text, outline);
+    spliced = clr_splices_apply(splices, source);
+    clr_outline_free(outline);
+    return g_strconcat(text->str, "#line 1\n", spliced, NULL);
 }

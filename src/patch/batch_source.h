@@ -26,8 +26,7 @@ struct clr_batch_shape {
 
 bool clr_param_is_buffer(const struct clr_param *param);
 
-/* Fails if a head cannot be found in the text. */
 char *clr_batch_source(const struct clr_program *program, const struct clr_batch_head *heads,
-                       size_t count, struct clr_batch_shape shape, struct clr_error *err);
+                       size_t count, struct clr_batch_shape shape);
 
 #endif

@@ -180,7 +180,7 @@ GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_err
         clr_error_prefix(err, "%s", path);
         return NULL;
     }
-    if (type.lanes == 3 && array.rank && array.shape[array.rank - 1] == 3 &&
+    if (type.scalar && type.lanes == 3 && array.rank && array.shape[array.rank - 1] == 3 &&
         array.scalar->size == type.scalar->size)
         return padded(&array);
     return g_steal_pointer(&bytes);

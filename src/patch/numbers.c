@@ -59,7 +59,7 @@ int clr_patch_number(struct clr_patches *patches, const struct clr_patch *patch,
                      const struct clr_outline *outline, struct clr_number *number,
                      struct clr_error *err)
 {
-    struct clr_input inputs[CLR_MAX_INPUTS];
+    struct clr_input inputs[CLR_MAX_INPUTS] = {0};
     struct clr_number numbers[CLR_MAX_INPUTS];
     int status;
 

@@ -248,7 +248,7 @@ static int patch_constants(struct patching *patching, struct clr_error *err)
 {
     const GArray *variables = patching->outline->variables;
     /* The outline points into its code. */
-    g_autoptr(GBytes) code = g_bytes_ref(patching->program->code);
+    GBytes *code = g_bytes_ref(patching->program->code);
     struct clr_program bare = *patching->program;
     struct clr_names names = {0};
     int status = 0;
@@ -262,6 +262,7 @@ static int patch_constants(struct patching *patching, struct clr_error *err)
     }
     clr_names_clear(&names);
     g_clear_pointer(&patching->outline, clr_outline_free);
+    g_bytes_unref(code);
     return status;
 }
 

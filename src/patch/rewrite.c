@@ -20,6 +20,11 @@ static size_t line_at(struct clr_directive *directive, const char *place)
     return directive->lines + count_lines(directive->end, place) + 1;
 }
 
+size_t clr_line_at(const char *text, const char *place)
+{
+    return line_at(&(struct clr_directive){.end = text}, place);
+}
+
 static bool ends_line(const char *text, const char *at)
 {
     const char *last = at > text && at[-1] == '\r' ? at - 1 : at;
@@ -101,7 +106,7 @@ char *clr_macro_text(const struct clr_outline *outline, const char *name)
     for (size_t i = 0; i < outline->options.directives.count; i++)
         from_options += outline->options.directives.items[i].starts_line &&
                         clr_token_is(&outline->options.directives.items[i + 2], name);
-    if (from_options)
+    if (from_options && meanings)
         return join(g_array_index(meanings, struct clr_tokens, from_options - 1));
     for (guint i = 0; meanings && i < meanings->len; i++) {
         g_autofree char *earlier = text;

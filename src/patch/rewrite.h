@@ -4,6 +4,9 @@
 
 #include "patch/outline.h"
 
+/* The number of the line at `place`, as #line directives count. */
+size_t clr_line_at(const char *text, const char *place);
+
 /* NULL if the text does not have `old`. */
 char *clr_replace_text(const char *text, const char *old, const char *new);
 

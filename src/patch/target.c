@@ -69,6 +69,15 @@ char *clr_split_assignment(const char *text, const char **value, struct clr_erro
     return g_string_free(target, false);
 }
 
+char *clr_join_assignment(const char *target, const char *value)
+{
+    GString *text = g_string_new(target);
+
+    g_string_replace(text, "=", "\\=", 0);
+    g_string_append_printf(text, "=%s", value);
+    return g_string_free(text, false);
+}
+
 static char *fetch_text(const GMatchInfo *match, const char *group)
 {
     char *text = g_match_info_fetch_named(match, group);

@@ -32,6 +32,8 @@ struct clr_target {
 /* Splits TARGET=VALUE at its first = that has no backslash before it. Returns the target. */
 char *clr_split_assignment(const char *text, const char **value, struct clr_error *err);
 
+char *clr_join_assignment(const char *target, const char *value);
+
 /* From its prefix alone. */
 enum clr_target_kind clr_target_kind_of(const char *text);
 

@@ -92,7 +92,7 @@ static void run(uv_work_t *work)
 
 unsigned clr_build_threads(void)
 {
-    return MIN(g_get_num_processors(), CLR_MAX_BUILD_THREADS);
+    return MIN(g_get_num_processors(), CLR_MAX_POOL_THREADS / 2);
 }
 
 static void on_done(uv_work_t *work, int status)
@@ -109,6 +109,12 @@ void clr_build_start(struct clr_build *build)
     build->state = CLR_BUILD_RUNNING;
     g_rc_box_acquire(build);
     uv_queue_work(uv_default_loop(), &build->work, run, on_done);
+}
+
+void clr_await_builds(struct clr_device *device)
+{
+    clr_progress_tick(device->progress, true);
+    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 }
 
 void clr_build_finish(struct clr_build *build)

@@ -28,6 +28,9 @@ unsigned clr_build_threads(void);
 
 void clr_build_start(struct clr_build *build);
 
+/* Waits for all that have been started. */
+void clr_await_builds(struct clr_device *device);
+
 /* Waits for it, or runs it on this thread. */
 void clr_build_finish(struct clr_build *build);
 

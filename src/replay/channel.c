@@ -1,11 +1,14 @@
 #include "replay/channel.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+enum { PAUSE_MS = 10 };
 
 struct clr_progress *clr_channel_open(void)
 {
@@ -62,19 +65,24 @@ void clr_channel_note_gaps(const struct clr_summary *summary)
         clr_channel_note("the trace is incomplete: %s", summary->cut_short);
 }
 
-bool clr_channel_receive(struct clr_job_message *job, msgpack_zone *zone)
+bool clr_channel_receive(struct clr_message *message, enum clr_message_kind kind,
+                         msgpack_zone *zone)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    struct clr_message message;
 
-    while (!clr_message_take(bytes, &message, zone)) {
-        guint8 chunk[4096];
-        ssize_t count = TEMP_FAILURE_RETRY(read(CLR_CHANNEL_FD, chunk, sizeof chunk));
+    /* Each try reads from the start, so a long message gets few. */
+    for (size_t wanted = 0; !clr_message_take(bytes, message, zone); wanted = bytes->len / 4) {
+        size_t end = bytes->len + wanted;
 
-        if (count <= 0)
-            return false;
-        g_byte_array_append(bytes, chunk, (guint)count);
+        do {
+            guint8 chunk[64 << 10];
+            ssize_t count = TEMP_FAILURE_RETRY(read(CLR_CHANNEL_FD, chunk, sizeof chunk));
+
+            if (count <= 0)
+                return false;
+            g_byte_array_append(bytes, chunk, (guint)count);
+        } while (bytes->len < end &&
+                 poll(&(struct pollfd){CLR_CHANNEL_FD, POLLIN}, 1, PAUSE_MS) > 0);
     }
-    *job = message.job;
-    return message.kind == CLR_MESSAGE_JOB;
+    return message->kind == kind;
 }

@@ -20,7 +20,8 @@ void clr_channel_silence_kernels(void);
 /* Tells the user what the trace lacks. */
 void clr_channel_note_gaps(const struct clr_summary *summary);
 
-/* False if the supervisor chose another driver. The job lives as long as the zone. */
-bool clr_channel_receive(struct clr_job_message *job, msgpack_zone *zone);
+/* False if the supervisor chose another driver. The message lives as long as the zone. */
+bool clr_channel_receive(struct clr_message *message, enum clr_message_kind kind,
+                         msgpack_zone *zone);
 
 #endif

@@ -57,19 +57,17 @@ static struct clr_difference *blame(struct clr_checker *checker, const struct cl
     return checker->differences->pdata[checker->differences->len - 1];
 }
 
-/* A typedef costs a build, so it is resolved only for an output that differs. */
-static struct clr_type element_type(struct clr_checker *checker, const struct clr_output *output)
+struct clr_type clr_compared_type(struct clr_oracle *oracle, const struct clr_tolerance *tolerance,
+                                  const struct clr_output *output)
 {
     struct clr_error ignored;
     struct clr_layout layout;
     struct clr_type type;
 
-    clr_oracle_layout(checker->oracle, output->origin.program, output->origin.type, &layout,
-                      &ignored);
+    clr_oracle_layout(oracle, output->origin.program, output->origin.type, &layout, &ignored);
     type = layout.type;
-    if ((!type.scalar || type.scalar->size == 1) && !output->pixel_size &&
-        checker->tolerance.bytes_as)
-        type = (struct clr_type){checker->tolerance.bytes_as, 1};
+    if ((!type.scalar || type.scalar->size == 1) && !output->pixel_size && tolerance->bytes_as)
+        type = (struct clr_type){tolerance->bytes_as, 1};
     return type.scalar && output->size % type.scalar->size == 0 ? type : clr_type_parse("uchar");
 }
 
@@ -178,7 +176,7 @@ static int check_bytes(struct clr_checker *checker, const struct clr_transfer *r
         checker->differing++;
         return 1;
     }
-    type = element_type(checker, output);
+    type = clr_compared_type(checker->oracle, &checker->tolerance, output);
     elements.scalar = type.scalar;
     padding = mask_padding(output, type, recorded);
     tolerated = is_real(output, elements) ? clr_tolerate(&checker->tolerance, elements) : 0;

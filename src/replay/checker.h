@@ -36,6 +36,10 @@ void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
                       struct clr_oracle *oracle);
 void clr_checker_clear(struct clr_checker *checker);
 
+/* As what an output is compared. A typedef costs a build. */
+struct clr_type clr_compared_type(struct clr_oracle *oracle, const struct clr_tolerance *tolerance,
+                                  const struct clr_output *output);
+
 /* Takes a RESULT that has run. Returns whether its bytes are other than the host got, or -1. */
 int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
                      struct clr_executor *executor, struct clr_error *err);

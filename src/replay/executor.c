@@ -65,6 +65,11 @@ void clr_executor_be_careful(struct clr_executor *executor, bool careful)
     executor->careful = careful;
 }
 
+void clr_executor_profile(struct clr_executor *executor)
+{
+    executor->flight.own->properties = CL_QUEUE_PROFILING_ENABLE;
+}
+
 struct clr_allocations *clr_executor_allocations(struct clr_executor *executor)
 {
     return &executor->allocations;

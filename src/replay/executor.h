@@ -16,6 +16,9 @@ void clr_executor_free(struct clr_executor *executor);
 /* A careful executor waits after each command, so that a fault shows where it is. */
 void clr_executor_be_careful(struct clr_executor *executor, bool careful);
 
+/* Before its first op: lets the events of its own queue tell times. */
+void clr_executor_profile(struct clr_executor *executor);
+
 /* After a RESULT, the output's bytes are there. */
 int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct clr_error *err);
 

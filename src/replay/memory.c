@@ -84,6 +84,48 @@ cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, v
     return object->handle;
 }
 
+struct pinned {
+    cl_command_queue queue;
+    cl_mem buffer;
+    void *bytes;
+};
+
+static void unpin(void *pointer)
+{
+    struct pinned *pinned = pointer;
+
+    if (pinned->bytes) {
+        clEnqueueUnmapMemObject(pinned->queue, pinned->buffer, pinned->bytes, 0, NULL, NULL);
+        clFinish(pinned->queue);
+    }
+    if (pinned->buffer)
+        clReleaseMemObject(pinned->buffer);
+    clReleaseCommandQueue(pinned->queue);
+    g_free(pinned);
+}
+
+void clr_pin_output(struct clr_device *device, struct clr_output *output)
+{
+    struct pinned pinned = {
+        device->is_cpu ? NULL : clCreateCommandQueue(device->context, device->id, 0, NULL)};
+
+    if (!pinned.queue)
+        return;
+    pinned.buffer =
+        clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, output->size, NULL, NULL);
+    if (pinned.buffer)
+        pinned.bytes =
+            clEnqueueMapBuffer(pinned.queue, pinned.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               output->size, 0, NULL, NULL, NULL);
+    if (!pinned.bytes) {
+        unpin(g_memdup2(&pinned, sizeof pinned));
+        return;
+    }
+    output->bytes = pinned.bytes;
+    output->lender = g_bytes_new_with_free_func(pinned.bytes, output->size, unpin,
+                                                g_memdup2(&pinned, sizeof pinned));
+}
+
 cl_sampler clr_sampler_handle(struct clr_device *device, struct clr_sampler *sampler,
                               struct clr_error *err)
 {

@@ -9,7 +9,8 @@
 
 enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 
-#define CLR_MAX_BUILD_THREADS 8
+/* Half for builds, half for measures. */
+#define CLR_MAX_POOL_THREADS 16
 
 enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
 
@@ -18,7 +19,7 @@ enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
 /* clang-format off */
 #define CLR_MESSAGE_KINDS(K) \
     K(DEVICE, device) K(READY, ready) K(JOB, job) K(NOTE, note) K(ROWS, rows) K(REPORT, report) \
-    K(DIFFERENCE, difference) K(FINDING, finding) K(WASTE, waste)
+    K(DIFFERENCE, difference) K(FINDING, finding) K(WASTE, waste) K(IDLE, idle) K(TASK, task)
 
 #define CLR_FIELDS_device(F) \
     F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \
@@ -31,12 +32,17 @@ enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
     F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
     F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
     F(uint, part) /* of a check */ \
-    F(texts, varies) F(texts, measures) F(uint, executor) \
-    F(uint, begin) F(uint, end) /* positions */
+    F(texts, varies) F(texts, columns) F(texts, cells) /* of a points file */ F(texts, where) \
+    F(texts, measures) F(uint, executor) F(uint, verify) F(uint, warmup) F(uint, repeats)
+#define CLR_FIELDS_idle(F) \
+    F(uint, unused) /* a sweep's worker asks for a task */
+#define CLR_FIELDS_task(F) \
+    F(numbers, runs) /* of points, as first and count; none ends the job */ F(uint, careful) \
+    F(uint, more) /* about how many points will follow */
 #define CLR_FIELDS_note(F) \
     F(text, text)
 #define CLR_FIELDS_rows(F) \
-    F(texts, cells) /* for each of the next positions: its measures, then its status */
+    F(text, lines) F(uint, count) F(uint, failed) /* for the task's next points */
 #define CLR_FIELDS_difference(F) \
     F(uint, output) F(text, kernel) F(uint, bytes) \
     F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */
@@ -91,7 +97,7 @@ struct clr_progress {
     uint64_t launches, set_arg_calls;
 
     bool in_point;    /* of a sweep, as against the work that all points share */
-    uint64_t horizon; /* the first position that has not been started */
+    uint64_t horizon; /* how many of the task's points have been started */
     bool tried_batching, batched;
 };
 

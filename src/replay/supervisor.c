@@ -231,6 +231,16 @@ static void describe_death(struct clr_supervisor *supervisor, struct clr_outcome
     };
 }
 
+void clr_supervisor_send(struct clr_supervisor *supervisor, const struct clr_message *message)
+{
+    clr_worker_send(supervisor->worker, message);
+}
+
+struct clr_worker_host *clr_supervisor_host(struct clr_supervisor *supervisor)
+{
+    return &supervisor->host;
+}
+
 int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
                        struct clr_listener listener, struct clr_outcome *outcome,
                        struct clr_error *err)

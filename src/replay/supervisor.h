@@ -46,6 +46,12 @@ struct clr_listener {
     void *context;
 };
 
+/* From a listener: answers the worker. */
+void clr_supervisor_send(struct clr_supervisor *supervisor, const struct clr_message *message);
+
+/* For other processes in the same loop. */
+struct clr_worker_host *clr_supervisor_host(struct clr_supervisor *supervisor);
+
 /* Fails only if the supervisor does: it got a signal, or cannot start a worker or take a message.
  */
 int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,

@@ -92,7 +92,7 @@ static int start_process(struct clr_worker *worker, char *program, const char *l
     environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", library, true);
     environment = g_environ_setenv(environment, "OCL_ICD_FILENAMES", library, true);
     environment = g_environ_setenv(environment, "UV_THREADPOOL_SIZE",
-                                   G_STRINGIFY(CLR_MAX_BUILD_THREADS), true);
+                                   G_STRINGIFY(CLR_MAX_POOL_THREADS), true);
     worker->open_handles++;
     return uv_spawn(&worker->host->loop, &worker->process,
                     &(uv_process_options_t){.exit_cb = on_process_exit,
@@ -190,12 +190,16 @@ void clr_worker_send(struct clr_worker *worker, const struct clr_message *messag
         clr_message_send(descriptor, message);
 }
 
+int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err)
+{
+    return clr_fail(err, CLR_SIGNALLED + host->caught_signal, "stopped by a signal (%s)",
+                    g_strsignal(host->caught_signal));
+}
+
 int clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
                        struct clr_error *err)
 {
-    int *signal = &worker->host->caught_signal;
-
-    while (!*signal) {
+    while (!worker->host->caught_signal) {
         if (clr_message_take(worker->received, message, worker->zone)) {
             worker->ready |= message->kind == CLR_MESSAGE_READY;
             return 1;
@@ -204,8 +208,7 @@ int clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
             return 0;
         uv_run(&worker->host->loop, UV_RUN_ONCE);
     }
-    return clr_fail(err, CLR_SIGNALLED + *signal, "stopped by a signal (%s); nothing was written",
-                    g_strsignal(*signal));
+    return clr_fail_by_signal(worker->host, err);
 }
 
 const struct clr_progress *clr_worker_progress(const struct clr_worker *worker)

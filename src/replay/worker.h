@@ -14,6 +14,9 @@ struct clr_worker_host {
     int caught_signal; /* makes every wait fail */
 };
 
+/* Once it has caught one. */
+int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err);
+
 struct clr_worker;
 
 struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,

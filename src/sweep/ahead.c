@@ -23,12 +23,12 @@ static void annotate(struct clr_program *program)
 
 /* What fails here fails again, with a message, when its turn comes. */
 static void start_builds(struct clr_device *device, const struct clr_variants *variants,
-                         GHashTable *records, uint64_t position)
+                         GHashTable *records, uint64_t cell)
 {
     const GPtrArray *programs = variants->tools.catalog->programs;
     struct clr_variant variant;
     struct clr_error ignored;
-    bool made = clr_variant_make(&variant, variants, position, &ignored) == 0;
+    bool made = clr_variant_make(&variant, variants, cell, &ignored) == 0;
 
     for (guint i = 0; made && i < programs->len; i++) {
         struct clr_program *program =
@@ -44,18 +44,22 @@ static void start_builds(struct clr_device *device, const struct clr_variants *v
 }
 
 void clr_build_ahead(struct clr_device *device, const struct clr_variants *variants,
-                     const struct clr_plan *plan, uint64_t position, uint64_t *started)
+                     const struct clr_plan *plan, struct clr_points points, size_t *started)
 {
     g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
-    uint64_t stride = variants->space->build_stride;
-    uint64_t first = stride ? position - position % stride : 0;
-    uint64_t end = MIN(variants->job->end, first + (1 + clr_build_threads()) * stride);
+    const struct clr_space *space = variants->space;
+    unsigned count = 0;
 
-    /* A careful job must pin a crash on the point that causes it. */
-    if (variants->job->careful || MAX(*started, first) >= end)
+    if (!space->builds)
         return;
     add_programs(records, plan->prologue);
     add_programs(records, plan->body);
-    for (*started = MAX(*started, first); *started < end; *started += stride)
-        start_builds(device, variants, records, *started);
+    for (size_t i = 0; i < points.count && count <= clr_build_threads(); i++) {
+        if (i && clr_space_alike(space, points.items[i - 1], points.items[i], true))
+            continue;
+        count++;
+        if (points.first + i >= *started)
+            start_builds(device, variants, records, clr_space_cell(space, points.items[i]));
+        *started = MAX(*started, points.first + i + 1);
+    }
 }

@@ -6,9 +6,9 @@
 #include "replay/device.h"
 #include "sweep/variant.h"
 
-/* `plan` is that for `position`, and shows which programs are needed. *started is the first
- * position for which nothing has been started. */
+/* `plan` is that for the first of the points, and shows which programs are needed. *started counts
+ * the points of the task whose builds have been started. */
 void clr_build_ahead(struct clr_device *device, const struct clr_variants *variants,
-                     const struct clr_plan *plan, uint64_t position, uint64_t *started);
+                     const struct clr_plan *plan, struct clr_points points, size_t *started);
 
 #endif

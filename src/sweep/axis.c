@@ -103,30 +103,49 @@ static char *take_item(const char **text)
     return g_strstrip(g_string_free(item, false));
 }
 
+/* Takes the target. */
+static void begin_axis(struct clr_axis *axis, const char *assignment, char *target)
+{
+    *axis = (struct clr_axis){assignment, target, g_array_new(false, false, sizeof(struct run))};
+    g_array_set_clear_func(axis->runs, clear_run);
+    axis->builds = target && clr_targets_program(clr_target_kind_of(target));
+}
+
+static void add_run(struct clr_axis *axis, struct run run, const char *item)
+{
+    run.first = axis->count;
+    g_array_append_val(axis->runs, run);
+    axis->count += run.count;
+    axis->structural |= !clr_value_can_stay_open(axis->target, item);
+    axis->needs_arguments |= clr_value_needs_arguments(axis->target, item);
+}
+
 int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_error *err)
 {
     const char *values;
 
-    *axis = (struct clr_axis){assignment, .runs = g_array_new(false, false, sizeof(struct run))};
-    g_array_set_clear_func(axis->runs, clear_run);
-    axis->target = clr_split_assignment(assignment, &values, err);
+    begin_axis(axis, assignment, clr_split_assignment(assignment, &values, err));
     if (!axis->target)
         return -1;
-    axis->builds = clr_targets_program(clr_target_kind_of(axis->target));
     do {
         g_autofree char *item = take_item(&values);
-        struct run run = {.first = axis->count};
+        struct run run = {0};
         int status =
             parse_run(&run, item, clr_target_takes_text(clr_target_kind_of(axis->target)), err);
 
-        g_array_append_val(axis->runs, run);
+        add_run(axis, run, item);
         if (status < 0)
             return -1;
-        axis->count += run.count;
-        axis->structural |= !clr_value_can_stay_open(axis->target, item);
-        axis->needs_arguments |= clr_value_needs_arguments(axis->target, item);
     } while (*values++);
     return 0;
+}
+
+void clr_axis_of_column(struct clr_axis *axis, struct clr_texts columns, struct clr_texts cells,
+                        size_t column)
+{
+    begin_axis(axis, NULL, g_strdup(columns.items[column]));
+    for (size_t i = column; i < cells.count; i += columns.count)
+        add_run(axis, (struct run){.count = 1, .text = g_strdup(cells.items[i])}, cells.items[i]);
 }
 
 void clr_axis_clear(void *axis)

@@ -3,11 +3,12 @@
 #define CLR_SWEEP_AXIS_H
 
 #include "graph/types.h"
+#include "trace/schema.h"
 
 enum { CLR_MAX_POINTS = 1000000000, CLR_VALUE_TEXT = 64 };
 
 struct clr_axis {
-    const char *assignment; /* as typed */
+    const char *assignment; /* as typed; NULL for a column */
     char *target;
     GArray *runs;
     uint64_t count;
@@ -18,6 +19,9 @@ struct clr_axis {
 
 /* Clear the axis even after a failure. */
 int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_error *err);
+/* One column of a table, whose cells are row after row. */
+void clr_axis_of_column(struct clr_axis *axis, struct clr_texts columns, struct clr_texts cells,
+                        size_t column);
 void clr_axis_clear(void *axis);
 
 /* The result may live in `room`. */

@@ -53,8 +53,10 @@ static const char *obstacle_in_arguments(const struct clr_launch *launch)
 
         if (!*param->name)
             return "has no argument names in the trace";
-        if (param->access != CL_KERNEL_ARG_ACCESS_NONE || arg->kind == CLR_VALUE_SAMPLER)
-            return "takes an image or a sampler";
+        if (param->access != CL_KERNEL_ARG_ACCESS_NONE &&
+            (param->access != CL_KERNEL_ARG_ACCESS_READ_ONLY || arg->kind != CLR_VALUE_MEMORY ||
+             arg->memory->root->per_point))
+            return "takes an image that differs between points";
         if (arg->kind == CLR_VALUE_DEVICE_QUEUE)
             return "enqueues kernels itself";
         if (arg->slot && param->address != CL_KERNEL_ARG_ADDRESS_PRIVATE)
@@ -236,19 +238,15 @@ static struct clr_kernel *rewritten_kernel(struct clr_program *program,
     return clr_kernel_new(0, program, name, (struct clr_params){params->len, (void *)params->data});
 }
 
-static int rewrite(struct build *build, struct clr_error *err)
+static void rewrite(struct build *build)
 {
     const struct clr_batch_head *heads = (void *)build->heads->data;
-    char *source = clr_batch_source(build->original, heads, build->heads->len, build->shape, err);
-    struct clr_program *program;
+    struct clr_program *program = clr_program_variant(
+        build->original, clr_batch_source(build->original, heads, build->heads->len, build->shape));
 
-    if (!source)
-        return -1;
-    program = clr_program_variant(build->original, source);
     for (guint i = 0; i < build->heads->len; i++)
         g_ptr_array_add(build->kernels, rewritten_kernel(program, heads[i].kernel));
     clr_unref(program);
-    return 0;
 }
 
 struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device, const GPtrArray *body,
@@ -263,7 +261,7 @@ struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device, const
         if (((const struct clr_op *)body->pdata[i])->kind == CLR_OP_LAUNCH)
             status = add_launch(kernels, &((const struct clr_op *)body->pdata[i])->launch, err);
     for (guint i = 0; i < kernels->builds->len && status == 0; i++)
-        status = rewrite(kernels->builds->pdata[i], err);
+        rewrite(kernels->builds->pdata[i]);
     if (status < 0)
         g_clear_pointer(&kernels, clr_batch_kernels_free);
     return kernels;

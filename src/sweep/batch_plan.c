@@ -44,12 +44,13 @@ static const char *obstacle(const struct clr_op *op)
     if ((transfer->from.memory && transfer->from.memory->image.type) ||
         (transfer->to.memory && transfer->to.memory->image.type))
         return "uses an image";
-    return clr_transfer_size(transfer) != transfer->extent.size[0] ? "moves a rectangle" : NULL;
+    return NULL;
 }
 
 /* What one point takes: the memory that it works on, and all that it needs. */
 struct footprint {
     size_t working, total, largest, depth;
+    size_t constant; /* the largest copy that a kernel takes as __constant */
 };
 
 static void add_footprint(struct footprint *footprint, GHashTable *seen, const struct clr_op *op)
@@ -60,6 +61,10 @@ static void add_footprint(struct footprint *footprint, GHashTable *seen, const s
         footprint->depth = MAX(footprint->depth, op->launch.range.global[2]);
     else
         footprint->total += clr_transfer_size(&op->transfer);
+    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+        if (op->launch.kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT &&
+            op->launch.args[i].kind == CLR_VALUE_MEMORY)
+            footprint->constant = MAX(footprint->constant, stride_of(op->launch.args[i].memory));
     CLR_EACH_ACCESS (op, access) {
         if (g_hash_table_add(seen, access.root)) {
             footprint->working += stride_of(access.root);
@@ -88,6 +93,11 @@ int clr_batch_capacity(const struct clr_stage *stage, size_t *points, struct clr
     *points = MIN(*points, MAX_DEPTH / footprint.depth);
     *points = MIN(*points, device->max_allocation / footprint.largest / 2);
     *points = MIN(*points, device->global_memory / footprint.total / 4);
+    if (footprint.constant)
+        *points = MIN(*points, MAX(clr_device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) /
+                                       footprint.constant,
+                                   1) -
+                                   1);
     if (*points < 2)
         return clr_fail(err, CLR_CANNOT_RUN, "two points at once would not fit the device");
     return 0;
@@ -184,10 +194,16 @@ static void add_broadcast(struct builder *builder, const struct clr_op *op,
     clr_unref(repeated);
 }
 
+static void add_read(const struct clr_batch_plan *batch, const struct clr_op *read)
+{
+    g_ptr_array_add(batch->body, clr_op_copy(read));
+    g_ptr_array_add(batch->reads, batch->body->pdata[batch->body->len - 1]);
+}
+
 static void add_transfer(struct builder *builder, const struct clr_op *op)
 {
     const struct clr_batch_plan *batch = builder->batch;
-    struct clr_extent rows = {{op->transfer.extent.size[0], batch->points, 1}};
+    struct clr_extent rows = {{clr_transfer_size(&op->transfer), batch->points, 1}};
     struct clr_access first;
     struct clr_access last;
     struct clr_op read = *op;
@@ -201,8 +217,7 @@ static void add_transfer(struct builder *builder, const struct clr_op *op)
             read.transfer.from = rows_of(builder, &first);
             read.transfer.extent = rows;
         }
-        g_ptr_array_add(batch->body, clr_op_copy(&read));
-        g_ptr_array_add(batch->reads, batch->body->pdata[batch->body->len - 1]);
+        add_read(batch, &read);
     } else if (op->kind == CLR_OP_FILL && is_whole(&last)) {
         g_ptr_array_add(batch->body,
                         clr_fill_node(widen(builder, last.root),
@@ -214,6 +229,47 @@ static void add_transfer(struct builder *builder, const struct clr_op *op)
     } else {
         add_broadcast(builder, op, &last);
     }
+}
+
+static bool has_gaps(const struct clr_op *op)
+{
+    struct clr_access access;
+
+    CLR_EACH_ACCESS (op, access)
+        if (access.span.end - access.span.begin != clr_transfer_size(&op->transfer))
+            return true;
+    return false;
+}
+
+static struct clr_side side_of_point(struct builder *builder, struct clr_side side, size_t point)
+{
+    side.place.origin[0] += point * stride_of(side.memory);
+    side.memory = widen(builder, side.memory);
+    return side;
+}
+
+/* A driver's rectangles have no dimension to spare, so each point gets a command of its own. */
+static void add_rectangle(struct builder *builder, const struct clr_op *op)
+{
+    const struct clr_batch_plan *batch = builder->batch;
+    const struct clr_transfer *transfer = &op->transfer;
+    size_t size = clr_transfer_size(transfer);
+    struct clr_memory *gathered =
+        op->kind == CLR_OP_READ ? clr_buffer_new(0, size * batch->points, 0) : NULL;
+    struct clr_op read = *op;
+
+    for (size_t point = 0; point < batch->points; point++)
+        g_ptr_array_add(batch->body,
+                        clr_copy_node(side_of_point(builder, transfer->from, point),
+                                      gathered ? clr_side_at(gathered, point * size)
+                                               : side_of_point(builder, transfer->to, point),
+                                      transfer->extent, op->record));
+    if (!gathered)
+        return;
+    read.transfer.from = clr_side_at(gathered, 0);
+    read.transfer.extent = clr_whole_extent(gathered);
+    add_read(batch, &read);
+    clr_unref(gathered);
 }
 
 void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *stage,
@@ -233,7 +289,10 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *s
     for (guint i = 0; i < stage->plan.body->len; i++) {
         const struct clr_op *op = stage->plan.body->pdata[i];
 
-        (op->kind == CLR_OP_LAUNCH ? add_launch : add_transfer)(&builder, op);
+        if (op->kind == CLR_OP_LAUNCH)
+            add_launch(&builder, op);
+        else
+            (has_gaps(op) ? add_rectangle : add_transfer)(&builder, op);
     }
 }
 

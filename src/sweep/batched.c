@@ -1,86 +1,106 @@
 #include "sweep/batched.h"
 
 #include "sweep/batch_plan.h"
+#include "sweep/batches.h"
 #include "sweep/plain.h"
 
 #include <xxhash.h>
 
-enum { SAMPLES = 3 };
+enum { SAMPLES = 3, TIMED_POINTS = 16 };
 
 /* Batching saves a command's overhead, which is far below this on every driver measured. */
 static const double busy_command_seconds = 250e-6;
-
 /* Build times vary, so only a loss of more than this counts against batching. */
 static const double build_slack_seconds = 2;
+/* A sweep that is over sooner than this is not worth timing. */
+static const double brief_seconds = 0.1;
 
-/* A point of the first batch that the plain executor has run too. */
+struct clr_batched {
+    const struct clr_stage *stage;
+    struct clr_batches *batches;
+    size_t size;
+    uint64_t turns; /* so far */
+};
+
+/* A point of a batch that the plain executor runs too. */
 struct sample {
     const struct clr_stage *stage;
-    size_t index;
     bool failed;
     XXH128_hash_t digest;
 };
-
-struct batched {
-    const struct clr_stage *stage;
-    uint64_t begin, end;
-    size_t points; /* in a batch */
-    struct sample samples[SAMPLES];
-    struct clr_batch_kernels *kernels;
-    struct clr_batch_plan plan;
-    GPtrArray *outputs[2]; /* the host measures one batch while the device runs the next */
-    const unsigned char **bytes;
-    GHashTable *failures; /* by position: the status of a point whose values cannot be computed */
-};
-
-static size_t read_size(const struct clr_stage *stage, guint index)
-{
-    return clr_transfer_size(&((const struct clr_op *)stage->reads->pdata[index])->transfer);
-}
 
 static XXH128_hash_t digest_of(const struct clr_stage *stage, const unsigned char *const *outputs)
 {
     XXH128_hash_t digest = {0, 0};
 
     for (guint i = 0; i < stage->reads->len; i++)
-        digest = XXH3_128bits_withSeed(outputs[i], read_size(stage, i), digest.low64);
+        digest = XXH3_128bits_withSeed(outputs[i], clr_stage_read_size(stage, i), digest.low64);
     return digest;
 }
 
-static void take_sample(void *context, const unsigned char *const *outputs, const char *failure)
+static int take_sample(void *context, const struct clr_result *result, struct clr_error *err)
 {
     struct sample *sample = context;
 
-    sample->failed = failure;
-    if (!failure)
-        sample->digest = digest_of(sample->stage, outputs);
-}
-
-/* Gives the time of the fastest sample. */
-static int run_samples(struct batched *batched, double *seconds, struct clr_error *err)
-{
-    *seconds = G_MAXDOUBLE;
-    for (size_t i = 0; i < SAMPLES; i++) {
-        struct sample *sample = &batched->samples[i];
-        size_t index = (batched->points - 1) * i / (SAMPLES - 1);
-        gint64 start = g_get_monotonic_time();
-
-        *sample = (struct sample){.stage = batched->stage, .index = index};
-        if (clr_run_plain(batched->stage, batched->begin + index, batched->begin + index + 1,
-                          (struct clr_point_sink){take_sample, sample}, err) < 0)
-            return -1;
-        *seconds = MIN(*seconds, (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
+    (void)err;
+    if (sample) {
+        sample->failed = result->failure;
+        sample->digest =
+            sample->failed ? sample->digest : digest_of(sample->stage, result->outputs);
     }
     return 0;
 }
 
-static int check_gain(const struct batched *batched, double point_seconds, struct clr_error *err)
+/* Returns as clr_run_batched does. */
+static int check_sample(const struct clr_stage *stage, const struct clr_block *block, size_t index,
+                        struct clr_error *err)
 {
-    double command_seconds = point_seconds / batched->stage->plan.body->len;
-    double build_seconds = clr_batch_kernels_build_seconds(batched->kernels);
-    double plain_seconds = point_seconds * (double)(batched->end - batched->begin);
+    g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
+    struct sample sample = {stage};
 
-    if (command_seconds > busy_command_seconds)
+    if (block->failures[index])
+        return 1;
+    if (clr_run_plain(stage, clr_points_slice(block->points, index, 1),
+                      (struct clr_point_sink){take_sample, &sample}, err) < 0)
+        return -1;
+    clr_block_outputs(block, stage, index, bytes);
+    if (!sample.failed && XXH128_isEqual(digest_of(stage, bytes), sample.digest))
+        return 1;
+    clr_error_set(err, CLR_CANNOT_RUN, "point %u comes out differently in a batch",
+                  block->points.items[index]);
+    return 0;
+}
+
+static double seconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+/* The best of a few tries. The first has one point, on which drivers compile. */
+static int time_plain(const struct clr_stage *stage, struct clr_points points, double *seconds,
+                      struct clr_error *err)
+{
+    *seconds = G_MAXDOUBLE;
+    for (size_t turn = 0; turn < SAMPLES; turn++) {
+        bool is_quick = turn == SAMPLES - 1 && *seconds * TIMED_POINTS < brief_seconds;
+        struct clr_points some = clr_points_slice(points, 0, is_quick ? TIMED_POINTS : 1);
+        gint64 start = g_get_monotonic_time();
+
+        if (clr_run_plain(stage, some, (struct clr_point_sink){take_sample, NULL}, err) < 0)
+            return -1;
+        *seconds = MIN(*seconds, seconds_since(start) / (double)some.count);
+    }
+    return 0;
+}
+
+static int foresee_gain(const struct clr_stage *stage, const struct clr_batch_kernels *kernels,
+                        double point_seconds, uint64_t expected, struct clr_error *err)
+{
+    double command_seconds = point_seconds / stage->plan.body->len;
+    double build_seconds = clr_batch_kernels_build_seconds(kernels);
+    double plain_seconds = point_seconds * (double)expected;
+
+    if (command_seconds > busy_command_seconds && plain_seconds > build_slack_seconds)
         return clr_fail(err, CLR_CANNOT_RUN,
                         "at %.0f us a command, one point keeps the device busy",
                         command_seconds * 1e6);
@@ -91,114 +111,51 @@ static int check_gain(const struct batched *batched, double point_seconds, struc
     return 0;
 }
 
-/* A point without values takes those of the one before it, and its outputs are dropped. So is the
- * last batch filled up. */
-static void fill_tables(const struct batched *batched, uint64_t first, size_t index, char **tables)
+static const struct clr_block *run_batch(struct clr_batched *batched, struct clr_points points,
+                                         struct clr_error *err)
 {
-    const struct clr_stage *stage = batched->stage;
-    bool evaluated = first + index < batched->end;
-    struct clr_error err;
-
-    if (evaluated && clr_stage_evaluate(stage, first + index, &err) < 0) {
-        g_hash_table_insert(batched->failures, GSIZE_TO_POINTER(first + index),
-                            clr_failed_status(&err));
-        evaluated = false;
-    }
-    for (guint slot = 0; slot < batched->plan.tables->len; slot++) {
-        size_t size = clr_patches_slot_size(stage->patches, slot);
-
-        if (tables[slot] && (evaluated || index))
-            memcpy(tables[slot] + index * size,
-                   evaluated ? clr_value_bytes(&stage->values[slot])
-                             : tables[slot] + (index - 1) * size,
-                   size);
-    }
+    if (clr_batches_enqueue(batched->batches, 0, points, err) < 0 ||
+        clr_executor_finish(batched->stage->executor, err) < 0)
+        return NULL;
+    return clr_batches_collect(batched->batches, 0, err);
 }
 
-static int upload_tables(const struct batched *batched, uint64_t first, struct clr_error *err)
+static int measure_gain(struct clr_batched *batched, struct clr_points points, double plain_seconds,
+                        struct clr_error *err)
 {
-    struct clr_memory **buffers = (void *)batched->plan.tables->pdata;
-    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(g_free);
+    double seconds = G_MAXDOUBLE;
 
-    for (guint slot = 0; slot < batched->plan.tables->len; slot++)
-        g_ptr_array_add(tables, buffers[slot] ? g_malloc0(buffers[slot]->size) : NULL);
-    for (size_t index = 0; index < batched->points; index++)
-        fill_tables(batched, first, index, (char **)tables->pdata);
-    for (guint slot = 0; slot < tables->len; slot++) {
-        struct clr_memory *buffer = buffers[slot];
+    for (size_t turn = 0; turn < SAMPLES && seconds > plain_seconds; turn++) {
+        gint64 start = g_get_monotonic_time();
 
-        if (buffer &&
-            clr_execute(batched->stage->executor,
-                        &(struct clr_op){.kind = CLR_OP_WRITE,
-                                         .transfer = {.to = clr_side_at(buffer, 0),
-                                                      .extent = clr_whole_extent(buffer),
-                                                      .data = {buffer->size, tables->pdata[slot]}}},
-                        err) < 0)
+        if (!run_batch(batched, points, err))
             return -1;
+        seconds = MIN(seconds, seconds_since(start) / (double)batched->size);
     }
+    if (seconds <= plain_seconds)
+        return 1;
+    clr_error_set(err, CLR_CANNOT_RUN, "a point takes %.0f us in a batch, and %.0f us alone",
+                  seconds * 1e6, plain_seconds * 1e6);
     return 0;
 }
 
-static const GPtrArray *outputs_of(const struct batched *batched, uint64_t first)
+static int try_first_batch(struct clr_batched *batched, struct clr_batch_kernels *kernels,
+                           struct clr_points points, struct clr_error *err)
 {
-    return batched->outputs[(first - batched->begin) / batched->points % 2];
-}
+    const struct clr_block *block;
+    int status = 1;
 
-static int enqueue_batch(const struct batched *batched, uint64_t first, struct clr_error *err)
-{
-    const struct clr_stage *stage = batched->stage;
-
-    clr_stage_reach(stage, MIN(first + batched->points, batched->end));
-    if (upload_tables(batched, first, err) < 0)
-        return -1;
-    return clr_stage_enqueue(stage, batched->plan.body, outputs_of(batched, first), err);
-}
-
-static const unsigned char *const *point_outputs(const struct batched *batched,
-                                                 const GPtrArray *outputs, size_t index)
-{
-    for (guint i = 0; i < outputs->len; i++) {
-        const struct clr_output *output = outputs->pdata[i];
-        size_t size = read_size(batched->stage, i);
-
-        batched->bytes[i] = output->bytes + (output->size > size ? index * size : 0);
-    }
-    return batched->bytes;
-}
-
-static int check_samples(const struct batched *batched, struct clr_error *err)
-{
-    for (const struct sample *sample = batched->samples; sample < batched->samples + SAMPLES;
-         sample++) {
-        XXH128_hash_t digest =
-            digest_of(batched->stage, point_outputs(batched, batched->outputs[0], sample->index));
-
-        if (g_hash_table_contains(batched->failures,
-                                  GSIZE_TO_POINTER(batched->begin + sample->index)))
-            continue;
-        if (sample->failed || !XXH128_isEqual(digest, sample->digest))
-            return clr_fail(err, CLR_CANNOT_RUN, "point %zu comes out differently in a batch",
-                            clr_space_point(batched->stage->space, batched->begin + sample->index));
-    }
-    return 0;
-}
-
-static int try_first_batch(struct batched *batched, struct clr_error *err)
-{
-    const struct clr_stage *stage = batched->stage;
-
-    stage->device->progress->tried_batching = true;
-    clr_batch_plan_make(&batched->plan, stage, batched->kernels, batched->points);
-    for (size_t i = 0; i < CLR_COUNT(batched->outputs); i++)
-        batched->outputs[i] = clr_outputs_for(batched->plan.reads);
-    if (clr_stage_enqueue(stage, batched->plan.setup, NULL, err) < 0 ||
-        enqueue_batch(batched, batched->begin, err) < 0 ||
-        clr_executor_finish(stage->executor, err) < 0 ||
-        clr_stage_collect(stage, batched->outputs[0], err) < 0) {
+    batched->stage->device->progress->tried_batching = true;
+    batched->batches = clr_batches_new(batched->stage, kernels, batched->size, err);
+    block = batched->batches ? run_batch(batched, points, err) : NULL;
+    if (!block) {
         *strchrnul(err->message, '\n') = '\0';
-        return clr_fail_in(err, "the driver does not take the rewritten kernels");
+        clr_error_prefix(err, "the driver does not take the rewritten kernels");
+        return 0;
     }
-    return check_samples(batched, err);
+    for (size_t i = 0; i < SAMPLES && status > 0; i++)
+        status = check_sample(batched->stage, block, (points.count - 1) * i / (SAMPLES - 1), err);
+    return status;
 }
 
 /* Batches of equal size, so that the last is not mostly filling. */
@@ -209,32 +166,36 @@ static size_t even_out(uint64_t count, size_t capacity)
     return (count + batches - 1) / batches;
 }
 
-/* Returns as clr_run_batched does. */
-static int prepare(struct batched *batched, bool insist, struct clr_error *err)
+static int prepare(struct clr_batched *batched, struct clr_points points, uint64_t expected,
+                   bool insist, struct clr_error *err)
 {
     const struct clr_stage *stage = batched->stage;
-    uint64_t count = batched->end - batched->begin;
-    struct clr_error fault;
-    double seconds;
+    struct clr_batch_kernels *kernels = clr_batch_kernels_new(stage->device, stage->plan.body, err);
+    double seconds = 0;
     size_t capacity;
+    int status = kernels && clr_batch_capacity(stage, &capacity, err) == 0;
 
-    if (!insist && count <= SAMPLES) {
-        clr_error_set(err, CLR_CANNOT_RUN, "%s",
-                      stage->space->group < stage->space->points
-                          ? "few points share their buffers, programs and ranges"
-                          : "there are too few points");
-        return 0;
+    if (status > 0 && !insist)
+        status = time_plain(stage, points, &seconds, err) < 0
+                     ? -1
+                     : foresee_gain(stage, kernels, seconds, expected, err) == 0;
+    if (status <= 0) {
+        clr_batch_kernels_free(kernels);
+        return status;
     }
-    batched->kernels = clr_batch_kernels_new(stage->device, stage->plan.body, err);
-    if (batched->kernels && clr_batch_capacity(stage, &capacity, err) == 0) {
-        batched->points = even_out(count, capacity);
-        if (run_samples(batched, &seconds, err) < 0)
-            return -1;
-        if ((insist || check_gain(batched, seconds, err) == 0) &&
-            try_first_batch(batched, err) == 0)
-            return 1;
-    }
-    /* The plain executor can take over only on a device that still works. */
+    batched->size = even_out(expected, capacity);
+    points = clr_points_slice(points, 0, batched->size);
+    status = try_first_batch(batched, kernels, points, err);
+    if (status > 0 && seconds * (double)expected > brief_seconds)
+        status = measure_gain(batched, points, seconds, err);
+    return status;
+}
+
+/* The plain executor can take over only on a device that still works. */
+static int give_up(const struct clr_stage *stage, struct clr_error *err)
+{
+    struct clr_error fault;
+
     if (clr_executor_finish(stage->executor, &fault) < 0) {
         *err = fault;
         return -1;
@@ -244,40 +205,72 @@ static int prepare(struct batched *batched, bool insist, struct clr_error *err)
     return 0;
 }
 
-static int run_batches(const struct batched *batched, struct clr_point_sink sink,
-                       struct clr_error *err)
+int clr_batched_new(struct clr_batched **batched, const struct clr_stage *stage,
+                    struct clr_points points, uint64_t expected, bool insist, struct clr_error *err)
 {
-    batched->stage->device->progress->batched = true;
-    for (uint64_t first = batched->begin; first < batched->end; first += batched->points) {
-        const GPtrArray *outputs = outputs_of(batched, first);
-        uint64_t next = first + batched->points;
+    int status;
 
-        if ((next < batched->end && enqueue_batch(batched, next, err) < 0) ||
-            clr_stage_collect(batched->stage, outputs, err) < 0)
-            return -1;
-        for (uint64_t position = first; position < MIN(next, batched->end); position++) {
-            sink.take(sink.context, point_outputs(batched, outputs, position - first),
-                      g_hash_table_lookup(batched->failures, GSIZE_TO_POINTER(position)));
-            g_hash_table_remove(batched->failures, GSIZE_TO_POINTER(position));
-        }
+    if (stage->timing || (!insist && expected <= SAMPLES)) {
+        clr_error_set(err, CLR_CANNOT_RUN, "%s",
+                      stage->timing ? "each point is timed on its own"
+                      : stage->space->structural
+                          ? "few points share their buffers, programs and ranges"
+                          : "too few points are known at a time");
+        return 0;
     }
-    return 1;
+    *batched = g_memdup2(&(struct clr_batched){stage}, sizeof **batched);
+    status = prepare(*batched, points, expected, insist, err);
+    if (status == 0)
+        status = give_up(stage, err);
+    if (status <= 0)
+        g_clear_pointer(batched, clr_batched_free);
+    return status;
 }
 
-int clr_run_batched(const struct clr_stage *stage, uint64_t begin, uint64_t end, bool insist,
-                    struct clr_point_sink sink, struct clr_error *err)
+void clr_batched_free(struct clr_batched *batched)
 {
-    g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
-    g_autoptr(GHashTable) failures = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct batched batched = {
-        .stage = stage, .begin = begin, .end = end, .bytes = bytes, .failures = failures};
-    int status = prepare(&batched, insist, err);
+    if (!batched)
+        return;
+    clr_batches_free(batched->batches);
+    g_free(batched);
+}
 
-    if (status > 0)
-        status = run_batches(&batched, sink, err);
-    for (size_t i = 0; i < CLR_COUNT(batched.outputs); i++)
-        g_clear_pointer(&batched.outputs[i], g_ptr_array_unref);
-    clr_batch_plan_clear(&batched.plan);
-    clr_batch_kernels_free(batched.kernels);
-    return status;
+/* A sample drains the device, so they get rarer. */
+static int check_if_due(struct clr_batched *batched, const struct clr_block *block, bool is_last,
+                        struct clr_error *err)
+{
+    uint64_t turn = batched->turns++;
+
+    if (!turn || (!is_last && turn & (turn - 1)))
+        return 1;
+    return check_sample(batched->stage, block, block->points.count - 1, err);
+}
+
+int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
+                    struct clr_rows_out *rows, struct clr_error *err)
+{
+    size_t size = batched->size;
+    int status =
+        clr_batches_enqueue(batched->batches, 0, clr_points_slice(*points, 0, size), err) < 0 ? -1
+                                                                                              : 1;
+
+    for (size_t turn = 0; points->count && status > 0; turn++) {
+        const struct clr_block *block = NULL;
+
+        if ((points->count > size &&
+             clr_batches_enqueue(batched->batches, turn + 1, clr_points_slice(*points, size, size),
+                                 err) < 0) ||
+            clr_rows_out_gather(rows, err) < 0 ||
+            !(block = clr_batches_collect(batched->batches, turn, err)))
+            return -1;
+        status = check_if_due(batched, block, points->count <= size, err);
+        if (status > 0) {
+            batched->stage->device->progress->batched = true;
+            clr_rows_out_start(rows, *block);
+            *points = clr_points_slice(*points, block->points.count, SIZE_MAX);
+        }
+    }
+    if (status == 0)
+        return give_up(batched->stage, err);
+    return status < 0 || clr_rows_out_gather(rows, err) < 0 ? -1 : 1;
 }

@@ -1,12 +1,21 @@
-/* The batched executor: many points in each launch. */
+/* The batched executor: decides whether batches gain, and checks them against the plain one. */
 #ifndef CLR_SWEEP_BATCHED_H
 #define CLR_SWEEP_BATCHED_H
 
-#include "sweep/stage.h"
+#include "sweep/rows.h"
 
-/* Returns 1 once the sink has had all points, or -1. Returns 0, with the reason in `err` and
- * nothing given to the sink, if the sweep cannot be batched or, unless `insist`, would not gain. */
-int clr_run_batched(const struct clr_stage *stage, uint64_t begin, uint64_t end, bool insist,
-                    struct clr_point_sink sink, struct clr_error *err);
+struct clr_batched;
+
+/* Tries a first batch of `points`, of about `expected` in all. Returns 1 with the executor; 0, with
+ * the reason in `err`, if the sweep cannot be batched or, unless `insist`, would not gain; or -1.
+ */
+int clr_batched_new(struct clr_batched **batched, const struct clr_stage *stage,
+                    struct clr_points points, uint64_t expected, bool insist,
+                    struct clr_error *err);
+void clr_batched_free(struct clr_batched *batched);
+
+/* Returns as that does, and takes the points that have rows off the list. */
+int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
+                    struct clr_rows_out *rows, struct clr_error *err);
 
 #endif

@@ -14,9 +14,9 @@ struct loader {
 static int take_read(struct loader *loader, struct clr_output *output, struct clr_error *err)
 {
     for (guint i = 0; i < loader->measures->len; i++) {
-        struct clr_measure *measure = &g_array_index(loader->measures, struct clr_measure, i);
+        struct clr_measure *measure = clr_measure_at(loader->measures, i);
 
-        if (measure->output.number != output->number)
+        if (clr_measure_is_timed(measure) || measure->output.number != output->number)
             continue;
         output->measured = true;
         if (clr_measure_fit(measure, output->size, err) < 0)
@@ -34,7 +34,7 @@ static int take_result(struct loader *loader, const struct clr_transfer *result,
         return 0;
     clr_feedback_observe(&loader->feedback, result->output);
     for (guint i = 0; i < loader->measures->len; i++) {
-        struct clr_measure *measure = &g_array_index(loader->measures, struct clr_measure, i);
+        struct clr_measure *measure = clr_measure_at(loader->measures, i);
 
         if (measure->output.number != result->output->number || measure->recorded ||
             !clr_measure_needs_recording(measure))
@@ -64,6 +64,9 @@ static int load(struct loader *loader, const struct clr_op *op, struct clr_error
 
     clr_feedback_follow(&loader->feedback, op);
     clr_graph_add(&loader->graph, op);
+    for (guint i = 0; op->kind == CLR_OP_LAUNCH && i < loader->measures->len; i++)
+        ((struct clr_op *)loader->graph.nodes->pdata[loader->graph.nodes->len - 1])->launch.timed |=
+            clr_measure_times(clr_measure_at(loader->measures, i), op->launch.kernel->name);
     if (op->kind == CLR_OP_LAUNCH)
         return refuse_pipes(op, err);
     if (op->kind == CLR_OP_READ)
@@ -95,7 +98,8 @@ int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
                          &summary, err);
     *refused = loader.refused;
     for (guint i = 0; status == 0 && i < variant->measures->len; i++)
-        if (!g_array_index(variant->measures, struct clr_measure, i).output.size)
+        if (!clr_measure_is_timed(clr_measure_at(variant->measures, i)) &&
+            !clr_measure_at(variant->measures, i)->output.size)
             status = clr_fail(err, CLR_BAD_INPUT,
                               "a measured launch never ran: a user event held it back");
     if (status == 0) {

@@ -1,178 +1,75 @@
 #include "sweep/measure.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <xxhash.h>
+#include "patch/datafile.h"
+#include "patch/nearest.h"
+#include "patch/patch.h"
 
-/* The scalars of an output, without the padding of three-lane vectors. */
-struct elements {
-    const struct clr_scalar *scalar;
-    const unsigned char *bytes;
-    const unsigned char *recorded;
-    size_t count;
-    bool padded;
-};
+#define OUTPUT "([-\\w:@./ ]+)"
 
-struct clr_reduction {
-    const char *name;
-    struct clr_number (*reduce)(const struct elements *elements); /* NULL for the hash */
-};
-
-static struct elements elements_of(const struct clr_measure *measure, const unsigned char *bytes)
+static void clear_measure(void *measure)
 {
-    struct clr_type type = measure->output.type;
-
-    return (struct elements){type.scalar, bytes, measure->recorded,
-                             measure->output.size / clr_type_size(type) * type.lanes,
-                             type.lanes == 3};
+    g_free(((struct clr_measure *)measure)->recorded);
 }
-
-static struct clr_number load(const struct elements *elements, const unsigned char *bytes, size_t i)
-{
-    return clr_scalar_load(elements->scalar,
-                           bytes + (elements->padded ? i + i / 3 : i) * elements->scalar->size);
-}
-
-static struct clr_number real(double value)
-{
-    return (struct clr_number){.is_real = true, .real = value};
-}
-
-#define SUM_AS(type, member) \
-    for (size_t i = 0; i < elements->count; i++) { \
-        type element; \
-        memcpy(&element, elements->bytes + i * sizeof element, sizeof element); \
-        total.member += element; \
-    }
-
-/* Exact for integers. The commonest types get loops of their own: a batch waits for this. */
-static struct clr_number sum(const struct elements *elements)
-{
-    struct clr_number total = {.is_real = elements->scalar->family == CLR_REAL};
-    const char *type = elements->padded ? "" : elements->scalar->name;
-
-    if (strcmp(type, "float") == 0) {
-        SUM_AS(float, real)
-    } else if (strcmp(type, "int") == 0) {
-        SUM_AS(int32_t, integer)
-    } else if (strcmp(type, "uint") == 0) {
-        SUM_AS(uint32_t, integer)
-    } else if (strcmp(type, "uchar") == 0) {
-        SUM_AS(uint8_t, integer)
-    } else {
-        for (size_t i = 0; i < elements->count; i++) {
-            struct clr_number element = load(elements, elements->bytes, i);
-
-            total.real += element.real;
-            total.integer += element.integer;
-        }
-    }
-    return total;
-}
-
-static bool is_less(struct clr_number one, struct clr_number other)
-{
-    return one.is_real ? one.real < other.real : one.integer < other.integer;
-}
-
-/* A NaN wins, as in NumPy. */
-static struct clr_number extreme(const struct elements *elements, bool greatest)
-{
-    struct clr_number best = load(elements, elements->bytes, 0);
-
-    for (size_t i = 1; i < elements->count; i++) {
-        struct clr_number element = load(elements, elements->bytes, i);
-
-        if (isnan(element.real) || (greatest ? is_less(best, element) : is_less(element, best)))
-            best = element;
-    }
-    return best;
-}
-
-static struct clr_number minimum(const struct elements *elements)
-{
-    return extreme(elements, false);
-}
-
-static struct clr_number maximum(const struct elements *elements)
-{
-    return extreme(elements, true);
-}
-
-static struct clr_number mean(const struct elements *elements)
-{
-    return real(clr_number_real(sum(elements)) / (double)elements->count);
-}
-
-static struct clr_number norm(const struct elements *elements)
-{
-    long double squares = 0; /* its range holds the square of any double */
-
-    for (size_t i = 0; i < elements->count; i++) {
-        long double element = clr_number_real(load(elements, elements->bytes, i));
-
-        squares += element * element;
-    }
-    return real((double)sqrtl(squares));
-}
-
-static struct clr_number distance(struct clr_number one, struct clr_number other)
-{
-    clr_wide apart = one.integer - other.integer;
-
-    if (!one.is_real)
-        return (struct clr_number){.integer = apart < 0 ? -apart : apart};
-    if (one.real == other.real || (isnan(one.real) && isnan(other.real)))
-        return real(0);
-    return real(fabs(one.real - other.real));
-}
-
-static struct clr_number largest_error(const struct elements *elements)
-{
-    struct clr_number largest = {.is_real = elements->scalar->family == CLR_REAL};
-
-    for (size_t i = 0; i < elements->count; i++) {
-        struct clr_number error =
-            distance(load(elements, elements->bytes, i), load(elements, elements->recorded, i));
-
-        if (isnan(error.real) || is_less(largest, error))
-            largest = error;
-    }
-    return largest;
-}
-
-static const struct clr_reduction reductions[] = {
-    {"hash", NULL}, {"sum", sum}, {"min", minimum},          {"max", maximum},
-    {"mean", mean}, {"l2", norm}, {"maxerr", largest_error},
-};
 
 bool clr_measure_needs_recording(const struct clr_measure *measure)
 {
-    return measure->reduction && measure->reduction->reduce == largest_error;
+    return measure->reduction && measure->reduction->needs_recording;
 }
 
-static const struct clr_reduction *find_reduction(const char *name)
+bool clr_measure_times(const struct clr_measure *measure, const char *kernel)
 {
-    for (size_t i = 0; i < CLR_COUNT(reductions); i++)
-        if (g_ascii_strcasecmp(name, reductions[i].name) == 0)
-            return &reductions[i];
-    return NULL;
+    return clr_measure_is_timed(measure) && g_pattern_match_simple(measure->name, kernel);
 }
 
-int clr_measure_parse(struct clr_measure *measure, const char *text, struct clr_patches *patches,
+bool clr_looks_like_measure(const char *text)
+{
+    return g_regex_match_simple("^(\\w+\\s*\\(.*\\)|time|spread|(last|read\\d+)\\b.*\\])$", text,
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* `parts` has "time" or "spread", and maybe a glob. */
+static int parse_time(struct clr_measure *measure, char **parts, const struct clr_catalog *catalog,
                       struct clr_error *err)
 {
-    g_auto(GStrv) element =
-        g_regex_split_simple("^\\s*([-\\w:@./ ]+)\\[\\s*(\\d+)\\s*\\]\\s*$", text, G_REGEX_RAW, 0);
-    g_auto(GStrv) call =
-        g_regex_split_simple("^\\s*(\\w+)\\s*\\(([-\\w:@./ ]+)\\)\\s*$", text, G_REGEX_RAW, 0);
+    struct clr_names names = {0};
+    g_autofree char *nearest = NULL;
+    bool found = false;
 
-    *measure = (struct clr_measure){g_strv_length(call) > 2 ? find_reduction(call[1]) : NULL};
+    measure->kind = g_ascii_tolower(*parts[0]) == 't' ? CLR_MEASURE_TIME : CLR_MEASURE_SPREAD;
+    measure->name = g_intern_string(parts[1] && *parts[1] ? parts[1] : "*");
+    for (guint i = 0; i < catalog->kernels->len; i++) {
+        const char *name =
+            ((const struct clr_kernel_entry *)catalog->kernels->pdata[i])->kernel->name;
+
+        clr_names_add(&names, name);
+        found |= clr_measure_times(measure, name);
+    }
+    nearest = clr_nearest_names(measure->name, names.list ? names.list : &(GPtrArray){0});
+    clr_names_clear(&names);
+    return found ? 0
+                 : clr_fail(err, CLR_BAD_INPUT, "the trace launches no kernel \"%s\"; %s",
+                            measure->name, nearest);
+}
+
+static int parse_measure(struct clr_measure *measure, const char *text, struct clr_patches *patches,
+                         struct clr_error *err)
+{
+    g_auto(GStrv) time =
+        g_regex_split_simple("^\\s*(time|spread)\\s*(?:\\(\\s*([\\w*?]+)\\s*\\))?\\s*$", text,
+                             G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    g_auto(GStrv) element =
+        g_regex_split_simple("^\\s*" OUTPUT "\\[\\s*(\\d+)\\s*\\]\\s*$", text, G_REGEX_RAW, 0);
+    g_auto(GStrv) call =
+        g_regex_split_simple("^\\s*(\\w+)\\s*\\(" OUTPUT "\\)\\s*$", text, G_REGEX_RAW, 0);
+
+    if (g_strv_length(time) > 2)
+        return parse_time(measure, time + 1, patches->tools.catalog, err);
+    measure->reduction = g_strv_length(call) > 2 ? clr_find_reduction(call[1]) : NULL;
     if (!measure->reduction && g_strv_length(element) <= 2)
-        return clr_fail(
-            err, CLR_BAD_INPUT,
-            "this release measures hash(OUT), sum(OUT), min(OUT), max(OUT), mean(OUT), "
-            "l2(OUT), maxerr(OUT) and OUT[i], where OUT is last, read0, ... or KERNEL.ARG");
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "clreplay measures hash(OUT), sum(OUT), min(OUT), max(OUT), mean(OUT), "
+                        "l2(OUT), maxerr(OUT), OUT[i], time and spread, where OUT is last, read0, "
+                        "... or KERNEL.ARG");
     measure->name = g_intern_string(g_strstrip(measure->reduction ? call[2] : element[1]));
     measure->index = measure->reduction ? 0 : g_ascii_strtoull(element[2], NULL, 10);
     if (clr_choose_output(patches, measure->name, &measure->output, err) < 0)
@@ -185,37 +82,84 @@ int clr_measure_parse(struct clr_measure *measure, const char *text, struct clr_
     return 0;
 }
 
-int clr_measure_find_type(struct clr_measure *measure, struct clr_patches *patches,
-                          struct clr_error *err)
+static int parse_save(struct clr_measure *measure, const char *text, struct clr_patches *patches,
+                      struct clr_error *err)
 {
-    if (measure->reduction && !measure->reduction->reduce)
-        return 0;
-    if (clr_type_output(patches, measure->name, &measure->output, err) < 0)
-        return -1;
-    return measure->output.size ? clr_measure_fit(measure, measure->output.size, err) : 0;
+    g_autofree char *name = clr_split_assignment(text, &measure->path, err);
+
+    measure->kind = CLR_MEASURE_SAVE;
+    measure->name = g_intern_string(name);
+    return name ? clr_choose_output(patches, name, &measure->output, err) : -1;
+}
+
+static int add_all(GArray *measures, const char *option, struct clr_texts texts,
+                   int (*parse)(struct clr_measure *, const char *, struct clr_patches *,
+                                struct clr_error *),
+                   struct clr_patches *patches, struct clr_error *err)
+{
+    for (size_t i = 0; i < texts.count; i++) {
+        g_autofree char *label = g_strconcat(option, " ", texts.items[i], NULL);
+        struct clr_measure measure = {.label = g_intern_string(label)};
+
+        if (parse(&measure, texts.items[i], patches, err) < 0)
+            return clr_fail_in(err, "%s", label);
+        g_array_append_val(measures, measure);
+    }
+    return 0;
+}
+
+GArray *clr_measures_parse(const struct clr_job_message *job, const GArray *expected,
+                           struct clr_patches *patches, struct clr_error *err)
+{
+    g_autoptr(GArray) measures = g_array_new(false, false, sizeof(struct clr_measure));
+
+    g_array_set_clear_func(measures, clear_measure);
+    if (add_all(measures, "--measure", job->measures, parse_measure, patches, err) < 0 ||
+        add_all(measures, "--save", job->saves, parse_save, patches, err) < 0)
+        return NULL;
+    for (guint i = 0; expected && i < expected->len; i++) {
+        const struct clr_expected *one = &g_array_index(expected, struct clr_expected, i);
+
+        g_array_append_vals(
+            measures,
+            &(struct clr_measure){
+                CLR_MEASURE_VERIFY, "--verify", "an output", {one->number}, .expected = one},
+            1);
+    }
+    return g_steal_pointer(&measures);
+}
+
+static bool needs_type(const struct clr_measure *measure)
+{
+    if (measure->kind == CLR_MEASURE_SAVE)
+        return clr_is_npy_path(measure->path);
+    return measure->kind == CLR_MEASURE_NUMBER &&
+           (!measure->reduction || measure->reduction->reduce);
+}
+
+int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struct clr_error *err)
+{
+    for (guint i = 0; i < measures->len; i++) {
+        struct clr_measure *measure = clr_measure_at(measures, i);
+
+        if (needs_type(measure) &&
+            (clr_type_output(patches, measure->name, &measure->output, err) < 0 ||
+             (measure->output.size && clr_measure_fit(measure, measure->output.size, err) < 0)))
+            return clr_fail_in(err, "%s", measure->label);
+    }
+    return 0;
 }
 
 int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *err)
 {
+    size_t count;
+
     if (clr_size_output(measure->name, size, &measure->output, err) < 0)
         return -1;
-    if (!measure->reduction && measure->index >= elements_of(measure, NULL).count)
-        return clr_fail(err, CLR_BAD_INPUT, "%s has the elements 0 to %zu", measure->name,
-                        elements_of(measure, NULL).count - 1);
-    return 0;
-}
-
-const char *clr_measure_take(const struct clr_measure *measure, const unsigned char *bytes,
-                             char text[CLR_NUMBER_TEXT])
-{
-    struct elements elements;
-
-    if (measure->reduction && !measure->reduction->reduce) {
-        g_snprintf(text, CLR_NUMBER_TEXT, "%016" PRIx64, XXH3_64bits(bytes, measure->output.size));
-        return text;
-    }
-    elements = elements_of(measure, bytes);
-    return clr_number_text(measure->reduction ? measure->reduction->reduce(&elements)
-                                              : load(&elements, bytes, measure->index),
-                           text);
+    if (measure->kind != CLR_MEASURE_NUMBER || measure->reduction)
+        return 0;
+    count = clr_values_of(measure->output.type, NULL, size).count;
+    return measure->index < count ? 0
+                                  : clr_fail(err, CLR_BAD_INPUT, "%s has the elements 0 to %zu",
+                                             measure->name, count - 1);
 }

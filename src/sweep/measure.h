@@ -1,27 +1,55 @@
-/* One column of results: a number computed from an output. Always on the host and in element
- * order, so that it is the same for every executor and device. */
+/* What a sweep takes from each point: the columns of its row, its saved files and its checks. */
 #ifndef CLR_SWEEP_MEASURE_H
 #define CLR_SWEEP_MEASURE_H
 
 #include "patch/outputs.h"
+#include "replay/protocol.h"
+#include "sweep/reductions.h"
+#include "sweep/verify.h"
 
-struct clr_measure {
-    const struct clr_reduction *reduction; /* NULL for OUT[i] */
-    const char *name;                      /* of the output; interned */
-    struct clr_output_choice output;
-    size_t index;
-    unsigned char *recorded; /* the caller loads it, if clr_measure_needs_recording */
+enum clr_measure_kind {
+    CLR_MEASURE_NUMBER, /* from an output */
+    CLR_MEASURE_TIME,
+    CLR_MEASURE_SPREAD,
+    CLR_MEASURE_SAVE, /* these two have no column */
+    CLR_MEASURE_VERIFY,
 };
 
-/* In this order: before the patches are ready, after it, and once the output's size is known. */
-int clr_measure_parse(struct clr_measure *measure, const char *text, struct clr_patches *patches,
-                      struct clr_error *err);
-int clr_measure_find_type(struct clr_measure *measure, struct clr_patches *patches,
-                          struct clr_error *err);
+struct clr_measure {
+    enum clr_measure_kind kind;
+    const char *label; /* for messages; interned */
+    const char *name;  /* of the output, or a glob of the kernels to time; interned */
+    struct clr_output_choice output;
+    size_t read; /* which of a point's outputs that is; the caller sets it */
+
+    const struct clr_reduction *reduction; /* NULL for OUT[i] */
+    size_t index;
+    unsigned char *recorded; /* the caller loads it, if clr_measure_needs_recording */
+    const char *path;
+    const struct clr_expected *expected;
+};
+
+/* In this order: before the patches are ready, after it, and once an output's size is known.
+ * `expected` may be NULL. The first gives an array to unref, or NULL. */
+GArray *clr_measures_parse(const struct clr_job_message *job, const GArray *expected,
+                           struct clr_patches *patches, struct clr_error *err);
+int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struct clr_error *err);
 int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *err);
 
 bool clr_measure_needs_recording(const struct clr_measure *measure);
-const char *clr_measure_take(const struct clr_measure *measure, const unsigned char *bytes,
-                             char text[CLR_NUMBER_TEXT]);
+bool clr_measure_times(const struct clr_measure *measure, const char *kernel);
+
+static inline bool clr_measure_is_timed(const struct clr_measure *measure)
+{
+    return measure->kind == CLR_MEASURE_TIME || measure->kind == CLR_MEASURE_SPREAD;
+}
+
+static inline struct clr_measure *clr_measure_at(const GArray *measures, size_t index)
+{
+    return &g_array_index(measures, struct clr_measure, index);
+}
+
+/* Tells a column of a result file from a target's. */
+bool clr_looks_like_measure(const char *text);
 
 #endif

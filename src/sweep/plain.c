@@ -1,16 +1,19 @@
 #include "sweep/plain.h"
 
-enum { MAX_POINTS_IN_FLIGHT = 64, MAX_BYTES_IN_FLIGHT = 64 << 20 };
+#include "sweep/timing.h"
+
+enum { MAX_POINTS_IN_FLIGHT = 64, MAX_BYTES_IN_FLIGHT = 1 << 20 };
 
 struct plain {
     const struct clr_stage *stage;
+    struct clr_points points;
     struct clr_point_sink sink;
     GPtrArray *swept;    /* the body's arguments that have a slot */
     GPtrArray *stateful; /* its kernels whose programs have variables */
     GPtrArray *ring;     /* a set of outputs for each point in flight */
     const unsigned char **bytes;
     size_t depth;       /* of that ring */
-    uint64_t delivered; /* the first position that the sink has not had */
+    uint64_t delivered; /* how many the sink has had */
 };
 
 static void survey_launch(struct plain *plain, const struct clr_launch *launch)
@@ -35,18 +38,24 @@ static void survey(struct plain *plain)
         else if (op->kind == CLR_OP_READ)
             bytes += clr_transfer_size(&op->transfer);
     }
-    plain->depth = stage->careful ? 1 : CLAMP(MAX_BYTES_IN_FLIGHT / bytes, 2, MAX_POINTS_IN_FLIGHT);
+    /* Few enough that their outputs stay in the caches. */
+    plain->depth = stage->careful || stage->timing
+                       ? 1
+                       : CLAMP(MAX_BYTES_IN_FLIGHT / bytes, 2, MAX_POINTS_IN_FLIGHT);
+    plain->depth = MIN(plain->depth, plain->points.count);
     for (size_t i = 0; i < plain->depth; i++)
         g_ptr_array_add(plain->ring, clr_outputs_for(stage->reads));
 }
 
-static const GPtrArray *outputs_at(const struct plain *plain, uint64_t position)
+static const GPtrArray *outputs_at(const struct plain *plain, uint64_t index)
 {
-    return plain->ring->pdata[position % plain->depth];
+    return plain->ring->pdata[index % plain->depth];
 }
 
 static int deliver_until(struct plain *plain, uint64_t end, struct clr_error *err)
 {
+    struct clr_timing *timing = plain->stage->timing;
+
     for (; plain->delivered < end; plain->delivered++) {
         const GPtrArray *outputs = outputs_at(plain, plain->delivered);
 
@@ -54,7 +63,12 @@ static int deliver_until(struct plain *plain, uint64_t end, struct clr_error *er
             return -1;
         for (guint i = 0; i < outputs->len; i++)
             plain->bytes[i] = ((const struct clr_output *)outputs->pdata[i])->bytes;
-        plain->sink.take(plain->sink.context, plain->bytes, NULL);
+        if (plain->sink.take(plain->sink.context,
+                             &(struct clr_result){plain->points.items[plain->delivered], NULL,
+                                                  plain->bytes,
+                                                  timing ? clr_timing_seconds(timing) : NULL},
+                             err) < 0)
+            return -1;
     }
     return 0;
 }
@@ -83,48 +97,51 @@ static void reset_programs(const struct plain *plain)
 
 /* A refusal is the point's own only if all that came before it ends well: on a GPU, an earlier
  * fault also shows as a refusal. */
-static int fail_point(struct plain *plain, uint64_t position, struct clr_error *err)
+static int fail_point(struct plain *plain, uint64_t index, struct clr_error *err)
 {
     g_autofree char *reason = clr_failed_status(err);
 
     if (err->code == CLR_FAILED || clr_executor_finish(plain->stage->executor, err) < 0 ||
-        deliver_until(plain, position, err) < 0)
+        deliver_until(plain, index, err) < 0)
         return -1;
     plain->stage->device->failed = false;
-    plain->sink.take(plain->sink.context, NULL, reason);
-    plain->delivered++;
-    return 0;
+    return plain->sink.take(plain->sink.context,
+                            &(struct clr_result){plain->points.items[plain->delivered++], reason},
+                            err);
 }
 
-static int run_point(struct plain *plain, uint64_t position, struct clr_error *err)
+static int run_point(struct plain *plain, uint64_t index, struct clr_error *err)
 {
     const struct clr_stage *stage = plain->stage;
 
-    if (position - plain->delivered == plain->depth &&
+    if (index - plain->delivered == plain->depth &&
         deliver_until(plain, plain->delivered + 1, err) < 0)
         return -1;
-    clr_stage_reach(stage, position + 1);
-    if (clr_stage_evaluate(stage, position, err) < 0)
-        return fail_point(plain, position, err);
+    clr_stage_reach(stage, plain->points.first + index + 1);
+    if (clr_stage_evaluate(stage, plain->points.items[index], err) < 0)
+        return fail_point(plain, index, err);
     set_values(plain);
-    reset_programs(plain);
-    if (clr_stage_enqueue(stage, stage->plan.body, outputs_at(plain, position), err) < 0)
-        return fail_point(plain, position, err);
+    for (size_t run = 0; run < clr_timing_runs(stage->timing); run++) {
+        reset_programs(plain);
+        if (clr_stage_enqueue(stage, stage->plan.body, outputs_at(plain, index), err) < 0 ||
+            (stage->timing && clr_timing_take(stage->timing, run, err) < 0))
+            return fail_point(plain, index, err);
+    }
     return 0;
 }
 
-int clr_run_plain(const struct clr_stage *stage, uint64_t begin, uint64_t end,
+int clr_run_plain(const struct clr_stage *stage, struct clr_points points,
                   struct clr_point_sink sink, struct clr_error *err)
 {
     g_autoptr(GPtrArray) swept = g_ptr_array_new();
     g_autoptr(GPtrArray) stateful = g_ptr_array_new();
     g_autoptr(GPtrArray) ring = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
-    struct plain plain = {stage, sink, swept, stateful, ring, bytes, .delivered = begin};
+    struct plain plain = {stage, points, sink, swept, stateful, ring, bytes};
 
     survey(&plain);
-    for (uint64_t position = begin; position < end; position++)
-        if (run_point(&plain, position, err) < 0)
+    for (uint64_t index = 0; index < points.count; index++)
+        if (run_point(&plain, index, err) < 0)
             return -1;
-    return deliver_until(&plain, end, err);
+    return deliver_until(&plain, points.count, err);
 }

@@ -5,7 +5,7 @@
 #include "sweep/stage.h"
 
 /* A point that the driver refuses goes to the sink as failed. Any other fault fails the call. */
-int clr_run_plain(const struct clr_stage *stage, uint64_t begin, uint64_t end,
+int clr_run_plain(const struct clr_stage *stage, struct clr_points points,
                   struct clr_point_sink sink, struct clr_error *err);
 
 #endif

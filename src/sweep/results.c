@@ -1,105 +1,210 @@
 #include "sweep/results.h"
 
-#include "base/outfile.h"
-#include "patch/literal.h"
-
-#include <csv.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 struct clr_results {
-    struct clr_outfile *file;
-    const struct clr_space *space;
-    size_t measure_count;
-    GString *line;
+    const char *path;
+    char *header;
+    struct clr_label label;
+    struct clr_outfile
+        *stream; /* if the path is a pipe or device; the live file is then temporary */
+    char *live;
+    int descriptor;
+    off_t size;
     uint64_t next_point;
-    GHashTable *early; /* lines that wait for their turn, by point */
+    bool unordered;
 };
 
-/* Keeps a spreadsheet from taking the text for a formula. After a space, an option is still one. */
-static char *guarded(const char *text)
+static int cannot_write(const char *path, struct clr_error *err)
 {
-    clr_wide integer;
-    double real;
-
-    if (!*text || !strchr("=+-@", *text) || clr_parse_real(text, &real) ||
-        clr_parse_integer(text, &integer))
-        return NULL;
-    return g_strconcat(*text == '-' ? " " : "'", text, NULL);
+    return clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-static void add_cell(GString *line, const char *cell, char separator)
+struct clr_results *clr_results_open(const char *path, char *header, struct clr_label *label,
+                                     struct clr_error *err)
 {
-    g_autofree char *safe = guarded(cell);
-    const char *text = safe ? safe : cell;
-    size_t length = strlen(text);
-    size_t start = line->len;
+    struct clr_results *results = g_new(struct clr_results, 1);
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
 
-    if (strpbrk(text, ",\"\r\n")) {
-        g_string_set_size(line, start + csv_write(NULL, 0, text, length));
-        csv_write(line->str + start, line->len - start, text, length);
-    } else {
-        g_string_append_len(line, text, (gssize)length);
-    }
-    g_string_append_c(line, separator);
-}
-
-struct clr_results *clr_results_open(const char *path, const struct clr_space *space,
-                                     struct clr_texts measures, struct clr_error *err)
-{
-    struct clr_results *results = g_new0(struct clr_results, 1);
-    GString *line = g_string_new("point,");
-
-    *results = (struct clr_results){clr_outfile_open(path, err),
-                                    space,
-                                    measures.count,
-                                    line,
-                                    0,
-                                    g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    for (size_t i = 0; i < space->count; i++)
-        add_cell(line, space->dimensions[i].axis.target, ',');
-    for (size_t i = 0; i < measures.count; i++)
-        add_cell(line, measures.items[i], ',');
-    add_cell(line, "status", '\n');
-    if (!results->file || clr_outfile_write(results->file, line->str, line->len, err) < 0)
+    *results =
+        (struct clr_results){path, header, *label, clr_outfile_open(path, err), .descriptor = -1};
+    results->live = g_strconcat(path, exists && old.st_size ? ".partial" : "", NULL);
+    if (!results->stream)
         g_clear_pointer(&results, clr_results_close);
+    else if (!exists || S_ISREG(old.st_mode))
+        g_clear_pointer(&results->stream, clr_outfile_close);
     return results;
-}
-
-int clr_results_add(struct clr_results *results, uint64_t position, const char *const *cells,
-                    struct clr_error *err)
-{
-    uint64_t point = clr_space_point(results->space, position);
-    GString *line = g_string_truncate(results->line, 0);
-    char room[CLR_VALUE_TEXT];
-    const char *waiting;
-
-    add_cell(line, clr_number_text((struct clr_number){.integer = point}, room), ',');
-    for (size_t i = 0; i < results->space->count; i++)
-        add_cell(line, clr_space_value(results->space, i, position, room), ',');
-    for (size_t i = 0; i <= results->measure_count; i++)
-        add_cell(line, cells[i], i < results->measure_count ? ',' : '\n');
-    if (point != results->next_point) {
-        g_hash_table_insert(results->early, GSIZE_TO_POINTER(point), g_strdup(line->str));
-        return 0;
-    }
-    while (
-        (waiting = g_hash_table_lookup(results->early, GSIZE_TO_POINTER(++results->next_point)))) {
-        g_string_append(line, waiting);
-        g_hash_table_remove(results->early, GSIZE_TO_POINTER(results->next_point));
-    }
-    return clr_outfile_write(results->file, line->str, line->len, err);
-}
-
-int clr_results_commit(struct clr_results *results, struct clr_error *err)
-{
-    return clr_outfile_commit(results->file, "", err);
 }
 
 void clr_results_close(struct clr_results *results)
 {
     if (!results)
         return;
-    clr_outfile_close(results->file);
-    g_string_free(results->line, true);
-    g_hash_table_unref(results->early);
+    if (results->descriptor >= 0 && results->stream)
+        unlink(results->live);
+    if (results->descriptor >= 0)
+        close(results->descriptor);
+    clr_outfile_close(results->stream);
+    clr_label_clear(&results->label);
+    g_free(results->header);
+    g_free(results->live);
     g_free(results);
+}
+
+const char *clr_results_live_path(const struct clr_results *results)
+{
+    return results->stream ? NULL : results->live;
+}
+
+static int check_label(const struct clr_results *results, void (*note)(const char *text),
+                       struct clr_error *err)
+{
+    const struct clr_label *own = &results->label;
+    struct clr_label old;
+    bool is_same;
+
+    clr_label_read(&old, results->live);
+    is_same = strcmp(old.sweep, own->sweep) == 0 && old.first == own->first && old.end == own->end;
+    if (!*old.sweep)
+        note("the file has no FILE.json beside it, so only its columns and values are checked");
+    is_same |= !*old.sweep;
+    clr_label_clear(&old);
+    return is_same
+               ? 0
+               : clr_fail(err, CLR_BAD_INPUT, "its trace, patches, values, search or shard differ");
+}
+
+int clr_results_read_old(struct clr_results *results, struct clr_sheet *old,
+                         void (*note)(const char *text), struct clr_error *err)
+{
+    g_autofree char *header = NULL;
+
+    if (results->stream || strcmp(results->live, results->path) == 0)
+        return 0;
+    if (!g_file_test(results->live, G_FILE_TEST_EXISTS))
+        results->live[strlen(results->path)] = '\0';
+    if (clr_sheet_add(old, results->live, err) < 0)
+        return -1;
+    clr_sheet_sort(old);
+    header = clr_sheet_line(old, old->header);
+    if (strcmp(header, results->header) != 0)
+        clr_error_set(err, CLR_BAD_INPUT, "it has other columns");
+    else if (check_label(results, note, err) == 0)
+        return 0;
+    return clr_fail_in(err, "%s is another sweep's file, so give another -o or leave out --resume",
+                       results->live);
+}
+
+/* The lock is for file systems that have any. */
+static int open_live(struct clr_results *results, struct clr_error *err)
+{
+    if (results->stream) {
+        g_free(results->live);
+        results->live = g_build_filename(g_get_tmp_dir(), "clreplay-XXXXXX", NULL);
+    }
+    results->descriptor =
+        results->stream
+            ? mkostemp(results->live, O_CLOEXEC | O_APPEND)
+            : open(results->live, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+    if (results->descriptor < 0)
+        return cannot_write(results->live, err);
+    if (flock(results->descriptor, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        return clr_fail(err, CLR_BAD_INPUT, "another sweep is writing %s", results->live);
+    return results->stream ? 0 : clr_label_write(&results->label, results->live, err);
+}
+
+static int write_sheet(const struct clr_sheet *sheet, const char *path, struct clr_error *err)
+{
+    struct clr_outfile *file = clr_outfile_open(path, err);
+    int status = file ? clr_sheet_write(sheet, file, err) : -1;
+
+    clr_outfile_close(file);
+    return status;
+}
+
+int clr_results_go_on(struct clr_results *results, const struct clr_sheet *old,
+                      struct clr_error *err)
+{
+    int locked = open_live(results, err) < 0 ? -1 : results->descriptor;
+    int status =
+        locked < 0 || write_sheet(old, results->live, err) < 0 ? -1 : open_live(results, err);
+
+    if (locked >= 0 && locked != results->descriptor)
+        close(locked);
+    results->size = lseek(results->descriptor, 0, SEEK_END);
+    results->next_point = clr_sheet_row(old, clr_sheet_count(old) - 1)->point + 1;
+    return status;
+}
+
+/* A full disk leaves no part of a row. */
+static int append(struct clr_results *results, const char *text, struct clr_error *err)
+{
+    size_t size = strlen(text);
+
+    for (size_t done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(results->descriptor, text + done, size - done));
+
+        if (count < 0) {
+            cannot_write(results->live, err);
+            return ftruncate(results->descriptor, results->size) == 0
+                       ? -1
+                       : clr_fail_in(err, "the last row may be cut off");
+        }
+        done += (size_t)count;
+    }
+    results->size += (off_t)size;
+    return 0;
+}
+
+static int begin(struct clr_results *results, struct clr_error *err)
+{
+    if (results->descriptor >= 0)
+        return 0;
+    if (open_live(results, err) < 0)
+        return -1;
+    return ftruncate(results->descriptor, 0) < 0 ? cannot_write(results->live, err)
+                                                 : append(results, results->header, err);
+}
+
+int clr_results_add(struct clr_results *results, const uint32_t *points, size_t count,
+                    const char *lines, struct clr_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        results->unordered |= points[i] < results->next_point;
+        results->next_point = points[i] + 1;
+    }
+    return begin(results, err) < 0 ? -1 : append(results, lines, err);
+}
+
+int clr_results_finish(struct clr_results *results, struct clr_error *err)
+{
+    bool is_aside = strcmp(results->live, results->path) != 0;
+    g_autofree char *label = clr_label_path(results->live);
+    struct clr_sheet sheet = {0};
+    int status = begin(results, err);
+
+    /* A rename would replace a link, and not what it leads to. */
+    if (status == 0 && (results->unordered || results->stream ||
+                        (is_aside && g_file_test(results->path, G_FILE_TEST_IS_SYMLINK)))) {
+        status = clr_sheet_add(&sheet, results->live, err);
+        if (status == 0) {
+            clr_sheet_sort(&sheet);
+            status = results->stream ? clr_sheet_write(&sheet, results->stream, err)
+                                     : write_sheet(&sheet, results->path, err);
+        }
+        clr_sheet_clear(&sheet);
+    } else if (status == 0 && is_aside && rename(results->live, results->path) < 0) {
+        status = cannot_write(results->path, err);
+    }
+    if (status < 0 || results->stream || !is_aside)
+        return status;
+    unlink(results->live);
+    unlink(label);
+    return clr_label_write(&results->label, results->path, err);
 }

@@ -1,18 +1,30 @@
-/* The result file: CSV, with its rows in the order of the points. */
+/* The result file of a running sweep. Rows go into it as they finish, and are put in order at the
+ * end. While a file from before has its name, they go to FILE.partial. */
 #ifndef CLR_SWEEP_RESULTS_H
 #define CLR_SWEEP_RESULTS_H
 
-#include "sweep/space.h"
+#include "sweep/label.h"
+#include "sweep/sheet.h"
 
 struct clr_results;
 
-struct clr_results *clr_results_open(const char *path, const struct clr_space *space,
-                                     struct clr_texts measures, struct clr_error *err);
-
-/* `cells` has one text for each measure, then the status. */
-int clr_results_add(struct clr_results *results, uint64_t position, const char *const *cells,
-                    struct clr_error *err);
-int clr_results_commit(struct clr_results *results, struct clr_error *err);
+/* Takes the header and the label. Nothing changes on disk before the first row. */
+struct clr_results *clr_results_open(const char *path, char *header, struct clr_label *label,
+                                     struct clr_error *err);
 void clr_results_close(struct clr_results *results);
+
+/* For --resume: reads what an earlier run left, if anything, and fails if that is another sweep's.
+ * Then goes on after those rows. */
+int clr_results_read_old(struct clr_results *results, struct clr_sheet *old,
+                         void (*note)(const char *text), struct clr_error *err);
+int clr_results_go_on(struct clr_results *results, const struct clr_sheet *old,
+                      struct clr_error *err);
+
+int clr_results_add(struct clr_results *results, const uint32_t *points, size_t count,
+                    const char *lines, struct clr_error *err);
+int clr_results_finish(struct clr_results *results, struct clr_error *err);
+
+/* Where the rows so far are; NULL if they cannot be resumed. */
+const char *clr_results_live_path(const struct clr_results *results);
 
 #endif

@@ -10,13 +10,14 @@ void clr_stage_clear(struct clr_stage *stage)
     g_ptr_array_unref(stage->reads);
 }
 
-int clr_stage_evaluate(const struct clr_stage *stage, uint64_t position, struct clr_error *err)
+int clr_stage_evaluate(const struct clr_stage *stage, uint64_t point, struct clr_error *err)
 {
     g_autofree const char **texts = g_new(const char *, stage->space->count);
     g_autofree char *room = g_malloc(stage->space->count * CLR_VALUE_TEXT);
+    uint64_t cell = clr_space_cell(stage->space, point);
 
     for (size_t i = 0; i < stage->space->count; i++)
-        texts[i] = clr_space_value(stage->space, i, position, room + i * CLR_VALUE_TEXT);
+        texts[i] = clr_space_value(stage->space, i, cell, room + i * CLR_VALUE_TEXT);
     return clr_patches_evaluate(stage->patches, texts, stage->values, err);
 }
 
@@ -36,6 +37,11 @@ void clr_stage_reach(const struct clr_stage *stage, uint64_t end)
 
     progress->in_point = true;
     progress->horizon = MAX(progress->horizon, end);
+}
+
+size_t clr_stage_read_size(const struct clr_stage *stage, size_t read)
+{
+    return clr_transfer_size(&((const struct clr_op *)stage->reads->pdata[read])->transfer);
 }
 
 GPtrArray *clr_outputs_for(const GPtrArray *reads)

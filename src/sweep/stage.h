@@ -5,7 +5,7 @@
 #include "graph/plan.h"
 #include "patch/patches.h"
 #include "replay/executor.h"
-#include "sweep/space.h"
+#include "sweep/row.h"
 
 struct clr_stage {
     struct clr_device *device;
@@ -13,28 +13,31 @@ struct clr_stage {
     const struct clr_space *space;
     struct clr_patches *patches;
     struct clr_plan plan;
-    GPtrArray *reads;         /* the body's, in order */
-    struct clr_value *values; /* by slot, for the point that was evaluated last */
+    GPtrArray *reads;          /* the body's, in order */
+    struct clr_value *values;  /* by slot, for the point that was evaluated last */
+    struct clr_timing *timing; /* NULL unless launches are timed */
     bool careful;
 };
 
-/* Gets points in order: the bytes of each of the stage's reads, or else why the point failed. */
+/* Gets points in order, with the bytes of each of the stage's reads. */
 struct clr_point_sink {
-    void (*take)(void *context, const unsigned char *const *outputs, const char *failure);
+    int (*take)(void *context, const struct clr_result *result, struct clr_error *err);
     void *context;
 };
 
-/* It owns all but its device, space and patches. */
+/* It owns all but its device, space, patches and timing. */
 void clr_stage_clear(struct clr_stage *stage);
 
 /* Sets the stage's values. Only an expression can fail, as all other values have been checked. */
-int clr_stage_evaluate(const struct clr_stage *stage, uint64_t position, struct clr_error *err);
+int clr_stage_evaluate(const struct clr_stage *stage, uint64_t point, struct clr_error *err);
 
 /* The status of a point that has failed so: one line, with the first error of a build log. */
 char *clr_failed_status(const struct clr_error *err);
 
-/* Tells the supervisor that positions before `end` may be on the device. */
+/* Tells the supervisor that the first `end` points of the task may be on the device. */
 void clr_stage_reach(const struct clr_stage *stage, uint64_t end);
+
+size_t clr_stage_read_size(const struct clr_stage *stage, size_t read);
 
 /* New outputs for the READ ops in `reads`. */
 GPtrArray *clr_outputs_for(const GPtrArray *reads);

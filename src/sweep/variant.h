@@ -11,6 +11,7 @@ struct clr_variants {
     struct clr_patch_tools tools;
     const struct clr_job_message *job;
     const struct clr_space *space;
+    GArray *expected; /* for --verify, or NULL */
 };
 
 struct clr_variant {
@@ -20,7 +21,7 @@ struct clr_variant {
 
 /* Clear it even after a failure. */
 int clr_variant_make(struct clr_variant *variant, const struct clr_variants *variants,
-                     uint64_t position, struct clr_error *err);
+                     uint64_t cell, struct clr_error *err);
 void clr_variant_clear(struct clr_variant *variant);
 
 /* Checks each value of each axis: a bad one should not wait for its turn. A source that does not

@@ -43,7 +43,8 @@ static void check_size(struct arguments *rules, const struct clr_kernel *kernel,
     if (!layout || !layout->size || layout->size == size)
         return;
     site = clr_argument_site("arg-size", kernel, index);
-    site.detail = table = layout->members ? clr_layout_table(layout) : NULL;
+    table = layout->members ? clr_layout_table(layout) : NULL;
+    site.detail = table;
     fix = layout->type.scalar
               ? g_strdup_printf("pass a cl_%s", clr_type_name(layout->type))
               : g_strdup("declare the host's type with the cl_ types, so that it has the device's "

@@ -6,7 +6,18 @@ import pytest
 
 from support.harness import BUILD, ROOT, as_json, clreplay, execute, record
 
-COMMANDS = ["devices", "record", "recover", "info", "dump", "run", "sweep", "edit", "check"]
+COMMANDS = [
+    "devices",
+    "record",
+    "recover",
+    "info",
+    "dump",
+    "run",
+    "sweep",
+    "merge",
+    "edit",
+    "check",
+]
 SAMPLE = ROOT / "traces/heat.cltrace"
 
 

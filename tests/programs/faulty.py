@@ -82,22 +82,24 @@ def unwritten(how):
         scratch = cl.buffer(4 * N)
         cl.launch(kernel("put"), N, scratch, ramp(), cl.uint(0))
         cl.launch(add, N, v, scratch, cl.uint(1))
-    elif how == "half":
+    elif how in ("half", "dirty"):
+        if how == "dirty":
+            set_unseen(v, 0x33)
         cl.launch(kernel("put"), N // 2, v, ramp(), cl.uint(0))
     else:
         text = "kernel void k(global uint *v, global uint *w) { v[0] = w[(ulong)v[1] << 12]; }"
         cl.write(v, cl.words(1))
         k, table = kernel("k", text), ramp()
-        clean(v)
+        set_unseen(v, 0)
         cl.launch(k, 1, v, table)
         return cl.read(v, 1)
     return cl.read(v, N)
 
 
-def clean(memory):
-    """Keeps the recording itself alive, with a write that no trace has."""
+def set_unseen(memory, byte):
+    """Decides what the recording finds in new memory, with a write that no trace has."""
     view = cl.mapped(memory, cl.MAP_READ, N)
-    ctypes.memset(view, 0, 4 * N)
+    ctypes.memset(view, byte, 4 * N)
     cl.enqueue("UnmapMemObject", memory, view)
 
 

@@ -148,7 +148,8 @@ def any_kernel(text, shape, *gains):
     for gain in gains:
         if not function or shape.get("variables"):
             function = cl.kernel(
-                cl.build(text, standard(text) if "variables" in shape else None), "k"
+                cl.build(text, standard(text) if {"variables", "modern"} & set(shape) else None),
+                "k",
             )
         out = cl.buffer(cl.words(i * 2654435761 % 1000 for i in range(256)))
         source = out if shape.get("alias") else cl.buffer(cl.words(range(256)))

@@ -53,11 +53,56 @@ BATCHED = {
         "{ out[get_global_id(0)] += p * __LINE__ + in[1]; }\n#endif\n",
         {"local": 32},
     ),
+    "a dimension known only at run time": (
+        HEAD + "{ for (uint d = 0; d < 3; d++) out[get_global_id(0)] += p * get_global_size(d); }",
+        {"local": 32},
+    ),
+    "local array, not inlined": (
+        f"__attribute__((noinline)) {HEAD} {{ local uint tile[32];" + TOTAL,
+        {"local": 32},
+    ),
+    "local atomic": (
+        HEAD + "{ local uint n; n = 0; barrier(CLK_LOCAL_MEM_FENCE); atomic_add(&n, p);"
+        "barrier(CLK_LOCAL_MEM_FENCE); if (!get_local_id(0)) atomic_add(out, n); }",
+        {"local": 32},
+    ),
+    "constant in the kernel": (
+        HEAD + "{ constant uint by[2] = {5, 9}; out[get_global_id(0)] += by[p % 2] * p; }",
+        {},
+    ),
+    "linear ids": (
+        HEAD + "{ out[get_global_linear_id()] += p * (1 + get_local_linear_id()); }",
+        {"size": [4, 8, 6], "local": [2, 4, 3], "offset": [1, 2, 3], "modern": True},
+    ),
+    "called by a kernel": (
+        f"{HEAD} {{\n out[get_global_id(0)] += p * __LINE__; }}\n"
+        f"kernel void j({PARAMETERS}) {{ k(out, in, p); }}",
+        {},
+    ),
+    "made by a macro": (
+        f"#define MAKE(name) kernel void name({PARAMETERS}) {SIMPLE}\nMAKE(j) MAKE(k)",
+        {},
+    ),
+    "made by a macro, with a local array": (
+        f"#define MAKE(a, b) kernel void a##b({PARAMETERS}) {{ local uint tile[32];"
+        + TOTAL.replace("\n", " \\\n")
+        + "\nMAKE(k, ) MAKE(k, 2)",
+        {"local": 32},
+    ),
+    "named by a macro": (
+        f"#define JOIN(a, b) a##b\n#define NAME(x) JOIN(x, )\n{HEAD};\n"
+        f"kernel void NAME(k)({PARAMETERS}) {SIMPLE}",
+        {},
+    ),
+    "headed by a macro": (
+        f"#define BEGIN(name) kernel void name({PARAMETERS})\nBEGIN(k) {{ local uint tile[32];"
+        + TOTAL,
+        {"local": 32},
+    ),
 }
 DECLINED = {
-    "macro": (f"#define MAKE(name) kernel void name({PARAMETERS}) {SIMPLE}\nMAKE(k)", {}),
     "printf": (HEAD + '{ if (p > 99) printf("!"); out[get_global_id(0)] += p; }', {}),
-    "rewritten kernels": (f"{HEAD} {SIMPLE} kernel void j({PARAMETERS}) {{ k(out, in, p); }}", {}),
+    "rewritten kernels": (f"#define MAKE(body) {HEAD} body\nMAKE({SIMPLE})", {}),
     "comes out differently": (HEAD + "{ out[get_global_id(0)] += p + sizeof __func__; }", {}),
     "program-scope": (
         "global uint seen = 5;" + HEAD + "{ seen += p; out[0] = seen; }",
@@ -82,6 +127,35 @@ def check_sweep(text, shape, *options):
 @pytest.mark.parametrize("name", BATCHED)
 def test_batched_equals_the_program(driver, name):
     assert check_sweep(*BATCHED[name], "--executor", "batched")["executor"] == "batched"
+
+
+def check_executors_agree(*options):
+    results = []
+    for executor in ("plain", "batched"):
+        totals, rows = sweep(*options, f"--executor={executor}")
+        assert totals["executor"] == executor
+        results.append(rows)
+    assert results[0] == results[1]
+    assert len({row["hash(last)"] for row in rows}) == len(rows)
+
+
+@pytest.mark.parametrize("name", [name for name in BATCHED if "local a" in name])
+def test_local_memory_does_not_race_among_20000_points(driver, name):
+    text, shape = BATCHED[name]
+    record("patchable", "any_kernel", text, json.dumps(shape), 1)
+    check_executors_agree("--vary=k.p=1..20000")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_kernel_chains(driver, seed):
+    record("kernel_chains", seed)
+    options = ["--vary=k*.n=1..50", "--vary=k*.pair=(1,2),(3,4)", "--vary=k*.both.b=1..4"]
+    check_executors_agree(*options, "--measure=hash(last)", "--measure=sum(read0:float)")
+
+
+def test_an_image_that_all_points_share(driver):
+    record("kernel_chains", 0, "image")
+    check_executors_agree("--vary=look.n=1..9")
 
 
 @pytest.mark.parametrize("reason", DECLINED)

@@ -1,9 +1,6 @@
 """Rows, measures and faults, and the work that a sweep saves."""
 
 import itertools
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +8,6 @@ import pytest
 
 import chains
 from support.harness import (
-    CLREPLAY,
     clreplay,
     counted,
     counting,
@@ -169,17 +165,4 @@ def test_mistakes_leave_the_old_results():
     }.items():
         done = clreplay("sweep", "t.cltrace", "-o", "r.csv", *options.split(), code=2)
         assert message in last_message(done), options
-    assert Path("r.csv").read_text() == "old"
-
-
-def test_an_interrupted_sweep_leaves_the_old_results():
-    record("patchable", "steps", 1)
-    Path("r.csv").write_text("old")
-    command = [CLREPLAY, "sweep", "t.cltrace", "--vary=step_up.by=1..999999999", "-o", "r.csv"]
-    with subprocess.Popen(command) as process:
-        while not any(draft.stat().st_size for draft in Path().glob(".clreplay*")):
-            assert process.poll() is None
-            time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
     assert Path("r.csv").read_text() == "old"

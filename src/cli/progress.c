@@ -1,0 +1,42 @@
+#include "cli/progress.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { WIDTH = 20, PERIOD_US = 100000 };
+
+static _Atomic bool is_shown;
+
+void show_progress(const struct clr_sweep_totals *totals)
+{
+    /* The rate counts from the first rows, so that start-up is not in it. */
+    static gint64 start;
+    static gint64 last;
+    static uint64_t first;
+    gint64 now = g_get_monotonic_time();
+    int filled = (int)(WIDTH * totals->done / totals->points);
+    uint64_t left;
+    double rate;
+
+    if (!start) {
+        start = last = now;
+        first = totals->done;
+    }
+    if (now - last < PERIOD_US || !isatty(STDERR_FILENO))
+        return;
+    last = now;
+    rate = (double)(totals->done - first) * G_USEC_PER_SEC / (double)(now - start);
+    left = (uint64_t)((double)(totals->points - totals->done) / rate);
+    fprintf(stderr, "\r[%-*.*s] %zu/%zu, %.*f points/s, %zu:%02zu:%02zu left\033[K", WIDTH, filled,
+            "####################", totals->done, totals->points, rate < 10 ? 2 : 0, rate,
+            left / 3600, left / 60 % 60, left % 60);
+    fflush(stderr);
+    is_shown = true;
+}
+
+void clear_progress(void)
+{
+    if (is_shown)
+        fputs("\r\033[K", stderr);
+    is_shown = false;
+}

@@ -1,0 +1,10 @@
+/* A sweep's progress bar, on a terminal only. */
+#ifndef CLR_CLI_PROGRESS_H
+#define CLR_CLI_PROGRESS_H
+
+#include "sweep/sweep.h"
+
+void show_progress(const struct clr_sweep_totals *totals);
+void clear_progress(void);
+
+#endif

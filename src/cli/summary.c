@@ -1,0 +1,90 @@
+#include "cli/summary.h"
+
+#include "sweep/page.h"
+
+static char *minimize;
+static char *maximize;
+static char *html;
+
+const GOptionEntry summary_option_entries[] = {
+    {"minimize", 0, 0, G_OPTION_ARG_FILENAME, &minimize,
+     "Print the point where this measure is least, as --set flags", "EXPR"},
+    {"maximize", 0, 0, G_OPTION_ARG_FILENAME, &maximize, "The same, where it is greatest", "EXPR"},
+    {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "Write a page with plots and the best points",
+     "FILE"},
+    {0},
+};
+
+static struct clr_goal given_goal(void)
+{
+    return (struct clr_goal){minimize ? minimize : maximize, maximize};
+}
+
+int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error *err)
+{
+    g_autofree char *results_path = g_canonicalize_filename(results, NULL);
+    g_autofree char *page_path = g_canonicalize_filename(html ? html : "", NULL);
+    struct clr_outfile *page = html ? clr_outfile_open(html, err) : NULL;
+
+    clr_outfile_close(page);
+    *goal = given_goal();
+    if (html && !page)
+        return -1;
+    if (minimize && maximize)
+        return clr_fail(err, CLR_BAD_INPUT, "give --minimize or --maximize, and not both");
+    if (goal->measure && clr_is_hash(goal->measure))
+        return clr_fail(err, CLR_BAD_INPUT, "%s has no order; optimize a number", goal->measure);
+    if (strcmp(results_path, page_path) == 0)
+        return clr_fail(err, CLR_BAD_INPUT, "--html and -o name one file");
+    if ((html || goal->measure) && g_file_test(results, G_FILE_TEST_EXISTS) &&
+        !g_file_test(results, G_FILE_TEST_IS_REGULAR))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "the best point and --html need -o to be a regular file");
+    return 0;
+}
+
+void add_summary_options(GPtrArray *words)
+{
+    for (const GOptionEntry *entry = summary_option_entries; entry->long_name; entry++)
+        if (*(char **)entry->arg_data)
+            g_ptr_array_add(
+                words, g_strconcat("--", entry->long_name, "=", *(char **)entry->arg_data, NULL));
+}
+
+static void tell_best(const struct clr_ranking *ranking, json_t *object)
+{
+    g_autoptr(GPtrArray) best = clr_ranking_best(ranking, ranking->maximize, 1);
+    const struct clr_row *row = best->len ? best->pdata[0] : NULL;
+    g_auto(GStrv) patches = row ? clr_ranking_patches(ranking, row) : NULL;
+    g_autofree char *flags = row ? clr_ranking_flags(ranking, row) : NULL;
+
+    if (!row) {
+        json_object_set_new(object, "best", json_null());
+        say("there is no best point: none is ok and has a number");
+        return;
+    }
+    json_object_set_new(object, "best",
+                        json_pack("{sI so? so so}", "point", (json_int_t)row->point, "value",
+                                  json_real(g_ascii_strtod(row->cells[ranking->column], NULL)),
+                                  "set", json_texts(texts_of(patches)), "flags", json_text(flags)));
+    say("the best is point %zu, with %s = %s", row->point, ranking->sheet.header[ranking->column],
+        row->cells[ranking->column]);
+    if (!wants_json)
+        print("%s\n", flags);
+}
+
+int summarize(const char *results, json_t *object, struct clr_error *err)
+{
+    struct clr_ranking ranking;
+    int status;
+
+    if (!html && !given_goal().measure)
+        return 0;
+    status = clr_ranking_read(&ranking, results, given_goal(), err);
+    if (status == 0 && ranking.has_goal)
+        tell_best(&ranking, object);
+    if (status == 0 && html)
+        status = clr_write_page(&ranking, html, err);
+    clr_ranking_clear(&ranking);
+    return status;
+}

@@ -1,0 +1,205 @@
+#include "cli/sweep_options.h"
+
+#include "cli/progress.h"
+#include "cli/summary.h"
+
+enum { DEFAULT_BUDGET = 100, MAX_BUDGET = 10000000, MAX_SHARDS = 1000000, MAX_RUNS = 1000000 };
+
+static struct {
+    char **varies, **where, **measures, **saves, **sbatch;
+    char *points, *output, *executor, *search, *budget, *seed, *warmup, *repeats, *shard, *slurm;
+    gboolean verify, resume, rerun;
+} given;
+
+#define TEXT(name, help, example) \
+    { \
+#name, 0, 0, G_OPTION_ARG_FILENAME, &given.name, help, example \
+    }
+#define LIST(name, field, help, example) \
+    { \
+        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.field, help, example \
+    }
+#define FLAG(name, help) \
+    { \
+#name, 0, 0, G_OPTION_ARG_NONE, &given.name, help, NULL \
+    }
+
+static const GOptionEntry options[] = {
+    LIST("vary", varies,
+         "Values such as 1,2,4 or 1..100:5 or lin:0:1:101 or log:1e-3:1:7; several multiply",
+         "TARGET=VALUES"),
+    TEXT(points, "A list of points, with a column for each target", "FILE.csv"),
+    LIST("where", where, "Keep only the points where this holds, as in 'TILE * local_size <= 256'",
+         "EXPR"),
+    LIST("measure", measures,
+         "hash(OUT), sum, min, max, mean, l2, maxerr, OUT[i], time or spread (default: hash(last))",
+         "EXPR"),
+    LIST("save", saves, "Keep an output of each point, in a file such as out-{point}.npy",
+         "OUTPUT=FILE"),
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, "The result file", "FILE.csv"},
+    TEXT(executor, "auto (default) batches points where that gains; batched fails where it cannot",
+         "auto|plain|batched"),
+    FLAG(verify, "Reject the points whose outputs leave the tolerance of the recording"),
+    TEXT(warmup, "Untimed runs of each point, for time and spread (default 1)", "N"),
+    TEXT(repeats, "Timed runs of each point (default 5)", "N"),
+    TEXT(search, "Which points run (default: grid, or with a budget random)", "grid|random|anneal"),
+    TEXT(budget, "Run at most this many points (default: all of a grid, else 100)", "N"),
+    TEXT(seed, "Of a search (default 0)", "N"),
+    FLAG(resume, "Go on after the rows that the result file has"),
+    FLAG(rerun, "Run the program after -- for each point, with the patches applied live"),
+    TEXT(shard, "Run only part I of N, counted from 0, for `clreplay merge`", "I/N"),
+    TEXT(slurm, "Submit N shards as a Slurm job array, and their merge", "N"),
+    LIST("sbatch", sbatch, "An option for those jobs, as in --sbatch=--gres=gpu:1", "OPTION"),
+    {0},
+};
+
+static const struct usage usage = {
+    .operands = "TRACE | --rerun -- PROGRAM ARGS...",
+    .summary =
+        "Replay a trace for each combination of values, and write a row of measures for each.\n"
+        "Several --device share the points.\n"
+        "Exit: 0 all points ok; 1 some failed; 2 bad input; 125 cannot run on this device.",
+    .example =
+        "clreplay sweep app.cltrace --vary axpb.a=1..1000 --measure 'sum(last)' -o results.csv",
+    .options = {options, summary_option_entries, tolerance_option_entries, patch_option_entries,
+                loop_option_entries, device_option_entries},
+    .optional = true,
+    .several_devices = true,
+};
+
+const char *const executor_names[] = {"auto", "plain", "batched"};
+static const char *const search_names[] = {"grid", "random", "anneal"};
+
+static int parse_choice(const char *option, const char *text, const char *const names[3],
+                        uint64_t *choice, struct clr_error *err)
+{
+    for (uint64_t i = 0; text && i < 3; i++) {
+        if (g_ascii_strcasecmp(text, names[i]) == 0) {
+            *choice = i;
+            return 0;
+        }
+    }
+    return !text ? 0
+                 : clr_fail(err, CLR_BAD_INPUT, "%s %s: it takes %s, %s or %s", option, text,
+                            names[0], names[1], names[2]);
+}
+
+static int parse_count(const char *option, const char *text, uint64_t least, uint64_t most,
+                       uint64_t *count, struct clr_error *err)
+{
+    if (!text || g_ascii_string_to_unsigned(text, 10, least, most, count, NULL))
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT, "%s %s: it takes a whole number from %zu to %zu", option,
+                    text, least, most);
+}
+
+static int parse_search(struct clr_sweep *sweep, struct clr_error *err)
+{
+    g_auto(GStrv) parts = g_strsplit(given.shard ? given.shard : "0/1", "/", 0);
+    uint64_t search = given.budget ? CLR_SEARCH_RANDOM : CLR_SEARCH_GRID;
+    uint64_t seed = 0;
+
+    if (parse_choice("--search", given.search, search_names, &search, err) < 0)
+        return -1;
+    sweep->search = (enum clr_search_kind)search;
+    sweep->budget = search == CLR_SEARCH_GRID ? 0 : DEFAULT_BUDGET;
+    if (parse_count("--budget", given.budget, 1, MAX_BUDGET, &sweep->budget, err) < 0 ||
+        parse_count("--seed", given.seed, 0, UINT32_MAX, &seed, err) < 0)
+        return -1;
+    sweep->seed = (uint32_t)seed;
+    if (g_strv_length(parts) != 2 ||
+        parse_count("", parts[1], 1, MAX_SHARDS, &sweep->shards, err) < 0 ||
+        parse_count("", parts[0], 0, sweep->shards - 1, &sweep->shard, err) < 0)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--shard %s: it takes I/N, with I from 0 to N-1 and N up to %d",
+                        given.shard, MAX_SHARDS);
+    return 0;
+}
+
+/* NULL if the options fit together. */
+static const char *find_misfit(const struct sweep_request *request)
+{
+    const struct clr_sweep *sweep = &request->sweep;
+    const struct clr_job_message *job = &sweep->job;
+    bool anneals = sweep->search == CLR_SEARCH_ANNEAL;
+    const struct {
+        bool applies;
+        const char *message;
+    } misfits[] = {
+        {given.rerun && !sweep->program.count, "--rerun needs the program, after --"},
+        {!given.rerun && sweep->program.count, "a program after -- needs --rerun"},
+        {!given.rerun && !job->trace, "TRACE is missing"},
+        {!given.varies && !given.points, "--vary TARGET=VALUES is missing"},
+        {given.rerun &&
+             (sweep->devices.count || given.verify || job->executor == CLR_EXECUTOR_BATCHED),
+         "with --rerun, the program picks its device, and there is no recording to verify or "
+         "batch"},
+        {!given.verify && (job->ulp || job->rtol || job->atol || job->type),
+         "a tolerance needs --verify"},
+        {anneals && !sweep->goal.measure, "--search anneal needs --minimize or --maximize"},
+        {anneals && (given.shard || request->slurm || sweep->devices.count > 1),
+         "--search anneal runs one point after another; for shards or several devices, use random"},
+        {given.shard && request->slurm, "--slurm makes its own shards, so it takes no --shard"},
+        {given.sbatch && !given.slurm, "--sbatch needs --slurm"},
+    };
+
+    for (size_t i = 0; i < CLR_COUNT(misfits); i++)
+        if (misfits[i].applies)
+            return misfits[i].message;
+    return NULL;
+}
+
+static struct clr_texts measures_with(const char *goal)
+{
+    static const char *const hash = "hash(last)";
+    size_t count = texts_of(given.measures).count;
+
+    if (goal && !(count && g_strv_contains((void *)given.measures, goal))) {
+        given.measures = g_renew(char *, given.measures, count + 2);
+        memcpy(given.measures + count, (const char *[]){goal, NULL}, 2 * sizeof goal);
+    }
+    return given.measures ? texts_of(given.measures) : (struct clr_texts){1, &hash};
+}
+
+int parse_sweep(int argc, char **argv, struct sweep_request *request, struct clr_error *err)
+{
+    struct clr_sweep *sweep = &request->sweep;
+    struct clr_job_message *job = &sweep->job;
+    int own = 0;
+
+    while (own < argc && strcmp(argv[own], "--") != 0)
+        own++;
+    *request = (struct sweep_request){{.program = texts_of(argv + MIN(own + 1, argc))}};
+    if (parse_arguments(&usage, &own, argv, err) < 0)
+        return -1;
+    if (!given.output)
+        return clr_fail(err, CLR_BAD_INPUT, "-o FILE.csv is missing; see `clreplay sweep --help`");
+    if (prepare_summary(given.output, &sweep->goal, err) < 0)
+        return -1;
+    *job = given_job(own > 1 ? argv[1] : NULL);
+    job->varies = texts_of(given.varies);
+    job->where = texts_of(given.where);
+    job->measures = measures_with(sweep->goal.measure);
+    job->saves = texts_of(given.saves);
+    job->verify = (uint64_t)given.verify;
+    job->warmup = 1;
+    job->repeats = 5;
+    sweep->points_file = given.points;
+    sweep->path = given.output;
+    sweep->resume = given.resume;
+    sweep->options = supervisor_options(false);
+    sweep->devices = texts_of(replay_options.devices);
+    sweep->progress = show_progress;
+    request->sbatch = texts_of(given.sbatch);
+    request->is_slurm_shard = given.slurm && given.shard;
+    if (parse_choice("--executor", given.executor, executor_names, &job->executor, err) < 0 ||
+        parse_count("--warmup", given.warmup, 0, MAX_RUNS, &job->warmup, err) < 0 ||
+        parse_count("--repeats", given.repeats, 1, MAX_RUNS, &job->repeats, err) < 0 ||
+        parse_count("--slurm", given.slurm, !given.shard, MAX_SHARDS, &request->slurm, err) < 0 ||
+        parse_search(sweep, err) < 0)
+        return -1;
+    if (find_misfit(request))
+        return clr_fail(err, CLR_BAD_INPUT, "%s; see `clreplay sweep --help`",
+                        find_misfit(request));
+    return 0;
+}

@@ -1,0 +1,19 @@
+/* The command line of `sweep`. */
+#ifndef CLR_CLI_SWEEP_OPTIONS_H
+#define CLR_CLI_SWEEP_OPTIONS_H
+
+#include "cli/cli.h"
+#include "sweep/sweep.h"
+
+struct sweep_request {
+    struct clr_sweep sweep;
+    bool is_slurm_shard; /* its best point and its page are the merge's to give */
+    uint64_t slurm;      /* how many shards to submit, or 0 */
+    struct clr_texts sbatch;
+};
+
+extern const char *const executor_names[3];
+
+int parse_sweep(int argc, char **argv, struct sweep_request *request, struct clr_error *err);
+
+#endif

@@ -1,0 +1,27 @@
+/* Runs points many in each launch: the device works on one batch while the host measures the one
+ * before and prepares the next. */
+#ifndef CLR_SWEEP_BATCHES_H
+#define CLR_SWEEP_BATCHES_H
+
+#include "sweep/batch_kernels.h"
+#include "sweep/rows.h"
+
+enum { CLR_BATCHES_IN_FLIGHT = 3 };
+
+struct clr_batches;
+
+/* Takes the kernels. NULL, with the reason, if the driver refuses the set-up. */
+struct clr_batches *clr_batches_new(const struct clr_stage *stage,
+                                    struct clr_batch_kernels *kernels, size_t points,
+                                    struct clr_error *err);
+void clr_batches_free(struct clr_batches *batches);
+
+/* Enqueues up to one batch of points. Turns count from 0, and take the room of earlier ones. */
+int clr_batches_enqueue(struct clr_batches *batches, size_t turn, struct clr_points points,
+                        struct clr_error *err);
+
+/* Waits for that batch. NULL on failure. */
+const struct clr_block *clr_batches_collect(struct clr_batches *batches, size_t turn,
+                                            struct clr_error *err);
+
+#endif

@@ -1,0 +1,210 @@
+#include "sweep/group.h"
+
+#include "replay/build.h"
+#include "replay/channel.h"
+#include "replay/kernels.h"
+#include "sweep/ahead.h"
+#include "sweep/batched.h"
+#include "sweep/load.h"
+#include "sweep/plain.h"
+#include "sweep/sweep.h"
+#include "sweep/timing.h"
+
+enum { MAX_LOGS = 3 };
+
+struct clr_group {
+    struct clr_groups *groups;
+    uint64_t point; /* its first */
+    struct clr_variant variant;
+    struct clr_stage stage;
+    bool own_fault; /* a failure of its set-up is due to its values, and the sweep can go on */
+    char *failure;  /* the status of all its points then */
+    struct clr_rows_out *rows;
+    struct clr_batched *batched;
+    bool is_plain;
+};
+
+static int build_programs(struct clr_device *device, const GPtrArray *ops, struct clr_error *err)
+{
+    for (guint i = 0; i < ops->len; i++) {
+        const struct clr_op *op = ops->pdata[i];
+
+        if (op->kind == CLR_OP_LAUNCH && clr_kernel_create(device, op->launch.kernel, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void add_read(struct clr_group *group, struct clr_op *read)
+{
+    for (guint i = 0; i < group->variant.measures->len; i++)
+        if (clr_measure_at(group->variant.measures, i)->output.number ==
+            read->transfer.output->number)
+            clr_measure_at(group->variant.measures, i)->read = group->stage.reads->len;
+    g_ptr_array_add(group->stage.reads, read);
+}
+
+static void survey_body(struct clr_group *group)
+{
+    struct clr_stage *stage = &group->stage;
+    bool swept = false;
+
+    for (guint i = 0; i < stage->plan.body->len; i++) {
+        struct clr_op *op = stage->plan.body->pdata[i];
+
+        if (op->kind == CLR_OP_READ)
+            add_read(group, op);
+        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+            swept |= op->launch.args[j].slot != 0;
+    }
+    if (!swept && clr_patches_slot_count(stage->patches))
+        clr_channel_note("no varied argument reaches a measured output, so all points are alike");
+    stage->values = g_new0(struct clr_value, clr_patches_slot_count(stage->patches));
+    stage->timing = clr_timing_new(stage, group->variant.measures, group->groups->variants.job);
+}
+
+/* Each op is freed once it has run, and with it the memory that only the prologue needs. */
+static int run_prologue(struct clr_stage *stage, struct clr_error *err)
+{
+    GPtrArray *prologue = stage->plan.prologue;
+
+    for (guint i = 0; i < prologue->len; i++) {
+        if (clr_execute(stage->executor, prologue->pdata[i], err) < 0)
+            return -1;
+        g_clear_pointer(&prologue->pdata[i], clr_op_free);
+    }
+    return clr_executor_finish(stage->executor, err);
+}
+
+static int load(struct clr_group *group, struct clr_error *err)
+{
+    const struct clr_variants *variants = &group->groups->variants;
+    struct clr_stage *stage = &group->stage;
+    bool refused = false;
+    int status = clr_variant_make(&group->variant, variants,
+                                  clr_space_cell(stage->space, group->point), err);
+
+    stage->patches = group->variant.patches;
+    if (status == 0)
+        status = clr_load_plan(&stage->plan, group->groups->reader, &group->variant,
+                               variants->job->open_loop, &refused, err);
+    group->own_fault =
+        stage->space->structural && !refused && !clr_patches_are_mistaken(stage->patches);
+    return status;
+}
+
+/* Where structural values differ between points, builds and prologue are those points' own work. */
+static int start(struct clr_group *group, struct clr_points points, struct clr_error *err)
+{
+    struct clr_stage *stage = &group->stage;
+    struct clr_device *device = stage->device;
+    struct clr_error fault;
+
+    device->progress->in_point = false;
+    clr_progress_tick(device->progress, true);
+    clr_executor_be_careful(stage->executor, stage->careful);
+    if (stage->space->structural)
+        clr_stage_reach(stage, points.first + 1);
+    if (load(group, err) < 0)
+        return -1;
+    /* A careful stage must pin a crash on the point that causes it. */
+    if (!stage->careful)
+        clr_build_ahead(device, &group->groups->variants, &stage->plan, points,
+                        &group->groups->builds_started);
+    if (build_programs(device, stage->plan.prologue, err) < 0 ||
+        build_programs(device, stage->plan.body, err) < 0) {
+        group->own_fault &= err->code == CLR_BAD_INPUT && stage->space->builds;
+        return -1;
+    }
+    survey_body(group);
+    /* Builds would take the cores from a CPU's timed kernels. */
+    if (stage->timing && device->is_cpu)
+        clr_await_builds(device);
+    if (run_prologue(stage, err) == 0)
+        return 0;
+    /* On a GPU, an earlier fault also shows as a refusal. */
+    group->own_fault &=
+        err->code == CLR_CANNOT_RUN && clr_executor_finish(stage->executor, &fault) == 0;
+    return -1;
+}
+
+struct clr_group *clr_group_new(struct clr_groups *groups, struct clr_points points, bool careful,
+                                struct clr_error *err)
+{
+    struct clr_group *group = g_new(struct clr_group, 1);
+
+    *group = (struct clr_group){
+        groups, points.items[0],
+        .stage = {.device = groups->device,
+                  .executor = clr_executor_new(groups->device, groups->reader, 0),
+                  .space = groups->variants.space,
+                  .reads = g_ptr_array_new(),
+                  .careful = careful},
+        .is_plain = careful || groups->variants.job->executor == CLR_EXECUTOR_PLAIN};
+    if (start(group, points, err) < 0) {
+        if (!group->own_fault) {
+            clr_group_free(group);
+            return NULL;
+        }
+        if (strchr(err->message, '\n') && groups->logs++ < MAX_LOGS)
+            clr_channel_note("%s", err->message);
+        group->failure = clr_failed_status(err);
+        groups->device->failed = false;
+    }
+    group->rows = clr_rows_out_new(&group->stage, group->variant.measures);
+    return group;
+}
+
+void clr_group_free(struct clr_group *group)
+{
+    if (!group)
+        return;
+    clr_rows_out_free(group->rows);
+    clr_batched_free(group->batched);
+    clr_timing_free(group->stage.timing);
+    clr_stage_clear(&group->stage);
+    clr_variant_clear(&group->variant);
+    g_free(group->failure);
+    g_free(group);
+}
+
+bool clr_group_has(const struct clr_group *group, uint64_t point, bool careful)
+{
+    return group && group->stage.careful == careful &&
+           clr_space_alike(group->stage.space, group->point, point, false);
+}
+
+static int run_batched(struct clr_group *group, struct clr_points *points, uint64_t expected,
+                       struct clr_error *err)
+{
+    bool insist = group->groups->variants.job->executor == CLR_EXECUTOR_BATCHED;
+    int status = group->batched ? 1
+                                : clr_batched_new(&group->batched, &group->stage, *points, expected,
+                                                  insist, err);
+
+    if (status > 0)
+        status = clr_run_batched(group->batched, points, group->rows, err);
+    if (status)
+        return MIN(status, 0);
+    if (insist)
+        return clr_fail_in(err, "cannot batch, so use --executor auto or plain");
+    clr_channel_note("not batched%s: %s", group->batched ? " from here on" : "", err->message);
+    group->is_plain = true;
+    return 0;
+}
+
+int clr_group_run(struct clr_group *group, struct clr_points points, uint64_t expected,
+                  struct clr_error *err)
+{
+    const struct clr_job_message *job = group->groups->variants.job;
+    int status = 0;
+
+    for (; group->failure && points.count; points = clr_points_slice(points, 1, SIZE_MAX))
+        clr_rows_out_fail(group->rows, job->measures.count, points.items[0], group->failure);
+    if (points.count && !group->is_plain)
+        status = run_batched(group, &points, expected, err);
+    if (points.count && status == 0)
+        status = clr_run_plain(&group->stage, points, clr_rows_out_sink(group->rows), err);
+    clr_rows_out_send(group->rows);
+    return status;
+}
