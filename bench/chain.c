@@ -1,9 +1,12 @@
 /* A sweep as one would write it by hand: it builds once, sets only the argument that changes,
  * resets its buffer on the device, and reads and sums each point.
- * Usage: chain POINTS FILE.csv. With one point, it is the program to record. */
+ * Usage: chain ITEMS POINTS FILE.csv. With one point, it is the program to record. */
 #include "opencl.h"
 
-enum { ITEMS = 256, CHAIN = 32 };
+enum { GROUP = 256, CHAIN = 32 };
+
+static size_t items;
+static float *values;
 
 static const char source[] =
     "kernel void advance(global float *y, global const float *x, float gain, int n)\n"
@@ -15,40 +18,40 @@ static const char source[] =
 
 static double run_point(cl_kernel advance, cl_mem y, float gain)
 {
-    float values[ITEMS];
     double sum = 0;
 
-    CHECK(
-        clEnqueueFillBuffer(queue, y, &(float){0}, sizeof(float), 0, sizeof values, 0, NULL, NULL));
+    CHECK(clEnqueueFillBuffer(queue, y, &(float){0}, sizeof(float), 0, items * sizeof *values, 0,
+                              NULL, NULL));
     SET(advance, 2, cl_float, gain);
     for (int i = 0; i < CHAIN; i++)
-        launch(advance, ITEMS, ITEMS);
-    download(y, sizeof values, values);
-    for (int i = 0; i < ITEMS; i++)
+        launch(advance, items, GROUP);
+    download(y, items * sizeof *values, values);
+    for (size_t i = 0; i < items; i++)
         sum += values[i];
     return sum;
 }
 
 int main(int argc, char **argv)
 {
-    float values[ITEMS];
     cl_kernel advance;
     FILE *results;
     long points;
     cl_mem y;
 
-    REQUIRE(argc == 3);
-    points = strtol(argv[1], NULL, 10);
-    results = fopen(argv[2], "w");
-    REQUIRE(results);
-    for (int i = 0; i < ITEMS; i++)
+    REQUIRE(argc == 4);
+    items = strtoul(argv[1], NULL, 10);
+    values = malloc(items * sizeof *values);
+    points = strtol(argv[2], NULL, 10);
+    results = fopen(argv[3], "w");
+    REQUIRE(results && values);
+    for (size_t i = 0; i < items; i++)
         values[i] = (float)(i * 37 % 1000) / 1000;
     open_device();
     advance = kernel_of(build(source, NULL), "advance");
-    y = new_buffer(sizeof values, NULL);
+    y = new_buffer(items * sizeof *values, NULL);
     SET(advance, 0, cl_mem, y);
-    SET(advance, 1, cl_mem, new_buffer(sizeof values, values));
-    SET(advance, 3, cl_int, ITEMS);
+    SET(advance, 1, cl_mem, new_buffer(items * sizeof *values, values));
+    SET(advance, 3, cl_int, (cl_int)items);
     fputs("point,advance.gain,sum(last),status\n", results);
     for (long point = 0; point < points; point++)
         fprintf(results, "%ld,%ld,%.17g,ok\n", point, point + 1,

@@ -6,33 +6,15 @@ timed is also checked against the plain program's.
 """
 
 import argparse
-import csv
 import os
-import statistics
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from timing import Bench, Command, report, report_ratio, run
+from sweeps import against_loop, against_reruns, build_ahead, many_points
+from timing import LAUNCHES, Bench, record_loop, report, report_ratio, run
 
-LAUNCHES = 100_000
-SWEEP_POINTS = 1000
-VARIANTS = 16
 UPLOADS, UPLOAD_MEBIBYTES = 64, 64
-LOOP_POINTS = (1000, 5000)
-BATCHED_POINTS = (5000, 205_000)
-
-
-def sums(path: str) -> list[float]:
-    with Path(path).open(newline="") as file:
-        return [float(row["sum(last)"]) for row in csv.DictReader(file)]
-
-
-def record_loop(bench: Bench, launches: int) -> Command:
-    loop = bench.program("loop", launches, 1)
-    return bench.clreplay("record", "-o", f"{launches}.cltrace", "--", *loop)
 
 
 def overhead(bench: Bench) -> None:
@@ -98,72 +80,9 @@ def uploads(bench: Bench) -> None:
         Path("u").unlink()
 
 
-def sweep(bench: Bench, trace: str, vary: str, *more: str) -> Command:
-    options = ["--vary", vary, "--measure", "sum(last)", "-o", "swept.csv", *more]
-    return bench.clreplay("sweep", trace, *options)
-
-
-def against_reruns(bench: Bench) -> None:
-    run(record_loop(bench, LAUNCHES))
-    command = sweep(bench, f"{LAUNCHES}.cltrace", f"stir.gain=1..{SWEEP_POINTS}")
-    run(command)
-    swept = run(command).seconds
-    gains = range(1, SWEEP_POINTS + 1, SWEEP_POINTS // 10 + 11)
-    reruns = [run(bench.program("loop", LAUNCHES, gain)) for gain in gains]
-    results = sums("swept.csv")
-    if [results[gain - 1] for gain in gains] != [float(rerun.output) for rerun in reruns]:
-        sys.exit("the sweep and the program disagree")
-    each = statistics.median(rerun.seconds for rerun in reruns)
-    detail = f"sweep {swept:.1f} s; one run {each:.2f} s, from {len(reruns)} of the points"
-    report("a run per point / sweep of 1,000 points", each * SWEEP_POINTS / swept, detail)
-
-
-def per_point(points: tuple[int, int], times: Sequence[list[float]]) -> float:
-    """Microseconds, from two point counts, so that start-up drops out."""
-    few, many = (statistics.median(seconds) for seconds in times)
-    return (many - few) / (points[1] - points[0]) * 1e6
-
-
-def against_loop(bench: Bench) -> None:
-    run(
-        bench.clreplay("record", "-o", "chain.cltrace", "--", *bench.program("chain", 1, "one.csv"))
-    )
-    times = bench.alternate(
-        *(bench.program("chain", points, "looped.csv") for points in LOOP_POINTS),
-        *(
-            sweep(bench, "chain.cltrace", f"advance.gain=1..{points}", "--executor", "batched")
-            for points in BATCHED_POINTS
-        ),
-    )
-    if any(a != b for a, b in zip(sums("looped.csv"), sums("swept.csv"), strict=False)):
-        sys.exit("the sweep and the hand-written loop disagree")
-    loop, batched = per_point(LOOP_POINTS, times[:2]), per_point(BATCHED_POINTS, times[2:])
-    start = statistics.median(times[2]) - batched * BATCHED_POINTS[0] / 1e6
-    detail = f"{loop:.0f} and {batched:.2f} us a point; the sweep starts in {start:.2f} s"
-    report("time per point, C loop / batched sweep", loop / batched, detail)
-
-
-def build_ahead(bench: Bench) -> None:
-    """Each variant has a text of its own, so that no driver finds it in a cache."""
-    run(record_loop(bench, LAUNCHES // 10))
-    trace = f"{LAUNCHES // 10}.cltrace"
-    texts = [
-        f"--set=text:kernel void=constant long c = {time.time_ns()} + {n}; kernel void"
-        for n in range(2 * VARIANTS)
-    ]
-    apart = sum(
-        run(sweep(bench, trace, "stir.gain=1..3", text)).seconds for text in texts[:VARIANTS]
-    )
-    values = ",".join(text.split("=", 2)[2] for text in texts[VARIANTS:])
-    together = run(
-        sweep(bench, trace, "stir.gain=1..3", f"--vary=text:kernel void={values}")
-    ).seconds
-    report("a sweep per variant / one sweep of 16", apart / together, f"{together:.1f} s")
-
-
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (overhead, memory, uploads, against_reruns, against_loop, build_ahead)
+    for part in (overhead, memory, uploads, against_reruns, against_loop, build_ahead, many_points)
 }
 
 

@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+LAUNCHES = 100_000
+
 Command = Sequence[str | int | Path]
 
 
@@ -43,6 +45,11 @@ class Bench:
             for index in order.sample(range(len(commands)), len(commands)):
                 times[index].append(run(commands[index]).seconds)
         return times
+
+
+def record_loop(bench: Bench, launches: int) -> Command:
+    loop = bench.program("loop", launches, 1)
+    return bench.clreplay("record", "-o", f"{launches}.cltrace", "--", *loop)
 
 
 def run(command: Command) -> Run:

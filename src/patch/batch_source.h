@@ -9,6 +9,8 @@
 #include "graph/objects.h"
 
 #define CLR_BATCH_PREFIX "clr_batch_"
+/* The build fails with this name if the source calls printf, whose lines would get mixed. */
+#define CLR_NO_PRINTF "clr_no_printf"
 
 /* The rewritten kernel takes the same parameters, but a table by point for each swept one. After
  * them comes a ulong for each buffer: the distance in bytes from one point's copy to the next. */

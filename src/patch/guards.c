@@ -23,8 +23,8 @@ char *clr_guard_arguments(const struct clr_catalog *catalog, const struct clr_pr
             if (value->kind == CLR_VALUE_BYTES && !clr_type_parse(type).scalar &&
                 clr_tokens_have(lexed->code, word))
                 g_string_append_printf(text,
-                                       "\n\nextern __constant char " CLR_GUARD_PREFIX
-                                       "%s_%s[sizeof(%s) == %zu ? 1 : -1];",
+                                       "\n\nvoid clr_guard(char " CLR_GUARD_PREFIX
+                                       "%s_%s[sizeof(%s) == %zu ? 1 : -1]);",
                                        kernel->name, kernel->params[j].name, type, value->size);
         }
     }

@@ -185,11 +185,6 @@ static struct build *add_build(struct clr_batch_kernels *kernels, const struct c
         clr_error_set(err, CLR_CANNOT_RUN, "it would take over %d builds", MAX_BUILDS);
         return NULL;
     }
-    if (clr_source_mentions(program, (const char *const[]){"printf", NULL})) {
-        clr_error_set(err, CLR_CANNOT_RUN, "the program of kernel %s uses printf",
-                      launch->kernel->name);
-        return NULL;
-    }
     build = g_new(struct build, 1);
     *build = (struct build){program, shape_of(kernels, launch), sees_groups(kernels, program),
                             g_array_new(false, false, sizeof(struct clr_batch_head)),

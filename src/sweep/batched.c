@@ -1,5 +1,6 @@
 #include "sweep/batched.h"
 
+#include "patch/batch_source.h"
 #include "sweep/batch_plan.h"
 #include "sweep/batches.h"
 #include "sweep/plain.h"
@@ -100,7 +101,7 @@ static int foresee_gain(const struct clr_stage *stage, const struct clr_batch_ke
     double build_seconds = clr_batch_kernels_build_seconds(kernels);
     double plain_seconds = point_seconds * (double)expected;
 
-    if (command_seconds > busy_command_seconds && plain_seconds > build_slack_seconds)
+    if (command_seconds > busy_command_seconds && plain_seconds > build_slack_seconds / 4)
         return clr_fail(err, CLR_CANNOT_RUN,
                         "at %.0f us a command, one point keeps the device busy",
                         command_seconds * 1e6);
@@ -148,6 +149,10 @@ static int try_first_batch(struct clr_batched *batched, struct clr_batch_kernels
     batched->stage->device->progress->tried_batching = true;
     batched->batches = clr_batches_new(batched->stage, kernels, batched->size, err);
     block = batched->batches ? run_batch(batched, points, err) : NULL;
+    if (!block && strstr(err->message, CLR_NO_PRINTF)) {
+        clr_error_set(err, CLR_CANNOT_RUN, "a program uses printf");
+        return 0;
+    }
     if (!block) {
         *strchrnul(err->message, '\n') = '\0';
         clr_error_prefix(err, "the driver does not take the rewritten kernels");

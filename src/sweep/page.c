@@ -12,7 +12,7 @@ static const char style[] =
     "body { max-width: 60em; margin: 2em auto; padding: 0 1em }\n"
     "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: .2em .8em; border-bottom: 1px solid #8885; text-align: left }\n"
-    "code { overflow-wrap: anywhere; user-select: all }\n"
+    "td, code { overflow-wrap: anywhere } code { user-select: all }\n"
     "svg { width: 100%; font-size: 12px; fill: currentColor }\n"
     ".frame { fill: #8881; stroke: #8888 } .tile { shape-rendering: crispEdges }\n"
     ".x, .name { text-anchor: middle } .y { text-anchor: end } .name { font-weight: 600 }\n"
@@ -132,11 +132,14 @@ int clr_write_page(const struct clr_ranking *ranking, const char *path, struct c
                "<title>%s</title>\n<style>\n%s</style>\n<h1>%s</h1>\n<p>%zu points, of which %u "
                "failed.</p>\n",
                title, style, title, clr_sheet_count(sheet), failed->len);
-    for (size_t column = ranking->targets + 1; column + 1 < sheet->width; column++)
-        add_plots(page, ranking, scales, column);
+    if (ranking->column)
+        add_plots(page, ranking, scales, ranking->column);
     add_best(page, ranking, ranking->maximize);
     if (!ranking->has_goal)
         add_best(page, ranking, true);
+    for (size_t column = ranking->targets + 1; column + 1 < sheet->width; column++)
+        if (column != ranking->column)
+            add_plots(page, ranking, scales, column);
     if (failed->len) {
         g_string_append(page, "<h2>The first failed points</h2>\n");
         add_table(page, sheet, failed, sheet->width);

@@ -24,11 +24,16 @@ int clr_stage_evaluate(const struct clr_stage *stage, uint64_t point, struct clr
 char *clr_failed_status(const struct clr_error *err)
 {
     g_auto(GStrv) lines = g_strsplit(err->message, "\n", 0);
+    /* Drivers name temporary files, and a row must be the same on every run. */
+    g_autoptr(GRegex) place =
+        g_regex_new("\\S+:(\\d+):\\d+( <Spelling=.*?>)?:", G_REGEX_RAW, 0, NULL);
+    g_autofree char *error = NULL;
     char **cause = lines + 1;
 
     while (*cause && !strstr(*cause, "error"))
         cause++;
-    return g_strconcat("failed: ", lines[0], *cause ? "; " : NULL, *cause, NULL);
+    error = *cause ? g_regex_replace(place, *cause, -1, 0, "line \\1:", 0, NULL) : NULL;
+    return g_strconcat("failed: ", lines[0], error ? "; " : NULL, error, NULL);
 }
 
 void clr_stage_reach(const struct clr_stage *stage, uint64_t end)

@@ -2,6 +2,7 @@
 #include "patch/source.h"
 #include "replay/channel.h"
 #include "replay/kernels.h"
+#include "replay/programs.h"
 #include "triage/rules.h"
 
 /* What the standard guarantees for a full profile. Of a work-group it guarantees one item, so that
@@ -129,14 +130,16 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
 {
     struct limits *limits = context;
     const struct clr_answer *answer;
+    struct clr_error ignored;
 
     if (op->kind != CLR_OP_BUILD || op->program->form != CLR_FORM_SOURCE)
         return 0;
     answer = clr_oracle_ask(limits->inspection->oracle, op->program,
                             (struct clr_question){CLR_PROBE_SIZES, "", .skip_code = true}, err);
-    if (answer && answer->probe_failed)
-        clr_channel_note("the arrays of program %zu are not checked: its probe does not build",
-                         op->program->number);
+    if (answer ? answer->probe_failed
+               : clr_program_handle(limits->inspection->device, op->program, &ignored) != NULL)
+        clr_channel_note("the arrays of program %zu are not checked: %s", op->program->number,
+                         answer ? "its probe does not build" : err->message);
     for (guint i = 0; answer && answer->variables && i < answer->variables->len; i++) {
         const struct clr_member *array = &g_array_index(answer->variables, struct clr_member, i);
 

@@ -160,6 +160,11 @@ CHANGES = {
         ["k.gain=0.1", "k.at=(7,8,9)", "k.mode=1"],
         {"arguments": [packed("f", 0.1), packed("4h", 7, 8, 9, 0), packed("I", 1)]},
     ),
+    "OpenCL C 1.1": Change(
+        {"text": PACKED, "options": "-cl-std=CL1.1", "arguments": [packed("BIH", 1, 2, 3)]},
+        ["text:* 1000=* 7", "k.p.tag=2"],
+        {"text": PACKED.replace("* 1000", "* 7"), "arguments": [packed("BIH", 2, 2, 3)]},
+    ),
     "half": Change(
         {"text": HALF, "extension": "cl_khr_fp16", "arguments": [packed("e", 1)]},
         ["k.h=0.1"],

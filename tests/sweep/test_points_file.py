@@ -11,7 +11,7 @@ FORMS = {
     "Excel": '\ufeffk.gain,k.p\r\n0.5,"(0,1)"\r\n-2.25,"(0,7)"\r\n',
     "decimal commas": "sep=;\nk.gain;k.p\n0,5;(0,1)\n-2,25;(0,7)",
     "tabs": "k.gain\tk.p\t\n0.5\t(0,1)\t\n\t\t\n-2.25\t(0,7)\t\n",
-    "title and case": 'Run v1.2, of points.csv\n,,\n, K.GAIN ,K.P\n\n,0.5,"(0,1)"\n,-2.25,"(0,7)"\n',
+    "title, case": 'Run v1.2, of points.csv\n,,\n, K.GAIN ,K.P\n\n,0.5,"(0,1)"\n,-2.25,"(0,7)"\n',
     "old results": 'point,k.gain,k.p,sum(last),status\n0,0.5,"(0,1)",1,ok\n5,-2.25,"(0,7)",,no\n',
 }
 

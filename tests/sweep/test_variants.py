@@ -1,6 +1,7 @@
 """Sweeps over programs, ranges, fields and expressions equal the program rerun for each point."""
 
 import itertools
+import re
 from pathlib import Path
 
 from support.changes import DEFINES, NESTED, TILED, described, kernel, nested, packed
@@ -36,7 +37,7 @@ def test_a_variant_that_does_not_build_costs_only_itself(driver):
     record(*described(work))
     _, rows = sweep("--vary=define:SCALE=3,unknown,=1+1,5", "--measure=sum(last)", code=1)
     assert [row["status"][:6] for row in rows] == ["ok", "failed", "failed", "ok"]
-    assert "unknown" in rows[1]["status"]
+    assert re.search(r"line 4: .*unknown", rows[1]["status"])
     assert rows[2]["define:SCALE"] == "'=1+1"
     assert int(rows[3]["sum(last)"]) == rerun(work | {"options": "-DSCALE=5"})
 

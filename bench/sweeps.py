@@ -1,0 +1,106 @@
+"""The parts of run.py that measure sweeps."""
+
+import csv
+import json
+import statistics
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from timing import LAUNCHES, Bench, Command, record_loop, report, run
+
+SWEEP_POINTS = 1000
+VARIANTS = 16
+# By work-items: the larger of two point counts, for the loop and the sweep. A GPU gets more.
+CHAIN_POINTS = {256: (5000, 200_000), 4096: (4000, 20_000), 65536: (1000, 1000)}
+GPU_FACTORS = {256: (1, 10), 4096: (1, 20), 65536: (3, 30)}
+
+
+def sums(path: str) -> list[float]:
+    with Path(path).open(newline="") as file:
+        return [float(row["sum(last)"]) for row in csv.DictReader(file)]
+
+
+def sweep(bench: Bench, trace: str, vary: str, *more: str) -> Command:
+    options = ["--vary", vary, "--measure", "sum(last)", "-o", "swept.csv", *more]
+    return bench.clreplay("sweep", trace, *options)
+
+
+def against_reruns(bench: Bench) -> None:
+    run(record_loop(bench, LAUNCHES))
+    command = sweep(bench, f"{LAUNCHES}.cltrace", f"stir.gain=1..{SWEEP_POINTS}")
+    run(command)
+    swept = run(command).seconds
+    gains = range(1, SWEEP_POINTS + 1, SWEEP_POINTS // 10 + 11)
+    reruns = [run(bench.program("loop", LAUNCHES, gain)) for gain in gains]
+    results = sums("swept.csv")
+    if [results[gain - 1] for gain in gains] != [float(rerun.output) for rerun in reruns]:
+        sys.exit("the sweep and the program disagree")
+    each = statistics.median(rerun.seconds for rerun in reruns)
+    detail = f"sweep {swept:.1f} s; one run {each:.2f} s, from {len(reruns)} of the points"
+    report("a run per point / sweep of 1,000 points", each * SWEEP_POINTS / swept, detail)
+
+
+def build_ahead(bench: Bench) -> None:
+    """Each variant has a text of its own, so that no driver finds it in a cache."""
+    run(record_loop(bench, LAUNCHES // 10))
+    trace = f"{LAUNCHES // 10}.cltrace"
+    texts = [
+        f"--set=text:kernel void=constant long c = {time.time_ns()} + {n}; kernel void"
+        for n in range(2 * VARIANTS)
+    ]
+    apart = sum(
+        run(sweep(bench, trace, "stir.gain=1..3", text)).seconds for text in texts[:VARIANTS]
+    )
+    values = ",".join(text.split("=", 2)[2] for text in texts[VARIANTS:])
+    together = run(
+        sweep(bench, trace, "stir.gain=1..3", f"--vary=text:kernel void={values}")
+    ).seconds
+    report("a sweep per variant / one sweep of 16", apart / together, f"{together:.1f} s")
+
+
+def record_chain(bench: Bench, items: int) -> None:
+    program = bench.program("chain", items, 1, "one.csv")
+    run(bench.clreplay("record", "-o", "chain.cltrace", "--", *program))
+
+
+def fit(points: int, times: Sequence[list[float]]) -> tuple[float, float]:
+    """Microseconds a point and seconds of start-up, from a tenth of the points and from all."""
+    few, many = (statistics.median(seconds) for seconds in times)
+    each = (many - few) / (points - points // 10)
+    return each * 1e6, many - each * points
+
+
+def against_loop(bench: Bench) -> None:
+    is_gpu = "  gpu  " in run(bench.clreplay("devices")).output.splitlines()[0]
+    for items, counts in CHAIN_POINTS.items():
+        looped, swept = (
+            n * (k if is_gpu else 1) for n, k in zip(counts, GPU_FACTORS[items], strict=True)
+        )
+        record_chain(bench, items)
+        loops = [bench.program("chain", items, n, "looped.csv") for n in (looped // 10, looped)]
+        sweeps = [
+            sweep(bench, "chain.cltrace", f"advance.gain=1..{n}") for n in (swept // 10, swept)
+        ]
+        times = bench.alternate(*loops, *sweeps)
+        run(loops[1])
+        executor = json.loads(run([*sweeps[1], "--json"]).output)["executor"]
+        if sums("looped.csv") != sums("swept.csv")[:looped]:
+            sys.exit("the sweep and the hand-written loop disagree")
+        (loop, loop_start), (ours, start) = fit(looped, times[:2]), fit(swept, times[2:])
+        detail = (
+            f"{loop:.0f} and {ours:.2f} us, {executor}; start-up {loop_start:.2f} and {start:.2f} s"
+        )
+        report(f"time a point, C loop / sweep, {items} items", loop / ours, detail)
+
+
+def many_points(bench: Bench) -> None:
+    record_chain(bench, 256)
+    commands = [sweep(bench, "chain.cltrace", f"advance.gain=1..{n}") for n in (10**5, 10**6)]
+    run(commands[0])
+    rounds = [[run(command) for command in commands] for _ in range(bench.rounds)]
+    few, many = (statistics.median(one[i].seconds for one in rounds) for i in (0, 1))
+    report("time, 1,000,000 points / 100,000", many / few, f"{many:.2f} and {few:.2f} s")
+    small, large = (max(one[i].peak_kib for one in rounds) / 1024 for i in (0, 1))
+    report("peak memory, the same", large / small, f"{large:.1f} and {small:.1f} MiB")
