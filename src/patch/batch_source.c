@@ -40,7 +40,7 @@ static void append_prelude(GString *text, struct clr_batch_shape shape)
         g_string_append_printf(text, "#undef get_%s\n#define get_%s clr_%s\n", names[i], names[i],
                                names[i]);
     g_string_append_printf(text,
-                           "#undef printf\n#define printf(...) " CLR_NO_PRINTF "\n"
+                           "#undef printf\n#define printf " CLR_NO_PRINTF "\n"
                            "#undef get_work_dim\n"
                            "#define get_work_dim() %zuu\n"
                            "#define CLR_AT(d) (get_global_id(d) - get_global_offset(d))\n"

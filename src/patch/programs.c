@@ -9,8 +9,6 @@
 
 #include <math.h>
 
-#define ARGUMENT_INFO "-cl-kernel-arg-info"
-
 struct patching {
     struct clr_patches *patches;
     const struct clr_program *recorded;
@@ -113,13 +111,13 @@ static int patch_options(struct patching *patching, struct clr_patch *patch, str
 {
     struct clr_program *program = patching->program;
     g_autofree char *old = program->options;
-    g_autofree char *own = clr_replace_text(old, ARGUMENT_INFO, "");
+    g_autofree char *own = clr_replace_text(old, CLR_ARGUMENT_INFO, "");
     bool adds = patch->target.kind == CLR_TARGET_MORE_OPTIONS;
 
     (void)err;
     program->options = g_strstrip(g_strjoin(" ",
                                             adds  ? old
-                                            : own ? ARGUMENT_INFO
+                                            : own ? CLR_ARGUMENT_INFO
                                                   : "",
                                             patch->value, NULL));
     if (!adds && *g_strstrip(own ? own : old))

@@ -5,8 +5,6 @@
 
 #include <stdio.h>
 
-#define ARGUMENT_INFO "-cl-kernel-arg-info"
-
 enum { MAX_DEVICES = 64 };
 
 typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
@@ -27,7 +25,7 @@ static void prepare(struct build *build, cl_program handle, cl_uint count,
 {
     struct program *program = object_find(handle, OBJECT_PROGRAM);
     const char *own = options ? options : "";
-    size_t size = strlen(own) + sizeof " " ARGUMENT_INFO;
+    size_t size = strlen(own) + sizeof " " CLR_ARGUMENT_INFO;
 
     *build = (struct build){program, own, "", options, .devices = {0, build->device_ids}};
     if (!program)
@@ -36,10 +34,11 @@ static void prepare(struct build *build, cl_program handle, cl_uint count,
          build->devices.count++)
         build->device_ids[build->devices.count] = device_id(devices[build->devices.count]);
     /* `info` loads no driver, so signatures must be in the trace. */
-    if (program->source && !journal_options()->exact_builds && !strstr(own, ARGUMENT_INFO)) {
-        build->added_options = ARGUMENT_INFO;
+    if (program->source && !program->must_not_ask && !journal_options()->exact_builds &&
+        !strstr(own, CLR_ARGUMENT_INFO)) {
+        build->added_options = CLR_ARGUMENT_INFO;
         build->options = build->extended = layer_allocate(size);
-        snprintf(build->extended, size, "%s%s" ARGUMENT_INFO, own, *own ? " " : "");
+        snprintf(build->extended, size, "%s%s" CLR_ARGUMENT_INFO, own, *own ? " " : "");
     }
     record_includes(program, own, headers);
     journal_lock();
@@ -115,29 +114,52 @@ static bool needs_asking(const struct program *program, const char *options)
     return context && (context->is_nvidia || (context->is_pocl && options));
 }
 
+/* NVIDIA cannot give argument info for a program in which a kernel has no arguments. */
+static bool fails_by_asking(const struct build *build, cl_program handle,
+                            const cl_device_id *devices)
+{
+    char *log = *build->added_options ? build_log(handle, built_device(handle, devices)) : NULL;
+    bool fails = log && strstr(log, CLR_NVIDIA_NO_ARGUMENTS);
+
+    free(log);
+    return fails;
+}
+
 static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
                                         const cl_device_id *devices, const char *options,
                                         program_callback notify, void *user_data)
 {
+    struct program *program = object_find(handle, OBJECT_PROGRAM);
+    const struct context *context = program ? context_of(&program->object) : NULL;
     cl_int status = CL_INVALID_BUILD_OPTIONS;
-    struct build build;
+    bool notifies_late = false;
     bool is_patched = false;
+    struct build build;
+    bool again;
 
     prepare(&build, handle, count, devices, options, (struct headers){0});
-    if (build.program)
-        build.program->hides_signatures = build.extended && needs_asking(build.program, options);
+    if (program)
+        program->hides_signatures = build.extended && needs_asking(program, options);
     if (begin_build(&build,
                     RECORD(BUILD, build, id_of(handle, OBJECT_PROGRAM), build.own_options,
                            build.added_options, build.devices),
                     devices)) {
         is_patched = patched_program(handle) != handle;
-        status = next.clBuildProgram(patched_program(handle), count, devices, build.options,
-                                     is_patched ? NULL : notify, is_patched ? NULL : user_data);
+        notifies_late = notify && (is_patched || (context && context->is_nvidia));
+        status =
+            next.clBuildProgram(patched_program(handle), count, devices, build.options,
+                                notifies_late ? NULL : notify, notifies_late ? NULL : user_data);
     }
-    if (build.program)
-        build.program->needs_plain_build = is_patched;
+    again = program && !is_patched && status == CL_BUILD_PROGRAM_FAILURE &&
+            fails_by_asking(&build, handle, devices);
+    if (program)
+        program->needs_plain_build = is_patched;
     end_build(&build, devices, notify, CL_BUILD_PROGRAM_FAILURE, status);
-    if (is_patched && notify)
+    if (again) {
+        program->must_not_ask = true;
+        return build_program(handle, count, devices, options, notify, user_data);
+    }
+    if (notifies_late)
         notify(handle, user_data);
     return status;
 }

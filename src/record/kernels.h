@@ -9,6 +9,7 @@ struct program {
     char *source;               /* NULL unless it was made from one */
     char *options;              /* the program's own, if the layer added to them */
     bool hides_signatures;      /* the driver gives them only because of that */
+    bool must_not_ask;          /* for them: the build would fail */
     bool ran_unseen;            /* outside the window */
     struct function *functions; /* of its current build */
     /* See live_programs.h. A link with patched inputs is the patched program itself. */

@@ -1,5 +1,7 @@
 #include "replay/build.h"
 
+#include "replay/build_faults.h"
+
 struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program)
 {
     struct clr_build *build = g_rc_box_new0(struct clr_build);
@@ -70,6 +72,16 @@ static cl_program create(struct clr_build *build, const char *options)
     }
 }
 
+static void build_without_asking(struct clr_build *build)
+{
+    g_autofree char *log = clr_build_log(build->device, build->handle);
+    g_autoptr(GString) options = g_string_new(build->program->options);
+
+    if (strstr(log, CLR_NVIDIA_NO_ARGUMENTS) && g_string_replace(options, CLR_ARGUMENT_INFO, "", 0))
+        build->status =
+            clBuildProgram(build->handle, 1, &build->device->id, options->str, NULL, NULL);
+}
+
 static void run(uv_work_t *work)
 {
     struct clr_build *build = work->data;
@@ -87,6 +99,8 @@ static void run(uv_work_t *work)
         build->status = clCompileProgram(
             build->handle, 1, device, options, input_count(build), build->inputs,
             build->inputs ? (const char **)program->header_names : NULL, NULL, NULL);
+    if (build->status == CL_BUILD_PROGRAM_FAILURE)
+        build_without_asking(build);
     build->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 }
 

@@ -5,6 +5,7 @@
 #include "sweep/table.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define MINUS_SIGN "\xe2\x88\x92"
 
 enum { MAX_BYTES = 64 << 20 };
 
@@ -23,6 +24,7 @@ static char *cell_at(const struct reading *reading, size_t row, size_t column)
                          : "");
 
     g_string_replace(text, NO_BREAK_SPACE, " ", 0);
+    g_string_replace(text, MINUS_SIGN, "-", 0);
     return g_strstrip(g_string_free(text, false));
 }
 
@@ -113,7 +115,6 @@ static struct reading parse(const char *text, size_t size, const struct clr_cata
     return best;
 }
 
-/* A result file serves too, without its own columns. */
 static int read_header(const struct reading *reading, struct clr_points_file *file, GArray *columns,
                        struct clr_error *err)
 {
@@ -123,12 +124,13 @@ static int read_header(const struct reading *reading, struct clr_points_file *fi
         if (names_target(reading, cell)) {
             g_array_append_val(columns, i);
             g_ptr_array_add(file->columns, g_steal_pointer(&cell));
-        } else if (*cell && strcasecmp(cell, "point") != 0 && strcasecmp(cell, "status") != 0 &&
-                   !clr_looks_like_measure(cell)) {
+        } else if (strpbrk(cell, ".:") && !clr_looks_like_measure(cell)) {
             return clr_fail(err, CLR_BAD_INPUT,
                             "column %zu, \"%s\", is no target of the trace; rename it as `clreplay "
                             "info` shows, or remove it",
                             i + 1, cell);
+        } else if (*cell) {
+            g_string_append_printf(file->others, "%s%s", file->others->len ? ", " : "", cell);
         }
     }
     return 0;
@@ -137,6 +139,11 @@ static int read_header(const struct reading *reading, struct clr_points_file *fi
 /* A comma may be a decimal mark. Where `commas` are the likely ones, a point may group digits. */
 static int read_number(char *cell, bool commas, struct clr_error *err)
 {
+    if (*cell == '(' && g_regex_match_simple("^\\([\\d.]+\\)$", cell, G_REGEX_RAW, 0))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "\"%s\" may be an accountant's negative number; write it with a minus, or "
+                        "without the brackets",
+                        cell);
     if (!strchr(cell, ',') && (!commas || !strchr(cell, '.')))
         return 0;
     if (g_regex_match_simple("^[-+]?[1-9]\\d{0,2}([,.]\\d{3})+([,.]\\d+)?$", cell, G_REGEX_RAW, 0))
@@ -207,7 +214,7 @@ int clr_points_file_read(struct clr_points_file *file, const char *path,
     int status;
 
     *file = (struct clr_points_file){g_ptr_array_new_with_free_func(g_free),
-                                     g_ptr_array_new_with_free_func(g_free)};
+                                     g_ptr_array_new_with_free_func(g_free), g_string_new(NULL)};
     if (!text)
         return -1;
     if (size > MAX_BYTES)
@@ -223,4 +230,6 @@ void clr_points_file_clear(struct clr_points_file *file)
 {
     g_clear_pointer(&file->columns, g_ptr_array_unref);
     g_clear_pointer(&file->cells, g_ptr_array_unref);
+    if (file->others)
+        g_string_free(g_steal_pointer(&file->others), true);
 }

@@ -7,6 +7,7 @@
 struct clr_points_file {
     GPtrArray *columns; /* the targets */
     GPtrArray *cells;   /* row after row */
+    GString *others;    /* the names of the other columns */
 };
 
 /* The catalog, which may be NULL, tells a header from a title, and gives names their letter case.

@@ -16,6 +16,10 @@ static int read_points_file(struct clr_points_file *file, const struct clr_sweep
         status = -1;
     if (status == 0)
         status = clr_points_file_read(file, sweep->points_file, reader ? &catalog : NULL, err);
+    if (status == 0 && file->others->len)
+        sweep->options.note(
+            g_string_prepend(file->others, "--points leaves out the columns that are no targets: ")
+                ->str);
     clr_catalog_clear(&catalog);
     clr_reader_close(reader);
     return status;

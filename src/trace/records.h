@@ -125,6 +125,9 @@
 /* clang-format on */
 
 #define CLR_NVIDIA_PLATFORM "NVIDIA CUDA"
+/* The option that the recorder adds, and NVIDIA's log for it if a kernel has no arguments. */
+#define CLR_ARGUMENT_INFO "-cl-kernel-arg-info"
+#define CLR_NVIDIA_NO_ARGUMENTS "Parsing error near '}'"
 
 enum {
     CLR_NEVER_RETURNED = 1, /* the status of a call inside which the process ended */

@@ -9,6 +9,8 @@
  * figure is the limit of NVIDIA's and AMD's GPUs. */
 enum { CONSTANT_SIZE = 64 << 10, CONSTANT_ARGUMENTS = 8, LOCAL_SIZE = 32 << 10, GROUP_SIZE = 1024 };
 
+static const char table_fix[] = "pass the table as a __global const argument";
+
 struct kernel_facts {
     cl_ulong local_memory; /* that it declares */
     size_t group_size;
@@ -136,8 +138,13 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
         return 0;
     answer = clr_oracle_ask(limits->inspection->oracle, op->program,
                             (struct clr_question){CLR_PROBE_SIZES, "", .skip_code = true}, err);
-    if (answer ? answer->probe_failed
-               : clr_program_handle(limits->inspection->device, op->program, &ignored) != NULL)
+    if (!answer && strstr(err->message, "too much global constant data"))
+        clr_report_finding(
+            limits->inspection, (struct clr_site){"limits", op->program}, table_fix,
+            "the program-scope arrays have more than the %zu bytes that this device takes",
+            limits->constant_size);
+    else if (answer ? answer->probe_failed
+                    : clr_program_handle(limits->inspection->device, op->program, &ignored) != NULL)
         clr_channel_note("the arrays of program %zu are not checked: %s", op->program->number,
                          answer ? "its probe does not build" : err->message);
     for (guint i = 0; answer && answer->variables && i < answer->variables->len; i++) {
@@ -145,8 +152,7 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
 
         check(limits, (struct clr_site){"limits", op->program, .argument = array->name},
               "the size of the program-scope array, in bytes,", array->layout.size,
-              (struct limit){limits->constant_size, CONSTANT_SIZE,
-                             "pass the table as a __global const argument"});
+              (struct limit){limits->constant_size, CONSTANT_SIZE, table_fix});
     }
     return 0;
 }

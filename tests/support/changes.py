@@ -165,6 +165,11 @@ CHANGES = {
         ["text:* 1000=* 7", "k.p.tag=2"],
         {"text": PACKED.replace("* 1000", "* 7"), "arguments": [packed("BIH", 2, 2, 3)]},
     ),
+    "beside a kernel with no arguments": Change(
+        {"text": DEFINES + "kernel void idle() {}", "options": "-DSCALE=2"},
+        ["global-size:k=32"],
+        {"size": 32},
+    ),
     "half": Change(
         {"text": HALF, "extension": "cl_khr_fp16", "arguments": [packed("e", 1)]},
         ["k.h=0.1"],

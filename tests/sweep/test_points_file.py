@@ -25,7 +25,9 @@ def test_rows_are_points_and_each_form_gives_the_same():
     assert [int(row["last:uint[3]"]) for row in rows] == [expected[n // 2] for n in range(4)]
     for name, text in FORMS.items():
         Path("p.csv").write_bytes(text.encode())
-        assert sweep(*options)[1] == rows, name
+        totals, again = sweep(*options)
+        assert again == rows, name
+    assert "no targets: point, sum(last), status" in totals["messages"]
 
 
 def test_columns_may_change_buffers_and_ranges():
@@ -44,7 +46,8 @@ def test_columns_may_change_buffers_and_ranges():
     [
         ("", "no row names a target"),
         ("k.gain\n", "a header and no points"),
-        ("k.gain,colour\n1,red\n", 'column 2, "colour", is no target'),
+        ("k.gain,j.gain\n1,2\n", 'column 2, "j.gain", is no target'),
+        ("k.gain\n(2)\n", "negative number"),
         ("k.gian\n1\n", 'no argument "gian"'),
         ("k.gain,k.p\n1,2\n\n3,\n", "line 4: k.p has no value"),
         ("k.gain,k.p\n1,(2,3)\n", "line 2: column 3 has"),
