@@ -9,9 +9,17 @@ add_folder(base)
 add_folder(trace base PkgConfig::GLIB PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
 add_folder(graph trace m)
 add_folder(patch graph PkgConfig::LUA)
-add_folder(replay patch PkgConfig::UV)
-add_folder(sweep replay ${CSV_LIBRARY} PkgConfig::JANSSON)
+add_folder(replay patch PkgConfig::UV PkgConfig::JANSSON)
+add_folder(sweep replay ${CSV_LIBRARY})
 add_folder(triage replay)
+
+# `export` writes this header beside each program.
+set(helpers ${CMAKE_CURRENT_SOURCE_DIR}/triage/exported/helpers.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${helpers})
+file(READ ${helpers} bytes HEX)
+string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+file(CONFIGURE OUTPUT generated/helpers.inc CONTENT "${bytes}")
+target_include_directories(triage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # Only the worker links OpenCL, so a call from the supervisor's side does not link.
 add_executable(clreplay-worker cli/worker.c)

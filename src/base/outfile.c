@@ -110,6 +110,21 @@ void clr_outfile_close(struct clr_outfile *file)
     free(file);
 }
 
+int clr_outfile_try(const char *path, struct clr_error *err)
+{
+    struct stat old;
+    struct clr_outfile *file;
+    int status;
+
+    /* A pipe would end with the trial. */
+    if (stat(path, &old) == 0 && S_ISFIFO(old.st_mode))
+        return 0;
+    file = clr_outfile_open(path, err);
+    status = file ? 0 : -1;
+    clr_outfile_close(file);
+    return status;
+}
+
 int clr_write_file(const char *path, const void *bytes, size_t size, struct clr_error *err)
 {
     struct clr_outfile *file = clr_outfile_open(path, err);

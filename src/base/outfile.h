@@ -26,6 +26,9 @@ int clr_outfile_commit(struct clr_outfile *file, const char *suffix, struct clr_
 /* Discards what was not committed. */
 void clr_outfile_close(struct clr_outfile *file);
 
+/* Finds out before long work whether the file could be written. */
+int clr_outfile_try(const char *path, struct clr_error *err);
+
 /* All of that, for bytes at hand. */
 int clr_write_file(const char *path, const void *bytes, size_t size, struct clr_error *err);
 

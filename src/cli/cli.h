@@ -17,6 +17,10 @@ int command_sweep(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_edit(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_compare(int argc, char **argv);
+int command_reduce(int argc, char **argv);
+int command_trim(int argc, char **argv);
+int command_export(int argc, char **argv);
 
 struct usage {
     const char *operands; /* as in "TRACE"; NULL for none */
@@ -34,6 +38,10 @@ extern gboolean wants_json;
 
 /* Leaves the operands in argv[1] and on. Exits after --help. */
 int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err);
+
+/* Fails unless -o was given, can be written, and is not the input. `what` is its name in the help.
+ */
+int check_output(const char *output, const char *what, const char *input, struct clr_error *err);
 
 /* --set and -D, and what they have given, as TARGET=VALUE. */
 extern const GOptionEntry patch_option_entries[];

@@ -65,14 +65,11 @@ int command_edit(int argc, char **argv)
     struct clr_error err;
     int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
+    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
+        check_output(output, "NEW", argv[1], &err) < 0)
         return report(&err);
-    if (!output) {
-        clr_error_set(&err, CLR_BAD_INPUT, "-o NEW is missing; see `clreplay edit --help`");
-        return report(&err);
-    }
     supervisor = start_supervisor(false);
-    file = clr_outfile_spare(output, argv[1], &err) < 0 ? NULL : clr_outfile_open(output, &err);
+    file = clr_outfile_open(output, &err);
     status = file ? edit(supervisor, argv[1], file, &err) : -1;
     clr_outfile_close(file);
     clr_supervisor_free(supervisor);

@@ -17,6 +17,10 @@ static const struct command {
     {"sweep", command_sweep, "Replay a trace for many argument values, into a CSV file"},
     {"merge", command_merge, "Join the result files of a sweep's shards"},
     {"edit", command_edit, "Write a patched trace, with fresh expected outputs"},
+    {"compare", command_compare, "Replay traces on two drivers, and find the launch that differs"},
+    {"reduce", command_reduce, "Shrink a trace while it fails in the same way"},
+    {"trim", command_trim, "Cut a range of launches out of a trace"},
+    {"export", command_export, "Write a trace as a C program, with a report"},
     {"check", command_check, "Find the faults that make a program unportable"},
 };
 

@@ -25,12 +25,9 @@ int command_merge(int argc, char **argv)
     struct clr_error err;
     struct clr_goal goal;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
+    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
+        check_output(output, "FILE.csv", argv[1], &err) < 0)
         return report(&err);
-    if (!output) {
-        clr_error_set(&err, CLR_BAD_INPUT, "-o FILE.csv is missing; see `clreplay merge --help`");
-        return report(&err);
-    }
     if (prepare_summary(output, &goal, &err) < 0 ||
         clr_merge((struct clr_texts){(size_t)argc - 1, (void *)(argv + 1)}, output, say_text,
                   &totals, &err) < 0)

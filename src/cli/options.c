@@ -1,3 +1,4 @@
+#include "base/outfile.h"
 #include "cli/cli.h"
 
 gboolean wants_json;
@@ -49,13 +50,31 @@ const GOptionEntry loop_option_entries[] = {
     {0},
 };
 
+static gboolean add_bound(const char *option, const char *value, void *unused, GError **error)
+{
+    char **list = option[2] == 'u'   ? &replay_options.ulp
+                  : option[2] == 'r' ? &replay_options.rtol
+                                     : &replay_options.atol;
+    g_autofree char *old = *list;
+    bool is_general = !strchr(value, '=');
+
+    (void)unused, (void)error;
+    /* One kernel's bound wins, wherever it stands. */
+    *list = old ? g_strjoin(",", is_general && strchr(old, '=') ? value : old,
+                            is_general && strchr(old, '=') ? old : value, NULL)
+                : g_strdup(value);
+    return true;
+}
+
 const GOptionEntry tolerance_option_entries[] = {
-    {"ulp", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.ulp,
-     "Accept a real number this many representable values from the recorded one", "N"},
-    {"rtol", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.rtol,
+    {"ulp", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, __extension__(void *) add_bound,
+     "Accept a real number this many representable values from the expected one; KERNEL=N is for "
+     "what that kernel writes",
+     "N"},
+    {"rtol", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, __extension__(void *) add_bound,
      "Accept one within ATOL + RTOL * |recorded|", "RTOL"},
-    {"atol", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.atol, "The same, for the absolute part",
-     "ATOL"},
+    {"atol", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, __extension__(void *) add_bound,
+     "The same, for the absolute part", "ATOL"},
     {"type", 0, 0, G_OPTION_ARG_FILENAME, &replay_options.type,
      "Compare the outputs that kernels take as bytes or structs as this type", "TYPE"},
     {0},
@@ -139,6 +158,14 @@ int parse_arguments(const struct usage *usage, int *argc, char **argv, struct cl
     g_autofree char *cause = g_strdup(error ? error->message : err->message);
 
     return clr_fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
+}
+
+int check_output(const char *output, const char *what, const char *input, struct clr_error *err)
+{
+    if (!output)
+        return clr_fail(err, CLR_BAD_INPUT, "-o %s is missing; see `%s --help`", what,
+                        g_get_prgname());
+    return clr_outfile_spare(output, input, err) < 0 ? -1 : clr_outfile_try(output, err);
 }
 
 struct clr_supervisor_options supervisor_options(bool keep_stdout)

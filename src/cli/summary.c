@@ -24,11 +24,9 @@ int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error
 {
     g_autofree char *results_path = g_canonicalize_filename(results, NULL);
     g_autofree char *page_path = g_canonicalize_filename(html ? html : "", NULL);
-    struct clr_outfile *page = html ? clr_outfile_open(html, err) : NULL;
 
-    clr_outfile_close(page);
     *goal = given_goal();
-    if (html && !page)
+    if (html && clr_outfile_try(html, err) < 0)
         return -1;
     if (minimize && maximize)
         return clr_fail(err, CLR_BAD_INPUT, "give --minimize or --maximize, and not both");

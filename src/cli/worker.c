@@ -3,6 +3,8 @@
 #include "replay/run_job.h"
 #include "sweep/sweep_job.h"
 #include "triage/check_job.h"
+#include "triage/compare_job.h"
+#include "triage/cut_job.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -26,6 +28,10 @@ static void do_job(const struct clr_job_message *job, const GPtrArray *ids,
         status = clr_sweep_job(&device, reader, job, &err);
     else if (status == 0 && job->kind == CLR_JOB_CHECK)
         status = clr_check_job(&device, reader, job, &err);
+    else if (status == 0 && job->kind == CLR_JOB_COMPARE)
+        status = clr_compare_job(&device, reader, job, report, &err);
+    else if (status == 0 && job->kind == CLR_JOB_CUT)
+        status = clr_cut_job(&device, reader, job, &err);
     else if (status == 0)
         status = clr_run_job(&device, reader, job, &summary, report, &err);
     clr_channel_note_gaps(&summary);

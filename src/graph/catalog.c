@@ -40,6 +40,7 @@ static void add_launch(struct clr_catalog *catalog, const struct clr_launch *lau
         entry = g_malloc0(sizeof *entry + kernel->count * sizeof *entry->args);
         entry->kernel = clr_ref(kernel);
         entry->range = launch->range;
+        entry->first_launch = launch->number;
         g_ptr_array_add(catalog->kernels, entry);
         g_hash_table_insert(catalog->entries, kernel, entry);
     }

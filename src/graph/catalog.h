@@ -17,7 +17,7 @@ struct clr_samples {
 
 struct clr_kernel_entry {
     struct clr_kernel *kernel;
-    uint64_t launches;
+    uint64_t launches, first_launch;
     struct clr_range range; /* of its first launch */
     bool range_varies;
     struct clr_samples args[];

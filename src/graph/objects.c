@@ -1,5 +1,7 @@
 #include "graph/objects.h"
 
+#include <CL/cl.h>
+
 void *clr_object_new(enum clr_object_kind kind, uint64_t id)
 {
     static const size_t sizes[] = {
@@ -177,6 +179,21 @@ struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, cons
         kernel->params[i].type = g_intern_string(params.items[i].type);
     }
     return kernel;
+}
+
+const char *clr_argument_name(const struct clr_kernel *kernel, size_t index)
+{
+    g_autofree char *number = *kernel->params[index].name ? NULL : g_strdup_printf("%zu", index);
+
+    return number ? g_intern_string(number) : kernel->params[index].name;
+}
+
+bool clr_image_is_normalized(const struct clr_memory *memory)
+{
+    uint64_t type = memory->image.channel_type;
+
+    return type == CL_UNORM_INT8 || type == CL_UNORM_INT16 || type == CL_SNORM_INT8 ||
+           type == CL_SNORM_INT16;
 }
 
 void clr_origin_assign(struct clr_origin *to, struct clr_origin from)

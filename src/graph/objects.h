@@ -38,6 +38,8 @@ struct clr_origin {
     struct clr_program *program; /* where that spelling means something */
     uint64_t record;             /* of that kernel's launch */
     bool in_doubt;               /* it was only the last of several kernels that could */
+    uint64_t launch;             /* its number */
+    const char *argument;
 };
 
 /* A buffer, image, pipe or SVM allocation.
@@ -195,6 +197,12 @@ struct clr_program *clr_program_like(const struct clr_program *model);
 struct clr_program *clr_program_variant(const struct clr_program *model, char *source);
 struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,
                                   struct clr_params params);
+
+/* Its index if it has no name. Interned. */
+const char *clr_argument_name(const struct clr_kernel *kernel, size_t index);
+
+/* Whether its integers are the steps of a real number. */
+bool clr_image_is_normalized(const struct clr_memory *memory);
 
 void clr_origin_assign(struct clr_origin *to, struct clr_origin from);
 

@@ -121,7 +121,7 @@ static void set_origin(struct clr_memory *memory, struct clr_origin origin)
         assign_origin(clr_memory_owner(memory), memory->image.type ? memory->origin : origin);
 }
 
-static void note_origins(const struct clr_kernel *kernel, uint64_t record)
+static void note_origins(const struct clr_kernel *kernel, uint64_t record, uint64_t launch)
 {
     for (size_t i = 0; i < kernel->count; i++) {
         const struct clr_param *param = &kernel->params[i];
@@ -132,9 +132,9 @@ static void note_origins(const struct clr_kernel *kernel, uint64_t record)
             continue;
         written = clr_param_looks_written(param);
         if (written || !origin_of(memory).type)
-            set_origin(memory, (struct clr_origin){written ? kernel->name : NULL,
-                                                   *param->type ? param->type : NULL,
-                                                   kernel->program, record, false});
+            set_origin(memory, (struct clr_origin){
+                                   written ? kernel->name : NULL, *param->type ? param->type : NULL,
+                                   kernel->program, record, false, launch, param->name});
     }
 }
 
@@ -160,7 +160,7 @@ static int launch(struct clr_resolver *resolver, struct clr_op *op, uint64_t id,
 
     if (lack)
         return clr_resolver_missing(resolver, lack, err);
-    note_origins(kernel, resolver->summary->records);
+    note_origins(kernel, resolver->summary->records, number);
     op->kind = CLR_OP_LAUNCH;
     op->launch = (struct clr_launch){clr_kernel_on_device(kernel, op->queue->device),
                                      kernel->args,
@@ -216,14 +216,6 @@ static const char *what_transfer_lacks(struct clr_resolver *resolver, struct clr
     return holds_data(op) ? NULL : "bytes that the trace does not hold";
 }
 
-static bool is_normalized(const struct clr_memory *memory)
-{
-    uint64_t type = memory->image.channel_type;
-
-    return type == CL_UNORM_INT8 || type == CL_UNORM_INT16 || type == CL_SNORM_INT8 ||
-           type == CL_SNORM_INT16;
-}
-
 static void add_output(struct clr_resolver *resolver, struct clr_transfer *read, uint64_t id)
 {
     struct clr_output *output = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_OUTPUT, id));
@@ -232,7 +224,7 @@ static void add_output(struct clr_resolver *resolver, struct clr_transfer *read,
 
     output->number = resolver->summary->outputs++;
     output->size = clr_transfer_size(read);
-    output->normalized = is_normalized(memory);
+    output->normalized = clr_image_is_normalized(memory);
     output->place = read->from.place;
     output->place.memory = owner->object.id;
     output->place.origin[0] += memory->offset - owner->offset;

@@ -87,3 +87,20 @@ void clr_layout_used(const struct clr_layout *layout, struct clr_spans *used)
 {
     add_used(layout, 0, used);
 }
+
+void clr_layout_copy_padding(const struct clr_layout *layout, const unsigned char *from,
+                             unsigned char *to, size_t size)
+{
+    size_t step = layout->element_size;
+    struct clr_spans used = {0};
+    struct clr_span gap = {0};
+
+    if (!step || size % step)
+        return;
+    clr_layout_used(layout, &used);
+    while (clr_spans_gap(&used, (struct clr_span){gap.end, step}, &gap))
+        for (size_t at = 0; at < size; at += step)
+            for (size_t i = at + gap.begin; i < at + gap.end; i++)
+                to[i] = from ? from[i] : 0;
+    clr_spans_clear(&used);
+}

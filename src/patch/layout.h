@@ -38,6 +38,10 @@ char *clr_layout_name(const struct clr_layout *layout);
 /* Lines with the offset, size, type and name of each member, and with the padding between them. */
 char *clr_layout_table(const struct clr_layout *layout);
 
+/* In an array of such elements, copies the padding, or with NULL clears it. */
+void clr_layout_copy_padding(const struct clr_layout *layout, const unsigned char *from,
+                             unsigned char *to, size_t size);
+
 /* Adds the bytes of one element that are not padding. */
 void clr_layout_used(const struct clr_layout *layout, struct clr_spans *used);
 

@@ -2,11 +2,11 @@
 
 #include <xxhash.h>
 
-enum { MAX_DESCRIBED = 10, NO_FILLER = -1, COMPARED_PART = 8 << 20 };
+enum { MAX_DESCRIBED = 10, COMPARED_PART = 8 << 20 };
 
 struct comparison {
-    size_t count, first; /* of differing bytes that are not the filler */
-    size_t masked;       /* differing bytes that are */
+    size_t count;  /* of differing bytes that are not the filler */
+    size_t masked; /* differing bytes that are */
     bool all_filler;
 };
 
@@ -40,8 +40,8 @@ static struct comparison compare(const struct clr_output *output, const unsigned
             continue;
         if (output->bytes[i] == filler)
             comparison.masked++;
-        else if (!comparison.count++)
-            comparison.first = i;
+        else
+            comparison.count++;
     }
     return comparison;
 }
@@ -96,13 +96,12 @@ static bool is_real(const struct clr_output *output, struct clr_elements element
 }
 
 static void blame_bytes(struct clr_checker *checker, const struct clr_output *output,
-                        struct clr_elements elements, struct comparison comparison)
+                        struct clr_elements elements, int filler)
 {
     struct clr_difference *difference = blame(checker, output, NULL);
 
     if (difference)
-        clr_difference_locate(difference, elements, comparison.first, comparison.count,
-                              is_real(output, elements));
+        clr_difference_locate(difference, elements, filler, is_real(output, elements));
 }
 
 static void suspect(struct clr_checker *checker, const struct clr_output *output, uint64_t hash)
@@ -114,13 +113,12 @@ static void suspect(struct clr_checker *checker, const struct clr_output *output
 static void judge_first(struct clr_checker *checker, const struct clr_output *output,
                         struct clr_elements elements, bool filled)
 {
-    struct comparison comparison = compare(output, elements.recorded, filled ? 0 : NO_FILLER);
+    struct comparison comparison = compare(output, elements.recorded, filled ? 0 : CLR_NO_FILLER);
 
     if (output->undefined) {
         checker->masked += comparison.masked;
     } else if (comparison.count) {
-        comparison.count += comparison.masked;
-        blame_bytes(checker, output, elements, comparison);
+        blame_bytes(checker, output, elements, filled ? 0 : CLR_NO_FILLER);
     } else if (comparison.masked) {
         suspect(checker, output, 0);
     }
@@ -132,7 +130,7 @@ static void judge_suspect(struct clr_checker *checker, const struct clr_output *
     struct comparison comparison = compare(output, elements.recorded, CLR_POISON);
 
     if (comparison.count)
-        blame_bytes(checker, output, elements, comparison);
+        blame_bytes(checker, output, elements, CLR_POISON);
     else if (comparison.all_filler && output->origin.kernel)
         blame(checker, output, "differs: on this device nothing wrote any of it");
     else
@@ -162,6 +160,7 @@ static int check_bytes(struct clr_checker *checker, const struct clr_transfer *r
     g_autofree unsigned char *recorded =
         status > 0 ? clr_reader_load(checker->reader, &result->data, err) : NULL;
     struct clr_elements elements = {NULL, output->bytes, recorded, output->size};
+    struct clr_tolerance tolerance;
     struct clr_type type;
     size_t padding;
     size_t tolerated;
@@ -176,10 +175,12 @@ static int check_bytes(struct clr_checker *checker, const struct clr_transfer *r
         checker->differing++;
         return 1;
     }
-    type = clr_compared_type(checker->oracle, &checker->tolerance, output);
+    if (clr_tolerance_parse(&tolerance, checker->job, output->origin.kernel, err) < 0)
+        return -1;
+    type = clr_compared_type(checker->oracle, &tolerance, output);
     elements.scalar = type.scalar;
     padding = mask_padding(output, type, recorded);
-    tolerated = is_real(output, elements) ? clr_tolerate(&checker->tolerance, elements) : 0;
+    tolerated = is_real(output, elements) ? clr_tolerate(&tolerance, elements) : 0;
     if (checker->second_pass) {
         judge_suspect(checker, output, elements);
     } else {

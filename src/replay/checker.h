@@ -18,7 +18,7 @@ enum { CLR_POISON = 0xa5 };
 struct clr_checker {
     struct clr_reader *reader;
     struct clr_oracle *oracle;
-    struct clr_tolerance tolerance;
+    const struct clr_job_message *job; /* has the tolerances; the caller sets it */
     bool second_pass;
 
     uint64_t checked;

@@ -126,6 +126,20 @@ int clr_device_open_queue(struct clr_device *device, struct clr_error *err)
     return clr_device_check(device, status, "a queue on the device", err);
 }
 
+int clr_event_times(struct clr_device *device, cl_event event, cl_ulong *start, cl_ulong *end,
+                    struct clr_error *err)
+{
+    cl_int status = clWaitForEvents(1, &event);
+
+    if (status == CL_SUCCESS)
+        status =
+            clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof *start, start, NULL);
+    if (status == CL_SUCCESS)
+        status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof *end, end, NULL);
+    *end = MAX(*start, *end);
+    return clr_device_check(device, status, "to tell a command's time", err);
+}
+
 const char *clr_status_text(cl_int status)
 {
 #define NAME(name) [-CL_##name] = "CL_" #name,

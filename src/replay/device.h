@@ -33,6 +33,10 @@ char *clr_device_platform(const struct clr_device *device);
 bool clr_device_has(const struct clr_device *device, const char *extension);
 int clr_device_open_queue(struct clr_device *device, struct clr_error *err);
 
+/* Waits for a command of a queue with profiling, and gives its times in nanoseconds. */
+int clr_event_times(struct clr_device *device, cl_event event, cl_ulong *start, cl_ulong *end,
+                    struct clr_error *err);
+
 /* As in "CL_OUT_OF_RESOURCES (-5)". Valid until the next call. */
 const char *clr_status_text(cl_int status);
 

@@ -1,12 +1,17 @@
 #include "replay/differences.h"
 
 #include "replay/channel.h"
+#include "replay/picture.h"
+
+#include <xxhash.h>
 
 struct clr_difference *clr_difference_new(const struct clr_output *output, const char *how)
 {
     struct clr_difference difference = {
         .output = *output, .how = how, .value = g_string_new(NULL), .recorded = g_string_new(NULL)};
 
+    if (output->extent.size[1] > 1)
+        difference.pitch = output->extent.size[0] * MAX(output->pixel_size, 1);
     difference.output.bytes = NULL;
     difference.output.origin.program = NULL;
     return g_memdup2(&difference, sizeof difference);
@@ -18,18 +23,29 @@ void clr_difference_free(void *difference)
 
     g_string_free(owned->value, true);
     g_string_free(owned->recorded, true);
+    g_free(owned->picture);
     g_free(owned);
 }
 
 void clr_difference_locate(struct clr_difference *difference, struct clr_elements elements,
-                           size_t first, size_t count, bool is_real)
+                           int filler, bool is_real)
 {
     struct clr_type type = {elements.scalar, 1};
     size_t size = elements.scalar->size;
 
     difference->scalar = elements.scalar;
-    difference->index = first / size;
-    difference->bytes = count;
+    difference->index = SIZE_MAX;
+    for (size_t i = 0; i < elements.size; i++) {
+        bool differs = elements.replayed[i] != elements.recorded[i];
+
+        difference->bytes += differs;
+        difference->count +=
+            i % size == 0 && memcmp(elements.replayed + i, elements.recorded + i, size) != 0;
+        if (differs && elements.replayed[i] != filler)
+            difference->index = MIN(difference->index, i / size);
+    }
+    difference->digest = XXH3_64bits(elements.replayed, elements.size);
+    difference->picture = clr_draw_differences(elements, difference->pitch);
     difference->is_real = is_real;
     if (is_real)
         difference->distance = clr_largest_distance(elements);
@@ -38,7 +54,7 @@ void clr_difference_locate(struct clr_difference *difference, struct clr_element
                        size);
 }
 
-void clr_difference_send(const struct clr_difference *difference)
+void clr_difference_note(const struct clr_difference *difference)
 {
     const struct clr_output *output = &difference->output;
     const char *type = difference->scalar ? difference->scalar->name : "";
@@ -62,8 +78,21 @@ void clr_difference_send(const struct clr_difference *difference)
             text, "; the largest distances are %.0f ULP and %.3g (see --ulp, --rtol and --atol)",
             difference->distance.ulp, difference->distance.absolute);
     clr_channel_note("%s", text->str);
+}
+
+void clr_difference_send(const struct clr_difference *difference)
+{
+    const struct clr_origin *origin = &difference->output.origin;
+    const struct clr_scalar *scalar = difference->scalar;
+    g_autofree char *ulp =
+        difference->distance.ulp > 0 ? g_strdup_printf("%.0f", difference->distance.ulp) : NULL;
+
     clr_channel_send(&(struct clr_message){
         .kind = CLR_MESSAGE_DIFFERENCE,
-        .difference = {output->number, output->origin.kernel, difference->bytes, type,
-                       difference->index, difference->value->str, difference->recorded->str}});
+        .difference = {difference->output.number, origin->kernel, difference->bytes,
+                       scalar ? scalar->name : "", difference->index, difference->value->str,
+                       difference->recorded->str, difference->command, origin->record,
+                       origin->launch, origin->kernel ? origin->argument : NULL, difference->count,
+                       scalar ? difference->output.size / scalar->size : 0, ulp,
+                       difference->picture, difference->digest}});
 }

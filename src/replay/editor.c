@@ -55,7 +55,7 @@ struct clr_editor *clr_editor_new(struct clr_device *device, struct clr_reader *
         .sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
         .last_id = catalog->summary.last_id,
     };
-    editor->rewriter = clr_rewriter_new(editor->file, reader);
+    editor->rewriter = clr_rewriter_new(editor->file, reader, false);
     if (!editor->file || find_sources(editor, catalog, patches, err) < 0)
         g_clear_pointer(&editor, clr_editor_free);
     return editor;

@@ -97,6 +97,7 @@ cl_program clr_program_handle(struct clr_device *device, struct clr_program *pro
         return NULL;
     clr_build_finish(build);
     if (build->status != CL_SUCCESS) {
+        device->progress->build_failed = true;
         clr_explain_build(device, program, build->handle, build->status, err);
         clr_build_release(build);
         return NULL;

@@ -12,14 +12,18 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 /* Half for builds, half for measures. */
 #define CLR_MAX_POOL_THREADS 16
 
-enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
+enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK, CLR_JOB_COMPARE, CLR_JOB_CUT };
+
+/* The `part` of a run whose differences, and what its kernels print, are not for the user. */
+enum { CLR_RUN_QUIETLY = 1 };
 
 /* A worker sends its devices, then READY, and gets one job. It ends with a report.
  * The kinds after NOTE are particular to a job. */
 /* clang-format off */
 #define CLR_MESSAGE_KINDS(K) \
     K(DEVICE, device) K(READY, ready) K(JOB, job) K(NOTE, note) K(ROWS, rows) K(REPORT, report) \
-    K(DIFFERENCE, difference) K(FINDING, finding) K(WASTE, waste) K(IDLE, idle) K(TASK, task)
+    K(DIFFERENCE, difference) K(FINDING, finding) K(WASTE, waste) K(IDLE, idle) K(TASK, task) \
+    K(TIME, time)
 
 #define CLR_FIELDS_device(F) \
     F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \
@@ -31,7 +35,8 @@ enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
     F(uint, careful) /* wait after each command */ \
     F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
     F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
-    F(uint, part) /* of a check */ \
+    F(uint, part) /* of a check or comparison */ F(uint, profile) F(text, timeline) \
+    F(uint, first) F(uint, last) /* the launches of a cut */ \
     F(texts, varies) F(texts, columns) F(texts, cells) /* of a points file */ F(texts, where) \
     F(texts, measures) F(uint, executor) F(uint, verify) F(uint, warmup) F(uint, repeats)
 #define CLR_FIELDS_idle(F) \
@@ -45,7 +50,12 @@ enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
     F(text, lines) F(uint, count) F(uint, failed) /* for the task's next points */
 #define CLR_FIELDS_difference(F) \
     F(uint, output) F(text, kernel) F(uint, bytes) \
-    F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */
+    F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */ \
+    F(text, command) /* that made it; "" for an output against the recording */ F(uint, record) \
+    F(uint, launch) F(text, argument) F(uint, count) F(uint, elements) F(text, ulp) \
+    F(text, picture) F(uint, digest)
+#define CLR_FIELDS_time(F) \
+    F(text, name) F(uint, is_build) F(uint, count) F(uint, nanoseconds)
 #define CLR_FIELDS_finding(F) \
     F(text, rule) F(sint, program) /* -1 for none */ F(text, kernel) F(text, argument) \
     F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) F(uint, provisional)
@@ -58,7 +68,8 @@ enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK };
     F(text, status) F(uint, complete) F(texts, unrecorded) \
     F(uint, launches) F(uint, set_arg_calls) \
     F(uint, outputs_checked) F(uint, outputs_differing) F(uint, bytes_masked) \
-    F(uint, tolerated)
+    F(uint, tolerated) F(uint, digest) /* of all outputs */ \
+    F(uint, build_failed) F(uint, launch) F(text, kernel) /* of a fault, if it is in one */
 /* clang-format on */
 
 #define CLR_MESSAGE_ENUM(KIND, name) CLR_MESSAGE_##KIND,
@@ -92,13 +103,14 @@ struct clr_progress {
     bool in_op;
     enum clr_op_kind op;
     uint64_t record, launch;
-    char kernel[128];
+    char kernel[1024];
     const char *kernel_copied; /* the worker's interned name */
     uint64_t launches, set_arg_calls;
 
     bool in_point;    /* of a sweep, as against the work that all points share */
     uint64_t horizon; /* how many of the task's points have been started */
     bool tried_batching, batched;
+    bool build_failed;
 };
 
 static inline void clr_progress_tick(struct clr_progress *progress, bool patient)

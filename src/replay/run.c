@@ -4,6 +4,11 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
 {
     struct clr_report_message report = outcome->report;
 
+    report.build_failed = outcome->progress.build_failed;
+    report.launch = outcome->progress.launch;
+    report.kernel = outcome->progress.in_op && outcome->progress.op == CLR_OP_LAUNCH
+                        ? g_intern_string(outcome->progress.kernel)
+                        : NULL;
     if (outcome->hung)
         report.status = "hung";
     else if (report.code == CLR_FAILED)
@@ -13,9 +18,9 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     return report;
 }
 
-int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-            struct clr_listener listener, double timeout, struct clr_report_message *report,
-            struct clr_error *err)
+int clr_finish_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                   struct clr_listener listener, double timeout, struct clr_report_message *report,
+                   struct clr_error *err)
 {
     struct clr_job_message careful = *job;
     struct clr_outcome first;
@@ -23,10 +28,10 @@ int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job
     gint64 start;
     bool only_slow;
 
-    if (clr_supervisor_run(supervisor, job, listener, &first, err) < 0)
+    if (clr_supervisor_follow(supervisor, listener, &first, err) < 0)
         return -1;
     *report = report_of(&first);
-    if (!report->driver_failed)
+    if (!report->driver_failed || job->careful)
         return 0;
     report->message = g_intern_string(report->message);
     report->unrecorded = (struct clr_texts){0};
@@ -43,4 +48,13 @@ int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job
         clr_supervisor_note(supervisor, "the fault does not show with a wait after each command, "
                                         "so its cause may be any command up to the one named");
     return 0;
+}
+
+int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+            struct clr_listener listener, double timeout, struct clr_report_message *report,
+            struct clr_error *err)
+{
+    return clr_supervisor_start(supervisor, job, err) < 0
+               ? -1
+               : clr_finish_run(supervisor, job, listener, timeout, report, err);
 }

@@ -10,4 +10,9 @@ int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job
             struct clr_listener listener, double timeout, struct clr_report_message *report,
             struct clr_error *err);
 
+/* The same for a job that has been started. */
+int clr_finish_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                   struct clr_listener listener, double timeout, struct clr_report_message *report,
+                   struct clr_error *err);
+
 #endif

@@ -7,6 +7,7 @@
 #include "replay/editor.h"
 #include "replay/needs.h"
 #include "replay/probes.h"
+#include "replay/profiler.h"
 #include "replay/saves.h"
 #include "replay/writers.h"
 
@@ -25,8 +26,9 @@ struct run {
     struct clr_checker checker;
 
     /* Of the current pass. */
-    struct clr_writers *writers; /* if it only looks for them */
-    struct clr_editor *editor;   /* if it is written as a trace */
+    struct clr_writers *writers;   /* if it only looks for them */
+    struct clr_editor *editor;     /* if it is written as a trace */
+    struct clr_profiler *profiler; /* if it is timed */
     struct clr_feedback feedback;
     struct clr_executor *executor;
 };
@@ -57,7 +59,8 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
         clr_feedback_follow(&run->feedback, op);
     if (op->kind == CLR_OP_READ && consider_output(run, op->transfer.output, err) < 0)
         return -1;
-    if (clr_execute(run->executor, op, err) < 0)
+    if ((run->profiler ? clr_profiler_execute(run->profiler, op, err)
+                       : clr_execute(run->executor, op, err)) < 0)
         return -1;
     if (run->writers)
         return clr_writers_follow(run->writers, op, run->executor, err);
@@ -82,6 +85,7 @@ static struct clr_filter start_patches(const struct run *run)
 static int replay(struct run *run, unsigned char filler, struct clr_error *err)
 {
     struct clr_route route = {{take_patched, run}, start_patches(run)};
+    bool is_timed = (run->job->profile || *run->job->timeline) && !run->checker.second_pass;
     int status;
 
     if (run->editor) {
@@ -91,9 +95,14 @@ static int replay(struct run *run, unsigned char filler, struct clr_error *err)
     run->feedback = (struct clr_feedback){0};
     run->executor = clr_executor_new(run->device, run->reader, filler);
     clr_executor_be_careful(run->executor, run->job->careful);
-    status = clr_resolve(run->reader, route, run->summary, err);
+    if (is_timed)
+        run->profiler = clr_profiler_new(run->device, run->executor, run->job->timeline, err);
+    status = is_timed && !run->profiler ? -1 : clr_resolve(run->reader, route, run->summary, err);
     if (status == 0)
         status = clr_executor_finish(run->executor, err);
+    if (status == 0 && is_timed)
+        status = clr_profiler_finish(run->profiler, err);
+    g_clear_pointer(&run->profiler, clr_profiler_free);
     g_clear_pointer(&run->executor, clr_executor_free);
     g_clear_pointer(&run->editor, clr_editor_free);
     return status;
@@ -120,7 +129,10 @@ static int prepare(struct run *run, struct clr_error *err)
 {
     const struct clr_job_message *job = run->job;
 
-    if (clr_tolerance_parse(&run->checker.tolerance, job, err) < 0)
+    run->checker.job = job;
+    if (job->part == CLR_RUN_QUIETLY)
+        clr_channel_silence_kernels();
+    if (clr_tolerance_parse(&(struct clr_tolerance){0}, job, NULL, err) < 0)
         return -1;
     if (!job->sets.count && !job->saves.count && !*job->output)
         run->saves = g_ptr_array_new();
@@ -164,6 +176,8 @@ static void conclude(const struct run *run, struct clr_report_message *report)
         report->status = "differs";
     else
         report->status = run->job->sets.count ? "patched" : "match";
+    if (run->job->part == CLR_RUN_QUIETLY)
+        return;
     if (checker->masked)
         clr_channel_note("%zu bytes of the outputs differ where nothing wrote them in this replay; "
                          "they are not counted",
@@ -198,8 +212,11 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     report->set_arg_calls = device->progress->set_arg_calls;
     if (status == 0)
         status = investigate(&run, err);
-    for (guint i = 0; i < run.checker.differences->len; i++)
+    for (guint i = 0; i < run.checker.differences->len; i++) {
+        if (job->part != CLR_RUN_QUIETLY)
+            clr_difference_note(run.checker.differences->pdata[i]);
         clr_difference_send(run.checker.differences->pdata[i]);
+    }
     if (status == 0)
         status = clr_saves_write(run.saves, err);
     if (status == 0) {

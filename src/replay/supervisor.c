@@ -4,6 +4,11 @@
 #include "replay/worker.h"
 #include "trace/reader.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_LOG = 4096 };
+
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 struct clr_supervisor {
@@ -38,6 +43,7 @@ struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *o
     supervisor->options = *options;
     supervisor->host.timeout = options->timeout;
     supervisor->host.keep_stdout = options->keep_stdout;
+    supervisor->host.log = options->keep_log ? memfd_create("clreplay-log", MFD_CLOEXEC) : -1;
     supervisor->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     supervisor->texts = g_string_chunk_new(1024);
     supervisor->starting = g_ptr_array_new_with_free_func(clr_worker_close);
@@ -67,6 +73,8 @@ void clr_supervisor_free(struct clr_supervisor *supervisor)
         uv_close((uv_handle_t *)&supervisor->signals[i], NULL);
     uv_run(&supervisor->host.loop, UV_RUN_DEFAULT);
     uv_loop_close(&supervisor->host.loop);
+    if (supervisor->host.log >= 0)
+        close(supervisor->host.log);
     g_array_unref(supervisor->devices);
     g_ptr_array_unref(supervisor->libraries);
     g_string_chunk_free(supervisor->texts);
@@ -211,7 +219,8 @@ const struct clr_found_device *clr_supervisor_choose(struct clr_supervisor *supe
     g_ptr_array_set_size(supervisor->starting, 0);
     text = g_strdup_printf("on %s (%s %s)", chosen->facts.name, chosen->facts.platform,
                            chosen->facts.driver);
-    clr_supervisor_note(supervisor, text);
+    if (!supervisor->options.keep_log)
+        clr_supervisor_note(supervisor, text);
     return chosen;
 }
 
@@ -241,15 +250,25 @@ struct clr_worker_host *clr_supervisor_host(struct clr_supervisor *supervisor)
     return &supervisor->host;
 }
 
-int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                       struct clr_listener listener, struct clr_outcome *outcome,
-                       struct clr_error *err)
+char *clr_supervisor_log(const struct clr_supervisor *supervisor)
+{
+    off_t size = lseek(supervisor->host.log, 0, SEEK_END);
+    char *text = g_malloc0(MAX_LOG + 1);
+
+    if (pread(supervisor->host.log, text, MAX_LOG, MAX(size - MAX_LOG, 0)) < 0)
+        *text = '\0';
+    return g_strstrip(text);
+}
+
+int clr_supervisor_start(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                         struct clr_error *err)
 {
     struct clr_message message = {.kind = CLR_MESSAGE_JOB, .job = *job};
-    int status;
 
     if (supervisor->worker_used) {
         clr_worker_close(supervisor->worker);
+        if (supervisor->options.keep_log && ftruncate(supervisor->host.log, 0) == 0)
+            lseek(supervisor->host.log, 0, SEEK_SET);
         supervisor->worker = clr_worker_spawn(&supervisor->host, supervisor->chosen->library, err);
         if (!supervisor->worker)
             return -1;
@@ -257,19 +276,39 @@ int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_m
     supervisor->worker_used = true;
     message.job.device = supervisor->chosen->index_in_driver;
     clr_worker_send(supervisor->worker, &message);
+    return 0;
+}
+
+int clr_supervisor_follow(struct clr_supervisor *supervisor, struct clr_listener listener,
+                          struct clr_outcome *outcome, struct clr_error *err)
+{
+    struct clr_message message;
+    int status;
+
     while ((status = clr_worker_receive(supervisor->worker, &message, err)) > 0 &&
            message.kind != CLR_MESSAGE_REPORT) {
         if (message.kind == CLR_MESSAGE_NOTE)
             clr_supervisor_note(supervisor, message.note.text);
         else if (message.kind > CLR_MESSAGE_NOTE && listener.take &&
-                 listener.take(listener.context, &message, err) < 0)
-            return -1;
+                 (status = listener.take(listener.context, &message, err)))
+            return status;
     }
     if (status < 0)
         return -1;
-    *outcome = (struct clr_outcome){.report = message.report};
+    *outcome = (struct clr_outcome){0};
     memcpy(&outcome->progress, clr_worker_progress(supervisor->worker), sizeof outcome->progress);
     if (status == 0)
         describe_death(supervisor, outcome);
+    else
+        outcome->report = message.report;
     return 0;
+}
+
+int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                       struct clr_listener listener, struct clr_outcome *outcome,
+                       struct clr_error *err)
+{
+    return clr_supervisor_start(supervisor, job, err) < 0
+               ? -1
+               : clr_supervisor_follow(supervisor, listener, outcome, err);
 }

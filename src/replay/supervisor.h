@@ -10,6 +10,8 @@ struct clr_supervisor_options {
     double timeout;     /* 0 for none */
     bool keep_stdout;
     void (*note)(const char *text); /* gets each distinct message for the user once */
+    bool keep_log; /* what drivers print goes to clr_supervisor_log, and the device is not announced
+                    */
 };
 
 struct clr_supervisor;
@@ -40,7 +42,7 @@ struct clr_outcome {
     struct clr_progress progress;
 };
 
-/* Gets the messages that are particular to a kind of job. */
+/* Gets the messages that are particular to a kind of job. It may return 1 to pause. */
 struct clr_listener {
     int (*take)(void *context, const struct clr_message *message, struct clr_error *err);
     void *context;
@@ -51,6 +53,16 @@ void clr_supervisor_send(struct clr_supervisor *supervisor, const struct clr_mes
 
 /* For other processes in the same loop. */
 struct clr_worker_host *clr_supervisor_host(struct clr_supervisor *supervisor);
+
+/* The end of what the latest worker has printed. */
+char *clr_supervisor_log(const struct clr_supervisor *supervisor);
+
+/* The two halves of the next, so that several supervisors' jobs can run at once. The second returns
+ * 1, with no outcome, if the listener pauses. */
+int clr_supervisor_start(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                         struct clr_error *err);
+int clr_supervisor_follow(struct clr_supervisor *supervisor, struct clr_listener listener,
+                          struct clr_outcome *outcome, struct clr_error *err);
 
 /* Fails only if the supervisor does: it got a signal, or cannot start a worker or take a message.
  */

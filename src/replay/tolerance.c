@@ -2,32 +2,43 @@
 
 #include <math.h>
 
-static int parse_bound(struct clr_tolerance *tolerance, const char *option, const char *text,
-                       double *bound, struct clr_error *err)
+/* The list has items such as 4 and blur*=8, of which the last that applies counts. */
+static int parse_bound(struct clr_tolerance *tolerance, const char *option, const char *list,
+                       const char *kernel, double *bound, struct clr_error *err)
 {
-    char *end;
+    g_auto(GStrv) items = g_strsplit(list ? list : "", ",", 0);
 
-    if (!text || !*text)
-        return 0;
-    *bound = g_ascii_strtod(text, &end);
-    if (*end || !isfinite(*bound) || *bound < 0)
-        return clr_fail(err, CLR_BAD_INPUT, "%s %s: it takes a number from 0 up, such as 4 or 1e-6",
-                        option, text);
-    tolerance->given = true;
+    for (char **item = items; *item; item++) {
+        char *equals = strchr(*item, '=');
+        const char *text = equals ? equals + 1 : *item;
+        char *end;
+        double value = g_ascii_strtod(text, &end);
+
+        if (!*text || *end || !isfinite(value) || value < 0)
+            return clr_fail(
+                err, CLR_BAD_INPUT,
+                "%s %s: it takes a number from 0 up, such as 4 or 1e-6, or KERNEL=NUMBER", option,
+                *item);
+        if (equals)
+            *equals = '\0';
+        if (!equals || (kernel && g_pattern_match_simple(*item, kernel)))
+            *bound = value;
+        tolerance->given = true;
+    }
     return 0;
 }
 
 int clr_tolerance_parse(struct clr_tolerance *tolerance, const struct clr_job_message *job,
-                        struct clr_error *err)
+                        const char *kernel, struct clr_error *err)
 {
     *tolerance = (struct clr_tolerance){.bytes_as = clr_type_parse(job->type).scalar};
     if (job->type && *job->type && !tolerance->bytes_as)
         return clr_fail(err, CLR_BAD_INPUT,
                         "--type %s: it takes an OpenCL number type, such as float", job->type);
-    if (parse_bound(tolerance, "--ulp", job->ulp, &tolerance->ulp, err) < 0 ||
-        parse_bound(tolerance, "--rtol", job->rtol, &tolerance->relative, err) < 0)
+    if (parse_bound(tolerance, "--ulp", job->ulp, kernel, &tolerance->ulp, err) < 0 ||
+        parse_bound(tolerance, "--rtol", job->rtol, kernel, &tolerance->relative, err) < 0)
         return -1;
-    return parse_bound(tolerance, "--atol", job->atol, &tolerance->absolute, err);
+    return parse_bound(tolerance, "--atol", job->atol, kernel, &tolerance->absolute, err);
 }
 
 /* A number, and its place among all that its type can hold. Both zeros have the same. */

@@ -11,8 +11,9 @@ struct clr_tolerance {
     const struct clr_scalar *bytes_as; /* for outputs whose kernel takes them as bytes, or NULL */
 };
 
+/* For what that kernel writes; it may be NULL. */
 int clr_tolerance_parse(struct clr_tolerance *tolerance, const struct clr_job_message *job,
-                        struct clr_error *err);
+                        const char *kernel, struct clr_error *err);
 
 /* Two arrays of reals, or of the integers that stand for them in a normalized image. */
 struct clr_elements {

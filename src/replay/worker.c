@@ -77,11 +77,11 @@ static void on_watchdog(uv_timer_t *timer)
 static int start_process(struct clr_worker *worker, char *program, const char *library, int page)
 {
     g_auto(GStrv) environment = g_get_environ();
+    int log = worker->host->log < 0 ? STDERR_FILENO : worker->host->log;
     uv_stdio_container_t files[] = {
         {.flags = UV_IGNORE},
-        {.flags = UV_INHERIT_FD,
-         .data.fd = worker->host->keep_stdout ? STDOUT_FILENO : STDERR_FILENO},
-        {.flags = UV_INHERIT_FD, .data.fd = STDERR_FILENO},
+        {.flags = UV_INHERIT_FD, .data.fd = worker->host->keep_stdout ? STDOUT_FILENO : log},
+        {.flags = UV_INHERIT_FD, .data.fd = log},
         [CLR_CHANNEL_FD] = {.flags = UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
                             .data.stream = (uv_stream_t *)&worker->pipe},
         [CLR_PROGRESS_FD] = {.flags = UV_INHERIT_FD, .data.fd = page},

@@ -11,6 +11,7 @@ struct clr_worker_host {
     uv_loop_t loop;
     double timeout;    /* seconds without progress after which a worker is hung */
     bool keep_stdout;  /* else what kernels print goes to stderr */
+    int log;           /* -1, or the file for all that workers print */
     int caught_signal; /* makes every wait fail */
 };
 

@@ -120,8 +120,16 @@ static int look(struct watch *watch, const struct clr_op *op, struct clr_executo
     if (g_bytes_equal(before, watch->value))
         return 0;
     origin->in_doubt = op->kind != CLR_OP_LAUNCH;
-    if (op->kind == CLR_OP_LAUNCH)
-        origin->kernel = op->launch.kernel->name;
+    if (op->kind != CLR_OP_LAUNCH)
+        return 0;
+    origin->kernel = op->launch.kernel->name;
+    origin->launch = op->launch.number;
+    origin->argument = NULL;
+    for (size_t i = 0; i < op->launch.kernel->count; i++)
+        if (op->launch.args[i].kind == CLR_VALUE_MEMORY &&
+            op->launch.args[i].memory->root == watch->memory->root &&
+            clr_param_looks_written(&op->launch.kernel->params[i]))
+            origin->argument = clr_argument_name(op->launch.kernel, i);
     return 0;
 }
 

@@ -16,18 +16,21 @@ static const double build_slack_seconds = 2;
 /* A sweep that is over sooner than this is not worth timing. */
 static const double brief_seconds = 0.1;
 
+/* A point of a batch that the plain executor runs too. */
+struct sample {
+    const struct clr_stage *stage;
+    size_t index;
+    bool failed;
+    XXH128_hash_t digest;
+};
+
 struct clr_batched {
     const struct clr_stage *stage;
     struct clr_batches *batches;
     size_t size;
-    uint64_t turns; /* so far */
-};
-
-/* A point of a batch that the plain executor runs too. */
-struct sample {
-    const struct clr_stage *stage;
-    bool failed;
-    XXH128_hash_t digest;
+    uint64_t turns; /* so far; the first is the trial's */
+    struct sample samples[SAMPLES];
+    double plain_seconds; /* for a point */
 };
 
 static XXH128_hash_t digest_of(const struct clr_stage *stage, const unsigned char *const *outputs)
@@ -52,23 +55,25 @@ static int take_sample(void *context, const struct clr_result *result, struct cl
     return 0;
 }
 
+static int run_sample(struct sample *sample, struct clr_points points, struct clr_error *err)
+{
+    return clr_run_plain(sample->stage, clr_points_slice(points, sample->index, 1),
+                         (struct clr_point_sink){take_sample, sample}, err);
+}
+
 /* Returns as clr_run_batched does. */
-static int check_sample(const struct clr_stage *stage, const struct clr_block *block, size_t index,
+static int check_sample(const struct sample *sample, const struct clr_block *block,
                         struct clr_error *err)
 {
+    const struct clr_stage *stage = sample->stage;
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
-    struct sample sample = {stage};
 
-    if (block->failures[index])
-        return 1;
-    if (clr_run_plain(stage, clr_points_slice(block->points, index, 1),
-                      (struct clr_point_sink){take_sample, &sample}, err) < 0)
-        return -1;
-    clr_block_outputs(block, stage, index, bytes);
-    if (!sample.failed && XXH128_isEqual(digest_of(stage, bytes), sample.digest))
+    clr_block_outputs(block, stage, sample->index, bytes);
+    if (block->failures[sample->index] ||
+        (!sample->failed && XXH128_isEqual(digest_of(stage, bytes), sample->digest)))
         return 1;
     clr_error_set(err, CLR_CANNOT_RUN, "point %u comes out differently in a batch",
-                  block->points.items[index]);
+                  block->points.items[sample->index]);
     return 0;
 }
 
@@ -77,20 +82,29 @@ static double seconds_since(gint64 start)
     return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 }
 
-/* The best of a few tries. The first has one point, on which drivers compile. */
-static int time_plain(const struct clr_stage *stage, struct clr_points points, double *seconds,
-                      struct clr_error *err)
+/* They also give the plain executor's time. Quick points need a queue of them for that. */
+static int run_samples(struct clr_batched *batched, struct clr_points points, bool insist,
+                       struct clr_error *err)
 {
-    *seconds = G_MAXDOUBLE;
-    for (size_t turn = 0; turn < SAMPLES; turn++) {
-        bool is_quick = turn == SAMPLES - 1 && *seconds * TIMED_POINTS < brief_seconds;
-        struct clr_points some = clr_points_slice(points, 0, is_quick ? TIMED_POINTS : 1);
-        gint64 start = g_get_monotonic_time();
+    struct clr_points queue = clr_points_slice(points, 0, TIMED_POINTS);
+    gint64 start;
 
-        if (clr_run_plain(stage, some, (struct clr_point_sink){take_sample, NULL}, err) < 0)
+    batched->plain_seconds = G_MAXDOUBLE;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        start = g_get_monotonic_time();
+        batched->samples[i] =
+            (struct sample){batched->stage, (points.count - 1) * i / (SAMPLES - 1)};
+        if (run_sample(&batched->samples[i], points, err) < 0)
             return -1;
-        *seconds = MIN(*seconds, seconds_since(start) / (double)some.count);
+        batched->plain_seconds = MIN(batched->plain_seconds, seconds_since(start));
     }
+    if (insist || batched->plain_seconds * TIMED_POINTS > brief_seconds)
+        return 0;
+    start = g_get_monotonic_time();
+    if (clr_run_plain(batched->stage, queue, (struct clr_point_sink){take_sample, NULL}, err) < 0)
+        return -1;
+    batched->plain_seconds =
+        MIN(batched->plain_seconds, seconds_since(start) / (double)queue.count);
     return 0;
 }
 
@@ -121,22 +135,23 @@ static const struct clr_block *run_batch(struct clr_batched *batched, struct clr
     return clr_batches_collect(batched->batches, 0, err);
 }
 
-static int measure_gain(struct clr_batched *batched, struct clr_points points, double plain_seconds,
+/* `seconds` are the first batch's, in which the driver may have compiled. */
+static int measure_gain(struct clr_batched *batched, struct clr_points points, double seconds,
                         struct clr_error *err)
 {
-    double seconds = G_MAXDOUBLE;
+    double plain_seconds = batched->plain_seconds * (double)batched->size;
 
     for (size_t turn = 0; turn < SAMPLES && seconds > plain_seconds; turn++) {
         gint64 start = g_get_monotonic_time();
 
         if (!run_batch(batched, points, err))
             return -1;
-        seconds = MIN(seconds, seconds_since(start) / (double)batched->size);
+        seconds = MIN(seconds, seconds_since(start));
     }
     if (seconds <= plain_seconds)
         return 1;
     clr_error_set(err, CLR_CANNOT_RUN, "a point takes %.0f us in a batch, and %.0f us alone",
-                  seconds * 1e6, plain_seconds * 1e6);
+                  seconds * 1e6 / (double)batched->size, batched->plain_seconds * 1e6);
     return 0;
 }
 
@@ -159,7 +174,7 @@ static int try_first_batch(struct clr_batched *batched, struct clr_batch_kernels
         return 0;
     }
     for (size_t i = 0; i < SAMPLES && status > 0; i++)
-        status = check_sample(batched->stage, block, (points.count - 1) * i / (SAMPLES - 1), err);
+        status = check_sample(&batched->samples[i], block, err);
     return status;
 }
 
@@ -176,23 +191,26 @@ static int prepare(struct clr_batched *batched, struct clr_points points, uint64
 {
     const struct clr_stage *stage = batched->stage;
     struct clr_batch_kernels *kernels = clr_batch_kernels_new(stage->device, stage->plan.body, err);
-    double seconds = 0;
     size_t capacity;
     int status = kernels && clr_batch_capacity(stage, &capacity, err) == 0;
+    gint64 start;
 
-    if (status > 0 && !insist)
-        status = time_plain(stage, points, &seconds, err) < 0
+    if (status > 0) {
+        batched->size = even_out(expected, capacity);
+        points = clr_points_slice(points, 0, batched->size);
+        status = run_samples(batched, points, insist, err) < 0
                      ? -1
-                     : foresee_gain(stage, kernels, seconds, expected, err) == 0;
+                     : insist ||
+                           foresee_gain(stage, kernels, batched->plain_seconds, expected, err) == 0;
+    }
     if (status <= 0) {
         clr_batch_kernels_free(kernels);
         return status;
     }
-    batched->size = even_out(expected, capacity);
-    points = clr_points_slice(points, 0, batched->size);
+    start = g_get_monotonic_time();
     status = try_first_batch(batched, kernels, points, err);
-    if (status > 0 && seconds * (double)expected > brief_seconds)
-        status = measure_gain(batched, points, seconds, err);
+    if (status > 0 && !insist && batched->plain_seconds * (double)expected > brief_seconds)
+        status = measure_gain(batched, points, seconds_since(start), err);
     return status;
 }
 
@@ -244,21 +262,23 @@ void clr_batched_free(struct clr_batched *batched)
 static int check_if_due(struct clr_batched *batched, const struct clr_block *block, bool is_last,
                         struct clr_error *err)
 {
+    struct sample sample = {batched->stage, block->points.count - 1};
     uint64_t turn = batched->turns++;
 
     if (!turn || (!is_last && turn & (turn - 1)))
         return 1;
-    return check_sample(batched->stage, block, block->points.count - 1, err);
+    return run_sample(&sample, block->points, err) < 0 ? -1 : check_sample(&sample, block, err);
 }
 
 int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
                     struct clr_rows_out *rows, struct clr_error *err)
 {
     size_t size = batched->size;
-    int status =
-        clr_batches_enqueue(batched->batches, 0, clr_points_slice(*points, 0, size), err) < 0 ? -1
-                                                                                              : 1;
+    int status = 1;
 
+    if (batched->turns &&
+        clr_batches_enqueue(batched->batches, 0, clr_points_slice(*points, 0, size), err) < 0)
+        return -1;
     for (size_t turn = 0; points->count && status > 0; turn++) {
         const struct clr_block *block = NULL;
 

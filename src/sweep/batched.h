@@ -14,7 +14,8 @@ int clr_batched_new(struct clr_batched **batched, const struct clr_stage *stage,
                     struct clr_error *err);
 void clr_batched_free(struct clr_batched *batched);
 
-/* Returns as that does, and takes the points that have rows off the list. */
+/* First for those same points. Returns as that does, and takes the points that have rows off the
+ * list. */
 int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
                     struct clr_rows_out *rows, struct clr_error *err);
 

@@ -1,5 +1,6 @@
 #include "sweep/page.h"
 
+#include "replay/markup.h"
 #include "sweep/plot.h"
 #include "sweep/row.h"
 
@@ -8,12 +9,7 @@
 enum { MAX_LISTED = 10 };
 
 static const char style[] =
-    ":root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }\n"
-    "body { max-width: 60em; margin: 2em auto; padding: 0 1em }\n"
-    "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
-    "th, td { padding: .2em .8em; border-bottom: 1px solid #8885; text-align: left }\n"
-    "td, code { overflow-wrap: anywhere } code { user-select: all }\n"
-    "svg { width: 100%; font-size: 12px; fill: currentColor }\n"
+    "code { user-select: all }\n"
     ".frame { fill: #8881; stroke: #8888 } .tile { shape-rendering: crispEdges }\n"
     ".x, .name { text-anchor: middle } .y { text-anchor: end } .name { font-weight: 600 }\n"
     "polyline { fill: none; stroke: #2b7bd4; stroke-width: 1.5 } circle { fill: #2b7bd4 }\n";
@@ -118,20 +114,16 @@ static GArray *scales_of(const struct clr_ranking *ranking)
 int clr_write_page(const struct clr_ranking *ranking, const char *path, struct clr_error *err)
 {
     const struct clr_sheet *sheet = &ranking->sheet;
-    g_autoptr(GString) page = g_string_new(NULL);
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     g_autoptr(GArray) scales = scales_of(ranking);
     g_autofree char *title = g_filename_display_basename(ranking->path);
+    g_autoptr(GString) page = clr_begin_page(title, style);
 
     for (size_t i = 0; i < clr_sheet_count(sheet); i++)
         if (strcmp(clr_sheet_row(sheet, i)->cells[sheet->width - 1], CLR_STATUS_OK) != 0)
             g_ptr_array_add(failed, (void *)clr_sheet_row(sheet, i));
-    clr_markup(page,
-               "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
-               "<meta name=\"viewport\" content=\"width=device-width\">\n"
-               "<title>%s</title>\n<style>\n%s</style>\n<h1>%s</h1>\n<p>%zu points, of which %u "
-               "failed.</p>\n",
-               title, style, title, clr_sheet_count(sheet), failed->len);
+    clr_markup(page, "<p>%zu points, of which %u failed.</p>\n", clr_sheet_count(sheet),
+               failed->len);
     if (ranking->column)
         add_plots(page, ranking, scales, ranking->column);
     add_best(page, ranking, ranking->maximize);

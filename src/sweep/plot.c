@@ -1,6 +1,7 @@
 #include "sweep/plot.h"
 
 #include "patch/literal.h"
+#include "replay/markup.h"
 
 #include <math.h>
 
@@ -25,12 +26,6 @@ struct level {
 struct range {
     double low, high;
 };
-
-void clr_append_taken(GString *page, char *text)
-{
-    g_string_append(page, text);
-    g_free(text);
-}
 
 static int compare_levels(const void *one, const void *other)
 {

@@ -29,8 +29,4 @@ void clr_plot_line(GString *page, const struct clr_scale *x, const struct clr_se
 void clr_plot_heat(GString *page, const struct clr_scale *x, const struct clr_scale *y,
                    const struct clr_series *series);
 
-/* Escapes its arguments. */
-#define clr_markup(page, ...) clr_append_taken(page, g_markup_printf_escaped(__VA_ARGS__))
-void clr_append_taken(GString *page, char *text);
-
 #endif

@@ -9,7 +9,7 @@
 struct reference {
     struct clr_reader *reader;
     struct clr_oracle *oracle;
-    struct clr_tolerance tolerance;
+    const struct clr_job_message *job;
     struct clr_executor *executor;
     GArray *expected;
     GPtrArray *clean; /* by the same index: NULL, or the bytes of a first pass that differ */
@@ -26,17 +26,18 @@ static int expect(struct reference *reference, const struct clr_transfer *result
                   struct clr_error *err)
 {
     const struct clr_output *output = result->output;
-    struct clr_expected expected = {output->number, output->size,
-                                    .tolerance = reference->tolerance};
+    struct clr_expected expected = {output->number, output->size};
     bool differs;
 
     if (result->is_digest)
         return clr_fail(err, CLR_BAD_INPUT,
                         "--verify needs the outputs' bytes; record without --outputs hash");
+    if (clr_tolerance_parse(&expected.tolerance, reference->job, output->origin.kernel, err) < 0)
+        return -1;
     expected.bytes = clr_reader_load(reference->reader, &result->data, err);
     if (!expected.bytes)
         return -1;
-    expected.type = clr_compared_type(reference->oracle, &reference->tolerance, output);
+    expected.type = clr_compared_type(reference->oracle, &expected.tolerance, output);
     expected.is_real = expected.type.scalar->family == CLR_REAL || output->normalized;
     differs = memcmp(expected.bytes, output->bytes, output->size) != 0;
     g_array_append_val(reference->expected, expected);
@@ -97,11 +98,10 @@ GArray *clr_load_reference(struct clr_device *device, struct clr_reader *reader,
 {
     g_autoptr(GArray) expected = g_array_new(false, false, sizeof(struct clr_expected));
     g_autoptr(GPtrArray) clean = g_ptr_array_new_with_free_func(g_free);
-    struct reference reference = {reader, oracle, .expected = expected, .clean = clean};
+    struct reference reference = {reader, oracle, job, .expected = expected, .clean = clean};
 
     g_array_set_clear_func(expected, clear_expected);
-    if (clr_tolerance_parse(&reference.tolerance, job, err) < 0 ||
-        replay(&reference, device, 0, err) < 0 ||
+    if (replay(&reference, device, 0, err) < 0 ||
         (reference.differs && replay(&reference, device, CLR_POISON, err) < 0))
         return NULL;
     if (expected->len)

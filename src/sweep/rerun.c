@@ -1,5 +1,6 @@
 #include "sweep/rerun.h"
 
+#include "base/scratch.h"
 #include "patch/target.h"
 #include "replay/process.h"
 #include "sweep/recorded_row.h"
@@ -7,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct rerun {
@@ -39,17 +41,6 @@ static char **command_for(const struct rerun *rerun, uint64_t point)
     for (size_t i = 0; i < dispatch->sweep->program.count; i++)
         g_ptr_array_add(words, g_strdup(dispatch->sweep->program.items[i]));
     return (char **)g_ptr_array_free(words, false);
-}
-
-static void empty_folder(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-
-        unlink(path);
-    }
 }
 
 /* The first message of `record` that has these words, or else the program's own last line. */
@@ -127,14 +118,15 @@ static int run_point(struct rerun *rerun, uint32_t point, struct clr_error *err)
     if (status >= 0)
         status = status || hung ? fail_point(rerun, point, status, hung, err)
                                 : measure(rerun, point, err);
-    empty_folder(rerun->folder);
+    clr_remove_folder(rerun->folder);
+    mkdir(rerun->folder, S_IRWXU);
     return status;
 }
 
 int clr_rerun(struct clr_dispatch *dispatch, struct clr_error *err)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *folder = g_dir_make_tmp("clreplay-XXXXXX", &error);
+
+    g_autofree char *folder = clr_scratch_folder(err);
     g_autofree char *trace = g_build_filename(folder ? folder : "", "point.cltrace", NULL);
     g_autofree char *log = g_build_filename(folder ? folder : "", "log", NULL);
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(uint32_t));
@@ -143,7 +135,7 @@ int clr_rerun(struct clr_dispatch *dispatch, struct clr_error *err)
     int status = 0;
 
     if (!folder)
-        return clr_fail(err, CLR_BAD_INPUT, "%s", error->message);
+        return -1;
     rerun.supervisor = clr_supervisor_new(&dispatch->sweep->options);
     do {
         clr_dispatch_take(dispatch, points);

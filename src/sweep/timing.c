@@ -47,18 +47,15 @@ size_t clr_timing_runs(const struct clr_timing *timing)
 static int add_launch(struct clr_timing *timing, const struct clr_op *op, uint64_t *totals,
                       struct clr_error *err)
 {
-    cl_event event = op->event->object.handle;
     cl_ulong start = 0;
     cl_ulong end = 0;
-    cl_int status =
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
 
-    if (status == CL_SUCCESS)
-        status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    if (clr_event_times(timing->stage->device, op->event->object.handle, &start, &end, err) < 0)
+        return -1;
     for (guint i = 0; i < timing->measures->len; i++)
         if (clr_measure_times(clr_measure_at(timing->measures, i), op->launch.kernel->name))
-            totals[i * timing->repeats] += end - MIN(start, end);
-    return clr_device_check(timing->stage->device, status, "to tell a launch's time", err);
+            totals[i * timing->repeats] += end - start;
+    return 0;
 }
 
 int clr_timing_take(struct clr_timing *timing, size_t run, struct clr_error *err)

@@ -30,10 +30,13 @@ static void free_previous(void *pointer)
     g_free(previous);
 }
 
-struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source)
+struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source,
+                                      bool anonymous)
 {
     struct clr_rewriter rewriter = {source,
-                                    clr_writer_new(file, clr_reader_header(source)->program),
+                                    clr_writer_new(file, anonymous
+                                                             ? (struct clr_texts){0}
+                                                             : clr_reader_header(source)->program),
                                     g_hash_table_new_full(NULL, NULL, NULL, free_previous)};
 
     return g_memdup2(&rewriter, sizeof rewriter);

@@ -7,8 +7,10 @@
 
 struct clr_rewriter;
 
-/* `source` gives the header's program, and the payloads that are not at hand. */
-struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source);
+/* `source` gives the payloads that are not at hand and, unless `anonymous`, the header's program.
+ */
+struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source,
+                                      bool anonymous);
 void clr_rewriter_free(struct clr_rewriter *rewriter);
 
 /* A launch must have all its arguments, in order, and its range. The end record completes the file.

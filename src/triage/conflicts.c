@@ -57,7 +57,7 @@ static struct clr_party party_of(const struct clr_op *op, const struct clr_acces
         if (launch->args[i - 1].kind == CLR_VALUE_MEMORY &&
             launch->args[i - 1].memory->root == access->root &&
             launch->args[i - 1].memory->offset == access->span.begin)
-            party.argument = clr_argument_site("", launch->kernel, i - 1).argument;
+            party.argument = clr_argument_name(launch->kernel, i - 1);
     return party;
 }
 

@@ -9,11 +9,7 @@ struct clr_site clr_kernel_site(const char *rule, const struct clr_kernel *kerne
 
 struct clr_site clr_argument_site(const char *rule, const struct clr_kernel *kernel, size_t index)
 {
-    g_autofree char *number = g_strdup_printf("%zu", index);
-    const char *name = kernel->params[index].name;
-
-    return (struct clr_site){rule, kernel->program, kernel->name,
-                             *name ? name : g_intern_string(number)};
+    return (struct clr_site){rule, kernel->program, kernel->name, clr_argument_name(kernel, index)};
 }
 
 void clr_report_finding(struct clr_inspection *inspection, struct clr_site site, const char *fix,

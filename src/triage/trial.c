@@ -25,21 +25,15 @@ static const struct clr_layout *layout_of(struct clr_trial *trial, const struct 
 static void clear_padding(struct clr_trial *trial, struct clr_output *output)
 {
     const struct clr_layout *layout;
-    struct clr_spans used = {0};
-    struct clr_span gap = {0};
+
     size_t size;
 
     if (!output->origin.program || !output->origin.type || output->pixel_size)
         return;
     layout = layout_of(trial, &output->origin);
     size = layout->element_size;
-    if (!size || output->place.origin[0] % size || output->extent.size[0] % size)
-        return;
-    clr_layout_used(layout, &used);
-    while (clr_spans_gap(&used, (struct clr_span){gap.end, size}, &gap))
-        for (size_t at = 0; at < output->size; at += size)
-            memset(output->bytes + at + gap.begin, 0, gap.end - gap.begin);
-    clr_spans_clear(&used);
+    if (size && output->place.origin[0] % size == 0 && output->extent.size[0] % size == 0)
+        clr_layout_copy_padding(layout, NULL, output->bytes, output->size);
 }
 
 int clr_trial_execute(struct clr_trial *trial, const struct clr_op *op, struct clr_error *err)

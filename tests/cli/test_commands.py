@@ -18,6 +18,7 @@ COMMANDS = [
     "edit",
     "check",
 ]
+COMMANDS += ["compare", "reduce", "trim", "export"]
 SAMPLE = ROOT / "traces/heat.cltrace"
 
 

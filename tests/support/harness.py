@@ -4,6 +4,7 @@ import collections
 import csv
 import json
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -17,6 +18,14 @@ CLREPLAY = BUILD / "bin/clreplay"
 TIMEOUT = 120
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 DRIVERS = os.environ.get("CLREPLAY_TEST_DRIVERS", POCL).split(":")
+
+
+def driver_named(part):
+    """One of the test drivers: "intel", or "7" for PoCL 7.1."""
+    found = [driver for driver in DRIVERS if re.search(rf"/[-a-z]*{part}[.\d]*/etc/", driver)]
+    if not found:
+        pytest.skip(f"it needs the driver {part}")
+    return found[0]
 
 
 def execute(*command, code=0, **options):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.harness import DRIVERS, POCL, ROOT, as_json, clreplay, plain, read_words, record
+from support.harness import POCL, ROOT, as_json, clreplay, driver_named, plain, read_words, record
 
 # A program, then the rule, kernel, argument or line, and a part of the message of its finding.
 FAULTS = {
@@ -78,16 +78,14 @@ def test_a_crash_on_dirty_memory_is_a_finding():
 
 
 def test_builds_are_tried_on_each_driver(monkeypatch):
-    others = [driver for driver in DRIVERS if "intel" in driver]
-    if not others:
-        pytest.skip("it needs Intel's driver")
+    intel = driver_named("intel")
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
     record("faulty", "source", "vendor", "faulty")
     assert check()["findings"] == []
-    [finding] = check("--also", others[0], code=1)["findings"]
+    [finding] = check("--also", intel, code=1)["findings"]
     assert facts(finding) == ("build", "k", 4)
     assert "on Intel" in finding["message"]
-    monkeypatch.setenv("OCL_ICD_VENDORS", others[0])
+    monkeypatch.setenv("OCL_ICD_VENDORS", intel)
     assert check("--device", POCL, code=1)["findings"] == [finding]
 
 

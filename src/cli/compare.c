@@ -1,0 +1,192 @@
+#include "base/outfile.h"
+#include "cli/verdicts.h"
+#include "triage/known.h"
+#include "triage/reports.h"
+#include "triage/speed.h"
+
+static char *junit;
+static char *html;
+static char *known_path;
+static char *slower_than;
+static char **candidate_sets;
+static int rounds = 20;
+static gboolean every_launch;
+
+static const GOptionEntry options[] = {
+    {"every-launch", 0, 0, G_OPTION_ARG_NONE, &every_launch,
+     "Compare memory after each command even if all outputs are equal", NULL},
+    {"slower-than", 0, 0, G_OPTION_ARG_FILENAME, &slower_than,
+     "Time each kernel and build, and fail past this ratio, as in 1.2 or 20%", "RATIO"},
+    {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "The most rounds of timing (default 20)", "N"},
+    {"candidate-set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &candidate_sets,
+     "Patch the candidate's replay alone, as to try a workaround", "TARGET=VALUE"},
+    {"known", 0, 0, G_OPTION_ARG_FILENAME, &known_path,
+     "Known failures: on each line a trace, then maybe its kernels", "FILE"},
+    {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit, "Write a JUnit report", "FILE"},
+    {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "Write a page with pictures, timings and sources",
+     "FILE"},
+    {0},
+};
+
+static const struct usage usage = {
+    .operands = "TRACE|FOLDER...",
+    .summary = "Replay traces on two drivers, and name the first launch whose memory differs.\n"
+               "Exit: 0 same, unstable or known; 1 differs, crashed, hung, build-failed or slower; "
+               "2 bad input; "
+               "125 cannot run on a device.",
+    .example = "clreplay compare traces/ --baseline old/vendors --candidate new/vendors --html "
+               "report.html",
+    .options = {driver_option_entries, options, tolerance_option_entries},
+    .repeated = true,
+};
+
+static void add_folder(GPtrArray *traces, const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    GSList *paths = NULL;
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        paths = g_slist_prepend(paths, g_build_filename(folder, name, NULL));
+    paths = g_slist_sort(paths, (GCompareFunc)strcmp);
+    for (const GSList *link = paths; link; link = link->next) {
+        if (!g_file_test(link->data, G_FILE_TEST_IS_DIR) &&
+            g_str_has_suffix(link->data, ".cltrace"))
+            g_ptr_array_add(traces, g_strdup(link->data));
+        else if (!g_file_test(link->data, G_FILE_TEST_IS_SYMLINK))
+            add_folder(traces, link->data);
+    }
+    g_slist_free_full(paths, g_free);
+}
+
+static int find_traces(GPtrArray *traces, char **operands, int count, struct clr_error *err)
+{
+    for (int i = 0; i < count; i++) {
+        guint before = traces->len;
+
+        if (g_file_test(operands[i], G_FILE_TEST_IS_DIR))
+            add_folder(traces, operands[i]);
+        else
+            g_ptr_array_add(traces, g_strdup(operands[i]));
+        if (traces->len == before)
+            return clr_fail(err, CLR_BAD_INPUT, "%s has no .cltrace files", operands[i]);
+    }
+    for (guint i = 0; i < traces->len; i++)
+        if ((junit && clr_outfile_spare(junit, traces->pdata[i], err) < 0) ||
+            (html && clr_outfile_spare(html, traces->pdata[i], err) < 0))
+            return -1;
+    return (junit && clr_outfile_try(junit, err) < 0) || (html && clr_outfile_try(html, err) < 0)
+               ? -1
+               : 0;
+}
+
+static int parse_limit(const struct clr_judge *judge, double *limit, struct clr_error *err)
+{
+    char *end = "";
+
+    *limit = slower_than ? g_ascii_strtod(slower_than, &end) : 0;
+    if (strcmp(end, "%") == 0)
+        *limit = 1 + *limit / 100;
+    if (slower_than && ((*end && strcmp(end, "%") != 0) || !(*limit >= 1 && *limit < 1e6)))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--slower-than %s: it takes a ratio from 1 up, such as 1.2 or 20%%",
+                        slower_than);
+    if (rounds < CLR_MIN_ROUNDS)
+        return clr_fail(err, CLR_BAD_INPUT, "--rounds takes %d or more", CLR_MIN_ROUNDS);
+    if (!judge->baseline && (slower_than || every_launch || candidate_sets))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "a recording has only its outputs; for timings, --every-launch or patches, "
+                        "give a --baseline");
+    return 0;
+}
+
+static void print_verdict(const struct clr_verdict *verdict)
+{
+    g_autofree char *text = clr_describe_verdict(verdict);
+    g_autofree char *all = g_strconcat(text, *verdict->log ? "\n" : "", verdict->log, NULL);
+    g_auto(GStrv) lines = g_strsplit(all, "\n", 0);
+
+    print("%s: %s%s\n", verdict->trace, clr_verdict_name(verdict->status),
+          verdict->known ? " (known)" : "");
+    for (char **line = lines; *line; line++)
+        print("  %s\n", *line);
+    fflush(stdout);
+}
+
+static int judge_all(struct clr_judge *judge, const GPtrArray *traces, GArray *verdicts,
+                     double limit, struct clr_error *err)
+{
+    g_autoptr(GPtrArray) known = known_path ? clr_known_read(known_path, err) : g_ptr_array_new();
+
+    for (guint i = 0; known && i < traces->len; i++) {
+        struct clr_verdict *verdict =
+            &g_array_index(g_array_set_size(verdicts, i + 1), struct clr_verdict, i);
+        gint64 start = g_get_monotonic_time();
+
+        if (clr_judge_trace(judge, traces->pdata[i], verdict, err) < 0 ||
+            (limit > 0 && !*verdict->message &&
+             clr_judge_speed(judge, limit, (unsigned)rounds, verdict, err) < 0))
+            return -1;
+        verdict->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+        verdict->known = clr_is_known(known, verdict);
+        if (!wants_json)
+            print_verdict(verdict);
+        if (!judge->baseline && verdict->status == CLR_VERDICT_DIFFERS)
+            clr_supervisor_note(judge->supervisors[CLR_CANDIDATE],
+                                "a recording has only its outputs; a --baseline shows the first "
+                                "launch that differs");
+    }
+    return known ? 0 : -1;
+}
+
+static int conclude(const struct clr_compared *compared)
+{
+    json_auto_t *list = json_array();
+    bool has[CLR_CANNOT_RUN + 1] = {false};
+
+    for (guint i = 0; i < compared->verdicts->len; i++) {
+        const struct clr_verdict *verdict =
+            &g_array_index(compared->verdicts, struct clr_verdict, i);
+
+        json_array_append_new(list, verdict_json(verdict));
+        has[CLR_FAILED] |= clr_verdict_fails(verdict) && !verdict->known;
+        has[CLR_BAD_INPUT] |= verdict->status == CLR_VERDICT_UNREADABLE;
+        has[CLR_CANNOT_RUN] |= verdict->status == CLR_VERDICT_UNSUPPORTED && !verdict->known;
+    }
+    if (wants_json)
+        print_json(json_pack("{so so sO}", "baseline", json_text(compared->baseline), "candidate",
+                             json_text(compared->candidate), "traces", list));
+    else
+        say("baseline: %s; candidate: %s", compared->baseline, compared->candidate);
+    for (int code = CLR_FAILED; code <= CLR_CANNOT_RUN; code++)
+        if (has[code])
+            return code;
+    return CLR_OK;
+}
+
+int command_compare(int argc, char **argv)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) verdicts = g_array_new(false, true, sizeof(struct clr_verdict));
+    struct clr_compared compared = {.verdicts = verdicts};
+    struct clr_judge judge;
+    struct clr_error err;
+    int status;
+
+    g_array_set_clear_func(verdicts, clr_verdict_clear);
+    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
+        find_traces(traces, argv + 1, argc - 1, &err) < 0)
+        return report(&err);
+    judge = given_judge();
+    judge.every_launch = every_launch;
+    judge.job.sets = texts_of(candidate_sets);
+    status = parse_limit(&judge, &compared.limit, &err) < 0
+                 ? -1
+                 : judge_all(&judge, traces, verdicts, compared.limit, &err);
+    clr_judge_clear(&judge);
+    compared.baseline = judge.devices[CLR_BASELINE] ? judge.devices[CLR_BASELINE] : "the recording";
+    compared.candidate = judge.devices[CLR_CANDIDATE] ? judge.devices[CLR_CANDIDATE] : "none";
+    if (status < 0 || (junit && clr_write_junit(&compared, junit, &err) < 0) ||
+        (html && clr_write_comparison_page(&compared, html, &err) < 0))
+        return report(&err);
+    return conclude(&compared);
+}

@@ -1,0 +1,66 @@
+#include "cli/verdicts.h"
+
+enum { STABILITY_RUNS = 3 };
+
+static char *baseline;
+static char *candidate;
+
+const GOptionEntry driver_option_entries[] = {
+    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
+     "The driver that is right, as --device takes it (default: the recording)", "D"},
+    {"candidate", 0, 0, G_OPTION_ARG_FILENAME, &candidate, "The driver under test", "D"},
+    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout,
+     "Call a command hung after this long (default 60; 0 for never)", "SECONDS"},
+    {0},
+};
+
+struct clr_judge given_judge(void)
+{
+    return (struct clr_judge){baseline, candidate, supervisor_options(false), given_job(NULL),
+                              .stability_runs = STABILITY_RUNS};
+}
+
+static json_t *number_if(bool known, uint64_t number)
+{
+    return known ? json_integer((json_int_t)number) : json_null();
+}
+
+static json_t *culprit_json(const struct clr_culprit *culprit)
+{
+    const struct clr_difference_message *at = &culprit->at;
+
+    return json_pack(
+        "{so so so so so so so so so so? sb}", "launch", number_if(*at->kernel, at->launch),
+        "kernel", json_text_or_null(at->kernel), "argument", json_text_or_null(at->argument),
+        "command", json_text_or_null(at->command), "type", json_text_or_null(at->type), "element",
+        number_if(*at->type, at->index), "baseline", json_text_or_null(at->recorded), "candidate",
+        json_text_or_null(at->value), "count", number_if(*at->type, at->count), "ulp",
+        *at->ulp ? json_real(g_ascii_strtod(at->ulp, NULL)) : NULL, "unstable", culprit->unstable);
+}
+
+json_t *verdict_json(const struct clr_verdict *verdict)
+{
+    const struct clr_culprit *first = clr_verdict_first(verdict);
+    json_t *culprits = json_array();
+    json_t *speeds = json_array();
+
+    for (guint i = 0; i < verdict->culprits->len; i++)
+        json_array_append_new(
+            culprits, culprit_json(&g_array_index(verdict->culprits, struct clr_culprit, i)));
+    for (guint i = 0; i < verdict->speeds->len; i++) {
+        const struct clr_speed *speed = &g_array_index(verdict->speeds, struct clr_speed, i);
+
+        json_array_append_new(
+            speeds, json_pack("{so sb sf sf sf sf sf sb}", "name", json_text(speed->name), "build",
+                              speed->is_build, "baseline", speed->seconds[0], "candidate",
+                              speed->seconds[1], "ratio", speed->ratio, "low", speed->low, "high",
+                              speed->high, "slower", speed->slower));
+    }
+    return json_pack("{so ss so? so so sb sb so so sI sI}", "trace", json_text(verdict->trace),
+                     "status", clr_verdict_name(verdict->status), "first",
+                     first ? culprit_json(first) : NULL, "culprits", culprits, "timings", speeds,
+                     "known", verdict->known, "on_baseline", verdict->on_baseline, "error",
+                     json_text_or_null(verdict->message), "log", json_text_or_null(verdict->log),
+                     "launches", (json_int_t)verdict->launches, "elements_tolerated",
+                     (json_int_t)verdict->tolerated);
+}

@@ -1,0 +1,14 @@
+/* What `compare` and `reduce` share: the two drivers, and a verdict as JSON. */
+#ifndef CLR_CLI_VERDICTS_H
+#define CLR_CLI_VERDICTS_H
+
+#include "cli/cli.h"
+#include "triage/judge.h"
+
+extern const GOptionEntry driver_option_entries[];
+
+struct clr_judge given_judge(void);
+
+json_t *verdict_json(const struct clr_verdict *verdict);
+
+#endif

@@ -1,0 +1,23 @@
+/* Keeps two workers' memory equal. After each command, the leader sends what that may have written
+ * through a named pipe. The follower compares, and takes the leader's bytes where they differ, so
+ * that each difference is blamed on its own command. */
+#ifndef CLR_TRIAGE_LOCKSTEP_H
+#define CLR_TRIAGE_LOCKSTEP_H
+
+#include "patch/oracle.h"
+#include "replay/executor.h"
+
+struct clr_lockstep;
+
+/* Waits for the other side to open the job's `output` too. */
+struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_oracle *oracle,
+                                      const struct clr_job_message *job, struct clr_error *err);
+void clr_lockstep_free(struct clr_lockstep *lockstep);
+
+/* After each op has run. The follower sends the first difference of each kernel. */
+int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
+                        struct clr_executor *executor, struct clr_error *err);
+
+uint64_t clr_lockstep_tolerated(const struct clr_lockstep *lockstep);
+
+#endif

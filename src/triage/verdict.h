@@ -1,0 +1,60 @@
+/* What a comparison has found for one trace. */
+#ifndef CLR_TRIAGE_VERDICT_H
+#define CLR_TRIAGE_VERDICT_H
+
+#include "replay/protocol.h"
+
+#define CLR_VERDICTS(V) \
+    V(SAME, "same") \
+    V(DIFFERS, "differs") \
+    V(CRASHED, "crashed") V(HUNG, "hung") V(BUILD_FAILED, "build-failed") V(SLOWER, "slower") \
+        V(UNSTABLE, "unstable") V(UNSUPPORTED, "unsupported") V(UNREADABLE, "error")
+
+#define CLR_VERDICT_ENUM(STATUS, name) CLR_VERDICT_##STATUS,
+enum clr_verdict_status { CLR_VERDICTS(CLR_VERDICT_ENUM) };
+
+/* A kernel, or a kind of command, at its first difference or at its fault. A fault has no type. */
+struct clr_culprit {
+    struct clr_difference_message at;
+    bool unstable; /* it differs between runs of the baseline too */
+};
+
+/* The candidate's time over the baseline's, for a kernel or a build. */
+struct clr_speed {
+    const char *name;
+    bool is_build, slower;
+    double seconds[2]; /* medians, of the baseline and the candidate */
+    double ratio, low, high;
+};
+
+/* Its texts are never NULL, and are its own. */
+struct clr_verdict {
+    const char *trace;
+    enum clr_verdict_status status;
+    bool on_baseline; /* the fault is */
+    bool known;
+    const char *message, *log; /* of a fault */
+    GArray *culprits, *speeds;
+    uint64_t launches, tolerated;
+    double seconds;
+    GStringChunk *texts;
+};
+
+void clr_verdict_init(struct clr_verdict *verdict, const char *trace);
+void clr_verdict_clear(void *verdict);
+
+const char *clr_verdict_name(enum clr_verdict_status status);
+const char *clr_verdict_keep(struct clr_verdict *verdict, const char *text);
+void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at);
+
+/* The first culprit that is stable, or else the first; NULL if there is none. */
+const struct clr_culprit *clr_verdict_first(const struct clr_verdict *verdict);
+
+/* Whether it is the candidate's to answer for. */
+bool clr_verdict_fails(const struct clr_verdict *verdict);
+
+/* In words: one line, or a line for each culprit and slowdown. */
+char *clr_describe_culprit(const struct clr_culprit *culprit);
+char *clr_describe_verdict(const struct clr_verdict *verdict);
+
+#endif
