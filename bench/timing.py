@@ -52,7 +52,7 @@ def record_loop(bench: Bench, launches: int) -> Command:
     return bench.clreplay("record", "-o", f"{launches}.cltrace", "--", *loop)
 
 
-def run(command: Command) -> Run:
+def run(command: Command, codes: Sequence[int] = (0,)) -> Run:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         start = time.perf_counter()
         process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=messages)
@@ -61,7 +61,7 @@ def run(command: Command) -> Run:
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         messages.seek(0)
-        if process.returncode:
+        if process.returncode not in codes:
             sys.exit(f"{command} exited with {process.returncode}:\n{messages.read()}")
         return Run(seconds, usage.ru_maxrss, output.read())
 

@@ -66,10 +66,12 @@ static void add_source(GString *page, const struct clr_kernel *kernel)
             begin--;
         g_string_append_printf(text, "%.*s\n\n", (int)(end - begin), begin);
     }
+    if (!text->len)
+        g_string_assign(text, source);
     clr_markup(page,
-               "<p>Program %zu, built with <code>%s</code></p>\n<pre class=\"source\">%.*s</pre>\n",
-               kernel->program->number, kernel->program->options, MAX_SOURCE,
-               text->len ? text->str : source);
+               "<p>Program %zu, built with <code>%s</code></p>\n<pre class=\"source\">%s</pre>\n",
+               kernel->program->number, kernel->program->options,
+               g_string_truncate(text, MAX_SOURCE)->str);
     clr_lexed_clear(&lexed);
 }
 

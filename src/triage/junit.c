@@ -26,15 +26,16 @@ int clr_write_junit(const struct clr_compared *compared, const char *path, struc
         const struct clr_verdict *verdict =
             &g_array_index(compared->verdicts, struct clr_verdict, i);
         g_autofree char *text = clr_describe_verdict(verdict);
+        g_autofree char *first_line = g_strndup(text, strcspn(text, "\n"));
         enum outcome outcome = outcome_of(verdict);
 
         counts[outcome]++;
         clr_markup(cases, "<testcase classname=\"clreplay\" name=\"%s\" time=\"%.3f\">",
                    verdict->trace, verdict->seconds);
         if (outcome != PASSED)
-            clr_markup(cases, "<%s message=\"%s%s: %.*s\">%s\n%s</%s>", tags[outcome],
+            clr_markup(cases, "<%s message=\"%s%s: %s\">%s\n%s</%s>", tags[outcome],
                        verdict->known ? "known, " : "", clr_verdict_name(verdict->status),
-                       (int)strcspn(text, "\n"), text, text, verdict->log, tags[outcome]);
+                       first_line, text, verdict->log, tags[outcome]);
         g_string_append(cases, "</testcase>\n");
     }
     clr_markup(file,

@@ -293,8 +293,10 @@ static void list_command(struct clr_listing *listing, const struct clr_op *op)
         clr_list(listing, "CHECK(clEnqueue%s%s%s, %s));", halves[0], queue, halves[1], order);
     if (done && event)
         clr_list(listing, "%s = %s;", event, done);
-    /* A wait on another queue need not start this one. */
-    if (op->blocking && op->kind != CLR_OP_READ && op->kind != CLR_OP_WRITE)
+    /* A blocking write may return before another queue can see its bytes, and a wait on another
+     * queue need not start this one. */
+    if ((op->blocking || op->direct) && op->kind != CLR_OP_READ &&
+        (call || op->kind != CLR_OP_WRITE))
         clr_list(listing, "CHECK(clFinish(%s));", queue);
     else if (event)
         clr_list(listing, "CHECK(clFlush(%s));", queue);

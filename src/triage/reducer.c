@@ -113,12 +113,27 @@ void clr_reduce_items(struct clr_reducer *reducer, GPtrArray *items, size_t fine
     }
 }
 
+/* A difference that no output shows is lost on `run` and on an exported program. */
+static bool hides_difference(const struct clr_reducer *reducer)
+{
+    bool had_output = false;
+
+    for (guint i = 0; i < reducer->scene.ops->len; i++) {
+        const struct clr_op *op = clr_scene_op(&reducer->scene, i);
+
+        if (op->kind == CLR_OP_READ && !g_hash_table_contains(reducer->scene.dropped, op))
+            return false;
+        had_output |= op->kind == CLR_OP_READ;
+    }
+    return had_output && reducer->failure.status == CLR_VERDICT_DIFFERS;
+}
+
 static bool drop(struct clr_reducer *reducer, void *unused, void **ops, size_t count)
 {
     (void)unused;
     for (size_t i = 0; i < count; i++)
         g_hash_table_add(reducer->scene.dropped, ops[i]);
-    if (clr_reducer_try_scene(reducer))
+    if (!hides_difference(reducer) && clr_reducer_try_scene(reducer))
         return true;
     for (size_t i = 0; i < count; i++)
         g_hash_table_remove(reducer->scene.dropped, ops[i]);

@@ -18,7 +18,8 @@ def export_and_run(trace="t.cltrace", *options):
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_kind_of_record(driver, version):
     export_and_run(ROOT / f"traces/format-{version}.cltrace")
-    assert "not checked" not in Path("bug/REPORT.md").read_text() or version == 1
+    # The later traces have a read whose result the program never saw.
+    assert Path("bug/REPORT.md").read_text().count("not checked") == (version > 1)
 
 
 @pytest.mark.parametrize(
