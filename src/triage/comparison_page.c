@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_SOURCE = 32 << 10, LABELS = 300, PLOT = 420, ROW = 20 };
+enum { MAX_SOURCE = 32 << 10, LABELS = 280, PLOT = 380, ROW = 20 };
 
 static const char style[] =
     "pre { overflow: auto; max-height: 30em; padding: .6em; background: #8882 }\n"
@@ -109,28 +109,38 @@ static void add_culprits(GString *page, const struct clr_verdict *verdict)
     clr_reader_close(reader);
 }
 
-/* From a quarter to four times, on a logarithmic scale. */
-static double place_of(double ratio)
+/* On a logarithmic scale, with two ticks of `step` doublings on each side of 1. */
+static double place_of(double ratio, double step)
 {
-    return LABELS + PLOT * (2 + fmin(fmax(log2(ratio), -2), 2)) / 4;
+    return LABELS + PLOT * (2 + fmin(fmax(log2(ratio) / step, -2), 2)) / 4;
+}
+
+static double step_for(const GArray *speeds, double limit)
+{
+    double widest = fmax(log2(limit), 1);
+
+    for (guint i = 0; i < speeds->len; i++)
+        widest = fmax(widest, fabs(log2(g_array_index(speeds, struct clr_speed, i).ratio)));
+    return ceil(widest / 2);
 }
 
 static void add_speeds(GString *page, const GArray *speeds, double limit)
 {
     guint height = ROW * speeds->len;
+    double step = step_for(speeds, limit);
 
     g_string_append_printf(
         page,
         "<h3>The candidate's time over the baseline's, with 99%% intervals</h3>\n"
         "<svg class=\"speeds\" role=\"img\" viewBox=\"0 0 900 %u\">\n"
         "<line class=\"limit\" x1=\"%.1f\" x2=\"%.1f\" y2=\"%u\"/>\n",
-        height + ROW, place_of(limit), place_of(limit), height);
+        height + ROW, place_of(limit, step), place_of(limit, step), height);
     for (int power = -2; power <= 2; power++)
         g_string_append_printf(page,
                                "<line class=\"grid\" x1=\"%.1f\" x2=\"%.1f\" y2=\"%u\"/>"
-                               "<text class=\"tick\" x=\"%.1f\" y=\"%u\">%g</text>\n",
-                               place_of(exp2(power)), place_of(exp2(power)), height,
-                               place_of(exp2(power)), height + ROW - 4, exp2(power));
+                               "<text class=\"tick\" x=\"%.1f\" y=\"%u\">%.4g</text>\n",
+                               place_of(exp2(power * step), step), place_of(exp2(power * step), step), height,
+                               place_of(exp2(power * step), step), height + ROW - 4, exp2(power * step));
     for (guint i = 0; i < speeds->len; i++) {
         const struct clr_speed *speed = &g_array_index(speeds, struct clr_speed, i);
         guint y = ROW * i + ROW / 2;
@@ -141,8 +151,8 @@ static void add_speeds(GString *page, const GArray *speeds, double limit)
                    "cy=\"%u\" r=\"4\"/>"
                    "<text x=\"%d\" y=\"%u\">%.2f: %.3g s, was %.3g</text></g>\n",
                    speed->slower ? "fails" : "", LABELS - 10, y + 4,
-                   speed->is_build ? "build of " : "", speed->name, place_of(speed->low),
-                   place_of(speed->high), y, y, place_of(speed->ratio), y, LABELS + PLOT + 10,
+                   speed->is_build ? "build of " : "", speed->name, place_of(speed->low, step),
+                   place_of(speed->high, step), y, y, place_of(speed->ratio, step), y, LABELS + PLOT + 10,
                    y + 4, speed->ratio, speed->seconds[1], speed->seconds[0]);
     }
     g_string_append(page, "</svg>\n");

@@ -133,18 +133,20 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
     struct limits *limits = context;
     const struct clr_answer *answer;
     struct clr_error ignored;
+    bool builds;
 
     if (op->kind != CLR_OP_BUILD || op->program->form != CLR_FORM_SOURCE)
         return 0;
     answer = clr_oracle_ask(limits->inspection->oracle, op->program,
                             (struct clr_question){CLR_PROBE_SIZES, "", .skip_code = true}, err);
-    if (!answer && strstr(err->message, "too much global constant data"))
+    builds = answer || clr_program_handle(limits->inspection->device, op->program, &ignored);
+    /* The probe's own constants may be all that goes past the limit. */
+    if (!builds && strstr(err->message, "too much global constant data"))
         clr_report_finding(
             limits->inspection, (struct clr_site){"limits", op->program}, table_fix,
             "the program-scope arrays have more than the %zu bytes that this device takes",
             limits->constant_size);
-    else if (answer ? answer->probe_failed
-                    : clr_program_handle(limits->inspection->device, op->program, &ignored) != NULL)
+    else if (answer ? answer->probe_failed : builds)
         clr_channel_note("the arrays of program %zu are not checked: %s", op->program->number,
                          answer ? "its probe does not build" : err->message);
     for (guint i = 0; answer && answer->variables && i < answer->variables->len; i++) {
