@@ -53,6 +53,20 @@ static void mark(const struct clr_op *op, bool held, bool aborted)
     }
 }
 
+static void add_weight(struct clr_gates *gates, const struct clr_op *op)
+{
+    size_t bytes = sizeof *op + op->wait_count * sizeof(void *);
+
+    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+        bytes += sizeof(struct clr_value) +
+                 (op->launch.args[i].kind == CLR_VALUE_BYTES ? op->launch.args[i].size : 0);
+    if (clr_op_has_transfer(op) || op->kind == CLR_OP_RESULT)
+        bytes += op->transfer.data.bytes ? op->transfer.data.size
+                                         : op->transfer.data.runs.count * sizeof(uint64_t);
+    gates->weight += (int64_t)bytes;
+    clr_quota_use(gates->quotas, CLR_QUOTA_HELD, (int64_t)bytes);
+}
+
 int clr_gates_pass(struct clr_gates *gates, const struct clr_op *op, struct clr_error *err)
 {
     bool aborted = is_aborted(op);
@@ -65,6 +79,7 @@ int clr_gates_pass(struct clr_gates *gates, const struct clr_op *op, struct clr_
         op->queue->held++;
         op->queue->held_barriers += op->barrier;
     }
+    add_weight(gates, op);
     g_queue_push_tail(&gates->held, clr_op_copy(op));
     return 0;
 }
@@ -78,6 +93,8 @@ int clr_gates_open(struct clr_gates *gates, struct clr_event *event, bool aborte
     event->held = false;
     event->aborted = aborted;
     g_queue_init(&gates->held);
+    clr_quota_use(gates->quotas, CLR_QUOTA_HELD, -gates->weight);
+    gates->weight = 0;
     for (const GList *link = waiting.head; link; link = link->next) {
         struct clr_queue *queue = ((struct clr_op *)link->data)->queue;
 

@@ -4,10 +4,13 @@
 #define CLR_GRAPH_GATES_H
 
 #include "graph/op.h"
+#include "graph/quotas.h"
 
 struct clr_gates {
     struct clr_sink sink;
+    struct clr_quotas *quotas;
     GQueue held;
+    int64_t weight; /* of those, in bytes */
 };
 
 int clr_gates_pass(struct clr_gates *gates, const struct clr_op *op, struct clr_error *err);

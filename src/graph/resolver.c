@@ -37,8 +37,17 @@ void *clr_resolver_find(struct clr_resolver *resolver, uint64_t id, enum clr_obj
     return *recent && (*recent)->kind == kind ? *recent : NULL;
 }
 
+static void count(struct clr_resolver *resolver, const struct clr_object *object, int change)
+{
+    if (object)
+        clr_quota_use(&resolver->quotas,
+                      object->kind == CLR_OBJECT_EVENT ? CLR_QUOTA_EVENTS : CLR_QUOTA_OBJECTS,
+                      change);
+}
+
 static void forget(struct clr_resolver *resolver, uint64_t id)
 {
+    count(resolver, g_hash_table_lookup(resolver->objects, GSIZE_TO_POINTER(id)), -1);
     *recent_of(resolver, id) = NULL;
     g_hash_table_remove(resolver->objects, GSIZE_TO_POINTER(id));
 }
@@ -52,6 +61,8 @@ void *clr_resolver_enter(struct clr_resolver *resolver, void *object)
     if (displaced)
         g_ptr_array_add(resolver->displaced, clr_ref(displaced));
     g_hash_table_insert(resolver->objects, id, object);
+    count(resolver, displaced, -1);
+    count(resolver, object, 1);
     resolver->summary->last_id = MAX(resolver->summary->last_id, GPOINTER_TO_SIZE(id));
     *recent_of(resolver, GPOINTER_TO_SIZE(id)) = object;
     return object;
@@ -175,12 +186,15 @@ static int synchronise(struct clr_resolver *resolver, enum clr_op_kind kind, uin
     return op.queue || op.wait_count ? clr_resolver_emit(resolver, &op, err) : 0;
 }
 
-void clr_list_once(GPtrArray *list, const char *text)
+void clr_list_once(struct clr_resolver *resolver, GPtrArray *list, const char *text)
 {
     const char *interned = g_intern_string(text);
 
-    if (!g_ptr_array_find(list, interned, NULL))
-        g_ptr_array_add(list, (void *)interned);
+    if (g_ptr_array_find(list, interned, NULL))
+        return;
+    g_ptr_array_add(list, (void *)interned);
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_NAMES, 1);
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, (int64_t)strlen(text));
 }
 
 /* The records that only add to what is known. */
@@ -195,12 +209,13 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
         resolver->summary->arguments_set = record->tally.arguments_set;
         break;
     case CLR_UNRECORDED:
-        clr_list_once(resolver->summary->unrecorded, record->unrecorded.call);
+        clr_list_once(resolver, resolver->summary->unrecorded, record->unrecorded.call);
         break;
     case CLR_PATCH:
-        clr_list_once(resolver->summary->patches, record->patch.text);
+        clr_list_once(resolver, resolver->summary->patches, record->patch.text);
         break;
     case CLR_WINDOW:
+        clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, (int64_t)strlen(record->window.kernel));
         resolver->summary->window = record->window;
         resolver->summary->window.kernel = g_intern_string(record->window.kernel);
         break;
@@ -211,7 +226,6 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     case CLR_SAMPLER:
         add_sampler(resolver, &record->sampler);
         break;
-
     case CLR_REWRITE:
         clr_gates_rewrite(&resolver->gates, record->rewrite.write, &record->rewrite.data);
         break;
@@ -293,7 +307,8 @@ int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *re
     else
         status = resolve_accepted(resolver, record, err);
     resolver->summary->records++;
-    return status;
+    return status == 0 && resolver->quotas.exceeded ? clr_quotas_fail(&resolver->quotas, err)
+                                                    : status;
 }
 
 /* Reads that the program never waited for still get a result, without bytes. */
@@ -314,27 +329,30 @@ static int end_outputs(struct clr_resolver *resolver, struct clr_error *err)
 struct clr_resolver *clr_resolver_new(struct clr_reader *reader, struct clr_route route,
                                       struct clr_summary *summary)
 {
-    struct clr_resolver resolver = {
+    struct clr_resolver *resolver = g_new(struct clr_resolver, 1);
+
+    *resolver = (struct clr_resolver){
         .reader = reader,
         .summary = summary,
         .filter = route.filter,
-        .gates = {.sink = route.sink},
+        .gates = {route.sink, &resolver->quotas},
         .objects = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
         .displaced = g_ptr_array_new_with_free_func(clr_unref),
         .includes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
         .waits = g_ptr_array_new(),
     };
-
+    clr_quotas_init(&resolver->quotas, reader);
     clr_summary_clear(summary);
     summary->unrecorded = g_ptr_array_new();
     summary->includes = g_ptr_array_new();
     summary->patches = g_ptr_array_new();
-    return g_memdup2(&resolver, sizeof resolver);
+    return resolver;
 }
 
 void clr_resolver_free(struct clr_resolver *resolver)
 {
     clr_gates_clear(&resolver->gates);
+    clr_quotas_clear(&resolver->quotas);
     g_hash_table_unref(resolver->objects);
     g_ptr_array_unref(resolver->displaced);
     g_ptr_array_unref(resolver->waits);

@@ -1,5 +1,5 @@
 /* Turns records into ops: resolves ids and deltas, checks ranges, skips what the driver rejected,
- * and lowers maps to reads and writes. Its memory does not grow with the trace. */
+ * and lowers maps to reads and writes. Its memory grows only with the distinct code. */
 #ifndef CLR_GRAPH_RESOLVER_H
 #define CLR_GRAPH_RESOLVER_H
 

@@ -5,6 +5,9 @@
 
 #include <CL/cl.h>
 
+/* The kernel has one, and a catalog its samples. */
+enum { ARGUMENT_COPIES = 6 };
+
 static struct clr_value object_value(struct clr_resolver *resolver, uint64_t id,
                                      const struct clr_value *previous)
 {
@@ -83,6 +86,9 @@ void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_re
         current = &kernel->args[arg->index];
         value = resolve_arg(resolver, kernel, arg);
         value.changed = current->changed || !clr_value_equal(current, &value);
+        if (value.kind == CLR_VALUE_BYTES && value.size > sizeof value.small &&
+            (current->kind != CLR_VALUE_BYTES || current->size < value.size))
+            clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, ARGUMENT_COPIES * (int64_t)value.size);
         clr_value_clear(current);
         *current = value;
     }

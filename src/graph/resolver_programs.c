@@ -3,10 +3,11 @@
 #include "graph/resolver_state.h"
 #include "trace/includes.h"
 
-enum { MAX_DEPTH = 64 };
+enum { MAX_DEPTH = 64, FILE_OVERHEAD = 256 };
 
 struct file {
     struct clr_included included;
+    GBytes *text;
     bool in_memory;
 };
 
@@ -15,20 +16,17 @@ static struct clr_program *find(struct clr_resolver *resolver, uint64_t id)
     return clr_resolver_find(resolver, id, CLR_OBJECT_PROGRAM);
 }
 
-static char *load_text(struct clr_resolver *resolver, const struct clr_payload *data,
-                       struct clr_error *err)
-{
-    if (resolver->reader)
-        return clr_reader_load(resolver->reader, data, err);
-    return g_string_free(g_string_new_len(data->bytes, (gssize)data->size), false);
-}
-
 static GBytes *load(struct clr_resolver *resolver, const struct clr_payload *data,
                     struct clr_error *err)
 {
-    char *bytes = load_text(resolver, data, err);
+    char *bytes;
 
-    return bytes ? g_bytes_new_take(bytes, data->size) : NULL;
+    if (!resolver->reader)
+        bytes = g_string_free(g_string_new_len(data->bytes, (gssize)data->size), false);
+    else if (clr_quotas_admit(&resolver->quotas, data->size, err) < 0 ||
+             !(bytes = clr_reader_load(resolver->reader, data, err)))
+        return NULL;
+    return clr_quotas_share(&resolver->quotas, g_bytes_new_take(bytes, data->size));
 }
 
 /* Takes the code. */
@@ -38,6 +36,7 @@ static struct clr_program *enter(struct clr_resolver *resolver, uint64_t id, siz
     struct clr_program *program =
         clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_PROGRAM, id));
 
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_PROGRAMS, 1);
     program->number = number;
     program->form = form;
     program->step = CLR_STEP_NONE;
@@ -66,6 +65,7 @@ static struct clr_program *renew(struct clr_resolver *resolver, const struct clr
               g_bytes_ref(old->revision ? old->revision : old->given));
 
     if (old->constants && !old->revision) {
+        clr_quota_use(&resolver->quotas, CLR_QUOTA_PARAMETERS, g_hash_table_size(old->constants));
         program->constants = new_constants();
         g_hash_table_foreach(old->constants, copy_constant, program->constants);
     }
@@ -121,7 +121,7 @@ static void free_file(void *pointer)
     struct file *file = pointer;
 
     g_free((void *)file->included.path);
-    g_free((void *)file->included.text);
+    g_bytes_unref(file->text);
     g_free(file);
 }
 
@@ -134,19 +134,21 @@ static int add_file(struct clr_resolver *resolver, const struct clr_include_reco
                     struct clr_error *err)
 {
     GHashTable *files = g_hash_table_lookup(resolver->includes, GSIZE_TO_POINTER(record->program));
-    struct file file = {{.text = load_text(resolver, &record->data, err)}, record->header};
+    struct file file = {{0}, load(resolver, &record->data, err), record->header};
 
-    if (!file.included.text)
+    if (!file.text)
         return -1;
     if (!files) {
         files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
         g_hash_table_insert(resolver->includes, GSIZE_TO_POINTER(record->program), files);
     }
-    file.included.path = g_strdup(record->path);
+    file.included =
+        (struct clr_included){g_strdup(record->path), g_bytes_get_data(file.text, NULL)};
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, FILE_OVERHEAD);
     g_hash_table_insert(files, file_key(record->includer, record->spelling),
                         g_memdup2(&file, sizeof file));
     if (!file.in_memory)
-        clr_list_once(resolver->summary->includes, record->path);
+        clr_list_once(resolver, resolver->summary->includes, record->path);
     return 0;
 }
 
@@ -163,20 +165,29 @@ static gboolean is_from_disk(void *key, void *file, void *unused)
     return !((const struct file *)file)->in_memory;
 }
 
+/* A source that grows past the limit keeps its directives. */
+static void expand(struct clr_resolver *resolver, struct clr_program *program, GHashTable *files)
+{
+    char *text = clr_expand_includes(g_bytes_get_data(program->given, NULL), program->options,
+                                     (struct clr_includer){clr_program_file, files});
+
+    if (!text) {
+        clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, CLR_MAX_EXPANDED_SOURCE);
+        return;
+    }
+    g_bytes_unref(program->code);
+    program->code = clr_quotas_share(&resolver->quotas,
+                                     g_bytes_new_with_free_func(text, strlen(text), free, text));
+}
+
 /* With only in-memory headers, the driver gets the same texts as it did. */
 static void embed_files(struct clr_resolver *resolver, struct clr_program *program)
 {
     void *id = GSIZE_TO_POINTER(program->object.id);
     GHashTable *files = g_hash_table_lookup(resolver->includes, id);
-    char *text = NULL;
 
     if (files && program->form == CLR_FORM_SOURCE && g_hash_table_find(files, is_from_disk, NULL))
-        text = clr_expand_includes(g_bytes_get_data(program->given, NULL), program->options,
-                                   (struct clr_includer){clr_program_file, files});
-    if (text) {
-        g_bytes_unref(program->code);
-        program->code = g_bytes_new_with_free_func(text, strlen(text), free, text);
-    }
+        expand(resolver, program, files);
     program->files = files;
     g_hash_table_steal(resolver->includes, id);
 }
@@ -298,22 +309,33 @@ struct clr_kernel *clr_kernel_on_device(struct clr_kernel *kernel, uint64_t devi
     return kernel;
 }
 
+static struct clr_kernel *new_kernel(struct clr_resolver *resolver, struct clr_program *program,
+                                     const struct clr_kernel_record *record)
+{
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_KERNELS, 1);
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_PARAMETERS, (int64_t)record->params.count);
+    return clr_kernel_new(record->id, program, record->name, record->params);
+}
+
 static void add_kernel(struct clr_resolver *resolver, const struct clr_kernel_record *record)
 {
     struct clr_program *program = find(resolver, record->program);
-    struct clr_kernel *kernel = clr_resolver_enter(
-        resolver, clr_kernel_new(record->id, program, record->name, record->params));
+    struct clr_kernel *kernel = clr_resolver_enter(resolver, new_kernel(resolver, program, record));
 
     if (program && program->earlier)
         kernel->twins = g_ptr_array_new_with_free_func(clr_unref);
     while (program && (program = program->earlier))
-        g_ptr_array_add(kernel->twins,
-                        clr_kernel_new(record->id, program, record->name, record->params));
+        g_ptr_array_add(kernel->twins, new_kernel(resolver, program, record));
 }
 
 int clr_resolve_program(struct clr_resolver *resolver, const struct clr_record *record,
                         struct clr_error *err)
 {
+    /* Its names, options and lists are kept, and a number takes up to eight times its bytes. */
+    if (resolver->reader)
+        clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT,
+                      (int64_t)clr_reader_record_size(resolver->reader) *
+                          (record->kind == CLR_KERNEL || record->kind == CLR_INCLUDE ? 1 : 8));
     switch (record->kind) {
     case CLR_SOURCE:
         return add_program(resolver, record->source.id, CLR_FORM_SOURCE, &record->source.data, err);

@@ -3,6 +3,7 @@
 #define CLR_GRAPH_RESOLVER_STATE_H
 
 #include "graph/gates.h"
+#include "graph/quotas.h"
 #include "graph/resolver.h"
 
 struct clr_resolver {
@@ -10,6 +11,7 @@ struct clr_resolver {
     struct clr_summary *summary;
     struct clr_filter filter;
     struct clr_gates gates;
+    struct clr_quotas quotas;
     GHashTable *objects;           /* by id; an output stays until its result */
     struct clr_object *recent[16]; /* a cache of that table, by the id's low bits */
     GPtrArray *displaced; /* objects whose id was entered again: by a rebuild, or by damage */
@@ -42,6 +44,6 @@ int clr_resolve_program(struct clr_resolver *resolver, const struct clr_record *
 struct clr_kernel *clr_kernel_on_device(struct clr_kernel *kernel, uint64_t device);
 
 /* Adds an interned text to a list that does not have it. */
-void clr_list_once(GPtrArray *list, const char *text);
+void clr_list_once(struct clr_resolver *resolver, GPtrArray *list, const char *text);
 
 #endif

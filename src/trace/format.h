@@ -7,6 +7,9 @@
 /* The first key of the header; its value is the format version. */
 #define CLR_MAGIC "clreplay"
 
+/* The last key, if there is one. Its value is the SHA-256, in hexadecimal, of all bytes before. */
+#define CLR_CHECKSUM_KEY "sha256"
+
 #define CLR_FIELDS_header(F) F(texts, program) F(text, platform) F(text, device) F(text, driver)
 
 struct clr_header {
@@ -28,6 +31,10 @@ enum {
     CLR_PIECE_FRAME_SIZE = 1 << 20,
     CLR_MAX_HEADER = 4 << 20,
     CLR_MAX_FRAME = 16 << 20, /* packed or unpacked */
+    CLR_MAX_FRAME_PIECES = 1 << 19,
+    CLR_MAX_VALUES = 1 << 22, /* in one record */
 };
+
+#define CLR_MAX_PAYLOAD ((size_t)128 << 30)
 
 #endif

@@ -49,6 +49,9 @@ int clr_pieces_add_frame(struct clr_pieces *pieces, const struct clr_frame *fram
 {
     if (frame->first != pieces->count)
         return clr_frame_file_damaged(pieces->file, frame->offset, "a frame is missing", err);
+    if (frame->count > CLR_MAX_FRAME_PIECES)
+        return clr_frame_file_damaged(pieces->file, frame->offset,
+                                      "a frame is past the limit of 524,288 pieces", err);
     g_array_append_vals(pieces->frames, frame, 1);
     pieces->count += frame->count;
     return 0;
@@ -90,7 +93,8 @@ static int fill_cache(struct clr_pieces *pieces, struct cached_frame *cached, ui
     g_array_set_size(cached->pieces, 0);
     if (clr_frame_unpack(pieces->file, frame, bytes, err) < 0)
         return -1;
-    while (clr_unpack_head(bytes->data + offset, bytes->len - offset, &head) &&
+    while (cached->pieces->len <= frame->count &&
+           clr_unpack_head(bytes->data + offset, bytes->len - offset, &head) &&
            head.type == MSGPACK_OBJECT_BIN && head.number <= bytes->len - offset - head.length) {
         msgpack_object_bin body = {(uint32_t)head.number,
                                    (const char *)bytes->data + offset + head.length};

@@ -16,7 +16,7 @@ struct clr_reader {
     struct clr_steps *steps;
     struct clr_frame frame;
     GByteArray *bytes; /* of that frame */
-    size_t offset;
+    size_t offset, record_size;
     uint64_t record_count;
     msgpack_zone *zone; /* of the current record */
     struct clr_repeats repeats;
@@ -27,6 +27,19 @@ static bool is_key(const msgpack_object *key, const char *name)
 {
     return key->type == MSGPACK_OBJECT_STR && key->via.str.size == strlen(name) &&
            memcmp(key->via.str.ptr, name, key->via.str.size) == 0;
+}
+
+static bool fits_checksum(const char *bytes, msgpack_object_map map)
+{
+    const msgpack_object_kv *last = map.size ? &map.ptr[map.size - 1] : NULL;
+    g_autofree char *sum = NULL;
+
+    if (!last || !is_key(&last->key, CLR_CHECKSUM_KEY))
+        return true;
+    /* The key's head is one byte. */
+    sum =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, bytes, last->key.via.str.ptr - 1 - bytes);
+    return is_key(&last->val, sum);
 }
 
 static bool unpack_header(struct clr_reader *reader, const char *bytes, size_t size)
@@ -44,7 +57,7 @@ static bool unpack_header(struct clr_reader *reader, const char *bytes, size_t s
                 !clr_unpack_field(&map.via.map.ptr[pair].val, &schema->fields[i], &reader->header,
                                   reader->header_zone))
                 return false;
-    return true;
+    return fits_checksum(bytes, map.via.map);
 }
 
 static int check_magic(const char *path, const char *bytes, size_t size, struct clr_error *err)
@@ -124,6 +137,16 @@ const char *clr_reader_path(const struct clr_reader *reader)
     return reader->file.path;
 }
 
+size_t clr_reader_size(const struct clr_reader *reader)
+{
+    return reader->file.size;
+}
+
+size_t clr_reader_record_size(const struct clr_reader *reader)
+{
+    return reader->record_size;
+}
+
 const struct clr_header *clr_reader_header(const struct clr_reader *reader)
 {
     return &reader->header;
@@ -185,6 +208,7 @@ static bool decode(struct clr_reader *reader, struct clr_record *record)
         clr_repeats_add(&reader->repeats, bytes, size, record);
     }
     reader->offset += size;
+    reader->record_size = size;
     return true;
 }
 
@@ -195,7 +219,8 @@ static bool is_sound(struct clr_reader *reader, struct clr_record *record)
     if (record->kind == CLR_LAUNCH)
         return clr_steps_undo(reader->steps, &record->launch);
     payload = clr_record_payload(record);
-    return !payload || clr_pieces_hold(reader->pieces, payload);
+    return !payload ||
+           (payload->size <= CLR_MAX_PAYLOAD && clr_pieces_hold(reader->pieces, payload));
 }
 
 int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct clr_error *err)
@@ -214,8 +239,12 @@ int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct
         if (found <= 0)
             return found;
     }
+    if (reader->bytes->len - reader->offset > CLR_MAX_VALUES &&
+        clr_count_values(reader->bytes->data + reader->offset,
+                         reader->bytes->len - reader->offset) > CLR_MAX_VALUES)
+        return damaged(reader, "a record is past the limit of 4,194,304 values", err);
     if (!decode(reader, record) || !is_sound(reader, record))
-        return damaged(reader, "a record is malformed", err);
+        return damaged(reader, "a record is malformed, or past a limit", err);
     reader->record_count++;
     reader->ended = record->kind == CLR_END;
     return 1;

@@ -11,6 +11,8 @@ struct clr_reader *clr_reader_open(const char *path, struct clr_error *err);
 void clr_reader_close(struct clr_reader *reader);
 
 const char *clr_reader_path(const struct clr_reader *reader);
+size_t clr_reader_size(const struct clr_reader *reader);        /* of the file */
+size_t clr_reader_record_size(const struct clr_reader *reader); /* of the last record, unpacked */
 const struct clr_header *clr_reader_header(const struct clr_reader *reader);
 
 /* Returns 1 with a record that is valid until the next call, 0 after the last, or -1.

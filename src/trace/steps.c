@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* A few bytes can name a new kernel and its last argument. Writers' frames stay far below this. */
+enum { MAX_BASES = 1 << 22, KERNEL_COST = 8 };
+
 struct base {
     uint64_t value;
     size_t size; /* 0 if no step can follow */
@@ -13,6 +16,7 @@ struct clr_steps {
     GHashTable *kernels; /* id to a GArray of struct base, by argument */
     uint64_t latest_kernel;
     GArray *latest; /* its entry, or NULL */
+    size_t bases;   /* in all arrays */
 };
 
 struct clr_steps *clr_steps_new(void)
@@ -34,6 +38,7 @@ void clr_steps_restart(struct clr_steps *steps)
 {
     g_hash_table_remove_all(steps->kernels);
     steps->latest = NULL;
+    steps->bases = 0;
 }
 
 static GArray *bases_of(struct clr_steps *steps, uint64_t kernel)
@@ -41,6 +46,7 @@ static GArray *bases_of(struct clr_steps *steps, uint64_t kernel)
     if (!steps->latest || steps->latest_kernel != kernel)
         steps->latest = g_hash_table_lookup(steps->kernels, GSIZE_TO_POINTER(kernel));
     if (!steps->latest) {
+        steps->bases += KERNEL_COST;
         steps->latest = g_array_new(false, true, sizeof(struct base));
         g_hash_table_insert(steps->kernels, GSIZE_TO_POINTER(kernel), steps->latest);
     }
@@ -51,11 +57,13 @@ static GArray *bases_of(struct clr_steps *steps, uint64_t kernel)
 bool clr_steps_undo(struct clr_steps *steps, struct clr_launch_record *launch)
 {
     GArray *bases = bases_of(steps, launch->kernel);
+    guint before = bases->len;
 
     /* Grow first: the bytes handed out below must not move. */
     for (size_t i = 0; i < launch->args.count; i++)
         if (launch->args.items[i].index >= bases->len)
             g_array_set_size(bases, launch->args.items[i].index + 1);
+    steps->bases += bases->len - before;
     for (size_t i = 0; i < launch->args.count; i++) {
         struct clr_arg *arg = &launch->args.items[i];
         struct base *base = &g_array_index(bases, struct base, arg->index);
@@ -72,5 +80,5 @@ bool clr_steps_undo(struct clr_steps *steps, struct clr_launch_record *launch)
             base->size = 0;
         }
     }
-    return true;
+    return steps->bases <= MAX_BASES;
 }

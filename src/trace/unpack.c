@@ -50,14 +50,15 @@ bool clr_unpack_head(const void *bytes, size_t size, struct clr_head *head)
     return true;
 }
 
-/* Whether all that the first value's heads announce is really there. */
-static bool is_whole(const uint8_t *bytes, size_t size)
+size_t clr_count_values(const uint8_t *bytes, size_t size)
 {
-    for (uint64_t due = 1; due; due--) {
+    size_t count = 0;
+
+    for (uint64_t due = 1; due; due--, count++) {
         struct clr_head head;
 
         if (due > size || !clr_unpack_head(bytes, size, &head) || head.type == MSGPACK_OBJECT_NIL)
-            return false;
+            return 0;
         if (head.type == MSGPACK_OBJECT_ARRAY)
             due += head.number;
         else if (head.type == MSGPACK_OBJECT_MAP)
@@ -65,17 +66,17 @@ static bool is_whole(const uint8_t *bytes, size_t size)
         else if (head.type == MSGPACK_OBJECT_STR || head.type == MSGPACK_OBJECT_BIN)
             head.length += head.number;
         if (head.length > size)
-            return false;
+            return 0;
         bytes += head.length;
         size -= head.length;
     }
-    return true;
+    return count;
 }
 
 bool clr_unpack_value(const void *bytes, size_t size, size_t *offset, msgpack_zone *zone,
                       msgpack_object *value)
 {
-    return is_whole((const uint8_t *)bytes + *offset, size - *offset) &&
+    return clr_count_values((const uint8_t *)bytes + *offset, size - *offset) &&
            msgpack_unpack(bytes, size, offset, zone, value) > 0;
 }
 

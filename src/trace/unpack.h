@@ -16,6 +16,9 @@ struct clr_head {
 /* False if the head does not fit in `size` bytes. */
 bool clr_unpack_head(const void *bytes, size_t size, struct clr_head *head);
 
+/* The first value and those inside it; 0 unless all that its heads announce is really there. */
+size_t clr_count_values(const uint8_t *bytes, size_t size);
+
 /* Unpacks the value at *offset and moves past it. Lengths are checked first: five bytes can make
  * msgpack-c reserve gigabytes. */
 bool clr_unpack_value(const void *bytes, size_t size, size_t *offset, msgpack_zone *zone,

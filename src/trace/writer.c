@@ -98,14 +98,19 @@ static void pack_header(struct clr_writer *writer, const struct clr_context_reco
                                 context->driver};
     const struct clr_schema *schema = clr_header_schema();
     msgpack_packer packer = {writer->header, append_to_string};
+    g_autofree char *sum = NULL;
 
-    msgpack_pack_map(&packer, 1 + schema->count);
+    msgpack_pack_map(&packer, 2 + schema->count);
     clr_pack_text(&packer, CLR_MAGIC);
     msgpack_pack_int(&packer, CLR_FORMAT);
     for (size_t i = 0; i < schema->count; i++) {
         clr_pack_text(&packer, schema->fields[i].name);
         clr_pack_fields(&packer, &(struct clr_schema){NULL, 1, &schema->fields[i]}, &header);
     }
+    sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, writer->header->str,
+                                        (gssize)writer->header->len);
+    clr_pack_text(&packer, CLR_CHECKSUM_KEY);
+    clr_pack_text(&packer, sum);
 }
 
 static int write_frame(struct clr_writer *writer, enum clr_frame_type type, struct clr_error *err)
