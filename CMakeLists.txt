@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
-project(clreplay LANGUAGES C)
+file(STRINGS include/clreplay/base.h version REGEX "define CLR_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(clreplay VERSION ${version} LANGUAGES C
+  DESCRIPTION "Record, replay, patch and sweep OpenCL programs")
 
 option(CLREPLAY_WERROR "Treat warnings as errors" OFF)
 option(CLREPLAY_TESTS "Build the tests and benchmarks" OFF)
@@ -14,6 +17,7 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The path of one launch crosses many small files.

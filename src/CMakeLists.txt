@@ -12,6 +12,16 @@ add_folder(patch graph PkgConfig::LUA)
 add_folder(replay patch PkgConfig::UV PkgConfig::JANSSON)
 add_folder(sweep replay ${CSV_LIBRARY})
 add_folder(triage replay)
+add_folder(api sweep)
+
+add_library(libclreplay SHARED $<TARGET_OBJECTS:api>)
+target_link_libraries(libclreplay PRIVATE api)
+target_link_options(libclreplay PRIVATE
+  LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+target_include_directories(libclreplay INTERFACE $<INSTALL_INTERFACE:include>)
+set_target_properties(libclreplay PROPERTIES
+  OUTPUT_NAME clreplay EXPORT_NAME clreplay VERSION ${PROJECT_VERSION} SOVERSION 0
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # `export` writes this header beside each program.
 set(helpers ${CMAKE_CURRENT_SOURCE_DIR}/triage/exported/helpers.h)
@@ -28,7 +38,7 @@ target_link_libraries(clreplay-worker PRIVATE sweep triage OpenCL::OpenCL)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/worker\\.c$")
 add_executable(clreplay ${cli_sources})
-target_link_libraries(clreplay PRIVATE sweep triage)
+target_link_libraries(clreplay PRIVATE api triage)
 
 # The layer takes only the files of trace/ that need nothing but libc. It is never unloaded:
 # drivers keep pointers to its callbacks.

@@ -1,7 +1,7 @@
 #ifndef CLR_BASE_ERROR_H
 #define CLR_BASE_ERROR_H
 
-#include <clreplay/clreplay.h>
+#include <clreplay/base.h>
 
 #define CLR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 #define CLR_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))

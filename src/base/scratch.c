@@ -8,17 +8,36 @@
 
 enum { OPEN_FOLDERS = 8 };
 
-char *clr_scratch_folder(struct clr_error *err)
+int clr_scratch_open(struct clr_scratch *scratch, const char *prefix, struct clr_error *err)
 {
-    const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
-    char *folder = NULL;
+    const char *usual = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
+    char *path = NULL;
+    int cause;
 
-    if (asprintf(&folder, "%s/clreplay-XXXXXX", parent) >= 0 && mkdtemp(folder))
-        return folder;
-    clr_error_set(err, CLR_CANNOT_RUN, "cannot make a folder in %s: %s; set TMPDIR", parent,
-                  strerror(errno));
-    free(folder);
-    return NULL;
+    if (asprintf(&path, "%s%sclreplay-XXXXXX", prefix ? prefix : usual, prefix ? "." : "/") >= 0 &&
+        mkdtemp(path)) {
+        *scratch = (struct clr_scratch){path, clr_janitor_for_path(path)};
+        return 0;
+    }
+    cause = errno;
+    if (prefix)
+        clr_error_set(err, CLR_BAD_INPUT, "cannot write in %s: %s", *prefix ? prefix : ".",
+                      strerror(cause));
+    else
+        clr_error_set(err, CLR_CANNOT_RUN, "cannot make a folder in %s: %s; set TMPDIR", usual,
+                      strerror(cause));
+    free(path);
+    errno = cause;
+    return -1;
+}
+
+void clr_scratch_close(struct clr_scratch *scratch)
+{
+    if (scratch->path)
+        clr_remove_folder(scratch->path);
+    clr_janitor_dismiss(&scratch->janitor);
+    free(scratch->path);
+    scratch->path = NULL;
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *walk)

@@ -91,7 +91,7 @@ int command_check(int argc, char **argv)
         return report(&err);
     findings = json_array();
     skipped = json_array();
-    if (clr_check(&(struct clr_check){argv[1], supervisor_options(false), texts_of(also),
+    if (clr_check(&(struct clr_check){argv[1], supervisor_options(false), clr_texts_of(also),
                                       add_finding, add_waste, add_skipped},
                   &err) < 0)
         return report(&err);

@@ -2,9 +2,10 @@
 #ifndef CLR_CLI_CLI_H
 #define CLR_CLI_CLI_H
 
+#include "api/json.h"
 #include "replay/supervisor.h"
 
-#include <jansson.h>
+#include <clreplay/clreplay.h>
 
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_devices(int argc, char **argv);
@@ -50,8 +51,7 @@ struct clr_texts given_patches(void);
 /* The options of all commands that replay. */
 struct replay_options {
     char **devices;
-
-    gboolean open_loop;
+    gboolean sandbox, open_loop;
     double timeout;
     char *ulp, *rtol, *atol, *type;
 };
@@ -61,10 +61,10 @@ extern const GOptionEntry device_option_entries[], loop_option_entries[],
     tolerance_option_entries[];
 
 /* With what those options and the patches have given. */
+struct clr_replay *given_replay(const char *trace, bool keep_stdout, struct clr_error *err);
 struct clr_job_message given_job(const char *trace);
 struct clr_supervisor_options supervisor_options(bool keep_stdout);
 struct clr_supervisor *start_supervisor(bool keep_stdout);
-struct clr_texts texts_of(char **list);
 
 /* Control characters, which a trace could aim at the terminal, are shown escaped. */
 #define say(...) say_taken(g_strdup_printf(__VA_ARGS__))
@@ -75,10 +75,6 @@ void say_text(const char *text);
 
 /* Says the error, under --json as an object too, and returns its code. */
 int report(const struct clr_error *err);
-
-json_t *json_text(const char *text);
-json_t *json_text_or_null(const char *text); /* null for "" */
-json_t *json_texts(struct clr_texts texts);
 
 /* One line. Takes the value. */
 void print_json(json_t *value);

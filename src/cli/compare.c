@@ -178,7 +178,7 @@ int command_compare(int argc, char **argv)
         return report(&err);
     judge = given_judge();
     judge.every_launch = every_launch;
-    judge.job.sets = texts_of(candidate_sets);
+    judge.job.sets = clr_texts_of(candidate_sets);
     status = parse_limit(&judge, &compared.limit, &err) < 0
                  ? -1
                  : judge_all(&judge, traces, verdicts, compared.limit, &err);

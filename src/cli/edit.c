@@ -1,3 +1,4 @@
+#include "base/janitor.h"
 #include "base/outfile.h"
 #include "cli/cli.h"
 #include "replay/run.h"
@@ -61,7 +62,9 @@ static int edit(struct clr_supervisor *supervisor, const char *trace, struct clr
 int command_edit(int argc, char **argv)
 {
     struct clr_supervisor *supervisor;
+    struct clr_janitor janitor = {0};
     struct clr_outfile *file;
+    const char *draft;
     struct clr_error err;
     int status;
 
@@ -70,8 +73,12 @@ int command_edit(int argc, char **argv)
         return report(&err);
     supervisor = start_supervisor(false);
     file = clr_outfile_open(output, &err);
-    status = file ? edit(supervisor, argv[1], file, &err) : -1;
+    draft = file ? clr_outfile_flush(file, &err) : NULL;
+    if (draft && *draft)
+        janitor = clr_janitor_for_path(draft);
+    status = draft ? edit(supervisor, argv[1], file, &err) : -1;
     clr_outfile_close(file);
+    clr_janitor_dismiss(&janitor);
     clr_supervisor_free(supervisor);
     return status < 0 ? report(&err) : CLR_OK;
 }

@@ -1,7 +1,4 @@
 #include "cli/cli.h"
-#include "cli/describe.h"
-
-enum { OUTPUTS_AT_EACH_END = 10 };
 
 static gboolean all_outputs;
 
@@ -19,54 +16,6 @@ static const struct usage usage = {
     .example = "clreplay info app.cltrace",
     .options = {options},
 };
-
-static bool is_listed(const struct clr_catalog *catalog, size_t output)
-{
-    return all_outputs || output < OUTPUTS_AT_EACH_END ||
-           output + OUTPUTS_AT_EACH_END >= catalog->outputs->len;
-}
-
-static json_t *window_json(const struct clr_window_record *window)
-{
-    if (!window->kernel)
-        return json_null();
-    return json_pack("{so sI so}", "kernel", json_text(*window->kernel ? window->kernel : NULL),
-                     "first", (json_int_t)window->first, "last",
-                     window->count ? json_integer((json_int_t)(window->first + window->count - 1))
-                                   : json_null());
-}
-
-static json_t *info_json(const struct clr_header *header, const struct clr_catalog *catalog,
-                         bool whole)
-{
-    const struct clr_summary *summary = &catalog->summary;
-    struct clr_texts unrecorded = {summary->unrecorded->len, (void *)summary->unrecorded->pdata};
-    json_t *kernels = json_array();
-    json_t *reads = json_array();
-
-    for (guint i = 0; i < catalog->kernels->len; i++)
-        json_array_append_new(kernels, describe_kernel(catalog->kernels->pdata[i]));
-    for (guint i = 0; i < catalog->outputs->len; i++)
-        if (is_listed(catalog, i))
-            json_array_append_new(
-                reads,
-                describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
-    return json_pack(
-        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so}", "format",
-        (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
-        json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
-        json_text(summary->ended_in), "program", json_texts(header->program), "platform",
-        json_text(header->platform), "device", json_text(header->device), "driver",
-        json_text(header->driver), "launches", (json_int_t)summary->launches, "arguments_set",
-        (json_int_t)summary->arguments_set, "arguments_stored",
-        (json_int_t)summary->arguments_stored, "outputs", (json_int_t)summary->outputs, "programs",
-        (json_int_t)summary->programs, "binaries", (json_int_t)summary->binaries, "rejected",
-        (json_int_t)summary->rejected, "unrecorded", json_texts(unrecorded), "includes",
-        json_texts((struct clr_texts){summary->includes->len, (void *)summary->includes->pdata}),
-        "patches",
-        json_texts((struct clr_texts){summary->patches->len, (void *)summary->patches->pdata}),
-        "window", window_json(&summary->window), "kernels", kernels, "reads", reads);
-}
 
 /* NULL for JSON's null. */
 static const char *text_at(const json_t *object, const char *key)
@@ -182,41 +131,32 @@ static void print_info(json_t *info)
         print_kernel(json_array_get(kernels, i));
     print("\noutputs: %zu\n", number_at(info, "outputs"));
     for (size_t i = 0; i < json_array_size(reads); i++) {
-        if (hidden && i == OUTPUTS_AT_EACH_END)
+        if (hidden && i == json_array_size(reads) / 2)
             print("  ... %zu more, which --all lists\n", hidden);
         print_output(json_array_get(reads, i), i + 1 == json_array_size(reads));
     }
     json_decref(info);
 }
 
-static int show(struct clr_reader *reader, struct clr_catalog *catalog, struct clr_error *err)
+static int show(const struct clr_trace_info *info)
 {
-    bool whole;
-
-    if (clr_catalog_read(catalog, reader, err) < 0)
-        return report(err);
-    whole = clr_reader_check_whole(reader, err) == 0;
-    (wants_json ? print_json : print_info)(info_json(clr_reader_header(reader), catalog, whole));
-    if (whole)
-        return CLR_OK;
-    say_text(err->message);
-    return err->code;
+    if (wants_json)
+        puts(info->json);
+    else
+        print_info(json_loads(info->json, 0, NULL));
+    if (info->damage)
+        say_text(info->damage);
+    return info->damage ? CLR_BAD_INPUT : CLR_OK;
 }
 
 int command_info(int argc, char **argv)
 {
-    struct clr_catalog catalog = {0};
-    struct clr_reader *reader;
     struct clr_error err;
-    int status;
+    struct clr_trace *trace =
+        parse_arguments(&usage, &argc, argv, &err) < 0 ? NULL : clr_trace_open(argv[1], &err);
+    const struct clr_trace_info *info = trace ? clr_trace_describe(trace, all_outputs, &err) : NULL;
+    int status = info ? show(info) : report(&err);
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
-        return report(&err);
-    reader = clr_reader_open(argv[1], &err);
-    if (!reader)
-        return report(&err);
-    status = show(reader, &catalog, &err);
-    clr_catalog_clear(&catalog);
-    clr_reader_close(reader);
+    clr_trace_close(trace);
     return status;
 }

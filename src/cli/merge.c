@@ -21,7 +21,7 @@ static const struct usage usage = {
 int command_merge(int argc, char **argv)
 {
     json_auto_t *object = NULL;
-    struct clr_sweep_totals totals;
+    struct clr_sweep_result totals;
     struct clr_error err;
     struct clr_goal goal;
 

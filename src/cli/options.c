@@ -31,8 +31,7 @@ const GOptionEntry patch_option_entries[] = {
 
 struct clr_texts given_patches(void)
 {
-    return patches ? (struct clr_texts){patches->len, (void *)patches->pdata}
-                   : (struct clr_texts){0};
+    return clr_texts_of_array(patches);
 }
 
 /* Texts are taken as file names, which GLib leaves as the bytes that they are. */
@@ -41,6 +40,8 @@ const GOptionEntry device_option_entries[] = {
      "Part of a platform or device name, P:D, or a driver's path", "D"},
     {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout,
      "Call a command hung after this long (default 60; 0 for never)", "SECONDS"},
+    {"sandbox", 0, 0, G_OPTION_ARG_NONE, &replay_options.sandbox,
+     "Run the kernels under bubblewrap, with no network and no home folder", NULL},
     {0},
 };
 
@@ -101,7 +102,7 @@ static int check_operands(const struct usage *usage, int argc, char **argv, stru
         return clr_fail(err, CLR_BAD_INPUT, "%s is missing", usage->operands);
     if (argc - 1 > most && !usage->runs_program && !usage->repeated)
         return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is one operand too many", argv[most + 1]);
-    if (texts_of(replay_options.devices).count > 1 && !usage->several_devices)
+    if (clr_texts_of(replay_options.devices).count > 1 && !usage->several_devices)
         return clr_fail(err, CLR_BAD_INPUT, "this command takes one --device");
     if (!(replay_options.timeout >= 0))
         return clr_fail(err, CLR_BAD_INPUT, "--timeout takes seconds, from 0 up");
@@ -168,10 +169,45 @@ int check_output(const char *output, const char *what, const char *input, struct
     return clr_outfile_spare(output, input, err) < 0 ? -1 : clr_outfile_try(output, err);
 }
 
+static void say_note(void *unused, const char *text)
+{
+    (void)unused;
+    say_text(text);
+}
+
+struct clr_replay *given_replay(const char *trace, bool keep_stdout, struct clr_error *err)
+{
+    const struct clr_replay_options options = {
+        .size = sizeof options,
+        .device = replay_options.devices ? *replay_options.devices : NULL,
+        .timeout = replay_options.timeout > 0 ? replay_options.timeout : -1,
+        .sandbox = replay_options.sandbox,
+        .open_loop = replay_options.open_loop,
+        .kernel_stdout = keep_stdout,
+        .stop_on_signals = true,
+        .ulp = replay_options.ulp,
+        .rtol = replay_options.rtol,
+        .atol = replay_options.atol,
+        .type = replay_options.type,
+        .note = say_note,
+    };
+    struct clr_trace *opened = trace ? clr_trace_open(trace, err) : NULL;
+    struct clr_replay *replay = opened || !trace ? clr_replay_new(opened, &options, err) : NULL;
+
+    clr_trace_close(opened);
+    for (size_t i = 0; replay && i < given_patches().count; i++)
+        if (clr_replay_set(replay, given_patches().items[i], err) < 0)
+            g_clear_pointer(&replay, clr_replay_free);
+    return replay;
+}
+
 struct clr_supervisor_options supervisor_options(bool keep_stdout)
 {
     return (struct clr_supervisor_options){replay_options.devices ? *replay_options.devices : NULL,
-                                           replay_options.timeout, keep_stdout, say_text};
+                                           replay_options.timeout,
+                                           keep_stdout,
+                                           {say_note},
+                                           .sandbox = replay_options.sandbox};
 }
 
 struct clr_supervisor *start_supervisor(bool keep_stdout)
@@ -179,9 +215,4 @@ struct clr_supervisor *start_supervisor(bool keep_stdout)
     struct clr_supervisor_options options = supervisor_options(keep_stdout);
 
     return clr_supervisor_new(&options);
-}
-
-struct clr_texts texts_of(char **list)
-{
-    return (struct clr_texts){list ? g_strv_length(list) : 0, (const char *const *)list};
 }

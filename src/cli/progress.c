@@ -7,7 +7,7 @@ enum { WIDTH = 20, PERIOD_US = 100000 };
 
 static _Atomic bool is_shown;
 
-void show_progress(const struct clr_sweep_totals *totals)
+void show_progress(void *unused, const struct clr_sweep_result *totals)
 {
     /* The rate counts from the first rows, so that start-up is not in it. */
     static gint64 start;
@@ -18,6 +18,7 @@ void show_progress(const struct clr_sweep_totals *totals)
     uint64_t left;
     double rate;
 
+    (void)unused;
     if (!start) {
         start = last = now;
         first = totals->done;

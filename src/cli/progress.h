@@ -4,7 +4,7 @@
 
 #include "sweep/sweep.h"
 
-void show_progress(const struct clr_sweep_totals *totals);
+void show_progress(void *unused, const struct clr_sweep_result *totals);
 void clear_progress(void);
 
 #endif

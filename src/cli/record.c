@@ -123,7 +123,7 @@ static int record(char **command, const struct clr_spool_options *chosen,
 {
     g_autofree char *path = path_for_rank();
     struct clr_error err;
-    struct clr_collector *collector = clr_collector_open(path, texts_of(command), chosen, &err);
+    struct clr_collector *collector = clr_collector_open(path, clr_texts_of(command), chosen, &err);
     struct clr_ending ending;
     int status = CLR_CANNOT_RUN;
     int of_patches = CLR_OK;

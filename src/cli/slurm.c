@@ -106,10 +106,13 @@ static int prepare_folder(const char *folder, bool resume, struct clr_error *err
     return 0;
 }
 
-int submit_to_slurm(const struct clr_sweep *sweep, char **words, uint64_t shards,
-                    struct clr_texts extra, json_t *object, struct clr_error *err)
+int submit_to_slurm(const struct sweep_request *request, char **words, uint64_t points,
+                    json_t *object, struct clr_error *err)
 {
-    g_autofree char *results = g_canonicalize_filename(sweep->path, NULL);
+    const struct clr_sweep_options *sweep = &request->sweep;
+    struct clr_texts extra = request->sbatch;
+    uint64_t shards = request->slurm;
+    g_autofree char *results = g_canonicalize_filename(sweep->output, NULL);
     g_autofree char *folder = g_strconcat(results, ".shards", NULL);
     g_autofree char *array_script = shard_script(words, shards, folder);
     g_autofree char *last_script = merge_script(results, folder);
@@ -117,10 +120,8 @@ int submit_to_slurm(const struct clr_sweep *sweep, char **words, uint64_t shards
     g_autofree char *array = NULL;
     g_autofree char *after = NULL;
     g_autofree char *merge = NULL;
-    uint64_t points;
 
-    if (clr_sweep_check(sweep, &points, err) < 0 ||
-        prepare_folder(folder, sweep->resume, err) < 0 ||
+    if (prepare_folder(folder, sweep->resume, err) < 0 ||
         !(array = submit(folder, "shard", array_script, range, extra, err)))
         return -1;
     /* A shard with a failed point exits with 1. */
@@ -132,6 +133,6 @@ int submit_to_slurm(const struct clr_sweep *sweep, char **words, uint64_t shards
                            json_pack("{sI sI ss ss}", "points", (json_int_t)points, "shards",
                                      (json_int_t)shards, "array_job", array, "merge_job", merge));
     say("submitted %zu points as job array %s; job %s will merge them into %s, with logs in %s",
-        points, array, merge, sweep->path, folder);
+        points, array, merge, sweep->output, folder);
     return 0;
 }

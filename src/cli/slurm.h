@@ -2,11 +2,10 @@
 #ifndef CLR_CLI_SLURM_H
 #define CLR_CLI_SLURM_H
 
-#include "cli/cli.h"
-#include "sweep/sweep.h"
+#include "cli/sweep_options.h"
 
 /* `words` are the command's own, from its name on. `extra` goes to sbatch. Adds the jobs' ids. */
-int submit_to_slurm(const struct clr_sweep *sweep, char **words, uint64_t shards,
-                    struct clr_texts extra, json_t *object, struct clr_error *err);
+int submit_to_slurm(const struct sweep_request *request, char **words, uint64_t points,
+                    json_t *object, struct clr_error *err);
 
 #endif

@@ -64,7 +64,8 @@ static void tell_best(const struct clr_ranking *ranking, json_t *object)
     json_object_set_new(object, "best",
                         json_pack("{sI so? so so}", "point", (json_int_t)row->point, "value",
                                   json_real(g_ascii_strtod(row->cells[ranking->column], NULL)),
-                                  "set", json_texts(texts_of(patches)), "flags", json_text(flags)));
+                                  "set", json_texts(clr_texts_of(patches)), "flags",
+                                  json_text(flags)));
     say("the best is point %zu, with %s = %s", row->point, ranking->sheet.header[ranking->column],
         row->cells[ranking->column]);
     if (!wants_json)

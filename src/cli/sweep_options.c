@@ -3,8 +3,6 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 
-enum { DEFAULT_BUDGET = 100, MAX_BUDGET = 10000000, MAX_SHARDS = 1000000, MAX_RUNS = 1000000 };
-
 static struct {
     char **varies, **where, **measures, **saves, **sbatch;
     char *points, *output, *executor, *search, *budget, *seed, *warmup, *repeats, *shard, *slurm;
@@ -93,7 +91,7 @@ static int parse_count(const char *option, const char *text, uint64_t least, uin
                     text, least, most);
 }
 
-static int parse_search(struct clr_sweep *sweep, struct clr_error *err)
+static int parse_search(struct clr_sweep_options *sweep, struct clr_error *err)
 {
     g_auto(GStrv) parts = g_strsplit(given.shard ? given.shard : "0/1", "/", 0);
     uint64_t search = given.budget ? CLR_SEARCH_RANDOM : CLR_SEARCH_GRID;
@@ -102,43 +100,35 @@ static int parse_search(struct clr_sweep *sweep, struct clr_error *err)
     if (parse_choice("--search", given.search, search_names, &search, err) < 0)
         return -1;
     sweep->search = (enum clr_search_kind)search;
-    sweep->budget = search == CLR_SEARCH_GRID ? 0 : DEFAULT_BUDGET;
-    if (parse_count("--budget", given.budget, 1, MAX_BUDGET, &sweep->budget, err) < 0 ||
+    if (parse_count("--budget", given.budget, 1, CLR_MAX_BUDGET, &sweep->budget, err) < 0 ||
         parse_count("--seed", given.seed, 0, UINT32_MAX, &seed, err) < 0)
         return -1;
     sweep->seed = (uint32_t)seed;
     if (g_strv_length(parts) != 2 ||
-        parse_count("", parts[1], 1, MAX_SHARDS, &sweep->shards, err) < 0 ||
+        parse_count("", parts[1], 1, CLR_MAX_SHARDS, &sweep->shards, err) < 0 ||
         parse_count("", parts[0], 0, sweep->shards - 1, &sweep->shard, err) < 0)
         return clr_fail(err, CLR_BAD_INPUT,
                         "--shard %s: it takes I/N, with I from 0 to N-1 and N up to %d",
-                        given.shard, MAX_SHARDS);
+                        given.shard, CLR_MAX_SHARDS);
     return 0;
 }
 
-/* NULL if the options fit together. */
+/* NULL if the flags fit together. The library checks the rest. */
 static const char *find_misfit(const struct sweep_request *request)
 {
-    const struct clr_sweep *sweep = &request->sweep;
-    const struct clr_job_message *job = &sweep->job;
-    bool anneals = sweep->search == CLR_SEARCH_ANNEAL;
+    bool has_program = clr_texts_of(request->sweep.program).count;
     const struct {
         bool applies;
         const char *message;
     } misfits[] = {
-        {given.rerun && !sweep->program.count, "--rerun needs the program, after --"},
-        {!given.rerun && sweep->program.count, "a program after -- needs --rerun"},
-        {!given.rerun && !job->trace, "TRACE is missing"},
-        {!given.varies && !given.points, "--vary TARGET=VALUES is missing"},
-        {given.rerun &&
-             (sweep->devices.count || given.verify || job->executor == CLR_EXECUTOR_BATCHED),
-         "with --rerun, the program picks its device, and there is no recording to verify or "
-         "batch"},
-        {!given.verify && (job->ulp || job->rtol || job->atol || job->type),
+        {given.rerun && !has_program, "--rerun needs the program, after --"},
+        {!given.rerun && has_program, "a program after -- needs --rerun"},
+        {!given.rerun && !request->trace, "TRACE is missing"},
+        {!given.verify && (replay_options.ulp || replay_options.rtol || replay_options.atol ||
+                           replay_options.type),
          "a tolerance needs --verify"},
-        {anneals && !sweep->goal.measure, "--search anneal needs --minimize or --maximize"},
-        {anneals && (given.shard || request->slurm || sweep->devices.count > 1),
-         "--search anneal runs one point after another; for shards or several devices, use random"},
+        {request->slurm && request->sweep.search == CLR_SEARCH_ANNEAL,
+         "--search anneal runs one point after another; for shards, use random"},
         {given.shard && request->slurm, "--slurm makes its own shards, so it takes no --shard"},
         {given.sbatch && !given.slurm, "--sbatch needs --slurm"},
     };
@@ -149,54 +139,60 @@ static const char *find_misfit(const struct sweep_request *request)
     return NULL;
 }
 
-static struct clr_texts measures_with(const char *goal)
+static int parse_numbers(struct sweep_request *request, struct clr_error *err)
 {
-    static const char *const hash = "hash(last)";
-    size_t count = texts_of(given.measures).count;
+    struct clr_sweep_options *sweep = &request->sweep;
+    uint64_t executor = CLR_EXECUTOR_AUTO;
+    uint64_t warmup = 1;
 
-    if (goal && !(count && g_strv_contains((void *)given.measures, goal))) {
-        given.measures = g_renew(char *, given.measures, count + 2);
-        memcpy(given.measures + count, (const char *[]){goal, NULL}, 2 * sizeof goal);
-    }
-    return given.measures ? texts_of(given.measures) : (struct clr_texts){1, &hash};
+    if (parse_choice("--executor", given.executor, executor_names, &executor, err) < 0 ||
+        parse_count("--warmup", given.warmup, 0, CLR_MAX_RUNS, &warmup, err) < 0 ||
+        parse_count("--repeats", given.repeats, 1, CLR_MAX_RUNS, &sweep->repeats, err) < 0 ||
+        parse_count("--slurm", given.slurm, !given.shard, CLR_MAX_SHARDS, &request->slurm, err) < 0)
+        return -1;
+    sweep->executor = (enum clr_executor_choice)executor;
+    sweep->warmup = warmup ? (int)warmup : -1;
+    sweep->count_only = request->slurm;
+    return parse_search(sweep, err);
 }
 
 int parse_sweep(int argc, char **argv, struct sweep_request *request, struct clr_error *err)
 {
-    struct clr_sweep *sweep = &request->sweep;
-    struct clr_job_message *job = &sweep->job;
+    struct clr_goal goal;
+    char **program;
     int own = 0;
 
     while (own < argc && strcmp(argv[own], "--") != 0)
         own++;
-    *request = (struct sweep_request){{.program = texts_of(argv + MIN(own + 1, argc))}};
+    program = argv + MIN(own + 1, argc);
     if (parse_arguments(&usage, &own, argv, err) < 0)
         return -1;
     if (!given.output)
         return clr_fail(err, CLR_BAD_INPUT, "-o FILE.csv is missing; see `clreplay sweep --help`");
-    if (prepare_summary(given.output, &sweep->goal, err) < 0)
+    if (prepare_summary(given.output, &goal, err) < 0)
         return -1;
-    *job = given_job(own > 1 ? argv[1] : NULL);
-    job->varies = texts_of(given.varies);
-    job->where = texts_of(given.where);
-    job->measures = measures_with(sweep->goal.measure);
-    job->saves = texts_of(given.saves);
-    job->verify = (uint64_t)given.verify;
-    job->warmup = 1;
-    job->repeats = 5;
-    sweep->points_file = given.points;
-    sweep->path = given.output;
-    sweep->resume = given.resume;
-    sweep->options = supervisor_options(false);
-    sweep->devices = texts_of(replay_options.devices);
-    sweep->progress = show_progress;
-    request->sbatch = texts_of(given.sbatch);
-    request->is_slurm_shard = given.slurm && given.shard;
-    if (parse_choice("--executor", given.executor, executor_names, &job->executor, err) < 0 ||
-        parse_count("--warmup", given.warmup, 0, MAX_RUNS, &job->warmup, err) < 0 ||
-        parse_count("--repeats", given.repeats, 1, MAX_RUNS, &job->repeats, err) < 0 ||
-        parse_count("--slurm", given.slurm, !given.shard, MAX_SHARDS, &request->slurm, err) < 0 ||
-        parse_search(sweep, err) < 0)
+    *request = (struct sweep_request){
+        .trace = own > 1 && !given.rerun ? argv[1] : NULL,
+        .is_slurm_shard = given.slurm && given.shard,
+        .sbatch = clr_texts_of(given.sbatch),
+    };
+    request->sweep = (struct clr_sweep_options){
+        .size = sizeof request->sweep,
+        .vary = (void *)given.varies,
+        .measures = (void *)given.measures,
+        .where = (void *)given.where,
+        .saves = (void *)given.saves,
+        .points_file = given.points,
+        .progress = show_progress,
+        .output = given.output,
+        .resume = given.resume,
+        .verify = given.verify,
+        .maximize = goal.maximize,
+        .goal = goal.measure,
+        .devices = (void *)replay_options.devices,
+        .program = (void *)program,
+    };
+    if (parse_numbers(request, err) < 0)
         return -1;
     if (find_misfit(request))
         return clr_fail(err, CLR_BAD_INPUT, "%s; see `clreplay sweep --help`",

@@ -6,7 +6,8 @@
 #include "sweep/sweep.h"
 
 struct sweep_request {
-    struct clr_sweep sweep;
+    const char *trace; /* NULL with --rerun */
+    struct clr_sweep_options sweep;
     bool is_slurm_shard; /* its best point and its page are the merge's to give */
     uint64_t slurm;      /* how many shards to submit, or 0 */
     struct clr_texts sbatch;

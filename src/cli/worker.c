@@ -36,8 +36,7 @@ static void do_job(const struct clr_job_message *job, const GPtrArray *ids,
         status = clr_run_job(&device, reader, job, &summary, report, &err);
     clr_channel_note_gaps(&summary);
     if (summary.unrecorded)
-        report->unrecorded =
-            (struct clr_texts){summary.unrecorded->len, (void *)summary.unrecorded->pdata};
+        report->unrecorded = clr_texts_of_array(summary.unrecorded);
     if (status < 0) {
         report->code = (uint64_t)err.code;
         report->message = err.message;

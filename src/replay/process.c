@@ -1,5 +1,7 @@
 #include "replay/process.h"
 
+#include "base/janitor.h"
+
 enum { GRACE_MS = 5000 };
 
 struct process {
@@ -39,6 +41,7 @@ int clr_run_process(struct clr_worker_host *host, char **command, int log, bool 
                                     {.flags = UV_INHERIT_FD, .data.fd = log},
                                     {.flags = UV_INHERIT_FD, .data.fd = log}};
     struct process process = {.open_handles = 2};
+    struct clr_janitor janitor = {0};
     int status;
 
     uv_update_time(&host->loop);
@@ -48,6 +51,8 @@ int clr_run_process(struct clr_worker_host *host, char **command, int log, bool 
                                               .flags = UV_PROCESS_DETACHED,
                                               .stdio_count = CLR_COUNT(files), .stdio = files});
     process.handle.data = process.timer.data = &process;
+    if (status == 0)
+        janitor = clr_janitor_for_group(process.handle.pid);
     if (host->timeout > 0)
         uv_timer_start(&process.timer, stop, (uint64_t)(MIN(host->timeout, 1e9) * 1000), 0);
     while (status == 0 && !process.exited) {
@@ -55,6 +60,7 @@ int clr_run_process(struct clr_worker_host *host, char **command, int log, bool 
             stop(&process.timer);
         uv_run(&host->loop, UV_RUN_ONCE);
     }
+    clr_janitor_dismiss(&janitor);
     uv_close((uv_handle_t *)&process.handle, on_closed);
     uv_close((uv_handle_t *)&process.timer, on_closed);
     while (process.open_handles)

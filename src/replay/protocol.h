@@ -3,6 +3,7 @@
 #define CLR_REPLAY_PROTOCOL_H
 
 #include "graph/op.h"
+#include "trace/texts.h"
 
 #include <msgpack.h>
 #include <stdatomic.h>

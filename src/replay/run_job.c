@@ -119,7 +119,7 @@ static int prepare_patches(struct run *run, struct clr_error *err)
         clr_catalog_read(&run->catalog, run->reader, err) < 0 ||
         clr_reader_check_whole(run->reader, err) < 0)
         return -1;
-    run->saves = clr_saves_parse(job->saves, job->trace, run->patches, err);
+    run->saves = clr_saves_parse(job->saves, run->patches, err);
     if (!run->saves || clr_patches_ready(run->patches, err) < 0)
         return -1;
     return clr_saves_find_types(run->saves, run->patches, err);

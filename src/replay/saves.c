@@ -22,8 +22,8 @@ static void free_save(void *pointer)
     g_free(save);
 }
 
-GPtrArray *clr_saves_parse(struct clr_texts assignments, const char *trace,
-                           struct clr_patches *patches, struct clr_error *err)
+GPtrArray *clr_saves_parse(struct clr_texts assignments, struct clr_patches *patches,
+                           struct clr_error *err)
 {
     g_autoptr(GPtrArray) saves = g_ptr_array_new_with_free_func(free_save);
 
@@ -32,8 +32,7 @@ GPtrArray *clr_saves_parse(struct clr_texts assignments, const char *trace,
 
         g_ptr_array_add(saves, save);
         save->name = clr_split_assignment(assignments.items[i], &save->path, err);
-        if (!save->name || clr_outfile_spare(save->path, trace, err) < 0 ||
-            clr_choose_output(patches, save->name, &save->choice, err) < 0) {
+        if (!save->name || clr_choose_output(patches, save->name, &save->choice, err) < 0) {
             clr_error_prefix(err, "--save %s", assignments.items[i]);
             return NULL;
         }

@@ -6,8 +6,8 @@
 
 /* An array to free with g_ptr_array_unref; NULL on failure. Call it before the patches are ready,
  * and the next one after. */
-GPtrArray *clr_saves_parse(struct clr_texts assignments, const char *trace,
-                           struct clr_patches *patches, struct clr_error *err);
+GPtrArray *clr_saves_parse(struct clr_texts assignments, struct clr_patches *patches,
+                           struct clr_error *err);
 int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct clr_error *err);
 
 /* Keeps the output if it is wanted, and says so. */

@@ -1,6 +1,8 @@
 #include "replay/supervisor.h"
 
 #include "replay/drivers.h"
+#include "replay/outbox.h"
+#include "replay/sandbox.h"
 #include "replay/worker.h"
 #include "trace/reader.h"
 
@@ -28,6 +30,7 @@ struct clr_supervisor {
     const struct clr_found_device *chosen;
     struct clr_worker *worker;
     bool worker_used;
+    struct clr_outbox *outbox; /* of its job */
 };
 
 static void on_signal(uv_signal_t *handle, int signal)
@@ -43,6 +46,7 @@ struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *o
     supervisor->options = *options;
     supervisor->host.timeout = options->timeout;
     supervisor->host.keep_stdout = options->keep_stdout;
+    supervisor->host.sandbox = options->sandbox;
     supervisor->host.log = options->keep_log ? memfd_create("clreplay-log", MFD_CLOEXEC) : -1;
     supervisor->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     supervisor->texts = g_string_chunk_new(1024);
@@ -57,7 +61,8 @@ struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *o
         uv_signal_init(&supervisor->host.loop, &supervisor->signals[i]);
         supervisor->signals[i].data = &supervisor->host;
         /* Under nohup, a batch job must go on ignoring the signal. */
-        if (sigaction(stop_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        if (!options->leave_signals && sigaction(stop_signals[i], NULL, &old) == 0 &&
+            old.sa_handler != SIG_IGN)
             uv_signal_start(&supervisor->signals[i], on_signal, stop_signals[i]);
     }
     return supervisor;
@@ -68,6 +73,7 @@ void clr_supervisor_free(struct clr_supervisor *supervisor)
     if (!supervisor)
         return;
     clr_worker_close(supervisor->worker);
+    clr_outbox_close(supervisor->outbox);
     g_ptr_array_unref(supervisor->starting);
     for (size_t i = 0; i < CLR_COUNT(stop_signals); i++)
         uv_close((uv_handle_t *)&supervisor->signals[i], NULL);
@@ -86,7 +92,7 @@ void clr_supervisor_free(struct clr_supervisor *supervisor)
 void clr_supervisor_note(struct clr_supervisor *supervisor, const char *text)
 {
     if (g_hash_table_add(supervisor->notes, g_strdup(text)))
-        supervisor->options.note(text);
+        clr_note(supervisor->options.notes, text);
 }
 
 static const char *keep(struct clr_supervisor *supervisor, const char *text)
@@ -118,8 +124,10 @@ static int ask_next_driver(struct clr_supervisor *supervisor, struct clr_error *
     size_t count = 0;
     int status;
 
+    if (supervisor->options.sandbox && !supervisor->starting->len && clr_sandbox_try(err) < 0)
+        return -1;
     for (guint i = supervisor->starting->len; i < supervisor->libraries->len; i++) {
-        worker = clr_worker_spawn(&supervisor->host, supervisor->libraries->pdata[i], err);
+        worker = clr_worker_spawn(&supervisor->host, supervisor->libraries->pdata[i], NULL, err);
         if (!worker)
             return -1;
         g_ptr_array_add(supervisor->starting, worker);
@@ -260,23 +268,46 @@ char *clr_supervisor_log(const struct clr_supervisor *supervisor)
     return g_strstrip(text);
 }
 
+static int replace_worker(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                          struct clr_error *err)
+{
+    g_auto(GStrv) shown = supervisor->options.sandbox
+                              ? clr_sandbox_show_job(job, clr_outbox_folders(supervisor->outbox))
+                              : NULL;
+
+    if (supervisor->options.keep_log && ftruncate(supervisor->host.log, 0) == 0)
+        lseek(supervisor->host.log, 0, SEEK_SET);
+    supervisor->worker =
+        clr_worker_spawn(&supervisor->host, supervisor->chosen->library, shown, err);
+    return supervisor->worker ? 0 : -1;
+}
+
 int clr_supervisor_start(struct clr_supervisor *supervisor, const struct clr_job_message *job,
                          struct clr_error *err)
 {
     struct clr_message message = {.kind = CLR_MESSAGE_JOB, .job = *job};
 
-    if (supervisor->worker_used) {
-        clr_worker_close(supervisor->worker);
-        if (supervisor->options.keep_log && ftruncate(supervisor->host.log, 0) == 0)
-            lseek(supervisor->host.log, 0, SEEK_SET);
-        supervisor->worker = clr_worker_spawn(&supervisor->host, supervisor->chosen->library, err);
-        if (!supervisor->worker)
-            return -1;
-    }
+    /* A sandbox gets its files when it starts. */
+    if (supervisor->worker_used || supervisor->options.sandbox)
+        g_clear_pointer(&supervisor->worker, clr_worker_close);
+    clr_outbox_close(supervisor->outbox);
+    supervisor->outbox = clr_outbox_open(&message.job, supervisor->options.sandbox, err);
+    if (!supervisor->outbox ||
+        (!supervisor->worker && replace_worker(supervisor, &message.job, err) < 0))
+        return -1;
     supervisor->worker_used = true;
     message.job.device = supervisor->chosen->index_in_driver;
     clr_worker_send(supervisor->worker, &message);
     return 0;
+}
+
+static void take_report(struct clr_supervisor *supervisor, const struct clr_report_message *report,
+                        struct clr_outcome *outcome)
+{
+    g_autofree char *message = clr_outbox_translate(supervisor->outbox, report->message);
+
+    outcome->report = *report;
+    outcome->report.message = keep(supervisor, message);
 }
 
 int clr_supervisor_follow(struct clr_supervisor *supervisor, struct clr_listener listener,
@@ -287,20 +318,26 @@ int clr_supervisor_follow(struct clr_supervisor *supervisor, struct clr_listener
 
     while ((status = clr_worker_receive(supervisor->worker, &message, err)) > 0 &&
            message.kind != CLR_MESSAGE_REPORT) {
+        /* A row is written only once its point's files are in place. */
+        if (message.kind == CLR_MESSAGE_ROWS && clr_outbox_deliver(supervisor->outbox, err) < 0)
+            return -1;
         if (message.kind == CLR_MESSAGE_NOTE)
             clr_supervisor_note(supervisor, message.note.text);
         else if (message.kind > CLR_MESSAGE_NOTE && listener.take &&
                  (status = listener.take(listener.context, &message, err)))
             return status;
     }
-    if (status < 0)
+    if (status < 0 || clr_outbox_deliver(supervisor->outbox, err) < 0)
         return -1;
     *outcome = (struct clr_outcome){0};
     memcpy(&outcome->progress, clr_worker_progress(supervisor->worker), sizeof outcome->progress);
+    /* A kernel may have written over the page. */
+    outcome->progress.kernel[sizeof outcome->progress.kernel - 1] = '\0';
     if (status == 0)
         describe_death(supervisor, outcome);
     else
-        outcome->report = message.report;
+        take_report(supervisor, &message.report, outcome);
+    g_clear_pointer(&supervisor->outbox, clr_outbox_close);
     return 0;
 }
 

@@ -5,13 +5,26 @@
 
 #include "replay/protocol.h"
 
+/* Where messages for the user go; `take` may be NULL. */
+struct clr_notes {
+    void (*take)(void *context, const char *text);
+    void *context;
+};
+
+static inline void clr_note(struct clr_notes notes, const char *text)
+{
+    if (notes.take)
+        notes.take(notes.context, text);
+}
+
 struct clr_supervisor_options {
     const char *device; /* as --device takes it; may be NULL */
     double timeout;     /* 0 for none */
     bool keep_stdout;
-    void (*note)(const char *text); /* gets each distinct message for the user once */
-    bool keep_log; /* what drivers print goes to clr_supervisor_log, and the device is not announced
-                    */
+    struct clr_notes notes; /* get each distinct message once */
+    bool keep_log; /* what drivers print goes to the log, and the device is not announced */
+    bool sandbox;
+    bool leave_signals;
 };
 
 struct clr_supervisor;
@@ -22,7 +35,7 @@ struct clr_found_device {
     size_t driver, index_in_driver;
 };
 
-/* Catches SIGINT, SIGTERM and SIGHUP while it lives. */
+/* Catches SIGINT, SIGTERM and SIGHUP while it lives, unless told to leave them. */
 struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *options);
 void clr_supervisor_free(struct clr_supervisor *supervisor);
 void clr_supervisor_note(struct clr_supervisor *supervisor, const char *text);

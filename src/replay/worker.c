@@ -1,6 +1,7 @@
 #include "replay/worker.h"
 
 #include "base/install.h"
+#include "replay/sandbox.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -32,6 +33,9 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal)
     worker->exited = true;
     worker->exit_status = status;
     worker->signal = signal;
+    /* Bubblewrap reports a signal as a shell does. */
+    if (worker->host->sandbox && status > CLR_SIGNALLED)
+        worker->signal = (int)status - CLR_SIGNALLED;
 }
 
 static void lend_chunk(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer)
@@ -74,9 +78,9 @@ static void on_watchdog(uv_timer_t *timer)
     }
 }
 
-static int start_process(struct clr_worker *worker, char *program, const char *library, int page)
+static int start_process(struct clr_worker *worker, char **command, const char *library, int page)
 {
-    g_auto(GStrv) environment = g_get_environ();
+    g_auto(GStrv) environment = worker->host->sandbox ? clr_sandbox_environment() : g_get_environ();
     int log = worker->host->log < 0 ? STDERR_FILENO : worker->host->log;
     uv_stdio_container_t files[] = {
         {.flags = UV_IGNORE},
@@ -96,14 +100,14 @@ static int start_process(struct clr_worker *worker, char *program, const char *l
     worker->open_handles++;
     return uv_spawn(&worker->host->loop, &worker->process,
                     &(uv_process_options_t){.exit_cb = on_process_exit,
-                                            .file = program,
-                                            .args = (char *[]){program, NULL},
+                                            .file = *command,
+                                            .args = command,
                                             .env = environment,
                                             .stdio_count = CLR_COUNT(files),
                                             .stdio = files});
 }
 
-static int start(struct clr_worker *worker, char *program, const char *library)
+static int start(struct clr_worker *worker, char **command, const char *library)
 {
     int page = memfd_create("clreplay-progress", MFD_CLOEXEC);
     void *mapped = MAP_FAILED;
@@ -116,17 +120,18 @@ static int start(struct clr_worker *worker, char *program, const char *library)
     } else {
         worker->progress = mapped;
         worker->progress->patient = true;
-        status = start_process(worker, program, library, page);
+        status = start_process(worker, command, library, page);
     }
     if (page >= 0)
         close(page);
     return status;
 }
 
-struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,
+struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library, char **shown,
                                     struct clr_error *err)
 {
     char program[PATH_MAX];
+    g_auto(GStrv) command = NULL;
     struct clr_worker *worker;
     int status;
 
@@ -140,9 +145,11 @@ struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *li
     uv_timer_init(&host->loop, &worker->watchdog);
     worker->open_handles = 2;
     worker->process.data = worker->pipe.data = worker->watchdog.data = worker;
-    status = start(worker, program, library);
+    command = host->sandbox ? clr_sandbox_command(program, library, shown)
+                            : g_strdupv((char *[]){program, NULL});
+    status = start(worker, command, library);
     if (status < 0) {
-        clr_error_set(err, CLR_CANNOT_RUN, "cannot start %s: %s", program, uv_strerror(status));
+        clr_error_set(err, CLR_CANNOT_RUN, "cannot start %s: %s", *command, uv_strerror(status));
         worker->exited = true;
         clr_worker_close(worker);
         return NULL;

@@ -9,8 +9,9 @@
 /* What all workers of a supervisor share. */
 struct clr_worker_host {
     uv_loop_t loop;
-    double timeout;    /* seconds without progress after which a worker is hung */
-    bool keep_stdout;  /* else what kernels print goes to stderr */
+    double timeout;   /* seconds without progress after which a worker is hung */
+    bool keep_stdout; /* else what kernels print goes to stderr */
+    bool sandbox;
     int log;           /* -1, or the file for all that workers print */
     int caught_signal; /* makes every wait fail */
 };
@@ -20,7 +21,8 @@ int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err
 
 struct clr_worker;
 
-struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,
+/* For `shown`, see clr_sandbox_command. */
+struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library, char **shown,
                                     struct clr_error *err);
 
 /* Kills it if it still runs. */

@@ -64,7 +64,7 @@ int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_error *err)
     if (!dispatch->results)
         return -1;
     if (sweep->resume)
-        status = clr_results_read_old(dispatch->results, &old, sweep->options.note, err);
+        status = clr_results_read_old(dispatch->results, &old, sweep->options.notes, err);
     for (size_t i = 0; status == 0 && i < clr_sheet_count(&old); i++)
         status = take_old_row(dispatch, &old, i, err);
     if (status == 0 && clr_sheet_count(&old))
@@ -110,8 +110,11 @@ int clr_dispatch_deliver(struct clr_dispatch *dispatch, const uint32_t *points,
     }
     dispatch->totals.done += rows->count;
     dispatch->totals.failed += rows->failed;
-    dispatch->sweep->progress(&dispatch->totals);
-    return 0;
+    if (dispatch->sweep->observe(dispatch->sweep->context, rows->lines, &dispatch->totals))
+        return 0;
+    clr_error_set(&dispatch->failure, CLR_FAILED, "the caller has stopped the sweep");
+    *err = dispatch->failure;
+    return -1;
 }
 
 int clr_dispatch_fail_point(struct clr_dispatch *dispatch, uint32_t point, const char *status,

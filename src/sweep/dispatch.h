@@ -15,7 +15,7 @@ struct clr_dispatch {
     GMutex lock; /* for the rest */
     struct clr_search *search;
     struct clr_results *results;
-    struct clr_sweep_totals totals;
+    struct clr_sweep_result totals;
     struct clr_error failure; /* the first of any runner, which stops the others */
 };
 

@@ -129,7 +129,7 @@ static int write_merged(struct merge *merge, const char *path, struct clr_error 
 }
 
 int clr_merge(struct clr_texts shards, const char *path, void (*note)(const char *text),
-              struct clr_sweep_totals *totals, struct clr_error *err)
+              struct clr_sweep_result *totals, struct clr_error *err)
 {
     g_autoptr(GString) faults = g_string_new(NULL);
     struct merge merge = {.faults = faults};
@@ -149,7 +149,7 @@ int clr_merge(struct clr_texts shards, const char *path, void (*note)(const char
                                         faults->str)
                              : write_merged(&merge, path, err);
     }
-    *totals = (struct clr_sweep_totals){clr_sheet_count(&merge.sheet)};
+    *totals = (struct clr_sweep_result){clr_sheet_count(&merge.sheet)};
     for (size_t i = 0; i < totals->points; i++)
         totals->failed += strcmp(clr_sheet_row(&merge.sheet, i)->cells[merge.sheet.width - 1],
                                  CLR_STATUS_OK) != 0;

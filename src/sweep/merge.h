@@ -6,6 +6,6 @@
 
 /* Fails, and writes nothing, if a point is missing, doubled or foreign; the message names them. */
 int clr_merge(struct clr_texts shards, const char *path, void (*note)(const char *text),
-              struct clr_sweep_totals *totals, struct clr_error *err);
+              struct clr_sweep_result *totals, struct clr_error *err);
 
 #endif

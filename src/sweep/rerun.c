@@ -1,5 +1,6 @@
 #include "sweep/rerun.h"
 
+#include "base/install.h"
 #include "base/scratch.h"
 #include "patch/target.h"
 #include "replay/process.h"
@@ -16,6 +17,7 @@ struct rerun {
     struct clr_supervisor *supervisor;
     char *folder, *trace, *log;
     bool has_worked; /* until then, a fault that is no point's own ends the sweep */
+    char clreplay[PATH_MAX];
 };
 
 static char **command_for(const struct rerun *rerun, uint64_t point)
@@ -25,7 +27,7 @@ static char **command_for(const struct rerun *rerun, uint64_t point)
     GPtrArray *words = g_ptr_array_new_null_terminated(0, NULL, true);
     char room[CLR_VALUE_TEXT];
 
-    g_ptr_array_add(words, g_file_read_link("/proc/self/exe", NULL));
+    g_ptr_array_add(words, g_strdup(rerun->clreplay));
     g_ptr_array_add(words, g_strdup("record"));
     g_ptr_array_add(words, g_strconcat("--output=", rerun->trace, NULL));
     for (size_t i = 0; i < dispatch->job.sets.count; i++)
@@ -125,17 +127,15 @@ static int run_point(struct rerun *rerun, uint32_t point, struct clr_error *err)
 
 int clr_rerun(struct clr_dispatch *dispatch, struct clr_error *err)
 {
-
-    g_autofree char *folder = clr_scratch_folder(err);
+    struct clr_scratch scratch = {0};
+    char *folder = clr_scratch_open(&scratch, NULL, err) < 0 ? NULL : scratch.path;
     g_autofree char *trace = g_build_filename(folder ? folder : "", "point.cltrace", NULL);
     g_autofree char *log = g_build_filename(folder ? folder : "", "log", NULL);
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(uint32_t));
     struct rerun rerun = {dispatch, NULL, folder,
                           trace,    log,  dispatch->totals.done > dispatch->totals.failed};
-    int status = 0;
+    int status = folder ? clr_installed_file("../../bin/clreplay", rerun.clreplay, err) : -1;
 
-    if (!folder)
-        return -1;
     rerun.supervisor = clr_supervisor_new(&dispatch->sweep->options);
     do {
         clr_dispatch_take(dispatch, points);
@@ -143,6 +143,6 @@ int clr_rerun(struct clr_dispatch *dispatch, struct clr_error *err)
             status = run_point(&rerun, g_array_index(points, uint32_t, i), err);
     } while (status == 0 && points->len);
     clr_supervisor_free(rerun.supervisor);
-    rmdir(folder);
+    clr_scratch_close(&scratch);
     return status;
 }

@@ -1,5 +1,7 @@
 #include "sweep/results.h"
 
+#include "base/janitor.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -14,6 +16,7 @@ struct clr_results {
     struct clr_outfile
         *stream; /* if the path is a pipe or device; the live file is then temporary */
     char *live;
+    struct clr_janitor janitor; /* of a temporary one */
     int descriptor;
     off_t size;
     uint64_t next_point;
@@ -50,6 +53,7 @@ void clr_results_close(struct clr_results *results)
         unlink(results->live);
     if (results->descriptor >= 0)
         close(results->descriptor);
+    clr_janitor_dismiss(&results->janitor);
     clr_outfile_close(results->stream);
     clr_label_clear(&results->label);
     g_free(results->header);
@@ -62,7 +66,7 @@ const char *clr_results_live_path(const struct clr_results *results)
     return results->stream ? NULL : results->live;
 }
 
-static int check_label(const struct clr_results *results, void (*note)(const char *text),
+static int check_label(const struct clr_results *results, struct clr_notes notes,
                        struct clr_error *err)
 {
     const struct clr_label *own = &results->label;
@@ -72,7 +76,8 @@ static int check_label(const struct clr_results *results, void (*note)(const cha
     clr_label_read(&old, results->live);
     is_same = strcmp(old.sweep, own->sweep) == 0 && old.first == own->first && old.end == own->end;
     if (!*old.sweep)
-        note("the file has no FILE.json beside it, so only its columns and values are checked");
+        clr_note(notes,
+                 "the file has no FILE.json beside it, so only its columns and values are checked");
     is_same |= !*old.sweep;
     clr_label_clear(&old);
     return is_same
@@ -80,8 +85,8 @@ static int check_label(const struct clr_results *results, void (*note)(const cha
                : clr_fail(err, CLR_BAD_INPUT, "its trace, patches, values, search or shard differ");
 }
 
-int clr_results_read_old(struct clr_results *results, struct clr_sheet *old,
-                         void (*note)(const char *text), struct clr_error *err)
+int clr_results_read_old(struct clr_results *results, struct clr_sheet *old, struct clr_notes notes,
+                         struct clr_error *err)
 {
     g_autofree char *header = NULL;
 
@@ -95,7 +100,7 @@ int clr_results_read_old(struct clr_results *results, struct clr_sheet *old,
     header = clr_sheet_line(old, old->header);
     if (strcmp(header, results->header) != 0)
         clr_error_set(err, CLR_BAD_INPUT, "it has other columns");
-    else if (check_label(results, note, err) == 0)
+    else if (check_label(results, notes, err) == 0)
         return 0;
     return clr_fail_in(err, "%s is another sweep's file, so give another -o or leave out --resume",
                        results->live);
@@ -114,6 +119,8 @@ static int open_live(struct clr_results *results, struct clr_error *err)
             : open(results->live, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
     if (results->descriptor < 0)
         return cannot_write(results->live, err);
+    if (results->stream)
+        results->janitor = clr_janitor_for_path(results->live);
     if (flock(results->descriptor, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
         return clr_fail(err, CLR_BAD_INPUT, "another sweep is writing %s", results->live);
     return results->stream ? 0 : clr_label_write(&results->label, results->live, err);

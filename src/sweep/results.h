@@ -15,8 +15,8 @@ void clr_results_close(struct clr_results *results);
 
 /* For --resume: reads what an earlier run left, if anything, and fails if that is another sweep's.
  * Then goes on after those rows. */
-int clr_results_read_old(struct clr_results *results, struct clr_sheet *old,
-                         void (*note)(const char *text), struct clr_error *err);
+int clr_results_read_old(struct clr_results *results, struct clr_sheet *old, struct clr_notes notes,
+                         struct clr_error *err);
 int clr_results_go_on(struct clr_results *results, const struct clr_sheet *old,
                       struct clr_error *err);
 

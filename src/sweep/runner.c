@@ -95,6 +95,9 @@ static int take(void *context, const struct clr_message *message, struct clr_err
 
     if (message->kind == CLR_MESSAGE_IDLE)
         return send_task(runner, err);
+    if (message->kind != CLR_MESSAGE_ROWS ||
+        message->rows.count > runner->points->len - runner->next)
+        return clr_fail(err, CLR_FAILED, "a kernel has written over its worker's memory");
     if (clr_dispatch_deliver(runner->dispatch, next_points(runner), &message->rows, err) < 0)
         return -1;
     advance(runner, message->rows.count, message->rows.failed);
@@ -165,7 +168,8 @@ int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err)
     for (; dispatch->runners < count && !dispatch->failure.code; dispatch->runners++) {
         struct runner *runner = &runners[dispatch->runners];
 
-        options.device = sweep->devices.count ? sweep->devices.items[dispatch->runners] : NULL;
+        options.device =
+            sweep->devices.count ? sweep->devices.items[dispatch->runners] : sweep->options.device;
         *runner = (struct runner){dispatch, clr_supervisor_new(&options), dispatch->job,
                                   .points = g_array_new(false, false, sizeof(uint32_t))};
         if (!clr_supervisor_choose(runner->supervisor, dispatch->job.trace, err))

@@ -17,7 +17,8 @@ static int read_points_file(struct clr_points_file *file, const struct clr_sweep
     if (status == 0)
         status = clr_points_file_read(file, sweep->points_file, reader ? &catalog : NULL, err);
     if (status == 0 && file->others->len)
-        sweep->options.note(
+        clr_note(
+            sweep->options.notes,
             g_string_prepend(file->others, "--points leaves out the columns that are no targets: ")
                 ->str);
     clr_catalog_clear(&catalog);
@@ -40,9 +41,8 @@ static int plan(struct clr_dispatch *dispatch, struct clr_points_file *file, str
     dispatch->job = sweep->job;
     dispatch->job.kind = CLR_JOB_SWEEP;
     if (sweep->points_file) {
-        dispatch->job.columns =
-            (struct clr_texts){file->columns->len, (void *)file->columns->pdata};
-        dispatch->job.cells = (struct clr_texts){file->cells->len, (void *)file->cells->pdata};
+        dispatch->job.columns = clr_texts_of_array(file->columns);
+        dispatch->job.cells = clr_texts_of_array(file->cells);
     }
     if (clr_space_make(&dispatch->space, &dispatch->job, err) < 0)
         return -1;
@@ -72,7 +72,7 @@ int clr_sweep_check(const struct clr_sweep *sweep, uint64_t *points, struct clr_
     return status;
 }
 
-int clr_sweep(const struct clr_sweep *sweep, struct clr_sweep_totals *totals, struct clr_error *err)
+int clr_sweep(const struct clr_sweep *sweep, struct clr_sweep_result *totals, struct clr_error *err)
 {
     struct clr_dispatch dispatch = {sweep};
     struct clr_points_file file = {0};
@@ -89,7 +89,7 @@ int clr_sweep(const struct clr_sweep *sweep, struct clr_sweep_totals *totals, st
             "%s has %zu of %zu points; --resume goes on from there",
             clr_results_live_path(dispatch.results), dispatch.totals.done, dispatch.totals.points);
 
-        sweep->options.note(note);
+        clr_note(sweep->options.notes, note);
     }
     *totals = dispatch.totals;
     clear(&dispatch, &file);

@@ -4,20 +4,14 @@
 
 #include "replay/supervisor.h"
 
-enum clr_executor_choice { CLR_EXECUTOR_AUTO, CLR_EXECUTOR_PLAIN, CLR_EXECUTOR_BATCHED };
-enum clr_search_kind { CLR_SEARCH_GRID, CLR_SEARCH_RANDOM, CLR_SEARCH_ANNEAL };
+#include <clreplay/clreplay.h>
+
+enum { CLR_MAX_BUDGET = 10000000, CLR_MAX_SHARDS = 1000000, CLR_MAX_RUNS = 1000000 };
 
 /* The measure to optimize. */
 struct clr_goal {
     const char *measure; /* NULL for none */
     bool maximize;
-};
-
-struct clr_sweep_totals {
-    uint64_t points, done, failed; /* of the file */
-    uint64_t resumed;              /* how many were done at the start */
-    uint64_t launches, set_arg_calls;
-    bool batched;
 };
 
 struct clr_sweep {
@@ -36,11 +30,13 @@ struct clr_sweep {
     struct clr_texts devices; /* in place of the one in those */
     struct clr_texts program; /* to run for each point, in place of a replay */
 
-    void (*progress)(const struct clr_sweep_totals *totals); /* from one thread at a time */
+    /* Gets rows once they are written, from one thread at a time. False makes the sweep fail. */
+    bool (*observe)(void *context, const char *lines, const struct clr_sweep_result *so_far);
+    void *context;
 };
 
 /* A failed point is a row. After a failure of the sweep, the rows so far are there to resume. */
-int clr_sweep(const struct clr_sweep *sweep, struct clr_sweep_totals *totals,
+int clr_sweep(const struct clr_sweep *sweep, struct clr_sweep_result *totals,
               struct clr_error *err);
 
 /* Finds what is wrong with the sweep short of a device, and counts its points. */

@@ -1,10 +1,10 @@
 #include "trace/collector.h"
 
+#include "base/scratch.h"
 #include "trace/checkpoint.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -212,13 +212,6 @@ static void remove_drafts(const struct clr_collector *collector)
             unlink(checkpoint.draft);
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *place)
-{
-    (void)facts, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 void clr_collector_close(struct clr_collector *collector)
 {
     if (!collector)
@@ -229,7 +222,7 @@ void clr_collector_close(struct clr_collector *collector)
     if (collector->spool.control)
         munmap(collector->spool.control, sizeof *collector->spool.control);
     if (collector->spool.folder && !collector->keep_spool)
-        nftw(collector->spool.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        clr_remove_folder(collector->spool.folder);
     if (collector->lock >= 0)
         close(collector->lock);
     msgpack_zone_free(collector->zone);

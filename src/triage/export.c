@@ -182,7 +182,7 @@ static int write_all(struct export *export, const char *trace, struct clr_verdic
     struct clr_listing *listing = &export->listing;
     g_autofree char *data = g_build_filename(listing->folder, "data", NULL);
 
-    mkdir(data, ACCESSPERMS);
+    g_mkdir_with_parents(data, ACCESSPERMS);
     if (clr_resolve(listing->reader, (struct clr_route){{survey, export}}, &export->summary, err) <
             0 ||
         clr_reader_check_whole(listing->reader, err) < 0)
@@ -217,27 +217,28 @@ int clr_export(struct clr_judge *judge, const char *trace, const char *folder,
                struct clr_verdict *verdict, struct clr_error *err)
 {
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *draft = g_build_filename(parent, ".clreplay-XXXXXX", NULL);
+    g_autofree char *prefix = g_strndup(path, (size_t)(strrchr(path, '/') + 1 - path));
+    g_autofree char *draft = NULL;
+    struct clr_scratch scratch = {0};
     g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) hashed = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) parts = g_string_new(NULL);
-    struct export export = {judge,  verdict, {draft, NULL, &judge->job}, {0}, awaited,
-                            hashed, parts};
+    struct export export = {judge, verdict, {NULL, NULL, &judge->job}, {0}, awaited, hashed, parts};
     int status;
 
     *verdict = (struct clr_verdict){0};
     if (!is_free(path))
         return clr_fail(err, CLR_BAD_INPUT, "%s is there already; give a new or empty folder",
                         folder);
-    if (!g_mkdtemp_full(draft, ACCESSPERMS))
-        return clr_fail(err, CLR_BAD_INPUT, "cannot write in %s: %s", parent, g_strerror(errno));
+    if (clr_scratch_open(&scratch, prefix, err) < 0)
+        return -1;
+    export.listing.folder = draft = g_build_filename(scratch.path, "export", NULL);
     clr_listing_init(&export.listing);
     export.listing.reader = clr_reader_open(trace, err);
     status = export.listing.reader ? write_all(&export, trace, verdict, err) : -1;
     if (status == 0 && rename(draft, path) < 0)
         status = clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", folder, g_strerror(errno));
-    clr_remove_folder(draft);
+    clr_scratch_close(&scratch);
     clr_listing_clear(&export.listing);
     clr_summary_clear(&export.summary);
     clr_reader_close(export.listing.reader);

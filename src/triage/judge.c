@@ -112,7 +112,8 @@ static int run_lockstep(struct clr_judge *judge, enum clr_role_in_comparison rol
     struct clr_job_message lead =
         clr_judge_job(judge, CLR_BASELINE, verdict->trace, CLR_COMPARE_LEAD);
     struct clr_job_message follow = clr_judge_job(judge, role, verdict->trace, CLR_COMPARE_FOLLOW);
-    g_autofree char *folder = clr_scratch_folder(err);
+    struct clr_scratch scratch = {0};
+    const char *folder = clr_scratch_open(&scratch, NULL, err) < 0 ? NULL : scratch.path;
     g_autofree char *pipe = g_build_filename(folder ? folder : "", "pipe", NULL);
     struct clr_report_message report;
     int status = folder ? 0 : -1;
@@ -129,8 +130,7 @@ static int run_lockstep(struct clr_judge *judge, enum clr_role_in_comparison rol
     else
         status = finish(judge, role, &follow, verdict, &report, err);
     verdict->tolerated = status > 0 ? report.tolerated : 0;
-    if (folder)
-        clr_remove_folder(folder);
+    clr_scratch_close(&scratch);
     return MIN(status, 0);
 }
 

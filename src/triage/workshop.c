@@ -1,27 +1,23 @@
 #include "triage/workshop.h"
 
 #include "base/outfile.h"
-#include "base/scratch.h"
 #include "replay/run.h"
 
 #include <unistd.h>
 
 int clr_workshop_open(struct clr_workshop *workshop, struct clr_error *err)
 {
-    workshop->folder = clr_scratch_folder(err);
-    return workshop->folder ? 0 : -1;
+    return clr_scratch_open(&workshop->scratch, NULL, err);
 }
 
 void clr_workshop_close(struct clr_workshop *workshop)
 {
-    if (workshop->folder)
-        clr_remove_folder(workshop->folder);
-    g_clear_pointer(&workshop->folder, g_free);
+    clr_scratch_close(&workshop->scratch);
 }
 
 char *clr_workshop_path(struct clr_workshop *workshop)
 {
-    return g_strdup_printf("%s/%u.cltrace", workshop->folder, workshop->files++);
+    return g_strdup_printf("%s/%u.cltrace", workshop->scratch.path, workshop->files++);
 }
 
 static char *make(struct clr_workshop *workshop, struct clr_job_message job, struct clr_error *err)

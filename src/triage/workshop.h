@@ -2,12 +2,13 @@
 #ifndef CLR_TRIAGE_WORKSHOP_H
 #define CLR_TRIAGE_WORKSHOP_H
 
+#include "base/scratch.h"
 #include "replay/supervisor.h"
 
 struct clr_workshop {
     struct clr_supervisor *supervisor;
     double timeout;
-    char *folder;
+    struct clr_scratch scratch;
     unsigned files;
 };
 

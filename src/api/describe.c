@@ -1,11 +1,12 @@
-#include "cli/describe.h"
+#include "api/describe.h"
 
-#include "cli/cli.h"
+#include "api/json.h"
 #include "patch/typedefs.h"
+#include "trace/texts.h"
 
 #include <CL/cl.h>
 
-enum { MAX_SHOWN_BYTES = 128 };
+enum { MAX_SHOWN_BYTES = 128, OUTPUTS_AT_EACH_END = 10 };
 
 static const char *qualifier_of(const struct clr_param *param)
 {
@@ -41,7 +42,7 @@ static json_t *describe_memory(const struct clr_memory *memory, size_t offset)
     return json_sprintf("image #%zu of %zux%zu", memory->object.id, size[0], size[1]);
 }
 
-static json_t *describe_value(const struct clr_value *value, struct clr_type type)
+json_t *clr_describe_value(const struct clr_value *value, struct clr_type type)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
@@ -75,10 +76,10 @@ static json_t *describe_values(const struct clr_samples *samples, const struct c
     json_t *list = json_array();
 
     for (size_t i = 0; i < samples->count; i++)
-        json_array_append_new(list, describe_value(&samples->values[i], type));
+        json_array_append_new(list, clr_describe_value(&samples->values[i], type));
     if (samples->more) {
         json_array_append_new(list, json_string("..."));
-        json_array_append_new(list, describe_value(&samples->last, type));
+        json_array_append_new(list, clr_describe_value(&samples->last, type));
     }
     return list;
 }
@@ -103,7 +104,7 @@ static json_t *describe_range(const struct clr_kernel_entry *entry)
     return json_string(text->str);
 }
 
-json_t *describe_kernel(const struct clr_kernel_entry *entry)
+static json_t *describe_kernel(const struct clr_kernel_entry *entry)
 {
     const struct clr_kernel *kernel = entry->kernel;
     g_autoptr(GString) signature = g_string_new(kernel->name);
@@ -129,7 +130,7 @@ json_t *describe_kernel(const struct clr_kernel_entry *entry)
                      "arguments", arguments);
 }
 
-json_t *describe_output(const struct clr_output_entry *entry, size_t number)
+static json_t *describe_output(const struct clr_output_entry *entry, size_t number)
 {
     const char *spelling = entry->origin.type;
     struct clr_type type = clr_guess_type(entry->origin.program, spelling, 0);
@@ -148,4 +149,46 @@ json_t *describe_output(const struct clr_output_entry *entry, size_t number)
                          : json_null(),
                      "kernel", json_text(entry->origin.kernel), "recorded", entry->recorded,
                      "hashed", entry->hashed);
+}
+
+static json_t *window_json(const struct clr_window_record *window)
+{
+    if (!window->kernel)
+        return json_null();
+    return json_pack("{so sI so}", "kernel", json_text(*window->kernel ? window->kernel : NULL),
+                     "first", (json_int_t)window->first, "last",
+                     window->count ? json_integer((json_int_t)(window->first + window->count - 1))
+                                   : json_null());
+}
+
+json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_catalog *catalog,
+                             bool whole, bool all_outputs)
+{
+    const struct clr_summary *summary = &catalog->summary;
+    struct clr_texts unrecorded = clr_texts_of_array(summary->unrecorded);
+    json_t *kernels = json_array();
+    json_t *reads = json_array();
+
+    for (guint i = 0; i < catalog->kernels->len; i++)
+        json_array_append_new(kernels, describe_kernel(catalog->kernels->pdata[i]));
+    for (guint i = 0; i < catalog->outputs->len; i++)
+        if (all_outputs || i < OUTPUTS_AT_EACH_END ||
+            i + OUTPUTS_AT_EACH_END >= catalog->outputs->len)
+            json_array_append_new(
+                reads,
+                describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
+    return json_pack("{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so}", "format",
+                     (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
+                     json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
+                     json_text(summary->ended_in), "program", json_texts(header->program),
+                     "platform", json_text(header->platform), "device", json_text(header->device),
+                     "driver", json_text(header->driver), "launches", (json_int_t)summary->launches,
+                     "arguments_set", (json_int_t)summary->arguments_set, "arguments_stored",
+                     (json_int_t)summary->arguments_stored, "outputs", (json_int_t)summary->outputs,
+                     "programs", (json_int_t)summary->programs, "binaries",
+                     (json_int_t)summary->binaries, "rejected", (json_int_t)summary->rejected,
+                     "unrecorded", json_texts(unrecorded), "includes",
+                     json_texts(clr_texts_of_array(summary->includes)), "patches",
+                     json_texts(clr_texts_of_array(summary->patches)), "window",
+                     window_json(&summary->window), "kernels", kernels, "reads", reads);
 }
