@@ -7,6 +7,7 @@ project(clreplay VERSION ${version} LANGUAGES C
 option(CLREPLAY_WERROR "Treat warnings as errors" OFF)
 option(CLREPLAY_TESTS "Build the tests and benchmarks" OFF)
 option(CLREPLAY_SANITIZE "Build all but the layer with ASan and UBSan" OFF)
+option(CLREPLAY_FUZZ "The same, with clang's libFuzzer; see scripts/fuzz" OFF)
 
 set(CLREPLAY_PRIVATE_LOADER "" CACHE FILEPATH
   "An OpenCL loader with layers, to install privately for programs whose own has none")
@@ -54,7 +55,10 @@ include_directories(SYSTEM ${OpenCL_INCLUDE_DIRS} ${UTHASH_INCLUDE_DIR} ${MSGPAC
 
 # Everything that is not loaded into other people's programs links this.
 add_library(checked INTERFACE)
-if(CLREPLAY_SANITIZE)
+if(CLREPLAY_FUZZ)
+  target_compile_options(checked INTERFACE -fsanitize=fuzzer-no-link)
+endif()
+if(CLREPLAY_SANITIZE OR CLREPLAY_FUZZ)
   set(SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(checked INTERFACE ${SANITIZERS})
   target_link_options(checked INTERFACE ${SANITIZERS})
@@ -67,6 +71,9 @@ foreach(example heat filter)
   target_link_libraries(${example} PRIVATE OpenCL::OpenCL)
   set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
 endforeach()
+add_executable(optimize examples/optimize.c)
+target_link_libraries(optimize PRIVATE libclreplay checked m)
+set_target_properties(optimize PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)
 
 if(CLREPLAY_TESTS)
   enable_testing()
@@ -74,10 +81,4 @@ if(CLREPLAY_TESTS)
   add_subdirectory(bench)
 endif()
 
-install(TARGETS clreplay RUNTIME DESTINATION bin)
-install(TARGETS clreplay-worker clreplay-layer clreplay-audit DESTINATION ${PRIVATE_DIR})
-if(CLREPLAY_PRIVATE_LOADER)
-  configure_file(${CLREPLAY_PRIVATE_LOADER} ${PRIVATE_DIR}/libOpenCL.so.1 COPYONLY)
-  install(PROGRAMS ${PROJECT_BINARY_DIR}/${PRIVATE_DIR}/libOpenCL.so.1 DESTINATION ${PRIVATE_DIR})
-endif()
-install(DIRECTORY include/clreplay DESTINATION include)
+add_subdirectory(packaging)

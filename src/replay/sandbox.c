@@ -28,6 +28,17 @@ static void show(GStrvBuilder *words, const char *how, const char *path)
     g_strv_builder_add_many(words, how, path, whole, NULL);
 }
 
+/* A link stays one: drivers find their headers by paths such as /lib/../share. */
+static void show_system_path(GStrvBuilder *words, const char *path)
+{
+    g_autofree char *target = strchr(path + 1, '/') ? NULL : g_file_read_link(path, NULL);
+
+    if (target && g_str_has_prefix(target + (*target == '/'), "usr/"))
+        g_strv_builder_add_many(words, "--symlink", target, path, NULL);
+    else
+        show(words, "--ro-bind-try", path);
+}
+
 static GStrvBuilder *begin(void)
 {
     GStrvBuilder *words = g_strv_builder_new();
@@ -35,7 +46,7 @@ static GStrvBuilder *begin(void)
     g_strv_builder_add_many(words, "bwrap", "--unshare-all", "--die-with-parent", "--new-session",
                             "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", NULL);
     for (size_t i = 0; i < CLR_COUNT(system_paths); i++)
-        show(words, "--ro-bind-try", system_paths[i]);
+        show_system_path(words, system_paths[i]);
     for (size_t i = 0; i < CLR_COUNT(devices); i++) {
         glob_t found = {0};
 

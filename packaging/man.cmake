@@ -1,0 +1,40 @@
+# Writes man1/ from the --help of PROGRAM and of each of its commands. TAIL ends clreplay.1.
+
+function(get_help result)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${PROGRAM} ${ARGN} --help
+    OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REPLACE "'" "\\(aq" text "${text}")
+  string(REPLACE "[OPTION?]" "[OPTION...]" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(write_page name summary body)
+  string(TOUPPER ${name} title)
+  string(REGEX REPLACE "\n+" "\n" body "${body}")
+  file(WRITE man1/${name}.1
+    ".TH ${title} 1 \"\" \"clreplay ${VERSION}\"\n.SH NAME\n${name} \\- ${summary}\n${body}")
+endfunction()
+
+function(write_command_page command summary)
+  get_help(text ${command})
+  string(REGEX REPLACE "^Usage:\n  ([^\n]*)" ".SH SYNOPSIS\n\\1\n.SH DESCRIPTION" text "${text}")
+  string(REGEX REPLACE "\nExit: " "\n.SH EXIT STATUS\n" text "${text}")
+  string(REPLACE "\nHelp Options:" "\n.SH OPTIONS" text "${text}")
+  string(REPLACE "\nApplication Options:" "" text "${text}")
+  string(REGEX REPLACE "\n  ((\\\\-., )?\\\\-[^ ]+) +" "\n.TP\n\\\\fB\\1\\\\fR\n" text "${text}")
+  string(REGEX REPLACE "\nExample:\n(.*)" "\n.SH EXAMPLE\n.EX\n\\1\n.EE\n" text "${text}")
+  write_page(clreplay-${command} "${summary}" "${text}.SH SEE ALSO\n.BR clreplay (1)\n")
+endfunction()
+
+get_help(overview)
+string(REGEX MATCHALL "\n  [a-z]+ +[^\n]+" rows "${overview}")
+set(body ".SH SYNOPSIS\nclreplay COMMAND [OPTION...]\n.SH COMMANDS\n")
+foreach(row IN LISTS rows)
+  string(REGEX MATCH "([a-z]+) +(.*)" row "${row}")
+  string(APPEND body ".TP\n.BR clreplay\\-${CMAKE_MATCH_1} (1)\n${CMAKE_MATCH_2}\n")
+  write_command_page(${CMAKE_MATCH_1} "${CMAKE_MATCH_2}")
+endforeach()
+file(READ ${TAIL} tail)
+write_page(clreplay "record, replay, patch and sweep OpenCL programs" "${body}${tail}")

@@ -1,0 +1,89 @@
+"""Makes a folder for each fuzz target, with its first inputs in corpus/. Usage: seeds.py FOLDER"""
+
+import io
+import shutil
+import struct
+import sys
+from pathlib import Path
+
+import msgpack
+import numpy as np
+import zstandard
+
+from support import trace_file
+from support.harness import ROOT
+
+TRACES = sorted((ROOT / "traces").glob("*.cltrace"))
+RECORD, FIRST_RECORD, PIECE, FORK = 1, 2, 3, 5
+PATCHES = [
+    "sfilter.0=zeros:expr:recorded*2\nsfilter@0-9:3.raw=null\nmsum(last)",
+    "s0/filt*.window=local:expr:4*local_size\nvlocal-size:filter=8,16\nmlast[3]",
+    "vglobal-size:filter.x=16..64:16\nsfilter.s=hex:000000000000803f0000000000000000",
+    "vdefine:N=1,2\nvdefine:M=log:1:100:3\nwN*M<20 and N~=2\nmmax(filter@0.out)",
+    "stext:j % 80=j\\=1\nsoptions+=-w\nsconstant:delta=expr:sqrt(1/8)*exp(-j/80)\nmtime",
+    "sdiffuse.rate=expr:cells/1e3\nvdiffuse.cells=1..5\nmhash(read0)",
+    "vdiffuse@3.rate=lin:0:0.5:4\nvdiffuse.3=-0x10,(1)\nwrate>0.1\nmmaxerr(last)",
+    "vdiffuse.rate=expr:recorded*2,inf\nslocal-size:diffuse=auto\nmmean(diffuse@7.next)",
+]
+SOURCES = [
+    """-DN=3 -D B=<a.h>
+#include "a.h"
+typedef struct s { int a; union { float b[2], c; }; } __attribute__((packed)) T;
+constant T v[N] = {{1}}, w; /* k( */ global int g;
+#if N > 1
+kernel void k(global const int *x, T n) { local int t[4]; t[0] = x[get_global_id(0)]; }
+#else
+#define MAKE(name) kernel void name(global const int *x, \\
+    T n)
+MAKE(k) { printf("}%d", '{'); } // }
+#endif
+""",
+    "-cl-std=CL2.0\ntypedef float4 T;\n#line 9\n#define N 4\nvoid k(void) { static int c; }",
+]
+
+
+def frames_of(path):
+    """Returns the unpacked contents of the frames of pieces, and of the first of records."""
+    _, *frames = trace_file.values(path.read_bytes())
+    contents = [(kind, zstandard.decompress(packed)) for kind, _, _, packed in frames]
+    pieces = b"".join(data for kind, data in contents if kind)
+    return pieces, next(data for kind, data in contents if not kind)
+
+
+def entry(kind, data=b""):
+    return struct.pack("Ii", len(data) * 8 + kind, 0) + data + bytes(-len(data) % 4)
+
+
+def spool_of(path):
+    first, *others = (msgpack.packb(item) for item in trace_file.values(frames_of(path)[1]))
+    entries = [entry(FIRST_RECORD, first), entry(PIECE, bytes(200))]
+    return b"".join([*entries, *(entry(RECORD, item) for item in others), entry(FORK)])
+
+
+def arrays():
+    grid = np.arange(12).reshape(3, 4)
+    for dtype in ("<f4", ">f8", "u1", ">i2", "<c8", "?"):
+        for order, version in (("C", (1, 0)), ("F", (2, 0))):
+            file = io.BytesIO()
+            np.lib.format.write_array(file, np.array(grid, dtype, order=order), version)
+            yield file.getvalue()
+
+
+def main(folder):
+    seeds = {
+        "trace": [path.read_bytes() for path in TRACES] + [b"".join(frames_of(p)) for p in TRACES],
+        "spool": [spool_of(path) for path in TRACES],
+        "patch": [text.encode() for text in PATCHES],
+        "source": [text.encode() for text in SOURCES],
+        "npy": list(arrays()),
+    }
+    for target, inputs in seeds.items():
+        (folder / target / "corpus").mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / target / "corpus" / f"seed-{number}").write_bytes(data)
+    for name in ("heat", "nvidia-filter"):
+        shutil.copy(ROOT / f"traces/{name}.cltrace", folder / "patch")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

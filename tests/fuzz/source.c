@@ -1,0 +1,73 @@
+/* The lexer, and all that reads or rewrites kernel source. The first line is the build options. */
+#include "patch/source.h"
+#include "fuzz.h"
+#include "patch/batch_source.h"
+#include "patch/probe.h"
+#include "patch/rewrite.h"
+#include "patch/typedefs.h"
+#include "trace/includes.h"
+
+#include <CL/cl.h>
+
+static const struct clr_included *find_header(void *context, const char *includer,
+                                              const char *spelling)
+{
+    static const struct clr_included header = {"a.h", "#pragma once\n#include B\n#define N 4"};
+
+    (void)context;
+    (void)includer;
+    return strstr(spelling, "a.h") ? &header : NULL;
+}
+
+static void rewrite(const char *source, const char *options)
+{
+    static const struct clr_question questions[] = {
+        {CLR_PROBE_NOTHING, "", ""},        {CLR_PROBE_TYPE, "T", ""},
+        {CLR_PROBE_TYPE, "T", ".a"},        {CLR_PROBE_VARIABLE, "v", ""},
+        {CLR_PROBE_SIZES, "", "", 0, true},
+    };
+    struct clr_outline *outline = clr_outline_new(source, options);
+
+    for (size_t i = 0; i < CLR_COUNT(questions); i++)
+        g_free(clr_probe_source(outline, source, &questions[i]));
+    g_free(clr_macro_text(outline, "N"));
+    clr_outline_free(outline);
+    g_free(clr_redefine(source, "N", " 8"));
+    g_free(clr_replace_text(source, "x\n", "y"));
+    g_free(clr_options_without_define(options, "N"));
+    free(clr_expand_includes(source, options, (struct clr_includer){find_header}));
+}
+
+static void analyse(const char *source, const char *options)
+{
+    static const struct clr_param params[] = {
+        {"x", "int*", CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_NONE,
+         CL_KERNEL_ARG_TYPE_CONST},
+        {"n", "T", CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_ACCESS_NONE},
+    };
+    struct clr_program *program = clr_object_new(CLR_OBJECT_PROGRAM, 0);
+    struct clr_kernel *kernel;
+
+    program->code = g_bytes_new_static(source, strlen(source));
+    program->options = g_strdup(options);
+    kernel = clr_kernel_new(0, program, "k", (struct clr_params){CLR_COUNT(params), params});
+    clr_source_annotate(&(struct clr_op){.kind = CLR_OP_BUILD, .program = program});
+    clr_source_annotate(&(struct clr_op){.kind = CLR_OP_LAUNCH, .launch = {kernel}});
+    clr_guess_type(program, "T", 0);
+    g_free(clr_batch_source(program, &(struct clr_batch_head){kernel, (bool[]){false, true}}, 1,
+                            (struct clr_batch_shape){1, 1, 1}));
+    clr_unref(kernel);
+    clr_unref(program);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = text_of(data, size);
+    g_auto(GStrv) parts = g_strsplit(text, "\n", 2);
+
+    if (parts[0] && parts[1]) {
+        rewrite(parts[1], parts[0]);
+        analyse(parts[1], parts[0]);
+    }
+    return 0;
+}
