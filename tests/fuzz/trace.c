@@ -2,6 +2,7 @@
  * contents of frames, which a checksum would shield from mutation: pieces, then records. */
 #include "fuzz.h"
 #include "trace/format.h"
+#include "trace/unpack.h"
 
 #include <clreplay/clreplay.h>
 #include <msgpack.h>
@@ -34,16 +35,16 @@ static void write_frames(const char *path, const char *bytes, size_t size)
     size_t pieces_end = 0;
     msgpack_sbuffer file = {0};
     msgpack_packer packer = {&file, msgpack_sbuffer_write};
-    msgpack_unpacked value;
+    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    msgpack_object value;
 
-    msgpack_unpacked_init(&value);
-    for (size_t at = 0; msgpack_unpack_next(&value, bytes, size, &at) == MSGPACK_UNPACK_SUCCESS;) {
-        bool is_piece = !counts[CLR_FRAME_RECORDS] && value.data.type == MSGPACK_OBJECT_BIN;
+    for (size_t at = 0; clr_unpack_value(bytes, size, &at, zone, &value);) {
+        bool is_piece = !counts[CLR_FRAME_RECORDS] && value.type == MSGPACK_OBJECT_BIN;
 
         counts[is_piece ? CLR_FRAME_PIECES : CLR_FRAME_RECORDS]++;
         pieces_end = is_piece ? at : pieces_end;
     }
-    msgpack_unpacked_destroy(&value);
+    msgpack_zone_free(zone);
     msgpack_pack_map(&packer, 1);
     msgpack_pack_str_with_body(&packer, CLR_MAGIC, strlen(CLR_MAGIC));
     msgpack_pack_int(&packer, CLR_FORMAT);

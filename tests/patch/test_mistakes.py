@@ -32,6 +32,11 @@ def test_constants():
             "constant:delta=expr:1+": "the expression is malformed",
             "constant:delta=expr:1e39*j": "element 1: ",
             "constant:delta=expr:os.exit()": 'there is no function "os.exit"',
+            "constant:delta=expr:dofile(j)": 'there is no function "dofile"',
+            "constant:delta=expr:io.open'f'": 'and no "\'"',
+            "constant:delta=expr:(function() while true do end end)()": 'no function "function"',
+            "constant:delta=expr:1 while true do end": "the expression is malformed",
+            "constant:delta=expr:" + "(" * 9999 + "1": "the expression is malformed",
         }
     )
 

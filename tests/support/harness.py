@@ -15,6 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLREPLAY_BUILD", ROOT / "build")).resolve()
 CLREPLAY = BUILD / "bin/clreplay"
+SANITIZED = "libasan" in CLREPLAY.read_text("latin1") if CLREPLAY.exists() else False
 TIMEOUT = 120
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 DRIVERS = os.environ.get("CLREPLAY_TEST_DRIVERS", POCL).split(":")
