@@ -57,6 +57,14 @@ struct replay_options {
 };
 
 extern struct replay_options replay_options;
+/* clang-format off */
+#define WORKER_OPTION_ENTRIES \
+    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout, \
+     "Call a command hung after this long (default 60; 0 for never)", "SECONDS"}, \
+    {"sandbox", 0, 0, G_OPTION_ARG_NONE, &replay_options.sandbox, \
+     "Run the kernels under bubblewrap, with no network and no home folder", NULL}
+/* clang-format on */
+
 extern const GOptionEntry device_option_entries[], loop_option_entries[],
     tolerance_option_entries[];
 

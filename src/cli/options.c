@@ -38,10 +38,7 @@ struct clr_texts given_patches(void)
 const GOptionEntry device_option_entries[] = {
     {"device", 'd', 0, G_OPTION_ARG_FILENAME_ARRAY, &replay_options.devices,
      "Part of a platform or device name, P:D, or a driver's path", "D"},
-    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout,
-     "Call a command hung after this long (default 60; 0 for never)", "SECONDS"},
-    {"sandbox", 0, 0, G_OPTION_ARG_NONE, &replay_options.sandbox,
-     "Run the kernels under bubblewrap, with no network and no home folder", NULL},
+    WORKER_OPTION_ENTRIES,
     {0},
 };
 

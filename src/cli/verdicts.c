@@ -9,8 +9,7 @@ const GOptionEntry driver_option_entries[] = {
     {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
      "The driver that is right, as --device takes it (default: the recording)", "D"},
     {"candidate", 0, 0, G_OPTION_ARG_FILENAME, &candidate, "The driver under test", "D"},
-    {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &replay_options.timeout,
-     "Call a command hung after this long (default 60; 0 for never)", "SECONDS"},
+    WORKER_OPTION_ENTRIES,
     {0},
 };
 

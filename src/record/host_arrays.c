@@ -94,11 +94,14 @@ void host_arrays_settle(void)
 
         if (event_status(writer->event) > CL_COMPLETE)
             continue;
-        /* Once the program has released the buffer, it may have freed the array. */
+        /* Once the program has released the buffer, it may free the array. The lock holds back a
+         * release in another thread. */
+        journal_lock();
         if (--memory->array->writers == 0 && memory->object.references > 1)
             memory->array->digest = hash(memory->array);
+        object_release_locked(&memory->object);
+        journal_unlock();
         DL_DELETE(writers, writer);
-        object_release(&memory->object);
         next.clReleaseEvent(writer->event);
         free(writer);
     }

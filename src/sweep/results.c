@@ -20,6 +20,7 @@ struct clr_results {
     int descriptor;
     off_t size;
     uint64_t next_point;
+    bool is_locked; /* the live file is this sweep's own */
     bool unordered;
 };
 
@@ -49,7 +50,7 @@ void clr_results_close(struct clr_results *results)
 {
     if (!results)
         return;
-    if (results->descriptor >= 0 && results->stream)
+    if (results->is_locked && (results->stream || lseek(results->descriptor, 0, SEEK_END) == 0))
         unlink(results->live);
     if (results->descriptor >= 0)
         close(results->descriptor);
@@ -123,6 +124,7 @@ static int open_live(struct clr_results *results, struct clr_error *err)
         results->janitor = clr_janitor_for_path(results->live);
     if (flock(results->descriptor, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
         return clr_fail(err, CLR_BAD_INPUT, "another sweep is writing %s", results->live);
+    results->is_locked = true;
     return results->stream ? 0 : clr_label_write(&results->label, results->live, err);
 }
 

@@ -26,7 +26,7 @@ struct clr_pieces *clr_pieces_new(struct clr_frame_file *file)
     pieces->file = file;
     pieces->frames = g_array_new(false, false, sizeof(struct clr_frame));
     for (size_t i = 0; i < CACHED_FRAMES; i++) {
-        pieces->cache[i].bytes = g_byte_array_new();
+        pieces->cache[i].bytes = g_byte_array_sized_new(1);
         pieces->cache[i].pieces = g_array_new(false, false, sizeof(msgpack_object_bin));
     }
     return pieces;

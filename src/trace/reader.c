@@ -110,7 +110,7 @@ struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
     reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->pieces = clr_pieces_new(&reader->file);
     reader->steps = clr_steps_new();
-    reader->bytes = g_byte_array_new();
+    reader->bytes = g_byte_array_sized_new(1); /* so that its data is never NULL */
     if (clr_frame_file_open(&reader->file, path, err) < 0 || read_header(reader, err) < 0) {
         clr_reader_close(reader);
         return NULL;
@@ -244,7 +244,8 @@ int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct
                          reader->bytes->len - reader->offset) > CLR_MAX_VALUES)
         return damaged(reader, "a record is past the limit of 4,194,304 values", err);
     if (!decode(reader, record) || !is_sound(reader, record))
-        return damaged(reader, "a record is malformed, or past a limit", err);
+        return damaged(reader, "a record is malformed, or has over 4,096 parameters or 128 GiB",
+                       err);
     reader->record_count++;
     reader->ended = record->kind == CLR_END;
     return 1;

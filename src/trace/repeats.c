@@ -35,8 +35,8 @@ static struct clr_repeat *slot_for(struct clr_repeats *repeats, const void *byte
             return repeat;
     repeats->used++;
     *repeat = (struct clr_repeat){bytes, size, {.queue = record->command.queue}, record->launch};
-    memcpy(repeat->args, record->launch.args.items,
-           record->launch.args.count * sizeof *repeat->args);
+    for (size_t i = 0; i < record->launch.args.count; i++)
+        repeat->args[i] = record->launch.args.items[i];
     return repeat;
 }
 

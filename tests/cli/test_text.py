@@ -6,6 +6,7 @@ import os
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
+import msgpack
 import pytest
 
 from support import trace_file
@@ -31,8 +32,9 @@ def spoil(path, **kernel):
 
     trace_file.change(path, edit)
     header, *frames = trace_file.values(Path(path).read_bytes())
+    del header["sha256"]
     header |= {"program": [EVIL], "device": EVIL, "platform": EVIL, "driver": EVIL}
-    Path(path).write_bytes(b"".join(map(trace_file.msgpack.packb, [header, *frames])))
+    Path(path).write_bytes(b"".join(map(msgpack.packb, [header, *frames])))
 
 
 @pytest.mark.parametrize("kernel", [{}, {"name": "../" + EVIL}], ids=["arguments", "kernel"])
@@ -69,11 +71,16 @@ def test_exported_c(kernel):
 def test_result_files_and_timelines():
     record("patchable", "steps", 1)
     values = ["=1+1", "+cmd|' /C calc'!A0", "@SUM(1)", '"<script>\n../x', "-2+3", "-2"]
+    remark = b"// UNUSED"
+    trace_file.change(
+        "t.cltrace",
+        lambda record: record["kind"] == "source" and record.update(data=record["data"] + remark),
+    )
     with open("points.csv", "w", newline="") as file:
-        csv.writer(file).writerows([["define:UNUSED"], *([value] for value in values)])
+        csv.writer(file).writerows([["text:UNUSED"], *([value] for value in values)])
     _, rows = sweep("--points=points.csv", "--html=r.html", code=None)
-    quoted = ["'" + value if value[0] in "=+@-" else value for value in values[:-1]]
-    assert [row["define:UNUSED"] for row in rows] == [*quoted, "-2"]
+    cells = [row["text:UNUSED"] for row in rows]
+    assert cells == ["'=1+1", "'" + values[1], "'@SUM(1)", values[3], " -2+3", "-2"]
     survey("r.html")
     spoil("t.cltrace")
     clreplay("run", "t.cltrace", "--timeline=time.json")

@@ -44,11 +44,12 @@ static void take_turn(cl_command_queue own, cl_kernel kernel, cl_uint turn)
 
 static void *work(void *program)
 {
-    cl_command_queue own = clCreateCommandQueue(context, device, 0, NULL);
+    cl_command_queue own;
     cl_kernel kernel;
 
     if (races)
         unguarded++;
+    own = clCreateCommandQueue(context, device, 0, NULL);
     kernel = kernel_of(program, "add");
     clReleaseProgram(build(source, NULL));
     for (cl_uint turn = 0; turn < TURNS; turn++)

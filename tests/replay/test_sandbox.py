@@ -1,6 +1,8 @@
 """--sandbox hides the machine from the workers, and changes no result."""
 
 import os
+import select
+import shutil
 import socket
 from pathlib import Path
 
@@ -19,29 +21,34 @@ COMMANDS = [
     ["reduce", "--test=true", "-o", "new.cltrace"],
     ["export", "-o", "bug"],
 ]
+QUIET = {"compare", "reduce", "export"}
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
-def test_no_network_no_home_and_no_environment(command, monkeypatch):
+def test_no_network_no_home_and_no_environment(command):
     record("patchable", "steps", 1)
     secret = Path("home/key").resolve()
     secret.parent.mkdir()
     secret.write_text("secret")
 
-    def sights(*options, **more):
-        messages = clreplay(*options, env=env, **more).stderr
-        return {line for line in messages.splitlines() if line.startswith("network")}
+    def pry(*options):
+        """Returns whether a worker reached the listener, and what workers printed."""
+        with socket.create_server(("127.0.0.1", 0), backlog=99) as listener:
+            env = os.environ | {
+                "HOME": str(secret.parent),
+                "SECRET": "1",
+                "OPENCL_LAYERS": str(BUILD / "tests/libprying_layer.so"),
+                "OCL_PRY": f"{listener.getsockname()[1]}{secret}",
+            }
+            lines = clreplay(*command, "t.cltrace", *options, env=env).stderr.splitlines()
+            reached = bool(select.select([listener], [], [], 0)[0])
+        return reached, {line for line in lines if line.startswith("network")}
 
-    with socket.create_server(("127.0.0.1", 0), backlog=99) as listener:
-        env = os.environ | {
-            "HOME": str(secret.parent),
-            "SECRET": "1",
-            "OPENCL_LAYERS": str(BUILD / "tests/libprying_layer.so"),
-            "OCL_PRY": f"{listener.getsockname()[1]}{secret}",
-        }
-        assert sights("run", "t.cltrace") == {"network 1, file 1, variable 1"}
-        assert sights(*command, "t.cltrace", "--sandbox") == {"network 0, file 0, variable 0"}
-    assert "-o" not in command or Path(command[-1]).exists()
+    reached, lines = pry()
+    assert reached
+    assert lines == ({"network 1, file 1, variable 1"} if command[0] not in QUIET else set())
+    shutil.rmtree("bug", ignore_errors=True)
+    assert pry("--sandbox") == (False, {line.replace("1", "0") for line in lines})
 
 
 def test_files_go_in_and_out(driver):
@@ -52,7 +59,8 @@ def test_files_go_in_and_out(driver):
     )
     sweep("--sandbox", "--vary=step_up.by=3,4", "--save=last=out/{point}.npy")
     assert np.load("out/1.npy").tolist() == plain("patchable", "steps", 4)
-    clreplay("edit", "t.cltrace", "--sandbox", "--set=step_up.by=9", "-o", "t.cltrace")
+    clreplay("edit", "t.cltrace", "--sandbox", "--set=step_up.by=9", "-o", "new.cltrace")
+    Path("new.cltrace").replace("t.cltrace")
     assert saved() == plain("patchable", "steps", 9)
 
 

@@ -66,7 +66,8 @@ def test_a_sweep_through_slurm_gives_the_file_of_one_run(slurm):
     record("patchable", "buffers")
     sweep(*SWEEP)
     name = "100% 'odd' $(name).csv"
-    options = [*SWEEP, "--maximize=sum(last)", "--html=page.html", "-o", name]
+    odd = "--set=options+=-DODD=$(touch${IFS}pwned);`:`\n-DMORE=#SBATCH<script>../'\"\"'"
+    options = [*SWEEP, odd, "--maximize=sum(last)", "--html=page.html", "-o", name]
     jobs = as_json("sweep", "t.cltrace", *options, "--slurm=3", "--sbatch=--time=5")
     assert (jobs["points"], jobs["shards"]) == (100, 3)
     deadline = time.monotonic() + TIMEOUT
@@ -75,6 +76,7 @@ def test_a_sweep_through_slurm_gives_the_file_of_one_run(slurm):
         time.sleep(0.2)
     assert Path(name).read_text() == Path("r.csv").read_text()
     assert "--set add.gain=50 --set add.bias=null" in Path(f"{name}.shards/merge.log").read_text()
+    assert not Path("pwned").exists()
     assert "100 points" in Path("page.html").read_text()
     done = clreplay("sweep", "t.cltrace", *options, "--slurm=3", "--sbatch=-pnone", code=125)
     assert "invalid partition" in done.stderr
