@@ -253,6 +253,9 @@ bool clr_unpack_fields(msgpack_object_array *items, const struct clr_schema *sch
                 return false;
         } else if (field->encoding == CLR_AS_TEXT) {
             *(const char **)(void *)((char *)owner + field->offset) = "";
+        } else if (field->encoding != CLR_AS_PAYLOAD) {
+            /* Even an empty list points somewhere. A number refuses this, and stays 0. */
+            clr_unpack_field(&(msgpack_object){MSGPACK_OBJECT_ARRAY}, field, owner, zone);
         }
     }
     return true;

@@ -1,6 +1,7 @@
 """Small traces that pass one limit each, with a part of the message that they must get."""
 
 import itertools
+from pathlib import Path
 
 import msgpack
 
@@ -62,3 +63,7 @@ BOMBS = {
     "names": (many(1 << 14, lambda n: item("unrecorded", f"cl{n}")), "unrecorded functions"),
     "held": (many(40000, gated, batch=1000), "wait for a user event"),
 }
+
+if __name__ == "__main__":
+    for name, (make, _) in BOMBS.items():
+        Path(f"{name}.bomb").write_bytes(make())

@@ -66,8 +66,8 @@ def test_a_sweep_through_slurm_gives_the_file_of_one_run(slurm):
     record("patchable", "buffers")
     sweep(*SWEEP)
     name = "100% 'odd' $(name).csv"
-    odd = "--set=options+=-DODD=$(touch${IFS}pwned);`:`\n-DMORE=#SBATCH<script>../'\"\"'"
-    options = [*SWEEP, odd, "--maximize=sum(last)", "--html=page.html", "-o", name]
+    page = '=$(touch pwned);`touch pwned`\n#SBATCH --hold\n<script>".html'
+    options = [*SWEEP, "--maximize=sum(last)", f"--html=tmp/../{page}", "-o", name]
     jobs = as_json("sweep", "t.cltrace", *options, "--slurm=3", "--sbatch=--time=5")
     assert (jobs["points"], jobs["shards"]) == (100, 3)
     deadline = time.monotonic() + TIMEOUT
@@ -77,6 +77,6 @@ def test_a_sweep_through_slurm_gives_the_file_of_one_run(slurm):
     assert Path(name).read_text() == Path("r.csv").read_text()
     assert "--set add.gain=50 --set add.bias=null" in Path(f"{name}.shards/merge.log").read_text()
     assert not Path("pwned").exists()
-    assert "100 points" in Path("page.html").read_text()
+    assert "100 points" in Path(page).read_text()
     done = clreplay("sweep", "t.cltrace", *options, "--slurm=3", "--sbatch=-pnone", code=125)
     assert "invalid partition" in done.stderr

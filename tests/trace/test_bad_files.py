@@ -1,13 +1,14 @@
 """A bad file gets one message and exit status 2."""
 
 import random
+import sys
 from pathlib import Path
 
 import msgpack
 import pytest
 
 from support import trace_file
-from support.harness import ROOT, as_json, clreplay, last_message, record, run
+from support.harness import BUILD, ROOT, as_json, clreplay, execute, last_message, record, run
 
 GOOD = (ROOT / "traces/format-1.cltrace").read_bytes()
 HEADER = msgpack.packb({"clreplay": 1})
@@ -51,6 +52,12 @@ def test_a_cut_file_opens_up_to_its_last_whole_frame():
     assert 10000 < info["launches"] < 30000
     result = run(code=2)
     assert (result["launches"], result["complete"]) == (info["launches"], False)
+
+
+def test_truncations_and_byte_changes_never_pass_for_whole():
+    options = ["--changes=100", "--stride=29", "--no-limits"]
+    printed = execute(sys.executable, ROOT / "bench/damage.py", BUILD, *options).stdout
+    assert printed.count("'refused'") == 2
 
 
 def test_any_values_in_well_formed_records_are_safe_to_read():
