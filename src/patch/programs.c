@@ -7,6 +7,8 @@
 #include "patch/rewrite.h"
 #include "patch/source.h"
 
+#include "trace/texts.h"
+
 #include <math.h>
 
 struct patching {
@@ -139,7 +141,7 @@ static GPtrArray *macros_named(const struct clr_outline *outline, struct clr_pat
 
     for (const GList *link = macros; link; link = link->next) {
         clr_names_add(&patch->candidates, link->data);
-        if (g_pattern_match_simple(name, link->data))
+        if (clr_glob_matches(name, link->data))
             g_ptr_array_add(names, link->data);
     }
     if (!names->len && (clr_tokens_have(outline->lexed.code, name) ||
@@ -216,7 +218,7 @@ static int patch_constant(struct patching *patching, const struct clr_program *b
 
         if (!is_for(patch, CLR_TARGET_CONSTANT, bare))
             continue;
-        if (!g_pattern_match_simple(patch->target.name, name)) {
+        if (!clr_glob_matches(patch->target.name, name)) {
             clr_names_add(&patch->candidates, name);
             continue;
         }

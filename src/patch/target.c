@@ -1,5 +1,7 @@
 #include "patch/target.h"
 
+#include "trace/texts.h"
+
 #define PROGRAM "((?<program>\\d{1,18})/)?"
 #define KERNEL \
     PROGRAM "(?<kernel>[^.@/:]+)" \
@@ -137,7 +139,7 @@ bool clr_target_covers(const struct clr_target *target, const struct clr_program
 bool clr_target_names(const struct clr_target *target, const struct clr_kernel *kernel)
 {
     return clr_target_covers(target, kernel->program) &&
-           g_pattern_match_simple(target->kernel, kernel->name);
+           clr_glob_matches(target->kernel, kernel->name);
 }
 
 bool clr_target_selects(const struct clr_target *target, uint64_t launch)
@@ -153,5 +155,5 @@ bool clr_target_names_argument(const struct clr_target *target, const struct clr
 
     if (g_ascii_string_to_unsigned(target->name, 10, 0, CLR_MAX_PARAMS, &number, NULL))
         return number == index;
-    return g_pattern_match_simple(target->name, kernel->params[index].name);
+    return clr_glob_matches(target->name, kernel->params[index].name);
 }

@@ -1,5 +1,7 @@
 #include "replay/tolerance.h"
 
+#include "trace/texts.h"
+
 #include <math.h>
 
 /* The list has items such as 4 and blur*=8, of which the last that applies counts. */
@@ -21,7 +23,7 @@ static int parse_bound(struct clr_tolerance *tolerance, const char *option, cons
                 *item);
         if (equals)
             *equals = '\0';
-        if (!equals || (kernel && g_pattern_match_simple(*item, kernel)))
+        if (!equals || (kernel && clr_glob_matches(*item, kernel)))
             *bound = value;
         tolerance->given = true;
     }

@@ -3,6 +3,7 @@
 #include "patch/datafile.h"
 #include "patch/nearest.h"
 #include "patch/patch.h"
+#include "trace/texts.h"
 
 #define OUTPUT "([-\\w:@./ ]+)"
 
@@ -18,7 +19,7 @@ bool clr_measure_needs_recording(const struct clr_measure *measure)
 
 bool clr_measure_times(const struct clr_measure *measure, const char *kernel)
 {
-    return clr_measure_is_timed(measure) && g_pattern_match_simple(measure->name, kernel);
+    return clr_measure_is_timed(measure) && clr_glob_matches(measure->name, kernel);
 }
 
 bool clr_looks_like_measure(const char *text)

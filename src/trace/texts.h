@@ -1,4 +1,4 @@
-/* Lists of texts that borrow from GLib's. */
+/* Texts from users and traces, with GLib. */
 #ifndef CLR_TRACE_TEXTS_H
 #define CLR_TRACE_TEXTS_H
 
@@ -15,6 +15,14 @@ static inline struct clr_texts clr_texts_of(const void *list)
 static inline struct clr_texts clr_texts_of_array(const GPtrArray *array)
 {
     return (struct clr_texts){array ? array->len : 0, array ? (void *)array->pdata : NULL};
+}
+
+/* With * and ?. GLib aborts on a pattern or name that is not UTF-8. */
+static inline bool clr_glob_matches(const char *pattern, const char *name)
+{
+    return g_utf8_validate(pattern, -1, NULL) && g_utf8_validate(name, -1, NULL)
+               ? g_pattern_match_simple(pattern, name)
+               : strcmp(pattern, name) == 0 || strcmp(pattern, "*") == 0;
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "triage/known.h"
 
+#include "trace/texts.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 GPtrArray *clr_known_read(const char *path, struct clr_error *err)
@@ -37,7 +39,7 @@ static bool names_trace(const char *pattern, const char *path)
 {
     g_autofree char *anywhere = g_strconcat("*/", pattern, NULL);
 
-    return g_pattern_match_simple(pattern, path) || g_pattern_match_simple(anywhere, path);
+    return clr_glob_matches(pattern, path) || clr_glob_matches(anywhere, path);
 }
 
 static bool lists(const GPtrArray *known, const char *trace, const char *kernel)
@@ -47,7 +49,7 @@ static bool lists(const GPtrArray *known, const char *trace, const char *kernel)
         bool found = !words[1];
 
         for (char **word = words + 1; *word; word++)
-            found |= g_pattern_match_simple(*word, kernel);
+            found |= clr_glob_matches(*word, kernel);
         if (found && names_trace(words[0], trace))
             return true;
     }

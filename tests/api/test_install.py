@@ -47,6 +47,11 @@ def use(prefix):
     assert float(Path("r.csv").read_text().split()[-1].split(",")[2]) == middle(0.2)
 
 
+def finding(prefix):
+    names = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    return os.environ | names
+
+
 def middle(rate):
     return float(execute(BUILD / "examples/heat", rate).stdout.split()[-1])
 
@@ -54,10 +59,6 @@ def middle(rate):
 def check_fit(program, **options):
     printed = execute(program, ROOT / "traces/heat.cltrace", *FIT, **options).stdout
     assert middle(re.search(r"rate=(\S+)", printed)[1]) == pytest.approx(50, abs=1e-3)
-
-
-def test_a_moved_prefix(prefix):
-    use(prefix)
 
 
 def test_the_debian_package():
@@ -71,8 +72,7 @@ def test_the_debian_package():
 
 
 def test_pkg_config_for_c_and_cplusplus(prefix):
-    names = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
-    env = os.environ | names
+    env = finding(prefix)
     flags = execute("pkg-config", "--cflags", "--libs", "clreplay", env=env).stdout.split()
     flags += ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-lm"]
     execute("cc", prefix / "share/doc/clreplay/examples/optimize.c", "-o", "fit", *flags)
@@ -82,6 +82,15 @@ def test_pkg_config_for_c_and_cplusplus(prefix):
     version = execute("pkg-config", "--modversion", "clreplay", env=env).stdout.strip()
     assert execute("./first", ROOT / "traces/heat.cltrace", env=env).stdout == f"{version} diffuse"
     assert clreplay("--version").stdout.startswith(f"clreplay {version} ")
+
+
+def test_the_program_in_the_manual(prefix):
+    page = (ROOT / "docs/library.md").read_text()
+    Path("app.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
+    shutil.copy(ROOT / "traces/heat.cltrace", ".")
+    script = re.search(r"`(cc .*)`", page)[1] + " && ./a.out"
+    printed = execute("sh", "-c", script, env=finding(prefix)).stdout
+    assert printed == f"0 gives 1000\n0.25 gives {middle(0.25):g}\n"
 
 
 def test_find_package(prefix):

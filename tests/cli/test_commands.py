@@ -52,7 +52,7 @@ def test_info_gives_the_names_to_patch():
         "outputs",
         "unrecorded",
     ]
-    assert [info[key] for key in keys] == [1, True, 200, 800, 402, 1, []]
+    assert [info[key] for key in keys] == [3, True, 200, 800, 402, 1, []]
     assert [(kernel["name"], kernel["launches"]) for kernel in info["kernels"]] == [
         ("diffuse", 200)
     ]

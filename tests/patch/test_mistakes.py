@@ -50,6 +50,7 @@ def test_fields():
             "k.p.flag=300": "out of range for char",
             "k.p.corner.w=1": "no such lane",
             "k.v.x=1": "the argument is a pointer",
+            "*k\udce6.p=1": "no kernel",
             "k.p.big=expr:p.big+1": "it depends on itself",
             "k.p.big=expr:recorded/2": "3.5",
         }

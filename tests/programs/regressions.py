@@ -11,11 +11,11 @@ uint never_called(uint x) { return x; }
 kernel void stir(global uint *v, uint by) { v[get_global_id(0)] = stirred(v[get_global_id(0)], by); }
 kernel void blend(global uint *w, global const uint *v) { w[get_global_id(0)] ^= v[get_global_id(0)]; }
 kernel void turn(global uint *v) {
-    local uint ring[16];
+    local uint ring[64];
     int at = get_local_id(0);
     ring[at] = v[get_global_id(0)];
     barrier(CLK_LOCAL_MEM_FENCE);
-    uint held = ring[15 - at];
+    uint held = ring[63 - at];
     barrier(CLK_LOCAL_MEM_FENCE);
     ring[at] = held;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -25,17 +25,17 @@ kernel void turn(global uint *v) {
 
 
 def buried(launches="5000", guilty="3210"):
-    """PoCL 7.1 gets `turn` wrong."""
+    """PoCL 7.1 gets `turn` wrong, if a work-group is wider than the CPU's vectors."""
     program = cl.build(TEXT)
     stir, blend, turn = (cl.kernel(program, name) for name in ("stir", "blend", "turn"))
     v, w = (cl.buffer(cl.words(range(start, start + N))) for start in (1, 7))
     for n in range(int(launches)):
         if n == int(guilty):
-            cl.launch(turn, N, v, local=16)
+            cl.launch(turn, N, v, local=64)
         elif n % 2:
-            cl.launch(stir, N, v, cl.uint(n), local=16)
+            cl.launch(stir, N, v, cl.uint(n), local=64)
         else:
-            cl.launch(blend, N, w, v, local=16)
+            cl.launch(blend, N, w, v, local=64)
     return cl.read(w, N)
 
 
@@ -86,4 +86,5 @@ def long_name():
     return cl.read(v, N)
 
 
-cl.main(globals())
+if __name__ == "__main__":
+    cl.main(globals())

@@ -58,7 +58,7 @@ def test_a_real_fault_goes_from_5000_launches_to_a_c_program(monkeypatch):
     [source], [buffer] = records("small.cltrace", "source"), records("small.cltrace", "buffer")
     assert b"turn" in source["data"]
     assert not any(word in source["data"] for word in (b"stir", b"never_called", b"remark"))
-    assert buffer["size"] == 64
+    assert buffer["size"] == 256
     left = sum(map(bool, records("small.cltrace", "contents")[0]["data"]))
     assert left <= 16
     assert f"{left} bytes that are not zero, of the 64 given to turn.v" in done["remains"]
