@@ -66,6 +66,7 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
         return clr_writers_follow(run->writers, op, run->executor, err);
     if (op->kind != CLR_OP_RESULT)
         return 0;
+    clr_saves_translate(run->saves, op->transfer.output, clr_executor_allocations(run->executor));
     if (run->editor && clr_editor_take_result(run->editor, op, run->executor, err) < 0)
         return -1;
     return check_result(run, &op->transfer, err);

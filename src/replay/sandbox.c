@@ -21,11 +21,29 @@ static const char *const variables[] = {
     "OCLGRIND_", "RUSTICL_",         "LP_",   "CUDA_", "GPU_",    "HSA_", "ROCR_",
     "ZE_"};
 
-static void show(GStrvBuilder *words, const char *how, const char *path)
+static bool lies_in(const char *path, const char *folder)
+{
+    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+}
+
+/* Inside a system folder, a path is there already. If it is a link, bubblewrap cannot mount on it,
+ * and what it leads to must be shown. */
+static char *place_of(const char *path)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *real = realpath(path, NULL);
 
-    g_strv_builder_add_many(words, how, path, whole, NULL);
+    for (size_t i = 0; real && i < CLR_COUNT(system_paths); i++)
+        if (lies_in(whole, system_paths[i]) && !lies_in(whole, g_get_home_dir()))
+            return g_steal_pointer(&real);
+    return g_steal_pointer(&whole);
+}
+
+static void show(GStrvBuilder *words, const char *how, const char *path)
+{
+    g_autofree char *place = place_of(path);
+
+    g_strv_builder_add_many(words, how, path, place, NULL);
 }
 
 /* A link stays one: drivers find their headers by paths such as /lib/../share. */

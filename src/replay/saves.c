@@ -9,6 +9,7 @@ struct save {
     const char *path;
     struct clr_output_choice choice;
     struct clr_output *output;
+    void *translated; /* NULL, or a copy of its bytes */
     struct clr_outfile *file;
 };
 
@@ -18,6 +19,7 @@ static void free_save(void *pointer)
 
     clr_outfile_close(save->file);
     clr_unref(save->output);
+    g_free(save->translated);
     g_free(save->name);
     g_free(save);
 }
@@ -67,6 +69,19 @@ bool clr_saves_offer(GPtrArray *saves, struct clr_output *output)
     return wanted;
 }
 
+void clr_saves_translate(GPtrArray *saves, const struct clr_output *output,
+                         const struct clr_allocations *allocations)
+{
+    for (guint i = 0; allocations->moved->len && i < saves->len; i++) {
+        struct save *save = saves->pdata[i];
+
+        if (save->output != output || save->translated)
+            continue;
+        save->translated = g_memdup2(output->bytes, output->size);
+        clr_allocations_translate_back(allocations, save->translated, output->size);
+    }
+}
+
 int clr_saves_write(GPtrArray *saves, struct clr_error *err)
 {
     for (guint i = 0; i < saves->len; i++) {
@@ -78,8 +93,10 @@ int clr_saves_write(GPtrArray *saves, struct clr_error *err)
         if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
             return -1;
         save->file = clr_outfile_open(save->path, err);
-        if (!save->file || clr_datafile_write(save->file, save->path, save->choice.type,
-                                              save->output->bytes, save->output->size, err) < 0)
+        if (!save->file ||
+            clr_datafile_write(save->file, save->path, save->choice.type,
+                               save->translated ? save->translated : save->output->bytes,
+                               save->output->size, err) < 0)
             return -1;
     }
     for (guint i = 0; i < saves->len; i++)

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -108,6 +109,8 @@ def test_pointers_are_translated_where_their_addresses_cannot_be_had():
     assert done.stdout.startswith("match: launches 2, outputs checked 2")
     assert "are translated" in done.stderr
     assert read_words("out.bin") == [TRIANGLE + 5]
+    run("--save", "read0=nodes.bin")
+    assert struct.unpack("8Q", Path("nodes.bin").read_bytes())[0] == addresses[1] + shift
 
 
 def test_system_memory_is_named(driver):

@@ -64,6 +64,12 @@ def test_files_go_in_and_out(driver):
     assert saved() == plain("patchable", "steps", 9)
 
 
+def test_a_search_path_through_a_link_in_the_system():
+    record("patchable", "steps", 1)
+    link = next(path for path in sorted(Path("/usr/share/doc").iterdir()) if path.is_symlink())
+    assert run("--sandbox", env=os.environ | {"LD_LIBRARY_PATH": str(link)})["status"] == "match"
+
+
 def test_a_crash_is_still_named():
     record("api", "ending", "crash", code=139)
     result = run("--sandbox", code=1)

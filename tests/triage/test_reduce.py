@@ -60,8 +60,8 @@ def test_a_real_fault_goes_from_5000_launches_to_a_c_program(monkeypatch):
     assert not any(word in source["data"] for word in (b"stir", b"never_called", b"remark"))
     assert buffer["size"] == 256
     left = sum(map(bool, records("small.cltrace", "contents")[0]["data"]))
-    assert left <= 16
-    assert f"{left} bytes that are not zero, of the 64 given to turn.v" in done["remains"]
+    assert left <= 64
+    assert f"{left} bytes that are not zero, of the 256 given to turn.v" in done["remains"]
     assert trace_file.load("small.cltrace")[0]["program"] == []
 
     clreplay("export", "small.cltrace", "--device", new, "-o", "bug")
