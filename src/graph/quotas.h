@@ -13,9 +13,9 @@
     Q(KERNELS,    1 << 18,   "kernels") \
     Q(PARAMETERS, 1 << 21,   "kernel parameters") \
     Q(OBJECTS,    1 << 20,   "objects and unfinished reads at one time") \
-    Q(EVENTS,     1 << 22,   "events at one time") \
+    Q(EVENTS,     1 << 21,   "events at one time") \
     Q(NAMES,      1 << 14,   "included files, patches and unrecorded functions") \
-    Q(HELD,       64 << 20,  "bytes of commands that wait for a user event") \
+    Q(HELD,       128 << 20, "bytes of commands that wait for a user event") \
     Q(TEXT,       256 << 20, "bytes of distinct code, names and arguments")
 /* clang-format on */
 

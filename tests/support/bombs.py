@@ -60,6 +60,7 @@ BOMBS = {
     ),
     "one kernel": (lambda: trace([item("kernel", 4, 3, "k", [[]] * 4097)]), "parameters"),
     "objects": (many(1 << 20, lambda n: item("buffer", n, 1, 0, 4)), "objects"),
+    "events": (many(1 << 21, lambda n: item("marker", 2, n)), "events at one time"),
     "names": (many(1 << 14, lambda n: item("unrecorded", f"cl{n}")), "unrecorded functions"),
     "held": (many(40000, gated, batch=1000), "wait for a user event"),
 }
