@@ -136,11 +136,12 @@ static void add_speeds(GString *page, const GArray *speeds, double limit)
         "<line class=\"limit\" x1=\"%.1f\" x2=\"%.1f\" y2=\"%u\"/>\n",
         height + ROW, place_of(limit, step), place_of(limit, step), height);
     for (int power = -2; power <= 2; power++)
-        g_string_append_printf(page,
-                               "<line class=\"grid\" x1=\"%.1f\" x2=\"%.1f\" y2=\"%u\"/>"
-                               "<text class=\"tick\" x=\"%.1f\" y=\"%u\">%.4g</text>\n",
-                               place_of(exp2(power * step), step), place_of(exp2(power * step), step), height,
-                               place_of(exp2(power * step), step), height + ROW - 4, exp2(power * step));
+        g_string_append_printf(
+            page,
+            "<line class=\"grid\" x1=\"%.1f\" x2=\"%.1f\" y2=\"%u\"/>"
+            "<text class=\"tick\" x=\"%.1f\" y=\"%u\">%.4g</text>\n",
+            place_of(exp2(power * step), step), place_of(exp2(power * step), step), height,
+            place_of(exp2(power * step), step), height + ROW - 4, exp2(power * step));
     for (guint i = 0; i < speeds->len; i++) {
         const struct clr_speed *speed = &g_array_index(speeds, struct clr_speed, i);
         guint y = ROW * i + ROW / 2;
@@ -152,8 +153,8 @@ static void add_speeds(GString *page, const GArray *speeds, double limit)
                    "<text x=\"%d\" y=\"%u\">%.2f: %.3g s, was %.3g</text></g>\n",
                    speed->slower ? "fails" : "", LABELS - 10, y + 4,
                    speed->is_build ? "build of " : "", speed->name, place_of(speed->low, step),
-                   place_of(speed->high, step), y, y, place_of(speed->ratio, step), y, LABELS + PLOT + 10,
-                   y + 4, speed->ratio, speed->seconds[1], speed->seconds[0]);
+                   place_of(speed->high, step), y, y, place_of(speed->ratio, step), y,
+                   LABELS + PLOT + 10, y + 4, speed->ratio, speed->seconds[1], speed->seconds[0]);
     }
     g_string_append(page, "</svg>\n");
 }

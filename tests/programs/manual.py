@@ -11,7 +11,8 @@ TEXT = """
 constant float delta[4] = {1, 2, 3, 4};
 kernel void blur(global uint *v, int radius, global const float *weights) {
     v[get_global_id(0)] += radius * weights[0] * delta[1]; }
-kernel void axpb(global uint *v, uint a, uint b) { v[get_global_id(0)] = a * v[get_global_id(0)] + b; }
+kernel void axpb(global uint *v, uint a, uint b) {
+    v[get_global_id(0)] = a * v[get_global_id(0)] + b; }
 kernel void solve(global float *v, float omega) { v[get_global_id(0)] *= omega; }
 kernel void idle(global uint *v) { v[0]++; }
 """

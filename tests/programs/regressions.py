@@ -8,8 +8,10 @@ N = 256
 TEXT = """/* A remark that nobody else should read. */
 uint stirred(uint x, uint by) { return x * 3 + by; }
 uint never_called(uint x) { return x; }
-kernel void stir(global uint *v, uint by) { v[get_global_id(0)] = stirred(v[get_global_id(0)], by); }
-kernel void blend(global uint *w, global const uint *v) { w[get_global_id(0)] ^= v[get_global_id(0)]; }
+kernel void stir(global uint *v, uint by) {
+    v[get_global_id(0)] = stirred(v[get_global_id(0)], by); }
+kernel void blend(global uint *w, global const uint *v) {
+    w[get_global_id(0)] ^= v[get_global_id(0)]; }
 kernel void turn(global uint *v) {
     local uint ring[64];
     int at = get_local_id(0);

@@ -8,7 +8,8 @@ from pathlib import Path
 from support.harness import execute
 
 SCRIPT = """<script>addEventListener("load", () => {
-  const facts = {loaded: performance.getEntriesByType("resource").length, scripts: document.scripts.length};
+  const facts = {loaded: performance.getEntriesByType("resource").length,
+                 scripts: document.scripts.length};
   for (const [name, selector] of Object.entries(SELECTORS))
     facts[name] = [...document.querySelectorAll(selector)].map((node) => ({
       ...node.getBoundingClientRect().toJSON(), text: node.textContent,
