@@ -4,13 +4,18 @@
 
 #include "replay/protocol.h"
 
+/* clang-format off */
 #define CLR_VERDICTS(V) \
-    V(SAME, "same") \
-    V(DIFFERS, "differs") \
-    V(CRASHED, "crashed") \
-    V(HUNG, "hung") \
-    V(BUILD_FAILED, "build-failed") V(SLOWER, "slower") V(UNSTABLE, "unstable") \
-        V(UNSUPPORTED, "unsupported") V(UNREADABLE, "error")
+    V(SAME,         "same") \
+    V(DIFFERS,      "differs") \
+    V(CRASHED,      "crashed") \
+    V(HUNG,         "hung") \
+    V(BUILD_FAILED, "build-failed") \
+    V(SLOWER,       "slower") \
+    V(UNSTABLE,     "unstable") \
+    V(UNSUPPORTED,  "unsupported") \
+    V(UNREADABLE,   "error")
+/* clang-format on */
 
 #define CLR_VERDICT_ENUM(STATUS, name) CLR_VERDICT_##STATUS,
 enum clr_verdict_status { CLR_VERDICTS(CLR_VERDICT_ENUM) };
