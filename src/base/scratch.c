@@ -10,7 +10,8 @@ enum { OPEN_FOLDERS = 8 };
 
 int clr_scratch_open(struct clr_scratch *scratch, const char *prefix, struct clr_error *err)
 {
-    const char *usual = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
+    const char *chosen = getenv("TMPDIR");
+    const char *usual = chosen && *chosen ? chosen : P_tmpdir;
     char *path = NULL;
     int cause;
 

@@ -183,7 +183,8 @@ int clr_write_constant(struct clr_oracle *oracle, struct clr_program *program, c
     program->code = g_bytes_new_take(source, strlen(source));
     if (!out.in_doubt && !has_unknown_bytes(old))
         return 0;
-    new = clr_oracle_ask(oracle, program, (struct clr_question){CLR_PROBE_VARIABLE, name}, err);
+    new = clr_oracle_ask(oracle, program, (struct clr_question){CLR_PROBE_VARIABLE, .name = name},
+                         err);
     if (!new)
         return -1;
     if (new->layout.size != old->layout.size ||

@@ -139,7 +139,8 @@ int clr_oracle_layout(struct clr_oracle *oracle, const struct clr_program *progr
     *layout = clr_layout_of_type(clr_type_parse(type));
     if (layout->size || !type || !program)
         return 0;
-    answer = clr_oracle_ask(oracle, program, (struct clr_question){CLR_PROBE_TYPE, type}, err);
+    answer =
+        clr_oracle_ask(oracle, program, (struct clr_question){CLR_PROBE_TYPE, .name = type}, err);
     if (answer)
         *layout = answer->layout;
     return answer ? 0 : -1;

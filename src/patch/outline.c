@@ -105,14 +105,17 @@ static struct clr_variable read_declarator(const struct clr_outline *outline,
                                            const struct clr_token *token)
 {
     struct clr_variable variable = {.first = declaration->first};
+    bool in_value = false;
 
     for (; token < declaration->end && !clr_token_is(token, ","); token = group_end(token) + 1) {
         bool is_plain =
             clr_token_is_word(token) && !is_attribute(token) && !is_macro(outline, token);
 
-        if (!variable.equals && clr_token_is(token, "="))
+        if (!in_value && clr_token_is(token, "=")) {
             variable.equals = token;
-        if (variable.equals)
+            in_value = true;
+        }
+        if (in_value)
             continue;
         if (token == declaration->body || (is_plain && clr_token_is(token + 1, "(")))
             variable.name = NULL;
@@ -256,6 +259,7 @@ static void clear_aggregate(void *aggregate)
 struct clr_outline *clr_outline_new(const char *source, const char *options)
 {
     struct clr_outline *outline = g_new(struct clr_outline, 1);
+    char *option_text = options_as_directives(options);
     const struct clr_token *end;
 
     *outline = (struct clr_outline){
@@ -266,10 +270,10 @@ struct clr_outline *clr_outline_new(const char *source, const char *options)
         .macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .meanings =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
-        .option_text = options_as_directives(options),
+        .option_text = option_text,
+        .options = clr_lex(option_text),
     };
     g_array_set_clear_func(outline->aggregates, clear_aggregate);
-    outline->options = clr_lex(outline->option_text);
     add_macros(outline, outline->options.directives);
     add_macros(outline, outline->lexed.directives);
     end = outline->lexed.code.items + outline->lexed.code.count;

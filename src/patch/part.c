@@ -59,7 +59,8 @@ static int take_hidden_member(struct clr_part *part, const char *path,
     if (!type || part->rank || (part->item.members && !part->item.members->partial))
         return 0;
     answer = clr_oracle_ask(type->oracle, type->program,
-                            (struct clr_question){CLR_PROBE_TYPE, type->name, path}, err);
+                            (struct clr_question){CLR_PROBE_TYPE, .name = type->name, .path = path},
+                            err);
     if (!answer || !answer->found)
         return answer ? 0 : -1;
     part->offset = answer->offset;

@@ -17,10 +17,10 @@ enum clr_probe_kind {
 
 struct clr_question {
     enum clr_probe_kind kind;
-    const char *name;
-    const char *path;  /* as in `.inner.gain`, or "" */
     bool skip_members; /* take structs as opaque */
     bool skip_code;    /* empty the functions, which may call into another unit */
+    const char *name;
+    const char *path; /* as in `.inner.gain`, or "" */
 };
 
 struct clr_answer {

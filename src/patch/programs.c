@@ -223,7 +223,7 @@ static int patch_constant(struct patching *patching, const struct clr_program *b
             continue;
         }
         old = clr_oracle_ask(patches->tools.oracle, bare,
-                             (struct clr_question){CLR_PROBE_VARIABLE, name}, err);
+                             (struct clr_question){CLR_PROBE_VARIABLE, .name = name}, err);
         if (old && old->probe_failed)
             return clr_fail(err, CLR_BAD_INPUT,
                             "%s: %s is no __constant that a kernel can read; change it with "

@@ -16,12 +16,12 @@ struct clr_batches *clr_batches_new(const struct clr_stage *stage,
                                     struct clr_error *err);
 void clr_batches_free(struct clr_batches *batches);
 
-/* Enqueues up to one batch of points. Turns count from 0, and take the room of earlier ones. */
-int clr_batches_enqueue(struct clr_batches *batches, size_t turn, struct clr_points points,
+/* Enqueues up to one batch of points. Batches count from 0, and take the room of earlier ones. */
+int clr_batches_enqueue(struct clr_batches *batches, size_t number, struct clr_points points,
                         struct clr_error *err);
 
 /* Waits for that batch. NULL on failure. */
-const struct clr_block *clr_batches_collect(struct clr_batches *batches, size_t turn,
+const struct clr_block *clr_batches_collect(struct clr_batches *batches, size_t number,
                                             struct clr_error *err);
 
 #endif

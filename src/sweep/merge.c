@@ -150,7 +150,7 @@ int clr_merge(struct clr_texts shards, const char *path, void (*note)(const char
                              : write_merged(&merge, path, err);
     }
     *totals = (struct clr_sweep_result){clr_sheet_count(&merge.sheet)};
-    for (size_t i = 0; i < totals->points; i++)
+    for (size_t i = 0; i < clr_sheet_count(&merge.sheet); i++)
         totals->failed += strcmp(clr_sheet_row(&merge.sheet, i)->cells[merge.sheet.width - 1],
                                  CLR_STATUS_OK) != 0;
     clr_spans_clear(&merge.whole);

@@ -96,7 +96,7 @@ static void widen(struct range *range, double value)
 
 static struct range *new_ranges(size_t count)
 {
-    struct range *ranges = g_new(struct range, count);
+    struct range *ranges = g_new0(struct range, count);
 
     for (size_t i = 0; i < count; i++)
         ranges[i] = (struct range){NAN, NAN};
@@ -243,8 +243,8 @@ static void add_legend(GString *page, struct range all)
 void clr_plot_heat(GString *page, const struct clr_scale *x, const struct clr_scale *y,
                    const struct clr_series *series)
 {
-    size_t across = MIN(x->levels->len, MAX_TILES);
-    size_t up = MIN(y->levels->len, MAX_TILES);
+    size_t across = CLAMP(x->levels->len, 1, MAX_TILES);
+    size_t up = CLAMP(y->levels->len, 1, MAX_TILES);
     g_autofree struct range *tiles = new_ranges(across * up);
     g_autofree size_t *rows = g_new0(size_t, across * up); /* the best of each tile */
     char text[CLR_NUMBER_TEXT];

@@ -165,7 +165,7 @@ int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err)
     g_autofree struct runner *runners = g_new0(struct runner, count);
     struct clr_supervisor_options options = sweep->options;
 
-    for (; dispatch->runners < count && !dispatch->failure.code; dispatch->runners++) {
+    do {
         struct runner *runner = &runners[dispatch->runners];
 
         options.device =
@@ -174,7 +174,7 @@ int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err)
                                   .points = g_array_new(false, false, sizeof(uint32_t))};
         if (!clr_supervisor_choose(runner->supervisor, dispatch->job.trace, err))
             dispatch->failure = *err;
-    }
+    } while (++dispatch->runners < count && !dispatch->failure.code);
     for (size_t i = 1; i < dispatch->runners; i++)
         runners[i].thread = g_thread_new("runner", run, &runners[i]);
     run(runners);

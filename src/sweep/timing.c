@@ -85,10 +85,12 @@ const double *clr_timing_seconds(struct clr_timing *timing)
 
     for (guint i = 0; i < timing->measures->len; i++) {
         uint64_t *times = timing->nanoseconds + i * timing->repeats;
+        uint64_t middles;
 
         qsort(times, timing->repeats, sizeof *times, compare_times);
+        middles = times[last / 2] + times[last - last / 2];
         timing->seconds[i] = clr_measure_at(timing->measures, i)->kind == CLR_MEASURE_TIME
-                                 ? (double)(times[last / 2] + times[last - last / 2]) / 2e9
+                                 ? (double)middles / 2e9
                                  : (double)(times[last] - times[0]) / 1e9;
     }
     return timing->seconds;

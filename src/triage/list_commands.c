@@ -168,7 +168,7 @@ static char *host_call(const struct clr_op *op, const struct clr_side *side, con
     g_autofree char *extent = sizes(op->transfer.extent.size, 3);
     size_t offset = 0;
 
-    if (side->memory->image.type)
+    if (side->memory && side->memory->image.type)
         return g_strdup_printf("%sImage(%%s, %s, %s, %s, %s, 0, 0, %s", verb, memory, blocking,
                                origin, extent, host);
     if (is_linear(&op->transfer, side, &offset))

@@ -51,6 +51,6 @@ const char *clr_list_kernel(struct clr_listing *listing, struct clr_kernel *kern
 void clr_list_ending(struct clr_listing *listing);
 
 /* A sink. */
-int clr_list_op(void *listing, const struct clr_op *op, struct clr_error *err);
+int clr_list_op(void *context, const struct clr_op *op, struct clr_error *err);
 
 #endif

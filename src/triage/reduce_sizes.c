@@ -162,7 +162,8 @@ void clr_reduce_buffers(struct clr_reducer *reducer)
         struct buffer buffer = {op, op->transfer.to.memory};
         struct clr_error err;
 
-        if (op->kind != CLR_OP_WRITE || !op->transfer.initial || !is_simple(&reducer->scene, op) ||
+        if (op->kind != CLR_OP_WRITE || !op->transfer.initial || !buffer.memory ||
+            !is_simple(&reducer->scene, op) ||
             !(buffer.bytes = clr_scene_bytes(&reducer->scene, op, &err)))
             continue;
         shrink(reducer, &buffer);

@@ -22,9 +22,11 @@ static const struct clr_included *find_header(void *context, const char *include
 static void rewrite(const char *source, const char *options)
 {
     static const struct clr_question questions[] = {
-        {CLR_PROBE_NOTHING, "", ""},        {CLR_PROBE_TYPE, "T", ""},
-        {CLR_PROBE_TYPE, "T", ".a"},        {CLR_PROBE_VARIABLE, "v", ""},
-        {CLR_PROBE_SIZES, "", "", 0, true},
+        {CLR_PROBE_NOTHING, .name = "", .path = ""},
+        {CLR_PROBE_TYPE, .name = "T", .path = ""},
+        {CLR_PROBE_TYPE, .name = "T", .path = ".a"},
+        {CLR_PROBE_VARIABLE, .name = "v", .path = ""},
+        {CLR_PROBE_SIZES, .name = "", .path = "", .skip_code = true},
     };
     struct clr_outline *outline = clr_outline_new(source, options);
 

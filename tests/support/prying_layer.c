@@ -8,19 +8,21 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *size_out)
+EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                             size_t *param_value_size_ret)
 {
-    if (name != CL_LAYER_API_VERSION || (value && size < sizeof(cl_layer_api_version)))
+    if (param_name != CL_LAYER_API_VERSION ||
+        (param_value && param_value_size < sizeof(cl_layer_api_version)))
         return CL_INVALID_VALUE;
-    if (value)
-        *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
-    if (size_out)
-        *size_out = sizeof(cl_layer_api_version);
+    if (param_value)
+        *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
+    if (param_value_size_ret)
+        *param_value_size_ret = sizeof(cl_layer_api_version);
     return CL_SUCCESS;
 }
 
-EXPORT cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *count_out,
-                          const cl_icd_dispatch **table)
+EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     const char *orders = getenv("OCL_PRY");
     char *path;
@@ -33,7 +35,7 @@ EXPORT cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *
             connect(connection, (struct sockaddr *)&address, sizeof address) == 0,
             access(path, R_OK) == 0, getenv("SECRET") != NULL);
     close(connection);
-    *count_out = count;
-    *table = below;
+    *num_entries_ret = num_entries;
+    *layer_dispatch_ret = target_dispatch;
     return CL_SUCCESS;
 }
