@@ -52,4 +52,9 @@ def test_the_commands_of(page, monkeypatch):
         drivers = "both" if "--device" in command else "new/vendors" if "make" in command else POCL
         code = next((code for start, code in FAILING.items() if command.startswith(start)), 0)
         env = os.environ | {"OCL_ICD_VENDORS": str(Path(drivers).resolve())}
-        execute("sh", "-c", command.replace("H100", "intel"), code=code, env=env)
+        # Which tiles --verify rejects depends on what CLBlast picks for this processor.
+        tunes = "--verify" in command
+        done = execute(
+            "sh", "-c", command.replace("H100", "intel"), code=None if tunes else code, env=env
+        )
+        assert not tunes or "--set define:WGD=" in done.stdout, done.stderr
