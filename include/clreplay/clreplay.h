@@ -81,9 +81,10 @@ struct clr_replay_options {
     double timeout; /* seconds; 0 is 60, and a negative one never ends */
     bool sandbox;
     bool open_loop;
-    bool kernel_stdout;   /* else what kernels print goes to stderr */
-    bool stop_on_signals; /* during a call, SIGINT, SIGTERM and SIGHUP make it fail */
-    const char *ulp, *rtol, *atol, *type;
+    bool kernel_stdout;            /* else what kernels print goes to stderr */
+    bool stop_on_signals;          /* during a call, SIGINT, SIGTERM and SIGHUP make it fail */
+    const char *ulp, *rtol, *atol; /* such as "4", "blur*=8" or "4,blur*=8" */
+    const char *type;
     void (*note)(void *context, const char *text); /* gets warnings, and the device's name */
     void *context;
 };

@@ -54,13 +54,15 @@ static gboolean add_bound(const char *option, const char *value, void *unused, G
                   : option[2] == 'r' ? &replay_options.rtol
                                      : &replay_options.atol;
     g_autofree char *old = *list;
-    bool is_general = !strchr(value, '=');
 
     (void)unused, (void)error;
-    /* One kernel's bound wins, wherever it stands. */
-    *list = old ? g_strjoin(",", is_general && strchr(old, '=') ? value : old,
-                            is_general && strchr(old, '=') ? old : value, NULL)
-                : g_strdup(value);
+    /* One kernel's bound wins, wherever it stands; a general one replaces the last. */
+    if (old && strchr(value, '='))
+        *list = g_strconcat(old, ",", value, NULL);
+    else if (old && old[strcspn(old, ",=")] == '=')
+        *list = g_strconcat(value, ",", old, NULL);
+    else
+        *list = g_strconcat(value, old ? strchr(old, ',') : NULL, NULL);
     return true;
 }
 

@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* The list has items such as 4 and blur*=8, of which the last that applies counts. */
+/* Of a list such as 4,blur*=8 the last item that applies counts. Only the first may be a bare
+ * number, so that a decimal comma is an error. */
 static int parse_bound(struct clr_tolerance *tolerance, const char *option, const char *list,
                        const char *kernel, double *bound, struct clr_error *err)
 {
@@ -16,11 +17,11 @@ static int parse_bound(struct clr_tolerance *tolerance, const char *option, cons
         char *end;
         double value = g_ascii_strtod(text, &end);
 
-        if (!*text || *end || !isfinite(value) || value < 0)
+        if (!*text || *end || !isfinite(value) || value < 0 || (!equals && item != items))
             return clr_fail(
                 err, CLR_BAD_INPUT,
                 "%s %s: it takes a number from 0 up, such as 4 or 1e-6, or KERNEL=NUMBER", option,
-                *item);
+                list);
         if (equals)
             *equals = '\0';
         if (!equals || (kernel && clr_glob_matches(*item, kernel)))

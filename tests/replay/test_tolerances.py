@@ -30,6 +30,7 @@ def steps_from(value, steps):
         (steps_from(8, 3), ["--ulp", "3"], ["--ulp", "2"]),
         (steps_from(8, -3), ["--ulp", "3"], []),
         (8.5, ["--atol", "0.5"], ["--atol", "0.49"]),
+        (8.5, ["--atol=0", "--atol=other=0", "--atol=1"], ["--atol=1", "--atol=0"]),
         (10, ["--rtol", "0.2"], ["--rtol", "0.19"]),
         (10, ["--rtol", "0.1", "--atol", "1"], ["--rtol", "0.1", "--atol", "0.9", "--ulp", "9"]),
     ],
@@ -78,7 +79,8 @@ def test_the_padding_of_a_vector_of_three_does_not_count():
 
 
 @pytest.mark.parametrize(
-    "option", [["--ulp", "-1"], ["--rtol", "1,5"], ["--atol", "nan"], ["--type", "real"]]
+    "option",
+    [["--ulp", "-1"], ["--rtol", "1,5"], ["--ulp", "k=1,5"], ["--atol", "nan"], ["--type", "real"]],
 )
 def test_a_bad_bound_is_refused(option):
     record("floats", "output", "root")
