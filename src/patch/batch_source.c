@@ -13,12 +13,14 @@ bool clr_param_is_buffer(const struct clr_param *param)
            param->access == CL_KERNEL_ARG_ACCESS_NONE;
 }
 
-/* The built-in functions only ever get literal dimensions: PoCL 7.1 fails on others. */
+/* The built-in functions only ever get literal dimensions: PoCL 7.1 fails on others. There are no
+ * branches, since the optimizer would merge their calls into one with a variable. */
 static void append_function(GString *text, const char *name, const char *in_depth, int outside)
 {
     g_string_append_printf(text,
-                           "size_t clr_%s(uint clr_d) { return clr_d == 0 ? get_%s(0) : "
-                           "clr_d == 1 ? get_%s(1) : clr_d == 2 ? (size_t)(%s) : %d; }\n",
+                           "size_t clr_%s(uint clr_d) { return (clr_d == 0) * get_%s(0) + "
+                           "(clr_d == 1) * get_%s(1) + (clr_d == 2) * (size_t)(%s) + "
+                           "(clr_d > 2) * %d; }\n",
                            name, name, name, in_depth, outside);
 }
 
