@@ -49,12 +49,14 @@ def processes():
 
 
 def spinning_worker():
+    """PoCL maps a kernel when it is launched, and a build in the sandbox takes long."""
     for folder in processes():
         try:
             name, user_time = (folder / "stat").read_text().split()[1:14:12]
+            launched = "spin.so" in (folder / "maps").read_text()
         except OSError:
             continue
-        if "worker" in name and int(user_time) > 1.5 * os.sysconf("SC_CLK_TCK"):
+        if "worker" in name and launched and int(user_time) > 1.5 * os.sysconf("SC_CLK_TCK"):
             return int(folder.name)
     return None
 
