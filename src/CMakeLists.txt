@@ -28,7 +28,7 @@ set(helpers ${CMAKE_CURRENT_SOURCE_DIR}/triage/exported/helpers.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${helpers})
 file(READ ${helpers} bytes HEX)
 string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
-file(CONFIGURE OUTPUT generated/helpers.inc CONTENT "${bytes}")
+file(CONFIGURE OUTPUT generated/helpers.inc CONTENT "${bytes}\n")
 target_include_directories(triage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # Only the worker links OpenCL, so a call from the supervisor's side does not link.
