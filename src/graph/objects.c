@@ -1,5 +1,7 @@
 #include "graph/objects.h"
 
+#include "trace/texts.h"
+
 #include <CL/cl.h>
 
 void *clr_object_new(enum clr_object_kind kind, uint64_t id)
@@ -170,13 +172,13 @@ struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, cons
     struct clr_kernel *kernel = clr_object_new(CLR_OBJECT_KERNEL, id);
 
     kernel->program = clr_ref(program);
-    kernel->name = g_intern_string(name);
+    kernel->name = clr_intern(name);
     kernel->count = params.count;
     kernel->args = g_new0(struct clr_value, params.count);
     kernel->params = g_memdup2(params.items, params.count * sizeof *params.items);
     for (size_t i = 0; i < params.count; i++) {
-        kernel->params[i].name = g_intern_string(params.items[i].name);
-        kernel->params[i].type = g_intern_string(params.items[i].type);
+        kernel->params[i].name = clr_intern(params.items[i].name);
+        kernel->params[i].type = clr_intern(params.items[i].type);
     }
     return kernel;
 }
@@ -185,7 +187,7 @@ const char *clr_argument_name(const struct clr_kernel *kernel, size_t index)
 {
     g_autofree char *number = *kernel->params[index].name ? NULL : g_strdup_printf("%zu", index);
 
-    return number ? g_intern_string(number) : kernel->params[index].name;
+    return number ? clr_intern(number) : kernel->params[index].name;
 }
 
 bool clr_image_is_normalized(const struct clr_memory *memory)

@@ -1,5 +1,6 @@
 /* The resolver's loop, and the records of queues, events and results. */
 #include "graph/resolver_state.h"
+#include "trace/texts.h"
 
 #include <CL/cl.h>
 
@@ -188,7 +189,7 @@ static int synchronise(struct clr_resolver *resolver, enum clr_op_kind kind, uin
 
 void clr_list_once(struct clr_resolver *resolver, GPtrArray *list, const char *text)
 {
-    const char *interned = g_intern_string(text);
+    const char *interned = clr_intern(text);
 
     if (g_ptr_array_find(list, interned, NULL))
         return;
@@ -203,7 +204,7 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     switch (record->kind) {
     case CLR_END:
         if (*record->end.cut_short)
-            resolver->summary->cut_short = g_intern_string(record->end.cut_short);
+            resolver->summary->cut_short = clr_intern(record->end.cut_short);
         break;
     case CLR_TALLY:
         resolver->summary->arguments_set = record->tally.arguments_set;
@@ -217,7 +218,7 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     case CLR_WINDOW:
         clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, (int64_t)strlen(record->window.kernel));
         resolver->summary->window = record->window;
-        resolver->summary->window.kernel = g_intern_string(record->window.kernel);
+        resolver->summary->window.kernel = clr_intern(record->window.kernel);
         break;
     case CLR_CONTEXT:
         resolver->summary->device_memory =

@@ -1,6 +1,7 @@
 /* The resolver's memory. What is not entered here makes the commands that use it MISSING. */
 #include "graph/resolver_state.h"
 #include "trace/geometry.h"
+#include "trace/texts.h"
 
 #include <CL/cl.h>
 
@@ -65,7 +66,7 @@ static struct clr_memory *new_image(struct clr_resolver *resolver,
         return NULL;
     image->image = *record;
     image->pixel_size = pixel_size;
-    image->origin.type = g_intern_static_string(clr_channel_type_name(record->channel_type));
+    image->origin.type = clr_intern(clr_channel_type_name(record->channel_type));
     return image;
 }
 

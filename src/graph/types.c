@@ -1,5 +1,7 @@
 #include "graph/types.h"
 
+#include "trace/texts.h"
+
 #include <CL/cl_half.h>
 #include <float.h>
 #include <inttypes.h>
@@ -63,7 +65,7 @@ const char *clr_type_name(struct clr_type type)
 {
     g_autofree char *name = g_strdup_printf("%s%u", type.scalar->name, type.lanes);
 
-    return g_intern_string(type.lanes > 1 ? name : type.scalar->name);
+    return clr_intern(type.lanes > 1 ? name : type.scalar->name);
 }
 
 size_t clr_type_size(struct clr_type type)

@@ -1,6 +1,7 @@
 #include "patch/probe.h"
 
 #include "patch/splice.h"
+#include "trace/texts.h"
 
 /* The words that describe one thing. The answer has its size, the root, then each member. */
 enum {
@@ -303,7 +304,7 @@ static const char *intern(const struct clr_token *token)
 {
     g_autofree char *text = clr_token_copy(token);
 
-    return g_intern_string(text);
+    return clr_intern(text);
 }
 
 /* Returns the words that follow them. */

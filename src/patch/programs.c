@@ -28,7 +28,7 @@ static void mark(struct patching *patching, struct clr_patch *patch)
 
     patch->matched = true;
     if (!earlier || !g_str_has_suffix(earlier, patch->label))
-        patching->program->patches = g_intern_string(labels);
+        patching->program->patches = clr_intern(labels);
 }
 
 static const char *code_of(const struct patching *patching)

@@ -3,6 +3,7 @@
 #include "base/outfile.h"
 #include "replay/channel.h"
 #include "replay/programs.h"
+#include "trace/texts.h"
 
 #include <jansson.h>
 
@@ -146,7 +147,7 @@ int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
         return -1;
     if (op->kind == CLR_OP_BUILD && op->program->object.handle) {
         build = g_strdup_printf("program %zu", op->program->number);
-        add_time(profiler, g_intern_string(build), true,
+        add_time(profiler, clr_intern(build), true,
                  (uint64_t)(clr_program_build_seconds(op->program) * 1e9));
     }
     return profiler->pending.length > MAX_PENDING ? retire(profiler, err) : 0;

@@ -1,5 +1,7 @@
 #include "replay/run.h"
 
+#include "trace/texts.h"
+
 static struct clr_report_message report_of(const struct clr_outcome *outcome)
 {
     struct clr_report_message report = outcome->report;
@@ -7,7 +9,7 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     report.build_failed = outcome->progress.build_failed;
     report.launch = outcome->progress.launch;
     report.kernel = outcome->progress.in_op && outcome->progress.op == CLR_OP_LAUNCH
-                        ? g_intern_string(outcome->progress.kernel)
+                        ? clr_intern(outcome->progress.kernel)
                         : NULL;
     if (outcome->hung)
         report.status = "hung";
@@ -33,7 +35,7 @@ int clr_finish_run(struct clr_supervisor *supervisor, const struct clr_job_messa
     *report = report_of(&first);
     if (!report->driver_failed || job->careful)
         return 0;
-    report->message = g_intern_string(report->message);
+    report->message = clr_intern(report->message);
     report->unrecorded = (struct clr_texts){0};
     careful.careful = true;
     start = g_get_monotonic_time();

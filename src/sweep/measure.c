@@ -37,7 +37,7 @@ static int parse_time(struct clr_measure *measure, char **parts, const struct cl
     bool found = false;
 
     measure->kind = g_ascii_tolower(*parts[0]) == 't' ? CLR_MEASURE_TIME : CLR_MEASURE_SPREAD;
-    measure->name = g_intern_string(parts[1] && *parts[1] ? parts[1] : "*");
+    measure->name = clr_intern(parts[1] && *parts[1] ? parts[1] : "*");
     for (guint i = 0; i < catalog->kernels->len; i++) {
         const char *name =
             ((const struct clr_kernel_entry *)catalog->kernels->pdata[i])->kernel->name;
@@ -71,7 +71,7 @@ static int parse_measure(struct clr_measure *measure, const char *text, struct c
                         "clreplay measures hash(OUT), sum(OUT), min(OUT), max(OUT), mean(OUT), "
                         "l2(OUT), maxerr(OUT), OUT[i], time and spread, where OUT is last, read0, "
                         "... or KERNEL.ARG");
-    measure->name = g_intern_string(g_strstrip(measure->reduction ? call[2] : element[1]));
+    measure->name = clr_intern(g_strstrip(measure->reduction ? call[2] : element[1]));
     measure->index = measure->reduction ? 0 : g_ascii_strtoull(element[2], NULL, 10);
     if (clr_choose_output(patches, measure->name, &measure->output, err) < 0)
         return -1;
@@ -89,7 +89,7 @@ static int parse_save(struct clr_measure *measure, const char *text, struct clr_
     g_autofree char *name = clr_split_assignment(text, &measure->path, err);
 
     measure->kind = CLR_MEASURE_SAVE;
-    measure->name = g_intern_string(name);
+    measure->name = clr_intern(name);
     return name ? clr_choose_output(patches, name, &measure->output, err) : -1;
 }
 
@@ -100,7 +100,7 @@ static int add_all(GArray *measures, const char *option, struct clr_texts texts,
 {
     for (size_t i = 0; i < texts.count; i++) {
         g_autofree char *label = g_strconcat(option, " ", texts.items[i], NULL);
-        struct clr_measure measure = {.label = g_intern_string(label)};
+        struct clr_measure measure = {.label = clr_intern(label)};
 
         if (parse(&measure, texts.items[i], patches, err) < 0)
             return clr_fail_in(err, "%s", label);

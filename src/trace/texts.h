@@ -17,6 +17,9 @@ static inline struct clr_texts clr_texts_of_array(const GPtrArray *array)
     return (struct clr_texts){array ? array->len : 0, array ? (void *)array->pdata : NULL};
 }
 
+/* A copy that lasts as long as the process; equal texts get the same. NULL stays NULL. */
+const char *clr_intern(const char *text);
+
 /* With * and ?. GLib aborts on a pattern or name that is not UTF-8. */
 static inline bool clr_glob_matches(const char *pattern, const char *name)
 {

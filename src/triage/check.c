@@ -1,6 +1,7 @@
 #include "triage/check.h"
 
 #include "replay/drivers.h"
+#include "trace/texts.h"
 
 static const char *const rules[] = {
     [CLR_CHECK_RECORDS] = "null-arg-size, stale-arg, unset-arg, released-arg, arg-size, limits",
@@ -26,14 +27,14 @@ static int take(void *context, const struct clr_message *message, struct clr_err
     else if (!finding->provisional)
         part->check->finding(finding);
     else
-        part->provisional = (struct clr_finding_message){g_intern_string(finding->rule),
+        part->provisional = (struct clr_finding_message){clr_intern(finding->rule),
                                                          finding->program,
-                                                         g_intern_string(finding->kernel),
-                                                         g_intern_string(finding->argument),
+                                                         clr_intern(finding->kernel),
+                                                         clr_intern(finding->argument),
                                                          "",
                                                          0,
-                                                         g_intern_string(finding->message),
-                                                         g_intern_string(finding->fix),
+                                                         clr_intern(finding->message),
+                                                         clr_intern(finding->fix),
                                                          ""};
     return 0;
 }

@@ -4,6 +4,7 @@
 #include "replay/run.h"
 #include "replay/tolerance.h"
 #include "trace/reader.h"
+#include "trace/texts.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -34,7 +35,7 @@ struct clr_supervisor *clr_judge_open(struct clr_judge *judge, enum clr_role_in_
     }
     name = g_strdup_printf("%s (%s %s)", device->facts.name, device->facts.platform,
                            device->facts.driver);
-    judge->devices[role] = g_intern_string(name);
+    judge->devices[role] = clr_intern(name);
     return judge->supervisors[role];
 }
 

@@ -1,4 +1,5 @@
 /* The statements that make an exported program's objects. */
+#include "trace/texts.h"
 #include "triage/listing.h"
 
 #include <CL/cl.h>
@@ -28,7 +29,7 @@ static const char *constant_name(uint64_t value)
     for (size_t i = 0; i < CLR_COUNT(constants); i++)
         if (constants[i].value == value)
             return constants[i].name;
-    return g_intern_string(number);
+    return clr_intern(number);
 }
 
 const char *clr_list_queue(struct clr_listing *listing, struct clr_queue *queue)

@@ -55,8 +55,8 @@ def reals():
 
 
 def unstable():
-    """The address of a buffer is another in each process."""
-    text = "kernel void where(global ulong *v) { v[0] = (ulong)v; }"
+    """The address of a stack is another in each process, even under ASan."""
+    text = "kernel void where(global ulong *v) { volatile int x = 0; v[0] = (ulong)&x; }"
     cl.launch(cl.kernel(cl.build(text), "where"), 1, v := cl.buffer(cl.words(2)))
     return cl.read(v, 2)
 
