@@ -57,4 +57,6 @@ def test_the_commands_of(page, monkeypatch):
         done = execute(
             "sh", "-c", command.replace("H100", "intel"), code=None if tunes else code, env=env
         )
-        assert not tunes or "--set define:WGD=" in done.stdout, done.stderr
+        if tunes:
+            assert "--set define:WGD=" in done.stdout, done.stderr
+            assert done.returncode == ("rejected" in Path("tune.csv").read_text()), done.stderr
