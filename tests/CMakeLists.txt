@@ -3,7 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 foreach(layer counting_layer opengl_layer prying_layer)
-  add_library(${layer} MODULE support/${layer}.c)
+  add_library(${layer} MODULE support/${layer}.c support/layer_info.c)
 endforeach()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */test_*.c)

@@ -107,17 +107,6 @@ static cl_int CL_API_CALL fail_launch_events(cl_event event, cl_event_info what,
     return status;
 }
 
-EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
-                                         void *param_value, size_t *param_value_size_ret)
-{
-    if (param_name != CL_LAYER_API_VERSION || param_value_size < sizeof(cl_layer_api_version))
-        return CL_INVALID_VALUE;
-    *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
-    if (param_value_size_ret)
-        *param_value_size_ret = sizeof(cl_layer_api_version);
-    return CL_SUCCESS;
-}
-
 EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)

@@ -33,19 +33,6 @@ static cl_int CL_API_CALL release(cl_command_queue queue, cl_uint count, const c
     return next.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
 }
 
-EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
-                                         void *param_value, size_t *param_value_size_ret)
-{
-    static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-
-    if (param_name != CL_LAYER_API_VERSION || param_value_size < sizeof version)
-        return CL_INVALID_VALUE;
-    memcpy(param_value, &version, sizeof version);
-    if (param_value_size_ret)
-        *param_value_size_ret = sizeof version;
-    return CL_SUCCESS;
-}
-
 EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)

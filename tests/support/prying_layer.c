@@ -8,19 +8,6 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    if (param_name != CL_LAYER_API_VERSION ||
-        (param_value && param_value_size < sizeof(cl_layer_api_version)))
-        return CL_INVALID_VALUE;
-    if (param_value)
-        *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;
-    if (param_value_size_ret)
-        *param_value_size_ret = sizeof(cl_layer_api_version);
-    return CL_SUCCESS;
-}
-
 EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                           cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
