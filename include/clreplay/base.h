@@ -5,7 +5,7 @@
 #define CLR_VERSION "0.1.0"
 
 /* The trace format that this release writes; it reads all earlier ones. See docs/format.md. */
-#define CLR_FORMAT 3
+#define CLR_FORMAT 4
 
 /* Each code is also the exit status of the command line. */
 enum clr_code {

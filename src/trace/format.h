@@ -10,7 +10,10 @@
 /* The last key, if there is one. Its value is the SHA-256, in hexadecimal, of all bytes before. */
 #define CLR_CHECKSUM_KEY "sha256"
 
-#define CLR_FIELDS_header(F) F(texts, program) F(text, platform) F(text, device) F(text, driver)
+/* `zeroed` says that new memory started as zeros when the outputs were made, as it does in a
+ * replay. Without it, an output may hold bytes that nothing wrote. */
+#define CLR_FIELDS_header(F) \
+    F(texts, program) F(text, platform) F(text, device) F(text, driver) F(uint, zeroed)
 
 struct clr_header {
     uint64_t format;

@@ -65,7 +65,7 @@
 #define CLR_FIELDS_unrecorded(F)   F(text, call)
 #define CLR_FIELDS_rejected(F)     F(text, call)
 #define CLR_FIELDS_context(F)      F(uint, id) F(text, platform) F(text, device) F(text, driver) \
-                                   F(uint, memory)
+                                   F(uint, memory) F(uint, zeroed)
 #define CLR_FIELDS_queue(F)        F(uint, id) F(uint, context) F(uint, properties) \
                                    F(uint, device)
 #define CLR_FIELDS_buffer(F)       F(uint, id) F(uint, context) F(uint, flags) F(uint, size)

@@ -94,8 +94,12 @@ size_t clr_writer_size(const struct clr_writer *writer)
 
 static void pack_header(struct clr_writer *writer, const struct clr_context_record *context)
 {
-    struct clr_header header = {CLR_FORMAT, writer->program, context->platform, context->device,
-                                context->driver};
+    struct clr_header header = {.format = CLR_FORMAT,
+                                .program = writer->program,
+                                .platform = context->platform,
+                                .device = context->device,
+                                .driver = context->driver,
+                                .zeroed = context->zeroed};
     const struct clr_schema *schema = clr_header_schema();
     msgpack_packer packer = {writer->header, append_to_string};
     g_autofree char *sum = NULL;
