@@ -15,7 +15,7 @@ KINDS_BY_FORMAT = {1: 33, 2: 45, 3: len(trace_file.KINDS)}
 def test_the_page_is_enough_to_read_a_trace():
     printed = json.loads(record("api", "repeats", 30000).stdout)
     header, frames = trace_file.load("t.cltrace")
-    assert next(iter(header.items())) == ("clreplay", 3)
+    assert next(iter(header.items())) == ("clreplay", 4)
     assert header["program"][-2:] == ["repeats", "30000"]
     assert len(frames) > 2
     factors = [launch[1] for frame in frames for launch in trace_file.launches(frame)]
