@@ -109,7 +109,7 @@ struct clr_run_options {
 };
 
 struct clr_run_result {
-    const char *status; /* match, differs, patched, crashed, hung or unsupported */
+    const char *status; /* match, differs, patched, inconclusive, crashed, hung or unsupported */
     int code;           /* the command's exit status */
     const char *error;  /* NULL, or why it did not reach its end */
     uint64_t launches, outputs_checked, outputs_differing;
@@ -177,6 +177,7 @@ struct clr_sweep_options {
     uint64_t shard, shards;
     const char *const *devices; /* to share the points, in place of the replay's */
     const char *const *program; /* the command line to run for each point, if there is no trace */
+    bool no_verify;             /* a `goal` that is a time implies `verify`, unless this is set */
 };
 
 /* A failed point is no failure of the sweep. The result lasts until the next sweep. */
