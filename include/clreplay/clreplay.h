@@ -178,6 +178,7 @@ struct clr_sweep_options {
     const char *const *devices; /* to share the points, in place of the replay's */
     const char *const *program; /* the command line to run for each point, if there is no trace */
     bool no_verify;             /* a `goal` that is a time implies `verify`, unless this is set */
+    bool no_replay_check;       /* sweep a trace even if it does not replay unpatched */
 };
 
 /* A failed point is no failure of the sweep. The result lasts until the next sweep. */

@@ -39,7 +39,9 @@ enum { CLR_RUN_QUIETLY = 1 };
     F(uint, part) /* of a check or comparison */ F(uint, profile) F(text, timeline) \
     F(uint, first) F(uint, last) /* the launches of a cut */ \
     F(texts, varies) F(texts, columns) F(texts, cells) /* of a points file */ F(texts, where) \
-    F(texts, measures) F(uint, executor) F(uint, verify) F(uint, warmup) F(uint, repeats)
+    F(texts, measures) F(uint, executor) F(uint, verify) F(uint, warmup) F(uint, repeats) \
+    F(uint, check_replay) /* a sweep first shows that the unpatched trace replays */ \
+    F(numbers, fatal_trials) /* see sweep/markers.h */
 #define CLR_FIELDS_idle(F) \
     F(uint, unused) /* a sweep's worker asks for a task */
 #define CLR_FIELDS_task(F) \
@@ -112,6 +114,8 @@ struct clr_progress {
     uint64_t horizon; /* how many of the task's points have been started */
     bool tried_batching, batched;
     bool build_failed;
+    bool checking_replay; /* a sweep replays the unpatched trace */
+    uint64_t trial;       /* not 0 while --verify tries a launch on changed memory */
 };
 
 static inline void clr_progress_tick(struct clr_progress *progress, bool patient)
