@@ -2,8 +2,10 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # The system's Python comes first: it has the packages that scripts/install-packages installs.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-foreach(layer counting_layer opengl_layer prying_layer)
-  add_library(${layer} MODULE support/${layer}.c support/layer_info.c)
+file(GLOB layers CONFIGURE_DEPENDS support/*_layer.c)
+foreach(source IN LISTS layers)
+  get_filename_component(name ${source} NAME_WE)
+  add_library(${name} MODULE ${source} support/layer_info.c)
 endforeach()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */test_*.c)
