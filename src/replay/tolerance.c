@@ -4,6 +4,18 @@
 
 #include <math.h>
 
+int clr_job_tolerances(const struct clr_job_message *job, struct clr_tolerances *tolerances,
+                       struct clr_error *err)
+{
+    const char *lists[CLR_BOUND_KINDS] = {job->ulp, job->rtol, job->atol};
+
+    *tolerances = (struct clr_tolerances){0};
+    for (enum clr_bound_kind kind = 0; kind < CLR_BOUND_KINDS; kind++)
+        if (clr_tolerances_add(tolerances, kind, lists[kind], err) < 0)
+            return -1;
+    return clr_tolerances_set_type(tolerances, job->type, err);
+}
+
 /* Of a list such as 4,blur*=8 the last item that applies counts. Only the first may be a bare
  * number, so that a decimal comma is an error. */
 static int parse_bound(struct clr_tolerance *tolerance, const char *option, const char *list,

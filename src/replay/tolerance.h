@@ -2,8 +2,12 @@
 #ifndef CLR_REPLAY_TOLERANCE_H
 #define CLR_REPLAY_TOLERANCE_H
 
-#include "graph/types.h"
 #include "replay/protocol.h"
+#include "verify/comparator.h"
+
+/* The tolerances of a job. Clear them even after a failure. */
+int clr_job_tolerances(const struct clr_job_message *job, struct clr_tolerances *tolerances,
+                       struct clr_error *err);
 
 struct clr_tolerance {
     bool given;
@@ -27,9 +31,6 @@ struct clr_elements {
 size_t clr_tolerate(const struct clr_tolerance *tolerance, struct clr_elements elements);
 
 /* The largest distances between the elements that are finite on both sides. */
-struct clr_distance {
-    double ulp, absolute;
-};
 struct clr_distance clr_largest_distance(struct clr_elements elements);
 
 #endif

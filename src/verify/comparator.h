@@ -1,0 +1,63 @@
+/* Whether an output has the expected values. Every verdict of `run`, `compare` and `sweep` rests on
+ * this comparison, and the helper of an exported program is tested against it.
+ *
+ * - Bytes must be equal, but for padding and for those that the caller leaves out.
+ * - Padding is the fourth lane of a three-lane vector and the gaps in a struct, where a store may
+ *   leave anything.
+ * - With bounds given, a real number passes if it is within either of them. All NaNs are then
+ * equal, and so are both zeros; an infinity equals only itself.
+ * - The integers of a normalized image count as real numbers, with one ULP for each step. */
+#ifndef CLR_VERIFY_COMPARATOR_H
+#define CLR_VERIFY_COMPARATOR_H
+
+#include "patch/oracle.h"
+#include "verify/tolerances.h"
+
+/* How one output is compared. It may point into the oracle, and needs no clearing. */
+struct clr_comparator {
+    const struct clr_scalar *scalar; /* of each element; uchar if the type is not known */
+    bool is_real;
+    struct clr_bounds bounds;
+    struct clr_layout layout; /* has the padding; its size is 0 if there is none to excuse */
+};
+
+/* It takes the output's shape and origin, and not its bytes. A typedef or struct costs a build;
+ * with no oracle it counts as bytes without padding. */
+struct clr_comparator clr_comparator_for(const struct clr_tolerances *tolerances,
+                                         struct clr_oracle *oracle,
+                                         const struct clr_output *output);
+
+/* Whether bytes that are not the expected ones can pass. */
+bool clr_comparator_is_lenient(const struct clr_comparator *comparator);
+
+/* Sets the padding to zero, for a digest that does not depend on it. */
+void clr_comparator_clear_padding(const struct clr_comparator *comparator, unsigned char *bytes,
+                                  size_t size);
+
+struct clr_arrays {
+    const unsigned char *actual, *expected;
+    size_t size;
+    const unsigned char *left_out; /* NULL, or for each byte whether it does not count */
+};
+
+struct clr_distance {
+    double ulp, absolute;
+};
+
+struct clr_mismatch {
+    size_t elements, bytes;       /* that are wrong; the arrays pass if there are none */
+    size_t first;                 /* the index of the first wrong element */
+    struct clr_distance distance; /* the largest among wrong real numbers that are both finite */
+    size_t tolerated;             /* elements that differ within the bounds */
+    size_t padding, left_out;     /* bytes that differ and do not count */
+};
+
+/* `wrong` is NULL, or gets a 1 for each wrong byte and a 0 for each other. */
+struct clr_mismatch clr_compare_arrays(const struct clr_comparator *comparator,
+                                       struct clr_arrays arrays, unsigned char *wrong);
+
+/* Appends the value of one element of the array. */
+void clr_append_element(GString *text, const struct clr_comparator *comparator,
+                        const unsigned char *array, size_t index);
+
+#endif
