@@ -13,7 +13,14 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 /* Half for builds, half for measures. */
 #define CLR_MAX_POOL_THREADS 16
 
-enum clr_job_kind { CLR_JOB_RUN, CLR_JOB_SWEEP, CLR_JOB_CHECK, CLR_JOB_COMPARE, CLR_JOB_CUT };
+enum clr_job_kind {
+    CLR_JOB_RUN,
+    CLR_JOB_SWEEP,
+    CLR_JOB_CHECK,
+    CLR_JOB_COMPARE,
+    CLR_JOB_CUT,
+    CLR_JOB_OBSERVE
+};
 
 /* The `part` of a run whose differences, and what its kernels print, are not for the user. */
 enum { CLR_RUN_QUIETLY = 1 };
@@ -38,6 +45,7 @@ enum { CLR_RUN_QUIETLY = 1 };
     F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
     F(uint, part) /* of a check or comparison */ F(uint, profile) F(text, timeline) \
     F(uint, first) F(uint, last) /* the launches of a cut */ \
+    F(uint, margin) /* the bytes that an observation watches after each buffer */ \
     F(texts, varies) F(texts, columns) F(texts, cells) /* of a points file */ F(texts, where) \
     F(texts, measures) F(uint, executor) F(uint, verify) F(uint, warmup) F(uint, repeats) \
     F(uint, check_replay) /* a sweep first shows that the unpatched trace replays */ \
