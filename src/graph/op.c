@@ -28,6 +28,7 @@ static void count_references(const struct clr_op *op, void (*count)(void *))
 {
     count(op->queue);
     count(op->event);
+    count(op->shown.root);
     for (size_t i = 0; i < op->wait_count; i++)
         count(op->waits[i]);
     if (op->kind == CLR_OP_LAUNCH) {

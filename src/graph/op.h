@@ -50,8 +50,14 @@ struct clr_transfer {
     uint64_t write_id;
     bool is_digest; /* a RESULT whose data is the XXH3-128 of what was recorded */
     bool initial;   /* a WRITE that is part of its memory's creation */
-    bool merged;    /* a WRITE from a map that the host may have changed only in part */
+    bool merged;    /* a WRITE from a map, with bytes that the host may have left as they were */
     bool patched;   /* a WRITE or FILL made by a patch */
+};
+
+/* What a map for writing lets the host see, although it is no output. */
+struct clr_shown {
+    struct clr_memory *root; /* NULL for any other op */
+    struct clr_span span;
 };
 
 struct clr_op {
@@ -64,6 +70,7 @@ struct clr_op {
     struct clr_event *event;
     size_t wait_count;
     struct clr_event **waits;
+    struct clr_shown shown; /* MARKER */
     union {
         struct clr_transfer transfer; /* WRITE, READ, COPY, FILL, RESULT */
         struct clr_launch launch;
