@@ -177,18 +177,18 @@ json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_c
             json_array_append_new(
                 reads,
                 describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
-    return json_pack("{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so}", "format",
-                     (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
-                     json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
-                     json_text(summary->ended_in), "program", json_texts(header->program),
-                     "platform", json_text(header->platform), "device", json_text(header->device),
-                     "driver", json_text(header->driver), "launches", (json_int_t)summary->launches,
-                     "arguments_set", (json_int_t)summary->arguments_set, "arguments_stored",
-                     (json_int_t)summary->arguments_stored, "outputs", (json_int_t)summary->outputs,
-                     "programs", (json_int_t)summary->programs, "binaries",
-                     (json_int_t)summary->binaries, "rejected", (json_int_t)summary->rejected,
-                     "unrecorded", json_texts(unrecorded), "includes",
-                     json_texts(clr_texts_of_array(summary->includes)), "patches",
-                     json_texts(clr_texts_of_array(summary->patches)), "window",
-                     window_json(&summary->window), "kernels", kernels, "reads", reads);
+    return json_pack(
+        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so sb}", "format",
+        (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
+        json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
+        json_text(summary->ended_in), "program", json_texts(header->program), "platform",
+        json_text(header->platform), "device", json_text(header->device), "driver",
+        json_text(header->driver), "launches", (json_int_t)summary->launches, "arguments_set",
+        (json_int_t)summary->arguments_set, "arguments_stored",
+        (json_int_t)summary->arguments_stored, "outputs", (json_int_t)summary->outputs, "programs",
+        (json_int_t)summary->programs, "binaries", (json_int_t)summary->binaries, "rejected",
+        (json_int_t)summary->rejected, "unrecorded", json_texts(unrecorded), "includes",
+        json_texts(clr_texts_of_array(summary->includes)), "patches",
+        json_texts(clr_texts_of_array(summary->patches)), "window", window_json(&summary->window),
+        "kernels", kernels, "reads", reads, "zeroed", header->zeroed != 0);
 }

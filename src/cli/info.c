@@ -65,6 +65,8 @@ static void print_overview(const json_t *info)
           text_at(info, "cut_short") ? text_at(info, "cut_short") : "");
     if (text_at(info, "ended_in"))
         print("ended in    a %s that never returned\n", text_at(info, "ended_in"));
+    print("new memory  %s\n",
+          json_is_true(json_object_get(info, "zeroed")) ? "zeros" : "as the driver gave it");
     print("launches    %zu\n", number_at(info, "launches"));
     if (json_is_object(json_object_get(info, "window")))
         print_window(json_object_get(info, "window"));

@@ -6,6 +6,7 @@
 static char *output;
 static gboolean force_source;
 static gboolean exact_builds;
+static gboolean exact;
 static gboolean keep_loader;
 static char *launches;
 static char *kernel;
@@ -23,6 +24,9 @@ static const GOptionEntry options[] = {
      "Reject cached binaries, so that the program falls back to its source", NULL},
     {"exact-builds", 0, 0, G_OPTION_ARG_NONE, &exact_builds,
      "Leave build options and caches alone; arguments may then have no names", NULL},
+    {"exact", 0, 0, G_OPTION_ARG_NONE, &exact,
+     "As --exact-builds, and do not fill new memory with zeros; the trace may then hold freed heap",
+     NULL},
     {"keep-loader", 0, 0, G_OPTION_ARG_NONE, &keep_loader,
      "Do not replace an OpenCL loader that has no layers, and do not set LD_AUDIT", NULL},
     {0},
@@ -67,7 +71,8 @@ static int parse_options(struct clr_spool_options *chosen, struct clr_error *err
 {
     *chosen = (struct clr_spool_options){
         .force_source = force_source,
-        .exact_builds = exact_builds,
+        .exact_builds = exact_builds || exact,
+        .exact = exact,
         .keep_loader = keep_loader,
         .patched = given_patches().count,
         .hash_outputs = outputs && g_ascii_strcasecmp(outputs, "hash") == 0,

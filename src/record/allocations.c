@@ -4,6 +4,7 @@
 #include "record/intercept.h"
 #include "record/pending.h"
 #include "record/uses.h"
+#include "record/zeros.h"
 
 #include <search.h>
 #include <utlist.h>
@@ -74,8 +75,8 @@ void allocation_forget(const void *pointer)
 }
 
 /* Recorded after the call, which is when its address is known. */
-static void *allocated(cl_context context, void *pointer, size_t size, cl_svm_mem_flags flags,
-                       cl_uint usm_type)
+static void *allocated(cl_context context, cl_device_id device, void *pointer, size_t size,
+                       cl_svm_mem_flags flags, cl_uint usm_type)
 {
     struct memory *memory;
 
@@ -98,6 +99,7 @@ static void *allocated(cl_context context, void *pointer, size_t size, cl_svm_me
                         flags, size, memory->address, usm_type),
                  NULL);
     object_created(memory, pointer, context, (struct clr_ticket){0}, CL_SUCCESS, NULL);
+    zeros_fill_allocation(memory, device);
     DL_APPEND(allocations, memory);
     journal_lock();
     tsearch(memory, &tree, compare_addresses);
@@ -111,13 +113,13 @@ static void *allocated(cl_context context, void *pointer, size_t size, cl_svm_me
 
 static void *CL_API_CALL allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size)
 {
-    return allocated(context, forward(), size, flags, 0);
+    return allocated(context, NULL, forward(), size, flags, 0);
 }
 
 static void *CL_API_CALL allocate_host(cl_context context, const void *properties, size_t size)
 {
     (void)properties;
-    return allocated(context, forward(), size, CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    return allocated(context, NULL, forward(), size, CL_MEM_SVM_FINE_GRAIN_BUFFER,
                      CL_MEM_TYPE_HOST_INTEL);
 }
 
@@ -126,8 +128,8 @@ static void *CL_API_CALL allocate_for_device(cl_context context, cl_device_id de
 {
     bool shared = strcmp(intercepted_name(), "clSharedMemAllocINTEL") == 0;
 
-    (void)device, (void)properties;
-    return allocated(context, forward(), size, shared ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0,
+    (void)properties;
+    return allocated(context, device, forward(), size, shared ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0,
                      shared ? CL_MEM_TYPE_SHARED_INTEL : CL_MEM_TYPE_DEVICE_INTEL);
 }
 

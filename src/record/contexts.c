@@ -2,21 +2,42 @@
 #include "record/enqueue.h"
 #include "record/intercept.h"
 #include "record/pending.h"
+#include "record/zeros.h"
 
 typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
 
-static cl_device_id first_device(cl_context context)
+static void ask_devices(struct context *object, cl_context context)
 {
     size_t size = 0;
     cl_device_id *devices;
-    cl_device_id first;
 
     next.clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, &size);
     devices = layer_allocate(size + sizeof(cl_device_id));
     next.clGetContextInfo(context, CL_CONTEXT_DEVICES, size, devices, NULL);
-    first = devices[0];
+    object->device = devices[0];
+    object->uses_host_memory = true;
+    for (size_t i = 0; devices[i]; i++) {
+        cl_device_type type = 0;
+
+        next.clGetDeviceInfo(devices[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
+        object->uses_host_memory &=
+            (type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU;
+        object->is_cpu |= i == 0 && type & CL_DEVICE_TYPE_CPU;
+    }
     free(devices);
-    return first;
+}
+
+/* Some drivers report CL_MEM_READ_WRITE for no flags, but not once the layer has added one. */
+static cl_mem_flags ask_default_flags(cl_context context)
+{
+    cl_mem buffer = next.clCreateBuffer(context, 0, 1, NULL, NULL);
+    cl_mem_flags flags = 0;
+
+    if (buffer) {
+        next.clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+        next.clReleaseMemObject(buffer);
+    }
+    return flags & CL_MEM_READ_WRITE;
 }
 
 /* Recorded after the call, which is when its device is known. */
@@ -26,7 +47,6 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
     char device_name[256] = "";
     char driver[256] = "";
     cl_platform_id platform = NULL;
-    cl_device_type type = 0;
     cl_ulong memory = 0;
     cl_device_id device;
     struct context *object;
@@ -37,20 +57,20 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
         journal_name_call("clCreateContext", status);
         return NULL;
     }
-    device = first_device(context);
+    object = object_new(OBJECT_CONTEXT, sizeof *object, NULL);
+    ask_devices(object, context);
+    device = object->device;
     next.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
     next.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
     next.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof device_name, device_name, NULL);
     next.clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
-    next.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     next.clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
-    object = object_new(OBJECT_CONTEXT, sizeof *object, NULL);
-    object->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    object->default_flags = zeros_wanted() ? ask_default_flags(context) : 0;
     object->is_pocl = strcmp(platform_name, "Portable Computing Language") == 0;
     object->is_nvidia = strcmp(platform_name, CLR_NVIDIA_PLATFORM) == 0;
-    journal_note(
-        RECORD(CONTEXT, context, object->object.id, platform_name, device_name, driver, memory),
-        NULL);
+    journal_note(RECORD(CONTEXT, context, object->object.id, platform_name, device_name, driver,
+                        memory, zeros_wanted()),
+                 NULL);
     return object_created(object, context, NULL, (struct clr_ticket){0}, status, error);
 }
 
@@ -81,6 +101,14 @@ cl_device_id queue_device(cl_command_queue queue)
 
     next.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
     return device;
+}
+
+void *device_function(cl_device_id device, const char *name)
+{
+    cl_platform_id platform = NULL;
+
+    next.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    return next.clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
 static void clear_queue(struct object *object)

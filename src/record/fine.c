@@ -34,6 +34,11 @@ void fine_created(void)
     ever_created = uses_are_watched = true;
 }
 
+bool fine_is_used(void)
+{
+    return ever_created;
+}
+
 static const unsigned char *bytes_of(const struct memory *memory)
 {
     return (const unsigned char *)memory->address;

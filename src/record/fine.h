@@ -11,6 +11,8 @@
 #include "record/uses.h"
 
 void fine_created(void);
+/* Needs no lock. */
+bool fine_is_used(void);
 void fine_forget(struct memory *memory);
 
 /* Around a command that uses any such memory. */

@@ -1,5 +1,6 @@
 /* Creation of images. */
 #include "record/memory.h"
+#include "record/zeros.h"
 #include "trace/geometry.h"
 
 /* As regions count it: an array's layers take the first dimension that its images do not use. */
@@ -29,7 +30,7 @@ struct image_creation {
 
 static struct image_creation begin_image(cl_context context, cl_mem_flags flags,
                                          const cl_image_format *format, const cl_image_desc *shape,
-                                         const void *host)
+                                         void *host)
 {
     static const cl_image_format no_format;
     static const cl_image_desc no_shape;
@@ -103,9 +104,14 @@ static cl_mem CL_API_CALL create_image(cl_context context, cl_mem_flags flags,
                                        void *host, cl_int *error)
 {
     struct image_creation image = begin_image(context, flags, format, shape, host);
+    struct creation *call = &image.call;
+    cl_mem handle;
 
-    return end_image(
-        &image, next.clCreateImage(context, flags, format, shape, host, &image.call.status), error);
+    zeros_offer(call, NULL);
+    do
+        handle = next.clCreateImage(context, call->flags, format, shape, call->host, &call->status);
+    while (zeros_refused(call, handle));
+    return end_image(&image, handle, error);
 }
 
 static cl_mem CL_API_CALL create_image_with_properties(
@@ -113,9 +119,14 @@ static cl_mem CL_API_CALL create_image_with_properties(
     const cl_image_format *format, const cl_image_desc *shape, void *host, cl_int *error)
 {
     struct image_creation image = begin_image(context, flags, format, shape, host);
-    cl_mem handle = next.clCreateImageWithProperties(context, properties, flags, format, shape,
-                                                     host, &image.call.status);
+    struct creation *call = &image.call;
+    cl_mem handle;
 
+    zeros_offer(call, properties);
+    do
+        handle = next.clCreateImageWithProperties(context, properties, call->flags, format, shape,
+                                                  call->host, &call->status);
+    while (zeros_refused(call, handle));
     return end_image(&image, handle, error);
 }
 
@@ -129,9 +140,14 @@ static cl_mem CL_API_CALL create_image_2d(cl_context context, cl_mem_flags flags
                            .image_height = height,
                            .image_row_pitch = row_pitch};
     struct image_creation image = begin_image(context, flags, format, &shape, host);
-    cl_mem handle = next.clCreateImage2D(context, flags, format, width, height, row_pitch, host,
-                                         &image.call.status);
+    struct creation *call = &image.call;
+    cl_mem handle;
 
+    zeros_offer(call, NULL);
+    do
+        handle = next.clCreateImage2D(context, call->flags, format, width, height, row_pitch,
+                                      call->host, &call->status);
+    while (zeros_refused(call, handle));
     return end_image(&image, handle, error);
 }
 
@@ -147,9 +163,14 @@ static cl_mem CL_API_CALL create_image_3d(cl_context context, cl_mem_flags flags
                            .image_row_pitch = row_pitch,
                            .image_slice_pitch = slice_pitch};
     struct image_creation image = begin_image(context, flags, format, &shape, host);
-    cl_mem handle = next.clCreateImage3D(context, flags, format, width, height, depth, row_pitch,
-                                         slice_pitch, host, &image.call.status);
+    struct creation *call = &image.call;
+    cl_mem handle;
 
+    zeros_offer(call, NULL);
+    do
+        handle = next.clCreateImage3D(context, call->flags, format, width, height, depth, row_pitch,
+                                      slice_pitch, call->host, &call->status);
+    while (zeros_refused(call, handle));
     return end_image(&image, handle, error);
 }
 

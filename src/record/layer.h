@@ -17,7 +17,7 @@ extern cl_icd_dispatch hooks;
 #define LAYER_SUBJECTS(S) \
     S(objects) S(contexts) S(memory) S(images) S(samplers) S(allocations) S(svm_commands) \
     S(programs) S(builds) S(kernels) S(launches) S(transfers) S(copies) S(maps) S(events) \
-    S(interop) S(command_buffers) S(extensions) S(live_programs) S(live_launches)
+    S(interop) S(command_buffers) S(extensions) S(live_programs) S(live_launches) S(zeros)
 /* clang-format on */
 
 #define DECLARE_SUBJECT(name) void hook_##name(cl_icd_dispatch *table);

@@ -1,6 +1,7 @@
 /* Maps. One for reading is an output; one for writing becomes an upload at its unmap. */
 #include "record/allocations.h"
 #include "record/pending.h"
+#include "record/zeros.h"
 
 #include <utlist.h>
 
@@ -88,8 +89,8 @@ static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bo
     struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
     struct mapping mapping = begin_map(&call, buffer_area(buffer, offset, size), blocking, flags);
     cl_int status = CL_SUCCESS;
-    void *pointer = next.clEnqueueMapBuffer(queue, buffer, CL_FALSE, flags, offset, size,
-                                            PASS_WAITS(call), &status);
+    void *pointer = next.clEnqueueMapBuffer(queue, buffer, CL_FALSE, zeros_map_flags(flags), offset,
+                                            size, PASS_WAITS(call), &status);
 
     return end_map(&call, &mapping, pointer, (size_t[2]){0}, status, error);
 }
@@ -102,8 +103,9 @@ static void *CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool
     struct mapping mapping =
         begin_map(&call, box_area(image, origin, region, 0, 0), blocking, flags);
     cl_int status = CL_SUCCESS;
-    void *pointer = next.clEnqueueMapImage(queue, image, CL_FALSE, flags, origin, region, row_pitch,
-                                           slice_pitch, PASS_WAITS(call), &status);
+    void *pointer =
+        next.clEnqueueMapImage(queue, image, CL_FALSE, zeros_map_flags(flags), origin, region,
+                               row_pitch, slice_pitch, PASS_WAITS(call), &status);
     size_t pitches[2] = {pointer && row_pitch ? *row_pitch : 0,
                          pointer && slice_pitch ? *slice_pitch : 0};
 
@@ -124,7 +126,8 @@ static cl_int CL_API_CALL map_svm(cl_command_queue queue, cl_bool blocking, cl_m
         mapping = begin_map(&call, area, blocking, flags);
     else
         enqueue_begin_marker(&call, false);
-    status = next.clEnqueueSVMMap(queue, CL_FALSE, flags, pointer, size, PASS_WAITS(call));
+    status = next.clEnqueueSVMMap(queue, CL_FALSE, zeros_map_flags(flags), pointer, size,
+                                  PASS_WAITS(call));
     end_map(&call, &mapping, pointer, (size_t[2]){0}, status, &status);
     return status;
 }

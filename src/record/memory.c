@@ -4,6 +4,7 @@
 #include "record/allocations.h"
 #include "record/host_arrays.h"
 #include "record/intercept.h"
+#include "record/zeros.h"
 #include "trace/geometry.h"
 
 struct area buffer_area(cl_mem buffer, size_t offset, size_t size)
@@ -80,16 +81,14 @@ struct memory *memory_new(enum object_kind kind, cl_mem_object_type type, struct
 }
 
 struct creation begin_memory(void *parent, cl_mem_object_type type, struct clr_extent extent,
-                             cl_mem_flags flags, const void *host)
+                             cl_mem_flags flags, void *host)
 {
     struct memory *memory = memory_new(OBJECT_MEMORY, type, extent, flags);
     const struct memory *owner = object_find(parent, OBJECT_MEMORY);
-    bool has_contents = flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR);
 
     if (owner)
         memory->root = owner->root;
-    return (struct creation){
-        .memory = memory, .parent = parent, .host = has_contents ? host : NULL};
+    return (struct creation){.memory = memory, .parent = parent, .flags = flags, .host = host};
 }
 
 /* The contents follow the call: only a size that the driver accepted is safe to read. */
@@ -98,7 +97,10 @@ cl_mem end_memory(const struct creation *call, cl_mem handle, cl_int *error)
     struct memory *memory = call->memory;
     struct clr_rows rows;
 
-    if (!object_created(memory, handle, call->parent, call->ticket, call->status, error) ||
+    if (!object_created(memory, handle, call->parent, call->ticket, call->status, error))
+        return handle;
+    zeros_finish(call, handle);
+    if (!(memory->flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) ||
         !area_rows(&(struct area){.memory = memory, .extent = memory->extent}, call->host,
                    call->row_pitch, call->slice_pitch, &rows))
         return handle;
@@ -122,8 +124,7 @@ static struct creation begin_part(void *parent, uint64_t parent_id, cl_mem_flags
     return call;
 }
 
-static struct creation begin_buffer(cl_context context, cl_mem_flags flags, size_t size,
-                                    const void *host)
+static struct creation begin_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host)
 {
     struct area shared = pointer_area(flags & CL_MEM_USE_HOST_PTR ? host : NULL, size);
     struct creation call;
@@ -133,6 +134,8 @@ static struct creation begin_buffer(cl_context context, cl_mem_flags flags, size
         call = begin_part(shared.memory->object.handle, shared.place.memory, flags,
                           (cl_buffer_region){shared.place.origin[0], size});
         call.memory->root = shared.memory;
+        call.flags = flags;
+        call.host = host;
         return call;
     }
     call =
@@ -147,8 +150,13 @@ static cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, 
                                         void *host, cl_int *error)
 {
     struct creation call = begin_buffer(context, flags, size, host);
+    cl_mem handle;
 
-    return end_memory(&call, next.clCreateBuffer(context, flags, size, host, &call.status), error);
+    zeros_offer(&call, NULL);
+    do
+        handle = next.clCreateBuffer(context, call.flags, size, call.host, &call.status);
+    while (zeros_refused(&call, handle));
+    return end_memory(&call, handle, error);
 }
 
 /* Properties place memory, or import it; an acquire then records what is in it. */
@@ -158,11 +166,14 @@ static cl_mem CL_API_CALL create_buffer_with_properties(cl_context context,
                                                         cl_int *error)
 {
     struct creation call = begin_buffer(context, flags, size, host);
+    cl_mem handle;
 
-    return end_memory(
-        &call,
-        NEXT(clCreateBufferWithProperties)(context, properties, flags, size, host, &call.status),
-        error);
+    zeros_offer(&call, properties);
+    do
+        handle = NEXT(clCreateBufferWithProperties)(context, properties, call.flags, size,
+                                                    call.host, &call.status);
+    while (zeros_refused(&call, handle));
+    return end_memory(&call, handle, error);
 }
 
 static cl_mem CL_API_CALL create_nvidia_buffer(cl_context context, cl_mem_flags flags,
@@ -170,10 +181,14 @@ static cl_mem CL_API_CALL create_nvidia_buffer(cl_context context, cl_mem_flags 
                                                cl_int *error)
 {
     struct creation call = begin_buffer(context, flags, size, host);
+    cl_mem handle;
 
-    return end_memory(
-        &call, NEXT_LIKE(create_nvidia_buffer)(context, flags, placement, size, host, &call.status),
-        error);
+    zeros_offer(&call, NULL);
+    do
+        handle = NEXT_LIKE(create_nvidia_buffer)(context, call.flags, placement, size, call.host,
+                                                 &call.status);
+    while (zeros_refused(&call, handle));
+    return end_memory(&call, handle, error);
 }
 
 static cl_mem CL_API_CALL create_sub_buffer(cl_mem parent, cl_mem_flags flags,

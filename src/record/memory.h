@@ -13,7 +13,8 @@ struct memory {
     struct clr_extent extent;
     size_t pixel_size; /* 1 for a buffer */
     struct mapping *mappings;
-    struct memory *root; /* which has the storage: itself, unless it was made from other memory */
+    struct memory *root;  /* which has the storage: itself, unless it was made from other memory */
+    bool made_from_zeros; /* the driver got other flags about the host: see zeros.h */
 
     /* The rest is kept on roots only, and but for the first under the lock of uses.h. */
     _Atomic unsigned open_maps;
@@ -53,18 +54,24 @@ void free_mappings(struct object *memory);
 struct memory *memory_new(enum object_kind kind, cl_mem_object_type type, struct clr_extent extent,
                           cl_mem_flags flags);
 
+/* What new memory still needs, to hold zeros. */
+enum filling { FILLING_NONE, FILLING_BY_COMMAND, FILLING_FORBIDDEN };
+
 /* A creation under way. */
 struct creation {
     struct memory *memory;
     struct clr_ticket ticket;
     void *parent;
-    const void *host;
+    cl_mem_flags flags; /* for the driver, as is `host` */
+    void *host;
     size_t row_pitch, slice_pitch;
+    char *lent; /* the block that `host` is in, while that is the layer's */
+    enum filling filling;
     cl_int status;
 };
 
 struct creation begin_memory(void *parent, cl_mem_object_type type, struct clr_extent extent,
-                             cl_mem_flags flags, const void *host);
+                             cl_mem_flags flags, void *host);
 cl_mem end_memory(const struct creation *call, cl_mem handle, cl_int *error);
 
 /* Records a buffer or image that another API owns as an ordinary one, and returns it. */

@@ -35,6 +35,9 @@ struct object {
 struct context {
     struct object object;
     bool is_cpu, is_pocl, is_nvidia;
+    bool uses_host_memory;      /* each of its devices is a CPU and nothing else */
+    cl_device_id device;        /* the first */
+    cl_mem_flags default_flags; /* what the driver reports for memory that was given none */
 };
 
 uint64_t new_id(void);
@@ -42,6 +45,8 @@ uint64_t new_id(void);
 const struct context *context_of(const struct object *object);
 uint64_t device_id(cl_device_id device);
 cl_device_id queue_device(cl_command_queue queue);
+/* An extension function of the device's driver; NULL if it has none. */
+void *device_function(cl_device_id device, const char *name);
 void *object_new(enum object_kind kind, size_t size, void (*clear)(struct object *));
 
 /* Ends the call that creates `object`: enters it under `handle`, or frees it if the call failed.

@@ -12,14 +12,10 @@ struct reader {
 static cl_int read_allocation(const struct reader *reader, const struct memory *memory, void *bytes)
 {
     __typeof__(next.clEnqueueSVMMemcpy) copy = next.clEnqueueSVMMemcpy;
-    cl_platform_id platform = NULL;
 
-    if (memory->is_usm) {
-        next.clGetDeviceInfo(reader->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
-                             NULL);
-        copy = __extension__(__typeof__(copy))
-                   next.clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueMemcpyINTEL");
-    }
+    if (memory->is_usm)
+        copy =
+            __extension__(__typeof__(copy)) device_function(reader->device, "clEnqueueMemcpyINTEL");
     return copy(reader->queue, CL_TRUE, bytes, (const void *)memory->address,
                 memory->extent.size[0], 0, NULL, NULL);
 }

@@ -35,6 +35,7 @@ struct clr_spool_process {
 struct clr_spool_options {
     bool force_source;
     bool exact_builds;
+    bool exact; /* new memory is not filled */
     bool keep_loader;
     bool hash_outputs;
     bool patched; /* see live.h */
