@@ -22,6 +22,7 @@ int command_compare(int argc, char **argv);
 int command_reduce(int argc, char **argv);
 int command_trim(int argc, char **argv);
 int command_export(int argc, char **argv);
+int command_pack(int argc, char **argv);
 
 struct usage {
     const char *operands; /* as in "TRACE"; NULL for none */
@@ -37,12 +38,14 @@ struct usage {
 /* Set by --json. */
 extern gboolean wants_json;
 
-/* Leaves the operands in argv[1] and on. Exits after --help. */
+/* Leaves the operands in argv[1] and on, and fails if an output would cost a file: see
+ * command_files.c. A program to run may follow the `argc` words, after "--". Exits after --help. */
 int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err);
 
-/* Fails unless -o was given, can be written, and is not the input. `what` is its name in the help.
- */
-int check_output(const char *output, const char *what, const char *input, struct clr_error *err);
+/* Fails unless -o was given and can be written. `what` is its name in the help. */
+int require_output(const char *output, const char *what, struct clr_error *err);
+
+#define check_output(output, what, input, err) require_output(output, what, err)
 
 /* --set and -D, and what they have given, as TARGET=VALUE. */
 extern const GOptionEntry patch_option_entries[];

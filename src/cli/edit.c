@@ -68,8 +68,7 @@ int command_edit(int argc, char **argv)
     struct clr_error err;
     int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        check_output(output, "NEW", argv[1], &err) < 0)
+    if (parse_arguments(&usage, &argc, argv, &err) < 0 || require_output(output, "NEW", &err) < 0)
         return report(&err);
     supervisor = start_supervisor(false);
     file = clr_outfile_open(output, &err);

@@ -1,4 +1,6 @@
+#include "base/host.h"
 #include "cli/cli.h"
+#include "cli/standard_output.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -61,8 +63,10 @@ static void do_nothing(int signal)
 
 int main(int argc, char **argv)
 {
+    struct clr_error err;
     int status;
 
+    clr_fill_standard_descriptors();
     /* Only the character set: numbers keep their decimal point. */
     setlocale(LC_CTYPE, "");
     setvbuf(stderr, NULL, _IOLBF, 0);
@@ -70,6 +74,8 @@ int main(int argc, char **argv)
      * pass on to a recorded program. */
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     status = dispatch(argc, argv);
+    if (send_diverted_output(&err) < 0)
+        return report(&err);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say("cannot write to standard output: %s", g_strerror(errno));
         return CLR_BAD_INPUT;

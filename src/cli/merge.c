@@ -26,7 +26,7 @@ int command_merge(int argc, char **argv)
     struct clr_goal goal;
 
     if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        check_output(output, "FILE.csv", argv[1], &err) < 0)
+        require_output(output, "FILE.csv", &err) < 0)
         return report(&err);
     if (prepare_summary(output, &goal, &err) < 0 ||
         clr_merge((struct clr_texts){(size_t)argc - 1, (void *)(argv + 1)}, output, say_text,

@@ -1,5 +1,7 @@
 #include "base/outfile.h"
 #include "cli/cli.h"
+#include "cli/command_files.h"
+#include "cli/given_options.h"
 
 gboolean wants_json;
 struct replay_options replay_options = {.timeout = 60};
@@ -97,43 +99,78 @@ static bool parse_words(GOptionContext *context, int *argc, char **argv, GError 
     return parsed;
 }
 
-int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err)
-{
-    static const GOptionEntry json_entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON", NULL},
-        {0},
-    };
-    g_autofree char *name = g_strconcat("clreplay ", argv[0], NULL);
-    g_autofree char *example = g_strconcat("Example:\n  ", usage->example, "\n", NULL);
-    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
-    g_autoptr(GError) error = NULL;
+static const GOptionEntry json_entries[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON", NULL},
+    {0},
+};
 
-    g_set_prgname(name);
+static void add_entries(GOptionContext *context, const GOptionEntry *entries, bool only_list)
+{
+    g_autofree GOptionEntry *listing = only_list ? listing_entries(entries) : NULL;
+
+    g_option_context_add_main_entries(context, only_list ? listing : entries, NULL);
+}
+
+static GOptionContext *context_for(const struct usage *usage, bool only_list)
+{
+    g_autofree char *example = g_strconcat("Example:\n  ", usage->example, "\n", NULL);
+    GOptionContext *context = g_option_context_new(usage->operands);
+
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, example);
     g_option_context_set_strict_posix(context, usage->runs_program);
     for (size_t i = 0; i < CLR_COUNT(usage->options) && usage->options[i]; i++)
-        g_option_context_add_main_entries(context, usage->options[i], NULL);
+        add_entries(context, usage->options[i], only_list);
     if (!usage->runs_program)
-        g_option_context_add_main_entries(context, json_entries, NULL);
-    if (parse_words(context, argc, argv, &error)) {
-        /* GLib leaves the separator in if an option-like word follows it. */
-        if (*argc > 1 && strcmp(argv[1], "--") == 0)
-            memmove(&argv[1], &argv[2], (size_t)(*argc)-- * sizeof *argv - sizeof *argv);
-        if (check_operands(usage, *argc, argv, err) == 0)
-            return 0;
-    }
-    g_autofree char *cause = g_strdup(error ? error->message : err->message);
-
-    return clr_fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
+        add_entries(context, json_entries, only_list);
+    return context;
 }
 
-int check_output(const char *output, const char *what, const char *input, struct clr_error *err)
+/* GLib keeps only an option's last value, so a first pass lists all that were given. */
+static int parse_options(const struct usage *usage, int *argc, char **argv, struct clr_error *err)
+{
+    g_autoptr(GOptionContext) listing = context_for(usage, true);
+    g_autoptr(GOptionContext) context = context_for(usage, false);
+    g_autofree char **copy = g_memdup2(argv, ((size_t)*argc + 1) * sizeof *argv);
+    g_autoptr(GError) error = NULL;
+
+    if (!parse_words(listing, &(int){*argc}, copy, &error) ||
+        !parse_words(context, argc, argv, &error))
+        return clr_fail(err, CLR_BAD_INPUT, "%s", error->message);
+    /* GLib leaves the separator in if an option-like word follows it. */
+    if (*argc > 1 && strcmp(argv[1], "--") == 0)
+        memmove(&argv[1], &argv[2], (size_t)(*argc)-- * sizeof *argv - sizeof *argv);
+    return check_repeated_options(err) < 0 ? -1 : check_operands(usage, *argc, argv, err);
+}
+
+int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err)
+{
+    g_autofree char *name = g_strconcat("clreplay ", argv[0], NULL);
+    struct command_line line = {.command = argv[0]};
+    struct clr_texts operands;
+
+    if (g_strcmp0(argv[*argc], "--") == 0)
+        line.program = clr_texts_of(argv + *argc + 1);
+    g_set_prgname(name);
+    if (parse_options(usage, argc, argv, err) < 0) {
+        g_autofree char *cause = g_strdup(err->message);
+
+        return clr_fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
+    }
+    operands = (struct clr_texts){(size_t)*argc - 1, (void *)(argv + 1)};
+    if (usage->runs_program)
+        line.program = operands;
+    else
+        line.operands = operands;
+    return prepare_files(&line, err);
+}
+
+int require_output(const char *output, const char *what, struct clr_error *err)
 {
     if (!output)
         return clr_fail(err, CLR_BAD_INPUT, "-o %s is missing; see `%s --help`", what,
                         g_get_prgname());
-    return clr_outfile_spare(output, input, err) < 0 ? -1 : clr_outfile_try(output, err);
+    return clr_outfile_try(output, err);
 }
 
 static void say_note(void *unused, const char *text)

@@ -1,9 +1,12 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
+#include "cli/standard_output.h"
 
 static void write_escaped(FILE *stream, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+    g_autofree char *named = naming_standard_output(text);
+
+    for (const unsigned char *at = (const unsigned char *)named; *at; at++) {
         if (g_ascii_iscntrl(*at) && *at != '\n' && *at != '\t')
             fprintf(stream, "\\x%02x", *at);
         else

@@ -1,5 +1,6 @@
 #include "cli/slurm.h"
 
+#include "cli/given_options.h"
 #include "cli/summary.h"
 #include "sweep/ranking.h"
 
@@ -23,19 +24,36 @@ static GString *begin_script(void)
     return script;
 }
 
-/* Of an option that is given twice, the later counts. A requeued shard goes on where it was. */
-static char *shard_script(char **words, uint64_t shards, const char *folder)
+static void add_option(GString *script, const struct given_option *option)
 {
+    g_autofree char *word = g_strconcat("--", option->entry->long_name, option->value ? "=" : NULL,
+                                        option->value, NULL);
+
+    add_word(script, word);
+}
+
+/* A requeued shard goes on where it was. */
+static char *shard_script(const struct sweep_request *request, const char *folder)
+{
+    const struct given_option *options = (void *)given_options()->data;
+    struct clr_texts program = clr_texts_of(request->sweep.program);
     GString *script = begin_script();
 
-    for (; *words && strcmp(*words, "--") != 0; words++)
-        add_word(script, *words);
+    add_word(script, "sweep");
+    if (request->trace)
+        add_word(script, request->trace);
+    for (guint i = 0; i < given_options()->len; i++)
+        if (!g_strv_contains((const char *[]){"slurm", "output", NULL},
+                             options[i].entry->long_name))
+            add_option(script, &options[i]);
     g_string_append_printf(script, " --slurm=0 --resume --shard=\"$SLURM_ARRAY_TASK_ID/%zu\" -o",
-                           shards);
+                           request->slurm);
     add_word(script, folder);
     g_string_append(script, "/\"$SLURM_ARRAY_TASK_ID.csv\"");
-    for (; *words; words++)
-        add_word(script, *words);
+    if (program.count)
+        add_word(script, "--");
+    for (size_t i = 0; i < program.count; i++)
+        add_word(script, program.items[i]);
     return g_string_free(g_string_append_c(script, '\n'), false);
 }
 
@@ -98,7 +116,7 @@ static int prepare_folder(const char *folder, bool resume, struct clr_error *err
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
 
-        if (g_regex_match_simple("^\\d+\\.(csv|log)", name, G_REGEX_RAW, 0))
+        if (g_regex_match_simple("^\\d+\\.(csv(\\.partial)?(\\.json)?|log)$", name, G_REGEX_RAW, 0))
             unlink(path);
     }
     if (mkdir(folder, ACCESSPERMS) < 0 && errno != EEXIST)
@@ -106,15 +124,15 @@ static int prepare_folder(const char *folder, bool resume, struct clr_error *err
     return 0;
 }
 
-int submit_to_slurm(const struct sweep_request *request, char **words, uint64_t points,
-                    json_t *object, struct clr_error *err)
+int submit_to_slurm(const struct sweep_request *request, uint64_t points, json_t *object,
+                    struct clr_error *err)
 {
     const struct clr_sweep_options *sweep = &request->sweep;
     struct clr_texts extra = request->sbatch;
     uint64_t shards = request->slurm;
     g_autofree char *results = g_canonicalize_filename(sweep->output, NULL);
     g_autofree char *folder = g_strconcat(results, ".shards", NULL);
-    g_autofree char *array_script = shard_script(words, shards, folder);
+    g_autofree char *array_script = shard_script(request, folder);
     g_autofree char *last_script = merge_script(results, folder);
     g_autofree char *range = g_strdup_printf("--array=0-%zu", shards - 1);
     g_autofree char *array = NULL;

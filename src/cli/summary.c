@@ -22,9 +22,6 @@ static struct clr_goal given_goal(void)
 
 int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error *err)
 {
-    g_autofree char *results_path = g_canonicalize_filename(results, NULL);
-    g_autofree char *page_path = g_canonicalize_filename(html ? html : "", NULL);
-
     *goal = given_goal();
     if (html && clr_outfile_try(html, err) < 0)
         return -1;
@@ -32,8 +29,6 @@ int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error
         return clr_fail(err, CLR_BAD_INPUT, "give --minimize or --maximize, and not both");
     if (goal->measure && clr_is_hash(goal->measure))
         return clr_fail(err, CLR_BAD_INPUT, "%s has no order; optimize a number", goal->measure);
-    if (strcmp(results_path, page_path) == 0)
-        return clr_fail(err, CLR_BAD_INPUT, "--html and -o name one file");
     if ((html || goal->measure) && g_file_test(results, G_FILE_TEST_EXISTS) &&
         !g_file_test(results, G_FILE_TEST_IS_REGULAR))
         return clr_fail(err, CLR_BAD_INPUT,

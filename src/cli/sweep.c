@@ -32,7 +32,6 @@ static int conclude(const struct sweep_request *request, const struct clr_sweep_
 
 int command_sweep(int argc, char **argv)
 {
-    g_auto(GStrv) words = g_strdupv(argv);
     json_auto_t *object = json_object();
     struct sweep_request request;
     struct clr_error err;
@@ -44,7 +43,7 @@ int command_sweep(int argc, char **argv)
     int status = -1;
 
     if (totals && request.slurm)
-        status = submit_to_slurm(&request, words, totals->points, object, &err);
+        status = submit_to_slurm(&request, totals->points, object, &err);
     else if (totals)
         status = conclude(&request, totals, object, &err);
     clr_replay_free(replay);

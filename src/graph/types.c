@@ -1,5 +1,6 @@
 #include "graph/types.h"
 
+#include "base/host.h"
 #include "trace/texts.h"
 
 #include <CL/cl_half.h>
@@ -118,12 +119,14 @@ static char *integer_text(clr_wide integer, char text[CLR_NUMBER_TEXT])
 static char *real_text(double real, bool as_float, char text[CLR_NUMBER_TEXT])
 {
     int most = as_float ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    locale_t own = uselocale(clr_c_locale());
 
     for (int digits = as_float ? FLT_DIG : DBL_DIG; digits <= most; digits++) {
         snprintf(text, CLR_NUMBER_TEXT, "%.*g", digits, isnan(real) ? fabs(real) : real);
         if (digits == most || (as_float ? strtof(text, NULL) : strtod(text, NULL)) == real)
             break;
     }
+    uselocale(own);
     return text;
 }
 

@@ -1,9 +1,8 @@
 #include "replay/outbox.h"
 
-#include "base/outfile.h"
 #include "base/scratch.h"
+#include "patch/named_files.h"
 #include "patch/target.h"
-#include "trace/collector.h"
 #include "trace/texts.h"
 
 #include <errno.h>
@@ -73,8 +72,6 @@ static char *redirect(struct clr_outbox *outbox, const char *path, struct clr_er
     struct tray *tray;
     struct stat old;
 
-    if (clr_outfile_spare(path, outbox->job->trace, err) < 0)
-        return NULL;
     if (!*name || (!is_sweep && lstat(path, &old) == 0 && !S_ISREG(old.st_mode))) {
         if (!outbox->for_sandbox)
             return g_strdup(path);
@@ -87,9 +84,7 @@ static char *redirect(struct clr_outbox *outbox, const char *path, struct clr_er
         clr_error_set(err, CLR_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
         return NULL;
     }
-    g_ptr_array_add(tray->names, is_sweep && !strstr(name, "{point}")
-                                     ? clr_path_with_infix(name, "{point}")
-                                     : g_strdup(name));
+    g_ptr_array_add(tray->names, is_sweep ? clr_save_path(name, "{point}") : g_strdup(name));
     return g_strconcat(tray->scratch.path, "/", name, NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "replay/supervisor.h"
 
+#include "base/host.h"
 #include "replay/drivers.h"
 #include "replay/outbox.h"
 #include "replay/sandbox.h"
@@ -17,6 +18,7 @@ struct clr_supervisor {
     struct clr_supervisor_options options;
     struct clr_worker_host host;
     uv_signal_t signals[CLR_COUNT(stop_signals)];
+    uv_timer_t deadline;
     GHashTable *notes;
     GStringChunk *texts;
 
@@ -38,6 +40,26 @@ static void on_signal(uv_signal_t *handle, int signal)
     ((struct clr_worker_host *)handle->data)->caught_signal = signal;
 }
 
+static void on_deadline(uv_timer_t *timer)
+{
+    struct clr_worker_host *host = timer->data;
+
+    if (!host->caught_signal)
+        host->caught_signal = SIGALRM;
+    /* The loop must not go on to wait for input. */
+    uv_stop(&host->loop);
+}
+
+static void start_deadline(struct clr_supervisor *supervisor)
+{
+    gint64 left = MAX(supervisor->options.deadline - g_get_monotonic_time(), 0);
+
+    uv_timer_init(&supervisor->host.loop, &supervisor->deadline);
+    supervisor->deadline.data = &supervisor->host;
+    if (supervisor->options.deadline)
+        uv_timer_start(&supervisor->deadline, on_deadline, (uint64_t)left / 1000, 0);
+}
+
 struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *options)
 {
     struct clr_supervisor *supervisor = g_new0(struct clr_supervisor, 1);
@@ -55,6 +77,7 @@ struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *o
     supervisor->libraries =
         clr_find_drivers(device && clr_is_driver_path(device) ? device : NULL, &supervisor->where);
     uv_loop_init(&supervisor->host.loop);
+    start_deadline(supervisor);
     for (size_t i = 0; i < CLR_COUNT(stop_signals); i++) {
         struct sigaction old;
 
@@ -77,6 +100,7 @@ void clr_supervisor_free(struct clr_supervisor *supervisor)
     g_ptr_array_unref(supervisor->starting);
     for (size_t i = 0; i < CLR_COUNT(stop_signals); i++)
         uv_close((uv_handle_t *)&supervisor->signals[i], NULL);
+    uv_close((uv_handle_t *)&supervisor->deadline, NULL);
     uv_run(&supervisor->host.loop, UV_RUN_DEFAULT);
     uv_loop_close(&supervisor->host.loop);
     if (supervisor->host.log >= 0)
@@ -87,6 +111,15 @@ void clr_supervisor_free(struct clr_supervisor *supervisor)
     g_hash_table_unref(supervisor->notes);
     g_free(supervisor->where);
     g_free(supervisor);
+}
+
+void clr_note(struct clr_notes notes, const char *text)
+{
+    locale_t own = uselocale(clr_host_locale());
+
+    if (notes.take)
+        notes.take(notes.context, text);
+    uselocale(own);
 }
 
 void clr_supervisor_note(struct clr_supervisor *supervisor, const char *text)

@@ -11,11 +11,7 @@ struct clr_notes {
     void *context;
 };
 
-static inline void clr_note(struct clr_notes notes, const char *text)
-{
-    if (notes.take)
-        notes.take(notes.context, text);
-}
+void clr_note(struct clr_notes notes, const char *text);
 
 struct clr_supervisor_options {
     const char *device; /* as --device takes it; may be NULL */
@@ -25,6 +21,8 @@ struct clr_supervisor_options {
     bool keep_log; /* what drivers print goes to the log, and the device is not announced */
     bool sandbox;
     bool leave_signals;
+    /* By g_get_monotonic_time, or 0. From then on all waits fail, as if SIGALRM had come. */
+    gint64 deadline;
 };
 
 struct clr_supervisor;

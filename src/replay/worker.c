@@ -95,6 +95,8 @@ static int start_process(struct clr_worker *worker, char **command, const char *
      * the second. */
     environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", library, true);
     environment = g_environ_setenv(environment, "OCL_ICD_FILENAMES", library, true);
+    /* A driver that calls setlocale must not change how the worker reads and writes numbers. */
+    environment = g_environ_setenv(environment, "LC_ALL", "C", true);
     environment = g_environ_setenv(environment, "UV_THREADPOOL_SIZE",
                                    G_STRINGIFY(CLR_MAX_POOL_THREADS), true);
     worker->open_handles++;

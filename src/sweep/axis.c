@@ -206,3 +206,10 @@ uint64_t clr_axis_next_to_check(const struct clr_axis *axis, uint64_t index)
 
     return run->kind == INTEGERS ? MAX(index + 1, run->first + run->count - 1) : index + 1;
 }
+
+uint64_t clr_axis_next_item(const struct clr_axis *axis, uint64_t index)
+{
+    const struct run *run = run_at(axis, index);
+
+    return run->first + run->count;
+}

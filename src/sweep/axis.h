@@ -29,5 +29,7 @@ const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char roo
 
 /* The next index whose value needs a check of its own: a range of integers needs only its ends. */
 uint64_t clr_axis_next_to_check(const struct clr_axis *axis, uint64_t index);
+/* The index of the next item of the list, where a range is one item. */
+uint64_t clr_axis_next_item(const struct clr_axis *axis, uint64_t index);
 
 #endif

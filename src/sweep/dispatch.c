@@ -1,5 +1,6 @@
 #include "sweep/dispatch.h"
 
+#include "base/host.h"
 #include "sweep/label.h"
 
 enum { MAX_TASK = 1 << 18, TASKS_A_RUNNER = 2 };
@@ -90,6 +91,16 @@ uint64_t clr_dispatch_take(struct clr_dispatch *dispatch, GArray *points)
     return clr_search_left(dispatch->search) / MAX(dispatch->runners, 1);
 }
 
+/* The library's caller gets it in its own locale. */
+static bool observe(const struct clr_dispatch *dispatch, const char *lines)
+{
+    locale_t own = uselocale(clr_host_locale());
+    bool goes_on = dispatch->sweep->observe(dispatch->sweep->context, lines, &dispatch->totals);
+
+    uselocale(own);
+    return goes_on;
+}
+
 int clr_dispatch_deliver(struct clr_dispatch *dispatch, const uint32_t *points,
                          const struct clr_rows_message *rows, struct clr_error *err)
 {
@@ -110,7 +121,7 @@ int clr_dispatch_deliver(struct clr_dispatch *dispatch, const uint32_t *points,
     }
     dispatch->totals.done += rows->count;
     dispatch->totals.failed += rows->failed;
-    if (dispatch->sweep->observe(dispatch->sweep->context, rows->lines, &dispatch->totals))
+    if (observe(dispatch, rows->lines))
         return 0;
     clr_error_set(&dispatch->failure, CLR_FAILED, "the caller has stopped the sweep");
     *err = dispatch->failure;

@@ -136,9 +136,7 @@ int clr_merge(struct clr_texts shards, const char *path, void (*note)(const char
     int status = 0;
 
     for (size_t i = 0; i < shards.count && status == 0; i++)
-        status = clr_outfile_spare(path, shards.items[i], err) < 0
-                     ? -1
-                     : add_shard(&merge, shards.items[i], err);
+        status = add_shard(&merge, shards.items[i], err);
     if (status == 0) {
         clr_sheet_sort(&merge.sheet);
         add_fault(&merge, "doubled points", &merge.doubled, "; give each shard once");

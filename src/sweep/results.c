@@ -29,6 +29,14 @@ static int cannot_write(const char *path, struct clr_error *err)
     return clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+char *clr_live_path_for(const char *path)
+{
+    struct stat old;
+    bool is_taken = stat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size;
+
+    return g_strconcat(path, is_taken ? ".partial" : "", NULL);
+}
+
 struct clr_results *clr_results_open(const char *path, char *header, struct clr_label *label,
                                      struct clr_error *err)
 {
@@ -38,7 +46,7 @@ struct clr_results *clr_results_open(const char *path, char *header, struct clr_
 
     *results =
         (struct clr_results){path, header, *label, clr_outfile_open(path, err), .descriptor = -1};
-    results->live = g_strconcat(path, exists && old.st_size ? ".partial" : "", NULL);
+    results->live = clr_live_path_for(path);
     if (!results->stream)
         g_clear_pointer(&results, clr_results_close);
     else if (!exists || S_ISREG(old.st_mode))

@@ -8,6 +8,9 @@
 
 struct clr_results;
 
+/* Where the rows of a sweep into `path` would go at first. To free. */
+char *clr_live_path_for(const char *path);
+
 /* Takes the header and the label. Nothing changes on disk before the first row. */
 struct clr_results *clr_results_open(const char *path, char *header, struct clr_label *label,
                                      struct clr_error *err);

@@ -1,8 +1,8 @@
 #include "sweep/row.h"
 
 #include "patch/datafile.h"
+#include "patch/named_files.h"
 #include "sweep/table.h"
-#include "trace/collector.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -19,22 +19,11 @@ void clr_append_failed_row(struct clr_lines *lines, const struct clr_space *spac
     lines->failed++;
 }
 
-/* The point's number goes in the place of {point}, or else before the ending. */
-static char *path_for(const char *pattern, uint64_t point)
-{
-    g_autofree char *number = g_strdup_printf("%zu", point);
-    GString *path = g_string_new(pattern);
-
-    if (g_string_replace(path, "{point}", number, 0))
-        return g_string_free(path, false);
-    g_string_free(path, true);
-    return clr_path_with_infix(pattern, number);
-}
-
 static int save(const struct clr_measure *measure, const struct clr_result *result,
                 struct clr_error *err)
 {
-    g_autofree char *path = path_for(measure->path, result->point);
+    g_autofree char *number = g_strdup_printf("%zu", result->point);
+    g_autofree char *path = clr_save_path(measure->path, number);
     g_autofree char *folder = g_path_get_dirname(path);
     struct clr_outfile *file;
     int status;

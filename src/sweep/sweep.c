@@ -3,6 +3,7 @@
 #include "sweep/points_file.h"
 #include "sweep/rerun.h"
 #include "sweep/runner.h"
+#include "sweep/sweep_files.h"
 
 static int read_points_file(struct clr_points_file *file, const struct clr_sweep *sweep,
                             struct clr_error *err)
@@ -12,8 +13,6 @@ static int read_points_file(struct clr_points_file *file, const struct clr_sweep
     struct clr_catalog catalog = {0};
     int status = reader ? clr_catalog_read(&catalog, reader, err) : sweep->program.count ? 0 : -1;
 
-    if (status == 0 && clr_outfile_spare(sweep->path, sweep->points_file, err) < 0)
-        status = -1;
     if (status == 0)
         status = clr_points_file_read(file, sweep->points_file, reader ? &catalog : NULL, err);
     if (status == 0 && file->others->len)
@@ -33,8 +32,7 @@ static int plan(struct clr_dispatch *dispatch, struct clr_points_file *file, str
         sweep->program.count ? NULL : clr_reader_open(sweep->job.trace, err);
 
     clr_reader_close(reader);
-    if (!sweep->program.count &&
-        (!reader || clr_outfile_spare(sweep->path, sweep->job.trace, err) < 0))
+    if (!sweep->program.count && !reader)
         return -1;
     if (sweep->points_file && read_points_file(file, sweep, err) < 0)
         return -1;
@@ -44,7 +42,8 @@ static int plan(struct clr_dispatch *dispatch, struct clr_points_file *file, str
         dispatch->job.columns = clr_texts_of_array(file->columns);
         dispatch->job.cells = clr_texts_of_array(file->cells);
     }
-    if (clr_space_make(&dispatch->space, &dispatch->job, err) < 0)
+    if (clr_space_make(&dispatch->space, &dispatch->job, err) < 0 ||
+        clr_check_files_of_sweep(sweep, &dispatch->space, err) < 0)
         return -1;
     dispatch->search = clr_search_new(sweep, &dispatch->space);
     return 0;

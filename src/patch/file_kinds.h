@@ -1,0 +1,27 @@
+/* Tells what a file is, from its first bytes and from its name. */
+#ifndef CLR_PATCH_FILE_KINDS_H
+#define CLR_PATCH_FILE_KINDS_H
+
+/* What clreplay writes. They are bits, so that a format can name all that may be written as it. */
+enum clr_file_kind {
+    CLR_FILE_TRACE = 1 << 0,
+    CLR_FILE_DATA = 1 << 1, /* of --save */
+    CLR_FILE_TIMELINE = 1 << 2,
+    CLR_FILE_PAGE = 1 << 3,
+    CLR_FILE_JUNIT = 1 << 4,
+    CLR_FILE_RESULTS = 1 << 5,
+    CLR_FILE_LABEL = 1 << 6,
+};
+
+struct clr_format {
+    const char *name; /* as in "a trace"; NULL if nothing tells the format */
+    unsigned kinds;   /* of clreplay's files that have it */
+};
+
+/* What the name's ending promises, in any letter case. */
+struct clr_format clr_format_of_name(const char *path);
+
+/* What a regular file plainly is. */
+struct clr_format clr_format_of_file(const char *path);
+
+#endif
