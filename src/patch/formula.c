@@ -1,64 +1,121 @@
 #include "patch/formula.h"
 
+#include "patch/arithmetic.h"
+#include "patch/literal.h"
 #include "trace/directives.h"
 
-#include <lauxlib.h>
-#include <lualib.h>
 #include <math.h>
 
-enum { LIBRARY = 1, FUNCTION = 2 }; /* places on Lua's stack */
+/* These bound the recursion of the parser and of the evaluation. */
+enum { MAX_DEPTH = 200, MAX_NODES = 4000 };
+
+struct node {
+    enum { NUMBER, INPUT, OPERATION, CONDITION, AND, OR } kind;
+    struct clr_number number;
+    guint input;
+    const struct clr_operation *operation;
+    const struct node *operands[3]; /* NULL past the last */
+};
 
 struct clr_formula {
-    lua_State *lua;
+    GPtrArray *nodes;
+    const struct node *root;
     GPtrArray *inputs;
 };
 
-/* What OpenCL C has and Lua lacks. */
-static const struct function {
-    const char *name;
-    double (*of_one)(double);
-    double (*of_two)(double, double);
-} functions[] = {
-    {"cbrt", cbrt},     {"cosh", cosh},   {"erf", erf},           {"erfc", erfc},
-    {"exp2", exp2},     {"expm1", expm1}, {"fabs", fabs},         {"log10", log10},
-    {"log1p", log1p},   {"log2", log2},   {"round", round},       {"sinh", sinh},
-    {"tanh", tanh},     {"trunc", trunc}, {"atan2", NULL, atan2}, {"hypot", NULL, hypot},
-    {"pow", NULL, pow},
+struct parser {
+    struct clr_formula *formula;
+    const GPtrArray *spellings;
+    const char *at;
+    unsigned depth;
+    struct clr_error *err;
 };
 
-static int call_function(lua_State *lua)
-{
-    const struct function *function = lua_touserdata(lua, lua_upvalueindex(1));
-    double x = luaL_checknumber(lua, 1);
+enum level { ANY, EITHER, BOTH, ORDER, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER };
 
-    lua_pushnumber(lua, function->of_one ? function->of_one(x)
-                                         : function->of_two(x, luaL_checknumber(lua, 2)));
-    return 1;
+/* A spelling comes before those that it starts with. */
+static const struct infix {
+    const char *spelling;
+    enum level level;
+    const char *operation; /* if that has another name */
+} infixes[] = {
+    {"||", EITHER},      {"or", EITHER},  {"&&", BOTH},   {"and", BOTH},        {"<<", SHIFT},
+    {">>", SHIFT},       {"<=", ORDER},   {">=", ORDER},  {"==", ORDER},        {"!=", ORDER},
+    {"~=", ORDER, "!="}, {"<", ORDER},    {">", ORDER},   {"|", BIT_OR},        {"~", BIT_XOR},
+    {"&", BIT_AND},      {"+", SUM},      {"-", SUM},     {"**", POWER, "pow"}, {"^", POWER, "pow"},
+    {"*", PRODUCT},      {"//", PRODUCT}, {"/", PRODUCT}, {"%", PRODUCT},
+};
+
+static const struct {
+    const char *name;
+    struct clr_number number;
+} constants[] = {
+    {"true", {.integer = 1}},
+    {"false", {.integer = 0}},
+    {"pi", {.is_real = true, .real = G_PI}},
+    {"huge", {.is_real = true, .real = INFINITY}},
+    {"maxinteger", {.integer = INT64_MAX}},
+    {"mininteger", {.integer = INT64_MIN}},
+};
+
+static const struct node *parse_expression(struct parser *parser, enum level least);
+
+static const struct node *malformed(struct parser *parser, const char *why)
+{
+    char next = *parser->at;
+
+    if (next && !g_ascii_isalnum(next) && !strchr("_.+-*/%^<>=~!&|(),?:", next))
+        clr_error_set(parser->err, CLR_BAD_INPUT,
+                      "expr: takes numbers, names, functions and operators, and no \"%c\"", next);
+    else
+        clr_error_set(parser->err, CLR_BAD_INPUT, "the expression is malformed: %s %s%.20s%s", why,
+                      next ? "at \"" : "at its end", parser->at, next ? "\"" : "");
+    return NULL;
 }
 
-static lua_State *open_library(void)
+static const struct node *add_node(struct parser *parser, struct node node)
 {
-    lua_State *lua = luaL_newstate();
+    GPtrArray *nodes = parser->formula->nodes;
 
-    luaL_requiref(lua, LUA_MATHLIBNAME, luaopen_math, false);
-    for (size_t i = 0; i < CLR_COUNT(functions); i++) {
-        lua_pushlightuserdata(lua, (void *)&functions[i]);
-        lua_pushcclosure(lua, call_function, 1);
-        lua_setfield(lua, LIBRARY, functions[i].name);
-    }
-    /* It would give other values each time. */
-    lua_pushnil(lua);
-    lua_setfield(lua, LIBRARY, "random");
-    return lua;
+    if (nodes->len == MAX_NODES)
+        return malformed(parser, "it gets too long");
+    g_ptr_array_add(nodes, g_memdup2(&node, sizeof node));
+    return nodes->pdata[nodes->len - 1];
 }
 
-void clr_formula_free(struct clr_formula *formula)
+/* `right` is NULL for an operation on one operand. */
+static const struct node *add_operation(struct parser *parser, const char *name,
+                                        const struct node *left, const struct node *right)
 {
-    if (!formula)
-        return;
-    lua_close(formula->lua);
-    g_ptr_array_unref(formula->inputs);
-    g_free(formula);
+    return add_node(parser, (struct node){.kind = OPERATION,
+                                          .operation = clr_find_operation(name, right ? 2 : 1),
+                                          .operands = {left, right}});
+}
+
+/* Gives NULL for NULL. */
+static const struct node *compare_with_zero(struct parser *parser, const char *name,
+                                            const struct node *operand)
+{
+    const struct node *zero = operand ? add_node(parser, (struct node){.kind = NUMBER}) : NULL;
+
+    return zero ? add_operation(parser, name, operand, zero) : NULL;
+}
+
+static bool is_next(struct parser *parser, const char *token)
+{
+    size_t length = strlen(token);
+
+    parser->at += strspn(parser->at, " \t\n");
+    return strncmp(parser->at, token, length) == 0 &&
+           (!g_ascii_isalpha(*token) || clr_word_length(parser->at) == length);
+}
+
+static bool accept(struct parser *parser, const char *token)
+{
+    if (!is_next(parser, token))
+        return false;
+    parser->at += strlen(token);
+    return true;
 }
 
 static size_t spelled_length(const char *at, const GPtrArray *spellings)
@@ -87,121 +144,188 @@ static size_t matched_length(const char *pattern, const char *at)
     return (size_t)end;
 }
 
-static int library_type(lua_State *lua, const char *name)
+/* Starts after the opening bracket. min and max take any number of arguments. */
+static const struct node *parse_call(struct parser *parser, const char *name)
 {
-    int type = lua_getfield(lua, LIBRARY, name);
+    bool folds = strcmp(name, "min") == 0 || strcmp(name, "max") == 0;
+    const struct node *node;
+    size_t count = 1;
 
-    lua_pop(lua, 1);
-    return type;
+    if (!clr_find_operation(name, 1) && !clr_find_operation(name, 2)) {
+        clr_error_set(parser->err, CLR_BAD_INPUT,
+                      "there is no function \"%s\"; expr: has C's, such as sqrt, exp, log, sin, "
+                      "pow and floor, and abs, min and max",
+                      name);
+        return NULL;
+    }
+    node = parse_expression(parser, ANY);
+    for (; node && (folds || clr_find_operation(name, count + 1)) && accept(parser, ","); count++) {
+        const struct node *next = parse_expression(parser, ANY);
+
+        node = next ? add_operation(parser, name, node, next) : NULL;
+    }
+    if (node && count == 1 && !folds)
+        node = clr_find_operation(name, 1) ? add_operation(parser, name, node, NULL)
+                                           : malformed(parser, "a second argument is missing");
+    return !node || accept(parser, ")") ? node : malformed(parser, "a ) is missing");
 }
 
-static int append_name(struct clr_formula *formula, GString *code, const char *at, size_t length,
-                       struct clr_error *err)
+static const struct node *parse_name(struct parser *parser, size_t length)
 {
-    static const char *const keywords[] = {"and", "or", "not", "true", "false", NULL};
-    g_autofree char *name = g_strndup(at, length);
+    g_autofree char *name = g_strndup(parser->at, length);
     const char *bare = g_str_has_prefix(name, "math.") ? name + strlen("math.") : name;
-    bool is_called = at[length + strspn(at + length, " ")] == '(';
-    guint index = formula->inputs->len;
+    GPtrArray *inputs = parser->formula->inputs;
+    guint index = inputs->len;
 
-    if (g_strv_contains(keywords, name) ||
-        library_type(formula->lua, bare) == (is_called ? LUA_TFUNCTION : LUA_TNUMBER)) {
-        g_string_append_printf(code, " %s ", bare);
-        return 0;
-    }
-    if (is_called)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "there is no function \"%s\"; expr: has C's, such as sqrt, exp, log, sin, "
-                        "pow and floor, and abs, min and max",
-                        name);
-    if (!g_ptr_array_find_with_equal_func(formula->inputs, name, g_str_equal, &index))
-        g_ptr_array_add(formula->inputs, g_steal_pointer(&name));
-    g_string_append_printf(code, " input%u ", index);
-    return 0;
+    parser->at += length;
+    if (accept(parser, "("))
+        return parse_call(parser, bare);
+    for (size_t i = 0; i < CLR_COUNT(constants); i++)
+        if (strcmp(bare, constants[i].name) == 0)
+            return add_node(parser, (struct node){.kind = NUMBER, .number = constants[i].number});
+    if (!g_ptr_array_find_with_equal_func(inputs, name, g_str_equal, &index))
+        g_ptr_array_add(inputs, g_steal_pointer(&name));
+    if (inputs->len <= CLR_MAX_INPUTS)
+        return add_node(parser, (struct node){.kind = INPUT, .input = index});
+    clr_error_set(parser->err, CLR_BAD_INPUT, "an expression can have at most %d names",
+                  CLR_MAX_INPUTS);
+    return NULL;
 }
 
-/* Returns the length that it has taken, or 0. */
-static size_t append_operator(GString *code, const char *at)
+static const struct node *parse_number(struct parser *parser)
 {
-    static const char *const spellings[][2] = {{"**", "^"},    {"!=", "~="}, {"&&", " and "},
-                                               {"||", " or "}, {"-", "- "},  {"\n", " "}};
+    size_t length = matched_length(
+        "0[xX][\\da-fA-F.]+([pP][-+]?\\d+)?|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?", parser->at);
+    g_autofree char *digits = g_strndup(parser->at, length);
+    struct node node = {.kind = NUMBER};
 
-    for (size_t i = 0; i < CLR_COUNT(spellings); i++) {
-        if (g_str_has_prefix(at, spellings[i][0])) {
-            g_string_append(code, spellings[i][1]);
-            return strlen(spellings[i][0]);
-        }
-    }
-    g_string_append_c(code, *at);
-    return strchr("+*/%^<>=~&|(), \t", *at) != NULL;
+    if (!length)
+        return malformed(parser, "a number or a name is missing");
+    parser->at += length + strspn(parser->at + length, "fFuUlL");
+    return clr_parse_number(digits, &node.number, parser->err) < 0 ? NULL : add_node(parser, node);
 }
 
-static int translate(struct clr_formula *formula, GString *code, const char *at,
-                     const GPtrArray *spellings, struct clr_error *err)
+static const struct node *parse_operand(struct parser *parser)
 {
     static const char name[] =
         "((local-size|global-size|define|constant):)?[A-Za-z_]\\w*(\\.\\w+|\\[\\d+\\])*";
-    static const char number[] =
-        "0[xX][\\da-fA-F.]+([pP][-+]?\\d+)?|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?";
+    static const char *const signs[] = {"-", "~"};
+    const struct node *node;
+    size_t length;
 
-    for (size_t length; *at; at += length) {
-        if ((length = spelled_length(at, spellings)) || (length = matched_length(name, at))) {
-            if (append_name(formula, code, at, length, err) < 0)
-                return -1;
-        } else if ((length = matched_length(number, at))) {
-            g_string_append_printf(code, " %.*s ", (int)length, at);
-            length += at[length] && strchr("fFuU", at[length]);
-        } else if (!(length = append_operator(code, at))) {
-            return clr_fail(err, CLR_BAD_INPUT,
-                            "expr: takes numbers, names, functions and operators, and no \"%c\"",
-                            *at);
+    if (accept(parser, "(")) {
+        node = parse_expression(parser, ANY);
+        return !node || accept(parser, ")") ? node : malformed(parser, "a ) is missing");
+    }
+    if ((length = spelled_length(parser->at, parser->spellings)))
+        return parse_name(parser, length);
+    if (accept(parser, "!") || accept(parser, "not"))
+        return compare_with_zero(parser, "==", parse_expression(parser, SIGN));
+    if (accept(parser, "+"))
+        return parse_expression(parser, SIGN);
+    for (size_t i = 0; i < CLR_COUNT(signs); i++) {
+        if (accept(parser, signs[i])) {
+            node = parse_expression(parser, SIGN);
+            return node ? add_operation(parser, signs[i], node, NULL) : NULL;
         }
     }
-    if (formula->inputs->len > CLR_MAX_INPUTS)
-        return clr_fail(err, CLR_BAD_INPUT, "an expression can have at most %d names",
-                        CLR_MAX_INPUTS);
-    return 0;
+    length = matched_length(name, parser->at);
+    return length ? parse_name(parser, length) : parse_number(parser);
 }
 
-/* Lua's message starts with a place in the translated text. */
-static int fail_with_lua(struct clr_formula *formula, const char *what, struct clr_error *err)
+static bool ends_in_zero(const struct node *node)
 {
-    const char *message = lua_tostring(formula->lua, -1);
-    const char *cause = strstr(message, ": ");
-
-    clr_error_set(err, CLR_BAD_INPUT, "%s: %s", what, cause ? cause + 2 : message);
-    lua_pop(formula->lua, 1);
-    return -1;
+    return node->kind == AND && node->operands[1]->kind == NUMBER &&
+           !clr_is_true(node->operands[1]->number);
 }
 
-static int compile(struct clr_formula *formula, const char *text, const GPtrArray *spellings,
-                   struct clr_error *err)
+/* The words `and` and `or` give the operand that decides, and C's signs give 0 or 1. */
+static const struct node *parse_right_side(struct parser *parser, const struct infix *infix,
+                                           const struct node *left)
 {
-    g_autoptr(GString) code = g_string_new(NULL);
-    g_autoptr(GString) chunk = g_string_new("local input0");
+    const struct node *right =
+        parse_expression(parser, infix->level == POWER ? POWER : infix->level + 1);
+    const struct node *node;
 
-    if (translate(formula, code, text, spellings, err) < 0)
-        return -1;
-    for (guint i = 1; i < formula->inputs->len; i++)
-        g_string_append_printf(chunk, ", input%u", i);
-    g_string_append_printf(chunk, " = ... return %s", code->str);
-    if (luaL_loadbufferx(formula->lua, chunk->str, chunk->len, "=expr", "t") != LUA_OK)
-        return fail_with_lua(formula, "the expression is malformed", err);
-    lua_pushvalue(formula->lua, LIBRARY);
-    lua_setupvalue(formula->lua, FUNCTION, 1);
-    lua_checkstack(formula->lua, CLR_MAX_INPUTS + 1);
-    return 0;
+    if (!right)
+        return NULL;
+    if (infix->level > BOTH)
+        return add_operation(parser, infix->operation ? infix->operation : infix->spelling, left,
+                             right);
+    if (infix->level == EITHER && ends_in_zero(left)) {
+        clr_error_set(parser->err, CLR_BAD_INPUT,
+                      "`A and 0 or B` is always B, since 0 is false; write `A ? 0 : B`");
+        return NULL;
+    }
+    node = add_node(
+        parser, (struct node){.kind = infix->level == BOTH ? AND : OR, .operands = {left, right}});
+    return g_ascii_isalpha(*infix->spelling) ? node : compare_with_zero(parser, "!=", node);
+}
+
+/* Starts after the question mark. */
+static const struct node *parse_choice(struct parser *parser, const struct node *condition)
+{
+    struct node node = {.kind = CONDITION, .operands = {condition, parse_expression(parser, ANY)}};
+
+    if (!node.operands[1])
+        return NULL;
+    if (!accept(parser, ":"))
+        return malformed(parser, "a : is missing");
+    node.operands[2] = parse_expression(parser, ANY);
+    return node.operands[2] ? add_node(parser, node) : NULL;
+}
+
+static const struct infix *next_infix(struct parser *parser)
+{
+    for (size_t i = 0; i < CLR_COUNT(infixes); i++)
+        if (is_next(parser, infixes[i].spelling))
+            return &infixes[i];
+    return NULL;
+}
+
+/* Takes the operators that bind at least as tightly as `least`. */
+static const struct node *parse_expression(struct parser *parser, enum level least)
+{
+    const struct infix *infix;
+    const struct node *node;
+
+    if (parser->depth == MAX_DEPTH)
+        return malformed(parser, "it nests too deeply");
+    parser->depth++;
+    node = parse_operand(parser);
+    while (node && (infix = next_infix(parser)) && infix->level >= least) {
+        parser->at += strlen(infix->spelling);
+        node = parse_right_side(parser, infix, node);
+    }
+    if (node && least == ANY && accept(parser, "?"))
+        node = parse_choice(parser, node);
+    parser->depth--;
+    return node;
 }
 
 struct clr_formula *clr_formula_new(const char *text, const GPtrArray *spellings,
                                     struct clr_error *err)
 {
     struct clr_formula *formula = g_new(struct clr_formula, 1);
+    struct parser parser = {.formula = formula, .spellings = spellings, .at = text, .err = err};
 
-    *formula = (struct clr_formula){open_library(), g_ptr_array_new_with_free_func(g_free)};
-    if (compile(formula, text, spellings, err) < 0)
+    formula->nodes = g_ptr_array_new_with_free_func(g_free);
+    formula->inputs = g_ptr_array_new_with_free_func(g_free);
+    formula->root = parse_expression(&parser, ANY);
+    if (formula->root && *parser.at)
+        formula->root = malformed(&parser, "an operator is missing");
+    if (!formula->root)
         g_clear_pointer(&formula, clr_formula_free);
     return formula;
+}
+
+void clr_formula_free(struct clr_formula *formula)
+{
+    if (!formula)
+        return;
+    g_ptr_array_unref(formula->nodes);
+    g_ptr_array_unref(formula->inputs);
+    g_free(formula);
 }
 
 const GPtrArray *clr_formula_inputs(const struct clr_formula *formula)
@@ -209,29 +333,37 @@ const GPtrArray *clr_formula_inputs(const struct clr_formula *formula)
     return formula->inputs;
 }
 
-int clr_formula_evaluate(struct clr_formula *formula, const struct clr_number *inputs,
-                         struct clr_number *result, struct clr_error *err)
+static int evaluate(const struct node *node, const struct clr_number *inputs,
+                    struct clr_operand *result, struct clr_error *err)
 {
-    lua_State *lua = formula->lua;
-    int type;
+    struct clr_operand operands[2];
+    bool holds;
 
-    lua_pushvalue(lua, FUNCTION);
-    for (guint i = 0; i < formula->inputs->len; i++) {
-        if (inputs[i].is_real || inputs[i].integer > LUA_MAXINTEGER)
-            lua_pushnumber(lua, clr_number_real(inputs[i]));
-        else
-            lua_pushinteger(lua, (lua_Integer)inputs[i].integer);
+    if (node->kind == NUMBER || node->kind == INPUT) {
+        *result = (struct clr_operand){node->kind == NUMBER ? node->number : inputs[node->input]};
+        return 0;
     }
-    if (lua_pcall(lua, (int)formula->inputs->len, LUA_MULTRET, 0) != LUA_OK)
-        return fail_with_lua(formula, "the expression fails", err);
-    type = lua_gettop(lua) == FUNCTION + 1 ? lua_type(lua, -1) : LUA_TNONE;
-    if (type == LUA_TNUMBER && !lua_isinteger(lua, -1))
-        *result = (struct clr_number){.is_real = true, .real = lua_tonumber(lua, -1)};
-    else
-        *result = (struct clr_number){.integer = type == LUA_TNUMBER ? lua_tointeger(lua, -1)
-                                                                     : lua_toboolean(lua, -1)};
-    lua_settop(lua, FUNCTION);
-    if (type != LUA_TNUMBER && type != LUA_TBOOLEAN)
-        return clr_fail(err, CLR_BAD_INPUT, "the expression must give one number");
-    return 0;
+    if (evaluate(node->operands[0], inputs, &operands[0], err) < 0)
+        return -1;
+    if (node->kind == OPERATION) {
+        if (node->operands[1] && evaluate(node->operands[1], inputs, &operands[1], err) < 0)
+            return -1;
+        return clr_operate(node->operation, operands, result, err);
+    }
+    holds = clr_is_true(operands[0].number);
+    if (node->kind == CONDITION)
+        return evaluate(node->operands[holds ? 1 : 2], inputs, result, err);
+    *result = operands[0];
+    return holds == (node->kind == AND) ? evaluate(node->operands[1], inputs, result, err) : 0;
+}
+
+int clr_formula_evaluate(const struct clr_formula *formula, const struct clr_number *inputs,
+                         bool may_round, struct clr_number *result, struct clr_error *err)
+{
+    struct clr_operand value;
+
+    if (evaluate(formula->root, inputs, &value, err) < 0)
+        return -1;
+    *result = value.number;
+    return may_round ? 0 : clr_need_exact(value, err);
 }

@@ -1,5 +1,5 @@
-/* The text after `expr:`. Lua evaluates it, but gets only numbers, operators and mathematical
- * functions, so it can neither loop nor reach anything else. Each other name is an input. */
+/* The text after `expr:` or --where: numbers, operators and mathematical functions. Each other name
+ * is an input. */
 #ifndef CLR_PATCH_FORMULA_H
 #define CLR_PATCH_FORMULA_H
 
@@ -18,8 +18,9 @@ void clr_formula_free(struct clr_formula *formula);
 /* The distinct names. */
 const GPtrArray *clr_formula_inputs(const struct clr_formula *formula);
 
-/* `inputs` has a number for each name. True and false come out as 1 and 0. */
-int clr_formula_evaluate(struct clr_formula *formula, const struct clr_number *inputs,
-                         struct clr_number *result, struct clr_error *err);
+/* `inputs` has a number for each name. Unless the result `may_round`, as one for a float does, it
+ * is an error if an integer has lost digits on the way. */
+int clr_formula_evaluate(const struct clr_formula *formula, const struct clr_number *inputs,
+                         bool may_round, struct clr_number *result, struct clr_error *err);
 
 #endif

@@ -2,7 +2,11 @@
 
 #include <CL/cl_half.h>
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
+
+/* An integer that is typed as larger counts as this. */
+static const clr_wide too_large = (clr_wide)1 << 120;
 
 const char *clr_after_prefix(const char *text, const char *prefix)
 {
@@ -23,7 +27,7 @@ bool clr_parse_real(const char *text, double *real)
 {
     char *end;
 
-    *real = strtod(text, &end);
+    *real = g_ascii_strtod(text, &end);
     return ends_real(text, end);
 }
 
@@ -31,14 +35,14 @@ bool clr_parse_integer(const char *text, clr_wide *integer)
 {
     const char *sign = text + strspn(text, " \t");
     const char *digits = sign + (*sign == '-' || *sign == '+');
-    char *end;
+    const char *hex = clr_after_prefix(digits, "0x");
+    const char *first = hex ? hex : digits;
+    const char *end = first;
     double real;
 
-    errno = 0;
-    *integer = strtoull(digits, &end, g_ascii_strncasecmp(digits, "0x", 2) == 0 ? 16 : 10);
-    if (g_ascii_isdigit(*digits) && is_blank(end + (*end == 'u' || *end == 'U'))) {
-        /* Too large for any type: the caller's range check will say so. */
-        *integer += errno == ERANGE;
+    for (*integer = 0; hex ? g_ascii_isxdigit(*end) : g_ascii_isdigit(*end); end++)
+        *integer = MIN(*integer * (hex ? 16 : 10) + g_ascii_xdigit_value(*end), too_large);
+    if (end != first && is_blank(end + strspn(end, "uUlL"))) {
         *integer = *sign == '-' ? -*integer : *integer;
         return true;
     }
@@ -62,7 +66,7 @@ int clr_parse_number(const char *text, struct clr_number *number, struct clr_err
     }
     *number = (struct clr_number){0};
     if (!strchr(digits, '.') && (strpbrk(digits, "xX") || !strpbrk(digits, "eEfF")) &&
-        clr_parse_integer(digits, &number->integer))
+        clr_parse_integer(digits, &number->integer) && ABS(number->integer) < too_large)
         return 0;
     *number = (struct clr_number){.is_real = true};
     return clr_parse_real(digits, &number->real)
@@ -113,6 +117,11 @@ int clr_store_number(struct clr_number number, const struct clr_scalar *scalar, 
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s is no value for %s; divide with //, or use floor() or round()",
                         clr_number_text(number, text), scalar->name);
+    if (scalar->family != CLR_REAL && number.is_real && isfinite(real) && fabs(real) >= 0x1p53)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s is a real number, and too large to be exact as a %s; use whole "
+                        "numbers, and divide with //",
+                        clr_number_text(number, text), scalar->name);
     if (scalar->family != CLR_REAL)
         return store_integer(clr_number_text(number, text), scalar, bytes, err);
     round_real(real, scalar, bytes);
@@ -120,6 +129,15 @@ int clr_store_number(struct clr_number number, const struct clr_scalar *scalar, 
         return clr_fail(err, CLR_BAD_INPUT, "%s is out of range for %s",
                         clr_number_text(number, text), scalar->name);
     return 0;
+}
+
+static float parse_float(const char *text)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    float real = strtof_l(text, NULL, plain);
+
+    freelocale(plain);
+    return real;
 }
 
 static int store_real(const char *text, const struct clr_scalar *scalar, void *bytes,
@@ -136,7 +154,7 @@ static int store_real(const char *text, const struct clr_scalar *scalar, void *b
     bool beyond_double = errno == ERANGE && (isinf(real) || real == 0);
 
     /* A float comes straight from the text, so that it is rounded only once. */
-    round_real(scalar->size == sizeof(float) ? strtof(text, NULL) : real, scalar, bytes);
+    round_real(scalar->size == sizeof(float) ? parse_float(text) : real, scalar, bytes);
     stored = clr_scalar_load(scalar, bytes).real;
     if (beyond_double || (isinf(stored) && !isinf(real)) || (stored == 0 && real != 0))
         return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is out of range for %s: it would become %g",

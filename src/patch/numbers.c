@@ -76,5 +76,5 @@ int clr_patch_number(struct clr_patches *patches, const struct clr_patch *patch,
         if (inputs[i].kind == CLR_INPUT_RECORDED)
             status = read_macro(outline, &patch->target, &numbers[i], err);
     }
-    return status < 0 ? -1 : clr_formula_evaluate(patch->formula, numbers, number, err);
+    return status < 0 ? -1 : clr_formula_evaluate(patch->formula, numbers, false, number, err);
 }

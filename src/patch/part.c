@@ -341,7 +341,7 @@ int clr_part_compute(const struct clr_part *part, struct clr_formula *formula,
             else if (inputs[i].kind == CLR_INPUT_RECORDED)
                 numbers[i] = clr_scalar_load(scalar, (const char *)recorded + offset);
         }
-        if (clr_formula_evaluate(formula, numbers, &result, err) < 0 ||
+        if (clr_formula_evaluate(formula, numbers, scalar->family == CLR_REAL, &result, err) < 0 ||
             clr_store_number(result, scalar, (char *)whole + offset, err) < 0)
             return count > 1 ? clr_fail_in(err, "element %zu", element) : -1;
     }

@@ -5,6 +5,7 @@
 #include "patch/patch.h"
 #include "trace/texts.h"
 
+#define TIME "^\\s*(time|spread)\\s*(?:\\(\\s*([\\w*?]+)\\s*\\))?\\s*$"
 #define OUTPUT "([-\\w:@./ ]+)"
 
 static void clear_measure(void *measure)
@@ -20,6 +21,11 @@ bool clr_measure_needs_recording(const struct clr_measure *measure)
 bool clr_measure_times(const struct clr_measure *measure, const char *kernel)
 {
     return clr_measure_is_timed(measure) && clr_glob_matches(measure->name, kernel);
+}
+
+bool clr_is_time_measure(const char *text)
+{
+    return g_regex_match_simple(TIME, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 bool clr_looks_like_measure(const char *text)
@@ -55,9 +61,7 @@ static int parse_time(struct clr_measure *measure, char **parts, const struct cl
 static int parse_measure(struct clr_measure *measure, const char *text, struct clr_patches *patches,
                          struct clr_error *err)
 {
-    g_auto(GStrv) time =
-        g_regex_split_simple("^\\s*(time|spread)\\s*(?:\\(\\s*([\\w*?]+)\\s*\\))?\\s*$", text,
-                             G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    g_auto(GStrv) time = g_regex_split_simple(TIME, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
     g_auto(GStrv) element =
         g_regex_split_simple("^\\s*" OUTPUT "\\[\\s*(\\d+)\\s*\\]\\s*$", text, G_REGEX_RAW, 0);
     g_auto(GStrv) call =

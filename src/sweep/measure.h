@@ -49,6 +49,9 @@ static inline struct clr_measure *clr_measure_at(const GArray *measures, size_t 
     return &g_array_index(measures, struct clr_measure, index);
 }
 
+/* Whether the text is `time` or `spread`, of any kernels. */
+bool clr_is_time_measure(const char *text);
+
 /* Tells a column of a result file from a target's. */
 bool clr_looks_like_measure(const char *text);
 

@@ -147,7 +147,8 @@ int clr_restrictions_hold(const GPtrArray *restrictions, const struct clr_space 
 
         for (guint j = 0; status == 0 && j < clr_formula_inputs(restriction->formula)->len; j++)
             status = read_input(&restriction->inputs[j], space, cell, &numbers[j], err);
-        if (status < 0 || clr_formula_evaluate(restriction->formula, numbers, &result, err) < 0)
+        if (status < 0 ||
+            clr_formula_evaluate(restriction->formula, numbers, false, &result, err) < 0)
             return clr_fail_in(err, "--where %s", restriction->text);
         if (clr_number_real(result) == 0)
             return 0;

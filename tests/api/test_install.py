@@ -67,7 +67,7 @@ def test_the_debian_package():
     execute("dpkg-deb", "--extract", package, "root")
     use(Path("root/usr"))
     depends = execute("dpkg-deb", "--field", package, "Depends").stdout
-    for name in ("libuv1", "libzstd1", "libmsgpack", "liblua5.4", "libglib2.0", "libopencl1"):
+    for name in ("libuv1", "libzstd1", "libmsgpack", "libglib2.0", "libopencl1"):
         assert name in depends
 
 

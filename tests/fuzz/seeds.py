@@ -21,6 +21,8 @@ PATCHES = [
     "vglobal-size:filter.x=16..64:16\nsfilter.s=hex:000000000000803f0000000000000000",
     "vdefine:N=1,2\nvdefine:M=log:1:100:3\nwN*M<20 and N~=2\nmmax(filter@0.out)",
     "stext:j % 80=j\\=1\nsoptions+=-w\nsconstant:delta=expr:sqrt(1/8)*exp(-j/80)\nmtime",
+    "vdiffuse.cells=1..5\nwcells % 2 && !(cells >> 2) || max(-cells, ~0x7fu, 2**64 // 3) < 1e3",
+    "sdiffuse.cells=expr:recorded > 1 ? (recorded << 70) % 97 : not floor(log(pi, 2)) or 1",
     "sdiffuse.rate=expr:cells/1e3\nvdiffuse.cells=1..5\nmhash(read0)",
     "vdiffuse@3.rate=lin:0:0.5:4\nvdiffuse.3=-0x10,(1)\nwrate>0.1\nmmaxerr(last)",
     "vdiffuse.rate=expr:recorded*2,inf\nslocal-size:diffuse=auto\nmmean(diffuse@7.next)",
