@@ -76,6 +76,13 @@ static int run_prologue(struct clr_stage *stage, struct clr_error *err)
     return clr_executor_finish(stage->executor, err);
 }
 
+static int prepare_op(void *context, const struct clr_op *op, struct clr_sink next,
+                      struct clr_error *err)
+{
+    (void)context;
+    return next.take(next.context, op, err);
+}
+
 static int load(struct clr_group *group, struct clr_error *err)
 {
     const struct clr_variants *variants = &group->groups->variants;
@@ -87,7 +94,8 @@ static int load(struct clr_group *group, struct clr_error *err)
     stage->patches = group->variant.patches;
     if (status == 0)
         status = clr_load_plan(&stage->plan, group->groups->reader, &group->variant,
-                               variants->job->open_loop, &refused, err);
+                               (struct clr_filter){prepare_op, group}, variants->job->open_loop,
+                               &refused, err);
     group->own_fault =
         stage->space->structural && !refused && !clr_patches_are_mistaken(stage->patches);
     return status;

@@ -6,6 +6,7 @@
 struct loader {
     struct clr_reader *reader;
     GArray *measures;
+    struct clr_filter filter;
     bool open_loop, refused;
     struct clr_feedback feedback;
     struct clr_graph graph;
@@ -84,17 +85,25 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return loader->refused ? -1 : 0;
 }
 
-int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
-                  const struct clr_variant *variant, bool open_loop, bool *refused,
-                  struct clr_error *err)
+static int take_filtered(void *context, const struct clr_op *op, struct clr_error *err)
 {
-    struct loader loader = {reader, variant->measures, open_loop};
+    struct loader *loader = context;
+
+    return loader->filter.pass(loader->filter.context, op, (struct clr_sink){take, loader}, err);
+}
+
+int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
+                  const struct clr_variant *variant, struct clr_filter filter, bool open_loop,
+                  bool *refused, struct clr_error *err)
+{
+    struct loader loader = {reader, variant->measures, filter, open_loop};
     struct clr_summary summary = {0};
     int status;
 
     clr_graph_init(&loader.graph);
     status = clr_resolve(reader,
-                         (struct clr_route){{take, &loader}, clr_patches_start(variant->patches)},
+                         (struct clr_route){{filter.pass ? take_filtered : take, &loader},
+                                            clr_patches_start(variant->patches)},
                          &summary, err);
     *refused = loader.refused;
     for (guint i = 0; status == 0 && i < variant->measures->len; i++)

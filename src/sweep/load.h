@@ -8,9 +8,10 @@
 
 /* Also gives the measures their sizes, and the recorded bytes that they need. Unless `open_loop`,
  * fails if the host may have fed a measured output from a patched one. *refused says that a failure
- * is of that kind, or that the trace has something that no sweep can run. */
+ * is of that kind, or that the trace has something that no sweep can run. The filter gets each op
+ * after the patches. */
 int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
-                  const struct clr_variant *variant, bool open_loop, bool *refused,
-                  struct clr_error *err);
+                  const struct clr_variant *variant, struct clr_filter filter, bool open_loop,
+                  bool *refused, struct clr_error *err);
 
 #endif

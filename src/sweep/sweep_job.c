@@ -1,6 +1,5 @@
 #include "sweep/sweep_job.h"
 
-#include "patch/source.h"
 #include "replay/channel.h"
 #include "replay/probes.h"
 #include "replay/programs.h"
@@ -14,21 +13,6 @@ struct sweep_job {
     struct clr_group *group;
 };
 
-static void note_hidden_state(const struct clr_catalog *catalog)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-
-    for (guint i = 0; i < catalog->kernels->len; i++) {
-        struct clr_program *program =
-            ((struct clr_kernel_entry *)catalog->kernels->pdata[i])->kernel->program;
-
-        if (g_hash_table_add(seen, program) && clr_source_may_hide_state(program))
-            clr_channel_note("program %zu has text that is not in the trace; if that declares "
-                             "program-scope variables, they are not reset between points",
-                             program->number);
-    }
-}
-
 static int prepare(struct sweep_job *sweep, struct clr_error *err)
 {
     struct clr_groups *groups = &sweep->groups;
@@ -39,7 +23,6 @@ static int prepare(struct sweep_job *sweep, struct clr_error *err)
         clr_reader_check_whole(groups->reader, err) < 0)
         return -1;
     clr_channel_note_gaps(&sweep->catalog.summary);
-    note_hidden_state(&sweep->catalog);
     if (clr_variants_check(variants, err) < 0)
         return -1;
     if (variants->job->verify)

@@ -47,7 +47,7 @@ static void plan_sweep(struct clr_reader *reader, const struct clr_variants *var
         return;
     clr_reader_rewind(reader);
     if (clr_variant_make(&variant, variants, 0, &err) == 0 &&
-        clr_load_plan(&plan, reader, &variant, true, &refused, &err) == 0) {
+        clr_load_plan(&plan, reader, &variant, (struct clr_filter){0}, true, &refused, &err) == 0) {
         evaluate(&variant, variants->space);
         clr_plan_clear(&plan);
     }
