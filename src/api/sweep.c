@@ -1,5 +1,6 @@
 #include "sweep/sweep.h"
 
+#include "api/call.h"
 #include "api/objects.h"
 #include "sweep/ranking.h"
 #include "sweep/row.h"
@@ -145,10 +146,10 @@ const struct clr_sweep_result *clr_replay_sweep(struct clr_replay *replay,
         status = clr_fail(err, CLR_BAD_INPUT, "%s", find_misfit(&sweep));
     if (status < 0)
         return NULL;
-    clr_borrow_signals();
+    clr_begin_call();
     status = own.count_only ? clr_sweep_check(&sweep, &replay->sweep.points, err)
                             : clr_sweep(&sweep, &replay->sweep, err);
-    clr_return_signals();
+    clr_end_call();
     replay->sweep.stopped = visitor.stopped;
     return status < 0 && !visitor.stopped ? NULL : &replay->sweep;
 }
