@@ -1,9 +1,11 @@
 #include "replay/run.h"
 
+#include "api/call.h"
 #include "api/json.h"
 #include "api/objects.h"
 #include "base/scratch.h"
 #include "patch/target.h"
+#include "replay/file_uses.h"
 
 /* By name, since a second replay, after a fault, tells of the same things again. */
 struct findings {
@@ -129,7 +131,10 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
     struct clr_scratch scratch = {0};
     int status;
 
-    if (names.count && clr_scratch_open(&scratch, NULL, err) < 0)
+    job.saves = clr_texts_of(options->saves);
+    job.timeline = options->timeline;
+    if (clr_check_files_of_run(&job, err) < 0 ||
+        (names.count && clr_scratch_open(&scratch, NULL, err) < 0))
         return -1;
     for (const char *const *save = options->saves; save && *save; save++)
         g_ptr_array_add(saves, g_strdup(*save));
@@ -140,7 +145,6 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
     }
     job.saves = clr_texts_of_array(saves);
     job.profile = options->profile;
-    job.timeline = options->timeline;
     status = run_job(replay, &job, err) < 0 ? -1 : load_outputs(replay, names, &scratch, err);
     clr_scratch_close(&scratch);
     return status;
@@ -159,9 +163,9 @@ const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
         status = clr_fail(err, CLR_BAD_INPUT, "a run needs a trace");
     if (status < 0)
         return NULL;
-    clr_borrow_signals();
+    clr_begin_call();
     status = run(replay, &own, err);
-    clr_return_signals();
+    clr_end_call();
     return status < 0 ? NULL : &replay->run;
 }
 

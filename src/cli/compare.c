@@ -70,10 +70,6 @@ static int find_traces(GPtrArray *traces, char **operands, int count, struct clr
         if (traces->len == before)
             return clr_fail(err, CLR_BAD_INPUT, "%s has no .cltrace files", operands[i]);
     }
-    for (guint i = 0; i < traces->len; i++)
-        if ((junit && clr_outfile_spare(junit, traces->pdata[i], err) < 0) ||
-            (html && clr_outfile_spare(html, traces->pdata[i], err) < 0))
-            return -1;
     return (junit && clr_outfile_try(junit, err) < 0) || (html && clr_outfile_try(html, err) < 0)
                ? -1
                : 0;
