@@ -58,6 +58,7 @@ struct clr_transfer {
 struct clr_shown {
     struct clr_memory *root; /* NULL for any other op */
     struct clr_span span;
+    bool ends; /* it is the unmap, so the host may have stored anywhere in it */
 };
 
 struct clr_op {
