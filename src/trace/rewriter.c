@@ -16,6 +16,7 @@ struct previous {
 struct clr_rewriter {
     struct clr_reader *source;
     struct clr_writer *writer;
+    char *program;
     GHashTable *launches; /* by kernel */
     size_t frame_size;
     msgpack_sbuffer packed;
@@ -33,13 +34,20 @@ static void free_previous(void *pointer)
 struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source,
                                       bool anonymous)
 {
-    struct clr_rewriter rewriter = {source,
-                                    clr_writer_new(file, anonymous
-                                                             ? (struct clr_texts){0}
-                                                             : clr_reader_header(source)->program),
-                                    g_hash_table_new_full(NULL, NULL, NULL, free_previous)};
+    struct clr_rewriter *rewriter = g_new0(struct clr_rewriter, 1);
 
-    return g_memdup2(&rewriter, sizeof rewriter);
+    if (!anonymous && clr_reader_header(source)->program.count)
+        rewriter->program = g_path_get_basename(clr_reader_header(source)->program.items[0]);
+    rewriter->source = source;
+    rewriter->writer = clr_writer_new(
+        file, (struct clr_texts){rewriter->program != NULL, (const char **)&rewriter->program});
+    rewriter->launches = g_hash_table_new_full(NULL, NULL, NULL, free_previous);
+    return rewriter;
+}
+
+void clr_rewriter_compress_fully(struct clr_rewriter *rewriter)
+{
+    clr_writer_compress_fully(rewriter->writer);
 }
 
 void clr_rewriter_free(struct clr_rewriter *rewriter)
@@ -49,6 +57,7 @@ void clr_rewriter_free(struct clr_rewriter *rewriter)
     clr_writer_free(rewriter->writer);
     g_hash_table_unref(rewriter->launches);
     msgpack_sbuffer_destroy(&rewriter->packed);
+    g_free(rewriter->program);
     g_free(rewriter);
 }
 

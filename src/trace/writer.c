@@ -31,6 +31,7 @@ struct clr_writer {
     GHashTable *pieces;          /* a set of struct stored_piece */
     GArray *runs;                /* of the next record's payload */
     ZSTD_CCtx *compressor;
+    bool compresses_fully;
     GString *compressed;
     msgpack_zone *zone;
 };
@@ -87,6 +88,11 @@ void clr_writer_free(struct clr_writer *writer)
     g_free(writer);
 }
 
+void clr_writer_compress_fully(struct clr_writer *writer)
+{
+    writer->compresses_fully = true;
+}
+
 size_t clr_writer_size(const struct clr_writer *writer)
 {
     return writer->size;
@@ -132,7 +138,8 @@ static int write_frame(struct clr_writer *writer, enum clr_frame_type type, stru
         g_string_append_len(head, writer->header->str, (gssize)writer->header->len);
 
     g_string_set_size(writer->compressed, ZSTD_compressBound(frame->bytes->len));
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, levels[type]);
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
+                           writer->compresses_fully ? ZSTD_maxCLevel() : levels[type]);
     size = ZSTD_compress2(writer->compressor, writer->compressed->str, writer->compressed->len,
                           frame->bytes->str, frame->bytes->len);
     if (ZSTD_isError(size))

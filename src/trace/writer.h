@@ -12,6 +12,9 @@ struct clr_writer;
 struct clr_writer *clr_writer_new(struct clr_outfile *file, struct clr_texts program);
 void clr_writer_free(struct clr_writer *writer);
 
+/* Before the first record: trades all speed for size. */
+void clr_writer_compress_fully(struct clr_writer *writer);
+
 /* The bytes written so far. */
 size_t clr_writer_size(const struct clr_writer *writer);
 
