@@ -2,12 +2,16 @@
 #include "api/describe.h"
 #include "api/json.h"
 #include "api/objects.h"
+#include "base/host.h"
 #include "patch/typedefs.h"
 
 struct clr_trace *clr_trace_open(const char *path, struct clr_error *err)
 {
-    struct clr_reader *reader = clr_reader_open(path, err);
+    struct clr_reader *reader;
 
+    clr_fill_standard_descriptors();
+    reader = clr_reader_open(path, err);
+    clr_restore_standard_descriptors();
     return reader ? g_memdup2(&(struct clr_trace){reader, .texts = g_string_chunk_new(BUFSIZ)},
                               sizeof(struct clr_trace))
                   : NULL;
