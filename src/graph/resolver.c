@@ -172,6 +172,7 @@ static int result(struct clr_resolver *resolver, const struct clr_result_record 
                   : record->data.size && record->data.size != output->size)
         return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: the result of read%zu has another size",
                         clr_reader_path(resolver->reader), output->number);
+    clr_resolve_mapped(resolver, record->read, &record->data, is_digest);
     status = clr_resolver_emit(resolver, &op, err);
     forget(resolver, record->read);
     return status;
@@ -203,6 +204,8 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
 {
     switch (record->kind) {
     case CLR_END:
+        resolver->summary->exit_status = record->end.exit_status;
+        resolver->summary->stalled_seconds = record->end.stalled_seconds;
         if (*record->end.cut_short)
             resolver->summary->cut_short = clr_intern(record->end.cut_short);
         break;
@@ -226,6 +229,10 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
         break;
     case CLR_SAMPLER:
         add_sampler(resolver, &record->sampler);
+        break;
+    case CLR_MAPPED:
+        clr_resolve_mapped(resolver, record->mapped.map, &record->mapped.data,
+                           record->mapped.is_digest);
         break;
     case CLR_REWRITE:
         clr_gates_rewrite(&resolver->gates, record->rewrite.write, &record->rewrite.data);
@@ -336,10 +343,12 @@ struct clr_resolver *clr_resolver_new(struct clr_reader *reader, struct clr_rout
         .reader = reader,
         .summary = summary,
         .filter = route.filter,
+        .skips_changes = route.skips_changes,
         .gates = {route.sink, &resolver->quotas},
         .objects = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
         .displaced = g_ptr_array_new_with_free_func(clr_unref),
         .includes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+        .maps = g_hash_table_new_full(NULL, NULL, NULL, clr_open_map_free),
         .waits = g_ptr_array_new(),
     };
     clr_quotas_init(&resolver->quotas, reader);
@@ -358,6 +367,7 @@ void clr_resolver_free(struct clr_resolver *resolver)
     g_ptr_array_unref(resolver->displaced);
     g_ptr_array_unref(resolver->waits);
     g_hash_table_unref(resolver->includes);
+    g_hash_table_unref(resolver->maps);
     clr_unref(resolver->address_space);
     g_free(resolver);
 }

@@ -15,11 +15,13 @@ struct clr_summary {
     uint64_t device_memory; /* of the recording's largest device; 0 if the trace does not say */
     struct clr_window_record window; /* its kernel, which is interned, is NULL if there is none */
     uint64_t last_id;
-    GPtrArray *patches;    /* that the trace was made with, interned */
-    GPtrArray *includes;   /* paths of embedded files, interned */
-    GPtrArray *unrecorded; /* names of calls, interned */
-    const char *cut_short; /* why the program's end is missing, or NULL; interned */
-    const char *ended_in;  /* the kind of a record whose call never returned, or NULL */
+    GPtrArray *patches;       /* that the trace was made with, interned */
+    GPtrArray *includes;      /* paths of embedded files, interned */
+    GPtrArray *unrecorded;    /* names of calls, interned */
+    const char *cut_short;    /* why the program's end is missing, or NULL; interned */
+    const char *ended_in;     /* the kind of a record whose call never returned, or NULL */
+    uint64_t exit_status;     /* as a shell gives it */
+    uint64_t stalled_seconds; /* for which that call had been open when the recording ended */
 };
 
 void clr_summary_clear(struct clr_summary *summary);
@@ -37,6 +39,8 @@ struct clr_route {
     /* Gets each record, with the sink's context, and must pass it to clr_resolver_take. */
     int (*observe)(void *context, struct clr_resolver *resolver, const struct clr_record *record,
                    struct clr_error *err);
+    /* For a pass that runs nothing: spares it the payloads, as each unmap uploads its whole map. */
+    bool skips_changes;
 };
 
 /* Reads from the start. A file that was cut off is no error here: see clr_reader_check_whole. */
@@ -52,6 +56,11 @@ int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *re
 
 /* NULL if there is no such object of that kind. */
 void *clr_resolver_find(struct clr_resolver *resolver, uint64_t id, enum clr_object_kind kind);
+
+/* For a writer that replaces results, before the resolver takes `record`. True if that is also what
+ * a map for writing is compared with at its end: `mapped` must then be written before it. */
+bool clr_resolver_mapped_record(struct clr_resolver *resolver, const struct clr_record *record,
+                                struct clr_record *mapped);
 
 /* A clr_includer's `find`, for a program's `files`. */
 const struct clr_included *clr_program_file(void *files, const char *includer,

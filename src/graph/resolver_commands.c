@@ -98,7 +98,7 @@ void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_re
     }
 }
 
-static struct clr_origin origin_of(struct clr_memory *memory)
+struct clr_origin clr_origin_of(struct clr_memory *memory)
 {
     struct clr_origin own = memory->origin;
     struct clr_origin shared = clr_memory_owner(memory)->origin;
@@ -137,7 +137,7 @@ static void note_origins(const struct clr_kernel *kernel, uint64_t record, uint6
         if (kernel->args[i].kind != CLR_VALUE_MEMORY)
             continue;
         written = clr_param_looks_written(param);
-        if (written || !origin_of(memory).type)
+        if (written || !clr_origin_of(memory).type)
             set_origin(memory, (struct clr_origin){
                                    written ? kernel->name : NULL, *param->type ? param->type : NULL,
                                    kernel->program, record, false, launch, param->name});
@@ -236,14 +236,14 @@ static void add_output(struct clr_resolver *resolver, struct clr_transfer *read,
     output->place.origin[0] += memory->offset - owner->offset;
     output->extent = read->extent;
     output->pixel_size = memory->image.type ? memory->pixel_size : 0;
-    clr_origin_assign(&output->origin, origin_of(memory));
+    clr_origin_assign(&output->origin, clr_origin_of(memory));
     read->output = output;
 }
 
-static int marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
+int clr_resolve_marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
 {
     op->kind = CLR_OP_MARKER;
-    return op->event || op->wait_count || op->barrier || op->blocking
+    return op->event || op->wait_count || op->barrier || op->blocking || op->shown.root
                ? clr_resolver_emit(resolver, op, err)
                : 0;
 }
@@ -256,19 +256,19 @@ static int transfer(struct clr_resolver *resolver, struct clr_op *op, const stru
 
     /* Some drivers accept an empty transfer. */
     if (!size[0] || !size[1] || !size[2])
-        return marker(resolver, op, err);
+        return clr_resolve_marker(resolver, op, err);
     lack = what_transfer_lacks(resolver, op, from, to);
     if (lack)
         return clr_resolver_missing(resolver, lack, err);
     if (op->kind == CLR_OP_READ)
         add_output(resolver, &op->transfer, read_id);
-    if (op->kind == CLR_OP_COPY && origin_of(op->transfer.from.memory).type)
-        set_origin(op->transfer.to.memory, origin_of(op->transfer.from.memory));
+    if (op->kind == CLR_OP_COPY && clr_origin_of(op->transfer.from.memory).type)
+        set_origin(op->transfer.to.memory, clr_origin_of(op->transfer.from.memory));
     return clr_resolver_emit(resolver, op, err);
 }
 
-static int download(struct clr_resolver *resolver, struct clr_op *op,
-                    const struct clr_read_record *read, struct clr_error *err)
+int clr_resolve_read(struct clr_resolver *resolver, struct clr_op *op,
+                     const struct clr_read_record *read, struct clr_error *err)
 {
     op->kind = CLR_OP_READ;
     op->blocking = read->blocking;
@@ -276,8 +276,8 @@ static int download(struct clr_resolver *resolver, struct clr_op *op,
     return transfer(resolver, op, &read->from, NULL, read->id, err);
 }
 
-static int upload(struct clr_resolver *resolver, struct clr_op *op,
-                  const struct clr_write_record *write, struct clr_error *err)
+int clr_resolve_write(struct clr_resolver *resolver, struct clr_op *op,
+                      const struct clr_write_record *write, struct clr_error *err)
 {
     op->kind = CLR_OP_WRITE;
     op->blocking = write->blocking;
@@ -287,28 +287,6 @@ static int upload(struct clr_resolver *resolver, struct clr_op *op,
     op->transfer.output = clr_resolver_find(resolver, write->relay, CLR_OBJECT_OUTPUT);
     op->transfer.output_offset = write->relay_offset;
     return transfer(resolver, op, NULL, &write->to, 0, err);
-}
-
-static int map(struct clr_resolver *resolver, struct clr_op *op, const struct clr_map_record *map,
-               struct clr_error *err)
-{
-    op->blocking = map->blocking;
-    if (!(map->flags & CL_MAP_READ))
-        return marker(resolver, op, err);
-    return download(resolver, op,
-                    &(struct clr_read_record){map->id, map->from, map->extent, map->blocking}, err);
-}
-
-static int unmap(struct clr_resolver *resolver, struct clr_op *op,
-                 const struct clr_unmap_record *unmap, struct clr_error *err)
-{
-    if (!unmap->data.size && !unmap->relay)
-        return marker(resolver, op, err);
-    op->transfer.merged = !(unmap->flags & (CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION));
-    return upload(resolver, op,
-                  &(struct clr_write_record){0, unmap->to, unmap->extent, false, unmap->data,
-                                             unmap->relay, unmap->relay_offset},
-                  err);
 }
 
 int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
@@ -327,13 +305,13 @@ int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *
     case CLR_LAUNCH:
         return launch(resolver, &op, record->launch.kernel, err);
     case CLR_WRITE:
-        return upload(resolver, &op, &record->write, err);
+        return clr_resolve_write(resolver, &op, &record->write, err);
     case CLR_READ:
-        return download(resolver, &op, &record->read, err);
+        return clr_resolve_read(resolver, &op, &record->read, err);
     case CLR_MAP:
-        return map(resolver, &op, &record->map, err);
+        return clr_resolve_map(resolver, &op, &record->map, err);
     case CLR_UNMAP:
-        return unmap(resolver, &op, &record->unmap, err);
+        return clr_resolve_unmap(resolver, &op, &record->unmap, err);
     case CLR_COPY:
         op.kind = CLR_OP_COPY;
         op.blocking = record->copy.blocking;
@@ -347,7 +325,7 @@ int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *
     default:
         op.barrier = record->marker.barrier;
         op.blocking = record->marker.blocking;
-        return marker(resolver, &op, err);
+        return clr_resolve_marker(resolver, &op, err);
     }
 }
 
@@ -361,16 +339,17 @@ int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_reco
     struct clr_memory *memory;
 
     if (record->kind == CLR_LOAD)
-        return download(resolver, &op,
-                        &(struct clr_read_record){load->id, load->from, load->extent, true}, err);
+        return clr_resolve_read(resolver, &op,
+                                &(struct clr_read_record){load->id, load->from, load->extent, true},
+                                err);
     if (record->kind == CLR_STORE)
-        return upload(resolver, &op,
-                      &(struct clr_write_record){0, store->to, store->extent, true, store->data},
-                      err);
+        return clr_resolve_write(
+            resolver, &op,
+            &(struct clr_write_record){0, store->to, store->extent, true, store->data}, err);
     memory = clr_resolver_find(resolver, record->contents.memory, CLR_OBJECT_MEMORY);
     if (!memory)
         return 0;
-    return upload(
+    return clr_resolve_write(
         resolver, &op,
         &(struct clr_write_record){
             0, {memory->object.id}, clr_whole_extent(memory), true, record->contents.data},

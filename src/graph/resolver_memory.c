@@ -97,6 +97,9 @@ static int add_allocation(struct clr_resolver *resolver, const struct clr_alloca
     memory->root = clr_ref(resolver->address_space);
     memory->offset = record->address;
     resolver->allocations++;
+    if (!resolver->addresses.end || record->address < resolver->addresses.begin)
+        resolver->addresses.begin = record->address;
+    resolver->addresses.end = MAX(resolver->addresses.end, record->address + record->size);
     return clr_resolver_emit(
         resolver, &(struct clr_op){.kind = CLR_OP_CREATE, .object = &memory->object}, err);
 }

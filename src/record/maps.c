@@ -74,7 +74,7 @@ static void *end_map(struct enqueue *call, struct mapping *mapping, void *pointe
     if (status == CL_SUCCESS && mapping->area.memory &&
         area_rows(&mapping->area, pointer, pitches[0], pitches[1], &mapping->rows)) {
         keep_mapping(mapping);
-        pending_add(call, mapping->id, &mapping->rows, mapping->flags & CL_MAP_READ);
+        pending_add(call, mapping->id, &mapping->rows, mapping->flags);
     }
     status = enqueue_end(call, status);
     if (error)
@@ -139,8 +139,6 @@ static struct mapping begin_unmap(struct enqueue *call, struct memory *memory, c
 
     call->use =
         (struct use){.from = mapping.area.memory, .to = written ? memory : NULL, .ends_map = true};
-    /* The whole range is uploaded: under a patch, or on another device, the buffer may hold other
-     * bytes, and nothing tells "left as it was" from "wrote the same". */
     pending_begin_upload(call,
                          RECORD(UNMAP, unmap, .id = mapping.id, .to = mapping.area.place,
                                 .extent = mapping.area.extent, .flags = mapping.flags),

@@ -11,6 +11,7 @@ struct pending {
     cl_event event;
     struct clr_rows rows;
     bool is_output;
+    bool needs_mapped; /* a replay uploads only what the host then changes */
     bool in_tree;
     struct pending *prev, *next;
 };
@@ -63,6 +64,8 @@ static struct pending *find_overlap(const struct clr_rows *rows)
 /* An output that is not complete gets a result without bytes, and is not checked on replay. */
 static void retire(struct pending *pending, cl_int status)
 {
+    if (pending->needs_mapped && status == CL_COMPLETE)
+        journal_note(RECORD(MAPPED, mapped, .map = pending->id), &pending->rows);
     if (pending->is_output)
         journal_note_result(pending->id, status == CL_COMPLETE ? &pending->rows : NULL);
     if (pending->in_tree)
@@ -103,8 +106,9 @@ void pending_await(const struct clr_rows *rows)
 }
 
 void pending_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
-                 bool is_output)
+                 cl_map_flags flags)
 {
+    const struct clr_spool_options *options = journal_options();
     struct pending *pending;
     struct pending **node;
 
@@ -112,7 +116,11 @@ void pending_add(const struct enqueue *call, uint64_t id, const struct clr_rows 
         return;
     pending = layer_allocate(sizeof *pending);
 
-    *pending = (struct pending){id, *call->event, *rows, is_output, false, NULL, NULL};
+    *pending = (struct pending){
+        .id = id, .event = *call->event, .rows = *rows, .is_output = flags & CL_MAP_READ};
+    /* A result with bytes tells the same. Memory that was not filled may hold freed heap. */
+    pending->needs_mapped =
+        flags & CL_MAP_WRITE && !options->exact && (!pending->is_output || options->hash_outputs);
     next.clRetainEvent(pending->event);
     enter();
     node = tsearch(pending, &tree, compare_addresses);
@@ -145,6 +153,8 @@ bool pending_end_map(uint64_t id)
     enter();
     DL_SEARCH_SCALAR(list, pending, id, id);
     if (pending) {
+        /* The host may have written by now. */
+        pending->needs_mapped = false;
         status = event_status(pending->event);
         retire(pending, status);
     }

@@ -12,9 +12,9 @@ void pending_displace(const struct clr_rows *rows);
 
 /* Waits for the reads into `rows`. */
 void pending_await(const struct clr_rows *rows);
-/* Once the driver has accepted the command with this id. Only an output gets a result record. */
+/* Once the driver has accepted the command with this id. A read counts as a map for reading. */
 void pending_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
-                 bool is_output);
+                 cl_map_flags flags);
 
 /* Captures all that is complete. Call it wherever the program can learn of a completion. */
 void pending_drain(void);

@@ -22,7 +22,7 @@ void begin_read(struct transfer *read, const struct area *from, cl_bool blocking
 cl_int end_read(struct transfer *read, cl_int status)
 {
     if (status == CL_SUCCESS && read->follow)
-        pending_add(&read->call, read->id, &read->rows, true);
+        pending_add(&read->call, read->id, &read->rows, CL_MAP_READ);
     return enqueue_end(&read->call, status);
 }
 

@@ -15,6 +15,7 @@ struct clr_intake {
     char *segment;
     unsigned segment_index, removed_segments, forks;
     size_t offset;
+    gint64 stalled_since, stalled_until; /* while the next entry was a call that had not returned */
     bool started, left_in_a_call, done;
     char *path;
     struct clr_outfile *file;
@@ -202,6 +203,13 @@ static void next_segment(struct clr_intake *intake)
         free_taken_segments(intake);
 }
 
+static void note_stall(struct clr_intake *intake)
+{
+    intake->stalled_until = g_get_monotonic_time();
+    if (!intake->stalled_since)
+        intake->stalled_since = intake->stalled_until;
+}
+
 /* Returns true on reaching the next segment. A call that has not returned holds up what follows
  * it, unless the process is `over`. */
 static bool take_segment(struct clr_intake *intake, bool over)
@@ -222,7 +230,13 @@ static bool take_segment(struct clr_intake *intake, bool over)
             next_segment(intake);
             return true;
         }
-        if (type == CLR_ENTRY_NONE || (status == CLR_NEVER_RETURNED && !over) ||
+        if (type != CLR_ENTRY_NONE && status == CLR_NEVER_RETURNED && !over) {
+            note_stall(intake);
+            break;
+        }
+        if (!over)
+            intake->stalled_since = intake->stalled_until = 0;
+        if (type == CLR_ENTRY_NONE ||
             intake->offset + clr_entry_span(size) + clr_entry_span(0) > CLR_SEGMENT_SIZE)
             break;
         if (intake->writer && take_entry(intake, type, entry->bytes, size, status) < 0)
@@ -287,7 +301,11 @@ static char *why_cut_short(const struct clr_intake *intake, struct clr_ending en
 static void commit(struct clr_intake *intake, int exit_status)
 {
     struct clr_recording *recording = &intake->recording;
-    struct clr_record end = {.kind = CLR_END, .end = {recording->cut_short, (uint64_t)exit_status}};
+    gint64 stalled = intake->left_in_a_call ? intake->stalled_until - intake->stalled_since : 0;
+    struct clr_record end = {.kind = CLR_END,
+                             .end = {.cut_short = recording->cut_short,
+                                     .exit_status = (uint64_t)exit_status,
+                                     .stalled_seconds = (uint64_t)stalled / G_USEC_PER_SEC}};
     /* A recording that failed midway must not replace an earlier, whole one. */
     bool spare = intake->process->error || intake->spool->spare_earlier;
     const char *suffix =

@@ -54,13 +54,14 @@
     K(WINDOW,       window,       false) \
     K(STALE,        stale,        false) \
     K(REVISION,     revision,     false) \
-    K(PATCH,        patch,        false)
+    K(PATCH,        patch,        false) \
+    K(MAPPED,       mapped,       false)
 
 /* The kinds marked true above are commands: these fields come before their own. */
 #define CLR_FIELDS_command(F)      F(uint, queue) F(uint, event) F(numbers, waits)
 
 /* A record has at most one payload. */
-#define CLR_FIELDS_end(F)          F(text, cut_short) F(uint, exit_status)
+#define CLR_FIELDS_end(F)          F(text, cut_short) F(uint, exit_status) F(uint, stalled_seconds)
 #define CLR_FIELDS_tally(F)        F(uint, arguments_set)
 #define CLR_FIELDS_unrecorded(F)   F(text, call)
 #define CLR_FIELDS_rejected(F)     F(text, call)
@@ -122,6 +123,7 @@
 #define CLR_FIELDS_stale(F)        F(uint, kernel) F(uint, index)
 #define CLR_FIELDS_revision(F)     F(uint, program) F(payload, data)
 #define CLR_FIELDS_patch(F)        F(text, text)
+#define CLR_FIELDS_mapped(F)       F(uint, map) F(payload, data) F(uint, is_digest)
 /* clang-format on */
 
 #define CLR_NVIDIA_PLATFORM "NVIDIA CUDA"

@@ -9,7 +9,7 @@ import pytest
 from support import trace_file
 from support.harness import ROOT, as_json, clreplay, record, run
 
-KINDS_BY_FORMAT = {1: 33, 2: 45, 3: len(trace_file.KINDS)}
+KINDS_BY_FORMAT = {1: 33, 2: 45, 3: 48}
 
 
 def test_the_page_is_enough_to_read_a_trace():
