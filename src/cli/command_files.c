@@ -57,28 +57,19 @@ static const struct given_option *option_at(guint index)
     return &g_array_index(given_options(), struct given_option, index);
 }
 
+/* NULL unless the option names an output that counts. */
 static const struct output *output_of(const struct given_option *given, const char *command)
 {
     for (size_t i = 0; i < CLR_COUNT(outputs); i++)
         if (strcmp(outputs[i].long_name, given->entry->long_name) == 0 &&
             (!outputs[i].command || strcmp(outputs[i].command, command) == 0))
-            return &outputs[i];
+            return is_overridden(given) ? NULL : &outputs[i];
     return NULL;
 }
 
 static const char *path_of(const struct given_option *given, const struct output *output)
 {
     return output->kind == CLR_FILE_DATA ? clr_file_of_save(given->value) : given->value;
-}
-
-/* An option that is repeated word for word names no second file. */
-static bool is_repetition(guint index)
-{
-    for (guint i = 0; i < index; i++)
-        if (option_at(i)->entry == option_at(index)->entry &&
-            g_strcmp0(option_at(i)->value, option_at(index)->value) == 0)
-            return true;
-    return false;
 }
 
 static void add_inputs(struct clr_file_uses *uses, const struct command_line *line)
@@ -113,14 +104,14 @@ static void add_outputs(struct clr_file_uses *uses, const char *command)
     for (guint i = 0; i < given_options()->len; i++) {
         const struct output *output = output_of(option_at(i), command);
 
-        if (output && !is_repetition(i) && !names_standard_output(path_of(option_at(i), output)))
+        if (output && !names_standard_output(path_of(option_at(i), output)))
             add_output(uses, output, path_of(option_at(i), output));
     }
     /* The sweep looks at the rest of these, once it has counted its points. */
     for (guint i = 0; i < given_options()->len; i++) {
         const struct output *output = output_of(option_at(i), command);
 
-        if (output && output->shape == FILE_FOR_EACH_POINT && !is_repetition(i))
+        if (output && output->shape == FILE_FOR_EACH_POINT)
             clr_uses_write_series(uses, output->option, path_of(option_at(i), output), 1);
     }
 }
@@ -158,7 +149,7 @@ static int find_standard_output(const char *command, const struct given_option *
         const struct output *output = output_of(option_at(i), command);
         const char *reason;
 
-        if (!output || !names_standard_output(path_of(option_at(i), output)) || is_repetition(i))
+        if (!output || !names_standard_output(path_of(option_at(i), output)))
             continue;
         reason = *found ? "another output goes there" : why_not_standard_output(output);
         if (reason)

@@ -55,23 +55,32 @@ bool was_given(const char *name)
     return false;
 }
 
-/* A callback decides for itself what a second value means. */
-static bool takes_one_value(const GOptionEntry *entry)
+bool is_overridden(const struct given_option *option)
 {
-    return entry->arg != G_OPTION_ARG_NONE && entry->arg != G_OPTION_ARG_CALLBACK &&
-           entry->arg != G_OPTION_ARG_STRING_ARRAY && entry->arg != G_OPTION_ARG_FILENAME_ARRAY;
+    const struct given_option *end = (struct given_option *)(void *)given->data + given->len;
+    bool is_list = option->entry->arg == G_OPTION_ARG_FILENAME_ARRAY ||
+                   option->entry->arg == G_OPTION_ARG_CALLBACK;
+
+    for (const struct given_option *later = option + 1; later < end; later++)
+        if (later->entry == option->entry &&
+            (!is_list || g_strcmp0(later->value, option->value) == 0))
+            return true;
+    return false;
 }
 
 int check_repeated_options(struct clr_error *err)
 {
+    /* A user may well expect both values of these to count. */
+    static const char *const names[] = {"points", "known",    "minimize", "maximize",  "test",
+                                        "kernel", "launches", "baseline", "candidate", NULL};
     const struct given_option *options = (void *)given_options()->data;
 
     for (guint i = 0; i < given->len; i++)
-        for (guint j = 0; takes_one_value(options[i].entry) && j < i; j++)
+        for (guint j = 0; g_strv_contains(names, options[i].entry->long_name) && j < i; j++)
             if (options[j].entry == options[i].entry &&
                 strcmp(options[j].value, options[i].value) != 0)
                 return clr_fail(err, CLR_BAD_INPUT,
-                                "--%s is given twice, as \"%s\" and \"%s\", and takes one value",
+                                "--%s is given twice, as \"%s\" and \"%s\", and takes only one",
                                 options[i].entry->long_name, options[j].value, options[i].value);
     return 0;
 }

@@ -18,7 +18,11 @@ const GArray *given_options(void);
 /* Takes the long name. */
 bool was_given(const char *name);
 
-/* Fails if an option that takes one value has got two. */
+/* Of an option that takes one value, the last counts. Of a list, a value that comes again does not
+ * count twice. */
+bool is_overridden(const struct given_option *option);
+
+/* Fails if an option has two values, where a user would not expect the later to win. */
 int check_repeated_options(struct clr_error *err);
 
 #endif

@@ -29,8 +29,8 @@ int command_merge(int argc, char **argv)
         require_output(output, "FILE.csv", &err) < 0)
         return report(&err);
     if (prepare_summary(output, &goal, &err) < 0 ||
-        clr_merge((struct clr_texts){(size_t)argc - 1, (void *)(argv + 1)}, output, say_text,
-                  &totals, &err) < 0)
+        clr_merge((struct clr_texts){(size_t)argc - 1, (void *)(argv + 1)}, output, goal, &totals,
+                  &err) < 0)
         return report(&err);
     if (!wants_json)
         say("wrote %zu points to %s, of which %zu failed", totals.points, output, totals.failed);

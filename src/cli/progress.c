@@ -6,6 +6,12 @@
 enum { WIDTH = 20, PERIOD_US = 100000 };
 
 static _Atomic bool is_shown;
+static struct clr_sweep_result latest;
+
+const struct clr_sweep_result *latest_progress(void)
+{
+    return &latest;
+}
 
 void show_progress(void *unused, const struct clr_sweep_result *totals)
 {
@@ -19,6 +25,7 @@ void show_progress(void *unused, const struct clr_sweep_result *totals)
     double rate;
 
     (void)unused;
+    latest = *totals;
     if (!start) {
         start = last = now;
         first = totals->done;

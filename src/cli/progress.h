@@ -6,5 +6,7 @@
 
 void show_progress(void *unused, const struct clr_sweep_result *totals);
 void clear_progress(void);
+/* What show_progress got last; zeros before that. */
+const struct clr_sweep_result *latest_progress(void);
 
 #endif

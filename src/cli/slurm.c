@@ -1,6 +1,5 @@
 #include "cli/slurm.h"
 
-#include "cli/given_options.h"
 #include "cli/summary.h"
 #include "sweep/ranking.h"
 
@@ -24,36 +23,19 @@ static GString *begin_script(void)
     return script;
 }
 
-static void add_option(GString *script, const struct given_option *option)
+/* Of an option that is given twice, the later counts. A requeued shard goes on where it was. */
+static char *shard_script(char **words, uint64_t shards, const char *folder)
 {
-    g_autofree char *word = g_strconcat("--", option->entry->long_name, option->value ? "=" : NULL,
-                                        option->value, NULL);
-
-    add_word(script, word);
-}
-
-/* A requeued shard goes on where it was. */
-static char *shard_script(const struct sweep_request *request, const char *folder)
-{
-    const struct given_option *options = (void *)given_options()->data;
-    struct clr_texts program = clr_texts_of(request->sweep.program);
     GString *script = begin_script();
 
-    add_word(script, "sweep");
-    if (request->trace)
-        add_word(script, request->trace);
-    for (guint i = 0; i < given_options()->len; i++)
-        if (!g_strv_contains((const char *[]){"slurm", "output", NULL},
-                             options[i].entry->long_name))
-            add_option(script, &options[i]);
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        add_word(script, *words);
     g_string_append_printf(script, " --slurm=0 --resume --shard=\"$SLURM_ARRAY_TASK_ID/%zu\" -o",
-                           request->slurm);
+                           shards);
     add_word(script, folder);
     g_string_append(script, "/\"$SLURM_ARRAY_TASK_ID.csv\"");
-    if (program.count)
-        add_word(script, "--");
-    for (size_t i = 0; i < program.count; i++)
-        add_word(script, program.items[i]);
+    for (; *words; words++)
+        add_word(script, *words);
     return g_string_free(g_string_append_c(script, '\n'), false);
 }
 
@@ -124,15 +106,15 @@ static int prepare_folder(const char *folder, bool resume, struct clr_error *err
     return 0;
 }
 
-int submit_to_slurm(const struct sweep_request *request, uint64_t points, json_t *object,
-                    struct clr_error *err)
+int submit_to_slurm(const struct sweep_request *request, char **words, uint64_t points,
+                    json_t *object, struct clr_error *err)
 {
     const struct clr_sweep_options *sweep = &request->sweep;
     struct clr_texts extra = request->sbatch;
     uint64_t shards = request->slurm;
     g_autofree char *results = g_canonicalize_filename(sweep->output, NULL);
     g_autofree char *folder = g_strconcat(results, ".shards", NULL);
-    g_autofree char *array_script = shard_script(request, folder);
+    g_autofree char *array_script = shard_script(words, shards, folder);
     g_autofree char *last_script = merge_script(results, folder);
     g_autofree char *range = g_strdup_printf("--array=0-%zu", shards - 1);
     g_autofree char *array = NULL;

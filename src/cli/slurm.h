@@ -4,8 +4,8 @@
 
 #include "cli/sweep_options.h"
 
-/* Adds the jobs' ids to the object. */
-int submit_to_slurm(const struct sweep_request *request, uint64_t points, json_t *object,
-                    struct clr_error *err);
+/* `words` are the command's own, from its name on. `extra` goes to sbatch. Adds the jobs' ids. */
+int submit_to_slurm(const struct sweep_request *request, char **words, uint64_t points,
+                    json_t *object, struct clr_error *err);
 
 #endif

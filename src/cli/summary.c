@@ -5,11 +5,14 @@
 static char *minimize;
 static char *maximize;
 static char *html;
+static gboolean no_verify;
 
 const GOptionEntry summary_option_entries[] = {
     {"minimize", 0, 0, G_OPTION_ARG_FILENAME, &minimize,
      "Print the point where this measure is least, as --set flags", "EXPR"},
     {"maximize", 0, 0, G_OPTION_ARG_FILENAME, &maximize, "The same, where it is greatest", "EXPR"},
+    {"no-verify", 0, 0, G_OPTION_ARG_NONE, &no_verify,
+     "Rank by time even the points whose outputs are not the recorded ones", NULL},
     {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "Write a page with plots and the best points",
      "FILE"},
     {0},
@@ -17,7 +20,7 @@ const GOptionEntry summary_option_entries[] = {
 
 static struct clr_goal given_goal(void)
 {
-    return (struct clr_goal){minimize ? minimize : maximize, maximize};
+    return (struct clr_goal){minimize ? minimize : maximize, maximize, no_verify};
 }
 
 int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error *err)
@@ -39,9 +42,11 @@ int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error
 void add_summary_options(GPtrArray *words)
 {
     for (const GOptionEntry *entry = summary_option_entries; entry->long_name; entry++)
-        if (*(char **)entry->arg_data)
+        if (entry->arg == G_OPTION_ARG_FILENAME && *(char **)entry->arg_data)
             g_ptr_array_add(
                 words, g_strconcat("--", entry->long_name, "=", *(char **)entry->arg_data, NULL));
+    if (no_verify)
+        g_ptr_array_add(words, g_strdup("--no-verify"));
 }
 
 static void tell_best(const struct clr_ranking *ranking, json_t *object)
@@ -63,6 +68,8 @@ static void tell_best(const struct clr_ranking *ranking, json_t *object)
                                   json_text(flags)));
     say("the best is point %zu, with %s = %s", row->point, ranking->sheet.header[ranking->column],
         row->cells[ranking->column]);
+    if (row->device)
+        say("it ran on %s; the points ran on unlike devices", row->device);
     if (!wants_json)
         print("%s\n", flags);
 }

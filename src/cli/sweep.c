@@ -1,7 +1,11 @@
 #include "cli/progress.h"
 #include "cli/slurm.h"
+#include "cli/standard_output.h"
 #include "cli/summary.h"
 #include "cli/sweep_options.h"
+#include "sweep/results.h"
+
+#include <unistd.h>
 
 static int conclude(const struct sweep_request *request, const struct clr_sweep_result *totals,
                     json_t *object, struct clr_error *err)
@@ -30,8 +34,23 @@ static int conclude(const struct sweep_request *request, const struct clr_sweep_
     return totals->failed ? CLR_FAILED : CLR_OK;
 }
 
+/* The rows of a sweep that has failed can be resumed from a file, and not from standard output. */
+static void leave_unfinished(const char *path)
+{
+    const struct clr_sweep_result *so_far = latest_progress();
+    g_autofree char *aside = clr_live_path_for(path);
+    const char *live = g_file_test(aside, G_FILE_TEST_EXISTS) ? aside : path;
+
+    if (is_diverted_output(path))
+        unlink(path);
+    else if (so_far->done && g_file_test(live, G_FILE_TEST_IS_REGULAR))
+        say("%s has %zu of %zu points; --resume goes on from there", live, so_far->done,
+            so_far->points);
+}
+
 int command_sweep(int argc, char **argv)
 {
+    g_auto(GStrv) words = g_strdupv(argv);
     json_auto_t *object = json_object();
     struct sweep_request request;
     struct clr_error err;
@@ -43,9 +62,11 @@ int command_sweep(int argc, char **argv)
     int status = -1;
 
     if (totals && request.slurm)
-        status = submit_to_slurm(&request, totals->points, object, &err);
+        status = submit_to_slurm(&request, words, totals->points, object, &err);
     else if (totals)
         status = conclude(&request, totals, object, &err);
+    else if (replay)
+        leave_unfinished(request.sweep.output);
     clr_replay_free(replay);
     if (status < 0)
         return report(&err);

@@ -1,5 +1,7 @@
 #include "patch/datafile.h"
 
+#include "patch/file_kinds.h"
+
 #define MAGIC "\x93NUMPY"
 
 enum { MAGIC_SIZE = sizeof MAGIC - 1, NPY_ALIGNMENT = 64 };
@@ -167,6 +169,19 @@ static GBytes *padded(const struct clr_array *array)
     return g_bytes_new_take(bytes, size);
 }
 
+/* A kernel that takes bytes may well parse a file, but no other wants its encoding for elements. */
+static int check_raw_file(const char *path, struct clr_type type, struct clr_error *err)
+{
+    struct clr_format format = clr_format_of_name(path);
+
+    if (!format.name || !type.scalar || type.scalar->size == 1)
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s is %s, whose bytes are no %s elements; save the array as .npy, or end the "
+                    "name of raw bytes in .bin",
+                    path, format.name, type.scalar->name);
+}
+
 GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err)
 {
     g_autoptr(GBytes) bytes = NULL;
@@ -175,6 +190,8 @@ GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_err
     if (clr_array_read(&array, path, err) < 0)
         return NULL;
     bytes = array.bytes;
+    if (!array.scalar && check_raw_file(path, type, err) < 0)
+        return NULL;
     if (array.scalar && type.scalar && type.scalar->size > 1 &&
         clr_array_check_type(&array, type.scalar, err) < 0) {
         clr_error_prefix(err, "%s", path);

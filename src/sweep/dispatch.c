@@ -40,19 +40,21 @@ static int take_old_row(struct clr_dispatch *dispatch, const struct clr_sheet *s
     return 0;
 }
 
-static char *header_of(const struct clr_dispatch *dispatch)
+static char **columns_of(const struct clr_dispatch *dispatch)
 {
-    GString *line = g_string_new("point,");
+    g_autoptr(GStrvBuilder) columns = g_strv_builder_new();
 
+    g_strv_builder_add(columns, "point");
     for (size_t i = 0; i < dispatch->space.count; i++)
-        clr_append_cell(line, dispatch->space.dimensions[i].axis.target, ',');
+        g_strv_builder_add(columns, dispatch->space.dimensions[i].axis.target);
     for (size_t i = 0; i < dispatch->job.measures.count; i++)
-        clr_append_cell(line, dispatch->job.measures.items[i], ',');
-    clr_append_cell(line, "status", '\n');
-    return g_string_free(line, false);
+        g_strv_builder_add(columns, dispatch->job.measures.items[i]);
+    g_strv_builder_add(columns, "status");
+    return g_strv_builder_end(columns);
 }
 
-int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_error *err)
+int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_texts devices,
+                      struct clr_error *err)
 {
     const struct clr_sweep *sweep = dispatch->sweep;
     struct clr_sheet old = {0};
@@ -61,7 +63,9 @@ int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_error *err)
 
     dispatch->totals.points = clr_search_count(dispatch->search);
     clr_label_make(&label, sweep, &dispatch->job, &dispatch->space, dispatch->search);
-    dispatch->results = clr_results_open(sweep->path, header_of(dispatch), &label, err);
+    for (size_t i = 0; i < devices.count; i++)
+        clr_label_add_device(&label, devices.items[i]);
+    dispatch->results = clr_results_open(sweep->path, columns_of(dispatch), &label, err);
     if (!dispatch->results)
         return -1;
     if (sweep->resume)
@@ -101,7 +105,7 @@ static bool observe(const struct clr_dispatch *dispatch, const char *lines)
     return goes_on;
 }
 
-int clr_dispatch_deliver(struct clr_dispatch *dispatch, const uint32_t *points,
+int clr_dispatch_deliver(struct clr_dispatch *dispatch, const char *device, const uint32_t *points,
                          const struct clr_rows_message *rows, struct clr_error *err)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&dispatch->lock);
@@ -111,7 +115,7 @@ int clr_dispatch_deliver(struct clr_dispatch *dispatch, const uint32_t *points,
         *err = dispatch->failure;
         return -1;
     }
-    if (clr_results_add(dispatch->results, points, rows->count, rows->lines, err) < 0)
+    if (clr_results_add(dispatch->results, points, rows->count, rows->lines, device, err) < 0)
         return -1;
     if (dispatch->sweep->search == CLR_SEARCH_ANNEAL) {
         struct clr_table *table = clr_table_parse(rows->lines, strlen(rows->lines), ',');
@@ -128,12 +132,13 @@ int clr_dispatch_deliver(struct clr_dispatch *dispatch, const uint32_t *points,
     return -1;
 }
 
-int clr_dispatch_fail_point(struct clr_dispatch *dispatch, uint32_t point, const char *status,
-                            struct clr_error *err)
+int clr_dispatch_fail_point(struct clr_dispatch *dispatch, const char *device, uint32_t point,
+                            const char *status, struct clr_error *err)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
     clr_append_failed_row(&(struct clr_lines){text}, &dispatch->space, dispatch->job.measures.count,
                           point, status);
-    return clr_dispatch_deliver(dispatch, &point, &(struct clr_rows_message){text->str, 1, 1}, err);
+    return clr_dispatch_deliver(dispatch, device, &point,
+                                &(struct clr_rows_message){text->str, 1, 1}, err);
 }

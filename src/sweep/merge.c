@@ -1,6 +1,7 @@
 #include "sweep/merge.h"
 
 #include "sweep/label.h"
+#include "sweep/measure.h"
 #include "sweep/row.h"
 #include "sweep/sheet.h"
 
@@ -10,7 +11,8 @@ enum { MAX_NAMED = 8 };
 
 struct merge {
     struct clr_sheet sheet;
-    struct clr_label label; /* the first */
+    struct clr_goal goal;
+    struct clr_label label; /* the first, with the devices of all */
     const char *labelled;   /* its file */
     struct clr_spans whole; /* the points of the shards that have all their rows */
     struct clr_spans present, doubled;
@@ -47,42 +49,93 @@ static void add_fault(struct merge *merge, const char *fault, struct clr_spans *
     clr_spans_clear(points);
 }
 
-static int add_shard(struct merge *merge, const char *path, struct clr_error *err)
+static int check_label(const struct merge *merge, const struct clr_label *label, const char *path,
+                       struct clr_error *err)
 {
-    size_t first = clr_sheet_count(&merge->sheet);
+    const struct clr_goal *goal = &merge->goal;
+
+    if (!*label->sweep)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s.json is missing or damaged, so nothing says which sweep the rows of %s "
+                        "are of; copy each shard with its label, or run this shard again",
+                        path, path);
+    if (goal->measure && clr_is_time_measure(goal->measure) && !goal->no_verify &&
+        !clr_label_is_verified(label))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "the outputs of %s were not verified, so a wrong point could be the "
+                        "fastest; run the shards with --verify or --minimize %s, or give "
+                        "--no-verify",
+                        path, goal->measure);
+    return 0;
+}
+
+/* The shard's rows are the sheet's from `first` on. */
+static void sort_out_points(struct merge *merge, const struct clr_label *label, size_t first,
+                            const char *path)
+{
+    g_autofree char *changes = clr_label_changes(&merge->label, label);
     g_autofree char *cause = NULL;
     struct clr_spans foreign = {0};
-    struct clr_label label;
-    bool is_foreign;
 
-    if (clr_sheet_add(&merge->sheet, path, err) < 0)
-        return -1;
-    clr_label_read(&label, path);
-    is_foreign = *label.sweep && merge->labelled && strcmp(label.sweep, merge->label.sweep) != 0;
-    if (*label.sweep && !is_foreign && clr_sheet_count(&merge->sheet) - first == label.count &&
-        label.end > label.first)
-        clr_spans_add(&merge->whole, (struct clr_span){label.first, label.end});
+    if (!changes && clr_sheet_count(&merge->sheet) - first == label->count &&
+        label->end > label->first)
+        clr_spans_add(&merge->whole, (struct clr_span){label->first, label->end});
     for (size_t i = first; i < clr_sheet_count(&merge->sheet); i++) {
         uint64_t point = clr_sheet_row(&merge->sheet, i)->point;
         struct clr_span span = {point, point + 1};
 
-        if (is_foreign || (*label.sweep && (point < label.first || point >= label.end)))
+        if (changes || point < label->first || point >= label->end)
             clr_spans_add(&foreign, span);
         else
             clr_spans_add(
                 clr_spans_touch(&merge->present, span) ? &merge->doubled : &merge->present, span);
     }
-    cause = is_foreign ? g_strdup_printf(", in %s, which is of another sweep than %s", path,
-                                         merge->labelled)
-                       : g_strdup_printf(", in %s, whose shard does not have them", path);
+    cause = changes ? g_strdup_printf(", in %s, which is of another sweep than %s: %s", path,
+                                      merge->labelled, changes)
+                    : g_strdup_printf(", in %s, whose shard does not have them", path);
     add_fault(merge, "foreign points", &foreign, cause);
-    if (*label.sweep && !merge->labelled) {
-        merge->label = label;
+}
+
+/* A shard that ran on one kind of device names it only in its label. */
+static void name_devices(struct merge *merge, const struct clr_label *label, size_t first)
+{
+    const char *only = label->devices->len == 1 ? clr_intern(label->devices->pdata[0]) : NULL;
+
+    if (first == clr_sheet_count(&merge->sheet))
+        return;
+    for (guint i = 0; i < label->devices->len; i++)
+        clr_label_add_device(&merge->label, label->devices->pdata[i]);
+    for (size_t i = first; only && i < clr_sheet_count(&merge->sheet); i++)
+        if (!clr_sheet_row(&merge->sheet, i)->device)
+            clr_sheet_row(&merge->sheet, i)->device = only;
+}
+
+static int add_shard(struct merge *merge, const char *path, struct clr_error *err)
+{
+    size_t first = clr_sheet_count(&merge->sheet);
+    struct clr_label label;
+    int status;
+
+    if (clr_sheet_add(&merge->sheet, path, err) < 0)
+        return -1;
+    if (!merge->labelled) {
+        clr_label_read(&merge->label, path);
+        g_ptr_array_set_size(merge->label.devices, 0);
         merge->labelled = path;
-    } else {
-        clr_label_clear(&label);
     }
-    return 0;
+    clr_label_read(&label, path);
+    status = check_label(merge, &label, path, err);
+    if (status == 0) {
+        sort_out_points(merge, &label, first, path);
+        name_devices(merge, &label, first);
+    }
+    /* The first may be an earlier release's, which would let the others differ from each other. */
+    if (!merge->label.settings && strcmp(label.sweep, merge->label.sweep) == 0 && label.settings) {
+        merge->label.settings = json_incref(label.settings);
+        merge->labelled = path;
+    }
+    clr_label_clear(&label);
+    return status;
 }
 
 /* Of a search, only the stretches can be named in which points are missing. */
@@ -92,9 +145,7 @@ static void find_missing(struct merge *merge)
     const struct clr_label *label = &merge->label;
     bool is_search = label->rows < label->points;
     size_t count = clr_sheet_count(sheet);
-    size_t end = merge->labelled ? label->points
-                 : count         ? clr_sheet_row(sheet, count - 1)->point + 1
-                                 : 0;
+    size_t end = label->points;
     struct clr_spans missing = {0};
     struct clr_spans beyond = {0};
     struct clr_span gap = {0};
@@ -125,24 +176,25 @@ static int write_merged(struct merge *merge, const char *path, struct clr_error 
     label->first = 0;
     label->end = label->points;
     label->count = label->rows;
-    return merge->labelled ? clr_label_write(label, path, err) : 0;
+    return clr_label_write(label, path, err);
 }
 
-int clr_merge(struct clr_texts shards, const char *path, void (*note)(const char *text),
+int clr_merge(struct clr_texts shards, const char *path, struct clr_goal goal,
               struct clr_sweep_result *totals, struct clr_error *err)
 {
     g_autoptr(GString) faults = g_string_new(NULL);
-    struct merge merge = {.faults = faults};
+    struct merge merge = {.goal = goal, .faults = faults};
     int status = 0;
 
     for (size_t i = 0; i < shards.count && status == 0; i++)
         status = add_shard(&merge, shards.items[i], err);
+    if (status == 0)
+        status = clr_sheet_check_measures(&merge.sheet, merge.label.targets, err);
     if (status == 0) {
         clr_sheet_sort(&merge.sheet);
         add_fault(&merge, "doubled points", &merge.doubled, "; give each shard once");
         find_missing(&merge);
-        if (!merge.labelled)
-            note("the shards have no FILE.json beside them, so a missing last one would not show");
+        merge.sheet.has_devices |= merge.label.devices->len > 1;
         status = faults->len ? clr_fail(err, CLR_BAD_INPUT, "the shards do not make one sweep:%s",
                                         faults->str)
                              : write_merged(&merge, path, err);

@@ -4,8 +4,9 @@
 
 #include "sweep/sweep.h"
 
-/* Fails, and writes nothing, if a point is missing, doubled or foreign; the message names them. */
-int clr_merge(struct clr_texts shards, const char *path, void (*note)(const char *text),
+/* Fails, and writes nothing, if a point is missing, doubled or foreign; the message names them.
+ * Also fails on a shard without its label, and if the goal is a time that ranks unverified rows. */
+int clr_merge(struct clr_texts shards, const char *path, struct clr_goal goal,
               struct clr_sweep_result *totals, struct clr_error *err);
 
 #endif

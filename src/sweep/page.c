@@ -14,11 +14,13 @@ static const char style[] =
     ".x, .name { text-anchor: middle } .y { text-anchor: end } .name { font-weight: 600 }\n"
     "polyline { fill: none; stroke: #2b7bd4; stroke-width: 1.5 } circle { fill: #2b7bd4 }\n";
 
-static void add_cells(GString *page, const char *tag, const char *const *cells, size_t count)
+/* `device` is one more cell, or NULL. */
+static void add_cells(GString *page, const char *tag, const char *const *cells, size_t count,
+                      const char *device)
 {
     g_string_append(page, "<tr>");
-    for (size_t i = 0; i < count; i++)
-        clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(cells[i]), tag);
+    for (size_t i = 0; i < count + (device != NULL); i++)
+        clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(i < count ? cells[i] : device), tag);
     g_string_append(page, "</tr>\n");
 }
 
@@ -26,9 +28,12 @@ static void add_table(GString *page, const struct clr_sheet *sheet, const GPtrAr
                       size_t width)
 {
     g_string_append(page, "<table>\n");
-    add_cells(page, "th", sheet->header, width);
-    for (guint i = 0; i < MIN(rows->len, MAX_LISTED); i++)
-        add_cells(page, "td", ((const struct clr_row *)rows->pdata[i])->cells, width);
+    add_cells(page, "th", sheet->header, width, sheet->has_devices ? CLR_DEVICE_COLUMN : NULL);
+    for (guint i = 0; i < MIN(rows->len, MAX_LISTED); i++) {
+        const struct clr_row *row = rows->pdata[i];
+
+        add_cells(page, "td", row->cells, width, clr_sheet_device(sheet, row));
+    }
     g_string_append(page, "</table>\n");
 }
 
@@ -124,6 +129,8 @@ int clr_write_page(const struct clr_ranking *ranking, const char *path, struct c
             g_ptr_array_add(failed, (void *)clr_sheet_row(sheet, i));
     clr_markup(page, "<p>%zu points, of which %u failed.</p>\n", clr_sheet_count(sheet),
                failed->len);
+    for (guint i = 0; sheet->has_devices && i < ranking->label.devices->len; i++)
+        clr_markup(page, "<p>Some ran on %s.</p>\n", (char *)ranking->label.devices->pdata[i]);
     if (ranking->column)
         add_plots(page, ranking, scales, ranking->column);
     add_best(page, ranking, ranking->maximize);

@@ -1,6 +1,7 @@
 #include "sweep/points_file.h"
 
 #include "patch/target.h"
+#include "sweep/footers.h"
 #include "sweep/measure.h"
 #include "sweep/table.h"
 
@@ -188,6 +189,47 @@ static int read_row(const struct reading *reading, size_t row, const GArray *col
     return 0;
 }
 
+static bool is_empty(const struct reading *reading, size_t row)
+{
+    for (size_t i = 0; i < clr_table_row(reading->table, row)->count; i++) {
+        g_autofree char *cell = cell_at(reading, row, i);
+
+        if (*cell)
+            return false;
+    }
+    return true;
+}
+
+static int refuse_footer(const struct reading *reading, const GArray *columns,
+                         struct clr_error *err)
+{
+    size_t width = clr_table_row(reading->table, reading->header)->count;
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(size_t));
+    g_autofree bool *is_target = g_new0(bool, width);
+    struct clr_footer footer;
+
+    for (guint i = 0; i < columns->len; i++)
+        is_target[g_array_index(columns, size_t, i)] = true;
+    for (size_t row = reading->header + 1; row < reading->table->rows->len; row++) {
+        if (is_empty(reading, row))
+            continue;
+        g_array_append_val(lines, clr_table_row(reading->table, row)->line);
+        /* A decimal comma must not hide that a cell is a number. */
+        for (size_t i = 0; i < width; i++)
+            g_ptr_array_add(cells, g_strdelimit(cell_at(reading, row, i), ",", '.'));
+    }
+    footer =
+        clr_find_footer(&(struct clr_body){lines->len, width, (char **)cells->pdata, is_target});
+    if (!footer.cell)
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "line %zu: the %s%s%s row seems to be a total or a note, and no point; remove "
+                    "it, or if it is a point, give it another name",
+                    g_array_index(lines, size_t, footer.row), *footer.cell ? "\"" : "",
+                    *footer.cell ? footer.cell : "last", *footer.cell ? "\"" : "");
+}
+
 static int read_table(const struct reading *reading, struct clr_points_file *file,
                       struct clr_error *err)
 {
@@ -197,7 +239,7 @@ static int read_table(const struct reading *reading, struct clr_points_file *fil
         return clr_fail(err, CLR_BAD_INPUT,
                         "no row names a target of the trace; the header takes names such as "
                         "KERNEL.ARG, as `clreplay info` shows them");
-    if (read_header(reading, file, columns, err) < 0)
+    if (read_header(reading, file, columns, err) < 0 || refuse_footer(reading, columns, err) < 0)
         return -1;
     for (size_t row = reading->header + 1; row < reading->table->rows->len; row++)
         if (read_row(reading, row, columns, file, err) < 0)

@@ -1,14 +1,8 @@
 #include "sweep/ranking.h"
 
 #include "patch/target.h"
-#include "sweep/measure.h"
 
 #include <math.h>
-
-bool clr_is_hash(const char *measure)
-{
-    return g_regex_match_simple("^\\s*hash\\s*\\(", measure, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
 
 int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_goal goal,
                      struct clr_error *err)
@@ -20,9 +14,6 @@ int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_g
         return -1;
     clr_label_read(&ranking->label, path);
     ranking->targets = MIN(ranking->label.targets, sheet->width - 2);
-    while (!*ranking->label.sweep && ranking->targets < sheet->width - 2 &&
-           !clr_looks_like_measure(sheet->header[ranking->targets + 1]))
-        ranking->targets++;
     for (size_t i = sheet->width - 2; i > ranking->targets; i--)
         if (goal.measure ? strcmp(sheet->header[i], goal.measure) == 0
                          : !clr_is_hash(sheet->header[i]))

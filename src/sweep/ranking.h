@@ -26,8 +26,6 @@ GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, si
 char **clr_ranking_patches(const struct clr_ranking *ranking, const struct clr_row *row);
 char *clr_ranking_flags(const struct clr_ranking *ranking, const struct clr_row *row);
 
-bool clr_is_hash(const char *measure);
-
 /* The word, in quotes if a shell needs them. */
 char *clr_shell_word(const char *word);
 

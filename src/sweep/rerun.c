@@ -82,7 +82,18 @@ static int fail_point(struct rerun *rerun, uint32_t point, int code, bool hung,
     else
         status = g_strdup_printf("failed: the program exited with %d%s%s", code, *last ? ": " : "",
                                  last);
-    return clr_dispatch_fail_point(rerun->dispatch, point, status, err);
+    return clr_dispatch_fail_point(rerun->dispatch, NULL, point, status, err);
+}
+
+static int name_device(const struct rerun *rerun, struct clr_error *err)
+{
+    struct clr_reader *reader = clr_reader_open(rerun->trace, err);
+    const struct clr_header *header = reader ? clr_reader_header(reader) : NULL;
+    g_autofree char *title =
+        header ? clr_device_title(header->device, header->platform, header->driver) : NULL;
+
+    clr_reader_close(reader);
+    return title ? clr_results_name_device(rerun->dispatch->results, title, err) : -1;
 }
 
 static int measure(struct rerun *rerun, uint32_t point, struct clr_error *err)
@@ -99,11 +110,13 @@ static int measure(struct rerun *rerun, uint32_t point, struct clr_error *err)
     if (clr_append_recorded_row(&lines, &dispatch->space, &dispatch->job, point, rerun->trace,
                                 err) == 0) {
         rerun->has_worked = true;
-        return clr_dispatch_deliver(dispatch, &point, &(struct clr_rows_message){text->str, 1},
-                                    err);
+        if (name_device(rerun, err) < 0)
+            return -1;
+        return clr_dispatch_deliver(dispatch, NULL, &point,
+                                    &(struct clr_rows_message){text->str, 1}, err);
     }
     status = g_strconcat("failed: ", err->message, NULL);
-    return rerun->has_worked ? clr_dispatch_fail_point(dispatch, point, status, err) : -1;
+    return rerun->has_worked ? clr_dispatch_fail_point(dispatch, NULL, point, status, err) : -1;
 }
 
 static int run_point(struct rerun *rerun, uint32_t point, struct clr_error *err)

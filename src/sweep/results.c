@@ -11,7 +11,7 @@
 
 struct clr_results {
     const char *path;
-    char *header;
+    char **columns;
     struct clr_label label;
     struct clr_outfile
         *stream; /* if the path is a pipe or device; the live file is then temporary */
@@ -22,6 +22,7 @@ struct clr_results {
     uint64_t next_point;
     bool is_locked; /* the live file is this sweep's own */
     bool unordered;
+    bool has_named_device;
 };
 
 static int cannot_write(const char *path, struct clr_error *err)
@@ -37,7 +38,7 @@ char *clr_live_path_for(const char *path)
     return g_strconcat(path, is_taken ? ".partial" : "", NULL);
 }
 
-struct clr_results *clr_results_open(const char *path, char *header, struct clr_label *label,
+struct clr_results *clr_results_open(const char *path, char **columns, struct clr_label *label,
                                      struct clr_error *err)
 {
     struct clr_results *results = g_new(struct clr_results, 1);
@@ -45,7 +46,7 @@ struct clr_results *clr_results_open(const char *path, char *header, struct clr_
     bool exists = stat(path, &old) == 0;
 
     *results =
-        (struct clr_results){path, header, *label, clr_outfile_open(path, err), .descriptor = -1};
+        (struct clr_results){path, columns, *label, clr_outfile_open(path, err), .descriptor = -1};
     results->live = clr_live_path_for(path);
     if (!results->stream)
         g_clear_pointer(&results, clr_results_close);
@@ -65,39 +66,70 @@ void clr_results_close(struct clr_results *results)
     clr_janitor_dismiss(&results->janitor);
     clr_outfile_close(results->stream);
     clr_label_clear(&results->label);
-    g_free(results->header);
+    g_strfreev(results->columns);
     g_free(results->live);
     g_free(results);
 }
 
-const char *clr_results_live_path(const struct clr_results *results)
+static bool has_devices(const struct clr_results *results)
 {
-    return results->stream ? NULL : results->live;
+    return results->label.devices->len > 1;
 }
 
-static int check_label(const struct clr_results *results, struct clr_notes notes,
-                       struct clr_error *err)
+static int refuse_resume(const struct clr_results *results, const char *changes,
+                         struct clr_error *err)
 {
-    const struct clr_label *own = &results->label;
-    struct clr_label old;
-    bool is_same;
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s is another sweep's file: %s. Resume it as it was started, or give another "
+                    "-o, or leave out --resume",
+                    results->live, changes);
+}
 
-    clr_label_read(&old, results->live);
-    is_same = strcmp(old.sweep, own->sweep) == 0 && old.first == own->first && old.end == own->end;
-    if (!*old.sweep)
+static char *changes_since(const struct clr_label *old, const struct clr_label *own)
+{
+    char *changes = clr_label_changes(old, own);
+
+    if (!changes && (old->first != own->first || old->end != own->end))
+        return g_strdup("--shard differs");
+    return changes ? changes : clr_label_device_changes(old, own);
+}
+
+static int check_label(struct clr_results *results, const struct clr_label *old,
+                       struct clr_notes notes, struct clr_error *err)
+{
+    g_autofree char *changes = changes_since(old, &results->label);
+
+    if (!*old->sweep)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s.json is missing or damaged, so nothing says which sweep the rows of %s "
+                        "are of; put it back, or leave out --resume to start again",
+                        results->live, results->live);
+    if (changes)
+        return refuse_resume(results, changes, err);
+    if (!old->settings)
         clr_note(notes,
-                 "the file has no FILE.json beside it, so only its columns and values are checked");
-    is_same |= !*old.sweep;
-    clr_label_clear(&old);
-    return is_same
-               ? 0
-               : clr_fail(err, CLR_BAD_INPUT, "its trace, patches, values, search or shard differ");
+                 "the file is an earlier release's, whose label does not say on which "
+                 "device, or with which --repeats, --warmup and headers, its rows were made");
+    for (guint i = 0; i < old->devices->len; i++)
+        clr_label_add_device(&results->label, old->devices->pdata[i]);
+    return 0;
+}
+
+static bool has_own_columns(const struct clr_results *results, const struct clr_sheet *old)
+{
+    bool is_same = old->width == g_strv_length(results->columns);
+
+    for (size_t i = 0; is_same && i < old->width; i++)
+        is_same =
+            strcmp(clr_cell_as_given(old->header[i]), clr_cell_as_given(results->columns[i])) == 0;
+    return is_same;
 }
 
 int clr_results_read_old(struct clr_results *results, struct clr_sheet *old, struct clr_notes notes,
                          struct clr_error *err)
 {
-    g_autofree char *header = NULL;
+    struct clr_label label;
+    int status;
 
     if (results->stream || strcmp(results->live, results->path) == 0)
         return 0;
@@ -106,13 +138,31 @@ int clr_results_read_old(struct clr_results *results, struct clr_sheet *old, str
     if (clr_sheet_add(old, results->live, err) < 0)
         return -1;
     clr_sheet_sort(old);
-    header = clr_sheet_line(old, old->header);
-    if (strcmp(header, results->header) != 0)
-        clr_error_set(err, CLR_BAD_INPUT, "it has other columns");
-    else if (check_label(results, notes, err) == 0)
+    clr_label_read(&label, results->live);
+    status = check_label(results, &label, notes, err);
+    clr_label_clear(&label);
+    if (status == 0 && !has_own_columns(results, old))
+        return refuse_resume(results, "it has other columns", err);
+    return status < 0 ? -1 : clr_sheet_check_measures(old, results->label.targets, err);
+}
+
+int clr_results_name_device(struct clr_results *results, const char *device, struct clr_error *err)
+{
+    const GPtrArray *devices = results->label.devices;
+    g_autofree char *changes = NULL;
+
+    if (results->has_named_device)
         return 0;
-    return clr_fail_in(err, "%s is another sweep's file, so give another -o or leave out --resume",
-                       results->live);
+    results->has_named_device = true;
+    if (devices->len && strcmp(devices->pdata[0], device) != 0) {
+        changes =
+            g_strdup_printf("the device is %s, and was %s", device, (char *)devices->pdata[0]);
+        return refuse_resume(results, changes, err);
+    }
+    clr_label_add_device(&results->label, device);
+    return results->is_locked && !results->stream
+               ? clr_label_write(&results->label, results->live, err)
+               : 0;
 }
 
 /* The lock is for file systems that have any. */
@@ -145,13 +195,13 @@ static int write_sheet(const struct clr_sheet *sheet, const char *path, struct c
     return status;
 }
 
-int clr_results_go_on(struct clr_results *results, const struct clr_sheet *old,
-                      struct clr_error *err)
+int clr_results_go_on(struct clr_results *results, struct clr_sheet *old, struct clr_error *err)
 {
     int locked = open_live(results, err) < 0 ? -1 : results->descriptor;
-    int status =
-        locked < 0 || write_sheet(old, results->live, err) < 0 ? -1 : open_live(results, err);
+    int status;
 
+    old->has_devices = has_devices(results);
+    status = locked < 0 || write_sheet(old, results->live, err) < 0 ? -1 : open_live(results, err);
     if (locked >= 0 && locked != results->descriptor)
         close(locked);
     results->size = lseek(results->descriptor, 0, SEEK_END);
@@ -181,28 +231,47 @@ static int append(struct clr_results *results, const char *text, struct clr_erro
 
 static int begin(struct clr_results *results, struct clr_error *err)
 {
+    g_autoptr(GString) header = NULL;
+
     if (results->descriptor >= 0)
         return 0;
     if (open_live(results, err) < 0)
         return -1;
+    header = g_string_new(NULL);
+    clr_append_line(header, (void *)results->columns, g_strv_length(results->columns),
+                    has_devices(results) ? CLR_DEVICE_COLUMN : NULL);
     return ftruncate(results->descriptor, 0) < 0 ? cannot_write(results->live, err)
-                                                 : append(results, results->header, err);
+                                                 : append(results, header->str, err);
+}
+
+static char *with_device(const char *lines, const char *device)
+{
+    struct clr_table *table = clr_table_parse(lines, strlen(lines), ',');
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < table->rows->len; i++)
+        clr_append_line(text, clr_table_cells(table, i), clr_table_row(table, i)->count, device);
+    clr_table_free(table);
+    return g_string_free(text, false);
 }
 
 int clr_results_add(struct clr_results *results, const uint32_t *points, size_t count,
-                    const char *lines, struct clr_error *err)
+                    const char *lines, const char *device, struct clr_error *err)
 {
+    g_autofree char *wider = has_devices(results) ? with_device(lines, device) : NULL;
+
     for (size_t i = 0; i < count; i++) {
         results->unordered |= points[i] < results->next_point;
         results->next_point = points[i] + 1;
     }
-    return begin(results, err) < 0 ? -1 : append(results, lines, err);
+    return begin(results, err) < 0 ? -1 : append(results, wider ? wider : lines, err);
 }
 
 int clr_results_finish(struct clr_results *results, struct clr_error *err)
 {
     bool is_aside = strcmp(results->live, results->path) != 0;
-    g_autofree char *label = clr_label_path(results->live);
+    g_autofree char *live_label = clr_label_path(results->live);
+    g_autofree char *label = clr_label_path(results->path);
     struct clr_sheet sheet = {0};
     int status = begin(results, err);
 
@@ -221,7 +290,8 @@ int clr_results_finish(struct clr_results *results, struct clr_error *err)
     }
     if (status < 0 || results->stream || !is_aside)
         return status;
+    /* This needs no room on the disk, so the old label cannot stay beside the new rows. */
+    status = rename(live_label, label) < 0 ? cannot_write(label, err) : 0;
     unlink(results->live);
-    unlink(label);
-    return clr_label_write(&results->label, results->path, err);
+    return status;
 }

@@ -11,8 +11,9 @@ struct clr_results;
 /* Where the rows of a sweep into `path` would go at first. To free. */
 char *clr_live_path_for(const char *path);
 
-/* Takes the header and the label. Nothing changes on disk before the first row. */
-struct clr_results *clr_results_open(const char *path, char *header, struct clr_label *label,
+/* Takes the names of the columns and the label. Where that has several devices, the file gets a
+ * column for them. Nothing changes on disk before the first row. */
+struct clr_results *clr_results_open(const char *path, char **columns, struct clr_label *label,
                                      struct clr_error *err);
 void clr_results_close(struct clr_results *results);
 
@@ -20,14 +21,15 @@ void clr_results_close(struct clr_results *results);
  * Then goes on after those rows. */
 int clr_results_read_old(struct clr_results *results, struct clr_sheet *old, struct clr_notes notes,
                          struct clr_error *err);
-int clr_results_go_on(struct clr_results *results, const struct clr_sheet *old,
-                      struct clr_error *err);
+int clr_results_go_on(struct clr_results *results, struct clr_sheet *old, struct clr_error *err);
 
+/* For a program that is run again, whose device shows only then. Fails if the rows that were
+ * resumed are of another. Only the first call counts. */
+int clr_results_name_device(struct clr_results *results, const char *device, struct clr_error *err);
+
+/* The lines have no cell for the device. */
 int clr_results_add(struct clr_results *results, const uint32_t *points, size_t count,
-                    const char *lines, struct clr_error *err);
+                    const char *lines, const char *device, struct clr_error *err);
 int clr_results_finish(struct clr_results *results, struct clr_error *err);
-
-/* Where the rows so far are; NULL if they cannot be resumed. */
-const char *clr_results_live_path(const struct clr_results *results);
 
 #endif

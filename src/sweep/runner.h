@@ -4,6 +4,15 @@
 
 #include "sweep/dispatch.h"
 
-int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err);
+struct clr_runners;
+
+/* Chooses the devices. */
+struct clr_runners *clr_runners_new(struct clr_dispatch *dispatch, struct clr_error *err);
+void clr_runners_free(struct clr_runners *runners);
+
+/* The title of each one's device. */
+struct clr_texts clr_runners_devices(const struct clr_runners *runners);
+
+int clr_runners_run(struct clr_runners *runners, struct clr_error *err);
 
 #endif

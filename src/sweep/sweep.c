@@ -71,25 +71,33 @@ int clr_sweep_check(const struct clr_sweep *sweep, uint64_t *points, struct clr_
     return status;
 }
 
+/* The devices are chosen first: the result file names them, and may be resumed only on the same. */
+static int run_points(struct clr_dispatch *dispatch, struct clr_error *err)
+{
+    bool reruns = dispatch->sweep->program.count;
+    struct clr_runners *runners = reruns ? NULL : clr_runners_new(dispatch, err);
+    int status;
+
+    if (!reruns && !runners)
+        return -1;
+    status = clr_dispatch_open(dispatch,
+                               runners ? clr_runners_devices(runners) : (struct clr_texts){0}, err);
+    if (status == 0 && dispatch->totals.done < dispatch->totals.points)
+        status = reruns ? clr_rerun(dispatch, err) : clr_runners_run(runners, err);
+    clr_runners_free(runners);
+    return status;
+}
+
 int clr_sweep(const struct clr_sweep *sweep, struct clr_sweep_result *totals, struct clr_error *err)
 {
     struct clr_dispatch dispatch = {sweep};
     struct clr_points_file file = {0};
-    int status;
+    int status = -1;
 
     g_mutex_init(&dispatch.lock);
-    status = plan(&dispatch, &file, err) < 0 ? -1 : clr_dispatch_open(&dispatch, err);
-    if (status == 0 && dispatch.totals.done < dispatch.totals.points)
-        status = (sweep->program.count ? clr_rerun : clr_run_on_devices)(&dispatch, err);
-    if (status == 0) {
+    if (plan(&dispatch, &file, err) == 0 && clr_outfile_try(sweep->path, err) == 0 &&
+        run_points(&dispatch, err) == 0)
         status = clr_results_finish(dispatch.results, err);
-    } else if (dispatch.totals.done && clr_results_live_path(dispatch.results)) {
-        g_autofree char *note = g_strdup_printf(
-            "%s has %zu of %zu points; --resume goes on from there",
-            clr_results_live_path(dispatch.results), dispatch.totals.done, dispatch.totals.points);
-
-        clr_note(sweep->options.notes, note);
-    }
     *totals = dispatch.totals;
     clear(&dispatch, &file);
     return status;

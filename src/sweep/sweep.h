@@ -12,6 +12,7 @@ enum { CLR_MAX_BUDGET = 10000000, CLR_MAX_SHARDS = 1000000, CLR_MAX_RUNS = 10000
 struct clr_goal {
     const char *measure; /* NULL for none */
     bool maximize;
+    bool no_verify; /* a time may rank points whose outputs were not checked */
 };
 
 struct clr_sweep {

@@ -69,7 +69,6 @@ def test_resume_refuses_the_file_of_another_sweep():
     assert refused(*own, "--shard=0/2")
     record("patchable", "steps", 1, 2)
     assert refused(*own)
-    Path("r.csv.json").unlink()
     assert refused("--vary=step_up@0.by=2..10", SUM)
     assert Path("r.csv").read_text() == before
 

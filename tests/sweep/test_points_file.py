@@ -63,3 +63,30 @@ def test_each_mistake_gets_its_message(text, message):
     done = clreplay("sweep", "t.cltrace", "--points=p.csv", "-o", "r.csv", code=2)
     assert message in last_message(done)
     assert not Path("r.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("case,k.gain\na,1\nb,2\nTotal,3\n", 4),
+        ("k.gain;case\n0,5;a\n2;b\n;\n1,25;Mean:\n", 5),
+        ("case,k.gain\na,1\nSubtotal,1\nb,2\n", 3),
+        ("case,k.gain\na,1\nb,2\nMax,2\n", 4),
+        ("point,k.gain\n0,1\n1,2\n合計,3\n", 4),
+        ("case,k.gain\na,1\nb,2\n,3\n", 4),
+        ("define:WIDE\n0\n1\nSum\n", 4),
+        ("case,define:WIDE\na,0\nNote: from last week,\n", 3),
+    ],
+)
+def test_a_total_or_a_note_is_no_point(text, line):
+    record("patchable", "typedefs")
+    Path("p.csv").write_text(text)
+    done = clreplay("sweep", "t.cltrace", "--points=p.csv", "-o", "r.csv", code=2)
+    assert f"line {line}: " in last_message(done)
+    assert "seems to be a total or a note" in last_message(done)
+
+
+def test_a_point_may_be_called_like_a_statistic():
+    record("patchable", "typedefs")
+    Path("p.csv").write_text("case,k.gain\nmin,1\nmean,2\nhigh,3\nmax,6\n")
+    assert [row["k.gain"] for row in sweep("--points=p.csv")[1]] == ["1", "2", "3", "6"]
