@@ -1,5 +1,7 @@
 #include "trace/live.h"
 
+#include "trace/spool.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -11,7 +13,9 @@
 int clr_live_socket(const char *folder, bool listens)
 {
     int directory = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int result = directory < 0 ? -1 : socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int result = directory < 0
+                     ? -1
+                     : clr_above_standard_streams(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     struct sockaddr_un name = {.sun_family = AF_UNIX};
     const struct sockaddr *address = (const struct sockaddr *)&name;
     bool ready = result >= 0;

@@ -18,9 +18,21 @@ static int allocate(int file, size_t size)
     return posix_fallocate(file, 0, (off_t)size);
 }
 
+int clr_above_standard_streams(int descriptor)
+{
+    int moved;
+
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
 static void *map_file(const char *path, size_t size, bool create)
 {
-    int file = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600);
+    int file = clr_above_standard_streams(
+        open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600));
     void *bytes = MAP_FAILED;
     int error;
 

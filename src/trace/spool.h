@@ -74,6 +74,9 @@ static inline size_t clr_entry_span(size_t size)
     return sizeof(struct clr_spool_entry) + ((size + 3) & ~(size_t)3);
 }
 
+/* Moves a new descriptor above 2. A program whose standard output is closed would print into it. */
+int clr_above_standard_streams(int descriptor);
+
 /* Map a file of the spool, creating it first if asked. NULL, with errno, on failure. */
 struct clr_spool_control *clr_spool_map_control(const char *folder, bool create);
 void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, bool create);
