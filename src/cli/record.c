@@ -8,6 +8,7 @@ static gboolean force_source;
 static gboolean exact_builds;
 static gboolean exact;
 static gboolean keep_loader;
+static gboolean keep_command_line;
 static char *launches;
 static char *kernel;
 static char *outputs;
@@ -27,6 +28,8 @@ static const GOptionEntry options[] = {
     {"exact", 0, 0, G_OPTION_ARG_NONE, &exact,
      "As --exact-builds, and do not fill new memory with zeros; the trace may then hold freed heap",
      NULL},
+    {"keep-command-line", 0, 0, G_OPTION_ARG_NONE, &keep_command_line,
+     "Store the program's path and arguments in the trace, and not only its name", NULL},
     {"keep-loader", 0, 0, G_OPTION_ARG_NONE, &keep_loader,
      "Do not replace an OpenCL loader that has no layers, and do not set LD_AUDIT", NULL},
     {0},
@@ -127,8 +130,11 @@ static int record(char **command, const struct clr_spool_options *chosen,
                   struct patch_server *server)
 {
     g_autofree char *path = path_for_rank();
+    g_autofree char *name = g_path_get_basename(command[0]);
+    char *name_alone[] = {name, NULL};
     struct clr_error err;
-    struct clr_collector *collector = clr_collector_open(path, clr_texts_of(command), chosen, &err);
+    struct clr_collector *collector = clr_collector_open(
+        path, clr_texts_of(keep_command_line ? command : name_alone), chosen, &err);
     struct clr_ending ending;
     int status = CLR_CANNOT_RUN;
     int of_patches = CLR_OK;

@@ -50,6 +50,11 @@ void clr_rewriter_compress_fully(struct clr_rewriter *rewriter)
     clr_writer_compress_fully(rewriter->writer);
 }
 
+void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter)
+{
+    clr_writer_set_program(rewriter->writer, clr_reader_header(rewriter->source)->program);
+}
+
 void clr_rewriter_free(struct clr_rewriter *rewriter)
 {
     if (!rewriter)

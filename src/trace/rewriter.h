@@ -8,12 +8,14 @@
 struct clr_rewriter;
 
 /* `source` gives the payloads that are not at hand and, unless `anonymous`, the program's base name
- * for the header. A command line is never carried on. */
+ * for the header. */
 struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source,
                                       bool anonymous);
 void clr_rewriter_free(struct clr_rewriter *rewriter);
 /* Before the first record: trades all speed for size. */
 void clr_rewriter_compress_fully(struct clr_rewriter *rewriter);
+/* Before the first record, for a trace that takes the place of its source. */
+void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter);
 
 /* A launch must have all its arguments, in order, and its range. The end record completes the file.
  */

@@ -88,6 +88,11 @@ void clr_writer_free(struct clr_writer *writer)
     g_free(writer);
 }
 
+void clr_writer_set_program(struct clr_writer *writer, struct clr_texts program)
+{
+    writer->program = program;
+}
+
 void clr_writer_compress_fully(struct clr_writer *writer)
 {
     writer->compresses_fully = true;

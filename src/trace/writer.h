@@ -12,6 +12,8 @@ struct clr_writer;
 struct clr_writer *clr_writer_new(struct clr_outfile *file, struct clr_texts program);
 void clr_writer_free(struct clr_writer *writer);
 
+/* Before the first record. */
+void clr_writer_set_program(struct clr_writer *writer, struct clr_texts program);
 /* Before the first record: trades all speed for size. */
 void clr_writer_compress_fully(struct clr_writer *writer);
 

@@ -13,7 +13,7 @@ KINDS_BY_FORMAT = {1: 33, 2: 45, 3: 48}
 
 
 def test_the_page_is_enough_to_read_a_trace():
-    printed = json.loads(record("api", "repeats", 30000).stdout)
+    printed = json.loads(record("api", "repeats", 30000, options=["--keep-command-line"]).stdout)
     header, frames = trace_file.load("t.cltrace")
     assert next(iter(header.items())) == ("clreplay", 4)
     assert header["program"][-2:] == ["repeats", "30000"]
