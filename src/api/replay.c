@@ -1,6 +1,7 @@
 /* The replay object: its options and patches. */
 #include "api/objects.h"
 #include "patch/target.h"
+#include "replay/tolerance.h"
 
 #include <signal.h>
 
@@ -90,6 +91,8 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
         .atol = copy(replay, own.atol),
         .type = copy(replay, own.type),
     };
+    if (clr_check_job_tolerances(&replay->job, &replay->job.trace, trace ? 1 : 0, err) < 0)
+        g_clear_pointer(&replay, clr_replay_free);
     return replay;
 }
 

@@ -19,13 +19,14 @@ static int keep_difference(json_t *differences, const struct clr_difference_mess
 
     return json_object_set_new(
         differences, name,
-        json_pack("{ss so so so so so so}", "output", name, "kernel",
+        json_pack("{ss so so so so so so so}", "output", name, "kernel",
                   json_text_or_null(difference->kernel), "type",
                   json_text_or_null(difference->type), "index",
                   located ? json_integer((json_int_t)difference->index) : json_null(), "value",
                   json_text_or_null(difference->value), "recorded",
                   json_text_or_null(difference->recorded), "bytes",
-                  located ? json_integer((json_int_t)difference->bytes) : json_null()));
+                  located ? json_integer((json_int_t)difference->bytes) : json_null(), "cause",
+                  json_text_or_null(difference->cause)));
 }
 
 static int keep(void *context, const struct clr_message *message, struct clr_error *err)
@@ -53,23 +54,34 @@ static json_t *values_of(json_t *object)
     return list;
 }
 
+static int exit_status_of(const struct clr_report_message *report)
+{
+    if (report->code)
+        return (int)report->code;
+    if (strcmp(report->status, "differs") == 0)
+        return CLR_FAILED;
+    return strcmp(report->status, "inconclusive") == 0 ? CLR_CANNOT_RUN : CLR_OK;
+}
+
 static void set_result(struct clr_replay *replay, const struct clr_report_message *report,
                        const struct findings *findings, const struct clr_device_message *device)
 {
     g_autofree char *json = json_line(json_pack(
-        "{ss sI sI sI sI sI sI so so sb so so so so}", "status", report->status, "launches",
-        (json_int_t)report->launches, "set_arg_calls", (json_int_t)report->set_arg_calls,
-        "outputs_checked", (json_int_t)report->outputs_checked, "outputs_differing",
+        "{ss sI sI sI sI sI sI sI so so sb so so so so so so}", "status", report->status,
+        "launches", (json_int_t)report->launches, "set_arg_calls",
+        (json_int_t)report->set_arg_calls, "outputs_checked", (json_int_t)report->outputs_checked,
+        "outputs_unchecked", (json_int_t)report->outputs_unchecked, "outputs_differing",
         (json_int_t)report->outputs_differing, "bytes_masked", (json_int_t)report->bytes_masked,
         "elements_tolerated", (json_int_t)report->tolerated, "differences",
         values_of(findings->differences), "profile", values_of(findings->times), "complete",
         (int)report->complete, "unrecorded", json_texts(report->unrecorded), "platform",
         json_text(device->platform), "device", json_text(device->name), "error",
-        json_text(report->code ? report->message : NULL)));
+        json_text(report->code ? report->message : NULL), "reason",
+        json_text_or_null(report->reason), "call", json_text_or_null(report->refused_call)));
 
     replay->run = (struct clr_run_result){
         g_string_chunk_insert(replay->texts, report->status),
-        !report->code && strcmp(report->status, "differs") == 0 ? CLR_FAILED : (int)report->code,
+        exit_status_of(report),
         report->code ? g_string_chunk_insert(replay->texts, report->message) : NULL,
         report->launches,
         report->outputs_checked,
@@ -91,6 +103,8 @@ static int run_job(struct clr_replay *replay, const struct clr_job_message *job,
 
     if (status == 0 && !*report.status)
         status = clr_fail(err, (int)report.code, "%s", report.message);
+    if (status == 0 && !report.code && *report.reason)
+        clr_supervisor_note(supervisor, report.reason);
     if (status == 0)
         set_result(replay, &report, &findings, &device->facts);
     json_decref(findings.differences);

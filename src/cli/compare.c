@@ -33,7 +33,7 @@ static const struct usage usage = {
     .summary = "Replay traces on two drivers, and name the first launch whose memory differs.\n"
                "Exit: 0 same, unstable or known; 1 differs, crashed, hung, build-failed or slower; "
                "2 bad input; "
-               "125 cannot run on a device.",
+               "125 inconclusive, or cannot run on a device.",
     .example = "clreplay compare traces/ --baseline old/vendors --candidate new/vendors --html "
                "report.html",
     .options = {driver_option_entries, options, tolerance_option_entries},
@@ -126,7 +126,7 @@ static int judge_all(struct clr_judge *judge, const GPtrArray *traces, GArray *v
         verdict->known = clr_is_known(known, verdict);
         if (!wants_json)
             print_verdict(verdict);
-        if (!judge->baseline && verdict->status == CLR_VERDICT_DIFFERS)
+        if (!judge->baseline && verdict->status == CLR_VERDICT_DIFFERS && !*verdict->message)
             clr_supervisor_note(judge->supervisors[CLR_CANDIDATE],
                                 "a recording has only its outputs; a --baseline shows the first "
                                 "launch that differs");
@@ -146,7 +146,7 @@ static int conclude(const struct clr_compared *compared)
         json_array_append_new(list, verdict_json(verdict));
         has[CLR_FAILED] |= clr_verdict_fails(verdict) && !verdict->known;
         has[CLR_BAD_INPUT] |= verdict->status == CLR_VERDICT_UNREADABLE;
-        has[CLR_CANNOT_RUN] |= verdict->status == CLR_VERDICT_UNSUPPORTED && !verdict->known;
+        has[CLR_CANNOT_RUN] |= clr_verdict_is_open(verdict) && !verdict->known;
     }
     if (wants_json)
         print_json(json_pack("{so so sO}", "baseline", json_text(compared->baseline), "candidate",
@@ -170,7 +170,8 @@ int command_compare(int argc, char **argv)
 
     g_array_set_clear_func(verdicts, clr_verdict_clear);
     if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        find_traces(traces, argv + 1, argc - 1, &err) < 0)
+        find_traces(traces, argv + 1, argc - 1, &err) < 0 ||
+        check_tolerances((const char *const *)traces->pdata, traces->len, &err) < 0)
         return report(&err);
     judge = given_judge();
     judge.every_launch = every_launch;

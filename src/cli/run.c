@@ -18,8 +18,9 @@ static const GOptionEntry options[] = {
 static const struct usage usage = {
     .operands = "TRACE",
     .summary = "Replay a trace and check each output against the recording.\n"
-               "Exit: 0 match or patched; 1 differs, crashed or hung; 2 bad input; 125 cannot run "
-               "on this device.",
+               "Exit: 0 match, patched or unchecked; 1 differs, crashed or hung; 2 bad input; 125 "
+               "inconclusive, "
+               "or cannot run on this device.",
     .example = "clreplay run app.cltrace --device intel --set blur.radius=3 --save last=out.npy",
     .options = {patch_option_entries, loop_option_entries, device_option_entries, options,
                 tolerance_option_entries},

@@ -1,21 +1,28 @@
 /* --ulp, --rtol, --atol and --type. */
 #include "cli/cli.h"
+#include "verify/tolerances.h"
 
+static struct clr_tolerances given;
+
+/* The library takes the items of each kind as one list. */
 static gboolean add_bound(const char *option, const char *value, void *unused, GError **error)
 {
-    char **list = option[2] == 'u'   ? &replay_options.ulp
-                  : option[2] == 'r' ? &replay_options.rtol
-                                     : &replay_options.atol;
-    g_autofree char *old = *list;
+    char **lists[CLR_BOUND_KINDS] = {&replay_options.ulp, &replay_options.rtol,
+                                     &replay_options.atol};
+    enum clr_bound_kind kind = strcmp(option, "--ulp") == 0    ? CLR_BOUND_ULP
+                               : strcmp(option, "--rtol") == 0 ? CLR_BOUND_RELATIVE
+                                                               : CLR_BOUND_ABSOLUTE;
+    struct clr_error err;
 
-    (void)unused, (void)error;
-    /* One kernel's bound wins, wherever it stands; a general one replaces the last. */
-    if (old && strchr(value, '='))
-        *list = g_strconcat(old, ",", value, NULL);
-    else if (old && old[strcspn(old, ",=")] == '=')
-        *list = g_strconcat(value, ",", old, NULL);
-    else
-        *list = g_strconcat(value, old ? strchr(old, ',') : NULL, NULL);
+    (void)unused;
+    if (!*value)
+        clr_error_set(&err, CLR_BAD_INPUT, "%s has an empty value", option);
+    if (!*value || clr_tolerances_add(&given, kind, value, &err) < 0) {
+        g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, err.message);
+        return false;
+    }
+    g_free(*lists[kind]);
+    *lists[kind] = clr_tolerances_list(&given, kind);
     return true;
 }
 

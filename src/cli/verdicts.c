@@ -1,5 +1,7 @@
 #include "cli/verdicts.h"
 
+#include "replay/tolerance.h"
+
 enum { STABILITY_RUNS = 3 };
 
 static char *baseline;
@@ -19,6 +21,13 @@ struct clr_judge given_judge(void)
                               .stability_runs = STABILITY_RUNS};
 }
 
+int check_tolerances(const char *const *traces, size_t count, struct clr_error *err)
+{
+    struct clr_job_message job = given_job(NULL);
+
+    return clr_check_job_tolerances(&job, traces, count, err);
+}
+
 static json_t *number_if(bool known, uint64_t number)
 {
     return known ? json_integer((json_int_t)number) : json_null();
@@ -29,12 +38,14 @@ static json_t *culprit_json(const struct clr_culprit *culprit)
     const struct clr_difference_message *at = &culprit->at;
 
     return json_pack(
-        "{so so so so so so so so so so? sb}", "launch", number_if(*at->kernel, at->launch),
+        "{so so so so so so so so so so? sb so so}", "launch", number_if(*at->kernel, at->launch),
         "kernel", json_text_or_null(at->kernel), "argument", json_text_or_null(at->argument),
         "command", json_text_or_null(at->command), "type", json_text_or_null(at->type), "element",
         number_if(*at->type, at->index), "baseline", json_text_or_null(at->recorded), "candidate",
         json_text_or_null(at->value), "count", number_if(*at->type, at->count), "ulp",
-        *at->ulp ? json_real(g_ascii_strtod(at->ulp, NULL)) : NULL, "unstable", culprit->unstable);
+        *at->ulp ? json_real(g_ascii_strtod(at->ulp, NULL)) : NULL, "unstable",
+        at->ruling == CLR_RULED_UNSTABLE, "cause", json_text_or_null(at->cause), "call",
+        json_text_or_null(at->call));
 }
 
 json_t *verdict_json(const struct clr_verdict *verdict)
@@ -55,11 +66,13 @@ json_t *verdict_json(const struct clr_verdict *verdict)
                               speed->seconds[1], "ratio", speed->ratio, "low", speed->low, "high",
                               speed->high, "slower", speed->slower));
     }
-    return json_pack("{so ss so? so so sb sb so so sI sI}", "trace", json_text(verdict->trace),
-                     "status", clr_verdict_name(verdict->status), "first",
-                     first ? culprit_json(first) : NULL, "culprits", culprits, "timings", speeds,
-                     "known", verdict->known, "on_baseline", verdict->on_baseline, "error",
+    return json_pack("{so ss so? so so sb sb so so sI sI so sI sI}", "trace",
+                     json_text(verdict->trace), "status", clr_verdict_name(verdict->status),
+                     "first", first ? culprit_json(first) : NULL, "culprits", culprits, "timings",
+                     speeds, "known", verdict->known, "on_baseline", verdict->on_baseline, "error",
                      json_text_or_null(verdict->message), "log", json_text_or_null(verdict->log),
                      "launches", (json_int_t)verdict->launches, "elements_tolerated",
-                     (json_int_t)verdict->tolerated);
+                     (json_int_t)verdict->tolerated, "reason", json_text_or_null(verdict->reason),
+                     "bytes_masked", (json_int_t)verdict->bytes_masked, "outputs_unchecked",
+                     (json_int_t)verdict->outputs_unchecked);
 }

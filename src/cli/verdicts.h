@@ -9,6 +9,9 @@ extern const GOptionEntry driver_option_entries[];
 
 struct clr_judge given_judge(void);
 
+/* Fails if a tolerance is for kernels that none of the traces has. */
+int check_tolerances(const char *const *traces, size_t count, struct clr_error *err);
+
 json_t *verdict_json(const struct clr_verdict *verdict);
 
 #endif

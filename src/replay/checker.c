@@ -1,140 +1,315 @@
 #include "replay/checker.h"
 
+#include "replay/tolerance.h"
+#include "verify/atomics.h"
+#include "verify/packed.h"
+
 #include <xxhash.h>
 
-enum { MAX_DESCRIBED = 10, COMPARED_PART = 8 << 20 };
+enum { MAX_DESCRIBED = 10, COMPARED_PART = 8 << 20, FIRST_ZEROED_FORMAT = 4 };
 
-struct comparison {
-    size_t count;  /* of differing bytes that are not the filler */
-    size_t masked; /* differing bytes that are */
-    bool all_filler;
+#define RECORD_AGAIN "record again without --exact, so that new memory starts as zeros"
+
+/* An output that differed in the first pass. */
+struct suspect {
+    uint64_t digest; /* of its bytes then */
+    GBytes *dirty;   /* NULL, or its packed bytes in the second pass, if those were others */
 };
 
-void clr_checker_init(struct clr_checker *checker, struct clr_reader *reader,
-                      struct clr_oracle *oracle)
+/* One output in one pass. */
+struct check {
+    struct clr_checker *checker;
+    const struct clr_output *output;
+    struct clr_comparator comparator;
+    struct clr_arrays arrays; /* of the digests, if that is all that the trace has */
+    bool is_digest;
+    unsigned char *wrong;
+};
+
+static void free_suspect(void *suspect)
+{
+    g_bytes_unref(((struct suspect *)suspect)->dirty);
+    g_free(suspect);
+}
+
+static bool is_given(const char *text)
+{
+    return text && *text;
+}
+
+int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
+                     struct clr_reader *reader, struct clr_oracle *oracle,
+                     const struct clr_job_message *job, struct clr_error *err)
 {
     *checker = (struct clr_checker){
+        .device = device,
         .reader = reader,
         .oracle = oracle,
-        .suspects = g_hash_table_new(NULL, NULL),
-
+        .job = job,
+        .suspects = g_hash_table_new_full(NULL, NULL, NULL, free_suspect),
+        .atomics = clr_atomics_cache_new(),
         .differences = g_ptr_array_new_with_free_func(clr_difference_free),
     };
+    if (clr_job_tolerances(job, &checker->tolerances, err) < 0)
+        return -1;
+    return is_given(job->history) ? clr_history_load(&checker->history, job->history, err) : 0;
 }
 
 void clr_checker_clear(struct clr_checker *checker)
 {
+    clr_tolerances_clear(&checker->tolerances);
+    clr_history_clear(&checker->history);
     g_hash_table_unref(checker->suspects);
-
+    g_hash_table_unref(checker->atomics);
     g_ptr_array_unref(checker->differences);
 }
 
-static struct comparison compare(const struct clr_output *output, const unsigned char *recorded,
-                                 int filler)
+unsigned char clr_checker_filler(const struct clr_checker *checker)
 {
-    struct comparison comparison = {.all_filler = true};
-
-    for (size_t i = 0; i < output->size; i++) {
-        comparison.all_filler &= output->bytes[i] == filler;
-        if (output->bytes[i] == recorded[i])
-            continue;
-        if (output->bytes[i] == filler)
-            comparison.masked++;
-        else
-            comparison.count++;
-    }
-    return comparison;
+    return checker->pass == CLR_PASS_DIRTY ? CLR_POISON : 0;
 }
 
-/* NULL past the first few. */
-static struct clr_difference *blame(struct clr_checker *checker, const struct clr_output *output,
-                                    const char *how)
+bool clr_checker_next_pass(struct clr_checker *checker)
 {
-    checker->differing++;
-    if (++checker->unexplained > MAX_DESCRIBED)
-        return NULL;
-    g_ptr_array_add(checker->differences, clr_difference_new(output, how));
-    return checker->differences->pdata[checker->differences->len - 1];
-}
-
-struct clr_type clr_compared_type(struct clr_oracle *oracle, const struct clr_tolerance *tolerance,
-                                  const struct clr_output *output)
-{
-    struct clr_error ignored;
-    struct clr_layout layout;
-    struct clr_type type;
-
-    clr_oracle_layout(oracle, output->origin.program, output->origin.type, &layout, &ignored);
-    type = layout.type;
-    if ((!type.scalar || type.scalar->size == 1) && !output->pixel_size && tolerance->bytes_as)
-        type = (struct clr_type){tolerance->bytes_as, 1};
-    return type.scalar && output->size % type.scalar->size == 0 ? type : clr_type_parse("uchar");
-}
-
-/* A vector of three has the room of four, and a store may leave anything in the fourth. Returns how
- * many bytes differed there. */
-static size_t mask_padding(const struct clr_output *output, struct clr_type type,
-                           unsigned char *recorded)
-{
-    size_t size = clr_type_size(type);
-    size_t count = 0;
-
-    if (type.lanes != 3 || output->place.origin[0] % size || output->extent.size[0] % size)
-        return 0;
-    for (size_t at = 0; at < output->size; at++) {
-        if (at % size / type.scalar->size == 3) {
-            count += recorded[at] != output->bytes[at];
-            recorded[at] = output->bytes[at];
-        }
-    }
-    return count;
-}
-
-static bool is_real(const struct clr_output *output, struct clr_elements elements)
-{
-    return elements.scalar->family == CLR_REAL || output->normalized;
-}
-
-static void blame_bytes(struct clr_checker *checker, const struct clr_output *output,
-                        struct clr_elements elements, int filler)
-{
-    struct clr_difference *difference = blame(checker, output, NULL);
-
-    if (difference)
-        clr_difference_locate(difference, elements, filler, is_real(output, elements));
-}
-
-static void suspect(struct clr_checker *checker, const struct clr_output *output, uint64_t hash)
-{
-    g_hash_table_insert(checker->suspects, GSIZE_TO_POINTER(output->number),
-                        GSIZE_TO_POINTER(hash));
-}
-
-static void judge_first(struct clr_checker *checker, const struct clr_output *output,
-                        struct clr_elements elements, bool filled)
-{
-    struct comparison comparison = compare(output, elements.recorded, filled ? 0 : CLR_NO_FILLER);
-
-    if (output->undefined) {
-        checker->masked += comparison.masked;
-    } else if (comparison.count) {
-        blame_bytes(checker, output, elements, filled ? 0 : CLR_NO_FILLER);
-    } else if (comparison.masked) {
-        suspect(checker, output, 0);
-    }
-}
-
-static void judge_suspect(struct clr_checker *checker, const struct clr_output *output,
-                          struct clr_elements elements)
-{
-    struct comparison comparison = compare(output, elements.recorded, CLR_POISON);
-
-    if (comparison.count)
-        blame_bytes(checker, output, elements, CLR_POISON);
-    else if (comparison.all_filler && output->origin.kernel)
-        blame(checker, output, "differs: on this device nothing wrote any of it");
+    if (g_hash_table_size(checker->suspects) && checker->pass < CLR_PASS_LAST)
+        checker->pass++;
     else
-        checker->masked += comparison.masked;
+        checker->pass = CLR_PASSES_DONE;
+    checker->device->progress->is_dirty = checker->pass == CLR_PASS_DIRTY;
+    return checker->pass != CLR_PASSES_DONE;
+}
+
+enum clr_outputs_verdict clr_checker_verdict(const struct clr_checker *checker)
+{
+    if (checker->ruled[CLR_RULED_WRONG])
+        return CLR_OUTPUTS_DIFFER;
+    return checker->ruled[CLR_RULED_UNDECIDED] ? CLR_OUTPUTS_INCONCLUSIVE : CLR_OUTPUTS_MATCH;
+}
+
+static bool is_described(const struct clr_checker *checker, const struct clr_origin *origin,
+                         enum clr_ruling ruling)
+{
+    for (guint i = 0; i < checker->differences->len; i++) {
+        const struct clr_difference *difference = checker->differences->pdata[i];
+
+        if (difference->ruling == ruling && difference->output.origin.kernel == origin->kernel)
+            return true;
+    }
+    return false;
+}
+
+/* For the bytes that `wrong` marks. Past the first few outputs it describes one for each kernel, so
+ * that a list of known failures cannot excuse a kernel that it does not name. NULL for the rest. */
+static struct clr_difference *add_difference(const struct check *check, enum clr_ruling ruling,
+                                             const char *cause)
+{
+    struct clr_checker *checker = check->checker;
+    struct clr_difference *difference;
+
+    if (++checker->ruled[ruling] > MAX_DESCRIBED &&
+        is_described(checker, &check->output->origin, ruling))
+        return NULL;
+    difference = clr_difference_new(check->output);
+    difference->ruling = ruling;
+    difference->cause = cause;
+    if (!check->is_digest)
+        clr_difference_locate(difference, &check->comparator, check->arrays, check->wrong);
+    g_ptr_array_add(checker->differences, difference);
+    return difference;
+}
+
+static void leave_undecided(const struct check *check, const char *cause)
+{
+    check->checker->checked--;
+    check->checker->undecided++;
+    add_difference(check, CLR_RULED_UNDECIDED, cause);
+}
+
+/* For a difference that owes nothing to uninitialised memory. */
+static void blame(const struct check *check)
+{
+    struct clr_checker *checker = check->checker;
+    struct clr_observation observation = {
+        .location = {.step = check->output->number},
+        .comparator = &check->comparator,
+        .arrays = check->arrays,
+        .wrong = check->wrong,
+        .against_recording = true,
+    };
+    struct clr_difference *difference;
+    enum clr_ruling ruling = CLR_RULED_WRONG;
+    const char *cause = NULL;
+
+    checker->differing++;
+    if (is_given(checker->job->history)) {
+        observation.uses_atomics = clr_uses_atomics(checker->atomics, &check->output->origin);
+        ruling = clr_rule_on_difference(&checker->history, &observation, &cause);
+    }
+    if (check->is_digest && ruling != CLR_RULED_WRONG) {
+        ruling = CLR_RULED_UNDECIDED;
+        cause = "it changes between runs, and a digest cannot tell where; record without "
+                "--outputs hash";
+    }
+    difference = add_difference(check, ruling, cause);
+    if (difference)
+        difference->uses_atomics = observation.uses_atomics;
+}
+
+/* Sets `wrong`, and returns whether any of it is. */
+static bool find_wrong(const struct check *check, const unsigned char *left_out)
+{
+    struct clr_arrays arrays = check->arrays;
+
+    arrays.left_out = left_out;
+    return clr_compare_arrays(&check->comparator, arrays, check->wrong).elements;
+}
+
+/* Formats before the first that says `zeroed` had no way to record with zeros, and programs that
+ * read a buffer back in whole are common. On the driver that made such a trace, a byte that nothing
+ * writes was not written in the recording either. */
+static bool may_mask_unwritten(const struct clr_checker *checker)
+{
+    const struct clr_header *header = clr_reader_header(checker->reader);
+
+    return header->format < FIRST_ZEROED_FORMAT && clr_device_recorded(checker->device, header);
+}
+
+/* How a byte of an output depends on the filler. */
+enum dependence { INDEPENDENT, UNWRITTEN, COMPUTED };
+
+/* A number that is computed from the filler can have bytes that agree by chance, so all of its
+ * aligned word counts. If the output changes between passes anyway, only the filler itself shows.
+ */
+static unsigned char *find_dependence(const struct check *check, const struct suspect *suspect)
+{
+    const unsigned char *clean = check->arrays.actual;
+    size_t size = check->arrays.size;
+    size_t word = MAX(check->comparator.scalar->size, sizeof(float));
+    bool is_stable = XXH3_64bits(clean, size) == suspect->digest;
+    g_autofree unsigned char *dirty = g_malloc0(size);
+    unsigned char *dependence = g_malloc0(size);
+
+    clr_unpack_array(suspect->dirty, dirty, size);
+    for (size_t i = 0; i < size; i++) {
+        size_t begin = i - i % word;
+
+        if (clean[i] == dirty[i] || dependence[i] == COMPUTED)
+            continue;
+        if (!clean[i] && dirty[i] == CLR_POISON)
+            dependence[i] = UNWRITTEN;
+        else if (is_stable)
+            memset(dependence + begin, COMPUTED, MIN(word, size - begin));
+    }
+    return dependence;
+}
+
+/* The bytes are the replay's own again, and some of them follow the filler. */
+static void judge_dependent(const struct check *check, const struct suspect *suspect)
+{
+    g_autofree unsigned char *dependence = find_dependence(check, suspect);
+    size_t counts[COMPUTED + 1] = {0};
+    bool is_all_unwritten = true;
+
+    if (find_wrong(check, dependence)) {
+        blame(check);
+        return;
+    }
+    if (!find_wrong(check, NULL))
+        return;
+    for (size_t i = 0; i < check->arrays.size; i++) {
+        counts[dependence[i]] += check->wrong[i];
+        is_all_unwritten &= dependence[i] == UNWRITTEN;
+    }
+    if (counts[COMPUTED])
+        leave_undecided(check, "it is computed from uninitialised memory, which is zeros in a "
+                               "replay; see `clreplay check`, or " RECORD_AGAIN);
+    else if (may_mask_unwritten(check->checker) &&
+             !(is_all_unwritten && check->output->origin.kernel))
+        check->checker->unwritten += counts[UNWRITTEN];
+    else
+        leave_undecided(check, "nothing wrote these bytes in the replay, and the trace cannot tell "
+                               "uninitialised memory from stores that this driver dropped; compare "
+                               "with a --baseline, or " RECORD_AGAIN);
+}
+
+static void judge_suspect(const struct check *check, struct suspect *suspect)
+{
+    struct clr_checker *checker = check->checker;
+    struct clr_arrays arrays = check->arrays;
+
+    if (checker->pass == CLR_PASS_LAST) {
+        judge_dependent(check, suspect);
+    } else if (XXH3_64bits(arrays.actual, arrays.size) == suspect->digest) {
+        if (find_wrong(check, NULL))
+            blame(check);
+    } else if (check->is_digest) {
+        leave_undecided(check, "it changes between replays, as with uninitialised memory, and a "
+                               "digest cannot leave bytes out; record without --outputs hash");
+    } else {
+        suspect->dirty = clr_pack_array(arrays.actual, arrays.size);
+        return;
+    }
+    g_hash_table_remove(checker->suspects, GSIZE_TO_POINTER(check->output->number));
+}
+
+static void judge_first(const struct check *check, bool has_filled)
+{
+    struct clr_checker *checker = check->checker;
+    struct clr_mismatch mismatch =
+        clr_compare_arrays(&check->comparator, check->arrays, check->wrong);
+    struct suspect suspect = {0};
+
+    checker->tolerated += mismatch.tolerated;
+    checker->padding += mismatch.padding;
+    if (!mismatch.elements)
+        return;
+    /* An edit writes the replay's bytes, so to it each difference is a change. */
+    if (clr_reader_header(checker->reader)->zeroed || !has_filled ||
+        is_given(checker->job->output)) {
+        blame(check);
+    } else if (check->output->undefined) {
+        /* No command has had this memory, so none can have gone wrong in it. */
+        checker->untouched++;
+        checker->unwritten += check->is_digest ? 0 : mismatch.bytes;
+    } else if (checker->job->no_dirty_replay) {
+        leave_undecided(check, "the program uses uninitialised memory, and fails unless that is "
+                               "zeros; see `clreplay check`, or " RECORD_AGAIN);
+    } else {
+        suspect.digest = XXH3_64bits(check->arrays.actual, check->arrays.size);
+        g_hash_table_insert(checker->suspects, GSIZE_TO_POINTER(check->output->number),
+                            g_memdup2(&suspect, sizeof suspect));
+    }
+}
+
+static struct suspect *find_suspect(const struct clr_checker *checker,
+                                    const struct clr_output *output)
+{
+    return g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number));
+}
+
+static void judge(struct check check, const struct clr_executor *executor)
+{
+    struct clr_checker *checker = check.checker;
+    g_autofree unsigned char *wrong = NULL;
+
+    if (check.output->patched) {
+        checker->differing++;
+        return;
+    }
+    check.wrong = wrong = g_malloc(check.arrays.size);
+    check.comparator = clr_comparator_for(&checker->tolerances, checker->oracle, check.output);
+    if (check.is_digest && clr_comparator_is_lenient(&check.comparator)) {
+        leave_undecided(&check, "a digest can take no tolerance, and cannot leave padding out; "
+                                "record without --outputs hash");
+        return;
+    }
+    if (check.is_digest)
+        check.comparator =
+            (struct clr_comparator){.scalar = clr_scalar_find(CLR_UNSIGNED, sizeof(uint64_t))};
+    if (checker->pass == CLR_PASS_FIRST)
+        judge_first(&check, clr_executor_has_filled(executor));
+    else
+        judge_suspect(&check, find_suspect(checker, check.output));
 }
 
 /* Nearly all outputs are equal, and need no second copy in memory to show it. */
@@ -152,82 +327,53 @@ static int differs(struct clr_checker *checker, const struct clr_transfer *resul
     return 0;
 }
 
+/* With the addresses of the recording, which are the same in each pass. NULL if they are already.
+ */
+static unsigned char *as_recorded(const struct clr_output *output, struct clr_executor *executor)
+{
+    const struct clr_allocations *allocations = clr_executor_allocations(executor);
+    unsigned char *copy = allocations->moved->len ? g_memdup2(output->bytes, output->size) : NULL;
+
+    if (copy)
+        clr_allocations_translate_back(allocations, copy, output->size);
+    return copy;
+}
+
 static int check_bytes(struct clr_checker *checker, const struct clr_transfer *result,
                        struct clr_executor *executor, struct clr_error *err)
 {
     const struct clr_output *output = result->output;
-    int status = differs(checker, result, err);
+    int status = checker->pass == CLR_PASS_FIRST ? differs(checker, result, err) : 1;
     g_autofree unsigned char *recorded =
         status > 0 ? clr_reader_load(checker->reader, &result->data, err) : NULL;
-    struct clr_elements elements = {NULL, output->bytes, recorded, output->size};
-    struct clr_tolerance tolerance;
-    struct clr_type type;
-    size_t padding;
-    size_t tolerated;
+    g_autofree unsigned char *translated = recorded ? as_recorded(output, executor) : NULL;
+    struct clr_arrays arrays = {translated ? translated : output->bytes, recorded, output->size};
 
     if (!recorded)
         return status ? -1 : 0;
-    clr_allocations_translate(clr_executor_allocations(executor), recorded, output->size,
-                              output->bytes);
-    if (memcmp(output->bytes, recorded, output->size) == 0)
+    if (checker->pass == CLR_PASS_FIRST && memcmp(arrays.actual, recorded, output->size) == 0)
         return 0;
-    if (output->patched) {
-        checker->differing++;
-        return 1;
-    }
-    if (clr_tolerance_parse(&tolerance, checker->job, output->origin.kernel, err) < 0)
-        return -1;
-    type = clr_compared_type(checker->oracle, &tolerance, output);
-    elements.scalar = type.scalar;
-    padding = mask_padding(output, type, recorded);
-    tolerated = is_real(output, elements) ? clr_tolerate(&tolerance, elements) : 0;
-    if (checker->second_pass) {
-        judge_suspect(checker, output, elements);
-    } else {
-        checker->tolerated += tolerated;
-        checker->masked += padding;
-        judge_first(checker, output, elements, clr_executor_has_filled(executor));
-    }
+    judge((struct check){.checker = checker, .output = output, .arrays = arrays}, executor);
     return 1;
-}
-
-static XXH128_hash_t digest_as_recorded(const struct clr_output *output,
-                                        const struct clr_allocations *allocations)
-{
-    g_autofree void *copy = g_memdup2(output->bytes, output->size);
-
-    clr_allocations_translate_back(allocations, copy, output->size);
-    return XXH3_128bits(copy, output->size);
 }
 
 static int check_digest(struct clr_checker *checker, const struct clr_transfer *result,
                         struct clr_executor *executor, struct clr_error *err)
 {
     const struct clr_output *output = result->output;
-    g_autofree XXH128_canonical_t *recorded = clr_reader_load(checker->reader, &result->data, err);
-    const struct clr_allocations *allocations = clr_executor_allocations(executor);
-    XXH128_hash_t digest = XXH3_128bits(output->bytes, output->size);
-    size_t first =
-        GPOINTER_TO_SIZE(g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number)));
+    g_autofree unsigned char *recorded = clr_reader_load(checker->reader, &result->data, err);
+    g_autofree unsigned char *translated = as_recorded(output, executor);
+    XXH128_canonical_t digest;
+    struct clr_arrays arrays = {digest.digest, recorded, sizeof digest};
 
     if (!recorded)
         return -1;
-    if (allocations->moved->len && !XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
-        digest = digest_as_recorded(output, allocations);
-    if (XXH128_isEqual(digest, XXH128_hashFromCanonical(recorded)))
+    XXH128_canonicalFromHash(&digest,
+                             XXH3_128bits(translated ? translated : output->bytes, output->size));
+    if (checker->pass == CLR_PASS_FIRST && memcmp(&digest, recorded, sizeof digest) == 0)
         return 0;
-    if (output->patched) {
-        checker->differing++;
-    } else if (output->undefined || (checker->second_pass && first != digest.low64)) {
-        checker->checked--;
-        checker->undecided++;
-    } else if (clr_executor_has_filled(executor) && !checker->second_pass) {
-        suspect(checker, output, digest.low64);
-    } else {
-        blame(checker, output,
-              "differs from its digest; to see where, or to use a tolerance, "
-              "record without --outputs hash");
-    }
+    judge((struct check){.checker = checker, .output = output, .arrays = arrays, .is_digest = true},
+          executor);
     return 1;
 }
 
@@ -235,10 +381,9 @@ int clr_check_result(struct clr_checker *checker, const struct clr_transfer *res
                      struct clr_executor *executor, struct clr_error *err)
 {
     if (!result->data.size ||
-        (checker->second_pass &&
-         !g_hash_table_contains(checker->suspects, GSIZE_TO_POINTER(result->output->number))))
+        (checker->pass != CLR_PASS_FIRST && !find_suspect(checker, result->output)))
         return 0;
-    checker->checked += !checker->second_pass;
+    checker->checked += checker->pass == CLR_PASS_FIRST;
     if (result->is_digest)
         return check_digest(checker, result, executor, err);
     return check_bytes(checker, result, executor, err);

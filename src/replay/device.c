@@ -109,6 +109,16 @@ bool clr_device_has(const struct clr_device *device, const char *extension)
     return g_strv_contains((const char *const *)names, extension);
 }
 
+bool clr_device_recorded(const struct clr_device *device, const struct clr_header *header)
+{
+    g_autofree char *platform = clr_device_platform(device);
+    g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
+    g_autofree char *driver = clr_device_text(device, CL_DRIVER_VERSION);
+
+    return strcmp(platform, header->platform) == 0 && strcmp(name, header->device) == 0 &&
+           strcmp(driver, header->driver) == 0;
+}
+
 int clr_device_open_queue(struct clr_device *device, struct clr_error *err)
 {
     const cl_queue_properties properties[] = {
@@ -123,7 +133,8 @@ int clr_device_open_queue(struct clr_device *device, struct clr_error *err)
     if (!device->device_queue)
         device->device_queue =
             clCreateCommandQueueWithProperties(device->context, device->id, properties, &status);
-    return clr_device_check(device, status, "a queue on the device", err);
+    return clr_device_check_call(device, "clCreateCommandQueueWithProperties", status,
+                                 "a queue on the device", err);
 }
 
 int clr_event_times(struct clr_device *device, cl_event event, cl_ulong *start, cl_ulong *end,
@@ -179,4 +190,12 @@ int clr_device_check(struct clr_device *device, cl_int status, const char *actio
     command = clr_progress_describe(device->progress);
     return clr_fail(err, CLR_CANNOT_RUN, "%s: the driver refused %s with %s", command, action,
                     clr_status_text(status));
+}
+
+int clr_device_check_call(struct clr_device *device, const char *call, cl_int status,
+                          const char *action, struct clr_error *err)
+{
+    if (status != CL_SUCCESS)
+        device->refused_call = call;
+    return clr_device_check(device, status, action, err);
 }

@@ -16,6 +16,7 @@ struct clr_editor {
     struct clr_sink next;
     const struct clr_record *record; /* NULL once it is written */
     uint64_t number;                 /* of that record */
+    struct clr_command beside;       /* for what a patch adds to that record's launch */
 };
 
 static void set_source(struct clr_editor *editor, const struct clr_program *program)
@@ -105,7 +106,7 @@ static int write_load(struct clr_editor *editor, const struct clr_op *op, struct
 {
     const struct clr_transfer *load = &op->transfer;
     struct clr_object *buffer = &load->to.memory->object;
-    struct clr_command command = {editor->record->command.queue, 0, editor->record->command.waits};
+    struct clr_command command = editor->beside;
 
     if (!buffer->id) {
         buffer->id = ++editor->last_id;
@@ -128,6 +129,22 @@ static int write_load(struct clr_editor *editor, const struct clr_op *op, struct
         return -1;
     return add(editor, (struct clr_record){CLR_MARKER, 0, command, .marker = {.barrier = true}},
                err);
+}
+
+/* The barrier puts the copy after the launch in a queue that is out of order. */
+static int write_copy(struct clr_editor *editor, const struct clr_transfer *copy,
+                      struct clr_error *err)
+{
+    struct clr_record barrier = {CLR_MARKER, 0, editor->beside, .marker = {.barrier = true}};
+    struct clr_record record = {CLR_COPY, 0, editor->beside,
+                                .copy = {.from = copy->from.place,
+                                         .to = copy->to.place,
+                                         .extent = copy->extent,
+                                         .blocking = true}};
+
+    record.copy.from.memory = copy->from.memory->object.id;
+    record.copy.to.memory = copy->to.memory->object.id;
+    return add(editor, barrier, err) < 0 ? -1 : add(editor, record, err);
 }
 
 static int write_build(struct clr_editor *editor, const struct clr_program *program,
@@ -166,6 +183,8 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
             write_launch(editor, op->launch.args, op->launch.kernel->count, op->launch.range, err);
     else if (op->kind == CLR_OP_BUILD)
         status = write_build(editor, op->program, err);
+    else if (op->kind == CLR_OP_COPY && op->transfer.patched)
+        status = write_copy(editor, &op->transfer, err);
     else if (clr_op_has_transfer(op) && op->transfer.patched)
         status = write_load(editor, op, err);
     return status < 0 ? -1 : editor->next.take(editor->next.context, op, err);
@@ -207,7 +226,7 @@ int clr_editor_take_result(struct clr_editor *editor, const struct clr_op *op,
     return replace(editor, record, err);
 }
 
-/* The outputs are this device's now. */
+/* The outputs are this device's now, and come from a replay, whose new memory is zeros. */
 static int write_context(struct clr_editor *editor, uint64_t id, struct clr_error *err)
 {
     g_autofree char *name = clr_device_text(editor->device, CL_DEVICE_NAME);
@@ -216,8 +235,9 @@ static int write_context(struct clr_editor *editor, uint64_t id, struct clr_erro
 
     editor->context = id;
     return add(editor,
-               (struct clr_record){CLR_CONTEXT, .context = {id, platform, name, driver,
-                                                            editor->device->global_memory}},
+               (struct clr_record){CLR_CONTEXT,
+                                   .context = {id, platform, name, driver,
+                                               editor->device->global_memory, .zeroed = true}},
                err);
 }
 
@@ -276,9 +296,13 @@ static int write_rest(struct clr_editor *editor, struct clr_resolver *resolver,
 int clr_editor_observe(struct clr_editor *editor, struct clr_resolver *resolver,
                        const struct clr_record *record, struct clr_error *err)
 {
+    struct clr_record mapped;
     int status;
 
+    if (clr_resolver_mapped_record(resolver, record, &mapped) && add(editor, mapped, err) < 0)
+        return -1;
     editor->record = record;
+    editor->beside = (struct clr_command){record->command.queue, 0, record->command.waits};
     status = clr_resolver_take(resolver, record, err);
     if (status == 0 && editor->record)
         status = write_rest(editor, resolver, record, err);

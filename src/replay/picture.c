@@ -1,13 +1,14 @@
 #include "replay/picture.h"
 
+#include <glib.h>
+#include <stdbool.h>
+
 enum { MAX_WIDTH = 128, MAX_HEIGHT = 96, FOLDED_WIDTH = 32 };
 
-char *clr_draw_differences(struct clr_elements elements, size_t pitch)
+char *clr_draw_differences(const unsigned char *wrong, size_t count, size_t size, size_t pitch)
 {
-    size_t size = elements.scalar->size;
-    size_t count = elements.size / size;
     size_t columns =
-        pitch >= size && pitch < elements.size ? pitch / size : MIN(count, FOLDED_WIDTH);
+        pitch >= size && pitch < count * size ? pitch / size : MIN(count, FOLDED_WIDTH);
     size_t rows;
     size_t width;
     size_t height;
@@ -23,7 +24,7 @@ char *clr_draw_differences(struct clr_elements elements, size_t pitch)
     for (size_t i = 0; i < count; i++) {
         size_t *cell = cells[i / columns * height / rows * width + i % columns * width / columns];
 
-        cell[0] += memcmp(elements.replayed + i * size, elements.recorded + i * size, size) != 0;
+        cell[0] += memchr(wrong + i * size, 1, size) != NULL;
         cell[1]++;
     }
     for (size_t i = 0; i < width * height; i++) {

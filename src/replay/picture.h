@@ -2,10 +2,11 @@
 #ifndef CLR_REPLAY_PICTURE_H
 #define CLR_REPLAY_PICTURE_H
 
-#include "replay/tolerance.h"
+#include <stddef.h>
 
-/* Lines of digits, from 0 where all is equal to 9 where all differs. `pitch` is the bytes in a row
- * of the array, or 0 if it has none. */
-char *clr_draw_differences(struct clr_elements elements, size_t pitch);
+/* Lines of digits, from 0 where all is equal to 9 where all differs. `wrong` has a 1 for each wrong
+ * byte of `count` elements of `size` bytes. `pitch` is the bytes in a row, or 0 if there are none.
+ */
+char *clr_draw_differences(const unsigned char *wrong, size_t count, size_t size, size_t pitch);
 
 #endif

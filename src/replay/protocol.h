@@ -44,6 +44,9 @@ enum { CLR_RUN_QUIETLY = 1 };
     F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
     F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
     F(uint, part) /* of a check or comparison */ F(uint, profile) F(text, timeline) \
+    F(text, history) /* the file in which repeated replays keep what they have seen */ \
+    F(uint, outputs_only) /* a lockstep runs at full speed, and compares nothing else */ \
+    F(uint, no_dirty_replay) /* since one has failed: see checker.h */ \
     F(uint, first) F(uint, last) /* the launches of a cut */ \
     F(uint, margin) /* the bytes that an observation watches after each buffer */ \
     F(texts, varies) F(texts, columns) F(texts, cells) /* of a points file */ F(texts, where) \
@@ -64,7 +67,9 @@ enum { CLR_RUN_QUIETLY = 1 };
     F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */ \
     F(text, command) /* that made it; "" for an output against the recording */ F(uint, record) \
     F(uint, launch) F(text, argument) F(uint, count) F(uint, elements) F(text, ulp) \
-    F(text, picture) F(uint, digest)
+    F(text, picture) F(uint, program) F(uint, uses_atomics) /* of the kernel */ \
+    F(uint, ruling) /* an enum clr_ruling */ F(text, cause) /* why it is undecided */ \
+    F(text, call) /* that the driver refused */
 #define CLR_FIELDS_time(F) \
     F(text, name) F(uint, is_build) F(uint, count) F(uint, nanoseconds)
 #define CLR_FIELDS_finding(F) \
@@ -79,8 +84,11 @@ enum { CLR_RUN_QUIETLY = 1 };
     F(text, status) F(uint, complete) F(texts, unrecorded) \
     F(uint, launches) F(uint, set_arg_calls) \
     F(uint, outputs_checked) F(uint, outputs_differing) F(uint, bytes_masked) \
+    F(uint, outputs_unchecked) F(text, reason) /* why it is inconclusive */ \
+    F(uint, has_varied) /* anything in the job's history */ \
+    F(text, refused_call) /* if no limit of the device explains that */ \
     F(uint, tolerated) F(uint, digest) /* of all outputs */ \
-    F(uint, build_failed) F(uint, launch) F(text, kernel) /* of a fault, if it is in one */
+    F(uint, build_failed) F(uint, record) F(uint, launch) F(text, kernel) /* of a fault, if it is in one */
 /* clang-format on */
 
 #define CLR_MESSAGE_ENUM(KIND, name) CLR_MESSAGE_##KIND,
@@ -122,6 +130,7 @@ struct clr_progress {
     uint64_t horizon; /* how many of the task's points have been started */
     bool tried_batching, batched;
     bool build_failed;
+    bool is_dirty;        /* new memory is not zeros in this replay */
     bool checking_replay; /* a sweep replays the unpatched trace */
     uint64_t trial;       /* not 0 while --verify tries a launch on changed memory */
 };

@@ -4,6 +4,12 @@
 
 #include "replay/supervisor.h"
 
+/* Whether the driver has refused a call for no reason that it states. That is a failure found. */
+static inline bool clr_report_has_refusal(const struct clr_report_message *report)
+{
+    return report->refused_call && *report->refused_call;
+}
+
 /* After a crash, hang or driver error it replays again, with a wait after each command, to name
  * the culprit. The report's status is empty if the input was bad. */
 int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,

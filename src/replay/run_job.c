@@ -8,11 +8,10 @@
 #include "replay/needs.h"
 #include "replay/probes.h"
 #include "replay/profiler.h"
+#include "replay/recorded_failure.h"
+#include "replay/refusals.h"
 #include "replay/saves.h"
 #include "replay/writers.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 struct run {
     struct clr_device *device;
@@ -61,7 +60,7 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
         return -1;
     if ((run->profiler ? clr_profiler_execute(run->profiler, op, err)
                        : clr_execute(run->executor, op, err)) < 0)
-        return -1;
+        return clr_explain_refusal(run->device, op, err);
     if (run->writers)
         return clr_writers_follow(run->writers, op, run->executor, err);
     if (op->kind != CLR_OP_RESULT)
@@ -83,10 +82,11 @@ static struct clr_filter start_patches(const struct run *run)
     return run->patches ? clr_patches_start(run->patches) : (struct clr_filter){0};
 }
 
-static int replay(struct run *run, unsigned char filler, struct clr_error *err)
+static int replay(struct run *run, struct clr_error *err)
 {
     struct clr_route route = {{take_patched, run}, start_patches(run)};
-    bool is_timed = (run->job->profile || *run->job->timeline) && !run->checker.second_pass;
+    bool is_timed =
+        (run->job->profile || *run->job->timeline) && run->checker.pass == CLR_PASS_FIRST;
     int status;
 
     if (run->editor) {
@@ -94,7 +94,7 @@ static int replay(struct run *run, unsigned char filler, struct clr_error *err)
         route.observe = observe;
     }
     run->feedback = (struct clr_feedback){0};
-    run->executor = clr_executor_new(run->device, run->reader, filler);
+    run->executor = clr_executor_new(run->device, run->reader, clr_checker_filler(&run->checker));
     clr_executor_be_careful(run->executor, run->job->careful);
     if (is_timed)
         run->profiler = clr_profiler_new(run->device, run->executor, run->job->timeline, err);
@@ -130,10 +130,9 @@ static int prepare(struct run *run, struct clr_error *err)
 {
     const struct clr_job_message *job = run->job;
 
-    run->checker.job = job;
     if (job->part == CLR_RUN_QUIETLY)
         clr_channel_silence_kernels();
-    if (clr_tolerance_parse(&(struct clr_tolerance){0}, job, NULL, err) < 0)
+    if (clr_checker_init(&run->checker, run->device, run->reader, run->oracle, job, err) < 0)
         return -1;
     if (!job->sets.count && !job->saves.count && !*job->output)
         run->saves = g_ptr_array_new();
@@ -148,10 +147,10 @@ static int prepare(struct run *run, struct clr_error *err)
 }
 
 /* What kernels print has been seen in the first pass. */
-static int replay_again(struct run *run, unsigned char filler, struct clr_error *err)
+static int replay_again(struct run *run, struct clr_error *err)
 {
     clr_channel_silence_kernels();
-    return replay(run, filler, err);
+    return replay(run, err);
 }
 
 /* Settles the suspects, and then which kernels wrote the differences. */
@@ -159,44 +158,87 @@ static int investigate(struct run *run, struct clr_error *err)
 {
     int status = 0;
 
-    run->checker.second_pass = true;
-    if (g_hash_table_size(run->checker.suspects))
-        status = replay_again(run, CLR_POISON, err);
+    while (status == 0 && clr_checker_next_pass(&run->checker))
+        status = replay_again(run, err);
+    if (status == 0 && *run->job->history) {
+        run->checker.history.replays++;
+        status = clr_history_save(&run->checker.history, run->job->history, err);
+    }
     run->writers = status == 0 ? clr_writers_new(run->checker.differences) : NULL;
     if (run->writers)
-        status = replay_again(run, 0, err);
+        status = replay_again(run, err);
     g_clear_pointer(&run->writers, clr_writers_free);
     return status;
 }
 
-static void conclude(const struct run *run, struct clr_report_message *report)
+static uint64_t count_unseen(const struct run *run)
+{
+    const struct clr_checker *checker = &run->checker;
+    uint64_t seen = checker->checked + checker->undecided;
+
+    return run->summary->outputs > seen ? run->summary->outputs - seen : 0;
+}
+
+static void note_what_does_not_count(const struct run *run)
 {
     const struct clr_checker *checker = &run->checker;
 
-    if (checker->unexplained)
-        report->status = "differs";
-    else
-        report->status = run->job->sets.count ? "patched" : "match";
-    if (run->job->part == CLR_RUN_QUIETLY)
-        return;
-    if (checker->masked)
+    if (checker->unwritten)
         clr_channel_note("%zu bytes of the outputs differ where nothing wrote them in this replay; "
                          "they are not counted",
-                         checker->masked);
+                         checker->unwritten);
+    if (checker->padding)
+        clr_channel_note("%zu bytes of the outputs differ in the padding of vectors or structs; "
+                         "they are not counted",
+                         checker->padding);
     if (checker->tolerated)
         clr_channel_note("%zu elements of the outputs differ within the tolerance",
                          checker->tolerated);
-    if (checker->undecided)
-        clr_channel_note(
-            "%zu outputs are not checked: their digests cover bytes that nothing wrote; "
-            "record without --outputs hash",
-            checker->undecided);
-    if (!run->summary->outputs && !run->saves->len)
-        clr_channel_note("nothing is checked: the trace has no reads or read maps");
-    if (checker->checked + checker->undecided < run->summary->outputs)
+    if (count_unseen(run))
         clr_channel_note("%zu of %zu outputs are not checked: the program never saw their bytes",
-                         run->summary->outputs - checker->checked - checker->undecided,
-                         run->summary->outputs);
+                         count_unseen(run), run->summary->outputs);
+}
+
+/* A trace that only builds programs has been checked once they are built. */
+static const char *why_nothing_is_checked(const struct run *run)
+{
+    const struct clr_summary *summary = run->summary;
+
+    if (run->checker.checked > run->checker.untouched ||
+        (summary->programs && !summary->launches && !summary->outputs))
+        return NULL;
+    if (summary->outputs)
+        return "nothing is checked: no output has bytes that a command wrote and the program saw; "
+               "`clreplay compare --baseline` checks the memory after each launch";
+    return "nothing is checked: the trace has no reads or read maps; `clreplay compare --baseline` "
+           "checks the memory after each launch";
+}
+
+/* Sets the status, and the reason if nothing or not all could be judged. */
+static void conclude(const struct run *run, struct clr_report_message *report)
+{
+    const struct clr_job_message *job = run->job;
+    enum clr_outputs_verdict verdict = clr_checker_verdict(&run->checker);
+    const char *lost_failure = clr_unrepeated_failure(run->device, run->reader, run->summary);
+    bool has_other_purpose = job->saves.count || job->profile || *job->timeline || *job->output;
+
+    report->status = "inconclusive";
+    if (verdict == CLR_OUTPUTS_DIFFER)
+        report->status = "differs";
+    else if (verdict == CLR_OUTPUTS_INCONCLUSIVE)
+        report->reason = CLR_CANNOT_BE_JUDGED;
+    else if (job->sets.count)
+        report->status = "patched";
+    else if (lost_failure)
+        report->reason = lost_failure;
+    else if (!why_nothing_is_checked(run))
+        report->status = "match";
+    else if (has_other_purpose)
+        report->status = "unchecked";
+    else
+        report->reason = why_nothing_is_checked(run);
+    if (job->part != CLR_RUN_QUIETLY)
+        note_what_does_not_count(run);
 }
 
 int clr_run_job(struct clr_device *device, struct clr_reader *reader,
@@ -206,9 +248,7 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     struct run run = {device, reader, job, summary, clr_oracle_new(clr_device_prober(device))};
     int status;
 
-    clr_checker_init(&run.checker, reader, run.oracle);
-    status = prepare(&run, err) < 0 ? -1 : replay(&run, 0, err);
-
+    status = prepare(&run, err) < 0 ? -1 : replay(&run, err);
     report->launches = device->progress->launches;
     report->set_arg_calls = device->progress->set_arg_calls;
     if (status == 0)
@@ -227,7 +267,10 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     report->complete = status == 0 && !summary->cut_short;
     report->outputs_checked = run.checker.checked;
     report->outputs_differing = run.checker.differing;
-    report->bytes_masked = run.checker.masked;
+    report->outputs_unchecked = status == 0 ? run.checker.undecided + count_unseen(&run) : 0;
+    report->refused_call = status < 0 ? device->refused_call : NULL;
+    report->has_varied = clr_history_has_varied(&run.checker.history);
+    report->bytes_masked = run.checker.padding + run.checker.unwritten;
     report->tolerated = run.checker.tolerated;
     g_clear_pointer(&run.saves, g_ptr_array_unref);
     clr_checker_clear(&run.checker);

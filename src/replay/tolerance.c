@@ -16,6 +16,18 @@ int clr_job_tolerances(const struct clr_job_message *job, struct clr_tolerances 
     return clr_tolerances_set_type(tolerances, job->type, err);
 }
 
+int clr_check_job_tolerances(const struct clr_job_message *job, const char *const *traces,
+                             size_t count, struct clr_error *err)
+{
+    struct clr_tolerances tolerances;
+    int status = clr_job_tolerances(job, &tolerances, err);
+
+    if (status == 0 && count)
+        status = clr_tolerances_check_kernels(&tolerances, traces, count, err);
+    clr_tolerances_clear(&tolerances);
+    return status;
+}
+
 /* Of a list such as 4,blur*=8 the last item that applies counts. Only the first may be a bare
  * number, so that a decimal comma is an error. */
 static int parse_bound(struct clr_tolerance *tolerance, const char *option, const char *list,
@@ -110,18 +122,11 @@ size_t clr_tolerate(const struct clr_tolerance *tolerance, struct clr_elements e
     return count;
 }
 
-struct clr_distance clr_largest_distance(struct clr_elements elements)
+struct clr_type clr_compared_type(struct clr_oracle *oracle, const struct clr_tolerance *tolerance,
+                                  const struct clr_output *output)
 {
-    struct clr_distance largest = {0};
+    struct clr_comparator comparator = clr_comparator_for(
+        &(struct clr_tolerances){.bytes_as = tolerance->bytes_as}, oracle, output);
 
-    for (size_t at = 0; at + elements.scalar->size <= elements.size; at += elements.scalar->size) {
-        struct element replayed = load(elements.scalar, elements.replayed + at);
-        struct element recorded = load(elements.scalar, elements.recorded + at);
-        struct clr_distance distance = distance_between(replayed, recorded);
-
-        if (isfinite(replayed.value) && isfinite(recorded.value))
-            largest = (struct clr_distance){MAX(largest.ulp, distance.ulp),
-                                            MAX(largest.absolute, distance.absolute)};
-    }
-    return largest;
+    return (struct clr_type){comparator.scalar, comparator.layout.type.lanes == 3 ? 3 : 1};
 }

@@ -9,6 +9,10 @@
 int clr_job_tolerances(const struct clr_job_message *job, struct clr_tolerances *tolerances,
                        struct clr_error *err);
 
+/* Fails if one is not valid, or is for kernels that none of the traces has. */
+int clr_check_job_tolerances(const struct clr_job_message *job, const char *const *traces,
+                             size_t count, struct clr_error *err);
+
 struct clr_tolerance {
     bool given;
     double ulp, relative, absolute;
@@ -18,6 +22,9 @@ struct clr_tolerance {
 /* For what that kernel writes; it may be NULL. */
 int clr_tolerance_parse(struct clr_tolerance *tolerance, const struct clr_job_message *job,
                         const char *kernel, struct clr_error *err);
+
+struct clr_type clr_compared_type(struct clr_oracle *oracle, const struct clr_tolerance *tolerance,
+                                  const struct clr_output *output);
 
 /* Two arrays of reals, or of the integers that stand for them in a normalized image. */
 struct clr_elements {
@@ -29,8 +36,5 @@ struct clr_elements {
 
 /* Makes each recorded element that is close enough equal to the replayed one. Returns how many. */
 size_t clr_tolerate(const struct clr_tolerance *tolerance, struct clr_elements elements);
-
-/* The largest distances between the elements that are finite on both sides. */
-struct clr_distance clr_largest_distance(struct clr_elements elements);
 
 #endif

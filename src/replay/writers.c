@@ -29,7 +29,8 @@ static struct watch watch_element(struct clr_difference *difference)
 {
     const struct clr_output *output = &difference->output;
     const size_t *extent = output->extent.size;
-    size_t unit = difference->index * difference->scalar->size / MAX(output->pixel_size, 1);
+    size_t unit =
+        difference->mismatch.first * difference->scalar->size / MAX(output->pixel_size, 1);
     struct watch watch = {difference, output->place, {{1, 1, 1}}};
     size_t begin;
     size_t end;
@@ -53,7 +54,7 @@ struct clr_writers *clr_writers_new(GPtrArray *differences)
     for (guint i = 0; i < differences->len; i++) {
         struct clr_difference *difference = differences->pdata[i];
 
-        if (difference->scalar && difference->output.origin.in_doubt)
+        if (difference->scalar && !difference->cause && difference->output.origin.in_doubt)
             g_array_append_vals(writers.watches, (struct watch[]){watch_element(difference)}, 1);
     }
     if (writers.watches->len)

@@ -1,46 +1,110 @@
 #include "triage/blame.h"
 
-#include "replay/checker.h"
 #include "replay/differences.h"
+#include "replay/tolerance.h"
+#include "triage/judge.h"
+#include "verify/atomics.h"
 
-/* A store may leave anything in the padding of a vector or struct. */
-static void accept_padding(struct clr_oracle *oracle, const struct clr_output *view,
-                           unsigned char *expected)
+/* Memory that is not the baseline's, described as if it were an output. */
+struct suspect {
+    struct clr_output view;
+    uint64_t memory;     /* its id, or 0 for a read */
+    const char *command; /* that has made it, or NULL if that is not known */
+    size_t pitch;
+    const unsigned char *expected;
+};
+
+int clr_blame_init(struct clr_blame *blame, struct clr_oracle *oracle,
+                   const struct clr_job_message *job, struct clr_error *err)
 {
-    struct clr_error ignored;
-    struct clr_layout layout;
-
-    if (!view->pixel_size &&
-        clr_oracle_layout(oracle, view->origin.program, view->origin.type, &layout, &ignored) == 0)
-        clr_layout_copy_padding(&layout, view->bytes, expected, view->size);
+    *blame = (struct clr_blame){
+        .oracle = oracle,
+        .job = job,
+        .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .atomics = clr_atomics_cache_new(),
+    };
+    if (clr_job_tolerances(job, &blame->tolerances, err) < 0)
+        return -1;
+    return *job->history ? clr_history_load(&blame->history, job->history, err) : 0;
 }
 
-static void judge(struct clr_blame *blame, const struct clr_output *view, const char *command,
-                  size_t pitch, unsigned char *expected)
+void clr_blame_clear(struct clr_blame *blame)
 {
-    struct clr_elements elements = {NULL, view->bytes, expected, view->size};
-    const char *name = view->origin.kernel ? view->origin.kernel : command;
-    struct clr_difference *difference;
-    struct clr_tolerance tolerance;
-    struct clr_error ignored;
-    bool is_real;
+    clr_tolerances_clear(&blame->tolerances);
+    clr_history_clear(&blame->history);
+    g_hash_table_unref(blame->named);
+    g_hash_table_unref(blame->atomics);
+}
 
-    if (g_hash_table_contains(blame->named, name))
+int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
+                     struct clr_error *err)
+{
+    report->tolerated = blame->tolerated;
+    report->bytes_masked = blame->padding;
+    report->has_varied = clr_history_has_varied(&blame->history);
+    blame->history.replays += blame->job->part == CLR_COMPARE_FOLLOW;
+    return *blame->job->history ? clr_history_save(&blame->history, blame->job->history, err) : 0;
+}
+
+/* Whether it is the first with that ruling for its kernel's argument, or for its kind of command.
+ */
+static bool is_new(struct clr_blame *blame, const struct suspect *suspect, enum clr_ruling ruling)
+{
+    const struct clr_origin *origin = &suspect->view.origin;
+
+    return g_hash_table_add(
+        blame->named,
+        g_strdup_printf("%d %zu %s %s %s", ruling,
+                        origin->kernel && origin->program ? origin->program->number : 0,
+                        origin->kernel ? origin->kernel : "",
+                        origin->argument ? origin->argument : "",
+                        suspect->command ? suspect->command : ""));
+}
+
+static enum clr_ruling rule(struct clr_blame *blame, const struct clr_observation *observation,
+                            const char **cause)
+{
+    if (!*blame->job->history)
+        return CLR_RULED_WRONG;
+    if (blame->job->part == CLR_COMPARE_FOLLOW)
+        return clr_rule_on_difference(&blame->history, observation, cause);
+    clr_note_instability(&blame->history, observation);
+    return CLR_RULED_UNSTABLE;
+}
+
+static void judge(struct clr_blame *blame, const struct suspect *suspect)
+{
+    const struct clr_output *view = &suspect->view;
+    struct clr_comparator comparator = clr_comparator_for(&blame->tolerances, blame->oracle, view);
+    g_autofree unsigned char *wrong = g_malloc(view->size);
+    struct clr_observation observation = {
+        .location = {blame->step, suspect->memory},
+        .comparator = &comparator,
+        .arrays = {view->bytes, suspect->expected, view->size},
+        .wrong = wrong,
+    };
+    struct clr_mismatch mismatch = clr_compare_arrays(&comparator, observation.arrays, wrong);
+    struct clr_difference *difference;
+    const char *cause = NULL;
+    enum clr_ruling ruling;
+
+    blame->tolerated += mismatch.tolerated;
+    blame->padding += mismatch.padding;
+    if (!mismatch.elements)
         return;
-    clr_tolerance_parse(&tolerance, blame->job, view->origin.kernel, &ignored);
-    elements.scalar = clr_compared_type(blame->oracle, &tolerance, view).scalar;
-    is_real = elements.scalar->family == CLR_REAL || view->normalized;
-    accept_padding(blame->oracle, view, expected);
-    blame->tolerated += is_real ? clr_tolerate(&tolerance, elements) : 0;
-    if (memcmp(view->bytes, expected, view->size) == 0)
+    observation.uses_atomics = clr_uses_atomics(blame->atomics, &view->origin);
+    ruling = rule(blame, &observation, &cause);
+    if (!is_new(blame, suspect, ruling))
         return;
-    difference = clr_difference_new(view, NULL);
-    difference->pitch = pitch ? pitch : difference->pitch;
-    difference->command = command;
-    clr_difference_locate(difference, elements, CLR_NO_FILLER, is_real);
+    difference = clr_difference_new(view);
+    difference->pitch = suspect->pitch ? suspect->pitch : difference->pitch;
+    difference->command = suspect->command;
+    difference->uses_atomics = observation.uses_atomics;
+    difference->ruling = ruling;
+    difference->cause = cause;
+    clr_difference_locate(difference, &comparator, observation.arrays, wrong);
     clr_difference_send(difference);
     clr_difference_free(difference);
-    g_hash_table_add(blame->named, (void *)name);
 }
 
 /* The bytes in a row of a buffer: from an argument such as dst_step after it, or from a 2D range.
@@ -64,7 +128,7 @@ static size_t guess_pitch(const struct clr_launch *launch, size_t index, size_t 
 
 void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
                       const struct clr_memory *memory, size_t index, const unsigned char *bytes,
-                      unsigned char *expected)
+                      const unsigned char *expected)
 {
     const struct clr_kernel *kernel = op->kind == CLR_OP_LAUNCH ? op->launch.kernel : NULL;
     struct clr_output view = {.size = memory->size,
@@ -85,15 +149,23 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
         view.origin.type = memory->image.type ? view.origin.type : kernel->params[index].type;
         pitch = memory->image.type ? 0 : guess_pitch(&op->launch, index, memory->size);
     }
-    judge(blame, &view, clr_op_name(op->kind), pitch, expected);
+    judge(blame, &(struct suspect){.view = view,
+                                   .memory = memory->object.id,
+                                   .command = clr_op_name(op->kind),
+                                   .pitch = pitch,
+                                   .expected = expected});
 }
 
 void clr_blame_read(struct clr_blame *blame, const struct clr_output *output,
-                    unsigned char *expected)
+                    const unsigned char *expected)
 {
-    struct clr_output view = *output;
+    struct suspect suspect = {.view = *output, .expected = expected};
 
-    view.origin.kernel = view.origin.argument = NULL;
+    /* If the memory was compared after each command, only the read itself can be at fault. */
+    if (!blame->job->outputs_only) {
+        suspect.view.origin.kernel = suspect.view.origin.argument = NULL;
+        suspect.command = clr_op_name(CLR_OP_READ);
+    }
     if (memcmp(output->bytes, expected, output->size) != 0)
-        judge(blame, &view, clr_op_name(CLR_OP_READ), 0, expected);
+        judge(blame, &suspect);
 }

@@ -6,6 +6,8 @@
 #include "replay/probes.h"
 #include "replay/profiler.h"
 #include "replay/programs.h"
+#include "replay/recorded_failure.h"
+#include "replay/refusals.h"
 #include "triage/judge.h"
 #include "triage/lockstep.h"
 
@@ -35,7 +37,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     if (side->profiler)
         return clr_profiler_execute(side->profiler, op, err);
     if (clr_execute(side->executor, op, err) < 0)
-        return -1;
+        return clr_explain_refusal(side->device, op, err);
     if (op->kind == CLR_OP_RESULT) {
         clr_allocations_translate_back(clr_executor_allocations(side->executor), output->bytes,
                                        output->size);
@@ -56,8 +58,9 @@ static int replay(struct side *side, struct clr_error *err)
     int status;
 
     side->executor = clr_executor_new(side->device, side->reader, 0);
-    clr_executor_be_careful(side->executor,
-                            side->job->careful || side->job->part != CLR_COMPARE_DIGEST);
+    clr_executor_be_careful(side->executor, side->job->part == CLR_COMPARE_DIGEST
+                                                ? side->job->careful
+                                                : !side->job->outputs_only);
     if (side->job->part == CLR_COMPARE_TIME)
         side->profiler = clr_profiler_new(side->device, side->executor, "", err);
     status = clr_resolve(side->reader, (struct clr_route){{take, side}, start_patches(side)},
@@ -91,7 +94,7 @@ static int prepare(struct side *side, struct clr_error *err)
 {
     const struct clr_job_message *job = side->job;
 
-    if (job->part == CLR_COMPARE_LEAD || job->part == CLR_COMPARE_FOLLOW) {
+    if (job->part != CLR_COMPARE_DIGEST && job->part != CLR_COMPARE_TIME) {
         side->lockstep = clr_lockstep_new(side->device, side->oracle, job, err);
         if (!side->lockstep)
             return -1;
@@ -112,6 +115,18 @@ static int prepare(struct side *side, struct clr_error *err)
     return clr_reader_check_whole(side->reader, err);
 }
 
+/* NULL unless the replay shows too little. Builds alone have been checked once they are built. */
+static const char *why_inconclusive(const struct side *side)
+{
+    const struct clr_summary *summary = &side->summary;
+
+    if (side->lockstep && !side->report->outputs_checked &&
+        (summary->launches || !summary->programs))
+        return "nothing is checked: no command of the trace writes or reads memory";
+    return side->job->sets.count ? NULL
+                                 : clr_unrepeated_failure(side->device, side->reader, summary);
+}
+
 int clr_compare_job(struct clr_device *device, struct clr_reader *reader,
                     const struct clr_job_message *job, struct clr_report_message *report,
                     struct clr_error *err)
@@ -123,8 +138,12 @@ int clr_compare_job(struct clr_device *device, struct clr_reader *reader,
     status = prepare(&side, err);
     if (status == 0)
         status = (job->part == CLR_COMPARE_TIME ? replay_on_request : replay)(&side, err);
+    if (status == 0 && side.lockstep)
+        status = clr_lockstep_finish(side.lockstep, report, err);
+    if (status == 0)
+        report->reason = why_inconclusive(&side);
     report->launches = side.summary.launches;
-    report->tolerated = side.lockstep ? clr_lockstep_tolerated(side.lockstep) : 0;
+    report->refused_call = status < 0 ? device->refused_call : NULL;
     clr_lockstep_free(side.lockstep);
     clr_patches_free(side.patches);
     clr_catalog_clear(&side.catalog);

@@ -186,7 +186,8 @@ int clr_write_comparison_page(const struct clr_compared *compared, const char *p
             page,
             "<section id=\"trace%u\"><h2>%s: <span class=\"%s\">%s</span></h2>\n<p>%s%s</p>\n", i,
             verdict->trace, class_of(verdict), clr_verdict_name(verdict->status),
-            verdict->on_baseline ? "On the baseline: " : "", verdict->message);
+            verdict->on_baseline ? "On the baseline: " : "",
+            *verdict->message ? verdict->message : verdict->reason);
         if (*verdict->log)
             clr_markup(page, "<pre class=\"log\">%s</pre>\n", verdict->log);
         add_culprits(page, verdict);

@@ -8,7 +8,8 @@ static enum outcome outcome_of(const struct clr_verdict *verdict)
 {
     if (verdict->status == CLR_VERDICT_SAME)
         return PASSED;
-    if (verdict->status == CLR_VERDICT_UNREADABLE)
+    if (verdict->status == CLR_VERDICT_UNREADABLE ||
+        (verdict->status == CLR_VERDICT_INCONCLUSIVE && !verdict->known))
         return ERROR;
     return clr_verdict_fails(verdict) && !verdict->known ? FAILURE : SKIPPED;
 }

@@ -58,19 +58,20 @@ static bool lists(const GPtrArray *known, const char *trace, const char *kernel)
 
 bool clr_is_known(const GPtrArray *known, const struct clr_verdict *verdict)
 {
-    bool all = verdict->culprits->len || verdict->status == CLR_VERDICT_SLOWER ||
-               lists(known, verdict->trace, "");
+    bool all = verdict->culprits->len > clr_verdict_count(verdict, CLR_RULED_UNSTABLE) ||
+               verdict->status == CLR_VERDICT_SLOWER || lists(known, verdict->trace, "");
 
     for (guint i = 0; i < verdict->culprits->len; i++) {
         const struct clr_culprit *culprit =
             &g_array_index(verdict->culprits, struct clr_culprit, i);
 
-        all &= culprit->unstable || lists(known, verdict->trace, culprit->at.kernel);
+        all &= culprit->at.ruling == CLR_RULED_UNSTABLE ||
+               lists(known, verdict->trace, culprit->at.kernel);
     }
     for (guint i = 0; i < verdict->speeds->len; i++) {
         const struct clr_speed *speed = &g_array_index(verdict->speeds, struct clr_speed, i);
 
         all &= !speed->slower || lists(known, verdict->trace, speed->name);
     }
-    return all && (clr_verdict_fails(verdict) || verdict->status == CLR_VERDICT_UNSUPPORTED);
+    return all && (clr_verdict_fails(verdict) || clr_verdict_is_open(verdict));
 }

@@ -12,6 +12,7 @@ struct clr_lockstep {
     FILE *pipe;
     bool leads;
     struct clr_blame blame;
+    uint64_t compared; /* buffers and reads */
 };
 
 /* Comes before each memory's bytes. A size of 0 ends the command. */
@@ -29,14 +30,17 @@ struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_orac
                                       const struct clr_job_message *job, struct clr_error *err)
 {
     bool leads = job->part == CLR_COMPARE_LEAD;
-    struct clr_lockstep lockstep = {device, fopen(job->output, leads ? "we" : "re"), leads};
+    struct clr_lockstep *lockstep = g_new(struct clr_lockstep, 1);
 
-    if (!lockstep.pipe) {
+    *lockstep = (struct clr_lockstep){device, fopen(job->output, leads ? "we" : "re"), leads};
+    if (!lockstep->pipe) {
         clr_error_set(err, CLR_CANNOT_RUN, "cannot open %s: %s", job->output, g_strerror(errno));
+        g_free(lockstep);
         return NULL;
     }
-    lockstep.blame = (struct clr_blame){oracle, job, g_hash_table_new(NULL, NULL)};
-    return g_memdup2(&lockstep, sizeof lockstep);
+    if (clr_blame_init(&lockstep->blame, oracle, job, err) < 0)
+        g_clear_pointer(&lockstep, clr_lockstep_free);
+    return lockstep;
 }
 
 void clr_lockstep_free(struct clr_lockstep *lockstep)
@@ -44,13 +48,15 @@ void clr_lockstep_free(struct clr_lockstep *lockstep)
     if (!lockstep)
         return;
     fclose(lockstep->pipe);
-    g_hash_table_unref(lockstep->blame.named);
+    clr_blame_clear(&lockstep->blame);
     g_free(lockstep);
 }
 
-uint64_t clr_lockstep_tolerated(const struct clr_lockstep *lockstep)
+int clr_lockstep_finish(struct clr_lockstep *lockstep, struct clr_report_message *report,
+                        struct clr_error *err)
 {
-    return lockstep->blame.tolerated;
+    report->outputs_checked = lockstep->compared;
+    return clr_blame_finish(&lockstep->blame, report, err);
 }
 
 static const struct target *find_target(const GArray *targets, uint64_t id)
@@ -168,6 +174,7 @@ static int follow(struct clr_lockstep *lockstep, const struct clr_op *op, const 
 
         if (!head.size)
             return 0;
+        lockstep->compared++;
         if (move(lockstep, expected, head.size, err) < 0 ||
             (target && compare(lockstep, op, target, expected, executor, err) < 0))
             return -1;
@@ -185,6 +192,9 @@ int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
     if (op->kind != CLR_OP_LAUNCH && (!clr_op_has_transfer(op) || op->kind == CLR_OP_READ ||
                                       op->transfer.initial || op->transfer.patched))
         return 0;
+    if (lockstep->blame.job->outputs_only && op->kind != CLR_OP_RESULT)
+        return 0;
+    lockstep->blame.step++;
     targets = targets_of(op, executor);
     return (lockstep->leads ? lead : follow)(lockstep, op, targets, executor, err);
 }

@@ -14,10 +14,12 @@ struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_orac
                                       const struct clr_job_message *job, struct clr_error *err);
 void clr_lockstep_free(struct clr_lockstep *lockstep);
 
-/* After each op has run. The follower sends the first difference of each kernel. */
+/* After each op has run. The follower sends the first difference in each argument of a kernel. */
 int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
                         struct clr_executor *executor, struct clr_error *err);
 
-uint64_t clr_lockstep_tolerated(const struct clr_lockstep *lockstep);
+/* After the last op. The report's `outputs_checked` counts the buffers and reads compared. */
+int clr_lockstep_finish(struct clr_lockstep *lockstep, struct clr_report_message *report,
+                        struct clr_error *err);
 
 #endif

@@ -2,38 +2,18 @@
 
 #include "patch/source.h"
 #include "replay/channel.h"
+#include "verify/comparator.h"
 
 #include <xxhash.h>
 
 enum { NO_DIGEST = 0 };
 
-static const struct clr_layout *layout_of(struct clr_trial *trial, const struct clr_origin *origin)
-{
-    char *key = g_strdup_printf("%zu %s", origin->program->record, origin->type);
-    struct clr_layout *layout = g_hash_table_lookup(trial->layouts, key);
-
-    if (layout) {
-        g_free(key);
-        return layout;
-    }
-    layout = g_new(struct clr_layout, 1);
-    *layout = clr_inspect_type(trial->inspection, origin->program, origin->type);
-    g_hash_table_insert(trial->layouts, key, layout);
-    return layout;
-}
-
 static void clear_padding(struct clr_trial *trial, struct clr_output *output)
 {
-    const struct clr_layout *layout;
+    struct clr_comparator comparator =
+        clr_comparator_for(&(struct clr_tolerances){0}, trial->inspection->oracle, output);
 
-    size_t size;
-
-    if (!output->origin.program || !output->origin.type || output->pixel_size)
-        return;
-    layout = layout_of(trial, &output->origin);
-    size = layout->element_size;
-    if (size && output->place.origin[0] % size == 0 && output->extent.size[0] % size == 0)
-        clr_layout_copy_padding(layout, NULL, output->bytes, output->size);
+    clr_comparator_clear_padding(&comparator, output->bytes, output->size);
 }
 
 int clr_trial_execute(struct clr_trial *trial, const struct clr_op *op, struct clr_error *err)
@@ -69,14 +49,12 @@ int clr_trial_run(struct clr_trial *trial, struct clr_error *err)
     int status;
 
     trial->executor = clr_executor_new(inspection->device, inspection->reader, trial->filler);
-    trial->layouts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     trial->digests = g_array_new(false, true, sizeof(uint64_t));
     clr_executor_be_careful(trial->executor, true);
     status = clr_resolve(inspection->reader,
                          (struct clr_route){{take, trial}, .observe = trial->observe},
                          &inspection->summary, err);
     g_clear_pointer(&trial->executor, clr_executor_free);
-    g_clear_pointer(&trial->layouts, g_hash_table_unref);
     return status;
 }
 

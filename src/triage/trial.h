@@ -19,7 +19,6 @@ struct clr_trial {
     size_t keep; /* 1 + the number of an output to keep */
 
     struct clr_executor *executor;
-    GHashTable *layouts;
     GArray *digests; /* by output */
     struct clr_output *kept;
 };

@@ -3,6 +3,7 @@
 #define CLR_TRIAGE_VERDICT_H
 
 #include "replay/protocol.h"
+#include "verify/stability.h"
 
 /* clang-format off */
 #define CLR_VERDICTS(V) \
@@ -13,6 +14,7 @@
     V(BUILD_FAILED, "build-failed") \
     V(SLOWER,       "slower") \
     V(UNSTABLE,     "unstable") \
+    V(INCONCLUSIVE, "inconclusive") \
     V(UNSUPPORTED,  "unsupported") \
     V(UNREADABLE,   "error")
 /* clang-format on */
@@ -23,7 +25,6 @@ enum clr_verdict_status { CLR_VERDICTS(CLR_VERDICT_ENUM) };
 /* A kernel, or a kind of command, at its first difference or at its fault. A fault has no type. */
 struct clr_culprit {
     struct clr_difference_message at;
-    bool unstable; /* it differs between runs of the baseline too */
 };
 
 /* The candidate's time over the baseline's, for a kernel or a build. */
@@ -41,8 +42,10 @@ struct clr_verdict {
     bool on_baseline; /* the fault is */
     bool known;
     const char *message, *log; /* of a fault */
+    const char *reason;        /* why it is inconclusive, beyond what its culprits say */
     GArray *culprits, *speeds;
-    uint64_t launches, tolerated;
+    bool has_varied; /* something differs between runs of one driver */
+    uint64_t launches, tolerated, bytes_masked, outputs_unchecked;
     double seconds;
     GStringChunk *texts;
 };
@@ -54,8 +57,19 @@ const char *clr_verdict_name(enum clr_verdict_status status);
 const char *clr_verdict_keep(struct clr_verdict *verdict, const char *text);
 void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at);
 
-/* The first culprit that is stable, or else the first; NULL if there is none. */
+/* Whether it has one for the same argument of the same kernel, or for the same command or read. */
+bool clr_verdict_has_culprit(const struct clr_verdict *verdict,
+                             const struct clr_difference_message *at);
+size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruling);
+
+/* Unless there was a fault: sets the status, and leaves one culprit for each kernel. */
+void clr_verdict_conclude(struct clr_verdict *verdict);
+
+/* The first culprit of those with the gravest ruling; NULL if there is none. */
 const struct clr_culprit *clr_verdict_first(const struct clr_verdict *verdict);
+
+/* Whether the trace could not be run or judged. */
+bool clr_verdict_is_open(const struct clr_verdict *verdict);
 
 /* Whether it is the candidate's to answer for. */
 bool clr_verdict_fails(const struct clr_verdict *verdict);

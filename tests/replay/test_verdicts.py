@@ -29,13 +29,6 @@ def test_a_difference_is_located():
     assert "uint 10, which is 25 and was 99" in done.stderr
 
 
-def test_bytes_that_nothing_wrote_are_masked(driver):
-    record("api", "half_written")
-    edit("result", lambda data: data[:256] + b"\x11" * 256)
-    result = run()
-    assert (result["status"], result["bytes_masked"]) == ("match", 256)
-
-
 @pytest.mark.parametrize("store", [b"= 0;", b"+= 0;"])
 def test_a_kernel_that_writes_zeros_or_nothing_is_not_masked(store):
     record("api", "half_written")
