@@ -109,9 +109,10 @@ struct clr_run_options {
 };
 
 struct clr_run_result {
-    const char *status; /* match, differs, patched, inconclusive, crashed, hung or unsupported */
-    int code;           /* the command's exit status */
-    const char *error;  /* NULL, or why it did not reach its end */
+    /* match, differs, patched, unchecked, inconclusive, crashed, hung or unsupported */
+    const char *status;
+    int code;          /* the command's exit status */
+    const char *error; /* NULL, or why it did not reach its end */
     uint64_t launches, outputs_checked, outputs_differing;
     const char *json; /* as from `clreplay run --json` */
 };
