@@ -98,7 +98,8 @@ int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *
     } else {
         memory->pointer = clSVMAlloc(device->context, CL_MEM_READ_WRITE, memory->size, 0);
         if (!memory->pointer)
-            return clr_device_check(device, CL_MEM_OBJECT_ALLOCATION_FAILURE, "an allocation", err);
+            return clr_device_check_call(device, "clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                                         "an allocation", err);
         g_ptr_array_insert(allocations->moved, (gint)rank(allocations->moved, memory->offset),
                            memory);
         allocations->generation++;
@@ -186,8 +187,8 @@ int clr_allocations_declare(struct clr_allocations *allocations, cl_kernel kerne
     for (guint i = 0; i < moved->len; i++)
         pointers[i] = ((const struct clr_memory *)moved->pdata[i])->pointer;
 
-    return clr_device_check(allocations->device,
-                            clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                                moved->len * sizeof *pointers, pointers),
-                            "the list of allocations", err);
+    return clr_device_check_call(allocations->device, "clSetKernelExecInfo",
+                                 clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                                     moved->len * sizeof *pointers, pointers),
+                                 "the list of allocations", err);
 }

@@ -5,6 +5,7 @@
 #include "replay/kernels.h"
 #include "replay/memory.h"
 #include "replay/programs.h"
+#include "replay/refusals.h"
 #include "replay/transfers.h"
 
 /* A released allocation from this size up is freed at once, even if kernels still hold it. */
@@ -133,10 +134,10 @@ static int fill_buffer(struct clr_executor *executor, struct clr_memory *buffer,
     memset(pattern, buffer->zeroed ? 0 : executor->filler, sizeof pattern);
     while (buffer->size % width)
         width /= 2;
-    if (!handle || clr_device_check(executor->device,
-                                    clEnqueueFillBuffer(lane->queue, handle, pattern, width, 0,
-                                                        buffer->size, 0, NULL, NULL),
-                                    "to clear a new buffer", err) < 0)
+    if (!handle || clr_device_check_call(executor->device, "clEnqueueFillBuffer",
+                                         clEnqueueFillBuffer(lane->queue, handle, pattern, width, 0,
+                                                             buffer->size, 0, NULL, NULL),
+                                         "to clear a new buffer", err) < 0)
         return -1;
     if (lane->in_order && executor->flight.queues->len == 1)
         return 0;
@@ -310,6 +311,7 @@ static int run_command(struct clr_executor *executor, const struct clr_op *op, s
                               .upload_offset = upload_offset};
     struct clr_order order;
     cl_event event = NULL;
+    cl_int status;
 
     if (!command.lane ||
         (op->kind == CLR_OP_LAUNCH && prepare_launch(executor, &command, err) < 0) ||
@@ -320,9 +322,10 @@ static int run_command(struct clr_executor *executor, const struct clr_op *op, s
     if (command.watch || op->event || op->blocking || op->kind == CLR_OP_READ || executor->careful)
         order.event = &event;
     executor->device->progress->launches += op->kind == CLR_OP_LAUNCH;
-    if (clr_device_check(executor->device, enqueue(&command, &order), "it", err) < 0) {
+    status = enqueue(&command, &order);
+    if (status != CL_SUCCESS) {
         g_free(command.upload);
-        return -1;
+        return clr_device_check_call(executor->device, clr_call_of_command(op), status, "it", err);
     }
     return order.event ? follow(executor, &command, event, err) : 0;
 }
@@ -437,7 +440,9 @@ int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct c
     case CLR_OP_RESULT:
         return clr_executor_collect(executor, op->transfer.output, err);
     case CLR_OP_FLUSH:
-        return lane ? clr_device_check(executor->device, clFlush(lane->queue), "it", err) : 0;
+        return lane ? clr_device_check_call(executor->device, "clFlush", clFlush(lane->queue), "it",
+                                            err)
+                    : 0;
     case CLR_OP_FINISH:
         return lane ? clr_flight_finish_lane(&executor->flight, lane, err) : 0;
     case CLR_OP_WAIT:

@@ -114,7 +114,7 @@ static int open_lane(struct clr_flight *flight, struct clr_queue *queue, struct 
         if (((struct clr_object *)flight->queues->pdata[i - 1])->references == 1)
             g_ptr_array_remove_index_fast(flight->queues, i - 1);
     lane.queue = clCreateCommandQueue(device->context, device->id, properties, &status);
-    if (clr_device_check(device, status, "a queue", err) < 0)
+    if (clr_device_check_call(device, "clCreateCommandQueue", status, "a queue", err) < 0)
         return -1;
     queue->object.handle = g_memdup2(&lane, sizeof lane);
     queue->object.drop = drop_lane;

@@ -40,7 +40,7 @@ int clr_kernel_create(struct clr_device *device, struct clr_kernel *kernel, stru
             clReleaseKernel(handle);
         return -1;
     }
-    if (clr_device_check(device, status, "to create the kernel", err) < 0)
+    if (clr_device_check_call(device, "clCreateKernel", status, "to create the kernel", err) < 0)
         return -1;
     bound = g_malloc0(sizeof *bound + kernel->count * sizeof *bound->values);
     bound->kernel = handle;
@@ -102,7 +102,7 @@ static int change(struct clr_device *device, struct clr_allocations *allocations
     status = set(device, bound->kernel, (cl_uint)index, value, allocations);
     if (status != CL_SUCCESS) {
         g_snprintf(action, sizeof action, "argument %zu", index);
-        return clr_device_check(device, status, action, err);
+        return clr_device_check_call(device, "clSetKernelArg", status, action, err);
     }
     clr_value_clear(&bound->values[index]);
     bound->values[index] = clr_value_copy(value);

@@ -57,6 +57,15 @@ static cl_mem create(cl_context context, struct clr_memory *memory, void *conten
     return clCreateBuffer(context, flags, memory->size, contents, status);
 }
 
+static const char *creating_call(const struct clr_memory *memory)
+{
+    if (memory->image.type)
+        return "clCreateImage";
+    if (memory->pipe.id)
+        return "clCreatePipe";
+    return memory->parent ? "clCreateSubBuffer" : "clCreateBuffer";
+}
+
 cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
                          struct clr_error *err)
 {
@@ -79,7 +88,7 @@ cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, v
     if (!object->handle) {
         g_snprintf(action, sizeof action, "%s of %zu bytes",
                    memory->image.type ? "an image" : "a buffer", memory->size);
-        clr_device_check(device, status, action, err);
+        clr_device_check_call(device, creating_call(memory), status, action, err);
     }
     return object->handle;
 }
@@ -137,7 +146,7 @@ cl_sampler clr_sampler_handle(struct clr_device *device, struct clr_sampler *sam
                                                  (cl_addressing_mode)settings->addressing,
                                                  (cl_filter_mode)settings->filter, &status);
         sampler->object.drop = drop_sampler;
-        clr_device_check(device, status, "a sampler", err);
+        clr_device_check_call(device, "clCreateSampler", status, "a sampler", err);
     }
     return sampler->object.handle;
 }
