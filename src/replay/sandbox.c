@@ -132,6 +132,8 @@ char **clr_sandbox_show_job(const struct clr_job_message *job, struct clr_texts 
     show_named_files(words, job->cells);
     for (size_t i = 0; i < folders.count; i++)
         show(words, "--bind", folders.items[i]);
+    if (job->history)
+        show(words, "--bind", job->history);
     if (written) {
         mknod(written, S_IFREG | DEFFILEMODE, 0);
         show(words, "--bind", written);
