@@ -30,9 +30,4 @@ struct clr_job_message clr_replay_job(const struct clr_replay *replay);
 /* Fills `own` from a struct of any release. Fails if that uses a member which this one lacks. */
 int clr_take_options(void *own, size_t size, const void *given, struct clr_error *err);
 
-/* libuv takes SIGCHLD while it has workers, and leaves it at the default. These two calls go around
- * such work, and give the program its own handlers back. */
-void clr_borrow_signals(void);
-void clr_return_signals(void);
-
 #endif

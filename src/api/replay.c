@@ -3,35 +3,7 @@
 #include "patch/target.h"
 #include "replay/tolerance.h"
 
-#include <signal.h>
-
 enum { DEFAULT_TIMEOUT = 60 };
-
-static const int borrowed[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
-
-static struct {
-    GMutex lock; /* for the rest */
-    unsigned borrowers;
-    struct sigaction actions[CLR_COUNT(borrowed)];
-} signals;
-
-void clr_borrow_signals(void)
-{
-    g_mutex_lock(&signals.lock);
-    for (size_t i = 0; !signals.borrowers && i < CLR_COUNT(borrowed); i++)
-        sigaction(borrowed[i], NULL, &signals.actions[i]);
-    signals.borrowers++;
-    g_mutex_unlock(&signals.lock);
-}
-
-void clr_return_signals(void)
-{
-    g_mutex_lock(&signals.lock);
-    signals.borrowers--;
-    for (size_t i = 0; !signals.borrowers && i < CLR_COUNT(borrowed); i++)
-        sigaction(borrowed[i], &signals.actions[i], NULL);
-    g_mutex_unlock(&signals.lock);
-}
 
 const char *clr_version(void)
 {

@@ -135,15 +135,3 @@ int clr_write_file(const char *path, const void *bytes, size_t size, struct clr_
     clr_outfile_close(file);
     return status;
 }
-
-int clr_outfile_spare(const char *path, const char *input, struct clr_error *err)
-{
-    struct stat one;
-    struct stat other;
-
-    if (stat(path, &one) == 0 && stat(input, &other) == 0 && one.st_dev == other.st_dev &&
-        one.st_ino == other.st_ino)
-        return clr_fail(err, CLR_BAD_INPUT, "writing %s would replace the input; give another name",
-                        path);
-    return 0;
-}

@@ -32,7 +32,4 @@ int clr_outfile_try(const char *path, struct clr_error *err);
 /* All of that, for bytes at hand. */
 int clr_write_file(const char *path, const void *bytes, size_t size, struct clr_error *err);
 
-/* Fails if writing `path` would replace the file `input`. */
-int clr_outfile_spare(const char *path, const char *input, struct clr_error *err);
-
 #endif
