@@ -71,12 +71,20 @@ def arrays():
             yield file.getvalue()
 
 
+def tables():
+    yield b"case;k.gain;define:N\na;0,5;1\nb;2;2\nTotal;2,5;3\n"
+    label = '{"sweep": "0", "targets": 1, "points": 2, "rows": 2, "set": [], "devices": ["a", "b"],'
+    label += '"shard": {"first": 0, "end": 2, "rows": 2}, "settings": {"repeats": "5"}}'
+    yield f"point,k.a,sum(last),device,status\n0,1,2,a,ok\n1,2,,b,hung\n\f{label}".encode()
+
+
 def main(folder):
     seeds = {
         "trace": [path.read_bytes() for path in TRACES] + [b"".join(frames_of(p)) for p in TRACES],
         "spool": [spool_of(path) for path in TRACES],
         "patch": [text.encode() for text in PATCHES],
         "source": [text.encode() for text in SOURCES],
+        "table": list(tables()),
         "npy": list(arrays()),
     }
     for target, inputs in seeds.items():

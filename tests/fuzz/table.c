@@ -1,0 +1,32 @@
+/* The readers of a sweep's files. The input is a points file, a result file and a label at once; or
+ * with a form feed in it, the label follows that. */
+#include "fuzz.h"
+#include "sweep/merge.h"
+#include "sweep/page.h"
+#include "sweep/points_file.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const uint8_t *mark = size ? memchr(data, '\f', size) : NULL;
+    size_t table_size = mark ? (size_t)(mark - data) : size;
+    size_t label_start = mark ? table_size + 1 : 0;
+    struct clr_points_file points;
+    struct clr_sweep_result totals;
+    struct clr_ranking ranking;
+    struct clr_error err;
+
+    write_file("input.csv", data, table_size);
+    write_file("input.csv.json", size ? data + label_start : data, size - label_start);
+    if (clr_points_file_read(&points, "input.csv", NULL, &err) == 0)
+        g_assert_cmpuint(points.cells->len % points.columns->len, ==, 0);
+    clr_points_file_clear(&points);
+    if (clr_merge((struct clr_texts){1, (const char *[]){"input.csv"}}, "merged.csv",
+                  (struct clr_goal){0}, &totals, &err) < 0)
+        return 0;
+    /* What a merge has written must read back. */
+    g_assert_cmpint(clr_ranking_read(&ranking, "merged.csv", (struct clr_goal){0}, &err), ==, 0);
+    g_assert_cmpuint(clr_sheet_count(&ranking.sheet), ==, totals.points);
+    clr_write_page(&ranking, "page.html", &err);
+    clr_ranking_clear(&ranking);
+    return 0;
+}
