@@ -22,6 +22,7 @@ static const struct command {
     {"compare", command_compare, "Replay traces on two drivers, and find the launch that differs"},
     {"reduce", command_reduce, "Shrink a trace while it fails in the same way"},
     {"trim", command_trim, "Cut a range of launches out of a trace"},
+    {"pack", command_pack, "Compress a trace and clear what is private, for sharing"},
     {"export", command_export, "Write a trace as a C program, with a report"},
     {"check", command_check, "Find the faults that make a program unportable"},
 };

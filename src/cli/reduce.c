@@ -24,11 +24,25 @@ static const struct usage usage = {
     .summary =
         "Shrink a trace while it differs, crashes, hangs or fails to build in the same way.\n"
         "Exit: 0 written; 1 the failure does not come again; 2 no failure, or bad input; 125 "
-        "cannot run on a device.",
+        "cannot run on a device, or the time is up before the failure is confirmed.",
     .example = "clreplay reduce app.cltrace --baseline old/vendors --candidate new/vendors -o "
                "small.cltrace",
     .options = {options, driver_option_entries, tolerance_option_entries},
 };
+
+static void say_limits(const struct clr_reduction *reduction)
+{
+    for (guint i = 0; i < reduction->kept->len; i++)
+        say_text(reduction->kept->pdata[i]);
+    if (reduction->out_of_time)
+        say("the time is up; reduce the new trace again to go on");
+    else if (reduction->launches && !reduction->has_reference)
+        say("no driver has run it to its end, so its buffers and data stay, and it expects nothing "
+            "of its kernels; give a --baseline that does to go further");
+    else if (reduction->launches && !reduction->is_in_bounds)
+        say("its buffers and data stay, as its kernels cannot be shown to keep within bounds: they "
+            "use shared virtual memory, or go out of bounds already; see `clreplay check`");
+}
 
 static void tell(const struct clr_reduction *reduction)
 {
@@ -37,15 +51,15 @@ static void tell(const struct clr_reduction *reduction)
     struct stat file = {0};
 
     stat(output, &file);
-    if (reduction->out_of_time)
-        say("the time is up; reduce the new trace again to go on");
+    say_limits(reduction);
     if (wants_json) {
-        print_json(json_pack("{ss so sI sI sI sI so so?}", "status", "written", "output",
-                             json_text(output), "launches", (json_int_t)reduction->launches,
-                             "launches_before", (json_int_t)reduction->launches_before, "bytes",
-                             (json_int_t)file.st_size, "tries", (json_int_t)reduction->tries,
-                             "remains", json_texts(remains), "verdict",
-                             test ? NULL : verdict_json(&reduction->verdict)));
+        print_json(json_pack(
+            "{ss so sI sI sI sI so so sb so?}", "status", "written", "output", json_text(output),
+            "launches", (json_int_t)reduction->launches, "launches_before",
+            (json_int_t)reduction->launches_before, "bytes", (json_int_t)file.st_size, "tries",
+            (json_int_t)reduction->tries, "remains", json_texts(remains), "kept",
+            json_texts(clr_texts_of_array(reduction->kept)), "out_of_time", reduction->out_of_time,
+            "verdict", test ? NULL : verdict_json(&reduction->verdict)));
         return;
     }
     print("%s: %zu of %zu launches, %zd bytes, after %zu tries\n", output, reduction->launches,
@@ -65,7 +79,8 @@ int command_reduce(int argc, char **argv)
     int status;
 
     if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        check_output(output, "SMALL", argv[1], &err) < 0)
+        check_tolerances((const char *const *)argv + 1, 1, &err) < 0 ||
+        require_output(output, "SMALL", &err) < 0)
         return report(&err);
     judge = given_judge();
     status = clr_reduce(&judge, &(struct clr_reduction_request){argv[1], output, test, seconds},
@@ -73,7 +88,6 @@ int command_reduce(int argc, char **argv)
     clr_judge_clear(&judge);
     if (status == 0)
         tell(&reduction);
-    clr_verdict_clear(&reduction.verdict);
-    g_ptr_array_unref(reduction.remains);
+    clr_reduction_clear(&reduction);
     return status < 0 ? report(&err) : CLR_OK;
 }

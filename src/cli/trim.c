@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "triage/workshop.h"
+#include "triage/scrub.h"
 
 static char *output;
 static char *launches;
@@ -36,39 +36,43 @@ static int parse_launches(uint64_t *first, uint64_t *last, struct clr_error *err
     return 0;
 }
 
-static int trim(struct clr_workshop *workshop, const char *trace, struct clr_error *err)
+static int trim(struct clr_workshop *workshop, const char *trace, GPtrArray *kept,
+                struct clr_error *err)
 {
+    struct clr_supervisor_options on_device = supervisor_options(false);
     g_autofree char *cut = NULL;
+    g_autofree char *scrubbed = NULL;
     g_autofree char *fresh = NULL;
     uint64_t first;
     uint64_t last;
 
     if (parse_launches(&first, &last, err) < 0 ||
-        !clr_supervisor_choose(workshop->supervisor, trace, err) ||
-        clr_workshop_open(workshop, err) < 0 ||
+        clr_workshop_open(workshop, &on_device, trace, true, err) < 0 ||
         !(cut = clr_workshop_cut(workshop, trace, first, last, err)) ||
-        !(fresh = clr_workshop_refresh(workshop, cut, err)))
+        !(fresh = clr_workshop_refresh(workshop, cut, err)) ||
+        !(scrubbed = clr_scrub(workshop, fresh, CLR_SCRUB_CHECKED, kept, err)))
         return -1;
-    return clr_workshop_deliver(fresh, output, err);
+    return clr_workshop_deliver(scrubbed, output, err);
 }
 
 int command_trim(int argc, char **argv)
 {
-    struct clr_workshop workshop;
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+    struct clr_workshop workshop = {0};
     struct clr_error err;
     int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        check_output(output, "PART", argv[1], &err) < 0)
+    if (parse_arguments(&usage, &argc, argv, &err) < 0 || require_output(output, "PART", &err) < 0)
         return report(&err);
-    workshop = (struct clr_workshop){start_supervisor(false), replay_options.timeout};
-    status = trim(&workshop, argv[1], &err);
-    clr_supervisor_free(workshop.supervisor);
+    status = trim(&workshop, argv[1], kept, &err);
     clr_workshop_close(&workshop);
     if (status < 0)
         return report(&err);
+    for (guint i = 0; i < kept->len; i++)
+        say_text(kept->pdata[i]);
     if (wants_json)
-        print_json(json_pack("{ss so}", "status", "written", "output", json_text(output)));
+        print_json(json_pack("{ss so so}", "status", "written", "output", json_text(output), "kept",
+                             json_texts(clr_texts_of_array(kept))));
     else
         say("wrote %s", output);
     return CLR_OK;

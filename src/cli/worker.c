@@ -5,6 +5,7 @@
 #include "triage/check_job.h"
 #include "triage/compare_job.h"
 #include "triage/cut_job.h"
+#include "triage/observe_job.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -32,6 +33,8 @@ static void do_job(const struct clr_job_message *job, const GPtrArray *ids,
         status = clr_compare_job(&device, reader, job, report, &err);
     else if (status == 0 && job->kind == CLR_JOB_CUT)
         status = clr_cut_job(&device, reader, job, &err);
+    else if (status == 0 && job->kind == CLR_JOB_OBSERVE)
+        status = clr_observe_job(&device, reader, job, &err);
     else if (status == 0)
         status = clr_run_job(&device, reader, job, &summary, report, &err);
     clr_channel_note_gaps(&summary);

@@ -9,13 +9,13 @@ struct clr_scribe {
     GPtrArray *pending; /* outputs that have no result yet */
 };
 
-struct clr_scribe *clr_scribe_new(struct clr_outfile *file, struct clr_reader *source)
+struct clr_scribe *clr_scribe_new(struct clr_outfile *file, struct clr_reader *source,
+                                  const struct clr_header *header)
 {
     struct clr_scribe *scribe = g_new(struct clr_scribe, 1);
 
     *scribe = (struct clr_scribe){file, .pending = g_ptr_array_new()};
-    clr_ledger_init(&scribe->ledger, clr_rewriter_new(file, source, true),
-                    clr_reader_header(source));
+    clr_ledger_init(&scribe->ledger, clr_rewriter_new(file, source, true), header);
     return scribe;
 }
 
@@ -96,20 +96,17 @@ static void add_read(struct clr_scribe *scribe, const struct clr_op *op, struct 
                                                  .read = {id, from, read->extent, op->blocking}});
 }
 
-/* A result of another size is of a read that has been shrunk. */
 static void add_result(struct clr_scribe *scribe, const struct clr_transfer *result)
 {
-    struct clr_output *output = result->output;
-    bool fits = result->data.size == output->size && !result->is_digest;
-    g_autofree void *zeros = fits ? NULL : g_malloc0(output->size);
+    struct clr_ledger *ledger = &scribe->ledger;
 
-    if (g_ptr_array_remove(scribe->pending, output))
-        clr_ledger_add(
-            &scribe->ledger,
-            (struct clr_record){
-                CLR_RESULT,
-                .result = {clr_ledger_find(&scribe->ledger, output),
-                           fits ? result->data : (struct clr_payload){output->size, zeros}}});
+    if (!g_ptr_array_remove(scribe->pending, result->output))
+        return;
+    /* The two kinds have the same fields. */
+    clr_ledger_add(ledger, (struct clr_record){
+                               result->is_digest ? CLR_DIGEST : CLR_RESULT,
+                               .result = {clr_ledger_find(ledger, result->output), result->data}});
+    clr_ledger_forget(ledger, result->output);
 }
 
 static void add_command(struct clr_scribe *scribe, const struct clr_op *op,
@@ -186,7 +183,8 @@ int clr_scribe_contents(struct clr_scribe *scribe, struct clr_memory *memory, co
                           err);
 }
 
-int clr_scribe_load(struct clr_scribe *scribe, struct clr_memory *memory, struct clr_error *err)
+int clr_scribe_load(struct clr_scribe *scribe, struct clr_memory *memory, const void *expected,
+                    struct clr_error *err)
 {
     struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
     int status;
@@ -199,8 +197,20 @@ int clr_scribe_load(struct clr_scribe *scribe, struct clr_memory *memory, struct
             .direct = true,
             .transfer = {.from = {memory}, .extent = clr_whole_extent(memory), .output = output}},
         err);
+    if (status == 0)
+        status = clr_scribe_result(scribe, output, expected, err);
     clr_unref(output);
     return status;
+}
+
+int clr_scribe_result(struct clr_scribe *scribe, struct clr_output *output, const void *expected,
+                      struct clr_error *err)
+{
+    struct clr_payload data = {.size = expected ? output->size : 0, .bytes = expected};
+
+    return clr_scribe_add(
+        scribe,
+        &(struct clr_op){.kind = CLR_OP_RESULT, .transfer = {.data = data, .output = output}}, err);
 }
 
 int clr_scribe_finish(struct clr_scribe *scribe, struct clr_error *err)

@@ -8,8 +8,11 @@ void clr_ledger_init(struct clr_ledger *ledger, struct clr_rewriter *rewriter,
     *ledger =
         (struct clr_ledger){rewriter, g_hash_table_new_full(NULL, NULL, clr_unref, NULL), 1, 1};
     clr_ledger_add(ledger,
-                   (struct clr_record){CLR_CONTEXT, .context = {1, header->platform, header->device,
-                                                                header->driver}});
+                   (struct clr_record){CLR_CONTEXT, .context = {.id = 1,
+                                                                .platform = header->platform,
+                                                                .device = header->device,
+                                                                .driver = header->driver,
+                                                                .zeroed = header->zeroed}});
 }
 
 void clr_ledger_clear(struct clr_ledger *ledger)
@@ -27,6 +30,11 @@ void clr_ledger_add(struct clr_ledger *ledger, struct clr_record record)
 uint64_t clr_ledger_find(const struct clr_ledger *ledger, const void *object)
 {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(ledger->ids, object));
+}
+
+void clr_ledger_forget(struct clr_ledger *ledger, const void *object)
+{
+    g_hash_table_remove(ledger->ids, object);
 }
 
 static struct clr_record memory_record(struct clr_ledger *ledger, const struct clr_memory *memory,

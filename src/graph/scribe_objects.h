@@ -23,4 +23,7 @@ void clr_ledger_add(struct clr_ledger *ledger, struct clr_record record);
 uint64_t clr_ledger_find(const struct clr_ledger *ledger, const void *object);
 uint64_t clr_ledger_enter(struct clr_ledger *ledger, void *object);
 
+/* Lets go of an object that no later record names. */
+void clr_ledger_forget(struct clr_ledger *ledger, const void *object);
+
 #endif

@@ -126,6 +126,8 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
         note_written(cut, (struct clr_memory *)op->object);
     if (op->kind == CLR_OP_RELEASE)
         g_ptr_array_remove(cut->written, op->memory);
+    if (op->kind == CLR_OP_RESULT)
+        return clr_scribe_result(cut->scribe, op->transfer.output, NULL, err);
     if (op->kind == CLR_OP_LAUNCH)
         return add_launch(cut, op, err);
     return clr_op_has_transfer(op) ? add_transfer(cut, op, err)
@@ -138,7 +140,8 @@ int clr_cut_job(struct clr_device *device, struct clr_reader *reader,
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
     struct clr_outfile *file = clr_outfile_join(job->output, job->output, err);
     struct cut cut = {job, clr_executor_new(device, reader, 0),
-                      file ? clr_scribe_new(file, reader) : NULL, BEFORE, written};
+                      file ? clr_scribe_new(file, reader, clr_reader_header(reader)) : NULL, BEFORE,
+                      written};
     struct clr_summary summary = {0};
     int status;
 
@@ -149,7 +152,7 @@ int clr_cut_job(struct clr_device *device, struct clr_reader *reader,
         status = clr_fail(err, CLR_BAD_INPUT, "the trace has %zu launches, counted from 0",
                           summary.launches);
     for (guint i = 0; status == 0 && i < written->len; i++)
-        status = clr_scribe_load(cut.scribe, written->pdata[i], err);
+        status = clr_scribe_load(cut.scribe, written->pdata[i], NULL, err);
     if (status == 0)
         status = clr_scribe_finish(cut.scribe, err);
     clr_scribe_free(cut.scribe);

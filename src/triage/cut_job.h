@@ -1,6 +1,6 @@
 /* In the worker: replays up to the job's `first` launch, and writes to its `output` a trace of the
  * launches up to `last`, which it does not run. That starts with the memory that they use as it is
- * then, and ends with a read of all that they may write. */
+ * then, and ends with a read of all that they may write. It expects nothing of any read. */
 #ifndef CLR_TRIAGE_CUT_JOB_H
 #define CLR_TRIAGE_CUT_JOB_H
 

@@ -2,11 +2,17 @@
 #ifndef CLR_TRIAGE_EXPORT_H
 #define CLR_TRIAGE_EXPORT_H
 
-#include "triage/judge.h"
+#include "triage/export_run.h"
 
-/* The report has what the judge's candidate makes of the trace, if it has a device. The folder must
- * be new or empty. Clear the verdict even after a failure. */
+struct clr_export_result {
+    struct clr_exported_run run;
+    GPtrArray *kept; /* a line for each private thing that could not be taken out */
+};
+
+/* The report has what the program does on the judge's candidate, if it can be run. The folder must
+ * be new or empty. Clear the result even after a failure. */
 int clr_export(struct clr_judge *judge, const char *trace, const char *folder,
-               struct clr_verdict *verdict, struct clr_error *err);
+               struct clr_export_result *result, struct clr_error *err);
+void clr_export_result_clear(struct clr_export_result *result);
 
 #endif

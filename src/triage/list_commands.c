@@ -1,6 +1,5 @@
 /* The statements of an exported program's commands. */
 #include "patch/typedefs.h"
-#include "replay/tolerance.h"
 #include "trace/geometry.h"
 #include "triage/listing.h"
 
@@ -132,7 +131,7 @@ static void list_launch(struct clr_listing *listing, const struct clr_launch *la
 static char *data_of(struct clr_listing *listing, const struct clr_op *op)
 {
     const struct clr_transfer *write = &op->transfer;
-    g_autofree char *name = g_strdup_printf("data/upload_%zu.bin", op->record);
+    g_autofree char *name = g_strdup_printf("data/upload_%u.bin", listing->uploads++);
     g_autofree char *bytes = NULL;
 
     if (write->output) {
@@ -229,10 +228,12 @@ static char *transfer_call(struct clr_listing *listing, const struct clr_op *op)
     g_autofree char *data = op->kind == CLR_OP_WRITE ? data_of(listing, op) : NULL;
     g_autofree char *stem =
         op->kind == CLR_OP_READ ? g_strdup_printf("read%zu", transfer->output->number) : NULL;
-    const char *from =
-        transfer->from.memory ? clr_list_memory(listing, transfer->from.memory, NULL) : NULL;
+    const char *from;
     const char *to;
 
+    if (stem)
+        clr_list_note_read(listing, transfer);
+    from = transfer->from.memory ? clr_list_memory(listing, transfer->from.memory, NULL) : NULL;
     if (stem) {
         to = clr_list_variable(listing, transfer->output, "unsigned char *", stem);
         g_string_append_printf(listing->variables, "static cl_event %s_done;\n", to);
@@ -302,43 +303,6 @@ static void list_command(struct clr_listing *listing, const struct clr_op *op)
         clr_list(listing, "CHECK(clFlush(%s));", queue);
 }
 
-static void list_check(struct clr_listing *listing, const struct clr_transfer *result)
-{
-    const struct clr_output *output = result->output;
-    const char *name = clr_list_name(listing, output);
-    g_autofree char *file = g_strdup_printf("data/expected_read%zu.bin", output->number);
-    g_autofree void *bytes =
-        result->is_digest || !result->data.size || listing->failure.code
-            ? NULL
-            : clr_reader_load(listing->reader, &result->data, &listing->failure);
-    g_autofree char *path = g_build_filename(listing->folder, file, NULL);
-    struct clr_type type = clr_guess_type(output->origin.program, output->origin.type, 0);
-    struct clr_tolerance tolerance;
-
-    clr_list(listing, "CHECK(clWaitForEvents(1, &%s_done));", name);
-    /* For a digest, a replay that matches has left the bytes there. */
-    if (!bytes && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-        g_string_append_printf(listing->checks,
-                               "- read%zu is not checked: the trace does not have its bytes.\n",
-                               output->number);
-        return;
-    }
-    clr_tolerance_parse(&tolerance, listing->job, output->origin.kernel, &listing->failure);
-    if ((!type.scalar || type.scalar->size == 1) && !output->pixel_size && tolerance.bytes_as)
-        type = (struct clr_type){tolerance.bytes_as, 1};
-    if (!type.scalar || output->size % type.scalar->size)
-        type = clr_type_parse("uchar");
-    if (listing->has_filled)
-        g_string_append_printf(listing->variables, "static char %s_suspect;\n", name);
-    clr_list(listing,
-             "expect(\"read%zu\", %s%s%s, %s, \"%s\", (struct element){'%c', %zu, %u, %.17g, "
-             "%.17g, %.17g});",
-             output->number, listing->has_filled ? "&" : "NULL", listing->has_filled ? name : "",
-             listing->has_filled ? "_suspect" : "", name,
-             bytes ? clr_list_file(listing, file, bytes, output->size) : file, type.scalar->family,
-             type.scalar->size, type.lanes, tolerance.ulp, tolerance.relative, tolerance.absolute);
-}
-
 int clr_list_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct clr_listing *listing = context;
@@ -350,7 +314,7 @@ int clr_list_op(void *context, const struct clr_op *op, struct clr_error *err)
     if (clr_op_is_command(op))
         list_command(listing, op);
     else if (op->kind == CLR_OP_RESULT)
-        list_check(listing, &op->transfer);
+        clr_list_check(listing, &op->transfer);
     else if (op->kind == CLR_OP_BUILD && !op->program->on_demand)
         clr_list_program(listing, op->program);
     else if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_QUEUE)

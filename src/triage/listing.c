@@ -7,6 +7,8 @@ enum { MAX_STEM = 40 };
 void clr_listing_init(struct clr_listing *listing)
 {
     listing->hints = g_hash_table_new(NULL, NULL);
+    listing->reads = g_hash_table_new(NULL, NULL);
+    listing->untouched = g_hash_table_new(NULL, NULL);
     listing->variables = g_string_new(NULL);
     listing->code = g_string_new(NULL);
     listing->checks = g_string_new(NULL);
@@ -17,6 +19,9 @@ void clr_listing_init(struct clr_listing *listing)
 void clr_listing_clear(struct clr_listing *listing)
 {
     g_hash_table_unref(listing->hints);
+    g_hash_table_unref(listing->reads);
+    g_hash_table_unref(listing->untouched);
+    clr_tolerances_clear(&listing->tolerances);
     g_string_free(listing->variables, true);
     g_string_free(listing->code, true);
     g_string_free(listing->checks, true);

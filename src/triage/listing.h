@@ -3,19 +3,24 @@
 #define CLR_TRIAGE_LISTING_H
 
 #include "graph/op.h"
-#include "replay/protocol.h"
 #include "trace/reader.h"
+#include "triage/observed.h"
+#include "verify/comparator.h"
 
 struct clr_listing {
     const char *folder;
     struct clr_reader *reader;
-    const struct clr_job_message *job; /* has the tolerances */
-    GHashTable *hints;                 /* from a memory's id to the first argument that takes it */
+    struct clr_tolerances tolerances;
+    struct clr_oracle *oracle;         /* may be NULL */
+    const struct clr_observed *replay; /* NULL, or what may have the bytes behind a digest */
+    GHashTable *reads;                 /* from an output to its number in that */
+    GHashTable *untouched; /* a set of the outputs of memory that no command has had before */
+    GHashTable *hints;     /* from a memory's id to the first argument that takes it */
     GString *variables, *code;
     GString *checks;   /* a line for each output, for the report */
     GHashTable *names; /* by object, which it keeps alive */
     GHashTable *files; /* their names, by a digest */
-    unsigned serial;
+    unsigned serial, uploads;
     bool has_filled;          /* some memory is used before it is written */
     struct clr_error failure; /* the first */
 };
@@ -46,6 +51,10 @@ const char *clr_list_memory(struct clr_listing *listing, struct clr_memory *memo
 const char *clr_list_sampler(struct clr_listing *listing, struct clr_sampler *sampler);
 const char *clr_list_program(struct clr_listing *listing, struct clr_program *program);
 const char *clr_list_kernel(struct clr_listing *listing, struct clr_kernel *kernel);
+
+/* Call the first before a read's memory is made, and the second for its result. */
+void clr_list_note_read(struct clr_listing *listing, const struct clr_transfer *read);
+void clr_list_check(struct clr_listing *listing, const struct clr_transfer *result);
 
 /* Waits for all queues. */
 void clr_list_ending(struct clr_listing *listing);

@@ -32,9 +32,11 @@ static bool zero(struct clr_reducer *reducer, void *unused, void **items, size_t
 void clr_reduce_data(struct clr_reducer *reducer)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) ops = clr_scene_kept(&reducer->scene);
 
-    for (guint i = 0; i < reducer->scene.ops->len; i++) {
-        struct clr_op *op = clr_scene_op(&reducer->scene, i);
+    /* Zeros can send a kernel out of bounds or into an endless loop. */
+    for (guint i = 0; i < ops->len && reducer->examiner.is_in_bounds; i++) {
+        struct clr_op *op = ops->pdata[i];
         size_t size = op->kind == CLR_OP_WRITE ? op->transfer.data.size : 0;
         size_t step = (size / PARTS / sizeof(uint64_t) + 1) * sizeof(uint64_t);
         struct clr_error err;
@@ -49,5 +51,5 @@ void clr_reduce_data(struct clr_reducer *reducer)
                 g_ptr_array_add(parts, g_memdup2(&part, sizeof part));
         }
     }
-    clr_reduce_items(reducer, parts, 1, zero, NULL);
+    clr_reduce_items(reducer, parts, zero, NULL);
 }

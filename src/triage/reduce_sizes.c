@@ -1,10 +1,9 @@
 /* Shrinks the ranges and the buffers. */
-#include "replay/checker.h"
+#include "patch/source.h"
+#include "triage/fences.h"
 #include "triage/reducer.h"
 
-#include <unistd.h>
-
-enum { MAX_LAUNCHES = 8, MAX_BUFFERS = 16, GRAIN = 16 };
+enum { MAX_LAUNCHES = 8, MAX_BUFFERS = 16 };
 
 static bool try_range(struct clr_reducer *reducer, struct clr_range *range, size_t dimension,
                       size_t size)
@@ -19,155 +18,179 @@ static bool try_range(struct clr_reducer *reducer, struct clr_range *range, size
 }
 
 /* In whole work-groups: one, or else half as many while that works. */
+static void shrink_range(struct clr_reducer *reducer, struct clr_range *range)
+{
+    for (size_t d = 0; d < range->dimensions; d++) {
+        size_t group = MAX(range->local[d], 1);
+
+        if (!try_range(reducer, range, d, group))
+            while (range->global[d] / group > 3 &&
+                   try_range(reducer, range, d, range->global[d] / group / 2 * group))
+                continue;
+    }
+}
+
+/* Whether the work-items that stay in a smaller range must do just what they did. */
+static bool ignores_range(const struct clr_launch *launch)
+{
+    static const char *const sizes[] = {
+        "get_global_size", "get_num_groups", "linear_id", "atom", "include", NULL};
+    static const char *const groups[] = {"get_local", "group", NULL};
+    const struct clr_program *program = launch->kernel->program;
+
+    return program->form == CLR_FORM_SOURCE && !clr_source_mentions(program, sizes) &&
+           (launch->range.local[0] || !clr_source_mentions(program, groups));
+}
+
+/* Without evidence only the last launch can shrink, and not one that hangs: its work-items could
+ * wait for those that are gone. */
 void clr_reduce_ranges(struct clr_reducer *reducer)
 {
-    for (guint i = 0; i < reducer->scene.ops->len && reducer->scene.launches <= MAX_LAUNCHES; i++) {
-        struct clr_op *op = clr_scene_op(&reducer->scene, i);
-        struct clr_range *range = &op->launch.range;
+    g_autoptr(GPtrArray) ops = clr_scene_kept(&reducer->scene);
+    g_autoptr(GPtrArray) launches = g_ptr_array_new();
 
-        for (size_t d = 0; op->kind == CLR_OP_LAUNCH && d < range->dimensions; d++) {
-            size_t group = MAX(range->local[d], 1);
+    for (guint i = 0; i < ops->len; i++)
+        if (((struct clr_op *)ops->pdata[i])->kind == CLR_OP_LAUNCH)
+            g_ptr_array_add(launches, &((struct clr_op *)ops->pdata[i])->launch);
+    for (guint i = 0; i < launches->len && launches->len <= MAX_LAUNCHES; i++) {
+        struct clr_launch *launch = launches->pdata[i];
 
-            if (!try_range(reducer, range, d, group))
-                while (range->global[d] / group > 3 &&
-                       try_range(reducer, range, d, range->global[d] / group / 2 * group))
-                    continue;
-        }
+        if (reducer->examiner.is_in_bounds ||
+            (i + 1 == launches->len && reducer->failure.status != CLR_VERDICT_HUNG &&
+             ignores_range(launch)))
+            shrink_range(reducer, &launch->range);
     }
 }
 
-/* A buffer that has contents, and that else only launches use and reads take whole. */
+/* A buffer that only launches use, besides transfers of all of it from and to the host. */
 struct buffer {
-    struct clr_op *contents;
     struct clr_memory *memory;
-    unsigned char *bytes;
+    GPtrArray *transfers;
+    GPtrArray *uploads; /* for each of those, NULL or its bytes at first */
 };
 
-static bool is_simple(const struct clr_scene *scene, const struct clr_op *contents)
+static bool is_whole_transfer(const struct clr_op *op, const struct clr_memory *memory)
 {
-    const struct clr_memory *memory = contents->transfer.to.memory;
+    const struct clr_transfer *transfer = &op->transfer;
 
-    for (guint i = 0; i < scene->ops->len; i++) {
-        const struct clr_op *op = clr_scene_op(scene, i);
-        const struct clr_transfer *transfer =
-            clr_op_has_transfer(op) && op != contents ? &op->transfer : NULL;
+    return transfer->extent.size[0] == memory->size &&
+           (op->kind == CLR_OP_READ
+                ? transfer->from.memory == memory
+                : op->kind == CLR_OP_WRITE && transfer->to.memory == memory && !transfer->output);
+}
 
-        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
-            if (op->launch.args[j].kind == CLR_VALUE_MEMORY &&
-                op->launch.args[j].memory != memory && op->launch.args[j].memory->root == memory)
-                return false;
-        if (transfer && ((transfer->to.memory && transfer->to.memory->root == memory) ||
-                         (transfer->from.memory && transfer->from.memory->root == memory &&
-                          (op->kind != CLR_OP_READ || transfer->from.memory != memory ||
-                           transfer->extent.size[0] != memory->size))))
+static bool has_view(const struct clr_launch *launch, const struct clr_memory *memory)
+{
+    for (size_t i = 0; i < launch->kernel->count; i++)
+        if (launch->args[i].kind == CLR_VALUE_MEMORY && launch->args[i].memory != memory &&
+            launch->args[i].memory->root == memory)
+            return true;
+    return false;
+}
+
+/* False if the buffer has another use. */
+static bool find_transfers(const struct clr_scene *scene, const GPtrArray *ops,
+                           const struct buffer *buffer)
+{
+    const struct clr_memory *memory = buffer->memory;
+    struct clr_error unreadable;
+
+    for (guint i = 0; i < ops->len; i++) {
+        struct clr_op *op = ops->pdata[i];
+        const struct clr_transfer *transfer = &op->transfer;
+        void *bytes = NULL;
+
+        if (op->kind == CLR_OP_LAUNCH && has_view(&op->launch, memory))
             return false;
+        if (op->kind == CLR_OP_WRITE && transfer->output &&
+            transfer->output->place.memory == memory->object.id)
+            return false;
+        if (!clr_op_has_transfer(op) ||
+            !((transfer->to.memory && transfer->to.memory->root == memory) ||
+              (transfer->from.memory && transfer->from.memory->root == memory)))
+            continue;
+        if (!is_whole_transfer(op, memory) ||
+            (op->kind == CLR_OP_WRITE && !(bytes = clr_scene_bytes(scene, op, &unreadable))))
+            return false;
+        g_ptr_array_add(buffer->transfers, op);
+        g_ptr_array_add(buffer->uploads, bytes);
     }
-    return !memory->image.type && memory->root == memory;
+    return true;
 }
 
-/* All outputs of the reference driver, the last of which is the buffer, if its end holds `filler`.
- * That end is cut from each read of it. NULL if anything changes that end. */
-static GByteArray *run_with_tail(struct clr_reducer *reducer, const struct buffer *buffer,
-                                 size_t size, unsigned char filler)
+static void resize(const struct buffer *buffer, size_t size)
 {
-    size_t whole = buffer->memory->size;
-    g_autofree unsigned char *start = g_memdup2(buffer->bytes, whole);
-    g_autofree char *path = clr_workshop_path(&reducer->workshop);
-    g_autoptr(GPtrArray) loads = g_ptr_array_new();
-    g_autoptr(GByteArray) outputs = g_byte_array_new();
-    g_autofree char *fresh = NULL;
-    struct clr_scene result = {0};
-    struct clr_error err = {0};
-    uint64_t id = 0;
-    bool good;
+    buffer->memory->size = size;
+    for (guint i = 0; i < buffer->transfers->len; i++) {
+        struct clr_transfer *transfer = &((struct clr_op *)buffer->transfers->pdata[i])->transfer;
 
-    memset(start + size, filler, whole - size);
-    clr_payload_assign(&buffer->contents->transfer.data, &(struct clr_payload){whole, start});
-    g_ptr_array_add(loads, buffer->memory);
-    good = clr_scene_write(&reducer->scene, loads, path, &err) == 0 &&
-           (fresh = clr_workshop_refresh(&reducer->workshop, path, &err)) &&
-           clr_scene_load(&result, fresh, &err) == 0;
-    for (guint i = 0; good && i < result.ops->len; i++)
-        if (clr_scene_op(&result, i)->kind == CLR_OP_READ)
-            id = clr_scene_op(&result, i)->transfer.output->place.memory;
-    for (guint i = 0; good && i < result.ops->len; i++) {
-        const struct clr_op *op = clr_scene_op(&result, i);
-        g_autofree unsigned char *bytes =
-            op->kind == CLR_OP_RESULT ? clr_scene_bytes(&result, op, &err) : NULL;
-        bool is_own = bytes && op->transfer.output->place.memory == id;
-
-        good = !is_own || memcmp(bytes + size, start + size, whole - size) == 0;
-        if (bytes)
-            g_byte_array_append(outputs, bytes, (guint)(is_own ? size : op->transfer.data.size));
+        transfer->extent.size[0] = size;
+        if (transfer->output)
+            transfer->output->size = size;
+        else
+            clr_payload_assign(&transfer->data,
+                               &(struct clr_payload){size, buffer->uploads->pdata[i]});
     }
-    clr_reducer_note_error(reducer, &err);
-    clr_scene_clear(&result);
-    unlink(path);
-    unlink(fresh ? fresh : path);
-    return good ? g_steal_pointer(&outputs) : NULL;
 }
 
-/* Else the shrunk trace would go out of bounds, and its failure be its own fault. */
-static bool is_unused_past(struct clr_reducer *reducer, const struct buffer *buffer, size_t size)
+/* At such a size, the first byte past the end is one that a CPU driver cannot touch. */
+static size_t halved(size_t size, unsigned halvings)
 {
-    g_autoptr(GByteArray) poisoned =
-        clr_reducer_is_over(reducer) ? NULL : run_with_tail(reducer, buffer, size, CLR_POISON);
-    g_autoptr(GByteArray) clean = poisoned ? run_with_tail(reducer, buffer, size, 0) : NULL;
+    size_t blocks = ((size >> halvings) + CLR_FENCE_ALIGNMENT - 1) / CLR_FENCE_ALIGNMENT;
 
-    return clean && clean->len == poisoned->len &&
-           memcmp(clean->data, poisoned->data, clean->len) == 0;
-}
-
-static void resize(const struct clr_scene *scene, const struct buffer *buffer, size_t size)
-{
-    buffer->memory->size = buffer->contents->transfer.extent.size[0] = size;
-    clr_payload_assign(&buffer->contents->transfer.data,
-                       &(struct clr_payload){size, buffer->bytes});
-    for (guint i = 0; i < scene->ops->len; i++) {
-        struct clr_op *op = clr_scene_op(scene, i);
-
-        if (op->kind == CLR_OP_READ && op->transfer.from.memory == buffer->memory)
-            op->transfer.extent.size[0] = op->transfer.output->size = size;
-    }
+    return MIN(size, blocks * CLR_FENCE_ALIGNMENT);
 }
 
 /* Bisects over the halvings of its size. */
-static void shrink(struct clr_reducer *reducer, const struct buffer *buffer)
+static void shrink_buffer(struct clr_reducer *reducer, const struct buffer *buffer)
 {
     size_t whole = buffer->memory->size;
+    size_t cut_before = reducer->examiner.cut_bytes;
     unsigned good = 0;
-    unsigned bad = 0;
+    unsigned bad = 1;
 
-    while (whole % ((size_t)GRAIN << bad) == 0 || whole >> bad > GRAIN * GRAIN)
+    while (halved(whole, bad - 1) > CLR_FENCE_ALIGNMENT)
         bad++;
-    while (good + 1 < bad) {
+    while (good + 1 < bad && !clr_reducer_is_over(reducer)) {
         unsigned halvings = (good + bad) / 2;
 
-        *(is_unused_past(reducer, buffer, ((whole >> halvings) + GRAIN - 1) / GRAIN * GRAIN)
-              ? &good
-              : &bad) = halvings;
+        resize(buffer, halved(whole, halvings));
+        reducer->examiner.cut_bytes = MAX(cut_before, whole - buffer->memory->size);
+        if (clr_reducer_try_scene(reducer))
+            good = halvings;
+        else
+            bad = halvings;
     }
-    resize(&reducer->scene, buffer, good ? ((whole >> good) + GRAIN - 1) / GRAIN * GRAIN : whole);
-    if (good && !clr_reducer_try_scene(reducer))
-        resize(&reducer->scene, buffer, whole);
+    resize(buffer, halved(whole, good));
+    reducer->examiner.cut_bytes = MAX(cut_before, whole - buffer->memory->size);
+}
+
+static void add_buffers(GPtrArray *buffers, const struct clr_launch *launch)
+{
+    for (size_t i = 0; i < launch->kernel->count && buffers->len < MAX_BUFFERS; i++) {
+        struct clr_memory *memory = launch->args[i].memory;
+
+        if (launch->args[i].kind == CLR_VALUE_MEMORY && memory->root == memory &&
+            !memory->image.type && !memory->pipe.id && !g_ptr_array_find(buffers, memory, NULL))
+            g_ptr_array_add(buffers, memory);
+    }
 }
 
 void clr_reduce_buffers(struct clr_reducer *reducer)
 {
-    unsigned count = 0;
+    g_autoptr(GPtrArray) ops = clr_scene_kept(&reducer->scene);
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new();
 
-    for (guint i = 0; i < reducer->scene.ops->len && reducer->has_reference && count < MAX_BUFFERS;
-         i++) {
-        struct clr_op *op = clr_scene_op(&reducer->scene, i);
-        struct buffer buffer = {op, op->transfer.to.memory};
-        struct clr_error err;
+    for (guint i = 0; i < ops->len && reducer->examiner.is_in_bounds; i++)
+        if (((struct clr_op *)ops->pdata[i])->kind == CLR_OP_LAUNCH)
+            add_buffers(buffers, &((struct clr_op *)ops->pdata[i])->launch);
+    for (guint i = 0; i < buffers->len; i++) {
+        g_autoptr(GPtrArray) transfers = g_ptr_array_new();
+        g_autoptr(GPtrArray) uploads = g_ptr_array_new_with_free_func(g_free);
+        struct buffer buffer = {
+            .memory = buffers->pdata[i], .transfers = transfers, .uploads = uploads};
 
-        if (op->kind != CLR_OP_WRITE || !op->transfer.initial || !buffer.memory ||
-            !is_simple(&reducer->scene, op) ||
-            !(buffer.bytes = clr_scene_bytes(&reducer->scene, op, &err)))
-            continue;
-        shrink(reducer, &buffer);
-        g_free(buffer.bytes);
-        count++;
+        if (find_transfers(&reducer->scene, ops, &buffer))
+            shrink_buffer(reducer, &buffer);
     }
 }
