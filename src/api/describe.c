@@ -178,7 +178,7 @@ json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_c
                 reads,
                 describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
     return json_pack(
-        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so sb}", "format",
+        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so sb sI}", "format",
         (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
         json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
         json_text(summary->ended_in), "program", json_texts(header->program), "platform",
@@ -190,5 +190,6 @@ json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_c
         (json_int_t)summary->rejected, "unrecorded", json_texts(unrecorded), "includes",
         json_texts(clr_texts_of_array(summary->includes)), "patches",
         json_texts(clr_texts_of_array(summary->patches)), "window", window_json(&summary->window),
-        "kernels", kernels, "reads", reads, "zeroed", header->zeroed != 0);
+        "kernels", kernels, "reads", reads, "zeroed", header->zeroed != 0, "unwatched",
+        (json_int_t)summary->unwatched);
 }

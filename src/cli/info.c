@@ -78,6 +78,10 @@ static void print_overview(const json_t *info)
     if (number_at(info, "rejected"))
         print("rejected    %zu calls, which replay skips; `clreplay dump` shows their status\n",
               number_at(info, "rejected"));
+    if (number_at(info, "unwatched"))
+        print("unwatched   %zu host arrays or SVM allocations: changes without a map may be "
+              "missing\n",
+              number_at(info, "unwatched"));
     print_list(info, "includes");
     print_list(info, "patches");
     print_list(info, "unrecorded");

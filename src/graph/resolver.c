@@ -172,7 +172,7 @@ static int result(struct clr_resolver *resolver, const struct clr_result_record 
                   : record->data.size && record->data.size != output->size)
         return clr_fail(err, CLR_BAD_INPUT, "%s is damaged: the result of read%zu has another size",
                         clr_reader_path(resolver->reader), output->number);
-    clr_resolve_mapped(resolver, record->read, &record->data, is_digest);
+    clr_resolve_map_result(resolver, record->read, &record->data, is_digest);
     status = clr_resolver_emit(resolver, &op, err);
     forget(resolver, record->read);
     return status;
@@ -231,8 +231,10 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
         add_sampler(resolver, &record->sampler);
         break;
     case CLR_MAPPED:
-        clr_resolve_mapped(resolver, record->mapped.map, &record->mapped.data,
-                           record->mapped.is_digest);
+        clr_resolve_mapped(resolver, &record->mapped);
+        break;
+    case CLR_UNWATCHED:
+        resolver->summary->unwatched++;
         break;
     case CLR_REWRITE:
         clr_gates_rewrite(&resolver->gates, record->rewrite.write, &record->rewrite.data);

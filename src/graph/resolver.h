@@ -14,6 +14,7 @@ struct clr_summary {
     uint64_t rejected;      /* calls that the driver refused */
     uint64_t device_memory; /* of the recording's largest device; 0 if the trace does not say */
     struct clr_window_record window; /* its kernel, which is interned, is NULL if there is none */
+    uint64_t unwatched;              /* objects whose changes without a map may be missing */
     uint64_t last_id;
     GPtrArray *patches;       /* that the trace was made with, interned */
     GPtrArray *includes;      /* paths of embedded files, interned */

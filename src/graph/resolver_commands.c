@@ -332,7 +332,6 @@ int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *
 int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_record *record,
                             struct clr_error *err)
 {
-    const struct clr_store_record *store = &record->store;
     const struct clr_load_record *load = &record->load;
     struct clr_op op = {.direct = record->kind != CLR_CONTENTS,
                         .transfer = {.initial = record->kind == CLR_CONTENTS}};
@@ -343,9 +342,7 @@ int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_reco
                                 &(struct clr_read_record){load->id, load->from, load->extent, true},
                                 err);
     if (record->kind == CLR_STORE)
-        return clr_resolve_write(
-            resolver, &op,
-            &(struct clr_write_record){0, store->to, store->extent, true, store->data}, err);
+        return clr_resolve_store(resolver, &record->store, err);
     memory = clr_resolver_find(resolver, record->contents.memory, CLR_OBJECT_MEMORY);
     if (!memory)
         return 0;

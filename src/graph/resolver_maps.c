@@ -41,8 +41,15 @@ static void close_map(struct clr_resolver *resolver, uint64_t id)
     g_hash_table_remove(resolver->maps, GSIZE_TO_POINTER(id));
 }
 
-void clr_resolve_mapped(struct clr_resolver *resolver, uint64_t id, const struct clr_payload *data,
-                        bool is_digest)
+static void open_map(struct clr_resolver *resolver, uint64_t id)
+{
+    close_map(resolver, id);
+    g_hash_table_insert(resolver->maps, GSIZE_TO_POINTER(id), g_new0(struct open_map, 1));
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_OBJECTS, 1);
+}
+
+void clr_resolve_map_result(struct clr_resolver *resolver, uint64_t id,
+                            const struct clr_payload *data, bool is_digest)
 {
     struct open_map *map = g_hash_table_lookup(resolver->maps, GSIZE_TO_POINTER(id));
 
@@ -51,6 +58,12 @@ void clr_resolve_mapped(struct clr_resolver *resolver, uint64_t id, const struct
     clr_payload_assign(&map->before, data);
     map->is_digest = is_digest;
     clr_quota_use(&resolver->quotas, CLR_QUOTA_HELD, weight_of(data));
+}
+
+void clr_resolve_mapped(struct clr_resolver *resolver, const struct clr_mapped_record *mapped)
+{
+    open_map(resolver, mapped->map);
+    clr_resolve_map_result(resolver, mapped->map, &mapped->data, mapped->is_digest);
 }
 
 bool clr_resolver_mapped_record(struct clr_resolver *resolver, const struct clr_record *record,
@@ -89,11 +102,8 @@ static struct clr_shown shown_by(struct clr_resolver *resolver, const struct clr
 int clr_resolve_map(struct clr_resolver *resolver, struct clr_op *op,
                     const struct clr_map_record *map, struct clr_error *err)
 {
-    if (map->flags & CL_MAP_WRITE) {
-        close_map(resolver, map->id);
-        g_hash_table_insert(resolver->maps, GSIZE_TO_POINTER(map->id), g_new0(struct open_map, 1));
-        clr_quota_use(&resolver->quotas, CLR_QUOTA_OBJECTS, 1);
-    }
+    if (map->flags & CL_MAP_WRITE)
+        open_map(resolver, map->id);
     if (map->flags & CL_MAP_READ)
         return clr_resolve_read(
             resolver, op, &(struct clr_read_record){map->id, map->from, map->extent, map->blocking},
@@ -140,7 +150,7 @@ static size_t element_size(struct clr_memory *memory)
     return type.scalar ? type.scalar->size : sizeof(cl_int);
 }
 
-/* An unmap on its way to ops. */
+/* An unmap on its way to ops. A store counts as one, with a command that is direct. */
 struct unmapping {
     struct clr_resolver *resolver;
     const struct clr_op *command; /* its queue, waits and event */
@@ -150,6 +160,25 @@ struct unmapping {
     char *window; /* the part of its payload that was loaded last */
     struct clr_span loaded;
 };
+
+static bool is_written_argument(struct clr_memory *memory)
+{
+    struct clr_origin origin = clr_origin_of(memory);
+
+    return origin.kernel || (origin.in_doubt && !memory->root->is_address_space);
+}
+
+/* No op shows what the host saw of a kernel's results before a store, so that counts as merged. But
+ * what it saw of fine-grained memory is an output. */
+static bool counts_as_merged(const struct unmapping *unmapping, bool merged)
+{
+    struct clr_memory *memory = unmapping->memory;
+
+    if (!unmapping->command->direct)
+        return merged;
+    return unmapping->record->id && memory && is_written_argument(memory) &&
+           !(clr_memory_is_allocation(memory) && memory->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+}
 
 static int copy_bytes(struct unmapping *unmapping, char *to, struct clr_span span,
                       struct clr_error *err)
@@ -241,10 +270,10 @@ static int upload_box(struct unmapping *unmapping, struct clr_change box, bool i
             return -1;
     }
     write.data = (struct clr_payload){.size = box.count * box.width, .bytes = bytes};
-    write.blocking =
-        !is_last && op.event && op.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    write.blocking = op.direct || (!is_last && op.event &&
+                                   op.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     op.event = is_last ? op.event : NULL;
-    op.transfer.merged = unmapping->changes.is_merged;
+    op.transfer.merged = counts_as_merged(unmapping, unmapping->changes.is_merged);
     return clr_resolve_write(unmapping->resolver, &op, &write, err);
 }
 
@@ -253,10 +282,11 @@ static int upload_whole(const struct unmapping *unmapping, bool merged, struct c
     const struct clr_unmap_record *unmap = unmapping->record;
     struct clr_op op = *unmapping->command;
 
-    op.transfer.merged = merged;
+    op.transfer.merged = counts_as_merged(unmapping, merged);
     return clr_resolve_write(unmapping->resolver, &op,
                              &(struct clr_write_record){.to = unmap->to,
                                                         .extent = unmap->extent,
+                                                        .blocking = op.direct,
                                                         .data = unmap->data,
                                                         .relay = unmap->relay,
                                                         .relay_offset = unmap->relay_offset},
@@ -334,11 +364,9 @@ static int upload_by_digest(const struct unmapping *unmapping, const struct clr_
  * created with: the host may have stored just those, so all of such a map is uploaded. */
 static bool kernels_may_have_written(const struct unmapping *unmapping)
 {
-    struct clr_origin origin = clr_origin_of(unmapping->memory);
-
-    if (unmapping->memory->root->is_address_space)
-        return origin.kernel || clr_reader_header(unmapping->resolver->reader)->zeroed;
-    return origin.kernel || origin.in_doubt;
+    return is_written_argument(unmapping->memory) ||
+           (unmapping->memory->root->is_address_space &&
+            clr_reader_header(unmapping->resolver->reader)->zeroed);
 }
 
 /* A map of a buffer is one row. */
@@ -360,14 +388,14 @@ static int upload_map(struct unmapping *unmapping, struct clr_error *err)
     const struct open_map *map = g_hash_table_lookup(resolver->maps, GSIZE_TO_POINTER(unmap->id));
     struct clr_op look = *unmapping->command;
 
-    if (!unmap->data.size && !unmap->relay)
+    if (!unmap->data.size && !unmap->relay && !look.direct)
         return upload_nothing(unmapping, err);
     if (unmap->flags & CL_MAP_WRITE_INVALIDATE_REGION)
         return upload_whole(unmapping, false, err);
     look.event = NULL;
     look.shown = shown_by(resolver, &unmap->to, &unmap->extent);
     look.shown.ends = true;
-    if (clr_resolve_marker(resolver, &look, err) < 0)
+    if (!look.direct && clr_resolve_marker(resolver, &look, err) < 0)
         return -1;
     if (!look.shown.root || !map || resolver->skips_changes || !has_all_bytes(unmapping) ||
         !kernels_may_have_written(unmapping))
@@ -393,4 +421,14 @@ int clr_resolve_unmap(struct clr_resolver *resolver, const struct clr_op *op,
     g_free(unmapping.window);
     close_map(resolver, unmap->id);
     return status;
+}
+
+int clr_resolve_store(struct clr_resolver *resolver, const struct clr_store_record *store,
+                      struct clr_error *err)
+{
+    return clr_resolve_unmap(
+        resolver, &(struct clr_op){.direct = true},
+        &(struct clr_unmap_record){
+            .id = store->map, .to = store->to, .extent = store->extent, .data = store->data},
+        err);
 }

@@ -45,9 +45,12 @@ int clr_resolve_map(struct clr_resolver *resolver, struct clr_op *op,
                     const struct clr_map_record *map, struct clr_error *err);
 int clr_resolve_unmap(struct clr_resolver *resolver, const struct clr_op *op,
                       const struct clr_unmap_record *unmap, struct clr_error *err);
-/* Takes what a map gave the host. The first that the trace says of it counts. */
-void clr_resolve_mapped(struct clr_resolver *resolver, uint64_t id, const struct clr_payload *data,
-                        bool is_digest);
+int clr_resolve_store(struct clr_resolver *resolver, const struct clr_store_record *store,
+                      struct clr_error *err);
+/* These take what a map gave the host. The first that the trace says of it counts. */
+void clr_resolve_mapped(struct clr_resolver *resolver, const struct clr_mapped_record *mapped);
+void clr_resolve_map_result(struct clr_resolver *resolver, uint64_t id,
+                            const struct clr_payload *data, bool is_digest);
 void clr_open_map_free(void *pointer);
 /* Of the memory itself, or else of the memory that it is a view of. */
 struct clr_origin clr_origin_of(struct clr_memory *memory);

@@ -1,6 +1,7 @@
 #include "record/allocations.h"
 
 #include "record/fine.h"
+#include "record/host_arrays.h"
 #include "record/intercept.h"
 #include "record/pending.h"
 #include "record/uses.h"
@@ -74,6 +75,17 @@ void allocation_forget(const void *pointer)
     uses_unlock();
 }
 
+static void watch(struct memory *memory)
+{
+    const struct context *context = context_of(&memory->object);
+    struct clr_rows rows = clr_one_row((const void *)memory->address, memory->extent.size[0]);
+
+    if (memory->fine)
+        fine_created();
+    else if (context && context->uses_host_memory)
+        host_array_created(memory, &rows);
+}
+
 /* Recorded after the call, which is when its address is known. */
 static void *allocated(cl_context context, cl_device_id device, void *pointer, size_t size,
                        cl_svm_mem_flags flags, cl_uint usm_type)
@@ -105,8 +117,7 @@ static void *allocated(cl_context context, cl_device_id device, void *pointer, s
     tsearch(memory, &tree, compare_addresses);
     journal_unlock();
     ever_allocated = true;
-    if (memory->fine)
-        fine_created();
+    watch(memory);
     uses_unlock();
     return pointer;
 }

@@ -64,21 +64,11 @@ static bool next_change(const struct memory *memory, size_t *begin, size_t *end)
     return *begin < *end;
 }
 
-static bool is_in_pointer(const struct memory *memory, size_t offset)
-{
-    size_t start = offset - offset % sizeof(void *);
-    const void *pointer = NULL;
-
-    if (start + sizeof pointer <= memory->extent.size[0])
-        memcpy(&pointer, bytes_of(memory) + start, sizeof pointer);
-    return pointer_area(pointer, 0).memory;
-}
-
-/* To whole numbers of four bytes, which a patch may have changed, and to whole pointers. */
+/* To whole numbers and pointers of any size. A replay narrows it to those that have changed. */
 static void widen(const struct memory *memory, size_t *begin, size_t *end)
 {
-    *begin -= *begin % (is_in_pointer(memory, *begin) ? sizeof(void *) : sizeof(cl_int));
-    *end += -*end % (is_in_pointer(memory, *end - 1) ? sizeof(void *) : sizeof(cl_int));
+    *begin -= *begin % sizeof(cl_long);
+    *end += -*end % sizeof(cl_long);
     *end = *end < memory->extent.size[0] ? *end : memory->extent.size[0];
 }
 
@@ -92,14 +82,30 @@ static void report(struct memory *memory)
     record_output(memory, &rows);
 }
 
+/* Another thread may go on storing, so the trace and the shadow must get the same bytes. */
 static void record_store(struct memory *memory, size_t begin, size_t end)
 {
-    struct clr_rows rows = clr_one_row(memory->shadow + begin, end - begin);
+    size_t size = end - begin;
+    void *old = memcpy(layer_allocate(size), memory->shadow + begin, size);
+    struct clr_rows before = clr_one_row(old, size);
+    struct clr_rows after = clr_one_row(memory->shadow + begin, size);
 
-    memcpy(memory->shadow + begin, bytes_of(memory) + begin, end - begin);
-    journal_note(
-        RECORD(STORE, store, .to = {memory->object.id, {begin}}, .extent = {{end - begin, 1, 1}}),
-        &rows);
+    memcpy(memory->shadow + begin, bytes_of(memory) + begin, size);
+    record_host_store(
+        &(struct area){.place = {memory->object.id, {begin}}, .extent = {{size, 1, 1}}}, &before,
+        &after);
+    free(old);
+}
+
+static void start_shadow(struct memory *memory)
+{
+    size_t size = memory->extent.size[0];
+    struct clr_rows rows;
+
+    memory->shadow = memcpy(layer_allocate(size), bytes_of(memory), size);
+    rows = clr_one_row(memory->shadow, size);
+    record_host_store(&(struct area){.place = {memory->object.id}, .extent = memory->extent}, NULL,
+                      &rows);
 }
 
 static void take_host_stores(void)
@@ -110,8 +116,7 @@ static void take_host_stores(void)
         if (memory->fine)
             pending_await(&whole);
         if (memory->fine && !memory->shadow) {
-            memory->shadow = layer_allocate(memory->extent.size[0]);
-            record_store(memory, 0, memory->extent.size[0]);
+            start_shadow(memory);
         } else if (memory->fine) {
             for (size_t begin = 0, end; next_change(memory, &begin, &end); begin = end) {
                 widen(memory, &begin, &end);

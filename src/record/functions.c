@@ -60,6 +60,25 @@ static enum param_role role_of(const struct clr_param *param)
     return PARAM_OTHER;
 }
 
+static bool may_have_padding(const struct clr_param *param)
+{
+    static const char *const scalars[] = {"char", "uchar", "short", "ushort", "int",   "uint",
+                                          "long", "ulong", "half",  "float",  "double"};
+    static const char *const lanes[] = {"", "2", "4", "8", "16"};
+
+    if (param->address != CL_KERNEL_ARG_ADDRESS_PRIVATE || role_of(param) == PARAM_OBJECT)
+        return false;
+    for (size_t i = 0; i < CLR_COUNT(scalars); i++) {
+        size_t length = strlen(scalars[i]);
+
+        for (size_t j = 0; j < CLR_COUNT(lanes); j++)
+            if (strncmp(param->type, scalars[i], length) == 0 &&
+                strcmp(param->type + length, lanes[j]) == 0)
+                return false;
+    }
+    return true;
+}
+
 static struct function *record_function(uint64_t program, cl_kernel kernel, char *name)
 {
     struct function *function = layer_allocate(sizeof *function);
@@ -79,6 +98,8 @@ static struct function *record_function(uint64_t program, cl_kernel kernel, char
     for (cl_uint i = 0; i < count; i++) {
         params[i] = describe_param(kernel, i);
         function->roles[i] = role_of(&params[i]);
+        if (may_have_padding(&params[i]))
+            journal_expect_padding();
         function->read_only[i] = params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
                                  params[i].access == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
                                  params[i].qualifiers & CL_KERNEL_ARG_TYPE_CONST;

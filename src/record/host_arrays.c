@@ -1,20 +1,32 @@
 #include "record/host_arrays.h"
 
+#include "record/allocations.h"
 #include "record/await.h"
 #include "record/digest.h"
 #include "record/snapshots.h"
 
 #include <utlist.h>
 
-/* A program that has kept the rules for so long is trusted, and spared the hashing. */
-static const size_t trusted_bytes = (size_t)1 << 30;
+enum {
+    MIN_COST = 1 << 10,         /* of any check, counted in bytes */
+    MAX_COPIED = 16 << 20,      /* a larger array is uploaded whole when it has changed */
+    MAX_ALLOCATION = 256 << 20, /* a larger one is often a pool that is mostly unused */
+};
+
+/* Watching ends, and the trace says so, once this many bytes were hashed and no change was found.
+ * Allocations count together, since a launch may reach them all. */
+static const size_t patience = (size_t)4 << 30;
+static size_t allocation_costs;
+static bool has_allocations; /* false if none is watched */
 
 struct host_array {
     struct clr_rows rows;
     uint64_t digest;
-    size_t hashed; /* bytes, since a change was last found */
+    char *copy; /* NULL, or the bytes of that digest, which commands have written */
+    size_t own_costs;
     bool watched;
     unsigned writers; /* unfinished commands; while there are any, the digest is out of date */
+    struct writer *last_writer; /* NULL, or one of those */
 };
 
 static struct writer {
@@ -24,10 +36,30 @@ static struct writer {
     struct writer *prev, *next;
 } * writers;
 
-static uint64_t hash(struct host_array *array)
+static size_t size_of(const struct host_array *array)
 {
-    array->hashed += array->rows.width * array->rows.height * array->rows.depth;
-    return digest_of(&array->rows).low64;
+    return array->rows.width * array->rows.height * array->rows.depth;
+}
+
+static size_t *costs_of(const struct memory *memory)
+{
+    return memory->address ? &allocation_costs : &memory->array->own_costs;
+}
+
+/* Returns whether the memory is still watched, after work on this many bytes. */
+static bool afford(const struct memory *memory, size_t size)
+{
+    struct host_array *array = memory->array;
+    size_t *costs = costs_of(memory);
+
+    if (array->watched &&
+        (*costs + size > patience || (memory->address && size > MAX_ALLOCATION))) {
+        array->watched = false;
+        journal_note(RECORD(UNWATCHED, unwatched, memory->object.id), NULL);
+    }
+    if (array->watched)
+        *costs += size > MIN_COST ? size : MIN_COST;
+    return array->watched;
 }
 
 void host_array_created(struct memory *memory, const struct clr_rows *rows)
@@ -35,9 +67,44 @@ void host_array_created(struct memory *memory, const struct clr_rows *rows)
     struct host_array *array = layer_allocate(sizeof *array);
 
     *array = (struct host_array){.rows = *rows, .watched = true};
-    array->digest = hash(array);
     memory->array = array;
+    if (!afford(memory, size_of(array)))
+        return;
+    array->digest = digest_of(rows).low64;
+    if (memory->address)
+        has_allocations = true;
     uses_are_watched = true;
+}
+
+void host_array_free(struct host_array *array)
+{
+    if (array)
+        free(array->copy);
+    free(array);
+}
+
+static void take_copy(struct host_array *array)
+{
+    const struct clr_rows *rows = &array->rows;
+
+    if (!array->copy && size_of(array) <= MAX_COPIED)
+        array->copy = malloc(size_of(array));
+    for (size_t i = 0; array->copy && i < rows->height * rows->depth; i++)
+        memcpy(array->copy + i * rows->width, clr_row(rows, i), rows->width);
+}
+
+static void record_change(struct memory *memory)
+{
+    struct host_array *array = memory->array;
+    struct clr_rows before = clr_one_row(array->copy, size_of(array));
+
+    /* Stale memory is about to be read from the device, which knows better. */
+    if (!memory->stale)
+        record_host_store(&(struct area){.place = {memory->object.id}, .extent = memory->extent},
+                          array->copy ? &before : NULL, &array->rows);
+    if (array->copy)
+        take_copy(array);
+    *costs_of(memory) = 0;
 }
 
 void host_array_check(struct enqueue *call, struct access access)
@@ -45,17 +112,16 @@ void host_array_check(struct enqueue *call, struct access access)
     struct memory *memory = access.root;
     struct host_array *array = memory->array;
     const struct context *context = context_of(&memory->object);
-    uint64_t digest = array->digest;
+    bool is_settled = !array->writers && !memory->open_maps && !access.ends_map;
+    uint64_t digest;
 
-    if (array->watched && !array->writers && !memory->open_maps && !access.ends_map)
-        digest = hash(array);
-    /* Stale memory is about to be read from the device, which knows better. */
-    if (digest != array->digest && !memory->stale) {
-        record_input(memory, &array->rows);
-        array->hashed = 0;
-    }
+    if (memory->is_freed || !afford(memory, is_settled ? size_of(array) : 0))
+        return;
+    digest = is_settled ? digest_of(&array->rows).low64 : array->digest;
+    if (digest != array->digest)
+        record_change(memory);
     array->digest = digest;
-    array->watched &= context && context->is_cpu && array->hashed < trusted_bytes;
+    array->watched = context && context->is_cpu;
     if (array->watched && access.writes)
         enqueue_need_event(call);
 }
@@ -64,24 +130,70 @@ void host_array_follow(const struct enqueue *call, struct access access)
 {
     const struct queue *queue = object_find(call->handle, OBJECT_QUEUE);
     cl_command_queue in_order_queue = queue && queue->in_order ? call->handle : NULL;
-    struct writer *writer = NULL;
+    struct host_array *array = access.root->array;
+    struct writer *writer = array->last_writer;
 
-    if (!access.root->array->watched || !access.writes)
+    if (!array->watched || !access.writes || access.root->is_freed)
         return;
-    DL_FOREACH (in_order_queue ? writers : NULL, writer)
-        if (writer->memory == access.root && writer->in_order_queue == in_order_queue)
-            break;
-    if (writer) {
+    if (writer && in_order_queue && writer->in_order_queue == in_order_queue) {
         next.clReleaseEvent(writer->event);
     } else {
-        writer = layer_allocate(sizeof *writer);
+        writer = array->last_writer = layer_allocate(sizeof *writer);
         *writer = (struct writer){.memory = access.root, .in_order_queue = in_order_queue};
         object_retain(&access.root->object);
-        access.root->array->writers++;
+        array->writers++;
         DL_APPEND(writers, writer);
     }
     writer->event = *call->event;
     next.clRetainEvent(writer->event);
+}
+
+/* Another context's allocation is out of reach, and may have gone with that context. */
+static bool is_in_reach(const struct memory *memory, const struct enqueue *call)
+{
+    return memory->array &&
+           context_of(&memory->object) == context_of(object_find(call->handle, OBJECT_QUEUE));
+}
+
+void host_arrays_before_launch(struct enqueue *call)
+{
+    bool any = false;
+
+    for (struct memory *memory = allocations; memory && has_allocations; memory = memory->next) {
+        if (is_in_reach(memory, call))
+            host_array_check(call, (struct access){.root = memory, .writes = true});
+        any |= memory->array && memory->array->watched;
+    }
+    has_allocations = any;
+}
+
+void host_arrays_after_launch(const struct enqueue *call)
+{
+    for (struct memory *memory = allocations; memory && has_allocations; memory = memory->next)
+        if (is_in_reach(memory, call))
+            host_array_follow(call, (struct access){.root = memory, .writes = true});
+}
+
+static void end_writer(struct writer *writer)
+{
+    struct memory *memory = writer->memory;
+    struct host_array *array = memory->array;
+    bool must_hash = --array->writers == 0 && !memory->is_freed && afford(memory, size_of(array));
+
+    if (array->last_writer == writer)
+        array->last_writer = NULL;
+    /* Once the program has released the buffer, it may free the array. The lock holds back a
+     * release in another thread. */
+    journal_lock();
+    if (must_hash && memory->object.references > 1) {
+        array->digest = digest_of(&array->rows).low64;
+        take_copy(array);
+    }
+    object_release_locked(&memory->object);
+    journal_unlock();
+    DL_DELETE(writers, writer);
+    next.clReleaseEvent(writer->event);
+    free(writer);
 }
 
 void host_arrays_settle(void)
@@ -89,20 +201,7 @@ void host_arrays_settle(void)
     struct writer *writer;
     struct writer *following;
 
-    DL_FOREACH_SAFE (writers, writer, following) {
-        struct memory *memory = writer->memory;
-
-        if (event_status(writer->event) > CL_COMPLETE)
-            continue;
-        /* Once the program has released the buffer, it may free the array. The lock holds back a
-         * release in another thread. */
-        journal_lock();
-        if (--memory->array->writers == 0 && memory->object.references > 1)
-            memory->array->digest = hash(memory->array);
-        object_release_locked(&memory->object);
-        journal_unlock();
-        DL_DELETE(writers, writer);
-        next.clReleaseEvent(writer->event);
-        free(writer);
-    }
+    DL_FOREACH_SAFE (writers, writer, following)
+        if (event_status(writer->event) <= CL_COMPLETE)
+            end_writer(writer);
 }

@@ -173,6 +173,11 @@ uint64_t journal_frame_locked(void)
     return spool.frame;
 }
 
+void journal_expect_padding(void)
+{
+    control->may_have_padding = true;
+}
+
 void journal_count_set(void)
 {
     struct clr_spool_process *process = spool.process;

@@ -39,6 +39,9 @@ void journal_note_result(uint64_t read, const struct clr_rows *rows);
 /* The frame that the next record goes to. Deltas restart when it changes. */
 uint64_t journal_frame_locked(void);
 
+/* Has `record` clear the padding of arguments once the trace is written. */
+void journal_expect_padding(void);
+
 /* Counts a clSetKernelArg call. */
 void journal_count_set(void);
 

@@ -64,7 +64,7 @@ bool area_rows(const struct area *area, const void *host, size_t row_pitch, size
 static void clear_memory(struct object *object)
 {
     free_mappings(object);
-    free(((struct memory *)object)->array);
+    host_array_free(((struct memory *)object)->array);
 }
 
 struct memory *memory_new(enum object_kind kind, cl_mem_object_type type, struct clr_extent extent,

@@ -74,9 +74,15 @@ static struct clr_rows read_whole(const struct memory *memory, cl_command_queue 
     return (struct clr_rows){0};
 }
 
-void record_input(const struct memory *memory, const struct clr_rows *rows)
+void record_host_store(const struct area *to, const struct clr_rows *before,
+                       const struct clr_rows *after)
 {
-    journal_note(RECORD(STORE, store, .to = {memory->object.id}, .extent = memory->extent), rows);
+    uint64_t id = new_id();
+
+    /* Memory that was not filled may have held freed heap. */
+    if (before && !journal_options()->exact)
+        journal_note(RECORD(MAPPED, mapped, .map = id), before);
+    journal_note(RECORD(STORE, store, .to = to->place, .extent = to->extent, .map = id), after);
 }
 
 void record_output(const struct memory *memory, const struct clr_rows *rows)
@@ -92,7 +98,8 @@ void snapshot_input(const struct memory *memory, cl_command_queue queue)
     struct clr_rows rows = read_whole(memory, queue);
 
     if (rows.start)
-        record_input(memory, &rows);
+        journal_note(RECORD(STORE, store, .to = {memory->object.id}, .extent = memory->extent),
+                     &rows);
     free((void *)rows.start);
 }
 

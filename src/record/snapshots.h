@@ -10,8 +10,12 @@ void snapshot_input(const struct memory *memory, cl_command_queue queue);
 /* As bytes that a replay checks. */
 void snapshot_output(const struct memory *memory, cl_command_queue queue);
 
-/* The same two, for bytes that are at hand. */
-void record_input(const struct memory *memory, const struct clr_rows *rows);
+/* The same, for bytes that are at hand. */
 void record_output(const struct memory *memory, const struct clr_rows *rows);
+
+/* What the host has stored with no call. With the bytes from `before`, which may be NULL, a replay
+ * uploads only those that differ. */
+void record_host_store(const struct area *to, const struct clr_rows *before,
+                       const struct clr_rows *after);
 
 #endif

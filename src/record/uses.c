@@ -85,10 +85,26 @@ void uses_visit(struct enqueue *call, void (*visit)(struct enqueue *call, struct
     }
 }
 
+static bool has_launch(const struct enqueue *call)
+{
+    const struct use *use;
+
+    for (size_t i = 0; (use = use_at(call, i)); i++)
+        if (use->kernel)
+            return true;
+    return false;
+}
+
+/* A launch takes all allocations in one go. */
+static bool is_single_array(const struct enqueue *call, const struct memory *root)
+{
+    return root->array && !(root->address && has_launch(call));
+}
+
 static void prepare(struct enqueue *call, struct access access)
 {
     call->uses_fine |= access.root->fine;
-    if (access.root->array)
+    if (is_single_array(call, access.root))
         host_array_check(call, access);
     if (access.root->stale)
         window_refresh(access.root, call->handle);
@@ -96,7 +112,7 @@ static void prepare(struct enqueue *call, struct access access)
 
 static void follow(struct enqueue *call, struct access access)
 {
-    if (access.root->array)
+    if (is_single_array(call, access.root))
         host_array_follow(call, access);
     if (access.root->fine && access.writes)
         fine_expect_change(access);
@@ -112,6 +128,8 @@ void uses_begin(struct enqueue *call)
     /* Now and not at its wait, so that `last` is what the program has asked to read. */
     if (call->blocking)
         fine_report();
+    if (has_launch(call))
+        host_arrays_before_launch(call);
     uses_visit(call, prepare);
     if (call->uses_fine)
         fine_before(call);
@@ -122,6 +140,8 @@ void uses_end(struct enqueue *call, bool enqueued)
     if (!call->holds_uses)
         uses_lock();
     if (enqueued && !call->skipped) {
+        if (has_launch(call))
+            host_arrays_after_launch(call);
         uses_visit(call, follow);
         if (call->uses_fine)
             fine_after(call);

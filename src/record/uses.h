@@ -1,5 +1,5 @@
-/* Memory changes in ways that no call shows: the host stores into fine-grained SVM and into the
- * arrays of USE_HOST_PTR, and commands outside a window are not recorded. Once a program has any of
+/* Memory changes in ways that no call shows: the host stores into SVM and into the arrays of
+ * USE_HOST_PTR, and commands outside a window are not recorded. Once a program has any of
  * those, each command passes through here, which records such changes to the memory it uses. */
 #ifndef CLR_RECORD_USES_H
 #define CLR_RECORD_USES_H

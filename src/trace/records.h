@@ -55,13 +55,15 @@
     K(STALE,        stale,        false) \
     K(REVISION,     revision,     false) \
     K(PATCH,        patch,        false) \
-    K(MAPPED,       mapped,       false)
+    K(MAPPED,       mapped,       false) \
+    K(UNWATCHED,    unwatched,    false)
 
 /* The kinds marked true above are commands: these fields come before their own. */
 #define CLR_FIELDS_command(F)      F(uint, queue) F(uint, event) F(numbers, waits)
 
 /* A record has at most one payload. */
-#define CLR_FIELDS_end(F)          F(text, cut_short) F(uint, exit_status) F(uint, stalled_seconds)
+#define CLR_FIELDS_end(F)          F(text, cut_short) F(uint, exit_status) F(uint, stalled_seconds) \
+                                   F(uint, numbered_name)
 #define CLR_FIELDS_tally(F)        F(uint, arguments_set)
 #define CLR_FIELDS_unrecorded(F)   F(text, call)
 #define CLR_FIELDS_rejected(F)     F(text, call)
@@ -108,7 +110,7 @@
                                    F(uint, packet_size) F(uint, packets)
 #define CLR_FIELDS_allocation(F)   F(uint, id) F(uint, context) F(uint, flags) F(uint, size) \
                                    F(uint, address) F(uint, usm_type)
-#define CLR_FIELDS_store(F)        F(place, to) F(extent, extent) F(payload, data)
+#define CLR_FIELDS_store(F)        F(place, to) F(extent, extent) F(payload, data) F(uint, map)
 #define CLR_FIELDS_load(F)         F(uint, id) F(place, from) F(extent, extent)
 #define CLR_FIELDS_digest(F)       F(uint, read) F(payload, data)
 #define CLR_FIELDS_spirv(F)        F(uint, id) F(uint, context) F(payload, data)
@@ -124,6 +126,7 @@
 #define CLR_FIELDS_revision(F)     F(uint, program) F(payload, data)
 #define CLR_FIELDS_patch(F)        F(text, text)
 #define CLR_FIELDS_mapped(F)       F(uint, map) F(payload, data) F(uint, is_digest)
+#define CLR_FIELDS_unwatched(F)    F(uint, memory)
 /* clang-format on */
 
 #define CLR_NVIDIA_PLATFORM "NVIDIA CUDA"

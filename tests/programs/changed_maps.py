@@ -21,6 +21,7 @@ PLACES = {
     "scattered": random.Random(1).sample(range(COUNT - 64), 300),
     "all": range(COUNT - 64),
 }
+arrays = []
 SOURCE = """typedef double real;
 kernel void make(global %s *v, uint seed) { v[get_global_id(0)] = %s; }"""
 
@@ -60,6 +61,42 @@ def svm(flags, kind, places, seed):
     cl.enqueue("SVMUnmap", address + 128)
     cl.enqueue("SVMMemcpy", 1, host, address, 4 * COUNT)
     return list(host)
+
+
+def shared(memory_kind, size):
+    """Memory that the host can reach without a map: its address, and what a kernel takes."""
+    if memory_kind == "array":
+        arrays.append(cl.words(size // 4))
+        memory = cl.create("CreateBuffer", cl.context, cl.USE_HOST_PTR, size, arrays[-1])
+        return ctypes.addressof(arrays[-1]), memory
+    cl.need(cl.device_number(0x1053) & 2)
+    flags = 1 | (memory_kind == "fine") << 10
+    address = cl.invoke("SVMAlloc", c_void_p, (cl.context, flags, size, 0))
+    return address, (ctypes.c_uint32 * 1).from_address(address)
+
+
+def unmapped(memory_kind, kind, places, seed):
+    size = struct.calcsize(TYPES[kind]) * COUNT
+    (address, memory), host = shared(memory_kind, size), cl.words(size // 4)
+    cl.wait(made(kind, memory, seed))
+    store(address, kind, places)
+    if memory_kind == "array":
+        return cl.read(memory, size // 4)
+    cl.enqueue("SVMMemcpy", 1, host, address, size)
+    return list(host)
+
+
+def late_change(memory_kind, mebibytes, turns):
+    """Gives 21 times the kernel's argument `by`."""
+    text = """kernel void times(global uint *out, global const uint *in, uint by) {
+      *out = in[0] * by; }"""
+    kernel, out = cl.kernel(cl.build(text), "times"), cl.buffer(4)
+    address, memory = shared(memory_kind, int(mebibytes) << 20)
+    for _ in range(int(turns)):
+        cl.wait(cl.launch(kernel, 1, out, memory, cl.uint(1)))
+    ctypes.memmove(address, cl.uint(21), 4)
+    cl.launch(kernel, 1, out, memory, cl.uint(1))
+    return cl.read(out, 1)
 
 
 def image(flags, kind, places, seed):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import trace_file
-from support.harness import as_json, clreplay, plain, record, run, saved
+from support.harness import as_json, clreplay, plain, record, run, saved, sweep
 
 PATCH = ["--set", "make.seed=1", "--open-loop"]
 ON_EACH_DRIVER = ["buffer write uint strided", "svm both uint scattered", "image both uint box"]
@@ -21,6 +21,9 @@ CASES = [
     "svm write float one",
     "image write uint none",
     "image write uint run",
+    "unmapped array float scattered",
+    "unmapped coarse uint strided",
+    "unmapped fine real scattered",
 ]
 
 
@@ -60,3 +63,23 @@ def test_a_result_tells_the_changes_in_an_older_trace_and_after_an_edit(places, 
     Path("edited.cltrace").replace("t.cltrace")
     assert saved() == expected
     assert as_json("run", "t.cltrace")["status"] == "match"
+
+
+@pytest.mark.parametrize("memory", ["array", "coarse"])
+def test_a_change_without_a_map_is_seen(driver, memory):
+    record("changed_maps", "late_change", memory, 1, 1100)
+    _, rows = sweep("--vary", "times.by=2,3", "--measure", "last[0]")
+    assert [row["last[0]"] for row in rows] == ["42", "63"]
+
+
+@pytest.mark.parametrize("memory", ["array", "coarse"])
+def test_a_change_without_a_map_to_patched_memory_stops_the_replay(memory):
+    record("changed_maps", "unmapped", memory, "uint", "one", 0)
+    assert "--open-loop" in clreplay("run", "t.cltrace", "--set", "make.seed=1", code=2).stderr
+
+
+@pytest.mark.parametrize("memory", ["array", "coarse"])
+def test_memory_that_is_no_longer_watched_is_named(memory):
+    assert "too long to watch: 1." in record("changed_maps", "late_change", memory, 32, 130).stderr
+    assert as_json("info", "t.cltrace")["unwatched"] == 1
+    assert run(code=1)["status"] == "differs"
