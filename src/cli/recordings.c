@@ -9,10 +9,17 @@ static void announce(const struct clr_recording *recording, const struct clr_spo
 
     say("wrote %s: %zu launch%s, %s", recording->path, recording->launches,
         recording->launches == 1 ? "" : "es", size);
+    if (recording->spared)
+        say("the earlier %s stays; to replace it, rename the new trace", recording->spared);
     if (*recording->cut_short)
         say("the trace is incomplete: %s", recording->cut_short);
     if (*unrecorded)
         say("unrecorded, so a replay may fail or differ: %s", unrecorded);
+    if (recording->unwatched)
+        say("host arrays or SVM allocations that took too long to watch: %zu. If the program "
+            "changes them without a map, a replay differs; map them, or record a part with "
+            "--launches",
+            recording->unwatched);
     if (recording->binaries)
         say("programs that came as binaries: %zu. Only this driver can replay them; to get their "
             "source, empty the program's cache or record with --force-source",
@@ -26,16 +33,24 @@ bool announce_recordings(const struct clr_collector *collector, size_t count)
 {
     const struct clr_spool_control *control = clr_collector_spool(collector)->control;
     bool good = control->process_count <= CLR_MAX_PROCESSES;
+    bool is_recoverable = false;
 
     for (size_t i = 0; i < count; i++) {
         const struct clr_recording *recording = clr_collector_recording(collector, i);
 
-        if (recording->path)
+        if (recording->path && recording->is_recoverable)
+            say("wrote only the start of the trace to %s", recording->path);
+        else if (recording->path)
             announce(recording, &control->options);
         if (recording->error.code)
             say_text(recording->error.message);
         good &= !recording->error.code;
+        is_recoverable |= recording->is_recoverable;
     }
+    if (is_recoverable)
+        say("the spool is kept; make room, or add -o with another disk, and run: clreplay recover "
+            "%s",
+            clr_collector_spool(collector)->folder);
     if (control->process_count > CLR_MAX_PROCESSES)
         say("only the first %d processes were recorded", CLR_MAX_PROCESSES);
     return good;

@@ -13,8 +13,9 @@ static const GOptionEntry options[] = {
 static const struct usage usage = {
     .operands = "[SPOOL]",
     .summary =
-        "Make traces of the spool folder that a killed `clreplay record` left behind, or of\n"
-        "all such folders in TMPDIR. A spool is removed once its traces are written.",
+        "Make traces of the spool folder that `clreplay record` left when it was killed or its\n"
+        "disk was full, or of all such folders in TMPDIR.\n"
+        "A spool is removed once its traces are written.",
     .example = "clreplay recover -o app.cltrace",
     .options = {options},
     .optional = true,

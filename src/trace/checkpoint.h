@@ -11,7 +11,7 @@
 #define CLR_FIELDS_checkpoint(F) \
     F(texts, program) F(text, path) F(text, draft) /* the trace's names, when whole and until then */ \
     F(uint, segment) F(uint, offset) F(uint, forks) /* the place in the spool */ \
-    F(uint, launches) F(uint, binaries) F(texts, unrecorded)
+    F(uint, launches) F(uint, binaries) F(uint, unwatched) F(texts, unrecorded)
 /* clang-format on */
 
 struct clr_checkpoint {

@@ -16,25 +16,17 @@ struct clr_collector {
     struct clr_spool spool;
     int lock; /* on the folder; it ends with this process */
     char *path;
+    unsigned last_number; /* in the name of a further process's trace */
     GPtrArray *intakes;
     msgpack_zone *zone; /* of checkpoints */
     bool keep_spool;
 };
 
-char *clr_path_with_infix(const char *path, const char *infix)
-{
-    const char *dot = strrchr(path, '.');
-
-    if (!dot || strchr(dot, '/'))
-        return g_strdup_printf("%s.%s", path, infix);
-    return g_strdup_printf("%.*s.%s%s", (int)(dot - path), path, infix, dot);
-}
-
 static const struct clr_recording *add_intake(struct clr_collector *collector)
 {
     unsigned index = collector->intakes->len;
-    g_autofree char *number = g_strdup_printf("%u", index);
-    g_autofree char *numbered = clr_path_with_infix(collector->path, number);
+    g_autofree char *numbered =
+        index ? clr_numbered_path(collector->path, &collector->last_number) : NULL;
 
     g_ptr_array_add(collector->intakes,
                     clr_intake_open(&collector->spool, index, index ? numbered : collector->path));
@@ -186,11 +178,15 @@ size_t clr_collector_finish(struct clr_collector *collector, struct clr_ending e
 {
     unsigned count = find_new_processes(collector);
 
+    if (!collector->spool.recovering)
+        collector->spool.control->ending = ending;
     collector->keep_spool = false;
     for (unsigned i = 0; i < count; i++) {
-        clr_intake_finish(collector->intakes->pdata[i], ending);
+        const struct clr_recording *recording = clr_collector_recording(collector, i);
+
+        clr_intake_finish(collector->intakes->pdata[i], collector->spool.control->ending);
         collector->keep_spool |=
-            collector->spool.recovering && clr_collector_recording(collector, i)->error.code;
+            recording->is_recoverable || (collector->spool.recovering && recording->error.code);
     }
     return count;
 }
@@ -201,7 +197,7 @@ const struct clr_recording *clr_collector_recording(const struct clr_collector *
     return clr_intake_recording(collector->intakes->pdata[index]);
 }
 
-/* The unfinished traces of the collector that died. */
+/* The unfinished traces of the earlier collector. */
 static void remove_drafts(const struct clr_collector *collector)
 {
     struct clr_checkpoint checkpoint;

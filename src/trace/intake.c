@@ -4,7 +4,9 @@
 #include "trace/unpack.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { SEGMENTS_PER_POLL = 8, SEGMENTS_PER_CHECKPOINT = 8 };
 
@@ -18,6 +20,9 @@ struct clr_intake {
     gint64 stalled_since, stalled_until; /* while the next entry was a call that had not returned */
     bool started, left_in_a_call, done;
     char *path;
+    struct stat earlier; /* of the file that had that name at the start */
+    char *draft;      /* the file that has the trace until it is whole; NULL for a pipe or device */
+    bool needs_draft; /* a checkpoint goes on from its start */
     struct clr_outfile *file;
     struct clr_writer *writer; /* NULL after an error: entries are then only thrown away */
     struct clr_recording recording;
@@ -29,45 +34,129 @@ static void stop_writing(struct clr_intake *intake)
     g_clear_pointer(&intake->file, clr_outfile_close);
 }
 
+static struct clr_record end_record(const struct clr_intake *intake, const char *cut_short,
+                                    int exit_status)
+{
+    gint64 stalled = intake->left_in_a_call ? intake->stalled_until - intake->stalled_since : 0;
+
+    return (struct clr_record){
+        .kind = CLR_END,
+        .end = {.cut_short = cut_short,
+                .exit_status = (uint64_t)exit_status,
+                .stalled_seconds = (uint64_t)stalled / G_USEC_PER_SEC,
+                .numbered_name = intake->index ? clr_numbered_name(intake->path) : 0}};
+}
+
+static void set_path(struct clr_intake *intake, const char *suffix)
+{
+    intake->recording.path = g_strconcat(intake->path, suffix, NULL);
+    intake->recording.spared = *suffix ? g_strdup(intake->path) : NULL;
+}
+
+/* Closing the file would remove the draft, and may write what the disk has refused. */
+static bool close_but_keep_draft(struct clr_intake *intake)
+{
+    g_autofree char *aside = g_strconcat(intake->draft, "-kept", NULL);
+    bool is_aside = rename(intake->draft, aside) == 0;
+
+    g_clear_pointer(&intake->file, clr_outfile_close);
+    return is_aside && rename(aside, intake->draft) == 0;
+}
+
+/* The draft keeps its hidden name too, so that a recovery does not depend on the other one. */
+static void keep_written_part(struct clr_intake *intake)
+{
+    struct clr_record end = end_record(intake, "its file could not be written to the end", 0);
+    struct clr_recording *recording = &intake->recording;
+    g_autofree char *suffix = clr_sparing_suffix(intake->path, (struct clr_replaceable){0});
+    g_autofree char *name = g_strconcat(intake->path, suffix, NULL);
+    struct stat facts;
+
+    if (close_but_keep_draft(intake))
+        recording->size = clr_writer_salvage(intake->writer, intake->draft, &end);
+    /* Only an empty file can have that name. */
+    if (recording->size && stat(name, &facts) == 0 && S_ISREG(facts.st_mode))
+        unlink(name);
+    if (recording->size && (intake->needs_draft ? link : rename)(intake->draft, name) == 0 &&
+        stat(name, &facts) == 0) {
+        set_path(intake, suffix);
+        intake->process->cut_trace = (struct clr_replaceable){facts.st_ino, facts.st_size};
+    }
+    if (!intake->needs_draft)
+        unlink(intake->draft);
+}
+
+/* After an error. If the trace's disk is at fault, the spool keeps all from the last checkpoint on.
+ */
+static void give_up(struct clr_intake *intake)
+{
+    intake->recording.is_recoverable =
+        intake->draft && !intake->spool->recovering && clr_writer_was_refused(intake->writer);
+    if (intake->recording.is_recoverable)
+        keep_written_part(intake);
+    stop_writing(intake);
+}
+
 static void leave_segment(struct clr_intake *intake)
 {
     if (intake->segment)
         munmap(g_steal_pointer(&intake->segment), CLR_SEGMENT_SIZE);
 }
 
-static int save_checkpoint(struct clr_intake *intake, unsigned fork)
+/* False with no error in the recording if it is the spool that has no room. */
+static bool save_checkpoint(struct clr_intake *intake, unsigned fork)
 {
+    struct clr_error of_spool;
     struct clr_recording *recording = &intake->recording;
     g_autofree char *path = g_canonicalize_filename(intake->path, NULL);
-    g_autofree char *draft = NULL;
     struct clr_checkpoint checkpoint = {
         .program = intake->spool->program,
         .path = path,
+        .draft = intake->draft,
         .segment = intake->segment_index,
         .offset = intake->offset,
         .forks = intake->forks,
         .launches = recording->launches,
         .binaries = recording->binaries,
+        .unwatched = recording->unwatched,
         .unrecorded = {recording->unrecorded->len, (void *)recording->unrecorded->pdata},
     };
 
     if (clr_writer_save(intake->writer, &checkpoint.writer, &recording->error) < 0 ||
-        !(checkpoint.draft = clr_outfile_flush(intake->file, &recording->error)))
-        return -1;
-    draft = *checkpoint.draft ? g_canonicalize_filename(checkpoint.draft, NULL) : NULL;
-    checkpoint.draft = draft;
-    return clr_checkpoint_save(&checkpoint, intake->spool->folder, intake->index, fork,
-                               &recording->error);
+        clr_checkpoint_save(&checkpoint, intake->spool->folder, intake->index, fork, &of_spool) < 0)
+        return false;
+    intake->needs_draft |= checkpoint.writer.size > 0;
+    return true;
 }
 
+/* A spool without room for a checkpoint only has to keep its segments for longer. */
 static void free_taken_segments(struct clr_intake *intake)
 {
-    if (intake->spool->recovering)
+    if (intake->spool->recovering || intake->recording.is_recoverable)
         return;
-    if (intake->writer && save_checkpoint(intake, 0) < 0)
-        stop_writing(intake);
+    if (intake->writer && !save_checkpoint(intake, 0)) {
+        if (intake->recording.error.code)
+            give_up(intake);
+        return;
+    }
     while (intake->removed_segments < intake->segment_index)
         clr_spool_remove_segment(intake->spool->folder, intake->index, intake->removed_segments++);
+}
+
+static void start_writing(struct clr_intake *intake)
+{
+    struct clr_error *err = &intake->recording.error;
+    const char *draft;
+
+    if (stat(intake->path, &intake->earlier) != 0)
+        intake->earlier = (struct stat){0};
+    intake->file = clr_outfile_open(intake->path, err);
+    intake->recording.is_recoverable = !intake->file;
+    if (!intake->file)
+        return;
+    draft = clr_outfile_flush(intake->file, err);
+    intake->draft = draft && *draft ? g_canonicalize_filename(draft, NULL) : NULL;
+    intake->writer = clr_writer_new(intake->file, intake->spool->program);
 }
 
 struct clr_intake *clr_intake_open(const struct clr_spool *spool, unsigned index, const char *path)
@@ -81,9 +170,7 @@ struct clr_intake *clr_intake_open(const struct clr_spool *spool, unsigned index
     intake->path = g_strdup(path);
     intake->done = intake->process->collected;
     if (!intake->done)
-        intake->file = clr_outfile_open(path, &intake->recording.error);
-    if (intake->file)
-        intake->writer = clr_writer_new(intake->file, spool->program);
+        start_writing(intake);
     free_taken_segments(intake);
     return intake;
 }
@@ -95,7 +182,9 @@ void clr_intake_close(void *intake)
     leave_segment(owned);
     stop_writing(owned);
     g_free(owned->path);
+    g_free(owned->draft);
     g_free(owned->recording.path);
+    g_free(owned->recording.spared);
     g_free(owned->recording.cut_short);
     g_ptr_array_unref(owned->recording.unrecorded);
     g_free(owned);
@@ -112,11 +201,14 @@ static void resume(struct clr_intake *intake, const struct clr_checkpoint *check
 
     recording->launches = checkpoint->launches;
     recording->binaries = checkpoint->binaries;
+    recording->unwatched = checkpoint->unwatched;
     for (size_t i = 0; i < checkpoint->unrecorded.count; i++)
         g_ptr_array_add(recording->unrecorded, g_strdup(checkpoint->unrecorded.items[i]));
     if (intake->writer && clr_writer_resume(intake->writer, &checkpoint->writer, checkpoint->draft,
                                             &recording->error) < 0) {
-        clr_error_prefix(&recording->error, "the start of %s is lost", intake->path);
+        if (!clr_writer_was_refused(intake->writer))
+            clr_error_prefix(&recording->error, "the start of %s is lost", intake->path);
+        intake->recording.is_recoverable = clr_writer_was_refused(intake->writer);
         stop_writing(intake);
     }
 }
@@ -141,8 +233,16 @@ static bool start(struct clr_intake *intake, bool over)
             intake->spool->control->processes[process->parent % CLR_MAX_PROCESSES].collected)
             checkpoint.draft = checkpoint.path;
     }
-    if (found)
+    if (found) {
         resume(intake, &checkpoint);
+    } else if (process->fork && over && intake->writer) {
+        clr_error_set(&intake->recording.error, CLR_CANNOT_RUN,
+                      "cannot write %s: it starts with the trace of its parent, which has failed",
+                      intake->path);
+        intake->recording.is_recoverable =
+            !intake->spool->control->processes[process->parent % CLR_MAX_PROCESSES].collected;
+        stop_writing(intake);
+    }
     msgpack_zone_free(zone);
     return found || over || !process->fork;
 }
@@ -167,6 +267,7 @@ static void count_record(struct clr_recording *recording, const char *bytes, siz
         return;
     recording->launches += bytes[1] == CLR_LAUNCH;
     recording->binaries += bytes[1] == CLR_BINARY;
+    recording->unwatched += bytes[1] == CLR_UNWATCHED;
     if (bytes[1] != CLR_UNRECORDED || !clr_unpack_head(bytes + 3, size - 3, &head))
         return;
     call = g_strndup(bytes + 3 + head.length, size - 3 - head.length);
@@ -187,7 +288,7 @@ static int take_entry(struct clr_intake *intake, enum clr_entry_type type, const
         end_frame(intake, NULL) < 0)
         return -1;
     if (type == CLR_ENTRY_FORK)
-        return save_checkpoint(intake, ++intake->forks);
+        return save_checkpoint(intake, ++intake->forks) || !err->code ? 0 : -1;
     if (status >= 0)
         count_record(&intake->recording, bytes, size);
     intake->left_in_a_call |= status == CLR_NEVER_RETURNED;
@@ -240,7 +341,7 @@ static bool take_segment(struct clr_intake *intake, bool over)
             intake->offset + clr_entry_span(size) + clr_entry_span(0) > CLR_SEGMENT_SIZE)
             break;
         if (intake->writer && take_entry(intake, type, entry->bytes, size, status) < 0)
-            stop_writing(intake);
+            give_up(intake);
         intake->offset += clr_entry_span(size);
     }
     return false;
@@ -298,24 +399,32 @@ static char *why_cut_short(const struct clr_intake *intake, struct clr_ending en
     return g_strdup(is_child ? "" : "the process ran no exit handlers, and may have been killed");
 }
 
+/* A recording that failed midway, or before its first launch, is no exchange for an earlier one. */
+static bool must_spare(const struct clr_intake *intake, int exit_status)
+{
+    const struct clr_recording *recording = &intake->recording;
+
+    return intake->process->error || intake->spool->spare_earlier ||
+           clr_has_new_contents(intake->path, &intake->earlier) ||
+           (!recording->launches &&
+            clr_is_worth_more(intake->path, exit_status || *recording->cut_short));
+}
+
 static void commit(struct clr_intake *intake, int exit_status)
 {
     struct clr_recording *recording = &intake->recording;
-    gint64 stalled = intake->left_in_a_call ? intake->stalled_until - intake->stalled_since : 0;
-    struct clr_record end = {.kind = CLR_END,
-                             .end = {.cut_short = recording->cut_short,
-                                     .exit_status = (uint64_t)exit_status,
-                                     .stalled_seconds = (uint64_t)stalled / G_USEC_PER_SEC}};
-    /* A recording that failed midway must not replace an earlier, whole one. */
-    bool spare = intake->process->error || intake->spool->spare_earlier;
-    const char *suffix =
-        spare && g_file_test(intake->path, G_FILE_TEST_IS_REGULAR) ? ".partial" : "";
+    struct clr_record end = end_record(intake, recording->cut_short, exit_status);
+    g_autofree char *suffix = must_spare(intake, exit_status)
+                                  ? clr_sparing_suffix(intake->path, intake->process->cut_trace)
+                                  : g_strdup("");
 
     if (end_frame(intake, &end) < 0 ||
-        clr_outfile_commit(intake->file, suffix, &recording->error) < 0)
+        clr_outfile_commit(intake->file, suffix, &recording->error) < 0) {
+        give_up(intake);
         return;
+    }
     recording->size = clr_writer_size(intake->writer);
-    recording->path = g_strconcat(intake->path, suffix, NULL);
+    set_path(intake, suffix);
     intake->process->collected = true;
 }
 

@@ -10,17 +10,12 @@
 struct clr_recording {
     char *path; /* NULL if no trace was written */
     size_t size;
-    uint64_t launches, binaries;
+    uint64_t launches, binaries, unwatched;
     GPtrArray *unrecorded;  /* names of calls, then NULL */
     char *cut_short;        /* why the trace lacks the program's end, or "" */
+    char *spared;           /* NULL, or the name that it was to have, whose file stays */
+    bool is_recoverable;    /* it could not be written whole, and the spool has all the rest */
     struct clr_error error; /* code 0 unless the recording failed, at the start or midway */
-};
-
-/* How the process that `record` started has ended. Zeroed if that is not known. */
-struct clr_ending {
-    int pid;
-    int status; /* as a shell gives it */
-    bool signalled;
 };
 
 /* What all intakes of a spool share. */

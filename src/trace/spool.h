@@ -7,6 +7,7 @@
 #ifndef CLR_TRACE_SPOOL_H
 #define CLR_TRACE_SPOOL_H
 
+#include "trace/names.h"
 #include "trace/records.h"
 
 #include <stdatomic.h>
@@ -30,6 +31,14 @@ struct clr_spool_process {
     unsigned fork, parent;
     /* Its clSetKernelArg calls: by the thread that began the spool, and by all others. */
     _Atomic uint64_t own_sets, other_sets;
+    struct clr_replaceable cut_trace; /* what was kept of its trace when that disk was full */
+};
+
+/* How the process that `record` started has ended. Zeroed if that is not known. */
+struct clr_ending {
+    int pid;
+    int status; /* as a shell gives it */
+    bool signalled;
 };
 
 struct clr_spool_options {
@@ -48,7 +57,9 @@ struct clr_spool_options {
 struct clr_spool_control {
     unsigned format; /* first, as another release may find this spool */
     struct clr_spool_options options;
+    struct clr_ending ending; /* for a recovery */
     _Atomic bool layer_started;
+    _Atomic bool may_have_padding;  /* a kernel takes a struct or a 3-vector by value */
     _Atomic unsigned process_count; /* may pass CLR_MAX_PROCESSES: those have no slot */
     struct clr_spool_process processes[CLR_MAX_PROCESSES];
 };

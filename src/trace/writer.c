@@ -4,7 +4,9 @@
 #include "trace/pack.h"
 #include "trace/unpack.h"
 
+#include <fcntl.h>
 #include <glib.h>
+#include <unistd.h>
 #include <xxhash.h>
 #include <zstd.h>
 
@@ -27,9 +29,11 @@ struct clr_writer {
     struct clr_texts program;
     GString *header; /* packed as soon as the device is known */
     size_t size;
-    struct open_frame frames[2]; /* by clr_frame_type */
-    GHashTable *pieces;          /* a set of struct stored_piece */
-    GArray *runs;                /* of the next record's payload */
+    struct open_frame frames[2];      /* by clr_frame_type */
+    size_t backed_size, backed_count; /* of the waiting records whose pieces are all in the file */
+    bool was_refused;
+    GHashTable *pieces; /* a set of struct stored_piece */
+    GArray *runs;       /* of the next record's payload */
     ZSTD_CCtx *compressor;
     bool compresses_fully;
     GString *compressed;
@@ -128,15 +132,14 @@ static void pack_header(struct clr_writer *writer, const struct clr_context_reco
     clr_pack_text(&packer, sum);
 }
 
-static int write_frame(struct clr_writer *writer, enum clr_frame_type type, struct clr_error *err)
+/* Leaves the frame's bytes in `head` and `compressed`, after the header if they are the first. */
+static int pack_frame(struct clr_writer *writer, enum clr_frame_type type, GString *head,
+                      struct clr_error *err)
 {
-    struct open_frame *frame = &writer->frames[type];
-    g_autoptr(GString) head = g_string_new(NULL);
+    const struct open_frame *frame = &writer->frames[type];
     msgpack_packer packer = {head, append_to_string};
     size_t size;
 
-    if (!frame->count)
-        return 0;
     if (!writer->header->len)
         pack_header(writer, &(struct clr_context_record){0});
     if (!writer->size)
@@ -149,18 +152,78 @@ static int write_frame(struct clr_writer *writer, enum clr_frame_type type, stru
                           frame->bytes->str, frame->bytes->len);
     if (ZSTD_isError(size))
         return clr_fail(err, CLR_CANNOT_RUN, "cannot compress: %s", ZSTD_getErrorName(size));
+    g_string_truncate(writer->compressed, size);
     msgpack_pack_array(&packer, 4);
     msgpack_pack_uint32(&packer, type);
     msgpack_pack_uint64(&packer, frame->first);
     msgpack_pack_uint64(&packer, frame->count);
     msgpack_pack_bin(&packer, size);
-    writer->size += head->len + size;
+    return 0;
+}
+
+static int write_frame(struct clr_writer *writer, enum clr_frame_type type, struct clr_error *err)
+{
+    struct open_frame *frame = &writer->frames[type];
+    const struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
+    const GString *body = writer->compressed;
+    g_autoptr(GString) head = g_string_new(NULL);
+
+    if (frame->count) {
+        if (pack_frame(writer, type, head, err) < 0)
+            return -1;
+        writer->was_refused = clr_outfile_write(writer->file, head->str, head->len, err) < 0 ||
+                              clr_outfile_write(writer->file, body->str, body->len, err) < 0 ||
+                              !clr_outfile_flush(writer->file, err);
+        if (writer->was_refused)
+            return -1;
+        writer->size += head->len + body->len;
+    }
     frame->first += frame->count;
     frame->count = 0;
     g_string_truncate(frame->bytes, 0);
-    if (clr_outfile_write(writer->file, head->str, head->len, err) < 0)
-        return -1;
-    return clr_outfile_write(writer->file, writer->compressed->str, size, err);
+    writer->backed_size = records->bytes->len;
+    writer->backed_count = records->count;
+    return 0;
+}
+
+bool clr_writer_was_refused(const struct clr_writer *writer)
+{
+    return writer->was_refused;
+}
+
+/* Puts a last frame after the whole ones, with the first of the waiting records and `end`. */
+static bool append_end(struct clr_writer *writer, int file, const struct clr_record *end)
+{
+    struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    struct clr_error ignored;
+
+    g_string_truncate(records->bytes, writer->backed_size);
+    records->count = writer->backed_count;
+    clr_writer_add(writer, end);
+    if (pack_frame(writer, CLR_FRAME_RECORDS, bytes, &ignored) < 0)
+        return false;
+    g_string_append_len(bytes, writer->compressed->str, (gssize)writer->compressed->len);
+    if (pwrite(file, bytes->str, bytes->len, (off_t)writer->size) != (ssize_t)bytes->len)
+        return false;
+    writer->size += bytes->len;
+    return true;
+}
+
+size_t clr_writer_salvage(struct clr_writer *writer, const char *path, const struct clr_record *end)
+{
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+
+    /* The part of a frame that is there holds the room for this one. */
+    if (file >= 0 && !append_end(writer, file, end)) {
+        writer->backed_size = writer->backed_count = 0;
+        append_end(writer, file, end);
+    }
+    if (file < 0 || ftruncate(file, (off_t)writer->size) != 0)
+        writer->size = 0;
+    if (file >= 0)
+        close(file);
+    return writer->size;
 }
 
 static void extend_runs(GArray *runs, uint64_t piece)
@@ -269,8 +332,10 @@ static int copy_start(struct clr_writer *writer, const char *path, size_t size,
         size_t part = MIN(size - writer->size, CLR_PIECE_FRAME_SIZE);
 
         status = clr_frame_file_read(&file, bytes, part, writer->size, err);
-        if (status == 0)
+        if (status == 0) {
             status = clr_outfile_write(writer->file, bytes, part, err);
+            writer->was_refused = status < 0;
+        }
         writer->size += part;
     }
     clr_frame_file_close(&file);

@@ -49,7 +49,7 @@ def test_a_forked_child_goes_on_from_its_parents_trace(monkeypatch):
 def test_exec_ends_one_trace_and_starts_another():
     execute(*RECORD, *in_shell('"$@"; true', "replaces_itself"))
     for trace in ("t.cltrace", "t.1.cltrace"):
-        assert as_json("run", trace).items() >= {"launches": 1, "complete": True}.items()
+        assert as_json("info", trace).items() >= {"launches": 1, "complete": True}.items()
 
 
 def test_mpi_ranks_inside_and_outside_the_recorder():
