@@ -255,6 +255,9 @@ static int check_old_file(const struct use *output, struct clr_error *err)
 
         format = clr_format_of_name(real ? real : output->path);
     }
+    /* Some file systems mark all files so, which must not stop a raw save from being made again. */
+    if (!format.name && output->kind == CLR_FILE_TRACE && old.st_mode & S_IXUSR)
+        format.name = "an executable file";
     if (output->is_beside && !(format.kinds & output->kind))
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s also writes %s, and that would replace an unrelated file; move it, or "

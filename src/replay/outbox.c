@@ -81,9 +81,9 @@ static char *redirect(struct clr_outbox *outbox, const char *path, struct clr_er
     }
     /* The file would land outside the hidden folder, or under a name that is not delivered. */
     if (g_regex_match_simple("(^|/)\\.\\./", name, G_REGEX_RAW, 0)) {
-        clr_error_set(err, CLR_BAD_INPUT,
-                      "cannot write %s: it has .. after a folder that does not exist; leave both out",
-                      path);
+        clr_error_set(
+            err, CLR_BAD_INPUT,
+            "cannot write %s: it has .. after a folder that does not exist; leave both out", path);
         return NULL;
     }
     tray = tray_for(outbox, prefix, err);

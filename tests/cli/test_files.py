@@ -135,6 +135,7 @@ def test_an_output_is_no_input(command):
         ("merge -o notes 0.csv 1.csv", "also writes notes.json"),
         (f"{SWEEP} -o old", "also writes old.partial"),
         ("record -o app -- env ./bin/job", "would replace a program"),
+        ("record -o bin/job -- ./app", "would replace an executable"),
         ("record -o main.c -- ./app", "would replace a source file"),
         ("trim t.cltrace --launches 0 -o notes.json", "would replace JSON"),
         ("edit t.cltrace -o locked", "write-protected"),
