@@ -4,6 +4,7 @@
 
 /* What clreplay writes. They are bits, so that a format can name all that may be written as it. */
 enum clr_file_kind {
+    CLR_FILE_NONE = 0,
     CLR_FILE_TRACE = 1 << 0,
     CLR_FILE_DATA = 1 << 1, /* of --save */
     CLR_FILE_TIMELINE = 1 << 2,

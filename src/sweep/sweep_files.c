@@ -69,10 +69,14 @@ void clr_uses_write_results(struct clr_file_uses *uses, const char *option, cons
 void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, const char *path)
 {
     g_autofree char *live = clr_live_path_for(path);
+    g_autofree char *label = clr_label_path(live);
 
     if (strcmp(live, path) == 0)
         return;
-    clr_uses_write_beside(uses, option, live, CLR_FILE_RESULTS);
+    /* A sweep writes the label first, so rows without one are a copy that the user has made. */
+    clr_uses_write_beside(uses, option, live,
+                          g_file_test(label, G_FILE_TEST_EXISTS) ? CLR_FILE_RESULTS
+                                                                 : CLR_FILE_NONE);
     write_label(uses, option, live);
 }
 

@@ -42,6 +42,7 @@ def files(scratch):
         "notes.json": '{"mine": 1}',
         "old": "old",
         "old.partial": "mine",
+        "0.csv.partial": "point,a copy of mine",
         "locked": "mine",
     }
     for name, text in texts.items():
@@ -134,6 +135,7 @@ def test_an_output_is_no_input(command):
         (f"{SWEEP} -o notes", "also writes notes.json"),
         ("merge -o notes 0.csv 1.csv", "also writes notes.json"),
         (f"{SWEEP} -o old", "also writes old.partial"),
+        (f"{SWEEP} -o 0.csv", "also writes 0.csv.partial"),
         ("record -o app -- env ./bin/job", "would replace a program"),
         ("record -o bin/job -- ./app", "would replace an executable"),
         ("record -o main.c -- ./app", "would replace a source file"),
