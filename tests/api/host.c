@@ -93,10 +93,12 @@ int main(int argc, char **argv)
 
     seen = fdopen(fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
     close(file);
-    if (strcmp(argv[1], "setlocale") == 0)
+    if (strstr(argv[1], "locale"))
         setlocale(LC_ALL, "");
-    if (strcmp(argv[1], "uselocale") == 0)
-        uselocale(newlocale(LC_ALL_MASK, "", (locale_t)0));
+    if (strcmp(argv[1], "uselocale") == 0) {
+        uselocale(duplocale(LC_GLOBAL_LOCALE));
+        setlocale(LC_ALL, "C");
+    }
     trace = clr_trace_open(argv[2], &err);
     replay = trace ? clr_replay_new(trace, &options, &err) : NULL;
     done = replay && (argc == 5 ? use_all(trace, replay, argv + 3, &err)

@@ -77,7 +77,7 @@ def test_a_driver_that_sets_the_locale(locales, variable):
     env |= {"LOCPATH": locales, variable: "de_DE"}
     env |= {"OPENCL_LAYERS": BUILD / "tests/liblocale_layer.so"}
     options = ["--vary=diffuse.rate=lin:0.15625:0.5:12", "--measure=last[128]", "-o", "r.csv"]
-    clreplay("sweep", "t.cltrace", *options, env=env)
+    assert "has set the locale" in clreplay("sweep", "t.cltrace", *options, env=env).stderr
     clreplay("run", "t.cltrace", "--set=diffuse.rate=0.125", "--save=last=out.bin", env=env)
     check_files()
 
