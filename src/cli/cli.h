@@ -45,8 +45,6 @@ int parse_arguments(const struct usage *usage, int *argc, char **argv, struct cl
 /* Fails unless -o was given and can be written. `what` is its name in the help. */
 int require_output(const char *output, const char *what, struct clr_error *err);
 
-#define check_output(output, what, input, err) require_output(output, what, err)
-
 /* --set and -D, and what they have given, as TARGET=VALUE. */
 extern const GOptionEntry patch_option_entries[];
 struct clr_texts given_patches(void);

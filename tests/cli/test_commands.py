@@ -18,7 +18,7 @@ COMMANDS = [
     "edit",
     "check",
 ]
-COMMANDS += ["compare", "reduce", "trim", "export"]
+COMMANDS += ["compare", "reduce", "trim", "export", "pack"]
 SAMPLE = ROOT / "traces/heat.cltrace"
 
 
