@@ -3,6 +3,7 @@
 #include "patch/lexer.h"
 #include "patch/source.h"
 #include "replay/markup.h"
+#include "triage/host_paths.h"
 #include "triage/reports.h"
 
 #include <math.h>
@@ -54,6 +55,9 @@ static void add_source(GString *page, const struct clr_kernel *kernel)
     g_autofree char *source =
         unit ? clr_source_text(unit) : g_strdup("The trace has no source for it.");
     g_autoptr(GString) text = g_string_new(NULL);
+    bool may_matter = false;
+    g_autofree char *options = clr_options_without_paths(kernel->program->options, &may_matter);
+    g_autofree char *shown = NULL;
     struct clr_lexed lexed = clr_lex(source);
     const struct clr_token *brace = lexed.code.items;
 
@@ -68,10 +72,10 @@ static void add_source(GString *page, const struct clr_kernel *kernel)
     }
     if (!text->len)
         g_string_assign(text, source);
+    shown = clr_source_without_paths(g_string_truncate(text, MAX_SOURCE)->str, &may_matter);
     clr_markup(page,
                "<p>Program %zu, built with <code>%s</code></p>\n<pre class=\"source\">%s</pre>\n",
-               kernel->program->number, kernel->program->options,
-               g_string_truncate(text, MAX_SOURCE)->str);
+               kernel->program->number, options, shown);
     clr_lexed_clear(&lexed);
 }
 
@@ -159,6 +163,50 @@ static void add_speeds(GString *page, const GArray *speeds, double limit)
     g_string_append(page, "</svg>\n");
 }
 
+/* A page is made to be sent to others, so it has no path from the root of this machine. */
+static char *name_of(const struct clr_verdict *verdict)
+{
+    return g_path_is_absolute(verdict->trace) ? g_path_get_basename(verdict->trace)
+                                              : g_strdup(verdict->trace);
+}
+
+static void add_row(GString *page, const struct clr_verdict *verdict, guint number)
+{
+    g_autofree char *name = name_of(verdict);
+
+    clr_markup(
+        page,
+        "<tr><td><a href=\"#trace%u\">%s</a></td><td class=\"%s\">%s%s</td><td>%s</td></tr>\n",
+        number, name, class_of(verdict), clr_verdict_name(verdict->status),
+        verdict->known ? " (known)" : "",
+        verdict->culprits->len ? clr_verdict_first(verdict)->at.kernel : "");
+}
+
+static void add_section(GString *page, const struct clr_verdict *verdict, guint number,
+                        double limit)
+{
+    g_autofree char *name = name_of(verdict);
+    g_autofree char *message =
+        clr_text_without_paths(*verdict->message ? verdict->message : verdict->reason);
+    g_autofree char *log = clr_text_without_paths(verdict->log);
+    g_autofree char *uncounted = clr_describe_uncounted(verdict);
+
+    if (verdict->status == CLR_VERDICT_SAME && !verdict->speeds->len && !*uncounted)
+        return;
+    clr_markup(page,
+               "<section id=\"trace%u\"><h2>%s: <span class=\"%s\">%s</span></h2>\n<p>%s%s</p>\n",
+               number, name, class_of(verdict), clr_verdict_name(verdict->status),
+               verdict->on_baseline ? "On the baseline: " : "", message);
+    if (*uncounted)
+        clr_markup(page, "<pre>%s</pre>\n", uncounted);
+    if (*log)
+        clr_markup(page, "<pre class=\"log\">%s</pre>\n", log);
+    add_culprits(page, verdict);
+    if (verdict->speeds->len)
+        add_speeds(page, verdict->speeds, limit);
+    g_string_append(page, "</section>\n");
+}
+
 int clr_write_comparison_page(const struct clr_compared *compared, const char *path,
                               struct clr_error *err)
 {
@@ -170,31 +218,10 @@ int clr_write_comparison_page(const struct clr_compared *compared, const char *p
                "<tr><th>Trace</th><th>Verdict</th><th>First kernel</th></tr>\n",
                compared->baseline, compared->candidate);
     for (guint i = 0; i < compared->verdicts->len; i++)
-        clr_markup(
-            page,
-            "<tr><td><a href=\"#trace%u\">%s</a></td><td class=\"%s\">%s%s</td><td>%s</td></tr>\n",
-            i, verdicts[i].trace, class_of(&verdicts[i]), clr_verdict_name(verdicts[i].status),
-            verdicts[i].known ? " (known)" : "",
-            verdicts[i].culprits->len ? clr_verdict_first(&verdicts[i])->at.kernel : "");
+        add_row(page, &verdicts[i], i);
     g_string_append(page, "</table>\n");
-    for (guint i = 0; i < compared->verdicts->len; i++) {
-        const struct clr_verdict *verdict = &verdicts[i];
-
-        if (verdict->status == CLR_VERDICT_SAME && !verdict->speeds->len)
-            continue;
-        clr_markup(
-            page,
-            "<section id=\"trace%u\"><h2>%s: <span class=\"%s\">%s</span></h2>\n<p>%s%s</p>\n", i,
-            verdict->trace, class_of(verdict), clr_verdict_name(verdict->status),
-            verdict->on_baseline ? "On the baseline: " : "",
-            *verdict->message ? verdict->message : verdict->reason);
-        if (*verdict->log)
-            clr_markup(page, "<pre class=\"log\">%s</pre>\n", verdict->log);
-        add_culprits(page, verdict);
-        if (verdict->speeds->len)
-            add_speeds(page, verdict->speeds, compared->limit);
-        g_string_append(page, "</section>\n");
-    }
+    for (guint i = 0; i < compared->verdicts->len; i++)
+        add_section(page, &verdicts[i], i, compared->limit);
     g_string_append(page, "</html>\n");
     return clr_write_file(path, page->str, page->len, err);
 }

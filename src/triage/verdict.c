@@ -175,8 +175,25 @@ char *clr_describe_culprit(const struct clr_culprit *culprit)
     return g_string_free(text, false);
 }
 
+char *clr_describe_uncounted(const struct clr_verdict *verdict)
+{
+    GString *text = g_string_new(NULL);
+
+    if (verdict->tolerated)
+        g_string_append_printf(text,
+                               "%zu elements differ within the tolerance, or as NaNs or zeros\n",
+                               verdict->tolerated);
+    if (verdict->bytes_masked)
+        g_string_append_printf(text, "%zu bytes differ in padding, or where nothing wrote them\n",
+                               verdict->bytes_masked);
+    if (verdict->outputs_unchecked)
+        g_string_append_printf(text, "%zu outputs are not checked\n", verdict->outputs_unchecked);
+    return g_string_free(text, false);
+}
+
 char *clr_describe_verdict(const struct clr_verdict *verdict)
 {
+    g_autofree char *uncounted = clr_describe_uncounted(verdict);
     GString *text = g_string_new(NULL);
 
     if (*verdict->message)
@@ -199,14 +216,6 @@ char *clr_describe_verdict(const struct clr_verdict *verdict)
                 speed->is_build ? "the build of" : "kernel", speed->name, speed->ratio, speed->low,
                 speed->high, speed->seconds[1], speed->seconds[0]);
     }
-    if (verdict->tolerated)
-        g_string_append_printf(text,
-                               "%zu elements differ within the tolerance, or as NaNs or zeros\n",
-                               verdict->tolerated);
-    if (verdict->bytes_masked)
-        g_string_append_printf(text, "%zu bytes differ in padding, or where nothing wrote them\n",
-                               verdict->bytes_masked);
-    if (verdict->outputs_unchecked)
-        g_string_append_printf(text, "%zu outputs are not checked\n", verdict->outputs_unchecked);
+    g_string_append(text, uncounted);
     return g_strchomp(g_string_free(text, false));
 }

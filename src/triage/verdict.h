@@ -78,4 +78,7 @@ bool clr_verdict_fails(const struct clr_verdict *verdict);
 char *clr_describe_culprit(const struct clr_culprit *culprit);
 char *clr_describe_verdict(const struct clr_verdict *verdict);
 
+/* Lines about what differs or is not checked, and does not count; "" if there is nothing. */
+char *clr_describe_uncounted(const struct clr_verdict *verdict);
+
 #endif
