@@ -83,6 +83,14 @@ void clr_trial_forget_unstable(struct clr_trial *trial, const struct clr_trial *
     }
 }
 
+bool clr_trial_has_output(const struct clr_trial *trial)
+{
+    for (guint i = 0; i < trial->digests->len; i++)
+        if (g_array_index(trial->digests, uint64_t, i) != NO_DIGEST)
+            return true;
+    return false;
+}
+
 size_t clr_trial_difference(const struct clr_trial *one, const struct clr_trial *other)
 {
     for (guint i = 0; i < MIN(one->digests->len, other->digests->len); i++)

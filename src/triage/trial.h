@@ -32,6 +32,9 @@ int clr_trial_execute(struct clr_trial *trial, const struct clr_op *op, struct c
 /* Leaves out of later comparisons the outputs in which a repeat differs. */
 void clr_trial_forget_unstable(struct clr_trial *trial, const struct clr_trial *repeat);
 
+/* Whether any output is left to compare. */
+bool clr_trial_has_output(const struct clr_trial *trial);
+
 /* 1 + the number of the first output that differs; 0 if none does. */
 size_t clr_trial_difference(const struct clr_trial *one, const struct clr_trial *other);
 

@@ -204,6 +204,10 @@ int clr_inspect_unwritten(struct clr_inspection *inspection, struct clr_error *e
             search.poison = poisons[i];
             status = narrow(&search, (struct clr_span){0, groups->len}, err);
         }
+        if (status >= 0 && !clr_trial_has_output(&search.clean))
+            status = clr_fail(err, CLR_CANNOT_RUN,
+                              "the program uses new memory, and has no stable output that would "
+                              "show a read of it; read a result back");
     }
     clr_trial_clear(&repeat);
     clr_trial_clear(&search.clean);
