@@ -40,20 +40,29 @@ static const struct usage usage = {
     .repeated = true,
 };
 
+/* A folder that cannot be listed stays in the list, and gets the verdict of an unreadable trace. */
 static void add_folder(GPtrArray *traces, const char *folder)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     GSList *paths = NULL;
 
+    if (!listing)
+        g_ptr_array_add(traces, g_strdup(folder));
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         paths = g_slist_prepend(paths, g_build_filename(folder, name, NULL));
     paths = g_slist_sort(paths, (GCompareFunc)strcmp);
     for (const GSList *link = paths; link; link = link->next) {
-        if (!g_file_test(link->data, G_FILE_TEST_IS_DIR) &&
-            g_str_has_suffix(link->data, ".cltrace"))
-            g_ptr_array_add(traces, g_strdup(link->data));
-        else if (!g_file_test(link->data, G_FILE_TEST_IS_SYMLINK))
-            add_folder(traces, link->data);
+        const char *path = link->data;
+
+        if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            if (g_str_has_suffix(path, ".cltrace"))
+                g_ptr_array_add(traces, g_strdup(path));
+        } else if (g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+            say("%s is a link to a folder, and is not searched; name it to compare its traces",
+                path);
+        } else {
+            add_folder(traces, path);
+        }
     }
     g_slist_free_full(paths, g_free);
 }

@@ -12,8 +12,9 @@ enum { MAX_DESCRIBED = 10, COMPARED_PART = 8 << 20, FIRST_ZEROED_FORMAT = 4 };
 
 /* An output that differed in the first pass. */
 struct suspect {
-    uint64_t digest; /* of its bytes then */
-    GBytes *dirty;   /* NULL, or its packed bytes in the second pass, if those were others */
+    uint64_t digest;              /* of its bytes then */
+    struct clr_difference *first; /* as it was then */
+    GBytes *dirty; /* NULL, or its packed bytes in the second pass, if those were others */
 };
 
 /* One output in one pass. */
@@ -29,6 +30,7 @@ struct check {
 static void free_suspect(void *suspect)
 {
     g_bytes_unref(((struct suspect *)suspect)->dirty);
+    g_clear_pointer(&((struct suspect *)suspect)->first, clr_difference_free);
     g_free(suspect);
 }
 
@@ -98,31 +100,40 @@ static bool is_described(const struct clr_checker *checker, const struct clr_ori
     return false;
 }
 
-/* For the bytes that `wrong` marks. Past the first few outputs it describes one for each kernel, so
- * that a list of known failures cannot excuse a kernel that it does not name. NULL for the rest. */
-static struct clr_difference *add_difference(const struct check *check, enum clr_ruling ruling,
-                                             const char *cause)
+/* The bytes that `wrong` marks. */
+static struct clr_difference *describe(const struct check *check)
 {
-    struct clr_checker *checker = check->checker;
-    struct clr_difference *difference;
+    struct clr_difference *difference = clr_difference_new(check->output);
 
-    if (++checker->ruled[ruling] > MAX_DESCRIBED &&
-        is_described(checker, &check->output->origin, ruling))
-        return NULL;
-    difference = clr_difference_new(check->output);
-    difference->ruling = ruling;
-    difference->cause = cause;
     if (!check->is_digest)
         clr_difference_locate(difference, &check->comparator, check->arrays, check->wrong);
-    g_ptr_array_add(checker->differences, difference);
     return difference;
+}
+
+/* Counts the output, and returns whether to tell of it. Past the first few it tells of one for each
+ * kernel, so that a list of known failures cannot excuse a kernel that it does not name. */
+static bool count_output(const struct check *check, enum clr_ruling ruling)
+{
+    struct clr_checker *checker = check->checker;
+
+    return ++checker->ruled[ruling] <= MAX_DESCRIBED ||
+           !is_described(checker, &check->output->origin, ruling);
+}
+
+static void keep(struct clr_checker *checker, struct clr_difference *difference,
+                 enum clr_ruling ruling, const char *cause)
+{
+    difference->ruling = ruling;
+    difference->cause = cause;
+    g_ptr_array_add(checker->differences, difference);
 }
 
 static void leave_undecided(const struct check *check, const char *cause)
 {
     check->checker->checked--;
     check->checker->undecided++;
-    add_difference(check, CLR_RULED_UNDECIDED, cause);
+    if (count_output(check, CLR_RULED_UNDECIDED))
+        keep(check->checker, describe(check), CLR_RULED_UNDECIDED, cause);
 }
 
 /* For a difference that owes nothing to uninitialised memory. */
@@ -150,9 +161,11 @@ static void blame(const struct check *check)
         cause = "it changes between runs, and a digest cannot tell where; record without "
                 "--outputs hash";
     }
-    difference = add_difference(check, ruling, cause);
-    if (difference)
-        difference->uses_atomics = observation.uses_atomics;
+    if (!count_output(check, ruling))
+        return;
+    difference = describe(check);
+    difference->uses_atomics = observation.uses_atomics;
+    keep(checker, difference, ruling, cause);
 }
 
 /* Sets `wrong`, and returns whether any of it is. */
@@ -204,7 +217,7 @@ static unsigned char *find_dependence(const struct check *check, const struct su
 }
 
 /* The bytes are the replay's own again, and some of them follow the filler. */
-static void judge_dependent(const struct check *check, const struct suspect *suspect)
+static void judge_dependent(const struct check *check, struct suspect *suspect)
 {
     g_autofree unsigned char *dependence = find_dependence(check, suspect);
     size_t counts[COMPUTED + 1] = {0};
@@ -214,8 +227,13 @@ static void judge_dependent(const struct check *check, const struct suspect *sus
         blame(check);
         return;
     }
-    if (!find_wrong(check, NULL))
+    if (!find_wrong(check, NULL)) {
+        /* It was wrong in the first pass alone, which the filler cannot explain. */
+        check->checker->differing++;
+        if (count_output(check, CLR_RULED_WRONG))
+            keep(check->checker, g_steal_pointer(&suspect->first), CLR_RULED_WRONG, NULL);
         return;
+    }
     for (size_t i = 0; i < check->arrays.size; i++) {
         counts[dependence[i]] += check->wrong[i];
         is_all_unwritten &= dependence[i] == UNWRITTEN;
@@ -223,6 +241,9 @@ static void judge_dependent(const struct check *check, const struct suspect *sus
     if (counts[COMPUTED])
         leave_undecided(check, "it is computed from uninitialised memory, which is zeros in a "
                                "replay; see `clreplay check`, or " RECORD_AGAIN);
+    else if (counts[UNWRITTEN] != suspect->first->mismatch.bytes)
+        leave_undecided(check,
+                        "it has uninitialised bytes, and changes between replays; " RECORD_AGAIN);
     else if (may_mask_unwritten(check->checker) &&
              !(is_all_unwritten && check->output->origin.kernel))
         check->checker->unwritten += counts[UNWRITTEN];
@@ -276,6 +297,7 @@ static void judge_first(const struct check *check, bool has_filled)
                                "zeros; see `clreplay check`, or " RECORD_AGAIN);
     } else {
         suspect.digest = XXH3_64bits(check->arrays.actual, check->arrays.size);
+        suspect.first = describe(check);
         g_hash_table_insert(checker->suspects, GSIZE_TO_POINTER(check->output->number),
                             g_memdup2(&suspect, sizeof suspect));
     }
