@@ -8,21 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from support import trace_file
 from support.harness import CLREPLAY, clreplay, counted, counting, record, run
-
-
-def edit(kind, change):
-    def apply(record):
-        if record["kind"] == kind:
-            record["data"] = change(record["data"])
-
-    trace_file.change("t.cltrace", apply)
+from support.wrong_drivers import change_data
 
 
 def test_a_difference_is_located():
     record("patchable", "steps", 5)
-    edit("result", lambda data: data[:40] + struct.pack("I", 99) + data[44:])
+    change_data("result", lambda data: data[:40] + struct.pack("I", 99) + data[44:])
     done = clreplay("run", "t.cltrace", code=1)
     assert done.stdout.startswith("differs")
     assert "kernel step_up" in done.stderr
@@ -32,20 +24,20 @@ def test_a_difference_is_located():
 @pytest.mark.parametrize("store", [b"= 0;", b"+= 0;"])
 def test_a_kernel_that_writes_zeros_or_nothing_is_not_masked(store):
     record("api", "half_written")
-    edit("result", lambda data: data[:256] + bytes(256))
-    edit("source", lambda text: text.replace(b"= 7;", store))
+    change_data("result", lambda data: data[:256] + bytes(256))
+    change_data("source", lambda text: text.replace(b"= 7;", store))
     assert run(code=1)["status"] == "differs"
 
 
 def test_a_difference_that_no_patch_explains():
     record("patchable", "reacts", "elsewhere")
-    edit("source", lambda text: text.replace(b"+= add", b"-= add"))
+    change_data("source", lambda text: text.replace(b"+= add", b"-= add"))
     assert run("--set", "first.gain=3", "--open-loop", code=1)["status"] == "differs"
 
 
 def test_a_failed_build_gives_the_log():
     record("patchable", "steps", 5)
-    edit("source", lambda text: text + b" nonsense_here x;")
+    change_data("source", lambda text: text + b" nonsense_here x;")
     result = run(code=125)
     assert result["status"] == "unsupported"
     assert "nonsense_here" in result["error"]

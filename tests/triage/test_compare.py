@@ -9,13 +9,9 @@ import pytest
 
 from support.browser import survey
 from support.harness import DRIVERS, POCL, ROOT, as_json, clreplay, driver_named, plain, record
+from support.wrong_drivers import verdict
 
 SELF = [f"--baseline={DRIVERS[0]}", f"--candidate={DRIVERS[0]}"]
-
-
-def verdict(*options, **more):
-    [found] = as_json("compare", "t.cltrace", *options, **more)["traces"]
-    return found
 
 
 def place(culprit):
