@@ -9,6 +9,7 @@ static gboolean exact_builds;
 static gboolean exact;
 static gboolean keep_loader;
 static gboolean keep_command_line;
+static gboolean keep_padding;
 static char *launches;
 static char *kernel;
 static char *outputs;
@@ -30,6 +31,8 @@ static const GOptionEntry options[] = {
      NULL},
     {"keep-command-line", 0, 0, G_OPTION_ARG_NONE, &keep_command_line,
      "Store the program's path and arguments in the trace, and not only its name", NULL},
+    {"keep-padding", 0, 0, G_OPTION_ARG_NONE, &keep_padding,
+     "Do not clear the padding in struct and 3-vector arguments, which takes a build", NULL},
     {"keep-loader", 0, 0, G_OPTION_ARG_NONE, &keep_loader,
      "Do not replace an OpenCL loader that has no layers, and do not set LD_AUDIT", NULL},
     {0},
@@ -77,6 +80,7 @@ static int parse_options(struct clr_spool_options *chosen, struct clr_error *err
         .exact_builds = exact_builds || exact,
         .exact = exact,
         .keep_loader = keep_loader,
+        .keep_padding = keep_padding,
         .patched = given_patches().count,
         .hash_outputs = outputs && g_ascii_strcasecmp(outputs, "hash") == 0,
     };
@@ -108,7 +112,7 @@ static char *path_for_rank(void)
 static int conclude(struct clr_collector *collector, struct clr_ending ending)
 {
     size_t count = clr_collector_finish(collector, ending);
-    bool good = announce_recordings(collector, count);
+    bool good = conclude_recordings(collector, count);
     bool any = false;
 
     for (size_t i = 0; i < count; i++)

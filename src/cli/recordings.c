@@ -1,10 +1,46 @@
 #include "cli/recordings.h"
 
 #include "cli/cli.h"
+#include "triage/scrub.h"
 
-static void announce(const struct clr_recording *recording, const struct clr_spool_options *options)
+#include <signal.h>
+#include <sys/stat.h>
+
+enum { PROBE_SECONDS = 60 };
+
+/* The layouts come from a worker of ours, which is none of the program's layers' business. */
+static void clear_padding(const char *path)
 {
-    g_autofree char *size = g_format_size(recording->size);
+    struct clr_error err;
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
+    g_unsetenv("OPENCL_LAYERS");
+    if (clr_scrub_arguments(path, &(struct clr_supervisor_options){.timeout = PROBE_SECONDS},
+                            &err) < 0)
+        say("the padding in arguments stays in %s, until `clreplay pack` clears it: %s", path,
+            err.message);
+}
+
+/* Returns its size. */
+static size_t finish_file(const struct clr_recording *recording,
+                          const struct clr_spool_control *control)
+{
+    struct stat facts;
+
+    if (!control->may_have_padding || control->options.keep_padding || !recording->launches ||
+        !g_file_test(recording->path, G_FILE_TEST_IS_REGULAR))
+        return recording->size;
+    clear_padding(recording->path);
+    return stat(recording->path, &facts) == 0 ? (size_t)facts.st_size : recording->size;
+}
+
+static void announce(const struct clr_recording *recording, size_t bytes,
+                     const struct clr_spool_control *control)
+{
+    g_autofree char *size = g_format_size(bytes);
     g_autofree char *unrecorded = g_strjoinv(", ", (char **)recording->unrecorded->pdata);
 
     say("wrote %s: %zu launch%s, %s", recording->path, recording->launches,
@@ -24,12 +60,12 @@ static void announce(const struct clr_recording *recording, const struct clr_spo
         say("programs that came as binaries: %zu. Only this driver can replay them; to get their "
             "source, empty the program's cache or record with --force-source",
             recording->binaries);
-    if (options->windowed && !recording->launches)
+    if (control->options.windowed && !recording->launches)
         say("no launch was in the window; launches count from 0, and `clreplay info` on a whole "
             "trace lists the kernels");
 }
 
-bool announce_recordings(const struct clr_collector *collector, size_t count)
+bool conclude_recordings(const struct clr_collector *collector, size_t count)
 {
     const struct clr_spool_control *control = clr_collector_spool(collector)->control;
     bool good = control->process_count <= CLR_MAX_PROCESSES;
@@ -41,7 +77,7 @@ bool announce_recordings(const struct clr_collector *collector, size_t count)
         if (recording->path && recording->is_recoverable)
             say("wrote only the start of the trace to %s", recording->path);
         else if (recording->path)
-            announce(recording, &control->options);
+            announce(recording, finish_file(recording, control), control);
         if (recording->error.code)
             say_text(recording->error.message);
         good &= !recording->error.code;

@@ -3,7 +3,8 @@
 
 #include "trace/collector.h"
 
-/* Lists the traces of a finished collector, with what each lacks. False if any failed. */
-bool announce_recordings(const struct clr_collector *collector, size_t count);
+/* Clears the padding in the traces of a finished collector, and lists them with what each lacks.
+ * False if any failed. */
+bool conclude_recordings(const struct clr_collector *collector, size_t count);
 
 #endif

@@ -36,7 +36,7 @@ static bool recover(const char *folder, json_t *traces)
     }
     await_recorded_processes(collector);
     count = clr_collector_finish(collector, (struct clr_ending){0});
-    good = announce_recordings(collector, count);
+    good = conclude_recordings(collector, count);
     for (size_t i = 0; i < count; i++)
         if (clr_collector_recording(collector, i)->path)
             json_array_append_new(traces, json_text(clr_collector_recording(collector, i)->path));

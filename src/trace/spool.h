@@ -46,6 +46,7 @@ struct clr_spool_options {
     bool exact_builds;
     bool exact; /* new memory is not filled */
     bool keep_loader;
+    bool keep_padding;
     bool hash_outputs;
     bool patched; /* see live.h */
     /* The window: which launches to keep, counted among those of `kernel` unless that is "". */

@@ -8,7 +8,7 @@ import msgpack
 import zstandard
 
 from support import trace_file
-from support.harness import ROOT, as_json, clreplay, record, run
+from support.harness import ROOT, as_json, clreplay, record, replayed_outputs, run
 
 SECRET = "31337"
 
@@ -26,6 +26,15 @@ def test_freed_heap_stays_out(driver):
     record("leftovers", "freed_heap")
     assert b"LEFTOVER" not in unpacked("t.cltrace")
     assert run()["status"] == "match"
+
+
+def test_padding_is_cleared(driver):
+    record("leftovers", "padding", options=["--keep-padding"])
+    assert b"LEFTOVER" in unpacked("t.cltrace")
+    record("leftovers", "padding", options=["--keep-command-line"])
+    assert b"LEFTOVER" not in unpacked("t.cltrace")
+    assert replayed_outputs(1) == [[5]]
+    assert as_json("info", "t.cltrace")["program"][-1] == "padding"
 
 
 def test_only_the_programs_name_is_kept():

@@ -17,6 +17,7 @@ ANSWERED = {
     "clGetExtensionFunctionAddress",
     "clGetExtensionFunctionAddressForPlatform",
     "clGetKernelArgInfo",
+    "clGetMemObjectInfo",
     "clGetProgramBuildInfo",
 }
 
