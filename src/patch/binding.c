@@ -170,7 +170,7 @@ static int bind_buffer(struct clr_binding *binding, const struct clr_named_type 
 {
     const char *text = binding->patch->value;
     const char *path = clr_after_prefix(text, "file:");
-    struct clr_layout layout = {0};
+    struct clr_layout layout = {.type = clr_type_parse(type->name)};
 
     if (!clr_names_buffer(text))
         return clr_binding_parse(binding, text, &binding->value, err);

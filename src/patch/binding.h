@@ -18,6 +18,7 @@ struct clr_binding {
     struct clr_number number; /* and for a macro */
     GBytes *contents;         /* for a buffer; NULL means zeros */
     GPtrArray *loaded; /* the buffers that hold those now: the new one, or the program's own */
+    struct clr_overwritten *overwritten; /* NULL until it has patched a value */
 };
 
 struct clr_bound {

@@ -58,37 +58,142 @@ static int load(struct clr_patches *patches, struct clr_binding *binding, struct
     return next.take(next.context, &op, err);
 }
 
+/* An argument that has the binding's own buffer. */
+struct exchange {
+    struct clr_memory *buffer;   /* NULL if it has none: it is null, or a later patch has won */
+    struct clr_memory *replaced; /* NULL if the program gave none */
+    size_t offset, room;         /* of the program's pointer in that, and the bytes from there on */
+    bool in_place;               /* The program expects a result in its own buffer. */
+};
+
+static struct exchange exchange_of(const struct clr_binding *binding, const struct clr_op *recorded,
+                                   const struct clr_op *op)
+{
+    struct exchange exchange = {0};
+    const struct clr_value *old;
+    const struct clr_value *arg;
+
+    if (binding->role != CLR_ROLE_BUFFER || binding->patch->use != CLR_PATCH_FIXED)
+        return exchange;
+    old = &recorded->launch.args[binding->item];
+    arg = &op->launch.args[binding->item];
+    if (arg->kind == CLR_VALUE_MEMORY && arg->memory == binding->value.memory)
+        exchange.buffer = arg->memory;
+    if (old->kind != CLR_VALUE_MEMORY)
+        return exchange;
+    exchange.replaced = old->memory;
+    exchange.offset = old->offset;
+    exchange.room = old->memory->size - old->offset;
+    exchange.in_place = exchange.buffer && exchange.room &&
+                        clr_param_looks_written(&op->launch.kernel->params[binding->item]) &&
+                        !(old->memory->flags & CL_MEM_READ_ONLY);
+    return exchange;
+}
+
+enum direction { TO_PATCH, TO_PROGRAM };
+
+/* Copies as much as both buffers have. */
+static int copy(const struct exchange *exchange, enum direction direction,
+                const struct clr_op *launch, struct clr_sink next, struct clr_error *err)
+{
+    struct clr_side patch = clr_side_at(exchange->buffer, 0);
+    struct clr_side program = clr_side_at(exchange->replaced, exchange->offset);
+    struct clr_op op = beside(launch, CLR_OP_COPY);
+
+    op.direct = true;
+    op.transfer = (struct clr_transfer){
+        .from = direction == TO_PATCH ? program : patch,
+        .to = direction == TO_PATCH ? patch : program,
+        .extent = {{MIN(exchange->buffer->size, exchange->room), 1, 1}},
+        .patched = true,
+    };
+    return next.take(next.context, &op, err);
+}
+
+/* The first launch gets the patch's contents, and each later one what the program has made of them.
+ */
+static int load_beside_recorded(struct clr_patches *patches, struct clr_binding *binding,
+                                const struct exchange *exchange, const struct clr_op *op,
+                                struct clr_sink next, struct clr_error *err)
+{
+    bool goes_on = g_ptr_array_find(binding->loaded, exchange->replaced, NULL);
+
+    if (!goes_on) {
+        g_ptr_array_remove(binding->loaded, exchange->buffer);
+        g_ptr_array_add(binding->loaded, clr_ref(exchange->replaced));
+    }
+    if (load(patches, binding, exchange->buffer, op, next, err) < 0)
+        return -1;
+    return goes_on ? copy(exchange, TO_PATCH, op, next, err) : 0;
+}
+
+static int refuse_live(const struct clr_binding *binding, const struct exchange *exchange,
+                       struct clr_error *err)
+{
+    bool is_smaller = exchange->buffer->size < exchange->room;
+
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s: it gives %zu bytes in place of %zu, and in a live program %s; give the "
+                    "same size, or record without it and use `clreplay run` or `clreplay edit`",
+                    binding->patch->label, exchange->buffer->size, exchange->room,
+                    is_smaller ? "nothing can show that the kernel stays inside them"
+                               : "the kernel's result would not reach the program's own buffer");
+}
+
 int clr_load_buffer(struct clr_patches *patches, struct clr_binding *binding,
                     const struct clr_op *recorded, struct clr_op *op, struct clr_sink next,
                     struct clr_error *err)
 {
-    const struct clr_kernel *kernel = op->launch.kernel;
-    size_t index = binding->item;
-    const struct clr_value *old =
-        binding->role == CLR_ROLE_BUFFER ? &recorded->launch.args[index] : NULL;
-    struct clr_value *arg = old ? &op->launch.args[index] : NULL;
-    struct clr_memory *replaced = old && old->kind == CLR_VALUE_MEMORY ? old->memory : NULL;
-    struct clr_memory *buffer = old && arg->kind == CLR_VALUE_MEMORY ? arg->memory : NULL;
+    struct exchange exchange = exchange_of(binding, recorded, op);
+    struct clr_memory *replaced = exchange.replaced;
+    struct clr_memory *buffer = exchange.buffer;
 
-    if (!old || binding->patch->use != CLR_PATCH_FIXED || buffer != binding->value.memory)
-        return 0;
-    /* A kernel that works in place must leave its result where the program reads it. */
-    if (replaced && buffer && buffer->size == replaced->size && !old->offset &&
-        clr_param_looks_written(&kernel->params[index]) && !(replaced->flags & CL_MEM_READ_ONLY)) {
+    if (exchange.in_place && buffer->size == replaced->size && !exchange.offset) {
+        struct clr_value *arg = &op->launch.args[binding->item];
+
         clr_value_clear(arg);
-        *arg = clr_value_copy(old);
+        *arg = clr_value_of_object(replaced);
         arg->patched = true;
         return load(patches, binding, replaced, op, next, err);
     }
-    if (replaced && buffer && buffer->size < replaced->size)
-        clr_patches_note(
-            patches,
-            "argument %zu of %s gets %zu bytes in place of %zu; the kernel must stay inside them",
-            index, kernel->name, buffer->size, replaced->size);
     /* That the launch no longer writes the recorded buffer is an effect of the patch too. */
-    if (replaced && clr_may_write(kernel, index, replaced))
+    if (replaced && clr_may_write(op->launch.kernel, binding->item, replaced))
         clr_spans_add(&replaced->root->patched, clr_memory_span(replaced));
-    return buffer ? load(patches, binding, buffer, op, next, err) : 0;
+    if (!buffer)
+        return 0;
+    if (!patches->tools.catalog && (exchange.in_place || buffer->size < exchange.room))
+        return refuse_live(binding, &exchange, err);
+    if (MAX(buffer->size, clr_patches_size_before_shrinking(patches, buffer)) < exchange.room)
+        g_hash_table_insert(patches->shrunk, clr_ref(buffer), GSIZE_TO_POINTER(exchange.room));
+    if (exchange.in_place)
+        return load_beside_recorded(patches, binding, &exchange, op, next, err);
+    return load(patches, binding, buffer, op, next, err);
+}
+
+int clr_unload_buffer(const struct clr_binding *binding, const struct clr_op *recorded,
+                      const struct clr_op *op, struct clr_sink next, struct clr_error *err)
+{
+    struct exchange exchange = exchange_of(binding, recorded, op);
+
+    return exchange.in_place ? copy(&exchange, TO_PROGRAM, op, next, err) : 0;
+}
+
+bool clr_patches_replace_buffers(const struct clr_patches *patches)
+{
+    for (guint i = 0; i < patches->list->len; i++) {
+        const struct clr_patch *patch = patches->list->pdata[i];
+
+        if (patch->target.kind == CLR_TARGET_ARGUMENT && patch->value &&
+            clr_names_buffer(patch->value))
+            return true;
+    }
+    return false;
+}
+
+size_t clr_patches_size_before_shrinking(const struct clr_patches *patches,
+                                         const struct clr_memory *buffer)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(patches->shrunk, buffer));
 }
 
 static bool ends_contents(const struct clr_op *op, const struct clr_memory *buffer)
@@ -122,6 +227,7 @@ void clr_drop_buffers(struct clr_patches *patches)
         clr_value_clear(&binding->value);
     }
     g_ptr_array_set_size(patches->loaders, 0);
+    g_hash_table_remove_all(patches->shrunk);
 }
 
 int clr_tap_buffer(const struct clr_binding *binding, const struct clr_op *launch,

@@ -14,6 +14,11 @@ int clr_load_buffer(struct clr_patches *patches, struct clr_binding *binding,
                     const struct clr_op *recorded, struct clr_op *op, struct clr_sink next,
                     struct clr_error *err);
 
+/* After that launch: passes on the copy that brings its result into the recorded buffer, if it
+ * needs one. */
+int clr_unload_buffer(const struct clr_binding *binding, const struct clr_op *recorded,
+                      const struct clr_op *op, struct clr_sink next, struct clr_error *err);
+
 /* When the program gives a buffer wholly new contents, the patch replaces those too. */
 void clr_forget_loads(const struct clr_patches *patches, const struct clr_op *op);
 

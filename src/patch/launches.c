@@ -1,6 +1,7 @@
 #include "patch/launches.h"
 
 #include "patch/buffers.h"
+#include "patch/overwritten.h"
 #include "patch/slots.h"
 
 struct edit {
@@ -312,11 +313,18 @@ static int pass_edited(struct editing *editing, struct clr_sink next, struct clr
     if (launch->range_patched)
         warn_of_range(editing);
     for (guint i = 0; i < editing->edits->len; i++)
+        clr_overwritten_add(editing->patches, edit_at(editing, i)->binding,
+                            &editing->recorded->launch, edit_at(editing, i)->launch);
+    for (guint i = 0; i < editing->edits->len; i++)
         if (clr_load_buffer(editing->patches, edit_at(editing, i)->binding, editing->recorded,
                             editing->op, next, err) < 0)
             return -1;
     if (next.take(next.context, editing->op, err) < 0)
         return -1;
+    for (guint i = 0; i < editing->edits->len; i++)
+        if (clr_unload_buffer(edit_at(editing, i)->binding, editing->recorded, editing->op, next,
+                              err) < 0)
+            return -1;
     for (guint i = 0; i < editing->edits->len; i++)
         if (edit_at(editing, i)->binding->patch->use == CLR_PATCH_TAP &&
             clr_tap_buffer(edit_at(editing, i)->binding, editing->op, next, err) < 0)
@@ -341,5 +349,7 @@ int clr_patch_launch(struct clr_patches *patches, const struct clr_op *op, struc
     if (status == 0)
         status = editing.op ? pass_edited(&editing, next, err) : next.take(next.context, op, err);
     end_editing(&editing);
+    if (patches->tools.catalog && op->launch.number + 1 == patches->tools.catalog->summary.launches)
+        clr_overwritten_note(patches);
     return status;
 }

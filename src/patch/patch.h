@@ -53,6 +53,8 @@ struct clr_patches {
     GPtrArray *list, *readers; /* of struct clr_patch */
     GPtrArray *loaders;        /* the bindings that have loaded a buffer in this pass */
     GHashTable *programs;      /* by record: the patched program, or NULL */
+    GHashTable *shrunk;        /* from a buffer of this pass to the larger size that it replaces */
+    GPtrArray *overwritten;    /* of struct clr_overwritten */
     GPtrArray *slots;
     GHashTable *slot_numbers; /* by what a slot's value depends on */
     struct clr_names notes;

@@ -4,6 +4,7 @@
 #include "patch/buffers.h"
 #include "patch/launches.h"
 #include "patch/literal.h"
+#include "patch/overwritten.h"
 #include "patch/slots.h"
 #include "patch/source.h"
 
@@ -15,6 +16,8 @@ struct clr_patches *clr_patches_new(struct clr_patch_tools tools)
         .readers = g_ptr_array_new_with_free_func(clr_patch_free),
         .loaders = g_ptr_array_new(),
         .programs = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
+        .shrunk = g_hash_table_new_full(NULL, NULL, clr_unref, NULL),
+        .overwritten = g_ptr_array_new_with_free_func(clr_overwritten_free),
         .slots = g_ptr_array_new_with_free_func(clr_slot_free),
         .slot_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
@@ -30,6 +33,8 @@ void clr_patches_free(struct clr_patches *patches)
     g_ptr_array_unref(patches->readers);
     g_ptr_array_unref(patches->loaders);
     g_hash_table_unref(patches->programs);
+    g_hash_table_unref(patches->shrunk);
+    g_ptr_array_unref(patches->overwritten);
     g_ptr_array_unref(patches->slots);
     g_hash_table_unref(patches->slot_numbers);
     clr_names_clear(&patches->notes);

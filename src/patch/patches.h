@@ -53,6 +53,14 @@ bool clr_patches_reach(const struct clr_patches *patches, const struct clr_kerne
 struct clr_program *clr_patches_program(struct clr_patches *patches, struct clr_program *program,
                                         struct clr_error *err);
 
+/* Whether any of them gives an argument a new buffer. */
+bool clr_patches_replace_buffers(const struct clr_patches *patches);
+
+/* For a buffer in a launch that has passed the filter: the size of the recorded one that it
+ * replaces, if that is larger, and else 0. */
+size_t clr_patches_size_before_shrinking(const struct clr_patches *patches,
+                                         const struct clr_memory *buffer);
+
 /* Checks one value of an open axis. */
 int clr_patches_check_value(const struct clr_patches *patches, size_t axis, const char *value,
                             struct clr_error *err);

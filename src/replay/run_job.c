@@ -5,6 +5,7 @@
 #include "replay/channel.h"
 #include "replay/checker.h"
 #include "replay/editor.h"
+#include "replay/fit.h"
 #include "replay/needs.h"
 #include "replay/probes.h"
 #include "replay/profiler.h"
@@ -32,22 +33,23 @@ struct run {
     struct clr_executor *executor;
 };
 
-static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
-{
-    int changed = clr_check_result(&run->checker, result, run->executor, err);
-
-    /* A host that gets the recorded bytes does just what it did. */
-    if (changed > 0)
-        clr_feedback_observe(&run->feedback, result->output);
-    return changed < 0 ? -1 : 0;
-}
-
 /* With no --save, every output is of interest. */
 static int consider_output(struct run *run, struct clr_output *output, struct clr_error *err)
 {
     bool wanted = clr_saves_offer(run->saves, output) || !run->saves->len;
 
     return wanted && !run->job->open_loop ? clr_feedback_check(&run->feedback, output, err) : 0;
+}
+
+static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
+{
+    int changed = clr_check_result(&run->checker, result, run->executor, err);
+
+    /* A host that gets the recorded bytes does just what it did. */
+    if (changed <= 0 || run->job->open_loop)
+        return MIN(changed, 0);
+    clr_feedback_observe(&run->feedback, result->output);
+    return result->output->fed ? consider_output(run, result->output, err) : 0;
 }
 
 static int take_patched(void *context, const struct clr_op *op, struct clr_error *err)
@@ -139,6 +141,9 @@ static int prepare(struct run *run, struct clr_error *err)
     else if (prepare_patches(run, err) < 0)
         return -1;
     if (clr_check_needs(run->device, run->reader, start_patches(run), run->summary, err) < 0)
+        return -1;
+    if (run->patches && clr_patches_shrink(run->patches, run->reader) &&
+        clr_check_fit(run->device, run->reader, run->patches, err) < 0)
         return -1;
     if (*job->output)
         run->editor =

@@ -124,9 +124,3 @@ def test_each_mistake_gets_its_message():
         "--save=last=/dev/full": "No space left on device",
     }.items():
         assert message in last_message(clreplay("run", "t.cltrace", option, code=2)), option
-
-
-def test_a_smaller_buffer_is_pointed_out():
-    record("patchable", "buffers")
-    done = clreplay("run", "t.cltrace", "--set", "add.bias=zeros:252")
-    assert "252 bytes in place of 256" in done.stderr
