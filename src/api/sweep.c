@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/objects.h"
+#include "sweep/measure.h"
 #include "sweep/ranking.h"
 #include "sweep/row.h"
 
@@ -125,7 +126,9 @@ static struct clr_sweep plan(const struct clr_replay *replay, struct visitor *vi
     sweep.job.saves = clr_texts_of(options->saves);
     sweep.job.measures = visitor->measures;
     sweep.job.executor = options->executor;
-    sweep.job.verify = options->verify;
+    sweep.job.verify = options->verify || (options->goal && clr_is_time_measure(options->goal) &&
+                                           !options->no_verify && !sweep.program.count);
+    sweep.job.check_replay = !options->no_replay_check;
     sweep.job.warmup = options->warmup ? (uint64_t)MAX(options->warmup, 0) : 1;
     sweep.job.repeats = options->repeats ? options->repeats : DEFAULT_REPEATS;
     return sweep;
@@ -144,6 +147,8 @@ const struct clr_sweep_result *clr_replay_sweep(struct clr_replay *replay,
     replay->sweep = (struct clr_sweep_result){0};
     if (status == 0 && find_misfit(&sweep))
         status = clr_fail(err, CLR_BAD_INPUT, "%s", find_misfit(&sweep));
+    if (status == 0 && own.verify && own.no_verify)
+        status = clr_fail(err, CLR_BAD_INPUT, "--verify and --no-verify contradict each other");
     if (status < 0)
         return NULL;
     clr_begin_call();

@@ -6,7 +6,7 @@
 static struct {
     char **varies, **where, **measures, **saves, **sbatch;
     char *points, *output, *executor, *search, *budget, *seed, *warmup, *repeats, *shard, *slurm;
-    gboolean verify, resume, rerun;
+    gboolean verify, no_replay_check, resume, rerun;
 } given;
 
 #define TEXT(name, help, example) \
@@ -37,7 +37,10 @@ static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, "The result file", "FILE.csv"},
     TEXT(executor, "auto (default) batches points where that gains; batched fails where it cannot",
          "auto|plain|batched"),
-    FLAG(verify, "Reject the points whose outputs leave the tolerance of the recording"),
+    FLAG(verify, "Reject the points whose outputs leave the tolerance of the recording; a goal "
+                 "that is a time implies it"),
+    {"no-replay-check", 0, 0, G_OPTION_ARG_NONE, &given.no_replay_check,
+     "Sweep a trace even if it does not give the recorded outputs unpatched", NULL},
     TEXT(warmup, "Untimed runs of each point, for time and spread (default 1)", "N"),
     TEXT(repeats, "Timed runs of each point (default 5)", "N"),
     TEXT(search, "Which points run (default: grid, or with a budget random)", "grid|random|anneal"),
@@ -124,9 +127,9 @@ static const char *find_misfit(const struct sweep_request *request)
         {given.rerun && !has_program, "--rerun needs the program, after --"},
         {!given.rerun && has_program, "a program after -- needs --rerun"},
         {!given.rerun && !request->trace, "TRACE is missing"},
-        {!given.verify && (replay_options.ulp || replay_options.rtol || replay_options.atol ||
-                           replay_options.type),
-         "a tolerance needs --verify"},
+        {given.rerun && (replay_options.ulp || replay_options.rtol || replay_options.atol ||
+                         replay_options.type),
+         "with --rerun, there is no recording that a tolerance could apply to"},
         {request->slurm && request->sweep.search == CLR_SEARCH_ANNEAL,
          "--search anneal runs one point after another; for shards, use random"},
         {given.shard && request->slurm, "--slurm makes its own shards, so it takes no --shard"},
@@ -187,6 +190,8 @@ int parse_sweep(int argc, char **argv, struct sweep_request *request, struct clr
         .output = given.output,
         .resume = given.resume,
         .verify = given.verify,
+        .no_verify = goal.no_verify,
+        .no_replay_check = given.no_replay_check,
         .maximize = goal.maximize,
         .goal = goal.measure,
         .devices = (void *)replay_options.devices,

@@ -88,8 +88,8 @@ int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, str
         .entries = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(catalog->outputs, clear_output_entry);
-    status =
-        clr_resolve(reader, (struct clr_route){.sink = {take, catalog}}, &catalog->summary, err);
+    status = clr_resolve(reader, (struct clr_route){.sink = {take, catalog}, .skips_changes = true},
+                         &catalog->summary, err);
     g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
     return status;
 }

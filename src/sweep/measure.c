@@ -113,8 +113,9 @@ static int add_all(GArray *measures, const char *option, struct clr_texts texts,
     return 0;
 }
 
-GArray *clr_measures_parse(const struct clr_job_message *job, const GArray *expected,
-                           struct clr_patches *patches, struct clr_error *err)
+GArray *clr_measures_parse(const struct clr_job_message *job,
+                           const struct clr_verification *verification, struct clr_patches *patches,
+                           struct clr_error *err)
 {
     g_autoptr(GArray) measures = g_array_new(false, false, sizeof(struct clr_measure));
 
@@ -122,8 +123,9 @@ GArray *clr_measures_parse(const struct clr_job_message *job, const GArray *expe
     if (add_all(measures, "--measure", job->measures, parse_measure, patches, err) < 0 ||
         add_all(measures, "--save", job->saves, parse_save, patches, err) < 0)
         return NULL;
-    for (guint i = 0; expected && i < expected->len; i++) {
-        const struct clr_expected *one = &g_array_index(expected, struct clr_expected, i);
+    for (guint i = 0; verification && i < verification->expected->len; i++) {
+        const struct clr_expected *one =
+            &g_array_index(verification->expected, struct clr_expected, i);
 
         g_array_append_vals(
             measures,

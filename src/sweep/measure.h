@@ -26,13 +26,19 @@ struct clr_measure {
     size_t index;
     unsigned char *recorded; /* the caller loads it, if clr_measure_needs_recording */
     const char *path;
+
+    /* For --verify. The loader sets all but the first. */
     const struct clr_expected *expected;
+    bool host_has_it;           /* The output is patched, and its read has completed. */
+    uint64_t choices_before;    /* The host had made that many by then: see struct clr_feedback. */
+    struct clr_expected strict; /* It takes the place of `expected` if the host may act on it. */
 };
 
 /* In this order: before the patches are ready, after it, and once an output's size is known.
- * `expected` may be NULL. The first gives an array to unref, or NULL. */
-GArray *clr_measures_parse(const struct clr_job_message *job, const GArray *expected,
-                           struct clr_patches *patches, struct clr_error *err);
+ * `verification` may be NULL. The first gives an array to unref, or NULL. */
+GArray *clr_measures_parse(const struct clr_job_message *job,
+                           const struct clr_verification *verification, struct clr_patches *patches,
+                           struct clr_error *err);
 int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struct clr_error *err);
 int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *err);
 

@@ -1,14 +1,14 @@
-/* What --verify expects: the recorded outputs, but zeros where nothing writes, as in any replay. */
+/* What --verify expects: the recorded outputs. If new memory did not start as zeros in the
+ * recording, the bytes that nothing writes are expected to be zero, as in any replay. */
 #ifndef CLR_SWEEP_REFERENCE_H
 #define CLR_SWEEP_REFERENCE_H
 
-#include "patch/oracle.h"
-#include "replay/device.h"
-#include "trace/reader.h"
+#include "sweep/group.h"
+#include "sweep/verify.h"
 
-/* An array of struct clr_expected, to unref; NULL on failure. It replays the trace unpatched. */
-GArray *clr_load_reference(struct clr_device *device, struct clr_reader *reader,
-                           struct clr_oracle *oracle, const struct clr_job_message *job,
-                           struct clr_error *err);
+/* Replays the trace unpatched. NULL on failure. */
+struct clr_verification *clr_verification_new(const struct clr_groups *sweep,
+                                              struct clr_error *err);
+void clr_verification_free(struct clr_verification *verification);
 
 #endif

@@ -1,17 +1,36 @@
 #include "sweep/sweep_job.h"
 
 #include "replay/channel.h"
+#include "replay/fit.h"
 #include "replay/probes.h"
 #include "replay/programs.h"
+#include "sweep/baseline.h"
 #include "sweep/group.h"
 #include "sweep/reference.h"
+#include "sweep/stage.h"
 
 struct sweep_job {
     struct clr_catalog catalog;
     struct clr_space space;
     struct clr_groups groups;
     struct clr_group *group;
+    bool shrinks; /* The group's patches make a buffer smaller. */
 };
+
+/* These replays are no part of the sweep's counts. */
+static int study_baseline(struct clr_groups *groups, struct clr_error *err)
+{
+    struct clr_variants *variants = &groups->variants;
+    struct clr_progress *progress = groups->device->progress;
+    int status = variants->job->check_replay ? clr_check_replay(groups, err) : 0;
+
+    if (status == 0 && variants->job->verify) {
+        variants->verification = clr_verification_new(groups, err);
+        status = variants->verification ? 0 : -1;
+    }
+    progress->launches = progress->set_arg_calls = 0;
+    return status;
+}
 
 static int prepare(struct sweep_job *sweep, struct clr_error *err)
 {
@@ -25,17 +44,86 @@ static int prepare(struct sweep_job *sweep, struct clr_error *err)
     clr_channel_note_gaps(&sweep->catalog.summary);
     if (clr_variants_check(variants, err) < 0)
         return -1;
-    if (variants->job->verify)
-        variants->expected = clr_load_reference(groups->device, groups->reader,
-                                                variants->tools.oracle, variants->job, err);
-    return variants->job->verify && !variants->expected ? -1 : 0;
+    return study_baseline(groups, err);
+}
+
+static bool shrinks_a_buffer(const struct sweep_job *sweep, uint64_t point)
+{
+    struct clr_error ignored;
+    struct clr_patches *patches = clr_patches_of_point(&sweep->groups.variants, point, &ignored);
+    bool shrinks = patches && clr_patches_replace_buffers(patches) &&
+                   clr_patches_ready(patches, &ignored) == 0 &&
+                   clr_patches_shrink(patches, sweep->groups.reader);
+
+    clr_patches_free(patches);
+    return shrinks;
+}
+
+enum fit { FIT_ENDS_SWEEP = -1, FIT_HOLDS, FIT_FAILS_POINT };
+
+/* Tries the first of the points, and sends its row if it fails. */
+static enum fit check_fit(struct sweep_job *sweep, struct clr_points points, struct clr_error *err)
+{
+    const struct clr_groups *groups = &sweep->groups;
+    struct clr_progress *progress = groups->device->progress;
+    struct clr_patches *patches = clr_patches_of_point(&groups->variants, points.items[0], err);
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct clr_lines lines = {.text = text};
+    g_autofree char *failure = NULL;
+    int status;
+
+    progress->in_point = true;
+    progress->horizon = MAX(progress->horizon, points.first + 1);
+    status = patches && clr_patches_ready(patches, err) == 0
+                 ? clr_check_fit(groups->device, groups->reader, patches, err)
+                 : -1;
+    clr_patches_free(patches);
+    if (status == 0)
+        return FIT_HOLDS;
+    /* A buffer that all points share, and that is too small for the first, is a mistake. */
+    if (groups->device->failed || (points.items[0] == 0 && !sweep->space.structural))
+        return FIT_ENDS_SWEEP;
+    failure = clr_failed_status(err);
+    clr_append_failed_row(&lines, &sweep->space, groups->variants.job->measures.count,
+                          points.items[0], failure);
+    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_ROWS,
+                                           .rows = {.lines = text->str, .count = 1, .failed = 1}});
+    return FIT_FAILS_POINT;
+}
+
+/* Runs points from the start of `rest` that share a group. Returns how many, or 0 on failure. */
+static size_t run_some(struct sweep_job *sweep, const struct clr_task_message *task,
+                       struct clr_points rest, struct clr_error *err)
+{
+    const struct clr_space *space = &sweep->space;
+    size_t count = space->structural ? 1 : rest.count;
+    size_t expected;
+    enum fit fit;
+
+    if (!clr_group_has(sweep->group, rest.items[0], task->careful)) {
+        g_clear_pointer(&sweep->group, clr_group_free);
+        sweep->shrinks = shrinks_a_buffer(sweep, rest.items[0]);
+    }
+    fit = sweep->shrinks ? check_fit(sweep, rest, err) : FIT_HOLDS;
+    if (fit != FIT_HOLDS)
+        return fit == FIT_FAILS_POINT;
+    while (count < rest.count && clr_space_alike(space, rest.items[0], rest.items[count], false))
+        count++;
+    expected = MAX(count, count < rest.count ? 0 : MIN(count + task->more, space->group));
+    if (sweep->shrinks)
+        expected = count = 1;
+    if (!sweep->group)
+        sweep->group = clr_group_new(&sweep->groups, rest, task->careful, err);
+    if (!sweep->group ||
+        clr_group_run(sweep->group, clr_points_slice(rest, 0, count), expected, err) < 0)
+        return 0;
+    return count;
 }
 
 static int run_task(struct sweep_job *sweep, const struct clr_task_message *task,
                     struct clr_error *err)
 {
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(uint32_t));
-    const struct clr_space *space = &sweep->space;
     struct clr_points rest;
 
     for (const uint64_t *run = task->runs.items; run < task->runs.items + task->runs.count;
@@ -44,20 +132,9 @@ static int run_task(struct sweep_job *sweep, const struct clr_task_message *task
             g_array_append_val(items, point);
     sweep->groups.builds_started = 0;
     for (rest = (struct clr_points){(void *)items->data, items->len}; rest.count;) {
-        size_t count = space->structural ? 1 : rest.count;
+        size_t count = run_some(sweep, task, rest, err);
 
-        while (count < rest.count &&
-               clr_space_alike(space, rest.items[0], rest.items[count], false))
-            count++;
-        if (!clr_group_has(sweep->group, rest.items[0], task->careful)) {
-            clr_group_free(sweep->group);
-            sweep->group = clr_group_new(&sweep->groups, rest, task->careful, err);
-        }
-        if (!sweep->group ||
-            clr_group_run(
-                sweep->group, clr_points_slice(rest, 0, count),
-                MAX(count, count < rest.count ? 0 : MIN(count + task->more, space->group)),
-                err) < 0)
+        if (!count)
             return -1;
         rest = clr_points_slice(rest, count, SIZE_MAX);
     }
@@ -93,7 +170,7 @@ int clr_sweep_job(struct clr_device *device, struct clr_reader *reader,
     clr_device_keep_builds(device);
     status = prepare(&sweep, err) < 0 ? -1 : run_tasks(&sweep, err);
     clr_group_free(sweep.group);
-    g_clear_pointer(&sweep.groups.variants.expected, g_array_unref);
+    clr_verification_free(sweep.groups.variants.verification);
     clr_space_clear(&sweep.space);
     clr_catalog_clear(&sweep.catalog);
     clr_oracle_free(oracle);

@@ -3,17 +3,17 @@
 #include "sweep/measure.h"
 
 static int add_patches(struct clr_patches *patches, const struct clr_variants *variants,
-                       uint64_t cell, struct clr_error *err)
+                       uint64_t cell, bool may_stay_open, struct clr_error *err)
 {
     if (clr_patches_set(patches, variants->job->sets, err) < 0)
         return -1;
     for (size_t i = 0; i < variants->space->count; i++) {
         const struct clr_axis *axis = &variants->space->dimensions[i].axis;
         char room[CLR_VALUE_TEXT];
+        const char *value = clr_space_value(variants->space, i, cell, room);
 
-        if (clr_patches_vary(
-                patches, axis->target, i,
-                axis->structural ? clr_space_value(variants->space, i, cell, room) : NULL, err) < 0)
+        if (clr_patches_vary(patches, axis->target, i,
+                             may_stay_open && !axis->structural ? NULL : value, err) < 0)
             return -1;
     }
     return 0;
@@ -22,14 +22,25 @@ static int add_patches(struct clr_patches *patches, const struct clr_variants *v
 int clr_variant_make(struct clr_variant *variant, const struct clr_variants *variants,
                      uint64_t cell, struct clr_error *err)
 {
-    *variant = (struct clr_variant){clr_patches_new(variants->tools)};
-    if (add_patches(variant->patches, variants, cell, err) < 0)
+    *variant = (struct clr_variant){.patches = clr_patches_new(variants->tools),
+                                    .verification = variants->verification};
+    if (add_patches(variant->patches, variants, cell, true, err) < 0)
         return -1;
     variant->measures =
-        clr_measures_parse(variants->job, variants->expected, variant->patches, err);
+        clr_measures_parse(variants->job, variants->verification, variant->patches, err);
     if (!variant->measures || clr_patches_ready(variant->patches, err) < 0)
         return -1;
     return clr_measures_find_types(variant->measures, variant->patches, err);
+}
+
+struct clr_patches *clr_patches_of_point(const struct clr_variants *variants, uint64_t point,
+                                         struct clr_error *err)
+{
+    struct clr_patches *patches = clr_patches_new(variants->tools);
+
+    if (add_patches(patches, variants, clr_space_cell(variants->space, point), false, err) < 0)
+        g_clear_pointer(&patches, clr_patches_free);
+    return patches;
 }
 
 void clr_variant_clear(struct clr_variant *variant)

@@ -5,24 +5,30 @@
 #include "patch/patches.h"
 #include "replay/protocol.h"
 #include "sweep/space.h"
+#include "sweep/verify.h"
 
 /* What all variants of a sweep are made from. */
 struct clr_variants {
     struct clr_patch_tools tools;
     const struct clr_job_message *job;
     const struct clr_space *space;
-    GArray *expected; /* for --verify, or NULL */
+    struct clr_verification *verification; /* NULL without --verify */
 };
 
 struct clr_variant {
     struct clr_patches *patches;
     GArray *measures; /* of struct clr_measure */
+    const struct clr_verification *verification;
 };
 
 /* Clear it even after a failure. */
 int clr_variant_make(struct clr_variant *variant, const struct clr_variants *variants,
                      uint64_t cell, struct clr_error *err);
 void clr_variant_clear(struct clr_variant *variant);
+
+/* The patches of one point, with no value left open. They are not ready yet. NULL on failure. */
+struct clr_patches *clr_patches_of_point(const struct clr_variants *variants, uint64_t point,
+                                         struct clr_error *err);
 
 /* Checks each value of each axis: a bad one should not wait for its turn. A source that does not
  * build is no bad value, but a point that fails. */

@@ -2,28 +2,24 @@
 
 char *clr_verify(const struct clr_expected *expected, const unsigned char *bytes)
 {
-    const struct clr_scalar *scalar = expected->type.scalar;
-    g_autofree unsigned char *close = NULL;
+    const struct clr_comparator *comparator = &expected->comparator;
+    struct clr_mismatch mismatch = clr_compare_arrays(
+        comparator,
+        (struct clr_arrays){.actual = bytes, .expected = expected->bytes, .size = expected->size},
+        NULL);
     GString *status;
-    size_t at = 0;
 
-    if (memcmp(bytes, expected->bytes, expected->size) == 0)
-        return NULL;
-    close = g_memdup2(expected->bytes, expected->size);
-    if (expected->is_real)
-        clr_tolerate(&expected->tolerance,
-                     (struct clr_elements){scalar, bytes, close, expected->size});
-    /* A vector of three has anything in its fourth lane. */
-    while (at < expected->size && (memcmp(bytes + at, close + at, scalar->size) == 0 ||
-                                   (expected->type.lanes == 3 && at / scalar->size % 4 == 3)))
-        at += scalar->size;
-    if (at == expected->size)
+    if (!mismatch.elements && mismatch.tolerated && expected->steers_host)
+        return g_strdup_printf("stopped: read%zu differs within the tolerance, and later commands "
+                               "may depend on it; if they do not, add --open-loop",
+                               expected->number);
+    if (!mismatch.elements)
         return NULL;
     status = g_string_new(NULL);
-    g_string_printf(status, "rejected: %s %zu of read%zu is ", scalar->name, at / scalar->size,
-                    expected->number);
-    clr_append_literal(status, (struct clr_type){scalar, 1}, bytes + at, scalar->size);
+    g_string_printf(status, "rejected: %s %zu of read%zu is ", comparator->scalar->name,
+                    mismatch.first, expected->number);
+    clr_append_element(status, comparator, bytes, mismatch.first);
     g_string_append(status, " and was ");
-    clr_append_literal(status, (struct clr_type){scalar, 1}, close + at, scalar->size);
+    clr_append_element(status, comparator, expected->bytes, mismatch.first);
     return g_string_free(status, false);
 }

@@ -2,16 +2,20 @@
 #ifndef CLR_SWEEP_VERIFY_H
 #define CLR_SWEEP_VERIFY_H
 
-#include "graph/types.h"
 #include "replay/protocol.h"
-#include "replay/tolerance.h"
+#include "verify/comparator.h"
 
 struct clr_expected {
     size_t number, size;
     unsigned char *bytes;
-    struct clr_type type;
-    bool is_real;
-    struct clr_tolerance tolerance;
+    struct clr_comparator comparator;
+    bool steers_host; /* A measure is the program's own only if this output is exact. */
+};
+
+/* What each point of a sweep is held against. */
+struct clr_verification {
+    GArray *expected;    /* of struct clr_expected */
+    GHashTable *markers; /* by a launch's number: a GPtrArray of struct clr_marker */
 };
 
 /* NULL if the bytes pass; else the point's status, to free. */

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import clreplay, plain, record, run, saved, sweep
+from support.harness import clreplay, plain, program, record, run, saved, sweep
 
 VARY = ["--vary", "first.gain=3,4", "--measure", "sum(last)"]
 
 
 @pytest.mark.parametrize(
-    ("how", "cause"), [("argument", "read0"), ("upload", "read0"), ("map", "the map")]
+    ("how", "cause"),
+    [("argument", "read0"), ("upload", "read0"), ("repeat", "read0"), ("map", "the map")],
 )
 def test_later_input_stops_a_run_and_a_sweep(how, cause):
     record("patchable", "reacts", how)
@@ -31,10 +32,9 @@ def test_open_loop_uses_the_recorded_input():
     assert [int(row["sum(last)"]) for row in rows] == [gain * 2016 + 2 * 64 for gain in (3, 4)]
 
 
-@pytest.mark.parametrize("how", ["elsewhere", "repeat"])
-def test_no_stop_if_no_later_input_reaches_the_output(how):
-    record("patchable", "reacts", how)
-    expected = [plain("patchable", "reacts", how, gain) for gain in (3, 4)]
+def test_no_stop_if_no_later_input_reaches_the_output():
+    record("patchable", "reacts", "elsewhere")
+    expected = [plain("patchable", "reacts", "elsewhere", gain) for gain in (3, 4)]
     assert saved("--set", "first.gain=3") == expected[0]
     assert [int(row["sum(last)"]) for row in sweep(*VARY)[1]] == [sum(one) for one in expected]
 
@@ -51,3 +51,69 @@ def test_a_patched_value_flows_through_a_relayed_read():
     assert saved("--set", "scale@0.by=4") == expected[0]
     _, rows = sweep("--vary", "scale@0.by=4,5", "--measure", "sum(last)")
     assert [int(row["sum(last)"]) for row in rows] == [sum(one) for one in expected]
+
+
+STEPS = ["--vary=advance.by=3,20", "--measure=last[0]"]
+REACTIONS = ["loop", "same", "branch", "copy", "fill", "part", "clamp"]
+REACTIONS += ["clamp_in_a_map_for_writing", "host_array", "fine_grained"]
+
+
+def stops(command, *options):
+    done = clreplay(command, "t.cltrace", *options, code=2)
+    return "a patched value reaches the host" in done.stderr and not Path("out").exists()
+
+
+def measured(*options):
+    return [int(row["last[0]"]) for row in sweep(*STEPS, *options)[1]]
+
+
+@pytest.mark.parametrize("how", REACTIONS)
+def test_any_command_after_a_patched_read_stops(how):
+    plain("reacting", how)
+    record("reacting", how)
+    assert stops("sweep", *STEPS, "-o", "out")
+    assert stops("run", "--set=advance.by=20", "--save=last=out")
+    assert stops("edit", "--set=advance.by=20", "-o", "out")
+
+
+def test_digests_stop_as_bytes_do():
+    record("reacting", "branch", options=["--outputs", "hash"])
+    assert stops("sweep", *STEPS, "-o", "out")
+    assert stops("run", "--set=advance.by=20", "--save=last=out")
+    assert saved("--set=advance.by=4") == plain("reacting", "branch", 4)
+
+
+def test_a_run_stops_if_only_the_last_test_of_a_loop_changes():
+    record("reacting", "loop")
+    assert plain("reacting", "loop", 2) == [12, 7]
+    assert stops("run", "--set=advance.by=2", "--save=last=out")
+
+
+def test_the_ways_on_give_the_results_of_a_loop():
+    steps = ["--vary=advance.by=5,20", "--measure=last[0]", "-o", "r.csv"]
+    clreplay("sweep", "--rerun", *steps, "--", *program("reacting", "loop"))
+    assert Path("r.csv").read_text().splitlines()[1:] == ["0,5,15,ok", "1,20,20,ok"]
+    record("reacting", "loop")
+    _, rows = sweep("--vary=advance.by=5,20", "--measure=read0[0]")
+    assert [row["read0[0]"] for row in rows] == ["1", "0"]
+
+
+def test_the_time_of_later_launches_stops_unless_the_outputs_are_verified():
+    record("reacting", "branch")
+    assert stops("sweep", "--vary=advance.by=3,20", "--measure=time", "-o", "out")
+    sweep("--vary=advance.by=3,20", "--measure=time(advance)")
+    _, rows = sweep("--vary=advance.by=3,20", "--measure=time", "--verify", code=1)
+    assert [row["status"][:8] for row in rows] == ["ok", "rejected"]
+
+
+@pytest.mark.parametrize("how", ["two_reads", "unfinished_read", "mapped_host_array"])
+def test_no_stop_where_the_host_cannot_have_shaped_the_output(how):
+    record("reacting", how)
+    assert measured() == [plain("reacting", how, by)[0] for by in (3, 20)]
+    assert saved("--set=advance.by=20") == plain("reacting", how, 20)
+
+
+def test_a_map_that_only_looks_keeps_the_patched_bytes():
+    record("reacting", "look")
+    assert stops("sweep", *STEPS, "-o", "out")
+    assert measured("--open-loop") == [6, 40]

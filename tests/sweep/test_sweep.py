@@ -47,7 +47,8 @@ def test_random_chains_equal_their_model(driver, seed):
 
 def test_each_piece_of_work_runs_as_rarely_as_it_can(driver):
     record("patchable", "stages")
-    totals, rows = sweep("--vary", "gather.gain=1..100", *SUM, "--executor=plain", env=counting())
+    options = ["--executor=plain", "--no-replay-check"]
+    totals, rows = sweep("--vary", "gather.gain=1..100", *SUM, *options, env=counting())
     assert sums(rows) == [2016 + gain * 3 * (3 * 2016 + 3 * 64) for gain in range(1, 101)]
     calls = counted()
     assert [calls[name] for name in ("build", "upload", "prepare", "aside")] == [1, 3, 3, 0]

@@ -24,7 +24,9 @@ def test_a_template_is_built_once_for_each_text(driver):
     Path("k.cl").write_text(template("##replace_0##"))
     record(*described({"text": template("0"), "arguments": [packed("I", 0)]}))
     options = ["--set=source:0=file:k.cl", "--vary=k.n=1,2,3", "--executor=plain"]
-    _, found = sums(*options, "--vary=text:##replace_0##=1.0f,2.0f", env=counting())
+    _, found = sums(
+        *options, "--vary=text:##replace_0##=1.0f,2.0f", "--no-replay-check", env=counting()
+    )
     assert found == [
         rerun({"text": template(text), "arguments": [packed("I", n)]})
         for n, text in itertools.product((1, 2, 3), ("1.0f", "2.0f"))
