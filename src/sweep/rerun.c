@@ -29,6 +29,8 @@ static char **command_for(const struct rerun *rerun, uint64_t point)
 
     g_ptr_array_add(words, g_strdup(rerun->clreplay));
     g_ptr_array_add(words, g_strdup("record"));
+    /* Nobody gets this trace, and clearing its padding would cost each point a build. */
+    g_ptr_array_add(words, g_strdup("--keep-padding"));
     g_ptr_array_add(words, g_strconcat("--output=", rerun->trace, NULL));
     for (size_t i = 0; i < dispatch->job.sets.count; i++)
         g_ptr_array_add(words, g_strconcat("--set=", dispatch->job.sets.items[i], NULL));
