@@ -42,9 +42,16 @@ struct clr_supervisor *clr_judge_open(struct clr_judge *judge, enum clr_role_in_
         g_clear_pointer(&judge->supervisors[role], clr_supervisor_free);
         return NULL;
     }
+    judge->libraries[role] = clr_intern(device->library);
     judge->devices[role] =
         describe_device(device->facts.name, device->facts.platform, device->facts.driver);
     return judge->supervisors[role];
+}
+
+bool clr_judge_is_self(const struct clr_judge *judge)
+{
+    return judge->baseline && judge->has_one_version && !judge->job.sets.count &&
+           judge->libraries[CLR_BASELINE] == judge->libraries[CLR_CANDIDATE];
 }
 
 /* Puts a bound of 0 before a list that has none for all kernels. Interned. */
@@ -70,7 +77,7 @@ struct clr_job_message clr_judge_job(const struct clr_judge *judge,
         job.sets.count = 0;
     /* OpenCL leaves a NaN's bits to each compiler, and often the sign of a zero. Any bound makes
      * those equal. One driver, given the same code twice, has no such excuse. */
-    if (!judge->is_one_driver || judge->job.sets.count)
+    if (!judge->has_one_version || judge->job.sets.count)
         job.ulp = with_general_bound(job.ulp);
     return job;
 }
@@ -238,8 +245,10 @@ static int look_at_full_speed(struct clr_judge *judge, struct clr_verdict *verdi
         if (has_findings(verdict) || verdict->tolerated || verdict->bytes_masked)
             return 0;
     }
-    verdict->reason = "the outputs differed in the first replay, and in none of the next; "
-                      "`clreplay check` looks for a race in the program";
+    verdict->has_varied = true;
+    if (!clr_judge_is_self(judge))
+        verdict->reason = "the outputs differed in the first replay, and in none of the next; "
+                          "`clreplay check` looks for a race in the program";
     return 0;
 }
 
@@ -313,7 +322,7 @@ int clr_judge_trace(struct clr_judge *judge, const char *trace, struct clr_verdi
     if ((judge->baseline && !clr_judge_open(judge, CLR_BASELINE, trace, err)) ||
         !clr_judge_open(judge, CLR_CANDIDATE, trace, err))
         return -1;
-    judge->is_one_driver = judge->devices[CLR_CANDIDATE] ==
-                           (judge->baseline ? judge->devices[CLR_BASELINE] : recorded);
+    judge->has_one_version = judge->devices[CLR_CANDIDATE] ==
+                             (judge->baseline ? judge->devices[CLR_BASELINE] : recorded);
     return compare_with_history(judge, verdict, err);
 }

@@ -26,8 +26,9 @@ struct clr_judge {
 
     /* The rest starts zeroed. */
     struct clr_supervisor *supervisors[CLR_ROLES];
-    const char *devices[CLR_ROLES]; /* in words; interned */
-    bool is_one_driver;             /* on both sides, for the current trace */
+    const char *devices[CLR_ROLES];   /* in words; interned */
+    const char *libraries[CLR_ROLES]; /* interned */
+    bool has_one_version;             /* of one driver on both sides, for the current trace */
 };
 
 void clr_judge_clear(struct clr_judge *judge);
@@ -35,6 +36,9 @@ void clr_judge_clear(struct clr_judge *judge);
 /* Chooses the role's device, unless that is done. NULL on failure. */
 struct clr_supervisor *clr_judge_open(struct clr_judge *judge, enum clr_role_in_comparison role,
                                       const char *trace, struct clr_error *err);
+
+/* Whether the candidate is the baseline itself, so that all that differs is instability. */
+bool clr_judge_is_self(const struct clr_judge *judge);
 
 /* A fault of the trace or of a driver is a verdict. Clear that even after a failure. */
 int clr_judge_trace(struct clr_judge *judge, const char *trace, struct clr_verdict *verdict,

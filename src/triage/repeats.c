@@ -69,7 +69,8 @@ static enum clr_ruling final_ruling(const struct repeats *repeats,
 {
     if (at->ruling != CLR_RULED_OCCASIONAL)
         return (enum clr_ruling)at->ruling;
-    if (!repeats->judge->baseline || clr_verdict_has_culprit(&repeats->racy, at))
+    if (!repeats->judge->baseline || clr_judge_is_self(repeats->judge) ||
+        clr_verdict_has_culprit(&repeats->racy, at))
         return CLR_RULED_UNSTABLE;
     return at->uses_atomics ? CLR_RULED_UNDECIDED : CLR_RULED_WRONG;
 }

@@ -118,7 +118,8 @@ void clr_verdict_conclude(struct clr_verdict *verdict)
     else if (clr_verdict_count(verdict, CLR_RULED_UNDECIDED) || *verdict->reason)
         verdict->status = CLR_VERDICT_INCONCLUSIVE;
     else
-        verdict->status = verdict->culprits->len ? CLR_VERDICT_UNSTABLE : CLR_VERDICT_SAME;
+        verdict->status =
+            verdict->culprits->len || verdict->has_varied ? CLR_VERDICT_UNSTABLE : CLR_VERDICT_SAME;
     if (verdict->status != CLR_VERDICT_INCONCLUSIVE)
         verdict->reason = "";
     else if (!*verdict->reason)
@@ -201,6 +202,9 @@ char *clr_describe_verdict(const struct clr_verdict *verdict)
                                verdict->message);
     if (*verdict->reason)
         g_string_append_printf(text, "%s\n", verdict->reason);
+    if (verdict->status == CLR_VERDICT_UNSTABLE && !verdict->culprits->len)
+        g_string_append(text,
+                        "the outputs differed between two runs of this driver, and not again\n");
     for (guint i = 0; !*verdict->message && i < verdict->culprits->len; i++) {
         g_autofree char *line =
             clr_describe_culprit(&g_array_index(verdict->culprits, struct clr_culprit, i));
