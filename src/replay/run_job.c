@@ -242,6 +242,11 @@ static void conclude(const struct run *run, struct clr_report_message *report)
         report->status = "unchecked";
     else
         report->reason = why_nothing_is_checked(run);
+    if (verdict == CLR_OUTPUTS_DIFFER && (run->summary->unwatched || run->summary->unrecorded->len))
+        clr_channel_note(
+            "the trace lacks some of what the program did, which may be why it differs; "
+            "`clreplay info` says what, and `clreplay compare` with a --baseline is "
+            "not misled by it");
     if (job->part != CLR_RUN_QUIETLY)
         note_what_does_not_count(run);
 }
