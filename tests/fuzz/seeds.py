@@ -86,6 +86,7 @@ def main(folder):
         "source": [text.encode() for text in SOURCES],
         "table": list(tables()),
         "npy": list(arrays()),
+        "tolerance": [b"4,bl*=1e-6,b?ur=0x8"],
     }
     for target, inputs in seeds.items():
         (folder / target / "corpus").mkdir(parents=True, exist_ok=True)
