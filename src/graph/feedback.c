@@ -123,25 +123,41 @@ static void follow_host_arrays(struct clr_feedback *feedback, const struct clr_o
             feedback->arrays[i].settled = true;
 }
 
-static void follow_patched_read(struct clr_feedback *feedback, const struct clr_output *output)
+static const struct clr_repeated_read *follow_rounds(struct clr_feedback *feedback,
+                                                     const struct clr_output *output)
 {
-    struct clr_repeated_read read = {
-        .place = (output->place.memory << 40) ^ output->place.origin[0],
-        .kernel = output->origin.kernel,
-        .output = output->number,
-        .launches = feedback->launches,
-    };
+    struct clr_repeated_read *read = NULL;
 
-    for (size_t i = 0; i < MIN(feedback->read_count, CLR_FEEDBACK_HISTORY); i++) {
-        struct clr_repeated_read *earlier = &feedback->reads[i];
-
-        if (earlier->place == read.place && earlier->kernel == read.kernel) {
-            read.in_loop = earlier->launches < read.launches;
-            *earlier = read;
-            return;
-        }
+    for (size_t i = 0; i < MIN(feedback->read_count, CLR_FEEDBACK_HISTORY); i++)
+        if (feedback->reads[i].memory == output->place.memory &&
+            feedback->reads[i].kernel == output->origin.kernel)
+            read = &feedback->reads[i];
+    if (!read) {
+        read = &feedback->reads[feedback->read_count++ % CLR_FEEDBACK_HISTORY];
+        *read = (struct clr_repeated_read){.memory = output->place.memory,
+                                           .kernel = output->origin.kernel};
+    } else if (read->launches < feedback->launches) {
+        read->earlier_rounds++;
+        read->patched_earlier |= read->patched;
     }
-    feedback->reads[feedback->read_count++ % CLR_FEEDBACK_HISTORY] = read;
+    read->output = output->number;
+    read->launches = feedback->launches;
+    read->patched = output->patched;
+    return read;
+}
+
+/* If a loop may go on, its own reads are still right, as long as no earlier round was patched. */
+static void mark_output(struct clr_feedback *feedback, struct clr_output *output,
+                        struct marks marks)
+{
+    const struct clr_repeated_read *read;
+
+    output->patched = marks.patched;
+    output->fed = marks.fed;
+    if (!output->object.id)
+        return;
+    read = follow_rounds(feedback, output);
+    output->fed |= feedback->loop_may_go_on && (!read->earlier_rounds || read->patched_earlier);
 }
 
 /* The marks that an op has apart from the memory that it reads. */
@@ -150,7 +166,7 @@ static struct marks own_marks(struct clr_feedback *feedback, const struct clr_op
     const struct clr_transfer *transfer = &op->transfer;
 
     if (op->kind == CLR_OP_READ)
-        return (struct marks){.fed = feedback->loop_may_go_on || (feedback->seen && is_choice(op))};
+        return (struct marks){.fed = feedback->seen && is_choice(op)};
     for (size_t i = 0; i < feedback->array_count; i++)
         if (feedback->arrays[i].settled)
             see(feedback, "a CL_MEM_USE_HOST_PTR array, after a wait before record ", op->record);
@@ -201,12 +217,8 @@ void clr_feedback_follow(struct clr_feedback *feedback, const struct clr_op *op)
     follow_host_arrays(feedback, op, marks.patched);
     feedback->choices += is_choice(op);
     feedback->launches += op->kind == CLR_OP_LAUNCH;
-    if (op->kind != CLR_OP_READ)
-        return;
-    op->transfer.output->patched = marks.patched;
-    op->transfer.output->fed = marks.fed;
-    if (marks.patched && op->transfer.output->object.id)
-        follow_patched_read(feedback, op->transfer.output);
+    if (op->kind == CLR_OP_READ)
+        mark_output(feedback, op->transfer.output, marks);
 }
 
 void clr_feedback_observe(struct clr_feedback *feedback, struct clr_output *output)
@@ -214,10 +226,15 @@ void clr_feedback_observe(struct clr_feedback *feedback, struct clr_output *outp
     if (!output->patched || feedback->seen)
         return;
     see(feedback, "read", output->number);
-    /* The earlier rounds gave the recorded bytes, as a flag does that says "not converged yet". */
-    for (size_t i = 0; i < MIN(feedback->read_count, CLR_FEEDBACK_HISTORY); i++)
-        if (feedback->reads[i].output == output->number && feedback->reads[i].in_loop)
-            output->fed = feedback->loop_may_go_on = true;
+    for (size_t i = 0; i < MIN(feedback->read_count, CLR_FEEDBACK_HISTORY); i++) {
+        const struct clr_repeated_read *read = &feedback->reads[i];
+
+        if (read->output != output->number)
+            continue;
+        /* Patched rounds can give the recorded bytes, as a flag does that says "go on". */
+        output->fed |= read->patched_earlier;
+        feedback->loop_may_go_on = read->patched_earlier || read->earlier_rounds > 1;
+    }
 }
 
 int clr_feedback_check(const struct clr_feedback *feedback, const struct clr_output *output,

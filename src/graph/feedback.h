@@ -17,13 +17,14 @@ struct clr_host_array {
     bool settled; /* The program has waited since, so it may have looked into its array. */
 };
 
-/* The latest read of one place that one kernel writes. */
+/* The latest read of a buffer that one kernel writes. A round is such a read and more launches. */
 struct clr_repeated_read {
-    uint64_t place;
+    uint64_t memory;
     const char *kernel;
     size_t output;
-    uint64_t launches; /* How many had passed at that read. */
-    bool in_loop;      /* The program has read it before, and then launched more. */
+    uint64_t launches; /* That many had passed at this read. */
+    uint64_t earlier_rounds;
+    bool patched, patched_earlier;
 };
 
 /* Starts zeroed. */
@@ -46,7 +47,7 @@ bool clr_launch_is_patched(const struct clr_launch *launch);
 void clr_feedback_follow(struct clr_feedback *feedback, const struct clr_op *op);
 
 /* The host has got this output, and it is or may be other than recorded. If it may be the test that
- * ended a loop, it becomes fed itself, since it need not be the last read any more. */
+ * ended a loop, the reads after the loop are fed, and it may become so itself. */
 void clr_feedback_observe(struct clr_feedback *feedback, struct clr_output *output);
 
 /* Fails if the output is fed. */

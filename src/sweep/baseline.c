@@ -1,8 +1,11 @@
 #include "sweep/baseline.h"
 
 #include "graph/graph.h"
+#include "replay/channel.h"
 #include "replay/checker.h"
 #include "sweep/measure.h"
+
+#define OPT_OUT "To sweep it all the same, add --no-replay-check"
 
 struct check {
     const struct clr_groups *sweep;
@@ -43,7 +46,7 @@ static int refuse_unrecorded(const struct clr_summary *summary, struct clr_error
             return clr_fail(err, CLR_CANNOT_RUN,
                             "the trace lacks something that the program did: %s. Its rows need not "
                             "be the program's results; `clreplay sweep --rerun -- PROGRAM` gives "
-                            "those. " CLR_SKIP_REPLAY_CHECK,
+                            "those. " OPT_OUT,
                             (const char *)summary->unrecorded->pdata[i]);
     return 0;
 }
@@ -149,7 +152,8 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
     return 0;
 }
 
-static int judge(const struct clr_checker *checker, struct clr_error *err)
+static int judge(const struct clr_checker *checker, const struct clr_summary *summary,
+                 struct clr_error *err)
 {
     enum clr_outputs_verdict verdict = clr_checker_verdict(checker);
 
@@ -157,17 +161,19 @@ static int judge(const struct clr_checker *checker, struct clr_error *err)
         return 0;
     if (checker->differences->len)
         clr_difference_note(checker->differences->pdata[0]);
+    if (summary->unwatched)
+        clr_channel_note("the trace may lack changes that the program made without a map");
     if (verdict == CLR_OUTPUTS_INCONCLUSIVE)
         return clr_fail(err, CLR_CANNOT_RUN,
                         "it cannot be shown that the unpatched trace replays: its outputs hold "
                         "memory that nothing wrote. Record it again, without "
-                        "--exact. " CLR_SKIP_REPLAY_CHECK);
+                        "--exact. " OPT_OUT);
     return clr_fail(err, CLR_CANNOT_RUN,
                     "the unpatched trace does not replay on this device, so its rows need not be "
                     "the program's results. If the device only rounds differently, give --ulp, "
                     "--rtol or --atol, or let `clreplay edit` take this device's outputs. If the "
                     "trace lacks something, use `clreplay sweep --rerun -- PROGRAM`. Results that "
-                    "change from run to run fail this check too. " CLR_SKIP_REPLAY_CHECK);
+                    "change from run to run fail this check too. " OPT_OUT);
 }
 
 int clr_check_replay(const struct clr_groups *sweep, struct clr_error *err)
@@ -182,7 +188,7 @@ int clr_check_replay(const struct clr_groups *sweep, struct clr_error *err)
     status = clr_with_baseline(sweep, replay, &check, err);
     if (status == 0) {
         sweep->device->progress->checking_replay = false;
-        status = judge(&check.checker, err);
+        status = judge(&check.checker, &sweep->variants.tools.catalog->summary, err);
     }
     clr_checker_clear(&check.checker);
     g_clear_pointer(&check.wanted, g_hash_table_unref);

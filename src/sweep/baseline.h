@@ -5,9 +5,6 @@
 
 #include "sweep/group.h"
 
-/* Ends each message about a trace that does not replay. */
-#define CLR_SKIP_REPLAY_CHECK "To sweep it all the same, add --no-replay-check"
-
 /* Runs only the work that the measured outputs depend on. If a measure has no recorded output, such
  * as a time, all outputs count. */
 int clr_check_replay(const struct clr_groups *sweep, struct clr_error *err);

@@ -83,10 +83,13 @@ def test_digests_stop_as_bytes_do():
     assert saved("--set=advance.by=4") == plain("reacting", "branch", 4)
 
 
-def test_a_run_stops_if_only_the_last_test_of_a_loop_changes():
+def test_a_stop_if_only_the_last_test_of_a_loop_changes():
     record("reacting", "loop")
     assert plain("reacting", "loop", 2) == [12, 7]
     assert stops("run", "--set=advance.by=2", "--save=last=out")
+    assert stops("sweep", "--vary=advance@3.by=1,3", "--measure=last[0]", "-o", "out")
+    _, rows = sweep("--vary=advance@3.by=1,3", "--measure=read3[0]")
+    assert [row["read3[0]"] for row in rows] == ["1", "0"]
 
 
 def test_the_ways_on_give_the_results_of_a_loop():

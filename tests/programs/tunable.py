@@ -105,4 +105,10 @@ def two_arguments():
     return cl.read(out, 4)
 
 
+def unrecorded():
+    cl.need_extension("cl_khr_command_buffer_mutable_dispatch")
+    cl.status("UpdateMutableCommandsKHR", None, 0, None, None)
+    return two_arguments()
+
+
 cl.main(globals())

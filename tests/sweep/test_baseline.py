@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import ROOT, clreplay, counted, counting, last_message, record, sweep
+from support.harness import ROOT, clreplay, counted, counting, last_message, plain, record, sweep
 
 SCALES = ["--vary=k.b=2,3", "--measure=last[0]"]
 
@@ -65,3 +65,11 @@ def test_a_trace_that_builds_only_with_its_patches_is_checked_with_them():
     port = "--set=text:weigh(const float=weigh(local const float"
     _, rows = sweep("--vary=filter.s.gain=1,2", "--measure=last[0]", port, "--rtol=1e-5")
     assert float(rows[1]["last[0]"]) == 2 * float(rows[0]["last[0]"]) != 0
+
+
+def test_a_trace_that_lacks_a_call_gives_no_rows(driver):
+    plain("tunable", "unrecorded")
+    record("tunable", "unrecorded")
+    assert "the program did: clUpdateMutableCommandsKHR" in refusal("--vary=k.a=2,3")
+    _, rows = sweep("--vary=k.a=2,3", "--measure=last[0]", "--no-replay-check")
+    assert [row["last[0]"] for row in rows] == ["2", "3"]
