@@ -69,12 +69,9 @@ bool clr_may_write(const struct clr_kernel *kernel, size_t index, const struct c
 {
     const struct clr_param *param = &kernel->params[index];
 
-    if (memory->pipe.id)
-        return true;
-    if (is_read_only_space(param) || (kernel->only_read && kernel->only_read[index]))
-        return false;
-    /* CPU drivers let kernels write to a read-only buffer, so its flag is not enough either. */
-    return clr_param_looks_written(param) || !(memory->flags & CL_MEM_READ_ONLY);
+    /* Neither const nor a read-only buffer keeps a kernel from writing. */
+    return memory->pipe.id ||
+           !(is_read_only_space(param) || (kernel->only_read && kernel->only_read[index]));
 }
 
 static bool next_launch_access(const struct clr_launch *launch, size_t *cursor,
@@ -117,4 +114,15 @@ bool clr_next_access(const struct clr_op *op, size_t *cursor, struct clr_access 
         }
     }
     return false;
+}
+
+bool clr_next_reach(const struct clr_op *op, size_t *cursor, struct clr_access *access)
+{
+    if (!clr_next_access(op, cursor, access))
+        return false;
+    if (op->kind == CLR_OP_LAUNCH) {
+        access->span.begin -= MIN(access->span.begin, CLR_STRAY_REACH);
+        access->span.end += MIN(access->root->size - access->span.end, CLR_STRAY_REACH);
+    }
+    return true;
 }

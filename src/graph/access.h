@@ -18,6 +18,16 @@ bool clr_next_access(const struct clr_op *op, size_t *cursor, struct clr_access 
 #define CLR_EACH_ACCESS(op, access) \
     for (size_t cursor_ = 0; clr_next_access(op, &cursor_, &(access));)
 
+/* How far from a buffer a sweep looks for a kernel's accesses out of bounds. */
+enum { CLR_STRAY_REACH = 1 << 20 };
+
+/* The same accesses, but those of a launch include that much of a sub-buffer's surroundings. No
+ * guard fits there, so a sweep treats them as the program's own run does. */
+bool clr_next_reach(const struct clr_op *op, size_t *cursor, struct clr_access *access);
+
+#define CLR_EACH_REACH(op, access) \
+    for (size_t cursor_ = 0; clr_next_reach(op, &cursor_, &(access));)
+
 /* Whether a side of the transfer lies inside its memory. All else here relies on that. */
 bool clr_side_is_inside(const struct clr_transfer *transfer, const struct clr_side *side);
 

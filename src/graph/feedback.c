@@ -19,15 +19,6 @@ static void see(struct clr_feedback *feedback, const char *how, uint64_t number)
     feedback->seen = true;
 }
 
-bool clr_launch_is_patched(const struct clr_launch *launch)
-{
-    bool patched = launch->range_patched || launch->kernel->program->patches;
-
-    for (size_t i = 0; i < launch->kernel->count; i++)
-        patched |= launch->args[i].patched;
-    return patched;
-}
-
 static bool reads_all(const struct clr_transfer *read)
 {
     struct clr_memory *memory = read->from.memory;

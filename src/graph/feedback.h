@@ -41,9 +41,6 @@ struct clr_feedback {
     size_t read_count;
 };
 
-/* Whether a patch has changed its arguments, its range or its program. */
-bool clr_launch_is_patched(const struct clr_launch *launch);
-
 void clr_feedback_follow(struct clr_feedback *feedback, const struct clr_op *op);
 
 /* The host has got this output, and it is or may be other than recorded. If it may be the test that

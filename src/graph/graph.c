@@ -50,6 +50,18 @@ static void add_relayed_write(struct clr_graph *graph, const struct clr_op *op)
                                                 write->extent, op->record));
 }
 
+/* SVM is made once and used in place, so each point must find it empty again. */
+static void add_clearing(struct clr_graph *graph, const struct clr_op *op)
+{
+    static const uint32_t zero;
+    struct clr_memory *memory = (struct clr_memory *)op->object;
+    struct clr_payload pattern = {.size = memory->size % sizeof zero ? 1 : sizeof zero,
+                                  .bytes = &zero};
+
+    g_ptr_array_add(graph->nodes,
+                    clr_fill_node(memory, (struct clr_span){0, memory->size}, pattern, op->record));
+}
+
 void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
 {
     struct clr_op node = *op;
@@ -65,6 +77,8 @@ void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
     node.wait_count = 0;
     node.blocking = node.direct = false;
     g_ptr_array_add(graph->nodes, clr_op_copy(&node));
+    if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY)
+        add_clearing(graph, op);
 }
 
 static void free_spans(void *spans)
@@ -92,16 +106,16 @@ static void keep_if_needed(GPtrArray *kept, GHashTable *needed, struct clr_op *n
                 (node->kind == CLR_OP_READ && node->transfer.output->measured);
     struct clr_access access;
 
-    CLR_EACH_ACCESS (node, access)
+    CLR_EACH_REACH (node, access)
         keep |= access.writes && clr_spans_touch(spans_of(needed, access.root), access.span);
     if (!keep) {
         clr_op_free(node);
         return;
     }
-    CLR_EACH_ACCESS (node, access)
+    CLR_EACH_REACH (node, access)
         if (!access.reads)
             clr_spans_remove(spans_of(needed, access.root), access.span);
-    CLR_EACH_ACCESS (node, access)
+    CLR_EACH_REACH (node, access)
         if (access.reads)
             clr_spans_add(spans_of(needed, access.root), access.span);
     g_ptr_array_add(kept, node);

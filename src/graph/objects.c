@@ -39,6 +39,7 @@ static void clear_memory(struct clr_memory *memory)
     if (memory->root != memory)
         clr_unref(memory->root);
     clr_unref(memory->parent);
+    clr_unref(memory->padded);
     clr_unref(memory->origin.program);
     clr_spans_clear(&memory->patched);
     clr_spans_clear(&memory->fed);

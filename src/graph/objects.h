@@ -60,6 +60,10 @@ struct clr_memory {
     bool defined;  /* on the device, by a command or by the executor's fill; kept on owners */
     bool zeroed;   /* the executor fills it with zeros, whatever its filler */
     void *pointer; /* where the executor has put an allocation */
+    /* NULL, or a larger buffer that has this one's storage, `padding` bytes from its start. */
+    struct clr_memory *padded;
+    size_t padding;
+    unsigned char guard_byte; /* see replay/guards.h */
 
     /* The rest is kept on roots only. */
     bool is_program_state; /* stands for a program's variables, and has no bytes */
@@ -104,7 +108,8 @@ struct clr_program {
     struct clr_program *earlier; /* a build with other options, which other devices keep */
     unsigned depth;              /* of inputs and earlier builds */
     bool on_demand;              /* it may have nothing to do with the trace's window */
-    struct clr_memory *state;    /* set by clr_source_annotate if it has program-scope variables */
+    struct clr_memory *state;    /* NULL unless it is known to have program-scope variables */
+    bool is_settled;             /* see clr_program_settle_state */
 };
 
 enum clr_value_kind {

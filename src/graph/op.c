@@ -100,6 +100,15 @@ const char *clr_op_name(enum clr_op_kind kind)
     return kind < CLR_OP_KIND_COUNT ? names[kind] : "a command";
 }
 
+bool clr_launch_is_patched(const struct clr_launch *launch)
+{
+    bool patched = launch->range_patched || launch->kernel->program->patches;
+
+    for (size_t i = 0; i < launch->kernel->count; i++)
+        patched |= launch->args[i].patched;
+    return patched;
+}
+
 int clr_op_fail_missing(const struct clr_op *op, struct clr_error *err)
 {
     return clr_fail(err, CLR_CANNOT_RUN,

@@ -38,7 +38,8 @@ struct clr_launch {
     bool range_changed;
     struct clr_memory *address_space; /* if there is any allocation that it could reach */
     bool range_patched;
-    bool timed; /* a sweep must run it for each point */
+    bool timed;     /* a sweep must run it for each point, whatever it leads to */
+    bool per_point; /* if a sweep needs it, it is each point's own work */
 };
 
 struct clr_transfer {
@@ -113,6 +114,9 @@ static inline bool clr_op_has_transfer(const struct clr_op *op)
 {
     return (op->kind >= CLR_OP_WRITE && op->kind <= CLR_OP_FILL) || op->kind == CLR_OP_RESULT;
 }
+
+/* Whether a patch has changed its program, its range or an argument. */
+bool clr_launch_is_patched(const struct clr_launch *launch);
 
 /* The error for an op of kind MISSING. */
 int clr_op_fail_missing(const struct clr_op *op, struct clr_error *err);

@@ -60,12 +60,13 @@ static bool varies(struct planner *planner, const struct clr_op *node)
         if (node->launch.args[i].slot)
             return true;
 
-    CLR_EACH_ACCESS (node, access)
+    CLR_EACH_REACH (node, access)
         if (has_no_twin(access.root) ||
             (access.reads &&
              clr_spans_touch(&allocation_of(planner, access.root)->varying, access.span)))
             return true;
-    return node->kind == CLR_OP_READ || (node->kind == CLR_OP_LAUNCH && node->launch.timed);
+    return node->kind == CLR_OP_READ ||
+           (node->kind == CLR_OP_LAUNCH && (node->launch.timed || node->launch.per_point));
 }
 
 static bool classify(struct planner *planner, const struct clr_op *node)
@@ -73,7 +74,7 @@ static bool classify(struct planner *planner, const struct clr_op *node)
     bool varying = varies(planner, node);
     struct clr_access access;
 
-    CLR_EACH_ACCESS (node, access) {
+    CLR_EACH_REACH (node, access) {
         struct allocation *allocation = allocation_of(planner, access.root);
 
         if (varying) {
@@ -231,7 +232,7 @@ static void add_to_body(struct planner *planner, struct clr_op *node, GPtrArray 
 
     if (node->kind == CLR_OP_WRITE)
         node = stage_upload(planner, node);
-    CLR_EACH_ACCESS (node, access) {
+    CLR_EACH_REACH (node, access) {
         struct allocation *allocation = allocation_of(planner, access.root);
 
         if (is_shared(access.root, allocation))
@@ -259,7 +260,7 @@ static void add_to_prologue(struct planner *planner, struct clr_op *node)
 {
     struct clr_access access;
 
-    CLR_EACH_ACCESS (node, access) {
+    CLR_EACH_REACH (node, access) {
         struct allocation *allocation = allocation_of(planner, access.root);
 
         if (!access.writes)

@@ -6,6 +6,25 @@
 
 #include <CL/cl.h>
 
+/* All its names have the prefix, since the program's options may define any other. */
+static const char check_kernel[] =
+    "__kernel void " CLR_CHECK_KERNEL "(__global uchar *clr_bytes, __global uint *clr_flag,\n"
+    "    ulong clr_first, ulong clr_length, ulong clr_stride, uint clr_old, uint clr_next) {\n"
+    "  __global uchar *clr_odd = clr_bytes + clr_first + get_global_id(1) * clr_stride;\n"
+    "  __global uint4 *clr_words = (__global uint4 *)(clr_odd + clr_length % 16);\n"
+    "  size_t clr_lane = get_global_id(0), clr_lanes = get_global_size(0), clr_i;\n"
+    "  uint4 clr_change = (uint4)(0);\n"
+    "  for (clr_i = clr_lane; clr_i < clr_length / 16; clr_i += clr_lanes) {\n"
+    "    clr_change |= clr_words[clr_i] ^ clr_old;\n"
+    "    if (clr_next != clr_old) clr_words[clr_i] = (uint4)(clr_next);\n"
+    "  }\n"
+    "  for (clr_i = clr_lane; clr_i < clr_length % 16; clr_i += clr_lanes) {\n"
+    "    clr_change |= (clr_odd[clr_i] ^ clr_old) & 255;\n"
+    "    clr_odd[clr_i] = (uchar)clr_next;\n"
+    "  }\n"
+    "  if (any(clr_change != 0)) *clr_flag = 1;\n"
+    "}\n";
+
 bool clr_param_is_buffer(const struct clr_param *param)
 {
     return (param->address == CL_KERNEL_ARG_ADDRESS_GLOBAL ||
@@ -147,7 +166,7 @@ char *clr_batch_source(const struct clr_program *program, const struct clr_batch
     const char *source = g_bytes_get_data(program->code, NULL);
     struct clr_outline *outline = clr_outline_new(source, program->options);
     g_autoptr(GArray) splices = clr_splices_new();
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(check_kernel);
     g_autofree char *spliced = NULL;
     bool has_macro_heads = false;
 

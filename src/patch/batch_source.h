@@ -12,6 +12,12 @@
 /* The build fails with this name if the source calls printf, whose lines would get mixed. */
 #define CLR_NO_PRINTF "clr_no_printf"
 
+/* Each rewritten source also has this kernel, which checks a guard for each index in dimension 1:
+ * (buffer, flag, ulong first, ulong length, ulong stride, uint old, uint next). It sets the flag
+ * unless their words are `old`, and makes them `next`. A guard ends at a multiple of 16 bytes. */
+#define CLR_CHECK_KERNEL "clr_check_guards"
+enum { CLR_CHECK_PARAMETERS = 7 };
+
 /* The rewritten kernel takes the same parameters, but a table by point for each swept one. After
  * them comes a ulong for each buffer: the distance in bytes from one point's copy to the next. */
 struct clr_batch_head {

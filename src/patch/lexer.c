@@ -84,6 +84,7 @@ struct clr_lexed clr_lex(const char *source)
             token.text = at;
             token.length = (size_t)(after - at);
             in_directive = token.starts_line ? *at == '#' : in_directive;
+            token.directives += in_directive && token.starts_line;
             if (names_directive && !token.starts_line)
                 follow_branch(&token, branches, &token.depth);
             token.depth -= !in_directive && *at == '}' && token.depth;
@@ -131,6 +132,11 @@ bool clr_tokens_have(struct clr_tokens tokens, const char *text)
         if (clr_token_is(&tokens.items[i], text))
             return true;
     return false;
+}
+
+bool clr_directive_between(const struct clr_token *first, const struct clr_token *last)
+{
+    return first->directives != last->directives;
 }
 
 const struct clr_token *clr_closing(const struct clr_token *opening)

@@ -11,6 +11,7 @@ struct clr_token {
     size_t length;
     unsigned depth; /* of the braces around it; each branch of an #if starts at the same */
     bool starts_line;
+    unsigned directives; /* how many have started, up to this token */
 };
 
 struct clr_tokens {
@@ -32,6 +33,10 @@ bool clr_token_is_any(const struct clr_token *token, const char *const *texts); 
 bool clr_token_is(const struct clr_token *token, const char *text);
 bool clr_token_is_word(const struct clr_token *token);
 bool clr_tokens_have(struct clr_tokens tokens, const char *text);
+
+/* Whether the preprocessor may put other tokens between these two, which come in this order. In a
+ * macro, that is so if the second belongs to the next directive. */
+bool clr_directive_between(const struct clr_token *first, const struct clr_token *last);
 
 /* The bracket that closes this one, or the empty token after the last. */
 const struct clr_token *clr_closing(const struct clr_token *opening);

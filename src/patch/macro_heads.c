@@ -22,13 +22,6 @@ static const struct clr_token *start_of_head(const struct clr_token *last, bool 
     return token;
 }
 
-static bool is_macro(const struct clr_outline *outline, const struct clr_token *word)
-{
-    g_autofree char *name = clr_token_copy(word);
-
-    return g_hash_table_contains(outline->macros, name);
-}
-
 static void mark(GArray *splices, const struct clr_token *start, const struct clr_token *brace)
 {
     clr_splice(splices, start->text, start->text, "CLR_DEFINE(");
@@ -44,7 +37,7 @@ void clr_mark_macro_heads(GArray *splices, GString *prelude, const struct clr_ou
                              "#define CLR_OPEN(head, prologue, ...) head { prologue\n");
     for (const struct clr_token *token = outline->lexed.code.items; token->length; token++)
         if (clr_token_is(token, "{") && !token->depth &&
-            (start = start_of_head(token - 1, false)) && is_macro(outline, start))
+            (start = start_of_head(token - 1, false)) && clr_outline_is_macro(outline, start))
             mark(splices, start, token);
     /* Not the name that the directive defines. */
     for (const struct clr_token *token = outline->lexed.directives.items; token->length; token++)

@@ -2,6 +2,8 @@
 
 #include "trace/options.h"
 
+#include <stdint.h>
+
 enum { MAX_NESTING = 64 };
 
 static const char *const tag_keywords[] = {"struct", "union", "enum", NULL};
@@ -15,7 +17,7 @@ struct declaration {
     bool is_typedef, is_extern;
 };
 
-static bool is_macro(const struct clr_outline *outline, const struct clr_token *token)
+bool clr_outline_is_macro(const struct clr_outline *outline, const struct clr_token *token)
 {
     g_autofree char *name = clr_token_copy(token);
 
@@ -69,7 +71,7 @@ static void add_macros(struct clr_outline *outline, struct clr_tokens directives
 static bool starts_parameters(const struct clr_outline *outline, const struct clr_token *token)
 {
     return clr_token_is(token, "(") && !is_attribute(token - 1) &&
-           !(is_macro(outline, token - 1) && clr_token_is_any(token - 2, tag_keywords));
+           !(clr_outline_is_macro(outline, token - 1) && clr_token_is_any(token - 2, tag_keywords));
 }
 
 static struct declaration read_declaration(const struct clr_outline *outline,
@@ -108,8 +110,8 @@ static struct clr_variable read_declarator(const struct clr_outline *outline,
     bool in_value = false;
 
     for (; token < declaration->end && !clr_token_is(token, ","); token = group_end(token) + 1) {
-        bool is_plain =
-            clr_token_is_word(token) && !is_attribute(token) && !is_macro(outline, token);
+        bool is_plain = clr_token_is_word(token) && !is_attribute(token) &&
+                        !clr_outline_is_macro(outline, token);
 
         if (!in_value && clr_token_is(token, "=")) {
             variable.equals = token;
@@ -149,7 +151,8 @@ static const struct clr_token *tag_of(const struct clr_outline *outline,
 
     for (const struct clr_token *token = declaration->keyword + 1; token < declaration->body;
          token = group_end(token) + 1)
-        if (clr_token_is_word(token) && !is_attribute(token) && !is_macro(outline, token))
+        if (clr_token_is_word(token) && !is_attribute(token) &&
+            !clr_outline_is_macro(outline, token))
             tag = token;
     return tag;
 }
@@ -164,7 +167,7 @@ static bool has_members(const struct declaration *declaration)
 static bool hides_members(const struct clr_outline *outline, const struct declaration *member)
 {
     for (const struct clr_token *token = member->first; token < member->end; token++) {
-        g_autofree char *name = is_macro(outline, token) ? clr_token_copy(token) : NULL;
+        g_autofree char *name = clr_outline_is_macro(outline, token) ? clr_token_copy(token) : NULL;
         const GArray *meanings = name ? g_hash_table_lookup(outline->meanings, name) : NULL;
 
         for (guint i = 0; meanings && i < meanings->len; i++)
@@ -256,6 +259,19 @@ static void clear_aggregate(void *aggregate)
     g_ptr_array_unref(((struct clr_aggregate *)aggregate)->members);
 }
 
+/* The lexer knows no digraphs or trigraphs, and no word that goes on in the next line. */
+static bool is_whole(const char *source, const char *options, struct clr_tokens directives)
+{
+    for (const struct clr_token *token = directives.items; token->length; token++)
+        if (token->starts_line &&
+            (g_str_has_prefix(token[1].text, "include") || clr_token_is(token + 1, "import")))
+            return false;
+    return !g_regex_match_simple("[\\w#&]\\\\\\r?\\n[\\w#&]|%:|<%|<:|\\?\\?[=(/<]", source,
+                                 G_REGEX_RAW, 0) &&
+           !g_regex_match_simple("(^|\\s)(-include|-imacros|-x|-cl-std=(CL)?C\\+\\+)", options,
+                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 struct clr_outline *clr_outline_new(const char *source, const char *options)
 {
     struct clr_outline *outline = g_new(struct clr_outline, 1);
@@ -273,6 +289,7 @@ struct clr_outline *clr_outline_new(const char *source, const char *options)
         .option_text = option_text,
         .options = clr_lex(option_text),
     };
+    outline->is_whole = is_whole(source, options, outline->lexed.directives);
     g_array_set_clear_func(outline->aggregates, clear_aggregate);
     add_macros(outline, outline->options.directives);
     add_macros(outline, outline->lexed.directives);
@@ -302,10 +319,11 @@ void clr_outline_free(struct clr_outline *outline)
     g_free(outline);
 }
 
-GHashTable *clr_outline_reach(const struct clr_outline *outline, struct clr_tokens tokens)
+/* Adds to the set. */
+static void reach_from(const struct clr_outline *outline, struct clr_tokens tokens,
+                       GHashTable *reached)
 {
     g_autoptr(GArray) waiting = g_array_new(false, false, sizeof tokens);
-    GHashTable *reached = g_hash_table_new(NULL, NULL);
 
     g_array_append_val(waiting, tokens);
     for (guint next = 0; next < waiting->len; next++) {
@@ -318,5 +336,100 @@ GHashTable *clr_outline_reach(const struct clr_outline *outline, struct clr_toke
                 g_array_append_vals(waiting, meanings->data, meanings->len);
         }
     }
+}
+
+GHashTable *clr_outline_reach(const struct clr_outline *outline, struct clr_tokens tokens)
+{
+    GHashTable *reached = g_hash_table_new(NULL, NULL);
+
+    reach_from(outline, tokens, reached);
     return reached;
+}
+
+bool clr_reach_has(GHashTable *reach, const char *text)
+{
+    GHashTableIter tokens;
+    void *token;
+
+    g_hash_table_iter_init(&tokens, reach);
+    while (g_hash_table_iter_next(&tokens, &token, NULL))
+        if (clr_token_is(token, text))
+            return true;
+    return false;
+}
+
+/* Adds the bodies of the functions with these names, and the words in them to the names. */
+static void reach_bodies(const struct clr_outline *outline, GHashTable *names, GHashTable *reached)
+{
+    GHashTableIter tokens;
+    void *token;
+
+    for (guint i = 0; i < outline->functions->len; i++) {
+        const struct clr_function *function =
+            &g_array_index(outline->functions, struct clr_function, i);
+        g_autofree char *name = clr_token_copy(function->name);
+
+        if (g_hash_table_contains(names, name) && !g_hash_table_contains(reached, function->brace))
+            reach_from(outline,
+                       (struct clr_tokens){function->brace, (size_t)(clr_closing(function->brace) -
+                                                                     function->brace)},
+                       reached);
+    }
+    g_hash_table_iter_init(&tokens, reached);
+    while (g_hash_table_iter_next(&tokens, &token, NULL))
+        g_hash_table_add(names, clr_token_copy(token));
+}
+
+/* Whether a macro at program scope makes the name or the whole of a function. */
+static bool hides_functions(const struct clr_outline *outline)
+{
+    for (const struct clr_token *token = outline->lexed.code.items; token->length; token++) {
+        g_autoptr(GHashTable) reach = NULL;
+
+        if (token->depth || !clr_outline_is_macro(outline, token))
+            continue;
+        reach = clr_outline_reach(outline, (struct clr_tokens){token, 1});
+        if (clr_token_is(token + 1, "(") || clr_reach_has(reach, "{"))
+            return true;
+    }
+    return false;
+}
+
+GHashTable *clr_outline_reach_calls(const struct clr_outline *outline, const char *function)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+
+    g_hash_table_add(names, g_strdup(function));
+    for (guint known = 0; g_hash_table_size(names) > known;) {
+        known = g_hash_table_size(names);
+        reach_bodies(outline, names, reached);
+    }
+    if (!outline->is_whole || !g_hash_table_size(reached) || g_hash_table_contains(names, "#") ||
+        hides_functions(outline))
+        return NULL;
+    return g_steal_pointer(&reached);
+}
+
+bool clr_outline_is_code(const struct clr_outline *outline, const struct clr_token *token)
+{
+    return (uintptr_t)token - (uintptr_t)outline->lexed.code.items <
+           outline->lexed.code.count * sizeof *token;
+}
+
+bool clr_outline_is_unbalanced(const struct clr_outline *outline, const struct clr_token *token)
+{
+    g_autofree char *name = clr_outline_is_macro(outline, token) ? clr_token_copy(token) : NULL;
+    const GArray *meanings = name ? g_hash_table_lookup(outline->meanings, name) : NULL;
+
+    for (guint i = 0; meanings && i < meanings->len; i++) {
+        struct clr_tokens tokens = g_array_index(meanings, struct clr_tokens, i);
+        long depth = 0;
+
+        for (size_t j = 0; j < tokens.count && depth >= 0; j++)
+            depth += opens(&tokens.items[j]) - (strchr(")]}", *tokens.items[j].text) != NULL);
+        if (depth)
+            return true;
+    }
+    return false;
 }

@@ -34,6 +34,7 @@ struct clr_outline {
     GHashTable *meanings; /* from a macro, typedef or tag to a GArray of struct clr_tokens */
     char *option_text;
     struct clr_lexed options;
+    bool is_whole; /* it is C, includes nothing, and has no spelling that the lexer misreads */
 };
 
 /* The source must outlive it. */
@@ -42,5 +43,16 @@ void clr_outline_free(struct clr_outline *outline);
 
 /* The set of these tokens and of all that spell out the types and macros that they name. */
 GHashTable *clr_outline_reach(const struct clr_outline *outline, struct clr_tokens tokens);
+
+/* The same for the bodies of a function and of all that it may call. NULL if they cannot be told.
+ */
+GHashTable *clr_outline_reach_calls(const struct clr_outline *outline, const char *function);
+bool clr_reach_has(GHashTable *reach, const char *text);
+
+/* False for a token of a directive. */
+bool clr_outline_is_code(const struct clr_outline *outline, const struct clr_token *token);
+bool clr_outline_is_macro(const struct clr_outline *outline, const struct clr_token *token);
+/* Whether the token names a macro that opens or closes more brackets than it does the other. */
+bool clr_outline_is_unbalanced(const struct clr_outline *outline, const struct clr_token *token);
 
 #endif

@@ -1,11 +1,13 @@
-/* What a program's source text shows about its kernels. Every answer errs on the safe side. */
+/* What a program's source text shows about its kernels. */
 #ifndef CLR_PATCH_SOURCE_H
 #define CLR_PATCH_SOURCE_H
 
 #include "graph/op.h"
 
-/* Sets a built program's `state`, and a launched kernel's `only_read`. */
+/* Sets a launched kernel's `only_read`, and a built program's `state` if its text shows variables.
+ * For those that it hides, see clr_program_settle_state. */
 void clr_source_annotate(const struct clr_op *op);
+void clr_program_give_state(struct clr_program *program);
 
 /* Its text with all files in it, those that the driver gets as headers too. */
 char *clr_source_text(const struct clr_program *program);
@@ -20,7 +22,7 @@ const struct clr_program *clr_source_unit_of_kernel(const struct clr_program *pr
  */
 bool clr_source_mentions(const struct clr_program *program, const char *const *parts);
 
-/* Whether it could have program-scope variables in text that the trace does not hold. */
-bool clr_source_may_hide_state(const struct clr_program *program);
+/* Whether the kernel, or what it calls, may have a word that the regular expression matches. */
+bool clr_kernel_may_use(const struct clr_kernel *kernel, const char *words);
 
 #endif

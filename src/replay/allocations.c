@@ -90,20 +90,24 @@ int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *
                         struct clr_error *err)
 {
     struct clr_device *device = allocations->device;
+    size_t start = memory->offset - memory->padding;
+    size_t size = memory->padded ? memory->padded->size : memory->size;
+    char *pointer = (char *)start;
 
     if (clr_check_svm(device, err) < 0)
         return -1;
-    if (device->is_cpu && map_in_place(allocations, clr_memory_span(memory))) {
-        memory->pointer = (void *)memory->offset;
-    } else {
-        memory->pointer = clSVMAlloc(device->context, CL_MEM_READ_WRITE, memory->size, 0);
-        if (!memory->pointer)
+    if (!device->is_cpu || !map_in_place(allocations, (struct clr_span){start, start + size})) {
+        pointer = clSVMAlloc(device->context, CL_MEM_READ_WRITE, size, 0);
+        if (!pointer)
             return clr_device_check_call(device, "clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE,
                                          "an allocation", err);
         g_ptr_array_insert(allocations->moved, (gint)rank(allocations->moved, memory->offset),
                            memory);
         allocations->generation++;
     }
+    memory->pointer = pointer + memory->padding;
+    if (memory->padded)
+        memory->padded->pointer = pointer;
     g_hash_table_add(allocations->live, clr_ref(memory));
     return 0;
 }
@@ -113,8 +117,10 @@ void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memo
     if (!memory->pointer)
         return;
     clr_object_drop_handle(&memory->object);
+    if (memory->padded)
+        clr_object_drop_handle(&memory->padded->object);
     if (g_ptr_array_remove(allocations->moved, memory)) {
-        clSVMFree(allocations->device->context, memory->pointer);
+        clSVMFree(allocations->device->context, (char *)memory->pointer - memory->padding);
         allocations->generation++;
     } else {
         unmap(allocations,

@@ -369,7 +369,7 @@ static int upload(struct clr_executor *executor, const struct clr_op *op, struct
 
     if (is_linear && write->extent.size[0] > UPLOAD_PART)
         return upload_in_parts(executor, op, err);
-    if (write->initial && target->root == target && !target->object.handle)
+    if (write->initial && target->root == target && !target->padded && !target->object.handle)
         return create_with_contents(executor, write, err);
     return run_command(executor, op, 0, err);
 }

@@ -31,8 +31,17 @@ static cl_mem create_image(cl_context context, const struct clr_image_record *im
     return clCreateImage(context, flags, &format, &shape, contents, status);
 }
 
-static cl_mem create(cl_context context, struct clr_memory *memory, void *contents, cl_int *status)
+static cl_mem create_part(const struct clr_memory *whole, cl_mem_flags flags, size_t offset,
+                          size_t size, cl_int *status)
 {
+    return clCreateSubBuffer(whole->object.handle, flags, CL_BUFFER_CREATE_TYPE_REGION,
+                             &(cl_buffer_region){offset, size}, status);
+}
+
+static cl_mem create(const struct clr_device *device, struct clr_memory *memory, void *contents,
+                     cl_int *status)
+{
+    cl_context context = device->context;
     /* The flags about the host are dropped: the replayer makes its own transfers. */
     cl_mem_flags flags =
         (memory->flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) |
@@ -46,14 +55,16 @@ static cl_mem create(cl_context context, struct clr_memory *memory, void *conten
     if (memory->pipe.id)
         return clCreatePipe(context, 0, (cl_uint)memory->pipe.packet_size,
                             (cl_uint)memory->pipe.packets, NULL, status);
-    /* Transfers reach an allocation through a buffer that has it as its storage. */
+    /* Transfers reach an allocation through a buffer that has it as its storage. But for a CPU's,
+     * that must start where the driver's allocation does. */
+    if (owner->padded && !(owner->pointer && device->is_cpu))
+        return create_part(owner->padded, flags, owner->padding + (memory->offset - owner->offset),
+                           memory->size, status);
     if (owner->pointer)
         return clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, memory->size,
                               (char *)owner->pointer + (memory->offset - owner->offset), status);
     if (parent)
-        return clCreateSubBuffer(parent->object.handle, flags, CL_BUFFER_CREATE_TYPE_REGION,
-                                 &(cl_buffer_region){memory->offset - parent->offset, memory->size},
-                                 status);
+        return create_part(parent, flags, memory->offset - parent->offset, memory->size, status);
     return clCreateBuffer(context, flags, memory->size, contents, status);
 }
 
@@ -81,9 +92,10 @@ cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, v
                       device->progress->record);
         return NULL;
     }
-    if (memory->parent && !clr_memory_handle(device, memory->parent, NULL, err))
+    if ((memory->parent && !clr_memory_handle(device, memory->parent, NULL, err)) ||
+        (memory->padded && !clr_memory_handle(device, memory->padded, NULL, err)))
         return NULL;
-    object->handle = create(device->context, memory, contents, &status);
+    object->handle = create(device, memory, contents, &status);
     object->drop = drop_memory;
     if (!object->handle) {
         g_snprintf(action, sizeof action, "%s of %zu bytes",

@@ -4,7 +4,8 @@
 
 #include "replay/device.h"
 
-/* `contents`, if given, fills memory that has no parent and does not exist yet. NULL on failure. */
+/* `contents`, if given, fills memory that has no parent or padding and does not exist yet. NULL on
+ * failure. */
 cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
                          struct clr_error *err);
 /* Gives a new output memory that a GPU can write while the host goes on, if the driver has any. */

@@ -1,7 +1,9 @@
 #include "replay/programs.h"
 
+#include "patch/source.h"
 #include "replay/build.h"
 #include "replay/build_faults.h"
+#include "replay/state.h"
 
 enum { MAX_EARLY_BUILDS = 256, MAX_KEPT_BUILDS = 256 };
 
@@ -84,6 +86,14 @@ static struct clr_build *find_build(struct clr_device *device, struct clr_progra
     return build;
 }
 
+static void give_state(struct clr_device *device, struct clr_program *program,
+                       struct clr_build *build)
+{
+    clr_program_give_state(program);
+    if (g_queue_remove(&device->build_order, build))
+        g_hash_table_remove(device->kept_builds, build->program);
+}
+
 cl_program clr_program_handle(struct clr_device *device, struct clr_program *program,
                               struct clr_error *err)
 {
@@ -104,7 +114,22 @@ cl_program clr_program_handle(struct clr_device *device, struct clr_program *pro
     }
     object->handle = build;
     object->drop = clr_build_release;
+    if (device->kept_builds && !program->state && program->step != CLR_STEP_COMPILE &&
+        clr_has_variables(device, program, build->handle))
+        give_state(device, program, build);
     return build->handle;
+}
+
+struct clr_build *clr_program_try(struct clr_device *device, struct clr_program *program)
+{
+    struct clr_error ignored;
+    struct clr_build *build = find_build(device, program, &ignored);
+
+    if (build)
+        clr_build_finish(build);
+    if (build && build->status != CL_SUCCESS)
+        g_clear_pointer(&build, clr_build_release);
+    return build;
 }
 
 int clr_program_build_early(struct clr_device *device, struct clr_program *program,

@@ -3,6 +3,8 @@
 #include "graph/graph.h"
 #include "replay/channel.h"
 #include "replay/checker.h"
+#include "replay/state.h"
+#include "sweep/guarding.h"
 #include "sweep/measure.h"
 
 #define OPT_OUT "To sweep it all the same, add --no-replay-check"
@@ -11,6 +13,7 @@ struct check {
     const struct clr_groups *sweep;
     GHashTable *wanted; /* the numbers of the outputs to check; NULL for all */
     struct clr_checker checker;
+    bool has_hidden_state; /* as in struct clr_groups */
 
     /* Of the current pass. */
     struct clr_graph graph;
@@ -83,6 +86,9 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
 
     if (op->kind == CLR_OP_MISSING)
         return clr_op_fail_missing(op, err);
+    if (op->kind == CLR_OP_LAUNCH)
+        clr_program_settle_state(check->sweep->device, op->launch.kernel->program,
+                                 check->has_hidden_state);
     clr_graph_add(&check->graph, op);
     if (output && op->transfer.data.size &&
         (!check->wanted ||
@@ -110,28 +116,47 @@ static int run_node(struct check *check, struct clr_executor *executor, const st
     return 0;
 }
 
-/* Each node is freed once it has run, and with it the memory that no later one needs. */
-static int run_pass(struct check *check, struct clr_patches *patches, struct clr_error *err)
+static void clear_graph(struct check *check)
 {
-    const struct clr_groups *sweep = check->sweep;
-    struct clr_executor *executor =
-        clr_executor_new(sweep->device, sweep->reader, clr_checker_filler(&check->checker));
+    g_hash_table_unref(check->results);
+    clr_graph_clear(&check->graph);
+}
+
+/* Clear it even after a failure. */
+static int make_graph(struct check *check, struct clr_patches *patches, struct clr_error *err)
+{
     struct clr_route route = {.sink = {take, check}, .filter = clr_patches_start(patches)};
     struct clr_summary summary = {0};
     int status;
 
     clr_graph_init(&check->graph);
     check->results = g_hash_table_new_full(NULL, NULL, NULL, clr_op_free);
-    status = clr_resolve(sweep->reader, route, &summary, err);
+    status = clr_resolve(check->sweep->reader, route, &summary, err);
+    clr_summary_clear(&summary);
     clr_graph_prune(&check->graph);
+    if (status < 0 || check->has_hidden_state ||
+        !clr_builds_reveal_state(check->sweep->device, check->graph.nodes))
+        return status;
+    check->has_hidden_state = true;
+    clear_graph(check);
+    return make_graph(check, patches, err);
+}
+
+/* Each node is freed once it has run, and with it the memory that no later one needs. */
+static int run_pass(struct check *check, struct clr_patches *patches, struct clr_error *err)
+{
+    const struct clr_groups *sweep = check->sweep;
+    struct clr_executor *executor =
+        clr_executor_new(sweep->device, sweep->reader, clr_checker_filler(&check->checker));
+    int status = make_graph(check, patches, err);
+
+    clr_pad_written_buffers(sweep->device, check->graph.nodes);
     for (guint i = 0; status == 0 && i < check->graph.nodes->len; i++) {
         status = run_node(check, executor, check->graph.nodes->pdata[i], err);
         g_clear_pointer(&check->graph.nodes->pdata[i], clr_op_free);
     }
     clr_executor_free(executor);
-    g_hash_table_unref(check->results);
-    clr_graph_clear(&check->graph);
-    clr_summary_clear(&summary);
+    clear_graph(check);
     return status;
 }
 

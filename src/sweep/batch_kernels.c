@@ -11,7 +11,6 @@ enum { MAX_BUILDS = 64, MAX_PROBED_RANGES = 16 };
 struct build {
     struct clr_program *original;
     struct clr_batch_shape shape;
-    bool sees_groups; /* its kernels may tell how work-items are grouped */
     GArray *heads;
     GPtrArray *kernels; /* by head */
 };
@@ -20,7 +19,12 @@ struct clr_batch_kernels {
     struct clr_device *device;
     GPtrArray *builds;
     GArray *probed; /* pairs of struct clr_range: as recorded, and with the driver's local size */
+    GHashTable *sights; /* from a text that names a program's kernel to its enum sight */
+    struct clr_kernel *check;
 };
+
+/* What a kernel's text lets it see of how it is launched. */
+enum sight { SEES_ITEMS = 1, SEES_GROUPS, SEES_BATCH };
 
 static void clear_head(void *head)
 {
@@ -42,6 +46,8 @@ void clr_batch_kernels_free(struct clr_batch_kernels *kernels)
         return;
     g_ptr_array_unref(kernels->builds);
     g_array_unref(kernels->probed);
+    g_hash_table_unref(kernels->sights);
+    clr_unref(kernels->check);
     g_free(kernels);
 }
 
@@ -65,7 +71,27 @@ static const char *obstacle_in_arguments(const struct clr_launch *launch)
     return NULL;
 }
 
-static const char *obstacle(const struct clr_launch *launch)
+static enum sight sight_of(const struct clr_batch_kernels *kernels, const struct clr_kernel *kernel)
+{
+    static const char batch[] = "^(__func__|__FUNCTION__|__PRETTY_FUNCTION__|__COUNTER__|_*asm_*)$|"
+                                "^_Z\\d|^__spirv|^__nvvm|^__builtin_(amdgcn|IB)_";
+    static const char groups[] = "^(__)?local$|^get_.*(local|group)|group_|barrier|^include";
+    char *key = g_strdup_printf("%p %s", (void *)kernel->program, kernel->name);
+    enum sight sight = GPOINTER_TO_UINT(g_hash_table_lookup(kernels->sights, key));
+
+    if (!sight && clr_kernel_may_use(kernel, batch))
+        sight = SEES_BATCH;
+    if (!sight)
+        sight = clr_kernel_may_use(kernel, groups) ? SEES_GROUPS : SEES_ITEMS;
+    for (size_t i = 0; sight == SEES_ITEMS && i < kernel->count; i++)
+        if (kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL)
+            sight = SEES_GROUPS;
+    g_hash_table_insert(kernels->sights, key, GUINT_TO_POINTER(sight));
+    return sight;
+}
+
+static const char *obstacle(const struct clr_batch_kernels *kernels,
+                            const struct clr_launch *launch)
 {
     const struct clr_range *range = &launch->range;
 
@@ -76,20 +102,30 @@ static const char *obstacle(const struct clr_launch *launch)
 
     if (launch->kernel->program->state)
         return "is in a program with program-scope variables";
+    if (sight_of(kernels, launch->kernel) == SEES_BATCH)
+        return "uses its own name or the hardware's, which comes out differently in a batch";
+    /* The order that the compiler picks depends on whether a value is an argument or is loaded. */
+    if (strstr(launch->kernel->program->options, "-cl-fast-relaxed-math") ||
+        strstr(launch->kernel->program->options, "-cl-unsafe-math-optimizations"))
+        return "is built with an option that lets the compiler reorder its arithmetic";
     for (size_t i = 0; i < range->dimensions; i++)
         if (!range->global[i] || (range->local[i] && range->global[i] % range->local[i]))
             return "has an empty range, or work-groups of unequal size";
     return obstacle_in_arguments(launch);
 }
 
-static bool sees_groups(const struct clr_batch_kernels *kernels, const struct clr_program *program)
+static bool needs_local_size(const struct clr_batch_kernels *kernels,
+                             const struct clr_launch *launch)
 {
-    static const char *const words[] = {"local", "group", "barrier", "include", NULL};
+    return !launch->range.local[0] && sight_of(kernels, launch->kernel) == SEES_GROUPS;
+}
 
-    for (guint i = 0; i < kernels->builds->len; i++)
-        if (((const struct build *)kernels->builds->pdata[i])->original == program)
-            return ((const struct build *)kernels->builds->pdata[i])->sees_groups;
-    return clr_source_mentions(program, words);
+/* No call tells what size a launch gets, and most drivers pick it by the kernel's code. */
+static bool picks_by_range_alone(const struct clr_device *device)
+{
+    g_autofree char *platform = clr_device_platform(device);
+
+    return device->is_cpu && strcmp(platform, "Portable Computing Language") == 0;
 }
 
 static const struct clr_range *find_probed(const struct clr_batch_kernels *kernels,
@@ -107,9 +143,13 @@ static int pin_local_size(struct clr_batch_kernels *kernels, const struct clr_la
 {
     struct clr_range pair[] = {launch->range, launch->range};
 
-    if (launch->range.local[0] || find_probed(kernels, &launch->range) ||
-        !sees_groups(kernels, launch->kernel->program))
+    if (!needs_local_size(kernels, launch) || find_probed(kernels, &launch->range))
         return 0;
+    if (!picks_by_range_alone(kernels->device))
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "kernel %s can see its work-group, whose size it leaves to the driver; "
+                        "--set local-size:%s=SIZE gives it one",
+                        launch->kernel->name, launch->kernel->name);
     if (kernels->probed->len == 2 * MAX_PROBED_RANGES)
         return clr_fail(err, CLR_CANNOT_RUN, "over %d ranges leave their local size to the driver",
                         MAX_PROBED_RANGES);
@@ -123,9 +163,8 @@ static int pin_local_size(struct clr_batch_kernels *kernels, const struct clr_la
 static struct clr_range point_range(const struct clr_batch_kernels *kernels,
                                     const struct clr_launch *launch)
 {
-    const struct clr_range *probed = find_probed(kernels, &launch->range);
     struct clr_range range =
-        probed && sees_groups(kernels, launch->kernel->program) ? *probed : launch->range;
+        needs_local_size(kernels, launch) ? *find_probed(kernels, &launch->range) : launch->range;
 
     for (; range.dimensions < 3; range.dimensions++) {
         range.global[range.dimensions] = 1;
@@ -186,7 +225,7 @@ static struct build *add_build(struct clr_batch_kernels *kernels, const struct c
         return NULL;
     }
     build = g_new(struct build, 1);
-    *build = (struct build){program, shape_of(kernels, launch), sees_groups(kernels, program),
+    *build = (struct build){program, shape_of(kernels, launch),
                             g_array_new(false, false, sizeof(struct clr_batch_head)),
                             g_ptr_array_new_with_free_func(clr_unref)};
     g_array_set_clear_func(build->heads, clear_head);
@@ -197,7 +236,7 @@ static struct build *add_build(struct clr_batch_kernels *kernels, const struct c
 static int add_launch(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
                       struct clr_error *err)
 {
-    const char *reason = obstacle(launch);
+    const char *reason = obstacle(kernels, launch);
     struct clr_batch_head head = {launch->kernel, NULL};
     struct build *build;
     guint index = 0;
@@ -233,7 +272,17 @@ static struct clr_kernel *rewritten_kernel(struct clr_program *program,
     return clr_kernel_new(0, program, name, (struct clr_params){params->len, (void *)params->data});
 }
 
-static void rewrite(struct build *build)
+static struct clr_kernel *check_kernel(struct clr_program *program)
+{
+    struct clr_param params[CLR_CHECK_PARAMETERS];
+
+    for (size_t i = 0; i < CLR_CHECK_PARAMETERS; i++)
+        params[i] = (struct clr_param){.name = "", .type = ""};
+    return clr_kernel_new(0, program, CLR_CHECK_KERNEL,
+                          (struct clr_params){CLR_CHECK_PARAMETERS, params});
+}
+
+static void rewrite(struct clr_batch_kernels *kernels, struct build *build)
 {
     const struct clr_batch_head *heads = (void *)build->heads->data;
     struct clr_program *program = clr_program_variant(
@@ -241,6 +290,8 @@ static void rewrite(struct build *build)
 
     for (guint i = 0; i < build->heads->len; i++)
         g_ptr_array_add(build->kernels, rewritten_kernel(program, heads[i].kernel));
+    if (!kernels->check)
+        kernels->check = check_kernel(program);
     clr_unref(program);
 }
 
@@ -250,13 +301,17 @@ struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device, const
     struct clr_batch_kernels *kernels = g_new(struct clr_batch_kernels, 1);
     int status = 0;
 
-    *kernels = (struct clr_batch_kernels){device, g_ptr_array_new_with_free_func(free_build),
-                                          g_array_new(false, false, sizeof(struct clr_range))};
+    *kernels = (struct clr_batch_kernels){
+        .device = device,
+        .builds = g_ptr_array_new_with_free_func(free_build),
+        .probed = g_array_new(false, false, sizeof(struct clr_range)),
+        .sights = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
     for (guint i = 0; i < body->len && status == 0; i++)
         if (((const struct clr_op *)body->pdata[i])->kind == CLR_OP_LAUNCH)
             status = add_launch(kernels, &((const struct clr_op *)body->pdata[i])->launch, err);
     for (guint i = 0; i < kernels->builds->len && status == 0; i++)
-        rewrite(kernels->builds->pdata[i]);
+        rewrite(kernels, kernels->builds->pdata[i]);
     if (status < 0)
         g_clear_pointer(&kernels, clr_batch_kernels_free);
     return kernels;
@@ -269,6 +324,11 @@ double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels)
     for (guint i = 0; i < kernels->builds->len; i++)
         seconds += clr_program_build_seconds(((struct build *)kernels->builds->pdata[i])->original);
     return seconds;
+}
+
+struct clr_kernel *clr_batch_check_kernel(const struct clr_batch_kernels *kernels)
+{
+    return kernels->check;
 }
 
 struct clr_kernel *clr_batch_kernel(struct clr_batch_kernels *kernels,

@@ -14,6 +14,9 @@ void clr_batch_kernels_free(struct clr_batch_kernels *kernels);
 /* About how long the builds will take, from how long the originals took. */
 double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels);
 
+/* The kernel CLR_CHECK_KERNEL; NULL if the body has no launch. */
+struct clr_kernel *clr_batch_check_kernel(const struct clr_batch_kernels *kernels);
+
 /* For one of those launches: its kernel, and its range for `points` at once. */
 struct clr_kernel *clr_batch_kernel(struct clr_batch_kernels *kernels,
                                     const struct clr_launch *launch, size_t points,

@@ -4,7 +4,6 @@
 #include "patch/batch_source.h"
 
 enum {
-    ALIGNMENT = 128,     /* of long16, and a multiple of every fill pattern */
     MAX_DEPTH = 65535,   /* work-groups in dimension 2, on NVIDIA */
     CPU_BYTES = 1 << 20, /* a batch that stays in the caches */
     CPU_POINTS = 1024,
@@ -15,19 +14,13 @@ enum {
 struct builder {
     struct clr_batch_plan *batch;
     struct clr_batch_kernels *kernels;
-    const struct clr_patches *patches;
+    const struct clr_stage *stage;
     GHashTable *wide; /* from a per-point buffer or sub-buffer to that for all points */
 };
 
-static size_t stride_of(const struct clr_memory *memory)
+static size_t stride_of(const struct clr_stage *stage, const struct clr_memory *memory)
 {
-    return memory->root->per_point ? (memory->root->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT
-                                   : 0;
-}
-
-static bool is_whole(const struct clr_access *access)
-{
-    return access->span.begin == 0 && access->span.end == access->root->size;
+    return memory->root->per_point ? clr_batch_stride(stage, memory->root->size) : 0;
 }
 
 static const char *obstacle(const struct clr_op *op)
@@ -53,7 +46,8 @@ struct footprint {
     size_t constant; /* the largest copy that a kernel takes as __constant */
 };
 
-static void add_footprint(struct footprint *footprint, GHashTable *seen, const struct clr_op *op)
+static void add_footprint(struct footprint *footprint, const struct clr_stage *stage,
+                          GHashTable *seen, const struct clr_op *op)
 {
     struct clr_access access;
 
@@ -64,12 +58,17 @@ static void add_footprint(struct footprint *footprint, GHashTable *seen, const s
     for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
         if (op->launch.kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT &&
             op->launch.args[i].kind == CLR_VALUE_MEMORY)
-            footprint->constant = MAX(footprint->constant, stride_of(op->launch.args[i].memory));
+            footprint->constant =
+                MAX(footprint->constant, stride_of(stage, op->launch.args[i].memory));
     CLR_EACH_ACCESS (op, access) {
-        if (g_hash_table_add(seen, access.root)) {
-            footprint->working += stride_of(access.root);
-            footprint->total += stride_of(access.root);
-            footprint->largest = MAX(footprint->largest, stride_of(access.root));
+        size_t stride = stride_of(stage, access.root);
+
+        if (stride && g_hash_table_add(seen, access.root)) {
+            /* Wide guards pass through the caches, but only once. */
+            footprint->working +=
+                access.root->size + (stage->runs_twice ? (stride - access.root->size) / 8 : 0);
+            footprint->total += stride;
+            footprint->largest = MAX(footprint->largest, stride);
         }
     }
 }
@@ -86,7 +85,7 @@ int clr_batch_capacity(const struct clr_stage *stage, size_t *points, struct clr
         if (obstacle(op))
             return clr_fail(err, CLR_CANNOT_RUN, "%s (record %zu) %s", clr_op_name(op->kind),
                             op->record, obstacle(op));
-        add_footprint(&footprint, seen, op);
+        add_footprint(&footprint, stage, seen, op);
     }
     *points = device->is_cpu ? CLAMP(CPU_BYTES / footprint.working, 2, CPU_POINTS)
                              : CLAMP(GPU_BYTES / footprint.working, 2, GPU_POINTS);
@@ -111,8 +110,7 @@ static struct clr_memory *widen(struct builder *builder, struct clr_memory *memo
     if (wide)
         return wide;
     if (memory == memory->root) {
-        /* One more, for drivers that check a rectangle as if its last row were a whole pitch. */
-        wide = clr_buffer_new(0, stride_of(memory) * (builder->batch->points + 1), 0);
+        wide = clr_batch_guards_add(builder->batch->guards, memory);
     } else {
         struct clr_memory *root = widen(builder, memory->root);
 
@@ -128,7 +126,7 @@ static struct clr_memory *table_of(const struct builder *builder, size_t slot)
 
     if (!*table)
         *table = clr_buffer_new(
-            0, clr_patches_slot_size(builder->patches, slot) * builder->batch->points, 0);
+            0, clr_patches_slot_size(builder->stage->patches, slot) * builder->batch->points, 0);
     return *table;
 }
 
@@ -143,7 +141,8 @@ static void add_launch(struct builder *builder, const struct clr_op *op)
     node->launch.args = g_new0(struct clr_value, node->launch.kernel->count);
     for (size_t i = 0; i < launch->kernel->count; i++) {
         const struct clr_value *arg = &launch->args[i];
-        cl_ulong stride = arg->kind == CLR_VALUE_MEMORY ? stride_of(arg->memory) : 0;
+        cl_ulong stride =
+            arg->kind == CLR_VALUE_MEMORY ? stride_of(builder->stage, arg->memory) : 0;
 
         if (arg->slot)
             node->launch.args[i] = clr_value_of_object(table_of(builder, arg->slot - 1U));
@@ -162,7 +161,7 @@ static struct clr_side rows_of(struct builder *builder, const struct clr_access 
 {
     return (struct clr_side){
         widen(builder, access->root),
-        {.origin = {access->span.begin}, .row_pitch = stride_of(access->root)}};
+        {.origin = {access->span.begin}, .row_pitch = stride_of(builder->stage, access->root)}};
 }
 
 /* A copy or fill from shared bytes. They are repeated once, into a buffer that each batch copies.
@@ -171,9 +170,7 @@ static void add_broadcast(struct builder *builder, const struct clr_op *op,
                           const struct clr_access *to)
 {
     const struct clr_batch_plan *batch = builder->batch;
-    size_t size = to->span.end - to->span.begin;
-    /* With the padding, the copy is one stretch. */
-    size_t width = is_whole(to) ? stride_of(to->root) : size;
+    size_t width = to->span.end - to->span.begin;
     size_t total = width * batch->points;
     struct clr_memory *repeated = clr_buffer_new(0, total, 0);
 
@@ -218,11 +215,6 @@ static void add_transfer(struct builder *builder, const struct clr_op *op)
             read.transfer.extent = rows;
         }
         add_read(batch, &read);
-    } else if (op->kind == CLR_OP_FILL && is_whole(&last)) {
-        g_ptr_array_add(batch->body,
-                        clr_fill_node(widen(builder, last.root),
-                                      (struct clr_span){0, stride_of(last.root) * batch->points},
-                                      op->transfer.data, op->record));
     } else if (op->kind == CLR_OP_COPY && first.root->per_point) {
         g_ptr_array_add(batch->body, clr_copy_node(rows_of(builder, &first),
                                                    rows_of(builder, &last), rows, op->record));
@@ -243,7 +235,7 @@ static bool has_gaps(const struct clr_op *op)
 
 static struct clr_side side_of_point(struct builder *builder, struct clr_side side, size_t point)
 {
-    side.place.origin[0] += point * stride_of(side.memory);
+    side.place.origin[0] += point * stride_of(builder->stage, side.memory);
     side.memory = widen(builder, side.memory);
     return side;
 }
@@ -276,7 +268,7 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *s
                          struct clr_batch_kernels *kernels, size_t points)
 {
     g_autoptr(GHashTable) wide = g_hash_table_new_full(NULL, NULL, NULL, clr_unref);
-    struct builder builder = {batch, kernels, stage->patches, wide};
+    struct builder builder = {batch, kernels, stage, wide};
 
     *batch = (struct clr_batch_plan){
         .points = points,
@@ -284,6 +276,7 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *s
         .body = g_ptr_array_new_with_free_func(clr_op_free),
         .reads = g_ptr_array_new(),
         .tables = g_ptr_array_new_with_free_func(clr_unref),
+        .guards = clr_batch_guards_new(stage, clr_batch_check_kernel(kernels), points),
     };
     g_ptr_array_set_size(batch->tables, (gint)clr_patches_slot_count(stage->patches));
     for (guint i = 0; i < stage->plan.body->len; i++) {
@@ -302,4 +295,5 @@ void clr_batch_plan_clear(struct clr_batch_plan *batch)
     g_clear_pointer(&batch->body, g_ptr_array_unref);
     g_clear_pointer(&batch->reads, g_ptr_array_unref);
     g_clear_pointer(&batch->tables, g_ptr_array_unref);
+    g_clear_pointer(&batch->guards, clr_batch_guards_free);
 }

@@ -3,8 +3,8 @@
 #ifndef CLR_SWEEP_BATCH_PLAN_H
 #define CLR_SWEEP_BATCH_PLAN_H
 
+#include "sweep/batch_guards.h"
 #include "sweep/batch_kernels.h"
-#include "sweep/stage.h"
 
 struct clr_batch_plan {
     size_t points;
@@ -12,6 +12,7 @@ struct clr_batch_plan {
     GPtrArray *body;   /* ops for each batch */
     GPtrArray *reads;  /* the body's: each gives all points back to back, or one for all */
     GPtrArray *tables; /* by slot: the buffer that takes the batch's values, or NULL */
+    struct clr_batch_guards *guards;
 };
 
 /* How many points the device's memory and caches suit. Fails, with the reason, below two. */

@@ -4,6 +4,7 @@
 #include "sweep/batch_plan.h"
 #include "sweep/batches.h"
 #include "sweep/plain.h"
+#include "sweep/strays.h"
 
 #include <xxhash.h>
 
@@ -31,6 +32,7 @@ struct clr_batched {
     uint64_t turns; /* so far; the first is the trial's */
     struct sample samples[SAMPLES];
     double plain_seconds; /* for a point */
+    bool misses_faults;   /* a sample has failed, and its batch showed nothing */
 };
 
 static XXH128_hash_t digest_of(const struct clr_stage *stage, const unsigned char *const *outputs)
@@ -61,16 +63,23 @@ static int run_sample(struct sample *sample, struct clr_points points, struct cl
                          (struct clr_point_sink){take_sample, sample}, err);
 }
 
+static bool is_suspect(const struct clr_batched *batched, const struct clr_block *block)
+{
+    return block->is_damaged || block->is_unsteady || batched->misses_faults;
+}
+
 /* Returns as clr_run_batched does. */
-static int check_sample(const struct sample *sample, const struct clr_block *block,
-                        struct clr_error *err)
+static int check_sample(struct clr_batched *batched, const struct sample *sample,
+                        const struct clr_block *block, struct clr_error *err)
 {
     const struct clr_stage *stage = sample->stage;
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
 
+    if (is_suspect(batched, block) || block->failures[sample->index])
+        return 1;
+    batched->misses_faults = sample->failed;
     clr_block_outputs(block, stage, sample->index, bytes);
-    if (block->failures[sample->index] ||
-        (!sample->failed && XXH128_isEqual(digest_of(stage, bytes), sample->digest)))
+    if (sample->failed || XXH128_isEqual(digest_of(stage, bytes), sample->digest))
         return 1;
     clr_error_set(err, CLR_CANNOT_RUN, "point %u comes out differently in a batch",
                   block->points.items[sample->index]);
@@ -111,7 +120,8 @@ static int run_samples(struct clr_batched *batched, struct clr_points points, bo
 static int foresee_gain(const struct clr_stage *stage, const struct clr_batch_kernels *kernels,
                         double point_seconds, uint64_t expected, struct clr_error *err)
 {
-    double command_seconds = point_seconds / stage->plan.body->len;
+    guint commands = stage->plan.body->len + clr_guards_reads(stage->guards)->len;
+    double command_seconds = point_seconds / commands / (stage->runs_twice ? 2 : 1);
     double build_seconds = clr_batch_kernels_build_seconds(kernels);
     double plain_seconds = point_seconds * (double)expected;
 
@@ -174,7 +184,7 @@ static int try_first_batch(struct clr_batched *batched, struct clr_batch_kernels
         return 0;
     }
     for (size_t i = 0; i < SAMPLES && status > 0; i++)
-        status = check_sample(&batched->samples[i], block, err);
+        status = check_sample(batched, &batched->samples[i], block, err);
     return status;
 }
 
@@ -214,12 +224,21 @@ static int prepare(struct clr_batched *batched, struct clr_points points, uint64
     return status;
 }
 
+/* A batch reaches the plain executor's memory only by a store far out of bounds. */
+static int repair(const struct clr_stage *stage, struct clr_error *err)
+{
+    struct clr_damage damage;
+
+    return clr_guards_mend(stage->guards, &damage, err) < 0 ? -1 : clr_check_inputs(stage, err);
+}
+
 /* The plain executor can take over only on a device that still works. */
-static int give_up(const struct clr_stage *stage, struct clr_error *err)
+static int give_up(const struct clr_stage *stage, bool has_run, struct clr_error *err)
 {
     struct clr_error fault;
 
-    if (clr_executor_finish(stage->executor, &fault) < 0) {
+    if (clr_executor_finish(stage->executor, &fault) < 0 ||
+        (has_run && repair(stage, &fault) < 0)) {
         *err = fault;
         return -1;
     }
@@ -244,7 +263,7 @@ int clr_batched_new(struct clr_batched **batched, const struct clr_stage *stage,
     *batched = g_memdup2(&(struct clr_batched){stage}, sizeof **batched);
     status = prepare(*batched, points, expected, insist, err);
     if (status == 0)
-        status = give_up(stage, err);
+        status = give_up(stage, (*batched)->batches, err);
     if (status <= 0)
         g_clear_pointer(batched, clr_batched_free);
     return status;
@@ -265,37 +284,87 @@ static int check_if_due(struct clr_batched *batched, const struct clr_block *blo
     struct sample sample = {batched->stage, block->points.count - 1};
     uint64_t turn = batched->turns++;
 
-    if (!turn || (!is_last && turn & (turn - 1)))
+    if (!turn || (!is_last && turn & (turn - 1)) || is_suspect(batched, block))
         return 1;
-    return run_sample(&sample, block->points, err) < 0 ? -1 : check_sample(&sample, block, err);
+    if (run_sample(&sample, block->points, err) < 0)
+        return -1;
+    return check_sample(batched, &sample, block, err);
+}
+
+/* Passes rows on, and notes whether one of them failed. */
+struct retrial {
+    struct clr_point_sink rows;
+    bool any_failed;
+};
+
+static int take_retried(void *context, const struct clr_result *result, struct clr_error *err)
+{
+    struct retrial *retrial = context;
+
+    retrial->any_failed |= result->failure != NULL;
+    return retrial->rows.take(retrial->rows.context, result, err);
+}
+
+/* Any point of a suspect batch may have done the harm, to any other, so all run again by
+ * themselves. Returns as clr_run_batched does. */
+static int retry(struct clr_batched *batched, const struct clr_block *block,
+                 struct clr_rows_out *rows, struct clr_error *err)
+{
+    struct retrial retrial = {.rows = clr_rows_out_sink(rows)};
+
+    if (clr_executor_finish(batched->stage->executor, err) < 0 || repair(batched->stage, err) < 0 ||
+        clr_run_plain(batched->stage, block->points,
+                      (struct clr_point_sink){take_retried, &retrial}, err) < 0 ||
+        clr_batches_reset(batched->batches, err) < 0)
+        return -1;
+    if (retrial.any_failed || batched->misses_faults)
+        return 1;
+    clr_error_set(err, CLR_CANNOT_RUN, "some point from %u on comes out differently in a batch",
+                  block->points.items[0]);
+    return 0;
+}
+
+/* Gives rows to the first of the points, which are in flight as that batch, and starts the next.
+ * Returns as clr_run_batched does. */
+static int take_turn(struct clr_batched *batched, size_t turn, struct clr_points *points,
+                     struct clr_rows_out *rows, struct clr_error *err)
+{
+    bool is_last = points->count <= batched->size;
+    struct clr_points next =
+        is_last ? *points : clr_points_slice(*points, batched->size, batched->size);
+    const struct clr_block *block = NULL;
+    int status;
+
+    if ((!is_last && clr_batches_enqueue(batched->batches, turn + 1, next, err) < 0) ||
+        clr_rows_out_gather(rows, err) < 0 ||
+        !(block = clr_batches_collect(batched->batches, turn, err)))
+        return -1;
+    status = check_if_due(batched, block, is_last, err);
+    if (status <= 0)
+        return status;
+    batched->stage->device->progress->batched = true;
+    *points = clr_points_slice(*points, block->points.count, SIZE_MAX);
+    if (!is_suspect(batched, block)) {
+        clr_rows_out_start(rows, *block);
+        return 1;
+    }
+    status = retry(batched, block, rows, err);
+    if (status > 0 && !is_last && clr_batches_enqueue(batched->batches, turn + 1, next, err) < 0)
+        return -1;
+    return status;
 }
 
 int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
                     struct clr_rows_out *rows, struct clr_error *err)
 {
-    size_t size = batched->size;
     int status = 1;
 
-    if (batched->turns &&
-        clr_batches_enqueue(batched->batches, 0, clr_points_slice(*points, 0, size), err) < 0)
+    if (batched->turns && clr_batches_enqueue(batched->batches, 0,
+                                              clr_points_slice(*points, 0, batched->size), err) < 0)
         return -1;
-    for (size_t turn = 0; points->count && status > 0; turn++) {
-        const struct clr_block *block = NULL;
-
-        if ((points->count > size &&
-             clr_batches_enqueue(batched->batches, turn + 1, clr_points_slice(*points, size, size),
-                                 err) < 0) ||
-            clr_rows_out_gather(rows, err) < 0 ||
-            !(block = clr_batches_collect(batched->batches, turn, err)))
-            return -1;
-        status = check_if_due(batched, block, points->count <= size, err);
-        if (status > 0) {
-            batched->stage->device->progress->batched = true;
-            clr_rows_out_start(rows, *block);
-            *points = clr_points_slice(*points, block->points.count, SIZE_MAX);
-        }
-    }
+    for (size_t turn = 0; points->count && status > 0; turn++)
+        status = take_turn(batched, turn, points, rows, err);
     if (status == 0)
-        return give_up(batched->stage, err);
+        return give_up(batched->stage, true, err);
     return status < 0 || clr_rows_out_gather(rows, err) < 0 ? -1 : 1;
 }

@@ -16,6 +16,10 @@ struct clr_batches *clr_batches_new(const struct clr_stage *stage,
                                     struct clr_error *err);
 void clr_batches_free(struct clr_batches *batches);
 
+/* Makes anew all that a stray store may have spoilt in the batches' own memory. Those in flight
+ * must be enqueued again. */
+int clr_batches_reset(struct clr_batches *batches, struct clr_error *err);
+
 /* Enqueues up to one batch of points. Batches count from 0, and take the room of earlier ones. */
 int clr_batches_enqueue(struct clr_batches *batches, size_t number, struct clr_points points,
                         struct clr_error *err);

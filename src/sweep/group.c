@@ -3,8 +3,10 @@
 #include "replay/build.h"
 #include "replay/channel.h"
 #include "replay/kernels.h"
+#include "replay/state.h"
 #include "sweep/ahead.h"
 #include "sweep/batched.h"
+#include "sweep/guarding.h"
 #include "sweep/load.h"
 #include "sweep/plain.h"
 #include "sweep/sweep.h"
@@ -54,6 +56,9 @@ static void survey_body(struct clr_group *group)
 
         if (op->kind == CLR_OP_READ)
             add_read(group, op);
+        if (op->kind == CLR_OP_LAUNCH && op->launch.kernel->program->state &&
+            !g_ptr_array_find(stage->stateful, op->launch.kernel, NULL))
+            g_ptr_array_add(stage->stateful, op->launch.kernel);
         for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
             swept |= op->launch.args[j].slot != 0;
     }
@@ -63,24 +68,30 @@ static void survey_body(struct clr_group *group)
     stage->timing = clr_timing_new(stage, group->variant.measures, group->groups->variants.job);
 }
 
-/* Each op is freed once it has run, and with it the memory that only the prologue needs. */
-static int run_prologue(struct clr_stage *stage, struct clr_error *err)
+static bool is_timed(const GArray *measures)
 {
-    GPtrArray *prologue = stage->plan.prologue;
-
-    for (guint i = 0; i < prologue->len; i++) {
-        if (clr_execute(stage->executor, prologue->pdata[i], err) < 0)
-            return -1;
-        g_clear_pointer(&prologue->pdata[i], clr_op_free);
-    }
-    return clr_executor_finish(stage->executor, err);
+    for (guint i = 0; i < measures->len; i++)
+        if (clr_measure_is_timed(clr_measure_at(measures, i)))
+            return true;
+    return false;
 }
 
+/* A point with a graph of its own has nothing to gain from a prologue, and only the body is checked
+ * for reads out of bounds. But a timed body runs many times. */
 static int prepare_op(void *context, const struct clr_op *op, struct clr_sink next,
                       struct clr_error *err)
 {
-    (void)context;
-    return next.take(next.context, op, err);
+    struct clr_group *group = context;
+    struct clr_op prepared = *op;
+
+    if (op->kind == CLR_OP_LAUNCH) {
+        clr_program_settle_state(group->stage.device, op->launch.kernel->program,
+                                 group->groups->has_hidden_state);
+        prepared.launch.per_point = group->stage.space->group == 1 &&
+                                    clr_launch_is_patched(&op->launch) &&
+                                    !is_timed(group->variant.measures);
+    }
+    return next.take(next.context, &prepared, err);
 }
 
 static int load(struct clr_group *group, struct clr_error *err)
@@ -101,35 +112,63 @@ static int load(struct clr_group *group, struct clr_error *err)
     return status;
 }
 
+static int load_and_build(struct clr_group *group, struct clr_points points, struct clr_error *err)
+{
+    struct clr_stage *stage = &group->stage;
+    struct clr_groups *groups = group->groups;
+
+    if (load(group, err) < 0)
+        return -1;
+    /* A careful stage must pin a crash on the point that causes it. */
+    if (!stage->careful)
+        clr_build_ahead(stage->device, &groups->variants, &stage->plan, points,
+                        &groups->builds_started);
+    if (!groups->has_hidden_state &&
+        (clr_builds_reveal_state(stage->device, stage->plan.prologue) ||
+         clr_builds_reveal_state(stage->device, stage->plan.body))) {
+        groups->has_hidden_state = true;
+        clr_plan_clear(&stage->plan);
+        clr_variant_clear(&group->variant);
+        return load_and_build(group, points, err);
+    }
+    if (build_programs(stage->device, stage->plan.prologue, err) == 0 &&
+        build_programs(stage->device, stage->plan.body, err) == 0)
+        return 0;
+    group->own_fault &= err->code == CLR_BAD_INPUT && stage->space->builds;
+    return -1;
+}
+
 /* Where structural values differ between points, builds and prologue are those points' own work. */
 static int start(struct clr_group *group, struct clr_points points, struct clr_error *err)
 {
     struct clr_stage *stage = &group->stage;
     struct clr_device *device = stage->device;
     struct clr_error fault;
+    bool strayed = false;
 
     device->progress->in_point = false;
     clr_progress_tick(device->progress, true);
     clr_executor_be_careful(stage->executor, stage->careful);
     if (stage->space->structural)
         clr_stage_reach(stage, points.first + 1);
-    if (load(group, err) < 0)
+    if (load_and_build(group, points, err) < 0)
         return -1;
-    /* A careful stage must pin a crash on the point that causes it. */
-    if (!stage->careful)
-        clr_build_ahead(device, &group->groups->variants, &stage->plan, points,
-                        &group->groups->builds_started);
-    if (build_programs(device, stage->plan.prologue, err) < 0 ||
-        build_programs(device, stage->plan.body, err) < 0) {
-        group->own_fault &= err->code == CLR_BAD_INPUT && stage->space->builds;
-        return -1;
-    }
     survey_body(group);
     /* Builds would take the cores from a CPU's timed kernels. */
     if (stage->timing && device->is_cpu)
         clr_await_builds(device);
-    if (run_prologue(stage, err) == 0)
+    if (clr_run_prologue(stage, &strayed, err) == 0)
         return 0;
+    if (strayed && group->own_fault)
+        return -1;
+    if (strayed) {
+        fault = *err;
+        return clr_fail(err, CLR_FAILED,
+                        "the work that all points share: %s. The program does so at its recorded "
+                        "values, unless --set has changed them. Mend it, or --set a range or an "
+                        "argument that keeps the kernel inside",
+                        fault.message);
+    }
     /* On a GPU, an earlier fault also shows as a refusal. */
     group->own_fault &=
         err->code == CLR_CANNOT_RUN && clr_executor_finish(stage->executor, &fault) == 0;
@@ -147,6 +186,7 @@ struct clr_group *clr_group_new(struct clr_groups *groups, struct clr_points poi
                   .executor = clr_executor_new(groups->device, groups->reader, 0),
                   .space = groups->variants.space,
                   .reads = g_ptr_array_new(),
+                  .stateful = g_ptr_array_new(),
                   .careful = careful},
         .is_plain = careful || groups->variants.job->executor == CLR_EXECUTOR_PLAIN};
     if (start(group, points, err) < 0) {

@@ -13,6 +13,7 @@ struct clr_groups {
     struct clr_variants variants;
     size_t builds_started; /* see clr_build_ahead */
     unsigned logs;         /* that the user has been shown */
+    bool has_hidden_state; /* some program has variables that its text does not show */
 };
 
 struct clr_group;

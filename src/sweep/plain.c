@@ -1,75 +1,152 @@
 #include "sweep/plain.h"
 
+#include "sweep/strays.h"
 #include "sweep/timing.h"
 
 enum { MAX_POINTS_IN_FLIGHT = 64, MAX_BYTES_IN_FLIGHT = 1 << 20 };
+
+/* What one run of the body gives. */
+struct pass {
+    GPtrArray *outputs, *guards;
+    enum clr_guard_value value; /* that the guards should have */
+};
+
+/* A point in flight. The first pass is used only if the stage runs each point twice. */
+struct entry {
+    struct pass first, last;
+};
 
 struct plain {
     const struct clr_stage *stage;
     struct clr_points points;
     struct clr_point_sink sink;
-    GPtrArray *swept;    /* the body's arguments that have a slot */
-    GPtrArray *stateful; /* its kernels whose programs have variables */
-    GPtrArray *ring;     /* a set of outputs for each point in flight */
+    GPtrArray *swept; /* the body's arguments that have a slot */
     const unsigned char **bytes;
-    size_t depth;       /* of that ring */
-    uint64_t delivered; /* how many the sink has had */
+    struct entry ring[MAX_POINTS_IN_FLIGHT];
+    size_t depth; /* how much of the ring is in use */
+    size_t limit; /* on the points in flight: one after a suspicion, and then growing again */
+
+    /* Counts of points, from the first. */
+    uint64_t enqueued, delivered;
+    uint64_t inspected; /* after which the guards were intact in their whole width */
 };
 
-static void survey_launch(struct plain *plain, const struct clr_launch *launch)
+static size_t total_size(const GPtrArray *reads)
 {
-    for (size_t i = 0; i < launch->kernel->count; i++)
-        if (launch->args[i].slot)
-            g_ptr_array_add(plain->swept, &launch->args[i]);
-    if (launch->kernel->program->state && !g_ptr_array_find(plain->stateful, launch->kernel, NULL))
-        g_ptr_array_add(plain->stateful, launch->kernel);
+    size_t bytes = 0;
+
+    for (guint i = 0; i < reads->len; i++)
+        bytes += clr_transfer_size(&((const struct clr_op *)reads->pdata[i])->transfer);
+    return bytes;
+}
+
+static struct pass new_pass(const struct clr_stage *stage)
+{
+    return (struct pass){.outputs = clr_outputs_for(stage->reads),
+                         .guards = clr_outputs_for(clr_guards_reads(stage->guards))};
+}
+
+static void clear_pass(struct pass *pass)
+{
+    g_ptr_array_unref(pass->outputs);
+    g_ptr_array_unref(pass->guards);
 }
 
 static void survey(struct plain *plain)
 {
     const struct clr_stage *stage = plain->stage;
-    size_t bytes = 1;
+    size_t bytes = 1 + total_size(stage->reads) + total_size(clr_guards_reads(stage->guards));
 
     for (guint i = 0; i < stage->plan.body->len; i++) {
         const struct clr_op *op = stage->plan.body->pdata[i];
 
-        if (op->kind == CLR_OP_LAUNCH)
-            survey_launch(plain, &op->launch);
-        else if (op->kind == CLR_OP_READ)
-            bytes += clr_transfer_size(&op->transfer);
+        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+            if (op->launch.args[j].slot)
+                g_ptr_array_add(plain->swept, &op->launch.args[j]);
     }
     /* Few enough that their outputs stay in the caches. */
     plain->depth = stage->careful || stage->timing
                        ? 1
                        : CLAMP(MAX_BYTES_IN_FLIGHT / bytes, 2, MAX_POINTS_IN_FLIGHT);
-    plain->depth = MIN(plain->depth, plain->points.count);
+    plain->limit = plain->depth = MIN(plain->depth, plain->points.count);
     for (size_t i = 0; i < plain->depth; i++)
-        g_ptr_array_add(plain->ring, clr_outputs_for(stage->reads));
+        plain->ring[i] = (struct entry){new_pass(stage), new_pass(stage)};
 }
 
-static const GPtrArray *outputs_at(const struct plain *plain, uint64_t index)
+static struct entry *entry_at(struct plain *plain, uint64_t index)
 {
-    return plain->ring->pdata[index % plain->depth];
+    return &plain->ring[index % plain->depth];
 }
 
-static int deliver_until(struct plain *plain, uint64_t end, struct clr_error *err)
+static int deliver(struct plain *plain, const char *failure, struct clr_error *err)
 {
+    const GPtrArray *outputs = entry_at(plain, plain->delivered)->last.outputs;
     struct clr_timing *timing = plain->stage->timing;
+    struct clr_result result = {.point = plain->points.items[plain->delivered++],
+                                .failure = failure,
+                                .outputs = plain->bytes,
+                                .seconds = timing && !failure ? clr_timing_seconds(timing) : NULL};
 
-    for (; plain->delivered < end; plain->delivered++) {
-        const GPtrArray *outputs = outputs_at(plain, plain->delivered);
+    for (guint i = 0; i < outputs->len; i++)
+        plain->bytes[i] = ((const struct clr_output *)outputs->pdata[i])->bytes;
+    plain->limit = failure ? 1 : MIN(2 * plain->limit, plain->depth);
+    return plain->sink.take(plain->sink.context, &result, err);
+}
 
-        if (clr_stage_collect(plain->stage, outputs, err) < 0)
-            return -1;
-        for (guint i = 0; i < outputs->len; i++)
-            plain->bytes[i] = ((const struct clr_output *)outputs->pdata[i])->bytes;
-        if (plain->sink.take(plain->sink.context,
-                             &(struct clr_result){plain->points.items[plain->delivered], NULL,
-                                                  plain->bytes,
-                                                  timing ? clr_timing_seconds(timing) : NULL},
-                             err) < 0)
-            return -1;
+/* *damage keeps what it has. */
+static int collect(const struct clr_stage *stage, const struct pass *pass,
+                   struct clr_damage *damage, struct clr_error *err)
+{
+    if (clr_stage_collect(stage, pass->outputs, err) < 0 ||
+        clr_stage_collect(stage, pass->guards, err) < 0)
+        return -1;
+    if (!damage->guard)
+        *damage = clr_guards_examine(stage->guards, pass->guards, pass->value);
+    return 0;
+}
+
+static bool passes_agree(const struct entry *entry)
+{
+    for (guint i = 0; i < entry->last.outputs->len; i++) {
+        const struct clr_output *first = entry->first.outputs->pdata[i];
+        const struct clr_output *last = entry->last.outputs->pdata[i];
+
+        if (memcmp(first->bytes, last->bytes, last->size) != 0)
+            return false;
     }
+    return true;
+}
+
+/* Delivers the oldest point in flight. If it is a suspect and not alone, the points in flight are
+ * taken back instead: it may have spoilt the others, or have been blamed for one of them. */
+static int settle_oldest(struct plain *plain, struct clr_error *err)
+{
+    const struct clr_stage *stage = plain->stage;
+    const struct entry *entry = entry_at(plain, plain->delivered);
+    bool inspect = stage->runs_twice && plain->inspected <= plain->delivered;
+    struct clr_damage damage = {0};
+    g_autofree char *status = NULL;
+
+    /* A wide guard is too much to read for each point, so it is read for all in flight. */
+    if ((stage->runs_twice && collect(stage, &entry->first, &damage, err) < 0) ||
+        collect(stage, &entry->last, &damage, err) < 0 ||
+        ((inspect || damage.guard) && clr_repair_stage(stage, &damage, err) < 0))
+        return -1;
+    if (inspect)
+        plain->inspected = plain->enqueued;
+    if (!damage.guard && (!stage->runs_twice || passes_agree(entry)))
+        return deliver(plain, NULL, err);
+    if (plain->enqueued - plain->delivered > 1) {
+        plain->enqueued = plain->inspected = plain->delivered;
+        plain->limit = 1;
+        return clr_executor_finish(stage->executor, err);
+    }
+    if (damage.guard ? clr_explain_store(stage, damage, &status, err) < 0
+                     : clr_explain_difference(stage, &status, err) < 0)
+        return -1;
+    if (deliver(plain, status, err) < 0)
+        return -1;
+    plain->limit = 1;
     return 0;
 }
 
@@ -84,49 +161,70 @@ static void set_values(const struct plain *plain)
     }
 }
 
-/* Only a new build resets a program's variables. */
-static void reset_programs(const struct plain *plain)
+static int enqueue_pass(const struct clr_stage *stage, struct pass *pass, struct clr_error *err)
 {
-    for (guint i = 0; i < plain->stateful->len; i++) {
-        struct clr_kernel *kernel = plain->stateful->pdata[i];
+    pass->value = clr_guards_value(stage->guards);
+    clr_stage_reset_programs(stage);
+    if (clr_stage_enqueue(stage, stage->plan.body, pass->outputs, err) < 0)
+        return -1;
+    return clr_stage_enqueue(stage, clr_guards_reads(stage->guards), pass->guards, err);
+}
 
-        clr_object_drop_handle(&kernel->object);
-        clr_object_drop_handle(&kernel->program->object);
+/* A timed point runs several times anyway. If it runs once, the time is that of its last pass. */
+static int enqueue_point(const struct clr_stage *stage, struct entry *entry, struct clr_error *err)
+{
+    size_t timed_runs = clr_timing_runs(stage->timing);
+    size_t runs = MAX(timed_runs, stage->runs_twice ? 2 : 1);
+
+    for (size_t run = 0; run < runs; run++) {
+        bool is_first = stage->runs_twice && run == 0;
+
+        if (enqueue_pass(stage, is_first ? &entry->first : &entry->last, err) < 0 ||
+            (stage->timing && clr_timing_take(stage->timing, MIN(run, timed_runs - 1), err) < 0) ||
+            (is_first &&
+             clr_guards_set(stage->guards, clr_other_guard_value(entry->first.value), err) < 0))
+            return -1;
     }
+    return 0;
 }
 
 /* A refusal is the point's own only if all that came before it ends well: on a GPU, an earlier
- * fault also shows as a refusal. */
-static int fail_point(struct plain *plain, uint64_t index, struct clr_error *err)
+ * fault also shows as a refusal. So the point is tried again once it is alone. */
+static int fail_point(struct plain *plain, struct clr_error *err)
 {
+    const struct clr_stage *stage = plain->stage;
     g_autofree char *reason = clr_failed_status(err);
+    struct clr_damage damage = {0};
 
-    if (err->code == CLR_FAILED || clr_executor_finish(plain->stage->executor, err) < 0 ||
-        deliver_until(plain, index, err) < 0)
+    /* What has run of the point may have gone out of bounds. */
+    if (err->code == CLR_FAILED || clr_executor_finish(stage->executor, err) < 0 ||
+        clr_repair_stage(stage, &damage, err) < 0)
         return -1;
-    plain->stage->device->failed = false;
-    return plain->sink.take(plain->sink.context,
-                            &(struct clr_result){plain->points.items[plain->delivered++], reason},
-                            err);
+    stage->device->failed = false;
+    plain->limit = 1;
+    if (plain->enqueued == plain->delivered) {
+        plain->enqueued++;
+        return deliver(plain, reason, err);
+    }
+    if (damage.guard)
+        plain->enqueued = plain->inspected = plain->delivered;
+    while (plain->delivered < plain->enqueued)
+        if (settle_oldest(plain, err) < 0)
+            return -1;
+    return 0;
 }
 
-static int run_point(struct plain *plain, uint64_t index, struct clr_error *err)
+static int start_next(struct plain *plain, struct clr_error *err)
 {
     const struct clr_stage *stage = plain->stage;
 
-    if (index - plain->delivered == plain->depth &&
-        deliver_until(plain, plain->delivered + 1, err) < 0)
-        return -1;
-    clr_stage_reach(stage, plain->points.first + index + 1);
-    if (clr_stage_evaluate(stage, plain->points.items[index], err) < 0)
-        return fail_point(plain, index, err);
+    clr_stage_reach(stage, plain->points.first + plain->enqueued + 1);
+    if (clr_stage_evaluate(stage, plain->points.items[plain->enqueued], err) < 0)
+        return fail_point(plain, err);
     set_values(plain);
-    for (size_t run = 0; run < clr_timing_runs(stage->timing); run++) {
-        reset_programs(plain);
-        if (clr_stage_enqueue(stage, stage->plan.body, outputs_at(plain, index), err) < 0 ||
-            (stage->timing && clr_timing_take(stage->timing, run, err) < 0))
-            return fail_point(plain, index, err);
-    }
+    if (enqueue_point(stage, entry_at(plain, plain->enqueued), err) < 0)
+        return fail_point(plain, err);
+    plain->enqueued++;
     return 0;
 }
 
@@ -134,14 +232,19 @@ int clr_run_plain(const struct clr_stage *stage, struct clr_points points,
                   struct clr_point_sink sink, struct clr_error *err)
 {
     g_autoptr(GPtrArray) swept = g_ptr_array_new();
-    g_autoptr(GPtrArray) stateful = g_ptr_array_new();
-    g_autoptr(GPtrArray) ring = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
-    struct plain plain = {stage, points, sink, swept, stateful, ring, bytes};
+    struct plain plain = {
+        .stage = stage, .points = points, .sink = sink, .swept = swept, .bytes = bytes};
+    int status = 0;
 
     survey(&plain);
-    for (uint64_t index = 0; index < points.count; index++)
-        if (run_point(&plain, index, err) < 0)
-            return -1;
-    return deliver_until(&plain, points.count, err);
+    while (status == 0 && plain.delivered < points.count)
+        status = plain.enqueued < points.count && plain.enqueued - plain.delivered < plain.limit
+                     ? start_next(&plain, err)
+                     : settle_oldest(&plain, err);
+    for (size_t i = 0; i < plain.depth; i++) {
+        clear_pass(&plain.ring[i].first);
+        clear_pass(&plain.ring[i].last);
+    }
+    return status;
 }

@@ -11,6 +11,9 @@ struct clr_block {
     struct clr_points points;
     const GPtrArray *outputs;
     char *const *failures; /* by point */
+    /* Either makes all its outputs suspect. */
+    bool is_damaged;  /* some point has stored into a guard */
+    bool is_unsteady; /* some point's outputs differ between its two runs */
 };
 
 struct clr_rows_out *clr_rows_out_new(const struct clr_stage *stage, const GArray *measures);

@@ -1,12 +1,16 @@
 #include "sweep/stage.h"
 
+#include "replay/state.h"
+
 void clr_stage_clear(struct clr_stage *stage)
 {
     for (size_t i = 0; stage->values && i < clr_patches_slot_count(stage->patches); i++)
         clr_value_clear(&stage->values[i]);
     g_free(stage->values);
     clr_executor_free(stage->executor);
+    clr_guards_free(stage->guards);
     clr_plan_clear(&stage->plan);
+    g_ptr_array_unref(stage->stateful);
     g_ptr_array_unref(stage->reads);
 }
 
@@ -42,6 +46,16 @@ void clr_stage_reach(const struct clr_stage *stage, uint64_t end)
 
     progress->in_point = true;
     progress->horizon = MAX(progress->horizon, end);
+}
+
+void clr_stage_reset_programs(const struct clr_stage *stage)
+{
+    for (guint i = 0; i < stage->stateful->len; i++) {
+        struct clr_kernel *kernel = stage->stateful->pdata[i];
+
+        clr_object_drop_handle(&kernel->object);
+        clr_program_reset_state(stage->device, kernel->program);
+    }
 }
 
 size_t clr_stage_read_size(const struct clr_stage *stage, size_t read)

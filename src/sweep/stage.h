@@ -4,7 +4,7 @@
 
 #include "graph/plan.h"
 #include "patch/patches.h"
-#include "replay/executor.h"
+#include "replay/guards.h"
 #include "sweep/row.h"
 
 struct clr_stage {
@@ -17,6 +17,13 @@ struct clr_stage {
     struct clr_value *values;  /* by slot, for the point that was evaluated last */
     struct clr_timing *timing; /* NULL unless launches are timed */
     bool careful;
+    GPtrArray *stateful; /* the body's kernels whose programs have variables */
+
+    struct clr_guards *guards; /* around the buffers of the body's launches */
+    uint64_t input_digest;     /* see clr_digest_inputs */
+    /* Points may differ in the memory that they touch. Each then runs with both values in the
+     * guards, which shows reads of them, and stores of the very value that they hold. */
+    bool runs_twice;
 };
 
 /* Gets points in order, with the bytes of each of the stage's reads. */
@@ -36,6 +43,9 @@ char *clr_failed_status(const struct clr_error *err);
 
 /* Tells the supervisor that the first `end` points of the task may be on the device. */
 void clr_stage_reach(const struct clr_stage *stage, uint64_t end);
+
+/* Before a run of the body: lets the variables of its programs start anew. */
+void clr_stage_reset_programs(const struct clr_stage *stage);
 
 size_t clr_stage_read_size(const struct clr_stage *stage, size_t read);
 

@@ -28,6 +28,10 @@ BATCHED = {
     "ids in one dimension": (IDS, {"local": 32}),
     "ids in three dimensions": (IDS, {"size": [4, 8, 6], "local": [2, 4, 3], "offset": [1, 2, 3]}),
     "local size unseen": (HEAD + SIMPLE, {"size": 251}),
+    "local size seen by another kernel": (
+        f"kernel void j({PARAMETERS}) {{ out[0] = get_local_id(0); }}" + HEAD + SIMPLE,
+        {},
+    ),
     "local array": (HEAD + "{ local uint tile[32];" + TOTAL, {"local": 32}),
     "local argument": (
         f"kernel void k({PARAMETERS}, local uint *tile) {{" + TOTAL,
@@ -103,7 +107,13 @@ BATCHED = {
 DECLINED = {
     "printf": (HEAD + '{ if (p > 99) printf("!"); out[get_global_id(0)] += p; }', {}),
     "rewritten kernels": (f"#define MAKE(body) {HEAD} body\nMAKE({SIMPLE})", {}),
-    "comes out differently": (HEAD + "{ out[get_global_id(0)] += p + sizeof __func__; }", {}),
+    "its own name": (HEAD + "{ out[get_global_id(0)] += p == 3 ? 99 + sizeof __func__ : p; }", {}),
+    "comes out differently": (
+        "#ifdef get_work_dim\n#define MORE 1\n#else\n#define MORE 0\n#endif\n"
+        + HEAD
+        + "{ out[get_global_id(0)] += p + MORE; }",
+        {},
+    ),
     "program-scope": (
         "global uint seen = 5;" + HEAD + "{ seen += p; out[0] = seen; }",
         {"size": 1, "variables": True},
@@ -113,7 +123,13 @@ GAINS = range(2, 9)
 
 
 def check_sweep(text, shape, *options):
-    expected = plain("patchable", "any_kernel", text, json.dumps(shape), *GAINS)
+    # On PoCL 3.1, only a new process resets a program's variables.
+    runs = [[gain] for gain in GAINS] if "variables" in shape else [GAINS]
+    expected = [
+        output
+        for gains in runs
+        for output in plain("patchable", "any_kernel", text, json.dumps(shape), *gains)
+    ]
     record("patchable", "any_kernel", text, json.dumps(shape), 1)
     totals, rows = sweep("--vary", f"k.p={GAINS[0]}..{GAINS[-1]}", *options)
     for gain, output in zip(GAINS, expected, strict=True):
@@ -150,7 +166,9 @@ def test_local_memory_does_not_race_among_20000_points(driver, name):
 def test_random_kernel_chains(driver, seed):
     record("kernel_chains", seed)
     options = ["--vary=k*.n=1..50", "--vary=k*.pair=(1,2),(3,4)", "--vary=k*.both.b=1..4"]
-    check_executors_agree(*options, "--measure=hash(last)", "--measure=sum(read0:float)")
+    check_executors_agree(
+        *options, "--measure=hash(last)", "--measure=sum(read0:float)", "--open-loop"
+    )
 
 
 def test_an_image_that_all_points_share(driver):
@@ -168,9 +186,12 @@ def test_the_fallback_says_why(reason):
 
 
 def test_a_local_size_that_the_driver_picks_and_the_kernel_sees(driver):
-    """Intel picks by kernel, which no probe can foresee; the sample points show that."""
-    totals = check_sweep(IDS, {"size": [16, 16]})
-    assert totals["executor"] == "batched" or "Intel" in totals["messages"]
+    """Only at one value, which is not among the samples. Intel picks the size by kernel."""
+    text = HEAD + "{ out[get_global_id(0)] += p == 3 ? get_local_id(0) : p; }"
+    totals = check_sweep(text, {})
+    is_pocl = "(Portable Computing Language" in totals["messages"]
+    assert totals["executor"] == ("batched" if is_pocl else "plain")
+    assert ("can see its work-group" in totals["messages"]) != is_pocl
 
 
 def test_many_points_take_few_launches(driver):
