@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from sweeps import against_loop, against_reruns, build_ahead, many_points
+from sweeps import against_build, against_loop, against_reruns, build_ahead, many_points
 from timing import LAUNCHES, Bench, record_loop, report, report_ratio, run
 
 UPLOADS, UPLOAD_MEBIBYTES = 64, 64
@@ -82,7 +82,16 @@ def uploads(bench: Bench) -> None:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (overhead, memory, uploads, against_reruns, against_loop, build_ahead, many_points)
+    for part in (
+        overhead,
+        memory,
+        uploads,
+        against_reruns,
+        against_loop,
+        against_build,
+        build_ahead,
+        many_points,
+    )
 }
 
 
@@ -90,11 +99,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder made with -DCLREPLAY_TESTS=ON")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--other", type=Path, help="a second build, for against_build")
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     if arguments.rounds < 2:
         parser.error("--rounds must be 2 or more")
-    bench = Bench(arguments.build.resolve(), arguments.rounds)
+    bench = Bench(
+        arguments.build.resolve(), arguments.rounds, arguments.other and arguments.other.resolve()
+    )
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         run(record_loop(bench, 1))

@@ -72,8 +72,12 @@ def fit(points: int, times: Sequence[list[float]]) -> tuple[float, float]:
     return each * 1e6, many - each * points
 
 
+def is_on_gpu(bench: Bench) -> bool:
+    return "  gpu  " in run(bench.clreplay("devices")).output.splitlines()[0]
+
+
 def against_loop(bench: Bench) -> None:
-    is_gpu = "  gpu  " in run(bench.clreplay("devices")).output.splitlines()[0]
+    is_gpu = is_on_gpu(bench)
     for items, counts in CHAIN_POINTS.items():
         looped, swept = (
             n * (k if is_gpu else 1) for n, k in zip(counts, GPU_FACTORS[items], strict=True)
@@ -93,6 +97,34 @@ def against_loop(bench: Bench) -> None:
             f"{loop:.0f} and {ours:.2f} us, {executor}; start-up {loop_start:.2f} and {start:.2f} s"
         )
         report(f"time a point, C loop / sweep, {items} items", loop / ours, detail)
+
+
+def against_build(bench: Bench) -> None:
+    """The batched chain on this build and on --other, such as a release that has no guards."""
+    if not bench.other:
+        return
+    benches = (bench, Bench(bench.other, bench.rounds))
+    is_gpu = is_on_gpu(bench)
+    for items, (_, count) in CHAIN_POINTS.items():
+        points = count * (GPU_FACTORS[items][1] if is_gpu else 4)
+        # The other build records, since it may not read this one's format.
+        chain = bench.program("chain", items, 1, "one.csv")
+        run(benches[1].clreplay("record", "-o", "chain.cltrace", "--", *chain))
+        commands = [
+            sweep(one, "chain.cltrace", f"advance.gain=1..{n}", "--executor=batched")
+            for one in benches
+            for n in (points // 10, points)
+        ]
+        times = bench.alternate(*commands)
+        results = []
+        for command in commands[1::2]:
+            run(command)
+            results.append(sums("swept.csv"))
+        if results[0] != results[1]:
+            sys.exit("the two builds disagree")
+        (ours, start), (theirs, their_start) = fit(points, times[:2]), fit(points, times[2:])
+        detail = f"{ours:.2f} and {theirs:.2f} us; start-up {start:.2f} and {their_start:.2f} s"
+        report(f"time a point, this / other build, {items} items", ours / theirs, detail)
 
 
 def many_points(bench: Bench) -> None:

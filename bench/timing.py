@@ -28,6 +28,8 @@ class Run:
 class Bench:
     build: Path
     rounds: int
+    other: Path | None = None
+    """A second build, to compare with."""
 
     def clreplay(self, *arguments: str | int | Path) -> Command:
         return [self.build / "bin/clreplay", *arguments]
