@@ -2,6 +2,7 @@
 
 #include "patch/patches.h"
 #include "replay/channel.h"
+#include "replay/fit.h"
 #include "replay/needs.h"
 #include "replay/probes.h"
 #include "replay/profiler.h"
@@ -110,6 +111,9 @@ static int prepare(struct side *side, struct clr_error *err)
     if (job->part != CLR_COMPARE_DIGEST)
         return 0;
     if (clr_check_needs(side->device, side->reader, start_patches(side), &side->summary, err) < 0)
+        return -1;
+    if (side->patches && clr_patches_shrink(side->patches, side->reader) &&
+        clr_check_fit(side->device, side->reader, side->patches, err) < 0)
         return -1;
     clr_channel_note_gaps(&side->summary);
     return clr_reader_check_whole(side->reader, err);
