@@ -177,9 +177,8 @@ static bool find_wrong(const struct check *check, const unsigned char *left_out)
     return clr_compare_arrays(&check->comparator, arrays, check->wrong).elements;
 }
 
-/* Formats before the first that says `zeroed` had no way to record with zeros, and programs that
- * read a buffer back in whole are common. On the driver that made such a trace, a byte that nothing
- * writes was not written in the recording either. */
+/* On the driver that made a trace, a byte that nothing writes was hardly written in the recording.
+ * That is trusted only for the formats whose recorder could not fill memory with zeros. */
 static bool may_mask_unwritten(const struct clr_checker *checker)
 {
     const struct clr_header *header = clr_reader_header(checker->reader);
@@ -312,13 +311,13 @@ static struct suspect *find_suspect(const struct clr_checker *checker,
 static void judge(struct check check, const struct clr_executor *executor)
 {
     struct clr_checker *checker = check.checker;
-    g_autofree unsigned char *wrong = NULL;
+    g_autofree unsigned char *wrong = g_malloc(check.arrays.size);
 
     if (check.output->patched) {
         checker->differing++;
         return;
     }
-    check.wrong = wrong = g_malloc(check.arrays.size);
+    check.wrong = wrong;
     check.comparator = clr_comparator_for(&checker->tolerances, checker->oracle, check.output);
     if (check.is_digest && clr_comparator_is_lenient(&check.comparator)) {
         leave_undecided(&check, "a digest can take no tolerance, and cannot leave padding out; "

@@ -182,7 +182,7 @@ static void follow_wrong_element(const struct clr_history *history,
     if (has_been_equal(history, location) || (element->state == EQUAL && location->tracked_replays))
         new.state = UNSTABLE;
     else if (element->state != EQUAL)
-        new.state = follow_values(*element, new, observation->against_recording);
+        new.state = (uint8_t)follow_values(*element, new, observation->against_recording);
     if (new.state == UNSTABLE)
         mark_unstable(history, location, element);
     else
