@@ -1,8 +1,9 @@
 #include "patch/literal.h"
 
+#include "base/host.h"
+
 #include <CL/cl_half.h>
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 
 /* An integer that is typed as larger counts as this. */
@@ -131,15 +132,6 @@ int clr_store_number(struct clr_number number, const struct clr_scalar *scalar, 
     return 0;
 }
 
-static float parse_float(const char *text)
-{
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    float real = strtof_l(text, NULL, plain);
-
-    freelocale(plain);
-    return real;
-}
-
 static int store_real(const char *text, const struct clr_scalar *scalar, void *bytes,
                       struct clr_error *err)
 {
@@ -154,7 +146,8 @@ static int store_real(const char *text, const struct clr_scalar *scalar, void *b
     bool beyond_double = errno == ERANGE && (isinf(real) || real == 0);
 
     /* A float comes straight from the text, so that it is rounded only once. */
-    round_real(scalar->size == sizeof(float) ? parse_float(text) : real, scalar, bytes);
+    round_real(scalar->size == sizeof(float) ? strtof_l(text, NULL, clr_c_locale()) : real, scalar,
+               bytes);
     stored = clr_scalar_load(scalar, bytes).real;
     if (beyond_double || (isinf(stored) && !isinf(real)) || (stored == 0 && real != 0))
         return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is out of range for %s: it would become %g",
