@@ -111,7 +111,10 @@ static void *allocated(cl_context context, cl_device_id device, void *pointer, s
                         flags, size, memory->address, usm_type),
                  NULL);
     object_created(memory, pointer, context, (struct clr_ticket){0}, CL_SUCCESS, NULL);
+    /* A callback that waits for the lock could hold the fill back. */
+    uses_unlock();
     zeros_fill_allocation(memory, device);
+    uses_lock();
     DL_APPEND(allocations, memory);
     journal_lock();
     tsearch(memory, &tree, compare_addresses);
