@@ -1,12 +1,11 @@
 #include "trace/intake.h"
 
 #include "trace/checkpoint.h"
+#include "trace/salvage.h"
 #include "trace/unpack.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { SEGMENTS_PER_POLL = 8, SEGMENTS_PER_CHECKPOINT = 8 };
 
@@ -53,37 +52,19 @@ static void set_path(struct clr_intake *intake, const char *suffix)
     intake->recording.spared = *suffix ? g_strdup(intake->path) : NULL;
 }
 
-/* Closing the file would remove the draft, and may write what the disk has refused. */
-static bool close_but_keep_draft(struct clr_intake *intake)
-{
-    g_autofree char *aside = g_strconcat(intake->draft, "-kept", NULL);
-    bool is_aside = rename(intake->draft, aside) == 0;
-
-    g_clear_pointer(&intake->file, clr_outfile_close);
-    return is_aside && rename(aside, intake->draft) == 0;
-}
-
-/* The draft keeps its hidden name too, so that a recovery does not depend on the other one. */
 static void keep_written_part(struct clr_intake *intake)
 {
-    struct clr_record end = end_record(intake, "its file could not be written to the end", 0);
-    struct clr_recording *recording = &intake->recording;
-    g_autofree char *suffix = clr_sparing_suffix(intake->path, (struct clr_replaceable){0});
-    g_autofree char *name = g_strconcat(intake->path, suffix, NULL);
-    struct stat facts;
+    struct clr_salvage salvage = {
+        .writer = intake->writer,
+        .file = g_steal_pointer(&intake->file),
+        .draft = intake->draft,
+        .path = intake->path,
+        .keeps_draft = intake->needs_draft,
+        .end = end_record(intake, "its file could not be written to the end", 0)};
+    g_autofree char *suffix = clr_salvage(&salvage, &intake->process->cut_trace);
 
-    if (close_but_keep_draft(intake))
-        recording->size = clr_writer_salvage(intake->writer, intake->draft, &end);
-    /* Only an empty file can have that name. */
-    if (recording->size && stat(name, &facts) == 0 && S_ISREG(facts.st_mode))
-        unlink(name);
-    if (recording->size && (intake->needs_draft ? link : rename)(intake->draft, name) == 0 &&
-        stat(name, &facts) == 0) {
+    if (suffix)
         set_path(intake, suffix);
-        intake->process->cut_trace = (struct clr_replaceable){facts.st_ino, facts.st_size};
-    }
-    if (!intake->needs_draft)
-        unlink(intake->draft);
 }
 
 /* After an error. If the trace's disk is at fault, the spool keeps all from the last checkpoint on.

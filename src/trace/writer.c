@@ -210,7 +210,7 @@ static bool append_end(struct clr_writer *writer, int file, const struct clr_rec
     return true;
 }
 
-size_t clr_writer_salvage(struct clr_writer *writer, const char *path, const struct clr_record *end)
+bool clr_writer_salvage(struct clr_writer *writer, const char *path, const struct clr_record *end)
 {
     int file = open(path, O_WRONLY | O_CLOEXEC);
 
@@ -223,7 +223,7 @@ size_t clr_writer_salvage(struct clr_writer *writer, const char *path, const str
         writer->size = 0;
     if (file >= 0)
         close(file);
-    return writer->size;
+    return writer->size > 0;
 }
 
 static void extend_runs(GArray *runs, uint64_t piece)

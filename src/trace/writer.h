@@ -39,9 +39,8 @@ int clr_writer_end_frame(struct clr_writer *writer, struct clr_error *err);
 /* Whether the file has refused a write. The writer is then good only for clr_writer_salvage. */
 bool clr_writer_was_refused(const struct clr_writer *writer);
 /* Makes a trace that opens of the closed file at `path`: keeps its whole frames, and adds what
- * records fit and `end`. Returns its size. */
-size_t clr_writer_salvage(struct clr_writer *writer, const char *path,
-                          const struct clr_record *end);
+ * records fit and `end`. False if there is no frame. */
+bool clr_writer_salvage(struct clr_writer *writer, const char *path, const struct clr_record *end);
 
 /* What a writer knows beyond its file, but for which pieces it has stored. */
 #define CLR_FIELDS_writer_state(F) \
