@@ -1,8 +1,11 @@
 #include "graph/changes.h"
 
+#include "graph/elements.h"
+
 enum {
     PART = 16 * CLR_PIECE_SIZE, /* compared at a time */
     BLOCK = 64,
+    MAX_UPLOAD = 8 << 20,
     MAX_STRIDE = 1 << 20,
     /* Each change is a command in a replay. Up to the first number they are always kept apart. */
     FEW_CHANGES = 64,
@@ -78,7 +81,12 @@ static void compare_part(struct search *search, struct clr_span part, const char
                          const char *after)
 {
     const struct clr_changes *changes = search->changes;
+    size_t size = part.end - part.begin;
+    size_t element = changes->element;
 
+    if (element == 1 && !changes->row && changes->start % sizeof(float) == 0 &&
+        clr_holds_floats(before, size) && clr_holds_floats(after, size))
+        element = sizeof(float);
     for (size_t block = part.begin; block < part.end; block += BLOCK) {
         size_t end = MIN(block + BLOCK, part.end);
 
@@ -87,8 +95,7 @@ static void compare_part(struct search *search, struct clr_span part, const char
         for (size_t at = MAX(block, search->open.end); at < end; at = MAX(at + 1, search->open.end))
             if (before[at - part.begin] != after[at - part.begin])
                 add_element(search, at,
-                            is_in_pointer(changes, part, after, at) ? sizeof(size_t)
-                                                                    : changes->element);
+                            is_in_pointer(changes, part, after, at) ? sizeof(size_t) : element);
     }
 }
 
@@ -142,4 +149,28 @@ int clr_changes_find(struct clr_changes *changes, struct clr_reader *reader,
     if (changes->list->len > FEW_CHANGES)
         join_scattered(&search);
     return 0;
+}
+
+struct clr_change clr_changes_take_box(const struct clr_changes *changes, struct clr_change *rest)
+{
+    struct clr_change box = *rest;
+    size_t row = changes->row;
+
+    if (rest->count > 1) {
+        box.count = MIN(rest->count, MAX(MAX_UPLOAD / rest->width, 1));
+        rest->begin += box.count * box.stride;
+        rest->count -= box.count;
+        return box;
+    }
+    if (row && box.begin % row == 0 && box.width >= row) {
+        box.count = MIN(box.width, changes->slice - box.begin % changes->slice) / row;
+        box.count = MIN(box.count, MAX(MAX_UPLOAD / row, 1));
+        box.width = box.stride = row;
+    } else {
+        box.width = MIN(box.width, row ? row - box.begin % row : MAX_UPLOAD);
+    }
+    rest->begin += box.count * box.width;
+    rest->width -= box.count * box.width;
+    rest->count = rest->width > 0;
+    return box;
 }

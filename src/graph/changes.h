@@ -26,4 +26,7 @@ int clr_changes_find(struct clr_changes *changes, struct clr_reader *reader,
                      const struct clr_payload *before, const struct clr_payload *after,
                      struct clr_error *err);
 
+/* Takes from the front of a change what one command can upload. In the end its count is 0. */
+struct clr_change clr_changes_take_box(const struct clr_changes *changes, struct clr_change *rest);
+
 #endif

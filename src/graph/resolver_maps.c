@@ -2,14 +2,12 @@
  * host changed: under a patch, or on another driver, the rest must keep the replay's own bytes. */
 #include "graph/access.h"
 #include "graph/changes.h"
+#include "graph/elements.h"
 #include "graph/resolver_state.h"
-#include "graph/types.h"
 
 #include <CL/cl.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
-
-enum { MAX_UPLOAD = 8 << 20 }; /* of one op, unless that has the whole map */
 
 /* What an open map for writing held when the host got it. */
 struct open_map {
@@ -114,42 +112,6 @@ int clr_resolve_map(struct clr_resolver *resolver, struct clr_op *op,
     return clr_resolve_marker(resolver, op, err);
 }
 
-/* The type that all the source's typedefs of this name agree on, if there is one. */
-static struct clr_type typedef_of(const struct clr_origin *origin)
-{
-    g_autofree char *name = g_regex_escape_string(origin->type, (int)strcspn(origin->type, "*"));
-    g_autofree char *pattern = g_strdup_printf("\\btypedef ([\\w ]{1,20}) %s *;", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    struct clr_type type = {0};
-
-    if (!regex || !origin->program || origin->program->form != CLR_FORM_SOURCE)
-        return type;
-    g_regex_match(regex, g_bytes_get_data(origin->program->code, NULL), 0, &match);
-    for (bool first = true; g_match_info_matches(match); first = false) {
-        g_autofree char *spelling = g_match_info_fetch(match, 1);
-
-        if (!first && clr_type_parse(spelling).scalar != type.scalar)
-            return (struct clr_type){0};
-        type = clr_type_parse(spelling);
-        g_match_info_next(match, NULL);
-    }
-    return type;
-}
-
-/* A number that the host overwrote may have kept some of its bytes by chance. */
-static size_t element_size(struct clr_memory *memory)
-{
-    struct clr_origin origin = clr_origin_of(memory);
-    struct clr_type type = origin.type ? clr_type_parse(origin.type) : (struct clr_type){0};
-
-    if (memory->image.type)
-        return memory->pixel_size;
-    if (origin.type && !type.scalar)
-        type = typedef_of(&origin);
-    return type.scalar ? type.scalar->size : sizeof(cl_int);
-}
-
 /* An unmap on its way to ops. A store counts as one, with a command that is direct. */
 struct unmapping {
     struct clr_resolver *resolver;
@@ -176,8 +138,12 @@ static bool counts_as_merged(const struct unmapping *unmapping, bool merged)
 
     if (!unmapping->command->direct)
         return merged;
-    return unmapping->record->id && memory && is_written_argument(memory) &&
-           !(clr_memory_is_allocation(memory) && memory->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+    if (!memory || !is_written_argument(memory))
+        return false;
+    /* Up to format 3 a store has no id, and without a window one to a host array is no snapshot. */
+    if (!unmapping->record->id)
+        return memory->flags & CL_MEM_USE_HOST_PTR && !unmapping->resolver->summary->window.kernel;
+    return !(clr_memory_is_allocation(memory) && memory->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
 }
 
 static int copy_bytes(struct unmapping *unmapping, char *to, struct clr_span span,
@@ -204,31 +170,6 @@ static int copy_bytes(struct unmapping *unmapping, char *to, struct clr_span spa
         span.begin += size;
     }
     return 0;
-}
-
-/* Takes from the front of a change what one command can upload. */
-static struct clr_change take_box(const struct clr_changes *changes, struct clr_change *rest)
-{
-    struct clr_change box = *rest;
-    size_t row = changes->row;
-
-    if (rest->count > 1) {
-        box.count = MIN(rest->count, MAX(MAX_UPLOAD / rest->width, 1));
-        rest->begin += box.count * box.stride;
-        rest->count -= box.count;
-        return box;
-    }
-    if (row && box.begin % row == 0 && box.width >= row) {
-        box.count = MIN(box.width, changes->slice - box.begin % changes->slice) / row;
-        box.count = MIN(box.count, MAX(MAX_UPLOAD / row, 1));
-        box.width = box.stride = row;
-    } else {
-        box.width = MIN(box.width, row ? row - box.begin % row : MAX_UPLOAD);
-    }
-    rest->begin += box.count * box.width;
-    rest->width -= box.count * box.width;
-    rest->count = rest->width > 0;
-    return box;
 }
 
 static struct clr_write_record place_box(const struct unmapping *unmapping, struct clr_change box)
@@ -308,7 +249,7 @@ static int upload_changes(struct unmapping *unmapping, const struct clr_payload 
     struct clr_changes *changes = &unmapping->changes;
     const struct clr_change *list;
 
-    changes->element = element_size(unmapping->memory);
+    changes->element = clr_element_size(unmapping->memory, clr_origin_of(unmapping->memory));
     if (unmapping->memory->image.type) {
         changes->row = unmap->extent.size[0] * unmapping->memory->pixel_size;
         changes->slice = changes->row * unmap->extent.size[1];
@@ -325,7 +266,7 @@ static int upload_changes(struct unmapping *unmapping, const struct clr_payload 
         return upload_whole(unmapping, changes->is_merged, err);
     for (guint i = 0; i < changes->list->len; i++) {
         for (struct clr_change rest = list[i]; rest.count;) {
-            struct clr_change box = take_box(changes, &rest);
+            struct clr_change box = clr_changes_take_box(changes, &rest);
 
             if (upload_box(unmapping, box, !rest.count && i + 1 == changes->list->len, err) < 0)
                 return -1;

@@ -12,7 +12,7 @@ import cl
 
 COUNT = 20000
 FLAGS = {"both": cl.MAP_READ | cl.MAP_WRITE, "write": cl.MAP_WRITE}
-TYPES = {"uchar": "B", "uint": "I", "float": "f", "real": "d", "ulong": "Q"}
+TYPES = {"uchar": "B", "uint": "I", "float": "f", "real": "d", "ulong": "Q", "cast": "f"}
 PLACES = {
     "none": [],
     "one": [17],
@@ -23,13 +23,14 @@ PLACES = {
 }
 arrays = []
 SOURCE = """typedef double real;
-kernel void make(global %s *v, uint seed) { v[get_global_id(0)] = %s; }"""
+kernel void make(global %s *v, uint seed) { ((global %s *)v)[get_global_id(0)] = %s; }"""
 
 
 def made(kind, memory, seed, **order):
     """With the seed 0 each element is 1, and with another seed all its bytes differ from that."""
-    value = "seed ? 1.0 / 3 : 1" if kind in ("float", "real") else "seed ? ~0UL : 1"
-    kernel = cl.kernel(cl.build(SOURCE % (kind, value)), "make")
+    value = "seed ? 1.0 / 3 : 1" if kind in ("float", "real", "cast") else "seed ? ~0UL : 1"
+    text = SOURCE % (("uchar", "float", value) if kind == "cast" else (kind, kind, value))
+    kernel = cl.kernel(cl.build(text), "make")
     return cl.launch(kernel, COUNT, memory, cl.uint(seed), **order)
 
 

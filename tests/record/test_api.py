@@ -69,9 +69,9 @@ def test_a_read_that_the_program_overwrote_is_not_checked(driver):
     assert "1 of 2 outputs are not checked" in done.stderr
 
 
-def test_a_match_without_outputs_says_so():
-    record("api", "build_options")
-    assert "nothing is checked" in clreplay("run", "t.cltrace").stderr
+def test_a_trace_without_outputs_says_so():
+    record("leftovers", "ends_early", 0)
+    assert "nothing is checked" in clreplay("run", "t.cltrace", code=125).stderr
 
 
 def test_only_changes_are_stored_and_set():

@@ -1,4 +1,4 @@
-"""Only what the host changed in a map is an upload: a patched replay gives what the program does."""
+"""Only what the host changed in a map is an upload: a patched replay equals the program."""
 
 from pathlib import Path
 
@@ -18,6 +18,7 @@ CASES = [
     "buffer both real scattered",
     "buffer both ulong one",
     "buffer both uchar scattered",
+    "buffer both cast scattered",
     "svm write float one",
     "image write uint none",
     "image write uint run",
@@ -65,9 +66,9 @@ def test_a_result_tells_the_changes_in_an_older_trace_and_after_an_edit(places, 
     assert as_json("run", "t.cltrace")["status"] == "match"
 
 
-@pytest.mark.parametrize("memory", ["array", "coarse"])
-def test_a_change_without_a_map_is_seen(driver, memory):
-    record("changed_maps", "late_change", memory, 1, 1100)
+@pytest.mark.parametrize(("memory", "turns"), [("array", 1100), ("coarse", 0)])
+def test_a_change_without_a_map_is_seen(driver, memory, turns):
+    record("changed_maps", "late_change", memory, 1, turns)
     _, rows = sweep("--vary", "times.by=2,3", "--measure", "last[0]")
     assert [row["last[0]"] for row in rows] == ["42", "63"]
 

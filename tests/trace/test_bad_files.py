@@ -18,7 +18,7 @@ FILES = {
     "empty": (b"", "is empty"),
     "foreign": (b"\x89PNG\r\n" + bytes(100), "not a clreplay trace"),
     "other msgpack": (msgpack.packb({"format": 1}), "not a clreplay trace"),
-    "newer": (msgpack.packb({"clreplay": 7}), "format 7, and this clreplay reads formats up to 3"),
+    "newer": (msgpack.packb({"clreplay": 7}), "format 7, and this clreplay reads formats up to 4"),
     "cut in the header": (GOOD[:20], "cut off"),
     "cut in a frame": (GOOD[:-5], "cut off"),
     "changed": (GOOD[:-40] + b"x" + GOOD[-39:], "damaged"),
