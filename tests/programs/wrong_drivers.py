@@ -78,7 +78,9 @@ def padded():
 
 
 def large_local_array():
-    body = """local uint tile[65536]; tile[w[0]] = 7; barrier(CLK_LOCAL_MEM_FENCE);
+    """Intel's runtime has 256 KiB of local memory."""
+    cl.need(cl.device_number(0x1023) >= 400000)
+    body = """local uint tile[100000]; tile[w[0]] = 7; barrier(CLK_LOCAL_MEM_FENCE);
         v[0] = tile[w[1]];"""
     return one_launch(body)
 

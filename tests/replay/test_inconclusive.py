@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import DRIVERS, POCL, as_json, clreplay, driver_named, run
+from support.harness import DRIVERS, POCL, as_json, clreplay, driver_named, plain, run
 from support.wrong_drivers import change_data, change_header, recorded, spoil, verdict
 
 SELF = [f"--baseline={DRIVERS[0]}", f"--candidate={DRIVERS[0]}"]
@@ -69,9 +69,10 @@ def test_a_wrong_value_beside_unwritten_bytes_differs(store):
 
 def test_a_report_has_the_replays_own_value_and_names_uninitialised_memory(driver):
     body = "EACH v[i] = as_uint(sqrt(as_float(w[i])));"
-    recorded("new_memory", body, options=["--exact"])
+    recorded("new_memory", body)
+    change_header(zeroed=0)
     change_data("result", lambda _: struct.pack("f", 3.3) * 64)
-    [difference] = run(code=125)["differences"]
+    [difference] = run(code=None)["differences"]
     assert (difference["value"], difference["index"]) == ("0", 0)
     assert "computed from uninitialised memory" in clreplay("run", "t.cltrace", code=125).stderr
 
@@ -92,10 +93,11 @@ def test_an_edited_trace_is_judged_in_each_byte():
 
 
 @pytest.mark.parametrize(
-    ("options", "status", "code"), [([], "differs", 1), (["--exact"], "inconclusive", 125)]
+    ("zeroed", "status", "code"), [(1, "differs", 1), (0, "inconclusive", 125)]
 )
-def test_digests_of_dropped_stores(options, status, code):
-    recorded("new_memory", SKIPS, options=["--outputs=hash", *options])
+def test_digests_of_dropped_stores(zeroed, status, code):
+    recorded("new_memory", SKIPS, options=["--outputs=hash"])
+    change_header(zeroed=zeroed)
     spoil()
     assert statuses(code=code) == {status}
 
@@ -179,10 +181,11 @@ def test_a_kernel_that_the_driver_does_not_find():
 def test_a_refusal_that_a_stated_limit_explains(monkeypatch):
     intel = driver_named("intel")
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
+    plain("wrong_drivers", "large_local_array")
     recorded("large_local_array")
     found = verdict(f"--candidate={intel}", code=125)
     assert found["status"] == "unsupported"
-    assert "bytes of local memory; this device has" in found["error"]
+    assert "it needs 400000 bytes of local memory; this device has" in found["error"]
 
 
 def test_padding_does_not_count_and_is_reported():
