@@ -109,7 +109,8 @@ static void settle_verdict(struct clr_exported_run *run, enum clr_verdict_status
     enum clr_verdict_status replayed = run->verdict.status;
 
     if (replayed == status ||
-        (status == CLR_VERDICT_DIFFERS && replayed == CLR_VERDICT_BUILD_FAILED))
+        (status == CLR_VERDICT_DIFFERS &&
+         (replayed == CLR_VERDICT_BUILD_FAILED || replayed == CLR_VERDICT_UNSUPPORTED)))
         return;
     run->other_verdict = clr_verdict_name(replayed);
     clr_verdict_clear(&run->verdict);

@@ -74,8 +74,10 @@ static const char *end_of_word(const char *at)
     for (; *at && (quote || !g_ascii_isspace(*at)); at++) {
         if (*at == '\\' && at[1])
             at++;
-        else if (quote ? *at == quote : *at == '"' || *at == '\'')
-            quote = quote ? '\0' : *at;
+        else if (*at == quote)
+            quote = '\0';
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
     }
     return at;
 }

@@ -9,6 +9,7 @@
 #include "replay/executor.h"
 #include "replay/programs.h"
 #include "triage/fences.h"
+#include "triage/padding_use.h"
 
 #include <sys/resource.h>
 #include <xxhash.h>
@@ -49,11 +50,20 @@ static void note_written(struct replay *replay, struct clr_memory *memory)
         g_ptr_array_add(replay->written, clr_ref(owner));
 }
 
+/* Without their types, the padding in the written memory could not be told from values. */
+static void add_types(struct clr_kernel *kernel)
+{
+    for (size_t i = 0; i < kernel->count; i++)
+        kernel->params[i].type = clr_declared_param(kernel, i).type;
+}
+
 /* Returns whether the op is a release that must not happen. */
 static bool follow_written(struct replay *replay, const struct clr_op *op)
 {
     const struct clr_launch *launch = &op->launch;
 
+    if (op->kind == CLR_OP_LAUNCH && !clr_scribe_has(replay->scribe, launch->kernel))
+        add_types(launch->kernel);
     for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < launch->kernel->count; i++)
         if (launch->args[i].kind == CLR_VALUE_MEMORY &&
             clr_may_write(launch->kernel, i, launch->args[i].memory))

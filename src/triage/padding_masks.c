@@ -1,5 +1,7 @@
 #include "triage/padding_masks.h"
 
+#include "triage/padding_use.h"
+
 /* A struct that is larger than this counts as one whose layout cannot be had. */
 enum { MAX_PERIOD = 64 << 20 };
 
@@ -12,12 +14,14 @@ static void free_mask(void *mask)
 void clr_padding_masks_init(struct clr_padding_masks *masks, struct clr_oracle *oracle)
 {
     masks->oracle = oracle;
+    masks->declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     masks->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_mask);
 }
 
 void clr_padding_masks_clear(struct clr_padding_masks *masks)
 {
-    g_clear_pointer(&masks->known, g_hash_table_unref);
+    g_hash_table_unref(masks->known);
+    g_hash_table_unref(masks->declared);
 }
 
 /* Without its functions a program builds sooner, and builds even if one of them is at fault. */
@@ -49,10 +53,24 @@ static struct clr_padding_mask *new_mask(struct clr_layout layout)
     return mask;
 }
 
-const struct clr_padding_mask *clr_padding_mask_of(struct clr_padding_masks *masks,
-                                                   const struct clr_program *program,
-                                                   const char *type)
+static const char *declared_type(struct clr_padding_masks *masks, const struct clr_kernel *kernel,
+                                 size_t index)
 {
+    char *key = g_strdup_printf("%zu %zu %s", kernel->program->record, index, kernel->name);
+    const char *type = g_hash_table_lookup(masks->declared, key);
+
+    if (!type)
+        type = clr_declared_param(kernel, index).type;
+    g_hash_table_insert(masks->declared, key, (void *)type);
+    return type;
+}
+
+const struct clr_padding_mask *clr_padding_mask_of(struct clr_padding_masks *masks,
+                                                   const struct clr_kernel *kernel, size_t index)
+{
+    const struct clr_program *program = kernel->program;
+    const char *told = kernel->params[index].type;
+    const char *type = *told ? told : declared_type(masks, kernel, index);
     struct clr_type built_in = clr_type_parse(strcmp(type, "void*") == 0 ? "uchar" : type);
     char *key = built_in.scalar ? g_strdup(clr_type_name(built_in))
                                 : g_strdup_printf("%zu %s", program->record, type);

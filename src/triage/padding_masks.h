@@ -11,16 +11,16 @@ struct clr_padding_mask {
 
 struct clr_padding_masks {
     struct clr_oracle *oracle; /* may be NULL */
-    GHashTable *known;
+    GHashTable *known;         /* by program and type */
+    GHashTable *declared; /* the types that only the source tells, by program, kernel and index */
 };
 
 void clr_padding_masks_init(struct clr_padding_masks *masks, struct clr_oracle *oracle);
 void clr_padding_masks_clear(struct clr_padding_masks *masks);
 
-/* For the type, or for what it points to. */
+/* For the argument's type, or for what it points to. */
 const struct clr_padding_mask *clr_padding_mask_of(struct clr_padding_masks *masks,
-                                                   const struct clr_program *program,
-                                                   const char *type);
+                                                   const struct clr_kernel *kernel, size_t index);
 
 bool clr_padding_masks_equal(const struct clr_padding_mask *one,
                              const struct clr_padding_mask *other);

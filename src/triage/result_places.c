@@ -29,6 +29,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     place = (struct clr_result_place){
         .number = GPOINTER_TO_SIZE(number),
         .size = output->size,
+        .has_writer = output->origin.kernel,
         .comparator = clr_comparator_for(&(struct clr_tolerances){0}, pass->oracle, output)};
     g_hash_table_insert(pass->places, GSIZE_TO_POINTER(op->record),
                         g_memdup2(&place, sizeof place));

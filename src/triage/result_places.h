@@ -8,6 +8,7 @@
 struct clr_result_place {
     size_t number; /* in an observation, where reads behind a user event come later */
     size_t size;
+    bool has_writer;                  /* a kernel has had its memory to write */
     struct clr_comparator comparator; /* without tolerances */
 };
 

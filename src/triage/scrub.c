@@ -32,20 +32,6 @@ static char *without_paths(struct clr_workshop *workshop, const char *trace,
     return copy;
 }
 
-static int note_dirty_memory(const char *trace, GPtrArray *kept, struct clr_error *err)
-{
-    struct clr_reader *reader = clr_reader_open(trace, err);
-
-    if (!reader)
-        return -1;
-    if (!clr_reader_header(reader)->zeroed)
-        g_ptr_array_add(kept, g_strdup("new memory was not zeros when this was recorded, so bytes "
-                                       "that nothing wrote may hold freed heap; record it again, "
-                                       "without --exact, to be rid of those"));
-    clr_reader_close(reader);
-    return 0;
-}
-
 char *clr_scrub(struct clr_workshop *workshop, const char *trace, enum clr_scrub_level level,
                 GPtrArray *kept, struct clr_error *err)
 {
@@ -53,8 +39,11 @@ char *clr_scrub(struct clr_workshop *workshop, const char *trace, enum clr_scrub
     char *pathless;
     char *copy = NULL;
 
-    if (note_dirty_memory(trace, kept, err) < 0 ||
-        (level == CLR_SCRUB_CHECKED && clr_scrub_unwritten(workshop, trace, &written, err) < 0))
+    if (!clr_reader_header(workshop->reader)->zeroed)
+        g_ptr_array_add(kept, g_strdup("new memory was not zeros when this was recorded, so bytes "
+                                       "that nothing wrote may hold freed heap; record it again, "
+                                       "without --exact, to be rid of those"));
+    if (level == CLR_SCRUB_CHECKED && clr_scrub_unwritten(workshop, trace, &written, err) < 0)
         return NULL;
     pathless = without_paths(workshop, written ? written : trace, level, kept, err);
     clr_workshop_discard(written);

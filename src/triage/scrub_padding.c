@@ -30,7 +30,7 @@ static int write_launch(const struct scrub *scrub, struct clr_copy_step *step,
             continue;
         arg->bytes = bytes = g_memdup2(arg->bytes, arg->number);
         g_ptr_array_add(values, bytes);
-        clr_padding_clear_argument(&scrub->survey, kernel, i, bytes, arg->number);
+        clr_padding_clear_value(&scrub->survey, kernel, i, bytes, arg->number);
     }
     return clr_copy_record(step, err);
 }
@@ -43,7 +43,8 @@ static int write_upload(const struct scrub *scrub, struct clr_copy_step *step,
 
     if (!bytes)
         return -1;
-    clr_padding_clear_record(&scrub->survey, &step->record, step->number, bytes, data->size);
+    clr_padding_uploads_clear(scrub->survey.uploads, &step->record, step->number, bytes,
+                              data->size);
     *data = (struct clr_payload){.size = data->size, .bytes = bytes};
     return clr_copy_record(step, err);
 }
@@ -83,7 +84,7 @@ static int write_record(void *context, struct clr_copy_step *step, struct clr_er
 
     if (step->record.kind == CLR_LAUNCH)
         return write_launch(scrub, step, err);
-    if (clr_padding_is_in_record(&scrub->survey, &step->record, step->number))
+    if (clr_padding_uploads_have(scrub->survey.uploads, &step->record, step->number))
         return write_upload(scrub, step, err);
     return place ? write_result(scrub, step, place, err) : clr_copy_record(step, err);
 }
@@ -173,7 +174,7 @@ static bool list_kept(const struct scrub *scrub, GPtrArray *kept)
 
     for (guint i = 0; i < scrub->survey.groups->len; i++)
         if (!group_at(scrub, i)->is_chosen)
-            g_ptr_array_add(needed, group_at(scrub, i)->name);
+            g_ptr_array_add(needed, (void *)group_at(scrub, i)->name);
     names = some_of(needed);
     if (*names)
         g_ptr_array_add(kept, g_strdup_printf("the padding in %s stays, as a kernel may read it as "
@@ -181,8 +182,8 @@ static bool list_kept(const struct scrub *scrub, GPtrArray *kept)
                                               names));
     if (*unknown)
         g_ptr_array_add(kept,
-                        g_strdup_printf("any padding in %s stays, as the layout cannot be had "
-                                        "without a source that builds",
+                        g_strdup_printf("any padding in %s stays, as no source that builds tells "
+                                        "the layout",
                                         unknown));
     return needed->len < scrub->survey.groups->len;
 }
@@ -211,14 +212,13 @@ static int scrub_surveyed(struct scrub *scrub, enum clr_scrub_level level, char 
 int clr_scrub_padding(struct clr_workshop *workshop, const char *trace, enum clr_scrub_level level,
                       char **copy, GPtrArray *kept, struct clr_error *err)
 {
-    struct scrub scrub = {.sameness = {.workshop = workshop, .trace = trace}};
+    struct scrub scrub = {.survey = {.only_values = level == CLR_SCRUB_ARGUMENTS},
+                          .sameness = {.workshop = workshop, .trace = trace}};
     struct clr_reader *reader = clr_reader_open(trace, err);
     int status = -1;
 
     *copy = NULL;
-    if (reader &&
-        clr_padding_survey_read(&scrub.survey, reader, workshop->oracle,
-                                level == CLR_SCRUB_ARGUMENTS, err) == 0 &&
+    if (reader && clr_padding_survey_read(&scrub.survey, reader, workshop->oracle, err) == 0 &&
         clr_workshop_check(workshop, err) == 0)
         status = scrub_surveyed(&scrub, level, copy, kept, err);
     if (status == 0 && !workshop->oracle && scrub.survey.needs_device)

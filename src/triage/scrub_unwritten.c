@@ -12,6 +12,19 @@ struct scrub {
     bool is_zeroed; /* all results so far are those of a replay on zeros */
 };
 
+/* That a kernel has written none of its output is more likely a fault than the program's way. */
+static void clear_unwritten(const struct clr_result_place *place, const unsigned char *clean,
+                            const unsigned char *dirty, unsigned char *bytes)
+{
+    bool is_all_unwritten = true;
+
+    for (size_t i = 0; i < place->size; i++)
+        is_all_unwritten &= !clean[i] && dirty[i] == CLR_POISON;
+    for (size_t i = 0; i < place->size && !(is_all_unwritten && place->has_writer); i++)
+        if (!clean[i] && dirty[i] == CLR_POISON)
+            bytes[i] = 0;
+}
+
 static int write_result(struct scrub *scrub, struct clr_copy_step *step,
                         const struct clr_result_place *place, struct clr_error *err)
 {
@@ -23,9 +36,8 @@ static int write_result(struct scrub *scrub, struct clr_copy_step *step,
 
     if (!bytes)
         return -1;
-    for (size_t i = 0; clean && dirty && !is_digest && i < place->size; i++)
-        if (!clean[i] && dirty[i] == CLR_POISON)
-            bytes[i] = 0;
+    if (clean && dirty && !is_digest)
+        clear_unwritten(place, clean, dirty, bytes);
     scrub->is_zeroed &= clean && clr_is_recorded(clean, place->size, bytes, is_digest);
     *data = (struct clr_payload){.size = data->size, .bytes = bytes};
     return clr_copy_record(step, err);

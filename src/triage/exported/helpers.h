@@ -3,7 +3,7 @@
 #define CLR_EXPORTED_HELPERS_H
 
 #define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS 1
 #include <CL/cl.h>
 #include <math.h>
 #include <signal.h>
