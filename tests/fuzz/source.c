@@ -6,6 +6,8 @@
 #include "patch/rewrite.h"
 #include "patch/typedefs.h"
 #include "trace/includes.h"
+#include "triage/host_paths.h"
+#include "triage/inlined_files.h"
 
 #include <CL/cl.h>
 
@@ -40,6 +42,18 @@ static void rewrite(const char *source, const char *options)
     free(clr_expand_includes(source, options, (struct clr_includer){find_header}));
 }
 
+static void scrub(const char *source, const char *options)
+{
+    g_autoptr(GPtrArray) files = clr_inlined_files(source);
+    bool may_matter = false;
+
+    g_free(clr_source_without_files(source, files, ""));
+    g_free(clr_source_without_skipped_files(source));
+    g_free(clr_source_without_paths(source, &may_matter));
+    g_free(clr_options_without_paths(options, &may_matter));
+    g_free(clr_text_without_paths(source));
+}
+
 static void analyse(const char *source, const char *options)
 {
     static const struct clr_param params[] = {
@@ -69,6 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (parts[0] && parts[1]) {
         rewrite(parts[1], parts[0]);
+        scrub(parts[1], parts[0]);
         analyse(parts[1], parts[0]);
     }
     return 0;

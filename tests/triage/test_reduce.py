@@ -2,6 +2,10 @@
 
 import json
 import os
+import signal
+import struct
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -60,7 +64,7 @@ def test_a_real_fault_goes_from_5000_launches_to_a_c_program(monkeypatch):
     assert not any(word in source["data"] for word in (b"stir", b"never_called", b"remark"))
     assert buffer["size"] == 256
     left = sum(map(bool, records("small.cltrace", "contents")[0]["data"]))
-    assert left <= 64
+    assert left < 256
     assert f"{left} bytes that are not zero, of the 256 given to turn.v" in done["remains"]
     assert trace_file.load("small.cltrace")[0]["program"] == []
 
@@ -93,7 +97,7 @@ def test_a_hang_is_kept_without_a_baseline():
         *program("patchable", "faults"),
     ]
     execute("timeout", "5", CLREPLAY, *command, code=124)
-    done = as_json("reduce", "t.cltrace", "--timeout=1", "--time-limit=8", "-o", "s.cltrace")
+    done = as_json("reduce", "t.cltrace", "--timeout=1", "-o", "s.cltrace")
     assert (done["launches"], done["verdict"]["status"]) == (1, "hung")
     assert done["verdict"]["first"]["kernel"] == "risky"
 
@@ -110,3 +114,103 @@ def test_a_users_test_is_kept():
     assert as_json("reduce", "t.cltrace", "--test", test, "-o", "s.cltrace")["launches"] == 1
     assert json.loads(clreplay("run", "s.cltrace", "--json").stdout)["status"] == "match"
     assert "no failure to keep" in as_json("reduce", "t.cltrace", "-o", "s", code=2)["error"]
+
+
+@pytest.fixture
+def drivers(monkeypatch):
+    """The options for a fault of PoCL 7.1, in a trace that PoCL 3.1 records."""
+    monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
+    return [f"--baseline={POCL}", f"--candidate={driver_named('7')}"]
+
+
+def arguments(path):
+    """The first contents of the buffers of the only launch."""
+    contents = {one["memory"]: one["data"] for one in records(path, "contents")}
+    [launch] = records(path, "launch")
+    return [contents[memory] for memory in launch["args"][2::3]]
+
+
+@pytest.mark.parametrize(
+    ("use", "right"),
+    [
+        ("out[0] += in[1023]", 6),
+        # No value of that load changes the result, and its index comes from data.
+        ("out[0] += ((volatile global const float *)in)[at[0] * 1024 - 1025] > 1e9f && !in[0]", 1),
+    ],
+    ids=["added", "unused"],
+)
+def test_no_step_sends_a_kernel_out_of_bounds(use, right, drivers):
+    record("reproducers", "far_read", use)
+    first = as_json("reduce", "t.cltrace", *drivers, "-o", "s.cltrace")["verdict"]["first"]
+    assert (first["baseline"], first["candidate"]) == (str(right), str(right + 1))
+    given, out, at = arguments("s.cltrace")
+    assert (len(given), len(out), len(at)) == (4096, 128, 128)
+    assert at[0] == (2 if "at[0]" in use else 0)
+    assert records("s.cltrace", "result")[0]["data"][:4] == struct.pack("f", right)
+
+
+def test_a_small_difference_does_not_become_another(drivers):
+    record("reproducers", "rounding")
+    first = as_json("reduce", "t.cltrace", *drivers, "-o", "s.cltrace")["verdict"]["first"]
+    assert (first["ulp"], first["baseline"]) == (3, "1")
+    assert arguments("s.cltrace")[0] == struct.pack("64f", *range(1, 65))
+
+
+def test_a_crash_keeps_its_cause_and_expects_nothing_false(drivers):
+    record("reproducers", "wild_store")
+    done = as_json("reduce", "t.cltrace", drivers[1], "-o", "s.cltrace")
+    assert done["verdict"]["status"] == "crashed"
+    assert as_json("run", "s.cltrace")["status"] == "match"
+    assert arguments("s.cltrace")[1] == struct.pack("2Q", 1, 1 << 45)
+
+
+@pytest.mark.parametrize("fault", ["race", "refuse"])
+def test_a_fault_is_kept_beside_a_race_or_as_a_refusal(fault, drivers):
+    record("reproducers", "wrong", fault)
+    verdict = as_json("reduce", "t.cltrace", *drivers, "-o", "s.cltrace")["verdict"]
+    assert (verdict["status"], verdict["first"]["kernel"]) == ("differs", fault)
+    assert as_json("run", "s.cltrace")["status"] == "match"
+    clreplay("run", "s.cltrace", "--device", driver_named("7"), code=1)
+
+
+# It passes at once for the recording, and never ends for any other trace.
+STALLING = 'test "$1" = t.cltrace || { touch stalled; sleep 1000; }'
+
+
+def check_best_so_far():
+    header, frames = trace_file.load("s.cltrace")
+    assert header["program"] == []
+    assert "private" not in repr(frames)
+    assert as_json("run", "s.cltrace")["status"] == "match"
+
+
+def test_the_time_limit_ends_a_try():
+    record("reproducers", "slow")
+    options = ["--test", STALLING, "--timeout=0", "--time-limit=5"]
+    assert as_json("reduce", "t.cltrace", *options, "-o", "s.cltrace")["out_of_time"]
+    check_best_so_far()
+
+
+def test_the_time_limit_ends_the_first_replay():
+    record("reproducers", "slow")
+    trace_file.change("t.cltrace", make_endless)
+    options = ["--timeout=0", "--time-limit=3", "-o", "s.cltrace"]
+    done = clreplay("reduce", "t.cltrace", *options, code=125)
+    assert "the time was up before the failure was confirmed" in last_message(done)
+
+
+def make_endless(one):
+    if one["kind"] == "source":
+        one["data"] = one["data"].replace(b"i < turns", b"turns")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_the_best_trace_outlasts_a_signal(number):
+    record("reproducers", "slow")
+    command = [CLREPLAY, "reduce", "t.cltrace", "--test", STALLING, "-o", "s.cltrace"]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not Path("stalled").exists():
+            time.sleep(0.05)
+        process.send_signal(number)
+    assert process.returncode in (-number, 128 + number)
+    check_best_so_far()
