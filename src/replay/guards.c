@@ -15,6 +15,7 @@ struct clr_guards {
     GPtrArray *reads;
     enum clr_guard_value value;
     size_t inverted; /* how many have the other value */
+    bool were_inspected, were_damaged;
 };
 
 static void free_guard(void *pointer)
@@ -294,7 +295,14 @@ int clr_guards_mend(struct clr_guards *guards, struct clr_damage *damage, struct
         if (is_watched(clr_guard_at(guards, i)) &&
             mend(guards, clr_guard_at(guards, i), damage, err) < 0)
             return -1;
+    guards->were_inspected = true;
+    guards->were_damaged |= damage->guard != NULL;
     return 0;
+}
+
+bool clr_guards_have_held(const struct clr_guards *guards)
+{
+    return guards->were_inspected && !guards->were_damaged;
 }
 
 int clr_guards_have_damage(struct clr_guards *guards, struct clr_damage damage, bool *has,

@@ -68,6 +68,9 @@ struct clr_damage clr_guards_examine(const struct clr_guards *guards, const GPtr
  * again. */
 int clr_guards_mend(struct clr_guards *guards, struct clr_damage *damage, struct clr_error *err);
 
+/* Whether that has been done, and has never found damage. */
+bool clr_guards_have_held(const struct clr_guards *guards);
+
 /* Whether that one byte has changed, after the commands so far. */
 int clr_guards_have_damage(struct clr_guards *guards, struct clr_damage damage, bool *has,
                            struct clr_error *err);

@@ -1,7 +1,5 @@
 #include "sweep/batch_guards.h"
 
-#include "graph/access.h"
-
 enum {
     ALIGNMENT = 128, /* of long16, and a multiple of every fill pattern */
     MIN_GAP = 256,
@@ -91,23 +89,23 @@ struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
     size_t stride = clr_batch_stride(guards->stage, size);
     /* One more, for drivers that check a rectangle as if its last row were a whole pitch. */
     struct clr_memory *buffer = clr_buffer_new(0, stride * (guards->points + 1), 0);
+    size_t padding = (model->padding + stride - size + FAR_ROW - 1) / FAR_ROW * FAR_ROW;
     struct rows gaps = {.buffer = buffer,
-                        .first = CLR_STRAY_REACH - (stride - size),
+                        .first = padding - (stride - size),
                         .length = stride - size,
                         .stride = stride,
                         .count = guards->points + 1};
 
     if (!model->padded)
         return buffer;
-    clr_pad_buffer(buffer, CLR_STRAY_REACH, CLR_STRAY_REACH, 0);
+    clr_pad_buffer(buffer, padding, padding, 0);
     buffer->guard_byte = model->guard_byte;
     buffer->defined = true;
     g_ptr_array_add(guards->buffers, clr_ref(buffer));
     g_array_append_val(guards->rows, gaps);
     if (guards->stage->runs_twice) {
         add_far_rows(guards, buffer, 0, gaps.first);
-        add_far_rows(guards, buffer, CLR_STRAY_REACH + stride * guards->points,
-                     buffer->padded->size);
+        add_far_rows(guards, buffer, padding + stride * guards->points, buffer->padded->size);
     }
     return buffer;
 }

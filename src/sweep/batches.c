@@ -159,9 +159,13 @@ int clr_batches_enqueue(struct clr_batches *batches, size_t number, struct clr_p
     if (enqueue_run(batches, turn->outputs, value, err) < 0)
         return -1;
     if (turn->reversed) {
+        struct clr_progress *progress = batches->stage->device->progress;
+        uint64_t launches = progress->launches;
+
         reverse_tables(batches);
         if (enqueue_run(batches, turn->reversed, value, err) < 0)
             return -1;
+        progress->launches = launches;
     }
     return clr_stage_enqueue(batches->stage, clr_batch_guards_reads(batches->plan.guards),
                              turn->flag, err);

@@ -89,7 +89,6 @@ static int deliver(struct plain *plain, const char *failure, struct clr_error *e
 
     for (guint i = 0; i < outputs->len; i++)
         plain->bytes[i] = ((const struct clr_output *)outputs->pdata[i])->bytes;
-    plain->limit = failure ? 1 : MIN(2 * plain->limit, plain->depth);
     return plain->sink.take(plain->sink.context, &result, err);
 }
 
@@ -117,41 +116,11 @@ static bool passes_agree(const struct entry *entry)
     return true;
 }
 
-/* Delivers the oldest point in flight. If it is a suspect and not alone, the points in flight are
- * taken back instead: it may have spoilt the others, or have been blamed for one of them. */
-static int settle_oldest(struct plain *plain, struct clr_error *err)
+/* Gives the body the values of that point. */
+static int set_values(const struct plain *plain, uint64_t index, struct clr_error *err)
 {
-    const struct clr_stage *stage = plain->stage;
-    const struct entry *entry = entry_at(plain, plain->delivered);
-    bool inspect = stage->runs_twice && plain->inspected <= plain->delivered;
-    struct clr_damage damage = {0};
-    g_autofree char *status = NULL;
-
-    /* A wide guard is too much to read for each point, so it is read for all in flight. */
-    if ((stage->runs_twice && collect(stage, &entry->first, &damage, err) < 0) ||
-        collect(stage, &entry->last, &damage, err) < 0 ||
-        ((inspect || damage.guard) && clr_repair_stage(stage, &damage, err) < 0))
+    if (clr_stage_evaluate(plain->stage, plain->points.items[index], err) < 0)
         return -1;
-    if (inspect)
-        plain->inspected = plain->enqueued;
-    if (!damage.guard && (!stage->runs_twice || passes_agree(entry)))
-        return deliver(plain, NULL, err);
-    if (plain->enqueued - plain->delivered > 1) {
-        plain->enqueued = plain->inspected = plain->delivered;
-        plain->limit = 1;
-        return clr_executor_finish(stage->executor, err);
-    }
-    if (damage.guard ? clr_explain_store(stage, damage, &status, err) < 0
-                     : clr_explain_difference(stage, &status, err) < 0)
-        return -1;
-    if (deliver(plain, status, err) < 0)
-        return -1;
-    plain->limit = 1;
-    return 0;
-}
-
-static void set_values(const struct plain *plain)
-{
     for (guint i = 0; i < plain->swept->len; i++) {
         struct clr_value *arg = plain->swept->pdata[i];
         size_t slot = arg->slot - 1U;
@@ -159,6 +128,62 @@ static void set_values(const struct plain *plain)
         clr_value_clear(arg);
         *arg = clr_value_copy(&plain->stage->values[slot]);
     }
+    return 0;
+}
+
+/* The points in flight will run again, starting with one alone. */
+static void take_back(struct plain *plain)
+{
+    plain->enqueued = plain->inspected = plain->delivered;
+    plain->limit = 1;
+}
+
+/* A suspect that is not alone may have spoilt the others, or have been blamed for one of them. */
+static int settle_suspect(struct plain *plain, struct clr_damage damage, struct clr_error *err)
+{
+    const struct clr_stage *stage = plain->stage;
+    g_autofree char *status = NULL;
+
+    if (clr_repair_stage(stage, &damage, err) < 0)
+        return -1;
+    if (plain->enqueued - plain->delivered > 1) {
+        take_back(plain);
+        return clr_executor_finish(stage->executor, err);
+    }
+    if (set_values(plain, plain->delivered, err) < 0 ||
+        (damage.guard ? clr_explain_store(stage, damage, &status, err)
+                      : clr_explain_difference(stage, &status, err)) < 0)
+        return -1;
+    plain->limit = 1;
+    return deliver(plain, status, err);
+}
+
+/* The whole of the guards is too much to read for each point, so it is read for all in flight. If
+ * points all touch the same bytes, the first ones speak for the others. */
+static bool is_due_for_inspection(const struct plain *plain)
+{
+    return plain->inspected <= plain->delivered &&
+           (plain->stage->runs_twice || !clr_guards_have_held(plain->stage->guards));
+}
+
+static int settle_oldest(struct plain *plain, struct clr_error *err)
+{
+    const struct clr_stage *stage = plain->stage;
+    const struct entry *entry = entry_at(plain, plain->delivered);
+    struct clr_damage damage = {0};
+
+    if ((stage->runs_twice && collect(stage, &entry->first, &damage, err) < 0) ||
+        collect(stage, &entry->last, &damage, err) < 0)
+        return -1;
+    if (!damage.guard && is_due_for_inspection(plain)) {
+        plain->inspected = plain->enqueued;
+        if (clr_repair_stage(stage, &damage, err) < 0)
+            return -1;
+    }
+    if (damage.guard || (stage->runs_twice && !passes_agree(entry)))
+        return settle_suspect(plain, damage, err);
+    plain->limit = MIN(2 * plain->limit, plain->depth);
+    return deliver(plain, NULL, err);
 }
 
 static int enqueue_pass(const struct clr_stage *stage, struct pass *pass, struct clr_error *err)
@@ -170,21 +195,26 @@ static int enqueue_pass(const struct clr_stage *stage, struct pass *pass, struct
     return clr_stage_enqueue(stage, clr_guards_reads(stage->guards), pass->guards, err);
 }
 
-/* A timed point runs several times anyway. If it runs once, the time is that of its last pass. */
+/* A timed point that runs several times anyway needs no extra run. */
 static int enqueue_point(const struct clr_stage *stage, struct entry *entry, struct clr_error *err)
 {
-    size_t timed_runs = clr_timing_runs(stage->timing);
-    size_t runs = MAX(timed_runs, stage->runs_twice ? 2 : 1);
+    struct clr_progress *progress = stage->device->progress;
+    uint64_t launches = progress->launches;
+    size_t runs = clr_timing_runs(stage->timing);
+    size_t run = stage->runs_twice && runs > 1 ? 1 : 0;
 
-    for (size_t run = 0; run < runs; run++) {
-        bool is_first = stage->runs_twice && run == 0;
-
-        if (enqueue_pass(stage, is_first ? &entry->first : &entry->last, err) < 0 ||
-            (stage->timing && clr_timing_take(stage->timing, MIN(run, timed_runs - 1), err) < 0) ||
-            (is_first &&
-             clr_guards_set(stage->guards, clr_other_guard_value(entry->first.value), err) < 0))
+    if (stage->runs_twice &&
+        (enqueue_pass(stage, &entry->first, err) < 0 ||
+         (run && clr_timing_take(stage->timing, 0, err) < 0) ||
+         clr_guards_set(stage->guards, clr_other_guard_value(entry->first.value), err) < 0))
+        return -1;
+    /* The count is of the trace's own work, and an extra run is only a check. */
+    if (!run)
+        progress->launches = launches;
+    for (; run < runs; run++)
+        if (enqueue_pass(stage, &entry->last, err) < 0 ||
+            (stage->timing && clr_timing_take(stage->timing, run, err) < 0))
             return -1;
-    }
     return 0;
 }
 
@@ -207,7 +237,7 @@ static int fail_point(struct plain *plain, struct clr_error *err)
         return deliver(plain, reason, err);
     }
     if (damage.guard)
-        plain->enqueued = plain->inspected = plain->delivered;
+        take_back(plain);
     while (plain->delivered < plain->enqueued)
         if (settle_oldest(plain, err) < 0)
             return -1;
@@ -219,10 +249,8 @@ static int start_next(struct plain *plain, struct clr_error *err)
     const struct clr_stage *stage = plain->stage;
 
     clr_stage_reach(stage, plain->points.first + plain->enqueued + 1);
-    if (clr_stage_evaluate(stage, plain->points.items[plain->enqueued], err) < 0)
-        return fail_point(plain, err);
-    set_values(plain);
-    if (enqueue_point(stage, entry_at(plain, plain->enqueued), err) < 0)
+    if (set_values(plain, plain->enqueued, err) < 0 ||
+        enqueue_point(stage, entry_at(plain, plain->enqueued), err) < 0)
         return fail_point(plain, err);
     plain->enqueued++;
     return 0;

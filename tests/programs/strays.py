@@ -8,25 +8,32 @@ from ctypes import byref, c_size_t, c_void_p
 import cl
 
 N = 64
-HEAD = "kernel void k(global uint *v, global const uint *in, uint a)"
+HOSTS = []
 
 
 def ramp(count=N):
     return cl.words(range(count))
 
 
-def kernels(text, shape="{}", *values):
-    """For each value, runs the named kernels on new buffers `v` and `in`, and reads `v`."""
+def with_room(contents, room):
+    """A buffer in host memory that goes on behind it, so that the program survives its fault."""
+    host = ctypes.create_string_buffer(4096 + len(contents) + room)
+    HOSTS.append(host)
+    address = -(-ctypes.addressof(host) // 4096) * 4096
+    ctypes.memmove(address, contents, len(contents))
+    return cl.create("CreateBuffer", cl.context, cl.USE_HOST_PTR, len(contents), address)
+
+
+def kernels(text, shape):
+    """Runs the named kernels on new buffers `v` and `in`, and reads `v`."""
     shape = json.loads(shape)
     program = cl.build(text, shape.get("options"))
-    results = []
-    for value in values or [1]:
-        v = cl.buffer(bytes(ramp()) + bytes(shape.get("extra", 0)))
-        source = cl.buffer(ramp(), cl.READ_ONLY if shape.get("read_only") else 0)
-        for name in shape.get("kernels", ["k"]):
-            cl.launch(cl.kernel(program, name), N, v, source, cl.uint(value), local=8)
-        results.append(cl.read(v, N))
-    return results
+    contents = bytes(ramp()) + bytes(shape.get("extra", 0))
+    v = with_room(contents, shape["room"]) if "room" in shape else cl.buffer(contents)
+    source = cl.buffer(ramp(), cl.READ_ONLY if shape.get("read_only") else 0)
+    for name in shape.get("kernels", ["k"]):
+        cl.launch(cl.kernel(program, name), N, v, source, cl.uint(1), local=8)
+    return cl.read(v, N)
 
 
 def heat():
@@ -53,6 +60,23 @@ def inside_parent(*values):
         cl.launch(cl.kernel(program, "k"), 1024, cl.sub_buffer(whole, 0, 4096), cl.uint(value))
         cl.launch(cl.kernel(program, "twice"), 1024, cl.sub_buffer(whole, 4096, 4096))
         results.append(cl.read(whole, 2048))
+    return results
+
+
+def image_of_buffer(*values):
+    program = cl.build("""
+        kernel void k(global uint *v, uint a) { v[get_global_id(0)] += a; }
+        kernel void look(read_only image1d_buffer_t pixels, global uint *v) {
+            int i = get_global_id(0); v[i] = read_imageui(pixels, i / 4).x; }""")
+    rgba_of_uints = struct.pack("2I", 0x10B5, 0x10DC)
+    results = []
+    for value in values:
+        storage, v = cl.buffer(ramp()), cl.buffer(ramp())
+        shape = struct.pack("I6Q2IP", 0x10F6, N // 4, 0, 0, 0, 0, 0, 0, 0, storage.value)
+        image = cl.create("CreateImage", cl.context, 0, rgba_of_uints, shape, None)
+        cl.launch(cl.kernel(program, "k"), N, storage, cl.uint(value))
+        cl.launch(cl.kernel(program, "look"), N, image, v)
+        results.append(cl.read(v, N))
     return results
 
 

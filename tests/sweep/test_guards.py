@@ -105,15 +105,16 @@ def test_the_kernel_that_strays_is_named(executor):
 
 
 @both_executors
-def test_a_program_that_strays_at_every_value(executor):
-    """The store is further away than the guards of a batch whose points all touch the same."""
-    record_kernels(HEAD + START + "if (!i) v[140] = 9; }")
-    assert failures(executor, "0..5") == dict.fromkeys(range(6), PAST + "560")
+@pytest.mark.parametrize("index", [64, 140, 30_000])
+def test_a_program_that_strays_at_every_value(executor, index):
+    """Its points all touch the same bytes, so that a batch has guards of only 64 words."""
+    record_kernels(HEAD + START + f"if (!i) v[{index}] = 9; }}", room=4 * index)
+    assert failures(executor, "0..5") == dict.fromkeys(range(6), PAST + str(4 * index))
 
 
 def test_a_stray_store_in_the_work_that_points_share():
     first = HEAD.replace(" k(", " first(") + "{ v[get_global_id(0) + 1] = 0; }"
-    record_kernels(HEAD + START + "}" + first, kernels=["first", "k"])
+    record_kernels(HEAD + START + "}" + first, kernels=["first", "k"], room=4)
     done = clreplay("sweep", "t.cltrace", "--vary=k.a=0..5", "-o", "r.csv", code=1)
     assert "all points share: out of bounds" in last_message(done)
     assert "buffer of first.v" in last_message(done)
@@ -216,3 +217,16 @@ def test_a_constant_table_is_no_variable(driver, options):
     table = "#define TABLE(name) constant uint name[2] = {0, 1};\nTABLE(by)\n"
     record_kernels(table + HEAD + START + "v[i] += by[in[0]]; }", options=options)
     assert not failures("batched", "0..5")
+
+
+def test_an_image_of_a_guarded_buffer(driver):
+    expected = [sum(output) for output in plain("strays", "image_of_buffer", *range(3))]
+    record("strays", "image_of_buffer", 1)
+    assert not failures("plain", "0..2", expected.__getitem__)
+
+
+def test_arithmetic_that_the_compiler_may_reorder_is_not_batched():
+    record_kernels(HEAD + START + "}", options="-cl-fast-relaxed-math")
+    totals, rows = sweep("--vary=k.a=0..9", SUM)
+    assert (totals["executor"], rows[9]["sum(last:uint)"]) == ("plain", "20160")
+    assert "reorder its arithmetic" in totals["messages"]
