@@ -49,6 +49,8 @@ static cl_mem create(const struct clr_device *device, struct clr_memory *memory,
     const struct clr_memory *owner = clr_memory_owner(memory);
     const struct clr_memory *parent = memory->parent;
 
+    if (memory->image.type && parent && parent->padded && !parent->padding)
+        parent = parent->padded;
     if (memory->image.type)
         return create_image(context, &memory->image, flags, parent ? parent->object.handle : NULL,
                             contents, status);

@@ -89,7 +89,8 @@ struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
     size_t stride = clr_batch_stride(guards->stage, size);
     /* One more, for drivers that check a rectangle as if its last row were a whole pitch. */
     struct clr_memory *buffer = clr_buffer_new(0, stride * (guards->points + 1), 0);
-    size_t padding = (model->padding + stride - size + FAR_ROW - 1) / FAR_ROW * FAR_ROW;
+    size_t width = model->padded ? model->padded->size - model->padding - size : 0;
+    size_t padding = (width + stride - size + FAR_ROW - 1) / FAR_ROW * FAR_ROW;
     struct rows gaps = {.buffer = buffer,
                         .first = padding - (stride - size),
                         .length = stride - size,

@@ -18,6 +18,7 @@ struct guarding {
     struct clr_stage *stage;
     const struct clr_device *device;
     GHashTable *written;        /* by buffer */
+    GHashTable *under_images;   /* a set of the buffers from which an image is made */
     unsigned count, wide_count; /* of the buffers that it has padded */
 };
 
@@ -42,6 +43,27 @@ static struct clr_memory *buffer_of(const struct clr_value *arg)
     return clr_memory_owner(arg->memory);
 }
 
+static void note_image(struct guarding *guarding, struct clr_memory *memory)
+{
+    if (memory && memory->image.type)
+        g_hash_table_add(guarding->under_images, clr_memory_owner(memory));
+}
+
+static void find_images(struct guarding *guarding, const GPtrArray *ops)
+{
+    for (guint i = 0; i < ops->len; i++) {
+        const struct clr_op *op = ops->pdata[i];
+
+        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+            if (op->launch.args[j].kind == CLR_VALUE_MEMORY)
+                note_image(guarding, op->launch.args[j].memory);
+        if (clr_op_has_transfer(op)) {
+            note_image(guarding, op->transfer.from.memory);
+            note_image(guarding, op->transfer.to.memory);
+        }
+    }
+}
+
 /* Says whether the buffer has room for guards. */
 static bool pad(struct guarding *guarding, struct clr_memory *buffer, bool is_writable)
 {
@@ -58,7 +80,9 @@ static bool pad(struct guarding *guarding, struct clr_memory *buffer, bool is_wr
         return false;
     }
     guarding->wide_count += width == CLR_STRAY_REACH;
-    clr_pad_buffer(buffer, width, width, guarding->count++);
+    /* PoCL cannot make an image from a sub-buffer, so such a buffer must start its storage. */
+    clr_pad_buffer(buffer, g_hash_table_contains(guarding->under_images, buffer) ? 0 : width, width,
+                   guarding->count++);
     return true;
 }
 
@@ -133,8 +157,10 @@ static struct clr_memory *written_buffer(const struct clr_launch *launch, size_t
 
 void clr_pad_written_buffers(const struct clr_device *device, const GPtrArray *ops)
 {
-    struct guarding guarding = {.device = device};
+    g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
+    struct guarding guarding = {.device = device, .under_images = under_images};
 
+    find_images(&guarding, ops);
     for (guint i = 0; i < ops->len; i++)
         for (size_t j = 0; launch_at(ops, i) && j < launch_at(ops, i)->kernel->count; j++)
             if (written_buffer(launch_at(ops, i), j))
@@ -203,11 +229,15 @@ static int check_after(struct guarding *guarding, guint index, bool *strayed, st
 int clr_run_prologue(struct clr_stage *stage, bool *strayed, struct clr_error *err)
 {
     g_autoptr(GHashTable) written = g_hash_table_new_full(NULL, NULL, NULL, free_written);
-    struct guarding guarding = {.stage = stage, .device = stage->device, .written = written};
+    g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
+    struct guarding guarding = {
+        .stage = stage, .device = stage->device, .written = written, .under_images = under_images};
     GPtrArray *prologue = stage->plan.prologue;
 
     stage->guards = clr_guards_new(stage->executor);
     stage->runs_twice = clr_patches_may_steer(stage->plan.body);
+    find_images(&guarding, prologue);
+    find_images(&guarding, stage->plan.body);
     guard_allocations(&guarding);
     guard_body(&guarding);
     for (guint i = 0; i < prologue->len; i++)
