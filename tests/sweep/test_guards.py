@@ -195,7 +195,8 @@ def check_variables_start_anew(*arguments):
     """PoCL 3.1 gives each kernel variables of its own, so that `start` has no effect there."""
     [at_one] = plain("strays", "variables", *arguments)
     record("strays", "variables", *arguments)
-    _, rows = sweep("--vary=k.1=1..4", "--measure=last:int[0]")
+    values = ",".join(f"hex:{a:02x}000000" for a in range(1, 5))
+    _, rows = sweep(f"--vary=k.1={values}", "--measure=last:int[0]")
     assert [int(row["last:int[0]"]) for row in rows] == [at_one + more for more in range(4)]
 
 
