@@ -77,6 +77,27 @@ static bool is_in_pointer(const struct clr_changes *changes, struct clr_span par
     return changes->addresses.begin <= word && word <= changes->addresses.end;
 }
 
+/* The fast way over elements that have all changed. It stops before the last of them, which may be
+ * half a pointer. */
+static size_t skip_changed(const char *before, const char *after, struct clr_span rest,
+                           size_t element)
+{
+    uint64_t mask = element < sizeof mask ? ((uint64_t)1 << CHAR_BIT * element) - 1 : UINT64_MAX;
+    size_t last = rest.begin;
+
+    for (size_t at = rest.begin; at + MAX(element, sizeof mask) <= rest.end; at += element) {
+        uint64_t one;
+        uint64_t other;
+
+        memcpy(&one, before + at, sizeof one);
+        memcpy(&other, after + at, sizeof other);
+        if (!((one ^ other) & mask))
+            break;
+        last = at;
+    }
+    return last;
+}
+
 static void compare_part(struct search *search, struct clr_span part, const char *before,
                          const char *after)
 {
@@ -87,15 +108,19 @@ static void compare_part(struct search *search, struct clr_span part, const char
     if (element == 1 && !changes->row && changes->start % sizeof(float) == 0 &&
         clr_holds_floats(before, size) && clr_holds_floats(after, size))
         element = sizeof(float);
-    for (size_t block = part.begin; block < part.end; block += BLOCK) {
-        size_t end = MIN(block + BLOCK, part.end);
+    for (size_t at = MAX(part.begin, search->open.end) - part.begin; at < size;) {
+        if (at % BLOCK == 0 && size - at >= BLOCK && memcmp(before + at, after + at, BLOCK) == 0) {
+            at += BLOCK;
+        } else if (before[at] == after[at]) {
+            at++;
+        } else {
+            bool is_pointer = is_in_pointer(changes, part, after, part.begin + at);
 
-        if (memcmp(before + (block - part.begin), after + (block - part.begin), end - block) == 0)
-            continue;
-        for (size_t at = MAX(block, search->open.end); at < end; at = MAX(at + 1, search->open.end))
-            if (before[at - part.begin] != after[at - part.begin])
-                add_element(search, at,
-                            is_in_pointer(changes, part, after, at) ? sizeof(size_t) : element);
+            add_element(search, part.begin + at, is_pointer ? sizeof(size_t) : element);
+            at = search->open.end - part.begin;
+            at = skip_changed(before, after, (struct clr_span){at, size}, element);
+            search->open.end = part.begin + at;
+        }
     }
 }
 

@@ -19,6 +19,7 @@ PLACES = {
     "ends": [0, COUNT - 65],
     "strided": [at + part for at in range(5, COUNT - 70, 3) for part in (0, 1)],
     "scattered": random.Random(1).sample(range(COUNT - 64), 300),
+    "runs": [at for at in range(COUNT - 64) if at % 1000 < at // 100],
     "all": range(COUNT - 64),
 }
 arrays = []

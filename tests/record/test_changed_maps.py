@@ -19,6 +19,7 @@ CASES = [
     "buffer both ulong one",
     "buffer both uchar scattered",
     "buffer both cast scattered",
+    "buffer write float runs",
     "svm write float one",
     "image write uint none",
     "image write uint run",
