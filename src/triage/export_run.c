@@ -118,8 +118,9 @@ static void settle_verdict(struct clr_exported_run *run, enum clr_verdict_status
     run->verdict.status = status;
 }
 
-/* The timeout is for one command, and nothing watches those of the program. It therefore gets a few
- * times as long as the replay took on top. */
+/* The timeout is for one command, and nothing watches those of the program. Unless the replay
+ * hangs, it therefore gets a few times as long as that took, and time for builds that no cache has.
+ */
 static int run_program(struct clr_workshop *workshop, struct clr_judge *judge, const char *trace,
                        char **command, struct clr_exported_run *run, struct clr_error *err)
 {
@@ -130,7 +131,8 @@ static int run_program(struct clr_workshop *workshop, struct clr_judge *judge, c
     if (clr_judge_trace(judge, trace, &run->verdict, err) < 0)
         return -1;
     seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    seconds = run->verdict.status == CLR_VERDICT_HUNG ? seconds / 2 : 4 * seconds;
+    seconds =
+        run->verdict.status == CLR_VERDICT_HUNG ? seconds / 2 : COMPILER_SECONDS + 4 * seconds;
     if (run_for(workshop, command, workshop->timeout + seconds, &ending, err) < 0) {
         g_free(ending.printed);
         return -1;
