@@ -59,7 +59,7 @@ static int write_result(struct reduced *reduced, struct clr_scribe *scribe,
  * has, passes on each that gets to the end. */
 static int write_last_check(struct clr_scribe *scribe, struct clr_error *err)
 {
-    static const uint32_t word = 1;
+    static const uint32_t word = 0;
     struct clr_memory *buffer = clr_buffer_new(0, sizeof word, 0);
     int status = clr_scribe_contents(scribe, buffer, &word, err) < 0
                      ? -1

@@ -24,8 +24,8 @@ STRICT = "CFLAGS=-std=c11 -Wall -Wextra -Wpedantic -Werror"
 
 def export_and_run(trace="t.cltrace", *options):
     done = as_json("export", trace, "-o", "bug", *options)
-    assert (done["exit_status"], done["verdict"]["status"]) == (0, "same")
     assert "as expected" in execute("make", "-C", "bug", STRICT, "run").stdout
+    assert (done["exit_status"], done["verdict"]["status"]) == (0, "same")
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
@@ -48,7 +48,6 @@ def test_every_kind_of_record(driver, version):
         described({"text": NESTED, "options": '-DQUOTE="??/"'} | nested()),
         ["kernel_chains", 1],
         ["faulty", "unwritten", "half", "faulty"],
-        ["reproducers", "staging"],
         ["faulty", "race", "barrier", "fixed"],
         ["regressions", "buried", 1000, 1000],
     ],
@@ -104,9 +103,10 @@ def test_what_cannot_be_judged_is_not_as_expected(option, reason, monkeypatch):
     assert "**inconclusive**" in Path("bug/REPORT.md").read_text()
 
 
-def test_new_memory_that_is_mapped_last_is_no_output_of_an_exact_trace(monkeypatch):
+@pytest.mark.parametrize("options", [[], ["--exact"]], ids=["zeroed", "exact"])
+def test_dirty_memory_that_is_mapped_after_a_read(options, monkeypatch):
     monkeypatch.setenv("MALLOC_PERTURB_", "190")
-    record("reproducers", "staging", options=["--exact"])
+    record("reproducers", "staging", options=options)
     export_and_run()
 
 
@@ -118,9 +118,10 @@ def test_a_digest_is_checked_if_the_device_matches_it():
 
 def test_the_report_is_of_the_program_and_not_of_a_replay():
     record("patchable", "steps", 5)
-    crashing = os.environ | {"CPPFLAGS": "-include stdio.h -Dputs(text)=raise(SIGABRT)"}
+    Path("die.h").write_text("#include <stdio.h>\n#define puts(text) raise(SIGKILL)\n")
+    crashing = os.environ | {"CPPFLAGS": f"-include {Path('die.h').resolve()}"}
     done = as_json("export", "t.cltrace", "-o", "bug", env=crashing)
-    assert (done["exit_status"], done["verdict"]["status"]) == (134, "crashed")
+    assert (done["exit_status"], done["verdict"]["status"]) == (137, "crashed")
     assert "**crashed**" in Path("bug/REPORT.md").read_text()
 
 
