@@ -62,6 +62,15 @@ static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
     return status;
 }
 
+/* Against a recording, only the candidate's own runs show what varies. If it is not the recorded
+ * driver, and no atomic operation gives it an order to choose, that may well be its fault. */
+static bool has_no_witness(const struct clr_judge *judge, const struct clr_difference_message *at)
+{
+    bool varies = at->ruling == CLR_RULED_UNSTABLE || at->ruling == CLR_RULED_OCCASIONAL;
+
+    return varies && !judge->baseline && !judge->has_one_version && !at->uses_atomics;
+}
+
 /* A difference that comes and goes is a race only if the trusted driver shows one in that argument
  * too, at any launch. Otherwise the candidate is at fault, as with a barrier that does not hold. */
 static enum clr_ruling final_ruling(const struct repeats *repeats,
@@ -112,6 +121,11 @@ static void settle_rulings(const struct repeats *repeats)
 
         if (at->ruling == CLR_RULED_OCCASIONAL && ruling == CLR_RULED_UNDECIDED)
             at->cause = CLR_ONLY_CANDIDATE_VARIES;
+        if (has_no_witness(repeats->judge, at)) {
+            ruling = CLR_RULED_UNDECIDED;
+            at->cause = "it changes between runs of this driver; a --baseline tells a race in the "
+                        "program from a fault of the driver";
+        }
         at->ruling = ruling;
     }
 }

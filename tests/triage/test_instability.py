@@ -3,7 +3,7 @@
 import pytest
 
 from support.harness import DRIVERS
-from support.wrong_drivers import recorded, spoil, verdict
+from support.wrong_drivers import change_header, recorded, spoil, verdict
 
 SELF = [f"--baseline={DRIVERS[0]}", f"--candidate={DRIVERS[0]}"]
 SHUFFLE = "uint r = noise(); EACH if (i < 32) v[(i * (r >> 8 | 1) + r) % 32] = i + 1;"
@@ -80,6 +80,15 @@ def test_a_steady_last_digit_beside_racy_rounding_cannot_be_told(faulty):
 def test_a_candidate_that_varies_alone_is_not_excused(more, status, code):
     recorded("one_launch", "EACH v[i] = BAD ? noise() + i : 0;" + more)
     assert verdict(*SELF, "--candidate-set=define:BAD=1", code=code)["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("more", "status", "code"), [("", "inconclusive", 125), ("atomic_inc(w);", "unstable", 0)]
+)
+def test_another_driver_does_not_excuse_itself(more, status, code):
+    recorded("one_launch", "EACH v[i] = noise() + i;" + more)
+    change_header(driver="an older version")
+    assert verdict(code=code)["status"] == status
 
 
 def test_a_digest_cannot_tell_which_bytes_are_unstable():
