@@ -205,11 +205,10 @@ static struct clr_extent extent_within(const struct clr_transfer *read, size_t *
     size_t unit = read->from.memory->pixel_size;
 
     for (size_t i = 0; i < 3; i++) {
-        extent.size[i] = CLAMP(*size / unit, i > 0, extent.size[i]);
-        unit *= MAX(extent.size[i], 1);
-        if (extent.size[i] < read->extent.size[i])
-            *size = unit * (extent.size[i] > 0);
+        extent.size[i] = unit ? MIN(*size / unit, extent.size[i]) : 0;
+        unit *= extent.size[i];
     }
+    *size = unit;
     return extent;
 }
 

@@ -17,9 +17,9 @@ def floats(values):
 
 
 def far_read(use):
-    """The kernel needs the first elements of `in`, and reads the last in the way that `use` says."""
-    text = f"""{BAD}kernel void k(global const float *in, global float *out, global const int *at) {{
-        out[0] = (BAD ? 2 : 1) * in[0]; {use}; }}"""
+    """The kernel needs the first elements of `in`, and reads the last as `use` says."""
+    text = f"""{BAD}kernel void k(global const float *in, global float *out,
+            global const int *at) {{ out[0] = (BAD ? 2 : 1) * in[0]; {use}; }}"""
     given, out = cl.buffer(floats([1] + [0] * 1022 + [5])), cl.buffer(floats([0] * 1024))
     cl.launch(cl.kernel(cl.build(text), "k"), 1, given, out, cl.buffer(cl.words([2] * 1024)))
     return cl.read(out, 1)
@@ -33,6 +33,21 @@ def rounding():
     given, out = cl.buffer(floats(range(1, 65))), cl.buffer(floats([0] * 64))
     cl.launch(cl.kernel(cl.build(text), "k"), 64, given, out, local=64)
     return cl.read(out, 64)
+
+
+def picture():
+    """One pixel of the second row is wrong, and no pixel of the first image is."""
+    text = f"""{BAD}kernel void k(global const uint *in, write_only image2d_t other,
+                                 write_only image2d_t out) {{
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        write_imageui(other, at, in[63]);
+        write_imageui(out, at, in[8 * at.y + at.x] + (BAD && at.x == 2 && at.y == 1)); }}"""
+    form, shape = cl.words([0x10B5, 0x10DC]), cl.sizes(0x10F1, 8, 8, *[0] * 6)
+    other, out = (cl.create("CreateImage", cl.context, 0, form, shape, None) for _ in range(2))
+    given, pixels = cl.buffer(cl.words(range(1, 65))), cl.words(4 * 64)
+    cl.launch(cl.kernel(cl.build(text), "k"), (8, 8), given, other, out, local=(8, 1))
+    cl.enqueue("ReadImage", out, 1, cl.sizes(0, 0, 0), cl.sizes(8, 8, 1), 0, 0, pixels)
+    return list(pixels)
 
 
 def slow():
@@ -114,8 +129,8 @@ def padded():
 
 def unnamed():
     """With options, PoCL gives no argument info unless it is asked to."""
-    text = f"""{TYPES}kernel void k(const Item by, __global const Item *restrict in, global long *out,
-            long3 shift) {{ out[0] = by.l + in[1].l + shift.z; }}"""
+    text = f"""{TYPES}kernel void k(const Item by, __global const Item *restrict in,
+            global long *out, long3 shift) {{ out[0] = by.l + in[1].l + shift.z; }}"""
     kernel, out = cl.kernel(cl.build(text, "-w"), "k"), cl.buffer(cl.words(2))
     cl.launch(kernel, 1, items(1).raw, cl.buffer(items(2)), out, bytes(24) + LEFTOVER)
     return cl.read(out, 2)
@@ -125,9 +140,9 @@ def punned():
     """Each of these reads what looks like padding. Only that of `plain` is none of its business."""
     text = f"""{TYPES}kernel void first(global long3 *shared) {{ shared[0].x = 1; }}
         kernel void second(global const long4 *shared, global const Item *cast, Item by,
-                           global const Either *either, global const Item *plain, global long *out) {{
-            out[0] = shared[0].w; out[1] = ((global const long *)cast)[1]; out[2] = ((long *)&by)[3];
-            out[3] = either[0].words[1]; out[4] = plain[0].l; }}"""
+                global const Either *either, global const Item *plain, global long *out) {{
+            out[0] = shared[0].w; out[1] = ((global const long *)cast)[1];
+            out[2] = ((long *)&by)[3]; out[3] = either[0].words[1]; out[4] = plain[0].l; }}"""
     shared, cast, either = (cl.buffer(items(1)) for _ in range(3))
     plain = cl.buffer(ctypes.create_string_buffer(items(1).raw.replace(LEFTOVER, b"UNNEEDED"), 32))
     program, out = cl.build(text), cl.buffer(cl.words(10))

@@ -156,6 +156,15 @@ def test_a_small_difference_does_not_become_another(drivers):
     assert arguments("s.cltrace")[0] == struct.pack("64f", *range(1, 65))
 
 
+def test_an_image_keeps_the_rows_that_are_as_they_were(drivers):
+    pixels = json.loads(record("reproducers", "picture").stdout)
+    clreplay("reduce", "t.cltrace", *drivers, "-o", "s.cltrace")
+    [load], [result] = records("s.cltrace", "load"), records("s.cltrace", "result")
+    assert load["extent"] == [8, 2, 1]
+    assert result["data"] == struct.pack("64I", *pixels[:64])
+    clreplay("run", "s.cltrace", "--device", driver_named("7"), code=1)
+
+
 def test_a_crash_keeps_its_cause_and_expects_nothing_false(drivers):
     record("reproducers", "wild_store")
     done = as_json("reduce", "t.cltrace", drivers[1], "-o", "s.cltrace")
