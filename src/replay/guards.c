@@ -255,6 +255,7 @@ static int inspect(const struct clr_guards *guards, const struct clr_guard *guar
     read.transfer.output = output;
     read.blocking = true;
     status = output->size ? clr_execute(guards->executor, &read, err) : 0;
+    *distance = distances.end;
     if (status == 0)
         *distance = distances.begin +
                     find_change(guard, output->bytes, output->size,
@@ -309,7 +310,7 @@ int clr_guards_have_damage(struct clr_guards *guards, struct clr_damage damage, 
                            struct clr_error *err)
 {
     struct clr_span byte = {damage.distance, damage.distance + 1};
-    size_t distance = byte.end;
+    size_t distance;
     int status = inspect(guards, damage.guard, byte, &distance, err);
 
     *has = distance < byte.end;
