@@ -55,5 +55,5 @@ bool clr_checkpoint_load(struct clr_checkpoint *checkpoint, const char *folder, 
            value.type == MSGPACK_OBJECT_ARRAY &&
            clr_unpack_fields(&value.via.array, checkpoint_schema(), checkpoint, zone) &&
            clr_unpack_fields(&value.via.array, writer_schema(), &checkpoint->writer, zone) &&
-           checkpoint->offset < CLR_SEGMENT_SIZE && checkpoint->offset % sizeof(uint32_t) == 0;
+           checkpoint->offset < CLR_MAX_SEGMENT && checkpoint->offset % sizeof(uint32_t) == 0;
 }

@@ -14,6 +14,7 @@ struct clr_intake {
     unsigned index;
     struct clr_spool_process *process;
     char *segment;
+    size_t segment_size;
     unsigned segment_index, removed_segments, forks;
     size_t offset;
     gint64 stalled_since, stalled_until; /* while the next entry was a call that had not returned */
@@ -81,7 +82,7 @@ static void give_up(struct clr_intake *intake)
 static void leave_segment(struct clr_intake *intake)
 {
     if (intake->segment)
-        munmap(g_steal_pointer(&intake->segment), CLR_SEGMENT_SIZE);
+        munmap(g_steal_pointer(&intake->segment), intake->segment_size);
 }
 
 /* False with no error in the recording if it is the spool that has no room. */
@@ -146,6 +147,8 @@ struct clr_intake *clr_intake_open(const struct clr_spool *spool, unsigned index
 
     intake->spool = spool;
     intake->index = index;
+    /* The recorded program can write to the control file. */
+    intake->segment_size = CLAMP(spool->control->segment_size, CLR_MIN_SEGMENT, CLR_MAX_SEGMENT);
     intake->process = &spool->control->processes[index];
     intake->recording.unrecorded = g_ptr_array_new_null_terminated(1, g_free, true);
     intake->path = g_strdup(path);
@@ -206,7 +209,7 @@ static bool start(struct clr_intake *intake, bool over)
 
     if (found) {
         intake->segment_index = (unsigned)checkpoint.segment;
-        intake->offset = checkpoint.offset;
+        intake->offset = MIN(checkpoint.offset, intake->segment_size - clr_entry_span(0));
         intake->forks = (unsigned)checkpoint.forks;
     } else if (process->fork) {
         found = clr_checkpoint_load(&checkpoint, folder, process->parent, process->fork, zone);
@@ -300,7 +303,7 @@ static bool take_segment(struct clr_intake *intake, bool over)
         intake->started = start(intake, over);
     if (!intake->segment && intake->started)
         intake->segment = clr_spool_map_segment(intake->spool->folder, intake->index,
-                                                intake->segment_index, false);
+                                                intake->segment_index, intake->segment_size, false);
     while (intake->segment) {
         struct clr_spool_entry *entry = (void *)(intake->segment + intake->offset);
         uint32_t word = atomic_load_explicit(&entry->word, memory_order_acquire);
@@ -319,7 +322,7 @@ static bool take_segment(struct clr_intake *intake, bool over)
         if (!over)
             intake->stalled_since = intake->stalled_until = 0;
         if (type == CLR_ENTRY_NONE ||
-            intake->offset + clr_entry_span(size) + clr_entry_span(0) > CLR_SEGMENT_SIZE)
+            intake->offset + clr_entry_span(size) + clr_entry_span(0) > intake->segment_size)
             break;
         if (intake->writer && take_entry(intake, type, entry->bytes, size, status) < 0)
             give_up(intake);

@@ -8,14 +8,27 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+static rlim_t file_size_limit(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur;
+}
+
+/* Passing the limit would kill the recorded program with SIGXFSZ. */
 static int allocate(int file, size_t size)
 {
-    struct rlimit limit;
+    return file_size_limit() < size ? EFBIG : posix_fallocate(file, 0, (off_t)size);
+}
 
-    /* Passing the limit would kill the recorded program with SIGXFSZ. */
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size)
-        return EFBIG;
-    return posix_fallocate(file, 0, (off_t)size);
+static unsigned choose_segment_size(void)
+{
+    unsigned size = CLR_MAX_SEGMENT;
+
+    while (size > CLR_MIN_SEGMENT && size > file_size_limit())
+        size /= 2;
+    return size;
 }
 
 int clr_above_standard_streams(int descriptor)
@@ -54,10 +67,14 @@ static void *map_file(const char *path, size_t size, bool create)
 
 struct clr_spool_control *clr_spool_map_control(const char *folder, bool create)
 {
+    struct clr_spool_control *control;
     char path[PATH_MAX];
 
     snprintf(path, sizeof path, "%s/control", folder);
-    return map_file(path, sizeof(struct clr_spool_control), create);
+    control = map_file(path, sizeof *control, create);
+    if (control && create)
+        control->segment_size = choose_segment_size();
+    return control;
 }
 
 static const char *segment_path(char path[PATH_MAX], const char *folder, unsigned process,
@@ -67,11 +84,12 @@ static const char *segment_path(char path[PATH_MAX], const char *folder, unsigne
     return path;
 }
 
-void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, bool create)
+void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, size_t size,
+                            bool create)
 {
     char path[PATH_MAX];
 
-    return map_file(segment_path(path, folder, process, segment), CLR_SEGMENT_SIZE, create);
+    return map_file(segment_path(path, folder, process, segment), size, create);
 }
 
 void clr_spool_remove_segment(const char *folder, unsigned process, unsigned segment)

@@ -16,7 +16,8 @@
 #define CLR_LAYERS_VARIABLE "CLREPLAY_LAYERS" /* a copy of OPENCL_LAYERS */
 
 enum {
-    CLR_SEGMENT_SIZE = 2 << 20,
+    CLR_MIN_SEGMENT = 128 << 10, /* has room for a piece */
+    CLR_MAX_SEGMENT = 2 << 20,
     CLR_MAX_ENTRY = 1 << 20,
     CLR_MAX_PROCESSES = 2048,
 };
@@ -56,7 +57,8 @@ struct clr_spool_options {
 };
 
 struct clr_spool_control {
-    unsigned format; /* first, as another release may find this spool */
+    unsigned format;       /* first, as another release may find this spool */
+    unsigned segment_size; /* below CLR_MAX_SEGMENT only under a limit on the size of files */
     struct clr_spool_options options;
     struct clr_ending ending; /* for a recovery */
     _Atomic bool layer_started;
@@ -91,7 +93,8 @@ int clr_above_standard_streams(int descriptor);
 
 /* Map a file of the spool, creating it first if asked. NULL, with errno, on failure. */
 struct clr_spool_control *clr_spool_map_control(const char *folder, bool create);
-void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, bool create);
+void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, size_t size,
+                            bool create);
 void clr_spool_remove_segment(const char *folder, unsigned process, unsigned segment);
 
 #endif

@@ -36,14 +36,14 @@ static bool is_settled(struct clr_segment *segment)
 }
 
 /* Looking once for each segment is cheaper than an atomic count of users on each call. */
-static void unmap_settled(struct clr_segment **link)
+static void unmap_settled(struct clr_segment **link, size_t size)
 {
     while (*link) {
         struct clr_segment *segment = *link;
 
         if (is_settled(segment)) {
             *link = segment->older;
-            munmap(segment->bytes, CLR_SEGMENT_SIZE);
+            munmap(segment->bytes, size);
             free(segment);
         } else {
             link = &segment->older;
@@ -90,7 +90,7 @@ static void open_segment(struct clr_spool_writer *writer)
     keep_pace(writer);
     if (segment)
         segment->bytes = clr_spool_map_segment(writer->folder, writer->process_index,
-                                               writer->segment_count++, true);
+                                               writer->segment_count++, writer->segment_size, true);
     if (!segment || !segment->bytes) {
         stop(writer, errno);
         free(segment);
@@ -99,7 +99,7 @@ static void open_segment(struct clr_spool_writer *writer)
     if (writer->segment)
         commit(writer, CLR_ENTRY_NEXT_SEGMENT, 0);
     segment->older = writer->segment;
-    unmap_settled(&segment->older);
+    unmap_settled(&segment->older, writer->segment_size);
     writer->segment = segment;
     writer->used = 0;
 }
@@ -107,10 +107,11 @@ static void open_segment(struct clr_spool_writer *writer)
 /* Leaves room for the entry that ends the segment. */
 static struct clr_spool_entry *reserve(struct clr_spool_writer *writer, size_t size)
 {
-    if (writer->segment && size > CLR_MAX_ENTRY)
+    size_t room = clr_entry_span(size) + clr_entry_span(0);
+
+    if (writer->segment && (size > CLR_MAX_ENTRY || room > writer->segment_size))
         stop(writer, E2BIG);
-    if (writer->segment &&
-        writer->used + clr_entry_span(size) + clr_entry_span(0) > CLR_SEGMENT_SIZE)
+    if (writer->segment && writer->used + room > writer->segment_size)
         open_segment(writer);
     return writer->segment ? next_entry(writer) : NULL;
 }
@@ -120,7 +121,8 @@ void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
 {
     struct clr_spool_writer parent = *writer;
 
-    *writer = (struct clr_spool_writer){.folder = folder, .frame = parent.frame};
+    *writer = (struct clr_spool_writer){
+        .folder = folder, .segment_size = control->segment_size, .frame = parent.frame};
     writer->process_index = control->process_count++;
     if (writer->process_index >= CLR_MAX_PROCESSES)
         return;

@@ -30,6 +30,7 @@ struct clr_spool_writer {
     unsigned process_index;
     struct clr_segment *segment; /* NULL once recording has stopped */
     unsigned segment_count;
+    size_t segment_size;
     size_t used;         /* of the segment */
     size_t frame_size;   /* an upper bound of the records since deltas restarted */
     uint64_t frame;      /* the one that the next record goes to, from 1 */

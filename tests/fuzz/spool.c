@@ -28,9 +28,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!collector)
         g_error("%s", err.message);
     spool = clr_collector_spool(collector);
-    segment = clr_spool_map_segment(spool->folder, 0, 0, true);
-    memcpy(segment, data, MIN(size, CLR_SEGMENT_SIZE));
-    munmap(segment, CLR_SEGMENT_SIZE);
+    segment = clr_spool_map_segment(spool->folder, 0, 0, CLR_MAX_SEGMENT, true);
+    memcpy(segment, data, MIN(size, CLR_MAX_SEGMENT));
+    munmap(segment, CLR_MAX_SEGMENT);
     spool->control->process_count = 1;
     spool->control->processes[0].pid = NO_SUCH_PROCESS;
     clr_collector_poll(collector);

@@ -34,7 +34,8 @@ def record_three(amount):
 
 
 def limited(mebibytes):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (mebibytes << 20, mebibytes << 20))
+    size = int(mebibytes * 2**20)
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 @pytest.mark.parametrize("code", [0, 3])
@@ -87,6 +88,15 @@ def test_a_full_disk_leaves_the_start_and_the_spool(turns, mebibytes):
     clreplay("recover")
     assert as_json("info", "t.cltrace")["complete"]
     assert run("--save", "last=out.bin")["outputs_checked"] == turns
+    assert read_words("out.bin") == json.loads(done.stdout)[-1:]
+
+
+@pytest.mark.parametrize("mebibytes", [1, 1.5])
+def test_a_small_limit_on_files_loses_nothing(mebibytes):
+    done = record("leftovers", "uploads", 3, code=125, preexec_fn=limited(mebibytes))
+    assert not as_json("info", "t.cltrace")["complete"]
+    clreplay("recover")
+    assert run("--save", "last=out.bin")["outputs_checked"] == 3
     assert read_words("out.bin") == json.loads(done.stdout)[-1:]
 
 
