@@ -3,9 +3,9 @@
 #include "graph/access.h"
 #include "replay/channel.h"
 #include "replay/rehearsal.h"
+#include "sweep/verify.h"
 
 #include <CL/cl.h>
-#include <math.h>
 
 /* Each stretch of markers costs each run of a point a transfer. Of more, those at both ends stay.
  */
@@ -64,26 +64,6 @@ static size_t unit_of(const struct launch_search *state, const struct clr_rehear
     return layout.type.scalar || layout.size % sizeof(cl_uint) ? 1 : sizeof(cl_uint);
 }
 
-/* A value that no tolerance takes for the right one. An integer is one that does least harm as an
- * index, a count or a stride. */
-static void write_marker(const struct marking *marking, size_t offset)
-{
-    const struct clr_scalar *scalar = marking->comparator->scalar;
-    const unsigned char *right = marking->result + offset;
-    unsigned char *marker = marking->marked + offset;
-
-    memset(marker, 0, marking->unit);
-    if (scalar->family == CLR_REAL) {
-        if (!isnan(clr_scalar_load(scalar, right).real))
-            memset(marker, 0xff, marking->unit);
-    } else if (marking->comparator->is_real) {
-        for (size_t i = 0; i < marking->unit; i++)
-            marker[i] = right[i] ^ 0x80U;
-    } else {
-        marker[0] = right[0] == 1 ? 2 : 1;
-    }
-}
-
 /* Keeps the chosen units in which `bytes` would pass for the result, and returns their number. */
 static size_t keep_right_units(const struct marking *marking, const unsigned char *bytes)
 {
@@ -125,9 +105,10 @@ static enum outcome try_markers(const struct launch_search *state, const struct 
     const unsigned char *after;
 
     memcpy(marking->marked, target->before, target->size);
-    for (size_t i = 0; i < marking->count; i++)
+    for (size_t i = 0, at = 0; i < marking->count; i++, at += marking->unit)
         if (marking->chosen[i])
-            write_marker(marking, i * marking->unit);
+            clr_write_marker(marking->comparator, marking->result + at, marking->marked + at,
+                             marking->unit);
     if (clr_rehearsal_store(&state->rehearsal, target->memory, marking->marked, err) < 0 ||
         !(results = clr_rehearsal_run(&state->rehearsal, err)))
         return FAILED;

@@ -209,11 +209,18 @@ static int replay(struct reference *reference, struct clr_patches *patches, unsi
     return status;
 }
 
+static gboolean is_filled(void *launch, void *markers, void *unused)
+{
+    (void)launch, (void)unused;
+    return ((const GPtrArray *)markers)->len > 0;
+}
+
 /* Trials get a replay of their own, since they cannot undo all that a launch does. */
 static int make_verification(void *context, struct clr_patches *patches, struct clr_error *err)
 {
     struct reference *reference = context;
     struct clr_verification *verification = reference->verification;
+    bool has_markers;
 
     g_array_set_size(verification->expected, 0);
     g_ptr_array_set_size(reference->clean, 0);
@@ -224,7 +231,13 @@ static int make_verification(void *context, struct clr_patches *patches, struct 
     if (!verification->expected->len)
         return clr_fail(err, CLR_BAD_INPUT,
                         "--verify has nothing to compare: the trace has no outputs. " OPT_OUT);
-    return replay(reference, patches, 0, take_for_markers, err);
+    if (replay(reference, patches, 0, take_for_markers, err) < 0)
+        return -1;
+    has_markers = g_hash_table_find(verification->markers, is_filled, NULL);
+    for (guint i = 0; i < verification->expected->len; i++)
+        g_array_index(verification->expected, struct clr_expected, i).may_hold_markers =
+            has_markers;
+    return 0;
 }
 
 struct clr_verification *clr_verification_new(const struct clr_groups *sweep, struct clr_error *err)

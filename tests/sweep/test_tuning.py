@@ -132,6 +132,7 @@ def test_verify_sees_a_missing_store_of_a_value_that_was_there(driver, how):
     _, rows = sweep(*SHARES, "--verify", code=1)
     assert [row["status"] for row in rows if row["define:WPT"] != "3"] == ["ok"] * 3
     assert rows[2]["status"].startswith("rejected: float 63 of read")
+    assert "marks a missing store" in rows[2]["status"]
 
 
 def test_verify_sees_a_missing_store_behind_a_value_within_the_tolerance():
