@@ -4,6 +4,7 @@
 #include "patch/batch_source.h"
 #include "patch/probe.h"
 #include "patch/rewrite.h"
+#include "patch/steering.h"
 #include "patch/typedefs.h"
 #include "trace/includes.h"
 #include "triage/host_paths.h"
@@ -54,6 +55,17 @@ static void scrub(const char *source, const char *options)
     g_free(clr_text_without_paths(source));
 }
 
+static void follow_patch(struct clr_kernel *kernel)
+{
+    struct clr_op launch = {.kind = CLR_OP_LAUNCH, .launch = {kernel, kernel->args}};
+    g_autoptr(GPtrArray) body = g_ptr_array_new();
+
+    kernel->args[1].patched = true;
+    g_ptr_array_add(body, &launch);
+    clr_patches_may_steer(body);
+    clr_kernel_may_use(kernel, "group");
+}
+
 static void analyse(const char *source, const char *options)
 {
     static const struct clr_param params[] = {
@@ -69,6 +81,7 @@ static void analyse(const char *source, const char *options)
     kernel = clr_kernel_new(0, program, "k", (struct clr_params){CLR_COUNT(params), params});
     clr_source_annotate(&(struct clr_op){.kind = CLR_OP_BUILD, .program = program});
     clr_source_annotate(&(struct clr_op){.kind = CLR_OP_LAUNCH, .launch = {kernel}});
+    follow_patch(kernel);
     clr_guess_type(program, "T", 0);
     g_free(clr_batch_source(program, &(struct clr_batch_head){kernel, (bool[]){false, true}}, 1,
                             (struct clr_batch_shape){1, 1, 1}));
