@@ -40,6 +40,7 @@ struct clr_origin {
     bool in_doubt;               /* it was only the last of several kernels that could */
     uint64_t launch;             /* its number */
     const char *argument;
+    bool has_other_types; /* an earlier kernel may have written it as another type */
 };
 
 /* A buffer, image, pipe or SVM allocation.

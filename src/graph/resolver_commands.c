@@ -117,6 +117,8 @@ static void assign_origin(struct clr_memory *memory, struct clr_origin origin)
                        (memory->origin.kernel && memory->origin.kernel != origin.kernel);
     if (memory->image.type)
         origin.type = memory->origin.type;
+    origin.has_other_types |= memory->origin.has_other_types ||
+                              (memory->origin.kernel && memory->origin.type != origin.type);
     clr_origin_assign(&memory->origin, origin);
 }
 

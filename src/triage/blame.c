@@ -146,6 +146,7 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
     if (kernel && index != SIZE_MAX) {
         view.origin.argument = clr_argument_name(kernel, index);
         view.origin.program = kernel->program;
+        view.origin.has_other_types = false; /* What earlier launches wrote has been compared. */
         view.origin.type = memory->image.type ? view.origin.type : kernel->params[index].type;
         pitch = memory->image.type ? 0 : guess_pitch(&op->launch, index, memory->size);
     }

@@ -1,7 +1,7 @@
 #include "triage/padding_use.h"
 
 #include "graph/types.h"
-#include "patch/lexer.h"
+#include "patch/casts.h"
 #include "patch/source.h"
 #include "trace/texts.h"
 
@@ -65,14 +65,12 @@ struct clr_param clr_declared_param(const struct clr_kernel *kernel, size_t inde
 
 static enum clr_padding_use use_at(const struct clr_token *name, bool is_vector)
 {
-    const struct clr_token *before = name - 1;
-    bool has_address = false;
+    struct clr_name_use use = clr_name_use(name);
+    const struct clr_token *before = use.before;
 
-    for (; clr_token_is(before, "(") || clr_token_is(before, "&"); before--)
-        has_address |= clr_token_is(before, "&");
-    if (clr_token_is(before, ")") && clr_token_is(before - 1, "*"))
+    if (use.is_cast)
         return CLR_USE_MIXED;
-    if (has_address)
+    if (use.has_address)
         return CLR_USE_WHOLE;
     /* A vector's fourth lane can only be had by as_float4 and its kin, or through a cast. */
     if (is_vector)

@@ -1,5 +1,7 @@
 #include "verify/comparator.h"
 
+#include "patch/casts.h"
+
 #include <math.h>
 
 /* Stretches of this many equal bytes are passed over at once. Each scalar's size divides it. */
@@ -27,8 +29,9 @@ static bool has_padding(const struct clr_layout *layout)
     return found;
 }
 
-struct clr_comparator clr_comparator_for(const struct clr_tolerances *tolerances,
-                                         struct clr_oracle *oracle, const struct clr_output *output)
+struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolerances,
+                                             struct clr_oracle *oracle,
+                                             const struct clr_output *output)
 {
     const struct clr_origin *origin = &output->origin;
     struct clr_comparator comparator = {.bounds = clr_bounds_for(tolerances, origin->kernel)};
@@ -46,6 +49,17 @@ struct clr_comparator clr_comparator_for(const struct clr_tolerances *tolerances
     comparator.is_real = comparator.scalar->family == CLR_REAL || output->normalized;
     if (!output->pixel_size && has_whole_items(output, layout.element_size) && has_padding(&layout))
         comparator.layout = layout;
+    return comparator;
+}
+
+struct clr_comparator clr_comparator_for(const struct clr_tolerances *tolerances,
+                                         struct clr_oracle *oracle, const struct clr_output *output)
+{
+    struct clr_comparator comparator = clr_comparator_by_type(tolerances, oracle, output);
+
+    if (comparator.layout.size &&
+        (output->origin.has_other_types || clr_origin_may_cast(&output->origin)))
+        comparator.layout = (struct clr_layout){0};
     return comparator;
 }
 

@@ -3,9 +3,9 @@
  *
  * - Bytes must be equal, but for padding and for those that the caller leaves out.
  * - Padding is the fourth lane of a three-lane vector and the gaps in a struct, where a store may
- *   leave anything.
- * - With bounds given, a real number passes if it is within either of them. All NaNs are then
- * equal, and so are both zeros; an infinity equals only itself.
+ *   leave anything. Memory that a kernel may have written as another type has none.
+ * - With bounds given, a real number passes if it is within either of them. All NaNs are
+ *   then equal, and so are both zeros; an infinity equals only itself.
  * - The integers of a normalized image count as real numbers, with one ULP for each step. */
 #ifndef CLR_VERIFY_COMPARATOR_H
 #define CLR_VERIFY_COMPARATOR_H
@@ -26,6 +26,11 @@ struct clr_comparator {
 struct clr_comparator clr_comparator_for(const struct clr_tolerances *tolerances,
                                          struct clr_oracle *oracle,
                                          const struct clr_output *output);
+
+/* The same, but with the padding of the output's type even where kernels may keep data in it. */
+struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolerances,
+                                             struct clr_oracle *oracle,
+                                             const struct clr_output *output);
 
 /* Whether bytes that are not the expected ones can pass. */
 bool clr_comparator_is_lenient(const struct clr_comparator *comparator);

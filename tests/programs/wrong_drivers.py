@@ -73,8 +73,16 @@ def reciprocal():
 
 def padded():
     before = "typedef struct { uchar on; uint count; } cell;"
-    body = "v[0].on = 1; v[0].count = 2; ((global uchar *)v)[1] = BAD;"
+    body = """union { uchar bytes[8]; cell whole; } made = {{1, 0, 0, 0, 2}};
+        made.bytes[1] = BAD; v[0] = made.whole;"""
     return one_launch(body, "cell", before)
+
+
+def quads_then_a_triple():
+    v, w = zeros(), zeros()
+    cl.launch(kernel("v[1] = (uint4)(1, 2, 3, BAD);", "global uint4 *v, global uint *w"), 1, v, w)
+    cl.launch(kernel("v[0].x = 4;", "global uint3 *v, global uint *w", "other"), 1, v, w)
+    return cl.read(v, N)
 
 
 def large_local_array():

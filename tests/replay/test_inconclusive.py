@@ -196,6 +196,30 @@ def test_padding_does_not_count_and_is_reported():
     assert statuses(code=1) == {"differs"}
 
 
+@pytest.mark.parametrize(
+    "program",
+    [
+        ["one_launch", "vstore3((uint3)(BAD, 2, 3), 1, (global uint *)v);", "uint3"],
+        ["one_launch", "*(global uint4 *)&v[1] = (uint4)(1, 2, 3, BAD);", "uint3"],
+        [
+            "one_launch",
+            "put(v);",
+            "uint3",
+            "void put(global void *p) { ((global uint *)p)[3] = BAD; }",
+        ],
+        ["quads_then_a_triple"],
+    ],
+    ids=["packed", "element", "helper", "earlier kernel"],
+)
+def test_data_in_the_place_of_padding_counts(program):
+    recorded(*program)
+    assert statuses(code=0) == {"match", "same"}
+    sides = ["--baseline=0:0", "--candidate=0:0", "--candidate-set=define:BAD=1"]
+    assert verdict(*sides, code=1)["status"] == "differs"
+    spoil()
+    assert statuses(code=1) == {"differs"}
+
+
 @pytest.mark.parametrize("value", ["BAD ? -0.0f : 0.0f", "as_float(0x7fc00000 + BAD)"])
 def test_one_driver_has_no_excuse_for_another_zero_or_nan(value):
     recorded("one_launch", f"v[0] = {value};", "float")
