@@ -4,6 +4,8 @@
 #include "patch/outline.h"
 #include "patch/source.h"
 
+#include <CL/cl.h>
+
 /* Follows values through a kernel's body by the names that hold them, in any order and scope. */
 struct flow {
     const struct clr_outline *outline;
@@ -124,6 +126,20 @@ static bool flow_steers(struct flow *flow, struct clr_tokens body)
     return false;
 }
 
+/* A pointer is a second name for a variable, through which a value would change it unseen. It takes
+ * an array that is no buffer, local memory, or the operator &. */
+static bool may_make_pointer(const struct flow *flow, const struct clr_token *token)
+{
+    const struct clr_token *before = token - 1;
+    bool has_left_operand = clr_token_is_word(before) || clr_token_is(before, "]") ||
+                            (clr_token_is(before, ")") && !clr_token_is(before - 1, "*"));
+
+    if (clr_token_is(token, "["))
+        return !is_in(flow->buffers, before);
+    return clr_token_is(token, "&") && !has_left_operand &&
+           !(before->length && g_str_has_prefix(before->text, "&&"));
+}
+
 /* Whether the body, or a macro in it, does anything that the flow would not see. */
 static bool is_obscure(const struct flow *flow, struct clr_tokens body)
 {
@@ -138,6 +154,8 @@ static bool is_obscure(const struct flow *flow, struct clr_tokens body)
 
         if (is_in(flow->buffers, token) &&
             (!clr_token_is(token + 1, "[") || clr_token_is(token - 1, "&")))
+            return true;
+        if (may_make_pointer(flow, token))
             return true;
         if (in_macro && (strchr("[=#?", *token->text) || starts_condition(token)))
             return true;
@@ -163,7 +181,7 @@ static bool body_steers(const struct clr_outline *outline, const struct clr_laun
     for (size_t i = 0; i < kernel->count; i++) {
         const char *name = kernel->params[i].name;
 
-        if (!*name)
+        if (!*name || kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL)
             return true;
         if (clr_param_is_buffer(&kernel->params[i]))
             g_hash_table_add(buffers, (void *)name);

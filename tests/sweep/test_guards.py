@@ -86,6 +86,21 @@ def test_a_result_that_depends_on_a_stray_read(driver, executor):
 
 
 @both_executors
+@pytest.mark.parametrize(
+    "indirectly",
+    [
+        "int j[1]; int *p = j; *p = i + a / 3; v[i] = in[j[0]];",
+        "int j[4]; vstore4((int4)(i + a / 3), 0, j); v[i] = in[j[0]];",
+        "int j; int *p = &j; *p = i + a / 3; v[i] = in[j];",
+    ],
+    ids=["array", "vstore", "address"],
+)
+def test_a_stray_read_whose_index_went_through_a_pointer(executor, indirectly):
+    record_kernels(HEAD + "{ int i = get_global_id(0); " + indirectly + " }")
+    assert failures(executor, "0,1,2,3,2,1", lambda _: 2016).keys() == {3}
+
+
+@both_executors
 def test_a_width_that_is_one_too_large(driver, executor):
     expected = sum(struct.unpack("256f", struct.pack("256I", *plain("strays", "heat"))))
     record("strays", "heat")
