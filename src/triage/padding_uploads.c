@@ -333,6 +333,18 @@ void clr_padding_uploads_take_record(struct clr_padding_uploads *uploads,
     uploads->record_count++;
 }
 
+/* If kernels take a buffer as one type only, the part outside their sub-buffers has that type too.
+ */
+static void extend_to_whole_buffer(struct buffer *buffer)
+{
+    struct piece *piece = &buffer->latest.piece;
+
+    if (!has_padding(buffer) || buffer->is_mixed)
+        return;
+    piece->span = (struct clr_span){0, SIZE_MAX};
+    piece->array = piece->array % piece->mask->period - piece->mask->period;
+}
+
 int clr_padding_uploads_finish(struct clr_padding_uploads *uploads, struct clr_error *err)
 {
     g_autoptr(GList) buffers = g_hash_table_get_values(uploads->buffers);
@@ -340,6 +352,7 @@ int clr_padding_uploads_finish(struct clr_padding_uploads *uploads, struct clr_e
     for (const GList *link = buffers; link; link = link->next) {
         struct buffer *buffer = link->data;
 
+        extend_to_whole_buffer(buffer);
         if (take_arrivals(uploads, buffer, err) < 0)
             return -1;
         for (guint i = 0; buffer->is_mixed && i < buffer->groups->len; i++)

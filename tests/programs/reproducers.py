@@ -25,6 +25,16 @@ def far_read(use):
     return cl.read(out, 1)
 
 
+def second_half():
+    """The kernel takes only the second half of an array of structs."""
+    text = """typedef struct { char on; long value; } cell;
+    kernel void k(global const cell *cells, global uint *out) { out[0] = cells[1].value; }"""
+    cells = (b"\1" + LEFTOVER[1:] + struct.pack("q", 5)) * 512
+    out = cl.buffer(cl.words(1))
+    cl.launch(cl.kernel(cl.build(text), "k"), 1, cl.sub_buffer(cl.buffer(cells), 4096, 4096), out)
+    return cl.read(out, 1)
+
+
 def rounding():
     """The fault is 3 ULP in each element, but is huge wherever the input is zero."""
     text = f"""{BAD}kernel void k(global const float *in, global float *out) {{

@@ -62,6 +62,14 @@ def test_padding_is_cleared_by(command):
     assert done["exit_status"] == 0 if command == "export" else last_output("new")
 
 
+def test_padding_outside_a_sub_buffer_is_cleared():
+    record("reproducers", "second_half")
+    assert LEFTOVER[1:] in contents("t.cltrace")
+    clreplay("pack", "t.cltrace")
+    assert LEFTOVER[1:] not in contents("t.cltrace")
+    assert last_output("t.cltrace") == [5]
+
+
 def test_reduce_clears_padding_even_if_all_data_stays():
     record("reproducers", "padded")
     keeps_all = 'test $(wc -c < "$1") -gt $(($(wc -c < t.cltrace) * 3 / 4))'
