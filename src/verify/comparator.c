@@ -133,8 +133,8 @@ static void compare_element(struct comparison *comparison, size_t at)
     struct clr_mismatch *mismatch = &comparison->mismatch;
     struct clr_arrays arrays = comparison->arrays;
     size_t size = comparator->scalar->size;
-    unsigned char wrong[sizeof(uint64_t)] = {0};
-    size_t count = 0;
+    uint64_t wrong = 0; /* has a byte for each of the element's */
+    size_t count;
 
     for (size_t i = at; i < at + size; i++) {
         if (arrays.actual[i] == arrays.expected[i])
@@ -144,8 +144,9 @@ static void compare_element(struct comparison *comparison, size_t at)
         else if (arrays.left_out && arrays.left_out[i])
             mismatch->left_out++;
         else
-            count += wrong[i - at] = 1;
+            wrong |= (uint64_t)1 << 8 * (i - at);
     }
+    count = (size_t)__builtin_popcountll(wrong);
     if (!count)
         return;
     if (comparator->is_real && is_close(comparator, arrays, at, &mismatch->distance)) {
@@ -156,7 +157,7 @@ static void compare_element(struct comparison *comparison, size_t at)
         mismatch->first = at / size;
     mismatch->bytes += count;
     if (comparison->wrong)
-        memcpy(comparison->wrong + at, wrong, size);
+        memcpy(comparison->wrong + at, &wrong, size);
 }
 
 struct clr_mismatch clr_compare_arrays(const struct clr_comparator *comparator,

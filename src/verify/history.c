@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 /* GVariant types. GLib reads any bytes as such a value, so a damaged file does no harm. */
-#define LOCATION_MEMBERS "ttttttdbb"
+#define LOCATION_MEMBERS "tttttttdbb"
 #define FILE_TYPE "(ta(" LOCATION_MEMBERS "ay))"
 
 static guint hash_location(gconstpointer pointer)
@@ -73,8 +73,8 @@ static void load_location(struct clr_history *history, GVariant *value)
 
     g_variant_get(value, "(" LOCATION_MEMBERS "@ay)", &loaded.location.step,
                   &loaded.location.memory, &loaded.differing_replays, &loaded.tracked_replays,
-                  &loaded.late_elements, &loaded.values_digest, &loaded.own_distance, &varies,
-                  &values_vary, &elements);
+                  &loaded.late_elements, &loaded.values_digest, &loaded.own_new_values,
+                  &loaded.own_distance, &varies, &values_vary, &elements);
     location = clr_history_at(history, loaded.location);
     loaded.varies = varies;
     loaded.values_vary = values_vary;
@@ -117,7 +117,7 @@ static void add_location(void *key, void *value, void *builder)
     g_variant_builder_add(builder, "(" LOCATION_MEMBERS "@ay)", location->location.step,
                           location->location.memory, location->differing_replays,
                           location->tracked_replays, location->late_elements,
-                          location->values_digest, location->own_distance,
+                          location->values_digest, location->own_new_values, location->own_distance,
                           (gboolean)location->varies, (gboolean)location->values_vary,
                           g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, elements, true));
 }

@@ -21,6 +21,7 @@ struct clr_location_history {
     uint64_t tracked_replays;   /* those of them that are in `elements` */
     uint64_t late_elements;     /* that first varied after the first few replays */
     uint64_t values_digest;     /* of the candidate's elements, in any order */
+    uint64_t own_new_values;    /* the most that one run of the baseline has had and another not */
     double own_distance;        /* the largest between two runs of the driver that is trusted */
     bool varies;                /* between runs of the driver that is trusted */
     bool values_vary;           /* and by more than the order of the elements */

@@ -12,6 +12,8 @@ enum {
     CHANCE_FACTOR = 4,
     /* Numbers this many times further apart than a race puts them are not put down to it. */
     DISTANCE_FACTOR = 1000,
+    /* Nor are this many times more new values than the race brings. */
+    NEW_VALUES_FACTOR = 100,
     MAX_HISTORY = 1 << 30,
 };
 
@@ -90,6 +92,34 @@ static void add_to_group(struct group *group, const struct clr_observation *obse
                             fabs(clr_number_real(number_at(observation, arrays.expected, index))));
 }
 
+/* How many of the values are not among the expected ones, in whatever order those stand. */
+static uint64_t count_new_values(const struct clr_observation *observation)
+{
+    g_autoptr(GHashTable) supply = g_hash_table_new(NULL, NULL);
+    uint64_t count = 0;
+
+    for (int is_actual = 0; is_actual <= 1; is_actual++) {
+        const unsigned char *array =
+            is_actual ? observation->arrays.actual : observation->arrays.expected;
+
+        for (size_t i = 0; i < count_elements(observation); i++) {
+            void *value;
+            size_t left;
+
+            if (!is_wrong(observation, i))
+                continue;
+            value = GSIZE_TO_POINTER(hash_at(observation, array, i));
+            left = GPOINTER_TO_SIZE(g_hash_table_lookup(supply, value));
+            if (is_actual && !left)
+                count++;
+            else
+                g_hash_table_insert(supply, value,
+                                    GSIZE_TO_POINTER(is_actual ? left - 1 : left + 1));
+        }
+    }
+    return count;
+}
+
 static struct group join(struct group one, struct group other)
 {
     return (struct group){.count = one.count + other.count,
@@ -133,6 +163,7 @@ void clr_note_instability(struct clr_history *history, const struct clr_observat
     size_t count = count_elements(observation);
     g_autofree struct element *elements = load_elements(location, count);
     struct group all = {0};
+    uint64_t new_values;
 
     for (size_t i = 0; i < count; i++) {
         if (is_wrong(observation, i)) {
@@ -143,6 +174,8 @@ void clr_note_instability(struct clr_history *history, const struct clr_observat
     location->varies = true;
     location->values_vary |= all.difference != 0;
     location->own_distance = fmax(location->own_distance, all.distance);
+    new_values = all.difference ? count_new_values(observation) : 0;
+    location->own_new_values = MAX(location->own_new_values, new_values);
     if (has_room(history, location))
         store_elements(history, location, elements, count);
 }
@@ -316,6 +349,10 @@ static enum clr_ruling rule_on_elements(struct clr_history *history,
                                 suspects, cause);
     else if (observation->uses_atomics)
         ruling = rule_with_atomics(groups, all, suspects, cause);
+    if (ruling == CLR_RULED_UNSTABLE && all.difference && !observation->against_recording &&
+        count_new_values(observation) > NEW_VALUES_FACTOR * location->own_new_values)
+        ruling = undecided(cause, "between runs of the baseline these are mostly the same values "
+                                  "in another order, but here far more of them are new");
     if (suspects.count && ruling != CLR_RULED_UNSTABLE)
         narrow(observation, elements, STEADY, groups[STEADY].count ? STEADY : CANDIDATE_VARIES);
     return ruling;

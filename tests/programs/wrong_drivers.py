@@ -37,6 +37,15 @@ def new_memory(body):
     return cl.read(v, N)
 
 
+def overfull_list():
+    """A list in a racy order, with room for all items but one. The wrong driver loses odd ones."""
+    body = """uint r = noise();
+        for (uint i = 0; i < 1023; i++) v[i] = (i * (r >> 8 | 1) + r) % 1024 & ~BAD;"""
+    v = cl.buffer(cl.words(1023))
+    cl.launch(kernel(body, "global uint *v"), 1, v)
+    return cl.read(v, 1023)
+
+
 def two_launches():
     k = kernel("v[0] = later ? BAD : noise();", "global uint *v, uint later")
     v, outputs = zeros(), []

@@ -91,6 +91,13 @@ def test_another_driver_does_not_excuse_itself(more, status, code):
     assert verdict(code=code)["status"] == status
 
 
+def test_a_race_that_brings_one_new_value_does_not_excuse_hundreds():
+    recorded("overfull_list")
+    assert verdict(*SELF)["status"] == "unstable"
+    found = verdict(*SELF, "--candidate-set=define:BAD=1", code=None)
+    assert found["status"] in ("differs", "inconclusive")
+
+
 def test_a_digest_cannot_tell_which_bytes_are_unstable():
     recorded("one_launch", "v[0] = noise();", options=["--outputs=hash"])
     assert verdict(code=125)["status"] == "inconclusive"
