@@ -1,13 +1,12 @@
 """However the program ends, the trace has what came before."""
 
-import resource
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.harness import CLREPLAY, as_json, clreplay, last_message, program, record, run
+from support.harness import CLREPLAY, as_json, clreplay, execute, last_message, program, record, run
 
 
 def test_an_exit_without_handlers_is_complete():
@@ -51,14 +50,15 @@ def test_a_full_disk_spares_the_program():
     assert done.stderr == "clreplay: cannot write /dev/full: No space left on device\n"
 
 
-@pytest.mark.parametrize("limit", [1 << 10, 1 << 20])
-def test_a_spool_without_room_spares_the_old_trace(limit):
-    def set_limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_a_spool_without_room_spares_the_old_trace(from_the_start):
     record("api", "repeats", 1)
     before = Path("t.cltrace").read_bytes()
-    done = record("api", "repeats", 1, code=125, preexec_fn=set_limit)
+    recorder, job = [CLREPLAY, "record", "-o", "t.cltrace", "--"], program("api", "repeats", 1)
+    if from_the_start:
+        done = execute("prlimit", "--fsize=1024", *recorder, *job, code=125)
+    else:
+        done = execute(*recorder, "prlimit", f"--fsize={1 << 20}", *job, code=125)
     assert "set TMPDIR" in last_message(done)
     assert Path("t.cltrace").read_bytes() == before
 
