@@ -27,7 +27,7 @@ add_custom_target(man ALL DEPENDS man1/clreplay.1)
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man1 DESTINATION share/man)
 install(FILES clreplay.3 DESTINATION share/man/man3)
 install(FILES clreplay.bash DESTINATION share/bash-completion/completions RENAME clreplay)
-install(FILES ../README.md DESTINATION share/doc/clreplay)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/clreplay)
 install(FILES ../LICENSE DESTINATION share/doc/clreplay RENAME copyright)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/clreplay)
 
