@@ -12,6 +12,8 @@ add_folder(patch graph)
 add_folder(verify patch)
 add_folder(replay verify PkgConfig::UV PkgConfig::JANSSON)
 add_folder(sweep replay ${CSV_LIBRARY})
+# A batch waits for the loop that sums its outputs, which is half as slow again across cache lines.
+target_compile_options(sweep PRIVATE -falign-loops=32)
 add_folder(triage replay)
 add_folder(api sweep)
 
