@@ -68,6 +68,11 @@ static bool is_all_source(const struct clr_program *program)
     return program->form == CLR_FORM_SOURCE || program->form == CLR_FORM_LINKED;
 }
 
+bool clr_program_may_keep_state(const struct clr_device *device, const struct clr_program *program)
+{
+    return !is_all_source(program) && !supports_variables(device);
+}
+
 bool clr_has_variables(struct clr_device *device, const struct clr_program *program,
                        cl_program handle)
 {

@@ -16,6 +16,9 @@ void clr_program_settle_state(struct clr_device *device, struct clr_program *pro
  * must then be made again, with `insist`. */
 bool clr_builds_reveal_state(struct clr_device *device, const GPtrArray *ops);
 
+/* Whether it could have variables that the driver neither reports nor lets start anew. */
+bool clr_program_may_keep_state(const struct clr_device *device, const struct clr_program *program);
+
 /* Its next use builds it again, with fresh variables. Its kernels must drop their handles too. */
 void clr_program_reset_state(const struct clr_device *device, struct clr_program *program);
 

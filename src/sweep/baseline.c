@@ -14,6 +14,7 @@ struct check {
     GHashTable *wanted; /* the numbers of the outputs to check; NULL for all */
     struct clr_checker checker;
     bool has_hidden_state; /* as in struct clr_groups */
+    bool may_keep_state;   /* see clr_program_may_keep_state */
 
     /* Of the current pass. */
     struct clr_graph graph;
@@ -86,9 +87,13 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
 
     if (op->kind == CLR_OP_MISSING)
         return clr_op_fail_missing(op, err);
-    if (op->kind == CLR_OP_LAUNCH)
-        clr_program_settle_state(check->sweep->device, op->launch.kernel->program,
-                                 check->has_hidden_state);
+    if (op->kind == CLR_OP_LAUNCH) {
+        struct clr_program *program = op->launch.kernel->program;
+
+        clr_program_settle_state(check->sweep->device, program, check->has_hidden_state);
+        check->may_keep_state =
+            check->may_keep_state || clr_program_may_keep_state(check->sweep->device, program);
+    }
     clr_graph_add(&check->graph, op);
     if (output && op->transfer.data.size &&
         (!check->wanted ||
@@ -201,6 +206,21 @@ static int judge(const struct clr_checker *checker, const struct clr_summary *su
                     "change from run to run fail this check too. " OPT_OUT);
 }
 
+/* Variables that nothing can reset show only in that a second replay gives other outputs. */
+static int check_second_replay(struct check *check, struct clr_error *err)
+{
+    check->sweep->device->progress->checking_replay = true;
+    if (clr_with_baseline(check->sweep, replay, check, err) < 0)
+        return -1;
+    check->sweep->device->progress->checking_replay = false;
+    if (clr_checker_verdict(&check->checker) == CLR_OUTPUTS_MATCH)
+        return 0;
+    return clr_fail(err, CLR_CANNOT_RUN,
+                    "the unpatched trace replays once, but not twice: a program without source "
+                    "seems to have variables that this driver cannot reset between points. Record "
+                    "with --force-source, or use `clreplay sweep --rerun -- PROGRAM`");
+}
+
 int clr_check_replay(const struct clr_groups *sweep, struct clr_error *err)
 {
     struct check check = {.sweep = sweep};
@@ -215,6 +235,8 @@ int clr_check_replay(const struct clr_groups *sweep, struct clr_error *err)
         sweep->device->progress->checking_replay = false;
         status = judge(&check.checker, &sweep->variants.tools.catalog->summary, err);
     }
+    if (status == 0 && check.may_keep_state)
+        status = check_second_replay(&check, err);
     clr_checker_clear(&check.checker);
     g_clear_pointer(&check.wanted, g_hash_table_unref);
     return status;

@@ -108,8 +108,8 @@ def standard():
     return "-cl-std=CL3.0" if failed else "-cl-std=CL2.0"
 
 
-def write_binary(text, path):
-    cl.need(cl.device_number(0x104D))
+def write_binary(text, path, even_if_unsupported=""):
+    cl.need(even_if_unsupported or cl.device_number(0x104D))
     with open(path, "wb") as file:
         file.write(as_binary(cl.build(text, standard())))
 

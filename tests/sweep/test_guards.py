@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from support.harness import clreplay, last_message, plain, record, sweep
+from support.harness import POCL, clreplay, last_message, plain, record, sweep
 
 HEAD = "kernel void k(global uint *v, global const uint *in, uint a)"
 START = "{ long i = get_global_id(0); v[i] += a * in[i]; "
@@ -226,6 +226,14 @@ def test_program_variables_start_anew_in_any_form(driver, form):
     if form == "binary":
         plain("strays", "write_binary", text, "k.bin")
     check_variables_start_anew("k.bin" if form == "binary" else text, form)
+
+
+def test_variables_in_a_binary_that_the_driver_cannot_reset(monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
+    plain("strays", "write_binary", SPELLINGS[0] + KERNELS, "k.bin", "anyway")
+    record("strays", "variables", "k.bin", "binary")
+    done = clreplay("sweep", "t.cltrace", "--vary=k.1=hex:01000000", "-o", "r.csv", code=125)
+    assert "replays once, but not twice" in last_message(done)
 
 
 @pytest.mark.parametrize("options", [None, "-cl-std=CL3.0"])
