@@ -25,6 +25,9 @@ JOBS = {script.stem: ["sh", script.resolve()] for script in SCRIPTS} or {
 }
 # The same PoCL by its full path, which is how the layer tells the faulty side from the sound one.
 FAULTY = str(next(Path("/usr/lib").glob(f"*/{Path(POCL).read_text().strip()}")))
+LAYER = BUILD / "tests/libfaulty_layer.so"
+# This puts the layer between the recorder and the driver, so that its own reads are not recorded.
+UNDER_THE_RECORDER = ["sh", "-c", 'OPENCL_LAYERS=$0:$OPENCL_LAYERS exec "$@"', LAYER]
 
 
 def record(job, folder, **options):
@@ -56,7 +59,6 @@ def launches_by_name(trace):
 def with_fault(kind, trace, rng):
     kernel, count = rng.choice(sorted(launches_by_name(trace).items()))
     return os.environ | {
-        "OPENCL_LAYERS": str(BUILD / "tests/libfaulty_layer.so"),
         "FAULT": f"{kind} {kernel} {rng.randrange(count)} {count} {rng.getrandbits(30)}",
         "FAULT_DRIVER": FAULTY,
         "OCL_ICD_VENDORS": FAULTY,
@@ -74,7 +76,7 @@ def export(trace):
 
 def exit_statuses(trace, env):
     sides = ["--candidate", FAULTY]
-    options = {"env": env, "code": None}
+    options = {"env": env | {"OPENCL_LAYERS": str(LAYER)}, "code": None}
     done = {
         "run": clreplay("run", trace, **options),
         "compare": clreplay("compare", trace, *sides, **options),
@@ -98,7 +100,9 @@ def test_no_fault_that_reaches_an_output_passes(name, monkeypatch):
     for number, kind in enumerate(KINDS * ROUNDS):
         trace = rng.choice(traces)
         env = with_fault(kind, trace, rng)
-        faulty = record(JOBS[name], f"faulty-{number}", env=env, code=None).get(trace.name)
+        faulty = record(
+            UNDER_THE_RECORDER + JOBS[name], f"faulty-{number}", env=env, code=None
+        ).get(trace.name)
         if not faulty:
             continue  # An earlier process of the job has a kernel of that name, and has ended it.
         reaches = kind == "refuse" or what_the_host_got(faulty) != what_the_host_got(trace)
