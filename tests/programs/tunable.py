@@ -67,6 +67,15 @@ def fragile():
     return cl.read(out, 1)
 
 
+def fragile_and_aside():
+    """The second kernel has nothing to do with the first."""
+    found, other = fragile(), cl.buffer(cl.words(1))
+    cl.launch(
+        cl.kernel(cl.build("kernel void aside(global uint *v) { *v = 1; }"), "aside"), 1, other
+    )
+    return found + cl.read(other, 1)
+
+
 def unseen_store(value):
     """After an unmap, the host stores through the map's pointer. That works on a CPU, and no call
     shows it. The first output does not depend on it."""

@@ -50,14 +50,13 @@ def test_a_tolerance_or_an_edit_lets_rounding_pass():
 
 
 def test_the_check_is_not_repeated_after_a_crash():
-    record("tunable", "fragile")
+    """For a KERNEL.ARG, the check takes all outputs, and so runs a kernel that no point needs."""
+    record("tunable", "fragile_and_aside")
     Path("far.bin").write_bytes(bytes([1] + [0] * 7))
-    options = ["--vary=k.far=file:far.bin,zeros:8", "--measure=last[0]"]
-    sweep(*options, "--no-replay-check", env=counting(), code=1)
-    before = counted()["k"]
+    options = ["--vary=k.far=file:far.bin,zeros:8", "--measure=k.v[0]"]
     _, rows = sweep(*options, env=counting(), code=1)
-    assert [row["last[0]"] for row in rows] == ["", "2"]
-    assert counted()["k"] == before + 1
+    assert [row["k.v[0]"] for row in rows] == ["", "2"]
+    assert counted()["aside"] == 1
 
 
 def test_a_trace_that_builds_only_with_its_patches_is_checked_with_them():
