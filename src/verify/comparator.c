@@ -134,7 +134,6 @@ static void compare_element(struct comparison *comparison, size_t at)
     struct clr_arrays arrays = comparison->arrays;
     size_t size = comparator->scalar->size;
     uint64_t wrong = 0; /* has a byte for each of the element's */
-    size_t count;
 
     for (size_t i = at; i < at + size; i++) {
         if (arrays.actual[i] == arrays.expected[i])
@@ -146,8 +145,7 @@ static void compare_element(struct comparison *comparison, size_t at)
         else
             wrong |= (uint64_t)1 << 8 * (i - at);
     }
-    count = (size_t)__builtin_popcountll(wrong);
-    if (!count)
+    if (!wrong)
         return;
     if (comparator->is_real && is_close(comparator, arrays, at, &mismatch->distance)) {
         mismatch->tolerated++;
@@ -155,7 +153,7 @@ static void compare_element(struct comparison *comparison, size_t at)
     }
     if (!mismatch->elements++)
         mismatch->first = at / size;
-    mismatch->bytes += count;
+    mismatch->bytes += (size_t)__builtin_popcountll(wrong);
     if (comparison->wrong)
         memcpy(comparison->wrong + at, &wrong, size);
 }
