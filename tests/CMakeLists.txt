@@ -43,7 +43,7 @@ foreach(name trace spool patch source npy table tolerance)
   else()
     add_library(fuzz-${name} OBJECT fuzz/${name}.c)
   endif()
-  target_link_libraries(fuzz-${name} PRIVATE api triage)
+  target_link_libraries(fuzz-${name} PRIVATE api triage OpenCL::OpenCL)
   add_dependencies(fuzzers fuzz-${name})
 endforeach()
 
