@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static cl_device_id device;
 static cl_context context;
@@ -60,7 +61,8 @@ static inline void open_device(int argc, char **argv, const char *expected_name,
     cl_device_id devices[64];
     cl_uint platform = argc > 1 ? (cl_uint)atoi(argv[1]) : 0;
     cl_uint index = argc > 2 ? (cl_uint)atoi(argv[2]) : 0;
-    char name[1024], version[1024];
+    char name[1024];
+    char version[1024];
     cl_uint count = 0;
 
     status = clGetPlatformIDs(64, platforms, &count);
@@ -403,8 +405,11 @@ static inline void expect_if_written(const char *name, struct suspect *suspect,
 
 static inline void give_up(int signal_number)
 {
+    static const char text[] =
+        "inconclusive: outputs differ, and the program uses uninitialised memory\n";
+
     (void)signal_number;
-    fputs("inconclusive: outputs differ, and the program uses uninitialised memory\n", stderr);
+    (void)!write(STDERR_FILENO, text, sizeof text - 1);
     _Exit(CANNOT_TELL);
 }
 
