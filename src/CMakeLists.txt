@@ -1,21 +1,45 @@
-# One library for each folder, linked to the folders that it may use.
-function(add_folder name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC checked ${ARGN})
-endfunction()
+include(folders.cmake)
 
-add_folder(base)
-add_folder(trace base PkgConfig::GLIB PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
-add_folder(graph trace m)
-add_folder(patch graph)
+# For any process.
+add_folder(base PkgConfig::GLIB)
+add_folder(trace/codec base)
+add_folder(trace trace/codec PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
+add_folder(clc/text base)
+add_folder(clc clc/text m)
+add_folder(graph trace clc)
+add_folder(graph/passes graph)
+add_folder(graph/resolve graph/passes)
+add_folder(graph/write graph)
+add_folder(patch graph/resolve)
 add_folder(verify patch)
-add_folder(replay verify PkgConfig::UV PkgConfig::JANSSON)
-add_folder(sweep replay ${CSV_LIBRARY})
+add_folder(options base trace)
+add_folder(replay/protocol verify options)
+add_folder(points replay/protocol ${CSV_LIBRARY})
+
+# For the worker, which alone links OpenCL.
+add_folder(replay/engine graph/resolve replay/protocol PkgConfig::UV OpenCL::OpenCL)
+add_folder(replay/worker replay/engine graph/write PkgConfig::JANSSON)
+add_folder(replay/worker/run replay/worker)
+add_folder(replay/worker/sweep replay/worker/run points)
+add_folder(replay/worker/compare replay/worker/run)
+add_folder(replay/worker/check replay/worker)
+add_folder(replay/worker/derive replay/worker/run)
 # A batch waits for the loop that sums its outputs, which is half as slow again across cache lines.
-target_compile_options(sweep PRIVATE -falign-loops=32)
-add_folder(triage replay)
-add_folder(api sweep)
+target_compile_options(points PRIVATE -falign-loops=32)
+
+# For the command, and for programs that link the library.
+add_folder(record/collect trace)
+add_folder(replay/session replay/protocol PkgConfig::UV)
+add_folder(report replay/protocol PkgConfig::JANSSON)
+add_folder(tools/run replay/session report)
+add_folder(tools/sweep tools/run points)
+add_folder(tools/compare tools/run)
+add_folder(tools/derive tools/run graph/write)
+add_folder(tools/reduce tools/derive tools/compare)
+add_folder(tools/export tools/derive tools/compare)
+add_folder(tools/check tools/run)
+add_folder(tools/record record/collect patch replay/session)
+add_folder(api tools/sweep tools/reduce tools/export tools/check tools/record)
 
 add_library(libclreplay SHARED $<TARGET_OBJECTS:api>)
 target_link_libraries(libclreplay PRIVATE api)
@@ -27,29 +51,25 @@ set_target_properties(libclreplay PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # `export` writes this header beside each program.
-set(helpers ${CMAKE_CURRENT_SOURCE_DIR}/triage/exported/helpers.h)
+set(helpers ${CMAKE_CURRENT_SOURCE_DIR}/tools/export/exported/helpers.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${helpers})
 file(READ ${helpers} bytes HEX)
 string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
 file(CONFIGURE OUTPUT generated/helpers.inc CONTENT "${bytes}\n")
-target_include_directories(triage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(tools-export PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-# Only the worker links OpenCL, so a call from the supervisor's side does not link.
-add_executable(clreplay-worker cli/worker.c)
-target_link_libraries(clreplay-worker PRIVATE sweep triage OpenCL::OpenCL)
+add_executable(clreplay-worker replay/worker/main/main.c)
+target_link_libraries(clreplay-worker PRIVATE
+  replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-list(FILTER cli_sources EXCLUDE REGEX "/worker\\.c$")
 add_executable(clreplay ${cli_sources})
-target_link_libraries(clreplay PRIVATE api triage)
+target_link_libraries(clreplay PRIVATE api)
 
-# The layer takes only the files of trace/ that need nothing but libc. It is never unloaded:
-# drivers keep pointers to its callbacks.
-file(GLOB layer_sources CONFIGURE_DEPENDS record/*.c)
-add_library(clreplay-layer MODULE ${layer_sources}
-  trace/directives.c trace/geometry.c trace/includes.c trace/live.c
-  trace/macros.c trace/options.c
-  trace/pack.c trace/records.c trace/spool.c trace/spool_writer.c)
+# The layer takes only the folders that need nothing but libc. It is never unloaded: drivers keep
+# pointers to its callbacks.
+file(GLOB layer_sources CONFIGURE_DEPENDS record/layer/*.c trace/codec/*.c clc/text/*.c)
+add_library(clreplay-layer MODULE ${layer_sources})
 target_link_libraries(clreplay-layer PRIVATE Threads::Threads)
 target_link_options(clreplay-layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 

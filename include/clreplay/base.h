@@ -16,10 +16,16 @@ enum clr_code {
     CLR_SIGNALLED = 128,  /* plus the signal's number */
 };
 
+/* Why a function failed, for a caller that acts on it. Later releases may add causes. */
+enum clr_cause {
+    CLR_CAUSE_OTHER,
+};
+
 /* A function that fails returns -1 or NULL, and fills the error that it was given. */
 struct clr_error {
     int code;
-    char message[4096];
+    char message[4092];
+    enum clr_cause cause;
 };
 
 #endif

@@ -1,8 +1,8 @@
 #include "api/describe.h"
 
-#include "api/json.h"
+#include "base/texts.h"
 #include "patch/typedefs.h"
-#include "trace/texts.h"
+#include "report/json.h"
 
 #include <CL/cl.h>
 

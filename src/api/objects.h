@@ -2,7 +2,7 @@
 #ifndef CLR_API_OBJECTS_H
 #define CLR_API_OBJECTS_H
 
-#include "replay/supervisor.h"
+#include "replay/session/session.h"
 #include "trace/reader.h"
 
 #include <clreplay/clreplay.h>

@@ -1,7 +1,7 @@
 /* Walks the records, which become JSON by their schema. */
-#include "api/json.h"
 #include "api/objects.h"
-#include "graph/types.h"
+#include "clc/types.h"
+#include "report/json.h"
 
 /* Past these, a launch shows only its kernel's id. */
 enum { MAX_NAMES = 1 << 17, MAX_NAME = 4096 };

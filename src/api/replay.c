@@ -1,7 +1,7 @@
 /* The replay object: its options and patches. */
 #include "api/objects.h"
 #include "patch/target.h"
-#include "replay/tolerance.h"
+#include "replay/protocol/tolerance.h"
 
 enum { DEFAULT_TIMEOUT = 60 };
 

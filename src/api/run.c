@@ -1,11 +1,11 @@
-#include "replay/run.h"
+#include "tools/run/run.h"
 
 #include "api/call.h"
-#include "api/json.h"
 #include "api/objects.h"
 #include "base/scratch.h"
 #include "patch/target.h"
-#include "replay/file_uses.h"
+#include "replay/session/file_uses.h"
+#include "report/json.h"
 
 /* By name, since a second replay, after a fault, tells of the same things again. */
 struct findings {

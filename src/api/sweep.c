@@ -1,10 +1,10 @@
-#include "sweep/sweep.h"
+#include "tools/sweep/sweep.h"
 
 #include "api/call.h"
 #include "api/objects.h"
-#include "sweep/measure.h"
-#include "sweep/ranking.h"
-#include "sweep/row.h"
+#include "points/measure.h"
+#include "points/row.h"
+#include "tools/sweep/ranking.h"
 
 #include <math.h>
 

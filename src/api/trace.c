@@ -1,9 +1,9 @@
 /* The trace object, its description and its launches. */
 #include "api/describe.h"
-#include "api/json.h"
 #include "api/objects.h"
 #include "base/host.h"
 #include "patch/typedefs.h"
+#include "report/json.h"
 
 struct clr_trace *clr_trace_open(const char *path, struct clr_error *err)
 {

@@ -8,6 +8,13 @@
 
 void clr_error_set(struct clr_error *err, int code, const char *format, ...) CLR_PRINTF(3);
 
+/* Gives its cause to an error that has just been set, which has CLR_CAUSE_OTHER. Returns -1. */
+static inline int clr_because(struct clr_error *err, enum clr_cause cause)
+{
+    err->cause = cause;
+    return -1;
+}
+
 /* Puts "PREFIX: " before the message. */
 void clr_error_prefix(struct clr_error *err, const char *format, ...) CLR_PRINTF(2);
 

@@ -1,4 +1,4 @@
-#include "triage/check.h"
+#include "tools/check/check.h"
 
 #include "cli/cli.h"
 

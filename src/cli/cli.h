@@ -2,8 +2,8 @@
 #ifndef CLR_CLI_CLI_H
 #define CLR_CLI_CLI_H
 
-#include "api/json.h"
-#include "replay/supervisor.h"
+#include "replay/session/session.h"
+#include "report/json.h"
 
 #include <clreplay/clreplay.h>
 

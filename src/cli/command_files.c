@@ -4,8 +4,8 @@
 #include "cli/given_options.h"
 #include "cli/standard_output.h"
 #include "patch/named_files.h"
-#include "replay/drivers.h"
-#include "sweep/sweep_files.h"
+#include "replay/session/drivers.h"
+#include "tools/sweep/sweep_files.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "base/outfile.h"
 #include "cli/verdicts.h"
-#include "triage/known.h"
-#include "triage/reports.h"
-#include "triage/speed.h"
+#include "report/reports.h"
+#include "tools/compare/known.h"
+#include "tools/compare/speed.h"
 
 static char *junit;
 static char *html;

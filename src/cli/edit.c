@@ -1,7 +1,7 @@
 #include "base/janitor.h"
 #include "base/outfile.h"
 #include "cli/cli.h"
-#include "replay/run.h"
+#include "tools/run/run.h"
 
 static char *output;
 

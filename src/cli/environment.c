@@ -2,7 +2,7 @@
 
 #include "base/install.h"
 #include "base/loaders.h"
-#include "replay/drivers.h"
+#include "replay/session/drivers.h"
 
 #include <glib/gstdio.h>
 

@@ -1,4 +1,4 @@
-#include "triage/export.h"
+#include "tools/export/export.h"
 
 #include "cli/verdicts.h"
 

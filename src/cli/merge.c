@@ -1,4 +1,4 @@
-#include "sweep/merge.h"
+#include "tools/sweep/merge.h"
 
 #include "cli/summary.h"
 

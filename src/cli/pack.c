@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "triage/copier.h"
-#include "triage/scrub.h"
+#include "tools/derive/copier.h"
+#include "tools/derive/scrub.h"
 
 #include <sys/stat.h>
 

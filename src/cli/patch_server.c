@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "patch/live.h"
-#include "trace/live.h"
+#include "trace/codec/live.h"
 
 #include <errno.h>
 #include <signal.h>

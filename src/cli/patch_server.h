@@ -3,7 +3,7 @@
 #define CLR_CLI_PATCH_SERVER_H
 
 #include "base/error.h"
-#include "trace/schema.h"
+#include "trace/codec/schema.h"
 
 struct patch_server;
 

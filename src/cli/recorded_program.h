@@ -2,7 +2,7 @@
 #ifndef CLR_CLI_RECORDED_PROGRAM_H
 #define CLR_CLI_RECORDED_PROGRAM_H
 
-#include "trace/collector.h"
+#include "record/collect/collector.h"
 
 /* Polls the collector until the program, and each process that it has recorded, has ended. */
 int run_recorded_program(char **command, struct clr_collector *collector, struct clr_ending *ending,

@@ -1,7 +1,7 @@
 #include "cli/recordings.h"
 
 #include "cli/cli.h"
-#include "triage/scrub.h"
+#include "tools/derive/scrub.h"
 
 #include <signal.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #ifndef CLR_CLI_RECORDINGS_H
 #define CLR_CLI_RECORDINGS_H
 
-#include "trace/collector.h"
+#include "record/collect/collector.h"
 
 /* Clears the padding in the traces of a finished collector, and lists them with what each lacks.
  * False if any failed. */

@@ -1,4 +1,4 @@
-#include "triage/reduce.h"
+#include "tools/reduce/reduce.h"
 
 #include "base/outfile.h"
 #include "cli/verdicts.h"

@@ -1,7 +1,7 @@
 #include "cli/slurm.h"
 
 #include "cli/summary.h"
-#include "sweep/ranking.h"
+#include "tools/sweep/ranking.h"
 
 #include <errno.h>
 #include <sys/stat.h>

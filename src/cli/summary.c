@@ -1,6 +1,6 @@
 #include "cli/summary.h"
 
-#include "sweep/page.h"
+#include "tools/sweep/page.h"
 
 static char *minimize;
 static char *maximize;

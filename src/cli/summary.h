@@ -3,7 +3,7 @@
 #define CLR_CLI_SUMMARY_H
 
 #include "cli/cli.h"
-#include "sweep/sweep.h"
+#include "tools/sweep/sweep.h"
 
 extern const GOptionEntry summary_option_entries[];
 

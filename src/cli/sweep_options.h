@@ -3,7 +3,7 @@
 #define CLR_CLI_SWEEP_OPTIONS_H
 
 #include "cli/cli.h"
-#include "sweep/sweep.h"
+#include "tools/sweep/sweep.h"
 
 struct sweep_request {
     const char *trace; /* NULL with --rerun */

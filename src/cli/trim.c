@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "triage/scrub.h"
+#include "tools/derive/scrub.h"
 
 static char *output;
 static char *launches;

@@ -1,6 +1,6 @@
 #include "cli/verdicts.h"
 
-#include "replay/tolerance.h"
+#include "replay/protocol/tolerance.h"
 
 enum { STABILITY_RUNS = 3 };
 

@@ -3,7 +3,7 @@
 #define CLR_CLI_VERDICTS_H
 
 #include "cli/cli.h"
-#include "triage/judge.h"
+#include "tools/compare/judge.h"
 
 extern const GOptionEntry driver_option_entries[];
 

@@ -1,6 +1,6 @@
 #include "graph/access.h"
 
-#include "trace/geometry.h"
+#include "trace/codec/geometry.h"
 
 #include <CL/cl.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLR_GRAPH_CATALOG_H
 #define CLR_GRAPH_CATALOG_H
 
-#include "graph/resolver.h"
-#include "graph/types.h"
+#include "clc/types.h"
+#include "graph/resolve/resolver.h"
 
 enum { CLR_SAMPLE_VALUES = 4 };
 

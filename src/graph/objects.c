@@ -1,6 +1,6 @@
 #include "graph/objects.h"
 
-#include "trace/texts.h"
+#include "base/texts.h"
 
 #include <CL/cl.h>
 

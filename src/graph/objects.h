@@ -3,7 +3,7 @@
 #define CLR_GRAPH_OBJECTS_H
 
 #include "graph/spans.h"
-#include "trace/records.h"
+#include "trace/codec/records.h"
 
 enum clr_object_kind {
     CLR_OBJECT_QUEUE,
@@ -64,7 +64,7 @@ struct clr_memory {
     /* NULL, or a larger buffer that has this one's storage, `padding` bytes from its start. */
     struct clr_memory *padded;
     size_t padding;
-    unsigned char guard_byte; /* see replay/guards.h */
+    unsigned char guard_byte; /* see replay/engine/guards.h */
 
     /* The rest is kept on roots only. */
     bool is_program_state; /* stands for a program's variables, and has no bytes */

@@ -3,7 +3,7 @@
 #ifndef CLR_PATCH_ARITHMETIC_H
 #define CLR_PATCH_ARITHMETIC_H
 
-#include "graph/types.h"
+#include "clc/types.h"
 
 struct clr_operand {
     struct clr_number number;

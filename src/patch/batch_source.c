@@ -1,8 +1,8 @@
 #include "patch/batch_source.h"
 
-#include "patch/macro_heads.h"
-#include "patch/rewrite.h"
-#include "patch/splice.h"
+#include "clc/macro_heads.h"
+#include "clc/rewrite.h"
+#include "clc/splice.h"
 
 #include <CL/cl.h>
 

@@ -1,8 +1,8 @@
 #include "patch/binding.h"
 
+#include "clc/rewrite.h"
 #include "patch/datafile.h"
 #include "patch/literal.h"
-#include "patch/rewrite.h"
 #include "patch/source.h"
 
 #include <CL/cl.h>

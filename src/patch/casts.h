@@ -2,8 +2,8 @@
 #ifndef CLR_PATCH_CASTS_H
 #define CLR_PATCH_CASTS_H
 
+#include "clc/lexer.h"
 #include "graph/objects.h"
-#include "patch/lexer.h"
 
 /* How an expression takes a name: as in (global float *)name, or in &name. */
 struct clr_name_use {

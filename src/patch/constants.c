@@ -1,6 +1,6 @@
 #include "patch/constants.h"
 
-#include "patch/splice.h"
+#include "clc/splice.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #define CLR_PATCH_DATAFILE_H
 
 #include "base/outfile.h"
-#include "graph/types.h"
+#include "clc/types.h"
 
 bool clr_is_npy_path(const char *path);
 

@@ -1,7 +1,7 @@
 #include "patch/draft.h"
 
-#include "graph/resolver.h"
-#include "patch/rewrite.h"
+#include "clc/rewrite.h"
+#include "graph/resolve/resolver.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -1,7 +1,7 @@
 #include "patch/file_kinds.h"
 
 #include "base/error.h"
-#include "trace/format.h"
+#include "trace/codec/format.h"
 
 #include <glib.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "patch/formula.h"
 
+#include "clc/text/directives.h"
 #include "patch/arithmetic.h"
 #include "patch/literal.h"
-#include "trace/directives.h"
 
 #include <math.h>
 

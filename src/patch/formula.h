@@ -4,7 +4,7 @@
 #define CLR_PATCH_FORMULA_H
 
 #include "base/error.h"
-#include "graph/types.h"
+#include "clc/types.h"
 
 enum { CLR_MAX_INPUTS = 64 };
 

@@ -2,8 +2,8 @@
 #ifndef CLR_PATCH_GUARDS_H
 #define CLR_PATCH_GUARDS_H
 
+#include "clc/lexer.h"
 #include "graph/catalog.h"
-#include "patch/lexer.h"
 
 /* The name that a failed guard leaves in the build log; KERNEL_ARGUMENT follows. */
 #define CLR_GUARD_PREFIX "clr_other_size_for_"

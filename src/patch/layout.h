@@ -2,8 +2,8 @@
 #ifndef CLR_PATCH_LAYOUT_H
 #define CLR_PATCH_LAYOUT_H
 
+#include "clc/types.h"
 #include "graph/spans.h"
-#include "graph/types.h"
 
 enum { CLR_MAX_RANK = 6 };
 

@@ -2,7 +2,7 @@
 #ifndef CLR_PATCH_LITERAL_H
 #define CLR_PATCH_LITERAL_H
 
-#include "graph/types.h"
+#include "clc/types.h"
 
 /* What follows a prefix such as "file:", in any letter case; NULL if the text has none. */
 const char *clr_after_prefix(const char *text, const char *prefix);

@@ -1,7 +1,7 @@
 #include "patch/live.h"
 
-#include "graph/resolver.h"
-#include "trace/live.h"
+#include "graph/resolve/resolver.h"
+#include "trace/codec/live.h"
 #include "trace/unpack.h"
 
 #include <CL/cl.h>

@@ -1,4 +1,4 @@
-/* Patches one live process: the far end of trace/live.h. */
+/* Patches one live process: the far end of trace/codec/live.h. */
 #ifndef CLR_PATCH_LIVE_H
 #define CLR_PATCH_LIVE_H
 

@@ -1,7 +1,7 @@
 /* The numbers behind the names in a formula, where no launch gives them. */
+#include "clc/rewrite.h"
 #include "patch/literal.h"
 #include "patch/patch.h"
-#include "patch/rewrite.h"
 
 int clr_fail_unknown_name(struct clr_patches *patches, const char *name, struct clr_error *err)
 {

@@ -1,7 +1,7 @@
 #include "patch/probe.h"
 
-#include "patch/splice.h"
-#include "trace/texts.h"
+#include "base/texts.h"
+#include "clc/splice.h"
 
 /* The words that describe one thing. The answer has its size, the root, then each member. */
 enum {

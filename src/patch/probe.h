@@ -4,9 +4,9 @@
 #ifndef CLR_PATCH_PROBE_H
 #define CLR_PATCH_PROBE_H
 
+#include "clc/outline.h"
 #include "patch/layout.h"
-#include "patch/outline.h"
-#include "trace/live.h"
+#include "trace/codec/live.h"
 
 enum clr_probe_kind {
     CLR_PROBE_NOTHING,  /* only shows whether the source builds; its lines keep their numbers */

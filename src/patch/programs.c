@@ -1,13 +1,13 @@
 /* Applies the patches of sources, options and constants to a program. */
+#include "clc/rewrite.h"
 #include "patch/constants.h"
 #include "patch/draft.h"
 #include "patch/guards.h"
 #include "patch/literal.h"
 #include "patch/patch.h"
-#include "patch/rewrite.h"
 #include "patch/source.h"
 
-#include "trace/texts.h"
+#include "base/texts.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "patch/read_only.h"
 
-#include "graph/types.h"
-#include "patch/outline.h"
+#include "clc/outline.h"
+#include "clc/types.h"
 
 #include <CL/cl.h>
 

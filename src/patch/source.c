@@ -1,7 +1,7 @@
 #include "patch/source.h"
 
-#include "graph/resolver.h"
-#include "patch/outline.h"
+#include "clc/outline.h"
+#include "graph/resolve/resolver.h"
 #include "patch/read_only.h"
 #include "patch/variables.h"
 

@@ -1,7 +1,7 @@
 #include "patch/steering.h"
 
+#include "clc/outline.h"
 #include "patch/batch_source.h"
-#include "patch/outline.h"
 #include "patch/source.h"
 
 #include <CL/cl.h>

@@ -1,6 +1,6 @@
 #include "patch/target.h"
 
-#include "trace/texts.h"
+#include "base/texts.h"
 
 #define PROGRAM "((?<program>\\d{1,18})/)?"
 #define KERNEL \

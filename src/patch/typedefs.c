@@ -1,6 +1,6 @@
 #include "patch/typedefs.h"
 
-#include "patch/lexer.h"
+#include "clc/lexer.h"
 
 enum { MAX_NAMES = 32 };
 

@@ -1,8 +1,8 @@
 #ifndef CLR_PATCH_TYPEDEFS_H
 #define CLR_PATCH_TYPEDEFS_H
 
+#include "clc/types.h"
 #include "graph/objects.h"
-#include "graph/types.h"
 
 /* What a type name most likely means, for display where no compiler is at hand. It sees through
  * no #if, so it answers only if all of the source's typedefs of that size agree. A size of 0 is

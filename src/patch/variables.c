@@ -1,7 +1,7 @@
 #include "patch/variables.h"
 
-#include "graph/types.h"
-#include "patch/outline.h"
+#include "clc/outline.h"
+#include "clc/types.h"
 
 static const char *const global[] = {"global", "__global", NULL};
 static const char *const constant[] = {"constant", "__constant", "sampler_t", NULL};

@@ -2,7 +2,7 @@
 #ifndef CLR_TRACE_FRAMES_H
 #define CLR_TRACE_FRAMES_H
 
-#include "trace/format.h"
+#include "trace/codec/format.h"
 
 #include <glib.h>
 #include <zstd.h>

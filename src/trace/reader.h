@@ -2,8 +2,8 @@
 #ifndef CLR_TRACE_READER_H
 #define CLR_TRACE_READER_H
 
-#include "trace/format.h"
-#include "trace/records.h"
+#include "trace/codec/format.h"
+#include "trace/codec/records.h"
 
 struct clr_reader;
 

@@ -3,7 +3,7 @@
 #ifndef CLR_TRACE_REPEATS_H
 #define CLR_TRACE_REPEATS_H
 
-#include "trace/records.h"
+#include "trace/codec/records.h"
 
 enum { CLR_REPEAT_SLOTS = 64, CLR_REPEAT_ARGS = 8 };
 

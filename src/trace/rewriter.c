@@ -1,6 +1,6 @@
 #include "trace/rewriter.h"
 
-#include "trace/pack.h"
+#include "trace/codec/pack.h"
 #include "trace/steps.h"
 #include "trace/writer.h"
 

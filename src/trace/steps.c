@@ -1,6 +1,6 @@
 #include "trace/steps.h"
 
-#include "trace/records.h"
+#include "trace/codec/records.h"
 
 #include <glib.h>
 

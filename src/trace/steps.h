@@ -2,7 +2,7 @@
 #ifndef CLR_TRACE_STEPS_H
 #define CLR_TRACE_STEPS_H
 
-#include "trace/schema.h"
+#include "trace/codec/schema.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLR_TRACE_UNPACK_H
 #define CLR_TRACE_UNPACK_H
 
-#include "trace/records.h"
+#include "trace/codec/records.h"
 
 #include <msgpack.h>
 

@@ -1,7 +1,7 @@
 #include "trace/writer.h"
 
+#include "trace/codec/pack.h"
 #include "trace/frames.h"
-#include "trace/pack.h"
 #include "trace/unpack.h"
 
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #define CLR_TRACE_WRITER_H
 
 #include "base/outfile.h"
-#include "trace/records.h"
+#include "trace/codec/records.h"
 
 struct clr_writer;
 

@@ -1,6 +1,6 @@
 #include "verify/atomics.h"
 
-#include "patch/lexer.h"
+#include "clc/lexer.h"
 #include "patch/source.h"
 
 /* Programs often wrap the built-in functions in a macro such as ATOMIC_ADD. */

@@ -1,7 +1,7 @@
 #include "verify/tolerances.h"
 
+#include "base/texts.h"
 #include "graph/catalog.h"
-#include "trace/texts.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLR_VERIFY_TOLERANCES_H
 #define CLR_VERIFY_TOLERANCES_H
 
-#include "graph/types.h"
+#include "clc/types.h"
 
 enum clr_bound_kind { CLR_BOUND_ULP, CLR_BOUND_RELATIVE, CLR_BOUND_ABSOLUTE, CLR_BOUND_KINDS };
 

@@ -1,14 +1,14 @@
 /* The lexer, and all that reads or rewrites kernel source. The first line is the build options. */
 #include "patch/source.h"
+#include "clc/inlined_files.h"
+#include "clc/rewrite.h"
+#include "clc/text/includes.h"
 #include "fuzz.h"
 #include "patch/batch_source.h"
 #include "patch/probe.h"
-#include "patch/rewrite.h"
 #include "patch/steering.h"
 #include "patch/typedefs.h"
-#include "trace/includes.h"
-#include "triage/host_paths.h"
-#include "triage/inlined_files.h"
+#include "report/host_paths.h"
 
 #include <CL/cl.h>
 

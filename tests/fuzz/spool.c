@@ -1,7 +1,7 @@
 /* The spool reader: the input is a process's first segment, as a stray write may leave it. */
 #include "fuzz.h"
-#include "trace/checkpoint.h"
-#include "trace/collector.h"
+#include "record/collect/checkpoint.h"
+#include "record/collect/collector.h"
 
 #include <sys/mman.h>
 

@@ -1,9 +1,9 @@
 /* The readers of a sweep's files. The input is a points file, a result file and a label at once; or
  * with a form feed in it, the label follows that. */
 #include "fuzz.h"
-#include "sweep/merge.h"
-#include "sweep/page.h"
-#include "sweep/points_file.h"
+#include "tools/sweep/merge.h"
+#include "tools/sweep/page.h"
+#include "tools/sweep/points_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* The trace reader with the resolver. An input that starts with a map is a file. Any other is the
  * contents of frames, which a checksum would shield from mutation: pieces, then records. */
 #include "fuzz.h"
-#include "trace/format.h"
+#include "trace/codec/format.h"
 #include "trace/unpack.h"
 
 #include <clreplay/clreplay.h>

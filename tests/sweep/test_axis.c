@@ -1,5 +1,5 @@
+#include "points/axis.h"
 #include "support/unit.h"
-#include "sweep/axis.h"
 
 /* The values with a space after each, or NULL if the text must be refused. */
 static const struct {

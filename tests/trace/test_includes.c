@@ -1,5 +1,5 @@
+#include "clc/text/includes.h"
 #include "support/unit.h"
-#include "trace/includes.h"
 
 #include <glib.h>
 

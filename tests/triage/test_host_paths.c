@@ -1,7 +1,7 @@
 #include "base/error.h"
+#include "clc/inlined_files.h"
+#include "report/host_paths.h"
 #include "support/unit.h"
-#include "triage/host_paths.h"
-#include "triage/inlined_files.h"
 
 struct example {
     const char *given, *expected;

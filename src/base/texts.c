@@ -1,0 +1,19 @@
+#include "base/texts.h"
+
+enum { CHUNK_SIZE = 4096 };
+
+/* g_intern_string would do, but drops its tables as they grow, which leak checkers report. */
+const char *clr_intern(const char *text)
+{
+    static GMutex lock;
+    static GStringChunk *texts;
+
+    if (!text)
+        return NULL;
+    g_mutex_lock(&lock);
+    if (!texts)
+        texts = g_string_chunk_new(CHUNK_SIZE);
+    text = g_string_chunk_insert_const(texts, text);
+    g_mutex_unlock(&lock);
+    return text;
+}

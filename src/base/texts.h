@@ -1,0 +1,32 @@
+/* Texts from users and traces, with GLib. */
+#ifndef CLR_BASE_TEXTS_H
+#define CLR_BASE_TEXTS_H
+
+#include "base/text_list.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Both take NULL for an empty list. The first takes a list that ends with NULL. */
+static inline struct clr_texts clr_texts_of(const void *list)
+{
+    return (struct clr_texts){list ? g_strv_length((char **)list) : 0, list};
+}
+
+static inline struct clr_texts clr_texts_of_array(const GPtrArray *array)
+{
+    return (struct clr_texts){array ? array->len : 0, array ? (void *)array->pdata : NULL};
+}
+
+/* A copy that lasts as long as the process; equal texts get the same. NULL stays NULL. */
+const char *clr_intern(const char *text);
+
+/* With * and ?. GLib aborts on a pattern or name that is not UTF-8. */
+static inline bool clr_glob_matches(const char *pattern, const char *name)
+{
+    return g_utf8_validate(pattern, -1, NULL) && g_utf8_validate(name, -1, NULL)
+               ? g_pattern_match_simple(pattern, name)
+               : strcmp(pattern, name) == 0 || strcmp(pattern, "*") == 0;
+}
+
+#endif

@@ -1,0 +1,309 @@
+#include "graph/passes/plan.h"
+
+#include "graph/access.h"
+
+/* What the planner knows of one root allocation. Positions count nodes from 1. */
+struct allocation {
+    struct clr_spans varying; /* first pass: bytes that depend on the point */
+    size_t last_fixed_write, first_varying_use, last_varying_use;
+    bool dirtied; /* a varying node writes it */
+
+    struct clr_spans written;  /* second pass: by the prologue, so far */
+    struct clr_spans present;  /* valid in the twin */
+    const struct clr_op *fill; /* the prologue's latest write, if that is a fill */
+    struct clr_memory *twin;
+    GHashTable *twin_views; /* by view */
+};
+
+struct planner {
+    struct clr_plan *plan;
+    GHashTable *allocations; /* by root */
+    GHashTable *spare_twins; /* from a size to a GPtrArray of buffers that are no longer in use */
+    size_t position;
+};
+
+static void free_allocation(void *pointer)
+{
+    struct allocation *allocation = pointer;
+
+    clr_spans_clear(&allocation->varying);
+    clr_spans_clear(&allocation->written);
+    clr_spans_clear(&allocation->present);
+    clr_unref(allocation->twin);
+    g_clear_pointer(&allocation->twin_views, g_hash_table_unref);
+    g_free(allocation);
+}
+
+static struct allocation *allocation_of(struct planner *planner, struct clr_memory *root)
+{
+    struct allocation *allocation = g_hash_table_lookup(planner->allocations, root);
+
+    if (!allocation) {
+        allocation = g_new0(struct allocation, 1);
+        g_hash_table_insert(planner->allocations, clr_ref(root), allocation);
+    }
+    return allocation;
+}
+
+/* A program's variables cannot be copied, and stored pointers do not lead into a copy. So all that
+ * uses them is repeated for each point, in place. */
+static bool has_no_twin(const struct clr_memory *root)
+{
+    return root->is_program_state || root->is_address_space;
+}
+
+static bool varies(struct planner *planner, const struct clr_op *node)
+{
+    struct clr_access access;
+
+    for (size_t i = 0; node->kind == CLR_OP_LAUNCH && i < node->launch.kernel->count; i++)
+        if (node->launch.args[i].slot)
+            return true;
+
+    CLR_EACH_REACH (node, access)
+        if (has_no_twin(access.root) ||
+            (access.reads &&
+             clr_spans_touch(&allocation_of(planner, access.root)->varying, access.span)))
+            return true;
+    return node->kind == CLR_OP_READ ||
+           (node->kind == CLR_OP_LAUNCH && (node->launch.timed || node->launch.per_point));
+}
+
+static bool classify(struct planner *planner, const struct clr_op *node)
+{
+    bool varying = varies(planner, node);
+    struct clr_access access;
+
+    CLR_EACH_REACH (node, access) {
+        struct allocation *allocation = allocation_of(planner, access.root);
+
+        if (varying) {
+            if (!allocation->first_varying_use)
+                allocation->first_varying_use = planner->position;
+            allocation->last_varying_use = planner->position;
+            allocation->dirtied |= access.writes;
+            if (access.writes)
+                clr_spans_add(&allocation->varying, access.span);
+        } else if (access.writes) {
+            allocation->last_fixed_write = planner->position;
+            clr_spans_remove(&allocation->varying, access.span);
+        }
+    }
+    return varying;
+}
+
+/* Whether the body can use the prologue's own memory. */
+static bool is_shared(const struct clr_memory *root, const struct allocation *allocation)
+{
+    return has_no_twin(root) ||
+           (!allocation->dirtied && allocation->last_fixed_write < allocation->first_varying_use);
+}
+
+static GPtrArray *spares_like(struct planner *planner, const struct clr_memory *buffer)
+{
+    GPtrArray *spares = g_hash_table_lookup(planner->spare_twins, GSIZE_TO_POINTER(buffer->size));
+
+    if (!spares) {
+        spares = g_ptr_array_new_with_free_func(clr_unref);
+        g_hash_table_insert(planner->spare_twins, GSIZE_TO_POINTER(buffer->size), spares);
+    }
+    return spares;
+}
+
+static struct clr_memory *twin_of_root(struct planner *planner, struct clr_memory *root)
+{
+    struct allocation *allocation = allocation_of(planner, root);
+    GPtrArray *spares;
+
+    if (allocation->twin)
+        return allocation->twin;
+    spares = spares_like(planner, root);
+    allocation->twin = spares->len && !root->image.type
+                           ? g_ptr_array_steal_index(spares, spares->len - 1)
+                           : clr_memory_like(root);
+    allocation->twin->per_point = true;
+    return allocation->twin;
+}
+
+static struct clr_memory *twin_of(struct planner *planner, struct clr_memory *memory)
+{
+    struct allocation *allocation = allocation_of(planner, memory->root);
+
+    if (!memory->parent)
+        return twin_of_root(planner, memory);
+    if (!allocation->twin_views)
+        allocation->twin_views = g_hash_table_new_full(NULL, NULL, clr_unref, clr_unref);
+    if (!g_hash_table_contains(allocation->twin_views, memory))
+        g_hash_table_insert(allocation->twin_views, clr_ref(memory),
+                            clr_view_like(memory, twin_of(planner, memory->parent)));
+    return g_hash_table_lookup(allocation->twin_views, memory);
+}
+
+static void move_to_twin(struct planner *planner, struct clr_memory **memory)
+{
+    struct clr_memory *old = *memory;
+
+    if (!old || is_shared(old->root, allocation_of(planner, old->root)))
+        return;
+    *memory = clr_ref(twin_of(planner, old));
+    clr_unref(old);
+}
+
+/* The pattern that a span holds at this position, if the prologue has not put data there. */
+static bool find_pattern(const struct allocation *allocation, struct clr_span span,
+                         struct clr_payload *pattern)
+{
+    static const uint32_t zero;
+    struct clr_access fill;
+
+    if (!clr_spans_touch(&allocation->written, span)) {
+        *pattern = (struct clr_payload){
+            (span.begin | span.end) % sizeof zero ? 1 : sizeof zero, &zero, {0}};
+        return true;
+    }
+    if (!allocation->fill || !clr_next_access(allocation->fill, &(size_t){0}, &fill))
+        return false;
+    *pattern = allocation->fill->transfer.data;
+    return clr_span_covers(fill.span, span) && span.begin % pattern->size == 0 &&
+           span.end % pattern->size == 0;
+}
+
+static void import(struct planner *planner, struct clr_memory *root, struct clr_span span,
+                   uint64_t record)
+{
+    const struct allocation *allocation = allocation_of(planner, root);
+    struct clr_memory *twin = twin_of_root(planner, root);
+    struct clr_extent extent = clr_whole_extent(root);
+    struct clr_side from = clr_side_at(root, span.begin);
+    struct clr_memory *snapshot = NULL;
+    struct clr_payload pattern;
+
+    if (!root->image.type && find_pattern(allocation, span, &pattern)) {
+        g_ptr_array_add(planner->plan->body, clr_fill_node(twin, span, pattern, record));
+        return;
+    }
+    if (!root->image.type)
+        extent.size[0] = span.end - span.begin;
+    if (allocation->last_fixed_write > planner->position) {
+        snapshot = clr_memory_like(root);
+        snapshot->size = span.end - span.begin;
+        g_ptr_array_add(planner->plan->prologue,
+                        clr_copy_node(from, clr_side_at(snapshot, 0), extent, record));
+        from = clr_side_at(snapshot, 0);
+    }
+    g_ptr_array_add(planner->plan->body,
+                    clr_copy_node(from, clr_side_at(twin, span.begin), extent, record));
+    clr_unref(snapshot);
+}
+
+/* An upload into part of varying memory goes to the device once, and is copied from there. */
+static struct clr_op *stage_upload(struct planner *planner, struct clr_op *node)
+{
+    struct clr_transfer *write = &node->transfer;
+    struct clr_memory *stage = clr_buffer_new(0, clr_transfer_size(write), 0);
+    struct clr_op *copy =
+        clr_copy_node(clr_side_at(stage, 0), write->to, write->extent, node->record);
+
+    clr_unref(write->to.memory);
+    write->to = clr_side_at(stage, 0);
+    write->extent = clr_whole_extent(stage);
+    g_ptr_array_add(planner->plan->prologue, node);
+    allocation_of(planner, stage)->first_varying_use = planner->position;
+    return copy;
+}
+
+static void retire_twins(struct planner *planner, GPtrArray *roots)
+{
+    for (guint i = 0; i < roots->len; i++) {
+        struct clr_memory *root = roots->pdata[i];
+        struct allocation *allocation = allocation_of(planner, root);
+
+        if (allocation->twin && !root->image.type)
+            g_ptr_array_add(spares_like(planner, root), g_steal_pointer(&allocation->twin));
+    }
+    g_ptr_array_set_size(roots, 0);
+}
+
+/* `last_used` gets the roots that no later varying node uses. */
+static void add_to_body(struct planner *planner, struct clr_op *node, GPtrArray *last_used)
+{
+    struct clr_access access;
+    struct clr_span gap;
+
+    if (node->kind == CLR_OP_WRITE)
+        node = stage_upload(planner, node);
+    CLR_EACH_REACH (node, access) {
+        struct allocation *allocation = allocation_of(planner, access.root);
+
+        if (is_shared(access.root, allocation))
+            continue;
+        while (access.reads && clr_spans_gap(&allocation->present, access.span, &gap)) {
+            import(planner, access.root, gap, node->record);
+            clr_spans_add(&allocation->present, gap);
+        }
+        clr_spans_add(&allocation->present, access.span);
+        if (allocation->last_varying_use == planner->position)
+            g_ptr_array_add(last_used, access.root);
+    }
+    if (node->kind == CLR_OP_LAUNCH) {
+        for (size_t i = 0; i < node->launch.kernel->count; i++)
+            if (node->launch.args[i].kind == CLR_VALUE_MEMORY)
+                move_to_twin(planner, &node->launch.args[i].memory);
+    } else {
+        move_to_twin(planner, &node->transfer.from.memory);
+        move_to_twin(planner, &node->transfer.to.memory);
+    }
+    g_ptr_array_add(planner->plan->body, node);
+}
+
+static void add_to_prologue(struct planner *planner, struct clr_op *node)
+{
+    struct clr_access access;
+
+    CLR_EACH_REACH (node, access) {
+        struct allocation *allocation = allocation_of(planner, access.root);
+
+        if (!access.writes)
+            continue;
+        clr_spans_add(&allocation->written, access.span);
+        clr_spans_remove(&allocation->present, access.span);
+        allocation->fill = node->kind == CLR_OP_FILL ? node : NULL;
+    }
+    g_ptr_array_add(planner->plan->prologue, node);
+}
+
+void clr_plan_make(struct clr_plan *plan, struct clr_graph *graph)
+{
+    struct planner planner = {
+        .plan = plan,
+        .allocations = g_hash_table_new_full(NULL, NULL, clr_unref, free_allocation),
+        .spare_twins = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+    };
+    gsize count = 0;
+    g_autofree struct clr_op **nodes = (struct clr_op **)g_ptr_array_steal(graph->nodes, &count);
+    g_autofree bool *varying = g_new(bool, count);
+    g_autoptr(GPtrArray) last_used = g_ptr_array_new();
+
+    plan->prologue = g_ptr_array_new_with_free_func(clr_op_free);
+    plan->body = g_ptr_array_new_with_free_func(clr_op_free);
+    for (size_t i = 0; i < count; i++) {
+        planner.position = i + 1;
+        varying[i] = classify(&planner, nodes[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        planner.position = i + 1;
+        if (varying[i])
+            add_to_body(&planner, nodes[i], last_used);
+        else
+            add_to_prologue(&planner, nodes[i]);
+        retire_twins(&planner, last_used);
+    }
+    g_hash_table_unref(planner.spare_twins);
+    g_hash_table_unref(planner.allocations);
+}
+
+void clr_plan_clear(struct clr_plan *plan)
+{
+    g_clear_pointer(&plan->prologue, g_ptr_array_unref);
+    g_clear_pointer(&plan->body, g_ptr_array_unref);
+}

@@ -1,0 +1,144 @@
+#include "graph/passes/prune.h"
+
+#include "graph/access.h"
+
+void clr_graph_init(struct clr_graph *graph)
+{
+    graph->nodes = g_ptr_array_new_with_free_func(clr_op_free);
+    graph->relays = g_hash_table_new_full(NULL, NULL, NULL, clr_unref);
+}
+
+void clr_graph_clear(struct clr_graph *graph)
+{
+    g_clear_pointer(&graph->nodes, g_ptr_array_unref);
+    g_clear_pointer(&graph->relays, g_hash_table_unref);
+}
+
+struct clr_op *clr_copy_node(struct clr_side from, struct clr_side to, struct clr_extent extent,
+                             uint64_t record)
+{
+    return clr_op_copy(&(struct clr_op){
+        .kind = CLR_OP_COPY,
+        .record = record,
+        .transfer = {.from = from, .to = to, .extent = extent},
+    });
+}
+
+struct clr_op *clr_fill_node(struct clr_memory *buffer, struct clr_span span,
+                             struct clr_payload pattern, uint64_t record)
+{
+    return clr_op_copy(&(struct clr_op){
+        .kind = CLR_OP_FILL,
+        .record = record,
+        .transfer = {.to = clr_side_at(buffer, span.begin),
+                     .extent = {{span.end - span.begin, 1, 1}},
+                     .data = pattern},
+    });
+}
+
+/* Data that the host only passes from a read to a write stays on the device. */
+static void add_relayed_write(struct clr_graph *graph, const struct clr_op *op)
+{
+    const struct clr_transfer *write = &op->transfer;
+    struct clr_memory *relay = g_hash_table_lookup(graph->relays, write->output);
+
+    if (!relay) {
+        relay = clr_buffer_new(0, write->output->size, 0);
+        g_hash_table_insert(graph->relays, write->output, relay);
+    }
+    g_ptr_array_add(graph->nodes, clr_copy_node(clr_side_at(relay, write->output_offset), write->to,
+                                                write->extent, op->record));
+}
+
+/* SVM is made once and used in place, so each point must find it empty again. */
+static void add_clearing(struct clr_graph *graph, const struct clr_op *op)
+{
+    static const uint32_t zero;
+    struct clr_memory *memory = (struct clr_memory *)op->object;
+    struct clr_payload pattern = {.size = memory->size % sizeof zero ? 1 : sizeof zero,
+                                  .bytes = &zero};
+
+    g_ptr_array_add(graph->nodes,
+                    clr_fill_node(memory, (struct clr_span){0, memory->size}, pattern, op->record));
+}
+
+void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
+{
+    struct clr_op node = *op;
+
+    if (op->kind != CLR_OP_CREATE && (!clr_op_is_command(op) || op->kind == CLR_OP_MARKER))
+        return;
+    if (op->kind == CLR_OP_WRITE && op->transfer.output) {
+        add_relayed_write(graph, op);
+        return;
+    }
+    node.queue = NULL;
+    node.event = NULL;
+    node.wait_count = 0;
+    node.blocking = node.direct = false;
+    g_ptr_array_add(graph->nodes, clr_op_copy(&node));
+    if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY)
+        add_clearing(graph, op);
+}
+
+static void free_spans(void *spans)
+{
+    clr_spans_clear(spans);
+    g_free(spans);
+}
+
+static struct clr_spans *spans_of(GHashTable *needed, struct clr_memory *root)
+{
+    struct clr_spans *spans = g_hash_table_lookup(needed, root);
+
+    if (!spans) {
+        spans = g_new0(struct clr_spans, 1);
+        g_hash_table_insert(needed, clr_ref(root), spans);
+    }
+    return spans;
+}
+
+/* Takes the node, and goes backwards: `needed` has the bytes that later, kept nodes read. */
+static void keep_if_needed(GPtrArray *kept, GHashTable *needed, struct clr_op *node)
+{
+    bool keep = node->kind == CLR_OP_CREATE ||
+                (node->kind == CLR_OP_LAUNCH && node->launch.timed) ||
+                (node->kind == CLR_OP_READ && node->transfer.output->measured);
+    struct clr_access access;
+
+    CLR_EACH_REACH (node, access)
+        keep |= access.writes && clr_spans_touch(spans_of(needed, access.root), access.span);
+    if (!keep) {
+        clr_op_free(node);
+        return;
+    }
+    CLR_EACH_REACH (node, access)
+        if (!access.reads)
+            clr_spans_remove(spans_of(needed, access.root), access.span);
+    CLR_EACH_REACH (node, access)
+        if (access.reads)
+            clr_spans_add(spans_of(needed, access.root), access.span);
+    g_ptr_array_add(kept, node);
+}
+
+void clr_graph_prune(struct clr_graph *graph)
+{
+    g_autoptr(GHashTable) needed = g_hash_table_new_full(NULL, NULL, clr_unref, free_spans);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+
+    while (graph->nodes->len) {
+        struct clr_op *node = g_ptr_array_steal_index(graph->nodes, graph->nodes->len - 1);
+        struct clr_memory *relay = node->kind == CLR_OP_READ
+                                       ? g_hash_table_lookup(graph->relays, node->transfer.output)
+                                       : NULL;
+
+        if (relay)
+            keep_if_needed(kept, needed,
+                           clr_copy_node(node->transfer.from, clr_side_at(relay, 0),
+                                         node->transfer.extent, node->record));
+        keep_if_needed(kept, needed, node);
+    }
+    for (guint i = kept->len; i > 0; i--)
+        g_ptr_array_add(graph->nodes, kept->pdata[i - 1]);
+    g_hash_table_remove_all(graph->relays);
+}

@@ -1,0 +1,356 @@
+/* The resolver's launches and transfers. */
+#include "graph/access.h"
+#include "graph/resolve/state.h"
+#include "trace/codec/geometry.h"
+
+#include <CL/cl.h>
+
+/* The kernel has one, and a catalog its samples. */
+enum { ARGUMENT_COPIES = 6 };
+
+static struct clr_value object_value(struct clr_resolver *resolver, uint64_t id,
+                                     const struct clr_value *previous)
+{
+    void *object = clr_resolver_find(resolver, id, CLR_OBJECT_MEMORY);
+
+    if (!object)
+        object = clr_resolver_find(resolver, id, CLR_OBJECT_SAMPLER);
+    if (!object && clr_resolver_find(resolver, id, CLR_OBJECT_QUEUE))
+        return (struct clr_value){.kind = CLR_VALUE_DEVICE_QUEUE, .size = id};
+    /* A frame repeats all arguments, also one whose object the program has released. */
+    if (!object && (previous->kind == CLR_VALUE_MEMORY || previous->kind == CLR_VALUE_SAMPLER) &&
+        previous->object->id == id)
+        object = previous->object;
+    return object ? clr_value_of_object(object)
+                  : (struct clr_value){.kind = CLR_VALUE_UNKNOWN, .size = id};
+}
+
+/* Unlike a released buffer, a dangling pointer is harmless until the kernel follows it. */
+static struct clr_value pointer_value(struct clr_resolver *resolver, const struct clr_arg *arg)
+{
+    struct clr_memory *memory = clr_resolver_find(resolver, arg->number, CLR_OBJECT_MEMORY);
+    struct clr_value value = {.kind = memory ? CLR_VALUE_UNKNOWN : CLR_VALUE_NULL};
+
+    if (memory && clr_memory_is_allocation(memory) && arg->offset <= memory->size) {
+        value = clr_value_of_object(memory);
+        value.offset = arg->offset;
+    }
+    return value;
+}
+
+/* NVIDIA takes (0, NULL) and keeps the previous buffer. From format 3 on, the layer stores that. */
+static bool was_ignored(const struct clr_resolver *resolver, const struct clr_arg *arg)
+{
+    return !arg->number && resolver->reader &&
+           strcmp(clr_reader_header(resolver->reader)->platform, CLR_NVIDIA_PLATFORM) == 0 &&
+           clr_reader_header(resolver->reader)->format < 3;
+}
+
+static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct clr_kernel *kernel,
+                                    const struct clr_arg *arg)
+{
+    uint64_t address = kernel->params[arg->index].address;
+
+    switch (arg->form) {
+    case CLR_ARG_UNSET:
+        return (struct clr_value){.kind = CLR_VALUE_UNSET};
+    case CLR_ARG_BYTES:
+        return clr_value_of_bytes(arg->bytes, arg->number);
+    case CLR_ARG_OBJECT:
+        return object_value(resolver, arg->number, &kernel->args[arg->index]);
+    case CLR_ARG_POINTER:
+        return pointer_value(resolver, arg);
+    case CLR_ARG_NO_POINTER:
+        if (kernel->args[arg->index].kind == CLR_VALUE_MEMORY && was_ignored(resolver, arg))
+            return clr_value_copy(&kernel->args[arg->index]);
+        if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL || address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+            return (struct clr_value){.kind = CLR_VALUE_NULL};
+        return (struct clr_value){.kind = CLR_VALUE_LOCAL, .size = arg->number};
+    default:
+        return (struct clr_value){.kind = CLR_VALUE_UNKNOWN};
+    }
+}
+
+void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch)
+{
+    struct clr_kernel *kernel = clr_resolver_find(resolver, launch->kernel, CLR_OBJECT_KERNEL);
+
+    resolver->summary->arguments_stored += launch->args.count;
+    for (size_t i = 0; kernel && i < launch->args.count; i++) {
+        const struct clr_arg *arg = &launch->args.items[i];
+        struct clr_value value;
+        struct clr_value *current;
+
+        if (arg->index >= kernel->count)
+            continue;
+        current = &kernel->args[arg->index];
+        value = resolve_arg(resolver, kernel, arg);
+        value.changed = current->changed || !clr_value_equal(current, &value);
+        if (value.kind == CLR_VALUE_BYTES && value.size > sizeof value.small &&
+            (current->kind != CLR_VALUE_BYTES || current->size < value.size))
+            clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, ARGUMENT_COPIES * (int64_t)value.size);
+        clr_value_clear(current);
+        *current = value;
+    }
+    if (kernel && launch->range.dimensions) {
+        kernel->range_changed |= memcmp(&kernel->range, &launch->range, sizeof kernel->range) != 0;
+        kernel->range = launch->range;
+    }
+}
+
+struct clr_origin clr_origin_of(struct clr_memory *memory)
+{
+    struct clr_origin own = memory->origin;
+    struct clr_origin shared = clr_memory_owner(memory)->origin;
+
+    if (!own.type && !own.kernel)
+        return shared;
+    /* A later launch through another view may or may not have reached this one. */
+    own.in_doubt |= shared.record > own.record || memory->root->is_address_space;
+    return own;
+}
+
+/* An image keeps the type of its channels. */
+static void assign_origin(struct clr_memory *memory, struct clr_origin origin)
+{
+    origin.in_doubt |= memory->origin.in_doubt ||
+                       (memory->origin.kernel && memory->origin.kernel != origin.kernel);
+    if (memory->image.type)
+        origin.type = memory->origin.type;
+    origin.has_other_types |= memory->origin.has_other_types ||
+                              (memory->origin.kernel && memory->origin.type != origin.type);
+    clr_origin_assign(&memory->origin, origin);
+}
+
+static void set_origin(struct clr_memory *memory, struct clr_origin origin)
+{
+    assign_origin(memory, origin);
+    if (memory->parent)
+        assign_origin(clr_memory_owner(memory), memory->image.type ? memory->origin : origin);
+}
+
+static void note_origins(const struct clr_kernel *kernel, uint64_t record, uint64_t launch)
+{
+    for (size_t i = 0; i < kernel->count; i++) {
+        const struct clr_param *param = &kernel->params[i];
+        struct clr_memory *memory = kernel->args[i].memory;
+        bool written;
+
+        if (kernel->args[i].kind != CLR_VALUE_MEMORY)
+            continue;
+        written = clr_param_looks_written(param);
+        if (written || !clr_origin_of(memory).type)
+            set_origin(memory, (struct clr_origin){
+                                   written ? kernel->name : NULL, *param->type ? param->type : NULL,
+                                   kernel->program, record, false, launch, param->name});
+    }
+}
+
+static const char *what_launch_lacks(const struct clr_kernel *kernel)
+{
+    if (!kernel || !kernel->program)
+        return "a kernel whose program the trace does not hold";
+    if (kernel->range.dimensions < 1 || kernel->range.dimensions > 3)
+        return "an NDRange that the trace does not hold";
+    for (size_t i = 0; i < kernel->count; i++)
+        if (kernel->args[i].kind == CLR_VALUE_UNKNOWN)
+            return "a kernel argument that the trace does not hold, or that was released";
+    return NULL;
+}
+
+static int launch(struct clr_resolver *resolver, struct clr_op *op, uint64_t id,
+                  struct clr_error *err)
+{
+    struct clr_kernel *kernel = clr_resolver_find(resolver, id, CLR_OBJECT_KERNEL);
+    const char *lack = what_launch_lacks(kernel);
+    uint64_t number = resolver->summary->launches++;
+    int status;
+
+    if (lack)
+        return clr_resolver_missing(resolver, lack, err);
+    note_origins(kernel, resolver->summary->records, number);
+    op->kind = CLR_OP_LAUNCH;
+    op->launch = (struct clr_launch){clr_kernel_on_device(kernel, op->queue->device),
+                                     kernel->args,
+                                     kernel->range,
+                                     number,
+                                     kernel->range_changed,
+                                     resolver->allocations ? resolver->address_space : NULL};
+    status = clr_resolver_emit(resolver, op, err);
+    for (size_t i = 0; i < kernel->count; i++)
+        kernel->args[i].changed = false;
+    kernel->range_changed = false;
+    return status;
+}
+
+static bool holds_data(const struct clr_op *op)
+{
+    const struct clr_transfer *transfer = &op->transfer;
+    const struct clr_output *relay = transfer->output;
+    size_t size = clr_transfer_size(transfer);
+
+    if (op->kind == CLR_OP_FILL)
+        return transfer->data.bytes && transfer->data.size &&
+               (!transfer->to.memory->image.type || transfer->data.size <= sizeof(cl_uint4));
+    if (op->kind != CLR_OP_WRITE)
+        return true;
+    if (!relay)
+        return transfer->data.size == size;
+    return transfer->output_offset <= relay->size && size <= relay->size - transfer->output_offset;
+}
+
+/* Fills in the sides; `from` or `to` is NULL for the host. */
+static const char *what_transfer_lacks(struct clr_resolver *resolver, struct clr_op *op,
+                                       const struct clr_place *from, const struct clr_place *to)
+{
+    struct clr_transfer *transfer = &op->transfer;
+    const struct clr_place *places[] = {from, to};
+    struct clr_side *sides[] = {&transfer->from, &transfer->to};
+    size_t size;
+
+    for (int i = 0; i < 2; i++) {
+        if (!places[i])
+            continue;
+        sides[i]->place = *places[i];
+        sides[i]->memory = clr_resolver_find(resolver, places[i]->memory, CLR_OBJECT_MEMORY);
+        if (!sides[i]->memory)
+            return "a buffer or image that the trace does not hold";
+    }
+    for (int i = 0; i < 2; i++)
+        if (places[i] &&
+            (!clr_extent_bytes(&transfer->extent, sides[i]->memory->pixel_size, &size) ||
+             !clr_side_is_inside(transfer, sides[i])))
+            return "a range outside its buffer or image";
+    return holds_data(op) ? NULL : "bytes that the trace does not hold";
+}
+
+static void add_output(struct clr_resolver *resolver, struct clr_transfer *read, uint64_t id)
+{
+    struct clr_output *output = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_OUTPUT, id));
+    struct clr_memory *memory = read->from.memory;
+    const struct clr_memory *owner = memory->image.type ? memory : clr_memory_owner(memory);
+
+    output->number = resolver->summary->outputs++;
+    output->size = clr_transfer_size(read);
+    output->normalized = clr_image_is_normalized(memory);
+    output->place = read->from.place;
+    output->place.memory = owner->object.id;
+    output->place.origin[0] += memory->offset - owner->offset;
+    output->extent = read->extent;
+    output->pixel_size = memory->image.type ? memory->pixel_size : 0;
+    clr_origin_assign(&output->origin, clr_origin_of(memory));
+    read->output = output;
+}
+
+int clr_resolve_marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
+{
+    op->kind = CLR_OP_MARKER;
+    return op->event || op->wait_count || op->barrier || op->blocking || op->shown.root
+               ? clr_resolver_emit(resolver, op, err)
+               : 0;
+}
+
+static int transfer(struct clr_resolver *resolver, struct clr_op *op, const struct clr_place *from,
+                    const struct clr_place *to, uint64_t read_id, struct clr_error *err)
+{
+    const size_t *size = op->transfer.extent.size;
+    const char *lack;
+
+    /* Some drivers accept an empty transfer. */
+    if (!size[0] || !size[1] || !size[2])
+        return clr_resolve_marker(resolver, op, err);
+    lack = what_transfer_lacks(resolver, op, from, to);
+    if (lack)
+        return clr_resolver_missing(resolver, lack, err);
+    if (op->kind == CLR_OP_READ)
+        add_output(resolver, &op->transfer, read_id);
+    if (op->kind == CLR_OP_COPY && clr_origin_of(op->transfer.from.memory).type)
+        set_origin(op->transfer.to.memory, clr_origin_of(op->transfer.from.memory));
+    return clr_resolver_emit(resolver, op, err);
+}
+
+int clr_resolve_read(struct clr_resolver *resolver, struct clr_op *op,
+                     const struct clr_read_record *read, struct clr_error *err)
+{
+    op->kind = CLR_OP_READ;
+    op->blocking = read->blocking;
+    op->transfer.extent = read->extent;
+    return transfer(resolver, op, &read->from, NULL, read->id, err);
+}
+
+int clr_resolve_write(struct clr_resolver *resolver, struct clr_op *op,
+                      const struct clr_write_record *write, struct clr_error *err)
+{
+    op->kind = CLR_OP_WRITE;
+    op->blocking = write->blocking;
+    op->transfer.extent = write->extent;
+    op->transfer.data = write->data;
+    op->transfer.write_id = write->id;
+    op->transfer.output = clr_resolver_find(resolver, write->relay, CLR_OBJECT_OUTPUT);
+    op->transfer.output_offset = write->relay_offset;
+    return transfer(resolver, op, NULL, &write->to, 0, err);
+}
+
+int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
+                        struct clr_error *err)
+{
+    const struct clr_command *command = &record->command;
+    struct clr_op op = {.transfer = {.initial = false}};
+
+    if (command->event)
+        op.event = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, command->event));
+    op.queue = clr_resolver_find(resolver, command->queue, CLR_OBJECT_QUEUE);
+    if (!op.queue || op.queue->properties & CL_QUEUE_ON_DEVICE)
+        return clr_resolver_missing(resolver, "a queue that the trace does not hold", err);
+    clr_resolver_set_waits(resolver, &op, command->waits);
+    switch (record->kind) {
+    case CLR_LAUNCH:
+        return launch(resolver, &op, record->launch.kernel, err);
+    case CLR_WRITE:
+        return clr_resolve_write(resolver, &op, &record->write, err);
+    case CLR_READ:
+        return clr_resolve_read(resolver, &op, &record->read, err);
+    case CLR_MAP:
+        return clr_resolve_map(resolver, &op, &record->map, err);
+    case CLR_UNMAP:
+        return clr_resolve_unmap(resolver, &op, &record->unmap, err);
+    case CLR_COPY:
+        op.kind = CLR_OP_COPY;
+        op.blocking = record->copy.blocking;
+        op.transfer.extent = record->copy.extent;
+        return transfer(resolver, &op, &record->copy.from, &record->copy.to, 0, err);
+    case CLR_FILL:
+        op.kind = CLR_OP_FILL;
+        op.transfer.extent = record->fill.extent;
+        op.transfer.data = record->fill.pattern;
+        return transfer(resolver, &op, NULL, &record->fill.to, 0, err);
+    default:
+        op.barrier = record->marker.barrier;
+        op.blocking = record->marker.blocking;
+        return clr_resolve_marker(resolver, &op, err);
+    }
+}
+
+int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_record *record,
+                            struct clr_error *err)
+{
+    const struct clr_load_record *load = &record->load;
+    struct clr_op op = {.direct = record->kind != CLR_CONTENTS,
+                        .transfer = {.initial = record->kind == CLR_CONTENTS}};
+    struct clr_memory *memory;
+
+    if (record->kind == CLR_LOAD)
+        return clr_resolve_read(resolver, &op,
+                                &(struct clr_read_record){load->id, load->from, load->extent, true},
+                                err);
+    if (record->kind == CLR_STORE)
+        return clr_resolve_store(resolver, &record->store, err);
+    memory = clr_resolver_find(resolver, record->contents.memory, CLR_OBJECT_MEMORY);
+    if (!memory)
+        return 0;
+    return clr_resolve_write(
+        resolver, &op,
+        &(struct clr_write_record){
+            0, {memory->object.id}, clr_whole_extent(memory), true, record->contents.data},
+        err);
+}

@@ -1,0 +1,35 @@
+/* The values of one --vary. They are text, which each argument reads in its own type. */
+#ifndef CLR_POINTS_AXIS_H
+#define CLR_POINTS_AXIS_H
+
+#include "clc/types.h"
+#include "trace/codec/schema.h"
+
+enum { CLR_MAX_POINTS = 1000000000, CLR_VALUE_TEXT = 64 };
+
+struct clr_axis {
+    const char *assignment; /* as typed; NULL for a column */
+    char *target;
+    GArray *runs;
+    uint64_t count;
+    bool structural;      /* each of its values needs a graph of its own */
+    bool builds;          /* and programs of its own */
+    bool needs_arguments; /* see clr_value_needs_arguments */
+};
+
+/* Clear the axis even after a failure. */
+int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_error *err);
+/* One column of a table, whose cells are row after row. */
+void clr_axis_of_column(struct clr_axis *axis, struct clr_texts columns, struct clr_texts cells,
+                        size_t column);
+void clr_axis_clear(void *axis);
+
+/* The result may live in `room`. */
+const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char room[CLR_VALUE_TEXT]);
+
+/* The next index whose value needs a check of its own: a range of integers needs only its ends. */
+uint64_t clr_axis_next_to_check(const struct clr_axis *axis, uint64_t index);
+/* The index of the next item of the list, where a range is one item. */
+uint64_t clr_axis_next_item(const struct clr_axis *axis, uint64_t index);
+
+#endif

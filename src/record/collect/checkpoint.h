@@ -1,0 +1,28 @@
+/* Files in a spool that say how far a trace had got, so that another writer can go on from there:
+ * after the collector's death, or for a forked child. */
+#ifndef CLR_RECORD_COLLECT_CHECKPOINT_H
+#define CLR_RECORD_COLLECT_CHECKPOINT_H
+
+#include "trace/writer.h"
+
+#include <msgpack.h>
+
+/* clang-format off */
+#define CLR_FIELDS_checkpoint(F) \
+    F(texts, program) F(text, path) F(text, draft) /* the trace's names, when whole and until then */ \
+    F(uint, segment) F(uint, offset) F(uint, forks) /* the place in the spool */ \
+    F(uint, launches) F(uint, binaries) F(uint, unwatched) F(texts, unrecorded)
+/* clang-format on */
+
+struct clr_checkpoint {
+    CLR_FIELDS_checkpoint(CLR_MEMBER) struct clr_writer_state writer;
+};
+
+/* `fork` is 0 for a process's latest checkpoint. Saving replaces the file in one step. */
+int clr_checkpoint_save(const struct clr_checkpoint *checkpoint, const char *folder,
+                        unsigned process, unsigned fork, struct clr_error *err);
+/* False if there is none. It lives as long as the zone. */
+bool clr_checkpoint_load(struct clr_checkpoint *checkpoint, const char *folder, unsigned process,
+                         unsigned fork, msgpack_zone *zone);
+
+#endif

@@ -1,0 +1,228 @@
+#include "record/collect/collector.h"
+
+#include "base/scratch.h"
+#include "record/collect/checkpoint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SPOOL_PREFIX "clreplay-spool-"
+
+struct clr_collector {
+    struct clr_spool spool;
+    int lock; /* on the folder; it ends with this process */
+    char *path;
+    unsigned last_number; /* in the name of a further process's trace */
+    GPtrArray *intakes;
+    msgpack_zone *zone; /* of checkpoints */
+    bool keep_spool;
+};
+
+static const struct clr_recording *add_intake(struct clr_collector *collector)
+{
+    unsigned index = collector->intakes->len;
+    g_autofree char *numbered =
+        index ? clr_numbered_path(collector->path, &collector->last_number) : NULL;
+
+    g_ptr_array_add(collector->intakes,
+                    clr_intake_open(&collector->spool, index, index ? numbered : collector->path));
+    return clr_collector_recording(collector, index);
+}
+
+/* Returns a descriptor, or -1. */
+static int lock_folder(const char *folder)
+{
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return descriptor;
+    close(descriptor);
+    errno = EWOULDBLOCK;
+    return -1;
+}
+
+static struct clr_collector *new_collector(const char *folder)
+{
+    struct clr_collector *collector = g_new0(struct clr_collector, 1);
+
+    collector->spool.folder = g_strdup(folder);
+    collector->intakes = g_ptr_array_new_with_free_func(clr_intake_close);
+    collector->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    collector->lock = folder ? lock_folder(folder) : -1;
+    return collector;
+}
+
+struct clr_collector *clr_collector_open(const char *path, struct clr_texts program,
+                                         const struct clr_spool_options *options,
+                                         struct clr_error *err)
+{
+    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+    g_autofree char *folder = g_build_filename(parent, SPOOL_PREFIX "XXXXXX", NULL);
+    struct clr_collector *collector = new_collector(g_mkdtemp(folder));
+    struct clr_spool *spool = &collector->spool;
+
+    collector->path = g_strdup(path);
+    spool->program = program;
+    spool->control = spool->folder ? clr_spool_map_control(folder, true) : NULL;
+    if (spool->control) {
+        spool->control->format = CLR_FORMAT;
+        spool->control->options = *options;
+        /* The first trace is opened now, so that a bad path costs no run. */
+        *err = add_intake(collector)->error;
+    } else {
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "cannot make a spool in %s: %s; set TMPDIR to a folder with room", parent,
+                      g_strerror(errno));
+    }
+    if (!err->code)
+        return collector;
+    clr_collector_close(collector);
+    return NULL;
+}
+
+static int take_over(struct clr_collector *collector, const char *path, struct clr_error *err)
+{
+    struct clr_spool *spool = &collector->spool;
+    struct clr_checkpoint first;
+
+    if (collector->lock < 0)
+        return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", spool->folder,
+                        errno == EWOULDBLOCK ? "clreplay is still collecting it"
+                                             : g_strerror(errno));
+    spool->control = clr_spool_map_control(spool->folder, false);
+    if (!spool->control || spool->control->format != CLR_FORMAT ||
+        !clr_checkpoint_load(&first, spool->folder, 0, 0, collector->zone))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s is not a spool of this clreplay; those are folders named " SPOOL_PREFIX
+                        "* in TMPDIR",
+                        spool->folder);
+    spool->program = first.program;
+    spool->recovering = true;
+    spool->spare_earlier = !path;
+    collector->path = g_strdup(path ? path : first.path);
+    return 0;
+}
+
+struct clr_collector *clr_collector_recover(const char *folder, const char *path,
+                                            struct clr_error *err)
+{
+    struct clr_collector *collector = new_collector(folder);
+
+    collector->keep_spool = true;
+    if (take_over(collector, path, err) == 0)
+        return collector;
+    clr_collector_close(collector);
+    return NULL;
+}
+
+GPtrArray *clr_abandoned_spools(void)
+{
+    g_autoptr(GDir) listing = g_dir_open(g_get_tmp_dir(), 0, NULL);
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    const char *name;
+
+    while (listing && (name = g_dir_read_name(listing))) {
+        g_autofree char *folder = g_build_filename(g_get_tmp_dir(), name, NULL);
+        int lock = g_str_has_prefix(name, SPOOL_PREFIX) ? lock_folder(folder) : -1;
+        struct stat facts;
+
+        if (lock < 0)
+            continue;
+        if (fstat(lock, &facts) == 0 && facts.st_uid == getuid())
+            g_ptr_array_add(folders, g_steal_pointer(&folder));
+        close(lock);
+    }
+    return folders;
+}
+
+const struct clr_spool *clr_collector_spool(const struct clr_collector *collector)
+{
+    return &collector->spool;
+}
+
+/* Returns how many processes have a slot. */
+static unsigned find_new_processes(struct clr_collector *collector)
+{
+    unsigned count = MIN(collector->spool.control->process_count, CLR_MAX_PROCESSES);
+
+    while (collector->intakes->len < count)
+        add_intake(collector);
+    return count;
+}
+
+bool clr_collector_poll(struct clr_collector *collector)
+{
+    unsigned count = find_new_processes(collector);
+    bool behind = false;
+
+    for (unsigned i = 0; i < count; i++)
+        behind |= clr_intake_poll(collector->intakes->pdata[i]);
+    return behind;
+}
+
+int clr_collector_running_process(struct clr_collector *collector)
+{
+    unsigned count = find_new_processes(collector);
+
+    for (unsigned i = 0; i < count; i++)
+        if (clr_intake_is_running(collector->intakes->pdata[i]))
+            return collector->spool.control->processes[i].pid;
+    return 0;
+}
+
+size_t clr_collector_finish(struct clr_collector *collector, struct clr_ending ending)
+{
+    unsigned count = find_new_processes(collector);
+
+    if (!collector->spool.recovering)
+        collector->spool.control->ending = ending;
+    collector->keep_spool = false;
+    for (unsigned i = 0; i < count; i++) {
+        const struct clr_recording *recording = clr_collector_recording(collector, i);
+
+        clr_intake_finish(collector->intakes->pdata[i], collector->spool.control->ending);
+        collector->keep_spool |=
+            recording->is_recoverable || (collector->spool.recovering && recording->error.code);
+    }
+    return count;
+}
+
+const struct clr_recording *clr_collector_recording(const struct clr_collector *collector,
+                                                    size_t index)
+{
+    return clr_intake_recording(collector->intakes->pdata[index]);
+}
+
+/* The unfinished traces of the earlier collector. */
+static void remove_drafts(const struct clr_collector *collector)
+{
+    struct clr_checkpoint checkpoint;
+
+    for (unsigned i = 0; i < MAX(collector->intakes->len, 1); i++)
+        if (clr_checkpoint_load(&checkpoint, collector->spool.folder, i, 0, collector->zone) &&
+            strstr(checkpoint.draft, "/.clreplay-"))
+            unlink(checkpoint.draft);
+}
+
+void clr_collector_close(struct clr_collector *collector)
+{
+    if (!collector)
+        return;
+    if (collector->spool.recovering && !collector->keep_spool)
+        remove_drafts(collector);
+    g_ptr_array_unref(collector->intakes);
+    if (collector->spool.control)
+        munmap(collector->spool.control, sizeof *collector->spool.control);
+    if (collector->spool.folder && !collector->keep_spool)
+        clr_remove_folder(collector->spool.folder);
+    if (collector->lock >= 0)
+        close(collector->lock);
+    msgpack_zone_free(collector->zone);
+    g_free(collector->spool.folder);
+    g_free(collector->path);
+    g_free(collector);
+}

@@ -1,0 +1,103 @@
+/* Memory that something other than a kernel or a transfer writes: OpenGL, a video decoder, another
+ * API, a native kernel. The trace gets the bytes that it left, so a replay needs none of them. */
+#include "record/layer/await.h"
+#include "record/layer/intercept.h"
+#include "record/layer/pending.h"
+#include "record/layer/snapshots.h"
+#include "record/layer/uses.h"
+
+static cl_mem CL_API_CALL create_shared(cl_context context)
+{
+    return adopt_memory(context, forward());
+}
+
+/* After a command that has let something else write these objects. */
+static cl_int take_contents(struct enqueue *call, const char *name, cl_uint count,
+                            const cl_mem *objects, cl_int status)
+{
+    enqueue_unlock(call);
+    if (status != CL_SUCCESS || !count)
+        return enqueue_end(call, status);
+    if (!call->skipped && !await_event(*call->event, AWAIT_BRIEFLY)) {
+        journal_name_call(name, CL_SUCCESS);
+        return enqueue_end(call, status);
+    }
+    uses_lock();
+    for (cl_uint i = 0; i < count; i++) {
+        struct memory *memory = object_find(objects[i], OBJECT_MEMORY);
+
+        if (memory && call->skipped)
+            memory->root->stale = true;
+        else if (memory)
+            snapshot_input(memory, call->handle);
+    }
+    uses_unlock();
+    return enqueue_end(call, status);
+}
+
+static cl_int CL_API_CALL acquire(cl_command_queue queue, cl_uint count, const cl_mem *objects,
+                                  WAITS)
+{
+    struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
+
+    enqueue_need_event(&call);
+    enqueue_begin_marker(&call, false);
+    return take_contents(&call, intercepted_name(), count, objects,
+                         NEXT_LIKE(acquire)(queue, count, objects, PASS_WAITS(call)));
+}
+
+/* What the other API gets is an output, unless kernels could only read it. */
+static cl_int CL_API_CALL release(cl_command_queue queue, cl_uint count, const cl_mem *objects,
+                                  WAITS)
+{
+    struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
+    bool idle = objects && journal_state() == JOURNAL_OPEN && object_find(queue, OBJECT_QUEUE) &&
+                await_queue(queue, AWAIT_BRIEFLY);
+
+    for (cl_uint i = 0; idle && waits && i < wait_count; i++)
+        idle = await_event(waits[i], AWAIT_BRIEFLY);
+    for (cl_uint i = 0; idle && i < count; i++) {
+        const struct memory *memory = object_find(objects[i], OBJECT_MEMORY);
+
+        if (memory && !(memory->flags & CL_MEM_READ_ONLY) && !memory->root->stale)
+            snapshot_output(memory, queue);
+    }
+    enqueue_begin_marker(&call, false);
+    return enqueue_end(&call, NEXT_LIKE(release)(queue, count, objects, PASS_WAITS(call)));
+}
+
+static cl_int CL_API_CALL native_kernel(cl_command_queue queue, void(CL_CALLBACK *function)(void *),
+                                        void *block, size_t size, cl_uint count,
+                                        const cl_mem *objects, const void **places, WAITS)
+{
+    struct enqueue call = ENQUEUE(queue, wait_count, waits, event);
+
+    enqueue_need_event(&call);
+    enqueue_begin_marker(&call, false);
+    return take_contents(&call, "clEnqueueNativeKernel", count, objects,
+                         next.clEnqueueNativeKernel(queue, function, block, size, count, objects,
+                                                    places, PASS_WAITS(call)));
+}
+
+/* Programs also look these up by name. */
+#define INTERCEPT_BOTH(name, hook) (INTERCEPT(table, name, hook), WRAP_EXTENSION(name, hook))
+
+void hook_interop(cl_icd_dispatch *table)
+{
+    table->clEnqueueNativeKernel = native_kernel;
+    INTERCEPT_BOTH(clCreateFromGLBuffer, create_shared);
+    INTERCEPT_BOTH(clCreateFromGLRenderbuffer, create_shared);
+    INTERCEPT_BOTH(clCreateFromGLTexture, create_shared);
+    INTERCEPT_BOTH(clCreateFromGLTexture2D, create_shared);
+    INTERCEPT_BOTH(clCreateFromGLTexture3D, create_shared);
+    INTERCEPT_BOTH(clCreateFromEGLImageKHR, create_shared);
+    INTERCEPT_BOTH(clEnqueueAcquireGLObjects, acquire);
+    INTERCEPT_BOTH(clEnqueueReleaseGLObjects, release);
+    INTERCEPT_BOTH(clEnqueueAcquireEGLObjectsKHR, acquire);
+    INTERCEPT_BOTH(clEnqueueReleaseEGLObjectsKHR, release);
+    WRAP_EXTENSION(clCreateFromVA_APIMediaSurfaceINTEL, create_shared);
+    WRAP_EXTENSION(clEnqueueAcquireVA_APIMediaSurfacesINTEL, acquire);
+    WRAP_EXTENSION(clEnqueueReleaseVA_APIMediaSurfacesINTEL, release);
+    WRAP_EXTENSION(clEnqueueAcquireExternalMemObjectsKHR, acquire);
+    WRAP_EXTENSION(clEnqueueReleaseExternalMemObjectsKHR, release);
+}

@@ -1,0 +1,11 @@
+/* Patches a live program's launches: each gets its patched arguments, and then the old ones back.
+ */
+#ifndef CLR_RECORD_LAYER_LIVE_LAUNCHES_H
+#define CLR_RECORD_LAYER_LIVE_LAUNCHES_H
+
+#include "record/layer/kernels.h"
+
+/* Whether a launch that cannot be patched, such as one in a command buffer, may go on. */
+bool live_allows_launch(cl_command_queue queue, cl_kernel handle, const struct clr_range *range);
+
+#endif

@@ -1,0 +1,200 @@
+#include "replay/engine/allocations.h"
+
+#include "replay/worker/channel.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+void clr_allocations_init(struct clr_allocations *allocations, struct clr_device *device)
+{
+    *allocations = (struct clr_allocations){
+        .device = device,
+        .live = g_hash_table_new_full(NULL, NULL, clr_unref, NULL),
+        .moved = g_ptr_array_new(),
+    };
+}
+
+static void unmap(struct clr_allocations *allocations, struct clr_span pages)
+{
+    if (pages.begin >= pages.end)
+        return;
+    munmap((void *)pages.begin, pages.end - pages.begin);
+    clr_spans_remove(&allocations->mapped, pages);
+}
+
+void clr_allocations_clear(struct clr_allocations *allocations)
+{
+    g_autoptr(GList) live = g_hash_table_get_keys(allocations->live);
+    GArray *pages;
+
+    for (const GList *link = live; link; link = link->next)
+        clr_allocations_remove(allocations, link->data);
+    while ((pages = allocations->mapped.items) && pages->len)
+        unmap(allocations, g_array_index(pages, struct clr_span, pages->len - 1));
+    clr_spans_clear(&allocations->mapped);
+    g_hash_table_unref(allocations->live);
+    g_ptr_array_unref(allocations->moved);
+}
+
+int clr_check_svm(const struct clr_device *device, struct clr_error *err)
+{
+    if (clr_device_number(device, CL_DEVICE_SVM_CAPABILITIES))
+        return 0;
+    return clr_fail(err, CLR_CANNOT_RUN,
+                    "the trace needs shared virtual memory, which this device lacks");
+}
+
+static size_t page_down(size_t address)
+{
+    return address - address % (size_t)getpagesize();
+}
+
+static size_t page_up(size_t address)
+{
+    return page_down(address + (size_t)getpagesize() - 1);
+}
+
+/* Small allocations share pages. Fails if this process has something else there. */
+static bool map_in_place(struct clr_allocations *allocations, struct clr_span span)
+{
+    struct clr_span pages = {page_down(span.begin), page_up(span.end)};
+    struct clr_span gap;
+
+    while (clr_spans_gap(&allocations->mapped, pages, &gap)) {
+        if (mmap((void *)gap.begin, gap.end - gap.begin, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != (void *)gap.begin)
+            return false;
+        clr_spans_add(&allocations->mapped, gap);
+    }
+    return true;
+}
+
+/* How many of the moved allocations started at or before this address. */
+static guint rank(const GPtrArray *moved, size_t address)
+{
+    guint low = 0;
+    guint high = moved->len;
+
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+
+        if (((const struct clr_memory *)moved->pdata[middle])->offset <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *memory,
+                        struct clr_error *err)
+{
+    struct clr_device *device = allocations->device;
+    size_t start = memory->offset - memory->padding;
+    size_t size = memory->padded ? memory->padded->size : memory->size;
+    char *pointer = (char *)start;
+
+    if (clr_check_svm(device, err) < 0)
+        return -1;
+    if (!device->is_cpu || !map_in_place(allocations, (struct clr_span){start, start + size})) {
+        pointer = clSVMAlloc(device->context, CL_MEM_READ_WRITE, size, 0);
+        if (!pointer)
+            return clr_device_check_call(device, "clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                                         "an allocation", err);
+        g_ptr_array_insert(allocations->moved, (gint)rank(allocations->moved, memory->offset),
+                           memory);
+        allocations->generation++;
+    }
+    memory->pointer = pointer + memory->padding;
+    if (memory->padded)
+        memory->padded->pointer = pointer;
+    g_hash_table_add(allocations->live, clr_ref(memory));
+    return 0;
+}
+
+void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memory *memory)
+{
+    if (!memory->pointer)
+        return;
+    clr_object_drop_handle(&memory->object);
+    if (memory->padded)
+        clr_object_drop_handle(&memory->padded->object);
+    if (g_ptr_array_remove(allocations->moved, memory)) {
+        clSVMFree(allocations->device->context, (char *)memory->pointer - memory->padding);
+        allocations->generation++;
+    } else {
+        unmap(allocations,
+              (struct clr_span){page_up(memory->offset), page_down(memory->offset + memory->size)});
+    }
+    memory->pointer = NULL;
+    g_hash_table_remove(allocations->live, memory);
+}
+
+/* A pointer may be to the end of its allocation. */
+static size_t translate(const GPtrArray *moved, size_t word)
+{
+    guint count = rank(moved, word);
+    const struct clr_memory *memory = count ? moved->pdata[count - 1] : NULL;
+
+    if (!memory || word - memory->offset > memory->size)
+        return word;
+    return (size_t)memory->pointer + (word - memory->offset);
+}
+
+void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size,
+                               const void *replayed)
+{
+    for (size_t at = 0; allocations->moved->len && at + sizeof(size_t) <= size;
+         at += sizeof(size_t)) {
+        size_t word;
+        size_t translated;
+
+        memcpy(&word, (char *)recorded + at, sizeof word);
+        translated = translate(allocations->moved, word);
+        if (translated == word ||
+            (replayed && memcmp((const char *)replayed + at, &translated, sizeof word) != 0))
+            continue;
+        memcpy((char *)recorded + at, &translated, sizeof word);
+        if (!allocations->has_translated)
+            clr_channel_note("shared memory is at other addresses than it was: aligned words that "
+                             "point into it are translated, and a pointer in another form is not");
+        allocations->has_translated = true;
+    }
+}
+
+void clr_allocations_translate_back(const struct clr_allocations *allocations, void *replayed,
+                                    size_t size)
+{
+    for (size_t at = 0; allocations->moved->len && at + sizeof(size_t) <= size;
+         at += sizeof(size_t)) {
+        size_t word;
+
+        memcpy(&word, (char *)replayed + at, sizeof word);
+        for (guint i = 0; i < allocations->moved->len; i++) {
+            const struct clr_memory *memory = allocations->moved->pdata[i];
+            size_t offset = word - (size_t)memory->pointer;
+
+            if (offset <= memory->size)
+                memcpy((char *)replayed + at, &(size_t){memory->offset + offset}, sizeof word);
+        }
+    }
+}
+
+int clr_allocations_declare(struct clr_allocations *allocations, cl_kernel kernel,
+                            uint64_t *declared, struct clr_error *err)
+{
+    const GPtrArray *moved = allocations->moved;
+    g_autofree void **pointers = NULL;
+
+    if (allocations->device->is_cpu || *declared == allocations->generation || !moved->len)
+        return 0;
+    *declared = allocations->generation;
+    pointers = g_new(void *, moved->len);
+    for (guint i = 0; i < moved->len; i++)
+        pointers[i] = ((const struct clr_memory *)moved->pdata[i])->pointer;
+
+    return clr_device_check_call(allocations->device, "clSetKernelExecInfo",
+                                 clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                                     moved->len * sizeof *pointers, pointers),
+                                 "the list of allocations", err);
+}

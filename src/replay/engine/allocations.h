@@ -1,0 +1,40 @@
+/* Places the SVM and USM allocations of a replay, which may hold pointers to each other.
+ *
+ * A CPU's kernels can use any address, so there an allocation gets the one that it had. Otherwise
+ * the driver picks one, and each aligned word of an upload or argument that points into a moved
+ * allocation is translated. */
+#ifndef CLR_REPLAY_ENGINE_ALLOCATIONS_H
+#define CLR_REPLAY_ENGINE_ALLOCATIONS_H
+
+#include "replay/engine/device.h"
+
+struct clr_allocations {
+    struct clr_device *device;
+    GHashTable *live;        /* a set of struct clr_memory */
+    struct clr_spans mapped; /* the pages at recorded addresses */
+    GPtrArray *moved;        /* the live ones at other addresses, by their recorded one */
+    uint64_t generation;     /* of that list */
+    bool has_translated;
+};
+
+void clr_allocations_init(struct clr_allocations *allocations, struct clr_device *device);
+/* No command may be running, here and for clr_allocations_remove. */
+void clr_allocations_clear(struct clr_allocations *allocations);
+
+int clr_check_svm(const struct clr_device *device, struct clr_error *err);
+/* Sets the memory's `pointer`. */
+int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *memory,
+                        struct clr_error *err);
+void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memory *memory);
+
+/* Given `replayed`, only where that makes a word of `recorded` equal to it. */
+void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size,
+                               const void *replayed);
+/* The other way, for bytes of which only a digest was recorded. */
+void clr_allocations_translate_back(const struct clr_allocations *allocations, void *replayed,
+                                    size_t size);
+/* Lets a kernel reach all allocations, unless *declared says that it can. */
+int clr_allocations_declare(struct clr_allocations *allocations, cl_kernel kernel,
+                            uint64_t *declared, struct clr_error *err);
+
+#endif

@@ -1,0 +1,37 @@
+/* One build, compile or link by the driver, here or in libuv's pool. A GLib reference-counted box.
+ */
+#ifndef CLR_REPLAY_ENGINE_BUILD_H
+#define CLR_REPLAY_ENGINE_BUILD_H
+
+#include "replay/engine/device.h"
+
+#include <uv.h>
+
+struct clr_build {
+    struct clr_device *device;
+    struct clr_program *program; /* a copy, which has no handle */
+    cl_program *inputs;
+    enum { CLR_BUILD_NEW, CLR_BUILD_RUNNING, CLR_BUILD_DONE } state;
+    uv_work_t work;
+    /* Until it is done, these belong to the thread that builds. */
+    cl_program handle; /* may be NULL after a failure */
+    cl_int status;
+    double seconds;
+};
+
+/* The program's inputs must have their handles. */
+struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program);
+void clr_build_release(void *build);
+
+/* How many can run at once. */
+unsigned clr_build_threads(void);
+
+void clr_build_start(struct clr_build *build);
+
+/* Waits for all that have been started. */
+void clr_await_builds(struct clr_device *device);
+
+/* Waits for it, or runs it on this thread. */
+void clr_build_finish(struct clr_build *build);
+
+#endif

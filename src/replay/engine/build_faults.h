@@ -1,0 +1,17 @@
+/* Says why a program cannot be built on a device. */
+#ifndef CLR_REPLAY_ENGINE_BUILD_FAULTS_H
+#define CLR_REPLAY_ENGINE_BUILD_FAULTS_H
+
+#include "replay/engine/device.h"
+
+/* Fails if the device takes no program of this form. */
+int clr_check_form(const struct clr_device *device, const struct clr_program *program,
+                   struct clr_error *err);
+/* "" if the handle is NULL. */
+char *clr_build_log(const struct clr_device *device, cl_program handle);
+
+/* After a failure: names what the program uses and the device lacks, and gives the log. */
+void clr_explain_build(const struct clr_device *device, const struct clr_program *program,
+                       cl_program handle, cl_int status, struct clr_error *err);
+
+#endif

@@ -1,0 +1,201 @@
+#include "replay/engine/device.h"
+
+#include "replay/worker/channel.h"
+
+enum { MAX_LISTED = 64, MAX_NAME = 256 };
+
+static const char *type_name(cl_device_type type)
+{
+    if (type & CL_DEVICE_TYPE_CPU)
+        return "cpu";
+    return type & CL_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
+}
+
+static void announce(cl_platform_id platform, cl_uint platform_index, cl_device_id id,
+                     cl_uint index)
+{
+    char platform_name[MAX_NAME] = "";
+    char name[MAX_NAME] = "";
+    char driver[MAX_NAME] = "";
+    char version[MAX_NAME] = "";
+    cl_device_type type = 0;
+
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_NAME, platform_name, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_NAME, MAX_NAME, name, NULL);
+    clGetDeviceInfo(id, CL_DRIVER_VERSION, MAX_NAME, driver, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_VERSION, MAX_NAME, version, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clr_channel_send(&(struct clr_message){
+        .kind = CLR_MESSAGE_DEVICE,
+        .device = {platform_index, index, platform_name, name, driver, version, type_name(type)},
+    });
+}
+
+GPtrArray *clr_announce_devices(void)
+{
+    GPtrArray *all = g_ptr_array_new();
+    cl_platform_id platforms[MAX_LISTED];
+    cl_uint platform_count = 0;
+
+    if (clGetPlatformIDs(MAX_LISTED, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+    for (cl_uint p = 0; p < MIN(platform_count, MAX_LISTED); p++) {
+        cl_device_id ids[MAX_LISTED];
+        cl_uint count = 0;
+
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_LISTED, ids, &count) != CL_SUCCESS)
+            continue;
+        for (cl_uint d = 0; d < MIN(count, MAX_LISTED); d++) {
+            announce(platforms[p], p, ids[d], d);
+            g_ptr_array_add(all, ids[d]);
+        }
+    }
+    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_READY, .ready = {platform_count}});
+    return all;
+}
+
+int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
+                    struct clr_error *err)
+{
+    cl_int status;
+
+    *device = (struct clr_device){.id = id, .progress = progress};
+    device->is_cpu = clr_device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    device->queue_properties = clr_device_number(device, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
+    device->local_memory = clr_device_number(device, CL_DEVICE_LOCAL_MEM_SIZE);
+    device->global_memory = clr_device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+    device->max_allocation = clr_device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
+    if (!device->context)
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot open the device: %s", clr_status_text(status));
+    return 0;
+}
+
+uint64_t clr_device_number(const struct clr_device *device, cl_device_info what)
+{
+    uint64_t number = 0; /* a narrower answer fills its low bytes */
+    size_t size = 0;
+
+    if (clGetDeviceInfo(device->id, what, 0, NULL, &size) == CL_SUCCESS && size <= sizeof number)
+        clGetDeviceInfo(device->id, what, size, &number, NULL);
+    return number;
+}
+
+char *clr_device_text(const struct clr_device *device, cl_device_info what)
+{
+    size_t size = 0;
+    char *text;
+
+    clGetDeviceInfo(device->id, what, 0, NULL, &size);
+    text = g_malloc0(size + 1);
+    clGetDeviceInfo(device->id, what, size, text, NULL);
+    return text;
+}
+
+char *clr_device_platform(const struct clr_device *device)
+{
+    char name[MAX_NAME] = "";
+
+    clGetPlatformInfo((cl_platform_id)clr_device_number(device, CL_DEVICE_PLATFORM),
+                      CL_PLATFORM_NAME, sizeof name, name, NULL);
+    return g_strdup(name);
+}
+
+bool clr_device_has(const struct clr_device *device, const char *extension)
+{
+    g_autofree char *text = clr_device_text(device, CL_DEVICE_EXTENSIONS);
+    g_auto(GStrv) names = g_strsplit(text, " ", 0);
+
+    return g_strv_contains((const char *const *)names, extension);
+}
+
+bool clr_device_recorded(const struct clr_device *device, const struct clr_header *header)
+{
+    g_autofree char *platform = clr_device_platform(device);
+    g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
+    g_autofree char *driver = clr_device_text(device, CL_DRIVER_VERSION);
+
+    return strcmp(platform, header->platform) == 0 && strcmp(name, header->device) == 0 &&
+           strcmp(driver, header->driver) == 0;
+}
+
+int clr_device_open_queue(struct clr_device *device, struct clr_error *err)
+{
+    const cl_queue_properties properties[] = {
+        CL_QUEUE_PROPERTIES,
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
+        CL_QUEUE_SIZE, clr_device_number(device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE), 0};
+    cl_int status = CL_SUCCESS;
+
+    if (!properties[3])
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "the trace needs queues on the device, which this device lacks");
+    if (!device->device_queue)
+        device->device_queue =
+            clCreateCommandQueueWithProperties(device->context, device->id, properties, &status);
+    return clr_device_check_call(device, "clCreateCommandQueueWithProperties", status,
+                                 "a queue on the device", err);
+}
+
+int clr_event_times(struct clr_device *device, cl_event event, cl_ulong *start, cl_ulong *end,
+                    struct clr_error *err)
+{
+    cl_int status = clWaitForEvents(1, &event);
+
+    if (status == CL_SUCCESS)
+        status =
+            clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof *start, start, NULL);
+    if (status == CL_SUCCESS)
+        status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof *end, end, NULL);
+    *end = MAX(*start, *end);
+    return clr_device_check(device, status, "to tell a command's time", err);
+}
+
+const char *clr_status_text(cl_int status)
+{
+#define NAME(name) [-CL_##name] = "CL_" #name,
+    /* clang-format off */
+    static const char *const names[] = {
+        NAME(DEVICE_NOT_AVAILABLE) NAME(COMPILER_NOT_AVAILABLE) NAME(MEM_OBJECT_ALLOCATION_FAILURE)
+        NAME(OUT_OF_RESOURCES) NAME(OUT_OF_HOST_MEMORY) NAME(MEM_COPY_OVERLAP)
+        NAME(IMAGE_FORMAT_MISMATCH) NAME(IMAGE_FORMAT_NOT_SUPPORTED) NAME(BUILD_PROGRAM_FAILURE)
+        NAME(MISALIGNED_SUB_BUFFER_OFFSET) NAME(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        NAME(INVALID_VALUE) NAME(INVALID_QUEUE_PROPERTIES) NAME(INVALID_COMMAND_QUEUE)
+        NAME(INVALID_MEM_OBJECT) NAME(INVALID_IMAGE_FORMAT_DESCRIPTOR) NAME(INVALID_IMAGE_SIZE)
+        NAME(INVALID_SAMPLER) NAME(INVALID_BINARY) NAME(INVALID_BUILD_OPTIONS)
+        NAME(INVALID_PROGRAM_EXECUTABLE) NAME(INVALID_KERNEL_NAME) NAME(INVALID_ARG_INDEX)
+        NAME(INVALID_ARG_VALUE) NAME(INVALID_ARG_SIZE) NAME(INVALID_KERNEL_ARGS)
+        NAME(INVALID_WORK_GROUP_SIZE) NAME(INVALID_WORK_ITEM_SIZE) NAME(INVALID_GLOBAL_OFFSET)
+        NAME(INVALID_OPERATION) NAME(INVALID_BUFFER_SIZE) NAME(INVALID_GLOBAL_WORK_SIZE)
+        NAME(COMPILE_PROGRAM_FAILURE) NAME(LINK_PROGRAM_FAILURE) NAME(LINKER_NOT_AVAILABLE)
+        NAME(INVALID_COMPILER_OPTIONS) NAME(INVALID_LINKER_OPTIONS) NAME(INVALID_IMAGE_DESCRIPTOR)
+    };
+    /* clang-format on */
+    static char text[80];
+    size_t index = (size_t)(-(int64_t)status);
+
+    g_snprintf(text, sizeof text, "%s (%d)",
+               index < CLR_COUNT(names) && names[index] ? names[index] : "error", status);
+    return text;
+}
+
+int clr_device_check(struct clr_device *device, cl_int status, const char *action,
+                     struct clr_error *err)
+{
+    g_autofree char *command = NULL;
+
+    if (status == CL_SUCCESS)
+        return 0;
+    device->failed = true;
+    command = clr_progress_describe(device->progress);
+    return clr_fail(err, CLR_CANNOT_RUN, "%s: the driver refused %s with %s", command, action,
+                    clr_status_text(status));
+}
+
+int clr_device_check_call(struct clr_device *device, const char *call, cl_int status,
+                          const char *action, struct clr_error *err)
+{
+    if (status != CL_SUCCESS)
+        device->refused_call = call;
+    return clr_device_check(device, status, action, err);
+}

@@ -1,0 +1,55 @@
+/* The worker's one device. A replay puts all the recorded contexts into one. */
+#ifndef CLR_REPLAY_ENGINE_DEVICE_H
+#define CLR_REPLAY_ENGINE_DEVICE_H
+
+#include "replay/protocol/protocol.h"
+#include "trace/codec/format.h"
+
+#include <CL/cl.h>
+
+struct clr_device {
+    cl_device_id id;
+    cl_context context;
+    bool is_cpu;
+    cl_command_queue_properties queue_properties;
+    cl_ulong local_memory, global_memory, max_allocation;
+    size_t memory_needed; /* the most that the trace uses at once: see clr_check_needs */
+    struct clr_progress *progress;
+    bool failed;                   /* the driver has reported an error for a command */
+    const char *refused_call;      /* NULL, or the call of the trace that it has refused */
+    cl_command_queue device_queue; /* the one for all that kernels enqueue, or NULL */
+    GHashTable *early_builds;      /* see clr_program_build_early */
+    GHashTable *kept_builds;       /* NULL, or those to reuse: see clr_device_keep_builds */
+    GQueue build_order;            /* the same, by their last use */
+};
+
+/* Sends the driver's devices to the supervisor, and returns their cl_device_ids in that order. */
+GPtrArray *clr_announce_devices(void);
+
+int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
+                    struct clr_error *err);
+
+/* A query's answer; 0, or "", if the driver does not know it. */
+uint64_t clr_device_number(const struct clr_device *device, cl_device_info what);
+char *clr_device_text(const struct clr_device *device, cl_device_info what);
+char *clr_device_platform(const struct clr_device *device);
+bool clr_device_has(const struct clr_device *device, const char *extension);
+/* Whether it has the platform, name and driver version that the header gives. */
+bool clr_device_recorded(const struct clr_device *device, const struct clr_header *header);
+int clr_device_open_queue(struct clr_device *device, struct clr_error *err);
+
+/* Waits for a command of a queue with profiling, and gives its times in nanoseconds. */
+int clr_event_times(struct clr_device *device, cl_event event, cl_ulong *start, cl_ulong *end,
+                    struct clr_error *err);
+
+/* As in "CL_OUT_OF_RESOURCES (-5)". Valid until the next call. */
+const char *clr_status_text(cl_int status);
+
+/* Fails unless `status` is success, naming the current command and what the driver refused. */
+int clr_device_check(struct clr_device *device, cl_int status, const char *action,
+                     struct clr_error *err);
+/* The same for a call that stands for one which the recording's driver took. */
+int clr_device_check_call(struct clr_device *device, const char *call, cl_int status,
+                          const char *action, struct clr_error *err);
+
+#endif

@@ -1,0 +1,12 @@
+/* A pass over the trace before any command runs: does the device have all that it needs? */
+#ifndef CLR_REPLAY_ENGINE_NEEDS_H
+#define CLR_REPLAY_ENGINE_NEEDS_H
+
+#include "graph/resolve/resolver.h"
+#include "replay/engine/device.h"
+
+/* Builds the programs too, for the next pass. */
+int clr_check_needs(struct clr_device *device, struct clr_reader *reader, struct clr_filter patches,
+                    struct clr_summary *summary, struct clr_error *err);
+
+#endif

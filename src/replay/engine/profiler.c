@@ -1,0 +1,173 @@
+#include "replay/engine/profiler.h"
+
+#include "base/outfile.h"
+#include "base/texts.h"
+#include "replay/engine/programs.h"
+#include "replay/worker/channel.h"
+
+#include <jansson.h>
+
+enum { MAX_PENDING = 1024 };
+
+struct command {
+    struct clr_event *event;
+    const char *name; /* interned */
+    uint64_t queue, record;
+    bool is_launch;
+};
+
+struct total {
+    const char *name;
+    bool is_build;
+    uint64_t count, nanoseconds;
+};
+
+struct clr_profiler {
+    struct clr_device *device;
+    struct clr_executor *executor;
+    struct clr_outfile *timeline;
+    GQueue pending;
+    GPtrArray *totals;
+    GHashTable *by_name;
+    cl_ulong origin;
+};
+
+static void free_command(void *command)
+{
+    clr_unref(((struct command *)command)->event);
+    g_free(command);
+}
+
+static int write_text(const struct clr_profiler *profiler, const char *text, struct clr_error *err)
+{
+    return clr_outfile_write(profiler->timeline, text, strlen(text), err);
+}
+
+struct clr_profiler *clr_profiler_new(struct clr_device *device, struct clr_executor *executor,
+                                      const char *timeline, struct clr_error *err)
+{
+    struct clr_profiler *profiler = g_new(struct clr_profiler, 1);
+
+    *profiler = (struct clr_profiler){
+        device, executor, *timeline ? clr_outfile_open(timeline, err) : NULL,
+        .totals = g_ptr_array_new_with_free_func(g_free), .by_name = g_hash_table_new(NULL, NULL)};
+    clr_executor_profile(executor);
+    if (*timeline && (!profiler->timeline ||
+                      write_text(profiler,
+                                 "{\"displayTimeUnit\": \"ns\", \"traceEvents\": [\n"
+                                 "{\"ph\": \"M\", \"pid\": 1, \"name\": \"process_name\", "
+                                 "\"args\": {\"name\": \"OpenCL queues\"}}",
+                                 err) < 0))
+        g_clear_pointer(&profiler, clr_profiler_free);
+    return profiler;
+}
+
+void clr_profiler_free(struct clr_profiler *profiler)
+{
+    if (!profiler)
+        return;
+    g_queue_clear_full(&profiler->pending, free_command);
+    clr_outfile_close(profiler->timeline);
+    g_ptr_array_unref(profiler->totals);
+    g_hash_table_unref(profiler->by_name);
+    g_free(profiler);
+}
+
+static void add_time(struct clr_profiler *profiler, const char *name, bool is_build,
+                     uint64_t nanoseconds)
+{
+    struct total *total = g_hash_table_lookup(profiler->by_name, name);
+
+    if (!total) {
+        total = g_memdup2(&(struct total){name, is_build}, sizeof *total);
+        g_hash_table_insert(profiler->by_name, (void *)name, total);
+        g_ptr_array_add(profiler->totals, total);
+    }
+    total->count++;
+    total->nanoseconds += nanoseconds;
+}
+
+static int write_event(struct clr_profiler *profiler, const struct command *command, cl_ulong start,
+                       cl_ulong end, struct clr_error *err)
+{
+    g_autofree char *name = g_utf8_make_valid(command->name, -1);
+    json_auto_t *event =
+        json_pack("{ss ss ss si sI sf sf s{sI}}", "ph", "X", "name", name, "cat",
+                  command->is_launch ? "launch" : "transfer", "pid", 1, "tid",
+                  (json_int_t)command->queue, "ts", (double)(start - profiler->origin) / 1e3, "dur",
+                  (double)(end - start) / 1e3, "args", "record", (json_int_t)command->record);
+    g_autofree char *text = json_dumps(event, JSON_REAL_PRECISION(15));
+
+    return write_text(profiler, ",\n", err) < 0 ? -1 : write_text(profiler, text, err);
+}
+
+static int retire(struct clr_profiler *profiler, struct clr_error *err)
+{
+    struct command *command = g_queue_pop_head(&profiler->pending);
+    cl_event event = command->event->object.handle;
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    int status = 0;
+
+    /* Contents that come with their buffer take no command. */
+    if (event)
+        status = clr_event_times(profiler->device, event, &start, &end, err);
+    if (event && !profiler->origin)
+        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED, sizeof start, &profiler->origin,
+                                NULL);
+    if (event && status == 0 && command->is_launch)
+        add_time(profiler, command->name, false, end - start);
+    if (event && status == 0 && profiler->timeline)
+        status = write_event(profiler, command, MAX(start, profiler->origin),
+                             MAX(end, profiler->origin), err);
+    free_command(command);
+    return status;
+}
+
+int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
+                         struct clr_error *err)
+{
+    bool is_launch = op->kind == CLR_OP_LAUNCH;
+    struct clr_op watched = *op;
+    g_autofree char *build = NULL;
+
+    if (op->queue)
+        op->queue->properties |= CL_QUEUE_PROFILING_ENABLE;
+    if (is_launch || (profiler->timeline && op->kind < CLR_OP_MARKER)) {
+        watched.event = op->event ? clr_ref(op->event) : clr_object_new(CLR_OBJECT_EVENT, 0);
+        g_queue_push_tail(
+            &profiler->pending,
+            g_memdup2(&(struct command){watched.event,
+                                        is_launch ? op->launch.kernel->name : clr_op_name(op->kind),
+                                        op->queue ? op->queue->object.id : 0, op->record,
+                                        is_launch},
+                      sizeof(struct command)));
+    }
+    if (clr_execute(profiler->executor, &watched, err) < 0)
+        return -1;
+    if (op->kind == CLR_OP_BUILD && op->program->object.handle) {
+        build = g_strdup_printf("program %zu", op->program->number);
+        add_time(profiler, clr_intern(build), true,
+                 (uint64_t)(clr_program_build_seconds(op->program) * 1e9));
+    }
+    return profiler->pending.length > MAX_PENDING ? retire(profiler, err) : 0;
+}
+
+int clr_profiler_finish(struct clr_profiler *profiler, struct clr_error *err)
+{
+    while (profiler->pending.length)
+        if (retire(profiler, err) < 0)
+            return -1;
+    for (guint i = 0; i < profiler->totals->len; i++) {
+        const struct total *total = profiler->totals->pdata[i];
+
+        clr_channel_send(&(struct clr_message){
+            .kind = CLR_MESSAGE_TIME,
+            .time = {total->name, total->is_build, total->count, total->nanoseconds}});
+    }
+    if (!profiler->timeline)
+        return 0;
+    return write_text(profiler, "\n]}\n", err) < 0
+               ? -1
+               : clr_outfile_commit(profiler->timeline, "", err);
+}

@@ -1,0 +1,20 @@
+/* Runs ops with profiling events, adds up the time of each kernel, and may write a timeline. */
+#ifndef CLR_REPLAY_ENGINE_PROFILER_H
+#define CLR_REPLAY_ENGINE_PROFILER_H
+
+#include "replay/engine/executor.h"
+
+struct clr_profiler;
+
+/* `timeline` may be empty. The executor must not have run anything. NULL on failure. */
+struct clr_profiler *clr_profiler_new(struct clr_device *device, struct clr_executor *executor,
+                                      const char *timeline, struct clr_error *err);
+void clr_profiler_free(struct clr_profiler *profiler);
+
+int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
+                         struct clr_error *err);
+
+/* Waits for the last commands, completes the timeline, and sends the times to the supervisor. */
+int clr_profiler_finish(struct clr_profiler *profiler, struct clr_error *err);
+
+#endif

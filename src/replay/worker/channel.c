@@ -1,0 +1,88 @@
+#include "replay/worker/channel.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { PAUSE_MS = 10 };
+
+struct clr_progress *clr_channel_open(void)
+{
+    void *page = mmap(NULL, sizeof(struct clr_progress), PROT_READ | PROT_WRITE, MAP_SHARED,
+                      CLR_PROGRESS_FD, 0);
+
+    if (page == MAP_FAILED)
+        return NULL;
+    close(CLR_PROGRESS_FD);
+    /* Drivers start linkers, which must not keep the channel open. */
+    fcntl(CLR_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return page;
+}
+
+void clr_channel_send(const struct clr_message *message)
+{
+    if (!clr_message_send(CLR_CHANNEL_FD, message))
+        _exit(CLR_FAILED);
+}
+
+void clr_channel_note(const char *format, ...)
+{
+    g_autofree char *text = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    clr_channel_note_text(text);
+}
+
+void clr_channel_note_text(const char *text)
+{
+    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_NOTE, .note = {text}});
+}
+
+void clr_channel_silence_kernels(void)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    fflush(stdout);
+    dup2(nowhere, STDOUT_FILENO);
+    close(nowhere);
+}
+
+void clr_channel_note_gaps(const struct clr_summary *summary)
+{
+    g_autofree char *unrecorded = clr_summary_unrecorded(summary);
+
+    if (unrecorded)
+        clr_channel_note("unrecorded, and so not replayed: %s", unrecorded);
+    if (summary->cut_short)
+        clr_channel_note("the trace is incomplete: %s", summary->cut_short);
+}
+
+bool clr_channel_receive(struct clr_message *message, enum clr_message_kind kind,
+                         msgpack_zone *zone)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+    /* Each try reads from the start, so a long message gets few. */
+    for (size_t wanted = 0; !clr_message_take(bytes, message, zone); wanted = bytes->len / 4) {
+        size_t end = bytes->len + wanted;
+
+        do {
+            guint8 chunk[64 << 10];
+            ssize_t count = TEMP_FAILURE_RETRY(read(CLR_CHANNEL_FD, chunk, sizeof chunk));
+
+            if (count <= 0)
+                return false;
+            g_byte_array_append(bytes, chunk, (guint)count);
+        } while (bytes->len < end &&
+                 poll(&(struct pollfd){CLR_CHANNEL_FD, POLLIN}, 1, PAUSE_MS) > 0);
+    }
+    return message->kind == kind;
+}

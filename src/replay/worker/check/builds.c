@@ -1,0 +1,189 @@
+/* The rule about sources that do not build everywhere. */
+#include "clc/build_log.h"
+#include "clc/outline.h"
+#include "replay/engine/programs.h"
+#include "replay/worker/channel.h"
+#include "replay/worker/check/rules.h"
+
+enum { MAX_QUOTE = 200 };
+
+/* A build that failed in the recording. */
+struct failure {
+    struct clr_program *program;
+    char *log;
+};
+
+struct builds {
+    struct clr_inspection *inspection;
+    bool thorough;
+    char *driver;
+    GArray *failures;
+};
+
+static void clear_failure(void *failure)
+{
+    clr_unref(((struct failure *)failure)->program);
+    g_free(((struct failure *)failure)->log);
+}
+
+/* NULL past the end. */
+static const char *find_line(const char *text, size_t line)
+{
+    for (; text && line > 1; line--)
+        text = strchr(text, '\n') ? strchr(text, '\n') + 1 : NULL;
+    return text;
+}
+
+static char *kernel_around(const char *source, const char *line)
+{
+    static const char *const marks[] = {"kernel", "__kernel", NULL};
+    struct clr_outline *outline = clr_outline_new(source, "");
+    char *name = NULL;
+
+    for (guint i = 0; i < outline->functions->len && !name; i++) {
+        const struct clr_function *function =
+            &g_array_index(outline->functions, struct clr_function, i);
+        const struct clr_token *end = clr_closing(function->brace);
+        const struct clr_token *mark = function->name;
+
+        while (mark->length && !strchr(";}", *mark->text) && !clr_token_is_any(mark, marks))
+            mark--;
+        if (clr_token_is_any(mark, marks) && mark->text < strchrnul(line, '\n') && end->length &&
+            line <= end->text)
+            name = clr_token_copy(function->name);
+    }
+    clr_outline_free(outline);
+    return name;
+}
+
+static const char *included_file(const struct clr_summary *summary, const char *file)
+{
+    for (guint i = 0; i < summary->includes->len; i++)
+        if (g_str_has_suffix(file, summary->includes->pdata[i]))
+            return summary->includes->pdata[i];
+    return NULL;
+}
+
+static void report(struct builds *builds, const struct clr_program *program, const char *where,
+                   const char *log)
+{
+    struct clr_build_error error = clr_build_error_read(log);
+    const char *file = included_file(&builds->inspection->summary, error.file);
+    const char *source = g_bytes_get_data(program->given, NULL);
+    const char *line = error.line && !file ? find_line(source, error.line) : NULL;
+    g_autofree char *kernel = line ? kernel_around(source, line) : NULL;
+    g_autofree char *quote = line ? g_strndup(line, MIN(strcspn(line, "\r\n"), MAX_QUOTE)) : NULL;
+
+    clr_report_finding(builds->inspection,
+                       (struct clr_site){"build", program, kernel, NULL, file, error.line,
+                                         quote ? g_strstrip(quote) : NULL},
+                       error.fix, "it does not build %s: %s%s%s%s", where,
+                       error.cause ? error.cause : "", error.cause ? " (" : "", error.text,
+                       error.cause ? ")" : "");
+    clr_build_error_clear(&error);
+}
+
+/* Returns whether it builds. */
+static bool try_build(struct builds *builds, struct clr_program *program, const char *where)
+{
+    struct clr_error err;
+    const char *log;
+
+    if (clr_program_handle(builds->inspection->device, program, &err))
+        return true;
+    log = strchr(err.message, '\n');
+    report(builds, program, where, log && log[1] ? log + 1 : err.message);
+    return false;
+}
+
+static void try_oldest_standard(struct builds *builds, const struct clr_program *program)
+{
+    g_autoptr(GRegex) standard = g_regex_new("-cl-std=\\S+", G_REGEX_RAW, 0, NULL);
+    struct clr_program *old;
+    g_autofree char *others = NULL;
+
+    if (program->form != CLR_FORM_SOURCE || strstr(program->options, "-cl-std=CL1."))
+        return;
+    others = g_regex_replace_literal(standard, program->options, -1, 0, "", 0, NULL);
+    old = clr_program_like(program);
+    old->inputs = program->inputs ? g_ptr_array_ref(program->inputs) : NULL;
+    g_free(old->options);
+    old->options = g_strconcat(others, *others ? " " : "", "-cl-std=CL1.2", NULL);
+    try_build(builds, old, "as OpenCL C 1.2, the one version that all drivers have");
+    clr_unref(old);
+}
+
+/* The index of the first failure of the same source; past the last if there is none. */
+static guint find_failure(const struct builds *builds, const struct clr_program *program)
+{
+    guint i = 0;
+
+    while (i < builds->failures->len &&
+           !g_bytes_equal(g_array_index(builds->failures, struct failure, i).program->given,
+                          program->given))
+        i++;
+    return i;
+}
+
+static int take(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct builds *builds = context;
+    struct clr_program *program = op->program;
+
+    (void)err;
+    if (op->kind != CLR_OP_BUILD)
+        return 0;
+    clr_progress_show(builds->inspection->device->progress, op);
+    /* A program that tries options until one works has no fault. */
+    if (find_failure(builds, program) < builds->failures->len)
+        g_array_remove_index(builds->failures, find_failure(builds, program));
+    if (program->form != CLR_FORM_SOURCE && program->form != CLR_FORM_LINKED) {
+        clr_channel_note("program %zu has no source, so its build is not checked", program->number);
+        return 0;
+    }
+    for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++)
+        if (!((const struct clr_object *)program->inputs->pdata[i])->handle)
+            return 0;
+    if (try_build(builds, program, builds->driver) && builds->thorough)
+        try_oldest_standard(builds, program);
+    return 0;
+}
+
+static int observe(void *context, struct clr_resolver *resolver, const struct clr_record *record,
+                   struct clr_error *err)
+{
+    struct builds *builds = context;
+    struct failure failure = {
+        record->kind == CLR_BUILD_LOG && builds->thorough
+            ? clr_resolver_find(resolver, record->build_log.program, CLR_OBJECT_PROGRAM)
+            : NULL};
+
+    if (failure.program && failure.program->form == CLR_FORM_SOURCE &&
+        find_failure(builds, failure.program) == builds->failures->len) {
+        failure.log = clr_reader_load(builds->inspection->reader, &record->build_log.data, err);
+        if (!failure.log)
+            return -1;
+        clr_ref(failure.program);
+        g_array_append_val(builds->failures, failure);
+    }
+    return clr_resolver_take(resolver, record, err);
+}
+
+int clr_inspect_builds(struct clr_inspection *inspection, bool thorough, struct clr_error *err)
+{
+    g_autofree char *platform = clr_device_platform(inspection->device);
+    g_autofree char *version = clr_device_text(inspection->device, CL_DRIVER_VERSION);
+    g_autofree char *driver = g_strdup_printf("on %s %s", platform, version);
+    g_autoptr(GArray) failures = g_array_new(false, false, sizeof(struct failure));
+    struct builds builds = {inspection, thorough, driver, failures};
+    int status;
+
+    g_array_set_clear_func(failures, clear_failure);
+    status =
+        clr_resolve(inspection->reader, (struct clr_route){{take, &builds}, .observe = observe},
+                    &inspection->summary, err);
+    for (guint i = 0; i < failures->len; i++)
+        report(&builds, g_array_index(failures, struct failure, i).program, "in the recording",
+               g_array_index(failures, struct failure, i).log);
+    return status;
+}

@@ -1,0 +1,59 @@
+#include "replay/worker/check/check_job.h"
+
+#include "patch/source.h"
+#include "replay/engine/needs.h"
+#include "replay/engine/probes.h"
+#include "replay/engine/programs.h"
+#include "replay/worker/channel.h"
+#include "replay/worker/check/rules.h"
+#include "tools/check/check.h"
+
+static int inspect_records(struct clr_inspection *inspection, struct clr_error *err)
+{
+    if (clr_inspect_waste(inspection, err) < 0 ||
+        clr_reader_check_whole(inspection->reader, err) < 0)
+        return -1;
+    clr_channel_note_gaps(&inspection->summary);
+    if (clr_reader_header(inspection->reader)->format < 3 && inspection->summary.rejected)
+        clr_channel_note("stale-arg needs a trace of format 3 or later; record the program again");
+    return clr_inspect_arguments(inspection, err) < 0 ? -1 : clr_inspect_limits(inspection, err);
+}
+
+static int annotate(void *unused, const struct clr_op *op, struct clr_sink next,
+                    struct clr_error *err)
+{
+    (void)unused;
+    clr_source_annotate(op);
+    return next.take(next.context, op, err);
+}
+
+static int inspect(struct clr_inspection *inspection, enum clr_check_part part,
+                   struct clr_error *err)
+{
+    if (part == CLR_CHECK_RECORDS)
+        return inspect_records(inspection, err);
+    if (part == CLR_CHECK_BUILDS || part == CLR_CHECK_OTHER_BUILDS)
+        return clr_inspect_builds(inspection, part == CLR_CHECK_BUILDS, err);
+    /* What kernels print is no result. */
+    clr_channel_silence_kernels();
+    clr_device_keep_builds(inspection->device);
+    if (part == CLR_CHECK_RACES)
+        return clr_inspect_races(inspection, err);
+    if (clr_check_needs(inspection->device, inspection->reader, (struct clr_filter){annotate},
+                        &inspection->summary, err) < 0)
+        return -1;
+    return clr_inspect_unwritten(inspection, err);
+}
+
+int clr_check_job(struct clr_device *device, struct clr_reader *reader,
+                  const struct clr_job_message *job, struct clr_error *err)
+{
+    g_autoptr(GHashTable) reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct clr_inspection inspection = {device, reader, clr_oracle_new(clr_device_prober(device)),
+                                        .reported = reported};
+    int status = inspect(&inspection, (enum clr_check_part)job->part, err);
+
+    clr_summary_clear(&inspection.summary);
+    clr_oracle_free(inspection.oracle);
+    return status;
+}

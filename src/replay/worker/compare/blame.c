@@ -1,0 +1,172 @@
+#include "replay/worker/compare/blame.h"
+
+#include "replay/protocol/tolerance.h"
+#include "replay/worker/run/differences.h"
+#include "tools/compare/judge.h"
+#include "verify/atomics.h"
+
+/* Memory that is not the baseline's, described as if it were an output. */
+struct suspect {
+    struct clr_output view;
+    uint64_t memory;     /* its id, or 0 for a read */
+    const char *command; /* that has made it, or NULL if that is not known */
+    size_t pitch;
+    const unsigned char *expected;
+};
+
+int clr_blame_init(struct clr_blame *blame, struct clr_oracle *oracle,
+                   const struct clr_job_message *job, struct clr_error *err)
+{
+    *blame = (struct clr_blame){
+        .oracle = oracle,
+        .job = job,
+        .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .atomics = clr_atomics_cache_new(),
+    };
+    if (clr_job_tolerances(job, &blame->tolerances, err) < 0)
+        return -1;
+    return *job->history ? clr_history_load(&blame->history, job->history, err) : 0;
+}
+
+void clr_blame_clear(struct clr_blame *blame)
+{
+    clr_tolerances_clear(&blame->tolerances);
+    clr_history_clear(&blame->history);
+    g_hash_table_unref(blame->named);
+    g_hash_table_unref(blame->atomics);
+}
+
+int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
+                     struct clr_error *err)
+{
+    report->tolerated = blame->tolerated;
+    report->bytes_masked = blame->padding;
+    report->has_varied = clr_history_has_varied(&blame->history);
+    blame->history.replays += blame->job->part == CLR_COMPARE_FOLLOW;
+    return *blame->job->history ? clr_history_save(&blame->history, blame->job->history, err) : 0;
+}
+
+/* Whether it is the first with that ruling for its kernel's argument, or for its kind of command.
+ */
+static bool is_new(struct clr_blame *blame, const struct suspect *suspect, enum clr_ruling ruling)
+{
+    const struct clr_origin *origin = &suspect->view.origin;
+
+    return g_hash_table_add(
+        blame->named,
+        g_strdup_printf("%d %zu %s %s %s", ruling,
+                        origin->kernel && origin->program ? origin->program->number : 0,
+                        origin->kernel ? origin->kernel : "",
+                        origin->argument ? origin->argument : "",
+                        suspect->command ? suspect->command : ""));
+}
+
+static enum clr_ruling rule(struct clr_blame *blame, const struct clr_observation *observation,
+                            const char **cause)
+{
+    if (!*blame->job->history)
+        return CLR_RULED_WRONG;
+    if (blame->job->part == CLR_COMPARE_FOLLOW)
+        return clr_rule_on_difference(&blame->history, observation, cause);
+    clr_note_instability(&blame->history, observation);
+    return CLR_RULED_UNSTABLE;
+}
+
+static void judge(struct clr_blame *blame, const struct suspect *suspect)
+{
+    const struct clr_output *view = &suspect->view;
+    struct clr_comparator comparator = clr_comparator_for(&blame->tolerances, blame->oracle, view);
+    g_autofree unsigned char *wrong = g_malloc(view->size);
+    struct clr_observation observation = {
+        .location = {blame->step, suspect->memory},
+        .comparator = &comparator,
+        .arrays = {view->bytes, suspect->expected, view->size},
+        .wrong = wrong,
+    };
+    struct clr_mismatch mismatch = clr_compare_arrays(&comparator, observation.arrays, wrong);
+    struct clr_difference *difference;
+    const char *cause = NULL;
+    enum clr_ruling ruling;
+
+    blame->tolerated += mismatch.tolerated;
+    blame->padding += mismatch.padding;
+    if (!mismatch.elements)
+        return;
+    observation.uses_atomics = clr_uses_atomics(blame->atomics, &view->origin);
+    ruling = rule(blame, &observation, &cause);
+    if (!is_new(blame, suspect, ruling))
+        return;
+    difference = clr_difference_new(view);
+    difference->pitch = suspect->pitch ? suspect->pitch : difference->pitch;
+    difference->command = suspect->command;
+    difference->uses_atomics = observation.uses_atomics;
+    difference->ruling = ruling;
+    difference->cause = cause;
+    clr_difference_locate(difference, &comparator, observation.arrays, wrong);
+    clr_difference_send(difference);
+    clr_difference_free(difference);
+}
+
+/* The bytes in a row of a buffer: from an argument such as dst_step after it, or from a 2D range.
+ */
+static size_t guess_pitch(const struct clr_launch *launch, size_t index, size_t size)
+{
+    const struct clr_value *next =
+        index + 1 < launch->kernel->count ? &launch->args[index + 1] : NULL;
+    const struct clr_range *range = &launch->range;
+    uint32_t step = 0;
+
+    if (next && next->kind == CLR_VALUE_BYTES && next->size == sizeof step &&
+        g_str_has_suffix(launch->kernel->params[index + 1].name, "step"))
+        memcpy(&step, next->small, sizeof step);
+    if (step)
+        return step;
+    return range->dimensions > 1 && range->global[1] && size % range->global[1] == 0
+               ? size / range->global[1]
+               : 0;
+}
+
+void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
+                      const struct clr_memory *memory, size_t index, const unsigned char *bytes,
+                      const unsigned char *expected)
+{
+    const struct clr_kernel *kernel = op->kind == CLR_OP_LAUNCH ? op->launch.kernel : NULL;
+    struct clr_output view = {.size = memory->size,
+                              .origin = memory->origin,
+                              .normalized = clr_image_is_normalized(memory),
+                              .extent = clr_whole_extent(memory),
+                              .pixel_size = memory->image.type ? memory->pixel_size : 0,
+                              .bytes = (unsigned char *)bytes};
+    size_t pitch = 0;
+
+    view.origin.kernel = kernel ? kernel->name : NULL;
+    view.origin.argument = NULL;
+    view.origin.record = op->record;
+    view.origin.launch = kernel ? op->launch.number : 0;
+    if (kernel && index != SIZE_MAX) {
+        view.origin.argument = clr_argument_name(kernel, index);
+        view.origin.program = kernel->program;
+        view.origin.has_other_types = false; /* What earlier launches wrote has been compared. */
+        view.origin.type = memory->image.type ? view.origin.type : kernel->params[index].type;
+        pitch = memory->image.type ? 0 : guess_pitch(&op->launch, index, memory->size);
+    }
+    judge(blame, &(struct suspect){.view = view,
+                                   .memory = memory->object.id,
+                                   .command = clr_op_name(op->kind),
+                                   .pitch = pitch,
+                                   .expected = expected});
+}
+
+void clr_blame_read(struct clr_blame *blame, const struct clr_output *output,
+                    const unsigned char *expected)
+{
+    struct suspect suspect = {.view = *output, .expected = expected};
+
+    /* If the memory was compared after each command, only the read itself can be at fault. */
+    if (!blame->job->outputs_only) {
+        suspect.view.origin.kernel = suspect.view.origin.argument = NULL;
+        suspect.command = clr_op_name(CLR_OP_READ);
+    }
+    if (memcmp(output->bytes, expected, output->size) != 0)
+        judge(blame, &suspect);
+}

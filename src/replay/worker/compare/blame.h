@@ -1,0 +1,37 @@
+/* Judges memory that differs from the baseline's after a command, and names each culprit once. */
+#ifndef CLR_REPLAY_WORKER_COMPARE_BLAME_H
+#define CLR_REPLAY_WORKER_COMPARE_BLAME_H
+
+#include "graph/op.h"
+#include "replay/protocol/protocol.h"
+#include "verify/stability.h"
+
+struct clr_blame {
+    struct clr_oracle *oracle;
+    const struct clr_job_message *job;
+    struct clr_tolerances tolerances;
+    struct clr_history history; /* if the job has one */
+    GHashTable *named;          /* a text for each culprit that has been sent */
+    GHashTable *atomics;        /* whether a kernel uses any, by its program's number and name */
+    uint64_t step;              /* counts the commands; the caller advances it */
+    uint64_t tolerated;         /* elements */
+    uint64_t padding;           /* bytes that differ there */
+};
+
+/* Clear it even after a failure. */
+int clr_blame_init(struct clr_blame *blame, struct clr_oracle *oracle,
+                   const struct clr_job_message *job, struct clr_error *err);
+void clr_blame_clear(struct clr_blame *blame);
+
+/* `index` is that of the launch's argument, or SIZE_MAX. */
+void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
+                      const struct clr_memory *memory, size_t index, const unsigned char *bytes,
+                      const unsigned char *expected);
+void clr_blame_read(struct clr_blame *blame, const struct clr_output *output,
+                    const unsigned char *expected);
+
+/* After the last command: adds to the report, and saves the history. */
+int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
+                     struct clr_error *err);
+
+#endif

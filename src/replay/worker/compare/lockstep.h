@@ -1,0 +1,25 @@
+/* Keeps two workers' memory equal. After each command, the leader sends what that may have written
+ * through a named pipe. The follower compares, and takes the leader's bytes where they differ, so
+ * that each difference is blamed on its own command. */
+#ifndef CLR_REPLAY_WORKER_COMPARE_LOCKSTEP_H
+#define CLR_REPLAY_WORKER_COMPARE_LOCKSTEP_H
+
+#include "patch/oracle.h"
+#include "replay/engine/executor.h"
+
+struct clr_lockstep;
+
+/* Waits for the other side to open the job's `output` too. */
+struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_oracle *oracle,
+                                      const struct clr_job_message *job, struct clr_error *err);
+void clr_lockstep_free(struct clr_lockstep *lockstep);
+
+/* After each op has run. The follower sends the first difference in each argument of a kernel. */
+int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
+                        struct clr_executor *executor, struct clr_error *err);
+
+/* After the last op. The report's `outputs_checked` counts the buffers and reads compared. */
+int clr_lockstep_finish(struct clr_lockstep *lockstep, struct clr_report_message *report,
+                        struct clr_error *err);
+
+#endif

@@ -1,0 +1,411 @@
+#include "replay/worker/run/checker.h"
+
+#include "replay/protocol/tolerance.h"
+#include "verify/atomics.h"
+#include "verify/packed.h"
+
+#include <xxhash.h>
+
+enum { MAX_DESCRIBED = 10, COMPARED_PART = 8 << 20, FIRST_ZEROED_FORMAT = 4 };
+
+#define RECORD_AGAIN "record again without --exact, so that new memory starts as zeros"
+
+/* An output that differed in the first pass. */
+struct suspect {
+    uint64_t digest;              /* of its bytes then */
+    struct clr_difference *first; /* as it was then */
+    GBytes *dirty; /* NULL, or its packed bytes in the second pass, if those were others */
+};
+
+/* One output in one pass. */
+struct check {
+    struct clr_checker *checker;
+    const struct clr_output *output;
+    struct clr_comparator comparator;
+    struct clr_arrays arrays; /* of the digests, if that is all that the trace has */
+    bool is_digest;
+    unsigned char *wrong;
+};
+
+static void free_suspect(void *suspect)
+{
+    g_bytes_unref(((struct suspect *)suspect)->dirty);
+    g_clear_pointer(&((struct suspect *)suspect)->first, clr_difference_free);
+    g_free(suspect);
+}
+
+static bool is_given(const char *text)
+{
+    return text && *text;
+}
+
+int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
+                     struct clr_reader *reader, struct clr_oracle *oracle,
+                     const struct clr_job_message *job, struct clr_error *err)
+{
+    *checker = (struct clr_checker){
+        .device = device,
+        .reader = reader,
+        .oracle = oracle,
+        .job = job,
+        .suspects = g_hash_table_new_full(NULL, NULL, NULL, free_suspect),
+        .atomics = clr_atomics_cache_new(),
+        .differences = g_ptr_array_new_with_free_func(clr_difference_free),
+    };
+    if (clr_job_tolerances(job, &checker->tolerances, err) < 0)
+        return -1;
+    return is_given(job->history) ? clr_history_load(&checker->history, job->history, err) : 0;
+}
+
+void clr_checker_clear(struct clr_checker *checker)
+{
+    clr_tolerances_clear(&checker->tolerances);
+    clr_history_clear(&checker->history);
+    g_hash_table_unref(checker->suspects);
+    g_hash_table_unref(checker->atomics);
+    g_ptr_array_unref(checker->differences);
+}
+
+unsigned char clr_checker_filler(const struct clr_checker *checker)
+{
+    return checker->pass == CLR_PASS_DIRTY ? CLR_POISON : 0;
+}
+
+bool clr_checker_next_pass(struct clr_checker *checker)
+{
+    if (g_hash_table_size(checker->suspects) && checker->pass < CLR_PASS_LAST)
+        checker->pass++;
+    else
+        checker->pass = CLR_PASSES_DONE;
+    checker->device->progress->is_dirty = checker->pass == CLR_PASS_DIRTY;
+    return checker->pass != CLR_PASSES_DONE;
+}
+
+enum clr_outputs_verdict clr_checker_verdict(const struct clr_checker *checker)
+{
+    if (checker->ruled[CLR_RULED_WRONG])
+        return CLR_OUTPUTS_DIFFER;
+    return checker->ruled[CLR_RULED_UNDECIDED] ? CLR_OUTPUTS_INCONCLUSIVE : CLR_OUTPUTS_MATCH;
+}
+
+static bool is_described(const struct clr_checker *checker, const struct clr_origin *origin,
+                         enum clr_ruling ruling)
+{
+    for (guint i = 0; i < checker->differences->len; i++) {
+        const struct clr_difference *difference = checker->differences->pdata[i];
+
+        if (difference->ruling == ruling && difference->output.origin.kernel == origin->kernel)
+            return true;
+    }
+    return false;
+}
+
+/* The bytes that `wrong` marks. */
+static struct clr_difference *describe(const struct check *check)
+{
+    struct clr_difference *difference = clr_difference_new(check->output);
+
+    if (!check->is_digest)
+        clr_difference_locate(difference, &check->comparator, check->arrays, check->wrong);
+    return difference;
+}
+
+/* Counts the output, and returns whether to tell of it. Past the first few it tells of one for each
+ * kernel, so that a list of known failures cannot excuse a kernel that it does not name. */
+static bool count_output(const struct check *check, enum clr_ruling ruling)
+{
+    struct clr_checker *checker = check->checker;
+
+    return ++checker->ruled[ruling] <= MAX_DESCRIBED ||
+           !is_described(checker, &check->output->origin, ruling);
+}
+
+static void keep(struct clr_checker *checker, struct clr_difference *difference,
+                 enum clr_ruling ruling, const char *cause)
+{
+    difference->ruling = ruling;
+    difference->cause = cause;
+    g_ptr_array_add(checker->differences, difference);
+}
+
+static void leave_undecided(const struct check *check, const char *cause)
+{
+    check->checker->checked--;
+    check->checker->undecided++;
+    if (count_output(check, CLR_RULED_UNDECIDED))
+        keep(check->checker, describe(check), CLR_RULED_UNDECIDED, cause);
+}
+
+/* For a difference that owes nothing to uninitialised memory. */
+static void blame(const struct check *check)
+{
+    struct clr_checker *checker = check->checker;
+    struct clr_observation observation = {
+        .location = {.step = check->output->number},
+        .comparator = &check->comparator,
+        .arrays = check->arrays,
+        .wrong = check->wrong,
+        .against_recording = true,
+    };
+    struct clr_difference *difference;
+    enum clr_ruling ruling = CLR_RULED_WRONG;
+    const char *cause = NULL;
+
+    checker->differing++;
+    if (is_given(checker->job->history)) {
+        observation.uses_atomics = clr_uses_atomics(checker->atomics, &check->output->origin);
+        ruling = clr_rule_on_difference(&checker->history, &observation, &cause);
+    }
+    if (check->is_digest && ruling != CLR_RULED_WRONG) {
+        ruling = CLR_RULED_UNDECIDED;
+        cause = "it changes between runs, and a digest cannot tell where; record without "
+                "--outputs hash";
+    }
+    if (!count_output(check, ruling))
+        return;
+    difference = describe(check);
+    difference->uses_atomics = observation.uses_atomics;
+    keep(checker, difference, ruling, cause);
+}
+
+/* Sets `wrong`, and returns whether any of it is. */
+static bool find_wrong(const struct check *check, const unsigned char *left_out)
+{
+    struct clr_arrays arrays = check->arrays;
+
+    arrays.left_out = left_out;
+    return clr_compare_arrays(&check->comparator, arrays, check->wrong).elements;
+}
+
+/* On the driver that made a trace, a byte that nothing writes was hardly written in the recording.
+ * That is trusted only for the formats whose recorder could not fill memory with zeros. */
+static bool may_mask_unwritten(const struct clr_checker *checker)
+{
+    const struct clr_header *header = clr_reader_header(checker->reader);
+
+    return header->format < FIRST_ZEROED_FORMAT && clr_device_recorded(checker->device, header);
+}
+
+/* How a byte of an output depends on the filler. */
+enum dependence { INDEPENDENT, UNWRITTEN, COMPUTED };
+
+/* A number that is computed from the filler can have bytes that agree by chance, so all of its
+ * aligned word counts. If the output changes between passes anyway, only the filler itself shows.
+ */
+static unsigned char *find_dependence(const struct check *check, const struct suspect *suspect)
+{
+    const unsigned char *clean = check->arrays.actual;
+    size_t size = check->arrays.size;
+    size_t word = MAX(check->comparator.scalar->size, sizeof(float));
+    bool is_stable = XXH3_64bits(clean, size) == suspect->digest;
+    g_autofree unsigned char *dirty = g_malloc0(size);
+    unsigned char *dependence = g_malloc0(size);
+
+    clr_unpack_array(suspect->dirty, dirty, size);
+    for (size_t i = 0; i < size; i++) {
+        size_t begin = i - i % word;
+
+        if (clean[i] == dirty[i] || dependence[i] == COMPUTED)
+            continue;
+        if (!clean[i] && dirty[i] == CLR_POISON)
+            dependence[i] = UNWRITTEN;
+        else if (is_stable)
+            memset(dependence + begin, COMPUTED, MIN(word, size - begin));
+    }
+    return dependence;
+}
+
+/* The bytes are the replay's own again, and some of them follow the filler. */
+static void judge_dependent(const struct check *check, struct suspect *suspect)
+{
+    g_autofree unsigned char *dependence = find_dependence(check, suspect);
+    size_t counts[COMPUTED + 1] = {0};
+    bool is_all_unwritten = true;
+
+    if (find_wrong(check, dependence)) {
+        blame(check);
+        return;
+    }
+    if (!find_wrong(check, NULL)) {
+        /* It was wrong in the first pass alone, which the filler cannot explain. */
+        check->checker->differing++;
+        if (count_output(check, CLR_RULED_WRONG))
+            keep(check->checker, g_steal_pointer(&suspect->first), CLR_RULED_WRONG, NULL);
+        return;
+    }
+    for (size_t i = 0; i < check->arrays.size; i++) {
+        counts[dependence[i]] += check->wrong[i];
+        is_all_unwritten &= dependence[i] == UNWRITTEN;
+    }
+    if (counts[COMPUTED])
+        leave_undecided(check, "it is computed from uninitialised memory, which is zeros in a "
+                               "replay; see `clreplay check`, or " RECORD_AGAIN);
+    else if (counts[UNWRITTEN] != suspect->first->mismatch.bytes)
+        leave_undecided(check,
+                        "it has uninitialised bytes, and changes between replays; " RECORD_AGAIN);
+    else if (may_mask_unwritten(check->checker) &&
+             !(is_all_unwritten && check->output->origin.kernel))
+        check->checker->unwritten += counts[UNWRITTEN];
+    else
+        leave_undecided(check, "nothing wrote these bytes in the replay, and the trace cannot tell "
+                               "uninitialised memory from stores that this driver dropped; compare "
+                               "with a --baseline, or " RECORD_AGAIN);
+}
+
+static void judge_suspect(const struct check *check, struct suspect *suspect)
+{
+    struct clr_checker *checker = check->checker;
+    struct clr_arrays arrays = check->arrays;
+
+    if (checker->pass == CLR_PASS_LAST) {
+        judge_dependent(check, suspect);
+    } else if (XXH3_64bits(arrays.actual, arrays.size) == suspect->digest) {
+        if (find_wrong(check, NULL))
+            blame(check);
+    } else if (check->is_digest) {
+        leave_undecided(check, "it changes between replays, as with uninitialised memory, and a "
+                               "digest cannot leave bytes out; record without --outputs hash");
+    } else {
+        suspect->dirty = clr_pack_array(arrays.actual, arrays.size);
+        return;
+    }
+    g_hash_table_remove(checker->suspects, GSIZE_TO_POINTER(check->output->number));
+}
+
+static void judge_first(const struct check *check, bool has_filled)
+{
+    struct clr_checker *checker = check->checker;
+    struct clr_mismatch mismatch =
+        clr_compare_arrays(&check->comparator, check->arrays, check->wrong);
+    struct suspect suspect = {0};
+
+    checker->tolerated += mismatch.tolerated;
+    checker->padding += mismatch.padding;
+    if (!mismatch.elements)
+        return;
+    /* An edit writes the replay's bytes, so to it each difference is a change. */
+    if (clr_reader_header(checker->reader)->zeroed || !has_filled ||
+        is_given(checker->job->output)) {
+        blame(check);
+    } else if (check->output->undefined) {
+        /* No command has had this memory, so none can have gone wrong in it. */
+        checker->untouched++;
+        checker->unwritten += check->is_digest ? 0 : mismatch.bytes;
+    } else if (checker->job->no_dirty_replay) {
+        leave_undecided(check, "the program uses uninitialised memory, and fails unless that is "
+                               "zeros; see `clreplay check`, or " RECORD_AGAIN);
+    } else {
+        suspect.digest = XXH3_64bits(check->arrays.actual, check->arrays.size);
+        suspect.first = describe(check);
+        g_hash_table_insert(checker->suspects, GSIZE_TO_POINTER(check->output->number),
+                            g_memdup2(&suspect, sizeof suspect));
+    }
+}
+
+static struct suspect *find_suspect(const struct clr_checker *checker,
+                                    const struct clr_output *output)
+{
+    return g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number));
+}
+
+static void judge(struct check check, const struct clr_executor *executor)
+{
+    struct clr_checker *checker = check.checker;
+    g_autofree unsigned char *wrong = g_malloc(check.arrays.size);
+
+    if (check.output->patched) {
+        checker->differing++;
+        return;
+    }
+    check.wrong = wrong;
+    check.comparator = clr_comparator_for(&checker->tolerances, checker->oracle, check.output);
+    if (check.is_digest && clr_comparator_is_lenient(&check.comparator)) {
+        leave_undecided(&check, "a digest can take no tolerance, and cannot leave padding out; "
+                                "record without --outputs hash");
+        return;
+    }
+    if (check.is_digest)
+        check.comparator =
+            (struct clr_comparator){.scalar = clr_scalar_find(CLR_UNSIGNED, sizeof(uint64_t))};
+    if (checker->pass == CLR_PASS_FIRST)
+        judge_first(&check, clr_executor_has_filled(executor));
+    else
+        judge_suspect(&check, find_suspect(checker, check.output));
+}
+
+/* Nearly all outputs are equal, and need no second copy in memory to show it. */
+static int differs(struct clr_checker *checker, const struct clr_transfer *result,
+                   struct clr_error *err)
+{
+    for (size_t at = 0; at < result->data.size; at += COMPARED_PART) {
+        size_t size = MIN(result->data.size - at, COMPARED_PART);
+        g_autofree void *recorded =
+            clr_reader_load_part(checker->reader, &result->data, at, size, err);
+
+        if (!recorded || memcmp(result->output->bytes + at, recorded, size) != 0)
+            return recorded ? 1 : -1;
+    }
+    return 0;
+}
+
+/* With the addresses of the recording, which are the same in each pass. NULL if they are already.
+ */
+static unsigned char *as_recorded(const struct clr_output *output, struct clr_executor *executor)
+{
+    const struct clr_allocations *allocations = clr_executor_allocations(executor);
+    unsigned char *copy = allocations->moved->len ? g_memdup2(output->bytes, output->size) : NULL;
+
+    if (copy)
+        clr_allocations_translate_back(allocations, copy, output->size);
+    return copy;
+}
+
+static int check_bytes(struct clr_checker *checker, const struct clr_transfer *result,
+                       struct clr_executor *executor, struct clr_error *err)
+{
+    const struct clr_output *output = result->output;
+    int status = checker->pass == CLR_PASS_FIRST ? differs(checker, result, err) : 1;
+    g_autofree unsigned char *recorded =
+        status > 0 ? clr_reader_load(checker->reader, &result->data, err) : NULL;
+    g_autofree unsigned char *translated = recorded ? as_recorded(output, executor) : NULL;
+    struct clr_arrays arrays = {translated ? translated : output->bytes, recorded, output->size};
+
+    if (!recorded)
+        return status ? -1 : 0;
+    if (checker->pass == CLR_PASS_FIRST && memcmp(arrays.actual, recorded, output->size) == 0)
+        return 0;
+    judge((struct check){.checker = checker, .output = output, .arrays = arrays}, executor);
+    return 1;
+}
+
+static int check_digest(struct clr_checker *checker, const struct clr_transfer *result,
+                        struct clr_executor *executor, struct clr_error *err)
+{
+    const struct clr_output *output = result->output;
+    g_autofree unsigned char *recorded = clr_reader_load(checker->reader, &result->data, err);
+    g_autofree unsigned char *translated = as_recorded(output, executor);
+    XXH128_canonical_t digest;
+    struct clr_arrays arrays = {digest.digest, recorded, sizeof digest};
+
+    if (!recorded)
+        return -1;
+    XXH128_canonicalFromHash(&digest,
+                             XXH3_128bits(translated ? translated : output->bytes, output->size));
+    if (checker->pass == CLR_PASS_FIRST && memcmp(&digest, recorded, sizeof digest) == 0)
+        return 0;
+    judge((struct check){.checker = checker, .output = output, .arrays = arrays, .is_digest = true},
+          executor);
+    return 1;
+}
+
+int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
+                     struct clr_executor *executor, struct clr_error *err)
+{
+    if (!result->data.size ||
+        (checker->pass != CLR_PASS_FIRST && !find_suspect(checker, result->output)))
+        return 0;
+    checker->checked += checker->pass == CLR_PASS_FIRST;
+    if (result->is_digest)
+        return check_digest(checker, result, executor, err);
+    return check_bytes(checker, result, executor, err);
+}

@@ -1,0 +1,36 @@
+/* An output that differs from the recording, as the user is told of it. */
+#ifndef CLR_REPLAY_WORKER_RUN_DIFFERENCES_H
+#define CLR_REPLAY_WORKER_RUN_DIFFERENCES_H
+
+#include "verify/stability.h"
+
+/* Its texts are static, but for those that it owns. */
+struct clr_difference {
+    struct clr_output output; /* a copy, without its bytes and references */
+    size_t program;           /* the number of its kernel's */
+    bool uses_atomics;
+    enum clr_ruling ruling;
+    const char *cause;   /* NULL, or why it is undecided */
+    const char *command; /* NULL, or the kind that has just made it */
+    size_t pitch;        /* for the picture */
+
+    /* The rest is set by clr_difference_locate. A digest has no element to name. */
+    const struct clr_scalar *scalar;
+    struct clr_mismatch mismatch;
+    char *picture;
+    GString *value, *recorded;
+};
+
+struct clr_difference *clr_difference_new(const struct clr_output *output);
+void clr_difference_free(void *difference);
+
+/* Describes the bytes that `wrong` marks, of which there must be some. */
+void clr_difference_locate(struct clr_difference *difference,
+                           const struct clr_comparator *comparator, struct clr_arrays arrays,
+                           const unsigned char *wrong);
+
+/* To the supervisor: in words for the user, and as data. */
+void clr_difference_note(const struct clr_difference *difference);
+void clr_difference_send(const struct clr_difference *difference);
+
+#endif

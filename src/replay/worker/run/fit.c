@@ -1,0 +1,210 @@
+#include "replay/worker/run/fit.h"
+
+#include "replay/engine/rehearsal.h"
+
+/* As numbers of any type: zero, large, and -1 or NaN. Zero is first, since it is a safe index. */
+static const unsigned char fillers[] = {0x00, 0x7e, 0xff};
+
+struct fit {
+    struct clr_patches *patches;
+    struct clr_executor *executor;
+    bool shrinks;
+};
+
+/* A buffer of the recorded size that stands in for an argument's smaller one. */
+struct stand_in {
+    size_t argument, inside;
+    struct clr_memory *memory;
+    unsigned char *bytes;
+};
+
+static void clear_stand_in(void *pointer)
+{
+    struct stand_in *stand_in = pointer;
+
+    clr_unref(stand_in->memory);
+    g_free(stand_in->bytes);
+}
+
+static size_t recorded_size(const struct fit *fit, const struct clr_op *op, size_t argument)
+{
+    const struct clr_value *value = &op->launch.args[argument];
+
+    return value->patched && value->kind == CLR_VALUE_MEMORY
+               ? clr_patches_size_before_shrinking(fit->patches, value->memory)
+               : 0;
+}
+
+static bool has_smaller_buffer(const struct fit *fit, const struct clr_op *op)
+{
+    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+        if (recorded_size(fit, op, i))
+            return true;
+    return false;
+}
+
+static int pass_over(struct fit *fit, struct clr_reader *reader,
+                     int (*take)(void *, const struct clr_op *, struct clr_error *),
+                     struct clr_error *err)
+{
+    struct clr_route route = {.sink = {take, fit}, .filter = clr_patches_start(fit->patches)};
+    struct clr_summary summary = {0};
+    int status = clr_resolve(reader, route, &summary, err);
+
+    clr_summary_clear(&summary);
+    return status;
+}
+
+static int look(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct fit *fit = context;
+
+    (void)err;
+    fit->shrinks |= has_smaller_buffer(fit, op);
+    return 0;
+}
+
+/* A failure of this pass comes again in the replay, which reports it. */
+bool clr_patches_shrink(struct clr_patches *patches, struct clr_reader *reader)
+{
+    struct fit fit = {.patches = patches};
+    struct clr_error ignored;
+
+    if (clr_patches_replace_buffers(patches))
+        pass_over(&fit, reader, look, &ignored);
+    return fit.shrinks;
+}
+
+static int put_stand_ins(const struct fit *fit, struct clr_op *op, GArray *stand_ins,
+                         struct clr_error *err)
+{
+    for (size_t i = 0; i < op->launch.kernel->count; i++) {
+        struct clr_value *value = &op->launch.args[i];
+        size_t size = recorded_size(fit, op, i);
+        struct stand_in stand_in = {.argument = i};
+        void *contents = size ? clr_executor_fetch(fit->executor, value->memory, err) : NULL;
+
+        if (!size)
+            continue;
+        if (!contents)
+            return -1;
+        stand_in.inside = value->memory->size;
+        stand_in.bytes = g_realloc(contents, size);
+        stand_in.memory = clr_buffer_new(0, size, 0);
+        g_array_append_val(stand_ins, stand_in);
+        clr_value_clear(value);
+        *value = clr_value_of_object(stand_in.memory);
+    }
+    return 0;
+}
+
+static int refuse(const struct clr_rehearsal *rehearsal, const struct stand_in *stand_in,
+                  const char *what, struct clr_error *err)
+{
+    const struct clr_launch *launch = &rehearsal->launch.launch;
+
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s.%s gets %zu bytes in place of %zu, and launch %zu %s past their end; give "
+                    "it more, or patch the kernel's range or count to suit",
+                    launch->kernel->name, clr_argument_name(launch->kernel, stand_in->argument),
+                    stand_in->inside, stand_in->memory->size, launch->number, what);
+}
+
+/* Fills the tail of `tried`, or of none, and puts zeros in the others. Cuts the results to the
+ * bytes inside the patches' buffers, by setting the rest to zero. */
+static GPtrArray *run_with(const struct clr_rehearsal *rehearsal, const GArray *stand_ins,
+                           const struct stand_in *tried, unsigned char filler,
+                           struct clr_error *err)
+{
+    const struct stand_in *first = &g_array_index(stand_ins, struct stand_in, 0);
+    const struct stand_in *end = first + stand_ins->len;
+    g_autoptr(GPtrArray) results = NULL;
+
+    for (const struct stand_in *one = first; one < end; one++) {
+        memset(one->bytes + one->inside, one == tried ? filler : 0,
+               one->memory->size - one->inside);
+        if (clr_rehearsal_store(rehearsal, one->memory, one->bytes, err) < 0)
+            return NULL;
+    }
+    results = clr_rehearsal_run(rehearsal, err);
+    for (size_t i = 0; results && i < rehearsal->count; i++) {
+        for (const struct stand_in *one = first; one < end; one++) {
+            size_t past = one->memory->size - one->inside;
+            unsigned char *after = results->pdata[i];
+
+            if (one->memory != rehearsal->memories[i].memory)
+                continue;
+            if (memcmp(after + one->inside, one->bytes + one->inside, past) != 0) {
+                refuse(rehearsal, one, "stores", err);
+                return NULL;
+            }
+            memset(after + one->inside, 0, past);
+        }
+    }
+    return g_steal_pointer(&results);
+}
+
+static int try_fillers(const struct clr_rehearsal *rehearsal, const GArray *stand_ins,
+                       struct clr_error *err)
+{
+    g_autoptr(GPtrArray) first = run_with(rehearsal, stand_ins, NULL, fillers[0], err);
+
+    for (guint i = 0; first && i < stand_ins->len; i++) {
+        const struct stand_in *tried = &g_array_index(stand_ins, struct stand_in, i);
+
+        for (size_t j = 1; j < CLR_COUNT(fillers); j++) {
+            g_autoptr(GPtrArray) results = run_with(rehearsal, stand_ins, tried, fillers[j], err);
+
+            if (!results)
+                return -1;
+            for (size_t k = 0; k < rehearsal->count; k++)
+                if (memcmp(results->pdata[k], first->pdata[k], rehearsal->memories[k].size) != 0)
+                    return refuse(rehearsal, tried, "gives results that change with the bytes",
+                                  err);
+        }
+    }
+    return first ? 0 : -1;
+}
+
+static int try_launch(const struct fit *fit, const struct clr_op *op, struct clr_error *err)
+{
+    g_autoptr(GArray) stand_ins = g_array_new(false, false, sizeof(struct stand_in));
+    struct clr_op *copy = clr_op_copy(op);
+    struct clr_rehearsal rehearsal = {0};
+    int status;
+
+    g_array_set_clear_func(stand_ins, clear_stand_in);
+    status = put_stand_ins(fit, copy, stand_ins, err);
+    if (status == 0)
+        status = clr_rehearsal_begin(&rehearsal, fit->executor, copy, err);
+    if (status == 0)
+        status = try_fillers(&rehearsal, stand_ins, err);
+    clr_rehearsal_clear(&rehearsal);
+    clr_op_free(copy);
+    return status;
+}
+
+static int take(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct fit *fit = context;
+
+    if (has_smaller_buffer(fit, op) && try_launch(fit, op, err) < 0)
+        return -1;
+    return clr_execute(fit->executor, op, err);
+}
+
+int clr_check_fit(struct clr_device *device, struct clr_reader *reader, struct clr_patches *patches,
+                  struct clr_error *err)
+{
+    struct fit fit = {.patches = patches, .executor = clr_executor_new(device, reader, 0)};
+    uint64_t launches = device->progress->launches;
+    uint64_t set_arg_calls = device->progress->set_arg_calls;
+    int status = pass_over(&fit, reader, take, err);
+
+    if (status == 0)
+        status = clr_executor_finish(fit.executor, err);
+    clr_executor_free(fit.executor);
+    device->progress->launches = launches;
+    device->progress->set_arg_calls = set_arg_calls;
+    return status;
+}

@@ -1,0 +1,106 @@
+#include "replay/worker/run/saves.h"
+
+#include "patch/datafile.h"
+#include "patch/outputs.h"
+#include "patch/target.h"
+
+struct save {
+    char *name;
+    const char *path;
+    struct clr_output_choice choice;
+    struct clr_output *output;
+    void *translated; /* NULL, or a copy of its bytes */
+    struct clr_outfile *file;
+};
+
+static void free_save(void *pointer)
+{
+    struct save *save = pointer;
+
+    clr_outfile_close(save->file);
+    clr_unref(save->output);
+    g_free(save->translated);
+    g_free(save->name);
+    g_free(save);
+}
+
+GPtrArray *clr_saves_parse(struct clr_texts assignments, struct clr_patches *patches,
+                           struct clr_error *err)
+{
+    g_autoptr(GPtrArray) saves = g_ptr_array_new_with_free_func(free_save);
+
+    for (size_t i = 0; i < assignments.count; i++) {
+        struct save *save = g_new0(struct save, 1);
+
+        g_ptr_array_add(saves, save);
+        save->name = clr_split_assignment(assignments.items[i], &save->path, err);
+        if (!save->name || clr_choose_output(patches, save->name, &save->choice, err) < 0) {
+            clr_error_prefix(err, "--save %s", assignments.items[i]);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&saves);
+}
+
+int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct clr_error *err)
+{
+    for (guint i = 0; i < saves->len; i++) {
+        struct save *save = saves->pdata[i];
+
+        if (clr_is_npy_path(save->path) &&
+            clr_type_output(patches, save->name, &save->choice, err) < 0)
+            return clr_fail_in(err, "--save %s=%s", save->name, save->path);
+    }
+    return 0;
+}
+
+bool clr_saves_offer(GPtrArray *saves, struct clr_output *output)
+{
+    bool wanted = false;
+
+    for (guint i = 0; i < saves->len; i++) {
+        struct save *save = saves->pdata[i];
+
+        if (save->choice.number == output->number && !save->output) {
+            save->output = clr_ref(output);
+            wanted = true;
+        }
+    }
+    return wanted;
+}
+
+void clr_saves_translate(GPtrArray *saves, const struct clr_output *output,
+                         const struct clr_allocations *allocations)
+{
+    for (guint i = 0; allocations->moved->len && i < saves->len; i++) {
+        struct save *save = saves->pdata[i];
+
+        if (save->output != output || save->translated)
+            continue;
+        save->translated = g_memdup2(output->bytes, output->size);
+        clr_allocations_translate_back(allocations, save->translated, output->size);
+    }
+}
+
+int clr_saves_write(GPtrArray *saves, struct clr_error *err)
+{
+    for (guint i = 0; i < saves->len; i++) {
+        struct save *save = saves->pdata[i];
+
+        if (!save->output)
+            return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back",
+                            save->name);
+        if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
+            return -1;
+        save->file = clr_outfile_open(save->path, err);
+        if (!save->file ||
+            clr_datafile_write(save->file, save->path, save->choice.type,
+                               save->translated ? save->translated : save->output->bytes,
+                               save->output->size, err) < 0)
+            return -1;
+    }
+    for (guint i = 0; i < saves->len; i++)
+        if (clr_outfile_commit(((struct save *)saves->pdata[i])->file, "", err) < 0)
+            return -1;
+    return 0;
+}

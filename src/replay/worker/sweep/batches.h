@@ -1,0 +1,31 @@
+/* Runs points many in each launch: the device works on one batch while the host measures the one
+ * before and prepares the next. */
+#ifndef CLR_REPLAY_WORKER_SWEEP_BATCHES_H
+#define CLR_REPLAY_WORKER_SWEEP_BATCHES_H
+
+#include "replay/worker/sweep/batch_kernels.h"
+#include "replay/worker/sweep/rows.h"
+
+enum { CLR_BATCHES_IN_FLIGHT = 3 };
+
+struct clr_batches;
+
+/* Takes the kernels. NULL, with the reason, if the driver refuses the set-up. */
+struct clr_batches *clr_batches_new(const struct clr_stage *stage,
+                                    struct clr_batch_kernels *kernels, size_t points,
+                                    struct clr_error *err);
+void clr_batches_free(struct clr_batches *batches);
+
+/* Makes anew all that a stray store may have spoilt in the batches' own memory. Those in flight
+ * must be enqueued again. */
+int clr_batches_reset(struct clr_batches *batches, struct clr_error *err);
+
+/* Enqueues up to one batch of points. Batches count from 0, and take the room of earlier ones. */
+int clr_batches_enqueue(struct clr_batches *batches, size_t number, struct clr_points points,
+                        struct clr_error *err);
+
+/* Waits for that batch. NULL on failure. */
+const struct clr_block *clr_batches_collect(struct clr_batches *batches, size_t number,
+                                            struct clr_error *err);
+
+#endif

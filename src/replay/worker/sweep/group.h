@@ -1,0 +1,33 @@
+/* The points that share their structural values, and so one graph. */
+#ifndef CLR_REPLAY_WORKER_SWEEP_GROUP_H
+#define CLR_REPLAY_WORKER_SWEEP_GROUP_H
+
+#include "points/space.h"
+#include "replay/engine/device.h"
+#include "replay/worker/sweep/variant.h"
+
+/* What the groups of a worker share. */
+struct clr_groups {
+    struct clr_device *device;
+    struct clr_reader *reader;
+    struct clr_variants variants;
+    size_t builds_started; /* see clr_build_ahead */
+    unsigned logs;         /* that the user has been shown */
+    bool has_hidden_state; /* some program has variables that its text does not show */
+};
+
+struct clr_group;
+
+/* Runs what the points share. `points` are the rest of the task, from the group's first. NULL if
+ * the sweep cannot go on; a fault of the group's own becomes the status of its points. */
+struct clr_group *clr_group_new(struct clr_groups *groups, struct clr_points points, bool careful,
+                                struct clr_error *err);
+void clr_group_free(struct clr_group *group);
+
+bool clr_group_has(const struct clr_group *group, uint64_t point, bool careful);
+
+/* Sends a row for each. `expected` counts the group's points from these on. */
+int clr_group_run(struct clr_group *group, struct clr_points points, uint64_t expected,
+                  struct clr_error *err);
+
+#endif

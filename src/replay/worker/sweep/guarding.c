@@ -1,0 +1,257 @@
+#include "replay/worker/sweep/guarding.h"
+
+#include "graph/access.h"
+#include "patch/steering.h"
+#include "replay/worker/channel.h"
+#include "replay/worker/sweep/strays.h"
+
+/* Buffers after these get only the near part of a guard, so that many small ones stay small. */
+enum { MAX_WIDE_GUARDS = 16, SVM_ALIGNMENT = 128 };
+
+/* A buffer that the prologue's launches may write. It is checked after the last of them. */
+struct written {
+    struct clr_guards *guards;
+    guint first, last;
+};
+
+struct guarding {
+    struct clr_stage *stage;
+    const struct clr_device *device;
+    GHashTable *written;        /* by buffer */
+    GHashTable *under_images;   /* a set of the buffers from which an image is made */
+    unsigned count, wide_count; /* of the buffers that it has padded */
+};
+
+static void free_written(void *pointer)
+{
+    clr_guards_free(((struct written *)pointer)->guards);
+    g_free(pointer);
+}
+
+static const struct clr_launch *launch_at(const GPtrArray *ops, guint index)
+{
+    const struct clr_op *op = ops->pdata[index];
+
+    return op->kind == CLR_OP_LAUNCH ? &op->launch : NULL;
+}
+
+/* The buffer that has the argument's storage, if a kernel gets a pointer into it; or NULL. */
+static struct clr_memory *buffer_of(const struct clr_value *arg)
+{
+    if (arg->kind != CLR_VALUE_MEMORY || arg->memory->image.type)
+        return NULL;
+    return clr_memory_owner(arg->memory);
+}
+
+static void note_image(struct guarding *guarding, struct clr_memory *memory)
+{
+    if (memory && memory->image.type)
+        g_hash_table_add(guarding->under_images, clr_memory_owner(memory));
+}
+
+static void find_images(struct guarding *guarding, const GPtrArray *ops)
+{
+    for (guint i = 0; i < ops->len; i++) {
+        const struct clr_op *op = ops->pdata[i];
+
+        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+            if (op->launch.args[j].kind == CLR_VALUE_MEMORY)
+                note_image(guarding, op->launch.args[j].memory);
+        if (clr_op_has_transfer(op)) {
+            note_image(guarding, op->transfer.from.memory);
+            note_image(guarding, op->transfer.to.memory);
+        }
+    }
+}
+
+/* Says whether the buffer has room for guards. */
+static bool pad(struct guarding *guarding, struct clr_memory *buffer, bool is_writable)
+{
+    size_t width = is_writable && guarding->wide_count < MAX_WIDE_GUARDS
+                       ? CLR_STRAY_REACH
+                       : clr_near_guard(buffer->size);
+
+    if (buffer->padded || clr_memory_is_allocation(buffer) || buffer->object.handle)
+        return buffer->padded;
+    if (buffer->size + 2 * width > guarding->device->max_allocation) {
+        clr_channel_note("a buffer of %zu bytes leaves no room for guards on this device, so "
+                         "stores out of its bounds are not found",
+                         buffer->size);
+        return false;
+    }
+    guarding->wide_count += width == CLR_STRAY_REACH;
+    /* PoCL cannot make an image from a sub-buffer, so such a buffer must start its storage. */
+    clr_pad_buffer(buffer, g_hash_table_contains(guarding->under_images, buffer) ? 0 : width, width,
+                   guarding->count++);
+    return true;
+}
+
+static struct clr_memory *allocation_at(const GPtrArray *ops, guint index)
+{
+    const struct clr_op *op = ops->pdata[index];
+
+    return op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY
+               ? (struct clr_memory *)op->object
+               : NULL;
+}
+
+/* How far a guard can reach from an allocation's edge, leaving half of the way to the next one. */
+static size_t room_beside(const struct clr_spans *taken, size_t edge, bool is_in_front,
+                          size_t width)
+{
+    while (width &&
+           clr_spans_touch(taken, is_in_front ? (struct clr_span){edge - MIN(edge, 2 * width), edge}
+                                              : (struct clr_span){edge, edge + 2 * width}))
+        width /= 2;
+    return is_in_front ? MIN(width, edge) / SVM_ALIGNMENT * SVM_ALIGNMENT : width;
+}
+
+/* A CPU's allocations keep their addresses, so their guards must fit between them. */
+static void guard_allocations(struct guarding *guarding)
+{
+    struct clr_stage *stage = guarding->stage;
+    const GPtrArray *prologue = stage->plan.prologue;
+    struct clr_spans taken = {0};
+
+    for (guint i = 0; stage->device->is_cpu && i < prologue->len; i++)
+        if (allocation_at(prologue, i))
+            clr_spans_add(&taken, clr_memory_span(allocation_at(prologue, i)));
+    for (guint i = 0; i < prologue->len; i++) {
+        struct clr_memory *memory = allocation_at(prologue, i);
+        size_t width = memory ? clr_near_guard(memory->size) : 0;
+
+        if (!memory)
+            continue;
+        clr_pad_buffer(memory, room_beside(&taken, memory->offset, true, width),
+                       room_beside(&taken, memory->offset + memory->size, false, width),
+                       guarding->count++);
+        clr_guards_add(stage->guards, memory, NULL);
+    }
+    clr_spans_clear(&taken);
+}
+
+static void guard_body(struct guarding *guarding)
+{
+    struct clr_stage *stage = guarding->stage;
+
+    for (guint i = 0; i < stage->plan.body->len; i++) {
+        const struct clr_launch *launch = launch_at(stage->plan.body, i);
+
+        for (size_t j = 0; launch && j < launch->kernel->count; j++) {
+            struct clr_memory *buffer = buffer_of(&launch->args[j]);
+
+            if (buffer && pad(guarding, buffer, buffer->per_point))
+                clr_guards_add(stage->guards, buffer, launch);
+        }
+    }
+}
+
+/* NULL unless the launch may store through that argument. */
+static struct clr_memory *written_buffer(const struct clr_launch *launch, size_t index)
+{
+    struct clr_memory *buffer = buffer_of(&launch->args[index]);
+
+    return buffer && clr_may_write(launch->kernel, index, launch->args[index].memory) ? buffer
+                                                                                      : NULL;
+}
+
+void clr_pad_written_buffers(const struct clr_device *device, const GPtrArray *ops)
+{
+    g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
+    struct guarding guarding = {.device = device, .under_images = under_images};
+
+    find_images(&guarding, ops);
+    for (guint i = 0; i < ops->len; i++)
+        for (size_t j = 0; launch_at(ops, i) && j < launch_at(ops, i)->kernel->count; j++)
+            if (written_buffer(launch_at(ops, i), j))
+                pad(&guarding, written_buffer(launch_at(ops, i), j), true);
+}
+
+static void guard_prologue_launch(struct guarding *guarding, guint index)
+{
+    const struct clr_launch *launch = launch_at(guarding->stage->plan.prologue, index);
+
+    for (size_t i = 0; launch && i < launch->kernel->count; i++) {
+        struct clr_memory *buffer = written_buffer(launch, i);
+        struct written *written;
+
+        if (!buffer || !pad(guarding, buffer, true))
+            continue;
+        written = g_hash_table_lookup(guarding->written, buffer);
+        if (!written) {
+            written = g_new(struct written, 1);
+            *written = (struct written){clr_guards_new(guarding->stage->executor), index};
+            g_hash_table_insert(guarding->written, buffer, written);
+        }
+        written->last = index;
+        clr_guards_add(written->guards, buffer, launch);
+    }
+}
+
+static int fill_before(struct guarding *guarding, guint index, struct clr_error *err)
+{
+    const struct clr_launch *launch = launch_at(guarding->stage->plan.prologue, index);
+
+    for (size_t i = 0; launch && i < launch->kernel->count; i++) {
+        struct written *written = g_hash_table_lookup(guarding->written, written_buffer(launch, i));
+
+        if (!written || written->first != index)
+            continue;
+        written->first = G_MAXUINT;
+        if (clr_guards_fill(written->guards, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int check_after(struct guarding *guarding, guint index, bool *strayed, struct clr_error *err)
+{
+    const struct clr_launch *launch = launch_at(guarding->stage->plan.prologue, index);
+
+    for (size_t i = 0; launch && i < launch->kernel->count; i++) {
+        struct written *written = g_hash_table_lookup(guarding->written, written_buffer(launch, i));
+        struct clr_damage damage;
+
+        if (!written || written->last != index)
+            continue;
+        if (clr_guards_mend(written->guards, &damage, err) < 0)
+            return -1;
+        if (damage.guard) {
+            *strayed = !damage.may_go_further;
+            clr_fail_stray_store(damage, NULL, err);
+            return *strayed ? -1 : clr_fail_for_good(guarding->stage, err);
+        }
+        g_hash_table_remove(guarding->written, written_buffer(launch, i));
+    }
+    return 0;
+}
+
+int clr_run_prologue(struct clr_stage *stage, bool *strayed, struct clr_error *err)
+{
+    g_autoptr(GHashTable) written = g_hash_table_new_full(NULL, NULL, NULL, free_written);
+    g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
+    struct guarding guarding = {
+        .stage = stage, .device = stage->device, .written = written, .under_images = under_images};
+    GPtrArray *prologue = stage->plan.prologue;
+
+    stage->guards = clr_guards_new(stage->executor);
+    stage->runs_twice = clr_patches_may_steer(stage->plan.body);
+    find_images(&guarding, prologue);
+    find_images(&guarding, stage->plan.body);
+    guard_allocations(&guarding);
+    guard_body(&guarding);
+    for (guint i = 0; i < prologue->len; i++)
+        guard_prologue_launch(&guarding, i);
+    /* Each op is freed once it has run, and with it the memory that only the prologue needs. */
+    for (guint i = 0; i < prologue->len; i++) {
+        if (fill_before(&guarding, i, err) < 0 ||
+            clr_execute(stage->executor, prologue->pdata[i], err) < 0 ||
+            check_after(&guarding, i, strayed, err) < 0)
+            return -1;
+        g_clear_pointer(&prologue->pdata[i], clr_op_free);
+    }
+    if (clr_guards_fill(stage->guards, err) < 0 ||
+        clr_digest_inputs(stage, &stage->input_digest, err) < 0)
+        return -1;
+    return clr_executor_finish(stage->executor, err);
+}

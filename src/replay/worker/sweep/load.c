@@ -1,0 +1,177 @@
+#include "replay/worker/sweep/load.h"
+
+#include "graph/access.h"
+#include "graph/passes/feedback.h"
+#include "replay/worker/sweep/markers.h"
+
+struct loader {
+    struct clr_reader *reader;
+    GArray *measures;
+    struct clr_filter filter;
+    bool open_loop, refused;
+    const struct clr_verification *verification; /* may be NULL */
+    struct clr_feedback feedback;
+    struct clr_graph graph;
+};
+
+/* A point that passes --verify has given the host the recorded bytes, and the host then does what
+ * it did. A tolerance is near enough for a time, but not for a value that later commands shape. */
+static void demand_exact_reads(const struct loader *loader)
+{
+    for (guint i = 0; i < loader->measures->len; i++) {
+        struct clr_measure *measure = clr_measure_at(loader->measures, i);
+
+        if (measure->host_has_it && measure->choices_before < loader->feedback.choices) {
+            measure->strict = *measure->expected;
+            measure->strict.steers_host = true;
+            measure->expected = &measure->strict;
+        }
+    }
+}
+
+static int take_read(struct loader *loader, struct clr_output *output, struct clr_error *err)
+{
+    bool is_reported = false;
+
+    for (guint i = 0; i < loader->measures->len; i++) {
+        struct clr_measure *measure = clr_measure_at(loader->measures, i);
+
+        if (clr_measure_is_timed(measure) || measure->output.number != output->number)
+            continue;
+        output->measured = true;
+        is_reported |= measure->kind != CLR_MEASURE_VERIFY;
+        if (clr_measure_fit(measure, output->size, err) < 0)
+            return -1;
+    }
+    if (!is_reported || loader->open_loop)
+        return 0;
+    demand_exact_reads(loader);
+    return clr_feedback_check(&loader->feedback, output, err);
+}
+
+static int take_result(struct loader *loader, const struct clr_transfer *result,
+                       struct clr_error *err)
+{
+    if (!result->data.size)
+        return 0;
+    if (!loader->verification)
+        clr_feedback_observe(&loader->feedback, result->output);
+    for (guint i = 0; i < loader->measures->len; i++) {
+        struct clr_measure *measure = clr_measure_at(loader->measures, i);
+
+        if (measure->output.number != result->output->number)
+            continue;
+        if (measure->kind == CLR_MEASURE_VERIFY && result->output->patched) {
+            measure->host_has_it = true;
+            measure->choices_before = loader->feedback.choices;
+        }
+        if (measure->recorded || !clr_measure_needs_recording(measure))
+            continue;
+        measure->recorded = clr_reader_load(loader->reader, &result->data, err);
+        if (!measure->recorded)
+            return -1;
+    }
+    return 0;
+}
+
+static int refuse_pipes(const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_access access;
+
+    CLR_EACH_ACCESS (op, access)
+        if (access.root->pipe.id)
+            return clr_fail(err, CLR_CANNOT_RUN,
+                            "kernel %s uses a pipe, which a sweep cannot reset between points; "
+                            "use `clreplay run --set` for each value",
+                            op->launch.kernel->name);
+    return 0;
+}
+
+static void add_markers(struct loader *loader, const struct clr_op *launch)
+{
+    const GPtrArray *markers =
+        g_hash_table_lookup(loader->verification->markers, GSIZE_TO_POINTER(launch->launch.number));
+    struct clr_op upload;
+
+    for (guint i = 0; markers && i < markers->len; i++)
+        if (clr_marker_upload(markers->pdata[i], launch, &upload))
+            clr_graph_add(&loader->graph, &upload);
+}
+
+static int take_launch(struct loader *loader, const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_op node = *op;
+
+    for (guint i = 0; i < loader->measures->len; i++)
+        node.launch.timed |=
+            clr_measure_times(clr_measure_at(loader->measures, i), op->launch.kernel->name);
+    if (loader->verification)
+        add_markers(loader, op);
+    clr_graph_add(&loader->graph, &node);
+    if (node.launch.timed && !loader->open_loop &&
+        clr_feedback_check_timed(&loader->feedback, &op->launch, err) < 0)
+        return -1;
+    return refuse_pipes(op, err);
+}
+
+static int load(struct loader *loader, const struct clr_op *op, struct clr_error *err)
+{
+    clr_feedback_follow(&loader->feedback, op);
+    if (op->kind == CLR_OP_LAUNCH)
+        return take_launch(loader, op, err);
+    clr_graph_add(&loader->graph, op);
+    if (op->kind == CLR_OP_READ)
+        return take_read(loader, op->transfer.output, err);
+    if (op->kind == CLR_OP_RESULT)
+        return take_result(loader, &op->transfer, err);
+    return op->kind == CLR_OP_MISSING ? clr_op_fail_missing(op, err) : 0;
+}
+
+static int take(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct loader *loader = context;
+
+    loader->refused = load(loader, op, err) < 0;
+    return loader->refused ? -1 : 0;
+}
+
+static int take_filtered(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct loader *loader = context;
+
+    return loader->filter.pass(loader->filter.context, op, (struct clr_sink){take, loader}, err);
+}
+
+int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
+                  const struct clr_variant *variant, struct clr_filter filter, bool open_loop,
+                  bool *refused, struct clr_error *err)
+{
+    struct loader loader = {
+        .reader = reader,
+        .measures = variant->measures,
+        .filter = filter,
+        .open_loop = open_loop,
+        .verification = variant->verification,
+    };
+    struct clr_summary summary = {0};
+    int status;
+
+    clr_graph_init(&loader.graph);
+    status = clr_resolve(reader,
+                         (struct clr_route){{filter.pass ? take_filtered : take, &loader},
+                                            clr_patches_start(variant->patches)},
+                         &summary, err);
+    *refused = loader.refused;
+    for (guint i = 0; status == 0 && i < variant->measures->len; i++)
+        if (!clr_measure_is_timed(clr_measure_at(variant->measures, i)) &&
+            !clr_measure_at(variant->measures, i)->output.size)
+            status = clr_fail(err, CLR_BAD_INPUT,
+                              "a measured launch never ran: a user event held it back");
+    if (status == 0) {
+        clr_graph_prune(&loader.graph);
+        clr_plan_make(plan, &loader.graph);
+    }
+    clr_graph_clear(&loader.graph);
+    clr_summary_clear(&summary);
+    return status;
+}

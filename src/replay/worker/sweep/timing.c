@@ -1,0 +1,97 @@
+#include "replay/worker/sweep/timing.h"
+
+struct clr_timing {
+    const struct clr_stage *stage;
+    const GArray *measures;
+    size_t warmup, repeats;
+    uint64_t *nanoseconds; /* by measure, then by repeat */
+    double *seconds;
+};
+
+struct clr_timing *clr_timing_new(const struct clr_stage *stage, const GArray *measures,
+                                  const struct clr_job_message *job)
+{
+    struct clr_timing timing = {stage, measures, job->warmup, job->repeats};
+    bool any = false;
+
+    for (guint i = 0; i < stage->plan.body->len; i++) {
+        struct clr_op *op = stage->plan.body->pdata[i];
+
+        if (op->kind == CLR_OP_LAUNCH && op->launch.timed) {
+            op->event = clr_object_new(CLR_OBJECT_EVENT, 0);
+            any = true;
+        }
+    }
+    if (!any)
+        return NULL;
+    clr_executor_profile(stage->executor);
+    timing.nanoseconds = g_new(uint64_t, measures->len * timing.repeats);
+    timing.seconds = g_new(double, measures->len);
+    return g_memdup2(&timing, sizeof timing);
+}
+
+void clr_timing_free(struct clr_timing *timing)
+{
+    if (!timing)
+        return;
+    g_free(timing->nanoseconds);
+    g_free(timing->seconds);
+    g_free(timing);
+}
+
+size_t clr_timing_runs(const struct clr_timing *timing)
+{
+    return timing ? timing->warmup + timing->repeats : 1;
+}
+
+static int add_launch(struct clr_timing *timing, const struct clr_op *op, uint64_t *totals,
+                      struct clr_error *err)
+{
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+
+    if (clr_event_times(timing->stage->device, op->event->object.handle, &start, &end, err) < 0)
+        return -1;
+    for (guint i = 0; i < timing->measures->len; i++)
+        if (clr_measure_times(clr_measure_at(timing->measures, i), op->launch.kernel->name))
+            totals[i * timing->repeats] += end - start;
+    return 0;
+}
+
+int clr_timing_take(struct clr_timing *timing, size_t run, struct clr_error *err)
+{
+    const GPtrArray *body = timing->stage->plan.body;
+
+    if (clr_executor_finish(timing->stage->executor, err) < 0)
+        return -1;
+    if (run == 0)
+        memset(timing->nanoseconds, 0, timing->measures->len * timing->repeats * sizeof(uint64_t));
+    for (guint i = 0; run >= timing->warmup && i < body->len; i++)
+        if (((const struct clr_op *)body->pdata[i])->event &&
+            add_launch(timing, body->pdata[i], timing->nanoseconds + run - timing->warmup, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int compare_times(const void *one, const void *other)
+{
+    return (*(const uint64_t *)one > *(const uint64_t *)other) -
+           (*(const uint64_t *)one < *(const uint64_t *)other);
+}
+
+const double *clr_timing_seconds(struct clr_timing *timing)
+{
+    size_t last = timing->repeats - 1;
+
+    for (guint i = 0; i < timing->measures->len; i++) {
+        uint64_t *times = timing->nanoseconds + i * timing->repeats;
+        uint64_t middles;
+
+        qsort(times, timing->repeats, sizeof *times, compare_times);
+        middles = times[last / 2] + times[last - last / 2];
+        timing->seconds[i] = clr_measure_at(timing->measures, i)->kind == CLR_MEASURE_TIME
+                                 ? (double)middles / 2e9
+                                 : (double)(times[last] - times[0]) / 1e9;
+    }
+    return timing->seconds;
+}

@@ -1,0 +1,23 @@
+/* The measures `time` and `spread`, from the events of the timed launches. */
+#ifndef CLR_REPLAY_WORKER_SWEEP_TIMING_H
+#define CLR_REPLAY_WORKER_SWEEP_TIMING_H
+
+#include "replay/worker/sweep/stage.h"
+
+struct clr_timing;
+
+/* NULL if nothing is timed. Call it before the stage's executor has run anything. */
+struct clr_timing *clr_timing_new(const struct clr_stage *stage, const GArray *measures,
+                                  const struct clr_job_message *job);
+void clr_timing_free(struct clr_timing *timing);
+
+/* How often a point runs. */
+size_t clr_timing_runs(const struct clr_timing *timing);
+
+/* After each of those runs is enqueued: waits for it. */
+int clr_timing_take(struct clr_timing *timing, size_t run, struct clr_error *err);
+
+/* After the last: by measure. */
+const double *clr_timing_seconds(struct clr_timing *timing);
+
+#endif

@@ -1,0 +1,96 @@
+#include "replay/worker/sweep/variant.h"
+
+#include "points/measure.h"
+
+static int add_patches(struct clr_patches *patches, const struct clr_variants *variants,
+                       uint64_t cell, bool may_stay_open, struct clr_error *err)
+{
+    if (clr_patches_set(patches, variants->job->sets, err) < 0)
+        return -1;
+    for (size_t i = 0; i < variants->space->count; i++) {
+        const struct clr_axis *axis = &variants->space->dimensions[i].axis;
+        char room[CLR_VALUE_TEXT];
+        const char *value = clr_space_value(variants->space, i, cell, room);
+
+        if (clr_patches_vary(patches, axis->target, i,
+                             may_stay_open && !axis->structural ? NULL : value, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int clr_variant_make(struct clr_variant *variant, const struct clr_variants *variants,
+                     uint64_t cell, struct clr_error *err)
+{
+    *variant = (struct clr_variant){.patches = clr_patches_new(variants->tools),
+                                    .verification = variants->verification};
+    if (add_patches(variant->patches, variants, cell, true, err) < 0)
+        return -1;
+    variant->measures =
+        clr_measures_parse(variants->job, variants->verification, variant->patches, err);
+    if (!variant->measures || clr_patches_ready(variant->patches, err) < 0)
+        return -1;
+    return clr_measures_find_types(variant->measures, variant->patches, err);
+}
+
+struct clr_patches *clr_patches_of_point(const struct clr_variants *variants, uint64_t point,
+                                         struct clr_error *err)
+{
+    struct clr_patches *patches = clr_patches_new(variants->tools);
+
+    if (add_patches(patches, variants, clr_space_cell(variants->space, point), false, err) < 0)
+        g_clear_pointer(&patches, clr_patches_free);
+    return patches;
+}
+
+void clr_variant_clear(struct clr_variant *variant)
+{
+    g_clear_pointer(&variant->patches, clr_patches_free);
+    g_clear_pointer(&variant->measures, g_array_unref);
+}
+
+static int check_open_axes(const struct clr_variants *variants, const struct clr_patches *patches,
+                           struct clr_error *err)
+{
+    for (size_t number = 0; number < variants->space->count; number++) {
+        const struct clr_axis *axis = &variants->space->dimensions[number].axis;
+        char room[CLR_VALUE_TEXT];
+
+        for (uint64_t i = 0; !axis->structural && i < axis->count;
+             i = clr_axis_next_to_check(axis, i))
+            if (clr_patches_check_value(patches, number, clr_axis_value(axis, i, room), err) < 0)
+                return axis->assignment
+                           ? clr_fail_in(err, "--vary %s", axis->assignment)
+                           : clr_fail_in(err, "--points: %s, in row %zu below the header",
+                                         axis->target, i + 1);
+    }
+    return 0;
+}
+
+static int check_cell(const struct clr_variants *variants, uint64_t cell, struct clr_error *err)
+{
+    struct clr_variant variant;
+    int status = clr_variant_make(&variant, variants, cell, err);
+
+    if (status < 0 && clr_oracle_met_bad_source(variants->tools.oracle) && variants->space->builds)
+        status = 0;
+    else if (status == 0 && cell == 0)
+        status = check_open_axes(variants, variant.patches, err);
+    clr_variant_clear(&variant);
+    return status;
+}
+
+int clr_variants_check(const struct clr_variants *variants, struct clr_error *err)
+{
+    if (check_cell(variants, 0, err) < 0)
+        return -1;
+    for (size_t number = 0; number < variants->space->count; number++) {
+        const struct clr_dimension *dimension = &variants->space->dimensions[number];
+
+        for (uint64_t i = 1; dimension->axis.structural && i < dimension->axis.count;
+             i = clr_axis_next_to_check(&dimension->axis, i))
+            if (check_cell(variants, i * dimension->cell_stride, err) < 0)
+                return -1;
+    }
+    return 0;
+}

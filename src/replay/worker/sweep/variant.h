@@ -1,0 +1,37 @@
+/* The patches and measures for the points that share their structural values. */
+#ifndef CLR_REPLAY_WORKER_SWEEP_VARIANT_H
+#define CLR_REPLAY_WORKER_SWEEP_VARIANT_H
+
+#include "patch/patches.h"
+#include "points/space.h"
+#include "points/verify.h"
+#include "replay/protocol/protocol.h"
+
+/* What all variants of a sweep are made from. */
+struct clr_variants {
+    struct clr_patch_tools tools;
+    const struct clr_job_message *job;
+    const struct clr_space *space;
+    struct clr_verification *verification; /* NULL without --verify */
+};
+
+struct clr_variant {
+    struct clr_patches *patches;
+    GArray *measures; /* of struct clr_measure */
+    const struct clr_verification *verification;
+};
+
+/* Clear it even after a failure. */
+int clr_variant_make(struct clr_variant *variant, const struct clr_variants *variants,
+                     uint64_t cell, struct clr_error *err);
+void clr_variant_clear(struct clr_variant *variant);
+
+/* The patches of one point, with no value left open. They are not ready yet. NULL on failure. */
+struct clr_patches *clr_patches_of_point(const struct clr_variants *variants, uint64_t point,
+                                         struct clr_error *err);
+
+/* Checks each value of each axis: a bad one should not wait for its turn. A source that does not
+ * build is no bad value, but a point that fails. */
+int clr_variants_check(const struct clr_variants *variants, struct clr_error *err);
+
+#endif

@@ -1,0 +1,227 @@
+#include "base/outfile.h"
+#include "clc/lexer.h"
+#include "graph/catalog.h"
+#include "patch/source.h"
+#include "report/host_paths.h"
+#include "report/markup.h"
+#include "report/reports.h"
+
+#include <math.h>
+
+enum { MAX_SOURCE = 32 << 10, LABELS = 280, PLOT = 380, ROW = 20 };
+
+static const char style[] =
+    "pre { overflow: auto; max-height: 30em; padding: .6em; background: #8882 }\n"
+    ".same { color: #298540 } .fails { color: #d43c2b; font-weight: 600 } .excused { color: "
+    "#a87400 }\n"
+    ".where { max-width: 40em; max-height: 24em; fill: #d43c2b; shape-rendering: crispEdges }\n"
+    ".equal { fill: #8883 } .label { text-anchor: end } .tick { text-anchor: middle }\n"
+    "line { stroke: currentColor } .grid { stroke: #8885 } .limit { stroke: #d43c2b; "
+    "stroke-dasharray: 4 }\n";
+
+static const char *class_of(const struct clr_verdict *verdict)
+{
+    if (verdict->status == CLR_VERDICT_SAME)
+        return "same";
+    return clr_verdict_fails(verdict) && !verdict->known ? "fails" : "excused";
+}
+
+static void add_picture(GString *page, const char *picture)
+{
+    size_t width = strcspn(picture, "\n");
+    size_t height = strlen(picture) / (width + 1);
+
+    g_string_append_printf(
+        page,
+        "<svg class=\"where\" role=\"img\" aria-label=\"Where it differs\" viewBox=\"0 0 %zu %zu\">"
+        "<rect class=\"equal\" width=\"%zu\" height=\"%zu\"/>\n",
+        width, height, width, height);
+    for (size_t at = 0, run; picture[at]; at += run) {
+        run = strspn(picture + at, (char[]){picture[at], '\0'});
+        if (picture[at] > '0')
+            g_string_append_printf(
+                page, "<rect x=\"%zu\" y=\"%zu\" width=\"%zu\" height=\"1\" opacity=\"%.2f\"/>\n",
+                at % (width + 1), at / (width + 1), run, 0.28 + 0.08 * (picture[at] - '0'));
+    }
+    g_string_append(
+        page,
+        "</svg>\n<p>Red marks where it differs. Memory runs from the top left, row by row.</p>\n");
+}
+
+/* The kernel's definitions or, if a macro makes it, the start of its program. */
+static void add_source(GString *page, const struct clr_kernel *kernel)
+{
+    const struct clr_program *unit = clr_source_unit_of_kernel(kernel->program, kernel->name);
+    g_autofree char *source =
+        unit ? clr_source_text(unit) : g_strdup("The trace has no source for it.");
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool may_matter = false;
+    g_autofree char *options = clr_options_without_paths(kernel->program->options, &may_matter);
+    g_autofree char *shown = NULL;
+    struct clr_lexed lexed = clr_lex(source);
+    const struct clr_token *brace = lexed.code.items;
+
+    for (const struct clr_token *name; (name = clr_find_definition(brace, kernel->name, &brace));) {
+        const char *begin = name->text;
+        const char *end =
+            clr_closing(brace)->length ? clr_closing(brace)->text + 1 : begin + strlen(begin);
+
+        while (begin > source && begin[-1] != '\n')
+            begin--;
+        g_string_append_printf(text, "%.*s\n\n", (int)(end - begin), begin);
+    }
+    if (!text->len)
+        g_string_assign(text, source);
+    shown = clr_source_without_paths(g_string_truncate(text, MAX_SOURCE)->str, &may_matter);
+    clr_markup(page,
+               "<p>Program %zu, built with <code>%s</code></p>\n<pre class=\"source\">%s</pre>\n",
+               kernel->program->number, options, shown);
+    clr_lexed_clear(&lexed);
+}
+
+static void add_culprits(GString *page, const struct clr_verdict *verdict)
+{
+    struct clr_error ignored;
+    struct clr_reader *reader =
+        verdict->culprits->len ? clr_reader_open(verdict->trace, &ignored) : NULL;
+    struct clr_catalog catalog = {0};
+
+    if (reader)
+        clr_catalog_read(&catalog, reader, &ignored);
+    for (guint i = 0; reader && i < verdict->culprits->len; i++) {
+        const struct clr_culprit *culprit =
+            &g_array_index(verdict->culprits, struct clr_culprit, i);
+        g_autofree char *text = clr_describe_culprit(culprit);
+        const struct clr_kernel *found = NULL;
+
+        clr_markup(page, "<h3>%s</h3>\n<p class=\"culprit\">%s</p>\n",
+                   *culprit->at.kernel ? culprit->at.kernel : culprit->at.command, text);
+        if (*culprit->at.picture)
+            add_picture(page, culprit->at.picture);
+        /* Of kernels with one name, the last that had started by then. */
+        for (guint j = 0; j < catalog.kernels->len; j++) {
+            const struct clr_kernel_entry *entry = catalog.kernels->pdata[j];
+
+            if (strcmp(entry->kernel->name, culprit->at.kernel) == 0 &&
+                entry->first_launch <= culprit->at.launch)
+                found = entry->kernel;
+        }
+        if (found)
+            add_source(page, found);
+    }
+    clr_catalog_clear(&catalog);
+    clr_reader_close(reader);
+}
+
+/* On a logarithmic scale, with two ticks of `step` doublings on each side of 1. */
+static double place_of(double ratio, double step)
+{
+    return LABELS + PLOT * (2 + fmin(fmax(log2(ratio) / step, -2), 2)) / 4;
+}
+
+static double step_for(const GArray *speeds, double limit)
+{
+    double widest = fmax(log2(limit), 1);
+
+    for (guint i = 0; i < speeds->len; i++)
+        widest = fmax(widest, fabs(log2(g_array_index(speeds, struct clr_speed, i).ratio)));
+    return ceil(widest / 2);
+}
+
+static void add_speeds(GString *page, const GArray *speeds, double limit)
+{
+    guint height = ROW * speeds->len;
+    double step = step_for(speeds, limit);
+
+    g_string_append_printf(
+        page,
+        "<h3>The candidate's time over the baseline's, with 99%% intervals</h3>\n"
+        "<svg class=\"speeds\" role=\"img\" viewBox=\"0 0 900 %u\">\n"
+        "<line class=\"limit\" x1=\"%.1f\" x2=\"%.1f\" y2=\"%u\"/>\n",
+        height + ROW, place_of(limit, step), place_of(limit, step), height);
+    for (int power = -2; power <= 2; power++)
+        g_string_append_printf(
+            page,
+            "<line class=\"grid\" x1=\"%.1f\" x2=\"%.1f\" y2=\"%u\"/>"
+            "<text class=\"tick\" x=\"%.1f\" y=\"%u\">%.4g</text>\n",
+            place_of(exp2(power * step), step), place_of(exp2(power * step), step), height,
+            place_of(exp2(power * step), step), height + ROW - 4, exp2(power * step));
+    for (guint i = 0; i < speeds->len; i++) {
+        const struct clr_speed *speed = &g_array_index(speeds, struct clr_speed, i);
+        guint y = ROW * i + ROW / 2;
+
+        clr_markup(page,
+                   "<g class=\"%s\"><text class=\"label\" x=\"%d\" y=\"%u\">%s%.40s</text>"
+                   "<line x1=\"%.1f\" x2=\"%.1f\" y1=\"%u\" y2=\"%u\"/><circle cx=\"%.1f\" "
+                   "cy=\"%u\" r=\"4\"/>"
+                   "<text x=\"%d\" y=\"%u\">%.2f: %.3g s, was %.3g</text></g>\n",
+                   speed->slower ? "fails" : "", LABELS - 10, y + 4,
+                   speed->is_build ? "build of " : "", speed->name, place_of(speed->low, step),
+                   place_of(speed->high, step), y, y, place_of(speed->ratio, step), y,
+                   LABELS + PLOT + 10, y + 4, speed->ratio, speed->seconds[1], speed->seconds[0]);
+    }
+    g_string_append(page, "</svg>\n");
+}
+
+/* A page is made to be sent to others, so it has no path from the root of this machine. */
+static char *name_of(const struct clr_verdict *verdict)
+{
+    return g_path_is_absolute(verdict->trace) ? g_path_get_basename(verdict->trace)
+                                              : g_strdup(verdict->trace);
+}
+
+static void add_row(GString *page, const struct clr_verdict *verdict, guint number)
+{
+    g_autofree char *name = name_of(verdict);
+
+    clr_markup(
+        page,
+        "<tr><td><a href=\"#trace%u\">%s</a></td><td class=\"%s\">%s%s</td><td>%s</td></tr>\n",
+        number, name, class_of(verdict), clr_verdict_name(verdict->status),
+        verdict->known ? " (known)" : "",
+        verdict->culprits->len ? clr_verdict_first(verdict)->at.kernel : "");
+}
+
+static void add_section(GString *page, const struct clr_verdict *verdict, guint number,
+                        double limit)
+{
+    g_autofree char *name = name_of(verdict);
+    g_autofree char *message =
+        clr_text_without_paths(*verdict->message ? verdict->message : verdict->reason);
+    g_autofree char *log = clr_text_without_paths(verdict->log);
+    g_autofree char *uncounted = clr_describe_uncounted(verdict);
+
+    if (verdict->status == CLR_VERDICT_SAME && !verdict->speeds->len && !*uncounted)
+        return;
+    clr_markup(page,
+               "<section id=\"trace%u\"><h2>%s: <span class=\"%s\">%s</span></h2>\n<p>%s%s</p>\n",
+               number, name, class_of(verdict), clr_verdict_name(verdict->status),
+               verdict->on_baseline ? "On the baseline: " : "", message);
+    if (*uncounted)
+        clr_markup(page, "<pre>%s</pre>\n", uncounted);
+    if (*log)
+        clr_markup(page, "<pre class=\"log\">%s</pre>\n", log);
+    add_culprits(page, verdict);
+    if (verdict->speeds->len)
+        add_speeds(page, verdict->speeds, limit);
+    g_string_append(page, "</section>\n");
+}
+
+int clr_write_comparison_page(const struct clr_compared *compared, const char *path,
+                              struct clr_error *err)
+{
+    g_autoptr(GString) page = clr_begin_page("Driver comparison", style);
+    const struct clr_verdict *verdicts = (void *)compared->verdicts->data;
+
+    clr_markup(page,
+               "<p>Baseline: %s<br>Candidate: %s</p>\n<table class=\"verdicts\">\n"
+               "<tr><th>Trace</th><th>Verdict</th><th>First kernel</th></tr>\n",
+               compared->baseline, compared->candidate);
+    for (guint i = 0; i < compared->verdicts->len; i++)
+        add_row(page, &verdicts[i], i);
+    g_string_append(page, "</table>\n");
+    for (guint i = 0; i < compared->verdicts->len; i++)
+        add_section(page, &verdicts[i], i, compared->limit);
+    g_string_append(page, "</html>\n");
+    return clr_write_file(path, page->str, page->len, err);
+}

@@ -1,0 +1,225 @@
+#include "report/verdict.h"
+
+void clr_verdict_init(struct clr_verdict *verdict, const char *trace)
+{
+    *verdict =
+        (struct clr_verdict){.message = "",
+                             .log = "",
+                             .reason = "",
+                             .culprits = g_array_new(false, false, sizeof(struct clr_culprit)),
+                             .speeds = g_array_new(false, false, sizeof(struct clr_speed)),
+                             .texts = g_string_chunk_new(1024)};
+    verdict->trace = clr_verdict_keep(verdict, trace);
+}
+
+void clr_verdict_clear(void *verdict)
+{
+    struct clr_verdict *owned = verdict;
+
+    g_clear_pointer(&owned->culprits, g_array_unref);
+    g_clear_pointer(&owned->speeds, g_array_unref);
+    g_clear_pointer(&owned->texts, g_string_chunk_free);
+}
+
+const char *clr_verdict_name(enum clr_verdict_status status)
+{
+#define NAME(STATUS, name) name,
+    static const char *const names[] = {CLR_VERDICTS(NAME)};
+
+    return names[status];
+}
+
+const char *clr_verdict_keep(struct clr_verdict *verdict, const char *text)
+{
+    return g_string_chunk_insert(verdict->texts, text ? text : "");
+}
+
+void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at)
+{
+    struct clr_culprit culprit = {*at};
+    const char **texts[] = {&culprit.at.kernel,   &culprit.at.type,    &culprit.at.value,
+                            &culprit.at.recorded, &culprit.at.command, &culprit.at.argument,
+                            &culprit.at.ulp,      &culprit.at.picture, &culprit.at.cause,
+                            &culprit.at.call};
+
+    for (size_t i = 0; i < CLR_COUNT(texts); i++)
+        *texts[i] = clr_verdict_keep(verdict, *texts[i]);
+    g_array_append_val(verdict->culprits, culprit);
+}
+
+static const struct clr_difference_message *culprit_at(const struct clr_verdict *verdict,
+                                                       guint index)
+{
+    return &g_array_index(verdict->culprits, struct clr_culprit, index).at;
+}
+
+/* Programs may give their kernels the same name. */
+static bool is_same_kernel(const struct clr_difference_message *one,
+                           const struct clr_difference_message *other)
+{
+    return strcmp(one->kernel, other->kernel) == 0 && one->program == other->program &&
+           strcmp(one->command, other->command) == 0 &&
+           (*one->kernel || *one->command || one->output == other->output);
+}
+
+bool clr_verdict_has_culprit(const struct clr_verdict *verdict,
+                             const struct clr_difference_message *at)
+{
+    for (guint i = 0; i < verdict->culprits->len; i++)
+        if (is_same_kernel(culprit_at(verdict, i), at) &&
+            strcmp(culprit_at(verdict, i)->argument, at->argument) == 0)
+            return true;
+    return false;
+}
+
+size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruling)
+{
+    size_t count = 0;
+
+    for (guint i = 0; i < verdict->culprits->len; i++)
+        count += culprit_at(verdict, i)->ruling == ruling;
+    return count;
+}
+
+/* Whether its kernel has a culprit with a graver ruling, or an earlier one with the same. */
+static bool is_outranked(const struct clr_verdict *verdict, guint index)
+{
+    const struct clr_difference_message *at = culprit_at(verdict, index);
+
+    for (guint i = 0; i < verdict->culprits->len; i++) {
+        const struct clr_difference_message *other = culprit_at(verdict, i);
+
+        if (is_same_kernel(other, at) &&
+            (other->ruling < at->ruling || (other->ruling == at->ruling && i < index)))
+            return true;
+    }
+    return false;
+}
+
+static int by_place(gconstpointer one, gconstpointer other)
+{
+    const struct clr_difference_message *a = &((const struct clr_culprit *)one)->at;
+    const struct clr_difference_message *b = &((const struct clr_culprit *)other)->at;
+    uint64_t places[] = {*a->command ? a->record : a->output, *b->command ? b->record : b->output};
+
+    return (places[0] > places[1]) - (places[0] < places[1]);
+}
+
+void clr_verdict_conclude(struct clr_verdict *verdict)
+{
+    if (*verdict->message)
+        return;
+    g_array_sort(verdict->culprits, by_place);
+    for (guint i = verdict->culprits->len; i > 0; i--)
+        if (is_outranked(verdict, i - 1))
+            g_array_remove_index(verdict->culprits, i - 1);
+    if (clr_verdict_count(verdict, CLR_RULED_WRONG))
+        verdict->status = CLR_VERDICT_DIFFERS;
+    else if (clr_verdict_count(verdict, CLR_RULED_UNDECIDED) || *verdict->reason)
+        verdict->status = CLR_VERDICT_INCONCLUSIVE;
+    else
+        verdict->status =
+            verdict->culprits->len || verdict->has_varied ? CLR_VERDICT_UNSTABLE : CLR_VERDICT_SAME;
+    if (verdict->status != CLR_VERDICT_INCONCLUSIVE)
+        verdict->reason = "";
+    else if (!*verdict->reason)
+        verdict->reason = CLR_CANNOT_BE_JUDGED;
+}
+
+const struct clr_culprit *clr_verdict_first(const struct clr_verdict *verdict)
+{
+    const struct clr_culprit *culprits = (void *)verdict->culprits->data;
+    const struct clr_culprit *first = NULL;
+
+    for (guint i = 0; i < verdict->culprits->len; i++)
+        if (!first || culprits[i].at.ruling < first->at.ruling)
+            first = &culprits[i];
+    return first;
+}
+
+bool clr_verdict_is_open(const struct clr_verdict *verdict)
+{
+    return verdict->status == CLR_VERDICT_INCONCLUSIVE ||
+           verdict->status == CLR_VERDICT_UNSUPPORTED;
+}
+
+bool clr_verdict_fails(const struct clr_verdict *verdict)
+{
+    return verdict->status >= CLR_VERDICT_DIFFERS && verdict->status <= CLR_VERDICT_SLOWER;
+}
+
+char *clr_describe_culprit(const struct clr_culprit *culprit)
+{
+    const struct clr_difference_message *at = &culprit->at;
+    GString *text = g_string_new(NULL);
+
+    if (!*at->command)
+        g_string_printf(text, "read%zu%s", at->output, *at->kernel ? ", last written by " : "");
+    else if (!*at->kernel)
+        g_string_printf(text, "%s (record %zu)", at->command, at->record);
+    if (*at->kernel)
+        g_string_append_printf(text, "launch %zu, kernel %s", at->launch, at->kernel);
+    if (*at->argument)
+        g_string_append_printf(text, ", argument %s", at->argument);
+    if (*at->type)
+        g_string_append_printf(
+            text, ": %zu of %zu %s elements differ; element %zu is %s, and should be %s", at->count,
+            at->elements, at->type, at->index, at->value, at->recorded);
+    if (*at->ulp)
+        g_string_append_printf(text, "; up to %s ULP", at->ulp);
+    if (!*at->type && !*at->command)
+        g_string_append(text, ": it differs from its digest");
+    if (*at->cause)
+        g_string_append_printf(text, " (undecided: %s)", at->cause);
+    if (at->ruling == CLR_RULED_UNSTABLE)
+        g_string_append(text, " (unstable: it differs between runs of one driver too)");
+    return g_string_free(text, false);
+}
+
+char *clr_describe_uncounted(const struct clr_verdict *verdict)
+{
+    GString *text = g_string_new(NULL);
+
+    if (verdict->tolerated)
+        g_string_append_printf(text,
+                               "%zu elements differ within the tolerance, or as NaNs or zeros\n",
+                               verdict->tolerated);
+    if (verdict->bytes_masked)
+        g_string_append_printf(text, "%zu bytes differ in padding, or where nothing wrote them\n",
+                               verdict->bytes_masked);
+    if (verdict->outputs_unchecked)
+        g_string_append_printf(text, "%zu outputs are not checked\n", verdict->outputs_unchecked);
+    return g_string_free(text, false);
+}
+
+char *clr_describe_verdict(const struct clr_verdict *verdict)
+{
+    g_autofree char *uncounted = clr_describe_uncounted(verdict);
+    GString *text = g_string_new(NULL);
+
+    if (*verdict->message)
+        g_string_append_printf(text, "%s%s\n", verdict->on_baseline ? "on the baseline: " : "",
+                               verdict->message);
+    if (*verdict->reason)
+        g_string_append_printf(text, "%s\n", verdict->reason);
+    if (verdict->status == CLR_VERDICT_UNSTABLE && !verdict->culprits->len)
+        g_string_append(text,
+                        "the outputs differed between two runs of this driver, and not again\n");
+    for (guint i = 0; !*verdict->message && i < verdict->culprits->len; i++) {
+        g_autofree char *line =
+            clr_describe_culprit(&g_array_index(verdict->culprits, struct clr_culprit, i));
+
+        g_string_append_printf(text, "%s\n", line);
+    }
+    for (guint i = 0; i < verdict->speeds->len; i++) {
+        const struct clr_speed *speed = &g_array_index(verdict->speeds, struct clr_speed, i);
+
+        if (speed->slower)
+            g_string_append_printf(
+                text, "%s %s takes %.2f times as long (%.2f to %.2f): %.3g s against %.3g s\n",
+                speed->is_build ? "the build of" : "kernel", speed->name, speed->ratio, speed->low,
+                speed->high, speed->seconds[1], speed->seconds[0]);
+    }
+    g_string_append(text, uncounted);
+    return g_strchomp(g_string_free(text, false));
+}

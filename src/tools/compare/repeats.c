@@ -1,0 +1,152 @@
+#include "tools/compare/repeats.h"
+
+/* An element that varies at all repeats by chance in at most a quarter of the rounds. */
+enum { MAX_ROUNDS = 12 };
+
+struct repeats {
+    struct clr_judge *judge;
+    struct clr_replay_manner manner;
+    struct clr_verdict *verdict;
+    struct clr_verdict racy; /* its culprits differ between runs of the baseline */
+    bool has_varied;
+};
+
+static bool has_fault(const struct repeats *repeats)
+{
+    return *repeats->verdict->message;
+}
+
+static void replace_verdict(struct clr_verdict *verdict, struct clr_verdict *other)
+{
+    struct clr_verdict old = *verdict;
+
+    *verdict = *other;
+    verdict->launches = old.launches;
+    *other = old;
+}
+
+static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
+{
+    int status =
+        clr_judge_replay(repeats->judge, CLR_SECOND_BASELINE, repeats->manner, &repeats->racy, err);
+
+    repeats->has_varied |= repeats->racy.culprits->len > 0;
+    if (*repeats->racy.message)
+        replace_verdict(repeats->verdict, &repeats->racy);
+    return status;
+}
+
+/* A culprit that is not one this time has been one only at times. */
+static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
+{
+    const GArray *earlier = repeats->verdict->culprits;
+    struct clr_verdict latest;
+    int status;
+
+    clr_verdict_init(&latest, repeats->verdict->trace);
+    status = clr_judge_replay(repeats->judge, CLR_CANDIDATE, repeats->manner, &latest, err);
+    for (guint i = 0; i < earlier->len && !*latest.message; i++) {
+        struct clr_difference_message at = g_array_index(earlier, struct clr_culprit, i).at;
+
+        if (clr_verdict_has_culprit(&latest, &at))
+            continue;
+        if (at.ruling != CLR_RULED_UNSTABLE)
+            at.ruling = CLR_RULED_OCCASIONAL;
+        at.cause = NULL;
+        clr_verdict_add_culprit(&latest, &at);
+    }
+    repeats->has_varied |= latest.has_varied || (!repeats->judge->baseline &&
+                                                 clr_verdict_count(&latest, CLR_RULED_OCCASIONAL));
+    replace_verdict(repeats->verdict, &latest);
+    clr_verdict_clear(&latest);
+    return status;
+}
+
+/* Against a recording, only the candidate's own runs show what varies. If it is not the recorded
+ * driver, and no atomic operation gives it an order to choose, that may well be its fault. */
+static bool has_no_witness(const struct clr_judge *judge, const struct clr_difference_message *at)
+{
+    bool varies = at->ruling == CLR_RULED_UNSTABLE || at->ruling == CLR_RULED_OCCASIONAL;
+
+    return varies && !judge->baseline && !judge->has_one_version && !at->uses_atomics;
+}
+
+/* A difference that comes and goes is a race only if the trusted driver shows one in that argument
+ * too, at any launch. Otherwise the candidate is at fault, as with a barrier that does not hold. */
+static enum clr_ruling final_ruling(const struct repeats *repeats,
+                                    const struct clr_difference_message *at)
+{
+    if (at->ruling != CLR_RULED_OCCASIONAL)
+        return (enum clr_ruling)at->ruling;
+    if (!repeats->judge->baseline || clr_judge_is_self(repeats->judge) ||
+        clr_verdict_has_culprit(&repeats->racy, at))
+        return CLR_RULED_UNSTABLE;
+    return at->uses_atomics ? CLR_RULED_UNDECIDED : CLR_RULED_WRONG;
+}
+
+/* Whether more rounds could change what a culprit amounts to. */
+static bool is_open(const struct repeats *repeats, const struct clr_difference_message *at,
+                    unsigned rounds)
+{
+    const struct clr_judge *judge = repeats->judge;
+    enum clr_ruling ruling = final_ruling(repeats, at);
+
+    if (ruling == CLR_RULED_UNSTABLE)
+        return false;
+    /* Against a baseline, the baseline has run against itself before the first round. */
+    if (rounds < judge->stability_runs)
+        return !judge->baseline || repeats->has_varied || at->uses_atomics;
+    if (judge->baseline && at->ruling == CLR_RULED_WRONG)
+        return clr_verdict_has_culprit(&repeats->racy, at);
+    return repeats->has_varied || (at->uses_atomics && ruling == CLR_RULED_UNDECIDED);
+}
+
+static bool needs_round(const struct repeats *repeats, unsigned rounds)
+{
+    const GArray *culprits = repeats->verdict->culprits;
+
+    for (guint i = 0; i < culprits->len && rounds < MAX_ROUNDS && !has_fault(repeats); i++)
+        if (is_open(repeats, &g_array_index(culprits, struct clr_culprit, i).at, rounds))
+            return true;
+    return false;
+}
+
+static void settle_rulings(const struct repeats *repeats)
+{
+    GArray *culprits = repeats->verdict->culprits;
+
+    for (guint i = 0; i < culprits->len; i++) {
+        struct clr_difference_message *at = &g_array_index(culprits, struct clr_culprit, i).at;
+        enum clr_ruling ruling = final_ruling(repeats, at);
+
+        if (at->ruling == CLR_RULED_OCCASIONAL && ruling == CLR_RULED_UNDECIDED)
+            at->cause = CLR_ONLY_CANDIDATE_VARIES;
+        if (has_no_witness(repeats->judge, at)) {
+            ruling = CLR_RULED_UNDECIDED;
+            at->cause = "it changes between runs of this driver; a --baseline tells a race in the "
+                        "program from a fault of the driver";
+        }
+        at->ruling = ruling;
+    }
+}
+
+int clr_judge_repeats(struct clr_judge *judge, struct clr_replay_manner manner,
+                      struct clr_verdict *verdict, struct clr_error *err)
+{
+    struct repeats repeats = {.judge = judge, .manner = manner, .verdict = verdict};
+    unsigned baseline_runs = judge->baseline ? judge->stability_runs : 0;
+    int status = 0;
+
+    clr_verdict_init(&repeats.racy, verdict->trace);
+    for (unsigned run = 0; run < baseline_runs && status == 0 && !has_fault(&repeats); run++)
+        status = repeat_baseline(&repeats, err);
+    for (unsigned done = 0; status == 0 && needs_round(&repeats, done); done++) {
+        if (judge->baseline && done)
+            status = repeat_baseline(&repeats, err);
+        if (status == 0 && !has_fault(&repeats))
+            status = repeat_candidate(&repeats, err);
+    }
+    settle_rulings(&repeats);
+    clr_verdict_clear(&repeats.racy);
+    return status;
+}

@@ -1,0 +1,233 @@
+#include "tools/export/export.h"
+
+#include "base/outfile.h"
+#include "base/scratch.h"
+#include "replay/protocol/tolerance.h"
+#include "tools/derive/scrub.h"
+#include "tools/export/export_report.h"
+#include "tools/export/listing.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* Compilers take long over longer functions. */
+enum { PART_BYTES = 32 << 10, MAX_LAUNCHES = 200000 };
+
+static const unsigned char helpers[] = {
+#include "helpers.inc"
+};
+
+static const char makefile[] =
+    "CFLAGS ?= -std=c11 -Wall -Wextra\n\n"
+    "main: main.c helpers.h\n\t$(CC) $(CFLAGS) $(CPPFLAGS) main.c -o main $(LDFLAGS) -lOpenCL\n\n"
+    "# DEVICE may be two numbers: the platform and its device.\n"
+    "run: main\n\t./main $(DEVICE)\n\n.PHONY: run\n";
+
+struct export
+{
+    struct clr_workshop workshop;
+    struct clr_listing listing;
+    struct clr_summary summary;
+    GHashTable *awaited; /* ids of events */
+    bool has_digests;
+    struct clr_observed *replay;
+    GString *parts;
+    unsigned part_count;
+};
+
+static int survey(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct export *export = context;
+
+    (void)err;
+    for (size_t i = 0; i < op->wait_count; i++)
+        g_hash_table_add(export->awaited, GSIZE_TO_POINTER(op->waits[i]->object.id));
+    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++) {
+        const struct clr_value *arg = &op->launch.args[i];
+        void *id = arg->kind == CLR_VALUE_MEMORY ? GSIZE_TO_POINTER(arg->object->id) : NULL;
+
+        if (id && !g_hash_table_contains(export->listing.hints, id))
+            g_hash_table_insert(export->listing.hints, id,
+                                (void *)op->launch.kernel->params[i].name);
+    }
+    export->has_digests |= op->kind == CLR_OP_RESULT && op->transfer.is_digest;
+    return 0;
+}
+
+static void end_part(struct export *export)
+{
+    g_string_append_printf(export->parts, "\nstatic void part_%u(void)\n{\n%s}\n",
+                           ++export->part_count, export->listing.code->str);
+    g_string_truncate(export->listing.code, 0);
+}
+
+static int take(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct export *export = context;
+    struct clr_op own = *op;
+
+    if (op->event &&
+        !g_hash_table_contains(export->awaited, GSIZE_TO_POINTER(op->event->object.id)))
+        own.event = NULL;
+    if (export->listing.code->len > PART_BYTES)
+        end_part(export);
+    return clr_list_op(&export->listing, &own, err);
+}
+
+static void write_file(struct export *export, const char *name, const void *bytes, size_t size)
+{
+    g_autofree char *path = g_build_filename(export->listing.folder, name, NULL);
+
+    if (!export->listing.failure.code)
+        clr_write_file(path, bytes, size, &export->listing.failure);
+}
+
+static void write_main(struct export *export)
+{
+    struct clr_listing *listing = &export->listing;
+    g_autofree char *device = clr_c_string(clr_reader_header(listing->reader)->device);
+    g_autofree char *driver = clr_c_string(clr_reader_header(listing->reader)->driver);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    clr_list_ending(listing);
+    if (export->part_count)
+        end_part(export);
+    for (unsigned i = 1; i <= export->part_count; i++)
+        clr_list(listing, "part_%u();", i);
+    g_string_printf(
+        text,
+        "/* The OpenCL calls of a recorded program; see REPORT.md. It exits with 0 if all outputs "
+        "are as\n"
+        " * expected, 1 if not, and 125 if it cannot tell. Usage: main [PLATFORM [DEVICE]] */\n"
+        "#include \"helpers.h\"\n\n"
+        "static cl_command_queue queue;\n%s%s\n"
+        "static void run(void)\n{\n%s}\n\n"
+        "int main(int argc, char **argv)\n{\n"
+        "    open_device(argc, argv, %s, %s);\n"
+        "    CREATE(queue, new_queue(0));\n"
+        "    return conclude(run);\n}\n",
+        listing->variables->str, export->parts->str, listing->code->str, device, driver);
+    write_file(export, "main.c", text->str, text->len);
+}
+
+static void write_report(struct export *export, const struct clr_export_result *result)
+{
+    g_autofree char *report =
+        clr_export_report(clr_reader_header(export->listing.reader), &export->summary,
+                          export->listing.checks->str, result);
+
+    write_file(export, "REPORT.md", report, strlen(report));
+}
+
+static int read_survey(struct export *export, const char *trace, struct clr_error *err)
+{
+    struct clr_reader *reader = clr_reader_open(trace, err);
+    int status = -1;
+
+    if (reader &&
+        clr_resolve(reader, (struct clr_route){{survey, export}}, &export->summary, err) == 0)
+        status = clr_reader_check_whole(reader, err);
+    clr_reader_close(reader);
+    if (status == 0 && export->summary.launches > MAX_LAUNCHES)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "a program of over %d launches would not compile; use `clreplay trim` or "
+                        "`reduce` first",
+                        MAX_LAUNCHES);
+    return status;
+}
+
+/* A replay that matches a digest has the bytes behind it. */
+static int write_program(struct export *export, const char *trace, struct clr_error *err)
+{
+    struct clr_workshop *workshop = &export->workshop;
+    struct clr_listing *listing = &export->listing;
+    g_autofree char *data = g_build_filename(listing->folder, "data", NULL);
+
+    if (export->has_digests && workshop->supervisor) {
+        export->replay =
+            clr_workshop_observe(workshop, workshop->supervisor, trace, CLR_OBSERVE_READS, 0, err);
+        if (!export->replay && err->code > CLR_SIGNALLED)
+            return -1;
+    }
+    g_mkdir_with_parents(data, ACCESSPERMS);
+    listing->replay = export->replay;
+    listing->oracle = workshop->oracle;
+    listing->reader = clr_reader_open(trace, err);
+    if (!listing->reader ||
+        clr_resolve(listing->reader, (struct clr_route){{take, export}}, &export->summary, err) < 0)
+        return -1;
+    write_main(export);
+    write_file(export, "helpers.h", helpers, sizeof helpers);
+    write_file(export, "Makefile", makefile, strlen(makefile));
+    *err = listing->failure;
+    return err->code ? -1 : clr_workshop_check(workshop, err);
+}
+
+static int write_all(struct export *export, struct clr_judge *judge, const char *trace,
+                     struct clr_export_result *result, struct clr_error *err)
+{
+    struct clr_supervisor_options options = judge->options;
+    struct clr_workshop *workshop = &export->workshop;
+    g_autofree char *scrubbed = NULL;
+
+    options.device = judge->candidate;
+    options.keep_log = true;
+    if (clr_job_tolerances(&judge->job, &export->listing.tolerances, err) < 0 ||
+        read_survey(export, trace, err) < 0 ||
+        clr_workshop_open(workshop, &options, trace, options.sandbox, err) < 0 ||
+        !(scrubbed = clr_scrub(workshop, trace, CLR_SCRUB_CHECKED, result->kept, err)) ||
+        write_program(export, scrubbed, err) < 0 ||
+        clr_run_exported(workshop, judge, scrubbed, export->listing.folder, &result->run, err) < 0)
+        return -1;
+    if (!result->run.why_not)
+        result->run.verdict.trace = clr_verdict_keep(&result->run.verdict, trace);
+    write_report(export, result);
+    *err = export->listing.failure;
+    return err->code ? -1 : 0;
+}
+
+static bool is_free(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+
+    return listing ? !g_dir_read_name(listing) : !g_file_test(folder, G_FILE_TEST_EXISTS);
+}
+
+int clr_export(struct clr_judge *judge, const char *trace, const char *folder,
+               struct clr_export_result *result, struct clr_error *err)
+{
+    g_autofree char *path = g_canonicalize_filename(folder, NULL);
+    g_autofree char *prefix = g_strndup(path, (size_t)(strrchr(path, '/') + 1 - path));
+    g_autofree char *draft = NULL;
+    struct clr_scratch scratch = {0};
+    g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) parts = g_string_new(NULL);
+    struct export export = {.awaited = awaited, .parts = parts};
+    int status;
+
+    *result = (struct clr_export_result){.kept = g_ptr_array_new_with_free_func(g_free)};
+    if (!is_free(path))
+        return clr_fail(err, CLR_BAD_INPUT, "%s is there already; give a new or empty folder",
+                        folder);
+    if (clr_scratch_open(&scratch, prefix, err) < 0)
+        return -1;
+    export.listing.folder = draft = g_build_filename(scratch.path, "export", NULL);
+    clr_listing_init(&export.listing);
+    status = write_all(&export, judge, trace, result, err);
+    if (status == 0 && rename(draft, path) < 0)
+        status = clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", folder, g_strerror(errno));
+    clr_scratch_close(&scratch);
+    clr_listing_clear(&export.listing);
+    clr_summary_clear(&export.summary);
+    clr_reader_close(export.listing.reader);
+    clr_observed_free(export.replay);
+    clr_workshop_close(&export.workshop);
+    return status;
+}
+
+void clr_export_result_clear(struct clr_export_result *result)
+{
+    clr_exported_run_clear(&result->run);
+    g_ptr_array_unref(result->kept);
+}

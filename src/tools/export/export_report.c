@@ -1,0 +1,73 @@
+#include "tools/export/export_report.h"
+
+#include "report/host_paths.h"
+
+/* Markdown leaves indented lines as they are. */
+static void add_block(GString *report, const char *text)
+{
+    g_autofree char *shared = clr_text_without_paths(text);
+    g_auto(GStrv) lines = g_strsplit_set(shared, "\r\n", 0);
+
+    for (char **line = lines; *line; line++)
+        g_string_append_printf(report, "    %s\n", *line);
+}
+
+static void add_ending(GString *report, const struct clr_exported_run *run)
+{
+    if (run->verdict.status == CLR_VERDICT_HUNG)
+        g_string_append(report, "\nIt was stopped after its time, and had printed:\n\n");
+    else if (run->exit_status > CLR_SIGNALLED)
+        g_string_append_printf(report, "\nIt was ended by a signal (%s), and had printed:\n\n",
+                               g_strsignal(run->exit_status - CLR_SIGNALLED));
+    else
+        g_string_append_printf(report, "\nIt exited with %d, and printed:\n\n", run->exit_status);
+    add_block(report, run->printed);
+}
+
+static void add_run(GString *report, const struct clr_exported_run *run)
+{
+    g_autofree char *found = clr_describe_verdict(&run->verdict);
+
+    g_string_append_printf(report, "The verdict of running this program is **%s**, on:\n\n",
+                           clr_verdict_name(run->verdict.status));
+    add_block(report, run->device);
+    add_ending(report, run);
+    if (run->other_verdict)
+        g_string_append_printf(
+            report, "\nA replay of the trace by clreplay has another verdict there: %s.\n",
+            run->other_verdict);
+    if (!clr_verdict_fails(&run->verdict) || !*found)
+        return;
+    g_string_append(report, "\nA replay of the trace by clreplay finds:\n\n");
+    add_block(report, found);
+}
+
+char *clr_export_report(const struct clr_header *header, const struct clr_summary *summary,
+                        const char *checks, const struct clr_export_result *result)
+{
+    GString *report = g_string_new("# OpenCL reproducer\n\n    make run\n\n");
+    g_autofree char *expected =
+        g_strdup_printf("%s (%s %s)", header->device, header->platform, header->driver);
+    g_autofree char *unrecorded = clr_summary_unrecorded(summary);
+
+    g_string_append_printf(
+        report,
+        "`main.c` makes %zu launches and %zu reads, and needs only OpenCL. It exits with 0 if the "
+        "reads give\nthe expected values, with 1 if not or if a call fails, and with 125 if it "
+        "cannot tell.\n`make run DEVICE=\"1 0\"` picks another platform and device.\n\n"
+        "## Expected\n\nThe values in `data/` are from this device and driver:\n\n",
+        summary->launches, summary->outputs);
+    add_block(report, expected);
+    g_string_append_printf(report, "\n%s%s## Actual\n\n", checks, *checks ? "\n" : "");
+    if (result->run.why_not) {
+        g_string_append(report, "This program was not run, so nothing is known of it:\n\n");
+        add_block(report, result->run.why_not);
+    } else {
+        add_run(report, &result->run);
+    }
+    if (unrecorded) {
+        g_string_append(report, "\n## Left out\n\nThe program also made these calls:\n\n");
+        add_block(report, unrecorded);
+    }
+    return g_string_free(report, false);
+}

@@ -1,0 +1,24 @@
+/* One replay of a trace, from the supervisor's side. */
+#ifndef CLR_TOOLS_RUN_RUN_H
+#define CLR_TOOLS_RUN_RUN_H
+
+#include "replay/session/session.h"
+
+/* Whether the driver has refused a call for no reason that it states. That is a failure found. */
+static inline bool clr_report_has_refusal(const struct clr_report_message *report)
+{
+    return report->refused_call && *report->refused_call;
+}
+
+/* After a crash, hang or driver error it replays again, with a wait after each command, to name
+ * the culprit. The report's status is empty if the input was bad. */
+int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+            struct clr_listener listener, double timeout, struct clr_report_message *report,
+            struct clr_error *err);
+
+/* The same for a job that has been started. */
+int clr_finish_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+                   struct clr_listener listener, double timeout, struct clr_report_message *report,
+                   struct clr_error *err);
+
+#endif

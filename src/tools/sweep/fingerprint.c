@@ -1,0 +1,220 @@
+#include "tools/sweep/fingerprint.h"
+
+#include "patch/literal.h"
+#include "patch/named_files.h"
+#include "patch/target.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+/* The settings that are kept as digests. The others are named as their options are. */
+static const struct {
+    const char *key, *change;
+} digested[] = {
+    {"patches", "the patches of --set differ"},
+    {"values", "the values of --vary or --points differ"},
+    {"conditions", "--where differs"},
+    {"measures", "the measures differ"},
+    {"program", "the program's command line differs"},
+    {"files", "a file that a patch names has changed"},
+    {"headers", "a header of a source: file has changed"},
+};
+
+static XXH3_state_t *begin_digest(void)
+{
+    XXH3_state_t *digest = XXH3_createState();
+
+    XXH3_128bits_reset(digest);
+    return digest;
+}
+
+static char *end_digest(XXH3_state_t *digest)
+{
+    XXH128_hash_t hash = XXH3_128bits_digest(digest);
+
+    XXH3_freeState(digest);
+    return g_strdup_printf("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+}
+
+static void add_text(XXH3_state_t *digest, const char *text)
+{
+    XXH3_128bits_update(digest, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+static void add_texts(XXH3_state_t *digest, struct clr_texts texts)
+{
+    XXH3_128bits_update(digest, &texts.count, sizeof texts.count);
+    for (size_t i = 0; i < texts.count; i++)
+        add_text(digest, texts.items[i]);
+}
+
+/* One that cannot be read fails later, with a message. */
+static void add_file(XXH3_state_t *digest, const char *path)
+{
+    FILE *file = path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    char chunk[64 << 10];
+
+    for (size_t size; file && (size = fread(chunk, 1, sizeof chunk, file));)
+        XXH3_128bits_update(digest, chunk, size);
+    if (file)
+        fclose(file);
+}
+
+static void add_named_files(XXH3_state_t *digest, struct clr_texts sets,
+                            const struct clr_space *space)
+{
+    char room[CLR_VALUE_TEXT];
+    struct clr_error ignored;
+
+    for (size_t i = 0; i < sets.count; i++) {
+        const char *value = "";
+
+        g_free(clr_split_assignment(sets.items[i], &value, &ignored));
+        add_file(digest, clr_after_prefix(value + strspn(value, " \t"), "file:"));
+    }
+    for (const struct clr_dimension *at = space->dimensions; at < space->dimensions + space->count;
+         at++)
+        for (uint64_t i = 0; at->axis.structural && i < at->axis.count;
+             i = clr_axis_next_to_check(&at->axis, i))
+            add_file(digest, clr_after_prefix(clr_axis_value(&at->axis, i, room), "file:"));
+}
+
+char *clr_sweep_digest(const struct clr_sweep *sweep, const struct clr_job_message *job,
+                       const struct clr_space *space)
+{
+    bool anneals = sweep->search == CLR_SEARCH_ANNEAL;
+    const struct clr_texts lists[] = {
+        job->sets,
+        job->varies,
+        job->columns,
+        job->cells,
+        job->where,
+        job->measures,
+        sweep->program,
+        {5, (const char *[]){job->ulp, job->rtol, job->atol, job->type,
+                             anneals ? sweep->goal.measure : NULL}}};
+    const uint64_t numbers[] = {job->open_loop, job->verify, sweep->search,
+                                sweep->budget,  sweep->seed, anneals && sweep->goal.maximize};
+    XXH3_state_t *digest = begin_digest();
+
+    XXH3_128bits_update(digest, numbers, sizeof numbers);
+    for (size_t i = 0; i < CLR_COUNT(lists); i++)
+        add_texts(digest, lists[i]);
+    add_file(digest, sweep->program.count ? NULL : job->trace);
+    add_named_files(digest, job->sets, space);
+    return end_digest(digest);
+}
+
+/* Takes the text, which may be NULL. */
+static void set(json_t *settings, const char *key, char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "not given", -1);
+
+    json_object_set_new(settings, key, json_string(valid));
+    g_free(text);
+}
+
+static char *digest_of(const struct clr_texts *lists, size_t count)
+{
+    XXH3_state_t *digest = begin_digest();
+
+    for (size_t i = 0; i < count; i++)
+        add_texts(digest, lists[i]);
+    return end_digest(digest);
+}
+
+struct file_digests {
+    XXH3_state_t *named, *headers;
+};
+
+static void add_value(struct file_digests digests, const char *target, const char *value)
+{
+    g_auto(GStrv) paths = clr_files_of_value(target, value);
+
+    for (char **path = paths; path && *path; path++) {
+        XXH3_state_t *digest = path == paths ? digests.named : digests.headers;
+
+        add_file(digest, *path);
+        add_text(digest, NULL);
+    }
+}
+
+static void set_files(json_t *settings, struct clr_texts sets, const struct clr_space *space)
+{
+    struct file_digests digests = {begin_digest(), begin_digest()};
+    char room[CLR_VALUE_TEXT];
+    struct clr_error ignored;
+
+    for (size_t i = 0; i < sets.count; i++) {
+        const char *value;
+        g_autofree char *target = clr_split_assignment(sets.items[i], &value, &ignored);
+
+        if (target)
+            add_value(digests, target, value);
+    }
+    for (size_t i = 0; i < space->count; i++) {
+        const struct clr_axis *axis = &space->dimensions[i].axis;
+
+        for (uint64_t j = 0; j < axis->count; j = clr_axis_next_item(axis, j))
+            add_value(digests, axis->target, clr_axis_value(axis, j, room));
+    }
+    set(settings, "files", end_digest(digests.named));
+    set(settings, "headers", end_digest(digests.headers));
+}
+
+static char *search_text(const struct clr_sweep *sweep)
+{
+    if (sweep->search == CLR_SEARCH_ANNEAL)
+        return g_strdup_printf("anneal for the %s %s", sweep->goal.maximize ? "highest" : "lowest",
+                               sweep->goal.measure);
+    return g_strdup(sweep->search == CLR_SEARCH_GRID ? "grid" : "random");
+}
+
+json_t *clr_sweep_settings(const struct clr_sweep *sweep, const struct clr_job_message *job,
+                           const struct clr_space *space)
+{
+    json_t *settings = json_object();
+
+    set(settings, "patches", digest_of(&job->sets, 1));
+    set(settings, "values",
+        digest_of((struct clr_texts[]){job->varies, job->columns, job->cells}, 3));
+    set(settings, "conditions", digest_of(&job->where, 1));
+    set(settings, "measures", digest_of(&job->measures, 1));
+    set(settings, "program", digest_of(&sweep->program, 1));
+    set_files(settings, job->sets, space);
+    set(settings, "search", search_text(sweep));
+    set(settings, "budget", sweep->budget ? g_strdup_printf("%zu", sweep->budget) : NULL);
+    set(settings, "seed", g_strdup_printf("%u", sweep->seed));
+    set(settings, "warmup", g_strdup_printf("%zu", job->warmup));
+    set(settings, "repeats", g_strdup_printf("%zu", job->repeats));
+    set(settings, "open-loop", g_strdup(job->open_loop ? "on" : "off"));
+    set(settings, "verify", g_strdup(job->verify ? "on" : "off"));
+    set(settings, "ulp", g_strdup(job->ulp));
+    set(settings, "rtol", g_strdup(job->rtol));
+    set(settings, "atol", g_strdup(job->atol));
+    set(settings, "type", g_strdup(job->type));
+    return settings;
+}
+
+static char *describe_change(const char *key, const char *old, const char *new)
+{
+    for (size_t i = 0; i < CLR_COUNT(digested); i++)
+        if (strcmp(digested[i].key, key) == 0)
+            return g_strdup(digested[i].change);
+    return g_strdup_printf("--%s is %s, and was %s", key, new, old);
+}
+
+void clr_list_changed_settings(GPtrArray *phrases, const json_t *old, const json_t *new)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach ((json_t *)new, key, value) {
+        const char *before = json_string_value(json_object_get(old, key));
+        const char *now = json_string_value(value);
+
+        if (before && now && strcmp(before, now) != 0)
+            g_ptr_array_add(phrases, describe_change(key, before, now));
+    }
+}

@@ -1,0 +1,157 @@
+#include "tools/sweep/label.h"
+
+#include "base/outfile.h"
+#include "tools/sweep/fingerprint.h"
+
+static GPtrArray *new_texts(void)
+{
+    return g_ptr_array_new_null_terminated(1, g_free, true);
+}
+
+void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep,
+                    const struct clr_job_message *job, const struct clr_space *space,
+                    const struct clr_search *search)
+{
+    g_autofree char *digest = clr_sweep_digest(sweep, job, space);
+
+    *label = (struct clr_label){
+        .targets = space->count,
+        .points = space->points,
+        .rows = sweep->budget ? MIN(sweep->budget, space->points) : space->points,
+        .first = clr_search_range(search).begin,
+        .end = clr_search_range(search).end,
+        .count = clr_search_count(search),
+        .sets = g_new0(char *, job->sets.count + 1),
+        .settings = clr_sweep_settings(sweep, job, space),
+        .devices = new_texts(),
+    };
+    g_strlcpy(label->sweep, digest, sizeof label->sweep);
+    for (size_t i = 0; i < job->sets.count; i++)
+        label->sets[i] = g_strdup(job->sets.items[i]);
+}
+
+void clr_label_clear(struct clr_label *label)
+{
+    g_strfreev(label->sets);
+    json_decref(label->settings);
+    g_clear_pointer(&label->devices, g_ptr_array_unref);
+    *label = (struct clr_label){0};
+}
+
+char *clr_device_title(const char *name, const char *platform, const char *driver)
+{
+    g_autofree char *title = g_strdup_printf("%s (%s %s)", name, platform, driver);
+
+    return g_utf8_make_valid(title, -1);
+}
+
+void clr_label_add_device(struct clr_label *label, const char *title)
+{
+    guint place = 0;
+
+    while (place < label->devices->len && strcmp(label->devices->pdata[place], title) < 0)
+        place++;
+    if (place == label->devices->len || strcmp(label->devices->pdata[place], title) != 0)
+        g_ptr_array_insert(label->devices, (gint)place, g_strdup(title));
+}
+
+bool clr_label_is_verified(const struct clr_label *label)
+{
+    return g_strcmp0(json_string_value(json_object_get(label->settings, "verify")), "on") == 0;
+}
+
+char *clr_label_changes(const struct clr_label *old, const struct clr_label *new)
+{
+    g_autoptr(GPtrArray) phrases = new_texts();
+
+    clr_list_changed_settings(phrases, old->settings, new->settings);
+    if (phrases->len)
+        return g_strjoinv("; ", (char **)phrases->pdata);
+    if (strcmp(old->sweep, new->sweep) == 0)
+        return NULL;
+    return g_strdup(old->settings && new->settings
+                        ? "the trace differs"
+                        : "the trace, patches, values, measures, tolerances, search or --verify "
+                          "differ");
+}
+
+char *clr_label_device_changes(const struct clr_label *old, const struct clr_label *new)
+{
+    g_autofree char *before = g_strjoinv(" with ", (char **)old->devices->pdata);
+    g_autofree char *now = g_strjoinv(" with ", (char **)new->devices->pdata);
+
+    if (!*before || !*now || strcmp(before, now) == 0)
+        return NULL;
+    return g_strdup_printf("the device is %s, and was %s", now, before);
+}
+
+char *clr_label_path(const char *path)
+{
+    return g_strconcat(path, ".json", NULL);
+}
+
+static bool unpack(struct clr_label *label, json_t *root)
+{
+    json_int_t numbers[6];
+    const char *sweep;
+    json_t *sets;
+
+    if (json_unpack(root, "{ss sI sI sI s{sI sI sI} so}", "sweep", &sweep, "targets", &numbers[0],
+                    "points", &numbers[1], "rows", &numbers[2], "shard", "first", &numbers[3],
+                    "end", &numbers[4], "rows", &numbers[5], "set", &sets) < 0)
+        return false;
+    *label = (struct clr_label){
+        .targets = (uint64_t)numbers[0],
+        .points = (uint64_t)numbers[1],
+        .rows = (uint64_t)numbers[2],
+        .first = (uint64_t)numbers[3],
+        .end = (uint64_t)numbers[4],
+        .count = (uint64_t)numbers[5],
+        .sets = g_new0(char *, json_array_size(sets) + 1),
+        .settings = json_incref(json_object_get(root, "settings")),
+    };
+    g_strlcpy(label->sweep, sweep, sizeof label->sweep);
+    for (size_t i = 0; i < json_array_size(sets); i++)
+        label->sets[i] = g_strdup(json_string_value(json_array_get(sets, i)));
+    return true;
+}
+
+void clr_label_read(struct clr_label *label, const char *path)
+{
+    g_autofree char *own = clr_label_path(path);
+    json_auto_t *root = json_load_file(own, 0, NULL);
+    const json_t *devices = json_object_get(root, "devices");
+
+    if (!unpack(label, root))
+        *label = (struct clr_label){0};
+    label->devices = new_texts();
+    for (size_t i = 0; i < json_array_size(devices); i++)
+        if (json_is_string(json_array_get(devices, i)))
+            clr_label_add_device(label, json_string_value(json_array_get(devices, i)));
+}
+
+static json_t *list_of(char *const *texts)
+{
+    json_t *list = json_array();
+
+    for (; *texts; texts++) {
+        g_autofree char *valid = g_utf8_make_valid(*texts, -1);
+
+        json_array_append_new(list, json_string(valid));
+    }
+    return list;
+}
+
+int clr_label_write(const struct clr_label *label, const char *path, struct clr_error *err)
+{
+    g_autofree char *own = clr_label_path(path);
+    json_auto_t *root = json_pack(
+        "{ss sI sI sI s{sI sI sI} so so sO*}", "sweep", label->sweep, "targets",
+        (json_int_t)label->targets, "points", (json_int_t)label->points, "rows",
+        (json_int_t)label->rows, "shard", "first", (json_int_t)label->first, "end",
+        (json_int_t)label->end, "rows", (json_int_t)label->count, "set", list_of(label->sets),
+        "devices", list_of((char **)label->devices->pdata), "settings", label->settings);
+    g_autofree char *text = json_dumps(root, JSON_INDENT(2));
+
+    return clr_write_file(own, text, strlen(text), err);
+}

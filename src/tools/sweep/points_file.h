@@ -1,0 +1,19 @@
+/* Reads --points: a column for each target, as spreadsheets save it. */
+#ifndef CLR_TOOLS_SWEEP_POINTS_FILE_H
+#define CLR_TOOLS_SWEEP_POINTS_FILE_H
+
+#include "graph/catalog.h"
+
+struct clr_points_file {
+    GPtrArray *columns; /* the targets */
+    GPtrArray *cells;   /* row after row */
+    GString *others;    /* the names of the other columns */
+};
+
+/* The catalog, which may be NULL, tells a header from a title, and gives names their letter case.
+ * Clear the file even after a failure. */
+int clr_points_file_read(struct clr_points_file *file, const char *path,
+                         const struct clr_catalog *catalog, struct clr_error *err);
+void clr_points_file_clear(struct clr_points_file *file);
+
+#endif

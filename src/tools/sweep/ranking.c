@@ -1,0 +1,87 @@
+#include "tools/sweep/ranking.h"
+
+#include "patch/target.h"
+
+#include <math.h>
+
+int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_goal goal,
+                     struct clr_error *err)
+{
+    const struct clr_sheet *sheet = &ranking->sheet;
+
+    *ranking = (struct clr_ranking){path, .maximize = goal.maximize, .has_goal = goal.measure};
+    if (clr_sheet_add(&ranking->sheet, path, err) < 0)
+        return -1;
+    clr_label_read(&ranking->label, path);
+    ranking->targets = MIN(ranking->label.targets, sheet->width - 2);
+    for (size_t i = sheet->width - 2; i > ranking->targets; i--)
+        if (goal.measure ? strcmp(sheet->header[i], goal.measure) == 0
+                         : !clr_is_hash(sheet->header[i]))
+            ranking->column = i;
+    if (goal.measure && !ranking->column)
+        return clr_fail(err, CLR_BAD_INPUT, "%s has no measure \"%s\"", path, goal.measure);
+    return 0;
+}
+
+void clr_ranking_clear(struct clr_ranking *ranking)
+{
+    clr_sheet_clear(&ranking->sheet);
+    clr_label_clear(&ranking->label);
+}
+
+/* A long double tells all 64-bit integers apart. */
+static long double cost_of(const struct clr_ranking *ranking, const struct clr_row *row,
+                           bool maximize)
+{
+    return strtold(row->cells[ranking->column], NULL) * (maximize ? -1 : 1);
+}
+
+GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, size_t count)
+{
+    GPtrArray *best = g_ptr_array_new();
+
+    for (size_t i = 0; ranking->column && i < clr_sheet_count(&ranking->sheet); i++) {
+        const struct clr_row *row = clr_sheet_row(&ranking->sheet, i);
+        long double cost = cost_of(ranking, row, maximize);
+        guint place = best->len;
+
+        if (isnan(clr_row_value(row->cells, ranking->column, ranking->sheet.width)))
+            continue;
+        while (place && cost < cost_of(ranking, best->pdata[place - 1], maximize))
+            place--;
+        g_ptr_array_insert(best, (gint)place, (void *)row);
+        g_ptr_array_set_size(best, (gint)MIN(best->len, count));
+    }
+    return best;
+}
+
+char **clr_ranking_patches(const struct clr_ranking *ranking, const struct clr_row *row)
+{
+    GPtrArray *patches = g_ptr_array_new_null_terminated(1, NULL, true);
+
+    for (char **set = ranking->label.sets; set && *set; set++)
+        g_ptr_array_add(patches, g_strdup(*set));
+    for (size_t i = 1; i <= ranking->targets; i++)
+        g_ptr_array_add(patches, clr_join_assignment(clr_cell_as_given(ranking->sheet.header[i]),
+                                                     clr_cell_as_given(row->cells[i])));
+    return (char **)g_ptr_array_free(patches, false);
+}
+
+char *clr_shell_word(const char *word)
+{
+    return g_regex_match_simple("^[-\\w.,:=@/+]+\\z", word, G_REGEX_RAW, 0) ? g_strdup(word)
+                                                                            : g_shell_quote(word);
+}
+
+char *clr_ranking_flags(const struct clr_ranking *ranking, const struct clr_row *row)
+{
+    g_auto(GStrv) patches = clr_ranking_patches(ranking, row);
+    GString *flags = g_string_new(NULL);
+
+    for (char **patch = patches; *patch; patch++) {
+        g_autofree char *word = clr_shell_word(*patch);
+
+        g_string_append_printf(flags, "%s--set %s", flags->len ? " " : "", word);
+    }
+    return g_string_free(flags, false);
+}

@@ -1,0 +1,106 @@
+#include "tools/sweep/sweep_files.h"
+
+#include "patch/named_files.h"
+#include "tools/sweep/points_file.h"
+#include "tools/sweep/results.h"
+
+static void read_axis(struct clr_file_uses *uses, const char *option, const struct clr_axis *axis)
+{
+    char room[CLR_VALUE_TEXT];
+
+    for (uint64_t i = 0; i < axis->count; i = clr_axis_next_item(axis, i))
+        clr_uses_read_value(uses, option, axis->target, clr_axis_value(axis, i, room));
+}
+
+void clr_uses_read_vary(struct clr_file_uses *uses, const char *option, const char *assignment)
+{
+    struct clr_error ignored;
+    struct clr_axis axis;
+
+    if (clr_axis_parse(&axis, assignment, &ignored) == 0)
+        read_axis(uses, option, &axis);
+    clr_axis_clear(&axis);
+}
+
+/* Most points files name no file, and a pipe can be read only once. */
+static bool names_files(const char *path)
+{
+    g_autofree char *text = NULL;
+
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           g_file_get_contents(path, &text, NULL, NULL) && strcasestr(text, "file:");
+}
+
+void clr_uses_read_points(struct clr_file_uses *uses, const char *option, const char *path)
+{
+    struct clr_points_file file = {0};
+    struct clr_error ignored;
+
+    clr_uses_read(uses, option, path);
+    if (names_files(path) && clr_points_file_read(&file, path, NULL, &ignored) == 0)
+        for (guint i = 0; i < file.cells->len; i++)
+            clr_uses_read_value(uses, option, file.columns->pdata[i % file.columns->len],
+                                file.cells->pdata[i]);
+    clr_points_file_clear(&file);
+}
+
+void clr_uses_read_results(struct clr_file_uses *uses, const char *option, const char *path)
+{
+    g_autofree char *label = clr_label_path(path);
+
+    clr_uses_read(uses, option, path);
+    clr_uses_read(uses, option, label);
+}
+
+static void write_label(struct clr_file_uses *uses, const char *option, const char *path)
+{
+    g_autofree char *label = clr_label_path(path);
+
+    clr_uses_write_beside(uses, option, label, CLR_FILE_LABEL);
+}
+
+void clr_uses_write_results(struct clr_file_uses *uses, const char *option, const char *path)
+{
+    clr_uses_write(uses, option, path, CLR_FILE_RESULTS);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        write_label(uses, option, path);
+}
+
+void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, const char *path)
+{
+    g_autofree char *live = clr_live_path_for(path);
+    g_autofree char *label = clr_label_path(live);
+
+    if (strcmp(live, path) == 0)
+        return;
+    /* A sweep writes the label first, so rows without one are a copy that the user has made. */
+    clr_uses_write_beside(uses, option, live,
+                          g_file_test(label, G_FILE_TEST_EXISTS) ? CLR_FILE_RESULTS
+                                                                 : CLR_FILE_NONE);
+    write_label(uses, option, live);
+}
+
+int clr_check_files_of_sweep(const struct clr_sweep *sweep, const struct clr_space *space,
+                             struct clr_error *err)
+{
+    const struct clr_job_message *job = &sweep->job;
+    struct clr_file_uses *uses = clr_file_uses_new();
+    int status;
+
+    if (job->trace)
+        clr_uses_read(uses, "TRACE", job->trace);
+    if (sweep->points_file)
+        clr_uses_read(uses, "--points", sweep->points_file);
+    clr_uses_read_program(uses, "PROGRAM", sweep->program);
+    for (size_t i = 0; i < job->sets.count; i++)
+        clr_uses_read_patch(uses, "--set", job->sets.items[i]);
+    for (size_t i = 0; i < space->count; i++)
+        read_axis(uses, i < space->columns ? "--points" : "--vary", &space->dimensions[i].axis);
+    clr_uses_write_results(uses, "-o", sweep->path);
+    clr_uses_write_partial(uses, "-o", sweep->path);
+    for (size_t i = 0; i < job->saves.count; i++)
+        clr_uses_write_series(uses, "--save", clr_file_of_save(job->saves.items[i]), space->points);
+    status = clr_file_uses_check(uses, err);
+    clr_file_uses_free(uses);
+    return status;
+}

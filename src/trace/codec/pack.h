@@ -1,0 +1,15 @@
+/* Structs to msgpack. Uses only msgpack-c's headers, so the layer needs no library for it. */
+#ifndef CLR_TRACE_CODEC_PACK_H
+#define CLR_TRACE_CODEC_PACK_H
+
+#include "trace/codec/records.h"
+
+#include <msgpack.h>
+
+/* Packs the fields one after another, with no array header. */
+void clr_pack_fields(msgpack_packer *packer, const struct clr_schema *schema, const void *owner);
+void clr_pack_record(msgpack_packer *packer, const struct clr_record *record);
+void clr_pack_text(msgpack_packer *packer, const char *text);
+void clr_pack_bytes(msgpack_packer *packer, const void *bytes, size_t size);
+
+#endif

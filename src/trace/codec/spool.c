@@ -1,0 +1,100 @@
+#include "trace/codec/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static rlim_t file_size_limit(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur;
+}
+
+/* Passing the limit would kill the recorded program with SIGXFSZ. */
+static int allocate(int file, size_t size)
+{
+    return file_size_limit() < size ? EFBIG : posix_fallocate(file, 0, (off_t)size);
+}
+
+static unsigned choose_segment_size(void)
+{
+    unsigned size = CLR_MAX_SEGMENT;
+
+    while (size > CLR_MIN_SEGMENT && size > file_size_limit())
+        size /= 2;
+    return size;
+}
+
+int clr_above_standard_streams(int descriptor)
+{
+    int moved;
+
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
+static void *map_file(const char *path, size_t size, bool create)
+{
+    int file = clr_above_standard_streams(
+        open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600));
+    void *bytes = MAP_FAILED;
+    int error;
+
+    if (file < 0)
+        return NULL;
+    /* A file that its maker did not live to allocate would fault. */
+    if (create)
+        error = allocate(file, size);
+    else
+        error = lseek(file, 0, SEEK_END) == (off_t)size ? 0 : EINVAL;
+    if (!error) {
+        bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        error = errno;
+    }
+    close(file);
+    errno = error;
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
+struct clr_spool_control *clr_spool_map_control(const char *folder, bool create)
+{
+    struct clr_spool_control *control;
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/control", folder);
+    control = map_file(path, sizeof *control, create);
+    if (control && create)
+        control->segment_size = choose_segment_size();
+    return control;
+}
+
+static const char *segment_path(char path[PATH_MAX], const char *folder, unsigned process,
+                                unsigned segment)
+{
+    snprintf(path, PATH_MAX, "%s/%u.%u", folder, process, segment);
+    return path;
+}
+
+void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, size_t size,
+                            bool create)
+{
+    char path[PATH_MAX];
+
+    return map_file(segment_path(path, folder, process, segment), size, create);
+}
+
+void clr_spool_remove_segment(const char *folder, unsigned process, unsigned segment)
+{
+    char path[PATH_MAX];
+
+    unlink(segment_path(path, folder, process, segment));
+}

@@ -1,0 +1,100 @@
+/* The spool: the folder through which recorded processes hand records to `clreplay record`.
+ *
+ * `control` is one shared table with a slot for each process. Process P appends entries to the
+ * preallocated files `P.0`, `P.1`, ... through shared mappings, so whatever it has stored survives
+ * its death, and a full disk is an error instead of a SIGBUS. The collector deletes each file once
+ * a checkpoint has all of it, so the spool and the draft trace together always hold everything. */
+#ifndef CLR_TRACE_CODEC_SPOOL_H
+#define CLR_TRACE_CODEC_SPOOL_H
+
+#include "trace/codec/records.h"
+#include "trace/names.h"
+
+#include <stdatomic.h>
+
+#define CLR_SPOOL_VARIABLE "CLREPLAY_SPOOL"
+#define CLR_LAYERS_VARIABLE "CLREPLAY_LAYERS" /* a copy of OPENCL_LAYERS */
+
+enum {
+    CLR_MIN_SEGMENT = 128 << 10, /* has room for a piece */
+    CLR_MAX_SEGMENT = 2 << 20,
+    CLR_MAX_ENTRY = 1 << 20,
+    CLR_MAX_PROCESSES = 2048,
+};
+
+struct clr_spool_process {
+    _Alignas(64) _Atomic int pid; /* stored once the first segment exists */
+    _Atomic int error;            /* the errno that ended its recording */
+    _Atomic bool exited;          /* it ran its exit handlers */
+    _Atomic bool collected;       /* its trace is written */
+    _Atomic unsigned taken;       /* segments that the collector has read */
+    /* If not 0, it goes on from that fork of the process with the slot `parent`. */
+    unsigned fork, parent;
+    /* Its clSetKernelArg calls: by the thread that began the spool, and by all others. */
+    _Atomic uint64_t own_sets, other_sets;
+    struct clr_replaceable cut_trace; /* what was kept of its trace when that disk was full */
+};
+
+/* How the process that `record` started has ended. Zeroed if that is not known. */
+struct clr_ending {
+    int pid;
+    int status; /* as a shell gives it */
+    bool signalled;
+};
+
+struct clr_spool_options {
+    bool force_source;
+    bool exact_builds;
+    bool exact; /* new memory is not filled */
+    bool keep_loader;
+    bool keep_padding;
+    bool hash_outputs;
+    bool patched; /* see live.h */
+    /* The window: which launches to keep, counted among those of `kernel` unless that is "". */
+    bool windowed;
+    uint64_t first_launch, last_launch;
+    char kernel[1024];
+};
+
+struct clr_spool_control {
+    unsigned format;       /* first, as another release may find this spool */
+    unsigned segment_size; /* below CLR_MAX_SEGMENT only under a limit on the size of files */
+    struct clr_spool_options options;
+    struct clr_ending ending; /* for a recovery */
+    _Atomic bool layer_started;
+    _Atomic bool may_have_padding;  /* a kernel takes a struct or a 3-vector by value */
+    _Atomic unsigned process_count; /* may pass CLR_MAX_PROCESSES: those have no slot */
+    struct clr_spool_process processes[CLR_MAX_PROCESSES];
+};
+
+enum clr_entry_type {
+    CLR_ENTRY_NONE,
+    CLR_ENTRY_RECORD,       /* a packed record; the pieces just before it are its payload */
+    CLR_ENTRY_FIRST_RECORD, /* the same, where deltas restart and so a frame may begin */
+    CLR_ENTRY_PIECE,
+    CLR_ENTRY_NEXT_SEGMENT,
+    CLR_ENTRY_FORK, /* the trace up to here is also the start of a child's */
+    CLR_ENTRY_TYPES = 8,
+};
+
+struct clr_spool_entry {
+    _Atomic uint32_t word;  /* size * CLR_ENTRY_TYPES + type; storing it commits the entry */
+    _Atomic int32_t status; /* CLR_NEVER_RETURNED until the driver returns */
+    char bytes[];
+};
+
+static inline size_t clr_entry_span(size_t size)
+{
+    return sizeof(struct clr_spool_entry) + ((size + 3) & ~(size_t)3);
+}
+
+/* Moves a new descriptor above 2. A program whose standard output is closed would print into it. */
+int clr_above_standard_streams(int descriptor);
+
+/* Map a file of the spool, creating it first if asked. NULL, with errno, on failure. */
+struct clr_spool_control *clr_spool_map_control(const char *folder, bool create);
+void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, size_t size,
+                            bool create);
+void clr_spool_remove_segment(const char *folder, unsigned process, unsigned segment);
+
+#endif
