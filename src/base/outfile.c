@@ -1,6 +1,7 @@
 #include "base/outfile.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,23 @@ struct clr_outfile *clr_outfile_join(const char *draft, const char *path, struct
         return file;
     }
     cannot_write(path, err);
+    free(file);
+    return NULL;
+}
+
+struct clr_outfile *clr_outfile_open_descriptor(int descriptor, const char *name,
+                                                struct clr_error *err)
+{
+    struct clr_outfile *file = calloc(1, sizeof *file);
+    int own = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+
+    if (file && (file->stream = fdopen(own, "w"))) {
+        snprintf(file->path, sizeof file->path, "%s", name);
+        return file;
+    }
+    cannot_write(name, err);
+    if (own >= 0)
+        close(own);
     free(file);
     return NULL;
 }

@@ -13,6 +13,10 @@ struct clr_outfile *clr_outfile_open(const char *path, struct clr_error *err);
 /* For another process: writes into the `draft` that clr_outfile_flush has named for `path`. The
  * owner's commit still gives it its name. */
 struct clr_outfile *clr_outfile_join(const char *draft, const char *path, struct clr_error *err);
+/* Writes in place to a file that is open already; messages call it `name`. The descriptor stays the
+ * caller's. A commit only writes out what is buffered. */
+struct clr_outfile *clr_outfile_open_descriptor(int descriptor, const char *name,
+                                                struct clr_error *err);
 
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err);

@@ -5,6 +5,8 @@
 #include "trace/steps.h"
 #include "trace/unpack.h"
 
+#include <fcntl.h>
+
 struct clr_reader {
     struct clr_frame_file file;
     struct clr_header header;
@@ -102,21 +104,42 @@ static int read_header(struct clr_reader *reader, struct clr_error *err)
                     reader->file.path);
 }
 
-struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
+/* Takes over `descriptor`, which may be -1 with errno set. */
+static struct clr_reader *adopt(int descriptor, const char *path, struct clr_error *err)
 {
+    struct clr_frame_file file;
+    int status = clr_frame_file_adopt(&file, descriptor, path, err);
     struct clr_reader *reader = g_new0(struct clr_reader, 1);
 
+    reader->file = file;
     reader->header_zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->pieces = clr_pieces_new(&reader->file);
     reader->steps = clr_steps_new();
     reader->bytes = g_byte_array_sized_new(1); /* so that its data is never NULL */
-    if (clr_frame_file_open(&reader->file, path, err) < 0 || read_header(reader, err) < 0) {
+    if (status < 0 || read_header(reader, err) < 0) {
         clr_reader_close(reader);
         return NULL;
     }
     clr_reader_rewind(reader);
     return reader;
+}
+
+struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
+{
+    /* Opening a named pipe must not wait for its writer. */
+    return adopt(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, err);
+}
+
+struct clr_reader *clr_reader_open_descriptor(int descriptor, const char *name,
+                                              struct clr_error *err)
+{
+    return adopt(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name, err);
+}
+
+struct clr_reader *clr_reader_reopen(const struct clr_reader *reader, struct clr_error *err)
+{
+    return clr_reader_open_descriptor(reader->file.descriptor, reader->file.path, err);
 }
 
 void clr_reader_close(struct clr_reader *reader)
