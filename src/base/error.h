@@ -6,9 +6,10 @@
 #define CLR_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 #define CLR_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
+/* The cause is the usual one for the code: bad input, unsupported, signal, or else other. */
 void clr_error_set(struct clr_error *err, int code, const char *format, ...) CLR_PRINTF(3);
 
-/* Gives its cause to an error that has just been set, which has CLR_CAUSE_OTHER. Returns -1. */
+/* Gives a more exact cause to an error that has just been set. Returns -1. */
 static inline int clr_because(struct clr_error *err, enum clr_cause cause)
 {
     err->cause = cause;

@@ -102,11 +102,11 @@ def test_find_package(prefix):
 
 
 def test_the_library_exports_its_header_and_no_more(prefix):
-    header = (prefix / "include/clreplay/clreplay.h").read_text()
+    header = "".join(path.read_text() for path in (prefix / "include/clreplay").iterdir())
     declared = set(re.findall(r"^CLR_API [^(]*?(\w+)\(", header, re.MULTILINE))
     symbols = execute("nm", "-D", "--defined-only", prefix / "lib/libclreplay.so").stdout
     assert set(re.findall(r" T (\w+)@@CLREPLAY_", symbols)) == declared
-    assert symbols.count("\n") == len(declared) + 1
+    assert symbols.count("\n") == len(declared) + symbols.count(" A CLREPLAY_")
     assert set(re.findall(r"clr_\w+", (ROOT / "packaging/clreplay.3").read_text())) >= declared
 
 

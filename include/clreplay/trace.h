@@ -1,0 +1,57 @@
+/* Reading a trace. These functions load no driver, and are safe on any file. */
+#ifndef CLREPLAY_TRACE_H
+#define CLREPLAY_TRACE_H
+
+#include <clreplay/base.h>
+
+CLR_BEGIN_DECLARATIONS
+
+struct clr_trace;
+
+CLR_API struct clr_trace *clr_trace_open(const char *path, struct clr_error *err);
+CLR_API void clr_trace_close(struct clr_trace *trace);
+
+struct clr_trace_info {
+    unsigned format;
+    bool complete; /* it has the program's end */
+    uint64_t launches, outputs;
+    const char *platform, *device, *driver;
+    const char *damage; /* NULL, or the message for a file that was cut off */
+    const char *json;   /* as from `clreplay info --json` */
+};
+
+/* Reads the whole trace. The JSON lists the first and last ten outputs, or all. The result lasts
+ * until the next such call. */
+CLR_API const struct clr_trace_info *clr_trace_describe(struct clr_trace *trace, bool all_outputs,
+                                                        struct clr_error *err);
+
+struct clr_trace_record {
+    uint64_t number;
+    const char *kind;
+    int status;       /* OpenCL's */
+    const char *json; /* as from `clreplay dump --json` */
+};
+
+struct clr_trace_launch {
+    uint64_t number;
+    const char *kernel;
+    size_t dimensions;
+    size_t global[3], local[3], offset[3];
+    size_t argument_count;
+    const char *const *names;  /* an index where the driver gave no name */
+    const char *const *values; /* of all arguments, changed or not; numbers as patches take them */
+};
+
+/* Each calls `visit` from the start of the trace, until that returns false. They return 0 at the
+ * end, 1 if stopped, or -1; a file that was cut off fails after its last whole frame. */
+CLR_API int clr_trace_walk(struct clr_trace *trace,
+                           bool (*visit)(void *context, const struct clr_trace_record *record),
+                           void *context, struct clr_error *err);
+CLR_API int clr_trace_walk_launches(struct clr_trace *trace,
+                                    bool (*visit)(void *context,
+                                                  const struct clr_trace_launch *launch),
+                                    void *context, struct clr_error *err);
+
+CLR_END_DECLARATIONS
+
+#endif
