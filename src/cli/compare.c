@@ -1,7 +1,7 @@
 #include "base/outfile.h"
 #include "cli/verdicts.h"
 #include "report/reports.h"
-#include "tools/compare/known.h"
+#include "tools/compare/known_failures.h"
 #include "tools/compare/speed.h"
 
 static char *junit;
@@ -84,7 +84,8 @@ static int find_traces(GPtrArray *traces, char **operands, int count, struct clr
                : 0;
 }
 
-static int parse_limit(const struct clr_judge *judge, double *limit, struct clr_error *err)
+static int parse_limit(const struct clr_comparison *comparison, double *limit,
+                       struct clr_error *err)
 {
     char *end = "";
 
@@ -97,7 +98,7 @@ static int parse_limit(const struct clr_judge *judge, double *limit, struct clr_
                         slower_than);
     if (rounds < CLR_MIN_ROUNDS)
         return clr_fail(err, CLR_BAD_INPUT, "--rounds takes %d or more", CLR_MIN_ROUNDS);
-    if (!judge->baseline && (slower_than || every_launch || candidate_sets))
+    if (!comparison->baseline && (slower_than || every_launch || candidate_sets))
         return clr_fail(err, CLR_BAD_INPUT,
                         "a recording has only its outputs; for timings, --every-launch or patches, "
                         "give a --baseline");
@@ -117,26 +118,27 @@ static void print_verdict(const struct clr_verdict *verdict)
     fflush(stdout);
 }
 
-static int judge_all(struct clr_judge *judge, const GPtrArray *traces, GArray *verdicts,
-                     double limit, struct clr_error *err)
+static int compare_all(struct clr_comparison *comparison, const GPtrArray *traces, GArray *verdicts,
+                       double limit, struct clr_error *err)
 {
-    g_autoptr(GPtrArray) known = known_path ? clr_known_read(known_path, err) : g_ptr_array_new();
+    g_autoptr(GPtrArray) known =
+        known_path ? clr_read_known_failures(known_path, err) : g_ptr_array_new();
 
     for (guint i = 0; known && i < traces->len; i++) {
         struct clr_verdict *verdict =
             &g_array_index(g_array_set_size(verdicts, i + 1), struct clr_verdict, i);
         gint64 start = g_get_monotonic_time();
 
-        if (clr_judge_trace(judge, traces->pdata[i], verdict, err) < 0 ||
+        if (clr_compare_trace(comparison, traces->pdata[i], verdict, err) < 0 ||
             (limit > 0 && !*verdict->message &&
-             clr_judge_speed(judge, limit, (unsigned)rounds, verdict, err) < 0))
+             clr_compare_speeds(comparison, limit, (unsigned)rounds, verdict, err) < 0))
             return -1;
         verdict->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-        verdict->known = clr_is_known(known, verdict);
+        verdict->known = clr_is_known_failure(known, verdict);
         if (!wants_json)
             print_verdict(verdict);
-        if (!judge->baseline && verdict->status == CLR_VERDICT_DIFFERS && !*verdict->message)
-            clr_supervisor_note(judge->supervisors[CLR_CANDIDATE],
+        if (!comparison->baseline && verdict->status == CLR_VERDICT_DIFFERS && !*verdict->message)
+            clr_supervisor_note(comparison->supervisors[CLR_CANDIDATE],
                                 "a recording has only its outputs; a --baseline shows the first "
                                 "launch that differs");
     }
@@ -173,7 +175,7 @@ int command_compare(int argc, char **argv)
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) verdicts = g_array_new(false, true, sizeof(struct clr_verdict));
     struct clr_compared compared = {.verdicts = verdicts};
-    struct clr_judge judge;
+    struct clr_comparison comparison;
     struct clr_error err;
     int status;
 
@@ -182,15 +184,17 @@ int command_compare(int argc, char **argv)
         find_traces(traces, argv + 1, argc - 1, &err) < 0 ||
         check_tolerances((const char *const *)traces->pdata, traces->len, &err) < 0)
         return report(&err);
-    judge = given_judge();
-    judge.every_launch = every_launch;
-    judge.job.sets = clr_texts_of(candidate_sets);
-    status = parse_limit(&judge, &compared.limit, &err) < 0
+    comparison = given_comparison();
+    comparison.every_launch = every_launch;
+    comparison.job.sets = clr_texts_of(candidate_sets);
+    status = parse_limit(&comparison, &compared.limit, &err) < 0
                  ? -1
-                 : judge_all(&judge, traces, verdicts, compared.limit, &err);
-    clr_judge_clear(&judge);
-    compared.baseline = judge.devices[CLR_BASELINE] ? judge.devices[CLR_BASELINE] : "the recording";
-    compared.candidate = judge.devices[CLR_CANDIDATE] ? judge.devices[CLR_CANDIDATE] : "none";
+                 : compare_all(&comparison, traces, verdicts, compared.limit, &err);
+    clr_comparison_clear(&comparison);
+    compared.baseline =
+        comparison.devices[CLR_BASELINE] ? comparison.devices[CLR_BASELINE] : "the recording";
+    compared.candidate =
+        comparison.devices[CLR_CANDIDATE] ? comparison.devices[CLR_CANDIDATE] : "none";
     if (status < 0 || (junit && clr_write_junit(&compared, junit, &err) < 0) ||
         (html && clr_write_comparison_page(&compared, html, &err) < 0))
         return report(&err);

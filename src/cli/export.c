@@ -43,7 +43,7 @@ static void tell(const struct clr_export_result *result)
 int command_export(int argc, char **argv)
 {
     struct clr_export_result result;
-    struct clr_judge judge;
+    struct clr_comparison comparison;
     struct clr_error err;
     int status;
 
@@ -54,10 +54,10 @@ int command_export(int argc, char **argv)
         clr_error_set(&err, CLR_BAD_INPUT, "-o DIR is missing; see `clreplay export --help`");
         return report(&err);
     }
-    judge = given_judge();
-    judge.candidate = judge.options.device;
-    status = clr_export(&judge, argv[1], output, &result, &err);
-    clr_judge_clear(&judge);
+    comparison = given_comparison();
+    comparison.candidate = comparison.options.device;
+    status = clr_export(&comparison, argv[1], output, &result, &err);
+    clr_comparison_clear(&comparison);
     if (status == 0)
         tell(&result);
     clr_export_result_clear(&result);

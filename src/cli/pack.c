@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "tools/derive/copier.h"
-#include "tools/derive/scrub.h"
+#include "tools/derive/copy_trace.h"
+#include "tools/scrub/scrub.h"
 
 #include <sys/stat.h>
 
@@ -34,21 +34,22 @@ static json_int_t size_of(const char *path)
 static int pack(const char *trace, const char *path, GPtrArray *kept, struct clr_error *err)
 {
     struct clr_supervisor_options on_device = supervisor_options(false);
-    struct clr_workshop workshop;
+    struct clr_workspace workspace;
     g_autofree char *scrubbed = NULL;
     g_autofree char *packed = NULL;
     int status = -1;
 
     on_device.keep_log = true;
-    if (clr_workshop_open(&workshop, &on_device, trace, false, err) == 0 &&
-        (scrubbed = clr_scrub(&workshop, trace, CLR_SCRUB_CHECKED, kept, err))) {
-        clr_workshop_drop_device(&workshop);
-        packed = clr_workshop_path(&workshop);
-        status = clr_copy_trace(scrubbed, packed, (struct clr_copier){.smallest = true}, err) < 0
-                     ? -1
-                     : clr_workshop_deliver(packed, path, err);
+    if (clr_workspace_open(&workspace, &on_device, trace, false, err) == 0 &&
+        (scrubbed = clr_scrub(&workspace, trace, CLR_SCRUB_CHECKED, kept, err))) {
+        clr_workspace_drop_device(&workspace);
+        packed = clr_workspace_path(&workspace);
+        status =
+            clr_copy_trace(scrubbed, packed, (struct clr_copy_options){.smallest = true}, err) < 0
+                ? -1
+                : clr_workspace_deliver(packed, path, err);
     }
-    clr_workshop_close(&workshop);
+    clr_workspace_close(&workspace);
     return status;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/recordings.h"
 
 #include "cli/cli.h"
-#include "tools/derive/scrub.h"
+#include "tools/scrub/scrub.h"
 
 #include <signal.h>
 #include <sys/stat.h>

@@ -74,7 +74,7 @@ static void tell(const struct clr_reduction *reduction)
 int command_reduce(int argc, char **argv)
 {
     struct clr_reduction reduction;
-    struct clr_judge judge;
+    struct clr_comparison comparison;
     struct clr_error err;
     int status;
 
@@ -82,10 +82,11 @@ int command_reduce(int argc, char **argv)
         check_tolerances((const char *const *)argv + 1, 1, &err) < 0 ||
         require_output(output, "SMALL", &err) < 0)
         return report(&err);
-    judge = given_judge();
-    status = clr_reduce(&judge, &(struct clr_reduction_request){argv[1], output, test, seconds},
-                        &reduction, &err);
-    clr_judge_clear(&judge);
+    comparison = given_comparison();
+    status =
+        clr_reduce(&comparison, &(struct clr_reduction_request){argv[1], output, test, seconds},
+                   &reduction, &err);
+    clr_comparison_clear(&comparison);
     if (status == 0)
         tell(&reduction);
     clr_reduction_clear(&reduction);

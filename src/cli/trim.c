@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "tools/derive/scrub.h"
+#include "tools/scrub/scrub.h"
 
 static char *output;
 static char *launches;
@@ -36,7 +36,7 @@ static int parse_launches(uint64_t *first, uint64_t *last, struct clr_error *err
     return 0;
 }
 
-static int trim(struct clr_workshop *workshop, const char *trace, GPtrArray *kept,
+static int trim(struct clr_workspace *workspace, const char *trace, GPtrArray *kept,
                 struct clr_error *err)
 {
     struct clr_supervisor_options on_device = supervisor_options(false);
@@ -47,25 +47,25 @@ static int trim(struct clr_workshop *workshop, const char *trace, GPtrArray *kep
     uint64_t last;
 
     if (parse_launches(&first, &last, err) < 0 ||
-        clr_workshop_open(workshop, &on_device, trace, true, err) < 0 ||
-        !(cut = clr_workshop_cut(workshop, trace, first, last, err)) ||
-        !(fresh = clr_workshop_refresh(workshop, cut, err)) ||
-        !(scrubbed = clr_scrub(workshop, fresh, CLR_SCRUB_CHECKED, kept, err)))
+        clr_workspace_open(workspace, &on_device, trace, true, err) < 0 ||
+        !(cut = clr_workspace_cut(workspace, trace, first, last, err)) ||
+        !(fresh = clr_workspace_refresh(workspace, cut, err)) ||
+        !(scrubbed = clr_scrub(workspace, fresh, CLR_SCRUB_CHECKED, kept, err)))
         return -1;
-    return clr_workshop_deliver(scrubbed, output, err);
+    return clr_workspace_deliver(scrubbed, output, err);
 }
 
 int command_trim(int argc, char **argv)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    struct clr_workshop workshop = {0};
+    struct clr_workspace workspace = {0};
     struct clr_error err;
     int status;
 
     if (parse_arguments(&usage, &argc, argv, &err) < 0 || require_output(output, "PART", &err) < 0)
         return report(&err);
-    status = trim(&workshop, argv[1], kept, &err);
-    clr_workshop_close(&workshop);
+    status = trim(&workspace, argv[1], kept, &err);
+    clr_workspace_close(&workspace);
     if (status < 0)
         return report(&err);
     for (guint i = 0; i < kept->len; i++)

@@ -15,10 +15,10 @@ const GOptionEntry driver_option_entries[] = {
     {0},
 };
 
-struct clr_judge given_judge(void)
+struct clr_comparison given_comparison(void)
 {
-    return (struct clr_judge){baseline, candidate, supervisor_options(false), given_job(NULL),
-                              .stability_runs = STABILITY_RUNS};
+    return (struct clr_comparison){baseline, candidate, supervisor_options(false), given_job(NULL),
+                                   .stability_runs = STABILITY_RUNS};
 }
 
 int check_tolerances(const char *const *traces, size_t count, struct clr_error *err)
@@ -33,10 +33,8 @@ static json_t *number_if(bool known, uint64_t number)
     return known ? json_integer((json_int_t)number) : json_null();
 }
 
-static json_t *culprit_json(const struct clr_culprit *culprit)
+static json_t *culprit_json(const struct clr_difference_message *at)
 {
-    const struct clr_difference_message *at = &culprit->at;
-
     return json_pack(
         "{so so so so so so so so so so? sb so so}", "launch", number_if(*at->kernel, at->launch),
         "kernel", json_text_or_null(at->kernel), "argument", json_text_or_null(at->argument),
@@ -50,13 +48,13 @@ static json_t *culprit_json(const struct clr_culprit *culprit)
 
 json_t *verdict_json(const struct clr_verdict *verdict)
 {
-    const struct clr_culprit *first = clr_verdict_first(verdict);
+    const struct clr_difference_message *first = clr_verdict_first(verdict);
     json_t *culprits = json_array();
     json_t *speeds = json_array();
 
     for (guint i = 0; i < verdict->culprits->len; i++)
-        json_array_append_new(
-            culprits, culprit_json(&g_array_index(verdict->culprits, struct clr_culprit, i)));
+        json_array_append_new(culprits, culprit_json(&g_array_index(
+                                            verdict->culprits, struct clr_difference_message, i)));
     for (guint i = 0; i < verdict->speeds->len; i++) {
         const struct clr_speed *speed = &g_array_index(verdict->speeds, struct clr_speed, i);
 

@@ -3,11 +3,11 @@
 #define CLR_CLI_VERDICTS_H
 
 #include "cli/cli.h"
-#include "tools/compare/judge.h"
+#include "tools/compare/comparison.h"
 
 extern const GOptionEntry driver_option_entries[];
 
-struct clr_judge given_judge(void);
+struct clr_comparison given_comparison(void);
 
 /* Fails if a tolerance is for kernels that none of the traces has. */
 int check_tolerances(const char *const *traces, size_t count, struct clr_error *err);

@@ -89,21 +89,21 @@ static void add_culprits(GString *page, const struct clr_verdict *verdict)
     if (reader)
         clr_catalog_read(&catalog, reader, &ignored);
     for (guint i = 0; reader && i < verdict->culprits->len; i++) {
-        const struct clr_culprit *culprit =
-            &g_array_index(verdict->culprits, struct clr_culprit, i);
+        const struct clr_difference_message *culprit =
+            &g_array_index(verdict->culprits, struct clr_difference_message, i);
         g_autofree char *text = clr_describe_culprit(culprit);
         const struct clr_kernel *found = NULL;
 
         clr_markup(page, "<h3>%s</h3>\n<p class=\"culprit\">%s</p>\n",
-                   *culprit->at.kernel ? culprit->at.kernel : culprit->at.command, text);
-        if (*culprit->at.picture)
-            add_picture(page, culprit->at.picture);
+                   *culprit->kernel ? culprit->kernel : culprit->command, text);
+        if (*culprit->picture)
+            add_picture(page, culprit->picture);
         /* Of kernels with one name, the last that had started by then. */
         for (guint j = 0; j < catalog.kernels->len; j++) {
             const struct clr_kernel_entry *entry = catalog.kernels->pdata[j];
 
-            if (strcmp(entry->kernel->name, culprit->at.kernel) == 0 &&
-                entry->first_launch <= culprit->at.launch)
+            if (strcmp(entry->kernel->name, culprit->kernel) == 0 &&
+                entry->first_launch <= culprit->launch)
                 found = entry->kernel;
         }
         if (found)
@@ -179,7 +179,7 @@ static void add_row(GString *page, const struct clr_verdict *verdict, guint numb
         "<tr><td><a href=\"#trace%u\">%s</a></td><td class=\"%s\">%s%s</td><td>%s</td></tr>\n",
         number, name, class_of(verdict), clr_verdict_name(verdict->status),
         verdict->known ? " (known)" : "",
-        verdict->culprits->len ? clr_verdict_first(verdict)->at.kernel : "");
+        verdict->culprits->len ? clr_verdict_first(verdict)->kernel : "");
 }
 
 static void add_section(GString *page, const struct clr_verdict *verdict, guint number,

@@ -2,13 +2,13 @@
 
 void clr_verdict_init(struct clr_verdict *verdict, const char *trace)
 {
-    *verdict =
-        (struct clr_verdict){.message = "",
-                             .log = "",
-                             .reason = "",
-                             .culprits = g_array_new(false, false, sizeof(struct clr_culprit)),
-                             .speeds = g_array_new(false, false, sizeof(struct clr_speed)),
-                             .texts = g_string_chunk_new(1024)};
+    *verdict = (struct clr_verdict){
+        .message = "",
+        .log = "",
+        .reason = "",
+        .culprits = g_array_new(false, false, sizeof(struct clr_difference_message)),
+        .speeds = g_array_new(false, false, sizeof(struct clr_speed)),
+        .texts = g_string_chunk_new(1024)};
     verdict->trace = clr_verdict_keep(verdict, trace);
 }
 
@@ -36,11 +36,10 @@ const char *clr_verdict_keep(struct clr_verdict *verdict, const char *text)
 
 void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at)
 {
-    struct clr_culprit culprit = {*at};
-    const char **texts[] = {&culprit.at.kernel,   &culprit.at.type,    &culprit.at.value,
-                            &culprit.at.recorded, &culprit.at.command, &culprit.at.argument,
-                            &culprit.at.ulp,      &culprit.at.picture, &culprit.at.cause,
-                            &culprit.at.call};
+    struct clr_difference_message culprit = *at;
+    const char **texts[] = {&culprit.kernel,  &culprit.type,     &culprit.value, &culprit.recorded,
+                            &culprit.command, &culprit.argument, &culprit.ulp,   &culprit.picture,
+                            &culprit.cause,   &culprit.call};
 
     for (size_t i = 0; i < CLR_COUNT(texts); i++)
         *texts[i] = clr_verdict_keep(verdict, *texts[i]);
@@ -50,7 +49,7 @@ void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_diffe
 static const struct clr_difference_message *culprit_at(const struct clr_verdict *verdict,
                                                        guint index)
 {
-    return &g_array_index(verdict->culprits, struct clr_culprit, index).at;
+    return &g_array_index(verdict->culprits, struct clr_difference_message, index);
 }
 
 /* Programs may give their kernels the same name. */
@@ -98,8 +97,8 @@ static bool is_outranked(const struct clr_verdict *verdict, guint index)
 
 static int by_place(gconstpointer one, gconstpointer other)
 {
-    const struct clr_difference_message *a = &((const struct clr_culprit *)one)->at;
-    const struct clr_difference_message *b = &((const struct clr_culprit *)other)->at;
+    const struct clr_difference_message *a = one;
+    const struct clr_difference_message *b = other;
     uint64_t places[] = {*a->command ? a->record : a->output, *b->command ? b->record : b->output};
 
     return (places[0] > places[1]) - (places[0] < places[1]);
@@ -126,13 +125,13 @@ void clr_verdict_conclude(struct clr_verdict *verdict)
         verdict->reason = CLR_CANNOT_BE_JUDGED;
 }
 
-const struct clr_culprit *clr_verdict_first(const struct clr_verdict *verdict)
+const struct clr_difference_message *clr_verdict_first(const struct clr_verdict *verdict)
 {
-    const struct clr_culprit *culprits = (void *)verdict->culprits->data;
-    const struct clr_culprit *first = NULL;
+    const struct clr_difference_message *culprits = (void *)verdict->culprits->data;
+    const struct clr_difference_message *first = NULL;
 
     for (guint i = 0; i < verdict->culprits->len; i++)
-        if (!first || culprits[i].at.ruling < first->at.ruling)
+        if (!first || culprits[i].ruling < first->ruling)
             first = &culprits[i];
     return first;
 }
@@ -148,9 +147,8 @@ bool clr_verdict_fails(const struct clr_verdict *verdict)
     return verdict->status >= CLR_VERDICT_DIFFERS && verdict->status <= CLR_VERDICT_SLOWER;
 }
 
-char *clr_describe_culprit(const struct clr_culprit *culprit)
+char *clr_describe_culprit(const struct clr_difference_message *at)
 {
-    const struct clr_difference_message *at = &culprit->at;
     GString *text = g_string_new(NULL);
 
     if (!*at->command)
@@ -206,8 +204,8 @@ char *clr_describe_verdict(const struct clr_verdict *verdict)
         g_string_append(text,
                         "the outputs differed between two runs of this driver, and not again\n");
     for (guint i = 0; !*verdict->message && i < verdict->culprits->len; i++) {
-        g_autofree char *line =
-            clr_describe_culprit(&g_array_index(verdict->culprits, struct clr_culprit, i));
+        g_autofree char *line = clr_describe_culprit(
+            &g_array_index(verdict->culprits, struct clr_difference_message, i));
 
         g_string_append_printf(text, "%s\n", line);
     }

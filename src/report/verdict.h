@@ -22,11 +22,6 @@
 #define CLR_VERDICT_ENUM(STATUS, name) CLR_VERDICT_##STATUS,
 enum clr_verdict_status { CLR_VERDICTS(CLR_VERDICT_ENUM) };
 
-/* A kernel, or a kind of command, at its first difference or at its fault. A fault has no type. */
-struct clr_culprit {
-    struct clr_difference_message at;
-};
-
 /* The candidate's time over the baseline's, for a kernel or a build. */
 struct clr_speed {
     const char *name;
@@ -66,7 +61,7 @@ size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruli
 void clr_verdict_conclude(struct clr_verdict *verdict);
 
 /* The first culprit of those with the gravest ruling; NULL if there is none. */
-const struct clr_culprit *clr_verdict_first(const struct clr_verdict *verdict);
+const struct clr_difference_message *clr_verdict_first(const struct clr_verdict *verdict);
 
 /* Whether the trace could not be run or judged. */
 bool clr_verdict_is_open(const struct clr_verdict *verdict);
@@ -75,7 +70,7 @@ bool clr_verdict_is_open(const struct clr_verdict *verdict);
 bool clr_verdict_fails(const struct clr_verdict *verdict);
 
 /* In words: one line, or a line for each culprit and slowdown. */
-char *clr_describe_culprit(const struct clr_culprit *culprit);
+char *clr_describe_culprit(const struct clr_difference_message *at);
 char *clr_describe_verdict(const struct clr_verdict *verdict);
 
 /* Lines about what differs or is not checked, and does not count; "" if there is nothing. */

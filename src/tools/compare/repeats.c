@@ -4,7 +4,7 @@
 enum { MAX_ROUNDS = 12 };
 
 struct repeats {
-    struct clr_judge *judge;
+    struct clr_comparison *comparison;
     struct clr_replay_manner manner;
     struct clr_verdict *verdict;
     struct clr_verdict racy; /* its culprits differ between runs of the baseline */
@@ -27,8 +27,8 @@ static void replace_verdict(struct clr_verdict *verdict, struct clr_verdict *oth
 
 static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
 {
-    int status =
-        clr_judge_replay(repeats->judge, CLR_SECOND_BASELINE, repeats->manner, &repeats->racy, err);
+    int status = clr_comparison_replay(repeats->comparison, CLR_SECOND_BASELINE, repeats->manner,
+                                       &repeats->racy, err);
 
     repeats->has_varied |= repeats->racy.culprits->len > 0;
     if (*repeats->racy.message)
@@ -44,9 +44,10 @@ static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
     int status;
 
     clr_verdict_init(&latest, repeats->verdict->trace);
-    status = clr_judge_replay(repeats->judge, CLR_CANDIDATE, repeats->manner, &latest, err);
+    status =
+        clr_comparison_replay(repeats->comparison, CLR_CANDIDATE, repeats->manner, &latest, err);
     for (guint i = 0; i < earlier->len && !*latest.message; i++) {
-        struct clr_difference_message at = g_array_index(earlier, struct clr_culprit, i).at;
+        struct clr_difference_message at = g_array_index(earlier, struct clr_difference_message, i);
 
         if (clr_verdict_has_culprit(&latest, &at))
             continue;
@@ -55,7 +56,7 @@ static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
         at.cause = NULL;
         clr_verdict_add_culprit(&latest, &at);
     }
-    repeats->has_varied |= latest.has_varied || (!repeats->judge->baseline &&
+    repeats->has_varied |= latest.has_varied || (!repeats->comparison->baseline &&
                                                  clr_verdict_count(&latest, CLR_RULED_OCCASIONAL));
     replace_verdict(repeats->verdict, &latest);
     clr_verdict_clear(&latest);
@@ -64,11 +65,12 @@ static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
 
 /* Against a recording, only the candidate's own runs show what varies. If it is not the recorded
  * driver, and no atomic operation gives it an order to choose, that may well be its fault. */
-static bool has_no_witness(const struct clr_judge *judge, const struct clr_difference_message *at)
+static bool has_no_witness(const struct clr_comparison *comparison,
+                           const struct clr_difference_message *at)
 {
     bool varies = at->ruling == CLR_RULED_UNSTABLE || at->ruling == CLR_RULED_OCCASIONAL;
 
-    return varies && !judge->baseline && !judge->has_one_version && !at->uses_atomics;
+    return varies && !comparison->baseline && !comparison->has_one_version && !at->uses_atomics;
 }
 
 /* A difference that comes and goes is a race only if the trusted driver shows one in that argument
@@ -78,7 +80,7 @@ static enum clr_ruling final_ruling(const struct repeats *repeats,
 {
     if (at->ruling != CLR_RULED_OCCASIONAL)
         return (enum clr_ruling)at->ruling;
-    if (!repeats->judge->baseline || clr_judge_is_self(repeats->judge) ||
+    if (!repeats->comparison->baseline || clr_comparison_is_self(repeats->comparison) ||
         clr_verdict_has_culprit(&repeats->racy, at))
         return CLR_RULED_UNSTABLE;
     return at->uses_atomics ? CLR_RULED_UNDECIDED : CLR_RULED_WRONG;
@@ -88,15 +90,15 @@ static enum clr_ruling final_ruling(const struct repeats *repeats,
 static bool is_open(const struct repeats *repeats, const struct clr_difference_message *at,
                     unsigned rounds)
 {
-    const struct clr_judge *judge = repeats->judge;
+    const struct clr_comparison *comparison = repeats->comparison;
     enum clr_ruling ruling = final_ruling(repeats, at);
 
     if (ruling == CLR_RULED_UNSTABLE)
         return false;
     /* Against a baseline, the baseline has run against itself before the first round. */
-    if (rounds < judge->stability_runs)
-        return !judge->baseline || repeats->has_varied || at->uses_atomics;
-    if (judge->baseline && at->ruling == CLR_RULED_WRONG)
+    if (rounds < comparison->stability_runs)
+        return !comparison->baseline || repeats->has_varied || at->uses_atomics;
+    if (comparison->baseline && at->ruling == CLR_RULED_WRONG)
         return clr_verdict_has_culprit(&repeats->racy, at);
     return repeats->has_varied || (at->uses_atomics && ruling == CLR_RULED_UNDECIDED);
 }
@@ -106,7 +108,7 @@ static bool needs_round(const struct repeats *repeats, unsigned rounds)
     const GArray *culprits = repeats->verdict->culprits;
 
     for (guint i = 0; i < culprits->len && rounds < MAX_ROUNDS && !has_fault(repeats); i++)
-        if (is_open(repeats, &g_array_index(culprits, struct clr_culprit, i).at, rounds))
+        if (is_open(repeats, &g_array_index(culprits, struct clr_difference_message, i), rounds))
             return true;
     return false;
 }
@@ -116,12 +118,13 @@ static void settle_rulings(const struct repeats *repeats)
     GArray *culprits = repeats->verdict->culprits;
 
     for (guint i = 0; i < culprits->len; i++) {
-        struct clr_difference_message *at = &g_array_index(culprits, struct clr_culprit, i).at;
+        struct clr_difference_message *at =
+            &g_array_index(culprits, struct clr_difference_message, i);
         enum clr_ruling ruling = final_ruling(repeats, at);
 
         if (at->ruling == CLR_RULED_OCCASIONAL && ruling == CLR_RULED_UNDECIDED)
             at->cause = CLR_ONLY_CANDIDATE_VARIES;
-        if (has_no_witness(repeats->judge, at)) {
+        if (has_no_witness(repeats->comparison, at)) {
             ruling = CLR_RULED_UNDECIDED;
             at->cause = "it changes between runs of this driver; a --baseline tells a race in the "
                         "program from a fault of the driver";
@@ -130,18 +133,18 @@ static void settle_rulings(const struct repeats *repeats)
     }
 }
 
-int clr_judge_repeats(struct clr_judge *judge, struct clr_replay_manner manner,
-                      struct clr_verdict *verdict, struct clr_error *err)
+int clr_repeat_comparison(struct clr_comparison *comparison, struct clr_replay_manner manner,
+                          struct clr_verdict *verdict, struct clr_error *err)
 {
-    struct repeats repeats = {.judge = judge, .manner = manner, .verdict = verdict};
-    unsigned baseline_runs = judge->baseline ? judge->stability_runs : 0;
+    struct repeats repeats = {.comparison = comparison, .manner = manner, .verdict = verdict};
+    unsigned baseline_runs = comparison->baseline ? comparison->stability_runs : 0;
     int status = 0;
 
     clr_verdict_init(&repeats.racy, verdict->trace);
     for (unsigned run = 0; run < baseline_runs && status == 0 && !has_fault(&repeats); run++)
         status = repeat_baseline(&repeats, err);
     for (unsigned done = 0; status == 0 && needs_round(&repeats, done); done++) {
-        if (judge->baseline && done)
+        if (comparison->baseline && done)
             status = repeat_baseline(&repeats, err);
         if (status == 0 && !has_fault(&repeats))
             status = repeat_candidate(&repeats, err);

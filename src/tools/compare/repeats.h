@@ -1,16 +1,16 @@
 /* Replays a trace that differs some more times, to tell a driver's fault from a race.
  *
- * The workers judge each element by its history: see verify/stability.h. The more replays there
- * are, the fewer elements of a racy buffer repeat by chance, so they go on while anything varies
- * and some difference is still not excused. */
+ * The workers comparison each element by its history: see verify/stability.h. The more replays
+ * there are, the fewer elements of a racy buffer repeat by chance, so they go on while anything
+ * varies and some difference is still not excused. */
 #ifndef CLR_TOOLS_COMPARE_REPEATS_H
 #define CLR_TOOLS_COMPARE_REPEATS_H
 
-#include "tools/compare/judge.h"
+#include "tools/compare/comparison.h"
 
 /* The verdict has the culprits of a first replay in that manner, and gets the final ones, or the
  * fault of a repeat. */
-int clr_judge_repeats(struct clr_judge *judge, struct clr_replay_manner manner,
-                      struct clr_verdict *verdict, struct clr_error *err);
+int clr_repeat_comparison(struct clr_comparison *comparison, struct clr_replay_manner manner,
+                          struct clr_verdict *verdict, struct clr_error *err);
 
 #endif

@@ -13,8 +13,8 @@ struct samples {
     GArray *seconds[2]; /* by round */
 };
 
-struct race {
-    struct clr_judge *judge;
+struct timing {
+    struct clr_comparison *comparison;
     struct clr_verdict *verdict;
     GPtrArray *all;
     GHashTable *by_name;
@@ -31,7 +31,7 @@ static void free_samples(void *samples)
 
 static int take_time(void *context, const struct clr_message *message, struct clr_error *err)
 {
-    struct race *race = context;
+    struct timing *timing = context;
     struct samples *samples;
     double seconds;
     double *best;
@@ -39,30 +39,31 @@ static int take_time(void *context, const struct clr_message *message, struct cl
     (void)err;
     if (message->kind == CLR_MESSAGE_IDLE)
         return 1;
-    samples = g_hash_table_lookup(race->by_name, message->time.name);
+    samples = g_hash_table_lookup(timing->by_name, message->time.name);
     if (!samples) {
-        samples = g_memdup2(&(struct samples){{clr_verdict_keep(race->verdict, message->time.name),
-                                               message->time.is_build},
-                                              {g_array_new(false, true, sizeof seconds),
-                                               g_array_new(false, true, sizeof seconds)}},
-                            sizeof *samples);
-        g_hash_table_insert(race->by_name, (void *)samples->speed.name, samples);
-        g_ptr_array_add(race->all, samples);
+        samples =
+            g_memdup2(&(struct samples){{clr_verdict_keep(timing->verdict, message->time.name),
+                                         message->time.is_build},
+                                        {g_array_new(false, true, sizeof seconds),
+                                         g_array_new(false, true, sizeof seconds)}},
+                      sizeof *samples);
+        g_hash_table_insert(timing->by_name, (void *)samples->speed.name, samples);
+        g_ptr_array_add(timing->all, samples);
     }
     seconds = (double)MAX(message->time.nanoseconds, 1) / 1e9;
-    g_array_set_size(samples->seconds[0], race->round + 1);
-    g_array_set_size(samples->seconds[1], race->round + 1);
-    best = &g_array_index(samples->seconds[race->role], double, race->round);
+    g_array_set_size(samples->seconds[0], timing->round + 1);
+    g_array_set_size(samples->seconds[1], timing->round + 1);
+    best = &g_array_index(samples->seconds[timing->role], double, timing->round);
     *best = *best > 0 ? fmin(*best, seconds) : seconds;
     return 0;
 }
 
 /* Returns 1, 0 after a fault, or -1. */
-static int run_pass(struct race *race, bool is_first, struct clr_error *err)
+static int run_pass(struct timing *timing, bool is_first, struct clr_error *err)
 {
-    struct clr_supervisor *supervisor = race->judge->supervisors[race->role];
-    struct clr_job_message job =
-        clr_judge_job(race->judge, race->role, race->verdict->trace, CLR_COMPARE_TIME);
+    struct clr_supervisor *supervisor = timing->comparison->supervisors[timing->role];
+    struct clr_job_message job = clr_comparison_job(timing->comparison, timing->role,
+                                                    timing->verdict->trace, CLR_COMPARE_TIME);
     struct clr_outcome outcome;
     int status;
 
@@ -71,13 +72,14 @@ static int run_pass(struct race *race, bool is_first, struct clr_error *err)
     if (!is_first)
         clr_supervisor_send(supervisor, &(struct clr_message){.kind = CLR_MESSAGE_TASK});
     status =
-        clr_supervisor_follow(supervisor, (struct clr_listener){take_time, race}, &outcome, err);
+        clr_supervisor_follow(supervisor, (struct clr_listener){take_time, timing}, &outcome, err);
     if (status == 0)
-        clr_judge_fault(race->judge, race->role, &outcome.report, race->verdict);
+        clr_comparison_take_fault(timing->comparison, timing->role, &outcome.report,
+                                  timing->verdict);
     return status;
 }
 
-static int run_round(struct race *race, struct clr_error *err)
+static int run_round(struct timing *timing, struct clr_error *err)
 {
     gint64 end = G_MAXINT64;
     int status = 1;
@@ -85,8 +87,8 @@ static int run_round(struct race *race, struct clr_error *err)
     for (unsigned pass = 0;
          pass < MAX_PASSES && (pass < MIN_PASSES || g_get_monotonic_time() < end); pass++) {
         for (unsigned turn = 0; turn < 2 && status > 0; turn++) {
-            race->role = (race->round + pass + turn) % 2 ? CLR_CANDIDATE : CLR_BASELINE;
-            status = run_pass(race, pass == 0, err);
+            timing->role = (timing->round + pass + turn) % 2 ? CLR_CANDIDATE : CLR_BASELINE;
+            status = run_pass(timing, pass == 0, err);
         }
         end = pass ? end : g_get_monotonic_time() + ROUND_US;
     }
@@ -147,21 +149,21 @@ static bool estimate(struct samples *samples, double limit)
     return matters && speed->low <= limit && speed->high >= limit;
 }
 
-int clr_judge_speed(struct clr_judge *judge, double limit, unsigned max_rounds,
-                    struct clr_verdict *verdict, struct clr_error *err)
+int clr_compare_speeds(struct clr_comparison *comparison, double limit, unsigned max_rounds,
+                       struct clr_verdict *verdict, struct clr_error *err)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_samples);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    struct race race = {judge, verdict, all, by_name};
+    struct timing timing = {comparison, verdict, all, by_name};
     bool is_open = true;
 
-    for (; is_open && race.round < max_rounds; race.round++) {
-        int status = run_round(&race, err);
+    for (; is_open && timing.round < max_rounds; timing.round++) {
+        int status = run_round(&timing, err);
 
         if (status <= 0)
             return status;
-        is_open = race.round + 1 < CLR_MIN_ROUNDS;
-        for (guint i = 0; race.round + 1 >= CLR_MIN_ROUNDS && i < all->len; i++)
+        is_open = timing.round + 1 < CLR_MIN_ROUNDS;
+        for (guint i = 0; timing.round + 1 >= CLR_MIN_ROUNDS && i < all->len; i++)
             is_open |= estimate(all->pdata[i], limit);
     }
     for (guint i = 0; i < all->len; i++) {

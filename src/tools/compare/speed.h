@@ -6,12 +6,12 @@
 #ifndef CLR_TOOLS_COMPARE_SPEED_H
 #define CLR_TOOLS_COMPARE_SPEED_H
 
-#include "tools/compare/judge.h"
+#include "tools/compare/comparison.h"
 
 enum { CLR_MIN_ROUNDS = 5 };
 
 /* Adds the verdict's speeds, and may make it `slower`. */
-int clr_judge_speed(struct clr_judge *judge, double limit, unsigned max_rounds,
-                    struct clr_verdict *verdict, struct clr_error *err);
+int clr_compare_speeds(struct clr_comparison *comparison, double limit, unsigned max_rounds,
+                       struct clr_verdict *verdict, struct clr_error *err);
 
 #endif

@@ -3,9 +3,9 @@
 #include "base/outfile.h"
 #include "base/scratch.h"
 #include "replay/protocol/tolerance.h"
-#include "tools/derive/scrub.h"
+#include "tools/export/c_program.h"
 #include "tools/export/export_report.h"
-#include "tools/export/listing.h"
+#include "tools/scrub/scrub.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -26,12 +26,12 @@ static const char makefile[] =
 
 struct export
 {
-    struct clr_workshop workshop;
-    struct clr_listing listing;
+    struct clr_workspace workspace;
+    struct clr_c_program out;
     struct clr_summary summary;
     GHashTable *awaited; /* ids of events */
     bool has_digests;
-    struct clr_observed *replay;
+    struct clr_device_results *replay;
     GString *parts;
     unsigned part_count;
 };
@@ -47,9 +47,8 @@ static int survey(void *context, const struct clr_op *op, struct clr_error *err)
         const struct clr_value *arg = &op->launch.args[i];
         void *id = arg->kind == CLR_VALUE_MEMORY ? GSIZE_TO_POINTER(arg->object->id) : NULL;
 
-        if (id && !g_hash_table_contains(export->listing.hints, id))
-            g_hash_table_insert(export->listing.hints, id,
-                                (void *)op->launch.kernel->params[i].name);
+        if (id && !g_hash_table_contains(export->out.hints, id))
+            g_hash_table_insert(export->out.hints, id, (void *)op->launch.kernel->params[i].name);
     }
     export->has_digests |= op->kind == CLR_OP_RESULT && op->transfer.is_digest;
     return 0;
@@ -58,8 +57,8 @@ static int survey(void *context, const struct clr_op *op, struct clr_error *err)
 static void end_part(struct export *export)
 {
     g_string_append_printf(export->parts, "\nstatic void part_%u(void)\n{\n%s}\n",
-                           ++export->part_count, export->listing.code->str);
-    g_string_truncate(export->listing.code, 0);
+                           ++export->part_count, export->out.code->str);
+    g_string_truncate(export->out.code, 0);
 }
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
@@ -70,31 +69,31 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     if (op->event &&
         !g_hash_table_contains(export->awaited, GSIZE_TO_POINTER(op->event->object.id)))
         own.event = NULL;
-    if (export->listing.code->len > PART_BYTES)
+    if (export->out.code->len > PART_BYTES)
         end_part(export);
-    return clr_list_op(&export->listing, &own, err);
+    return clr_emit_op(&export->out, &own, err);
 }
 
 static void write_file(struct export *export, const char *name, const void *bytes, size_t size)
 {
-    g_autofree char *path = g_build_filename(export->listing.folder, name, NULL);
+    g_autofree char *path = g_build_filename(export->out.folder, name, NULL);
 
-    if (!export->listing.failure.code)
-        clr_write_file(path, bytes, size, &export->listing.failure);
+    if (!export->out.failure.code)
+        clr_write_file(path, bytes, size, &export->out.failure);
 }
 
 static void write_main(struct export *export)
 {
-    struct clr_listing *listing = &export->listing;
-    g_autofree char *device = clr_c_string(clr_reader_header(listing->reader)->device);
-    g_autofree char *driver = clr_c_string(clr_reader_header(listing->reader)->driver);
+    struct clr_c_program *out = &export->out;
+    g_autofree char *device = clr_c_string(clr_reader_header(out->reader)->device);
+    g_autofree char *driver = clr_c_string(clr_reader_header(out->reader)->driver);
     g_autoptr(GString) text = g_string_new(NULL);
 
-    clr_list_ending(listing);
+    clr_emit_ending(out);
     if (export->part_count)
         end_part(export);
     for (unsigned i = 1; i <= export->part_count; i++)
-        clr_list(listing, "part_%u();", i);
+        clr_emit(out, "part_%u();", i);
     g_string_printf(
         text,
         "/* The OpenCL calls of a recorded program; see REPORT.md. It exits with 0 if all outputs "
@@ -107,15 +106,14 @@ static void write_main(struct export *export)
         "    open_device(argc, argv, %s, %s);\n"
         "    CREATE(queue, new_queue(0));\n"
         "    return conclude(run);\n}\n",
-        listing->variables->str, export->parts->str, listing->code->str, device, driver);
+        out->variables->str, export->parts->str, out->code->str, device, driver);
     write_file(export, "main.c", text->str, text->len);
 }
 
 static void write_report(struct export *export, const struct clr_export_result *result)
 {
-    g_autofree char *report =
-        clr_export_report(clr_reader_header(export->listing.reader), &export->summary,
-                          export->listing.checks->str, result);
+    g_autofree char *report = clr_export_report(clr_reader_header(export->out.reader),
+                                                &export->summary, export->out.checks->str, result);
 
     write_file(export, "REPORT.md", report, strlen(report));
 }
@@ -140,61 +138,62 @@ static int read_survey(struct export *export, const char *trace, struct clr_erro
 /* A replay that matches a digest has the bytes behind it. */
 static int write_program(struct export *export, const char *trace, struct clr_error *err)
 {
-    struct clr_workshop *workshop = &export->workshop;
-    struct clr_listing *listing = &export->listing;
-    g_autofree char *data = g_build_filename(listing->folder, "data", NULL);
+    struct clr_workspace *workspace = &export->workspace;
+    struct clr_c_program *out = &export->out;
+    g_autofree char *data = g_build_filename(out->folder, "data", NULL);
 
-    if (export->has_digests && workshop->supervisor) {
-        export->replay =
-            clr_workshop_observe(workshop, workshop->supervisor, trace, CLR_OBSERVE_READS, 0, err);
+    if (export->has_digests && workspace->supervisor) {
+        export->replay = clr_workspace_observe(workspace, workspace->supervisor, trace,
+                                               CLR_OBSERVE_READS, 0, err);
         if (!export->replay && err->code > CLR_SIGNALLED)
             return -1;
     }
     g_mkdir_with_parents(data, ACCESSPERMS);
-    listing->replay = export->replay;
-    listing->oracle = workshop->oracle;
-    listing->reader = clr_reader_open(trace, err);
-    if (!listing->reader ||
-        clr_resolve(listing->reader, (struct clr_route){{take, export}}, &export->summary, err) < 0)
+    out->replay = export->replay;
+    out->oracle = workspace->oracle;
+    out->reader = clr_reader_open(trace, err);
+    if (!out->reader ||
+        clr_resolve(out->reader, (struct clr_route){{take, export}}, &export->summary, err) < 0)
         return -1;
     write_main(export);
     write_file(export, "helpers.h", helpers, sizeof helpers);
     write_file(export, "Makefile", makefile, strlen(makefile));
-    *err = listing->failure;
-    return err->code ? -1 : clr_workshop_check(workshop, err);
+    *err = out->failure;
+    return err->code ? -1 : clr_workspace_check(workspace, err);
 }
 
-static int write_all(struct export *export, struct clr_judge *judge, const char *trace,
+static int write_all(struct export *export, struct clr_comparison *comparison, const char *trace,
                      struct clr_export_result *result, struct clr_error *err)
 {
-    struct clr_supervisor_options options = judge->options;
-    struct clr_workshop *workshop = &export->workshop;
+    struct clr_supervisor_options options = comparison->options;
+    struct clr_workspace *workspace = &export->workspace;
     g_autofree char *scrubbed = NULL;
 
-    options.device = judge->candidate;
+    options.device = comparison->candidate;
     options.keep_log = true;
-    if (clr_job_tolerances(&judge->job, &export->listing.tolerances, err) < 0 ||
+    if (clr_job_tolerances(&comparison->job, &export->out.tolerances, err) < 0 ||
         read_survey(export, trace, err) < 0 ||
-        clr_workshop_open(workshop, &options, trace, options.sandbox, err) < 0 ||
-        !(scrubbed = clr_scrub(workshop, trace, CLR_SCRUB_CHECKED, result->kept, err)) ||
+        clr_workspace_open(workspace, &options, trace, options.sandbox, err) < 0 ||
+        !(scrubbed = clr_scrub(workspace, trace, CLR_SCRUB_CHECKED, result->kept, err)) ||
         write_program(export, scrubbed, err) < 0 ||
-        clr_run_exported(workshop, judge, scrubbed, export->listing.folder, &result->run, err) < 0)
+        clr_run_exported(workspace, comparison, scrubbed, export->out.folder, &result->run, err) <
+            0)
         return -1;
     if (!result->run.why_not)
         result->run.verdict.trace = clr_verdict_keep(&result->run.verdict, trace);
     write_report(export, result);
-    *err = export->listing.failure;
+    *err = export->out.failure;
     return err->code ? -1 : 0;
 }
 
 static bool is_free(const char *folder)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
 
-    return listing ? !g_dir_read_name(listing) : !g_file_test(folder, G_FILE_TEST_EXISTS);
+    return entries ? !g_dir_read_name(entries) : !g_file_test(folder, G_FILE_TEST_EXISTS);
 }
 
-int clr_export(struct clr_judge *judge, const char *trace, const char *folder,
+int clr_export(struct clr_comparison *comparison, const char *trace, const char *folder,
                struct clr_export_result *result, struct clr_error *err)
 {
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
@@ -212,17 +211,17 @@ int clr_export(struct clr_judge *judge, const char *trace, const char *folder,
                         folder);
     if (clr_scratch_open(&scratch, prefix, err) < 0)
         return -1;
-    export.listing.folder = draft = g_build_filename(scratch.path, "export", NULL);
-    clr_listing_init(&export.listing);
-    status = write_all(&export, judge, trace, result, err);
+    export.out.folder = draft = g_build_filename(scratch.path, "export", NULL);
+    clr_c_program_init(&export.out);
+    status = write_all(&export, comparison, trace, result, err);
     if (status == 0 && rename(draft, path) < 0)
         status = clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", folder, g_strerror(errno));
     clr_scratch_close(&scratch);
-    clr_listing_clear(&export.listing);
+    clr_c_program_clear(&export.out);
     clr_summary_clear(&export.summary);
-    clr_reader_close(export.listing.reader);
-    clr_observed_free(export.replay);
-    clr_workshop_close(&export.workshop);
+    clr_reader_close(export.out.reader);
+    clr_device_results_free(export.replay);
+    clr_workspace_close(&export.workspace);
     return status;
 }
 

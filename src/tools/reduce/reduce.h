@@ -2,7 +2,7 @@
 #ifndef CLR_TOOLS_REDUCE_REDUCE_H
 #define CLR_TOOLS_REDUCE_REDUCE_H
 
-#include "tools/compare/judge.h"
+#include "tools/compare/comparison.h"
 
 struct clr_reduction_request {
     const char *trace, *output;
@@ -20,9 +20,9 @@ struct clr_reduction {
     GPtrArray *kept;    /* a line for each private thing that could not be taken out */
 };
 
-/* From the moment that the failure is confirmed, the output is the best trace so far. The judge
- * must not have been used yet. Clear the reduction even after a failure. */
-int clr_reduce(struct clr_judge *judge, const struct clr_reduction_request *request,
+/* From the moment that the failure is confirmed, the output is the best trace so far. The
+ * comparison must not have been used yet. Clear the reduction even after a failure. */
+int clr_reduce(struct clr_comparison *comparison, const struct clr_reduction_request *request,
                struct clr_reduction *reduction, struct clr_error *err);
 void clr_reduction_clear(struct clr_reduction *reduction);
 

@@ -1,11 +1,11 @@
 #include "tools/reduce/reducer.h"
 
 #include "clc/build_log.h"
-#include "tools/reduce/reduce_writer.h"
+#include "tools/reduce/write_reduced.h"
 
 bool clr_reducer_is_over(const struct clr_reducer *reducer)
 {
-    gint64 deadline = reducer->judge->options.deadline;
+    gint64 deadline = reducer->comparison->options.deadline;
 
     return reducer->fatal.code || (deadline && g_get_monotonic_time() >= deadline);
 }
@@ -21,12 +21,12 @@ void clr_reducer_set_best(struct clr_reducer *reducer, char *trace)
     const char *output = reducer->request->output;
     struct clr_error err;
 
-    clr_workshop_discard(reducer->best);
+    clr_workspace_discard(reducer->best);
     reducer->best = trace;
     reducer->is_delivered = false;
     if (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR))
         return;
-    reducer->is_delivered = clr_workshop_deliver(trace, output, &err) == 0;
+    reducer->is_delivered = clr_workspace_deliver(trace, output, &err) == 0;
     if (!reducer->is_delivered)
         reducer->fatal = err;
 }
@@ -41,19 +41,19 @@ static bool is_same_build_error(const char *one, const char *other)
     return same;
 }
 
-const struct clr_culprit *clr_reducer_culprit(const struct clr_reducer *reducer,
-                                              const struct clr_verdict *verdict)
+const struct clr_difference_message *clr_reducer_culprit(const struct clr_reducer *reducer,
+                                                         const struct clr_verdict *verdict)
 {
-    const struct clr_culprit *first = clr_verdict_first(&reducer->failure);
+    const struct clr_difference_message *first = clr_verdict_first(&reducer->failure);
 
     for (guint i = 0; first && i < verdict->culprits->len; i++) {
-        const struct clr_culprit *culprit =
-            &g_array_index(verdict->culprits, struct clr_culprit, i);
+        const struct clr_difference_message *culprit =
+            &g_array_index(verdict->culprits, struct clr_difference_message, i);
 
-        if (strcmp(culprit->at.kernel, first->at.kernel) == 0 &&
-            strcmp(culprit->at.command, first->at.command) == 0 &&
-            strcmp(culprit->at.argument, first->at.argument) == 0 &&
-            strcmp(culprit->at.call, first->at.call) == 0 && culprit->at.ruling == first->at.ruling)
+        if (strcmp(culprit->kernel, first->kernel) == 0 &&
+            strcmp(culprit->command, first->command) == 0 &&
+            strcmp(culprit->argument, first->argument) == 0 &&
+            strcmp(culprit->call, first->call) == 0 && culprit->ruling == first->ruling)
             return culprit;
     }
     return NULL;
@@ -62,8 +62,8 @@ const struct clr_culprit *clr_reducer_culprit(const struct clr_reducer *reducer,
 static bool is_same_failure(const struct clr_reducer *reducer, const struct clr_verdict *verdict)
 {
     const struct clr_verdict *failure = &reducer->failure;
-    const struct clr_culprit *first = clr_verdict_first(failure);
-    const struct clr_culprit *culprit = clr_reducer_culprit(reducer, verdict);
+    const struct clr_difference_message *first = clr_verdict_first(failure);
+    const struct clr_difference_message *culprit = clr_reducer_culprit(reducer, verdict);
 
     if (failure->status != verdict->status || failure->on_baseline != verdict->on_baseline)
         return false;
@@ -75,10 +75,10 @@ static bool is_same_failure(const struct clr_reducer *reducer, const struct clr_
         return false;
     if (!first || !culprit)
         return !first && !verdict->culprits->len;
-    if (reducer->keeps_element && (culprit->at.index != first->at.index ||
-                                   strcmp(culprit->at.recorded, first->at.recorded) != 0))
+    if (reducer->keeps_element &&
+        (culprit->index != first->index || strcmp(culprit->recorded, first->recorded) != 0))
         return false;
-    return !reducer->keeps_value || strcmp(culprit->at.value, first->at.value) == 0;
+    return !reducer->keeps_value || strcmp(culprit->value, first->value) == 0;
 }
 
 static bool still_fails(struct clr_reducer *reducer, const char *trace, struct clr_error *err)
@@ -87,9 +87,9 @@ static bool still_fails(struct clr_reducer *reducer, const char *trace, struct c
     bool holds;
 
     if (reducer->request->test)
-        return clr_run_test(reducer->workshop.supervisor, reducer->request->test, trace, err) ==
+        return clr_run_test(reducer->workspace.supervisor, reducer->request->test, trace, err) ==
                reducer->test_status;
-    holds = clr_judge_trace(reducer->judge, trace, &verdict, err) == 0 &&
+    holds = clr_compare_trace(reducer->comparison, trace, &verdict, err) == 0 &&
             is_same_failure(reducer, &verdict);
     clr_verdict_clear(holds ? &reducer->verdict : &verdict);
     if (holds)
@@ -108,26 +108,26 @@ bool clr_reducer_try(struct clr_reducer *reducer, char *trace)
     if (holds)
         clr_reducer_set_best(reducer, trace);
     else
-        clr_workshop_discard(trace);
+        clr_workspace_discard(trace);
     return holds;
 }
 
-bool clr_reducer_try_scene(struct clr_reducer *reducer)
+bool clr_reducer_try_edit(struct clr_reducer *reducer)
 {
-    g_autofree char *path = clr_workshop_path(&reducer->workshop);
-    struct clr_evidence evidence;
+    g_autofree char *path = clr_workspace_path(&reducer->workspace);
+    struct clr_readback readback;
     struct clr_error err = {0};
     bool holds;
 
     if (clr_reducer_is_over(reducer))
         return false;
-    holds = clr_examine(&reducer->examiner, &reducer->scene, &evidence, &err);
+    holds = clr_check_results(&reducer->check, &reducer->editable, &readback, &err);
     reducer->tries += !holds;
     clr_reducer_note_error(reducer, &err);
-    if (holds && clr_write_reduced(&reducer->examiner, &reducer->scene, &evidence, path, &err) < 0)
+    if (holds && clr_write_reduced(&reducer->check, &reducer->editable, &readback, path, &err) < 0)
         reducer->fatal = err;
-    clr_reducer_note_error(reducer, &reducer->workshop.stop);
-    clr_evidence_clear(&evidence);
+    clr_reducer_note_error(reducer, &reducer->workspace.stop);
+    clr_readback_clear(&readback);
     return holds && clr_reducer_try(reducer, g_steal_pointer(&path));
 }
 

@@ -2,7 +2,7 @@
 
 #include "replay/protocol/tolerance.h"
 #include "replay/worker/run/differences.h"
-#include "tools/compare/judge.h"
+#include "tools/compare/comparison.h"
 #include "verify/atomics.h"
 
 /* Memory that is not the baseline's, described as if it were an output. */

@@ -10,7 +10,7 @@
 #include "replay/worker/compare/lockstep.h"
 #include "replay/worker/run/fit.h"
 #include "replay/worker/run/recorded_failure.h"
-#include "tools/compare/judge.h"
+#include "tools/compare/comparison.h"
 
 #include <xxhash.h>
 

@@ -2,7 +2,7 @@
 
 #include "graph/access.h"
 #include "replay/worker/compare/blame.h"
-#include "tools/compare/judge.h"
+#include "tools/compare/comparison.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,0 +1,178 @@
+#include "tools/export/run_program.h"
+
+#include "replay/session/process.h"
+#include "replay/session/sandbox.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { COMPILER_SECONDS = 600, MAX_PRINTED = 4096, NO_SUCH_COMMAND = 127 };
+
+/* How a process has ended, and the two ends of what it has printed. */
+struct ending {
+    int status;
+    bool is_hung;
+    char *printed;
+};
+
+static char *read_ends(int log)
+{
+    off_t size = lseek(log, 0, SEEK_END);
+    char start[MAX_PRINTED + 1] = "";
+    char end[MAX_PRINTED + 1] = "";
+
+    if (pread(log, start, MAX_PRINTED, 0) < 0 ||
+        pread(log, end, MAX_PRINTED, MAX(size - MAX_PRINTED, MAX_PRINTED)) < 0)
+        return g_strdup("");
+    return g_strchomp(
+        g_strconcat(start, size > (off_t)2 * MAX_PRINTED ? "\n[...]\n" : "", end, NULL));
+}
+
+static int run_for(struct clr_workspace *workspace, char **command, double seconds,
+                   struct ending *ending, struct clr_error *err)
+{
+    struct clr_worker_host *host = clr_supervisor_host(workspace->supervisor);
+    int log = memfd_create("clreplay-log", MFD_CLOEXEC);
+
+    if (log < 0)
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot make a log: %s", g_strerror(errno));
+    host->timeout = workspace->timeout > 0 ? seconds : 0;
+    ending->status = clr_run_process(host, command, log, &ending->is_hung, err);
+    host->timeout = workspace->timeout;
+    ending->printed = read_ends(log);
+    close(log);
+    return ending->status < 0 ? -1 : 0;
+}
+
+/* As the Makefile does, but into another folder. */
+static int compile(struct clr_workspace *workspace, const char *folder, const char *program,
+                   struct clr_exported_run *run, struct clr_error *err)
+{
+    static char script[] = "cd \"$1\" && exec ${CC:-cc} -std=c11 $CPPFLAGS main.c -o \"$2\" "
+                           "$LDFLAGS -lOpenCL";
+    struct ending ending = {0};
+    int status = run_for(
+        workspace, (char *[]){"/bin/sh", "-c", script, "sh", (char *)folder, (char *)program, NULL},
+        COMPILER_SECONDS, &ending, err);
+
+    if (status == 0 && ending.status == NO_SUCH_COMMAND)
+        run->why_not = g_strdup("there is no C compiler; install one, or name it in CC");
+    else if (status == 0 && ending.status)
+        run->why_not = g_strdup_printf(
+            "it does not compile here, where it needs OpenCL's headers and library: %s",
+            ending.printed);
+    g_free(ending.printed);
+    return status;
+}
+
+/* The driver is the only one that the program sees. Only the first counts its platforms from 0. */
+static char **command_for(const struct clr_workspace *workspace, bool sandbox, const char *folder,
+                          const char *program)
+{
+    const struct clr_found_device *device = workspace->device;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *vendors = g_strconcat("OCL_ICD_VENDORS=", device->library, NULL);
+    g_autofree char *filenames = g_strconcat("OCL_ICD_FILENAMES=", device->library, NULL);
+    g_autofree char *platform =
+        g_strdup_printf("%zu", device->driver ? 0 : device->facts.platform_index);
+    g_autofree char *index = g_strdup_printf("%zu", device->facts.index);
+    char *shown[] = {"--ro-bind", (char *)folder, (char *)folder, "--chdir", (char *)folder, NULL};
+    g_auto(GStrv) environment = sandbox ? clr_sandbox_environment() : NULL;
+    g_auto(GStrv) confined = sandbox ? clr_sandbox_command(program, device->library, shown) : NULL;
+
+    g_strv_builder_add_many(words, "/usr/bin/env", "-C", folder, NULL);
+    if (sandbox) {
+        g_strv_builder_add(words, "-i");
+        g_strv_builder_addv(words, (const char **)environment);
+    }
+    g_strv_builder_add_many(words, vendors, filenames, NULL);
+    g_strv_builder_addv(words, sandbox ? (const char **)confined : (const char *[]){program, NULL});
+    g_strv_builder_add_many(words, platform, index, NULL);
+    return g_strv_builder_end(words);
+}
+
+static enum clr_verdict_status status_of(const struct ending *ending)
+{
+    if (ending->is_hung)
+        return CLR_VERDICT_HUNG;
+    if (ending->status == CLR_OK)
+        return CLR_VERDICT_SAME;
+    if (ending->status == CLR_FAILED)
+        return CLR_VERDICT_DIFFERS;
+    return ending->status == CLR_CANNOT_RUN ? CLR_VERDICT_INCONCLUSIVE : CLR_VERDICT_CRASHED;
+}
+
+/* The program has one exit status for a wrong value and for any call that fails. */
+static void settle_verdict(struct clr_exported_run *run, enum clr_verdict_status status)
+{
+    enum clr_verdict_status replayed = run->verdict.status;
+
+    if (replayed == status ||
+        (status == CLR_VERDICT_DIFFERS &&
+         (replayed == CLR_VERDICT_BUILD_FAILED || replayed == CLR_VERDICT_UNSUPPORTED)))
+        return;
+    run->other_verdict = clr_verdict_name(replayed);
+    clr_verdict_clear(&run->verdict);
+    clr_verdict_init(&run->verdict, "");
+    run->verdict.status = status;
+}
+
+/* The timeout is for one command, and nothing watches those of the program. Unless the replay
+ * hangs, it therefore gets a few times as long as that took, and time for builds that no cache has.
+ */
+static int run_program(struct clr_workspace *workspace, struct clr_comparison *comparison,
+                       const char *trace, char **command, struct clr_exported_run *run,
+                       struct clr_error *err)
+{
+    gint64 start = g_get_monotonic_time();
+    struct ending ending = {0};
+    double seconds;
+
+    if (clr_compare_trace(comparison, trace, &run->verdict, err) < 0)
+        return -1;
+    seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    seconds =
+        run->verdict.status == CLR_VERDICT_HUNG ? seconds / 2 : COMPILER_SECONDS + 4 * seconds;
+    if (run_for(workspace, command, workspace->timeout + seconds, &ending, err) < 0) {
+        g_free(ending.printed);
+        return -1;
+    }
+    run->device = comparison->devices[CLR_CANDIDATE];
+    run->exit_status = ending.status;
+    run->printed = ending.printed;
+    /* It prints its device's name before anything can go wrong on that. */
+    if (strstr(ending.printed, workspace->device->facts.name))
+        settle_verdict(run, status_of(&ending));
+    else
+        run->why_not = g_strdup_printf("it does not find the device: %s", ending.printed);
+    return 0;
+}
+
+int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *comparison,
+                     const char *trace, const char *folder, struct clr_exported_run *run,
+                     struct clr_error *err)
+{
+    g_autofree char *relative = g_build_filename(workspace->scratch.path, "main", NULL);
+    g_autofree char *program = g_canonicalize_filename(relative, NULL);
+    g_auto(GStrv) command = NULL;
+
+    *run = (struct clr_exported_run){0};
+    if (!workspace->device) {
+        run->why_not = g_strdup("there is no OpenCL device");
+        return 0;
+    }
+    if (compile(workspace, folder, program, run, err) < 0)
+        return -1;
+    if (run->why_not)
+        return 0;
+    command = command_for(workspace, comparison->options.sandbox, folder, program);
+    return run_program(workspace, comparison, trace, command, run, err);
+}
+
+void clr_exported_run_clear(struct clr_exported_run *run)
+{
+    g_free(run->why_not);
+    g_free(run->printed);
+    clr_verdict_clear(&run->verdict);
+}

@@ -1,0 +1,118 @@
+#include "tools/reduce/editable_trace.h"
+
+#include "graph/resolve/resolver.h"
+#include "patch/source.h"
+
+#include <CL/cl.h>
+
+struct loading {
+    struct clr_editable *editable;
+    const struct clr_queue *queue; /* of the latest command that has one */
+};
+
+static void take_launch(struct clr_editable *editable, const struct clr_launch *launch)
+{
+    editable->launches++;
+    editable->has_allocations |= launch->address_space != NULL;
+    editable->has_hidden_state |= launch->kernel->program->state != NULL;
+    for (size_t i = 0; i < launch->kernel->count; i++)
+        editable->has_hidden_state |=
+            launch->args[i].kind == CLR_VALUE_MEMORY && launch->args[i].memory->pipe.id;
+}
+
+static int take(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct loading *loading = context;
+    struct clr_editable *editable = loading->editable;
+
+    if (op->kind == CLR_OP_MISSING)
+        return clr_op_fail_missing(op, err);
+    clr_source_annotate(op);
+    if (op->kind == CLR_OP_LAUNCH)
+        take_launch(editable, &op->launch);
+    if (op->queue) {
+        editable->is_serial &= (!loading->queue || loading->queue == op->queue) &&
+                               !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        loading->queue = op->queue;
+    }
+    g_ptr_array_add(editable->ops, clr_op_copy(op));
+    return 0;
+}
+
+int clr_editable_load(struct clr_editable *editable, const char *trace, struct clr_error *err)
+{
+    struct clr_route route = {{take, &(struct loading){.editable = editable}}};
+    struct clr_summary summary = {0};
+    int status;
+
+    *editable = (struct clr_editable){.reader = clr_reader_open(trace, err),
+                                      .ops = g_ptr_array_new_with_free_func(clr_op_free),
+                                      .dropped = g_hash_table_new(NULL, NULL),
+                                      .is_serial = true};
+    status = editable->reader ? clr_resolve(editable->reader, route, &summary, err) : -1;
+    clr_summary_clear(&summary);
+    return status;
+}
+
+void clr_editable_clear(struct clr_editable *editable)
+{
+    g_clear_pointer(&editable->ops, g_ptr_array_unref);
+    g_clear_pointer(&editable->dropped, g_hash_table_unref);
+    g_clear_pointer(&editable->reader, clr_reader_close);
+}
+
+GPtrArray *clr_editable_kept(const struct clr_editable *editable)
+{
+    GPtrArray *kept = g_ptr_array_new();
+
+    for (guint i = 0; i < editable->ops->len; i++)
+        if (!g_hash_table_contains(editable->dropped, editable->ops->pdata[i]))
+            g_ptr_array_add(kept, editable->ops->pdata[i]);
+    return kept;
+}
+
+int clr_editable_skip(const struct clr_editable *editable, struct clr_scribe *scribe,
+                      const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_op marker = {.kind = CLR_OP_MARKER,
+                            .blocking = op->blocking || op->kind == CLR_OP_READ,
+                            .barrier = op->barrier,
+                            .queue = op->queue,
+                            .event = op->event,
+                            .wait_count = op->wait_count,
+                            .waits = op->waits};
+
+    if (editable->is_serial || !clr_op_is_command(op) || !op->queue ||
+        (!marker.blocking && !op->event && !op->wait_count))
+        return 0;
+    return clr_scribe_add(scribe, &marker, err);
+}
+
+int clr_editable_write(const struct clr_editable *editable, struct clr_editable_writer writer,
+                       const char *path, struct clr_error *err)
+{
+    struct clr_outfile *file = clr_outfile_open(path, err);
+    struct clr_scribe *scribe = file ? clr_scribe_new(file, editable->reader, writer.header) : NULL;
+    int status = file ? 0 : -1;
+
+    for (guint i = 0; i < editable->ops->len && status == 0; i++) {
+        const struct clr_op *op = editable->ops->pdata[i];
+
+        status = g_hash_table_contains(editable->dropped, op)
+                     ? clr_editable_skip(editable, scribe, op, err)
+                     : writer.write(writer.context, scribe, op, err);
+    }
+    if (status == 0)
+        status = writer.write(writer.context, scribe, NULL, err);
+    if (status == 0)
+        status = clr_scribe_finish(scribe, err);
+    clr_scribe_free(scribe);
+    clr_outfile_close(file);
+    return status;
+}
+
+void *clr_editable_bytes(const struct clr_editable *editable, const struct clr_op *op,
+                         struct clr_error *err)
+{
+    return clr_reader_load(editable->reader, &op->transfer.data, err);
+}

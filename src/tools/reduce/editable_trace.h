@@ -1,0 +1,43 @@
+/* A trace in memory, as ops that can be dropped or changed and then written again. */
+#ifndef CLR_TOOLS_REDUCE_EDITABLE_TRACE_H
+#define CLR_TOOLS_REDUCE_EDITABLE_TRACE_H
+
+#include "graph/write/ops_to_records.h"
+
+struct clr_editable {
+    struct clr_reader *reader;
+    GPtrArray *ops;
+    GHashTable *dropped; /* a set of those */
+    uint64_t launches;
+    bool is_serial; /* all commands are on one queue that keeps their order */
+    bool has_allocations;
+    bool has_hidden_state; /* pipes or program-scope variables, which a cut starts anew */
+};
+
+/* Clear it even after a failure. */
+int clr_editable_load(struct clr_editable *editable, const char *trace, struct clr_error *err);
+void clr_editable_clear(struct clr_editable *editable);
+
+/* The ops that are not dropped, in a new array. */
+GPtrArray *clr_editable_kept(const struct clr_editable *editable);
+
+struct clr_editable_writer {
+    const struct clr_header *header;
+    /* Writes what is to stand for an op that is kept. After the last it is called with NULL. */
+    int (*write)(void *context, struct clr_scribe *scribe, const struct clr_op *op,
+                 struct clr_error *err);
+    void *context;
+};
+
+int clr_editable_write(const struct clr_editable *editable, struct clr_editable_writer writer,
+                       const char *path, struct clr_error *err);
+
+/* Where a command is left out, writes what keeps the order of the others. */
+int clr_editable_skip(const struct clr_editable *editable, struct clr_scribe *scribe,
+                      const struct clr_op *op, struct clr_error *err);
+
+/* The bytes of an upload or result, to free. */
+void *clr_editable_bytes(const struct clr_editable *editable, const struct clr_op *op,
+                         struct clr_error *err);
+
+#endif

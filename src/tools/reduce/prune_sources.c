@@ -1,0 +1,217 @@
+/* Drops included files, functions and comments from the sources. */
+#include "clc/inlined_files.h"
+#include "clc/outline.h"
+#include "clc/splice.h"
+#include "tools/reduce/reducer.h"
+
+/* One program, whose text does not change while files or functions are picked from it. */
+struct pruning {
+    struct clr_program *program;
+    const char *source;
+    struct clr_outline *outline;
+    GPtrArray *gone;
+};
+
+static const struct clr_token *start_of(const struct clr_function *function)
+{
+    const struct clr_token *first = function->name;
+
+    while (first[-1].length && !strchr(";}", *first[-1].text))
+        first--;
+    return first;
+}
+
+static char *without_blank_lines(const char *text)
+{
+    g_autoptr(GRegex) blanks = g_regex_new("([^\\\\\\s])\\s*\\n\\s*\\n", G_REGEX_RAW, 0, NULL);
+
+    return g_strchug(g_regex_replace(blanks, text, -1, 0, "\\1\n\n", 0, NULL));
+}
+
+/* Takes the text. */
+static bool try_text(struct clr_reducer *reducer, struct clr_program *program, char *text)
+{
+    GBytes *old = program->code;
+    char *tidy = without_blank_lines(text);
+    bool holds;
+
+    g_free(text);
+    program->code = g_bytes_new_take(tidy, strlen(tidy));
+    holds = *tidy && !g_bytes_equal(old, program->code) && clr_reducer_try_edit(reducer);
+    g_bytes_unref(holds ? old : program->code);
+    program->code = holds ? program->code : old;
+    return holds;
+}
+
+/* Token by token, so that directives stay. */
+static bool drop_functions(struct clr_reducer *reducer, void *context, void **functions,
+                           size_t count)
+{
+    struct pruning *pruning = context;
+    g_autoptr(GArray) splices = clr_splices_new();
+    guint before = pruning->gone->len;
+
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(pruning->gone, functions[i]);
+    for (guint i = 0; i < pruning->gone->len; i++) {
+        const struct clr_function *function = pruning->gone->pdata[i];
+        const struct clr_token *end = clr_closing(function->brace);
+
+        for (const struct clr_token *token = start_of(function); token <= end && token->length;
+             token++)
+            clr_splice(splices, token->text, token->text + token->length, "%s", "");
+    }
+    if (try_text(reducer, pruning->program, clr_splices_apply(splices, pruning->source)))
+        return true;
+    g_ptr_array_set_size(pruning->gone, (gint)before);
+    return false;
+}
+
+static void add_words(GHashTable *words, const struct clr_token *first,
+                      const struct clr_token *last)
+{
+    for (const struct clr_token *token = first; token <= last && token->length; token++)
+        if (clr_token_is_word(token))
+            g_hash_table_add(words, clr_token_copy(token));
+}
+
+/* Moves to `used` each function that the words name, and those that it names in turn. */
+static void find_used(GPtrArray *unused, GPtrArray *used, GHashTable *words)
+{
+    for (guint i = 0; i < unused->len; i++) {
+        const struct clr_function *function = unused->pdata[i];
+        g_autofree char *name = clr_token_copy(function->name);
+
+        if (!g_hash_table_contains(words, name))
+            continue;
+        add_words(words, function->brace, clr_closing(function->brace));
+        g_ptr_array_add(used, g_ptr_array_steal_index(unused, i));
+        i = G_MAXUINT;
+    }
+}
+
+static void prune_functions(struct clr_reducer *reducer, struct clr_program *program,
+                            GHashTable *kernels)
+{
+    g_autofree char *source = g_strdup(g_bytes_get_data(program->code, NULL));
+    g_autoptr(GPtrArray) gone = g_ptr_array_new();
+    g_autoptr(GPtrArray) unused = g_ptr_array_new();
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    struct pruning pruning = {program, source, clr_outline_new(source, program->options), gone};
+    const GArray *functions = pruning.outline->functions;
+
+    for (guint i = 0; i < functions->len; i++)
+        g_ptr_array_add(unused, &g_array_index(functions, struct clr_function, i));
+    find_used(unused, used, kernels);
+    clr_reduce_items(reducer, unused, drop_functions, &pruning);
+    clr_outline_free(pruning.outline);
+}
+
+/* Without readback, a file that is compiled must stay: its macros may be what keeps a kernel in
+ * bounds. If the program builds with an #error in its place, it was not compiled. */
+static bool drop_files(struct clr_reducer *reducer, void *context, void **files, size_t count)
+{
+    struct pruning *pruning = context;
+    guint before = pruning->gone->len;
+    bool is_checked =
+        reducer->check.is_in_bounds || reducer->failure.status == CLR_VERDICT_BUILD_FAILED;
+
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(pruning->gone, files[i]);
+    if (try_text(reducer, pruning->program,
+                 clr_source_without_files(pruning->source, pruning->gone,
+                                          is_checked ? "" : "#error a file is left out here\n")))
+        return true;
+    g_ptr_array_set_size(pruning->gone, (gint)before);
+    return false;
+}
+
+static void prune_files(struct clr_reducer *reducer, struct clr_program *program)
+{
+    g_autofree char *source = g_strdup(g_bytes_get_data(program->code, NULL));
+    g_autoptr(GPtrArray) files = clr_inlined_files(source);
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    g_autoptr(GPtrArray) gone = g_ptr_array_new();
+
+    g_ptr_array_extend(left, files, NULL, NULL);
+    clr_reduce_items(reducer, left, drop_files,
+                     &(struct pruning){.program = program, .source = source, .gone = gone});
+}
+
+/* The programs that a compile is given as headers. One that is included cannot go. */
+static void prune_headers(struct clr_reducer *reducer, struct clr_program *program)
+{
+    for (guint i = program->header_names ? program->inputs->len : 0; i > 0; i--) {
+        char **names = program->header_names + i - 1;
+        char *name = *names;
+        size_t later = (program->inputs->len - i + 1) * sizeof *names;
+        struct clr_program *header = g_ptr_array_steal_index(program->inputs, i - 1);
+
+        memmove(names, names + 1, later);
+        if (clr_reducer_try_edit(reducer)) {
+            g_free(name);
+            clr_unref(header);
+            continue;
+        }
+        memmove(names + 1, names, later);
+        *names = name;
+        g_ptr_array_insert(program->inputs, (gint)i - 1, header);
+    }
+}
+
+static char *without_comments(const char *source)
+{
+    /* The first branch steps over literals. */
+    g_autoptr(GRegex) comments =
+        g_regex_new("(\"(\\\\.|[^\"\\\\\\n])*+\"|'(\\\\.|[^'\\\\\\n])*+')(*SKIP)(*F)|/\\*.*?\\*/|//"
+                    "(\\\\\\n|[^\\n])*+|^#line [^\\n]*",
+                    G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_MULTILINE, 0, NULL);
+    char *text = g_regex_replace_literal(comments, source, -1, 0, " ", 0, NULL);
+
+    return text ? text : g_strdup(source);
+}
+
+static void add_programs(GPtrArray *programs, struct clr_program *program)
+{
+    for (guint i = 0; program->inputs && i < program->inputs->len; i++)
+        add_programs(programs, program->inputs->pdata[i]);
+    if (program->form == CLR_FORM_SOURCE && !g_ptr_array_find(programs, program, NULL))
+        g_ptr_array_add(programs, clr_ref(program));
+}
+
+/* It also adds the names of the launched kernels to the set. */
+static GPtrArray *find_programs(const struct clr_editable *editable, GHashTable *kernels)
+{
+    GPtrArray *programs = g_ptr_array_new_with_free_func(clr_unref);
+    g_autoptr(GPtrArray) ops = clr_editable_kept(editable);
+
+    for (guint i = 0; i < ops->len; i++) {
+        const struct clr_op *op = ops->pdata[i];
+
+        if (op->kind == CLR_OP_BUILD)
+            add_programs(programs, op->program);
+        if (op->kind != CLR_OP_LAUNCH)
+            continue;
+        add_programs(programs, op->launch.kernel->program);
+        g_hash_table_add(kernels, g_strdup(op->launch.kernel->name));
+    }
+    return programs;
+}
+
+void clr_reduce_sources(struct clr_reducer *reducer)
+{
+    g_autoptr(GHashTable) kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) with_headers = find_programs(&reducer->editable, kernels);
+    g_autoptr(GPtrArray) programs = NULL;
+
+    for (guint i = 0; i < with_headers->len; i++)
+        prune_headers(reducer, with_headers->pdata[i]);
+    programs = find_programs(&reducer->editable, kernels);
+    for (guint i = 0; i < programs->len; i++) {
+        struct clr_program *program = programs->pdata[i];
+
+        prune_files(reducer, program);
+        prune_functions(reducer, program, kernels);
+        try_text(reducer, program, without_comments(g_bytes_get_data(program->code, NULL)));
+    }
+}

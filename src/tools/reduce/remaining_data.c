@@ -1,0 +1,46 @@
+#include "tools/reduce/remaining_data.h"
+
+static size_t count_nonzero(const char *bytes, size_t size)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < size; i++)
+        count += bytes[i] != 0;
+    return count;
+}
+
+static char *name_memory(const struct clr_editable *editable, const struct clr_memory *memory)
+{
+    for (guint i = 0; i < editable->ops->len; i++) {
+        const struct clr_op *op = editable->ops->pdata[i];
+
+        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+            if (op->launch.args[j].kind == CLR_VALUE_MEMORY &&
+                op->launch.args[j].memory->root == memory->root)
+                return g_strdup_printf("%s.%s", op->launch.kernel->name,
+                                       clr_argument_name(op->launch.kernel, j));
+    }
+    return g_strdup_printf("buffer #%zu", memory->object.id);
+}
+
+void clr_list_remaining_data(const struct clr_editable *editable, GPtrArray *remains)
+{
+    for (guint i = 0; i < editable->ops->len; i++) {
+        const struct clr_op *op = editable->ops->pdata[i];
+        struct clr_error ignored;
+        g_autofree char *bytes = op->kind == CLR_OP_WRITE && op->transfer.data.size
+                                     ? clr_editable_bytes(editable, op, &ignored)
+                                     : NULL;
+        size_t count = bytes ? count_nonzero(bytes, op->transfer.data.size) : 0;
+        g_autofree char *name = count ? name_memory(editable, op->transfer.to.memory) : NULL;
+
+        if (count)
+            g_ptr_array_add(remains,
+                            g_strdup_printf("%zu bytes that are not zero, of the %zu given to %s",
+                                            count, op->transfer.data.size, name));
+        if (op->kind == CLR_OP_BUILD && op->program->form != CLR_FORM_LINKED)
+            g_ptr_array_add(remains, g_strdup_printf("%zu bytes of code in program %zu",
+                                                     g_bytes_get_size(op->program->code),
+                                                     op->program->number));
+    }
+}

@@ -1,0 +1,325 @@
+#include "tools/reduce/result_check.h"
+
+/* What is watched after a buffer, beyond what has been cut off it. */
+enum { LEAST_MARGIN = 4096 };
+
+struct draft {
+    GHashTable *numbers;
+    GPtrArray *owners;
+    GHashTable *is_listed;
+};
+
+static void add_number(GHashTable *numbers, void *key)
+{
+    g_hash_table_insert(numbers, key, GUINT_TO_POINTER(g_hash_table_size(numbers)));
+}
+
+static void add_owner(struct draft *draft, struct clr_memory *memory)
+{
+    struct clr_memory *owner = clr_memory_owner(memory);
+
+    if (!owner->pipe.id && g_hash_table_add(draft->is_listed, owner))
+        g_ptr_array_add(draft->owners, owner);
+}
+
+static int write_loads(struct draft *draft, struct clr_scribe *scribe, struct clr_error *err)
+{
+    for (guint i = 0; i < draft->owners->len; i++) {
+        add_number(draft->numbers, draft->owners->pdata[i]);
+        if (clr_scribe_load(scribe, draft->owners->pdata[i], NULL, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Buffers are not released, so that all can be read at the end. */
+static int write_op(void *context, struct clr_scribe *scribe, const struct clr_op *op,
+                    struct clr_error *err)
+{
+    struct draft *draft = context;
+
+    if (!op)
+        return write_loads(draft, scribe, err);
+    if (op->kind == CLR_OP_RESULT)
+        return clr_scribe_result(scribe, op->transfer.output, NULL, err);
+    if (op->kind == CLR_OP_RELEASE && !clr_memory_is_allocation(op->memory))
+        return 0;
+    if (op->kind == CLR_OP_RELEASE)
+        g_ptr_array_remove(draft->owners, op->memory);
+    else if (op->kind == CLR_OP_READ)
+        add_number(draft->numbers, op->transfer.output);
+    else if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY)
+        add_owner(draft, op->memory);
+    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+        if (op->launch.args[i].kind == CLR_VALUE_MEMORY)
+            add_owner(draft, op->launch.args[i].memory);
+    return clr_scribe_add(scribe, op, err);
+}
+
+static char *write_draft(const struct clr_result_check *check, const struct clr_editable *editable,
+                         struct clr_readback *readback, struct clr_error *err)
+{
+    g_autoptr(GPtrArray) owners = g_ptr_array_new();
+    g_autoptr(GHashTable) is_listed = g_hash_table_new(NULL, NULL);
+    g_autofree char *path = clr_workspace_path(check->workspace);
+    struct draft draft = {
+        .numbers = g_hash_table_new(NULL, NULL), .owners = owners, .is_listed = is_listed};
+    struct clr_editable_writer writer = {
+        .header = clr_reader_header(editable->reader), .write = write_op, .context = &draft};
+
+    *readback = (struct clr_readback){.numbers = draft.numbers};
+    return clr_editable_write(editable, writer, path, err) < 0 ? NULL : g_steal_pointer(&path);
+}
+
+void clr_readback_clear(struct clr_readback *readback)
+{
+    g_clear_pointer(&readback->numbers, g_hash_table_unref);
+    for (size_t side = 0; side < CLR_DRIVER_SIDES; side++)
+        g_clear_pointer(&readback->sides[side], clr_device_results_free);
+}
+
+void clr_result_check_clear(struct clr_result_check *check)
+{
+    clr_readback_clear(&check->first);
+    clr_readback_clear(&check->second);
+    clr_tolerances_clear(&check->tolerances);
+}
+
+/* Both drivers run in bounds, as they may compile different code. */
+static struct clr_device_results *observe(const struct clr_result_check *check, size_t side,
+                                          const char *path, bool in_bounds, struct clr_error *err)
+{
+    return clr_workspace_observe(check->workspace, check->supervisors[side], path,
+                                 in_bounds ? CLR_OBSERVE_BOUNDS : CLR_OBSERVE_READS,
+                                 check->cut_bytes + LEAST_MARGIN, err);
+}
+
+/* One result of one driver. */
+struct sample {
+    const struct clr_output *output; /* NULL if there is none */
+    unsigned char *bytes;
+    size_t size;
+};
+
+static void clear_sample(struct sample *sample)
+{
+    g_free(sample->bytes);
+}
+
+#define AUTO_SAMPLE __attribute__((cleanup(clear_sample))) struct sample
+
+static struct sample sample_of(const struct clr_readback *readback, size_t side, const void *key)
+{
+    struct sample sample = {0};
+    void *number;
+
+    if (!readback->numbers || !g_hash_table_lookup_extended(readback->numbers, key, NULL, &number))
+        return sample;
+    sample.bytes = clr_device_results_bytes(readback->sides[side], GPOINTER_TO_UINT(number));
+    if (sample.bytes) {
+        sample.output = clr_device_results_output(readback->sides[side], GPOINTER_TO_UINT(number));
+        sample.size = sample.output->size;
+    }
+    return sample;
+}
+
+static struct clr_comparator comparator_of(const struct clr_result_check *check,
+                                           const struct sample *sample)
+{
+    return clr_comparator_for(&check->tolerances, check->workspace->oracle, sample->output);
+}
+
+/* `wrong` is NULL, or has room for the size of `expected`. */
+static struct clr_mismatch compare(const struct clr_comparator *comparator,
+                                   const struct sample *actual, const struct sample *expected,
+                                   unsigned char *wrong)
+{
+    return clr_compare_arrays(comparator,
+                              (struct clr_arrays){.actual = actual->bytes,
+                                                  .expected = expected->bytes,
+                                                  .size = MIN(actual->size, expected->size)},
+                              wrong);
+}
+
+/* Bit for bit, but for padding. */
+static struct clr_mismatch compare_exactly(struct clr_comparator comparator,
+                                           const struct sample *actual,
+                                           const struct sample *expected, unsigned char *wrong)
+{
+    comparator.bounds = (struct clr_bounds){0};
+    return compare(&comparator, actual, expected, wrong);
+}
+
+/* Marks each byte that is not what it was, unless that side's two first runs were unlike too. */
+static unsigned char *changes_of(const struct clr_result_check *check, size_t side, const void *key,
+                                 const struct clr_comparator *comparator, const struct sample *now)
+{
+    AUTO_SAMPLE first = sample_of(&check->first, side, key);
+    AUTO_SAMPLE second = sample_of(&check->second, side, key);
+    unsigned char *changes = g_malloc0(now->size);
+
+    if (compare_exactly(*comparator, &second, &first, NULL).elements)
+        g_clear_pointer(&changes, g_free);
+    else
+        compare_exactly(*comparator, now, &first, changes);
+    return changes;
+}
+
+static bool is_marked(const unsigned char *marks, size_t at, size_t size)
+{
+    return marks && memchr(marks + at, 1, size);
+}
+
+/* Wherever the drivers differ, each must give the value that it gave at first. */
+static bool has_only_old_differences(const struct clr_result_check *check,
+                                     const struct clr_readback *readback, const void *key)
+{
+    AUTO_SAMPLE right = sample_of(readback, CLR_RIGHT_DRIVER, key);
+    AUTO_SAMPLE wrong = sample_of(readback, CLR_WRONG_DRIVER, key);
+    g_autofree unsigned char *differs = NULL;
+    g_autofree unsigned char *right_changes = NULL;
+    g_autofree unsigned char *wrong_changes = NULL;
+    struct clr_comparator comparator;
+    size_t step;
+
+    if (!right.size || right.size != wrong.size ||
+        memcmp(right.bytes, wrong.bytes, right.size) == 0)
+        return right.size == wrong.size;
+    comparator = comparator_of(check, &right);
+    step = comparator.scalar->size;
+    right_changes = changes_of(check, CLR_RIGHT_DRIVER, key, &comparator, &right);
+    wrong_changes = changes_of(check, CLR_WRONG_DRIVER, key, &comparator, &wrong);
+    differs = g_malloc(right.size);
+    compare(&comparator, &wrong, &right, differs);
+    for (size_t at = 0; right_changes && at + step <= right.size; at += step)
+        if (is_marked(differs, at, step) &&
+            (is_marked(right_changes, at, step) || is_marked(wrong_changes, at, step)))
+            return false;
+    return true;
+}
+
+/* Whole slices, or else whole rows, or else whole pixels, of at most *size bytes. */
+static struct clr_extent extent_within(const struct clr_transfer *read, size_t *size)
+{
+    struct clr_extent extent = read->extent;
+    size_t unit = read->from.memory->pixel_size;
+
+    for (size_t i = 0; i < 3; i++) {
+        extent.size[i] = unit ? MIN(*size / unit, extent.size[i]) : 0;
+        unit *= extent.size[i];
+    }
+    *size = unit;
+    return extent;
+}
+
+struct clr_unchanged clr_unchanged_part(const struct clr_result_check *check,
+                                        const struct clr_readback *readback,
+                                        const struct clr_transfer *read)
+{
+    AUTO_SAMPLE right = sample_of(readback, CLR_RIGHT_DRIVER, read->output);
+    AUTO_SAMPLE wrong = sample_of(readback, CLR_WRONG_DRIVER, read->output);
+    g_autofree unsigned char *changes = NULL;
+    struct clr_unchanged part = {0};
+    struct clr_comparator comparator;
+    const unsigned char *change;
+
+    if (!right.size)
+        return part;
+    comparator = comparator_of(check, &right);
+    changes = changes_of(check, CLR_RIGHT_DRIVER, read->output, &comparator, &right);
+    if (!changes)
+        return part;
+    change = memchr(changes, 1, right.size);
+    part.size = change ? (size_t)(change - changes) : right.size;
+    part.size -= part.size % MAX(comparator.layout.element_size, comparator.scalar->size);
+    part.extent = extent_within(read, &part.size);
+    right.size = part.size;
+    part.shows_difference = compare(&comparator, &wrong, &right, NULL).elements;
+    clr_comparator_clear_padding(&comparator, right.bytes, part.size);
+    part.bytes = g_steal_pointer(&right.bytes);
+    return part;
+}
+
+static bool shows_difference(const struct clr_result_check *check,
+                             const struct clr_editable *editable,
+                             const struct clr_readback *readback)
+{
+    g_autoptr(GPtrArray) ops = clr_editable_kept(editable);
+    bool shows = false;
+
+    for (guint i = 0; i < ops->len && !shows; i++) {
+        const struct clr_op *op = ops->pdata[i];
+        struct clr_unchanged part = {0};
+
+        if (op->kind == CLR_OP_READ)
+            part = clr_unchanged_part(check, readback, &op->transfer);
+        shows = part.shows_difference;
+        g_free(part.bytes);
+    }
+    return shows;
+}
+
+/* A difference that no read shows is lost on `run` and on an exported program. */
+static bool keeps_differences(const struct clr_result_check *check,
+                              const struct clr_editable *editable,
+                              const struct clr_readback *readback)
+{
+    g_autoptr(GList) keys = g_hash_table_get_keys(readback->numbers);
+
+    for (const GList *link = keys; link; link = link->next)
+        if (!has_only_old_differences(check, readback, link->data))
+            return false;
+    return !check->shows_difference || shows_difference(check, editable, readback);
+}
+
+bool clr_check_results(const struct clr_result_check *check, const struct clr_editable *editable,
+                       struct clr_readback *readback, struct clr_error *err)
+{
+    char *path;
+    bool holds;
+
+    *readback = (struct clr_readback){0};
+    if (!check->supervisors[CLR_RIGHT_DRIVER])
+        return true;
+    holds = (path = write_draft(check, editable, readback, err));
+    for (size_t side = 0; holds && side < CLR_DRIVER_SIDES && check->supervisors[side]; side++)
+        holds = (readback->sides[side] = observe(check, side, path, check->is_in_bounds, err));
+    clr_workspace_discard(path);
+    return holds &&
+           (!readback->sides[CLR_WRONG_DRIVER] || keeps_differences(check, editable, readback));
+}
+
+static int start_side(struct clr_result_check *check, size_t side, const char *path,
+                      struct clr_error *err)
+{
+    struct clr_device_results **first = &check->first.sides[side];
+    struct clr_device_results **second = &check->second.sides[side];
+
+    *first = observe(check, side, path, false, err);
+    if (*first && check->is_in_bounds)
+        check->is_in_bounds = (*second = observe(check, side, path, true, err));
+    if (*first && !*second)
+        *second = observe(check, side, path, false, err);
+    if (*second)
+        return 0;
+    check->supervisors[side] = check->supervisors[CLR_WRONG_DRIVER] = NULL;
+    return err->code > CLR_SIGNALLED ? -1 : 0;
+}
+
+int clr_result_check_start(struct clr_result_check *check, const struct clr_editable *editable,
+                           struct clr_error *err)
+{
+    char *path = write_draft(check, editable, &check->first, err);
+    int status = path ? 0 : -1;
+
+    check->second.numbers = g_hash_table_ref(check->first.numbers);
+    check->is_in_bounds = !editable->has_allocations;
+    for (size_t side = 0; status == 0 && side < CLR_DRIVER_SIDES; side++)
+        if (check->supervisors[side])
+            status = start_side(check, side, path, err);
+    clr_workspace_discard(path);
+    check->is_in_bounds &= check->supervisors[CLR_RIGHT_DRIVER] != NULL;
+    check->shows_difference = status == 0 && check->supervisors[CLR_WRONG_DRIVER] &&
+                              shows_difference(check, editable, &check->first);
+    return status;
+}

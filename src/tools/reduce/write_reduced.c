@@ -1,0 +1,113 @@
+#include "tools/reduce/write_reduced.h"
+
+struct reduced {
+    const struct clr_result_check *check;
+    const struct clr_editable *editable;
+    const struct clr_readback *readback;
+    GHashTable *relayed;  /* a set of the outputs that uploads get their bytes from */
+    GHashTable *expected; /* GBytes, by the output of a read that has been written */
+    bool has_launch, has_check;
+};
+
+static void keep_pitches(struct clr_transfer *read)
+{
+    struct clr_place *place = &read->from.place;
+
+    if (read->from.memory->image.type || clr_transfer_size(read) == read->extent.size[0])
+        return;
+    place->row_pitch = place->row_pitch ? place->row_pitch : read->extent.size[0];
+    place->slice_pitch =
+        place->slice_pitch ? place->slice_pitch : place->row_pitch * read->extent.size[1];
+}
+
+static int write_read(struct reduced *reduced, struct clr_scribe *scribe, const struct clr_op *op,
+                      struct clr_error *err)
+{
+    struct clr_output *output = op->transfer.output;
+    struct clr_unchanged part =
+        clr_unchanged_part(reduced->check, reduced->readback, &op->transfer);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(part.bytes, part.size);
+    struct clr_op shorter = *op;
+
+    if (!reduced->readback->sides[CLR_RIGHT_DRIVER] ||
+        (part.size < output->size && g_hash_table_contains(reduced->relayed, output)))
+        return clr_scribe_add(scribe, op, err);
+    if (!part.size)
+        return clr_editable_skip(reduced->editable, scribe, op, err);
+    keep_pitches(&shorter.transfer);
+    shorter.transfer.extent = part.extent;
+    g_hash_table_insert(reduced->expected, output, g_steal_pointer(&bytes));
+    reduced->has_check = true;
+    return clr_scribe_add(scribe, &shorter, err);
+}
+
+static int write_result(struct reduced *reduced, struct clr_scribe *scribe,
+                        struct clr_output *output, struct clr_error *err)
+{
+    GBytes *bytes = g_hash_table_lookup(reduced->expected, output);
+    struct clr_op result = {.kind = CLR_OP_RESULT, .transfer = {.output = output}};
+    int status;
+
+    if (bytes)
+        result.transfer.data.bytes = g_bytes_get_data(bytes, &result.transfer.data.size);
+    status = clr_scribe_add(scribe, &result, err);
+    g_hash_table_remove(reduced->expected, output);
+    return status;
+}
+
+/* A trace that checks nothing is inconclusive on every driver. This read, of a word that no kernel
+ * has, passes on each that gets to the end. */
+static int write_last_check(struct clr_scribe *scribe, struct clr_error *err)
+{
+    static const uint32_t word = 0;
+    struct clr_memory *buffer = clr_buffer_new(0, sizeof word, 0);
+    int status = clr_scribe_contents(scribe, buffer, &word, err) < 0
+                     ? -1
+                     : clr_scribe_load(scribe, buffer, &word, err);
+
+    clr_unref(buffer);
+    return status;
+}
+
+static int write_op(void *context, struct clr_scribe *scribe, const struct clr_op *op,
+                    struct clr_error *err)
+{
+    struct reduced *reduced = context;
+
+    if (!op)
+        return reduced->has_launch && !reduced->has_check ? write_last_check(scribe, err) : 0;
+    if (op->kind == CLR_OP_READ)
+        return write_read(reduced, scribe, op, err);
+    if (op->kind == CLR_OP_RESULT)
+        return write_result(reduced, scribe, op->transfer.output, err);
+    reduced->has_launch |= op->kind == CLR_OP_LAUNCH;
+    return clr_scribe_add(scribe, op, err);
+}
+
+int clr_write_reduced(const struct clr_result_check *check, const struct clr_editable *editable,
+                      const struct clr_readback *readback, const char *path, struct clr_error *err)
+{
+    const struct clr_device_results *right = readback->sides[CLR_RIGHT_DRIVER];
+    struct clr_header header = *clr_reader_header(right ? right->reader : editable->reader);
+    g_autoptr(GPtrArray) ops = clr_editable_kept(editable);
+    g_autoptr(GHashTable) relayed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) expected =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+    struct reduced reduced = {.check = check,
+                              .editable = editable,
+                              .readback = readback,
+                              .relayed = relayed,
+                              .expected = expected};
+
+    for (guint i = 0; i < ops->len; i++) {
+        const struct clr_op *op = ops->pdata[i];
+
+        if (op->kind == CLR_OP_WRITE && op->transfer.output)
+            g_hash_table_add(relayed, op->transfer.output);
+    }
+    header.zeroed = true;
+    return clr_editable_write(
+        editable,
+        (struct clr_editable_writer){.header = &header, .write = write_op, .context = &reduced},
+        path, err);
+}

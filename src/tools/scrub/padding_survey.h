@@ -1,0 +1,33 @@
+/* Finds the padding of struct and three-lane vector values in a trace's inputs, by the types of the
+ * kernel arguments that take them. It runs none of the trace's kernels. */
+#ifndef CLR_TOOLS_SCRUB_PADDING_SURVEY_H
+#define CLR_TOOLS_SCRUB_PADDING_SURVEY_H
+
+#include "tools/scrub/padding_uploads.h"
+
+struct clr_padding_survey {
+    bool only_values; /* the caller sets it, to leave buffers alone */
+
+    GPtrArray *groups;
+    GPtrArray *unknown;       /* the names of arguments whose layout could not be had */
+    const char *needs_device; /* NULL, or the first of those that has a source */
+    bool has_results;         /* of a type that has padding */
+    bool has_digests;         /* of any output */
+
+    struct clr_padding_masks masks;
+    struct clr_padding_uploads *uploads;
+    GHashTable *values;         /* by program, kernel and index: the arguments that have a group */
+    GHashTable *without_layout; /* a set of the names of all arguments without a layout */
+};
+
+/* The oracle may be NULL. Clear the survey even after a failure. */
+int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader *reader,
+                            struct clr_oracle *oracle, struct clr_error *err);
+void clr_padding_survey_clear(struct clr_padding_survey *survey);
+
+/* Clears the padding in a copy of an argument's value, if its group is chosen. */
+void clr_padding_clear_value(const struct clr_padding_survey *survey,
+                             const struct clr_kernel *kernel, size_t index, unsigned char *bytes,
+                             size_t size);
+
+#endif
