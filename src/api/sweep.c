@@ -38,14 +38,14 @@ static bool observe(void *context, const char *lines, const struct clr_sweep_res
 {
     struct visitor *visitor = context;
     const struct clr_sweep_options *options = visitor->options;
-    struct clr_table *table = options->visit ? clr_table_parse(lines, strlen(lines), ',') : NULL;
+    struct clr_csv *table = options->visit ? clr_csv_parse(lines, strlen(lines), ',') : NULL;
 
     for (guint i = 0; table && i < table->rows->len && !visitor->stopped; i++)
-        if (clr_table_row(table, i)->count >= visitor->measures.count + 2)
+        if (clr_csv_row(table, i)->count >= visitor->measures.count + 2)
             visitor->stopped =
-                !visit_row(visitor, clr_table_cells(table, i), clr_table_row(table, i)->count);
+                !visit_row(visitor, clr_csv_cells(table, i), clr_csv_row(table, i)->count);
     if (table)
-        clr_table_free(table);
+        clr_csv_free(table);
     if (options->progress)
         options->progress(options->context, so_far);
     return !visitor->stopped;

@@ -66,7 +66,7 @@ static void tell_best(const struct clr_ranking *ranking, json_t *object)
                                   json_real(g_ascii_strtod(row->cells[ranking->column], NULL)),
                                   "set", json_texts(clr_texts_of(patches)), "flags",
                                   json_text(flags)));
-    say("the best is point %zu, with %s = %s", row->point, ranking->sheet.header[ranking->column],
+    say("the best is point %zu, with %s = %s", row->point, ranking->table.header[ranking->column],
         row->cells[ranking->column]);
     if (row->device)
         say("it ran on %s; the points ran on unlike devices", row->device);

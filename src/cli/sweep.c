@@ -3,7 +3,7 @@
 #include "cli/standard_output.h"
 #include "cli/summary.h"
 #include "cli/sweep_options.h"
-#include "tools/sweep/results.h"
+#include "tools/sweep/result_writer.h"
 
 #include <unistd.h>
 

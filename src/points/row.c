@@ -2,7 +2,7 @@
 
 #include "patch/datafile.h"
 #include "patch/named_files.h"
-#include "points/table.h"
+#include "points/csv_table.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

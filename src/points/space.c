@@ -2,8 +2,8 @@
 
 #include "patch/patches.h"
 #include "patch/target.h"
+#include "points/csv_table.h"
 #include "points/restriction.h"
-#include "points/table.h"
 
 enum { MAX_RESTRICTED_CELLS = 100000000 };
 

@@ -1,7 +1,7 @@
 /* The patch language, through all of a sweep that needs no device. Each line is the text of one
  * flag after a letter: s for --set, v for --vary, w for --where and m for --measure. */
 #include "fuzz.h"
-#include "replay/worker/sweep/load.h"
+#include "replay/worker/sweep/load_plan.h"
 
 enum { MAX_CELLS = 64 };
 

@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     /* What a merge has written must read back. */
     g_assert_cmpint(clr_ranking_read(&ranking, "merged.csv", (struct clr_goal){0}, &err), ==, 0);
-    g_assert_cmpuint(clr_sheet_count(&ranking.sheet), ==, totals.points);
+    g_assert_cmpuint(clr_results_count(&ranking.table), ==, totals.points);
     clr_write_page(&ranking, "page.html", &err);
     clr_ranking_clear(&ranking);
     return 0;

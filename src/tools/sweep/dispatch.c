@@ -17,10 +17,10 @@ static double objective(const struct clr_dispatch *dispatch, const char *const *
                          2 + dispatch->space.count + measures.count);
 }
 
-static int take_old_row(struct clr_dispatch *dispatch, const struct clr_sheet *sheet, size_t index,
-                        struct clr_error *err)
+static int take_old_row(struct clr_dispatch *dispatch, const struct clr_result_table *table,
+                        size_t index, struct clr_error *err)
 {
-    const struct clr_row *row = clr_sheet_row(sheet, index);
+    const struct clr_row *row = clr_results_row(table, index);
     bool belongs = clr_search_has(dispatch->search, row->point);
     char room[CLR_VALUE_TEXT];
 
@@ -36,7 +36,7 @@ static int take_old_row(struct clr_dispatch *dispatch, const struct clr_sheet *s
                         "leave out --resume",
                         row->path, row->point, belongs ? "there twice" : "not one of this sweep's");
     clr_search_note(dispatch->search, row->point, objective(dispatch, row->cells));
-    dispatch->totals.failed += strcmp(row->cells[sheet->width - 1], CLR_STATUS_OK) != 0;
+    dispatch->totals.failed += strcmp(row->cells[table->width - 1], CLR_STATUS_OK) != 0;
     return 0;
 }
 
@@ -57,7 +57,7 @@ int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_texts devices,
                       struct clr_error *err)
 {
     const struct clr_sweep *sweep = dispatch->sweep;
-    struct clr_sheet old = {0};
+    struct clr_result_table old = {0};
     struct clr_label label;
     int status = 0;
 
@@ -65,17 +65,17 @@ int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_texts devices,
     clr_label_make(&label, sweep, &dispatch->job, &dispatch->space, dispatch->search);
     for (size_t i = 0; i < devices.count; i++)
         clr_label_add_device(&label, devices.items[i]);
-    dispatch->results = clr_results_open(sweep->path, columns_of(dispatch), &label, err);
-    if (!dispatch->results)
+    dispatch->writer = clr_result_writer_open(sweep->path, columns_of(dispatch), &label, err);
+    if (!dispatch->writer)
         return -1;
     if (sweep->resume)
-        status = clr_results_read_old(dispatch->results, &old, sweep->options.notes, err);
-    for (size_t i = 0; status == 0 && i < clr_sheet_count(&old); i++)
+        status = clr_result_writer_read_old(dispatch->writer, &old, sweep->options.notes, err);
+    for (size_t i = 0; status == 0 && i < clr_results_count(&old); i++)
         status = take_old_row(dispatch, &old, i, err);
-    if (status == 0 && clr_sheet_count(&old))
-        status = clr_results_go_on(dispatch->results, &old, err);
-    dispatch->totals.resumed = dispatch->totals.done = status == 0 ? clr_sheet_count(&old) : 0;
-    clr_sheet_clear(&old);
+    if (status == 0 && clr_results_count(&old))
+        status = clr_result_writer_go_on(dispatch->writer, &old, err);
+    dispatch->totals.resumed = dispatch->totals.done = status == 0 ? clr_results_count(&old) : 0;
+    clr_results_clear(&old);
     return status;
 }
 
@@ -115,13 +115,13 @@ int clr_dispatch_deliver(struct clr_dispatch *dispatch, const char *device, cons
         *err = dispatch->failure;
         return -1;
     }
-    if (clr_results_add(dispatch->results, points, rows->count, rows->lines, device, err) < 0)
+    if (clr_result_writer_add(dispatch->writer, points, rows->count, rows->lines, device, err) < 0)
         return -1;
     if (dispatch->sweep->search == CLR_SEARCH_ANNEAL) {
-        struct clr_table *table = clr_table_parse(rows->lines, strlen(rows->lines), ',');
+        struct clr_csv *table = clr_csv_parse(rows->lines, strlen(rows->lines), ',');
 
-        clr_search_note(dispatch->search, *points, objective(dispatch, clr_table_cells(table, 0)));
-        clr_table_free(table);
+        clr_search_note(dispatch->search, *points, objective(dispatch, clr_csv_cells(table, 0)));
+        clr_csv_free(table);
     }
     dispatch->totals.done += rows->count;
     dispatch->totals.failed += rows->failed;

@@ -3,7 +3,7 @@
 #define CLR_TOOLS_SWEEP_DISPATCH_H
 
 #include "points/row.h"
-#include "tools/sweep/results.h"
+#include "tools/sweep/result_writer.h"
 #include "tools/sweep/search.h"
 
 struct clr_dispatch {
@@ -14,7 +14,7 @@ struct clr_dispatch {
 
     GMutex lock; /* for the rest */
     struct clr_search *search;
-    struct clr_results *results;
+    struct clr_result_writer *writer;
     struct clr_sweep_result totals;
     struct clr_error failure; /* the first of any runner, which stops the others */
 };

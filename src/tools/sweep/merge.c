@@ -3,14 +3,14 @@
 #include "points/measure.h"
 #include "points/row.h"
 #include "tools/sweep/label.h"
-#include "tools/sweep/sheet.h"
+#include "tools/sweep/result_table.h"
 
 #include <unistd.h>
 
 enum { MAX_NAMED = 8 };
 
 struct merge {
-    struct clr_sheet sheet;
+    struct clr_result_table table;
     struct clr_goal goal;
     struct clr_label label; /* the first, with the devices of all */
     const char *labelled;   /* its file */
@@ -69,7 +69,7 @@ static int check_label(const struct merge *merge, const struct clr_label *label,
     return 0;
 }
 
-/* The shard's rows are the sheet's from `first` on. */
+/* The shard's rows are the table's from `first` on. */
 static void sort_out_points(struct merge *merge, const struct clr_label *label, size_t first,
                             const char *path)
 {
@@ -77,11 +77,11 @@ static void sort_out_points(struct merge *merge, const struct clr_label *label, 
     g_autofree char *cause = NULL;
     struct clr_spans foreign = {0};
 
-    if (!changes && clr_sheet_count(&merge->sheet) - first == label->count &&
+    if (!changes && clr_results_count(&merge->table) - first == label->count &&
         label->end > label->first)
         clr_spans_add(&merge->whole, (struct clr_span){label->first, label->end});
-    for (size_t i = first; i < clr_sheet_count(&merge->sheet); i++) {
-        uint64_t point = clr_sheet_row(&merge->sheet, i)->point;
+    for (size_t i = first; i < clr_results_count(&merge->table); i++) {
+        uint64_t point = clr_results_row(&merge->table, i)->point;
         struct clr_span span = {point, point + 1};
 
         if (changes || point < label->first || point >= label->end)
@@ -101,22 +101,22 @@ static void name_devices(struct merge *merge, const struct clr_label *label, siz
 {
     const char *only = label->devices->len == 1 ? clr_intern(label->devices->pdata[0]) : NULL;
 
-    if (first == clr_sheet_count(&merge->sheet))
+    if (first == clr_results_count(&merge->table))
         return;
     for (guint i = 0; i < label->devices->len; i++)
         clr_label_add_device(&merge->label, label->devices->pdata[i]);
-    for (size_t i = first; only && i < clr_sheet_count(&merge->sheet); i++)
-        if (!clr_sheet_row(&merge->sheet, i)->device)
-            clr_sheet_row(&merge->sheet, i)->device = only;
+    for (size_t i = first; only && i < clr_results_count(&merge->table); i++)
+        if (!clr_results_row(&merge->table, i)->device)
+            clr_results_row(&merge->table, i)->device = only;
 }
 
 static int add_shard(struct merge *merge, const char *path, struct clr_error *err)
 {
-    size_t first = clr_sheet_count(&merge->sheet);
+    size_t first = clr_results_count(&merge->table);
     struct clr_label label;
     int status;
 
-    if (clr_sheet_add(&merge->sheet, path, err) < 0)
+    if (clr_results_add(&merge->table, path, err) < 0)
         return -1;
     if (!merge->labelled) {
         clr_label_read(&merge->label, path);
@@ -141,10 +141,10 @@ static int add_shard(struct merge *merge, const char *path, struct clr_error *er
 /* Of a search, only the stretches can be named in which points are missing. */
 static void find_missing(struct merge *merge)
 {
-    const struct clr_sheet *sheet = &merge->sheet;
+    const struct clr_result_table *table = &merge->table;
     const struct clr_label *label = &merge->label;
     bool is_search = label->rows < label->points;
-    size_t count = clr_sheet_count(sheet);
+    size_t count = clr_results_count(table);
     size_t end = label->points;
     struct clr_spans missing = {0};
     struct clr_spans beyond = {0};
@@ -156,16 +156,16 @@ static void find_missing(struct merge *merge)
         clr_spans_add(&missing, gap);
     add_fault(merge, is_search ? "missing points, among" : "missing points", &missing,
               "; run their shards, or finish them with --resume");
-    for (; count && clr_sheet_row(sheet, count - 1)->point >= end; count--)
-        clr_spans_add(&beyond, (struct clr_span){clr_sheet_row(sheet, count - 1)->point,
-                                                 clr_sheet_row(sheet, count - 1)->point + 1});
+    for (; count && clr_results_row(table, count - 1)->point >= end; count--)
+        clr_spans_add(&beyond, (struct clr_span){clr_results_row(table, count - 1)->point,
+                                                 clr_results_row(table, count - 1)->point + 1});
     add_fault(merge, "foreign points", &beyond, ", past the sweep's last");
 }
 
 static int write_merged(struct merge *merge, const char *path, struct clr_error *err)
 {
     struct clr_outfile *file = clr_outfile_open(path, err);
-    int status = file ? clr_sheet_write(&merge->sheet, file, err) : -1;
+    int status = file ? clr_results_write(&merge->table, file, err) : -1;
     g_autofree char *label_path = clr_label_path(path);
     struct clr_label *label = &merge->label;
 
@@ -189,24 +189,24 @@ int clr_merge(struct clr_texts shards, const char *path, struct clr_goal goal,
     for (size_t i = 0; i < shards.count && status == 0; i++)
         status = add_shard(&merge, shards.items[i], err);
     if (status == 0)
-        status = clr_sheet_check_measures(&merge.sheet, merge.label.targets, err);
+        status = clr_results_check_measures(&merge.table, merge.label.targets, err);
     if (status == 0) {
-        clr_sheet_sort(&merge.sheet);
+        clr_results_sort(&merge.table);
         add_fault(&merge, "doubled points", &merge.doubled, "; give each shard once");
         find_missing(&merge);
-        merge.sheet.has_devices |= merge.label.devices->len > 1;
+        merge.table.has_devices |= merge.label.devices->len > 1;
         status = faults->len ? clr_fail(err, CLR_BAD_INPUT, "the shards do not make one sweep:%s",
                                         faults->str)
                              : write_merged(&merge, path, err);
     }
-    *totals = (struct clr_sweep_result){clr_sheet_count(&merge.sheet)};
-    for (size_t i = 0; i < clr_sheet_count(&merge.sheet); i++)
-        totals->failed += strcmp(clr_sheet_row(&merge.sheet, i)->cells[merge.sheet.width - 1],
+    *totals = (struct clr_sweep_result){clr_results_count(&merge.table)};
+    for (size_t i = 0; i < clr_results_count(&merge.table); i++)
+        totals->failed += strcmp(clr_results_row(&merge.table, i)->cells[merge.table.width - 1],
                                  CLR_STATUS_OK) != 0;
     clr_spans_clear(&merge.whole);
     clr_spans_clear(&merge.present);
     clr_spans_clear(&merge.doubled);
     clr_label_clear(&merge.label);
-    clr_sheet_clear(&merge.sheet);
+    clr_results_clear(&merge.table);
     return status;
 }

@@ -24,15 +24,15 @@ static void add_cells(GString *page, const char *tag, const char *const *cells, 
     g_string_append(page, "</tr>\n");
 }
 
-static void add_table(GString *page, const struct clr_sheet *sheet, const GPtrArray *rows,
+static void add_table(GString *page, const struct clr_result_table *table, const GPtrArray *rows,
                       size_t width)
 {
     g_string_append(page, "<table>\n");
-    add_cells(page, "th", sheet->header, width, sheet->has_devices ? CLR_DEVICE_COLUMN : NULL);
+    add_cells(page, "th", table->header, width, table->has_devices ? CLR_DEVICE_COLUMN : NULL);
     for (guint i = 0; i < MIN(rows->len, MAX_LISTED); i++) {
         const struct clr_row *row = rows->pdata[i];
 
-        add_cells(page, "td", row->cells, width, clr_sheet_device(sheet, row));
+        add_cells(page, "td", row->cells, width, clr_results_device(table, row));
     }
     g_string_append(page, "</table>\n");
 }
@@ -46,22 +46,22 @@ static void add_best(GString *page, const struct clr_ranking *ranking, bool maxi
         return;
     clr_markup(page,
                "<section class=\"best\"><h2>Best points: the %s %s</h2>\n<p><code>%s</code></p>\n",
-               maximize ? "highest" : "lowest", ranking->sheet.header[ranking->column], flags);
-    add_table(page, &ranking->sheet, best, ranking->sheet.width - 1);
+               maximize ? "highest" : "lowest", ranking->table.header[ranking->column], flags);
+    add_table(page, &ranking->table, best, ranking->table.width - 1);
     g_string_append(page, "</section>\n");
 }
 
 /* Hashes count as the number of their first appearance. */
-static double *values_of(const struct clr_sheet *sheet, size_t column)
+static double *values_of(const struct clr_result_table *table, size_t column)
 {
     g_autoptr(GHashTable) hashes =
-        clr_is_hash(sheet->header[column]) ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
-    double *values = g_new(double, clr_sheet_count(sheet));
+        clr_is_hash(table->header[column]) ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    double *values = g_new(double, clr_results_count(table));
 
-    for (size_t i = 0; i < clr_sheet_count(sheet); i++) {
-        const char *const *cells = clr_sheet_row(sheet, i)->cells;
+    for (size_t i = 0; i < clr_results_count(table); i++) {
+        const char *const *cells = clr_results_row(table, i)->cells;
 
-        values[i] = clr_row_value(cells, column, sheet->width);
+        values[i] = clr_row_value(cells, column, table->width);
         if (!hashes || !*cells[column])
             continue;
         if (!g_hash_table_contains(hashes, cells[column]))
@@ -75,10 +75,10 @@ static double *values_of(const struct clr_sheet *sheet, size_t column)
 static void add_plots(GString *page, const struct clr_ranking *ranking, const GArray *scales,
                       size_t column)
 {
-    const struct clr_sheet *sheet = &ranking->sheet;
+    const struct clr_result_table *table = &ranking->table;
     const struct clr_scale *axes = (void *)scales->data;
-    g_autofree double *values = values_of(sheet, column);
-    struct clr_series series = {sheet->header[column], clr_sheet_count(sheet), values,
+    g_autofree double *values = values_of(table, column);
+    struct clr_series series = {table->header[column], clr_results_count(table), values,
                                 ranking->maximize && column == ranking->column};
 
     clr_markup(page, "<section><h2>%s</h2>\n", series.name);
@@ -97,17 +97,17 @@ static void add_plots(GString *page, const struct clr_ranking *ranking, const GA
 /* Of the targets that have several values, or else of the last. */
 static GArray *scales_of(const struct clr_ranking *ranking)
 {
-    const struct clr_sheet *sheet = &ranking->sheet;
+    const struct clr_result_table *table = &ranking->table;
     GArray *scales = g_array_new(false, false, sizeof(struct clr_scale));
-    g_autofree const char **texts = g_new(const char *, clr_sheet_count(sheet));
+    g_autofree const char **texts = g_new(const char *, clr_results_count(table));
     struct clr_scale scale;
 
     g_array_set_clear_func(scales, clr_scale_clear);
     for (size_t column = 1; column <= ranking->targets; column++) {
-        for (size_t i = 0; i < clr_sheet_count(sheet); i++)
-            texts[i] = clr_cell_as_given(clr_sheet_row(sheet, i)->cells[column]);
-        clr_scale_make(&scale, clr_cell_as_given(sheet->header[column]), texts,
-                       clr_sheet_count(sheet));
+        for (size_t i = 0; i < clr_results_count(table); i++)
+            texts[i] = clr_cell_as_given(clr_results_row(table, i)->cells[column]);
+        clr_scale_make(&scale, clr_cell_as_given(table->header[column]), texts,
+                       clr_results_count(table));
         if (scale.levels->len > 1 || (column == ranking->targets && !scales->len))
             g_array_append_val(scales, scale);
         else
@@ -118,30 +118,30 @@ static GArray *scales_of(const struct clr_ranking *ranking)
 
 int clr_write_page(const struct clr_ranking *ranking, const char *path, struct clr_error *err)
 {
-    const struct clr_sheet *sheet = &ranking->sheet;
+    const struct clr_result_table *table = &ranking->table;
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     g_autoptr(GArray) scales = scales_of(ranking);
     g_autofree char *title = g_filename_display_basename(ranking->path);
     g_autoptr(GString) page = clr_begin_page(title, style);
 
-    for (size_t i = 0; i < clr_sheet_count(sheet); i++)
-        if (strcmp(clr_sheet_row(sheet, i)->cells[sheet->width - 1], CLR_STATUS_OK) != 0)
-            g_ptr_array_add(failed, (void *)clr_sheet_row(sheet, i));
-    clr_markup(page, "<p>%zu points, of which %u failed.</p>\n", clr_sheet_count(sheet),
+    for (size_t i = 0; i < clr_results_count(table); i++)
+        if (strcmp(clr_results_row(table, i)->cells[table->width - 1], CLR_STATUS_OK) != 0)
+            g_ptr_array_add(failed, (void *)clr_results_row(table, i));
+    clr_markup(page, "<p>%zu points, of which %u failed.</p>\n", clr_results_count(table),
                failed->len);
-    for (guint i = 0; sheet->has_devices && i < ranking->label.devices->len; i++)
+    for (guint i = 0; table->has_devices && i < ranking->label.devices->len; i++)
         clr_markup(page, "<p>Some ran on %s.</p>\n", (char *)ranking->label.devices->pdata[i]);
     if (ranking->column)
         add_plots(page, ranking, scales, ranking->column);
     add_best(page, ranking, ranking->maximize);
     if (!ranking->has_goal)
         add_best(page, ranking, true);
-    for (size_t column = ranking->targets + 1; column + 1 < sheet->width; column++)
+    for (size_t column = ranking->targets + 1; column + 1 < table->width; column++)
         if (column != ranking->column)
             add_plots(page, ranking, scales, column);
     if (failed->len) {
         g_string_append(page, "<h2>The first failed points</h2>\n");
-        add_table(page, sheet, failed, sheet->width);
+        add_table(page, table, failed, table->width);
     }
     g_string_append(page, "</html>\n");
     return clr_write_file(path, page->str, page->len, err);

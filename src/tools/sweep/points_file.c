@@ -1,8 +1,8 @@
 #include "tools/sweep/points_file.h"
 
 #include "patch/target.h"
+#include "points/csv_table.h"
 #include "points/measure.h"
-#include "points/table.h"
 #include "tools/sweep/footers.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -12,17 +12,16 @@ enum { MAX_BYTES = 64 << 20 };
 
 struct reading {
     const struct clr_catalog *catalog;
-    struct clr_table *table;
+    struct clr_csv *table;
     char separator;
     size_t header, targets; /* its row, and how many cells of that name one */
 };
 
 static char *cell_at(const struct reading *reading, size_t row, size_t column)
 {
-    GString *text =
-        g_string_new(column < clr_table_row(reading->table, row)->count
-                         ? clr_cell_as_given(clr_table_cells(reading->table, row)[column])
-                         : "");
+    GString *text = g_string_new(column < clr_csv_row(reading->table, row)->count
+                                     ? clr_cell_as_given(clr_csv_cells(reading->table, row)[column])
+                                     : "");
 
     g_string_replace(text, NO_BREAK_SPACE, " ", 0);
     g_string_replace(text, MINUS_SIGN, "-", 0);
@@ -86,7 +85,7 @@ static void find_header(struct reading *reading)
     enum { MAX_TITLE_ROWS = 100 };
 
     for (size_t row = 0; row < MIN(reading->table->rows->len, MAX_TITLE_ROWS); row++) {
-        for (size_t i = 0; i < clr_table_row(reading->table, row)->count; i++) {
+        for (size_t i = 0; i < clr_csv_row(reading->table, row)->count; i++) {
             g_autofree char *cell = cell_at(reading, row, i);
 
             reading->targets += names_target(reading, cell);
@@ -103,14 +102,14 @@ static struct reading parse(const char *text, size_t size, const struct clr_cata
     struct reading best = {0};
 
     for (const char *separator = ";\t|,"; *separator; separator++) {
-        struct reading next = {catalog, clr_table_parse(text, size, *separator), *separator};
+        struct reading next = {catalog, clr_csv_parse(text, size, *separator), *separator};
 
         find_header(&next);
         if (!best.table || next.targets > best.targets) {
-            clr_table_free(best.table);
+            clr_csv_free(best.table);
             best = next;
         } else {
-            clr_table_free(next.table);
+            clr_csv_free(next.table);
         }
     }
     return best;
@@ -119,7 +118,7 @@ static struct reading parse(const char *text, size_t size, const struct clr_cata
 static int read_header(const struct reading *reading, struct clr_points_file *file, GArray *columns,
                        struct clr_error *err)
 {
-    for (size_t i = 0; i < clr_table_row(reading->table, reading->header)->count; i++) {
+    for (size_t i = 0; i < clr_csv_row(reading->table, reading->header)->count; i++) {
         g_autofree char *cell = cell_at(reading, reading->header, i);
 
         if (names_target(reading, cell)) {
@@ -161,11 +160,11 @@ static int read_number(char *cell, bool commas, struct clr_error *err)
 static int read_row(const struct reading *reading, size_t row, const GArray *columns,
                     struct clr_points_file *file, struct clr_error *err)
 {
-    size_t width = clr_table_row(reading->table, reading->header)->count;
+    size_t width = clr_csv_row(reading->table, reading->header)->count;
     bool commas = reading->separator == ';' && width > 1;
     size_t filled = 0;
 
-    for (size_t i = 0; i < MAX(width, clr_table_row(reading->table, row)->count); i++) {
+    for (size_t i = 0; i < MAX(width, clr_csv_row(reading->table, row)->count); i++) {
         g_autofree char *cell = cell_at(reading, row, i);
         g_autofree char *name = cell_at(reading, reading->header, i);
 
@@ -191,7 +190,7 @@ static int read_row(const struct reading *reading, size_t row, const GArray *col
 
 static bool is_empty(const struct reading *reading, size_t row)
 {
-    for (size_t i = 0; i < clr_table_row(reading->table, row)->count; i++) {
+    for (size_t i = 0; i < clr_csv_row(reading->table, row)->count; i++) {
         g_autofree char *cell = cell_at(reading, row, i);
 
         if (*cell)
@@ -203,7 +202,7 @@ static bool is_empty(const struct reading *reading, size_t row)
 static int refuse_footer(const struct reading *reading, const GArray *columns,
                          struct clr_error *err)
 {
-    size_t width = clr_table_row(reading->table, reading->header)->count;
+    size_t width = clr_csv_row(reading->table, reading->header)->count;
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(size_t));
     g_autofree bool *is_target = g_new0(bool, width);
@@ -214,7 +213,7 @@ static int refuse_footer(const struct reading *reading, const GArray *columns,
     for (size_t row = reading->header + 1; row < reading->table->rows->len; row++) {
         if (is_empty(reading, row))
             continue;
-        g_array_append_val(lines, clr_table_row(reading->table, row)->line);
+        g_array_append_val(lines, clr_csv_row(reading->table, row)->line);
         /* A decimal comma must not hide that a cell is a number. */
         for (size_t i = 0; i < width; i++)
             g_ptr_array_add(cells, g_strdelimit(cell_at(reading, row, i), ",", '.'));
@@ -243,7 +242,7 @@ static int read_table(const struct reading *reading, struct clr_points_file *fil
         return -1;
     for (size_t row = reading->header + 1; row < reading->table->rows->len; row++)
         if (read_row(reading, row, columns, file, err) < 0)
-            return clr_fail_in(err, "line %zu", clr_table_row(reading->table, row)->line);
+            return clr_fail_in(err, "line %zu", clr_csv_row(reading->table, row)->line);
     return file->cells->len ? 0 : clr_fail(err, CLR_BAD_INPUT, "it has a header and no points");
 }
 
@@ -251,7 +250,7 @@ int clr_points_file_read(struct clr_points_file *file, const char *path,
                          const struct clr_catalog *catalog, struct clr_error *err)
 {
     size_t size = 0;
-    g_autofree char *text = clr_table_text(path, &size, err);
+    g_autofree char *text = clr_csv_text(path, &size, err);
     struct reading reading;
     int status;
 
@@ -264,7 +263,7 @@ int clr_points_file_read(struct clr_points_file *file, const char *path,
                         MAX_BYTES >> 20);
     reading = parse(text, size, catalog);
     status = read_table(&reading, file, err);
-    clr_table_free(reading.table);
+    clr_csv_free(reading.table);
     return status < 0 ? clr_fail_in(err, "%s", path) : 0;
 }
 

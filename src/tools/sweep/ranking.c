@@ -7,16 +7,16 @@
 int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_goal goal,
                      struct clr_error *err)
 {
-    const struct clr_sheet *sheet = &ranking->sheet;
+    const struct clr_result_table *table = &ranking->table;
 
     *ranking = (struct clr_ranking){path, .maximize = goal.maximize, .has_goal = goal.measure};
-    if (clr_sheet_add(&ranking->sheet, path, err) < 0)
+    if (clr_results_add(&ranking->table, path, err) < 0)
         return -1;
     clr_label_read(&ranking->label, path);
-    ranking->targets = MIN(ranking->label.targets, sheet->width - 2);
-    for (size_t i = sheet->width - 2; i > ranking->targets; i--)
-        if (goal.measure ? strcmp(sheet->header[i], goal.measure) == 0
-                         : !clr_is_hash(sheet->header[i]))
+    ranking->targets = MIN(ranking->label.targets, table->width - 2);
+    for (size_t i = table->width - 2; i > ranking->targets; i--)
+        if (goal.measure ? strcmp(table->header[i], goal.measure) == 0
+                         : !clr_is_hash(table->header[i]))
             ranking->column = i;
     if (goal.measure && !ranking->column)
         return clr_fail(err, CLR_BAD_INPUT, "%s has no measure \"%s\"", path, goal.measure);
@@ -25,7 +25,7 @@ int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_g
 
 void clr_ranking_clear(struct clr_ranking *ranking)
 {
-    clr_sheet_clear(&ranking->sheet);
+    clr_results_clear(&ranking->table);
     clr_label_clear(&ranking->label);
 }
 
@@ -40,12 +40,12 @@ GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, si
 {
     GPtrArray *best = g_ptr_array_new();
 
-    for (size_t i = 0; ranking->column && i < clr_sheet_count(&ranking->sheet); i++) {
-        const struct clr_row *row = clr_sheet_row(&ranking->sheet, i);
+    for (size_t i = 0; ranking->column && i < clr_results_count(&ranking->table); i++) {
+        const struct clr_row *row = clr_results_row(&ranking->table, i);
         long double cost = cost_of(ranking, row, maximize);
         guint place = best->len;
 
-        if (isnan(clr_row_value(row->cells, ranking->column, ranking->sheet.width)))
+        if (isnan(clr_row_value(row->cells, ranking->column, ranking->table.width)))
             continue;
         while (place && cost < cost_of(ranking, best->pdata[place - 1], maximize))
             place--;
@@ -62,7 +62,7 @@ char **clr_ranking_patches(const struct clr_ranking *ranking, const struct clr_r
     for (char **set = ranking->label.sets; set && *set; set++)
         g_ptr_array_add(patches, g_strdup(*set));
     for (size_t i = 1; i <= ranking->targets; i++)
-        g_ptr_array_add(patches, clr_join_assignment(clr_cell_as_given(ranking->sheet.header[i]),
+        g_ptr_array_add(patches, clr_join_assignment(clr_cell_as_given(ranking->table.header[i]),
                                                      clr_cell_as_given(row->cells[i])));
     return (char **)g_ptr_array_free(patches, false);
 }

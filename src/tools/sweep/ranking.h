@@ -3,11 +3,11 @@
 #define CLR_TOOLS_SWEEP_RANKING_H
 
 #include "tools/sweep/label.h"
-#include "tools/sweep/sheet.h"
+#include "tools/sweep/result_table.h"
 
 struct clr_ranking {
     const char *path;
-    struct clr_sheet sheet;
+    struct clr_result_table table;
     struct clr_label label;
     size_t targets; /* the columns from 1 to this; the measures follow */
     size_t column;  /* the goal's; with no goal the first measure that is a number, or 0 */

@@ -95,7 +95,7 @@ static int name_device(const struct rerun *rerun, struct clr_error *err)
         header ? clr_device_title(header->device, header->platform, header->driver) : NULL;
 
     clr_reader_close(reader);
-    return title ? clr_results_name_device(rerun->dispatch->results, title, err) : -1;
+    return title ? clr_result_writer_name_device(rerun->dispatch->writer, title, err) : -1;
 }
 
 static int measure(struct rerun *rerun, uint32_t point, struct clr_error *err)

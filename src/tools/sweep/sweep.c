@@ -51,7 +51,7 @@ static int plan(struct clr_dispatch *dispatch, struct clr_points_file *file, str
 
 static void clear(struct clr_dispatch *dispatch, struct clr_points_file *file)
 {
-    clr_results_close(dispatch->results);
+    clr_result_writer_close(dispatch->writer);
     clr_search_free(dispatch->search);
     clr_space_clear(&dispatch->space);
     clr_points_file_clear(file);
@@ -97,7 +97,7 @@ int clr_sweep(const struct clr_sweep *sweep, struct clr_sweep_result *totals, st
     g_mutex_init(&dispatch.lock);
     if (plan(&dispatch, &file, err) == 0 && clr_outfile_try(sweep->path, err) == 0 &&
         run_points(&dispatch, err) == 0)
-        status = clr_results_finish(dispatch.results, err);
+        status = clr_result_writer_finish(dispatch.writer, err);
     *totals = dispatch.totals;
     clear(&dispatch, &file);
     return status;

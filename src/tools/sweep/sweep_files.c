@@ -2,7 +2,7 @@
 
 #include "patch/named_files.h"
 #include "tools/sweep/points_file.h"
-#include "tools/sweep/results.h"
+#include "tools/sweep/result_writer.h"
 
 static void read_axis(struct clr_file_uses *uses, const char *option, const struct clr_axis *axis)
 {

@@ -15,7 +15,7 @@ struct rows {
 };
 
 struct clr_batch_guards {
-    const struct clr_stage *stage;
+    const struct clr_prepared_plan *prepared;
     struct clr_kernel *check;
     size_t points;
     GPtrArray *buffers;
@@ -25,11 +25,11 @@ struct clr_batch_guards {
     enum clr_guard_value value;
 };
 
-struct clr_batch_guards *clr_batch_guards_new(const struct clr_stage *stage,
+struct clr_batch_guards *clr_batch_guards_new(const struct clr_prepared_plan *prepared,
                                               struct clr_kernel *check, size_t points)
 {
     struct clr_batch_guards guards = {
-        .stage = stage,
+        .prepared = prepared,
         .check = check,
         .points = points,
         .buffers = g_ptr_array_new_with_free_func(clr_unref),
@@ -58,14 +58,14 @@ void clr_batch_guards_free(struct clr_batch_guards *guards)
 
 /* Points that all touch the same bytes stray alike, which the plain executor's samples show. So
  * only points that may differ in that need guards as wide as that executor's. */
-size_t clr_batch_stride(const struct clr_stage *stage, size_t size)
+size_t clr_batch_stride(const struct clr_prepared_plan *prepared, size_t size)
 {
-    size_t alignment =
-        MAX(ALIGNMENT, clr_device_number(stage->device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT);
+    size_t alignment = MAX(
+        ALIGNMENT, clr_device_number(prepared->device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT);
     size_t gap = clr_near_guard(size);
 
     /* The extra keeps the copies from sharing the sets of a cache. */
-    gap = stage->runs_twice ? gap + MIN_GAP : CLAMP(size / 64, MIN_GAP, gap);
+    gap = prepared->runs_twice ? gap + MIN_GAP : CLAMP(size / 64, MIN_GAP, gap);
     return (size + gap + alignment - 1) / alignment * alignment;
 }
 
@@ -86,7 +86,7 @@ struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
                                         const struct clr_memory *model)
 {
     size_t size = model->size;
-    size_t stride = clr_batch_stride(guards->stage, size);
+    size_t stride = clr_batch_stride(guards->prepared, size);
     /* One more, for drivers that check a rectangle as if its last row were a whole pitch. */
     struct clr_memory *buffer = clr_buffer_new(0, stride * (guards->points + 1), 0);
     size_t width = model->padded ? model->padded->size - model->padding - size : 0;
@@ -104,7 +104,7 @@ struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
     buffer->defined = true;
     g_ptr_array_add(guards->buffers, clr_ref(buffer));
     g_array_append_val(guards->rows, gaps);
-    if (guards->stage->runs_twice) {
+    if (guards->prepared->runs_twice) {
         add_far_rows(guards, buffer, 0, gaps.first);
         add_far_rows(guards, buffer, padding + stride * guards->points, buffer->padded->size);
     }
@@ -119,7 +119,7 @@ static int fill(const struct clr_batch_guards *guards, struct clr_memory *buffer
                                      .extent = clr_whole_extent(buffer),
                                      .data = {.size = sizeof word, .bytes = &word}}};
 
-    return clr_execute(guards->stage->executor, &op, err);
+    return clr_execute(guards->prepared->executor, &op, err);
 }
 
 static cl_uint word_of(const struct clr_memory *buffer, enum clr_guard_value value)
@@ -147,8 +147,8 @@ enum clr_guard_value clr_batch_guards_value(const struct clr_batch_guards *guard
 static int check_rows(const struct clr_batch_guards *guards, const struct rows *rows,
                       enum clr_guard_value next, struct clr_error *err)
 {
-    struct clr_progress *progress = guards->stage->device->progress;
-    size_t lanes = guards->stage->device->is_cpu ? 1 : GPU_LANES;
+    struct clr_progress *progress = guards->prepared->device->progress;
+    size_t lanes = guards->prepared->device->is_cpu ? 1 : GPU_LANES;
     cl_uint words[] = {word_of(rows->buffer, rows->is_far ? CLR_GUARD_USUAL : guards->value),
                        word_of(rows->buffer, rows->is_far ? CLR_GUARD_USUAL : next)};
     struct clr_value args[] = {
@@ -167,7 +167,7 @@ static int check_rows(const struct clr_batch_guards *guards, const struct rows *
             .args = args,
             .range = {.dimensions = 2, .global = {lanes, rows->count}, .local = {lanes, 1}}}};
     uint64_t launches = progress->launches;
-    int status = clr_execute(guards->stage->executor, &launch, err);
+    int status = clr_execute(guards->prepared->executor, &launch, err);
 
     /* The count is of the trace's own work. */
     progress->launches = launches;

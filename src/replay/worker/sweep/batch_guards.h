@@ -2,17 +2,17 @@
 #ifndef CLR_REPLAY_WORKER_SWEEP_BATCH_GUARDS_H
 #define CLR_REPLAY_WORKER_SWEEP_BATCH_GUARDS_H
 
-#include "replay/worker/sweep/stage.h"
+#include "replay/worker/sweep/prepared_plan.h"
 
 struct clr_batch_guards;
 
 /* `check` is the kernel CLR_CHECK_KERNEL. */
-struct clr_batch_guards *clr_batch_guards_new(const struct clr_stage *stage,
+struct clr_batch_guards *clr_batch_guards_new(const struct clr_prepared_plan *prepared,
                                               struct clr_kernel *check, size_t points);
 void clr_batch_guards_free(struct clr_batch_guards *guards);
 
 /* The distance from one point's copy of a buffer of this size to the next. */
-size_t clr_batch_stride(const struct clr_stage *stage, size_t size);
+size_t clr_batch_stride(const struct clr_prepared_plan *prepared, size_t size);
 
 /* Makes a buffer for all copies of this one, to unref. It has guards if this one has. */
 struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,

@@ -19,12 +19,12 @@ struct clr_batch_kernels {
     struct clr_device *device;
     GPtrArray *builds;
     GArray *probed; /* pairs of struct clr_range: as recorded, and with the driver's local size */
-    GHashTable *sights; /* from a text that names a program's kernel to its enum sight */
+    GHashTable *visibilities; /* from a text that names a program's kernel to its enum visibility */
     struct clr_kernel *check;
 };
 
 /* What a kernel's text lets it see of how it is launched. */
-enum sight { SEES_ITEMS = 1, SEES_GROUPS, SEES_BATCH };
+enum visibility { SEES_ITEMS = 1, SEES_GROUPS, SEES_BATCH };
 
 static void clear_head(void *head)
 {
@@ -46,7 +46,7 @@ void clr_batch_kernels_free(struct clr_batch_kernels *kernels)
         return;
     g_ptr_array_unref(kernels->builds);
     g_array_unref(kernels->probed);
-    g_hash_table_unref(kernels->sights);
+    g_hash_table_unref(kernels->visibilities);
     clr_unref(kernels->check);
     g_free(kernels);
 }
@@ -71,23 +71,24 @@ static const char *obstacle_in_arguments(const struct clr_launch *launch)
     return NULL;
 }
 
-static enum sight sight_of(const struct clr_batch_kernels *kernels, const struct clr_kernel *kernel)
+static enum visibility visibility_of(const struct clr_batch_kernels *kernels,
+                                     const struct clr_kernel *kernel)
 {
     static const char batch[] = "^(__func__|__FUNCTION__|__PRETTY_FUNCTION__|__COUNTER__|_*asm_*)$|"
                                 "^_Z\\d|^__spirv|^__nvvm|^__builtin_(amdgcn|IB)_";
     static const char groups[] = "^(__)?local$|^get_.*(local|group)|group_|barrier|^include";
     char *key = g_strdup_printf("%p %s", (void *)kernel->program, kernel->name);
-    enum sight sight = GPOINTER_TO_UINT(g_hash_table_lookup(kernels->sights, key));
+    enum visibility visibility = GPOINTER_TO_UINT(g_hash_table_lookup(kernels->visibilities, key));
 
-    if (!sight && clr_kernel_may_use(kernel, batch))
-        sight = SEES_BATCH;
-    if (!sight)
-        sight = clr_kernel_may_use(kernel, groups) ? SEES_GROUPS : SEES_ITEMS;
-    for (size_t i = 0; sight == SEES_ITEMS && i < kernel->count; i++)
+    if (!visibility && clr_kernel_may_use(kernel, batch))
+        visibility = SEES_BATCH;
+    if (!visibility)
+        visibility = clr_kernel_may_use(kernel, groups) ? SEES_GROUPS : SEES_ITEMS;
+    for (size_t i = 0; visibility == SEES_ITEMS && i < kernel->count; i++)
         if (kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL)
-            sight = SEES_GROUPS;
-    g_hash_table_insert(kernels->sights, key, GUINT_TO_POINTER(sight));
-    return sight;
+            visibility = SEES_GROUPS;
+    g_hash_table_insert(kernels->visibilities, key, GUINT_TO_POINTER(visibility));
+    return visibility;
 }
 
 static const char *obstacle(const struct clr_batch_kernels *kernels,
@@ -102,7 +103,7 @@ static const char *obstacle(const struct clr_batch_kernels *kernels,
 
     if (launch->kernel->program->state)
         return "is in a program with program-scope variables";
-    if (sight_of(kernels, launch->kernel) == SEES_BATCH)
+    if (visibility_of(kernels, launch->kernel) == SEES_BATCH)
         return "uses its own name or the hardware's, which comes out differently in a batch";
     /* The order that the compiler picks depends on whether a value is an argument or is loaded. */
     if (strstr(launch->kernel->program->options, "-cl-fast-relaxed-math") ||
@@ -117,7 +118,7 @@ static const char *obstacle(const struct clr_batch_kernels *kernels,
 static bool needs_local_size(const struct clr_batch_kernels *kernels,
                              const struct clr_launch *launch)
 {
-    return !launch->range.local[0] && sight_of(kernels, launch->kernel) == SEES_GROUPS;
+    return !launch->range.local[0] && visibility_of(kernels, launch->kernel) == SEES_GROUPS;
 }
 
 /* No call tells what size a launch gets, and most drivers pick it by the kernel's code. */
@@ -305,7 +306,7 @@ struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device, const
         .device = device,
         .builds = g_ptr_array_new_with_free_func(free_build),
         .probed = g_array_new(false, false, sizeof(struct clr_range)),
-        .sights = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .visibilities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     for (guint i = 0; i < body->len && status == 0; i++)
         if (((const struct clr_op *)body->pdata[i])->kind == CLR_OP_LAUNCH)

@@ -14,13 +14,13 @@ enum {
 struct builder {
     struct clr_batch_plan *batch;
     struct clr_batch_kernels *kernels;
-    const struct clr_stage *stage;
+    const struct clr_prepared_plan *prepared;
     GHashTable *wide; /* from a per-point buffer or sub-buffer to that for all points */
 };
 
-static size_t stride_of(const struct clr_stage *stage, const struct clr_memory *memory)
+static size_t stride_of(const struct clr_prepared_plan *prepared, const struct clr_memory *memory)
 {
-    return memory->root->per_point ? clr_batch_stride(stage, memory->root->size) : 0;
+    return memory->root->per_point ? clr_batch_stride(prepared, memory->root->size) : 0;
 }
 
 static const char *obstacle(const struct clr_op *op)
@@ -46,7 +46,7 @@ struct footprint {
     size_t constant; /* the largest copy that a kernel takes as __constant */
 };
 
-static void add_footprint(struct footprint *footprint, const struct clr_stage *stage,
+static void add_footprint(struct footprint *footprint, const struct clr_prepared_plan *prepared,
                           GHashTable *seen, const struct clr_op *op)
 {
     struct clr_access access;
@@ -59,33 +59,34 @@ static void add_footprint(struct footprint *footprint, const struct clr_stage *s
         if (op->launch.kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT &&
             op->launch.args[i].kind == CLR_VALUE_MEMORY)
             footprint->constant =
-                MAX(footprint->constant, stride_of(stage, op->launch.args[i].memory));
+                MAX(footprint->constant, stride_of(prepared, op->launch.args[i].memory));
     CLR_EACH_ACCESS (op, access) {
-        size_t stride = stride_of(stage, access.root);
+        size_t stride = stride_of(prepared, access.root);
 
         if (stride && g_hash_table_add(seen, access.root)) {
             /* Wide guards pass through the caches, but only once. */
             footprint->working +=
-                access.root->size + (stage->runs_twice ? (stride - access.root->size) / 8 : 0);
+                access.root->size + (prepared->runs_twice ? (stride - access.root->size) / 8 : 0);
             footprint->total += stride;
             footprint->largest = MAX(footprint->largest, stride);
         }
     }
 }
 
-int clr_batch_capacity(const struct clr_stage *stage, size_t *points, struct clr_error *err)
+int clr_batch_capacity(const struct clr_prepared_plan *prepared, size_t *points,
+                       struct clr_error *err)
 {
-    const struct clr_device *device = stage->device;
+    const struct clr_device *device = prepared->device;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct footprint footprint = {1, 1, 1, 1};
 
-    for (guint i = 0; i < stage->plan.body->len; i++) {
-        const struct clr_op *op = stage->plan.body->pdata[i];
+    for (guint i = 0; i < prepared->plan.body->len; i++) {
+        const struct clr_op *op = prepared->plan.body->pdata[i];
 
         if (obstacle(op))
             return clr_fail(err, CLR_CANNOT_RUN, "%s (record %zu) %s", clr_op_name(op->kind),
                             op->record, obstacle(op));
-        add_footprint(&footprint, stage, seen, op);
+        add_footprint(&footprint, prepared, seen, op);
     }
     *points = device->is_cpu ? CLAMP(CPU_BYTES / footprint.working, 2, CPU_POINTS)
                              : CLAMP(GPU_BYTES / footprint.working, 2, GPU_POINTS);
@@ -126,7 +127,7 @@ static struct clr_memory *table_of(const struct builder *builder, size_t slot)
 
     if (!*table)
         *table = clr_buffer_new(
-            0, clr_patches_slot_size(builder->stage->patches, slot) * builder->batch->points, 0);
+            0, clr_patches_slot_size(builder->prepared->patches, slot) * builder->batch->points, 0);
     return *table;
 }
 
@@ -142,7 +143,7 @@ static void add_launch(struct builder *builder, const struct clr_op *op)
     for (size_t i = 0; i < launch->kernel->count; i++) {
         const struct clr_value *arg = &launch->args[i];
         cl_ulong stride =
-            arg->kind == CLR_VALUE_MEMORY ? stride_of(builder->stage, arg->memory) : 0;
+            arg->kind == CLR_VALUE_MEMORY ? stride_of(builder->prepared, arg->memory) : 0;
 
         if (arg->slot)
             node->launch.args[i] = clr_value_of_object(table_of(builder, arg->slot - 1U));
@@ -161,7 +162,7 @@ static struct clr_side rows_of(struct builder *builder, const struct clr_access 
 {
     return (struct clr_side){
         widen(builder, access->root),
-        {.origin = {access->span.begin}, .row_pitch = stride_of(builder->stage, access->root)}};
+        {.origin = {access->span.begin}, .row_pitch = stride_of(builder->prepared, access->root)}};
 }
 
 /* A copy or fill from shared bytes. They are repeated once, into a buffer that each batch copies.
@@ -235,7 +236,7 @@ static bool has_gaps(const struct clr_op *op)
 
 static struct clr_side side_of_point(struct builder *builder, struct clr_side side, size_t point)
 {
-    side.place.origin[0] += point * stride_of(builder->stage, side.memory);
+    side.place.origin[0] += point * stride_of(builder->prepared, side.memory);
     side.memory = widen(builder, side.memory);
     return side;
 }
@@ -264,11 +265,11 @@ static void add_rectangle(struct builder *builder, const struct clr_op *op)
     clr_unref(gathered);
 }
 
-void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *stage,
+void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_prepared_plan *prepared,
                          struct clr_batch_kernels *kernels, size_t points)
 {
     g_autoptr(GHashTable) wide = g_hash_table_new_full(NULL, NULL, NULL, clr_unref);
-    struct builder builder = {batch, kernels, stage, wide};
+    struct builder builder = {batch, kernels, prepared, wide};
 
     *batch = (struct clr_batch_plan){
         .points = points,
@@ -276,11 +277,11 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *s
         .body = g_ptr_array_new_with_free_func(clr_op_free),
         .reads = g_ptr_array_new(),
         .tables = g_ptr_array_new_with_free_func(clr_unref),
-        .guards = clr_batch_guards_new(stage, clr_batch_check_kernel(kernels), points),
+        .guards = clr_batch_guards_new(prepared, clr_batch_check_kernel(kernels), points),
     };
-    g_ptr_array_set_size(batch->tables, (gint)clr_patches_slot_count(stage->patches));
-    for (guint i = 0; i < stage->plan.body->len; i++) {
-        const struct clr_op *op = stage->plan.body->pdata[i];
+    g_ptr_array_set_size(batch->tables, (gint)clr_patches_slot_count(prepared->patches));
+    for (guint i = 0; i < prepared->plan.body->len; i++) {
+        const struct clr_op *op = prepared->plan.body->pdata[i];
 
         if (op->kind == CLR_OP_LAUNCH)
             add_launch(&builder, op);

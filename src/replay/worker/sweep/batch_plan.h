@@ -16,9 +16,10 @@ struct clr_batch_plan {
 };
 
 /* How many points the device's memory and caches suit. Fails, with the reason, below two. */
-int clr_batch_capacity(const struct clr_stage *stage, size_t *points, struct clr_error *err);
+int clr_batch_capacity(const struct clr_prepared_plan *prepared, size_t *points,
+                       struct clr_error *err);
 
-void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_stage *stage,
+void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_prepared_plan *prepared,
                          struct clr_batch_kernels *kernels, size_t points);
 void clr_batch_plan_clear(struct clr_batch_plan *batch);
 

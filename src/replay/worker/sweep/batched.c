@@ -3,8 +3,8 @@
 #include "patch/batch_source.h"
 #include "replay/worker/sweep/batch_plan.h"
 #include "replay/worker/sweep/batches.h"
+#include "replay/worker/sweep/out_of_bounds.h"
 #include "replay/worker/sweep/plain.h"
-#include "replay/worker/sweep/strays.h"
 
 #include <xxhash.h>
 
@@ -19,14 +19,14 @@ static const double brief_seconds = 0.1;
 
 /* A point of a batch that the plain executor runs too. */
 struct sample {
-    const struct clr_stage *stage;
+    const struct clr_prepared_plan *prepared;
     size_t index;
     bool failed;
     XXH128_hash_t digest;
 };
 
 struct clr_batched {
-    const struct clr_stage *stage;
+    const struct clr_prepared_plan *prepared;
     struct clr_batches *batches;
     size_t size;
     uint64_t turns; /* so far; the first is the trial's */
@@ -35,12 +35,14 @@ struct clr_batched {
     bool misses_faults;   /* a sample has failed, and its batch showed nothing */
 };
 
-static XXH128_hash_t digest_of(const struct clr_stage *stage, const unsigned char *const *outputs)
+static XXH128_hash_t digest_of(const struct clr_prepared_plan *prepared,
+                               const unsigned char *const *outputs)
 {
     XXH128_hash_t digest = {0, 0};
 
-    for (guint i = 0; i < stage->reads->len; i++)
-        digest = XXH3_128bits_withSeed(outputs[i], clr_stage_read_size(stage, i), digest.low64);
+    for (guint i = 0; i < prepared->reads->len; i++)
+        digest =
+            XXH3_128bits_withSeed(outputs[i], clr_prepared_read_size(prepared, i), digest.low64);
     return digest;
 }
 
@@ -52,14 +54,14 @@ static int take_sample(void *context, const struct clr_result *result, struct cl
     if (sample) {
         sample->failed = result->failure;
         sample->digest =
-            sample->failed ? sample->digest : digest_of(sample->stage, result->outputs);
+            sample->failed ? sample->digest : digest_of(sample->prepared, result->outputs);
     }
     return 0;
 }
 
 static int run_sample(struct sample *sample, struct clr_points points, struct clr_error *err)
 {
-    return clr_run_plain(sample->stage, clr_points_slice(points, sample->index, 1),
+    return clr_run_plain(sample->prepared, clr_points_slice(points, sample->index, 1),
                          (struct clr_point_sink){take_sample, sample}, err);
 }
 
@@ -72,14 +74,14 @@ static bool is_suspect(const struct clr_batched *batched, const struct clr_block
 static int check_sample(struct clr_batched *batched, const struct sample *sample,
                         const struct clr_block *block, struct clr_error *err)
 {
-    const struct clr_stage *stage = sample->stage;
-    g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
+    const struct clr_prepared_plan *prepared = sample->prepared;
+    g_autofree const unsigned char **bytes = g_new(const unsigned char *, prepared->reads->len);
 
     if (is_suspect(batched, block) || block->failures[sample->index])
         return 1;
     batched->misses_faults = sample->failed;
-    clr_block_outputs(block, stage, sample->index, bytes);
-    if (sample->failed || XXH128_isEqual(digest_of(stage, bytes), sample->digest))
+    clr_block_outputs(block, prepared, sample->index, bytes);
+    if (sample->failed || XXH128_isEqual(digest_of(prepared, bytes), sample->digest))
         return 1;
     clr_error_set(err, CLR_CANNOT_RUN, "point %u comes out differently in a batch",
                   block->points.items[sample->index]);
@@ -102,7 +104,7 @@ static int run_samples(struct clr_batched *batched, struct clr_points points, bo
     for (size_t i = 0; i < SAMPLES; i++) {
         start = g_get_monotonic_time();
         batched->samples[i] =
-            (struct sample){batched->stage, (points.count - 1) * i / (SAMPLES - 1)};
+            (struct sample){batched->prepared, (points.count - 1) * i / (SAMPLES - 1)};
         if (run_sample(&batched->samples[i], points, err) < 0)
             return -1;
         batched->plain_seconds = MIN(batched->plain_seconds, seconds_since(start));
@@ -110,18 +112,20 @@ static int run_samples(struct clr_batched *batched, struct clr_points points, bo
     if (insist || batched->plain_seconds * TIMED_POINTS > brief_seconds)
         return 0;
     start = g_get_monotonic_time();
-    if (clr_run_plain(batched->stage, queue, (struct clr_point_sink){take_sample, NULL}, err) < 0)
+    if (clr_run_plain(batched->prepared, queue, (struct clr_point_sink){take_sample, NULL}, err) <
+        0)
         return -1;
     batched->plain_seconds =
         MIN(batched->plain_seconds, seconds_since(start) / (double)queue.count);
     return 0;
 }
 
-static int foresee_gain(const struct clr_stage *stage, const struct clr_batch_kernels *kernels,
-                        double point_seconds, uint64_t expected, struct clr_error *err)
+static int foresee_gain(const struct clr_prepared_plan *prepared,
+                        const struct clr_batch_kernels *kernels, double point_seconds,
+                        uint64_t expected, struct clr_error *err)
 {
-    guint commands = stage->plan.body->len + clr_guards_reads(stage->guards)->len;
-    double command_seconds = point_seconds / commands / (stage->runs_twice ? 2 : 1);
+    guint commands = prepared->plan.body->len + clr_guards_reads(prepared->guards)->len;
+    double command_seconds = point_seconds / commands / (prepared->runs_twice ? 2 : 1);
     double build_seconds = clr_batch_kernels_build_seconds(kernels);
     double plain_seconds = point_seconds * (double)expected;
 
@@ -140,7 +144,7 @@ static const struct clr_block *run_batch(struct clr_batched *batched, struct clr
                                          struct clr_error *err)
 {
     if (clr_batches_enqueue(batched->batches, 0, points, err) < 0 ||
-        clr_executor_finish(batched->stage->executor, err) < 0)
+        clr_executor_finish(batched->prepared->executor, err) < 0)
         return NULL;
     return clr_batches_collect(batched->batches, 0, err);
 }
@@ -171,8 +175,8 @@ static int try_first_batch(struct clr_batched *batched, struct clr_batch_kernels
     const struct clr_block *block;
     int status = 1;
 
-    batched->stage->device->progress->tried_batching = true;
-    batched->batches = clr_batches_new(batched->stage, kernels, batched->size, err);
+    batched->prepared->device->progress->tried_batching = true;
+    batched->batches = clr_batches_new(batched->prepared, kernels, batched->size, err);
     block = batched->batches ? run_batch(batched, points, err) : NULL;
     if (!block && strstr(err->message, CLR_NO_PRINTF)) {
         clr_error_set(err, CLR_CANNOT_RUN, "a program uses printf");
@@ -199,10 +203,11 @@ static size_t even_out(uint64_t count, size_t capacity)
 static int prepare(struct clr_batched *batched, struct clr_points points, uint64_t expected,
                    bool insist, struct clr_error *err)
 {
-    const struct clr_stage *stage = batched->stage;
-    struct clr_batch_kernels *kernels = clr_batch_kernels_new(stage->device, stage->plan.body, err);
+    const struct clr_prepared_plan *prepared = batched->prepared;
+    struct clr_batch_kernels *kernels =
+        clr_batch_kernels_new(prepared->device, prepared->plan.body, err);
     size_t capacity;
-    int status = kernels && clr_batch_capacity(stage, &capacity, err) == 0;
+    int status = kernels && clr_batch_capacity(prepared, &capacity, err) == 0;
     gint64 start;
 
     if (status > 0) {
@@ -210,8 +215,8 @@ static int prepare(struct clr_batched *batched, struct clr_points points, uint64
         points = clr_points_slice(points, 0, batched->size);
         status = run_samples(batched, points, insist, err) < 0
                      ? -1
-                     : insist ||
-                           foresee_gain(stage, kernels, batched->plain_seconds, expected, err) == 0;
+                     : insist || foresee_gain(prepared, kernels, batched->plain_seconds, expected,
+                                              err) == 0;
     }
     if (status <= 0) {
         clr_batch_kernels_free(kernels);
@@ -225,45 +230,46 @@ static int prepare(struct clr_batched *batched, struct clr_points points, uint64
 }
 
 /* A batch reaches the plain executor's memory only by a store far out of bounds. */
-static int repair(const struct clr_stage *stage, struct clr_error *err)
+static int repair(const struct clr_prepared_plan *prepared, struct clr_error *err)
 {
     struct clr_damage damage;
 
-    return clr_guards_mend(stage->guards, &damage, err) < 0 ? -1 : clr_check_inputs(stage, err);
+    return clr_guards_mend(prepared->guards, &damage, err) < 0 ? -1
+                                                               : clr_check_inputs(prepared, err);
 }
 
 /* The plain executor can take over only on a device that still works. */
-static int give_up(const struct clr_stage *stage, bool has_run, struct clr_error *err)
+static int give_up(const struct clr_prepared_plan *prepared, bool has_run, struct clr_error *err)
 {
     struct clr_error fault;
 
-    if (clr_executor_finish(stage->executor, &fault) < 0 ||
-        (has_run && repair(stage, &fault) < 0)) {
+    if (clr_executor_finish(prepared->executor, &fault) < 0 ||
+        (has_run && repair(prepared, &fault) < 0)) {
         *err = fault;
         return -1;
     }
-    stage->device->failed = false;
-    stage->device->progress->tried_batching = false;
+    prepared->device->failed = false;
+    prepared->device->progress->tried_batching = false;
     return 0;
 }
 
-int clr_batched_new(struct clr_batched **batched, const struct clr_stage *stage,
+int clr_batched_new(struct clr_batched **batched, const struct clr_prepared_plan *prepared,
                     struct clr_points points, uint64_t expected, bool insist, struct clr_error *err)
 {
     int status;
 
-    if (stage->timing || (!insist && expected <= SAMPLES)) {
+    if (prepared->timing || (!insist && expected <= SAMPLES)) {
         clr_error_set(err, CLR_CANNOT_RUN, "%s",
-                      stage->timing ? "each point is timed on its own"
-                      : stage->space->structural
+                      prepared->timing ? "each point is timed on its own"
+                      : prepared->space->structural
                           ? "few points share their buffers, programs and ranges"
                           : "too few points are known at a time");
         return 0;
     }
-    *batched = g_memdup2(&(struct clr_batched){stage}, sizeof **batched);
+    *batched = g_memdup2(&(struct clr_batched){prepared}, sizeof **batched);
     status = prepare(*batched, points, expected, insist, err);
     if (status == 0)
-        status = give_up(stage, (*batched)->batches, err);
+        status = give_up(prepared, (*batched)->batches, err);
     if (status <= 0)
         g_clear_pointer(batched, clr_batched_free);
     return status;
@@ -281,7 +287,7 @@ void clr_batched_free(struct clr_batched *batched)
 static int check_if_due(struct clr_batched *batched, const struct clr_block *block, bool is_last,
                         struct clr_error *err)
 {
-    struct sample sample = {batched->stage, block->points.count - 1};
+    struct sample sample = {batched->prepared, block->points.count - 1};
     uint64_t turn = batched->turns++;
 
     if (!turn || (!is_last && turn & (turn - 1)) || is_suspect(batched, block))
@@ -292,32 +298,33 @@ static int check_if_due(struct clr_batched *batched, const struct clr_block *blo
 }
 
 /* Passes rows on, and notes whether one of them failed. */
-struct retrial {
+struct retried {
     struct clr_point_sink rows;
     bool any_failed;
 };
 
 static int take_retried(void *context, const struct clr_result *result, struct clr_error *err)
 {
-    struct retrial *retrial = context;
+    struct retried *retried = context;
 
-    retrial->any_failed |= result->failure != NULL;
-    return retrial->rows.take(retrial->rows.context, result, err);
+    retried->any_failed |= result->failure != NULL;
+    return retried->rows.take(retried->rows.context, result, err);
 }
 
 /* Any point of a suspect batch may have done the harm, to any other, so all run again by
  * themselves. Returns as clr_run_batched does. */
 static int retry(struct clr_batched *batched, const struct clr_block *block,
-                 struct clr_rows_out *rows, struct clr_error *err)
+                 struct clr_row_sender *rows, struct clr_error *err)
 {
-    struct retrial retrial = {.rows = clr_rows_out_sink(rows)};
+    struct retried retried = {.rows = clr_row_sender_sink(rows)};
 
-    if (clr_executor_finish(batched->stage->executor, err) < 0 || repair(batched->stage, err) < 0 ||
-        clr_run_plain(batched->stage, block->points,
-                      (struct clr_point_sink){take_retried, &retrial}, err) < 0 ||
+    if (clr_executor_finish(batched->prepared->executor, err) < 0 ||
+        repair(batched->prepared, err) < 0 ||
+        clr_run_plain(batched->prepared, block->points,
+                      (struct clr_point_sink){take_retried, &retried}, err) < 0 ||
         clr_batches_reset(batched->batches, err) < 0)
         return -1;
-    if (retrial.any_failed || batched->misses_faults)
+    if (retried.any_failed || batched->misses_faults)
         return 1;
     clr_error_set(err, CLR_CANNOT_RUN, "some point from %u on comes out differently in a batch",
                   block->points.items[0]);
@@ -327,7 +334,7 @@ static int retry(struct clr_batched *batched, const struct clr_block *block,
 /* Gives rows to the first of the points, which are in flight as that batch, and starts the next.
  * Returns as clr_run_batched does. */
 static int take_turn(struct clr_batched *batched, size_t turn, struct clr_points *points,
-                     struct clr_rows_out *rows, struct clr_error *err)
+                     struct clr_row_sender *rows, struct clr_error *err)
 {
     bool is_last = points->count <= batched->size;
     struct clr_points next =
@@ -336,16 +343,16 @@ static int take_turn(struct clr_batched *batched, size_t turn, struct clr_points
     int status;
 
     if ((!is_last && clr_batches_enqueue(batched->batches, turn + 1, next, err) < 0) ||
-        clr_rows_out_gather(rows, err) < 0 ||
+        clr_row_sender_gather(rows, err) < 0 ||
         !(block = clr_batches_collect(batched->batches, turn, err)))
         return -1;
     status = check_if_due(batched, block, is_last, err);
     if (status <= 0)
         return status;
-    batched->stage->device->progress->batched = true;
+    batched->prepared->device->progress->batched = true;
     *points = clr_points_slice(*points, block->points.count, SIZE_MAX);
     if (!is_suspect(batched, block)) {
-        clr_rows_out_start(rows, *block);
+        clr_row_sender_start(rows, *block);
         return 1;
     }
     status = retry(batched, block, rows, err);
@@ -355,7 +362,7 @@ static int take_turn(struct clr_batched *batched, size_t turn, struct clr_points
 }
 
 int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
-                    struct clr_rows_out *rows, struct clr_error *err)
+                    struct clr_row_sender *rows, struct clr_error *err)
 {
     int status = 1;
 
@@ -365,6 +372,6 @@ int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
     for (size_t turn = 0; points->count && status > 0; turn++)
         status = take_turn(batched, turn, points, rows, err);
     if (status == 0)
-        return give_up(batched->stage, true, err);
-    return status < 0 || clr_rows_out_gather(rows, err) < 0 ? -1 : 1;
+        return give_up(batched->prepared, true, err);
+    return status < 0 || clr_row_sender_gather(rows, err) < 0 ? -1 : 1;
 }

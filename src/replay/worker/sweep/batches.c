@@ -3,20 +3,20 @@
 #include "replay/engine/memory.h"
 #include "replay/worker/sweep/batch_plan.h"
 
-struct turn {
+struct queued_batch {
     struct clr_block block;
     GPtrArray *outputs;
-    GPtrArray *reversed; /* those of a second run, if the stage runs twice */
+    GPtrArray *reversed; /* those of a second run, if the plan runs twice */
     GPtrArray *flag;     /* see clr_batch_guards_reads */
     GPtrArray *failures;
 };
 
 struct clr_batches {
-    const struct clr_stage *stage;
+    const struct clr_prepared_plan *prepared;
     struct clr_batch_kernels *kernels;
     struct clr_batch_plan plan;
     GPtrArray *tables; /* by slot: the host's copy, or NULL */
-    struct turn turns[CLR_BATCHES_IN_FLIGHT];
+    struct queued_batch queue[CLR_QUEUED_BATCHES];
 };
 
 static GPtrArray *pinned_outputs(struct clr_device *device, const GPtrArray *reads)
@@ -32,30 +32,31 @@ int clr_batches_reset(struct clr_batches *batches, struct clr_error *err)
 {
     if (clr_batch_guards_fill(batches->plan.guards, err) < 0)
         return -1;
-    return clr_stage_enqueue(batches->stage, batches->plan.setup, NULL, err);
+    return clr_prepared_enqueue(batches->prepared, batches->plan.setup, NULL, err);
 }
 
-struct clr_batches *clr_batches_new(const struct clr_stage *stage,
+struct clr_batches *clr_batches_new(const struct clr_prepared_plan *prepared,
                                     struct clr_batch_kernels *kernels, size_t points,
                                     struct clr_error *err)
 {
     struct clr_batches *batches = g_new0(struct clr_batches, 1);
 
     *batches =
-        (struct clr_batches){stage, kernels, .tables = g_ptr_array_new_with_free_func(g_free)};
-    clr_batch_plan_make(&batches->plan, stage, kernels, points);
+        (struct clr_batches){prepared, kernels, .tables = g_ptr_array_new_with_free_func(g_free)};
+    clr_batch_plan_make(&batches->plan, prepared, kernels, points);
     for (guint slot = 0; slot < batches->plan.tables->len; slot++) {
         const struct clr_memory *buffer = batches->plan.tables->pdata[slot];
 
         g_ptr_array_add(batches->tables, buffer ? g_malloc0(buffer->size) : NULL);
     }
-    for (struct turn *turn = batches->turns; turn < batches->turns + CLR_BATCHES_IN_FLIGHT;
-         turn++) {
-        turn->outputs = pinned_outputs(stage->device, batches->plan.reads);
-        turn->reversed =
-            stage->runs_twice ? pinned_outputs(stage->device, batches->plan.reads) : NULL;
-        turn->flag = pinned_outputs(stage->device, clr_batch_guards_reads(batches->plan.guards));
-        turn->failures = g_ptr_array_new_with_free_func(g_free);
+    for (struct queued_batch *batch = batches->queue; batch < batches->queue + CLR_QUEUED_BATCHES;
+         batch++) {
+        batch->outputs = pinned_outputs(prepared->device, batches->plan.reads);
+        batch->reversed =
+            prepared->runs_twice ? pinned_outputs(prepared->device, batches->plan.reads) : NULL;
+        batch->flag =
+            pinned_outputs(prepared->device, clr_batch_guards_reads(batches->plan.guards));
+        batch->failures = g_ptr_array_new_with_free_func(g_free);
     }
     if (clr_batches_reset(batches, err) < 0)
         g_clear_pointer(&batches, clr_batches_free);
@@ -66,11 +67,11 @@ void clr_batches_free(struct clr_batches *batches)
 {
     if (!batches)
         return;
-    for (size_t i = 0; i < CLR_BATCHES_IN_FLIGHT; i++) {
-        g_ptr_array_unref(batches->turns[i].outputs);
-        g_clear_pointer(&batches->turns[i].reversed, g_ptr_array_unref);
-        g_ptr_array_unref(batches->turns[i].flag);
-        g_ptr_array_unref(batches->turns[i].failures);
+    for (size_t i = 0; i < CLR_QUEUED_BATCHES; i++) {
+        g_ptr_array_unref(batches->queue[i].outputs);
+        g_clear_pointer(&batches->queue[i].reversed, g_ptr_array_unref);
+        g_ptr_array_unref(batches->queue[i].flag);
+        g_ptr_array_unref(batches->queue[i].failures);
     }
     g_ptr_array_unref(batches->tables);
     clr_batch_plan_clear(&batches->plan);
@@ -80,23 +81,24 @@ void clr_batches_free(struct clr_batches *batches)
 
 /* A point without values takes those of the one before it, and its outputs are dropped. So is the
  * last batch filled up. */
-static void fill_tables(const struct clr_batches *batches, struct turn *turn, size_t index)
+static void fill_tables(const struct clr_batches *batches, struct queued_batch *batch, size_t index)
 {
-    const struct clr_stage *stage = batches->stage;
-    bool evaluated = index < turn->block.points.count;
+    const struct clr_prepared_plan *prepared = batches->prepared;
+    bool evaluated = index < batch->block.points.count;
     struct clr_error err;
 
-    if (evaluated && clr_stage_evaluate(stage, turn->block.points.items[index], &err) < 0) {
-        turn->failures->pdata[index] = clr_failed_status(&err);
+    if (evaluated && clr_prepared_evaluate(prepared, batch->block.points.items[index], &err) < 0) {
+        batch->failures->pdata[index] = clr_failed_status(&err);
         evaluated = false;
     }
     for (guint slot = 0; slot < batches->tables->len; slot++) {
-        size_t size = clr_patches_slot_size(stage->patches, slot);
+        size_t size = clr_patches_slot_size(prepared->patches, slot);
         char *table = batches->tables->pdata[slot];
 
         if (table && (evaluated || index))
             memcpy(table + index * size,
-                   evaluated ? clr_value_bytes(&stage->values[slot]) : table + (index - 1) * size,
+                   evaluated ? clr_value_bytes(&prepared->values[slot])
+                             : table + (index - 1) * size,
                    size);
     }
 }
@@ -104,7 +106,7 @@ static void fill_tables(const struct clr_batches *batches, struct turn *turn, si
 static void reverse_tables(const struct clr_batches *batches)
 {
     for (guint slot = 0; slot < batches->tables->len; slot++) {
-        size_t size = clr_patches_slot_size(batches->stage->patches, slot);
+        size_t size = clr_patches_slot_size(batches->prepared->patches, slot);
         char *table = batches->tables->pdata[slot];
         size_t last = batches->plan.points - 1;
         g_autofree char *old = table ? g_memdup2(table, size * (last + 1)) : NULL;
@@ -118,13 +120,13 @@ static void reverse_tables(const struct clr_batches *batches)
 static int enqueue_run(const struct clr_batches *batches, const GPtrArray *outputs,
                        enum clr_guard_value next, struct clr_error *err)
 {
-    const struct clr_stage *stage = batches->stage;
+    const struct clr_prepared_plan *prepared = batches->prepared;
 
     for (guint slot = 0; slot < batches->tables->len; slot++) {
         struct clr_memory *buffer = batches->plan.tables->pdata[slot];
 
         if (buffer &&
-            clr_execute(stage->executor,
+            clr_execute(prepared->executor,
                         &(struct clr_op){
                             .kind = CLR_OP_WRITE,
                             .transfer = {.to = clr_side_at(buffer, 0),
@@ -133,9 +135,9 @@ static int enqueue_run(const struct clr_batches *batches, const GPtrArray *outpu
                         err) < 0)
             return -1;
     }
-    /* The stage's guards are also those of the buffers that the points share. */
-    if (clr_guards_set(stage->guards, clr_batch_guards_value(batches->plan.guards), err) < 0 ||
-        clr_stage_enqueue(stage, batches->plan.body, outputs, err) < 0)
+    /* The plan's guards are also those of the buffers that the points share. */
+    if (clr_guards_set(prepared->guards, clr_batch_guards_value(batches->plan.guards), err) < 0 ||
+        clr_prepared_enqueue(prepared, batches->plan.body, outputs, err) < 0)
         return -1;
     return clr_batch_guards_check(batches->plan.guards, next, err);
 }
@@ -145,44 +147,44 @@ static int enqueue_run(const struct clr_batches *batches, const GPtrArray *outpu
 int clr_batches_enqueue(struct clr_batches *batches, size_t number, struct clr_points points,
                         struct clr_error *err)
 {
-    struct turn *turn = &batches->turns[number % CLR_BATCHES_IN_FLIGHT];
+    struct queued_batch *batch = &batches->queue[number % CLR_QUEUED_BATCHES];
     enum clr_guard_value value = clr_batch_guards_value(batches->plan.guards);
 
-    g_ptr_array_set_size(turn->failures, 0);
-    g_ptr_array_set_size(turn->failures, (gint)points.count);
-    turn->block = (struct clr_block){points, turn->outputs, (char **)turn->failures->pdata};
-    clr_stage_reach(batches->stage, points.first + points.count);
+    g_ptr_array_set_size(batch->failures, 0);
+    g_ptr_array_set_size(batch->failures, (gint)points.count);
+    batch->block = (struct clr_block){points, batch->outputs, (char **)batch->failures->pdata};
+    clr_prepared_note_started(batches->prepared, points.first + points.count);
     for (size_t index = 0; index < batches->plan.points; index++)
-        fill_tables(batches, turn, index);
-    if (turn->reversed)
+        fill_tables(batches, batch, index);
+    if (batch->reversed)
         value = clr_other_guard_value(value);
-    if (enqueue_run(batches, turn->outputs, value, err) < 0)
+    if (enqueue_run(batches, batch->outputs, value, err) < 0)
         return -1;
-    if (turn->reversed) {
-        struct clr_progress *progress = batches->stage->device->progress;
+    if (batch->reversed) {
+        struct clr_progress *progress = batches->prepared->device->progress;
         uint64_t launches = progress->launches;
 
         reverse_tables(batches);
-        if (enqueue_run(batches, turn->reversed, value, err) < 0)
+        if (enqueue_run(batches, batch->reversed, value, err) < 0)
             return -1;
         progress->launches = launches;
     }
-    return clr_stage_enqueue(batches->stage, clr_batch_guards_reads(batches->plan.guards),
-                             turn->flag, err);
+    return clr_prepared_enqueue(batches->prepared, clr_batch_guards_reads(batches->plan.guards),
+                                batch->flag, err);
 }
 
-static bool runs_agree(const struct clr_batches *batches, const struct turn *turn)
+static bool runs_agree(const struct clr_batches *batches, const struct queued_batch *batch)
 {
-    const struct clr_stage *stage = batches->stage;
-    g_autofree const unsigned char **first = g_new(const unsigned char *, stage->reads->len);
-    g_autofree const unsigned char **second = g_new(const unsigned char *, stage->reads->len);
+    const struct clr_prepared_plan *prepared = batches->prepared;
+    g_autofree const unsigned char **first = g_new(const unsigned char *, prepared->reads->len);
+    g_autofree const unsigned char **second = g_new(const unsigned char *, prepared->reads->len);
 
-    for (size_t index = 0; index < turn->block.points.count; index++) {
-        clr_block_outputs(&turn->block, stage, index, first);
-        clr_block_outputs(&(struct clr_block){.outputs = turn->reversed}, stage,
+    for (size_t index = 0; index < batch->block.points.count; index++) {
+        clr_block_outputs(&batch->block, prepared, index, first);
+        clr_block_outputs(&(struct clr_block){.outputs = batch->reversed}, prepared,
                           batches->plan.points - 1 - index, second);
-        for (guint i = 0; i < stage->reads->len; i++)
-            if (memcmp(first[i], second[i], clr_stage_read_size(stage, i)) != 0)
+        for (guint i = 0; i < prepared->reads->len; i++)
+            if (memcmp(first[i], second[i], clr_prepared_read_size(prepared, i)) != 0)
                 return false;
     }
     return true;
@@ -191,14 +193,14 @@ static bool runs_agree(const struct clr_batches *batches, const struct turn *tur
 const struct clr_block *clr_batches_collect(struct clr_batches *batches, size_t number,
                                             struct clr_error *err)
 {
-    struct turn *turn = &batches->turns[number % CLR_BATCHES_IN_FLIGHT];
+    struct queued_batch *batch = &batches->queue[number % CLR_QUEUED_BATCHES];
 
-    if (clr_stage_collect(batches->stage, turn->flag, err) < 0 ||
-        clr_stage_collect(batches->stage, turn->outputs, err) < 0 ||
-        (turn->reversed && clr_stage_collect(batches->stage, turn->reversed, err) < 0))
+    if (clr_prepared_collect(batches->prepared, batch->flag, err) < 0 ||
+        clr_prepared_collect(batches->prepared, batch->outputs, err) < 0 ||
+        (batch->reversed && clr_prepared_collect(batches->prepared, batch->reversed, err) < 0))
         return NULL;
-    turn->block.is_damaged =
-        memcmp(((struct clr_output *)turn->flag->pdata[0])->bytes, &(cl_uint){0}, sizeof(cl_uint));
-    turn->block.is_unsteady = turn->reversed && !runs_agree(batches, turn);
-    return &turn->block;
+    batch->block.is_damaged =
+        memcmp(((struct clr_output *)batch->flag->pdata[0])->bytes, &(cl_uint){0}, sizeof(cl_uint));
+    batch->block.is_unsteady = batch->reversed && !runs_agree(batches, batch);
+    return &batch->block;
 }

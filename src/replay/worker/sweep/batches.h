@@ -4,14 +4,14 @@
 #define CLR_REPLAY_WORKER_SWEEP_BATCHES_H
 
 #include "replay/worker/sweep/batch_kernels.h"
-#include "replay/worker/sweep/rows.h"
+#include "replay/worker/sweep/row_sender.h"
 
-enum { CLR_BATCHES_IN_FLIGHT = 3 };
+enum { CLR_QUEUED_BATCHES = 3 };
 
 struct clr_batches;
 
 /* Takes the kernels. NULL, with the reason, if the driver refuses the set-up. */
-struct clr_batches *clr_batches_new(const struct clr_stage *stage,
+struct clr_batches *clr_batches_new(const struct clr_prepared_plan *prepared,
                                     struct clr_batch_kernels *kernels, size_t points,
                                     struct clr_error *err);
 void clr_batches_free(struct clr_batches *batches);

@@ -4,24 +4,24 @@
 #include "replay/engine/kernels.h"
 #include "replay/engine/state.h"
 #include "replay/worker/channel.h"
-#include "replay/worker/sweep/ahead.h"
 #include "replay/worker/sweep/batched.h"
-#include "replay/worker/sweep/guarding.h"
-#include "replay/worker/sweep/load.h"
+#include "replay/worker/sweep/build_ahead.h"
+#include "replay/worker/sweep/load_plan.h"
 #include "replay/worker/sweep/plain.h"
+#include "replay/worker/sweep/prologue.h"
 #include "replay/worker/sweep/timing.h"
 #include "tools/sweep/sweep.h"
 
 enum { MAX_LOGS = 3 };
 
 struct clr_group {
-    struct clr_groups *groups;
+    struct clr_sweep_context *groups;
     uint64_t point; /* its first */
     struct clr_variant variant;
-    struct clr_stage stage;
+    struct clr_prepared_plan prepared;
     bool own_fault; /* a failure of its set-up is due to its values, and the sweep can go on */
     char *failure;  /* the status of all its points then */
-    struct clr_rows_out *rows;
+    struct clr_row_sender *rows;
     struct clr_batched *batched;
     bool is_plain;
 };
@@ -42,30 +42,31 @@ static void add_read(struct clr_group *group, struct clr_op *read)
     for (guint i = 0; i < group->variant.measures->len; i++)
         if (clr_measure_at(group->variant.measures, i)->output.number ==
             read->transfer.output->number)
-            clr_measure_at(group->variant.measures, i)->read = group->stage.reads->len;
-    g_ptr_array_add(group->stage.reads, read);
+            clr_measure_at(group->variant.measures, i)->read = group->prepared.reads->len;
+    g_ptr_array_add(group->prepared.reads, read);
 }
 
-static void survey_body(struct clr_group *group)
+static void list_body_ops(struct clr_group *group)
 {
-    struct clr_stage *stage = &group->stage;
+    struct clr_prepared_plan *prepared = &group->prepared;
     bool swept = false;
 
-    for (guint i = 0; i < stage->plan.body->len; i++) {
-        struct clr_op *op = stage->plan.body->pdata[i];
+    for (guint i = 0; i < prepared->plan.body->len; i++) {
+        struct clr_op *op = prepared->plan.body->pdata[i];
 
         if (op->kind == CLR_OP_READ)
             add_read(group, op);
         if (op->kind == CLR_OP_LAUNCH && op->launch.kernel->program->state &&
-            !g_ptr_array_find(stage->stateful, op->launch.kernel, NULL))
-            g_ptr_array_add(stage->stateful, op->launch.kernel);
+            !g_ptr_array_find(prepared->stateful, op->launch.kernel, NULL))
+            g_ptr_array_add(prepared->stateful, op->launch.kernel);
         for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
             swept |= op->launch.args[j].slot != 0;
     }
-    if (!swept && clr_patches_slot_count(stage->patches))
+    if (!swept && clr_patches_slot_count(prepared->patches))
         clr_channel_note("no varied argument reaches a measured output, so all points are alike");
-    stage->values = g_new0(struct clr_value, clr_patches_slot_count(stage->patches));
-    stage->timing = clr_timing_new(stage, group->variant.measures, group->groups->variants.job);
+    prepared->values = g_new0(struct clr_value, clr_patches_slot_count(prepared->patches));
+    prepared->timing =
+        clr_timing_new(prepared, group->variant.measures, group->groups->variants.job);
 }
 
 static bool is_timed(const GArray *measures)
@@ -82,86 +83,86 @@ static int prepare_op(void *context, const struct clr_op *op, struct clr_sink ne
                       struct clr_error *err)
 {
     struct clr_group *group = context;
-    struct clr_op prepared = *op;
+    struct clr_op marked = *op;
 
     if (op->kind == CLR_OP_LAUNCH) {
-        clr_program_settle_state(group->stage.device, op->launch.kernel->program,
+        clr_program_settle_state(group->prepared.device, op->launch.kernel->program,
                                  group->groups->has_hidden_state);
-        prepared.launch.per_point = group->stage.space->group == 1 &&
-                                    clr_launch_is_patched(&op->launch) &&
-                                    !is_timed(group->variant.measures);
+        marked.launch.per_point = group->prepared.space->group == 1 &&
+                                  clr_launch_is_patched(&op->launch) &&
+                                  !is_timed(group->variant.measures);
     }
-    return next.take(next.context, &prepared, err);
+    return next.take(next.context, &marked, err);
 }
 
 static int load(struct clr_group *group, struct clr_error *err)
 {
     const struct clr_variants *variants = &group->groups->variants;
-    struct clr_stage *stage = &group->stage;
+    struct clr_prepared_plan *prepared = &group->prepared;
     bool refused = false;
     int status = clr_variant_make(&group->variant, variants,
-                                  clr_space_cell(stage->space, group->point), err);
+                                  clr_space_cell(prepared->space, group->point), err);
 
-    stage->patches = group->variant.patches;
+    prepared->patches = group->variant.patches;
     if (status == 0)
-        status = clr_load_plan(&stage->plan, group->groups->reader, &group->variant,
+        status = clr_load_plan(&prepared->plan, group->groups->reader, &group->variant,
                                (struct clr_filter){prepare_op, group}, variants->job->open_loop,
                                &refused, err);
     group->own_fault =
-        stage->space->structural && !refused && !clr_patches_are_mistaken(stage->patches);
+        prepared->space->structural && !refused && !clr_patches_are_mistaken(prepared->patches);
     return status;
 }
 
 static int load_and_build(struct clr_group *group, struct clr_points points, struct clr_error *err)
 {
-    struct clr_stage *stage = &group->stage;
-    struct clr_groups *groups = group->groups;
+    struct clr_prepared_plan *prepared = &group->prepared;
+    struct clr_sweep_context *groups = group->groups;
 
     if (load(group, err) < 0)
         return -1;
-    /* A careful stage must pin a crash on the point that causes it. */
-    if (!stage->careful)
-        clr_build_ahead(stage->device, &groups->variants, &stage->plan, points,
+    /* A careful plan must pin a crash on the point that causes it. */
+    if (!prepared->careful)
+        clr_build_ahead(prepared->device, &groups->variants, &prepared->plan, points,
                         &groups->builds_started);
     if (!groups->has_hidden_state &&
-        (clr_builds_reveal_state(stage->device, stage->plan.prologue) ||
-         clr_builds_reveal_state(stage->device, stage->plan.body))) {
+        (clr_builds_reveal_state(prepared->device, prepared->plan.prologue) ||
+         clr_builds_reveal_state(prepared->device, prepared->plan.body))) {
         groups->has_hidden_state = true;
-        clr_plan_clear(&stage->plan);
+        clr_plan_clear(&prepared->plan);
         clr_variant_clear(&group->variant);
         return load_and_build(group, points, err);
     }
-    if (build_programs(stage->device, stage->plan.prologue, err) == 0 &&
-        build_programs(stage->device, stage->plan.body, err) == 0)
+    if (build_programs(prepared->device, prepared->plan.prologue, err) == 0 &&
+        build_programs(prepared->device, prepared->plan.body, err) == 0)
         return 0;
-    group->own_fault &= err->code == CLR_BAD_INPUT && stage->space->builds;
+    group->own_fault &= err->code == CLR_BAD_INPUT && prepared->space->builds;
     return -1;
 }
 
 /* Where structural values differ between points, builds and prologue are those points' own work. */
 static int start(struct clr_group *group, struct clr_points points, struct clr_error *err)
 {
-    struct clr_stage *stage = &group->stage;
-    struct clr_device *device = stage->device;
+    struct clr_prepared_plan *prepared = &group->prepared;
+    struct clr_device *device = prepared->device;
     struct clr_error fault;
-    bool strayed = false;
+    bool out_of_bounds = false;
 
     device->progress->in_point = false;
     clr_progress_tick(device->progress, true);
-    clr_executor_be_careful(stage->executor, stage->careful);
-    if (stage->space->structural)
-        clr_stage_reach(stage, points.first + 1);
+    clr_executor_be_careful(prepared->executor, prepared->careful);
+    if (prepared->space->structural)
+        clr_prepared_note_started(prepared, points.first + 1);
     if (load_and_build(group, points, err) < 0)
         return -1;
-    survey_body(group);
+    list_body_ops(group);
     /* Builds would take the cores from a CPU's timed kernels. */
-    if (stage->timing && device->is_cpu)
+    if (prepared->timing && device->is_cpu)
         clr_await_builds(device);
-    if (clr_run_prologue(stage, &strayed, err) == 0)
+    if (clr_run_prologue(prepared, &out_of_bounds, err) == 0)
         return 0;
-    if (strayed && group->own_fault)
+    if (out_of_bounds && group->own_fault)
         return -1;
-    if (strayed) {
+    if (out_of_bounds) {
         fault = *err;
         return clr_fail(err, CLR_FAILED,
                         "the work that all points share: %s. The program does so at its recorded "
@@ -171,23 +172,23 @@ static int start(struct clr_group *group, struct clr_points points, struct clr_e
     }
     /* On a GPU, an earlier fault also shows as a refusal. */
     group->own_fault &=
-        err->code == CLR_CANNOT_RUN && clr_executor_finish(stage->executor, &fault) == 0;
+        err->code == CLR_CANNOT_RUN && clr_executor_finish(prepared->executor, &fault) == 0;
     return -1;
 }
 
-struct clr_group *clr_group_new(struct clr_groups *groups, struct clr_points points, bool careful,
-                                struct clr_error *err)
+struct clr_group *clr_group_new(struct clr_sweep_context *groups, struct clr_points points,
+                                bool careful, struct clr_error *err)
 {
     struct clr_group *group = g_new(struct clr_group, 1);
 
     *group = (struct clr_group){
         groups, points.items[0],
-        .stage = {.device = groups->device,
-                  .executor = clr_executor_new(groups->device, groups->reader, 0),
-                  .space = groups->variants.space,
-                  .reads = g_ptr_array_new(),
-                  .stateful = g_ptr_array_new(),
-                  .careful = careful},
+        .prepared = {.device = groups->device,
+                     .executor = clr_executor_new(groups->device, groups->reader, 0),
+                     .space = groups->variants.space,
+                     .reads = g_ptr_array_new(),
+                     .stateful = g_ptr_array_new(),
+                     .careful = careful},
         .is_plain = careful || groups->variants.job->executor == CLR_EXECUTOR_PLAIN};
     if (start(group, points, err) < 0) {
         if (!group->own_fault) {
@@ -199,7 +200,7 @@ struct clr_group *clr_group_new(struct clr_groups *groups, struct clr_points poi
         group->failure = clr_failed_status(err);
         groups->device->failed = false;
     }
-    group->rows = clr_rows_out_new(&group->stage, group->variant.measures);
+    group->rows = clr_row_sender_new(&group->prepared, group->variant.measures);
     return group;
 }
 
@@ -207,10 +208,10 @@ void clr_group_free(struct clr_group *group)
 {
     if (!group)
         return;
-    clr_rows_out_free(group->rows);
+    clr_row_sender_free(group->rows);
     clr_batched_free(group->batched);
-    clr_timing_free(group->stage.timing);
-    clr_stage_clear(&group->stage);
+    clr_timing_free(group->prepared.timing);
+    clr_prepared_clear(&group->prepared);
     clr_variant_clear(&group->variant);
     g_free(group->failure);
     g_free(group);
@@ -218,8 +219,8 @@ void clr_group_free(struct clr_group *group)
 
 bool clr_group_has(const struct clr_group *group, uint64_t point, bool careful)
 {
-    return group && group->stage.careful == careful &&
-           clr_space_alike(group->stage.space, group->point, point, false);
+    return group && group->prepared.careful == careful &&
+           clr_space_alike(group->prepared.space, group->point, point, false);
 }
 
 static int run_batched(struct clr_group *group, struct clr_points *points, uint64_t expected,
@@ -227,8 +228,8 @@ static int run_batched(struct clr_group *group, struct clr_points *points, uint6
 {
     bool insist = group->groups->variants.job->executor == CLR_EXECUTOR_BATCHED;
     int status = group->batched ? 1
-                                : clr_batched_new(&group->batched, &group->stage, *points, expected,
-                                                  insist, err);
+                                : clr_batched_new(&group->batched, &group->prepared, *points,
+                                                  expected, insist, err);
 
     if (status > 0)
         status = clr_run_batched(group->batched, points, group->rows, err);
@@ -248,11 +249,11 @@ int clr_group_run(struct clr_group *group, struct clr_points points, uint64_t ex
     int status = 0;
 
     for (; group->failure && points.count; points = clr_points_slice(points, 1, SIZE_MAX))
-        clr_rows_out_fail(group->rows, job->measures.count, points.items[0], group->failure);
+        clr_row_sender_fail(group->rows, job->measures.count, points.items[0], group->failure);
     if (points.count && !group->is_plain)
         status = run_batched(group, &points, expected, err);
     if (points.count && status == 0)
-        status = clr_run_plain(&group->stage, points, clr_rows_out_sink(group->rows), err);
-    clr_rows_out_send(group->rows);
+        status = clr_run_plain(&group->prepared, points, clr_row_sender_sink(group->rows), err);
+    clr_row_sender_send(group->rows);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "replay/worker/sweep/variant.h"
 
 /* What the groups of a worker share. */
-struct clr_groups {
+struct clr_sweep_context {
     struct clr_device *device;
     struct clr_reader *reader;
     struct clr_variants variants;
@@ -20,8 +20,8 @@ struct clr_group;
 
 /* Runs what the points share. `points` are the rest of the task, from the group's first. NULL if
  * the sweep cannot go on; a fault of the group's own becomes the status of its points. */
-struct clr_group *clr_group_new(struct clr_groups *groups, struct clr_points points, bool careful,
-                                struct clr_error *err);
+struct clr_group *clr_group_new(struct clr_sweep_context *groups, struct clr_points points,
+                                bool careful, struct clr_error *err);
 void clr_group_free(struct clr_group *group);
 
 bool clr_group_has(const struct clr_group *group, uint64_t point, bool careful);

@@ -1,9 +1,9 @@
 #include "replay/worker/sweep/plain.h"
 
-#include "replay/worker/sweep/strays.h"
+#include "replay/worker/sweep/out_of_bounds.h"
 #include "replay/worker/sweep/timing.h"
 
-enum { MAX_POINTS_IN_FLIGHT = 64, MAX_BYTES_IN_FLIGHT = 1 << 20 };
+enum { MAX_QUEUED_POINTS = 64, MAX_QUEUED_BYTES = 1 << 20 };
 
 /* What one run of the body gives. */
 struct pass {
@@ -11,18 +11,18 @@ struct pass {
     enum clr_guard_value value; /* that the guards should have */
 };
 
-/* A point in flight. The first pass is used only if the stage runs each point twice. */
+/* A point in flight. The first pass is used only if the plan runs each point twice. */
 struct entry {
     struct pass first, last;
 };
 
 struct plain {
-    const struct clr_stage *stage;
+    const struct clr_prepared_plan *prepared;
     struct clr_points points;
     struct clr_point_sink sink;
     GPtrArray *swept; /* the body's arguments that have a slot */
     const unsigned char **bytes;
-    struct entry ring[MAX_POINTS_IN_FLIGHT];
+    struct entry ring[MAX_QUEUED_POINTS];
     size_t depth; /* how much of the ring is in use */
     size_t limit; /* on the points in flight: one after a suspicion, and then growing again */
 
@@ -40,10 +40,10 @@ static size_t total_size(const GPtrArray *reads)
     return bytes;
 }
 
-static struct pass new_pass(const struct clr_stage *stage)
+static struct pass new_pass(const struct clr_prepared_plan *prepared)
 {
-    return (struct pass){.outputs = clr_outputs_for(stage->reads),
-                         .guards = clr_outputs_for(clr_guards_reads(stage->guards))};
+    return (struct pass){.outputs = clr_outputs_for(prepared->reads),
+                         .guards = clr_outputs_for(clr_guards_reads(prepared->guards))};
 }
 
 static void clear_pass(struct pass *pass)
@@ -52,25 +52,25 @@ static void clear_pass(struct pass *pass)
     g_ptr_array_unref(pass->guards);
 }
 
-static void survey(struct plain *plain)
+static void set_up(struct plain *plain)
 {
-    const struct clr_stage *stage = plain->stage;
-    size_t bytes = 1 + total_size(stage->reads) + total_size(clr_guards_reads(stage->guards));
+    const struct clr_prepared_plan *prepared = plain->prepared;
+    size_t bytes = 1 + total_size(prepared->reads) + total_size(clr_guards_reads(prepared->guards));
 
-    for (guint i = 0; i < stage->plan.body->len; i++) {
-        const struct clr_op *op = stage->plan.body->pdata[i];
+    for (guint i = 0; i < prepared->plan.body->len; i++) {
+        const struct clr_op *op = prepared->plan.body->pdata[i];
 
         for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
             if (op->launch.args[j].slot)
                 g_ptr_array_add(plain->swept, &op->launch.args[j]);
     }
     /* Few enough that their outputs stay in the caches. */
-    plain->depth = stage->careful || stage->timing
+    plain->depth = prepared->careful || prepared->timing
                        ? 1
-                       : CLAMP(MAX_BYTES_IN_FLIGHT / bytes, 2, MAX_POINTS_IN_FLIGHT);
+                       : CLAMP(MAX_QUEUED_BYTES / bytes, 2, MAX_QUEUED_POINTS);
     plain->limit = plain->depth = MIN(plain->depth, plain->points.count);
     for (size_t i = 0; i < plain->depth; i++)
-        plain->ring[i] = (struct entry){new_pass(stage), new_pass(stage)};
+        plain->ring[i] = (struct entry){new_pass(prepared), new_pass(prepared)};
 }
 
 static struct entry *entry_at(struct plain *plain, uint64_t index)
@@ -81,7 +81,7 @@ static struct entry *entry_at(struct plain *plain, uint64_t index)
 static int deliver(struct plain *plain, const char *failure, struct clr_error *err)
 {
     const GPtrArray *outputs = entry_at(plain, plain->delivered)->last.outputs;
-    struct clr_timing *timing = plain->stage->timing;
+    struct clr_timing *timing = plain->prepared->timing;
     struct clr_result result = {.point = plain->points.items[plain->delivered++],
                                 .failure = failure,
                                 .outputs = plain->bytes,
@@ -93,14 +93,14 @@ static int deliver(struct plain *plain, const char *failure, struct clr_error *e
 }
 
 /* *damage keeps what it has. */
-static int collect(const struct clr_stage *stage, const struct pass *pass,
+static int collect(const struct clr_prepared_plan *prepared, const struct pass *pass,
                    struct clr_damage *damage, struct clr_error *err)
 {
-    if (clr_stage_collect(stage, pass->outputs, err) < 0 ||
-        clr_stage_collect(stage, pass->guards, err) < 0)
+    if (clr_prepared_collect(prepared, pass->outputs, err) < 0 ||
+        clr_prepared_collect(prepared, pass->guards, err) < 0)
         return -1;
     if (!damage->guard)
-        *damage = clr_guards_examine(stage->guards, pass->guards, pass->value);
+        *damage = clr_guards_examine(prepared->guards, pass->guards, pass->value);
     return 0;
 }
 
@@ -119,14 +119,14 @@ static bool passes_agree(const struct entry *entry)
 /* Gives the body the values of that point. */
 static int set_values(const struct plain *plain, uint64_t index, struct clr_error *err)
 {
-    if (clr_stage_evaluate(plain->stage, plain->points.items[index], err) < 0)
+    if (clr_prepared_evaluate(plain->prepared, plain->points.items[index], err) < 0)
         return -1;
     for (guint i = 0; i < plain->swept->len; i++) {
         struct clr_value *arg = plain->swept->pdata[i];
         size_t slot = arg->slot - 1U;
 
         clr_value_clear(arg);
-        *arg = clr_value_copy(&plain->stage->values[slot]);
+        *arg = clr_value_copy(&plain->prepared->values[slot]);
     }
     return 0;
 }
@@ -139,20 +139,20 @@ static void take_back(struct plain *plain)
 }
 
 /* A suspect that is not alone may have spoilt the others, or have been blamed for one of them. */
-static int settle_suspect(struct plain *plain, struct clr_damage damage, struct clr_error *err)
+static int resolve_suspect(struct plain *plain, struct clr_damage damage, struct clr_error *err)
 {
-    const struct clr_stage *stage = plain->stage;
+    const struct clr_prepared_plan *prepared = plain->prepared;
     g_autofree char *status = NULL;
 
-    if (clr_repair_stage(stage, &damage, err) < 0)
+    if (clr_repair_guards(prepared, &damage, err) < 0)
         return -1;
     if (plain->enqueued - plain->delivered > 1) {
         take_back(plain);
-        return clr_executor_finish(stage->executor, err);
+        return clr_executor_finish(prepared->executor, err);
     }
     if (set_values(plain, plain->delivered, err) < 0 ||
-        (damage.guard ? clr_explain_store(stage, damage, &status, err)
-                      : clr_explain_difference(stage, &status, err)) < 0)
+        (damage.guard ? clr_explain_store(prepared, damage, &status, err)
+                      : clr_explain_difference(prepared, &status, err)) < 0)
         return -1;
     plain->limit = 1;
     return deliver(plain, status, err);
@@ -163,57 +163,59 @@ static int settle_suspect(struct plain *plain, struct clr_damage damage, struct 
 static bool is_due_for_inspection(const struct plain *plain)
 {
     return plain->inspected <= plain->delivered &&
-           (plain->stage->runs_twice || !clr_guards_have_held(plain->stage->guards));
+           (plain->prepared->runs_twice || !clr_guards_have_held(plain->prepared->guards));
 }
 
-static int settle_oldest(struct plain *plain, struct clr_error *err)
+static int finish_oldest(struct plain *plain, struct clr_error *err)
 {
-    const struct clr_stage *stage = plain->stage;
+    const struct clr_prepared_plan *prepared = plain->prepared;
     const struct entry *entry = entry_at(plain, plain->delivered);
     struct clr_damage damage = {0};
 
-    if ((stage->runs_twice && collect(stage, &entry->first, &damage, err) < 0) ||
-        collect(stage, &entry->last, &damage, err) < 0)
+    if ((prepared->runs_twice && collect(prepared, &entry->first, &damage, err) < 0) ||
+        collect(prepared, &entry->last, &damage, err) < 0)
         return -1;
     if (!damage.guard && is_due_for_inspection(plain)) {
         plain->inspected = plain->enqueued;
-        if (clr_repair_stage(stage, &damage, err) < 0)
+        if (clr_repair_guards(prepared, &damage, err) < 0)
             return -1;
     }
-    if (damage.guard || (stage->runs_twice && !passes_agree(entry)))
-        return settle_suspect(plain, damage, err);
+    if (damage.guard || (prepared->runs_twice && !passes_agree(entry)))
+        return resolve_suspect(plain, damage, err);
     plain->limit = MIN(2 * plain->limit, plain->depth);
     return deliver(plain, NULL, err);
 }
 
-static int enqueue_pass(const struct clr_stage *stage, struct pass *pass, struct clr_error *err)
+static int enqueue_pass(const struct clr_prepared_plan *prepared, struct pass *pass,
+                        struct clr_error *err)
 {
-    pass->value = clr_guards_value(stage->guards);
-    clr_stage_reset_programs(stage);
-    if (clr_stage_enqueue(stage, stage->plan.body, pass->outputs, err) < 0)
+    pass->value = clr_guards_value(prepared->guards);
+    clr_prepared_reset_programs(prepared);
+    if (clr_prepared_enqueue(prepared, prepared->plan.body, pass->outputs, err) < 0)
         return -1;
-    return clr_stage_enqueue(stage, clr_guards_reads(stage->guards), pass->guards, err);
+    return clr_prepared_enqueue(prepared, clr_guards_reads(prepared->guards), pass->guards, err);
 }
 
 /* A timed point that runs several times anyway needs no extra run. */
-static int enqueue_point(const struct clr_stage *stage, struct entry *entry, struct clr_error *err)
+static int enqueue_point(const struct clr_prepared_plan *prepared, struct entry *entry,
+                         struct clr_error *err)
 {
-    struct clr_progress *progress = stage->device->progress;
+    struct clr_progress *progress = prepared->device->progress;
     uint64_t launches = progress->launches;
-    size_t runs = clr_timing_runs(stage->timing);
-    size_t run = stage->runs_twice && runs > 1 ? 1 : 0;
+    size_t runs = clr_timing_runs(prepared->timing);
+    size_t run = prepared->runs_twice && runs > 1 ? 1 : 0;
 
-    if (stage->runs_twice &&
-        (enqueue_pass(stage, &entry->first, err) < 0 ||
-         (run && clr_timing_take(stage->timing, 0, err) < 0) ||
-         clr_guards_set(stage->guards, clr_other_guard_value(entry->first.value), err) < 0))
+    if (prepared->runs_twice &&
+        (enqueue_pass(prepared, &entry->first, err) < 0 ||
+         (run && clr_timing_take(prepared->timing, 0, err) < 0) ||
+         clr_guards_set(prepared->guards, clr_other_guard_value(entry->first.value), err) < 0))
         return -1;
     /* The count is of the trace's own work, and an extra run is only a check. */
     if (!run)
         progress->launches = launches;
     for (; run < runs; run++)
-        if (enqueue_pass(stage, &entry->last, err) < 0 ||
-            (stage->timing && clr_timing_take(stage->timing, run, err) < 0))
+        if (enqueue_pass(prepared, &entry->last, err) < 0 ||
+            (prepared->timing && clr_timing_take(prepared->timing, run, err) < 0))
             return -1;
     return 0;
 }
@@ -222,15 +224,15 @@ static int enqueue_point(const struct clr_stage *stage, struct entry *entry, str
  * fault also shows as a refusal. So the point is tried again once it is alone. */
 static int fail_point(struct plain *plain, struct clr_error *err)
 {
-    const struct clr_stage *stage = plain->stage;
+    const struct clr_prepared_plan *prepared = plain->prepared;
     g_autofree char *reason = clr_failed_status(err);
     struct clr_damage damage = {0};
 
     /* What has run of the point may have gone out of bounds. */
-    if (err->code == CLR_FAILED || clr_executor_finish(stage->executor, err) < 0 ||
-        clr_repair_stage(stage, &damage, err) < 0)
+    if (err->code == CLR_FAILED || clr_executor_finish(prepared->executor, err) < 0 ||
+        clr_repair_guards(prepared, &damage, err) < 0)
         return -1;
-    stage->device->failed = false;
+    prepared->device->failed = false;
     plain->limit = 1;
     if (plain->enqueued == plain->delivered) {
         plain->enqueued++;
@@ -239,37 +241,37 @@ static int fail_point(struct plain *plain, struct clr_error *err)
     if (damage.guard)
         take_back(plain);
     while (plain->delivered < plain->enqueued)
-        if (settle_oldest(plain, err) < 0)
+        if (finish_oldest(plain, err) < 0)
             return -1;
     return 0;
 }
 
 static int start_next(struct plain *plain, struct clr_error *err)
 {
-    const struct clr_stage *stage = plain->stage;
+    const struct clr_prepared_plan *prepared = plain->prepared;
 
-    clr_stage_reach(stage, plain->points.first + plain->enqueued + 1);
+    clr_prepared_note_started(prepared, plain->points.first + plain->enqueued + 1);
     if (set_values(plain, plain->enqueued, err) < 0 ||
-        enqueue_point(stage, entry_at(plain, plain->enqueued), err) < 0)
+        enqueue_point(prepared, entry_at(plain, plain->enqueued), err) < 0)
         return fail_point(plain, err);
     plain->enqueued++;
     return 0;
 }
 
-int clr_run_plain(const struct clr_stage *stage, struct clr_points points,
+int clr_run_plain(const struct clr_prepared_plan *prepared, struct clr_points points,
                   struct clr_point_sink sink, struct clr_error *err)
 {
     g_autoptr(GPtrArray) swept = g_ptr_array_new();
-    g_autofree const unsigned char **bytes = g_new(const unsigned char *, stage->reads->len);
+    g_autofree const unsigned char **bytes = g_new(const unsigned char *, prepared->reads->len);
     struct plain plain = {
-        .stage = stage, .points = points, .sink = sink, .swept = swept, .bytes = bytes};
+        .prepared = prepared, .points = points, .sink = sink, .swept = swept, .bytes = bytes};
     int status = 0;
 
-    survey(&plain);
+    set_up(&plain);
     while (status == 0 && plain.delivered < points.count)
         status = plain.enqueued < points.count && plain.enqueued - plain.delivered < plain.limit
                      ? start_next(&plain, err)
-                     : settle_oldest(&plain, err);
+                     : finish_oldest(&plain, err);
     for (size_t i = 0; i < plain.depth; i++) {
         clear_pass(&plain.ring[i].first);
         clear_pass(&plain.ring[i].last);

@@ -4,21 +4,21 @@
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/fit.h"
-#include "replay/worker/sweep/baseline.h"
 #include "replay/worker/sweep/group.h"
-#include "replay/worker/sweep/reference.h"
-#include "replay/worker/sweep/stage.h"
+#include "replay/worker/sweep/prepared_plan.h"
+#include "replay/worker/sweep/replay_check.h"
+#include "replay/worker/sweep/verification.h"
 
 struct sweep_job {
     struct clr_catalog catalog;
     struct clr_space space;
-    struct clr_groups groups;
+    struct clr_sweep_context groups;
     struct clr_group *group;
     bool shrinks; /* The group's patches make a buffer smaller. */
 };
 
 /* These replays are no part of the sweep's counts. */
-static int study_baseline(struct clr_groups *groups, struct clr_error *err)
+static int replay_unpatched(struct clr_sweep_context *groups, struct clr_error *err)
 {
     struct clr_variants *variants = &groups->variants;
     struct clr_progress *progress = groups->device->progress;
@@ -34,7 +34,7 @@ static int study_baseline(struct clr_groups *groups, struct clr_error *err)
 
 static int prepare(struct sweep_job *sweep, struct clr_error *err)
 {
-    struct clr_groups *groups = &sweep->groups;
+    struct clr_sweep_context *groups = &sweep->groups;
     struct clr_variants *variants = &groups->variants;
 
     if (clr_space_make(&sweep->space, variants->job, err) < 0 ||
@@ -44,7 +44,7 @@ static int prepare(struct sweep_job *sweep, struct clr_error *err)
     clr_channel_note_gaps(&sweep->catalog.summary);
     if (clr_variants_check(variants, err) < 0)
         return -1;
-    return study_baseline(groups, err);
+    return replay_unpatched(groups, err);
 }
 
 static bool shrinks_a_buffer(const struct sweep_job *sweep, uint64_t point)
@@ -64,7 +64,7 @@ enum fit { FIT_ENDS_SWEEP = -1, FIT_HOLDS, FIT_FAILS_POINT };
 /* Tries the first of the points, and sends its row if it fails. */
 static enum fit check_fit(struct sweep_job *sweep, struct clr_points points, struct clr_error *err)
 {
-    const struct clr_groups *groups = &sweep->groups;
+    const struct clr_sweep_context *groups = &sweep->groups;
     struct clr_progress *progress = groups->device->progress;
     struct clr_patches *patches = clr_patches_of_point(&groups->variants, points.items[0], err);
     g_autoptr(GString) text = g_string_new(NULL);

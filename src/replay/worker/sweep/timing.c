@@ -1,21 +1,21 @@
 #include "replay/worker/sweep/timing.h"
 
 struct clr_timing {
-    const struct clr_stage *stage;
+    const struct clr_prepared_plan *prepared;
     const GArray *measures;
     size_t warmup, repeats;
     uint64_t *nanoseconds; /* by measure, then by repeat */
     double *seconds;
 };
 
-struct clr_timing *clr_timing_new(const struct clr_stage *stage, const GArray *measures,
+struct clr_timing *clr_timing_new(const struct clr_prepared_plan *prepared, const GArray *measures,
                                   const struct clr_job_message *job)
 {
-    struct clr_timing timing = {stage, measures, job->warmup, job->repeats};
+    struct clr_timing timing = {prepared, measures, job->warmup, job->repeats};
     bool any = false;
 
-    for (guint i = 0; i < stage->plan.body->len; i++) {
-        struct clr_op *op = stage->plan.body->pdata[i];
+    for (guint i = 0; i < prepared->plan.body->len; i++) {
+        struct clr_op *op = prepared->plan.body->pdata[i];
 
         if (op->kind == CLR_OP_LAUNCH && op->launch.timed) {
             op->event = clr_object_new(CLR_OBJECT_EVENT, 0);
@@ -24,7 +24,7 @@ struct clr_timing *clr_timing_new(const struct clr_stage *stage, const GArray *m
     }
     if (!any)
         return NULL;
-    clr_executor_profile(stage->executor);
+    clr_executor_profile(prepared->executor);
     timing.nanoseconds = g_new(uint64_t, measures->len * timing.repeats);
     timing.seconds = g_new(double, measures->len);
     return g_memdup2(&timing, sizeof timing);
@@ -50,7 +50,7 @@ static int add_launch(struct clr_timing *timing, const struct clr_op *op, uint64
     cl_ulong start = 0;
     cl_ulong end = 0;
 
-    if (clr_event_times(timing->stage->device, op->event->object.handle, &start, &end, err) < 0)
+    if (clr_event_times(timing->prepared->device, op->event->object.handle, &start, &end, err) < 0)
         return -1;
     for (guint i = 0; i < timing->measures->len; i++)
         if (clr_measure_times(clr_measure_at(timing->measures, i), op->launch.kernel->name))
@@ -60,9 +60,9 @@ static int add_launch(struct clr_timing *timing, const struct clr_op *op, uint64
 
 int clr_timing_take(struct clr_timing *timing, size_t run, struct clr_error *err)
 {
-    const GPtrArray *body = timing->stage->plan.body;
+    const GPtrArray *body = timing->prepared->plan.body;
 
-    if (clr_executor_finish(timing->stage->executor, err) < 0)
+    if (clr_executor_finish(timing->prepared->executor, err) < 0)
         return -1;
     if (run == 0)
         memset(timing->nanoseconds, 0, timing->measures->len * timing->repeats * sizeof(uint64_t));

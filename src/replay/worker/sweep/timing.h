@@ -2,12 +2,12 @@
 #ifndef CLR_REPLAY_WORKER_SWEEP_TIMING_H
 #define CLR_REPLAY_WORKER_SWEEP_TIMING_H
 
-#include "replay/worker/sweep/stage.h"
+#include "replay/worker/sweep/prepared_plan.h"
 
 struct clr_timing;
 
-/* NULL if nothing is timed. Call it before the stage's executor has run anything. */
-struct clr_timing *clr_timing_new(const struct clr_stage *stage, const GArray *measures,
+/* NULL if nothing is timed. Call it before the plan's executor has run anything. */
+struct clr_timing *clr_timing_new(const struct clr_prepared_plan *prepared, const GArray *measures,
                                   const struct clr_job_message *job);
 void clr_timing_free(struct clr_timing *timing);
 

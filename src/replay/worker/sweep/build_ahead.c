@@ -1,4 +1,4 @@
-#include "replay/worker/sweep/ahead.h"
+#include "replay/worker/sweep/build_ahead.h"
 
 #include "patch/source.h"
 #include "replay/engine/build.h"

@@ -1,4 +1,4 @@
-#include "points/table.h"
+#include "points/csv_table.h"
 
 #include "patch/literal.h"
 
@@ -7,8 +7,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct parse {
-    struct clr_table *table;
-    struct clr_table_row row;
+    struct clr_csv *table;
+    struct clr_csv_row row;
 };
 
 static void end_cell(void *text, size_t size, void *context)
@@ -25,7 +25,7 @@ static void end_row(int character, void *context)
     struct parse *parse = context;
 
     g_array_append_val(parse->table->rows, parse->row);
-    parse->row = (struct clr_table_row){parse->table->cells->len, 0, parse->row.line};
+    parse->row = (struct clr_csv_row){parse->table->cells->len, 0, parse->row.line};
     parse->table->last_is_open = character < 0;
 }
 
@@ -35,10 +35,10 @@ static int is_never_space(unsigned char character)
     return false;
 }
 
-struct clr_table *clr_table_parse(const char *text, size_t size, char separator)
+struct clr_csv *clr_csv_parse(const char *text, size_t size, char separator)
 {
-    struct clr_table table = {g_string_chunk_new(64 << 10), g_ptr_array_new(),
-                              g_array_new(false, false, sizeof(struct clr_table_row))};
+    struct clr_csv table = {g_string_chunk_new(64 << 10), g_ptr_array_new(),
+                            g_array_new(false, false, sizeof(struct clr_csv_row))};
     struct parse parse = {&table};
     const char *end = text + size;
     struct csv_parser parser;
@@ -58,7 +58,7 @@ struct clr_table *clr_table_parse(const char *text, size_t size, char separator)
     return g_memdup2(&table, sizeof table);
 }
 
-void clr_table_free(struct clr_table *table)
+void clr_csv_free(struct clr_csv *table)
 {
     if (!table)
         return;
@@ -68,7 +68,7 @@ void clr_table_free(struct clr_table *table)
     g_free(table);
 }
 
-char *clr_table_text(const char *path, size_t *size, struct clr_error *err)
+char *clr_csv_text(const char *path, size_t *size, struct clr_error *err)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;

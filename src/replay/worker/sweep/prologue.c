@@ -1,9 +1,9 @@
-#include "replay/worker/sweep/guarding.h"
+#include "replay/worker/sweep/prologue.h"
 
 #include "graph/access.h"
 #include "patch/steering.h"
 #include "replay/worker/channel.h"
-#include "replay/worker/sweep/strays.h"
+#include "replay/worker/sweep/out_of_bounds.h"
 
 /* Buffers after these get only the near part of a guard, so that many small ones stay small. */
 enum { MAX_WIDE_GUARDS = 16, SVM_ALIGNMENT = 128 };
@@ -15,7 +15,7 @@ struct written {
 };
 
 struct guarding {
-    struct clr_stage *stage;
+    struct clr_prepared_plan *prepared;
     const struct clr_device *device;
     GHashTable *written;        /* by buffer */
     GHashTable *under_images;   /* a set of the buffers from which an image is made */
@@ -109,11 +109,11 @@ static size_t room_beside(const struct clr_spans *taken, size_t edge, bool is_in
 /* A CPU's allocations keep their addresses, so their guards must fit between them. */
 static void guard_allocations(struct guarding *guarding)
 {
-    struct clr_stage *stage = guarding->stage;
-    const GPtrArray *prologue = stage->plan.prologue;
+    struct clr_prepared_plan *prepared = guarding->prepared;
+    const GPtrArray *prologue = prepared->plan.prologue;
     struct clr_spans taken = {0};
 
-    for (guint i = 0; stage->device->is_cpu && i < prologue->len; i++)
+    for (guint i = 0; prepared->device->is_cpu && i < prologue->len; i++)
         if (allocation_at(prologue, i))
             clr_spans_add(&taken, clr_memory_span(allocation_at(prologue, i)));
     for (guint i = 0; i < prologue->len; i++) {
@@ -125,23 +125,23 @@ static void guard_allocations(struct guarding *guarding)
         clr_pad_buffer(memory, room_beside(&taken, memory->offset, true, width),
                        room_beside(&taken, memory->offset + memory->size, false, width),
                        guarding->count++);
-        clr_guards_add(stage->guards, memory, NULL);
+        clr_guards_add(prepared->guards, memory, NULL);
     }
     clr_spans_clear(&taken);
 }
 
 static void guard_body(struct guarding *guarding)
 {
-    struct clr_stage *stage = guarding->stage;
+    struct clr_prepared_plan *prepared = guarding->prepared;
 
-    for (guint i = 0; i < stage->plan.body->len; i++) {
-        const struct clr_launch *launch = launch_at(stage->plan.body, i);
+    for (guint i = 0; i < prepared->plan.body->len; i++) {
+        const struct clr_launch *launch = launch_at(prepared->plan.body, i);
 
         for (size_t j = 0; launch && j < launch->kernel->count; j++) {
             struct clr_memory *buffer = buffer_of(&launch->args[j]);
 
             if (buffer && pad(guarding, buffer, buffer->per_point))
-                clr_guards_add(stage->guards, buffer, launch);
+                clr_guards_add(prepared->guards, buffer, launch);
         }
     }
 }
@@ -169,7 +169,7 @@ void clr_pad_written_buffers(const struct clr_device *device, const GPtrArray *o
 
 static void guard_prologue_launch(struct guarding *guarding, guint index)
 {
-    const struct clr_launch *launch = launch_at(guarding->stage->plan.prologue, index);
+    const struct clr_launch *launch = launch_at(guarding->prepared->plan.prologue, index);
 
     for (size_t i = 0; launch && i < launch->kernel->count; i++) {
         struct clr_memory *buffer = written_buffer(launch, i);
@@ -180,7 +180,7 @@ static void guard_prologue_launch(struct guarding *guarding, guint index)
         written = g_hash_table_lookup(guarding->written, buffer);
         if (!written) {
             written = g_new(struct written, 1);
-            *written = (struct written){clr_guards_new(guarding->stage->executor), index};
+            *written = (struct written){clr_guards_new(guarding->prepared->executor), index};
             g_hash_table_insert(guarding->written, buffer, written);
         }
         written->last = index;
@@ -190,7 +190,7 @@ static void guard_prologue_launch(struct guarding *guarding, guint index)
 
 static int fill_before(struct guarding *guarding, guint index, struct clr_error *err)
 {
-    const struct clr_launch *launch = launch_at(guarding->stage->plan.prologue, index);
+    const struct clr_launch *launch = launch_at(guarding->prepared->plan.prologue, index);
 
     for (size_t i = 0; launch && i < launch->kernel->count; i++) {
         struct written *written = g_hash_table_lookup(guarding->written, written_buffer(launch, i));
@@ -204,9 +204,10 @@ static int fill_before(struct guarding *guarding, guint index, struct clr_error 
     return 0;
 }
 
-static int check_after(struct guarding *guarding, guint index, bool *strayed, struct clr_error *err)
+static int check_after(struct guarding *guarding, guint index, bool *out_of_bounds,
+                       struct clr_error *err)
 {
-    const struct clr_launch *launch = launch_at(guarding->stage->plan.prologue, index);
+    const struct clr_launch *launch = launch_at(guarding->prepared->plan.prologue, index);
 
     for (size_t i = 0; launch && i < launch->kernel->count; i++) {
         struct written *written = g_hash_table_lookup(guarding->written, written_buffer(launch, i));
@@ -217,27 +218,29 @@ static int check_after(struct guarding *guarding, guint index, bool *strayed, st
         if (clr_guards_mend(written->guards, &damage, err) < 0)
             return -1;
         if (damage.guard) {
-            *strayed = !damage.may_go_further;
+            *out_of_bounds = !damage.may_go_further;
             clr_fail_stray_store(damage, NULL, err);
-            return *strayed ? -1 : clr_fail_for_good(guarding->stage, err);
+            return *out_of_bounds ? -1 : clr_fail_worker(guarding->prepared, err);
         }
         g_hash_table_remove(guarding->written, written_buffer(launch, i));
     }
     return 0;
 }
 
-int clr_run_prologue(struct clr_stage *stage, bool *strayed, struct clr_error *err)
+int clr_run_prologue(struct clr_prepared_plan *prepared, bool *out_of_bounds, struct clr_error *err)
 {
     g_autoptr(GHashTable) written = g_hash_table_new_full(NULL, NULL, NULL, free_written);
     g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
-    struct guarding guarding = {
-        .stage = stage, .device = stage->device, .written = written, .under_images = under_images};
-    GPtrArray *prologue = stage->plan.prologue;
+    struct guarding guarding = {.prepared = prepared,
+                                .device = prepared->device,
+                                .written = written,
+                                .under_images = under_images};
+    GPtrArray *prologue = prepared->plan.prologue;
 
-    stage->guards = clr_guards_new(stage->executor);
-    stage->runs_twice = clr_patches_may_steer(stage->plan.body);
+    prepared->guards = clr_guards_new(prepared->executor);
+    prepared->runs_twice = clr_patches_may_steer(prepared->plan.body);
     find_images(&guarding, prologue);
-    find_images(&guarding, stage->plan.body);
+    find_images(&guarding, prepared->plan.body);
     guard_allocations(&guarding);
     guard_body(&guarding);
     for (guint i = 0; i < prologue->len; i++)
@@ -245,13 +248,13 @@ int clr_run_prologue(struct clr_stage *stage, bool *strayed, struct clr_error *e
     /* Each op is freed once it has run, and with it the memory that only the prologue needs. */
     for (guint i = 0; i < prologue->len; i++) {
         if (fill_before(&guarding, i, err) < 0 ||
-            clr_execute(stage->executor, prologue->pdata[i], err) < 0 ||
-            check_after(&guarding, i, strayed, err) < 0)
+            clr_execute(prepared->executor, prologue->pdata[i], err) < 0 ||
+            check_after(&guarding, i, out_of_bounds, err) < 0)
             return -1;
         g_clear_pointer(&prologue->pdata[i], clr_op_free);
     }
-    if (clr_guards_fill(stage->guards, err) < 0 ||
-        clr_digest_inputs(stage, &stage->input_digest, err) < 0)
+    if (clr_guards_fill(prepared->guards, err) < 0 ||
+        clr_digest_inputs(prepared, &prepared->input_digest, err) < 0)
         return -1;
-    return clr_executor_finish(stage->executor, err);
+    return clr_executor_finish(prepared->executor, err);
 }

@@ -1,19 +1,19 @@
-#include "replay/worker/sweep/baseline.h"
+#include "replay/worker/sweep/replay_check.h"
 
 #include "graph/passes/prune.h"
 #include "points/measure.h"
 #include "replay/engine/state.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/checker.h"
-#include "replay/worker/sweep/guarding.h"
+#include "replay/worker/sweep/prologue.h"
 
 #define OPT_OUT "To sweep it all the same, add --no-replay-check"
 
 struct check {
-    const struct clr_groups *sweep;
+    const struct clr_sweep_context *sweep;
     GHashTable *wanted; /* the numbers of the outputs to check; NULL for all */
     struct clr_checker checker;
-    bool has_hidden_state; /* as in struct clr_groups */
+    bool has_hidden_state; /* as in struct clr_sweep_context */
     bool may_keep_state;   /* see clr_program_may_keep_state */
 
     /* Of the current pass. */
@@ -21,7 +21,7 @@ struct check {
     GHashTable *results; /* from an output to its RESULT op */
 };
 
-int clr_with_baseline(const struct clr_groups *sweep,
+int clr_try_unpatched(const struct clr_sweep_context *sweep,
                       int (*attempt)(void *context, struct clr_patches *patches,
                                      struct clr_error *err),
                       void *context, struct clr_error *err)
@@ -150,7 +150,7 @@ static int make_graph(struct check *check, struct clr_patches *patches, struct c
 /* Each node is freed once it has run, and with it the memory that no later one needs. */
 static int run_pass(struct check *check, struct clr_patches *patches, struct clr_error *err)
 {
-    const struct clr_groups *sweep = check->sweep;
+    const struct clr_sweep_context *sweep = check->sweep;
     struct clr_executor *executor =
         clr_executor_new(sweep->device, sweep->reader, clr_checker_filler(&check->checker));
     int status = make_graph(check, patches, err);
@@ -168,7 +168,7 @@ static int run_pass(struct check *check, struct clr_patches *patches, struct clr
 static int replay(void *context, struct clr_patches *patches, struct clr_error *err)
 {
     struct check *check = context;
-    const struct clr_groups *sweep = check->sweep;
+    const struct clr_sweep_context *sweep = check->sweep;
 
     if (check->checker.job)
         clr_checker_clear(&check->checker);
@@ -182,8 +182,8 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
     return 0;
 }
 
-static int judge(const struct clr_checker *checker, const struct clr_summary *summary,
-                 struct clr_error *err)
+static int check_verdict(const struct clr_checker *checker, const struct clr_summary *summary,
+                         struct clr_error *err)
 {
     enum clr_outputs_verdict verdict = clr_checker_verdict(checker);
 
@@ -210,7 +210,7 @@ static int judge(const struct clr_checker *checker, const struct clr_summary *su
 static int check_second_replay(struct check *check, struct clr_error *err)
 {
     check->sweep->device->progress->checking_replay = true;
-    if (clr_with_baseline(check->sweep, replay, check, err) < 0)
+    if (clr_try_unpatched(check->sweep, replay, check, err) < 0)
         return -1;
     check->sweep->device->progress->checking_replay = false;
     if (clr_checker_verdict(&check->checker) == CLR_OUTPUTS_MATCH)
@@ -221,7 +221,7 @@ static int check_second_replay(struct check *check, struct clr_error *err)
                     "with --force-source, or use `clreplay sweep --rerun -- PROGRAM`");
 }
 
-int clr_check_replay(const struct clr_groups *sweep, struct clr_error *err)
+int clr_check_replay(const struct clr_sweep_context *sweep, struct clr_error *err)
 {
     struct check check = {.sweep = sweep};
     int status;
@@ -230,10 +230,10 @@ int clr_check_replay(const struct clr_groups *sweep, struct clr_error *err)
         choose_outputs(&check, err) < 0)
         return -1;
     sweep->device->progress->checking_replay = true;
-    status = clr_with_baseline(sweep, replay, &check, err);
+    status = clr_try_unpatched(sweep, replay, &check, err);
     if (status == 0) {
         sweep->device->progress->checking_replay = false;
-        status = judge(&check.checker, &sweep->variants.tools.catalog->summary, err);
+        status = check_verdict(&check.checker, &sweep->variants.tools.catalog->summary, err);
     }
     if (status == 0 && check.may_keep_state)
         status = check_second_replay(&check, err);

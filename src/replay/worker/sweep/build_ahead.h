@@ -1,6 +1,6 @@
 /* Builds the programs of the next variants while the points of one run. */
-#ifndef CLR_REPLAY_WORKER_SWEEP_AHEAD_H
-#define CLR_REPLAY_WORKER_SWEEP_AHEAD_H
+#ifndef CLR_REPLAY_WORKER_SWEEP_BUILD_AHEAD_H
+#define CLR_REPLAY_WORKER_SWEEP_BUILD_AHEAD_H
 
 #include "graph/passes/plan.h"
 #include "replay/engine/device.h"

@@ -1,4 +1,4 @@
-#include "replay/worker/sweep/strays.h"
+#include "replay/worker/sweep/out_of_bounds.h"
 
 #include "graph/access.h"
 
@@ -12,20 +12,21 @@ static bool is_input(const struct clr_memory *root)
     return !root->per_point && !root->is_program_state && !root->is_address_space;
 }
 
-int clr_digest_inputs(const struct clr_stage *stage, uint64_t *digest, struct clr_error *err)
+int clr_digest_inputs(const struct clr_prepared_plan *prepared, uint64_t *digest,
+                      struct clr_error *err)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct clr_access access;
 
     *digest = 0;
     /* A point with a graph of its own leaves nothing to others. */
-    for (guint i = 0; stage->space->group > 1 && i < stage->plan.body->len; i++) {
-        CLR_EACH_ACCESS (stage->plan.body->pdata[i], access) {
+    for (guint i = 0; prepared->space->group > 1 && i < prepared->plan.body->len; i++) {
+        CLR_EACH_ACCESS (prepared->plan.body->pdata[i], access) {
             g_autofree void *bytes = NULL;
 
             if (!is_input(access.root) || !g_hash_table_add(seen, access.root))
                 continue;
-            bytes = clr_executor_fetch(stage->executor, access.root, err);
+            bytes = clr_executor_fetch(prepared->executor, access.root, err);
             if (!bytes)
                 return -1;
             *digest = XXH3_64bits_withSeed(bytes, access.root->size, *digest);
@@ -34,67 +35,67 @@ int clr_digest_inputs(const struct clr_stage *stage, uint64_t *digest, struct cl
     return 0;
 }
 
-int clr_fail_for_good(const struct clr_stage *stage, struct clr_error *err)
+int clr_fail_worker(const struct clr_prepared_plan *prepared, struct clr_error *err)
 {
-    stage->device->failed = true;
+    prepared->device->failed = true;
     return clr_fail_in(err, "failed");
 }
 
-int clr_check_inputs(const struct clr_stage *stage, struct clr_error *err)
+int clr_check_inputs(const struct clr_prepared_plan *prepared, struct clr_error *err)
 {
     uint64_t digest;
 
-    if (clr_digest_inputs(stage, &digest, err) < 0)
+    if (clr_digest_inputs(prepared, &digest, err) < 0)
         return -1;
-    if (digest == stage->input_digest)
+    if (digest == prepared->input_digest)
         return 0;
     clr_error_set(err, CLR_FAILED, "out of bounds: a store into memory that all points share");
-    return clr_fail_for_good(stage, err);
+    return clr_fail_worker(prepared, err);
 }
 
-int clr_repair_stage(const struct clr_stage *stage, struct clr_damage *damage,
-                     struct clr_error *err)
+int clr_repair_guards(const struct clr_prepared_plan *prepared, struct clr_damage *damage,
+                      struct clr_error *err)
 {
     struct clr_damage found;
 
-    if (clr_guards_mend(stage->guards, &found, err) < 0)
+    if (clr_guards_mend(prepared->guards, &found, err) < 0)
         return -1;
     if (!damage->guard)
         *damage = found;
     if (!damage->guard)
         return 0;
     if (!found.may_go_further)
-        return clr_check_inputs(stage, err);
+        return clr_check_inputs(prepared, err);
     clr_fail_stray_store(*damage, NULL, err);
-    return clr_fail_for_good(stage, err);
+    return clr_fail_worker(prepared, err);
 }
 
 /* Runs the launches one by one. *culprit stays NULL if the store does not happen again. */
-static int find_store(const struct clr_stage *stage, struct clr_damage damage,
+static int find_store(const struct clr_prepared_plan *prepared, struct clr_damage damage,
                       const struct clr_launch **culprit, struct clr_error *err)
 {
     bool found = false;
 
-    clr_stage_reset_programs(stage);
-    for (guint i = 0; i < stage->plan.body->len && !found; i++) {
-        const struct clr_op *op = stage->plan.body->pdata[i];
+    clr_prepared_reset_programs(prepared);
+    for (guint i = 0; i < prepared->plan.body->len && !found; i++) {
+        const struct clr_op *op = prepared->plan.body->pdata[i];
 
-        if (op->kind != CLR_OP_READ && clr_execute(stage->executor, op, err) < 0)
+        if (op->kind != CLR_OP_READ && clr_execute(prepared->executor, op, err) < 0)
             return -1;
         if (op->kind == CLR_OP_LAUNCH &&
-            clr_guards_have_damage(stage->guards, damage, &found, err) < 0)
+            clr_guards_have_damage(prepared->guards, damage, &found, err) < 0)
             return -1;
         *culprit = found ? &op->launch : NULL;
     }
-    return clr_repair_stage(stage, &damage, err);
+    return clr_repair_guards(prepared, &damage, err);
 }
 
-int clr_explain_store(const struct clr_stage *stage, struct clr_damage damage, char **status,
-                      struct clr_error *err)
+int clr_explain_store(const struct clr_prepared_plan *prepared, struct clr_damage damage,
+                      char **status, struct clr_error *err)
 {
     const struct clr_launch *culprit = NULL;
 
-    if (damage.guard->writers->len > 1 && find_store(stage, damage, &culprit, err) < 0)
+    if (damage.guard->writers->len > 1 && find_store(prepared, damage, &culprit, err) < 0)
         return -1;
     clr_fail_stray_store(damage, culprit, err);
     *status = clr_failed_status(err);
@@ -102,15 +103,15 @@ int clr_explain_store(const struct clr_stage *stage, struct clr_damage damage, c
 }
 
 /* Runs the point with that many guards inverted. */
-static int digest_run(const struct clr_stage *stage, size_t inverted, uint64_t *digest,
+static int digest_run(const struct clr_prepared_plan *prepared, size_t inverted, uint64_t *digest,
                       struct clr_error *err)
 {
-    g_autoptr(GPtrArray) outputs = clr_outputs_for(stage->reads);
+    g_autoptr(GPtrArray) outputs = clr_outputs_for(prepared->reads);
 
-    clr_stage_reset_programs(stage);
-    if (clr_guards_invert(stage->guards, inverted, err) < 0 ||
-        clr_stage_enqueue(stage, stage->plan.body, outputs, err) < 0 ||
-        clr_stage_collect(stage, outputs, err) < 0)
+    clr_prepared_reset_programs(prepared);
+    if (clr_guards_invert(prepared->guards, inverted, err) < 0 ||
+        clr_prepared_enqueue(prepared, prepared->plan.body, outputs, err) < 0 ||
+        clr_prepared_collect(prepared, outputs, err) < 0)
         return -1;
     *digest = 0;
     for (guint i = 0; i < outputs->len; i++) {
@@ -122,16 +123,16 @@ static int digest_run(const struct clr_stage *stage, size_t inverted, uint64_t *
 }
 
 /* *guard gets one whose value the outputs follow, and stays NULL if they vary by themselves. */
-static int find_read(const struct clr_stage *stage, const struct clr_guard **guard,
+static int find_read(const struct clr_prepared_plan *prepared, const struct clr_guard **guard,
                      struct clr_error *err)
 {
     size_t harmless = 0;
-    size_t harmful = clr_guards_count(stage->guards);
+    size_t harmful = clr_guards_count(prepared->guards);
     uint64_t digests[2];
     uint64_t digest;
 
     for (size_t run = 0; run < CONFIRMING_RUNS; run++) {
-        if (digest_run(stage, run % 2 * harmful, &digest, err) < 0)
+        if (digest_run(prepared, run % 2 * harmful, &digest, err) < 0)
             return -1;
         if (run < 2)
             digests[run] = digest;
@@ -141,22 +142,23 @@ static int find_read(const struct clr_stage *stage, const struct clr_guard **gua
     while (harmful - harmless > 1) {
         size_t middle = (harmless + harmful) / 2;
 
-        if (digest_run(stage, middle, &digest, err) < 0)
+        if (digest_run(prepared, middle, &digest, err) < 0)
             return -1;
         *(digest == digests[0] ? &harmless : &harmful) = middle;
     }
-    *guard = harmful ? clr_guard_at(stage->guards, harmless) : NULL;
+    *guard = harmful ? clr_guard_at(prepared->guards, harmless) : NULL;
     return 0;
 }
 
-int clr_explain_difference(const struct clr_stage *stage, char **status, struct clr_error *err)
+int clr_explain_difference(const struct clr_prepared_plan *prepared, char **status,
+                           struct clr_error *err)
 {
     const struct clr_guard *guard = NULL;
     struct clr_damage damage = {0};
 
-    if (clr_guards_set(stage->guards, CLR_GUARD_USUAL, err) < 0 ||
-        find_read(stage, &guard, err) < 0 || clr_guards_invert(stage->guards, 0, err) < 0 ||
-        clr_repair_stage(stage, &damage, err) < 0)
+    if (clr_guards_set(prepared->guards, CLR_GUARD_USUAL, err) < 0 ||
+        find_read(prepared, &guard, err) < 0 || clr_guards_invert(prepared->guards, 0, err) < 0 ||
+        clr_repair_guards(prepared, &damage, err) < 0)
         return -1;
     if (guard) {
         clr_fail_stray_read(guard, err);

@@ -1,6 +1,6 @@
 /* Reads a trace into a sweep's plan, through its patches. */
-#ifndef CLR_REPLAY_WORKER_SWEEP_LOAD_H
-#define CLR_REPLAY_WORKER_SWEEP_LOAD_H
+#ifndef CLR_REPLAY_WORKER_SWEEP_LOAD_PLAN_H
+#define CLR_REPLAY_WORKER_SWEEP_LOAD_PLAN_H
 
 #include "graph/passes/plan.h"
 #include "points/measure.h"

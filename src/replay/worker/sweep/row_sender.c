@@ -1,4 +1,4 @@
-#include "replay/worker/sweep/rows.h"
+#include "replay/worker/sweep/row_sender.h"
 
 #include "replay/worker/channel.h"
 
@@ -9,14 +9,14 @@ enum { MAX_BYTES = 60 << 10, MAX_DELAY_US = 50000, MAX_SHARES = CLR_MAX_POOL_THR
 /* The part of a block for one thread. */
 struct share {
     uv_work_t work;
-    struct clr_rows_out *rows;
+    struct clr_row_sender *rows;
     size_t begin, end;
     struct clr_lines lines;
     struct clr_error err;
 };
 
-struct clr_rows_out {
-    const struct clr_stage *stage;
+struct clr_row_sender {
+    const struct clr_prepared_plan *prepared;
     const GArray *measures;
     struct clr_lines lines;
     gint64 last_sent;
@@ -26,11 +26,12 @@ struct clr_rows_out {
     size_t share_count, running;
 };
 
-struct clr_rows_out *clr_rows_out_new(const struct clr_stage *stage, const GArray *measures)
+struct clr_row_sender *clr_row_sender_new(const struct clr_prepared_plan *prepared,
+                                          const GArray *measures)
 {
-    struct clr_rows_out *rows = g_new0(struct clr_rows_out, 1);
+    struct clr_row_sender *rows = g_new0(struct clr_row_sender, 1);
 
-    rows->stage = stage;
+    rows->prepared = prepared;
     rows->measures = measures;
     rows->lines.text = g_string_new(NULL);
     for (size_t i = 0; i < MAX_SHARES; i++)
@@ -39,13 +40,13 @@ struct clr_rows_out *clr_rows_out_new(const struct clr_stage *stage, const GArra
     return rows;
 }
 
-static void await_shares(const struct clr_rows_out *rows)
+static void await_shares(const struct clr_row_sender *rows)
 {
     while (rows->running)
         uv_run(uv_default_loop(), UV_RUN_ONCE);
 }
 
-void clr_rows_out_free(struct clr_rows_out *rows)
+void clr_row_sender_free(struct clr_row_sender *rows)
 {
     if (!rows)
         return;
@@ -56,7 +57,7 @@ void clr_rows_out_free(struct clr_rows_out *rows)
     g_free(rows);
 }
 
-void clr_rows_out_send(struct clr_rows_out *rows)
+void clr_row_sender_send(struct clr_row_sender *rows)
 {
     struct clr_lines *lines = &rows->lines;
 
@@ -67,42 +68,42 @@ void clr_rows_out_send(struct clr_rows_out *rows)
     rows->last_sent = g_get_monotonic_time();
 }
 
-static void send_if_due(struct clr_rows_out *rows)
+static void send_if_due(struct clr_row_sender *rows)
 {
-    clr_progress_tick(rows->stage->device->progress, false);
-    if (rows->stage->careful || rows->lines.text->len >= MAX_BYTES ||
+    clr_progress_tick(rows->prepared->device->progress, false);
+    if (rows->prepared->careful || rows->lines.text->len >= MAX_BYTES ||
         g_get_monotonic_time() - rows->last_sent > MAX_DELAY_US)
-        clr_rows_out_send(rows);
+        clr_row_sender_send(rows);
 }
 
 static int take_point(void *context, const struct clr_result *result, struct clr_error *err)
 {
-    struct clr_rows_out *rows = context;
+    struct clr_row_sender *rows = context;
 
-    if (clr_append_row(&rows->lines, rows->stage->space, rows->measures, result, err) < 0)
+    if (clr_append_row(&rows->lines, rows->prepared->space, rows->measures, result, err) < 0)
         return -1;
     send_if_due(rows);
     return 0;
 }
 
-void clr_rows_out_fail(struct clr_rows_out *rows, size_t measures, uint64_t point,
-                       const char *status)
+void clr_row_sender_fail(struct clr_row_sender *rows, size_t measures, uint64_t point,
+                         const char *status)
 {
-    clr_append_failed_row(&rows->lines, rows->stage->space, measures, point, status);
+    clr_append_failed_row(&rows->lines, rows->prepared->space, measures, point, status);
     send_if_due(rows);
 }
 
-struct clr_point_sink clr_rows_out_sink(struct clr_rows_out *rows)
+struct clr_point_sink clr_row_sender_sink(struct clr_row_sender *rows)
 {
     return (struct clr_point_sink){take_point, rows};
 }
 
-void clr_block_outputs(const struct clr_block *block, const struct clr_stage *stage, size_t index,
-                       const unsigned char **bytes)
+void clr_block_outputs(const struct clr_block *block, const struct clr_prepared_plan *prepared,
+                       size_t index, const unsigned char **bytes)
 {
     for (guint i = 0; i < block->outputs->len; i++) {
         const struct clr_output *output = block->outputs->pdata[i];
-        size_t size = clr_stage_read_size(stage, i);
+        size_t size = clr_prepared_read_size(prepared, i);
 
         bytes[i] = output->bytes + (output->size > size ? index * size : 0);
     }
@@ -111,7 +112,7 @@ void clr_block_outputs(const struct clr_block *block, const struct clr_stage *st
 static void measure_share(uv_work_t *work)
 {
     struct share *share = work->data;
-    const struct clr_rows_out *rows = share->rows;
+    const struct clr_row_sender *rows = share->rows;
     const struct clr_block *block = &rows->block;
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, block->outputs->len);
     /* Copies, so that no two threads write to one cache line. */
@@ -120,8 +121,8 @@ static void measure_share(uv_work_t *work)
 
     lines.text = &text;
     for (size_t i = share->begin; i < share->end && !share->err.code; i++) {
-        clr_block_outputs(block, rows->stage, i, bytes);
-        clr_append_row(&lines, rows->stage->space, rows->measures,
+        clr_block_outputs(block, rows->prepared, i, bytes);
+        clr_append_row(&lines, rows->prepared->space, rows->measures,
                        &(struct clr_result){block->points.items[i], block->failures[i], bytes},
                        &share->err);
     }
@@ -135,13 +136,13 @@ static void on_measured(uv_work_t *work, int status)
     ((struct share *)work->data)->rows->running--;
 }
 
-void clr_rows_out_start(struct clr_rows_out *rows, struct clr_block block)
+void clr_row_sender_start(struct clr_row_sender *rows, struct clr_block block)
 {
     size_t count = block.points.count;
 
     rows->block = block;
     /* A CPU's cores are busy with the next batch, and this thread only waits for it. */
-    if (rows->stage->device->is_cpu && g_get_num_processors() < MAX_SHARES) {
+    if (rows->prepared->device->is_cpu && g_get_num_processors() < MAX_SHARES) {
         rows->share_count = 1;
         rows->shares[0].begin = 0;
         rows->shares[0].end = count;
@@ -156,7 +157,7 @@ void clr_rows_out_start(struct clr_rows_out *rows, struct clr_block block)
     }
 }
 
-int clr_rows_out_gather(struct clr_rows_out *rows, struct clr_error *err)
+int clr_row_sender_gather(struct clr_row_sender *rows, struct clr_error *err)
 {
     size_t count = rows->share_count;
 

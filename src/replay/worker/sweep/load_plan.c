@@ -1,4 +1,4 @@
-#include "replay/worker/sweep/load.h"
+#include "replay/worker/sweep/load_plan.h"
 
 #include "graph/access.h"
 #include "graph/passes/feedback.h"

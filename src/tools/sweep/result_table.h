@@ -1,0 +1,68 @@
+/* Result files in memory. */
+#ifndef CLR_TOOLS_SWEEP_RESULT_TABLE_H
+#define CLR_TOOLS_SWEEP_RESULT_TABLE_H
+
+#include "base/outfile.h"
+#include "points/csv_table.h"
+#include "tools/sweep/sweep.h"
+
+struct clr_row {
+    uint64_t point;
+    const char *const *cells;
+    const char *path;
+    const char *device; /* NULL if the file does not say */
+};
+
+/* Starts zeroed. The `device` column, which a file may have before `status`, is kept apart: the
+ * header, the width and the rows' cells are without it. */
+struct clr_result_table {
+    GPtrArray *files;
+    const char *const *header;
+    size_t width;
+    GArray *rows;     /* by point, after clr_results_sort */
+    bool has_devices; /* some file had that column, and it is written again */
+};
+
+/* Adds the rows of a file, but for a last one that was cut off. Its header must be the first
+ * file's. The path must outlive the table. */
+int clr_results_add(struct clr_result_table *table, const char *path, struct clr_error *err);
+void clr_results_sort(struct clr_result_table *table);
+void clr_results_clear(struct clr_result_table *table);
+
+bool clr_is_hash(const char *measure);
+
+/* Fails if a measure of an ok row has been changed into something else, as spreadsheets do. */
+int clr_results_check_measures(const struct clr_result_table *table, size_t targets,
+                               struct clr_error *err);
+
+int clr_results_write(const struct clr_result_table *table, struct clr_outfile *file,
+                      struct clr_error *err);
+
+#define CLR_DEVICE_COLUMN "device"
+
+/* Adds a line of a result file. Unless `device` is NULL, it goes before the last cell. */
+void clr_append_line(GString *text, const char *const *cells, size_t width, const char *device);
+
+static inline size_t clr_results_count(const struct clr_result_table *table)
+{
+    return table->rows ? table->rows->len : 0;
+}
+
+static inline struct clr_row *clr_results_row(const struct clr_result_table *table, size_t index)
+{
+    return &g_array_index(table->rows, struct clr_row, index);
+}
+
+/* The row's cell of that column; NULL if the table has none. */
+static inline const char *clr_results_device(const struct clr_result_table *table,
+                                             const struct clr_row *row)
+{
+    if (!table->has_devices)
+        return NULL;
+    return row->device ? row->device : "";
+}
+
+/* The number in a column; NaN if there is none, or the row's status is not ok. */
+double clr_row_value(const char *const *cells, size_t column, size_t width);
+
+#endif

@@ -1,0 +1,299 @@
+#include "tools/sweep/result_writer.h"
+
+#include "base/janitor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct clr_result_writer {
+    const char *path;
+    char **columns;
+    struct clr_label label;
+    struct clr_outfile
+        *stream; /* if the path is a pipe or device; the live file is then temporary */
+    char *live;
+    struct clr_janitor janitor; /* of a temporary one */
+    int descriptor;
+    off_t size;
+    uint64_t next_point;
+    bool is_locked; /* the live file is this sweep's own */
+    bool unordered;
+    bool has_named_device;
+};
+
+static int cannot_write(const char *path, struct clr_error *err)
+{
+    return clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+char *clr_live_path_for(const char *path)
+{
+    struct stat old;
+    bool is_taken = stat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size;
+
+    return g_strconcat(path, is_taken ? ".partial" : "", NULL);
+}
+
+struct clr_result_writer *clr_result_writer_open(const char *path, char **columns,
+                                                 struct clr_label *label, struct clr_error *err)
+{
+    struct clr_result_writer *writer = g_new(struct clr_result_writer, 1);
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+
+    *writer = (struct clr_result_writer){path, columns, *label, clr_outfile_open(path, err),
+                                         .descriptor = -1};
+    writer->live = clr_live_path_for(path);
+    if (!writer->stream)
+        g_clear_pointer(&writer, clr_result_writer_close);
+    else if (!exists || S_ISREG(old.st_mode))
+        g_clear_pointer(&writer->stream, clr_outfile_close);
+    return writer;
+}
+
+void clr_result_writer_close(struct clr_result_writer *writer)
+{
+    if (!writer)
+        return;
+    if (writer->is_locked && (writer->stream || lseek(writer->descriptor, 0, SEEK_END) == 0))
+        unlink(writer->live);
+    if (writer->descriptor >= 0)
+        close(writer->descriptor);
+    clr_janitor_dismiss(&writer->janitor);
+    clr_outfile_close(writer->stream);
+    clr_label_clear(&writer->label);
+    g_strfreev(writer->columns);
+    g_free(writer->live);
+    g_free(writer);
+}
+
+static bool has_devices(const struct clr_result_writer *writer)
+{
+    return writer->label.devices->len > 1;
+}
+
+static int refuse_resume(const struct clr_result_writer *writer, const char *changes,
+                         struct clr_error *err)
+{
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s is another sweep's file: %s. Resume it as it was started, or give another "
+                    "-o, or leave out --resume",
+                    writer->live, changes);
+}
+
+static char *changes_since(const struct clr_label *old, const struct clr_label *own)
+{
+    char *changes = clr_label_changes(old, own);
+
+    if (!changes && (old->first != own->first || old->end != own->end))
+        return g_strdup("--shard differs");
+    return changes ? changes : clr_label_device_changes(old, own);
+}
+
+static int check_label(struct clr_result_writer *writer, const struct clr_label *old,
+                       struct clr_notes notes, struct clr_error *err)
+{
+    g_autofree char *changes = changes_since(old, &writer->label);
+
+    if (!*old->sweep)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s.json is missing or damaged, so nothing says which sweep the rows of %s "
+                        "are of; put it back, or leave out --resume to start again",
+                        writer->live, writer->live);
+    if (changes)
+        return refuse_resume(writer, changes, err);
+    if (!old->settings)
+        clr_note(notes,
+                 "the file is an earlier release's, whose label does not say on which "
+                 "device, or with which --repeats, --warmup and headers, its rows were made");
+    for (guint i = 0; i < old->devices->len; i++)
+        clr_label_add_device(&writer->label, old->devices->pdata[i]);
+    return 0;
+}
+
+static bool has_own_columns(const struct clr_result_writer *writer,
+                            const struct clr_result_table *old)
+{
+    bool is_same = old->width == g_strv_length(writer->columns);
+
+    for (size_t i = 0; is_same && i < old->width; i++)
+        is_same =
+            strcmp(clr_cell_as_given(old->header[i]), clr_cell_as_given(writer->columns[i])) == 0;
+    return is_same;
+}
+
+int clr_result_writer_read_old(struct clr_result_writer *writer, struct clr_result_table *old,
+                               struct clr_notes notes, struct clr_error *err)
+{
+    struct clr_label label;
+    int status;
+
+    if (writer->stream || strcmp(writer->live, writer->path) == 0)
+        return 0;
+    if (!g_file_test(writer->live, G_FILE_TEST_EXISTS))
+        writer->live[strlen(writer->path)] = '\0';
+    if (clr_results_add(old, writer->live, err) < 0)
+        return -1;
+    clr_results_sort(old);
+    clr_label_read(&label, writer->live);
+    status = check_label(writer, &label, notes, err);
+    clr_label_clear(&label);
+    if (status == 0 && !has_own_columns(writer, old))
+        return refuse_resume(writer, "it has other columns", err);
+    return status < 0 ? -1 : clr_results_check_measures(old, writer->label.targets, err);
+}
+
+int clr_result_writer_name_device(struct clr_result_writer *writer, const char *device,
+                                  struct clr_error *err)
+{
+    const GPtrArray *devices = writer->label.devices;
+    g_autofree char *changes = NULL;
+
+    if (writer->has_named_device)
+        return 0;
+    writer->has_named_device = true;
+    if (devices->len && strcmp(devices->pdata[0], device) != 0) {
+        changes =
+            g_strdup_printf("the device is %s, and was %s", device, (char *)devices->pdata[0]);
+        return refuse_resume(writer, changes, err);
+    }
+    clr_label_add_device(&writer->label, device);
+    return writer->is_locked && !writer->stream ? clr_label_write(&writer->label, writer->live, err)
+                                                : 0;
+}
+
+/* The lock is for file systems that have any. */
+static int open_live(struct clr_result_writer *writer, struct clr_error *err)
+{
+    if (writer->stream) {
+        g_free(writer->live);
+        writer->live = g_build_filename(g_get_tmp_dir(), "clreplay-XXXXXX", NULL);
+    }
+    writer->descriptor =
+        writer->stream ? mkostemp(writer->live, O_CLOEXEC | O_APPEND)
+                       : open(writer->live, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+    if (writer->descriptor < 0)
+        return cannot_write(writer->live, err);
+    if (writer->stream)
+        writer->janitor = clr_janitor_for_path(writer->live);
+    if (flock(writer->descriptor, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        return clr_fail(err, CLR_BAD_INPUT, "another sweep is writing %s", writer->live);
+    writer->is_locked = true;
+    return writer->stream ? 0 : clr_label_write(&writer->label, writer->live, err);
+}
+
+static int write_table(const struct clr_result_table *table, const char *path,
+                       struct clr_error *err)
+{
+    struct clr_outfile *file = clr_outfile_open(path, err);
+    int status = file ? clr_results_write(table, file, err) : -1;
+
+    clr_outfile_close(file);
+    return status;
+}
+
+int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_result_table *old,
+                            struct clr_error *err)
+{
+    int locked = open_live(writer, err) < 0 ? -1 : writer->descriptor;
+    int status;
+
+    old->has_devices = has_devices(writer);
+    status = locked < 0 || write_table(old, writer->live, err) < 0 ? -1 : open_live(writer, err);
+    if (locked >= 0 && locked != writer->descriptor)
+        close(locked);
+    writer->size = lseek(writer->descriptor, 0, SEEK_END);
+    writer->next_point = clr_results_row(old, clr_results_count(old) - 1)->point + 1;
+    return status;
+}
+
+/* A full disk leaves no part of a row. */
+static int append(struct clr_result_writer *writer, const char *text, struct clr_error *err)
+{
+    size_t size = strlen(text);
+
+    for (size_t done = 0; done < size;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(writer->descriptor, text + done, size - done));
+
+        if (count < 0) {
+            cannot_write(writer->live, err);
+            return ftruncate(writer->descriptor, writer->size) == 0
+                       ? -1
+                       : clr_fail_in(err, "the last row may be cut off");
+        }
+        done += (size_t)count;
+    }
+    writer->size += (off_t)size;
+    return 0;
+}
+
+static int begin(struct clr_result_writer *writer, struct clr_error *err)
+{
+    g_autoptr(GString) header = NULL;
+
+    if (writer->descriptor >= 0)
+        return 0;
+    if (open_live(writer, err) < 0)
+        return -1;
+    header = g_string_new(NULL);
+    clr_append_line(header, (void *)writer->columns, g_strv_length(writer->columns),
+                    has_devices(writer) ? CLR_DEVICE_COLUMN : NULL);
+    return ftruncate(writer->descriptor, 0) < 0 ? cannot_write(writer->live, err)
+                                                : append(writer, header->str, err);
+}
+
+static char *with_device(const char *lines, const char *device)
+{
+    struct clr_csv *table = clr_csv_parse(lines, strlen(lines), ',');
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < table->rows->len; i++)
+        clr_append_line(text, clr_csv_cells(table, i), clr_csv_row(table, i)->count, device);
+    clr_csv_free(table);
+    return g_string_free(text, false);
+}
+
+int clr_result_writer_add(struct clr_result_writer *writer, const uint32_t *points, size_t count,
+                          const char *lines, const char *device, struct clr_error *err)
+{
+    g_autofree char *wider = has_devices(writer) ? with_device(lines, device) : NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        writer->unordered |= points[i] < writer->next_point;
+        writer->next_point = points[i] + 1;
+    }
+    return begin(writer, err) < 0 ? -1 : append(writer, wider ? wider : lines, err);
+}
+
+int clr_result_writer_finish(struct clr_result_writer *writer, struct clr_error *err)
+{
+    bool is_aside = strcmp(writer->live, writer->path) != 0;
+    g_autofree char *live_label = clr_label_path(writer->live);
+    g_autofree char *label = clr_label_path(writer->path);
+    struct clr_result_table table = {0};
+    int status = begin(writer, err);
+
+    /* A rename would replace a link, and not what it leads to. */
+    if (status == 0 && (writer->unordered || writer->stream ||
+                        (is_aside && g_file_test(writer->path, G_FILE_TEST_IS_SYMLINK)))) {
+        status = clr_results_add(&table, writer->live, err);
+        if (status == 0) {
+            clr_results_sort(&table);
+            status = writer->stream ? clr_results_write(&table, writer->stream, err)
+                                    : write_table(&table, writer->path, err);
+        }
+        clr_results_clear(&table);
+    } else if (status == 0 && is_aside && rename(writer->live, writer->path) < 0) {
+        status = cannot_write(writer->path, err);
+    }
+    if (status < 0 || writer->stream || !is_aside)
+        return status;
+    /* This needs no room on the disk, so the old label cannot stay beside the new rows. */
+    status = rename(live_label, label) < 0 ? cannot_write(label, err) : 0;
+    unlink(writer->live);
+    return status;
+}
