@@ -1,7 +1,7 @@
 #include "api/describe.h"
 
 #include "base/texts.h"
-#include "patch/typedefs.h"
+#include "graph/source/source.h"
 #include "report/json.h"
 
 #include <CL/cl.h>

@@ -2,7 +2,7 @@
 #include "api/describe.h"
 #include "api/objects.h"
 #include "base/host.h"
-#include "patch/typedefs.h"
+#include "graph/source/source.h"
 #include "report/json.h"
 
 struct clr_trace *clr_trace_open(const char *path, struct clr_error *err)

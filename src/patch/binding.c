@@ -1,9 +1,9 @@
 #include "patch/binding.h"
 
 #include "clc/rewrite.h"
+#include "graph/source/source.h"
 #include "patch/datafile.h"
 #include "patch/literal.h"
-#include "patch/source.h"
 
 #include <CL/cl.h>
 
@@ -144,7 +144,7 @@ static int bind_value(struct clr_binding *binding, const struct clr_named_type *
     struct clr_layout layout = {recorded->size, recorded->size};
 
     if ((needs_type(patch) || !recorded->size) &&
-        clr_oracle_layout(type->oracle, type->program, type->name, &layout, err) < 0)
+        clr_probe_layout(type->probes, type->program, type->name, &layout, err) < 0)
         return -1;
     binding->size = recorded->size ? recorded->size : layout.size;
     if (patch->use == CLR_PATCH_OPEN && !*patch->target.path && layout.size != binding->size)
@@ -179,7 +179,7 @@ static int bind_buffer(struct clr_binding *binding, const struct clr_named_type 
     if (!path)
         return 0;
     if (clr_is_npy_path(path) &&
-        clr_oracle_layout(type->oracle, type->program, type->name, &layout, err) < 0)
+        clr_probe_layout(type->probes, type->program, type->name, &layout, err) < 0)
         return -1;
     binding->contents = clr_datafile_read(path, layout.type, err);
     binding->size = binding->contents ? g_bytes_get_size(binding->contents) : 0;
@@ -195,7 +195,7 @@ static int bind_argument(struct clr_patches *patches, struct clr_binding *bindin
     const struct clr_program *program = clr_patches_program(patches, kernel->program, err);
     const struct clr_program *unit =
         program ? clr_source_unit_of_kernel(program, kernel->name) : NULL;
-    struct clr_named_type type = {patches->tools.oracle, unit ? unit : program, param->type};
+    struct clr_named_type type = {patches->tools.probes, unit ? unit : program, param->type};
 
     if (!program || find_role(binding, param, &launch->args[binding->item], err) < 0 ||
         (binding->role == CLR_ROLE_VALUE &&

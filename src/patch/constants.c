@@ -166,8 +166,9 @@ static int cannot_spell(const char *name, struct clr_error *err)
                     name);
 }
 
-int clr_write_constant(struct clr_oracle *oracle, struct clr_program *program, const char *name,
-                       const struct clr_answer *old, const void *bytes, struct clr_error *err)
+int clr_write_constant(struct clr_probe_cache *probes, struct clr_program *program,
+                       const char *name, const struct clr_answer *old, const void *bytes,
+                       struct clr_error *err)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     struct initialiser out = {text, strstr(program->options, "-cl-single-precision-constant"),
@@ -183,8 +184,7 @@ int clr_write_constant(struct clr_oracle *oracle, struct clr_program *program, c
     program->code = g_bytes_new_take(source, strlen(source));
     if (!out.in_doubt && !has_unknown_bytes(old))
         return 0;
-    new = clr_oracle_ask(oracle, program, (struct clr_question){CLR_PROBE_VARIABLE, .name = name},
-                         err);
+    new = clr_probe(probes, program, (struct clr_question){CLR_PROBE_VARIABLE, .name = name}, err);
     if (!new)
         return -1;
     if (new->layout.size != old->layout.size ||

@@ -1,7 +1,7 @@
 #include "patch/draft.h"
 
 #include "clc/rewrite.h"
-#include "graph/resolve/resolver.h"
+#include "graph/source/source.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -30,8 +30,8 @@ static void reply_text(const struct session *session, enum clr_live_kind kind, c
     reply(session, kind, 0, 0, text, strlen(text));
 }
 
-static int probe(void *context, struct clr_program *program, void *answer, size_t size,
-                 struct clr_error *err)
+static enum clr_probe_outcome probe(void *context, struct clr_program *program, void *answer,
+                                    size_t size, struct clr_error *err)
 {
     const struct session *session = context;
     struct clr_live_head head;
@@ -44,14 +44,16 @@ static int probe(void *context, struct clr_program *program, void *answer, size_
     if (bytes && head.index == CL_BUILD_PROGRAM_FAILURE) {
         clr_error_set(err, CLR_BAD_INPUT, "program %zu does not build:\n%s", program->number,
                       g_strstrip(bytes));
-        return 0;
+        return CLR_PROBE_DOES_NOT_BUILD;
     }
-    if (!bytes || head.index != CL_SUCCESS || head.size != size)
-        return clr_fail(err, CLR_CANNOT_RUN,
-                        "the program's device does not run a probe kernel (status %d)",
-                        bytes ? head.index : 0);
+    if (!bytes || head.index != CL_SUCCESS || head.size != size) {
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "the program's device does not run a probe kernel (status %d)",
+                      bytes ? head.index : 0);
+        return CLR_PROBE_FAILED;
+    }
     memcpy(answer, bytes, size);
-    return 1;
+    return CLR_PROBE_RAN;
 }
 
 static void reply_with_buffer(struct session *session, size_t index, struct clr_memory *buffer)
@@ -154,12 +156,12 @@ struct clr_patches *clr_serve_live(int socket, const struct clr_live_host *host)
 {
     g_autoptr(GPtrArray) loads = g_ptr_array_new_with_free_func(clr_op_free);
     struct session session = {socket, .loads = loads};
-    struct clr_oracle *oracle = clr_oracle_new((struct clr_prober){probe, &session});
+    struct clr_probe_cache *probes = clr_probe_cache_new((struct clr_prober){probe, &session});
     struct clr_summary summary = {0};
     struct clr_resolver *resolver;
     struct clr_error err;
 
-    session.patches = clr_patches_new((struct clr_patch_tools){NULL, oracle, host->note});
+    session.patches = clr_patches_new((struct clr_patch_tools){NULL, probes, host->note});
     if (clr_patches_set(session.patches, host->sets, &err) < 0 ||
         clr_patches_ready(session.patches, &err) < 0) {
         host->fail(&err);
@@ -173,6 +175,6 @@ struct clr_patches *clr_serve_live(int socket, const struct clr_live_host *host)
         clr_resolver_free(resolver);
     }
     clr_summary_clear(&summary);
-    clr_oracle_free(oracle);
+    clr_probe_cache_free(probes);
     return session.patches;
 }

@@ -128,7 +128,7 @@ int clr_type_output(struct clr_patches *patches, const char *name, struct clr_ou
     if (choice->type.scalar)
         return 0;
     if ((program && !(program = clr_patches_program(patches, program, err))) ||
-        clr_oracle_layout(patches->tools.oracle, program, origin->type, &layout, err) < 0)
+        clr_probe_layout(patches->tools.probes, program, origin->type, &layout, err) < 0)
         return -1;
     choice->type = layout.type;
     if (!choice->type.scalar)

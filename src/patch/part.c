@@ -2,7 +2,7 @@
 
 #include "patch/datafile.h"
 #include "patch/literal.h"
-#include "patch/nearest.h"
+#include "patch/suggest.h"
 
 static void add_dimension(struct clr_part *part, size_t length, size_t stride)
 {
@@ -58,9 +58,9 @@ static int take_hidden_member(struct clr_part *part, const char *path,
 
     if (!type || part->rank || (part->item.members && !part->item.members->partial))
         return 0;
-    answer = clr_oracle_ask(type->oracle, type->program,
-                            (struct clr_question){CLR_PROBE_TYPE, .name = type->name, .path = path},
-                            err);
+    answer =
+        clr_probe(type->probes, type->program,
+                  (struct clr_question){CLR_PROBE_TYPE, .name = type->name, .path = path}, err);
     if (!answer || !answer->found)
         return answer ? 0 : -1;
     part->offset = answer->offset;
@@ -97,7 +97,7 @@ static int take_member(struct clr_part *part, const char *path, const struct clr
     found = take_hidden_member(part, path, type, err);
     if (found)
         return found < 0 ? -1 : 0;
-    nearest = clr_nearest_names(name, names);
+    nearest = clr_suggest_names(name, names);
     return clr_fail(err, CLR_BAD_INPUT, "the struct has no field \"%s\"%s; %s", name,
                     !members || members->partial ? ", unless a macro declares it" : "", nearest);
 }

@@ -2,8 +2,8 @@
 #ifndef CLR_PATCH_PART_H
 #define CLR_PATCH_PART_H
 
+#include "graph/source/probe_cache.h"
 #include "patch/formula.h"
-#include "patch/oracle.h"
 
 /* A field that is named without an index into the arrays around it is picked in each of their
  * elements: those are the outer dimensions. The item's own follow, and then its lanes. */
@@ -16,7 +16,7 @@ struct clr_part {
 
 /* A type in a program. With it, a field that a macro declares is found by one more probe. */
 struct clr_named_type {
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     const struct clr_program *program;
     const char *name;
 };

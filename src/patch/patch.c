@@ -3,7 +3,7 @@
 
 #include "patch/binding.h"
 #include "patch/literal.h"
-#include "patch/nearest.h"
+#include "patch/suggest.h"
 
 bool clr_names_add(struct clr_names *names, const char *name)
 {
@@ -94,7 +94,7 @@ const char *clr_expression_in(const char *value)
 
 static char *nearest(const char *name, const struct clr_names *names)
 {
-    return clr_nearest_names(name, names->list ? names->list : &(GPtrArray){0});
+    return clr_suggest_names(name, names->list ? names->list : &(GPtrArray){0});
 }
 
 static int fail_for_launches(const struct clr_patch *patch, struct clr_error *err)

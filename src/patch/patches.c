@@ -1,12 +1,12 @@
 /* The list of patches: its making, its checks and its filter. */
 #include "patch/patches.h"
 
+#include "graph/source/source.h"
 #include "patch/buffers.h"
 #include "patch/launches.h"
 #include "patch/literal.h"
 #include "patch/overwritten.h"
 #include "patch/slots.h"
-#include "patch/source.h"
 
 struct clr_patches *clr_patches_new(struct clr_patch_tools tools)
 {

@@ -3,13 +3,13 @@
 #define CLR_PATCH_PATCHES_H
 
 #include "graph/catalog.h"
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 
 struct clr_patches;
 
 struct clr_patch_tools {
     const struct clr_catalog *catalog; /* NULL for a live program */
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     void (*note)(const char *text); /* gets each warning once */
 };
 

@@ -1,11 +1,11 @@
 /* Applies the patches of sources, options and constants to a program. */
 #include "clc/rewrite.h"
+#include "graph/source/source.h"
 #include "patch/constants.h"
 #include "patch/draft.h"
-#include "patch/guards.h"
 #include "patch/literal.h"
 #include "patch/patch.h"
-#include "patch/source.h"
+#include "patch/size_checks.h"
 
 #include "base/texts.h"
 
@@ -222,8 +222,8 @@ static int patch_constant(struct patching *patching, const struct clr_program *b
             clr_names_add(&patch->candidates, name);
             continue;
         }
-        old = clr_oracle_ask(patches->tools.oracle, bare,
-                             (struct clr_question){CLR_PROBE_VARIABLE, .name = name}, err);
+        old = clr_probe(patches->tools.probes, bare,
+                        (struct clr_question){CLR_PROBE_VARIABLE, .name = name}, err);
         if (old && old->probe_failed)
             return clr_fail(err, CLR_BAD_INPUT,
                             "%s: %s is no __constant that a kernel can read; change it with "
@@ -239,7 +239,7 @@ static int patch_constant(struct patching *patching, const struct clr_program *b
         last = patch;
     }
     if (last &&
-        clr_write_constant(patches->tools.oracle, patching->program, name, old, bytes, err) < 0)
+        clr_write_constant(patches->tools.probes, patching->program, name, old, bytes, err) < 0)
         return clr_fail_in(err, "%s", last->label);
     return 0;
 }

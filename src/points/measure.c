@@ -2,8 +2,8 @@
 
 #include "base/texts.h"
 #include "patch/datafile.h"
-#include "patch/nearest.h"
 #include "patch/patch.h"
+#include "patch/suggest.h"
 
 #define TIME "^\\s*(time|spread)\\s*(?:\\(\\s*([\\w*?]+)\\s*\\))?\\s*$"
 #define OUTPUT "([-\\w:@./ ]+)"
@@ -51,7 +51,7 @@ static int parse_time(struct clr_measure *measure, char **parts, const struct cl
         clr_names_add(&names, name);
         found |= clr_measure_times(measure, name);
     }
-    nearest = clr_nearest_names(measure->name, names.list ? names.list : &(GPtrArray){0});
+    nearest = clr_suggest_names(measure->name, names.list ? names.list : &(GPtrArray){0});
     clr_names_clear(&names);
     return found ? 0
                  : clr_fail(err, CLR_BAD_INPUT, "the trace launches no kernel \"%s\"; %s",

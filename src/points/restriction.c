@@ -2,7 +2,7 @@
 
 #include "patch/formula.h"
 #include "patch/literal.h"
-#include "patch/nearest.h"
+#include "patch/suggest.h"
 #include "patch/target.h"
 
 struct input {
@@ -65,7 +65,7 @@ static int find_input(const GPtrArray *targets, const char *name, struct input *
         count = find_target(targets, other, &input->target);
         g_free(other);
     }
-    other = clr_nearest_names(name, targets);
+    other = clr_suggest_names(name, targets);
     if (count == 1)
         return 0;
     return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is %s that the sweep varies or sets; %s", name,

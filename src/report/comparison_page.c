@@ -1,7 +1,7 @@
 #include "base/outfile.h"
 #include "clc/lexer.h"
 #include "graph/catalog.h"
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "report/host_paths.h"
 #include "report/markup.h"
 #include "report/reports.h"

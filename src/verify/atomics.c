@@ -1,7 +1,7 @@
 #include "verify/atomics.h"
 
 #include "clc/lexer.h"
-#include "patch/source.h"
+#include "graph/source/source.h"
 
 /* Programs often wrap the built-in functions in a macro such as ATOMIC_ADD. */
 static bool names_atomic(const char *word)

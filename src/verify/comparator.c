@@ -1,6 +1,6 @@
 #include "verify/comparator.h"
 
-#include "patch/casts.h"
+#include "graph/source/source.h"
 
 #include <math.h>
 
@@ -30,7 +30,7 @@ static bool has_padding(const struct clr_layout *layout)
 }
 
 struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolerances,
-                                             struct clr_oracle *oracle,
+                                             struct clr_probe_cache *probes,
                                              const struct clr_output *output)
 {
     const struct clr_origin *origin = &output->origin;
@@ -39,7 +39,7 @@ struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolera
     struct clr_error unknown;
 
     /* A type that the compiler cannot tell counts as bytes, which is the strictest. */
-    clr_oracle_layout(oracle, oracle ? origin->program : NULL, origin->type, &layout, &unknown);
+    clr_probe_layout(probes, probes ? origin->program : NULL, origin->type, &layout, &unknown);
     comparator.scalar = layout.type.scalar;
     if ((!comparator.scalar || comparator.scalar->size == 1) && !output->pixel_size &&
         tolerances->bytes_as)
@@ -53,9 +53,10 @@ struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolera
 }
 
 struct clr_comparator clr_comparator_for(const struct clr_tolerances *tolerances,
-                                         struct clr_oracle *oracle, const struct clr_output *output)
+                                         struct clr_probe_cache *probes,
+                                         const struct clr_output *output)
 {
-    struct clr_comparator comparator = clr_comparator_by_type(tolerances, oracle, output);
+    struct clr_comparator comparator = clr_comparator_by_type(tolerances, probes, output);
 
     if (comparator.layout.size &&
         (output->origin.has_other_types || clr_origin_may_cast(&output->origin)))

@@ -10,10 +10,10 @@
 #ifndef CLR_VERIFY_COMPARATOR_H
 #define CLR_VERIFY_COMPARATOR_H
 
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 #include "verify/tolerances.h"
 
-/* How one output is compared. It may point into the oracle, and needs no clearing. */
+/* How one output is compared. It may point into the cache, and needs no clearing. */
 struct clr_comparator {
     const struct clr_scalar *scalar; /* of each element; uchar if the type is not known */
     bool is_real;
@@ -22,14 +22,14 @@ struct clr_comparator {
 };
 
 /* It takes the output's shape and origin, and not its bytes. A typedef or struct costs a build;
- * with no oracle it counts as bytes without padding. */
+ * with no probes it counts as bytes without padding. */
 struct clr_comparator clr_comparator_for(const struct clr_tolerances *tolerances,
-                                         struct clr_oracle *oracle,
+                                         struct clr_probe_cache *probes,
                                          const struct clr_output *output);
 
 /* The same, but with the padding of the output's type even where kernels may keep data in it. */
 struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolerances,
-                                             struct clr_oracle *oracle,
+                                             struct clr_probe_cache *probes,
                                              const struct clr_output *output);
 
 /* Whether bytes that are not the expected ones can pass. */

@@ -5,15 +5,15 @@
 
 enum { MAX_CELLS = 64 };
 
-static int fail_to_build(void *context, struct clr_program *probe, void *answer, size_t size,
-                         struct clr_error *err)
+static enum clr_probe_outcome fail_to_build(void *context, struct clr_program *probe, void *answer,
+                                            size_t size, struct clr_error *err)
 {
     (void)context;
     (void)probe;
     (void)answer;
     (void)size;
     clr_error_set(err, CLR_BAD_INPUT, "there is no compiler");
-    return 0;
+    return CLR_PROBE_DOES_NOT_BUILD;
 }
 
 static void ignore(const char *note)
@@ -63,7 +63,7 @@ struct sample {
 static void try_on(struct sample *sample, const struct clr_job_message *job,
                    const struct clr_space *space)
 {
-    struct clr_oracle *oracle = clr_oracle_new((struct clr_prober){fail_to_build});
+    struct clr_probe_cache *probes = clr_probe_cache_new((struct clr_prober){fail_to_build});
     struct clr_error err;
 
     if (!sample->reader) {
@@ -72,8 +72,8 @@ static void try_on(struct sample *sample, const struct clr_job_message *job,
             g_error("%s", err.message);
     }
     plan_sweep(sample->reader,
-               &(struct clr_variants){{&sample->catalog, oracle, ignore}, job, space});
-    clr_oracle_free(oracle);
+               &(struct clr_variants){{&sample->catalog, probes, ignore}, job, space});
+    clr_probe_cache_free(probes);
 }
 
 static void try_job(const struct clr_job_message *job)

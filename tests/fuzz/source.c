@@ -1,13 +1,12 @@
 /* The lexer, and all that reads or rewrites kernel source. The first line is the build options. */
-#include "patch/source.h"
+#include "graph/source/source.h"
+#include "clc/batch_source.h"
 #include "clc/inlined_files.h"
 #include "clc/rewrite.h"
 #include "clc/text/includes.h"
 #include "fuzz.h"
-#include "patch/batch_source.h"
-#include "patch/probe.h"
-#include "patch/steering.h"
-#include "patch/typedefs.h"
+#include "graph/source/probe.h"
+#include "patch/addressing.h"
 #include "report/host_paths.h"
 
 #include <CL/cl.h>
@@ -62,7 +61,7 @@ static void follow_patch(struct clr_kernel *kernel)
 
     kernel->args[1].patched = true;
     g_ptr_array_add(body, &launch);
-    clr_patches_may_steer(body);
+    clr_patches_may_change_addresses(body);
     clr_kernel_may_use(kernel, "group");
 }
 
@@ -83,8 +82,10 @@ static void analyse(const char *source, const char *options)
     clr_source_annotate(&(struct clr_op){.kind = CLR_OP_LAUNCH, .launch = {kernel}});
     follow_patch(kernel);
     clr_guess_type(program, "T", 0);
-    g_free(clr_batch_source(program, &(struct clr_batch_head){kernel, (bool[]){false, true}}, 1,
-                            (struct clr_batch_shape){1, 1, 1}));
+    g_free(clr_batch_source(
+        source, options,
+        &(struct clr_batch_head){"k", {CLR_COUNT(params), params}, (bool[]){false, true}}, 1,
+        (struct clr_batch_shape){1, 1, 1}));
     clr_unref(kernel);
     clr_unref(program);
 }

@@ -1,4 +1,4 @@
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "support/unit.h"
 
 #include <CL/cl.h>

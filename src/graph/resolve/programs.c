@@ -1,7 +1,7 @@
 /* The resolver's programs. Each build is a program of its own: launches of the previous one may
  * still be held. */
-#include "clc/text/includes.h"
 #include "graph/resolve/state.h"
+#include "graph/source/source.h"
 
 enum { MAX_DEPTH = 64, FILE_OVERHEAD = 256 };
 
@@ -125,11 +125,6 @@ static void free_file(void *pointer)
     g_free(file);
 }
 
-static char *file_key(const char *includer, const char *spelling)
-{
-    return g_strconcat(spelling, "\n", includer, NULL);
-}
-
 static int add_file(struct clr_resolver *resolver, const struct clr_include_record *record,
                     struct clr_error *err)
 {
@@ -145,18 +140,11 @@ static int add_file(struct clr_resolver *resolver, const struct clr_include_reco
     file.included =
         (struct clr_included){g_strdup(record->path), g_bytes_get_data(file.text, NULL)};
     clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, FILE_OVERHEAD);
-    g_hash_table_insert(files, file_key(record->includer, record->spelling),
+    g_hash_table_insert(files, clr_program_file_key(record->includer, record->spelling),
                         g_memdup2(&file, sizeof file));
     if (!file.in_memory)
         clr_list_once(resolver, resolver->summary->includes, record->path);
     return 0;
-}
-
-const struct clr_included *clr_program_file(void *files, const char *includer, const char *spelling)
-{
-    g_autofree char *key = file_key(includer, spelling);
-
-    return files ? g_hash_table_lookup(files, key) : NULL;
 }
 
 static gboolean is_from_disk(void *key, void *file, void *unused)

@@ -3,7 +3,6 @@
 #ifndef CLR_GRAPH_RESOLVE_RESOLVER_H
 #define CLR_GRAPH_RESOLVE_RESOLVER_H
 
-#include "clc/text/includes.h"
 #include "graph/op.h"
 #include "trace/reader.h"
 
@@ -62,9 +61,5 @@ void *clr_resolver_find(struct clr_resolver *resolver, uint64_t id, enum clr_obj
  * a map for writing is compared with at its end: `mapped` must then be written before it. */
 bool clr_resolver_mapped_record(struct clr_resolver *resolver, const struct clr_record *record,
                                 struct clr_record *mapped);
-
-/* A clr_includer's `find`, for a program's `files`. */
-const struct clr_included *clr_program_file(void *files, const char *includer,
-                                            const char *spelling);
 
 #endif

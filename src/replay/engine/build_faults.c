@@ -1,7 +1,7 @@
 #include "replay/engine/build_faults.h"
 
 #include "clc/text/directives.h"
-#include "patch/guards.h"
+#include "patch/size_checks.h"
 
 static int check_built_in(const struct clr_device *device, const struct clr_program *program,
                           struct clr_error *err)

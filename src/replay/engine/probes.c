@@ -49,15 +49,15 @@ static int run_probe(struct clr_device *device, struct clr_program *program, str
     return status;
 }
 
-static int probe(void *device, struct clr_program *program, void *answer, size_t size,
-                 struct clr_error *err)
+static enum clr_probe_outcome probe(void *device, struct clr_program *program, void *answer,
+                                    size_t size, struct clr_error *err)
 {
     if (!clr_program_handle(device, program, err))
-        return 0;
-    return run_probe(device, program, (struct clr_range){.dimensions = 1, .global = {1}}, answer,
-                     size, err) < 0
-               ? -1
-               : 1;
+        return CLR_PROBE_DOES_NOT_BUILD;
+    if (run_probe(device, program, (struct clr_range){.dimensions = 1, .global = {1}}, answer, size,
+                  err) < 0)
+        return CLR_PROBE_FAILED;
+    return CLR_PROBE_RAN;
 }
 
 struct clr_prober clr_device_prober(struct clr_device *device)

@@ -2,7 +2,7 @@
 #ifndef CLR_REPLAY_ENGINE_PROBES_H
 #define CLR_REPLAY_ENGINE_PROBES_H
 
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 #include "replay/engine/device.h"
 
 /* The device must outlive it. */

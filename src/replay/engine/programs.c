@@ -1,6 +1,6 @@
 #include "replay/engine/programs.h"
 
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/engine/build.h"
 #include "replay/engine/build_faults.h"
 #include "replay/engine/state.h"

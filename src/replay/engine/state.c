@@ -1,7 +1,6 @@
 #include "replay/engine/state.h"
 
-#include "patch/source.h"
-#include "patch/variables.h"
+#include "graph/source/source.h"
 #include "replay/engine/programs.h"
 
 /* A driver that states no room for variables may still take them, as PoCL 3.1 does. It then gives

@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 struct pass {
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     GHashTable *places;
     GHashTable *numbers; /* from the number of an output that is on its way to its place in order */
     size_t reads;
@@ -30,17 +30,18 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
         .number = GPOINTER_TO_SIZE(number),
         .size = output->size,
         .has_writer = output->origin.kernel,
-        .comparator = clr_comparator_for(&(struct clr_tolerances){0}, pass->oracle, output)};
+        .comparator = clr_comparator_for(&(struct clr_tolerances){0}, pass->probes, output)};
     g_hash_table_insert(pass->places, GSIZE_TO_POINTER(op->record),
                         g_memdup2(&place, sizeof place));
     return 0;
 }
 
-GHashTable *clr_result_places(const char *trace, struct clr_oracle *oracle, struct clr_error *err)
+GHashTable *clr_result_places(const char *trace, struct clr_probe_cache *probes,
+                              struct clr_error *err)
 {
     g_autoptr(GHashTable) places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    struct pass pass = {.oracle = oracle, .places = places, .numbers = numbers};
+    struct pass pass = {.probes = probes, .places = places, .numbers = numbers};
     struct clr_reader *reader = clr_reader_open(trace, err);
     struct clr_summary summary = {0};
     int status =

@@ -12,8 +12,9 @@ struct clr_result_place {
     struct clr_comparator comparator; /* without tolerances */
 };
 
-/* A table of those by record number; NULL on failure. The oracle may be NULL. */
-GHashTable *clr_result_places(const char *trace, struct clr_oracle *oracle, struct clr_error *err);
+/* A table of those by record number; NULL on failure. The probes may be NULL. */
+GHashTable *clr_result_places(const char *trace, struct clr_probe_cache *probes,
+                              struct clr_error *err);
 
 /* Whether the bytes are the recorded ones, given as they are or as their digest. */
 bool clr_is_recorded(const void *bytes, size_t size, const void *recorded, bool is_digest);

@@ -110,8 +110,9 @@ static int write_probe(const struct clr_workspace *workspace, const char *path,
 }
 
 /* This process loads no driver, so each probe goes to a worker as a trace. */
-static int observe_probe(struct clr_workspace *workspace, struct clr_program *probe, void *answer,
-                         size_t size, struct clr_error *err)
+static enum clr_probe_outcome observe_probe(struct clr_workspace *workspace,
+                                            struct clr_program *probe, void *answer, size_t size,
+                                            struct clr_error *err)
 {
     char *path = clr_workspace_path(workspace);
     struct clr_device_results *observation =
@@ -129,22 +130,24 @@ static int observe_probe(struct clr_workspace *workspace, struct clr_program *pr
         workspace->stop = *err;
     clr_device_results_free(observation);
     clr_workspace_discard(path);
-    return is_stopped ? -1 : is_answered;
+    if (is_stopped)
+        return CLR_PROBE_FAILED;
+    return is_answered ? CLR_PROBE_RAN : CLR_PROBE_DOES_NOT_BUILD;
 }
 
-static int run_probe(void *context, struct clr_program *probe, void *answer, size_t size,
-                     struct clr_error *err)
+static enum clr_probe_outcome run_probe(void *context, struct clr_program *probe, void *answer,
+                                        size_t size, struct clr_error *err)
 {
     struct clr_workspace *workspace = context;
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, probe->code);
     g_autofree char *key = g_strconcat(digest, probe->options, NULL);
-    int status = 0;
+    enum clr_probe_outcome status = CLR_PROBE_DOES_NOT_BUILD;
 
     if (g_hash_table_contains(workspace->failed_probes, key))
         clr_error_set(err, CLR_CANNOT_RUN, "the program does not build");
     else
         status = observe_probe(workspace, probe, answer, size, err);
-    if (status == 0)
+    if (status == CLR_PROBE_DOES_NOT_BUILD)
         g_hash_table_add(workspace->failed_probes, g_steal_pointer(&key));
     return status;
 }
@@ -152,7 +155,7 @@ static int run_probe(void *context, struct clr_program *probe, void *answer, siz
 void clr_workspace_drop_device(struct clr_workspace *workspace)
 {
     g_clear_pointer(&workspace->supervisor, clr_supervisor_free);
-    g_clear_pointer(&workspace->oracle, clr_oracle_free);
+    g_clear_pointer(&workspace->probes, clr_probe_cache_free);
     g_clear_pointer(&workspace->failed_probes, g_hash_table_unref);
     workspace->device = NULL;
 }
@@ -171,7 +174,7 @@ int clr_workspace_choose(struct clr_workspace *workspace,
     }
     workspace->supervisor = supervisor;
     workspace->timeout = options->timeout;
-    workspace->oracle = clr_oracle_new((struct clr_prober){run_probe, workspace});
+    workspace->probes = clr_probe_cache_new((struct clr_prober){run_probe, workspace});
     workspace->failed_probes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return 0;
 }

@@ -3,7 +3,7 @@
 #define CLR_TOOLS_DERIVE_WORKSPACE_H
 
 #include "base/scratch.h"
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 #include "replay/session/session.h"
 #include "replay/worker/derive/observe_job.h"
 #include "tools/derive/device_results.h"
@@ -13,14 +13,14 @@ struct clr_workspace {
     /* These three are NULL if the machine has no device. */
     struct clr_supervisor *supervisor;
     const struct clr_found_device *device;
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
 
     struct clr_reader *reader; /* of the trace that it was opened for */
     double timeout;
     struct clr_scratch scratch;
     unsigned files;
-    GHashTable *failed_probes; /* a set of digests, as the oracle asks again after a failure */
-    struct clr_error stop;     /* a signal that came while the oracle was asking */
+    GHashTable *failed_probes; /* a set of digests, as the cache asks again after a failure */
+    struct clr_error stop;     /* a signal that came while the cache was asking */
 };
 
 /* Chooses a device for the trace. That there is none is an error only if the options name one or
@@ -56,7 +56,7 @@ struct clr_device_results *clr_workspace_observe(struct clr_workspace *workspace
                                                  const char *trace, enum clr_observe_part part,
                                                  size_t margin, struct clr_error *err);
 
-/* Fails if a signal has kept the oracle from answering. */
+/* Fails if a signal has kept the cache from answering. */
 static inline int clr_workspace_check(const struct clr_workspace *workspace, struct clr_error *err)
 {
     if (workspace->stop.code)

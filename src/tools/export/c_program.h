@@ -11,7 +11,7 @@ struct clr_c_program {
     const char *folder;
     struct clr_reader *reader;
     struct clr_tolerances tolerances;
-    struct clr_oracle *oracle;               /* may be NULL */
+    struct clr_probe_cache *probes;          /* may be NULL */
     const struct clr_device_results *replay; /* NULL, or what may have the bytes behind a digest */
     GHashTable *reads;                       /* from an output to its number in that */
     GHashTable *untouched; /* a set of the outputs of memory that no command has had before */

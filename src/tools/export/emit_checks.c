@@ -43,7 +43,7 @@ static void append_bound(GString *text, const char *name, double bound)
 /* The comparator's rules, as the helper takes them. */
 static char *rules_for(struct clr_c_program *out, const struct clr_output *output)
 {
-    struct clr_comparator comparator = clr_comparator_for(&out->tolerances, out->oracle, output);
+    struct clr_comparator comparator = clr_comparator_for(&out->tolerances, out->probes, output);
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, "(struct rules){.kind = '%c', .size = %zu", comparator.scalar->family,
@@ -75,7 +75,7 @@ static void *expected_bytes(struct clr_c_program *out, const struct clr_transfer
     if (!replayed || clr_device_results_output(out->replay, number)->size != size ||
         !clr_is_recorded(replayed, size, recorded, true))
         return NULL;
-    comparator = clr_comparator_for(&out->tolerances, out->oracle, result->output);
+    comparator = clr_comparator_for(&out->tolerances, out->probes, result->output);
     clr_comparator_clear_padding(&comparator, replayed, size);
     return g_steal_pointer(&replayed);
 }

@@ -1,5 +1,5 @@
 /* The statements of an exported program's commands. */
-#include "patch/typedefs.h"
+#include "graph/source/source.h"
 #include "tools/export/c_program.h"
 #include "trace/codec/geometry.h"
 

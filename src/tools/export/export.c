@@ -150,7 +150,7 @@ static int write_program(struct export *export, const char *trace, struct clr_er
     }
     g_mkdir_with_parents(data, ACCESSPERMS);
     out->replay = export->replay;
-    out->oracle = workspace->oracle;
+    out->probes = workspace->probes;
     out->reader = clr_reader_open(trace, err);
     if (!out->reader ||
         clr_resolve(out->reader, (struct clr_route){{take, export}}, &export->summary, err) < 0)

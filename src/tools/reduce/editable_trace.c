@@ -1,7 +1,7 @@
 #include "tools/reduce/editable_trace.h"
 
 #include "graph/resolve/resolver.h"
-#include "patch/source.h"
+#include "graph/source/source.h"
 
 #include <CL/cl.h>
 

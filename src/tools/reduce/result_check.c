@@ -126,7 +126,7 @@ static struct sample sample_of(const struct clr_readback *readback, size_t side,
 static struct clr_comparator comparator_of(const struct clr_result_check *check,
                                            const struct sample *sample)
 {
-    return clr_comparator_for(&check->tolerances, check->workspace->oracle, sample->output);
+    return clr_comparator_for(&check->tolerances, check->workspace->probes, sample->output);
 }
 
 /* `wrong` is NULL, or has room for the size of `expected`. */

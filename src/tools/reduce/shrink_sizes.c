@@ -1,5 +1,5 @@
 /* Shrinks the ranges and the buffers. */
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/engine/fences.h"
 #include "tools/reduce/reducer.h"
 

@@ -31,7 +31,7 @@ static bool agrees(const struct clr_copy_check *check, const struct clr_device_r
     if ((!output->origin.program && !check->first->has_allocations) ||
         memcmp(actual, expected, output->size) == 0)
         return true;
-    comparator = clr_comparator_for(&(struct clr_tolerances){0}, check->workspace->oracle, output);
+    comparator = clr_comparator_for(&(struct clr_tolerances){0}, check->workspace->probes, output);
     return !clr_compare_arrays(
                 &comparator,
                 (struct clr_arrays){.actual = actual, .expected = expected, .size = output->size},

@@ -203,7 +203,7 @@ static int scrub_surveyed(struct scrub *scrub, enum clr_scrub_level level, char 
     if (!list_kept(scrub, kept) && !scrub->survey.has_results)
         return 0;
     if (level != CLR_SCRUB_ARGUMENTS &&
-        !(scrub->results = clr_result_places(scrub->check.trace, workspace->oracle, err)))
+        !(scrub->results = clr_result_places(scrub->check.trace, workspace->probes, err)))
         return -1;
     if (clr_workspace_check(workspace, err) < 0)
         return -1;
@@ -221,10 +221,10 @@ int clr_scrub_padding(struct clr_workspace *workspace, const char *trace,
     int status = -1;
 
     *copy = NULL;
-    if (reader && clr_padding_survey_read(&scrub.survey, reader, workspace->oracle, err) == 0 &&
+    if (reader && clr_padding_survey_read(&scrub.survey, reader, workspace->probes, err) == 0 &&
         clr_workspace_check(workspace, err) == 0)
         status = scrub_surveyed(&scrub, level, copy, kept, err);
-    if (status == 0 && !workspace->oracle && scrub.survey.needs_device)
+    if (status == 0 && !workspace->probes && scrub.survey.needs_device)
         status =
             clr_fail(err, CLR_CANNOT_RUN,
                      "the padding in %s cannot be cleared without an OpenCL device to tell its "

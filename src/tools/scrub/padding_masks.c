@@ -1,6 +1,6 @@
 #include "tools/scrub/padding_masks.h"
 
-#include "patch/padding_use.h"
+#include "graph/source/padding.h"
 
 /* A struct that is larger than this counts as one whose layout cannot be had. */
 enum { MAX_PERIOD = 64 << 20 };
@@ -11,9 +11,9 @@ static void free_mask(void *mask)
     g_free(mask);
 }
 
-void clr_padding_masks_init(struct clr_padding_masks *masks, struct clr_oracle *oracle)
+void clr_padding_masks_init(struct clr_padding_masks *masks, struct clr_probe_cache *probes)
 {
-    masks->oracle = oracle;
+    masks->probes = probes;
     masks->declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     masks->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_mask);
 }
@@ -25,16 +25,16 @@ void clr_padding_masks_clear(struct clr_padding_masks *masks)
 }
 
 /* Without its functions a program builds sooner, and builds even if one of them is at fault. */
-static struct clr_layout ask(struct clr_oracle *oracle, const struct clr_program *program,
+static struct clr_layout ask(struct clr_probe_cache *probes, const struct clr_program *program,
                              const char *type)
 {
     struct clr_question question = {.kind = CLR_PROBE_TYPE, .skip_code = true, .name = type};
     struct clr_error unknown;
-    const struct clr_answer *answer = clr_oracle_ask(oracle, program, question, &unknown);
+    const struct clr_answer *answer = clr_probe(probes, program, question, &unknown);
 
     question.skip_code = false;
     if (!answer)
-        answer = clr_oracle_ask(oracle, program, question, &unknown);
+        answer = clr_probe(probes, program, question, &unknown);
     return answer ? answer->layout : (struct clr_layout){0};
 }
 
@@ -80,8 +80,8 @@ const struct clr_padding_mask *clr_padding_mask_of(struct clr_padding_masks *mas
         g_free(key);
         return mask;
     }
-    mask = new_mask(built_in.scalar || !masks->oracle ? clr_layout_of_type(built_in)
-                                                      : ask(masks->oracle, program, type));
+    mask = new_mask(built_in.scalar || !masks->probes ? clr_layout_of_type(built_in)
+                                                      : ask(masks->probes, program, type));
     g_hash_table_insert(masks->known, key, mask);
     return mask;
 }

@@ -2,7 +2,7 @@
 #ifndef CLR_TOOLS_SCRUB_PADDING_MASKS_H
 #define CLR_TOOLS_SCRUB_PADDING_MASKS_H
 
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 
 struct clr_padding_mask {
     size_t period;          /* the size of the type; 0 if its layout could not be had */
@@ -10,12 +10,12 @@ struct clr_padding_mask {
 };
 
 struct clr_padding_masks {
-    struct clr_oracle *oracle; /* may be NULL */
-    GHashTable *known;         /* by program and type */
+    struct clr_probe_cache *probes; /* may be NULL */
+    GHashTable *known;              /* by program and type */
     GHashTable *declared; /* the types that only the source tells, by program, kernel and index */
 };
 
-void clr_padding_masks_init(struct clr_padding_masks *masks, struct clr_oracle *oracle);
+void clr_padding_masks_init(struct clr_padding_masks *masks, struct clr_probe_cache *probes);
 void clr_padding_masks_clear(struct clr_padding_masks *masks);
 
 /* For the argument's type, or for what it points to. */

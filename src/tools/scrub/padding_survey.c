@@ -1,8 +1,7 @@
 #include "tools/scrub/padding_survey.h"
 
 #include "graph/resolve/resolver.h"
-#include "patch/source.h"
-#include "patch/typedefs.h"
+#include "graph/source/source.h"
 
 struct argument {
     struct clr_padding_group *group;
@@ -92,7 +91,7 @@ static int take_record(void *context, struct clr_resolver *resolver,
 }
 
 int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader *reader,
-                            struct clr_oracle *oracle, struct clr_error *err)
+                            struct clr_probe_cache *probes, struct clr_error *err)
 {
     struct clr_route route = {
         .sink = {take, survey}, .observe = take_record, .skips_changes = true};
@@ -104,7 +103,7 @@ int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader
     survey->uploads = clr_padding_uploads_new(reader, survey->groups);
     survey->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     survey->without_layout = g_hash_table_new(NULL, NULL);
-    clr_padding_masks_init(&survey->masks, oracle);
+    clr_padding_masks_init(&survey->masks, probes);
     status = clr_resolve(reader, route, &summary, err);
     clr_summary_clear(&summary);
     return status < 0 ? -1 : clr_padding_uploads_finish(survey->uploads, err);

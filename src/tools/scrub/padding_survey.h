@@ -20,9 +20,9 @@ struct clr_padding_survey {
     GHashTable *without_layout; /* a set of the names of all arguments without a layout */
 };
 
-/* The oracle may be NULL. Clear the survey even after a failure. */
+/* The probes may be NULL. Clear the survey even after a failure. */
 int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader *reader,
-                            struct clr_oracle *oracle, struct clr_error *err);
+                            struct clr_probe_cache *probes, struct clr_error *err);
 void clr_padding_survey_clear(struct clr_padding_survey *survey);
 
 /* Clears the padding in a copy of an argument's value, if its group is chosen. */

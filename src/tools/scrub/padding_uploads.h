@@ -4,7 +4,7 @@
 #define CLR_TOOLS_SCRUB_PADDING_UPLOADS_H
 
 #include "graph/op.h"
-#include "patch/padding_use.h"
+#include "graph/source/padding.h"
 #include "tools/scrub/padding_masks.h"
 #include "trace/reader.h"
 

@@ -1,6 +1,6 @@
 #include "tools/sweep/recorded_row.h"
 
-#include "patch/typedefs.h"
+#include "graph/source/source.h"
 
 struct recording {
     struct clr_reader *reader;
@@ -9,12 +9,13 @@ struct recording {
     GPtrArray *outputs; /* by measure */
 };
 
-static int refuse_probe(void *unused, struct clr_program *probe, void *answer, size_t size,
-                        struct clr_error *err)
+static enum clr_probe_outcome refuse_probe(void *unused, struct clr_program *probe, void *answer,
+                                           size_t size, struct clr_error *err)
 {
     (void)unused, (void)probe, (void)answer, (void)size;
-    return clr_fail(err, CLR_BAD_INPUT,
-                    "its type is a typedef; give the one meant, as in last:float");
+    clr_error_set(err, CLR_BAD_INPUT,
+                  "its type is a typedef; give the one meant, as in last:float");
+    return CLR_PROBE_FAILED;
 }
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
@@ -54,9 +55,9 @@ int clr_append_recorded_row(struct clr_lines *lines, const struct clr_space *spa
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
     struct recording recording = {clr_reader_open(trace, err), .outputs = outputs};
-    struct clr_oracle *oracle = clr_oracle_new((struct clr_prober){refuse_probe});
+    struct clr_probe_cache *probes = clr_probe_cache_new((struct clr_prober){refuse_probe});
     struct clr_patches *patches =
-        clr_patches_new((struct clr_patch_tools){&recording.catalog, oracle});
+        clr_patches_new((struct clr_patch_tools){&recording.catalog, probes});
     struct clr_summary summary = {0};
     int status = -1;
 
@@ -69,7 +70,7 @@ int clr_append_recorded_row(struct clr_lines *lines, const struct clr_space *spa
     g_clear_pointer(&recording.measures, g_array_unref);
     clr_summary_clear(&summary);
     clr_patches_free(patches);
-    clr_oracle_free(oracle);
+    clr_probe_cache_free(probes);
     clr_catalog_clear(&recording.catalog);
     clr_reader_close(recording.reader);
     return status;

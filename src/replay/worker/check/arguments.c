@@ -1,5 +1,5 @@
 /* The rules about clSetKernelArg. They read records, since ops hide what the driver rejected. */
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/worker/check/rules.h"
 
 struct arguments {

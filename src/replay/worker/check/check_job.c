@@ -1,6 +1,6 @@
 #include "replay/worker/check/check_job.h"
 
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/engine/needs.h"
 #include "replay/engine/probes.h"
 #include "replay/engine/programs.h"
@@ -49,11 +49,11 @@ int clr_check_job(struct clr_device *device, struct clr_reader *reader,
                   const struct clr_job_message *job, struct clr_error *err)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct clr_inspection inspection = {device, reader, clr_oracle_new(clr_device_prober(device)),
-                                        .reported = reported};
+    struct clr_inspection inspection = {
+        device, reader, clr_probe_cache_new(clr_device_prober(device)), .reported = reported};
     int status = inspect(&inspection, (enum clr_check_part)job->part, err);
 
     clr_summary_clear(&inspection.summary);
-    clr_oracle_free(inspection.oracle);
+    clr_probe_cache_free(inspection.probes);
     return status;
 }

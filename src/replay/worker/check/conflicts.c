@@ -3,7 +3,7 @@
 #include "graph/access.h"
 
 #include "graph/passes/order.h"
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/worker/channel.h"
 
 enum { MAX_USES = 256, MAX_ALIKE = 3, MAX_CONFLICTS = 64 };

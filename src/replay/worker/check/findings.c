@@ -48,7 +48,7 @@ struct clr_layout clr_inspect_type(struct clr_inspection *inspection,
     struct clr_layout layout;
     struct clr_error err;
 
-    if (clr_oracle_layout(inspection->oracle, program, type, &layout, &err) < 0)
+    if (clr_probe_layout(inspection->probes, program, type, &layout, &err) < 0)
         clr_channel_note("the layout of %s is not checked: program %zu does not run on this device",
                          type, program->number);
     return layout;

@@ -3,13 +3,13 @@
 #define CLR_REPLAY_WORKER_CHECK_FINDINGS_H
 
 #include "graph/resolve/resolver.h"
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 #include "replay/engine/device.h"
 
 struct clr_inspection {
     struct clr_device *device;
     struct clr_reader *reader;
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     struct clr_summary summary; /* of the current pass */
     GHashTable *reported;
 };

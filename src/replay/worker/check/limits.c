@@ -1,5 +1,5 @@
 /* The rule about constant memory, local memory and work-groups. */
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/engine/kernels.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
@@ -137,8 +137,7 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
 
     if (op->kind != CLR_OP_BUILD || op->program->form != CLR_FORM_SOURCE)
         return 0;
-    answer =
-        clr_oracle_ask(limits->inspection->oracle, op->program,
+    answer = clr_probe(limits->inspection->probes, op->program,
                        (struct clr_question){CLR_PROBE_SIZES, .name = "", .skip_code = true}, err);
     builds = answer || clr_program_handle(limits->inspection->device, op->program, &ignored);
     /* The probe's own constants may be all that goes past the limit. */

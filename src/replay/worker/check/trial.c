@@ -1,6 +1,6 @@
 #include "replay/worker/check/trial.h"
 
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/worker/channel.h"
 #include "verify/comparator.h"
 
@@ -11,7 +11,7 @@ enum { NO_DIGEST = 0 };
 static void clear_padding(struct clr_trial *trial, struct clr_output *output)
 {
     struct clr_comparator comparator =
-        clr_comparator_by_type(&(struct clr_tolerances){0}, trial->inspection->oracle, output);
+        clr_comparator_by_type(&(struct clr_tolerances){0}, trial->inspection->probes, output);
 
     clr_comparator_clear_padding(&comparator, output->bytes, output->size);
 }

@@ -14,11 +14,11 @@ struct suspect {
     const unsigned char *expected;
 };
 
-int clr_blame_init(struct clr_blame *blame, struct clr_oracle *oracle,
+int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
                    const struct clr_job_message *job, struct clr_error *err)
 {
     *blame = (struct clr_blame){
-        .oracle = oracle,
+        .probes = probes,
         .job = job,
         .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .atomics = clr_atomics_cache_new(),
@@ -75,7 +75,7 @@ static enum clr_ruling rule(struct clr_blame *blame, const struct clr_observatio
 static void judge(struct clr_blame *blame, const struct suspect *suspect)
 {
     const struct clr_output *view = &suspect->view;
-    struct clr_comparator comparator = clr_comparator_for(&blame->tolerances, blame->oracle, view);
+    struct clr_comparator comparator = clr_comparator_for(&blame->tolerances, blame->probes, view);
     g_autofree unsigned char *wrong = g_malloc(view->size);
     struct clr_observation observation = {
         .location = {blame->step, suspect->memory},

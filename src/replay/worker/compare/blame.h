@@ -7,7 +7,7 @@
 #include "verify/stability.h"
 
 struct clr_blame {
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     const struct clr_job_message *job;
     struct clr_tolerances tolerances;
     struct clr_history history; /* if the job has one */
@@ -19,7 +19,7 @@ struct clr_blame {
 };
 
 /* Clear it even after a failure. */
-int clr_blame_init(struct clr_blame *blame, struct clr_oracle *oracle,
+int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
                    const struct clr_job_message *job, struct clr_error *err);
 void clr_blame_clear(struct clr_blame *blame);
 

@@ -19,7 +19,7 @@ struct side {
     struct clr_reader *reader;
     const struct clr_job_message *job;
     struct clr_report_message *report;
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     struct clr_catalog catalog;
     struct clr_patches *patches; /* NULL for an unpatched digest */
     struct clr_summary summary;
@@ -96,13 +96,13 @@ static int prepare(struct side *side, struct clr_error *err)
     const struct clr_job_message *job = side->job;
 
     if (job->part != CLR_COMPARE_DIGEST && job->part != CLR_COMPARE_TIME) {
-        side->lockstep = clr_lockstep_new(side->device, side->oracle, job, err);
+        side->lockstep = clr_lockstep_new(side->device, side->probes, job, err);
         if (!side->lockstep)
             return -1;
     }
     if (job->sets.count || job->part != CLR_COMPARE_DIGEST) {
         side->patches = clr_patches_new(
-            (struct clr_patch_tools){&side->catalog, side->oracle, clr_channel_note_text});
+            (struct clr_patch_tools){&side->catalog, side->probes, clr_channel_note_text});
         if (clr_catalog_read(&side->catalog, side->reader, err) < 0 ||
             clr_patches_set(side->patches, job->sets, err) < 0 ||
             clr_patches_ready(side->patches, err) < 0)
@@ -135,7 +135,8 @@ int clr_compare_job(struct clr_device *device, struct clr_reader *reader,
                     const struct clr_job_message *job, struct clr_report_message *report,
                     struct clr_error *err)
 {
-    struct side side = {device, reader, job, report, clr_oracle_new(clr_device_prober(device))};
+    struct side side = {device, reader, job, report,
+                        clr_probe_cache_new(clr_device_prober(device))};
     int status;
 
     clr_channel_silence_kernels();
@@ -152,6 +153,6 @@ int clr_compare_job(struct clr_device *device, struct clr_reader *reader,
     clr_patches_free(side.patches);
     clr_catalog_clear(&side.catalog);
     clr_summary_clear(&side.summary);
-    clr_oracle_free(side.oracle);
+    clr_probe_cache_free(side.probes);
     return status;
 }

@@ -26,7 +26,7 @@ struct target {
     size_t index; /* of the argument, or SIZE_MAX */
 };
 
-struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_oracle *oracle,
+struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_probe_cache *probes,
                                       const struct clr_job_message *job, struct clr_error *err)
 {
     bool leads = job->part == CLR_COMPARE_LEAD;
@@ -38,7 +38,7 @@ struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_orac
         g_free(lockstep);
         return NULL;
     }
-    if (clr_blame_init(&lockstep->blame, oracle, job, err) < 0)
+    if (clr_blame_init(&lockstep->blame, probes, job, err) < 0)
         g_clear_pointer(&lockstep, clr_lockstep_free);
     return lockstep;
 }

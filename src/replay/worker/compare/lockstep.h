@@ -4,13 +4,13 @@
 #ifndef CLR_REPLAY_WORKER_COMPARE_LOCKSTEP_H
 #define CLR_REPLAY_WORKER_COMPARE_LOCKSTEP_H
 
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 #include "replay/engine/executor.h"
 
 struct clr_lockstep;
 
 /* Waits for the other side to open the job's `output` too. */
-struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_oracle *oracle,
+struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_probe_cache *probes,
                                       const struct clr_job_message *job, struct clr_error *err);
 void clr_lockstep_free(struct clr_lockstep *lockstep);
 

@@ -2,8 +2,8 @@
 
 #include "graph/access.h"
 #include "graph/resolve/resolver.h"
+#include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
-#include "patch/source.h"
 #include "replay/engine/executor.h"
 #include "replay/worker/channel.h"
 

@@ -2,9 +2,9 @@
 
 #include "graph/access.h"
 #include "graph/resolve/resolver.h"
+#include "graph/source/padding.h"
+#include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
-#include "patch/padding_use.h"
-#include "patch/source.h"
 #include "replay/engine/executor.h"
 #include "replay/engine/fences.h"
 #include "replay/engine/programs.h"

@@ -40,13 +40,13 @@ static bool is_given(const char *text)
 }
 
 int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
-                     struct clr_reader *reader, struct clr_oracle *oracle,
+                     struct clr_reader *reader, struct clr_probe_cache *probes,
                      const struct clr_job_message *job, struct clr_error *err)
 {
     *checker = (struct clr_checker){
         .device = device,
         .reader = reader,
-        .oracle = oracle,
+        .probes = probes,
         .job = job,
         .suspects = g_hash_table_new_full(NULL, NULL, NULL, free_suspect),
         .atomics = clr_atomics_cache_new(),
@@ -318,7 +318,7 @@ static void judge(struct check check, const struct clr_executor *executor)
         return;
     }
     check.wrong = wrong;
-    check.comparator = clr_comparator_for(&checker->tolerances, checker->oracle, check.output);
+    check.comparator = clr_comparator_for(&checker->tolerances, checker->probes, check.output);
     if (check.is_digest && clr_comparator_is_lenient(&check.comparator)) {
         leave_undecided(&check, "a digest can take no tolerance, and cannot leave padding out; "
                                 "record without --outputs hash");

@@ -18,7 +18,7 @@ enum clr_checker_pass { CLR_PASS_FIRST, CLR_PASS_DIRTY, CLR_PASS_LAST, CLR_PASSE
 struct clr_checker {
     struct clr_device *device;
     struct clr_reader *reader;
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     const struct clr_job_message *job;
     struct clr_tolerances tolerances;
     struct clr_history history; /* if the job has one */
@@ -40,7 +40,7 @@ struct clr_checker {
 
 /* Clear it even after a failure. */
 int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
-                     struct clr_reader *reader, struct clr_oracle *oracle,
+                     struct clr_reader *reader, struct clr_probe_cache *probes,
                      const struct clr_job_message *job, struct clr_error *err);
 void clr_checker_clear(struct clr_checker *checker);
 

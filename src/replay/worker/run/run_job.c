@@ -19,7 +19,7 @@ struct run {
     struct clr_reader *reader;
     const struct clr_job_message *job;
     struct clr_summary *summary;
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     struct clr_catalog catalog;
     struct clr_patches *patches; /* NULL if the job needs none */
     GPtrArray *saves;
@@ -116,7 +116,7 @@ static int prepare_patches(struct run *run, struct clr_error *err)
     const struct clr_job_message *job = run->job;
 
     run->patches = clr_patches_new(
-        (struct clr_patch_tools){&run->catalog, run->oracle, clr_channel_note_text});
+        (struct clr_patch_tools){&run->catalog, run->probes, clr_channel_note_text});
     /* In a file that was cut off, names such as `last` would mean something else. */
     if (clr_patches_set(run->patches, job->sets, err) < 0 ||
         clr_catalog_read(&run->catalog, run->reader, err) < 0 ||
@@ -134,7 +134,7 @@ static int prepare(struct run *run, struct clr_error *err)
 
     if (job->part == CLR_RUN_QUIETLY)
         clr_channel_silence_kernels();
-    if (clr_checker_init(&run->checker, run->device, run->reader, run->oracle, job, err) < 0)
+    if (clr_checker_init(&run->checker, run->device, run->reader, run->probes, job, err) < 0)
         return -1;
     if (!job->sets.count && !job->saves.count && !*job->output)
         run->saves = g_ptr_array_new();
@@ -255,7 +255,7 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
                 const struct clr_job_message *job, struct clr_summary *summary,
                 struct clr_report_message *report, struct clr_error *err)
 {
-    struct run run = {device, reader, job, summary, clr_oracle_new(clr_device_prober(device))};
+    struct run run = {device, reader, job, summary, clr_probe_cache_new(clr_device_prober(device))};
     int status;
 
     status = prepare(&run, err) < 0 ? -1 : replay(&run, err);
@@ -286,6 +286,6 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     clr_checker_clear(&run.checker);
     clr_patches_free(run.patches);
     clr_catalog_clear(&run.catalog);
-    clr_oracle_free(run.oracle);
+    clr_probe_cache_free(run.probes);
     return status;
 }

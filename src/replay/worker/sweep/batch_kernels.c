@@ -1,7 +1,7 @@
 #include "replay/worker/sweep/batch_kernels.h"
 
-#include "patch/batch_source.h"
-#include "patch/source.h"
+#include "clc/batch_source.h"
+#include "graph/source/source.h"
 #include "replay/engine/probes.h"
 #include "replay/engine/programs.h"
 
@@ -185,7 +185,7 @@ static struct clr_batch_shape shape_of(const struct clr_batch_kernels *kernels,
 
 static bool head_serves(const struct clr_batch_head *head, const struct clr_launch *launch)
 {
-    if (head->kernel->count != launch->kernel->count)
+    if (head->params.count != launch->kernel->count)
         return false;
     for (size_t i = 0; i < launch->kernel->count; i++)
         if (head->swept[i] != (launch->args[i].slot != 0))
@@ -207,7 +207,7 @@ static struct build *find_build(const struct clr_batch_kernels *kernels,
             memcmp(&build->shape, &shape, sizeof shape) != 0)
             continue;
         for (*index = 0; *index < build->heads->len; ++*index)
-            if (heads[*index].kernel->name == launch->kernel->name)
+            if (heads[*index].name == launch->kernel->name)
                 break;
         if (*index == build->heads->len || head_serves(&heads[*index], launch))
             return build;
@@ -238,7 +238,8 @@ static int add_launch(struct clr_batch_kernels *kernels, const struct clr_launch
                       struct clr_error *err)
 {
     const char *reason = obstacle(kernels, launch);
-    struct clr_batch_head head = {launch->kernel, NULL};
+    struct clr_batch_head head = {.name = launch->kernel->name,
+                                  .params = {launch->kernel->count, launch->kernel->params}};
     struct build *build;
     guint index = 0;
 
@@ -261,14 +262,14 @@ static int add_launch(struct clr_batch_kernels *kernels, const struct clr_launch
 }
 
 static struct clr_kernel *rewritten_kernel(struct clr_program *program,
-                                           const struct clr_kernel *original)
+                                           const struct clr_batch_head *original)
 {
     g_autoptr(GArray) params = g_array_new(false, false, sizeof(struct clr_param));
     g_autofree char *name = g_strconcat(CLR_BATCH_PREFIX, original->name, NULL);
 
-    g_array_append_vals(params, original->params, (guint)original->count);
-    for (size_t i = 0; i < original->count; i++)
-        if (clr_param_is_buffer(&original->params[i]))
+    g_array_append_vals(params, original->params.items, (guint)original->params.count);
+    for (size_t i = 0; i < original->params.count; i++)
+        if (clr_param_is_buffer(&original->params.items[i]))
             g_array_append_vals(params, &(struct clr_param){.name = "", .type = "ulong"}, 1);
     return clr_kernel_new(0, program, name, (struct clr_params){params->len, (void *)params->data});
 }
@@ -287,10 +288,12 @@ static void rewrite(struct clr_batch_kernels *kernels, struct build *build)
 {
     const struct clr_batch_head *heads = (void *)build->heads->data;
     struct clr_program *program = clr_program_variant(
-        build->original, clr_batch_source(build->original, heads, build->heads->len, build->shape));
+        build->original,
+        clr_batch_source(g_bytes_get_data(build->original->code, NULL), build->original->options,
+                         heads, build->heads->len, build->shape));
 
     for (guint i = 0; i < build->heads->len; i++)
-        g_ptr_array_add(build->kernels, rewritten_kernel(program, heads[i].kernel));
+        g_ptr_array_add(build->kernels, rewritten_kernel(program, &heads[i]));
     if (!kernels->check)
         kernels->check = check_kernel(program);
     clr_unref(program);

@@ -1,7 +1,7 @@
 #include "replay/worker/sweep/batch_plan.h"
 
+#include "clc/batch_source.h"
 #include "graph/access.h"
-#include "patch/batch_source.h"
 
 enum {
     MAX_DEPTH = 65535,   /* work-groups in dimension 2, on NVIDIA */

@@ -1,6 +1,6 @@
 #include "replay/worker/sweep/batched.h"
 
-#include "patch/batch_source.h"
+#include "clc/batch_source.h"
 #include "replay/worker/sweep/batch_plan.h"
 #include "replay/worker/sweep/batches.h"
 #include "replay/worker/sweep/out_of_bounds.h"

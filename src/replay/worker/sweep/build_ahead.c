@@ -1,6 +1,6 @@
 #include "replay/worker/sweep/build_ahead.h"
 
-#include "patch/source.h"
+#include "graph/source/source.h"
 #include "replay/engine/build.h"
 #include "replay/engine/programs.h"
 

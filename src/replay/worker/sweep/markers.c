@@ -44,7 +44,7 @@ static struct clr_comparator comparator_of(const struct launch_search *state,
         .pixel_size = is_image ? memory->pixel_size : 0,
     };
 
-    return clr_comparator_for(state->search->tolerances, state->search->oracle, &shape);
+    return clr_comparator_for(state->search->tolerances, state->search->probes, &shape);
 }
 
 /* A struct counts as words: it may hold indices, which a marker in each byte would make huge. */
@@ -59,8 +59,8 @@ static size_t unit_of(const struct launch_search *state, const struct clr_rehear
         return target->memory->pixel_size;
     if (scalar->size > 1 || target->size % sizeof(cl_uint))
         return scalar->size;
-    clr_oracle_layout(state->search->oracle, kernel->program, kernel->params[target->argument].type,
-                      &layout, &ignored);
+    clr_probe_layout(state->search->probes, kernel->program, kernel->params[target->argument].type,
+                     &layout, &ignored);
     return layout.type.scalar || layout.size % sizeof(cl_uint) ? 1 : sizeof(cl_uint);
 }
 

@@ -23,7 +23,7 @@ struct clr_marker {
 struct clr_marker_search {
     struct clr_device *device;
     struct clr_executor *executor; /* It has run all that comes before the launch. */
-    struct clr_oracle *oracle;
+    struct clr_probe_cache *probes;
     const struct clr_tolerances *tolerances;
     struct clr_numbers fatal_trials;
 };

@@ -1,7 +1,7 @@
 #include "replay/worker/sweep/prologue.h"
 
 #include "graph/access.h"
-#include "patch/steering.h"
+#include "patch/addressing.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/sweep/out_of_bounds.h"
 
@@ -238,7 +238,7 @@ int clr_run_prologue(struct clr_prepared_plan *prepared, bool *out_of_bounds, st
     GPtrArray *prologue = prepared->plan.prologue;
 
     prepared->guards = clr_guards_new(prepared->executor);
-    prepared->runs_twice = clr_patches_may_steer(prepared->plan.body);
+    prepared->runs_twice = clr_patches_may_change_addresses(prepared->plan.body);
     find_images(&guarding, prologue);
     find_images(&guarding, prepared->plan.body);
     guard_allocations(&guarding);

@@ -173,7 +173,7 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
     if (check->checker.job)
         clr_checker_clear(&check->checker);
     if (clr_checker_init(&check->checker, sweep->device, sweep->reader,
-                         sweep->variants.tools.oracle, sweep->variants.job, err) < 0)
+                         sweep->variants.tools.probes, sweep->variants.job, err) < 0)
         return -1;
     do {
         if (run_pass(check, patches, err) < 0)

@@ -161,18 +161,18 @@ static int run_tasks(struct sweep_job *sweep, struct clr_error *err)
 int clr_sweep_job(struct clr_device *device, struct clr_reader *reader,
                   const struct clr_job_message *job, struct clr_error *err)
 {
-    struct clr_oracle *oracle = clr_oracle_new(clr_device_prober(device));
+    struct clr_probe_cache *probes = clr_probe_cache_new(clr_device_prober(device));
     struct sweep_job sweep = {.groups = {device, reader}};
     int status;
 
     sweep.groups.variants =
-        (struct clr_variants){{&sweep.catalog, oracle, clr_channel_note_text}, job, &sweep.space};
+        (struct clr_variants){{&sweep.catalog, probes, clr_channel_note_text}, job, &sweep.space};
     clr_device_keep_builds(device);
     status = prepare(&sweep, err) < 0 ? -1 : run_tasks(&sweep, err);
     clr_group_free(sweep.group);
     clr_verification_free(sweep.groups.variants.verification);
     clr_space_clear(&sweep.space);
     clr_catalog_clear(&sweep.catalog);
-    clr_oracle_free(oracle);
+    clr_probe_cache_free(probes);
     return status;
 }

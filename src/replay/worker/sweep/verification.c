@@ -96,7 +96,7 @@ static int find_markers(struct verifier *verifier, const struct clr_op *op, stru
     const struct clr_marker_search search = {
         .device = verifier->sweep->device,
         .executor = verifier->executor,
-        .oracle = verifier->sweep->variants.tools.oracle,
+        .probes = verifier->sweep->variants.tools.probes,
         .tolerances = &verifier->tolerances,
         .fatal_trials = verifier->sweep->variants.job->fatal_trials,
     };
@@ -155,7 +155,7 @@ static int expect(struct verifier *verifier, const struct clr_transfer *result,
     if (!expected.bytes)
         return -1;
     expected.comparator =
-        clr_comparator_for(&verifier->tolerances, verifier->sweep->variants.tools.oracle, output);
+        clr_comparator_for(&verifier->tolerances, verifier->sweep->variants.tools.probes, output);
     g_array_append_val(verifier->verification->expected, expected);
     may_follow_filler = !clr_reader_header(verifier->sweep->reader)->zeroed &&
                         memcmp(expected.bytes, output->bytes, output->size) != 0;

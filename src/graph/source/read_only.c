@@ -1,4 +1,4 @@
-#include "patch/read_only.h"
+#include "graph/source/read_only.h"
 
 #include "clc/outline.h"
 #include "clc/types.h"

@@ -1,6 +1,6 @@
-#include "patch/casts.h"
+#include "graph/source/casts.h"
 
-#include "patch/source.h"
+#include "graph/source/source.h"
 
 static bool ends_pointer_cast(const struct clr_token *token)
 {

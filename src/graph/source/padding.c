@@ -1,9 +1,9 @@
-#include "patch/padding_use.h"
+#include "graph/source/padding.h"
 
 #include "base/texts.h"
 #include "clc/types.h"
-#include "patch/casts.h"
-#include "patch/source.h"
+#include "graph/source/casts.h"
+#include "graph/source/source.h"
 
 /* Of the tokens from `first` to before `end`, the last is the name. */
 static struct clr_param read_param(const struct clr_token *first, const struct clr_token *end)

@@ -3,10 +3,10 @@
  * Points are stacked along dimension 2, and the work-item functions are redefined to hide that.
  * Each kernel's head is replaced in place: a wrapper kernel
  * that called the original would race on its kernel-scope __local variables. */
-#ifndef CLR_PATCH_BATCH_SOURCE_H
-#define CLR_PATCH_BATCH_SOURCE_H
+#ifndef CLR_CLC_BATCH_SOURCE_H
+#define CLR_CLC_BATCH_SOURCE_H
 
-#include "graph/objects.h"
+#include "trace/codec/records.h"
 
 #define CLR_BATCH_PREFIX "clr_batch_"
 /* The build fails with this name if the source calls printf, whose lines would get mixed. */
@@ -21,7 +21,8 @@ enum { CLR_CHECK_PARAMETERS = 7 };
 /* The rewritten kernel takes the same parameters, but a table by point for each swept one. After
  * them comes a ulong for each buffer: the distance in bytes from one point's copy to the next. */
 struct clr_batch_head {
-    struct clr_kernel *kernel;
+    const char *name;
+    struct clr_params params;
     bool *swept; /* by parameter */
 };
 
@@ -34,7 +35,7 @@ struct clr_batch_shape {
 
 bool clr_param_is_buffer(const struct clr_param *param);
 
-char *clr_batch_source(const struct clr_program *program, const struct clr_batch_head *heads,
+char *clr_batch_source(const char *source, const char *options, const struct clr_batch_head *heads,
                        size_t count, struct clr_batch_shape shape);
 
 #endif

@@ -1,34 +1,34 @@
-#include "patch/oracle.h"
+#include "graph/source/probe_cache.h"
 
-#include "patch/source.h"
+#include "graph/source/source.h"
 
 enum { FIRST_ROOM = 128 << 10, MAX_ROOM = CLR_MAX_CONSTANT + (1 << 20) };
 
-struct clr_oracle {
+struct clr_probe_cache {
     struct clr_prober prober;
     GHashTable *answers; /* by a digest of the source and the question */
     bool met_bad_source;
 };
 
-struct clr_oracle *clr_oracle_new(struct clr_prober prober)
+struct clr_probe_cache *clr_probe_cache_new(struct clr_prober prober)
 {
-    struct clr_oracle oracle = {
+    struct clr_probe_cache probes = {
         prober, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, clr_answer_free), false};
 
-    return g_memdup2(&oracle, sizeof oracle);
+    return g_memdup2(&probes, sizeof probes);
 }
 
-void clr_oracle_free(struct clr_oracle *oracle)
+void clr_probe_cache_free(struct clr_probe_cache *probes)
 {
-    if (!oracle)
+    if (!probes)
         return;
-    g_hash_table_unref(oracle->answers);
-    g_free(oracle);
+    g_hash_table_unref(probes->answers);
+    g_free(probes);
 }
 
-bool clr_oracle_met_bad_source(const struct clr_oracle *oracle)
+bool clr_probe_met_bad_source(const struct clr_probe_cache *probes)
 {
-    return oracle->met_bad_source;
+    return probes->met_bad_source;
 }
 
 /* One program, as its probes start from it. */
@@ -39,7 +39,7 @@ struct subject {
 };
 
 /* Returns as the prober does. */
-static int run(struct clr_oracle *oracle, const struct subject *subject,
+static int run(struct clr_probe_cache *probes, const struct subject *subject,
                const struct clr_question *question, struct clr_answer **answer,
                struct clr_error *err)
 {
@@ -62,7 +62,7 @@ static int run(struct clr_oracle *oracle, const struct subject *subject,
                 clr_fail(err, CLR_BAD_INPUT, "%s has over %d MiB, the most that can be patched",
                          question->name, CLR_MAX_CONSTANT >> 20);
         else
-            status = oracle->prober.run(oracle->prober.context, probe, words, room, err);
+            status = probes->prober.run(probes->prober.context, probe, words, room, err);
     }
     if (status > 0)
         *answer = clr_probe_read(subject->outline, question, words);
@@ -71,21 +71,21 @@ static int run(struct clr_oracle *oracle, const struct subject *subject,
 }
 
 /* Each try asks for less. If the last does not build, the fault is the program's own. */
-static struct clr_answer *find_out(struct clr_oracle *oracle, const struct subject *subject,
+static struct clr_answer *find_out(struct clr_probe_cache *probes, const struct subject *subject,
                                    struct clr_question question, struct clr_error *err)
 {
     struct clr_answer *answer = NULL;
     int status;
 
     question.skip_code |= subject->program->step == CLR_STEP_COMPILE;
-    status = run(oracle, subject, &question, &answer, err);
+    status = run(probes, subject, &question, &answer, err);
     question.skip_members = true;
     if (status == 0 && subject->outline->aggregates->len)
-        status = run(oracle, subject, &question, &answer, err);
+        status = run(probes, subject, &question, &answer, err);
     question.kind = CLR_PROBE_NOTHING;
     if (status == 0)
-        status = run(oracle, subject, &question, &answer, err);
-    oracle->met_bad_source = status == 0;
+        status = run(probes, subject, &question, &answer, err);
+    probes->met_bad_source = status == 0;
     return answer;
 }
 
@@ -97,9 +97,9 @@ static char *digest_of(const struct subject *subject, const struct clr_question 
                            question->path, subject->program->options);
 }
 
-const struct clr_answer *clr_oracle_ask(struct clr_oracle *oracle,
-                                        const struct clr_program *program,
-                                        struct clr_question question, struct clr_error *err)
+const struct clr_answer *clr_probe(struct clr_probe_cache *probes,
+                                   const struct clr_program *program, struct clr_question question,
+                                   struct clr_error *err)
 {
     static const struct clr_answer not_found;
     g_autofree char *name = g_strstrip(g_strndup(question.name, strcspn(question.name, "*")));
@@ -110,13 +110,13 @@ const struct clr_answer *clr_oracle_ask(struct clr_oracle *oracle,
     g_autofree char *key = NULL;
     struct clr_answer *answer;
 
-    oracle->met_bad_source = false;
+    probes->met_bad_source = false;
     question.name = name;
     question.path = question.path ? question.path : "";
     if (!unit || (question.kind == CLR_PROBE_TYPE && (!*name || strcmp(name, "void") == 0)))
         return &not_found;
     key = digest_of(&subject, &question);
-    answer = g_hash_table_lookup(oracle->answers, key);
+    answer = g_hash_table_lookup(probes->answers, key);
     if (answer)
         return answer;
     subject.outline = clr_outline_new(source, unit->options);
@@ -124,23 +124,22 @@ const struct clr_answer *clr_oracle_ask(struct clr_oracle *oracle,
         clr_outline_free(subject.outline);
         return &not_found;
     }
-    answer = find_out(oracle, &subject, question, err);
+    answer = find_out(probes, &subject, question, err);
     clr_outline_free(subject.outline);
     if (answer)
-        g_hash_table_insert(oracle->answers, g_steal_pointer(&key), answer);
+        g_hash_table_insert(probes->answers, g_steal_pointer(&key), answer);
     return answer;
 }
 
-int clr_oracle_layout(struct clr_oracle *oracle, const struct clr_program *program,
-                      const char *type, struct clr_layout *layout, struct clr_error *err)
+int clr_probe_layout(struct clr_probe_cache *probes, const struct clr_program *program,
+                     const char *type, struct clr_layout *layout, struct clr_error *err)
 {
     const struct clr_answer *answer;
 
     *layout = clr_layout_of_type(clr_type_parse(type));
     if (layout->size || !type || !program)
         return 0;
-    answer =
-        clr_oracle_ask(oracle, program, (struct clr_question){CLR_PROBE_TYPE, .name = type}, err);
+    answer = clr_probe(probes, program, (struct clr_question){CLR_PROBE_TYPE, .name = type}, err);
     if (answer)
         *layout = answer->layout;
     return answer ? 0 : -1;

@@ -1,4 +1,4 @@
-#include "patch/variables.h"
+#include "graph/source/variables.h"
 
 #include "clc/outline.h"
 #include "clc/types.h"

@@ -1,4 +1,4 @@
-#include "patch/batch_source.h"
+#include "clc/batch_source.h"
 
 #include "clc/macro_heads.h"
 #include "clc/rewrite.h"
@@ -97,12 +97,11 @@ static char *declared_type(const struct clr_param *param)
 
 static void write_head(GString *text, GString *prologue, const struct clr_batch_head *head)
 {
-    const struct clr_kernel *kernel = head->kernel;
     g_autoptr(GString) strides = g_string_new(NULL);
 
-    g_string_append_printf(text, CLR_BATCH_PREFIX "%s(", kernel->name);
-    for (size_t i = 0; i < kernel->count; i++) {
-        const struct clr_param *param = &kernel->params[i];
+    g_string_append_printf(text, CLR_BATCH_PREFIX "%s(", head->name);
+    for (size_t i = 0; i < head->params.count; i++) {
+        const struct clr_param *param = &head->params.items[i];
         g_autofree char *type = declared_type(param);
 
         g_string_append(text, i ? ", " : "");
@@ -160,11 +159,10 @@ static bool replace_plain_heads(GArray *splices, const char *source, struct clr_
     return brace != code.items;
 }
 
-char *clr_batch_source(const struct clr_program *program, const struct clr_batch_head *heads,
+char *clr_batch_source(const char *source, const char *options, const struct clr_batch_head *heads,
                        size_t count, struct clr_batch_shape shape)
 {
-    const char *source = g_bytes_get_data(program->code, NULL);
-    struct clr_outline *outline = clr_outline_new(source, program->options);
+    struct clr_outline *outline = clr_outline_new(source, options);
     g_autoptr(GArray) splices = clr_splices_new();
     g_autoptr(GString) text = g_string_new(check_kernel);
     g_autofree char *spliced = NULL;
@@ -174,7 +172,7 @@ char *clr_batch_source(const struct clr_program *program, const struct clr_batch
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GString) head = g_string_new(NULL);
         g_autoptr(GString) prologue = g_string_new(NULL);
-        const char *name = heads[i].kernel->name;
+        const char *name = heads[i].name;
 
         write_head(head, prologue, &heads[i]);
         if (replace_plain_heads(splices, source, outline->lexed.code, name, head->str,

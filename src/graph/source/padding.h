@@ -1,6 +1,6 @@
 /* What a kernel's text suggests that it does with an argument that has padding. */
-#ifndef CLR_PATCH_PADDING_USE_H
-#define CLR_PATCH_PADDING_USE_H
+#ifndef CLR_GRAPH_SOURCE_PADDING_H
+#define CLR_GRAPH_SOURCE_PADDING_H
 
 #include "graph/objects.h"
 

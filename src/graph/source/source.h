@@ -1,13 +1,24 @@
 /* What a program's source text shows about its kernels. */
-#ifndef CLR_PATCH_SOURCE_H
-#define CLR_PATCH_SOURCE_H
+#ifndef CLR_GRAPH_SOURCE_SOURCE_H
+#define CLR_GRAPH_SOURCE_SOURCE_H
 
+#include "clc/text/includes.h"
 #include "graph/op.h"
+#include "graph/source/casts.h"
+#include "graph/source/typedefs.h"
+#include "graph/source/variables.h"
 
 /* Sets a launched kernel's `only_read`, and a built program's `state` if its text shows variables.
  * For those that it hides, see clr_program_settle_state. */
 void clr_source_annotate(const struct clr_op *op);
 void clr_program_give_state(struct clr_program *program);
+
+/* A program's `files` has its #include files under such keys. */
+char *clr_program_file_key(const char *includer, const char *spelling);
+
+/* A clr_includer's `find`, for a program's `files`. */
+const struct clr_included *clr_program_file(void *files, const char *includer,
+                                            const char *spelling);
 
 /* Its text with all files in it, those that the driver gets as headers too. */
 char *clr_source_text(const struct clr_program *program);

@@ -1,6 +1,6 @@
 /* How a device's compiler lays a type out in memory. */
-#ifndef CLR_PATCH_LAYOUT_H
-#define CLR_PATCH_LAYOUT_H
+#ifndef CLR_GRAPH_SOURCE_LAYOUT_H
+#define CLR_GRAPH_SOURCE_LAYOUT_H
 
 #include "clc/types.h"
 #include "graph/spans.h"

@@ -1,6 +1,6 @@
 /* Finds the kernels that take a buffer as another type than that of their parameter. */
-#ifndef CLR_PATCH_CASTS_H
-#define CLR_PATCH_CASTS_H
+#ifndef CLR_GRAPH_SOURCE_CASTS_H
+#define CLR_GRAPH_SOURCE_CASTS_H
 
 #include "clc/lexer.h"
 #include "graph/objects.h"

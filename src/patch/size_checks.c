@@ -1,6 +1,6 @@
-#include "patch/guards.h"
+#include "patch/size_checks.h"
 
-#include "patch/source.h"
+#include "graph/source/source.h"
 
 char *clr_guard_arguments(const struct clr_catalog *catalog, const struct clr_program *program,
                           const struct clr_lexed *lexed)

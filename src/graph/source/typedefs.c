@@ -1,4 +1,4 @@
-#include "patch/typedefs.h"
+#include "graph/source/typedefs.h"
 
 #include "clc/lexer.h"
 

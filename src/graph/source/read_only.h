@@ -2,8 +2,8 @@
  *
  * The compiler refuses a store to const, so it takes a pointer without const: a cast, a conversion,
  * or the address of an element. The proof accepts only uses that give none of those. */
-#ifndef CLR_PATCH_READ_ONLY_H
-#define CLR_PATCH_READ_ONLY_H
+#ifndef CLR_GRAPH_SOURCE_READ_ONLY_H
+#define CLR_GRAPH_SOURCE_READ_ONLY_H
 
 #include "graph/objects.h"
 

@@ -1,4 +1,4 @@
-#include "patch/probe.h"
+#include "graph/source/probe.h"
 
 #include "base/texts.h"
 #include "clc/splice.h"

@@ -1,4 +1,4 @@
-#include "patch/nearest.h"
+#include "patch/suggest.h"
 
 #include <stdbool.h>
 
@@ -36,7 +36,7 @@ static int compare_candidates(const void *one, const void *other)
            (int)((const struct candidate *)other)->distance;
 }
 
-char *clr_nearest_names(const char *name, const GPtrArray *names)
+char *clr_suggest_names(const char *name, const GPtrArray *names)
 {
     g_autoptr(GArray) list = g_array_new(false, false, sizeof(struct candidate));
     GString *text = g_string_new(names->len ? "it has" : "it has none");

@@ -1,6 +1,6 @@
 /* What a program's text says about program-scope variables, which keep values between launches. */
-#ifndef CLR_PATCH_VARIABLES_H
-#define CLR_PATCH_VARIABLES_H
+#ifndef CLR_GRAPH_SOURCE_VARIABLES_H
+#define CLR_GRAPH_SOURCE_VARIABLES_H
 
 #include "graph/objects.h"
 

@@ -1,8 +1,8 @@
-#include "patch/steering.h"
+#include "patch/addressing.h"
 
+#include "clc/batch_source.h"
 #include "clc/outline.h"
-#include "patch/batch_source.h"
-#include "patch/source.h"
+#include "graph/source/source.h"
 
 #include <CL/cl.h>
 
@@ -235,7 +235,7 @@ static bool changes_shape(const struct clr_launch *launch)
     return changes;
 }
 
-bool clr_patches_may_steer(const GPtrArray *body)
+bool clr_patches_may_change_addresses(const GPtrArray *body)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 

@@ -1,5 +1,5 @@
-#ifndef CLR_PATCH_TYPEDEFS_H
-#define CLR_PATCH_TYPEDEFS_H
+#ifndef CLR_GRAPH_SOURCE_TYPEDEFS_H
+#define CLR_GRAPH_SOURCE_TYPEDEFS_H
 
 #include "clc/types.h"
 #include "graph/objects.h"

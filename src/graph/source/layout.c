@@ -1,4 +1,4 @@
-#include "patch/layout.h"
+#include "graph/source/layout.h"
 
 struct clr_layout clr_layout_of_type(struct clr_type type)
 {

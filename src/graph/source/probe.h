@@ -1,11 +1,11 @@
 /* Writes a kernel that makes the device's compiler describe a type or a variable, and reads its
  * answer. The names come from the source's outline. A #define beside each tells the kernel which
  * of them the preprocessor has kept. */
-#ifndef CLR_PATCH_PROBE_H
-#define CLR_PATCH_PROBE_H
+#ifndef CLR_GRAPH_SOURCE_PROBE_H
+#define CLR_GRAPH_SOURCE_PROBE_H
 
 #include "clc/outline.h"
-#include "patch/layout.h"
+#include "graph/source/layout.h"
 #include "trace/codec/live.h"
 
 enum clr_probe_kind {

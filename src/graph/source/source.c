@@ -1,13 +1,24 @@
-#include "patch/source.h"
+#include "graph/source/source.h"
 
 #include "clc/outline.h"
-#include "graph/resolve/resolver.h"
-#include "patch/read_only.h"
-#include "patch/variables.h"
+#include "graph/source/read_only.h"
+#include "graph/source/variables.h"
 
 static const char *text_of(const struct clr_program *program)
 {
     return program->form != CLR_FORM_SOURCE ? "" : g_bytes_get_data(program->code, NULL);
+}
+
+char *clr_program_file_key(const char *includer, const char *spelling)
+{
+    return g_strconcat(spelling, "\n", includer, NULL);
+}
+
+const struct clr_included *clr_program_file(void *files, const char *includer, const char *spelling)
+{
+    g_autofree char *key = clr_program_file_key(includer, spelling);
+
+    return files ? g_hash_table_lookup(files, key) : NULL;
 }
 
 char *clr_source_text(const struct clr_program *program)

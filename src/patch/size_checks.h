@@ -1,6 +1,6 @@
 /* A patched source may give a typedef or struct another size, and PoCL takes any size for those. */
-#ifndef CLR_PATCH_GUARDS_H
-#define CLR_PATCH_GUARDS_H
+#ifndef CLR_PATCH_SIZE_CHECKS_H
+#define CLR_PATCH_SIZE_CHECKS_H
 
 #include "clc/lexer.h"
 #include "graph/catalog.h"
