@@ -15,7 +15,7 @@ struct clr_trace {
 
 struct clr_replay {
     GStringChunk *copies; /* of the caller's texts */
-    struct clr_supervisor_options options;
+    struct clr_session_options options;
     struct clr_job_message job; /* without its patches */
     GPtrArray *patches;
 

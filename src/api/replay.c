@@ -47,7 +47,7 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
     replay->patches = g_ptr_array_new_with_free_func(g_free);
     replay->outputs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    replay->options = (struct clr_supervisor_options){
+    replay->options = (struct clr_session_options){
         .device = copy(replay, own.device),
         .timeout = own.timeout == 0 ? DEFAULT_TIMEOUT : MAX(own.timeout, 0),
         .keep_stdout = own.kernel_stdout,
@@ -63,7 +63,8 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
         .atol = copy(replay, own.atol),
         .type = copy(replay, own.type),
     };
-    if (clr_check_job_tolerances(&replay->job, &replay->job.trace, trace ? 1 : 0, err) < 0)
+    if (clr_check_tolerances(CLR_TOLERANCES_OF(&replay->job), &replay->job.trace, trace ? 1 : 0,
+                             err) < 0)
         g_clear_pointer(&replay, clr_replay_free);
     return replay;
 }

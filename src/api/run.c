@@ -93,23 +93,33 @@ static void set_result(struct clr_replay *replay, const struct clr_report_messag
 static int run_job(struct clr_replay *replay, const struct clr_job_message *job,
                    struct clr_error *err)
 {
-    struct clr_supervisor *supervisor = clr_supervisor_new(&replay->options);
-    const struct clr_found_device *device = clr_supervisor_choose(supervisor, job->trace, err);
+    struct clr_session *session = clr_session_new(&replay->options);
+    const struct clr_found_device *device = clr_session_choose(session, job->trace, err);
     struct findings findings = {json_object(), json_object()};
     struct clr_report_message report;
-    int status = device ? clr_run(supervisor, job, (struct clr_listener){keep, &findings},
-                                  replay->options.timeout, &report, err)
-                        : -1;
+    struct clr_message request = {.kind = CLR_MESSAGE_RUN,
+                                  .run = {.sets = job->sets,
+                                          .open_loop = job->open_loop,
+                                          .ulp = job->ulp,
+                                          .rtol = job->rtol,
+                                          .atol = job->atol,
+                                          .type = job->type,
+                                          .saves = job->saves,
+                                          .profile = job->profile,
+                                          .timeline = job->timeline}};
+    int status =
+        device ? clr_run(session, &request, (struct clr_listener){keep, &findings}, &report, err)
+               : -1;
 
     if (status == 0 && !*report.status)
         status = clr_fail(err, (int)report.code, "%s", report.message);
     if (status == 0 && !report.code && *report.reason)
-        clr_supervisor_note(supervisor, report.reason);
+        clr_session_note(session, report.reason);
     if (status == 0)
         set_result(replay, &report, &findings, &device->facts);
     json_decref(findings.differences);
     json_decref(findings.times);
-    clr_supervisor_free(supervisor);
+    clr_session_free(session);
     return status;
 }
 

@@ -72,8 +72,8 @@ extern const GOptionEntry device_option_entries[], loop_option_entries[],
 /* With what those options and the patches have given. */
 struct clr_replay *given_replay(const char *trace, bool keep_stdout, struct clr_error *err);
 struct clr_job_message given_job(const char *trace);
-struct clr_supervisor_options supervisor_options(bool keep_stdout);
-struct clr_supervisor *start_supervisor(bool keep_stdout);
+struct clr_session_options supervisor_options(bool keep_stdout);
+struct clr_session *start_supervisor(bool keep_stdout);
 
 /* Control characters, which a trace could aim at the terminal, are shown escaped. */
 #define say(...) say_taken(g_strdup_printf(__VA_ARGS__))

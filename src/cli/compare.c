@@ -138,9 +138,9 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
         if (!wants_json)
             print_verdict(verdict);
         if (!comparison->baseline && verdict->status == CLR_VERDICT_DIFFERS && !*verdict->message)
-            clr_supervisor_note(comparison->supervisors[CLR_CANDIDATE],
-                                "a recording has only its outputs; a --baseline shows the first "
-                                "launch that differs");
+            clr_session_note(comparison->supervisors[CLR_CANDIDATE],
+                             "a recording has only its outputs; a --baseline shows the first "
+                             "launch that differs");
     }
     return known ? 0 : -1;
 }

@@ -41,16 +41,16 @@ int command_devices(int argc, char **argv)
         .example = "clreplay devices",
         .options = {options},
     };
-    struct clr_supervisor *supervisor;
+    struct clr_session *supervisor;
     const GArray *devices;
     struct clr_error err;
 
     if (parse_arguments(&usage, &argc, argv, &err) < 0)
         return report(&err);
     supervisor = start_supervisor(false);
-    devices = clr_supervisor_devices(supervisor, &err);
+    devices = clr_session_devices(supervisor, &err);
     if (devices)
         list_devices(devices);
-    clr_supervisor_free(supervisor);
+    clr_session_free(supervisor);
     return devices ? CLR_OK : report(&err);
 }

@@ -38,18 +38,19 @@ static void print_outcome(const struct clr_report_message *outcome,
 }
 
 /* The file is this process's, so that a worker that dies leaves none behind. */
-static int edit(struct clr_supervisor *supervisor, const char *trace, struct clr_outfile *file,
+static int edit(struct clr_session *session, const char *trace, struct clr_outfile *file,
                 struct clr_error *err)
 {
-    struct clr_job_message job = given_job(trace);
+    struct clr_message request = {
+        .kind = CLR_MESSAGE_RUN,
+        .run = {.sets = given_patches(), .open_loop = (uint64_t)replay_options.open_loop}};
     const struct clr_found_device *device;
     struct clr_report_message outcome;
 
-    job.output = output;
-    job.draft = clr_outfile_flush(file, err);
-    device = job.draft ? clr_supervisor_choose(supervisor, trace, err) : NULL;
-    if (!device || clr_run(supervisor, &job, (struct clr_listener){0}, replay_options.timeout,
-                           &outcome, err) < 0)
+    request.run.output = output;
+    request.run.draft = clr_outfile_flush(file, err);
+    device = request.run.draft ? clr_session_choose(session, trace, err) : NULL;
+    if (!device || clr_run(session, &request, (struct clr_listener){0}, &outcome, err) < 0)
         return -1;
     if (outcome.code)
         return clr_fail(err, (int)outcome.code, "%s", outcome.message);
@@ -61,7 +62,7 @@ static int edit(struct clr_supervisor *supervisor, const char *trace, struct clr
 
 int command_edit(int argc, char **argv)
 {
-    struct clr_supervisor *supervisor;
+    struct clr_session *session;
     struct clr_janitor janitor = {0};
     struct clr_outfile *file;
     const char *draft;
@@ -70,14 +71,14 @@ int command_edit(int argc, char **argv)
 
     if (parse_arguments(&usage, &argc, argv, &err) < 0 || require_output(output, "NEW", &err) < 0)
         return report(&err);
-    supervisor = start_supervisor(false);
+    session = start_supervisor(false);
     file = clr_outfile_open(output, &err);
     draft = file ? clr_outfile_flush(file, &err) : NULL;
     if (draft && *draft)
         janitor = clr_janitor_for_path(draft);
-    status = draft ? edit(supervisor, argv[1], file, &err) : -1;
+    status = draft ? edit(session, argv[1], file, &err) : -1;
     clr_outfile_close(file);
     clr_janitor_dismiss(&janitor);
-    clr_supervisor_free(supervisor);
+    clr_session_free(session);
     return status < 0 ? report(&err) : CLR_OK;
 }

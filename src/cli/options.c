@@ -205,18 +205,18 @@ struct clr_replay *given_replay(const char *trace, bool keep_stdout, struct clr_
     return replay;
 }
 
-struct clr_supervisor_options supervisor_options(bool keep_stdout)
+struct clr_session_options supervisor_options(bool keep_stdout)
 {
-    return (struct clr_supervisor_options){replay_options.devices ? *replay_options.devices : NULL,
-                                           replay_options.timeout,
-                                           keep_stdout,
-                                           {say_note},
-                                           .sandbox = replay_options.sandbox};
+    return (struct clr_session_options){replay_options.devices ? *replay_options.devices : NULL,
+                                        replay_options.timeout,
+                                        keep_stdout,
+                                        {say_note},
+                                        .sandbox = replay_options.sandbox};
 }
 
-struct clr_supervisor *start_supervisor(bool keep_stdout)
+struct clr_session *start_supervisor(bool keep_stdout)
 {
-    struct clr_supervisor_options options = supervisor_options(keep_stdout);
+    struct clr_session_options options = supervisor_options(keep_stdout);
 
-    return clr_supervisor_new(&options);
+    return clr_session_new(&options);
 }

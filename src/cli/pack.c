@@ -33,7 +33,7 @@ static json_int_t size_of(const char *path)
 /* Compression takes long, so the supervisor goes first, and with it its hold on signals. */
 static int pack(const char *trace, const char *path, GPtrArray *kept, struct clr_error *err)
 {
-    struct clr_supervisor_options on_device = supervisor_options(false);
+    struct clr_session_options on_device = supervisor_options(false);
     struct clr_workspace workspace;
     g_autofree char *scrubbed = NULL;
     g_autofree char *packed = NULL;

@@ -18,8 +18,8 @@ static void clear_padding(const char *path)
     sigaddset(&signals, SIGCHLD);
     sigprocmask(SIG_UNBLOCK, &signals, NULL);
     g_unsetenv("OPENCL_LAYERS");
-    if (clr_scrub_arguments(path, &(struct clr_supervisor_options){.timeout = PROBE_SECONDS},
-                            &err) < 0)
+    if (clr_scrub_arguments(path, &(struct clr_session_options){.timeout = PROBE_SECONDS}, &err) <
+        0)
         say("the padding in arguments stays in %s, until `clreplay pack` clears it: %s", path,
             err.message);
 }

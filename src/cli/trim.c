@@ -39,7 +39,7 @@ static int parse_launches(uint64_t *first, uint64_t *last, struct clr_error *err
 static int trim(struct clr_workspace *workspace, const char *trace, GPtrArray *kept,
                 struct clr_error *err)
 {
-    struct clr_supervisor_options on_device = supervisor_options(false);
+    struct clr_session_options on_device = supervisor_options(false);
     g_autofree char *cut = NULL;
     g_autofree char *scrubbed = NULL;
     g_autofree char *fresh = NULL;

@@ -25,7 +25,7 @@ int check_tolerances(const char *const *traces, size_t count, struct clr_error *
 {
     struct clr_job_message job = given_job(NULL);
 
-    return clr_check_job_tolerances(&job, traces, count, err);
+    return clr_check_tolerances(CLR_TOLERANCES_OF(&job), traces, count, err);
 }
 
 static json_t *number_if(bool known, uint64_t number)

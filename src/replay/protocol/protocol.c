@@ -20,17 +20,24 @@ static const struct clr_schema *schema_of(uint64_t kind)
     }
 }
 
+/* A message is its length in bytes, as a uint32_t, and then an array. */
 bool clr_message_send(int descriptor, const struct clr_message *message)
 {
     const struct clr_schema *schema = schema_of(message->kind);
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, msgpack_sbuffer_write};
     size_t sent = 0;
+    uint32_t length = 0;
     bool whole;
 
-    msgpack_pack_array(&packer, 1 + schema->count);
+    msgpack_sbuffer_write(&buffer, (const char *)&length, sizeof length);
+    msgpack_pack_array(&packer, 3 + schema->count);
     msgpack_pack_uint32(&packer, message->kind);
+    msgpack_pack_uint32(&packer, message->careful);
+    msgpack_pack_uint32(&packer, message->sets_up);
     clr_pack_fields(&packer, schema, &message->fields);
+    length = (uint32_t)(buffer.size - sizeof length);
+    memcpy(buffer.data, &length, sizeof length);
     while (sent < buffer.size) {
         ssize_t count = send(descriptor, buffer.data + sent, buffer.size - sent, MSG_NOSIGNAL);
 
@@ -46,25 +53,35 @@ bool clr_message_send(int descriptor, const struct clr_message *message)
     return whole;
 }
 
-bool clr_message_take(GByteArray *bytes, struct clr_message *message, msgpack_zone *zone)
+enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message,
+                                  msgpack_zone *zone)
 {
     const struct clr_schema *schema;
     msgpack_object_array items;
     msgpack_object value;
-    size_t offset = 0;
+    uint32_t length;
+    size_t offset = sizeof length;
 
+    if (bytes->len < sizeof length)
+        return CLR_MESSAGE_PARTIAL;
+    memcpy(&length, bytes->data, sizeof length);
+    if (bytes->len - sizeof length < length)
+        return CLR_MESSAGE_PARTIAL;
     msgpack_zone_clear(zone);
-    if (!bytes->len || !clr_unpack_value(bytes->data, bytes->len, &offset, zone, &value) ||
-        value.type != MSGPACK_OBJECT_ARRAY || !value.via.array.size)
-        return false;
+    if (!length || !clr_unpack_value(bytes->data, sizeof length + length, &offset, zone, &value) ||
+        value.type != MSGPACK_OBJECT_ARRAY || value.via.array.size < 3)
+        return CLR_MESSAGE_GARBLED;
+    items = value.via.array;
+    schema = schema_of(items.ptr[0].via.u64);
     memset(message, 0, sizeof *message);
-    schema = schema_of(value.via.array.ptr->via.u64);
-    message->kind = (enum clr_message_kind)value.via.array.ptr->via.u64;
-    items = (msgpack_object_array){value.via.array.size - 1, value.via.array.ptr + 1};
+    message->kind = (enum clr_message_kind)items.ptr[0].via.u64;
+    message->careful = items.ptr[1].via.u64;
+    message->sets_up = items.ptr[2].via.u64;
+    items = (msgpack_object_array){.size = items.size - 3, .ptr = items.ptr + 3};
     if (!schema || !clr_unpack_fields(&items, schema, &message->fields, zone))
-        return false;
+        return CLR_MESSAGE_GARBLED;
     g_byte_array_remove_range(bytes, 0, (guint)offset);
-    return true;
+    return CLR_MESSAGE_WHOLE;
 }
 
 void clr_progress_show(struct clr_progress *progress, const struct clr_op *op)

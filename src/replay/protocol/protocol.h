@@ -1,9 +1,15 @@
-/* What a supervisor and its workers say to each other: msgpack over a socket, and a shared page. */
+/* What a session and its worker say to each other: msgpack over a socket, and a shared page.
+ *
+ * A worker lists its devices, sends READY, and then serves requests in order. For each it may send
+ * notes and answers, and it ends each with a REPORT. */
 #ifndef CLR_REPLAY_PROTOCOL_PROTOCOL_H
 #define CLR_REPLAY_PROTOCOL_PROTOCOL_H
 
 #include "base/texts.h"
 #include "graph/op.h"
+#include "replay/protocol/run_messages.h"
+#include "replay/protocol/sweep_messages.h"
+#include "replay/protocol/triage_messages.h"
 
 #include <msgpack.h>
 #include <stdatomic.h>
@@ -13,40 +19,35 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 /* Half for builds, half for measures. */
 #define CLR_MAX_POOL_THREADS 16
 
-enum clr_job_kind {
-    CLR_JOB_RUN,
-    CLR_JOB_SWEEP,
-    CLR_JOB_CHECK,
-    CLR_JOB_COMPARE,
-    CLR_JOB_CUT,
-    CLR_JOB_OBSERVE
-};
+enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_CHECK, CLR_JOB_COMPARE, CLR_JOB_CUT, CLR_JOB_OBSERVE };
 
-/* The `part` of a run whose differences, and what its kernels print, are not for the user. */
-enum { CLR_RUN_QUIETLY = 1 };
-
-/* A worker sends its devices, then READY, and gets one job. It ends with a report.
- * The kinds after NOTE are particular to a job. */
 /* clang-format off */
+/* Each request has a function in the worker: see replay/worker/server.h. */
+#define CLR_REQUESTS(K) \
+    K(LOAD, load_trace) K(JOB, job) CLR_RUN_REQUESTS(K) CLR_SWEEP_REQUESTS(K) CLR_TRIAGE_REQUESTS(K)
 #define CLR_MESSAGE_KINDS(K) \
-    K(DEVICE, device) K(READY, ready) K(JOB, job) K(NOTE, note) K(ROWS, rows) K(REPORT, report) \
-    K(DIFFERENCE, difference) K(FINDING, finding) K(WASTE, waste) K(IDLE, idle) K(TASK, task) \
-    K(TIME, time)
+    K(DEVICE, device) K(READY, ready) K(NOTE, note) K(REPORT, report) CLR_REQUESTS(K) \
+    CLR_RUN_ANSWERS(K) CLR_SWEEP_ANSWERS(K) CLR_TRIAGE_ANSWERS(K) K(IDLE, idle) K(TASK, task)
+
+/* As their flags take them: see tolerance.h. */
+#define CLR_TOLERANCE_FIELDS(F) \
+    F(text, ulp) F(text, rtol) F(text, atol) F(text, type)
 
 #define CLR_FIELDS_device(F) \
     F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \
     F(text, version) F(text, type)
 #define CLR_FIELDS_ready(F) \
     F(uint, platforms)
+#define CLR_FIELDS_load_trace(F) \
+    F(uint, device) /* its index in the driver */ F(text, trace)
 #define CLR_FIELDS_job(F) \
-    F(uint, kind) F(uint, device) F(text, trace) F(texts, sets) F(uint, open_loop) \
+    F(uint, kind) F(text, trace) F(texts, sets) F(uint, open_loop) \
     F(uint, careful) /* wait after each command */ \
     F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
     F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
     F(uint, part) /* of a check or comparison */ F(uint, profile) F(text, timeline) \
     F(text, history) /* the file in which repeated replays keep what they have seen */ \
     F(uint, outputs_only) /* a lockstep runs at full speed, and compares nothing else */ \
-    F(uint, no_dirty_replay) /* since one has failed: see checker.h */ \
     F(uint, first) F(uint, last) /* the launches of a cut */ \
     F(uint, margin) /* the bytes that an observation watches after each buffer */ \
     F(texts, varies) F(texts, columns) F(texts, cells) /* of a points file */ F(texts, where) \
@@ -60,26 +61,8 @@ enum { CLR_RUN_QUIETLY = 1 };
     F(uint, more) /* about how many points will follow */
 #define CLR_FIELDS_note(F) \
     F(text, text)
-#define CLR_FIELDS_rows(F) \
-    F(text, lines) F(uint, count) F(uint, failed) /* for the task's next points */
-#define CLR_FIELDS_difference(F) \
-    F(uint, output) F(text, kernel) F(uint, bytes) \
-    F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */ \
-    F(text, command) /* that made it; "" for an output against the recording */ F(uint, record) \
-    F(uint, launch) F(text, argument) F(uint, count) F(uint, elements) F(text, ulp) \
-    F(text, picture) F(uint, program) F(uint, uses_atomics) /* of the kernel */ \
-    F(uint, ruling) /* an enum clr_ruling */ F(text, cause) /* why it is undecided */ \
-    F(text, call) /* that the driver refused */
-#define CLR_FIELDS_time(F) \
-    F(text, name) F(uint, is_build) F(uint, count) F(uint, nanoseconds)
-#define CLR_FIELDS_finding(F) \
-    F(text, rule) F(sint, program) /* -1 for none */ F(text, kernel) F(text, argument) \
-    F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) F(uint, provisional)
-#define CLR_FIELDS_waste(F) \
-    F(uint, sets) F(uint, redundant_sets) F(uint, uploads) F(uint, redundant_uploads) \
-    F(uint, builds) F(uint, redundant_builds)
 #define CLR_FIELDS_report(F) \
-    F(uint, code) F(text, message) \
+    F(uint, code) F(text, message) F(uint, cause) \
     F(uint, driver_failed) /* and a careful job would tell in which command */ \
     F(text, status) F(uint, complete) F(texts, unrecorded) \
     F(uint, launches) F(uint, set_arg_calls) \
@@ -103,6 +86,8 @@ CLR_MESSAGE_KINDS(CLR_MESSAGE_STRUCT)
 #define CLR_MESSAGE_MEMBER(KIND, name) struct clr_##name##_message name;
 struct clr_message {
     enum clr_message_kind kind;
+    bool careful; /* A request with this waits after each command, so that a fault names it. */
+    bool sets_up; /* Later requests need this one, so the worker ends if it fails. */
     union {
         char fields;
         CLR_MESSAGE_KINDS(CLR_MESSAGE_MEMBER)
@@ -112,8 +97,11 @@ struct clr_message {
 /* Blocks until all is written. False if the other side is gone. */
 bool clr_message_send(int descriptor, const struct clr_message *message);
 
+enum clr_arrival { CLR_MESSAGE_WHOLE, CLR_MESSAGE_PARTIAL, CLR_MESSAGE_GARBLED };
+
 /* Takes the first message off `bytes`, if it is whole. Its texts live in the zone. */
-bool clr_message_take(GByteArray *bytes, struct clr_message *message, msgpack_zone *zone);
+enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message,
+                                  msgpack_zone *zone);
 
 /* What a worker is doing, kept where the supervisor can still read it after a crash. */
 struct clr_progress {

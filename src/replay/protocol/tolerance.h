@@ -1,16 +1,25 @@
-/* The tolerances that a job carries as text. */
+/* The tolerances that a request carries as text. */
 #ifndef CLR_REPLAY_PROTOCOL_TOLERANCE_H
 #define CLR_REPLAY_PROTOCOL_TOLERANCE_H
 
 #include "replay/protocol/protocol.h"
 #include "verify/comparator.h"
 
+struct clr_tolerance_texts {
+    CLR_TOLERANCE_FIELDS(CLR_MEMBER)
+};
+
+/* Of any struct that has those fields. */
+#define CLR_TOLERANCES_OF(owner) \
+    ((struct clr_tolerance_texts){ \
+        .ulp = (owner)->ulp, .rtol = (owner)->rtol, .atol = (owner)->atol, .type = (owner)->type})
+
 /* Clear them even after a failure. */
-int clr_job_tolerances(const struct clr_job_message *job, struct clr_tolerances *tolerances,
-                       struct clr_error *err);
+int clr_tolerances_parse(struct clr_tolerance_texts texts, struct clr_tolerances *tolerances,
+                         struct clr_error *err);
 
 /* Fails if one is not valid, or is for kernels that none of the traces has. */
-int clr_check_job_tolerances(const struct clr_job_message *job, const char *const *traces,
-                             size_t count, struct clr_error *err);
+int clr_check_tolerances(struct clr_tolerance_texts texts, const char *const *traces, size_t count,
+                         struct clr_error *err);
 
 #endif

@@ -8,14 +8,15 @@
 #include "trace/reader.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_LOG = 4096 };
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
-struct clr_supervisor {
-    struct clr_supervisor_options options;
+struct clr_session {
+    struct clr_session_options options;
     struct clr_worker_host host;
     uv_signal_t signals[CLR_COUNT(stop_signals)];
     uv_timer_t deadline;
@@ -31,8 +32,14 @@ struct clr_supervisor {
 
     const struct clr_found_device *chosen;
     struct clr_worker *worker;
-    bool worker_used;
-    struct clr_outbox *outbox; /* of its job */
+    struct clr_outbox *outbox; /* of its set-up or request */
+
+    /* The state that each worker gets, and how much of it this one has. */
+    char *trace;
+    struct stat trace_file;
+    const struct clr_message *set_up;
+    bool has_served, has_trace, is_set_up;
+    unsigned owed_reports;
 };
 
 static void on_signal(uv_signal_t *handle, int signal)
@@ -50,67 +57,68 @@ static void on_deadline(uv_timer_t *timer)
     uv_stop(&host->loop);
 }
 
-static void start_deadline(struct clr_supervisor *supervisor)
+static void start_deadline(struct clr_session *session)
 {
-    gint64 left = MAX(supervisor->options.deadline - g_get_monotonic_time(), 0);
+    gint64 left = MAX(session->options.deadline - g_get_monotonic_time(), 0);
 
-    uv_timer_init(&supervisor->host.loop, &supervisor->deadline);
-    supervisor->deadline.data = &supervisor->host;
-    if (supervisor->options.deadline)
-        uv_timer_start(&supervisor->deadline, on_deadline, (uint64_t)left / 1000, 0);
+    uv_timer_init(&session->host.loop, &session->deadline);
+    session->deadline.data = &session->host;
+    if (session->options.deadline)
+        uv_timer_start(&session->deadline, on_deadline, (uint64_t)left / 1000, 0);
 }
 
-struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *options)
+struct clr_session *clr_session_new(const struct clr_session_options *options)
 {
-    struct clr_supervisor *supervisor = g_new0(struct clr_supervisor, 1);
+    struct clr_session *session = g_new0(struct clr_session, 1);
     const char *device = options->device;
 
-    supervisor->options = *options;
-    supervisor->host.timeout = options->timeout;
-    supervisor->host.keep_stdout = options->keep_stdout;
-    supervisor->host.sandbox = options->sandbox;
-    supervisor->host.log = options->keep_log ? memfd_create("clreplay-log", MFD_CLOEXEC) : -1;
-    supervisor->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    supervisor->texts = g_string_chunk_new(1024);
-    supervisor->starting = g_ptr_array_new_with_free_func(clr_worker_close);
-    supervisor->devices = g_array_new(false, false, sizeof(struct clr_found_device));
-    supervisor->libraries =
-        clr_find_drivers(device && clr_is_driver_path(device) ? device : NULL, &supervisor->where);
-    uv_loop_init(&supervisor->host.loop);
-    start_deadline(supervisor);
+    session->options = *options;
+    session->host.timeout = options->timeout;
+    session->host.keep_stdout = options->keep_stdout;
+    session->host.sandbox = options->sandbox;
+    session->host.log = options->keep_log ? memfd_create("clreplay-log", MFD_CLOEXEC) : -1;
+    session->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    session->texts = g_string_chunk_new(1024);
+    session->starting = g_ptr_array_new_with_free_func(clr_worker_close);
+    session->devices = g_array_new(false, false, sizeof(struct clr_found_device));
+    session->libraries =
+        clr_find_drivers(device && clr_is_driver_path(device) ? device : NULL, &session->where);
+    uv_loop_init(&session->host.loop);
+    start_deadline(session);
     for (size_t i = 0; i < CLR_COUNT(stop_signals); i++) {
         struct sigaction old;
 
-        uv_signal_init(&supervisor->host.loop, &supervisor->signals[i]);
-        supervisor->signals[i].data = &supervisor->host;
+        uv_signal_init(&session->host.loop, &session->signals[i]);
+        session->signals[i].data = &session->host;
         /* Under nohup, a batch job must go on ignoring the signal. */
         if (!options->leave_signals && sigaction(stop_signals[i], NULL, &old) == 0 &&
             old.sa_handler != SIG_IGN)
-            uv_signal_start(&supervisor->signals[i], on_signal, stop_signals[i]);
+            uv_signal_start(&session->signals[i], on_signal, stop_signals[i]);
     }
-    return supervisor;
+    return session;
 }
 
-void clr_supervisor_free(struct clr_supervisor *supervisor)
+void clr_session_free(struct clr_session *session)
 {
-    if (!supervisor)
+    if (!session)
         return;
-    clr_worker_close(supervisor->worker);
-    clr_outbox_close(supervisor->outbox);
-    g_ptr_array_unref(supervisor->starting);
+    clr_worker_close(session->worker);
+    clr_outbox_close(session->outbox);
+    g_ptr_array_unref(session->starting);
     for (size_t i = 0; i < CLR_COUNT(stop_signals); i++)
-        uv_close((uv_handle_t *)&supervisor->signals[i], NULL);
-    uv_close((uv_handle_t *)&supervisor->deadline, NULL);
-    uv_run(&supervisor->host.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&supervisor->host.loop);
-    if (supervisor->host.log >= 0)
-        close(supervisor->host.log);
-    g_array_unref(supervisor->devices);
-    g_ptr_array_unref(supervisor->libraries);
-    g_string_chunk_free(supervisor->texts);
-    g_hash_table_unref(supervisor->notes);
-    g_free(supervisor->where);
-    g_free(supervisor);
+        uv_close((uv_handle_t *)&session->signals[i], NULL);
+    uv_close((uv_handle_t *)&session->deadline, NULL);
+    uv_run(&session->host.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&session->host.loop);
+    if (session->host.log >= 0)
+        close(session->host.log);
+    g_array_unref(session->devices);
+    g_ptr_array_unref(session->libraries);
+    g_string_chunk_free(session->texts);
+    g_hash_table_unref(session->notes);
+    g_free(session->where);
+    g_free(session->trace);
+    g_free(session);
 }
 
 void clr_note(struct clr_notes notes, const char *text)
@@ -122,85 +130,85 @@ void clr_note(struct clr_notes notes, const char *text)
     uselocale(own);
 }
 
-void clr_supervisor_note(struct clr_supervisor *supervisor, const char *text)
+void clr_session_note(struct clr_session *session, const char *text)
 {
-    if (g_hash_table_add(supervisor->notes, g_strdup(text)))
-        clr_note(supervisor->options.notes, text);
+    if (g_hash_table_add(session->notes, g_strdup(text)))
+        clr_note(session->options.notes, text);
 }
 
-static const char *keep(struct clr_supervisor *supervisor, const char *text)
+static const char *keep(struct clr_session *session, const char *text)
 {
-    return g_string_chunk_insert_const(supervisor->texts, text);
+    return g_string_chunk_insert_const(session->texts, text);
 }
 
-static void add_device(struct clr_supervisor *supervisor, struct clr_device_message facts,
+static void add_device(struct clr_session *session, struct clr_device_message facts,
                        size_t index_in_driver)
 {
-    struct clr_found_device device = {facts, supervisor->libraries->pdata[supervisor->asked],
-                                      supervisor->asked, index_in_driver};
+    struct clr_found_device device = {facts, session->libraries->pdata[session->asked],
+                                      session->asked, index_in_driver};
 
-    device.facts.platform_index += supervisor->platforms;
-    device.facts.platform = keep(supervisor, facts.platform);
-    device.facts.name = keep(supervisor, facts.name);
-    device.facts.driver = keep(supervisor, facts.driver);
-    device.facts.version = keep(supervisor, facts.version);
-    device.facts.type = keep(supervisor, facts.type);
-    g_array_append_val(supervisor->devices, device);
+    device.facts.platform_index += session->platforms;
+    device.facts.platform = keep(session, facts.platform);
+    device.facts.name = keep(session, facts.name);
+    device.facts.driver = keep(session, facts.driver);
+    device.facts.version = keep(session, facts.version);
+    device.facts.type = keep(session, facts.type);
+    g_array_append_val(session->devices, device);
 }
 
 /* Adds the devices of the next driver. All drivers start at once, as each takes a while. Returns
  * 1, 0 if there is no further driver, or -1. */
-static int ask_next_driver(struct clr_supervisor *supervisor, struct clr_error *err)
+static int ask_next_driver(struct clr_session *session, struct clr_error *err)
 {
     struct clr_message message;
     struct clr_worker *worker;
     size_t count = 0;
     int status;
 
-    if (supervisor->options.sandbox && !supervisor->starting->len && clr_sandbox_try(err) < 0)
+    if (session->options.sandbox && !session->starting->len && clr_sandbox_try(err) < 0)
         return -1;
-    for (guint i = supervisor->starting->len; i < supervisor->libraries->len; i++) {
-        worker = clr_worker_spawn(&supervisor->host, supervisor->libraries->pdata[i], NULL, err);
+    for (guint i = session->starting->len; i < session->libraries->len; i++) {
+        worker = clr_worker_spawn(&session->host, session->libraries->pdata[i], NULL, err);
         if (!worker)
             return -1;
-        g_ptr_array_add(supervisor->starting, worker);
+        g_ptr_array_add(session->starting, worker);
     }
-    if (supervisor->asked == supervisor->libraries->len)
+    if (session->asked == session->libraries->len)
         return 0;
-    worker = supervisor->starting->pdata[supervisor->asked];
+    worker = session->starting->pdata[session->asked];
     while ((status = clr_worker_receive(worker, &message, err)) > 0 &&
            message.kind == CLR_MESSAGE_DEVICE)
-        add_device(supervisor, message.device, count++);
+        add_device(session, message.device, count++);
     if (status > 0) {
-        supervisor->platforms += message.ready.platforms;
+        session->platforms += message.ready.platforms;
     } else if (status == 0) {
         g_autofree char *fate = clr_worker_fate(worker);
         g_autofree char *text = g_strdup_printf(
-            "loading %s %s", (char *)supervisor->libraries->pdata[supervisor->asked], fate);
+            "loading %s %s", (char *)session->libraries->pdata[session->asked], fate);
 
-        clr_supervisor_note(supervisor, text);
+        clr_session_note(session, text);
     }
-    supervisor->asked++;
+    session->asked++;
     return status < 0 ? -1 : 1;
 }
 
-const GArray *clr_supervisor_devices(struct clr_supervisor *supervisor, struct clr_error *err)
+const GArray *clr_session_devices(struct clr_session *session, struct clr_error *err)
 {
     int status;
 
-    while ((status = ask_next_driver(supervisor, err)) > 0)
+    while ((status = ask_next_driver(session, err)) > 0)
         continue;
-    if (status == 0 && !supervisor->devices->len)
+    if (status == 0 && !session->devices->len)
         status = clr_fail(err, CLR_CANNOT_RUN,
                           "no OpenCL driver with a device was found in %s; install one, such as "
                           "pocl-opencl-icd, or give its path with --device",
-                          supervisor->where);
-    return status < 0 ? NULL : supervisor->devices;
+                          session->where);
+    return status < 0 ? NULL : session->devices;
 }
 
-static int no_such_device(struct clr_supervisor *supervisor, struct clr_error *err)
+static int no_such_device(struct clr_session *session, struct clr_error *err)
 {
-    const GArray *devices = clr_supervisor_devices(supervisor, err);
+    const GArray *devices = clr_session_devices(session, err);
     g_autoptr(GString) names = g_string_new(NULL);
 
     if (!devices)
@@ -215,21 +223,21 @@ static int no_such_device(struct clr_supervisor *supervisor, struct clr_error *e
     return clr_fail(err, CLR_CANNOT_RUN,
                     "no device matches \"%s\"; %s has %s. For a driver that is installed "
                     "elsewhere, give the path of its vendors folder, .icd file or library",
-                    supervisor->options.device, supervisor->where, names->str);
+                    session->options.device, session->where, names->str);
 }
 
-static int find_best(struct clr_supervisor *supervisor, const struct clr_header *recorded,
-                     guint *best, struct clr_error *err)
+static int find_best(struct clr_session *session, const struct clr_header *recorded, guint *best,
+                     struct clr_error *err)
 {
     int best_rating = 0;
     int status = 1;
 
     for (guint i = 0; best_rating < CLR_PERFECT_FIT && status > 0;) {
-        status = ask_next_driver(supervisor, err);
-        for (; i < supervisor->devices->len; i++) {
-            int rating = clr_rate_device(
-                &g_array_index(supervisor->devices, struct clr_found_device, i).facts,
-                supervisor->options.device, recorded);
+        status = ask_next_driver(session, err);
+        for (; i < session->devices->len; i++) {
+            int rating =
+                clr_rate_device(&g_array_index(session->devices, struct clr_found_device, i).facts,
+                                session->options.device, recorded);
 
             if (rating > best_rating) {
                 best_rating = rating;
@@ -239,146 +247,251 @@ static int find_best(struct clr_supervisor *supervisor, const struct clr_header 
     }
     if (status < 0)
         return -1;
-    return best_rating ? 0 : no_such_device(supervisor, err);
+    return best_rating ? 0 : no_such_device(session, err);
 }
 
-const struct clr_found_device *clr_supervisor_choose(struct clr_supervisor *supervisor,
-                                                     const char *trace, struct clr_error *err)
+const struct clr_found_device *clr_session_choose(struct clr_session *session, const char *trace,
+                                                  struct clr_error *err)
 {
     struct clr_reader *reader = clr_reader_open(trace, err);
     guint best = 0;
-    int status = reader ? find_best(supervisor, clr_reader_header(reader), &best, err) : -1;
+    int status = reader ? find_best(session, clr_reader_header(reader), &best, err) : -1;
     const struct clr_found_device *chosen;
     g_autofree char *text = NULL;
 
     clr_reader_close(reader);
-    if (status < 0)
+    if (status < 0 || clr_session_load(session, trace, err) < 0)
         return NULL;
-    chosen = supervisor->chosen =
-        &g_array_index(supervisor->devices, struct clr_found_device, best);
-    supervisor->worker = g_ptr_array_steal_index(supervisor->starting, (guint)chosen->driver);
-    g_ptr_array_set_size(supervisor->starting, 0);
+    chosen = session->chosen = &g_array_index(session->devices, struct clr_found_device, best);
+    session->worker = g_ptr_array_steal_index(session->starting, (guint)chosen->driver);
+    g_ptr_array_set_size(session->starting, 0);
     text = g_strdup_printf("on %s (%s %s)", chosen->facts.name, chosen->facts.platform,
                            chosen->facts.driver);
-    if (!supervisor->options.keep_log)
-        clr_supervisor_note(supervisor, text);
+    if (!session->options.keep_log)
+        clr_session_note(session, text);
     return chosen;
 }
 
-static void describe_death(struct clr_supervisor *supervisor, struct clr_outcome *outcome)
+static void describe_death(struct clr_session *session, struct clr_outcome *outcome)
 {
-    g_autofree char *fate = clr_worker_fate(supervisor->worker);
+    g_autofree char *fate = clr_worker_fate(session->worker);
     g_autofree char *command = clr_progress_describe(&outcome->progress);
     g_autofree char *message = g_strdup_printf("%s in %s", fate, command);
 
-    outcome->hung = clr_worker_hung(supervisor->worker);
+    outcome->hung = clr_worker_hung(session->worker);
     outcome->report = (struct clr_report_message){
         .code = CLR_FAILED,
-        .message = keep(supervisor, message),
+        .message = keep(session, message),
         .driver_failed = true,
         .launches = outcome->progress.launches,
         .set_arg_calls = outcome->progress.set_arg_calls,
     };
 }
 
-void clr_supervisor_send(struct clr_supervisor *supervisor, const struct clr_message *message)
+double clr_session_timeout(const struct clr_session *session)
 {
-    clr_worker_send(supervisor->worker, message);
+    return session->options.timeout;
 }
 
-struct clr_worker_host *clr_supervisor_host(struct clr_supervisor *supervisor)
+void clr_session_reply(struct clr_session *session, const struct clr_message *message)
 {
-    return &supervisor->host;
+    clr_worker_send(session->worker, message);
 }
 
-char *clr_supervisor_log(const struct clr_supervisor *supervisor)
+struct clr_worker_host *clr_session_host(struct clr_session *session)
 {
-    off_t size = lseek(supervisor->host.log, 0, SEEK_END);
+    return &session->host;
+}
+
+char *clr_session_log(const struct clr_session *session)
+{
+    off_t size = lseek(session->host.log, 0, SEEK_END);
     char *text = g_malloc0(MAX_LOG + 1);
 
-    if (pread(supervisor->host.log, text, MAX_LOG, MAX(size - MAX_LOG, 0)) < 0)
+    if (pread(session->host.log, text, MAX_LOG, MAX(size - MAX_LOG, 0)) < 0)
         *text = '\0';
     return g_strstrip(text);
 }
 
-static int replace_worker(struct clr_supervisor *supervisor, const struct clr_job_message *job,
+static int replace_worker(struct clr_session *session, const struct clr_job_message *job,
                           struct clr_error *err)
 {
-    g_auto(GStrv) shown = supervisor->options.sandbox
-                              ? clr_sandbox_show_job(job, clr_outbox_folders(supervisor->outbox))
+    g_auto(GStrv) shown = session->options.sandbox
+                              ? clr_sandbox_show_job(job, clr_outbox_folders(session->outbox))
                               : NULL;
 
-    if (supervisor->options.keep_log && ftruncate(supervisor->host.log, 0) == 0)
-        lseek(supervisor->host.log, 0, SEEK_SET);
-    supervisor->worker =
-        clr_worker_spawn(&supervisor->host, supervisor->chosen->library, shown, err);
-    return supervisor->worker ? 0 : -1;
+    if (session->options.keep_log && ftruncate(session->host.log, 0) == 0)
+        lseek(session->host.log, 0, SEEK_SET);
+    session->worker = clr_worker_spawn(&session->host, session->chosen->library, shown, err);
+    return session->worker ? 0 : -1;
 }
 
-int clr_supervisor_start(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                         struct clr_error *err)
+static bool is_same_file(const struct stat *one, const struct stat *other)
 {
-    struct clr_message message = {.kind = CLR_MESSAGE_JOB, .job = *job};
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino &&
+           one->st_size == other->st_size && one->st_ctim.tv_sec == other->st_ctim.tv_sec &&
+           one->st_ctim.tv_nsec == other->st_ctim.tv_nsec;
+}
 
-    /* A sandbox gets its files when it starts. */
-    if (supervisor->worker_used || supervisor->options.sandbox)
-        g_clear_pointer(&supervisor->worker, clr_worker_close);
-    clr_outbox_close(supervisor->outbox);
-    supervisor->outbox = clr_outbox_open(&message.job, supervisor->options.sandbox, err);
-    if (!supervisor->outbox ||
-        (!supervisor->worker && replace_worker(supervisor, &message.job, err) < 0))
-        return -1;
-    supervisor->worker_used = true;
-    message.job.device = supervisor->chosen->index_in_driver;
-    clr_worker_send(supervisor->worker, &message);
+int clr_session_load(struct clr_session *session, const char *trace, struct clr_error *err)
+{
+    struct stat file;
+
+    if (stat(trace, &file) < 0)
+        return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", trace, g_strerror(errno));
+    if (g_strcmp0(trace, session->trace) == 0 && is_same_file(&file, &session->trace_file))
+        return 0;
+    g_free(session->trace);
+    session->trace = g_strdup(trace);
+    session->trace_file = file;
+    session->has_trace = false;
+    session->set_up = NULL;
     return 0;
 }
 
-static void take_report(struct clr_supervisor *supervisor, const struct clr_report_message *report,
-                        struct clr_outcome *outcome)
+void clr_session_set_up(struct clr_session *session, const struct clr_message *request)
 {
-    g_autofree char *message = clr_outbox_translate(supervisor->outbox, report->message);
-
-    outcome->report = *report;
-    outcome->report.message = keep(supervisor, message);
+    session->set_up = request;
+    session->is_set_up = false;
 }
 
-int clr_supervisor_follow(struct clr_supervisor *supervisor, struct clr_listener listener,
-                          struct clr_outcome *outcome, struct clr_error *err)
+void clr_session_renew(struct clr_session *session)
+{
+    if (session->has_served)
+        g_clear_pointer(&session->worker, clr_worker_close);
+    session->has_served = session->has_trace = session->is_set_up = false;
+    session->owed_reports = 0;
+}
+
+/* Points the request's outputs at a new outbox, and returns the files that it names. */
+static int open_outbox(struct clr_session *session, struct clr_message *request,
+                       struct clr_job_message *files, struct clr_error *err)
+{
+    struct clr_run_message *run = &request->run;
+
+    *files = (struct clr_job_message){.trace = session->trace};
+    if (request->kind == CLR_MESSAGE_JOB)
+        *files = request->job;
+    else if (request->kind == CLR_MESSAGE_RUN)
+        *files = (struct clr_job_message){.kind = CLR_JOB_CHECK,
+                                          .trace = session->trace,
+                                          .sets = run->sets,
+                                          .saves = run->saves,
+                                          .timeline = run->timeline,
+                                          .output = run->output,
+                                          .draft = run->draft,
+                                          .history = run->history};
+    clr_outbox_close(session->outbox);
+    session->outbox = clr_outbox_open(files, session->options.sandbox, err);
+    if (request->kind == CLR_MESSAGE_JOB)
+        request->job = *files;
+    if (request->kind == CLR_MESSAGE_RUN) {
+        run->saves = files->saves;
+        run->timeline = files->timeline;
+    }
+    return session->outbox ? 0 : -1;
+}
+
+static void send_set_up(struct clr_session *session, struct clr_message request)
+{
+    request.sets_up = true;
+    clr_worker_send(session->worker, &request);
+    session->owed_reports++;
+}
+
+int clr_session_send(struct clr_session *session, const struct clr_message *request,
+                     struct clr_error *err)
+{
+    struct clr_message message = *request;
+    struct clr_job_message files;
+
+    /* A sandbox gets its files when it starts. */
+    session->has_served |= session->options.sandbox;
+    if (session->owed_reports || session->options.sandbox || request->kind == CLR_MESSAGE_JOB)
+        clr_session_renew(session);
+    if ((request->kind == CLR_MESSAGE_JOB &&
+         clr_session_load(session, request->job.trace, err) < 0) ||
+        open_outbox(session, &message, &files, err) < 0 ||
+        (!session->worker && replace_worker(session, &files, err) < 0))
+        return -1;
+    if (!session->has_trace)
+        send_set_up(session,
+                    (struct clr_message){.kind = CLR_MESSAGE_LOAD,
+                                         .load_trace = {.device = session->chosen->index_in_driver,
+                                                        .trace = session->trace}});
+    if (session->set_up && !session->is_set_up)
+        send_set_up(session, *session->set_up);
+    session->has_served = session->has_trace = session->is_set_up = true;
+    clr_worker_send(session->worker, &message);
+    session->owed_reports++;
+    return 0;
+}
+
+int clr_session_start(struct clr_session *session, const struct clr_job_message *job,
+                      struct clr_error *err)
+{
+    return clr_session_send(session, &(struct clr_message){.kind = CLR_MESSAGE_JOB, .job = *job},
+                            err);
+}
+
+static void take_report(struct clr_session *session, const struct clr_report_message *report,
+                        struct clr_outcome *outcome)
+{
+    g_autofree char *message = clr_outbox_translate(session->outbox, report->message);
+
+    outcome->report = *report;
+    outcome->report.message = keep(session, message);
+}
+
+int clr_session_follow(struct clr_session *session, struct clr_listener listener,
+                       struct clr_outcome *outcome, struct clr_error *err)
 {
     struct clr_message message;
     int status;
 
-    while ((status = clr_worker_receive(supervisor->worker, &message, err)) > 0 &&
-           message.kind != CLR_MESSAGE_REPORT) {
+    while ((status = clr_worker_receive(session->worker, &message, err)) > 0) {
+        if (message.kind == CLR_MESSAGE_REPORT && (!--session->owed_reports || message.report.code))
+            break;
         /* A row is written only once its point's files are in place. */
-        if (message.kind == CLR_MESSAGE_ROWS && clr_outbox_deliver(supervisor->outbox, err) < 0)
+        if (message.kind == CLR_MESSAGE_ROWS && clr_outbox_deliver(session->outbox, err) < 0)
             return -1;
         if (message.kind == CLR_MESSAGE_NOTE)
-            clr_supervisor_note(supervisor, message.note.text);
-        else if (message.kind > CLR_MESSAGE_NOTE && listener.take &&
+            clr_session_note(session, message.note.text);
+        else if (message.kind > CLR_MESSAGE_REPORT && listener.take &&
                  (status = listener.take(listener.context, &message, err)))
             return status;
     }
-    if (status < 0 || clr_outbox_deliver(supervisor->outbox, err) < 0)
+    if (status < 0 || clr_outbox_deliver(session->outbox, err) < 0)
         return -1;
     *outcome = (struct clr_outcome){0};
-    memcpy(&outcome->progress, clr_worker_progress(supervisor->worker), sizeof outcome->progress);
+    memcpy(&outcome->progress, clr_worker_progress(session->worker), sizeof outcome->progress);
     /* A kernel may have written over the page. */
     outcome->progress.kernel[sizeof outcome->progress.kernel - 1] = '\0';
     if (status == 0)
-        describe_death(supervisor, outcome);
+        describe_death(session, outcome);
     else
-        take_report(supervisor, &message.report, outcome);
-    g_clear_pointer(&supervisor->outbox, clr_outbox_close);
+        take_report(session, &message.report, outcome);
+    /* A request that is still owed its report makes the next one renew the worker. */
+    if (outcome->report.driver_failed)
+        session->owed_reports++;
+    g_clear_pointer(&session->outbox, clr_outbox_close);
     return 0;
 }
 
-int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                       struct clr_listener listener, struct clr_outcome *outcome,
-                       struct clr_error *err)
+int clr_session_ask(struct clr_session *session, const struct clr_message *request,
+                    struct clr_listener listener, struct clr_outcome *outcome,
+                    struct clr_error *err)
 {
-    return clr_supervisor_start(supervisor, job, err) < 0
+    if (clr_session_send(session, request, err) < 0)
+        return -1;
+    return clr_session_follow(session, listener, outcome, err);
+}
+
+int clr_session_run(struct clr_session *session, const struct clr_job_message *job,
+                    struct clr_listener listener, struct clr_outcome *outcome,
+                    struct clr_error *err)
+{
+    return clr_session_start(session, job, err) < 0
                ? -1
-               : clr_supervisor_follow(supervisor, listener, outcome, err);
+               : clr_session_follow(session, listener, outcome, err);
 }

@@ -1,5 +1,6 @@
-/* Runs jobs in worker processes and never loads a driver itself: drivers crash, hang and corrupt
- * each other. A worker's death is an outcome like any other. */
+/* A session sends requests to a long-lived worker process, and never loads a driver itself: drivers
+ * crash, hang and corrupt each other. A worker's death is an outcome like any other. The next
+ * request then gets a new worker, to which the session first repeats its trace and its set-up. */
 #ifndef CLR_REPLAY_SESSION_SESSION_H
 #define CLR_REPLAY_SESSION_SESSION_H
 
@@ -13,7 +14,7 @@ struct clr_notes {
 
 void clr_note(struct clr_notes notes, const char *text);
 
-struct clr_supervisor_options {
+struct clr_session_options {
     const char *device; /* as --device takes it; may be NULL */
     double timeout;     /* 0 for none */
     bool keep_stdout;
@@ -25,7 +26,7 @@ struct clr_supervisor_options {
     gint64 deadline;
 };
 
-struct clr_supervisor;
+struct clr_session;
 
 struct clr_found_device {
     struct clr_device_message facts; /* with the platform index counted across drivers */
@@ -34,18 +35,29 @@ struct clr_found_device {
 };
 
 /* Catches SIGINT, SIGTERM and SIGHUP while it lives, unless told to leave them. */
-struct clr_supervisor *clr_supervisor_new(const struct clr_supervisor_options *options);
-void clr_supervisor_free(struct clr_supervisor *supervisor);
-void clr_supervisor_note(struct clr_supervisor *supervisor, const char *text);
+struct clr_session *clr_session_new(const struct clr_session_options *options);
+void clr_session_free(struct clr_session *session);
+void clr_session_note(struct clr_session *session, const char *text);
 
-/* An array of struct clr_found_device, which the supervisor owns. Fails if it would be empty. */
-const GArray *clr_supervisor_devices(struct clr_supervisor *supervisor, struct clr_error *err);
+/* An array of struct clr_found_device, which the session owns. Fails if it would be empty. */
+const GArray *clr_session_devices(struct clr_session *session, struct clr_error *err);
 
-/* Checks that the trace opens, and chooses the device for all jobs. */
-const struct clr_found_device *clr_supervisor_choose(struct clr_supervisor *supervisor,
-                                                     const char *trace, struct clr_error *err);
+/* Checks that the trace opens, chooses the device for all requests, and loads the trace. */
+const struct clr_found_device *clr_session_choose(struct clr_session *session, const char *trace,
+                                                  struct clr_error *err);
 
-/* Its texts are valid until the supervisor's next job. */
+/* Later requests are about this trace. Unless it is the loaded file, unchanged, the set-up is
+ * dropped, and the worker forgets what it kept of the old trace. */
+int clr_session_load(struct clr_session *session, const char *trace, struct clr_error *err);
+
+/* Sends this before the next request, and again to each new worker. If it fails, that is the
+ * outcome of the request after it. The session borrows it, and reads it each time. */
+void clr_session_set_up(struct clr_session *session, const struct clr_message *request);
+
+/* Ends the worker, so that the next request gets a fresh one. One that has served nothing stays. */
+void clr_session_renew(struct clr_session *session);
+
+/* Its texts are valid until the session's next request. */
 struct clr_outcome {
     bool hung; /* the watchdog ended the worker */
     /* For a dead worker, a failure that names the last command started. */
@@ -53,32 +65,41 @@ struct clr_outcome {
     struct clr_progress progress;
 };
 
-/* Gets the messages that are particular to a kind of job. It may return 1 to pause. */
+/* Gets the messages that answer a request. It may return 1 to pause. */
 struct clr_listener {
     int (*take)(void *context, const struct clr_message *message, struct clr_error *err);
     void *context;
 };
 
 /* From a listener: answers the worker. */
-void clr_supervisor_send(struct clr_supervisor *supervisor, const struct clr_message *message);
+void clr_session_reply(struct clr_session *session, const struct clr_message *message);
+
+double clr_session_timeout(const struct clr_session *session);
 
 /* For other processes in the same loop. */
-struct clr_worker_host *clr_supervisor_host(struct clr_supervisor *supervisor);
+struct clr_worker_host *clr_session_host(struct clr_session *session);
 
 /* The end of what the latest worker has printed. */
-char *clr_supervisor_log(const struct clr_supervisor *supervisor);
+char *clr_session_log(const struct clr_session *session);
 
-/* The two halves of the next, so that several supervisors' jobs can run at once. The second returns
- * 1, with no outcome, if the listener pauses. */
-int clr_supervisor_start(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                         struct clr_error *err);
-int clr_supervisor_follow(struct clr_supervisor *supervisor, struct clr_listener listener,
-                          struct clr_outcome *outcome, struct clr_error *err);
+/* Fails only if the session does: it got a signal, or cannot start a worker or take a message. */
+int clr_session_ask(struct clr_session *session, const struct clr_message *request,
+                    struct clr_listener listener, struct clr_outcome *outcome,
+                    struct clr_error *err);
 
-/* Fails only if the supervisor does: it got a signal, or cannot start a worker or take a message.
+/* The two halves of that, so that several sessions can work at once. The second returns 1, with no
+ * outcome, if the listener pauses. */
+int clr_session_send(struct clr_session *session, const struct clr_message *request,
+                     struct clr_error *err);
+int clr_session_start(struct clr_session *session, const struct clr_job_message *job,
+                      struct clr_error *err);
+int clr_session_follow(struct clr_session *session, struct clr_listener listener,
+                       struct clr_outcome *outcome, struct clr_error *err);
+
+/* Fails only if the session does: it got a signal, or cannot start a worker or take a message.
  */
-int clr_supervisor_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                       struct clr_listener listener, struct clr_outcome *outcome,
-                       struct clr_error *err);
+int clr_session_run(struct clr_session *session, const struct clr_job_message *job,
+                    struct clr_listener listener, struct clr_outcome *outcome,
+                    struct clr_error *err);
 
 #endif

@@ -17,7 +17,7 @@ struct clr_worker {
     struct clr_progress *progress;
     uint64_t last_ticks;
     double idle_seconds;
-    bool ready, has_job; /* in between, it only waits */
+    unsigned awaited; /* READY, and a report for each request; with none, it only waits */
     bool exited, drained, hung;
     int64_t exit_status;
     int signal;
@@ -65,7 +65,7 @@ static void on_watchdog(uv_timer_t *timer)
     double timeout = worker->host->timeout;
     uint64_t ticks = worker->progress->ticks;
 
-    if (ticks != worker->last_ticks || (worker->ready && !worker->has_job))
+    if (ticks != worker->last_ticks || !worker->awaited)
         worker->idle_seconds = 0;
     else
         worker->idle_seconds += WATCHDOG_PERIOD_MS / 1000.0;
@@ -141,6 +141,7 @@ struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *li
         return NULL;
     worker = g_new0(struct clr_worker, 1);
     worker->host = host;
+    worker->awaited = 1;
     worker->received = g_byte_array_new();
     worker->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     uv_pipe_init(&host->loop, &worker->pipe, 0);
@@ -193,7 +194,8 @@ void clr_worker_send(struct clr_worker *worker, const struct clr_message *messag
 {
     uv_os_fd_t descriptor;
 
-    worker->has_job = true;
+    if (message->kind != CLR_MESSAGE_TASK)
+        worker->awaited++;
     /* If it is gone, the next receive says so. */
     if (uv_fileno((uv_handle_t *)&worker->pipe, &descriptor) == 0)
         clr_message_send(descriptor, message);
@@ -209,10 +211,15 @@ int clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
                        struct clr_error *err)
 {
     while (!worker->host->caught_signal) {
-        if (clr_message_take(worker->received, message, worker->zone)) {
-            worker->ready |= message->kind == CLR_MESSAGE_READY;
+        enum clr_arrival arrival = clr_message_take(worker->received, message, worker->zone);
+
+        if (arrival == CLR_MESSAGE_WHOLE) {
+            if (message->kind == CLR_MESSAGE_READY || message->kind == CLR_MESSAGE_REPORT)
+                worker->awaited--;
             return 1;
         }
+        if (arrival == CLR_MESSAGE_GARBLED && !worker->exited)
+            uv_process_kill(&worker->process, SIGKILL);
         if (worker->exited && worker->drained)
             return 0;
         uv_run(&worker->host->loop, UV_RUN_ONCE);

@@ -1,14 +1,14 @@
 #include "replay/worker/channel.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { PAUSE_MS = 10 };
+/* While kernels are silenced, this is the real standard output. */
+static int saved_output = -1;
 
 struct clr_progress *clr_channel_open(void)
 {
@@ -51,8 +51,20 @@ void clr_channel_silence_kernels(void)
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
 
     fflush(stdout);
+    if (saved_output < 0)
+        saved_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     dup2(nowhere, STDOUT_FILENO);
     close(nowhere);
+}
+
+void clr_channel_restore_output(void)
+{
+    fflush(stdout);
+    if (saved_output < 0)
+        return;
+    dup2(saved_output, STDOUT_FILENO);
+    close(saved_output);
+    saved_output = -1;
 }
 
 void clr_channel_note_gaps(const struct clr_summary *summary)
@@ -65,24 +77,26 @@ void clr_channel_note_gaps(const struct clr_summary *summary)
         clr_channel_note("the trace is incomplete: %s", summary->cut_short);
 }
 
+bool clr_channel_next(struct clr_message *message, msgpack_zone *zone)
+{
+    static GByteArray *bytes;
+    enum clr_arrival arrival;
+
+    if (!bytes)
+        bytes = g_byte_array_new();
+    while ((arrival = clr_message_take(bytes, message, zone)) == CLR_MESSAGE_PARTIAL) {
+        guint8 chunk[64 << 10];
+        ssize_t count = TEMP_FAILURE_RETRY(read(CLR_CHANNEL_FD, chunk, sizeof chunk));
+
+        if (count <= 0)
+            return false;
+        g_byte_array_append(bytes, chunk, (guint)count);
+    }
+    return arrival == CLR_MESSAGE_WHOLE;
+}
+
 bool clr_channel_receive(struct clr_message *message, enum clr_message_kind kind,
                          msgpack_zone *zone)
 {
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-
-    /* Each try reads from the start, so a long message gets few. */
-    for (size_t wanted = 0; !clr_message_take(bytes, message, zone); wanted = bytes->len / 4) {
-        size_t end = bytes->len + wanted;
-
-        do {
-            guint8 chunk[64 << 10];
-            ssize_t count = TEMP_FAILURE_RETRY(read(CLR_CHANNEL_FD, chunk, sizeof chunk));
-
-            if (count <= 0)
-                return false;
-            g_byte_array_append(bytes, chunk, (guint)count);
-        } while (bytes->len < end &&
-                 poll(&(struct pollfd){CLR_CHANNEL_FD, POLLIN}, 1, PAUSE_MS) > 0);
-    }
-    return message->kind == kind;
+    return clr_channel_next(message, zone) && message->kind == kind;
 }

@@ -5,22 +5,24 @@
 #include "graph/resolve/resolver.h"
 #include "replay/protocol/protocol.h"
 
-/* NULL if no supervisor started this process. From here on, the process ends with its parent. */
+/* NULL if no session started this process. From here on, the process ends with its parent. */
 struct clr_progress *clr_channel_open(void);
 
-/* Ends the process if the supervisor is gone. */
+/* Ends the process if the session is gone. */
 void clr_channel_send(const struct clr_message *message);
 void clr_channel_note(const char *format, ...) CLR_PRINTF(1);
 
 void clr_channel_note_text(const char *text);
 
-/* From here on, what kernels print goes nowhere. */
+/* What kernels print goes nowhere until the request ends, when the server restores it. */
 void clr_channel_silence_kernels(void);
+void clr_channel_restore_output(void);
 
 /* Tells the user what the trace lacks. */
 void clr_channel_note_gaps(const struct clr_summary *summary);
 
-/* False if the supervisor chose another driver. The message lives as long as the zone. */
+/* Waits for a message, which lives as long as the zone. False once the session has ended. */
+bool clr_channel_next(struct clr_message *message, msgpack_zone *zone);
 bool clr_channel_receive(struct clr_message *message, enum clr_message_kind kind,
                          msgpack_zone *zone);
 

@@ -50,14 +50,14 @@ static void confirm(const struct part *part, const struct clr_outcome *outcome)
     part->check->finding(&finding);
 }
 
-static int run_part(const struct clr_check *check, struct clr_supervisor *supervisor,
+static int run_part(const struct clr_check *check, struct clr_session *supervisor,
                     enum clr_check_part number, struct clr_error *err)
 {
     struct clr_job_message job = {.kind = CLR_JOB_CHECK, .trace = check->trace, .part = number};
     struct part part = {check, {""}};
     struct clr_outcome outcome;
 
-    if (clr_supervisor_run(supervisor, &job, (struct clr_listener){take, &part}, &outcome, err) < 0)
+    if (clr_session_run(supervisor, &job, (struct clr_listener){take, &part}, &outcome, err) < 0)
         return -1;
     if (outcome.report.code == CLR_BAD_INPUT)
         return clr_fail(err, CLR_BAD_INPUT, "%s", outcome.report.message);
@@ -72,21 +72,21 @@ static int run_part(const struct clr_check *check, struct clr_supervisor *superv
 static int run_on(const struct clr_check *check, const char *device, GPtrArray *tried,
                   struct clr_error *err)
 {
-    struct clr_supervisor_options options = check->options;
-    struct clr_supervisor *supervisor;
+    struct clr_session_options options = check->options;
+    struct clr_session *supervisor;
     const struct clr_found_device *chosen;
     bool is_first = !tried->len;
     int status;
 
     options.device = device;
-    supervisor = clr_supervisor_new(&options);
-    chosen = clr_supervisor_choose(supervisor, check->trace, err);
+    supervisor = clr_session_new(&options);
+    chosen = clr_session_choose(supervisor, check->trace, err);
     status = chosen ? 0 : -1;
     if (chosen && clr_add_driver(tried, chosen->library))
         for (enum clr_check_part part = is_first ? 0 : CLR_CHECK_OTHER_BUILDS;
              status == 0 && part <= (is_first ? CLR_CHECK_RACES : CLR_CHECK_OTHER_BUILDS); part++)
             status = run_part(check, supervisor, part, err);
-    clr_supervisor_free(supervisor);
+    clr_session_free(supervisor);
     return status;
 }
 

@@ -15,7 +15,7 @@ enum clr_check_part {
 
 struct clr_check {
     const char *trace;
-    struct clr_supervisor_options options;
+    struct clr_session_options options;
     struct clr_texts
         also; /* drivers to build on beside the installed ones, as --device takes them */
 

@@ -15,7 +15,7 @@
 void clr_comparison_clear(struct clr_comparison *comparison)
 {
     for (size_t i = 0; i < CLR_ROLES; i++)
-        g_clear_pointer(&comparison->supervisors[i], clr_supervisor_free);
+        g_clear_pointer(&comparison->supervisors[i], clr_session_free);
 }
 
 /* Interned. */
@@ -26,21 +26,21 @@ static const char *describe_device(const char *name, const char *platform, const
     return clr_intern(text);
 }
 
-struct clr_supervisor *clr_comparison_open(struct clr_comparison *comparison,
-                                           enum clr_role_in_comparison role, const char *trace,
-                                           struct clr_error *err)
+struct clr_session *clr_comparison_open(struct clr_comparison *comparison,
+                                        enum clr_role_in_comparison role, const char *trace,
+                                        struct clr_error *err)
 {
-    struct clr_supervisor_options options = comparison->options;
+    struct clr_session_options options = comparison->options;
     const struct clr_found_device *device;
 
     if (comparison->supervisors[role])
         return comparison->supervisors[role];
     options.device = role == CLR_CANDIDATE ? comparison->candidate : comparison->baseline;
     options.keep_log = true;
-    comparison->supervisors[role] = clr_supervisor_new(&options);
-    device = clr_supervisor_choose(comparison->supervisors[role], trace, err);
+    comparison->supervisors[role] = clr_session_new(&options);
+    device = clr_session_choose(comparison->supervisors[role], trace, err);
     if (!device) {
-        g_clear_pointer(&comparison->supervisors[role], clr_supervisor_free);
+        g_clear_pointer(&comparison->supervisors[role], clr_session_free);
         return NULL;
     }
     comparison->libraries[role] = clr_intern(device->library);
@@ -88,7 +88,7 @@ void clr_comparison_take_fault(const struct clr_comparison *comparison,
                                const struct clr_report_message *report, struct clr_verdict *verdict)
 {
     g_autofree char *message = g_strndup(report->message, strcspn(report->message, "\n"));
-    g_autofree char *printed = clr_supervisor_log(comparison->supervisors[role]);
+    g_autofree char *printed = clr_session_log(comparison->supervisors[role]);
     const char *build_log = strchr(report->message, '\n');
     bool in_launch = report->kernel && *report->kernel;
 
@@ -123,19 +123,28 @@ static int add_culprit(void *verdict, const struct clr_message *message, struct 
 
 /* For the role's job, which has been started. If the report has a code, the verdict has the fault.
  */
-static int finish(struct clr_comparison *comparison, enum clr_role_in_comparison role,
-                  const struct clr_job_message *job, struct clr_verdict *verdict,
-                  struct clr_report_message *report, struct clr_error *err)
+static int finish_request(struct clr_comparison *comparison, enum clr_role_in_comparison role,
+                          struct clr_message request, struct clr_verdict *verdict,
+                          struct clr_report_message *report, struct clr_error *err)
 {
-    if (clr_finish_run(comparison->supervisors[role], job,
-                       (struct clr_listener){add_culprit, verdict}, comparison->options.timeout,
-                       report, err) < 0)
+    if (clr_finish_run(comparison->supervisors[role], &request,
+                       (struct clr_listener){add_culprit, verdict}, report, err) < 0)
         return -1;
     if (report->code)
         clr_comparison_take_fault(comparison, role, report, verdict);
     else if (*report->reason)
         verdict->reason = clr_verdict_keep(verdict, report->reason);
     return 0;
+}
+
+static int finish(struct clr_comparison *comparison, enum clr_role_in_comparison role,
+                  const struct clr_job_message *job, struct clr_verdict *verdict,
+                  struct clr_report_message *report, struct clr_error *err)
+{
+    return finish_request(
+        comparison, role,
+        (struct clr_message){.kind = CLR_MESSAGE_JOB, .careful = job->careful, .job = *job},
+        verdict, report, err);
 }
 
 /* The leader is left to end on its own, or with its supervisor's next job. */
@@ -158,8 +167,8 @@ static int run_lockstep(struct clr_comparison *comparison, enum clr_role_in_comp
         status = clr_fail(err, CLR_CANNOT_RUN, "cannot make a pipe in %s: %s", folder,
                           g_strerror(errno));
     if (status < 0 || !clr_comparison_open(comparison, role, verdict->trace, err) ||
-        clr_supervisor_start(comparison->supervisors[CLR_BASELINE], &lead, err) < 0 ||
-        clr_supervisor_start(comparison->supervisors[role], follow, err) < 0)
+        clr_session_start(comparison->supervisors[CLR_BASELINE], &lead, err) < 0 ||
+        clr_session_start(comparison->supervisors[role], follow, err) < 0)
         status = -1;
     else
         status = finish(comparison, role, follow, verdict, report, err);
@@ -172,11 +181,22 @@ static int run_against_recording(struct clr_comparison *comparison, struct clr_j
                                  struct clr_verdict *verdict, struct clr_report_message *report,
                                  struct clr_error *err)
 {
-    job->kind = CLR_JOB_RUN;
-    job->part = CLR_RUN_QUIETLY;
-    if (clr_supervisor_start(comparison->supervisors[CLR_CANDIDATE], job, err) < 0)
+    struct clr_session *session = comparison->supervisors[CLR_CANDIDATE];
+    struct clr_message request = {.kind = CLR_MESSAGE_RUN,
+                                  .run = {.sets = job->sets,
+                                          .open_loop = job->open_loop,
+                                          .ulp = job->ulp,
+                                          .rtol = job->rtol,
+                                          .atol = job->atol,
+                                          .type = job->type,
+                                          .history = job->history,
+                                          .quiet = true}};
+
+    clr_session_renew(session);
+    if (clr_session_load(session, job->trace, err) < 0 ||
+        clr_session_send(session, &request, err) < 0)
         return -1;
-    return finish(comparison, CLR_CANDIDATE, job, verdict, report, err);
+    return finish_request(comparison, CLR_CANDIDATE, request, verdict, report, err);
 }
 
 int clr_comparison_replay(struct clr_comparison *comparison, enum clr_role_in_comparison role,
@@ -214,7 +234,7 @@ static int run_apart(struct clr_comparison *comparison, struct clr_verdict *verd
 
     for (enum clr_role_in_comparison role = CLR_BASELINE; role <= CLR_CANDIDATE; role++) {
         jobs[role] = clr_comparison_job(comparison, role, verdict->trace, CLR_COMPARE_DIGEST);
-        if (clr_supervisor_start(comparison->supervisors[role], &jobs[role], err) < 0)
+        if (clr_session_start(comparison->supervisors[role], &jobs[role], err) < 0)
             return -1;
     }
     for (enum clr_role_in_comparison role = CLR_BASELINE; role <= CLR_CANDIDATE; role++) {
@@ -316,7 +336,7 @@ int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
     const char *recorded;
 
     clr_verdict_init(verdict, trace);
-    if (clr_check_job_tolerances(&comparison->job, NULL, 0, err) < 0)
+    if (clr_check_tolerances(CLR_TOLERANCES_OF(&comparison->job), NULL, 0, err) < 0)
         return -1;
     reader = clr_reader_open(trace, err);
     if (!reader) {

@@ -19,13 +19,13 @@ enum clr_role_in_comparison { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, 
 
 struct clr_comparison {
     const char *baseline, *candidate; /* as --device takes them; no baseline means the recording */
-    struct clr_supervisor_options options;
+    struct clr_session_options options;
     struct clr_job_message job; /* its tolerances, and the candidate's patches */
     bool every_launch;          /* lockstep, even if the outputs are equal */
     unsigned stability_runs;
 
     /* The rest starts zeroed. */
-    struct clr_supervisor *supervisors[CLR_ROLES];
+    struct clr_session *supervisors[CLR_ROLES];
     const char *devices[CLR_ROLES];   /* in words; interned */
     const char *libraries[CLR_ROLES]; /* interned */
     bool has_one_version;             /* of one driver on both sides, for the current trace */
@@ -34,9 +34,9 @@ struct clr_comparison {
 void clr_comparison_clear(struct clr_comparison *comparison);
 
 /* Chooses the role's device, unless that is done. NULL on failure. */
-struct clr_supervisor *clr_comparison_open(struct clr_comparison *comparison,
-                                           enum clr_role_in_comparison role, const char *trace,
-                                           struct clr_error *err);
+struct clr_session *clr_comparison_open(struct clr_comparison *comparison,
+                                        enum clr_role_in_comparison role, const char *trace,
+                                        struct clr_error *err);
 
 /* Whether the candidate is the baseline itself, so that all that differs is instability. */
 bool clr_comparison_is_self(const struct clr_comparison *comparison);

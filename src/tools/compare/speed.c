@@ -61,18 +61,18 @@ static int take_time(void *context, const struct clr_message *message, struct cl
 /* Returns 1, 0 after a fault, or -1. */
 static int run_pass(struct timing *timing, bool is_first, struct clr_error *err)
 {
-    struct clr_supervisor *supervisor = timing->comparison->supervisors[timing->role];
+    struct clr_session *supervisor = timing->comparison->supervisors[timing->role];
     struct clr_job_message job = clr_comparison_job(timing->comparison, timing->role,
                                                     timing->verdict->trace, CLR_COMPARE_TIME);
     struct clr_outcome outcome;
     int status;
 
-    if (is_first && clr_supervisor_start(supervisor, &job, err) < 0)
+    if (is_first && clr_session_start(supervisor, &job, err) < 0)
         return -1;
     if (!is_first)
-        clr_supervisor_send(supervisor, &(struct clr_message){.kind = CLR_MESSAGE_TASK});
+        clr_session_reply(supervisor, &(struct clr_message){.kind = CLR_MESSAGE_TASK});
     status =
-        clr_supervisor_follow(supervisor, (struct clr_listener){take_time, timing}, &outcome, err);
+        clr_session_follow(supervisor, (struct clr_listener){take_time, timing}, &outcome, err);
     if (status == 0)
         clr_comparison_take_fault(timing->comparison, timing->role, &outcome.report,
                                   timing->verdict);

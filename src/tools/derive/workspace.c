@@ -39,8 +39,9 @@ static char *make(struct clr_workspace *workspace, struct clr_job_message job,
     int status;
 
     job.output = job.draft = path;
-    status = clr_run(workspace->supervisor, &job, (struct clr_listener){0}, workspace->timeout,
-                     &report, err);
+    status =
+        clr_run(workspace->supervisor, &(struct clr_message){.kind = CLR_MESSAGE_JOB, .job = job},
+                (struct clr_listener){0}, &report, err);
     return output_of(path, status, &report, err);
 }
 
@@ -59,9 +60,9 @@ char *clr_workspace_refresh(struct clr_workspace *workspace, const char *trace,
 }
 
 struct clr_device_results *clr_workspace_observe(struct clr_workspace *workspace,
-                                                 struct clr_supervisor *supervisor,
-                                                 const char *trace, enum clr_observe_part part,
-                                                 size_t margin, struct clr_error *err)
+                                                 struct clr_session *supervisor, const char *trace,
+                                                 enum clr_observe_part part, size_t margin,
+                                                 struct clr_error *err)
 {
     char *path = clr_workspace_path(workspace);
     struct clr_job_message job = {.kind = CLR_JOB_OBSERVE,
@@ -71,7 +72,7 @@ struct clr_device_results *clr_workspace_observe(struct clr_workspace *workspace
                                   .part = part,
                                   .margin = margin};
     struct clr_outcome outcome;
-    int status = clr_supervisor_run(supervisor, &job, (struct clr_listener){0}, &outcome, err);
+    int status = clr_session_run(supervisor, &job, (struct clr_listener){0}, &outcome, err);
 
     return clr_device_results_open(output_of(path, status, &outcome.report, err), err);
 }
@@ -154,22 +155,21 @@ static enum clr_probe_outcome run_probe(void *context, struct clr_program *probe
 
 void clr_workspace_drop_device(struct clr_workspace *workspace)
 {
-    g_clear_pointer(&workspace->supervisor, clr_supervisor_free);
+    g_clear_pointer(&workspace->supervisor, clr_session_free);
     g_clear_pointer(&workspace->probes, clr_probe_cache_free);
     g_clear_pointer(&workspace->failed_probes, g_hash_table_unref);
     workspace->device = NULL;
 }
 
-int clr_workspace_choose(struct clr_workspace *workspace,
-                         const struct clr_supervisor_options *options, const char *trace,
-                         struct clr_error *err)
+int clr_workspace_choose(struct clr_workspace *workspace, const struct clr_session_options *options,
+                         const char *trace, struct clr_error *err)
 {
-    struct clr_supervisor *supervisor = clr_supervisor_new(options);
+    struct clr_session *supervisor = clr_session_new(options);
 
     clr_workspace_drop_device(workspace);
-    workspace->device = clr_supervisor_choose(supervisor, trace, err);
+    workspace->device = clr_session_choose(supervisor, trace, err);
     if (!workspace->device) {
-        clr_supervisor_free(supervisor);
+        clr_session_free(supervisor);
         return -1;
     }
     workspace->supervisor = supervisor;
@@ -179,9 +179,8 @@ int clr_workspace_choose(struct clr_workspace *workspace,
     return 0;
 }
 
-int clr_workspace_open(struct clr_workspace *workspace,
-                       const struct clr_supervisor_options *options, const char *trace,
-                       bool needs_device, struct clr_error *err)
+int clr_workspace_open(struct clr_workspace *workspace, const struct clr_session_options *options,
+                       const char *trace, bool needs_device, struct clr_error *err)
 {
     *workspace = (struct clr_workspace){.reader = clr_reader_open(trace, err)};
     if (!workspace->reader)

@@ -11,7 +11,7 @@
 /* Zeroed, it is closed. */
 struct clr_workspace {
     /* These three are NULL if the machine has no device. */
-    struct clr_supervisor *supervisor;
+    struct clr_session *supervisor;
     const struct clr_found_device *device;
     struct clr_probe_cache *probes;
 
@@ -25,16 +25,14 @@ struct clr_workspace {
 
 /* Chooses a device for the trace. That there is none is an error only if the options name one or
  * `needs_device` is set. The workspace must not move; close it even after a failure. */
-int clr_workspace_open(struct clr_workspace *workspace,
-                       const struct clr_supervisor_options *options, const char *trace,
-                       bool needs_device, struct clr_error *err);
+int clr_workspace_open(struct clr_workspace *workspace, const struct clr_session_options *options,
+                       const char *trace, bool needs_device, struct clr_error *err);
 /* Removes the folder. */
 void clr_workspace_close(struct clr_workspace *workspace);
 
 /* These change the device, and keep the folder. */
-int clr_workspace_choose(struct clr_workspace *workspace,
-                         const struct clr_supervisor_options *options, const char *trace,
-                         struct clr_error *err);
+int clr_workspace_choose(struct clr_workspace *workspace, const struct clr_session_options *options,
+                         const char *trace, struct clr_error *err);
 void clr_workspace_drop_device(struct clr_workspace *workspace);
 
 /* A new name in the folder. */
@@ -52,9 +50,9 @@ char *clr_workspace_refresh(struct clr_workspace *workspace, const char *trace,
 
 /* One replay on this supervisor's device; NULL if it fails. `margin` is for CLR_OBSERVE_BOUNDS. */
 struct clr_device_results *clr_workspace_observe(struct clr_workspace *workspace,
-                                                 struct clr_supervisor *supervisor,
-                                                 const char *trace, enum clr_observe_part part,
-                                                 size_t margin, struct clr_error *err);
+                                                 struct clr_session *supervisor, const char *trace,
+                                                 enum clr_observe_part part, size_t margin,
+                                                 struct clr_error *err);
 
 /* Fails if a signal has kept the cache from answering. */
 static inline int clr_workspace_check(const struct clr_workspace *workspace, struct clr_error *err)

@@ -165,13 +165,14 @@ static int write_program(struct export *export, const char *trace, struct clr_er
 static int write_all(struct export *export, struct clr_comparison *comparison, const char *trace,
                      struct clr_export_result *result, struct clr_error *err)
 {
-    struct clr_supervisor_options options = comparison->options;
+    struct clr_session_options options = comparison->options;
     struct clr_workspace *workspace = &export->workspace;
     g_autofree char *scrubbed = NULL;
 
     options.device = comparison->candidate;
     options.keep_log = true;
-    if (clr_job_tolerances(&comparison->job, &export->out.tolerances, err) < 0 ||
+    if (clr_tolerances_parse(CLR_TOLERANCES_OF(&comparison->job), &export->out.tolerances, err) <
+            0 ||
         read_survey(export, trace, err) < 0 ||
         clr_workspace_open(workspace, &options, trace, options.sandbox, err) < 0 ||
         !(scrubbed = clr_scrub(workspace, trace, CLR_SCRUB_CHECKED, result->kept, err)) ||

@@ -32,7 +32,7 @@ static char *read_ends(int log)
 static int run_for(struct clr_workspace *workspace, char **command, double seconds,
                    struct ending *ending, struct clr_error *err)
 {
-    struct clr_worker_host *host = clr_supervisor_host(workspace->supervisor);
+    struct clr_worker_host *host = clr_session_host(workspace->supervisor);
     int log = memfd_create("clreplay-log", MFD_CLOEXEC);
 
     if (log < 0)

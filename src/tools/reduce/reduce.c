@@ -11,14 +11,14 @@
 
 enum { OUT_OF_TIME = CLR_SIGNALLED + SIGALRM };
 
-int clr_run_test(struct clr_supervisor *supervisor, const char *test, const char *trace,
+int clr_run_test(struct clr_session *supervisor, const char *test, const char *trace,
                  struct clr_error *err)
 {
     g_autofree char *script =
         g_strconcat(test, strstr(test, "$1") || strstr(test, "${1") ? "" : " \"$1\"", NULL);
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     bool hung = false;
-    int status = clr_run_process(clr_supervisor_host(supervisor),
+    int status = clr_run_process(clr_session_host(supervisor),
                                  (char *[]){"/bin/sh", "-c", script, "sh", (char *)trace, NULL},
                                  nowhere, &hung, err);
 
@@ -26,10 +26,10 @@ int clr_run_test(struct clr_supervisor *supervisor, const char *test, const char
     return hung && status >= 0 ? CLR_SIGNALLED : status;
 }
 
-static struct clr_supervisor_options options_for(const struct clr_comparison *comparison,
-                                                 const char *device)
+static struct clr_session_options options_for(const struct clr_comparison *comparison,
+                                              const char *device)
 {
-    struct clr_supervisor_options options = comparison->options;
+    struct clr_session_options options = comparison->options;
 
     options.device = device;
     options.keep_log = true;
@@ -91,7 +91,7 @@ static int start(struct clr_reducer *reducer, struct clr_reduction *reduction,
                  struct clr_error *err)
 {
     const struct clr_comparison *comparison = reducer->comparison;
-    struct clr_supervisor_options options = options_for(
+    struct clr_session_options options = options_for(
         comparison, comparison->baseline ? comparison->baseline : comparison->candidate);
     g_autofree char *whole = NULL;
 
@@ -156,7 +156,8 @@ static int start_result_check(struct clr_reducer *reducer, struct clr_error *err
     if (compares && !(check->supervisors[CLR_WRONG_DRIVER] =
                           clr_comparison_open(comparison, CLR_CANDIDATE, reducer->best, err)))
         return -1;
-    return reload(reducer, err) < 0 || clr_job_tolerances(&job, &check->tolerances, err) < 0
+    return reload(reducer, err) < 0 ||
+                   clr_tolerances_parse(CLR_TOLERANCES_OF(&job), &check->tolerances, err) < 0
                ? -1
                : clr_result_check_start(check, &reducer->editable, err);
 }
@@ -228,7 +229,7 @@ static int conclude(struct clr_reducer *reducer, struct clr_reduction *reduction
 /* If it is the baseline that fails, the candidate is the driver that is right. */
 static void move_to_candidate(struct clr_reducer *reducer)
 {
-    struct clr_supervisor_options options =
+    struct clr_session_options options =
         options_for(reducer->comparison, reducer->comparison->candidate);
     struct clr_error err;
 

@@ -27,7 +27,7 @@ int clr_reduce(struct clr_comparison *comparison, const struct clr_reduction_req
 void clr_reduction_clear(struct clr_reduction *reduction);
 
 /* Returns the command's exit status, or -1. It gets the trace as $1, or else as its last word. */
-int clr_run_test(struct clr_supervisor *supervisor, const char *test, const char *trace,
+int clr_run_test(struct clr_session *supervisor, const char *test, const char *trace,
                  struct clr_error *err);
 
 #endif

@@ -26,33 +26,34 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     return report;
 }
 
-int clr_finish_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                   struct clr_listener listener, double timeout, struct clr_report_message *report,
+int clr_finish_run(struct clr_session *session, const struct clr_message *request,
+                   struct clr_listener listener, struct clr_report_message *report,
                    struct clr_error *err)
 {
-    struct clr_job_message again = *job;
+    struct clr_message again = *request;
+    double timeout = clr_session_timeout(session);
     struct clr_outcome first;
     struct clr_outcome second;
     gint64 start;
     bool only_slow;
 
-    if (clr_supervisor_follow(supervisor, listener, &first, err) < 0)
+    if (clr_session_follow(session, listener, &first, err) < 0)
         return -1;
     /* A fault on dirty memory is the program's, and says nothing of its outputs. */
-    if (first.progress.is_dirty && first.report.code) {
-        again.no_dirty_replay = true;
-        if (clr_supervisor_run(supervisor, &again, listener, &first, err) < 0)
+    if (request->kind == CLR_MESSAGE_RUN && first.progress.is_dirty && first.report.code) {
+        again.run.no_dirty_replay = true;
+        if (clr_session_ask(session, &again, listener, &first, err) < 0)
             return -1;
     }
     *report = report_of(&first);
-    if (!report->driver_failed || job->careful)
+    if (!report->driver_failed || request->careful)
         return 0;
     report->message = clr_intern(report->message);
     report->reason = clr_intern(report->reason);
     report->unrecorded = (struct clr_texts){0};
     again.careful = true;
     start = g_get_monotonic_time();
-    if (clr_supervisor_run(supervisor, &again, listener, &second, err) < 0)
+    if (clr_session_ask(session, &again, listener, &second, err) < 0)
         return -1;
     /* One wait covers up to a thousand commands, which together may well outlast the timeout. */
     only_slow =
@@ -60,16 +61,15 @@ int clr_finish_run(struct clr_supervisor *supervisor, const struct clr_job_messa
     if (second.report.driver_failed || only_slow)
         *report = report_of(&second);
     else
-        clr_supervisor_note(supervisor, "the fault does not show with a wait after each command, "
-                                        "so its cause may be any command up to the one named");
+        clr_session_note(session, "the fault does not show with a wait after each command, "
+                                  "so its cause may be any command up to the one named");
     return 0;
 }
 
-int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-            struct clr_listener listener, double timeout, struct clr_report_message *report,
-            struct clr_error *err)
+int clr_run(struct clr_session *session, const struct clr_message *request,
+            struct clr_listener listener, struct clr_report_message *report, struct clr_error *err)
 {
-    return clr_supervisor_start(supervisor, job, err) < 0
+    return clr_session_send(session, request, err) < 0
                ? -1
-               : clr_finish_run(supervisor, job, listener, timeout, report, err);
+               : clr_finish_run(session, request, listener, report, err);
 }

@@ -1,4 +1,4 @@
-/* One replay of a trace, from the supervisor's side. */
+/* One replay of a trace, from the session's side. */
 #ifndef CLR_TOOLS_RUN_RUN_H
 #define CLR_TOOLS_RUN_RUN_H
 
@@ -12,13 +12,12 @@ static inline bool clr_report_has_refusal(const struct clr_report_message *repor
 
 /* After a crash, hang or driver error it replays again, with a wait after each command, to name
  * the culprit. The report's status is empty if the input was bad. */
-int clr_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-            struct clr_listener listener, double timeout, struct clr_report_message *report,
-            struct clr_error *err);
+int clr_run(struct clr_session *session, const struct clr_message *request,
+            struct clr_listener listener, struct clr_report_message *report, struct clr_error *err);
 
-/* The same for a job that has been started. */
-int clr_finish_run(struct clr_supervisor *supervisor, const struct clr_job_message *job,
-                   struct clr_listener listener, double timeout, struct clr_report_message *report,
+/* The same for a request that has been sent. */
+int clr_finish_run(struct clr_session *session, const struct clr_message *request,
+                   struct clr_listener listener, struct clr_report_message *report,
                    struct clr_error *err);
 
 #endif

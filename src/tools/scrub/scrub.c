@@ -55,11 +55,11 @@ char *clr_scrub(struct clr_workspace *workspace, const char *trace, enum clr_scr
     return copy;
 }
 
-int clr_scrub_arguments(const char *trace, const struct clr_supervisor_options *options,
+int clr_scrub_arguments(const char *trace, const struct clr_session_options *options,
                         struct clr_error *err)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    struct clr_supervisor_options quiet = *options;
+    struct clr_session_options quiet = *options;
     struct clr_workspace workspace = {0};
     g_autofree char *copy = NULL;
     int status;

@@ -11,7 +11,7 @@ char *clr_scrub(struct clr_workspace *workspace, const char *trace, enum clr_scr
 
 /* For a new recording: clears, in place, the padding of by-value arguments that can reach nothing.
  * It runs none of the trace's kernels, and leaves the file alone if it fails or finds none. */
-int clr_scrub_arguments(const char *trace, const struct clr_supervisor_options *options,
+int clr_scrub_arguments(const char *trace, const struct clr_session_options *options,
                         struct clr_error *err);
 
 #endif

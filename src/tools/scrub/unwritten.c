@@ -88,7 +88,7 @@ static char *write_copy(struct scrub *scrub, struct clr_workspace *workspace, co
 int clr_scrub_unwritten(struct clr_workspace *workspace, const char *trace, char **copy,
                         struct clr_error *err)
 {
-    struct clr_supervisor *supervisor = workspace->supervisor;
+    struct clr_session *supervisor = workspace->supervisor;
     struct scrub scrub = {0};
     bool has_failed;
 

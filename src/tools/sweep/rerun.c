@@ -14,7 +14,7 @@
 
 struct rerun {
     struct clr_dispatch *dispatch;
-    struct clr_supervisor *supervisor;
+    struct clr_session *supervisor;
     char *folder, *trace, *log;
     bool has_worked; /* until then, a fault that is no point's own ends the sweep */
     char clreplay[PATH_MAX];
@@ -107,8 +107,8 @@ static int measure(struct rerun *rerun, uint32_t point, struct clr_error *err)
     g_autofree char *status = NULL;
 
     if (g_file_test(second, G_FILE_TEST_EXISTS))
-        clr_supervisor_note(rerun->supervisor,
-                            "several processes use OpenCL; the measures are of the first");
+        clr_session_note(rerun->supervisor,
+                         "several processes use OpenCL; the measures are of the first");
     if (clr_append_recorded_row(&lines, &dispatch->space, &dispatch->job, point, rerun->trace,
                                 err) == 0) {
         rerun->has_worked = true;
@@ -130,7 +130,7 @@ static int run_point(struct rerun *rerun, uint32_t point, struct clr_error *err)
 
     if (log < 0)
         return clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", rerun->log, g_strerror(errno));
-    status = clr_run_process(clr_supervisor_host(rerun->supervisor), command, log, &hung, err);
+    status = clr_run_process(clr_session_host(rerun->supervisor), command, log, &hung, err);
     close(log);
     if (status >= 0)
         status = status || hung ? fail_point(rerun, point, status, hung, err)
@@ -151,13 +151,13 @@ int clr_rerun(struct clr_dispatch *dispatch, struct clr_error *err)
                           trace,    log,  dispatch->totals.done > dispatch->totals.failed};
     int status = folder ? clr_installed_file("../../bin/clreplay", rerun.clreplay, err) : -1;
 
-    rerun.supervisor = clr_supervisor_new(&dispatch->sweep->options);
+    rerun.supervisor = clr_session_new(&dispatch->sweep->options);
     do {
         clr_dispatch_take(dispatch, points);
         for (guint i = 0; i < points->len && status == 0; i++)
             status = run_point(&rerun, g_array_index(points, uint32_t, i), err);
     } while (status == 0 && points->len);
-    clr_supervisor_free(rerun.supervisor);
+    clr_session_free(rerun.supervisor);
     clr_scratch_close(&scratch);
     return status;
 }

@@ -6,7 +6,7 @@ enum { MAX_RUNS = 1 << 14, MAX_FATAL_TRIALS = 256 };
 
 struct runner {
     struct clr_dispatch *dispatch;
-    struct clr_supervisor *supervisor;
+    struct clr_session *supervisor;
     struct clr_job_message job;
     const char *device;
     GThread *thread;
@@ -59,7 +59,7 @@ static int act_on_suspect(struct runner *runner, struct clr_error *err)
     if (runner->job.executor == CLR_EXECUTOR_BATCHED)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot batch: %s; use --executor plain", reason);
     note = g_strconcat("not batched: ", reason, NULL);
-    clr_supervisor_note(runner->supervisor, note);
+    clr_session_note(runner->supervisor, note);
     runner->job.executor = CLR_EXECUTOR_PLAIN;
     return 1;
 }
@@ -92,11 +92,11 @@ static int send_task(struct runner *runner, struct clr_error *err)
     }
     runner->task = runner->next;
     runner->is_careful = runner->careful;
-    clr_supervisor_send(runner->supervisor,
-                        &(struct clr_message){.kind = CLR_MESSAGE_TASK,
-                                              .task = {{runs->len, (void *)runs->data},
-                                                       runner->is_careful,
-                                                       left - count + runner->more}});
+    clr_session_reply(runner->supervisor,
+                      &(struct clr_message){.kind = CLR_MESSAGE_TASK,
+                                            .task = {{runs->len, (void *)runs->data},
+                                                     runner->is_careful,
+                                                     left - count + runner->more}});
     return MIN(ends, 0);
 }
 
@@ -135,8 +135,8 @@ static int run_worker(struct runner *runner, struct clr_error *err)
 
     runner->task = runner->next;
     runner->is_careful = runner->careful;
-    if (clr_supervisor_run(runner->supervisor, &runner->job, (struct clr_listener){take, runner},
-                           &outcome, err) < 0)
+    if (clr_session_run(runner->supervisor, &runner->job, (struct clr_listener){take, runner},
+                        &outcome, err) < 0)
         return -1;
     add_counts(runner->dispatch, progress);
     if (outcome.report.code == CLR_OK || !refill(runner))
@@ -198,20 +198,20 @@ static int add_runner(struct clr_runners *runners, const char *selector, struct 
 {
     struct clr_dispatch *dispatch = runners->dispatch;
     struct runner *runner = &runners->items[dispatch->runners++];
-    struct clr_supervisor_options options = dispatch->sweep->options;
+    struct clr_session_options options = dispatch->sweep->options;
     const struct clr_found_device *found;
     char *title;
 
     options.device = selector;
     *runner = (struct runner){
         .dispatch = dispatch,
-        .supervisor = clr_supervisor_new(&options),
+        .supervisor = clr_session_new(&options),
         .job = dispatch->job,
         .host_locale = clr_host_locale(),
         .fatal_trials = g_array_new(false, false, sizeof(uint64_t)),
         .points = g_array_new(false, false, sizeof(uint32_t)),
     };
-    found = clr_supervisor_choose(runner->supervisor, dispatch->job.trace, err);
+    found = clr_session_choose(runner->supervisor, dispatch->job.trace, err);
     if (!found)
         return -1;
     runner->device = title =
@@ -240,7 +240,7 @@ void clr_runners_free(struct clr_runners *runners)
     if (!runners)
         return;
     for (size_t i = 0; i < runners->dispatch->runners; i++) {
-        clr_supervisor_free(runners->items[i].supervisor);
+        clr_session_free(runners->items[i].supervisor);
         g_array_unref(runners->items[i].points);
         g_array_unref(runners->items[i].fatal_trials);
     }

@@ -27,7 +27,7 @@ struct clr_sweep {
     uint32_t seed;
     struct clr_goal goal;
 
-    struct clr_supervisor_options options;
+    struct clr_session_options options;
     struct clr_texts devices; /* in place of the one in those */
     struct clr_texts program; /* to run for each point, in place of a replay */
 

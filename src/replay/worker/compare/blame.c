@@ -23,7 +23,7 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
         .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .atomics = clr_atomics_cache_new(),
     };
-    if (clr_job_tolerances(job, &blame->tolerances, err) < 0)
+    if (clr_tolerances_parse(CLR_TOLERANCES_OF(job), &blame->tolerances, err) < 0)
         return -1;
     return *job->history ? clr_history_load(&blame->history, job->history, err) : 0;
 }

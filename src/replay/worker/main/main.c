@@ -1,68 +1,93 @@
-/* clreplay-worker: the only program that loads a driver. A supervisor starts it. */
+/* clreplay-worker: the only program that loads a driver. A session starts it. */
 #include "replay/worker/channel.h"
 #include "replay/worker/check/check_job.h"
 #include "replay/worker/compare/compare_job.h"
 #include "replay/worker/derive/cut_job.h"
 #include "replay/worker/derive/observe_job.h"
-#include "replay/worker/run/run_job.h"
+#include "replay/worker/server.h"
 #include "replay/worker/sweep/sweep_job.h"
 
 #include <signal.h>
 #include <unistd.h>
 
-static void do_job(const struct clr_job_message *job, const GPtrArray *ids,
-                   struct clr_progress *progress)
+int clr_serve_job(struct clr_server *server, const struct clr_job_message *request,
+                  struct clr_error *err)
+{
+    struct clr_job_message job = *request;
+
+    job.careful |= server->careful;
+    if (job.kind == CLR_JOB_SWEEP)
+        return clr_sweep_job(server->device, server->reader, &job, err);
+    if (job.kind == CLR_JOB_CHECK)
+        return clr_check_job(server->device, server->reader, &job, err);
+    if (job.kind == CLR_JOB_COMPARE)
+        return clr_compare_job(server->device, server->reader, &job, server->report, err);
+    if (job.kind == CLR_JOB_CUT)
+        return clr_cut_job(server->device, server->reader, &job, err);
+    return clr_observe_job(server->device, server->reader, &job, err);
+}
+
+static int dispatch(struct clr_server *server, const struct clr_message *request,
+                    struct clr_error *err)
+{
+#define CALL_HANDLER(KIND, name) \
+    case CLR_MESSAGE_##KIND: \
+        return clr_serve_##name(server, &request->name, err);
+
+    switch (request->kind) {
+        CLR_REQUESTS(CALL_HANDLER)
+    default:
+        return clr_fail(err, CLR_CANNOT_RUN, "the worker is of another release; install again");
+    }
+}
+
+static void begin_request(struct clr_server *server)
+{
+    struct clr_progress *progress = server->progress;
+
+    progress->in_op = progress->build_failed = progress->is_dirty = false;
+    progress->launches = progress->set_arg_calls = 0;
+    progress->kernel_copied = NULL;
+    clr_progress_tick(progress, true);
+}
+
+/* Returns whether the worker can take another request. */
+static bool serve(struct clr_server *server, const struct clr_message *request)
 {
     struct clr_message message = {.kind = CLR_MESSAGE_REPORT};
-    struct clr_report_message *report = &message.report;
-    struct clr_summary summary = {0};
-    struct clr_device device = {0};
     struct clr_error err;
-    struct clr_reader *reader = clr_reader_open(job->trace, &err);
-    int status = reader ? 0 : -1;
+    int status;
 
-    if (status == 0 && job->device >= ids->len)
-        status = clr_fail(&err, CLR_CANNOT_RUN, "the driver no longer offers the device");
-    if (status == 0)
-        status = clr_device_open(&device, ids->pdata[job->device], progress, &err);
-    if (status == 0 && job->kind == CLR_JOB_SWEEP)
-        status = clr_sweep_job(&device, reader, job, &err);
-    else if (status == 0 && job->kind == CLR_JOB_CHECK)
-        status = clr_check_job(&device, reader, job, &err);
-    else if (status == 0 && job->kind == CLR_JOB_COMPARE)
-        status = clr_compare_job(&device, reader, job, report, &err);
-    else if (status == 0 && job->kind == CLR_JOB_CUT)
-        status = clr_cut_job(&device, reader, job, &err);
-    else if (status == 0 && job->kind == CLR_JOB_OBSERVE)
-        status = clr_observe_job(&device, reader, job, &err);
-    else if (status == 0)
-        status = clr_run_job(&device, reader, job, &summary, report, &err);
-    clr_channel_note_gaps(&summary);
-    if (summary.unrecorded)
-        report->unrecorded = clr_texts_of_array(summary.unrecorded);
+    begin_request(server);
+    server->careful = request->careful;
+    server->report = &message.report;
+    status = dispatch(server, request, &err);
     if (status < 0) {
-        report->code = (uint64_t)err.code;
-        report->message = err.message;
-        report->driver_failed = device.failed;
+        message.report.code = (uint64_t)err.code;
+        message.report.message = err.message;
+        message.report.cause = err.cause;
+        message.report.driver_failed = server->device && server->device->failed;
     }
-    fflush(stdout);
+    clr_channel_restore_output();
     clr_channel_send(&message);
+    return status == 0 || !(request->sets_up || message.report.driver_failed);
 }
 
 int main(void)
 {
-    struct clr_progress *progress = clr_channel_open();
-    struct clr_message message;
-    GPtrArray *ids;
+    struct clr_server server = {.progress = clr_channel_open()};
+    struct clr_message request;
 
-    if (!progress) {
+    if (!server.progress) {
         fputs("clreplay-worker is started by clreplay\n", stderr);
         return CLR_BAD_INPUT;
     }
     signal(SIGXFSZ, SIG_IGN);
-    ids = clr_announce_devices();
-    if (clr_channel_receive(&message, CLR_MESSAGE_JOB, msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)))
-        do_job(&message.job, ids, progress);
+    server.device_ids = clr_announce_devices();
+    do {
+        if (server.zone == server.state_zone)
+            server.zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    } while (clr_channel_next(&request, server.zone) && serve(&server, &request));
     /* Drivers' exit handlers are slow at best. */
     _exit(CLR_OK);
 }

@@ -41,7 +41,7 @@ static bool is_given(const char *text)
 
 int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
                      struct clr_reader *reader, struct clr_probe_cache *probes,
-                     const struct clr_job_message *job, struct clr_error *err)
+                     const struct clr_run_message *job, struct clr_error *err)
 {
     *checker = (struct clr_checker){
         .device = device,
@@ -52,7 +52,7 @@ int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
         .atomics = clr_atomics_cache_new(),
         .differences = g_ptr_array_new_with_free_func(clr_difference_free),
     };
-    if (clr_job_tolerances(job, &checker->tolerances, err) < 0)
+    if (clr_tolerances_parse(CLR_TOLERANCES_OF(job), &checker->tolerances, err) < 0)
         return -1;
     return is_given(job->history) ? clr_history_load(&checker->history, job->history, err) : 0;
 }

@@ -43,7 +43,7 @@ static int find_sources(struct clr_editor *editor, const struct clr_catalog *cat
 }
 
 struct clr_editor *clr_editor_new(struct clr_device *device, struct clr_reader *reader,
-                                  const struct clr_job_message *job,
+                                  const struct clr_run_message *job,
                                   const struct clr_catalog *catalog, struct clr_patches *patches,
                                   struct clr_error *err)
 {

@@ -1,5 +1,3 @@
-#include "replay/worker/run/run_job.h"
-
 #include "graph/passes/feedback.h"
 #include "patch/patches.h"
 #include "replay/engine/needs.h"
@@ -13,11 +11,13 @@
 #include "replay/worker/run/recorded_failure.h"
 #include "replay/worker/run/saves.h"
 #include "replay/worker/run/writers.h"
+#include "replay/worker/server.h"
 
 struct run {
     struct clr_device *device;
     struct clr_reader *reader;
-    const struct clr_job_message *job;
+    const struct clr_run_message *job;
+    bool careful;
     struct clr_summary *summary;
     struct clr_probe_cache *probes;
     struct clr_catalog catalog;
@@ -97,7 +97,7 @@ static int replay(struct run *run, struct clr_error *err)
     }
     run->feedback = (struct clr_feedback){0};
     run->executor = clr_executor_new(run->device, run->reader, clr_checker_filler(&run->checker));
-    clr_executor_be_careful(run->executor, run->job->careful);
+    clr_executor_be_careful(run->executor, run->careful);
     if (is_timed)
         run->profiler = clr_profiler_new(run->device, run->executor, run->job->timeline, err);
     status = is_timed && !run->profiler ? -1 : clr_resolve(run->reader, route, run->summary, err);
@@ -113,7 +113,7 @@ static int replay(struct run *run, struct clr_error *err)
 
 static int prepare_patches(struct run *run, struct clr_error *err)
 {
-    const struct clr_job_message *job = run->job;
+    const struct clr_run_message *job = run->job;
 
     run->patches = clr_patches_new(
         (struct clr_patch_tools){&run->catalog, run->probes, clr_channel_note_text});
@@ -130,9 +130,9 @@ static int prepare_patches(struct run *run, struct clr_error *err)
 
 static int prepare(struct run *run, struct clr_error *err)
 {
-    const struct clr_job_message *job = run->job;
+    const struct clr_run_message *job = run->job;
 
-    if (job->part == CLR_RUN_QUIETLY)
+    if (job->quiet)
         clr_channel_silence_kernels();
     if (clr_checker_init(&run->checker, run->device, run->reader, run->probes, job, err) < 0)
         return -1;
@@ -222,7 +222,7 @@ static const char *why_nothing_is_checked(const struct run *run)
 /* Sets the status, and the reason if nothing or not all could be judged. */
 static void conclude(const struct run *run, struct clr_report_message *report)
 {
-    const struct clr_job_message *job = run->job;
+    const struct clr_run_message *job = run->job;
     enum clr_outputs_verdict verdict = clr_checker_verdict(&run->checker);
     const char *lost_failure = clr_unrepeated_failure(run->device, run->reader, run->summary);
     bool has_other_purpose = job->saves.count || job->profile || *job->timeline || *job->output;
@@ -247,15 +247,29 @@ static void conclude(const struct run *run, struct clr_report_message *report)
             "the trace lacks some of what the program did, which may be why it differs; "
             "`clreplay info` says what, and `clreplay compare` with a --baseline is "
             "not misled by it");
-    if (job->part != CLR_RUN_QUIETLY)
+    if (!job->quiet)
         note_what_does_not_count(run);
 }
 
-int clr_run_job(struct clr_device *device, struct clr_reader *reader,
-                const struct clr_job_message *job, struct clr_summary *summary,
-                struct clr_report_message *report, struct clr_error *err)
+static void free_summary(void *summary)
 {
-    struct run run = {device, reader, job, summary, clr_probe_cache_new(clr_device_prober(device))};
+    clr_summary_clear(summary);
+    g_free(summary);
+}
+
+int clr_serve_run(struct clr_server *server, const struct clr_run_message *job,
+                  struct clr_error *err)
+{
+    struct clr_device *device = server->device;
+    struct clr_reader *reader = server->reader;
+    struct clr_report_message *report = server->report;
+    struct clr_summary *summary = g_new0(struct clr_summary, 1);
+    struct run run = {.device = device,
+                      .reader = reader,
+                      .job = job,
+                      .careful = server->careful,
+                      .summary = summary,
+                      .probes = clr_probe_cache_new(clr_device_prober(device))};
     int status;
 
     status = prepare(&run, err) < 0 ? -1 : replay(&run, err);
@@ -264,7 +278,7 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     if (status == 0)
         status = investigate(&run, err);
     for (guint i = 0; i < run.checker.differences->len; i++) {
-        if (job->part != CLR_RUN_QUIETLY)
+        if (!job->quiet)
             clr_difference_note(run.checker.differences->pdata[i]);
         clr_difference_send(run.checker.differences->pdata[i]);
     }
@@ -282,6 +296,9 @@ int clr_run_job(struct clr_device *device, struct clr_reader *reader,
     report->has_varied = clr_history_has_varied(&run.checker.history);
     report->bytes_masked = run.checker.padding + run.checker.unwritten;
     report->tolerated = run.checker.tolerated;
+    clr_channel_note_gaps(summary);
+    report->unrecorded = clr_texts_of_array(summary->unrecorded);
+    msgpack_zone_push_finalizer(server->zone, free_summary, summary);
     g_clear_pointer(&run.saves, g_ptr_array_unref);
     clr_checker_clear(&run.checker);
     clr_patches_free(run.patches);

@@ -12,6 +12,7 @@
 struct check {
     const struct clr_sweep_context *sweep;
     GHashTable *wanted; /* the numbers of the outputs to check; NULL for all */
+    struct clr_run_message run;
     struct clr_checker checker;
     bool has_hidden_state; /* as in struct clr_sweep_context */
     bool may_keep_state;   /* see clr_program_may_keep_state */
@@ -172,8 +173,12 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
 
     if (check->checker.job)
         clr_checker_clear(&check->checker);
+    check->run = (struct clr_run_message){.ulp = sweep->variants.job->ulp,
+                                          .rtol = sweep->variants.job->rtol,
+                                          .atol = sweep->variants.job->atol,
+                                          .type = sweep->variants.job->type};
     if (clr_checker_init(&check->checker, sweep->device, sweep->reader,
-                         sweep->variants.tools.probes, sweep->variants.job, err) < 0)
+                         sweep->variants.tools.probes, &check->run, err) < 0)
         return -1;
     do {
         if (run_pass(check, patches, err) < 0)

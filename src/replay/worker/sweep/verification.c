@@ -253,7 +253,8 @@ struct clr_verification *clr_verification_new(const struct clr_sweep_context *sw
         .markers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
     };
     g_array_set_clear_func(verification->expected, clear_expected);
-    if (clr_job_tolerances(sweep->variants.job, &verifier.tolerances, err) < 0 ||
+    if (clr_tolerances_parse(CLR_TOLERANCES_OF(sweep->variants.job), &verifier.tolerances, err) <
+            0 ||
         choose_launches(&verifier, err) < 0 ||
         clr_try_unpatched(sweep, make_verification, &verifier, err) < 0)
         g_clear_pointer(&verification, clr_verification_free);

@@ -1,0 +1,35 @@
+/* What the worker keeps between requests, and the function that serves each kind of request. */
+#ifndef CLR_REPLAY_WORKER_SERVER_H
+#define CLR_REPLAY_WORKER_SERVER_H
+
+#include "replay/engine/device.h"
+#include "trace/reader.h"
+
+struct clr_server {
+    const GPtrArray *device_ids;
+    struct clr_progress *progress;
+    struct clr_device *device;
+    struct clr_reader *reader; /* of the loaded trace */
+
+    /* These belong to the current request. The server sends the report once the request has been
+     * served, and puts the error into it. */
+    bool careful;
+    struct clr_report_message *report;
+    msgpack_zone *zone; /* holds the request's texts and lists */
+
+    /* See clr_server_keep. */
+    void *state;
+    void (*free_state)(void *state);
+    msgpack_zone *state_zone;
+};
+
+/* Keeps `state` for later requests, until another is kept or another trace is loaded. The texts and
+ * lists of the current request last as long, but its struct does not. */
+void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(void *state));
+
+#define CLR_DECLARE_HANDLER(KIND, name) \
+    int clr_serve_##name(struct clr_server *server, const struct clr_##name##_message *request, \
+                         struct clr_error *err);
+CLR_REQUESTS(CLR_DECLARE_HANDLER)
+
+#endif
