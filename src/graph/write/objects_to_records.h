@@ -5,7 +5,7 @@
 #include "graph/objects.h"
 #include "trace/rewriter.h"
 
-struct clr_ledger {
+struct clr_object_writer {
     struct clr_rewriter *rewriter;
     GHashTable *ids; /* by object, which it keeps alive */
     uint64_t last_id, context, device_queue;
@@ -13,17 +13,17 @@ struct clr_ledger {
 };
 
 /* Takes the rewriter. */
-void clr_ledger_init(struct clr_ledger *ledger, struct clr_rewriter *rewriter,
-                     const struct clr_header *header);
-void clr_ledger_clear(struct clr_ledger *ledger);
+void clr_object_writer_init(struct clr_object_writer *objects, struct clr_rewriter *rewriter,
+                            const struct clr_header *header);
+void clr_object_writer_clear(struct clr_object_writer *objects);
 
-void clr_ledger_add(struct clr_ledger *ledger, struct clr_record record);
+void clr_object_writer_add(struct clr_object_writer *objects, struct clr_record record);
 
 /* Both give 0 for NULL, and the first also for an object that has not been entered. */
-uint64_t clr_ledger_find(const struct clr_ledger *ledger, const void *object);
-uint64_t clr_ledger_enter(struct clr_ledger *ledger, void *object);
+uint64_t clr_object_writer_find(const struct clr_object_writer *objects, const void *object);
+uint64_t clr_object_writer_enter(struct clr_object_writer *objects, void *object);
 
 /* Lets go of an object that no later record names. */
-void clr_ledger_forget(struct clr_ledger *ledger, const void *object);
+void clr_object_writer_forget(struct clr_object_writer *objects, const void *object);
 
 #endif

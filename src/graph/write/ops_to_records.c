@@ -3,45 +3,45 @@
 #include "graph/write/objects_to_records.h"
 #include "graph/write/parts_to_records.h"
 
-struct clr_scribe {
+struct clr_op_writer {
     struct clr_outfile *file;
-    struct clr_ledger ledger;
+    struct clr_object_writer objects;
     GPtrArray *pending; /* outputs that have no result yet */
 };
 
-struct clr_scribe *clr_scribe_new(struct clr_outfile *file, struct clr_reader *source,
-                                  const struct clr_header *header)
+struct clr_op_writer *clr_op_writer_new(struct clr_outfile *file, struct clr_reader *source,
+                                        const struct clr_header *header)
 {
-    struct clr_scribe *scribe = g_new(struct clr_scribe, 1);
+    struct clr_op_writer *writer = g_new(struct clr_op_writer, 1);
 
-    *scribe = (struct clr_scribe){file, .pending = g_ptr_array_new()};
-    clr_ledger_init(&scribe->ledger, clr_rewriter_new(file, source, true), header);
-    return scribe;
+    *writer = (struct clr_op_writer){file, .pending = g_ptr_array_new()};
+    clr_object_writer_init(&writer->objects, clr_rewriter_new(file, source, true), header);
+    return writer;
 }
 
-void clr_scribe_free(struct clr_scribe *scribe)
+void clr_op_writer_free(struct clr_op_writer *writer)
 {
-    if (!scribe)
+    if (!writer)
         return;
-    clr_ledger_clear(&scribe->ledger);
-    g_ptr_array_unref(scribe->pending);
-    g_free(scribe);
+    clr_object_writer_clear(&writer->objects);
+    g_ptr_array_unref(writer->pending);
+    g_free(writer);
 }
 
-bool clr_scribe_has(const struct clr_scribe *scribe, const void *object)
+bool clr_op_writer_has(const struct clr_op_writer *writer, const void *object)
 {
-    return clr_ledger_find(&scribe->ledger, object);
+    return clr_object_writer_find(&writer->objects, object);
 }
 
-static struct clr_place place_of(struct clr_ledger *ledger, const struct clr_side *side)
+static struct clr_place place_of(struct clr_object_writer *objects, const struct clr_side *side)
 {
     struct clr_place place = side->place;
 
-    place.memory = clr_ledger_enter(ledger, side->memory);
+    place.memory = clr_object_writer_enter(objects, side->memory);
     return place;
 }
 
-static void add_launch(struct clr_ledger *ledger, const struct clr_launch *launch,
+static void add_launch(struct clr_object_writer *objects, const struct clr_launch *launch,
                        struct clr_command command)
 {
     size_t count = launch->kernel->count;
@@ -52,174 +52,180 @@ static void add_launch(struct clr_ledger *ledger, const struct clr_launch *launc
 
         args[i] = clr_arg_of(value, i);
         if (value->kind == CLR_VALUE_MEMORY || value->kind == CLR_VALUE_SAMPLER)
-            args[i].number = clr_ledger_enter(ledger, value->object);
+            args[i].number = clr_object_writer_enter(objects, value->object);
         else if (value->kind == CLR_VALUE_DEVICE_QUEUE)
-            args[i].number = ledger->device_queue;
+            args[i].number = objects->device_queue;
     }
-    clr_ledger_add(ledger, (struct clr_record){CLR_LAUNCH, 0, command,
-                                               .launch = {clr_ledger_enter(ledger, launch->kernel),
-                                                          {count, args},
-                                                          launch->range}});
+    clr_object_writer_add(
+        objects, (struct clr_record){CLR_LAUNCH, 0, command,
+                                     .launch = {clr_object_writer_enter(objects, launch->kernel),
+                                                {count, args},
+                                                launch->range}});
 }
 
-static void add_write(struct clr_ledger *ledger, const struct clr_op *op,
+static void add_write(struct clr_object_writer *objects, const struct clr_op *op,
                       struct clr_command command)
 {
     const struct clr_transfer *write = &op->transfer;
-    struct clr_place to = place_of(ledger, &write->to);
-    uint64_t relay = clr_ledger_find(ledger, write->output);
+    struct clr_place to = place_of(objects, &write->to);
+    uint64_t relay = clr_object_writer_find(objects, write->output);
 
     if (write->initial)
-        clr_ledger_add(ledger,
-                       (struct clr_record){CLR_CONTENTS, .contents = {to.memory, write->data}});
+        clr_object_writer_add(
+            objects, (struct clr_record){CLR_CONTENTS, .contents = {to.memory, write->data}});
     else if (op->direct)
-        clr_ledger_add(ledger,
-                       (struct clr_record){CLR_STORE, .store = {to, write->extent, write->data}});
+        clr_object_writer_add(
+            objects, (struct clr_record){CLR_STORE, .store = {to, write->extent, write->data}});
     else if (relay || !write->output)
-        clr_ledger_add(ledger,
-                       (struct clr_record){CLR_WRITE, 0, command,
-                                           .write = {0, to, write->extent, op->blocking,
-                                                     write->data, relay, write->output_offset}});
+        clr_object_writer_add(
+            objects, (struct clr_record){CLR_WRITE, 0, command,
+                                         .write = {0, to, write->extent, op->blocking, write->data,
+                                                   relay, write->output_offset}});
 }
 
-static void add_read(struct clr_scribe *scribe, const struct clr_op *op, struct clr_command command)
+static void add_read(struct clr_op_writer *writer, const struct clr_op *op,
+                     struct clr_command command)
 {
-    struct clr_ledger *ledger = &scribe->ledger;
+    struct clr_object_writer *objects = &writer->objects;
     const struct clr_transfer *read = &op->transfer;
-    struct clr_place from = place_of(ledger, &read->from);
-    uint64_t id = clr_ledger_enter(ledger, read->output);
+    struct clr_place from = place_of(objects, &read->from);
+    uint64_t id = clr_object_writer_enter(objects, read->output);
 
-    g_ptr_array_add(scribe->pending, read->output);
-    clr_ledger_add(
-        ledger, op->direct ? (struct clr_record){CLR_LOAD, .load = {id, from, read->extent}}
-                           : (struct clr_record){CLR_READ, 0, command,
-                                                 .read = {id, from, read->extent, op->blocking}});
+    g_ptr_array_add(writer->pending, read->output);
+    clr_object_writer_add(
+        objects, op->direct ? (struct clr_record){CLR_LOAD, .load = {id, from, read->extent}}
+                            : (struct clr_record){CLR_READ, 0, command,
+                                                  .read = {id, from, read->extent, op->blocking}});
 }
 
-static void add_result(struct clr_scribe *scribe, const struct clr_transfer *result)
+static void add_result(struct clr_op_writer *writer, const struct clr_transfer *result)
 {
-    struct clr_ledger *ledger = &scribe->ledger;
+    struct clr_object_writer *objects = &writer->objects;
 
-    if (!g_ptr_array_remove(scribe->pending, result->output))
+    if (!g_ptr_array_remove(writer->pending, result->output))
         return;
     /* The two kinds have the same fields. */
-    clr_ledger_add(ledger, (struct clr_record){
-                               result->is_digest ? CLR_DIGEST : CLR_RESULT,
-                               .result = {clr_ledger_find(ledger, result->output), result->data}});
-    clr_ledger_forget(ledger, result->output);
+    clr_object_writer_add(
+        objects, (struct clr_record){
+                     result->is_digest ? CLR_DIGEST : CLR_RESULT,
+                     .result = {clr_object_writer_find(objects, result->output), result->data}});
+    clr_object_writer_forget(objects, result->output);
 }
 
-static void add_command(struct clr_scribe *scribe, const struct clr_op *op,
+static void add_command(struct clr_op_writer *writer, const struct clr_op *op,
                         struct clr_numbers waits)
 {
-    struct clr_ledger *ledger = &scribe->ledger;
+    struct clr_object_writer *objects = &writer->objects;
     const struct clr_transfer *transfer = &op->transfer;
-    struct clr_command command = {clr_ledger_enter(ledger, op->queue),
-                                  clr_ledger_enter(ledger, op->event), waits};
+    struct clr_command command = {clr_object_writer_enter(objects, op->queue),
+                                  clr_object_writer_enter(objects, op->event), waits};
 
     if (op->kind == CLR_OP_LAUNCH)
-        add_launch(ledger, &op->launch, command);
+        add_launch(objects, &op->launch, command);
     else if (op->kind == CLR_OP_WRITE)
-        add_write(ledger, op, command);
+        add_write(objects, op, command);
     else if (op->kind == CLR_OP_READ)
-        add_read(scribe, op, command);
+        add_read(writer, op, command);
     else if (op->kind == CLR_OP_COPY)
-        clr_ledger_add(ledger, (struct clr_record){CLR_COPY, 0, command,
-                                                   .copy = {place_of(ledger, &transfer->from),
-                                                            place_of(ledger, &transfer->to),
-                                                            transfer->extent, op->blocking}});
+        clr_object_writer_add(objects,
+                              (struct clr_record){CLR_COPY, 0, command,
+                                                  .copy = {place_of(objects, &transfer->from),
+                                                           place_of(objects, &transfer->to),
+                                                           transfer->extent, op->blocking}});
     else if (op->kind == CLR_OP_FILL)
-        clr_ledger_add(ledger, (struct clr_record){CLR_FILL, 0, command,
-                                                   .fill = {place_of(ledger, &transfer->to),
-                                                            transfer->extent, transfer->data}});
+        clr_object_writer_add(objects,
+                              (struct clr_record){CLR_FILL, 0, command,
+                                                  .fill = {place_of(objects, &transfer->to),
+                                                           transfer->extent, transfer->data}});
     else
-        clr_ledger_add(ledger, (struct clr_record){CLR_MARKER, 0, command,
-                                                   .marker = {op->barrier, op->blocking}});
+        clr_object_writer_add(objects, (struct clr_record){CLR_MARKER, 0, command,
+                                                           .marker = {op->barrier, op->blocking}});
 }
 
-int clr_scribe_add(struct clr_scribe *scribe, const struct clr_op *op, struct clr_error *err)
+int clr_op_writer_add(struct clr_op_writer *writer, const struct clr_op *op, struct clr_error *err)
 {
-    struct clr_ledger *ledger = &scribe->ledger;
+    struct clr_object_writer *objects = &writer->objects;
     g_autofree uint64_t *ids = g_new(uint64_t, op->wait_count + 1);
     struct clr_numbers waits = {0, ids};
-    uint64_t queue = clr_ledger_find(ledger, op->queue);
+    uint64_t queue = clr_object_writer_find(objects, op->queue);
 
     for (size_t i = 0; i < op->wait_count; i++)
-        waits.count += (ids[waits.count] = clr_ledger_find(ledger, op->waits[i])) != 0;
+        waits.count += (ids[waits.count] = clr_object_writer_find(objects, op->waits[i])) != 0;
     if (clr_op_is_command(op))
-        add_command(scribe, op, waits);
+        add_command(writer, op, waits);
     else if (op->kind == CLR_OP_RESULT)
-        add_result(scribe, &op->transfer);
+        add_result(writer, &op->transfer);
     else if (op->kind == CLR_OP_BUILD || op->kind == CLR_OP_CREATE)
-        clr_ledger_enter(ledger, op->object);
+        clr_object_writer_enter(objects, op->object);
     else if (op->kind == CLR_OP_FLUSH && queue)
-        clr_ledger_add(ledger, (struct clr_record){CLR_FLUSH, .flush = {queue}});
+        clr_object_writer_add(objects, (struct clr_record){CLR_FLUSH, .flush = {queue}});
     else if (op->kind == CLR_OP_FINISH && queue)
-        clr_ledger_add(ledger, (struct clr_record){CLR_FINISH, .finish = {queue}});
+        clr_object_writer_add(objects, (struct clr_record){CLR_FINISH, .finish = {queue}});
     else if (op->kind == CLR_OP_WAIT && waits.count)
-        clr_ledger_add(ledger, (struct clr_record){CLR_WAIT, .wait = {waits}});
-    else if (op->kind == CLR_OP_RELEASE && clr_ledger_find(ledger, op->memory))
-        clr_ledger_add(ledger, (struct clr_record){
-                                   CLR_RELEASE, .release = {clr_ledger_find(ledger, op->memory)}});
+        clr_object_writer_add(objects, (struct clr_record){CLR_WAIT, .wait = {waits}});
+    else if (op->kind == CLR_OP_RELEASE && clr_object_writer_find(objects, op->memory))
+        clr_object_writer_add(
+            objects, (struct clr_record){CLR_RELEASE,
+                                         .release = {clr_object_writer_find(objects, op->memory)}});
     else if (op->kind == CLR_OP_MISSING)
         return clr_op_fail_missing(op, err);
-    if (ledger->failure.code)
-        *err = ledger->failure;
-    return ledger->failure.code ? -1 : 0;
+    if (objects->failure.code)
+        *err = objects->failure;
+    return objects->failure.code ? -1 : 0;
 }
 
-int clr_scribe_contents(struct clr_scribe *scribe, struct clr_memory *memory, const void *bytes,
-                        struct clr_error *err)
+int clr_op_writer_contents(struct clr_op_writer *writer, struct clr_memory *memory,
+                           const void *bytes, struct clr_error *err)
 {
     bool is_shared = clr_memory_is_allocation(memory);
 
-    return clr_scribe_add(scribe,
-                          &(struct clr_op){.kind = CLR_OP_WRITE,
-                                           .direct = is_shared,
-                                           .transfer = {.to = {memory},
-                                                        .extent = clr_whole_extent(memory),
-                                                        .data = {memory->size, bytes},
-                                                        .initial = !is_shared}},
-                          err);
+    return clr_op_writer_add(writer,
+                             &(struct clr_op){.kind = CLR_OP_WRITE,
+                                              .direct = is_shared,
+                                              .transfer = {.to = {memory},
+                                                           .extent = clr_whole_extent(memory),
+                                                           .data = {memory->size, bytes},
+                                                           .initial = !is_shared}},
+                             err);
 }
 
-int clr_scribe_load(struct clr_scribe *scribe, struct clr_memory *memory, const void *expected,
-                    struct clr_error *err)
+int clr_op_writer_load(struct clr_op_writer *writer, struct clr_memory *memory,
+                       const void *expected, struct clr_error *err)
 {
     struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
     int status;
 
     output->size = memory->size;
-    status = clr_scribe_add(
-        scribe,
+    status = clr_op_writer_add(
+        writer,
         &(struct clr_op){
             .kind = CLR_OP_READ,
             .direct = true,
             .transfer = {.from = {memory}, .extent = clr_whole_extent(memory), .output = output}},
         err);
     if (status == 0)
-        status = clr_scribe_result(scribe, output, expected, err);
+        status = clr_op_writer_result(writer, output, expected, err);
     clr_unref(output);
     return status;
 }
 
-int clr_scribe_result(struct clr_scribe *scribe, struct clr_output *output, const void *expected,
-                      struct clr_error *err)
+int clr_op_writer_result(struct clr_op_writer *writer, struct clr_output *output,
+                         const void *expected, struct clr_error *err)
 {
     struct clr_payload data = {.size = expected ? output->size : 0, .bytes = expected};
 
-    return clr_scribe_add(
-        scribe,
+    return clr_op_writer_add(
+        writer,
         &(struct clr_op){.kind = CLR_OP_RESULT, .transfer = {.data = data, .output = output}}, err);
 }
 
-int clr_scribe_finish(struct clr_scribe *scribe, struct clr_error *err)
+int clr_op_writer_finish(struct clr_op_writer *writer, struct clr_error *err)
 {
-    while (scribe->pending->len)
-        add_result(scribe, &(struct clr_transfer){.output = scribe->pending->pdata[0]});
-    clr_ledger_add(&scribe->ledger, (struct clr_record){CLR_END, .end = {""}});
-    if (!scribe->ledger.failure.code)
-        return clr_outfile_commit(scribe->file, "", err);
-    *err = scribe->ledger.failure;
+    while (writer->pending->len)
+        add_result(writer, &(struct clr_transfer){.output = writer->pending->pdata[0]});
+    clr_object_writer_add(&writer->objects, (struct clr_record){CLR_END, .end = {""}});
+    if (!writer->objects.failure.code)
+        return clr_outfile_commit(writer->file, "", err);
+    *err = writer->objects.failure;
     return -1;
 }

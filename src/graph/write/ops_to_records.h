@@ -7,29 +7,29 @@
 #include "graph/op.h"
 #include "trace/reader.h"
 
-struct clr_scribe;
+struct clr_op_writer;
 
 /* `source` has the payloads, and `header` says where the results are from. The trace has no command
  * line. */
-struct clr_scribe *clr_scribe_new(struct clr_outfile *file, struct clr_reader *source,
-                                  const struct clr_header *header);
-void clr_scribe_free(struct clr_scribe *scribe);
+struct clr_op_writer *clr_op_writer_new(struct clr_outfile *file, struct clr_reader *source,
+                                        const struct clr_header *header);
+void clr_op_writer_free(struct clr_op_writer *writer);
 
 /* Events and reads that it has not been given are left out of what refers to them. */
-int clr_scribe_add(struct clr_scribe *scribe, const struct clr_op *op, struct clr_error *err);
-bool clr_scribe_has(const struct clr_scribe *scribe, const void *object);
+int clr_op_writer_add(struct clr_op_writer *writer, const struct clr_op *op, struct clr_error *err);
+bool clr_op_writer_has(const struct clr_op_writer *writer, const void *object);
 
 /* The host's write of all of the memory, as it starts. */
-int clr_scribe_contents(struct clr_scribe *scribe, struct clr_memory *memory, const void *bytes,
-                        struct clr_error *err);
+int clr_op_writer_contents(struct clr_op_writer *writer, struct clr_memory *memory,
+                           const void *bytes, struct clr_error *err);
 /* Its read after all commands. `expected` may be NULL. */
-int clr_scribe_load(struct clr_scribe *scribe, struct clr_memory *memory, const void *expected,
-                    struct clr_error *err);
+int clr_op_writer_load(struct clr_op_writer *writer, struct clr_memory *memory,
+                       const void *expected, struct clr_error *err);
 /* The result of a read. `expected` may be NULL. */
-int clr_scribe_result(struct clr_scribe *scribe, struct clr_output *output, const void *expected,
-                      struct clr_error *err);
+int clr_op_writer_result(struct clr_op_writer *writer, struct clr_output *output,
+                         const void *expected, struct clr_error *err);
 
 /* Commits the file. */
-int clr_scribe_finish(struct clr_scribe *scribe, struct clr_error *err);
+int clr_op_writer_finish(struct clr_op_writer *writer, struct clr_error *err);
 
 #endif

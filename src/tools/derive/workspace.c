@@ -92,17 +92,18 @@ static int write_probe(const struct clr_workspace *workspace, const char *path,
                                        .args = kernel->args,
                                        .range = {.dimensions = 1, .global = {1}}}};
     struct clr_outfile *file = clr_outfile_open(path, err);
-    struct clr_scribe *scribe =
-        file ? clr_scribe_new(file, workspace->reader, clr_reader_header(workspace->reader)) : NULL;
+    struct clr_op_writer *op_writer =
+        file ? clr_op_writer_new(file, workspace->reader, clr_reader_header(workspace->reader))
+             : NULL;
     int status;
 
     kernel->args[0] = clr_value_of_object(buffer);
-    status = !file || clr_scribe_contents(scribe, buffer, answer, err) < 0 ||
-                     clr_scribe_add(scribe, &launch, err) < 0 ||
-                     clr_scribe_load(scribe, buffer, NULL, err) < 0
+    status = !file || clr_op_writer_contents(op_writer, buffer, answer, err) < 0 ||
+                     clr_op_writer_add(op_writer, &launch, err) < 0 ||
+                     clr_op_writer_load(op_writer, buffer, NULL, err) < 0
                  ? -1
-                 : clr_scribe_finish(scribe, err);
-    clr_scribe_free(scribe);
+                 : clr_op_writer_finish(op_writer, err);
+    clr_op_writer_free(op_writer);
     clr_outfile_close(file);
     clr_unref(launch.queue);
     clr_unref(buffer);

@@ -71,7 +71,7 @@ GPtrArray *clr_editable_kept(const struct clr_editable *editable)
     return kept;
 }
 
-int clr_editable_skip(const struct clr_editable *editable, struct clr_scribe *scribe,
+int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer *op_writer,
                       const struct clr_op *op, struct clr_error *err)
 {
     struct clr_op marker = {.kind = CLR_OP_MARKER,
@@ -85,28 +85,29 @@ int clr_editable_skip(const struct clr_editable *editable, struct clr_scribe *sc
     if (editable->is_serial || !clr_op_is_command(op) || !op->queue ||
         (!marker.blocking && !op->event && !op->wait_count))
         return 0;
-    return clr_scribe_add(scribe, &marker, err);
+    return clr_op_writer_add(op_writer, &marker, err);
 }
 
 int clr_editable_write(const struct clr_editable *editable, struct clr_editable_writer writer,
                        const char *path, struct clr_error *err)
 {
     struct clr_outfile *file = clr_outfile_open(path, err);
-    struct clr_scribe *scribe = file ? clr_scribe_new(file, editable->reader, writer.header) : NULL;
+    struct clr_op_writer *op_writer =
+        file ? clr_op_writer_new(file, editable->reader, writer.header) : NULL;
     int status = file ? 0 : -1;
 
     for (guint i = 0; i < editable->ops->len && status == 0; i++) {
         const struct clr_op *op = editable->ops->pdata[i];
 
         status = g_hash_table_contains(editable->dropped, op)
-                     ? clr_editable_skip(editable, scribe, op, err)
-                     : writer.write(writer.context, scribe, op, err);
+                     ? clr_editable_skip(editable, op_writer, op, err)
+                     : writer.write(writer.context, op_writer, op, err);
     }
     if (status == 0)
-        status = writer.write(writer.context, scribe, NULL, err);
+        status = writer.write(writer.context, op_writer, NULL, err);
     if (status == 0)
-        status = clr_scribe_finish(scribe, err);
-    clr_scribe_free(scribe);
+        status = clr_op_writer_finish(op_writer, err);
+    clr_op_writer_free(op_writer);
     clr_outfile_close(file);
     return status;
 }

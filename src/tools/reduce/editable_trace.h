@@ -24,7 +24,7 @@ GPtrArray *clr_editable_kept(const struct clr_editable *editable);
 struct clr_editable_writer {
     const struct clr_header *header;
     /* Writes what is to stand for an op that is kept. After the last it is called with NULL. */
-    int (*write)(void *context, struct clr_scribe *scribe, const struct clr_op *op,
+    int (*write)(void *context, struct clr_op_writer *op_writer, const struct clr_op *op,
                  struct clr_error *err);
     void *context;
 };
@@ -33,7 +33,7 @@ int clr_editable_write(const struct clr_editable *editable, struct clr_editable_
                        const char *path, struct clr_error *err);
 
 /* Where a command is left out, writes what keeps the order of the others. */
-int clr_editable_skip(const struct clr_editable *editable, struct clr_scribe *scribe,
+int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer *op_writer,
                       const struct clr_op *op, struct clr_error *err);
 
 /* The bytes of an upload or result, to free. */

@@ -22,26 +22,26 @@ static void add_owner(struct draft *draft, struct clr_memory *memory)
         g_ptr_array_add(draft->owners, owner);
 }
 
-static int write_loads(struct draft *draft, struct clr_scribe *scribe, struct clr_error *err)
+static int write_loads(struct draft *draft, struct clr_op_writer *op_writer, struct clr_error *err)
 {
     for (guint i = 0; i < draft->owners->len; i++) {
         add_number(draft->numbers, draft->owners->pdata[i]);
-        if (clr_scribe_load(scribe, draft->owners->pdata[i], NULL, err) < 0)
+        if (clr_op_writer_load(op_writer, draft->owners->pdata[i], NULL, err) < 0)
             return -1;
     }
     return 0;
 }
 
 /* Buffers are not released, so that all can be read at the end. */
-static int write_op(void *context, struct clr_scribe *scribe, const struct clr_op *op,
+static int write_op(void *context, struct clr_op_writer *op_writer, const struct clr_op *op,
                     struct clr_error *err)
 {
     struct draft *draft = context;
 
     if (!op)
-        return write_loads(draft, scribe, err);
+        return write_loads(draft, op_writer, err);
     if (op->kind == CLR_OP_RESULT)
-        return clr_scribe_result(scribe, op->transfer.output, NULL, err);
+        return clr_op_writer_result(op_writer, op->transfer.output, NULL, err);
     if (op->kind == CLR_OP_RELEASE && !clr_memory_is_allocation(op->memory))
         return 0;
     if (op->kind == CLR_OP_RELEASE)
@@ -53,7 +53,7 @@ static int write_op(void *context, struct clr_scribe *scribe, const struct clr_o
     for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
         if (op->launch.args[i].kind == CLR_VALUE_MEMORY)
             add_owner(draft, op->launch.args[i].memory);
-    return clr_scribe_add(scribe, op, err);
+    return clr_op_writer_add(op_writer, op, err);
 }
 
 static char *write_draft(const struct clr_result_check *check, const struct clr_editable *editable,

@@ -20,8 +20,8 @@ static void keep_pitches(struct clr_transfer *read)
         place->slice_pitch ? place->slice_pitch : place->row_pitch * read->extent.size[1];
 }
 
-static int write_read(struct reduced *reduced, struct clr_scribe *scribe, const struct clr_op *op,
-                      struct clr_error *err)
+static int write_read(struct reduced *reduced, struct clr_op_writer *op_writer,
+                      const struct clr_op *op, struct clr_error *err)
 {
     struct clr_output *output = op->transfer.output;
     struct clr_unchanged part =
@@ -31,17 +31,17 @@ static int write_read(struct reduced *reduced, struct clr_scribe *scribe, const 
 
     if (!reduced->readback->sides[CLR_RIGHT_DRIVER] ||
         (part.size < output->size && g_hash_table_contains(reduced->relayed, output)))
-        return clr_scribe_add(scribe, op, err);
+        return clr_op_writer_add(op_writer, op, err);
     if (!part.size)
-        return clr_editable_skip(reduced->editable, scribe, op, err);
+        return clr_editable_skip(reduced->editable, op_writer, op, err);
     keep_pitches(&shorter.transfer);
     shorter.transfer.extent = part.extent;
     g_hash_table_insert(reduced->expected, output, g_steal_pointer(&bytes));
     reduced->has_check = true;
-    return clr_scribe_add(scribe, &shorter, err);
+    return clr_op_writer_add(op_writer, &shorter, err);
 }
 
-static int write_result(struct reduced *reduced, struct clr_scribe *scribe,
+static int write_result(struct reduced *reduced, struct clr_op_writer *op_writer,
                         struct clr_output *output, struct clr_error *err)
 {
     GBytes *bytes = g_hash_table_lookup(reduced->expected, output);
@@ -50,38 +50,38 @@ static int write_result(struct reduced *reduced, struct clr_scribe *scribe,
 
     if (bytes)
         result.transfer.data.bytes = g_bytes_get_data(bytes, &result.transfer.data.size);
-    status = clr_scribe_add(scribe, &result, err);
+    status = clr_op_writer_add(op_writer, &result, err);
     g_hash_table_remove(reduced->expected, output);
     return status;
 }
 
 /* A trace that checks nothing is inconclusive on every driver. This read, of a word that no kernel
  * has, passes on each that gets to the end. */
-static int write_last_check(struct clr_scribe *scribe, struct clr_error *err)
+static int write_last_check(struct clr_op_writer *op_writer, struct clr_error *err)
 {
     static const uint32_t word = 0;
     struct clr_memory *buffer = clr_buffer_new(0, sizeof word, 0);
-    int status = clr_scribe_contents(scribe, buffer, &word, err) < 0
+    int status = clr_op_writer_contents(op_writer, buffer, &word, err) < 0
                      ? -1
-                     : clr_scribe_load(scribe, buffer, &word, err);
+                     : clr_op_writer_load(op_writer, buffer, &word, err);
 
     clr_unref(buffer);
     return status;
 }
 
-static int write_op(void *context, struct clr_scribe *scribe, const struct clr_op *op,
+static int write_op(void *context, struct clr_op_writer *op_writer, const struct clr_op *op,
                     struct clr_error *err)
 {
     struct reduced *reduced = context;
 
     if (!op)
-        return reduced->has_launch && !reduced->has_check ? write_last_check(scribe, err) : 0;
+        return reduced->has_launch && !reduced->has_check ? write_last_check(op_writer, err) : 0;
     if (op->kind == CLR_OP_READ)
-        return write_read(reduced, scribe, op, err);
+        return write_read(reduced, op_writer, op, err);
     if (op->kind == CLR_OP_RESULT)
-        return write_result(reduced, scribe, op->transfer.output, err);
+        return write_result(reduced, op_writer, op->transfer.output, err);
     reduced->has_launch |= op->kind == CLR_OP_LAUNCH;
-    return clr_scribe_add(scribe, op, err);
+    return clr_op_writer_add(op_writer, op, err);
 }
 
 int clr_write_reduced(const struct clr_result_check *check, const struct clr_editable *editable,

@@ -10,7 +10,7 @@
 struct cut {
     const struct clr_job_message *job;
     struct clr_executor *executor;
-    struct clr_scribe *scribe;
+    struct clr_op_writer *writer;
     enum { BEFORE, INSIDE, AFTER } stage;
     GPtrArray *written; /* owners */
 };
@@ -20,7 +20,7 @@ static int snapshot(struct cut *cut, struct clr_memory *memory, struct clr_error
     struct clr_memory *owner = memory ? clr_memory_owner(memory) : NULL;
     g_autofree void *bytes = NULL;
 
-    if (!owner || !owner->defined || clr_scribe_has(cut->scribe, owner))
+    if (!owner || !owner->defined || clr_op_writer_has(cut->writer, owner))
         return 0;
     if (owner->pipe.id) {
         clr_channel_note("a pipe starts empty in the new trace");
@@ -30,7 +30,7 @@ static int snapshot(struct cut *cut, struct clr_memory *memory, struct clr_error
     if (!bytes)
         return -1;
     clr_allocations_translate_back(clr_executor_allocations(cut->executor), bytes, owner->size);
-    return clr_scribe_contents(cut->scribe, owner, bytes, err);
+    return clr_op_writer_contents(cut->writer, owner, bytes, err);
 }
 
 static void note_written(struct cut *cut, struct clr_memory *memory)
@@ -48,8 +48,9 @@ static int begin(struct cut *cut, struct clr_error *err)
 
     cut->stage = INSIDE;
     for (const GList *link = shared; link; link = link->next)
-        if (clr_scribe_add(cut->scribe,
-                           &(struct clr_op){.kind = CLR_OP_CREATE, .object = link->data}, err) < 0)
+        if (clr_op_writer_add(cut->writer,
+                              &(struct clr_op){.kind = CLR_OP_CREATE, .object = link->data},
+                              err) < 0)
             return -1;
     for (const GList *link = shared; link; link = link->next) {
         struct clr_memory *memory = link->data;
@@ -58,7 +59,7 @@ static int begin(struct cut *cut, struct clr_error *err)
         if (bytes)
             clr_allocations_translate_back(clr_executor_allocations(cut->executor), bytes,
                                            memory->size);
-        if (!bytes || clr_scribe_contents(cut->scribe, memory, bytes, err) < 0)
+        if (!bytes || clr_op_writer_contents(cut->writer, memory, bytes, err) < 0)
             return -1;
         note_written(cut, memory);
     }
@@ -82,7 +83,7 @@ static int add_launch(struct cut *cut, const struct clr_op *op, struct clr_error
             note_written(cut, launch->args[i].memory);
     }
     cut->stage = launch->number >= cut->job->last ? AFTER : INSIDE;
-    return clr_scribe_add(cut->scribe, op, err);
+    return clr_op_writer_add(cut->writer, op, err);
 }
 
 /* A write may get its bytes from a read before the cut. */
@@ -91,7 +92,7 @@ static int add_transfer(struct cut *cut, const struct clr_op *op, struct clr_err
     struct clr_output *relay = op->kind == CLR_OP_WRITE ? op->transfer.output : NULL;
     struct clr_op own = *op;
 
-    if (relay && !clr_scribe_has(cut->scribe, relay)) {
+    if (relay && !clr_op_writer_has(cut->writer, relay)) {
         if (clr_executor_collect(cut->executor, relay, err) < 0)
             return -1;
         own.transfer.data = (struct clr_payload){clr_transfer_size(&op->transfer),
@@ -101,7 +102,7 @@ static int add_transfer(struct cut *cut, const struct clr_op *op, struct clr_err
     if (snapshot(cut, op->transfer.from.memory, err) < 0 ||
         snapshot(cut, op->transfer.to.memory, err) < 0)
         return -1;
-    return clr_scribe_add(cut->scribe, &own, err);
+    return clr_op_writer_add(cut->writer, &own, err);
 }
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
@@ -118,7 +119,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     if (op->kind == CLR_OP_BUILD)
         return 0;
     if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_QUEUE &&
-        clr_scribe_add(cut->scribe, op, err) < 0)
+        clr_op_writer_add(cut->writer, op, err) < 0)
         return -1;
     if (cut->stage == BEFORE)
         return clr_execute(cut->executor, op, err);
@@ -127,11 +128,11 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     if (op->kind == CLR_OP_RELEASE)
         g_ptr_array_remove(cut->written, op->memory);
     if (op->kind == CLR_OP_RESULT)
-        return clr_scribe_result(cut->scribe, op->transfer.output, NULL, err);
+        return clr_op_writer_result(cut->writer, op->transfer.output, NULL, err);
     if (op->kind == CLR_OP_LAUNCH)
         return add_launch(cut, op, err);
     return clr_op_has_transfer(op) ? add_transfer(cut, op, err)
-                                   : clr_scribe_add(cut->scribe, op, err);
+                                   : clr_op_writer_add(cut->writer, op, err);
 }
 
 int clr_cut_job(struct clr_device *device, struct clr_reader *reader,
@@ -140,8 +141,8 @@ int clr_cut_job(struct clr_device *device, struct clr_reader *reader,
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
     struct clr_outfile *file = clr_outfile_join(job->output, job->output, err);
     struct cut cut = {job, clr_executor_new(device, reader, 0),
-                      file ? clr_scribe_new(file, reader, clr_reader_header(reader)) : NULL, BEFORE,
-                      written};
+                      file ? clr_op_writer_new(file, reader, clr_reader_header(reader)) : NULL,
+                      BEFORE, written};
     struct clr_summary summary = {0};
     int status;
 
@@ -152,10 +153,10 @@ int clr_cut_job(struct clr_device *device, struct clr_reader *reader,
         status = clr_fail(err, CLR_BAD_INPUT, "the trace has %zu launches, counted from 0",
                           summary.launches);
     for (guint i = 0; status == 0 && i < written->len; i++)
-        status = clr_scribe_load(cut.scribe, written->pdata[i], NULL, err);
+        status = clr_op_writer_load(cut.writer, written->pdata[i], NULL, err);
     if (status == 0)
-        status = clr_scribe_finish(cut.scribe, err);
-    clr_scribe_free(cut.scribe);
+        status = clr_op_writer_finish(cut.writer, err);
+    clr_op_writer_free(cut.writer);
     clr_executor_free(cut.executor);
     clr_outfile_close(file);
     clr_summary_clear(&summary);

@@ -34,7 +34,7 @@ struct observer {
 
 struct replay {
     struct clr_executor *executor;
-    struct clr_scribe *scribe; /* may be NULL, as may the next three */
+    struct clr_op_writer *writer; /* may be NULL, as may the next three */
     struct clr_fences *fences;
     GArray *digests;
     GPtrArray *written; /* owners, in the order of their first launch */
@@ -62,7 +62,7 @@ static bool follow_written(struct replay *replay, const struct clr_op *op)
 {
     const struct clr_launch *launch = &op->launch;
 
-    if (op->kind == CLR_OP_LAUNCH && !clr_scribe_has(replay->scribe, launch->kernel))
+    if (op->kind == CLR_OP_LAUNCH && !clr_op_writer_has(replay->writer, launch->kernel))
         add_types(launch->kernel);
     for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < launch->kernel->count; i++)
         if (launch->args[i].kind == CLR_VALUE_MEMORY &&
@@ -88,7 +88,7 @@ static int take_result(struct replay *replay, struct clr_output *output, struct 
         g_array_index(replay->digests, uint64_t, output->number) =
             XXH3_64bits(output->bytes, output->size);
     }
-    return replay->scribe ? clr_scribe_result(replay->scribe, output, output->bytes, err) : 0;
+    return replay->writer ? clr_op_writer_result(replay->writer, output, output->bytes, err) : 0;
 }
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
@@ -104,9 +104,9 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     if (op->kind == CLR_OP_RESULT)
         return take_result(replay, op->transfer.output, err);
     /* A program that is only built on demand is written when a launch needs it. */
-    if (!replay->scribe || (op->kind == CLR_OP_BUILD && op->program->on_demand))
+    if (!replay->writer || (op->kind == CLR_OP_BUILD && op->program->on_demand))
         return 0;
-    return clr_scribe_add(replay->scribe, op, err);
+    return clr_op_writer_add(replay->writer, op, err);
 }
 
 static int load_written(struct replay *replay, struct clr_error *err)
@@ -119,7 +119,7 @@ static int load_written(struct replay *replay, struct clr_error *err)
             return -1;
         clr_allocations_translate_back(clr_executor_allocations(replay->executor), bytes,
                                        memory->size);
-        if (clr_scribe_load(replay->scribe, memory, bytes, err) < 0)
+        if (clr_op_writer_load(replay->writer, memory, bytes, err) < 0)
             return -1;
     }
     return 0;
@@ -180,14 +180,14 @@ static int check_fence(const struct observer *observer, const struct clr_fence *
     return 0;
 }
 
-static int run_with_fences(const struct observer *observer, struct clr_scribe *scribe,
+static int run_with_fences(const struct observer *observer, struct clr_op_writer *writer,
                            struct clr_error *err)
 {
     g_autoptr(GArray) first = new_digests();
 
     /* A crash is an answer here, and is worth no core file. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    if (run(observer, (struct replay){.scribe = scribe, .digests = first}, &zeros, err) < 0)
+    if (run(observer, (struct replay){.writer = writer, .digests = first}, &zeros, err) < 0)
         return -1;
     for (size_t i = 0; i < CLR_COUNT(fences); i++)
         if ((fences[i].kind == CLR_FENCE_MARGIN || observer->device->is_cpu) &&
@@ -196,15 +196,15 @@ static int run_with_fences(const struct observer *observer, struct clr_scribe *s
     return 0;
 }
 
-static int observe(const struct observer *observer, struct clr_scribe *scribe,
+static int observe(const struct observer *observer, struct clr_op_writer *writer,
                    struct clr_error *err)
 {
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
     g_autoptr(GHashTable) is_written = g_hash_table_new(NULL, NULL);
-    struct replay replay = {.scribe = scribe, .is_written = is_written};
+    struct replay replay = {.writer = writer, .is_written = is_written};
 
     if (observer->job->part == CLR_OBSERVE_BOUNDS)
-        return run_with_fences(observer, scribe, err);
+        return run_with_fences(observer, writer, err);
     if (observer->job->part == CLR_OBSERVE_WRITTEN)
         replay.written = written;
     return run(observer, replay, NULL, err);
@@ -221,15 +221,15 @@ int clr_observe_job(struct clr_device *device, struct clr_reader *reader,
                                 .driver = driver,
                                 .zeroed = job->part != CLR_OBSERVE_DIRTY};
     struct clr_outfile *file = clr_outfile_join(job->output, job->output, err);
-    struct clr_scribe *scribe = file ? clr_scribe_new(file, reader, &header) : NULL;
+    struct clr_op_writer *writer = file ? clr_op_writer_new(file, reader, &header) : NULL;
     int status;
 
     clr_channel_silence_kernels();
     clr_device_keep_builds(device);
-    status = file ? observe(&(struct observer){device, reader, job}, scribe, err) : -1;
+    status = file ? observe(&(struct observer){device, reader, job}, writer, err) : -1;
     if (status == 0)
-        status = clr_scribe_finish(scribe, err);
-    clr_scribe_free(scribe);
+        status = clr_op_writer_finish(writer, err);
+    clr_op_writer_free(writer);
     clr_outfile_close(file);
     return status;
 }

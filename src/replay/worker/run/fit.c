@@ -1,6 +1,6 @@
 #include "replay/worker/run/fit.h"
 
-#include "replay/engine/rehearsal.h"
+#include "replay/engine/dry_run.h"
 
 /* As numbers of any type: zero, large, and -1 or NaN. Zero is first, since it is a safe index. */
 static const unsigned char fillers[] = {0x00, 0x7e, 0xff};
@@ -98,10 +98,10 @@ static int put_stand_ins(const struct fit *fit, struct clr_op *op, GArray *stand
     return 0;
 }
 
-static int refuse(const struct clr_rehearsal *rehearsal, const struct stand_in *stand_in,
+static int refuse(const struct clr_dry_run *dry_run, const struct stand_in *stand_in,
                   const char *what, struct clr_error *err)
 {
-    const struct clr_launch *launch = &rehearsal->launch.launch;
+    const struct clr_launch *launch = &dry_run->launch.launch;
 
     return clr_fail(err, CLR_BAD_INPUT,
                     "%s.%s gets %zu bytes in place of %zu, and launch %zu %s past their end; give "
@@ -112,7 +112,7 @@ static int refuse(const struct clr_rehearsal *rehearsal, const struct stand_in *
 
 /* Fills the tail of `tried`, or of none, and puts zeros in the others. Cuts the results to the
  * bytes inside the patches' buffers, by setting the rest to zero. */
-static GPtrArray *run_with(const struct clr_rehearsal *rehearsal, const GArray *stand_ins,
+static GPtrArray *run_with(const struct clr_dry_run *dry_run, const GArray *stand_ins,
                            const struct stand_in *tried, unsigned char filler,
                            struct clr_error *err)
 {
@@ -123,19 +123,19 @@ static GPtrArray *run_with(const struct clr_rehearsal *rehearsal, const GArray *
     for (const struct stand_in *one = first; one < end; one++) {
         memset(one->bytes + one->inside, one == tried ? filler : 0,
                one->memory->size - one->inside);
-        if (clr_rehearsal_store(rehearsal, one->memory, one->bytes, err) < 0)
+        if (clr_dry_run_store(dry_run, one->memory, one->bytes, err) < 0)
             return NULL;
     }
-    results = clr_rehearsal_run(rehearsal, err);
-    for (size_t i = 0; results && i < rehearsal->count; i++) {
+    results = clr_dry_run_run(dry_run, err);
+    for (size_t i = 0; results && i < dry_run->count; i++) {
         for (const struct stand_in *one = first; one < end; one++) {
             size_t past = one->memory->size - one->inside;
             unsigned char *after = results->pdata[i];
 
-            if (one->memory != rehearsal->memories[i].memory)
+            if (one->memory != dry_run->memories[i].memory)
                 continue;
             if (memcmp(after + one->inside, one->bytes + one->inside, past) != 0) {
-                refuse(rehearsal, one, "stores", err);
+                refuse(dry_run, one, "stores", err);
                 return NULL;
             }
             memset(after + one->inside, 0, past);
@@ -144,23 +144,22 @@ static GPtrArray *run_with(const struct clr_rehearsal *rehearsal, const GArray *
     return g_steal_pointer(&results);
 }
 
-static int try_fillers(const struct clr_rehearsal *rehearsal, const GArray *stand_ins,
+static int try_fillers(const struct clr_dry_run *dry_run, const GArray *stand_ins,
                        struct clr_error *err)
 {
-    g_autoptr(GPtrArray) first = run_with(rehearsal, stand_ins, NULL, fillers[0], err);
+    g_autoptr(GPtrArray) first = run_with(dry_run, stand_ins, NULL, fillers[0], err);
 
     for (guint i = 0; first && i < stand_ins->len; i++) {
         const struct stand_in *tried = &g_array_index(stand_ins, struct stand_in, i);
 
         for (size_t j = 1; j < CLR_COUNT(fillers); j++) {
-            g_autoptr(GPtrArray) results = run_with(rehearsal, stand_ins, tried, fillers[j], err);
+            g_autoptr(GPtrArray) results = run_with(dry_run, stand_ins, tried, fillers[j], err);
 
             if (!results)
                 return -1;
-            for (size_t k = 0; k < rehearsal->count; k++)
-                if (memcmp(results->pdata[k], first->pdata[k], rehearsal->memories[k].size) != 0)
-                    return refuse(rehearsal, tried, "gives results that change with the bytes",
-                                  err);
+            for (size_t k = 0; k < dry_run->count; k++)
+                if (memcmp(results->pdata[k], first->pdata[k], dry_run->memories[k].size) != 0)
+                    return refuse(dry_run, tried, "gives results that change with the bytes", err);
         }
     }
     return first ? 0 : -1;
@@ -170,16 +169,16 @@ static int try_launch(const struct fit *fit, const struct clr_op *op, struct clr
 {
     g_autoptr(GArray) stand_ins = g_array_new(false, false, sizeof(struct stand_in));
     struct clr_op *copy = clr_op_copy(op);
-    struct clr_rehearsal rehearsal = {0};
+    struct clr_dry_run dry_run = {0};
     int status;
 
     g_array_set_clear_func(stand_ins, clear_stand_in);
     status = put_stand_ins(fit, copy, stand_ins, err);
     if (status == 0)
-        status = clr_rehearsal_begin(&rehearsal, fit->executor, copy, err);
+        status = clr_dry_run_begin(&dry_run, fit->executor, copy, err);
     if (status == 0)
-        status = try_fillers(&rehearsal, stand_ins, err);
-    clr_rehearsal_clear(&rehearsal);
+        status = try_fillers(&dry_run, stand_ins, err);
+    clr_dry_run_clear(&dry_run);
     clr_op_free(copy);
     return status;
 }

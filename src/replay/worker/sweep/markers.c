@@ -2,7 +2,7 @@
 
 #include "graph/access.h"
 #include "points/verify.h"
-#include "replay/engine/rehearsal.h"
+#include "replay/engine/dry_run.h"
 #include "replay/worker/channel.h"
 
 #include <CL/cl.h>
@@ -13,14 +13,14 @@ enum { MAX_STRETCHES = 1024 };
 
 struct launch_search {
     const struct clr_marker_search *search;
-    struct clr_rehearsal rehearsal;
-    struct clr_comparator *comparators; /* by the rehearsal's memories */
+    struct clr_dry_run dry_run;
+    struct clr_comparator *comparators; /* by the dry_run's memories */
     GPtrArray *results;                 /* the same, from the launch without markers */
 };
 
 /* One memory, as units that are marked or not: elements of a buffer, or pixels of an image. */
 struct marking {
-    const struct clr_rehearsal_memory *target;
+    const struct clr_dry_run_memory *target;
     const struct clr_comparator *comparator;
     const unsigned char *result;
     size_t unit, count;
@@ -29,9 +29,9 @@ struct marking {
 };
 
 static struct clr_comparator comparator_of(const struct launch_search *state,
-                                           const struct clr_rehearsal_memory *target)
+                                           const struct clr_dry_run_memory *target)
 {
-    const struct clr_kernel *kernel = state->rehearsal.launch.launch.kernel;
+    const struct clr_kernel *kernel = state->dry_run.launch.launch.kernel;
     const struct clr_memory *memory = target->memory;
     bool is_image = memory->image.type;
     struct clr_output shape = {
@@ -48,10 +48,10 @@ static struct clr_comparator comparator_of(const struct launch_search *state,
 }
 
 /* A struct counts as words: it may hold indices, which a marker in each byte would make huge. */
-static size_t unit_of(const struct launch_search *state, const struct clr_rehearsal_memory *target,
+static size_t unit_of(const struct launch_search *state, const struct clr_dry_run_memory *target,
                       const struct clr_scalar *scalar)
 {
-    const struct clr_kernel *kernel = state->rehearsal.launch.launch.kernel;
+    const struct clr_kernel *kernel = state->dry_run.launch.launch.kernel;
     struct clr_layout layout = {0};
     struct clr_error ignored;
 
@@ -83,10 +83,10 @@ static size_t keep_right_units(const struct marking *marking, const unsigned cha
 
 static bool gives_same_results(const struct launch_search *state, const GPtrArray *results)
 {
-    for (size_t i = 0; i < state->rehearsal.count; i++) {
+    for (size_t i = 0; i < state->dry_run.count; i++) {
         struct clr_arrays arrays = {.actual = results->pdata[i],
                                     .expected = state->results->pdata[i],
-                                    .size = state->rehearsal.memories[i].size};
+                                    .size = state->dry_run.memories[i].size};
 
         if (clr_compare_arrays(&state->comparators[i], arrays, NULL).elements)
             return false;
@@ -100,7 +100,7 @@ enum outcome { FAILED = -1, HARMLESS, HARMFUL, NONE_LEFT };
 static enum outcome try_markers(const struct launch_search *state, const struct marking *marking,
                                 struct clr_error *err)
 {
-    const struct clr_rehearsal_memory *target = marking->target;
+    const struct clr_dry_run_memory *target = marking->target;
     g_autoptr(GPtrArray) results = NULL;
     const unsigned char *after;
 
@@ -109,10 +109,10 @@ static enum outcome try_markers(const struct launch_search *state, const struct 
         if (marking->chosen[i])
             clr_write_marker(marking->comparator, marking->result + at, marking->marked + at,
                              marking->unit);
-    if (clr_rehearsal_store(&state->rehearsal, target->memory, marking->marked, err) < 0 ||
-        !(results = clr_rehearsal_run(&state->rehearsal, err)))
+    if (clr_dry_run_store(&state->dry_run, target->memory, marking->marked, err) < 0 ||
+        !(results = clr_dry_run_run(&state->dry_run, err)))
         return FAILED;
-    after = results->pdata[target - state->rehearsal.memories];
+    after = results->pdata[target - state->dry_run.memories];
     /* Padding passes for the result even if nothing wrote it. */
     for (size_t i = 0, at = 0; i < marking->count; i++, at += marking->unit)
         marking->chosen[i] &= memcmp(after + at, marking->marked + at, marking->unit) != 0;
@@ -169,7 +169,7 @@ static struct clr_marker *new_marker(const struct marking *marking, struct clr_s
 static int mark_memory(const struct launch_search *state, size_t index, GPtrArray *markers,
                        struct clr_error *err)
 {
-    const struct clr_rehearsal_memory *target = &state->rehearsal.memories[index];
+    const struct clr_dry_run_memory *target = &state->dry_run.memories[index];
     size_t unit = unit_of(state, target, state->comparators[index].scalar);
     g_autofree bool *chosen = g_new(bool, target->size / unit);
     g_autofree unsigned char *marked = g_malloc(target->size);
@@ -213,11 +213,11 @@ static bool is_among(struct clr_numbers numbers, uint64_t number)
 static int mark_memories(const struct launch_search *state, GPtrArray *markers,
                          struct clr_error *err)
 {
-    const struct clr_kernel *kernel = state->rehearsal.launch.launch.kernel;
+    const struct clr_kernel *kernel = state->dry_run.launch.launch.kernel;
     struct clr_progress *progress = state->search->device->progress;
 
-    for (size_t i = 0; i < state->rehearsal.count; i++) {
-        const struct clr_rehearsal_memory *target = &state->rehearsal.memories[i];
+    for (size_t i = 0; i < state->dry_run.count; i++) {
+        const struct clr_dry_run_memory *target = &state->dry_run.memories[i];
         uint64_t trial = (kernel->object.id << 32) + target->argument + 1;
 
         if (!clr_param_looks_written(&kernel->params[target->argument]) ||
@@ -241,17 +241,17 @@ int clr_find_markers(const struct clr_marker_search *search, const struct clr_op
                      GPtrArray *markers, struct clr_error *err)
 {
     struct launch_search state = {.search = search};
-    int status = clr_rehearsal_begin(&state.rehearsal, search->executor, launch, err);
+    int status = clr_dry_run_begin(&state.dry_run, search->executor, launch, err);
 
-    state.comparators = g_new(struct clr_comparator, state.rehearsal.count);
-    for (size_t i = 0; i < state.rehearsal.count; i++)
-        state.comparators[i] = comparator_of(&state, &state.rehearsal.memories[i]);
+    state.comparators = g_new(struct clr_comparator, state.dry_run.count);
+    for (size_t i = 0; i < state.dry_run.count; i++)
+        state.comparators[i] = comparator_of(&state, &state.dry_run.memories[i]);
     if (status == 0)
-        state.results = clr_rehearsal_run(&state.rehearsal, err);
+        state.results = clr_dry_run_run(&state.dry_run, err);
     status = state.results ? mark_memories(&state, markers, err) : -1;
     g_clear_pointer(&state.results, g_ptr_array_unref);
     g_free(state.comparators);
-    clr_rehearsal_clear(&state.rehearsal);
+    clr_dry_run_clear(&state.dry_run);
     return status;
 }
 
