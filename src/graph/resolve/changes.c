@@ -182,7 +182,9 @@ struct clr_change clr_changes_take_box(const struct clr_changes *changes, struct
     size_t row = changes->row;
 
     if (rest->count > 1) {
-        box.count = MIN(rest->count, MAX(MAX_UPLOAD / rest->width, 1));
+        /* NVIDIA refuses a rectangle whose last row's pitch ends past the buffer, so in a buffer
+         * the last stretch goes alone. */
+        box.count = MIN(row ? rest->count : rest->count - 1, MAX(MAX_UPLOAD / rest->width, 1));
         rest->begin += box.count * box.stride;
         rest->count -= box.count;
         return box;
