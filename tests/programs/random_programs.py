@@ -30,24 +30,15 @@ class Program:
 
     def __init__(self, seed, p, kernels, roomy):
         self.rng, self.p, self.kernels = random.Random(seed), p, kernels
-        self.surroundings = []
+        self.has_strayed = False
         self.buffers = [self.new_buffer(size, roomy) for size in SIZES]
 
     def new_buffer(self, size, roomy):
         contents = [self.rng.getrandbits(32) for _ in range(size)]
         if not roomy:
             return cl.buffer(cl.words(contents))
-        self.surroundings.append(
-            cl.buffer(cl.words([UNTOUCHED] * ROOM + contents + [UNTOUCHED] * ROOM))
-        )
-        return cl.sub_buffer(self.surroundings[-1], 4 * ROOM, 4 * size)
-
-    def has_strayed(self):
-        for around, size in zip(self.surroundings, SIZES, strict=True):
-            words = cl.read(around, size + 2 * ROOM)
-            if set(words[:ROOM] + words[-ROOM:]) != {UNTOUCHED}:
-                return True
-        return False
+        around = cl.buffer(cl.words([UNTOUCHED] * ROOM + contents + [UNTOUCHED] * ROOM))
+        return cl.sub_buffer(around, 4 * ROOM, 4 * size)
 
     def pick(self):
         """A buffer, another, and the first one's size."""
@@ -95,6 +86,7 @@ class Program:
         y, x, size = self.pick()
         where = self.rng.choice([-1, -1, size, size, -3, size + 5])
         when, how = self.rng.randrange(2, 11), self.rng.randrange(3)
+        self.has_strayed |= self.p % 11 == when
         more = (cl.uint(value & MASK) for value in (when, where, how))
         self.launch("stray", y, x, self.p, self.number(), *more)
 
@@ -175,7 +167,7 @@ def truth(seed, traits):
     kernels, results = build(), []
     for p in VALUES:
         program = Program(seed, p, kernels, roomy=True)
-        results.append({"last": program.run(traits), "strayed": program.has_strayed()})
+        results.append({"last": program.run(traits), "strayed": program.has_strayed})
     return results
 
 
