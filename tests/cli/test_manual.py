@@ -11,22 +11,32 @@ import pytest
 
 from support.harness import BUILD, POCL, ROOT, clreplay, driver_named, execute, program
 
-COMMAND = re.compile(r"^    ((?:clreplay|make) (?:.*\\\n)*.*)", re.MULTILINE)
+# A command after a prompt has its output below it. Others are run for their exit status.
+CONTINUED = r"(?:.*\\\n)*.*"
+EXAMPLE = re.compile(
+    rf"^    \$ (?P<prompted>{CONTINUED})\n(?P<output>(?:\n*    (?!\$ ).*\n)*)"
+    rf"|^    (?P<bare>(?:clreplay|make) {CONTINUED})",
+    re.MULTILINE,
+)
 PAGES = [
     path
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    if COMMAND.search(path.read_text())
+    if EXAMPLE.search(path.read_text())
 ]
-# These need a cluster or a killed recording, which test_shards.py and test_processes.py have.
-ELSEWHERE = ("--slurm", "recover")
+# What differs between machines: figures with their units, and a line from a device's name on.
+FIGURE = r"-?\d[\da-f.,+-]*(?: (?:bytes|[kMG]i?B|[mun]?s)\b)?"
+DEVICE = r"(?:pthread-|cpu-|Intel\(R\) Xeon|AMD EPYC).*"
+# These need the checkout, a cluster (see test_shards.py) or a killed recording (test_processes.py).
+ELSEWHERE = ("--slurm", "recover", "scripts/", "bench/")
 # The trace has a kernel that the new driver gets wrong.
 FAILING = {"clreplay compare": 1, "make": 2}
 
 
-def set_the_scene():
+def make_what_the_manual_speaks_of():
     for name in ("app", "solver"):
         Path(name).write_text(f"#!/bin/sh\nexec {shlex.join(map(str, program('manual', name)))}")
         Path(name).chmod(0o755)
+    Path("heat").symlink_to(BUILD / "examples/heat")
     for folder in ("old/vendors", "both", "traces"):
         Path(folder).mkdir(parents=True)
     shutil.copy(POCL, "old/vendors")
@@ -35,28 +45,60 @@ def set_the_scene():
     shutil.copy(next(Path(driver_named("intel")).glob("*.icd")), "both/2.icd")
     np.save("w.npy", np.ones(4, "f4"))
     np.save("delta.npy", np.ones(4, "f4"))
+    clreplay("record", "-o", "heat.cltrace", "--", "./heat")
     clreplay("record", "-o", "app.cltrace", "--", "./app")
     shutil.copy("app.cltrace", "traces")
+
+
+def lines_of(text):
+    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+
+
+def pattern_of(line):
+    """A line of three dots stands for any lines."""
+    if line == "...":
+        return r"(?:.*\n)*?"
+    start, *device = re.split(DEVICE, line)
+    figures = FIGURE.join(map(re.escape, re.split(FIGURE, start)))
+    return figures + (".*" if device else "") + r"\n"
+
+
+def shell(command, **options):
+    drivers = "both" if "--device" in command else "new/vendors" if "make" in command else POCL
+    env = os.environ | {"OCL_ICD_VENDORS": str(Path(drivers).resolve())}
+    return execute("sh", "-c", command.replace("H100", "intel"), env=env, **options)
+
+
+def check_output(command, shown):
+    printed = shell(f"exec 2>&1; {command}", code=None).stdout
+    pattern = "".join(map(pattern_of, lines_of(shown)))
+    plain_lines = "".join(f"{line}\n" for line in lines_of(printed))
+    assert re.fullmatch(pattern, plain_lines), f"$ {command}\n{printed}"
+
+
+def check_status(command):
+    if "--verify" not in command:
+        codes = (code for start, code in FAILING.items() if command.startswith(start))
+        shell(command, code=next(codes, 0))
+        return
+    # Which tiles are rejected depends on what CLBlast picks for this processor.
+    done = shell(command, code=None)
+    assert "--set define:WGD=" in done.stdout, done.stderr
+    assert done.returncode == ("rejected" in Path("tune.csv").read_text()), done.stderr
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.stem)
 def test_the_commands_of(page, monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
     monkeypatch.setenv("PATH", f"{BUILD / 'bin'}:{os.environ['PATH']}")
-    set_the_scene()
-    if page.stem == "tuning":
+    make_what_the_manual_speaks_of()
+    if "clblast.cltrace" in page.read_text():
         clreplay("record", "-o", "clblast.cltrace", "--", *program("manual", "clblast"))
-    for command in COMMAND.findall(page.read_text()):
+    for example in EXAMPLE.finditer(page.read_text()):
+        command = example["prompted"] or example["bare"]
         if any(word in command for word in ELSEWHERE):
             continue
-        drivers = "both" if "--device" in command else "new/vendors" if "make" in command else POCL
-        code = next((code for start, code in FAILING.items() if command.startswith(start)), 0)
-        env = os.environ | {"OCL_ICD_VENDORS": str(Path(drivers).resolve())}
-        # Which tiles --verify rejects depends on what CLBlast picks for this processor.
-        tunes = "--verify" in command
-        done = execute(
-            "sh", "-c", command.replace("H100", "intel"), code=None if tunes else code, env=env
-        )
-        if tunes:
-            assert "--set define:WGD=" in done.stdout, done.stderr
-            assert done.returncode == ("rejected" in Path("tune.csv").read_text()), done.stderr
+        if example["prompted"]:
+            check_output(command, example["output"])
+        else:
+            check_status(command)
