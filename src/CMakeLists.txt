@@ -13,7 +13,7 @@ add_folder(graph/resolve graph/passes graph/source)
 add_folder(graph/write graph)
 add_folder(patch graph/resolve)
 add_folder(verify patch)
-add_folder(options base trace)
+add_folder(options verify)
 add_folder(replay/protocol verify options)
 add_folder(points replay/protocol ${CSV_LIBRARY})
 

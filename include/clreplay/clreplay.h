@@ -10,6 +10,7 @@
 #define CLREPLAY_H
 
 #include <clreplay/base.h>
+#include <clreplay/commands.h>
 #include <clreplay/record.h>
 #include <clreplay/replay.h>
 #include <clreplay/sweep.h>

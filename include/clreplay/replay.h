@@ -20,6 +20,10 @@ struct clr_replay_options {
     const char *type;
     void (*note)(void *context, const char *text); /* gets warnings, and the device's name */
     void *context;
+    const char *const *patches; /* TARGET=VALUE, as clr_replay_set takes them */
+    bool no_sandbox;
+    const char *const *allow; /* files and folders that a confined worker may read and write */
+    uint64_t memory_limit;    /* in bytes; 0 is the default */
 };
 
 /* It keeps copies, so the trace may be closed. That is NULL to sweep a live program. */

@@ -66,6 +66,9 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
     if (clr_check_tolerances(CLR_TOLERANCES_OF(&replay->job), &replay->job.trace, trace ? 1 : 0,
                              err) < 0)
         g_clear_pointer(&replay, clr_replay_free);
+    for (size_t i = 0; replay && own.patches && own.patches[i]; i++)
+        if (clr_replay_set(replay, own.patches[i], err) < 0)
+            g_clear_pointer(&replay, clr_replay_free);
     return replay;
 }
 

@@ -49,16 +49,6 @@ void clr_restore_standard_descriptors(void)
     pthread_mutex_unlock(&descriptors.lock);
 }
 
-bool clr_was_closed(int descriptor)
-{
-    bool is_filled;
-
-    pthread_mutex_lock(&descriptors.lock);
-    is_filled = descriptors.is_filled[descriptor];
-    pthread_mutex_unlock(&descriptors.lock);
-    return is_filled;
-}
-
 static void make_c_locale(void)
 {
     c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);

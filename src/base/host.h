@@ -10,9 +10,6 @@
 void clr_fill_standard_descriptors(void);
 void clr_restore_standard_descriptors(void);
 
-/* Whether /dev/null stands in for this one. */
-bool clr_was_closed(int descriptor);
-
 /* Between these two, the thread has the C locale, and so numbers have a decimal point. */
 void clr_enter_c_locale(void);
 void clr_leave_c_locale(void);

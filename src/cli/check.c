@@ -2,25 +2,9 @@
 
 #include "cli/cli.h"
 
-static char **also;
 static json_t *findings;
 static json_t *skipped;
 static json_t *redundant;
-
-static const GOptionEntry options[] = {
-    {"also", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &also,
-     "Try the builds on this driver too, beside the installed ones", "D"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary = "Find the faults that make a program unportable, each with its fix.\n"
-               "Exit: 0 none; 1 findings; 2 bad input; 125 none, but some rules cannot run on "
-               "this device.",
-    .example = "clreplay check app.cltrace",
-    .options = {options, device_option_entries},
-};
 
 static void print_finding(const struct clr_finding_message *finding)
 {
@@ -82,19 +66,17 @@ static void add_skipped(const char *rules, const char *reason)
     say("not checked: %s: %s", rules, reason);
 }
 
-int command_check(int argc, char **argv)
+int command_check(struct clr_arguments *arguments, struct clr_error *err)
 {
-    struct clr_error err;
     size_t count;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
-        return report(&err);
     findings = json_array();
     skipped = json_array();
-    if (clr_check(&(struct clr_check){argv[1], supervisor_options(false), clr_texts_of(also),
+    if (clr_check(&(struct clr_check){*clr_arguments_operands(arguments), given_session(arguments),
+                                      clr_texts_of(clr_arguments_values(arguments, "also")),
                                       add_finding, add_waste, add_skipped},
-                  &err) < 0)
-        return report(&err);
+                  err) < 0)
+        return -1;
     count = json_array_size(findings);
     if (wants_json)
         print_json(

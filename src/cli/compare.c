@@ -4,41 +4,13 @@
 #include "tools/compare/known_failures.h"
 #include "tools/compare/speed.h"
 
-static char *junit;
-static char *html;
-static char *known_path;
-static char *slower_than;
-static char **candidate_sets;
+static const char *junit;
+static const char *html;
+static const char *known_path;
+static const char *slower_than;
+static const char *const *candidate_sets;
 static int rounds = 20;
-static gboolean every_launch;
-
-static const GOptionEntry options[] = {
-    {"every-launch", 0, 0, G_OPTION_ARG_NONE, &every_launch,
-     "Compare memory after each command even if all outputs are equal", NULL},
-    {"slower-than", 0, 0, G_OPTION_ARG_FILENAME, &slower_than,
-     "Time each kernel and build, and fail past this ratio, as in 1.2 or 20%", "RATIO"},
-    {"rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "The most rounds of timing (default 20)", "N"},
-    {"candidate-set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &candidate_sets,
-     "Patch the candidate's replay alone, as to try a workaround", "TARGET=VALUE"},
-    {"known", 0, 0, G_OPTION_ARG_FILENAME, &known_path,
-     "Known failures: on each line a trace, then maybe its kernels", "FILE"},
-    {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit, "Write a JUnit report", "FILE"},
-    {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "Write a page with pictures, timings and sources",
-     "FILE"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE|FOLDER...",
-    .summary = "Replay traces on two drivers, and name the first launch whose memory differs.\n"
-               "Exit: 0 same, unstable or known; 1 differs, crashed, hung, build-failed or slower; "
-               "2 bad input; "
-               "125 inconclusive, or cannot run on a device.",
-    .example = "clreplay compare traces/ --baseline old/vendors --candidate new/vendors --html "
-               "report.html",
-    .options = {driver_option_entries, options, tolerance_option_entries},
-    .repeated = true,
-};
+static bool every_launch;
 
 /* A folder that cannot be listed stays in the list, and gets the verdict of an unreadable trace. */
 static void add_folder(GPtrArray *traces, const char *folder)
@@ -67,9 +39,9 @@ static void add_folder(GPtrArray *traces, const char *folder)
     g_slist_free_full(paths, g_free);
 }
 
-static int find_traces(GPtrArray *traces, char **operands, int count, struct clr_error *err)
+static int find_traces(GPtrArray *traces, const char *const *operands, struct clr_error *err)
 {
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; operands[i]; i++) {
         guint before = traces->len;
 
         if (g_file_test(operands[i], G_FILE_TEST_IS_DIR))
@@ -170,33 +142,39 @@ static int conclude(const struct clr_compared *compared)
     return CLR_OK;
 }
 
-int command_compare(int argc, char **argv)
+int command_compare(struct clr_arguments *arguments, struct clr_error *err)
 {
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) verdicts = g_array_new(false, true, sizeof(struct clr_verdict));
     struct clr_compared compared = {.verdicts = verdicts};
     struct clr_comparison comparison;
-    struct clr_error err;
     int status;
 
     g_array_set_clear_func(verdicts, clr_verdict_clear);
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        find_traces(traces, argv + 1, argc - 1, &err) < 0 ||
-        check_tolerances((const char *const *)traces->pdata, traces->len, &err) < 0)
-        return report(&err);
-    comparison = given_comparison();
+    junit = clr_arguments_value(arguments, "junit");
+    html = clr_arguments_value(arguments, "html");
+    known_path = clr_arguments_value(arguments, "known");
+    slower_than = clr_arguments_value(arguments, "slower-than");
+    every_launch = clr_arguments_value(arguments, "every-launch");
+    candidate_sets = clr_arguments_values(arguments, "candidate-set");
+    if (clr_arguments_value(arguments, "rounds"))
+        rounds = (int)g_ascii_strtoll(clr_arguments_value(arguments, "rounds"), NULL, 10);
+    if (find_traces(traces, clr_arguments_operands(arguments), err) < 0 ||
+        check_tolerances(arguments, (const char *const *)traces->pdata, traces->len, err) < 0)
+        return -1;
+    comparison = given_comparison(arguments);
     comparison.every_launch = every_launch;
     comparison.job.sets = clr_texts_of(candidate_sets);
-    status = parse_limit(&comparison, &compared.limit, &err) < 0
+    status = parse_limit(&comparison, &compared.limit, err) < 0
                  ? -1
-                 : compare_all(&comparison, traces, verdicts, compared.limit, &err);
+                 : compare_all(&comparison, traces, verdicts, compared.limit, err);
     clr_comparison_clear(&comparison);
     compared.baseline =
         comparison.devices[CLR_BASELINE] ? comparison.devices[CLR_BASELINE] : "the recording";
     compared.candidate =
         comparison.devices[CLR_CANDIDATE] ? comparison.devices[CLR_CANDIDATE] : "none";
-    if (status < 0 || (junit && clr_write_junit(&compared, junit, &err) < 0) ||
-        (html && clr_write_comparison_page(&compared, html, &err) < 0))
-        return report(&err);
+    if (status < 0 || (junit && clr_write_junit(&compared, junit, err) < 0) ||
+        (html && clr_write_comparison_page(&compared, html, err) < 0))
+        return -1;
     return conclude(&compared);
 }

@@ -29,28 +29,14 @@ static void list_devices(const GArray *devices)
     json_decref(list);
 }
 
-int command_devices(int argc, char **argv)
+int command_devices(struct clr_arguments *arguments, struct clr_error *err)
 {
-    const GOptionEntry options[] = {
-        {"device", 'd', 0, G_OPTION_ARG_FILENAME_ARRAY, &replay_options.devices,
-         "List the devices of this vendors folder, .icd file or driver library", "PATH"},
-        {0},
-    };
-    const struct usage usage = {
-        .summary = "List the OpenCL devices, with the P:D indices that --device takes.",
-        .example = "clreplay devices",
-        .options = {options},
-    };
-    struct clr_session *supervisor;
-    const GArray *devices;
-    struct clr_error err;
+    struct clr_session_options options = given_session(arguments);
+    struct clr_session *session = clr_session_new(&options);
+    const GArray *devices = clr_session_devices(session, err);
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
-        return report(&err);
-    supervisor = start_supervisor(false);
-    devices = clr_session_devices(supervisor, &err);
     if (devices)
         list_devices(devices);
-    clr_session_free(supervisor);
-    return devices ? CLR_OK : report(&err);
+    clr_session_free(session);
+    return devices ? CLR_OK : -1;
 }

@@ -1,11 +1,5 @@
 #include "cli/cli.h"
 
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary = "Print each record on a line. A launch shows only the arguments that changed.",
-    .example = "clreplay dump app.cltrace | grep launch",
-};
-
 static void print_line(json_t *line)
 {
     const char *key;
@@ -35,13 +29,11 @@ static bool print_record(void *unused, const struct clr_trace_record *record)
     return true;
 }
 
-int command_dump(int argc, char **argv)
+int command_dump(struct clr_arguments *arguments, struct clr_error *err)
 {
-    struct clr_error err;
-    struct clr_trace *trace =
-        parse_arguments(&usage, &argc, argv, &err) < 0 ? NULL : clr_trace_open(argv[1], &err);
-    int status = trace ? clr_trace_walk(trace, print_record, NULL, &err) : -1;
+    struct clr_trace *trace = clr_trace_open(*clr_arguments_operands(arguments), err);
+    int status = trace ? clr_trace_walk(trace, print_record, NULL, err) : -1;
 
     clr_trace_close(trace);
-    return status < 0 ? report(&err) : CLR_OK;
+    return status < 0 ? -1 : CLR_OK;
 }

@@ -3,22 +3,7 @@
 #include "cli/cli.h"
 #include "tools/run/run.h"
 
-static char *output;
-
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The trace to write", "NEW"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary = "Replay a trace with patches, and write that as a new trace, which expects the "
-               "replay's outputs.\n"
-               "Exit: 0 written; 1 the replay crashed or hung; 2 bad input; 125 cannot run on this "
-               "device.",
-    .example = "clreplay edit app.cltrace --set blur.radius=3 -o radius3.cltrace",
-    .options = {options, patch_option_entries, loop_option_entries, device_option_entries},
-};
+static const char *output;
 
 static void print_outcome(const struct clr_report_message *outcome,
                           const struct clr_found_device *device)
@@ -38,12 +23,14 @@ static void print_outcome(const struct clr_report_message *outcome,
 }
 
 /* The file is this process's, so that a worker that dies leaves none behind. */
-static int edit(struct clr_session *session, const char *trace, struct clr_outfile *file,
-                struct clr_error *err)
+static int edit(struct clr_session *session, struct clr_arguments *arguments,
+                struct clr_outfile *file, struct clr_error *err)
 {
+    const char *trace = *clr_arguments_operands(arguments);
+    const struct clr_replay_options *options = clr_arguments_replay(arguments);
     struct clr_message request = {
         .kind = CLR_MESSAGE_RUN,
-        .run = {.sets = given_patches(), .open_loop = (uint64_t)replay_options.open_loop}};
+        .run = {.sets = clr_texts_of(options->patches), .open_loop = options->open_loop}};
     const struct clr_found_device *device;
     struct clr_report_message outcome;
 
@@ -60,25 +47,26 @@ static int edit(struct clr_session *session, const char *trace, struct clr_outfi
     return 0;
 }
 
-int command_edit(int argc, char **argv)
+int command_edit(struct clr_arguments *arguments, struct clr_error *err)
 {
+    struct clr_session_options options = given_session(arguments);
     struct clr_session *session;
     struct clr_janitor janitor = {0};
     struct clr_outfile *file;
     const char *draft;
-    struct clr_error err;
     int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 || require_output(output, "NEW", &err) < 0)
-        return report(&err);
-    session = start_supervisor(false);
-    file = clr_outfile_open(output, &err);
-    draft = file ? clr_outfile_flush(file, &err) : NULL;
+    output = clr_arguments_value(arguments, "output");
+    if (clr_outfile_try(output, err) < 0)
+        return -1;
+    session = clr_session_new(&options);
+    file = clr_outfile_open(output, err);
+    draft = file ? clr_outfile_flush(file, err) : NULL;
     if (draft && *draft)
         janitor = clr_janitor_for_path(draft);
-    status = draft ? edit(session, argv[1], file, &err) : -1;
+    status = draft ? edit(session, arguments, file, err) : -1;
     clr_outfile_close(file);
     clr_janitor_dismiss(&janitor);
     clr_session_free(session);
-    return status < 0 ? report(&err) : CLR_OK;
+    return status < 0 ? -1 : CLR_OK;
 }

@@ -2,23 +2,7 @@
 
 #include "cli/verdicts.h"
 
-static char *output;
-
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "A new or empty folder", "DIR"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary = "Write a trace as a C program that needs only OpenCL, with its kernels, data, a "
-               "Makefile and a report "
-               "of what that program does on the device.\nExit: 0 written; 2 bad input; 125 no "
-               "such device, "
-               "or a call that was not recorded.",
-    .example = "clreplay export small.cltrace --device new/vendors -o bug && make -C bug run",
-    .options = {options, device_option_entries, tolerance_option_entries},
-};
+static const char *output;
 
 static void tell(const struct clr_export_result *result)
 {
@@ -40,26 +24,21 @@ static void tell(const struct clr_export_result *result)
             clr_verdict_name(run->verdict.status), run->device);
 }
 
-int command_export(int argc, char **argv)
+int command_export(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_export_result result;
     struct clr_comparison comparison;
-    struct clr_error err;
     int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        check_tolerances((const char *const *)argv + 1, 1, &err) < 0)
-        return report(&err);
-    if (!output) {
-        clr_error_set(&err, CLR_BAD_INPUT, "-o DIR is missing; see `clreplay export --help`");
-        return report(&err);
-    }
-    comparison = given_comparison();
+    output = clr_arguments_value(arguments, "output");
+    if (check_tolerances(arguments, clr_arguments_operands(arguments), 1, err) < 0)
+        return -1;
+    comparison = given_comparison(arguments);
     comparison.candidate = comparison.options.device;
-    status = clr_export(&comparison, argv[1], output, &result, &err);
+    status = clr_export(&comparison, *clr_arguments_operands(arguments), output, &result, err);
     clr_comparison_clear(&comparison);
     if (status == 0)
         tell(&result);
     clr_export_result_clear(&result);
-    return status < 0 ? report(&err) : CLR_OK;
+    return status < 0 ? -1 : CLR_OK;
 }

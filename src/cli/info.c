@@ -1,22 +1,5 @@
 #include "cli/cli.h"
 
-static gboolean all_outputs;
-
-static const GOptionEntry options[] = {
-    {"all", 0, 0, G_OPTION_ARG_NONE, &all_outputs, "List all outputs, not the first and last ten",
-     NULL},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary =
-        "Show what a trace holds, and the names that --set, --vary, --save and --measure take.\n"
-        "It loads no driver.",
-    .example = "clreplay info app.cltrace",
-    .options = {options},
-};
-
 /* NULL for JSON's null. */
 static const char *text_at(const json_t *object, const char *key)
 {
@@ -155,13 +138,12 @@ static int show(const struct clr_trace_info *info)
     return info->damage ? CLR_BAD_INPUT : CLR_OK;
 }
 
-int command_info(int argc, char **argv)
+int command_info(struct clr_arguments *arguments, struct clr_error *err)
 {
-    struct clr_error err;
-    struct clr_trace *trace =
-        parse_arguments(&usage, &argc, argv, &err) < 0 ? NULL : clr_trace_open(argv[1], &err);
-    const struct clr_trace_info *info = trace ? clr_trace_describe(trace, all_outputs, &err) : NULL;
-    int status = info ? show(info) : report(&err);
+    struct clr_trace *trace = clr_trace_open(*clr_arguments_operands(arguments), err);
+    bool all_outputs = clr_arguments_value(arguments, "all");
+    const struct clr_trace_info *info = trace ? clr_trace_describe(trace, all_outputs, err) : NULL;
+    int status = info ? show(info) : -1;
 
     clr_trace_close(trace);
     return status;

@@ -1,60 +1,123 @@
-#include "base/host.h"
 #include "cli/cli.h"
-#include "cli/standard_output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
+#include <unistd.h>
 
-static const struct command {
+bool wants_json;
+char **typed_words;
+const char *stand_in;
+
+#define COMMAND_ROW(name) {#name, command_##name},
+static const struct {
     const char *name;
-    int (*run)(int argc, char **argv);
-    const char *summary;
-} commands[] = {
-    {"devices", command_devices, "List the OpenCL devices"},
-    {"record", command_record, "Run a program and record its OpenCL work into a trace"},
-    {"recover", command_recover, "Make traces of what a killed `clreplay record` left behind"},
-    {"info", command_info, "Show what a trace holds, and the names to patch and measure"},
-    {"dump", command_dump, "Print a trace's records, one a line"},
-    {"run", command_run, "Replay a trace, with patches, and check its outputs"},
-    {"sweep", command_sweep, "Replay a trace for many argument values, into a CSV file"},
-    {"merge", command_merge, "Join the result files of a sweep's shards"},
-    {"edit", command_edit, "Write a patched trace, with fresh expected outputs"},
-    {"compare", command_compare, "Replay traces on two drivers, and find the launch that differs"},
-    {"reduce", command_reduce, "Shrink a trace while it fails in the same way"},
-    {"trim", command_trim, "Cut a range of launches out of a trace"},
-    {"pack", command_pack, "Compress a trace and clear what is private, for sharing"},
-    {"export", command_export, "Write a trace as a C program, with a report"},
-    {"check", command_check, "Find the faults that make a program unportable"},
-};
+    int (*run)(struct clr_arguments *arguments, struct clr_error *err);
+} functions[] = {COMMANDS(COMMAND_ROW)};
 
 static void print_usage(FILE *stream)
 {
+    const struct clr_command_info *command;
+
     fputs("Usage: clreplay COMMAND [OPTION...]\n\n"
           "Record an OpenCL program, then replay, patch and sweep it on any device.\n\n",
           stream);
-    for (size_t i = 0; i < CLR_COUNT(commands); i++)
-        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    for (size_t i = 0; (command = clr_command_at(i)); i++)
+        fprintf(stream, "  %-9s %s\n", command->name, command->summary);
     fputs("\n`clreplay COMMAND --help` shows a command's options and an example.\n", stream);
 }
 
-static int dispatch(int argc, char **argv)
+/* Says the error, under --json as an object too, and returns its code. */
+static int report(const struct clr_error *err)
 {
-    if (argc < 2) {
+    say_text(err->message);
+    if (wants_json)
+        print_json(json_pack("{ss so}", "status",
+                             err->code == CLR_CANNOT_RUN ? "unsupported" : "error", "error",
+                             json_of_text(err->message)));
+    return err->code;
+}
+
+static int run_function(const char *name, struct clr_arguments *arguments, struct clr_error *err)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+        if (strcmp(functions[i].name, name) == 0)
+            return functions[i].run(arguments, err);
+    return fail(err, CLR_CANNOT_RUN, "clreplay %s is older than libclreplay %s, and has no `%s`",
+                CLR_VERSION, clr_version(), name);
+}
+
+/* An output named "-" goes to a temporary file, which is sent to standard output at the end. All
+ * else that is printed meanwhile goes to stderr. */
+static int run_diverted(const char *name, struct clr_arguments *arguments, struct clr_error *err)
+{
+    int destination = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int status;
+
+    if (destination < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return fail(err, CLR_BAD_INPUT, "cannot write to standard output: %s", g_strerror(errno));
+    status = run_function(name, arguments, err);
+    if (status < 0)
+        status = report(err);
+    return clr_arguments_send(arguments, destination, err) < 0 ? -1 : status;
+}
+
+static const struct clr_command_info *find_command(const char *name)
+{
+    const struct clr_command_info *command;
+    size_t index = 0;
+
+    while ((command = clr_command_at(index)) && strcmp(command->name, name) != 0)
+        index++;
+    return command;
+}
+
+static int run_command(char **words)
+{
+    struct clr_error err;
+    struct clr_arguments *arguments = clr_arguments_new(words[0], &err);
+    int status = arguments ? parse_words(find_command(words[0]), words, arguments, &err) : -1;
+
+    typed_words = words;
+    wants_json = arguments && clr_arguments_value(arguments, "json");
+    if (status == 0)
+        status = clr_arguments_use_streams(arguments, &stand_in, &err);
+    if (status == 0)
+        status = (stand_in ? run_diverted : run_function)(words[0], arguments, &err);
+    if (status < 0)
+        status = report(&err);
+    stand_in = NULL;
+    clr_arguments_free(arguments);
+    return status;
+}
+
+static int dispatch(char **words)
+{
+    if (!*words) {
         print_usage(stderr);
         return CLR_BAD_INPUT;
     }
-    for (size_t i = 0; i < CLR_COUNT(commands); i++)
-        if (strcmp(argv[1], commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
-    if (strcmp(argv[1], "--version") == 0) {
+    if (strcmp(*words, "--version") == 0)
         printf("clreplay %s (trace format %d)\n", CLR_VERSION, CLR_FORMAT);
-    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+    else if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
         print_usage(stdout);
-    } else {
-        say("there is no command \"%s\"; see `clreplay --help`", argv[1]);
-        return CLR_BAD_INPUT;
-    }
+    else
+        return run_command(words);
     return CLR_OK;
+}
+
+/* /dev/null takes the place of a closed stdin, stdout or stderr, so that no file does. A recorded
+ * program still finds them closed. */
+static void fill_standard_descriptors(void)
+{
+    int lowest;
+
+    do
+        lowest = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (lowest >= 0 && lowest <= STDERR_FILENO);
+    if (lowest >= 0)
+        close(lowest);
 }
 
 static void do_nothing(int signal)
@@ -64,19 +127,16 @@ static void do_nothing(int signal)
 
 int main(int argc, char **argv)
 {
-    struct clr_error err;
     int status;
 
-    clr_fill_standard_descriptors();
+    fill_standard_descriptors();
     /* Only the character set: numbers keep their decimal point. */
     setlocale(LC_CTYPE, "");
     setvbuf(stderr, NULL, _IOLBF, 0);
     /* A file size limit should be an error like a full disk. Unlike SIG_IGN, a handler does not
      * pass on to a recorded program. */
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
-    status = dispatch(argc, argv);
-    if (send_diverted_output(&err) < 0)
-        return report(&err);
+    status = dispatch(argv + MIN(argc, 1));
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say("cannot write to standard output: %s", g_strerror(errno));
         return CLR_BAD_INPUT;

@@ -1,222 +1,163 @@
-#include "base/outfile.h"
+/* Turns the words of a command line into arguments, by the library's table of options. */
 #include "cli/cli.h"
-#include "cli/command_files.h"
-#include "cli/given_options.h"
 
-gboolean wants_json;
-struct replay_options replay_options = {.timeout = 60};
+struct parser {
+    const struct clr_command_info *command;
+    struct clr_arguments *arguments;
+    char *refusal; /* of the first option that was refused */
+};
 
-static GPtrArray *patches;
-
-static gboolean add_patch(const char *option, const char *value, void *unused, GError **error)
+/* `flag` is spelled as "--output" or "-o". */
+static const char *long_name_of(const struct clr_command_info *command, const char *flag)
 {
-    bool is_define = strcmp(option, "--set") != 0;
+    const struct clr_option *option;
 
-    (void)unused, (void)error;
-    if (!patches)
-        patches = g_ptr_array_new();
-    g_ptr_array_add(patches, g_strconcat(is_define ? "define:" : "", value,
-                                         is_define && !strchr(value, '=') ? "=1" : "", NULL));
+    for (size_t i = 0; flag[1] != '-' && (option = clr_command_option(command, i)); i++)
+        if (option->letter == flag[1])
+            return option->name;
+    return flag + strlen("--");
+}
+
+/* Parsing goes on after a bad value, so that a later --json still shapes the error. */
+static gboolean take_option(const char *flag, const char *text, void *context, GError **error)
+{
+    struct parser *parser = context;
+    const char *name = long_name_of(parser->command, flag);
+    struct clr_error err;
+
+    (void)error;
+    if (clr_arguments_set(parser->arguments, name, text, &err) < 0 && !parser->refusal)
+        parser->refusal = g_strdup(err.message);
     return true;
 }
 
-const GOptionEntry patch_option_entries[] = {
-    {"set", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, __extension__(void *) add_patch,
-     "Patch KERNEL.ARG, KERNEL@3-9.ARG.FIELD, local-size:KERNEL, global-size:KERNEL, define:NAME, "
-     "options, constant:NAME, text:OLD or source:N with a number, (1,2,3,4), null, local:BYTES, "
-     "zeros:BYTES, file:PATH, hex:BYTES or expr:recorded*2",
-     "TARGET=VALUE"},
-    {"define", 'D', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, __extension__(void *) add_patch,
-     "The same as --set define:NAME=VALUE", "NAME=VALUE"},
-    {0},
-};
-
-struct clr_texts given_patches(void)
+static GOptionContext *context_for(struct parser *parser)
 {
-    return clr_texts_of_array(patches);
-}
+    const struct clr_command_info *command = parser->command;
+    g_autofree char *example = g_strconcat("Example:\n  ", command->example, "\n", NULL);
+    GOptionContext *context = g_option_context_new(command->operands);
+    const struct clr_option *option;
 
-/* Texts are taken as file names, which GLib leaves as the bytes that they are. */
-const GOptionEntry device_option_entries[] = {
-    {"device", 'd', 0, G_OPTION_ARG_FILENAME_ARRAY, &replay_options.devices,
-     "Part of a platform or device name, P:D, or a driver's path", "D"},
-    WORKER_OPTION_ENTRIES,
-    {0},
-};
-
-const GOptionEntry loop_option_entries[] = {
-    {"open-loop", 0, 0, G_OPTION_ARG_NONE, &replay_options.open_loop,
-     "Use the recorded uploads and arguments even after the host has read a patched value", NULL},
-    {0},
-};
-
-struct clr_job_message given_job(const char *trace)
-{
-    return (struct clr_job_message){
-        .trace = trace,
-        .sets = given_patches(),
-        .open_loop = (uint64_t)replay_options.open_loop,
-        .ulp = replay_options.ulp,
-        .rtol = replay_options.rtol,
-        .atol = replay_options.atol,
-        .type = replay_options.type,
-    };
-}
-
-static int check_operands(const struct usage *usage, int argc, char **argv, struct clr_error *err)
-{
-    int most = usage->operands ? 1 : 0;
-
-    if (argc - 1 < most && !usage->optional)
-        return clr_fail(err, CLR_BAD_INPUT, "%s is missing", usage->operands);
-    if (argc - 1 > most && !usage->runs_program && !usage->repeated)
-        return clr_fail(err, CLR_BAD_INPUT, "\"%s\" is one operand too many", argv[most + 1]);
-    if (clr_texts_of(replay_options.devices).count > 1 && !usage->several_devices)
-        return clr_fail(err, CLR_BAD_INPUT, "this command takes one --device");
-    if (!(replay_options.timeout >= 0))
-        return clr_fail(err, CLR_BAD_INPUT, "--timeout takes seconds, from 0 up");
-    return 0;
-}
-
-/* GLib would read -DNAME as a row of one-letter options. Words that it leaves are put back. */
-static bool parse_words(GOptionContext *context, int *argc, char **argv, GError **error)
-{
-    g_autoptr(GHashTable) originals = g_hash_table_new_full(NULL, NULL, g_free, NULL);
-    bool parsed;
-
-    for (int i = 1; i < *argc; i++) {
-        char *original = argv[i];
-
-        if (!g_str_has_prefix(original, "-D") || !original[2])
-            continue;
-        argv[i] = g_strconcat("--define=", original + 2, NULL);
-        g_hash_table_insert(originals, argv[i], original);
-    }
-    parsed = g_option_context_parse(context, argc, &argv, error);
-    for (int i = 1; i < *argc; i++)
-        if (g_hash_table_contains(originals, argv[i]))
-            argv[i] = g_hash_table_lookup(originals, argv[i]);
-    return parsed;
-}
-
-static const GOptionEntry json_entries[] = {
-    {"json", 0, 0, G_OPTION_ARG_NONE, &wants_json, "Print JSON", NULL},
-    {0},
-};
-
-static void add_entries(GOptionContext *context, const GOptionEntry *entries, bool only_list)
-{
-    g_autofree GOptionEntry *listing = only_list ? listing_entries(entries) : NULL;
-
-    g_option_context_add_main_entries(context, only_list ? listing : entries, NULL);
-}
-
-static GOptionContext *context_for(const struct usage *usage, bool only_list)
-{
-    g_autofree char *example = g_strconcat("Example:\n  ", usage->example, "\n", NULL);
-    GOptionContext *context = g_option_context_new(usage->operands);
-
-    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_summary(context, command->description);
     g_option_context_set_description(context, example);
-    g_option_context_set_strict_posix(context, usage->runs_program);
-    for (size_t i = 0; i < CLR_COUNT(usage->options) && usage->options[i]; i++)
-        add_entries(context, usage->options[i], only_list);
-    if (!usage->runs_program)
-        add_entries(context, json_entries, only_list);
+    g_option_context_set_strict_posix(context, command->program == CLR_PROGRAM_AS_OPERANDS);
+    g_option_context_set_main_group(context, g_option_group_new(NULL, NULL, NULL, parser, NULL));
+    for (size_t i = 0; (option = clr_command_option(command, i)); i++) {
+        /* Texts are taken as file names, which GLib leaves as the bytes that they are. */
+        const GOptionEntry entries[] = {
+            {.long_name = option->name,
+             .short_name = option->letter,
+             .flags = option->argument ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+             .arg = G_OPTION_ARG_CALLBACK,
+             .arg_data = __extension__(void *) take_option,
+             .description = option->help,
+             .arg_description = option->argument},
+            {0},
+        };
+
+        g_option_context_add_main_entries(context, entries, NULL);
+    }
     return context;
 }
 
-/* GLib keeps only an option's last value, so a first pass lists all that were given. */
-static int parse_options(const struct usage *usage, int *argc, char **argv, struct clr_error *err)
+/* Leaves the operands in words[1] and on. GLib would read -DNAME as a row of one-letter options, so
+ * it gets --define=NAME, and such a word is put back if it turns out to be an operand. */
+static bool take_options(struct parser *parser, char **words, GError **error)
 {
-    g_autoptr(GOptionContext) listing = context_for(usage, true);
-    g_autoptr(GOptionContext) context = context_for(usage, false);
-    g_autofree char **copy = g_memdup2(argv, ((size_t)*argc + 1) * sizeof *argv);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) context = context_for(parser);
+    g_autoptr(GHashTable) originals = g_hash_table_new_full(NULL, NULL, g_free, NULL);
+    int count = (int)g_strv_length(words);
 
-    if (!parse_words(listing, &(int){*argc}, copy, &error) ||
-        !parse_words(context, argc, argv, &error))
-        return clr_fail(err, CLR_BAD_INPUT, "%s", error->message);
-    /* GLib leaves the separator in if an option-like word follows it. */
-    if (*argc > 1 && strcmp(argv[1], "--") == 0)
-        memmove(&argv[1], &argv[2], (size_t)(*argc)-- * sizeof *argv - sizeof *argv);
-    return check_repeated_options(err) < 0 ? -1 : check_operands(usage, *argc, argv, err);
-}
+    for (int i = 1; i < count; i++) {
+        char *original = words[i];
 
-int parse_arguments(const struct usage *usage, int *argc, char **argv, struct clr_error *err)
-{
-    g_autofree char *name = g_strconcat("clreplay ", argv[0], NULL);
-    struct command_line line = {.command = argv[0]};
-    struct clr_texts operands;
-
-    if (g_strcmp0(argv[*argc], "--") == 0)
-        line.program = clr_texts_of(argv + *argc + 1);
-    g_set_prgname(name);
-    if (parse_options(usage, argc, argv, err) < 0) {
-        g_autofree char *cause = g_strdup(err->message);
-
-        return clr_fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
+        if (!g_str_has_prefix(original, "-D") || !original[2])
+            continue;
+        words[i] = g_strconcat("--define=", original + 2, NULL);
+        g_hash_table_insert(originals, words[i], original);
     }
-    operands = (struct clr_texts){(size_t)*argc - 1, (void *)(argv + 1)};
-    if (usage->runs_program)
-        line.program = operands;
-    else
-        line.operands = operands;
-    return prepare_files(&line, err);
+    if (!g_option_context_parse(context, &count, &words, error))
+        return false;
+    words[count] = NULL;
+    for (int i = 1; i < count; i++)
+        if (g_hash_table_contains(originals, words[i]))
+            words[i] = g_hash_table_lookup(originals, words[i]);
+    return true;
 }
 
-int require_output(const char *output, const char *what, struct clr_error *err)
+/* Ends the words at "--", and returns what follows. */
+static char **split_program(char **words)
 {
-    if (!output)
-        return clr_fail(err, CLR_BAD_INPUT, "-o %s is missing; see `%s --help`", what,
-                        g_get_prgname());
-    return clr_outfile_try(output, err);
+    for (; *words; words++) {
+        if (strcmp(*words, "--") == 0) {
+            *words = NULL;
+            return words + 1;
+        }
+    }
+    return NULL;
 }
 
-static void say_note(void *unused, const char *text)
+int parse_words(const struct clr_command_info *command, char **words,
+                struct clr_arguments *arguments, struct clr_error *err)
 {
-    (void)unused;
-    say_text(text);
+    g_autofree char *name = g_strconcat("clreplay ", command->name, NULL);
+    g_autofree char **own = g_memdup2(words, (g_strv_length(words) + 1) * sizeof *words);
+    char **program = command->program == CLR_PROGRAM_AFTER_DASHES ? split_program(own) : NULL;
+    char **operands = own + 1;
+    struct parser parser = {.command = command, .arguments = arguments};
+    g_autoptr(GError) error = NULL;
+    g_autofree char *cause = NULL;
+
+    g_set_prgname(name);
+    if (take_options(&parser, own, &error) && !parser.refusal) {
+        /* GLib leaves the separator in if an option-like word follows it. */
+        if (g_strcmp0(*operands, "--") == 0)
+            operands++;
+        if (command->program == CLR_PROGRAM_AS_OPERANDS)
+            program = g_steal_pointer(&operands);
+        if (clr_arguments_finish(arguments, (void *)operands, (void *)program, err) == 0)
+            return 0;
+    }
+    cause = parser.refusal ? parser.refusal : g_strdup(error ? error->message : err->message);
+    return fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
 }
 
-struct clr_replay *given_replay(const char *trace, bool keep_stdout, struct clr_error *err)
+struct clr_replay *given_replay(struct clr_arguments *arguments, const char *trace,
+                                struct clr_error *err)
 {
-    const struct clr_replay_options options = {
-        .size = sizeof options,
-        .device = replay_options.devices ? *replay_options.devices : NULL,
-        .timeout = replay_options.timeout > 0 ? replay_options.timeout : -1,
-        .sandbox = replay_options.sandbox,
-        .open_loop = replay_options.open_loop,
-        .kernel_stdout = keep_stdout,
-        .stop_on_signals = true,
-        .ulp = replay_options.ulp,
-        .rtol = replay_options.rtol,
-        .atol = replay_options.atol,
-        .type = replay_options.type,
-        .note = say_note,
-    };
+    struct clr_replay_options *options = clr_arguments_replay(arguments);
     struct clr_trace *opened = trace ? clr_trace_open(trace, err) : NULL;
-    struct clr_replay *replay = opened || !trace ? clr_replay_new(opened, &options, err) : NULL;
+    struct clr_replay *replay;
 
+    options->stop_on_signals = true;
+    options->note = say_note;
+    replay = opened || !trace ? clr_replay_new(opened, options, err) : NULL;
     clr_trace_close(opened);
-    for (size_t i = 0; replay && i < given_patches().count; i++)
-        if (clr_replay_set(replay, given_patches().items[i], err) < 0)
-            g_clear_pointer(&replay, clr_replay_free);
     return replay;
 }
 
-struct clr_session_options supervisor_options(bool keep_stdout)
+struct clr_job_message given_job(struct clr_arguments *arguments)
 {
-    return (struct clr_session_options){replay_options.devices ? *replay_options.devices : NULL,
-                                        replay_options.timeout,
-                                        keep_stdout,
-                                        {say_note},
-                                        .sandbox = replay_options.sandbox};
+    const struct clr_replay_options *options = clr_arguments_replay(arguments);
+
+    return (struct clr_job_message){
+        .sets = clr_texts_of(options->patches),
+        .open_loop = options->open_loop,
+        .ulp = options->ulp,
+        .rtol = options->rtol,
+        .atol = options->atol,
+        .type = options->type,
+    };
 }
 
-struct clr_session *start_supervisor(bool keep_stdout)
+struct clr_session_options given_session(struct clr_arguments *arguments)
 {
-    struct clr_session_options options = supervisor_options(keep_stdout);
+    const struct clr_replay_options *options = clr_arguments_replay(arguments);
 
-    return clr_session_new(&options);
+    return (struct clr_session_options){
+        .device = options->device,
+        .timeout = options->timeout == 0 ? 60 : MAX(options->timeout, 0),
+        .notes = {say_note},
+        .sandbox = options->sandbox,
+    };
 }

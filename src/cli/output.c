@@ -1,12 +1,13 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
-#include "cli/standard_output.h"
 
 static void write_escaped(FILE *stream, const char *text)
 {
-    g_autofree char *named = naming_standard_output(text);
+    g_autoptr(GString) named = g_string_new(text);
 
-    for (const unsigned char *at = (const unsigned char *)named; *at; at++) {
+    if (stand_in)
+        g_string_replace(named, stand_in, "standard output", 0);
+    for (const unsigned char *at = (const unsigned char *)named->str; *at; at++) {
         if (g_ascii_iscntrl(*at) && *at != '\n' && *at != '\t')
             fprintf(stream, "\\x%02x", *at);
         else
@@ -37,14 +38,26 @@ void say_text(const char *text)
     funlockfile(stderr);
 }
 
-int report(const struct clr_error *err)
+void say_note(void *unused, const char *text)
 {
-    say_text(err->message);
-    if (wants_json)
-        print_json(json_pack("{ss so}", "status",
-                             err->code == CLR_CANNOT_RUN ? "unsupported" : "error", "error",
-                             json_text(err->message)));
-    return err->code;
+    (void)unused;
+    say_text(text);
+}
+
+int fail_taken(struct clr_error *err, enum clr_code code, char *message)
+{
+    err->code = (int)code;
+    err->cause = code == CLR_BAD_INPUT ? CLR_CAUSE_BAD_INPUT : CLR_CAUSE_OTHER;
+    g_strlcpy(err->message, message, sizeof err->message);
+    g_free(message);
+    return -1;
+}
+
+json_t *json_of_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+    return json_string(valid);
 }
 
 void print_json(json_t *value)

@@ -1,26 +1,11 @@
+#include "base/outfile.h"
 #include "cli/cli.h"
 #include "tools/derive/copy_trace.h"
 #include "tools/scrub/scrub.h"
 
 #include <sys/stat.h>
 
-static char *output;
-
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-     "The trace to write (default: replace TRACE)", "NEW"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary = "Make a trace fit to share: compress it as far as it goes, and clear its command "
-               "line, the paths of this machine and the padding in structs and vectors. Where that "
-               "could change what a kernel computes, a replay shows that it does not.\n"
-               "Exit: 0 written; 2 bad input; 125 it needs a device, or the paths that it has.",
-    .example = "clreplay pack app.cltrace -o shared.cltrace",
-    .options = {options, device_option_entries},
-};
+static const char *output;
 
 static json_int_t size_of(const char *path)
 {
@@ -31,9 +16,11 @@ static json_int_t size_of(const char *path)
 }
 
 /* Compression takes long, so the supervisor goes first, and with it its hold on signals. */
-static int pack(const char *trace, const char *path, GPtrArray *kept, struct clr_error *err)
+static int pack(struct clr_arguments *arguments, const char *path, GPtrArray *kept,
+                struct clr_error *err)
 {
-    struct clr_session_options on_device = supervisor_options(false);
+    const char *trace = *clr_arguments_operands(arguments);
+    struct clr_session_options on_device = given_session(arguments);
     struct clr_workspace workspace;
     g_autofree char *scrubbed = NULL;
     g_autofree char *packed = NULL;
@@ -53,19 +40,17 @@ static int pack(const char *trace, const char *path, GPtrArray *kept, struct clr
     return status;
 }
 
-int command_pack(int argc, char **argv)
+int command_pack(struct clr_arguments *arguments, struct clr_error *err)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    struct clr_error err;
     const char *path;
     json_int_t before;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
-        return report(&err);
-    path = output ? output : argv[1];
-    before = size_of(argv[1]);
-    if ((output && require_output(output, "NEW", &err) < 0) || pack(argv[1], path, kept, &err) < 0)
-        return report(&err);
+    output = clr_arguments_value(arguments, "output");
+    path = output ? output : *clr_arguments_operands(arguments);
+    before = size_of(*clr_arguments_operands(arguments));
+    if ((output && clr_outfile_try(output, err) < 0) || pack(arguments, path, kept, err) < 0)
+        return -1;
     for (guint i = 0; i < kept->len; i++)
         say_text(kept->pdata[i]);
     if (wants_json)

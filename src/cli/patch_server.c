@@ -37,7 +37,7 @@ static void note(const char *text)
 }
 
 /* A program that goes on would repeat it for each launch. */
-static void fail(const struct clr_error *err)
+static void tell_failure(const struct clr_error *err)
 {
     g_mutex_lock(&lock);
     if (!exit_status)
@@ -50,7 +50,7 @@ struct patch_server *patch_server_new(struct clr_texts sets, struct clr_error *e
 {
     struct patch_server *server = g_new(struct patch_server, 1);
 
-    *server = (struct patch_server){{sets, note, fail},
+    *server = (struct patch_server){{sets, note, tell_failure},
                                     clr_patches_new((struct clr_patch_tools){0}),
                                     -1,
                                     NULL,

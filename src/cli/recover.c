@@ -2,24 +2,7 @@
 #include "cli/recorded_program.h"
 #include "cli/recordings.h"
 
-static char *output;
-
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-     "The trace to write, in place of the one that `record` was given", "TRACE"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "[SPOOL]",
-    .summary =
-        "Make traces of the spool folder that `clreplay record` left when it was killed or its\n"
-        "disk was full, or of all such folders in TMPDIR.\n"
-        "A spool is removed once its traces are written.",
-    .example = "clreplay recover -o app.cltrace",
-    .options = {options},
-    .optional = true,
-};
+static const char *output;
 
 /* Adds the traces' names to the list. False on failure, which it has told of. */
 static bool recover(const char *folder, json_t *traces)
@@ -59,20 +42,19 @@ static int check_choice(const GPtrArray *folders, struct clr_error *err)
     return 0;
 }
 
-int command_recover(int argc, char **argv)
+int command_recover(struct clr_arguments *arguments, struct clr_error *err)
 {
+    const char *named = *clr_arguments_operands(arguments);
     g_autoptr(GPtrArray) folders = NULL;
-    struct clr_error err;
     json_t *traces;
     bool good = true;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0)
-        return report(&err);
-    folders = argc > 1 ? g_ptr_array_new() : clr_abandoned_spools();
-    if (argc > 1)
-        g_ptr_array_add(folders, argv[1]);
-    if (check_choice(folders, &err) < 0)
-        return report(&err);
+    output = clr_arguments_value(arguments, "output");
+    folders = named ? g_ptr_array_new() : clr_abandoned_spools();
+    if (named)
+        g_ptr_array_add(folders, (void *)named);
+    if (check_choice(folders, err) < 0)
+        return -1;
     traces = json_array();
     for (guint i = 0; i < folders->len; i++)
         good &= recover(folders->pdata[i], traces);

@@ -5,30 +5,9 @@
 
 #include <sys/stat.h>
 
-static char *output;
-static char *test;
+static const char *output;
+static const char *test;
 static double seconds = 600;
-
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The trace to write", "SMALL"},
-    {"test", 0, 0, G_OPTION_ARG_FILENAME, &test,
-     "Keep this shell command's exit status, in place of a verdict; it gets the trace as $1",
-     "COMMAND"},
-    {"time-limit", 0, 0, G_OPTION_ARG_DOUBLE, &seconds,
-     "Keep what there is after this long (default 600; 0 for never)", "SECONDS"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary =
-        "Shrink a trace while it differs, crashes, hangs or fails to build in the same way.\n"
-        "Exit: 0 written; 1 the failure does not come again; 2 no failure, or bad input; 125 "
-        "cannot run on a device, or the time is up before the failure is confirmed.",
-    .example = "clreplay reduce app.cltrace --baseline old/vendors --candidate new/vendors -o "
-               "small.cltrace",
-    .options = {options, driver_option_entries, tolerance_option_entries},
-};
 
 static void say_limits(const struct clr_reduction *reduction)
 {
@@ -71,24 +50,27 @@ static void tell(const struct clr_reduction *reduction)
         print("  %s\n", remains.items[i]);
 }
 
-int command_reduce(int argc, char **argv)
+int command_reduce(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_reduction reduction;
     struct clr_comparison comparison;
-    struct clr_error err;
     int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 ||
-        check_tolerances((const char *const *)argv + 1, 1, &err) < 0 ||
-        require_output(output, "SMALL", &err) < 0)
-        return report(&err);
-    comparison = given_comparison();
-    status =
-        clr_reduce(&comparison, &(struct clr_reduction_request){argv[1], output, test, seconds},
-                   &reduction, &err);
+    output = clr_arguments_value(arguments, "output");
+    test = clr_arguments_value(arguments, "test");
+    if (clr_arguments_value(arguments, "time-limit"))
+        seconds = g_ascii_strtod(clr_arguments_value(arguments, "time-limit"), NULL);
+    if (check_tolerances(arguments, clr_arguments_operands(arguments), 1, err) < 0 ||
+        clr_outfile_try(output, err) < 0)
+        return -1;
+    comparison = given_comparison(arguments);
+    status = clr_reduce(
+        &comparison,
+        &(struct clr_reduction_request){*clr_arguments_operands(arguments), output, test, seconds},
+        &reduction, err);
     clr_comparison_clear(&comparison);
     if (status == 0)
         tell(&reduction);
     clr_reduction_clear(&reduction);
-    return status < 0 ? report(&err) : CLR_OK;
+    return status < 0 ? -1 : CLR_OK;
 }

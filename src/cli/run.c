@@ -1,31 +1,5 @@
 #include "cli/cli.h"
 
-static char **saves;
-static char *timeline;
-static gboolean profile;
-
-static const GOptionEntry options[] = {
-    {"save", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &saves,
-     "Write read0, last, last:float, or the buffer KERNEL@3.ARG after that launch, to a file: "
-     "NumPy if it ends in .npy, else raw bytes",
-     "OUTPUT=FILE"},
-    {"profile", 0, 0, G_OPTION_ARG_NONE, &profile, "Print the time of each kernel and build", NULL},
-    {"timeline", 0, 0, G_OPTION_ARG_FILENAME, &timeline,
-     "Write each command's time as Chrome trace JSON, for Perfetto", "FILE"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary = "Replay a trace and check each output against the recording.\n"
-               "Exit: 0 match, patched or unchecked; 1 differs, crashed or hung; 2 bad input; 125 "
-               "inconclusive, "
-               "or cannot run on this device.",
-    .example = "clreplay run app.cltrace --device intel --set blur.radius=3 --save last=out.npy",
-    .options = {patch_option_entries, loop_option_entries, device_option_entries, options,
-                tolerance_option_entries},
-};
-
 static void print_profile(const char *json)
 {
     json_auto_t *result = json_loads(json, 0, NULL);
@@ -49,7 +23,7 @@ static int print_result(const struct clr_run_result *result)
 {
     if (result->error)
         say_text(result->error);
-    if (profile && !wants_json)
+    if (!wants_json)
         print_profile(result->json);
     if (wants_json)
         puts(result->json);
@@ -61,16 +35,16 @@ static int print_result(const struct clr_run_result *result)
     return result->code;
 }
 
-int command_run(int argc, char **argv)
+int command_run(struct clr_arguments *arguments, struct clr_error *err)
 {
-    struct clr_error err;
-    struct clr_replay *replay = parse_arguments(&usage, &argc, argv, &err) < 0
-                                    ? NULL
-                                    : given_replay(argv[1], !wants_json, &err);
-    struct clr_run_options run = {sizeof run, .saves = (void *)saves, timeline, profile};
-    const struct clr_run_result *result = replay ? clr_replay_run(replay, &run, &err) : NULL;
-    int status = result ? print_result(result) : report(&err);
+    struct clr_replay *replay;
+    const struct clr_run_result *result;
+    int status;
 
+    clr_arguments_replay(arguments)->kernel_stdout = !wants_json;
+    replay = given_replay(arguments, *clr_arguments_operands(arguments), err);
+    result = replay ? clr_replay_run(replay, clr_arguments_options(arguments), err) : NULL;
+    status = result ? print_result(result) : -1;
     clr_replay_free(replay);
     return status;
 }

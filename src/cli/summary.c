@@ -2,29 +2,23 @@
 
 #include "tools/sweep/page.h"
 
-static char *minimize;
-static char *maximize;
-static char *html;
-static gboolean no_verify;
-
-const GOptionEntry summary_option_entries[] = {
-    {"minimize", 0, 0, G_OPTION_ARG_FILENAME, &minimize,
-     "Print the point where this measure is least, as --set flags", "EXPR"},
-    {"maximize", 0, 0, G_OPTION_ARG_FILENAME, &maximize, "The same, where it is greatest", "EXPR"},
-    {"no-verify", 0, 0, G_OPTION_ARG_NONE, &no_verify,
-     "Rank by time even the points whose outputs are not the recorded ones", NULL},
-    {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "Write a page with plots and the best points",
-     "FILE"},
-    {0},
-};
+static const char *minimize;
+static const char *maximize;
+static const char *html;
+static bool no_verify;
 
 static struct clr_goal given_goal(void)
 {
     return (struct clr_goal){minimize ? minimize : maximize, maximize, no_verify};
 }
 
-int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error *err)
+int prepare_summary(struct clr_arguments *arguments, const char *results, struct clr_goal *goal,
+                    struct clr_error *err)
 {
+    minimize = clr_arguments_value(arguments, "minimize");
+    maximize = clr_arguments_value(arguments, "maximize");
+    html = clr_arguments_value(arguments, "html");
+    no_verify = clr_arguments_value(arguments, "no-verify");
     *goal = given_goal();
     if (html && clr_outfile_try(html, err) < 0)
         return -1;
@@ -41,10 +35,12 @@ int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error
 
 void add_summary_options(GPtrArray *words)
 {
-    for (const GOptionEntry *entry = summary_option_entries; entry->long_name; entry++)
-        if (entry->arg == G_OPTION_ARG_FILENAME && *(char **)entry->arg_data)
-            g_ptr_array_add(
-                words, g_strconcat("--", entry->long_name, "=", *(char **)entry->arg_data, NULL));
+    if (minimize)
+        g_ptr_array_add(words, g_strconcat("--minimize=", minimize, NULL));
+    if (maximize)
+        g_ptr_array_add(words, g_strconcat("--maximize=", maximize, NULL));
+    if (html)
+        g_ptr_array_add(words, g_strconcat("--html=", html, NULL));
     if (no_verify)
         g_ptr_array_add(words, g_strdup("--no-verify"));
 }

@@ -8,7 +8,8 @@
 extern const GOptionEntry summary_option_entries[];
 
 /* Call before the work, to find what is wrong with those options. */
-int prepare_summary(const char *results, struct clr_goal *goal, struct clr_error *err);
+int prepare_summary(struct clr_arguments *arguments, const char *results, struct clr_goal *goal,
+                    struct clr_error *err);
 
 /* Adds `best` to the object, or prints it. */
 int summarize(const char *results, json_t *object, struct clr_error *err);

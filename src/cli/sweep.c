@@ -1,6 +1,5 @@
 #include "cli/progress.h"
 #include "cli/slurm.h"
-#include "cli/standard_output.h"
 #include "cli/summary.h"
 #include "cli/sweep_options.h"
 #include "tools/sweep/result_writer.h"
@@ -41,35 +40,33 @@ static void leave_unfinished(const char *path)
     g_autofree char *aside = clr_live_path_for(path);
     const char *live = g_file_test(aside, G_FILE_TEST_EXISTS) ? aside : path;
 
-    if (is_diverted_output(path))
+    if (g_strcmp0(path, stand_in) == 0)
         unlink(path);
     else if (so_far->done && g_file_test(live, G_FILE_TEST_IS_REGULAR))
         say("%s has %zu of %zu points; --resume goes on from there", live, so_far->done,
             so_far->points);
 }
 
-int command_sweep(int argc, char **argv)
+int command_sweep(struct clr_arguments *arguments, struct clr_error *err)
 {
-    g_auto(GStrv) words = g_strdupv(argv);
     json_auto_t *object = json_object();
     struct sweep_request request;
-    struct clr_error err;
-    struct clr_replay *replay = parse_sweep(argc, argv, &request, &err) < 0
+    struct clr_replay *replay = parse_sweep(arguments, &request, err) < 0
                                     ? NULL
-                                    : given_replay(request.trace, false, &err);
+                                    : given_replay(arguments, request.trace, err);
     const struct clr_sweep_result *totals =
-        replay ? clr_replay_sweep(replay, &request.sweep, &err) : NULL;
+        replay ? clr_replay_sweep(replay, &request.sweep, err) : NULL;
     int status = -1;
 
     if (totals && request.slurm)
-        status = submit_to_slurm(&request, words, totals->points, object, &err);
+        status = submit_to_slurm(&request, typed_words, totals->points, object, err);
     else if (totals)
-        status = conclude(&request, totals, object, &err);
+        status = conclude(&request, totals, object, err);
     else if (replay)
         leave_unfinished(request.sweep.output);
     clr_replay_free(replay);
     if (status < 0)
-        return report(&err);
+        return -1;
     if (wants_json)
         print_json(json_incref(object));
     return status;

@@ -15,6 +15,7 @@ struct sweep_request {
 
 extern const char *const executor_names[3];
 
-int parse_sweep(int argc, char **argv, struct sweep_request *request, struct clr_error *err);
+int parse_sweep(struct clr_arguments *arguments, struct sweep_request *request,
+                struct clr_error *err);
 
 #endif

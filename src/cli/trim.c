@@ -1,26 +1,9 @@
+#include "base/outfile.h"
 #include "cli/cli.h"
 #include "tools/scrub/scrub.h"
 
-static char *output;
-static char *launches;
-
-static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The trace to write", "PART"},
-    {"launches", 0, 0, G_OPTION_ARG_FILENAME, &launches,
-     "The launches to keep, counted from 0: 7, 7-9 or 7-", "A-B"},
-    {0},
-};
-
-static const struct usage usage = {
-    .operands = "TRACE",
-    .summary = "Write a trace of some launches. It starts with the memory that they use, and "
-               "expects what they "
-               "write, both as this device gives them.\n"
-               "Exit: 0 written; 1 the replay crashed or hung; 2 bad input; 125 cannot run on this "
-               "device.",
-    .example = "clreplay trim app.cltrace --launches 5000-5010 -o part.cltrace",
-    .options = {options, device_option_entries},
-};
+static const char *output;
+static const char *launches;
 
 static int parse_launches(uint64_t *first, uint64_t *last, struct clr_error *err)
 {
@@ -36,10 +19,11 @@ static int parse_launches(uint64_t *first, uint64_t *last, struct clr_error *err
     return 0;
 }
 
-static int trim(struct clr_workspace *workspace, const char *trace, GPtrArray *kept,
+static int trim(struct clr_workspace *workspace, struct clr_arguments *arguments, GPtrArray *kept,
                 struct clr_error *err)
 {
-    struct clr_session_options on_device = supervisor_options(false);
+    const char *trace = *clr_arguments_operands(arguments);
+    struct clr_session_options on_device = given_session(arguments);
     g_autofree char *cut = NULL;
     g_autofree char *scrubbed = NULL;
     g_autofree char *fresh = NULL;
@@ -55,19 +39,20 @@ static int trim(struct clr_workspace *workspace, const char *trace, GPtrArray *k
     return clr_workspace_deliver(scrubbed, output, err);
 }
 
-int command_trim(int argc, char **argv)
+int command_trim(struct clr_arguments *arguments, struct clr_error *err)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     struct clr_workspace workspace = {0};
-    struct clr_error err;
     int status;
 
-    if (parse_arguments(&usage, &argc, argv, &err) < 0 || require_output(output, "PART", &err) < 0)
-        return report(&err);
-    status = trim(&workspace, argv[1], kept, &err);
+    output = clr_arguments_value(arguments, "output");
+    launches = clr_arguments_value(arguments, "launches");
+    if (clr_outfile_try(output, err) < 0)
+        return -1;
+    status = trim(&workspace, arguments, kept, err);
     clr_workspace_close(&workspace);
     if (status < 0)
-        return report(&err);
+        return -1;
     for (guint i = 0; i < kept->len; i++)
         say_text(kept->pdata[i]);
     if (wants_json)

@@ -4,26 +4,17 @@
 
 enum { STABILITY_RUNS = 3 };
 
-static char *baseline;
-static char *candidate;
-
-const GOptionEntry driver_option_entries[] = {
-    {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
-     "The driver that is right, as --device takes it (default: the recording)", "D"},
-    {"candidate", 0, 0, G_OPTION_ARG_FILENAME, &candidate, "The driver under test", "D"},
-    WORKER_OPTION_ENTRIES,
-    {0},
-};
-
-struct clr_comparison given_comparison(void)
+struct clr_comparison given_comparison(struct clr_arguments *arguments)
 {
-    return (struct clr_comparison){baseline, candidate, supervisor_options(false), given_job(NULL),
-                                   .stability_runs = STABILITY_RUNS};
+    return (struct clr_comparison){
+        clr_arguments_value(arguments, "baseline"), clr_arguments_replay(arguments)->device,
+        given_session(arguments), given_job(arguments), .stability_runs = STABILITY_RUNS};
 }
 
-int check_tolerances(const char *const *traces, size_t count, struct clr_error *err)
+int check_tolerances(struct clr_arguments *arguments, const char *const *traces, size_t count,
+                     struct clr_error *err)
 {
-    struct clr_job_message job = given_job(NULL);
+    struct clr_job_message job = given_job(arguments);
 
     return clr_check_tolerances(CLR_TOLERANCES_OF(&job), traces, count, err);
 }

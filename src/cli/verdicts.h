@@ -5,12 +5,11 @@
 #include "cli/cli.h"
 #include "tools/compare/comparison.h"
 
-extern const GOptionEntry driver_option_entries[];
-
-struct clr_comparison given_comparison(void);
+struct clr_comparison given_comparison(struct clr_arguments *arguments);
 
 /* Fails if a tolerance is for kernels that none of the traces has. */
-int check_tolerances(const char *const *traces, size_t count, struct clr_error *err);
+int check_tolerances(struct clr_arguments *arguments, const char *const *traces, size_t count,
+                     struct clr_error *err);
 
 json_t *verdict_json(const struct clr_verdict *verdict);
 

@@ -2,11 +2,10 @@
 #ifndef CLR_TOOLS_SWEEP_SWEEP_H
 #define CLR_TOOLS_SWEEP_SWEEP_H
 
+#include "options/sweep_limits.h"
 #include "replay/session/session.h"
 
 #include <clreplay/clreplay.h>
-
-enum { CLR_MAX_BUDGET = 10000000, CLR_MAX_SHARDS = 1000000, CLR_MAX_RUNS = 1000000 };
 
 /* The measure to optimize. */
 struct clr_goal {

@@ -1,0 +1,139 @@
+/* The commands that make result files. */
+#include "options/sweep_limits.h"
+#include "options/table.h"
+
+static int parse_shard(struct clr_arguments *arguments, const struct clr_option_row *row,
+                       const char *text, struct clr_error *err)
+{
+    struct clr_sweep_options *options = arguments->own;
+    g_auto(GStrv) parts = g_strsplit(text, "/", 0);
+    g_autofree char *wanted =
+        g_strdup_printf("I/N, with I from 0 to N-1 and N up to %d", CLR_MAX_SHARDS);
+
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, CLR_MAX_SHARDS, &options->shards, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 0, options->shards - 1, &options->shard, NULL))
+        return clr_option_refuse(row, text, wanted, err);
+    clr_option_store(arguments, row, text, text);
+    return 0;
+}
+
+static const struct clr_option_row sweep[] = {
+    {{"vary", "TARGET=VALUES",
+      "Values such as 1,2,4 or 1..100:5 or lin:0:1:101 or log:1e-3:1:7; several multiply"},
+     CLR_OWN(sweep, vary),
+     .file = CLR_READS_VARY},
+    {{"points", "FILE.csv", "A list of points, with a column for each target"},
+     CLR_OWN(sweep, points_file),
+     .once = true,
+     .file = CLR_READS_POINTS},
+    {{"where", "EXPR", "Keep only the points where this holds, as in 'TILE * local_size <= 256'"},
+     CLR_OWN(sweep, where)},
+    {{"measure", "EXPR",
+      "hash(OUT), sum, min, max, mean, l2, maxerr, OUT[i], time or spread (default: hash(last))"},
+     CLR_OWN(sweep, measures)},
+    {{"save", "OUTPUT=FILE", "Keep an output of each point, in a file such as out-{point}.npy"},
+     CLR_OWN(sweep, saves),
+     .file = CLR_WRITES_SAVE_FOR_EACH_POINT},
+    {{"output", "FILE.csv", "The result file", 'o'},
+     CLR_OWN(sweep, output),
+     .required = true,
+     .file = CLR_WRITES_RESUMABLE_RESULTS},
+    {{"executor", "auto|plain|batched",
+      "auto (default) batches points where that gains; batched fails where it cannot"},
+     CLR_OWN(sweep, executor)},
+    {{"verify", NULL,
+      "Reject the points whose outputs leave the tolerance of the recording; a goal that is a "
+      "time implies it"},
+     CLR_OWN(sweep, verify),
+     .in_label = true},
+    {{"no-replay-check", NULL,
+      "Sweep a trace even if it does not give the recorded outputs unpatched"},
+     CLR_OWN(sweep, no_replay_check)},
+    {{"warmup", "N", "Untimed runs of each point, for time and spread (default 1)"},
+     CLR_OWN(sweep, warmup),
+     .most = CLR_MAX_RUNS,
+     .zero_is_none = true,
+     .in_label = true},
+    {{"repeats", "N", "Timed runs of each point (default 5)"},
+     CLR_OWN(sweep, repeats),
+     .least = 1,
+     .most = CLR_MAX_RUNS,
+     .in_label = true},
+    {{"search", "grid|random|anneal", "Which points run (default: grid, or with a budget random)"},
+     CLR_OWN(sweep, search)},
+    {{"budget", "N", "Run at most this many points (default: all of a grid, else 100)"},
+     CLR_OWN(sweep, budget),
+     .least = 1,
+     .most = CLR_MAX_BUDGET,
+     .in_label = true},
+    {{"seed", "N", "The seed of a search (default 0)"},
+     CLR_OWN(sweep, seed),
+     .most = UINT32_MAX,
+     .in_label = true},
+    {{"resume", NULL, "Go on after the rows that the result file has"}, CLR_OWN(sweep, resume)},
+    {{"rerun", NULL, "Run the program after -- for each point, with the patches applied live"}},
+    {{"shard", "I/N", "Run only part I of N, counted from 0, for `clreplay merge`"},
+     .parse = parse_shard},
+    {{"slurm", "N", "Submit N shards as a Slurm job array, and their merge"}},
+    {{"sbatch", "OPTION", "An option for those jobs, as in --sbatch=--gres=gpu:1"}},
+    {{"device", "D", "Part of a platform or device name, P:D, or a driver's path", 'd'},
+     CLR_OWN(sweep, devices),
+     .file = CLR_READS_DRIVER},
+    {{0}},
+};
+
+static int finish_sweep(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_sweep_options *options = arguments->own;
+
+    (void)err;
+    options->program = arguments->program;
+    if (options->budget && !clr_arguments_value(arguments, "search"))
+        options->search = CLR_SEARCH_RANDOM;
+    return 0;
+}
+
+static const struct clr_option_row summary[] = {
+    {{"minimize", "EXPR", "Print the point where this measure is least, as --set flags"},
+     .once = true},
+    {{"maximize", "EXPR", "The same, where it is greatest"}, .once = true},
+    {{"no-verify", NULL, "Rank by time even the points whose outputs are not the recorded ones"}},
+    {{"html", "FILE", "Write a page with plots and the best points"}, .file = CLR_WRITES_PAGE},
+    {{0}},
+};
+
+static const struct clr_option_row merge[] = {
+    {{"output", "FILE.csv", "The result file", 'o'}, .required = true, .file = CLR_WRITES_RESULTS},
+    {{0}},
+};
+
+const struct clr_command_row clr_sweep_commands[] = {
+    {{.name = "sweep",
+      .summary = "Replay a trace for many argument values, into a CSV file",
+      .operands = "TRACE | --rerun -- PROGRAM ARGS...",
+      .description =
+          "Replay a trace for each combination of values, and write a row of measures for each.\n"
+          "Several --device share the points.\n"
+          "Exit: 0 all points ok; 1 some failed; 2 bad input; 125 cannot run on this device.",
+      .example =
+          "clreplay sweep app.cltrace --vary axpb.a=1..1000 --measure 'sum(last)' -o results.csv",
+      .program = CLR_PROGRAM_AFTER_DASHES},
+     .groups = {sweep, summary, clr_tolerance_rows, clr_patch_rows, clr_open_loop_rows,
+                clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .size = sizeof(struct clr_sweep_options),
+     .operand_is_optional = true,
+     .operand_file = CLR_READS_FILE,
+     .finish = finish_sweep},
+    {{.name = "merge",
+      .summary = "Join the result files of a sweep's shards",
+      .operands = "SHARD.csv...",
+      .description =
+          "Join the result files of `clreplay sweep --shard` into that of the whole sweep.\n"
+          "Exit: 0 written; 2 points are missing, doubled or foreign, or other bad input.",
+      .example = "clreplay merge -o results.csv shard0.csv shard1.csv"},
+     .groups = {merge, summary, clr_json_rows},
+     .operand_repeats = true,
+     .operand_file = CLR_READS_RESULTS},
+    {{0}},
+};

@@ -1,0 +1,133 @@
+/* The commands that find out why a trace fails, and prepare it for a bug report. */
+#include "options/table.h"
+
+static const struct clr_option_row drivers[] = {
+    {{"baseline", "D", "The driver that is right, as --device takes it (default: the recording)"},
+     .once = true,
+     .file = CLR_READS_DRIVER},
+    {{"candidate", "D", "The driver under test"},
+     CLR_SHARED(device),
+     .once = true,
+     .file = CLR_READS_DRIVER},
+    {{0}},
+};
+
+static const struct clr_option_row compare[] = {
+    {{"every-launch", NULL, "Compare memory after each command even if all outputs are equal"}},
+    {{"slower-than", "RATIO",
+      "Time each kernel and build, and fail past this ratio, as in 1.2 or 20%"}},
+    {{"rounds", "N", "The most rounds of timing (default 20)"}},
+    {{"candidate-set", "TARGET=VALUE",
+      "Patch the candidate's replay alone, as to try a workaround"},
+     CLR_SHARED(patches),
+     .file = CLR_READS_PATCH},
+    {{"known", "FILE", "Known failures: on each line a trace, then maybe its kernels"},
+     .once = true,
+     .file = CLR_READS_FILE},
+    {{"junit", "FILE", "Write a JUnit report"}, .file = CLR_WRITES_JUNIT},
+    {{"html", "FILE", "Write a page with pictures, timings and sources"}, .file = CLR_WRITES_PAGE},
+    {{0}},
+};
+
+static const struct clr_option_row reduce[] = {
+    {{"output", "SMALL", "The trace to write", 'o'}, .required = true, .file = CLR_WRITES_TRACE},
+    {{"test", "COMMAND",
+      "Keep this shell command's exit status, in place of a verdict; it gets the trace as $1"},
+     .once = true,
+     .file = CLR_READS_SHELL_COMMAND},
+    {{"time-limit", "SECONDS", "Keep what there is after this long (default 600; 0 for never)"}},
+    {{0}},
+};
+
+static const struct clr_option_row trim[] = {
+    {{"output", "PART", "The trace to write", 'o'}, .required = true, .file = CLR_WRITES_TRACE},
+    {{"launches", "A-B", "The launches to keep, counted from 0: 7, 7-9 or 7-"}, .once = true},
+    {{0}},
+};
+
+static const struct clr_option_row pack[] = {
+    {{"output", "NEW", "The trace to write (default: replace TRACE)", 'o'},
+     .file = CLR_WRITES_TRACE},
+    {{0}},
+};
+
+static const struct clr_option_row export[] = {
+    {{"output", "DIR", "A new or empty folder", 'o'}, .required = true, .file = CLR_WRITES_FOLDER},
+    {{0}},
+};
+
+static const struct clr_option_row check[] = {
+    {{"also", "D", "Try the builds on this driver too, beside the installed ones"},
+     .file = CLR_READS_DRIVER},
+    {{0}},
+};
+
+const struct clr_command_row clr_triage_commands[] = {
+    {{.name = "compare",
+      .summary = "Replay traces on two drivers, and find the launch that differs",
+      .operands = "TRACE|FOLDER...",
+      .description =
+          "Replay traces on two drivers, and name the first launch whose memory differs.\n"
+          "Exit: 0 same, unstable or known; 1 differs, crashed, hung, build-failed or slower; 2 "
+          "bad input; 125 inconclusive, or cannot run on a device.",
+      .example = "clreplay compare traces/ --baseline old/vendors --candidate new/vendors --html "
+                 "report.html"},
+     .groups = {drivers, compare, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
+                clr_json_rows},
+     .operand_repeats = true,
+     .operand_file = CLR_READS_FILE},
+    {{.name = "reduce",
+      .summary = "Shrink a trace while it fails in the same way",
+      .operands = "TRACE",
+      .description =
+          "Shrink a trace while it differs, crashes, hangs or fails to build in the same way.\n"
+          "Exit: 0 written; 1 the failure does not come again; 2 no failure, or bad input; 125 "
+          "cannot run on a device, or the time is up before the failure is confirmed.",
+      .example = "clreplay reduce app.cltrace --baseline old/vendors --candidate new/vendors -o "
+                 "small.cltrace"},
+     .groups = {reduce, drivers, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
+                clr_json_rows},
+     .operand_file = CLR_READS_FILE},
+    {{.name = "trim",
+      .summary = "Cut a range of launches out of a trace",
+      .operands = "TRACE",
+      .description = "Write a trace of some launches. It starts with the memory that they use, "
+                     "and expects what they write, both as this device gives them.\n"
+                     "Exit: 0 written; 1 the replay crashed or hung; 2 bad input; 125 cannot run "
+                     "on this device.",
+      .example = "clreplay trim app.cltrace --launches 5000-5010 -o part.cltrace"},
+     .groups = {trim, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .operand_file = CLR_READS_FILE},
+    {{.name = "pack",
+      .summary = "Compress a trace and clear what is private, for sharing",
+      .operands = "TRACE",
+      .description =
+          "Make a trace fit to share: compress it as far as it goes, and clear its command line, "
+          "the paths of this machine and the padding in structs and vectors. Where that could "
+          "change what a kernel computes, a replay shows that it does not.\n"
+          "Exit: 0 written; 2 bad input; 125 it needs a device, or the paths that it has.",
+      .example = "clreplay pack app.cltrace -o shared.cltrace"},
+     .groups = {pack, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .operand_file = CLR_READS_FILE},
+    {{.name = "export",
+      .summary = "Write a trace as a C program, with a report",
+      .operands = "TRACE",
+      .description =
+          "Write a trace as a C program that needs only OpenCL, with its kernels, data, a "
+          "Makefile and a report of what that program does on the device.\n"
+          "Exit: 0 written; 2 bad input; 125 no such device, or a call that was not recorded.",
+      .example = "clreplay export small.cltrace --device new/vendors -o bug && make -C bug run"},
+     .groups = {export, clr_tolerance_rows, clr_device_rows, clr_worker_rows, clr_sandbox_rows,
+                clr_json_rows},
+     .operand_file = CLR_READS_FILE},
+    {{.name = "check",
+      .summary = "Find the faults that make a program unportable",
+      .operands = "TRACE",
+      .description = "Find the faults that make a program unportable, each with its fix.\n"
+                     "Exit: 0 none; 1 findings; 2 bad input; 125 none, but some rules cannot run "
+                     "on this device.",
+      .example = "clreplay check app.cltrace"},
+     .groups = {check, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .operand_file = CLR_READS_FILE},
+    {{0}},
+};
