@@ -1,6 +1,6 @@
 #include "clc/batch_source.h"
 
-#include "clc/macro_heads.h"
+#include "clc/outline.h"
 #include "clc/rewrite.h"
 #include "clc/splice.h"
 
@@ -87,7 +87,7 @@ static const char *address_space(const struct clr_param *param)
     }
 }
 
-/* From the driver's own argument information, so that no declaration has to be parsed. */
+/* The type comes from the driver's argument information, which sees through macros. */
 static char *declared_type(const struct clr_param *param)
 {
     return g_strconcat(
@@ -129,40 +129,90 @@ static bool is_called(struct clr_tokens code, const char *name)
     return false;
 }
 
-/* Puts a copy of the definition before it. */
-static void keep_original(GArray *splices, const char *source, const struct clr_token *name,
-                          const struct clr_token *brace)
-{
-    const struct clr_token *end = clr_closing(brace);
-    const struct clr_token *first = name;
-
-    while (first[-1].length && !strchr(";}", *first[-1].text))
-        first--;
-    if (end->length)
-        clr_splice(splices, first->text, first->text, "%.*s\n#line %zu\n",
-                   (int)(end->text + 1 - first->text), first->text,
-                   clr_line_at(source, first->text));
-}
-
-/* Replaces every definition that the text shows; the preprocessor picks the live one. */
-static bool replace_plain_heads(GArray *splices, const char *source, struct clr_tokens code,
+/* Replaces every head that the text shows; the preprocessor picks the live one. */
+static void replace_plain_heads(GArray *splices, const struct clr_outline *outline,
                                 const char *name, const char *head, const char *prologue)
 {
-    const struct clr_token *brace = code.items;
-    const struct clr_token *found;
+    CLR_EACH_DEFINITION (outline, name, function) {
+        const char *begin = function.first->text;
 
-    while ((found = clr_find_definition(brace, name, &brace))) {
-        if (is_called(code, name))
-            keep_original(splices, source, found, brace);
-        clr_splice(splices, found->text, brace->text + 1, "%s {%s", head, prologue);
+        /* Another kernel that calls this one needs a copy of the original. */
+        if (is_called(outline->lexed.code, name) && function.end->length)
+            clr_splice(splices, begin, begin, "%.*s\n#line %zu\n",
+                       (int)(function.end->text + 1 - begin), begin,
+                       clr_line_at(outline->text, begin));
+        clr_splice(splices, function.name->text, function.brace->text + 1, "%s {%s", head,
+                   prologue);
     }
-    return brace != code.items;
+}
+
+/* The word before the brackets that end at `last`, with the words that ## joins to it. NULL if
+ * there is none on the directive's line. */
+static const struct clr_token *start_of_head(const struct clr_token *last, bool in_directive)
+{
+    const struct clr_token *token = last;
+
+    for (size_t depth = 0; depth || clr_token_is(token, ")"); token--) {
+        if (!token->length || (in_directive && token->starts_line))
+            return NULL;
+        if (clr_token_is(token, ")"))
+            depth++;
+        else if (clr_token_is(token, "("))
+            depth--;
+    }
+    if (!clr_token_is_word(token))
+        return NULL;
+    while (clr_token_is(token - 1, "#") && clr_token_is(token - 2, "#") &&
+           clr_token_is_word(token - 3))
+        token -= 3;
+    return token;
+}
+
+static void mark(GArray *splices, const struct clr_token *start, const struct clr_token *brace)
+{
+    clr_splice(splices, start->text, start->text, "CLR_DEFINE(");
+    clr_splice(splices, brace->text, brace->text + 1, ")");
+}
+
+/* Adds what the kernels whose heads come from macros need, once for all of them.
+ *
+ * The search for such a head is left to the preprocessor. The kernel's name becomes a macro that
+ * gives `NEW HEAD, PROLOGUE`. Each `HEAD {` that could turn out to be its definition becomes
+ * CLR_DEFINE(HEAD), which puts the brace between those two, or after a head that has no comma. */
+static void mark_macro_heads(GArray *splices, GString *prelude, const struct clr_outline *outline)
+{
+    static const char *const statements[] = {"if", "for", "while", "switch", "return", NULL};
+    const struct clr_token *start;
+
+    g_string_append(prelude, "#define CLR_DEFINE(...) CLR_OPEN(__VA_ARGS__, , )\n"
+                             "#define CLR_OPEN(head, prologue, ...) head { prologue\n");
+    for (const struct clr_token *token = outline->lexed.code.items; token->length; token++)
+        if (clr_token_is(token, "{") && !token->depth &&
+            (start = start_of_head(token - 1, false)) && clr_outline_is_macro(outline, start))
+            mark(splices, start, token);
+    /* In a macro, the word after `define` is no head. */
+    for (const struct clr_token *token = outline->lexed.directives.items; token->length; token++)
+        if (clr_token_is(token, "{") && clr_token_is(token - 1, ")") &&
+            (start = start_of_head(token - 1, true)) && !clr_token_is(start - 1, "define") &&
+            !clr_token_is_any(start, statements))
+            mark(splices, start, token);
+}
+
+static void replace_macro_head(GArray *splices, GString *prelude, const struct clr_outline *outline,
+                               const char *name, const char *head, const char *prologue)
+{
+    g_string_append_printf(prelude, "#define %s(...) %s, %s\n", name, head, prologue);
+    /* Brackets keep the macro from a prototype. */
+    for (const struct clr_token *token = outline->lexed.code.items; token->length; token++)
+        if (clr_token_is(token, name) && clr_token_is(token + 1, "(") &&
+            clr_token_is(token - 1, "void"))
+            clr_splice(splices, token->text, token->text + token->length, "(%s)", name);
 }
 
 char *clr_batch_source(const char *source, const char *options, const struct clr_batch_head *heads,
                        size_t count, struct clr_batch_shape shape)
 {
-    struct clr_outline *outline = clr_outline_new(source, options);
+    g_autoptr(clr_outline) outline = clr_outline_of(source, options);
     g_autoptr(GArray) splices = clr_splices_new();
     g_autoptr(GString) text = g_string_new(check_kernel);
     g_autofree char *spliced = NULL;
@@ -175,15 +225,15 @@ char *clr_batch_source(const char *source, const char *options, const struct clr
         const char *name = heads[i].name;
 
         write_head(head, prologue, &heads[i]);
-        if (replace_plain_heads(splices, source, outline->lexed.code, name, head->str,
-                                prologue->str))
-            continue;
-        clr_replace_macro_head(splices, text, outline, name, head->str, prologue->str);
-        has_macro_heads = true;
+        if (clr_outline_defines(outline, name)) {
+            replace_plain_heads(splices, outline, name, head->str, prologue->str);
+        } else {
+            replace_macro_head(splices, text, outline, name, head->str, prologue->str);
+            has_macro_heads = true;
+        }
     }
     if (has_macro_heads)
-        clr_mark_macro_heads(splices, text, outline);
-    spliced = clr_splices_apply(splices, source);
-    clr_outline_free(outline);
+        mark_macro_heads(splices, text, outline);
+    spliced = clr_splices_apply(splices, outline->text);
     return g_strconcat(text->str, "#line 1\n", spliced, NULL);
 }

@@ -23,14 +23,14 @@ enum { CLR_CHECK_PARAMETERS = 7 };
 struct clr_batch_head {
     const char *name;
     struct clr_params params;
-    bool *swept; /* by parameter */
+    bool *swept; /* It has a flag for each parameter. */
 };
 
 /* The part of an NDRange that is compiled in. */
 struct clr_batch_shape {
     size_t dimensions;
-    size_t depth;  /* one point's global size in dimension 2 */
-    size_t groups; /* and its number of work-groups there */
+    size_t depth;  /* It is one point's global size in dimension 2. */
+    size_t groups; /* It is one point's number of work-groups there. */
 };
 
 bool clr_param_is_buffer(const struct clr_param *param);

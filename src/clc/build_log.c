@@ -1,6 +1,7 @@
 #include "clc/build_log.h"
 
 #include "base/error.h"
+#include "clc/text/directives.h"
 
 #include <glib.h>
 
@@ -56,11 +57,12 @@ struct clr_build_error clr_build_error_read(const char *log)
 
     if (g_regex_match(regex, log, 0, &match)) {
         line = g_match_info_fetch(match, 2);
-        error =
-            (struct clr_build_error){g_match_info_fetch(match, 1), g_ascii_strtoull(line, NULL, 10),
-                                     g_match_info_fetch(match, 3)};
+        error.file = g_match_info_fetch(match, 1);
+        error.line = g_ascii_strtoull(line, NULL, 10);
+        error.text = g_match_info_fetch(match, 3);
     } else {
-        error = (struct clr_build_error){g_strdup(""), 0, g_strndup(log, strcspn(log, "\n"))};
+        error.file = g_strdup("");
+        error.text = g_strndup(log, strcspn(log, "\n"));
     }
     explain(&error);
     return error;
@@ -70,4 +72,40 @@ void clr_build_error_clear(struct clr_build_error *error)
 {
     g_free(error->file);
     g_free(error->text);
+}
+
+/* Appends the place that the #line directives of `code` give to a line of it. */
+static gboolean append_place(const GMatchInfo *match, GString *log, void *code)
+{
+    g_autofree char *digits = g_match_info_fetch(match, 1);
+    g_autofree char *file = g_strdup("<kernel>");
+    struct clr_directive directive = {.end = code};
+    size_t wanted = g_ascii_strtoull(digits, NULL, 10);
+    size_t line = wanted;
+    size_t passed = 0;
+
+    for (const char *at = code; clr_next_directive(&directive);) {
+        const char *quote = strchr(directive.operand, '"');
+
+        for (; at < directive.end; at++)
+            if (*at == '\n')
+                passed++;
+        if (passed >= wanted)
+            break;
+        line = directive.lines + wanted - passed;
+        if (quote && clr_directive_is(&directive, "line")) {
+            g_free(file);
+            file = g_strndup(quote + 1, strcspn(quote + 1, "\""));
+        }
+    }
+    g_string_append_printf(log, "%s:%zu:", file, line);
+    return false;
+}
+
+char *clr_log_with_source_lines(const char *log, const char *code)
+{
+    g_autoptr(GRegex) place =
+        g_regex_new("^<kernel>:(\\d+):", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+
+    return g_regex_replace_eval(place, log, -1, 0, 0, append_place, (void *)code, NULL);
 }

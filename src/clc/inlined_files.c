@@ -4,8 +4,8 @@
 
 /* One #if whose #endif is still to come. */
 struct condition {
-    bool is_skipped;   /* the current branch is never compiled */
-    bool rest_skipped; /* and neither are the later ones */
+    bool is_skipped;   /* The current branch is never compiled. */
+    bool rest_skipped; /* The later branches are never compiled. */
 };
 
 /* A file whose end is still to come. */
@@ -18,7 +18,7 @@ struct open_file {
 struct search {
     GPtrArray *files;
     GArray *conditions, *open;
-    char *name; /* of the current file */
+    char *name; /* It is the current file's, in quotes. */
 };
 
 static struct open_file *innermost(const struct search *search)
@@ -75,18 +75,18 @@ static void enter_branch(struct condition *condition, const struct clr_directive
 
 static void follow_condition(struct search *search, const struct clr_directive *directive)
 {
-    bool is_end = strcmp(directive->name, "endif") == 0;
+    enum clr_branching branching = clr_branching_of(directive->name);
 
-    if (g_str_has_prefix(directive->name, "if")) {
+    if (branching == CLR_OPENS_BRANCH) {
         struct condition inner = {.rest_skipped = current_condition(search)->is_skipped};
 
         enter_branch(&inner, directive);
         g_array_append_val(search->conditions, inner);
-    } else if ((is_end || g_str_has_prefix(directive->name, "el")) && search->conditions->len > 1) {
+    } else if (branching != CLR_NO_BRANCHING && search->conditions->len > 1) {
         /* A file cannot go on past the branch that it started in. */
         while (innermost(search) && innermost(search)->depth == search->conditions->len)
             close_file(search, directive->begin);
-        if (is_end)
+        if (branching == CLR_CLOSES_BRANCH)
             g_array_set_size(search->conditions, search->conditions->len - 1);
         else
             enter_branch(current_condition(search), directive);
@@ -104,7 +104,7 @@ GPtrArray *clr_inlined_files(const char *source)
     struct clr_directive directive = {.end = source};
 
     while (clr_next_directive(&directive)) {
-        if (strcmp(directive.name, "line") == 0)
+        if (clr_directive_is(&directive, "line"))
             follow_marker(&search, &directive);
         else
             follow_condition(&search, &directive);

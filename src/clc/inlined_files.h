@@ -8,13 +8,13 @@
 
 struct clr_inlined_file {
     const char *begin, *end;
-    bool is_skipped; /* by every compiler, as under #if 0 */
+    bool is_skipped; /* Every compiler skips it, as under #if 0. */
 };
 
-/* In the order of their starts, so each comes before those that it includes. */
+/* Lists them in the order of their starts, so each comes before those that it includes. */
 GPtrArray *clr_inlined_files(const char *source);
 
-/* `files` are some of those, in any order. Each gives way to the `replacement`. */
+/* Puts `replacement` in the place of each of `files`, which may be in any order. */
 char *clr_source_without_files(const char *source, const GPtrArray *files, const char *replacement);
 
 char *clr_source_without_skipped_files(const char *source);

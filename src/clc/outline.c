@@ -4,40 +4,42 @@
 
 #include <stdint.h>
 
-enum { MAX_NESTING = 64 };
+enum { MAX_NESTING = 64, MAX_KEPT = 8, MAX_KEPT_TEXT = 16 << 20 };
 
 static const char *const tag_keywords[] = {"struct", "union", "enum", NULL};
 
 struct declaration {
     const struct clr_token *first;
-    const struct clr_token *end;      /* its semicolon, or the brace that closes a function */
-    const struct clr_token *function; /* the brace that opens one */
-    const struct clr_token *body;     /* the brace that opens a struct, union or enum */
-    const struct clr_token *keyword;  /* of that */
+    const struct clr_token *end;      /* It is a semicolon, or the brace that closes a function. */
+    const struct clr_token *function; /* It is the brace that opens a function, or NULL. */
+    const struct clr_token *body;     /* It is the brace that opens a struct, union or enum. */
+    const struct clr_token *keyword;  /* It is the word struct, union or enum. */
     bool is_typedef, is_extern;
 };
 
 bool clr_outline_is_macro(const struct clr_outline *outline, const struct clr_token *token)
 {
-    g_autofree char *name = clr_token_copy(token);
+    return g_hash_table_contains(outline->macros, token);
+}
 
-    return g_hash_table_contains(outline->macros, name);
+const GArray *clr_outline_meanings(const struct clr_outline *outline, const struct clr_token *name)
+{
+    static const GArray none;
+    const GArray *meanings = g_hash_table_lookup(outline->meanings, name);
+
+    return meanings ? meanings : &none;
 }
 
 static bool is_attribute(const struct clr_token *token)
 {
-    return g_str_has_prefix(token->text, "__attribute") || clr_token_is(token, "_Alignas");
-}
-
-static bool opens(const struct clr_token *token)
-{
-    return token->length && strchr("([{", *token->text);
+    return strncmp(token->text, "__attribute", strlen("__attribute")) == 0 ||
+           clr_token_is(token, "_Alignas");
 }
 
 /* The last token of the group that this one opens, or itself. */
 static const struct clr_token *group_end(const struct clr_token *token)
 {
-    const struct clr_token *end = opens(token) ? clr_closing(token) : token;
+    const struct clr_token *end = clr_token_is_sign(token, "([{") ? clr_closing(token) : token;
 
     return end->length ? end : end - 1;
 }
@@ -45,14 +47,14 @@ static const struct clr_token *group_end(const struct clr_token *token)
 static void add_meaning(struct clr_outline *outline, const struct clr_token *name,
                         const struct clr_token *first, const struct clr_token *end)
 {
-    g_autofree char *key = clr_token_copy(name);
-    GArray *meanings = g_hash_table_lookup(outline->meanings, key);
+    GArray *meanings = g_hash_table_lookup(outline->meanings, name);
+    struct clr_tokens meaning = clr_tokens_between(first, end);
 
     if (!meanings) {
-        meanings = g_array_new(false, false, sizeof(struct clr_tokens));
-        g_hash_table_insert(outline->meanings, g_steal_pointer(&key), meanings);
+        meanings = g_array_new(false, false, sizeof meaning);
+        g_hash_table_insert(outline->meanings, (void *)name, meanings);
     }
-    g_array_append_vals(meanings, &(struct clr_tokens){first, (size_t)(end - first)}, 1);
+    g_array_append_val(meanings, meaning);
 }
 
 static void add_macros(struct clr_outline *outline, struct clr_tokens directives)
@@ -62,12 +64,12 @@ static void add_macros(struct clr_outline *outline, struct clr_tokens directives
             end++;
         if (end - hash < 3 || !clr_token_is(hash + 1, "define"))
             continue;
-        g_hash_table_add(outline->macros, clr_token_copy(hash + 2));
+        g_hash_table_add(outline->macros, (void *)(hash + 2));
         add_meaning(outline, hash + 2, hash + 3, end);
     }
 }
 
-/* In `struct point make(void)`, as against `struct ALIGNED(16) point`. */
+/* It is true of the bracket in `struct point make(void)`, but not in `struct ALIGNED(16) p`. */
 static bool starts_parameters(const struct clr_outline *outline, const struct clr_token *token)
 {
     return clr_token_is(token, "(") && !is_attribute(token - 1) &&
@@ -80,7 +82,7 @@ static struct declaration read_declaration(const struct clr_outline *outline,
     struct declaration declaration = {.first = token};
     bool initialised = false;
 
-    for (; token->length && !strchr(";}", *token->text); token = group_end(token) + 1) {
+    for (; token->length && !clr_token_is_sign(token, ";}"); token = group_end(token) + 1) {
         if (clr_token_is_any(token, tag_keywords) && !initialised)
             declaration.keyword = token;
         else if (declaration.keyword && !declaration.body && starts_parameters(outline, token))
@@ -167,10 +169,9 @@ static bool has_members(const struct declaration *declaration)
 static bool hides_members(const struct clr_outline *outline, const struct declaration *member)
 {
     for (const struct clr_token *token = member->first; token < member->end; token++) {
-        g_autofree char *name = clr_outline_is_macro(outline, token) ? clr_token_copy(token) : NULL;
-        const GArray *meanings = name ? g_hash_table_lookup(outline->meanings, name) : NULL;
+        const GArray *meanings = clr_outline_meanings(outline, token);
 
-        for (guint i = 0; meanings && i < meanings->len; i++)
+        for (guint i = 0; clr_outline_is_macro(outline, token) && i < meanings->len; i++)
             if (clr_tokens_have(g_array_index(meanings, struct clr_tokens, i), ";"))
                 return true;
     }
@@ -204,8 +205,10 @@ static void add_members(struct clr_outline *outline, struct clr_aggregate *aggre
 
 static void add_aggregate(struct clr_outline *outline, const struct declaration *declaration)
 {
-    struct clr_aggregate aggregate = {declaration->keyword, declaration->body,
-                                      tag_of(outline, declaration), g_ptr_array_new(), false};
+    struct clr_aggregate aggregate = {.keyword = declaration->keyword,
+                                      .brace = declaration->body,
+                                      .tag = tag_of(outline, declaration),
+                                      .members = g_ptr_array_new()};
 
     if (aggregate.tag)
         add_meaning(outline, aggregate.tag, aggregate.keyword, clr_closing(aggregate.brace));
@@ -215,11 +218,14 @@ static void add_aggregate(struct clr_outline *outline, const struct declaration 
 
 static void add_function(struct clr_outline *outline, const struct declaration *declaration)
 {
-    struct clr_function function = {declaration->first, declaration->function};
+    struct clr_function function = {.first = declaration->first,
+                                    .name = declaration->first,
+                                    .brace = declaration->function,
+                                    .end = clr_closing(declaration->function)};
 
     for (const struct clr_token *token = declaration->first; token < function.brace;
          token = group_end(token) + 1)
-        if (clr_token_is(token + 1, "(") && !is_attribute(token))
+        if (clr_token_is_word(token) && clr_token_is(token + 1, "(") && !is_attribute(token))
             function.name = token;
     g_array_append_val(outline->functions, function);
 }
@@ -259,156 +265,106 @@ static void clear_aggregate(void *aggregate)
     g_ptr_array_unref(((struct clr_aggregate *)aggregate)->members);
 }
 
-/* The lexer knows no digraphs or trigraphs, and no word that goes on in the next line. */
-static bool is_whole(const char *source, const char *options, struct clr_tokens directives)
+static bool is_whole(const struct clr_outline *outline)
 {
-    for (const struct clr_token *token = directives.items; token->length; token++)
-        if (token->starts_line &&
-            (g_str_has_prefix(token[1].text, "include") || clr_token_is(token + 1, "import")))
+    static const char *const includes[] = {"include", "include_next", "import", NULL};
+
+    for (const struct clr_token *token = outline->lexed.directives.items; token->length; token++)
+        if (token->starts_line && clr_token_is_any(token + 1, includes))
             return false;
-    return !g_regex_match_simple("[\\w#&]\\\\\\r?\\n[\\w#&]|%:|<%|<:|\\?\\?[=(/<]", source,
-                                 G_REGEX_RAW, 0) &&
-           !g_regex_match_simple("(^|\\s)(-include|-imacros|-x|-cl-std=(CL)?C\\+\\+)", options,
-                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return !outline->lexed.may_be_misread &&
+           !g_regex_match_simple("(^|\\s)(-include|-imacros|-x|-cl-std=(CL)?C\\+\\+)",
+                                 outline->options, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-struct clr_outline *clr_outline_new(const char *source, const char *options)
+static void add_declarations(struct clr_outline *outline)
 {
-    struct clr_outline *outline = g_new(struct clr_outline, 1);
-    char *option_text = options_as_directives(options);
-    const struct clr_token *end;
+    const struct clr_token *end = outline->lexed.code.items + outline->lexed.code.count;
 
-    *outline = (struct clr_outline){
-        .lexed = clr_lex(source),
-        .variables = g_array_new(false, false, sizeof(struct clr_variable)),
-        .functions = g_array_new(false, false, sizeof(struct clr_function)),
-        .aggregates = g_array_new(false, false, sizeof(struct clr_aggregate)),
-        .macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .meanings =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
-        .option_text = option_text,
-        .options = clr_lex(option_text),
-    };
-    outline->is_whole = is_whole(source, options, outline->lexed.directives);
-    g_array_set_clear_func(outline->aggregates, clear_aggregate);
-    add_macros(outline, outline->options.directives);
-    add_macros(outline, outline->lexed.directives);
-    end = outline->lexed.code.items + outline->lexed.code.count;
     for (const struct clr_token *token = outline->lexed.code.items; token < end; token++) {
         struct declaration declaration;
 
         if (token->depth)
             continue;
         declaration = read_declaration(outline, token);
-        (declaration.function ? add_function : add_declaration)(outline, &declaration);
+        if (declaration.function)
+            add_function(outline, &declaration);
+        else
+            add_declaration(outline, &declaration);
         token = MIN(declaration.end, end - 1);
     }
+}
+
+static struct clr_outline *read_outline(const char *source, const char *options)
+{
+    struct clr_outline *outline = g_atomic_rc_box_new(struct clr_outline);
+
+    *outline = (struct clr_outline){
+        .text = g_strdup(source),
+        .options = g_strdup(options),
+        .digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1),
+        .define_text = options_as_directives(options),
+        .variables = g_array_new(false, false, sizeof(struct clr_variable)),
+        .functions = g_array_new(false, false, sizeof(struct clr_function)),
+        .aggregates = g_array_new(false, false, sizeof(struct clr_aggregate)),
+        .macros = clr_token_table_new(NULL),
+        .meanings = clr_token_table_new((GDestroyNotify)g_array_unref),
+    };
+    g_array_set_clear_func(outline->aggregates, clear_aggregate);
+    outline->lexed = clr_lex(outline->text);
+    outline->defines = clr_lex(outline->define_text);
+    outline->is_whole = is_whole(outline);
+    add_macros(outline, outline->defines.directives);
+    add_macros(outline, outline->lexed.directives);
+    add_declarations(outline);
     return outline;
 }
 
-void clr_outline_free(struct clr_outline *outline)
+static void clear_outline(void *pointer)
 {
-    clr_lexed_clear(&outline->lexed);
-    clr_lexed_clear(&outline->options);
+    struct clr_outline *outline = pointer;
+
     g_array_unref(outline->variables);
     g_array_unref(outline->functions);
     g_array_unref(outline->aggregates);
     g_hash_table_unref(outline->macros);
     g_hash_table_unref(outline->meanings);
-    g_free(outline->option_text);
-    g_free(outline);
+    clr_lexed_clear(&outline->lexed);
+    clr_lexed_clear(&outline->defines);
+    g_free(outline->text);
+    g_free(outline->options);
+    g_free(outline->digest);
+    g_free(outline->define_text);
 }
 
-/* Adds to the set. */
-static void reach_from(const struct clr_outline *outline, struct clr_tokens tokens,
-                       GHashTable *reached)
+void clr_outline_unref(struct clr_outline *outline)
 {
-    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof tokens);
+    if (outline)
+        g_atomic_rc_box_release_full(outline, clear_outline);
+}
 
-    g_array_append_val(waiting, tokens);
-    for (guint next = 0; next < waiting->len; next++) {
-        tokens = g_array_index(waiting, struct clr_tokens, next);
-        for (size_t i = 0; i < tokens.count; i++) {
-            g_autofree char *word = clr_token_copy(&tokens.items[i]);
-            GArray *meanings = g_hash_table_lookup(outline->meanings, word);
+struct clr_outline *clr_outline_of(const char *source, const char *options)
+{
+    static GMutex lock; /* It guards the two below. No other lock is taken under it. */
+    static GQueue kept = G_QUEUE_INIT;
+    static size_t kept_text;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    struct clr_outline *outline;
 
-            if (g_hash_table_add(reached, (void *)&tokens.items[i]) && meanings)
-                g_array_append_vals(waiting, meanings->data, meanings->len);
-        }
+    for (const GList *link = kept.head; link; link = link->next) {
+        outline = link->data;
+        if (strcmp(outline->options, options) == 0 && strcmp(outline->text, source) == 0)
+            return g_atomic_rc_box_acquire(outline);
     }
-}
+    outline = read_outline(source, options);
+    g_queue_push_head(&kept, g_atomic_rc_box_acquire(outline));
+    kept_text += strlen(source);
+    while (kept.length > MAX_KEPT || kept_text > MAX_KEPT_TEXT) {
+        g_autoptr(clr_outline) oldest = g_queue_pop_tail(&kept);
 
-GHashTable *clr_outline_reach(const struct clr_outline *outline, struct clr_tokens tokens)
-{
-    GHashTable *reached = g_hash_table_new(NULL, NULL);
-
-    reach_from(outline, tokens, reached);
-    return reached;
-}
-
-bool clr_reach_has(GHashTable *reach, const char *text)
-{
-    GHashTableIter tokens;
-    void *token;
-
-    g_hash_table_iter_init(&tokens, reach);
-    while (g_hash_table_iter_next(&tokens, &token, NULL))
-        if (clr_token_is(token, text))
-            return true;
-    return false;
-}
-
-/* Adds the bodies of the functions with these names, and the words in them to the names. */
-static void reach_bodies(const struct clr_outline *outline, GHashTable *names, GHashTable *reached)
-{
-    GHashTableIter tokens;
-    void *token;
-
-    for (guint i = 0; i < outline->functions->len; i++) {
-        const struct clr_function *function =
-            &g_array_index(outline->functions, struct clr_function, i);
-        g_autofree char *name = clr_token_copy(function->name);
-
-        if (g_hash_table_contains(names, name) && !g_hash_table_contains(reached, function->brace))
-            reach_from(outline,
-                       (struct clr_tokens){function->brace, (size_t)(clr_closing(function->brace) -
-                                                                     function->brace)},
-                       reached);
+        kept_text -= strlen(oldest->text);
     }
-    g_hash_table_iter_init(&tokens, reached);
-    while (g_hash_table_iter_next(&tokens, &token, NULL))
-        g_hash_table_add(names, clr_token_copy(token));
-}
-
-/* Whether a macro at program scope makes the name or the whole of a function. */
-static bool hides_functions(const struct clr_outline *outline)
-{
-    for (const struct clr_token *token = outline->lexed.code.items; token->length; token++) {
-        g_autoptr(GHashTable) reach = NULL;
-
-        if (token->depth || !clr_outline_is_macro(outline, token))
-            continue;
-        reach = clr_outline_reach(outline, (struct clr_tokens){token, 1});
-        if (clr_token_is(token + 1, "(") || clr_reach_has(reach, "{"))
-            return true;
-    }
-    return false;
-}
-
-GHashTable *clr_outline_reach_calls(const struct clr_outline *outline, const char *function)
-{
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-
-    g_hash_table_add(names, g_strdup(function));
-    for (guint known = 0; g_hash_table_size(names) > known;) {
-        known = g_hash_table_size(names);
-        reach_bodies(outline, names, reached);
-    }
-    if (!outline->is_whole || !g_hash_table_size(reached) || g_hash_table_contains(names, "#") ||
-        hides_functions(outline))
-        return NULL;
-    return g_steal_pointer(&reached);
+    return outline;
 }
 
 bool clr_outline_is_code(const struct clr_outline *outline, const struct clr_token *token)
@@ -417,19 +373,47 @@ bool clr_outline_is_code(const struct clr_outline *outline, const struct clr_tok
            outline->lexed.code.count * sizeof *token;
 }
 
-bool clr_outline_is_unbalanced(const struct clr_outline *outline, const struct clr_token *token)
+const struct clr_token *clr_declaration_start(const struct clr_token *token)
 {
-    g_autofree char *name = clr_outline_is_macro(outline, token) ? clr_token_copy(token) : NULL;
-    const GArray *meanings = name ? g_hash_table_lookup(outline->meanings, name) : NULL;
+    while (token[-1].length && !clr_token_is_sign(token - 1, ";}"))
+        token--;
+    return token;
+}
 
-    for (guint i = 0; meanings && i < meanings->len; i++) {
-        struct clr_tokens tokens = g_array_index(meanings, struct clr_tokens, i);
-        long depth = 0;
+GArray *clr_list_items(const struct clr_token *bracket)
+{
+    GArray *items = g_array_new(false, false, sizeof(struct clr_tokens));
+    const struct clr_token *end = bracket;
 
-        for (size_t j = 0; j < tokens.count && depth >= 0; j++)
-            depth += opens(&tokens.items[j]) - (strchr(")]}", *tokens.items[j].text) != NULL);
-        if (depth)
+    do {
+        struct clr_tokens item = {.items = ++end};
+
+        while (end->length && !clr_token_is_sign(end, ",)"))
+            end = group_end(end) + 1;
+        item.count = (size_t)(end - item.items);
+        g_array_append_val(items, item);
+    } while (clr_token_is(end, ","));
+    return items;
+}
+
+bool clr_next_definition(const struct clr_outline *outline, const char *name,
+                         struct clr_function *function)
+{
+    const struct clr_token *token = function->brace ? function->brace : outline->lexed.code.items;
+
+    for (; token->length; token++) {
+        const struct clr_token *brace;
+
+        if (!clr_token_is(token, name) || !clr_token_is(token + 1, "("))
+            continue;
+        brace = group_end(token + 1) + 1;
+        if (clr_token_is(brace, "{")) {
+            *function = (struct clr_function){.first = clr_declaration_start(token),
+                                              .name = token,
+                                              .brace = brace,
+                                              .end = clr_closing(brace)};
             return true;
+        }
     }
     return false;
 }

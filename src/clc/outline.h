@@ -1,58 +1,80 @@
-/* What a source declares at program scope, read without a preprocessor: all branches of an #if
- * count, and what a macro declares is not seen. */
+/* The one reader of declarations. An outline lists what a source declares at program scope. It is
+ * read without a preprocessor: all branches of an #if count, and what a macro declares is not seen.
+ */
 #ifndef CLR_CLC_OUTLINE_H
 #define CLR_CLC_OUTLINE_H
 
-#include "clc/lexer.h"
-
-#include <glib.h>
+#include "clc/tokens.h"
 
 struct clr_variable {
-    const struct clr_token *first; /* of its declaration */
+    const struct clr_token *first; /* Its declaration starts here. */
     const struct clr_token *name;
-    const struct clr_token *equals; /* NULL if it has no initialiser */
-    const struct clr_token *end;    /* its comma or semicolon */
+    const struct clr_token *equals; /* It is NULL if there is no initialiser. */
+    const struct clr_token *end;    /* It is a comma or a semicolon. */
 };
 
+/* A function's definition. If a macro makes the head, the name is the macro's. */
 struct clr_function {
-    const struct clr_token *name; /* of a macro, if one makes the head */
-    const struct clr_token *brace;
+    const struct clr_token *first, *name;
+    const struct clr_token *brace, *end; /* They enclose the body. `end` is empty if it is open. */
 };
 
-/* A struct or union. */
+/* A struct or a union. */
 struct clr_aggregate {
     const struct clr_token *keyword, *brace;
-    const struct clr_token *tag; /* may be NULL */
-    GPtrArray *members;          /* their names' tokens, with those of anonymous members */
-    bool partial;                /* a macro may declare more */
+    const struct clr_token *tag; /* It may be NULL. */
+    GPtrArray *members;          /* These are the names' tokens, also inside anonymous members. */
+    bool partial;                /* A macro may declare more members. */
 };
 
-struct clr_outline {
+/* It never changes, so threads may share one. */
+typedef struct clr_outline {
+    char *text, *options; /* The tokens point into this copy of the source. */
+    char *digest;         /* It is the SHA-256 of the text, in hexadecimal. */
     struct clr_lexed lexed;
+    char *define_text; /* It has each -D option as a #define. */
+    struct clr_lexed defines;
     GArray *variables, *functions, *aggregates;
-    GHashTable *macros;   /* a set of names, with those from -D options */
-    GHashTable *meanings; /* from a macro, typedef or tag to a GArray of struct clr_tokens */
-    char *option_text;
-    struct clr_lexed options;
-    bool is_whole; /* it is C, includes nothing, and has no spelling that the lexer misreads */
-};
+    GHashTable *macros;   /* This is a set of tokens, with the names from -D options. */
+    GHashTable *meanings; /* See clr_outline_meanings. */
+    bool is_whole; /* It is C, includes nothing, and has no spelling that the lexer misreads. */
+} clr_outline;
 
-/* The source must outlive it. */
-struct clr_outline *clr_outline_new(const char *source, const char *options);
-void clr_outline_free(struct clr_outline *outline);
+/* The last few outlines are kept, so it is cheap to ask for the same one again. */
+struct clr_outline *clr_outline_of(const char *source, const char *options);
+void clr_outline_unref(struct clr_outline *outline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(clr_outline, clr_outline_unref)
 
-/* The set of these tokens and of all that spell out the types and macros that they name. */
-GHashTable *clr_outline_reach(const struct clr_outline *outline, struct clr_tokens tokens);
+/* A struct clr_tokens for each definition of a macro, a typedef or a tag. It may be empty. */
+const GArray *clr_outline_meanings(const struct clr_outline *outline, const struct clr_token *name);
 
-/* The same for the bodies of a function and of all that it may call. NULL if they cannot be told.
- */
-GHashTable *clr_outline_reach_calls(const struct clr_outline *outline, const char *function);
-bool clr_reach_has(GHashTable *reach, const char *text);
-
-/* False for a token of a directive. */
-bool clr_outline_is_code(const struct clr_outline *outline, const struct clr_token *token);
 bool clr_outline_is_macro(const struct clr_outline *outline, const struct clr_token *token);
-/* Whether the token names a macro that opens or closes more brackets than it does the other. */
-bool clr_outline_is_unbalanced(const struct clr_outline *outline, const struct clr_token *token);
+
+/* It is false for a token of a directive. */
+bool clr_outline_is_code(const struct clr_outline *outline, const struct clr_token *token);
+
+/* The first token of the declaration that has this one. */
+const struct clr_token *clr_declaration_start(const struct clr_token *token);
+
+/* A struct clr_tokens for each parameter or argument after an opening bracket. */
+GArray *clr_list_items(const struct clr_token *bracket);
+
+/* Moves on to the next `NAME(...) {`, from a `function` that starts as zeros. Unlike the list of
+ * functions, it has a head in each branch of an #if, and needs no balanced braces before it. */
+bool clr_next_definition(const struct clr_outline *outline, const char *name,
+                         struct clr_function *function);
+
+#define CLR_EACH_DEFINITION(outline, name, function) \
+    for (struct clr_function function = {0}; clr_next_definition(outline, name, &(function));)
+
+static inline bool clr_outline_defines(const struct clr_outline *outline, const char *function)
+{
+    return clr_next_definition(outline, function, &(struct clr_function){0});
+}
+
+static inline struct clr_tokens clr_function_body(const struct clr_function *function)
+{
+    return clr_tokens_between(function->brace, function->end);
+}
 
 #endif

@@ -8,7 +8,8 @@ static size_t count_lines(const char *begin, const char *end)
     size_t count = 0;
 
     for (; begin < end; begin++)
-        count += *begin == '\n';
+        if (*begin == '\n')
+            count++;
     return count;
 }
 
@@ -65,7 +66,7 @@ char *clr_redefine(const char *text, const char *name, const char *definition)
     struct clr_directive directive = {.end = text};
 
     while (clr_next_directive(&directive)) {
-        if (strcmp(directive.name, "define") != 0 ||
+        if (!clr_directive_is(&directive, "define") ||
             clr_word_length(directive.operand) != strlen(name) ||
             !g_str_has_prefix(directive.operand, name))
             continue;
@@ -85,35 +86,62 @@ char *clr_options_without_define(const char *options, const char *name)
     return g_strchug(g_regex_replace_literal(regex, options, -1, 0, "", 0, NULL));
 }
 
-static char *join(struct clr_tokens tokens)
+char *clr_options_as_c12(const char *options)
+{
+    g_autoptr(GRegex) standard = g_regex_new("-cl-std=\\S+", G_REGEX_RAW, 0, NULL);
+    g_autofree char *others = g_regex_replace_literal(standard, options, -1, 0, "", 0, NULL);
+
+    return g_strchug(g_strconcat(others, " -cl-std=CL1.2", NULL));
+}
+
+/* The length of `include <a//b.h>` at `text`, or 0. The slashes in it start no comment. */
+static size_t include_length(const char *text)
+{
+    const char *name = text + strlen("include");
+
+    if (strncmp(text, "include", strlen("include")) != 0 || name[strspn(name, " \t")] != '<')
+        return 0;
+    name += strcspn(name, ">\n");
+    return *name == '>' ? (size_t)(name - text) : 0;
+}
+
+char *clr_rewrite_comments(const char *source, char *(*rewrite)(const char *comment))
 {
     GString *text = g_string_new(NULL);
+    struct clr_lexeme lexeme;
 
-    for (size_t i = 0; i < tokens.count; i++)
-        if (!strchr("()", *tokens.items[i].text))
-            g_string_append_len(text, tokens.items[i].text, (gssize)tokens.items[i].length);
+    for (const char *at = source; *at; at += lexeme.length) {
+        lexeme = clr_lexeme_at(at);
+        if (lexeme.kind == CLR_LEXEME_COMMENT) {
+            g_autofree char *comment = g_strndup(at, lexeme.length);
+            g_autofree char *replacement = rewrite(comment);
+
+            g_string_append(text, replacement);
+            continue;
+        }
+        /* A comment may follow an apostrophe in the prose of an #error or an #if 0. */
+        if (lexeme.kind == CLR_LEXEME_UNCLOSED_QUOTE)
+            lexeme.length = 1;
+        lexeme.length = MAX(lexeme.length, include_length(at));
+        g_string_append_len(text, at, (gssize)lexeme.length);
+    }
     return g_string_free(text, false);
 }
 
-char *clr_macro_text(const struct clr_outline *outline, const char *name)
+static char *as_space(const char *comment)
 {
-    const GArray *meanings = g_hash_table_contains(outline->macros, name)
-                                 ? g_hash_table_lookup(outline->meanings, name)
-                                 : NULL;
-    guint from_options = 0;
-    g_autofree char *text = NULL;
+    (void)comment;
+    return g_strdup(" ");
+}
 
-    for (size_t i = 0; i < outline->options.directives.count; i++)
-        from_options += outline->options.directives.items[i].starts_line &&
-                        clr_token_is(&outline->options.directives.items[i + 2], name);
-    if (from_options && meanings)
-        return join(g_array_index(meanings, struct clr_tokens, from_options - 1));
-    for (guint i = 0; meanings && i < meanings->len; i++) {
-        g_autofree char *earlier = text;
+char *clr_without_comments(const char *source)
+{
+    g_autofree char *text = clr_rewrite_comments(source, as_space);
+    g_autoptr(GArray) splices = clr_splices_new();
+    struct clr_directive directive = {.end = text};
 
-        text = join(g_array_index(meanings, struct clr_tokens, i));
-        if (earlier && strcmp(earlier, text) != 0)
-            return NULL;
-    }
-    return g_steal_pointer(&text);
+    while (clr_next_directive(&directive))
+        if (clr_directive_is(&directive, "line"))
+            clr_splice(splices, directive.begin, directive.end, " ");
+    return clr_splices_apply(splices, text);
 }

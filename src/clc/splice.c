@@ -1,7 +1,5 @@
 #include "clc/splice.h"
 
-#include <stdbool.h>
-
 struct splice {
     const char *begin, *end;
     char *text;
@@ -22,7 +20,7 @@ GArray *clr_splices_new(void)
 
 void clr_splice(GArray *splices, const char *begin, const char *end, const char *format, ...)
 {
-    struct splice splice = {begin, end, NULL};
+    struct splice splice = {.begin = begin, .end = end};
     va_list arguments;
 
     va_start(arguments, format);
@@ -31,6 +29,13 @@ void clr_splice(GArray *splices, const char *begin, const char *end, const char 
     g_array_append_val(splices, splice);
 }
 
+void clr_splice_out(GArray *splices, const struct clr_token *first, const struct clr_token *end)
+{
+    for (const struct clr_token *token = first; token < end && token->length; token++)
+        clr_splice(splices, token->text, token->text + token->length, "%s", "");
+}
+
+/* An insertion comes before a replacement that starts at the same place. */
 static int compare_splices(const void *one, const void *other)
 {
     const struct splice *a = one;

@@ -1,8 +1,4 @@
-/* Whether a patched value may steer a kernel to other memory than the recorded one did.
- *
- * The answer is no only for kernels that do nothing with their buffers but index them, and whose
- * text shows that patched values reach no index or condition, and that what a point has computed
- * reaches no index. */
+/* Whether patched values may lead kernels to other addresses than the recorded ones did. */
 #ifndef CLR_PATCH_ADDRESSING_H
 #define CLR_PATCH_ADDRESSING_H
 

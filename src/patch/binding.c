@@ -1,6 +1,6 @@
 #include "patch/binding.h"
 
-#include "clc/rewrite.h"
+#include "clc/declared.h"
 #include "graph/source/source.h"
 #include "patch/datafile.h"
 #include "patch/literal.h"
@@ -254,14 +254,10 @@ static int bind_macro(struct clr_patches *patches, struct clr_patch *patch, stru
                       const struct clr_kernel *kernel, struct clr_error *err)
 {
     const struct clr_program *program = clr_patches_program(patches, kernel->program, err);
-    const struct clr_program *unit =
-        program ? clr_source_unit_of_kernel(program, kernel->name) : NULL;
-    g_autofree char *source = unit ? clr_source_text(unit) : NULL;
-    struct clr_outline *outline = unit ? clr_outline_new(source, unit->options) : NULL;
-    g_autofree char *text = unit ? clr_macro_text(outline, patch->target.name) : NULL;
+    g_autoptr(clr_outline) outline = clr_kernel_outline(program, kernel->name);
+    g_autofree char *text = clr_macro_text(outline, patch->target.name);
     struct clr_number number;
 
-    g_clear_pointer(&outline, clr_outline_free);
     if (text && clr_parse_number(text, &number, err) == 0) {
         struct clr_binding *binding = add_binding(bound, patch, SIZE_MAX);
 

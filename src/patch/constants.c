@@ -1,6 +1,7 @@
 #include "patch/constants.h"
 
 #include "clc/splice.h"
+#include "graph/source/padding.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -135,12 +136,11 @@ static bool has_unknown_bytes(const struct clr_answer *old)
     return found;
 }
 
-/* The old tokens go one by one, so that directives among them stay. */
 static char *replace_initialisers(const struct clr_program *program, const char *name,
                                   const char *text)
 {
-    const char *source = g_bytes_get_data(program->code, NULL);
-    struct clr_outline *outline = clr_outline_new(source, program->options);
+    g_autoptr(clr_outline) outline =
+        clr_outline_of(g_bytes_get_data(program->code, NULL), program->options);
     g_autoptr(GArray) splices = clr_splices_new();
 
     for (guint i = 0; i < outline->variables->len; i++) {
@@ -151,11 +151,9 @@ static char *replace_initialisers(const struct clr_program *program, const char 
         if (!clr_token_is(variable->name, name))
             continue;
         clr_splice(splices, token->text, token->text, " = %s", text);
-        for (; token < variable->end; token++)
-            clr_splice(splices, token->text, token->text + token->length, "%s", "");
+        clr_splice_out(splices, token, variable->end);
     }
-    clr_outline_free(outline);
-    return clr_splices_apply(splices, source);
+    return clr_splices_apply(splices, outline->text);
 }
 
 static int cannot_spell(const char *name, struct clr_error *err)

@@ -1,9 +1,8 @@
 #include "patch/draft.h"
 
 #include "clc/rewrite.h"
+#include "clc/text/lexer.h"
 #include "graph/source/source.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct change {
     bool is_define;
@@ -88,8 +87,7 @@ void clr_draft_define(struct clr_draft *draft, const char *name, const char *def
 
 static char *changed(const struct clr_draft *draft, const char *original)
 {
-    char *text = g_strdup(
-        original + (g_str_has_prefix(original, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+    char *text = g_strdup(clr_after_byte_order_mark(original));
 
     for (guint i = 0; i < draft->changes->len; i++) {
         const struct change *change = &g_array_index(draft->changes, struct change, i);

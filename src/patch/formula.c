@@ -1,6 +1,6 @@
 #include "patch/formula.h"
 
-#include "clc/text/directives.h"
+#include "clc/text/lexer.h"
 #include "patch/arithmetic.h"
 #include "patch/literal.h"
 

@@ -1,5 +1,5 @@
 /* The numbers behind the names in a formula, where no launch gives them. */
-#include "clc/rewrite.h"
+#include "clc/declared.h"
 #include "patch/literal.h"
 #include "patch/patch.h"
 

@@ -1,4 +1,5 @@
 /* Applies the patches of sources, options and constants to a program. */
+#include "clc/declared.h"
 #include "clc/rewrite.h"
 #include "graph/source/source.h"
 #include "patch/constants.h"
@@ -45,12 +46,12 @@ static int refresh(struct patching *patching, struct clr_error *err)
     if (patching->is_stale && !text)
         return -1;
     if (text) {
-        g_clear_pointer(&patching->outline, clr_outline_free);
+        g_clear_pointer(&patching->outline, clr_outline_unref);
         g_bytes_unref(patching->program->code);
         patching->program->code = g_bytes_new_take(text, strlen(text));
     }
     if (!patching->outline)
-        patching->outline = clr_outline_new(code_of(patching), patching->program->options);
+        patching->outline = clr_outline_of(code_of(patching), patching->program->options);
     patching->is_stale = false;
     return 0;
 }
@@ -134,19 +135,23 @@ static int patch_options(struct patching *patching, struct clr_patch *patch, str
 /* A glob stands for macros that are defined. A plain name may also be one that is only used. */
 static GPtrArray *macros_named(const struct clr_outline *outline, struct clr_patch *patch)
 {
-    GPtrArray *names = g_ptr_array_new();
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     const char *name = patch->target.name;
-    g_autoptr(GList) macros =
-        g_list_sort(g_hash_table_get_keys(outline->macros), (GCompareFunc)strcmp);
+    g_autoptr(GList) macros = g_hash_table_get_keys(outline->macros);
+    GList *sorted = NULL;
 
-    for (const GList *link = macros; link; link = link->next) {
+    for (const GList *link = macros; link; link = link->next)
+        sorted = g_list_prepend(sorted, clr_token_copy(link->data));
+    sorted = g_list_sort(sorted, (GCompareFunc)strcmp);
+    for (const GList *link = sorted; link; link = link->next) {
         clr_names_add(&patch->candidates, link->data);
         if (clr_glob_matches(name, link->data))
-            g_ptr_array_add(names, link->data);
+            g_ptr_array_add(names, g_strdup(link->data));
     }
+    g_list_free_full(sorted, g_free);
     if (!names->len && (clr_tokens_have(outline->lexed.code, name) ||
                         clr_tokens_have(outline->lexed.directives, name)))
-        g_ptr_array_add(names, (void *)name);
+        g_ptr_array_add(names, g_strdup(name));
     for (const struct clr_token *token = outline->lexed.directives.items; token->length; token++)
         if (clr_token_is_any(token - 1,
                              (const char *const[]){"if", "ifdef", "ifndef", "elif", NULL}))
@@ -261,7 +266,7 @@ static int patch_constants(struct patching *patching, struct clr_error *err)
             status = patch_constant(patching, &bare, name, err);
     }
     clr_names_clear(&names);
-    g_clear_pointer(&patching->outline, clr_outline_free);
+    g_clear_pointer(&patching->outline, clr_outline_unref);
     g_bytes_unref(code);
     return status;
 }
@@ -376,7 +381,7 @@ struct clr_program *clr_patches_program(struct clr_patches *patches, struct clr_
     patching.program = clr_program_like(program);
     status = patch_program(&patching, err);
     clr_draft_free(patching.draft);
-    g_clear_pointer(&patching.outline, clr_outline_free);
+    g_clear_pointer(&patching.outline, clr_outline_unref);
     if (status < 0 || !patching.program->patches)
         g_clear_pointer(&patching.program, clr_unref);
     if (status < 0)

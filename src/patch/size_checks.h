@@ -2,7 +2,7 @@
 #ifndef CLR_PATCH_SIZE_CHECKS_H
 #define CLR_PATCH_SIZE_CHECKS_H
 
-#include "clc/lexer.h"
+#include "clc/tokens.h"
 #include "graph/catalog.h"
 
 /* The name that a failed guard leaves in the build log; KERNEL_ARGUMENT follows. */

@@ -1,5 +1,5 @@
 #include "base/outfile.h"
-#include "clc/lexer.h"
+#include "clc/declared.h"
 #include "graph/catalog.h"
 #include "graph/source/source.h"
 #include "report/host_paths.h"
@@ -51,32 +51,17 @@ static void add_picture(GString *page, const char *picture)
 /* The kernel's definitions or, if a macro makes it, the start of its program. */
 static void add_source(GString *page, const struct clr_kernel *kernel)
 {
-    const struct clr_program *unit = clr_source_unit_of_kernel(kernel->program, kernel->name);
-    g_autofree char *source =
-        unit ? clr_source_text(unit) : g_strdup("The trace has no source for it.");
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(clr_outline) outline = clr_kernel_outline(kernel->program, kernel->name);
+    g_autofree char *definitions = clr_definitions_text(outline, kernel->name);
+    g_autofree char *text = g_strndup(*definitions ? definitions : outline->text, MAX_SOURCE);
     bool may_matter = false;
     g_autofree char *options = clr_options_without_paths(kernel->program->options, &may_matter);
-    g_autofree char *shown = NULL;
-    struct clr_lexed lexed = clr_lex(source);
-    const struct clr_token *brace = lexed.code.items;
+    g_autofree char *shown =
+        clr_source_without_paths(*text ? text : "The trace has no source for it.", &may_matter);
 
-    for (const struct clr_token *name; (name = clr_find_definition(brace, kernel->name, &brace));) {
-        const char *begin = name->text;
-        const char *end =
-            clr_closing(brace)->length ? clr_closing(brace)->text + 1 : begin + strlen(begin);
-
-        while (begin > source && begin[-1] != '\n')
-            begin--;
-        g_string_append_printf(text, "%.*s\n\n", (int)(end - begin), begin);
-    }
-    if (!text->len)
-        g_string_assign(text, source);
-    shown = clr_source_without_paths(g_string_truncate(text, MAX_SOURCE)->str, &may_matter);
     clr_markup(page,
                "<p>Program %zu, built with <code>%s</code></p>\n<pre class=\"source\">%s</pre>\n",
                kernel->program->number, options, shown);
-    clr_lexed_clear(&lexed);
 }
 
 static void add_culprits(GString *page, const struct clr_verdict *verdict)

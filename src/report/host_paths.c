@@ -1,6 +1,7 @@
 #include "report/host_paths.h"
 
 #include "base/error.h"
+#include "clc/rewrite.h"
 #include "clc/text/directives.h"
 
 #include <glib.h>
@@ -125,29 +126,13 @@ char *clr_options_without_paths(const char *options, bool *may_matter)
     return shortened;
 }
 
-static gboolean shorten_comment(const GMatchInfo *match, GString *text, void *unused)
+static char *shorten_comment(const char *comment)
 {
-    g_autofree char *comment = g_match_info_fetch(match, 0);
-    size_t length = strlen(comment);
-    size_t closing = comment[1] == '*' ? 2 : 0;
-    g_autofree char *inside = g_strndup(comment + 2, length - 2 - closing);
+    const char *closing = comment[1] == '*' && g_str_has_suffix(comment + 2, "*/") ? "*/" : "";
+    g_autofree char *inside = g_strndup(comment + 2, strlen(comment + 2) - strlen(closing));
     g_autofree char *shortened = clr_text_without_paths(inside);
 
-    (void)unused;
-    g_string_append_printf(text, "%.2s%s%s", comment, shortened, closing ? "*/" : "");
-    return false;
-}
-
-static char *shorten_comments(const char *source)
-{
-    /* The first branch steps over literals and the names of system headers. */
-    g_autoptr(GRegex) comments =
-        g_regex_new("(\"(\\\\.|[^\"\\\\\\n])*+\"|'(\\\\.|[^'\\\\\\n])*+'|include\\s*<[^>\\n]*>)"
-                    "(*SKIP)(*F)|/\\*(?:[^*]++|\\*(?!/))*+\\*/|//(\\\\\\n|[^\\n])*+",
-                    G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    char *text = g_regex_replace_eval(comments, source, -1, 0, 0, shorten_comment, NULL, NULL);
-
-    return text ? text : g_strdup(source);
+    return g_strdup_printf("%.2s%s%s", comment, shortened, closing);
 }
 
 static bool is_line_marker(const struct clr_directive *directive)
@@ -172,7 +157,7 @@ static char *shorten_directive(const struct clr_directive *directive, const char
 
 char *clr_source_without_paths(const char *source, bool *may_matter)
 {
-    g_autofree char *text = shorten_comments(source);
+    g_autofree char *text = clr_rewrite_comments(source, shorten_comment);
     struct clr_directive directive = {.end = text};
     GString *result = g_string_new(NULL);
     const char *copied = text;

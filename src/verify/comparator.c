@@ -1,5 +1,6 @@
 #include "verify/comparator.h"
 
+#include "graph/source/padding.h"
 #include "graph/source/source.h"
 
 #include <math.h>

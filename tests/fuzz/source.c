@@ -1,11 +1,15 @@
 /* The lexer, and all that reads or rewrites kernel source. The first line is the build options. */
 #include "graph/source/source.h"
 #include "clc/batch_source.h"
+#include "clc/build_log.h"
+#include "clc/declared.h"
 #include "clc/inlined_files.h"
+#include "clc/parameter_use.h"
+#include "clc/probe.h"
+#include "clc/reach.h"
 #include "clc/rewrite.h"
 #include "clc/text/includes.h"
 #include "fuzz.h"
-#include "graph/source/probe.h"
 #include "patch/addressing.h"
 #include "report/host_paths.h"
 
@@ -30,12 +34,20 @@ static void rewrite(const char *source, const char *options)
         {CLR_PROBE_VARIABLE, .name = "v", .path = ""},
         {CLR_PROBE_SIZES, .name = "", .path = "", .skip_code = true},
     };
-    struct clr_outline *outline = clr_outline_new(source, options);
+    g_autoptr(clr_outline) outline = clr_outline_of(source, options);
 
     for (size_t i = 0; i < CLR_COUNT(questions); i++)
-        g_free(clr_probe_source(outline, source, &questions[i]));
+        g_free(clr_probe_source(outline, &questions[i]));
     g_free(clr_macro_text(outline, "N"));
-    clr_outline_free(outline);
+    clr_param_in_head(outline, "k", 1, 2);
+    g_free(clr_kernel_in_line(outline, strlen(source) / 2));
+    g_free(clr_definitions_text(outline, "k"));
+    g_ptr_array_unref(clr_unused_functions(outline, (const char *[]){"k", NULL}));
+    clr_function_calls_atomics(outline, "k");
+    clr_pointer_may_be_cast(outline, "k", "x");
+    clr_padding_use_of(outline, "k", &(struct clr_param){.name = "n", .type = "T"});
+    g_free(clr_without_comments(source));
+    g_free(clr_log_with_source_lines("<kernel>:3:1: error", source));
     g_free(clr_redefine(source, "N", " 8"));
     g_free(clr_replace_text(source, "x\n", "y"));
     g_free(clr_options_without_define(options, "N"));

@@ -1,53 +1,8 @@
 #include "clc/text/directives.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-size_t clr_word_length(const char *text)
-{
-    size_t length = 0;
-
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
-static size_t splice_length(const char *text)
-{
-    size_t blanks = *text == '\\' ? strspn(text + 1, " \t\r") : 0;
-
-    return *text == '\\' && text[1 + blanks] == '\n' ? blanks + 2 : 0;
-}
-
-size_t clr_token_length(const char *text)
-{
-    size_t length = clr_word_length(text);
-
-    if (*text != '"' && *text != '\'')
-        return length ? length : *text != '\0';
-    /* A lone apostrophe, as in the text of an #error, ends with its line. */
-    for (length = 1; text[length] && text[length] != *text && text[length] != '\n'; length++)
-        length += text[length] == '\\' && text[length + 1];
-    return length + (text[length] == *text);
-}
-
-/* The length of the comment or white space at `text`, short of the newline that ends a line. */
-static size_t blank_length(const char *text)
-{
-    const char *end = text;
-
-    if (text[0] == '/' && text[1] == '*') {
-        end = strstr(text + 2, "*/");
-        return end ? (size_t)(end + 2 - text) : strlen(text);
-    }
-    if (text[0] != '/' || text[1] != '/')
-        return *text != '\n' && isspace((unsigned char)*text);
-    while (*end && *end != '\n')
-        end += splice_length(end) ? splice_length(end) : 1;
-    return (size_t)(end - text);
-}
 
 /* Copies a line's tokens to `copy`, if there is one, and returns the start of the next line. */
 static const char *read_line(const char *at, char copy[CLR_MAX_DIRECTIVE])
@@ -55,29 +10,29 @@ static const char *read_line(const char *at, char copy[CLR_MAX_DIRECTIVE])
     size_t used = 0;
     bool spaced = false;
 
-    for (size_t length; *at && *at != '\n'; at += length) {
-        if ((length = splice_length(at)))
-            continue;
-        if ((length = blank_length(at))) {
-            spaced = used;
-            continue;
-        }
-        length = clr_token_length(at);
-        if (copy && used < CLR_MAX_DIRECTIVE)
+    for (struct clr_lexeme lexeme; *at; at += lexeme.length) {
+        lexeme = clr_lexeme_at(at);
+        if (lexeme.kind == CLR_LEXEME_NEWLINE)
+            return at + 1;
+        if (lexeme.kind == CLR_LEXEME_SPACE || lexeme.kind == CLR_LEXEME_COMMENT) {
+            spaced = used > 0;
+        } else if (lexeme.kind != CLR_LEXEME_SPLICE && copy && used < CLR_MAX_DIRECTIVE) {
             used += (size_t)snprintf(copy + used, CLR_MAX_DIRECTIVE - used, "%s%.*s",
-                                     spaced ? " " : "", (int)length, at);
-        spaced = false;
+                                     spaced ? " " : "", (int)lexeme.length, at);
+            spaced = false;
+        }
     }
-    return at + (*at == '\n');
+    return at;
 }
 
+/* Moves the first word of the operand into the name. */
 static void split(struct clr_directive *directive)
 {
-    char *rest = directive->operand + clr_word_length(directive->operand);
+    const char *rest = directive->operand + clr_word_length(directive->operand);
 
     snprintf(directive->name, sizeof directive->name, "%.*s", (int)(rest - directive->operand),
              directive->operand);
-    rest += *rest == ' ';
+    rest += strspn(rest, " ");
     memmove(directive->operand, rest, strlen(rest) + 1);
 }
 
@@ -88,18 +43,34 @@ bool clr_next_directive(struct clr_directive *directive)
 
     directive->follows_code = false;
     while (*at && *at != '#') {
-        size_t blank = *at == '\n' ? 1 : blank_length(at);
+        struct clr_lexeme lexeme = clr_lexeme_at(at);
+        bool is_code = lexeme.kind >= CLR_LEXEME_WORD;
 
-        directive->follows_code |= !blank;
-        at = blank ? at + blank : read_line(at, NULL);
+        directive->follows_code |= is_code;
+        at = is_code ? read_line(at, NULL) : at + lexeme.length;
     }
     *directive->operand = '\0';
     directive->begin = at;
     directive->end = *at ? read_line(at + 1, directive->operand) : at;
     split(directive);
     for (; start < directive->end; start++)
-        directive->lines += *start == '\n';
-    if (strcmp(directive->name, "line") == 0 && isdigit((unsigned char)*directive->operand))
+        if (*start == '\n')
+            directive->lines++;
+    if (clr_directive_is(directive, "line") && strspn(directive->operand, "0123456789"))
         directive->lines = strtoul(directive->operand, NULL, 10) - 1;
     return *at;
+}
+
+bool clr_directive_is(const struct clr_directive *directive, const char *name)
+{
+    return strcmp(directive->name, name) == 0;
+}
+
+enum clr_branching clr_branching_of(const char *name)
+{
+    if (strncmp(name, "if", 2) == 0)
+        return CLR_OPENS_BRANCH;
+    if (strncmp(name, "el", 2) == 0)
+        return CLR_SWITCHES_BRANCH;
+    return strncmp(name, "endif", 5) == 0 ? CLR_CLOSES_BRANCH : CLR_NO_BRANCHING;
 }

@@ -2,25 +2,34 @@
 #ifndef CLR_CLC_TEXT_DIRECTIVES_H
 #define CLR_CLC_TEXT_DIRECTIVES_H
 
+#include "clc/text/lexer.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 
 enum { CLR_MAX_DIRECTIVE = 2048 };
 
+/* To start a search, set `end` to the source and all else to zero. */
 struct clr_directive {
-    const char *begin, *end; /* from its # to past its newline; start with `end` at the source */
-    size_t lines;            /* that end before `end`, as #line directives count them */
-    bool follows_code;       /* since the previous directive */
+    const char *begin, *end; /* They span from its # to past its newline. */
+    size_t lines;            /* So many lines end before `end`, as #line directives count them. */
+    bool follows_code;       /* There is code between it and the previous directive. */
     char name[16];
-    char operand[CLR_MAX_DIRECTIVE]; /* on one line, without comments; a longer one is cut */
+    char operand[CLR_MAX_DIRECTIVE]; /* It is one line without comments, cut to this size. */
 };
 
 /* Moves on to the next directive. At the source's end it returns false, and `begin` is there. */
 bool clr_next_directive(struct clr_directive *directive);
 
-/* The length of the word or number at `text`, which may be 0. */
-size_t clr_word_length(const char *text);
-/* The length of the word, the quoted literal or the one other character at `text`. */
-size_t clr_token_length(const char *text);
+bool clr_directive_is(const struct clr_directive *directive, const char *name);
+
+enum clr_branching {
+    CLR_NO_BRANCHING,
+    CLR_OPENS_BRANCH,    /* #if, #ifdef and #ifndef */
+    CLR_SWITCHES_BRANCH, /* #else, #elif and its variants */
+    CLR_CLOSES_BRANCH,   /* #endif */
+};
+
+/* `name` is the word after the #. Other text may follow it. */
+enum clr_branching clr_branching_of(const char *name);
 
 #endif

@@ -10,16 +10,16 @@ enum {
     MAX_FILE_DEPTH = 64,
     MAX_BRANCH_DEPTH = 256,
     MAX_CANDIDATES = 64,
-    MAX_RECURSION = 3, /* a header may include itself to instantiate a template */
+    MAX_RECURSION = 3, /* A header may include itself to instantiate a template. */
 };
 
 enum guard { NO_GUARD, OWN_GUARD, PRAGMA_ONCE };
 
-/* What a first look at a file has shown. */
-struct survey {
+/* The include guard of one file, which is looked for only once. */
+struct file_guard {
     const struct clr_included *included;
     enum guard guard;
-    char name[CLR_MAX_DIRECTIVE]; /* of that guard */
+    char name[CLR_MAX_DIRECTIVE];
     UT_hash_handle hh;
 };
 
@@ -36,32 +36,17 @@ struct expander {
     struct clr_includer includer;
     FILE *out;
     struct clr_macro *macros;
-    struct clr_macro *guards; /* the same names, defined where their file was copied */
-    struct survey *surveys;
+    struct clr_macro *guards; /* Each is defined in the branches that have copied its file. */
+    struct file_guard *file_guards;
     size_t number;
     size_t branches[MAX_BRANCH_DEPTH];
     size_t depth;
-    bool again; /* a macro that picks a file was found after its definitions were copied */
+    bool again; /* A macro that picks a file was found after its definitions were copied. */
 };
-
-static bool is(const struct clr_directive *directive, const char *name)
-{
-    return strcmp(directive->name, name) == 0;
-}
-
-static bool opens_branch(const struct clr_directive *directive)
-{
-    return strncmp(directive->name, "if", 2) == 0;
-}
-
-static bool switches_branch(const struct clr_directive *directive)
-{
-    return strncmp(directive->name, "el", 2) == 0;
-}
 
 static bool is_once(const struct clr_directive *directive)
 {
-    return is(directive, "pragma") && strcmp(directive->operand, "once") == 0;
+    return clr_directive_is(directive, "pragma") && strcmp(directive->operand, "once") == 0;
 }
 
 static size_t *current_branch(struct expander *expander)
@@ -79,14 +64,22 @@ static enum guard find_guard(const char *text, char name[CLR_MAX_DIRECTIVE])
     unsigned hash;
 
     for (; clr_next_directive(&directive) && !(is_once(&directive) && !depth); count++) {
+        enum clr_branching branching = clr_branching_of(directive.name);
+
         if (count == 0)
             memcpy(name, directive.operand, CLR_MAX_DIRECTIVE);
         if (count < 2)
-            guarded &= !directive.follows_code && is(&directive, count ? "define" : "ifndef") &&
+            guarded &= !directive.follows_code &&
+                       clr_directive_is(&directive, count ? "define" : "ifndef") &&
                        clr_word_length(directive.operand) == strlen(name) &&
                        strncmp(directive.operand, name, strlen(name)) == 0;
-        guarded &= count == 0 || depth > (size_t)switches_branch(&directive);
-        depth += opens_branch(&directive) ? 1 : is(&directive, "endif") ? (size_t)-1 : 0;
+        /* Nothing may follow the guard's #endif, and it may have no #else. */
+        if (count > 0 && (depth == 0 || (depth == 1 && branching == CLR_SWITCHES_BRANCH)))
+            guarded = false;
+        if (branching == CLR_OPENS_BRANCH)
+            depth++;
+        else if (branching == CLR_CLOSES_BRANCH)
+            depth--;
     }
     if (!is_once(&directive))
         return guarded && count > 2 && !directive.follows_code ? OWN_GUARD : NO_GUARD;
@@ -95,33 +88,33 @@ static enum guard find_guard(const char *text, char name[CLR_MAX_DIRECTIVE])
     return PRAGMA_ONCE;
 }
 
-static const struct survey *survey_of(struct expander *expander,
-                                      const struct clr_included *included)
+static const struct file_guard *guard_of(struct expander *expander,
+                                         const struct clr_included *included)
 {
-    struct survey *survey;
+    struct file_guard *found;
 
-    HASH_FIND_PTR(expander->surveys, &included, survey);
-    if (survey)
-        return survey;
-    survey = calloc(1, sizeof *survey);
-    if (!survey)
+    HASH_FIND_PTR(expander->file_guards, &included, found);
+    if (found)
+        return found;
+    found = calloc(1, sizeof *found);
+    if (!found)
         abort();
-    survey->included = included;
-    survey->guard = find_guard(included->text, survey->name);
-    HASH_ADD_PTR(expander->surveys, included, survey);
-    return survey;
+    found->included = included;
+    found->guard = find_guard(included->text, found->name);
+    HASH_ADD_PTR(expander->file_guards, included, found);
+    return found;
 }
 
-static void free_surveys(struct expander *expander)
+static void free_guards(struct expander *expander)
 {
-    struct survey *survey = expander->surveys;
+    struct file_guard *found = expander->file_guards;
 
-    HASH_CLEAR(hh, expander->surveys);
-    while (survey) {
-        struct survey *following = survey->hh.next;
+    HASH_CLEAR(hh, expander->file_guards);
+    while (found) {
+        struct file_guard *following = found->hh.next;
 
-        free(survey);
-        survey = following;
+        free(found);
+        found = following;
     }
 }
 
@@ -149,14 +142,16 @@ static void copy_text(struct expander *expander, const struct file *file, bool a
 static void copy_file(struct expander *expander, const struct file *includer,
                       const struct clr_included *included)
 {
-    const struct file file = {included, includer, includer->depth + 1};
-    const struct survey *survey = survey_of(expander, included);
-    const char *name = survey->name;
-    enum guard guard = survey->guard;
+    const struct file file = {
+        .included = included, .includer = includer, .depth = includer->depth + 1};
+    const struct file_guard *found = guard_of(expander, included);
+    const char *name = found->name;
+    enum guard guard = found->guard;
     size_t open = 0;
 
     for (const struct file *outer = includer; outer; outer = outer->includer)
-        open += outer->included == included || strcmp(outer->included->text, included->text) == 0;
+        if (outer->included == included || strcmp(outer->included->text, included->text) == 0)
+            open++;
     if (guard && (open || is_included_already(expander, clr_macro_named(&expander->guards, name))))
         return;
     if (open == MAX_RECURSION || file.depth == MAX_FILE_DEPTH) {
@@ -183,7 +178,8 @@ static const struct clr_included *find(struct expander *expander, const struct f
         operand = clr_macros_expand(expander->macros, operand, choices, expanded) ? expanded : "";
     /* A name from an option has lost its quotes. */
     angled = *operand == '<';
-    operand += angled || *operand == '"';
+    if (angled || *operand == '"')
+        operand++;
     snprintf(spelling, sizeof spelling, angled ? "<%.*s>" : "\"%.*s\"",
              (int)strcspn(operand, "\">"), operand);
     return expander->includer.find(expander->includer.context, file->included->path, spelling);
@@ -213,7 +209,8 @@ static size_t find_candidates(struct expander *expander, const struct file *file
             candidate->macros[i] = choices.macros[i];
             candidate->numbers[i] = choices.definitions[i]->number;
         }
-        count += candidate->included != NULL;
+        if (candidate->included)
+            count++;
     } while (++tries < MAX_CANDIDATES && clr_choices_next(&choices));
     return count;
 }
@@ -236,8 +233,8 @@ static void copy_candidate(struct expander *expander, const struct file *file,
     expander->depth--;
 }
 
-/* Where macros may name several files, all are copied, and the compiler picks one. False if no
- * file is found. */
+/* Where macros may name several files, all are copied, and the compiler picks one. Returns false
+ * if no file is found. */
 static bool include(struct expander *expander, const struct file *file, const char *operand)
 {
     struct candidate *candidates = malloc(MAX_CANDIDATES * sizeof *candidates);
@@ -261,7 +258,7 @@ static bool define(struct expander *expander, const struct clr_directive *direct
     struct clr_macro *macro = clr_macro_named(&expander->macros, directive->operand);
 
     clr_macro_undefine(macro, *current_branch(expander));
-    if (is(directive, "undef")) {
+    if (clr_directive_is(directive, "undef")) {
         clr_macro_undefine(clr_macro_named(&expander->guards, macro->name), 0);
         return false;
     }
@@ -272,12 +269,13 @@ static bool define(struct expander *expander, const struct clr_directive *direct
     return macro->picks_file;
 }
 
-static void follow_branch(struct expander *expander, const struct clr_directive *directive)
+static void follow_branch(struct expander *expander, enum clr_branching branching)
 {
-    expander->depth += opens_branch(directive);
-    if (opens_branch(directive) || switches_branch(directive))
+    if (branching == CLR_OPENS_BRANCH)
+        expander->depth++;
+    if (branching == CLR_OPENS_BRANCH || branching == CLR_SWITCHES_BRANCH)
         *current_branch(expander) = expander->number;
-    else if (is(directive, "endif") && expander->depth)
+    else if (branching == CLR_CLOSES_BRANCH && expander->depth)
         expander->depth--;
 }
 
@@ -289,29 +287,28 @@ static bool has_room(const struct expander *expander)
 
 static void copy_text(struct expander *expander, const struct file *file, bool at_guard)
 {
-    const char *copied = file->included->text;
-    struct clr_directive directive;
+    const char *copied = clr_after_byte_order_mark(file->included->text);
+    struct clr_directive directive = {.end = copied};
     size_t outer_depth = expander->depth;
+    bool shifted = false; /* Lines were added, and their #line may be in a skipped branch. */
 
-    bool shifted = false; /* lines were added, and their #line may be in a skipped branch */
-
-    copied += strncmp(copied, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    directive = (struct clr_directive){.end = copied};
     while (has_room(expander) && clr_next_directive(&directive)) {
+        enum clr_branching branching = clr_branching_of(directive.name);
         bool changed;
 
         expander->number++;
         fwrite(copied, 1, (size_t)(directive.begin - copied), expander->out);
-        changed = is_once(&directive) ||
-                  (is(&directive, "include") && include(expander, file, directive.operand));
+        changed = is_once(&directive) || (clr_directive_is(&directive, "include") &&
+                                          include(expander, file, directive.operand));
         if (!changed)
             fwrite(directive.begin, 1, (size_t)(directive.end - directive.begin), expander->out);
-        if (is(&directive, "define") || is(&directive, "undef"))
+        if (clr_directive_is(&directive, "define") || clr_directive_is(&directive, "undef"))
             changed = define(expander, &directive);
-        else if (expander->depth > outer_depth || (opens_branch(&directive) && !at_guard))
-            follow_branch(expander, &directive);
+        else if (expander->depth > outer_depth || (branching == CLR_OPENS_BRANCH && !at_guard))
+            follow_branch(expander, branching);
         shifted |= changed;
-        if (changed || (shifted && (switches_branch(&directive) || is(&directive, "endif"))))
+        if (changed ||
+            (shifted && (branching == CLR_SWITCHES_BRANCH || branching == CLR_CLOSES_BRANCH)))
             write_line(expander, file, directive.lines + 1);
         copied = directive.end;
         at_guard = false;
@@ -349,7 +346,7 @@ static char *expand_once(struct expander *expander, const char *source, const ch
     define_options(expander, options);
     copy_text(expander, &(struct file){.included = &(struct clr_included){"", source}}, false);
     clr_macros_free(&expander->guards);
-    free_surveys(expander);
+    free_guards(expander);
     whole = has_room(expander);
     if (fclose(expander->out) == 0 && whole)
         return text;

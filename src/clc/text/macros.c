@@ -117,8 +117,12 @@ static const char *item_end(const char *at)
 {
     size_t depth = 0;
 
-    for (at++; *at && (depth || (*at != ',' && *at != ')')); at += clr_token_length(at))
-        depth += *at == '(' ? 1 : *at == ')' ? (size_t)-1 : 0;
+    for (at++; *at && (depth || (*at != ',' && *at != ')')); at += clr_lexeme_at(at).length) {
+        if (*at == '(')
+            depth++;
+        else if (*at == ')')
+            depth--;
+    }
     return at;
 }
 
@@ -127,7 +131,7 @@ static const char *past_list(const char *at)
     do
         at = item_end(at);
     while (*at == ',');
-    return at + (*at == ')');
+    return *at ? at + 1 : at;
 }
 
 /* If the word is one of the parameters, gives its argument. */
@@ -161,7 +165,7 @@ static bool substitute(struct expansion *expansion, const char *definition, cons
     bool pasted = false;
     bool good = true;
 
-    for (; *at && good; at += clr_token_length(at)) {
+    for (; *at && good; at += clr_lexeme_at(at).length) {
         const char *word = *at == '#' ? skip_spaces(at + 1) : at;
         struct text argument;
 
@@ -171,7 +175,7 @@ static bool substitute(struct expansion *expansion, const char *definition, cons
             continue;
         }
         if (!find_argument(definition, arguments, word, &argument))
-            good = append(result, at, clr_token_length(at));
+            good = append(result, at, clr_lexeme_at(at).length);
         else if (word != at)
             good = append(result, "\"", 1) && append(result, argument.bytes, argument.length) &&
                    append(result, "\"", 1) && (at = word);
@@ -188,7 +192,7 @@ static bool substitute(struct expansion *expansion, const char *definition, cons
 static bool expand_token(struct expansion *expansion, const char **at, struct text *result)
 {
     const char *token = *at;
-    unsigned length = (unsigned)clr_token_length(token);
+    unsigned length = (unsigned)clr_lexeme_at(token).length;
     const char *arguments = skip_spaces(token + length);
     const char *definition = NULL;
     struct clr_macro *macro;
@@ -223,7 +227,7 @@ static bool expand(struct expansion *expansion, const char *at, struct text *res
 bool clr_macros_expand(struct clr_macro *table, const char *text, struct clr_choices *choices,
                        char result[CLR_MAX_DIRECTIVE])
 {
-    struct expansion expansion = {table, choices, 0, 0};
+    struct expansion expansion = {.table = table, .choices = choices};
 
     /* A macro may expand to the name of one whose arguments follow it. */
     for (int pass = 0; pass == 0 || (pass < MAX_PASSES && clr_word_length(text)); pass++) {

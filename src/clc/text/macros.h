@@ -12,14 +12,14 @@
 enum { CLR_MAX_CHOICES = 8 };
 
 struct clr_definition {
-    size_t number; /* counts along the source; 0 for an option */
+    size_t number; /* It is the number of its directive, or 0 for an option. */
     struct clr_definition *older;
-    char text[]; /* what follows the name */
+    char text[]; /* It is what follows the name. */
 };
 
 struct clr_macro {
     struct clr_definition *definitions;
-    bool picks_file; /* which of them is in force decides an #include */
+    bool picks_file; /* An #include depends on which definition is in force. */
     bool expanding;
     UT_hash_handle hh;
     char name[];
@@ -40,10 +40,10 @@ void clr_macro_define(struct clr_macro *macro, const char *text, size_t number);
 /* Drops the definitions with this number or a higher one. */
 void clr_macro_undefine(struct clr_macro *macro, size_t first);
 
-/* False if the result would be too long. */
+/* Returns false if the result would be too long. */
 bool clr_macros_expand(struct clr_macro *table, const char *text, struct clr_choices *choices,
                        char result[CLR_MAX_DIRECTIVE]);
-/* Moves on to the next choice. False after the last. */
+/* Moves on to the next choice. Returns false after the last. */
 bool clr_choices_next(struct clr_choices *choices);
 
 #endif

@@ -17,7 +17,7 @@ static const char *read_word(const char *at, char word[CLR_MAX_DIRECTIVE])
 
     for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
         if (quote ? *at == quote : *at == '"' || *at == '\'')
-            quote = (char)(quote ^ *at);
+            quote = quote ? '\0' : *at;
         else if (*at != '\\' && length + 1 < CLR_MAX_DIRECTIVE)
             word[length++] = *at;
     }

@@ -1,31 +1,20 @@
 #include "graph/resolve/elements.h"
 
-#include "clc/types.h"
+#include "graph/source/source.h"
 
 #include <CL/cl.h>
 #include <math.h>
 
-/* The type that all the source's typedefs of this name agree on, if there is one. */
+/* The type whose scalar all the source's typedefs of this name agree on, if there is one. */
 static struct clr_type typedef_of(const struct clr_origin *origin)
 {
-    g_autofree char *name = g_regex_escape_string(origin->type, (int)strcspn(origin->type, "*"));
-    g_autofree char *pattern = g_strdup_printf("\\btypedef ([\\w ]{1,20}) %s *;", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    struct clr_type type = {0};
+    g_autoptr(GArray) types = clr_possible_types(origin->program, origin->type);
+    const struct clr_type *items = (void *)types->data;
 
-    if (!regex || !origin->program || origin->program->form != CLR_FORM_SOURCE)
-        return type;
-    g_regex_match(regex, g_bytes_get_data(origin->program->code, NULL), 0, &match);
-    for (bool first = true; g_match_info_matches(match); first = false) {
-        g_autofree char *spelling = g_match_info_fetch(match, 1);
-
-        if (!first && clr_type_parse(spelling).scalar != type.scalar)
+    for (guint i = 1; i < types->len; i++)
+        if (items[i].scalar != items->scalar)
             return (struct clr_type){0};
-        type = clr_type_parse(spelling);
-        g_match_info_next(match, NULL);
-    }
-    return type;
+    return types->len ? *items : (struct clr_type){0};
 }
 
 size_t clr_element_size(const struct clr_memory *memory, struct clr_origin origin)

@@ -6,16 +6,16 @@ enum { FIRST_ROOM = 128 << 10, MAX_ROOM = CLR_MAX_CONSTANT + (1 << 20) };
 
 struct clr_probe_cache {
     struct clr_prober prober;
-    GHashTable *answers; /* by a digest of the source and the question */
-    bool met_bad_source;
+    GHashTable *answers; /* The keys are a digest of the source, the options and the question. */
 };
 
 struct clr_probe_cache *clr_probe_cache_new(struct clr_prober prober)
 {
-    struct clr_probe_cache probes = {
-        prober, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, clr_answer_free), false};
+    struct clr_probe_cache *probes = g_new(struct clr_probe_cache, 1);
 
-    return g_memdup2(&probes, sizeof probes);
+    probes->prober = prober;
+    probes->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, clr_answer_free);
+    return probes;
 }
 
 void clr_probe_cache_free(struct clr_probe_cache *probes)
@@ -26,75 +26,58 @@ void clr_probe_cache_free(struct clr_probe_cache *probes)
     g_free(probes);
 }
 
-bool clr_probe_met_bad_source(const struct clr_probe_cache *probes)
+/* Runs one probe, and once more if its answer needs more room. */
+static enum clr_probe_outcome run(struct clr_prober prober, const struct clr_program *unit,
+                                  const struct clr_outline *outline,
+                                  const struct clr_question *question, struct clr_answer **answer,
+                                  struct clr_error *err)
 {
-    return probes->met_bad_source;
-}
-
-/* One program, as its probes start from it. */
-struct subject {
-    const struct clr_program *program;
-    const char *source;
-    struct clr_outline *outline;
-};
-
-/* Returns as the prober does. */
-static int run(struct clr_probe_cache *probes, const struct subject *subject,
-               const struct clr_question *question, struct clr_answer **answer,
-               struct clr_error *err)
-{
-    struct clr_program *probe = clr_program_variant(
-        subject->program, clr_probe_source(subject->outline, subject->source, question));
+    struct clr_program *probe = clr_program_variant(unit, clr_probe_source(outline, question));
     g_autofree char *options = g_steal_pointer(&probe->options);
     g_autofree uint64_t *words = NULL;
-    size_t needed = FIRST_ROOM;
-    int status = 1;
+    enum clr_probe_outcome outcome = CLR_PROBE_RAN;
 
     /* With -Werror among the options, a warning about the probe would stop it. */
     probe->options = g_strconcat(options, *options ? " -w" : "-w", NULL);
-    for (size_t room = 0; status > 0 && needed > room; needed = words[0]) {
-        room = MIN(needed, MAX_ROOM);
+    for (size_t room = 0, needed = FIRST_ROOM; outcome == CLR_PROBE_RAN && needed > room;
+         needed = words[0]) {
+        if (needed > MAX_ROOM) {
+            clr_error_set(err, CLR_BAD_INPUT, "%s has over %d MiB, the most that can be patched",
+                          question->name, CLR_MAX_CONSTANT >> 20);
+            outcome = CLR_PROBE_FAILED;
+            break;
+        }
+        room = needed;
         g_free(words);
         words = g_malloc0(room);
         words[0] = room;
-        if (needed > room)
-            status =
-                clr_fail(err, CLR_BAD_INPUT, "%s has over %d MiB, the most that can be patched",
-                         question->name, CLR_MAX_CONSTANT >> 20);
-        else
-            status = probes->prober.run(probes->prober.context, probe, words, room, err);
+        outcome = prober.run(prober.context, probe, words, room, err);
     }
-    if (status > 0)
-        *answer = clr_probe_read(subject->outline, question, words);
+    if (outcome == CLR_PROBE_RAN)
+        *answer = clr_probe_read(outline, question, words);
     clr_unref(probe);
-    return status;
+    return outcome;
 }
 
 /* Each try asks for less. If the last does not build, the fault is the program's own. */
-static struct clr_answer *find_out(struct clr_probe_cache *probes, const struct subject *subject,
-                                   struct clr_question question, struct clr_error *err)
+static struct clr_answer *find_out(struct clr_prober prober, const struct clr_program *unit,
+                                   const struct clr_outline *outline, struct clr_question question,
+                                   struct clr_error *err)
 {
     struct clr_answer *answer = NULL;
-    int status;
+    enum clr_probe_outcome outcome;
 
-    question.skip_code |= subject->program->step == CLR_STEP_COMPILE;
-    status = run(probes, subject, &question, &answer, err);
+    question.skip_code |= unit->step == CLR_STEP_COMPILE;
+    outcome = run(prober, unit, outline, &question, &answer, err);
     question.skip_members = true;
-    if (status == 0 && subject->outline->aggregates->len)
-        status = run(probes, subject, &question, &answer, err);
+    if (outcome == CLR_PROBE_DOES_NOT_BUILD && outline->aggregates->len)
+        outcome = run(prober, unit, outline, &question, &answer, err);
     question.kind = CLR_PROBE_NOTHING;
-    if (status == 0)
-        status = run(probes, subject, &question, &answer, err);
-    probes->met_bad_source = status == 0;
+    if (outcome == CLR_PROBE_DOES_NOT_BUILD)
+        outcome = run(prober, unit, outline, &question, &answer, err);
+    if (outcome == CLR_PROBE_DOES_NOT_BUILD)
+        clr_because(err, CLR_CAUSE_BUILD_FAILED);
     return answer;
-}
-
-static char *digest_of(const struct subject *subject, const struct clr_question *question)
-{
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject->source, -1);
-
-    return g_strdup_printf("%s %d %s %s\n%s", digest, question->kind, question->name,
-                           question->path, subject->program->options);
 }
 
 const struct clr_answer *clr_probe(struct clr_probe_cache *probes,
@@ -103,30 +86,21 @@ const struct clr_answer *clr_probe(struct clr_probe_cache *probes,
 {
     static const struct clr_answer not_found;
     g_autofree char *name = g_strstrip(g_strndup(question.name, strcspn(question.name, "*")));
-    const char *last_word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
-    const struct clr_program *unit = clr_source_unit(program, last_word);
-    g_autofree char *source = unit ? clr_source_text(unit) : NULL;
-    struct subject subject = {unit, source, NULL};
+    const struct clr_program *unit =
+        clr_source_unit(program, strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name);
+    g_autoptr(clr_outline) outline = clr_program_outline(unit);
     g_autofree char *key = NULL;
     struct clr_answer *answer;
 
-    probes->met_bad_source = false;
     question.name = name;
     question.path = question.path ? question.path : "";
-    if (!unit || (question.kind == CLR_PROBE_TYPE && (!*name || strcmp(name, "void") == 0)))
+    if (!unit || (question.kind == CLR_PROBE_TYPE && (!*name || strcmp(name, "void") == 0)) ||
+        (question.kind == CLR_PROBE_SIZES && !outline->variables->len))
         return &not_found;
-    key = digest_of(&subject, &question);
+    key = g_strdup_printf("%s %d %s %s\n%s", outline->digest, question.kind, name, question.path,
+                          unit->options);
     answer = g_hash_table_lookup(probes->answers, key);
-    if (answer)
-        return answer;
-    subject.outline = clr_outline_new(source, unit->options);
-    if (question.kind == CLR_PROBE_SIZES && !subject.outline->variables->len) {
-        clr_outline_free(subject.outline);
-        return &not_found;
-    }
-    answer = find_out(probes, &subject, question, err);
-    clr_outline_free(subject.outline);
-    if (answer)
+    if (!answer && (answer = find_out(probes->prober, unit, outline, question, err)))
         g_hash_table_insert(probes->answers, g_steal_pointer(&key), answer);
     return answer;
 }

@@ -2,8 +2,8 @@
 #ifndef CLR_GRAPH_SOURCE_PROBE_CACHE_H
 #define CLR_GRAPH_SOURCE_PROBE_CACHE_H
 
+#include "clc/probe.h"
 #include "graph/objects.h"
-#include "graph/source/probe.h"
 
 enum { CLR_MAX_CONSTANT = 16 << 20 };
 
@@ -23,11 +23,9 @@ struct clr_probe_cache;
 struct clr_probe_cache *clr_probe_cache_new(struct clr_prober prober);
 void clr_probe_cache_free(struct clr_probe_cache *probes);
 
-/* Whether the last question failed because the program itself does not build. */
-bool clr_probe_met_bad_source(const struct clr_probe_cache *probes);
-
 /* The answer lives as long as the cache. It is not `found` if the program has no source, or the
- * compiler knows no such thing. A type's name may end in a star, which is dropped. */
+ * compiler knows no such thing. A type's name may end in a star, which is dropped. If the program
+ * itself does not build, the error's cause is CLR_CAUSE_BUILD_FAILED. */
 const struct clr_answer *clr_probe(struct clr_probe_cache *probes,
                                    const struct clr_program *program, struct clr_question question,
                                    struct clr_error *err);

@@ -1,13 +1,11 @@
 #include "graph/source/source.h"
 
-#include "clc/outline.h"
-#include "graph/source/read_only.h"
-#include "graph/source/variables.h"
+#include "clc/declared.h"
+#include "clc/parameter_use.h"
+#include "clc/reach.h"
+#include "clc/read_only.h"
 
-static const char *text_of(const struct clr_program *program)
-{
-    return program->form != CLR_FORM_SOURCE ? "" : g_bytes_get_data(program->code, NULL);
-}
+#include <CL/cl.h>
 
 char *clr_program_file_key(const char *includer, const char *spelling)
 {
@@ -21,14 +19,19 @@ const struct clr_included *clr_program_file(void *files, const char *includer, c
     return files ? g_hash_table_lookup(files, key) : NULL;
 }
 
-char *clr_source_text(const struct clr_program *program)
+struct clr_outline *clr_program_outline(const struct clr_program *program)
 {
-    char *text = NULL;
+    g_autofree char *expanded = NULL;
+    const char *code;
 
+    if (!program || program->form != CLR_FORM_SOURCE)
+        return clr_outline_of("", "");
+    code = g_bytes_get_data(program->code, NULL);
+    /* The files that the driver gets as headers of a compile are not in the code. */
     if (program->files && program->code == program->given)
-        text = clr_expand_includes(text_of(program), program->options,
-                                   (struct clr_includer){clr_program_file, program->files});
-    return text ? text : g_strdup(text_of(program));
+        expanded = clr_expand_includes(code, program->options,
+                                       (struct clr_includer){clr_program_file, program->files});
+    return clr_outline_of(expanded ? expanded : code, program->options);
 }
 
 static const struct clr_program *find_unit(const struct clr_program *program, const char *word,
@@ -36,14 +39,10 @@ static const struct clr_program *find_unit(const struct clr_program *program, co
 {
     for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++) {
         const struct clr_program *unit = find_unit(program->inputs->pdata[i], word, is_kernel);
-        g_autofree char *text = unit ? clr_source_text(unit) : g_strdup("");
-        struct clr_lexed lexed = clr_lex(text);
-        const struct clr_token *brace;
-        bool found = is_kernel ? clr_find_definition(lexed.code.items, word, &brace) != NULL
-                               : clr_tokens_have(lexed.code, word);
+        g_autoptr(clr_outline) outline = clr_program_outline(unit);
 
-        clr_lexed_clear(&lexed);
-        if (found)
+        if (is_kernel ? clr_outline_defines(outline, word)
+                      : clr_tokens_have(outline->lexed.code, word))
             return unit;
     }
     return program->form == CLR_FORM_SOURCE ? program : NULL;
@@ -60,53 +59,95 @@ const struct clr_program *clr_source_unit_of_kernel(const struct clr_program *pr
     return find_unit(program, name, true);
 }
 
-static bool tokens_match(struct clr_tokens tokens, const GRegex *pattern)
+struct clr_outline *clr_kernel_outline(const struct clr_program *program, const char *name)
 {
-    for (size_t i = 0; i < tokens.count; i++)
-        if (clr_token_is_word(&tokens.items[i]) &&
-            g_regex_match_full(pattern, tokens.items[i].text, (gssize)tokens.items[i].length, 0, 0,
-                               NULL, NULL))
-            return true;
-    return false;
+    return clr_program_outline(program && name ? find_unit(program, name, true) : NULL);
 }
 
 bool clr_source_mentions(const struct clr_program *program, const char *const *parts)
 {
-    g_autofree char *words = g_strjoinv("|", (char **)parts);
-    g_autoptr(GRegex) pattern = g_regex_new(words, G_REGEX_RAW, 0, NULL);
-    struct clr_lexed lexed = clr_lex(text_of(program));
-    bool found = tokens_match(lexed.code, pattern) || tokens_match(lexed.directives, pattern) ||
-                 g_regex_match(pattern, program->options, 0, NULL);
+    g_autoptr(clr_outline) outline = clr_program_outline(program);
+    g_autofree char *pattern = g_strjoinv("|", (char **)parts);
 
-    clr_lexed_clear(&lexed);
-    return found;
-}
-
-static bool reach_matches(GHashTable *reach, const GRegex *pattern)
-{
-    GHashTableIter tokens;
-    void *token;
-
-    g_hash_table_iter_init(&tokens, reach);
-    while (g_hash_table_iter_next(&tokens, &token, NULL))
-        if (tokens_match((struct clr_tokens){token, 1}, pattern))
-            return true;
-    return false;
+    return clr_outline_mentions(outline, pattern);
 }
 
 bool clr_kernel_may_use(const struct clr_kernel *kernel, const char *words)
 {
-    struct clr_outline *outline =
-        clr_outline_new(text_of(kernel->program), kernel->program->options);
-    g_autoptr(GHashTable) reach = clr_outline_reach_calls(outline, kernel->name);
-    g_autoptr(GRegex) pattern = g_regex_new(words, G_REGEX_RAW, 0, NULL);
-    bool found = reach ? reach_matches(reach, pattern)
-                       : tokens_match(outline->lexed.code, pattern) ||
-                             tokens_match(outline->lexed.directives, pattern) ||
-                             tokens_match(outline->options.directives, pattern);
+    g_autoptr(clr_outline) outline = clr_program_outline(kernel->program);
 
-    clr_outline_free(outline);
-    return found;
+    return clr_function_may_use(outline, kernel->name, words);
+}
+
+static bool is_const_pointer(const struct clr_param *param)
+{
+    return param->address == CL_KERNEL_ARG_ADDRESS_GLOBAL && *param->name &&
+           param->access == CL_KERNEL_ARG_ACCESS_NONE &&
+           param->qualifiers & CL_KERNEL_ARG_TYPE_CONST;
+}
+
+void clr_prove_read_only(const struct clr_program *unit, const struct clr_kernel *kernel,
+                         bool *proved)
+{
+    g_autoptr(clr_outline) outline = NULL;
+
+    for (size_t i = 0; i < kernel->count; i++) {
+        if (!is_const_pointer(&kernel->params[i]))
+            continue;
+        if (!outline)
+            outline = clr_program_outline(unit);
+        proved[i] = clr_is_only_read(outline, kernel->name,
+                                     (struct clr_params){kernel->count, kernel->params}, i,
+                                     kernel->program->patches != NULL);
+    }
+}
+
+enum clr_variables clr_program_variables(const struct clr_program *program)
+{
+    g_autoptr(clr_outline) outline = clr_program_outline(program);
+    enum clr_variables worst = clr_outline_variables(outline);
+
+    if (program->form == CLR_FORM_SPIRV ||
+        (program->form == CLR_FORM_BINARY && clr_options_allow_variables(program->options)))
+        return CLR_MAYBE_VARIABLES;
+    for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++) {
+        enum clr_variables of_input = clr_program_variables(program->inputs->pdata[i]);
+
+        worst = MAX(worst, of_input);
+    }
+    return worst;
+}
+
+bool clr_origin_may_cast(const struct clr_origin *origin)
+{
+    g_autoptr(clr_outline) outline = clr_kernel_outline(origin->program, origin->kernel);
+
+    return origin->kernel && origin->argument &&
+           clr_pointer_may_be_cast(outline, origin->kernel, origin->argument);
+}
+
+GArray *clr_possible_types(const struct clr_program *program, const char *name)
+{
+    g_autoptr(clr_outline) outline = clr_program_outline(program);
+
+    return clr_typedef_meanings(outline, name ? name : "");
+}
+
+struct clr_type clr_guess_type(const struct clr_program *program, const char *name, size_t size)
+{
+    struct clr_type guess = clr_type_parse(name);
+    g_autoptr(GArray) types = guess.scalar ? NULL : clr_possible_types(program, name);
+
+    for (guint i = 0; types && i < types->len; i++) {
+        struct clr_type type = g_array_index(types, struct clr_type, i);
+
+        if (size && clr_type_size(type) != size)
+            continue;
+        if (guess.scalar)
+            return (struct clr_type){0};
+        guess = type;
+    }
+    return guess;
 }
 
 void clr_program_give_state(struct clr_program *program)

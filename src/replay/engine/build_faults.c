@@ -1,6 +1,7 @@
 #include "replay/engine/build_faults.h"
 
-#include "clc/text/directives.h"
+#include "clc/build_log.h"
+#include "clc/text/lexer.h"
 #include "patch/size_checks.h"
 
 static int check_built_in(const struct clr_device *device, const struct clr_program *program,
@@ -84,45 +85,14 @@ char *clr_build_log(const struct clr_device *device, cl_program handle)
     return g_strstrip(log);
 }
 
-/* Appends the place that the #line directives of `code` give to a line of it. */
-static gboolean append_place(const GMatchInfo *match, GString *log, void *code)
-{
-    g_autofree char *digits = g_match_info_fetch(match, 1);
-    g_autofree char *file = g_strdup("<kernel>");
-    struct clr_directive directive = {.end = code};
-    size_t wanted = g_ascii_strtoull(digits, NULL, 10);
-    size_t line = wanted;
-    size_t passed = 0;
-
-    for (const char *at = code; clr_next_directive(&directive);) {
-        const char *quote = strchr(directive.operand, '"');
-
-        for (; at < directive.end; at++)
-            passed += *at == '\n';
-        if (passed >= wanted)
-            break;
-        line = directive.lines + wanted - passed;
-        if (quote && strcmp(directive.name, "line") == 0) {
-            g_free(file);
-            file = g_strndup(quote + 1, strcspn(quote + 1, "\""));
-        }
-    }
-    g_string_append_printf(log, "%s:%zu:", file, line);
-    return false;
-}
-
-/* NVIDIA's compiler, which calls the text <kernel>, does not honour #line in its messages. */
 static char *log_with_original_lines(const struct clr_device *device,
                                      const struct clr_program *program, cl_program handle)
 {
-    g_autoptr(GRegex) place =
-        g_regex_new("^<kernel>:(\\d+):", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *log = clr_build_log(device, handle);
 
     if (program->form != CLR_FORM_SOURCE)
         return g_steal_pointer(&log);
-    return g_regex_replace_eval(place, log, -1, 0, 0, append_place,
-                                (void *)g_bytes_get_data(program->code, NULL), NULL);
+    return clr_log_with_source_lines(log, g_bytes_get_data(program->code, NULL));
 }
 
 void clr_explain_build(const struct clr_device *device, const struct clr_program *program,

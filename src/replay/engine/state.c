@@ -1,5 +1,6 @@
 #include "replay/engine/state.h"
 
+#include "clc/rewrite.h"
 #include "graph/source/source.h"
 #include "replay/engine/programs.h"
 
@@ -41,14 +42,13 @@ static bool builds_as_old_source(struct clr_device *device, const struct clr_pro
 {
     static const char *const versions[] = {"__OPENCL_C_VERSION__", "__opencl_c_", "CL_VERSION_",
                                            "include", NULL};
-    g_autoptr(GRegex) standard = g_regex_new("-cl-std=\\S+", G_REGEX_RAW, 0, NULL);
     g_autofree char *options = NULL;
     struct clr_program *old;
     struct clr_build *build;
 
     if (program->form != CLR_FORM_SOURCE || clr_source_mentions(program, versions))
         return false;
-    options = g_regex_replace_literal(standard, program->options, -1, 0, "-cl-std=CL1.2", 0, NULL);
+    options = clr_options_as_c12(program->options);
     old = clr_program_variant(&(struct clr_program){.options = options},
                               g_strdup(g_bytes_get_data(program->code, NULL)));
     build = clr_program_try(device, old);

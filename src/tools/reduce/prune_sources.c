@@ -1,6 +1,7 @@
 /* Drops included files, functions and comments from the sources. */
 #include "clc/inlined_files.h"
-#include "clc/outline.h"
+#include "clc/reach.h"
+#include "clc/rewrite.h"
 #include "clc/splice.h"
 #include "tools/reduce/reducer.h"
 
@@ -11,15 +12,6 @@ struct pruning {
     struct clr_outline *outline;
     GPtrArray *gone;
 };
-
-static const struct clr_token *start_of(const struct clr_function *function)
-{
-    const struct clr_token *first = function->name;
-
-    while (first[-1].length && !strchr(";}", *first[-1].text))
-        first--;
-    return first;
-}
 
 static char *without_blank_lines(const char *text)
 {
@@ -43,7 +35,6 @@ static bool try_text(struct clr_reducer *reducer, struct clr_program *program, c
     return holds;
 }
 
-/* Token by token, so that directives stay. */
 static bool drop_functions(struct clr_reducer *reducer, void *context, void **functions,
                            size_t count)
 {
@@ -55,56 +46,26 @@ static bool drop_functions(struct clr_reducer *reducer, void *context, void **fu
         g_ptr_array_add(pruning->gone, functions[i]);
     for (guint i = 0; i < pruning->gone->len; i++) {
         const struct clr_function *function = pruning->gone->pdata[i];
-        const struct clr_token *end = clr_closing(function->brace);
 
-        for (const struct clr_token *token = start_of(function); token <= end && token->length;
-             token++)
-            clr_splice(splices, token->text, token->text + token->length, "%s", "");
+        clr_splice_out(splices, function->first, function->end + 1);
     }
-    if (try_text(reducer, pruning->program, clr_splices_apply(splices, pruning->source)))
+    if (try_text(reducer, pruning->program, clr_splices_apply(splices, pruning->outline->text)))
         return true;
     g_ptr_array_set_size(pruning->gone, (gint)before);
     return false;
 }
 
-static void add_words(GHashTable *words, const struct clr_token *first,
-                      const struct clr_token *last)
-{
-    for (const struct clr_token *token = first; token <= last && token->length; token++)
-        if (clr_token_is_word(token))
-            g_hash_table_add(words, clr_token_copy(token));
-}
-
-/* Moves to `used` each function that the words name, and those that it names in turn. */
-static void find_used(GPtrArray *unused, GPtrArray *used, GHashTable *words)
-{
-    for (guint i = 0; i < unused->len; i++) {
-        const struct clr_function *function = unused->pdata[i];
-        g_autofree char *name = clr_token_copy(function->name);
-
-        if (!g_hash_table_contains(words, name))
-            continue;
-        add_words(words, function->brace, clr_closing(function->brace));
-        g_ptr_array_add(used, g_ptr_array_steal_index(unused, i));
-        i = G_MAXUINT;
-    }
-}
-
 static void prune_functions(struct clr_reducer *reducer, struct clr_program *program,
                             GHashTable *kernels)
 {
-    g_autofree char *source = g_strdup(g_bytes_get_data(program->code, NULL));
+    g_autoptr(clr_outline) outline =
+        clr_outline_of(g_bytes_get_data(program->code, NULL), program->options);
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(kernels, NULL);
+    g_autoptr(GPtrArray) unused = clr_unused_functions(outline, names);
     g_autoptr(GPtrArray) gone = g_ptr_array_new();
-    g_autoptr(GPtrArray) unused = g_ptr_array_new();
-    g_autoptr(GPtrArray) used = g_ptr_array_new();
-    struct pruning pruning = {program, source, clr_outline_new(source, program->options), gone};
-    const GArray *functions = pruning.outline->functions;
 
-    for (guint i = 0; i < functions->len; i++)
-        g_ptr_array_add(unused, &g_array_index(functions, struct clr_function, i));
-    find_used(unused, used, kernels);
-    clr_reduce_items(reducer, unused, drop_functions, &pruning);
-    clr_outline_free(pruning.outline);
+    clr_reduce_items(reducer, unused, drop_functions,
+                     &(struct pruning){.program = program, .outline = outline, .gone = gone});
 }
 
 /* Without readback, a file that is compiled must stay: its macros may be what keeps a kernel in
@@ -159,18 +120,6 @@ static void prune_headers(struct clr_reducer *reducer, struct clr_program *progr
     }
 }
 
-static char *without_comments(const char *source)
-{
-    /* The first branch steps over literals. */
-    g_autoptr(GRegex) comments =
-        g_regex_new("(\"(\\\\.|[^\"\\\\\\n])*+\"|'(\\\\.|[^'\\\\\\n])*+')(*SKIP)(*F)|/\\*.*?\\*/|//"
-                    "(\\\\\\n|[^\\n])*+|^#line [^\\n]*",
-                    G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_MULTILINE, 0, NULL);
-    char *text = g_regex_replace_literal(comments, source, -1, 0, " ", 0, NULL);
-
-    return text ? text : g_strdup(source);
-}
-
 static void add_programs(GPtrArray *programs, struct clr_program *program)
 {
     for (guint i = 0; program->inputs && i < program->inputs->len; i++)
@@ -212,6 +161,6 @@ void clr_reduce_sources(struct clr_reducer *reducer)
 
         prune_files(reducer, program);
         prune_functions(reducer, program, kernels);
-        try_text(reducer, program, without_comments(g_bytes_get_data(program->code, NULL)));
+        try_text(reducer, program, clr_without_comments(g_bytes_get_data(program->code, NULL)));
     }
 }

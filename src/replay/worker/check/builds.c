@@ -1,6 +1,7 @@
 /* The rule about sources that do not build everywhere. */
 #include "clc/build_log.h"
-#include "clc/outline.h"
+#include "clc/declared.h"
+#include "clc/rewrite.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/check/rules.h"
@@ -34,28 +35,6 @@ static const char *find_line(const char *text, size_t line)
     return text;
 }
 
-static char *kernel_around(const char *source, const char *line)
-{
-    static const char *const marks[] = {"kernel", "__kernel", NULL};
-    struct clr_outline *outline = clr_outline_new(source, "");
-    char *name = NULL;
-
-    for (guint i = 0; i < outline->functions->len && !name; i++) {
-        const struct clr_function *function =
-            &g_array_index(outline->functions, struct clr_function, i);
-        const struct clr_token *end = clr_closing(function->brace);
-        const struct clr_token *mark = function->name;
-
-        while (mark->length && !strchr(";}", *mark->text) && !clr_token_is_any(mark, marks))
-            mark--;
-        if (clr_token_is_any(mark, marks) && mark->text < strchrnul(line, '\n') && end->length &&
-            line <= end->text)
-            name = clr_token_copy(function->name);
-    }
-    clr_outline_free(outline);
-    return name;
-}
-
 static const char *included_file(const struct clr_summary *summary, const char *file)
 {
     for (guint i = 0; i < summary->includes->len; i++)
@@ -71,7 +50,8 @@ static void report(struct builds *builds, const struct clr_program *program, con
     const char *file = included_file(&builds->inspection->summary, error.file);
     const char *source = g_bytes_get_data(program->given, NULL);
     const char *line = error.line && !file ? find_line(source, error.line) : NULL;
-    g_autofree char *kernel = line ? kernel_around(source, line) : NULL;
+    g_autoptr(clr_outline) outline = clr_outline_of(line ? source : "", "");
+    g_autofree char *kernel = line ? clr_kernel_in_line(outline, (size_t)(line - source)) : NULL;
     g_autofree char *quote = line ? g_strndup(line, MIN(strcspn(line, "\r\n"), MAX_QUOTE)) : NULL;
 
     clr_report_finding(builds->inspection,
@@ -98,17 +78,14 @@ static bool try_build(struct builds *builds, struct clr_program *program, const 
 
 static void try_oldest_standard(struct builds *builds, const struct clr_program *program)
 {
-    g_autoptr(GRegex) standard = g_regex_new("-cl-std=\\S+", G_REGEX_RAW, 0, NULL);
     struct clr_program *old;
-    g_autofree char *others = NULL;
 
     if (program->form != CLR_FORM_SOURCE || strstr(program->options, "-cl-std=CL1."))
         return;
-    others = g_regex_replace_literal(standard, program->options, -1, 0, "", 0, NULL);
     old = clr_program_like(program);
     old->inputs = program->inputs ? g_ptr_array_ref(program->inputs) : NULL;
     g_free(old->options);
-    old->options = g_strconcat(others, *others ? " " : "", "-cl-std=CL1.2", NULL);
+    old->options = clr_options_as_c12(program->options);
     try_build(builds, old, "as OpenCL C 1.2, the one version that all drivers have");
     clr_unref(old);
 }

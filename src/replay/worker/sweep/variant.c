@@ -72,7 +72,7 @@ static int check_cell(const struct clr_variants *variants, uint64_t cell, struct
     struct clr_variant variant;
     int status = clr_variant_make(&variant, variants, cell, err);
 
-    if (status < 0 && clr_probe_met_bad_source(variants->tools.probes) && variants->space->builds)
+    if (status < 0 && err->cause == CLR_CAUSE_BUILD_FAILED && variants->space->builds)
         status = 0;
     else if (status == 0 && cell == 0)
         status = check_open_axes(variants, variant.patches, err);

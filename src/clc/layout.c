@@ -1,8 +1,9 @@
-#include "graph/source/layout.h"
+#include "clc/layout.h"
 
 struct clr_layout clr_layout_of_type(struct clr_type type)
 {
-    return (struct clr_layout){clr_type_size(type), clr_type_size(type), .type = type};
+    return (struct clr_layout){
+        .size = clr_type_size(type), .element_size = clr_type_size(type), .type = type};
 }
 
 struct clr_layout clr_layout_row(const struct clr_layout *array)
@@ -62,45 +63,4 @@ char *clr_layout_table(const struct clr_layout *layout)
 
     append_members(table, layout, 0, "");
     return g_strchomp(g_string_free(table, false));
-}
-
-static void add_used(const struct clr_layout *layout, size_t offset, struct clr_spans *used)
-{
-    const struct clr_members *members = layout->members;
-    struct clr_type type = layout->type;
-
-    if (!members || members->partial) {
-        size_t size = type.scalar ? type.scalar->size * type.lanes : layout->element_size;
-
-        clr_spans_add(used, (struct clr_span){offset, offset + size});
-        return;
-    }
-    for (guint i = 0; i < members->items->len; i++) {
-        const struct clr_member *member = &g_array_index(members->items, struct clr_member, i);
-
-        for (size_t at = 0; at < member->layout.size; at += member->layout.element_size)
-            add_used(&member->layout, offset + member->offset + at, used);
-    }
-}
-
-void clr_layout_used(const struct clr_layout *layout, struct clr_spans *used)
-{
-    add_used(layout, 0, used);
-}
-
-void clr_layout_copy_padding(const struct clr_layout *layout, const unsigned char *from,
-                             unsigned char *to, size_t size)
-{
-    size_t step = layout->element_size;
-    struct clr_spans used = {0};
-    struct clr_span gap = {0};
-
-    if (!step || size % step)
-        return;
-    clr_layout_used(layout, &used);
-    while (clr_spans_gap(&used, (struct clr_span){gap.end, step}, &gap))
-        for (size_t at = 0; at < size; at += step)
-            for (size_t i = at + gap.begin; i < at + gap.end; i++)
-                to[i] = from ? from[i] : 0;
-    clr_spans_clear(&used);
 }

@@ -1,9 +1,8 @@
 /* How a device's compiler lays a type out in memory. */
-#ifndef CLR_GRAPH_SOURCE_LAYOUT_H
-#define CLR_GRAPH_SOURCE_LAYOUT_H
+#ifndef CLR_CLC_LAYOUT_H
+#define CLR_CLC_LAYOUT_H
 
 #include "clc/types.h"
-#include "graph/spans.h"
 
 enum { CLR_MAX_RANK = 6 };
 
@@ -17,14 +16,14 @@ struct clr_layout {
 };
 
 struct clr_member {
-    const char *name; /* interned */
+    const char *name; /* It is interned. */
     size_t offset;
     struct clr_layout layout;
 };
 
 struct clr_members {
-    GArray *items; /* of struct clr_member */
-    bool partial;  /* a macro may declare more */
+    GArray *items; /* Each is a struct clr_member. */
+    bool partial;  /* A macro may declare more. */
 };
 
 struct clr_layout clr_layout_of_type(struct clr_type type);
@@ -32,17 +31,10 @@ struct clr_layout clr_layout_of_type(struct clr_type type);
 /* The layout of one item of an array's first dimension. */
 struct clr_layout clr_layout_row(const struct clr_layout *array);
 
-/* As in `float[5][80]`. */
+/* Spells it as in `float[5][80]`. */
 char *clr_layout_name(const struct clr_layout *layout);
 
 /* Lines with the offset, size, type and name of each member, and with the padding between them. */
 char *clr_layout_table(const struct clr_layout *layout);
-
-/* In an array of such elements, copies the padding, or with NULL clears it. */
-void clr_layout_copy_padding(const struct clr_layout *layout, const unsigned char *from,
-                             unsigned char *to, size_t size);
-
-/* Adds the bytes of one element that are not padding. */
-void clr_layout_used(const struct clr_layout *layout, struct clr_spans *used);
 
 #endif

@@ -1,9 +1,11 @@
-#include "graph/source/probe.h"
+#include "clc/probe.h"
 
 #include "base/texts.h"
+#include "clc/reach.h"
 #include "clc/splice.h"
 
-/* The words that describe one thing. The answer has its size, the root, then each member. */
+/* The words that describe one thing. An answer has its size, the thing asked for, and each member.
+ */
 enum {
     LIVE,
     OFFSET,
@@ -66,25 +68,25 @@ static const struct clr_variable *variable_at(const struct clr_outline *outline,
 
 static struct clr_tokens head_of(const struct clr_variable *variable)
 {
-    return (struct clr_tokens){variable->first, (size_t)(variable->name - variable->first)};
+    return clr_tokens_between(variable->first, variable->name);
 }
 
 static void add_aggregates(GPtrArray *list, const struct clr_outline *outline,
                            struct clr_tokens tokens)
 {
-    g_autoptr(GHashTable) reached = clr_outline_reach(outline, tokens);
+    g_autofree const struct clr_token **reach = clr_reach(outline, tokens);
 
     for (guint i = 0; i < outline->aggregates->len; i++) {
         struct clr_aggregate *aggregate =
             &g_array_index(outline->aggregates, struct clr_aggregate, i);
 
-        if (g_hash_table_contains(reached, aggregate->keyword) &&
-            !g_ptr_array_find(list, aggregate, NULL))
-            g_ptr_array_add(list, aggregate);
+        for (const struct clr_token **at = reach; *at; at++)
+            if (*at == aggregate->keyword && !g_ptr_array_find(list, aggregate, NULL))
+                g_ptr_array_add(list, aggregate);
     }
 }
 
-/* Those that the root may be made of. */
+/* The structs and unions that the type or variable in question may be made of. */
 static GPtrArray *aggregates_for(const struct clr_outline *outline,
                                  const struct clr_question *question)
 {
@@ -106,11 +108,10 @@ static GPtrArray *aggregates_for(const struct clr_outline *outline,
 static const char *zero_for(const struct clr_outline *outline, const struct clr_variable *variable)
 {
     static const char *const marks[] = {"struct", "union", "[", NULL};
-    g_autoptr(GHashTable) reached = clr_outline_reach(outline, head_of(variable));
-    g_autoptr(GList) tokens = g_hash_table_get_keys(reached);
+    g_autofree const struct clr_token **reach = clr_reach(outline, head_of(variable));
 
-    for (const GList *link = tokens; link; link = link->next) {
-        const struct clr_token *token = link->data;
+    for (const struct clr_token **at = reach; *at; at++) {
+        const struct clr_token *token = *at;
         bool is_earlier_declarator =
             *token->text == '[' && token > variable->first && token < variable->name;
 
@@ -120,20 +121,15 @@ static const char *zero_for(const struct clr_outline *outline, const struct clr_
     return clr_token_is(variable->name + 1, "[") ? "{}" : "0";
 }
 
-static void prepare_variables(GArray *splices, const struct clr_outline *outline)
+/* A __constant with no initialiser does not build. */
+static void initialise_constants(GArray *splices, const struct clr_outline *outline)
 {
-    static const char *const spaces[] = {"constant", "__constant", NULL};
-
     for (guint i = 0; i < outline->variables->len; i++) {
         const struct clr_variable *variable = variable_at(outline, i);
-        g_autoptr(GHashTable) reached =
-            variable->equals ? NULL : clr_outline_reach(outline, head_of(variable));
-        g_autoptr(GList) tokens = reached ? g_hash_table_get_keys(reached) : NULL;
-        const GList *link = tokens;
+        g_autofree const struct clr_token **reach =
+            variable->equals ? NULL : clr_reach(outline, head_of(variable));
 
-        while (link && !clr_token_is_any(link->data, spaces))
-            link = link->next;
-        if (link)
+        if (reach && (clr_reach_has(reach, "constant") || clr_reach_has(reach, "__constant")))
             clr_splice(splices, variable->end->text, variable->end->text, " = %s",
                        zero_for(outline, variable));
     }
@@ -180,7 +176,7 @@ static void name_aggregates(GArray *splices, GString *text, const GPtrArray *agg
     g_string_append_printf(text, "%s0)\n", which->str);
 }
 
-/* Returns the words that the answer has after them. */
+/* Returns how many words the answer has, up to the last member. */
 static size_t describe_members(GArray *splices, GString *text, const GPtrArray *aggregates)
 {
     size_t at = 1 + WORDS;
@@ -244,8 +240,7 @@ static void describe_sizes(GArray *splices, GString *text, const struct clr_outl
     }
 }
 
-char *clr_probe_source(const struct clr_outline *outline, const char *source,
-                       const struct clr_question *question)
+char *clr_probe_source(const struct clr_outline *outline, const struct clr_question *question)
 {
     g_autoptr(GPtrArray) aggregates = aggregates_for(outline, question);
     g_autoptr(GArray) splices = clr_splices_new();
@@ -254,7 +249,7 @@ char *clr_probe_source(const struct clr_outline *outline, const char *source,
     g_autofree char *marked = NULL;
     size_t words;
 
-    prepare_variables(splices, outline);
+    initialise_constants(splices, outline);
     if (question->skip_code)
         empty_functions(splices, outline);
     name_aggregates(splices, head, aggregates);
@@ -266,7 +261,7 @@ char *clr_probe_source(const struct clr_outline *outline, const char *source,
     else if (question->kind == CLR_PROBE_SIZES)
         describe_sizes(splices, body, outline);
     words += question->kind == CLR_PROBE_SIZES ? outline->variables->len : 0;
-    marked = clr_splices_apply(splices, source);
+    marked = clr_splices_apply(splices, outline->text);
     return g_strdup_printf("%s\n\n%s__kernel void " CLR_PROBE_KERNEL "(__global ulong *clr_out) {\n"
                            "ulong clr_room = clr_out[0];\n"
                            "clr_out[0] = %zu;\n"
@@ -276,7 +271,7 @@ char *clr_probe_source(const struct clr_outline *outline, const char *source,
 
 static struct clr_layout read_layout(const uint64_t *words, const GPtrArray *structs)
 {
-    struct clr_layout layout = {words[ELEMENT_SIZE], words[ELEMENT_SIZE]};
+    struct clr_layout layout = {.size = words[ELEMENT_SIZE], .element_size = words[ELEMENT_SIZE]};
     const struct clr_scalar *scalar =
         clr_scalar_find((enum clr_family)words[FAMILY], words[SCALAR_SIZE]);
 
@@ -307,14 +302,14 @@ static const char *intern(const struct clr_token *token)
     return clr_intern(text);
 }
 
-/* Returns the words that follow them. */
+/* Returns the first word after the last member. */
 static const uint64_t *read_structs(GPtrArray *structs, const GPtrArray *aggregates,
                                     const uint64_t *words)
 {
     for (guint i = 0; i < aggregates->len; i++) {
         struct clr_members members = {
-            g_array_new(false, false, sizeof(struct clr_member)),
-            ((const struct clr_aggregate *)aggregates->pdata[i])->partial};
+            .items = g_array_new(false, false, sizeof(struct clr_member)),
+            .partial = ((const struct clr_aggregate *)aggregates->pdata[i])->partial};
 
         g_ptr_array_add(structs, g_memdup2(&members, sizeof members));
     }
@@ -322,8 +317,9 @@ static const uint64_t *read_structs(GPtrArray *structs, const GPtrArray *aggrega
         const GPtrArray *names = ((const struct clr_aggregate *)aggregates->pdata[i])->members;
 
         for (guint j = 0; j < names->len; j++, words += WORDS) {
-            struct clr_member member = {intern(names->pdata[j]), words[OFFSET],
-                                        read_layout(words, structs)};
+            struct clr_member member = {.name = intern(names->pdata[j]),
+                                        .offset = words[OFFSET],
+                                        .layout = read_layout(words, structs)};
 
             if (words[LIVE])
                 g_array_append_val(((struct clr_members *)structs->pdata[i])->items, member);
@@ -350,7 +346,7 @@ struct clr_answer *clr_probe_read(const struct clr_outline *outline,
     if (question->kind == CLR_PROBE_VARIABLE)
         answer->bytes = g_bytes_new(rest, answer->layout.size);
     for (guint i = 0; question->kind == CLR_PROBE_SIZES && i < outline->variables->len; i++) {
-        struct clr_member variable = {intern(variable_at(outline, i)->name),
+        struct clr_member variable = {.name = intern(variable_at(outline, i)->name),
                                       .layout.size = rest[i]};
 
         if (variable.layout.size)

@@ -1,15 +1,15 @@
-#include "graph/source/variables.h"
+#include "clc/variables.h"
 
-#include "clc/outline.h"
+#include "clc/reach.h"
 #include "clc/types.h"
 
 static const char *const global[] = {"global", "__global", NULL};
 static const char *const constant[] = {"constant", "__constant", "sampler_t", NULL};
 
-/* Whether the options ask for OpenCL C 2.0 or later, which allows program-scope variables. */
-static bool is_modern(const struct clr_program *program)
+bool clr_options_allow_variables(const char *options)
 {
-    return g_regex_match_simple("-cl-std=CL(2|3|C\\+\\+)", program->options, G_REGEX_CASELESS, 0);
+    return g_regex_match_simple("-cl-std=CL(2|3|C\\+\\+)", options, G_REGEX_RAW | G_REGEX_CASELESS,
+                                0);
 }
 
 /* Whether it starts with a type, and not with a macro that may mean __constant. */
@@ -24,9 +24,9 @@ static bool is_spelled_out(const struct clr_token *first)
     return clr_type_parse(type).scalar || g_str_has_prefix(type, "atomic_");
 }
 
-/* For the tokens of a declaration that come before its name. */
-static enum clr_variables judge(const struct clr_outline *outline, const struct clr_token *first,
-                                const struct clr_token *name, bool modern)
+/* Classifies a declaration by the tokens before its name. `modern` means OpenCL C 2.0 or later. */
+static enum clr_variables classify(const struct clr_outline *outline, const struct clr_token *first,
+                                   const struct clr_token *name, bool modern)
 {
     bool is_global = false;
     bool is_constant = false;
@@ -47,33 +47,33 @@ static enum clr_variables judge(const struct clr_outline *outline, const struct 
     return CLR_MAYBE_VARIABLES;
 }
 
-static enum clr_variables judge_static(const struct clr_outline *outline,
-                                       const struct clr_token *first, bool modern)
+static enum clr_variables classify_static(const struct clr_outline *outline,
+                                          const struct clr_token *first, bool modern)
 {
     const struct clr_token *end = first;
 
     while (end->length && !strchr("=;[(", *end->text))
         end++;
-    return judge(outline, first, end, modern);
+    return classify(outline, first, end, modern);
 }
 
 /* Whether a macro at program scope could declare what the outline does not show. It cannot in the
  * head of a function, or after words that make the declaration harmless, unless it ends that. */
 static bool may_declare(const struct clr_outline *outline, const struct clr_token *macro)
 {
-    g_autoptr(GHashTable) reach = clr_outline_reach(outline, (struct clr_tokens){macro, 1});
-    const struct clr_token *first = macro;
+    g_autofree const struct clr_token **reach =
+        clr_reach(outline, clr_tokens_between(macro, macro + 1));
+    const struct clr_token *first = clr_declaration_start(macro);
     const struct clr_token *end = macro;
 
     if (clr_reach_has(reach, ";") || clr_reach_has(reach, "#"))
         return true;
-    while (first[-1].length && !strchr(";}", *first[-1].text))
-        first--;
     while (end->length && !strchr(";{=", *end->text))
         end++;
     if (clr_token_is(first, "typedef") || (clr_token_is(end, "{") && clr_token_is(end - 1, ")")))
         return false;
-    first += clr_token_is(first, "static");
+    if (clr_token_is(first, "static"))
+        first++;
     return !clr_token_is_any(first, constant) || clr_reach_has(reach, "*");
 }
 
@@ -86,16 +86,17 @@ static bool macros_say_static(struct clr_tokens directives)
     return false;
 }
 
-static enum clr_variables judge_outline(const struct clr_outline *outline, bool modern)
+enum clr_variables clr_outline_variables(const struct clr_outline *outline)
 {
+    bool modern = clr_options_allow_variables(outline->options);
     bool hides = !outline->is_whole || macros_say_static(outline->lexed.directives) ||
-                 macros_say_static(outline->options.directives);
+                 macros_say_static(outline->defines.directives);
     enum clr_variables worst = hides ? CLR_MAYBE_VARIABLES : CLR_NO_VARIABLES;
 
     for (guint i = 0; i < outline->variables->len; i++) {
         const struct clr_variable *variable =
             &g_array_index(outline->variables, struct clr_variable, i);
-        enum clr_variables one = judge(outline, variable->first, variable->name, modern);
+        enum clr_variables one = classify(outline, variable->first, variable->name, modern);
 
         worst = MAX(worst, one);
     }
@@ -103,32 +104,11 @@ static enum clr_variables judge_outline(const struct clr_outline *outline, bool 
         enum clr_variables one = CLR_NO_VARIABLES;
 
         if (token->depth && clr_token_is(token, "static"))
-            one = judge_static(outline, token, modern);
+            one = classify_static(outline, token, modern);
         else if (modern && worst == CLR_NO_VARIABLES && !token->depth &&
                  clr_outline_is_macro(outline, token) && may_declare(outline, token))
             one = CLR_MAYBE_VARIABLES;
         worst = MAX(worst, one);
     }
-    return worst;
-}
-
-enum clr_variables clr_program_variables(const struct clr_program *program)
-{
-    bool modern = is_modern(program);
-    enum clr_variables worst = CLR_NO_VARIABLES;
-    struct clr_outline *outline;
-
-    for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++) {
-        enum clr_variables one = clr_program_variables(program->inputs->pdata[i]);
-
-        worst = MAX(worst, one);
-    }
-    if (program->form == CLR_FORM_SPIRV || (program->form == CLR_FORM_BINARY && modern))
-        return CLR_MAYBE_VARIABLES;
-    if (program->form != CLR_FORM_SOURCE)
-        return worst;
-    outline = clr_outline_new(g_bytes_get_data(program->code, NULL), program->options);
-    worst = judge_outline(outline, modern);
-    clr_outline_free(outline);
     return worst == CLR_MAYBE_VARIABLES && !modern ? CLR_NO_VARIABLES : worst;
 }
