@@ -23,6 +23,8 @@ struct clr_replay {
     GStringChunk *texts; /* of that */
     GHashTable *outputs; /* GBytes, by name */
     struct clr_sweep_result sweep;
+    struct clr_triage_result triage;
+    GStringChunk *triage_texts;
 };
 
 struct clr_job_message clr_replay_job(const struct clr_replay *replay);

@@ -78,6 +78,7 @@ void clr_replay_free(struct clr_replay *replay)
         return;
     g_string_chunk_free(replay->copies);
     g_string_chunk_free(replay->texts);
+    g_clear_pointer(&replay->triage_texts, g_string_chunk_free);
     g_ptr_array_unref(replay->patches);
     g_hash_table_unref(replay->outputs);
     g_free(replay);

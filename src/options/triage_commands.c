@@ -1,10 +1,14 @@
 /* The commands that find out why a trace fails, and prepare it for a bug report. */
 #include "options/table.h"
 
-static const struct clr_option_row drivers[] = {
-    {{"baseline", "D", "The driver that is right, as --device takes it (default: the recording)"},
-     .once = true,
-     .file = CLR_READS_DRIVER},
+#define BASELINE_ROW(command) \
+    { \
+        {"baseline", "D", \
+         "The driver that is right, as --device takes it (default: the recording)"}, \
+            CLR_OWN(command, baseline), .once = true, .file = CLR_READS_DRIVER \
+    }
+
+static const struct clr_option_row candidate[] = {
     {{"candidate", "D", "The driver under test"},
      CLR_SHARED(device),
      .once = true,
@@ -13,51 +17,77 @@ static const struct clr_option_row drivers[] = {
 };
 
 static const struct clr_option_row compare[] = {
-    {{"every-launch", NULL, "Compare memory after each command even if all outputs are equal"}},
+    BASELINE_ROW(compare),
+    {{"every-launch", NULL, "Compare memory after each command even if all outputs are equal"},
+     CLR_OWN(compare, every_launch)},
     {{"slower-than", "RATIO",
-      "Time each kernel and build, and fail past this ratio, as in 1.2 or 20%"}},
-    {{"rounds", "N", "The most rounds of timing (default 20)"}},
+      "Time each kernel and build, and fail past this ratio, as in 1.2 or 20%"},
+     CLR_OWN(compare, slower_than)},
+    {{"rounds", "N", "The most rounds of timing (default 20)"},
+     CLR_OWN(compare, rounds),
+     .least = 5,
+     .most = INT32_MAX},
     {{"candidate-set", "TARGET=VALUE",
       "Patch the candidate's replay alone, as to try a workaround"},
      CLR_SHARED(patches),
      .file = CLR_READS_PATCH},
     {{"known", "FILE", "Known failures: on each line a trace, then maybe its kernels"},
+     CLR_OWN(compare, known),
      .once = true,
      .file = CLR_READS_FILE},
-    {{"junit", "FILE", "Write a JUnit report"}, .file = CLR_WRITES_JUNIT},
-    {{"html", "FILE", "Write a page with pictures, timings and sources"}, .file = CLR_WRITES_PAGE},
+    {{"junit", "FILE", "Write a JUnit report"}, CLR_OWN(compare, junit), .file = CLR_WRITES_JUNIT},
+    {{"html", "FILE", "Write a page with pictures, timings and sources"},
+     CLR_OWN(compare, html),
+     .file = CLR_WRITES_PAGE},
     {{0}},
 };
 
 static const struct clr_option_row reduce[] = {
-    {{"output", "SMALL", "The trace to write", 'o'}, .required = true, .file = CLR_WRITES_TRACE},
+    {{"output", "SMALL", "The trace to write", 'o'},
+     CLR_OWN(reduce, output),
+     .required = true,
+     .file = CLR_WRITES_TRACE},
+    BASELINE_ROW(reduce),
     {{"test", "COMMAND",
       "Keep this shell command's exit status, in place of a verdict; it gets the trace as $1"},
+     CLR_OWN(reduce, test),
      .once = true,
      .file = CLR_READS_SHELL_COMMAND},
-    {{"time-limit", "SECONDS", "Keep what there is after this long (default 600; 0 for never)"}},
+    {{"time-limit", "SECONDS", "Keep what there is after this long (default 600; 0 for never)"},
+     CLR_OWN(reduce, time_limit),
+     .zero_is_none = true},
     {{0}},
 };
 
 static const struct clr_option_row trim[] = {
-    {{"output", "PART", "The trace to write", 'o'}, .required = true, .file = CLR_WRITES_TRACE},
-    {{"launches", "A-B", "The launches to keep, counted from 0: 7, 7-9 or 7-"}, .once = true},
+    {{"output", "PART", "The trace to write", 'o'},
+     CLR_OWN(trim, output),
+     .required = true,
+     .file = CLR_WRITES_TRACE},
+    {{"launches", "A-B", "The launches to keep, counted from 0: 7, 7-9 or 7-"},
+     CLR_OWN(trim, launches),
+     .once = true},
     {{0}},
 };
 
 static const struct clr_option_row pack[] = {
     {{"output", "NEW", "The trace to write (default: replace TRACE)", 'o'},
+     CLR_OWN(pack, output),
      .file = CLR_WRITES_TRACE},
     {{0}},
 };
 
 static const struct clr_option_row export[] = {
-    {{"output", "DIR", "A new or empty folder", 'o'}, .required = true, .file = CLR_WRITES_FOLDER},
+    {{"output", "DIR", "A new or empty folder", 'o'},
+     CLR_OWN(export, output),
+     .required = true,
+     .file = CLR_WRITES_FOLDER},
     {{0}},
 };
 
 static const struct clr_option_row check[] = {
     {{"also", "D", "Try the builds on this driver too, beside the installed ones"},
+     CLR_OWN(check, also),
      .file = CLR_READS_DRIVER},
     {{0}},
 };
@@ -72,9 +102,10 @@ const struct clr_command_row clr_triage_commands[] = {
           "bad input; 125 inconclusive, or cannot run on a device.",
       .example = "clreplay compare traces/ --baseline old/vendors --candidate new/vendors --html "
                  "report.html"},
-     .groups = {drivers, compare, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
+     .groups = {candidate, compare, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
                 clr_json_rows},
      .operand_repeats = true,
+     .size = sizeof(struct clr_compare_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "reduce",
       .summary = "Shrink a trace while it fails in the same way",
@@ -85,8 +116,9 @@ const struct clr_command_row clr_triage_commands[] = {
           "cannot run on a device, or the time is up before the failure is confirmed.",
       .example = "clreplay reduce app.cltrace --baseline old/vendors --candidate new/vendors -o "
                  "small.cltrace"},
-     .groups = {reduce, drivers, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
+     .groups = {reduce, candidate, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
                 clr_json_rows},
+     .size = sizeof(struct clr_reduce_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "trim",
       .summary = "Cut a range of launches out of a trace",
@@ -97,6 +129,7 @@ const struct clr_command_row clr_triage_commands[] = {
                      "on this device.",
       .example = "clreplay trim app.cltrace --launches 5000-5010 -o part.cltrace"},
      .groups = {trim, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .size = sizeof(struct clr_trim_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "pack",
       .summary = "Compress a trace and clear what is private, for sharing",
@@ -108,6 +141,7 @@ const struct clr_command_row clr_triage_commands[] = {
           "Exit: 0 written; 2 bad input; 125 it needs a device, or the paths that it has.",
       .example = "clreplay pack app.cltrace -o shared.cltrace"},
      .groups = {pack, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .size = sizeof(struct clr_pack_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "export",
       .summary = "Write a trace as a C program, with a report",
@@ -119,6 +153,7 @@ const struct clr_command_row clr_triage_commands[] = {
       .example = "clreplay export small.cltrace --device new/vendors -o bug && make -C bug run"},
      .groups = {export, clr_tolerance_rows, clr_device_rows, clr_worker_rows, clr_sandbox_rows,
                 clr_json_rows},
+     .size = sizeof(struct clr_export_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "check",
       .summary = "Find the faults that make a program unportable",
@@ -128,6 +163,7 @@ const struct clr_command_row clr_triage_commands[] = {
                      "on this device.",
       .example = "clreplay check app.cltrace"},
      .groups = {check, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .size = sizeof(struct clr_check_options),
      .operand_file = CLR_READS_FILE},
     {{0}},
 };

@@ -2,9 +2,9 @@
 #include "clc/declared.h"
 #include "graph/catalog.h"
 #include "graph/source/source.h"
+#include "report/comparison_report.h"
 #include "report/host_paths.h"
 #include "report/markup.h"
-#include "report/reports.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ static const char *class_of(const struct clr_verdict *verdict)
 {
     if (verdict->status == CLR_VERDICT_SAME)
         return "same";
-    return clr_verdict_fails(verdict) && !verdict->known ? "fails" : "excused";
+    return clr_verdict_code(verdict) == CLR_FAILED ? "fails" : "excused";
 }
 
 static void add_picture(GString *page, const char *picture)
@@ -74,8 +74,7 @@ static void add_culprits(GString *page, const struct clr_verdict *verdict)
     if (reader)
         clr_catalog_read(&catalog, reader, &ignored);
     for (guint i = 0; reader && i < verdict->culprits->len; i++) {
-        const struct clr_difference_message *culprit =
-            &g_array_index(verdict->culprits, struct clr_difference_message, i);
+        const struct clr_difference_message *culprit = clr_culprit_at(verdict, i);
         g_autofree char *text = clr_describe_culprit(culprit);
         const struct clr_kernel *found = NULL;
 
@@ -172,7 +171,7 @@ static void add_section(GString *page, const struct clr_verdict *verdict, guint 
 {
     g_autofree char *name = name_of(verdict);
     g_autofree char *message =
-        clr_text_without_paths(*verdict->message ? verdict->message : verdict->reason);
+        clr_text_without_paths(verdict->has_fault ? verdict->message : verdict->reason);
     g_autofree char *log = clr_text_without_paths(verdict->log);
     g_autofree char *uncounted = clr_describe_uncounted(verdict);
 

@@ -1,6 +1,6 @@
 #include "base/outfile.h"
+#include "report/comparison_report.h"
 #include "report/markup.h"
-#include "report/reports.h"
 
 enum outcome { PASSED, FAILURE, ERROR, SKIPPED, OUTCOMES };
 
@@ -11,7 +11,7 @@ static enum outcome outcome_of(const struct clr_verdict *verdict)
     if (verdict->status == CLR_VERDICT_UNREADABLE ||
         (verdict->status == CLR_VERDICT_INCONCLUSIVE && !verdict->known))
         return ERROR;
-    return clr_verdict_fails(verdict) && !verdict->known ? FAILURE : SKIPPED;
+    return clr_verdict_code(verdict) == CLR_FAILED ? FAILURE : SKIPPED;
 }
 
 int clr_write_junit(const struct clr_compared *compared, const char *path, struct clr_error *err)

@@ -1,5 +1,11 @@
 #include "report/verdict.h"
 
+#define STATUS_ROW(STATUS, name, code) {name, code},
+static const struct {
+    const char *name;
+    int code;
+} statuses[] = {CLR_VERDICTS(STATUS_ROW)};
+
 void clr_verdict_init(struct clr_verdict *verdict, const char *trace)
 {
     *verdict = (struct clr_verdict){
@@ -23,15 +29,21 @@ void clr_verdict_clear(void *verdict)
 
 const char *clr_verdict_name(enum clr_verdict_status status)
 {
-#define NAME(STATUS, name) name,
-    static const char *const names[] = {CLR_VERDICTS(NAME)};
-
-    return names[status];
+    return statuses[status].name;
 }
 
 const char *clr_verdict_keep(struct clr_verdict *verdict, const char *text)
 {
     return g_string_chunk_insert(verdict->texts, text ? text : "");
+}
+
+void clr_verdict_set_fault(struct clr_verdict *verdict, enum clr_verdict_status status,
+                           const char *message)
+{
+    verdict->status = status;
+    verdict->has_fault = true;
+    verdict->message = clr_verdict_keep(verdict, message);
+    g_array_set_size(verdict->culprits, 0);
 }
 
 void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at)
@@ -46,8 +58,7 @@ void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_diffe
     g_array_append_val(verdict->culprits, culprit);
 }
 
-static const struct clr_difference_message *culprit_at(const struct clr_verdict *verdict,
-                                                       guint index)
+struct clr_difference_message *clr_culprit_at(const struct clr_verdict *verdict, guint index)
 {
     return &g_array_index(verdict->culprits, struct clr_difference_message, index);
 }
@@ -65,8 +76,8 @@ bool clr_verdict_has_culprit(const struct clr_verdict *verdict,
                              const struct clr_difference_message *at)
 {
     for (guint i = 0; i < verdict->culprits->len; i++)
-        if (is_same_kernel(culprit_at(verdict, i), at) &&
-            strcmp(culprit_at(verdict, i)->argument, at->argument) == 0)
+        if (is_same_kernel(clr_culprit_at(verdict, i), at) &&
+            strcmp(clr_culprit_at(verdict, i)->argument, at->argument) == 0)
             return true;
     return false;
 }
@@ -76,17 +87,18 @@ size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruli
     size_t count = 0;
 
     for (guint i = 0; i < verdict->culprits->len; i++)
-        count += culprit_at(verdict, i)->ruling == ruling;
+        if (clr_culprit_at(verdict, i)->ruling == ruling)
+            count++;
     return count;
 }
 
 /* Whether its kernel has a culprit with a graver ruling, or an earlier one with the same. */
 static bool is_outranked(const struct clr_verdict *verdict, guint index)
 {
-    const struct clr_difference_message *at = culprit_at(verdict, index);
+    const struct clr_difference_message *at = clr_culprit_at(verdict, index);
 
     for (guint i = 0; i < verdict->culprits->len; i++) {
-        const struct clr_difference_message *other = culprit_at(verdict, i);
+        const struct clr_difference_message *other = clr_culprit_at(verdict, i);
 
         if (is_same_kernel(other, at) &&
             (other->ruling < at->ruling || (other->ruling == at->ruling && i < index)))
@@ -106,7 +118,7 @@ static int by_place(gconstpointer one, gconstpointer other)
 
 void clr_verdict_conclude(struct clr_verdict *verdict)
 {
-    if (*verdict->message)
+    if (verdict->has_fault)
         return;
     g_array_sort(verdict->culprits, by_place);
     for (guint i = verdict->culprits->len; i > 0; i--)
@@ -136,15 +148,21 @@ const struct clr_difference_message *clr_verdict_first(const struct clr_verdict 
     return first;
 }
 
-bool clr_verdict_is_open(const struct clr_verdict *verdict)
+int clr_verdict_code(const struct clr_verdict *verdict)
 {
-    return verdict->status == CLR_VERDICT_INCONCLUSIVE ||
-           verdict->status == CLR_VERDICT_UNSUPPORTED;
+    return verdict->known ? CLR_OK : statuses[verdict->status].code;
 }
 
 bool clr_verdict_fails(const struct clr_verdict *verdict)
 {
-    return verdict->status >= CLR_VERDICT_DIFFERS && verdict->status <= CLR_VERDICT_SLOWER;
+    return statuses[verdict->status].code == CLR_FAILED;
+}
+
+const char *clr_describe_device(const char *name, const char *platform, const char *driver)
+{
+    g_autofree char *text = g_strdup_printf("%s (%s %s)", name, platform, driver);
+
+    return clr_intern(text);
 }
 
 char *clr_describe_culprit(const struct clr_difference_message *at)
@@ -195,7 +213,7 @@ char *clr_describe_verdict(const struct clr_verdict *verdict)
     g_autofree char *uncounted = clr_describe_uncounted(verdict);
     GString *text = g_string_new(NULL);
 
-    if (*verdict->message)
+    if (verdict->has_fault)
         g_string_append_printf(text, "%s%s\n", verdict->on_baseline ? "on the baseline: " : "",
                                verdict->message);
     if (*verdict->reason)
@@ -203,9 +221,8 @@ char *clr_describe_verdict(const struct clr_verdict *verdict)
     if (verdict->status == CLR_VERDICT_UNSTABLE && !verdict->culprits->len)
         g_string_append(text,
                         "the outputs differed between two runs of this driver, and not again\n");
-    for (guint i = 0; !*verdict->message && i < verdict->culprits->len; i++) {
-        g_autofree char *line = clr_describe_culprit(
-            &g_array_index(verdict->culprits, struct clr_difference_message, i));
+    for (guint i = 0; !verdict->has_fault && i < verdict->culprits->len; i++) {
+        g_autofree char *line = clr_describe_culprit(clr_culprit_at(verdict, i));
 
         g_string_append_printf(text, "%s\n", line);
     }

@@ -5,21 +5,22 @@
 #include "replay/protocol/protocol.h"
 #include "verify/stability.h"
 
+/* Each status, with its name and its exit status. */
 /* clang-format off */
 #define CLR_VERDICTS(V) \
-    V(SAME,         "same") \
-    V(DIFFERS,      "differs") \
-    V(CRASHED,      "crashed") \
-    V(HUNG,         "hung") \
-    V(BUILD_FAILED, "build-failed") \
-    V(SLOWER,       "slower") \
-    V(UNSTABLE,     "unstable") \
-    V(INCONCLUSIVE, "inconclusive") \
-    V(UNSUPPORTED,  "unsupported") \
-    V(UNREADABLE,   "error")
+    V(SAME,         "same",         CLR_OK) \
+    V(DIFFERS,      "differs",      CLR_FAILED) \
+    V(CRASHED,      "crashed",      CLR_FAILED) \
+    V(HUNG,         "hung",         CLR_FAILED) \
+    V(BUILD_FAILED, "build-failed", CLR_FAILED) \
+    V(SLOWER,       "slower",       CLR_FAILED) \
+    V(UNSTABLE,     "unstable",     CLR_OK) \
+    V(INCONCLUSIVE, "inconclusive", CLR_CANNOT_RUN) \
+    V(UNSUPPORTED,  "unsupported",  CLR_CANNOT_RUN) \
+    V(UNREADABLE,   "error",        CLR_BAD_INPUT)
 /* clang-format on */
 
-#define CLR_VERDICT_ENUM(STATUS, name) CLR_VERDICT_##STATUS,
+#define CLR_VERDICT_ENUM(STATUS, name, code) CLR_VERDICT_##STATUS,
 enum clr_verdict_status { CLR_VERDICTS(CLR_VERDICT_ENUM) };
 
 /* The candidate's time over the baseline's, for a kernel or a build. */
@@ -30,15 +31,21 @@ struct clr_speed {
     double ratio, low, high;
 };
 
-/* Its texts are never NULL, and are its own. */
+/* Its texts are never NULL. */
 struct clr_verdict {
     const char *trace;
     enum clr_verdict_status status;
-    bool on_baseline; /* the fault is */
-    bool known;
-    const char *message, *log; /* of a fault */
-    const char *reason;        /* why it is inconclusive, beyond what its culprits say */
-    GArray *culprits, *speeds;
+    bool known; /* it is in the user's list of known failures */
+
+    /* A fault is what keeps a replay from its end, such as a crash or a failed build. */
+    bool has_fault, on_baseline;
+    const char *message, *log;
+
+    const char *reason; /* why it is inconclusive, beyond what its culprits say */
+    /* A culprit is a kernel, or a kind of command, at its first difference or at its fault. Each is
+     * a struct clr_difference_message, which has no type for a fault. */
+    GArray *culprits;
+    GArray *speeds;
     bool has_varied; /* something differs between runs of one driver */
     uint64_t launches, tolerated, bytes_masked, outputs_unchecked;
     double seconds;
@@ -49,27 +56,42 @@ void clr_verdict_init(struct clr_verdict *verdict, const char *trace);
 void clr_verdict_clear(void *verdict);
 
 const char *clr_verdict_name(enum clr_verdict_status status);
+
+/* Returns a copy that lasts as long as the verdict. */
 const char *clr_verdict_keep(struct clr_verdict *verdict, const char *text);
+
+/* Drops the culprits so far. */
+void clr_verdict_set_fault(struct clr_verdict *verdict, enum clr_verdict_status status,
+                           const char *message);
+
 void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at);
+struct clr_difference_message *clr_culprit_at(const struct clr_verdict *verdict, guint index);
 
 /* Whether it has one for the same argument of the same kernel, or for the same command or read. */
 bool clr_verdict_has_culprit(const struct clr_verdict *verdict,
                              const struct clr_difference_message *at);
 size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruling);
 
-/* Unless there was a fault: sets the status, and leaves one culprit for each kernel. */
+/* Sets the status, and leaves one culprit for each kernel. After a fault it does nothing. */
 void clr_verdict_conclude(struct clr_verdict *verdict);
 
 /* The first culprit of those with the gravest ruling; NULL if there is none. */
 const struct clr_difference_message *clr_verdict_first(const struct clr_verdict *verdict);
 
-/* Whether the trace could not be run or judged. */
-bool clr_verdict_is_open(const struct clr_verdict *verdict);
+/* The exit status that it leads to, which is 0 for a known failure. */
+int clr_verdict_code(const struct clr_verdict *verdict);
 
-/* Whether it is the candidate's to answer for. */
+/* Whether it is a failure found, known or not. */
 bool clr_verdict_fails(const struct clr_verdict *verdict);
 
-/* In words: one line, or a line for each culprit and slowdown. */
+static inline bool clr_verdict_has_wrong_values(const struct clr_verdict *verdict)
+{
+    return verdict->status == CLR_VERDICT_DIFFERS && !verdict->has_fault;
+}
+
+/* These put things in words. A device's text is interned, and the others are to free. A culprit
+ * takes one line, and a verdict a line for each culprit and slowdown. */
+const char *clr_describe_device(const char *name, const char *platform, const char *driver);
 char *clr_describe_culprit(const struct clr_difference_message *at);
 char *clr_describe_verdict(const struct clr_verdict *verdict);
 

@@ -13,9 +13,6 @@ enum clr_fence_kind {
     CLR_FENCE_PAGES_BEFORE,
 };
 
-/* A buffer whose size is a multiple of this ends exactly at such pages. */
-enum { CLR_FENCE_ALIGNMENT = 128 };
-
 struct clr_fence {
     enum clr_fence_kind kind;
     unsigned char pattern;

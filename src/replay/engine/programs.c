@@ -35,8 +35,9 @@ static gboolean same_program(gconstpointer one, gconstpointer other)
 
 void clr_device_keep_builds(struct clr_device *device)
 {
-    device->kept_builds =
-        g_hash_table_new_full(hash_program, same_program, NULL, clr_build_release);
+    if (!device->kept_builds)
+        device->kept_builds =
+            g_hash_table_new_full(hash_program, same_program, NULL, clr_build_release);
 }
 
 static bool is_shared(const struct clr_device *device, const struct clr_program *program)

@@ -19,7 +19,7 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
 /* Half for builds, half for measures. */
 #define CLR_MAX_POOL_THREADS 16
 
-enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_CHECK, CLR_JOB_COMPARE, CLR_JOB_CUT, CLR_JOB_OBSERVE };
+enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_OTHER };
 
 /* clang-format off */
 /* Each request has a function in the worker: see replay/worker/server.h. */

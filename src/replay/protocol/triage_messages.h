@@ -2,13 +2,61 @@
 #ifndef CLR_REPLAY_PROTOCOL_TRIAGE_MESSAGES_H
 #define CLR_REPLAY_PROTOCOL_TRIAGE_MESSAGES_H
 
+/* New memory starts as this byte in a replay that looks for what nothing has written. */
+enum { CLR_POISON = 0xa5 };
+
+/* In a replay for CLR_OBSERVE_BOUNDS on a CPU, a buffer whose size is a multiple of this ends
+ * exactly at pages that cannot be touched. */
+enum { CLR_FENCE_ALIGNMENT = 128 };
+
+enum clr_compare_part {
+    CLR_COMPARE_DIGEST,        /* replays at full speed, and reports a digest of all outputs */
+    CLR_COMPARE_LEAD,          /* sends its memory through the pipe after each command */
+    CLR_COMPARE_FOLLOW,        /* compares its memory with what comes through the pipe */
+    CLR_COMPARE_FOLLOW_ITSELF, /* the same for a second run of the baseline */
+    CLR_COMPARE_TIME,          /* answers with the time of each kernel and build */
+};
+
+enum clr_check_part {
+    CLR_CHECK_RECORDS,
+    CLR_CHECK_BUILDS,
+    CLR_CHECK_UNWRITTEN,
+    CLR_CHECK_RACES,
+    CLR_CHECK_OTHER_BUILDS, /* on each further driver */
+};
+
+enum clr_observe_part {
+    CLR_OBSERVE_READS,
+    CLR_OBSERVE_PROBE,   /* the same, for a trace whose only kernel is a probe of ours */
+    CLR_OBSERVE_WRITTEN, /* adds a last read of all memory that kernels may have written */
+    CLR_OBSERVE_DIRTY,   /* new memory starts as CLR_POISON */
+    CLR_OBSERVE_BOUNDS,  /* replays several times, and fails or dies on an access out of bounds */
+};
+
+/* CUT replays up to launch `first`, and writes a trace of the launches up to `last`, which it does
+ * not run. That trace starts with the memory that they use, as it is then, and ends with a read of
+ * all that they may write. It expects nothing of any read.
+ *
+ * OBSERVE replays the trace, and writes it again with this device's results as the expected ones.
+ * Its reads are in the order in which they ran. */
 /* clang-format off */
-#define CLR_TRIAGE_REQUESTS(K)
+#define CLR_TRIAGE_REQUESTS(K) K(COMPARE, compare) K(CHECK, check) K(CUT, cut) K(OBSERVE, observe)
 #define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste)
 
+#define CLR_FIELDS_compare(F) \
+    F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) \
+    F(text, history) /* the file in which repeated replays keep what they have seen */ \
+    F(uint, outputs_only) /* leader and follower run at full speed, and compare nothing else */
+#define CLR_FIELDS_check(F) \
+    F(uint, part)
+#define CLR_FIELDS_cut(F) \
+    F(text, output) F(uint, first) F(uint, last)
+#define CLR_FIELDS_observe(F) \
+    F(text, output) F(uint, part) F(uint, margin) /* the bytes to watch after each buffer */
 #define CLR_FIELDS_finding(F) \
     F(text, rule) F(sint, program) /* -1 for none */ F(text, kernel) F(text, argument) \
-    F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) F(uint, provisional)
+    F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) \
+    F(uint, provisional) /* it holds only if the request goes on to crash or hang */
 #define CLR_FIELDS_waste(F) \
     F(uint, sets) F(uint, redundant_sets) F(uint, uploads) F(uint, redundant_uploads) \
     F(uint, builds) F(uint, redundant_builds)

@@ -373,7 +373,7 @@ static int open_outbox(struct clr_session *session, struct clr_message *request,
     if (request->kind == CLR_MESSAGE_JOB)
         *files = request->job;
     else if (request->kind == CLR_MESSAGE_RUN)
-        *files = (struct clr_job_message){.kind = CLR_JOB_CHECK,
+        *files = (struct clr_job_message){.kind = CLR_JOB_OTHER,
                                           .trace = session->trace,
                                           .sets = run->sets,
                                           .saves = run->saves,
@@ -381,6 +381,16 @@ static int open_outbox(struct clr_session *session, struct clr_message *request,
                                           .output = run->output,
                                           .draft = run->draft,
                                           .history = run->history};
+    else if (request->kind == CLR_MESSAGE_COMPARE)
+        *files = (struct clr_job_message){.kind = CLR_JOB_OTHER,
+                                          .trace = session->trace,
+                                          .sets = request->compare.sets,
+                                          .output = request->compare.pipe,
+                                          .history = request->compare.history};
+    else if (request->kind == CLR_MESSAGE_CUT)
+        files->output = request->cut.output;
+    else if (request->kind == CLR_MESSAGE_OBSERVE)
+        files->output = request->observe.output;
     clr_outbox_close(session->outbox);
     session->outbox = clr_outbox_open(files, session->options.sandbox, err);
     if (request->kind == CLR_MESSAGE_JOB)

@@ -1,110 +1,154 @@
 #include "tools/check/check.h"
 
-#include "base/texts.h"
 #include "replay/session/drivers.h"
+#include "report/check_report.h"
 
-static const char *const rules[] = {
-    [CLR_CHECK_RECORDS] = "null-arg-size, stale-arg, unset-arg, released-arg, arg-size, limits",
-    [CLR_CHECK_BUILDS] = "build",
-    [CLR_CHECK_UNWRITTEN] = "uninitialized-read",
-    [CLR_CHECK_RACES] = "unsynchronized",
-    [CLR_CHECK_OTHER_BUILDS] = "build",
+static const struct {
+    const char *rules;
+    bool runs_kernels; /* which may write anywhere in the worker */
+} parts[] = {
+    [CLR_CHECK_RECORDS] = {"null-arg-size, stale-arg, unset-arg, released-arg, arg-size, limits"},
+    [CLR_CHECK_BUILDS] = {"build"},
+    [CLR_CHECK_UNWRITTEN] = {"uninitialized-read", .runs_kernels = true},
+    [CLR_CHECK_RACES] = {"unsynchronized", .runs_kernels = true},
+    [CLR_CHECK_OTHER_BUILDS] = {"build"},
 };
 
-struct part {
-    const struct clr_check *check;
-    struct clr_finding_message provisional; /* with interned texts; its rule may be empty */
+struct check {
+    const char *trace;
+    struct clr_session_options options;
+    struct clr_notes progress;
+    struct clr_tool_result *result;
+    GPtrArray *tried; /* the library of each driver so far */
+
+    struct clr_finding_message provisional; /* the current part's latest; its rule may be "" */
+    GStringChunk *texts;                    /* of that finding */
 };
+
+static const char *keep(struct check *check, const char *text)
+{
+    return g_string_chunk_insert_const(check->texts, text);
+}
 
 static int take(void *context, const struct clr_message *message, struct clr_error *err)
 {
-    struct part *part = context;
+    struct check *check = context;
     const struct clr_finding_message *finding = &message->finding;
 
     (void)err;
     if (message->kind == CLR_MESSAGE_WASTE)
-        part->check->waste(&message->waste);
+        clr_note(check->progress, clr_report_waste(check->result, &message->waste));
     else if (!finding->provisional)
-        part->check->finding(finding);
+        clr_note(check->progress, clr_report_finding(check->result, finding));
     else
-        part->provisional = (struct clr_finding_message){clr_intern(finding->rule),
-                                                         finding->program,
-                                                         clr_intern(finding->kernel),
-                                                         clr_intern(finding->argument),
-                                                         "",
-                                                         0,
-                                                         clr_intern(finding->message),
-                                                         clr_intern(finding->fix),
-                                                         ""};
+        check->provisional =
+            (struct clr_finding_message){.rule = keep(check, finding->rule),
+                                         .program = finding->program,
+                                         .kernel = keep(check, finding->kernel),
+                                         .argument = keep(check, finding->argument),
+                                         .file = "",
+                                         .message = keep(check, finding->message),
+                                         .fix = keep(check, finding->fix),
+                                         .detail = ""};
     return 0;
 }
 
-static void confirm(const struct part *part, const struct clr_outcome *outcome)
+static void confirm_provisional(const struct check *check, const struct clr_outcome *outcome)
 {
-    struct clr_finding_message finding = part->provisional;
+    struct clr_finding_message finding = check->provisional;
     g_autofree char *message = g_strconcat(finding.message, ": ", outcome->report.message, NULL);
 
     finding.message = message;
     if (!*finding.kernel && outcome->progress.op == CLR_OP_LAUNCH)
         finding.kernel = outcome->progress.kernel;
-    part->check->finding(&finding);
+    clr_note(check->progress, clr_report_finding(check->result, &finding));
 }
 
-static int run_part(const struct clr_check *check, struct clr_session *supervisor,
-                    enum clr_check_part number, struct clr_error *err)
+static int run_part(struct check *check, struct clr_session *session, enum clr_check_part part,
+                    struct clr_error *err)
 {
-    struct clr_job_message job = {.kind = CLR_JOB_CHECK, .trace = check->trace, .part = number};
-    struct part part = {check, {""}};
+    struct clr_message request = {.kind = CLR_MESSAGE_CHECK, .check = {.part = part}};
     struct clr_outcome outcome;
 
-    if (clr_session_run(supervisor, &job, (struct clr_listener){take, &part}, &outcome, err) < 0)
+    check->provisional.rule = "";
+    if (clr_session_ask(session, &request, (struct clr_listener){take, check}, &outcome, err) < 0)
         return -1;
     if (outcome.report.code == CLR_BAD_INPUT)
         return clr_fail(err, CLR_BAD_INPUT, "%s", outcome.report.message);
-    if (outcome.report.driver_failed && *part.provisional.rule)
-        confirm(&part, &outcome);
-    else if (outcome.report.code)
-        check->skipped(rules[number], outcome.report.message);
+    if (outcome.report.driver_failed && *check->provisional.rule) {
+        confirm_provisional(check, &outcome);
+    } else if (outcome.report.code) {
+        g_autofree char *note =
+            g_strdup_printf("not checked: %s: %s", parts[part].rules, outcome.report.message);
+
+        clr_report_skipped(check->result, parts[part].rules, outcome.report.message);
+        clr_note(check->options.notes, note);
+    }
+    if (parts[part].runs_kernels)
+        clr_session_renew(session);
     return 0;
 }
 
-/* `tried` has the library of each driver so far. */
-static int run_on(const struct clr_check *check, const char *device, GPtrArray *tried,
-                  struct clr_error *err)
+/* The first driver gets all rules, and each further one only the builds. */
+static int run_parts(struct check *check, struct clr_session *session, const char *library,
+                     struct clr_error *err)
 {
-    struct clr_session_options options = check->options;
-    struct clr_session *supervisor;
+    if (!clr_add_driver(check->tried, library))
+        return 0;
+    if (check->tried->len > 1)
+        return run_part(check, session, CLR_CHECK_OTHER_BUILDS, err);
+    for (enum clr_check_part part = CLR_CHECK_RECORDS; part <= CLR_CHECK_RACES; part++)
+        if (run_part(check, session, part, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int run_on(struct check *check, const char *device, struct clr_error *err)
+{
+    struct clr_session *session;
     const struct clr_found_device *chosen;
-    bool is_first = !tried->len;
     int status;
 
-    options.device = device;
-    supervisor = clr_session_new(&options);
-    chosen = clr_session_choose(supervisor, check->trace, err);
-    status = chosen ? 0 : -1;
-    if (chosen && clr_add_driver(tried, chosen->library))
-        for (enum clr_check_part part = is_first ? 0 : CLR_CHECK_OTHER_BUILDS;
-             status == 0 && part <= (is_first ? CLR_CHECK_RACES : CLR_CHECK_OTHER_BUILDS); part++)
-            status = run_part(check, supervisor, part, err);
-    clr_session_free(supervisor);
+    check->options.device = device;
+    session = clr_session_new(&check->options);
+    chosen = clr_session_choose(session, check->trace, err);
+    status = chosen ? run_parts(check, session, chosen->library, err) : -1;
+    clr_session_free(session);
     return status;
 }
 
-int clr_check(const struct clr_check *check, struct clr_error *err)
+static int run_on_all(struct check *check, const char *const *also, struct clr_error *err)
 {
-    g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *where = NULL;
     g_autoptr(GPtrArray) installed = clr_find_drivers(NULL, &where);
 
-    if (run_on(check, check->options.device, tried, err) < 0)
+    if (run_on(check, check->options.device, err) < 0)
         return -1;
-    for (size_t i = 0; i < check->also.count; i++)
-        if (run_on(check, check->also.items[i], tried, err) < 0)
-            return clr_fail_in(err, "--also %s", check->also.items[i]);
+    for (const char *const *device = also; device && *device; device++)
+        if (run_on(check, *device, err) < 0)
+            return clr_fail_in(err, "--also %s", *device);
     /* An installed driver may well have no device here. */
     for (guint i = 0; i < installed->len; i++)
-        if (!clr_has_driver(tried, installed->pdata[i]) &&
-            run_on(check, installed->pdata[i], tried, err) < 0 && err->code != CLR_CANNOT_RUN)
+        if (!clr_has_driver(check->tried, installed->pdata[i]) &&
+            run_on(check, installed->pdata[i], err) < 0 && err->code != CLR_CANNOT_RUN)
             return -1;
+    clr_note(check->progress, clr_report_check_end(check->result));
     return 0;
+}
+
+int clr_check(const char *trace, const struct clr_session_options *session_options,
+              const struct clr_check_options *options, struct clr_tool_result *result,
+              struct clr_error *err)
+{
+    g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
+    struct check check = {.trace = trace,
+                          .options = *session_options,
+                          .progress = {.take = options->progress, .context = options->context},
+                          .result = result,
+                          .tried = tried,
+                          .texts = texts};
+
+    clr_report_check_start(result);
+    return run_on_all(&check, options->also, err);
 }

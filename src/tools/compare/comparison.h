@@ -1,69 +1,73 @@
-/* Compares traces on two drivers, or on one against their recordings, from the supervisor's side.
- *
- * Both drivers first replay at full speed. Only if their outputs differ do they run in lockstep,
- * and then some more times, to tell a race from a driver's fault: see repeats.h. */
+/* The two drivers of a comparison, and single replays of one against the other. */
 #ifndef CLR_TOOLS_COMPARE_COMPARISON_H
 #define CLR_TOOLS_COMPARE_COMPARISON_H
 
+#include "replay/protocol/tolerance.h"
 #include "replay/session/session.h"
 #include "report/verdict.h"
 
-enum clr_compare_part {
-    CLR_COMPARE_DIGEST,
-    CLR_COMPARE_LEAD,
-    CLR_COMPARE_FOLLOW,
-    CLR_COMPARE_FOLLOW_ITSELF, /* the baseline does */
-    CLR_COMPARE_TIME
-};
-enum clr_role_in_comparison { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR_ROLES };
+enum clr_comparison_role { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR_ROLES };
 
 struct clr_comparison {
-    const char *baseline, *candidate; /* as --device takes them; no baseline means the recording */
-    struct clr_session_options options;
-    struct clr_job_message job; /* its tolerances, and the candidate's patches */
-    bool every_launch;          /* lockstep, even if the outputs are equal */
-    unsigned stability_runs;
+    struct clr_session_options options; /* its device is the candidate */
+    const char *baseline;               /* a device, or NULL for the recording */
+    struct clr_tolerance_texts tolerances;
+    struct clr_texts patches; /* for the candidate alone */
+    bool every_launch;        /* compare after each command, even if the outputs are equal */
+    bool skips_repeats;       /* take each difference as it first shows */
+
+    /* Each replay gets a fresh worker, so that no stray write and no luck with addresses carries
+     * over to the next. A caller that has shown a trace to stay in bounds may set this. */
+    bool keeps_worker[CLR_ROLES];
 
     /* The rest starts zeroed. */
-    struct clr_session *supervisors[CLR_ROLES];
+    struct clr_session *sessions[CLR_ROLES];
     const char *devices[CLR_ROLES];   /* in words; interned */
     const char *libraries[CLR_ROLES]; /* interned */
-    bool has_one_version;             /* of one driver on both sides, for the current trace */
+    bool has_one_version;             /* both sides of the current trace are one driver's version */
 };
 
 void clr_comparison_clear(struct clr_comparison *comparison);
 
+/* The options for a session on the role's device, which keeps what the driver prints. */
+struct clr_session_options clr_comparison_options(const struct clr_comparison *comparison,
+                                                  enum clr_comparison_role role);
+
 /* Chooses the role's device, unless that is done. NULL on failure. */
 struct clr_session *clr_comparison_open(struct clr_comparison *comparison,
-                                        enum clr_role_in_comparison role, const char *trace,
+                                        enum clr_comparison_role role, const char *trace,
                                         struct clr_error *err);
 
 /* Whether the candidate is the baseline itself, so that all that differs is instability. */
 bool clr_comparison_is_self(const struct clr_comparison *comparison);
 
-/* A fault of the trace or of a driver is a verdict. Clear that even after a failure. */
-int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
-                      struct clr_verdict *verdict, struct clr_error *err);
+/* The request for the role's part in comparing the current trace. */
+struct clr_message clr_comparison_request(const struct clr_comparison *comparison,
+                                          enum clr_comparison_role role,
+                                          enum clr_compare_part part);
+
+/* Makes the failure of the role's request the verdict. */
+void clr_comparison_take_fault(const struct clr_comparison *comparison,
+                               enum clr_comparison_role role,
+                               const struct clr_report_message *report,
+                               struct clr_verdict *verdict);
+
+enum clr_digest_outcome { CLR_OUTPUTS_EQUAL, CLR_OUTPUTS_DIFFER, CLR_NO_OUTPUTS };
+
+/* Replays the verdict's trace on both drivers at once, at full speed. A fault becomes the verdict,
+ * and leaves *outcome as it is. */
+int clr_comparison_digest(struct clr_comparison *comparison, struct clr_verdict *verdict,
+                          enum clr_digest_outcome *outcome, struct clr_error *err);
 
 struct clr_replay_manner {
-    bool outputs_only;   /* a lockstep runs at full speed, and compares nothing else */
+    bool outputs_only;   /* run at full speed, and compare no memory between commands */
     const char *history; /* NULL, or the file in which the replays keep what they have seen */
 };
 
-/* One replay of the verdict's trace by that role, against the baseline or the recording. It adds
- * the culprits to the verdict, or makes a fault its status. */
-int clr_comparison_replay(struct clr_comparison *comparison, enum clr_role_in_comparison role,
+/* Replays the verdict's trace in that role, against the baseline or the recording. It adds the
+ * culprits to the verdict, or makes a fault the verdict. */
+int clr_comparison_replay(struct clr_comparison *comparison, enum clr_comparison_role role,
                           struct clr_replay_manner manner, struct clr_verdict *verdict,
                           struct clr_error *err);
-
-struct clr_job_message clr_comparison_job(const struct clr_comparison *comparison,
-                                          enum clr_role_in_comparison role, const char *trace,
-                                          enum clr_compare_part part);
-
-/* Makes a job's failure the verdict. */
-void clr_comparison_take_fault(const struct clr_comparison *comparison,
-                               enum clr_role_in_comparison role,
-                               const struct clr_report_message *report,
-                               struct clr_verdict *verdict);
 
 #endif

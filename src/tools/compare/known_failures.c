@@ -62,8 +62,7 @@ bool clr_is_known_failure(const GPtrArray *known, const struct clr_verdict *verd
                verdict->status == CLR_VERDICT_SLOWER || lists(known, verdict->trace, "");
 
     for (guint i = 0; i < verdict->culprits->len; i++) {
-        const struct clr_difference_message *culprit =
-            &g_array_index(verdict->culprits, struct clr_difference_message, i);
+        const struct clr_difference_message *culprit = clr_culprit_at(verdict, i);
 
         all &=
             culprit->ruling == CLR_RULED_UNSTABLE || lists(known, verdict->trace, culprit->kernel);
@@ -73,5 +72,5 @@ bool clr_is_known_failure(const GPtrArray *known, const struct clr_verdict *verd
 
         all &= !speed->slower || lists(known, verdict->trace, speed->name);
     }
-    return all && (clr_verdict_fails(verdict) || clr_verdict_is_open(verdict));
+    return all && clr_verdict_code(verdict) && verdict->status != CLR_VERDICT_UNREADABLE;
 }

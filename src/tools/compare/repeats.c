@@ -13,7 +13,7 @@ struct repeats {
 
 static bool has_fault(const struct repeats *repeats)
 {
-    return *repeats->verdict->message;
+    return repeats->verdict->has_fault;
 }
 
 static void replace_verdict(struct clr_verdict *verdict, struct clr_verdict *other)
@@ -31,7 +31,7 @@ static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
                                        &repeats->racy, err);
 
     repeats->has_varied |= repeats->racy.culprits->len > 0;
-    if (*repeats->racy.message)
+    if (repeats->racy.has_fault)
         replace_verdict(repeats->verdict, &repeats->racy);
     return status;
 }
@@ -46,7 +46,7 @@ static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
     clr_verdict_init(&latest, repeats->verdict->trace);
     status =
         clr_comparison_replay(repeats->comparison, CLR_CANDIDATE, repeats->manner, &latest, err);
-    for (guint i = 0; i < earlier->len && !*latest.message; i++) {
+    for (guint i = 0; i < earlier->len && !latest.has_fault; i++) {
         struct clr_difference_message at = g_array_index(earlier, struct clr_difference_message, i);
 
         if (clr_verdict_has_culprit(&latest, &at))
@@ -96,7 +96,7 @@ static bool is_open(const struct repeats *repeats, const struct clr_difference_m
     if (ruling == CLR_RULED_UNSTABLE)
         return false;
     /* Against a baseline, the baseline has run against itself before the first round. */
-    if (rounds < comparison->stability_runs)
+    if (rounds < CLR_STABILITY_RUNS)
         return !comparison->baseline || repeats->has_varied || at->uses_atomics;
     if (comparison->baseline && at->ruling == CLR_RULED_WRONG)
         return clr_verdict_has_culprit(&repeats->racy, at);
@@ -137,7 +137,7 @@ int clr_repeat_comparison(struct clr_comparison *comparison, struct clr_replay_m
                           struct clr_verdict *verdict, struct clr_error *err)
 {
     struct repeats repeats = {.comparison = comparison, .manner = manner, .verdict = verdict};
-    unsigned baseline_runs = comparison->baseline ? comparison->stability_runs : 0;
+    unsigned baseline_runs = comparison->baseline ? CLR_STABILITY_RUNS : 0;
     int status = 0;
 
     clr_verdict_init(&repeats.racy, verdict->trace);

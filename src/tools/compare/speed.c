@@ -18,81 +18,80 @@ struct timing {
     struct clr_verdict *verdict;
     GPtrArray *all;
     GHashTable *by_name;
-    enum clr_role_in_comparison role;
+    enum clr_comparison_role role;
     guint round;
 };
 
 static void free_samples(void *samples)
 {
-    g_array_unref(((struct samples *)samples)->seconds[0]);
-    g_array_unref(((struct samples *)samples)->seconds[1]);
+    g_array_unref(((struct samples *)samples)->seconds[CLR_BASELINE]);
+    g_array_unref(((struct samples *)samples)->seconds[CLR_CANDIDATE]);
     g_free(samples);
+}
+
+static struct samples *samples_for(struct timing *timing, const struct clr_time_message *time)
+{
+    struct samples *samples = g_hash_table_lookup(timing->by_name, time->name);
+
+    if (samples)
+        return samples;
+    samples = g_new(struct samples, 1);
+    *samples = (struct samples){.speed = {.name = clr_verdict_keep(timing->verdict, time->name),
+                                          .is_build = time->is_build},
+                                .seconds = {g_array_new(false, true, sizeof(double)),
+                                            g_array_new(false, true, sizeof(double))}};
+    g_hash_table_insert(timing->by_name, (void *)samples->speed.name, samples);
+    g_ptr_array_add(timing->all, samples);
+    return samples;
 }
 
 static int take_time(void *context, const struct clr_message *message, struct clr_error *err)
 {
     struct timing *timing = context;
-    struct samples *samples;
-    double seconds;
+    struct samples *samples = samples_for(timing, &message->time);
+    double seconds = (double)MAX(message->time.nanoseconds, 1) / 1e9;
     double *best;
 
     (void)err;
-    if (message->kind == CLR_MESSAGE_IDLE)
-        return 1;
-    samples = g_hash_table_lookup(timing->by_name, message->time.name);
-    if (!samples) {
-        samples =
-            g_memdup2(&(struct samples){{clr_verdict_keep(timing->verdict, message->time.name),
-                                         message->time.is_build},
-                                        {g_array_new(false, true, sizeof seconds),
-                                         g_array_new(false, true, sizeof seconds)}},
-                      sizeof *samples);
-        g_hash_table_insert(timing->by_name, (void *)samples->speed.name, samples);
-        g_ptr_array_add(timing->all, samples);
-    }
-    seconds = (double)MAX(message->time.nanoseconds, 1) / 1e9;
-    g_array_set_size(samples->seconds[0], timing->round + 1);
-    g_array_set_size(samples->seconds[1], timing->round + 1);
+    g_array_set_size(samples->seconds[CLR_BASELINE], timing->round + 1);
+    g_array_set_size(samples->seconds[CLR_CANDIDATE], timing->round + 1);
     best = &g_array_index(samples->seconds[timing->role], double, timing->round);
     *best = *best > 0 ? fmin(*best, seconds) : seconds;
     return 0;
 }
 
-/* Returns 1, 0 after a fault, or -1. */
-static int run_pass(struct timing *timing, bool is_first, struct clr_error *err)
+/* Replays the trace once. A fault becomes the verdict. */
+static int run_pass(struct timing *timing, enum clr_comparison_role role, struct clr_error *err)
 {
-    struct clr_session *supervisor = timing->comparison->supervisors[timing->role];
-    struct clr_job_message job = clr_comparison_job(timing->comparison, timing->role,
-                                                    timing->verdict->trace, CLR_COMPARE_TIME);
+    struct clr_message request = clr_comparison_request(timing->comparison, role, CLR_COMPARE_TIME);
     struct clr_outcome outcome;
-    int status;
 
-    if (is_first && clr_session_start(supervisor, &job, err) < 0)
+    timing->role = role;
+    if (clr_session_ask(timing->comparison->sessions[role], &request,
+                        (struct clr_listener){take_time, timing}, &outcome, err) < 0)
         return -1;
-    if (!is_first)
-        clr_session_reply(supervisor, &(struct clr_message){.kind = CLR_MESSAGE_TASK});
-    status =
-        clr_session_follow(supervisor, (struct clr_listener){take_time, timing}, &outcome, err);
-    if (status == 0)
-        clr_comparison_take_fault(timing->comparison, timing->role, &outcome.report,
-                                  timing->verdict);
-    return status;
+    if (outcome.report.code)
+        clr_comparison_take_fault(timing->comparison, role, &outcome.report, timing->verdict);
+    return 0;
 }
 
+/* The drivers take turns at going first. The round's time counts from the end of the builds. */
 static int run_round(struct timing *timing, struct clr_error *err)
 {
     gint64 end = G_MAXINT64;
-    int status = 1;
 
+    clr_session_renew(timing->comparison->sessions[CLR_BASELINE]);
+    clr_session_renew(timing->comparison->sessions[CLR_CANDIDATE]);
     for (unsigned pass = 0;
          pass < MAX_PASSES && (pass < MIN_PASSES || g_get_monotonic_time() < end); pass++) {
-        for (unsigned turn = 0; turn < 2 && status > 0; turn++) {
-            timing->role = (timing->round + pass + turn) % 2 ? CLR_CANDIDATE : CLR_BASELINE;
-            status = run_pass(timing, pass == 0, err);
-        }
-        end = pass ? end : g_get_monotonic_time() + ROUND_US;
+        for (unsigned turn = 0; turn < 2 && !timing->verdict->has_fault; turn++)
+            if (run_pass(timing, (timing->round + pass + turn) % 2 ? CLR_CANDIDATE : CLR_BASELINE,
+                         err) < 0)
+                return -1;
+        if (pass == 0)
+            end = g_get_monotonic_time() + ROUND_US;
     }
-    return status;
+    return 0;
 }
 
 static int compare_seconds(const void *one, const void *other)
@@ -123,45 +122,46 @@ static double student_99(double freedom)
 static bool estimate(struct samples *samples, double limit)
 {
     struct clr_speed *speed = &samples->speed;
-    double count = samples->seconds[0]->len;
+    double count = samples->seconds[CLR_BASELINE]->len;
     double sum = 0;
     double squares = 0;
     double margin;
     bool matters;
 
-    for (guint i = 0; i < samples->seconds[0]->len; i++) {
-        double step = log(fmax(g_array_index(samples->seconds[1], double, i), 1e-9) /
-                          fmax(g_array_index(samples->seconds[0], double, i), 1e-9));
+    for (guint i = 0; i < samples->seconds[CLR_BASELINE]->len; i++) {
+        double step = log(fmax(g_array_index(samples->seconds[CLR_CANDIDATE], double, i), 1e-9) /
+                          fmax(g_array_index(samples->seconds[CLR_BASELINE], double, i), 1e-9));
 
         sum += step;
         squares += step * step;
     }
     margin =
         student_99(count - 1) * sqrt(fmax(squares - sum * sum / count, 0) / (count - 1) / count);
-    speed->seconds[0] = median_of(samples->seconds[0]);
-    speed->seconds[1] = median_of(samples->seconds[1]);
+    speed->seconds[CLR_BASELINE] = median_of(samples->seconds[CLR_BASELINE]);
+    speed->seconds[CLR_CANDIDATE] = median_of(samples->seconds[CLR_CANDIDATE]);
     speed->ratio = exp(sum / count);
     speed->low = speed->ratio / exp(margin);
     speed->high = speed->ratio * exp(margin);
-    matters = speed->seconds[1] - speed->seconds[0] >
+    matters = speed->seconds[CLR_CANDIDATE] - speed->seconds[CLR_BASELINE] >
               (speed->is_build ? least_build_seconds : least_kernel_seconds);
     speed->slower = matters && speed->low > limit;
     return matters && speed->low <= limit && speed->high >= limit;
 }
 
-int clr_compare_speeds(struct clr_comparison *comparison, double limit, unsigned max_rounds,
+int clr_compare_speeds(struct clr_comparison *comparison, double limit, uint64_t max_rounds,
                        struct clr_verdict *verdict, struct clr_error *err)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_samples);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    struct timing timing = {comparison, verdict, all, by_name};
+    struct timing timing = {
+        .comparison = comparison, .verdict = verdict, .all = all, .by_name = by_name};
     bool is_open = true;
 
     for (; is_open && timing.round < max_rounds; timing.round++) {
-        int status = run_round(&timing, err);
-
-        if (status <= 0)
-            return status;
+        if (run_round(&timing, err) < 0)
+            return -1;
+        if (verdict->has_fault)
+            return 0;
         is_open = timing.round + 1 < CLR_MIN_ROUNDS;
         for (guint i = 0; timing.round + 1 >= CLR_MIN_ROUNDS && i < all->len; i++)
             is_open |= estimate(all->pdata[i], limit);

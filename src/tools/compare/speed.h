@@ -11,7 +11,7 @@
 enum { CLR_MIN_ROUNDS = 5 };
 
 /* Adds the verdict's speeds, and may make it `slower`. */
-int clr_compare_speeds(struct clr_comparison *comparison, double limit, unsigned max_rounds,
+int clr_compare_speeds(struct clr_comparison *comparison, double limit, uint64_t max_rounds,
                        struct clr_verdict *verdict, struct clr_error *err);
 
 #endif

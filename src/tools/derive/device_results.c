@@ -6,70 +6,68 @@
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
 {
-    struct clr_device_results *observation = context;
-    GPtrArray *results = observation->results;
+    struct clr_device_results *results = context;
 
     (void)err;
-    observation->has_allocations |= op->kind == CLR_OP_LAUNCH && op->launch.address_space;
+    results->has_allocations |= op->kind == CLR_OP_LAUNCH && op->launch.address_space;
     if (op->kind == CLR_OP_READ)
-        g_ptr_array_add(results, NULL);
-    else if (op->kind == CLR_OP_RESULT && op->transfer.output->number < results->len)
-        results->pdata[op->transfer.output->number] = clr_op_copy(op);
+        g_ptr_array_add(results->ops, NULL);
+    else if (op->kind == CLR_OP_RESULT && op->transfer.output->number < results->ops->len)
+        results->ops->pdata[op->transfer.output->number] = clr_op_copy(op);
     return 0;
 }
 
 struct clr_device_results *clr_device_results_open(char *path, struct clr_error *err)
 {
-    struct clr_device_results *observation;
+    struct clr_device_results *results;
     struct clr_summary summary = {0};
 
     if (!path)
         return NULL;
-    observation = g_new(struct clr_device_results, 1);
-    *observation =
-        (struct clr_device_results){.reader = clr_reader_open(path, err),
-                                    .results = g_ptr_array_new_with_free_func(clr_op_free)};
+    results = g_new(struct clr_device_results, 1);
+    *results = (struct clr_device_results){.reader = clr_reader_open(path, err),
+                                           .ops = g_ptr_array_new_with_free_func(clr_op_free)};
     unlink(path);
     g_free(path);
-    if (!observation->reader ||
-        clr_resolve(observation->reader, (struct clr_route){{take, observation}}, &summary, err) <
-            0)
-        g_clear_pointer(&observation, clr_device_results_free);
+    if (!results->reader ||
+        clr_resolve(results->reader, (struct clr_route){{take, results}}, &summary, err) < 0)
+        g_clear_pointer(&results, clr_device_results_free);
     clr_summary_clear(&summary);
-    return observation;
+    return results;
 }
 
-void clr_device_results_free(struct clr_device_results *observation)
+void clr_device_results_free(struct clr_device_results *results)
 {
-    if (!observation)
+    if (!results)
         return;
-    g_ptr_array_unref(observation->results);
-    clr_reader_close(observation->reader);
-    g_free(observation);
+    g_ptr_array_unref(results->ops);
+    clr_reader_close(results->reader);
+    g_free(results);
 }
 
-static const struct clr_op *find_result(const struct clr_device_results *observation, size_t number)
+static const struct clr_op *find_result(const struct clr_device_results *results, size_t number)
 {
-    const struct clr_op *result = observation && number < observation->results->len
-                                      ? observation->results->pdata[number]
-                                      : NULL;
+    const struct clr_op *result =
+        results && number < results->ops->len ? results->ops->pdata[number] : NULL;
 
     return result && result->transfer.data.size == result->transfer.output->size ? result : NULL;
 }
 
-const struct clr_output *clr_device_results_output(const struct clr_device_results *observation,
+const struct clr_output *clr_device_results_output(const struct clr_device_results *results,
                                                    size_t number)
 {
-    const struct clr_op *result = find_result(observation, number);
+    const struct clr_op *result = find_result(results, number);
 
     return result ? result->transfer.output : NULL;
 }
 
-unsigned char *clr_device_results_bytes(const struct clr_device_results *observation, size_t number)
+unsigned char *clr_device_results_bytes(const struct clr_device_results *results, size_t number,
+                                        size_t size)
 {
-    const struct clr_op *result = find_result(observation, number);
+    const struct clr_op *result = find_result(results, number);
     struct clr_error unreadable;
 
-    return result ? clr_reader_load(observation->reader, &result->transfer.data, &unreadable)
-                  : NULL;
+    if (!result || result->transfer.data.size != size)
+        return NULL;
+    return clr_reader_load(results->reader, &result->transfer.data, &unreadable);
 }

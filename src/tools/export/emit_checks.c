@@ -71,9 +71,8 @@ static void *expected_bytes(struct clr_c_program *out, const struct clr_transfer
 
     if (!recorded || !result->is_digest)
         return g_steal_pointer(&recorded);
-    replayed = clr_device_results_bytes(out->replay, number);
-    if (!replayed || clr_device_results_output(out->replay, number)->size != size ||
-        !clr_is_recorded(replayed, size, recorded, true))
+    replayed = clr_device_results_bytes(out->replay, number, size);
+    if (!replayed || !clr_is_recorded(replayed, size, recorded, true))
         return NULL;
     comparator = clr_comparator_for(&out->tolerances, out->probes, result->output);
     clr_comparator_clear_padding(&comparator, replayed, size);

@@ -4,7 +4,7 @@
 #include "base/scratch.h"
 #include "replay/protocol/tolerance.h"
 #include "tools/export/c_program.h"
-#include "tools/export/export_report.h"
+#include "tools/export/run_program.h"
 #include "tools/scrub/scrub.h"
 
 #include <errno.h>
@@ -34,6 +34,7 @@ struct export
     struct clr_device_results *replay;
     GString *parts;
     unsigned part_count;
+    struct clr_exported_run run;
 };
 
 static int survey(void *context, const struct clr_op *op, struct clr_error *err)
@@ -110,10 +111,11 @@ static void write_main(struct export *export)
     write_file(export, "main.c", text->str, text->len);
 }
 
-static void write_report(struct export *export, const struct clr_export_result *result)
+static void write_report(struct export *export)
 {
-    g_autofree char *report = clr_export_report(clr_reader_header(export->out.reader),
-                                                &export->summary, export->out.checks->str, result);
+    g_autofree char *report =
+        clr_export_markdown(clr_reader_header(export->out.reader), &export->summary,
+                            export->out.checks->str, &export->run);
 
     write_file(export, "REPORT.md", report, strlen(report));
 }
@@ -142,10 +144,10 @@ static int write_program(struct export *export, const char *trace, struct clr_er
     struct clr_c_program *out = &export->out;
     g_autofree char *data = g_build_filename(out->folder, "data", NULL);
 
-    if (export->has_digests && workspace->supervisor) {
-        export->replay = clr_workspace_observe(workspace, workspace->supervisor, trace,
-                                               CLR_OBSERVE_READS, 0, err);
-        if (!export->replay && err->code > CLR_SIGNALLED)
+    if (export->has_digests && workspace->session) {
+        export->replay =
+            clr_workspace_observe(workspace, workspace->session, trace, CLR_OBSERVE_READS, 0, err);
+        if (!export->replay && clr_was_stopped(err))
             return -1;
     }
     g_mkdir_with_parents(data, ACCESSPERMS);
@@ -163,26 +165,22 @@ static int write_program(struct export *export, const char *trace, struct clr_er
 }
 
 static int write_all(struct export *export, struct clr_comparison *comparison, const char *trace,
-                     struct clr_export_result *result, struct clr_error *err)
+                     struct clr_tool_result *result, struct clr_error *err)
 {
-    struct clr_session_options options = comparison->options;
+    struct clr_session_options options = clr_comparison_options(comparison, CLR_CANDIDATE);
     struct clr_workspace *workspace = &export->workspace;
     g_autofree char *scrubbed = NULL;
 
-    options.device = comparison->candidate;
-    options.keep_log = true;
-    if (clr_tolerances_parse(CLR_TOLERANCES_OF(&comparison->job), &export->out.tolerances, err) <
-            0 ||
+    if (clr_tolerances_parse(comparison->tolerances, &export->out.tolerances, err) < 0 ||
         read_survey(export, trace, err) < 0 ||
         clr_workspace_open(workspace, &options, trace, options.sandbox, err) < 0 ||
-        !(scrubbed = clr_scrub(workspace, trace, CLR_SCRUB_CHECKED, result->kept, err)) ||
+        !(scrubbed = clr_scrub(workspace, trace, CLR_SCRUB_CHECKED, result->notes, err)) ||
         write_program(export, scrubbed, err) < 0 ||
-        clr_run_exported(workspace, comparison, scrubbed, export->out.folder, &result->run, err) <
+        clr_run_exported(workspace, comparison, scrubbed, export->out.folder, &export->run, err) <
             0)
         return -1;
-    if (!result->run.why_not)
-        result->run.verdict.trace = clr_verdict_keep(&result->run.verdict, trace);
-    write_report(export, result);
+    export->run.verdict.trace = trace;
+    write_report(export);
     *err = export->out.failure;
     return err->code ? -1 : 0;
 }
@@ -195,7 +193,7 @@ static bool is_free(const char *folder)
 }
 
 int clr_export(struct clr_comparison *comparison, const char *trace, const char *folder,
-               struct clr_export_result *result, struct clr_error *err)
+               struct clr_tool_result *result, struct clr_error *err)
 {
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
     g_autofree char *prefix = g_strndup(path, (size_t)(strrchr(path, '/') + 1 - path));
@@ -206,7 +204,6 @@ int clr_export(struct clr_comparison *comparison, const char *trace, const char 
     struct export export = {.awaited = awaited, .parts = parts};
     int status;
 
-    *result = (struct clr_export_result){.kept = g_ptr_array_new_with_free_func(g_free)};
     if (!is_free(path))
         return clr_fail(err, CLR_BAD_INPUT, "%s is there already; give a new or empty folder",
                         folder);
@@ -217,6 +214,9 @@ int clr_export(struct clr_comparison *comparison, const char *trace, const char 
     status = write_all(&export, comparison, trace, result, err);
     if (status == 0 && rename(draft, path) < 0)
         status = clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", folder, g_strerror(errno));
+    if (status == 0)
+        clr_report_export(result, folder, &export.run);
+    clr_exported_run_clear(&export.run);
     clr_scratch_close(&scratch);
     clr_c_program_clear(&export.out);
     clr_summary_clear(&export.summary);
@@ -224,10 +224,4 @@ int clr_export(struct clr_comparison *comparison, const char *trace, const char 
     clr_device_results_free(export.replay);
     clr_workspace_close(&export.workspace);
     return status;
-}
-
-void clr_export_result_clear(struct clr_export_result *result)
-{
-    clr_exported_run_clear(&result->run);
-    g_ptr_array_unref(result->kept);
 }

@@ -32,14 +32,14 @@ static char *read_ends(int log)
 static int run_for(struct clr_workspace *workspace, char **command, double seconds,
                    struct ending *ending, struct clr_error *err)
 {
-    struct clr_worker_host *host = clr_session_host(workspace->supervisor);
+    struct clr_worker_host *host = clr_session_host(workspace->session);
     int log = memfd_create("clreplay-log", MFD_CLOEXEC);
 
     if (log < 0)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot make a log: %s", g_strerror(errno));
-    host->timeout = workspace->timeout > 0 ? seconds : 0;
+    host->timeout = clr_session_timeout(workspace->session) > 0 ? seconds : 0;
     ending->status = clr_run_process(host, command, log, &ending->is_hung, err);
-    host->timeout = workspace->timeout;
+    host->timeout = clr_session_timeout(workspace->session);
     ending->printed = read_ends(log);
     close(log);
     return ending->status < 0 ? -1 : 0;
@@ -134,7 +134,8 @@ static int run_program(struct clr_workspace *workspace, struct clr_comparison *c
     seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     seconds =
         run->verdict.status == CLR_VERDICT_HUNG ? seconds / 2 : COMPILER_SECONDS + 4 * seconds;
-    if (run_for(workspace, command, workspace->timeout + seconds, &ending, err) < 0) {
+    if (run_for(workspace, command, clr_session_timeout(workspace->session) + seconds, &ending,
+                err) < 0) {
         g_free(ending.printed);
         return -1;
     }

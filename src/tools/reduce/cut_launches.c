@@ -11,10 +11,10 @@ static bool try_cut(struct clr_reducer *reducer, uint64_t first, uint64_t last)
 
     /* Pipes and variables start anew, which only the values of a difference show to be harmless. */
     if (clr_reducer_is_over(reducer) ||
-        (first && reducer->editable.has_hidden_state && !reducer->keeps_value))
+        (first && reducer->editable.has_hidden_state && !reducer->failure.keeps_value))
         return false;
     cut = clr_workspace_cut(workspace, reducer->best, first, last, &err);
-    if (cut && (reducer->comparison->baseline || reducer->request->test))
+    if (cut && (reducer->comparison->baseline || reducer->failure.test))
         fresh = clr_workspace_refresh(workspace, cut, &err);
     clr_reducer_note_error(reducer, &err);
     if (!fresh)
@@ -25,15 +25,15 @@ static bool try_cut(struct clr_reducer *reducer, uint64_t first, uint64_t last)
 
 /* The guilty launch alone if that is enough; else as few as bisection finds. A later launch must
  * not take the place of the guilty one. */
-void clr_reduce_launches(struct clr_reducer *reducer)
+void clr_cut_launches(struct clr_reducer *reducer)
 {
     const struct clr_difference_message *culprit =
-        reducer->request->test ? NULL : clr_verdict_first(&reducer->failure);
+        reducer->failure.test ? NULL : clr_verdict_first(&reducer->failure.first);
     bool is_known = culprit && *culprit->kernel;
     uint64_t count = reducer->editable.launches;
 
     if ((is_known && try_cut(reducer, culprit->launch, culprit->launch)) ||
-        reducer->failure.status == CLR_VERDICT_BUILD_FAILED)
+        reducer->failure.first.status == CLR_VERDICT_BUILD_FAILED)
         return;
     is_known = is_known && culprit->launch && try_cut(reducer, 0, culprit->launch);
     if (is_known)

@@ -104,12 +104,12 @@ static bool is_work(const struct clr_reducer *reducer, const struct clr_op *op)
 {
     const struct clr_result_check *check = &reducer->check;
 
-    if (op->kind == CLR_OP_READ && op->direct && check->supervisors[CLR_RIGHT_DRIVER])
+    if (op->kind == CLR_OP_READ && op->direct && check->sessions[CLR_RIGHT_DRIVER])
         return check->shows_difference;
     return op->kind < CLR_OP_MARKER || op->kind == CLR_OP_BUILD;
 }
 
-void clr_reduce_commands(struct clr_reducer *reducer)
+void clr_drop_commands(struct clr_reducer *reducer)
 {
     g_autoptr(GPtrArray) work = g_ptr_array_new();
     g_autoptr(GPtrArray) order = g_ptr_array_new();

@@ -45,6 +45,7 @@ int clr_editable_load(struct clr_editable *editable, const char *trace, struct c
     struct clr_summary summary = {0};
     int status;
 
+    clr_editable_clear(editable);
     *editable = (struct clr_editable){.reader = clr_reader_open(trace, err),
                                       .ops = g_ptr_array_new_with_free_func(clr_op_free),
                                       .dropped = g_hash_table_new(NULL, NULL),

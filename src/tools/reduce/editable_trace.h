@@ -14,7 +14,7 @@ struct clr_editable {
     bool has_hidden_state; /* pipes or program-scope variables, which a cut starts anew */
 };
 
-/* Clear it even after a failure. */
+/* It must be zeroed or loaded. Clear it even after a failure. */
 int clr_editable_load(struct clr_editable *editable, const char *trace, struct clr_error *err);
 void clr_editable_clear(struct clr_editable *editable);
 
@@ -39,5 +39,8 @@ int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer 
 /* The bytes of an upload or result, to free. */
 void *clr_editable_bytes(const struct clr_editable *editable, const struct clr_op *op,
                          struct clr_error *err);
+
+/* Returns a line for each upload that is not all zeros, and for each program. */
+GPtrArray *clr_list_remaining_data(const struct clr_editable *editable);
 
 #endif

@@ -75,7 +75,7 @@ static bool drop_files(struct clr_reducer *reducer, void *context, void **files,
     struct pruning *pruning = context;
     guint before = pruning->gone->len;
     bool is_checked =
-        reducer->check.is_in_bounds || reducer->failure.status == CLR_VERDICT_BUILD_FAILED;
+        reducer->check.is_in_bounds || reducer->failure.first.status == CLR_VERDICT_BUILD_FAILED;
 
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(pruning->gone, files[i]);
@@ -147,7 +147,7 @@ static GPtrArray *find_programs(const struct clr_editable *editable, GHashTable 
     return programs;
 }
 
-void clr_reduce_sources(struct clr_reducer *reducer)
+void clr_prune_sources(struct clr_reducer *reducer)
 {
     g_autoptr(GHashTable) kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) with_headers = find_programs(&reducer->editable, kernels);

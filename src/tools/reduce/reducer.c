@@ -1,6 +1,5 @@
 #include "tools/reduce/reducer.h"
 
-#include "clc/build_log.h"
 #include "tools/reduce/write_reduced.h"
 
 bool clr_reducer_is_over(const struct clr_reducer *reducer)
@@ -12,13 +11,13 @@ bool clr_reducer_is_over(const struct clr_reducer *reducer)
 
 void clr_reducer_note_error(struct clr_reducer *reducer, const struct clr_error *err)
 {
-    if (!reducer->fatal.code && err->code > CLR_SIGNALLED)
+    if (!reducer->fatal.code && clr_was_stopped(err))
         reducer->fatal = *err;
 }
 
 void clr_reducer_set_best(struct clr_reducer *reducer, char *trace)
 {
-    const char *output = reducer->request->output;
+    const char *output = reducer->output;
     struct clr_error err;
 
     clr_workspace_discard(reducer->best);
@@ -31,79 +30,15 @@ void clr_reducer_set_best(struct clr_reducer *reducer, char *trace)
         reducer->fatal = err;
 }
 
-static bool is_same_build_error(const char *one, const char *other)
-{
-    struct clr_build_error errors[] = {clr_build_error_read(one), clr_build_error_read(other)};
-    bool same = strcmp(errors[0].text, errors[1].text) == 0;
-
-    clr_build_error_clear(&errors[0]);
-    clr_build_error_clear(&errors[1]);
-    return same;
-}
-
-const struct clr_difference_message *clr_reducer_culprit(const struct clr_reducer *reducer,
-                                                         const struct clr_verdict *verdict)
-{
-    const struct clr_difference_message *first = clr_verdict_first(&reducer->failure);
-
-    for (guint i = 0; first && i < verdict->culprits->len; i++) {
-        const struct clr_difference_message *culprit =
-            &g_array_index(verdict->culprits, struct clr_difference_message, i);
-
-        if (strcmp(culprit->kernel, first->kernel) == 0 &&
-            strcmp(culprit->command, first->command) == 0 &&
-            strcmp(culprit->argument, first->argument) == 0 &&
-            strcmp(culprit->call, first->call) == 0 && culprit->ruling == first->ruling)
-            return culprit;
-    }
-    return NULL;
-}
-
-static bool is_same_failure(const struct clr_reducer *reducer, const struct clr_verdict *verdict)
-{
-    const struct clr_verdict *failure = &reducer->failure;
-    const struct clr_difference_message *first = clr_verdict_first(failure);
-    const struct clr_difference_message *culprit = clr_reducer_culprit(reducer, verdict);
-
-    if (failure->status != verdict->status || failure->on_baseline != verdict->on_baseline)
-        return false;
-    if (failure->status == CLR_VERDICT_BUILD_FAILED)
-        return is_same_build_error(failure->log, verdict->log);
-    /* A crash must be by the same signal. */
-    if (failure->status == CLR_VERDICT_CRASHED &&
-        strncmp(failure->message, verdict->message, strcspn(failure->message, ")")) != 0)
-        return false;
-    if (!first || !culprit)
-        return !first && !verdict->culprits->len;
-    if (reducer->keeps_element &&
-        (culprit->index != first->index || strcmp(culprit->recorded, first->recorded) != 0))
-        return false;
-    return !reducer->keeps_value || strcmp(culprit->value, first->value) == 0;
-}
-
-static bool still_fails(struct clr_reducer *reducer, const char *trace, struct clr_error *err)
-{
-    struct clr_verdict verdict;
-    bool holds;
-
-    if (reducer->request->test)
-        return clr_run_test(reducer->workspace.supervisor, reducer->request->test, trace, err) ==
-               reducer->test_status;
-    holds = clr_compare_trace(reducer->comparison, trace, &verdict, err) == 0 &&
-            is_same_failure(reducer, &verdict);
-    clr_verdict_clear(holds ? &reducer->verdict : &verdict);
-    if (holds)
-        reducer->verdict = verdict;
-    return holds;
-}
-
 bool clr_reducer_try(struct clr_reducer *reducer, char *trace)
 {
     struct clr_error err = {0};
-    bool holds = trace && !clr_reducer_is_over(reducer);
+    bool holds = false;
 
-    reducer->tries += holds;
-    holds = holds && still_fails(reducer, trace, &err);
+    if (trace && !clr_reducer_is_over(reducer)) {
+        reducer->tries++;
+        holds = clr_failure_recurs(&reducer->failure, trace, &err);
+    }
     clr_reducer_note_error(reducer, &err);
     if (holds)
         clr_reducer_set_best(reducer, trace);
@@ -122,7 +57,8 @@ bool clr_reducer_try_edit(struct clr_reducer *reducer)
     if (clr_reducer_is_over(reducer))
         return false;
     holds = clr_check_results(&reducer->check, &reducer->editable, &readback, &err);
-    reducer->tries += !holds;
+    if (!holds)
+        reducer->tries++;
     clr_reducer_note_error(reducer, &err);
     if (holds && clr_write_reduced(&reducer->check, &reducer->editable, &readback, path, &err) < 0)
         reducer->fatal = err;

@@ -1,11 +1,13 @@
-#include "tools/reduce/remaining_data.h"
+/* Tells the user what a reduced trace still holds of the program. */
+#include "tools/reduce/editable_trace.h"
 
 static size_t count_nonzero(const char *bytes, size_t size)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < size; i++)
-        count += bytes[i] != 0;
+        if (bytes[i])
+            count++;
     return count;
 }
 
@@ -23,8 +25,10 @@ static char *name_memory(const struct clr_editable *editable, const struct clr_m
     return g_strdup_printf("buffer #%zu", memory->object.id);
 }
 
-void clr_list_remaining_data(const struct clr_editable *editable, GPtrArray *remains)
+GPtrArray *clr_list_remaining_data(const struct clr_editable *editable)
 {
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+
     for (guint i = 0; i < editable->ops->len; i++) {
         const struct clr_op *op = editable->ops->pdata[i];
         struct clr_error ignored;
@@ -35,12 +39,13 @@ void clr_list_remaining_data(const struct clr_editable *editable, GPtrArray *rem
         g_autofree char *name = count ? name_memory(editable, op->transfer.to.memory) : NULL;
 
         if (count)
-            g_ptr_array_add(remains,
+            g_ptr_array_add(lines,
                             g_strdup_printf("%zu bytes that are not zero, of the %zu given to %s",
                                             count, op->transfer.data.size, name));
         if (op->kind == CLR_OP_BUILD && op->program->form != CLR_FORM_LINKED)
-            g_ptr_array_add(remains, g_strdup_printf("%zu bytes of code in program %zu",
-                                                     g_bytes_get_size(op->program->code),
-                                                     op->program->number));
+            g_ptr_array_add(lines, g_strdup_printf("%zu bytes of code in program %zu",
+                                                   g_bytes_get_size(op->program->code),
+                                                   op->program->number));
     }
+    return lines;
 }

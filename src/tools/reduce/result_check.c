@@ -89,7 +89,7 @@ void clr_result_check_clear(struct clr_result_check *check)
 static struct clr_device_results *observe(const struct clr_result_check *check, size_t side,
                                           const char *path, bool in_bounds, struct clr_error *err)
 {
-    return clr_workspace_observe(check->workspace, check->supervisors[side], path,
+    return clr_workspace_observe(check->workspace, check->sessions[side], path,
                                  in_bounds ? CLR_OBSERVE_BOUNDS : CLR_OBSERVE_READS,
                                  check->cut_bytes + LEAST_MARGIN, err);
 }
@@ -115,11 +115,11 @@ static struct sample sample_of(const struct clr_readback *readback, size_t side,
 
     if (!readback->numbers || !g_hash_table_lookup_extended(readback->numbers, key, NULL, &number))
         return sample;
-    sample.bytes = clr_device_results_bytes(readback->sides[side], GPOINTER_TO_UINT(number));
-    if (sample.bytes) {
-        sample.output = clr_device_results_output(readback->sides[side], GPOINTER_TO_UINT(number));
-        sample.size = sample.output->size;
-    }
+    sample.output = clr_device_results_output(readback->sides[side], GPOINTER_TO_UINT(number));
+    if (sample.output)
+        sample.bytes = clr_device_results_bytes(readback->sides[side], GPOINTER_TO_UINT(number),
+                                                sample.output->size);
+    sample.size = sample.bytes ? sample.output->size : 0;
     return sample;
 }
 
@@ -279,10 +279,10 @@ bool clr_check_results(const struct clr_result_check *check, const struct clr_ed
     bool holds;
 
     *readback = (struct clr_readback){0};
-    if (!check->supervisors[CLR_RIGHT_DRIVER])
+    if (!check->sessions[CLR_RIGHT_DRIVER])
         return true;
     holds = (path = write_draft(check, editable, readback, err));
-    for (size_t side = 0; holds && side < CLR_DRIVER_SIDES && check->supervisors[side]; side++)
+    for (size_t side = 0; holds && side < CLR_DRIVER_SIDES && check->sessions[side]; side++)
         holds = (readback->sides[side] = observe(check, side, path, check->is_in_bounds, err));
     clr_workspace_discard(path);
     return holds &&
@@ -302,8 +302,8 @@ static int start_side(struct clr_result_check *check, size_t side, const char *p
         *second = observe(check, side, path, false, err);
     if (*second)
         return 0;
-    check->supervisors[side] = check->supervisors[CLR_WRONG_DRIVER] = NULL;
-    return err->code > CLR_SIGNALLED ? -1 : 0;
+    check->sessions[side] = check->sessions[CLR_WRONG_DRIVER] = NULL;
+    return clr_was_stopped(err) ? -1 : 0;
 }
 
 int clr_result_check_start(struct clr_result_check *check, const struct clr_editable *editable,
@@ -315,11 +315,11 @@ int clr_result_check_start(struct clr_result_check *check, const struct clr_edit
     check->second.numbers = g_hash_table_ref(check->first.numbers);
     check->is_in_bounds = !editable->has_allocations;
     for (size_t side = 0; status == 0 && side < CLR_DRIVER_SIDES; side++)
-        if (check->supervisors[side])
+        if (check->sessions[side])
             status = start_side(check, side, path, err);
     clr_workspace_discard(path);
-    check->is_in_bounds &= check->supervisors[CLR_RIGHT_DRIVER] != NULL;
-    check->shows_difference = status == 0 && check->supervisors[CLR_WRONG_DRIVER] &&
+    check->is_in_bounds &= check->sessions[CLR_RIGHT_DRIVER] != NULL;
+    check->shows_difference = status == 0 && check->sessions[CLR_WRONG_DRIVER] &&
                               shows_difference(check, editable, &check->first);
     return status;
 }

@@ -17,7 +17,7 @@ struct clr_readback {
 
 struct clr_result_check {
     struct clr_workspace *workspace;
-    struct clr_session *supervisors[CLR_DRIVER_SIDES]; /* NULL for one that is not examined */
+    struct clr_session *sessions[CLR_DRIVER_SIDES]; /* NULL for one that is not examined */
     struct clr_tolerances tolerances;
     size_t cut_bytes; /* the most that any buffer has lost */
 

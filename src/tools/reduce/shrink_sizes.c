@@ -1,6 +1,5 @@
 /* Shrinks the ranges and the buffers. */
 #include "graph/source/source.h"
-#include "replay/engine/fences.h"
 #include "tools/reduce/reducer.h"
 
 enum { MAX_LAUNCHES = 8, MAX_BUFFERS = 16 };
@@ -44,7 +43,7 @@ static bool ignores_range(const struct clr_launch *launch)
 
 /* Without readback only the last launch can shrink, and not one that hangs: its work-items could
  * wait for those that are gone. */
-void clr_reduce_ranges(struct clr_reducer *reducer)
+void clr_shrink_ranges(struct clr_reducer *reducer)
 {
     g_autoptr(GPtrArray) ops = clr_editable_kept(&reducer->editable);
     g_autoptr(GPtrArray) launches = g_ptr_array_new();
@@ -56,7 +55,7 @@ void clr_reduce_ranges(struct clr_reducer *reducer)
         struct clr_launch *launch = launches->pdata[i];
 
         if (reducer->check.is_in_bounds ||
-            (i + 1 == launches->len && reducer->failure.status != CLR_VERDICT_HUNG &&
+            (i + 1 == launches->len && reducer->failure.first.status != CLR_VERDICT_HUNG &&
              ignores_range(launch)))
             shrink_range(reducer, &launch->range);
     }
@@ -176,7 +175,7 @@ static void add_buffers(GPtrArray *buffers, const struct clr_launch *launch)
     }
 }
 
-void clr_reduce_buffers(struct clr_reducer *reducer)
+void clr_shrink_buffers(struct clr_reducer *reducer)
 {
     g_autoptr(GPtrArray) ops = clr_editable_kept(&reducer->editable);
     g_autoptr(GPtrArray) buffers = g_ptr_array_new();

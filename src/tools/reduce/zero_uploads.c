@@ -29,7 +29,7 @@ static bool zero(struct clr_reducer *reducer, void *unused, void **items, size_t
     return holds;
 }
 
-void clr_reduce_data(struct clr_reducer *reducer)
+void clr_zero_uploads(struct clr_reducer *reducer)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) ops = clr_editable_kept(&reducer->editable);

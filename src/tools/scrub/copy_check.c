@@ -12,7 +12,7 @@ void clr_copy_check_clear(struct clr_copy_check *check)
 static struct clr_device_results *observe(const struct clr_copy_check *check, const char *trace,
                                           struct clr_error *err)
 {
-    return clr_workspace_observe(check->workspace, check->workspace->supervisor, trace,
+    return clr_workspace_observe(check->workspace, check->workspace->session, trace,
                                  CLR_OBSERVE_WRITTEN, 0, err);
 }
 
@@ -21,27 +21,27 @@ static bool agrees(const struct clr_copy_check *check, const struct clr_device_r
 {
     const struct clr_output *output = clr_device_results_output(check->first, number);
     const struct clr_output *other_output = clr_device_results_output(other, number);
-    g_autofree unsigned char *expected = clr_device_results_bytes(check->first, number);
-    g_autofree unsigned char *actual = clr_device_results_bytes(other, number);
+    size_t size = output ? output->size : 0;
+    g_autofree unsigned char *expected = clr_device_results_bytes(check->first, number, size);
+    g_autofree unsigned char *actual = clr_device_results_bytes(other, number, size);
     struct clr_comparator comparator;
 
-    if (!expected || !actual || output->size != other_output->size)
+    if (!expected || !actual)
         return !output && !other_output;
     /* Memory that no kernel has had yet holds only what the host put there. */
     if ((!output->origin.program && !check->first->has_allocations) ||
-        memcmp(actual, expected, output->size) == 0)
+        memcmp(actual, expected, size) == 0)
         return true;
     comparator = clr_comparator_for(&(struct clr_tolerances){0}, check->workspace->probes, output);
     return !clr_compare_arrays(
                 &comparator,
-                (struct clr_arrays){.actual = actual, .expected = expected, .size = output->size},
-                NULL)
+                (struct clr_arrays){.actual = actual, .expected = expected, .size = size}, NULL)
                 .elements;
 }
 
 static enum clr_copy_outcome failed(enum clr_copy_outcome outcome, const struct clr_error *err)
 {
-    return err->code > CLR_SIGNALLED ? CLR_COPY_STOPPED : outcome;
+    return clr_was_stopped(err) ? CLR_COPY_STOPPED : outcome;
 }
 
 enum clr_copy_outcome clr_check_copy(struct clr_copy_check *check, const char *copy,
@@ -50,7 +50,7 @@ enum clr_copy_outcome clr_check_copy(struct clr_copy_check *check, const char *c
     enum clr_copy_outcome outcome = CLR_COPY_SAME;
 
     g_clear_pointer(&check->copy, clr_device_results_free);
-    if (check->is_unknown || !check->workspace->supervisor)
+    if (check->is_unknown || !check->workspace->session)
         return CLR_COPY_UNKNOWN;
     if (!check->first && !(check->first = observe(check, check->trace, err))) {
         check->is_unknown = true;
@@ -59,7 +59,7 @@ enum clr_copy_outcome clr_check_copy(struct clr_copy_check *check, const char *c
     check->copy = observe(check, copy, err);
     if (!check->copy)
         return failed(CLR_COPY_OTHER, err);
-    for (size_t i = 0; i < check->first->results->len; i++) {
+    for (size_t i = 0; i < check->first->ops->len; i++) {
         if (agrees(check, check->copy, i))
             continue;
         if (!check->second && !(check->second = observe(check, check->trace, err)))

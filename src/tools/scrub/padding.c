@@ -58,13 +58,15 @@ static int write_result(const struct scrub *scrub, struct clr_copy_step *step,
     struct clr_payload *data = clr_record_payload(&step->record);
     bool is_digest = step->record.kind == CLR_DIGEST;
     g_autofree unsigned char *bytes = clr_reader_load(step->reader, data, err);
-    g_autofree unsigned char *before = clr_device_results_bytes(scrub->check.first, place->number);
-    g_autofree unsigned char *after = clr_device_results_bytes(scrub->cleared, place->number);
+    g_autofree unsigned char *before =
+        clr_device_results_bytes(scrub->check.first, place->number, place->size);
+    g_autofree unsigned char *after =
+        clr_device_results_bytes(scrub->cleared, place->number, place->size);
 
     if (!bytes)
         return -1;
     if (before && after &&
-        clr_device_results_output(scrub->cleared, place->number)->size == place->size &&
+
         clr_is_recorded(before, place->size, bytes, is_digest)) {
         if (is_digest)
             clr_digest_output(after, place->size, bytes);

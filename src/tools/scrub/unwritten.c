@@ -1,6 +1,5 @@
 #include "tools/scrub/unwritten.h"
 
-#include "replay/worker/run/checker.h"
 #include "tools/derive/copy_trace.h"
 #include "tools/derive/result_places.h"
 
@@ -31,8 +30,10 @@ static int write_result(struct scrub *scrub, struct clr_copy_step *step,
     struct clr_payload *data = clr_record_payload(&step->record);
     bool is_digest = step->record.kind == CLR_DIGEST;
     g_autofree unsigned char *bytes = clr_reader_load(step->reader, data, err);
-    g_autofree unsigned char *clean = clr_device_results_bytes(scrub->clean, place->number);
-    g_autofree unsigned char *dirty = clr_device_results_bytes(scrub->dirty, place->number);
+    g_autofree unsigned char *clean =
+        clr_device_results_bytes(scrub->clean, place->number, place->size);
+    g_autofree unsigned char *dirty =
+        clr_device_results_bytes(scrub->dirty, place->number, place->size);
 
     if (!bytes)
         return -1;
@@ -88,20 +89,19 @@ static char *write_copy(struct scrub *scrub, struct clr_workspace *workspace, co
 int clr_scrub_unwritten(struct clr_workspace *workspace, const char *trace, char **copy,
                         struct clr_error *err)
 {
-    struct clr_session *supervisor = workspace->supervisor;
+    struct clr_session *session = workspace->session;
     struct scrub scrub = {0};
     bool has_failed;
 
     *copy = NULL;
     if (!is_old_and_on_its_driver(workspace, trace))
         return 0;
-    scrub.clean = clr_workspace_observe(workspace, supervisor, trace, CLR_OBSERVE_READS, 0, err);
+    scrub.clean = clr_workspace_observe(workspace, session, trace, CLR_OBSERVE_READS, 0, err);
     if (scrub.clean)
-        scrub.dirty =
-            clr_workspace_observe(workspace, supervisor, trace, CLR_OBSERVE_DIRTY, 0, err);
+        scrub.dirty = clr_workspace_observe(workspace, session, trace, CLR_OBSERVE_DIRTY, 0, err);
     if (scrub.dirty)
         *copy = write_copy(&scrub, workspace, trace, err);
-    has_failed = scrub.dirty ? !*copy : err->code > CLR_SIGNALLED;
+    has_failed = scrub.dirty ? !*copy : clr_was_stopped(err);
     clr_device_results_free(scrub.clean);
     clr_device_results_free(scrub.dirty);
     return has_failed ? -1 : 0;

@@ -1,12 +1,10 @@
-#include "replay/worker/check/check_job.h"
-
 #include "graph/source/source.h"
 #include "replay/engine/needs.h"
 #include "replay/engine/probes.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/check/rules.h"
-#include "tools/check/check.h"
+#include "replay/worker/server.h"
 
 static int inspect_records(struct clr_inspection *inspection, struct clr_error *err)
 {
@@ -45,13 +43,14 @@ static int inspect(struct clr_inspection *inspection, enum clr_check_part part,
     return clr_inspect_unwritten(inspection, err);
 }
 
-int clr_check_job(struct clr_device *device, struct clr_reader *reader,
-                  const struct clr_job_message *job, struct clr_error *err)
+int clr_serve_check(struct clr_server *server, const struct clr_check_message *request,
+                    struct clr_error *err)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct clr_inspection inspection = {
-        device, reader, clr_probe_cache_new(clr_device_prober(device)), .reported = reported};
-    int status = inspect(&inspection, (enum clr_check_part)job->part, err);
+    struct clr_inspection inspection = {server->device, server->reader,
+                                        clr_probe_cache_new(clr_device_prober(server->device)),
+                                        .reported = reported};
+    int status = inspect(&inspection, (enum clr_check_part)request->part, err);
 
     clr_summary_clear(&inspection.summary);
     clr_probe_cache_free(inspection.probes);

@@ -2,7 +2,6 @@
 
 #include "replay/protocol/tolerance.h"
 #include "replay/worker/run/differences.h"
-#include "tools/compare/comparison.h"
 #include "verify/atomics.h"
 
 /* Memory that is not the baseline's, described as if it were an output. */
@@ -15,7 +14,7 @@ struct suspect {
 };
 
 int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
-                   const struct clr_job_message *job, struct clr_error *err)
+                   const struct clr_compare_message *job, struct clr_error *err)
 {
     *blame = (struct clr_blame){
         .probes = probes,

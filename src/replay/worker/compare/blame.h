@@ -8,7 +8,7 @@
 
 struct clr_blame {
     struct clr_probe_cache *probes;
-    const struct clr_job_message *job;
+    const struct clr_compare_message *job;
     struct clr_tolerances tolerances;
     struct clr_history history; /* if the job has one */
     GHashTable *named;          /* a text for each culprit that has been sent */
@@ -20,7 +20,7 @@ struct clr_blame {
 
 /* Clear it even after a failure. */
 int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
-                   const struct clr_job_message *job, struct clr_error *err);
+                   const struct clr_compare_message *job, struct clr_error *err);
 void clr_blame_clear(struct clr_blame *blame);
 
 /* `index` is that of the launch's argument, or SIZE_MAX. */

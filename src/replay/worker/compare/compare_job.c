@@ -1,5 +1,3 @@
-#include "replay/worker/compare/compare_job.h"
-
 #include "patch/patches.h"
 #include "replay/engine/needs.h"
 #include "replay/engine/probes.h"
@@ -10,20 +8,21 @@
 #include "replay/worker/compare/lockstep.h"
 #include "replay/worker/run/fit.h"
 #include "replay/worker/run/recorded_failure.h"
-#include "tools/compare/comparison.h"
+#include "replay/worker/server.h"
 
 #include <xxhash.h>
 
 struct side {
     struct clr_device *device;
     struct clr_reader *reader;
-    const struct clr_job_message *job;
+    const struct clr_compare_message *job;
     struct clr_report_message *report;
     struct clr_probe_cache *probes;
     struct clr_catalog catalog;
     struct clr_patches *patches; /* NULL for an unpatched digest */
     struct clr_summary summary;
     struct clr_lockstep *lockstep;
+    bool careful;
 
     /* Of the current pass. */
     struct clr_executor *executor;
@@ -60,7 +59,7 @@ static int replay(struct side *side, struct clr_error *err)
 
     side->executor = clr_executor_new(side->device, side->reader, 0);
     clr_executor_be_careful(side->executor, side->job->part == CLR_COMPARE_DIGEST
-                                                ? side->job->careful
+                                                ? side->careful
                                                 : !side->job->outputs_only);
     if (side->job->part == CLR_COMPARE_TIME)
         side->profiler = clr_profiler_new(side->device, side->executor, "", err);
@@ -75,25 +74,9 @@ static int replay(struct side *side, struct clr_error *err)
     return status;
 }
 
-static int replay_on_request(struct side *side, struct clr_error *err)
-{
-    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    struct clr_message message;
-    int status;
-
-    clr_device_keep_builds(side->device);
-    do {
-        status = replay(side, err);
-        if (status == 0)
-            clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_IDLE});
-    } while (status == 0 && clr_channel_receive(&message, CLR_MESSAGE_TASK, zone));
-    msgpack_zone_free(zone);
-    return status;
-}
-
 static int prepare(struct side *side, struct clr_error *err)
 {
-    const struct clr_job_message *job = side->job;
+    const struct clr_compare_message *job = side->job;
 
     if (job->part != CLR_COMPARE_DIGEST && job->part != CLR_COMPARE_TIME) {
         side->lockstep = clr_lockstep_new(side->device, side->probes, job, err);
@@ -131,24 +114,25 @@ static const char *why_inconclusive(const struct side *side)
                                  : clr_unrepeated_failure(side->device, side->reader, summary);
 }
 
-int clr_compare_job(struct clr_device *device, struct clr_reader *reader,
-                    const struct clr_job_message *job, struct clr_report_message *report,
-                    struct clr_error *err)
+int clr_serve_compare(struct clr_server *server, const struct clr_compare_message *request,
+                      struct clr_error *err)
 {
-    struct side side = {device, reader, job, report,
-                        clr_probe_cache_new(clr_device_prober(device))};
+    struct side side = {server->device, server->reader, request, server->report,
+                        clr_probe_cache_new(clr_device_prober(server->device))};
     int status;
 
     clr_channel_silence_kernels();
+    side.careful = server->careful;
+    clr_device_keep_builds(server->device);
     status = prepare(&side, err);
     if (status == 0)
-        status = (job->part == CLR_COMPARE_TIME ? replay_on_request : replay)(&side, err);
+        status = replay(&side, err);
     if (status == 0 && side.lockstep)
-        status = clr_lockstep_finish(side.lockstep, report, err);
+        status = clr_lockstep_finish(side.lockstep, server->report, err);
     if (status == 0)
-        report->reason = why_inconclusive(&side);
-    report->launches = side.summary.launches;
-    report->refused_call = status < 0 ? device->refused_call : NULL;
+        server->report->reason = why_inconclusive(&side);
+    server->report->launches = side.summary.launches;
+    server->report->refused_call = status < 0 ? server->device->refused_call : NULL;
     clr_lockstep_free(side.lockstep);
     clr_patches_free(side.patches);
     clr_catalog_clear(&side.catalog);

@@ -2,7 +2,6 @@
 
 #include "graph/access.h"
 #include "replay/worker/compare/blame.h"
-#include "tools/compare/comparison.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -27,14 +26,14 @@ struct target {
 };
 
 struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_probe_cache *probes,
-                                      const struct clr_job_message *job, struct clr_error *err)
+                                      const struct clr_compare_message *job, struct clr_error *err)
 {
     bool leads = job->part == CLR_COMPARE_LEAD;
     struct clr_lockstep *lockstep = g_new(struct clr_lockstep, 1);
 
-    *lockstep = (struct clr_lockstep){device, fopen(job->output, leads ? "we" : "re"), leads};
+    *lockstep = (struct clr_lockstep){device, fopen(job->pipe, leads ? "we" : "re"), leads};
     if (!lockstep->pipe) {
-        clr_error_set(err, CLR_CANNOT_RUN, "cannot open %s: %s", job->output, g_strerror(errno));
+        clr_error_set(err, CLR_CANNOT_RUN, "cannot open %s: %s", job->pipe, g_strerror(errno));
         g_free(lockstep);
         return NULL;
     }

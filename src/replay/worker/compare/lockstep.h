@@ -9,9 +9,9 @@
 
 struct clr_lockstep;
 
-/* Waits for the other side to open the job's `output` too. */
+/* Waits for the other side to open the job's `pipe` too. */
 struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_probe_cache *probes,
-                                      const struct clr_job_message *job, struct clr_error *err);
+                                      const struct clr_compare_message *job, struct clr_error *err);
 void clr_lockstep_free(struct clr_lockstep *lockstep);
 
 /* After each op has run. The follower sends the first difference in each argument of a kernel. */

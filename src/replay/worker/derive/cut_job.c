@@ -1,14 +1,13 @@
-#include "replay/worker/derive/cut_job.h"
-
 #include "graph/access.h"
 #include "graph/resolve/resolver.h"
 #include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
 #include "replay/engine/executor.h"
 #include "replay/worker/channel.h"
+#include "replay/worker/server.h"
 
 struct cut {
-    const struct clr_job_message *job;
+    const struct clr_cut_message *job;
     struct clr_executor *executor;
     struct clr_op_writer *writer;
     enum { BEFORE, INSIDE, AFTER } stage;
@@ -135,21 +134,24 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
                                    : clr_op_writer_add(cut->writer, op, err);
 }
 
-int clr_cut_job(struct clr_device *device, struct clr_reader *reader,
-                const struct clr_job_message *job, struct clr_error *err)
+int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *request,
+                  struct clr_error *err)
 {
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
-    struct clr_outfile *file = clr_outfile_join(job->output, job->output, err);
-    struct cut cut = {job, clr_executor_new(device, reader, 0),
-                      file ? clr_op_writer_new(file, reader, clr_reader_header(reader)) : NULL,
-                      BEFORE, written};
+    struct clr_outfile *file = clr_outfile_join(request->output, request->output, err);
+    struct cut cut = {
+        request, clr_executor_new(server->device, server->reader, 0),
+        file ? clr_op_writer_new(file, server->reader, clr_reader_header(server->reader)) : NULL,
+        BEFORE, written};
     struct clr_summary summary = {0};
     int status;
 
     clr_channel_silence_kernels();
-    clr_executor_be_careful(cut.executor, job->careful);
-    status = file ? clr_resolve(reader, (struct clr_route){{take, &cut}}, &summary, err) : -1;
-    if (status == 0 && (cut.stage == BEFORE || (cut.stage == INSIDE && job->last != UINT64_MAX)))
+    clr_executor_be_careful(cut.executor, server->careful);
+    status =
+        file ? clr_resolve(server->reader, (struct clr_route){{take, &cut}}, &summary, err) : -1;
+    if (status == 0 &&
+        (cut.stage == BEFORE || (cut.stage == INSIDE && request->last != UINT64_MAX)))
         status = clr_fail(err, CLR_BAD_INPUT, "the trace has %zu launches, counted from 0",
                           summary.launches);
     for (guint i = 0; status == 0 && i < written->len; i++)

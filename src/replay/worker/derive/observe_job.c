@@ -1,5 +1,3 @@
-#include "replay/worker/derive/observe_job.h"
-
 #include "graph/access.h"
 #include "graph/resolve/resolver.h"
 #include "graph/source/padding.h"
@@ -9,7 +7,7 @@
 #include "replay/engine/fences.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
-#include "replay/worker/run/checker.h"
+#include "replay/worker/server.h"
 
 #include <sys/resource.h>
 #include <xxhash.h>
@@ -29,7 +27,8 @@ static const struct clr_fence fences[] = {{CLR_FENCE_PAGES_AFTER, 0xff},
 struct observer {
     struct clr_device *device;
     struct clr_reader *reader;
-    const struct clr_job_message *job;
+    const struct clr_observe_message *job;
+    bool careful;
 };
 
 struct replay {
@@ -129,14 +128,14 @@ static int load_written(struct replay *replay, struct clr_error *err)
 static int run(const struct observer *observer, struct replay replay, const struct clr_fence *fence,
                struct clr_error *err)
 {
-    const struct clr_job_message *job = observer->job;
+    const struct clr_observe_message *job = observer->job;
     struct clr_summary summary = {0};
     int status;
 
     replay.executor = clr_executor_new(observer->device, observer->reader,
                                        job->part == CLR_OBSERVE_DIRTY ? CLR_POISON : 0);
     replay.fences = fence ? clr_fences_new(observer->device, *fence, job->margin) : NULL;
-    clr_executor_be_careful(replay.executor, job->careful);
+    clr_executor_be_careful(replay.executor, observer->careful);
     status = clr_resolve(observer->reader, (struct clr_route){{take, &replay}}, &summary, err);
     if (status == 0)
         status = clr_executor_finish(replay.executor, err);
@@ -210,23 +209,26 @@ static int observe(const struct observer *observer, struct clr_op_writer *writer
     return run(observer, replay, NULL, err);
 }
 
-int clr_observe_job(struct clr_device *device, struct clr_reader *reader,
-                    const struct clr_job_message *job, struct clr_error *err)
+int clr_serve_observe(struct clr_server *server, const struct clr_observe_message *request,
+                      struct clr_error *err)
 {
-    g_autofree char *platform = clr_device_platform(device);
-    g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
-    g_autofree char *driver = clr_device_text(device, CL_DRIVER_VERSION);
+    g_autofree char *platform = clr_device_platform(server->device);
+    g_autofree char *name = clr_device_text(server->device, CL_DEVICE_NAME);
+    g_autofree char *driver = clr_device_text(server->device, CL_DRIVER_VERSION);
     struct clr_header header = {.platform = platform,
                                 .device = name,
                                 .driver = driver,
-                                .zeroed = job->part != CLR_OBSERVE_DIRTY};
-    struct clr_outfile *file = clr_outfile_join(job->output, job->output, err);
-    struct clr_op_writer *writer = file ? clr_op_writer_new(file, reader, &header) : NULL;
+                                .zeroed = request->part != CLR_OBSERVE_DIRTY};
+    struct clr_outfile *file = clr_outfile_join(request->output, request->output, err);
+    struct clr_op_writer *writer = file ? clr_op_writer_new(file, server->reader, &header) : NULL;
     int status;
 
     clr_channel_silence_kernels();
-    clr_device_keep_builds(device);
-    status = file ? observe(&(struct observer){device, reader, job}, writer, err) : -1;
+    clr_device_keep_builds(server->device);
+    status =
+        file ? observe(&(struct observer){server->device, server->reader, request, server->careful},
+                       writer, err)
+             : -1;
     if (status == 0)
         status = clr_op_writer_finish(writer, err);
     clr_op_writer_free(writer);

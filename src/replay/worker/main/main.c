@@ -1,9 +1,5 @@
 /* clreplay-worker: the only program that loads a driver. A session starts it. */
 #include "replay/worker/channel.h"
-#include "replay/worker/check/check_job.h"
-#include "replay/worker/compare/compare_job.h"
-#include "replay/worker/derive/cut_job.h"
-#include "replay/worker/derive/observe_job.h"
 #include "replay/worker/server.h"
 #include "replay/worker/sweep/sweep_job.h"
 
@@ -16,15 +12,7 @@ int clr_serve_job(struct clr_server *server, const struct clr_job_message *reque
     struct clr_job_message job = *request;
 
     job.careful |= server->careful;
-    if (job.kind == CLR_JOB_SWEEP)
-        return clr_sweep_job(server->device, server->reader, &job, err);
-    if (job.kind == CLR_JOB_CHECK)
-        return clr_check_job(server->device, server->reader, &job, err);
-    if (job.kind == CLR_JOB_COMPARE)
-        return clr_compare_job(server->device, server->reader, &job, server->report, err);
-    if (job.kind == CLR_JOB_CUT)
-        return clr_cut_job(server->device, server->reader, &job, err);
-    return clr_observe_job(server->device, server->reader, &job, err);
+    return clr_sweep_job(server->device, server->reader, &job, err);
 }
 
 static int dispatch(struct clr_server *server, const struct clr_message *request,

@@ -11,8 +11,6 @@
 #include "replay/engine/executor.h"
 #include "replay/worker/run/differences.h"
 
-enum { CLR_POISON = 0xa5 };
-
 enum clr_checker_pass { CLR_PASS_FIRST, CLR_PASS_DIRTY, CLR_PASS_LAST, CLR_PASSES_DONE };
 
 struct clr_checker {

@@ -1,5 +1,6 @@
-#include "tools/export/export_report.h"
+#include "report/export_report.h"
 
+#include "report/comparison_report.h"
 #include "report/host_paths.h"
 
 /* Markdown leaves indented lines as they are. */
@@ -42,12 +43,10 @@ static void add_run(GString *report, const struct clr_exported_run *run)
     add_block(report, found);
 }
 
-char *clr_export_report(const struct clr_header *header, const struct clr_summary *summary,
-                        const char *checks, const struct clr_export_result *result)
+char *clr_export_markdown(const struct clr_header *header, const struct clr_summary *summary,
+                          const char *unchecked, const struct clr_exported_run *run)
 {
     GString *report = g_string_new("# OpenCL reproducer\n\n    make run\n\n");
-    g_autofree char *expected =
-        g_strdup_printf("%s (%s %s)", header->device, header->platform, header->driver);
     g_autofree char *unrecorded = clr_summary_unrecorded(summary);
 
     g_string_append_printf(
@@ -57,17 +56,34 @@ char *clr_export_report(const struct clr_header *header, const struct clr_summar
         "cannot tell.\n`make run DEVICE=\"1 0\"` picks another platform and device.\n\n"
         "## Expected\n\nThe values in `data/` are from this device and driver:\n\n",
         summary->launches, summary->outputs);
-    add_block(report, expected);
-    g_string_append_printf(report, "\n%s%s## Actual\n\n", checks, *checks ? "\n" : "");
-    if (result->run.why_not) {
+    add_block(report, clr_describe_device(header->device, header->platform, header->driver));
+    g_string_append_printf(report, "\n%s%s## Actual\n\n", unchecked, *unchecked ? "\n" : "");
+    if (run->why_not) {
         g_string_append(report, "This program was not run, so nothing is known of it:\n\n");
-        add_block(report, result->run.why_not);
+        add_block(report, run->why_not);
     } else {
-        add_run(report, &result->run);
+        add_run(report, run);
     }
     if (unrecorded) {
         g_string_append(report, "\n## Left out\n\nThe program also made these calls:\n\n");
         add_block(report, unrecorded);
     }
     return g_string_free(report, false);
+}
+
+void clr_report_export(struct clr_tool_result *result, const char *folder,
+                       const struct clr_exported_run *run)
+{
+    clr_report_written(
+        result, folder,
+        json_pack("{so? so? so}", "verdict", run->why_not ? NULL : clr_verdict_json(&run->verdict),
+                  "exit_status", run->why_not ? NULL : json_integer(run->exit_status), "not_run",
+                  json_text(run->why_not)));
+    if (run->why_not)
+        result->summary =
+            g_strdup_printf("wrote %s; its program was not run, as %s", folder, run->why_not);
+    else
+        result->summary =
+            g_strdup_printf("wrote %s; running its program gives the verdict \"%s\", on %s", folder,
+                            clr_verdict_name(run->verdict.status), run->device);
 }

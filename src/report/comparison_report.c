@@ -1,23 +1,4 @@
-#include "cli/verdicts.h"
-
-#include "replay/protocol/tolerance.h"
-
-enum { STABILITY_RUNS = 3 };
-
-struct clr_comparison given_comparison(struct clr_arguments *arguments)
-{
-    return (struct clr_comparison){
-        clr_arguments_value(arguments, "baseline"), clr_arguments_replay(arguments)->device,
-        given_session(arguments), given_job(arguments), .stability_runs = STABILITY_RUNS};
-}
-
-int check_tolerances(struct clr_arguments *arguments, const char *const *traces, size_t count,
-                     struct clr_error *err)
-{
-    struct clr_job_message job = given_job(arguments);
-
-    return clr_check_tolerances(CLR_TOLERANCES_OF(&job), traces, count, err);
-}
+#include "report/comparison_report.h"
 
 static json_t *number_if(bool known, uint64_t number)
 {
@@ -37,15 +18,14 @@ static json_t *culprit_json(const struct clr_difference_message *at)
         json_text_or_null(at->call));
 }
 
-json_t *verdict_json(const struct clr_verdict *verdict)
+json_t *clr_verdict_json(const struct clr_verdict *verdict)
 {
     const struct clr_difference_message *first = clr_verdict_first(verdict);
     json_t *culprits = json_array();
     json_t *speeds = json_array();
 
     for (guint i = 0; i < verdict->culprits->len; i++)
-        json_array_append_new(culprits, culprit_json(&g_array_index(
-                                            verdict->culprits, struct clr_difference_message, i)));
+        json_array_append_new(culprits, culprit_json(clr_culprit_at(verdict, i)));
     for (guint i = 0; i < verdict->speeds->len; i++) {
         const struct clr_speed *speed = &g_array_index(verdict->speeds, struct clr_speed, i);
 
@@ -64,4 +44,48 @@ json_t *verdict_json(const struct clr_verdict *verdict)
                      (json_int_t)verdict->tolerated, "reason", json_text_or_null(verdict->reason),
                      "bytes_masked", (json_int_t)verdict->bytes_masked, "outputs_unchecked",
                      (json_int_t)verdict->outputs_unchecked);
+}
+
+const char *clr_report_verdict(struct clr_tool_result *result, const struct clr_verdict *verdict)
+{
+    g_autofree char *text = clr_describe_verdict(verdict);
+    g_autofree char *all = g_strconcat(text, *verdict->log ? "\n" : "", verdict->log, NULL);
+    g_auto(GStrv) lines = g_strsplit(all, "\n", 0);
+    size_t start = result->text->len;
+
+    g_string_append_printf(result->text, "%s: %s%s\n", verdict->trace,
+                           clr_verdict_name(verdict->status), verdict->known ? " (known)" : "");
+    for (char **line = lines; *line; line++)
+        g_string_append_printf(result->text, "  %s\n", *line);
+    return result->text->str + start;
+}
+
+/* The lowest exit status above 0 decides. Among the others, any verdict goes before `same`. */
+static bool is_graver(const struct clr_verdict *one, const struct clr_verdict *other)
+{
+    int code = clr_verdict_code(one);
+    int other_code = clr_verdict_code(other);
+
+    if (code || other_code)
+        return code && (!other_code || code < other_code);
+    return other->status == CLR_VERDICT_SAME;
+}
+
+void clr_report_comparison(struct clr_tool_result *result, const struct clr_compared *compared)
+{
+    const struct clr_verdict *verdicts = (void *)compared->verdicts->data;
+    const struct clr_verdict *gravest = verdicts;
+    json_t *list = json_array();
+
+    for (guint i = 0; i < compared->verdicts->len; i++) {
+        json_array_append_new(list, clr_verdict_json(&verdicts[i]));
+        if (is_graver(&verdicts[i], gravest))
+            gravest = &verdicts[i];
+    }
+    result->status = clr_verdict_name(gravest->status);
+    result->code = clr_verdict_code(gravest);
+    result->json = json_pack("{so so so}", "baseline", json_text(compared->baseline), "candidate",
+                             json_text(compared->candidate), "traces", list);
+    result->summary =
+        g_strdup_printf("baseline: %s; candidate: %s", compared->baseline, compared->candidate);
 }

@@ -1,0 +1,179 @@
+/* The public functions that compare, check, reduce, trim, pack and export. */
+#include "api/call.h"
+#include "api/objects.h"
+#include "api/option_files.h"
+#include "base/outfile.h"
+#include "tools/check/check.h"
+#include "tools/compare/compare.h"
+#include "tools/export/export.h"
+#include "tools/pack/pack.h"
+#include "tools/reduce/reduce.h"
+#include "tools/trim/trim.h"
+
+/* One call of a public function. Whatever `begin` returns, `end` must follow. */
+struct call {
+    struct clr_replay *replay;
+    const char *trace;
+    struct clr_comparison comparison;
+    struct clr_tool_result result;
+};
+
+static struct call begin(struct clr_replay *replay)
+{
+    clr_begin_call();
+    return (struct call){
+        .replay = replay,
+        .trace = replay->job.trace,
+        .comparison = {.options = replay->options,
+                       .tolerances = CLR_TOLERANCES_OF(&replay->job),
+                       .patches = clr_texts_of_array(replay->patches)},
+        .result = clr_tool_result_new(),
+    };
+}
+
+static void publish(struct clr_replay *replay, struct clr_tool_result *result)
+{
+    GStringChunk *texts = g_string_chunk_new(BUFSIZ);
+    g_autofree char *json = json_line(g_steal_pointer(&result->json));
+
+    for (guint i = 0; i < result->notes->len; i++)
+        clr_note(replay->options.notes, result->notes->pdata[i]);
+    g_clear_pointer(&replay->triage_texts, g_string_chunk_free);
+    replay->triage_texts = texts;
+    replay->triage = (struct clr_triage_result){
+        .status = result->status,
+        .code = result->code,
+        .json = g_string_chunk_insert(texts, json ? json : "{}"),
+        .text = g_string_chunk_insert(texts, result->text->str),
+        .summary = result->summary ? g_string_chunk_insert(texts, result->summary) : NULL,
+    };
+}
+
+static const struct clr_triage_result *end(struct call *call, bool has_failed)
+{
+    clr_comparison_clear(&call->comparison);
+    if (!has_failed)
+        publish(call->replay, &call->result);
+    clr_tool_result_clear(&call->result);
+    clr_end_call();
+    return has_failed ? NULL : &call->replay->triage;
+}
+
+/* Finds out before long work whether the command's outputs can be written, and cost no file. */
+static int check_files(const struct call *call, const char *command, const void *own,
+                       const char *const *traces, struct clr_error *err)
+{
+    g_autofree const char **patches = g_new0(const char *, call->comparison.patches.count + 1);
+    struct clr_replay_options shared = {.device = call->replay->options.device, .patches = patches};
+    struct clr_arguments view = clr_options_view(command, &shared, own);
+    const struct clr_option_row *row;
+
+    for (size_t i = 0; i < call->comparison.patches.count; i++)
+        patches[i] = call->comparison.patches.items[i];
+    view.operands = traces;
+    if (clr_check_option_files(&view, err) < 0)
+        return -1;
+    for (size_t i = 0; (row = clr_option_at(view.command, i)); i++) {
+        bool is_output = row->file >= CLR_WRITES_TRACE;
+        struct clr_texts paths = is_output ? clr_option_texts(&view, row) : (struct clr_texts){0};
+
+        if (row->required && !paths.count)
+            return clr_fail(err, CLR_BAD_INPUT, "the options have no `%s`", row->about.name);
+        if (paths.count && row->file != CLR_WRITES_FOLDER && clr_outfile_try(*paths.items, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Takes the options of a tool that works on the replay's trace as it was recorded. */
+static int take_options(const struct call *call, const char *command, void *own, size_t size,
+                        const void *given, struct clr_error *err)
+{
+    if (!call->trace)
+        return clr_fail(err, CLR_BAD_INPUT, "%s needs a trace; give clr_replay_new one", command);
+    if (call->comparison.patches.count)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s takes a trace as it is, and the replay has patches; unset them, or "
+                        "write a patched trace with `clreplay edit` first",
+                        command);
+    if (clr_take_options(own, size, given, err) < 0)
+        return -1;
+    return check_files(call, command, own, (const char *[]){call->trace, NULL}, err);
+}
+
+const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
+                                                   const struct clr_compare_options *options,
+                                                   struct clr_error *err)
+{
+    struct call call = begin(replay);
+    const char *own_trace[] = {call.trace, NULL};
+    struct clr_compare_options own;
+
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
+        return end(&call, true);
+    if (!own.traces)
+        own.traces = own_trace;
+    return end(&call, check_files(&call, "compare", &own, own.traces, err) < 0 ||
+                          clr_compare(&call.comparison, &own, &call.result, err) < 0);
+}
+
+const struct clr_triage_result *clr_replay_check(struct clr_replay *replay,
+                                                 const struct clr_check_options *options,
+                                                 struct clr_error *err)
+{
+    struct call call = begin(replay);
+    struct clr_check_options own;
+
+    return end(&call, take_options(&call, "check", &own, sizeof own, options, err) < 0 ||
+                          clr_check(call.trace, &replay->options, &own, &call.result, err) < 0);
+}
+
+const struct clr_triage_result *clr_replay_reduce(struct clr_replay *replay,
+                                                  const struct clr_reduce_options *options,
+                                                  struct clr_error *err)
+{
+    struct call call = begin(replay);
+    struct clr_reduce_options own;
+
+    return end(&call, take_options(&call, "reduce", &own, sizeof own, options, err) < 0 ||
+
+                          clr_reduce(&call.comparison, call.trace, &own, &call.result, err) < 0);
+}
+
+const struct clr_triage_result *clr_replay_trim(struct clr_replay *replay,
+                                                const struct clr_trim_options *options,
+                                                struct clr_error *err)
+{
+    struct call call = begin(replay);
+    struct clr_trim_options own;
+
+    return end(&call, take_options(&call, "trim", &own, sizeof own, options, err) < 0 ||
+
+                          clr_trim(call.trace, &replay->options, &own, &call.result, err) < 0);
+}
+
+const struct clr_triage_result *clr_replay_pack(struct clr_replay *replay,
+                                                const struct clr_pack_options *options,
+                                                struct clr_error *err)
+{
+    struct call call = begin(replay);
+    struct clr_pack_options own;
+
+    return end(&call, take_options(&call, "pack", &own, sizeof own, options, err) < 0 ||
+
+                          clr_pack(call.trace, replay->options,
+                                   own.output ? own.output : call.trace, &call.result, err) < 0);
+}
+
+const struct clr_triage_result *clr_replay_export(struct clr_replay *replay,
+                                                  const struct clr_export_options *options,
+                                                  struct clr_error *err)
+{
+    struct call call = begin(replay);
+    struct clr_export_options own;
+
+    return end(&call,
+               take_options(&call, "export", &own, sizeof own, options, err) < 0 ||
+
+                   clr_export(&call.comparison, call.trace, own.output, &call.result, err) < 0);
+}

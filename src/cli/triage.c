@@ -1,0 +1,82 @@
+/* The commands compare, check, reduce, trim, pack and export. */
+#include "cli/cli.h"
+
+static void print_progress(void *unused, const char *text)
+{
+    (void)unused;
+    if (!wants_json)
+        print("%s", text);
+    fflush(stdout);
+}
+
+/* Prints all but the result's text, frees the replay, and returns the exit status or -1. */
+static int conclude(struct clr_replay *replay, const struct clr_triage_result *result)
+{
+    int status = result ? result->code : -1;
+
+    if (result && wants_json)
+        puts(result->json);
+    else if (result && result->summary)
+        say_text(result->summary);
+    clr_replay_free(replay);
+    return status;
+}
+
+static struct clr_replay *replay_of_operand(struct clr_arguments *arguments, struct clr_error *err)
+{
+    return given_replay(arguments, *clr_arguments_operands(arguments), err);
+}
+
+int command_compare(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_compare_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = given_replay(arguments, NULL, err);
+
+    options->traces = clr_arguments_operands(arguments);
+    options->progress = print_progress;
+    return replay ? conclude(replay, clr_replay_compare(replay, options, err)) : -1;
+}
+
+int command_check(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_check_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+
+    options->progress = print_progress;
+    return replay ? conclude(replay, clr_replay_check(replay, options, err)) : -1;
+}
+
+int command_reduce(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+    const struct clr_triage_result *result =
+        replay ? clr_replay_reduce(replay, clr_arguments_options(arguments), err) : NULL;
+
+    if (result)
+        print_progress(NULL, result->text);
+    return conclude(replay, result);
+}
+
+int command_trim(struct clr_arguments *arguments, struct clr_error *err)
+{
+    const struct clr_trim_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+
+    return replay ? conclude(replay, clr_replay_trim(replay, options, err)) : -1;
+}
+
+int command_pack(struct clr_arguments *arguments, struct clr_error *err)
+{
+    const struct clr_pack_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+
+    return replay ? conclude(replay, clr_replay_pack(replay, options, err)) : -1;
+}
+
+int command_export(struct clr_arguments *arguments, struct clr_error *err)
+{
+    const struct clr_export_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+
+    return replay ? conclude(replay, clr_replay_export(replay, options, err)) : -1;
+}

@@ -1,0 +1,150 @@
+#include "tools/compare/compare.h"
+
+#include "report/comparison_report.h"
+#include "tools/compare/known_failures.h"
+#include "tools/compare/speed.h"
+
+enum { DEFAULT_ROUNDS = 20 };
+
+/* A folder that cannot be listed stays in the list, and gets the verdict of an unreadable trace. */
+static void add_folder(GPtrArray *traces, const char *folder, struct clr_notes notes)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    GSList *paths = NULL;
+
+    if (!entries)
+        g_ptr_array_add(traces, g_strdup(folder));
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        paths = g_slist_prepend(paths, g_build_filename(folder, name, NULL));
+    paths = g_slist_sort(paths, (GCompareFunc)strcmp);
+    for (const GSList *link = paths; link; link = link->next) {
+        const char *path = link->data;
+
+        if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            if (g_str_has_suffix(path, ".cltrace"))
+                g_ptr_array_add(traces, g_strdup(path));
+        } else if (g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+            g_autofree char *note = g_strdup_printf(
+                "%s is a link to a folder, and is not searched; name it to compare its traces",
+                path);
+
+            clr_note(notes, note);
+        } else {
+            add_folder(traces, path, notes);
+        }
+    }
+    g_slist_free_full(paths, g_free);
+}
+
+static int find_traces(GPtrArray *traces, const char *const *paths, struct clr_notes notes,
+                       struct clr_error *err)
+{
+    if (!*paths)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "there is no trace to compare; give `traces`, or a replay that has one");
+    for (const char *const *path = paths; *path; path++) {
+        guint before = traces->len;
+
+        if (g_file_test(*path, G_FILE_TEST_IS_DIR))
+            add_folder(traces, *path, notes);
+        else
+            g_ptr_array_add(traces, g_strdup(*path));
+        if (traces->len == before)
+            return clr_fail(err, CLR_BAD_INPUT, "%s has no .cltrace files", *path);
+    }
+    return 0;
+}
+
+static int parse_ratio(const char *text, double *ratio, struct clr_error *err)
+{
+    char *end;
+
+    *ratio = g_ascii_strtod(text, &end);
+    if (strcmp(end, "%") == 0)
+        *ratio = 1 + *ratio / 100;
+    if ((*end && strcmp(end, "%") != 0) || !(*ratio >= 1 && *ratio < 1e6))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--slower-than %s: it takes a ratio from 1 up, such as 1.2 or 20%%", text);
+    return 0;
+}
+
+static int check_options(const struct clr_comparison *comparison,
+                         const struct clr_compare_options *options, struct clr_error *err)
+{
+    if (options->rounds && options->rounds < CLR_MIN_ROUNDS)
+        return clr_fail(err, CLR_BAD_INPUT, "--rounds takes %d or more", CLR_MIN_ROUNDS);
+    if (!options->baseline &&
+        (options->slower_than || options->every_launch || comparison->patches.count))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "a recording has only its outputs; for timings, --every-launch or patches, "
+                        "give a --baseline");
+    return 0;
+}
+
+/* `limit` is the ratio of --slower-than, or 0. */
+static int compare_and_time(struct clr_comparison *comparison, const char *trace, double limit,
+                            uint64_t rounds, struct clr_verdict *verdict, struct clr_error *err)
+{
+    gint64 start = g_get_monotonic_time();
+
+    if (clr_compare_trace(comparison, trace, verdict, err) < 0 ||
+        (limit > 0 && !verdict->has_fault &&
+         clr_compare_speeds(comparison, limit, rounds, verdict, err) < 0))
+        return -1;
+    verdict->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return 0;
+}
+
+static int compare_all(struct clr_comparison *comparison, const GPtrArray *traces,
+                       const struct clr_compare_options *options, struct clr_compared *compared,
+                       struct clr_tool_result *result, struct clr_error *err)
+{
+    g_autoptr(GPtrArray) known =
+        options->known ? clr_read_known_failures(options->known, err) : g_ptr_array_new();
+    struct clr_notes progress = {.take = options->progress, .context = options->context};
+
+    if (!known)
+        return -1;
+    g_array_set_size(compared->verdicts, traces->len);
+    for (guint i = 0; i < traces->len; i++) {
+        struct clr_verdict *verdict = &g_array_index(compared->verdicts, struct clr_verdict, i);
+
+        if (compare_and_time(comparison, traces->pdata[i], compared->limit,
+                             options->rounds ? options->rounds : DEFAULT_ROUNDS, verdict, err) < 0)
+            return -1;
+        verdict->known = clr_is_known_failure(known, verdict);
+        clr_note(progress, clr_report_verdict(result, verdict));
+        if (!options->baseline && verdict->status == CLR_VERDICT_DIFFERS && !verdict->has_fault)
+            clr_session_note(comparison->sessions[CLR_CANDIDATE],
+                             "a recording has only its outputs; a --baseline shows the first "
+                             "launch that differs");
+    }
+    if (comparison->devices[CLR_BASELINE])
+        compared->baseline = comparison->devices[CLR_BASELINE];
+    if (comparison->devices[CLR_CANDIDATE])
+        compared->candidate = comparison->devices[CLR_CANDIDATE];
+    return 0;
+}
+
+int clr_compare(struct clr_comparison *comparison, const struct clr_compare_options *options,
+                struct clr_tool_result *result, struct clr_error *err)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) verdicts = g_array_new(false, true, sizeof(struct clr_verdict));
+    struct clr_compared compared = {
+        .baseline = "the recording", .candidate = "none", .verdicts = verdicts};
+
+    g_array_set_clear_func(verdicts, clr_verdict_clear);
+    comparison->baseline = options->baseline;
+    comparison->every_launch = options->every_launch;
+    if (find_traces(traces, options->traces, comparison->options.notes, err) < 0 ||
+        clr_check_tolerances(comparison->tolerances, (void *)traces->pdata, traces->len, err) < 0 ||
+        (options->slower_than && parse_ratio(options->slower_than, &compared.limit, err) < 0) ||
+        check_options(comparison, options, err) < 0 ||
+        compare_all(comparison, traces, options, &compared, result, err) < 0 ||
+        (options->junit && clr_write_junit(&compared, options->junit, err) < 0) ||
+        (options->html && clr_write_comparison_page(&compared, options->html, err) < 0))
+        return -1;
+    clr_report_comparison(result, &compared);
+    return 0;
+}

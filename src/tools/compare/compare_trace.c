@@ -1,0 +1,112 @@
+/* Chooses the replays that the verdict on one trace needs. */
+#include "base/outfile.h"
+#include "base/scratch.h"
+#include "tools/compare/compare.h"
+#include "tools/compare/repeats.h"
+#include "trace/reader.h"
+
+static bool has_findings(const struct clr_verdict *verdict)
+{
+    return verdict->has_fault || verdict->culprits->len;
+}
+
+/* The outputs differed at full speed, and no command does in lockstep. Its waits may have hidden a
+ * fault in the order of commands, so this looks at the outputs alone. */
+static int look_at_full_speed(struct clr_comparison *comparison, struct clr_verdict *verdict,
+                              struct clr_error *err)
+{
+    unsigned runs = comparison->skips_repeats ? 1 : 1 + CLR_STABILITY_RUNS;
+
+    for (unsigned run = 0; run < runs; run++) {
+        if (clr_comparison_replay(comparison, CLR_CANDIDATE,
+                                  (struct clr_replay_manner){.outputs_only = true}, verdict,
+                                  err) < 0)
+            return -1;
+        if (has_findings(verdict) || verdict->tolerated || verdict->bytes_masked)
+            return 0;
+    }
+    verdict->has_varied = true;
+    if (!clr_comparison_is_self(comparison))
+        verdict->reason = "the outputs differed in the first replay, and in none of the next; "
+                          "`clreplay check` looks for a race in the program";
+    return 0;
+}
+
+/* Sets the manner to the one in which the differences show. */
+static int compare_with_baseline(struct clr_comparison *comparison,
+                                 struct clr_replay_manner *manner, struct clr_verdict *verdict,
+                                 struct clr_error *err)
+{
+    const struct clr_tolerance_texts *given = &comparison->tolerances;
+    enum clr_digest_outcome outcome = CLR_OUTPUTS_EQUAL;
+
+    if (clr_comparison_digest(comparison, verdict, &outcome, err) < 0)
+        return -1;
+    if (verdict->has_fault || (outcome == CLR_OUTPUTS_EQUAL && !comparison->every_launch))
+        return 0;
+    if (clr_comparison_replay(comparison, CLR_CANDIDATE, (struct clr_replay_manner){0}, verdict,
+                              err) < 0)
+        return -1;
+    /* The user's tolerances are for one command each, and may add up to any difference. */
+    if (has_findings(verdict) || outcome != CLR_OUTPUTS_DIFFER ||
+        (verdict->tolerated && (given->ulp || given->rtol || given->atol)))
+        return 0;
+    manner->outputs_only = true;
+    return look_at_full_speed(comparison, verdict, err);
+}
+
+/* With a history, it repeats the replays after a difference. */
+static int compare(struct clr_comparison *comparison, const char *history,
+                   struct clr_verdict *verdict, struct clr_error *err)
+{
+    struct clr_replay_manner manner = {.history = history};
+    int status = comparison->baseline
+                     ? compare_with_baseline(comparison, &manner, verdict, err)
+                     : clr_comparison_replay(comparison, CLR_CANDIDATE, manner, verdict, err);
+
+    if (status == 0 && history && !verdict->has_fault && verdict->culprits->len)
+        status = clr_repeat_comparison(comparison, manner, verdict, err);
+    clr_verdict_conclude(verdict);
+    return status;
+}
+
+static int compare_with_history(struct clr_comparison *comparison, struct clr_verdict *verdict,
+                                struct clr_error *err)
+{
+    struct clr_scratch scratch = {0};
+    g_autofree char *history = NULL;
+    int status;
+
+    if (clr_scratch_open(&scratch, NULL, err) < 0)
+        return -1;
+    history = g_build_filename(scratch.path, "history", NULL);
+    status =
+        clr_write_file(history, "", 0, err) < 0 ? -1 : compare(comparison, history, verdict, err);
+    clr_scratch_close(&scratch);
+    return status;
+}
+
+int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
+                      struct clr_verdict *verdict, struct clr_error *err)
+{
+    struct clr_reader *reader = clr_reader_open(trace, err);
+    const struct clr_header *header;
+    const char *recorded;
+
+    clr_verdict_init(verdict, trace);
+    if (!reader) {
+        clr_verdict_set_fault(verdict, CLR_VERDICT_UNREADABLE, err->message);
+        return 0;
+    }
+    header = clr_reader_header(reader);
+    recorded = clr_describe_device(header->device, header->platform, header->driver);
+    clr_reader_close(reader);
+    if ((comparison->baseline && !clr_comparison_open(comparison, CLR_BASELINE, trace, err)) ||
+        !clr_comparison_open(comparison, CLR_CANDIDATE, trace, err))
+        return -1;
+    comparison->has_one_version =
+        comparison->devices[CLR_CANDIDATE] ==
+        (comparison->baseline ? comparison->devices[CLR_BASELINE] : recorded);
+    return comparison->skips_repeats ? compare(comparison, NULL, verdict, err)
+                                     : compare_with_history(comparison, verdict, err);
+}
