@@ -72,7 +72,11 @@ target_link_libraries(clreplay PRIVATE api)
 
 # The layer takes only the folders that need nothing but libc. It is never unloaded: drivers keep
 # pointers to its callbacks.
-file(GLOB layer_sources CONFIGURE_DEPENDS record/layer/*.c trace/codec/*.c clc/text/*.c)
+layer_add_folder(record/layer/state trace/codec)
+layer_add_folder(record/layer/watch record/layer/state)
+layer_add_folder(record/layer/live record/layer/state)
+layer_add_folder(record/layer/hooks record/layer/watch record/layer/live clc/text)
+layer_add_folder(record/layer record/layer/hooks)
 add_library(clreplay-layer MODULE ${layer_sources})
 target_link_libraries(clreplay-layer PRIVATE Threads::Threads)
 target_link_options(clreplay-layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)

@@ -8,3 +8,13 @@ function(add_folder folder)
   list(TRANSFORM ARGN REPLACE / - REGEX "^[a-z]")
   target_link_libraries(${name} PUBLIC checked ${ARGN})
 endfunction()
+
+# Adds `folder` and the folders that it may use to `layer_sources`. The layer is compiled apart from
+# the libraries above, since it takes neither their sanitizers nor GLib.
+macro(layer_add_folder)
+  foreach(folder ${ARGV})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    list(APPEND layer_sources ${sources})
+  endforeach()
+  list(REMOVE_DUPLICATES layer_sources)
+endmacro()

@@ -17,3 +17,12 @@ const char *clr_intern(const char *text)
     g_mutex_unlock(&lock);
     return text;
 }
+
+char *clr_path_with_infix(const char *path, const char *infix)
+{
+    const char *dot = strrchr(path, '.');
+
+    if (!dot || strchr(dot, '/'))
+        return g_strdup_printf("%s.%s", path, infix);
+    return g_strdup_printf("%.*s.%s%s", (int)(dot - path), path, infix, dot);
+}

@@ -21,6 +21,9 @@ static inline struct clr_texts clr_texts_of_array(const GPtrArray *array)
 /* A copy that lasts as long as the process; equal texts get the same. NULL stays NULL. */
 const char *clr_intern(const char *text);
 
+/* Returns a path to free: app.cltrace becomes app.INFIX.cltrace. */
+char *clr_path_with_infix(const char *path, const char *infix);
+
 /* With * and ?. GLib aborts on a pattern or name that is not UTF-8. */
 static inline bool clr_glob_matches(const char *pattern, const char *name)
 {

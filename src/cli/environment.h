@@ -2,7 +2,7 @@
 #ifndef CLR_CLI_ENVIRONMENT_H
 #define CLR_CLI_ENVIRONMENT_H
 
-#include "record/collect/intake.h"
+#include "record/collect/collector.h"
 
 /* NULL on failure. */
 char **make_environment(const struct clr_spool *spool, struct clr_error *err);

@@ -1,10 +1,10 @@
 #include "patch/named_files.h"
 
+#include "base/texts.h"
 #include "clc/text/directives.h"
 #include "clc/text/includes.h"
 #include "patch/literal.h"
 #include "patch/target.h"
-#include "trace/names.h"
 
 struct search {
     GPtrArray *paths;  /* the source, then its headers */

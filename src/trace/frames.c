@@ -53,9 +53,10 @@ int clr_frame_file_damaged(const struct clr_frame_file *file, size_t offset, con
                     file->path, offset, what);
 }
 
-int clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *frame,
-                 struct clr_error *err)
+enum clr_next clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *frame,
+                           struct clr_error *err)
 {
+    enum { ARRAY, TYPE, FIRST, COUNT, BYTES };
     static const msgpack_object_type layout[] = {
         MSGPACK_OBJECT_ARRAY, MSGPACK_OBJECT_POSITIVE_INTEGER, MSGPACK_OBJECT_POSITIVE_INTEGER,
         MSGPACK_OBJECT_POSITIVE_INTEGER, MSGPACK_OBJECT_BIN};
@@ -65,21 +66,24 @@ int clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *f
     size_t used = 0;
 
     if (clr_frame_file_read(file, bytes, size, offset, err) < 0)
-        return -1;
+        return CLR_NEXT_FAILED;
     for (size_t i = 0; i < CLR_COUNT(layout); i++) {
         if (!clr_unpack_head(bytes + used, size - used, &heads[i]))
-            return 0;
+            return CLR_NEXT_END;
         if (heads[i].type != layout[i])
             return clr_frame_file_damaged(file, offset, "no frame starts here", err);
         used += heads[i].length;
     }
-    if (heads[0].number != 4 || heads[1].number > CLR_FRAME_PIECES || !heads[3].number ||
-        heads[3].number > CLR_MAX_FRAME || heads[4].number > CLR_MAX_FRAME)
+    if (heads[ARRAY].number != 4 || heads[TYPE].number > CLR_FRAME_PIECES || !heads[COUNT].number ||
+        heads[COUNT].number > CLR_MAX_FRAME || heads[BYTES].number > CLR_MAX_FRAME)
         return clr_frame_file_damaged(file, offset, "a frame is of no known type, or over 16 MiB",
                                       err);
-    *frame = (struct clr_frame){(enum clr_frame_type)heads[1].number, heads[2].number,
-                                heads[3].number, offset + used, heads[4].number};
-    return frame->size <= file->size - frame->offset;
+    *frame = (struct clr_frame){.type = (enum clr_frame_type)heads[TYPE].number,
+                                .first = heads[FIRST].number,
+                                .count = heads[COUNT].number,
+                                .offset = offset + used,
+                                .size = heads[BYTES].number};
+    return frame->size <= file->size - frame->offset ? CLR_NEXT_FOUND : CLR_NEXT_END;
 }
 
 int clr_frame_unpack(struct clr_frame_file *file, const struct clr_frame *frame, GByteArray *bytes,

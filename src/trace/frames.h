@@ -9,8 +9,8 @@
 
 struct clr_frame {
     enum clr_frame_type type;
-    uint64_t first, count; /* of its records or pieces */
-    size_t offset, size;   /* of its zstd frame in the file */
+    uint64_t first, count; /* the numbers of the records or pieces in it */
+    size_t offset, size;   /* where its compressed bytes are in the file */
 };
 
 struct clr_frame_file {
@@ -30,9 +30,9 @@ int clr_frame_file_read(struct clr_frame_file *file, void *bytes, size_t size, s
 int clr_frame_file_damaged(const struct clr_frame_file *file, size_t offset, const char *what,
                            struct clr_error *err);
 
-/* Returns 1 if a whole frame starts at `offset`, 0 if the file ends first, or -1. */
-int clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *frame,
-                 struct clr_error *err);
+/* Finds the frame that starts at `offset`. A file that ends inside it counts as ending there. */
+enum clr_next clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *frame,
+                           struct clr_error *err);
 int clr_frame_unpack(struct clr_frame_file *file, const struct clr_frame *frame, GByteArray *bytes,
                      struct clr_error *err);
 

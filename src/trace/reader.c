@@ -1,8 +1,8 @@
 #include "trace/reader.h"
 
-#include "trace/pieces.h"
-#include "trace/repeats.h"
-#include "trace/steps.h"
+#include "trace/launch_cache.h"
+#include "trace/payloads.h"
+#include "trace/step_decoder.h"
 #include "trace/unpack.h"
 
 #include <fcntl.h>
@@ -11,37 +11,36 @@ struct clr_reader {
     struct clr_frame_file file;
     struct clr_header header;
     msgpack_zone *header_zone;
-    size_t first_frame; /* offsets in the file */
-    size_t next_frame;
-    size_t furthest_frame; /* piece frames before it are known already */
-    struct clr_pieces *pieces;
-    struct clr_steps *steps;
+    size_t first_frame, next_frame; /* offsets in the file */
+    size_t furthest_frame;          /* the frames of pieces before this offset are known already */
+    struct clr_payloads *payloads;
+    struct clr_step_decoder *steps;
     struct clr_frame frame;
-    GByteArray *bytes; /* of that frame */
+    GByteArray *bytes; /* that frame, unpacked */
     size_t offset, record_size;
     uint64_t record_count;
-    msgpack_zone *zone; /* of the current record */
-    struct clr_repeats repeats;
+    msgpack_zone *zone; /* holds the current record */
+    struct clr_launch_cache launches;
     bool ended;
 };
 
-static bool is_key(const msgpack_object *key, const char *name)
+static bool is_text(const msgpack_object *key, const char *name)
 {
     return key->type == MSGPACK_OBJECT_STR && key->via.str.size == strlen(name) &&
            memcmp(key->via.str.ptr, name, key->via.str.size) == 0;
 }
 
-static bool fits_checksum(const char *bytes, msgpack_object_map map)
+static bool matches_checksum(const char *bytes, msgpack_object_map map)
 {
     const msgpack_object_kv *last = map.size ? &map.ptr[map.size - 1] : NULL;
     g_autofree char *sum = NULL;
 
-    if (!last || !is_key(&last->key, CLR_CHECKSUM_KEY))
+    if (!last || !is_text(&last->key, CLR_CHECKSUM_KEY))
         return true;
     /* The key's head is one byte. */
     sum =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, bytes, last->key.via.str.ptr - 1 - bytes);
-    return is_key(&last->val, sum);
+    return is_text(&last->val, sum);
 }
 
 static bool unpack_header(struct clr_reader *reader, const char *bytes, size_t size)
@@ -55,11 +54,11 @@ static bool unpack_header(struct clr_reader *reader, const char *bytes, size_t s
     reader->header.format = map.via.map.size ? map.via.map.ptr->val.via.u64 : 0;
     for (size_t pair = 0; pair < map.via.map.size; pair++)
         for (size_t i = 0; i < schema->count; i++)
-            if (is_key(&map.via.map.ptr[pair].key, schema->fields[i].name) &&
+            if (is_text(&map.via.map.ptr[pair].key, schema->fields[i].name) &&
                 !clr_unpack_field(&map.via.map.ptr[pair].val, &schema->fields[i], &reader->header,
                                   reader->header_zone))
                 return false;
-    return fits_checksum(bytes, map.via.map);
+    return matches_checksum(bytes, map.via.map);
 }
 
 static int check_magic(const char *path, const char *bytes, size_t size, struct clr_error *err)
@@ -114,8 +113,8 @@ static struct clr_reader *adopt(int descriptor, const char *path, struct clr_err
     reader->file = file;
     reader->header_zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    reader->pieces = clr_pieces_new(&reader->file);
-    reader->steps = clr_steps_new();
+    reader->payloads = clr_payloads_new(&reader->file);
+    reader->steps = clr_step_decoder_new();
     reader->bytes = g_byte_array_sized_new(1); /* so that its data is never NULL */
     if (status < 0 || read_header(reader, err) < 0) {
         clr_reader_close(reader);
@@ -149,8 +148,8 @@ void clr_reader_close(struct clr_reader *reader)
     clr_frame_file_close(&reader->file);
     msgpack_zone_free(reader->header_zone);
     msgpack_zone_free(reader->zone);
-    clr_pieces_free(reader->pieces);
-    clr_steps_free(reader->steps);
+    clr_payloads_free(reader->payloads);
+    clr_step_decoder_free(reader->steps);
     g_byte_array_unref(reader->bytes);
     g_free(reader);
 }
@@ -185,42 +184,44 @@ void clr_reader_rewind(struct clr_reader *reader)
     g_byte_array_set_size(reader->bytes, 0);
 }
 
-static int damaged(const struct clr_reader *reader, const char *what, struct clr_error *err)
+static enum clr_next damaged(const struct clr_reader *reader, const char *what,
+                             struct clr_error *err)
 {
     return clr_frame_file_damaged(&reader->file, reader->frame.offset, what, err);
 }
 
-/* Returns 1 with the next frame of records unpacked, 0 if there is no whole one, or -1. */
-static int next_record_frame(struct clr_reader *reader, struct clr_error *err)
+static enum clr_next next_record_frame(struct clr_reader *reader, struct clr_error *err)
 {
     struct clr_frame frame;
-    int found;
+    enum clr_next found;
 
-    while ((found = clr_frame_at(&reader->file, reader->next_frame, &frame, err)) > 0) {
+    while ((found = clr_frame_at(&reader->file, reader->next_frame, &frame, err)) ==
+           CLR_NEXT_FOUND) {
         reader->next_frame = frame.offset + frame.size;
         if (frame.type == CLR_FRAME_RECORDS)
             break;
         if (reader->next_frame > reader->furthest_frame &&
-            clr_pieces_add_frame(reader->pieces, &frame, err) < 0)
-            return -1;
+            clr_payloads_add_frame(reader->payloads, &frame, err) < 0)
+            return CLR_NEXT_FAILED;
         reader->furthest_frame = MAX(reader->furthest_frame, reader->next_frame);
     }
-    if (found <= 0)
+    if (found != CLR_NEXT_FOUND)
         return found;
     reader->frame = frame;
     reader->offset = 0;
-    clr_steps_restart(reader->steps);
-    memset(&reader->repeats, 0, sizeof reader->repeats);
+    clr_step_decoder_restart(reader->steps);
+    memset(&reader->launches, 0, sizeof reader->launches);
     if (frame.first != reader->record_count)
         return damaged(reader, "a frame is missing", err);
-    return clr_frame_unpack(&reader->file, &frame, reader->bytes, err) < 0 ? -1 : 1;
+    return clr_frame_unpack(&reader->file, &frame, reader->bytes, err) < 0 ? CLR_NEXT_FAILED
+                                                                           : CLR_NEXT_FOUND;
 }
 
 static bool decode(struct clr_reader *reader, struct clr_record *record)
 {
     const guint8 *bytes = reader->bytes->data + reader->offset;
     size_t left = reader->bytes->len - reader->offset;
-    size_t size = clr_repeats_find(&reader->repeats, bytes, left, record);
+    size_t size = clr_launch_cache_find(&reader->launches, bytes, left, record);
     msgpack_object value;
 
     if (!size) {
@@ -228,25 +229,25 @@ static bool decode(struct clr_reader *reader, struct clr_record *record)
         if (!clr_unpack_value(bytes, left, &size, reader->zone, &value) ||
             !clr_unpack_record(&value, record, reader->zone))
             return false;
-        clr_repeats_add(&reader->repeats, bytes, size, record);
+        clr_launch_cache_add(&reader->launches, bytes, size, record);
     }
     reader->offset += size;
     reader->record_size = size;
     return true;
 }
 
-static bool is_sound(struct clr_reader *reader, struct clr_record *record)
+static bool is_valid(struct clr_reader *reader, struct clr_record *record)
 {
     const struct clr_payload *payload;
 
     if (record->kind == CLR_LAUNCH)
-        return clr_steps_undo(reader->steps, &record->launch);
+        return clr_decode_steps(reader->steps, &record->launch);
     payload = clr_record_payload(record);
-    return !payload ||
-           (payload->size <= CLR_MAX_PAYLOAD && clr_pieces_hold(reader->pieces, payload));
+    return !payload || clr_payload_is_valid(reader->payloads, payload);
 }
 
-int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct clr_error *err)
+enum clr_next clr_reader_next(struct clr_reader *reader, struct clr_record *record,
+                              struct clr_error *err)
 {
     bool frame_done = reader->record_count == reader->frame.first + reader->frame.count;
 
@@ -254,24 +255,24 @@ int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct
         return damaged(reader, "a frame does not hold the records that it counts", err);
     if (reader->ended)
         return frame_done && reader->next_frame == reader->file.size
-                   ? 0
+                   ? CLR_NEXT_END
                    : damaged(reader, "more follows the end record", err);
     if (frame_done) {
-        int found = next_record_frame(reader, err);
+        enum clr_next found = next_record_frame(reader, err);
 
-        if (found <= 0)
+        if (found != CLR_NEXT_FOUND)
             return found;
     }
     if (reader->bytes->len - reader->offset > CLR_MAX_VALUES &&
         clr_count_values(reader->bytes->data + reader->offset,
                          reader->bytes->len - reader->offset) > CLR_MAX_VALUES)
         return damaged(reader, "a record is past the limit of 4,194,304 values", err);
-    if (!decode(reader, record) || !is_sound(reader, record))
+    if (!decode(reader, record) || !is_valid(reader, record))
         return damaged(reader, "a record is malformed, or has over 4,096 parameters or 128 GiB",
                        err);
     reader->record_count++;
     reader->ended = record->kind == CLR_END;
-    return 1;
+    return CLR_NEXT_FOUND;
 }
 
 int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *err)
@@ -295,7 +296,7 @@ void *clr_reader_load_part(struct clr_reader *reader, const struct clr_payload *
         return NULL;
     }
     bytes[size] = '\0';
-    if (clr_pieces_load(reader->pieces, payload, offset, size, bytes, err) < 0)
+    if (clr_payload_load(reader->payloads, payload, offset, size, bytes, err) < 0)
         return NULL;
     return g_steal_pointer(&bytes);
 }

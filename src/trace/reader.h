@@ -1,4 +1,4 @@
-/* Streams the records of a trace. Safe on any file. */
+/* Streams the records of a trace. It is safe on any file. */
 #ifndef CLR_TRACE_READER_H
 #define CLR_TRACE_READER_H
 
@@ -17,23 +17,24 @@ struct clr_reader *clr_reader_reopen(const struct clr_reader *reader, struct clr
 void clr_reader_close(struct clr_reader *reader);
 
 const char *clr_reader_path(const struct clr_reader *reader);
-size_t clr_reader_size(const struct clr_reader *reader);        /* of the file */
-size_t clr_reader_record_size(const struct clr_reader *reader); /* of the last record, unpacked */
+/* These are the sizes of the file, and of the latest record before compression. */
+size_t clr_reader_size(const struct clr_reader *reader);
+size_t clr_reader_record_size(const struct clr_reader *reader);
 const struct clr_header *clr_reader_header(const struct clr_reader *reader);
 
-/* Returns 1 with a record that is valid until the next call, 0 after the last, or -1.
- * Arguments never come as CLR_ARG_STEP. */
-int clr_reader_next(struct clr_reader *reader, struct clr_record *record, struct clr_error *err);
+/* The record is valid until the next call. Its arguments never have the form CLR_ARG_STEP. */
+enum clr_next clr_reader_next(struct clr_reader *reader, struct clr_record *record,
+                              struct clr_error *err);
 void clr_reader_rewind(struct clr_reader *reader);
 
-/* After the last record: fails if the file was cut off before its end record. */
+/* After the last record, this fails if the file was cut off before its end record. */
 int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *err);
 
-/* The bytes of any payload that this reader has returned, then a NUL. Free them with g_free. */
+/* Loads any payload that this reader has returned, and adds a NUL. Free it with g_free. */
 void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *payload,
                       struct clr_error *err);
 
-/* The same for a part of it, which starts at a multiple of CLR_PIECE_SIZE. */
+/* Loads only a part, which starts at a multiple of CLR_PIECE_SIZE. */
 void *clr_reader_load_part(struct clr_reader *reader, const struct clr_payload *payload,
                            size_t offset, size_t size, struct clr_error *err);
 

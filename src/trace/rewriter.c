@@ -1,12 +1,12 @@
 #include "trace/rewriter.h"
 
 #include "trace/codec/pack.h"
-#include "trace/steps.h"
+#include "trace/codec/steps.h"
 #include "trace/writer.h"
 
 #include <glib.h>
 
-/* A kernel's last launch in the frame. Its arguments own their bytes. */
+/* This is a kernel's last launch in the frame. Its arguments own their bytes. */
 struct previous {
     struct clr_range range;
     size_t count;
@@ -40,7 +40,7 @@ struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reade
         rewriter->program = g_path_get_basename(clr_reader_header(source)->program.items[0]);
     rewriter->source = source;
     rewriter->writer = clr_writer_new(
-        file, (struct clr_texts){rewriter->program != NULL, (const char **)&rewriter->program});
+        file, (struct clr_texts){rewriter->program ? 1 : 0, (const char **)&rewriter->program});
     rewriter->launches = g_hash_table_new_full(NULL, NULL, NULL, free_previous);
     return rewriter;
 }
@@ -99,8 +99,9 @@ static void take_delta(struct clr_rewriter *rewriter, const struct clr_launch_re
         if (is_alike && (!old->bytes || memcmp(old->bytes, arg.bytes, arg.number) == 0))
             continue;
         if (is_alike && clr_can_step(arg.number))
-            arg = (struct clr_arg){arg.index, CLR_ARG_STEP,
-                                   clr_step_between(old->bytes, arg.bytes, arg.number)};
+            arg = (struct clr_arg){.index = arg.index,
+                                   .form = CLR_ARG_STEP,
+                                   .number = clr_step_between(old->bytes, arg.bytes, arg.number)};
         delta->args.items[delta->args.count++] = arg;
     }
     if (previous && memcmp(&previous->range, &whole->range, sizeof whole->range) == 0)

@@ -12,13 +12,12 @@ struct clr_rewriter;
 struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reader *source,
                                       bool anonymous);
 void clr_rewriter_free(struct clr_rewriter *rewriter);
-/* Before the first record: trades all speed for size. */
+/* These two must come before the first record. The first trades all speed for size; the second is
+ * for a trace that takes the place of its source. */
 void clr_rewriter_compress_fully(struct clr_rewriter *rewriter);
-/* Before the first record, for a trace that takes the place of its source. */
 void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter);
 
-/* A launch must have all its arguments, in order, and its range. The end record completes the file.
- */
+/* A launch must have its range and all its arguments, in order. The end record ends the file. */
 int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *record,
                      struct clr_error *err);
 

@@ -1,6 +1,6 @@
 #include "trace/unpack.h"
 
-/* The heads that start with a byte from 0xc4 up: the type, and the width of the number after. */
+/* A first byte from 0xc4 up gives the type, and the width of the number that follows. */
 static const struct {
     msgpack_object_type type;
     uint8_t width;
@@ -102,7 +102,7 @@ static bool unpack_text(const msgpack_object *item, const char **text, msgpack_z
     copy = msgpack_zone_malloc(zone, (item->via.str.size + 8UL) & ~7UL);
     if (!copy)
         return false;
-    if (item->via.str.size) /* else msgpack-c may give a null pointer */
+    if (item->via.str.size) /* msgpack-c may give a null pointer for an empty one */
         memcpy(copy, item->via.str.ptr, item->via.str.size);
     copy[item->via.str.size] = '\0';
     *text = copy;
@@ -111,11 +111,11 @@ static bool unpack_text(const msgpack_object *item, const char **text, msgpack_z
 
 static bool unpack_words(msgpack_object_array list, uint64_t *words, size_t capacity)
 {
-    bool good = list.size <= capacity;
+    bool is_valid = list.size <= capacity;
 
-    for (size_t i = 0; good && i < list.size; i++)
-        good = unpack_uint(&list.ptr[i], &words[i]);
-    return good;
+    for (size_t i = 0; is_valid && i < list.size; i++)
+        is_valid = unpack_uint(&list.ptr[i], &words[i]);
+    return is_valid;
 }
 
 static bool unpack_numbers(msgpack_object_array list, struct clr_numbers *numbers,
@@ -130,12 +130,12 @@ static bool unpack_numbers(msgpack_object_array list, struct clr_numbers *number
 static bool unpack_texts(msgpack_object_array list, struct clr_texts *texts, msgpack_zone *zone)
 {
     const char **items = msgpack_zone_malloc(zone, list.size * sizeof *items);
-    bool good = items;
+    bool is_valid = items;
 
     *texts = (struct clr_texts){list.size, items};
-    for (size_t i = 0; good && i < list.size; i++)
-        good = unpack_text(&list.ptr[i], &items[i], zone);
-    return good;
+    for (size_t i = 0; is_valid && i < list.size; i++)
+        is_valid = unpack_text(&list.ptr[i], &items[i], zone);
+    return is_valid;
 }
 
 static bool unpack_payload(const msgpack_object *item, struct clr_payload *payload,
@@ -156,11 +156,11 @@ static bool unpack_payload(const msgpack_object *item, struct clr_payload *paylo
 static bool unpack_pointer(const msgpack_object *item, struct clr_arg *arg)
 {
     uint64_t words[2] = {0};
-    bool good = item->type == MSGPACK_OBJECT_ARRAY && unpack_words(item->via.array, words, 2);
+    bool is_valid = item->type == MSGPACK_OBJECT_ARRAY && unpack_words(item->via.array, words, 2);
 
     arg->number = words[0];
     arg->offset = words[1];
-    return good;
+    return is_valid;
 }
 
 static bool unpack_arg(const msgpack_object triple[3], struct clr_arg *arg)
@@ -185,31 +185,31 @@ static bool unpack_arg(const msgpack_object triple[3], struct clr_arg *arg)
 
 static bool unpack_args(msgpack_object_array list, struct clr_args *args, msgpack_zone *zone)
 {
-    bool good;
+    bool is_valid;
 
     args->count = list.size / 3;
     args->items = msgpack_zone_malloc(zone, args->count * sizeof *args->items);
-    good = args->items && list.size % 3 == 0;
-    for (size_t i = 0; good && i < args->count; i++)
-        good = unpack_arg(&list.ptr[3 * i], &args->items[i]);
-    return good;
+    is_valid = args->items && list.size % 3 == 0;
+    for (size_t i = 0; is_valid && i < args->count; i++)
+        is_valid = unpack_arg(&list.ptr[3 * i], &args->items[i]);
+    return is_valid;
 }
 
 static bool unpack_params(msgpack_object_array list, struct clr_params *params, msgpack_zone *zone)
 {
     struct clr_param *items =
         list.size <= CLR_MAX_PARAMS ? msgpack_zone_malloc(zone, list.size * sizeof *items) : NULL;
-    bool good = items;
+    bool is_valid = items;
 
     *params = (struct clr_params){list.size, items};
-    for (size_t i = 0; good && i < list.size; i++) {
+    for (size_t i = 0; is_valid && i < list.size; i++) {
         msgpack_object_array fields = list.ptr[i].via.array;
 
         items[i] = (struct clr_param){0};
-        good = list.ptr[i].type == MSGPACK_OBJECT_ARRAY &&
-               clr_unpack_fields(&fields, clr_param_schema(), &items[i], zone);
+        is_valid = list.ptr[i].type == MSGPACK_OBJECT_ARRAY &&
+                   clr_unpack_fields(&fields, clr_param_schema(), &items[i], zone);
     }
-    return good;
+    return is_valid;
 }
 
 bool clr_unpack_field(const msgpack_object *item, const struct clr_field *field, void *owner,

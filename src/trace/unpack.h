@@ -1,4 +1,4 @@
-/* msgpack to structs, safe on any bytes. Results point into the bytes and into the zone. */
+/* Unpacks msgpack into structs, safely on any bytes. Results point into the bytes and the zone. */
 #ifndef CLR_TRACE_UNPACK_H
 #define CLR_TRACE_UNPACK_H
 
@@ -9,14 +9,14 @@
 /* The first bytes of a value, which say what follows. */
 struct clr_head {
     msgpack_object_type type; /* NIL stands for all that traces never use */
-    size_t length;            /* of the head itself */
+    size_t length;            /* the size of the head itself */
     uint64_t number;          /* a positive integer, or a count of bytes, items or pairs */
 };
 
-/* False if the head does not fit in `size` bytes. */
+/* Returns false if the head does not fit in `size` bytes. */
 bool clr_unpack_head(const void *bytes, size_t size, struct clr_head *head);
 
-/* The first value and those inside it; 0 unless all that its heads announce is really there. */
+/* Counts the first value and those inside it. Returns 0 if the bytes end before they do. */
 size_t clr_count_values(const uint8_t *bytes, size_t size);
 
 /* Unpacks the value at *offset and moves past it. Lengths are checked first: five bytes can make

@@ -29,11 +29,11 @@ struct clr_writer {
     struct clr_texts program;
     GString *header; /* packed as soon as the device is known */
     size_t size;
-    struct open_frame frames[2];      /* by clr_frame_type */
-    size_t backed_size, backed_count; /* of the waiting records whose pieces are all in the file */
+    struct open_frame frames[2];          /* by clr_frame_type */
+    size_t complete_size, complete_count; /* the waiting records whose pieces are in the file */
     bool was_refused;
     GHashTable *pieces; /* a set of struct stored_piece */
-    GArray *runs;       /* of the next record's payload */
+    GArray *runs;       /* the pieces of the next record's payload */
     ZSTD_CCtx *compressor;
     bool compresses_fully;
     GString *compressed;
@@ -124,7 +124,8 @@ static void pack_header(struct clr_writer *writer, const struct clr_context_reco
     msgpack_pack_int(&packer, CLR_FORMAT);
     for (size_t i = 0; i < schema->count; i++) {
         clr_pack_text(&packer, schema->fields[i].name);
-        clr_pack_fields(&packer, &(struct clr_schema){NULL, 1, &schema->fields[i]}, &header);
+        clr_pack_fields(&packer, &(struct clr_schema){.count = 1, .fields = &schema->fields[i]},
+                        &header);
     }
     sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, writer->header->str,
                                         (gssize)writer->header->len);
@@ -132,7 +133,8 @@ static void pack_header(struct clr_writer *writer, const struct clr_context_reco
     clr_pack_text(&packer, sum);
 }
 
-/* Leaves the frame's bytes in `head` and `compressed`, after the header if they are the first. */
+/* Packs a frame into `head` and the writer's `compressed`. The first head starts with the header.
+ */
 static int pack_frame(struct clr_writer *writer, enum clr_frame_type type, GString *head,
                       struct clr_error *err)
 {
@@ -181,8 +183,8 @@ static int write_frame(struct clr_writer *writer, enum clr_frame_type type, stru
     frame->first += frame->count;
     frame->count = 0;
     g_string_truncate(frame->bytes, 0);
-    writer->backed_size = records->bytes->len;
-    writer->backed_count = records->count;
+    writer->complete_size = records->bytes->len;
+    writer->complete_count = records->count;
     return 0;
 }
 
@@ -198,8 +200,8 @@ static bool append_end(struct clr_writer *writer, int file, const struct clr_rec
     g_autoptr(GString) bytes = g_string_new(NULL);
     struct clr_error ignored;
 
-    g_string_truncate(records->bytes, writer->backed_size);
-    records->count = writer->backed_count;
+    g_string_truncate(records->bytes, writer->complete_size);
+    records->count = writer->complete_count;
     clr_writer_add(writer, end);
     if (pack_frame(writer, CLR_FRAME_RECORDS, bytes, &ignored) < 0)
         return false;
@@ -210,13 +212,13 @@ static bool append_end(struct clr_writer *writer, int file, const struct clr_rec
     return true;
 }
 
-bool clr_writer_salvage(struct clr_writer *writer, const char *path, const struct clr_record *end)
+bool clr_writer_end_early(struct clr_writer *writer, const char *path, const struct clr_record *end)
 {
     int file = open(path, O_WRONLY | O_CLOEXEC);
 
-    /* The part of a frame that is there holds the room for this one. */
+    /* The disk is full, but the last frame can take the room of the one that was cut off. */
     if (file >= 0 && !append_end(writer, file, end)) {
-        writer->backed_size = writer->backed_count = 0;
+        writer->complete_size = writer->complete_count = 0;
         append_end(writer, file, end);
     }
     if (file < 0 || ftruncate(file, (off_t)writer->size) != 0)
@@ -240,7 +242,8 @@ int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t si
                          struct clr_error *err)
 {
     struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
-    struct stored_piece piece = {XXH3_128bits(bytes, size), frame->first + frame->count};
+    struct stored_piece piece = {.digest = XXH3_128bits(bytes, size),
+                                 .number = frame->first + frame->count};
     const struct stored_piece *known = g_hash_table_lookup(writer->pieces, &piece);
 
     extend_runs(writer->runs, known ? known->number : piece.number);

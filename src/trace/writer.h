@@ -12,12 +12,11 @@ struct clr_writer;
 struct clr_writer *clr_writer_new(struct clr_outfile *file, struct clr_texts program);
 void clr_writer_free(struct clr_writer *writer);
 
-/* Before the first record. */
+/* These two must come before the first record. The second trades all speed for size. */
 void clr_writer_set_program(struct clr_writer *writer, struct clr_texts program);
-/* Before the first record: trades all speed for size. */
 void clr_writer_compress_fully(struct clr_writer *writer);
 
-/* The bytes written so far. */
+/* Returns the number of bytes written so far. */
 size_t clr_writer_size(const struct clr_writer *writer);
 
 /* Adds up to CLR_PIECE_SIZE bytes to the payload of the next record. */
@@ -31,18 +30,19 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
 /* Adds a record that has no pieces. */
 void clr_writer_add(struct clr_writer *writer, const struct clr_record *record);
 
-/* Whether any record waits for the end of its frame. */
+/* Returns whether any record waits for the end of its frame. */
 bool clr_writer_has_records(const struct clr_writer *writer);
 /* Writes out all that was added. Deltas must restart with the next record. */
 int clr_writer_end_frame(struct clr_writer *writer, struct clr_error *err);
 
-/* Whether the file has refused a write. The writer is then good only for clr_writer_salvage. */
+/* Returns whether a write has failed. The writer is then good only for clr_writer_end_early. */
 bool clr_writer_was_refused(const struct clr_writer *writer);
-/* Makes a trace that opens of the closed file at `path`: keeps its whole frames, and adds what
- * records fit and `end`. False if there is no frame. */
-bool clr_writer_salvage(struct clr_writer *writer, const char *path, const struct clr_record *end);
+/* Turns the closed file at `path` into a valid trace: keeps its whole frames, and adds the waiting
+ * records that fit and `end`. Returns false if the file ends up with no frame. */
+bool clr_writer_end_early(struct clr_writer *writer, const char *path,
+                          const struct clr_record *end);
 
-/* What a writer knows beyond its file, but for which pieces it has stored. */
+/* With this state, another writer can go on. It does not know which pieces are stored already. */
 #define CLR_FIELDS_writer_state(F) \
     F(uint, size) \
     F(payload, header) \

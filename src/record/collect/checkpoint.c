@@ -25,19 +25,16 @@ int clr_checkpoint_save(const struct clr_checkpoint *checkpoint, const char *fol
                         unsigned process, unsigned fork, struct clr_error *err)
 {
     g_autofree char *path = path_of(folder, process, fork);
-    struct clr_outfile *file = clr_outfile_open(path, err);
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, msgpack_sbuffer_write};
-    bool saved;
+    int status;
 
     msgpack_pack_array(&packer, checkpoint_schema()->count + writer_schema()->count);
     clr_pack_fields(&packer, checkpoint_schema(), checkpoint);
     clr_pack_fields(&packer, writer_schema(), &checkpoint->writer);
-    saved = file && clr_outfile_write(file, buffer.data, buffer.size, err) == 0 &&
-            clr_outfile_commit(file, "", err) == 0;
-    clr_outfile_close(file);
+    status = clr_write_file(path, buffer.data, buffer.size, err);
     msgpack_sbuffer_destroy(&buffer);
-    return saved ? 0 : -1;
+    return status;
 }
 
 bool clr_checkpoint_load(struct clr_checkpoint *checkpoint, const char *folder, unsigned process,

@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define CLR_FIELDS_checkpoint(F) \
-    F(texts, program) F(text, path) F(text, draft) /* the trace's names, when whole and until then */ \
+    F(texts, program) F(text, path) F(text, unfinished) /* the trace's final and hidden names */ \
     F(uint, segment) F(uint, offset) F(uint, forks) /* the place in the spool */ \
     F(uint, launches) F(uint, binaries) F(uint, unwatched) F(texts, unrecorded)
 /* clang-format on */
@@ -21,7 +21,7 @@ struct clr_checkpoint {
 /* `fork` is 0 for a process's latest checkpoint. Saving replaces the file in one step. */
 int clr_checkpoint_save(const struct clr_checkpoint *checkpoint, const char *folder,
                         unsigned process, unsigned fork, struct clr_error *err);
-/* False if there is none. It lives as long as the zone. */
+/* Returns false if there is none. The checkpoint lives as long as the zone. */
 bool clr_checkpoint_load(struct clr_checkpoint *checkpoint, const char *folder, unsigned process,
                          unsigned fork, msgpack_zone *zone);
 

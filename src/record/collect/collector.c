@@ -2,6 +2,7 @@
 
 #include "base/scratch.h"
 #include "record/collect/checkpoint.h"
+#include "record/collect/trace_names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,22 +15,22 @@
 
 struct clr_collector {
     struct clr_spool spool;
-    int lock; /* on the folder; it ends with this process */
+    int lock; /* a descriptor that locks the folder until this process ends */
     char *path;
-    unsigned last_number; /* in the name of a further process's trace */
-    GPtrArray *intakes;
-    msgpack_zone *zone; /* of checkpoints */
+    unsigned last_number; /* the number in the name of the latest trace */
+    GPtrArray *traces;
+    msgpack_zone *zone; /* holds the checkpoints that were loaded */
     bool keep_spool;
 };
 
-static const struct clr_recording *add_intake(struct clr_collector *collector)
+static const struct clr_recording *add_trace(struct clr_collector *collector)
 {
-    unsigned index = collector->intakes->len;
+    unsigned index = collector->traces->len;
     g_autofree char *numbered =
         index ? clr_numbered_path(collector->path, &collector->last_number) : NULL;
 
-    g_ptr_array_add(collector->intakes,
-                    clr_intake_open(&collector->spool, index, index ? numbered : collector->path));
+    g_ptr_array_add(collector->traces, clr_process_trace_open(&collector->spool, index,
+                                                              index ? numbered : collector->path));
     return clr_collector_recording(collector, index);
 }
 
@@ -50,7 +51,7 @@ static struct clr_collector *new_collector(const char *folder)
     struct clr_collector *collector = g_new0(struct clr_collector, 1);
 
     collector->spool.folder = g_strdup(folder);
-    collector->intakes = g_ptr_array_new_with_free_func(clr_intake_close);
+    collector->traces = g_ptr_array_new_with_free_func(clr_process_trace_close);
     collector->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     collector->lock = folder ? lock_folder(folder) : -1;
     return collector;
@@ -72,7 +73,7 @@ struct clr_collector *clr_collector_open(const char *path, struct clr_texts prog
         spool->control->format = CLR_FORMAT;
         spool->control->options = *options;
         /* The first trace is opened now, so that a bad path costs no run. */
-        *err = add_intake(collector)->error;
+        *err = add_trace(collector)->error;
     } else {
         clr_error_set(err, CLR_CANNOT_RUN,
                       "cannot make a spool in %s: %s; set TMPDIR to a folder with room", parent,
@@ -149,8 +150,8 @@ static unsigned find_new_processes(struct clr_collector *collector)
 {
     unsigned count = MIN(collector->spool.control->process_count, CLR_MAX_PROCESSES);
 
-    while (collector->intakes->len < count)
-        add_intake(collector);
+    while (collector->traces->len < count)
+        add_trace(collector);
     return count;
 }
 
@@ -160,7 +161,7 @@ bool clr_collector_poll(struct clr_collector *collector)
     bool behind = false;
 
     for (unsigned i = 0; i < count; i++)
-        behind |= clr_intake_poll(collector->intakes->pdata[i]);
+        behind |= clr_process_trace_poll(collector->traces->pdata[i]);
     return behind;
 }
 
@@ -169,7 +170,7 @@ int clr_collector_running_process(struct clr_collector *collector)
     unsigned count = find_new_processes(collector);
 
     for (unsigned i = 0; i < count; i++)
-        if (clr_intake_is_running(collector->intakes->pdata[i]))
+        if (clr_process_trace_is_running(collector->traces->pdata[i]))
             return collector->spool.control->processes[i].pid;
     return 0;
 }
@@ -184,7 +185,7 @@ size_t clr_collector_finish(struct clr_collector *collector, struct clr_ending e
     for (unsigned i = 0; i < count; i++) {
         const struct clr_recording *recording = clr_collector_recording(collector, i);
 
-        clr_intake_finish(collector->intakes->pdata[i], collector->spool.control->ending);
+        clr_process_trace_finish(collector->traces->pdata[i], collector->spool.control->ending);
         collector->keep_spool |=
             recording->is_recoverable || (collector->spool.recovering && recording->error.code);
     }
@@ -194,18 +195,18 @@ size_t clr_collector_finish(struct clr_collector *collector, struct clr_ending e
 const struct clr_recording *clr_collector_recording(const struct clr_collector *collector,
                                                     size_t index)
 {
-    return clr_intake_recording(collector->intakes->pdata[index]);
+    return clr_process_trace_recording(collector->traces->pdata[index]);
 }
 
-/* The unfinished traces of the earlier collector. */
-static void remove_drafts(const struct clr_collector *collector)
+/* Removes the hidden files that the earlier collector was writing. */
+static void remove_unfinished_files(const struct clr_collector *collector)
 {
     struct clr_checkpoint checkpoint;
 
-    for (unsigned i = 0; i < MAX(collector->intakes->len, 1); i++)
+    for (unsigned i = 0; i < MAX(collector->traces->len, 1); i++)
         if (clr_checkpoint_load(&checkpoint, collector->spool.folder, i, 0, collector->zone) &&
-            strstr(checkpoint.draft, "/.clreplay-"))
-            unlink(checkpoint.draft);
+            strstr(checkpoint.unfinished, "/.clreplay-"))
+            unlink(checkpoint.unfinished);
 }
 
 void clr_collector_close(struct clr_collector *collector)
@@ -213,8 +214,8 @@ void clr_collector_close(struct clr_collector *collector)
     if (!collector)
         return;
     if (collector->spool.recovering && !collector->keep_spool)
-        remove_drafts(collector);
-    g_ptr_array_unref(collector->intakes);
+        remove_unfinished_files(collector);
+    g_ptr_array_unref(collector->traces);
     if (collector->spool.control)
         munmap(collector->spool.control, sizeof *collector->spool.control);
     if (collector->spool.folder && !collector->keep_spool)

@@ -2,7 +2,7 @@
 #ifndef CLR_RECORD_COLLECT_COLLECTOR_H
 #define CLR_RECORD_COLLECT_COLLECTOR_H
 
-#include "record/collect/intake.h"
+#include "record/collect/process_trace.h"
 
 struct clr_collector;
 
@@ -14,15 +14,15 @@ struct clr_collector *clr_collector_open(const char *path, struct clr_texts prog
  * names that they were to have, but replace nothing. */
 struct clr_collector *clr_collector_recover(const char *folder, const char *path,
                                             struct clr_error *err);
-/* The user's spools under TMPDIR that have no collector. */
+/* Lists the user's spools under TMPDIR that have no collector. */
 GPtrArray *clr_abandoned_spools(void);
 
 const struct clr_spool *clr_collector_spool(const struct clr_collector *collector);
 /* Takes some of what the processes have stored. Returns whether more is waiting. */
 bool clr_collector_poll(struct clr_collector *collector);
-/* A recorded process that has not ended; 0 if there is none. */
+/* Returns the id of a recorded process that has not ended, or 0. */
 int clr_collector_running_process(struct clr_collector *collector);
-/* Takes the rest. Returns the number of recordings. A recovery has the `ending` from its spool. */
+/* Takes the rest, and returns the number of recordings. A recovery ignores `ending`. */
 size_t clr_collector_finish(struct clr_collector *collector, struct clr_ending ending);
 const struct clr_recording *clr_collector_recording(const struct clr_collector *collector,
                                                     size_t index);

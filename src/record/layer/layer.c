@@ -1,43 +1,16 @@
-#include "record/layer/layer.h"
-
-#include "record/layer/uses.h"
+/* The entry points of the loader layer. It lives in other people's processes, so it uses only libc
+ * and header-only libraries, and has no threads, no signal handlers and no output on stdout.
+ *
+ * state/ knows the program's objects and writes records. watch/ finds the changes to memory that no
+ * call shows, and live/ applies patches. hooks/ has the calls of the API, and uses all three. */
+#include "record/layer/hooks/hooks.h"
+#include "record/layer/live/launches.h"
+#include "record/layer/live/programs.h"
+#include "record/layer/watch/accesses.h"
 
 #include <CL/cl_layer.h>
-#include <stdio.h>
 
 #define EXPORT __attribute__((visibility("default")))
-
-cl_icd_dispatch next;
-cl_icd_dispatch hooks;
-
-void *layer_allocate(size_t size)
-{
-    void *memory = calloc(1, size ? size : 1);
-
-    if (!memory) {
-        fputs("clreplay: the recorder is out of memory\n", stderr);
-        abort();
-    }
-    return memory;
-}
-
-char *layer_copy_text(const char *text)
-{
-    size_t size = strlen(text) + 1;
-
-    return memcpy(layer_allocate(size), text, size);
-}
-
-cl_int layer_answer(const void *value, size_t size, size_t room, void *answer, size_t *needed)
-{
-    if (answer && room < size)
-        return CL_INVALID_VALUE;
-    if (answer)
-        memcpy(answer, value, size);
-    if (needed)
-        *needed = size;
-    return CL_SUCCESS;
-}
 
 EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
                                          void *param_value, size_t *param_value_size_ret)
@@ -56,8 +29,7 @@ EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_
     }
 }
 
-/* ocl-icd cuts OPENCL_LAYERS at its first colon, so child processes would lose the user's layers.
- */
+/* ocl-icd cuts OPENCL_LAYERS at its first colon, which would cost children the user's layers. */
 static void restore_layer_list(void)
 {
     const char *whole = getenv(CLR_LAYERS_VARIABLE);
@@ -71,23 +43,26 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)
 {
-
-    cl_uint count = sizeof hooks / sizeof hooks.clGetPlatformIDs;
+    cl_uint count = sizeof recorded / sizeof recorded.clGetPlatformIDs;
 
     /* A second loader in the process must not take over the first one's drivers. */
-    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != hooks.clCreateContext)
-        journal_name_call("calls through a second OpenCL loader in the process", CL_SUCCESS);
-    if (next.clGetPlatformIDs || !journal_connect())
+    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != recorded.clCreateContext)
+        record_missing("calls through a second OpenCL loader in the process");
+    if (next.clGetPlatformIDs || !recorder_connect())
         return CL_INVALID_OPERATION;
     if (num_entries < count)
         count = num_entries;
-    memcpy(&next, target_dispatch, count * sizeof hooks.clGetPlatformIDs);
-    hooks = next;
-#define HOOK_SUBJECT(name) hook_##name(&hooks);
+    memcpy(&next, target_dispatch, count * sizeof recorded.clGetPlatformIDs);
+    recorded = next;
+#define HOOK_SUBJECT(name) hook_##name(&recorded);
     LAYER_SUBJECTS(HOOK_SUBJECT)
-    uses_are_watched = journal_options()->windowed;
+    if (recorder_options->patched) {
+        hook_live_programs(&recorded);
+        hook_live_launches(&recorded);
+    }
+    commands_are_watched = recorder_options->windowed;
     restore_layer_list();
     *num_entries_ret = count;
-    *layer_dispatch_ret = &hooks;
+    *layer_dispatch_ret = &recorded;
     return CL_SUCCESS;
 }

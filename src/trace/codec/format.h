@@ -4,10 +4,10 @@
 
 #include "trace/codec/schema.h"
 
-/* The first key of the header; its value is the format version. */
+/* The header's first key has the format version as its value. */
 #define CLR_MAGIC "clreplay"
 
-/* The last key, if there is one. Its value is the SHA-256, in hexadecimal, of all bytes before. */
+/* This optional last key has the SHA-256 of all bytes before it, in hexadecimal. */
 #define CLR_CHECKSUM_KEY "sha256"
 
 /* `zeroed` says that new memory started as zeros when the outputs were made, as it does in a
@@ -25,10 +25,13 @@ static inline const struct clr_schema *clr_header_schema(void)
     CLR_RETURN_SCHEMA("header", struct clr_header, CLR_FIELDS_header);
 }
 
+/* The outcome of asking a file for its next frame or record. */
+enum clr_next { CLR_NEXT_FAILED = -1, CLR_NEXT_END, CLR_NEXT_FOUND };
+
 enum clr_frame_type { CLR_FRAME_RECORDS, CLR_FRAME_PIECES };
 
 enum {
-    CLR_INLINE_PAYLOAD = 128, /* larger payloads go into pieces */
+    CLR_INLINE_PAYLOAD = 128, /* a larger payload is stored as pieces, apart from its record */
     CLR_PIECE_SIZE = 64 << 10,
     CLR_RECORD_FRAME_SIZE = 256 << 10, /* writers start a new frame past these two sizes */
     CLR_PIECE_FRAME_SIZE = 1 << 20,

@@ -4,17 +4,17 @@
 
 #include "trace/codec/schema.h"
 
-/* The bytes in one pixel of an OpenCL image format; 0 for a format that is not known here. */
+/* Returns the bytes in one pixel of an image format, or 0 for a format that is not known here. */
 size_t clr_pixel_size(uint64_t order, uint64_t channel_type);
 
-/* The OpenCL C type that holds one stored channel, or one whole packed pixel. */
+/* Returns the OpenCL C type that holds one stored channel, or one whole packed pixel. */
 const char *clr_channel_type_name(uint64_t channel_type);
 
-/* The bytes of an extent whose first dimension counts in units of `unit`. False on overflow. */
+/* Finds the bytes of an extent whose width counts in units of `unit`. Returns false on overflow. */
 bool clr_extent_bytes(const struct clr_extent *extent, size_t unit, size_t *bytes);
 
-/* The first byte of a rectangle in a buffer, and the one past its last. False if it is empty, its
- * rows overlap, or it overflows. */
+/* Finds the first byte of a rectangle in a buffer, and the one past its last. Returns false if the
+ * rectangle is empty, its rows overlap, or it overflows. */
 bool clr_buffer_span(const struct clr_place *place, const struct clr_extent *extent, size_t *begin,
                      size_t *end);
 

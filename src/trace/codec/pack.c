@@ -123,8 +123,8 @@ void clr_pack_fields(msgpack_packer *packer, const struct clr_schema *schema, co
 #define PACK_FIELD(type, name) \
     pack_field(packer, (enum clr_encoding)CLR_ENCODING_##type, &owner->name, sizeof owner->name);
 
-/* clr_pack_fields, unrolled: a switch that takes another way for each field is mispredicted, and
- * launches are nearly all that the layer packs. */
+/* These two unroll clr_pack_fields. A switch that takes another way for each field is mispredicted,
+ * and launches are nearly all that the layer packs. */
 static void pack_command(msgpack_packer *packer, const struct clr_command *owner)
 {
     CLR_FIELDS_command(PACK_FIELD)

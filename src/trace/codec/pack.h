@@ -1,4 +1,4 @@
-/* Structs to msgpack. Uses only msgpack-c's headers, so the layer needs no library for it. */
+/* Packs structs as msgpack. It uses only msgpack-c's headers, so the layer needs no library. */
 #ifndef CLR_TRACE_CODEC_PACK_H
 #define CLR_TRACE_CODEC_PACK_H
 

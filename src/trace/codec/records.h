@@ -130,7 +130,7 @@
 /* clang-format on */
 
 #define CLR_NVIDIA_PLATFORM "NVIDIA CUDA"
-/* The option that the recorder adds, and NVIDIA's log for it if a kernel has no arguments. */
+/* The recorder adds this option. NVIDIA then fails with this log if a kernel has no arguments. */
 #define CLR_ARGUMENT_INFO "-cl-kernel-arg-info"
 #define CLR_NVIDIA_NO_ARGUMENTS "Parsing error near '}'"
 
@@ -168,7 +168,7 @@ const struct clr_schema *clr_record_schema(enum clr_kind kind);
 const struct clr_schema *clr_command_schema(void);
 bool clr_is_command(enum clr_kind kind);
 
-/* NULL for a kind that has none. */
+/* Returns NULL for a kind that has none. */
 struct clr_payload *clr_record_payload(struct clr_record *record);
 
 #endif

@@ -3,7 +3,6 @@
 #define CLR_TRACE_CODEC_SCHEMA_H
 
 #include "base/error.h"
-
 #include "base/text_list.h"
 
 #include <stdbool.h>
@@ -38,7 +37,7 @@ struct clr_range {
     size_t offset[3];
 };
 
-/* Bytes that are either at hand or stored in pieces, as (first piece, count) pairs. */
+/* The bytes are either at hand, or in the numbered pieces that `runs` gives as (first, count). */
 struct clr_payload {
     size_t size;
     const void *bytes;

@@ -51,7 +51,7 @@ static void *map_file(const char *path, size_t size, bool create)
 
     if (file < 0)
         return NULL;
-    /* A file that its maker did not live to allocate would fault. */
+    /* If its maker died before allocating it, a file is short, and its mapping would fault. */
     if (create)
         error = allocate(file, size);
     else

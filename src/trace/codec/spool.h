@@ -3,14 +3,14 @@
  * `control` is one shared table with a slot for each process. Process P appends entries to the
  * preallocated files `P.0`, `P.1`, ... through shared mappings, so whatever it has stored survives
  * its death, and a full disk is an error instead of a SIGBUS. The collector deletes each file once
- * a checkpoint has all of it, so the spool and the draft trace together always hold everything. */
+ * a checkpoint has all of it, so the spool and the unfinished trace together hold everything. */
 #ifndef CLR_TRACE_CODEC_SPOOL_H
 #define CLR_TRACE_CODEC_SPOOL_H
 
 #include "trace/codec/records.h"
-#include "trace/names.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 #define CLR_SPOOL_VARIABLE "CLREPLAY_SPOOL"
 #define CLR_LAYERS_VARIABLE "CLREPLAY_LAYERS" /* a copy of OPENCL_LAYERS */
@@ -22,20 +22,27 @@ enum {
     CLR_MAX_PROCESSES = 2048,
 };
 
+/* This tells one file from another of the same name. Its inode is 0 if there is no file. */
+struct clr_file_identity {
+    ino_t inode;
+    off_t size;
+};
+
 struct clr_spool_process {
     _Alignas(64) _Atomic int pid; /* stored once the first segment exists */
     _Atomic int error;            /* the errno that ended its recording */
     _Atomic bool exited;          /* it ran its exit handlers */
     _Atomic bool collected;       /* its trace is written */
     _Atomic unsigned taken;       /* segments that the collector has read */
-    /* If not 0, it goes on from that fork of the process with the slot `parent`. */
+    /* A forked child has the number of its fork, from 1, and the slot of its parent. */
     unsigned fork, parent;
-    /* Its clSetKernelArg calls: by the thread that began the spool, and by all others. */
+    /* These count the clSetKernelArg calls of the thread that began the spool, and of all others.
+     */
     _Atomic uint64_t own_sets, other_sets;
-    struct clr_replaceable cut_trace; /* what was kept of its trace when that disk was full */
+    struct clr_file_identity cut_trace; /* what was kept of its trace when that disk was full */
 };
 
-/* How the process that `record` started has ended. Zeroed if that is not known. */
+/* How the process that `record` started has ended. It is zeroed if that is not known. */
 struct clr_ending {
     int pid;
     int status; /* as a shell gives it */
@@ -50,7 +57,7 @@ struct clr_spool_options {
     bool keep_padding;
     bool hash_outputs;
     bool patched; /* see live.h */
-    /* The window: which launches to keep, counted among those of `kernel` unless that is "". */
+    /* A window keeps only these launches, counted among those of `kernel` unless that is "". */
     bool windowed;
     uint64_t first_launch, last_launch;
     char kernel[1024];
@@ -60,7 +67,7 @@ struct clr_spool_control {
     unsigned format;       /* first, as another release may find this spool */
     unsigned segment_size; /* below CLR_MAX_SEGMENT only under a limit on the size of files */
     struct clr_spool_options options;
-    struct clr_ending ending; /* for a recovery */
+    struct clr_ending ending; /* kept for `clreplay recover` */
     _Atomic bool layer_started;
     _Atomic bool may_have_padding;  /* a kernel takes a struct or a 3-vector by value */
     _Atomic unsigned process_count; /* may pass CLR_MAX_PROCESSES: those have no slot */
@@ -91,7 +98,8 @@ static inline size_t clr_entry_span(size_t size)
 /* Moves a new descriptor above 2. A program whose standard output is closed would print into it. */
 int clr_above_standard_streams(int descriptor);
 
-/* Map a file of the spool, creating it first if asked. NULL, with errno, on failure. */
+/* These map a file of the spool, and create it if asked. They return NULL and set errno on failure.
+ */
 struct clr_spool_control *clr_spool_map_control(const char *folder, bool create);
 void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, size_t size,
                             bool create);

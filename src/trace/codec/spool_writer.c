@@ -11,37 +11,37 @@
 enum {
     RUN_SIZE = 10, /* the most that one piece adds to a packed record */
     MAX_SEGMENTS_AHEAD = 64,
-    PATIENCE_MILLISECONDS = 1000,
+    MAX_PAUSE_MILLISECONDS = 1000,
 };
 
 /* A full segment stays mapped until all its calls have returned. */
 struct clr_segment {
     char *bytes;
-    size_t settled; /* the entries before this offset are */
+    size_t returned_size; /* the calls of all entries before this offset have returned */
     struct clr_segment *older;
 };
 
-static bool is_settled(struct clr_segment *segment)
+static bool all_calls_returned(struct clr_segment *segment)
 {
     for (;;) {
-        struct clr_spool_entry *entry = (void *)(segment->bytes + segment->settled);
+        struct clr_spool_entry *entry = (void *)(segment->bytes + segment->returned_size);
         uint32_t word = atomic_load_explicit(&entry->word, memory_order_relaxed);
 
         if (word == CLR_ENTRY_NEXT_SEGMENT)
             return true;
         if (atomic_load_explicit(&entry->status, memory_order_acquire) == CLR_NEVER_RETURNED)
             return false;
-        segment->settled += clr_entry_span(word / CLR_ENTRY_TYPES);
+        segment->returned_size += clr_entry_span(word / CLR_ENTRY_TYPES);
     }
 }
 
 /* Looking once for each segment is cheaper than an atomic count of users on each call. */
-static void unmap_settled(struct clr_segment **link, size_t size)
+static void unmap_finished(struct clr_segment **link, size_t size)
 {
     while (*link) {
         struct clr_segment *segment = *link;
 
-        if (is_settled(segment)) {
+        if (all_calls_returned(segment)) {
             *link = segment->older;
             munmap(segment->bytes, size);
             free(segment);
@@ -60,25 +60,26 @@ static void stop(struct clr_spool_writer *writer, int error)
 
 static struct clr_spool_entry *next_entry(const struct clr_spool_writer *writer)
 {
-    return (void *)(writer->segment->bytes + writer->used);
+    return (void *)(writer->segment->bytes + writer->segment_used);
 }
 
 static void commit(struct clr_spool_writer *writer, enum clr_entry_type type, size_t size)
 {
     atomic_store_explicit(&next_entry(writer)->word, (uint32_t)size * CLR_ENTRY_TYPES + type,
                           memory_order_release);
-    writer->used += clr_entry_span(size);
+    writer->segment_used += clr_entry_span(size);
 }
 
-/* TMPDIR may be memory, so a program that outruns the collector is slowed to its pace. One that
- * does not move is not waited for: it is dead, or needs a call of this process to return. */
-static void keep_pace(struct clr_spool_writer *writer)
+/* TMPDIR may be memory, so a program that outruns the collector is slowed to its pace. A
+ * collector that stands still is not waited for again: it is dead, or it needs a call of this
+ * process to return. */
+static void wait_for_collector(struct clr_spool_writer *writer)
 {
     unsigned taken = writer->process->taken;
 
     if (writer->segment_count - taken < MAX_SEGMENTS_AHEAD || writer->stalled_at == taken + 1)
         return;
-    for (int i = 0; i < PATIENCE_MILLISECONDS && writer->process->taken == taken; i++)
+    for (int i = 0; i < MAX_PAUSE_MILLISECONDS && writer->process->taken == taken; i++)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     writer->stalled_at = taken + 1;
 }
@@ -87,7 +88,7 @@ static void open_segment(struct clr_spool_writer *writer)
 {
     struct clr_segment *segment = calloc(1, sizeof *segment);
 
-    keep_pace(writer);
+    wait_for_collector(writer);
     if (segment)
         segment->bytes = clr_spool_map_segment(writer->folder, writer->process_index,
                                                writer->segment_count++, writer->segment_size, true);
@@ -99,9 +100,9 @@ static void open_segment(struct clr_spool_writer *writer)
     if (writer->segment)
         commit(writer, CLR_ENTRY_NEXT_SEGMENT, 0);
     segment->older = writer->segment;
-    unmap_settled(&segment->older, writer->segment_size);
+    unmap_finished(&segment->older, writer->segment_size);
     writer->segment = segment;
-    writer->used = 0;
+    writer->segment_used = 0;
 }
 
 /* Leaves room for the entry that ends the segment. */
@@ -111,7 +112,7 @@ static struct clr_spool_entry *reserve(struct clr_spool_writer *writer, size_t s
 
     if (writer->segment && (size > CLR_MAX_ENTRY || room > writer->segment_size))
         stop(writer, E2BIG);
-    if (writer->segment && writer->used + room > writer->segment_size)
+    if (writer->segment && writer->segment_used + room > writer->segment_size)
         open_segment(writer);
     return writer->segment ? next_entry(writer) : NULL;
 }
@@ -128,7 +129,7 @@ void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
         return;
     writer->process = &control->processes[writer->process_index];
     writer->process->parent = parent.process_index;
-    writer->process->fork = parent.forks;
+    writer->process->fork = parent.fork_count;
     open_segment(writer);
     if (writer->segment)
         writer->process->pid = getpid();
@@ -145,7 +146,7 @@ void clr_spool_mark_fork(struct clr_spool_writer *writer)
     if (!reserve(writer, 0))
         return;
     commit(writer, CLR_ENTRY_FORK, 0);
-    writer->forks++;
+    writer->fork_count++;
     restart_deltas(writer);
 }
 
@@ -156,19 +157,6 @@ void clr_spool_leave(struct clr_spool_writer *writer)
     writer->segment = NULL;
 }
 
-static void gather(char *to, const struct clr_rows *rows, size_t offset, size_t size)
-{
-    while (size) {
-        size_t column = offset % rows->width;
-        size_t part = rows->width - column < size ? rows->width - column : size;
-
-        memcpy(to, clr_row(rows, offset / rows->width) + column, part);
-        to += part;
-        offset += part;
-        size -= part;
-    }
-}
-
 static void append_pieces(struct clr_spool_writer *writer, const struct clr_rows *rows, size_t size)
 {
     for (size_t offset = 0; offset < size; offset += CLR_PIECE_SIZE) {
@@ -177,57 +165,51 @@ static void append_pieces(struct clr_spool_writer *writer, const struct clr_rows
 
         if (!entry)
             return;
-        gather(entry->bytes, rows, offset, part);
+        clr_rows_copy(entry->bytes, rows, offset, part);
         commit(writer, CLR_ENTRY_PIECE, part);
     }
 }
 
-static int write_scratch(void *context, const char *bytes, size_t size)
+static int append_packed(void *context, const char *bytes, size_t size)
 {
     struct clr_spool_writer *writer = context;
 
     /* Most values are one byte, for which a call to memcpy is the larger cost. */
-    if (size == 1 && writer->scratch.size < writer->scratch.alloc)
-        writer->scratch.data[writer->scratch.size++] = *bytes;
-    else if (msgpack_sbuffer_write(&writer->scratch, bytes, size) != 0)
+    if (size == 1 && writer->packed.size < writer->packed.alloc)
+        writer->packed.data[writer->packed.size++] = *bytes;
+    else if (msgpack_sbuffer_write(&writer->packed, bytes, size) != 0)
         stop(writer, ENOMEM);
     return 0;
 }
 
-struct clr_ticket clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
-                                   const struct clr_rows *data)
+struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
+                                         const struct clr_rows *data)
 {
-    size_t size = data ? data->width * data->height * data->depth : 0;
-    msgpack_packer packer = {writer, write_scratch};
+    size_t size = data ? clr_rows_size(data) : 0;
+    msgpack_packer packer = {.data = writer, .callback = append_packed};
     char small[CLR_INLINE_PAYLOAD];
     struct clr_spool_entry *entry;
 
     if (!writer->segment)
-        return (struct clr_ticket){0};
+        return NULL;
     if (size > sizeof small) {
         append_pieces(writer, data, size);
         *clr_record_payload(record) = (struct clr_payload){.size = size};
     } else if (size) {
-        gather(small, data, 0, size);
+        clr_rows_copy(small, data, 0, size);
         *clr_record_payload(record) = (struct clr_payload){.size = size, .bytes = small};
     }
-    msgpack_sbuffer_clear(&writer->scratch);
+    msgpack_sbuffer_clear(&writer->packed);
     clr_pack_record(&packer, record);
-    entry = reserve(writer, writer->scratch.size);
+    entry = reserve(writer, writer->packed.size);
     if (!entry)
-        return (struct clr_ticket){0};
-    memcpy(entry->bytes, writer->scratch.data, writer->scratch.size);
+        return NULL;
+    memcpy(entry->bytes, writer->packed.data, writer->packed.size);
     atomic_store_explicit(&entry->status, CLR_NEVER_RETURNED, memory_order_relaxed);
     commit(writer, writer->frame_size ? CLR_ENTRY_RECORD : CLR_ENTRY_FIRST_RECORD,
-           writer->scratch.size);
-    writer->frame_size += writer->scratch.size + size / CLR_PIECE_SIZE * RUN_SIZE;
+           writer->packed.size);
+    writer->frame_size += writer->packed.size + size / CLR_PIECE_SIZE * RUN_SIZE;
     if (writer->frame_size >= CLR_RECORD_FRAME_SIZE)
         restart_deltas(writer);
-    return (struct clr_ticket){entry};
-}
-
-void clr_spool_settle(struct clr_ticket ticket, int32_t status)
-{
-    if (ticket.entry)
-        atomic_store_explicit(&ticket.entry->status, status, memory_order_release);
+    return entry;
 }

@@ -1,28 +1,12 @@
-/* The recorded process's end of the spool. The caller serialises all but clr_spool_settle. */
+/* The recorded process's end of the spool. Only clr_spool_set_status may be called by several
+ * threads at once. */
 #ifndef CLR_TRACE_CODEC_SPOOL_WRITER_H
 #define CLR_TRACE_CODEC_SPOOL_WRITER_H
 
+#include "trace/codec/rows.h"
 #include "trace/codec/spool.h"
 
 #include <msgpack.h>
-
-/* Host memory laid out as rows; a trace holds the rows without their padding. */
-struct clr_rows {
-    const char *start;
-    size_t width, height, depth;
-    size_t row_pitch, slice_pitch;
-};
-
-static inline struct clr_rows clr_one_row(const void *start, size_t size)
-{
-    return (struct clr_rows){start, size, 1, 1, size, size};
-}
-
-static inline const char *clr_row(const struct clr_rows *rows, size_t index)
-{
-    return rows->start + index / rows->height * rows->slice_pitch +
-           index % rows->height * rows->row_pitch;
-}
 
 struct clr_spool_writer {
     const char *folder;
@@ -30,32 +14,34 @@ struct clr_spool_writer {
     unsigned process_index;
     struct clr_segment *segment; /* NULL once recording has stopped */
     unsigned segment_count;
-    size_t segment_size;
-    size_t used;         /* of the segment */
-    size_t frame_size;   /* an upper bound of the records since deltas restarted */
-    uint64_t frame;      /* the one that the next record goes to, from 1 */
-    unsigned forks;      /* of this process */
-    unsigned stalled_at; /* 1 + the segment at which the collector was last given up on */
-    msgpack_sbuffer scratch;
+    size_t segment_size, segment_used;
+    size_t frame_size; /* an upper bound of the records since deltas restarted */
+    uint64_t frame;    /* the frame that the next record goes to, counted from 1 */
+    unsigned fork_count;
+    unsigned stalled_at; /* 1 + the segment at which the collector last stood still */
+    msgpack_sbuffer packed;
 };
 
-/* An entry whose call has not returned yet. Empty if nothing was stored. */
-struct clr_ticket {
-    struct clr_spool_entry *entry;
-};
-
-/* Takes a slot, for a writer that has only its `frame`, or that clr_spool_leave has left.
- * A failure, here or later, is left in the slot and turns appends into no-ops. */
+/* Takes a slot in the control file. The writer is either zeroed but for its `frame`, or as
+ * clr_spool_leave has left it. After a failure, here or later, the slot has the error and appending
+ * does nothing. */
 void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
                      struct clr_spool_control *control);
 
-/* Before a fork, and after it in the child, whose clr_spool_start then goes on from that point. */
+/* The parent marks the spool before a fork, and the child leaves it afterwards. If the child then
+ * starts its own, its trace begins with the parent's records up to the mark. */
 void clr_spool_mark_fork(struct clr_spool_writer *writer);
 void clr_spool_leave(struct clr_spool_writer *writer);
 
-/* Commits a record; `data`, if given, becomes its payload. */
-struct clr_ticket clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
-                                   const struct clr_rows *data);
-void clr_spool_settle(struct clr_ticket ticket, int32_t status);
+/* Stores a record, with `data` as its payload if that is given. Returns the entry, which needs a
+ * status once its call has returned, or NULL if nothing was stored. */
+struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
+                                         const struct clr_rows *data);
+
+static inline void clr_spool_set_status(struct clr_spool_entry *entry, int32_t status)
+{
+    if (entry)
+        atomic_store_explicit(&entry->status, status, memory_order_release);
+}
 
 #endif

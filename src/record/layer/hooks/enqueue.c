@@ -1,0 +1,98 @@
+#include "record/layer/hooks/enqueue.h"
+
+#include "record/layer/watch/unfinished_reads.h"
+#include "record/layer/watch/watch.h"
+
+void enqueue_lock(struct enqueue *call)
+{
+    if (call->blocking)
+        enqueue_need_event(call);
+    if (commands_are_watched)
+        watch_begin(call);
+    call->queue = object_find(call->handle, OBJECT_QUEUE);
+    if (call->queue)
+        lock_take(&call->queue->order);
+}
+
+void enqueue_record_locked(struct enqueue *call, struct clr_record *record,
+                           const struct clr_rows *data)
+{
+    if (call->skipped)
+        return;
+    if (call->event && call->event != &call->own_event)
+        call->program_event = object_new(OBJECT_EVENT, sizeof(struct event), NULL);
+    record->command = (struct clr_command){
+        .queue = call->queue ? call->queue->object.id : 0,
+        .event = call->program_event ? call->program_event->object.id : 0,
+        .waits = call->after ? (struct clr_numbers){1, &call->after}
+                             : event_ids_locked(call->wait_count, call->waits),
+    };
+    call->entry = record_begin_locked(record, data);
+}
+
+void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct clr_rows *data)
+{
+    enqueue_lock(call);
+    recorder_lock();
+    enqueue_record_locked(call, record, data);
+    recorder_unlock();
+}
+
+void enqueue_begin_marker(struct enqueue *call, bool barrier)
+{
+    enqueue_begin(call, RECORD(MARKER, marker, .barrier = barrier, .blocking = call->blocking),
+                  NULL);
+}
+
+bool enqueue_begin_upload(struct enqueue *call, struct clr_record *record,
+                          const struct clr_rows *rows)
+{
+    bool is_write = record->kind == CLR_WRITE;
+    struct relay relay;
+
+    if (rows)
+        reads_await_all_but_relay(rows);
+    enqueue_lock(call);
+    relay = reads_lock_relay(rows);
+    *(is_write ? &record->write.relay : &record->unmap.relay) = relay.read;
+    *(is_write ? &record->write.relay_offset : &record->unmap.relay_offset) = relay.offset;
+    recorder_lock();
+    enqueue_record_locked(call, record, relay.read ? NULL : rows);
+    recorder_unlock();
+    reads_unlock();
+    return rows && !relay.read && !call->skipped;
+}
+
+static void unlock_queue(struct enqueue *call)
+{
+    if (call->queue)
+        lock_release(&call->queue->order);
+    call->queue = NULL;
+}
+
+void enqueue_unlock(struct enqueue *call)
+{
+    unlock_queue(call);
+    if (call->holds_watch_lock)
+        lock_release(&watch_lock);
+    call->holds_watch_lock = false;
+}
+
+cl_int enqueue_end(struct enqueue *call, cl_int status)
+{
+    bool enqueued = status == CL_SUCCESS;
+
+    unlock_queue(call);
+    if (call->watched)
+        watch_end(call, enqueued);
+    if (enqueued && call->blocking) {
+        status = next.clWaitForEvents(1, call->event);
+        completion_seen();
+    }
+    record_end(call->entry, status);
+    if (call->program_event)
+        object_created(call->program_event, enqueued ? *call->event : NULL, NULL, NULL);
+    if (enqueued && call->own_event)
+        next.clReleaseEvent(call->own_event);
+    return status;
+}

@@ -1,0 +1,28 @@
+/* What all clEnqueue hooks share: the order in the queue, the wait list, the event and blocking. */
+#ifndef CLR_RECORD_LAYER_HOOKS_ENQUEUE_H
+#define CLR_RECORD_LAYER_HOOKS_ENQUEUE_H
+
+#include "record/layer/hooks/hooks.h"
+#include "record/layer/state/command.h"
+
+/* Takes the queue's lock and records the command, before the driver's call. */
+void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct clr_rows *data);
+/* The same in two parts, for a record that is made under the recorder's lock. */
+void enqueue_lock(struct enqueue *call);
+void enqueue_record_locked(struct enqueue *call, struct clr_record *record,
+                           const struct clr_rows *data);
+
+/* Begins a command that only orders others. */
+void enqueue_begin_marker(struct enqueue *call, bool barrier);
+/* Begins a write or an unmap of `rows`, which may be NULL. Returns whether the record has their
+ * bytes; it does not if an unfinished read has yet to deliver them. */
+bool enqueue_begin_upload(struct enqueue *call, struct clr_record *record,
+                          const struct clr_rows *rows);
+
+/* Releases the locks early, before a call that may block. */
+void enqueue_unlock(struct enqueue *call);
+
+/* Takes the driver's status, and returns the one for the program. */
+cl_int enqueue_end(struct enqueue *call, cl_int status);
+
+#endif

@@ -1,0 +1,108 @@
+#include "record/layer/hooks/intercept.h"
+
+/* clang-format off */
+#define WORDS(W) \
+    W(0), W(1), W(2), W(3), W(4), W(5), W(6), W(7), W(8), W(9), W(10), W(11), W(12), W(13), W(14), W(15)
+#define SIXTEEN(S, high) \
+    S(high##0) S(high##1) S(high##2) S(high##3) S(high##4) S(high##5) S(high##6) S(high##7) \
+    S(high##8) S(high##9) S(high##a) S(high##b) S(high##c) S(high##d) S(high##e) S(high##f)
+#define STUBS(S) \
+    SIXTEEN(S, 0x0) SIXTEEN(S, 0x1) SIXTEEN(S, 0x2) SIXTEEN(S, 0x3) SIXTEEN(S, 0x4) SIXTEEN(S, 0x5) \
+    SIXTEEN(S, 0x6) SIXTEEN(S, 0x7) SIXTEEN(S, 0x8) SIXTEEN(S, 0x9) SIXTEEN(S, 0xa) SIXTEEN(S, 0xb)
+/* clang-format on */
+#define PARAMETER(index) uintptr_t word##index
+#define ARGUMENT(index) word##index
+#define ELEMENT(index) words[index]
+
+typedef void *(*word_function)(WORDS(PARAMETER));
+
+struct route {
+    const char *name;
+    any_function target, hook;
+};
+
+static _Thread_local struct call {
+    const struct route *route;
+    const uintptr_t *words;
+} current;
+
+static void *enter(size_t index, const uintptr_t *words);
+
+#define DEFINE_STUB(index) \
+    static void *stub_##index(WORDS(PARAMETER)) \
+    { \
+        return enter(index, (uintptr_t[]){WORDS(ARGUMENT)}); \
+    }
+STUBS(DEFINE_STUB)
+
+#define LIST_STUB(index) stub_##index,
+static const word_function stubs[] = {STUBS(LIST_STUB)};
+static struct route routes[CLR_COUNT(stubs)]; /* the recorder's lock is held to add one */
+
+__attribute__((noinline)) static void *enter(size_t index, const uintptr_t *words)
+{
+    struct call outer = current;
+    void *result;
+
+    current = (struct call){&routes[index], words};
+    result = ((word_function)routes[index].hook)(WORDS(ELEMENT));
+    current = outer;
+    return result;
+}
+
+any_function intercept(const char *name, any_function target, any_function hook)
+{
+    size_t index = 0;
+
+    if (!target)
+        return NULL;
+    recorder_lock();
+    while (index < CLR_COUNT(routes) && routes[index].name &&
+           (routes[index].target != target || strcmp(routes[index].name, name) != 0))
+        index++;
+    if (index < CLR_COUNT(routes) && !routes[index].name)
+        routes[index] =
+            (struct route){.name = layer_copy_text(name), .target = target, .hook = hook};
+    recorder_unlock();
+    return index < CLR_COUNT(routes) ? (any_function)stubs[index] : NULL;
+}
+
+static struct route wrapped[64];
+static size_t wrapped_count;
+
+void wrap_extension(const char *name, any_function hook)
+{
+    if (wrapped_count == CLR_COUNT(wrapped))
+        abort();
+    wrapped[wrapped_count++] = (struct route){.name = name, .hook = hook};
+}
+
+any_function extension_hook(const char *name)
+{
+    for (size_t i = 0; i < wrapped_count; i++)
+        if (strcmp(name, wrapped[i].name) == 0)
+            return wrapped[i].hook;
+    return NULL;
+}
+
+const char *intercepted_name(void)
+{
+    return current.route->name;
+}
+
+const uintptr_t *intercepted_words(void)
+{
+    return current.words;
+}
+
+any_function intercepted_target(void)
+{
+    return current.route->target;
+}
+
+void *forward(void)
+{
+    const uintptr_t *words = current.words;
+
+    return ((word_function)current.route->target)(WORDS(ELEMENT));
+}

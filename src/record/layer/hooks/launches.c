@@ -1,0 +1,45 @@
+/* Kernel launches. */
+#include "record/layer/hooks/enqueue.h"
+
+static void begin_launch(struct enqueue *call, cl_kernel handle, const struct clr_range *range)
+{
+    struct clr_record record = {.kind = CLR_LAUNCH};
+
+    call->use.kernel = object_find(handle, OBJECT_KERNEL);
+    enqueue_lock(call);
+    recorder_lock();
+    if (call->use.kernel && !call->skipped)
+        take_delta_locked(call->use.kernel, range, &record.launch);
+    enqueue_record_locked(call, &record, NULL);
+    recorder_unlock();
+}
+
+static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                 const size_t *offset, const size_t *global, const size_t *local,
+                                 WAITS)
+{
+    struct enqueue call = ENQUEUE(queue);
+    struct clr_range range;
+
+    if (!range_of(dimensions, offset, global, local, &range))
+        return record_call_name("clEnqueueNDRangeKernel",
+                                next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset,
+                                                            global, local, PASS_WAITS(call)));
+    begin_launch(&call, kernel, &range);
+    return enqueue_end(&call, next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                          local, PASS_WAITS(call)));
+}
+
+static cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel kernel, WAITS)
+{
+    struct enqueue call = ENQUEUE(queue);
+
+    begin_launch(&call, kernel, &(struct clr_range){.dimensions = 1, .global = {1}, .local = {1}});
+    return enqueue_end(&call, next.clEnqueueTask(queue, kernel, PASS_WAITS(call)));
+}
+
+void hook_launches(cl_icd_dispatch *table)
+{
+    table->clEnqueueNDRangeKernel = launch;
+    table->clEnqueueTask = launch_task;
+}

@@ -1,0 +1,45 @@
+/* Kernel objects and their arguments. Setting an argument records nothing: a launch records those
+ * that differ from the last launch. The arguments have no lock, since OpenCL leaves it to the
+ * program to use a kernel object from one thread at a time. */
+#ifndef CLR_RECORD_LAYER_STATE_KERNELS_H
+#define CLR_RECORD_LAYER_STATE_KERNELS_H
+
+#include "record/layer/state/programs.h"
+
+struct kernel {
+    struct object object;
+    struct function *function;
+    bool follows_pointers; /* the program has declared that it reaches more than its arguments */
+    bool was_refused;      /* the driver has rejected one of its arguments, at any time */
+    struct value values[];
+};
+
+static inline const unsigned char *value_bytes(const struct value *value)
+{
+    return value->form == CLR_ARG_BYTES && value->number > sizeof value->small ? value->large
+                                                                               : value->small;
+}
+
+struct clr_arg value_as_arg(const struct value *value, cl_uint index);
+void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, const void *bytes);
+/* Returns false if the pointer is in no allocation; the value is then CLR_ARG_UNRECORDED. */
+bool value_assign_pointer(struct value *value, const void *pointer);
+/* Returns the buffer, image, sampler or allocation that a value names, if it is still there. */
+struct object *value_object(const struct value *value);
+
+/* Takes over a reference to the function. */
+struct kernel *kernel_new(struct function *function);
+/* Returns a kernel object with the same arguments and no handle. */
+struct kernel *kernel_copy(const struct kernel *source);
+/* Follows a clSetKernelArg that the driver has accepted. */
+void kernel_store_argument(struct kernel *kernel, cl_uint index, size_t size, const void *bytes);
+
+/* Returns false if OpenCL has no such range. */
+bool range_of(cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local,
+              struct clr_range *range);
+/* Fills in a launch with only what differs from its function's previous launch in the frame. The
+ * record must be stored before the lock is released. */
+void take_delta_locked(const struct kernel *kernel, const struct clr_range *range,
+                       struct clr_launch_record *launch);
+
+#endif

@@ -1,0 +1,183 @@
+#include "record/layer/state/objects.h"
+
+static struct object *live;
+
+/* Counts the handles that have left the table, but for events, which are never cached. */
+static _Atomic uint64_t removals;
+
+/* With this cache, a thread that names the same handles over and over needs no lock to find them.
+ * An entry holds until any handle is removed. */
+static _Thread_local struct cached {
+    const void *handle;
+    struct object *object;
+    uint64_t removals;
+} cache[16];
+
+uint64_t new_id(void)
+{
+    static _Atomic uint64_t last;
+
+    return ++last;
+}
+
+const struct context *context_of(const struct object *object)
+{
+    while (object && object->kind != OBJECT_CONTEXT)
+        object = object->parent;
+    return (const struct context *)object;
+}
+
+/* Devices have no records: their ids only tell which build a queue's launches use. */
+uint64_t device_id(cl_device_id device)
+{
+    static cl_device_id known[256];
+    size_t index = 0;
+
+    recorder_lock();
+    while (index + 1 < CLR_COUNT(known) && known[index] && known[index] != device)
+        index++;
+    known[index] = device;
+    recorder_unlock();
+    return index + 1;
+}
+
+void *object_new(enum object_kind kind, size_t size, void (*clear)(struct object *))
+{
+    struct object *object = layer_allocate(size);
+
+    object->id = kind == OBJECT_KERNEL || kind == OBJECT_COMMAND_BUFFER ? 0 : new_id();
+    object->kind = kind;
+    object->references = 1;
+    object->clear = clear;
+    return object;
+}
+
+static void destroy(struct object *object)
+{
+    if (object->clear)
+        object->clear(object);
+    free(object);
+}
+
+static struct object *find_any_locked(const void *handle)
+{
+    struct object *object;
+
+    HASH_FIND_PTR(live, &handle, object);
+    return object;
+}
+
+static void forget_handle_locked(struct object *object)
+{
+    if (object->handle)
+        HASH_DEL(live, object);
+    if (object->kind != OBJECT_EVENT)
+        removals++;
+    object->handle = NULL;
+}
+
+void object_enter_locked(struct object *object, void *handle, struct object *parent)
+{
+    struct object *earlier = find_any_locked(handle);
+
+    if (earlier)
+        forget_handle_locked(earlier);
+    object->handle = handle;
+    object->parent = parent;
+    if (parent)
+        parent->references++;
+    HASH_ADD_PTR(live, handle, object);
+}
+
+void *object_created(void *object, void *handle, void *parent_handle, cl_int *error)
+{
+    struct object *created = object;
+
+    record_end(created->entry, created->status);
+    if (error)
+        *error = created->status;
+    if (!handle) {
+        destroy(created);
+        return NULL;
+    }
+    recorder_lock();
+    object_enter_locked(created, handle, find_any_locked(parent_handle));
+    recorder_unlock();
+    return handle;
+}
+
+void *object_find_locked(const void *handle, enum object_kind kind)
+{
+    struct object *object = find_any_locked(handle);
+
+    return object && object->kind == kind ? object : NULL;
+}
+
+void *object_find(const void *handle, enum object_kind kind)
+{
+    struct cached *cached = &cache[HASH_POINTER(handle) % CLR_COUNT(cache)];
+    struct object *object;
+
+    if (cached->object && cached->handle == handle && cached->removals == removals)
+        return cached->object->kind == kind ? cached->object : NULL;
+    recorder_lock();
+    object = object_find_locked(handle, kind);
+    if (object && kind != OBJECT_EVENT)
+        *cached = (struct cached){.handle = handle, .object = object, .removals = removals};
+    recorder_unlock();
+    return object;
+}
+
+uint64_t id_of(const void *handle, enum object_kind kind)
+{
+    const struct object *object = object_find(handle, kind);
+
+    return object ? object->id : 0;
+}
+
+struct clr_numbers event_ids_locked(cl_uint count, const cl_event *events)
+{
+    static uint64_t *ids;
+    static size_t capacity;
+
+    if (!events)
+        count = 0;
+    if (count > capacity) {
+        capacity = count;
+        ids = layer_resize(ids, capacity * sizeof *ids);
+    }
+    for (cl_uint i = 0; i < count; i++) {
+        const struct object *event = object_find_locked(events[i], OBJECT_EVENT);
+
+        ids[i] = event ? event->id : 0;
+    }
+    return (struct clr_numbers){count, ids};
+}
+
+void object_release_locked(struct object *object)
+{
+    while (object && --object->references == 0) {
+        struct object *parent = object->parent;
+
+        if (object->id)
+            record_now_locked(RECORD(RELEASE, release, object->id), NULL);
+        forget_handle_locked(object);
+        destroy(object);
+        object = parent;
+    }
+}
+
+void object_retain(struct object *object)
+{
+    recorder_lock();
+    if (object)
+        object->references++;
+    recorder_unlock();
+}
+
+void object_release(struct object *object)
+{
+    recorder_lock();
+    object_release_locked(object);
+    recorder_unlock();
+}

@@ -1,0 +1,179 @@
+#include "record/layer/state/recorder.h"
+
+#include "record/layer/state/hash.h"
+#include "record/layer/state/patch_backlog.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+const struct clr_spool_options *recorder_options;
+const char *spool_folder;
+_Atomic enum recorder_state recorder_state;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct clr_spool_control *control;
+/* The first record starts the spool, so a process that only lists devices leaves no trace. */
+static struct clr_spool_writer spool = {.frame = 1};
+static pthread_t first_thread;
+
+void recorder_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void recorder_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void before_fork(void)
+{
+    int program_errno = errno;
+
+    recorder_lock();
+    clr_spool_mark_fork(&spool);
+    errno = program_errno;
+}
+
+static void in_forked_child(void)
+{
+    clr_spool_leave(&spool);
+    recorder_unlock();
+}
+
+__attribute__((destructor)) static void note_exit(void)
+{
+    if (spool.process)
+        spool.process->exited = true;
+}
+
+bool recorder_connect(void)
+{
+    const char *path = getenv(CLR_SPOOL_VARIABLE);
+
+    control = path ? clr_spool_map_control(path, false) : NULL;
+    if (!control)
+        return false;
+    spool_folder = layer_copy_text(path);
+    recorder_options = &control->options;
+    control->layer_started = true;
+    recorder_state = control->options.windowed ? RECORDER_PAUSED : RECORDER_ON;
+    pthread_atfork(before_fork, recorder_unlock, in_forked_child);
+    return true;
+}
+
+static void record_window(const struct clr_spool_options *options)
+{
+    struct clr_record *record =
+        RECORD(WINDOW, window, .kernel = options->kernel, .first = options->first_launch);
+
+    if (options->last_launch != UINT64_MAX)
+        record->window.count = options->last_launch + 1 - options->first_launch;
+    record_end(clr_spool_append(&spool, record, NULL), CL_SUCCESS);
+}
+
+static bool is_wanted(enum clr_kind kind)
+{
+    bool is_minor = kind == CLR_FLUSH || kind == CLR_FINISH || kind == CLR_WAIT ||
+                    kind == CLR_BAD_ARGUMENT || kind == CLR_REJECTED;
+
+    /* A forked child that only tidies up leaves no trace. */
+    if (!spool.folder && (is_minor || kind == CLR_RELEASE))
+        return false;
+    return recorder_state == RECORDER_ON || (recorder_state == RECORDER_PAUSED && !is_minor);
+}
+
+struct clr_spool_entry *record_begin_locked(struct clr_record *record, const struct clr_rows *data)
+{
+    int program_errno = errno;
+    struct clr_spool_entry *entry;
+
+    if (control->options.patched)
+        backlog_add_locked(record, data);
+    if (!is_wanted(record->kind))
+        return NULL;
+    if (!spool.folder) {
+        first_thread = pthread_self();
+        clr_spool_start(&spool, spool_folder, control);
+        if (control->options.windowed)
+            record_window(&control->options);
+    }
+    entry = clr_spool_append(&spool, record, data);
+    errno = program_errno;
+    return entry;
+}
+
+struct clr_spool_entry *record_begin(struct clr_record *record, const struct clr_rows *data)
+{
+    struct clr_spool_entry *entry;
+
+    recorder_lock();
+    entry = record_begin_locked(record, data);
+    recorder_unlock();
+    return entry;
+}
+
+cl_int record_end(struct clr_spool_entry *entry, cl_int status)
+{
+    clr_spool_set_status(entry, status);
+    return status;
+}
+
+void record_now_locked(struct clr_record *record, const struct clr_rows *data)
+{
+    record_end(record_begin_locked(record, data), CL_SUCCESS);
+}
+
+void record_now(struct clr_record *record, const struct clr_rows *data)
+{
+    record_end(record_begin(record, data), CL_SUCCESS);
+}
+
+void record_missing(const char *what)
+{
+    record_now(RECORD(UNRECORDED, unrecorded, what), NULL);
+}
+
+cl_int record_call_name(const char *call, cl_int status)
+{
+    if (status == CL_SUCCESS)
+        record_missing(call);
+    else
+        record_end(record_begin(RECORD(REJECTED, rejected, call), NULL), status);
+    return status;
+}
+
+void record_result(uint64_t read, const struct clr_rows *rows)
+{
+    XXH128_canonical_t digest = {0};
+    struct clr_rows bytes = clr_one_row(&digest, sizeof digest);
+
+    if (!rows || !control->options.hash_outputs) {
+        record_now(RECORD(RESULT, result, .read = read), rows);
+        return;
+    }
+    XXH128_canonicalFromHash(&digest, hash_rows(rows));
+    record_now(RECORD(DIGEST, digest, .read = read), &bytes);
+}
+
+uint64_t recorder_frame_locked(void)
+{
+    return spool.frame;
+}
+
+void recorder_expect_padding(void)
+{
+    control->may_have_padding = true;
+}
+
+void recorder_count_set(void)
+{
+    struct clr_spool_process *process = spool.process;
+
+    /* A counter with one writer needs no locked instruction, which costs more than the rest of
+     * the hook while the driver's threads are busy. */
+    if (process && pthread_equal(pthread_self(), first_thread))
+        atomic_store_explicit(&process->own_sets, process->own_sets + 1, memory_order_relaxed);
+    else if (process)
+        process->other_sets++;
+}

@@ -1,0 +1,55 @@
+/* Writes this process's records to the spool. */
+#ifndef CLR_RECORD_LAYER_STATE_RECORDER_H
+#define CLR_RECORD_LAYER_STATE_RECORDER_H
+
+#include "record/layer/state/driver.h"
+#include "trace/codec/spool_writer.h"
+
+#define RECORD(KIND, name, ...) (&(struct clr_record){.kind = CLR_##KIND, .name = {__VA_ARGS__}})
+
+/* Returns false if `clreplay record` did not start this process. */
+bool recorder_connect(void);
+
+/* These two do not change after recorder_connect. */
+extern const struct clr_spool_options *recorder_options;
+extern const char *spool_folder;
+
+/* Outside the window of launches to keep, the recorder is paused: it records objects, but no
+ * commands or waits. Past the window it is stopped. */
+enum recorder_state { RECORDER_ON, RECORDER_PAUSED, RECORDER_STOPPED };
+extern _Atomic enum recorder_state recorder_state;
+
+/* This lock guards the spool and the tables of objects. It is the last in the order of locks.h:
+ * never call the driver or take another lock under it. A function whose name ends in _locked needs
+ * its caller to hold it. */
+void recorder_lock(void);
+void recorder_unlock(void);
+
+/* Stores a record before its call is made, so that it survives a crash in the driver. record_end
+ * gives it the call's status, and returns that. The entry is NULL if nothing was stored. */
+struct clr_spool_entry *record_begin(struct clr_record *record, const struct clr_rows *data);
+struct clr_spool_entry *record_begin_locked(struct clr_record *record, const struct clr_rows *data);
+cl_int record_end(struct clr_spool_entry *entry, cl_int status);
+
+/* Stores a record of something that has happened already. */
+void record_now(struct clr_record *record, const struct clr_rows *data);
+void record_now_locked(struct clr_record *record, const struct clr_rows *data);
+
+/* Names something that the trace lacks. The user sees the text under `unrecorded`. */
+void record_missing(const char *what);
+/* Names a call that has no record of its own: as missing if it worked, else as rejected. */
+cl_int record_call_name(const char *call, cl_int status);
+
+/* Records what an output gave the host. With no rows, it records that the host never saw it. */
+void record_result(uint64_t read, const struct clr_rows *rows);
+
+/* Returns the number of the frame that the next record goes to. Deltas restart when it changes. */
+uint64_t recorder_frame_locked(void);
+
+/* Has `clreplay record` clear the padding in arguments once the trace is written. */
+void recorder_expect_padding(void);
+
+/* Counts a clSetKernelArg call. */
+void recorder_count_set(void);
+
+#endif
