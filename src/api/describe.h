@@ -2,7 +2,7 @@
 #ifndef CLR_API_DESCRIBE_H
 #define CLR_API_DESCRIBE_H
 
-#include "graph/catalog.h"
+#include "graph/resolve/catalog.h"
 
 #include <jansson.h>
 

@@ -18,13 +18,16 @@ void *clr_object_new(enum clr_object_kind kind, uint64_t id)
     struct clr_object *object = g_malloc0(sizes[kind]);
 
     *object = (struct clr_object){.kind = kind, .references = 1, .id = id};
+    clr_object_register(object);
     return object;
 }
 
-void clr_object_drop_handle(struct clr_object *object)
+struct clr_output *clr_output_new(size_t size)
 {
-    if (object->handle)
-        object->drop(g_steal_pointer(&object->handle));
+    struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
+
+    output->size = size;
+    return output;
 }
 
 void *clr_ref(void *object)
@@ -39,17 +42,12 @@ static void clear_memory(struct clr_memory *memory)
     if (memory->root != memory)
         clr_unref(memory->root);
     clr_unref(memory->parent);
-    clr_unref(memory->padded);
-    clr_unref(memory->origin.program);
-    clr_spans_clear(&memory->patched);
-    clr_spans_clear(&memory->fed);
 }
 
 static void clear_program(struct clr_program *program)
 {
     g_bytes_unref(program->given);
     g_bytes_unref(program->code);
-    g_bytes_unref(program->revision);
     g_free(program->guards);
     g_clear_pointer(&program->files, g_hash_table_unref);
     g_clear_pointer(&program->constants, g_hash_table_unref);
@@ -63,21 +61,9 @@ static void clear_program(struct clr_program *program)
 
 static void clear_kernel(struct clr_kernel *kernel)
 {
-    for (size_t i = 0; i < kernel->count; i++)
-        clr_value_clear(&kernel->args[i]);
-    g_free(kernel->args);
     g_free(kernel->params);
     g_free(kernel->only_read);
-    g_clear_pointer(&kernel->twins, g_ptr_array_unref);
     clr_unref(kernel->program);
-}
-
-static void clear_output(struct clr_output *output)
-{
-    clr_unref(output->origin.program);
-    if (!output->lender)
-        g_free(output->bytes);
-    g_bytes_unref(output->lender);
 }
 
 void clr_unref(void *object)
@@ -86,7 +72,7 @@ void clr_unref(void *object)
 
     if (!base || --base->references > 0)
         return;
-    clr_object_drop_handle(base);
+    clr_object_unregister(base);
     if (base->kind == CLR_OBJECT_MEMORY)
         clear_memory(object);
     else if (base->kind == CLR_OBJECT_PROGRAM)
@@ -94,7 +80,7 @@ void clr_unref(void *object)
     else if (base->kind == CLR_OBJECT_KERNEL)
         clear_kernel(object);
     else if (base->kind == CLR_OBJECT_OUTPUT)
-        clear_output(object);
+        clr_unref(((struct clr_output *)object)->origin.program);
     g_free(object);
 }
 
@@ -126,6 +112,7 @@ struct clr_memory *clr_view_like(const struct clr_memory *model, struct clr_memo
         clr_sub_buffer_new(0, parent, model->offset - model->parent->offset, model->size, 0);
 
     view->image = model->image;
+    view->channel_type = model->channel_type;
     view->pixel_size = model->pixel_size;
     return view;
 }
@@ -135,6 +122,7 @@ struct clr_memory *clr_memory_like(const struct clr_memory *model)
     struct clr_memory *memory = clr_buffer_new(0, model->size, 0);
 
     memory->image = model->image;
+    memory->channel_type = model->channel_type;
     memory->pixel_size = model->pixel_size;
     return memory;
 }
@@ -151,7 +139,9 @@ struct clr_program *clr_program_like(const struct clr_program *model)
     program->code = g_bytes_ref(model->code);
     program->options = g_strdup(model->options);
     program->constants = model->constants ? g_hash_table_ref(model->constants) : NULL;
+    program->files = model->files ? g_hash_table_ref(model->files) : NULL;
     program->header_names = g_strdupv(model->header_names);
+    program->on_demand = model->on_demand;
     return program;
 }
 
@@ -175,7 +165,6 @@ struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, cons
     kernel->program = clr_ref(program);
     kernel->name = clr_intern(name);
     kernel->count = params.count;
-    kernel->args = g_new0(struct clr_value, params.count);
     kernel->params = g_memdup2(params.items, params.count * sizeof *params.items);
     for (size_t i = 0; i < params.count; i++) {
         kernel->params[i].name = clr_intern(params.items[i].name);
@@ -255,6 +244,19 @@ void clr_value_clear(struct clr_value *value)
     else if (holds_large(value))
         g_free(value->large);
     *value = (struct clr_value){0};
+}
+
+static void clear_value(void *value)
+{
+    clr_value_clear(value);
+}
+
+GArray *clr_values_new(size_t count)
+{
+    GArray *values = g_array_new(false, true, sizeof(struct clr_value));
+
+    g_array_set_clear_func(values, clear_value);
+    return g_array_set_size(values, (guint)count);
 }
 
 bool clr_value_equal(const struct clr_value *one, const struct clr_value *other)

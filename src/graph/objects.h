@@ -1,46 +1,27 @@
-/* The things that commands act on, with their ids resolved. All are reference-counted. */
+/* The things that ops act on, with their ids resolved. All are reference-counted. */
 #ifndef CLR_GRAPH_OBJECTS_H
 #define CLR_GRAPH_OBJECTS_H
 
+#include "graph/object_table.h"
 #include "graph/spans.h"
 #include "trace/codec/records.h"
-
-enum clr_object_kind {
-    CLR_OBJECT_QUEUE,
-    CLR_OBJECT_MEMORY,
-    CLR_OBJECT_SAMPLER,
-    CLR_OBJECT_PROGRAM,
-    CLR_OBJECT_KERNEL,
-    CLR_OBJECT_EVENT,
-    CLR_OBJECT_OUTPUT,
-};
-
-/* The first member of each. An executor hangs its driver's object here on first use. */
-struct clr_object {
-    enum clr_object_kind kind;
-    unsigned references;
-    uint64_t id; /* 0 for what the trace does not hold */
-    void *handle;
-    void (*drop)(void *handle);
-};
 
 struct clr_queue {
     struct clr_object object;
     uint64_t properties;
     uint64_t device;
-    size_t held, held_barriers; /* commands that wait for a user event */
 };
 
-/* Who last wrote some memory, and as what. The strings are interned. */
+/* Which launch last wrote some memory, and as what. The strings are interned. */
 struct clr_origin {
-    const char *kernel;          /* NULL if no kernel has */
-    const char *type;            /* as the signature spells it; NULL if none says */
-    struct clr_program *program; /* where that spelling means something */
-    uint64_t record;             /* of that kernel's launch */
-    bool in_doubt;               /* it was only the last of several kernels that could */
-    uint64_t launch;             /* its number */
+    const char *kernel;          /* It is NULL if no kernel has written the memory. */
+    const char *type;            /* It is spelled as in the signature, or NULL if none says. */
+    struct clr_program *program; /* That spelling has its meaning in this program. */
+    uint64_t record;
+    bool in_doubt; /* The kernel was only the last of several that could have written it. */
+    uint64_t launch;
     const char *argument;
-    bool has_other_types; /* an earlier kernel may have written it as another type */
+    bool has_other_types; /* An earlier kernel may have written it as another type. */
 };
 
 /* A buffer, image, pipe or SVM allocation.
@@ -53,24 +34,12 @@ struct clr_memory {
     struct clr_memory *root, *parent;
     size_t offset, size;
     uint64_t flags;
-    struct clr_image_record image; /* its type is 0 for all else */
-    struct clr_pipe_record pipe;   /* its id is 0 for all else */
-    size_t pixel_size;             /* 1 for all but images */
-    struct clr_origin origin;
-    bool released; /* by the program */
-    bool defined;  /* on the device, by a command or by the executor's fill; kept on owners */
-    bool zeroed;   /* the executor fills it with zeros, whatever its filler */
-    void *pointer; /* where the executor has put an allocation */
-    /* NULL, or a larger buffer that has this one's storage, `padding` bytes from its start. */
-    struct clr_memory *padded;
-    size_t padding;
-    unsigned char guard_byte; /* see replay/engine/guards.h */
-
-    /* The rest is kept on roots only. */
-    bool is_program_state; /* stands for a program's variables, and has no bytes */
+    struct clr_image_record image; /* Its type is 0 unless this is an image. */
+    struct clr_pipe_record pipe;   /* Its id is 0 unless this is a pipe. */
+    size_t pixel_size;             /* It is 1 unless this is an image. */
+    const char *channel_type;      /* An image has the interned name of its channels' type. */
+    bool is_program_state;         /* This root stands for a program's variables. */
     bool is_address_space;
-    bool per_point;                /* each point of a sweep needs its own contents */
-    struct clr_spans patched, fed; /* see feedback.h */
 };
 
 struct clr_sampler {
@@ -88,29 +57,29 @@ enum clr_program_form {
 
 enum clr_program_step { CLR_STEP_BUILD, CLR_STEP_COMPILE, CLR_STEP_NONE };
 
-/* One build, compile or link of a program. */
+/* One build, compile or link of a program. Each pointer after `options` may be NULL. */
 struct clr_program {
     struct clr_object object;
     size_t number;
-    uint64_t record; /* of that step; 0 if the trace has none */
+    uint64_t record; /* It is that of the step, or 0 if the trace has none. */
     enum clr_program_form form;
     enum clr_program_step step;
-    GBytes *given;         /* the code as the program gave it; text has a NUL after its last byte */
-    GBytes *code;          /* the same, with the files that it includes */
-    char *options;         /* as the driver got them */
-    GHashTable *files;     /* NULL, or what its #include directives name: see clr_program_file */
-    GBytes *revision;      /* NULL, or the source for the next builds */
-    const char *patches;   /* NULL, or those that have changed it, as typed; interned */
-    char *guards;          /* NULL, or text to follow the code: see clr_guard_arguments */
-    GHashTable *constants; /* NULL, or the GBytes of SPIR-V's specialization constants, by id */
-    GPtrArray *inputs;     /* NULL, or the programs that a link takes, or a compile as headers */
+    GBytes *given;         /* This is the code as the program gave it. Text is followed by a NUL. */
+    GBytes *code;          /* This is the same with the files that it includes. */
+    char *options;         /* These are as the driver got them. */
+    GHashTable *files;     /* These are what its #include directives name: see clr_program_file. */
+    const char *patches;   /* This interned text lists the patches that have changed it. */
+    char *guards;          /* This text follows the code: see patch/size_checks.h. */
+    GHashTable *constants; /* It has the GBytes of SPIR-V's specialization constants, by id. */
+    GPtrArray *inputs;     /* A link takes these programs, and a compile takes them as headers. */
     char **header_names;
-    GArray *devices;             /* the ids of those that it is for; NULL for all */
-    struct clr_program *earlier; /* a build with other options, which other devices keep */
-    unsigned depth;              /* of inputs and earlier builds */
-    bool on_demand;              /* it may have nothing to do with the trace's window */
-    struct clr_memory *state;    /* NULL unless it is known to have program-scope variables */
-    bool is_settled;             /* see clr_program_settle_state */
+    GArray *devices;             /* It is built for the devices with these ids, or else for all. */
+    struct clr_program *earlier; /* Other devices keep this build, which has other options. */
+    unsigned depth;              /* The chains of inputs and earlier builds are at most so long. */
+    bool on_demand;              /* It may have nothing to do with the trace's window. */
+    /* This stands for its program-scope variables. It is a fact about the code that costs too much
+     * to learn for every program, so it is set once, by the first pass that finds any. */
+    struct clr_memory *state;
 };
 
 enum clr_value_kind {
@@ -126,12 +95,12 @@ enum clr_value_kind {
 
 struct clr_value {
     enum clr_value_kind kind;
-    bool changed; /* by the program, since the kernel's previous launch */
+    bool changed; /* The program has changed it since the kernel's previous launch. */
     bool patched;
-    uint16_t slot; /* if a sweep varies it: 1 + the index of its clr_slot */
+    uint16_t slot; /* If a sweep varies it, this is 1 + the index of its clr_slot. */
     union {
         size_t size;
-        size_t offset; /* of a pointer into an allocation */
+        size_t offset; /* A pointer into an allocation has this in place of a size. */
     };
     union {
         unsigned char small[16];
@@ -144,46 +113,35 @@ struct clr_value {
 
 struct clr_kernel {
     struct clr_object object;
-    struct clr_program *program; /* NULL if the trace does not hold it */
-    const char *name;            /* interned, as are the texts in params */
+    struct clr_program *program; /* It is NULL if the trace does not hold the program. */
+    const char *name;            /* It is interned, as are the texts in `params`. */
     size_t count;
     struct clr_param *params;
-    bool *only_read;  /* by parameter: proved from the source, by clr_source_annotate */
-    GPtrArray *twins; /* NULL, or the same kernel in the earlier builds of its program */
-
-    /* What the trace has set so far. */
-    struct clr_value *args;
-    struct clr_range range;
-    bool range_changed;
+    /* By parameter, whether the source proves that the kernel only reads through it. Like a
+     * program's `state`, it is NULL until a pass needs it: see clr_source_annotate. */
+    bool *only_read;
 };
 
 struct clr_event {
     struct clr_object object;
-    bool held;    /* a user event that is open, or a command behind one */
-    bool aborted; /* by a user event that was set to an error */
 };
 
 /* What one read or read map gives the host. */
 struct clr_output {
     struct clr_object object;
-    size_t number; /* as in read0 */
+    size_t number; /* Users call output 0 read0. */
     size_t size;
     struct clr_origin origin;
-    bool held, aborted; /* as for events */
-    bool patched, fed;  /* see feedback.h */
-    bool measured;      /* a sweep needs it */
-    bool undefined;     /* the executor found that nothing had touched its allocation */
-    bool normalized;    /* its integers are the steps of a real number, in an image */
-    /* What it reads: a place in an owner, and for an image the size of a pixel. */
+    bool normalized; /* Its integers are the steps of a real number, in an image. */
+    /* It reads this place in an owner. The size of a pixel is 0 unless that is an image. */
     struct clr_place place;
     struct clr_extent extent;
     size_t pixel_size;
-    unsigned char *bytes;
-    GBytes *lender; /* NULL, or what owns those */
 };
 
 void *clr_object_new(enum clr_object_kind kind, uint64_t id);
-void clr_object_drop_handle(struct clr_object *object);
+/* An output that the trace does not hold, for a read of that many bytes. */
+struct clr_output *clr_output_new(size_t size);
 
 /* Both take any of the structs above, or NULL. */
 void *clr_ref(void *object);
@@ -197,14 +155,14 @@ struct clr_memory *clr_sub_buffer_new(uint64_t id, struct clr_memory *parent, si
 struct clr_memory *clr_view_like(const struct clr_memory *model, struct clr_memory *parent);
 /* A new allocation of the same size and format, which kernels may read and write. */
 struct clr_memory *clr_memory_like(const struct clr_memory *model);
-/* The same build, but for its inputs and the driver's object. */
+/* The same build, without its inputs. */
 struct clr_program *clr_program_like(const struct clr_program *model);
 /* A source to build, with the model's number, options and patches. Takes the text. */
 struct clr_program *clr_program_variant(const struct clr_program *model, char *source);
 struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,
                                   struct clr_params params);
 
-/* Its index if it has no name. Interned. */
+/* The argument's name, or else its index, as an interned text. */
 const char *clr_argument_name(const struct clr_kernel *kernel, size_t index);
 
 /* Whether its integers are the steps of a real number. */
@@ -241,5 +199,8 @@ struct clr_value clr_value_of_object(void *object);
 struct clr_value clr_value_copy(const struct clr_value *value);
 void clr_value_clear(struct clr_value *value);
 bool clr_value_equal(const struct clr_value *one, const struct clr_value *other);
+
+/* That many unset values, which the array clears when it is freed. */
+GArray *clr_values_new(size_t count);
 
 #endif

@@ -23,6 +23,11 @@ void clr_payload_assign(struct clr_payload *owned, const struct clr_payload *pay
     *owned = copy_payload(payload);
 }
 
+size_t clr_payload_footprint(const struct clr_payload *payload)
+{
+    return payload->bytes ? payload->size : payload->runs.count * sizeof *payload->runs.items;
+}
+
 /* Applies clr_ref or clr_unref to all that the op points to, but for its arguments. */
 static void count_references(const struct clr_op *op, void (*count)(void *))
 {
@@ -34,12 +39,8 @@ static void count_references(const struct clr_op *op, void (*count)(void *))
     if (op->kind == CLR_OP_LAUNCH) {
         count(op->launch.kernel);
         count(op->launch.address_space);
-    } else if (op->kind == CLR_OP_CREATE) {
+    } else if (clr_op_is(op, CLR_TRAIT_OBJECT)) {
         count(op->object);
-    } else if (op->kind == CLR_OP_BUILD) {
-        count(op->program);
-    } else if (op->kind == CLR_OP_RELEASE) {
-        count(op->memory);
     } else if (clr_op_has_transfer(op)) {
         count(op->transfer.from.memory);
         count(op->transfer.to.memory);
@@ -86,6 +87,33 @@ void clr_op_free(void *op)
     g_free(owned);
 }
 
+size_t clr_op_size(const struct clr_op *op)
+{
+    size_t size = sizeof *op + op->wait_count * sizeof(void *);
+
+    for (size_t i = 0; i < clr_op_argument_count(op); i++)
+        size += sizeof(struct clr_value) +
+                (op->launch.args[i].kind == CLR_VALUE_BYTES ? op->launch.args[i].size : 0);
+    return size + (clr_op_has_transfer(op) ? clr_payload_footprint(&op->transfer.data) : 0);
+}
+
+struct clr_memory *clr_next_memory(const struct clr_op *op, size_t *cursor)
+{
+    while (*cursor < clr_op_argument_count(op)) {
+        const struct clr_value *value = &op->launch.args[(*cursor)++];
+
+        if (value->kind == CLR_VALUE_MEMORY)
+            return value->memory;
+    }
+    while (clr_op_has_transfer(op) && *cursor < 2) {
+        struct clr_memory *memory = (*cursor)++ ? op->transfer.to.memory : op->transfer.from.memory;
+
+        if (memory)
+            return memory;
+    }
+    return (*cursor)++ ? NULL : clr_allocation_of(op);
+}
+
 int clr_ignore_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     (void)context, (void)op, (void)err;
@@ -94,7 +122,7 @@ int clr_ignore_op(void *context, const struct clr_op *op, struct clr_error *err)
 
 const char *clr_op_name(enum clr_op_kind kind)
 {
-#define NAME(KIND, text) text,
+#define NAME(KIND, text, traits) text,
     static const char *const names[] = {CLR_OP_KINDS(NAME)};
 
     return kind < CLR_OP_KIND_COUNT ? names[kind] : "a command";
@@ -125,6 +153,14 @@ struct clr_side clr_side_at(struct clr_memory *memory, size_t offset)
 struct clr_extent clr_whole_extent(const struct clr_memory *memory)
 {
     return memory->image.type ? memory->image.extent : (struct clr_extent){{memory->size, 1, 1}};
+}
+
+struct clr_transfer clr_whole_upload(struct clr_memory *memory, const void *bytes)
+{
+    struct clr_transfer write = {.to = {.memory = memory}, .extent = clr_whole_extent(memory)};
+
+    write.data = (struct clr_payload){.size = clr_transfer_size(&write), .bytes = bytes};
+    return write;
 }
 
 size_t clr_transfer_size(const struct clr_transfer *transfer)

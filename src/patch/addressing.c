@@ -3,13 +3,14 @@
 #include "clc/value_flow.h"
 #include "graph/source/source.h"
 
-static bool is_computed(const struct clr_value *arg)
+static bool is_computed(const struct clr_plan *plan, const struct clr_value *arg)
 {
-    return arg->kind == CLR_VALUE_MEMORY && arg->memory->root->per_point;
+    return arg->kind == CLR_VALUE_MEMORY && clr_plan_is_per_point(plan, arg->memory);
 }
 
 /* `seen` has the launches that were alike enough to give the same answer, which was no. */
-static bool values_may_reach_addresses(const struct clr_launch *launch, GHashTable *seen)
+static bool values_may_reach_addresses(const struct clr_plan *plan, const struct clr_launch *launch,
+                                       GHashTable *seen)
 {
     const struct clr_kernel *kernel = launch->kernel;
     g_autofree char *changes = g_strnfill(kernel->count, CLR_SAME_ARGUMENT);
@@ -18,7 +19,7 @@ static bool values_may_reach_addresses(const struct clr_launch *launch, GHashTab
     for (size_t i = 0; i < kernel->count; i++) {
         if (launch->args[i].patched)
             changes[i] = CLR_OTHER_ARGUMENT;
-        else if (is_computed(&launch->args[i]))
+        else if (is_computed(plan, &launch->args[i]))
             changes[i] = CLR_OTHER_CONTENTS;
     }
     if (!g_hash_table_add(
@@ -38,15 +39,15 @@ static bool changes_shape(const struct clr_launch *launch)
     return changes;
 }
 
-bool clr_patches_may_change_addresses(const GPtrArray *body)
+bool clr_patches_may_change_addresses(const struct clr_plan *plan)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = 0; i < body->len; i++) {
-        const struct clr_op *op = body->pdata[i];
+    for (guint i = 0; i < plan->body->len; i++) {
+        const struct clr_op *op = plan->body->pdata[i];
 
         if (op->kind == CLR_OP_LAUNCH && (op->launch.address_space || changes_shape(&op->launch) ||
-                                          values_may_reach_addresses(&op->launch, seen)))
+                                          values_may_reach_addresses(plan, &op->launch, seen)))
             return true;
     }
     return false;

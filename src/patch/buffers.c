@@ -156,9 +156,11 @@ int clr_load_buffer(struct clr_patches *patches, struct clr_binding *binding,
         arg->patched = true;
         return load(patches, binding, replaced, op, next, err);
     }
-    /* That the launch no longer writes the recorded buffer is an effect of the patch too. */
-    if (replaced && clr_may_write(op->launch.kernel, binding->item, replaced))
-        clr_spans_add(&replaced->root->patched, clr_memory_span(replaced));
+    if (replaced && clr_may_write(op->launch.kernel, binding->item, replaced) &&
+        next.take(next.context,
+                  &(struct clr_op){.kind = CLR_OP_BYPASS, .record = op->record, .memory = replaced},
+                  err) < 0)
+        return -1;
     if (!buffer)
         return 0;
     if (!patches->tools.catalog && (exchange.in_place || buffer->size < exchange.room))

@@ -52,7 +52,7 @@ static int64_t survey_buffer(const struct clr_catalog *catalog, const struct clr
         for (size_t j = 0; j < kernel->count && clr_target_names(target, kernel); j++) {
             const struct clr_value *value = entry->args[j].values;
             bool is_image = value->kind == CLR_VALUE_MEMORY && value->memory->image.type;
-            const char *type = is_image ? value->memory->origin.type : kernel->params[j].type;
+            const char *type = is_image ? value->memory->channel_type : kernel->params[j].type;
 
             if (!clr_target_names_argument(target, kernel, j))
                 continue;

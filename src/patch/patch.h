@@ -50,11 +50,12 @@ struct clr_patch {
 
 struct clr_patches {
     struct clr_patch_tools tools;
-    GPtrArray *list, *readers; /* of struct clr_patch */
-    GPtrArray *loaders;        /* the bindings that have loaded a buffer in this pass */
-    GHashTable *programs;      /* by record: the patched program, or NULL */
-    GHashTable *shrunk;        /* from a buffer of this pass to the larger size that it replaces */
-    GPtrArray *overwritten;    /* of struct clr_overwritten */
+    GPtrArray *list, *readers;        /* of struct clr_patch */
+    GPtrArray *loaders;               /* the bindings that have loaded a buffer in this pass */
+    GHashTable *programs;             /* by record: the patched program, or NULL */
+    struct clr_object_table *kernels; /* It has each kernel's stand-in in a patched program. */
+    GHashTable *shrunk;     /* from a buffer of this pass to the larger size that it replaces */
+    GPtrArray *overwritten; /* of struct clr_overwritten */
     GPtrArray *slots;
     GHashTable *slot_numbers; /* by what a slot's value depends on */
     struct clr_names notes;

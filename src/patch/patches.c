@@ -8,6 +8,11 @@
 #include "patch/overwritten.h"
 #include "patch/slots.h"
 
+static void clear_kernel(void *entry)
+{
+    clr_unref(*(struct clr_kernel **)entry);
+}
+
 struct clr_patches *clr_patches_new(struct clr_patch_tools tools)
 {
     struct clr_patches patches = {
@@ -16,6 +21,8 @@ struct clr_patches *clr_patches_new(struct clr_patch_tools tools)
         .readers = g_ptr_array_new_with_free_func(clr_patch_free),
         .loaders = g_ptr_array_new(),
         .programs = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
+        .kernels =
+            clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(struct clr_kernel *), clear_kernel),
         .shrunk = g_hash_table_new_full(NULL, NULL, clr_unref, NULL),
         .overwritten = g_ptr_array_new_with_free_func(clr_overwritten_free),
         .slots = g_ptr_array_new_with_free_func(clr_slot_free),
@@ -33,6 +40,7 @@ void clr_patches_free(struct clr_patches *patches)
     g_ptr_array_unref(patches->readers);
     g_ptr_array_unref(patches->loaders);
     g_hash_table_unref(patches->programs);
+    clr_object_table_free(patches->kernels);
     g_hash_table_unref(patches->shrunk);
     g_ptr_array_unref(patches->overwritten);
     g_ptr_array_unref(patches->slots);
@@ -294,28 +302,33 @@ bool clr_patches_reach(const struct clr_patches *patches, const struct clr_kerne
     return false;
 }
 
-static int patch_build(struct clr_patches *patches, struct clr_program *program,
-                       struct clr_error *err)
+/* The same kernel in the patched program. Returns NULL on failure. */
+static struct clr_kernel *patch_kernel(struct clr_patches *patches, struct clr_kernel *kernel,
+                                       struct clr_error *err)
 {
-    const struct clr_program *patched = clr_patches_program(patches, program, err);
+    struct clr_program *program = clr_patches_program(patches, kernel->program, err);
+    struct clr_kernel **patched;
 
-    if (!patched || patched == program)
-        return patched ? 0 : -1;
-    g_bytes_unref(program->code);
-    g_free(program->options);
-    program->form = patched->form;
-    program->code = g_bytes_ref(patched->code);
-    program->options = g_strdup(patched->options);
-    program->guards = g_strdup(patched->guards);
-    program->patches = patched->patches;
-    return 0;
+    if (!program || program == kernel->program)
+        return program ? kernel : NULL;
+    patched = clr_entry_of(patches->kernels, kernel);
+    if (!*patched)
+        *patched = clr_kernel_new(kernel->object.id, program, kernel->name,
+                                  (struct clr_params){kernel->count, kernel->params});
+    return *patched;
 }
 
-static int pass(void *context, const struct clr_op *op, struct clr_sink next, struct clr_error *err)
+static int pass(void *context, const struct clr_op *recorded, struct clr_sink next,
+                struct clr_error *err)
 {
     struct clr_patches *patches = context;
+    struct clr_op copy = *recorded;
+    const struct clr_op *op = &copy;
 
-    if (op->kind == CLR_OP_BUILD && patch_build(patches, op->program, err) < 0)
+    if (op->kind == CLR_OP_BUILD &&
+        !(copy.program = clr_patches_program(patches, op->program, err)))
+        return -1;
+    if (clr_launch_of(op) && !(copy.launch.kernel = patch_kernel(patches, op->launch.kernel, err)))
         return -1;
     clr_source_annotate(op);
     if (op->kind == CLR_OP_LAUNCH)

@@ -2,7 +2,7 @@
 #ifndef CLR_PATCH_PATCHES_H
 #define CLR_PATCH_PATCHES_H
 
-#include "graph/catalog.h"
+#include "graph/resolve/catalog.h"
 #include "graph/source/probe_cache.h"
 
 struct clr_patches;

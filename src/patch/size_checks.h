@@ -3,7 +3,7 @@
 #define CLR_PATCH_SIZE_CHECKS_H
 
 #include "clc/tokens.h"
-#include "graph/catalog.h"
+#include "graph/resolve/catalog.h"
 
 /* The name that a failed guard leaves in the build log; KERNEL_ARGUMENT follows. */
 #define CLR_GUARD_PREFIX "clr_other_size_for_"

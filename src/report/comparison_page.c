@@ -1,6 +1,6 @@
 #include "base/outfile.h"
 #include "clc/declared.h"
-#include "graph/catalog.h"
+#include "graph/resolve/catalog.h"
 #include "graph/source/source.h"
 #include "report/comparison_report.h"
 #include "report/host_paths.h"

@@ -1,7 +1,7 @@
 #include "verify/tolerances.h"
 
 #include "base/texts.h"
-#include "graph/catalog.h"
+#include "graph/resolve/catalog.h"
 
 #include <math.h>
 

@@ -68,12 +68,13 @@ static void scrub(const char *source, const char *options)
 
 static void follow_patch(struct clr_kernel *kernel)
 {
-    struct clr_op launch = {.kind = CLR_OP_LAUNCH, .launch = {kernel, kernel->args}};
+    g_autofree struct clr_value *args = g_new0(struct clr_value, kernel->count);
+    struct clr_op launch = {.kind = CLR_OP_LAUNCH, .launch = {kernel, args}};
     g_autoptr(GPtrArray) body = g_ptr_array_new();
 
-    kernel->args[1].patched = true;
+    args[1].patched = true;
     g_ptr_array_add(body, &launch);
-    clr_patches_may_change_addresses(body);
+    clr_patches_may_change_addresses(&(struct clr_plan){.body = body});
     clr_kernel_may_use(kernel, "group");
 }
 

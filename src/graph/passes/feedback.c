@@ -8,9 +8,36 @@
     "If they do not, add --open-loop to use the recorded ones; if they do, use `clreplay sweep " \
     "--rerun -- PROGRAM` or `clreplay record --set`"
 
-struct marks {
-    bool patched, fed;
+/* The bytes of one root that have each mark. */
+struct marked_bytes {
+    struct clr_spans patched, fed;
 };
+
+static void clear_marked_bytes(void *entry)
+{
+    clr_spans_clear(&((struct marked_bytes *)entry)->patched);
+    clr_spans_clear(&((struct marked_bytes *)entry)->fed);
+}
+
+static struct marked_bytes *marked(struct clr_feedback *feedback, const struct clr_memory *root)
+{
+    return clr_entry_of(feedback->roots, root);
+}
+
+void clr_feedback_clear(struct clr_feedback *feedback)
+{
+    clr_object_table_free(feedback->roots);
+    clr_object_table_free(feedback->outputs);
+    *feedback = (struct clr_feedback){0};
+}
+
+struct clr_marks clr_feedback_marks(const struct clr_feedback *feedback,
+                                    const struct clr_output *output)
+{
+    const struct clr_marks *marks = output ? clr_find_entry(feedback->outputs, output) : NULL;
+
+    return marks ? *marks : (struct clr_marks){0};
+}
 
 static void see(struct clr_feedback *feedback, const char *how, uint64_t number)
 {
@@ -50,7 +77,7 @@ static void follow_upload(struct clr_feedback *feedback, const struct clr_op *op
     struct clr_access access;
 
     if (!clr_next_access(op, &(size_t){0}, &access) ||
-        !clr_spans_touch(&access.root->patched, access.span))
+        !clr_spans_touch(&marked(feedback, access.root)->patched, access.span))
         return;
     if (write->merged)
         see(feedback, "the map for writing that ends at record ", op->record);
@@ -62,11 +89,11 @@ static void follow_map(struct clr_feedback *feedback, const struct clr_op *op)
 {
     const struct clr_shown *shown = &op->shown;
 
-    if (!shown->ends && clr_spans_touch(&shown->root->patched, shown->span))
+    if (!shown->ends && clr_spans_touch(&marked(feedback, shown->root)->patched, shown->span))
         see(feedback, "the map for writing at record ", op->record);
     /* The host may have stored the very bytes that were there in the recording. */
     if (shown->ends && feedback->seen)
-        clr_spans_add(&shown->root->fed, shown->span);
+        clr_spans_add(&marked(feedback, shown->root)->fed, shown->span);
 }
 
 static struct clr_host_array *find_array(struct clr_feedback *feedback, uint64_t id)
@@ -95,7 +122,7 @@ static void follow_host_arrays(struct clr_feedback *feedback, const struct clr_o
     bool is_transfer = clr_op_has_transfer(op);
     struct clr_host_array *array;
 
-    for (size_t i = 0; patched && op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+    for (size_t i = 0; patched && i < clr_op_argument_count(op); i++)
         if (op->launch.args[i].kind == CLR_VALUE_MEMORY &&
             clr_param_looks_written(&op->launch.kernel->params[i]) &&
             clr_may_write(op->launch.kernel, i, op->launch.args[i].memory) &&
@@ -108,7 +135,7 @@ static void follow_host_arrays(struct clr_feedback *feedback, const struct clr_o
     if (op->kind == CLR_OP_READ && op->transfer.output->object.id && reads_all(&op->transfer) &&
         (array = find_array(feedback, clr_memory_owner(op->transfer.from.memory)->object.id)))
         *array = feedback->arrays[--feedback->array_count];
-    if (op->kind == CLR_OP_FINISH || op->kind == CLR_OP_WAIT ||
+    if (clr_op_is(op, CLR_TRAIT_HOST_WAITS) ||
         (op->blocking && !op->direct && !(is_transfer && op->transfer.initial)))
         for (size_t i = 0; i < feedback->array_count; i++)
             feedback->arrays[i].settled = true;
@@ -133,40 +160,41 @@ static const struct clr_repeated_read *follow_rounds(struct clr_feedback *feedba
     }
     read->output = output->number;
     read->launches = feedback->launches;
-    read->patched = output->patched;
+    read->patched = clr_feedback_marks(feedback, output).patched;
     return read;
 }
 
 /* If a loop may go on, its own reads are still right, as long as no earlier round was patched. */
-static void mark_output(struct clr_feedback *feedback, struct clr_output *output,
-                        struct marks marks)
+static void mark_output(struct clr_feedback *feedback, const struct clr_output *output,
+                        struct clr_marks marks)
 {
+    struct clr_marks *entry = clr_entry_of(feedback->outputs, output);
     const struct clr_repeated_read *read;
 
-    output->patched = marks.patched;
-    output->fed = marks.fed;
+    *entry = marks;
     if (!output->object.id)
         return;
     read = follow_rounds(feedback, output);
-    output->fed |= feedback->loop_may_go_on && (!read->earlier_rounds || read->patched_earlier);
+    entry->fed |= feedback->loop_may_go_on && (!read->earlier_rounds || read->patched_earlier);
 }
 
 /* The marks that an op has apart from the memory that it reads. */
-static struct marks own_marks(struct clr_feedback *feedback, const struct clr_op *op)
+static struct clr_marks own_marks(struct clr_feedback *feedback, const struct clr_op *op)
 {
     const struct clr_transfer *transfer = &op->transfer;
 
     if (op->kind == CLR_OP_READ)
-        return (struct marks){.fed = feedback->seen && is_choice(op)};
+        return (struct clr_marks){.fed = feedback->seen && is_choice(op)};
     for (size_t i = 0; i < feedback->array_count; i++)
         if (feedback->arrays[i].settled)
             see(feedback, "a CL_MEM_USE_HOST_PTR array, after a wait before record ", op->record);
     if (op->kind == CLR_OP_LAUNCH)
-        return (struct marks){.patched = clr_launch_is_patched(&op->launch), .fed = feedback->seen};
+        return (struct clr_marks){.patched = clr_launch_is_patched(&op->launch),
+                                  .fed = feedback->seen};
     if (op->kind == CLR_OP_WRITE)
         follow_upload(feedback, op);
-    return (struct marks){
-        .patched = transfer->patched || (transfer->output && transfer->output->patched),
+    return (struct clr_marks){
+        .patched = transfer->patched || clr_feedback_marks(feedback, transfer->output).patched,
         .fed = feedback->seen,
     };
 }
@@ -179,19 +207,21 @@ static void set_mark(struct clr_spans *spans, const struct clr_access *access, b
         clr_spans_remove(spans, access->span);
 }
 
-static struct marks follow_data(struct clr_feedback *feedback, const struct clr_op *op)
+static struct clr_marks follow_data(struct clr_feedback *feedback, const struct clr_op *op)
 {
-    struct marks marks = own_marks(feedback, op);
+    struct clr_marks marks = own_marks(feedback, op);
     struct clr_access access;
 
     CLR_EACH_ACCESS (op, access) {
-        marks.patched |= access.reads && clr_spans_touch(&access.root->patched, access.span);
-        marks.fed |= access.reads && clr_spans_touch(&access.root->fed, access.span);
+        marks.patched |=
+            access.reads && clr_spans_touch(&marked(feedback, access.root)->patched, access.span);
+        marks.fed |=
+            access.reads && clr_spans_touch(&marked(feedback, access.root)->fed, access.span);
     }
     CLR_EACH_ACCESS (op, access) {
         if (access.writes) {
-            set_mark(&access.root->patched, &access, marks.patched);
-            set_mark(&access.root->fed, &access, marks.fed);
+            set_mark(&marked(feedback, access.root)->patched, &access, marks.patched);
+            set_mark(&marked(feedback, access.root)->fed, &access, marks.fed);
         }
     }
     return marks;
@@ -199,22 +229,34 @@ static struct marks follow_data(struct clr_feedback *feedback, const struct clr_
 
 void clr_feedback_follow(struct clr_feedback *feedback, const struct clr_op *op)
 {
-    struct marks marks = {0};
+    struct clr_marks marks = {0};
 
-    if (clr_op_is_command(op) && op->kind != CLR_OP_MARKER)
+    if (!feedback->roots) {
+        feedback->roots = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(struct marked_bytes),
+                                               clear_marked_bytes);
+        feedback->outputs = clr_object_table_new(CLR_OBJECT_OUTPUT, sizeof marks, NULL);
+    }
+    /* That a launch no longer writes the recorded buffer is an effect of the patch too. */
+    if (op->kind == CLR_OP_BYPASS)
+        clr_spans_add(&marked(feedback, op->memory->root)->patched, clr_memory_span(op->memory));
+    if (clr_op_is(op, CLR_TRAIT_USES_MEMORY))
         marks = follow_data(feedback, op);
     if (op->shown.root)
         follow_map(feedback, op);
     follow_host_arrays(feedback, op, marks.patched);
-    feedback->choices += is_choice(op);
-    feedback->launches += op->kind == CLR_OP_LAUNCH;
+    if (is_choice(op))
+        feedback->choices++;
+    if (clr_launch_of(op))
+        feedback->launches++;
     if (op->kind == CLR_OP_READ)
         mark_output(feedback, op->transfer.output, marks);
 }
 
-void clr_feedback_observe(struct clr_feedback *feedback, struct clr_output *output)
+void clr_feedback_observe(struct clr_feedback *feedback, const struct clr_output *output)
 {
-    if (!output->patched || feedback->seen)
+    struct clr_marks *marks = clr_find_entry(feedback->outputs, output);
+
+    if (!marks || !marks->patched || feedback->seen)
         return;
     see(feedback, "read", output->number);
     for (size_t i = 0; i < MIN(feedback->read_count, CLR_FEEDBACK_HISTORY); i++) {
@@ -223,7 +265,7 @@ void clr_feedback_observe(struct clr_feedback *feedback, struct clr_output *outp
         if (read->output != output->number)
             continue;
         /* Patched rounds can give the recorded bytes, as a flag does that says "go on". */
-        output->fed |= read->patched_earlier;
+        marks->fed |= read->patched_earlier;
         feedback->loop_may_go_on = read->patched_earlier || read->earlier_rounds > 1;
     }
 }
@@ -233,7 +275,7 @@ int clr_feedback_check(const struct clr_feedback *feedback, const struct clr_out
 {
     char name[32];
 
-    if (!output->fed)
+    if (!clr_feedback_marks(feedback, output).fed)
         return 0;
     g_snprintf(name, sizeof name, "read%zu", output->number);
     if (feedback->loop_may_go_on)

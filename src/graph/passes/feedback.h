@@ -27,11 +27,16 @@ struct clr_repeated_read {
     bool patched, patched_earlier;
 };
 
+struct clr_marks {
+    bool patched, fed;
+};
+
 /* Starts zeroed. */
 struct clr_feedback {
+    struct clr_object_table *roots, *outputs; /* These have the marks. */
     bool seen;
     bool loop_may_go_on;
-    char cause[128]; /* how the first patched value reached the host */
+    char cause[128]; /* It says how the first patched value reached the host. */
 
     uint64_t launches;
     uint64_t choices; /* This counts the ops that can shape an output. */
@@ -41,11 +46,17 @@ struct clr_feedback {
     size_t read_count;
 };
 
+/* Leaves it as it started. */
+void clr_feedback_clear(struct clr_feedback *feedback);
+
 void clr_feedback_follow(struct clr_feedback *feedback, const struct clr_op *op);
+
+struct clr_marks clr_feedback_marks(const struct clr_feedback *feedback,
+                                    const struct clr_output *output);
 
 /* The host has got this output, and it is or may be other than recorded. If it may be the test that
  * ended a loop, the reads after the loop are fed, and it may become so itself. */
-void clr_feedback_observe(struct clr_feedback *feedback, struct clr_output *output);
+void clr_feedback_observe(struct clr_feedback *feedback, const struct clr_output *output);
 
 /* Fails if the output is fed. */
 int clr_feedback_check(const struct clr_feedback *feedback, const struct clr_output *output,

@@ -2,123 +2,144 @@
 
 #include <CL/cl.h>
 
-static bool is_behind_queue(const struct clr_op *op)
+/* Of an event, an output, or the op that makes them. An object without an entry is PASSED. */
+enum fate { PASSED, HELD, ABORTED };
+
+/* The commands of one queue that are held. */
+struct backlog {
+    bool has_commands, has_barrier;
+};
+
+static enum fate fate_in(const struct clr_object_table *table, const void *object)
 {
-    const struct clr_queue *queue = op->queue;
+    const enum fate *fate = clr_find_entry(table, object);
+
+    return fate ? *fate : PASSED;
+}
+
+static void set_fate(struct clr_object_table *table, const void *object, enum fate fate)
+{
+    if (object && fate_in(table, object) != fate)
+        *(enum fate *)clr_entry_of(table, object) = fate;
+}
+
+static bool is_behind_queue(const struct clr_gates *gates, const struct clr_op *op)
+{
+    const struct backlog *backlog = op->queue ? clr_find_entry(gates->queues, op->queue) : NULL;
     bool awaits_all = op->kind == CLR_OP_FINISH || (op->kind == CLR_OP_MARKER && !op->wait_count);
 
-    if (!queue || op->kind == CLR_OP_FLUSH)
+    if (!backlog || op->kind == CLR_OP_FLUSH)
         return false;
-    if (awaits_all || !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
-        return queue->held > 0;
-    return queue->held_barriers > 0;
+    if (awaits_all || !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+        return backlog->has_commands;
+    return backlog->has_barrier;
 }
 
-/* The read whose bytes the op needs. */
-static const struct clr_output *awaited_output(const struct clr_op *op)
+static enum fate fate_of(const struct clr_gates *gates, const struct clr_op *op)
 {
-    return op->kind == CLR_OP_RESULT || op->kind == CLR_OP_WRITE ? op->transfer.output : NULL;
-}
+    enum fate fate = PASSED;
 
-static bool must_wait(const struct clr_gates *gates, const struct clr_op *op)
-{
-    const struct clr_output *output = awaited_output(op);
+    if (clr_op_is(op, CLR_TRAIT_NEEDS_OUTPUT) && op->transfer.output)
+        fate = fate_in(gates->outputs, op->transfer.output);
+    for (size_t i = 0; i < op->wait_count && fate != ABORTED; i++) {
+        enum fate awaited = fate_in(gates->events, op->waits[i]);
 
-    for (size_t i = 0; i < op->wait_count; i++)
-        if (op->waits[i]->held)
-            return true;
-    return is_behind_queue(op) || (output && output->held) ||
-           (op->kind == CLR_OP_RELEASE && gates->held.length);
-}
-
-static bool is_aborted(const struct clr_op *op)
-{
-    const struct clr_output *output = awaited_output(op);
-
-    for (size_t i = 0; clr_op_is_command(op) && i < op->wait_count; i++)
-        if (op->waits[i]->aborted)
-            return true;
-    return output && output->aborted;
-}
-
-static void mark(const struct clr_op *op, bool held, bool aborted)
-{
-    if (op->event) {
-        op->event->held = held;
-        op->event->aborted = aborted;
+        /* The host's own wait for an aborted event returns, so it still takes place. */
+        if (awaited == HELD || (awaited == ABORTED && clr_op_is_command(op)))
+            fate = awaited;
     }
-    if (op->kind == CLR_OP_READ) {
-        op->transfer.output->held = held;
-        op->transfer.output->aborted = aborted;
-    }
+    if (fate == PASSED &&
+        (is_behind_queue(gates, op) || (op->kind == CLR_OP_RELEASE && gates->held.length)))
+        return HELD;
+    return fate;
 }
 
-static void add_weight(struct clr_gates *gates, const struct clr_op *op)
+static int pass_or_hold(struct clr_gates *gates, const struct clr_op *op, struct clr_error *err)
 {
-    size_t bytes = sizeof *op + op->wait_count * sizeof(void *);
+    enum fate fate = fate_of(gates, op);
 
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
-        bytes += sizeof(struct clr_value) +
-                 (op->launch.args[i].kind == CLR_VALUE_BYTES ? op->launch.args[i].size : 0);
-    if (clr_op_has_transfer(op) || op->kind == CLR_OP_RESULT)
-        bytes += op->transfer.data.bytes ? op->transfer.data.size
-                                         : op->transfer.data.runs.count * sizeof(uint64_t);
-    gates->weight += (int64_t)bytes;
-    clr_quota_use(gates->quotas, CLR_QUOTA_HELD, (int64_t)bytes);
-}
-
-int clr_gates_pass(struct clr_gates *gates, const struct clr_op *op, struct clr_error *err)
-{
-    bool aborted = is_aborted(op);
-    bool held = !aborted && must_wait(gates, op);
-
-    mark(op, held, aborted);
-    if (!held)
-        return aborted ? 0 : gates->sink.take(gates->sink.context, op, err);
+    set_fate(gates->events, op->event, fate);
+    set_fate(gates->outputs, clr_read_of(op), fate);
+    if (fate != HELD)
+        return fate == ABORTED ? 0 : gates->sink.take(gates->sink.context, op, err);
     if (op->queue && clr_op_is_command(op)) {
-        op->queue->held++;
-        op->queue->held_barriers += op->barrier;
+        struct backlog *backlog = clr_entry_of(gates->queues, op->queue);
+
+        backlog->has_commands = true;
+        backlog->has_barrier |= op->barrier;
     }
-    add_weight(gates, op);
+    gates->held_bytes += clr_op_size(op);
     g_queue_push_tail(&gates->held, clr_op_copy(op));
     return 0;
 }
 
-int clr_gates_open(struct clr_gates *gates, struct clr_event *event, bool aborted,
-                   struct clr_error *err)
+static void add_user_event(struct clr_gates *gates, const struct clr_event *event)
+{
+    if (!gates->events) {
+        gates->queues = clr_object_table_new(CLR_OBJECT_QUEUE, sizeof(struct backlog), NULL);
+        gates->events = clr_object_table_new(CLR_OBJECT_EVENT, sizeof(enum fate), NULL);
+        gates->outputs = clr_object_table_new(CLR_OBJECT_OUTPUT, sizeof(enum fate), NULL);
+    }
+    set_fate(gates->events, event, HELD);
+}
+
+/* Each held op is tried again, and some may be held anew. */
+static int set_event(struct clr_gates *gates, const struct clr_op *op, struct clr_error *err)
 {
     GQueue waiting = gates->held;
     int status = 0;
 
-    event->held = false;
-    event->aborted = aborted;
+    if (!gates->events)
+        return 0;
+    set_fate(gates->events, op->event, op->aborts ? ABORTED : PASSED);
     g_queue_init(&gates->held);
-    clr_quota_use(gates->quotas, CLR_QUOTA_HELD, -gates->weight);
-    gates->weight = 0;
+    gates->held_bytes = 0;
     for (const GList *link = waiting.head; link; link = link->next) {
-        struct clr_queue *queue = ((struct clr_op *)link->data)->queue;
+        const struct clr_op *held = link->data;
 
-        if (queue)
-            queue->held = queue->held_barriers = 0;
+        if (held->queue)
+            clr_remove_entry(gates->queues, held->queue);
     }
     for (const GList *link = waiting.head; link && status == 0; link = link->next)
-        status = clr_gates_pass(gates, link->data, err);
+        status = pass_or_hold(gates, link->data, err);
     g_queue_clear_full(&waiting, clr_op_free);
     return status;
 }
 
-void clr_gates_rewrite(struct clr_gates *gates, uint64_t write_id, const struct clr_payload *data)
+static void rewrite(struct clr_gates *gates, const struct clr_transfer *change)
 {
     for (const GList *link = gates->held.head; link; link = link->next) {
         struct clr_op *op = link->data;
 
-        if (op->kind == CLR_OP_WRITE && op->transfer.write_id == write_id &&
-            op->transfer.data.size == data->size)
-            clr_payload_assign(&op->transfer.data, data);
+        if (op->kind == CLR_OP_WRITE && op->transfer.write_id == change->write_id &&
+            op->transfer.data.size == change->data.size)
+            clr_payload_assign(&op->transfer.data, &change->data);
+    }
+}
+
+int clr_gates_take(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_gates *gates = context;
+
+    switch (op->kind) {
+    case CLR_OP_USER_EVENT:
+        add_user_event(gates, op->event);
+        return 0;
+    case CLR_OP_SET_EVENT:
+        return set_event(gates, op, err);
+    case CLR_OP_REWRITE:
+        rewrite(gates, &op->transfer);
+        return 0;
+    default:
+        return gates->events ? pass_or_hold(gates, op, err)
+                             : gates->sink.take(gates->sink.context, op, err);
     }
 }
 
 void clr_gates_clear(struct clr_gates *gates)
 {
     g_queue_clear_full(&gates->held, clr_op_free);
+    g_clear_pointer(&gates->queues, clr_object_table_free);
+    g_clear_pointer(&gates->events, clr_object_table_free);
+    g_clear_pointer(&gates->outputs, clr_object_table_free);
 }

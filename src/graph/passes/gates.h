@@ -4,21 +4,18 @@
 #define CLR_GRAPH_PASSES_GATES_H
 
 #include "graph/op.h"
-#include "graph/resolve/quotas.h"
 
+/* Set the sink, and leave the rest zero. */
 struct clr_gates {
     struct clr_sink sink;
-    struct clr_quotas *quotas;
     GQueue held;
-    int64_t weight; /* of those, in bytes */
+    size_t held_bytes;
+    /* These are NULL until the first user event. */
+    struct clr_object_table *queues, *events, *outputs;
 };
 
-int clr_gates_pass(struct clr_gates *gates, const struct clr_op *op, struct clr_error *err);
-int clr_gates_open(struct clr_gates *gates, struct clr_event *event, bool aborted,
-                   struct clr_error *err);
-
-/* Gives new bytes to a write, if it is still held. */
-void clr_gates_rewrite(struct clr_gates *gates, uint64_t write_id, const struct clr_payload *data);
+/* A sink's `take`, with the gates as its context. */
+int clr_gates_take(void *context, const struct clr_op *op, struct clr_error *err);
 
 /* Drops what is still held: it never ran. */
 void clr_gates_clear(struct clr_gates *gates);

@@ -27,21 +27,28 @@ static void join(GArray *clock, const GArray *other)
     }
 }
 
-static void drop_clocks(void *clocks)
+static void clear_clocks(void *clocks)
 {
     g_array_unref(((struct queue_clocks *)clocks)->floor);
     g_array_unref(((struct queue_clocks *)clocks)->all);
-    g_free(clocks);
 }
 
-static struct queue_clocks *clocks_of(struct clr_queue *queue)
+static struct queue_clocks *clocks_of(struct clr_order_state *order, const struct clr_queue *queue)
 {
-    if (!queue->object.handle) {
-        queue->object.handle = g_memdup2(&(struct queue_clocks){new_clock(), new_clock()},
-                                         sizeof(struct queue_clocks));
-        queue->object.drop = drop_clocks;
+    struct queue_clocks *clocks = clr_entry_of(order->queues, queue);
+
+    if (!clocks->all)
+        *clocks = (struct queue_clocks){.floor = new_clock(), .all = new_clock()};
+    return clocks;
+}
+
+static void join_waits(const struct clr_order_state *order, GArray *clock, const struct clr_op *op)
+{
+    for (size_t i = 0; i < op->wait_count; i++) {
+        GArray **event = clr_find_entry(order->events, op->waits[i]);
+
+        join(clock, event ? *event : NULL);
     }
-    return queue->object.handle;
 }
 
 /* Extends the first chain that is done before the command. */
@@ -63,7 +70,7 @@ static struct clr_tick place(struct clr_order_state *order)
 
 static struct clr_tick follow_command(struct clr_order_state *order, const struct clr_op *op)
 {
-    struct queue_clocks *queue = op->queue ? clocks_of(op->queue) : NULL;
+    struct queue_clocks *queue = op->queue ? clocks_of(order, op->queue) : NULL;
     struct clr_tick tick;
 
     g_array_set_size(order->current, 0);
@@ -71,17 +78,14 @@ static struct clr_tick follow_command(struct clr_order_state *order, const struc
     if (queue)
         join(order->current,
              op->kind == CLR_OP_MARKER && !op->wait_count ? queue->all : queue->floor);
-    for (size_t i = 0; i < op->wait_count; i++)
-        join(order->current, op->waits[i]->object.handle);
+    join_waits(order, order->current, op);
     tick = place(order);
     if (queue)
         join(queue->all, order->current);
     if (queue && (op->barrier || !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)))
         join(queue->floor, order->current);
-    if (op->event && !op->event->object.handle) {
-        op->event->object.handle = g_array_copy(order->current);
-        op->event->object.drop = (GDestroyNotify)g_array_unref;
-    }
+    if (op->event && !clr_find_entry(order->events, op->event))
+        *(GArray **)clr_entry_of(order->events, op->event) = g_array_copy(order->current);
     if (op->blocking)
         join(order->host, order->current);
     return tick;
@@ -90,13 +94,21 @@ static struct clr_tick follow_command(struct clr_order_state *order, const struc
 struct clr_tick clr_order_follow(struct clr_order_state *order, const struct clr_op *op)
 {
     if (!order->lengths)
-        *order = (struct clr_order_state){new_clock(), new_clock(), new_clock()};
+        *order = (struct clr_order_state){
+            .lengths = new_clock(),
+            .host = new_clock(),
+            .current = new_clock(),
+            .queues =
+                clr_object_table_new(CLR_OBJECT_QUEUE, sizeof(struct queue_clocks), clear_clocks),
+            .events =
+                clr_object_table_new(CLR_OBJECT_EVENT, sizeof(GArray *), clr_clear_array_entry),
+        };
     if (clr_op_is_command(op))
         return follow_command(order, op);
     if (op->kind == CLR_OP_FINISH)
-        join(order->host, clocks_of(op->queue)->all);
-    for (size_t i = 0; op->kind == CLR_OP_WAIT && i < op->wait_count; i++)
-        join(order->host, op->waits[i]->object.handle);
+        join(order->host, clocks_of(order, op->queue)->all);
+    if (clr_op_is(op, CLR_TRAIT_HOST_WAITS))
+        join_waits(order, order->host, op);
     return (struct clr_tick){0};
 }
 
@@ -105,6 +117,8 @@ void clr_order_clear(struct clr_order_state *order)
     g_clear_pointer(&order->lengths, g_array_unref);
     g_clear_pointer(&order->host, g_array_unref);
     g_clear_pointer(&order->current, g_array_unref);
+    g_clear_pointer(&order->queues, clr_object_table_free);
+    g_clear_pointer(&order->events, clr_object_table_free);
 }
 
 bool clr_order_precedes(const struct clr_order_state *order, struct clr_tick earlier)

@@ -1,8 +1,7 @@
 /* Which commands the program has put in order, by queues, events and its own waits.
  *
  * Commands are laid into chains, in each of which they are ordered. A clock says for each chain how
- * many of its commands are certain to be done. Clocks hang on the handles of queues and events, so
- * a pass that follows the order cannot execute too. */
+ * many of its commands are certain to be done. */
 #ifndef CLR_GRAPH_PASSES_ORDER_H
 #define CLR_GRAPH_PASSES_ORDER_H
 
@@ -12,10 +11,11 @@ enum { CLR_MAX_CHAINS = 1024 };
 
 /* Starts zeroed. */
 struct clr_order_state {
-    GArray *lengths; /* by chain */
-    GArray *host;    /* the clock of what the host knows to be done */
-    GArray *current; /* and of what is done before the latest command ends */
-    bool overflowed; /* so many were unordered that all were taken as done */
+    GArray *lengths; /* It has the length of each chain. */
+    GArray *host;    /* This clock has what the host knows to be done. */
+    GArray *current; /* This clock has what is done before the latest command ends. */
+    struct clr_object_table *queues, *events; /* These have their clocks. */
+    bool overflowed; /* So many commands were unordered that all were taken as done. */
 };
 
 /* A command's place. */

@@ -9,16 +9,16 @@ struct allocation {
     bool dirtied; /* a varying node writes it */
 
     struct clr_spans written;  /* second pass: by the prologue, so far */
-    struct clr_spans present;  /* valid in the twin */
+    struct clr_spans present;  /* valid in the copy */
     const struct clr_op *fill; /* the prologue's latest write, if that is a fill */
-    struct clr_memory *twin;
-    GHashTable *twin_views; /* by view */
+    struct clr_memory *copy;
+    GHashTable *copy_views; /* by view */
 };
 
 struct planner {
     struct clr_plan *plan;
     GHashTable *allocations; /* by root */
-    GHashTable *spare_twins; /* from a size to a GPtrArray of buffers that are no longer in use */
+    GHashTable *spare_copys; /* from a size to a GPtrArray of buffers that are no longer in use */
     size_t position;
 };
 
@@ -29,8 +29,8 @@ static void free_allocation(void *pointer)
     clr_spans_clear(&allocation->varying);
     clr_spans_clear(&allocation->written);
     clr_spans_clear(&allocation->present);
-    clr_unref(allocation->twin);
-    g_clear_pointer(&allocation->twin_views, g_hash_table_unref);
+    clr_unref(allocation->copy);
+    g_clear_pointer(&allocation->copy_views, g_hash_table_unref);
     g_free(allocation);
 }
 
@@ -47,7 +47,7 @@ static struct allocation *allocation_of(struct planner *planner, struct clr_memo
 
 /* A program's variables cannot be copied, and stored pointers do not lead into a copy. So all that
  * uses them is repeated for each point, in place. */
-static bool has_no_twin(const struct clr_memory *root)
+static bool has_no_copy(const struct clr_memory *root)
 {
     return root->is_program_state || root->is_address_space;
 }
@@ -56,12 +56,12 @@ static bool varies(struct planner *planner, const struct clr_op *node)
 {
     struct clr_access access;
 
-    for (size_t i = 0; node->kind == CLR_OP_LAUNCH && i < node->launch.kernel->count; i++)
+    for (size_t i = 0; i < clr_op_argument_count(node); i++)
         if (node->launch.args[i].slot)
             return true;
 
     CLR_EACH_REACH (node, access)
-        if (has_no_twin(access.root) ||
+        if (has_no_copy(access.root) ||
             (access.reads &&
              clr_spans_touch(&allocation_of(planner, access.root)->varying, access.span)))
             return true;
@@ -95,57 +95,57 @@ static bool classify(struct planner *planner, const struct clr_op *node)
 /* Whether the body can use the prologue's own memory. */
 static bool is_shared(const struct clr_memory *root, const struct allocation *allocation)
 {
-    return has_no_twin(root) ||
+    return has_no_copy(root) ||
            (!allocation->dirtied && allocation->last_fixed_write < allocation->first_varying_use);
 }
 
 static GPtrArray *spares_like(struct planner *planner, const struct clr_memory *buffer)
 {
-    GPtrArray *spares = g_hash_table_lookup(planner->spare_twins, GSIZE_TO_POINTER(buffer->size));
+    GPtrArray *spares = g_hash_table_lookup(planner->spare_copys, GSIZE_TO_POINTER(buffer->size));
 
     if (!spares) {
         spares = g_ptr_array_new_with_free_func(clr_unref);
-        g_hash_table_insert(planner->spare_twins, GSIZE_TO_POINTER(buffer->size), spares);
+        g_hash_table_insert(planner->spare_copys, GSIZE_TO_POINTER(buffer->size), spares);
     }
     return spares;
 }
 
-static struct clr_memory *twin_of_root(struct planner *planner, struct clr_memory *root)
+static struct clr_memory *copy_of_root(struct planner *planner, struct clr_memory *root)
 {
     struct allocation *allocation = allocation_of(planner, root);
     GPtrArray *spares;
 
-    if (allocation->twin)
-        return allocation->twin;
+    if (allocation->copy)
+        return allocation->copy;
     spares = spares_like(planner, root);
-    allocation->twin = spares->len && !root->image.type
+    allocation->copy = spares->len && !root->image.type
                            ? g_ptr_array_steal_index(spares, spares->len - 1)
                            : clr_memory_like(root);
-    allocation->twin->per_point = true;
-    return allocation->twin;
+    clr_entry_of(planner->plan->per_point, allocation->copy);
+    return allocation->copy;
 }
 
-static struct clr_memory *twin_of(struct planner *planner, struct clr_memory *memory)
+static struct clr_memory *copy_of(struct planner *planner, struct clr_memory *memory)
 {
     struct allocation *allocation = allocation_of(planner, memory->root);
 
     if (!memory->parent)
-        return twin_of_root(planner, memory);
-    if (!allocation->twin_views)
-        allocation->twin_views = g_hash_table_new_full(NULL, NULL, clr_unref, clr_unref);
-    if (!g_hash_table_contains(allocation->twin_views, memory))
-        g_hash_table_insert(allocation->twin_views, clr_ref(memory),
-                            clr_view_like(memory, twin_of(planner, memory->parent)));
-    return g_hash_table_lookup(allocation->twin_views, memory);
+        return copy_of_root(planner, memory);
+    if (!allocation->copy_views)
+        allocation->copy_views = g_hash_table_new_full(NULL, NULL, clr_unref, clr_unref);
+    if (!g_hash_table_contains(allocation->copy_views, memory))
+        g_hash_table_insert(allocation->copy_views, clr_ref(memory),
+                            clr_view_like(memory, copy_of(planner, memory->parent)));
+    return g_hash_table_lookup(allocation->copy_views, memory);
 }
 
-static void move_to_twin(struct planner *planner, struct clr_memory **memory)
+static void move_to_copy(struct planner *planner, struct clr_memory **memory)
 {
     struct clr_memory *old = *memory;
 
     if (!old || is_shared(old->root, allocation_of(planner, old->root)))
         return;
-    *memory = clr_ref(twin_of(planner, old));
+    *memory = clr_ref(copy_of(planner, old));
     clr_unref(old);
 }
 
@@ -172,14 +172,14 @@ static void import(struct planner *planner, struct clr_memory *root, struct clr_
                    uint64_t record)
 {
     const struct allocation *allocation = allocation_of(planner, root);
-    struct clr_memory *twin = twin_of_root(planner, root);
+    struct clr_memory *copy = copy_of_root(planner, root);
     struct clr_extent extent = clr_whole_extent(root);
     struct clr_side from = clr_side_at(root, span.begin);
     struct clr_memory *snapshot = NULL;
     struct clr_payload pattern;
 
     if (!root->image.type && find_pattern(allocation, span, &pattern)) {
-        g_ptr_array_add(planner->plan->body, clr_fill_node(twin, span, pattern, record));
+        g_ptr_array_add(planner->plan->body, clr_fill_node(copy, span, pattern, record));
         return;
     }
     if (!root->image.type)
@@ -192,7 +192,7 @@ static void import(struct planner *planner, struct clr_memory *root, struct clr_
         from = clr_side_at(snapshot, 0);
     }
     g_ptr_array_add(planner->plan->body,
-                    clr_copy_node(from, clr_side_at(twin, span.begin), extent, record));
+                    clr_copy_node(from, clr_side_at(copy, span.begin), extent, record));
     clr_unref(snapshot);
 }
 
@@ -212,14 +212,14 @@ static struct clr_op *stage_upload(struct planner *planner, struct clr_op *node)
     return copy;
 }
 
-static void retire_twins(struct planner *planner, GPtrArray *roots)
+static void retire_copys(struct planner *planner, GPtrArray *roots)
 {
     for (guint i = 0; i < roots->len; i++) {
         struct clr_memory *root = roots->pdata[i];
         struct allocation *allocation = allocation_of(planner, root);
 
-        if (allocation->twin && !root->image.type)
-            g_ptr_array_add(spares_like(planner, root), g_steal_pointer(&allocation->twin));
+        if (allocation->copy && !root->image.type)
+            g_ptr_array_add(spares_like(planner, root), g_steal_pointer(&allocation->copy));
     }
     g_ptr_array_set_size(roots, 0);
 }
@@ -248,10 +248,10 @@ static void add_to_body(struct planner *planner, struct clr_op *node, GPtrArray 
     if (node->kind == CLR_OP_LAUNCH) {
         for (size_t i = 0; i < node->launch.kernel->count; i++)
             if (node->launch.args[i].kind == CLR_VALUE_MEMORY)
-                move_to_twin(planner, &node->launch.args[i].memory);
+                move_to_copy(planner, &node->launch.args[i].memory);
     } else {
-        move_to_twin(planner, &node->transfer.from.memory);
-        move_to_twin(planner, &node->transfer.to.memory);
+        move_to_copy(planner, &node->transfer.from.memory);
+        move_to_copy(planner, &node->transfer.to.memory);
     }
     g_ptr_array_add(planner->plan->body, node);
 }
@@ -277,7 +277,7 @@ void clr_plan_make(struct clr_plan *plan, struct clr_graph *graph)
     struct planner planner = {
         .plan = plan,
         .allocations = g_hash_table_new_full(NULL, NULL, clr_unref, free_allocation),
-        .spare_twins = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .spare_copys = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
     };
     gsize count = 0;
     g_autofree struct clr_op **nodes = (struct clr_op **)g_ptr_array_steal(graph->nodes, &count);
@@ -286,6 +286,7 @@ void clr_plan_make(struct clr_plan *plan, struct clr_graph *graph)
 
     plan->prologue = g_ptr_array_new_with_free_func(clr_op_free);
     plan->body = g_ptr_array_new_with_free_func(clr_op_free);
+    plan->per_point = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
     for (size_t i = 0; i < count; i++) {
         planner.position = i + 1;
         varying[i] = classify(&planner, nodes[i]);
@@ -296,9 +297,9 @@ void clr_plan_make(struct clr_plan *plan, struct clr_graph *graph)
             add_to_body(&planner, nodes[i], last_used);
         else
             add_to_prologue(&planner, nodes[i]);
-        retire_twins(&planner, last_used);
+        retire_copys(&planner, last_used);
     }
-    g_hash_table_unref(planner.spare_twins);
+    g_hash_table_unref(planner.spare_copys);
     g_hash_table_unref(planner.allocations);
 }
 
@@ -306,4 +307,5 @@ void clr_plan_clear(struct clr_plan *plan)
 {
     g_clear_pointer(&plan->prologue, g_ptr_array_unref);
     g_clear_pointer(&plan->body, g_ptr_array_unref);
+    g_clear_pointer(&plan->per_point, clr_object_table_free);
 }

@@ -6,12 +6,19 @@ void clr_graph_init(struct clr_graph *graph)
 {
     graph->nodes = g_ptr_array_new_with_free_func(clr_op_free);
     graph->relays = g_hash_table_new_full(NULL, NULL, NULL, clr_unref);
+    graph->measured = clr_object_table_new(CLR_OBJECT_OUTPUT, sizeof(bool), NULL);
 }
 
 void clr_graph_clear(struct clr_graph *graph)
 {
     g_clear_pointer(&graph->nodes, g_ptr_array_unref);
     g_clear_pointer(&graph->relays, g_hash_table_unref);
+    g_clear_pointer(&graph->measured, clr_object_table_free);
+}
+
+void clr_graph_measure(struct clr_graph *graph, const struct clr_output *output)
+{
+    clr_entry_of(graph->measured, output);
 }
 
 struct clr_op *clr_copy_node(struct clr_side from, struct clr_side to, struct clr_extent extent,
@@ -54,7 +61,7 @@ static void add_relayed_write(struct clr_graph *graph, const struct clr_op *op)
 static void add_clearing(struct clr_graph *graph, const struct clr_op *op)
 {
     static const uint32_t zero;
-    struct clr_memory *memory = (struct clr_memory *)op->object;
+    struct clr_memory *memory = op->memory;
     struct clr_payload pattern = {.size = memory->size % sizeof zero ? 1 : sizeof zero,
                                   .bytes = &zero};
 
@@ -66,7 +73,7 @@ void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
 {
     struct clr_op node = *op;
 
-    if (op->kind != CLR_OP_CREATE && (!clr_op_is_command(op) || op->kind == CLR_OP_MARKER))
+    if (op->kind != CLR_OP_CREATE && !clr_op_is(op, CLR_TRAIT_USES_MEMORY))
         return;
     if (op->kind == CLR_OP_WRITE && op->transfer.output) {
         add_relayed_write(graph, op);
@@ -77,7 +84,7 @@ void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
     node.wait_count = 0;
     node.blocking = node.direct = false;
     g_ptr_array_add(graph->nodes, clr_op_copy(&node));
-    if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY)
+    if (clr_allocation_of(op))
         add_clearing(graph, op);
 }
 
@@ -99,11 +106,12 @@ static struct clr_spans *spans_of(GHashTable *needed, struct clr_memory *root)
 }
 
 /* Takes the node, and goes backwards: `needed` has the bytes that later, kept nodes read. */
-static void keep_if_needed(GPtrArray *kept, GHashTable *needed, struct clr_op *node)
+static void keep_if_needed(const struct clr_graph *graph, GPtrArray *kept, GHashTable *needed,
+                           struct clr_op *node)
 {
     bool keep = node->kind == CLR_OP_CREATE ||
                 (node->kind == CLR_OP_LAUNCH && node->launch.timed) ||
-                (node->kind == CLR_OP_READ && node->transfer.output->measured);
+                (clr_read_of(node) && clr_find_entry(graph->measured, node->transfer.output));
     struct clr_access access;
 
     CLR_EACH_REACH (node, access)
@@ -128,15 +136,13 @@ void clr_graph_prune(struct clr_graph *graph)
 
     while (graph->nodes->len) {
         struct clr_op *node = g_ptr_array_steal_index(graph->nodes, graph->nodes->len - 1);
-        struct clr_memory *relay = node->kind == CLR_OP_READ
-                                       ? g_hash_table_lookup(graph->relays, node->transfer.output)
-                                       : NULL;
+        struct clr_memory *relay = g_hash_table_lookup(graph->relays, clr_read_of(node));
 
         if (relay)
-            keep_if_needed(kept, needed,
+            keep_if_needed(graph, kept, needed,
                            clr_copy_node(node->transfer.from, clr_side_at(relay, 0),
                                          node->transfer.extent, node->record));
-        keep_if_needed(kept, needed, node);
+        keep_if_needed(graph, kept, needed, node);
     }
     for (guint i = kept->len; i > 0; i--)
         g_ptr_array_add(graph->nodes, kept->pdata[i - 1]);

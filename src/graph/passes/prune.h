@@ -6,8 +6,9 @@
 #include "graph/op.h"
 
 struct clr_graph {
-    GPtrArray *nodes;   /* of struct clr_op: launches, writes, reads, copies, fills, creations */
-    GHashTable *relays; /* from a read's output to the buffer through which writes get it */
+    GPtrArray *nodes;   /* These are its own copies of the ops that create or use memory. */
+    GHashTable *relays; /* It gives the buffer through which writes get a read's output. */
+    struct clr_object_table *measured;
 };
 
 void clr_graph_init(struct clr_graph *graph);
@@ -16,8 +17,10 @@ void clr_graph_clear(struct clr_graph *graph);
 /* Copies the op in, without its queue and events, if it moves or computes data. */
 void clr_graph_add(struct clr_graph *graph, const struct clr_op *op);
 
-/* Call once, after the last add: drops all that reaches neither an output marked `measured`
- * nor a timed launch. */
+/* Says that the read of this output must stay. */
+void clr_graph_measure(struct clr_graph *graph, const struct clr_output *output);
+
+/* Drops all that reaches neither a measured output nor a timed launch. Call it once, at the end. */
 void clr_graph_prune(struct clr_graph *graph);
 
 /* New nodes. The caller keeps its references to the memory. */

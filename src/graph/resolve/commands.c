@@ -47,7 +47,7 @@ static bool was_ignored(const struct clr_resolver *resolver, const struct clr_ar
 }
 
 static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct clr_kernel *kernel,
-                                    const struct clr_arg *arg)
+                                    const struct clr_arg *arg, const struct clr_value *previous)
 {
     uint64_t address = kernel->params[arg->index].address;
 
@@ -57,12 +57,12 @@ static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct 
     case CLR_ARG_BYTES:
         return clr_value_of_bytes(arg->bytes, arg->number);
     case CLR_ARG_OBJECT:
-        return object_value(resolver, arg->number, &kernel->args[arg->index]);
+        return object_value(resolver, arg->number, previous);
     case CLR_ARG_POINTER:
         return pointer_value(resolver, arg);
     case CLR_ARG_NO_POINTER:
-        if (kernel->args[arg->index].kind == CLR_VALUE_MEMORY && was_ignored(resolver, arg))
-            return clr_value_copy(&kernel->args[arg->index]);
+        if (previous->kind == CLR_VALUE_MEMORY && was_ignored(resolver, arg))
+            return clr_value_copy(previous);
         if (address == CL_KERNEL_ARG_ADDRESS_GLOBAL || address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
             return (struct clr_value){.kind = CLR_VALUE_NULL};
         return (struct clr_value){.kind = CLR_VALUE_LOCAL, .size = arg->number};
@@ -71,9 +71,18 @@ static struct clr_value resolve_arg(struct clr_resolver *resolver, const struct 
     }
 }
 
+static struct clr_kernel_setting *setting_of(struct clr_resolver *resolver,
+                                             const struct clr_kernel *kernel)
+{
+    struct clr_kernel_state *state = kernel ? clr_find_entry(resolver->kernels, kernel) : NULL;
+
+    return state ? &state->setting : NULL;
+}
+
 void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch)
 {
     struct clr_kernel *kernel = clr_resolver_find(resolver, launch->kernel, CLR_OBJECT_KERNEL);
+    struct clr_kernel_setting *setting = setting_of(resolver, kernel);
 
     resolver->summary->arguments_stored += launch->args.count;
     for (size_t i = 0; kernel && i < launch->args.count; i++) {
@@ -83,8 +92,8 @@ void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_re
 
         if (arg->index >= kernel->count)
             continue;
-        current = &kernel->args[arg->index];
-        value = resolve_arg(resolver, kernel, arg);
+        current = &setting->args[arg->index];
+        value = resolve_arg(resolver, kernel, arg, current);
         value.changed = current->changed || !clr_value_equal(current, &value);
         if (value.kind == CLR_VALUE_BYTES && value.size > sizeof value.small &&
             (current->kind != CLR_VALUE_BYTES || current->size < value.size))
@@ -93,67 +102,21 @@ void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_re
         *current = value;
     }
     if (kernel && launch->range.dimensions) {
-        kernel->range_changed |= memcmp(&kernel->range, &launch->range, sizeof kernel->range) != 0;
-        kernel->range = launch->range;
+        setting->range_changed |=
+            memcmp(&setting->range, &launch->range, sizeof launch->range) != 0;
+        setting->range = launch->range;
     }
 }
 
-struct clr_origin clr_origin_of(struct clr_memory *memory)
-{
-    struct clr_origin own = memory->origin;
-    struct clr_origin shared = clr_memory_owner(memory)->origin;
-
-    if (!own.type && !own.kernel)
-        return shared;
-    /* A later launch through another view may or may not have reached this one. */
-    own.in_doubt |= shared.record > own.record || memory->root->is_address_space;
-    return own;
-}
-
-/* An image keeps the type of its channels. */
-static void assign_origin(struct clr_memory *memory, struct clr_origin origin)
-{
-    origin.in_doubt |= memory->origin.in_doubt ||
-                       (memory->origin.kernel && memory->origin.kernel != origin.kernel);
-    if (memory->image.type)
-        origin.type = memory->origin.type;
-    origin.has_other_types |= memory->origin.has_other_types ||
-                              (memory->origin.kernel && memory->origin.type != origin.type);
-    clr_origin_assign(&memory->origin, origin);
-}
-
-static void set_origin(struct clr_memory *memory, struct clr_origin origin)
-{
-    assign_origin(memory, origin);
-    if (memory->parent)
-        assign_origin(clr_memory_owner(memory), memory->image.type ? memory->origin : origin);
-}
-
-static void note_origins(const struct clr_kernel *kernel, uint64_t record, uint64_t launch)
-{
-    for (size_t i = 0; i < kernel->count; i++) {
-        const struct clr_param *param = &kernel->params[i];
-        struct clr_memory *memory = kernel->args[i].memory;
-        bool written;
-
-        if (kernel->args[i].kind != CLR_VALUE_MEMORY)
-            continue;
-        written = clr_param_looks_written(param);
-        if (written || !clr_origin_of(memory).type)
-            set_origin(memory, (struct clr_origin){
-                                   written ? kernel->name : NULL, *param->type ? param->type : NULL,
-                                   kernel->program, record, false, launch, param->name});
-    }
-}
-
-static const char *what_launch_lacks(const struct clr_kernel *kernel)
+static const char *what_launch_lacks(const struct clr_kernel *kernel,
+                                     const struct clr_kernel_setting *setting)
 {
     if (!kernel || !kernel->program)
         return "a kernel whose program the trace does not hold";
-    if (kernel->range.dimensions < 1 || kernel->range.dimensions > 3)
+    if (setting->range.dimensions < 1 || setting->range.dimensions > 3)
         return "an NDRange that the trace does not hold";
     for (size_t i = 0; i < kernel->count; i++)
-        if (kernel->args[i].kind == CLR_VALUE_UNKNOWN)
+        if (setting->args[i].kind == CLR_VALUE_UNKNOWN)
             return "a kernel argument that the trace does not hold, or that was released";
     return NULL;
 }
@@ -162,24 +125,26 @@ static int launch(struct clr_resolver *resolver, struct clr_op *op, uint64_t id,
                   struct clr_error *err)
 {
     struct clr_kernel *kernel = clr_resolver_find(resolver, id, CLR_OBJECT_KERNEL);
-    const char *lack = what_launch_lacks(kernel);
+    struct clr_kernel_setting *setting = setting_of(resolver, kernel);
+    const char *lack = what_launch_lacks(kernel, setting);
     uint64_t number = resolver->summary->launches++;
     int status;
 
     if (lack)
         return clr_resolver_missing(resolver, lack, err);
-    note_origins(kernel, resolver->summary->records, number);
     op->kind = CLR_OP_LAUNCH;
-    op->launch = (struct clr_launch){clr_kernel_on_device(kernel, op->queue->device),
-                                     kernel->args,
-                                     kernel->range,
-                                     number,
-                                     kernel->range_changed,
-                                     resolver->allocations ? resolver->address_space : NULL};
+    op->launch = (struct clr_launch){
+        .kernel = clr_kernel_on_device(resolver, kernel, op->queue->device),
+        .args = setting->args,
+        .range = setting->range,
+        .number = number,
+        .range_changed = setting->range_changed,
+        .address_space = resolver->live_allocations ? resolver->address_space : NULL,
+    };
     status = clr_resolver_emit(resolver, op, err);
     for (size_t i = 0; i < kernel->count; i++)
-        kernel->args[i].changed = false;
-    kernel->range_changed = false;
+        setting->args[i].changed = false;
+    setting->range_changed = false;
     return status;
 }
 
@@ -238,7 +203,7 @@ static void add_output(struct clr_resolver *resolver, struct clr_transfer *read,
     output->place.origin[0] += memory->offset - owner->offset;
     output->extent = read->extent;
     output->pixel_size = memory->image.type ? memory->pixel_size : 0;
-    clr_origin_assign(&output->origin, clr_origin_of(memory));
+    clr_origin_assign(&output->origin, clr_origin_of(resolver->origins, memory));
     read->output = output;
 }
 
@@ -264,8 +229,6 @@ static int transfer(struct clr_resolver *resolver, struct clr_op *op, const stru
         return clr_resolver_missing(resolver, lack, err);
     if (op->kind == CLR_OP_READ)
         add_output(resolver, &op->transfer, read_id);
-    if (op->kind == CLR_OP_COPY && clr_origin_of(op->transfer.from.memory).type)
-        set_origin(op->transfer.to.memory, clr_origin_of(op->transfer.from.memory));
     return clr_resolver_emit(resolver, op, err);
 }
 

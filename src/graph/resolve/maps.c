@@ -23,11 +23,6 @@ void clr_open_map_free(void *pointer)
     g_free(map);
 }
 
-static int64_t weight_of(const struct clr_payload *payload)
-{
-    return (int64_t)(payload->bytes ? payload->size : payload->runs.count * sizeof(uint64_t));
-}
-
 static void close_map(struct clr_resolver *resolver, uint64_t id)
 {
     const struct open_map *map = g_hash_table_lookup(resolver->maps, GSIZE_TO_POINTER(id));
@@ -35,7 +30,7 @@ static void close_map(struct clr_resolver *resolver, uint64_t id)
     if (!map)
         return;
     clr_quota_use(&resolver->quotas, CLR_QUOTA_OBJECTS, -1);
-    clr_quota_use(&resolver->quotas, CLR_QUOTA_HELD, -weight_of(&map->before));
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_HELD, -(int64_t)clr_payload_footprint(&map->before));
     g_hash_table_remove(resolver->maps, GSIZE_TO_POINTER(id));
 }
 
@@ -55,7 +50,7 @@ void clr_resolve_map_result(struct clr_resolver *resolver, uint64_t id,
         return;
     clr_payload_assign(&map->before, data);
     map->is_digest = is_digest;
-    clr_quota_use(&resolver->quotas, CLR_QUOTA_HELD, weight_of(data));
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_HELD, (int64_t)clr_payload_footprint(data));
 }
 
 void clr_resolve_mapped(struct clr_resolver *resolver, const struct clr_mapped_record *mapped)
@@ -123,9 +118,10 @@ struct unmapping {
     struct clr_span loaded;
 };
 
-static bool is_written_argument(struct clr_memory *memory)
+static bool is_written_argument(const struct unmapping *unmapping)
 {
-    struct clr_origin origin = clr_origin_of(memory);
+    struct clr_memory *memory = unmapping->memory;
+    struct clr_origin origin = clr_origin_of(unmapping->resolver->origins, memory);
 
     return origin.kernel || (origin.in_doubt && !memory->root->is_address_space);
 }
@@ -138,7 +134,7 @@ static bool counts_as_merged(const struct unmapping *unmapping, bool merged)
 
     if (!unmapping->command->direct)
         return merged;
-    if (!memory || !is_written_argument(memory))
+    if (!memory || !is_written_argument(unmapping))
         return false;
     /* Up to format 3 a store has no id, and without a window one to a host array is no snapshot. */
     if (!unmapping->record->id)
@@ -249,7 +245,8 @@ static int upload_changes(struct unmapping *unmapping, const struct clr_payload 
     struct clr_changes *changes = &unmapping->changes;
     const struct clr_change *list;
 
-    changes->element = clr_element_size(unmapping->memory, clr_origin_of(unmapping->memory));
+    changes->element =
+        clr_element_size(unmapping->memory, clr_origin_of(resolver->origins, unmapping->memory));
     if (unmapping->memory->image.type) {
         changes->row = unmap->extent.size[0] * unmapping->memory->pixel_size;
         changes->slice = changes->row * unmap->extent.size[1];
@@ -305,7 +302,7 @@ static int upload_by_digest(const struct unmapping *unmapping, const struct clr_
  * created with: the host may have stored just those, so all of such a map is uploaded. */
 static bool kernels_may_have_written(const struct unmapping *unmapping)
 {
-    return is_written_argument(unmapping->memory) ||
+    return is_written_argument(unmapping) ||
            (unmapping->memory->root->is_address_space &&
             clr_reader_header(unmapping->resolver->reader)->zeroed);
 }
@@ -338,7 +335,7 @@ static int upload_map(struct unmapping *unmapping, struct clr_error *err)
     look.shown.ends = true;
     if (!look.direct && clr_resolve_marker(resolver, &look, err) < 0)
         return -1;
-    if (!look.shown.root || !map || resolver->skips_changes || !has_all_bytes(unmapping) ||
+    if (!look.shown.root || !map || resolver->route.skips_changes || !has_all_bytes(unmapping) ||
         !kernels_may_have_written(unmapping))
         return upload_whole(unmapping, true, err);
     if (map->is_digest)

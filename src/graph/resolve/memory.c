@@ -66,7 +66,7 @@ static struct clr_memory *new_image(struct clr_resolver *resolver,
         return NULL;
     image->image = *record;
     image->pixel_size = pixel_size;
-    image->origin.type = clr_intern(clr_channel_type_name(record->channel_type));
+    image->channel_type = clr_intern(clr_channel_type_name(record->channel_type));
     return image;
 }
 
@@ -96,7 +96,7 @@ static int add_allocation(struct clr_resolver *resolver, const struct clr_alloca
     memory = clr_resolver_enter(resolver, clr_buffer_new(record->id, record->size, record->flags));
     memory->root = clr_ref(resolver->address_space);
     memory->offset = record->address;
-    resolver->allocations++;
+    resolver->live_allocations++;
     if (!resolver->addresses.end || record->address < resolver->addresses.begin)
         resolver->addresses.begin = record->address;
     resolver->addresses.end = MAX(resolver->addresses.end, record->address + record->size);

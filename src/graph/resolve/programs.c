@@ -60,11 +60,12 @@ static void copy_constant(void *id, void *bytes, void *table)
 /* Puts a program with the same code in the place of `old`, which lives until the next record. */
 static struct clr_program *renew(struct clr_resolver *resolver, const struct clr_program *old)
 {
+    GBytes **revision = clr_find_entry(resolver->revisions, old);
     struct clr_program *program =
-        enter(resolver, old->object.id, old->number, old->revision ? CLR_FORM_SOURCE : old->form,
-              g_bytes_ref(old->revision ? old->revision : old->given));
+        enter(resolver, old->object.id, old->number, revision ? CLR_FORM_SOURCE : old->form,
+              g_bytes_ref(revision ? *revision : old->given));
 
-    if (old->constants && !old->revision) {
+    if (old->constants && !revision) {
         clr_quota_use(&resolver->quotas, CLR_QUOTA_PARAMETERS, g_hash_table_size(old->constants));
         program->constants = new_constants();
         g_hash_table_foreach(old->constants, copy_constant, program->constants);
@@ -87,13 +88,17 @@ static int add_program(struct clr_resolver *resolver, uint64_t id, enum clr_prog
 static int revise(struct clr_resolver *resolver, const struct clr_revision_record *record,
                   struct clr_error *err)
 {
-    struct clr_program *program = find(resolver, record->program);
+    const struct clr_program *program = find(resolver, record->program);
+    GBytes *source;
 
     if (!program)
         return 0;
-    g_bytes_unref(program->revision);
-    program->revision = load(resolver, &record->data, err);
-    return program->revision ? 0 : -1;
+    source = load(resolver, &record->data, err);
+    if (!source)
+        return -1;
+    clr_remove_entry(resolver->revisions, program);
+    *(GBytes **)clr_entry_of(resolver->revisions, program) = source;
+    return 0;
 }
 
 /* It gives a program that is not built, since the last build may still be in use. */
@@ -288,12 +293,16 @@ static int link_programs(struct clr_resolver *resolver, const struct clr_link_re
     return emit_build(resolver, program, set_inputs(resolver, program, record->inputs), err);
 }
 
-struct clr_kernel *clr_kernel_on_device(struct clr_kernel *kernel, uint64_t device)
+struct clr_kernel *clr_kernel_on_device(const struct clr_resolver *resolver,
+                                        struct clr_kernel *kernel, uint64_t device)
 {
-    for (guint i = 0;
-         kernel->twins && !is_for_device(kernel->program, device) && i < kernel->twins->len; i++)
-        if (is_for_device(((struct clr_kernel *)kernel->twins->pdata[i])->program, device))
-            return kernel->twins->pdata[i];
+    const struct clr_kernel_state *state = clr_find_entry(resolver->kernels, kernel);
+
+    if (!state->earlier || is_for_device(kernel->program, device))
+        return kernel;
+    for (guint i = 0; i < state->earlier->len; i++)
+        if (is_for_device(((struct clr_kernel *)state->earlier->pdata[i])->program, device))
+            return state->earlier->pdata[i];
     return kernel;
 }
 
@@ -309,11 +318,14 @@ static void add_kernel(struct clr_resolver *resolver, const struct clr_kernel_re
 {
     struct clr_program *program = find(resolver, record->program);
     struct clr_kernel *kernel = clr_resolver_enter(resolver, new_kernel(resolver, program, record));
+    struct clr_kernel_state *state = clr_entry_of(resolver->kernels, kernel);
 
+    state->values = clr_values_new(kernel->count);
+    state->setting.args = (struct clr_value *)state->values->data;
     if (program && program->earlier)
-        kernel->twins = g_ptr_array_new_with_free_func(clr_unref);
+        state->earlier = g_ptr_array_new_with_free_func(clr_unref);
     while (program && (program = program->earlier))
-        g_ptr_array_add(kernel->twins, new_kernel(resolver, program, record));
+        g_ptr_array_add(state->earlier, new_kernel(resolver, program, record));
 }
 
 int clr_resolve_program(struct clr_resolver *resolver, const struct clr_record *record,

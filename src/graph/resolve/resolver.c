@@ -4,6 +4,14 @@
 
 #include <CL/cl.h>
 
+struct clr_summary clr_summary_copy(const struct clr_summary *summary)
+{
+    g_ptr_array_ref(summary->unrecorded);
+    g_ptr_array_ref(summary->includes);
+    g_ptr_array_ref(summary->patches);
+    return *summary;
+}
+
 void clr_summary_clear(struct clr_summary *summary)
 {
     g_clear_pointer(&summary->unrecorded, g_ptr_array_unref);
@@ -86,18 +94,25 @@ void clr_resolver_set_waits(struct clr_resolver *resolver, struct clr_op *op,
     op->waits = (struct clr_event **)resolver->waits->pdata;
 }
 
-static int pass_gates(void *gates, const struct clr_op *op, struct clr_error *err)
+const struct clr_kernel_setting *clr_resolver_setting(struct clr_resolver *resolver,
+                                                      const struct clr_kernel *kernel)
 {
-    return clr_gates_pass(gates, op, err);
+    return &((const struct clr_kernel_state *)clr_find_entry(resolver->kernels, kernel))->setting;
 }
 
 int clr_resolver_emit(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
 {
+    const struct clr_filter *filter = &resolver->route.filter;
+    struct clr_sink gates = {.take = clr_gates_take, .context = &resolver->gates};
+    int64_t held = (int64_t)resolver->gates.held_bytes;
+    int status;
+
     op->record = resolver->summary->records;
-    if (resolver->filter.pass)
-        return resolver->filter.pass(resolver->filter.context, op,
-                                     (struct clr_sink){pass_gates, &resolver->gates}, err);
-    return clr_gates_pass(&resolver->gates, op, err);
+    clr_origins_follow(resolver->origins, op);
+    status = filter->pass ? filter->pass(filter->context, op, gates, err)
+                          : clr_gates_take(&resolver->gates, op, err);
+    clr_quota_use(&resolver->quotas, CLR_QUOTA_HELD, (int64_t)resolver->gates.held_bytes - held);
+    return status;
 }
 
 int clr_resolver_missing(struct clr_resolver *resolver, const char *what, struct clr_error *err)
@@ -128,19 +143,32 @@ static void add_sampler(struct clr_resolver *resolver, const struct clr_sampler_
     clr_resolver_enter(resolver, sampler);
 }
 
-static void add_user_event(struct clr_resolver *resolver, uint64_t id)
+static int add_user_event(struct clr_resolver *resolver, uint64_t id, struct clr_error *err)
 {
-    struct clr_event *event = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, id));
+    struct clr_op op = {.kind = CLR_OP_USER_EVENT,
+                        .event =
+                            clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, id))};
 
-    event->held = true;
+    return clr_resolver_emit(resolver, &op, err);
 }
 
 static int set_event(struct clr_resolver *resolver, const struct clr_set_event_record *record,
                      struct clr_error *err)
 {
-    struct clr_event *event = clr_resolver_find(resolver, record->event, CLR_OBJECT_EVENT);
+    struct clr_op op = {.kind = CLR_OP_SET_EVENT,
+                        .event = clr_resolver_find(resolver, record->event, CLR_OBJECT_EVENT),
+                        .aborts = record->outcome < 0};
 
-    return event ? clr_gates_open(&resolver->gates, event, record->outcome < 0, err) : 0;
+    return op.event ? clr_resolver_emit(resolver, &op, err) : 0;
+}
+
+static int rewrite(struct clr_resolver *resolver, const struct clr_rewrite_record *record,
+                   struct clr_error *err)
+{
+    struct clr_op op = {.kind = CLR_OP_REWRITE,
+                        .transfer = {.data = record->data, .write_id = record->write}};
+
+    return clr_resolver_emit(resolver, &op, err);
 }
 
 static int release(struct clr_resolver *resolver, uint64_t id, struct clr_error *err)
@@ -148,7 +176,8 @@ static int release(struct clr_resolver *resolver, uint64_t id, struct clr_error 
     struct clr_memory *memory = clr_resolver_find(resolver, id, CLR_OBJECT_MEMORY);
     int status = 0;
 
-    resolver->allocations -= memory && clr_memory_is_allocation(memory);
+    if (memory && clr_memory_is_allocation(memory))
+        resolver->live_allocations--;
     g_hash_table_remove(resolver->includes, GSIZE_TO_POINTER(id));
     if (memory)
         status = clr_resolver_emit(resolver,
@@ -236,12 +265,6 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     case CLR_UNWATCHED:
         resolver->summary->unwatched++;
         break;
-    case CLR_REWRITE:
-        clr_gates_rewrite(&resolver->gates, record->rewrite.write, &record->rewrite.data);
-        break;
-    case CLR_USER_EVENT:
-        add_user_event(resolver, record->user_event.id);
-        break;
     default:
         break;
     }
@@ -285,6 +308,10 @@ static int resolve_accepted(struct clr_resolver *resolver, const struct clr_reco
         return release(resolver, record->release.id, err);
     case CLR_RESULT:
         return result(resolver, &record->result, false, err);
+    case CLR_REWRITE:
+        return rewrite(resolver, &record->rewrite, err);
+    case CLR_USER_EVENT:
+        return add_user_event(resolver, record->user_event.id, err);
     case CLR_SET_EVENT:
         return set_event(resolver, &record->set_event, err);
     case CLR_FLUSH:
@@ -336,6 +363,32 @@ static int end_outputs(struct clr_resolver *resolver, struct clr_error *err)
     return 0;
 }
 
+int clr_resolver_step(struct clr_resolver *resolver, bool *has_ended, struct clr_error *err)
+{
+    const struct clr_route *route = &resolver->route;
+    struct clr_record record;
+    int count = clr_reader_next(resolver->reader, &record, err);
+
+    *has_ended = count == 0;
+    if (count <= 0)
+        return *has_ended ? end_outputs(resolver, err) : -1;
+    return route->observe ? route->observe(route->sink.context, resolver, &record, err)
+                          : clr_resolver_take(resolver, &record, err);
+}
+
+static void clear_kernel_state(void *entry)
+{
+    struct clr_kernel_state *state = entry;
+
+    g_array_unref(state->values);
+    g_clear_pointer(&state->earlier, g_ptr_array_unref);
+}
+
+static void clear_revision(void *entry)
+{
+    g_bytes_unref(*(GBytes **)entry);
+}
+
 struct clr_resolver *clr_resolver_new(struct clr_reader *reader, struct clr_route route,
                                       struct clr_summary *summary)
 {
@@ -344,9 +397,12 @@ struct clr_resolver *clr_resolver_new(struct clr_reader *reader, struct clr_rout
     *resolver = (struct clr_resolver){
         .reader = reader,
         .summary = summary,
-        .filter = route.filter,
-        .skips_changes = route.skips_changes,
-        .gates = {route.sink, &resolver->quotas},
+        .route = route,
+        .gates = {.sink = route.sink},
+        .kernels = clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(struct clr_kernel_state),
+                                        clear_kernel_state),
+        .revisions = clr_object_table_new(CLR_OBJECT_PROGRAM, sizeof(GBytes *), clear_revision),
+        .origins = clr_origins_new(),
         .objects = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
         .displaced = g_ptr_array_new_with_free_func(clr_unref),
         .includes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
@@ -370,6 +426,9 @@ void clr_resolver_free(struct clr_resolver *resolver)
     g_ptr_array_unref(resolver->waits);
     g_hash_table_unref(resolver->includes);
     g_hash_table_unref(resolver->maps);
+    clr_object_table_free(resolver->kernels);
+    clr_object_table_free(resolver->revisions);
+    clr_object_table_free(resolver->origins);
     clr_unref(resolver->address_space);
     g_free(resolver);
 }
@@ -378,15 +437,12 @@ int clr_resolve(struct clr_reader *reader, struct clr_route route, struct clr_su
                 struct clr_error *err)
 {
     struct clr_resolver *resolver = clr_resolver_new(reader, route, summary);
-    struct clr_record record;
+    bool has_ended = false;
     int status = 0;
 
     clr_reader_rewind(reader);
-    while (status == 0 && (status = clr_reader_next(reader, &record, err)) > 0)
-        status = route.observe ? route.observe(route.sink.context, resolver, &record, err)
-                               : clr_resolver_take(resolver, &record, err);
-    if (status == 0)
-        status = end_outputs(resolver, err);
+    while (status == 0 && !has_ended)
+        status = clr_resolver_step(resolver, &has_ended, err);
     clr_resolver_free(resolver);
     return status;
 }

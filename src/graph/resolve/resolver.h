@@ -24,6 +24,7 @@ struct clr_summary {
     uint64_t stalled_seconds; /* for which that call had been open when the recording ended */
 };
 
+struct clr_summary clr_summary_copy(const struct clr_summary *summary);
 void clr_summary_clear(struct clr_summary *summary);
 
 /* The unrecorded calls as a list for a message; NULL if there are none. */
@@ -43,7 +44,8 @@ struct clr_route {
     bool skips_changes;
 };
 
-/* Reads from the start. A file that was cut off is no error here: see clr_reader_check_whole. */
+/* One pass from the start; see ops.h for several. A file that was cut off is no error here: see
+ * clr_reader_check_whole. */
 int clr_resolve(struct clr_reader *reader, struct clr_route route, struct clr_summary *summary,
                 struct clr_error *err);
 
@@ -53,6 +55,19 @@ struct clr_resolver *clr_resolver_new(struct clr_reader *reader, struct clr_rout
 void clr_resolver_free(struct clr_resolver *resolver);
 int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *record,
                       struct clr_error *err);
+
+/* Takes the reader's next record, or else ends the trace and says so. */
+int clr_resolver_step(struct clr_resolver *resolver, bool *has_ended, struct clr_error *err);
+
+/* What the records so far have set for a kernel's next launch. */
+struct clr_kernel_setting {
+    struct clr_value *args;
+    struct clr_range range;
+    bool range_changed;
+};
+
+const struct clr_kernel_setting *clr_resolver_setting(struct clr_resolver *resolver,
+                                                      const struct clr_kernel *kernel);
 
 /* NULL if there is no such object of that kind. */
 void *clr_resolver_find(struct clr_resolver *resolver, uint64_t id, enum clr_object_kind kind);

@@ -2,26 +2,36 @@
 #ifndef CLR_GRAPH_RESOLVE_STATE_H
 #define CLR_GRAPH_RESOLVE_STATE_H
 
+#include "graph/origins.h"
 #include "graph/passes/gates.h"
 #include "graph/resolve/quotas.h"
 #include "graph/resolve/resolver.h"
 
+struct clr_kernel_state {
+    struct clr_kernel_setting setting;
+    GArray *values; /* It owns the setting's arguments. */
+    /* NULL, or the same kernel in the earlier builds of its program, which other devices keep. */
+    GPtrArray *earlier;
+};
+
 struct clr_resolver {
     struct clr_reader *reader;
     struct clr_summary *summary;
-    struct clr_filter filter;
-    bool skips_changes;
+    struct clr_route route;
     struct clr_gates gates;
     struct clr_quotas quotas;
-    GHashTable *objects;           /* by id; an output stays until its result */
-    struct clr_object *recent[16]; /* a cache of that table, by the id's low bits */
-    GPtrArray *displaced; /* objects whose id was entered again: by a rebuild, or by damage */
-    GHashTable *includes; /* by program id: the files for its next build */
-    GHashTable *maps;     /* by id: those for writing that are open */
+    GHashTable *objects;              /* These are by id. An output stays until its result. */
+    struct clr_object *recent[16];    /* This caches that table, by the id's low bits. */
+    GPtrArray *displaced;             /* A rebuild, or damage, has used the ids of these again. */
+    GHashTable *includes;             /* It has the files for a program's next build, by its id. */
+    GHashTable *maps;                 /* It has the open maps for writing, by id. */
+    struct clr_object_table *kernels; /* Its entries are struct clr_kernel_state. */
+    struct clr_object_table *revisions; /* It has the GBytes for a program's next builds. */
+    struct clr_object_table *origins;
     struct clr_memory *address_space;
-    struct clr_span addresses; /* holds all allocations so far */
-    size_t allocations;        /* that are live */
-    GPtrArray *waits;          /* of the op being made */
+    struct clr_span addresses; /* All allocations so far lie in it. */
+    size_t live_allocations;
+    GPtrArray *waits; /* These are of the op that is being made. */
 };
 
 /* Takes over the caller's reference. */
@@ -52,8 +62,6 @@ void clr_resolve_mapped(struct clr_resolver *resolver, const struct clr_mapped_r
 void clr_resolve_map_result(struct clr_resolver *resolver, uint64_t id,
                             const struct clr_payload *data, bool is_digest);
 void clr_open_map_free(void *pointer);
-/* Of the memory itself, or else of the memory that it is a view of. */
-struct clr_origin clr_origin_of(struct clr_memory *memory);
 
 /* For `contents`, `store` and `load`. */
 int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_record *record,
@@ -64,7 +72,8 @@ int clr_resolve_memory(struct clr_resolver *resolver, const struct clr_record *r
 int clr_resolve_program(struct clr_resolver *resolver, const struct clr_record *record,
                         struct clr_error *err);
 /* The kernel as the build for this device has it. */
-struct clr_kernel *clr_kernel_on_device(struct clr_kernel *kernel, uint64_t device);
+struct clr_kernel *clr_kernel_on_device(const struct clr_resolver *resolver,
+                                        struct clr_kernel *kernel, uint64_t device);
 
 /* Adds an interned text to a list that does not have it. */
 void clr_list_once(struct clr_resolver *resolver, GPtrArray *list, const char *text);

@@ -1,13 +1,13 @@
 #include "replay/engine/allocations.h"
 
-#include "replay/worker/channel.h"
-
 #include <sys/mman.h>
 #include <unistd.h>
 
-void clr_allocations_init(struct clr_allocations *allocations, struct clr_device *device)
+void clr_allocations_init(struct clr_allocations *allocations, struct clr_device *device,
+                          struct clr_object_table *storages)
 {
     *allocations = (struct clr_allocations){
+        .storages = storages,
         .device = device,
         .live = g_hash_table_new_full(NULL, NULL, clr_unref, NULL),
         .moved = g_ptr_array_new(),
@@ -22,7 +22,7 @@ static void unmap(struct clr_allocations *allocations, struct clr_span pages)
     clr_spans_remove(&allocations->mapped, pages);
 }
 
-void clr_allocations_clear(struct clr_allocations *allocations)
+void clr_allocations_remove_all(struct clr_allocations *allocations)
 {
     g_autoptr(GList) live = g_hash_table_get_keys(allocations->live);
     GArray *pages;
@@ -31,6 +31,11 @@ void clr_allocations_clear(struct clr_allocations *allocations)
         clr_allocations_remove(allocations, link->data);
     while ((pages = allocations->mapped.items) && pages->len)
         unmap(allocations, g_array_index(pages, struct clr_span, pages->len - 1));
+}
+
+void clr_allocations_clear(struct clr_allocations *allocations)
+{
+    clr_allocations_remove_all(allocations);
     clr_spans_clear(&allocations->mapped);
     g_hash_table_unref(allocations->live);
     g_ptr_array_unref(allocations->moved);
@@ -78,7 +83,7 @@ static guint rank(const GPtrArray *moved, size_t address)
     while (low < high) {
         guint middle = low + (high - low) / 2;
 
-        if (((const struct clr_memory *)moved->pdata[middle])->offset <= address)
+        if (((const struct clr_storage *)moved->pdata[middle])->memory->offset <= address)
             low = middle + 1;
         else
             high = middle;
@@ -90,8 +95,9 @@ int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *
                         struct clr_error *err)
 {
     struct clr_device *device = allocations->device;
-    size_t start = memory->offset - memory->padding;
-    size_t size = memory->padded ? memory->padded->size : memory->size;
+    struct clr_storage *storage = clr_storage_of(allocations->storages, memory);
+    size_t start = memory->offset - storage->padding;
+    size_t size = storage->padded ? storage->padded->size : memory->size;
     char *pointer = (char *)start;
 
     if (clr_check_svm(device, err) < 0)
@@ -102,31 +108,33 @@ int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *
             return clr_device_check_call(device, "clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE,
                                          "an allocation", err);
         g_ptr_array_insert(allocations->moved, (gint)rank(allocations->moved, memory->offset),
-                           memory);
+                           storage);
         allocations->generation++;
     }
-    memory->pointer = pointer + memory->padding;
-    if (memory->padded)
-        memory->padded->pointer = pointer;
+    storage->pointer = pointer + storage->padding;
+    if (storage->padded)
+        clr_storage_of(allocations->storages, storage->padded)->pointer = pointer;
     g_hash_table_add(allocations->live, clr_ref(memory));
     return 0;
 }
 
 void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memory *memory)
 {
-    if (!memory->pointer)
+    struct clr_storage *storage = clr_storage_of(allocations->storages, memory);
+
+    if (!storage->pointer)
         return;
-    clr_object_drop_handle(&memory->object);
-    if (memory->padded)
-        clr_object_drop_handle(&memory->padded->object);
-    if (g_ptr_array_remove(allocations->moved, memory)) {
-        clSVMFree(allocations->device->context, (char *)memory->pointer - memory->padding);
+    clr_storage_drop_handle(storage);
+    if (storage->padded)
+        clr_storage_drop_handle(clr_storage_of(allocations->storages, storage->padded));
+    if (g_ptr_array_remove(allocations->moved, storage)) {
+        clSVMFree(allocations->device->context, (char *)storage->pointer - storage->padding);
         allocations->generation++;
     } else {
         unmap(allocations,
               (struct clr_span){page_up(memory->offset), page_down(memory->offset + memory->size)});
     }
-    memory->pointer = NULL;
+    storage->pointer = NULL;
     g_hash_table_remove(allocations->live, memory);
 }
 
@@ -134,15 +142,14 @@ void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memo
 static size_t translate(const GPtrArray *moved, size_t word)
 {
     guint count = rank(moved, word);
-    const struct clr_memory *memory = count ? moved->pdata[count - 1] : NULL;
+    const struct clr_storage *storage = count ? moved->pdata[count - 1] : NULL;
 
-    if (!memory || word - memory->offset > memory->size)
+    if (!storage || word - storage->memory->offset > storage->memory->size)
         return word;
-    return (size_t)memory->pointer + (word - memory->offset);
+    return (size_t)storage->pointer + (word - storage->memory->offset);
 }
 
-void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size,
-                               const void *replayed)
+void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size)
 {
     for (size_t at = 0; allocations->moved->len && at + sizeof(size_t) <= size;
          at += sizeof(size_t)) {
@@ -151,13 +158,13 @@ void clr_allocations_translate(struct clr_allocations *allocations, void *record
 
         memcpy(&word, (char *)recorded + at, sizeof word);
         translated = translate(allocations->moved, word);
-        if (translated == word ||
-            (replayed && memcmp((const char *)replayed + at, &translated, sizeof word) != 0))
+        if (translated == word)
             continue;
         memcpy((char *)recorded + at, &translated, sizeof word);
         if (!allocations->has_translated)
-            clr_channel_note("shared memory is at other addresses than it was: aligned words that "
-                             "point into it are translated, and a pointer in another form is not");
+            allocations->device->note(
+                "shared memory is at other addresses than it was: aligned words that "
+                "point into it are translated, and a pointer in another form is not");
         allocations->has_translated = true;
     }
 }
@@ -171,8 +178,9 @@ void clr_allocations_translate_back(const struct clr_allocations *allocations, v
 
         memcpy(&word, (char *)replayed + at, sizeof word);
         for (guint i = 0; i < allocations->moved->len; i++) {
-            const struct clr_memory *memory = allocations->moved->pdata[i];
-            size_t offset = word - (size_t)memory->pointer;
+            const struct clr_storage *storage = allocations->moved->pdata[i];
+            const struct clr_memory *memory = storage->memory;
+            size_t offset = word - (size_t)storage->pointer;
 
             if (offset <= memory->size)
                 memcpy((char *)replayed + at, &(size_t){memory->offset + offset}, sizeof word);
@@ -191,7 +199,7 @@ int clr_allocations_declare(struct clr_allocations *allocations, cl_kernel kerne
     *declared = allocations->generation;
     pointers = g_new(void *, moved->len);
     for (guint i = 0; i < moved->len; i++)
-        pointers[i] = ((const struct clr_memory *)moved->pdata[i])->pointer;
+        pointers[i] = ((const struct clr_storage *)moved->pdata[i])->pointer;
 
     return clr_device_check_call(allocations->device, "clSetKernelExecInfo",
                                  clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,

@@ -6,31 +6,32 @@
 #ifndef CLR_REPLAY_ENGINE_ALLOCATIONS_H
 #define CLR_REPLAY_ENGINE_ALLOCATIONS_H
 
-#include "replay/engine/device.h"
+#include "replay/engine/memory.h"
 
 struct clr_allocations {
     struct clr_device *device;
-    GHashTable *live;        /* a set of struct clr_memory */
-    struct clr_spans mapped; /* the pages at recorded addresses */
-    GPtrArray *moved;        /* the live ones at other addresses, by their recorded one */
-    uint64_t generation;     /* of that list */
+    struct clr_object_table *storages;
+    GHashTable *live;        /* This is a set of struct clr_memory. */
+    struct clr_spans mapped; /* These pages are at their recorded addresses. */
+    GPtrArray *moved;    /* These have the struct clr_storage of the rest, by recorded address. */
+    uint64_t generation; /* It counts the changes to that list. */
     bool has_translated;
 };
 
-void clr_allocations_init(struct clr_allocations *allocations, struct clr_device *device);
-/* No command may be running, here and for clr_allocations_remove. */
+void clr_allocations_init(struct clr_allocations *allocations, struct clr_device *device,
+                          struct clr_object_table *storages);
+/* No command may be running, for these two and for clr_allocations_remove. */
+void clr_allocations_remove_all(struct clr_allocations *allocations);
 void clr_allocations_clear(struct clr_allocations *allocations);
 
 int clr_check_svm(const struct clr_device *device, struct clr_error *err);
-/* Sets the memory's `pointer`. */
+/* Sets the `pointer` of the memory's storage. */
 int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *memory,
                         struct clr_error *err);
 void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memory *memory);
 
-/* Given `replayed`, only where that makes a word of `recorded` equal to it. */
-void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size,
-                               const void *replayed);
-/* The other way, for bytes of which only a digest was recorded. */
+/* These turn recorded addresses into this replay's, and back. */
+void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size);
 void clr_allocations_translate_back(const struct clr_allocations *allocations, void *replayed,
                                     size_t size);
 /* Lets a kernel reach all allocations, unless *declared says that it can. */

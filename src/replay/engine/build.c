@@ -5,18 +5,12 @@
 struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program)
 {
     struct clr_build *build = g_rc_box_new0(struct clr_build);
-    guint count = program->inputs ? program->inputs->len : 0;
 
     build->device = device;
     build->program = clr_program_like(program);
     build->program->guards = g_strdup(program->guards);
     build->program->inputs = program->inputs ? g_ptr_array_ref(program->inputs) : NULL;
-    build->inputs = g_new(cl_program, count);
-    for (guint i = 0; i < count; i++)
-        build->inputs[i] =
-            ((const struct clr_build *)((const struct clr_object *)program->inputs->pdata[i])
-                 ->handle)
-                ->handle;
+    build->inputs = g_new(cl_program, clr_input_count(program));
     build->work.data = build;
     return build;
 }
@@ -34,11 +28,6 @@ static void clear_build(void *pointer)
 void clr_build_release(void *build)
 {
     g_rc_box_release_full(build, clear_build);
-}
-
-static cl_uint input_count(const struct clr_build *build)
-{
-    return build->program->inputs ? build->program->inputs->len : 0;
 }
 
 static void set_constant(void *id, void *bytes, void *program)
@@ -64,7 +53,7 @@ static cl_program create(struct clr_build *build, const char *options)
     case CLR_FORM_BUILT_IN:
         return clCreateProgramWithBuiltInKernels(device->context, 1, &device->id, code, status);
     case CLR_FORM_LINKED:
-        return clLinkProgram(device->context, 1, &device->id, options, input_count(build),
+        return clLinkProgram(device->context, 1, &device->id, options, clr_input_count(program),
                              build->inputs, NULL, NULL, status);
     default:
         return clCreateProgramWithSource(device->context, program->guards ? 2 : 1,
@@ -97,7 +86,7 @@ static void run(uv_work_t *work)
         build->status = clBuildProgram(build->handle, 1, device, options, NULL, NULL);
     else if (build->status == CL_SUCCESS && program->step == CLR_STEP_COMPILE)
         build->status = clCompileProgram(
-            build->handle, 1, device, options, input_count(build), build->inputs,
+            build->handle, 1, device, options, clr_input_count(program), build->inputs,
             build->inputs ? (const char **)program->header_names : NULL, NULL, NULL);
     if (build->status == CL_BUILD_PROGRAM_FAILURE)
         build_without_asking(build);

@@ -1,5 +1,5 @@
-/* One build, compile or link by the driver, here or in libuv's pool. A GLib reference-counted box.
- */
+/* One build, compile or link by the driver, on this thread or in libuv's pool. It is a GLib
+ * reference-counted box. */
 #ifndef CLR_REPLAY_ENGINE_BUILD_H
 #define CLR_REPLAY_ENGINE_BUILD_H
 
@@ -9,17 +9,24 @@
 
 struct clr_build {
     struct clr_device *device;
-    struct clr_program *program; /* a copy, which has no handle */
+    struct clr_program *program; /* This is a copy, so that the build can outlive the original. */
     cl_program *inputs;
+    bool has_run; /* An executor that is done with it may have changed its variables. */
+    enum { CLR_VARIABLES_UNKNOWN, CLR_VARIABLES_ABSENT, CLR_VARIABLES_PRESENT } variables;
     enum { CLR_BUILD_NEW, CLR_BUILD_RUNNING, CLR_BUILD_DONE } state;
     uv_work_t work;
     /* Until it is done, these belong to the thread that builds. */
-    cl_program handle; /* may be NULL after a failure */
+    cl_program handle; /* It may be NULL after a failure. */
     cl_int status;
     double seconds;
 };
 
-/* The program's inputs must have their handles. */
+static inline guint clr_input_count(const struct clr_program *program)
+{
+    return program->inputs ? program->inputs->len : 0;
+}
+
+/* The caller fills in the handles of the inputs. */
 struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program);
 void clr_build_release(void *build);
 

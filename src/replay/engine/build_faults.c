@@ -95,8 +95,13 @@ static char *log_with_original_lines(const struct clr_device *device,
     return clr_log_with_source_lines(log, g_bytes_get_data(program->code, NULL));
 }
 
-void clr_explain_build(const struct clr_device *device, const struct clr_program *program,
-                       cl_program handle, cl_int status, struct clr_error *err)
+bool clr_log_shows_too_many_constants(const char *log)
+{
+    return log && strstr(log, "too much global constant data");
+}
+
+char *clr_explain_build(const struct clr_device *device, const struct clr_program *program,
+                        cl_program handle, cl_int status, struct clr_error *err)
 {
     g_autofree char *log = log_with_original_lines(device, program, handle);
     g_autofree char *lacking = lacking_extensions(device, log);
@@ -123,4 +128,6 @@ void clr_explain_build(const struct clr_device *device, const struct clr_program
                       : program->patches ? " on this device, which lacks "
                                          : ", which lacks ",
                       lacking, clr_status_text(status), log);
+    err->cause = CLR_CAUSE_BUILD_FAILED;
+    return g_steal_pointer(&log);
 }

@@ -1,7 +1,5 @@
 #include "replay/engine/device.h"
 
-#include "replay/worker/channel.h"
-
 enum { MAX_LISTED = 64, MAX_NAME = 256 };
 
 static const char *type_name(cl_device_type type)
@@ -11,8 +9,8 @@ static const char *type_name(cl_device_type type)
     return type & CL_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
 }
 
-static void announce(cl_platform_id platform, cl_uint platform_index, cl_device_id id,
-                     cl_uint index)
+static void describe(cl_platform_id platform, cl_uint platform_index, cl_device_id id,
+                     cl_uint index, void (*found)(const struct clr_device_message *device))
 {
     char platform_name[MAX_NAME] = "";
     char name[MAX_NAME] = "";
@@ -25,32 +23,34 @@ static void announce(cl_platform_id platform, cl_uint platform_index, cl_device_
     clGetDeviceInfo(id, CL_DRIVER_VERSION, MAX_NAME, driver, NULL);
     clGetDeviceInfo(id, CL_DEVICE_VERSION, MAX_NAME, version, NULL);
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    clr_channel_send(&(struct clr_message){
-        .kind = CLR_MESSAGE_DEVICE,
-        .device = {platform_index, index, platform_name, name, driver, version, type_name(type)},
-    });
+    found(&(struct clr_device_message){.platform_index = platform_index,
+                                       .index = index,
+                                       .platform = platform_name,
+                                       .name = name,
+                                       .driver = driver,
+                                       .version = version,
+                                       .type = type_name(type)});
 }
 
-GPtrArray *clr_announce_devices(void)
+GPtrArray *clr_list_devices(void (*found)(const struct clr_device_message *device),
+                            cl_uint *platform_count)
 {
     GPtrArray *all = g_ptr_array_new();
     cl_platform_id platforms[MAX_LISTED];
-    cl_uint platform_count = 0;
 
-    if (clGetPlatformIDs(MAX_LISTED, platforms, &platform_count) != CL_SUCCESS)
-        platform_count = 0;
-    for (cl_uint p = 0; p < MIN(platform_count, MAX_LISTED); p++) {
+    if (clGetPlatformIDs(MAX_LISTED, platforms, platform_count) != CL_SUCCESS)
+        *platform_count = 0;
+    for (cl_uint p = 0; p < MIN(*platform_count, MAX_LISTED); p++) {
         cl_device_id ids[MAX_LISTED];
         cl_uint count = 0;
 
         if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_LISTED, ids, &count) != CL_SUCCESS)
             continue;
         for (cl_uint d = 0; d < MIN(count, MAX_LISTED); d++) {
-            announce(platforms[p], p, ids[d], d);
+            describe(platforms[p], p, ids[d], d, found);
             g_ptr_array_add(all, ids[d]);
         }
     }
-    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_READY, .ready = {platform_count}});
     return all;
 }
 

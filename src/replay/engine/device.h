@@ -13,19 +13,23 @@ struct clr_device {
     bool is_cpu;
     cl_command_queue_properties queue_properties;
     cl_ulong local_memory, global_memory, max_allocation;
-    size_t memory_needed; /* the most that the trace uses at once: see clr_check_needs */
+    size_t memory_needed; /* The trace uses at most so much at once: see clr_check_needs. */
     struct clr_progress *progress;
-    bool failed;                   /* the driver has reported an error for a command */
-    const char *refused_call;      /* NULL, or the call of the trace that it has refused */
-    cl_command_queue device_queue; /* the one for all that kernels enqueue, or NULL */
-    GHashTable *early_builds;      /* see clr_program_build_early */
-    GHashTable *kept_builds;       /* NULL, or those to reuse: see clr_device_keep_builds */
-    GQueue build_order;            /* the same, by their last use */
+    void (*note)(const char *format, ...) CLR_PRINTF(1); /* It tells the user. */
+    bool failed;                       /* The driver has reported an error for a command. */
+    const char *refused_call;          /* The driver has refused this call of the trace, if any. */
+    cl_command_queue device_queue;     /* Kernels enqueue all their work here, if they have any. */
+    struct clr_object_table *programs; /* See programs.h. */
+    GHashTable *early_builds;          /* See clr_program_build_early. */
+    GHashTable *kept_builds;           /* See build_cache.h. */
+    GQueue build_order;                /* It has the kept builds by their last use. */
 };
 
-/* Sends the driver's devices to the supervisor, and returns their cl_device_ids in that order. */
-GPtrArray *clr_announce_devices(void);
+/* Describes each of the driver's devices to `found`, and returns their ids in that order. */
+GPtrArray *clr_list_devices(void (*found)(const struct clr_device_message *device),
+                            cl_uint *platform_count);
 
+/* The caller then sets `note`. */
 int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
                     struct clr_error *err);
 

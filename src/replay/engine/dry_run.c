@@ -2,14 +2,6 @@
 
 #include "graph/access.h"
 
-static struct clr_transfer whole_upload(struct clr_memory *memory, const void *bytes)
-{
-    struct clr_transfer write = {.to = clr_side_at(memory, 0), .extent = clr_whole_extent(memory)};
-
-    write.data = (struct clr_payload){.size = clr_transfer_size(&write), .bytes = bytes};
-    return write;
-}
-
 static bool has_memory(const struct clr_dry_run *dry_run, const struct clr_memory *memory)
 {
     for (size_t i = 0; i < dry_run->count; i++)
@@ -41,7 +33,7 @@ int clr_dry_run_begin(struct clr_dry_run *dry_run, struct clr_executor *executor
         dry_run->memories[dry_run->count++] = (struct clr_dry_run_memory){
             .memory = memory,
             .argument = i,
-            .size = whole_upload(memory, NULL).data.size,
+            .size = clr_whole_upload(memory, NULL).data.size,
             .before = before,
         };
     }
@@ -54,18 +46,6 @@ void clr_dry_run_clear(struct clr_dry_run *dry_run)
         g_free(dry_run->memories[i].before);
     g_free(dry_run->memories);
     *dry_run = (struct clr_dry_run){0};
-}
-
-int clr_dry_run_store(const struct clr_dry_run *dry_run, struct clr_memory *memory,
-                      const void *bytes, struct clr_error *err)
-{
-    struct clr_op upload = {.kind = CLR_OP_WRITE,
-                            .blocking = true,
-                            .direct = true,
-                            .record = dry_run->launch.record,
-                            .transfer = whole_upload(memory, bytes)};
-
-    return clr_execute(dry_run->executor, &upload, err);
 }
 
 GPtrArray *clr_dry_run_run(const struct clr_dry_run *dry_run, struct clr_error *err)
@@ -83,8 +63,8 @@ GPtrArray *clr_dry_run_run(const struct clr_dry_run *dry_run, struct clr_error *
         g_ptr_array_add(after, bytes);
     }
     for (size_t i = 0; i < dry_run->count; i++)
-        if (clr_dry_run_store(dry_run, dry_run->memories[i].memory, dry_run->memories[i].before,
-                              err) < 0)
+        if (clr_executor_store(dry_run->executor, dry_run->memories[i].memory,
+                               dry_run->memories[i].before, err) < 0)
             return NULL;
     return g_steal_pointer(&after);
 }

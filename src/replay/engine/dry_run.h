@@ -25,10 +25,6 @@ int clr_dry_run_begin(struct clr_dry_run *dry_run, struct clr_executor *executor
                       const struct clr_op *op, struct clr_error *err);
 void clr_dry_run_clear(struct clr_dry_run *dry_run);
 
-/* Gives all of a buffer or image these bytes. */
-int clr_dry_run_store(const struct clr_dry_run *dry_run, struct clr_memory *memory,
-                      const void *bytes, struct clr_error *err);
-
 /* Runs the launch, and gives the dry run's memories their first contents back. Returns what the
  * launch had left in each, to unref; NULL on failure. */
 GPtrArray *clr_dry_run_run(const struct clr_dry_run *dry_run, struct clr_error *err);

@@ -2,7 +2,6 @@
 
 #include "graph/access.h"
 #include "replay/engine/kernels.h"
-#include "replay/engine/memory.h"
 #include "replay/engine/programs.h"
 #include "replay/engine/queues.h"
 #include "replay/engine/refusals.h"
@@ -16,24 +15,50 @@ enum { UPLOAD_PART = 8 << 20 };
 struct clr_executor {
     struct clr_device *device;
     struct clr_reader *reader;
-    struct clr_flight flight;
+    struct clr_queues queues;
     struct clr_allocations allocations;
+    struct clr_kernels kernels;
+    struct clr_object_table *storages, *outputs, *events;
     unsigned char filler;
     bool careful, has_filled;
+    GPtrArray *waits; /* These are the events for the command that is being enqueued. */
+};
 
-    GPtrArray *waits;
-    GHashTable *large_users; /* kernels that were given a large allocation */
+/* What the executor has for one output. */
+struct delivery {
+    GBytes *bytes;
+    cl_event event; /* It is NULL unless a read is under way. */
+    bool is_of_unused_memory;
 };
 
 /* One command on its way to the driver. */
 struct command {
     const struct clr_op *op;
-    struct clr_lane *lane;
+    struct clr_driver_queue *queue;
     cl_kernel kernel;
     void *upload;
     size_t upload_offset; /* in the op's payload */
     bool watch;
 };
+
+/* The driver may still be writing the bytes, which are about to be freed or used again. */
+static void end_read(struct delivery *delivery)
+{
+    if (delivery->event)
+        clWaitForEvents(1, &delivery->event);
+    g_clear_pointer(&delivery->event, clReleaseEvent);
+}
+
+static void clear_delivery(void *delivery)
+{
+    end_read(delivery);
+    g_bytes_unref(((struct delivery *)delivery)->bytes);
+}
+
+static void clear_event(void *event)
+{
+    g_clear_pointer((cl_event *)event, clReleaseEvent);
+}
 
 struct clr_executor *clr_executor_new(struct clr_device *device, struct clr_reader *reader,
                                       unsigned char filler)
@@ -44,9 +69,13 @@ struct clr_executor *clr_executor_new(struct clr_device *device, struct clr_read
     executor->reader = reader;
     executor->filler = filler;
     executor->waits = g_ptr_array_new();
-    executor->large_users = g_hash_table_new_full(NULL, NULL, clr_unref, NULL);
-    clr_flight_init(&executor->flight, device);
-    clr_allocations_init(&executor->allocations, device);
+    executor->storages = clr_storages_new();
+    executor->outputs =
+        clr_object_table_new(CLR_OBJECT_OUTPUT, sizeof(struct delivery), clear_delivery);
+    executor->events = clr_object_table_new(CLR_OBJECT_EVENT, sizeof(cl_event), clear_event);
+    clr_queues_init(&executor->queues, device);
+    clr_allocations_init(&executor->allocations, device, executor->storages);
+    clr_kernels_init(&executor->kernels, &executor->allocations);
     return executor;
 }
 
@@ -54,9 +83,12 @@ void clr_executor_free(struct clr_executor *executor)
 {
     if (!executor)
         return;
-    clr_flight_clear(&executor->flight);
+    clr_queues_clear(&executor->queues);
+    clr_object_table_free(executor->events);
+    clr_object_table_free(executor->outputs);
+    clr_kernels_clear(&executor->kernels);
     clr_allocations_clear(&executor->allocations);
-    g_hash_table_unref(executor->large_users);
+    clr_object_table_free(executor->storages);
     g_ptr_array_unref(executor->waits);
     g_free(executor);
 }
@@ -68,7 +100,73 @@ void clr_executor_be_careful(struct clr_executor *executor, bool careful)
 
 void clr_executor_profile(struct clr_executor *executor)
 {
-    executor->flight.own->properties = CL_QUEUE_PROFILING_ENABLE;
+    executor->queues.profiles = true;
+}
+
+/* A pipe cannot be emptied, and a view must go with the storage under it. */
+static bool lasts_for_another_run(const struct clr_executor *executor, struct clr_memory *memory)
+{
+    return !memory->pipe.id && !memory->root->is_address_space &&
+           clr_executor_storage(executor, clr_memory_owner(memory))->handle;
+}
+
+int clr_executor_restart(struct clr_executor *executor, struct clr_error *err)
+{
+    bool has_lost_memory = false;
+
+    if (clr_queues_finish(&executor->queues, err) < 0)
+        return -1;
+    for (unsigned i = 0; i < executor->storages->size; i++) {
+        struct clr_storage *storage = executor->storages->entries[i];
+
+        if (!storage)
+            continue;
+        if ((storage->handle || storage->defined) &&
+            !lasts_for_another_run(executor, storage->memory)) {
+            clr_storage_drop_handle(storage);
+            has_lost_memory = true;
+        }
+        storage->is_ready = storage->defined = storage->released = false;
+    }
+    clr_allocations_remove_all(&executor->allocations);
+    clr_kernels_restart(&executor->kernels, has_lost_memory);
+    executor->has_filled = false;
+    return 0;
+}
+
+struct clr_storage *clr_executor_storage(const struct clr_executor *executor,
+                                         const struct clr_memory *memory)
+{
+    return clr_storage_of(executor->storages, memory);
+}
+
+struct clr_device *clr_executor_device(const struct clr_executor *executor)
+{
+    return executor->device;
+}
+
+cl_kernel clr_executor_kernel(const struct clr_executor *executor, const struct clr_kernel *kernel)
+{
+    return clr_kernel_handle(&executor->kernels, kernel);
+}
+
+int clr_executor_create_kernel(struct clr_executor *executor, const struct clr_kernel *kernel,
+                               struct clr_error *err)
+{
+    return clr_kernel_create(&executor->kernels, kernel, err);
+}
+
+void clr_executor_reset_kernel(struct clr_executor *executor, const struct clr_kernel *kernel)
+{
+    clr_remove_entry(executor->kernels.bound, kernel);
+    clr_program_reset_state(executor->device, kernel->program);
+}
+
+cl_event clr_executor_event(const struct clr_executor *executor, const struct clr_event *event)
+{
+    const cl_event *handle = clr_find_entry(executor->events, event);
+
+    return handle ? *handle : NULL;
 }
 
 struct clr_allocations *clr_executor_allocations(struct clr_executor *executor)
@@ -83,25 +181,57 @@ bool clr_executor_has_filled(const struct clr_executor *executor)
 
 int clr_executor_flush(struct clr_executor *executor, struct clr_error *err)
 {
-    const struct clr_lane *lane = executor->flight.last;
+    const struct clr_driver_queue *queue = executor->queues.last;
 
-    return lane ? clr_device_check(executor->device, clFlush(lane->queue), "a flush", err) : 0;
+    return queue ? clr_device_check(executor->device, clFlush(queue->handle), "a flush", err) : 0;
 }
 
 int clr_executor_finish(struct clr_executor *executor, struct clr_error *err)
 {
-    return clr_flight_finish(&executor->flight, err);
+    return clr_queues_finish(&executor->queues, err);
 }
 
-int clr_executor_collect(struct clr_executor *executor, struct clr_output *output,
+int clr_executor_collect(struct clr_executor *executor, const struct clr_output *output,
                          struct clr_error *err)
 {
-    int status = 0;
+    struct delivery *delivery = clr_entry_of(executor->outputs, output);
+    int status = delivery->event ? clr_queues_wait(&executor->queues, delivery->event, err) : 0;
 
-    if (output->object.handle)
-        status = clr_flight_wait(&executor->flight, output->object.handle, err);
-    clr_object_drop_handle(&output->object);
+    g_clear_pointer(&delivery->event, clReleaseEvent);
     return status;
+}
+
+const unsigned char *clr_executor_bytes(const struct clr_executor *executor,
+                                        const struct clr_output *output)
+{
+    const struct delivery *delivery = clr_entry_of(executor->outputs, output);
+
+    return delivery->bytes ? g_bytes_get_data(delivery->bytes, NULL) : NULL;
+}
+
+GBytes *clr_executor_result(const struct clr_executor *executor, const struct clr_output *output)
+{
+    const struct delivery *delivery = clr_entry_of(executor->outputs, output);
+    void *copy;
+
+    if (!executor->allocations.moved->len)
+        return g_bytes_ref(delivery->bytes);
+    copy = g_memdup2(clr_executor_bytes(executor, output), output->size);
+    clr_allocations_translate_back(&executor->allocations, copy, output->size);
+    return g_bytes_new_take(copy, output->size);
+}
+
+bool clr_executor_read_unused_memory(const struct clr_executor *executor,
+                                     const struct clr_output *output)
+{
+    return ((const struct delivery *)clr_entry_of(executor->outputs, output))->is_of_unused_memory;
+}
+
+void clr_executor_pin(struct clr_executor *executor, const struct clr_output *output)
+{
+    struct delivery *delivery = clr_entry_of(executor->outputs, output);
+
+    delivery->bytes = clr_pinned_bytes(executor->device, output->size);
 }
 
 static void *allocate(size_t size, struct clr_error *err)
@@ -113,71 +243,84 @@ static void *allocate(size_t size, struct clr_error *err)
     return bytes;
 }
 
-static int fill_image(struct clr_executor *executor, struct clr_memory *image,
-                      struct clr_error *err)
+static cl_mem handle_of(struct clr_executor *executor, const struct clr_memory *memory,
+                        void *contents, struct clr_error *err)
 {
-    g_autofree void *contents = allocate(image->size, err);
+    return clr_memory_handle(executor->device, executor->storages, memory, contents, err);
+}
+
+static int fill_image(struct clr_executor *executor, const struct clr_storage *image,
+                      const struct clr_driver_queue *queue, struct clr_error *err)
+{
+    g_autofree void *contents = allocate(image->memory->size, err);
 
     if (!contents)
         return -1;
-    memset(contents, image->zeroed ? 0 : executor->filler, image->size);
-    return clr_memory_handle(executor->device, image, contents, err) ? 0 : -1;
+    memset(contents, image->zeroed ? 0 : executor->filler, image->memory->size);
+    if (!image->handle)
+        return handle_of(executor, image->memory, contents, err) ? 0 : -1;
+    return clr_device_check_call(
+               executor->device, "clEnqueueWriteImage",
+               clEnqueueWriteImage(queue->handle, image->handle, CL_TRUE, (size_t[3]){0},
+                                   image->memory->image.extent.size, 0, 0, contents, 0, NULL, NULL),
+               "to clear an image", err) < 0
+               ? -1
+               : clr_queues_finish_one(&executor->queues, queue, err);
 }
 
-static int fill_buffer(struct clr_executor *executor, struct clr_memory *buffer,
-                       const struct clr_lane *lane, struct clr_error *err)
+static int fill_buffer(struct clr_executor *executor, const struct clr_storage *storage,
+                       const struct clr_driver_queue *queue, struct clr_error *err)
 {
-    cl_mem handle = clr_memory_handle(executor->device, buffer, NULL, err);
+    const struct clr_memory *buffer = storage->memory;
+    cl_mem handle = handle_of(executor, buffer, NULL, err);
     unsigned char pattern[16];
     size_t width = sizeof pattern;
 
-    memset(pattern, buffer->zeroed ? 0 : executor->filler, sizeof pattern);
+    memset(pattern, storage->zeroed ? 0 : executor->filler, sizeof pattern);
     while (buffer->size % width)
         width /= 2;
     if (!handle || clr_device_check_call(executor->device, "clEnqueueFillBuffer",
-                                         clEnqueueFillBuffer(lane->queue, handle, pattern, width, 0,
-                                                             buffer->size, 0, NULL, NULL),
+                                         clEnqueueFillBuffer(queue->handle, handle, pattern, width,
+                                                             0, buffer->size, 0, NULL, NULL),
                                          "to clear a new buffer", err) < 0)
         return -1;
-    if (lane->in_order && executor->flight.queues->len == 1)
+    if (queue->in_order && executor->queues.open->len == 1)
         return 0;
-    return clr_flight_finish_lane(&executor->flight, lane, err);
+    return clr_queues_finish_one(&executor->queues, queue, err);
 }
 
 static int prepare_memory(struct clr_executor *executor, const struct command *command,
                           struct clr_memory *memory, bool overwrites_all, struct clr_error *err)
 {
-    struct clr_memory *root = clr_memory_owner(memory);
+    struct clr_storage *storage = clr_executor_storage(executor, memory);
+    struct clr_storage *owner;
 
-    if (!root->defined && !overwrites_all && !root->pipe.id) {
+    if (storage->is_ready)
+        return 0;
+    owner = clr_executor_storage(executor, clr_memory_owner(memory));
+    if (!owner->defined && !overwrites_all && !owner->memory->pipe.id) {
         executor->has_filled = true;
-        if ((root->image.type ? fill_image(executor, root, err)
-                              : fill_buffer(executor, root, command->lane, err)) < 0)
+        if ((owner->memory->image.type ? fill_image : fill_buffer)(executor, owner, command->queue,
+                                                                   err) < 0)
             return -1;
     }
-    root->defined = true;
-    return clr_memory_handle(executor->device, memory, NULL, err) ? 0 : -1;
+    owner->defined = true;
+    storage->is_ready = handle_of(executor, memory, NULL, err);
+    return storage->is_ready ? 0 : -1;
 }
 
 static int prepare_launch(struct clr_executor *executor, struct command *command,
                           struct clr_error *err)
 {
-    const struct clr_launch *launch = &command->op->launch;
+    struct clr_memory *memory;
 
-    for (size_t i = 0; i < launch->kernel->count; i++) {
-        struct clr_memory *memory = launch->args[i].memory;
-
-        if (launch->args[i].kind != CLR_VALUE_MEMORY || clr_memory_is_allocation(memory))
-            continue;
-        if (!memory->object.handle && prepare_memory(executor, command, memory, false, err) < 0)
-            return -1;
-        if (memory->size >= LARGE_ALLOCATION &&
-            !g_hash_table_contains(executor->large_users, launch->kernel))
-            g_hash_table_add(executor->large_users, clr_ref(launch->kernel));
-    }
+    CLR_EACH_MEMORY(command->op, memory)
+    if (!clr_memory_is_allocation(memory) &&
+        prepare_memory(executor, command, memory, false, err) < 0)
+        return -1;
     /* Drivers compile at a kernel's first launch, and a failure there shows only in its event. */
     command->kernel =
-        clr_kernel_bind(executor->device, &executor->allocations, launch, &command->watch, err);
+        clr_kernel_bind(&executor->kernels, &command->op->launch, &command->watch, err);
     return command->kernel ? 0 : -1;
 }
 
@@ -190,14 +333,29 @@ static void *load_upload(struct clr_executor *executor, const struct clr_transfe
     if (write->output) {
         if (clr_executor_collect(executor, write->output, err) < 0)
             return NULL;
-        return g_memdup2(write->output->bytes + write->output_offset + offset, size);
+        return g_memdup2(
+            clr_executor_bytes(executor, write->output) + write->output_offset + offset, size);
     }
     bytes = write->data.bytes
                 ? g_memdup2((const char *)write->data.bytes + offset, size)
                 : clr_reader_load_part(executor->reader, &write->data, offset, size, err);
     if (bytes)
-        clr_allocations_translate(&executor->allocations, bytes, size, NULL);
+        clr_allocations_translate(&executor->allocations, bytes, size);
     return bytes;
+}
+
+static int prepare_read(struct clr_executor *executor, const struct clr_transfer *read,
+                        struct clr_error *err)
+{
+    struct delivery *delivery = clr_entry_of(executor->outputs, read->output);
+    void *room = delivery->bytes ? NULL : allocate(read->output->size, err);
+
+    end_read(delivery);
+    delivery->is_of_unused_memory =
+        !clr_executor_storage(executor, clr_memory_owner(read->from.memory))->defined;
+    if (room)
+        delivery->bytes = g_bytes_new_take(room, read->output->size);
+    return delivery->bytes ? 0 : -1;
 }
 
 static int prepare_transfer(struct clr_executor *executor, struct command *command,
@@ -208,14 +366,8 @@ static int prepare_transfer(struct clr_executor *executor, struct command *comma
     struct clr_memory *from = transfer->from.memory;
     struct clr_memory *to = transfer->to.memory;
 
-    if (op->kind == CLR_OP_READ) {
-        transfer->output->undefined = !clr_memory_owner(from)->defined;
-        if (!transfer->output->bytes)
-            transfer->output->bytes = allocate(transfer->output->size, err);
-        if (!transfer->output->bytes)
-            return -1;
-    }
-    if ((from && prepare_memory(executor, command, from, false, err) < 0) ||
+    if ((clr_read_of(op) && prepare_read(executor, transfer, err) < 0) ||
+        (from && prepare_memory(executor, command, from, false, err) < 0) ||
         (to && prepare_memory(executor, command, to,
                               clr_transfer_size(transfer) == clr_memory_owner(to)->size, err) < 0))
         return -1;
@@ -226,7 +378,8 @@ static int prepare_transfer(struct clr_executor *executor, struct command *comma
     return command->upload ? 0 : -1;
 }
 
-static cl_int enqueue(const struct command *command, const struct clr_order *order)
+static cl_int enqueue(const struct clr_executor *executor, const struct command *command,
+                      const struct clr_enqueue_args *order)
 {
     const struct clr_op *op = command->op;
     const struct clr_range *range = &op->launch.range;
@@ -242,29 +395,19 @@ static cl_int enqueue(const struct command *command, const struct clr_order *ord
         return (op->barrier ? clEnqueueBarrierWithWaitList : clEnqueueMarkerWithWaitList)(
             order->queue, order->wait_count, order->waits, order->event);
     default:
-        return clr_enqueue_transfer(
-            op, op->kind == CLR_OP_READ ? op->transfer.output->bytes : command->upload, order);
+        return clr_enqueue_transfer(executor->storages, op,
+                                    clr_read_of(op)
+                                        ? (void *)clr_executor_bytes(executor, op->transfer.output)
+                                        : command->upload,
+                                    order);
     }
 }
 
-static void drop_event(void *event)
+static void keep_event(cl_event *place, cl_event event)
 {
-    clReleaseEvent(event);
-}
-
-/* The driver may still be writing the bytes, which are about to be freed or used again. */
-static void drop_read_event(void *event)
-{
-    clWaitForEvents(1, &(cl_event){event});
-    clReleaseEvent(event);
-}
-
-static void hang_event(struct clr_object *object, cl_event event, void (*drop)(void *))
-{
-    clr_object_drop_handle(object);
+    clear_event(place);
     clRetainEvent(event);
-    object->handle = event;
-    object->drop = drop;
+    *place = event;
 }
 
 /* Takes the event and the upload. */
@@ -276,53 +419,58 @@ static int follow(struct clr_executor *executor, struct command *command, cl_eve
     int status;
 
     if (op->event)
-        hang_event(&op->event->object, event, drop_event);
-    if (op->kind == CLR_OP_READ)
-        hang_event(&op->transfer.output->object, event, drop_read_event);
+        keep_event(clr_entry_of(executor->events, op->event), event);
+    if (clr_read_of(op))
+        keep_event(
+            &((struct delivery *)clr_entry_of(executor->outputs, op->transfer.output))->event,
+            event);
     if (!op->blocking && !executor->careful && command->watch)
-        return clr_flight_watch(&executor->flight, command->lane, event, upload,
+        return clr_queues_watch(&executor->queues, command->queue, event, upload,
                                 upload ? clr_transfer_size(&op->transfer) : 0, err);
-    status = op->blocking || executor->careful ? clr_flight_wait(&executor->flight, event, err) : 0;
+    status = op->blocking || executor->careful ? clr_queues_wait(&executor->queues, event, err) : 0;
     clReleaseEvent(event);
     g_free(upload);
     return status;
 }
 
-static struct clr_order order_of(struct clr_executor *executor, const struct command *command)
+static struct clr_enqueue_args order_of(struct clr_executor *executor,
+                                        const struct command *command)
 {
     const struct clr_op *op = command->op;
     GPtrArray *waits = executor->waits;
 
     if (!op->wait_count)
-        return (struct clr_order){.queue = command->lane->queue};
+        return (struct clr_enqueue_args){.queue = command->queue->handle};
     g_ptr_array_set_size(waits, 0);
     /* A user event has no handle: the resolver has put the command after its setting. */
     for (size_t i = 0; i < op->wait_count; i++)
-        if (op->waits[i]->object.handle)
-            g_ptr_array_add(waits, op->waits[i]->object.handle);
-    return (struct clr_order){command->lane->queue, waits->len,
-                              waits->len ? (cl_event *)waits->pdata : NULL, NULL};
+        if (clr_executor_event(executor, op->waits[i]))
+            g_ptr_array_add(waits, clr_executor_event(executor, op->waits[i]));
+    return (struct clr_enqueue_args){.queue = command->queue->handle,
+                                     .wait_count = waits->len,
+                                     .waits = waits->len ? (cl_event *)waits->pdata : NULL};
 }
 
 static int run_command(struct clr_executor *executor, const struct clr_op *op, size_t upload_offset,
                        struct clr_error *err)
 {
-    struct command command = {op, clr_flight_lane(&executor->flight, op->queue, err),
+    struct command command = {.op = op,
+                              .queue = clr_queues_use(&executor->queues, op->queue, err),
                               .upload_offset = upload_offset};
-    struct clr_order order;
+    struct clr_enqueue_args order;
     cl_event event = NULL;
     cl_int status;
 
-    if (!command.lane ||
-        (op->kind == CLR_OP_LAUNCH && prepare_launch(executor, &command, err) < 0) ||
+    if (!command.queue || (clr_launch_of(op) && prepare_launch(executor, &command, err) < 0) ||
         (clr_op_has_transfer(op) && prepare_transfer(executor, &command, err) < 0))
         return -1;
     order = order_of(executor, &command);
-    command.watch |= clr_lane_is_due(command.lane);
-    if (command.watch || op->event || op->blocking || op->kind == CLR_OP_READ || executor->careful)
+    command.watch |= clr_queue_is_due(command.queue);
+    if (command.watch || op->event || op->blocking || clr_read_of(op) || executor->careful)
         order.event = &event;
-    executor->device->progress->launches += op->kind == CLR_OP_LAUNCH;
-    status = enqueue(&command, &order);
+    if (clr_launch_of(op))
+        executor->device->progress->launches++;
+    status = enqueue(executor, &command, &order);
     if (status != CL_SUCCESS) {
         g_free(command.upload);
         return clr_device_check_call(executor->device, clr_call_of_command(op), status, "it", err);
@@ -335,9 +483,8 @@ static int create_with_contents(struct clr_executor *executor, const struct clr_
 {
     g_autofree void *contents = load_upload(executor, write, 0, err);
 
-    write->to.memory->defined = true;
-    return contents && clr_memory_handle(executor->device, write->to.memory, contents, err) ? 0
-                                                                                            : -1;
+    clr_executor_storage(executor, write->to.memory)->defined = true;
+    return contents && handle_of(executor, write->to.memory, contents, err) ? 0 : -1;
 }
 
 /* Each part is waited for, so that the last one's event stands for all in any queue. */
@@ -348,7 +495,7 @@ static int upload_in_parts(struct clr_executor *executor, const struct clr_op *o
     size_t size = op->transfer.extent.size[0];
     struct clr_op part = *op;
 
-    owner->defined |= size == owner->size;
+    clr_executor_storage(executor, owner)->defined |= size == owner->size;
     part.blocking = true;
     for (size_t offset = 0; offset < size; offset += UPLOAD_PART) {
         part.transfer.to.place =
@@ -364,87 +511,82 @@ static int upload(struct clr_executor *executor, const struct clr_op *op, struct
 {
     const struct clr_transfer *write = &op->transfer;
     const struct clr_memory *target = write->to.memory;
+    const struct clr_storage *storage = clr_executor_storage(executor, target);
     bool is_linear = !target->image.type && clr_transfer_size(write) == write->extent.size[0] &&
                      !write->to.place.origin[1] && !write->to.place.origin[2];
 
     if (is_linear && write->extent.size[0] > UPLOAD_PART)
         return upload_in_parts(executor, op, err);
-    if (write->initial && target->root == target && !target->padded && !target->object.handle)
+    if (write->initial && target->root == target && !storage->padded && !storage->handle)
         return create_with_contents(executor, write, err);
     return run_command(executor, op, 0, err);
 }
 
 /* Any later upload or launch may hold an allocation's address, so it cannot wait for its use. */
-static int create(struct clr_executor *executor, struct clr_object *object, struct clr_error *err)
+static int create_allocation(struct clr_executor *executor, struct clr_memory *memory,
+                             struct clr_error *err)
 {
-    struct clr_memory *memory = (struct clr_memory *)object;
-    const struct clr_lane *lane;
+    struct clr_storage *storage = clr_executor_storage(executor, memory);
+    const struct clr_driver_queue *queue;
 
-    if (object->kind == CLR_OBJECT_QUEUE)
-        return clr_device_open_queue(executor->device, err);
     if (clr_allocations_add(&executor->allocations, memory, err) < 0)
         return -1;
-    executor->has_filled = memory->defined = true;
-    lane = clr_flight_lane(&executor->flight, NULL, err);
-    return lane ? fill_buffer(executor, memory, lane, err) : -1;
+    executor->has_filled = storage->defined = true;
+    queue = clr_queues_use(&executor->queues, NULL, err);
+    return queue ? fill_buffer(executor, storage, queue, err) : -1;
 }
 
 static int wait_for_events(struct clr_executor *executor, const struct clr_op *op,
                            struct clr_error *err)
 {
     for (size_t i = 0; i < op->wait_count; i++)
-        if (op->waits[i]->object.handle &&
-            clr_flight_wait(&executor->flight, op->waits[i]->object.handle, err) < 0)
+        if (clr_executor_event(executor, op->waits[i]) &&
+            clr_queues_wait(&executor->queues, clr_executor_event(executor, op->waits[i]), err) < 0)
             return -1;
     return 0;
 }
 
-static gboolean drop_if_holding(void *kernel, void *unused, void *memory)
-{
-    (void)unused;
-    if (!clr_kernel_holds(kernel, memory))
-        return false;
-    clr_object_drop_handle(kernel);
-    return true;
-}
-
 static int release(struct clr_executor *executor, struct clr_memory *memory, struct clr_error *err)
 {
-    memory->released = true;
+    struct clr_storage *storage = clr_executor_storage(executor, memory);
+
+    storage->released = true;
     /* Unlike a buffer, an allocation does not outlive the commands that use it. */
     if (clr_memory_is_allocation(memory)) {
-        if (clr_flight_finish(&executor->flight, err) < 0)
+        if (clr_queues_finish(&executor->queues, err) < 0)
             return -1;
         clr_allocations_remove(&executor->allocations, memory);
     } else if (memory->size >= LARGE_ALLOCATION) {
-        g_hash_table_foreach_remove(executor->large_users, drop_if_holding, memory);
-        clr_object_drop_handle(&memory->object);
+        clr_kernels_let_go_of(&executor->kernels, memory);
+        clr_storage_drop_handle(storage);
     }
     return 0;
 }
 
 int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct clr_error *err)
 {
-    const struct clr_lane *lane = op->queue ? op->queue->object.handle : NULL;
+    const struct clr_driver_queue *queue;
 
     clr_progress_show(executor->device->progress, op);
-    if (op->direct && clr_flight_finish(&executor->flight, err) < 0)
+    if (op->direct && clr_queues_finish(&executor->queues, err) < 0)
         return -1;
     switch (op->kind) {
     case CLR_OP_BUILD:
-        return op->program->on_demand || clr_program_handle(executor->device, op->program, err)
-                   ? 0
-                   : -1;
+        return op->program->on_demand || clr_program_build(executor->device, op->program, err) ? 0
+                                                                                               : -1;
     case CLR_OP_CREATE:
-        return create(executor, op->object, err);
+        return clr_allocation_of(op) ? create_allocation(executor, op->memory, err)
+                                     : clr_device_open_queue(executor->device, err);
     case CLR_OP_RESULT:
         return clr_executor_collect(executor, op->transfer.output, err);
     case CLR_OP_FLUSH:
-        return lane ? clr_device_check_call(executor->device, "clFlush", clFlush(lane->queue), "it",
-                                            err)
-                    : 0;
+        queue = clr_queues_find(&executor->queues, op->queue);
+        return queue ? clr_device_check_call(executor->device, "clFlush", clFlush(queue->handle),
+                                             "it", err)
+                     : 0;
     case CLR_OP_FINISH:
-        return lane ? clr_flight_finish_lane(&executor->flight, lane, err) : 0;
+        queue = clr_queues_find(&executor->queues, op->queue);
+        return queue ? clr_queues_finish_one(&executor->queues, queue, err) : 0;
     case CLR_OP_WAIT:
         return wait_for_events(executor, op, err);
     case CLR_OP_RELEASE:
@@ -454,24 +596,80 @@ int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct c
     case CLR_OP_WRITE:
         return upload(executor, op, err);
     default:
-        return run_command(executor, op, 0, err);
+        return clr_op_is_command(op) ? run_command(executor, op, 0, err) : 0;
     }
+}
+
+/* A transfer of the executor's own, after all commands so far. */
+static int transfer_now(struct clr_executor *executor, enum clr_op_kind kind,
+                        struct clr_transfer transfer, struct clr_error *err)
+{
+    struct clr_op op = {.kind = kind,
+                        .blocking = true,
+                        .direct = true,
+                        .record = executor->device->progress->record,
+                        .transfer = transfer};
+
+    return clr_execute(executor, &op, err);
+}
+
+void *clr_executor_fetch_part(struct clr_executor *executor, struct clr_side from,
+                              struct clr_extent extent, struct clr_error *err)
+{
+    struct clr_transfer read = {.from = from, .extent = extent};
+    GBytes *bytes = NULL;
+
+    read.output = clr_output_new(clr_transfer_size(&read));
+    if (transfer_now(executor, CLR_OP_READ, read, err) == 0)
+        bytes =
+            g_bytes_ref(((struct delivery *)clr_entry_of(executor->outputs, read.output))->bytes);
+    clr_unref(read.output);
+    return bytes ? g_bytes_unref_to_data(bytes, &(gsize){0}) : NULL;
 }
 
 void *clr_executor_fetch(struct clr_executor *executor, struct clr_memory *memory,
                          struct clr_error *err)
 {
-    struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
-    struct clr_op read = {
-        .kind = CLR_OP_READ,
-        .blocking = true,
-        .direct = true,
-        .record = executor->device->progress->record,
-        .transfer = {.from = {memory}, .extent = clr_whole_extent(memory), .output = output}};
-    void *bytes;
+    return clr_executor_fetch_part(executor, clr_side_at(memory, 0), clr_whole_extent(memory), err);
+}
 
-    output->size = clr_transfer_size(&read.transfer);
-    bytes = clr_execute(executor, &read, err) == 0 ? g_steal_pointer(&output->bytes) : NULL;
-    clr_unref(output);
+void *clr_executor_fetch_as_recorded(struct clr_executor *executor, struct clr_memory *memory,
+                                     struct clr_error *err)
+{
+    void *bytes = clr_executor_fetch(executor, memory, err);
+
+    if (bytes)
+        clr_allocations_translate_back(&executor->allocations, bytes,
+                                       clr_whole_upload(memory, NULL).data.size);
     return bytes;
+}
+
+int clr_executor_store(struct clr_executor *executor, struct clr_memory *memory, const void *bytes,
+                       struct clr_error *err)
+{
+    return transfer_now(executor, CLR_OP_WRITE, clr_whole_upload(memory, bytes), err);
+}
+
+static gint compare_ids(gconstpointer one, gconstpointer other)
+{
+    uint64_t first = (*(struct clr_object *const *)one)->id;
+    uint64_t second = (*(struct clr_object *const *)other)->id;
+
+    if (first == second)
+        return 0;
+    return first < second ? -1 : 1;
+}
+
+GPtrArray *clr_executor_list_memory(const struct clr_executor *executor)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(clr_unref);
+
+    for (unsigned i = 0; i < executor->storages->size; i++) {
+        const struct clr_storage *storage = executor->storages->entries[i];
+
+        if (storage && (storage->defined || storage->is_ready) && !storage->released)
+            g_ptr_array_add(list, clr_ref(storage->memory));
+    }
+    g_ptr_array_sort(list, compare_ids);
+    return list;
 }

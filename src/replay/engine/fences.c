@@ -16,6 +16,7 @@ struct fenced {
 
 struct clr_fences {
     struct clr_device *device;
+    struct clr_executor *executor;
     struct clr_fence fence;
     size_t margin;
     GArray *buffers; /* of struct fenced */
@@ -31,9 +32,11 @@ static void clear_fenced(void *pointer)
         munmap(fenced->mapping, fenced->mapping_size);
 }
 
-struct clr_fences *clr_fences_new(struct clr_device *device, struct clr_fence fence, size_t margin)
+struct clr_fences *clr_fences_new(struct clr_executor *executor, struct clr_fence fence,
+                                  size_t margin)
 {
-    struct clr_fences fences = {.device = device,
+    struct clr_fences fences = {.device = clr_executor_device(executor),
+                                .executor = executor,
                                 .fence = fence,
                                 .margin = margin,
                                 .buffers = g_array_new(false, false, sizeof(struct fenced))};
@@ -95,19 +98,14 @@ static cl_int make_between_pages(const struct clr_fences *fences, struct fenced 
     return status;
 }
 
-static void drop_buffer(void *handle)
+static int prepare(struct clr_fences *fences, const struct clr_memory *owner, struct clr_error *err)
 {
-    clReleaseMemObject(handle);
-}
-
-static int prepare(struct clr_fences *fences, struct clr_memory *memory, struct clr_error *err)
-{
-    struct clr_memory *owner = memory ? clr_memory_owner(memory) : NULL;
+    struct clr_storage *storage = clr_executor_storage(fences->executor, owner);
     struct fenced fenced;
     cl_mem_flags flags;
     cl_int status;
 
-    if (!owner || owner->object.handle || owner->released || owner->image.type || owner->pipe.id ||
+    if (storage->handle || storage->released || owner->image.type || owner->pipe.id ||
         clr_memory_is_allocation(owner))
         return 0;
     fenced = (struct fenced){.size = owner->size};
@@ -118,22 +116,18 @@ static int prepare(struct clr_fences *fences, struct clr_memory *memory, struct 
     if (clr_device_check(fences->device, status, "a buffer with a margin", err) < 0)
         return -1;
     clRetainMemObject(fenced.handle);
-    owner->object.handle = fenced.handle;
-    owner->object.drop = drop_buffer;
-    owner->defined = true;
+    storage->handle = fenced.handle;
+    storage->defined = true;
     return 0;
 }
 
 int clr_fences_prepare(struct clr_fences *fences, const struct clr_op *op, struct clr_error *err)
 {
-    if (clr_op_has_transfer(op))
-        return prepare(fences, op->transfer.from.memory, err) < 0
-                   ? -1
-                   : prepare(fences, op->transfer.to.memory, err);
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
-        if (op->launch.args[i].kind == CLR_VALUE_MEMORY &&
-            prepare(fences, op->launch.args[i].memory, err) < 0)
-            return -1;
+    struct clr_memory *memory;
+
+    CLR_EACH_MEMORY(op, memory)
+    if (prepare(fences, clr_memory_owner(memory), err) < 0)
+        return -1;
     return 0;
 }
 

@@ -3,7 +3,7 @@
 #ifndef CLR_REPLAY_ENGINE_FENCES_H
 #define CLR_REPLAY_ENGINE_FENCES_H
 
-#include "replay/engine/device.h"
+#include "replay/engine/executor.h"
 
 enum clr_fence_kind {
     /* Each buffer is made longer. A store there changes the pattern, and a load gets it. */
@@ -20,7 +20,8 @@ struct clr_fence {
 
 struct clr_fences;
 
-struct clr_fences *clr_fences_new(struct clr_device *device, struct clr_fence fence, size_t margin);
+struct clr_fences *clr_fences_new(struct clr_executor *executor, struct clr_fence fence,
+                                  size_t margin);
 /* No command may be running, here and for the check. */
 void clr_fences_free(struct clr_fences *fences);
 

@@ -57,12 +57,15 @@ size_t clr_near_guard(size_t size)
     return CLAMP(size / 4 / MIN_NEAR * MIN_NEAR, MIN_NEAR, MAX_NEAR);
 }
 
-void clr_pad_buffer(struct clr_memory *buffer, size_t front, size_t back, unsigned number)
+void clr_pad_buffer(struct clr_executor *executor, const struct clr_memory *buffer, size_t front,
+                    size_t back, unsigned number)
 {
-    buffer->padded = clr_buffer_new(0, front + buffer->size + back, 0);
-    buffer->padded->defined = true;
-    buffer->padding = front;
-    buffer->guard_byte = FIRST_BYTE + number % BYTE_COUNT;
+    struct clr_storage *storage = clr_executor_storage(executor, buffer);
+
+    storage->padded = clr_buffer_new(0, front + buffer->size + back, 0);
+    storage->padding = front;
+    storage->guard_byte = FIRST_BYTE + number % BYTE_COUNT;
+    clr_executor_storage(executor, storage->padded)->defined = true;
 }
 
 size_t clr_guards_count(const struct clr_guards *guards)
@@ -77,10 +80,12 @@ const struct clr_guard *clr_guard_at(const struct clr_guards *guards, size_t ind
 
 static void add_guard(struct clr_guards *guards, struct clr_memory *buffer, bool is_in_front)
 {
+    const struct clr_storage *storage = clr_executor_storage(guards->executor, buffer);
     size_t width =
-        is_in_front ? buffer->padding : buffer->padded->size - buffer->padding - buffer->size;
+        is_in_front ? storage->padding : storage->padded->size - storage->padding - buffer->size;
     struct clr_guard guard = {
         .buffer = clr_ref(buffer),
+        .storage = storage,
         .is_in_front = is_in_front,
         .width = width,
         .near = MIN(width, clr_near_guard(buffer->size)),
@@ -134,7 +139,7 @@ void clr_guards_add(struct clr_guards *guards, struct clr_memory *buffer,
 /* The bytes of a guard between two distances from its buffer, as a span of the padded one. */
 static struct clr_span span_of(const struct clr_guard *guard, size_t from, size_t to)
 {
-    size_t start = guard->buffer->padding;
+    size_t start = guard->storage->padding;
     size_t end = start + guard->buffer->size;
 
     return guard->is_in_front ? (struct clr_span){start - to, start - from}
@@ -147,11 +152,11 @@ static int fill(const struct clr_guards *guards, const struct clr_guard *guard, 
     struct clr_span span = span_of(guard, 0, width);
     unsigned char pattern[16];
     struct clr_op op = {.kind = CLR_OP_FILL,
-                        .transfer = {.to = clr_side_at(guard->buffer->padded, span.begin),
+                        .transfer = {.to = clr_side_at(guard->storage->padded, span.begin),
                                      .extent = {{width, 1, 1}},
                                      .data = {.size = sizeof pattern, .bytes = pattern}}};
 
-    memset(pattern, guard->buffer->guard_byte ^ (int)value, sizeof pattern);
+    memset(pattern, guard->storage->guard_byte ^ (int)value, sizeof pattern);
     while ((span.begin | width) % op.transfer.data.size)
         op.transfer.data.size /= 2;
     return width ? clr_execute(guards->executor, &op, err) : 0;
@@ -161,7 +166,7 @@ static struct clr_op read_of(const struct clr_guard *guard, size_t from, size_t 
 {
     return (struct clr_op){
         .kind = CLR_OP_READ,
-        .transfer = {.from = clr_side_at(guard->buffer->padded, span_of(guard, from, to).begin),
+        .transfer = {.from = clr_side_at(guard->storage->padded, span_of(guard, from, to).begin),
                      .extent = {{to - from, 1, 1}}}};
 }
 
@@ -219,7 +224,7 @@ const GPtrArray *clr_guards_reads(const struct clr_guards *guards)
 static size_t find_change(const struct clr_guard *guard, const unsigned char *bytes, size_t size,
                           enum clr_guard_value value)
 {
-    unsigned expected = guard->buffer->guard_byte ^ value;
+    unsigned expected = guard->storage->guard_byte ^ value;
     size_t distance = 0;
 
     if (!size || (bytes[0] == expected && memcmp(bytes, bytes + 1, size - 1) == 0))
@@ -235,7 +240,9 @@ struct clr_damage clr_guards_examine(const struct clr_guards *guards, const GPtr
     for (size_t i = 0, read = 0; i < guards->list->len; i++) {
         const struct clr_guard *guard = clr_guard_at(guards, i);
         const struct clr_output *output = is_watched(guard) ? outputs->pdata[read++] : NULL;
-        size_t distance = output ? find_change(guard, output->bytes, guard->near, value) : SIZE_MAX;
+        size_t distance = output ? find_change(guard, clr_executor_bytes(guards->executor, output),
+                                               guard->near, value)
+                                 : SIZE_MAX;
 
         if (distance < guard->near)
             return (struct clr_damage){.guard = guard, .distance = distance};
@@ -247,21 +254,17 @@ struct clr_damage clr_guards_examine(const struct clr_guards *guards, const GPtr
 static int inspect(const struct clr_guards *guards, const struct clr_guard *guard,
                    struct clr_span distances, size_t *distance, struct clr_error *err)
 {
-    struct clr_op read = read_of(guard, distances.begin, distances.end);
-    struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
-    int status;
+    struct clr_transfer read = read_of(guard, distances.begin, distances.end).transfer;
+    size_t size = distances.end - distances.begin;
+    g_autofree void *bytes =
+        size ? clr_executor_fetch_part(guards->executor, read.from, read.extent, err) : NULL;
 
-    output->size = distances.end - distances.begin;
-    read.transfer.output = output;
-    read.blocking = true;
-    status = output->size ? clr_execute(guards->executor, &read, err) : 0;
     *distance = distances.end;
-    if (status == 0)
+    if (bytes)
         *distance = distances.begin +
-                    find_change(guard, output->bytes, output->size,
+                    find_change(guard, bytes, size,
                                 distances.begin < guard->near ? guards->value : CLR_GUARD_USUAL);
-    clr_unref(output);
-    return status;
+    return size && !bytes ? -1 : 0;
 }
 
 static int mend(const struct clr_guards *guards, const struct clr_guard *guard,

@@ -7,7 +7,7 @@
 
 #include "replay/engine/executor.h"
 
-/* A guard holds its buffer's `guard_byte`, with these bits flipped. */
+/* A guard holds its storage's `guard_byte`, with these bits flipped. */
 enum clr_guard_value { CLR_GUARD_USUAL = 0, CLR_GUARD_INVERTED = 0xFF };
 
 static inline enum clr_guard_value clr_other_guard_value(enum clr_guard_value value)
@@ -17,6 +17,7 @@ static inline enum clr_guard_value clr_other_guard_value(enum clr_guard_value va
 
 struct clr_guard {
     struct clr_memory *buffer;
+    const struct clr_storage *storage;
     bool is_in_front;
     size_t width, near;
     bool is_writable;   /* by some launch */
@@ -41,7 +42,8 @@ size_t clr_near_guard(size_t size);
 
 /* Makes room for guards around a buffer or SVM allocation that is not on the device yet. Buffers
  * with neighbouring numbers get different bytes, so that a copy from one guard to another shows. */
-void clr_pad_buffer(struct clr_memory *buffer, size_t front, size_t back, unsigned number);
+void clr_pad_buffer(struct clr_executor *executor, const struct clr_memory *buffer, size_t front,
+                    size_t back, unsigned number);
 
 /* Guards a buffer that has such room. `launch` uses it, and is NULL for SVM that no argument
  * names. */

@@ -1,13 +1,29 @@
 #include "replay/engine/memory.h"
 
-static void drop_memory(void *handle)
+void clr_storage_drop_handle(struct clr_storage *storage)
 {
-    clReleaseMemObject(handle);
+    g_clear_pointer(&storage->handle, clReleaseMemObject);
+    storage->is_ready = false;
 }
 
-static void drop_sampler(void *handle)
+static void clear_storage(void *storage)
 {
-    clReleaseSampler(handle);
+    clr_storage_drop_handle(storage);
+    clr_unref(((struct clr_storage *)storage)->padded);
+}
+
+struct clr_object_table *clr_storages_new(void)
+{
+    return clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(struct clr_storage), clear_storage);
+}
+
+struct clr_storage *clr_storage_of(struct clr_object_table *storages,
+                                   const struct clr_memory *memory)
+{
+    struct clr_storage *storage = clr_entry_of(storages, memory);
+
+    storage->memory = (struct clr_memory *)memory;
+    return storage;
 }
 
 static cl_mem create_image(cl_context context, const struct clr_image_record *image,
@@ -31,28 +47,30 @@ static cl_mem create_image(cl_context context, const struct clr_image_record *im
     return clCreateImage(context, flags, &format, &shape, contents, status);
 }
 
-static cl_mem create_part(const struct clr_memory *whole, cl_mem_flags flags, size_t offset,
+static cl_mem create_part(const struct clr_storage *whole, cl_mem_flags flags, size_t offset,
                           size_t size, cl_int *status)
 {
-    return clCreateSubBuffer(whole->object.handle, flags, CL_BUFFER_CREATE_TYPE_REGION,
+    return clCreateSubBuffer(whole->handle, flags, CL_BUFFER_CREATE_TYPE_REGION,
                              &(cl_buffer_region){offset, size}, status);
 }
 
-static cl_mem create(const struct clr_device *device, struct clr_memory *memory, void *contents,
-                     cl_int *status)
+static cl_mem create(const struct clr_device *device, struct clr_object_table *storages,
+                     struct clr_memory *memory, void *contents, cl_int *status)
 {
     cl_context context = device->context;
     /* The flags about the host are dropped: the replayer makes its own transfers. */
     cl_mem_flags flags =
         (memory->flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) |
         (contents ? CL_MEM_COPY_HOST_PTR : 0);
-    const struct clr_memory *owner = clr_memory_owner(memory);
-    const struct clr_memory *parent = memory->parent;
+    const struct clr_storage *owner = clr_storage_of(storages, clr_memory_owner(memory));
+    const struct clr_storage *parent =
+        memory->parent ? clr_storage_of(storages, memory->parent) : NULL;
+    size_t offset = memory->offset - owner->memory->offset;
 
     if (memory->image.type && parent && parent->padded && !parent->padding)
-        parent = parent->padded;
+        parent = clr_storage_of(storages, parent->padded);
     if (memory->image.type)
-        return create_image(context, &memory->image, flags, parent ? parent->object.handle : NULL,
+        return create_image(context, &memory->image, flags, parent ? parent->handle : NULL,
                             contents, status);
     if (memory->pipe.id)
         return clCreatePipe(context, 0, (cl_uint)memory->pipe.packet_size,
@@ -60,13 +78,14 @@ static cl_mem create(const struct clr_device *device, struct clr_memory *memory,
     /* Transfers reach an allocation through a buffer that has it as its storage. But for a CPU's,
      * that must start where the driver's allocation does. */
     if (owner->padded && !(owner->pointer && device->is_cpu))
-        return create_part(owner->padded, flags, owner->padding + (memory->offset - owner->offset),
+        return create_part(clr_storage_of(storages, owner->padded), flags, owner->padding + offset,
                            memory->size, status);
     if (owner->pointer)
         return clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, memory->size,
-                              (char *)owner->pointer + (memory->offset - owner->offset), status);
+                              (char *)owner->pointer + offset, status);
     if (parent)
-        return create_part(parent, flags, memory->offset - parent->offset, memory->size, status);
+        return create_part(parent, flags, memory->offset - memory->parent->offset, memory->size,
+                           status);
     return clCreateBuffer(context, flags, memory->size, contents, status);
 }
 
@@ -79,32 +98,31 @@ static const char *creating_call(const struct clr_memory *memory)
     return memory->parent ? "clCreateSubBuffer" : "clCreateBuffer";
 }
 
-cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
-                         struct clr_error *err)
+cl_mem clr_memory_handle(struct clr_device *device, struct clr_object_table *storages,
+                         const struct clr_memory *memory, void *contents, struct clr_error *err)
 {
-    struct clr_object *object = &memory->object;
+    struct clr_storage *storage = clr_storage_of(storages, memory);
     char action[64];
     cl_int status;
 
-    if (object->handle)
-        return object->handle;
-    if (memory->released) {
+    if (storage->handle)
+        return storage->handle;
+    if (storage->released) {
         clr_error_set(err, CLR_CANNOT_RUN,
                       "record %zu uses a buffer or image that the program had released",
                       device->progress->record);
         return NULL;
     }
-    if ((memory->parent && !clr_memory_handle(device, memory->parent, NULL, err)) ||
-        (memory->padded && !clr_memory_handle(device, memory->padded, NULL, err)))
+    if ((memory->parent && !clr_memory_handle(device, storages, memory->parent, NULL, err)) ||
+        (storage->padded && !clr_memory_handle(device, storages, storage->padded, NULL, err)))
         return NULL;
-    object->handle = create(device, memory, contents, &status);
-    object->drop = drop_memory;
-    if (!object->handle) {
+    storage->handle = create(device, storages, storage->memory, contents, &status);
+    if (!storage->handle) {
         g_snprintf(action, sizeof action, "%s of %zu bytes",
                    memory->image.type ? "an image" : "a buffer", memory->size);
         clr_device_check_call(device, creating_call(memory), status, action, err);
     }
-    return object->handle;
+    return storage->handle;
 }
 
 struct pinned {
@@ -127,40 +145,23 @@ static void unpin(void *pointer)
     g_free(pinned);
 }
 
-void clr_pin_output(struct clr_device *device, struct clr_output *output)
+GBytes *clr_pinned_bytes(struct clr_device *device, size_t size)
 {
-    struct pinned pinned = {
-        device->is_cpu ? NULL : clCreateCommandQueue(device->context, device->id, 0, NULL)};
+    cl_command_queue queue =
+        device->is_cpu ? NULL : clCreateCommandQueue(device->context, device->id, 0, NULL);
+    struct pinned *pinned;
 
-    if (!pinned.queue)
-        return;
-    pinned.buffer =
-        clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, output->size, NULL, NULL);
-    if (pinned.buffer)
-        pinned.bytes =
-            clEnqueueMapBuffer(pinned.queue, pinned.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                               output->size, 0, NULL, NULL, NULL);
-    if (!pinned.bytes) {
-        unpin(g_memdup2(&pinned, sizeof pinned));
-        return;
-    }
-    output->bytes = pinned.bytes;
-    output->lender = g_bytes_new_with_free_func(pinned.bytes, output->size, unpin,
-                                                g_memdup2(&pinned, sizeof pinned));
-}
-
-cl_sampler clr_sampler_handle(struct clr_device *device, struct clr_sampler *sampler,
-                              struct clr_error *err)
-{
-    const struct clr_sampler_record *settings = &sampler->settings;
-    cl_int status;
-
-    if (!sampler->object.handle) {
-        sampler->object.handle = clCreateSampler(device->context, (cl_bool)settings->normalized,
-                                                 (cl_addressing_mode)settings->addressing,
-                                                 (cl_filter_mode)settings->filter, &status);
-        sampler->object.drop = drop_sampler;
-        clr_device_check_call(device, "clCreateSampler", status, "a sampler", err);
-    }
-    return sampler->object.handle;
+    if (!queue)
+        return NULL;
+    pinned = g_new0(struct pinned, 1);
+    pinned->queue = queue;
+    pinned->buffer = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+    if (pinned->buffer)
+        pinned->bytes =
+            clEnqueueMapBuffer(queue, pinned->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size,
+                               0, NULL, NULL, NULL);
+    if (pinned->bytes)
+        return g_bytes_new_with_free_func(pinned->bytes, size, unpin, pinned);
+    unpin(pinned);
+    return NULL;
 }

@@ -1,17 +1,35 @@
-/* The driver's objects behind buffers, images and samplers, made on first use. */
+/* The driver's objects behind one executor's buffers and images, made on first use. */
 #ifndef CLR_REPLAY_ENGINE_MEMORY_H
 #define CLR_REPLAY_ENGINE_MEMORY_H
 
 #include "replay/engine/device.h"
 
-/* `contents`, if given, fills memory that has no parent or padding and does not exist yet. NULL on
- * failure. */
-cl_mem clr_memory_handle(struct clr_device *device, struct clr_memory *memory, void *contents,
-                         struct clr_error *err);
-/* Gives a new output memory that a GPU can write while the host goes on, if the driver has any. */
-void clr_pin_output(struct clr_device *device, struct clr_output *output);
+/* What an executor knows of one memory object. */
+struct clr_storage {
+    struct clr_memory *memory;
+    cl_mem handle;
+    void *pointer; /* An SVM allocation is at this address. */
+    bool is_ready; /* It has its handle, and its owner is defined. */
+    bool released; /* The program has released it. */
+    bool defined;  /* A command, or the executor's fill, has given this owner its contents. */
+    bool zeroed;   /* The executor fills it with zeros, whatever its filler. */
+    /* NULL, or a larger buffer that has this one's storage, `padding` bytes from its start. */
+    struct clr_memory *padded;
+    size_t padding;
+    unsigned char guard_byte; /* See guards.h. */
+};
 
-cl_sampler clr_sampler_handle(struct clr_device *device, struct clr_sampler *sampler,
-                              struct clr_error *err);
+struct clr_object_table *clr_storages_new(void);
+struct clr_storage *clr_storage_of(struct clr_object_table *storages,
+                                   const struct clr_memory *memory);
+void clr_storage_drop_handle(struct clr_storage *storage);
+
+/* `contents`, if given, fills memory that has no parent or padding and does not exist yet. Returns
+ * NULL on failure. */
+cl_mem clr_memory_handle(struct clr_device *device, struct clr_object_table *storages,
+                         const struct clr_memory *memory, void *contents, struct clr_error *err);
+
+/* Host memory that a GPU can write while the host goes on, or NULL if the driver has none. */
+GBytes *clr_pinned_bytes(struct clr_device *device, size_t size);
 
 #endif

@@ -11,7 +11,9 @@ struct needs {
     const struct clr_summary *summary;
 
     struct clr_range_limits range_limits;
-    size_t memory; /* in use */
+    struct clr_object_table *checked; /* It has an entry for the memory that has been looked at. */
+    size_t memory;                    /* So many bytes are in use. */
+    /* The codes are 0 until there is an error. A lack says more than the build that it fails. */
     /* Their codes are 0 until there is one. A lack says more than the failed build that it causes.
      */
     struct clr_error lack, failed_build;
@@ -27,28 +29,27 @@ static int lacks(const struct needs *needs, const char *what, struct clr_error *
 /* Drivers allow more than they state, so a buffer or image that seems too much is tried. */
 static bool works_anyway(struct clr_device *device, struct clr_memory *memory)
 {
+    struct clr_object_table *storages = clr_storages_new();
     struct clr_error ignored;
     bool works = !memory->pipe.id && !memory->root->is_address_space &&
-                 clr_memory_handle(device, memory, NULL, &ignored);
+                 clr_memory_handle(device, storages, memory, NULL, &ignored);
 
     device->failed = false;
     device->refused_call = NULL;
-    for (; memory; memory = memory->parent)
-        clr_object_drop_handle(&memory->object);
+    clr_object_table_free(storages);
     return works;
 }
 
-/* `defined` marks the memory that has been looked at. */
 static int check_memory(struct needs *needs, struct clr_memory *memory, struct clr_error *err)
 {
     size_t total = needs->device->global_memory;
     g_autofree char *lack = NULL;
 
-    if (!memory || memory->defined)
+    if (!memory || clr_find_entry(needs->checked, memory))
         return 0;
     if (check_memory(needs, memory->parent, err) < 0)
         return -1;
-    memory->defined = true;
+    clr_entry_of(needs->checked, memory);
     lack = clr_memory_lack(needs->device, memory);
     if (lack && !works_anyway(needs->device, memory))
         return lacks(needs, lack, err);
@@ -64,7 +65,7 @@ static int check_memory(struct needs *needs, struct clr_memory *memory, struct c
 
 static void build(struct needs *needs, struct clr_program *program)
 {
-    if (!needs->failed_build.code && !program->object.handle)
+    if (!needs->failed_build.code)
         clr_program_build_early(needs->device, program, &needs->failed_build);
 }
 
@@ -76,29 +77,21 @@ static int check_launch(struct needs *needs, const struct clr_launch *launch, st
 
     if (lack)
         return lacks(needs, lack, err);
-    for (size_t i = 0; i < launch->kernel->count; i++) {
-        const struct clr_value *arg = &launch->args[i];
-
-        if (arg->kind == CLR_VALUE_MEMORY && check_memory(needs, arg->memory, err) < 0)
-            return -1;
-        if (arg->kind == CLR_VALUE_LOCAL && clr_check_local_memory(needs->device, launch, err) < 0)
-            return -1;
-    }
+    if (clr_check_local_memory(needs->device, launch, err) < 0)
+        return -1;
     build(needs, launch->kernel->program);
     return 0;
 }
 
-static int check_creation(struct needs *needs, struct clr_object *object, struct clr_error *err)
-{
-    if (object->kind == CLR_OBJECT_QUEUE)
-        return clr_device_open_queue(needs->device, err);
-    if (clr_check_svm(needs->device, err) < 0)
-        return -1;
-    return check_memory(needs, (struct clr_memory *)object, err);
-}
-
 static int check(struct needs *needs, const struct clr_op *op, struct clr_error *err)
 {
+    struct clr_memory *memory;
+
+    if (clr_allocation_of(op) && clr_check_svm(needs->device, err) < 0)
+        return -1;
+    CLR_EACH_MEMORY(op, memory)
+    if (check_memory(needs, memory, err) < 0)
+        return -1;
     switch (op->kind) {
     case CLR_OP_LAUNCH:
         return check_launch(needs, &op->launch, err);
@@ -107,18 +100,15 @@ static int check(struct needs *needs, const struct clr_op *op, struct clr_error 
             build(needs, op->program);
         return 0;
     case CLR_OP_CREATE:
-        return check_creation(needs, op->object, err);
+        return clr_allocation_of(op) ? 0 : clr_device_open_queue(needs->device, err);
     case CLR_OP_RELEASE:
-        needs->memory -= op->memory->defined && !op->memory->parent ? op->memory->size : 0;
+        if (clr_find_entry(needs->checked, op->memory) && !op->memory->parent)
+            needs->memory -= op->memory->size;
         return 0;
     case CLR_OP_MISSING:
         return clr_op_fail_missing(op, err);
     default:
-        if (!clr_op_has_transfer(op))
-            return 0;
-        if (check_memory(needs, op->transfer.from.memory, err) < 0)
-            return -1;
-        return check_memory(needs, op->transfer.to.memory, err);
+        return 0;
     }
 }
 
@@ -135,16 +125,26 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
-int clr_check_needs(struct clr_device *device, struct clr_reader *reader, struct clr_filter patches,
-                    struct clr_summary *summary, struct clr_error *err)
+int clr_check_needs(struct clr_device *device, struct clr_ops *ops, struct clr_filter patches,
+                    struct clr_error *err)
 {
     g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
-    struct needs needs = {
-        .device = device, .summary = summary, .range_limits = clr_range_limits_of(device)};
+    struct needs needs = {.device = device,
+                          .summary = clr_ops_summary(ops),
+                          .range_limits = clr_range_limits_of(device),
+                          .checked = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL)};
+    struct clr_route route = {.sink = {.take = take, .context = &needs}, .filter = patches};
+    int status;
 
     /* A device that ran the ranges takes them, whatever it states. */
-    needs.range_limits.non_uniform_groups |= strcmp(name, clr_reader_header(reader)->device) == 0;
-    if (clr_resolve(reader, (struct clr_route){{take, &needs}, patches}, summary, err) < 0)
+    if (strcmp(name, clr_reader_header(clr_ops_reader(ops))->device) == 0)
+        needs.range_limits.non_uniform_groups = true;
+    /* These may be left from another trace. */
+    device->memory_needed = 0;
+    g_clear_pointer(&device->early_builds, g_hash_table_unref);
+    status = clr_ops_walk(ops, route, err);
+    clr_object_table_free(needs.checked);
+    if (status < 0)
         return -1;
     *err = needs.lack.code ? needs.lack : needs.failed_build;
     return err->code ? -1 : 0;

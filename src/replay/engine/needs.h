@@ -2,11 +2,11 @@
 #ifndef CLR_REPLAY_ENGINE_NEEDS_H
 #define CLR_REPLAY_ENGINE_NEEDS_H
 
-#include "graph/resolve/resolver.h"
+#include "graph/resolve/ops.h"
 #include "replay/engine/device.h"
 
 /* Builds the programs too, for the next pass. */
-int clr_check_needs(struct clr_device *device, struct clr_reader *reader, struct clr_filter patches,
-                    struct clr_summary *summary, struct clr_error *err);
+int clr_check_needs(struct clr_device *device, struct clr_ops *ops, struct clr_filter patches,
+                    struct clr_error *err);
 
 #endif

@@ -11,48 +11,36 @@ static int run_probe(struct clr_device *device, struct clr_program *program, str
     struct clr_kernel *kernel =
         clr_kernel_new(0, program, CLR_PROBE_KERNEL, (struct clr_params){1, &param});
     struct clr_memory *buffer = clr_buffer_new(0, size, 0);
-    struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
+    struct clr_value argument = {.kind = CLR_VALUE_MEMORY, .memory = buffer};
     struct clr_executor *executor = clr_executor_new(device, NULL, 0);
-    struct clr_op launch = {.kind = CLR_OP_LAUNCH, .launch = {kernel, kernel->args, range}};
-    struct clr_op write = {
-        .kind = CLR_OP_WRITE,
-        .transfer = {.to = {buffer},
-                     .extent = clr_whole_extent(buffer),
-                     .data = {size, answer},
-                     .initial = true},
-    };
-    struct clr_op read = {
-        .kind = CLR_OP_READ,
-        .transfer = {.from = {buffer}, .extent = clr_whole_extent(buffer), .output = output},
-    };
+    struct clr_op launch = {.kind = CLR_OP_LAUNCH,
+                            .launch = {.kernel = kernel, .args = &argument, .range = range}};
+    struct clr_op write = {.kind = CLR_OP_WRITE, .transfer = clr_whole_upload(buffer, answer)};
+    g_autofree void *result = NULL;
     uint64_t launches = device->progress->launches;
     uint64_t set_arg_calls = device->progress->set_arg_calls;
-    int status;
 
-    kernel->args[0] = clr_value_of_object(buffer);
-    output->size = size;
+    write.transfer.initial = true;
     clr_executor_be_careful(executor, true);
-    status = clr_execute(executor, &write, err) < 0 || clr_execute(executor, &launch, err) < 0
-                 ? -1
-                 : clr_execute(executor, &read, err);
-    if (status == 0)
-        memcpy(answer, output->bytes, size);
+    if (clr_execute(executor, &write, err) == 0 && clr_execute(executor, &launch, err) == 0)
+        result = clr_executor_fetch(executor, buffer, err);
+    if (result)
+        memcpy(answer, result, size);
     /* The counts are of the trace's own work. */
     device->progress->launches = launches;
     device->progress->set_arg_calls = set_arg_calls;
     device->progress->in_op = false;
     clr_progress_tick(device->progress, true);
     clr_executor_free(executor);
-    clr_unref(output);
     clr_unref(buffer);
     clr_unref(kernel);
-    return status;
+    return result ? 0 : -1;
 }
 
 static enum clr_probe_outcome probe(void *device, struct clr_program *program, void *answer,
                                     size_t size, struct clr_error *err)
 {
-    if (!clr_program_handle(device, program, err))
+    if (!clr_program_build(device, program, err))
         return CLR_PROBE_DOES_NOT_BUILD;
     if (run_probe(device, program, (struct clr_range){.dimensions = 1, .global = {1}}, answer, size,
                   err) < 0)

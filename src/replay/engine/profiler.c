@@ -3,7 +3,6 @@
 #include "base/outfile.h"
 #include "base/texts.h"
 #include "replay/engine/programs.h"
-#include "replay/worker/channel.h"
 
 #include <jansson.h>
 
@@ -14,12 +13,6 @@ struct command {
     const char *name; /* interned */
     uint64_t queue, record;
     bool is_launch;
-};
-
-struct total {
-    const char *name;
-    bool is_build;
-    uint64_t count, nanoseconds;
 };
 
 struct clr_profiler {
@@ -48,9 +41,12 @@ struct clr_profiler *clr_profiler_new(struct clr_device *device, struct clr_exec
 {
     struct clr_profiler *profiler = g_new(struct clr_profiler, 1);
 
-    *profiler = (struct clr_profiler){
-        device, executor, *timeline ? clr_outfile_open(timeline, err) : NULL,
-        .totals = g_ptr_array_new_with_free_func(g_free), .by_name = g_hash_table_new(NULL, NULL)};
+    *profiler =
+        (struct clr_profiler){.device = device,
+                              .executor = executor,
+                              .timeline = *timeline ? clr_outfile_open(timeline, err) : NULL,
+                              .totals = g_ptr_array_new_with_free_func(g_free),
+                              .by_name = g_hash_table_new(NULL, NULL)};
     clr_executor_profile(executor);
     if (*timeline && (!profiler->timeline ||
                       write_text(profiler,
@@ -76,10 +72,11 @@ void clr_profiler_free(struct clr_profiler *profiler)
 static void add_time(struct clr_profiler *profiler, const char *name, bool is_build,
                      uint64_t nanoseconds)
 {
-    struct total *total = g_hash_table_lookup(profiler->by_name, name);
+    struct clr_time_message *total = g_hash_table_lookup(profiler->by_name, name);
 
     if (!total) {
-        total = g_memdup2(&(struct total){name, is_build}, sizeof *total);
+        total = g_memdup2(&(struct clr_time_message){.name = name, .is_build = is_build},
+                          sizeof *total);
         g_hash_table_insert(profiler->by_name, (void *)name, total);
         g_ptr_array_add(profiler->totals, total);
     }
@@ -104,7 +101,7 @@ static int write_event(struct clr_profiler *profiler, const struct command *comm
 static int retire(struct clr_profiler *profiler, struct clr_error *err)
 {
     struct command *command = g_queue_pop_head(&profiler->pending);
-    cl_event event = command->event->object.handle;
+    cl_event event = clr_executor_event(profiler->executor, command->event);
     cl_ulong start = 0;
     cl_ulong end = 0;
     int status = 0;
@@ -124,47 +121,48 @@ static int retire(struct clr_profiler *profiler, struct clr_error *err)
     return status;
 }
 
+static void add_build(struct clr_profiler *profiler, const struct clr_program *program)
+{
+    const struct clr_build *build = clr_program_find_build(profiler->device, program);
+    g_autofree char *name = g_strdup_printf("program %zu", program->number);
+
+    if (build)
+        add_time(profiler, clr_intern(name), true, (uint64_t)(build->seconds * 1e9));
+}
+
 int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
                          struct clr_error *err)
 {
-    bool is_launch = op->kind == CLR_OP_LAUNCH;
+    const struct clr_launch *launch = clr_launch_of(op);
     struct clr_op watched = *op;
-    g_autofree char *build = NULL;
 
-    if (op->queue)
-        op->queue->properties |= CL_QUEUE_PROFILING_ENABLE;
-    if (is_launch || (profiler->timeline && op->kind < CLR_OP_MARKER)) {
-        watched.event = op->event ? clr_ref(op->event) : clr_object_new(CLR_OBJECT_EVENT, 0);
-        g_queue_push_tail(
-            &profiler->pending,
-            g_memdup2(&(struct command){watched.event,
-                                        is_launch ? op->launch.kernel->name : clr_op_name(op->kind),
-                                        op->queue ? op->queue->object.id : 0, op->record,
-                                        is_launch},
-                      sizeof(struct command)));
+    if (launch || (profiler->timeline && clr_op_is(op, CLR_TRAIT_USES_MEMORY))) {
+        struct command command = {
+            .event = op->event ? clr_ref(op->event) : clr_object_new(CLR_OBJECT_EVENT, 0),
+            .name = launch ? launch->kernel->name : clr_op_name(op->kind),
+            .queue = op->queue ? op->queue->object.id : 0,
+            .record = op->record,
+            .is_launch = launch,
+        };
+
+        watched.event = command.event;
+        g_queue_push_tail(&profiler->pending, g_memdup2(&command, sizeof command));
     }
     if (clr_execute(profiler->executor, &watched, err) < 0)
         return -1;
-    if (op->kind == CLR_OP_BUILD && op->program->object.handle) {
-        build = g_strdup_printf("program %zu", op->program->number);
-        add_time(profiler, clr_intern(build), true,
-                 (uint64_t)(clr_program_build_seconds(op->program) * 1e9));
-    }
+    if (op->kind == CLR_OP_BUILD)
+        add_build(profiler, op->program);
     return profiler->pending.length > MAX_PENDING ? retire(profiler, err) : 0;
 }
 
-int clr_profiler_finish(struct clr_profiler *profiler, struct clr_error *err)
+int clr_profiler_finish(struct clr_profiler *profiler,
+                        void (*report)(const struct clr_time_message *time), struct clr_error *err)
 {
     while (profiler->pending.length)
         if (retire(profiler, err) < 0)
             return -1;
-    for (guint i = 0; i < profiler->totals->len; i++) {
-        const struct total *total = profiler->totals->pdata[i];
-
-        clr_channel_send(&(struct clr_message){
-            .kind = CLR_MESSAGE_TIME,
-            .time = {total->name, total->is_build, total->count, total->nanoseconds}});
-    }
+    for (guint i = 0; i < profiler->totals->len; i++)
+        report(profiler->totals->pdata[i]);
     if (!profiler->timeline)
         return 0;
     return write_text(profiler, "\n]}\n", err) < 0

@@ -14,7 +14,8 @@ void clr_profiler_free(struct clr_profiler *profiler);
 int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
                          struct clr_error *err);
 
-/* Waits for the last commands, completes the timeline, and sends the times to the supervisor. */
-int clr_profiler_finish(struct clr_profiler *profiler, struct clr_error *err);
+/* Waits for the last commands, reports the time of each kernel and build, and ends the timeline. */
+int clr_profiler_finish(struct clr_profiler *profiler,
+                        void (*report)(const struct clr_time_message *time), struct clr_error *err);
 
 #endif

@@ -9,12 +9,21 @@ struct watch {
     size_t commands, bytes;
 };
 
-void clr_flight_init(struct clr_flight *flight, struct clr_device *device)
+static void close_queue(void *pointer)
 {
-    *flight = (struct clr_flight){
+    struct clr_driver_queue *queue = pointer;
+
+    clReleaseCommandQueue(queue->handle);
+    clr_unref(queue->queue);
+    g_free(queue);
+}
+
+void clr_queues_init(struct clr_queues *queues, struct clr_device *device)
+{
+    *queues = (struct clr_queues){
         .device = device,
         .own = clr_object_new(CLR_OBJECT_QUEUE, 0),
-        .queues = g_ptr_array_new_with_free_func(clr_unref),
+        .open = g_ptr_array_new_with_free_func(close_queue),
     };
 }
 
@@ -27,132 +36,143 @@ static void free_watch(void *pointer)
     g_free(watch);
 }
 
-static struct clr_lane *lane_at(const struct clr_flight *flight, guint index)
+static struct clr_driver_queue *queue_at(const struct clr_queues *queues, guint index)
 {
-    return ((struct clr_object *)flight->queues->pdata[index])->handle;
+    return queues->open->pdata[index];
 }
 
-void clr_flight_clear(struct clr_flight *flight)
+void clr_queues_clear(struct clr_queues *queues)
 {
-    for (guint i = 0; i < flight->queues->len; i++)
-        clFinish(lane_at(flight, i)->queue);
-    g_queue_clear_full(&flight->watched, free_watch);
-    g_ptr_array_unref(flight->queues);
-    clr_unref(flight->own);
+    for (guint i = 0; i < queues->open->len; i++)
+        clFinish(queue_at(queues, i)->handle);
+    g_queue_clear_full(&queues->watched, free_watch);
+    g_ptr_array_unref(queues->open);
+    clr_unref(queues->own);
 }
 
-static int check_completion(struct clr_flight *flight, cl_int status, struct clr_error *err)
+static int check_completion(struct clr_queues *queues, cl_int status, struct clr_error *err)
 {
     g_autofree char *command = NULL;
 
-    clr_progress_tick(flight->device->progress, false);
+    clr_progress_tick(queues->device->progress, false);
     if (status >= CL_COMPLETE)
         return 0;
-    flight->device->failed = true;
-    command = clr_progress_describe(flight->device->progress);
+    queues->device->failed = true;
+    command = clr_progress_describe(queues->device->progress);
     return clr_fail(err, CLR_FAILED, "failed on the device with %s in %s", clr_status_text(status),
                     command);
 }
 
-int clr_flight_wait(struct clr_flight *flight, cl_event event, struct clr_error *err)
+int clr_queues_wait(struct clr_queues *queues, cl_event event, struct clr_error *err)
 {
     cl_int waited = clWaitForEvents(1, &event);
     cl_int status = CL_COMPLETE;
 
     clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-    return check_completion(flight, status < 0 ? status : waited, err);
+    return check_completion(queues, status < 0 ? status : waited, err);
 }
 
-static int retire_oldest(struct clr_flight *flight, struct clr_error *err)
+static int retire_oldest(struct clr_queues *queues, struct clr_error *err)
 {
-    struct watch *watch = g_queue_pop_head(&flight->watched);
-    int status = clr_flight_wait(flight, watch->event, err);
+    struct watch *watch = g_queue_pop_head(&queues->watched);
+    int status = clr_queues_wait(queues, watch->event, err);
 
-    flight->commands -= watch->commands;
-    flight->bytes -= watch->bytes;
+    queues->commands -= watch->commands;
+    queues->bytes -= watch->bytes;
     free_watch(watch);
     return status;
 }
 
-int clr_flight_finish_lane(struct clr_flight *flight, const struct clr_lane *lane,
-                           struct clr_error *err)
+int clr_queues_finish_one(struct clr_queues *queues, const struct clr_driver_queue *queue,
+                          struct clr_error *err)
 {
-    return check_completion(flight, clFinish(lane->queue), err);
+    return check_completion(queues, clFinish(queue->handle), err);
 }
 
-int clr_flight_finish(struct clr_flight *flight, struct clr_error *err)
+int clr_queues_finish(struct clr_queues *queues, struct clr_error *err)
 {
-    while (flight->watched.length)
-        if (retire_oldest(flight, err) < 0)
+    if (!queues->has_commands)
+        return 0;
+    while (queues->watched.length)
+        if (retire_oldest(queues, err) < 0)
             return -1;
-    for (guint i = 0; i < flight->queues->len; i++)
-        if (clr_flight_finish_lane(flight, lane_at(flight, i), err) < 0)
+    for (guint i = 0; i < queues->open->len; i++)
+        if (clr_queues_finish_one(queues, queue_at(queues, i), err) < 0)
             return -1;
+    queues->has_commands = false;
     return 0;
 }
 
-static void drop_lane(void *lane)
-{
-    clReleaseCommandQueue(((struct clr_lane *)lane)->queue);
-    g_free(lane);
-}
-
-static int open_lane(struct clr_flight *flight, struct clr_queue *queue, struct clr_error *err)
+static struct clr_driver_queue *open_queue(struct clr_queues *queues, struct clr_queue *queue,
+                                           struct clr_error *err)
 {
     const cl_command_queue_properties known =
         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
-    struct clr_device *device = flight->device;
-    cl_command_queue_properties properties = queue->properties & device->queue_properties & known;
-    struct clr_lane lane = {.in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)};
+    struct clr_device *device = queues->device;
+    cl_command_queue_properties properties =
+        (queue->properties | (queues->profiles ? CL_QUEUE_PROFILING_ENABLE : 0)) &
+        device->queue_properties & known;
+    struct clr_driver_queue opened = {.in_order =
+                                          !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)};
     cl_int status;
 
     /* A lone queue runs the executor's fills with no wait; the new one must see them. */
-    if (clr_flight_finish(flight, err) < 0)
-        return -1;
-    flight->last = NULL;
-    for (guint i = flight->queues->len; i > 0; i--)
-        if (((struct clr_object *)flight->queues->pdata[i - 1])->references == 1)
-            g_ptr_array_remove_index_fast(flight->queues, i - 1);
-    lane.queue = clCreateCommandQueue(device->context, device->id, properties, &status);
-    if (clr_device_check_call(device, "clCreateCommandQueue", status, "a queue", err) < 0)
-        return -1;
-    queue->object.handle = g_memdup2(&lane, sizeof lane);
-    queue->object.drop = drop_lane;
-    g_ptr_array_add(flight->queues, clr_ref(queue));
-    return 0;
-}
-
-struct clr_lane *clr_flight_lane(struct clr_flight *flight, struct clr_queue *queue,
-                                 struct clr_error *err)
-{
-    if (!queue)
-        queue = flight->own;
-    if (!queue->object.handle && open_lane(flight, queue, err) < 0)
+    if (clr_queues_finish(queues, err) < 0)
         return NULL;
+    queues->last = NULL;
+    for (guint i = queues->open->len; i > 0; i--)
+        if (queue_at(queues, i - 1)->queue->object.references == 1)
+            g_ptr_array_remove_index_fast(queues->open, i - 1);
+    opened.handle = clCreateCommandQueue(device->context, device->id, properties, &status);
+    if (clr_device_check_call(device, "clCreateCommandQueue", status, "a queue", err) < 0)
+        return NULL;
+    opened.queue = clr_ref(queue);
+    g_ptr_array_add(queues->open, g_memdup2(&opened, sizeof opened));
+    return queue_at(queues, queues->open->len - 1);
+}
+
+struct clr_driver_queue *clr_queues_find(const struct clr_queues *queues,
+                                         const struct clr_queue *queue)
+{
+    for (guint i = 0; i < queues->open->len; i++)
+        if (queue_at(queues, i)->queue == queue)
+            return queue_at(queues, i);
+    return NULL;
+}
+
+struct clr_driver_queue *clr_queues_use(struct clr_queues *queues, struct clr_queue *queue,
+                                        struct clr_error *err)
+{
+    struct clr_driver_queue *next;
+
+    if (!queue)
+        queue = queues->own;
+    next = clr_queues_find(queues, queue);
     /* A command may wait for one on another queue, which need not start until it is flushed. */
-    if (flight->last && flight->last != queue->object.handle)
-        clFlush(flight->last->queue);
-    flight->last = queue->object.handle;
-    return flight->last;
+    if (next && queues->last && queues->last != next)
+        clFlush(queues->last->handle);
+    queues->last = next ? next : open_queue(queues, queue, err);
+    queues->has_commands = true;
+    return queues->last;
 }
 
-bool clr_lane_is_due(struct clr_lane *lane)
+bool clr_queue_is_due(struct clr_driver_queue *queue)
 {
-    return ++lane->unwatched >= WINDOW;
+    return ++queue->unwatched >= WINDOW;
 }
 
-int clr_flight_watch(struct clr_flight *flight, struct clr_lane *lane, cl_event event, void *host,
-                     size_t size, struct clr_error *err)
+int clr_queues_watch(struct clr_queues *queues, struct clr_driver_queue *queue, cl_event event,
+                     void *host, size_t size, struct clr_error *err)
 {
-    struct watch watch = {event, host, lane->unwatched, size};
+    struct watch watch = {event, host, queue->unwatched, size};
 
-    g_queue_push_tail(&flight->watched, g_memdup2(&watch, sizeof watch));
-    flight->commands += watch.commands;
-    flight->bytes += size;
-    lane->unwatched = 0;
-    while (flight->commands > MAX_COMMANDS ||
-           (flight->bytes > MAX_BYTES && flight->watched.length > 1))
-        if (retire_oldest(flight, err) < 0)
+    g_queue_push_tail(&queues->watched, g_memdup2(&watch, sizeof watch));
+    queues->commands += watch.commands;
+    queues->bytes += size;
+    queue->unwatched = 0;
+    while (queues->commands > MAX_COMMANDS ||
+           (queues->bytes > MAX_BYTES && queues->watched.length > 1))
+        if (retire_oldest(queues, err) < 0)
             return -1;
     return 0;
 }

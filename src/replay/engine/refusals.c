@@ -1,6 +1,5 @@
 #include "replay/engine/refusals.h"
 
-#include "replay/engine/kernels.h"
 #include "replay/engine/stated_limits.h"
 
 static bool is_image(const struct clr_side *side)
@@ -41,30 +40,14 @@ static char *lack_of_memory(const struct clr_device *device, const struct clr_me
     return lack;
 }
 
-static char *lack_of_launch(const struct clr_device *device, const struct clr_launch *launch)
+static char *lack_of_op(const struct clr_device *device, const struct clr_op *op, cl_kernel kernel)
 {
-    const struct clr_kernel *kernel = launch->kernel;
-    char *lack =
-        clr_launch_lack(device, launch, kernel->object.handle ? clr_kernel_handle(kernel) : NULL);
+    char *lack = clr_launch_of(op) ? clr_launch_lack(device, &op->launch, kernel) : NULL;
+    const struct clr_memory *memory;
 
-    for (size_t i = 0; i < kernel->count && !lack; i++)
-        if (launch->args[i].kind == CLR_VALUE_MEMORY)
-            lack = lack_of_memory(device, launch->args[i].memory);
-    return lack;
-}
-
-static char *lack_of_op(const struct clr_device *device, const struct clr_op *op)
-{
-    char *lack = NULL;
-
-    if (op->kind == CLR_OP_LAUNCH)
-        lack = lack_of_launch(device, &op->launch);
-    if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY)
-        lack = lack_of_memory(device, (const struct clr_memory *)op->object);
-    if (clr_op_has_transfer(op))
-        lack = lack_of_memory(device, op->transfer.from.memory);
-    if (clr_op_has_transfer(op) && !lack)
-        lack = lack_of_memory(device, op->transfer.to.memory);
+    CLR_EACH_MEMORY(op, memory)
+    if (!lack)
+        lack = lack_of_memory(device, memory);
     if (!lack && device->memory_needed > device->global_memory)
         lack = g_strdup_printf("%zu bytes of memory in all; this device has %zu",
                                device->memory_needed, (size_t)device->global_memory);
@@ -73,20 +56,15 @@ static char *lack_of_op(const struct clr_device *device, const struct clr_op *op
 
 static bool is_patched(const struct clr_op *op)
 {
-    const struct clr_launch *launch = &op->launch;
-    bool patched;
-
-    if (op->kind != CLR_OP_LAUNCH)
-        return clr_op_has_transfer(op) && op->transfer.patched;
-    patched = launch->range_patched || launch->kernel->program->patches;
-    for (size_t i = 0; i < launch->kernel->count; i++)
-        patched |= launch->args[i].patched;
-    return patched;
+    if (clr_launch_of(op))
+        return clr_launch_is_patched(&op->launch);
+    return clr_op_has_transfer(op) && op->transfer.patched;
 }
 
-int clr_explain_refusal(struct clr_device *device, const struct clr_op *op, struct clr_error *err)
+int clr_explain_refusal(struct clr_device *device, const struct clr_op *op, cl_kernel kernel,
+                        struct clr_error *err)
 {
-    g_autofree char *lack = device->refused_call ? lack_of_op(device, op) : NULL;
+    g_autofree char *lack = device->refused_call ? lack_of_op(device, op, kernel) : NULL;
     g_autofree char *refusal = lack ? g_strdup(err->message) : NULL;
 
     if (device->refused_call && (lack || is_patched(op)))

@@ -10,7 +10,8 @@ const char *clr_call_of_command(const struct clr_op *op);
 
 /* For an op that has failed with `err`. If a stated limit explains a refusal, it adds that to the
  * message. It clears the device's `refused_call` then, and for an op that a patch has changed.
- * Returns -1. */
-int clr_explain_refusal(struct clr_device *device, const struct clr_op *op, struct clr_error *err);
+ * `kernel` is the driver's for a launch, or NULL. Returns -1. */
+int clr_explain_refusal(struct clr_device *device, const struct clr_op *op, cl_kernel kernel,
+                        struct clr_error *err);
 
 #endif

@@ -1,10 +1,9 @@
 #include "replay/engine/signatures.h"
 
 #include "clc/types.h"
-#include "replay/worker/channel.h"
 
-static int check_argument(const struct clr_kernel *kernel, cl_kernel handle, cl_uint index,
-                          struct clr_error *err)
+static int check_argument(const struct clr_device *device, const struct clr_kernel *kernel,
+                          cl_kernel handle, cl_uint index, struct clr_error *err)
 {
     const struct clr_param *param = &kernel->params[index];
     cl_kernel_arg_address_qualifier address = 0;
@@ -28,13 +27,14 @@ static int check_argument(const struct clr_kernel *kernel, cl_kernel handle, cl_
                         "with %s, argument %u of %s is a %s, and the trace has a value for a %s",
                         kernel->program->patches, index, kernel->name, type, param->type);
     if (old.scalar && new.scalar && (old.scalar != new.scalar || old.lanes != new.lanes))
-        clr_channel_note("a patch turns %s.%s from %s into %s; its recorded bytes stay, and values "
-                         "and outputs are still read as %s",
-                         kernel->name, param->name, param->type, type, param->type);
+        device->note("a patch turns %s.%s from %s into %s; its recorded bytes stay, and values "
+                     "and outputs are still read as %s",
+                     kernel->name, param->name, param->type, type, param->type);
     return 0;
 }
 
-int clr_check_signature(const struct clr_kernel *kernel, cl_kernel handle, struct clr_error *err)
+int clr_check_signature(const struct clr_device *device, const struct clr_kernel *kernel,
+                        cl_kernel handle, struct clr_error *err)
 {
     cl_uint count = 0;
 
@@ -48,7 +48,7 @@ int clr_check_signature(const struct clr_kernel *kernel, cl_kernel handle, struc
                         "with %s, kernel %s has %u arguments, and the trace has values for %zu",
                         kernel->program->patches, kernel->name, count, kernel->count);
     for (cl_uint i = 0; i < count; i++)
-        if (check_argument(kernel, handle, i, err) < 0)
+        if (check_argument(device, kernel, handle, i, err) < 0)
             return -1;
     return 0;
 }

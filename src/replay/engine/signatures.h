@@ -6,6 +6,7 @@
 
 /* `handle` is NULL if the driver did not find the kernel. Warns of an argument with another type.
  */
-int clr_check_signature(const struct clr_kernel *kernel, cl_kernel handle, struct clr_error *err);
+int clr_check_signature(const struct clr_device *device, const struct clr_kernel *kernel,
+                        cl_kernel handle, struct clr_error *err);
 
 #endif

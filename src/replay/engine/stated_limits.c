@@ -165,30 +165,36 @@ static char *argument_lack(const struct clr_device *device, const struct clr_lau
     return constant_lack(device, launch);
 }
 
-/* A driver may give a kernel's required size as its largest, which is then no limit of the device.
- */
+struct clr_kernel_limits clr_kernel_limits_of(const struct clr_device *device, cl_kernel kernel)
+{
+    struct clr_kernel_limits limits = {.group_size = SIZE_MAX};
+
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                             sizeof limits.group_size, &limits.group_size, NULL);
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                             sizeof limits.required_group, limits.required_group, NULL);
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                             sizeof limits.local_memory, &limits.local_memory, NULL);
+    return limits;
+}
+
+/* A driver may give a kernel's required size as its largest, which is no limit of the device. */
 static char *kernel_lack(const struct clr_device *device, cl_kernel kernel,
                          const struct clr_range *range)
 {
+    struct clr_kernel_limits limits = clr_kernel_limits_of(device, kernel);
+    const size_t *required = limits.required_group;
     size_t group = 1;
-    size_t largest = SIZE_MAX;
-    size_t required[3] = {0};
-    cl_ulong local_memory = 0;
 
-    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest,
-                             &largest, NULL);
-    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
-                             required, NULL);
-    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_memory,
-                             &local_memory, NULL);
     for (size_t i = 0; i < range->dimensions; i++)
         group *= range->local[i];
-    if (group > largest && (!required[0] || required[0] * required[1] * required[2] == group))
+    if (group > limits.group_size &&
+        (!required[0] || required[0] * required[1] * required[2] == group))
         return g_strdup_printf("a work-group size of %zu; this device takes %zu for this kernel",
-                               group, largest);
-    if (local_memory > device->local_memory)
+                               group, limits.group_size);
+    if (limits.local_memory > device->local_memory)
         return g_strdup_printf("%zu bytes of local memory; this device has %zu",
-                               (size_t)local_memory, (size_t)device->local_memory);
+                               (size_t)limits.local_memory, (size_t)device->local_memory);
     return NULL;
 }
 

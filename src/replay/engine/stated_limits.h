@@ -15,6 +15,13 @@ struct clr_range_limits {
 struct clr_range_limits clr_range_limits_of(const struct clr_device *device);
 char *clr_range_lack(const struct clr_range_limits *limits, const struct clr_range *range);
 
+struct clr_kernel_limits {
+    size_t group_size, required_group[3];
+    cl_ulong local_memory; /* The kernel uses so much, with the arguments that it has. */
+};
+
+struct clr_kernel_limits clr_kernel_limits_of(const struct clr_device *device, cl_kernel kernel);
+
 /* For its range, its arguments but for their memory, and the driver's kernel, which may be NULL. */
 char *clr_launch_lack(const struct clr_device *device, const struct clr_launch *launch,
                       cl_kernel kernel);

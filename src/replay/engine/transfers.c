@@ -23,19 +23,21 @@ static bool needs_own_handles(const struct clr_transfer *transfer)
            from->memory->root == to->memory->root && from->place.row_pitch != to->place.row_pitch;
 }
 
-static struct end end_of(const struct clr_transfer *transfer, const struct clr_side *side)
+static struct end end_of(struct clr_object_table *storages, const struct clr_transfer *transfer,
+                         const struct clr_side *side)
 {
     struct end end = {.place = side->place, .is_linear = true};
-    const struct clr_memory *owner = side->memory ? clr_memory_owner(side->memory) : NULL;
+    const struct clr_storage *owner =
+        side->memory ? clr_storage_of(storages, clr_memory_owner(side->memory)) : NULL;
     size_t last;
 
     if (!owner)
         return end;
-    end.handle = side->memory->object.handle;
+    end.handle = clr_storage_of(storages, side->memory)->handle;
     end.is_image = side->memory->image.type;
     /* PoCL 3.1 crashes on rectangles of a sub-buffer, which a buffer with padding is. */
     if (owner->padded && !owner->pointer && !end.is_image && !needs_own_handles(transfer)) {
-        end.handle = owner->padded->object.handle;
+        end.handle = clr_storage_of(storages, owner->padded)->handle;
         end.place.origin[0] += owner->padding + side->memory->offset;
     }
     end.is_linear = clr_buffer_span(&end.place, &transfer->extent, &end.offset, &last) &&
@@ -46,7 +48,7 @@ static struct end end_of(const struct clr_transfer *transfer, const struct clr_s
 static const size_t host_origin[3];
 
 static cl_int write_memory(struct end to, const size_t *extent, size_t size, const void *host,
-                           const struct clr_order *order)
+                           const struct clr_enqueue_args *order)
 {
     if (to.is_image)
         return clEnqueueWriteImage(order->queue, to.handle, CL_FALSE, to.place.origin, extent, 0, 0,
@@ -60,7 +62,7 @@ static cl_int write_memory(struct end to, const size_t *extent, size_t size, con
 }
 
 static cl_int read_memory(struct end from, const size_t *extent, size_t size, void *host,
-                          const struct clr_order *order)
+                          const struct clr_enqueue_args *order)
 {
     if (from.is_image)
         return clEnqueueReadImage(order->queue, from.handle, CL_FALSE, from.place.origin, extent, 0,
@@ -74,7 +76,7 @@ static cl_int read_memory(struct end from, const size_t *extent, size_t size, vo
 }
 
 static cl_int copy_memory(struct end from, struct end to, const size_t *extent, size_t size,
-                          const struct clr_order *order)
+                          const struct clr_enqueue_args *order)
 {
     if (from.is_image && to.is_image)
         return clEnqueueCopyImage(order->queue, from.handle, to.handle, from.place.origin,
@@ -95,7 +97,7 @@ static cl_int copy_memory(struct end from, struct end to, const size_t *extent, 
 }
 
 static cl_int fill_memory(struct end to, const size_t *extent, const struct clr_payload *pattern,
-                          const struct clr_order *order)
+                          const struct clr_enqueue_args *order)
 {
     cl_uint4 color = {0};
 
@@ -107,11 +109,12 @@ static cl_int fill_memory(struct end to, const size_t *extent, const struct clr_
                               ORDER(order));
 }
 
-cl_int clr_enqueue_transfer(const struct clr_op *op, void *host, const struct clr_order *order)
+cl_int clr_enqueue_transfer(struct clr_object_table *storages, const struct clr_op *op, void *host,
+                            const struct clr_enqueue_args *order)
 {
     const struct clr_transfer *transfer = &op->transfer;
-    struct end from = end_of(transfer, &transfer->from);
-    struct end to = end_of(transfer, &transfer->to);
+    struct end from = end_of(storages, transfer, &transfer->from);
+    struct end to = end_of(storages, transfer, &transfer->to);
     const size_t *extent = transfer->extent.size;
     size_t size = clr_transfer_size(transfer);
 

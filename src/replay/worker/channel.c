@@ -46,6 +46,11 @@ void clr_channel_note_text(const char *text)
     clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_NOTE, .note = {text}});
 }
 
+void clr_channel_send_time(const struct clr_time_message *time)
+{
+    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_TIME, .time = *time});
+}
+
 void clr_channel_silence_kernels(void)
 {
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);

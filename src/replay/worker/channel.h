@@ -13,6 +13,7 @@ void clr_channel_send(const struct clr_message *message);
 void clr_channel_note(const char *format, ...) CLR_PRINTF(1);
 
 void clr_channel_note_text(const char *text);
+void clr_channel_send_time(const struct clr_time_message *time);
 
 /* What kernels print goes nowhere until the request ends, when the server restores it. */
 void clr_channel_silence_kernels(void);

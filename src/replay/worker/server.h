@@ -2,14 +2,15 @@
 #ifndef CLR_REPLAY_WORKER_SERVER_H
 #define CLR_REPLAY_WORKER_SERVER_H
 
+#include "graph/resolve/ops.h"
 #include "replay/engine/device.h"
-#include "trace/reader.h"
 
 struct clr_server {
     const GPtrArray *device_ids;
     struct clr_progress *progress;
     struct clr_device *device;
     struct clr_reader *reader; /* of the loaded trace */
+    struct clr_ops *ops;
 
     /* These belong to the current request. The server sends the report once the request has been
      * served, and puts the error into it. */

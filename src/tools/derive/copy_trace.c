@@ -26,11 +26,13 @@ static int copy_record(void *context, struct clr_resolver *resolver,
     if (record->kind == CLR_LAUNCH)
         kernel = clr_resolver_find(resolver, record->launch.kernel, CLR_OBJECT_KERNEL);
     if (kernel) {
+        const struct clr_kernel_setting *setting = clr_resolver_setting(resolver, kernel);
+
         args = g_new(struct clr_arg, kernel->count);
         for (size_t i = 0; i < kernel->count; i++)
-            args[i] = clr_arg_of(&kernel->args[i], i);
+            args[i] = clr_arg_of(&setting->args[i], i);
         step.record.launch.args = (struct clr_args){kernel->count, args};
-        step.record.launch.range = kernel->range;
+        step.record.launch.range = setting->range;
     }
     return copy->options.write ? copy->options.write(copy->options.context, &step, err)
                                : clr_copy_record(&step, err);

@@ -12,18 +12,18 @@ static int write_probe(const struct clr_workspace *workspace, const char *path,
     struct clr_kernel *kernel =
         clr_kernel_new(0, probe, CLR_PROBE_KERNEL, (struct clr_params){1, &param});
     struct clr_memory *buffer = clr_buffer_new(0, size, 0);
-    struct clr_op launch = {.kind = CLR_OP_LAUNCH,
-                            .queue = clr_object_new(CLR_OBJECT_QUEUE, 0),
-                            .launch = {.kernel = kernel,
-                                       .args = kernel->args,
-                                       .range = {.dimensions = 1, .global = {1}}}};
+    struct clr_op launch = {
+        .kind = CLR_OP_LAUNCH,
+        .queue = clr_object_new(CLR_OBJECT_QUEUE, 0),
+        .launch = {.kernel = kernel,
+                   .args = &(struct clr_value){.kind = CLR_VALUE_MEMORY, .memory = buffer},
+                   .range = {.dimensions = 1, .global = {1}}}};
     struct clr_outfile *file = clr_outfile_open(path, err);
     struct clr_op_writer *writer =
         file ? clr_op_writer_new(file, workspace->reader, clr_reader_header(workspace->reader))
              : NULL;
     int status;
 
-    kernel->args[0] = clr_value_of_object(buffer);
     status = !file || clr_op_writer_contents(writer, buffer, answer, err) < 0 ||
                      clr_op_writer_add(writer, &launch, err) < 0 ||
                      clr_op_writer_load(writer, buffer, NULL, err) < 0

@@ -13,6 +13,8 @@ void clr_c_program_init(struct clr_c_program *out)
     out->code = g_string_new(NULL);
     out->checks = g_string_new(NULL);
     out->names = g_hash_table_new_full(NULL, NULL, clr_unref, g_free);
+    out->arguments =
+        clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(GArray *), clr_clear_array_entry);
     out->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
@@ -27,6 +29,7 @@ void clr_c_program_clear(struct clr_c_program *out)
     g_string_free(out->checks, true);
     g_hash_table_unref(out->names);
     g_hash_table_unref(out->files);
+    clr_object_table_free(out->arguments);
 }
 
 void clr_emit(struct clr_c_program *out, const char *format, ...)

@@ -17,9 +17,10 @@ struct clr_c_program {
     GHashTable *untouched; /* a set of the outputs of memory that no command has had before */
     GHashTable *hints;     /* from a memory's id to the first argument that takes it */
     GString *variables, *code;
-    GString *checks;   /* a line for each output, for the report */
-    GHashTable *names; /* by object, which it keeps alive */
-    GHashTable *files; /* their names, by a digest */
+    GString *checks;                    /* a line for each output, for the report */
+    struct clr_object_table *arguments; /* It has the values that each kernel holds so far. */
+    GHashTable *names;                  /* by object, which it keeps alive */
+    GHashTable *files;                  /* their names, by a digest */
     unsigned serial, uploads;
     bool has_filled;          /* some memory is used before it is written */
     struct clr_error failure; /* the first */

@@ -6,10 +6,6 @@
 #include <math.h>
 
 /* The arguments that a kernel holds hang on its handle. */
-static void clear_value(void *value)
-{
-    clr_value_clear(value);
-}
 
 static char *byte_list(const unsigned char *bytes, size_t size)
 {
@@ -98,15 +94,12 @@ static void emit_launch(struct clr_c_program *out, const struct clr_launch *laun
     g_autofree char *offset = sizes(range->offset, range->dimensions);
     g_autofree char *global = sizes(range->global, range->dimensions);
     g_autofree char *local = sizes(range->local, range->dimensions);
+    GArray **values = clr_entry_of(out->arguments, kernel);
     struct clr_value *held;
 
-    if (!kernel->object.handle) {
-        kernel->object.handle =
-            g_array_set_size(g_array_new(false, true, sizeof *held), (guint)kernel->count);
-        kernel->object.drop = (GDestroyNotify)g_array_unref;
-        g_array_set_clear_func(kernel->object.handle, clear_value);
-    }
-    held = (void *)((GArray *)kernel->object.handle)->data;
+    if (!*values)
+        *values = clr_values_new(kernel->count);
+    held = (void *)(*values)->data;
     for (size_t i = 0; i < kernel->count; i++)
         if (launch->args[i].kind == CLR_VALUE_MEMORY)
             clr_emit_memory(out, launch->args[i].memory, NULL);

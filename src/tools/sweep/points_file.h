@@ -2,7 +2,7 @@
 #ifndef CLR_TOOLS_SWEEP_POINTS_FILE_H
 #define CLR_TOOLS_SWEEP_POINTS_FILE_H
 
-#include "graph/catalog.h"
+#include "graph/resolve/catalog.h"
 
 struct clr_points_file {
     GPtrArray *columns; /* the targets */

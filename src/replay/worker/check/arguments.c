@@ -96,8 +96,10 @@ static bool is_released(struct clr_resolver *resolver, const struct clr_value *v
 static void check_values(struct arguments *rules, struct clr_resolver *resolver,
                          const struct clr_kernel *kernel, uint64_t record)
 {
+    const struct clr_value *args = clr_resolver_setting(resolver, kernel)->args;
+
     for (size_t i = 0; i < kernel->count; i++) {
-        const struct clr_value *value = &kernel->args[i];
+        const struct clr_value *value = &args[i];
 
         if (value->kind == CLR_VALUE_UNSET)
             clr_report_finding(rules->inspection, clr_argument_site("unset-arg", kernel, i),
@@ -118,7 +120,7 @@ static void check_values(struct arguments *rules, struct clr_resolver *resolver,
             &g_array_index(rules->stale, struct clr_stale_record, i);
 
         if (stale->kernel == kernel->object.id && stale->index < kernel->count &&
-            kernel->args[stale->index].kind != CLR_VALUE_UNSET)
+            args[stale->index].kind != CLR_VALUE_UNSET)
             clr_report_finding(rules->inspection,
                                clr_argument_site("stale-arg", kernel, stale->index),
                                "check the status of clSetKernelArg; `clreplay dump` shows it in "
@@ -147,7 +149,7 @@ static int observe(void *context, struct clr_resolver *resolver, const struct cl
                    struct clr_error *err)
 {
     struct arguments *rules = context;
-    uint64_t number = rules->inspection->summary.records;
+    uint64_t number = rules->inspection->summary->records;
     const struct clr_kernel *kernel;
 
     if (clr_resolver_take(resolver, record, err) < 0)
@@ -171,9 +173,9 @@ int clr_inspect_arguments(struct clr_inspection *inspection, struct clr_error *e
 {
     g_autoptr(GHashTable) layouts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GArray) stale = g_array_new(false, false, sizeof(struct clr_stale_record));
-    struct arguments rules = {inspection, layouts, stale};
+    struct arguments rules = {.inspection = inspection, .layouts = layouts, .stale = stale};
 
-    return clr_resolve(inspection->reader,
-                       (struct clr_route){{clr_ignore_op, &rules}, .observe = observe},
-                       &inspection->summary, err);
+    return clr_ops_walk(inspection->ops,
+                        (struct clr_route){.sink = {clr_ignore_op, &rules}, .observe = observe},
+                        err);
 }

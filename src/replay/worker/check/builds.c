@@ -47,7 +47,7 @@ static void report(struct builds *builds, const struct clr_program *program, con
                    const char *log)
 {
     struct clr_build_error error = clr_build_error_read(log);
-    const char *file = included_file(&builds->inspection->summary, error.file);
+    const char *file = included_file(builds->inspection->summary, error.file);
     const char *source = g_bytes_get_data(program->given, NULL);
     const char *line = error.line && !file ? find_line(source, error.line) : NULL;
     g_autoptr(clr_outline) outline = clr_outline_of(line ? source : "", "");
@@ -66,13 +66,14 @@ static void report(struct builds *builds, const struct clr_program *program, con
 /* Returns whether it builds. */
 static bool try_build(struct builds *builds, struct clr_program *program, const char *where)
 {
+    struct clr_device *device = builds->inspection->device;
     struct clr_error err;
     const char *log;
 
-    if (clr_program_handle(builds->inspection->device, program, &err))
+    if (clr_program_build(device, program, &err))
         return true;
-    log = strchr(err.message, '\n');
-    report(builds, program, where, log && log[1] ? log + 1 : err.message);
+    log = clr_program_failure_log(device, program);
+    report(builds, program, where, log && *log ? log : err.message);
     return false;
 }
 
@@ -119,7 +120,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
         return 0;
     }
     for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++)
-        if (!((const struct clr_object *)program->inputs->pdata[i])->handle)
+        if (!clr_program_find_build(builds->inspection->device, program->inputs->pdata[i]))
             return 0;
     if (try_build(builds, program, builds->driver) && builds->thorough)
         try_oldest_standard(builds, program);
@@ -152,13 +153,13 @@ int clr_inspect_builds(struct clr_inspection *inspection, bool thorough, struct 
     g_autofree char *version = clr_device_text(inspection->device, CL_DRIVER_VERSION);
     g_autofree char *driver = g_strdup_printf("on %s %s", platform, version);
     g_autoptr(GArray) failures = g_array_new(false, false, sizeof(struct failure));
-    struct builds builds = {inspection, thorough, driver, failures};
+    struct builds builds = {
+        .inspection = inspection, .thorough = thorough, .driver = driver, .failures = failures};
     int status;
 
     g_array_set_clear_func(failures, clear_failure);
-    status =
-        clr_resolve(inspection->reader, (struct clr_route){{take, &builds}, .observe = observe},
-                    &inspection->summary, err);
+    status = clr_ops_walk(inspection->ops,
+                          (struct clr_route){.sink = {take, &builds}, .observe = observe}, err);
     for (guint i = 0; i < failures->len; i++)
         report(&builds, g_array_index(failures, struct failure, i).program, "in the recording",
                g_array_index(failures, struct failure, i).log);

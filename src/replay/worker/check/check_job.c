@@ -1,4 +1,4 @@
-#include "graph/source/source.h"
+/* Serves one part of a check. */
 #include "replay/engine/needs.h"
 #include "replay/engine/probes.h"
 #include "replay/engine/programs.h"
@@ -11,18 +11,10 @@ static int inspect_records(struct clr_inspection *inspection, struct clr_error *
     if (clr_inspect_waste(inspection, err) < 0 ||
         clr_reader_check_whole(inspection->reader, err) < 0)
         return -1;
-    clr_channel_note_gaps(&inspection->summary);
-    if (clr_reader_header(inspection->reader)->format < 3 && inspection->summary.rejected)
+    clr_channel_note_gaps(inspection->summary);
+    if (clr_reader_header(inspection->reader)->format < 3 && inspection->summary->rejected)
         clr_channel_note("stale-arg needs a trace of format 3 or later; record the program again");
     return clr_inspect_arguments(inspection, err) < 0 ? -1 : clr_inspect_limits(inspection, err);
-}
-
-static int annotate(void *unused, const struct clr_op *op, struct clr_sink next,
-                    struct clr_error *err)
-{
-    (void)unused;
-    clr_source_annotate(op);
-    return next.take(next.context, op, err);
 }
 
 static int inspect(struct clr_inspection *inspection, enum clr_check_part part,
@@ -37,8 +29,7 @@ static int inspect(struct clr_inspection *inspection, enum clr_check_part part,
     clr_device_keep_builds(inspection->device);
     if (part == CLR_CHECK_RACES)
         return clr_inspect_races(inspection, err);
-    if (clr_check_needs(inspection->device, inspection->reader, (struct clr_filter){annotate},
-                        &inspection->summary, err) < 0)
+    if (clr_check_needs(inspection->device, inspection->ops, (struct clr_filter){0}, err) < 0)
         return -1;
     return clr_inspect_unwritten(inspection, err);
 }
@@ -47,12 +38,15 @@ int clr_serve_check(struct clr_server *server, const struct clr_check_message *r
                     struct clr_error *err)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct clr_inspection inspection = {server->device, server->reader,
-                                        clr_probe_cache_new(clr_device_prober(server->device)),
+    struct clr_inspection inspection = {.device = server->device,
+                                        .reader = server->reader,
+                                        .ops = server->ops,
+                                        .summary = clr_ops_summary(server->ops),
+                                        .probes =
+                                            clr_probe_cache_new(clr_device_prober(server->device)),
                                         .reported = reported};
     int status = inspect(&inspection, (enum clr_check_part)request->part, err);
 
-    clr_summary_clear(&inspection.summary);
     clr_probe_cache_free(inspection.probes);
     return status;
 }

@@ -8,7 +8,6 @@
 
 enum { MAX_USES = 256, MAX_ALIKE = 3, MAX_CONFLICTS = 64 };
 
-/* A root's handle lists those that a later command may meet. */
 struct use {
     struct clr_party party;
     struct clr_tick tick;
@@ -16,6 +15,8 @@ struct use {
 
 struct finder {
     struct clr_order_state order;
+    struct clr_object_table
+        *uses; /* For each root, it lists those that a later command may meet. */
     GArray *conflicts;
     bool has_more;
 };
@@ -34,8 +35,9 @@ static void add_conflict(struct finder *finder, struct clr_conflict conflict)
         const struct clr_party *known =
             g_array_index(finder->conflicts, struct clr_conflict, i).parties;
 
-        alike += are_alike(&known[0], &conflict.parties[0]) &&
-                 are_alike(&known[1], &conflict.parties[1]);
+        if (are_alike(&known[0], &conflict.parties[0]) &&
+            are_alike(&known[1], &conflict.parties[1]))
+            alike++;
     }
     if (alike < MAX_ALIKE && finder->conflicts->len < MAX_CONFLICTS)
         g_array_append_val(finder->conflicts, conflict);
@@ -45,7 +47,8 @@ static void add_conflict(struct finder *finder, struct clr_conflict conflict)
 
 static struct clr_party party_of(const struct clr_op *op, const struct clr_access *access)
 {
-    struct clr_party party = {op->record, op->kind, .span = access->span, .writes = access->writes};
+    struct clr_party party = {
+        .record = op->record, .kind = op->kind, .span = access->span, .writes = access->writes};
     const struct clr_launch *launch = &op->launch;
 
     if (op->kind != CLR_OP_LAUNCH) {
@@ -64,12 +67,10 @@ static struct clr_party party_of(const struct clr_op *op, const struct clr_acces
 static void add_use(struct finder *finder, struct clr_object *root, struct use use)
 {
     const struct clr_party *new = &use.party;
-    GArray *uses = root->handle;
+    GArray **entry = clr_entry_of(finder->uses, root);
+    GArray *uses = *entry ? *entry : g_array_new(false, false, sizeof use);
 
-    if (!uses) {
-        uses = root->handle = g_array_new(false, false, sizeof use);
-        root->drop = (GDestroyNotify)g_array_unref;
-    }
+    *entry = uses;
     for (guint i = uses->len; i > 0; i--) {
         const struct use *old = &g_array_index(uses, struct use, i - 1);
         bool ordered = clr_order_precedes(&finder->order, old->tick);
@@ -78,7 +79,7 @@ static void add_use(struct finder *finder, struct clr_object *root, struct use u
             old->party.span.begin < new->span.end &&new->span.begin < old->party.span.end)
             add_conflict(finder, (struct clr_conflict){root->id, {old->party, *new}});
         else if (ordered && clr_span_covers(new->span, old->party.span) &&
-                 are_alike(&old->party, new) && new->writes >= old->party.writes)
+                 are_alike(&old->party, new) && (new->writes || !old->party.writes))
             g_array_remove_index(uses, i - 1);
     }
     if (uses->len == MAX_USES)
@@ -106,9 +107,10 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
 
 int clr_find_conflicts(struct clr_inspection *inspection, GArray *conflicts, struct clr_error *err)
 {
-    struct finder finder = {.conflicts = conflicts};
-    int status = clr_resolve(inspection->reader, (struct clr_route){{take, &finder}},
-                             &inspection->summary, err);
+    struct finder finder = {
+        .uses = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(GArray *), clr_clear_array_entry),
+        .conflicts = conflicts};
+    int status = clr_ops_walk(inspection->ops, (struct clr_route){.sink = {take, &finder}}, err);
 
     if (finder.order.overflowed)
         clr_channel_note("over %d commands had no order among them; not all pairs are checked",
@@ -118,5 +120,6 @@ int clr_find_conflicts(struct clr_inspection *inspection, GArray *conflicts, str
                          "%u pairs are checked",
                          conflicts->len);
     clr_order_clear(&finder.order);
+    clr_object_table_free(finder.uses);
     return status;
 }

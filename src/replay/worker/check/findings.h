@@ -2,7 +2,7 @@
 #ifndef CLR_REPLAY_WORKER_CHECK_FINDINGS_H
 #define CLR_REPLAY_WORKER_CHECK_FINDINGS_H
 
-#include "graph/resolve/resolver.h"
+#include "graph/resolve/ops.h"
 #include "graph/source/probe_cache.h"
 #include "replay/engine/device.h"
 
@@ -10,7 +10,8 @@ struct clr_inspection {
     struct clr_device *device;
     struct clr_reader *reader;
     struct clr_probe_cache *probes;
-    struct clr_summary summary; /* of the current pass */
+    struct clr_ops *ops;
+    const struct clr_summary *summary; /* It is that of the current pass. */
     GHashTable *reported;
 };
 

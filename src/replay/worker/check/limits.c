@@ -1,7 +1,9 @@
 /* The rule about constant memory, local memory and work-groups. */
 #include "graph/source/source.h"
-#include "replay/engine/kernels.h"
+#include "replay/engine/build_faults.h"
+#include "replay/engine/executor.h"
 #include "replay/engine/programs.h"
+#include "replay/engine/stated_limits.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/check/rules.h"
 
@@ -11,15 +13,12 @@ enum { CONSTANT_SIZE = 64 << 10, CONSTANT_ARGUMENTS = 8, LOCAL_SIZE = 32 << 10, 
 
 static const char table_fix[] = "pass the table as a __global const argument";
 
-struct kernel_facts {
-    cl_ulong local_memory; /* that it declares */
-    size_t group_size;
-};
-
 struct limits {
     struct clr_inspection *inspection;
-    GHashTable *kernels; /* by id: struct kernel_facts */
-    size_t constant_size, constant_arguments, group_size, item_sizes[3]; /* of the device */
+    struct clr_executor *executor;    /* It only makes kernels, to ask about them. */
+    struct clr_object_table *kernels; /* Its entries are struct clr_kernel_limits. */
+    size_t constant_size, constant_arguments;
+    struct clr_range_limits ranges;
     bool is_recorded_device;
 };
 
@@ -41,39 +40,37 @@ static void check(struct limits *limits, struct clr_site site, const char *what,
 }
 
 /* A kernel that does not build here is the finding of another rule. */
-static const struct kernel_facts *facts_of(struct limits *limits, struct clr_kernel *kernel)
+static const struct clr_kernel_limits *facts_of(struct limits *limits, struct clr_kernel *kernel)
 {
     struct clr_device *device = limits->inspection->device;
-    void *id = GSIZE_TO_POINTER(kernel->object.id);
-    struct kernel_facts facts = {0, limits->group_size};
+    struct clr_kernel_limits *facts = clr_find_entry(limits->kernels, kernel);
     struct clr_error ignored;
 
-    if (g_hash_table_contains(limits->kernels, id))
-        return g_hash_table_lookup(limits->kernels, id);
-    if (clr_kernel_create(device, kernel, &ignored) == 0) {
-        clGetKernelWorkGroupInfo(clr_kernel_handle(kernel), device->id, CL_KERNEL_LOCAL_MEM_SIZE,
-                                 sizeof facts.local_memory, &facts.local_memory, NULL);
-        /* NVIDIA answers 256 for any kernel, and runs larger groups. */
-        if (!clr_device_has(device, "cl_nv_device_attribute_query"))
-            clGetKernelWorkGroupInfo(clr_kernel_handle(kernel), device->id,
-                                     CL_KERNEL_WORK_GROUP_SIZE, sizeof facts.group_size,
-                                     &facts.group_size, NULL);
-    }
-    g_hash_table_insert(limits->kernels, id, g_memdup2(&facts, sizeof facts));
-    return g_hash_table_lookup(limits->kernels, id);
+    if (facts)
+        return facts;
+    facts = clr_entry_of(limits->kernels, kernel);
+    if (clr_executor_create_kernel(limits->executor, kernel, &ignored) == 0)
+        *facts = clr_kernel_limits_of(device, clr_executor_kernel(limits->executor, kernel));
+    /* NVIDIA answers 256 for any kernel, and runs larger groups. */
+    if (!facts->group_size || facts->group_size == SIZE_MAX ||
+        clr_device_has(device, "cl_nv_device_attribute_query"))
+        facts->group_size = limits->ranges.group_size;
+    return facts;
 }
 
-static void check_memory(struct limits *limits, struct clr_kernel *kernel)
+static void check_memory(struct limits *limits, struct clr_kernel *kernel,
+                         const struct clr_value *args)
 {
     size_t local = facts_of(limits, kernel)->local_memory;
     size_t constants = 0;
 
     for (size_t i = 0; i < kernel->count; i++) {
-        const struct clr_value *value = &kernel->args[i];
+        const struct clr_value *value = &args[i];
         bool is_constant = kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT;
 
         local += value->kind == CLR_VALUE_LOCAL ? value->size : 0;
-        constants += is_constant;
+        if (is_constant)
+            constants++;
         if (is_constant && value->kind == CLR_VALUE_MEMORY)
             check(limits, clr_argument_site("limits", kernel, i),
                   "the size of the __constant buffer, in bytes,", value->memory->size,
@@ -89,12 +86,12 @@ static void check_memory(struct limits *limits, struct clr_kernel *kernel)
                          "use smaller tiles, or size them from CL_DEVICE_LOCAL_MEM_SIZE"});
 }
 
-static void check_group(struct limits *limits, struct clr_kernel *kernel)
+static void check_group(struct limits *limits, struct clr_kernel *kernel,
+                        const struct clr_range *range)
 {
     static const char fix[] = "use a smaller local size, or choose it from "
                               "CL_KERNEL_WORK_GROUP_SIZE and CL_DEVICE_MAX_WORK_ITEM_SIZES";
     struct clr_site site = clr_kernel_site("limits", kernel);
-    const struct clr_range *range = &kernel->range;
     size_t dimensions = MIN(range->dimensions, 3);
     size_t most = facts_of(limits, kernel)->group_size;
     size_t group = 1;
@@ -108,7 +105,7 @@ static void check_group(struct limits *limits, struct clr_kernel *kernel)
                          fix});
     for (size_t i = 0; i < dimensions; i++)
         check(limits, site, "one dimension of the work-group", range->local[i],
-              (struct limit){limits->item_sizes[i], SIZE_MAX, fix});
+              (struct limit){limits->ranges.item_sizes[i], SIZE_MAX, fix});
 }
 
 static int observe(void *context, struct clr_resolver *resolver, const struct clr_record *record,
@@ -122,8 +119,8 @@ static int observe(void *context, struct clr_resolver *resolver, const struct cl
                  ? clr_resolver_find(resolver, record->launch.kernel, CLR_OBJECT_KERNEL)
                  : NULL;
     if (kernel && kernel->program) {
-        check_memory(context, kernel);
-        check_group(context, kernel);
+        check_memory(context, kernel, clr_resolver_setting(resolver, kernel)->args);
+        check_group(context, kernel, &clr_resolver_setting(resolver, kernel)->range);
     }
     return 0;
 }
@@ -139,9 +136,10 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
         return 0;
     answer = clr_probe(limits->inspection->probes, op->program,
                        (struct clr_question){CLR_PROBE_SIZES, .name = "", .skip_code = true}, err);
-    builds = answer || clr_program_handle(limits->inspection->device, op->program, &ignored);
+    builds = answer || clr_program_build(limits->inspection->device, op->program, &ignored);
     /* The probe's own constants may be all that goes past the limit. */
-    if (!builds && strstr(err->message, "too much global constant data"))
+    if (!builds && clr_log_shows_too_many_constants(
+                       clr_program_failure_log(limits->inspection->device, op->program)))
         clr_report_finding(
             limits->inspection, (struct clr_site){"limits", op->program}, table_fix,
             "the program-scope arrays have more than the %zu bytes that this device takes",
@@ -161,20 +159,22 @@ static int check_variables(void *context, const struct clr_op *op, struct clr_er
 
 int clr_inspect_limits(struct clr_inspection *inspection, struct clr_error *err)
 {
-    const struct clr_device *device = inspection->device;
-    g_autoptr(GHashTable) kernels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct clr_device *device = inspection->device;
     g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
-    struct limits limits = {inspection,
-                            kernels,
-                            clr_device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
-                            clr_device_number(device, CL_DEVICE_MAX_CONSTANT_ARGS),
-                            clr_device_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-                            {SIZE_MAX, SIZE_MAX, SIZE_MAX},
-                            strcmp(name, clr_reader_header(inspection->reader)->device) == 0};
+    struct limits limits = {
+        .inspection = inspection,
+        .executor = clr_executor_new(device, NULL, 0),
+        .kernels = clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(struct clr_kernel_limits), NULL),
+        .constant_size = clr_device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+        .constant_arguments = clr_device_number(device, CL_DEVICE_MAX_CONSTANT_ARGS),
+        .ranges = clr_range_limits_of(device),
+        .is_recorded_device = strcmp(name, clr_reader_header(inspection->reader)->device) == 0,
+    };
+    int status = clr_ops_walk(
+        inspection->ops, (struct clr_route){.sink = {check_variables, &limits}, .observe = observe},
+        err);
 
-    clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof limits.item_sizes,
-                    limits.item_sizes, NULL);
-    return clr_resolve(inspection->reader,
-                       (struct clr_route){{check_variables, &limits}, .observe = observe},
-                       &inspection->summary, err);
+    clr_object_table_free(limits.kernels);
+    clr_executor_free(limits.executor);
+    return status;
 }

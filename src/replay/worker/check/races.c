@@ -12,79 +12,93 @@ static const char fix[] = "give the later command the earlier one's event to wai
 
 struct experiment {
     const struct clr_conflict *conflict;
-    uint64_t gate;            /* the id of a user event that holds the first command back */
-    struct clr_spans used[2]; /* by party */
+    struct clr_event *gate;   /* This user event holds the first command back. */
+    struct clr_spans used[2]; /* These are by party. */
+
+    /* While a launch of the conflict runs, these are the memory that it may change, as it was. */
+    struct clr_memory *root;
+    unsigned char *before;
 };
 
-static int take_extra(struct clr_trial *trial, struct clr_resolver *resolver,
-                      struct clr_record record, struct clr_error *err)
+static bool is_party(const struct clr_op *op, const struct clr_party *party)
 {
-    int status = clr_resolver_take(resolver, &record, err);
-
-    trial->inspection->summary.records--;
-    return status;
-}
-
-static int reorder(void *context, struct clr_resolver *resolver, const struct clr_record *record,
-                   struct clr_error *err)
-{
-    struct clr_trial *trial = context;
-    const struct experiment *experiment = trial->context;
-    const struct clr_party *parties = experiment->conflict->parties;
-    uint64_t number = trial->inspection->summary.records;
-    g_autoptr(GArray) waits = NULL;
-    struct clr_record held = *record;
-
-    if (number == MIN(parties[0].record, parties[1].record)) {
-        waits = g_array_new(false, false, sizeof(uint64_t));
-        g_array_append_vals(waits, record->command.waits.items, (guint)record->command.waits.count);
-        g_array_append_val(waits, experiment->gate);
-        held.command.waits = (struct clr_numbers){waits->len, (void *)waits->data};
-        if (take_extra(trial, resolver,
-                       (struct clr_record){CLR_USER_EVENT, .user_event = {experiment->gate}},
-                       err) < 0)
-            return -1;
-    }
-    if (clr_resolver_take(resolver, &held, err) < 0)
-        return -1;
-    if (number != MAX(parties[0].record, parties[1].record))
-        return 0;
-    return take_extra(trial, resolver,
-                      (struct clr_record){CLR_SET_EVENT, .set_event = {experiment->gate}}, err);
-}
-
-static int run_and_find_changes(struct clr_trial *trial, const struct clr_op *op,
-                                struct clr_memory *root, struct clr_spans *changed,
-                                struct clr_error *err)
-{
-    g_autofree unsigned char *before = clr_executor_fetch(trial->executor, root, err);
-    g_autofree unsigned char *after = before && clr_trial_execute(trial, op, err) == 0
-                                          ? clr_executor_fetch(trial->executor, root, err)
-                                          : NULL;
-
-    for (size_t i = 0; after && i < root->size; i++)
-        if (before[i] != after[i])
-            clr_spans_add(changed, (struct clr_span){i, i + 1});
-    return after ? 0 : -1;
-}
-
-static int execute(struct clr_trial *trial, const struct clr_op *op, struct clr_error *err)
-{
-    struct experiment *experiment = trial->context;
-    const struct clr_conflict *conflict = experiment->conflict;
-    size_t side = op->record == conflict->parties[1].record;
-    const struct clr_party *party = &conflict->parties[side];
     struct clr_access access;
 
     if (op->record != party->record || op->kind != party->kind)
-        return clr_trial_execute(trial, op, err);
+        return false;
+    /* One unmap can give several uploads. */
+    CLR_EACH_ACCESS (op, access)
+        if (clr_span_covers(access.span, party->span))
+            return true;
+    return false;
+}
+
+/* Holds the first party back until the second has been issued. */
+static int reorder(void *context, const struct clr_op *op, struct clr_sink next,
+                   struct clr_error *err)
+{
+    const struct experiment *experiment = context;
+    const struct clr_party *parties = experiment->conflict->parties;
+    bool is_swapped = parties[0].record > parties[1].record;
+    struct clr_op gate = {
+        .kind = CLR_OP_USER_EVENT, .record = op->record, .event = experiment->gate};
+    g_autofree struct clr_event **waits = NULL;
+    struct clr_op held = *op;
+
+    if (is_party(op, &parties[is_swapped ? 1 : 0])) {
+        waits = g_new(struct clr_event *, op->wait_count + 1);
+        for (size_t i = 0; i < op->wait_count; i++)
+            waits[i] = op->waits[i];
+        waits[held.wait_count++] = experiment->gate;
+        held.waits = waits;
+        if (next.take(next.context, &gate, err) < 0)
+            return -1;
+    }
+    if (next.take(next.context, &held, err) < 0)
+        return -1;
+    gate.kind = CLR_OP_SET_EVENT;
+    return is_party(op, &parties[is_swapped ? 0 : 1]) ? next.take(next.context, &gate, err) : 0;
+}
+
+static size_t side_of(const struct experiment *experiment, const struct clr_op *op)
+{
+    return is_party(op, &experiment->conflict->parties[1]) ? 1 : 0;
+}
+
+static int before_op(struct clr_trial *trial, const struct clr_op *op, struct clr_error *err)
+{
+    struct experiment *experiment = trial->context;
+    const struct clr_conflict *conflict = experiment->conflict;
+    size_t side = side_of(experiment, op);
+    const struct clr_party *party = &conflict->parties[side];
+    struct clr_access access;
+
+    if (!is_party(op, party))
+        return 0;
     if (party->exact)
         clr_spans_add(&experiment->used[side], party->span);
-    CLR_EACH_ACCESS (op, access)
+    CLR_EACH_ACCESS (op, access) {
         if (!party->exact && party->writes && conflict->root &&
-            access.root->object.id == conflict->root)
-            return run_and_find_changes(trial, op, access.root, &experiment->used[side], err);
-    return clr_trial_execute(trial, op, err);
+            access.root->object.id == conflict->root) {
+            experiment->root = access.root;
+            experiment->before = clr_executor_fetch(trial->executor, access.root, err);
+            return experiment->before ? 0 : -1;
+        }
+    }
+    return 0;
+}
+
+static int find_changes(struct clr_trial *trial, const struct clr_op *op, struct clr_error *err)
+{
+    struct experiment *experiment = trial->context;
+    g_autofree unsigned char *before = g_steal_pointer(&experiment->before);
+    g_autofree unsigned char *after =
+        before ? clr_executor_fetch(trial->executor, experiment->root, err) : NULL;
+
+    for (size_t i = 0; after && i < experiment->root->size; i++)
+        if (before[i] != after[i])
+            clr_spans_add(&experiment->used[side_of(experiment, op)], (struct clr_span){i, i + 1});
+    return before && !after ? -1 : 0;
 }
 
 static bool overlap(const struct clr_spans *one, const struct clr_spans *other)
@@ -114,24 +128,32 @@ static char *describe(const struct clr_party *party)
 static void report(struct clr_inspection *inspection, const struct clr_conflict *conflict,
                    const char *evidence, bool provisional)
 {
-    const struct clr_party *launch = &conflict->parties[conflict->parties[1].kernel != NULL];
+    const struct clr_party *launch = &conflict->parties[conflict->parties[1].kernel ? 1 : 0];
     g_autofree char *first = describe(&conflict->parties[0]);
     g_autofree char *second = describe(&conflict->parties[1]);
 
     clr_report_finding(inspection,
-                       (struct clr_site){"unsynchronized", NULL, launch->kernel, launch->argument,
+                       (struct clr_site){.rule = "unsynchronized",
+                                         .kernel = launch->kernel,
+                                         .argument = launch->argument,
                                          .provisional = provisional},
                        fix, "nothing orders %s and %s, which share memory; %s", first, second,
                        evidence);
 }
 
 static int try_conflict(struct clr_trial *baseline, const struct clr_conflict *conflict,
-                        uint64_t gate, struct clr_error *err)
+                        struct clr_error *err)
 {
     struct clr_inspection *inspection = baseline->inspection;
-    struct experiment experiment = {conflict, gate};
-    struct clr_trial trial = {inspection, 0, execute, reorder, &experiment};
-    struct clr_trial repeat = {inspection};
+    struct experiment experiment = {.conflict = conflict,
+                                    .gate = clr_object_new(CLR_OBJECT_EVENT, 0)};
+    struct clr_trial trial = {.inspection = inspection,
+                              .filter = {.pass = reorder, .context = &experiment},
+                              .before = before_op,
+                              .after = find_changes,
+                              .context = &experiment};
+    struct clr_trial repeat = {.inspection = inspection};
+    size_t output;
     g_autofree char *evidence = NULL;
     int status;
 
@@ -139,18 +161,19 @@ static int try_conflict(struct clr_trial *baseline, const struct clr_conflict *c
     status = clr_trial_run(&trial, err);
     if (status == 0)
         clr_withdraw_finding();
-    if (status == 0 && clr_trial_difference(baseline, &trial) &&
+    if (status == 0 && clr_trials_differ(baseline, &trial, NULL) &&
         (status = clr_trial_run(&repeat, err)) == 0)
         clr_trial_forget_unstable(baseline, &repeat);
-    if (status == 0 && clr_trial_difference(baseline, &trial) && was_written(&experiment))
-        evidence = g_strdup_printf("in the other order, read%zu changes",
-                                   clr_trial_difference(baseline, &trial) - 1);
+    if (status == 0 && clr_trials_differ(baseline, &trial, &output) && was_written(&experiment))
+        evidence = g_strdup_printf("in the other order, read%zu changes", output);
     else if (status == 0 && overlap(&experiment.used[0], &experiment.used[1]))
         evidence = g_strdup("one writes bytes that the other uses");
     if (evidence)
         report(inspection, conflict, evidence, false);
     clr_spans_clear(&experiment.used[0]);
     clr_spans_clear(&experiment.used[1]);
+    clr_unref(experiment.gate);
+    g_free(experiment.before);
     clr_trial_clear(&trial);
     clr_trial_clear(&repeat);
     return status;
@@ -159,18 +182,16 @@ static int try_conflict(struct clr_trial *baseline, const struct clr_conflict *c
 int clr_inspect_races(struct clr_inspection *inspection, struct clr_error *err)
 {
     g_autoptr(GArray) conflicts = g_array_new(false, false, sizeof(struct clr_conflict));
-    struct clr_trial baseline = {inspection};
+    struct clr_trial baseline = {.inspection = inspection};
     int status = clr_find_conflicts(inspection, conflicts, err);
-    uint64_t gate = inspection->summary.last_id + 1;
 
-    if (status == 0 && conflicts->len && inspection->summary.window.kernel)
+    if (status == 0 && conflicts->len && inspection->summary->window.kernel)
         return clr_fail(err, CLR_CANNOT_RUN,
                         "a trace of some launches may lack what orders them; record all");
     if (status == 0 && conflicts->len)
         status = clr_trial_run(&baseline, err);
     for (guint i = 0; i < conflicts->len && status == 0; i++)
-        status =
-            try_conflict(&baseline, &g_array_index(conflicts, struct clr_conflict, i), gate, err);
+        status = try_conflict(&baseline, &g_array_index(conflicts, struct clr_conflict, i), err);
     clr_trial_clear(&baseline);
     return status;
 }

@@ -8,52 +8,56 @@
 
 enum { NO_DIGEST = 0 };
 
-static void clear_padding(struct clr_trial *trial, struct clr_output *output)
+static void take_result(struct clr_trial *trial, struct clr_output *output)
 {
     struct clr_comparator comparator =
         clr_comparator_by_type(&(struct clr_tolerances){0}, trial->inspection->probes, output);
+    g_autofree unsigned char *bytes =
+        g_bytes_unref_to_data(clr_executor_result(trial->executor, output), &(gsize){0});
 
-    clr_comparator_clear_padding(&comparator, output->bytes, output->size);
-}
-
-int clr_trial_execute(struct clr_trial *trial, const struct clr_op *op, struct clr_error *err)
-{
-    struct clr_output *output = op->transfer.output;
-
-    clr_source_annotate(op);
-    if (clr_execute(trial->executor, op, err) < 0)
-        return -1;
-    if (op->kind != CLR_OP_RESULT || !op->transfer.data.size)
-        return 0;
-    clear_padding(trial, output);
-    clr_allocations_translate_back(clr_executor_allocations(trial->executor), output->bytes,
-                                   output->size);
+    clr_comparator_clear_padding(&comparator, bytes, output->size);
     g_array_set_size(trial->digests, MAX(trial->digests->len, (guint)output->number + 1));
-    g_array_index(trial->digests, uint64_t, output->number) =
-        XXH3_64bits(output->bytes, output->size) | 1;
-    if (trial->keep == output->number + 1)
+    g_array_index(trial->digests, uint64_t, output->number) = XXH3_64bits(bytes, output->size) | 1;
+    if (trial->keep && *trial->keep == output->number) {
         trial->kept = clr_ref(output);
-    return 0;
+        trial->kept_bytes = g_steal_pointer(&bytes);
+    }
 }
 
-static int take(void *context, const struct clr_op *op, struct clr_error *err)
+static enum clr_op_choice before_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct clr_trial *trial = context;
 
-    return (trial->execute ? trial->execute : clr_trial_execute)(trial, op, err);
+    clr_source_annotate(op);
+    return trial->before && trial->before(trial, op, err) < 0 ? CLR_ABORT_PLAY : CLR_RUN_OP;
+}
+
+static int after_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_trial *trial = context;
+
+    if (clr_result_of(op) && op->transfer.data.size)
+        take_result(trial, op->transfer.output);
+    return trial->after ? trial->after(trial, op, err) : 0;
 }
 
 int clr_trial_run(struct clr_trial *trial, struct clr_error *err)
 {
     struct clr_inspection *inspection = trial->inspection;
+    struct clr_playback playback = {
+        .executor = clr_executor_new(inspection->device, inspection->reader, trial->filler),
+        .ops = inspection->ops,
+        .patches = trial->filter,
+        .before = before_op,
+        .after = after_op,
+        .context = trial,
+    };
     int status;
 
-    trial->executor = clr_executor_new(inspection->device, inspection->reader, trial->filler);
+    trial->executor = playback.executor;
     trial->digests = g_array_new(false, true, sizeof(uint64_t));
     clr_executor_be_careful(trial->executor, true);
-    status = clr_resolve(inspection->reader,
-                         (struct clr_route){{take, trial}, .observe = trial->observe},
-                         &inspection->summary, err);
+    status = clr_play(&playback, err);
     g_clear_pointer(&trial->executor, clr_executor_free);
     return status;
 }
@@ -62,6 +66,7 @@ void clr_trial_clear(struct clr_trial *trial)
 {
     g_clear_pointer(&trial->digests, g_array_unref);
     g_clear_pointer(&trial->kept, clr_unref);
+    g_clear_pointer(&trial->kept_bytes, g_free);
 }
 
 static bool differs(const struct clr_trial *one, const struct clr_trial *other, guint output)
@@ -91,10 +96,14 @@ bool clr_trial_has_output(const struct clr_trial *trial)
     return false;
 }
 
-size_t clr_trial_difference(const struct clr_trial *one, const struct clr_trial *other)
+bool clr_trials_differ(const struct clr_trial *one, const struct clr_trial *other, size_t *first)
 {
-    for (guint i = 0; i < MIN(one->digests->len, other->digests->len); i++)
-        if (differs(one, other, i))
-            return i + 1;
-    return 0;
+    guint count = MIN(one->digests->len, other->digests->len);
+    guint output = 0;
+
+    while (output < count && !differs(one, other, output))
+        output++;
+    if (first)
+        *first = output;
+    return output < count;
 }

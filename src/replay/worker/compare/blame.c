@@ -10,7 +10,7 @@ struct suspect {
     uint64_t memory;     /* its id, or 0 for a read */
     const char *command; /* that has made it, or NULL if that is not known */
     size_t pitch;
-    const unsigned char *expected;
+    const unsigned char *bytes, *expected;
 };
 
 int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
@@ -19,6 +19,7 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
     *blame = (struct clr_blame){
         .probes = probes,
         .job = job,
+        .origins = clr_origins_new(),
         .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .atomics = clr_atomics_cache_new(),
     };
@@ -31,6 +32,7 @@ void clr_blame_clear(struct clr_blame *blame)
 {
     clr_tolerances_clear(&blame->tolerances);
     clr_history_clear(&blame->history);
+    clr_object_table_free(blame->origins);
     g_hash_table_unref(blame->named);
     g_hash_table_unref(blame->atomics);
 }
@@ -41,7 +43,8 @@ int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
     report->tolerated = blame->tolerated;
     report->bytes_masked = blame->padding;
     report->has_varied = clr_history_has_varied(&blame->history);
-    blame->history.replays += blame->job->part == CLR_COMPARE_FOLLOW;
+    if (blame->job->part == CLR_COMPARE_FOLLOW)
+        blame->history.replays++;
     return *blame->job->history ? clr_history_save(&blame->history, blame->job->history, err) : 0;
 }
 
@@ -71,7 +74,7 @@ static enum clr_ruling rule(struct clr_blame *blame, const struct clr_observatio
     return CLR_RULED_UNSTABLE;
 }
 
-static void judge(struct clr_blame *blame, const struct suspect *suspect)
+static void examine(struct clr_blame *blame, const struct suspect *suspect)
 {
     const struct clr_output *view = &suspect->view;
     struct clr_comparator comparator = clr_comparator_for(&blame->tolerances, blame->probes, view);
@@ -79,7 +82,7 @@ static void judge(struct clr_blame *blame, const struct suspect *suspect)
     struct clr_observation observation = {
         .location = {blame->step, suspect->memory},
         .comparator = &comparator,
-        .arrays = {view->bytes, suspect->expected, view->size},
+        .arrays = {suspect->bytes, suspect->expected, view->size},
         .wrong = wrong,
     };
     struct clr_mismatch mismatch = clr_compare_arrays(&comparator, observation.arrays, wrong);
@@ -125,17 +128,15 @@ static size_t guess_pitch(const struct clr_launch *launch, size_t index, size_t 
                : 0;
 }
 
-void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
-                      const struct clr_memory *memory, size_t index, const unsigned char *bytes,
-                      const unsigned char *expected)
+void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct clr_memory *memory,
+                      size_t index, const unsigned char *bytes, const unsigned char *expected)
 {
     const struct clr_kernel *kernel = op->kind == CLR_OP_LAUNCH ? op->launch.kernel : NULL;
     struct clr_output view = {.size = memory->size,
-                              .origin = memory->origin,
+                              .origin = clr_origin_of(blame->origins, memory),
                               .normalized = clr_image_is_normalized(memory),
                               .extent = clr_whole_extent(memory),
-                              .pixel_size = memory->image.type ? memory->pixel_size : 0,
-                              .bytes = (unsigned char *)bytes};
+                              .pixel_size = memory->image.type ? memory->pixel_size : 0};
     size_t pitch = 0;
 
     view.origin.kernel = kernel ? kernel->name : NULL;
@@ -149,23 +150,24 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
         view.origin.type = memory->image.type ? view.origin.type : kernel->params[index].type;
         pitch = memory->image.type ? 0 : guess_pitch(&op->launch, index, memory->size);
     }
-    judge(blame, &(struct suspect){.view = view,
-                                   .memory = memory->object.id,
-                                   .command = clr_op_name(op->kind),
-                                   .pitch = pitch,
-                                   .expected = expected});
+    examine(blame, &(struct suspect){.view = view,
+                                     .memory = memory->object.id,
+                                     .command = clr_op_name(op->kind),
+                                     .pitch = pitch,
+                                     .bytes = bytes,
+                                     .expected = expected});
 }
 
 void clr_blame_read(struct clr_blame *blame, const struct clr_output *output,
-                    const unsigned char *expected)
+                    const unsigned char *bytes, const unsigned char *expected)
 {
-    struct suspect suspect = {.view = *output, .expected = expected};
+    struct suspect suspect = {.view = *output, .bytes = bytes, .expected = expected};
 
     /* If the memory was compared after each command, only the read itself can be at fault. */
     if (!blame->job->outputs_only) {
         suspect.view.origin.kernel = suspect.view.origin.argument = NULL;
         suspect.command = clr_op_name(CLR_OP_READ);
     }
-    if (memcmp(output->bytes, expected, output->size) != 0)
-        judge(blame, &suspect);
+    if (memcmp(bytes, expected, output->size) != 0)
+        examine(blame, &suspect);
 }

@@ -2,7 +2,7 @@
 #ifndef CLR_REPLAY_WORKER_COMPARE_BLAME_H
 #define CLR_REPLAY_WORKER_COMPARE_BLAME_H
 
-#include "graph/op.h"
+#include "graph/origins.h"
 #include "replay/protocol/protocol.h"
 #include "verify/stability.h"
 
@@ -10,12 +10,13 @@ struct clr_blame {
     struct clr_probe_cache *probes;
     const struct clr_compare_message *job;
     struct clr_tolerances tolerances;
-    struct clr_history history; /* if the job has one */
-    GHashTable *named;          /* a text for each culprit that has been sent */
-    GHashTable *atomics;        /* whether a kernel uses any, by its program's number and name */
-    uint64_t step;              /* counts the commands; the caller advances it */
-    uint64_t tolerated;         /* elements */
-    uint64_t padding;           /* bytes that differ there */
+    struct clr_history history;       /* if the job has one */
+    struct clr_object_table *origins; /* The caller lets them follow each op. */
+    GHashTable *named;                /* a text for each culprit that has been sent */
+    GHashTable *atomics; /* whether a kernel uses any, by its program's number and name */
+    uint64_t step;       /* counts the commands; the caller advances it */
+    uint64_t tolerated;  /* elements */
+    uint64_t padding;    /* bytes that differ there */
 };
 
 /* Clear it even after a failure. */
@@ -24,11 +25,10 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
 void clr_blame_clear(struct clr_blame *blame);
 
 /* `index` is that of the launch's argument, or SIZE_MAX. */
-void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op,
-                      const struct clr_memory *memory, size_t index, const unsigned char *bytes,
-                      const unsigned char *expected);
+void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct clr_memory *memory,
+                      size_t index, const unsigned char *bytes, const unsigned char *expected);
 void clr_blame_read(struct clr_blame *blame, const struct clr_output *output,
-                    const unsigned char *expected);
+                    const unsigned char *bytes, const unsigned char *expected);
 
 /* After the last command: adds to the report, and saves the history. */
 int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,

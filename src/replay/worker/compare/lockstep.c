@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 struct clr_lockstep {
-    struct clr_device *device;
+    struct clr_executor *executor;
     FILE *pipe;
     bool leads;
     struct clr_blame blame;
@@ -25,13 +25,14 @@ struct target {
     size_t index; /* of the argument, or SIZE_MAX */
 };
 
-struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_probe_cache *probes,
+struct clr_lockstep *clr_lockstep_new(struct clr_executor *executor, struct clr_probe_cache *probes,
                                       const struct clr_compare_message *job, struct clr_error *err)
 {
     bool leads = job->part == CLR_COMPARE_LEAD;
     struct clr_lockstep *lockstep = g_new(struct clr_lockstep, 1);
 
-    *lockstep = (struct clr_lockstep){device, fopen(job->pipe, leads ? "we" : "re"), leads};
+    *lockstep = (struct clr_lockstep){
+        .executor = executor, .pipe = fopen(job->pipe, leads ? "we" : "re"), .leads = leads};
     if (!lockstep->pipe) {
         clr_error_set(err, CLR_CANNOT_RUN, "cannot open %s: %s", job->pipe, g_strerror(errno));
         g_free(lockstep);
@@ -98,21 +99,12 @@ static int move(struct clr_lockstep *lockstep, void *bytes, size_t size, struct 
 {
     size_t moved;
 
-    clr_progress_tick(lockstep->device->progress, true);
+    clr_progress_tick(clr_executor_device(lockstep->executor)->progress, true);
     moved = lockstep->leads ? fwrite(bytes, 1, size, lockstep->pipe)
                             : fread(bytes, 1, size, lockstep->pipe);
-    clr_progress_tick(lockstep->device->progress, false);
+    clr_progress_tick(clr_executor_device(lockstep->executor)->progress, false);
     return moved == size ? 0
                          : clr_fail(err, CLR_CANNOT_RUN, "the other driver's replay ended early");
-}
-
-static void *fetch(struct clr_executor *executor, struct clr_memory *memory, struct clr_error *err)
-{
-    void *bytes = clr_executor_fetch(executor, memory, err);
-
-    if (bytes)
-        clr_allocations_translate_back(clr_executor_allocations(executor), bytes, memory->size);
-    return bytes;
 }
 
 static int send_bytes(struct clr_lockstep *lockstep, struct head head, void *bytes,
@@ -124,15 +116,17 @@ static int send_bytes(struct clr_lockstep *lockstep, struct head head, void *byt
 }
 
 static int lead(struct clr_lockstep *lockstep, const struct clr_op *op, const GArray *targets,
-                struct clr_executor *executor, struct clr_error *err)
+                struct clr_error *err)
 {
-    if (op->kind == CLR_OP_RESULT &&
-        send_bytes(lockstep, (struct head){0, op->transfer.output->size},
-                   op->transfer.output->bytes, err) < 0)
+    g_autoptr(GBytes) result =
+        clr_result_of(op) ? clr_executor_result(lockstep->executor, op->transfer.output) : NULL;
+
+    if (result && send_bytes(lockstep, (struct head){.size = g_bytes_get_size(result)},
+                             (void *)g_bytes_get_data(result, NULL), err) < 0)
         return -1;
     for (guint i = 0; i < targets->len; i++) {
         struct clr_memory *memory = g_array_index(targets, struct target, i).memory;
-        g_autofree void *bytes = fetch(executor, memory, err);
+        g_autofree void *bytes = clr_executor_fetch_as_recorded(lockstep->executor, memory, err);
 
         if (send_bytes(lockstep, (struct head){memory->object.id, memory->size}, bytes, err) < 0)
             return -1;
@@ -141,29 +135,21 @@ static int lead(struct clr_lockstep *lockstep, const struct clr_op *op, const GA
 }
 
 static int compare(struct clr_lockstep *lockstep, const struct clr_op *op,
-                   const struct target *target, void *expected, struct clr_executor *executor,
-                   struct clr_error *err)
+                   const struct target *target, void *expected, struct clr_error *err)
 {
     struct clr_memory *memory = target->memory;
-    g_autofree void *bytes = fetch(executor, memory, err);
+    g_autofree void *bytes = clr_executor_fetch_as_recorded(lockstep->executor, memory, err);
 
     if (!bytes || memcmp(bytes, expected, memory->size) == 0)
         return bytes ? 0 : -1;
-    if (clr_execute(executor,
-                    &(struct clr_op){.kind = CLR_OP_WRITE,
-                                     .blocking = true,
-                                     .record = op->record,
-                                     .transfer = {.to = {memory},
-                                                  .extent = clr_whole_extent(memory),
-                                                  .data = {memory->size, expected}}},
-                    err) < 0)
+    if (clr_executor_store(lockstep->executor, memory, expected, err) < 0)
         return -1;
     clr_blame_memory(&lockstep->blame, op, memory, target->index, bytes, expected);
     return 0;
 }
 
 static int follow(struct clr_lockstep *lockstep, const struct clr_op *op, const GArray *targets,
-                  struct clr_executor *executor, struct clr_error *err)
+                  struct clr_error *err)
 {
     struct head head;
 
@@ -175,25 +161,30 @@ static int follow(struct clr_lockstep *lockstep, const struct clr_op *op, const 
             return 0;
         lockstep->compared++;
         if (move(lockstep, expected, head.size, err) < 0 ||
-            (target && compare(lockstep, op, target, expected, executor, err) < 0))
+            (target && compare(lockstep, op, target, expected, err) < 0))
             return -1;
-        if (!head.id)
-            clr_blame_read(&lockstep->blame, op->transfer.output, expected);
+        if (!head.id) {
+            g_autoptr(GBytes) result = clr_executor_result(lockstep->executor, op->transfer.output);
+
+            clr_blame_read(&lockstep->blame, op->transfer.output, g_bytes_get_data(result, NULL),
+                           expected);
+        }
     }
     return -1;
 }
 
 int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
-                        struct clr_executor *executor, struct clr_error *err)
+                        struct clr_error *err)
 {
     g_autoptr(GArray) targets = NULL;
 
-    if (op->kind != CLR_OP_LAUNCH && (!clr_op_has_transfer(op) || op->kind == CLR_OP_READ ||
+    clr_origins_follow(lockstep->blame.origins, op);
+    if (op->kind != CLR_OP_LAUNCH && (!clr_op_has_transfer(op) || clr_read_of(op) ||
                                       op->transfer.initial || op->transfer.patched))
         return 0;
     if (lockstep->blame.job->outputs_only && op->kind != CLR_OP_RESULT)
         return 0;
     lockstep->blame.step++;
-    targets = targets_of(op, executor);
-    return (lockstep->leads ? lead : follow)(lockstep, op, targets, executor, err);
+    targets = targets_of(op, lockstep->executor);
+    return (lockstep->leads ? lead : follow)(lockstep, op, targets, err);
 }

@@ -10,13 +10,13 @@
 struct clr_lockstep;
 
 /* Waits for the other side to open the job's `pipe` too. */
-struct clr_lockstep *clr_lockstep_new(struct clr_device *device, struct clr_probe_cache *probes,
+struct clr_lockstep *clr_lockstep_new(struct clr_executor *executor, struct clr_probe_cache *probes,
                                       const struct clr_compare_message *job, struct clr_error *err);
 void clr_lockstep_free(struct clr_lockstep *lockstep);
 
 /* After each op has run. The follower sends the first difference in each argument of a kernel. */
 int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
-                        struct clr_executor *executor, struct clr_error *err);
+                        struct clr_error *err);
 
 /* After the last op. The report's `outputs_checked` counts the buffers and reads compared. */
 int clr_lockstep_finish(struct clr_lockstep *lockstep, struct clr_report_message *report,

@@ -1,10 +1,10 @@
+/* Serves OBSERVE, which protocol/triage_messages.h describes. */
 #include "graph/access.h"
-#include "graph/resolve/resolver.h"
 #include "graph/source/padding.h"
 #include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
-#include "replay/engine/executor.h"
 #include "replay/engine/fences.h"
+#include "replay/engine/playback.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/server.h"
@@ -25,100 +25,112 @@ static const struct clr_fence fences[] = {{CLR_FENCE_PAGES_AFTER, 0xff},
                                           {CLR_FENCE_MARGIN, 0xfe}};
 
 struct observer {
-    struct clr_device *device;
-    struct clr_reader *reader;
-    const struct clr_observe_message *job;
-    bool careful;
+    struct clr_server *server;
+    const struct clr_observe_message *request;
 };
 
 struct replay {
     struct clr_executor *executor;
-    struct clr_op_writer *writer; /* may be NULL, as may the next three */
+
+    /* Each of these may be NULL. */
+    struct clr_op_writer *writer;
     struct clr_fences *fences;
     GArray *digests;
-    GPtrArray *written; /* owners, in the order of their first launch */
-    GHashTable *is_written;
+    GPtrArray *written; /* These are owners, in the order of their first launch. */
+
+    struct clr_object_table *is_written;
+    struct clr_object_table *typed_kernels;
     size_t held;
 };
 
-static void note_written(struct replay *replay, struct clr_memory *memory)
+static void clear_kernel(void *entry)
 {
-    struct clr_memory *owner = clr_memory_owner(memory);
-
-    if (!owner->pipe.id && g_hash_table_add(replay->is_written, owner))
-        g_ptr_array_add(replay->written, clr_ref(owner));
+    clr_unref(*(struct clr_kernel **)entry);
 }
 
 /* Without their types, the padding in the written memory could not be told from values. */
-static void add_types(struct clr_kernel *kernel)
+static struct clr_kernel *with_types(struct replay *replay, const struct clr_kernel *kernel)
 {
+    struct clr_kernel **typed = clr_entry_of(replay->typed_kernels, kernel);
+
+    if (*typed)
+        return *typed;
+    *typed = clr_kernel_new(kernel->object.id, kernel->program, kernel->name,
+                            (struct clr_params){kernel->count, kernel->params});
     for (size_t i = 0; i < kernel->count; i++)
-        kernel->params[i].type = clr_declared_param(kernel, i).type;
+        (*typed)->params[i].type = clr_declared_param(kernel, i).type;
+    return *typed;
 }
 
-/* Returns whether the op is a release that must not happen. */
-static bool follow_written(struct replay *replay, const struct clr_op *op)
+/* Skips the release of written memory, as far as that can be held until the end. */
+static enum clr_op_choice follow_written(struct replay *replay, const struct clr_op *op)
 {
-    const struct clr_launch *launch = &op->launch;
+    for (size_t i = 0; i < clr_op_argument_count(op); i++) {
+        const struct clr_value *value = &op->launch.args[i];
+        struct clr_memory *owner =
+            value->kind == CLR_VALUE_MEMORY ? clr_memory_owner(value->memory) : NULL;
 
-    if (op->kind == CLR_OP_LAUNCH && !clr_op_writer_has(replay->writer, launch->kernel))
-        add_types(launch->kernel);
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < launch->kernel->count; i++)
-        if (launch->args[i].kind == CLR_VALUE_MEMORY &&
-            clr_may_write(launch->kernel, i, launch->args[i].memory))
-            note_written(replay, launch->args[i].memory);
-    if (op->kind != CLR_OP_RELEASE || !g_hash_table_contains(replay->is_written, op->memory))
-        return false;
+        if (!owner || owner->pipe.id || clr_find_entry(replay->is_written, owner) ||
+            !clr_may_write(op->launch.kernel, i, value->memory))
+            continue;
+        clr_entry_of(replay->is_written, owner);
+        g_ptr_array_add(replay->written, clr_ref(owner));
+    }
+    if (op->kind != CLR_OP_RELEASE || !clr_find_entry(replay->is_written, op->memory))
+        return CLR_RUN_OP;
     if (!clr_memory_is_allocation(op->memory) && op->memory->size <= MAX_HELD - replay->held) {
         replay->held += op->memory->size;
-        return true;
+        return CLR_SKIP_OP;
     }
-    g_hash_table_remove(replay->is_written, op->memory);
+    clr_remove_entry(replay->is_written, op->memory);
     g_ptr_array_remove(replay->written, op->memory);
-    return false;
+    return CLR_RUN_OP;
 }
 
-static int take_result(struct replay *replay, struct clr_output *output, struct clr_error *err)
-{
-    clr_allocations_translate_back(clr_executor_allocations(replay->executor), output->bytes,
-                                   output->size);
-    if (replay->digests) {
-        g_array_set_size(replay->digests, MAX(replay->digests->len, (guint)output->number + 1));
-        g_array_index(replay->digests, uint64_t, output->number) =
-            XXH3_64bits(output->bytes, output->size);
-    }
-    return replay->writer ? clr_op_writer_result(replay->writer, output, output->bytes, err) : 0;
-}
-
-static int take(void *context, const struct clr_op *op, struct clr_error *err)
+static enum clr_op_choice before_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct replay *replay = context;
 
     clr_source_annotate(op);
-    if (replay->written && follow_written(replay, op))
-        return 0;
-    if ((replay->fences && clr_fences_prepare(replay->fences, op, err) < 0) ||
-        clr_execute(replay->executor, op, err) < 0)
-        return -1;
-    if (op->kind == CLR_OP_RESULT)
+    if (replay->fences && clr_fences_prepare(replay->fences, op, err) < 0)
+        return CLR_ABORT_PLAY;
+    return replay->written ? follow_written(replay, op) : CLR_RUN_OP;
+}
+
+static int take_result(struct replay *replay, struct clr_output *output, struct clr_error *err)
+{
+    g_autoptr(GBytes) result = clr_executor_result(replay->executor, output);
+    const void *bytes = g_bytes_get_data(result, NULL);
+
+    if (replay->digests) {
+        g_array_set_size(replay->digests, MAX(replay->digests->len, (guint)output->number + 1));
+        g_array_index(replay->digests, uint64_t, output->number) = XXH3_64bits(bytes, output->size);
+    }
+    return replay->writer ? clr_op_writer_result(replay->writer, output, bytes, err) : 0;
+}
+
+static int after_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct replay *replay = context;
+    struct clr_op own = *op;
+
+    if (clr_result_of(op))
         return take_result(replay, op->transfer.output, err);
     /* A program that is only built on demand is written when a launch needs it. */
     if (!replay->writer || (op->kind == CLR_OP_BUILD && op->program->on_demand))
         return 0;
-    return clr_op_writer_add(replay->writer, op, err);
+    if (replay->written && clr_launch_of(op))
+        own.launch.kernel = with_types(replay, op->launch.kernel);
+    return clr_op_writer_add(replay->writer, &own, err);
 }
 
 static int load_written(struct replay *replay, struct clr_error *err)
 {
     for (guint i = 0; replay->written && i < replay->written->len; i++) {
         struct clr_memory *memory = replay->written->pdata[i];
-        g_autofree void *bytes = clr_executor_fetch(replay->executor, memory, err);
+        g_autofree void *bytes = clr_executor_fetch_as_recorded(replay->executor, memory, err);
 
-        if (!bytes)
-            return -1;
-        clr_allocations_translate_back(clr_executor_allocations(replay->executor), bytes,
-                                       memory->size);
-        if (clr_op_writer_load(replay->writer, memory, bytes, err) < 0)
+        if (!bytes || clr_op_writer_load(replay->writer, memory, bytes, err) < 0)
             return -1;
     }
     return 0;
@@ -128,24 +140,33 @@ static int load_written(struct replay *replay, struct clr_error *err)
 static int run(const struct observer *observer, struct replay replay, const struct clr_fence *fence,
                struct clr_error *err)
 {
-    const struct clr_observe_message *job = observer->job;
-    struct clr_summary summary = {0};
+    const struct clr_server *server = observer->server;
+    struct clr_playback playback = {
+        .executor = clr_executor_new(server->device, server->reader,
+                                     observer->request->part == CLR_OBSERVE_DIRTY ? CLR_POISON : 0),
+        .ops = server->ops,
+        .before = before_op,
+        .after = after_op,
+        .context = &replay,
+    };
     int status;
 
-    replay.executor = clr_executor_new(observer->device, observer->reader,
-                                       job->part == CLR_OBSERVE_DIRTY ? CLR_POISON : 0);
-    replay.fences = fence ? clr_fences_new(observer->device, *fence, job->margin) : NULL;
-    clr_executor_be_careful(replay.executor, observer->careful);
-    status = clr_resolve(observer->reader, (struct clr_route){{take, &replay}}, &summary, err);
-    if (status == 0)
-        status = clr_executor_finish(replay.executor, err);
+    replay.executor = playback.executor;
+    replay.fences =
+        fence ? clr_fences_new(replay.executor, *fence, observer->request->margin) : NULL;
+    replay.is_written = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
+    replay.typed_kernels =
+        clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(struct clr_kernel *), clear_kernel);
+    clr_executor_be_careful(replay.executor, server->careful);
+    status = clr_play(&playback, err);
     if (status == 0)
         status = load_written(&replay, err);
     if (status == 0 && fence)
         status = clr_fences_check(replay.fences, err);
     clr_executor_free(replay.executor);
     clr_fences_free(replay.fences);
-    clr_summary_clear(&summary);
+    clr_object_table_free(replay.is_written);
+    clr_object_table_free(replay.typed_kernels);
     return status;
 }
 
@@ -189,7 +210,7 @@ static int run_with_fences(const struct observer *observer, struct clr_op_writer
     if (run(observer, (struct replay){.writer = writer, .digests = first}, &zeros, err) < 0)
         return -1;
     for (size_t i = 0; i < CLR_COUNT(fences); i++)
-        if ((fences[i].kind == CLR_FENCE_MARGIN || observer->device->is_cpu) &&
+        if ((fences[i].kind == CLR_FENCE_MARGIN || observer->server->device->is_cpu) &&
             check_fence(observer, &fences[i], first, err) < 0)
             return -1;
     return 0;
@@ -199,12 +220,11 @@ static int observe(const struct observer *observer, struct clr_op_writer *writer
                    struct clr_error *err)
 {
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
-    g_autoptr(GHashTable) is_written = g_hash_table_new(NULL, NULL);
-    struct replay replay = {.writer = writer, .is_written = is_written};
+    struct replay replay = {.writer = writer};
 
-    if (observer->job->part == CLR_OBSERVE_BOUNDS)
+    if (observer->request->part == CLR_OBSERVE_BOUNDS)
         return run_with_fences(observer, writer, err);
-    if (observer->job->part == CLR_OBSERVE_WRITTEN)
+    if (observer->request->part == CLR_OBSERVE_WRITTEN)
         replay.written = written;
     return run(observer, replay, NULL, err);
 }
@@ -226,9 +246,7 @@ int clr_serve_observe(struct clr_server *server, const struct clr_observe_messag
     clr_channel_silence_kernels();
     clr_device_keep_builds(server->device);
     status =
-        file ? observe(&(struct observer){server->device, server->reader, request, server->careful},
-                       writer, err)
-             : -1;
+        file ? observe(&(struct observer){.server = server, .request = request}, writer, err) : -1;
     if (status == 0)
         status = clr_op_writer_finish(writer, err);
     clr_op_writer_free(writer);

@@ -12,7 +12,7 @@ int clr_serve_job(struct clr_server *server, const struct clr_job_message *reque
     struct clr_job_message job = *request;
 
     job.careful |= server->careful;
-    return clr_sweep_job(server->device, server->reader, &job, err);
+    return clr_sweep_job(server->device, server->ops, &job, err);
 }
 
 static int dispatch(struct clr_server *server, const struct clr_message *request,
@@ -61,17 +61,24 @@ static bool serve(struct clr_server *server, const struct clr_message *request)
     return status == 0 || !(request->sets_up || message.report.driver_failed);
 }
 
+static void send_device(const struct clr_device_message *device)
+{
+    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_DEVICE, .device = *device});
+}
+
 int main(void)
 {
     struct clr_server server = {.progress = clr_channel_open()};
     struct clr_message request;
+    cl_uint platforms;
 
     if (!server.progress) {
         fputs("clreplay-worker is started by clreplay\n", stderr);
         return CLR_BAD_INPUT;
     }
     signal(SIGXFSZ, SIG_IGN);
-    server.device_ids = clr_announce_devices();
+    server.device_ids = clr_list_devices(send_device, &platforms);
+    clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_READY, .ready = {platforms}});
     do {
         if (server.zone == server.state_zone)
             server.zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);

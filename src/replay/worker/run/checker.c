@@ -23,7 +23,7 @@ struct check {
     const struct clr_output *output;
     struct clr_comparator comparator;
     struct clr_arrays arrays; /* of the digests, if that is all that the trace has */
-    bool is_digest;
+    bool is_digest, is_patched;
     unsigned char *wrong;
 };
 
@@ -272,7 +272,7 @@ static void judge_suspect(const struct check *check, struct suspect *suspect)
     g_hash_table_remove(checker->suspects, GSIZE_TO_POINTER(check->output->number));
 }
 
-static void judge_first(const struct check *check, bool has_filled)
+static void judge_first(const struct check *check, const struct clr_executor *executor)
 {
     struct clr_checker *checker = check->checker;
     struct clr_mismatch mismatch =
@@ -284,10 +284,10 @@ static void judge_first(const struct check *check, bool has_filled)
     if (!mismatch.elements)
         return;
     /* An edit writes the replay's bytes, so to it each difference is a change. */
-    if (clr_reader_header(checker->reader)->zeroed || !has_filled ||
+    if (clr_reader_header(checker->reader)->zeroed || !clr_executor_has_filled(executor) ||
         is_given(checker->job->output)) {
         blame(check);
-    } else if (check->output->undefined) {
+    } else if (clr_executor_read_unused_memory(executor, check->output)) {
         /* No command has had this memory, so none can have gone wrong in it. */
         checker->untouched++;
         checker->unwritten += check->is_digest ? 0 : mismatch.bytes;
@@ -313,7 +313,7 @@ static void judge(struct check check, const struct clr_executor *executor)
     struct clr_checker *checker = check.checker;
     g_autofree unsigned char *wrong = g_malloc(check.arrays.size);
 
-    if (check.output->patched) {
+    if (check.is_patched) {
         checker->differing++;
         return;
     }
@@ -328,84 +328,56 @@ static void judge(struct check check, const struct clr_executor *executor)
         check.comparator =
             (struct clr_comparator){.scalar = clr_scalar_find(CLR_UNSIGNED, sizeof(uint64_t))};
     if (checker->pass == CLR_PASS_FIRST)
-        judge_first(&check, clr_executor_has_filled(executor));
+        judge_first(&check, executor);
     else
         judge_suspect(&check, find_suspect(checker, check.output));
 }
 
 /* Nearly all outputs are equal, and need no second copy in memory to show it. */
 static int differs(struct clr_checker *checker, const struct clr_transfer *result,
-                   struct clr_error *err)
+                   const unsigned char *bytes, struct clr_error *err)
 {
     for (size_t at = 0; at < result->data.size; at += COMPARED_PART) {
         size_t size = MIN(result->data.size - at, COMPARED_PART);
         g_autofree void *recorded =
             clr_reader_load_part(checker->reader, &result->data, at, size, err);
 
-        if (!recorded || memcmp(result->output->bytes + at, recorded, size) != 0)
+        if (!recorded || memcmp(bytes + at, recorded, size) != 0)
             return recorded ? 1 : -1;
     }
     return 0;
 }
 
-/* With the addresses of the recording, which are the same in each pass. NULL if they are already.
- */
-static unsigned char *as_recorded(const struct clr_output *output, struct clr_executor *executor)
-{
-    const struct clr_allocations *allocations = clr_executor_allocations(executor);
-    unsigned char *copy = allocations->moved->len ? g_memdup2(output->bytes, output->size) : NULL;
-
-    if (copy)
-        clr_allocations_translate_back(allocations, copy, output->size);
-    return copy;
-}
-
-static int check_bytes(struct clr_checker *checker, const struct clr_transfer *result,
-                       struct clr_executor *executor, struct clr_error *err)
-{
-    const struct clr_output *output = result->output;
-    int status = checker->pass == CLR_PASS_FIRST ? differs(checker, result, err) : 1;
-    g_autofree unsigned char *recorded =
-        status > 0 ? clr_reader_load(checker->reader, &result->data, err) : NULL;
-    g_autofree unsigned char *translated = recorded ? as_recorded(output, executor) : NULL;
-    struct clr_arrays arrays = {translated ? translated : output->bytes, recorded, output->size};
-
-    if (!recorded)
-        return status ? -1 : 0;
-    if (checker->pass == CLR_PASS_FIRST && memcmp(arrays.actual, recorded, output->size) == 0)
-        return 0;
-    judge((struct check){.checker = checker, .output = output, .arrays = arrays}, executor);
-    return 1;
-}
-
-static int check_digest(struct clr_checker *checker, const struct clr_transfer *result,
-                        struct clr_executor *executor, struct clr_error *err)
-{
-    const struct clr_output *output = result->output;
-    g_autofree unsigned char *recorded = clr_reader_load(checker->reader, &result->data, err);
-    g_autofree unsigned char *translated = as_recorded(output, executor);
-    XXH128_canonical_t digest;
-    struct clr_arrays arrays = {digest.digest, recorded, sizeof digest};
-
-    if (!recorded)
-        return -1;
-    XXH128_canonicalFromHash(&digest,
-                             XXH3_128bits(translated ? translated : output->bytes, output->size));
-    if (checker->pass == CLR_PASS_FIRST && memcmp(&digest, recorded, sizeof digest) == 0)
-        return 0;
-    judge((struct check){.checker = checker, .output = output, .arrays = arrays, .is_digest = true},
-          executor);
-    return 1;
-}
-
 int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
-                     struct clr_executor *executor, struct clr_error *err)
+                     bool is_patched, struct clr_executor *executor, struct clr_error *err)
 {
+    struct check check = {.checker = checker,
+                          .output = result->output,
+                          .is_digest = result->is_digest,
+                          .is_patched = is_patched};
+    g_autoptr(GBytes) bytes = NULL;
+    g_autofree unsigned char *recorded = NULL;
+    XXH128_canonical_t digest;
+    int status = 1;
+
     if (!result->data.size ||
         (checker->pass != CLR_PASS_FIRST && !find_suspect(checker, result->output)))
         return 0;
     checker->checked += checker->pass == CLR_PASS_FIRST;
-    if (result->is_digest)
-        return check_digest(checker, result, executor, err);
-    return check_bytes(checker, result, executor, err);
+    bytes = clr_executor_result(executor, result->output);
+    check.arrays =
+        (struct clr_arrays){.actual = g_bytes_get_data(bytes, NULL), .size = result->data.size};
+    if (result->is_digest) {
+        XXH128_canonicalFromHash(&digest, XXH3_128bits(check.arrays.actual, result->output->size));
+        check.arrays.actual = digest.digest;
+    }
+    if (checker->pass == CLR_PASS_FIRST)
+        status = differs(checker, result, check.arrays.actual, err);
+    if (status <= 0)
+        return status;
+    check.arrays.expected = recorded = clr_reader_load(checker->reader, &result->data, err);
+    if (!recorded)
+        return -1;
+    judge(check, executor);
+    return 1;
 }

@@ -47,7 +47,7 @@ unsigned char clr_checker_filler(const struct clr_checker *checker);
 
 /* Takes a RESULT that has run. Returns whether its bytes are other than the host got, or -1. */
 int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
-                     struct clr_executor *executor, struct clr_error *err);
+                     bool is_patched, struct clr_executor *executor, struct clr_error *err);
 
 /* Ends a pass, and returns whether it needs another. */
 bool clr_checker_next_pass(struct clr_checker *checker);

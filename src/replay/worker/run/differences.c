@@ -15,7 +15,6 @@ struct clr_difference *clr_difference_new(const struct clr_output *output)
 
     if (output->extent.size[1] > 1)
         difference.pitch = output->extent.size[0] * MAX(output->pixel_size, 1);
-    difference.output.bytes = NULL;
     difference.output.origin.program = NULL;
     return g_memdup2(&difference, sizeof difference);
 }

@@ -209,18 +209,18 @@ int clr_editor_take_result(struct clr_editor *editor, const struct clr_op *op,
                            struct clr_executor *executor, struct clr_error *err)
 {
     const struct clr_output *output = op->transfer.output;
-    g_autofree void *bytes = NULL;
+    g_autoptr(GBytes) bytes = NULL;
     XXH128_canonical_t digest;
     struct clr_record record;
 
     if (!editor->record || op->record != editor->number || !op->transfer.data.size)
         return 0;
     record = *editor->record;
-    bytes = g_memdup2(output->bytes, output->size);
-    clr_allocations_translate_back(clr_executor_allocations(executor), bytes, output->size);
-    *clr_record_payload(&record) = (struct clr_payload){output->size, bytes};
+    bytes = clr_executor_result(executor, output);
+    *clr_record_payload(&record) = payload_of(bytes);
     if (record.kind == CLR_DIGEST) {
-        XXH128_canonicalFromHash(&digest, XXH3_128bits(bytes, output->size));
+        XXH128_canonicalFromHash(&digest,
+                                 XXH3_128bits(g_bytes_get_data(bytes, NULL), output->size));
         record.digest.data = (struct clr_payload){sizeof digest, &digest};
     }
     return replace(editor, record, err);
@@ -277,7 +277,8 @@ static int write_rest(struct clr_editor *editor, struct clr_resolver *resolver,
             : NULL;
 
     if (kernel)
-        return write_launch(editor, kernel->args, kernel->count, kernel->range, err);
+        return write_launch(editor, clr_resolver_setting(resolver, kernel)->args, kernel->count,
+                            clr_resolver_setting(resolver, kernel)->range, err);
     if (source && (record->kind == CLR_INCLUDE || record->kind == CLR_REVISION))
         return 0;
     if (source)

@@ -1,6 +1,7 @@
 #include "replay/worker/run/fit.h"
 
 #include "replay/engine/dry_run.h"
+#include "replay/engine/playback.h"
 
 /* As numbers of any type: zero, large, and -1 or NaN. Zero is first, since it is a safe index. */
 static const unsigned char fillers[] = {0x00, 0x7e, 0xff};
@@ -43,18 +44,6 @@ static bool has_smaller_buffer(const struct fit *fit, const struct clr_op *op)
     return false;
 }
 
-static int pass_over(struct fit *fit, struct clr_reader *reader,
-                     int (*take)(void *, const struct clr_op *, struct clr_error *),
-                     struct clr_error *err)
-{
-    struct clr_route route = {.sink = {take, fit}, .filter = clr_patches_start(fit->patches)};
-    struct clr_summary summary = {0};
-    int status = clr_resolve(reader, route, &summary, err);
-
-    clr_summary_clear(&summary);
-    return status;
-}
-
 static int look(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct fit *fit = context;
@@ -65,13 +54,15 @@ static int look(void *context, const struct clr_op *op, struct clr_error *err)
 }
 
 /* A failure of this pass comes again in the replay, which reports it. */
-bool clr_patches_shrink(struct clr_patches *patches, struct clr_reader *reader)
+bool clr_patches_shrink(struct clr_patches *patches, struct clr_ops *ops)
 {
     struct fit fit = {.patches = patches};
     struct clr_error ignored;
 
     if (clr_patches_replace_buffers(patches))
-        pass_over(&fit, reader, look, &ignored);
+        clr_ops_walk(ops,
+                     (struct clr_route){.sink = {look, &fit}, .filter = clr_patches_start(patches)},
+                     &ignored);
     return fit.shrinks;
 }
 
@@ -123,7 +114,7 @@ static GPtrArray *run_with(const struct clr_dry_run *dry_run, const GArray *stan
     for (const struct stand_in *one = first; one < end; one++) {
         memset(one->bytes + one->inside, one == tried ? filler : 0,
                one->memory->size - one->inside);
-        if (clr_dry_run_store(dry_run, one->memory, one->bytes, err) < 0)
+        if (clr_executor_store(dry_run->executor, one->memory, one->bytes, err) < 0)
             return NULL;
     }
     results = clr_dry_run_run(dry_run, err);
@@ -183,25 +174,29 @@ static int try_launch(const struct fit *fit, const struct clr_op *op, struct clr
     return status;
 }
 
-static int take(void *context, const struct clr_op *op, struct clr_error *err)
+static enum clr_op_choice before(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct fit *fit = context;
 
     if (has_smaller_buffer(fit, op) && try_launch(fit, op, err) < 0)
-        return -1;
-    return clr_execute(fit->executor, op, err);
+        return CLR_ABORT_PLAY;
+    return CLR_RUN_OP;
 }
 
-int clr_check_fit(struct clr_device *device, struct clr_reader *reader, struct clr_patches *patches,
+int clr_check_fit(struct clr_device *device, struct clr_ops *ops, struct clr_patches *patches,
                   struct clr_error *err)
 {
-    struct fit fit = {.patches = patches, .executor = clr_executor_new(device, reader, 0)};
+    struct fit fit = {.patches = patches,
+                      .executor = clr_executor_new(device, clr_ops_reader(ops), 0)};
+    struct clr_playback playback = {.executor = fit.executor,
+                                    .ops = ops,
+                                    .patches = clr_patches_start(patches),
+                                    .before = before,
+                                    .context = &fit};
     uint64_t launches = device->progress->launches;
     uint64_t set_arg_calls = device->progress->set_arg_calls;
-    int status = pass_over(&fit, reader, take, err);
+    int status = clr_play(&playback, err);
 
-    if (status == 0)
-        status = clr_executor_finish(fit.executor, err);
     clr_executor_free(fit.executor);
     device->progress->launches = launches;
     device->progress->set_arg_calls = set_arg_calls;

@@ -9,10 +9,10 @@
 #include "replay/engine/device.h"
 
 /* Whether the patches, which are ready, make any buffer smaller. It needs no device. */
-bool clr_patches_shrink(struct clr_patches *patches, struct clr_reader *reader);
+bool clr_patches_shrink(struct clr_patches *patches, struct clr_ops *ops);
 
 /* Replays the trace with those trials. No value of the patches may be open. */
-int clr_check_fit(struct clr_device *device, struct clr_reader *reader, struct clr_patches *patches,
+int clr_check_fit(struct clr_device *device, struct clr_ops *ops, struct clr_patches *patches,
                   struct clr_error *err);
 
 #endif

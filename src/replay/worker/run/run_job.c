@@ -1,9 +1,8 @@
 #include "graph/passes/feedback.h"
 #include "patch/patches.h"
 #include "replay/engine/needs.h"
+#include "replay/engine/playback.h"
 #include "replay/engine/probes.h"
-#include "replay/engine/profiler.h"
-#include "replay/engine/refusals.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/checker.h"
 #include "replay/worker/run/editor.h"
@@ -18,7 +17,8 @@ struct run {
     struct clr_reader *reader;
     const struct clr_run_message *job;
     bool careful;
-    struct clr_summary *summary;
+    struct clr_ops *ops;
+    const struct clr_summary *summary;
     struct clr_probe_cache *probes;
     struct clr_catalog catalog;
     struct clr_patches *patches; /* NULL if the job needs none */
@@ -26,9 +26,8 @@ struct run {
     struct clr_checker checker;
 
     /* Of the current pass. */
-    struct clr_writers *writers;   /* if it only looks for them */
-    struct clr_editor *editor;     /* if it is written as a trace */
-    struct clr_profiler *profiler; /* if it is timed */
+    struct clr_writers *writers; /* if it only looks for them */
+    struct clr_editor *editor;   /* if it is written as a trace */
     struct clr_feedback feedback;
     struct clr_executor *executor;
 };
@@ -43,31 +42,39 @@ static int consider_output(struct run *run, struct clr_output *output, struct cl
 
 static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
 {
-    int changed = clr_check_result(&run->checker, result, run->executor, err);
+    int changed = clr_check_result(&run->checker, result,
+                                   clr_feedback_marks(&run->feedback, result->output).patched,
+                                   run->executor, err);
 
     /* A host that gets the recorded bytes does just what it did. */
     if (changed <= 0 || run->job->open_loop)
         return MIN(changed, 0);
     clr_feedback_observe(&run->feedback, result->output);
-    return result->output->fed ? consider_output(run, result->output, err) : 0;
+    return clr_feedback_marks(&run->feedback, result->output).fed
+               ? consider_output(run, result->output, err)
+               : 0;
 }
 
-static int take_patched(void *context, const struct clr_op *op, struct clr_error *err)
+static enum clr_op_choice before_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct run *run = context;
 
     if (run->job->sets.count)
         clr_feedback_follow(&run->feedback, op);
-    if (op->kind == CLR_OP_READ && consider_output(run, op->transfer.output, err) < 0)
-        return -1;
-    if ((run->profiler ? clr_profiler_execute(run->profiler, op, err)
-                       : clr_execute(run->executor, op, err)) < 0)
-        return clr_explain_refusal(run->device, op, err);
+    if (clr_read_of(op) && consider_output(run, op->transfer.output, err) < 0)
+        return CLR_ABORT_PLAY;
+    return CLR_RUN_OP;
+}
+
+static int after_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct run *run = context;
+
     if (run->writers)
         return clr_writers_follow(run->writers, op, run->executor, err);
     if (op->kind != CLR_OP_RESULT)
         return 0;
-    clr_saves_translate(run->saves, op->transfer.output, clr_executor_allocations(run->executor));
+    clr_saves_take_result(run->saves, op->transfer.output, run->executor);
     if (run->editor && clr_editor_take_result(run->editor, op, run->executor, err) < 0)
         return -1;
     return check_result(run, &op->transfer, err);
@@ -86,26 +93,29 @@ static struct clr_filter start_patches(const struct run *run)
 
 static int replay(struct run *run, struct clr_error *err)
 {
-    struct clr_route route = {{take_patched, run}, start_patches(run)};
+    struct clr_playback playback = {.ops = run->ops,
+                                    .patches = start_patches(run),
+                                    .before = before_op,
+                                    .after = after_op,
+                                    .context = run};
     bool is_timed =
         (run->job->profile || *run->job->timeline) && run->checker.pass == CLR_PASS_FIRST;
     int status;
 
     if (run->editor) {
-        route.filter = clr_editor_filter(run->editor, route.filter);
-        route.observe = observe;
+        playback.patches = clr_editor_filter(run->editor, playback.patches);
+        playback.observe = observe;
     }
-    run->feedback = (struct clr_feedback){0};
-    run->executor = clr_executor_new(run->device, run->reader, clr_checker_filler(&run->checker));
+    playback.executor = run->executor =
+        clr_executor_new(run->device, run->reader, clr_checker_filler(&run->checker));
     clr_executor_be_careful(run->executor, run->careful);
     if (is_timed)
-        run->profiler = clr_profiler_new(run->device, run->executor, run->job->timeline, err);
-    status = is_timed && !run->profiler ? -1 : clr_resolve(run->reader, route, run->summary, err);
-    if (status == 0)
-        status = clr_executor_finish(run->executor, err);
+        playback.profiler = clr_profiler_new(run->device, run->executor, run->job->timeline, err);
+    status = is_timed && !playback.profiler ? -1 : clr_play(&playback, err);
     if (status == 0 && is_timed)
-        status = clr_profiler_finish(run->profiler, err);
-    g_clear_pointer(&run->profiler, clr_profiler_free);
+        status = clr_profiler_finish(playback.profiler, clr_channel_send_time, err);
+    clr_profiler_free(playback.profiler);
+    clr_feedback_clear(&run->feedback);
     g_clear_pointer(&run->executor, clr_executor_free);
     g_clear_pointer(&run->editor, clr_editor_free);
     return status;
@@ -119,7 +129,7 @@ static int prepare_patches(struct run *run, struct clr_error *err)
         (struct clr_patch_tools){&run->catalog, run->probes, clr_channel_note_text});
     /* In a file that was cut off, names such as `last` would mean something else. */
     if (clr_patches_set(run->patches, job->sets, err) < 0 ||
-        clr_catalog_read(&run->catalog, run->reader, err) < 0 ||
+        clr_catalog_of(&run->catalog, run->ops, err) < 0 ||
         clr_reader_check_whole(run->reader, err) < 0)
         return -1;
     run->saves = clr_saves_parse(job->saves, run->patches, err);
@@ -140,10 +150,10 @@ static int prepare(struct run *run, struct clr_error *err)
         run->saves = g_ptr_array_new();
     else if (prepare_patches(run, err) < 0)
         return -1;
-    if (clr_check_needs(run->device, run->reader, start_patches(run), run->summary, err) < 0)
+    if (clr_check_needs(run->device, run->ops, start_patches(run), err) < 0)
         return -1;
-    if (run->patches && clr_patches_shrink(run->patches, run->reader) &&
-        clr_check_fit(run->device, run->reader, run->patches, err) < 0)
+    if (run->patches && clr_patches_shrink(run->patches, run->ops) &&
+        clr_check_fit(run->device, run->ops, run->patches, err) < 0)
         return -1;
     if (*job->output)
         run->editor =
@@ -251,23 +261,18 @@ static void conclude(const struct run *run, struct clr_report_message *report)
         note_what_does_not_count(run);
 }
 
-static void free_summary(void *summary)
-{
-    clr_summary_clear(summary);
-    g_free(summary);
-}
-
 int clr_serve_run(struct clr_server *server, const struct clr_run_message *job,
                   struct clr_error *err)
 {
     struct clr_device *device = server->device;
     struct clr_reader *reader = server->reader;
     struct clr_report_message *report = server->report;
-    struct clr_summary *summary = g_new0(struct clr_summary, 1);
+    const struct clr_summary *summary = clr_ops_summary(server->ops);
     struct run run = {.device = device,
                       .reader = reader,
                       .job = job,
                       .careful = server->careful,
+                      .ops = server->ops,
                       .summary = summary,
                       .probes = clr_probe_cache_new(clr_device_prober(device))};
     int status;
@@ -298,7 +303,6 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *job,
     report->tolerated = run.checker.tolerated;
     clr_channel_note_gaps(summary);
     report->unrecorded = clr_texts_of_array(summary->unrecorded);
-    msgpack_zone_push_finalizer(server->zone, free_summary, summary);
     g_clear_pointer(&run.saves, g_ptr_array_unref);
     clr_checker_clear(&run.checker);
     clr_patches_free(run.patches);

@@ -9,7 +9,7 @@ struct save {
     const char *path;
     struct clr_output_choice choice;
     struct clr_output *output;
-    void *translated; /* NULL, or a copy of its bytes */
+    GBytes *bytes;
     struct clr_outfile *file;
 };
 
@@ -19,7 +19,7 @@ static void free_save(void *pointer)
 
     clr_outfile_close(save->file);
     clr_unref(save->output);
-    g_free(save->translated);
+    g_bytes_unref(save->bytes);
     g_free(save->name);
     g_free(save);
 }
@@ -69,16 +69,14 @@ bool clr_saves_offer(GPtrArray *saves, struct clr_output *output)
     return wanted;
 }
 
-void clr_saves_translate(GPtrArray *saves, const struct clr_output *output,
-                         const struct clr_allocations *allocations)
+void clr_saves_take_result(GPtrArray *saves, const struct clr_output *output,
+                           const struct clr_executor *executor)
 {
-    for (guint i = 0; allocations->moved->len && i < saves->len; i++) {
+    for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
-        if (save->output != output || save->translated)
-            continue;
-        save->translated = g_memdup2(output->bytes, output->size);
-        clr_allocations_translate_back(allocations, save->translated, output->size);
+        if (save->output == output && !save->bytes)
+            save->bytes = clr_executor_result(executor, output);
     }
 }
 
@@ -87,7 +85,7 @@ int clr_saves_write(GPtrArray *saves, struct clr_error *err)
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
-        if (!save->output)
+        if (!save->bytes)
             return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back",
                             save->name);
         if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
@@ -95,8 +93,7 @@ int clr_saves_write(GPtrArray *saves, struct clr_error *err)
         save->file = clr_outfile_open(save->path, err);
         if (!save->file ||
             clr_datafile_write(save->file, save->path, save->choice.type,
-                               save->translated ? save->translated : save->output->bytes,
-                               save->output->size, err) < 0)
+                               g_bytes_get_data(save->bytes, NULL), save->output->size, err) < 0)
             return -1;
     }
     for (guint i = 0; i < saves->len; i++)

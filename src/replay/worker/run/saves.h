@@ -3,7 +3,7 @@
 #define CLR_REPLAY_WORKER_RUN_SAVES_H
 
 #include "patch/patches.h"
-#include "replay/engine/allocations.h"
+#include "replay/engine/executor.h"
 
 /* An array to free with g_ptr_array_unref; NULL on failure. Call it before the patches are ready,
  * and the next one after. */
@@ -14,9 +14,9 @@ int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct c
 /* Keeps the output if it is wanted, and says so. */
 bool clr_saves_offer(GPtrArray *saves, struct clr_output *output);
 
-/* At its result: gives pointers into shared memory their recorded addresses. */
-void clr_saves_translate(GPtrArray *saves, const struct clr_output *output,
-                         const struct clr_allocations *allocations);
+/* At its result: keeps the bytes of an output that is wanted. */
+void clr_saves_take_result(GPtrArray *saves, const struct clr_output *output,
+                           const struct clr_executor *executor);
 
 int clr_saves_write(GPtrArray *saves, struct clr_error *err);
 

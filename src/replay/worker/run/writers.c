@@ -79,14 +79,10 @@ static void recognise(struct watch *watch, struct clr_memory *memory)
 static bool may_change(struct watch *watch, const struct clr_op *op)
 {
     struct clr_access access;
+    struct clr_memory *memory;
 
-    if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY)
-        recognise(watch, (struct clr_memory *)op->object);
-    if (clr_op_has_transfer(op))
-        recognise(watch, op->transfer.to.memory);
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
-        if (op->launch.args[i].kind == CLR_VALUE_MEMORY)
-            recognise(watch, op->launch.args[i].memory);
+    CLR_EACH_MEMORY(op, memory)
+    recognise(watch, memory);
     CLR_EACH_ACCESS (op, access)
         if (access.writes && watch->memory && access.root == watch->memory->root)
             return true;
@@ -96,23 +92,13 @@ static bool may_change(struct watch *watch, const struct clr_op *op)
 static int look(struct watch *watch, const struct clr_op *op, struct clr_executor *executor,
                 struct clr_error *err)
 {
-    struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
-    struct clr_op read = {.kind = CLR_OP_READ,
-                          .blocking = true,
-                          .direct = true,
-                          .record = op->record,
-                          .transfer = {.from = {watch->memory, watch->place},
-                                       .extent = watch->extent,
-                                       .output = output}};
+    struct clr_transfer read = {.from = {watch->memory, watch->place}, .extent = watch->extent};
+    void *bytes = clr_executor_fetch_part(executor, read.from, read.extent, err);
     struct clr_origin *origin = &watch->difference->output.origin;
     g_autoptr(GBytes) before = watch->value;
-    int status;
 
-    output->size = clr_transfer_size(&read.transfer);
-    status = clr_execute(executor, &read, err);
-    watch->value = status == 0 ? g_bytes_new(output->bytes, output->size) : NULL;
-    clr_unref(output);
-    if (status < 0)
+    watch->value = bytes ? g_bytes_new_take(bytes, clr_transfer_size(&read)) : NULL;
+    if (!bytes)
         return -1;
     /* Memory starts as zeros. */
     if (!before)

@@ -82,6 +82,12 @@ static void add_far_rows(struct clr_batch_guards *guards, const struct clr_memor
     g_array_append_val(guards->rows, rows);
 }
 
+static struct clr_storage *storage_of(const struct clr_batch_guards *guards,
+                                      const struct clr_memory *buffer)
+{
+    return clr_executor_storage(guards->prepared->executor, buffer);
+}
+
 struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
                                         const struct clr_memory *model)
 {
@@ -89,7 +95,9 @@ struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
     size_t stride = clr_batch_stride(guards->prepared, size);
     /* One more, for drivers that check a rectangle as if its last row were a whole pitch. */
     struct clr_memory *buffer = clr_buffer_new(0, stride * (guards->points + 1), 0);
-    size_t width = model->padded ? model->padded->size - model->padding - size : 0;
+    struct clr_storage *storage = storage_of(guards, buffer);
+    const struct clr_storage *single = storage_of(guards, model);
+    size_t width = single->padded ? single->padded->size - single->padding - size : 0;
     size_t padding = (width + stride - size + FAR_ROW - 1) / FAR_ROW * FAR_ROW;
     struct rows gaps = {.buffer = buffer,
                         .first = padding - (stride - size),
@@ -97,16 +105,16 @@ struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
                         .stride = stride,
                         .count = guards->points + 1};
 
-    if (!model->padded)
+    if (!single->padded)
         return buffer;
-    clr_pad_buffer(buffer, padding, padding, 0);
-    buffer->guard_byte = model->guard_byte;
-    buffer->defined = true;
+    clr_pad_buffer(guards->prepared->executor, buffer, padding, padding, 0);
+    storage->guard_byte = single->guard_byte;
+    storage->defined = true;
     g_ptr_array_add(guards->buffers, clr_ref(buffer));
     g_array_append_val(guards->rows, gaps);
     if (guards->prepared->runs_twice) {
         add_far_rows(guards, buffer, 0, gaps.first);
-        add_far_rows(guards, buffer, padding + stride * guards->points, buffer->padded->size);
+        add_far_rows(guards, buffer, padding + stride * guards->points, storage->padded->size);
     }
     return buffer;
 }
@@ -122,7 +130,7 @@ static int fill(const struct clr_batch_guards *guards, struct clr_memory *buffer
     return clr_execute(guards->prepared->executor, &op, err);
 }
 
-static cl_uint word_of(const struct clr_memory *buffer, enum clr_guard_value value)
+static cl_uint word_of(const struct clr_storage *buffer, enum clr_guard_value value)
 {
     return (buffer->guard_byte ^ value) * 0x01010101U;
 }
@@ -131,7 +139,7 @@ int clr_batch_guards_fill(struct clr_batch_guards *guards, struct clr_error *err
 {
     guards->value = CLR_GUARD_USUAL;
     for (guint i = 0; i < guards->buffers->len; i++) {
-        const struct clr_memory *buffer = guards->buffers->pdata[i];
+        const struct clr_storage *buffer = storage_of(guards, guards->buffers->pdata[i]);
 
         if (fill(guards, buffer->padded, word_of(buffer, guards->value), err) < 0)
             return -1;
@@ -149,10 +157,11 @@ static int check_rows(const struct clr_batch_guards *guards, const struct rows *
 {
     struct clr_progress *progress = guards->prepared->device->progress;
     size_t lanes = guards->prepared->device->is_cpu ? 1 : GPU_LANES;
-    cl_uint words[] = {word_of(rows->buffer, rows->is_far ? CLR_GUARD_USUAL : guards->value),
-                       word_of(rows->buffer, rows->is_far ? CLR_GUARD_USUAL : next)};
+    const struct clr_storage *buffer = storage_of(guards, rows->buffer);
+    cl_uint words[] = {word_of(buffer, rows->is_far ? CLR_GUARD_USUAL : guards->value),
+                       word_of(buffer, rows->is_far ? CLR_GUARD_USUAL : next)};
     struct clr_value args[] = {
-        {.kind = CLR_VALUE_MEMORY, .memory = rows->buffer->padded},
+        {.kind = CLR_VALUE_MEMORY, .memory = buffer->padded},
         {.kind = CLR_VALUE_MEMORY, .memory = guards->flag},
         clr_value_of_bytes(&rows->first, sizeof rows->first),
         clr_value_of_bytes(&rows->length, sizeof rows->length),

@@ -17,6 +17,7 @@ struct build {
 
 struct clr_batch_kernels {
     struct clr_device *device;
+    const struct clr_plan *plan;
     GPtrArray *builds;
     GArray *probed; /* pairs of struct clr_range: as recorded, and with the driver's local size */
     GHashTable *visibilities; /* from a text that names a program's kernel to its enum visibility */
@@ -51,7 +52,8 @@ void clr_batch_kernels_free(struct clr_batch_kernels *kernels)
     g_free(kernels);
 }
 
-static const char *obstacle_in_arguments(const struct clr_launch *launch)
+static const char *obstacle_in_arguments(const struct clr_plan *plan,
+                                         const struct clr_launch *launch)
 {
     for (size_t i = 0; i < launch->kernel->count; i++) {
         const struct clr_param *param = &launch->kernel->params[i];
@@ -61,7 +63,7 @@ static const char *obstacle_in_arguments(const struct clr_launch *launch)
             return "has no argument names in the trace";
         if (param->access != CL_KERNEL_ARG_ACCESS_NONE &&
             (param->access != CL_KERNEL_ARG_ACCESS_READ_ONLY || arg->kind != CLR_VALUE_MEMORY ||
-             arg->memory->root->per_point))
+             clr_plan_is_per_point(plan, arg->memory)))
             return "takes an image that differs between points";
         if (arg->kind == CLR_VALUE_DEVICE_QUEUE)
             return "enqueues kernels itself";
@@ -112,7 +114,7 @@ static const char *obstacle(const struct clr_batch_kernels *kernels,
     for (size_t i = 0; i < range->dimensions; i++)
         if (!range->global[i] || (range->local[i] && range->global[i] % range->local[i]))
             return "has an empty range, or work-groups of unequal size";
-    return obstacle_in_arguments(launch);
+    return obstacle_in_arguments(kernels->plan, launch);
 }
 
 static bool needs_local_size(const struct clr_batch_kernels *kernels,
@@ -299,14 +301,16 @@ static void rewrite(struct clr_batch_kernels *kernels, struct build *build)
     clr_unref(program);
 }
 
-struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device, const GPtrArray *body,
-                                                struct clr_error *err)
+struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device,
+                                                const struct clr_plan *plan, struct clr_error *err)
 {
+    const GPtrArray *body = plan->body;
     struct clr_batch_kernels *kernels = g_new(struct clr_batch_kernels, 1);
     int status = 0;
 
     *kernels = (struct clr_batch_kernels){
         .device = device,
+        .plan = plan,
         .builds = g_ptr_array_new_with_free_func(free_build),
         .probed = g_array_new(false, false, sizeof(struct clr_range)),
         .visibilities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -325,8 +329,12 @@ double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels)
 {
     double seconds = 0;
 
-    for (guint i = 0; i < kernels->builds->len; i++)
-        seconds += clr_program_build_seconds(((struct build *)kernels->builds->pdata[i])->original);
+    for (guint i = 0; i < kernels->builds->len; i++) {
+        const struct clr_build *build = clr_program_find_build(
+            kernels->device, ((struct build *)kernels->builds->pdata[i])->original);
+
+        seconds += build ? build->seconds : 0;
+    }
     return seconds;
 }
 

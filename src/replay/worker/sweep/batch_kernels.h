@@ -2,13 +2,14 @@
 #ifndef CLR_REPLAY_WORKER_SWEEP_BATCH_KERNELS_H
 #define CLR_REPLAY_WORKER_SWEEP_BATCH_KERNELS_H
 
+#include "graph/passes/plan.h"
 #include "replay/engine/device.h"
 
 struct clr_batch_kernels;
 
 /* Fails, with the reason, if a launch in the body cannot be batched. Builds nothing. */
-struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device, const GPtrArray *body,
-                                                struct clr_error *err);
+struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device,
+                                                const struct clr_plan *plan, struct clr_error *err);
 void clr_batch_kernels_free(struct clr_batch_kernels *kernels);
 
 /* About how long the builds will take, from how long the originals took. */

@@ -20,7 +20,9 @@ struct builder {
 
 static size_t stride_of(const struct clr_prepared_plan *prepared, const struct clr_memory *memory)
 {
-    return memory->root->per_point ? clr_batch_stride(prepared, memory->root->size) : 0;
+    return clr_plan_is_per_point(&prepared->plan, memory)
+               ? clr_batch_stride(prepared, memory->root->size)
+               : 0;
 }
 
 static const char *obstacle(const struct clr_op *op)
@@ -105,8 +107,9 @@ int clr_batch_capacity(const struct clr_prepared_plan *prepared, size_t *points,
 
 static struct clr_memory *widen(struct builder *builder, struct clr_memory *memory)
 {
-    struct clr_memory *wide =
-        memory->root->per_point ? g_hash_table_lookup(builder->wide, memory) : memory;
+    struct clr_memory *wide = clr_plan_is_per_point(&builder->prepared->plan, memory)
+                                  ? g_hash_table_lookup(builder->wide, memory)
+                                  : memory;
 
     if (wide)
         return wide;
@@ -211,12 +214,13 @@ static void add_transfer(struct builder *builder, const struct clr_op *op)
     if (!clr_next_access(op, &cursor, &last))
         last = first;
     if (op->kind == CLR_OP_READ) {
-        if (first.root->per_point) {
+        if (clr_plan_is_per_point(&builder->prepared->plan, first.root)) {
             read.transfer.from = rows_of(builder, &first);
             read.transfer.extent = rows;
         }
         add_read(batch, &read);
-    } else if (op->kind == CLR_OP_COPY && first.root->per_point) {
+    } else if (op->kind == CLR_OP_COPY &&
+               clr_plan_is_per_point(&builder->prepared->plan, first.root)) {
         g_ptr_array_add(batch->body, clr_copy_node(rows_of(builder, &first),
                                                    rows_of(builder, &last), rows, op->record));
     } else {

@@ -205,7 +205,7 @@ static int prepare(struct clr_batched *batched, struct clr_points points, uint64
 {
     const struct clr_prepared_plan *prepared = batched->prepared;
     struct clr_batch_kernels *kernels =
-        clr_batch_kernels_new(prepared->device, prepared->plan.body, err);
+        clr_batch_kernels_new(prepared->device, &prepared->plan, err);
     size_t capacity;
     int status = kernels && clr_batch_capacity(prepared, &capacity, err) == 0;
     gint64 start;

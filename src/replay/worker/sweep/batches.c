@@ -1,11 +1,10 @@
 #include "replay/worker/sweep/batches.h"
 
-#include "replay/engine/memory.h"
 #include "replay/worker/sweep/batch_plan.h"
 
 struct queued_batch {
     struct clr_block block;
-    GPtrArray *outputs;
+    GPtrArray *outputs, *bytes;
     GPtrArray *reversed; /* those of a second run, if the plan runs twice */
     GPtrArray *flag;     /* see clr_batch_guards_reads */
     GPtrArray *failures;
@@ -19,13 +18,22 @@ struct clr_batches {
     struct queued_batch queue[CLR_QUEUED_BATCHES];
 };
 
-static GPtrArray *pinned_outputs(struct clr_device *device, const GPtrArray *reads)
+static GPtrArray *pinned_outputs(struct clr_executor *executor, const GPtrArray *reads)
 {
     GPtrArray *outputs = clr_outputs_for(reads);
 
     for (guint i = 0; i < outputs->len; i++)
-        clr_pin_output(device, outputs->pdata[i]);
+        clr_executor_pin(executor, outputs->pdata[i]);
     return outputs;
+}
+
+static GPtrArray *bytes_of(const struct clr_executor *executor, const GPtrArray *outputs)
+{
+    GPtrArray *bytes = g_ptr_array_new();
+
+    for (guint i = 0; i < outputs->len; i++)
+        g_ptr_array_add(bytes, (void *)clr_executor_bytes(executor, outputs->pdata[i]));
+    return bytes;
 }
 
 int clr_batches_reset(struct clr_batches *batches, struct clr_error *err)
@@ -51,11 +59,11 @@ struct clr_batches *clr_batches_new(const struct clr_prepared_plan *prepared,
     }
     for (struct queued_batch *batch = batches->queue; batch < batches->queue + CLR_QUEUED_BATCHES;
          batch++) {
-        batch->outputs = pinned_outputs(prepared->device, batches->plan.reads);
+        batch->outputs = pinned_outputs(prepared->executor, batches->plan.reads);
         batch->reversed =
-            prepared->runs_twice ? pinned_outputs(prepared->device, batches->plan.reads) : NULL;
+            prepared->runs_twice ? pinned_outputs(prepared->executor, batches->plan.reads) : NULL;
         batch->flag =
-            pinned_outputs(prepared->device, clr_batch_guards_reads(batches->plan.guards));
+            pinned_outputs(prepared->executor, clr_batch_guards_reads(batches->plan.guards));
         batch->failures = g_ptr_array_new_with_free_func(g_free);
     }
     if (clr_batches_reset(batches, err) < 0)
@@ -69,6 +77,7 @@ void clr_batches_free(struct clr_batches *batches)
         return;
     for (size_t i = 0; i < CLR_QUEUED_BATCHES; i++) {
         g_ptr_array_unref(batches->queue[i].outputs);
+        g_clear_pointer(&batches->queue[i].bytes, g_ptr_array_unref);
         g_clear_pointer(&batches->queue[i].reversed, g_ptr_array_unref);
         g_ptr_array_unref(batches->queue[i].flag);
         g_ptr_array_unref(batches->queue[i].failures);
@@ -152,7 +161,8 @@ int clr_batches_enqueue(struct clr_batches *batches, size_t number, struct clr_p
 
     g_ptr_array_set_size(batch->failures, 0);
     g_ptr_array_set_size(batch->failures, (gint)points.count);
-    batch->block = (struct clr_block){points, batch->outputs, (char **)batch->failures->pdata};
+    batch->block = (struct clr_block){
+        .points = points, .outputs = batch->outputs, .failures = (char **)batch->failures->pdata};
     clr_prepared_note_started(batches->prepared, points.first + points.count);
     for (size_t index = 0; index < batches->plan.points; index++)
         fill_tables(batches, batch, index);
@@ -176,13 +186,14 @@ int clr_batches_enqueue(struct clr_batches *batches, size_t number, struct clr_p
 static bool runs_agree(const struct clr_batches *batches, const struct queued_batch *batch)
 {
     const struct clr_prepared_plan *prepared = batches->prepared;
+    g_autoptr(GPtrArray) reversed = bytes_of(prepared->executor, batch->reversed);
     g_autofree const unsigned char **first = g_new(const unsigned char *, prepared->reads->len);
     g_autofree const unsigned char **second = g_new(const unsigned char *, prepared->reads->len);
 
     for (size_t index = 0; index < batch->block.points.count; index++) {
         clr_block_outputs(&batch->block, prepared, index, first);
-        clr_block_outputs(&(struct clr_block){.outputs = batch->reversed}, prepared,
-                          batches->plan.points - 1 - index, second);
+        clr_block_outputs(&(struct clr_block){.outputs = batch->reversed, .bytes = reversed},
+                          prepared, batches->plan.points - 1 - index, second);
         for (guint i = 0; i < prepared->reads->len; i++)
             if (memcmp(first[i], second[i], clr_prepared_read_size(prepared, i)) != 0)
                 return false;
@@ -199,8 +210,12 @@ const struct clr_block *clr_batches_collect(struct clr_batches *batches, size_t 
         clr_prepared_collect(batches->prepared, batch->outputs, err) < 0 ||
         (batch->reversed && clr_prepared_collect(batches->prepared, batch->reversed, err) < 0))
         return NULL;
+    if (!batch->bytes)
+        batch->bytes = bytes_of(batches->prepared->executor, batch->outputs);
+    batch->block.bytes = batch->bytes;
     batch->block.is_damaged =
-        memcmp(((struct clr_output *)batch->flag->pdata[0])->bytes, &(cl_uint){0}, sizeof(cl_uint));
+        memcmp(clr_executor_bytes(batches->prepared->executor, batch->flag->pdata[0]),
+               &(cl_uint){0}, sizeof(cl_uint));
     batch->block.is_unsteady = batch->reversed && !runs_agree(batches, batch);
     return &batch->block;
 }

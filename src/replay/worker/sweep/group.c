@@ -2,7 +2,7 @@
 
 #include "replay/engine/build.h"
 #include "replay/engine/kernels.h"
-#include "replay/engine/state.h"
+#include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/sweep/batched.h"
 #include "replay/worker/sweep/build_ahead.h"
@@ -26,12 +26,14 @@ struct clr_group {
     bool is_plain;
 };
 
-static int build_programs(struct clr_device *device, const GPtrArray *ops, struct clr_error *err)
+static int build_programs(struct clr_executor *executor, const GPtrArray *ops,
+                          struct clr_error *err)
 {
     for (guint i = 0; i < ops->len; i++) {
         const struct clr_op *op = ops->pdata[i];
 
-        if (op->kind == CLR_OP_LAUNCH && clr_kernel_create(device, op->launch.kernel, err) < 0)
+        if (op->kind == CLR_OP_LAUNCH &&
+            clr_executor_create_kernel(executor, op->launch.kernel, err) < 0)
             return -1;
     }
     return 0;
@@ -132,8 +134,8 @@ static int load_and_build(struct clr_group *group, struct clr_points points, str
         clr_variant_clear(&group->variant);
         return load_and_build(group, points, err);
     }
-    if (build_programs(prepared->device, prepared->plan.prologue, err) == 0 &&
-        build_programs(prepared->device, prepared->plan.body, err) == 0)
+    if (build_programs(prepared->executor, prepared->plan.prologue, err) == 0 &&
+        build_programs(prepared->executor, prepared->plan.body, err) == 0)
         return 0;
     group->own_fault &= err->code == CLR_BAD_INPUT && prepared->space->builds;
     return -1;

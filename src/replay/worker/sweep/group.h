@@ -10,6 +10,7 @@
 struct clr_sweep_context {
     struct clr_device *device;
     struct clr_reader *reader;
+    struct clr_ops *ops;
     struct clr_variants variants;
     size_t builds_started; /* see clr_build_ahead */
     unsigned logs;         /* that the user has been shown */

@@ -38,7 +38,7 @@ static int take_read(struct loader *loader, struct clr_output *output, struct cl
 
         if (clr_measure_is_timed(measure) || measure->output.number != output->number)
             continue;
-        output->measured = true;
+        clr_graph_measure(&loader->graph, output);
         is_reported |= measure->kind != CLR_MEASURE_VERIFY;
         if (clr_measure_fit(measure, output->size, err) < 0)
             return -1;
@@ -61,7 +61,8 @@ static int take_result(struct loader *loader, const struct clr_transfer *result,
 
         if (measure->output.number != result->output->number)
             continue;
-        if (measure->kind == CLR_MEASURE_VERIFY && result->output->patched) {
+        if (measure->kind == CLR_MEASURE_VERIFY &&
+            clr_feedback_marks(&loader->feedback, result->output).patched) {
             measure->host_has_it = true;
             measure->choices_before = loader->feedback.choices;
         }
@@ -172,6 +173,7 @@ int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
         clr_plan_make(plan, &loader.graph);
     }
     clr_graph_clear(&loader.graph);
+    clr_feedback_clear(&loader.feedback);
     clr_summary_clear(&summary);
     return status;
 }

@@ -37,7 +37,7 @@ static struct clr_comparator comparator_of(const struct launch_search *state,
     struct clr_output shape = {
         .size = target->size,
         .origin = {.kernel = kernel->name,
-                   .type = is_image ? memory->origin.type : kernel->params[target->argument].type,
+                   .type = is_image ? memory->channel_type : kernel->params[target->argument].type,
                    .program = kernel->program},
         .normalized = clr_image_is_normalized(memory),
         .extent = clr_whole_extent(memory),
@@ -109,7 +109,7 @@ static enum outcome try_markers(const struct launch_search *state, const struct 
         if (marking->chosen[i])
             clr_write_marker(marking->comparator, marking->result + at, marking->marked + at,
                              marking->unit);
-    if (clr_dry_run_store(&state->dry_run, target->memory, marking->marked, err) < 0 ||
+    if (clr_executor_store(state->dry_run.executor, target->memory, marking->marked, err) < 0 ||
         !(results = clr_dry_run_run(&state->dry_run, err)))
         return FAILED;
     after = results->pdata[target - state->dry_run.memories];

@@ -7,9 +7,9 @@
 /* A race with two outcomes follows the guards through this many runs once in 65,536 times. */
 enum { CONFIRMING_RUNS = 16 };
 
-static bool is_input(const struct clr_memory *root)
+static bool is_input(const struct clr_plan *plan, const struct clr_memory *root)
 {
-    return !root->per_point && !root->is_program_state && !root->is_address_space;
+    return !clr_plan_is_per_point(plan, root) && !root->is_program_state && !root->is_address_space;
 }
 
 int clr_digest_inputs(const struct clr_prepared_plan *prepared, uint64_t *digest,
@@ -24,7 +24,7 @@ int clr_digest_inputs(const struct clr_prepared_plan *prepared, uint64_t *digest
         CLR_EACH_ACCESS (prepared->plan.body->pdata[i], access) {
             g_autofree void *bytes = NULL;
 
-            if (!is_input(access.root) || !g_hash_table_add(seen, access.root))
+            if (!is_input(&prepared->plan, access.root) || !g_hash_table_add(seen, access.root))
                 continue;
             bytes = clr_executor_fetch(prepared->executor, access.root, err);
             if (!bytes)
@@ -117,7 +117,8 @@ static int digest_run(const struct clr_prepared_plan *prepared, size_t inverted,
     for (guint i = 0; i < outputs->len; i++) {
         const struct clr_output *output = outputs->pdata[i];
 
-        *digest = XXH3_64bits_withSeed(output->bytes, output->size, *digest);
+        *digest = XXH3_64bits_withSeed(clr_executor_bytes(prepared->executor, output), output->size,
+                                       *digest);
     }
     return 0;
 }

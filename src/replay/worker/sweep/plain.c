@@ -88,7 +88,7 @@ static int deliver(struct plain *plain, const char *failure, struct clr_error *e
                                 .seconds = timing && !failure ? clr_timing_seconds(timing) : NULL};
 
     for (guint i = 0; i < outputs->len; i++)
-        plain->bytes[i] = ((const struct clr_output *)outputs->pdata[i])->bytes;
+        plain->bytes[i] = clr_executor_bytes(plain->prepared->executor, outputs->pdata[i]);
     return plain->sink.take(plain->sink.context, &result, err);
 }
 
@@ -104,13 +104,14 @@ static int collect(const struct clr_prepared_plan *prepared, const struct pass *
     return 0;
 }
 
-static bool passes_agree(const struct entry *entry)
+static bool passes_agree(const struct clr_executor *executor, const struct entry *entry)
 {
     for (guint i = 0; i < entry->last.outputs->len; i++) {
         const struct clr_output *first = entry->first.outputs->pdata[i];
         const struct clr_output *last = entry->last.outputs->pdata[i];
 
-        if (memcmp(first->bytes, last->bytes, last->size) != 0)
+        if (memcmp(clr_executor_bytes(executor, first), clr_executor_bytes(executor, last),
+                   last->size) != 0)
             return false;
     }
     return true;
@@ -180,7 +181,7 @@ static int finish_oldest(struct plain *plain, struct clr_error *err)
         if (clr_repair_guards(prepared, &damage, err) < 0)
             return -1;
     }
-    if (damage.guard || (prepared->runs_twice && !passes_agree(entry)))
+    if (damage.guard || (prepared->runs_twice && !passes_agree(prepared->executor, entry)))
         return resolve_suspect(plain, damage, err);
     plain->limit = MIN(2 * plain->limit, plain->depth);
     return deliver(plain, NULL, err);

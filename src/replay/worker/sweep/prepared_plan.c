@@ -1,6 +1,6 @@
 #include "replay/worker/sweep/prepared_plan.h"
 
-#include "replay/engine/state.h"
+#include "replay/engine/programs.h"
 
 void clr_prepared_clear(struct clr_prepared_plan *prepared)
 {
@@ -51,12 +51,8 @@ void clr_prepared_note_started(const struct clr_prepared_plan *prepared, uint64_
 
 void clr_prepared_reset_programs(const struct clr_prepared_plan *prepared)
 {
-    for (guint i = 0; i < prepared->stateful->len; i++) {
-        struct clr_kernel *kernel = prepared->stateful->pdata[i];
-
-        clr_object_drop_handle(&kernel->object);
-        clr_program_reset_state(prepared->device, kernel->program);
-    }
+    for (guint i = 0; i < prepared->stateful->len; i++)
+        clr_executor_reset_kernel(prepared->executor, prepared->stateful->pdata[i]);
 }
 
 size_t clr_prepared_read_size(const struct clr_prepared_plan *prepared, size_t read)

@@ -16,7 +16,7 @@ struct written {
 
 struct guarding {
     struct clr_prepared_plan *prepared;
-    const struct clr_device *device;
+    struct clr_executor *executor;
     GHashTable *written;        /* by buffer */
     GHashTable *under_images;   /* a set of the buffers from which an image is made */
     unsigned count, wide_count; /* of the buffers that it has padded */
@@ -67,13 +67,14 @@ static void find_images(struct guarding *guarding, const GPtrArray *ops)
 /* Says whether the buffer has room for guards. */
 static bool pad(struct guarding *guarding, struct clr_memory *buffer, bool is_writable)
 {
+    const struct clr_storage *storage = clr_executor_storage(guarding->executor, buffer);
     size_t width = is_writable && guarding->wide_count < MAX_WIDE_GUARDS
                        ? CLR_STRAY_REACH
                        : clr_near_guard(buffer->size);
 
-    if (buffer->padded || clr_memory_is_allocation(buffer) || buffer->object.handle)
-        return buffer->padded;
-    if (buffer->size + 2 * width > guarding->device->max_allocation) {
+    if (storage->padded || clr_memory_is_allocation(buffer) || storage->handle)
+        return storage->padded;
+    if (buffer->size + 2 * width > clr_executor_device(guarding->executor)->max_allocation) {
         clr_channel_note("a buffer of %zu bytes leaves no room for guards on this device, so "
                          "stores out of its bounds are not found",
                          buffer->size);
@@ -81,7 +82,8 @@ static bool pad(struct guarding *guarding, struct clr_memory *buffer, bool is_wr
     }
     guarding->wide_count += width == CLR_STRAY_REACH;
     /* PoCL cannot make an image from a sub-buffer, so such a buffer must start its storage. */
-    clr_pad_buffer(buffer, g_hash_table_contains(guarding->under_images, buffer) ? 0 : width, width,
+    clr_pad_buffer(guarding->executor, buffer,
+                   g_hash_table_contains(guarding->under_images, buffer) ? 0 : width, width,
                    guarding->count++);
     return true;
 }
@@ -122,7 +124,7 @@ static void guard_allocations(struct guarding *guarding)
 
         if (!memory)
             continue;
-        clr_pad_buffer(memory, room_beside(&taken, memory->offset, true, width),
+        clr_pad_buffer(guarding->executor, memory, room_beside(&taken, memory->offset, true, width),
                        room_beside(&taken, memory->offset + memory->size, false, width),
                        guarding->count++);
         clr_guards_add(prepared->guards, memory, NULL);
@@ -140,7 +142,7 @@ static void guard_body(struct guarding *guarding)
         for (size_t j = 0; launch && j < launch->kernel->count; j++) {
             struct clr_memory *buffer = buffer_of(&launch->args[j]);
 
-            if (buffer && pad(guarding, buffer, buffer->per_point))
+            if (buffer && pad(guarding, buffer, clr_plan_is_per_point(&prepared->plan, buffer)))
                 clr_guards_add(prepared->guards, buffer, launch);
         }
     }
@@ -155,10 +157,10 @@ static struct clr_memory *written_buffer(const struct clr_launch *launch, size_t
                                                                                       : NULL;
 }
 
-void clr_pad_written_buffers(const struct clr_device *device, const GPtrArray *ops)
+void clr_pad_written_buffers(struct clr_executor *executor, const GPtrArray *ops)
 {
     g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
-    struct guarding guarding = {.device = device, .under_images = under_images};
+    struct guarding guarding = {.executor = executor, .under_images = under_images};
 
     find_images(&guarding, ops);
     for (guint i = 0; i < ops->len; i++)
@@ -232,13 +234,13 @@ int clr_run_prologue(struct clr_prepared_plan *prepared, bool *out_of_bounds, st
     g_autoptr(GHashTable) written = g_hash_table_new_full(NULL, NULL, NULL, free_written);
     g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
     struct guarding guarding = {.prepared = prepared,
-                                .device = prepared->device,
+                                .executor = prepared->executor,
                                 .written = written,
                                 .under_images = under_images};
     GPtrArray *prologue = prepared->plan.prologue;
 
     prepared->guards = clr_guards_new(prepared->executor);
-    prepared->runs_twice = clr_patches_may_change_addresses(prepared->plan.body);
+    prepared->runs_twice = clr_patches_may_change_addresses(&prepared->plan);
     find_images(&guarding, prologue);
     find_images(&guarding, prepared->plan.body);
     guard_allocations(&guarding);

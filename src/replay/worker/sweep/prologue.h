@@ -13,6 +13,6 @@ int clr_run_prologue(struct clr_prepared_plan *prepared, bool *out_of_bounds,
 
 /* For ops that run without guards: keeps a store just out of bounds from the worker's own memory.
  */
-void clr_pad_written_buffers(const struct clr_device *device, const GPtrArray *ops);
+void clr_pad_written_buffers(struct clr_executor *executor, const GPtrArray *ops);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "graph/passes/prune.h"
 #include "points/measure.h"
-#include "replay/engine/state.h"
+#include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/checker.h"
 #include "replay/worker/sweep/prologue.h"
@@ -99,7 +99,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     if (output && op->transfer.data.size &&
         (!check->wanted ||
          g_hash_table_contains(check->wanted, GSIZE_TO_POINTER(output->number)))) {
-        output->measured = true;
+        clr_graph_measure(&check->graph, output);
         g_hash_table_insert(check->results, output, clr_op_copy(op));
     }
     return 0;
@@ -116,7 +116,7 @@ static int run_node(struct check *check, struct clr_executor *executor, const st
         return 0;
     result = g_hash_table_lookup(check->results, node->transfer.output);
     if (clr_execute(executor, result, err) < 0 ||
-        clr_check_result(&check->checker, &result->transfer, executor, err) < 0)
+        clr_check_result(&check->checker, &result->transfer, false, executor, err) < 0)
         return -1;
     g_hash_table_remove(check->results, node->transfer.output);
     return 0;
@@ -156,7 +156,7 @@ static int run_pass(struct check *check, struct clr_patches *patches, struct clr
         clr_executor_new(sweep->device, sweep->reader, clr_checker_filler(&check->checker));
     int status = make_graph(check, patches, err);
 
-    clr_pad_written_buffers(sweep->device, check->graph.nodes);
+    clr_pad_written_buffers(executor, check->graph.nodes);
     for (guint i = 0; status == 0 && i < check->graph.nodes->len; i++) {
         status = run_node(check, executor, check->graph.nodes->pdata[i], err);
         g_clear_pointer(&check->graph.nodes->pdata[i], clr_op_free);

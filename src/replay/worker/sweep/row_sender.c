@@ -105,7 +105,8 @@ void clr_block_outputs(const struct clr_block *block, const struct clr_prepared_
         const struct clr_output *output = block->outputs->pdata[i];
         size_t size = clr_prepared_read_size(prepared, i);
 
-        bytes[i] = output->bytes + (output->size > size ? index * size : 0);
+        bytes[i] = (const unsigned char *)block->bytes->pdata[i] +
+                   (output->size > size ? index * size : 0);
     }
 }
 

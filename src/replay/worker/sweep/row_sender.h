@@ -10,6 +10,8 @@ struct clr_row_sender;
 struct clr_block {
     struct clr_points points;
     const GPtrArray *outputs;
+    const GPtrArray
+        *bytes;            /* These are the outputs', for threads that must not ask the executor. */
     char *const *failures; /* by point */
     /* Either makes all its outputs suspect. */
     bool is_damaged;  /* some point has stored into a guard */

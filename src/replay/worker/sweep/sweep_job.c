@@ -53,7 +53,7 @@ static bool shrinks_a_buffer(const struct sweep_job *sweep, uint64_t point)
     struct clr_patches *patches = clr_patches_of_point(&sweep->groups.variants, point, &ignored);
     bool shrinks = patches && clr_patches_replace_buffers(patches) &&
                    clr_patches_ready(patches, &ignored) == 0 &&
-                   clr_patches_shrink(patches, sweep->groups.reader);
+                   clr_patches_shrink(patches, sweep->groups.ops);
 
     clr_patches_free(patches);
     return shrinks;
@@ -75,7 +75,7 @@ static enum fit check_fit(struct sweep_job *sweep, struct clr_points points, str
     progress->in_point = true;
     progress->horizon = MAX(progress->horizon, points.first + 1);
     status = patches && clr_patches_ready(patches, err) == 0
-                 ? clr_check_fit(groups->device, groups->reader, patches, err)
+                 ? clr_check_fit(groups->device, groups->ops, patches, err)
                  : -1;
     clr_patches_free(patches);
     if (status == 0)
@@ -158,11 +158,11 @@ static int run_tasks(struct sweep_job *sweep, struct clr_error *err)
     return status;
 }
 
-int clr_sweep_job(struct clr_device *device, struct clr_reader *reader,
-                  const struct clr_job_message *job, struct clr_error *err)
+int clr_sweep_job(struct clr_device *device, struct clr_ops *ops, const struct clr_job_message *job,
+                  struct clr_error *err)
 {
     struct clr_probe_cache *probes = clr_probe_cache_new(clr_device_prober(device));
-    struct sweep_job sweep = {.groups = {device, reader}};
+    struct sweep_job sweep = {.groups = {device, clr_ops_reader(ops), ops}};
     int status;
 
     sweep.groups.variants =

@@ -50,7 +50,9 @@ static int add_launch(struct clr_timing *timing, const struct clr_op *op, uint64
     cl_ulong start = 0;
     cl_ulong end = 0;
 
-    if (clr_event_times(timing->prepared->device, op->event->object.handle, &start, &end, err) < 0)
+    if (clr_event_times(timing->prepared->device,
+                        clr_executor_event(timing->prepared->executor, op->event), &start, &end,
+                        err) < 0)
         return -1;
     for (guint i = 0; i < timing->measures->len; i++)
         if (clr_measure_times(clr_measure_at(timing->measures, i), op->launch.kernel->name))

@@ -133,9 +133,10 @@ static unsigned char *recorded_bytes(const struct verifier *verifier,
 
     if (!stored || !result->is_digest)
         return g_steal_pointer(&stored);
-    XXH128_canonicalFromHash(&digest, XXH3_128bits(output->bytes, output->size));
+    XXH128_canonicalFromHash(
+        &digest, XXH3_128bits(clr_executor_bytes(verifier->executor, output), output->size));
     if (memcmp(&digest, stored, sizeof digest) == 0)
-        return g_memdup2(output->bytes, output->size);
+        return g_memdup2(clr_executor_bytes(verifier->executor, output), output->size);
     clr_error_set(err, CLR_CANNOT_RUN,
                   "the points cannot be verified: the trace has only a digest of read%zu, and the "
                   "unpatched replay gives another; record without --outputs hash. " OPT_OUT,
@@ -157,10 +158,13 @@ static int expect(struct verifier *verifier, const struct clr_transfer *result,
     expected.comparator =
         clr_comparator_for(&verifier->tolerances, verifier->sweep->variants.tools.probes, output);
     g_array_append_val(verifier->verification->expected, expected);
-    may_follow_filler = !clr_reader_header(verifier->sweep->reader)->zeroed &&
-                        memcmp(expected.bytes, output->bytes, output->size) != 0;
+    may_follow_filler =
+        !clr_reader_header(verifier->sweep->reader)->zeroed &&
+        memcmp(expected.bytes, clr_executor_bytes(verifier->executor, output), output->size) != 0;
     g_ptr_array_add(verifier->clean,
-                    may_follow_filler ? g_memdup2(output->bytes, output->size) : NULL);
+                    may_follow_filler
+                        ? g_memdup2(clr_executor_bytes(verifier->executor, output), output->size)
+                        : NULL);
     verifier->differs |= may_follow_filler;
     return 0;
 }
@@ -190,7 +194,8 @@ static int take_poisoned(void *context, const struct clr_op *op, struct clr_erro
     expected =
         &g_array_index(verifier->verification->expected, struct clr_expected, verifier->next++);
     for (size_t i = 0; clean && i < expected->size; i++)
-        if (!clean[i] && op->transfer.output->bytes[i] == CLR_POISON)
+        if (!clean[i] &&
+            clr_executor_bytes(verifier->executor, op->transfer.output)[i] == CLR_POISON)
             expected->bytes[i] = 0;
     return 0;
 }

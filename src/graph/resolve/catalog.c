@@ -1,4 +1,4 @@
-#include "graph/catalog.h"
+#include "graph/resolve/catalog.h"
 
 static void free_kernel_entry(void *pointer)
 {
@@ -55,7 +55,8 @@ static void add_result(struct clr_catalog *catalog, const struct clr_transfer *r
 {
     struct clr_output_entry *entry;
 
-    g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
+    g_array_set_size(catalog->outputs,
+                     MAX(catalog->outputs->len, (guint)result->output->number + 1));
     entry = &g_array_index(catalog->outputs, struct clr_output_entry, result->output->number);
     entry->size = result->output->size;
     entry->recorded = result->data.size && !result->is_digest;
@@ -77,9 +78,8 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
-int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, struct clr_error *err)
+static struct clr_route begin(struct clr_catalog *catalog)
 {
-    int status;
 
     *catalog = (struct clr_catalog){
         .kernels = g_ptr_array_new_with_free_func(free_kernel_entry),
@@ -88,8 +88,22 @@ int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, str
         .entries = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(catalog->outputs, clear_output_entry);
-    status = clr_resolve(reader, (struct clr_route){.sink = {take, catalog}, .skips_changes = true},
-                         &catalog->summary, err);
+    return (struct clr_route){.sink = {.take = take, .context = catalog}, .skips_changes = true};
+}
+
+int clr_catalog_of(struct clr_catalog *catalog, struct clr_ops *ops, struct clr_error *err)
+{
+    int status = clr_ops_walk(ops, begin(catalog), err);
+
+    catalog->summary = clr_summary_copy(clr_ops_summary(ops));
+    g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
+    return status;
+}
+
+int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, struct clr_error *err)
+{
+    int status = clr_resolve(reader, begin(catalog), &catalog->summary, err);
+
     g_array_set_size(catalog->outputs, (guint)catalog->summary.outputs);
     return status;
 }

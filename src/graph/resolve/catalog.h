@@ -1,9 +1,9 @@
 /* The names in a trace that users refer to: its launched kernels and its outputs. */
-#ifndef CLR_GRAPH_CATALOG_H
-#define CLR_GRAPH_CATALOG_H
+#ifndef CLR_GRAPH_RESOLVE_CATALOG_H
+#define CLR_GRAPH_RESOLVE_CATALOG_H
 
 #include "clc/types.h"
-#include "graph/resolve/resolver.h"
+#include "graph/resolve/ops.h"
 
 enum { CLR_SAMPLE_VALUES = 4 };
 
@@ -38,7 +38,8 @@ struct clr_catalog {
     GHashTable *entries; /* the same entries, by kernel */
 };
 
-/* Clear it even after a failure. */
+/* Both make a pass over the trace. Clear the catalog even after a failure. */
+int clr_catalog_of(struct clr_catalog *catalog, struct clr_ops *ops, struct clr_error *err);
 int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, struct clr_error *err);
 void clr_catalog_clear(struct clr_catalog *catalog);
 
