@@ -13,13 +13,17 @@ foreach(source IN LISTS unit_tests)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_include_directories(${name} PRIVATE .)
-  target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA
-    $<IF:$<STREQUAL:${name},test_library>,libclreplay,api$<SEMICOLON>replay-worker-sweep> checked m)
   add_test(NAME ${name} COMMAND ${name})
+  # The tests of the public API go through the shared library, to a real driver.
+  if(source MATCHES "/api/test_[^/]*$")
+    target_link_libraries(${name} PRIVATE libclreplay PkgConfig::GLIB PkgConfig::JANSSON)
+    target_compile_definitions(${name} PRIVATE TRACES="${PROJECT_SOURCE_DIR}/traces")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
+  else()
+    target_link_libraries(${name} PRIVATE api replay-worker-sweep)
+  endif()
+  target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA checked m)
 endforeach()
-target_compile_definitions(test_library PRIVATE TRACES="${PROJECT_SOURCE_DIR}/traces")
-set_tests_properties(test_library PROPERTIES
-  ENVIRONMENT OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
 
 # The layer once more, and a program to load it into, under ThreadSanitizer.
 get_target_property(layer_sources clreplay-layer SOURCES)

@@ -43,6 +43,7 @@ def make_what_the_manual_speaks_of():
     shutil.copytree(driver_named("7"), "new/vendors")
     shutil.copy(POCL, "both/1.icd")
     shutil.copy(next(Path(driver_named("intel")).glob("*.icd")), "both/2.icd")
+    shutil.copy(ROOT / "traces/nvidia-null.cltrace", ".")
     np.save("w.npy", np.ones(4, "f4"))
     np.save("delta.npy", np.ones(4, "f4"))
     clreplay("record", "-o", "heat.cltrace", "--", "./heat")

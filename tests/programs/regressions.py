@@ -41,6 +41,15 @@ def buried(launches="5000", guilty="3210"):
     return cl.read(w, N)
 
 
+def twice():
+    """Two launches that have nothing to do with each other."""
+    stir = cl.kernel(cl.build(TEXT), "stir")
+    buffers = [cl.buffer(cl.words([start])) for start in (1, 7)]
+    for buffer in buffers:
+        cl.launch(stir, 1, buffer, cl.uint(1))
+    return [cl.read(buffer, 1) for buffer in buffers]
+
+
 def reals():
     program = cl.build("""
         kernel void rough(global float *v, float by) { v[get_global_id(0)] *= by; }

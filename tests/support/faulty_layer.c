@@ -1,8 +1,8 @@
 /* A layer that shares nothing with clreplay, and makes one launch of a sound driver go wrong.
  *
  * FAULT is "KIND KERNEL N OF SEED": launch N of each OF launches of that kernel gets the fault, so
- * that a second pass in one process meets it again. It acts only where OCL_ICD_VENDORS equals
- * FAULT_DRIVER, which lets one side of a comparison stay sound.
+ * that a second pass in one process meets it again. If OF is 0, all from N on get it. It acts only
+ * where OCL_ICD_VENDORS equals FAULT_DRIVER, which lets one side of a comparison stay sound.
  *
  *   skip    reports success and runs nothing
  *   refuse  returns an error
@@ -189,7 +189,8 @@ static bool is_due(cl_kernel kernel, struct arguments *arguments)
     if (!is_victim(kernel))
         return false;
     pthread_mutex_lock(&lock);
-    due = launches++ % fault.period == fault.launch;
+    due = fault.period ? launches % fault.period == fault.launch : launches >= fault.launch;
+    launches++;
     *arguments = *arguments_of(kernel);
     pthread_mutex_unlock(&lock);
     return due;

@@ -112,3 +112,14 @@ def test_no_fault_that_reaches_an_output_passes(name, monkeypatch):
 
     print(name, dict(tally))
     assert any(tally[kind, True] for kind in ("drop", "flip", "skip"))
+
+
+def test_a_reduction_does_not_rest_on_what_its_worker_ran_before(monkeypatch):
+    """Each launch but the first of a process is skipped, so one alone fails in a warm worker only."""
+    monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
+    trace = record(program("regressions", "twice"), "twice")["t.cltrace"]
+    fault = {"FAULT": "skip stir 1 0 0", "FAULT_DRIVER": FAULTY, "OPENCL_LAYERS": str(LAYER)}
+    sides = ["--baseline", POCL, "--candidate", FAULTY]
+    done = as_json("reduce", trace, *sides, "-o", "s.cltrace", env=os.environ | fault)
+    assert (done["launches"], done["verdict"]["status"]) == (2, "differs")
+    clreplay("compare", "s.cltrace", *sides, env=os.environ | fault, code=1)

@@ -92,6 +92,7 @@ int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
     struct clr_reader *reader = clr_reader_open(trace, err);
     const struct clr_header *header;
     const char *recorded;
+    int status;
 
     clr_verdict_init(verdict, trace);
     if (!reader) {
@@ -107,6 +108,11 @@ int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
     comparison->has_one_version =
         comparison->devices[CLR_CANDIDATE] ==
         (comparison->baseline ? comparison->devices[CLR_BASELINE] : recorded);
-    return comparison->skips_repeats ? compare(comparison, NULL, verdict, err)
-                                     : compare_with_history(comparison, verdict, err);
+    status = comparison->skips_repeats ? compare(comparison, NULL, verdict, err)
+                                       : compare_with_history(comparison, verdict, err);
+    /* The caller may have requests of its own for these sessions, which need fresh workers too. */
+    for (size_t role = 0; role < CLR_ROLES; role++)
+        if (comparison->sessions[role] && !comparison->keeps_worker[role])
+            clr_session_renew(comparison->sessions[role]);
+    return status;
 }
