@@ -7,7 +7,12 @@
 CLR_BEGIN_DECLARATIONS
 
 enum clr_executor_choice { CLR_EXECUTOR_AUTO, CLR_EXECUTOR_PLAIN, CLR_EXECUTOR_BATCHED };
-enum clr_search_kind { CLR_SEARCH_GRID, CLR_SEARCH_RANDOM, CLR_SEARCH_ANNEAL };
+
+/* Each search, with its name for --search. Result files' labels hold these numbers, so add at the
+ * end. */
+#define CLR_SEARCHES(S) S(GRID, grid) S(RANDOM, random) S(ANNEAL, anneal)
+#define CLR_SEARCH_ENUM(NAME, name) CLR_SEARCH_##NAME,
+enum clr_search_kind { CLR_SEARCHES(CLR_SEARCH_ENUM) };
 
 struct clr_sweep_point {
     uint64_t number;
@@ -18,12 +23,27 @@ struct clr_sweep_point {
     const char *const *texts;  /* the measures, exactly */
 };
 
+/* The point that is ok and has the best value of the goal. */
+struct clr_sweep_best {
+    uint64_t point;
+    const char *value;          /* as the result file has it */
+    const char *const *patches; /* each TARGET=VALUE that gives the point */
+    const char *flags;          /* the same, as --set flags for a shell */
+    const char *device;         /* NULL unless the points ran on unlike devices */
+};
+
 struct clr_sweep_result {
     uint64_t points, done, failed;
     uint64_t resumed; /* how many were done at the start */
     uint64_t launches, set_arg_calls;
     bool batched;
     bool stopped; /* by `visit` */
+
+    /* The rest is NULL until the end. */
+    const struct clr_sweep_best
+        *best; /* It needs a goal, and an `output` that is a regular file. */
+    const char *array_job, *merge_job; /* Slurm's ids */
+    const char *json;                  /* as from `clreplay sweep --json` or `merge --json` */
 };
 
 struct clr_sweep_options {
@@ -45,7 +65,7 @@ struct clr_sweep_options {
     bool count_only; /* check what needs no device, count the points, and run none */
     bool verify;
     bool maximize;
-    const char *goal; /* the measure to anneal on; it is added to the measures */
+    const char *goal; /* the measure to minimize or maximize; it is added to the measures */
     enum clr_executor_choice executor;
     enum clr_search_kind search;
     uint64_t budget; /* 0 is all of a grid, and else 100 */
@@ -57,12 +77,31 @@ struct clr_sweep_options {
     const char *const *program; /* the command line to run for each point, if there is no trace */
     bool no_verify;             /* a `goal` that is a time implies `verify`, unless this is set */
     bool no_replay_check;       /* sweep a trace even if it does not replay unpatched */
+    const char *html;           /* a page to write, with plots and the best points */
+    uint64_t slurm;             /* If not 0, submit this many shards and their merge, and return. */
+    const char *const *sbatch;  /* options for those jobs */
 };
 
 /* A failed point is no failure of the sweep. The result lasts until the next sweep. */
 CLR_API const struct clr_sweep_result *clr_replay_sweep(struct clr_replay *replay,
                                                         const struct clr_sweep_options *options,
                                                         struct clr_error *err);
+
+/* The members mean what those of clr_sweep_options do. */
+struct clr_merge_options {
+    size_t size;
+    const char *const *shards; /* their result files */
+    const char *output;
+    const char *goal;
+    const char *html;
+    bool maximize, no_verify;
+};
+
+/* Joins shards into the result file of the whole sweep. It writes nothing if a point is missing,
+ * doubled or of another sweep, and the message names those. */
+CLR_API struct clr_sweep_result *clr_merge(const struct clr_merge_options *options,
+                                           struct clr_error *err);
+CLR_API void clr_merge_result_free(struct clr_sweep_result *result);
 
 CLR_END_DECLARATIONS
 

@@ -20,9 +20,10 @@ struct clr_replay {
     GPtrArray *patches;
 
     struct clr_run_result run;
-    GStringChunk *texts; /* of that */
-    GHashTable *outputs; /* GBytes, by name */
-    struct clr_sweep_result sweep;
+    GStringChunk *texts;         /* of that */
+    GHashTable *outputs;         /* GBytes, by name */
+    struct clr_arguments *given; /* a copy of the options that a sweep has rows for */
+    struct clr_sweep_result *sweep;
     struct clr_triage_result triage;
     GStringChunk *triage_texts;
 };

@@ -2,6 +2,7 @@
 #include "api/objects.h"
 #include "patch/target.h"
 #include "replay/protocol/tolerance.h"
+#include "tools/sweep/summary.h"
 
 enum { DEFAULT_TIMEOUT = 60 };
 
@@ -33,6 +34,14 @@ static const char *copy(struct clr_replay *replay, const char *text)
     return text ? g_string_chunk_insert(replay->copies, text) : NULL;
 }
 
+static struct clr_arguments *copy_options(const struct clr_replay_options *options)
+{
+    struct clr_arguments view = clr_options_view("sweep", options, NULL);
+    g_auto(GStrv) packed = clr_options_pack(&view);
+
+    return clr_options_unpack("sweep", clr_texts_of(packed));
+}
+
 struct clr_replay *clr_replay_new(const struct clr_trace *trace,
                                   const struct clr_replay_options *options, struct clr_error *err)
 {
@@ -44,7 +53,8 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
     replay = g_new0(struct clr_replay, 1);
     replay->copies = g_string_chunk_new(BUFSIZ);
     replay->texts = g_string_chunk_new(BUFSIZ);
-    replay->patches = g_ptr_array_new_with_free_func(g_free);
+    replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
+    replay->given = copy_options(&own);
     replay->outputs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     replay->options = (struct clr_session_options){
@@ -81,6 +91,8 @@ void clr_replay_free(struct clr_replay *replay)
     g_clear_pointer(&replay->triage_texts, g_string_chunk_free);
     g_ptr_array_unref(replay->patches);
     g_hash_table_unref(replay->outputs);
+    clr_arguments_free(replay->given);
+    clr_sweep_summary_free(replay->sweep);
     g_free(replay);
 }
 

@@ -23,9 +23,6 @@ COMMANDS(DECLARE_COMMAND)
 /* Set by --json. */
 extern bool wants_json;
 
-/* The command line as it was typed, from the command's name on. */
-extern char **typed_words;
-
 /* Fills the arguments from the words. It exits after --help. */
 int parse_words(const struct clr_command_info *command, char **words,
                 struct clr_arguments *arguments, struct clr_error *err);

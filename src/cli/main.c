@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 bool wants_json;
-char **typed_words;
+
 const char *stand_in;
 
 #define COMMAND_ROW(name) {#name, command_##name},
@@ -79,7 +79,6 @@ static int run_command(char **words)
     struct clr_arguments *arguments = clr_arguments_new(words[0], &err);
     int status = arguments ? parse_words(find_command(words[0]), words, arguments, &err) : -1;
 
-    typed_words = words;
     wants_json = arguments && clr_arguments_value(arguments, "json");
     if (status == 0)
         status = clr_arguments_use_streams(arguments, &stand_in, &err);

@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <unistd.h>
 

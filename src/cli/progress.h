@@ -2,7 +2,7 @@
 #ifndef CLR_CLI_PROGRESS_H
 #define CLR_CLI_PROGRESS_H
 
-#include "tools/sweep/sweep.h"
+#include <clreplay/sweep.h>
 
 void show_progress(void *unused, const struct clr_sweep_result *totals);
 void clear_progress(void);

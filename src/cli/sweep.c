@@ -1,44 +1,59 @@
+/* The commands `sweep` and `merge`. */
+#include "cli/cli.h"
 #include "cli/progress.h"
-#include "cli/slurm.h"
-#include "cli/summary.h"
-#include "cli/sweep_options.h"
-#include "tools/sweep/result_writer.h"
 
 #include <unistd.h>
 
-static int conclude(const struct sweep_request *request, const struct clr_sweep_result *totals,
-                    json_t *object, struct clr_error *err)
+/* The library only leaves the best point out then. */
+static int check_goal(const char *goal, const char *output, struct clr_error *err)
 {
-    const char *path = request->sweep.output;
-    const char *executor;
+    if (goal && g_file_test(output, G_FILE_TEST_EXISTS) &&
+        !g_file_test(output, G_FILE_TEST_IS_REGULAR))
+        return fail(err, CLR_BAD_INPUT, "the best point needs -o to be a regular file");
+    return 0;
+}
 
-    clear_progress();
-    executor = !request->trace
-                   ? "rerun"
-                   : executor_names[totals->batched ? CLR_EXECUTOR_BATCHED : CLR_EXECUTOR_PLAIN];
-    if (totals->resumed)
-        say("%zu points were done before", totals->resumed);
-    if (totals->failed)
-        say("%zu of %zu points failed; the status column says why", totals->failed, totals->points);
-    if (!wants_json)
-        say("wrote %zu points to %s (%s executor, %zu launches)", totals->points, path, executor,
-            totals->launches);
-    json_object_update_new(
-        object, json_pack("{sI sI sI ss sI sI}", "points", (json_int_t)totals->points, "failed",
-                          (json_int_t)totals->failed, "resumed", (json_int_t)totals->resumed,
-                          "executor", executor, "launches", (json_int_t)totals->launches,
-                          "set_arg_calls", (json_int_t)totals->set_arg_calls));
-    if (!request->is_slurm_shard && summarize(path, object, err) < 0)
-        return -1;
-    return totals->failed ? CLR_FAILED : CLR_OK;
+static void print_result(const struct clr_sweep_result *result, const char *goal)
+{
+    const struct clr_sweep_best *best = result->best;
+
+    if (goal && !best)
+        say("there is no best point: none is ok and has a number");
+    if (best)
+        say("the best is point %zu, with %s = %s", best->point, goal, best->value);
+    if (best && best->device)
+        say("it ran on %s; the points ran on unlike devices", best->device);
+    if (wants_json)
+        print("%s\n", result->json);
+    else if (best)
+        print("%s\n", best->flags);
+}
+
+static int conclude(const struct clr_sweep_options *options, const struct clr_sweep_result *result)
+{
+    const char *executor = result->batched ? "batched" : "plain";
+
+    if (result->resumed)
+        say("%zu points were done before", result->resumed);
+    if (result->failed)
+        say("%zu of %zu points failed; the status column says why", result->failed, result->points);
+    if (options->slurm)
+        say("submitted %zu points as job array %s; job %s will merge them into %s, with logs in "
+            "%s.shards",
+            result->points, result->array_job, result->merge_job, options->output, options->output);
+    else if (!wants_json)
+        say("wrote %zu points to %s (%s executor, %zu launches)", result->points, options->output,
+            *options->program ? "rerun" : executor, result->launches);
+    print_result(result, options->slurm ? NULL : options->goal);
+    return result->failed ? CLR_FAILED : CLR_OK;
 }
 
 /* The rows of a sweep that has failed can be resumed from a file, and not from standard output. */
 static void leave_unfinished(const char *path)
 {
     const struct clr_sweep_result *so_far = latest_progress();
-    g_autofree char *aside = clr_live_path_for(path);
-    const char *live = g_file_test(aside, G_FILE_TEST_EXISTS) ? aside : path;
+    g_autofree char *partial = g_strconcat(path, ".partial", NULL);
+    const char *live = g_file_test(partial, G_FILE_TEST_EXISTS) ? partial : path;
 
     if (g_strcmp0(path, stand_in) == 0)
         unlink(path);
@@ -49,25 +64,37 @@ static void leave_unfinished(const char *path)
 
 int command_sweep(struct clr_arguments *arguments, struct clr_error *err)
 {
-    json_auto_t *object = json_object();
-    struct sweep_request request;
-    struct clr_replay *replay = parse_sweep(arguments, &request, err) < 0
-                                    ? NULL
-                                    : given_replay(arguments, request.trace, err);
-    const struct clr_sweep_result *totals =
-        replay ? clr_replay_sweep(replay, &request.sweep, err) : NULL;
+    struct clr_sweep_options *options = clr_arguments_options(arguments);
+    const char *trace = *options->program ? NULL : *clr_arguments_operands(arguments);
+    const struct clr_sweep_result *result;
+    struct clr_replay *replay;
     int status = -1;
 
-    if (totals && request.slurm)
-        status = submit_to_slurm(&request, typed_words, totals->points, object, err);
-    else if (totals)
-        status = conclude(&request, totals, object, err);
-    else if (replay)
-        leave_unfinished(request.sweep.output);
-    clr_replay_free(replay);
-    if (status < 0)
+    if (check_goal(options->goal, options->output, err) < 0 ||
+        !(replay = given_replay(arguments, trace, err)))
         return -1;
-    if (wants_json)
-        print_json(json_incref(object));
+    options->progress = show_progress;
+    result = clr_replay_sweep(replay, options, err);
+    clear_progress();
+    if (result)
+        status = conclude(options, result);
+    else
+        leave_unfinished(options->output);
+    clr_replay_free(replay);
     return status;
+}
+
+int command_merge(struct clr_arguments *arguments, struct clr_error *err)
+{
+    const struct clr_merge_options *options = clr_arguments_options(arguments);
+    struct clr_sweep_result *result;
+
+    if (check_goal(options->goal, options->output, err) < 0 || !(result = clr_merge(options, err)))
+        return -1;
+    if (!wants_json)
+        say("wrote %zu points to %s, of which %zu failed", result->points, options->output,
+            result->failed);
+    print_result(result, options->goal);
+    clr_merge_result_free(result);
+    return CLR_OK;
 }

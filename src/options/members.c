@@ -130,6 +130,21 @@ struct clr_arguments *clr_options_unpack(const char *command, struct clr_texts p
     return arguments;
 }
 
+void clr_options_words(const struct clr_arguments *arguments, GPtrArray *words)
+{
+    g_auto(GStrv) pairs = clr_options_pack(arguments);
+
+    for (char **pair = pairs; *pair; pair += 2) {
+        const struct clr_option_row *row = clr_find_option(arguments->command, pair[0]);
+        const char *value = row->zero_is_none && *pair[1] == '-' ? "0" : pair[1];
+        g_auto(GStrv) choices = g_strsplit(row->about.argument ? row->about.argument : "", "|", 0);
+
+        if (row->member.type == CLR_MEMBER_INTEGER && choices[1])
+            value = choices[g_ascii_strtoull(value, NULL, 10)];
+        g_ptr_array_add(words, g_strconcat("--", pair[0], *choices ? "=" : NULL, value, NULL));
+    }
+}
+
 void clr_options_settings(const struct clr_arguments *arguments,
                           void (*take)(void *context, const char *name, const char *value),
                           void *context)

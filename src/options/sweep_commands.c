@@ -18,6 +18,9 @@ static int parse_shard(struct clr_arguments *arguments, const struct clr_option_
     return 0;
 }
 
+/* The names of the searches, with a bar before each. */
+#define SEARCH_CHOICE(NAME, name) "|" #name
+
 static const struct clr_option_row sweep[] = {
     {{"vary", "TARGET=VALUES",
       "Values such as 1,2,4 or 1..100:5 or lin:0:1:101 or log:1e-3:1:7; several multiply"},
@@ -60,7 +63,8 @@ static const struct clr_option_row sweep[] = {
      .least = 1,
      .most = CLR_MAX_RUNS,
      .in_label = true},
-    {{"search", "grid|random|anneal", "Which points run (default: grid, or with a budget random)"},
+    {{"search", &CLR_SEARCHES(SEARCH_CHOICE)[1],
+      "Which points run (default: grid, or with a budget random)"},
      CLR_OWN(sweep, search)},
     {{"budget", "N", "Run at most this many points (default: all of a grid, else 100)"},
      CLR_OWN(sweep, budget),
@@ -75,38 +79,77 @@ static const struct clr_option_row sweep[] = {
     {{"rerun", NULL, "Run the program after -- for each point, with the patches applied live"}},
     {{"shard", "I/N", "Run only part I of N, counted from 0, for `clreplay merge`"},
      .parse = parse_shard},
-    {{"slurm", "N", "Submit N shards as a Slurm job array, and their merge"}},
-    {{"sbatch", "OPTION", "An option for those jobs, as in --sbatch=--gres=gpu:1"}},
+    {{"slurm", "N", "Submit N shards as a Slurm job array, and their merge"},
+     CLR_OWN(sweep, slurm),
+     .least = 1,
+     .most = CLR_MAX_SHARDS},
+    {{"sbatch", "OPTION", "An option for those jobs, as in --sbatch=--gres=gpu:1"},
+     CLR_OWN(sweep, sbatch)},
     {{"device", "D", "Part of a platform or device name, P:D, or a driver's path", 'd'},
      CLR_OWN(sweep, devices),
      .file = CLR_READS_DRIVER},
     {{0}},
 };
 
+/* clang-format off */
+#define SUMMARY_ROWS(command) \
+    {{"minimize", "EXPR", "Print the point where this measure is least, as --set flags"}, \
+     .once = true}, \
+    {{"maximize", "EXPR", "The same, where it is greatest"}, .once = true}, \
+    {{"no-verify", NULL, "Rank by time even the points whose outputs are not the recorded ones"}, \
+     CLR_OWN(command, no_verify)}, \
+    {{"html", "FILE", "Write a page with plots and the best points"}, \
+     CLR_OWN(command, html), .file = CLR_WRITES_PAGE}
+/* clang-format on */
+
+static const struct clr_option_row summary[] = {SUMMARY_ROWS(sweep), {{0}}};
+
+static const struct clr_option_row merge[] = {
+    {{"output", "FILE.csv", "The result file", 'o'},
+     CLR_OWN(merge, output),
+     .required = true,
+     .file = CLR_WRITES_RESULTS},
+    SUMMARY_ROWS(merge),
+    {{0}},
+};
+
+static int take_goal(const struct clr_arguments *arguments, const char **goal, bool *maximize,
+                     struct clr_error *err)
+{
+    const char *least = clr_arguments_value(arguments, "minimize");
+    const char *greatest = clr_arguments_value(arguments, "maximize");
+
+    *goal = least ? least : greatest;
+    *maximize = greatest;
+    return least && greatest
+               ? clr_fail(err, CLR_BAD_INPUT, "give --minimize or --maximize, and not both")
+               : 0;
+}
+
 static int finish_sweep(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_sweep_options *options = arguments->own;
+    bool reruns = clr_arguments_value(arguments, "rerun");
 
-    (void)err;
     options->program = arguments->program;
     if (options->budget && !clr_arguments_value(arguments, "search"))
         options->search = CLR_SEARCH_RANDOM;
-    return 0;
+    if (reruns && !*options->program)
+        return clr_fail(err, CLR_BAD_INPUT, "--rerun needs the program, after --");
+    if (!reruns && *options->program)
+        return clr_fail(err, CLR_BAD_INPUT, "a program after -- needs --rerun");
+    if (!reruns && !*arguments->operands)
+        return clr_fail(err, CLR_BAD_INPUT, "TRACE is missing");
+    return take_goal(arguments, &options->goal, &options->maximize, err);
 }
 
-static const struct clr_option_row summary[] = {
-    {{"minimize", "EXPR", "Print the point where this measure is least, as --set flags"},
-     .once = true},
-    {{"maximize", "EXPR", "The same, where it is greatest"}, .once = true},
-    {{"no-verify", NULL, "Rank by time even the points whose outputs are not the recorded ones"}},
-    {{"html", "FILE", "Write a page with plots and the best points"}, .file = CLR_WRITES_PAGE},
-    {{0}},
-};
+static int finish_merge(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_merge_options *options = arguments->own;
 
-static const struct clr_option_row merge[] = {
-    {{"output", "FILE.csv", "The result file", 'o'}, .required = true, .file = CLR_WRITES_RESULTS},
-    {{0}},
-};
+    options->shards = arguments->operands;
+    return take_goal(arguments, &options->goal, &options->maximize, err);
+}
 
 const struct clr_command_row clr_sweep_commands[] = {
     {{.name = "sweep",
@@ -132,7 +175,9 @@ const struct clr_command_row clr_sweep_commands[] = {
           "Join the result files of `clreplay sweep --shard` into that of the whole sweep.\n"
           "Exit: 0 written; 2 points are missing, doubled or foreign, or other bad input.",
       .example = "clreplay merge -o results.csv shard0.csv shard1.csv"},
-     .groups = {merge, summary, clr_json_rows},
+     .groups = {merge, clr_json_rows},
+     .size = sizeof(struct clr_merge_options),
+     .finish = finish_merge,
      .operand_repeats = true,
      .operand_file = CLR_READS_RESULTS},
     {{0}},

@@ -134,6 +134,9 @@ char **clr_options_pack(const struct clr_arguments *arguments);
 /* The same structs again, with texts of their own. Free it with clr_arguments_free. */
 struct clr_arguments *clr_options_unpack(const char *command, struct clr_texts packed);
 
+/* Adds the same members to an array of texts to free, as the words of a command line. */
+void clr_options_words(const struct clr_arguments *arguments, GPtrArray *words);
+
 /* Gives `take` the name and value of each row that is `in_label`. A flag is "on" or "off", and the
  * value is NULL for an option that was not given. */
 void clr_options_settings(const struct clr_arguments *arguments,

@@ -95,8 +95,12 @@ static char *take_item(const char **text)
     const char *at = *text;
 
     for (int depth = 0; *at && (*at != ',' || depth > 0); at++) {
-        at += at[0] == '\\' && at[1] == ',';
-        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+        if (at[0] == '\\' && at[1] == ',')
+            at++;
+        if (strchr("([{", *at))
+            depth++;
+        if (strchr(")]}", *at))
+            depth--;
         g_string_append_c(item, *at);
     }
     *text = at;
@@ -106,7 +110,9 @@ static char *take_item(const char **text)
 /* Takes the target. */
 static void begin_axis(struct clr_axis *axis, const char *assignment, char *target)
 {
-    *axis = (struct clr_axis){assignment, target, g_array_new(false, false, sizeof(struct run))};
+    *axis = (struct clr_axis){.assignment = assignment,
+                              .target = target,
+                              .runs = g_array_new(false, false, sizeof(struct run))};
     g_array_set_clear_func(axis->runs, clear_run);
     axis->builds = target && clr_targets_program(clr_target_kind_of(target));
 }
@@ -156,12 +162,10 @@ void clr_axis_clear(void *axis)
     g_array_unref(owned->runs);
 }
 
-static int compare_to_run(const void *key, const void *element)
+static int compare_to_run(const void *index, const void *run)
 {
-    uint64_t index = *(const uint64_t *)key;
-    const struct run *run = element;
-
-    return index < run->first ? -1 : index - run->first >= run->count;
+    return clr_compare_to_range(index, ((const struct run *)run)->first,
+                                ((const struct run *)run)->count);
 }
 
 static const struct run *run_at(const struct clr_axis *axis, uint64_t index)
@@ -177,7 +181,8 @@ static const char *spaced_value(const struct run *run, uint64_t offset, char roo
     long double value;
 
     if (offset == 0 || offset == run->count - 1)
-        return clr_number_text((struct clr_number){true, offset ? run->to : run->from, 0}, room);
+        return clr_number_text(
+            (struct clr_number){.is_real = true, .real = offset ? run->to : run->from}, room);
     if (run->kind == LINEAR)
         value = (run->from * (steps - done) + run->to * done) / steps;
     else

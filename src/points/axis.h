@@ -12,8 +12,8 @@ struct clr_axis {
     char *target;
     GArray *runs;
     uint64_t count;
-    bool structural;      /* each of its values needs a graph of its own */
-    bool builds;          /* and programs of its own */
+    bool structural;      /* Each value needs a plan of its own, as a buffer or a range does. */
+    bool builds;          /* Each value needs programs of its own. */
     bool needs_arguments; /* see clr_value_needs_arguments */
 };
 
@@ -31,5 +31,18 @@ const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char roo
 uint64_t clr_axis_next_to_check(const struct clr_axis *axis, uint64_t index);
 /* The index of the next item of the list, where a range is one item. */
 uint64_t clr_axis_next_item(const struct clr_axis *axis, uint64_t index);
+
+/* For bsearch: where a uint64_t lies, relative to the `count` numbers from `first` on. */
+static inline int clr_compare_to_range(const void *key, uint64_t first, uint64_t count)
+{
+    if (*(const uint64_t *)key < first)
+        return -1;
+    return *(const uint64_t *)key - first < count ? 0 : 1;
+}
+
+static inline int clr_compare_uint64(const void *one, const void *other)
+{
+    return clr_compare_to_range(one, *(const uint64_t *)other, 1);
+}
 
 #endif

@@ -5,8 +5,15 @@
 #include "patch/patch.h"
 #include "patch/suggest.h"
 
-#define TIME "^\\s*(time|spread)\\s*(?:\\(\\s*([\\w*?]+)\\s*\\))?\\s*$"
 #define OUTPUT "([-\\w:@./ ]+)"
+
+/* How a measure of each source is written. The groups are its operand and its index. */
+static const char *const syntax[] = {
+    [CLR_FROM_BYTES] = "^\\s*\\w+\\s*\\(" OUTPUT "\\)\\s*$",
+    [CLR_FROM_ELEMENTS] = "^\\s*\\w+\\s*\\(" OUTPUT "\\)\\s*$",
+    [CLR_FROM_INDEX] = "^\\s*" OUTPUT "\\[\\s*(\\d+)\\s*\\]\\s*$",
+    [CLR_FROM_TIMES] = "^\\s*\\w+\\s*(?|\\(\\s*([\\w*?]+)\\s*\\)|())\\s*$",
+};
 
 static void clear_measure(void *measure)
 {
@@ -15,7 +22,7 @@ static void clear_measure(void *measure)
 
 bool clr_measure_needs_recording(const struct clr_measure *measure)
 {
-    return measure->reduction && measure->reduction->needs_recording;
+    return measure->function && measure->function->needs_recording;
 }
 
 bool clr_measure_times(const struct clr_measure *measure, const char *kernel)
@@ -23,27 +30,13 @@ bool clr_measure_times(const struct clr_measure *measure, const char *kernel)
     return clr_measure_is_timed(measure) && clr_glob_matches(measure->name, kernel);
 }
 
-bool clr_is_time_measure(const char *text)
-{
-    return g_regex_match_simple(TIME, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
-bool clr_looks_like_measure(const char *text)
-{
-    return g_regex_match_simple("^(\\w+\\s*\\(.*\\)|time|spread|(last|read\\d+)\\b.*\\])$", text,
-                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
-/* `parts` has "time" or "spread", and maybe a glob. */
-static int parse_time(struct clr_measure *measure, char **parts, const struct clr_catalog *catalog,
-                      struct clr_error *err)
+static int check_kernels(const struct clr_measure *measure, const struct clr_catalog *catalog,
+                         struct clr_error *err)
 {
     struct clr_names names = {0};
     g_autofree char *nearest = NULL;
     bool found = false;
 
-    measure->kind = g_ascii_tolower(*parts[0]) == 't' ? CLR_MEASURE_TIME : CLR_MEASURE_SPREAD;
-    measure->name = clr_intern(parts[1] && *parts[1] ? parts[1] : "*");
     for (guint i = 0; i < catalog->kernels->len; i++) {
         const char *name =
             ((const struct clr_kernel_entry *)catalog->kernels->pdata[i])->kernel->name;
@@ -61,22 +54,24 @@ static int parse_time(struct clr_measure *measure, char **parts, const struct cl
 static int parse_measure(struct clr_measure *measure, const char *text, struct clr_patches *patches,
                          struct clr_error *err)
 {
-    g_auto(GStrv) time = g_regex_split_simple(TIME, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-    g_auto(GStrv) element =
-        g_regex_split_simple("^\\s*" OUTPUT "\\[\\s*(\\d+)\\s*\\]\\s*$", text, G_REGEX_RAW, 0);
-    g_auto(GStrv) call =
-        g_regex_split_simple("^\\s*(\\w+)\\s*\\(" OUTPUT "\\)\\s*$", text, G_REGEX_RAW, 0);
+    const struct clr_measure_function *function = clr_measure_function_of(text);
+    g_auto(GStrv) groups =
+        function ? g_regex_split_simple(syntax[function->source], text, G_REGEX_RAW, 0) : NULL;
 
-    if (g_strv_length(time) > 2)
-        return parse_time(measure, time + 1, patches->tools.catalog, err);
-    measure->reduction = g_strv_length(call) > 2 ? clr_find_reduction(call[1]) : NULL;
-    if (!measure->reduction && g_strv_length(element) <= 2)
+    if (!groups || g_strv_length(groups) <= 2) {
+        g_autofree char *known = clr_list_measure_functions();
+
         return clr_fail(err, CLR_BAD_INPUT,
-                        "clreplay measures hash(OUT), sum(OUT), min(OUT), max(OUT), mean(OUT), "
-                        "l2(OUT), maxerr(OUT), OUT[i], time and spread, where OUT is last, read0, "
-                        "... or KERNEL.ARG");
-    measure->name = clr_intern(g_strstrip(measure->reduction ? call[2] : element[1]));
-    measure->index = measure->reduction ? 0 : g_ascii_strtoull(element[2], NULL, 10);
+                        "clreplay measures %s, where OUT is last, read0, ... or KERNEL.ARG", known);
+    }
+    measure->function = function;
+    if (function->source == CLR_FROM_TIMES) {
+        measure->name = clr_intern(*groups[1] ? groups[1] : "*");
+        return check_kernels(measure, patches->tools.catalog, err);
+    }
+    measure->name = clr_intern(g_strstrip(groups[1]));
+    if (function->source == CLR_FROM_INDEX)
+        measure->index = g_ascii_strtoull(groups[2], NULL, 10);
     if (clr_choose_output(patches, measure->name, &measure->output, err) < 0)
         return -1;
     if (clr_measure_needs_recording(measure) && !measure->output.recorded)
@@ -113,25 +108,28 @@ static int add_all(GArray *measures, const char *option, struct clr_texts texts,
     return 0;
 }
 
-GArray *clr_measures_parse(const struct clr_job_message *job,
+GArray *clr_measures_parse(const struct clr_sweep_settings *settings,
                            const struct clr_verification *verification, struct clr_patches *patches,
                            struct clr_error *err)
 {
     g_autoptr(GArray) measures = g_array_new(false, false, sizeof(struct clr_measure));
 
     g_array_set_clear_func(measures, clear_measure);
-    if (add_all(measures, "--measure", job->measures, parse_measure, patches, err) < 0 ||
-        add_all(measures, "--save", job->saves, parse_save, patches, err) < 0)
+    if (add_all(measures, "--measure", clr_texts_of(settings->options.measures), parse_measure,
+                patches, err) < 0 ||
+        add_all(measures, "--save", clr_texts_of(settings->options.saves), parse_save, patches,
+                err) < 0)
         return NULL;
     for (guint i = 0; verification && i < verification->expected->len; i++) {
         const struct clr_expected *one =
             &g_array_index(verification->expected, struct clr_expected, i);
+        struct clr_measure measure = {.kind = CLR_MEASURE_VERIFY,
+                                      .label = "--verify",
+                                      .name = "an output",
+                                      .output = {.number = one->number},
+                                      .expected = one};
 
-        g_array_append_vals(
-            measures,
-            &(struct clr_measure){
-                CLR_MEASURE_VERIFY, "--verify", "an output", {one->number}, .expected = one},
-            1);
+        g_array_append_val(measures, measure);
     }
     return g_steal_pointer(&measures);
 }
@@ -140,8 +138,8 @@ static bool needs_type(const struct clr_measure *measure)
 {
     if (measure->kind == CLR_MEASURE_SAVE)
         return clr_is_npy_path(measure->path);
-    return measure->kind == CLR_MEASURE_NUMBER &&
-           (!measure->reduction || measure->reduction->reduce);
+    return measure->function && (measure->function->source == CLR_FROM_ELEMENTS ||
+                                 measure->function->source == CLR_FROM_INDEX);
 }
 
 int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struct clr_error *err)
@@ -163,7 +161,7 @@ int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *
 
     if (clr_size_output(measure->name, size, &measure->output, err) < 0)
         return -1;
-    if (measure->kind != CLR_MEASURE_NUMBER || measure->reduction)
+    if (!measure->function || measure->function->source != CLR_FROM_INDEX)
         return 0;
     count = clr_values_of(measure->output.type, NULL, size).count;
     return measure->index < count ? 0

@@ -6,9 +6,9 @@
 #include "patch/target.h"
 
 struct input {
-    size_t target; /* among the axes, and then the sets */
-    size_t part;   /* 1 + the dimension of a size such as 16x8, or 0 */
-    const char *fixed;
+    size_t target;     /* among the axes, and then the sets */
+    size_t part;       /* 1 + the dimension of a size such as 16x8, or 0 */
+    const char *fixed; /* NULL for an axis */
 };
 
 struct restriction {
@@ -89,31 +89,31 @@ static int compile(struct restriction *restriction, const GPtrArray *targets,
     return 0;
 }
 
-GPtrArray *clr_restrictions_new(const struct clr_space *space, const struct clr_job_message *job,
-                                struct clr_error *err)
+GPtrArray *clr_restrictions_new(struct clr_texts where, struct clr_texts axes,
+                                struct clr_texts sets, struct clr_error *err)
 {
     g_autoptr(GPtrArray) restrictions = g_ptr_array_new_with_free_func(free_restriction);
     g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) values = g_ptr_array_new();
 
-    for (size_t i = 0; i < space->count; i++) {
-        g_ptr_array_add(targets, g_strdup(space->dimensions[i].axis.target));
+    for (size_t i = 0; i < axes.count; i++) {
+        g_ptr_array_add(targets, g_strdup(axes.items[i]));
         g_ptr_array_add(values, NULL);
     }
-    for (size_t i = job->sets.count; i > 0; i--) {
+    for (size_t i = sets.count; i > 0; i--) {
         const char *value;
-        char *target = clr_split_assignment(job->sets.items[i - 1], &value, err);
+        char *target = clr_split_assignment(sets.items[i - 1], &value, err);
 
         if (target) {
             g_ptr_array_add(targets, target);
             g_ptr_array_add(values, (void *)value);
         }
     }
-    for (size_t i = 0; i < job->where.count; i++) {
+    for (size_t i = 0; i < where.count; i++) {
         struct restriction *restriction = g_new0(struct restriction, 1);
 
         g_ptr_array_add(restrictions, restriction);
-        restriction->text = job->where.items[i];
+        restriction->text = where.items[i];
         if (compile(restriction, targets, values, err) < 0) {
             clr_error_prefix(err, "--where %s", restriction->text);
             return NULL;
@@ -122,12 +122,10 @@ GPtrArray *clr_restrictions_new(const struct clr_space *space, const struct clr_
     return g_steal_pointer(&restrictions);
 }
 
-static int read_input(const struct input *input, const struct clr_space *space, uint64_t cell,
+static int read_input(const struct input *input, const char *const *values,
                       struct clr_number *number, struct clr_error *err)
 {
-    char room[CLR_VALUE_TEXT];
-    const char *text =
-        input->fixed ? input->fixed : clr_space_value(space, input->target, cell, room);
+    const char *text = input->fixed ? input->fixed : values[input->target];
     g_auto(GStrv) sizes = input->part ? g_strsplit_set(text, "xX", 0) : NULL;
 
     if (sizes)
@@ -135,23 +133,23 @@ static int read_input(const struct input *input, const struct clr_space *space, 
     return clr_parse_number(text, number, err);
 }
 
-int clr_restrictions_hold(const GPtrArray *restrictions, const struct clr_space *space,
-                          uint64_t cell, struct clr_error *err)
+int clr_restrictions_hold(const GPtrArray *restrictions, const char *const *values, bool *hold,
+                          struct clr_error *err)
 {
     struct clr_number numbers[CLR_MAX_INPUTS];
     struct clr_number result;
 
-    for (guint i = 0; i < restrictions->len; i++) {
+    *hold = true;
+    for (guint i = 0; *hold && i < restrictions->len; i++) {
         const struct restriction *restriction = restrictions->pdata[i];
         int status = 0;
 
         for (guint j = 0; status == 0 && j < clr_formula_inputs(restriction->formula)->len; j++)
-            status = read_input(&restriction->inputs[j], space, cell, &numbers[j], err);
+            status = read_input(&restriction->inputs[j], values, &numbers[j], err);
         if (status < 0 ||
             clr_formula_evaluate(restriction->formula, numbers, false, &result, err) < 0)
             return clr_fail_in(err, "--where %s", restriction->text);
-        if (clr_number_real(result) == 0)
-            return 0;
+        *hold = clr_number_real(result) != 0;
     }
-    return 1;
+    return 0;
 }

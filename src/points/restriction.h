@@ -2,14 +2,16 @@
 #ifndef CLR_POINTS_RESTRICTION_H
 #define CLR_POINTS_RESTRICTION_H
 
-#include "points/space.h"
+#include "base/error.h"
+#include "base/texts.h"
 
-/* An array to unref; NULL on failure. */
-GPtrArray *clr_restrictions_new(const struct clr_space *space, const struct clr_job_message *job,
-                                struct clr_error *err);
+/* `axes` has the target of each axis, and `sets` each TARGET=VALUE. Returns an array to unref, or
+ * NULL. */
+GPtrArray *clr_restrictions_new(struct clr_texts where, struct clr_texts axes,
+                                struct clr_texts sets, struct clr_error *err);
 
-/* Returns 1 if all hold for the cell, 0 if not, or -1. */
-int clr_restrictions_hold(const GPtrArray *restrictions, const struct clr_space *space,
-                          uint64_t cell, struct clr_error *err);
+/* Whether all of them hold where the axes have these values. */
+int clr_restrictions_hold(const GPtrArray *restrictions, const char *const *values, bool *hold,
+                          struct clr_error *err);
 
 #endif

@@ -2,11 +2,12 @@
 
 #include "patch/patches.h"
 #include "patch/target.h"
-#include "points/csv_table.h"
+
 #include "points/restriction.h"
 
 enum { MAX_RESTRICTED_CELLS = 100000000 };
 
+/* Cells in a row that --where keeps. */
 struct run {
     uint64_t point, cell, count;
 };
@@ -21,23 +22,25 @@ static int check_axis(struct clr_space *space, bool multiplies, struct clr_error
                             axis->target);
     if (multiplies && axis->count > CLR_MAX_POINTS / space->cells)
         return clr_fail(err, CLR_BAD_INPUT, "a sweep can have at most %d points", CLR_MAX_POINTS);
-    space->cells *= multiplies ? axis->count : 1;
+    if (multiplies)
+        space->cells *= axis->count;
     return 0;
 }
 
-static int add_axes(struct clr_space *space, const struct clr_job_message *job,
+static int add_axes(struct clr_space *space, const struct clr_sweep_settings *settings,
                     struct clr_error *err)
 {
-    for (size_t i = 0; i < job->columns.count; i++) {
-        clr_axis_of_column(&space->dimensions[space->count++].axis, job->columns, job->cells, i);
+    for (size_t i = 0; i < settings->columns.count; i++) {
+        clr_axis_of_column(&space->dimensions[space->count++].axis, settings->columns,
+                           settings->cells, i);
         if (check_axis(space, i == 0, err) < 0)
             return clr_fail_in(err, "--points");
     }
-    for (size_t i = 0; i < job->varies.count; i++)
-        if (clr_axis_parse(&space->dimensions[space->count++].axis, job->varies.items[i], err) <
-                0 ||
+    for (size_t i = 0; i < clr_texts_of(settings->options.vary).count; i++)
+        if (clr_axis_parse(&space->dimensions[space->count++].axis, settings->options.vary[i],
+                           err) < 0 ||
             check_axis(space, true, err) < 0)
-            return clr_fail_in(err, "--vary %s", job->varies.items[i]);
+            return clr_fail_in(err, "--vary %s", settings->options.vary[i]);
     return 0;
 }
 
@@ -64,14 +67,20 @@ static bool leads(const struct clr_space *space, size_t axis)
     return axis == 0 || axis >= space->columns;
 }
 
-/* 0 for an open axis, 1 for a structural one, 2 for one that changes programs. */
-static int slowness(const struct clr_space *space, size_t axis)
-{
-    int most = 0;
+enum cost { NEW_ARGUMENTS, NEW_PLAN, NEW_PROGRAMS };
 
-    for (size_t i = axis; i == axis || i < space->columns; i++)
-        most = MAX(most, space->dimensions[i].axis.structural + space->dimensions[i].axis.builds);
-    return most;
+/* What the next value of a leading axis takes. */
+static enum cost cost_of_change(const struct clr_space *space, size_t axis)
+{
+    enum cost cost = NEW_ARGUMENTS;
+
+    for (size_t i = axis; i == axis || i < space->columns; i++) {
+        if (space->dimensions[i].axis.builds)
+            return NEW_PROGRAMS;
+        if (space->dimensions[i].axis.structural)
+            cost = NEW_PLAN;
+    }
+    return cost;
 }
 
 static void set_strides(struct clr_space *space)
@@ -79,18 +88,22 @@ static void set_strides(struct clr_space *space)
     struct clr_dimension *dimensions = space->dimensions;
     uint64_t stride = 1;
 
-    for (size_t i = space->count; i-- > 0; stride *= leads(space, i) ? dimensions[i].axis.count : 1)
+    for (size_t i = space->count; i-- > 0;) {
         dimensions[i].cell_stride = stride;
+        if (leads(space, i))
+            stride *= dimensions[i].axis.count;
+    }
     stride = 1;
-    for (int rank = 0; rank <= 2; rank++) {
+    for (enum cost cost = NEW_ARGUMENTS; cost <= NEW_PROGRAMS; cost++) {
         for (size_t i = space->count; i-- > 0;) {
-            if (!leads(space, i) || slowness(space, i) != rank)
+            if (!leads(space, i) || cost_of_change(space, i) != cost)
                 continue;
             dimensions[i].position_stride = stride;
             space->reordered |= stride != dimensions[i].cell_stride;
             stride *= dimensions[i].axis.count;
         }
-        space->group = rank ? space->group : stride;
+        if (cost == NEW_ARGUMENTS)
+            space->group = stride;
     }
 }
 
@@ -102,43 +115,59 @@ static void keep(struct clr_space *space, uint64_t cell)
     if (last && last->cell + last->count == cell)
         last->count++;
     else
-        g_array_append_vals(space->kept, &(struct run){space->points, cell, 1}, 1);
+        g_array_append_vals(space->kept,
+                            &(struct run){.point = space->points, .cell = cell, .count = 1}, 1);
     space->points++;
 }
 
-static int restrict_cells(struct clr_space *space, const struct clr_job_message *job,
+static int restrict_cells(struct clr_space *space, const struct clr_sweep_settings *settings,
                           struct clr_error *err)
 {
+    g_autofree const char **texts = g_new(const char *, space->count);
+    g_autofree char *room = g_malloc(space->count * CLR_VALUE_TEXT);
     g_autoptr(GPtrArray) restrictions = NULL;
-    int holds = 0;
+    bool hold;
 
     if (space->cells > MAX_RESTRICTED_CELLS)
         return clr_fail(err, CLR_BAD_INPUT, "--where takes a grid of at most %d points",
                         MAX_RESTRICTED_CELLS);
-    restrictions = clr_restrictions_new(space, job, err);
+    for (size_t i = 0; i < space->count; i++)
+        texts[i] = space->dimensions[i].axis.target;
+    restrictions = clr_restrictions_new(clr_texts_of(settings->options.where),
+                                        (struct clr_texts){space->count, texts},
+                                        clr_texts_of(settings->replay.patches), err);
     if (!restrictions)
         return -1;
     space->kept = g_array_new(false, false, sizeof(struct run));
     space->points = 0;
-    for (uint64_t cell = 0; cell < space->cells && holds >= 0; cell++)
-        if ((holds = clr_restrictions_hold(restrictions, space, cell, err)) > 0)
+    for (uint64_t cell = 0; cell < space->cells; cell++) {
+        /* Only the values that differ from those of the cell before are made again. */
+        for (size_t i = 0; i < space->count; i++)
+            if (cell % space->dimensions[i].cell_stride == 0)
+                texts[i] = clr_space_value(space, i, cell, room + i * CLR_VALUE_TEXT);
+        if (clr_restrictions_hold(restrictions, texts, &hold, err) < 0)
+            return -1;
+        if (hold)
             keep(space, cell);
-    if (holds >= 0 && !space->points)
-        return clr_fail(err, CLR_BAD_INPUT, "--where leaves none of the %zu points", space->cells);
-    return MIN(holds, 0);
+    }
+    return space->points ? 0
+                         : clr_fail(err, CLR_BAD_INPUT, "--where leaves none of the %zu points",
+                                    space->cells);
 }
 
-int clr_space_make(struct clr_space *space, const struct clr_job_message *job,
+int clr_space_make(struct clr_space *space, const struct clr_sweep_settings *settings,
                    struct clr_error *err)
 {
     bool all_structural;
 
-    *space =
-        (struct clr_space){0, job->columns.count,
-                           g_new0(struct clr_dimension, job->columns.count + job->varies.count), 1};
-    if (add_axes(space, job, err) < 0)
+    *space = (struct clr_space){
+        .columns = settings->columns.count,
+        .dimensions = g_new0(struct clr_dimension,
+                             settings->columns.count + clr_texts_of(settings->options.vary).count),
+        .cells = 1};
+    if (add_axes(space, settings, err) < 0)
         return -1;
-    all_structural = fixes_arguments(space, job->sets);
+    all_structural = fixes_arguments(space, clr_texts_of(settings->replay.patches));
     for (size_t i = 0; i < space->count; i++) {
         space->dimensions[i].axis.structural |= all_structural;
         space->structural |= space->dimensions[i].axis.structural;
@@ -146,7 +175,7 @@ int clr_space_make(struct clr_space *space, const struct clr_job_message *job,
     }
     set_strides(space);
     space->points = space->cells;
-    return job->where.count ? restrict_cells(space, job, err) : 0;
+    return clr_texts_of(settings->options.where).count ? restrict_cells(space, settings, err) : 0;
 }
 
 void clr_space_clear(struct clr_space *space)
@@ -158,20 +187,16 @@ void clr_space_clear(struct clr_space *space)
     *space = (struct clr_space){0};
 }
 
-static int compare_to_points(const void *key, const void *element)
+static int compare_to_points(const void *point, const void *run)
 {
-    const struct run *run = element;
-
-    return *(const uint64_t *)key < run->point ? -1
-                                               : *(const uint64_t *)key - run->point >= run->count;
+    return clr_compare_to_range(point, ((const struct run *)run)->point,
+                                ((const struct run *)run)->count);
 }
 
-static int compare_to_cells(const void *key, const void *element)
+static int compare_to_cells(const void *cell, const void *run)
 {
-    const struct run *run = element;
-
-    return *(const uint64_t *)key < run->cell ? -1
-                                              : *(const uint64_t *)key - run->cell >= run->count;
+    return clr_compare_to_range(cell, ((const struct run *)run)->cell,
+                                ((const struct run *)run)->count);
 }
 
 uint64_t clr_space_cell(const struct clr_space *space, uint64_t point)
@@ -243,12 +268,13 @@ bool clr_space_alike(const struct clr_space *space, uint64_t one, uint64_t other
     return true;
 }
 
-void clr_space_begin_row(const struct clr_space *space, uint64_t point, GString *line)
+const char **clr_space_values(const struct clr_space *space, uint64_t point)
 {
+    const char **texts = g_malloc(space->count * (sizeof *texts + CLR_VALUE_TEXT));
+    char *room = (char *)(texts + space->count);
     uint64_t cell = clr_space_cell(space, point);
-    char room[CLR_VALUE_TEXT];
 
-    clr_append_cell(line, clr_number_text((struct clr_number){.integer = point}, room), ',');
     for (size_t i = 0; i < space->count; i++)
-        clr_append_cell(line, clr_space_value(space, i, cell, room), ',');
+        texts[i] = clr_space_value(space, i, cell, room + i * CLR_VALUE_TEXT);
+    return texts;
 }

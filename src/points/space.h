@@ -2,14 +2,14 @@
  *
  * The grid is the product of the axes, the last one fastest; the columns of a points file move
  * together, and come first. A `cell` is a place in the grid. The `points` count the cells that
- * --where keeps. A `position` is a cell's place in the best order of execution, in which structural
- * axes change slowest, so that each graph is made once, and among them those that change programs.
+ * --where keeps. A `position` is a cell's place in the best order of execution: structural axes
+ * change slowest, so that each plan is made once, and slowest of all those that change programs.
  */
 #ifndef CLR_POINTS_SPACE_H
 #define CLR_POINTS_SPACE_H
 
 #include "points/axis.h"
-#include "replay/protocol/protocol.h"
+#include "points/settings.h"
 
 #define CLR_NO_POINT UINT64_MAX
 
@@ -24,20 +24,20 @@ struct clr_space {
     uint64_t cells, points;
     GArray *kept;    /* NULL, or runs of cells */
     uint64_t group;  /* how many positions in a row share their structural values */
-    bool structural; /* some axis is */
-    bool builds;     /* some axis changes programs */
-    bool reordered;  /* positions are not cells */
+    bool structural; /* Some axis is structural. */
+    bool builds;     /* Some axis changes programs. */
+    bool reordered;  /* Positions differ from cells. */
 };
 
-/* Some points, which fit 32 bits. */
+/* Part of the list of points that a worker was asked for. */
 struct clr_points {
     const uint32_t *items;
     size_t count;
-    size_t first; /* how many of the worker's task come before them */
+    size_t first; /* the index of items[0] in the whole list */
 };
 
-/* The job must outlive the space. Clear it even after a failure. */
-int clr_space_make(struct clr_space *space, const struct clr_job_message *job,
+/* The settings must outlive the space. Clear it even after a failure. */
+int clr_space_make(struct clr_space *space, const struct clr_sweep_settings *settings,
                    struct clr_error *err);
 void clr_space_clear(struct clr_space *space);
 
@@ -55,14 +55,15 @@ const char *clr_space_value(const struct clr_space *space, size_t axis, uint64_t
 /* Whether two points have the same programs or, unless `builds`, all structural values. */
 bool clr_space_alike(const struct clr_space *space, uint64_t one, uint64_t other, bool builds);
 
-/* Starts a point's row: its number and its values, each with a comma after it. */
-void clr_space_begin_row(const struct clr_space *space, uint64_t point, GString *line);
+/* The value of each axis at a point, in one block to free. */
+const char **clr_space_values(const struct clr_space *space, uint64_t point);
 
 static inline struct clr_points clr_points_slice(struct clr_points points, size_t begin,
                                                  size_t count)
 {
-    return (struct clr_points){points.items + begin, MIN(count, points.count - begin),
-                               points.first + begin};
+    return (struct clr_points){.items = points.items + begin,
+                               .count = MIN(count, points.count - begin),
+                               .first = points.first + begin};
 }
 
 #endif

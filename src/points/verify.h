@@ -2,7 +2,6 @@
 #ifndef CLR_POINTS_VERIFY_H
 #define CLR_POINTS_VERIFY_H
 
-#include "replay/protocol/protocol.h"
 #include "verify/comparator.h"
 
 struct clr_expected {

@@ -60,7 +60,7 @@ struct sample {
     struct clr_catalog catalog;
 };
 
-static void try_on(struct sample *sample, const struct clr_job_message *job,
+static void try_on(struct sample *sample, const struct clr_sweep_settings *job,
                    const struct clr_space *space)
 {
     struct clr_probe_cache *probes = clr_probe_cache_new((struct clr_prober){fail_to_build});
@@ -76,7 +76,7 @@ static void try_on(struct sample *sample, const struct clr_job_message *job,
     clr_probe_cache_free(probes);
 }
 
-static void try_job(const struct clr_job_message *job)
+static void try_job(const struct clr_sweep_settings *job)
 {
     static struct sample samples[] = {{"heat.cltrace"}, {"nvidia-filter.cltrace"}};
     struct clr_space space;
@@ -106,7 +106,7 @@ static bool is_small(const GPtrArray *varies)
 
 static GPtrArray *flags_of(char **lines, char letter)
 {
-    GPtrArray *texts = g_ptr_array_new();
+    GPtrArray *texts = g_ptr_array_new_null_terminated(1, NULL, true);
 
     for (char **line = lines; *line; line++)
         if (**line == letter && !strstr(*line, "file:"))
@@ -124,10 +124,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GPtrArray) measures = flags_of(lines, 'm');
 
     if (is_small(varies))
-        try_job(&(struct clr_job_message){.sets = clr_texts_of_array(sets),
-                                          .varies = clr_texts_of_array(varies),
-                                          .where = clr_texts_of_array(where),
-                                          .measures = clr_texts_of_array(measures),
-                                          .type = ""});
+        try_job(&(struct clr_sweep_settings){.replay = {.patches = (void *)sets->pdata},
+                                             .options = {.vary = (void *)varies->pdata,
+                                                         .where = (void *)where->pdata,
+                                                         .measures = (void *)measures->pdata}});
     return 0;
 }

@@ -123,6 +123,7 @@ struct clr_build *clr_program_build(struct clr_device *device, struct clr_progra
     if (build->status != CL_SUCCESS) {
         device->progress->build_failed = true;
         entry->failure_log = clr_explain_build(device, program, build->handle, build->status, err);
+        clr_because(err, CLR_CAUSE_BUILD_FAILED);
         clr_build_release(build);
         return NULL;
     }

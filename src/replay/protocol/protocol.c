@@ -59,6 +59,7 @@ enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message
     const struct clr_schema *schema;
     msgpack_object_array items;
     msgpack_object value;
+    const void *copy;
     uint32_t length;
     size_t offset = sizeof length;
 
@@ -68,7 +69,9 @@ enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message
     if (bytes->len - sizeof length < length)
         return CLR_MESSAGE_PARTIAL;
     msgpack_zone_clear(zone);
-    if (!length || !clr_unpack_value(bytes->data, sizeof length + length, &offset, zone, &value) ||
+    /* Payloads point into what is unpacked, so that must outlast `bytes`. */
+    copy = memcpy(msgpack_zone_malloc(zone, offset + length), bytes->data, offset + length);
+    if (!length || !clr_unpack_value(copy, sizeof length + length, &offset, zone, &value) ||
         value.type != MSGPACK_OBJECT_ARRAY || value.via.array.size < 3)
         return CLR_MESSAGE_GARBLED;
     items = value.via.array;

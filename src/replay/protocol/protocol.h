@@ -24,10 +24,10 @@ enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_OTHER };
 /* clang-format off */
 /* Each request has a function in the worker: see replay/worker/server.h. */
 #define CLR_REQUESTS(K) \
-    K(LOAD, load_trace) K(JOB, job) CLR_RUN_REQUESTS(K) CLR_SWEEP_REQUESTS(K) CLR_TRIAGE_REQUESTS(K)
+    K(LOAD, load_trace) CLR_RUN_REQUESTS(K) CLR_SWEEP_REQUESTS(K) CLR_TRIAGE_REQUESTS(K)
 #define CLR_MESSAGE_KINDS(K) \
     K(DEVICE, device) K(READY, ready) K(NOTE, note) K(REPORT, report) CLR_REQUESTS(K) \
-    CLR_RUN_ANSWERS(K) CLR_SWEEP_ANSWERS(K) CLR_TRIAGE_ANSWERS(K) K(IDLE, idle) K(TASK, task)
+    CLR_RUN_ANSWERS(K) CLR_SWEEP_ANSWERS(K) CLR_TRIAGE_ANSWERS(K) K(JOB, job) K(IDLE, idle) K(TASK, task)
 
 /* As their flags take them: see tolerance.h. */
 #define CLR_TOLERANCE_FIELDS(F) \
@@ -50,10 +50,7 @@ enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_OTHER };
     F(uint, outputs_only) /* a lockstep runs at full speed, and compares nothing else */ \
     F(uint, first) F(uint, last) /* the launches of a cut */ \
     F(uint, margin) /* the bytes that an observation watches after each buffer */ \
-    F(texts, varies) F(texts, columns) F(texts, cells) /* of a points file */ F(texts, where) \
-    F(texts, measures) F(uint, executor) F(uint, verify) F(uint, warmup) F(uint, repeats) \
-    F(uint, check_replay) /* a sweep first shows that the unpatched trace replays */ \
-    F(numbers, fatal_trials) /* see replay/worker/sweep/markers.h */
+    F(texts, varies) F(texts, cells)
 #define CLR_FIELDS_idle(F) \
     F(uint, unused) /* a sweep's worker asks for a task */
 #define CLR_FIELDS_task(F) \
@@ -114,8 +111,8 @@ struct clr_progress {
     const char *kernel_copied; /* the worker's interned name */
     uint64_t launches, set_arg_calls;
 
-    bool in_point;    /* of a sweep, as against the work that all points share */
-    uint64_t horizon; /* how many of the task's points have been started */
+    bool in_point;           /* of a sweep, as against the work that all points share */
+    uint64_t points_started; /* of those in the request */
     bool tried_batching, batched;
     bool build_failed;
     bool is_dirty;        /* new memory is not zeros in this replay */

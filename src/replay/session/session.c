@@ -372,6 +372,11 @@ static int open_outbox(struct clr_session *session, struct clr_message *request,
     *files = (struct clr_job_message){.trace = session->trace};
     if (request->kind == CLR_MESSAGE_JOB)
         *files = request->job;
+    else if (request->kind == CLR_MESSAGE_EVALUATE)
+        *files = (struct clr_job_message){.kind = CLR_JOB_SWEEP,
+                                          .trace = session->trace,
+                                          .sets = session->set_up->prepare.options,
+                                          .cells = session->set_up->prepare.cells};
     else if (request->kind == CLR_MESSAGE_RUN)
         *files = (struct clr_job_message){.kind = CLR_JOB_OTHER,
                                           .trace = session->trace,

@@ -1,4 +1,5 @@
-#include "tools/sweep/anneal.h"
+/* Simulated annealing over the grid. It visits no point twice. */
+#include "tools/sweep/search_method.h"
 
 #include <math.h>
 
@@ -13,10 +14,10 @@ struct place {
     double cost;
 };
 
-struct clr_anneal {
+struct anneal {
     const struct clr_space *space;
     uint64_t steps, step;
-    bool maximize;
+
     GRand *random;
     GHashTable *costs; /* by point */
     GHashTable *visited;
@@ -25,48 +26,47 @@ struct clr_anneal {
     double usual_change; /* between neighbours */
 };
 
-struct clr_anneal *clr_anneal_new(const struct clr_space *space, uint64_t steps, uint32_t seed,
-                                  bool maximize)
+static void *start(const struct clr_search_problem *problem, uint64_t *count)
 {
-    struct clr_anneal anneal = {space,
-                                steps,
-                                0,
-                                maximize,
-                                g_rand_new_with_seed(seed),
-                                g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                g_hash_table_new(NULL, NULL),
-                                {CLR_NO_POINT, INFINITY},
-                                {CLR_NO_POINT, INFINITY}};
+    struct anneal anneal = {
+        .space = problem->space,
+        .steps = problem->budget,
+        .random = g_rand_new_with_seed(problem->seed),
+        .costs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .visited = g_hash_table_new(NULL, NULL),
+        .current = {.point = CLR_NO_POINT, .cost = INFINITY},
+        .best = {.point = CLR_NO_POINT, .cost = INFINITY},
+    };
 
+    *count = problem->budget;
     return g_memdup2(&anneal, sizeof anneal);
 }
 
-void clr_anneal_free(struct clr_anneal *anneal)
+static void finish(void *state)
 {
-    if (!anneal)
-        return;
+    struct anneal *anneal = state;
+
     g_rand_free(anneal->random);
     g_hash_table_unref(anneal->costs);
     g_hash_table_unref(anneal->visited);
     g_free(anneal);
 }
 
-void clr_anneal_note(struct clr_anneal *anneal, uint64_t point, double value)
+static void tell(void *state, uint64_t point, double cost)
 {
-    double cost = isnan(value) ? INFINITY : anneal->maximize ? -value : value;
-
-    g_hash_table_insert(anneal->costs, GSIZE_TO_POINTER(point), g_memdup2(&cost, sizeof cost));
+    g_hash_table_insert(((struct anneal *)state)->costs, GSIZE_TO_POINTER(point),
+                        g_memdup2(&cost, sizeof cost));
 }
 
-static double temperature(const struct clr_anneal *anneal)
+static double temperature(const struct anneal *anneal)
 {
     return pow(last_temperature, (double)anneal->step / (double)anneal->steps);
 }
 
-static void judge(struct clr_anneal *anneal)
+static void accept_or_reject(struct anneal *anneal)
 {
     const double *cost = g_hash_table_lookup(anneal->costs, GSIZE_TO_POINTER(anneal->proposed));
-    struct place tried = {anneal->proposed, cost ? *cost : INFINITY};
+    struct place tried = {.point = anneal->proposed, .cost = cost ? *cost : INFINITY};
     double change = tried.cost - anneal->current.cost;
     double luck = g_rand_double(anneal->random);
 
@@ -81,7 +81,7 @@ static void judge(struct clr_anneal *anneal)
 }
 
 /* Steps shrink as it cools, and grow again where all around has been seen. */
-static uint64_t neighbour(struct clr_anneal *anneal, unsigned tries)
+static uint64_t neighbour(struct anneal *anneal, unsigned tries)
 {
     const struct clr_space *space = anneal->space;
     uint64_t cell = clr_space_cell(space, anneal->current.point);
@@ -99,19 +99,20 @@ static uint64_t neighbour(struct clr_anneal *anneal, unsigned tries)
     return clr_space_point(space, cell);
 }
 
-static bool is_new(const struct clr_anneal *anneal, uint64_t point)
+static bool is_new(const struct anneal *anneal, uint64_t point)
 {
     return point != CLR_NO_POINT &&
            !g_hash_table_contains(anneal->visited, GSIZE_TO_POINTER(point));
 }
 
-uint64_t clr_anneal_next(struct clr_anneal *anneal)
+static uint64_t ask(void *state)
 {
+    struct anneal *anneal = state;
     uint64_t points = anneal->space->points;
     uint64_t point = CLR_NO_POINT;
 
     if (anneal->step++)
-        judge(anneal);
+        accept_or_reject(anneal);
     for (unsigned tries = 0;
          tries < MAX_TRIES && anneal->current.point != CLR_NO_POINT && !is_new(anneal, point);
          tries++)
@@ -121,5 +122,9 @@ uint64_t clr_anneal_next(struct clr_anneal *anneal)
     while (!is_new(anneal, point))
         point = (point + 1) % points;
     g_hash_table_add(anneal->visited, GSIZE_TO_POINTER(point));
-    return anneal->proposed = point;
+    anneal->proposed = point;
+    return point;
 }
+
+const struct clr_search_method clr_anneal_search = {
+    .learns = true, .start = start, .finish = finish, .ask = ask, .tell = tell};

@@ -80,29 +80,35 @@ static void add_named_files(XXH3_state_t *digest, struct clr_texts sets,
             add_file(digest, clr_after_prefix(clr_axis_value(&at->axis, i, room), "file:"));
 }
 
-char *clr_sweep_digest(const struct clr_sweep *sweep, const struct clr_job_message *job,
-                       const struct clr_space *space)
+char *clr_sweep_digest(const struct clr_sweep *sweep)
 {
-    bool anneals = sweep->search == CLR_SEARCH_ANNEAL;
+    const struct clr_sweep_options *options = &sweep->settings.options;
+    const struct clr_sweep_settings *settings = &sweep->settings;
+    struct clr_texts program = clr_texts_of(options->program);
+    bool learns = sweep->search.method->learns;
     const struct clr_texts lists[] = {
-        job->sets,
-        job->varies,
-        job->columns,
-        job->cells,
-        job->where,
-        job->measures,
-        sweep->program,
-        {5, (const char *[]){job->ulp, job->rtol, job->atol, job->type,
-                             anneals ? sweep->goal.measure : NULL}}};
-    const uint64_t numbers[] = {job->open_loop, job->verify, sweep->search,
-                                sweep->budget,  sweep->seed, anneals && sweep->goal.maximize};
+        clr_texts_of(settings->replay.patches),
+        clr_texts_of(settings->options.vary),
+        settings->columns,
+        settings->cells,
+        clr_texts_of(settings->options.where),
+        clr_texts_of(settings->options.measures),
+        program,
+        {5, (const char *[]){settings->replay.ulp, settings->replay.rtol, settings->replay.atol,
+                             settings->replay.type, learns ? options->goal : NULL}}};
+    const uint64_t numbers[] = {settings->replay.open_loop,
+                                settings->options.verify,
+                                options->search,
+                                options->budget,
+                                options->seed,
+                                learns && options->maximize};
     XXH3_state_t *digest = begin_digest();
 
     XXH3_128bits_update(digest, numbers, sizeof numbers);
     for (size_t i = 0; i < CLR_COUNT(lists); i++)
         add_texts(digest, lists[i]);
-    add_file(digest, sweep->program.count ? NULL : job->trace);
-    add_named_files(digest, job->sets, space);
+    add_file(digest, sweep->trace);
+    add_named_files(digest, clr_texts_of(settings->replay.patches), &sweep->space);
     return end_digest(digest);
 }
 
@@ -163,38 +169,41 @@ static void set_files(json_t *settings, struct clr_texts sets, const struct clr_
     set(settings, "headers", end_digest(digests.headers));
 }
 
-static char *search_text(const struct clr_sweep *sweep)
+static char *search_text(const struct clr_sweep_options *options)
 {
-    if (sweep->search == CLR_SEARCH_ANNEAL)
-        return g_strdup_printf("anneal for the %s %s", sweep->goal.maximize ? "highest" : "lowest",
-                               sweep->goal.measure);
-    return g_strdup(sweep->search == CLR_SEARCH_GRID ? "grid" : "random");
+    const char *name = clr_search_name(options->search);
+
+    if (!clr_search_method(options->search)->learns)
+        return g_strdup(name);
+    return g_strdup_printf("%s for the %s %s", name, options->maximize ? "highest" : "lowest",
+                           options->goal);
 }
 
-json_t *clr_sweep_settings(const struct clr_sweep *sweep, const struct clr_job_message *job,
-                           const struct clr_space *space)
+static void set_option(void *entries, const char *name, const char *value)
 {
-    json_t *settings = json_object();
+    set(entries, name, g_strdup(value));
+}
 
-    set(settings, "patches", digest_of(&job->sets, 1));
-    set(settings, "values",
-        digest_of((struct clr_texts[]){job->varies, job->columns, job->cells}, 3));
-    set(settings, "conditions", digest_of(&job->where, 1));
-    set(settings, "measures", digest_of(&job->measures, 1));
-    set(settings, "program", digest_of(&sweep->program, 1));
-    set_files(settings, job->sets, space);
-    set(settings, "search", search_text(sweep));
-    set(settings, "budget", sweep->budget ? g_strdup_printf("%zu", sweep->budget) : NULL);
-    set(settings, "seed", g_strdup_printf("%u", sweep->seed));
-    set(settings, "warmup", g_strdup_printf("%zu", job->warmup));
-    set(settings, "repeats", g_strdup_printf("%zu", job->repeats));
-    set(settings, "open-loop", g_strdup(job->open_loop ? "on" : "off"));
-    set(settings, "verify", g_strdup(job->verify ? "on" : "off"));
-    set(settings, "ulp", g_strdup(job->ulp));
-    set(settings, "rtol", g_strdup(job->rtol));
-    set(settings, "atol", g_strdup(job->atol));
-    set(settings, "type", g_strdup(job->type));
-    return settings;
+json_t *clr_label_settings(const struct clr_sweep *sweep)
+{
+    const struct clr_sweep_settings *settings = &sweep->settings;
+    const struct clr_sweep_options *options = &settings->options;
+    struct clr_texts patches = clr_texts_of(settings->replay.patches);
+    struct clr_arguments view = clr_sweep_view(sweep);
+    json_t *entries = json_object();
+
+    set(entries, "patches", digest_of(&patches, 1));
+    set(entries, "values",
+        digest_of(
+            (struct clr_texts[]){clr_texts_of(options->vary), settings->columns, settings->cells},
+            3));
+    set(entries, "conditions", digest_of((struct clr_texts[]){clr_texts_of(options->where)}, 1));
+    set(entries, "measures", digest_of((struct clr_texts[]){clr_texts_of(options->measures)}, 1));
+    set(entries, "program", digest_of((struct clr_texts[]){clr_texts_of(options->program)}, 1));
+    set_files(entries, patches, &sweep->space);
+    set(entries, "search", search_text(options));
+    clr_options_settings(&view, set_option, entries);
+    return entries;
 }
 
 static char *describe_change(const char *key, const char *old, const char *new)

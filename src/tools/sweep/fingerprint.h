@@ -2,19 +2,16 @@
 #ifndef CLR_TOOLS_SWEEP_FINGERPRINT_H
 #define CLR_TOOLS_SWEEP_FINGERPRINT_H
 
-#include "points/space.h"
-#include "tools/sweep/sweep.h"
+#include "tools/sweep/definition.h"
 
 #include <jansson.h>
 
 /* Of the trace, patches, points, measures and search. Labels on users' disks hold it, so what goes
- * into it must stay as it is: a new thing belongs among the settings. To free. */
-char *clr_sweep_digest(const struct clr_sweep *sweep, const struct clr_job_message *job,
-                       const struct clr_space *space);
+ * into it must stay as it is: a new option gets `in_label` in its row instead. To free. */
+char *clr_sweep_digest(const struct clr_sweep *sweep);
 
 /* An object with a text for each setting. */
-json_t *clr_sweep_settings(const struct clr_sweep *sweep, const struct clr_job_message *job,
-                           const struct clr_space *space);
+json_t *clr_label_settings(const struct clr_sweep *sweep);
 
 /* Adds a phrase, to free, for each setting that both objects have and that differs. */
 void clr_list_changed_settings(GPtrArray *phrases, const json_t *old, const json_t *new);

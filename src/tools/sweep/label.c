@@ -8,26 +8,26 @@ static GPtrArray *new_texts(void)
     return g_ptr_array_new_null_terminated(1, g_free, true);
 }
 
-void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep,
-                    const struct clr_job_message *job, const struct clr_space *space,
-                    const struct clr_search *search)
+void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep)
 {
-    g_autofree char *digest = clr_sweep_digest(sweep, job, space);
+    const struct clr_search *search = &sweep->search;
+    struct clr_texts sets = clr_texts_of(sweep->settings.replay.patches);
+    g_autofree char *digest = clr_sweep_digest(sweep);
 
     *label = (struct clr_label){
-        .targets = space->count,
-        .points = space->points,
-        .rows = sweep->budget ? MIN(sweep->budget, space->points) : space->points,
-        .first = clr_search_range(search).begin,
-        .end = clr_search_range(search).end,
-        .count = clr_search_count(search),
-        .sets = g_new0(char *, job->sets.count + 1),
-        .settings = clr_sweep_settings(sweep, job, space),
+        .targets = sweep->space.count,
+        .points = sweep->space.points,
+        .rows = search->problem.budget,
+        .first = search->problem.range.begin,
+        .end = search->problem.range.end,
+        .count = search->count,
+        .sets = g_new0(char *, sets.count + 1),
+        .settings = clr_label_settings(sweep),
         .devices = new_texts(),
     };
     g_strlcpy(label->sweep, digest, sizeof label->sweep);
-    for (size_t i = 0; i < job->sets.count; i++)
-        label->sets[i] = g_strdup(job->sets.items[i]);
+    for (size_t i = 0; i < sets.count; i++)
+        label->sets[i] = g_strdup(sets.items[i]);
 }
 
 void clr_label_clear(struct clr_label *label)

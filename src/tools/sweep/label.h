@@ -2,7 +2,7 @@
 #ifndef CLR_TOOLS_SWEEP_LABEL_H
 #define CLR_TOOLS_SWEEP_LABEL_H
 
-#include "tools/sweep/search.h"
+#include "tools/sweep/definition.h"
 
 #include <jansson.h>
 
@@ -18,9 +18,7 @@ struct clr_label {
     GPtrArray *devices; /* the distinct ones that ran points, in the order of their names */
 };
 
-void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep,
-                    const struct clr_job_message *job, const struct clr_space *space,
-                    const struct clr_search *search);
+void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep);
 void clr_label_clear(struct clr_label *label);
 
 /* A device goes by its name, its platform and its driver's version. To free. */

@@ -1,7 +1,6 @@
 #include "tools/sweep/merge.h"
 
-#include "points/measure.h"
-#include "points/row.h"
+#include "points/measure_functions.h"
 #include "tools/sweep/label.h"
 #include "tools/sweep/result_table.h"
 
@@ -11,12 +10,12 @@ enum { MAX_NAMED = 8 };
 
 struct merge {
     struct clr_result_table table;
-    struct clr_goal goal;
-    struct clr_label label; /* the first, with the devices of all */
-    const char *labelled;   /* its file */
+    const struct clr_merge_options *options;
+    struct clr_label label; /* of the first shard, with the devices of all */
+    const char *labelled;   /* the result file of that label */
     struct clr_spans whole; /* the points of the shards that have all their rows */
     struct clr_spans present, doubled;
-    GString *faults;
+    GString *problems;
 };
 
 static char *name_points(const struct clr_spans *points)
@@ -39,33 +38,33 @@ static char *name_points(const struct clr_spans *points)
 }
 
 /* Clears the points. */
-static void add_fault(struct merge *merge, const char *fault, struct clr_spans *points,
-                      const char *cause)
+static void add_problem(struct merge *merge, const char *problem, struct clr_spans *points,
+                        const char *cause)
 {
     g_autofree char *names = name_points(points);
 
     if (*names)
-        g_string_append_printf(merge->faults, "\n  %s: %s%s", fault, names, cause);
+        g_string_append_printf(merge->problems, "\n  %s: %s%s", problem, names, cause);
     clr_spans_clear(points);
 }
 
 static int check_label(const struct merge *merge, const struct clr_label *label, const char *path,
                        struct clr_error *err)
 {
-    const struct clr_goal *goal = &merge->goal;
+    const struct clr_merge_options *options = merge->options;
 
     if (!*label->sweep)
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s.json is missing or damaged, so nothing says which sweep the rows of %s "
                         "are of; copy each shard with its label, or run this shard again",
                         path, path);
-    if (goal->measure && clr_is_time_measure(goal->measure) && !goal->no_verify &&
+    if (clr_measure_is_from(options->goal, CLR_FROM_TIMES) && !options->no_verify &&
         !clr_label_is_verified(label))
         return clr_fail(err, CLR_BAD_INPUT,
                         "the outputs of %s were not verified, so a wrong point could be the "
                         "fastest; run the shards with --verify or --minimize %s, or give "
                         "--no-verify",
-                        path, goal->measure);
+                        path, options->goal);
     return 0;
 }
 
@@ -93,7 +92,7 @@ static void sort_out_points(struct merge *merge, const struct clr_label *label, 
     cause = changes ? g_strdup_printf(", in %s, which is of another sweep than %s: %s", path,
                                       merge->labelled, changes)
                     : g_strdup_printf(", in %s, whose shard does not have them", path);
-    add_fault(merge, "foreign points", &foreign, cause);
+    add_problem(merge, "foreign points", &foreign, cause);
 }
 
 /* A shard that ran on one kind of device names it only in its label. */
@@ -154,22 +153,20 @@ static void find_missing(struct merge *merge)
            clr_spans_gap(is_search ? &merge->whole : &merge->present,
                          (struct clr_span){gap.end, end}, &gap))
         clr_spans_add(&missing, gap);
-    add_fault(merge, is_search ? "missing points, among" : "missing points", &missing,
-              "; run their shards, or finish them with --resume");
+    add_problem(merge, is_search ? "missing points, among" : "missing points", &missing,
+                "; run their shards, or finish them with --resume");
     for (; count && clr_results_row(table, count - 1)->point >= end; count--)
         clr_spans_add(&beyond, (struct clr_span){clr_results_row(table, count - 1)->point,
                                                  clr_results_row(table, count - 1)->point + 1});
-    add_fault(merge, "foreign points", &beyond, ", past the sweep's last");
+    add_problem(merge, "foreign points", &beyond, ", past the sweep's last");
 }
 
 static int write_merged(struct merge *merge, const char *path, struct clr_error *err)
 {
-    struct clr_outfile *file = clr_outfile_open(path, err);
-    int status = file ? clr_results_write(&merge->table, file, err) : -1;
+    int status = clr_results_save(&merge->table, path, err);
     g_autofree char *label_path = clr_label_path(path);
     struct clr_label *label = &merge->label;
 
-    clr_outfile_close(file);
     if (status < 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return status;
     unlink(label_path);
@@ -179,12 +176,17 @@ static int write_merged(struct merge *merge, const char *path, struct clr_error 
     return clr_label_write(label, path, err);
 }
 
-int clr_merge(struct clr_texts shards, const char *path, struct clr_goal goal,
-              struct clr_sweep_result *totals, struct clr_error *err)
+int clr_merge_shards(const struct clr_merge_options *options, struct clr_sweep_summary *summary,
+                     struct clr_error *err)
 {
-    g_autoptr(GString) faults = g_string_new(NULL);
-    struct merge merge = {.goal = goal, .faults = faults};
-    int status = 0;
+    struct clr_goal goal = {.measure = options->goal, .maximize = options->maximize};
+    struct clr_texts shards = clr_texts_of(options->shards);
+    struct clr_sweep_result *totals = &summary->result;
+    g_autoptr(GString) problems = g_string_new(NULL);
+    struct merge merge = {.options = options, .problems = problems};
+    int status = clr_outfile_try(options->output, err) < 0
+                     ? -1
+                     : clr_check_summary(options->output, goal, options->html, err);
 
     for (size_t i = 0; i < shards.count && status == 0; i++)
         status = add_shard(&merge, shards.items[i], err);
@@ -192,21 +194,26 @@ int clr_merge(struct clr_texts shards, const char *path, struct clr_goal goal,
         status = clr_results_check_measures(&merge.table, merge.label.targets, err);
     if (status == 0) {
         clr_results_sort(&merge.table);
-        add_fault(&merge, "doubled points", &merge.doubled, "; give each shard once");
+        add_problem(&merge, "doubled points", &merge.doubled, "; give each shard once");
         find_missing(&merge);
         merge.table.has_devices |= merge.label.devices->len > 1;
-        status = faults->len ? clr_fail(err, CLR_BAD_INPUT, "the shards do not make one sweep:%s",
-                                        faults->str)
-                             : write_merged(&merge, path, err);
+        status = problems->len ? clr_fail(err, CLR_BAD_INPUT, "the shards do not make one sweep:%s",
+                                          problems->str)
+                               : write_merged(&merge, options->output, err);
     }
-    *totals = (struct clr_sweep_result){clr_results_count(&merge.table)};
+    totals->points = totals->done = clr_results_count(&merge.table);
     for (size_t i = 0; i < clr_results_count(&merge.table); i++)
-        totals->failed += strcmp(clr_results_row(&merge.table, i)->cells[merge.table.width - 1],
-                                 CLR_STATUS_OK) != 0;
+        if (!clr_results_row(&merge.table, i)->is_ok)
+            totals->failed++;
     clr_spans_clear(&merge.whole);
     clr_spans_clear(&merge.present);
     clr_spans_clear(&merge.doubled);
     clr_label_clear(&merge.label);
     clr_results_clear(&merge.table);
-    return status;
+    if (status < 0)
+        return -1;
+    return clr_summarize(summary, options->output, goal, options->html,
+                         json_pack("{sI sI}", "points", (json_int_t)totals->points, "failed",
+                                   (json_int_t)totals->failed),
+                         err);
 }

@@ -2,11 +2,11 @@
 #ifndef CLR_TOOLS_SWEEP_MERGE_H
 #define CLR_TOOLS_SWEEP_MERGE_H
 
-#include "tools/sweep/sweep.h"
+#include "tools/sweep/summary.h"
 
-/* Fails, and writes nothing, if a point is missing, doubled or foreign; the message names them.
- * Also fails on a shard without its label, and if the goal is a time that ranks unverified rows. */
-int clr_merge(struct clr_texts shards, const char *path, struct clr_goal goal,
-              struct clr_sweep_result *totals, struct clr_error *err);
+/* See clr_merge. It also fails on a shard without its label, and if the goal is a time that would
+ * rank rows which were not verified. */
+int clr_merge_shards(const struct clr_merge_options *options, struct clr_sweep_summary *summary,
+                     struct clr_error *err);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tools/sweep/page.h"
 
-#include "points/row.h"
+#include "points/measure_functions.h"
 #include "report/markup.h"
 #include "report/plot.h"
 
@@ -19,8 +19,10 @@ static void add_cells(GString *page, const char *tag, const char *const *cells, 
                       const char *device)
 {
     g_string_append(page, "<tr>");
-    for (size_t i = 0; i < count + (device != NULL); i++)
-        clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(i < count ? cells[i] : device), tag);
+    for (size_t i = 0; i < count; i++)
+        clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(cells[i]), tag);
+    if (device)
+        clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(device), tag);
     g_string_append(page, "</tr>\n");
 }
 
@@ -54,14 +56,15 @@ static void add_best(GString *page, const struct clr_ranking *ranking, bool maxi
 /* Hashes count as the number of their first appearance. */
 static double *values_of(const struct clr_result_table *table, size_t column)
 {
-    g_autoptr(GHashTable) hashes =
-        clr_is_hash(table->header[column]) ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    g_autoptr(GHashTable) hashes = clr_measure_is_from(table->header[column], CLR_FROM_BYTES)
+                                       ? g_hash_table_new(g_str_hash, g_str_equal)
+                                       : NULL;
     double *values = g_new(double, clr_results_count(table));
 
     for (size_t i = 0; i < clr_results_count(table); i++) {
         const char *const *cells = clr_results_row(table, i)->cells;
 
-        values[i] = clr_row_value(cells, column, table->width);
+        values[i] = clr_row_value(clr_results_row(table, i), column);
         if (!hashes || !*cells[column])
             continue;
         if (!g_hash_table_contains(hashes, cells[column]))
@@ -82,7 +85,7 @@ static void add_plots(GString *page, const struct clr_ranking *ranking, const GA
                                 ranking->maximize && column == ranking->column};
 
     clr_markup(page, "<section><h2>%s</h2>\n", series.name);
-    if (clr_is_hash(series.name))
+    if (clr_measure_is_from(series.name, CLR_FROM_BYTES))
         g_string_append(page, "<p>Distinct outputs are numbered as they first appear.</p>\n");
     if (scales->len > 2)
         clr_markup(page, "<p>Each plot shows the %s value over the other parameters.</p>\n",
@@ -125,7 +128,7 @@ int clr_write_page(const struct clr_ranking *ranking, const char *path, struct c
     g_autoptr(GString) page = clr_begin_page(title, style);
 
     for (size_t i = 0; i < clr_results_count(table); i++)
-        if (strcmp(clr_results_row(table, i)->cells[table->width - 1], CLR_STATUS_OK) != 0)
+        if (!clr_results_row(table, i)->is_ok)
             g_ptr_array_add(failed, (void *)clr_results_row(table, i));
     clr_markup(page, "<p>%zu points, of which %u failed.</p>\n", clr_results_count(table),
                failed->len);

@@ -1,8 +1,8 @@
 #include "tools/sweep/points_file.h"
 
 #include "patch/target.h"
-#include "points/csv_table.h"
-#include "points/measure.h"
+#include "tools/sweep/csv_table.h"
+
 #include "tools/sweep/footers.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -14,7 +14,8 @@ struct reading {
     const struct clr_catalog *catalog;
     struct clr_csv *table;
     char separator;
-    size_t header, targets; /* its row, and how many cells of that name one */
+    size_t header;  /* the index of its row */
+    size_t targets; /* how many cells of the header name a target */
 };
 
 static char *cell_at(const struct reading *reading, size_t row, size_t column)
@@ -88,7 +89,8 @@ static void find_header(struct reading *reading)
         for (size_t i = 0; i < clr_csv_row(reading->table, row)->count; i++) {
             g_autofree char *cell = cell_at(reading, row, i);
 
-            reading->targets += names_target(reading, cell);
+            if (names_target(reading, cell))
+                reading->targets++;
         }
         reading->header = row;
         if (reading->targets)
@@ -102,7 +104,9 @@ static struct reading parse(const char *text, size_t size, const struct clr_cata
     struct reading best = {0};
 
     for (const char *separator = ";\t|,"; *separator; separator++) {
-        struct reading next = {catalog, clr_csv_parse(text, size, *separator), *separator};
+        struct reading next = {.catalog = catalog,
+                               .table = clr_csv_parse(text, size, *separator),
+                               .separator = *separator};
 
         find_header(&next);
         if (!best.table || next.targets > best.targets) {
@@ -115,6 +119,13 @@ static struct reading parse(const char *text, size_t size, const struct clr_cata
     return best;
 }
 
+/* Rows of a result file may serve as points. */
+static bool looks_like_measure(const char *text)
+{
+    return g_regex_match_simple("^(\\w+\\s*\\(.*\\)|(last|read\\d+)\\b.*\\])$", text,
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 static int read_header(const struct reading *reading, struct clr_points_file *file, GArray *columns,
                        struct clr_error *err)
 {
@@ -124,7 +135,7 @@ static int read_header(const struct reading *reading, struct clr_points_file *fi
         if (names_target(reading, cell)) {
             g_array_append_val(columns, i);
             g_ptr_array_add(file->columns, g_steal_pointer(&cell));
-        } else if (strpbrk(cell, ".:") && !clr_looks_like_measure(cell)) {
+        } else if (strpbrk(cell, ".:") && !looks_like_measure(cell)) {
             return clr_fail(err, CLR_BAD_INPUT,
                             "column %zu, \"%s\", is no target of the trace; rename it as `clreplay "
                             "info` shows, or remove it",
@@ -162,13 +173,13 @@ static int read_row(const struct reading *reading, size_t row, const GArray *col
 {
     size_t width = clr_csv_row(reading->table, reading->header)->count;
     bool commas = reading->separator == ';' && width > 1;
-    size_t filled = 0;
+    bool filled = false;
 
     for (size_t i = 0; i < MAX(width, clr_csv_row(reading->table, row)->count); i++) {
         g_autofree char *cell = cell_at(reading, row, i);
         g_autofree char *name = cell_at(reading, reading->header, i);
 
-        filled += *cell != '\0';
+        filled |= *cell != '\0';
         if (*cell && !*name && i > g_array_index(columns, size_t, 0))
             return clr_fail(err, CLR_BAD_INPUT,
                             "column %zu has \"%s\" and no header; put quotes around a value with "
@@ -218,8 +229,10 @@ static int refuse_footer(const struct reading *reading, const GArray *columns,
         for (size_t i = 0; i < width; i++)
             g_ptr_array_add(cells, g_strdelimit(cell_at(reading, row, i), ",", '.'));
     }
-    footer =
-        clr_find_footer(&(struct clr_body){lines->len, width, (char **)cells->pdata, is_target});
+    footer = clr_find_footer(&(struct clr_body){.rows = lines->len,
+                                                .width = width,
+                                                .cells = (char **)cells->pdata,
+                                                .is_target = is_target});
     if (!footer.cell)
         return 0;
     return clr_fail(err, CLR_BAD_INPUT,
@@ -254,8 +267,9 @@ int clr_points_file_read(struct clr_points_file *file, const char *path,
     struct reading reading;
     int status;
 
-    *file = (struct clr_points_file){g_ptr_array_new_with_free_func(g_free),
-                                     g_ptr_array_new_with_free_func(g_free), g_string_new(NULL)};
+    *file = (struct clr_points_file){.columns = g_ptr_array_new_with_free_func(g_free),
+                                     .cells = g_ptr_array_new_with_free_func(g_free),
+                                     .others = g_string_new(NULL)};
     if (!text)
         return -1;
     if (size > MAX_BYTES)

@@ -1,6 +1,7 @@
 #include "tools/sweep/ranking.h"
 
 #include "patch/target.h"
+#include "points/measure_functions.h"
 
 #include <math.h>
 
@@ -9,14 +10,15 @@ int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_g
 {
     const struct clr_result_table *table = &ranking->table;
 
-    *ranking = (struct clr_ranking){path, .maximize = goal.maximize, .has_goal = goal.measure};
+    *ranking =
+        (struct clr_ranking){.path = path, .maximize = goal.maximize, .has_goal = goal.measure};
     if (clr_results_add(&ranking->table, path, err) < 0)
         return -1;
     clr_label_read(&ranking->label, path);
     ranking->targets = MIN(ranking->label.targets, table->width - 2);
     for (size_t i = table->width - 2; i > ranking->targets; i--)
         if (goal.measure ? strcmp(table->header[i], goal.measure) == 0
-                         : !clr_is_hash(table->header[i]))
+                         : !clr_measure_is_from(table->header[i], CLR_FROM_BYTES))
             ranking->column = i;
     if (goal.measure && !ranking->column)
         return clr_fail(err, CLR_BAD_INPUT, "%s has no measure \"%s\"", path, goal.measure);
@@ -45,7 +47,7 @@ GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, si
         long double cost = cost_of(ranking, row, maximize);
         guint place = best->len;
 
-        if (isnan(clr_row_value(row->cells, ranking->column, ranking->table.width)))
+        if (isnan(clr_row_value(row, ranking->column)))
             continue;
         while (place && cost < cost_of(ranking, best->pdata[place - 1], maximize))
             place--;

@@ -5,6 +5,12 @@
 #include "tools/sweep/label.h"
 #include "tools/sweep/result_table.h"
 
+/* The measure to optimize. */
+struct clr_goal {
+    const char *measure; /* NULL for none */
+    bool maximize;
+};
+
 struct clr_ranking {
     const char *path;
     struct clr_result_table table;

@@ -49,9 +49,8 @@ static int prepare(struct recording *recording, struct clr_patches *patches, str
     return clr_measures_find_types(recording->measures, patches, err);
 }
 
-int clr_append_recorded_row(struct clr_lines *lines, const struct clr_space *space,
-                            const struct clr_job_message *job, uint64_t point, const char *trace,
-                            struct clr_error *err)
+int clr_add_recorded_row(struct clr_rows *rows, const struct clr_sweep_settings *settings,
+                         uint64_t point, const char *trace, struct clr_error *err)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
     struct recording recording = {clr_reader_open(trace, err), .outputs = outputs};
@@ -62,11 +61,12 @@ int clr_append_recorded_row(struct clr_lines *lines, const struct clr_space *spa
     int status = -1;
 
     if (recording.reader && clr_catalog_read(&recording.catalog, recording.reader, err) == 0 &&
-        (recording.measures = clr_measures_parse(job, NULL, patches, err)) &&
+        (recording.measures = clr_measures_parse(settings, NULL, patches, err)) &&
         prepare(&recording, patches, err) == 0 &&
         clr_resolve(recording.reader, (struct clr_route){{take, &recording}}, &summary, err) == 0)
-        status = clr_append_row(lines, space, recording.measures,
-                                &(struct clr_result){point, NULL, (void *)outputs->pdata}, err);
+        status = clr_rows_add(
+            rows, recording.measures,
+            &(struct clr_result){.point = point, .outputs = (void *)outputs->pdata}, err);
     g_clear_pointer(&recording.measures, g_array_unref);
     clr_summary_clear(&summary);
     clr_patches_free(patches);

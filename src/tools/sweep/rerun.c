@@ -5,6 +5,7 @@
 #include "patch/target.h"
 #include "record/collect/collector.h"
 #include "replay/session/process.h"
+#include "tools/sweep/label.h"
 #include "tools/sweep/recorded_row.h"
 
 #include <errno.h>
@@ -23,7 +24,7 @@ struct rerun {
 static char **command_for(const struct rerun *rerun, uint64_t point)
 {
     const struct clr_dispatch *dispatch = rerun->dispatch;
-    const struct clr_space *space = &dispatch->space;
+    const struct clr_space *space = &dispatch->sweep->space;
     GPtrArray *words = g_ptr_array_new_null_terminated(0, NULL, true);
     char room[CLR_VALUE_TEXT];
 
@@ -32,8 +33,9 @@ static char **command_for(const struct rerun *rerun, uint64_t point)
     /* Nobody gets this trace, and clearing its padding would cost each point a build. */
     g_ptr_array_add(words, g_strdup("--keep-padding"));
     g_ptr_array_add(words, g_strconcat("--output=", rerun->trace, NULL));
-    for (size_t i = 0; i < dispatch->job.sets.count; i++)
-        g_ptr_array_add(words, g_strconcat("--set=", dispatch->job.sets.items[i], NULL));
+    for (size_t i = 0; i < clr_texts_of(dispatch->sweep->settings.replay.patches).count; i++)
+        g_ptr_array_add(words,
+                        g_strconcat("--set=", dispatch->sweep->settings.replay.patches[i], NULL));
     for (size_t i = 0; i < space->count; i++) {
         g_autofree char *assignment =
             clr_join_assignment(space->dimensions[i].axis.target,
@@ -42,8 +44,8 @@ static char **command_for(const struct rerun *rerun, uint64_t point)
         g_ptr_array_add(words, g_strconcat("--set=", assignment, NULL));
     }
     g_ptr_array_add(words, g_strdup("--"));
-    for (size_t i = 0; i < dispatch->sweep->program.count; i++)
-        g_ptr_array_add(words, g_strdup(dispatch->sweep->program.items[i]));
+    for (size_t i = 0; dispatch->sweep->settings.options.program[i]; i++)
+        g_ptr_array_add(words, g_strdup(dispatch->sweep->settings.options.program[i]));
     return (char **)g_ptr_array_free(words, false);
 }
 
@@ -74,7 +76,7 @@ static int fail_point(struct rerun *rerun, uint32_t point, int code, bool hung,
 
     if (hung)
         status = g_strdup_printf("hung (the program took over %g s; see --timeout)",
-                                 rerun->dispatch->sweep->options.timeout);
+                                 rerun->dispatch->sweep->session.timeout);
     else if (*ours && !rerun->has_worked)
         return clr_fail(err, code == CLR_CANNOT_RUN ? code : CLR_BAD_INPUT, "%s", ours);
     else if (*ours)
@@ -102,21 +104,24 @@ static int measure(struct rerun *rerun, uint32_t point, struct clr_error *err)
 {
     struct clr_dispatch *dispatch = rerun->dispatch;
     g_autofree char *second = clr_path_with_infix(rerun->trace, "1");
-    g_autoptr(GString) text = g_string_new(NULL);
-    struct clr_lines lines = {text};
+    struct clr_rows rows = clr_rows_new(dispatch->sweep->measures->len);
     g_autofree char *status = NULL;
 
     if (g_file_test(second, G_FILE_TEST_EXISTS))
         clr_session_note(rerun->supervisor,
                          "several processes use OpenCL; the measures are of the first");
-    if (clr_append_recorded_row(&lines, &dispatch->space, &dispatch->job, point, rerun->trace,
-                                err) == 0) {
+    if (clr_add_recorded_row(&rows, &dispatch->sweep->settings, point, rerun->trace, err) == 0) {
+        int delivered =
+            name_device(rerun, err) < 0
+                ? -1
+                : clr_dispatch_deliver(
+                      dispatch, (struct clr_finished_rows){.points = &point, .rows = &rows}, err);
+
         rerun->has_worked = true;
-        if (name_device(rerun, err) < 0)
-            return -1;
-        return clr_dispatch_deliver(dispatch, NULL, &point,
-                                    &(struct clr_rows_message){text->str, 1}, err);
+        clr_rows_clear(&rows);
+        return delivered;
     }
+    clr_rows_clear(&rows);
     status = g_strconcat("failed: ", err->message, NULL);
     return rerun->has_worked ? clr_dispatch_fail_point(dispatch, NULL, point, status, err) : -1;
 }
@@ -147,11 +152,13 @@ int clr_rerun(struct clr_dispatch *dispatch, struct clr_error *err)
     g_autofree char *trace = g_build_filename(folder ? folder : "", "point.cltrace", NULL);
     g_autofree char *log = g_build_filename(folder ? folder : "", "log", NULL);
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(uint32_t));
-    struct rerun rerun = {dispatch, NULL, folder,
-                          trace,    log,  dispatch->totals.done > dispatch->totals.failed};
+    struct rerun rerun = {dispatch, NULL, folder, trace, log, false};
     int status = folder ? clr_installed_file("../../bin/clreplay", rerun.clreplay, err) : -1;
 
-    rerun.supervisor = clr_session_new(&dispatch->sweep->options);
+    if (status == 0)
+        status = clr_dispatch_open(dispatch, (struct clr_texts){0}, err);
+    rerun.has_worked = dispatch->totals->done > dispatch->totals->failed;
+    rerun.supervisor = clr_session_new(&dispatch->sweep->session);
     do {
         clr_dispatch_take(dispatch, points);
         for (guint i = 0; i < points->len && status == 0; i++)

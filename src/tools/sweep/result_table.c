@@ -1,7 +1,8 @@
 #include "tools/sweep/result_table.h"
 
 #include "patch/literal.h"
-#include "points/row.h"
+#include "points/axis.h"
+#include "points/measure_functions.h"
 
 #include <math.h>
 
@@ -61,15 +62,17 @@ static int take_header(struct clr_result_table *table, struct clr_csv *csv, bool
     return 0;
 }
 
-/* A spreadsheet likes to write OK. */
-static void respell_status(struct clr_csv *csv, size_t index)
+/* Says whether the row's status is ok. A spreadsheet likes to write OK. */
+static bool respell_ok(struct clr_csv *csv, size_t index)
 {
     const struct clr_csv_row *row = clr_csv_row(csv, index);
     void **status = &csv->cells->pdata[row->first + row->count - 1];
 
     if (strcmp(*status, CLR_STATUS_OK) != 0 &&
-        g_regex_match_simple("^\\W*ok\\W*$", *status, G_REGEX_RAW | G_REGEX_CASELESS, 0))
-        *status = CLR_STATUS_OK;
+        !g_regex_match_simple("^\\W*ok\\W*$", *status, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return false;
+    *status = CLR_STATUS_OK;
+    return true;
 }
 
 static int take_row(struct clr_result_table *table, struct clr_csv *csv, size_t index,
@@ -77,15 +80,14 @@ static int take_row(struct clr_result_table *table, struct clr_csv *csv, size_t 
 {
     struct clr_row row = {.cells = clr_csv_cells(csv, index), .path = path};
     size_t count = clr_csv_row(csv, index)->count;
-    size_t width = table->width + has_device;
-    size_t filled = 0;
+    size_t width = has_device ? table->width + 1 : table->width;
+    bool filled = false;
 
     for (size_t i = 0; i < count; i++)
-        filled += row.cells[i][strspn(row.cells[i], " \t")] != '\0';
-    if (filled)
-        respell_status(csv, index);
-    if (!filled || (csv->last_is_open && index + 1 == csv->rows->len &&
-                    (count != width || strcmp(row.cells[count - 1], CLR_STATUS_OK) != 0)))
+        filled |= row.cells[i][strspn(row.cells[i], " \t")] != '\0';
+    row.is_ok = filled && respell_ok(csv, index);
+    if (!filled ||
+        (csv->last_is_open && index + 1 == csv->rows->len && (count != width || !row.is_ok)))
         return 0;
     if (count != width ||
         !g_ascii_string_to_unsigned(row.cells[0], 10, 0, CLR_MAX_POINTS, &row.point, NULL))
@@ -119,11 +121,6 @@ int clr_results_add(struct clr_result_table *table, const char *path, struct clr
     return status < 0 ? clr_fail_in(err, "%s", path) : 0;
 }
 
-bool clr_is_hash(const char *measure)
-{
-    return g_regex_match_simple("^\\s*hash\\s*\\(", measure, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
 static bool is_measured(const char *cell, bool is_hash)
 {
     char *end;
@@ -138,13 +135,12 @@ int clr_results_check_measures(const struct clr_result_table *table, size_t targ
                                struct clr_error *err)
 {
     for (size_t column = MIN(targets, table->width) + 1; column + 1 < table->width; column++) {
-        bool is_hash = clr_is_hash(table->header[column]);
+        bool is_hash = clr_measure_is_from(table->header[column], CLR_FROM_BYTES);
 
         for (size_t i = 0; i < clr_results_count(table); i++) {
             const struct clr_row *row = clr_results_row(table, i);
 
-            if (strcmp(row->cells[table->width - 1], CLR_STATUS_OK) == 0 &&
-                !is_measured(row->cells[column], is_hash))
+            if (row->is_ok && !is_measured(row->cells[column], is_hash))
                 return clr_fail(err, CLR_BAD_INPUT,
                                 "%s: point %zu has \"%s\" for %s, which no sweep writes; give the "
                                 "file as the sweep wrote it, or remove that row and --resume",
@@ -154,17 +150,9 @@ int clr_results_check_measures(const struct clr_result_table *table, size_t targ
     return 0;
 }
 
-static int compare_rows(const void *one, const void *other)
-{
-    const struct clr_row *a = one;
-    const struct clr_row *b = other;
-
-    return (a->point > b->point) - (a->point < b->point);
-}
-
 void clr_results_sort(struct clr_result_table *table)
 {
-    g_array_sort(table->rows, compare_rows);
+    g_array_sort(table->rows, clr_compare_uint64);
 }
 
 void clr_results_clear(struct clr_result_table *table)
@@ -193,11 +181,18 @@ int clr_results_write(const struct clr_result_table *table, struct clr_outfile *
     return status < 0 ? -1 : clr_outfile_commit(file, "", err);
 }
 
-double clr_row_value(const char *const *cells, size_t column, size_t width)
+int clr_results_save(const struct clr_result_table *table, const char *path, struct clr_error *err)
+{
+    struct clr_outfile *file = clr_outfile_open(path, err);
+    int status = file ? clr_results_write(table, file, err) : -1;
+
+    clr_outfile_close(file);
+    return status;
+}
+
+double clr_row_value(const struct clr_row *row, size_t column)
 {
     double value;
 
-    return strcmp(cells[width - 1], CLR_STATUS_OK) == 0 && clr_parse_real(cells[column], &value)
-               ? value
-               : NAN;
+    return row->is_ok && clr_parse_real(row->cells[column], &value) ? value : NAN;
 }

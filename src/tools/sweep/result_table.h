@@ -3,14 +3,16 @@
 #define CLR_TOOLS_SWEEP_RESULT_TABLE_H
 
 #include "base/outfile.h"
-#include "points/csv_table.h"
-#include "tools/sweep/sweep.h"
+#include "tools/sweep/csv_table.h"
+
+#define CLR_STATUS_OK "ok"
 
 struct clr_row {
-    uint64_t point;
+    uint64_t point; /* It comes first, as the key of the sort. */
     const char *const *cells;
     const char *path;
     const char *device; /* NULL if the file does not say */
+    bool is_ok;
 };
 
 /* Starts zeroed. The `device` column, which a file may have before `status`, is kept apart: the
@@ -20,7 +22,7 @@ struct clr_result_table {
     const char *const *header;
     size_t width;
     GArray *rows;     /* by point, after clr_results_sort */
-    bool has_devices; /* some file had that column, and it is written again */
+    bool has_devices; /* Some file had that column, so it is written again. */
 };
 
 /* Adds the rows of a file, but for a last one that was cut off. Its header must be the first
@@ -29,14 +31,14 @@ int clr_results_add(struct clr_result_table *table, const char *path, struct clr
 void clr_results_sort(struct clr_result_table *table);
 void clr_results_clear(struct clr_result_table *table);
 
-bool clr_is_hash(const char *measure);
-
 /* Fails if a measure of an ok row has been changed into something else, as spreadsheets do. */
 int clr_results_check_measures(const struct clr_result_table *table, size_t targets,
                                struct clr_error *err);
 
 int clr_results_write(const struct clr_result_table *table, struct clr_outfile *file,
                       struct clr_error *err);
+
+int clr_results_save(const struct clr_result_table *table, const char *path, struct clr_error *err);
 
 #define CLR_DEVICE_COLUMN "device"
 
@@ -63,6 +65,6 @@ static inline const char *clr_results_device(const struct clr_result_table *tabl
 }
 
 /* The number in a column; NaN if there is none, or the row's status is not ok. */
-double clr_row_value(const char *const *cells, size_t column, size_t width);
+double clr_row_value(const struct clr_row *row, size_t column);
 
 #endif

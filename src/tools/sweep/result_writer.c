@@ -1,6 +1,7 @@
 #include "tools/sweep/result_writer.h"
 
 #include "base/janitor.h"
+#include "tools/sweep/label.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,17 +11,17 @@
 #include <unistd.h>
 
 struct clr_result_writer {
+    const struct clr_sweep *sweep;
     const char *path;
     char **columns;
     struct clr_label label;
-    struct clr_outfile
-        *stream; /* if the path is a pipe or device; the live file is then temporary */
-    char *live;
-    struct clr_janitor janitor; /* of a temporary one */
+    struct clr_outfile *stream; /* NULL unless the path is a pipe or a device */
+    char *live;                 /* the file that gets the rows; with a stream, a temporary one */
+    struct clr_janitor janitor; /* It removes a temporary one if this process is killed. */
     int descriptor;
     off_t size;
     uint64_t next_point;
-    bool is_locked; /* the live file is this sweep's own */
+    bool is_locked; /* The live file is this sweep's own. */
     bool unordered;
     bool has_named_device;
 };
@@ -38,21 +39,34 @@ char *clr_live_path_for(const char *path)
     return g_strconcat(path, is_taken ? ".partial" : "", NULL);
 }
 
-struct clr_result_writer *clr_result_writer_open(const char *path, char **columns,
-                                                 struct clr_label *label, struct clr_error *err)
+static char **columns_of(const struct clr_sweep *sweep)
 {
-    struct clr_result_writer *writer = g_new(struct clr_result_writer, 1);
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
+    g_autoptr(GStrvBuilder) columns = g_strv_builder_new();
 
-    *writer = (struct clr_result_writer){path, columns, *label, clr_outfile_open(path, err),
-                                         .descriptor = -1};
-    writer->live = clr_live_path_for(path);
-    if (!writer->stream)
-        g_clear_pointer(&writer, clr_result_writer_close);
-    else if (!exists || S_ISREG(old.st_mode))
-        g_clear_pointer(&writer->stream, clr_outfile_close);
-    return writer;
+    g_strv_builder_add(columns, "point");
+    for (size_t i = 0; i < sweep->space.count; i++)
+        g_strv_builder_add(columns, sweep->space.dimensions[i].axis.target);
+    g_strv_builder_addv(columns, (void *)sweep->measures->pdata);
+    g_strv_builder_add(columns, "status");
+    return g_strv_builder_end(columns);
+}
+
+struct clr_result_writer *clr_result_writer_open(const struct clr_sweep *sweep,
+                                                 struct clr_texts devices, struct clr_error *err)
+{
+    const char *path = sweep->settings.options.output;
+    struct clr_result_writer writer = {.sweep = sweep, .path = path, .descriptor = -1};
+    struct stat old;
+
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode) &&
+        !(writer.stream = clr_outfile_open(path, err)))
+        return NULL;
+    writer.columns = columns_of(sweep);
+    writer.live = clr_live_path_for(path);
+    clr_label_make(&writer.label, sweep);
+    for (size_t i = 0; i < devices.count; i++)
+        clr_label_add_device(&writer.label, devices.items[i]);
+    return g_memdup2(&writer, sizeof writer);
 }
 
 void clr_result_writer_close(struct clr_result_writer *writer)
@@ -95,7 +109,7 @@ static char *changes_since(const struct clr_label *old, const struct clr_label *
 }
 
 static int check_label(struct clr_result_writer *writer, const struct clr_label *old,
-                       struct clr_notes notes, struct clr_error *err)
+                       struct clr_error *err)
 {
     g_autofree char *changes = changes_since(old, &writer->label);
 
@@ -107,7 +121,7 @@ static int check_label(struct clr_result_writer *writer, const struct clr_label 
     if (changes)
         return refuse_resume(writer, changes, err);
     if (!old->settings)
-        clr_note(notes,
+        clr_note(writer->sweep->session.notes,
                  "the file is an earlier release's, whose label does not say on which "
                  "device, or with which --repeats, --warmup and headers, its rows were made");
     for (guint i = 0; i < old->devices->len; i++)
@@ -127,7 +141,7 @@ static bool has_own_columns(const struct clr_result_writer *writer,
 }
 
 int clr_result_writer_read_old(struct clr_result_writer *writer, struct clr_result_table *old,
-                               struct clr_notes notes, struct clr_error *err)
+                               struct clr_error *err)
 {
     struct clr_label label;
     int status;
@@ -140,7 +154,7 @@ int clr_result_writer_read_old(struct clr_result_writer *writer, struct clr_resu
         return -1;
     clr_results_sort(old);
     clr_label_read(&label, writer->live);
-    status = check_label(writer, &label, notes, err);
+    status = check_label(writer, &label, err);
     clr_label_clear(&label);
     if (status == 0 && !has_own_columns(writer, old))
         return refuse_resume(writer, "it has other columns", err);
@@ -166,7 +180,7 @@ int clr_result_writer_name_device(struct clr_result_writer *writer, const char *
                                                 : 0;
 }
 
-/* The lock is for file systems that have any. */
+/* On a file system without locks, it goes on without one. */
 static int open_live(struct clr_result_writer *writer, struct clr_error *err)
 {
     if (writer->stream) {
@@ -186,16 +200,6 @@ static int open_live(struct clr_result_writer *writer, struct clr_error *err)
     return writer->stream ? 0 : clr_label_write(&writer->label, writer->live, err);
 }
 
-static int write_table(const struct clr_result_table *table, const char *path,
-                       struct clr_error *err)
-{
-    struct clr_outfile *file = clr_outfile_open(path, err);
-    int status = file ? clr_results_write(table, file, err) : -1;
-
-    clr_outfile_close(file);
-    return status;
-}
-
 int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_result_table *old,
                             struct clr_error *err)
 {
@@ -203,7 +207,8 @@ int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_result_
     int status;
 
     old->has_devices = has_devices(writer);
-    status = locked < 0 || write_table(old, writer->live, err) < 0 ? -1 : open_live(writer, err);
+    status =
+        locked < 0 || clr_results_save(old, writer->live, err) < 0 ? -1 : open_live(writer, err);
     if (locked >= 0 && locked != writer->descriptor)
         close(locked);
     writer->size = lseek(writer->descriptor, 0, SEEK_END);
@@ -246,27 +251,19 @@ static int begin(struct clr_result_writer *writer, struct clr_error *err)
                                                 : append(writer, header->str, err);
 }
 
-static char *with_device(const char *lines, const char *device)
+int clr_result_writer_add(struct clr_result_writer *writer, struct clr_finished_rows finished,
+                          struct clr_error *err)
 {
-    struct clr_csv *table = clr_csv_parse(lines, strlen(lines), ',');
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) lines = g_string_new(NULL);
 
-    for (guint i = 0; i < table->rows->len; i++)
-        clr_append_line(text, clr_csv_cells(table, i), clr_csv_row(table, i)->count, device);
-    clr_csv_free(table);
-    return g_string_free(text, false);
-}
-
-int clr_result_writer_add(struct clr_result_writer *writer, const uint32_t *points, size_t count,
-                          const char *lines, const char *device, struct clr_error *err)
-{
-    g_autofree char *wider = has_devices(writer) ? with_device(lines, device) : NULL;
-
-    for (size_t i = 0; i < count; i++) {
-        writer->unordered |= points[i] < writer->next_point;
-        writer->next_point = points[i] + 1;
+    if (!has_devices(writer))
+        finished.device = NULL;
+    clr_append_rows(lines, writer->sweep, finished);
+    for (size_t i = 0; i < clr_rows_count(finished.rows); i++) {
+        writer->unordered |= finished.points[i] < writer->next_point;
+        writer->next_point = finished.points[i] + 1;
     }
-    return begin(writer, err) < 0 ? -1 : append(writer, wider ? wider : lines, err);
+    return begin(writer, err) < 0 ? -1 : append(writer, lines->str, err);
 }
 
 int clr_result_writer_finish(struct clr_result_writer *writer, struct clr_error *err)
@@ -284,7 +281,7 @@ int clr_result_writer_finish(struct clr_result_writer *writer, struct clr_error 
         if (status == 0) {
             clr_results_sort(&table);
             status = writer->stream ? clr_results_write(&table, writer->stream, err)
-                                    : write_table(&table, writer->path, err);
+                                    : clr_results_save(&table, writer->path, err);
         }
         clr_results_clear(&table);
     } else if (status == 0 && is_aside && rename(writer->live, writer->path) < 0) {

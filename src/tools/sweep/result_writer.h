@@ -3,24 +3,24 @@
 #ifndef CLR_TOOLS_SWEEP_RESULT_WRITER_H
 #define CLR_TOOLS_SWEEP_RESULT_WRITER_H
 
-#include "tools/sweep/label.h"
 #include "tools/sweep/result_table.h"
+#include "tools/sweep/row_text.h"
 
 struct clr_result_writer;
 
 /* Where the rows of a sweep into `path` would go at first. To free. */
 char *clr_live_path_for(const char *path);
 
-/* Takes the names of the columns and the label. Where that has several devices, the file gets a
- * column for them. Nothing changes on disk before the first row. */
-struct clr_result_writer *clr_result_writer_open(const char *path, char **columns,
-                                                 struct clr_label *label, struct clr_error *err);
+/* With several distinct devices, the file gets a column for them. Nothing changes on disk before
+ * the first row. */
+struct clr_result_writer *clr_result_writer_open(const struct clr_sweep *sweep,
+                                                 struct clr_texts devices, struct clr_error *err);
 void clr_result_writer_close(struct clr_result_writer *writer);
 
 /* For --resume: reads what an earlier run left, if anything, and fails if that is another sweep's.
  * Then goes on after those rows. */
 int clr_result_writer_read_old(struct clr_result_writer *writer, struct clr_result_table *old,
-                               struct clr_notes notes, struct clr_error *err);
+                               struct clr_error *err);
 int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_result_table *old,
                             struct clr_error *err);
 
@@ -29,9 +29,8 @@ int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_result_
 int clr_result_writer_name_device(struct clr_result_writer *writer, const char *device,
                                   struct clr_error *err);
 
-/* The lines have no cell for the device. */
-int clr_result_writer_add(struct clr_result_writer *writer, const uint32_t *points, size_t count,
-                          const char *lines, const char *device, struct clr_error *err);
+int clr_result_writer_add(struct clr_result_writer *writer, struct clr_finished_rows finished,
+                          struct clr_error *err);
 int clr_result_writer_finish(struct clr_result_writer *writer, struct clr_error *err);
 
 #endif

@@ -1,33 +1,30 @@
 #include "tools/sweep/runner.h"
 
 #include "base/host.h"
+#include "tools/sweep/label.h"
 
 enum { MAX_RUNS = 1 << 14, MAX_FATAL_TRIALS = 256 };
 
 struct runner {
     struct clr_dispatch *dispatch;
-    struct clr_session *supervisor;
-    struct clr_job_message job;
+    struct clr_session *session;
     const char *device;
     GThread *thread;
     locale_t host_locale; /* of the thread that called the library */
 
-    GArray *points;       /* that it has taken */
-    GArray *fatal_trials; /* the job's */
-    uint64_t more;
-    size_t task, next; /* indices of the worker's task, and of the first without a row */
-    bool is_careful;   /* that task */
+    struct clr_message prepare; /* The session sends it to each new worker. */
+    GArray *fatal_trials;       /* see replay/worker/sweep/markers.h */
+    enum clr_executor_choice executor;
 
-    /* A fault among points in flight could be any one's, so this many run again one by one. */
+    GArray *points; /* that it has taken from the dispatcher */
+    size_t next;    /* the index of the first of them that has no row */
+    uint64_t more;  /* about how many it will take later */
+    struct clr_rows rows;
+
+    /* Any of the queued points may have caused a fault, so this many run again one by one. */
     uint64_t careful;
     /* What explains that fault if no point shows it on its own. */
     enum { NOTHING, BATCHING, SLOWNESS } suspect;
-};
-
-struct clr_runners {
-    struct clr_dispatch *dispatch;
-    struct runner *items;
-    GPtrArray *devices;
 };
 
 static const uint32_t *next_points(const struct runner *runner)
@@ -39,50 +36,45 @@ static void advance(struct runner *runner, uint64_t count, bool failed)
 {
     runner->next += count;
     runner->careful -= MIN(runner->careful, count);
-    runner->suspect = failed ? NOTHING : runner->suspect;
+    if (failed)
+        runner->suspect = NOTHING;
 }
 
-/* Returns 1 if the worker must give way to one with another job. */
 static int act_on_suspect(struct runner *runner, struct clr_error *err)
 {
-    static const char reason[] =
-        "the driver fails on the batched kernels, and not on the plain ones";
-    g_autofree char *note = NULL;
-    bool was_batching = runner->suspect == BATCHING;
-
+#define REASON "the driver fails on the batched kernels, and not on the plain ones"
+    if (runner->suspect == BATCHING && runner->executor == CLR_EXECUTOR_BATCHED)
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot batch: " REASON "; use --executor plain");
+    if (runner->suspect == BATCHING) {
+        clr_session_note(runner->session, "not batched: " REASON);
+        runner->executor = CLR_EXECUTOR_PLAIN;
+    }
     /* Commands so slow that one wait for many outlasts the timeout lose nothing by a wait each. */
     if (runner->suspect == SLOWNESS)
         runner->careful = UINT64_MAX;
     runner->suspect = NOTHING;
-    if (!was_batching)
-        return 0;
-    if (runner->job.executor == CLR_EXECUTOR_BATCHED)
-        return clr_fail(err, CLR_CANNOT_RUN, "cannot batch: %s; use --executor plain", reason);
-    note = g_strconcat("not batched: ", reason, NULL);
-    clr_session_note(runner->supervisor, note);
-    runner->job.executor = CLR_EXECUTOR_PLAIN;
-    return 1;
+    return 0;
 }
 
-/* Returns how many points it has. */
+/* Returns how many points it has without a row. */
 static size_t refill(struct runner *runner)
 {
     if (runner->next == runner->points->len) {
         runner->more = clr_dispatch_take(runner->dispatch, runner->points);
-        runner->task = runner->next = 0;
+        runner->next = 0;
     }
     return runner->points->len - runner->next;
 }
 
-static int send_task(struct runner *runner, struct clr_error *err)
+/* The request lives in the empty array `runs`. */
+static struct clr_message next_request(struct runner *runner, GArray *runs)
 {
-    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(uint64_t));
-    size_t left = refill(runner);
-    int ends = runner->careful || !left ? 0 : act_on_suspect(runner, err);
-    size_t most = ends ? 0 : runner->careful ? MIN(runner->careful, left) : left;
+    size_t left = runner->points->len - runner->next;
+    size_t most = runner->careful ? MIN(runner->careful, left) : left;
     size_t count = 0;
 
-    for (; count < most && runs->len < MAX_RUNS; count++) {
+    /* A request for no points shows that the replay check has passed, so later workers skip it. */
+    for (; count < most && runs->len < MAX_RUNS && !runner->prepare.prepare.check_replay; count++) {
         uint64_t point = next_points(runner)[count];
 
         if (count && point == next_points(runner)[count - 1] + 1U)
@@ -90,179 +82,197 @@ static int send_task(struct runner *runner, struct clr_error *err)
         else
             g_array_append_vals(runs, (uint64_t[]){point, 1}, 2);
     }
-    runner->task = runner->next;
-    runner->is_careful = runner->careful;
-    clr_session_reply(runner->supervisor,
-                      &(struct clr_message){.kind = CLR_MESSAGE_TASK,
-                                            .task = {{runs->len, (void *)runs->data},
-                                                     runner->is_careful,
-                                                     left - count + runner->more}});
-    return MIN(ends, 0);
+    return (struct clr_message){
+        .kind = CLR_MESSAGE_EVALUATE,
+        .careful = runner->careful > 0,
+        .evaluate = {.runs = {runs->len, (void *)runs->data},
+                     .more = left - count + runner->more,
+                     .executor = runner->executor},
+    };
 }
 
-static int take(void *context, const struct clr_message *message, struct clr_error *err)
+static int take_rows(void *context, const struct clr_message *message, struct clr_error *err)
 {
     struct runner *runner = context;
+    struct clr_finished_rows finished = {
+        .points = next_points(runner), .rows = &runner->rows, .device = runner->device};
 
-    if (message->kind == CLR_MESSAGE_IDLE) {
-        /* A worker that asks for points has passed the check, for all later ones too. */
-        runner->job.check_replay = false;
-        return send_task(runner, err);
-    }
-    if (message->kind != CLR_MESSAGE_ROWS ||
-        message->rows.count > runner->points->len - runner->next)
+    if (message->kind != CLR_MESSAGE_ROWS || !clr_rows_unpack(&runner->rows, &message->rows) ||
+        clr_rows_count(&runner->rows) > runner->points->len - runner->next)
         return clr_fail(err, CLR_FAILED, "a kernel has written over its worker's memory");
-    if (clr_dispatch_deliver(runner->dispatch, runner->device, next_points(runner), &message->rows,
-                             err) < 0)
+    if (clr_dispatch_deliver(runner->dispatch, finished, err) < 0)
         return -1;
-    advance(runner, message->rows.count, message->rows.failed);
+    advance(runner, clr_rows_count(&runner->rows), message->rows.reasons.count > 0);
     return 0;
 }
 
 static void add_counts(struct clr_dispatch *dispatch, const struct clr_progress *progress)
 {
     g_mutex_lock(&dispatch->lock);
-    dispatch->totals.launches += progress->launches;
-    dispatch->totals.set_arg_calls += progress->set_arg_calls;
-    dispatch->totals.batched |= progress->batched;
+    dispatch->totals->launches += progress->launches;
+    dispatch->totals->set_arg_calls += progress->set_arg_calls;
+    dispatch->totals->batched |= progress->batched;
     g_mutex_unlock(&dispatch->lock);
 }
 
-static int run_worker(struct runner *runner, struct clr_error *err)
+static int fail_as_reported(const struct clr_report_message *report, const char *context,
+                            struct clr_error *err)
 {
-    struct clr_outcome outcome;
-    const struct clr_progress *progress = &outcome.progress;
+    clr_error_set(err, (int)report->code, "%s%s", context, report->message);
+    return clr_because(err, (enum clr_cause)report->cause);
+}
 
-    runner->task = runner->next;
-    runner->is_careful = runner->careful;
-    if (clr_session_run(runner->supervisor, &runner->job, (struct clr_listener){take, runner},
-                        &outcome, err) < 0)
-        return -1;
-    add_counts(runner->dispatch, progress);
-    if (outcome.report.code == CLR_OK || !refill(runner))
-        return 0;
+/* After a request that has failed. `suspects` counts the points without a row that had started. */
+static int recover(struct runner *runner, const struct clr_outcome *outcome, bool was_careful,
+                   size_t suspects, struct clr_error *err)
+{
+    const struct clr_progress *progress = &outcome->progress;
+    const struct clr_report_message *report = &outcome->report;
+
     if (progress->checking_replay)
-        return clr_fail(err, (int)outcome.report.code,
-                        "the unpatched trace does not replay on this device. If patches mend "
-                        "that, sweep a trace that `clreplay edit` has made with them, or add "
-                        "--no-replay-check. The cause: %s",
-                        outcome.report.message);
+        return fail_as_reported(
+            report,
+            "the unpatched trace does not replay on this device. If patches mend "
+            "that, sweep a trace that `clreplay edit` has made with them, or add "
+            "--no-replay-check. The cause: ",
+            err);
     if (progress->trial && runner->fatal_trials->len < MAX_FATAL_TRIALS) {
         g_array_append_val(runner->fatal_trials, progress->trial);
-        runner->job.fatal_trials =
+        runner->prepare.prepare.fatal_trials =
             (struct clr_numbers){runner->fatal_trials->len, (void *)runner->fatal_trials->data};
         return 0;
     }
-    if (outcome.report.driver_failed && !runner->is_careful) {
-        runner->careful = MAX(runner->task + progress->horizon, runner->next + 1) - runner->next;
-        runner->suspect = progress->tried_batching ? BATCHING : outcome.hung ? SLOWNESS : NOTHING;
+    if (!report->driver_failed)
+        return fail_as_reported(report, "", err);
+    if (!was_careful) {
+        runner->careful = suspects;
+        runner->suspect = progress->tried_batching ? BATCHING : outcome->hung ? SLOWNESS : NOTHING;
         return 0;
     }
-    if (!outcome.report.driver_failed || !progress->in_point)
-        return clr_fail(err, (int)outcome.report.code, "%s%s",
-                        outcome.report.driver_failed ? "the work that all points share: " : "",
-                        outcome.report.message);
+    if (!progress->in_point)
+        return fail_as_reported(report, "the work that all points share: ", err);
     if (clr_dispatch_fail_point(runner->dispatch, runner->device, *next_points(runner),
-                                outcome.report.message, err) < 0)
+                                report->message, err) < 0)
         return -1;
     advance(runner, 1, true);
     return 0;
 }
 
-static void *run(void *context)
+static int evaluate(struct runner *runner, struct clr_error *err)
 {
-    struct runner *runner = context;
+    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(uint64_t));
+    struct clr_message request = next_request(runner, runs);
+    size_t first = runner->next;
+    struct clr_outcome outcome;
+
+    if (clr_session_ask(runner->session, &request, (struct clr_listener){take_rows, runner},
+                        &outcome, err) < 0)
+        return -1;
+    add_counts(runner->dispatch, &outcome.progress);
+    if (outcome.report.code == CLR_OK)
+        runner->prepare.prepare.check_replay = false;
+    if (outcome.report.code == CLR_OK || runner->next == runner->points->len)
+        return 0;
+    return recover(runner, &outcome, request.careful,
+                   MAX(first + outcome.progress.points_started, runner->next + 1) - runner->next,
+                   err);
+}
+
+static void run(struct runner *runner)
+{
     struct clr_dispatch *dispatch = runner->dispatch;
     struct clr_error err;
     int status = 0;
 
+    clr_session_set_up(runner->session, &runner->prepare);
     while (status == 0 && refill(runner))
-        status = run_worker(runner, &err);
+        status = !runner->careful && act_on_suspect(runner, &err) < 0 ? -1 : evaluate(runner, &err);
     g_mutex_lock(&dispatch->lock);
     if (status < 0 && !dispatch->failure.code)
         dispatch->failure = err;
     g_mutex_unlock(&dispatch->lock);
-    return NULL;
 }
 
-static void *run_on_thread(void *context)
+static void *run_on_thread(void *runner)
 {
-    uselocale(((struct runner *)context)->host_locale);
+    uselocale(((struct runner *)runner)->host_locale);
     clr_enter_c_locale();
-    run(context);
+    run(runner);
     clr_leave_c_locale();
     return NULL;
 }
 
-static int add_runner(struct clr_runners *runners, const char *selector, struct clr_error *err)
+/* Returns the title of its device, to free, or NULL. Clear the runner even after a failure. */
+static char *start_runner(struct runner *runner, struct clr_dispatch *dispatch,
+                          const char *selector, char **packed, struct clr_error *err)
 {
-    struct clr_dispatch *dispatch = runners->dispatch;
-    struct runner *runner = &runners->items[dispatch->runners++];
-    struct clr_session_options options = dispatch->sweep->options;
+    const struct clr_sweep *sweep = dispatch->sweep;
+    struct clr_session_options options = sweep->session;
     const struct clr_found_device *found;
-    char *title;
 
     options.device = selector;
     *runner = (struct runner){
         .dispatch = dispatch,
-        .supervisor = clr_session_new(&options),
-        .job = dispatch->job,
+        .session = clr_session_new(&options),
         .host_locale = clr_host_locale(),
+        .prepare = {.kind = CLR_MESSAGE_PREPARE,
+                    .prepare = {.options = clr_texts_of(packed),
+                                .columns = sweep->settings.columns,
+                                .cells = sweep->settings.cells,
+                                .check_replay = !sweep->settings.options.no_replay_check}},
         .fatal_trials = g_array_new(false, false, sizeof(uint64_t)),
+        .executor = sweep->settings.options.executor,
         .points = g_array_new(false, false, sizeof(uint32_t)),
+        .rows = clr_rows_new(sweep->measures->len),
     };
-    found = clr_session_choose(runner->supervisor, dispatch->job.trace, err);
-    if (!found)
-        return -1;
-    runner->device = title =
-        clr_device_title(found->facts.name, found->facts.platform, found->facts.driver);
-    g_ptr_array_add(runners->devices, title);
-    return 0;
+    found = clr_session_choose(runner->session, sweep->trace, err);
+    return found ? clr_device_title(found->facts.name, found->facts.platform, found->facts.driver)
+                 : NULL;
 }
 
-struct clr_runners *clr_runners_new(struct clr_dispatch *dispatch, struct clr_error *err)
+static void clear_runner(struct runner *runner)
 {
-    const struct clr_sweep *sweep = dispatch->sweep;
-    struct clr_texts selectors =
-        sweep->devices.count ? sweep->devices : (struct clr_texts){1, &sweep->options.device};
-    struct clr_runners *runners = g_new(struct clr_runners, 1);
-
-    *runners = (struct clr_runners){dispatch, g_new0(struct runner, selectors.count),
-                                    g_ptr_array_new_with_free_func(g_free)};
-    for (size_t i = 0; runners && i < selectors.count; i++)
-        if (add_runner(runners, selectors.items[i], err) < 0)
-            g_clear_pointer(&runners, clr_runners_free);
-    return runners;
+    clr_session_free(runner->session);
+    g_array_unref(runner->points);
+    g_array_unref(runner->fatal_trials);
+    clr_rows_clear(&runner->rows);
 }
 
-void clr_runners_free(struct clr_runners *runners)
+static int run_all(struct clr_dispatch *dispatch, struct runner *runners, struct clr_error *err)
 {
-    if (!runners)
-        return;
-    for (size_t i = 0; i < runners->dispatch->runners; i++) {
-        clr_session_free(runners->items[i].supervisor);
-        g_array_unref(runners->items[i].points);
-        g_array_unref(runners->items[i].fatal_trials);
-    }
-    g_ptr_array_unref(runners->devices);
-    g_free(runners->items);
-    g_free(runners);
-}
-
-struct clr_texts clr_runners_devices(const struct clr_runners *runners)
-{
-    return clr_texts_of_array(runners->devices);
-}
-
-int clr_runners_run(struct clr_runners *runners, struct clr_error *err)
-{
-    struct clr_dispatch *dispatch = runners->dispatch;
-
     for (size_t i = 1; i < dispatch->runners; i++)
-        runners->items[i].thread = g_thread_new("runner", run_on_thread, &runners->items[i]);
-    run(runners->items);
+        runners[i].thread = g_thread_new("runner", run_on_thread, &runners[i]);
+    run(runners);
     for (size_t i = 1; i < dispatch->runners; i++)
-        g_thread_join(runners->items[i].thread);
+        g_thread_join(runners[i].thread);
     *err = dispatch->failure;
     return err->code ? -1 : 0;
+}
+
+/* The devices are chosen first: the result file names them, and may be resumed only on the same. */
+int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err)
+{
+    struct clr_texts given = clr_texts_of(dispatch->sweep->settings.options.devices);
+    struct clr_texts selectors =
+        given.count ? given : (struct clr_texts){1, &dispatch->sweep->session.device};
+    struct clr_arguments view = clr_sweep_view(dispatch->sweep);
+    g_auto(GStrv) packed = clr_options_pack(&view);
+    g_autofree struct runner *runners = g_new(struct runner, selectors.count);
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    int status = 0;
+
+    for (size_t i = 0; status == 0 && i < selectors.count; i++) {
+        g_ptr_array_add(titles,
+                        start_runner(&runners[i], dispatch, selectors.items[i], packed, err));
+        runners[i].device = titles->pdata[i];
+        status = runners[i].device ? 0 : -1;
+    }
+    dispatch->runners = titles->len;
+    if (status == 0)
+        status = clr_dispatch_open(dispatch, clr_texts_of_array(titles), err);
+    if (status == 0)
+        status = run_all(dispatch, runners, err);
+    for (size_t i = 0; i < dispatch->runners; i++)
+        clear_runner(&runners[i]);
+    return status;
 }

@@ -1,137 +1,88 @@
 #include "tools/sweep/search.h"
 
-#include "tools/sweep/anneal.h"
-
 #include <limits.h>
+#include <math.h>
 
-struct clr_search {
-    const struct clr_space *space;
-    struct clr_span range;
-    uint64_t count, left;
-    uint64_t next;        /* a position, a point, or an index into `chosen` */
-    unsigned char *noted; /* a bit for each point of the range */
-    GArray *chosen;       /* the positions of a random search, in order */
-    struct clr_anneal *anneal;
-};
+#define SEARCH_ROW(NAME, word) {.name = #word, .method = &clr_##word##_search},
+static const struct {
+    const char *name;
+    const struct clr_search_method *method;
+} searches[] = {CLR_SEARCHES(SEARCH_ROW)};
 
-static int compare_positions(const void *one, const void *other)
+const struct clr_search_method *clr_search_method(enum clr_search_kind kind)
 {
-    return (*(const uint64_t *)one > *(const uint64_t *)other) -
-           (*(const uint64_t *)one < *(const uint64_t *)other);
+    return kind < CLR_COUNT(searches) ? searches[kind].method : NULL;
 }
 
-static bool in_range(const struct clr_search *search, uint64_t point)
+const char *clr_search_name(enum clr_search_kind kind)
 {
-    return point >= search->range.begin && point < search->range.end;
+    return kind < CLR_COUNT(searches) ? searches[kind].name : NULL;
 }
 
-/* Floyd's sampling, over the whole sweep, so that shards agree. */
-static void choose(struct clr_search *search, uint64_t count, uint32_t seed)
+void clr_search_start(struct clr_search *search, const struct clr_sweep_options *options,
+                      const struct clr_space *space)
 {
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autoptr(GHashTable) points = g_hash_table_new(NULL, NULL);
+    const struct clr_search_method *method = clr_search_method(options->search);
+    uint64_t budget = options->budget ? MIN(options->budget, space->points) : space->points;
+    uint64_t points = method->takes_first_points ? budget : space->points;
+    struct clr_span range = {.begin = points * options->shard / options->shards,
+                             .end = points * (options->shard + 1) / options->shards};
 
-    search->chosen = g_array_new(false, false, sizeof(uint64_t));
-    for (uint64_t last = search->space->points - count; last < search->space->points; last++) {
-        uint64_t point = (uint64_t)g_rand_int_range(random, 0, (gint32)last + 1);
-
-        if (g_hash_table_contains(points, GSIZE_TO_POINTER(point)))
-            point = last;
-        g_hash_table_add(points, GSIZE_TO_POINTER(point));
-        if (in_range(search, point))
-            g_array_append_vals(search->chosen,
-                                &(uint64_t){clr_space_position(search->space, point)}, 1);
-    }
-    g_array_sort(search->chosen, compare_positions);
-    search->count = search->chosen->len;
+    *search = (struct clr_search){
+        .method = method,
+        .problem = {.space = space, .range = range, .budget = budget, .seed = options->seed},
+        .maximize = options->maximize,
+        .done = g_malloc0((range.end - range.begin) / CHAR_BIT + 1),
+    };
+    search->state = method->start(&search->problem, &search->count);
+    search->left = search->count;
 }
 
-struct clr_search *clr_search_new(const struct clr_sweep *sweep, const struct clr_space *space)
+void clr_search_clear(struct clr_search *search)
 {
-    uint64_t count = sweep->budget ? MIN(sweep->budget, space->points) : space->points;
-    uint64_t points = sweep->search == CLR_SEARCH_GRID ? count : space->points;
-    struct clr_search search = {
-        space,
-        {points * sweep->shard / sweep->shards, points * (sweep->shard + 1) / sweep->shards}};
-
-    search.count = search.range.end - search.range.begin;
-    search.noted = g_malloc0(search.count / CHAR_BIT + 1);
-    if (sweep->search == CLR_SEARCH_RANDOM)
-        choose(&search, count, sweep->seed);
-    else if (!space->reordered)
-        search.next = search.range.begin;
-    if (sweep->search == CLR_SEARCH_ANNEAL) {
-        search.count = count;
-        search.anneal = clr_anneal_new(space, count, sweep->seed, sweep->goal.maximize);
-    }
-    search.left = search.count;
-    return g_memdup2(&search, sizeof search);
+    if (search->state)
+        search->method->finish(search->state);
+    g_free(search->done);
 }
 
-void clr_search_free(struct clr_search *search)
+static bool is_in_shard(const struct clr_search *search, uint64_t point)
 {
-    if (!search)
-        return;
-    g_free(search->noted);
-    g_clear_pointer(&search->chosen, g_array_unref);
-    clr_anneal_free(search->anneal);
-    g_free(search);
+    return point >= search->problem.range.begin && point < search->problem.range.end;
 }
 
-struct clr_span clr_search_range(const struct clr_search *search)
+bool clr_search_may_choose(const struct clr_search *search, uint64_t point)
 {
-    return search->range;
+    return is_in_shard(search, point) &&
+           (!search->method->may_choose || search->method->may_choose(search->state, point));
 }
 
-uint64_t clr_search_count(const struct clr_search *search)
+void clr_search_ask(struct clr_search *search, GArray *points, size_t most)
 {
-    return search->count;
-}
+    while (search->left && points->len < (search->method->learns ? 1 : most)) {
+        uint64_t point = search->method->ask(search->state);
+        uint64_t bit = point - search->problem.range.begin;
 
-uint64_t clr_search_left(const struct clr_search *search)
-{
-    return search->left;
-}
-
-bool clr_search_has(const struct clr_search *search, uint64_t point)
-{
-    return in_range(search, point) &&
-           (!search->chosen ||
-            g_array_binary_search(search->chosen,
-                                  &(uint64_t){clr_space_position(search->space, point)},
-                                  compare_positions, NULL));
-}
-
-static uint64_t next_point(struct clr_search *search)
-{
-    if (search->anneal)
-        return clr_anneal_next(search->anneal);
-    if (search->chosen)
-        return clr_space_point_at(search->space,
-                                  g_array_index(search->chosen, uint64_t, search->next++));
-    return search->space->reordered ? clr_space_point_at(search->space, search->next++)
-                                    : search->next++;
-}
-
-void clr_search_take(struct clr_search *search, GArray *points, size_t most)
-{
-    while (search->left && points->len < (search->anneal ? 1 : most)) {
-        uint64_t point = next_point(search);
-        uint64_t bit = point - search->range.begin;
-
-        if (!in_range(search, point) || search->noted[bit / CHAR_BIT] >> bit % CHAR_BIT & 1)
+        if (!is_in_shard(search, point) || search->done[bit / CHAR_BIT] & (1U << bit % CHAR_BIT))
             continue;
         g_array_append_vals(points, &(uint32_t){(uint32_t)point}, 1);
-        search->left -= !search->anneal;
+        search->left--;
     }
 }
 
-void clr_search_note(struct clr_search *search, uint64_t point, double value)
+void clr_search_tell(struct clr_search *search, uint64_t point, double value)
 {
-    uint64_t bit = point - search->range.begin;
+    double cost = search->maximize ? -value : value;
 
-    search->noted[bit / CHAR_BIT] |= (unsigned char)(1U << bit % CHAR_BIT);
-    search->left -= search->left > 0;
-    if (search->anneal)
-        clr_anneal_note(search->anneal, point, value);
+    if (search->method->tell)
+        search->method->tell(search->state, point, isnan(cost) ? INFINITY : cost);
+}
+
+void clr_search_resume(struct clr_search *search, uint64_t point, double value)
+{
+    uint64_t bit = point - search->problem.range.begin;
+
+    search->done[bit / CHAR_BIT] |= (unsigned char)(1U << bit % CHAR_BIT);
+    if (search->left)
+        search->left--;
+    clr_search_tell(search, point, value);
 }

@@ -1,28 +1,36 @@
-/* Chooses the points of a sweep or shard, and their order. The same seed gives the same choice. */
+/* Hands out the points that a search method chooses for a sweep or shard, but for those that are
+ * done. */
 #ifndef CLR_TOOLS_SWEEP_SEARCH_H
 #define CLR_TOOLS_SWEEP_SEARCH_H
 
-#include "graph/spans.h"
-#include "points/space.h"
-#include "tools/sweep/sweep.h"
+#include "tools/sweep/search_method.h"
 
-struct clr_search;
+struct clr_search {
+    const struct clr_search_method *method;
+    struct clr_search_problem problem;
+    void *state; /* the method's */
+    bool maximize;
+    uint64_t count;      /* how many points of the shard it chooses */
+    uint64_t left;       /* how many of those are neither handed out nor done */
+    unsigned char *done; /* a bit for each point of the shard that an earlier run has done */
+};
 
-struct clr_search *clr_search_new(const struct clr_sweep *sweep, const struct clr_space *space);
-void clr_search_free(struct clr_search *search);
+/* Both give NULL if there is no such search. */
+const struct clr_search_method *clr_search_method(enum clr_search_kind kind);
+const char *clr_search_name(enum clr_search_kind kind);
 
-/* The shard's points, of which it picks `count`; `left` have not been taken or noted. */
-struct clr_span clr_search_range(const struct clr_search *search);
-uint64_t clr_search_count(const struct clr_search *search);
-uint64_t clr_search_left(const struct clr_search *search);
+void clr_search_start(struct clr_search *search, const struct clr_sweep_options *options,
+                      const struct clr_space *space);
+void clr_search_clear(struct clr_search *search);
 
-/* Whether it may pick the point. */
-bool clr_search_has(const struct clr_search *search, uint64_t point);
+bool clr_search_may_choose(const struct clr_search *search, uint64_t point);
 
-/* Adds up to `most` uint32_t points. Annealing gives one, and needs it noted before the next. */
-void clr_search_take(struct clr_search *search, GArray *points, size_t most);
+/* Adds up to `most` uint32_t points. A method that learns gives one. */
+void clr_search_ask(struct clr_search *search, GArray *points, size_t most);
 
-/* A point that is done, with the goal's measure or NaN. Only annealing needs those that it gave. */
-void clr_search_note(struct clr_search *search, uint64_t point, double value);
+/* Both take the goal's measure, or NaN for a failed point. The second is for a point that an
+ * earlier run has done, and comes before the first ask. */
+void clr_search_tell(struct clr_search *search, uint64_t point, double value);
+void clr_search_resume(struct clr_search *search, uint64_t point, double value);
 
 #endif

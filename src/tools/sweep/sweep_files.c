@@ -1,7 +1,7 @@
 #include "tools/sweep/sweep_files.h"
 
 #include "patch/named_files.h"
-#include "tools/sweep/points_file.h"
+#include "tools/sweep/label.h"
 #include "tools/sweep/result_writer.h"
 
 static void read_axis(struct clr_file_uses *uses, const char *option, const struct clr_axis *axis)
@@ -80,26 +80,29 @@ void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, cons
     write_label(uses, option, live);
 }
 
-int clr_check_files_of_sweep(const struct clr_sweep *sweep, const struct clr_space *space,
-                             struct clr_error *err)
+int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *err)
 {
-    const struct clr_job_message *job = &sweep->job;
+    const struct clr_sweep_settings *settings = &sweep->settings;
+    const struct clr_space *space = &sweep->space;
     struct clr_file_uses *uses = clr_file_uses_new();
     int status;
 
-    if (job->trace)
-        clr_uses_read(uses, "TRACE", job->trace);
-    if (sweep->points_file)
-        clr_uses_read(uses, "--points", sweep->points_file);
-    clr_uses_read_program(uses, "PROGRAM", sweep->program);
-    for (size_t i = 0; i < job->sets.count; i++)
-        clr_uses_read_patch(uses, "--set", job->sets.items[i]);
+    if (sweep->trace)
+        clr_uses_read(uses, "TRACE", sweep->trace);
+    if (sweep->settings.options.points_file)
+        clr_uses_read(uses, "--points", sweep->settings.options.points_file);
+    clr_uses_read_program(uses, "PROGRAM", clr_texts_of(sweep->settings.options.program));
+    for (size_t i = 0; i < clr_texts_of(settings->replay.patches).count; i++)
+        clr_uses_read_patch(uses, "--set", settings->replay.patches[i]);
     for (size_t i = 0; i < space->count; i++)
         read_axis(uses, i < space->columns ? "--points" : "--vary", &space->dimensions[i].axis);
-    clr_uses_write_results(uses, "-o", sweep->path);
-    clr_uses_write_partial(uses, "-o", sweep->path);
-    for (size_t i = 0; i < job->saves.count; i++)
-        clr_uses_write_series(uses, "--save", clr_file_of_save(job->saves.items[i]), space->points);
+    clr_uses_write_results(uses, "-o", sweep->settings.options.output);
+    clr_uses_write_partial(uses, "-o", sweep->settings.options.output);
+    if (settings->options.html)
+        clr_uses_write(uses, "--html", settings->options.html, CLR_FILE_PAGE);
+    for (size_t i = 0; i < clr_texts_of(settings->options.saves).count; i++)
+        clr_uses_write_series(uses, "--save", clr_file_of_save(settings->options.saves[i]),
+                              space->points);
     status = clr_file_uses_check(uses, err);
     clr_file_uses_free(uses);
     return status;

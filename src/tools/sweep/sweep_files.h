@@ -2,9 +2,8 @@
 #ifndef CLR_TOOLS_SWEEP_SWEEP_FILES_H
 #define CLR_TOOLS_SWEEP_SWEEP_FILES_H
 
-#include "points/space.h"
 #include "replay/session/file_uses.h"
-#include "tools/sweep/sweep.h"
+#include "tools/sweep/definition.h"
 
 /* The files among the values of TARGET=VALUES. */
 void clr_uses_read_vary(struct clr_file_uses *uses, const char *option, const char *assignment);
@@ -16,7 +15,6 @@ void clr_uses_read_results(struct clr_file_uses *uses, const char *option, const
 void clr_uses_write_results(struct clr_file_uses *uses, const char *option, const char *path);
 void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, const char *path);
 
-int clr_check_files_of_sweep(const struct clr_sweep *sweep, const struct clr_space *space,
-                             struct clr_error *err);
+int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *err);
 
 #endif

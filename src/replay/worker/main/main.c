@@ -1,19 +1,9 @@
 /* clreplay-worker: the only program that loads a driver. A session starts it. */
 #include "replay/worker/channel.h"
 #include "replay/worker/server.h"
-#include "replay/worker/sweep/sweep_job.h"
 
 #include <signal.h>
 #include <unistd.h>
-
-int clr_serve_job(struct clr_server *server, const struct clr_job_message *request,
-                  struct clr_error *err)
-{
-    struct clr_job_message job = *request;
-
-    job.careful |= server->careful;
-    return clr_sweep_job(server->device, server->ops, &job, err);
-}
 
 static int dispatch(struct clr_server *server, const struct clr_message *request,
                     struct clr_error *err)

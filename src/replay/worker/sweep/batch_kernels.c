@@ -338,6 +338,17 @@ double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels)
     return seconds;
 }
 
+bool clr_batch_kernels_mention_printf(const struct clr_batch_kernels *kernels)
+{
+    for (guint i = 0; i < kernels->builds->len; i++) {
+        const struct build *build = kernels->builds->pdata[i];
+
+        if (strstr(g_bytes_get_data(build->original->code, NULL), "printf"))
+            return true;
+    }
+    return false;
+}
+
 struct clr_kernel *clr_batch_check_kernel(const struct clr_batch_kernels *kernels)
 {
     return kernels->check;

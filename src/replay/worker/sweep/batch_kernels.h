@@ -15,6 +15,9 @@ void clr_batch_kernels_free(struct clr_batch_kernels *kernels);
 /* About how long the builds will take, from how long the originals took. */
 double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels);
 
+/* The rewritten programs do not build if they call it. */
+bool clr_batch_kernels_mention_printf(const struct clr_batch_kernels *kernels);
+
 /* The kernel CLR_CHECK_KERNEL; NULL if the body has no launch. */
 struct clr_kernel *clr_batch_check_kernel(const struct clr_batch_kernels *kernels);
 

@@ -1,6 +1,5 @@
 #include "replay/worker/sweep/batched.h"
 
-#include "clc/batch_source.h"
 #include "replay/worker/sweep/batch_plan.h"
 #include "replay/worker/sweep/batches.h"
 #include "replay/worker/sweep/out_of_bounds.h"
@@ -27,12 +26,13 @@ struct sample {
 
 struct clr_batched {
     const struct clr_prepared_plan *prepared;
+    struct clr_batch_kernels *kernels;
     struct clr_batches *batches;
     size_t size;
-    uint64_t turns; /* so far; the first is the trial's */
+    uint64_t finished; /* how many batches, of which the first is the trial */
     struct sample samples[SAMPLES];
     double plain_seconds; /* for a point */
-    bool misses_faults;   /* a sample has failed, and its batch showed nothing */
+    bool misses_faults;   /* A sample has failed, and its batch showed nothing. */
 };
 
 static XXH128_hash_t digest_of(const struct clr_prepared_plan *prepared,
@@ -70,22 +70,21 @@ static bool is_suspect(const struct clr_batched *batched, const struct clr_block
     return block->is_damaged || block->is_unsteady || batched->misses_faults;
 }
 
-/* Returns as clr_run_batched does. */
-static int check_sample(struct clr_batched *batched, const struct sample *sample,
-                        const struct clr_block *block, struct clr_error *err)
+static enum clr_batch_outcome check_sample(struct clr_batched *batched, const struct sample *sample,
+                                           const struct clr_block *block, struct clr_error *err)
 {
     const struct clr_prepared_plan *prepared = sample->prepared;
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, prepared->reads->len);
 
     if (is_suspect(batched, block) || block->failures[sample->index])
-        return 1;
+        return CLR_BATCH_WORKS;
     batched->misses_faults = sample->failed;
     clr_block_outputs(block, prepared, sample->index, bytes);
     if (sample->failed || XXH128_isEqual(digest_of(prepared, bytes), sample->digest))
-        return 1;
+        return CLR_BATCH_WORKS;
     clr_error_set(err, CLR_CANNOT_RUN, "point %u comes out differently in a batch",
                   block->points.items[sample->index]);
-    return 0;
+    return CLR_BATCH_DECLINED;
 }
 
 static double seconds_since(gint64 start)
@@ -103,8 +102,8 @@ static int run_samples(struct clr_batched *batched, struct clr_points points, bo
     batched->plain_seconds = G_MAXDOUBLE;
     for (size_t i = 0; i < SAMPLES; i++) {
         start = g_get_monotonic_time();
-        batched->samples[i] =
-            (struct sample){batched->prepared, (points.count - 1) * i / (SAMPLES - 1)};
+        batched->samples[i] = (struct sample){.prepared = batched->prepared,
+                                              .index = (points.count - 1) * i / (SAMPLES - 1)};
         if (run_sample(&batched->samples[i], points, err) < 0)
             return -1;
         batched->plain_seconds = MIN(batched->plain_seconds, seconds_since(start));
@@ -150,46 +149,47 @@ static const struct clr_block *run_batch(struct clr_batched *batched, struct clr
 }
 
 /* `seconds` are the first batch's, in which the driver may have compiled. */
-static int measure_gain(struct clr_batched *batched, struct clr_points points, double seconds,
-                        struct clr_error *err)
+static enum clr_batch_outcome measure_gain(struct clr_batched *batched, struct clr_points points,
+                                           double seconds, struct clr_error *err)
 {
     double plain_seconds = batched->plain_seconds * (double)batched->size;
 
-    for (size_t turn = 0; turn < SAMPLES && seconds > plain_seconds; turn++) {
+    for (size_t tries = 0; tries < SAMPLES && seconds > plain_seconds; tries++) {
         gint64 start = g_get_monotonic_time();
 
         if (!run_batch(batched, points, err))
-            return -1;
+            return CLR_BATCH_FAILED;
         seconds = MIN(seconds, seconds_since(start));
     }
     if (seconds <= plain_seconds)
-        return 1;
+        return CLR_BATCH_WORKS;
     clr_error_set(err, CLR_CANNOT_RUN, "a point takes %.0f us in a batch, and %.0f us alone",
                   seconds * 1e6 / (double)batched->size, batched->plain_seconds * 1e6);
-    return 0;
+    return CLR_BATCH_DECLINED;
 }
 
-static int try_first_batch(struct clr_batched *batched, struct clr_batch_kernels *kernels,
-                           struct clr_points points, struct clr_error *err)
+static enum clr_batch_outcome try_first_batch(struct clr_batched *batched, struct clr_points points,
+                                              struct clr_error *err)
 {
     const struct clr_block *block;
-    int status = 1;
+    enum clr_batch_outcome outcome = CLR_BATCH_WORKS;
 
     batched->prepared->device->progress->tried_batching = true;
-    batched->batches = clr_batches_new(batched->prepared, kernels, batched->size, err);
+    batched->batches = clr_batches_new(batched->prepared, batched->kernels, batched->size, err);
     block = batched->batches ? run_batch(batched, points, err) : NULL;
-    if (!block && strstr(err->message, CLR_NO_PRINTF)) {
+    if (!block && err->cause == CLR_CAUSE_BUILD_FAILED &&
+        clr_batch_kernels_mention_printf(batched->kernels)) {
         clr_error_set(err, CLR_CANNOT_RUN, "a program uses printf");
-        return 0;
+        return CLR_BATCH_DECLINED;
     }
     if (!block) {
         *strchrnul(err->message, '\n') = '\0';
         clr_error_prefix(err, "the driver does not take the rewritten kernels");
-        return 0;
+        return CLR_BATCH_DECLINED;
     }
-    for (size_t i = 0; i < SAMPLES && status > 0; i++)
-        status = check_sample(batched, &batched->samples[i], block, err);
-    return status;
+    for (size_t i = 0; i < SAMPLES && outcome == CLR_BATCH_WORKS; i++)
+        outcome = check_sample(batched, &batched->samples[i], block, err);
+    return outcome;
 }
 
 /* Batches of equal size, so that the last is not mostly filling. */
@@ -200,33 +200,30 @@ static size_t even_out(uint64_t count, size_t capacity)
     return (count + batches - 1) / batches;
 }
 
-static int prepare(struct clr_batched *batched, struct clr_points points, uint64_t expected,
-                   bool insist, struct clr_error *err)
+static enum clr_batch_outcome prepare(struct clr_batched *batched, struct clr_points points,
+                                      uint64_t expected, bool insist, struct clr_error *err)
 {
     const struct clr_prepared_plan *prepared = batched->prepared;
-    struct clr_batch_kernels *kernels =
-        clr_batch_kernels_new(prepared->device, &prepared->plan, err);
+    enum clr_batch_outcome outcome;
     size_t capacity;
-    int status = kernels && clr_batch_capacity(prepared, &capacity, err) == 0;
     gint64 start;
 
-    if (status > 0) {
-        batched->size = even_out(expected, capacity);
-        points = clr_points_slice(points, 0, batched->size);
-        status = run_samples(batched, points, insist, err) < 0
-                     ? -1
-                     : insist || foresee_gain(prepared, kernels, batched->plain_seconds, expected,
-                                              err) == 0;
-    }
-    if (status <= 0) {
-        clr_batch_kernels_free(kernels);
-        return status;
-    }
+    batched->kernels = clr_batch_kernels_new(prepared->device, &prepared->plan, err);
+    if (!batched->kernels || clr_batch_capacity(prepared, &capacity, err) < 0)
+        return CLR_BATCH_DECLINED;
+    batched->size = even_out(expected, capacity);
+    points = clr_points_slice(points, 0, batched->size);
+    if (run_samples(batched, points, insist, err) < 0)
+        return CLR_BATCH_FAILED;
+    if (!insist &&
+        foresee_gain(prepared, batched->kernels, batched->plain_seconds, expected, err) < 0)
+        return CLR_BATCH_DECLINED;
     start = g_get_monotonic_time();
-    status = try_first_batch(batched, kernels, points, err);
-    if (status > 0 && !insist && batched->plain_seconds * (double)expected > brief_seconds)
-        status = measure_gain(batched, points, seconds_since(start), err);
-    return status;
+    outcome = try_first_batch(batched, points, err);
+    if (outcome == CLR_BATCH_WORKS && !insist &&
+        batched->plain_seconds * (double)expected > brief_seconds)
+        outcome = measure_gain(batched, points, seconds_since(start), err);
+    return outcome;
 }
 
 /* A batch reaches the plain executor's memory only by a store far out of bounds. */
@@ -239,24 +236,27 @@ static int repair(const struct clr_prepared_plan *prepared, struct clr_error *er
 }
 
 /* The plain executor can take over only on a device that still works. */
-static int give_up(const struct clr_prepared_plan *prepared, bool has_run, struct clr_error *err)
+static enum clr_batch_outcome give_up(const struct clr_prepared_plan *prepared, bool has_run,
+                                      struct clr_error *err)
 {
     struct clr_error fault;
 
     if (clr_executor_finish(prepared->executor, &fault) < 0 ||
         (has_run && repair(prepared, &fault) < 0)) {
         *err = fault;
-        return -1;
+        return CLR_BATCH_FAILED;
     }
     prepared->device->failed = false;
     prepared->device->progress->tried_batching = false;
-    return 0;
+    return CLR_BATCH_DECLINED;
 }
 
-int clr_batched_new(struct clr_batched **batched, const struct clr_prepared_plan *prepared,
-                    struct clr_points points, uint64_t expected, bool insist, struct clr_error *err)
+enum clr_batch_outcome clr_batched_new(struct clr_batched **batched,
+                                       const struct clr_prepared_plan *prepared,
+                                       struct clr_points points, uint64_t expected, bool insist,
+                                       struct clr_error *err)
 {
-    int status;
+    enum clr_batch_outcome outcome;
 
     if (prepared->timing || (!insist && expected <= SAMPLES)) {
         clr_error_set(err, CLR_CANNOT_RUN, "%s",
@@ -264,15 +264,15 @@ int clr_batched_new(struct clr_batched **batched, const struct clr_prepared_plan
                       : prepared->space->structural
                           ? "few points share their buffers, programs and ranges"
                           : "too few points are known at a time");
-        return 0;
+        return CLR_BATCH_DECLINED;
     }
-    *batched = g_memdup2(&(struct clr_batched){prepared}, sizeof **batched);
-    status = prepare(*batched, points, expected, insist, err);
-    if (status == 0)
-        status = give_up(prepared, (*batched)->batches, err);
-    if (status <= 0)
+    *batched = g_memdup2(&(struct clr_batched){.prepared = prepared}, sizeof **batched);
+    outcome = prepare(*batched, points, expected, insist, err);
+    if (outcome == CLR_BATCH_DECLINED)
+        outcome = give_up(prepared, (*batched)->batches, err);
+    if (outcome != CLR_BATCH_WORKS)
         g_clear_pointer(batched, clr_batched_free);
-    return status;
+    return outcome;
 }
 
 void clr_batched_free(struct clr_batched *batched)
@@ -280,20 +280,22 @@ void clr_batched_free(struct clr_batched *batched)
     if (!batched)
         return;
     clr_batches_free(batched->batches);
+    clr_batch_kernels_free(batched->kernels);
     g_free(batched);
 }
 
 /* A sample drains the device, so they get rarer. */
-static int check_if_due(struct clr_batched *batched, const struct clr_block *block, bool is_last,
-                        struct clr_error *err)
+static enum clr_batch_outcome check_if_due(struct clr_batched *batched,
+                                           const struct clr_block *block, bool is_last,
+                                           struct clr_error *err)
 {
-    struct sample sample = {batched->prepared, block->points.count - 1};
-    uint64_t turn = batched->turns++;
+    struct sample sample = {.prepared = batched->prepared, .index = block->points.count - 1};
+    uint64_t number = batched->finished++;
 
-    if (!turn || (!is_last && turn & (turn - 1)) || is_suspect(batched, block))
-        return 1;
+    if (!number || (!is_last && number & (number - 1)) || is_suspect(batched, block))
+        return CLR_BATCH_WORKS;
     if (run_sample(&sample, block->points, err) < 0)
-        return -1;
+        return CLR_BATCH_FAILED;
     return check_sample(batched, &sample, block, err);
 }
 
@@ -312,9 +314,9 @@ static int take_retried(void *context, const struct clr_result *result, struct c
 }
 
 /* Any point of a suspect batch may have done the harm, to any other, so all run again by
- * themselves. Returns as clr_run_batched does. */
-static int retry(struct clr_batched *batched, const struct clr_block *block,
-                 struct clr_row_sender *rows, struct clr_error *err)
+ * themselves. */
+static enum clr_batch_outcome retry(struct clr_batched *batched, const struct clr_block *block,
+                                    struct clr_row_sender *rows, struct clr_error *err)
 {
     struct retried retried = {.rows = clr_row_sender_sink(rows)};
 
@@ -323,55 +325,58 @@ static int retry(struct clr_batched *batched, const struct clr_block *block,
         clr_run_plain(batched->prepared, block->points,
                       (struct clr_point_sink){take_retried, &retried}, err) < 0 ||
         clr_batches_reset(batched->batches, err) < 0)
-        return -1;
+        return CLR_BATCH_FAILED;
     if (retried.any_failed || batched->misses_faults)
-        return 1;
+        return CLR_BATCH_WORKS;
     clr_error_set(err, CLR_CANNOT_RUN, "some point from %u on comes out differently in a batch",
                   block->points.items[0]);
-    return 0;
+    return CLR_BATCH_DECLINED;
 }
 
-/* Gives rows to the first of the points, which are in flight as that batch, and starts the next.
- * Returns as clr_run_batched does. */
-static int take_turn(struct clr_batched *batched, size_t turn, struct clr_points *points,
-                     struct clr_row_sender *rows, struct clr_error *err)
+/* Gives rows to the first of the points, which are queued as that batch, and starts the next. */
+static enum clr_batch_outcome finish_batch(struct clr_batched *batched, size_t number,
+                                           struct clr_points *points, struct clr_row_sender *rows,
+                                           struct clr_error *err)
 {
     bool is_last = points->count <= batched->size;
     struct clr_points next =
         is_last ? *points : clr_points_slice(*points, batched->size, batched->size);
     const struct clr_block *block = NULL;
-    int status;
+    enum clr_batch_outcome outcome;
 
-    if ((!is_last && clr_batches_enqueue(batched->batches, turn + 1, next, err) < 0) ||
+    if ((!is_last && clr_batches_enqueue(batched->batches, number + 1, next, err) < 0) ||
         clr_row_sender_gather(rows, err) < 0 ||
-        !(block = clr_batches_collect(batched->batches, turn, err)))
-        return -1;
-    status = check_if_due(batched, block, is_last, err);
-    if (status <= 0)
-        return status;
+        !(block = clr_batches_collect(batched->batches, number, err)))
+        return CLR_BATCH_FAILED;
+    outcome = check_if_due(batched, block, is_last, err);
+    if (outcome != CLR_BATCH_WORKS)
+        return outcome;
     batched->prepared->device->progress->batched = true;
     *points = clr_points_slice(*points, block->points.count, SIZE_MAX);
     if (!is_suspect(batched, block)) {
         clr_row_sender_start(rows, *block);
-        return 1;
+        return CLR_BATCH_WORKS;
     }
-    status = retry(batched, block, rows, err);
-    if (status > 0 && !is_last && clr_batches_enqueue(batched->batches, turn + 1, next, err) < 0)
-        return -1;
-    return status;
+    outcome = retry(batched, block, rows, err);
+    if (outcome == CLR_BATCH_WORKS && !is_last &&
+        clr_batches_enqueue(batched->batches, number + 1, next, err) < 0)
+        return CLR_BATCH_FAILED;
+    return outcome;
 }
 
-int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
-                    struct clr_row_sender *rows, struct clr_error *err)
+enum clr_batch_outcome clr_run_batched(struct clr_batched *batched, struct clr_points *points,
+                                       struct clr_row_sender *rows, struct clr_error *err)
 {
-    int status = 1;
+    enum clr_batch_outcome outcome = CLR_BATCH_WORKS;
 
-    if (batched->turns && clr_batches_enqueue(batched->batches, 0,
-                                              clr_points_slice(*points, 0, batched->size), err) < 0)
-        return -1;
-    for (size_t turn = 0; points->count && status > 0; turn++)
-        status = take_turn(batched, turn, points, rows, err);
-    if (status == 0)
+    if (batched->finished &&
+        clr_batches_enqueue(batched->batches, 0, clr_points_slice(*points, 0, batched->size), err) <
+            0)
+        return CLR_BATCH_FAILED;
+    for (size_t number = 0; points->count && outcome == CLR_BATCH_WORKS; number++)
+        outcome = finish_batch(batched, number, points, rows, err);
+    if (outcome == CLR_BATCH_DECLINED)
         return give_up(batched->prepared, true, err);
-    return status < 0 || clr_row_sender_gather(rows, err) < 0 ? -1 : 1;
+    return outcome == CLR_BATCH_FAILED || clr_row_sender_gather(rows, err) < 0 ? CLR_BATCH_FAILED
+                                                                               : CLR_BATCH_WORKS;
 }

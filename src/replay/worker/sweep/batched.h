@@ -6,17 +6,22 @@
 
 struct clr_batched;
 
-/* Tries a first batch of `points`, of about `expected` in all. Returns 1 with the executor; 0, with
- * the reason in `err`, if the sweep cannot be batched or, unless `insist`, would not gain; or -1.
- */
-int clr_batched_new(struct clr_batched **batched, const struct clr_prepared_plan *prepared,
-                    struct clr_points points, uint64_t expected, bool insist,
-                    struct clr_error *err);
+enum clr_batch_outcome {
+    CLR_BATCH_FAILED = -1,
+    CLR_BATCH_WORKS,
+    CLR_BATCH_DECLINED, /* The error has the reason, and the plain executor can go on. */
+};
+
+/* Tries a first batch of `points`, of about `expected` in all, and sets *batched if that works. It
+ * declines if the sweep cannot be batched or, unless `insist`, would not gain. */
+enum clr_batch_outcome clr_batched_new(struct clr_batched **batched,
+                                       const struct clr_prepared_plan *prepared,
+                                       struct clr_points points, uint64_t expected, bool insist,
+                                       struct clr_error *err);
 void clr_batched_free(struct clr_batched *batched);
 
-/* First for those same points. Returns as that does, and takes the points that have rows off the
- * list. */
-int clr_run_batched(struct clr_batched *batched, struct clr_points *points,
-                    struct clr_row_sender *rows, struct clr_error *err);
+/* The first call must be for those same points. It takes the points that get rows off the list. */
+enum clr_batch_outcome clr_run_batched(struct clr_batched *batched, struct clr_points *points,
+                                       struct clr_row_sender *rows, struct clr_error *err);
 
 #endif

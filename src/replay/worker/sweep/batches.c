@@ -12,7 +12,6 @@ struct queued_batch {
 
 struct clr_batches {
     const struct clr_prepared_plan *prepared;
-    struct clr_batch_kernels *kernels;
     struct clr_batch_plan plan;
     GPtrArray *tables; /* by slot: the host's copy, or NULL */
     struct queued_batch queue[CLR_QUEUED_BATCHES];
@@ -49,8 +48,8 @@ struct clr_batches *clr_batches_new(const struct clr_prepared_plan *prepared,
 {
     struct clr_batches *batches = g_new0(struct clr_batches, 1);
 
-    *batches =
-        (struct clr_batches){prepared, kernels, .tables = g_ptr_array_new_with_free_func(g_free)};
+    *batches = (struct clr_batches){.prepared = prepared,
+                                    .tables = g_ptr_array_new_with_free_func(g_free)};
     clr_batch_plan_make(&batches->plan, prepared, kernels, points);
     for (guint slot = 0; slot < batches->plan.tables->len; slot++) {
         const struct clr_memory *buffer = batches->plan.tables->pdata[slot];
@@ -84,7 +83,7 @@ void clr_batches_free(struct clr_batches *batches)
     }
     g_ptr_array_unref(batches->tables);
     clr_batch_plan_clear(&batches->plan);
-    clr_batch_kernels_free(batches->kernels);
+
     g_free(batches);
 }
 

@@ -10,7 +10,6 @@
 #include "replay/worker/sweep/plain.h"
 #include "replay/worker/sweep/prologue.h"
 #include "replay/worker/sweep/timing.h"
-#include "tools/sweep/sweep.h"
 
 enum { MAX_LOGS = 3 };
 
@@ -19,8 +18,8 @@ struct clr_group {
     uint64_t point; /* its first */
     struct clr_variant variant;
     struct clr_prepared_plan prepared;
-    bool own_fault; /* a failure of its set-up is due to its values, and the sweep can go on */
-    char *failure;  /* the status of all its points then */
+    bool own_fault; /* A failure of its set-up is due to its values, so the sweep can go on. */
+    char *failure;  /* the status of all its points after such a failure */
     struct clr_row_sender *rows;
     struct clr_batched *batched;
     bool is_plain;
@@ -68,7 +67,7 @@ static void list_body_ops(struct clr_group *group)
         clr_channel_note("no varied argument reaches a measured output, so all points are alike");
     prepared->values = g_new0(struct clr_value, clr_patches_slot_count(prepared->patches));
     prepared->timing =
-        clr_timing_new(prepared, group->variant.measures, group->groups->variants.job);
+        clr_timing_new(prepared, group->variant.measures, group->groups->variants.settings);
 }
 
 static bool is_timed(const GArray *measures)
@@ -108,8 +107,8 @@ static int load(struct clr_group *group, struct clr_error *err)
     prepared->patches = group->variant.patches;
     if (status == 0)
         status = clr_load_plan(&prepared->plan, group->groups->reader, &group->variant,
-                               (struct clr_filter){prepare_op, group}, variants->job->open_loop,
-                               &refused, err);
+                               (struct clr_filter){prepare_op, group},
+                               variants->settings->replay.open_loop, &refused, err);
     group->own_fault =
         prepared->space->structural && !refused && !clr_patches_are_mistaken(prepared->patches);
     return status;
@@ -184,25 +183,28 @@ struct clr_group *clr_group_new(struct clr_sweep_context *groups, struct clr_poi
     struct clr_group *group = g_new(struct clr_group, 1);
 
     *group = (struct clr_group){
-        groups, points.items[0],
+        .groups = groups,
+        .point = points.items[0],
         .prepared = {.device = groups->device,
                      .executor = clr_executor_new(groups->device, groups->reader, 0),
                      .space = groups->variants.space,
                      .reads = g_ptr_array_new(),
                      .stateful = g_ptr_array_new(),
                      .careful = careful},
-        .is_plain = careful || groups->variants.job->executor == CLR_EXECUTOR_PLAIN};
+        .is_plain = careful};
     if (start(group, points, err) < 0) {
         if (!group->own_fault) {
             clr_group_free(group);
             return NULL;
         }
-        if (strchr(err->message, '\n') && groups->logs++ < MAX_LOGS)
+        if (err->cause == CLR_CAUSE_BUILD_FAILED && groups->logs++ < MAX_LOGS)
             clr_channel_note("%s", err->message);
         group->failure = clr_failed_status(err);
         groups->device->failed = false;
     }
-    group->rows = clr_row_sender_new(&group->prepared, group->variant.measures);
+    group->rows =
+        clr_row_sender_new(&group->prepared, group->variant.measures,
+                           clr_texts_of(groups->variants.settings->options.measures).count);
     return group;
 }
 
@@ -225,18 +227,19 @@ bool clr_group_has(const struct clr_group *group, uint64_t point, bool careful)
            clr_space_alike(group->prepared.space, group->point, point, false);
 }
 
+/* Takes the points that get rows off the list. */
 static int run_batched(struct clr_group *group, struct clr_points *points, uint64_t expected,
-                       struct clr_error *err)
+                       bool insist, struct clr_error *err)
 {
-    bool insist = group->groups->variants.job->executor == CLR_EXECUTOR_BATCHED;
-    int status = group->batched ? 1
-                                : clr_batched_new(&group->batched, &group->prepared, *points,
-                                                  expected, insist, err);
+    enum clr_batch_outcome outcome = CLR_BATCH_WORKS;
 
-    if (status > 0)
-        status = clr_run_batched(group->batched, points, group->rows, err);
-    if (status)
-        return MIN(status, 0);
+    if (!group->batched)
+        outcome =
+            clr_batched_new(&group->batched, &group->prepared, *points, expected, insist, err);
+    if (outcome == CLR_BATCH_WORKS)
+        outcome = clr_run_batched(group->batched, points, group->rows, err);
+    if (outcome != CLR_BATCH_DECLINED)
+        return outcome == CLR_BATCH_WORKS ? 0 : -1;
     if (insist)
         return clr_fail_in(err, "cannot batch, so use --executor auto or plain");
     clr_channel_note("not batched%s: %s", group->batched ? " from here on" : "", err->message);
@@ -245,15 +248,17 @@ static int run_batched(struct clr_group *group, struct clr_points *points, uint6
 }
 
 int clr_group_run(struct clr_group *group, struct clr_points points, uint64_t expected,
-                  struct clr_error *err)
+                  enum clr_executor_choice executor, struct clr_error *err)
 {
-    const struct clr_job_message *job = group->groups->variants.job;
     int status = 0;
 
-    for (; group->failure && points.count; points = clr_points_slice(points, 1, SIZE_MAX))
-        clr_row_sender_fail(group->rows, job->measures.count, points.items[0], group->failure);
-    if (points.count && !group->is_plain)
-        status = run_batched(group, &points, expected, err);
+    if (group->failure) {
+        clr_send_failed_rows(clr_texts_of(group->groups->variants.settings->options.measures).count,
+                             points.count, group->failure);
+        return 0;
+    }
+    if (!group->is_plain && executor != CLR_EXECUTOR_PLAIN)
+        status = run_batched(group, &points, expected, executor == CLR_EXECUTOR_BATCHED, err);
     if (points.count && status == 0)
         status = clr_run_plain(&group->prepared, points, clr_row_sender_sink(group->rows), err);
     clr_row_sender_send(group->rows);

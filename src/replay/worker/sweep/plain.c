@@ -84,11 +84,12 @@ static int deliver(struct plain *plain, const char *failure, struct clr_error *e
     struct clr_timing *timing = plain->prepared->timing;
     struct clr_result result = {.point = plain->points.items[plain->delivered++],
                                 .failure = failure,
-                                .outputs = plain->bytes,
-                                .seconds = timing && !failure ? clr_timing_seconds(timing) : NULL};
+                                .outputs = plain->bytes};
 
     for (guint i = 0; i < outputs->len; i++)
         plain->bytes[i] = clr_executor_bytes(plain->prepared->executor, outputs->pdata[i]);
+    if (timing && !failure)
+        clr_timing_report(timing, &result);
     return plain->sink.take(plain->sink.context, &result, err);
 }
 

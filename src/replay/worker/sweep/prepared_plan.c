@@ -17,12 +17,8 @@ void clr_prepared_clear(struct clr_prepared_plan *prepared)
 int clr_prepared_evaluate(const struct clr_prepared_plan *prepared, uint64_t point,
                           struct clr_error *err)
 {
-    g_autofree const char **texts = g_new(const char *, prepared->space->count);
-    g_autofree char *room = g_malloc(prepared->space->count * CLR_VALUE_TEXT);
-    uint64_t cell = clr_space_cell(prepared->space, point);
+    g_autofree const char **texts = clr_space_values(prepared->space, point);
 
-    for (size_t i = 0; i < prepared->space->count; i++)
-        texts[i] = clr_space_value(prepared->space, i, cell, room + i * CLR_VALUE_TEXT);
     return clr_patches_evaluate(prepared->patches, texts, prepared->values, err);
 }
 
@@ -46,7 +42,7 @@ void clr_prepared_note_started(const struct clr_prepared_plan *prepared, uint64_
     struct clr_progress *progress = prepared->device->progress;
 
     progress->in_point = true;
-    progress->horizon = MAX(progress->horizon, end);
+    progress->points_started = MAX(progress->points_started, end);
 }
 
 void clr_prepared_reset_programs(const struct clr_prepared_plan *prepared)

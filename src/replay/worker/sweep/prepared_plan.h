@@ -4,7 +4,8 @@
 
 #include "graph/passes/plan.h"
 #include "patch/patches.h"
-#include "points/row.h"
+#include "points/rows.h"
+#include "points/space.h"
 #include "replay/engine/guards.h"
 
 struct clr_prepared_plan {
@@ -42,7 +43,7 @@ int clr_prepared_evaluate(const struct clr_prepared_plan *prepared, uint64_t poi
 /* The status of a point that has failed so: one line, with the first error of a build log. */
 char *clr_failed_status(const struct clr_error *err);
 
-/* Tells the supervisor that the first `end` points of the task may be on the device. */
+/* Tells the host that the first `end` points of the request may be on the device. */
 void clr_prepared_note_started(const struct clr_prepared_plan *prepared, uint64_t end);
 
 /* Before a run of the body: lets the variables of its programs start anew. */

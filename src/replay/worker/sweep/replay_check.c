@@ -27,7 +27,7 @@ int clr_try_unpatched(const struct clr_sweep_context *sweep,
                                      struct clr_error *err),
                       void *context, struct clr_error *err)
 {
-    struct clr_texts sets = sweep->variants.job->sets;
+    struct clr_texts sets = clr_texts_of(sweep->variants.settings->replay.patches);
     struct clr_patches *patches = clr_patches_new(sweep->variants.tools);
     struct clr_error ignored;
     int status = attempt(context, patches, err);
@@ -61,11 +61,11 @@ static int choose_outputs(struct check *check, struct clr_error *err)
     const struct clr_variants *variants = &check->sweep->variants;
     const GArray *outputs = variants->tools.catalog->outputs;
     struct clr_patches *patches = clr_patches_new(variants->tools);
-    g_autoptr(GArray) measures = clr_measures_parse(variants->job, NULL, patches, err);
+    g_autoptr(GArray) measures = clr_measures_parse(variants->settings, NULL, patches, err);
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
 
     clr_patches_free(patches);
-    if (!measures || variants->job->verify)
+    if (!measures || variants->settings->options.verify)
         return measures ? 0 : -1;
     for (guint i = 0; i < measures->len; i++) {
         const struct clr_measure *measure = clr_measure_at(measures, i);
@@ -173,10 +173,10 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
 
     if (check->checker.job)
         clr_checker_clear(&check->checker);
-    check->run = (struct clr_run_message){.ulp = sweep->variants.job->ulp,
-                                          .rtol = sweep->variants.job->rtol,
-                                          .atol = sweep->variants.job->atol,
-                                          .type = sweep->variants.job->type};
+    check->run = (struct clr_run_message){.ulp = sweep->variants.settings->replay.ulp,
+                                          .rtol = sweep->variants.settings->replay.rtol,
+                                          .atol = sweep->variants.settings->replay.atol,
+                                          .type = sweep->variants.settings->replay.type};
     if (clr_checker_init(&check->checker, sweep->device, sweep->reader,
                          sweep->variants.tools.probes, &check->run, err) < 0)
         return -1;

@@ -5,13 +5,15 @@ struct clr_timing {
     const GArray *measures;
     size_t warmup, repeats;
     uint64_t *nanoseconds; /* by measure, then by repeat */
-    double *seconds;
 };
 
 struct clr_timing *clr_timing_new(const struct clr_prepared_plan *prepared, const GArray *measures,
-                                  const struct clr_job_message *job)
+                                  const struct clr_sweep_settings *settings)
 {
-    struct clr_timing timing = {prepared, measures, job->warmup, job->repeats};
+    struct clr_timing timing = {.prepared = prepared,
+                                .measures = measures,
+                                .warmup = (size_t)settings->options.warmup,
+                                .repeats = settings->options.repeats};
     bool any = false;
 
     for (guint i = 0; i < prepared->plan.body->len; i++) {
@@ -26,7 +28,7 @@ struct clr_timing *clr_timing_new(const struct clr_prepared_plan *prepared, cons
         return NULL;
     clr_executor_profile(prepared->executor);
     timing.nanoseconds = g_new(uint64_t, measures->len * timing.repeats);
-    timing.seconds = g_new(double, measures->len);
+
     return g_memdup2(&timing, sizeof timing);
 }
 
@@ -35,7 +37,7 @@ void clr_timing_free(struct clr_timing *timing)
     if (!timing)
         return;
     g_free(timing->nanoseconds);
-    g_free(timing->seconds);
+
     g_free(timing);
 }
 
@@ -75,25 +77,11 @@ int clr_timing_take(struct clr_timing *timing, size_t run, struct clr_error *err
     return 0;
 }
 
-static int compare_times(const void *one, const void *other)
+void clr_timing_report(struct clr_timing *timing, struct clr_result *result)
 {
-    return (*(const uint64_t *)one > *(const uint64_t *)other) -
-           (*(const uint64_t *)one < *(const uint64_t *)other);
-}
-
-const double *clr_timing_seconds(struct clr_timing *timing)
-{
-    size_t last = timing->repeats - 1;
-
-    for (guint i = 0; i < timing->measures->len; i++) {
-        uint64_t *times = timing->nanoseconds + i * timing->repeats;
-        uint64_t middles;
-
-        qsort(times, timing->repeats, sizeof *times, compare_times);
-        middles = times[last / 2] + times[last - last / 2];
-        timing->seconds[i] = clr_measure_at(timing->measures, i)->kind == CLR_MEASURE_TIME
-                                 ? (double)middles / 2e9
-                                 : (double)(times[last] - times[0]) / 1e9;
-    }
-    return timing->seconds;
+    for (guint i = 0; i < timing->measures->len; i++)
+        qsort(timing->nanoseconds + i * timing->repeats, timing->repeats, sizeof(uint64_t),
+              clr_compare_uint64);
+    result->nanoseconds = timing->nanoseconds;
+    result->repeats = timing->repeats;
 }

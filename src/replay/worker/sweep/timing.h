@@ -1,4 +1,4 @@
-/* The measures `time` and `spread`, from the events of the timed launches. */
+/* The times of a point, from the events of the timed launches. */
 #ifndef CLR_REPLAY_WORKER_SWEEP_TIMING_H
 #define CLR_REPLAY_WORKER_SWEEP_TIMING_H
 
@@ -8,7 +8,7 @@ struct clr_timing;
 
 /* NULL if nothing is timed. Call it before the plan's executor has run anything. */
 struct clr_timing *clr_timing_new(const struct clr_prepared_plan *prepared, const GArray *measures,
-                                  const struct clr_job_message *job);
+                                  const struct clr_sweep_settings *settings);
 void clr_timing_free(struct clr_timing *timing);
 
 /* How often a point runs. */
@@ -17,7 +17,7 @@ size_t clr_timing_runs(const struct clr_timing *timing);
 /* After each of those runs is enqueued: waits for it. */
 int clr_timing_take(struct clr_timing *timing, size_t run, struct clr_error *err);
 
-/* After the last: by measure. */
-const double *clr_timing_seconds(struct clr_timing *timing);
+/* After the last run: gives the result its times. */
+void clr_timing_report(struct clr_timing *timing, struct clr_result *result);
 
 #endif

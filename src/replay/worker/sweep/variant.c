@@ -5,7 +5,7 @@
 static int add_patches(struct clr_patches *patches, const struct clr_variants *variants,
                        uint64_t cell, bool may_stay_open, struct clr_error *err)
 {
-    if (clr_patches_set(patches, variants->job->sets, err) < 0)
+    if (clr_patches_set(patches, clr_texts_of(variants->settings->replay.patches), err) < 0)
         return -1;
     for (size_t i = 0; i < variants->space->count; i++) {
         const struct clr_axis *axis = &variants->space->dimensions[i].axis;
@@ -27,7 +27,7 @@ int clr_variant_make(struct clr_variant *variant, const struct clr_variants *var
     if (add_patches(variant->patches, variants, cell, true, err) < 0)
         return -1;
     variant->measures =
-        clr_measures_parse(variants->job, variants->verification, variant->patches, err);
+        clr_measures_parse(variants->settings, variants->verification, variant->patches, err);
     if (!variant->measures || clr_patches_ready(variant->patches, err) < 0)
         return -1;
     return clr_measures_find_types(variant->measures, variant->patches, err);

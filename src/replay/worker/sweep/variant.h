@@ -5,12 +5,11 @@
 #include "patch/patches.h"
 #include "points/space.h"
 #include "points/verify.h"
-#include "replay/protocol/protocol.h"
 
 /* What all variants of a sweep are made from. */
 struct clr_variants {
     struct clr_patch_tools tools;
-    const struct clr_job_message *job;
+    const struct clr_sweep_settings *settings;
     const struct clr_space *space;
     struct clr_verification *verification; /* NULL without --verify */
 };

@@ -98,7 +98,7 @@ static int find_markers(struct verifier *verifier, const struct clr_op *op, stru
         .executor = verifier->executor,
         .probes = verifier->sweep->variants.tools.probes,
         .tolerances = &verifier->tolerances,
-        .fatal_trials = verifier->sweep->variants.job->fatal_trials,
+        .fatal_trials = verifier->sweep->fatal_trials,
     };
 
     for (guint i = 0; launches && i < launches->len; i++) {
@@ -258,8 +258,8 @@ struct clr_verification *clr_verification_new(const struct clr_sweep_context *sw
         .markers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
     };
     g_array_set_clear_func(verification->expected, clear_expected);
-    if (clr_tolerances_parse(CLR_TOLERANCES_OF(sweep->variants.job), &verifier.tolerances, err) <
-            0 ||
+    if (clr_tolerances_parse(CLR_TOLERANCES_OF(&sweep->variants.settings->replay),
+                             &verifier.tolerances, err) < 0 ||
         choose_launches(&verifier, err) < 0 ||
         clr_try_unpatched(sweep, make_verification, &verifier, err) < 0)
         g_clear_pointer(&verification, clr_verification_free);

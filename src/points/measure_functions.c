@@ -1,13 +1,17 @@
-#include "points/reductions.h"
+#include "points/measure_functions.h"
 
 #include "base/error.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 struct clr_values clr_values_of(struct clr_type type, const unsigned char *bytes, size_t size)
 {
-    return (struct clr_values){type.scalar, bytes, size / clr_type_size(type) * type.lanes,
-                               type.lanes == 3};
+    return (struct clr_values){.bytes = bytes,
+                               .size = size,
+                               .scalar = type.scalar,
+                               .padded = type.lanes == 3,
+                               .count = type.scalar ? size / clr_type_size(type) * type.lanes : 0};
 }
 
 static struct clr_number load(const struct clr_values *values, const unsigned char *bytes, size_t i)
@@ -19,6 +23,16 @@ static struct clr_number load(const struct clr_values *values, const unsigned ch
 static struct clr_number real(double value)
 {
     return (struct clr_number){.is_real = true, .real = value};
+}
+
+static struct clr_number hash(const struct clr_values *values)
+{
+    return (struct clr_number){.integer = XXH3_64bits(values->bytes, values->size)};
+}
+
+static struct clr_number element_at(const struct clr_values *values)
+{
+    return load(values, values->bytes, values->index);
 }
 
 #define SUM_AS(type, member) \
@@ -124,25 +138,63 @@ static struct clr_number largest_error(const struct clr_values *values)
     return largest;
 }
 
-static const struct clr_reduction reductions[] = {
-    {"hash", NULL},
-    {"sum", sum},
-    {"min", minimum},
-    {"max", maximum},
-    {"mean", mean},
-    {"l2", norm},
-    {"maxerr", largest_error, true},
+static struct clr_number median_time(const struct clr_values *values)
+{
+    const uint64_t *times = values->nanoseconds;
+
+    return real((double)(times[(values->count - 1) / 2] + times[values->count / 2]) / 2e9);
+}
+
+static struct clr_number spread(const struct clr_values *values)
+{
+    return real((double)(values->nanoseconds[values->count - 1] - values->nanoseconds[0]) / 1e9);
+}
+
+/* The help of --measure lists these too. */
+static const struct clr_measure_function functions[] = {
+    {.name = "hash", .compute = hash, .source = CLR_FROM_BYTES},
+    {.name = "sum", .compute = sum, .source = CLR_FROM_ELEMENTS},
+    {.name = "min", .compute = minimum, .source = CLR_FROM_ELEMENTS},
+    {.name = "max", .compute = maximum, .source = CLR_FROM_ELEMENTS},
+    {.name = "mean", .compute = mean, .source = CLR_FROM_ELEMENTS},
+    {.name = "l2", .compute = norm, .source = CLR_FROM_ELEMENTS},
+    {.name = "maxerr",
+     .compute = largest_error,
+     .source = CLR_FROM_ELEMENTS,
+     .needs_recording = true},
+    {.name = "OUT[i]", .compute = element_at, .source = CLR_FROM_INDEX},
+    {.name = "time", .compute = median_time, .source = CLR_FROM_TIMES},
+    {.name = "spread", .compute = spread, .source = CLR_FROM_TIMES},
 };
 
-const struct clr_reduction *clr_find_reduction(const char *name)
+const struct clr_measure_function *clr_measure_function_of(const char *text)
 {
-    for (size_t i = 0; i < CLR_COUNT(reductions); i++)
-        if (g_ascii_strcasecmp(name, reductions[i].name) == 0)
-            return &reductions[i];
+    g_autofree char *name = g_strndup(text, strcspn(text, "("));
+
+    g_strstrip(name);
+    for (const struct clr_measure_function *at = functions; at < functions + CLR_COUNT(functions);
+         at++)
+        if (at->source == CLR_FROM_INDEX ? strchr(name, '[') != NULL
+                                         : g_ascii_strcasecmp(name, at->name) == 0)
+            return at;
     return NULL;
 }
 
-struct clr_number clr_value_at(const struct clr_values *values, size_t index)
+bool clr_measure_is_from(const char *text, enum clr_measure_source source)
 {
-    return load(values, values->bytes, index);
+    const struct clr_measure_function *function = text ? clr_measure_function_of(text) : NULL;
+
+    return function && function->source == source;
+}
+
+char *clr_list_measure_functions(void)
+{
+    GString *list = g_string_new(NULL);
+
+    for (const struct clr_measure_function *at = functions; at < functions + CLR_COUNT(functions);
+         at++)
+        g_string_append_printf(
+            list, "%s%s%s", list->len ? ", " : "", at->name,
+            at->source == CLR_FROM_BYTES || at->source == CLR_FROM_ELEMENTS ? "(OUT)" : "");
+    return g_string_free(list, false);
 }

@@ -1,4 +1,4 @@
-#include "points/csv_table.h"
+#include "tools/sweep/csv_table.h"
 
 #include "patch/literal.h"
 

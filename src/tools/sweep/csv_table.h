@@ -1,6 +1,6 @@
 /* CSV text, to and from cells. */
-#ifndef CLR_POINTS_CSV_TABLE_H
-#define CLR_POINTS_CSV_TABLE_H
+#ifndef CLR_TOOLS_SWEEP_CSV_TABLE_H
+#define CLR_TOOLS_SWEEP_CSV_TABLE_H
 
 #include "base/error.h"
 

@@ -1,0 +1,43 @@
+/* The table of what --measure can compute. It is computed on the host and in element order, so
+ * that it is the same for every executor and device. */
+#ifndef CLR_POINTS_MEASURE_FUNCTIONS_H
+#define CLR_POINTS_MEASURE_FUNCTIONS_H
+
+#include "clc/types.h"
+
+enum clr_measure_source {
+    CLR_FROM_BYTES,    /* NAME(OUT), of any type. The result is a hash, which has no order. */
+    CLR_FROM_ELEMENTS, /* NAME(OUT) */
+    CLR_FROM_INDEX,    /* OUT[i] */
+    CLR_FROM_TIMES,    /* NAME or NAME(KERNELS) */
+};
+
+/* What a function is computed from. Its source says which members are set. */
+struct clr_values {
+    const unsigned char *bytes, *recorded;
+    size_t size;
+    const struct clr_scalar *scalar;
+    bool padded;                 /* Each fourth scalar is the padding of a three-lane vector. */
+    size_t count;                /* of the scalars without padding, or of the times */
+    size_t index;                /* the i of OUT[i] */
+    const uint64_t *nanoseconds; /* of each repeat, the shortest first */
+};
+
+struct clr_measure_function {
+    const char *name;
+    struct clr_number (*compute)(const struct clr_values *values);
+    enum clr_measure_source source;
+    bool needs_recording;
+};
+
+/* The function that the text of a measure starts with, or NULL. */
+const struct clr_measure_function *clr_measure_function_of(const char *text);
+bool clr_measure_is_from(const char *text, enum clr_measure_source source);
+
+/* "hash(OUT), sum(OUT), ...", to free. */
+char *clr_list_measure_functions(void);
+
+/* An output of a type that is not known has only bytes. */
+struct clr_values clr_values_of(struct clr_type type, const unsigned char *bytes, size_t size);
+
+#endif

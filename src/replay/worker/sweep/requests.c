@@ -1,0 +1,179 @@
+/* The two requests of a sweep: PREPARE checks it, and each EVALUATE runs some of its points. */
+
+#include "options/table.h"
+#include "replay/engine/probes.h"
+#include "replay/engine/programs.h"
+#include "replay/worker/channel.h"
+#include "replay/worker/run/fit.h"
+#include "replay/worker/server.h"
+#include "replay/worker/sweep/group.h"
+#include "replay/worker/sweep/prepared_plan.h"
+#include "replay/worker/sweep/replay_check.h"
+#include "replay/worker/sweep/row_sender.h"
+#include "replay/worker/sweep/verification.h"
+
+struct sweep {
+    struct clr_arguments *arguments; /* They own the texts of the settings. */
+    struct clr_sweep_settings settings;
+    struct clr_catalog catalog;
+    struct clr_space space;
+    struct clr_sweep_context groups;
+    struct clr_group *group;
+    bool shrinks; /* The group's patches make a buffer smaller. */
+};
+
+static int prepare(struct sweep *sweep, bool check_replay, struct clr_error *err)
+{
+    struct clr_sweep_context *groups = &sweep->groups;
+    struct clr_variants *variants = &groups->variants;
+
+    if (clr_space_make(&sweep->space, &sweep->settings, err) < 0 ||
+        clr_catalog_of(&sweep->catalog, groups->ops, err) < 0 ||
+        clr_reader_check_whole(groups->reader, err) < 0)
+        return -1;
+    clr_channel_note_gaps(&sweep->catalog.summary);
+    if (clr_variants_check(variants, err) < 0)
+        return -1;
+    if (check_replay && clr_check_replay(groups, err) < 0)
+        return -1;
+    if (sweep->settings.options.verify &&
+        !(variants->verification = clr_verification_new(groups, err)))
+        return -1;
+    return 0;
+}
+
+static bool shrinks_a_buffer(const struct sweep *sweep, uint64_t point)
+{
+    struct clr_error ignored;
+    struct clr_patches *patches = clr_patches_of_point(&sweep->groups.variants, point, &ignored);
+    bool shrinks = patches && clr_patches_replace_buffers(patches) &&
+                   clr_patches_ready(patches, &ignored) == 0 &&
+                   clr_patches_shrink(patches, sweep->groups.ops);
+
+    clr_patches_free(patches);
+    return shrinks;
+}
+
+enum fit { FIT_ENDS_SWEEP = -1, FIT_HOLDS, FIT_FAILS_POINT };
+
+/* Tries the first of the points, and sends its row if it fails. */
+static enum fit check_fit(struct sweep *sweep, struct clr_points points, struct clr_error *err)
+{
+    const struct clr_sweep_context *groups = &sweep->groups;
+    struct clr_progress *progress = groups->device->progress;
+    struct clr_patches *patches = clr_patches_of_point(&groups->variants, points.items[0], err);
+
+    g_autofree char *failure = NULL;
+    int status;
+
+    progress->in_point = true;
+    progress->points_started = MAX(progress->points_started, points.first + 1);
+    status = patches && clr_patches_ready(patches, err) == 0
+                 ? clr_check_fit(groups->device, groups->ops, patches, err)
+                 : -1;
+    clr_patches_free(patches);
+    if (status == 0)
+        return FIT_HOLDS;
+    /* A buffer that all points share, and that is too small for the first, is a mistake. */
+    if (groups->device->failed || (points.items[0] == 0 && !sweep->space.structural))
+        return FIT_ENDS_SWEEP;
+    failure = clr_failed_status(err);
+    clr_send_failed_rows(clr_texts_of(sweep->settings.options.measures).count, 1, failure);
+    return FIT_FAILS_POINT;
+}
+
+/* Runs points from the start of `rest` that share a group. Returns how many, or 0 on failure. */
+static size_t run_some(struct sweep *sweep, const struct clr_evaluate_message *request,
+                       bool careful, struct clr_points rest, struct clr_error *err)
+{
+    const struct clr_space *space = &sweep->space;
+    size_t count = space->structural ? 1 : rest.count;
+    size_t expected;
+    enum fit fit;
+
+    if (!clr_group_has(sweep->group, rest.items[0], careful)) {
+        g_clear_pointer(&sweep->group, clr_group_free);
+        sweep->shrinks = shrinks_a_buffer(sweep, rest.items[0]);
+    }
+    fit = sweep->shrinks ? check_fit(sweep, rest, err) : FIT_HOLDS;
+    if (fit != FIT_HOLDS)
+        return fit == FIT_FAILS_POINT ? 1 : 0;
+    while (count < rest.count && clr_space_alike(space, rest.items[0], rest.items[count], false))
+        count++;
+    expected = MAX(count, count < rest.count ? 0 : MIN(count + request->more, space->group));
+    if (sweep->shrinks)
+        expected = count = 1;
+    if (!sweep->group)
+        sweep->group = clr_group_new(&sweep->groups, rest, careful, err);
+    if (!sweep->group || clr_group_run(sweep->group, clr_points_slice(rest, 0, count), expected,
+                                       (enum clr_executor_choice)request->executor, err) < 0)
+        return 0;
+    return count;
+}
+
+int clr_serve_evaluate(struct clr_server *server, const struct clr_evaluate_message *request,
+                       struct clr_error *err)
+{
+    struct sweep *sweep = server->state;
+    g_autoptr(GArray) items = g_array_new(false, false, sizeof(uint32_t));
+    struct clr_points rest;
+
+    for (const uint64_t *run = request->runs.items; run < request->runs.items + request->runs.count;
+         run += 2)
+        for (uint32_t point = (uint32_t)run[0]; point < run[0] + run[1]; point++)
+            g_array_append_val(items, point);
+    server->progress->points_started = 0;
+    sweep->groups.builds_started = 0;
+    for (rest = (struct clr_points){.items = (void *)items->data, .count = items->len};
+         rest.count;) {
+        size_t count = run_some(sweep, request, server->careful, rest, err);
+
+        if (!count)
+            return -1;
+        rest = clr_points_slice(rest, count, SIZE_MAX);
+    }
+    return 0;
+}
+
+static void free_sweep(void *state)
+{
+    struct sweep *sweep = state;
+
+    clr_group_free(sweep->group);
+    clr_verification_free(sweep->groups.variants.verification);
+    clr_space_clear(&sweep->space);
+    clr_catalog_clear(&sweep->catalog);
+    clr_probe_cache_free(sweep->groups.variants.tools.probes);
+    clr_arguments_free(sweep->arguments);
+    g_free(sweep);
+}
+
+int clr_serve_prepare(struct clr_server *server, const struct clr_prepare_message *request,
+                      struct clr_error *err)
+{
+    struct sweep *sweep = g_new0(struct sweep, 1);
+    struct clr_progress *progress = server->progress;
+    struct clr_patch_tools tools = {.catalog = &sweep->catalog,
+                                    .probes =
+                                        clr_probe_cache_new(clr_device_prober(server->device)),
+                                    .note = clr_channel_note_text};
+
+    sweep->arguments = clr_options_unpack("sweep", request->options);
+    sweep->settings =
+        (struct clr_sweep_settings){.replay = *sweep->arguments->replay,
+                                    .options = *(struct clr_sweep_options *)sweep->arguments->own,
+                                    .columns = request->columns,
+                                    .cells = request->cells};
+    sweep->groups = (struct clr_sweep_context){
+        .device = server->device,
+        .reader = server->reader,
+        .ops = server->ops,
+        .variants = {.tools = tools, .settings = &sweep->settings, .space = &sweep->space},
+        .fatal_trials = request->fatal_trials,
+    };
+    clr_server_keep(server, sweep, free_sweep);
+    progress->in_point = progress->tried_batching = progress->batched = false;
+    progress->points_started = 0;
+    clr_device_keep_builds(server->device);
+    return prepare(sweep, request->check_replay, err);
+}

@@ -1,0 +1,137 @@
+#include "tools/sweep/definition.h"
+
+#include "options/sweep_limits.h"
+#include "points/measure_functions.h"
+
+enum { DEFAULT_BUDGET = 100, DEFAULT_REPEATS = 5 };
+
+static void list_measures(struct clr_sweep *sweep)
+{
+    struct clr_sweep_options *options = &sweep->settings.options;
+    GPtrArray *measures = sweep->measures = g_ptr_array_new_null_terminated(1, NULL, true);
+
+    for (const char *const *measure = options->measures; measure && *measure; measure++)
+        g_ptr_array_add(measures, (void *)*measure);
+    if (options->goal &&
+        !g_ptr_array_find_with_equal_func(measures, options->goal, g_str_equal, &sweep->goal)) {
+        sweep->goal = measures->len;
+        g_ptr_array_add(measures, (void *)options->goal);
+    }
+    if (!measures->len)
+        g_ptr_array_add(measures, "hash(last)");
+    options->measures = (void *)measures->pdata;
+    sweep->is_hash = g_new(bool, measures->len);
+    for (guint i = 0; i < measures->len; i++)
+        sweep->is_hash[i] = clr_measure_is_from(measures->pdata[i], CLR_FROM_BYTES);
+}
+
+static void fill_in_defaults(struct clr_sweep *sweep)
+{
+    struct clr_sweep_options *options = &sweep->settings.options;
+    const struct clr_search_method *method = clr_search_method(options->search);
+
+    list_measures(sweep);
+    if (!options->output)
+        options->output = "/dev/null";
+    if (!options->budget && method && !method->takes_first_points)
+        options->budget = DEFAULT_BUDGET;
+    if (sweep->trace && !options->no_verify && clr_measure_is_from(options->goal, CLR_FROM_TIMES))
+        options->verify = true;
+    options->shards = MAX(options->shards, 1);
+    options->warmup = options->warmup ? MAX(options->warmup, 0) : 1;
+    options->repeats = options->repeats ? options->repeats : DEFAULT_REPEATS;
+}
+
+static int check_options(const struct clr_sweep *sweep, struct clr_error *err)
+{
+    const struct clr_sweep_options *options = &sweep->settings.options;
+    const struct clr_search_method *method = clr_search_method(options->search);
+    const struct clr_replay_options *replay = &sweep->settings.replay;
+    bool reruns = clr_texts_of(options->program).count;
+    size_t devices = clr_texts_of(options->devices).count;
+    const struct {
+        bool applies;
+        const char *message;
+    } mistakes[] = {
+        {reruns == (sweep->trace != NULL), "a sweep takes either a TRACE or a program to rerun"},
+        {!clr_texts_of(options->vary).count && !options->points_file,
+         "--vary TARGET=VALUES is missing"},
+        {reruns && (devices || options->verify || options->executor == CLR_EXECUTOR_BATCHED),
+         "with --rerun, the program picks its device, and there is no recording to verify or "
+         "batch"},
+        {reruns && (replay->ulp || replay->rtol || replay->atol || replay->type),
+         "with --rerun, there is no recording that a tolerance could apply to"},
+        {options->shards > 1 && options->slurm,
+         "--slurm makes its own shards, so it takes no --shard"},
+        {options->sbatch && !options->slurm, "--sbatch needs --slurm"},
+        {reruns && replay->sandbox, "--sandbox holds replays, and not a program to rerun"},
+        {options->executor > CLR_EXECUTOR_BATCHED || !method,
+         "there is no such executor or search"},
+        {options->shard >= options->shards || MAX(options->shards, options->slurm) > CLR_MAX_SHARDS,
+         "the shard must be below the number of shards, and that at most 1,000,000"},
+        {options->budget > CLR_MAX_BUDGET || options->warmup > CLR_MAX_RUNS ||
+             options->repeats > CLR_MAX_RUNS,
+         "a budget is at most 10,000,000, and a point gets at most 1,000,000 runs"},
+        {options->verify && options->no_verify, "--verify and --no-verify contradict each other"},
+    };
+
+    for (size_t i = 0; i < CLR_COUNT(mistakes); i++)
+        if (mistakes[i].applies)
+            return clr_fail(err, CLR_BAD_INPUT, "%s", mistakes[i].message);
+    if (method->learns && !options->goal)
+        return clr_fail(err, CLR_BAD_INPUT, "--search %s needs --minimize or --maximize",
+                        clr_search_name(options->search));
+    if (method->learns && (options->shards > 1 || options->slurm || devices > 1))
+        return clr_fail(
+            err, CLR_BAD_INPUT,
+            "--search %s runs one point after another; for shards or several devices, use random",
+            clr_search_name(options->search));
+    return 0;
+}
+
+/* `reader` is NULL without a trace. */
+static int read_points_file(struct clr_sweep *sweep, struct clr_reader *reader,
+                            struct clr_error *err)
+{
+    struct clr_points_file *file = &sweep->points_file;
+    struct clr_catalog catalog = {0};
+    int status = reader ? clr_catalog_read(&catalog, reader, err) : 0;
+
+    if (status == 0)
+        status = clr_points_file_read(file, sweep->settings.options.points_file,
+                                      reader ? &catalog : NULL, err);
+    if (status == 0 && file->others->len) {
+        g_string_prepend(file->others, "--points leaves out the columns that are no targets: ");
+        clr_note(sweep->session.notes, file->others->str);
+    }
+    clr_catalog_clear(&catalog);
+    return status;
+}
+
+int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err)
+{
+    struct clr_reader *reader = NULL;
+    int status;
+
+    fill_in_defaults(sweep);
+    if (check_options(sweep, err) < 0 ||
+        (sweep->trace && !(reader = clr_reader_open(sweep->trace, err))))
+        return -1;
+    status = sweep->settings.options.points_file ? read_points_file(sweep, reader, err) : 0;
+    clr_reader_close(reader);
+    sweep->settings.columns = clr_texts_of_array(sweep->points_file.columns);
+    sweep->settings.cells = clr_texts_of_array(sweep->points_file.cells);
+    if (status < 0 || clr_space_make(&sweep->space, &sweep->settings, err) < 0)
+        return -1;
+    clr_search_start(&sweep->search, &sweep->settings.options, &sweep->space);
+    return 0;
+}
+
+void clr_sweep_clear(struct clr_sweep *sweep)
+{
+    clr_search_clear(&sweep->search);
+    clr_space_clear(&sweep->space);
+    clr_points_file_clear(&sweep->points_file);
+    g_clear_pointer(&sweep->measures, g_ptr_array_unref);
+    g_free(sweep->is_hash);
+}

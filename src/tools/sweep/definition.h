@@ -1,0 +1,33 @@
+/* What a sweep is to do: its options, checked and with their defaults, and its points. */
+#ifndef CLR_TOOLS_SWEEP_DEFINITION_H
+#define CLR_TOOLS_SWEEP_DEFINITION_H
+
+#include "options/table.h"
+#include "replay/session/session.h"
+#include "tools/sweep/points_file.h"
+#include "tools/sweep/search.h"
+
+struct clr_sweep {
+    /* The caller sets these, but for the columns and cells of the settings. */
+    const char *trace; /* NULL if a program is run for each point */
+    struct clr_sweep_settings settings;
+    struct clr_session_options session;
+
+    GPtrArray *measures;
+    bool *is_hash; /* by measure */
+    guint goal;    /* its index among the measures; 0 if there is none */
+    struct clr_points_file points_file;
+    struct clr_space space;
+    struct clr_search search;
+};
+
+/* Finds all that is wrong with the sweep, short of a device. Clear it even after a failure. */
+int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err);
+void clr_sweep_clear(struct clr_sweep *sweep);
+
+static inline struct clr_arguments clr_sweep_view(const struct clr_sweep *sweep)
+{
+    return clr_options_view("sweep", &sweep->settings.replay, &sweep->settings.options);
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Turns rows into the lines of a result file, or into points for a library's caller. */
+#ifndef CLR_TOOLS_SWEEP_ROW_TEXT_H
+#define CLR_TOOLS_SWEEP_ROW_TEXT_H
+
+#include "points/rows.h"
+#include "tools/sweep/definition.h"
+
+/* The rows of some points. `device` is the title of the one that ran them, or NULL. */
+struct clr_finished_rows {
+    const uint32_t *points;
+    const struct clr_rows *rows;
+    const char *device;
+};
+
+void clr_append_rows(GString *text, const struct clr_sweep *sweep,
+                     struct clr_finished_rows finished);
+
+/* Calls the sweep's `visit` for each row, in the caller's locale, until that returns false. */
+bool clr_visit_rows(const struct clr_sweep *sweep, struct clr_finished_rows finished);
+
+#endif

@@ -1,0 +1,165 @@
+#include "tools/sweep/slurm.h"
+
+#include "base/install.h"
+#include "report/json.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void add_word(GString *script, const char *word)
+{
+    g_autofree char *quoted = clr_shell_word(word);
+
+    g_string_append_printf(script, " %s", quoted);
+}
+
+/* A script that runs a command with the options of the view, and with the goal. */
+static GString *begin_script(const char *clreplay, struct clr_arguments view,
+                             const struct clr_sweep_options *options)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    GString *script = g_string_new("#!/bin/sh\nexec");
+
+    clr_options_words(&view, words);
+    if (options->goal)
+        g_ptr_array_add(words, g_strconcat(options->maximize ? "--maximize=" : "--minimize=",
+                                           options->goal, NULL));
+    add_word(script, clreplay);
+    add_word(script, view.command->about.name);
+    for (guint i = 0; i < words->len; i++)
+        add_word(script, words->pdata[i]);
+    return script;
+}
+
+/* A requeued shard goes on where it was. */
+static char *shard_script(const char *clreplay, const struct clr_sweep *sweep,
+                          struct clr_sweep_options options, const char *folder)
+{
+    /* Its name must not pass for an option. */
+    g_autofree char *trace =
+        sweep->trace ? g_strconcat(*sweep->trace == '-' ? "./" : "", sweep->trace, NULL) : NULL;
+    const char *device[] = {sweep->settings.replay.device, NULL};
+    uint64_t shards = options.slurm;
+    GString *script;
+
+    options.slurm = 0;
+    options.sbatch = NULL;
+    options.output = options.html = NULL;
+    options.resume = true;
+    if (!options.devices)
+        options.devices = device;
+    script = begin_script(clreplay, clr_options_view("sweep", &sweep->settings.replay, &options),
+                          &options);
+    g_string_append_printf(script, " --search=%s --shard=\"$SLURM_ARRAY_TASK_ID/%zu\" -o",
+                           clr_search_name(options.search), shards);
+    add_word(script, folder);
+    g_string_append(script, "/\"$SLURM_ARRAY_TASK_ID.csv\"");
+    if (trace)
+        add_word(script, trace);
+    else
+        g_string_append(script, " --rerun --");
+    for (const char *const *word = options.program; word && *word; word++)
+        add_word(script, *word);
+    return g_string_free(g_string_append_c(script, '\n'), false);
+}
+
+/* It takes only the files that exist, so that the merge names the points of the others. */
+static char *merge_script(const char *clreplay, const struct clr_sweep_options *sweep,
+                          const char *results, const char *folder)
+{
+    const struct clr_merge_options options = {
+        .output = results, .html = sweep->html, .no_verify = sweep->no_verify};
+    GString *script = begin_script(clreplay, clr_options_view("merge", NULL, &options), sweep);
+
+    add_word(script, folder);
+    return g_string_free(g_string_append(script, "/*.csv\n"), false);
+}
+
+/* Returns the job's id, or NULL. `option` makes it an array, or dependent. */
+static char *submit(const char *folder, const char *name, const char *script, const char *option,
+                    const char *const *extra, struct clr_error *err)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s.sh", folder, name);
+    g_autoptr(GString) log = g_string_new(folder);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) command = NULL;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *printed = NULL;
+    g_autofree char *complaint = NULL;
+    int status;
+
+    g_string_replace(log, "%", "%%", 0);
+    g_string_append(log, g_str_has_prefix(option, "--array") ? "/%a.log" : "/merge.log");
+    g_strv_builder_add_many(builder, "sbatch", "--parsable", "--job-name=clreplay", "--output",
+                            log->str, option, NULL);
+    if (extra)
+        g_strv_builder_addv(builder, (const char **)extra);
+    g_strv_builder_add(builder, path);
+    command = g_strv_builder_end(builder);
+    if (clr_write_file(path, script, strlen(script), err) < 0)
+        return NULL;
+    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, &complaint,
+                      &status, &error))
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "--slurm needs sbatch: %s; without Slurm, run each --shard "
+                      "I/N and then `clreplay merge`",
+                      error->message);
+    else if (status != 0 || !g_ascii_isdigit(*printed))
+        clr_error_set(err, CLR_CANNOT_RUN, "sbatch refuses %s: %s", path, g_strstrip(complaint));
+    else
+        return g_strndup(printed, strspn(printed, "0123456789"));
+    return NULL;
+}
+
+/* Shards from before would be resumed, or merged. */
+static int prepare_folder(const char *folder, bool resume, struct clr_error *err)
+{
+    g_autoptr(GDir) listing = resume ? NULL : g_dir_open(folder, 0, NULL);
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        if (g_regex_match_simple("^\\d+\\.(csv(\\.partial)?(\\.json)?|log)$", name, G_REGEX_RAW, 0))
+            unlink(path);
+    }
+    if (mkdir(folder, ACCESSPERMS) < 0 && errno != EEXIST)
+        return clr_fail(err, CLR_BAD_INPUT, "cannot make %s: %s", folder, g_strerror(errno));
+    return 0;
+}
+
+int clr_submit_to_slurm(const struct clr_sweep *sweep, struct clr_sweep_options given,
+                        struct clr_sweep_summary *summary, struct clr_error *err)
+{
+    struct clr_sweep_result *result = &summary->result;
+    g_autofree char *results = g_canonicalize_filename(sweep->settings.options.output, NULL);
+    g_autofree char *folder = g_strconcat(results, ".shards", NULL);
+    g_autofree char *range = g_strdup_printf("--array=0-%zu", given.slurm - 1);
+    g_autofree char *shard = NULL;
+    g_autofree char *merge = NULL;
+    g_autofree char *after = NULL;
+    char clreplay[PATH_MAX];
+
+    if (!given.output)
+        return clr_fail(err, CLR_BAD_INPUT, "--slurm needs a result file; give -o");
+    if (clr_installed_file("../../bin/clreplay", clreplay, err) < 0 ||
+        prepare_folder(folder, given.resume, err) < 0)
+        return -1;
+    shard = shard_script(clreplay, sweep, given, folder);
+    result->array_job =
+        clr_sweep_summary_keep(summary, submit(folder, "shard", shard, range, given.sbatch, err));
+    if (!result->array_job)
+        return -1;
+    /* A shard with a failed point exits with 1. */
+    after = g_strconcat("--dependency=afterany:", result->array_job, NULL);
+    merge = merge_script(clreplay, &given, results, folder);
+    result->merge_job =
+        clr_sweep_summary_keep(summary, submit(folder, "merge", merge, after, given.sbatch, err));
+    if (!result->merge_job)
+        return clr_fail_in(err, "job array %s is submitted, but has no merge", result->array_job);
+    result->json = clr_sweep_summary_keep(
+        summary, json_line(json_pack("{sI sI ss ss}", "points", (json_int_t)result->points,
+                                     "shards", (json_int_t)given.slurm, "array_job",
+                                     result->array_job, "merge_job", result->merge_job)));
+    return 0;
+}
