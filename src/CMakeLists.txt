@@ -19,7 +19,7 @@ add_folder(points replay/protocol)
 
 # For the worker, which alone links OpenCL.
 add_folder(replay/engine graph/resolve replay/protocol PkgConfig::UV OpenCL::OpenCL)
-add_folder(replay/worker replay/engine graph/write PkgConfig::JANSSON)
+add_folder(replay/worker replay/engine graph/write PkgConfig::JANSSON PkgConfig::SECCOMP)
 add_folder(replay/worker/run replay/worker)
 add_folder(replay/worker/sweep replay/worker/run points)
 add_folder(replay/worker/compare replay/worker/run)

@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.harness import DRIVERS  # noqa: E402
+from support.harness import DRIVERS, KERNEL_CACHE  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +17,7 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     monkeypatch.setenv("OCL_ICD_VENDORS", DRIVERS[0])
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
+    monkeypatch.setenv("CLREPLAY_SHARED_CACHE", str(KERNEL_CACHE))
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     monkeypatch.setenv("ASAN_OPTIONS", "handle_segv=0:handle_sigbus=0:allocator_may_return_null=1")
     yield

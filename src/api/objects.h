@@ -18,6 +18,7 @@ struct clr_replay {
     struct clr_session_options options;
     struct clr_job_message job; /* without its patches */
     GPtrArray *patches;
+    char **allow;
 
     struct clr_run_result run;
     GStringChunk *texts;         /* of that */

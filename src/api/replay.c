@@ -57,12 +57,16 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
     replay->given = copy_options(&own);
     replay->outputs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    replay->allow = g_strdupv((char **)own.allow);
     replay->options = (struct clr_session_options){
         .device = copy(replay, own.device),
         .timeout = own.timeout == 0 ? DEFAULT_TIMEOUT : MAX(own.timeout, 0),
         .keep_stdout = own.kernel_stdout,
         .notes = {own.note, own.context},
-        .sandbox = own.sandbox,
+        .confinement = {.no_sandbox = own.no_sandbox,
+                        .is_demanded = own.sandbox,
+                        .allow = clr_texts_of(replay->allow),
+                        .memory_limit = own.memory_limit},
         .leave_signals = !own.stop_on_signals,
     };
     replay->job = (struct clr_job_message){
@@ -90,6 +94,7 @@ void clr_replay_free(struct clr_replay *replay)
     g_string_chunk_free(replay->texts);
     g_clear_pointer(&replay->triage_texts, g_string_chunk_free);
     g_ptr_array_unref(replay->patches);
+    g_strfreev(replay->allow);
     g_hash_table_unref(replay->outputs);
     clr_arguments_free(replay->given);
     clr_sweep_summary_free(replay->sweep);

@@ -1,20 +1,19 @@
-/* Cleans up after SIGKILL: a shell that waits for this process to die, and then runs a command. */
+/* Removes a temporary file or folder even after SIGKILL: a shell waits for this process to die. */
 #ifndef CLR_BASE_JANITOR_H
 #define CLR_BASE_JANITOR_H
 
-#include <sys/types.h>
+#include "base/process.h"
 
-/* Zeroed, it is one that has not started. */
+/* A zeroed one has not started. */
 struct clr_janitor {
-    pid_t pid;
+    struct clr_process shell;
     int pipe;
 };
 
-/* These do nothing where no process can be started. */
+/* This does nothing where no process can be started. */
 struct clr_janitor clr_janitor_for_path(const char *path);
-struct clr_janitor clr_janitor_for_group(pid_t leader);
 
-/* Ends it without its command. */
+/* Ends the shell, and leaves the path alone. */
 void clr_janitor_dismiss(struct clr_janitor *janitor);
 
 #endif

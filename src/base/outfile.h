@@ -1,4 +1,5 @@
-/* A file that takes its name only once it is whole, so a failure never costs the old one. */
+/* A file that takes its name only once it is whole, so that a failure never costs the old one.
+ * Until then it is a hidden temporary file in the same folder. A failure also sets errno. */
 #ifndef CLR_BASE_OUTFILE_H
 #define CLR_BASE_OUTFILE_H
 
@@ -8,11 +9,13 @@
 
 struct clr_outfile;
 
-/* A device or pipe is written in place. */
+/* A device or pipe is written in place. In a worker, the host opens the file and gives it its name.
+ */
 struct clr_outfile *clr_outfile_open(const char *path, struct clr_error *err);
-/* For another process: writes into the `draft` that clr_outfile_flush has named for `path`. The
- * owner's commit still gives it its name. */
-struct clr_outfile *clr_outfile_join(const char *draft, const char *path, struct clr_error *err);
+/* This is the host's side of that. It fails with EAGAIN while a pipe has no reader. Where the file
+ * system allows it, the temporary file has no name, and so is not left behind by SIGKILL. */
+struct clr_outfile *clr_outfile_open_for_worker(const char *path, int *descriptor,
+                                                struct clr_error *err);
 /* Writes in place to a file that is open already; messages call it `name`. The descriptor stays the
  * caller's. A commit only writes out what is buffered. */
 struct clr_outfile *clr_outfile_open_descriptor(int descriptor, const char *name,
@@ -21,10 +24,10 @@ struct clr_outfile *clr_outfile_open_descriptor(int descriptor, const char *name
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err);
 
-/* Hands all that was written to the system, and returns the file that has it until the commit:
- * "" if there is none. */
+/* Hands all that was written to the system. Returns the temporary file's path, or "" if it has
+ * none. */
 const char *clr_outfile_flush(struct clr_outfile *file, struct clr_error *err);
-/* `suffix` is added to the name: "" for the one asked for. */
+/* Gives the file its name, with `suffix` added. In a worker the suffix must be "". */
 int clr_outfile_commit(struct clr_outfile *file, const char *suffix, struct clr_error *err);
 
 /* Discards what was not committed. */
@@ -33,7 +36,7 @@ void clr_outfile_close(struct clr_outfile *file);
 /* Finds out before long work whether the file could be written. */
 int clr_outfile_try(const char *path, struct clr_error *err);
 
-/* All of that, for bytes at hand. */
+/* Opens, writes and commits a file in one step. */
 int clr_write_file(const char *path, const void *bytes, size_t size, struct clr_error *err);
 
 #endif

@@ -18,6 +18,14 @@ static inline struct clr_texts clr_texts_of_array(const GPtrArray *array)
     return (struct clr_texts){array ? array->len : 0, array ? (void *)array->pdata : NULL};
 }
 
+/* Returns the value of an environment variable, or `fallback` if it is unset or empty. */
+static inline const char *clr_variable(const char *name, const char *fallback)
+{
+    const char *value = g_getenv(name);
+
+    return value && *value ? value : fallback;
+}
+
 /* A copy that lasts as long as the process; equal texts get the same. NULL stays NULL. */
 const char *clr_intern(const char *text);
 

@@ -1,4 +1,3 @@
-#include "base/janitor.h"
 #include "base/outfile.h"
 #include "cli/cli.h"
 #include "tools/run/run.h"
@@ -22,9 +21,7 @@ static void print_outcome(const struct clr_report_message *outcome,
             outcome->outputs_differing);
 }
 
-/* The file is this process's, so that a worker that dies leaves none behind. */
-static int edit(struct clr_session *session, struct clr_arguments *arguments,
-                struct clr_outfile *file, struct clr_error *err)
+static int edit(struct clr_session *session, struct clr_arguments *arguments, struct clr_error *err)
 {
     const char *trace = *clr_arguments_operands(arguments);
     const struct clr_replay_options *options = clr_arguments_replay(arguments);
@@ -35,14 +32,11 @@ static int edit(struct clr_session *session, struct clr_arguments *arguments,
     struct clr_report_message outcome;
 
     request.run.output = output;
-    request.run.draft = clr_outfile_flush(file, err);
-    device = request.run.draft ? clr_session_choose(session, trace, err) : NULL;
+    device = clr_session_choose(session, trace, err);
     if (!device || clr_run(session, &request, (struct clr_listener){0}, &outcome, err) < 0)
         return -1;
     if (outcome.code)
         return clr_fail(err, (int)outcome.code, "%s", outcome.message);
-    if (clr_outfile_commit(file, "", err) < 0)
-        return -1;
     print_outcome(&outcome, device);
     return 0;
 }
@@ -51,22 +45,13 @@ int command_edit(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_session_options options = given_session(arguments);
     struct clr_session *session;
-    struct clr_janitor janitor = {0};
-    struct clr_outfile *file;
-    const char *draft;
     int status;
 
     output = clr_arguments_value(arguments, "output");
     if (clr_outfile_try(output, err) < 0)
         return -1;
     session = clr_session_new(&options);
-    file = clr_outfile_open(output, err);
-    draft = file ? clr_outfile_flush(file, err) : NULL;
-    if (draft && *draft)
-        janitor = clr_janitor_for_path(draft);
-    status = draft ? edit(session, arguments, file, err) : -1;
-    clr_outfile_close(file);
-    clr_janitor_dismiss(&janitor);
+    status = edit(session, arguments, err);
     clr_session_free(session);
     return status < 0 ? -1 : CLR_OK;
 }

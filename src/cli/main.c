@@ -135,6 +135,8 @@ int main(int argc, char **argv)
     /* A file size limit should be an error like a full disk. Unlike SIG_IGN, a handler does not
      * pass on to a recorded program. */
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    /* If it were ignored, the exit status of workers would be lost. */
+    signal(SIGCHLD, SIG_DFL);
     status = dispatch(argv + MIN(argc, 1));
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say("cannot write to standard output: %s", g_strerror(errno));

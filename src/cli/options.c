@@ -158,6 +158,9 @@ struct clr_session_options given_session(struct clr_arguments *arguments)
         .device = options->device,
         .timeout = options->timeout == 0 ? 60 : MAX(options->timeout, 0),
         .notes = {say_note},
-        .sandbox = options->sandbox,
+        .confinement = {.no_sandbox = options->no_sandbox,
+                        .is_demanded = options->sandbox,
+                        .allow = clr_texts_of(options->allow),
+                        .memory_limit = options->memory_limit},
     };
 }

@@ -1,5 +1,6 @@
 #include "patch/datafile.h"
 
+#include "base/files.h"
 #include "patch/file_kinds.h"
 
 #define MAGIC "\x93NUMPY"
@@ -116,15 +117,15 @@ static GBytes *in_c_order(const struct clr_array *array, const char *elements, s
 
 int clr_array_read(struct clr_array *array, const char *path, struct clr_error *err)
 {
-    g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) file = NULL;
     struct storage storage = {0};
     char *contents;
     gsize size;
 
     *array = (struct clr_array){0};
-    if (!g_file_get_contents(path, &contents, &size, &error))
-        return clr_fail(err, CLR_BAD_INPUT, "%s", error->message);
+    contents = clr_read_file(path, &size, err);
+    if (!contents)
+        return -1;
     file = g_bytes_new_take(contents, size);
     if (clr_is_npy_path(path) && read_header((void *)contents, size, array, &storage, err) < 0)
         return clr_fail_in(err, "%s", path);

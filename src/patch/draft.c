@@ -1,5 +1,6 @@
 #include "patch/draft.h"
 
+#include "base/files.h"
 #include "clc/rewrite.h"
 #include "clc/text/lexer.h"
 #include "graph/source/source.h"
@@ -25,13 +26,12 @@ struct clr_draft {
 
 static char *read_source(const char *path, struct clr_error *err)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *text = NULL;
-    gsize size;
+    size_t size;
+    g_autofree char *text = clr_read_file(path, &size, err);
 
-    if (!g_file_get_contents(path, &text, &size, &error))
-        clr_error_set(err, CLR_BAD_INPUT, "%s", error->message);
-    else if (!size || strlen(text) != size)
+    if (!text)
+        return NULL;
+    if (!size || strlen(text) != size)
         clr_error_set(
             err, CLR_BAD_INPUT,
             size ? "%s holds NUL bytes, as UTF-16 and binaries do; save the source as UTF-8"

@@ -1,5 +1,6 @@
 #include "trace/reader.h"
 
+#include "base/files.h"
 #include "trace/launch_cache.h"
 #include "trace/payloads.h"
 #include "trace/step_decoder.h"
@@ -127,7 +128,7 @@ static struct clr_reader *adopt(int descriptor, const char *path, struct clr_err
 struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
 {
     /* Opening a named pipe must not wait for its writer. */
-    return adopt(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, err);
+    return adopt(clr_open_file(path, O_RDONLY | O_NONBLOCK), path, err);
 }
 
 struct clr_reader *clr_reader_open_descriptor(int descriptor, const char *name,

@@ -1,5 +1,8 @@
 #include "verify/history.h"
 
+#include "base/files.h"
+#include "base/outfile.h"
+
 #include <errno.h>
 #include <stdio.h>
 
@@ -86,7 +89,6 @@ static void load_location(struct clr_history *history, GVariant *value)
 
 int clr_history_load(struct clr_history *history, const char *path, struct clr_error *err)
 {
-    g_autoptr(GError) error = NULL;
     g_autoptr(GVariant) file = NULL;
     g_autoptr(GVariant) locations = NULL;
     char *bytes;
@@ -94,8 +96,9 @@ int clr_history_load(struct clr_history *history, const char *path, struct clr_e
 
     *history = (struct clr_history){
         .locations = g_hash_table_new_full(hash_location, same_location, NULL, free_location)};
-    if (!g_file_get_contents(path, &bytes, &size, &error))
-        return clr_fail(err, CLR_CANNOT_RUN, "%s", error->message);
+    bytes = clr_read_file(path, &size, err);
+    if (!bytes)
+        return -1;
     file = g_variant_ref_sink(
         g_variant_new_from_data(G_VARIANT_TYPE(FILE_TYPE), bytes, size, false, g_free, bytes));
     g_variant_get(file, "(t@*)", &history->replays, &locations);
@@ -122,21 +125,15 @@ static void add_location(void *key, void *value, void *builder)
                           g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, elements, true));
 }
 
-/* It writes in place: a sandbox is shown the file and not its folder. */
 int clr_history_save(const struct clr_history *history, const char *path, struct clr_error *err)
 {
     g_autoptr(GVariant) value = NULL;
     GVariantBuilder locations;
-    FILE *file = fopen(path, "we");
-    bool written;
 
-    if (!file)
-        return clr_fail(err, CLR_CANNOT_RUN, "cannot write %s: %s", path, g_strerror(errno));
     g_variant_builder_init(&locations, G_VARIANT_TYPE("a(" LOCATION_MEMBERS "ay)"));
     g_hash_table_foreach(history->locations, add_location, &locations);
     value = g_variant_ref_sink(g_variant_new(FILE_TYPE, history->replays, &locations));
-    written = fwrite(g_variant_get_data(value), g_variant_get_size(value), 1, file) == 1;
-    if (fclose(file) != 0 || !written)
+    if (clr_write_file(path, g_variant_get_data(value), g_variant_get_size(value), err) < 0)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot write %s: %s; set TMPDIR to a larger disk",
                         path, g_strerror(errno));
     return 0;

@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLREPLAY_BUILD", ROOT / "build")).resolve()
 CLREPLAY = BUILD / "bin/clreplay"
 SANITIZED = "libasan" in CLREPLAY.read_text("latin1") if CLREPLAY.exists() else False
+KERNEL_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "clreplay-tests"
 TIMEOUT = 120
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 DRIVERS = os.environ.get("CLREPLAY_TEST_DRIVERS", POCL).split(":")
@@ -108,9 +109,10 @@ def sweep(*arguments, **options):
 
 def counting(**more):
     """An environment with the counting layer in it."""
-    Path("calls.log").unlink(missing_ok=True)
+    Path("calls.log").write_text("")
     layer = str(BUILD / "tests/libcounting_layer.so")
-    return os.environ | {"OPENCL_LAYERS": layer, "COUNTING_LOG": "calls.log"} | more
+    log = {"COUNTING_LOG": "calls.log", "CLREPLAY_ALLOW": "calls.log"}
+    return os.environ | {"OPENCL_LAYERS": layer} | log | more
 
 
 def counted():

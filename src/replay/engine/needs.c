@@ -3,6 +3,7 @@
 #include "replay/engine/allocations.h"
 #include "replay/engine/kernels.h"
 #include "replay/engine/memory.h"
+#include "replay/engine/memory_limit.h"
 #include "replay/engine/programs.h"
 #include "replay/engine/stated_limits.h"
 
@@ -55,6 +56,8 @@ static int check_memory(struct needs *needs, struct clr_memory *memory, struct c
         return lacks(needs, lack, err);
     needs->memory += memory->parent ? 0 : memory->size;
     needs->device->memory_needed = MAX(needs->device->memory_needed, needs->memory);
+    if (clr_check_memory_limit(needs->device, needs->memory, err) < 0)
+        return -1;
     /* The recording's device may have lent more than it had. */
     if (needs->memory <= total || total >= needs->summary->device_memory)
         return 0;

@@ -44,7 +44,7 @@ enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_OTHER };
     F(uint, kind) F(text, trace) F(texts, sets) F(uint, open_loop) \
     F(uint, careful) /* wait after each command */ \
     F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
-    F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
+    F(text, output) \
     F(uint, part) /* of a check or comparison */ F(uint, profile) F(text, timeline) \
     F(text, history) /* the file in which repeated replays keep what they have seen */ \
     F(uint, outputs_only) /* a lockstep runs at full speed, and compares nothing else */ \

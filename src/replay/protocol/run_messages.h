@@ -9,7 +9,7 @@
 #define CLR_FIELDS_run(F) \
     F(texts, sets) F(uint, open_loop) CLR_TOLERANCE_FIELDS(F) \
     F(texts, saves) F(uint, profile) F(text, timeline) \
-    F(text, output) F(text, draft) /* of an edit: see clr_outfile_join */ \
+    F(text, output) \
     F(text, history) /* the file in which repeated replays keep what they have seen */ \
     F(uint, quiet) /* its differences, and what its kernels print, are not for the user */ \
     F(uint, no_dirty_replay) /* set once such a replay has failed: see checker.h */

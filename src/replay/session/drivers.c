@@ -68,13 +68,6 @@ bool clr_is_driver_path(const char *selector)
            (strchr(selector, '/') && g_file_test(selector, G_FILE_TEST_EXISTS));
 }
 
-static const char *variable(const char *name, const char *fallback)
-{
-    const char *value = g_getenv(name);
-
-    return value && *value ? value : fallback;
-}
-
 static void add_path(GPtrArray *libraries, const char *path, const char *vendors, char **where)
 {
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
@@ -95,7 +88,7 @@ static void add_path(GPtrArray *libraries, const char *path, const char *vendors
 
 static void add_named(GPtrArray *libraries)
 {
-    g_auto(GStrv) named = g_strsplit(variable("OCL_ICD_FILENAMES", ""), ":", 0);
+    g_auto(GStrv) named = g_strsplit(clr_variable("OCL_ICD_FILENAMES", ""), ":", 0);
 
     for (char **library = named; *library; library++)
         clr_add_driver(libraries, *library);
@@ -104,7 +97,7 @@ static void add_named(GPtrArray *libraries)
 GPtrArray *clr_drivers_in_loader_order(void)
 {
     GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
-    const char *vendors = variable("OCL_ICD_VENDORS", INSTALLED_VENDORS);
+    const char *vendors = clr_variable("OCL_ICD_VENDORS", INSTALLED_VENDORS);
     g_autofree char *where = NULL;
 
     add_named(libraries);
@@ -118,8 +111,8 @@ GPtrArray *clr_drivers_in_loader_order(void)
 /* What the environment names comes before what is merely installed. */
 GPtrArray *clr_find_drivers(const char *path, char **where)
 {
-    const char *vendors = variable("OPENCL_VENDOR_PATH", INSTALLED_VENDORS);
-    const char *chosen = path ? path : variable("OCL_ICD_VENDORS", NULL);
+    const char *vendors = clr_variable("OPENCL_VENDOR_PATH", INSTALLED_VENDORS);
+    const char *chosen = path ? path : clr_variable("OCL_ICD_VENDORS", NULL);
     GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
 
     if (chosen)

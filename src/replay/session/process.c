@@ -1,73 +1,67 @@
 #include "replay/session/process.h"
 
-#include "base/janitor.h"
+#include <errno.h>
 
-enum { GRACE_MS = 5000 };
+enum { PERIOD_MS = 20, GRACE_SECONDS = 5 };
 
-struct process {
-    uv_process_t handle;
-    uv_timer_t timer;
-    int status, open_handles;
-    bool exited, stopped;
-};
-
-static void on_process_exit(uv_process_t *handle, int64_t status, int signal)
+static double seconds_now(void)
 {
-    struct process *process = handle->data;
-
-    process->exited = true;
-    process->status = signal ? CLR_SIGNALLED + signal : (int)status;
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-/* First it may clean up. */
-static void stop(uv_timer_t *timer)
+/* A process that must stop gets SIGTERM first, so that it can clean up. */
+static int await(struct clr_worker_host *host, struct clr_process *process, bool *hung,
+                 struct clr_error *err)
 {
-    struct process *process = timer->data;
+    double deadline = host->timeout > 0 ? seconds_now() + host->timeout : G_MAXDOUBLE;
 
-    uv_kill(-process->handle.pid, process->stopped ? SIGKILL : SIGTERM);
-    process->stopped = true;
-    uv_timer_start(timer, stop, GRACE_MS, 0);
-}
-
-static void on_closed(uv_handle_t *handle)
-{
-    ((struct process *)handle->data)->open_handles--;
+    *hung = false;
+    do {
+        uv_run(&host->loop, UV_RUN_NOWAIT);
+        if (seconds_now() >= deadline || (host->caught_signal && !*hung)) {
+            clr_process_signal(process, *hung ? SIGKILL : SIGTERM);
+            *hung = true;
+            deadline = seconds_now() + GRACE_SECONDS;
+        }
+    } while (!clr_process_wait(process, PERIOD_MS));
+    return host->caught_signal ? clr_fail_by_signal(host, err) : process->status;
 }
 
 int clr_run_process(struct clr_worker_host *host, char **command, int log, bool *hung,
                     struct clr_error *err)
 {
-    uv_stdio_container_t files[] = {{.flags = UV_IGNORE},
-                                    {.flags = UV_INHERIT_FD, .data.fd = log},
-                                    {.flags = UV_INHERIT_FD, .data.fd = log}};
-    struct process process = {.open_handles = 2};
-    struct clr_janitor janitor = {0};
+    const int descriptors[] = {-1, log, log};
+    const struct clr_process_options options = {.command = command,
+                                                .descriptors = descriptors,
+                                                .count = CLR_COUNT(descriptors),
+                                                .is_detached = true,
+                                                .orphan_signal = SIGTERM};
+    struct clr_process process;
     int status;
 
-    uv_update_time(&host->loop);
-    uv_timer_init(&host->loop, &process.timer);
-    status = uv_spawn(&host->loop, &process.handle,
-                      &(uv_process_options_t){on_process_exit, command[0], command,
-                                              .flags = UV_PROCESS_DETACHED,
-                                              .stdio_count = CLR_COUNT(files), .stdio = files});
-    process.handle.data = process.timer.data = &process;
-    if (status == 0)
-        janitor = clr_janitor_for_group(process.handle.pid);
-    if (host->timeout > 0)
-        uv_timer_start(&process.timer, stop, (uint64_t)(MIN(host->timeout, 1e9) * 1000), 0);
-    while (status == 0 && !process.exited) {
-        if (host->caught_signal && !process.stopped)
-            stop(&process.timer);
-        uv_run(&host->loop, UV_RUN_ONCE);
-    }
-    clr_janitor_dismiss(&janitor);
-    uv_close((uv_handle_t *)&process.handle, on_closed);
-    uv_close((uv_handle_t *)&process.timer, on_closed);
-    while (process.open_handles)
-        uv_run(&host->loop, UV_RUN_NOWAIT);
-    *hung = process.stopped;
-    if (status < 0)
-        return clr_fail(err, CLR_CANNOT_RUN, "cannot start %s: %s", command[0],
-                        uv_strerror(status));
-    return host->caught_signal ? clr_fail_by_signal(host, err) : process.status;
+    if (clr_process_start(&process, &options) < 0)
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot start %s: %s", command[0], g_strerror(errno));
+    status = await(host, &process, hung, err);
+    clr_process_close(&process);
+    return status;
+}
+
+int clr_run_in_sandbox(struct clr_worker_host *host, struct clr_worker_command command, int log,
+                       bool *hung, struct clr_error *err)
+{
+    const int descriptors[] = {-1, log, log};
+    struct clr_monitor *monitor;
+    int status;
+
+    command.descriptors = descriptors;
+    command.count = CLR_COUNT(descriptors);
+    monitor = clr_sandbox_start(&host->sandbox, &command, err);
+    if (!monitor)
+        return -1;
+    status = await(host, clr_monitor_process(monitor), hung, err);
+    clr_monitor_flush(monitor);
+    if (clr_monitor_check_memory(monitor, err) < 0)
+        status = -1;
+    clr_monitor_close(monitor);
+    return status;
 }

@@ -1,210 +1,207 @@
 #include "replay/session/sandbox.h"
 
-#include <fcntl.h>
-#include <glob.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "base/install.h"
+#include "replay/protocol/confinement.h"
+#include "replay/protocol/protocol.h"
+#include "replay/session/visible_paths.h"
 
-static const char *const system_paths[] = {"/usr",
-                                           "/bin",
-                                           "/sbin",
-                                           "/lib",
-                                           "/lib64",
-                                           "/opt",
-                                           "/sys",
-                                           "/etc/alternatives",
-                                           "/etc/ld.so.cache",
-                                           "/etc/OpenCL"};
-static const char *const devices[] = {"/dev/dri", "/dev/kfd", "/dev/nvidia*"};
-static const char *const variables[] = {
-    "PATH=",     "LD_LIBRARY_PATH=", "ASAN_", "OCL_",  "OPENCL_", "CL_",  "POCL_",
-    "OCLGRIND_", "RUSTICL_",         "LP_",   "CUDA_", "GPU_",    "HSA_", "ROCR_",
-    "ZE_"};
+#include <errno.h>
+#include <uv.h>
 
-static bool lies_in(const char *path, const char *folder)
+/* Loaders, drivers and their compilers read the variables that start so. */
+static const char driver_variables[] =
+    "LD_ ASAN_ UBSAN_ TSAN_ OCL_ OPENCL_ CL_ CLI_ POCL_ OCLGRIND_ HWLOC_ TBB_ OMP_ RUSTICL_ LP_ "
+    "MESA_ GALLIUM_ CLVK_ VK_ CUDA_ NVIDIA_ __NV GPU_ AMD_ HSA_ ROCR_ ROCM_ ZE_ NEO IGC_ VOLCANO_";
+/* No variable with one of these in its name gets in, unless the user lists it. */
+static const char withheld_words[] = "SECRET TOKEN KEY PASSW CREDENTIAL AUTH CACHE_DIR CACHE_PATH";
+
+void clr_sandbox_init(struct clr_sandbox *sandbox, const struct clr_confinement *options)
 {
-    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+    *sandbox = (struct clr_sandbox){.options = *options, .grants = clr_grants_new()};
 }
 
-/* Inside a system folder, a path is there already. If it is a link, bubblewrap cannot mount on it,
- * and what it leads to must be shown. */
-static char *place_of(const char *path)
+void clr_sandbox_clear(struct clr_sandbox *sandbox)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    g_autofree char *real = realpath(path, NULL);
-
-    for (size_t i = 0; real && i < CLR_COUNT(system_paths); i++)
-        if (lies_in(whole, system_paths[i]) && !lies_in(whole, g_get_home_dir()))
-            return g_steal_pointer(&real);
-    return g_steal_pointer(&whole);
+    clr_grants_free(sandbox->grants);
+    clr_kernel_cache_close(&sandbox->cache);
 }
 
-static void show(GStrvBuilder *words, const char *how, const char *path)
+static uint64_t default_memory_limit(void)
 {
-    g_autofree char *place = place_of(path);
+    uint64_t total = uv_get_total_memory();
+    uint64_t of_container = uv_get_constrained_memory();
 
-    g_strv_builder_add_many(words, how, path, place, NULL);
+    return (of_container ? MIN(total, of_container) : total) / 4 * 3;
 }
 
-/* A link stays one: drivers find their headers by paths such as /lib/../share. */
-static void show_system_path(GStrvBuilder *words, const char *path)
+int clr_sandbox_prepare(struct clr_sandbox *sandbox, const char *trace, struct clr_error *err)
 {
-    g_autofree char *target = strchr(path + 1, '/') ? NULL : g_file_read_link(path, NULL);
+    struct clr_confinement *options = &sandbox->options;
 
-    if (target && g_str_has_prefix(target + (*target == '/'), "usr/"))
-        g_strv_builder_add_many(words, "--symlink", target, path, NULL);
-    else
-        show(words, "--ro-bind-try", path);
+    if (options->no_sandbox && options->is_demanded)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--sandbox and --no-sandbox exclude each other; give one");
+    if (options->no_sandbox || sandbox->cache.path)
+        return 0;
+    for (size_t i = 0; i < options->allow.count; i++)
+        if (access(options->allow.items[i], F_OK) < 0)
+            return clr_fail(err, CLR_BAD_INPUT, "--allow %s: %s; give a file or folder that exists",
+                            options->allow.items[i], g_strerror(errno));
+    if (!options->memory_limit)
+        options->memory_limit = default_memory_limit();
+    return clr_kernel_cache_open(&sandbox->cache, options->origin ? options->origin : trace, err);
 }
 
-static GStrvBuilder *begin(void)
+/* A layer that reads a variable has its name among its strings. */
+static bool is_named_by_layer(const GPtrArray *layers, const char *name)
 {
-    GStrvBuilder *words = g_strv_builder_new();
+    for (guint i = 0; i < layers->len; i++) {
+        const char *start = g_mapped_file_get_contents(layers->pdata[i]);
+        const char *end = start + g_mapped_file_get_length(layers->pdata[i]);
 
-    g_strv_builder_add_many(words, "bwrap", "--unshare-all", "--die-with-parent", "--new-session",
-                            "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", NULL);
-    for (size_t i = 0; i < CLR_COUNT(system_paths); i++)
-        show_system_path(words, system_paths[i]);
-    for (size_t i = 0; i < CLR_COUNT(devices); i++) {
-        glob_t found = {0};
-
-        glob(devices[i], 0, NULL, &found);
-        for (size_t j = 0; j < found.gl_pathc; j++)
-            show(words, "--dev-bind", found.gl_pathv[j]);
-        globfree(&found);
+        for (const char *at = start;
+             at && (at = memmem(at, (size_t)(end - at), name, strlen(name) + 1)); at++)
+            if (at > start && !g_ascii_isalnum(at[-1]) && at[-1] != '_')
+                return true;
     }
-    /* A home may lie under one of the system's folders. */
-    if (strcmp(g_get_home_dir(), "/") != 0 && g_file_test(g_get_home_dir(), G_FILE_TEST_IS_DIR))
-        g_strv_builder_add_many(words, "--tmpfs", g_get_home_dir(), NULL);
-    g_strv_builder_add_many(words, "--tmpfs", "/tmp", NULL);
-    return words;
+    return false;
 }
 
-int clr_sandbox_try(struct clr_error *err)
+static GPtrArray *map_layers(void)
 {
-    g_autoptr(GStrvBuilder) words = begin();
-    g_auto(GStrv) command = NULL;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *complaint = NULL;
-    int status;
+    g_auto(GStrv) paths = g_strsplit(clr_variable("OPENCL_LAYERS", ""), ":", 0);
+    GPtrArray *layers = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref);
 
-    g_strv_builder_add(words, "/bin/true");
-    command = g_strv_builder_end(words);
-    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &complaint,
-                      &status, &error))
-        return clr_fail(err, CLR_CANNOT_RUN, "--sandbox needs the package bubblewrap: %s",
-                        error->message);
-    return status == 0 ? 0
-                       : clr_fail(err, CLR_CANNOT_RUN,
-                                  "--sandbox cannot be made here, so nothing has run: %s",
-                                  g_strstrip(complaint));
-}
+    for (char **path = paths; *path; path++) {
+        GMappedFile *layer = g_mapped_file_new(*path, false, NULL);
 
-static void show_if_file(GStrvBuilder *words, const char *text, size_t length)
-{
-    g_autofree char *path = g_strndup(text, length);
-
-    if (g_file_test(g_strstrip(path), G_FILE_TEST_IS_REGULAR))
-        show(words, "--ro-bind", path);
-}
-
-/* In a list of values, a comma ends the name. */
-static void show_named_files(GStrvBuilder *words, struct clr_texts texts)
-{
-    for (size_t i = 0; i < texts.count; i++) {
-        for (const char *at = texts.items[i]; (at = strcasestr(at, "file:"));) {
-            at += strlen("file:");
-            show_if_file(words, at, strlen(at));
-            if (strchr(at, ','))
-                show_if_file(words, at, strcspn(at, ","));
-        }
+        if (layer)
+            g_ptr_array_add(layers, layer);
     }
+    return layers;
 }
 
-char **clr_sandbox_show_job(const struct clr_job_message *job, struct clr_texts folders)
+/* Returns the entries of the environment that a confined worker gets. */
+static char **filter_environment(void)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    const char *written = job->draft && *job->draft ? job->draft : job->output;
-
-    show(words, "--ro-bind", job->trace);
-    show_named_files(words, job->sets);
-    show_named_files(words, job->varies);
-    show_named_files(words, job->cells);
-    for (size_t i = 0; i < folders.count; i++)
-        show(words, "--bind", folders.items[i]);
-    if (job->history)
-        show(words, "--bind", job->history);
-    if (written) {
-        mknod(written, S_IFREG | DEFFILEMODE, 0);
-        show(words, "--bind", written);
-    }
-    return g_strv_builder_end(words);
-}
-
-static bool holds_home(const char *folder)
-{
-    g_autofree char *real = realpath(folder, NULL);
-    g_autofree char *home = realpath(g_get_home_dir(), NULL);
-    g_autofree char *start = g_strconcat(real ? real : folder, "/", NULL);
-    g_autofree char *whole = g_strconcat(home ? home : "", "/", NULL);
-
-    return strcmp(start, "//") == 0 || g_str_has_prefix(whole, start);
-}
-
-/* A driver outside the system's folders needs its libraries, and the tools and headers beside them.
- * Its prefix is the folder above `lib`, of which nothing else is shown. */
-static void show_driver(GStrvBuilder *words, const char *library)
-{
-    static const char *const parts[] = {"lib", "lib64", "libexec", "bin", "share", "include"};
-    const char *lib = g_strrstr(library, "/lib/");
-    g_autofree char *prefix = lib ? g_strndup(library, (size_t)(lib - library)) : NULL;
-    g_autofree char *folder = g_path_get_dirname(library);
-
-    if (*library != '/')
-        return;
-    show(words, "--ro-bind-try", holds_home(folder) ? library : folder);
-    for (size_t i = 0; prefix && i < CLR_COUNT(parts); i++) {
-        g_autofree char *path = g_strconcat(prefix, "/", parts[i], NULL);
-
-        if (i < 2 || (!holds_home(prefix) && !g_str_has_suffix(prefix, "/.local")))
-            show(words, "--ro-bind-try", path);
-    }
-}
-
-static void show_search_path(GStrvBuilder *words, const char *variable)
-{
-    g_auto(GStrv) paths = g_strsplit(g_getenv(variable) ? g_getenv(variable) : "", ":", 0);
-
-    for (char **path = paths; *path; path++)
-        if (**path == '/' && !holds_home(*path))
-            show(words, "--ro-bind-try", *path);
-}
-
-char **clr_sandbox_command(const char *program, const char *library, char **shown)
-{
-    g_autoptr(GStrvBuilder) words = begin();
-    g_autofree char *here = g_get_current_dir();
-
-    show_driver(words, library);
-    show_search_path(words, "LD_LIBRARY_PATH");
-    show_search_path(words, "OPENCL_LAYERS");
-    show(words, "--ro-bind", program);
-    g_strv_builder_add_many(words, "--dir", here, "--chdir", here, NULL);
-    if (shown)
-        g_strv_builder_addv(words, (const char **)shown);
-    g_strv_builder_add(words, program);
-    return g_strv_builder_end(words);
-}
-
-char **clr_sandbox_environment(void)
-{
-    g_auto(GStrv) all = g_get_environ();
+    g_auto(GStrv) listed = g_strsplit(clr_variable("CLREPLAY_KEEP_ENV", ""), ":", 0);
+    g_auto(GStrv) prefixes = g_strsplit(driver_variables, " ", 0);
+    g_auto(GStrv) withheld = g_strsplit(withheld_words, " ", 0);
+    g_autoptr(GPtrArray) layers = map_layers();
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
 
-    g_strv_builder_add(kept, "HOME=/tmp");
-    for (char **entry = all; *entry; entry++)
-        for (size_t i = 0; i < CLR_COUNT(variables); i++)
-            if (g_str_has_prefix(*entry, variables[i]) && !strstr(*entry, "_CACHE_DIR="))
-                g_strv_builder_add(kept, *entry);
+    for (char **entry = environ; entry && *entry; entry++) {
+        g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
+        bool is_kept = is_named_by_layer(layers, name);
+
+        for (char **prefix = prefixes; *prefix; prefix++)
+            is_kept = is_kept || g_str_has_prefix(name, *prefix);
+        for (char **word = withheld; *word; word++)
+            is_kept = is_kept && !strcasestr(name, *word);
+        if (is_kept || g_strv_contains((const char *const *)listed, name))
+            g_strv_builder_add(kept, *entry);
+    }
     return g_strv_builder_end(kept);
+}
+
+static void set(char ***environment, const char *name, const char *value)
+{
+    *environment = g_environ_setenv(*environment, name, value, true);
+}
+
+static char **environment_for(const struct clr_sandbox *sandbox, const char *library,
+                              const char *search_path)
+{
+    char **environment = sandbox->options.no_sandbox ? g_get_environ() : filter_environment();
+
+    /* ocl-icd takes a library in the first. The Khronos loader finds no folder there, and takes
+     * the second. */
+    set(&environment, "OCL_ICD_VENDORS", library);
+    set(&environment, "OCL_ICD_FILENAMES", library);
+    /* A driver that calls setlocale must not change how the worker reads and writes numbers. */
+    set(&environment, "LC_ALL", "C");
+    set(&environment, "UV_THREADPOOL_SIZE", G_STRINGIFY(CLR_MAX_POOL_THREADS));
+    if (sandbox->options.no_sandbox)
+        return environment;
+    set(&environment, "PATH", search_path);
+    /* Each driver keeps its cache and its temporary files under one of these. */
+    set(&environment, "HOME", sandbox->cache.path);
+    set(&environment, "XDG_CACHE_HOME", sandbox->cache.path);
+    set(&environment, "CUDA_CACHE_PATH", sandbox->cache.path);
+    set(&environment, "TMPDIR", sandbox->cache.path);
+    /* LeakSanitizer needs ptrace. */
+    set(&environment, "LSAN_OPTIONS", "detect_leaks=0");
+    return environment;
+}
+
+static int make_ruleset(const struct clr_sandbox *sandbox, const struct clr_worker_command *command,
+                        const char *worker, char **search_path, struct clr_error *err)
+{
+    g_auto(GStrv) more = g_strsplit(clr_variable("CLREPLAY_ALLOW", ""), ":", 0);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) writable = NULL;
+    const char *readable[] = {worker, command->program ? command->program[0] : NULL,
+                              command->folder, NULL};
+
+    g_strv_builder_add(builder, sandbox->cache.path);
+    g_strv_builder_addv(builder, (const char **)more);
+    for (size_t i = 0; i < sandbox->options.allow.count; i++)
+        g_strv_builder_add(builder, sandbox->options.allow.items[i]);
+    writable = g_strv_builder_end(builder);
+    return clr_make_ruleset(command->library, readable, (const char *const *)writable, search_path,
+                            err);
+}
+
+/* The monitor's socket for files follows the given descriptors. */
+static char **words_for(const struct clr_sandbox *sandbox, const struct clr_worker_command *command,
+                        const char *worker)
+{
+    /* NVIDIA's driver binds a socket when it starts. Its kernels cannot make system calls. */
+    bool listens = strstr(command->library, "libnvidia-opencl");
+    g_autofree char *argument = g_strdup_printf(CLR_CONFINEMENT_ARGUMENT, command->count + 1,
+                                                sandbox->options.no_sandbox ? -1 : command->count,
+                                                sandbox->options.memory_limit, listens);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    g_strv_builder_add_many(words, worker, argument, NULL);
+    if (command->program)
+        g_strv_builder_addv(words, (const char **)command->program);
+    return g_strv_builder_end(words);
+}
+
+struct clr_monitor *clr_sandbox_start(const struct clr_sandbox *sandbox,
+                                      const struct clr_worker_command *command,
+                                      struct clr_error *err)
+{
+    bool is_confined = !sandbox->options.no_sandbox;
+    char worker[PATH_MAX];
+    int descriptors[CLR_MAX_INHERITED];
+    g_autofree char *search_path = NULL;
+    g_auto(GStrv) words = NULL;
+    g_auto(GStrv) environment = NULL;
+    struct clr_monitor *monitor;
+    int ruleset = -1;
+
+    if (clr_installed_file("clreplay-worker", worker, err) < 0 ||
+        (is_confined && (ruleset = make_ruleset(sandbox, command, worker, &search_path, err)) < 0))
+        return NULL;
+    words = words_for(sandbox, command, worker);
+    environment = environment_for(sandbox, command->library, search_path);
+    memcpy(descriptors, command->descriptors, (size_t)command->count * sizeof *descriptors);
+    descriptors[command->count] = ruleset;
+    monitor = clr_monitor_start(
+        &(struct clr_monitor_options){.process = {.command = words,
+                                                  .environment = environment,
+                                                  .folder = command->folder,
+                                                  .descriptors = descriptors,
+                                                  .count = command->count + 1,
+                                                  .is_detached = is_confined || command->program,
+                                                  .orphan_signal = SIGKILL},
+                                      .grants = sandbox->grants,
+                                      .memory_limit = sandbox->options.memory_limit,
+                                      .relays_output = is_confined},
+        err);
+    if (ruleset >= 0)
+        close(ruleset);
+    return monitor;
 }

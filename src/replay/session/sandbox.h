@@ -1,20 +1,51 @@
-/* Bubblewrap around a worker: no network, no other processes, and of the files only the system's,
- * the driver's and the job's. */
+/* Starts workers, confined unless the user says otherwise. docs/safety.md says what that means. */
 #ifndef CLR_REPLAY_SESSION_SANDBOX_H
 #define CLR_REPLAY_SESSION_SANDBOX_H
 
-#include "replay/protocol/protocol.h"
+#include "replay/session/kernel_cache.h"
+#include "replay/session/monitor.h"
 
-/* Fails unless a sandbox can be made here. */
-int clr_sandbox_try(struct clr_error *err);
+/* A zeroed one has the defaults. */
+struct clr_confinement {
+    bool no_sandbox;
+    bool is_demanded; /* The user has given --sandbox. */
+    struct clr_texts allow;
+    uint64_t memory_limit; /* This is in bytes. */
+    /* If the traces are derived from another, this is that one, whose kernel cache they use. */
+    const char *origin;
+};
 
-/* Bubblewrap's options that show a job its files. `folders` may be written. To free. */
-char **clr_sandbox_show_job(const struct clr_job_message *job, struct clr_texts folders);
+/* All workers of a session share this. */
+struct clr_sandbox {
+    struct clr_confinement options;
+    struct clr_grants *grants;
+    struct clr_kernel_cache cache;
+};
 
-/* The command for a worker with this driver. `shown` is from the above, or NULL. To free. */
-char **clr_sandbox_command(const char *program, const char *library, char **shown);
+void clr_sandbox_init(struct clr_sandbox *sandbox, const struct clr_confinement *options);
+void clr_sandbox_clear(struct clr_sandbox *sandbox);
 
-/* Only what loaders and drivers read. To free. */
-char **clr_sandbox_environment(void);
+/* Checks the options, and chooses the kernel cache: that of the first trace that it is called with.
+ * That is NULL if the workers only list their devices. Call it before any worker starts. */
+int clr_sandbox_prepare(struct clr_sandbox *sandbox, const char *trace, struct clr_error *err);
+
+struct clr_worker_command {
+    const char *library; /* This is the only driver that it finds. */
+    /* These are its first descriptors, from stdin on. */
+    const int *descriptors;
+    int count;
+    /* If these are given, that program runs in the worker's place, and may read that folder. */
+    char *const *program;
+    const char *folder;
+};
+
+struct clr_monitor *clr_sandbox_start(const struct clr_sandbox *sandbox,
+                                      const struct clr_worker_command *command,
+                                      struct clr_error *err);
+
+/* This is for a message about a failure that confinement can cause. */
+#define CLR_SANDBOX_ADVICE \
+    "workers are confined: if the driver or a layer needs more files, give --allow PATH; to rule " \
+    "out confinement with a trace that you trust, give --no-sandbox"
 
 #endif

@@ -2,8 +2,6 @@
 
 #include "base/host.h"
 #include "replay/session/drivers.h"
-#include "replay/session/outbox.h"
-#include "replay/session/sandbox.h"
 #include "replay/session/worker.h"
 #include "trace/reader.h"
 
@@ -28,11 +26,11 @@ struct clr_session {
     GPtrArray *starting; /* a worker for each library, until a device is chosen */
     guint asked;         /* how many of them have told their devices */
     uint64_t platforms;
+    bool has_empty_driver;
     GArray *devices;
 
     const struct clr_found_device *chosen;
     struct clr_worker *worker;
-    struct clr_outbox *outbox; /* of its set-up or request */
 
     /* The state that each worker gets, and how much of it this one has. */
     char *trace;
@@ -75,7 +73,7 @@ struct clr_session *clr_session_new(const struct clr_session_options *options)
     session->options = *options;
     session->host.timeout = options->timeout;
     session->host.keep_stdout = options->keep_stdout;
-    session->host.sandbox = options->sandbox;
+    clr_sandbox_init(&session->host.sandbox, &options->confinement);
     session->host.log = options->keep_log ? memfd_create("clreplay-log", MFD_CLOEXEC) : -1;
     session->notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     session->texts = g_string_chunk_new(1024);
@@ -103,8 +101,8 @@ void clr_session_free(struct clr_session *session)
     if (!session)
         return;
     clr_worker_close(session->worker);
-    clr_outbox_close(session->outbox);
     g_ptr_array_unref(session->starting);
+    clr_sandbox_clear(&session->host.sandbox);
     for (size_t i = 0; i < CLR_COUNT(stop_signals); i++)
         uv_close((uv_handle_t *)&session->signals[i], NULL);
     uv_close((uv_handle_t *)&session->deadline, NULL);
@@ -136,6 +134,19 @@ void clr_session_note(struct clr_session *session, const char *text)
         clr_note(session->options.notes, text);
 }
 
+struct clr_grants *clr_session_grants(struct clr_session *session)
+{
+    return session->host.sandbox.grants;
+}
+
+/* Nothing tells the host what a worker was denied, so this follows each failure that may be due to
+ * it. */
+static void mention_sandbox(struct clr_session *session)
+{
+    if (!session->options.confinement.no_sandbox)
+        clr_session_note(session, CLR_SANDBOX_ADVICE);
+}
+
 static const char *keep(struct clr_session *session, const char *text)
 {
     return g_string_chunk_insert_const(session->texts, text);
@@ -165,10 +176,10 @@ static int ask_next_driver(struct clr_session *session, struct clr_error *err)
     size_t count = 0;
     int status;
 
-    if (session->options.sandbox && !session->starting->len && clr_sandbox_try(err) < 0)
+    if (clr_sandbox_prepare(&session->host.sandbox, session->trace, err) < 0)
         return -1;
     for (guint i = session->starting->len; i < session->libraries->len; i++) {
-        worker = clr_worker_spawn(&session->host, session->libraries->pdata[i], NULL, err);
+        worker = clr_worker_spawn(&session->host, session->libraries->pdata[i], err);
         if (!worker)
             return -1;
         g_ptr_array_add(session->starting, worker);
@@ -181,6 +192,8 @@ static int ask_next_driver(struct clr_session *session, struct clr_error *err)
         add_device(session, message.device, count++);
     if (status > 0) {
         session->platforms += message.ready.platforms;
+    } else if (status == 0 && clr_monitor_check_memory(clr_worker_monitor(worker), err) < 0) {
+        return -1;
     } else if (status == 0) {
         g_autofree char *fate = clr_worker_fate(worker);
         g_autofree char *text = g_strdup_printf(
@@ -188,6 +201,8 @@ static int ask_next_driver(struct clr_session *session, struct clr_error *err)
 
         clr_session_note(session, text);
     }
+    if (status >= 0 && !count)
+        session->has_empty_driver = true;
     session->asked++;
     return status < 0 ? -1 : 1;
 }
@@ -198,11 +213,15 @@ const GArray *clr_session_devices(struct clr_session *session, struct clr_error 
 
     while ((status = ask_next_driver(session, err)) > 0)
         continue;
-    if (status == 0 && !session->devices->len)
-        status = clr_fail(err, CLR_CANNOT_RUN,
-                          "no OpenCL driver with a device was found in %s; install one, such as "
-                          "pocl-opencl-icd, or give its path with --device",
-                          session->where);
+    if (session->has_empty_driver)
+        mention_sandbox(session);
+    if (status == 0 && !session->devices->len) {
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "no OpenCL driver with a device was found in %s; install one, such as "
+                      "pocl-opencl-icd, or give its path with --device",
+                      session->where);
+        status = clr_because(err, CLR_CAUSE_NO_DEVICE);
+    }
     return status < 0 ? NULL : session->devices;
 }
 
@@ -255,12 +274,14 @@ const struct clr_found_device *clr_session_choose(struct clr_session *session, c
 {
     struct clr_reader *reader = clr_reader_open(trace, err);
     guint best = 0;
-    int status = reader ? find_best(session, clr_reader_header(reader), &best, err) : -1;
+    int status = reader && clr_session_load(session, trace, err) == 0
+                     ? find_best(session, clr_reader_header(reader), &best, err)
+                     : -1;
     const struct clr_found_device *chosen;
     g_autofree char *text = NULL;
 
     clr_reader_close(reader);
-    if (status < 0 || clr_session_load(session, trace, err) < 0)
+    if (status < 0)
         return NULL;
     chosen = session->chosen = &g_array_index(session->devices, struct clr_found_device, best);
     session->worker = g_ptr_array_steal_index(session->starting, (guint)chosen->driver);
@@ -277,7 +298,19 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
     g_autofree char *fate = clr_worker_fate(session->worker);
     g_autofree char *command = clr_progress_describe(&outcome->progress);
     g_autofree char *message = g_strdup_printf("%s in %s", fate, command);
+    struct clr_monitor *monitor = clr_worker_monitor(session->worker);
+    int signal = clr_monitor_process(monitor)->signal;
+    struct clr_error limit;
 
+    if (clr_monitor_check_memory(monitor, &limit) < 0) {
+        outcome->report = (struct clr_report_message){.code = (uint64_t)limit.code,
+                                                      .message = keep(session, limit.message),
+                                                      .cause = limit.cause};
+        return;
+    }
+    /* A driver that is denied a file gives up in one of these ways. */
+    if (!signal || signal == SIGABRT)
+        mention_sandbox(session);
     outcome->hung = clr_worker_hung(session->worker);
     outcome->report = (struct clr_report_message){
         .code = CLR_FAILED,
@@ -313,16 +346,11 @@ char *clr_session_log(const struct clr_session *session)
     return g_strstrip(text);
 }
 
-static int replace_worker(struct clr_session *session, const struct clr_job_message *job,
-                          struct clr_error *err)
+static int replace_worker(struct clr_session *session, struct clr_error *err)
 {
-    g_auto(GStrv) shown = session->options.sandbox
-                              ? clr_sandbox_show_job(job, clr_outbox_folders(session->outbox))
-                              : NULL;
-
     if (session->options.keep_log && ftruncate(session->host.log, 0) == 0)
         lseek(session->host.log, 0, SEEK_SET);
-    session->worker = clr_worker_spawn(&session->host, session->chosen->library, shown, err);
+    session->worker = clr_worker_spawn(&session->host, session->chosen->library, err);
     return session->worker ? 0 : -1;
 }
 
@@ -341,6 +369,7 @@ int clr_session_load(struct clr_session *session, const char *trace, struct clr_
         return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", trace, g_strerror(errno));
     if (g_strcmp0(trace, session->trace) == 0 && is_same_file(&file, &session->trace_file))
         return 0;
+    clr_grant_input(clr_session_grants(session), trace);
     g_free(session->trace);
     session->trace = g_strdup(trace);
     session->trace_file = file;
@@ -363,48 +392,32 @@ void clr_session_renew(struct clr_session *session)
     session->owed_reports = 0;
 }
 
-/* Points the request's outputs at a new outbox, and returns the files that it names. */
-static int open_outbox(struct clr_session *session, struct clr_message *request,
-                       struct clr_job_message *files, struct clr_error *err)
+/* The senders of other requests grant their own files. */
+static int grant_files(struct clr_grants *grants, const struct clr_message *request,
+                       struct clr_error *err)
 {
-    struct clr_run_message *run = &request->run;
+    const struct clr_run_message *run = &request->run;
 
-    *files = (struct clr_job_message){.trace = session->trace};
-    if (request->kind == CLR_MESSAGE_JOB)
-        *files = request->job;
-    else if (request->kind == CLR_MESSAGE_EVALUATE)
-        *files = (struct clr_job_message){.kind = CLR_JOB_SWEEP,
-                                          .trace = session->trace,
-                                          .sets = session->set_up->prepare.options,
-                                          .cells = session->set_up->prepare.cells};
-    else if (request->kind == CLR_MESSAGE_RUN)
-        *files = (struct clr_job_message){.kind = CLR_JOB_OTHER,
-                                          .trace = session->trace,
-                                          .sets = run->sets,
-                                          .saves = run->saves,
-                                          .timeline = run->timeline,
-                                          .output = run->output,
-                                          .draft = run->draft,
-                                          .history = run->history};
-    else if (request->kind == CLR_MESSAGE_COMPARE)
-        *files = (struct clr_job_message){.kind = CLR_JOB_OTHER,
-                                          .trace = session->trace,
-                                          .sets = request->compare.sets,
-                                          .output = request->compare.pipe,
-                                          .history = request->compare.history};
-    else if (request->kind == CLR_MESSAGE_CUT)
-        files->output = request->cut.output;
-    else if (request->kind == CLR_MESSAGE_OBSERVE)
-        files->output = request->observe.output;
-    clr_outbox_close(session->outbox);
-    session->outbox = clr_outbox_open(files, session->options.sandbox, err);
-    if (request->kind == CLR_MESSAGE_JOB)
-        request->job = *files;
-    if (request->kind == CLR_MESSAGE_RUN) {
-        run->saves = files->saves;
-        run->timeline = files->timeline;
+    switch (request->kind) {
+    case CLR_MESSAGE_RUN:
+        clr_grant_patches(grants, run->sets);
+        clr_grant_in_place(grants, run->history);
+        if (clr_grant_output(grants, run->timeline, err) < 0 ||
+            clr_grant_output(grants, run->output, err) < 0)
+            return -1;
+        return clr_grant_saves(grants, run->saves, false, err);
+    case CLR_MESSAGE_COMPARE:
+        clr_grant_patches(grants, request->compare.sets);
+        clr_grant_in_place(grants, request->compare.pipe);
+        clr_grant_in_place(grants, request->compare.history);
+        return 0;
+    case CLR_MESSAGE_CUT:
+        return clr_grant_output(grants, request->cut.output, err);
+    case CLR_MESSAGE_OBSERVE:
+        return clr_grant_output(grants, request->observe.output, err);
+    default:
+        return 0;
     }
-    return session->outbox ? 0 : -1;
 }
 
 static void send_set_up(struct clr_session *session, struct clr_message request)
@@ -417,17 +430,12 @@ static void send_set_up(struct clr_session *session, struct clr_message request)
 int clr_session_send(struct clr_session *session, const struct clr_message *request,
                      struct clr_error *err)
 {
-    struct clr_message message = *request;
-    struct clr_job_message files;
-
-    /* A sandbox gets its files when it starts. */
-    session->has_served |= session->options.sandbox;
-    if (session->owed_reports || session->options.sandbox || request->kind == CLR_MESSAGE_JOB)
+    if (session->owed_reports || request->kind == CLR_MESSAGE_JOB)
         clr_session_renew(session);
     if ((request->kind == CLR_MESSAGE_JOB &&
          clr_session_load(session, request->job.trace, err) < 0) ||
-        open_outbox(session, &message, &files, err) < 0 ||
-        (!session->worker && replace_worker(session, &files, err) < 0))
+        grant_files(clr_session_grants(session), request, err) < 0 ||
+        (!session->worker && replace_worker(session, err) < 0))
         return -1;
     if (!session->has_trace)
         send_set_up(session,
@@ -437,7 +445,7 @@ int clr_session_send(struct clr_session *session, const struct clr_message *requ
     if (session->set_up && !session->is_set_up)
         send_set_up(session, *session->set_up);
     session->has_served = session->has_trace = session->is_set_up = true;
-    clr_worker_send(session->worker, &message);
+    clr_worker_send(session->worker, request);
     session->owed_reports++;
     return 0;
 }
@@ -452,10 +460,10 @@ int clr_session_start(struct clr_session *session, const struct clr_job_message 
 static void take_report(struct clr_session *session, const struct clr_report_message *report,
                         struct clr_outcome *outcome)
 {
-    g_autofree char *message = clr_outbox_translate(session->outbox, report->message);
-
     outcome->report = *report;
-    outcome->report.message = keep(session, message);
+    outcome->report.message = keep(session, report->message);
+    if (report->code && outcome->progress.build_failed)
+        mention_sandbox(session);
 }
 
 int clr_session_follow(struct clr_session *session, struct clr_listener listener,
@@ -467,16 +475,13 @@ int clr_session_follow(struct clr_session *session, struct clr_listener listener
     while ((status = clr_worker_receive(session->worker, &message, err)) > 0) {
         if (message.kind == CLR_MESSAGE_REPORT && (!--session->owed_reports || message.report.code))
             break;
-        /* A row is written only once its point's files are in place. */
-        if (message.kind == CLR_MESSAGE_ROWS && clr_outbox_deliver(session->outbox, err) < 0)
-            return -1;
         if (message.kind == CLR_MESSAGE_NOTE)
             clr_session_note(session, message.note.text);
         else if (message.kind > CLR_MESSAGE_REPORT && listener.take &&
                  (status = listener.take(listener.context, &message, err)))
             return status;
     }
-    if (status < 0 || clr_outbox_deliver(session->outbox, err) < 0)
+    if (status < 0)
         return -1;
     *outcome = (struct clr_outcome){0};
     memcpy(&outcome->progress, clr_worker_progress(session->worker), sizeof outcome->progress);
@@ -487,9 +492,9 @@ int clr_session_follow(struct clr_session *session, struct clr_listener listener
     else
         take_report(session, &message.report, outcome);
     /* A request that is still owed its report makes the next one renew the worker. */
-    if (outcome->report.driver_failed)
+    if (outcome->report.driver_failed || status == 0)
         session->owed_reports++;
-    g_clear_pointer(&session->outbox, clr_outbox_close);
+    clr_grants_revoke_outputs(clr_session_grants(session));
     return 0;
 }
 

@@ -5,6 +5,7 @@
 #define CLR_REPLAY_SESSION_SESSION_H
 
 #include "replay/protocol/protocol.h"
+#include "replay/session/sandbox.h"
 
 /* Where messages for the user go; `take` may be NULL. */
 struct clr_notes {
@@ -20,7 +21,7 @@ struct clr_session_options {
     bool keep_stdout;
     struct clr_notes notes; /* get each distinct message once */
     bool keep_log; /* what drivers print goes to the log, and the device is not announced */
-    bool sandbox;
+    struct clr_confinement confinement;
     bool leave_signals;
     /* By g_get_monotonic_time, or 0. From then on all waits fail, as if SIGALRM had come. */
     gint64 deadline;
@@ -38,6 +39,9 @@ struct clr_found_device {
 struct clr_session *clr_session_new(const struct clr_session_options *options);
 void clr_session_free(struct clr_session *session);
 void clr_session_note(struct clr_session *session, const char *text);
+
+/* A worker can open only the files that are granted here. */
+struct clr_grants *clr_session_grants(struct clr_session *session);
 
 /* An array of struct clr_found_device, which the session owns. Fails if it would be empty. */
 const GArray *clr_session_devices(struct clr_session *session, struct clr_error *err);

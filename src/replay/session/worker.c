@@ -1,16 +1,15 @@
 #include "replay/session/worker.h"
 
-#include "base/install.h"
-#include "replay/session/sandbox.h"
-
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { WATCHDOG_PERIOD_MS = 100, PATIENT_SECONDS = 600 };
 
 struct clr_worker {
     struct clr_worker_host *host;
-    uv_process_t process;
+    struct clr_monitor *monitor;
+    struct clr_process *process;
     uv_pipe_t pipe;
     uv_timer_t watchdog;
     int open_handles;
@@ -18,25 +17,11 @@ struct clr_worker {
     uint64_t last_ticks;
     double idle_seconds;
     unsigned awaited; /* READY, and a report for each request; with none, it only waits */
-    bool exited, drained, hung;
-    int64_t exit_status;
-    int signal;
+    bool drained, hung;
     GByteArray *received;
     msgpack_zone *zone;
     char chunk[64 << 10];
 };
-
-static void on_process_exit(uv_process_t *process, int64_t status, int signal)
-{
-    struct clr_worker *worker = process->data;
-
-    worker->exited = true;
-    worker->exit_status = status;
-    worker->signal = signal;
-    /* Bubblewrap reports a signal as a shell does. */
-    if (worker->host->sandbox && status > CLR_SIGNALLED)
-        worker->signal = (int)status - CLR_SIGNALLED;
-}
 
 static void lend_chunk(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer)
 {
@@ -70,76 +55,64 @@ static void on_watchdog(uv_timer_t *timer)
     else
         worker->idle_seconds += WATCHDOG_PERIOD_MS / 1000.0;
     worker->last_ticks = ticks;
-    if (!worker->exited && !worker->hung && timeout > 0 &&
-        worker->idle_seconds >=
-            (worker->progress->patient ? MAX(timeout, PATIENT_SECONDS) : timeout)) {
+    /* A process that it has started may hold the socket open. */
+    if (clr_process_wait(worker->process, 0))
+        clr_process_signal(worker->process, SIGKILL);
+    else if (!worker->hung && timeout > 0 &&
+             worker->idle_seconds >=
+                 (worker->progress->patient ? MAX(timeout, PATIENT_SECONDS) : timeout)) {
         worker->hung = true;
-        uv_process_kill(&worker->process, SIGKILL);
+        clr_process_signal(worker->process, SIGKILL);
     }
 }
 
-static int start_process(struct clr_worker *worker, char **command, const char *library, int page)
+static int start_process(struct clr_worker *worker, const char *library, int socket, int page,
+                         struct clr_error *err)
 {
-    g_auto(GStrv) environment = worker->host->sandbox ? clr_sandbox_environment() : g_get_environ();
     int log = worker->host->log < 0 ? STDERR_FILENO : worker->host->log;
-    uv_stdio_container_t files[] = {
-        {.flags = UV_IGNORE},
-        {.flags = UV_INHERIT_FD, .data.fd = worker->host->keep_stdout ? STDOUT_FILENO : log},
-        {.flags = UV_INHERIT_FD, .data.fd = log},
-        [CLR_CHANNEL_FD] = {.flags = UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
-                            .data.stream = (uv_stream_t *)&worker->pipe},
-        [CLR_PROGRESS_FD] = {.flags = UV_INHERIT_FD, .data.fd = page},
+    const int descriptors[] = {
+        [STDIN_FILENO] = -1,      [STDOUT_FILENO] = worker->host->keep_stdout ? STDOUT_FILENO : log,
+        [STDERR_FILENO] = log,    [CLR_CHANNEL_FD] = socket,
+        [CLR_PROGRESS_FD] = page,
     };
+    const struct clr_worker_command command = {
+        .library = library, .descriptors = descriptors, .count = CLR_COUNT(descriptors)};
 
-    /* ocl-icd takes a library in the first. The Khronos loader finds no folder there, and takes
-     * the second. */
-    environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", library, true);
-    environment = g_environ_setenv(environment, "OCL_ICD_FILENAMES", library, true);
-    /* A driver that calls setlocale must not change how the worker reads and writes numbers. */
-    environment = g_environ_setenv(environment, "LC_ALL", "C", true);
-    environment = g_environ_setenv(environment, "UV_THREADPOOL_SIZE",
-                                   G_STRINGIFY(CLR_MAX_POOL_THREADS), true);
-    worker->open_handles++;
-    return uv_spawn(&worker->host->loop, &worker->process,
-                    &(uv_process_options_t){.exit_cb = on_process_exit,
-                                            .file = *command,
-                                            .args = command,
-                                            .env = environment,
-                                            .stdio_count = CLR_COUNT(files),
-                                            .stdio = files});
+    worker->monitor = clr_sandbox_start(&worker->host->sandbox, &command, err);
+    if (!worker->monitor)
+        return -1;
+    worker->process = clr_monitor_process(worker->monitor);
+    return 0;
 }
 
-static int start(struct clr_worker *worker, char **command, const char *library)
+static int start(struct clr_worker *worker, const char *library, struct clr_error *err)
 {
     int page = memfd_create("clreplay-progress", MFD_CLOEXEC);
     void *mapped = MAP_FAILED;
+    int sockets[2];
     int status;
 
     if (page >= 0 && ftruncate(page, sizeof *worker->progress) == 0)
         mapped = mmap(NULL, sizeof *worker->progress, PROT_READ | PROT_WRITE, MAP_SHARED, page, 0);
-    if (mapped == MAP_FAILED) {
-        status = uv_translate_sys_error(errno);
+    worker->progress = mapped == MAP_FAILED ? NULL : mapped;
+    if (!worker->progress || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0) {
+        status = clr_fail(err, CLR_CANNOT_RUN, "cannot start a worker: %s", g_strerror(errno));
     } else {
-        worker->progress = mapped;
         worker->progress->patient = true;
-        status = start_process(worker, command, library, page);
+        uv_pipe_open(&worker->pipe, sockets[0]);
+        status = start_process(worker, library, sockets[1], page, err);
+        close(sockets[1]);
     }
     if (page >= 0)
         close(page);
     return status;
 }
 
-struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library, char **shown,
+struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,
                                     struct clr_error *err)
 {
-    char program[PATH_MAX];
-    g_auto(GStrv) command = NULL;
-    struct clr_worker *worker;
-    int status;
+    struct clr_worker *worker = g_new0(struct clr_worker, 1);
 
-    if (clr_installed_file("clreplay-worker", program, err) < 0)
-        return NULL;
-    worker = g_new0(struct clr_worker, 1);
     worker->host = host;
     worker->awaited = 1;
     worker->received = g_byte_array_new();
@@ -147,13 +120,8 @@ struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *li
     uv_pipe_init(&host->loop, &worker->pipe, 0);
     uv_timer_init(&host->loop, &worker->watchdog);
     worker->open_handles = 2;
-    worker->process.data = worker->pipe.data = worker->watchdog.data = worker;
-    command = host->sandbox ? clr_sandbox_command(program, library, shown)
-                            : g_strdupv((char *[]){program, NULL});
-    status = start(worker, command, library);
-    if (status < 0) {
-        clr_error_set(err, CLR_CANNOT_RUN, "cannot start %s: %s", *command, uv_strerror(status));
-        worker->exited = true;
+    worker->pipe.data = worker->watchdog.data = worker;
+    if (start(worker, library, err) < 0) {
         clr_worker_close(worker);
         return NULL;
     }
@@ -173,12 +141,7 @@ void clr_worker_close(void *worker)
 
     if (!owned)
         return;
-    if (!owned->exited)
-        uv_process_kill(&owned->process, SIGKILL);
-    while (!owned->exited)
-        uv_run(&owned->host->loop, UV_RUN_ONCE);
-    if (owned->progress)
-        uv_close((uv_handle_t *)&owned->process, on_closed);
+    clr_monitor_close(owned->monitor);
     uv_close((uv_handle_t *)&owned->pipe, on_closed);
     uv_close((uv_handle_t *)&owned->watchdog, on_closed);
     while (owned->open_handles)
@@ -216,13 +179,16 @@ int clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
         if (arrival == CLR_MESSAGE_WHOLE) {
             if (message->kind == CLR_MESSAGE_READY || message->kind == CLR_MESSAGE_REPORT)
                 worker->awaited--;
+            clr_monitor_flush(worker->monitor);
             return 1;
         }
-        if (arrival == CLR_MESSAGE_GARBLED && !worker->exited)
-            uv_process_kill(&worker->process, SIGKILL);
-        if (worker->exited && worker->drained)
+        if (arrival == CLR_MESSAGE_GARBLED || worker->drained)
+            clr_process_signal(worker->process, SIGKILL);
+        if (worker->drained && clr_process_wait(worker->process, WATCHDOG_PERIOD_MS)) {
+            clr_monitor_flush(worker->monitor);
             return 0;
-        uv_run(&worker->host->loop, UV_RUN_ONCE);
+        }
+        uv_run(&worker->host->loop, worker->drained ? UV_RUN_NOWAIT : UV_RUN_ONCE);
     }
     return clr_fail_by_signal(worker->host, err);
 }
@@ -241,7 +207,12 @@ char *clr_worker_fate(const struct clr_worker *worker)
 {
     if (worker->hung)
         return g_strdup_printf("hung (no progress for %g s)", worker->host->timeout);
-    if (worker->signal)
-        return g_strdup_printf("crashed (%s)", g_strsignal(worker->signal));
-    return g_strdup_printf("crashed (exit status %d)", (int)worker->exit_status);
+    if (worker->process->signal)
+        return g_strdup_printf("crashed (%s)", g_strsignal(worker->process->signal));
+    return g_strdup_printf("crashed (exit status %d)", worker->process->status);
+}
+
+struct clr_monitor *clr_worker_monitor(const struct clr_worker *worker)
+{
+    return worker->monitor;
 }

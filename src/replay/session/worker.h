@@ -3,6 +3,7 @@
 #define CLR_REPLAY_SESSION_WORKER_H
 
 #include "replay/protocol/protocol.h"
+#include "replay/session/sandbox.h"
 
 #include <uv.h>
 
@@ -11,7 +12,7 @@ struct clr_worker_host {
     uv_loop_t loop;
     double timeout;   /* seconds without progress after which a worker is hung */
     bool keep_stdout; /* else what kernels print goes to stderr */
-    bool sandbox;
+    struct clr_sandbox sandbox;
     int log;           /* -1, or the file for all that workers print */
     int caught_signal; /* makes every wait fail */
 };
@@ -21,8 +22,7 @@ int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err
 
 struct clr_worker;
 
-/* For `shown`, see clr_sandbox_command. */
-struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library, char **shown,
+struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,
                                     struct clr_error *err);
 
 /* Kills it if it still runs. */
@@ -40,5 +40,7 @@ const struct clr_progress *clr_worker_progress(const struct clr_worker *worker);
 /* Of a dead worker: whether the watchdog ended it, and its fate, as in "crashed (Aborted)". */
 bool clr_worker_hung(const struct clr_worker *worker);
 char *clr_worker_fate(const struct clr_worker *worker);
+/* This tells its exit status, and whether it has run into the memory limit. */
+struct clr_monitor *clr_worker_monitor(const struct clr_worker *worker);
 
 #endif

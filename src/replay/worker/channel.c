@@ -1,10 +1,8 @@
 #include "replay/worker/channel.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 /* While kernels are silenced, this is the real standard output. */
@@ -20,7 +18,6 @@ struct clr_progress *clr_channel_open(void)
     close(CLR_PROGRESS_FD);
     /* Drivers start linkers, which must not keep the channel open. */
     fcntl(CLR_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     return page;
 }
 

@@ -37,7 +37,7 @@ int clr_workspace_open(struct clr_workspace *workspace, const struct clr_session
     if (!workspace->reader)
         return -1;
     if (clr_workspace_choose(workspace, options, trace, err) < 0 &&
-        (needs_device || options->device || err->code != CLR_CANNOT_RUN))
+        (needs_device || options->device || err->cause != CLR_CAUSE_NO_DEVICE))
         return -1;
     return clr_scratch_open(&workspace->scratch, NULL, err);
 }

@@ -173,7 +173,7 @@ static int write_all(struct export *export, struct clr_comparison *comparison, c
 
     if (clr_tolerances_parse(comparison->tolerances, &export->out.tolerances, err) < 0 ||
         read_survey(export, trace, err) < 0 ||
-        clr_workspace_open(workspace, &options, trace, options.sandbox, err) < 0 ||
+        clr_workspace_open(workspace, &options, trace, false, err) < 0 ||
         !(scrubbed = clr_scrub(workspace, trace, CLR_SCRUB_CHECKED, result->notes, err)) ||
         write_program(export, scrubbed, err) < 0 ||
         clr_run_exported(workspace, comparison, scrubbed, export->out.folder, &export->run, err) <

@@ -1,7 +1,6 @@
 #include "tools/export/run_program.h"
 
 #include "replay/session/process.h"
-#include "replay/session/sandbox.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -29,8 +28,9 @@ static char *read_ends(int log)
         g_strconcat(start, size > (off_t)2 * MAX_PRINTED ? "\n[...]\n" : "", end, NULL));
 }
 
-static int run_for(struct clr_workspace *workspace, char **command, double seconds,
-                   struct ending *ending, struct clr_error *err)
+/* A command that names a driver runs in the sandbox. */
+static int run_for(struct clr_workspace *workspace, struct clr_worker_command command,
+                   double seconds, struct ending *ending, struct clr_error *err)
 {
     struct clr_worker_host *host = clr_session_host(workspace->session);
     int log = memfd_create("clreplay-log", MFD_CLOEXEC);
@@ -38,7 +38,9 @@ static int run_for(struct clr_workspace *workspace, char **command, double secon
     if (log < 0)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot make a log: %s", g_strerror(errno));
     host->timeout = clr_session_timeout(workspace->session) > 0 ? seconds : 0;
-    ending->status = clr_run_process(host, command, log, &ending->is_hung, err);
+    ending->status = command.library ? clr_run_in_sandbox(host, command, log, &ending->is_hung, err)
+                                     : clr_run_process(host, (char **)command.program, log,
+                                                       &ending->is_hung, err);
     host->timeout = clr_session_timeout(workspace->session);
     ending->printed = read_ends(log);
     close(log);
@@ -52,9 +54,9 @@ static int compile(struct clr_workspace *workspace, const char *folder, const ch
     static char script[] = "cd \"$1\" && exec ${CC:-cc} -std=c11 $CPPFLAGS main.c -o \"$2\" "
                            "$LDFLAGS -lOpenCL";
     struct ending ending = {0};
-    int status = run_for(
-        workspace, (char *[]){"/bin/sh", "-c", script, "sh", (char *)folder, (char *)program, NULL},
-        COMPILER_SECONDS, &ending, err);
+    char *words[] = {"/bin/sh", "-c", script, "sh", (char *)folder, (char *)program, NULL};
+    int status = run_for(workspace, (struct clr_worker_command){.program = words}, COMPILER_SECONDS,
+                         &ending, err);
 
     if (status == 0 && ending.status == NO_SUCH_COMMAND)
         run->why_not = g_strdup("there is no C compiler; install one, or name it in CC");
@@ -67,29 +69,13 @@ static int compile(struct clr_workspace *workspace, const char *folder, const ch
 }
 
 /* The driver is the only one that the program sees. Only the first counts its platforms from 0. */
-static char **command_for(const struct clr_workspace *workspace, bool sandbox, const char *folder,
-                          const char *program)
+static char **command_for(const struct clr_found_device *device, const char *program)
 {
-    const struct clr_found_device *device = workspace->device;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *vendors = g_strconcat("OCL_ICD_VENDORS=", device->library, NULL);
-    g_autofree char *filenames = g_strconcat("OCL_ICD_FILENAMES=", device->library, NULL);
     g_autofree char *platform =
         g_strdup_printf("%zu", device->driver ? 0 : device->facts.platform_index);
     g_autofree char *index = g_strdup_printf("%zu", device->facts.index);
-    char *shown[] = {"--ro-bind", (char *)folder, (char *)folder, "--chdir", (char *)folder, NULL};
-    g_auto(GStrv) environment = sandbox ? clr_sandbox_environment() : NULL;
-    g_auto(GStrv) confined = sandbox ? clr_sandbox_command(program, device->library, shown) : NULL;
 
-    g_strv_builder_add_many(words, "/usr/bin/env", "-C", folder, NULL);
-    if (sandbox) {
-        g_strv_builder_add(words, "-i");
-        g_strv_builder_addv(words, (const char **)environment);
-    }
-    g_strv_builder_add_many(words, vendors, filenames, NULL);
-    g_strv_builder_addv(words, sandbox ? (const char **)confined : (const char *[]){program, NULL});
-    g_strv_builder_add_many(words, platform, index, NULL);
-    return g_strv_builder_end(words);
+    return g_strdupv((char *[]){(char *)program, platform, index, NULL});
 }
 
 static enum clr_verdict_status status_of(const struct ending *ending)
@@ -122,8 +108,8 @@ static void settle_verdict(struct clr_exported_run *run, enum clr_verdict_status
  * hangs, it therefore gets a few times as long as that took, and time for builds that no cache has.
  */
 static int run_program(struct clr_workspace *workspace, struct clr_comparison *comparison,
-                       const char *trace, char **command, struct clr_exported_run *run,
-                       struct clr_error *err)
+                       const char *trace, struct clr_worker_command command,
+                       struct clr_exported_run *run, struct clr_error *err)
 {
     gint64 start = g_get_monotonic_time();
     struct ending ending = {0};
@@ -167,8 +153,12 @@ int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *com
         return -1;
     if (run->why_not)
         return 0;
-    command = command_for(workspace, comparison->options.sandbox, folder, program);
-    return run_program(workspace, comparison, trace, command, run, err);
+    command = command_for(workspace->device, program);
+    return run_program(workspace, comparison, trace,
+                       (struct clr_worker_command){.library = workspace->device->library,
+                                                   .program = command,
+                                                   .folder = folder},
+                       run, err);
 }
 
 void clr_exported_run_clear(struct clr_exported_run *run)

@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "tools/sweep/label.h"
+#include "tools/sweep/sweep_files.h"
 
 enum { MAX_RUNS = 1 << 14, MAX_FATAL_TRIALS = 256 };
 
@@ -225,6 +226,8 @@ static char *start_runner(struct runner *runner, struct clr_dispatch *dispatch,
         .points = g_array_new(false, false, sizeof(uint32_t)),
         .rows = clr_rows_new(sweep->measures->len),
     };
+    if (clr_grant_files_of_sweep(clr_session_grants(runner->session), sweep, err) < 0)
+        return NULL;
     found = clr_session_choose(runner->session, sweep->trace, err);
     return found ? clr_device_title(found->facts.name, found->facts.platform, found->facts.driver)
                  : NULL;

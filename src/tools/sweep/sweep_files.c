@@ -80,6 +80,21 @@ void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, cons
     write_label(uses, option, live);
 }
 
+int clr_grant_files_of_sweep(struct clr_grants *grants, const struct clr_sweep *sweep,
+                             struct clr_error *err)
+{
+    char room[CLR_VALUE_TEXT];
+
+    for (size_t i = 0; i < sweep->space.count; i++) {
+        const struct clr_axis *axis = &sweep->space.dimensions[i].axis;
+
+        for (uint64_t j = 0; j < axis->count; j = clr_axis_next_item(axis, j))
+            clr_grant_value(grants, axis->target, clr_axis_value(axis, j, room));
+    }
+    clr_grant_patches(grants, clr_texts_of(sweep->settings.replay.patches));
+    return clr_grant_saves(grants, clr_texts_of(sweep->settings.options.saves), true, err);
+}
+
 int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *err)
 {
     const struct clr_sweep_settings *settings = &sweep->settings;

@@ -3,6 +3,7 @@
 #define CLR_TOOLS_SWEEP_SWEEP_FILES_H
 
 #include "replay/session/file_uses.h"
+#include "replay/session/grants.h"
 #include "tools/sweep/definition.h"
 
 /* The files among the values of TARGET=VALUES. */
@@ -14,6 +15,9 @@ void clr_uses_read_points(struct clr_file_uses *uses, const char *option, const 
 void clr_uses_read_results(struct clr_file_uses *uses, const char *option, const char *path);
 void clr_uses_write_results(struct clr_file_uses *uses, const char *option, const char *path);
 void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, const char *path);
+
+int clr_grant_files_of_sweep(struct clr_grants *grants, const struct clr_sweep *sweep,
+                             struct clr_error *err);
 
 int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *err);
 

@@ -1,9 +1,11 @@
 #include "replay/worker/compare/lockstep.h"
 
+#include "base/files.h"
 #include "graph/access.h"
 #include "replay/worker/compare/blame.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 
 struct clr_lockstep {
@@ -30,9 +32,11 @@ struct clr_lockstep *clr_lockstep_new(struct clr_executor *executor, struct clr_
 {
     bool leads = job->part == CLR_COMPARE_LEAD;
     struct clr_lockstep *lockstep = g_new(struct clr_lockstep, 1);
+    int pipe = clr_open_file(job->pipe, leads ? O_WRONLY : O_RDONLY);
 
-    *lockstep = (struct clr_lockstep){
-        .executor = executor, .pipe = fopen(job->pipe, leads ? "we" : "re"), .leads = leads};
+    *lockstep = (struct clr_lockstep){.executor = executor,
+                                      .pipe = pipe < 0 ? NULL : fdopen(pipe, leads ? "w" : "r"),
+                                      .leads = leads};
     if (!lockstep->pipe) {
         clr_error_set(err, CLR_CANNOT_RUN, "cannot open %s: %s", job->pipe, g_strerror(errno));
         g_free(lockstep);

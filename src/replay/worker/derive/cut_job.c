@@ -129,7 +129,7 @@ int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *reque
                   struct clr_error *err)
 {
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
-    struct clr_outfile *file = clr_outfile_join(request->output, request->output, err);
+    struct clr_outfile *file = clr_outfile_open(request->output, err);
     struct cut cut = {.request = request, .stage = BEFORE, .written = written};
     struct clr_playback playback = {.ops = server->ops, .before = before_op, .context = &cut};
     int status;

@@ -239,7 +239,7 @@ int clr_serve_observe(struct clr_server *server, const struct clr_observe_messag
                                 .device = name,
                                 .driver = driver,
                                 .zeroed = request->part != CLR_OBSERVE_DIRTY};
-    struct clr_outfile *file = clr_outfile_join(request->output, request->output, err);
+    struct clr_outfile *file = clr_outfile_open(request->output, err);
     struct clr_op_writer *writer = file ? clr_op_writer_new(file, server->reader, &header) : NULL;
     int status;
 

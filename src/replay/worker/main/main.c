@@ -1,5 +1,6 @@
 /* clreplay-worker: the only program that loads a driver. A session starts it. */
 #include "replay/worker/channel.h"
+#include "replay/worker/confine.h"
 #include "replay/worker/server.h"
 
 #include <signal.h>
@@ -56,16 +57,20 @@ static void send_device(const struct clr_device_message *device)
     clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_DEVICE, .device = *device});
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    struct clr_server server = {.progress = clr_channel_open()};
+    struct clr_server server = {0};
     struct clr_message request;
+    struct clr_error err;
     cl_uint platforms;
 
-    if (!server.progress) {
-        fputs("clreplay-worker is started by clreplay\n", stderr);
-        return CLR_BAD_INPUT;
+    if (clr_confine_self(argc, argv, &err) < 0) {
+        fprintf(stderr, "clreplay: %s\n", err.message);
+        return err.code;
     }
+    server.progress = clr_channel_open();
+    if (!server.progress)
+        return CLR_CANNOT_RUN;
     signal(SIGXFSZ, SIG_IGN);
     server.device_ids = clr_list_devices(send_device, &platforms);
     clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_READY, .ready = {platforms}});

@@ -52,7 +52,7 @@ struct clr_editor *clr_editor_new(struct clr_device *device, struct clr_reader *
     *editor = (struct clr_editor){
         .device = device,
         .sets = job->sets,
-        .file = clr_outfile_join(job->draft, job->output, err),
+        .file = clr_outfile_open(job->output, err),
         .sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
         .last_id = catalog->summary.last_id,
     };

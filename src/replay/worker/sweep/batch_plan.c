@@ -2,6 +2,7 @@
 
 #include "clc/batch_source.h"
 #include "graph/access.h"
+#include "replay/engine/memory_limit.h"
 
 enum {
     MAX_DEPTH = 65535,   /* work-groups in dimension 2, on NVIDIA */
@@ -94,7 +95,8 @@ int clr_batch_capacity(const struct clr_prepared_plan *prepared, size_t *points,
                              : CLAMP(GPU_BYTES / footprint.working, 2, GPU_POINTS);
     *points = MIN(*points, MAX_DEPTH / footprint.depth);
     *points = MIN(*points, device->max_allocation / footprint.largest / 2);
-    *points = MIN(*points, device->global_memory / footprint.total / 4);
+    *points =
+        MIN(*points, MIN(device->global_memory, clr_memory_allowed(device)) / footprint.total / 4);
     if (footprint.constant)
         *points = MIN(*points, MAX(clr_device_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) /
                                        footprint.constant,
