@@ -42,7 +42,7 @@ add_folder(tools/pack tools/scrub)
 add_folder(tools/reduce tools/scrub tools/compare)
 add_folder(tools/export tools/scrub tools/compare)
 add_folder(tools/check tools/run)
-add_folder(tools/record record/collect patch replay/session)
+add_folder(tools/record record/collect tools/scrub)
 add_folder(api tools/sweep tools/trim tools/pack tools/reduce tools/export tools/check tools/record)
 
 add_library(libclreplay SHARED $<TARGET_OBJECTS:api>)
@@ -86,7 +86,7 @@ add_library(clreplay-audit MODULE record/audit/redirect.c record/audit/static_tl
 # Where `record` looks first for a loader with layers, unless it has a private one.
 file(REAL_PATH ${OpenCL_LIBRARY} loader)
 get_filename_component(loader_dir ${loader} DIRECTORY)
-target_compile_definitions(clreplay PRIVATE CLR_LOADER_DIR="${loader_dir}")
+target_compile_definitions(tools-record PRIVATE CLR_LOADER_DIR="${loader_dir}")
 
 set_target_properties(clreplay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_target_properties(clreplay-worker clreplay-layer clreplay-audit PROPERTIES

@@ -11,6 +11,7 @@
 
 #include <clreplay/base.h>
 #include <clreplay/commands.h>
+#include <clreplay/devices.h>
 #include <clreplay/record.h>
 #include <clreplay/replay.h>
 #include <clreplay/sweep.h>

@@ -1,4 +1,4 @@
-/* Recording a program into a trace. */
+/* Recording a program into a trace. The calling process keeps its signals and its environment. */
 #ifndef CLREPLAY_RECORD_H
 #define CLREPLAY_RECORD_H
 
@@ -8,7 +8,10 @@ CLR_BEGIN_DECLARATIONS
 
 enum clr_stored_outputs { CLR_STORE_BYTES, CLR_STORE_HASH };
 
-/* The members mean what the flags of `clreplay record` do. */
+/* What `interrupt` returns if the program has had the signal already, as from a terminal. */
+enum { CLR_SIGNAL_DELIVERED = -1 };
+
+/* The members up to `keep_loader` mean what the flags of `clreplay record` do. */
 struct clr_record_options {
     size_t size;
     const char *const *program; /* its command line */
@@ -18,12 +21,49 @@ struct clr_record_options {
     enum clr_stored_outputs outputs;
     bool force_source, exact_builds, exact;
     bool keep_command_line, keep_padding, keep_loader;
+
+    /* With a log, the program runs unattended: that file gets its stdout and stderr, it has no
+     * stdin, and if the caller dies, it is killed and its spool is removed. */
+    const char *log;
+    double timeout; /* After this many seconds it gets SIGTERM, and then SIGKILL. 0 is never. */
+
+    /* This gets all that the command would say. The calls come one at a time, but with patches
+     * some come from other threads. */
+    void (*note)(void *context, const char *text);
+    /* This is called about every 10 ms. It returns 0, or a signal to send to the program, or
+     * CLR_SIGNAL_DELIVERED. After a signal, the program's children are not waited for. */
+    int (*interrupt)(void *context);
+    void *context;
 };
 
+struct clr_record_result {
+    int code;                  /* the command's exit status */
+    const char *const *traces; /* one path for each process that used OpenCL */
+    const char *error;         /* NULL, or the first thing that failed: a patch or a recording */
+    enum clr_cause cause;      /* of that */
+    int program_status;        /* as a shell gives it */
+    bool hung;                 /* the timeout stopped the program */
+};
+
+/* Runs the program to its end. It returns NULL only if the program was not started. */
+CLR_API struct clr_record_result *clr_record(const struct clr_record_options *options,
+                                             struct clr_error *err);
+
+/* A spool is the folder in TMPDIR where a recording is kept until its traces are written. */
 struct clr_recover_options {
     size_t size;
-    const char *output;
+    const char *spool;  /* NULL for all that have no recorder */
+    const char *output; /* NULL for the names that the traces were to have */
+    void (*note)(void *context, const char *text);
+    int (*interrupt)(void *context); /* any signal ends the wait for processes that still run */
+    void *context;
 };
+
+/* Makes traces of what a killed recorder left. It returns NULL if there is no spool to choose. */
+CLR_API struct clr_record_result *clr_recover(const struct clr_recover_options *options,
+                                              struct clr_error *err);
+
+CLR_API void clr_record_result_free(struct clr_record_result *result);
 
 CLR_END_DECLARATIONS
 

@@ -27,6 +27,9 @@ extern bool wants_json;
 int parse_words(const struct clr_command_info *command, char **words,
                 struct clr_arguments *arguments, struct clr_error *err);
 
+/* The shared options, with notes going to stderr and signals stopping the work. */
+struct clr_replay_options *given_options(struct clr_arguments *arguments);
+
 /* A replay with the given options and patches. `trace` is NULL for a command without one. */
 struct clr_replay *given_replay(struct clr_arguments *arguments, const char *trace,
                                 struct clr_error *err);

@@ -122,16 +122,22 @@ int parse_words(const struct clr_command_info *command, char **words,
     return fail(err, CLR_BAD_INPUT, "%s; see `%s --help`", cause, name);
 }
 
-struct clr_replay *given_replay(struct clr_arguments *arguments, const char *trace,
-                                struct clr_error *err)
+struct clr_replay_options *given_options(struct clr_arguments *arguments)
 {
     struct clr_replay_options *options = clr_arguments_replay(arguments);
-    struct clr_trace *opened = trace ? clr_trace_open(trace, err) : NULL;
-    struct clr_replay *replay;
 
     options->stop_on_signals = true;
     options->note = say_note;
-    replay = opened || !trace ? clr_replay_new(opened, options, err) : NULL;
+    return options;
+}
+
+struct clr_replay *given_replay(struct clr_arguments *arguments, const char *trace,
+                                struct clr_error *err)
+{
+    struct clr_trace *opened = trace ? clr_trace_open(trace, err) : NULL;
+    struct clr_replay *replay =
+        opened || !trace ? clr_replay_new(opened, given_options(arguments), err) : NULL;
+
     clr_trace_close(opened);
     return replay;
 }

@@ -1,4 +1,4 @@
-#include "cli/environment.h"
+#include "tools/record/environment.h"
 
 #include "base/install.h"
 #include "base/loaders.h"
@@ -6,7 +6,7 @@
 
 #include <glib/gstdio.h>
 
-/* Binary caches of libraries. A cached binary would tie the trace to one driver. */
+/* These turn off the binary caches of libraries, which would tie the trace to one driver. */
 static const struct {
     const char *name, *value;
 } cache_switches[] = {
@@ -117,7 +117,7 @@ static void hide_hashcat_cache(char ***environment, const struct clr_spool *spoo
     set(environment, "XDG_CACHE_HOME", folder);
 }
 
-char **make_environment(const struct clr_spool *spool, struct clr_error *err)
+char **clr_recording_environment(const struct clr_spool *spool, struct clr_error *err)
 {
     const struct clr_spool_options *options = &spool->control->options;
     g_auto(GStrv) environment = g_get_environ();
@@ -127,7 +127,7 @@ char **make_environment(const struct clr_spool *spool, struct clr_error *err)
     if (clr_installed_file("libclreplay-layer.so", layer, err) < 0 ||
         (!options->keep_loader && redirect_loader(&environment, spool, err) < 0))
         return NULL;
-    /* First is next to the driver, so the trace has what the driver got. */
+    /* The first layer is next to the driver, so the trace has what the driver got. */
     prepend(&environment, "OPENCL_LAYERS", layer);
     layers = g_strdup(g_environ_getenv(environment, "OPENCL_LAYERS"));
     set(&environment, CLR_LAYERS_VARIABLE, layers);

@@ -1,0 +1,44 @@
+#include "tools/record/record.h"
+
+#include "api/call.h"
+#include "api/objects.h"
+#include "api/option_files.h"
+
+struct clr_record_result *clr_record(const struct clr_record_options *options,
+                                     struct clr_error *err)
+{
+    struct clr_record_options own;
+    struct clr_replay_options shared = {0};
+    struct clr_arguments view = clr_options_view("record", &shared, &own);
+    struct clr_record_result *result = NULL;
+
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
+        return NULL;
+    if (!own.output || !own.program || !*own.program) {
+        clr_error_set(err, CLR_BAD_INPUT, "a recording needs a `program` and an `output`");
+        return NULL;
+    }
+    shared.patches = own.patches;
+    view.program = own.program;
+    clr_begin_call();
+    if (clr_check_option_files(&view, err) == 0)
+        result = clr_record_program(&own, err);
+    clr_end_call();
+    return result;
+}
+
+struct clr_record_result *clr_recover(const struct clr_recover_options *options,
+                                      struct clr_error *err)
+{
+    struct clr_recover_options own;
+    struct clr_arguments view = clr_options_view("recover", NULL, &own);
+    struct clr_record_result *result = NULL;
+
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
+        return NULL;
+    clr_begin_call();
+    if (clr_check_option_files(&view, err) == 0)
+        result = clr_recover_spools(&own, err);
+    clr_end_call();
+    return result;
+}
