@@ -1,8 +1,8 @@
-# Bash completion for clreplay. Commands and options come from its --help.
+# Bash completion for clreplay. Commands, options and their choices come from its --help.
 # shellcheck shell=bash
 
 _clreplay() {
-  local cur prev words cword offers i
+  local cur prev words cword offers="" i
   _init_completion || return
 
   for ((i = 2; i < cword; i++)); do
@@ -17,11 +17,11 @@ _clreplay() {
   elif [[ $cur == -* ]]; then
     offers=$("$1" "${words[1]}" --help 2>/dev/null |
       sed -n 's/^  \(-., \)\?\(--[a-z-]\+\).*/\2/p')
-  elif [[ $prev == --executor ]]; then
-    offers="auto plain batched"
-  elif [[ $prev == --search ]]; then
-    offers="grid random anneal"
-  else
+  elif [[ $prev == --* ]]; then
+    offers=$("$1" "${words[1]}" --help 2>/dev/null |
+      sed -n "s/^  $prev=\([a-z]\+|[a-z|]\+\) .*/\1/p" 2>/dev/null | tr '|' ' ')
+  fi
+  if [[ ! $offers && $cur != -* ]]; then
     _filedir
     return
   fi

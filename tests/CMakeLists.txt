@@ -24,6 +24,7 @@ foreach(source IN LISTS unit_tests)
   endif()
   target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA checked m)
 endforeach()
+target_compile_definitions(test_recording PRIVATE HEAT="$<TARGET_FILE:heat>")
 
 # The layer once more, and a program to load it into, under ThreadSanitizer.
 get_target_property(layer_sources clreplay-layer SOURCES)

@@ -141,7 +141,6 @@ static json_t *describe_output(const struct clr_output_entry *entry, size_t numb
         bare = g_strdup(clr_type_name(type));
     else if (spelling)
         bare = g_strndup(spelling, strcspn(spelling, "*"));
-
     return json_pack("{so sI so so so sb sb}", "name", json_sprintf("read%zu", number), "bytes",
                      (json_int_t)entry->size, "type", json_text(bare), "elements",
                      size && entry->size % size == 0

@@ -23,7 +23,7 @@ static json_t *numbers_json(const uint64_t *numbers, size_t count)
     return list;
 }
 
-/* NULL if all are 0. */
+/* Leaves out the zeros at the end, and returns NULL if nothing remains. */
 static json_t *words_json(const uint64_t *words, size_t count)
 {
     while (count && !words[count - 1])
@@ -161,9 +161,9 @@ int clr_trace_walk(struct clr_trace *trace,
     for (uint64_t number = 0; (status = clr_reader_next(trace->reader, &record, err)) > 0;
          number++) {
         g_autofree char *json = json_line(record_json(&record, number, kernel_names));
+        const struct clr_trace_record view = {.number = number, .kind = clr_record_schema(record.kind)->name, .status = record.status, .json = json};
 
-        if (!visit(context, &(struct clr_trace_record){number, clr_record_schema(record.kind)->name,
-                                                       record.status, json}))
+        if (!visit(context, &view))
             return 1;
     }
     return status < 0 ? -1 : clr_reader_check_whole(trace->reader, err);

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-/* NULL for JSON's null. */
+/* Returns NULL for JSON's null. */
 static const char *text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

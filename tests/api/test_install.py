@@ -129,6 +129,7 @@ def test_man_pages_have_each_option(prefix):
         ("sweep t --m", "--measure --minimize --maximize"),
         ("run --dev", "--device"),
         ("sweep --executor b", "batched"),
+        ("record --outputs h", "hash"),
         ("info mov", "moved"),
     ],
 )

@@ -212,7 +212,6 @@ static void lists_devices(void **state)
 static int enter_folder(void **state)
 {
     (void)state;
-    setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd", true);
     return !mkdtemp(folder) || chdir(folder) < 0 || setenv("TMPDIR", folder, true) < 0;
 }
 
