@@ -16,7 +16,7 @@ struct clr_device_info {
 
 /* Calls `visit` for each device. If the option `device` is a driver's path, only that driver is
  * asked. It fails with CLR_CAUSE_NO_DEVICE if there is none. */
-CLR_API int clr_list_devices(const struct clr_replay_options *options,
+CLR_API int clr_walk_devices(const struct clr_replay_options *options,
                              void (*visit)(void *context, const struct clr_device_info *device),
                              void *context, struct clr_error *err);
 

@@ -19,7 +19,7 @@ static void show(const struct clr_found_device *device,
     uselocale(own);
 }
 
-int clr_list_devices(const struct clr_replay_options *options,
+int clr_walk_devices(const struct clr_replay_options *options,
                      void (*visit)(void *context, const struct clr_device_info *device),
                      void *context, struct clr_error *err)
 {

@@ -7,7 +7,7 @@
 struct clr_record_result *clr_record(const struct clr_record_options *options,
                                      struct clr_error *err)
 {
-    struct clr_record_options own;
+    struct clr_record_options own = {0};
     struct clr_replay_options shared = {0};
     struct clr_arguments view = clr_options_view("record", &shared, &own);
     struct clr_record_result *result = NULL;
@@ -30,7 +30,7 @@ struct clr_record_result *clr_record(const struct clr_record_options *options,
 struct clr_record_result *clr_recover(const struct clr_recover_options *options,
                                       struct clr_error *err)
 {
-    struct clr_recover_options own;
+    struct clr_recover_options own = {0};
     struct clr_arguments view = clr_options_view("recover", NULL, &own);
     struct clr_record_result *result = NULL;
 

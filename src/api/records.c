@@ -161,7 +161,10 @@ int clr_trace_walk(struct clr_trace *trace,
     for (uint64_t number = 0; (status = clr_reader_next(trace->reader, &record, err)) > 0;
          number++) {
         g_autofree char *json = json_line(record_json(&record, number, kernel_names));
-        const struct clr_trace_record view = {.number = number, .kind = clr_record_schema(record.kind)->name, .status = record.status, .json = json};
+        const struct clr_trace_record view = {.number = number,
+                                              .kind = clr_record_schema(record.kind)->name,
+                                              .status = record.status,
+                                              .json = json};
 
         if (!visit(context, &view))
             return 1;

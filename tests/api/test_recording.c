@@ -203,8 +203,8 @@ static void lists_devices(void **state)
     int count = 0;
 
     (void)state;
-    assert_int_equal(clr_list_devices(NULL, count_device, &count, &err), 0);
-    assert_int_equal(clr_list_devices(&empty, count_device, &count, &err), -1);
+    assert_int_equal(clr_walk_devices(NULL, count_device, &count, &err), 0);
+    assert_int_equal(clr_walk_devices(&empty, count_device, &count, &err), -1);
     assert_int_equal(err.cause, CLR_CAUSE_NO_DEVICE);
     assert_int_equal(count, 1);
 }

@@ -21,9 +21,9 @@ static struct clr_arguments *parse(const char *command, const char *const *words
 }
 
 static const char *const sweep_words[] = {
-    "vary=k.a=1,2",  "vary=k.b=3", "output=r.csv", "executor=Batched", "warmup=0",
-    "seed=4294967295", "budget=7", "verify",       "timeout=0.5",      "define=N",
-    "set=k.c=2",     "ulp=k*=8",   "ulp=4",        "memory-limit=1.5G", NULL};
+    "vary=k.a=1,2",    "vary=k.b=3", "output=r.csv", "executor=Batched",  "warmup=0",
+    "seed=4294967295", "budget=7",   "verify",       "timeout=0.5",       "define=N",
+    "set=k.c=2",       "ulp=k*=8",   "ulp=4",        "memory-limit=1.5G", NULL};
 
 static void check_sweep(struct clr_arguments *arguments)
 {

@@ -121,6 +121,8 @@ static char **environment_for(const struct clr_sandbox *sandbox, const char *lib
     /* A driver that calls setlocale must not change how the worker reads and writes numbers. */
     set(&environment, "LC_ALL", "C");
     set(&environment, "UV_THREADPOOL_SIZE", G_STRINGIFY(CLR_MAX_POOL_THREADS));
+    if (sandbox->options.no_layers)
+        environment = g_environ_unsetenv(environment, "OPENCL_LAYERS");
     if (sandbox->options.no_sandbox)
         return environment;
     set(&environment, "PATH", search_path);

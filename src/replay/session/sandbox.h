@@ -9,6 +9,7 @@
 struct clr_confinement {
     bool no_sandbox;
     bool is_demanded; /* The user has given --sandbox. */
+    bool no_layers;   /* Workers do not load those of OPENCL_LAYERS. */
     struct clr_texts allow;
     uint64_t memory_limit; /* This is in bytes. */
     /* If the traces are derived from another, this is that one, whose kernel cache they use. */

@@ -14,7 +14,8 @@ enum { GRACE_SECONDS = 5 };
 static int start(struct clr_process *process, const struct clr_record_options *options,
                  char **environment, struct clr_error *err)
 {
-    int log = options->log ? open(options->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+    int log =
+        options->log ? open(options->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
     const int descriptors[] = {-1, log, log};
     struct clr_process_options how = {.command = (char *const *)options->program,
                                       .environment = environment};

@@ -85,8 +85,7 @@ void clr_recorder_wait(struct clr_recorder *recorder)
 
 /* Returns the trace's size afterwards. A worker finds the layouts of structs. It builds only what
  * the user's own program has just built, so it needs no sandbox, nor that program's layers. */
-static size_t clear_padding(struct clr_recorder *recorder,
-                            const struct clr_recording *recording)
+static size_t clear_padding(struct clr_recorder *recorder, const struct clr_recording *recording)
 {
     const struct clr_spool_control *control = clr_collector_spool(recorder->collector)->control;
     const struct clr_session_options options = {
@@ -100,9 +99,9 @@ static size_t clear_padding(struct clr_recorder *recorder,
         !g_file_test(recording->path, G_FILE_TEST_IS_REGULAR))
         return recording->size;
     if (clr_scrub_arguments(recording->path, &options, &err) < 0)
-        clr_recorder_say(recorder,
-                         "the padding in arguments stays in %s, until `clreplay pack` clears it: %s",
-                         recording->path, err.message);
+        clr_recorder_say(
+            recorder, "the padding in arguments stays in %s, until `clreplay pack` clears it: %s",
+            recording->path, err.message);
     return stat(recording->path, &facts) == 0 ? (size_t)facts.st_size : recording->size;
 }
 

@@ -22,7 +22,8 @@ struct clr_recorder {
 struct clr_recorder clr_recorder_begin(struct clr_notes notes, int (*interrupt)(void *context));
 struct clr_record_result *clr_recorder_end(struct clr_recorder *recorder);
 
-#define clr_recorder_say(recorder, ...) clr_recorder_say_taken(recorder, g_strdup_printf(__VA_ARGS__))
+#define clr_recorder_say(recorder, ...) \
+    clr_recorder_say_taken(recorder, g_strdup_printf(__VA_ARGS__))
 void clr_recorder_say_taken(struct clr_recorder *recorder, char *text);
 
 /* Says the error, and keeps it for the result if it is the first. */
