@@ -3,32 +3,17 @@
 #include "api/objects.h"
 #include "api/option_files.h"
 #include "base/outfile.h"
-#include "tools/check/check.h"
-#include "tools/compare/compare.h"
-#include "tools/export/export.h"
-#include "tools/pack/pack.h"
-#include "tools/reduce/reduce.h"
-#include "tools/trim/trim.h"
+#include "tools/run/tool_call.h"
 
-/* One call of a public function. Whatever `begin` returns, `end` must follow. */
-struct call {
-    struct clr_replay *replay;
-    const char *trace;
-    struct clr_comparison comparison;
-    struct clr_tool_result result;
-};
-
-static struct call begin(struct clr_replay *replay)
+/* Each call of this needs one of `end`. */
+static struct clr_tool_call begin(const struct clr_replay *replay)
 {
     clr_begin_call();
-    return (struct call){
-        .replay = replay,
-        .trace = replay->job.trace,
-        .comparison = {.options = replay->options,
-                       .tolerances = CLR_TOLERANCES_OF(&replay->job),
-                       .patches = clr_texts_of_array(replay->patches)},
-        .result = clr_tool_result_new(),
-    };
+    return (struct clr_tool_call){.trace = replay->job.trace,
+                                  .session = replay->options,
+                                  .tolerances = CLR_TOLERANCES_OF(&replay->job),
+                                  .patches = clr_texts_of_array(replay->patches),
+                                  .result = clr_tool_result_new()};
 }
 
 static void publish(struct clr_replay *replay, struct clr_tool_result *result)
@@ -49,27 +34,27 @@ static void publish(struct clr_replay *replay, struct clr_tool_result *result)
     };
 }
 
-static const struct clr_triage_result *end(struct call *call, bool has_failed)
+static const struct clr_triage_result *end(struct clr_replay *replay, struct clr_tool_call *call,
+                                           bool has_failed)
 {
-    clr_comparison_clear(&call->comparison);
     if (!has_failed)
-        publish(call->replay, &call->result);
+        publish(replay, &call->result);
     clr_tool_result_clear(&call->result);
     clr_end_call();
-    return has_failed ? NULL : &call->replay->triage;
+    return has_failed ? NULL : &replay->triage;
 }
 
 /* Finds out before long work whether the command's outputs can be written, and cost no file. */
-static int check_files(const struct call *call, const char *command, const void *own,
+static int check_files(const struct clr_tool_call *call, const char *command, const void *own,
                        const char *const *traces, struct clr_error *err)
 {
-    g_autofree const char **patches = g_new0(const char *, call->comparison.patches.count + 1);
-    struct clr_replay_options shared = {.device = call->replay->options.device, .patches = patches};
+    g_autofree const char **patches = g_new0(const char *, call->patches.count + 1);
+    struct clr_replay_options shared = {.device = call->session.device, .patches = patches};
     struct clr_arguments view = clr_options_view(command, &shared, own);
     const struct clr_option_row *row;
 
-    for (size_t i = 0; i < call->comparison.patches.count; i++)
-        patches[i] = call->comparison.patches.items[i];
+    for (size_t i = 0; i < call->patches.count; i++)
+        patches[i] = call->patches.items[i];
     view.operands = traces;
     if (clr_check_option_files(&view, err) < 0)
         return -1;
@@ -85,19 +70,17 @@ static int check_files(const struct call *call, const char *command, const void 
     return 0;
 }
 
-/* Takes the options of a tool that works on the replay's trace as it was recorded. */
-static int take_options(const struct call *call, const char *command, void *own, size_t size,
-                        const void *given, struct clr_error *err)
+/* This is for a tool that works on the replay's trace as it was recorded. */
+static int check_call(const struct clr_tool_call *call, const char *command, const void *own,
+                      struct clr_error *err)
 {
     if (!call->trace)
         return clr_fail(err, CLR_BAD_INPUT, "%s needs a trace; give clr_replay_new one", command);
-    if (call->comparison.patches.count)
+    if (call->patches.count)
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s takes a trace as it is, and the replay has patches; unset them, or "
                         "write a patched trace with `clreplay edit` first",
                         command);
-    if (clr_take_options(own, size, given, err) < 0)
-        return -1;
     return check_files(call, command, own, (const char *[]){call->trace, NULL}, err);
 }
 
@@ -105,75 +88,30 @@ const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
                                                    const struct clr_compare_options *options,
                                                    struct clr_error *err)
 {
-    struct call call = begin(replay);
+    struct clr_tool_call call = begin(replay);
     const char *own_trace[] = {call.trace, NULL};
     struct clr_compare_options own;
 
     if (clr_take_options(&own, sizeof own, options, err) < 0)
-        return end(&call, true);
+        return end(replay, &call, true);
     if (!own.traces)
         own.traces = own_trace;
-    return end(&call, check_files(&call, "compare", &own, own.traces, err) < 0 ||
-                          clr_compare(&call.comparison, &own, &call.result, err) < 0);
+    return end(replay, &call,
+               check_files(&call, "compare", &own, own.traces, err) < 0 ||
+                   clr_compare(&call, &own, err) < 0);
 }
 
-const struct clr_triage_result *clr_replay_check(struct clr_replay *replay,
-                                                 const struct clr_check_options *options,
-                                                 struct clr_error *err)
-{
-    struct call call = begin(replay);
-    struct clr_check_options own;
-
-    return end(&call, take_options(&call, "check", &own, sizeof own, options, err) < 0 ||
-                          clr_check(call.trace, &replay->options, &own, &call.result, err) < 0);
-}
-
-const struct clr_triage_result *clr_replay_reduce(struct clr_replay *replay,
-                                                  const struct clr_reduce_options *options,
-                                                  struct clr_error *err)
-{
-    struct call call = begin(replay);
-    struct clr_reduce_options own;
-
-    return end(&call, take_options(&call, "reduce", &own, sizeof own, options, err) < 0 ||
-
-                          clr_reduce(&call.comparison, call.trace, &own, &call.result, err) < 0);
-}
-
-const struct clr_triage_result *clr_replay_trim(struct clr_replay *replay,
-                                                const struct clr_trim_options *options,
-                                                struct clr_error *err)
-{
-    struct call call = begin(replay);
-    struct clr_trim_options own;
-
-    return end(&call, take_options(&call, "trim", &own, sizeof own, options, err) < 0 ||
-
-                          clr_trim(call.trace, &replay->options, &own, &call.result, err) < 0);
-}
-
-const struct clr_triage_result *clr_replay_pack(struct clr_replay *replay,
-                                                const struct clr_pack_options *options,
-                                                struct clr_error *err)
-{
-    struct call call = begin(replay);
-    struct clr_pack_options own;
-
-    return end(&call, take_options(&call, "pack", &own, sizeof own, options, err) < 0 ||
-
-                          clr_pack(call.trace, replay->options,
-                                   own.output ? own.output : call.trace, &call.result, err) < 0);
-}
-
-const struct clr_triage_result *clr_replay_export(struct clr_replay *replay,
-                                                  const struct clr_export_options *options,
-                                                  struct clr_error *err)
-{
-    struct call call = begin(replay);
-    struct clr_export_options own;
-
-    return end(&call,
-               take_options(&call, "export", &own, sizeof own, options, err) < 0 ||
-
-                   clr_export(&call.comparison, call.trace, own.output, &call.result, err) < 0);
-}
+#define DEFINE_PUBLIC_FUNCTION(name) \
+    const struct clr_triage_result *clr_replay_##name(struct clr_replay *replay, \
+                                                      const struct clr_##name##_options *options, \
+                                                      struct clr_error *err) \
+    { \
+        struct clr_tool_call call = begin(replay); \
+        struct clr_##name##_options own; \
+\
+        return end(replay, &call, \
+                   clr_take_options(&own, sizeof own, options, err) < 0 || \
+                       check_call(&call, #name, &own, err) < 0 || \
+                       clr_##name(&call, &own, err) < 0); \
+    }
+CLR_TRACE_TOOLS(DEFINE_PUBLIC_FUNCTION)

@@ -436,7 +436,8 @@ void clr_resolver_free(struct clr_resolver *resolver)
 int clr_resolve(struct clr_reader *reader, struct clr_route route, struct clr_summary *summary,
                 struct clr_error *err)
 {
-    struct clr_resolver *resolver = clr_resolver_new(reader, route, summary);
+    struct clr_summary unwanted = {0};
+    struct clr_resolver *resolver = clr_resolver_new(reader, route, summary ? summary : &unwanted);
     bool has_ended = false;
     int status = 0;
 
@@ -444,5 +445,6 @@ int clr_resolve(struct clr_reader *reader, struct clr_route route, struct clr_su
     while (status == 0 && !has_ended)
         status = clr_resolver_step(resolver, &has_ended, err);
     clr_resolver_free(resolver);
+    clr_summary_clear(&unwanted);
     return status;
 }

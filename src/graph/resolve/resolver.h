@@ -45,7 +45,8 @@ struct clr_route {
 };
 
 /* One pass from the start; see ops.h for several. A file that was cut off is no error here: see
- * clr_reader_check_whole. */
+ * clr_reader_check_whole.
+ * The summary may be NULL. */
 int clr_resolve(struct clr_reader *reader, struct clr_route route, struct clr_summary *summary,
                 struct clr_error *err);
 

@@ -1,11 +1,12 @@
-#include "tools/check/check.h"
-
+/* Looks for portability faults. Each part of the rules is a request of its own, so that a crash
+ * costs only those rules. */
 #include "replay/session/drivers.h"
 #include "report/check_report.h"
+#include "tools/run/tool_call.h"
 
 static const struct {
     const char *rules;
-    bool runs_kernels; /* which may write anywhere in the worker */
+    bool runs_kernels; /* Those may write anywhere in the worker. */
 } parts[] = {
     [CLR_CHECK_RECORDS] = {"null-arg-size, stale-arg, unset-arg, released-arg, arg-size, limits"},
     [CLR_CHECK_BUILDS] = {"build"},
@@ -15,14 +16,12 @@ static const struct {
 };
 
 struct check {
-    const char *trace;
-    struct clr_session_options options;
+    struct clr_tool_call *call;
     struct clr_notes progress;
-    struct clr_tool_result *result;
-    GPtrArray *tried; /* the library of each driver so far */
+    GPtrArray *tried; /* This has the library of each driver so far. */
 
-    struct clr_finding_message provisional; /* the current part's latest; its rule may be "" */
-    GStringChunk *texts;                    /* of that finding */
+    struct clr_finding_message provisional; /* Its rule is "" if the part has sent none. */
+    GStringChunk *texts;
 };
 
 static const char *keep(struct check *check, const char *text)
@@ -37,9 +36,9 @@ static int take(void *context, const struct clr_message *message, struct clr_err
 
     (void)err;
     if (message->kind == CLR_MESSAGE_WASTE)
-        clr_note(check->progress, clr_report_waste(check->result, &message->waste));
+        clr_note(check->progress, clr_report_waste(&check->call->result, &message->waste));
     else if (!finding->provisional)
-        clr_note(check->progress, clr_report_finding(check->result, finding));
+        clr_note(check->progress, clr_report_finding(&check->call->result, finding));
     else
         check->provisional =
             (struct clr_finding_message){.rule = keep(check, finding->rule),
@@ -61,7 +60,7 @@ static void confirm_provisional(const struct check *check, const struct clr_outc
     finding.message = message;
     if (!*finding.kernel && outcome->progress.op == CLR_OP_LAUNCH)
         finding.kernel = outcome->progress.kernel;
-    clr_note(check->progress, clr_report_finding(check->result, &finding));
+    clr_note(check->progress, clr_report_finding(&check->call->result, &finding));
 }
 
 static int run_part(struct check *check, struct clr_session *session, enum clr_check_part part,
@@ -81,8 +80,8 @@ static int run_part(struct check *check, struct clr_session *session, enum clr_c
         g_autofree char *note =
             g_strdup_printf("not checked: %s: %s", parts[part].rules, outcome.report.message);
 
-        clr_report_skipped(check->result, parts[part].rules, outcome.report.message);
-        clr_note(check->options.notes, note);
+        clr_report_skipped(&check->call->result, parts[part].rules, outcome.report.message);
+        clr_note(check->call->session.notes, note);
     }
     if (parts[part].runs_kernels)
         clr_session_renew(session);
@@ -109,9 +108,9 @@ static int run_on(struct check *check, const char *device, struct clr_error *err
     const struct clr_found_device *chosen;
     int status;
 
-    check->options.device = device;
-    session = clr_session_new(&check->options);
-    chosen = clr_session_choose(session, check->trace, err);
+    check->call->session.device = device;
+    session = clr_session_new(&check->call->session);
+    chosen = clr_session_choose(session, check->call->trace, err);
     status = chosen ? run_parts(check, session, chosen->library, err) : -1;
     clr_session_free(session);
     return status;
@@ -122,7 +121,7 @@ static int run_on_all(struct check *check, const char *const *also, struct clr_e
     g_autofree char *where = NULL;
     g_autoptr(GPtrArray) installed = clr_find_drivers(NULL, &where);
 
-    if (run_on(check, check->options.device, err) < 0)
+    if (run_on(check, check->call->session.device, err) < 0)
         return -1;
     for (const char *const *device = also; device && *device; device++)
         if (run_on(check, *device, err) < 0)
@@ -132,23 +131,21 @@ static int run_on_all(struct check *check, const char *const *also, struct clr_e
         if (!clr_has_driver(check->tried, installed->pdata[i]) &&
             run_on(check, installed->pdata[i], err) < 0 && err->code != CLR_CANNOT_RUN)
             return -1;
-    clr_note(check->progress, clr_report_check_end(check->result));
+    clr_note(check->progress, clr_report_check_end(&check->call->result));
     return 0;
 }
 
-int clr_check(const char *trace, const struct clr_session_options *session_options,
-              const struct clr_check_options *options, struct clr_tool_result *result,
+int clr_check(struct clr_tool_call *call, const struct clr_check_options *options,
               struct clr_error *err)
 {
     g_autoptr(GPtrArray) tried = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
-    struct check check = {.trace = trace,
-                          .options = *session_options,
+    struct check check = {.call = call,
                           .progress = {.take = options->progress, .context = options->context},
-                          .result = result,
+
                           .tried = tried,
                           .texts = texts};
 
-    clr_report_check_start(result);
+    clr_report_check_start(&call->result);
     return run_on_all(&check, options->also, err);
 }

@@ -1,6 +1,6 @@
-#include "tools/compare/compare.h"
-
+/* Compares each of the given traces, and writes the reports. */
 #include "report/comparison_report.h"
+#include "tools/compare/compare_trace.h"
 #include "tools/compare/known_failures.h"
 #include "tools/compare/speed.h"
 
@@ -68,13 +68,13 @@ static int parse_ratio(const char *text, double *ratio, struct clr_error *err)
     return 0;
 }
 
-static int check_options(const struct clr_comparison *comparison,
+static int check_options(const struct clr_tool_call *call,
                          const struct clr_compare_options *options, struct clr_error *err)
 {
     if (options->rounds && options->rounds < CLR_MIN_ROUNDS)
         return clr_fail(err, CLR_BAD_INPUT, "--rounds takes %d or more", CLR_MIN_ROUNDS);
     if (!options->baseline &&
-        (options->slower_than || options->every_launch || comparison->patches.count))
+        (options->slower_than || options->every_launch || call->patches.count))
         return clr_fail(err, CLR_BAD_INPUT,
                         "a recording has only its outputs; for timings, --every-launch or patches, "
                         "give a --baseline");
@@ -126,25 +126,28 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
     return 0;
 }
 
-int clr_compare(struct clr_comparison *comparison, const struct clr_compare_options *options,
-                struct clr_tool_result *result, struct clr_error *err)
+int clr_compare(struct clr_tool_call *call, const struct clr_compare_options *options,
+                struct clr_error *err)
 {
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) verdicts = g_array_new(false, true, sizeof(struct clr_verdict));
     struct clr_compared compared = {
         .baseline = "the recording", .candidate = "none", .verdicts = verdicts};
+    struct clr_comparison comparison = {
+        .call = call, .baseline = options->baseline, .every_launch = options->every_launch};
+    int status;
 
     g_array_set_clear_func(verdicts, clr_verdict_clear);
-    comparison->baseline = options->baseline;
-    comparison->every_launch = options->every_launch;
-    if (find_traces(traces, options->traces, comparison->options.notes, err) < 0 ||
-        clr_check_tolerances(comparison->tolerances, (void *)traces->pdata, traces->len, err) < 0 ||
+    if (find_traces(traces, options->traces, call->session.notes, err) < 0 ||
+        clr_check_tolerances(call->tolerances, (void *)traces->pdata, traces->len, err) < 0 ||
         (options->slower_than && parse_ratio(options->slower_than, &compared.limit, err) < 0) ||
-        check_options(comparison, options, err) < 0 ||
-        compare_all(comparison, traces, options, &compared, result, err) < 0 ||
-        (options->junit && clr_write_junit(&compared, options->junit, err) < 0) ||
+        check_options(call, options, err) < 0)
+        return -1;
+    status = compare_all(&comparison, traces, options, &compared, &call->result, err);
+    clr_comparison_clear(&comparison);
+    if (status < 0 || (options->junit && clr_write_junit(&compared, options->junit, err) < 0) ||
         (options->html && clr_write_comparison_page(&compared, options->html, err) < 0))
         return -1;
-    clr_report_comparison(result, &compared);
+    clr_report_comparison(&call->result, &compared);
     return 0;
 }

@@ -1,7 +1,7 @@
-/* Chooses the replays that the verdict on one trace needs. */
+#include "tools/compare/compare_trace.h"
+
 #include "base/outfile.h"
 #include "base/scratch.h"
-#include "tools/compare/compare.h"
 #include "tools/compare/repeats.h"
 #include "trace/reader.h"
 
@@ -37,7 +37,7 @@ static int compare_with_baseline(struct clr_comparison *comparison,
                                  struct clr_replay_manner *manner, struct clr_verdict *verdict,
                                  struct clr_error *err)
 {
-    const struct clr_tolerance_texts *given = &comparison->tolerances;
+    const struct clr_tolerance_texts *given = &comparison->call->tolerances;
     enum clr_digest_outcome outcome = CLR_OUTPUTS_EQUAL;
 
     if (clr_comparison_digest(comparison, verdict, &outcome, err) < 0)

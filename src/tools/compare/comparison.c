@@ -15,7 +15,7 @@ void clr_comparison_clear(struct clr_comparison *comparison)
 struct clr_session_options clr_comparison_options(const struct clr_comparison *comparison,
                                                   enum clr_comparison_role role)
 {
-    struct clr_session_options options = comparison->options;
+    struct clr_session_options options = comparison->call->session;
 
     if (role != CLR_CANDIDATE)
         options.device = comparison->baseline;
@@ -47,7 +47,8 @@ struct clr_session *clr_comparison_open(struct clr_comparison *comparison,
 
 bool clr_comparison_is_self(const struct clr_comparison *comparison)
 {
-    return comparison->baseline && comparison->has_one_version && !comparison->patches.count &&
+    return comparison->baseline && comparison->has_one_version &&
+           !comparison->call->patches.count &&
            comparison->libraries[CLR_BASELINE] == comparison->libraries[CLR_CANDIDATE];
 }
 
@@ -64,7 +65,7 @@ static const char *with_general_bound(const char *list)
 struct clr_message clr_comparison_request(const struct clr_comparison *comparison,
                                           enum clr_comparison_role role, enum clr_compare_part part)
 {
-    const struct clr_tolerance_texts *given = &comparison->tolerances;
+    const struct clr_tolerance_texts *given = &comparison->call->tolerances;
     struct clr_compare_message request = {.part = part,
                                           .ulp = given->ulp,
                                           .rtol = given->rtol,
@@ -72,10 +73,10 @@ struct clr_message clr_comparison_request(const struct clr_comparison *compariso
                                           .type = given->type};
 
     if (role == CLR_CANDIDATE)
-        request.sets = comparison->patches;
+        request.sets = comparison->call->patches;
     /* OpenCL leaves a NaN's bits to each compiler, and often the sign of a zero. Any bound makes
      * those equal. One driver, given the same code twice, has no such excuse. */
-    if (!comparison->has_one_version || comparison->patches.count)
+    if (!comparison->has_one_version || comparison->call->patches.count)
         request.ulp = with_general_bound(request.ulp);
     return (struct clr_message){.kind = CLR_MESSAGE_COMPARE, .compare = request};
 }

@@ -2,29 +2,25 @@
 #ifndef CLR_TOOLS_COMPARE_COMPARISON_H
 #define CLR_TOOLS_COMPARE_COMPARISON_H
 
-#include "replay/protocol/tolerance.h"
-#include "replay/session/session.h"
 #include "report/verdict.h"
+#include "tools/run/tool_call.h"
 
 enum clr_comparison_role { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR_ROLES };
 
 struct clr_comparison {
-    struct clr_session_options options; /* its device is the candidate */
-    const char *baseline;               /* a device, or NULL for the recording */
-    struct clr_tolerance_texts tolerances;
-    struct clr_texts patches; /* for the candidate alone */
-    bool every_launch;        /* compare after each command, even if the outputs are equal */
-    bool skips_repeats;       /* take each difference as it first shows */
+    const struct clr_tool_call *call; /* Its device and its patches are the candidate's. */
+    const char *baseline;             /* It is a device, or NULL for the recording. */
+    bool every_launch;  /* Memory is compared after each command, even if the outputs are equal. */
+    bool skips_repeats; /* Each difference is taken as it first shows. */
 
     /* Each replay gets a fresh worker, so that no stray write and no luck with addresses carries
      * over to the next. A caller that has shown a trace to stay in bounds may set this. */
     bool keeps_worker[CLR_ROLES];
 
-    /* The rest starts zeroed. */
+    /* The rest starts zeroed. The texts are interned. */
     struct clr_session *sessions[CLR_ROLES];
-    const char *devices[CLR_ROLES];   /* in words; interned */
-    const char *libraries[CLR_ROLES]; /* interned */
-    bool has_one_version;             /* both sides of the current trace are one driver's version */
+    const char *devices[CLR_ROLES], *libraries[CLR_ROLES];
+    bool has_one_version; /* One version of one driver is on both sides of the current trace. */
 };
 
 void clr_comparison_clear(struct clr_comparison *comparison);
@@ -60,8 +56,8 @@ int clr_comparison_digest(struct clr_comparison *comparison, struct clr_verdict 
                           enum clr_digest_outcome *outcome, struct clr_error *err);
 
 struct clr_replay_manner {
-    bool outputs_only;   /* run at full speed, and compare no memory between commands */
-    const char *history; /* NULL, or the file in which the replays keep what they have seen */
+    bool outputs_only;   /* Both run at full speed, and compare no memory between commands. */
+    const char *history; /* The replays keep what they have seen in this file, if there is one. */
 };
 
 /* Replays the verdict's trace in that role, against the baseline or the recording. It adds the

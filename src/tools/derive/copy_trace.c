@@ -4,67 +4,91 @@
 
 struct copy {
     struct clr_copy_options options;
-    struct clr_reader *reader;
-    struct clr_rewriter *rewriter;
-    uint64_t count;
+    struct clr_copy_step step;
 };
+
+void *clr_copy_keep(struct clr_copy_step *step, void *allocation)
+{
+    g_ptr_array_add(step->allocations, allocation);
+    return allocation;
+}
+
+void *clr_copy_edit_payload(struct clr_copy_step *step, struct clr_error *err)
+{
+    struct clr_payload *data = clr_record_payload(&step->record);
+    void *bytes = clr_copy_keep(step, clr_reader_load(step->reader, data, err));
+
+    *data = (struct clr_payload){.size = data->size, .bytes = bytes};
+    return bytes;
+}
+
+/* A launch's record has only what has changed since the kernel's previous launch. */
+static void complete_launch(struct clr_copy_step *step, struct clr_launch_record *launch)
+{
+    const struct clr_kernel *kernel =
+        clr_resolver_find(step->resolver, launch->kernel, CLR_OBJECT_KERNEL);
+    const struct clr_kernel_setting *setting;
+
+    if (!kernel)
+        return;
+    setting = clr_resolver_setting(step->resolver, kernel);
+    launch->args = (struct clr_args){kernel->count, g_new(struct clr_arg, kernel->count)};
+    clr_copy_keep(step, launch->args.items);
+    for (size_t i = 0; i < kernel->count; i++)
+        launch->args.items[i] = clr_arg_of(&setting->args[i], i);
+    launch->range = setting->range;
+}
 
 static int copy_record(void *context, struct clr_resolver *resolver,
                        const struct clr_record *record, struct clr_error *err)
 {
     struct copy *copy = context;
-    struct clr_copy_step step = {.record = *record,
-                                 .number = copy->count++,
-                                 .reader = copy->reader,
-                                 .resolver = resolver,
-                                 .rewriter = copy->rewriter};
-    const struct clr_kernel *kernel = NULL;
-    g_autofree struct clr_arg *args = NULL;
+    struct clr_copy_step *step = &copy->step;
 
+    g_ptr_array_set_size(step->allocations, 0);
+    step->record = *record;
+    step->resolver = resolver;
+    step->is_dropped = false;
     if (clr_resolver_take(resolver, record, err) < 0)
         return -1;
     if (record->kind == CLR_LAUNCH)
-        kernel = clr_resolver_find(resolver, record->launch.kernel, CLR_OBJECT_KERNEL);
-    if (kernel) {
-        const struct clr_kernel_setting *setting = clr_resolver_setting(resolver, kernel);
-
-        args = g_new(struct clr_arg, kernel->count);
-        for (size_t i = 0; i < kernel->count; i++)
-            args[i] = clr_arg_of(&setting->args[i], i);
-        step.record.launch.args = (struct clr_args){kernel->count, args};
-        step.record.launch.range = setting->range;
-    }
-    return copy->options.write ? copy->options.write(copy->options.context, &step, err)
-                               : clr_copy_record(&step, err);
+        complete_launch(step, &step->record.launch);
+    if (copy->options.edit && copy->options.edit(copy->options.context, step, err) < 0)
+        return -1;
+    step->number++;
+    return step->is_dropped ? 0 : clr_rewriter_add(step->rewriter, &step->record, err);
 }
 
-static int copy_records(struct copy *copy, struct clr_outfile *file, struct clr_error *err)
+static int copy_records(struct clr_reader *reader, struct clr_outfile *file,
+                        struct clr_copy_options options, struct clr_error *err)
 {
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
+    struct clr_rewriter *rewriter = clr_rewriter_new(file, reader, options.anonymous);
+    struct copy copy = {options,
+                        {.reader = reader, .rewriter = rewriter, .allocations = allocations}};
     struct clr_route route = {
-        .sink = {clr_ignore_op, copy}, .observe = copy_record, .skips_changes = true};
-    struct clr_summary summary = {0};
+        .sink = {clr_ignore_op, &copy}, .observe = copy_record, .skips_changes = true};
     int status;
 
-    copy->rewriter = clr_rewriter_new(file, copy->reader, copy->options.anonymous);
-    if (!copy->options.anonymous)
-        clr_rewriter_keep_command_line(copy->rewriter);
-    if (copy->options.smallest)
-        clr_rewriter_compress_fully(copy->rewriter);
-    status = clr_resolve(copy->reader, route, &summary, err);
-    clr_rewriter_free(copy->rewriter);
-    clr_summary_clear(&summary);
-    return status < 0 ? -1 : clr_reader_check_whole(copy->reader, err);
+    if (!options.anonymous)
+        clr_rewriter_keep_command_line(rewriter);
+    if (options.smallest)
+        clr_rewriter_compress_fully(rewriter);
+    status = clr_resolve(reader, route, NULL, err);
+    clr_rewriter_free(rewriter);
+    return status < 0 ? -1 : clr_reader_check_whole(reader, err);
 }
 
 int clr_copy_trace(const char *trace, const char *path, struct clr_copy_options options,
                    struct clr_error *err)
 {
-    struct copy copy = {.options = options, .reader = clr_reader_open(trace, err)};
-    struct clr_outfile *file = copy.reader ? clr_outfile_open(path, err) : NULL;
-    int status =
-        !file || copy_records(&copy, file, err) < 0 ? -1 : clr_outfile_commit(file, "", err);
+    struct clr_reader *reader = clr_reader_open(trace, err);
+    struct clr_outfile *file = reader ? clr_outfile_open(path, err) : NULL;
+    int status = file ? copy_records(reader, file, options, err) : -1;
 
+    if (status == 0)
+        status = clr_outfile_commit(file, "", err);
     clr_outfile_close(file);
-    clr_reader_close(copy.reader);
+    clr_reader_close(reader);
     return status;
 }

@@ -6,30 +6,33 @@
 #include "graph/resolve/resolver.h"
 #include "trace/rewriter.h"
 
-/* One record on its way, which the resolver has taken. */
+/* One record on its way, which the resolver has taken. A launch has all its arguments here. */
 struct clr_copy_step {
-    struct clr_record record; /* a launch has all its arguments */
+    struct clr_record record;
     uint64_t number;
+    bool is_dropped;
     struct clr_reader *reader;
     struct clr_resolver *resolver;
     struct clr_rewriter *rewriter;
+    GPtrArray *allocations;
 };
 
 struct clr_copy_options {
-    /* Writes what is to stand in the record's place. With NULL, that is the record. */
-    int (*write)(void *context, struct clr_copy_step *step, struct clr_error *err);
+    /* This may change or drop the step's record, or write others before it. It may be NULL. */
+    int (*edit)(void *context, struct clr_copy_step *step, struct clr_error *err);
     void *context;
-    bool anonymous; /* the copy has no command line */
-    bool smallest;  /* it is compressed as far as it goes */
+    bool anonymous; /* The copy has no command line. */
+    bool smallest;  /* The copy is compressed as far as it goes. */
 };
 
 /* The file takes its name only once it is whole, so `path` may be the trace itself. */
 int clr_copy_trace(const char *trace, const char *path, struct clr_copy_options options,
                    struct clr_error *err);
 
-static inline int clr_copy_record(const struct clr_copy_step *step, struct clr_error *err)
-{
-    return clr_rewriter_add(step->rewriter, &step->record, err);
-}
+/* Returns the allocation, and frees it once the step's record is written. */
+void *clr_copy_keep(struct clr_copy_step *step, void *allocation);
+
+/* Gives the record a copy of its payload, and returns those bytes to change. NULL on failure. */
+void *clr_copy_edit_payload(struct clr_copy_step *step, struct clr_error *err);
 
 #endif

@@ -9,10 +9,11 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     struct clr_device_results *results = context;
 
     (void)err;
-    results->has_allocations |= op->kind == CLR_OP_LAUNCH && op->launch.address_space;
-    if (op->kind == CLR_OP_READ)
+    results->has_allocations |= clr_launch_of(op) && op->launch.address_space;
+    if (clr_read_of(op))
         g_ptr_array_add(results->ops, NULL);
-    else if (op->kind == CLR_OP_RESULT && op->transfer.output->number < results->ops->len)
+    else if (clr_result_of(op) && op->transfer.output->number < results->ops->len &&
+             op->transfer.data.size == op->transfer.output->size)
         results->ops->pdata[op->transfer.output->number] = clr_op_copy(op);
     return 0;
 }
@@ -20,7 +21,6 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
 struct clr_device_results *clr_device_results_open(char *path, struct clr_error *err)
 {
     struct clr_device_results *results;
-    struct clr_summary summary = {0};
 
     if (!path)
         return NULL;
@@ -30,9 +30,8 @@ struct clr_device_results *clr_device_results_open(char *path, struct clr_error 
     unlink(path);
     g_free(path);
     if (!results->reader ||
-        clr_resolve(results->reader, (struct clr_route){{take, results}}, &summary, err) < 0)
+        clr_resolve(results->reader, (struct clr_route){{take, results}}, NULL, err) < 0)
         g_clear_pointer(&results, clr_device_results_free);
-    clr_summary_clear(&summary);
     return results;
 }
 
@@ -47,10 +46,7 @@ void clr_device_results_free(struct clr_device_results *results)
 
 static const struct clr_op *find_result(const struct clr_device_results *results, size_t number)
 {
-    const struct clr_op *result =
-        results && number < results->ops->len ? results->ops->pdata[number] : NULL;
-
-    return result && result->transfer.data.size == result->transfer.output->size ? result : NULL;
+    return results && number < results->ops->len ? results->ops->pdata[number] : NULL;
 }
 
 const struct clr_output *clr_device_results_output(const struct clr_device_results *results,

@@ -7,8 +7,8 @@
 
 struct clr_device_results {
     struct clr_reader *reader;
-    GPtrArray *ops;       /* of the results, by the number of their output */
-    bool has_allocations; /* which a kernel can write without having them as an argument */
+    GPtrArray *ops;       /* These are the RESULT ops, by their output's number. */
+    bool has_allocations; /* A kernel can write those without having them as an argument. */
 };
 
 /* It takes the path, which may be NULL after a failure, and removes the file. */

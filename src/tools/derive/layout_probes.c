@@ -3,7 +3,7 @@
 #include "graph/write/ops_to_records.h"
 #include "tools/derive/workspace.h"
 
-/* A trace of one work-item of the probe, on a buffer that starts as `answer`. */
+/* Writes a trace of one work-item of the probe, on a buffer that starts as `answer`. */
 static int write_probe(const struct clr_workspace *workspace, const char *path,
                        struct clr_program *probe, const void *answer, size_t size,
                        struct clr_error *err)
@@ -22,13 +22,12 @@ static int write_probe(const struct clr_workspace *workspace, const char *path,
     struct clr_op_writer *writer =
         file ? clr_op_writer_new(file, workspace->reader, clr_reader_header(workspace->reader))
              : NULL;
-    int status;
+    int status = -1;
 
-    status = !file || clr_op_writer_contents(writer, buffer, answer, err) < 0 ||
-                     clr_op_writer_add(writer, &launch, err) < 0 ||
-                     clr_op_writer_load(writer, buffer, NULL, err) < 0
-                 ? -1
-                 : clr_op_writer_finish(writer, err);
+    if (file && clr_op_writer_contents(writer, buffer, answer, err) == 0 &&
+        clr_op_writer_add(writer, &launch, err) == 0 &&
+        clr_op_writer_load(writer, buffer, NULL, err) == 0)
+        status = clr_op_writer_finish(writer, err);
     clr_op_writer_free(writer);
     clr_outfile_close(file);
     clr_unref(launch.queue);
@@ -45,8 +44,7 @@ static bool observe_probe(struct clr_workspace *workspace, struct clr_program *p
     g_autofree void *bytes = NULL;
 
     if (write_probe(workspace, path, probe, answer, size, err) == 0)
-        results =
-            clr_workspace_observe(workspace, workspace->session, path, CLR_OBSERVE_PROBE, 0, err);
+        results = clr_workspace_replay(workspace, path, CLR_OBSERVE_PROBE, err);
     if (!results && clr_was_stopped(err))
         workspace->stop = *err;
     bytes = clr_device_results_bytes(results, 0, size);

@@ -7,7 +7,7 @@
 struct pass {
     struct clr_probe_cache *probes;
     GHashTable *places;
-    GHashTable *numbers; /* from the number of an output that is on its way to its place in order */
+    GHashTable *numbers; /* This has each open read's place in order, by its output's number. */
     size_t reads;
 };
 
@@ -19,10 +19,10 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     void *number;
 
     (void)err;
-    if (op->kind == CLR_OP_READ)
+    if (clr_read_of(op))
         g_hash_table_insert(pass->numbers, GSIZE_TO_POINTER(output->number),
                             GSIZE_TO_POINTER(pass->reads++));
-    if (op->kind != CLR_OP_RESULT || !op->transfer.data.size ||
+    if (!clr_result_of(op) || !op->transfer.data.size ||
         !g_hash_table_steal_extended(pass->numbers, GSIZE_TO_POINTER(output->number), NULL,
                                      &number))
         return 0;
@@ -43,11 +43,8 @@ GHashTable *clr_result_places(const char *trace, struct clr_probe_cache *probes,
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     struct pass pass = {.probes = probes, .places = places, .numbers = numbers};
     struct clr_reader *reader = clr_reader_open(trace, err);
-    struct clr_summary summary = {0};
-    int status =
-        reader ? clr_resolve(reader, (struct clr_route){{take, &pass}}, &summary, err) : -1;
+    int status = reader ? clr_resolve(reader, (struct clr_route){{take, &pass}}, NULL, err) : -1;
 
-    clr_summary_clear(&summary);
     clr_reader_close(reader);
     return status < 0 ? NULL : g_steal_pointer(&places);
 }

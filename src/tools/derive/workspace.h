@@ -14,11 +14,12 @@ struct clr_workspace {
     const struct clr_found_device *device;
     struct clr_probe_cache *probes;
 
-    struct clr_reader *reader; /* of the trace that it was opened for */
+    struct clr_reader *reader; /* It reads the trace that the workspace was opened for. */
     struct clr_scratch scratch;
     unsigned files;
-    GHashTable *failed_probes; /* a set of digests, as the cache asks again after a failure */
-    struct clr_error stop;     /* the error of a signal that came while a probe ran */
+    GHashTable
+        *failed_probes;    /* The cache asks again after a failure, so this has their digests. */
+    struct clr_error stop; /* It is set if a signal came while a probe ran. */
 };
 
 /* Chooses a device for the trace. That there is none is an error only if the options name one or
@@ -55,6 +56,14 @@ struct clr_device_results *clr_workspace_observe(struct clr_workspace *workspace
                                                  struct clr_session *session, const char *trace,
                                                  enum clr_observe_part part, size_t margin,
                                                  struct clr_error *err);
+
+static inline struct clr_device_results *clr_workspace_replay(struct clr_workspace *workspace,
+                                                              const char *trace,
+                                                              enum clr_observe_part part,
+                                                              struct clr_error *err)
+{
+    return clr_workspace_observe(workspace, workspace->session, trace, part, 0, err);
+}
 
 /* The `run` of the workspace's struct clr_prober. */
 enum clr_probe_outcome clr_workspace_probe(void *context, struct clr_program *probe, void *answer,

@@ -11,7 +11,7 @@ void clr_c_program_init(struct clr_c_program *out)
     out->untouched = g_hash_table_new(NULL, NULL);
     out->variables = g_string_new(NULL);
     out->code = g_string_new(NULL);
-    out->checks = g_string_new(NULL);
+    out->unchecked = g_string_new(NULL);
     out->names = g_hash_table_new_full(NULL, NULL, clr_unref, g_free);
     out->arguments =
         clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(GArray *), clr_clear_array_entry);
@@ -26,7 +26,7 @@ void clr_c_program_clear(struct clr_c_program *out)
     clr_tolerances_clear(&out->tolerances);
     g_string_free(out->variables, true);
     g_string_free(out->code, true);
-    g_string_free(out->checks, true);
+    g_string_free(out->unchecked, true);
     g_hash_table_unref(out->names);
     g_hash_table_unref(out->files);
     clr_object_table_free(out->arguments);
@@ -75,17 +75,24 @@ const char *clr_variable_of(const struct clr_c_program *out, const void *object)
     return g_hash_table_lookup(out->names, object);
 }
 
+void clr_c_program_write(struct clr_c_program *out, const char *name, const void *bytes,
+                         size_t size)
+{
+    g_autofree char *path = g_build_filename(out->folder, name, NULL);
+
+    if (!out->failure.code)
+        clr_write_file(path, bytes, size, &out->failure);
+}
+
 const char *clr_emit_file(struct clr_c_program *out, const char *name, const void *bytes,
                           size_t size)
 {
     g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, size);
-    g_autofree char *path = g_build_filename(out->folder, name, NULL);
     char *known = g_hash_table_lookup(out->files, digest);
 
     if (known)
         return known;
-    if (!out->failure.code)
-        clr_write_file(path, bytes, size, &out->failure);
+    clr_c_program_write(out, name, bytes, size);
     known = g_strdup(name);
     g_hash_table_insert(out->files, g_steal_pointer(&digest), known);
     return known;

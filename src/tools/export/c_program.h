@@ -11,19 +11,20 @@ struct clr_c_program {
     const char *folder;
     struct clr_reader *reader;
     struct clr_tolerances tolerances;
-    struct clr_probe_cache *probes;          /* may be NULL */
-    const struct clr_device_results *replay; /* NULL, or what may have the bytes behind a digest */
-    GHashTable *reads;                       /* from an output to its number in that */
-    GHashTable *untouched; /* a set of the outputs of memory that no command has had before */
-    GHashTable *hints;     /* from a memory's id to the first argument that takes it */
+    struct clr_probe_cache *probes;          /* It is NULL without a device. */
+    const struct clr_device_results *replay; /* It may have the bytes behind a digest. */
+    GHashTable *reads;     /* This has each output's number among the replay's results. */
+    GHashTable *untouched; /* These outputs read memory that no command has had before. */
+    GHashTable *hints;     /* This has the first argument that takes each memory, by its id. */
+    GHashTable *names;     /* This has each object's variable, and keeps the object alive. */
+    GHashTable *files;     /* This has each file's name, by a digest of its bytes. */
+    struct clr_object_table *arguments; /* This has the values that each kernel holds so far. */
     GString *variables, *code;
-    GString *checks;                    /* a line for each output, for the report */
-    struct clr_object_table *arguments; /* It has the values that each kernel holds so far. */
-    GHashTable *names;                  /* by object, which it keeps alive */
-    GHashTable *files;                  /* their names, by a digest */
+    GString *unchecked; /* This has a line of the report for each output that is not checked. */
     unsigned serial, uploads;
-    bool has_filled;          /* some memory is used before it is written */
-    struct clr_error failure; /* the first */
+    bool has_filled; /* Some memory is used before it is written. */
+    bool has_device_queue;
+    struct clr_error failure; /* After a first failure no more files are written. */
 };
 
 void clr_c_program_init(struct clr_c_program *out);
@@ -34,14 +35,17 @@ void clr_emit(struct clr_c_program *out, const char *format, ...) CLR_PRINTF(2);
 /* Declares a variable for the object. The stem may be any text. */
 const char *clr_emit_variable(struct clr_c_program *out, void *object, const char *type,
                               const char *stem);
-/* NULL if it has none. */
+/* Returns NULL if the object has no variable. */
 const char *clr_variable_of(const struct clr_c_program *out, const void *object);
 
-/* Writes a file, unless an earlier one has these bytes, and returns its name in the folder. */
+/* Both write a file into the folder. The second writes none if an earlier one has these bytes, and
+ * returns the name to use. */
+void clr_c_program_write(struct clr_c_program *out, const char *name, const void *bytes,
+                         size_t size);
 const char *clr_emit_file(struct clr_c_program *out, const char *name, const void *bytes,
                           size_t size);
 
-/* As a C string, and as a word that is safe in a name or a comment. */
+/* These return the text as a C string, and as a word that is safe in a name or a comment. */
 char *clr_c_string(const char *text);
 char *clr_c_word(const char *text);
 
@@ -57,10 +61,10 @@ const char *clr_emit_kernel(struct clr_c_program *out, struct clr_kernel *kernel
 void clr_c_program_note_read(struct clr_c_program *out, const struct clr_transfer *read);
 void clr_emit_check(struct clr_c_program *out, const struct clr_transfer *result);
 
-/* Waits for all queues. */
-void clr_emit_ending(struct clr_c_program *out);
+/* Adds the statements that wait for all queues. */
+void clr_emit_finish(struct clr_c_program *out);
 
-/* A sink. */
+/* This is the `take` of a sink whose context is the program. */
 int clr_emit_op(void *context, const struct clr_op *op, struct clr_error *err);
 
 #endif

@@ -103,7 +103,8 @@ static void emit_expectation(struct clr_c_program *out, const struct clr_output 
 static void report_unchecked(struct clr_c_program *out, const struct clr_output *output,
                              const char *reason)
 {
-    g_string_append_printf(out->checks, "- read%zu is not checked: %s.\n", output->number, reason);
+    g_string_append_printf(out->unchecked, "- read%zu is not checked: %s.\n", output->number,
+                           reason);
 }
 
 void clr_emit_check(struct clr_c_program *out, const struct clr_transfer *result)

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-/* The arguments that a kernel holds hang on its handle. */
-
 static char *byte_list(const unsigned char *bytes, size_t size)
 {
     GString *text = g_string_new("((unsigned char[]){");
@@ -16,7 +14,7 @@ static char *byte_list(const unsigned char *bytes, size_t size)
     return g_string_free(g_string_append(text, size ? "})" : "0})"), false);
 }
 
-/* NULL unless each lane is a number that C spells exactly. */
+/* Returns NULL unless each lane is a number that C spells exactly. */
 static char *literal(struct clr_type type, const unsigned char *bytes, size_t size)
 {
     g_autoptr(GString) text = g_string_new(type.lanes > 1 ? "{" : "");
@@ -118,7 +116,7 @@ static void emit_launch(struct clr_c_program *out, const struct clr_launch *laun
              range->local[0] ? local : "NULL", order, launch->number);
 }
 
-/* The expression for the bytes of an upload. */
+/* Returns the expression for the bytes of an upload. */
 static char *data_of(struct clr_c_program *out, const struct clr_op *op)
 {
     const struct clr_transfer *write = &op->transfer;
@@ -146,27 +144,28 @@ static bool is_linear(const struct clr_transfer *transfer, const struct clr_side
                              end - *offset == clr_transfer_size(transfer));
 }
 
-static char *host_call(const struct clr_op *op, const struct clr_side *side, const char *memory,
-                       const char *host)
+static char *host_call(const struct clr_op *op, const char *queue, const struct clr_side *side,
+                       const char *memory, const char *host)
 {
-    const char *verb = op->kind == CLR_OP_READ ? "Read" : "Write";
+    const char *verb = clr_read_of(op) ? "Read" : "Write";
     const char *blocking = op->blocking || op->direct ? "CL_TRUE" : "CL_FALSE";
     g_autofree char *origin = sizes(side->place.origin, 3);
     g_autofree char *extent = sizes(op->transfer.extent.size, 3);
     size_t offset = 0;
 
     if (side->memory && side->memory->image.type)
-        return g_strdup_printf("%sImage(%%s, %s, %s, %s, %s, 0, 0, %s", verb, memory, blocking,
-                               origin, extent, host);
+        return g_strdup_printf("%sImage(%s, %s, %s, %s, %s, 0, 0, %s", verb, queue, memory,
+                               blocking, origin, extent, host);
     if (is_linear(&op->transfer, side, &offset))
-        return g_strdup_printf("%sBuffer(%%s, %s, %s, %zu, %zu, %s", verb, memory, blocking, offset,
-                               clr_transfer_size(&op->transfer), host);
-    return g_strdup_printf("%sBufferRect(%%s, %s, %s, %s, SIZES(0, 0, 0), %s, %zu, %zu, 0, 0, %s",
-                           verb, memory, blocking, origin, extent, side->place.row_pitch,
+        return g_strdup_printf("%sBuffer(%s, %s, %s, %zu, %zu, %s", verb, queue, memory, blocking,
+                               offset, clr_transfer_size(&op->transfer), host);
+    return g_strdup_printf("%sBufferRect(%s, %s, %s, %s, SIZES(0, 0, 0), %s, %zu, %zu, 0, 0, %s",
+                           verb, queue, memory, blocking, origin, extent, side->place.row_pitch,
                            side->place.slice_pitch, host);
 }
 
-static char *copy_call(const struct clr_transfer *copy, const char *from, const char *to)
+static char *copy_call(const struct clr_transfer *copy, const char *queue, const char *from,
+                       const char *to)
 {
     g_autofree char *here = sizes(copy->from.place.origin, 3);
     g_autofree char *there = sizes(copy->to.place.origin, 3);
@@ -176,23 +175,24 @@ static char *copy_call(const struct clr_transfer *copy, const char *from, const 
 
     linear &= is_linear(copy, &copy->to, &offsets[1]);
     if (copy->from.memory->image.type && copy->to.memory->image.type)
-        return g_strdup_printf("CopyImage(%%s, %s, %s, %s, %s, %s", from, to, here, there, extent);
+        return g_strdup_printf("CopyImage(%s, %s, %s, %s, %s, %s", queue, from, to, here, there,
+                               extent);
     if (copy->from.memory->image.type)
-        return g_strdup_printf("CopyImageToBuffer(%%s, %s, %s, %s, %s, %zu", from, to, here, extent,
-                               offsets[1]);
+        return g_strdup_printf("CopyImageToBuffer(%s, %s, %s, %s, %s, %zu", queue, from, to, here,
+                               extent, offsets[1]);
     if (copy->to.memory->image.type)
-        return g_strdup_printf("CopyBufferToImage(%%s, %s, %s, %zu, %s, %s", from, to, offsets[0],
-                               there, extent);
+        return g_strdup_printf("CopyBufferToImage(%s, %s, %s, %zu, %s, %s", queue, from, to,
+                               offsets[0], there, extent);
     if (linear)
-        return g_strdup_printf("CopyBuffer(%%s, %s, %s, %zu, %zu, %zu", from, to, offsets[0],
+        return g_strdup_printf("CopyBuffer(%s, %s, %s, %zu, %zu, %zu", queue, from, to, offsets[0],
                                offsets[1], clr_transfer_size(copy));
-    return g_strdup_printf("CopyBufferRect(%%s, %s, %s, %s, %s, %s, %zu, %zu, %zu, %zu", from, to,
-                           here, there, extent, copy->from.place.row_pitch,
+    return g_strdup_printf("CopyBufferRect(%s, %s, %s, %s, %s, %s, %zu, %zu, %zu, %zu", queue, from,
+                           to, here, there, extent, copy->from.place.row_pitch,
                            copy->from.place.slice_pitch, copy->to.place.row_pitch,
                            copy->to.place.slice_pitch);
 }
 
-static char *fill_call(const struct clr_transfer *fill, const char *to)
+static char *fill_call(const struct clr_transfer *fill, const char *queue, const char *to)
 {
     unsigned char colour[16] = {0};
     bool is_image = fill->to.memory->image.type;
@@ -203,51 +203,58 @@ static char *fill_call(const struct clr_transfer *fill, const char *to)
                  : byte_list(fill->data.bytes, fill->data.size);
 
     if (is_image)
-        return g_strdup_printf("FillImage(%%s, %s, %s, %s, %s", to, pattern, origin, extent);
-    return g_strdup_printf("FillBuffer(%%s, %s, %s, %zu, %zu, %zu", to, pattern, fill->data.size,
-                           fill->to.place.origin[0], fill->extent.size[0]);
+        return g_strdup_printf("FillImage(%s, %s, %s, %s, %s", queue, to, pattern, origin, extent);
+    return g_strdup_printf("FillBuffer(%s, %s, %s, %zu, %zu, %zu", queue, to, pattern,
+                           fill->data.size, fill->to.place.origin[0], fill->extent.size[0]);
 }
 
-/* The call's name and arguments, from the queue to the events. NULL if it needs none. */
-static char *transfer_call(struct clr_c_program *out, const struct clr_op *op)
+static char *read_call(struct clr_c_program *out, const struct clr_op *op, const char *queue)
+{
+    const struct clr_transfer *read = &op->transfer;
+    g_autofree char *stem = g_strdup_printf("read%zu", read->output->number);
+    const char *from;
+    const char *to;
+
+    clr_c_program_note_read(out, read);
+    from = clr_emit_memory(out, read->from.memory, NULL);
+    to = clr_emit_variable(out, read->output, "unsigned char *", stem);
+    g_string_append_printf(out->variables, "static cl_event %s_done;\n", to);
+    clr_emit(out, "%s = allocate(%zu, 0);", to, read->output->size);
+    return host_call(op, queue, &read->from, from, to);
+}
+
+/* Returns the call's name and its arguments up to the events, or NULL if it needs no call. */
+static char *transfer_call(struct clr_c_program *out, const struct clr_op *op, const char *queue)
 {
     const struct clr_transfer *transfer = &op->transfer;
     struct clr_memory *target = transfer->to.memory;
     g_autofree char *data = op->kind == CLR_OP_WRITE ? data_of(out, op) : NULL;
-    g_autofree char *stem =
-        op->kind == CLR_OP_READ ? g_strdup_printf("read%zu", transfer->output->number) : NULL;
     const char *from;
     const char *to;
 
-    if (stem)
-        clr_c_program_note_read(out, transfer);
+    if (clr_read_of(op))
+        return read_call(out, op, queue);
     from = transfer->from.memory ? clr_emit_memory(out, transfer->from.memory, NULL) : NULL;
-    if (stem) {
-        to = clr_emit_variable(out, transfer->output, "unsigned char *", stem);
-        g_string_append_printf(out->variables, "static cl_event %s_done;\n", to);
-        clr_emit(out, "%s = allocate(%zu, 0);", to, transfer->output->size);
-        return host_call(op, &transfer->from, from, to);
-    }
     if (transfer->initial && target->root == target && !clr_variable_of(out, target)) {
         clr_emit_memory(out, target, data);
         return NULL;
     }
     to = clr_emit_memory(out, target, clr_transfer_size(transfer) == target->size ? "" : NULL);
     if (data)
-        return host_call(op, &transfer->to, to, data);
-    return from ? copy_call(transfer, from, to) : fill_call(transfer, to);
+        return host_call(op, queue, &transfer->to, to, data);
+    return from ? copy_call(transfer, queue, from, to) : fill_call(transfer, queue, to);
 }
 
-/* The events to wait for, with their count. */
+/* Returns the events to wait for, with their count, or NULL if there are none. */
 static char *waits_of(const struct clr_c_program *out, const struct clr_op *op)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
 
     for (size_t i = 0; i < op->wait_count; i++)
         if (clr_variable_of(out, op->waits[i]))
             g_string_append_printf(text, "%s%s", text->len ? ", " : "AFTER(",
                                    clr_variable_of(out, op->waits[i]));
-    return g_string_free(g_string_append(text, text->len ? ")" : "0, NULL"), false);
+    return text->len ? g_strconcat(text->str, ")", NULL) : NULL;
 }
 
 static void finish_queue(void *object, void *name, void *out)
@@ -260,31 +267,28 @@ static void emit_command(struct clr_c_program *out, const struct clr_op *op)
 {
     const char *queue = clr_emit_queue(out, op->queue);
     const char *event = op->event ? clr_emit_variable(out, op->event, "cl_event", "event") : NULL;
-    g_autofree char *call = clr_op_has_transfer(op) ? transfer_call(out, op) : NULL;
+    g_autofree char *call = clr_op_has_transfer(op) ? transfer_call(out, op, queue) : NULL;
     g_autofree char *done =
-        op->kind == CLR_OP_READ
-            ? g_strconcat(clr_variable_of(out, op->transfer.output), "_done", NULL)
-            : NULL;
+        clr_read_of(op) ? g_strconcat(clr_variable_of(out, op->transfer.output), "_done", NULL)
+                        : NULL;
     g_autofree char *waits = waits_of(out, op);
-    g_autofree char *order =
-        g_strconcat(waits, event || done ? ", &" : ", NULL", done ? done : event, NULL);
-    g_auto(GStrv) halves = call ? g_strsplit(call, "%s", 2) : NULL;
+    g_autofree char *order = g_strconcat(
+        waits ? waits : "0, NULL", event || done ? ", &" : ", NULL", done ? done : event, NULL);
 
     if (op->direct)
-        g_hash_table_foreach(out->names, finish_queue, out);
-    if (op->kind == CLR_OP_LAUNCH)
+        clr_emit_finish(out);
+    if (clr_launch_of(op))
         emit_launch(out, &op->launch, queue, order);
     else if (op->kind == CLR_OP_MARKER)
         clr_emit(out, "CHECK(clEnqueue%sWithWaitList(%s, %s));", op->barrier ? "Barrier" : "Marker",
                  queue, order);
-    else if (halves)
-        clr_emit(out, "CHECK(clEnqueue%s%s%s, %s));", halves[0], queue, halves[1], order);
+    else if (call)
+        clr_emit(out, "CHECK(clEnqueue%s, %s));", call, order);
     if (done && event)
         clr_emit(out, "%s = %s;", event, done);
     /* A blocking write may return before another queue can see its bytes, and a wait on another
      * queue need not start this one. */
-    if ((op->blocking || op->direct) && op->kind != CLR_OP_READ &&
-        (call || op->kind != CLR_OP_WRITE))
+    if ((op->blocking || op->direct) && !done && (call || op->kind != CLR_OP_WRITE))
         clr_emit(out, "CHECK(clFinish(%s));", queue);
     else if (event)
         clr_emit(out, "CHECK(clFlush(%s));", queue);
@@ -300,17 +304,17 @@ int clr_emit_op(void *context, const struct clr_op *op, struct clr_error *err)
         return clr_op_fail_missing(op, err);
     if (clr_op_is_command(op))
         emit_command(out, op);
-    else if (op->kind == CLR_OP_RESULT)
+    else if (clr_result_of(op))
         clr_emit_check(out, &op->transfer);
     else if (op->kind == CLR_OP_BUILD && !op->program->on_demand)
         clr_emit_program(out, op->program);
-    else if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_QUEUE)
-        clr_emit_queue(out, (struct clr_queue *)op->object);
+    else if (clr_allocation_of(op))
+        clr_emit_memory(out, op->memory, NULL);
     else if (op->kind == CLR_OP_CREATE)
-        clr_emit_memory(out, (struct clr_memory *)op->object, NULL);
+        clr_emit_queue(out, (struct clr_queue *)op->object);
     else if ((op->kind == CLR_OP_FLUSH || op->kind == CLR_OP_FINISH) && queue)
         clr_emit(out, "CHECK(cl%s(%s));", op->kind == CLR_OP_FLUSH ? "Flush" : "Finish", queue);
-    else if (waits && *waits != '0')
+    else if (waits)
         clr_emit(out, "CHECK(clWaitForEvents(%s));", waits);
     else if (op->kind == CLR_OP_RELEASE && clr_variable_of(out, op->memory))
         clr_emit(out, "CHECK(clReleaseMemObject(%s));", clr_variable_of(out, op->memory));
@@ -318,7 +322,7 @@ int clr_emit_op(void *context, const struct clr_op *op, struct clr_error *err)
     return out->failure.code ? -1 : 0;
 }
 
-void clr_emit_ending(struct clr_c_program *out)
+void clr_emit_finish(struct clr_c_program *out)
 {
     g_hash_table_foreach(out->names, finish_queue, out);
 }

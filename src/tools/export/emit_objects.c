@@ -46,8 +46,9 @@ const char *clr_emit_queue(struct clr_c_program *out, struct clr_queue *queue)
             "(cl_queue_properties[]){"
             "CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | "
             "CL_QUEUE_ON_DEVICE_DEFAULT, 0}, &status));");
-        if (!strstr(out->variables->str, " device_queue;"))
+        if (!out->has_device_queue)
             g_string_append(out->variables, "static cl_command_queue device_queue;\n");
+        out->has_device_queue = true;
         return "device_queue";
     }
     name = clr_emit_variable(out, queue, "cl_command_queue", "queue");

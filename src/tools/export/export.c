@@ -1,8 +1,6 @@
-#include "tools/export/export.h"
-
+/* Writes a trace as a C program that needs only OpenCL, with a report. */
 #include "base/outfile.h"
 #include "base/scratch.h"
-#include "replay/protocol/tolerance.h"
 #include "tools/export/c_program.h"
 #include "tools/export/run_program.h"
 #include "tools/scrub/scrub.h"
@@ -29,7 +27,7 @@ struct export
     struct clr_workspace workspace;
     struct clr_c_program out;
     struct clr_summary summary;
-    GHashTable *awaited; /* ids of events */
+    GHashTable *awaited; /* This has the id of each event that something waits for. */
     bool has_digests;
     struct clr_device_results *replay;
     GString *parts;
@@ -44,14 +42,14 @@ static int survey(void *context, const struct clr_op *op, struct clr_error *err)
     (void)err;
     for (size_t i = 0; i < op->wait_count; i++)
         g_hash_table_add(export->awaited, GSIZE_TO_POINTER(op->waits[i]->object.id));
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++) {
+    for (size_t i = 0; i < clr_op_argument_count(op); i++) {
         const struct clr_value *arg = &op->launch.args[i];
         void *id = arg->kind == CLR_VALUE_MEMORY ? GSIZE_TO_POINTER(arg->object->id) : NULL;
 
         if (id && !g_hash_table_contains(export->out.hints, id))
             g_hash_table_insert(export->out.hints, id, (void *)op->launch.kernel->params[i].name);
     }
-    export->has_digests |= op->kind == CLR_OP_RESULT && op->transfer.is_digest;
+    export->has_digests |= clr_result_of(op) && op->transfer.is_digest;
     return 0;
 }
 
@@ -75,14 +73,6 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return clr_emit_op(&export->out, &own, err);
 }
 
-static void write_file(struct export *export, const char *name, const void *bytes, size_t size)
-{
-    g_autofree char *path = g_build_filename(export->out.folder, name, NULL);
-
-    if (!export->out.failure.code)
-        clr_write_file(path, bytes, size, &export->out.failure);
-}
-
 static void write_main(struct export *export)
 {
     struct clr_c_program *out = &export->out;
@@ -90,7 +80,7 @@ static void write_main(struct export *export)
     g_autofree char *driver = clr_c_string(clr_reader_header(out->reader)->driver);
     g_autoptr(GString) text = g_string_new(NULL);
 
-    clr_emit_ending(out);
+    clr_emit_finish(out);
     if (export->part_count)
         end_part(export);
     for (unsigned i = 1; i <= export->part_count; i++)
@@ -108,16 +98,16 @@ static void write_main(struct export *export)
         "    CREATE(queue, new_queue(0));\n"
         "    return conclude(run);\n}\n",
         out->variables->str, export->parts->str, out->code->str, device, driver);
-    write_file(export, "main.c", text->str, text->len);
+    clr_c_program_write(&export->out, "main.c", text->str, text->len);
 }
 
 static void write_report(struct export *export)
 {
     g_autofree char *report =
         clr_export_markdown(clr_reader_header(export->out.reader), &export->summary,
-                            export->out.checks->str, &export->run);
+                            export->out.unchecked->str, &export->run);
 
-    write_file(export, "REPORT.md", report, strlen(report));
+    clr_c_program_write(&export->out, "REPORT.md", report, strlen(report));
 }
 
 static int read_survey(struct export *export, const char *trace, struct clr_error *err)
@@ -145,8 +135,7 @@ static int write_program(struct export *export, const char *trace, struct clr_er
     g_autofree char *data = g_build_filename(out->folder, "data", NULL);
 
     if (export->has_digests && workspace->session) {
-        export->replay =
-            clr_workspace_observe(workspace, workspace->session, trace, CLR_OBSERVE_READS, 0, err);
+        export->replay = clr_workspace_replay(workspace, trace, CLR_OBSERVE_READS, err);
         if (!export->replay && clr_was_stopped(err))
             return -1;
     }
@@ -158,23 +147,23 @@ static int write_program(struct export *export, const char *trace, struct clr_er
         clr_resolve(out->reader, (struct clr_route){{take, export}}, &export->summary, err) < 0)
         return -1;
     write_main(export);
-    write_file(export, "helpers.h", helpers, sizeof helpers);
-    write_file(export, "Makefile", makefile, strlen(makefile));
+    clr_c_program_write(&export->out, "helpers.h", helpers, sizeof helpers);
+    clr_c_program_write(&export->out, "Makefile", makefile, strlen(makefile));
     *err = out->failure;
     return err->code ? -1 : clr_workspace_check(workspace, err);
 }
 
 static int write_all(struct export *export, struct clr_comparison *comparison, const char *trace,
-                     struct clr_tool_result *result, struct clr_error *err)
+                     GPtrArray *kept, struct clr_error *err)
 {
     struct clr_session_options options = clr_comparison_options(comparison, CLR_CANDIDATE);
     struct clr_workspace *workspace = &export->workspace;
     g_autofree char *scrubbed = NULL;
 
-    if (clr_tolerances_parse(comparison->tolerances, &export->out.tolerances, err) < 0 ||
+    if (clr_tolerances_parse(comparison->call->tolerances, &export->out.tolerances, err) < 0 ||
         read_survey(export, trace, err) < 0 ||
         clr_workspace_open(workspace, &options, trace, false, err) < 0 ||
-        !(scrubbed = clr_scrub(workspace, trace, CLR_SCRUB_CHECKED, result->notes, err)) ||
+        !(scrubbed = clr_scrub(workspace, trace, CLR_SCRUB_CHECKED, kept, err)) ||
         write_program(export, scrubbed, err) < 0 ||
         clr_run_exported(workspace, comparison, scrubbed, export->out.folder, &export->run, err) <
             0)
@@ -192,12 +181,14 @@ static bool is_free(const char *folder)
     return entries ? !g_dir_read_name(entries) : !g_file_test(folder, G_FILE_TEST_EXISTS);
 }
 
-int clr_export(struct clr_comparison *comparison, const char *trace, const char *folder,
-               struct clr_tool_result *result, struct clr_error *err)
+int clr_export(struct clr_tool_call *call, const struct clr_export_options *options,
+               struct clr_error *err)
 {
+    const char *folder = options->output;
+    struct clr_comparison comparison = {.call = call};
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
     g_autofree char *prefix = g_strndup(path, (size_t)(strrchr(path, '/') + 1 - path));
-    g_autofree char *draft = NULL;
+    g_autofree char *unfinished = NULL;
     struct clr_scratch scratch = {0};
     g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) parts = g_string_new(NULL);
@@ -209,14 +200,15 @@ int clr_export(struct clr_comparison *comparison, const char *trace, const char 
                         folder);
     if (clr_scratch_open(&scratch, prefix, err) < 0)
         return -1;
-    export.out.folder = draft = g_build_filename(scratch.path, "export", NULL);
+    export.out.folder = unfinished = g_build_filename(scratch.path, "export", NULL);
     clr_c_program_init(&export.out);
-    status = write_all(&export, comparison, trace, result, err);
-    if (status == 0 && rename(draft, path) < 0)
+    status = write_all(&export, &comparison, call->trace, call->result.notes, err);
+    if (status == 0 && rename(unfinished, path) < 0)
         status = clr_fail(err, CLR_BAD_INPUT, "cannot write %s: %s", folder, g_strerror(errno));
     if (status == 0)
-        clr_report_export(result, folder, &export.run);
+        clr_report_export(&call->result, folder, &export.run);
     clr_exported_run_clear(&export.run);
+    clr_comparison_clear(&comparison);
     clr_scratch_close(&scratch);
     clr_c_program_clear(&export.out);
     clr_summary_clear(&export.summary);

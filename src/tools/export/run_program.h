@@ -3,7 +3,7 @@
 #define CLR_TOOLS_EXPORT_RUN_PROGRAM_H
 
 #include "report/export_report.h"
-#include "tools/compare/compare.h"
+#include "tools/compare/compare_trace.h"
 #include "tools/derive/workspace.h"
 
 /* `folder` has the program for the trace. The comparison's candidate is the workspace's device.

@@ -1,6 +1,6 @@
-#include "tools/pack/pack.h"
-
+/* Makes a whole trace fit to share: without what is private, and as small as it goes. */
 #include "tools/derive/copy_trace.h"
+#include "tools/run/tool_call.h"
 #include "tools/scrub/scrub.h"
 
 /* Compression takes long, so the session ends first, and with it its hold on signals. */
@@ -15,20 +15,21 @@ static int compress(struct clr_workspace *workspace, const char *trace, const ch
     return clr_workspace_deliver(packed, output, err);
 }
 
-int clr_pack(const char *trace, struct clr_session_options options, const char *output,
-             struct clr_tool_result *result, struct clr_error *err)
+int clr_pack(struct clr_tool_call *call, const struct clr_pack_options *options,
+             struct clr_error *err)
 {
-    json_int_t size_before = clr_size_of_file(trace);
+    const char *output = options->output ? options->output : call->trace;
+    json_int_t size_before = clr_size_of_file(call->trace);
     struct clr_workspace workspace;
     g_autofree char *scrubbed = NULL;
     int status = -1;
 
-    options.keep_log = true;
-    if (clr_workspace_open(&workspace, &options, trace, false, err) == 0 &&
-        (scrubbed = clr_scrub(&workspace, trace, CLR_SCRUB_CHECKED, result->notes, err)))
+    call->session.keep_log = true;
+    if (clr_workspace_open(&workspace, &call->session, call->trace, false, err) == 0 &&
+        (scrubbed = clr_scrub(&workspace, call->trace, CLR_SCRUB_CHECKED, call->result.notes, err)))
         status = compress(&workspace, scrubbed, output, err);
     clr_workspace_close(&workspace);
     if (status == 0)
-        clr_report_pack(result, output, size_before);
+        clr_report_pack(&call->result, output, size_before);
     return status;
 }

@@ -1,27 +1,18 @@
 /* Drops commands, but none whose data a later one would then miss. */
 #include "graph/access.h"
+#include "graph/object_table.h"
 #include "tools/reduce/reducer.h"
 
-/* On the way from the last op to the first. */
+/* What the commands that stay have need of, on the way from the last op to the first. */
 struct needs {
-    GHashTable *spans;   /* by root: what the commands that stay go on to read */
-    GHashTable *relayed; /* a set of the outputs that they upload */
-    GHashTable *defined; /* a set of the roots that start with contents; NULL if that is no help */
+    struct clr_object_table *spans; /* They go on to read these spans of each root. */
+    GHashTable *relayed;            /* They upload the bytes of these outputs. */
+    GHashTable *defined;            /* These roots start with contents, which may do instead. */
 };
 
-static void free_spans(void *spans)
+static void clear_spans(void *spans)
 {
     clr_spans_clear(spans);
-    g_free(spans);
-}
-
-static struct clr_spans *needed_of(const struct needs *needs, struct clr_memory *root)
-{
-    struct clr_spans *spans = g_hash_table_lookup(needs->spans, root);
-
-    if (!spans)
-        g_hash_table_insert(needs->spans, root, spans = g_new0(struct clr_spans, 1));
-    return spans;
 }
 
 /* A read needs nothing, as it keeps only the part that has not changed. */
@@ -29,30 +20,28 @@ static void add_needs(const struct needs *needs, const struct clr_op *op)
 {
     struct clr_access access;
 
-    if (op->kind == CLR_OP_WRITE && op->transfer.output) {
-        g_hash_table_add(needs->relayed, op->transfer.output);
-    } else if (op->kind == CLR_OP_READ &&
-               !g_hash_table_contains(needs->relayed, op->transfer.output)) {
+    if (clr_read_of(op) && !g_hash_table_contains(needs->relayed, op->transfer.output))
         return;
-    }
+    if (clr_relayed_output(op))
+        g_hash_table_add(needs->relayed, op->transfer.output);
     CLR_EACH_ACCESS (op, access)
         if (!access.reads)
-            clr_spans_remove(needed_of(needs, access.root), access.span);
+            clr_spans_remove(clr_entry_of(needs->spans, access.root), access.span);
     CLR_EACH_ACCESS (op, access)
         if (access.reads)
-            clr_spans_add(needed_of(needs, access.root), access.span);
+            clr_spans_add(clr_entry_of(needs->spans, access.root), access.span);
 }
 
 static bool is_needed(const struct needs *needs, const struct clr_op *op)
 {
     struct clr_access access;
 
-    if (op->kind == CLR_OP_READ)
+    if (clr_read_of(op))
         return g_hash_table_contains(needs->relayed, op->transfer.output);
     CLR_EACH_ACCESS (op, access)
-        if (access.writes && clr_spans_touch(needed_of(needs, access.root), access.span) &&
-            !(op->kind == CLR_OP_LAUNCH && needs->defined &&
-              g_hash_table_contains(needs->defined, access.root)))
+        if (access.writes &&
+            clr_spans_touch(clr_entry_of(needs->spans, access.root), access.span) &&
+            !(clr_launch_of(op) && g_hash_table_contains(needs->defined, access.root)))
             return true;
     return false;
 }
@@ -60,31 +49,33 @@ static bool is_needed(const struct needs *needs, const struct clr_op *op)
 /* Where the drivers show what a change does, a launch may go if it leaves no memory undefined. */
 static bool keeps_inputs(const struct clr_reducer *reducer)
 {
-    const struct clr_editable *editable = &reducer->editable;
-    g_autoptr(GHashTable) spans = g_hash_table_new_full(NULL, NULL, NULL, free_spans);
+    const GPtrArray *ops = reducer->editable.ops;
     g_autoptr(GHashTable) relayed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
-    struct needs needs = {.spans = spans,
-                          .relayed = relayed,
-                          .defined = reducer->check.is_in_bounds ? defined : NULL};
+    struct needs needs = {
+        .spans = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(struct clr_spans), clear_spans),
+        .relayed = relayed,
+        .defined = defined};
+    bool keeps = true;
 
-    for (guint i = 0; i < editable->ops->len; i++) {
-        const struct clr_op *op = editable->ops->pdata[i];
+    for (guint i = 0; i < ops->len && reducer->check.is_in_bounds; i++) {
+        const struct clr_op *op = ops->pdata[i];
 
-        if (op->kind == CLR_OP_WRITE && op->transfer.initial)
+        if (clr_op_has_transfer(op) && op->transfer.initial)
             g_hash_table_add(defined, op->transfer.to.memory->root);
     }
-    for (guint i = editable->ops->len; i > 0; i--) {
-        const struct clr_op *op = editable->ops->pdata[i - 1];
+    for (guint i = ops->len; i > 0 && keeps; i--) {
+        const struct clr_op *op = ops->pdata[i - 1];
 
         if (!clr_op_is_command(op))
             continue;
-        if (!g_hash_table_contains(editable->dropped, op))
+        if (g_hash_table_contains(reducer->editable.dropped, op))
+            keeps = !is_needed(&needs, op);
+        else
             add_needs(&needs, op);
-        else if (is_needed(&needs, op))
-            return false;
     }
-    return true;
+    clr_object_table_free(needs.spans);
+    return keeps;
 }
 
 static bool drop(struct clr_reducer *reducer, void *unused, void **ops, size_t count)
@@ -104,9 +95,9 @@ static bool is_work(const struct clr_reducer *reducer, const struct clr_op *op)
 {
     const struct clr_result_check *check = &reducer->check;
 
-    if (op->kind == CLR_OP_READ && op->direct && check->sessions[CLR_RIGHT_DRIVER])
+    if (clr_read_of(op) && op->direct && check->sessions[CLR_RIGHT_DRIVER])
         return check->shows_difference;
-    return op->kind < CLR_OP_MARKER || op->kind == CLR_OP_BUILD;
+    return clr_op_is(op, CLR_TRAIT_USES_MEMORY) || op->kind == CLR_OP_BUILD;
 }
 
 void clr_drop_commands(struct clr_reducer *reducer)
@@ -119,11 +110,11 @@ void clr_drop_commands(struct clr_reducer *reducer)
 
         if (is_work(reducer, op))
             g_ptr_array_add(work, op);
-        else if (op->kind != CLR_OP_READ && op->kind != CLR_OP_RESULT && op->kind != CLR_OP_CREATE)
+        else if (!clr_op_has_transfer(op) && op->kind != CLR_OP_CREATE)
             g_ptr_array_add(order, op);
     }
     clr_reduce_items(reducer, work, drop, NULL);
-    /* Else a race could stand in for the failure. */
+    /* Where waits and markers order several commands, a race could stand in for the failure. */
     if (reducer->editable.is_serial || work->len <= 1)
         clr_reduce_items(reducer, order, drop, NULL);
 }

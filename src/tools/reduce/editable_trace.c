@@ -7,29 +7,25 @@
 
 struct loading {
     struct clr_editable *editable;
-    const struct clr_queue *queue; /* of the latest command that has one */
+    const struct clr_queue *queue; /* The latest command had this one. */
 };
-
-static void take_launch(struct clr_editable *editable, const struct clr_launch *launch)
-{
-    editable->launches++;
-    editable->has_allocations |= launch->address_space != NULL;
-    editable->has_hidden_state |= launch->kernel->program->state != NULL;
-    for (size_t i = 0; i < launch->kernel->count; i++)
-        editable->has_hidden_state |=
-            launch->args[i].kind == CLR_VALUE_MEMORY && launch->args[i].memory->pipe.id;
-}
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct loading *loading = context;
     struct clr_editable *editable = loading->editable;
+    struct clr_memory *memory;
 
     if (op->kind == CLR_OP_MISSING)
         return clr_op_fail_missing(op, err);
     clr_source_annotate(op);
-    if (op->kind == CLR_OP_LAUNCH)
-        take_launch(editable, &op->launch);
+    if (clr_launch_of(op)) {
+        editable->launches++;
+        editable->has_allocations |= op->launch.address_space != NULL;
+        editable->has_hidden_state |= op->launch.kernel->program->state != NULL;
+        CLR_EACH_MEMORY(op, memory)
+        editable->has_hidden_state |= memory->pipe.id != 0;
+    }
     if (op->queue) {
         editable->is_serial &= (!loading->queue || loading->queue == op->queue) &&
                                !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -42,17 +38,13 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
 int clr_editable_load(struct clr_editable *editable, const char *trace, struct clr_error *err)
 {
     struct clr_route route = {{take, &(struct loading){.editable = editable}}};
-    struct clr_summary summary = {0};
-    int status;
 
     clr_editable_clear(editable);
     *editable = (struct clr_editable){.reader = clr_reader_open(trace, err),
                                       .ops = g_ptr_array_new_with_free_func(clr_op_free),
                                       .dropped = g_hash_table_new(NULL, NULL),
                                       .is_serial = true};
-    status = editable->reader ? clr_resolve(editable->reader, route, &summary, err) : -1;
-    clr_summary_clear(&summary);
-    return status;
+    return editable->reader ? clr_resolve(editable->reader, route, NULL, err) : -1;
 }
 
 void clr_editable_clear(struct clr_editable *editable)
@@ -72,11 +64,11 @@ GPtrArray *clr_editable_kept(const struct clr_editable *editable)
     return kept;
 }
 
-int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer *op_writer,
+int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer *out,
                       const struct clr_op *op, struct clr_error *err)
 {
     struct clr_op marker = {.kind = CLR_OP_MARKER,
-                            .blocking = op->blocking || op->kind == CLR_OP_READ,
+                            .blocking = op->blocking || clr_read_of(op),
                             .barrier = op->barrier,
                             .queue = op->queue,
                             .event = op->event,
@@ -86,14 +78,14 @@ int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer 
     if (editable->is_serial || !clr_op_is_command(op) || !op->queue ||
         (!marker.blocking && !op->event && !op->wait_count))
         return 0;
-    return clr_op_writer_add(op_writer, &marker, err);
+    return clr_op_writer_add(out, &marker, err);
 }
 
 int clr_editable_write(const struct clr_editable *editable, struct clr_editable_writer writer,
                        const char *path, struct clr_error *err)
 {
     struct clr_outfile *file = clr_outfile_open(path, err);
-    struct clr_op_writer *op_writer =
+    struct clr_op_writer *out =
         file ? clr_op_writer_new(file, editable->reader, writer.header) : NULL;
     int status = file ? 0 : -1;
 
@@ -101,20 +93,23 @@ int clr_editable_write(const struct clr_editable *editable, struct clr_editable_
         const struct clr_op *op = editable->ops->pdata[i];
 
         status = g_hash_table_contains(editable->dropped, op)
-                     ? clr_editable_skip(editable, op_writer, op, err)
-                     : writer.write(writer.context, op_writer, op, err);
+                     ? clr_editable_skip(editable, out, op, err)
+                     : writer.write(writer.context, out, op, err);
     }
     if (status == 0)
-        status = writer.write(writer.context, op_writer, NULL, err);
+        status = writer.write(writer.context, out, NULL, err);
     if (status == 0)
-        status = clr_op_writer_finish(op_writer, err);
-    clr_op_writer_free(op_writer);
+        status = clr_op_writer_finish(out, err);
+    clr_op_writer_free(out);
     clr_outfile_close(file);
     return status;
 }
 
-void *clr_editable_bytes(const struct clr_editable *editable, const struct clr_op *op,
-                         struct clr_error *err)
+void *clr_editable_upload(const struct clr_editable *editable, const struct clr_op *op)
 {
-    return clr_reader_load(editable->reader, &op->transfer.data, err);
+    struct clr_error unreadable;
+
+    if (op->kind != CLR_OP_WRITE || !op->transfer.data.size)
+        return NULL;
+    return clr_reader_load(editable->reader, &op->transfer.data, &unreadable);
 }

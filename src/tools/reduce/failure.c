@@ -2,7 +2,7 @@
 
 #include "clc/build_log.h"
 #include "replay/session/process.h"
-#include "tools/compare/compare.h"
+#include "tools/compare/compare_trace.h"
 
 #include <fcntl.h>
 #include <unistd.h>

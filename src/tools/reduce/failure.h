@@ -6,16 +6,17 @@
 #include "tools/derive/workspace.h"
 
 struct clr_failure {
-    const char *test; /* NULL, or a shell command that gets the trace as $1 or as its last word */
-    struct clr_workspace *workspace; /* its session runs the test */
+    const char
+        *test; /* This shell command gets the trace as $1 or as its last word. It may be NULL. */
+    struct clr_workspace *workspace; /* Its session runs the test. */
     struct clr_comparison *comparison;
 
     /* The rest starts zeroed. */
     int test_status;
-    struct clr_verdict first;  /* of the whole trace */
-    struct clr_verdict latest; /* of the latest trace in which the failure has recurred */
-    bool keeps_element; /* the first wrong element must have the same place and right value */
-    bool keeps_value;   /* it must have the same wrong value too */
+    struct clr_verdict first;  /* This is the whole trace's verdict. */
+    struct clr_verdict latest; /* This is from the latest trace that failed in the same way. */
+    bool keeps_element; /* The first wrong element must keep its place and its right value. */
+    bool keeps_value;   /* It must keep its wrong value too. */
 };
 
 /* Fails if the trace has no failure that can be kept. */

@@ -9,7 +9,7 @@
 struct pruning {
     struct clr_program *program;
     const char *source;
-    struct clr_outline *outline;
+    const char *filler; /* This stands in for a file that is gone. It is NULL for functions. */
     GPtrArray *gone;
 };
 
@@ -20,7 +20,7 @@ static char *without_blank_lines(const char *text)
     return g_strchug(g_regex_replace(blanks, text, -1, 0, "\\1\n\n", 0, NULL));
 }
 
-/* Takes the text. */
+/* Frees the text. */
 static bool try_text(struct clr_reducer *reducer, struct clr_program *program, char *text)
 {
     GBytes *old = program->code;
@@ -35,21 +35,29 @@ static bool try_text(struct clr_reducer *reducer, struct clr_program *program, c
     return holds;
 }
 
-static bool drop_functions(struct clr_reducer *reducer, void *context, void **functions,
-                           size_t count)
+static char *without_functions(const char *source, const GPtrArray *functions)
 {
-    struct pruning *pruning = context;
     g_autoptr(GArray) splices = clr_splices_new();
-    guint before = pruning->gone->len;
 
-    for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(pruning->gone, functions[i]);
-    for (guint i = 0; i < pruning->gone->len; i++) {
-        const struct clr_function *function = pruning->gone->pdata[i];
+    for (guint i = 0; i < functions->len; i++) {
+        const struct clr_function *function = functions->pdata[i];
 
         clr_splice_out(splices, function->first, function->end + 1);
     }
-    if (try_text(reducer, pruning->program, clr_splices_apply(splices, pruning->outline->text)))
+    return clr_splices_apply(splices, source);
+}
+
+static bool drop(struct clr_reducer *reducer, void *context, void **items, size_t count)
+{
+    struct pruning *pruning = context;
+    guint before = pruning->gone->len;
+
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(pruning->gone, items[i]);
+    if (try_text(reducer, pruning->program,
+                 pruning->filler
+                     ? clr_source_without_files(pruning->source, pruning->gone, pruning->filler)
+                     : without_functions(pruning->source, pruning->gone)))
         return true;
     g_ptr_array_set_size(pruning->gone, (gint)before);
     return false;
@@ -64,42 +72,28 @@ static void prune_functions(struct clr_reducer *reducer, struct clr_program *pro
     g_autoptr(GPtrArray) unused = clr_unused_functions(outline, names);
     g_autoptr(GPtrArray) gone = g_ptr_array_new();
 
-    clr_reduce_items(reducer, unused, drop_functions,
-                     &(struct pruning){.program = program, .outline = outline, .gone = gone});
+    clr_reduce_items(reducer, unused, drop,
+                     &(struct pruning){.program = program, .source = outline->text, .gone = gone});
 }
 
-/* Without readback, a file that is compiled must stay: its macros may be what keeps a kernel in
- * bounds. If the program builds with an #error in its place, it was not compiled. */
-static bool drop_files(struct clr_reducer *reducer, void *context, void **files, size_t count)
-{
-    struct pruning *pruning = context;
-    guint before = pruning->gone->len;
-    bool is_checked =
-        reducer->check.is_in_bounds || reducer->failure.first.status == CLR_VERDICT_BUILD_FAILED;
-
-    for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(pruning->gone, files[i]);
-    if (try_text(reducer, pruning->program,
-                 clr_source_without_files(pruning->source, pruning->gone,
-                                          is_checked ? "" : "#error a file is left out here\n")))
-        return true;
-    g_ptr_array_set_size(pruning->gone, (gint)before);
-    return false;
-}
-
+/* Unless the result check shows bounds, a file that is compiled must stay: its macros may be what
+ * keeps a kernel in bounds. If the program builds with an #error in its place, it was not compiled.
+ */
 static void prune_files(struct clr_reducer *reducer, struct clr_program *program)
 {
     g_autofree char *source = g_strdup(g_bytes_get_data(program->code, NULL));
     g_autoptr(GPtrArray) files = clr_inlined_files(source);
     g_autoptr(GPtrArray) left = g_ptr_array_new();
     g_autoptr(GPtrArray) gone = g_ptr_array_new();
+    struct pruning pruning = {.program = program, .source = source, .filler = "", .gone = gone};
 
+    if (!reducer->check.is_in_bounds && reducer->failure.first.status != CLR_VERDICT_BUILD_FAILED)
+        pruning.filler = "#error a file is left out here\n";
     g_ptr_array_extend(left, files, NULL, NULL);
-    clr_reduce_items(reducer, left, drop_files,
-                     &(struct pruning){.program = program, .source = source, .gone = gone});
+    clr_reduce_items(reducer, left, drop, &pruning);
 }
 
-/* The programs that a compile is given as headers. One that is included cannot go. */
+/* Tries without each program that a compile is given as a header. */
 static void prune_headers(struct clr_reducer *reducer, struct clr_program *program)
 {
     for (guint i = program->header_names ? program->inputs->len : 0; i > 0; i--) {
@@ -139,7 +133,7 @@ static GPtrArray *find_programs(const struct clr_editable *editable, GHashTable 
 
         if (op->kind == CLR_OP_BUILD)
             add_programs(programs, op->program);
-        if (op->kind != CLR_OP_LAUNCH)
+        if (!clr_launch_of(op))
             continue;
         add_programs(programs, op->launch.kernel->program);
         g_hash_table_add(kernels, g_strdup(op->launch.kernel->name));

@@ -1,5 +1,4 @@
-#include "tools/reduce/reduce.h"
-
+/* Makes a trace as small as it can, while it fails in the same way. */
 #include "report/reduction_report.h"
 #include "tools/reduce/reducer.h"
 #include "tools/scrub/scrub.h"
@@ -72,7 +71,7 @@ static int start_result_check(struct clr_reducer *reducer, struct clr_error *err
     const struct clr_failure *failure = &reducer->failure;
     struct clr_message request =
         clr_comparison_request(comparison, CLR_BASELINE, CLR_COMPARE_DIGEST);
-    bool compares = failure->test ? comparison->baseline && comparison->options.device
+    bool compares = failure->test ? comparison->baseline && comparison->call->session.device
                                   : clr_verdict_has_wrong_values(&failure->first);
 
     clr_result_check_clear(check);
@@ -191,28 +190,28 @@ static int reduce(struct clr_reducer *reducer, struct clr_tool_result *result,
     return conclude(reducer, launches_before, result, err);
 }
 
-int clr_reduce(struct clr_comparison *comparison, const char *trace,
-               const struct clr_reduce_options *options, struct clr_tool_result *result,
+int clr_reduce(struct clr_tool_call *call, const struct clr_reduce_options *options,
                struct clr_error *err)
 {
     double seconds = options->time_limit == 0 ? DEFAULT_SECONDS : MIN(options->time_limit, 1e9);
-    struct clr_reducer reducer = {.trace = trace,
+    struct clr_comparison comparison = {.call = call, .baseline = options->baseline};
+    struct clr_reducer reducer = {.trace = call->trace,
                                   .output = options->output,
-                                  .comparison = comparison,
+                                  .comparison = &comparison,
                                   .failure = {.test = options->test,
                                               .workspace = &reducer.workspace,
-                                              .comparison = comparison},
-                                  .kept = result->notes};
+                                              .comparison = &comparison},
+                                  .kept = call->result.notes};
     int status;
 
-    comparison->baseline = options->baseline;
     if (seconds > 0)
-        comparison->options.deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
-    status = reduce(&reducer, result, err);
+        call->session.deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    status = reduce(&reducer, &call->result, err);
     clr_result_check_clear(&reducer.check);
     clr_editable_clear(&reducer.editable);
     clr_failure_clear(&reducer.failure);
     clr_workspace_close(&reducer.workspace);
+    clr_comparison_clear(&comparison);
     g_free(reducer.best);
     return status;
 }

@@ -1,10 +1,8 @@
 #include "tools/reduce/reducer.h"
 
-#include "tools/reduce/write_reduced.h"
-
 bool clr_reducer_is_over(const struct clr_reducer *reducer)
 {
-    gint64 deadline = reducer->comparison->options.deadline;
+    gint64 deadline = reducer->comparison->call->session.deadline;
 
     return reducer->fatal.code || (deadline && g_get_monotonic_time() >= deadline);
 }
@@ -60,7 +58,7 @@ bool clr_reducer_try_edit(struct clr_reducer *reducer)
     if (!holds)
         reducer->tries++;
     clr_reducer_note_error(reducer, &err);
-    if (holds && clr_write_reduced(&reducer->check, &reducer->editable, &readback, path, &err) < 0)
+    if (holds && clr_write_reduced(reducer, &readback, path, &err) < 0)
         reducer->fatal = err;
     clr_reducer_note_error(reducer, &reducer->workspace.stop);
     clr_readback_clear(&readback);

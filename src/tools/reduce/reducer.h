@@ -8,22 +8,27 @@
 struct clr_reducer {
     const char *trace, *output;
     struct clr_comparison *comparison;
-    struct clr_workspace workspace; /* on the driver that is right, if one is */
+    struct clr_workspace workspace; /* It is on the driver that is right, if one is. */
     struct clr_failure failure;
     struct clr_result_check check;
 
-    char *best;                   /* the smallest trace so far that fails */
-    GPtrArray *kept;              /* a line for each private thing that stays in that trace */
-    bool is_delivered;            /* the output is a copy of that trace */
-    struct clr_editable editable; /* what the passes change; it equals the best between tries */
+    char *best;                   /* This is the smallest trace so far that fails. */
+    GPtrArray *kept;              /* This has a line for each private thing in the best trace. */
+    bool is_delivered;            /* The output is a copy of the best trace. */
+    struct clr_editable editable; /* Between tries, it does what the best trace does. */
     unsigned tries;
-    struct clr_error fatal; /* once it has a code, no try succeeds */
+    struct clr_error fatal; /* Once it has a code, no try succeeds. */
 };
 
 /* Both return whether the trace still fails in the same way, which makes it the best. The first
  * takes the path, which may be NULL. The second tries the editable trace. */
 bool clr_reducer_try(struct clr_reducer *reducer, char *trace);
 bool clr_reducer_try_edit(struct clr_reducer *reducer);
+
+/* Each read keeps only the part for which the right driver still gives what it gave at first, and
+ * expects that. If no driver is right, the trace expects nothing of any kernel. */
+int clr_write_reduced(const struct clr_reducer *reducer, const struct clr_readback *readback,
+                      const char *path, struct clr_error *err);
 
 /* Takes the path, and writes the output too unless that can be written only once. */
 void clr_reducer_set_best(struct clr_reducer *reducer, char *trace);

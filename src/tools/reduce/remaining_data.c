@@ -16,7 +16,7 @@ static char *name_memory(const struct clr_editable *editable, const struct clr_m
     for (guint i = 0; i < editable->ops->len; i++) {
         const struct clr_op *op = editable->ops->pdata[i];
 
-        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+        for (size_t j = 0; j < clr_op_argument_count(op); j++)
             if (op->launch.args[j].kind == CLR_VALUE_MEMORY &&
                 op->launch.args[j].memory->root == memory->root)
                 return g_strdup_printf("%s.%s", op->launch.kernel->name,
@@ -31,10 +31,7 @@ GPtrArray *clr_list_remaining_data(const struct clr_editable *editable)
 
     for (guint i = 0; i < editable->ops->len; i++) {
         const struct clr_op *op = editable->ops->pdata[i];
-        struct clr_error ignored;
-        g_autofree char *bytes = op->kind == CLR_OP_WRITE && op->transfer.data.size
-                                     ? clr_editable_bytes(editable, op, &ignored)
-                                     : NULL;
+        g_autofree char *bytes = clr_editable_upload(editable, op);
         size_t count = bytes ? count_nonzero(bytes, op->transfer.data.size) : 0;
         g_autofree char *name = count ? name_memory(editable, op->transfer.to.memory) : NULL;
 

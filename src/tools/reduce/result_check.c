@@ -1,82 +1,7 @@
 #include "tools/reduce/result_check.h"
 
-/* What is watched after a buffer, beyond what has been cut off it. */
+/* This much is watched after a buffer, beyond what has been cut off it. */
 enum { LEAST_MARGIN = 4096 };
-
-struct draft {
-    GHashTable *numbers;
-    GPtrArray *owners;
-    GHashTable *is_listed;
-};
-
-static void add_number(GHashTable *numbers, void *key)
-{
-    g_hash_table_insert(numbers, key, GUINT_TO_POINTER(g_hash_table_size(numbers)));
-}
-
-static void add_owner(struct draft *draft, struct clr_memory *memory)
-{
-    struct clr_memory *owner = clr_memory_owner(memory);
-
-    if (!owner->pipe.id && g_hash_table_add(draft->is_listed, owner))
-        g_ptr_array_add(draft->owners, owner);
-}
-
-static int write_loads(struct draft *draft, struct clr_op_writer *op_writer, struct clr_error *err)
-{
-    for (guint i = 0; i < draft->owners->len; i++) {
-        add_number(draft->numbers, draft->owners->pdata[i]);
-        if (clr_op_writer_load(op_writer, draft->owners->pdata[i], NULL, err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
-/* Buffers are not released, so that all can be read at the end. */
-static int write_op(void *context, struct clr_op_writer *op_writer, const struct clr_op *op,
-                    struct clr_error *err)
-{
-    struct draft *draft = context;
-
-    if (!op)
-        return write_loads(draft, op_writer, err);
-    if (op->kind == CLR_OP_RESULT)
-        return clr_op_writer_result(op_writer, op->transfer.output, NULL, err);
-    if (op->kind == CLR_OP_RELEASE && !clr_memory_is_allocation(op->memory))
-        return 0;
-    if (op->kind == CLR_OP_RELEASE)
-        g_ptr_array_remove(draft->owners, op->memory);
-    else if (op->kind == CLR_OP_READ)
-        add_number(draft->numbers, op->transfer.output);
-    else if (op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY)
-        add_owner(draft, op->memory);
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
-        if (op->launch.args[i].kind == CLR_VALUE_MEMORY)
-            add_owner(draft, op->launch.args[i].memory);
-    return clr_op_writer_add(op_writer, op, err);
-}
-
-static char *write_draft(const struct clr_result_check *check, const struct clr_editable *editable,
-                         struct clr_readback *readback, struct clr_error *err)
-{
-    g_autoptr(GPtrArray) owners = g_ptr_array_new();
-    g_autoptr(GHashTable) is_listed = g_hash_table_new(NULL, NULL);
-    g_autofree char *path = clr_workspace_path(check->workspace);
-    struct draft draft = {
-        .numbers = g_hash_table_new(NULL, NULL), .owners = owners, .is_listed = is_listed};
-    struct clr_editable_writer writer = {
-        .header = clr_reader_header(editable->reader), .write = write_op, .context = &draft};
-
-    *readback = (struct clr_readback){.numbers = draft.numbers};
-    return clr_editable_write(editable, writer, path, err) < 0 ? NULL : g_steal_pointer(&path);
-}
-
-void clr_readback_clear(struct clr_readback *readback)
-{
-    g_clear_pointer(&readback->numbers, g_hash_table_unref);
-    for (size_t side = 0; side < CLR_DRIVER_SIDES; side++)
-        g_clear_pointer(&readback->sides[side], clr_device_results_free);
-}
 
 void clr_result_check_clear(struct clr_result_check *check)
 {
@@ -85,7 +10,7 @@ void clr_result_check_clear(struct clr_result_check *check)
     clr_tolerances_clear(&check->tolerances);
 }
 
-/* Both drivers run in bounds, as they may compile different code. */
+/* Bounds are checked on both drivers, as they may compile different code. */
 static struct clr_device_results *observe(const struct clr_result_check *check, size_t side,
                                           const char *path, bool in_bounds, struct clr_error *err)
 {
@@ -96,7 +21,7 @@ static struct clr_device_results *observe(const struct clr_result_check *check, 
 
 /* One result of one driver. */
 struct sample {
-    const struct clr_output *output; /* NULL if there is none */
+    const struct clr_output *output; /* It is NULL if the driver has no such result. */
     unsigned char *bytes;
     size_t size;
 };
@@ -141,7 +66,7 @@ static struct clr_mismatch compare(const struct clr_comparator *comparator,
                               wrong);
 }
 
-/* Bit for bit, but for padding. */
+/* Compares bit for bit, but for padding. */
 static struct clr_mismatch compare_exactly(struct clr_comparator comparator,
                                            const struct sample *actual,
                                            const struct sample *expected, unsigned char *wrong)
@@ -198,7 +123,7 @@ static bool has_only_old_differences(const struct clr_result_check *check,
     return true;
 }
 
-/* Whole slices, or else whole rows, or else whole pixels, of at most *size bytes. */
+/* Returns whole slices, or else whole rows, or else whole pixels, of at most *size bytes. */
 static struct clr_extent extent_within(const struct clr_transfer *read, size_t *size)
 {
     struct clr_extent extent = read->extent;
@@ -251,7 +176,7 @@ static bool shows_difference(const struct clr_result_check *check,
         const struct clr_op *op = ops->pdata[i];
         struct clr_unchanged part = {0};
 
-        if (op->kind == CLR_OP_READ)
+        if (clr_read_of(op))
             part = clr_unchanged_part(check, readback, &op->transfer);
         shows = part.shows_difference;
         g_free(part.bytes);
@@ -281,7 +206,7 @@ bool clr_check_results(const struct clr_result_check *check, const struct clr_ed
     *readback = (struct clr_readback){0};
     if (!check->sessions[CLR_RIGHT_DRIVER])
         return true;
-    holds = (path = write_draft(check, editable, readback, err));
+    holds = (path = clr_write_readback(check->workspace, editable, readback, err));
     for (size_t side = 0; holds && side < CLR_DRIVER_SIDES && check->sessions[side]; side++)
         holds = (readback->sides[side] = observe(check, side, path, check->is_in_bounds, err));
     clr_workspace_discard(path);
@@ -309,7 +234,7 @@ static int start_side(struct clr_result_check *check, size_t side, const char *p
 int clr_result_check_start(struct clr_result_check *check, const struct clr_editable *editable,
                            struct clr_error *err)
 {
-    char *path = write_draft(check, editable, &check->first, err);
+    char *path = clr_write_readback(check->workspace, editable, &check->first, err);
     int status = path ? 0 : -1;
 
     check->second.numbers = g_hash_table_ref(check->first.numbers);

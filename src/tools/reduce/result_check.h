@@ -1,5 +1,4 @@
-/* What the drivers compute for a editable, held against what they computed before it was changed.
- */
+/* Holds what the drivers compute for an edited trace against what they computed before any edit. */
 #ifndef CLR_TOOLS_REDUCE_RESULT_CHECK_H
 #define CLR_TOOLS_REDUCE_RESULT_CHECK_H
 
@@ -11,40 +10,43 @@ enum clr_driver_side { CLR_RIGHT_DRIVER, CLR_WRONG_DRIVER, CLR_DRIVER_SIDES };
 
 /* The results of each read, and the last contents of the memory of each launch. */
 struct clr_readback {
-    GHashTable *numbers; /* from a read's output, or an owner, to its number in the observations */
-    struct clr_device_results *sides[CLR_DRIVER_SIDES]; /* either may be NULL */
+    GHashTable *numbers; /* This has the number of each read's output and of each memory's owner. */
+    struct clr_device_results *sides[CLR_DRIVER_SIDES]; /* Either may be NULL. */
 };
+
+/* Writes the trace with the reads of such a readback, whose numbers it sets. Returns the path. */
+char *clr_write_readback(struct clr_workspace *workspace, const struct clr_editable *editable,
+                         struct clr_readback *readback, struct clr_error *err);
+void clr_readback_clear(struct clr_readback *readback);
 
 struct clr_result_check {
     struct clr_workspace *workspace;
-    struct clr_session *sessions[CLR_DRIVER_SIDES]; /* NULL for one that is not examined */
+    struct clr_session *sessions[CLR_DRIVER_SIDES]; /* A side that is not checked has NULL. */
     struct clr_tolerances tolerances;
-    size_t cut_bytes; /* the most that any buffer has lost */
+    size_t cut_bytes; /* No buffer has lost more than this. */
 
-    /* Of the editable before any change. */
+    /* These are about the trace before any edit. Each edit must keep the last two. */
     struct clr_readback first, second;
-    bool is_in_bounds;     /* as far as fences show; each later examination must then show it too */
-    bool shows_difference; /* in a read */
+    bool is_in_bounds;
+    bool shows_difference; /* The drivers differ in a read, and not only in memory. */
 };
 
-/* Examines the unchanged editable, and gives up a side that does not replay it. Only a signal or a
- * file that cannot be written makes it fail. */
+/* Replays the trace twice on each side, and gives up a side that does not get to the end. Only a
+ * signal or a file that cannot be written makes it fail. */
 int clr_result_check_start(struct clr_result_check *check, const struct clr_editable *editable,
                            struct clr_error *err);
 void clr_result_check_clear(struct clr_result_check *check);
 
-/* Whether the changed editable still replays, stays in bounds if it did, and has no difference
- * between the drivers but those that it had. `err` may say why not. Clear the readback in any case.
- */
+/* Whether the edited trace still replays, stays in bounds if it did, and has no new difference
+ * between the drivers. `err` may say why not. Clear the readback in any case. */
 bool clr_check_results(const struct clr_result_check *check, const struct clr_editable *editable,
                        struct clr_readback *readback, struct clr_error *err);
-void clr_readback_clear(struct clr_readback *readback);
 
 /* The start of a read, as far as the right driver still gives what it gave at first. */
 struct clr_unchanged {
     struct clr_extent extent;
-    size_t size;          /* may be 0 */
-    unsigned char *bytes; /* to free */
+    size_t size;          /* It may be 0. */
+    unsigned char *bytes; /* The caller frees them. */
     bool shows_difference;
 };
 

@@ -16,7 +16,7 @@ static bool try_range(struct clr_reducer *reducer, struct clr_range *range, size
     return false;
 }
 
-/* In whole work-groups: one, or else half as many while that works. */
+/* Tries one work-group, or else half as many while that works. */
 static void shrink_range(struct clr_reducer *reducer, struct clr_range *range)
 {
     for (size_t d = 0; d < range->dimensions; d++) {
@@ -41,15 +41,15 @@ static bool ignores_range(const struct clr_launch *launch)
            (launch->range.local[0] || !clr_source_mentions(program, groups));
 }
 
-/* Without readback only the last launch can shrink, and not one that hangs: its work-items could
- * wait for those that are gone. */
+/* Unless the result check shows bounds, only the last launch can shrink, and not one that hangs:
+ * its work-items could wait for those that are gone. */
 void clr_shrink_ranges(struct clr_reducer *reducer)
 {
     g_autoptr(GPtrArray) ops = clr_editable_kept(&reducer->editable);
     g_autoptr(GPtrArray) launches = g_ptr_array_new();
 
     for (guint i = 0; i < ops->len; i++)
-        if (((struct clr_op *)ops->pdata[i])->kind == CLR_OP_LAUNCH)
+        if (clr_launch_of(ops->pdata[i]))
             g_ptr_array_add(launches, &((struct clr_op *)ops->pdata[i])->launch);
     for (guint i = 0; i < launches->len && launches->len <= MAX_LAUNCHES; i++) {
         struct clr_launch *launch = launches->pdata[i];
@@ -65,51 +65,50 @@ void clr_shrink_ranges(struct clr_reducer *reducer)
 struct buffer {
     struct clr_memory *memory;
     GPtrArray *transfers;
-    GPtrArray *uploads; /* for each of those, NULL or its bytes at first */
+    GPtrArray *uploads; /* This has each transfer's first bytes, or NULL for a read. */
 };
 
-static bool is_whole_transfer(const struct clr_op *op, const struct clr_memory *memory)
+/* Whether the op takes the buffer, or a part or view of it, or uploads what was read from it. */
+static bool uses(const struct clr_op *op, const struct clr_memory *buffer)
 {
-    const struct clr_transfer *transfer = &op->transfer;
+    struct clr_memory *memory;
 
-    return transfer->extent.size[0] == memory->size &&
-           (op->kind == CLR_OP_READ
-                ? transfer->from.memory == memory
-                : op->kind == CLR_OP_WRITE && transfer->to.memory == memory && !transfer->output);
+    CLR_EACH_MEMORY(op, memory)
+    if (memory->root == buffer)
+        return true;
+    return clr_relayed_output(op) && op->transfer.output->place.memory == buffer->object.id;
 }
 
-static bool has_view(const struct clr_launch *launch, const struct clr_memory *memory)
+/* Whether the op would mean the same at any size of the buffer. */
+static bool takes_whole(const struct clr_op *op, const struct clr_memory *buffer)
 {
-    for (size_t i = 0; i < launch->kernel->count; i++)
-        if (launch->args[i].kind == CLR_VALUE_MEMORY && launch->args[i].memory != memory &&
-            launch->args[i].memory->root == memory)
-            return true;
-    return false;
+    struct clr_memory *memory;
+
+    CLR_EACH_MEMORY(op, memory)
+    if (memory->root == buffer && memory != buffer)
+        return false;
+    if (!clr_op_has_transfer(op))
+        return true;
+    return op->transfer.extent.size[0] == buffer->size &&
+           (clr_read_of(op) || (op->kind == CLR_OP_WRITE && !clr_relayed_output(op)));
 }
 
-/* False if the buffer has another use. */
+/* Returns false if the buffer has another use. */
 static bool find_transfers(const struct clr_editable *editable, const GPtrArray *ops,
                            const struct buffer *buffer)
 {
-    const struct clr_memory *memory = buffer->memory;
-    struct clr_error unreadable;
-
     for (guint i = 0; i < ops->len; i++) {
         struct clr_op *op = ops->pdata[i];
-        const struct clr_transfer *transfer = &op->transfer;
-        void *bytes = NULL;
+        void *bytes;
 
-        if (op->kind == CLR_OP_LAUNCH && has_view(&op->launch, memory))
-            return false;
-        if (op->kind == CLR_OP_WRITE && transfer->output &&
-            transfer->output->place.memory == memory->object.id)
-            return false;
-        if (!clr_op_has_transfer(op) ||
-            !((transfer->to.memory && transfer->to.memory->root == memory) ||
-              (transfer->from.memory && transfer->from.memory->root == memory)))
+        if (!uses(op, buffer->memory))
             continue;
-        if (!is_whole_transfer(op, memory) ||
-            (op->kind == CLR_OP_WRITE && !(bytes = clr_editable_bytes(editable, op, &unreadable))))
+        if (!takes_whole(op, buffer->memory))
+            return false;
+        if (!clr_op_has_transfer(op))
+            continue;
+        bytes = clr_editable_upload(editable, op);
+        if (!bytes && !clr_read_of(op))
             return false;
         g_ptr_array_add(buffer->transfers, op);
         g_ptr_array_add(buffer->uploads, bytes);
@@ -164,15 +163,14 @@ static void shrink_buffer(struct clr_reducer *reducer, const struct buffer *buff
     reducer->check.cut_bytes = MAX(cut_before, whole - buffer->memory->size);
 }
 
-static void add_buffers(GPtrArray *buffers, const struct clr_launch *launch)
+static void add_buffers(GPtrArray *buffers, const struct clr_op *launch)
 {
-    for (size_t i = 0; i < launch->kernel->count && buffers->len < MAX_BUFFERS; i++) {
-        struct clr_memory *memory = launch->args[i].memory;
+    struct clr_memory *memory;
 
-        if (launch->args[i].kind == CLR_VALUE_MEMORY && memory->root == memory &&
-            !memory->image.type && !memory->pipe.id && !g_ptr_array_find(buffers, memory, NULL))
-            g_ptr_array_add(buffers, memory);
-    }
+    CLR_EACH_MEMORY(launch, memory)
+    if (buffers->len < MAX_BUFFERS && memory->root == memory && !memory->image.type &&
+        !memory->pipe.id && !g_ptr_array_find(buffers, memory, NULL))
+        g_ptr_array_add(buffers, memory);
 }
 
 void clr_shrink_buffers(struct clr_reducer *reducer)
@@ -181,8 +179,8 @@ void clr_shrink_buffers(struct clr_reducer *reducer)
     g_autoptr(GPtrArray) buffers = g_ptr_array_new();
 
     for (guint i = 0; i < ops->len && reducer->check.is_in_bounds; i++)
-        if (((struct clr_op *)ops->pdata[i])->kind == CLR_OP_LAUNCH)
-            add_buffers(buffers, &((struct clr_op *)ops->pdata[i])->launch);
+        if (clr_launch_of(ops->pdata[i]))
+            add_buffers(buffers, ops->pdata[i]);
     for (guint i = 0; i < buffers->len; i++) {
         g_autoptr(GPtrArray) transfers = g_ptr_array_new();
         g_autoptr(GPtrArray) uploads = g_ptr_array_new_with_free_func(g_free);

@@ -9,13 +9,6 @@ void clr_copy_check_clear(struct clr_copy_check *check)
     g_clear_pointer(&check->copy, clr_device_results_free);
 }
 
-static struct clr_device_results *observe(const struct clr_copy_check *check, const char *trace,
-                                          struct clr_error *err)
-{
-    return clr_workspace_observe(check->workspace, check->workspace->session, trace,
-                                 CLR_OBSERVE_WRITTEN, 0, err);
-}
-
 static bool agrees(const struct clr_copy_check *check, const struct clr_device_results *other,
                    size_t number)
 {
@@ -24,6 +17,7 @@ static bool agrees(const struct clr_copy_check *check, const struct clr_device_r
     size_t size = output ? output->size : 0;
     g_autofree unsigned char *expected = clr_device_results_bytes(check->first, number, size);
     g_autofree unsigned char *actual = clr_device_results_bytes(other, number, size);
+    struct clr_arrays arrays = {.actual = actual, .expected = expected, .size = size};
     struct clr_comparator comparator;
 
     if (!expected || !actual)
@@ -33,10 +27,7 @@ static bool agrees(const struct clr_copy_check *check, const struct clr_device_r
         memcmp(actual, expected, size) == 0)
         return true;
     comparator = clr_comparator_for(&(struct clr_tolerances){0}, check->workspace->probes, output);
-    return !clr_compare_arrays(
-                &comparator,
-                (struct clr_arrays){.actual = actual, .expected = expected, .size = size}, NULL)
-                .elements;
+    return clr_compare_arrays(&comparator, arrays, NULL).elements == 0;
 }
 
 static enum clr_copy_outcome failed(enum clr_copy_outcome outcome, const struct clr_error *err)
@@ -52,17 +43,19 @@ enum clr_copy_outcome clr_check_copy(struct clr_copy_check *check, const char *c
     g_clear_pointer(&check->copy, clr_device_results_free);
     if (check->is_unknown || !check->workspace->session)
         return CLR_COPY_UNKNOWN;
-    if (!check->first && !(check->first = observe(check, check->trace, err))) {
+    if (!check->first && !(check->first = clr_workspace_replay(check->workspace, check->trace,
+                                                               CLR_OBSERVE_WRITTEN, err))) {
         check->is_unknown = true;
         return failed(CLR_COPY_UNKNOWN, err);
     }
-    check->copy = observe(check, copy, err);
+    check->copy = clr_workspace_replay(check->workspace, copy, CLR_OBSERVE_WRITTEN, err);
     if (!check->copy)
         return failed(CLR_COPY_OTHER, err);
     for (size_t i = 0; i < check->first->ops->len; i++) {
         if (agrees(check, check->copy, i))
             continue;
-        if (!check->second && !(check->second = observe(check, check->trace, err)))
+        if (!check->second && !(check->second = clr_workspace_replay(check->workspace, check->trace,
+                                                                     CLR_OBSERVE_WRITTEN, err)))
             return failed(CLR_COPY_OTHER, err);
         if (agrees(check, check->second, i))
             return CLR_COPY_OTHER;

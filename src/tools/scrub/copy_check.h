@@ -10,17 +10,17 @@ struct clr_copy_check {
     const char *trace;
 
     /* The rest starts zeroed. */
-    struct clr_device_results *first, *second; /* of the trace */
-    struct clr_device_results *copy;           /* of the latest copy */
+    struct clr_device_results *first, *second; /* These are from two replays of the trace. */
+    struct clr_device_results *copy;           /* These are from the latest copy. */
     bool is_unknown;
 };
 
 enum clr_copy_outcome {
     CLR_COPY_SAME,
-    CLR_COPY_SAME_IF_STABLE, /* it differs only where the trace differs from run to run */
+    CLR_COPY_SAME_IF_STABLE, /* It differs only where the trace differs from run to run. */
     CLR_COPY_OTHER,
-    CLR_COPY_UNKNOWN, /* the trace itself does not replay to its end */
-    CLR_COPY_STOPPED, /* by a signal, which is in the error */
+    CLR_COPY_UNKNOWN, /* The trace itself does not replay to its end. */
+    CLR_COPY_STOPPED, /* A signal came, which is in the error. */
 };
 
 enum clr_copy_outcome clr_check_copy(struct clr_copy_check *check, const char *copy,

@@ -1,27 +1,23 @@
-#include "tools/scrub/padding.h"
-
-#include "tools/derive/copy_trace.h"
 #include "tools/derive/result_places.h"
 #include "tools/scrub/copy_check.h"
 #include "tools/scrub/padding_survey.h"
+#include "tools/scrub/steps.h"
 
 enum { MAX_NAMED = 4 };
 
-struct scrub {
+struct padding {
+    struct clr_scrub *scrub;
     struct clr_padding_survey survey;
     struct clr_copy_check check;
-    struct clr_device_results
-        *cleared;        /* of the trace with the chosen groups cleared; may be NULL */
-    GHashTable *results; /* see clr_result_places; NULL while inputs are tried */
+    struct clr_device_results *cleared; /* They are for the chosen groups so far, or NULL. */
+    GHashTable *places;                 /* It is NULL while inputs are tried. */
 };
 
-static int write_launch(const struct scrub *scrub, struct clr_copy_step *step,
-                        struct clr_error *err)
+static void edit_launch(const struct padding *padding, struct clr_copy_step *step)
 {
     const struct clr_launch_record *launch = &step->record.launch;
     const struct clr_kernel *kernel =
         clr_resolver_find(step->resolver, launch->kernel, CLR_OBJECT_KERNEL);
-    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
 
     for (size_t i = 0; kernel && kernel->program && i < launch->args.count; i++) {
         struct clr_arg *arg = &launch->args.items[i];
@@ -29,45 +25,21 @@ static int write_launch(const struct scrub *scrub, struct clr_copy_step *step,
 
         if (arg->form != CLR_ARG_BYTES)
             continue;
-        arg->bytes = bytes = g_memdup2(arg->bytes, arg->number);
-        g_ptr_array_add(values, bytes);
-        clr_padding_clear_value(&scrub->survey, kernel, i, bytes, arg->number);
+        arg->bytes = bytes = clr_copy_keep(step, g_memdup2(arg->bytes, arg->number));
+        clr_padding_clear_value(&padding->survey, kernel, i, bytes, arg->number);
     }
-    return clr_copy_record(step, err);
-}
-
-static int write_upload(const struct scrub *scrub, struct clr_copy_step *step,
-                        struct clr_error *err)
-{
-    struct clr_payload *data = clr_record_payload(&step->record);
-    g_autofree unsigned char *bytes = clr_reader_load(step->reader, data, err);
-
-    if (!bytes)
-        return -1;
-    clr_padding_uploads_clear(scrub->survey.uploads, &step->record, step->number, bytes,
-                              data->size);
-    *data = (struct clr_payload){.size = data->size, .bytes = bytes};
-    return clr_copy_record(step, err);
 }
 
 /* A result that this device reproduces becomes what it gives for the cleared inputs, which differs
  * only in padding that has come along. */
-static int write_result(const struct scrub *scrub, struct clr_copy_step *step,
-                        const struct clr_result_place *place, struct clr_error *err)
+static void edit_result(const struct padding *padding, const struct clr_result_place *place,
+                        unsigned char *bytes, bool is_digest)
 {
-    struct clr_payload *data = clr_record_payload(&step->record);
-    bool is_digest = step->record.kind == CLR_DIGEST;
-    g_autofree unsigned char *bytes = clr_reader_load(step->reader, data, err);
-    g_autofree unsigned char *before =
-        clr_device_results_bytes(scrub->check.first, place->number, place->size);
-    g_autofree unsigned char *after =
-        clr_device_results_bytes(scrub->cleared, place->number, place->size);
+    g_autofree void *before =
+        clr_device_results_bytes(padding->check.first, place->number, place->size);
+    g_autofree void *after = clr_device_results_bytes(padding->cleared, place->number, place->size);
 
-    if (!bytes)
-        return -1;
-    if (before && after &&
-
-        clr_is_recorded(before, place->size, bytes, is_digest)) {
+    if (before && after && clr_is_recorded(before, place->size, bytes, is_digest)) {
         if (is_digest)
             clr_digest_output(after, place->size, bytes);
         else
@@ -75,87 +47,95 @@ static int write_result(const struct scrub *scrub, struct clr_copy_step *step,
     }
     if (!is_digest)
         clr_comparator_clear_padding(&place->comparator, bytes, place->size);
-    *data = (struct clr_payload){.size = data->size, .bytes = bytes};
-    return clr_copy_record(step, err);
 }
 
-static int write_record(void *context, struct clr_copy_step *step, struct clr_error *err)
+static int edit_record(void *context, struct clr_copy_step *step, struct clr_error *err)
 {
-    const struct scrub *scrub = context;
+    const struct padding *padding = context;
+    struct clr_record *record = &step->record;
     const struct clr_result_place *place =
-        scrub->results ? g_hash_table_lookup(scrub->results, GSIZE_TO_POINTER(step->number)) : NULL;
+        padding->places ? g_hash_table_lookup(padding->places, GSIZE_TO_POINTER(step->number))
+                        : NULL;
+    bool is_upload = clr_padding_uploads_have(padding->survey.uploads, record, step->number);
+    unsigned char *bytes;
 
-    if (step->record.kind == CLR_LAUNCH)
-        return write_launch(scrub, step, err);
-    if (clr_padding_uploads_have(scrub->survey.uploads, &step->record, step->number))
-        return write_upload(scrub, step, err);
-    return place ? write_result(scrub, step, place, err) : clr_copy_record(step, err);
+    if (record->kind == CLR_LAUNCH)
+        edit_launch(padding, step);
+    if (record->kind == CLR_LAUNCH || (!is_upload && !place))
+        return 0;
+    bytes = clr_copy_edit_payload(step, err);
+    if (!bytes)
+        return -1;
+    if (is_upload)
+        clr_padding_uploads_clear(padding->survey.uploads, record, step->number, bytes,
+                                  clr_record_payload(record)->size);
+    else
+        edit_result(padding, place, bytes, record->kind == CLR_DIGEST);
+    return 0;
 }
 
-static char *write_copy(struct scrub *scrub, struct clr_error *err)
+static int write_copy(struct padding *padding, struct clr_error *err)
 {
-    g_autofree char *path = clr_workspace_path(scrub->check.workspace);
-
-    return clr_copy_trace(scrub->check.trace, path,
-                          (struct clr_copy_options){.write = write_record, .context = scrub},
-                          err) < 0
-               ? NULL
-               : g_steal_pointer(&path);
+    return clr_scrub_copy(padding->scrub,
+                          (struct clr_copy_options){.edit = edit_record, .context = padding}, err);
 }
 
-static struct clr_padding_group *group_at(const struct scrub *scrub, size_t index)
+static struct clr_padding_group *group_at(const struct padding *padding, size_t index)
 {
-    return scrub->survey.groups->pdata[index];
+    return padding->survey.groups->pdata[index];
 }
 
 /* Padding that is copied to an output would change its digest, which only a replay can renew. */
-static void choose_by_text(const struct scrub *scrub, enum clr_scrub_level level)
+static void choose_by_text(const struct padding *padding, enum clr_scrub_level level)
 {
-    enum clr_padding_use most =
-        level == CLR_SCRUB_ARGUMENTS || scrub->survey.has_digests ? CLR_USE_MEMBERS : CLR_USE_WHOLE;
+    enum clr_padding_use most = level == CLR_SCRUB_ARGUMENTS || padding->survey.has_digests
+                                    ? CLR_USE_MEMBERS
+                                    : CLR_USE_WHOLE;
 
-    for (guint i = 0; i < scrub->survey.groups->len; i++)
-        group_at(scrub, i)->is_chosen = group_at(scrub, i)->use <= most;
+    for (guint i = 0; i < padding->survey.groups->len; i++)
+        group_at(padding, i)->is_chosen = group_at(padding, i)->use <= most;
 }
 
 /* Returns whether a kernel may read one of these groups as another type. */
-static bool set_chosen(const struct scrub *scrub, size_t first, size_t count, bool is_chosen)
+static bool set_chosen(const struct padding *padding, size_t first, size_t count, bool is_chosen)
 {
     bool is_mixed = false;
 
     for (size_t i = first; i < first + count; i++) {
-        group_at(scrub, i)->is_chosen = is_chosen;
-        is_mixed |= group_at(scrub, i)->use == CLR_USE_MIXED;
+        group_at(padding, i)->is_chosen = is_chosen;
+        is_mixed |= group_at(padding, i)->use == CLR_USE_MIXED;
     }
     return is_mixed;
 }
 
 /* Adds all of these groups to the chosen ones if that changes nothing, or else each half. */
-static int choose_by_replay(struct scrub *scrub, size_t first, size_t count, struct clr_error *err)
+static int choose_by_replay(struct padding *padding, size_t first, size_t count,
+                            struct clr_error *err)
 {
-    bool is_mixed = set_chosen(scrub, first, count, true);
-    char *copy = write_copy(scrub, err);
-    enum clr_copy_outcome outcome =
-        copy ? clr_check_copy(&scrub->check, copy, err) : CLR_COPY_STOPPED;
+    bool is_mixed = set_chosen(padding, first, count, true);
+    enum clr_copy_outcome outcome;
 
-    clr_workspace_discard(copy);
+    if (write_copy(padding, err) < 0)
+        return -1;
+    outcome = clr_check_copy(&padding->check, padding->scrub->copy, err);
+    g_clear_pointer(&padding->scrub->copy, clr_workspace_discard);
     if (outcome == CLR_COPY_STOPPED)
         return -1;
     if (outcome == CLR_COPY_UNKNOWN) {
-        choose_by_text(scrub, CLR_SCRUB_UNCHECKED);
+        choose_by_text(padding, CLR_SCRUB_UNCHECKED);
         return 0;
     }
     if (outcome == CLR_COPY_SAME || (outcome == CLR_COPY_SAME_IF_STABLE && !is_mixed)) {
-        clr_device_results_free(scrub->cleared);
-        scrub->cleared = g_steal_pointer(&scrub->check.copy);
+        clr_device_results_free(padding->cleared);
+        padding->cleared = g_steal_pointer(&padding->check.copy);
         return 0;
     }
-    set_chosen(scrub, first, count, false);
+    set_chosen(padding, first, count, false);
     if (count == 1)
         return 0;
-    return choose_by_replay(scrub, first, count / 2, err) < 0
-               ? -1
-               : choose_by_replay(scrub, first + count / 2, count - count / 2, err);
+    if (choose_by_replay(padding, first, count / 2, err) < 0)
+        return -1;
+    return choose_by_replay(padding, first + count / 2, count - count / 2, err);
 }
 
 static char *some_of(const GPtrArray *names)
@@ -170,15 +150,15 @@ static char *some_of(const GPtrArray *names)
 }
 
 /* Returns whether any group is chosen. */
-static bool list_kept(const struct scrub *scrub, GPtrArray *kept)
+static bool list_kept(const struct padding *padding, GPtrArray *kept)
 {
     g_autoptr(GPtrArray) needed = g_ptr_array_new();
-    g_autofree char *unknown = some_of(scrub->survey.unknown);
+    g_autofree char *unknown = some_of(padding->survey.unknown);
     g_autofree char *names = NULL;
 
-    for (guint i = 0; i < scrub->survey.groups->len; i++)
-        if (!group_at(scrub, i)->is_chosen)
-            g_ptr_array_add(needed, (void *)group_at(scrub, i)->name);
+    for (guint i = 0; i < padding->survey.groups->len; i++)
+        if (!group_at(padding, i)->is_chosen)
+            g_ptr_array_add(needed, (void *)group_at(padding, i)->name);
     names = some_of(needed);
     if (*names)
         g_ptr_array_add(kept, g_strdup_printf("the padding in %s stays, as a kernel may read it as "
@@ -189,53 +169,47 @@ static bool list_kept(const struct scrub *scrub, GPtrArray *kept)
                         g_strdup_printf("any padding in %s stays, as no source that builds tells "
                                         "the layout",
                                         unknown));
-    return needed->len < scrub->survey.groups->len;
+    return needed->len < padding->survey.groups->len;
 }
 
-static int scrub_surveyed(struct scrub *scrub, enum clr_scrub_level level, char **copy,
-                          GPtrArray *kept, struct clr_error *err)
+static int clear_surveyed(struct padding *padding, struct clr_error *err)
 {
-    struct clr_workspace *workspace = scrub->check.workspace;
-    guint count = scrub->survey.groups->len;
+    const struct clr_scrub *scrub = padding->scrub;
+    guint count = padding->survey.groups->len;
 
-    if (level != CLR_SCRUB_CHECKED)
-        choose_by_text(scrub, level);
-    else if (count && choose_by_replay(scrub, 0, count, err) < 0)
+    if (!scrub->workspace->probes && padding->survey.needs_device)
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "the padding in %s cannot be cleared without an OpenCL device to tell its "
+                        "layout; install a driver, such as pocl-opencl-icd",
+                        padding->survey.needs_device);
+    if (scrub->level != CLR_SCRUB_CHECKED)
+        choose_by_text(padding, scrub->level);
+    else if (count && choose_by_replay(padding, 0, count, err) < 0)
         return -1;
-    if (!list_kept(scrub, kept) && !scrub->survey.has_results)
+    if (!list_kept(padding, scrub->kept) && !padding->survey.has_results)
         return 0;
-    if (level != CLR_SCRUB_ARGUMENTS &&
-        !(scrub->results = clr_result_places(scrub->check.trace, workspace->probes, err)))
+    if (scrub->level != CLR_SCRUB_ARGUMENTS &&
+        !(padding->places = clr_result_places(scrub->trace, scrub->workspace->probes, err)))
         return -1;
-    if (clr_workspace_check(workspace, err) < 0)
-        return -1;
-    *copy = write_copy(scrub, err);
-    return *copy ? 0 : -1;
+    return clr_workspace_check(scrub->workspace, err) < 0 ? -1 : write_copy(padding, err);
 }
 
-int clr_scrub_padding(struct clr_workspace *workspace, const char *trace,
-                      enum clr_scrub_level level, char **copy, GPtrArray *kept,
-                      struct clr_error *err)
+int clr_scrub_padding(struct clr_scrub *scrub, struct clr_error *err)
 {
-    struct scrub scrub = {.survey = {.only_values = level == CLR_SCRUB_ARGUMENTS},
-                          .check = {.workspace = workspace, .trace = trace}};
-    struct clr_reader *reader = clr_reader_open(trace, err);
+    struct padding padding = {.scrub = scrub,
+                              .survey = {.only_values = scrub->level == CLR_SCRUB_ARGUMENTS},
+                              .check = {.workspace = scrub->workspace, .trace = scrub->trace}};
+    struct clr_reader *reader = clr_reader_open(scrub->trace, err);
     int status = -1;
 
-    *copy = NULL;
-    if (reader && clr_padding_survey_read(&scrub.survey, reader, workspace->probes, err) == 0 &&
-        clr_workspace_check(workspace, err) == 0)
-        status = scrub_surveyed(&scrub, level, copy, kept, err);
-    if (status == 0 && !workspace->probes && scrub.survey.needs_device)
-        status =
-            clr_fail(err, CLR_CANNOT_RUN,
-                     "the padding in %s cannot be cleared without an OpenCL device to tell its "
-                     "layout; install a driver, such as pocl-opencl-icd",
-                     scrub.survey.needs_device);
-    g_clear_pointer(&scrub.results, g_hash_table_unref);
-    clr_device_results_free(scrub.cleared);
-    clr_copy_check_clear(&scrub.check);
-    clr_padding_survey_clear(&scrub.survey);
+    if (reader &&
+        clr_padding_survey_read(&padding.survey, reader, scrub->workspace->probes, err) == 0 &&
+        clr_workspace_check(scrub->workspace, err) == 0)
+        status = clear_surveyed(&padding, err);
+    g_clear_pointer(&padding.places, g_hash_table_unref);
+    clr_device_results_free(padding.cleared);
+    clr_copy_check_clear(&padding.check);
+    clr_padding_survey_clear(&padding.survey);
     clr_reader_close(reader);
     return status;
 }

@@ -71,8 +71,8 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct clr_padding_survey *survey = context;
 
-    survey->has_digests |= op->kind == CLR_OP_RESULT && op->transfer.is_digest;
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+    survey->has_digests |= clr_result_of(op) && op->transfer.is_digest;
+    for (size_t i = 0; i < clr_op_argument_count(op); i++)
         if (take_argument(survey, &op->launch, i, err) < 0)
             return -1;
     if (clr_op_has_transfer(op) && !survey->only_values)
@@ -95,7 +95,6 @@ int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader
 {
     struct clr_route route = {
         .sink = {take, survey}, .observe = take_record, .skips_changes = true};
-    struct clr_summary summary = {0};
     int status;
 
     survey->groups = g_ptr_array_new_with_free_func(g_free);
@@ -104,8 +103,7 @@ int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader
     survey->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     survey->without_layout = g_hash_table_new(NULL, NULL);
     clr_padding_masks_init(&survey->masks, probes);
-    status = clr_resolve(reader, route, &summary, err);
-    clr_summary_clear(&summary);
+    status = clr_resolve(reader, route, NULL, err);
     return status < 0 ? -1 : clr_padding_uploads_finish(survey->uploads, err);
 }
 

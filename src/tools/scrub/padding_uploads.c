@@ -244,7 +244,8 @@ int clr_padding_uploads_take_argument(struct clr_padding_uploads *uploads,
     taker.piece.array = taker.piece.span.begin;
     buffer->is_mixed |=
         buffer->latest.kernel && !clr_padding_masks_equal(buffer->latest.piece.mask, mask);
-    buffer->other_uses += !mask->is_used;
+    if (!mask->is_used)
+        buffer->other_uses++;
     clr_unref(buffer->latest.kernel);
     buffer->latest = taker;
     return take_arrivals(uploads, buffer, err);
@@ -311,7 +312,7 @@ void clr_padding_uploads_take_transfer(struct clr_padding_uploads *uploads, cons
 {
     const struct clr_transfer *transfer = &op->transfer;
 
-    if (op->kind == CLR_OP_READ && !transfer->output->origin.type)
+    if (clr_read_of(op) && !transfer->output->origin.type)
         buffer_of(uploads, transfer->from.memory)->is_mixed = true;
     else if (op->kind == CLR_OP_COPY && clr_has_plain_bytes(transfer->from.memory) &&
              clr_has_plain_bytes(transfer->to.memory))

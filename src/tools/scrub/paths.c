@@ -1,58 +1,53 @@
-#include "tools/scrub/paths.h"
-
 #include "clc/inlined_files.h"
 #include "report/host_paths.h"
-#include "tools/derive/copy_trace.h"
+#include "tools/scrub/copy_check.h"
+#include "tools/scrub/steps.h"
 
-struct scrub {
-    bool may_matter;
+struct paths {
+    bool may_matter; /* Only a replay can show that the programs still do the same. */
     GPtrArray *kept;
-    GHashTable *sources; /* by program id: a digest of the text that its next build would get */
+    GHashTable *sources; /* This has a digest of each program's latest text, by the program's id. */
 };
 
-static struct clr_payload payload_of(const char *text)
-{
-    return (struct clr_payload){.size = strlen(text), .bytes = text};
-}
-
-static char *clean_source(struct scrub *scrub, const char *source)
+static char *clean_source(const char *source, bool *may_matter)
 {
     g_autofree char *needed = clr_source_without_skipped_files(source);
 
-    return clr_source_without_paths(needed, &scrub->may_matter);
+    return clr_source_without_paths(needed, may_matter);
 }
 
 /* Returns whether the program had another text. */
-static bool set_source(struct scrub *scrub, uint64_t id, const char *source)
+static bool set_source(struct paths *paths, uint64_t id, const char *source)
 {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1);
-    bool is_new = g_strcmp0(g_hash_table_lookup(scrub->sources, GSIZE_TO_POINTER(id)), digest) != 0;
+    bool is_new = g_strcmp0(g_hash_table_lookup(paths->sources, GSIZE_TO_POINTER(id)), digest) != 0;
 
-    g_hash_table_insert(scrub->sources, GSIZE_TO_POINTER(id), digest);
+    g_hash_table_insert(paths->sources, GSIZE_TO_POINTER(id), digest);
     return is_new;
 }
 
 /* What is built may well be a later revision, whose own text decides whether the paths matter. */
-static int write_source(struct scrub *scrub, struct clr_copy_step *step, uint64_t id,
-                        struct clr_error *err)
+static int edit_source(struct paths *paths, struct clr_copy_step *step, uint64_t id,
+                       struct clr_error *err)
 {
-    struct clr_payload *data = clr_record_payload(&step->record);
-    g_autofree char *old = clr_reader_load(step->reader, data, err);
-    g_autofree char *source = old ? clean_source(&(struct scrub){0}, old) : NULL;
+    const char *old = clr_copy_edit_payload(step, err);
+    char *source;
 
-    if (!source)
+    if (!old)
         return -1;
+    source = clr_copy_keep(step, clean_source(old, &(bool){false}));
     if (id)
-        set_source(scrub, id, source);
-    *data = payload_of(source);
-    return clr_copy_record(step, err);
+        set_source(paths, id, source);
+    *clr_record_payload(&step->record) = (struct clr_payload){strlen(source), source};
+    return 0;
 }
 
 /* The copy has no records of files from the disk, so a build that had some gets their text. */
-static int write_revision(struct scrub *scrub, const struct clr_copy_step *step, uint64_t id,
-                          struct clr_error *err)
+static int add_revision(struct paths *paths, const struct clr_copy_step *step, uint64_t id,
+                        struct clr_error *err)
 {
     const struct clr_program *program = clr_resolver_find(step->resolver, id, CLR_OBJECT_PROGRAM);
+    struct clr_record revision = {.kind = CLR_REVISION, .revision = {.program = id}};
     g_autofree char *source = NULL;
 
     if (!program || program->form != CLR_FORM_SOURCE)
@@ -61,81 +56,70 @@ static int write_revision(struct scrub *scrub, const struct clr_copy_step *step,
         const struct clr_program *header = program->inputs->pdata[i];
 
         if (header->form == CLR_FORM_SOURCE)
-            g_free(clean_source(scrub, g_bytes_get_data(header->code, NULL)));
+            g_free(clean_source(g_bytes_get_data(header->code, NULL), &paths->may_matter));
     }
-    source = clean_source(scrub, g_bytes_get_data(program->code, NULL));
-    if (!set_source(scrub, id, source))
-        return 0;
-    return clr_rewriter_add(
-        step->rewriter, &(struct clr_record){CLR_REVISION, .revision = {id, payload_of(source)}},
-        err);
+    source = clean_source(g_bytes_get_data(program->code, NULL), &paths->may_matter);
+    revision.revision.data = (struct clr_payload){strlen(source), source};
+    return set_source(paths, id, source) ? clr_rewriter_add(step->rewriter, &revision, err) : 0;
 }
 
-static int write_with_options(struct scrub *scrub, struct clr_copy_step *step, const char **options,
-                              struct clr_error *err)
+static void edit_options(struct paths *paths, struct clr_copy_step *step, const char **options)
 {
-    g_autofree char *clean = clr_options_without_paths(*options, &scrub->may_matter);
-
-    *options = clean;
-    return clr_copy_record(step, err);
+    *options = clr_copy_keep(step, clr_options_without_paths(*options, &paths->may_matter));
 }
 
-/* As the #include directives spell it after their own cleaning. */
-static char *clean_name(const char *name)
+static void edit_text(struct clr_copy_step *step, const char **text)
 {
-    g_autofree char *quoted = g_strconcat("\"", name, "\"", NULL);
+    *text = clr_copy_keep(step, clr_text_without_paths(*text));
+}
+
+/* The name becomes what the #include directives spell after their own cleaning. */
+static void edit_name(struct clr_copy_step *step, const char **name)
+{
+    g_autofree char *quoted = g_strconcat("\"", *name, "\"", NULL);
     g_autofree char *clean = clr_text_without_paths(quoted);
 
-    return g_strndup(clean + 1, strlen(clean) - 2);
+    *name = clr_copy_keep(step, g_strndup(clean + 1, strlen(clean) - 2));
 }
 
-static int write_compile(struct scrub *scrub, struct clr_copy_step *step, struct clr_error *err)
+static int edit_compile(struct paths *paths, struct clr_copy_step *step, struct clr_error *err)
 {
     struct clr_compile_record *compile = &step->record.compile;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    const char **names =
+        clr_copy_keep(step, g_memdup2(compile->names.items, compile->names.count * sizeof *names));
 
     for (size_t i = 0; i < compile->names.count; i++)
-        g_ptr_array_add(names, clean_name(compile->names.items[i]));
-    compile->names.items = (void *)names->pdata;
-    return write_revision(scrub, step, compile->program, err) < 0
-               ? -1
-               : write_with_options(scrub, step, &compile->options, err);
+        edit_name(step, &names[i]);
+    compile->names.items = names;
+    edit_options(paths, step, &compile->options);
+    return add_revision(paths, step, compile->program, err);
 }
 
-static int write_header(struct scrub *scrub, struct clr_copy_step *step, struct clr_error *err)
+static int edit_include(struct paths *paths, struct clr_copy_step *step, struct clr_error *err)
 {
     struct clr_include_record *include = &step->record.include;
-    g_autofree char *includer = clean_name(include->includer);
-    g_autofree char *spelling = clr_text_without_paths(include->spelling);
-    g_autofree char *path = clean_name(include->path);
 
-    include->includer = includer;
-    include->spelling = spelling;
-    include->path = path;
-    return write_source(scrub, step, 0, err);
+    step->is_dropped = !include->header;
+    if (step->is_dropped)
+        return 0;
+    edit_name(step, &include->includer);
+    edit_text(step, &include->spelling);
+    edit_name(step, &include->path);
+    return edit_source(paths, step, 0, err);
 }
 
-static int write_with_text(struct clr_copy_step *step, const char **text, struct clr_error *err)
+static int edit_log(struct clr_copy_step *step, struct clr_error *err)
 {
-    g_autofree char *clean = clr_text_without_paths(*text);
+    const char *log = clr_copy_edit_payload(step, err);
 
-    *text = clean;
-    return clr_copy_record(step, err);
-}
-
-static int write_log(struct clr_copy_step *step, struct clr_error *err)
-{
-    g_autofree char *log = clr_reader_load(step->reader, &step->record.build_log.data, err);
-    g_autofree char *clean = log ? clr_text_without_paths(log) : NULL;
-
-    if (!clean)
+    if (!log)
         return -1;
-    step->record.build_log.data = payload_of(clean);
-    return clr_copy_record(step, err);
+    edit_text(step, &log);
+    step->record.build_log.data = (struct clr_payload){strlen(log), log};
+    return 0;
 }
 
-static int write_binary(struct scrub *scrub, const struct clr_copy_step *step,
-                        struct clr_error *err)
+static void note_binary(struct paths *paths, const struct clr_copy_step *step)
 {
     const struct clr_program *program =
         clr_resolver_find(step->resolver, step->record.binary.id, CLR_OBJECT_PROGRAM);
@@ -145,57 +129,67 @@ static int write_binary(struct scrub *scrub, const struct clr_copy_step *step,
 
     if (size && (memmem(code, size, "/home/", strlen("/home/")) ||
                  (strlen(home) > 2 && memmem(code, size, home, strlen(home)))))
-        g_ptr_array_add(scrub->kept,
+        g_ptr_array_add(paths->kept,
                         g_strdup_printf("program %zu is a binary with a path of a home folder in "
                                         "it; record a build from source to be rid of that",
                                         program->number));
-    return clr_copy_record(step, err);
 }
 
-static int write_record(void *context, struct clr_copy_step *step, struct clr_error *err)
+static int edit_record(void *context, struct clr_copy_step *step, struct clr_error *err)
 {
-    struct scrub *scrub = context;
+    struct paths *paths = context;
     struct clr_record *record = &step->record;
 
     switch (record->kind) {
     case CLR_SOURCE:
-        return write_source(scrub, step, record->source.id, err);
+        return edit_source(paths, step, record->source.id, err);
     case CLR_REVISION:
-        return write_source(scrub, step, record->revision.program, err);
+        return edit_source(paths, step, record->revision.program, err);
     case CLR_INCLUDE:
-        return record->include.header ? write_header(scrub, step, err) : 0;
+        return edit_include(paths, step, err);
     case CLR_BUILD:
-        return write_revision(scrub, step, record->build.program, err) < 0
-                   ? -1
-                   : write_with_options(scrub, step, &record->build.options, err);
+        edit_options(paths, step, &record->build.options);
+        return add_revision(paths, step, record->build.program, err);
     case CLR_COMPILE:
-        return write_compile(scrub, step, err);
-    case CLR_LINK:
-        return write_with_options(scrub, step, &record->link.options, err);
+        return edit_compile(paths, step, err);
     case CLR_BUILD_LOG:
-        return write_log(step, err);
+        return edit_log(step, err);
+    case CLR_LINK:
+        edit_options(paths, step, &record->link.options);
+        return 0;
     case CLR_BINARY:
     case CLR_SPIRV:
-        return write_binary(scrub, step, err);
+        note_binary(paths, step);
+        return 0;
     case CLR_PATCH:
-        return write_with_text(step, &record->patch.text, err);
+        edit_text(step, &record->patch.text);
+        return 0;
     case CLR_END:
-        return write_with_text(step, &record->end.cut_short, err);
+        edit_text(step, &record->end.cut_short);
+        return 0;
     default:
-        return clr_copy_record(step, err);
+        return 0;
     }
 }
 
-int clr_scrub_paths(const char *trace, const char *path, bool *may_matter, GPtrArray *kept,
-                    struct clr_error *err)
+int clr_scrub_paths(struct clr_scrub *scrub, struct clr_error *err)
 {
     g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct scrub scrub = {.kept = kept, .sources = sources};
-    int status = clr_copy_trace(
-        trace, path,
-        (struct clr_copy_options){.write = write_record, .context = &scrub, .anonymous = true},
-        err);
+    struct paths paths = {.kept = scrub->kept, .sources = sources};
+    struct clr_copy_options options = {.edit = edit_record, .context = &paths, .anonymous = true};
+    struct clr_copy_check check = {.workspace = scrub->workspace, .trace = scrub->trace};
+    enum clr_copy_outcome outcome;
 
-    *may_matter = scrub.may_matter;
-    return status;
+    if (clr_scrub_copy(scrub, options, err) < 0)
+        return -1;
+    if (!paths.may_matter || scrub->level != CLR_SCRUB_CHECKED)
+        return 0;
+    outcome = clr_check_copy(&check, scrub->copy, err);
+    clr_copy_check_clear(&check);
+    if (outcome == CLR_COPY_OTHER)
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "a program of the trace does not do the same without the paths of this "
+                        "machine: it uses one as a value, or needs a file that the trace does not "
+                        "hold; change its options or source with `clreplay edit`");
+    return outcome == CLR_COPY_STOPPED ? -1 : 0;
 }

@@ -1,58 +1,30 @@
 #include "tools/scrub/scrub.h"
 
-#include "tools/scrub/copy_check.h"
-#include "tools/scrub/paths.h"
-#include "tools/scrub/unwritten.h"
-
-static int check_without_paths(struct clr_workspace *workspace, const char *trace, const char *copy,
-                               struct clr_error *err)
-{
-    struct clr_copy_check check = {.workspace = workspace, .trace = trace};
-    enum clr_copy_outcome outcome = clr_check_copy(&check, copy, err);
-
-    clr_copy_check_clear(&check);
-    if (outcome == CLR_COPY_OTHER)
-        return clr_fail(err, CLR_CANNOT_RUN,
-                        "a program of the trace does not do the same without the paths of this "
-                        "machine: it uses one as a value, or needs a file that the trace does not "
-                        "hold; change its options or source with `clreplay edit`");
-    return outcome == CLR_COPY_STOPPED ? -1 : 0;
-}
-
-static char *without_paths(struct clr_workspace *workspace, const char *trace,
-                           enum clr_scrub_level level, GPtrArray *kept, struct clr_error *err)
-{
-    char *copy = clr_workspace_path(workspace);
-    bool may_matter;
-
-    if (clr_scrub_paths(trace, copy, &may_matter, kept, err) < 0 ||
-        (may_matter && level == CLR_SCRUB_CHECKED &&
-         check_without_paths(workspace, trace, copy, err) < 0))
-        g_clear_pointer(&copy, clr_workspace_discard);
-    return copy;
-}
+#include "tools/scrub/steps.h"
 
 char *clr_scrub(struct clr_workspace *workspace, const char *trace, enum clr_scrub_level level,
                 GPtrArray *kept, struct clr_error *err)
 {
-    char *written = NULL;
-    char *pathless;
-    char *copy = NULL;
+    static int (*const steps[])(struct clr_scrub *, struct clr_error *) = {
+        clr_scrub_unwritten, clr_scrub_paths, clr_scrub_padding};
+    struct clr_scrub scrub = {.workspace = workspace, .level = level, .kept = kept, .trace = trace};
+    char *latest = NULL;
+    int status = 0;
 
     if (!clr_reader_header(workspace->reader)->zeroed)
         g_ptr_array_add(kept, g_strdup("new memory was not zeros when this was recorded, so bytes "
                                        "that nothing wrote may hold freed heap; record it again, "
                                        "without --exact, to be rid of those"));
-    if (level == CLR_SCRUB_CHECKED && clr_scrub_unwritten(workspace, trace, &written, err) < 0)
-        return NULL;
-    pathless = without_paths(workspace, written ? written : trace, level, kept, err);
-    clr_workspace_discard(written);
-    if (pathless && clr_scrub_padding(workspace, pathless, level, &copy, kept, err) < 0)
-        g_clear_pointer(&copy, clr_workspace_discard);
-    else if (!copy)
-        return pathless;
-    clr_workspace_discard(pathless);
-    return copy;
+    for (size_t i = 0; i < CLR_COUNT(steps) && status == 0; i++) {
+        status = steps[i](&scrub, err);
+        if (scrub.copy) {
+            clr_workspace_discard(latest);
+            scrub.trace = latest = g_steal_pointer(&scrub.copy);
+        }
+    }
+    if (status < 0)
+        g_clear_pointer(&latest, clr_workspace_discard);
+    return latest;
 }
 
 int clr_scrub_arguments(const char *trace, const struct clr_session_options *options,
@@ -61,15 +33,17 @@ int clr_scrub_arguments(const char *trace, const struct clr_session_options *opt
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     struct clr_session_options quiet = *options;
     struct clr_workspace workspace = {0};
-    g_autofree char *copy = NULL;
+    struct clr_scrub scrub = {
+        .workspace = &workspace, .level = CLR_SCRUB_ARGUMENTS, .kept = kept, .trace = trace};
     int status;
 
     quiet.keep_log = true;
     status = clr_workspace_open(&workspace, &quiet, trace, true, err);
     if (status == 0)
-        status = clr_scrub_padding(&workspace, trace, CLR_SCRUB_ARGUMENTS, &copy, kept, err);
-    if (status == 0 && copy)
-        status = clr_workspace_deliver(copy, trace, err);
+        status = clr_scrub_padding(&scrub, err);
+    if (status == 0 && scrub.copy)
+        status = clr_workspace_deliver(scrub.copy, trace, err);
+    g_free(scrub.copy);
     clr_workspace_close(&workspace);
     return status;
 }

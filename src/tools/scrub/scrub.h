@@ -2,15 +2,24 @@
 #ifndef CLR_TOOLS_SCRUB_SCRUB_H
 #define CLR_TOOLS_SCRUB_SCRUB_H
 
-#include "tools/scrub/padding.h"
+#include "tools/derive/workspace.h"
 
-/* Returns a new trace in the workspace without the command line, host paths and padding; NULL on
- * failure. It adds to `kept` a line for each such thing that has to stay. */
+enum clr_scrub_level {
+    /* Clears only by-value arguments whose padding can reach nothing. It runs no kernel. */
+    CLR_SCRUB_ARGUMENTS,
+    /* Clears all that no kernel seems to read as another type. It runs no kernel. */
+    CLR_SCRUB_UNCHECKED,
+    /* Clears all that a replay shows not to matter, or does as above if there can be none. */
+    CLR_SCRUB_CHECKED,
+};
+
+/* Returns a new trace in the workspace without the command line, host paths and padding, or NULL
+ * on failure. It adds to `kept` a line for each such thing that has to stay. */
 char *clr_scrub(struct clr_workspace *workspace, const char *trace, enum clr_scrub_level level,
                 GPtrArray *kept, struct clr_error *err);
 
-/* For a new recording: clears, in place, the padding of by-value arguments that can reach nothing.
- * It runs none of the trace's kernels, and leaves the file alone if it fails or finds none. */
+/* Scrubs a new recording in place, at CLR_SCRUB_ARGUMENTS. It leaves the file alone if it fails or
+ * finds nothing to clear. */
 int clr_scrub_arguments(const char *trace, const struct clr_session_options *options,
                         struct clr_error *err);
 

@@ -1,14 +1,13 @@
-#include "tools/scrub/unwritten.h"
-
-#include "tools/derive/copy_trace.h"
+#include "report/verdict.h"
 #include "tools/derive/result_places.h"
+#include "tools/scrub/steps.h"
 
 enum { FIRST_ZEROED_FORMAT = 4 };
 
-struct scrub {
+struct unwritten {
     struct clr_device_results *clean, *dirty;
-    GHashTable *results;
-    bool is_zeroed; /* all results so far are those of a replay on zeros */
+    GHashTable *places;
+    bool is_zeroed; /* All results so far are those of a replay on zeros. */
 };
 
 /* That a kernel has written none of its output is more likely a fault than the program's way. */
@@ -24,85 +23,76 @@ static void clear_unwritten(const struct clr_result_place *place, const unsigned
             bytes[i] = 0;
 }
 
-static int write_result(struct scrub *scrub, struct clr_copy_step *step,
-                        const struct clr_result_place *place, struct clr_error *err)
+static int edit_result(struct unwritten *unwritten, struct clr_copy_step *step,
+                       const struct clr_result_place *place, struct clr_error *err)
 {
-    struct clr_payload *data = clr_record_payload(&step->record);
     bool is_digest = step->record.kind == CLR_DIGEST;
-    g_autofree unsigned char *bytes = clr_reader_load(step->reader, data, err);
-    g_autofree unsigned char *clean =
-        clr_device_results_bytes(scrub->clean, place->number, place->size);
-    g_autofree unsigned char *dirty =
-        clr_device_results_bytes(scrub->dirty, place->number, place->size);
+    unsigned char *bytes = clr_copy_edit_payload(step, err);
+    g_autofree void *clean = clr_device_results_bytes(unwritten->clean, place->number, place->size);
+    g_autofree void *dirty = clr_device_results_bytes(unwritten->dirty, place->number, place->size);
 
     if (!bytes)
         return -1;
     if (clean && dirty && !is_digest)
         clear_unwritten(place, clean, dirty, bytes);
-    scrub->is_zeroed &= clean && clr_is_recorded(clean, place->size, bytes, is_digest);
-    *data = (struct clr_payload){.size = data->size, .bytes = bytes};
-    return clr_copy_record(step, err);
+    unwritten->is_zeroed &= clean && clr_is_recorded(clean, place->size, bytes, is_digest);
+    return 0;
 }
 
-static int write_record(void *context, struct clr_copy_step *step, struct clr_error *err)
+static int edit_record(void *context, struct clr_copy_step *step, struct clr_error *err)
 {
-    struct scrub *scrub = context;
+    struct unwritten *unwritten = context;
     const struct clr_result_place *place =
-        g_hash_table_lookup(scrub->results, GSIZE_TO_POINTER(step->number));
+        g_hash_table_lookup(unwritten->places, GSIZE_TO_POINTER(step->number));
 
     if (step->record.kind == CLR_CONTEXT)
-        step->record.context.zeroed = scrub->is_zeroed;
-    return place ? write_result(scrub, step, place, err) : clr_copy_record(step, err);
+        step->record.context.zeroed = unwritten->is_zeroed;
+    return place ? edit_result(unwritten, step, place, err) : 0;
 }
 
-static bool is_old_and_on_its_driver(const struct clr_workspace *workspace, const char *trace)
+static bool is_old_and_on_its_driver(const struct clr_scrub *scrub)
 {
     struct clr_error unreadable;
-    struct clr_reader *reader = clr_reader_open(trace, &unreadable);
+    struct clr_reader *reader = clr_reader_open(scrub->trace, &unreadable);
     const struct clr_header *header = reader ? clr_reader_header(reader) : NULL;
-    const struct clr_device_message *device = workspace->device ? &workspace->device->facts : NULL;
-    bool is_so = header && device && header->format < FIRST_ZEROED_FORMAT &&
-                 strcmp(header->platform, device->platform) == 0 &&
-                 strcmp(header->device, device->name) == 0 &&
-                 strcmp(header->driver, device->driver) == 0;
+    const struct clr_found_device *device = scrub->workspace->device;
+    bool is_so =
+        header && device && header->format < FIRST_ZEROED_FORMAT &&
+        clr_describe_device(header->device, header->platform, header->driver) ==
+            clr_describe_device(device->facts.name, device->facts.platform, device->facts.driver);
 
     clr_reader_close(reader);
     return is_so;
 }
 
 /* The header is written first, so a trace that proves not to be as if zeroed is written again. */
-static char *write_copy(struct scrub *scrub, struct clr_workspace *workspace, const char *trace,
-                        struct clr_error *err)
+static int write_copy(struct clr_scrub *scrub, struct unwritten *unwritten, struct clr_error *err)
 {
-    g_autoptr(GHashTable) results = clr_result_places(trace, NULL, err);
-    g_autofree char *path = clr_workspace_path(workspace);
-    struct clr_copy_options options = {.write = write_record, .context = scrub};
+    g_autoptr(GHashTable) places = clr_result_places(scrub->trace, NULL, err);
+    struct clr_copy_options options = {.edit = edit_record, .context = unwritten};
 
-    scrub->results = results;
-    scrub->is_zeroed = true;
-    if (!results || clr_copy_trace(trace, path, options, err) < 0 ||
-        (!scrub->is_zeroed && clr_copy_trace(trace, path, options, err) < 0))
-        return NULL;
-    return g_steal_pointer(&path);
+    unwritten->places = places;
+    if (!places || clr_scrub_copy(scrub, options, err) < 0)
+        return -1;
+    return unwritten->is_zeroed ? 0 : clr_scrub_copy(scrub, options, err);
 }
 
-int clr_scrub_unwritten(struct clr_workspace *workspace, const char *trace, char **copy,
-                        struct clr_error *err)
+int clr_scrub_unwritten(struct clr_scrub *scrub, struct clr_error *err)
 {
-    struct clr_session *session = workspace->session;
-    struct scrub scrub = {0};
-    bool has_failed;
+    struct unwritten unwritten = {.is_zeroed = true};
+    int status = 0;
 
-    *copy = NULL;
-    if (!is_old_and_on_its_driver(workspace, trace))
+    if (scrub->level != CLR_SCRUB_CHECKED || !is_old_and_on_its_driver(scrub))
         return 0;
-    scrub.clean = clr_workspace_observe(workspace, session, trace, CLR_OBSERVE_READS, 0, err);
-    if (scrub.clean)
-        scrub.dirty = clr_workspace_observe(workspace, session, trace, CLR_OBSERVE_DIRTY, 0, err);
-    if (scrub.dirty)
-        *copy = write_copy(&scrub, workspace, trace, err);
-    has_failed = scrub.dirty ? !*copy : clr_was_stopped(err);
-    clr_device_results_free(scrub.clean);
-    clr_device_results_free(scrub.dirty);
-    return has_failed ? -1 : 0;
+    unwritten.clean = clr_workspace_replay(scrub->workspace, scrub->trace, CLR_OBSERVE_READS, err);
+    if (unwritten.clean)
+        unwritten.dirty =
+            clr_workspace_replay(scrub->workspace, scrub->trace, CLR_OBSERVE_DIRTY, err);
+    if (unwritten.dirty)
+        status = write_copy(scrub, &unwritten, err);
+    else if (clr_was_stopped(err))
+        status = -1;
+    clr_device_results_free(unwritten.clean);
+    clr_device_results_free(unwritten.dirty);
+    return status;
 }

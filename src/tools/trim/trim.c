@@ -1,5 +1,5 @@
-#include "tools/trim/trim.h"
-
+/* Writes a trace of some launches, which starts with the memory that they use. */
+#include "tools/run/tool_call.h"
 #include "tools/scrub/scrub.h"
 
 static bool parse_number(const char *text, uint64_t least, uint64_t *number)
@@ -17,8 +17,7 @@ static bool parse_launches(const char *text, uint64_t *first, uint64_t *last)
     return !ends[1] || !*ends[1] || parse_number(ends[1], *first, last);
 }
 
-int clr_trim(const char *trace, const struct clr_session_options *session_options,
-             const struct clr_trim_options *options, struct clr_tool_result *result,
+int clr_trim(struct clr_tool_call *call, const struct clr_trim_options *options,
              struct clr_error *err)
 {
     struct clr_workspace workspace;
@@ -33,13 +32,13 @@ int clr_trim(const char *trace, const struct clr_session_options *session_option
         return clr_fail(
             err, CLR_BAD_INPUT,
             "--launches takes A, A-B or A-, counting upwards; see `clreplay trim --help`");
-    if (clr_workspace_open(&workspace, session_options, trace, true, err) == 0 &&
-        (cut = clr_workspace_cut(&workspace, trace, first, last, err)) &&
+    if (clr_workspace_open(&workspace, &call->session, call->trace, true, err) == 0 &&
+        (cut = clr_workspace_cut(&workspace, call->trace, first, last, err)) &&
         (fresh = clr_workspace_refresh(&workspace, cut, err)) &&
-        (scrubbed = clr_scrub(&workspace, fresh, CLR_SCRUB_CHECKED, result->notes, err)))
+        (scrubbed = clr_scrub(&workspace, fresh, CLR_SCRUB_CHECKED, call->result.notes, err)))
         status = clr_workspace_deliver(scrubbed, options->output, err);
     clr_workspace_close(&workspace);
     if (status == 0)
-        clr_report_trim(result, options->output);
+        clr_report_trim(&call->result, options->output);
     return status;
 }
