@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 from ctypes import byref, c_int, c_size_t, c_void_p
 
 import cl
@@ -161,6 +162,24 @@ def reused_host_memory():
         cl.call("Flush", cl.queue)
         learn(event)
     return seen
+
+
+def enqueue_in_callback():
+    """The callback of one launch enqueues while the next launch is being enqueued."""
+    memory, is_inside = cl.buffer(ramp()), threading.Event()
+    gate = cl.create("CreateUserEvent", cl.context)
+
+    @ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p)
+    def callback(*_):
+        is_inside.set()
+        time.sleep(0.3)
+        cl.enqueue("MarkerWithWaitList")
+
+    cl.call("SetEventCallback", scaled(memory, 2, after=[gate]), 0, callback, None)
+    cl.call("SetUserEventStatus", gate, 0)
+    is_inside.wait()
+    scaled(memory, 3)
+    return [cl.read(memory, N)]
 
 
 def out_of_order():

@@ -1,75 +1,165 @@
-/* Threads that share a context, and call all at once. With an argument, they also race. */
+/* Threads that share a context, and all at once make the calls for which the recorder takes several
+ * locks. The argument "svm" adds fine-grained memory. "faults" adds a data race and two mutexes that
+ * are taken in both orders, for the sanitizer to find. */
 #include "opencl.h"
 
 #include <pthread.h>
+#include <sched.h>
 
-enum { THREADS = 4, TURNS = 60, N = 64, BYTES = N * sizeof(cl_uint) };
+enum { THREADS = 4, TURNS = 30, N = 64, BYTES = N * sizeof(cl_uint) };
+
+/* What one thread has to itself. Only its callbacks use the second kernel and buffer. */
+struct worker {
+    cl_command_queue queue;
+    cl_kernel kernel, second_kernel;
+    cl_mem second_buffer;
+    cl_uint seen[N];
+    _Atomic bool was_called;
+};
 
 static const char source[] =
     "kernel void add(global uint *v, uint by) { v[get_global_id(0)] += by; }";
-static volatile bool races;
+static bool uses_svm;
 static volatile int unguarded;
 
-static void CL_CALLBACK release(cl_event event, cl_int status, void *unused)
+static void add(cl_command_queue on, cl_kernel kernel, cl_uint by)
 {
-    (void)status;
-    (void)unused;
-    clReleaseEvent(event);
+    SET(kernel, 1, cl_uint, by);
+    CHECK(clEnqueueNDRangeKernel(on, kernel, 1, NULL, &(size_t){N}, NULL, 0, NULL, NULL));
 }
 
-static void take_turn(cl_command_queue own, cl_kernel kernel, cl_uint turn)
+/* It reuses the memory of its read at once, and enqueues more. */
+static void CL_CALLBACK after_read(cl_event event, cl_int status, void *pointer)
 {
-    cl_uint host[N] = {turn};
-    cl_mem buffer = clCreateBuffer(context, turn % 2 ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR,
-                                   BYTES, host, NULL);
+    struct worker *worker = pointer;
+
+    (void)event, (void)status;
+    memset(worker->seen, 0xff, BYTES);
+    add(worker->queue, worker->second_kernel, 1);
+    worker->was_called = true;
+}
+
+/* The second upload takes all that a read will deliver, and the third takes more than that. */
+static void transfer(struct worker *worker, cl_mem buffer, cl_uint turn)
+{
+    cl_command_queue own = worker->queue;
     cl_event gate = clCreateUserEvent(context, NULL);
-    cl_uint seen[N];
+    cl_uint late[N] = {0};
+    cl_uint relayed[N];
+    cl_uint half[N] = {0};
+
+    CHECK(clEnqueueWriteBuffer(own, buffer, CL_FALSE, 0, BYTES, late, 1, &gate, NULL));
+    CHECK(clEnqueueReadBuffer(own, buffer, CL_FALSE, 0, BYTES, relayed, 0, NULL, NULL));
+    CHECK(clEnqueueWriteBuffer(own, buffer, CL_FALSE, 0, BYTES, relayed, 0, NULL, NULL));
+    late[0] = turn;
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clReleaseEvent(gate));
+    add(own, worker->kernel, turn);
+    CHECK(clEnqueueReadBuffer(own, buffer, CL_FALSE, 0, BYTES / 2, half, 0, NULL, NULL));
+    CHECK(clEnqueueWriteBuffer(own, buffer, CL_TRUE, 0, BYTES, half, 0, NULL, NULL));
+    CHECK(clFinish(own));
+}
+
+static void read_with_a_callback(struct worker *worker, cl_mem buffer, cl_uint turn)
+{
+    cl_command_queue own = worker->queue;
     cl_event read;
     cl_uint *mapped;
 
-    SET(kernel, 0, cl_mem, buffer);
-    SET(kernel, 1, cl_uint, turn);
-    CHECK(clEnqueueNDRangeKernel(own, kernel, 1, NULL, &(size_t){N}, NULL, 1, &gate, NULL));
-    CHECK(clEnqueueReadBuffer(own, buffer, CL_FALSE, 0, BYTES, seen, 0, NULL, &read));
-    CHECK(clSetEventCallback(read, CL_COMPLETE, release, NULL));
-    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    worker->was_called = false;
+    CHECK(clEnqueueReadBuffer(own, buffer, CL_FALSE, 0, BYTES, worker->seen, 0, NULL, &read));
+    CHECK(clSetEventCallback(read, CL_COMPLETE, after_read, worker));
     mapped = clEnqueueMapBuffer(own, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, BYTES, 0, NULL,
                                 NULL, NULL);
     REQUIRE(mapped && *mapped == 2 * turn);
     CHECK(clEnqueueUnmapMemObject(own, buffer, mapped, 0, NULL, NULL));
+    while (!worker->was_called) {
+        CHECK(clGetEventInfo(read, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &(cl_int){0},
+                             NULL));
+        sched_yield();
+    }
+    CHECK(clReleaseEvent(read));
     CHECK(clFinish(own));
-    CHECK(clReleaseEvent(gate));
+}
+
+static void use_fine_grained_memory(struct worker *worker, cl_uint turn)
+{
+    cl_uint *shared = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, BYTES, 0);
+
+    REQUIRE(shared);
+    CHECK(clEnqueueSVMMemFill(worker->queue, shared, &turn, sizeof turn, BYTES, 0, NULL, NULL));
+    CHECK(clSetKernelArgSVMPointer(worker->kernel, 0, shared));
+    add(worker->queue, worker->kernel, turn);
+    CHECK(clFinish(worker->queue));
+    REQUIRE(*shared == 2 * turn);
+    clSVMFree(context, shared);
+}
+
+static void take_turn(struct worker *worker, cl_uint turn)
+{
+    cl_uint host[N] = {0};
+    cl_mem buffer = clCreateBuffer(context, turn % 2 ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR,
+                                   BYTES, host, NULL);
+
+    SET(worker->kernel, 0, cl_mem, buffer);
+    transfer(worker, buffer, turn);
+    read_with_a_callback(worker, buffer, turn);
+    CHECK(clEnqueueMarkerWithWaitList(queue, 0, NULL, NULL)); /* all threads share this queue */
     CHECK(clReleaseMemObject(buffer));
+    if (uses_svm)
+        use_fine_grained_memory(worker, turn);
 }
 
 static void *work(void *program)
 {
-    cl_command_queue own;
-    cl_kernel kernel;
+    struct worker worker = {.queue = clCreateCommandQueue(context, device, 0, NULL),
+                            .kernel = kernel_of(program, "add"),
+                            .second_kernel = kernel_of(program, "add"),
+                            .second_buffer = new_buffer(BYTES, (cl_uint[N]){0})};
 
-    if (races)
-        unguarded++;
-    own = clCreateCommandQueue(context, device, 0, NULL);
-    kernel = kernel_of(program, "add");
+    SET(worker.second_kernel, 0, cl_mem, worker.second_buffer);
     clReleaseProgram(build(source, NULL));
     for (cl_uint turn = 0; turn < TURNS; turn++)
-        take_turn(own, kernel, turn);
-    clReleaseKernel(kernel);
-    clReleaseCommandQueue(own);
+        take_turn(&worker, turn);
+    clReleaseKernel(worker.kernel);
+    clReleaseKernel(worker.second_kernel);
+    clReleaseMemObject(worker.second_buffer);
+    clReleaseCommandQueue(worker.queue);
     return NULL;
+}
+
+static void lock_both(pthread_mutex_t *outer, pthread_mutex_t *inner)
+{
+    pthread_mutex_lock(outer);
+    pthread_mutex_lock(inner);
+    pthread_mutex_unlock(inner);
+    pthread_mutex_unlock(outer);
+}
+
+static void *race(void *unused)
+{
+    unguarded++;
+    return unused;
 }
 
 int main(int argc, char **argv)
 {
+    static pthread_mutex_t one = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;
+    bool has_faults = argc > 1 && strcmp(argv[1], "faults") == 0;
     pthread_t threads[THREADS];
-    cl_program program;
+    cl_program program = NULL;
 
-    (void)argv;
-    races = argc > 1;
+    uses_svm = argc > 1 && strcmp(argv[1], "svm") == 0;
     open_device();
-    program = build(source, NULL);
+    if (has_faults) {
+        lock_both(&one, &other);
+        lock_both(&other, &one);
+    } else {
+        program = build(source, NULL);
+    }
     for (int i = 0; i < THREADS; i++)
-        REQUIRE(pthread_create(&threads[i], NULL, work, program) == 0);
+        REQUIRE(pthread_create(&threads[i], NULL, has_faults ? race : work, program) == 0);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     return EXIT_SUCCESS;

@@ -1,4 +1,4 @@
-"""The layer under ThreadSanitizer."""
+"""The layer under ThreadSanitizer, which finds data races and locks that are taken in two orders."""
 
 import os
 import shutil
@@ -8,27 +8,58 @@ import pytest
 
 from support.harness import BUILD, TIMEOUT, run
 
+# The driver's own accesses are left out, since the sanitizer cannot see the order that it keeps.
+# ignore_noninstrumented_modules would do that too, but it silences all reports about locks.
+SANITIZER = "ignore_interceptors_accesses=1 detect_deadlocks=1 second_deadlock_stack=1"
+PATCH = "--set=add.by=expr:recorded"
 
-def record_threads(options=(), arguments=()):
+
+def record_threads(argument, *options, polling=False):
+    """With `polling`, callbacks run inside the recorder's own calls to the driver."""
     shutil.copytree(BUILD / "bin", "prefix/bin")
-    shutil.copytree(BUILD / "lib/clreplay", "prefix/lib/clreplay")
+    shutil.copytree(BUILD / "lib", "prefix/lib", symlinks=True)
     shutil.copy(BUILD / "tests/libtsan_layer.so", "prefix/lib/clreplay/libclreplay-layer.so")
-    command = ["prefix/bin/clreplay", "record", "--keep-loader", "-o", "t.cltrace", *options, "--"]
-    # The sanitizer needs fixed addresses, and cannot see the order that the driver keeps inside.
-    command += ["setarch", "-R", BUILD / "tests/threads", *arguments]
-    more = {"TSAN_OPTIONS": "ignore_noninstrumented_modules=1 detect_deadlocks=0"}
+    below = f"{BUILD}/tests/libpolling_layer.so:" if polling else ""
+    # The sanitizer needs fixed addresses.
+    script = f"OPENCL_LAYERS={below}$OPENCL_LAYERS exec setarch -R {BUILD}/tests/threads {argument}"
+    command = ["prefix/bin/clreplay", "record", "--keep-loader", "-o", "t.cltrace", *options]
     return subprocess.run(
-        command, env=os.environ | more, capture_output=True, text=True, timeout=TIMEOUT
+        [*command, "--", "sh", "-c", script],
+        env=os.environ | {"TSAN_OPTIONS": SANITIZER},
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT,
     )
 
 
-@pytest.mark.parametrize("options", [[], ["--outputs=hash"], ["--set=add.by=expr:recorded"]])
-def test_no_race(options):
-    done = record_threads(options)
+@pytest.mark.parametrize(
+    ("options", "polling"), [([], False), ([PATCH], False), (["--outputs=hash", PATCH], True)]
+)
+def test_buffers(options, polling):
+    done = record_threads("buffers", *options, polling=polling)
     assert done.returncode == 0, done.stderr
     result = run()
     assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 240, 480)
 
 
-def test_the_sanitizer_sees_a_planted_race():
-    assert "ThreadSanitizer: data race" in record_threads(arguments=["race"]).stderr
+@pytest.mark.parametrize("polling", [False, True])
+def test_fine_grained_memory(polling):
+    done = record_threads("svm", polling=polling)
+    assert done.returncode == 0, done.stderr
+    result = run()
+    assert (result["status"], result["launches"], result["unrecorded"]) == ("match", 360, [])
+
+
+def test_a_window_with_a_patch():
+    """One thread's user event may hold back what comes before the window; the trace says so."""
+    done = record_threads("svm", "--launches=100-199", PATCH, polling=True)
+    assert done.returncode == 0, done.stderr
+    result = run(code=None)
+    assert result["launches"] >= 100
+    assert result["status"] == "match" or result["unrecorded"]
+
+
+def test_the_sanitizer_sees_planted_faults():
+    reports = record_threads("faults").stderr
+    assert "ThreadSanitizer: data race" in reports
+    assert "ThreadSanitizer: lock-order-inversion" in reports

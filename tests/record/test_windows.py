@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import trace_file
-from support.harness import as_json, clreplay, plain, record, replayed_outputs, run, saved
+from support.harness import POCL, as_json, clreplay, plain, record, replayed_outputs, run, saved
 
 N, MASK = 64, 2**32 - 1
 
@@ -88,6 +88,14 @@ def test_a_window_behind_a_user_event_is_named():
         "user event or callback holds back"
         in record("api", "gated", options=["--launches=0"]).stderr
     )
+
+
+def test_a_callback_on_the_drivers_only_thread_does_not_deadlock_a_snapshot(monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
+    monkeypatch.setenv("POCL_MAX_PTHREAD_COUNT", "1")
+    done = record("api", "enqueue_in_callback", options=["--launches=1"])
+    assert json.loads(done.stdout) == plain("api", "enqueue_in_callback")
+    assert "memory that the driver would not read" in done.stderr
 
 
 def test_program_scope_variables_are_named(driver):

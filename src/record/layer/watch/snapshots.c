@@ -1,72 +1,90 @@
 #include "record/layer/watch/snapshots.h"
 
-/* The queue is the layer's own, so that nothing of the program's can hold the read back. */
-struct reader {
-    cl_context context;
-    cl_device_id device;
+#include "record/layer/watch/waits.h"
+
+/* The queue is the layer's own, so that no command of the program can hold the read back. */
+struct read {
+    const struct memory *memory;
     cl_command_queue queue;
+    void *bytes;
+    size_t size;
+    cl_event event;
 };
 
-static cl_int read_allocation(const struct reader *reader, const struct memory *memory, void *bytes)
+static cl_int enqueue_allocation_read(struct read *read)
 {
     __typeof__(next.clEnqueueSVMMemcpy) copy = next.clEnqueueSVMMemcpy;
 
-    if (memory->is_usm)
-        copy =
-            __extension__(__typeof__(copy)) device_function(reader->device, "clEnqueueMemcpyINTEL");
-    return copy(reader->queue, CL_TRUE, bytes, (const void *)memory->address,
-                memory->extent.size[0], 0, NULL, NULL);
+    if (read->memory->is_usm)
+        copy = __extension__(__typeof__(copy)) device_function(queue_device(read->queue), "clEnqueueMemcpyINTEL");
+    return copy(read->queue, CL_FALSE, read->bytes, (const void *)read->memory->address, read->size, 0, NULL, &read->event);
 }
 
 /* Images, and buffers that the program has closed to the host, are read through a copy. */
-static cl_int read_object(const struct reader *reader, const struct memory *memory, void *bytes,
-                          size_t size)
+static cl_int enqueue_object_read(struct read *read, cl_context context)
 {
+    const struct memory *memory = read->memory;
+    bool is_buffer = memory->type == CL_MEM_OBJECT_BUFFER;
     cl_mem handle = memory->object.handle;
-    cl_int status;
-    cl_mem copy;
+    cl_int status = CL_SUCCESS;
+    cl_mem copy = NULL;
 
-    if (memory->type == CL_MEM_OBJECT_BUFFER &&
-        !(memory->flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)))
-        return next.clEnqueueReadBuffer(reader->queue, handle, CL_TRUE, 0, size, bytes, 0, NULL,
-                                        NULL);
-    copy = next.clCreateBuffer(reader->context, CL_MEM_READ_WRITE, size, NULL, &status);
-    if (!copy)
-        return status;
-    if (memory->type == CL_MEM_OBJECT_BUFFER)
-        status = next.clEnqueueCopyBuffer(reader->queue, handle, copy, 0, 0, size, 0, NULL, NULL);
-    else
-        status = next.clEnqueueCopyImageToBuffer(reader->queue, handle, copy, (size_t[3]){0},
+    if (!is_buffer || memory->flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))
+        copy = next.clCreateBuffer(context, CL_MEM_READ_WRITE, read->size, NULL, &status);
+    if (copy && is_buffer)
+        status = next.clEnqueueCopyBuffer(read->queue, handle, copy, 0, 0, read->size, 0, NULL, NULL);
+    else if (copy)
+        status = next.clEnqueueCopyImageToBuffer(read->queue, handle, copy, (size_t[3]){0},
                                                  memory->extent.size, 0, 0, NULL, NULL);
     if (status == CL_SUCCESS)
-        status =
-            next.clEnqueueReadBuffer(reader->queue, copy, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
-    next.clReleaseMemObject(copy);
+        status = next.clEnqueueReadBuffer(read->queue, copy ? copy : handle, CL_FALSE, 0, read->size, read->bytes, 0, NULL, &read->event);
+    if (copy)
+        next.clReleaseMemObject(copy);
     return status;
+}
+
+static void CL_CALLBACK free_bytes(cl_event event, cl_int status, void *bytes)
+{
+    (void)event, (void)status;
+    free(bytes);
+}
+
+/* A blocking read could deadlock: all of the driver's threads may be in callbacks that wait for the
+ * watch lock. A read that is given up keeps its bytes until it ends. */
+static bool read_from_device(struct read *read, const struct context *context, cl_device_id device)
+{
+    cl_int status;
+
+    read->queue = next.clCreateCommandQueue(context->object.handle, device, 0, NULL);
+    if (!read->queue)
+        return false;
+    status = read->memory->address ? enqueue_allocation_read(read) : enqueue_object_read(read, context->object.handle);
+    if (status == CL_SUCCESS && !await_event(read->event, AWAIT_OWN_QUEUE)) {
+        next.clSetEventCallback(read->event, CL_COMPLETE, free_bytes, read->bytes);
+        read->bytes = NULL;
+    }
+    if (status == CL_SUCCESS) {
+        status = event_status(read->event);
+        next.clReleaseEvent(read->event);
+    }
+    next.clReleaseCommandQueue(read->queue);
+    return read->bytes && status == CL_COMPLETE;
 }
 
 /* The start of the rows is to be freed. On failure it is NULL, and the trace says what it lacks. */
 static struct clr_rows read_whole(const struct memory *memory, cl_command_queue queue)
 {
+    const struct context *context = context_of(&memory->object);
     const size_t *extent = memory->extent.size;
     size_t size = extent[0] * extent[1] * extent[2] * memory->pixel_size;
-    void *bytes = size ? malloc(size) : NULL;
-    struct reader reader = {.device = queue_device(queue)};
-    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    struct read read = {.memory = memory, .bytes = size && context ? malloc(size) : NULL, .size = size};
 
-    next.clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &reader.context, NULL);
-    if (bytes && reader.context)
-        reader.queue = next.clCreateCommandQueue(reader.context, reader.device, 0, &status);
-    if (reader.queue) {
-        status = memory->address ? read_allocation(&reader, memory, bytes)
-                                 : read_object(&reader, memory, bytes, size);
-        next.clReleaseCommandQueue(reader.queue);
-    }
-    if (status == CL_SUCCESS)
-        return clr_one_row(bytes, size);
-    free(bytes);
-    record_missing(size ? "the contents of memory that the driver would not read"
-                        : "the contents of a pipe");
+    if (read.bytes && memory->address && context->uses_host_memory)
+        return clr_one_row(memcpy(read.bytes, (const void *)memory->address, size), size);
+    if (read.bytes && read_from_device(&read, context, queue_device(queue)))
+        return clr_one_row(read.bytes, size);
+    free(read.bytes);
+    record_missing(size ? "the contents of memory that the driver would not read" : "the contents of a pipe");
     return (struct clr_rows){0};
 }
 

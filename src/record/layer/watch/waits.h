@@ -9,6 +9,7 @@
 enum wait_limit {
     AWAIT_BRIEFLY, /* for five seconds */
     AWAIT_ALL,     /* without limit, unless a user event is open */
+    AWAIT_OWN_QUEUE, /* without limit, unless a blocked callback keeps it from starting */
 };
 
 /* Counts the user events that the program has made and not yet set. */
