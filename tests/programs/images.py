@@ -64,6 +64,29 @@ def types():
     return seen
 
 
+def other_creations():
+    """Each older and newer call that makes an image or a buffer, from padded rows and from nothing."""
+    form, seen = cl.words(RGBA8), []
+    shape = struct.pack("I6QIIQ", D2, 8, 3, 1, 0, 0, 0, 0, 0, 0)
+    for flags, host, row, layer in (cl.COPY_HOST_PTR, random_words(128), 48, 240), (0, None, 0, 0):
+        made = [
+            (cl.create("CreateImage2D", cl.context, flags, form, 8, 3, row, host), D2),
+            (cl.create("CreateImage3D", cl.context, flags, form, 8, 3, 2, row, layer, host), D3),
+            (
+                cl.create("CreateImageWithProperties", cl.context, None, flags, form, shape, host),
+                D2,
+            ),
+        ]
+        memory = cl.create("CreateBufferWithProperties", cl.context, None, flags, 64, host)
+        for picture, kind in made:
+            if not host:
+                cl.enqueue("FillImage", picture, cl.words(4), ZERO, cl.sizes(*EXTENTS[kind]))
+            seen.append(read_tight(picture, EXTENTS[kind], 4))
+        cl.write(memory, cl.words([7] * (1 if host else 16)))
+        seen.append(cl.read(memory, 16))
+    return seen
+
+
 def brighten(kind, place, extent, pitch, by):
     """A kernel writes an image that is a view of a buffer, which another kernel then changes."""
     text = f"""kernel void paint(write_only {kind} it, uint by) {{

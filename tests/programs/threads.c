@@ -1,6 +1,6 @@
 /* Threads that share a context, and all at once make the calls for which the recorder takes several
- * locks. The argument "svm" adds fine-grained memory. "faults" adds a data race and two mutexes that
- * are taken in both orders, for the sanitizer to find. */
+ * locks. The argument "svm" adds fine-grained memory. "faults" adds a data race and two mutexes
+ * that are taken in both orders, for the sanitizer to find. */
 #include "opencl.h"
 
 #include <pthread.h>

@@ -21,6 +21,7 @@ from support.harness import (
 
 PORTABLE = [
     ("images", "types"),
+    ("images", "other_creations"),
     ("images", "transfers_on_a_buffer"),
     ("devices", "sub_devices"),
     ("devices", "contexts"),

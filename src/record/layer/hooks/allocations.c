@@ -1,8 +1,8 @@
-#include "record/layer/hooks/allocations.h"
-
+/* Allocating and freeing SVM and USM. */
+#include "record/layer/state/allocations.h"
+#include "record/layer/hooks/enqueue.h"
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/hooks/zeros.h"
-#include "record/layer/state/allocations.h"
 #include "record/layer/watch/fine_grained.h"
 #include "record/layer/watch/host_arrays.h"
 #include "record/layer/watch/watch.h"
@@ -13,7 +13,8 @@ static void drop(struct memory *memory)
     allocation_remove(memory);
 }
 
-void allocation_forget(const void *pointer)
+/* This comes before the driver frees the memory. */
+static void allocation_forget(const void *pointer)
 {
     struct memory *memory;
 
@@ -42,7 +43,7 @@ static void *allocated(cl_context context, cl_device_id device, void *pointer, s
     struct memory *memory;
 
     if (!pointer) {
-        record_call_name(intercepted_name(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        record_call_name(intercepted()->name, CL_MEM_OBJECT_ALLOCATION_FAILURE);
         return NULL;
     }
     lock_take(&watch_lock);
@@ -86,7 +87,7 @@ static void *CL_API_CALL allocate_host(cl_context context, const void *propertie
 static void *CL_API_CALL allocate_for_device(cl_context context, cl_device_id device,
                                              const void *properties, size_t size)
 {
-    bool shared = strcmp(intercepted_name(), "clSharedMemAllocINTEL") == 0;
+    bool shared = strcmp(intercepted()->name, "clSharedMemAllocINTEL") == 0;
 
     (void)properties;
     return allocated(context, device, forward(), size, shared ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0,
@@ -106,8 +107,22 @@ static cl_int CL_API_CALL free_now(cl_context context, void *pointer)
     return status;
 }
 
+/* With a callback, freeing is the program's own job. */
+static cl_int CL_API_CALL free_later(cl_command_queue queue, cl_uint count, void **pointers,
+                                     const void *callback, void *user_data, WAITS)
+{
+    struct enqueue call = ENQUEUE(queue);
+
+    (void)user_data;
+    for (cl_uint i = 0; pointers && !callback && i < count; i++)
+        allocation_forget(pointers[i]);
+    enqueue_begin_marker(&call, false);
+    return enqueue_end(&call, forward_for_status());
+}
+
 void hook_allocations(cl_icd_dispatch *table)
 {
+    INTERCEPT(table, clEnqueueSVMFree, free_later);
     INTERCEPT(table, clSVMAlloc, allocate_svm);
     INTERCEPT(table, clSVMFree, free_now);
     WRAP_EXTENSION(clHostMemAllocINTEL, allocate_host);

@@ -1,6 +1,5 @@
 #include "record/layer/hooks/buffers.h"
 
-#include "record/layer/hooks/intercept.h"
 #include "record/layer/state/allocations.h"
 #include "record/layer/watch/host_arrays.h"
 
@@ -74,44 +73,29 @@ struct creation begin_buffer(cl_context context, cl_mem_flags flags, size_t size
     return call;
 }
 
-static cl_mem CL_API_CALL create_buffer(cl_context context, cl_mem_flags flags, size_t size,
-                                        void *host, cl_int *error)
+cl_int *forward_creation(struct creation *call, const struct arguments *given)
 {
-    struct creation call = with_zeros(begin_buffer(context, flags, size, host), NULL);
+    cl_int *error = (cl_int *)*given->rest;
 
-    do
-        call.handle = next.clCreateBuffer(context, call.flags, size, call.host, &call.status);
-    while (zeros_were_refused(&call));
-    return end_memory(&call, error);
+    zeros_offer(call, pointer_in(given, PROPERTIES));
+    *given->rest = (uintptr_t)&call->status;
+    do {
+        *given->at[FLAGS] = call->flags;
+        *given->at[HOST] = (uintptr_t)call->host;
+        call->handle = forward();
+    } while (zeros_were_refused(call));
+    return error;
 }
 
-/* Properties choose where memory lies, or import it. An acquire records what imported memory holds.
- */
-static cl_mem CL_API_CALL create_buffer_with_properties(cl_context context,
-                                                        const cl_mem_properties *properties,
-                                                        cl_mem_flags flags, size_t size, void *host,
-                                                        cl_int *error)
+static cl_mem CL_API_CALL create_buffer(cl_context context)
 {
-    struct creation call = with_zeros(begin_buffer(context, flags, size, host), properties);
+    struct arguments given;
+    struct creation call;
 
-    do
-        call.handle = NEXT(clCreateBufferWithProperties)(context, properties, call.flags, size,
-                                                         call.host, &call.status);
-    while (zeros_were_refused(&call));
-    return end_memory(&call, error);
-}
-
-static cl_mem CL_API_CALL create_nvidia_buffer(cl_context context, cl_mem_flags flags,
-                                               cl_bitfield placement, size_t size, void *host,
-                                               cl_int *error)
-{
-    struct creation call = with_zeros(begin_buffer(context, flags, size, host), NULL);
-
-    do
-        call.handle = NEXT_LIKE(create_nvidia_buffer)(context, call.flags, placement, size,
-                                                      call.host, &call.status);
-    while (zeros_were_refused(&call));
-    return end_memory(&call, error);
+    find_arguments(&given, intercepted()->detail, intercepted_words() + 1);
+    call = begin_buffer(context, number_in(&given, FLAGS), number_in(&given, SIZE),
+                        pointer_in(&given, HOST));
+    return end_memory(&call, forward_creation(&call, &given));
 }
 
 static cl_mem CL_API_CALL create_sub_buffer(cl_mem parent, cl_mem_flags flags,
@@ -144,10 +128,14 @@ static cl_mem CL_API_CALL create_pipe(cl_context context, cl_mem_flags flags, cl
 
 void hook_buffers(cl_icd_dispatch *table)
 {
-    table->clCreateBuffer = create_buffer;
+    static const struct signature calls[] = {
+        {SLOT(clCreateBuffer, FLAGS, SIZE, HOST)},
+        {SLOT(clCreateBufferWithProperties, PROPERTIES, FLAGS, SIZE, HOST)},
+        {EXTENSION(clCreateBufferWithPropertiesINTEL, PROPERTIES, FLAGS, SIZE, HOST)},
+        {EXTENSION(clCreateBufferNV, FLAGS, IGNORED, SIZE, HOST)},
+    };
+
+    hook_signatures(table, calls, CLR_COUNT(calls), (any_function)create_buffer);
     table->clCreateSubBuffer = create_sub_buffer;
     table->clCreatePipe = create_pipe;
-    INTERCEPT(table, clCreateBufferWithProperties, create_buffer_with_properties);
-    WRAP_EXTENSION(clCreateBufferWithPropertiesINTEL, create_buffer_with_properties);
-    WRAP_EXTENSION(clCreateBufferNV, create_nvidia_buffer);
 }

@@ -1,9 +1,15 @@
-#include "record/layer/hooks/command_buffers.h"
-
-#include "record/layer/hooks/intercept.h"
+/* cl_khr_command_buffer. Each enqueue is recorded as the commands that the buffer holds, one after
+ * another, so that the trace replays on devices without the extension. */
+#include "record/layer/hooks/transfers.h"
 #include "record/layer/live/launches.h"
 
 #include <utlist.h>
+
+struct stored_command {
+    struct clr_record record; /* a launch has only its range */
+    char pattern[MAX_PATTERN];
+    size_t pattern_size;
+};
 
 /* What a command names lives as long as its buffer, whatever the program releases. */
 struct held {
@@ -17,7 +23,7 @@ struct command_buffer {
     bool has_properties;
     size_t count;
     struct stored_command *commands;
-    struct use *uses; /* of each of those */
+    struct use *uses; /* one for each command */
     struct held *held;
 };
 
@@ -75,13 +81,6 @@ static cl_int CL_API_CALL release(const void *handle)
     return forward_for_status();
 }
 
-const uintptr_t *command_words(const void *buffer)
-{
-    const struct command_buffer *known = object_find(buffer, OBJECT_COMMAND_BUFFER);
-
-    return intercepted_words() + (known && known->has_properties ? 3 : 2);
-}
-
 /* Takes over a reference. */
 static void hold(struct command_buffer *buffer, void *object)
 {
@@ -116,20 +115,58 @@ static void keep(struct command_buffer *buffer, const struct stored_command *com
     buffer->uses[buffer->count++] = use;
 }
 
-cl_int command_store(const void *buffer, const struct stored_command *command, struct use use)
+/* Makes the current call, and keeps the command if the driver accepts it. */
+static cl_int store(struct command_buffer *buffer, const struct stored_command *command,
+                    struct use use)
 {
-    struct command_buffer *known = object_find(buffer, OBJECT_COMMAND_BUFFER);
-    cl_int status;
+    cl_int status = forward_for_status();
 
-    if (known && use.kernel && recorder_options->patched &&
-        !live_allows_launch(known->queue, (struct kernel *)use.kernel,
-                            &command->record.launch.range))
-        return CL_INVALID_KERNEL_ARGS;
-    status = forward_for_status();
-    if (status != CL_SUCCESS || !known)
-        return record_call_name(intercepted_name(), status);
-    keep(known, command, use);
+    if (status != CL_SUCCESS || !buffer)
+        return record_call_name(intercepted()->name, status);
+    keep(buffer, command, use);
     return status;
+}
+
+/* Copies and fills take the arguments of their clEnqueue calls, except that none can block. These
+ * follow the buffer, the queue and, from version 0.9.5 of the extension on, properties. */
+static cl_int CL_API_CALL store_transfer(const void *handle)
+{
+    struct command_buffer *buffer = object_find(handle, OBJECT_COMMAND_BUFFER);
+    const struct signature *signature = intercepted()->detail;
+    uintptr_t *words = intercepted_words() + (buffer && buffer->has_properties ? 3 : 2);
+    struct stored_command command;
+    struct transfer transfer;
+
+    if (!buffer)
+        return record_call_name(intercepted()->name, forward_for_status());
+    describe_transfer(&transfer, signature->roles[0] == BLOCKING ? words - 1 : words);
+    if (transfer.kind != signature->kind)
+        return record_call_name("a command buffer's copy or fill with host memory",
+                                forward_for_status());
+    command.record = copy_or_fill_record(&transfer);
+    command.pattern_size = transfer.pattern.width;
+    clr_rows_copy(command.pattern, &transfer.pattern, 0, command.pattern_size);
+    return store(buffer, &command,
+                 (struct use){.from = transfer.from.memory, .to = transfer.to.memory});
+}
+
+/* A launch has had properties in every version. */
+static cl_int CL_API_CALL store_launch(const void *handle, cl_command_queue queue,
+                                       const void *properties, cl_kernel kernel_handle,
+                                       cl_uint dimensions, const size_t *offset,
+                                       const size_t *global, const size_t *local)
+{
+    struct command_buffer *buffer = object_find(handle, OBJECT_COMMAND_BUFFER);
+    struct kernel *kernel = object_find(kernel_handle, OBJECT_KERNEL);
+    struct stored_command command = {.record.kind = CLR_LAUNCH};
+    struct clr_range *range = &command.record.launch.range;
+
+    (void)queue, (void)properties;
+    range_of(dimensions, offset, global, local, range);
+    if (buffer && kernel && recorder_options->patched &&
+        !live_allows_launch(buffer->queue, kernel, range))
+        return CL_INVALID_KERNEL_ARGS;
+    return store(buffer, &command, (struct use){.kernel = kernel});
 }
 
 /* In a queue that is out of order, each command waits for the one before it. */
@@ -166,7 +203,7 @@ static cl_int CL_API_CALL run(cl_uint count, cl_command_queue *queues, void *han
     cl_int status;
 
     if (!buffer)
-        return record_call_name(intercepted_name(), forward_for_status());
+        return record_call_name(intercepted()->name, forward_for_status());
     entries = layer_allocate(buffer->count * sizeof *entries);
     call.handle = count && queues ? queues[0] : buffer->queue;
     call.uses = buffer->uses;
@@ -193,4 +230,12 @@ void hook_command_buffers(cl_icd_dispatch *table)
     WRAP_EXTENSION(clRetainCommandBufferKHR, retain);
     WRAP_EXTENSION(clReleaseCommandBufferKHR, release);
     WRAP_EXTENSION(clEnqueueCommandBufferKHR, run);
+    /* The commands are replayed in order, which satisfies any barrier or sync point. */
+    WRAP_EXTENSION(clCommandBarrierWithWaitListKHR, forward);
+    WRAP_EXTENSION(clCommandNDRangeKernelKHR, store_launch);
+    for (size_t i = 0; i < transfer_signature_count; i++)
+        if (transfer_signatures[i].stored_name)
+            wrap_extension((struct hook){.name = transfer_signatures[i].stored_name,
+                                         .function = (any_function)store_transfer,
+                                         .detail = &transfer_signatures[i]});
 }

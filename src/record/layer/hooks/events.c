@@ -1,4 +1,4 @@
-/* Markers, user events, and each way in which a program learns that a command is complete. */
+/* User events, OpenCL 1.1's markers, and each way to learn that a command is complete. */
 #include "record/layer/hooks/enqueue.h"
 #include "record/layer/watch/fine_grained.h"
 #include "record/layer/watch/held_writes.h"
@@ -153,22 +153,6 @@ static cl_int CL_API_CALL set_user_event(cl_event handle, cl_int outcome)
     return status;
 }
 
-static cl_int CL_API_CALL marker(cl_command_queue queue, WAITS)
-{
-    struct enqueue call = ENQUEUE(queue);
-
-    enqueue_begin_marker(&call, false);
-    return enqueue_end(&call, next.clEnqueueMarkerWithWaitList(queue, PASS_WAITS(call)));
-}
-
-static cl_int CL_API_CALL barrier(cl_command_queue queue, WAITS)
-{
-    struct enqueue call = ENQUEUE(queue);
-
-    enqueue_begin_marker(&call, true);
-    return enqueue_end(&call, next.clEnqueueBarrierWithWaitList(queue, PASS_WAITS(call)));
-}
-
 static cl_int CL_API_CALL old_marker(cl_command_queue queue, cl_event *event)
 {
     struct enqueue call = {.handle = queue, .event = event};
@@ -193,17 +177,6 @@ static cl_int CL_API_CALL old_wait(cl_command_queue queue, cl_uint count, const 
     return enqueue_end(&call, next.clEnqueueWaitForEvents(queue, count, events));
 }
 
-/* A replay uses one device, where a migration only orders commands. */
-static cl_int CL_API_CALL migrate(cl_command_queue queue, cl_uint count, const cl_mem *objects,
-                                  cl_mem_migration_flags flags, WAITS)
-{
-    struct enqueue call = ENQUEUE(queue);
-
-    enqueue_begin_marker(&call, false);
-    return enqueue_end(
-        &call, next.clEnqueueMigrateMemObjects(queue, count, objects, flags, PASS_WAITS(call)));
-}
-
 void hook_events(cl_icd_dispatch *table)
 {
     table->clWaitForEvents = wait_for_events;
@@ -212,10 +185,7 @@ void hook_events(cl_icd_dispatch *table)
     table->clSetEventCallback = set_callback;
     table->clCreateUserEvent = create_user_event;
     table->clSetUserEventStatus = set_user_event;
-    table->clEnqueueMarkerWithWaitList = marker;
-    table->clEnqueueBarrierWithWaitList = barrier;
     table->clEnqueueMarker = old_marker;
     table->clEnqueueBarrier = old_barrier;
     table->clEnqueueWaitForEvents = old_wait;
-    table->clEnqueueMigrateMemObjects = migrate;
 }

@@ -8,14 +8,13 @@ static void *name_call(void)
 {
     void *result;
 
-    record_missing(intercepted_name());
+    record_missing(intercepted()->name);
     result = forward();
     completion_seen();
     return result;
 }
 
-/* Returns NULL for a function that cannot change a result. */
-static any_function hook_for(const char *name)
+static bool can_change_results(const char *name)
 {
     static const char *const harmless[] = {"clGet",
                                            "clIcd",
@@ -24,22 +23,23 @@ static any_function hook_for(const char *name)
                                            "clCreateSubDevices",
                                            "clCreateEventFrom",
                                            "clFinalizeCommandBuffer"};
-    any_function hook = extension_hook(name);
 
-    if (hook)
-        return hook;
     for (size_t i = 0; i < CLR_COUNT(harmless); i++)
         if (strncmp(name, harmless[i], strlen(harmless[i])) == 0)
-            return NULL;
-    return (any_function)name_call;
+            return false;
+    return true;
 }
 
 static void *looked_up(const char *name, void *function)
 {
-    any_function hook = function ? hook_for(name) : NULL;
-    any_function stub = hook ? intercept(name, __extension__(any_function) function, hook) : NULL;
+    const struct hook *known = function ? extension_hook(name) : NULL;
+    struct hook naming = {.name = name, .function = (any_function)name_call};
+    any_function stub;
 
-    if (hook && !stub)
+    if (!function || (!known && !can_change_results(name)))
+        return function;
+    stub = intercept(known ? *known : naming, __extension__(any_function) function);
+    if (!stub)
         record_missing(name);
     return stub ? __extension__(void *) stub : function;
 }

@@ -8,8 +8,8 @@
 /* clang-format off */
 #define LAYER_SUBJECTS(S) \
     S(references) S(contexts) S(buffers) S(images) S(zeros) S(samplers) S(allocations) \
-    S(svm_commands) S(programs) S(builds) S(kernels) S(launches) S(transfers) S(copies) S(maps) \
-    S(events) S(interop) S(command_buffers) S(stored_commands) S(extensions)
+    S(programs) S(builds) S(kernels) S(launches) S(transfers) S(maps) S(events) S(interop) \
+    S(command_buffers) S(extensions)
 /* clang-format on */
 
 #define DECLARE_SUBJECT(name) void hook_##name(cl_icd_dispatch *table);

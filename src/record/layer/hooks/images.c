@@ -81,82 +81,36 @@ cl_mem adopt_image(cl_context context, cl_mem handle, cl_mem_object_type type, c
     return end_image(&call, &record, NULL);
 }
 
-static cl_mem CL_API_CALL create_image(cl_context context, cl_mem_flags flags,
-                                       const cl_image_format *format, const cl_image_desc *shape,
-                                       void *host, cl_int *error)
+/* The calls of OpenCL 1.1 take sizes in place of a description. */
+static cl_mem CL_API_CALL create_image(cl_context context)
 {
     struct clr_record record;
-    struct creation call =
-        with_zeros(begin_image(&record, context, flags, format, shape, host), NULL);
+    struct arguments given;
+    struct creation call;
+    cl_image_desc sizes;
 
-    do
-        call.handle =
-            next.clCreateImage(context, call.flags, format, shape, call.host, &call.status);
-    while (zeros_were_refused(&call));
-    return end_image(&call, &record, error);
-}
-
-static cl_mem CL_API_CALL create_image_with_properties(
-    cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
-    const cl_image_format *format, const cl_image_desc *shape, void *host, cl_int *error)
-{
-    struct clr_record record;
-    struct creation call =
-        with_zeros(begin_image(&record, context, flags, format, shape, host), properties);
-
-    do
-        call.handle = next.clCreateImageWithProperties(context, properties, call.flags, format,
-                                                       shape, call.host, &call.status);
-    while (zeros_were_refused(&call));
-    return end_image(&call, &record, error);
-}
-
-static cl_mem CL_API_CALL create_image_2d(cl_context context, cl_mem_flags flags,
-                                          const cl_image_format *format, size_t width,
-                                          size_t height, size_t row_pitch, void *host,
-                                          cl_int *error)
-{
-    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
-                           .image_width = width,
-                           .image_height = height,
-                           .image_row_pitch = row_pitch};
-    struct clr_record record;
-    struct creation call =
-        with_zeros(begin_image(&record, context, flags, format, &shape, host), NULL);
-
-    do
-        call.handle = next.clCreateImage2D(context, call.flags, format, width, height, row_pitch,
-                                           call.host, &call.status);
-    while (zeros_were_refused(&call));
-    return end_image(&call, &record, error);
-}
-
-static cl_mem CL_API_CALL create_image_3d(cl_context context, cl_mem_flags flags,
-                                          const cl_image_format *format, size_t width,
-                                          size_t height, size_t depth, size_t row_pitch,
-                                          size_t slice_pitch, void *host, cl_int *error)
-{
-    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE3D,
-                           .image_width = width,
-                           .image_height = height,
-                           .image_depth = depth,
-                           .image_row_pitch = row_pitch,
-                           .image_slice_pitch = slice_pitch};
-    struct clr_record record;
-    struct creation call =
-        with_zeros(begin_image(&record, context, flags, format, &shape, host), NULL);
-
-    do
-        call.handle = next.clCreateImage3D(context, call.flags, format, width, height, depth,
-                                           row_pitch, slice_pitch, call.host, &call.status);
-    while (zeros_were_refused(&call));
-    return end_image(&call, &record, error);
+    find_arguments(&given, intercepted()->detail, intercepted_words() + 1);
+    sizes = (cl_image_desc){.image_type =
+                                given.at[DEPTH] ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
+                            .image_width = number_in(&given, WIDTH),
+                            .image_height = number_in(&given, HEIGHT),
+                            .image_depth = number_in(&given, DEPTH),
+                            .image_row_pitch = number_in(&given, HOST_ROW),
+                            .image_slice_pitch = number_in(&given, HOST_SLICE)};
+    call =
+        begin_image(&record, context, number_in(&given, FLAGS), pointer_in(&given, FORMAT),
+                    given.at[SHAPE] ? pointer_in(&given, SHAPE) : &sizes, pointer_in(&given, HOST));
+    return end_image(&call, &record, forward_creation(&call, &given));
 }
 
 void hook_images(cl_icd_dispatch *table)
 {
-    table->clCreateImage = create_image;
-    table->clCreateImageWithProperties = create_image_with_properties;
-    table->clCreateImage2D = create_image_2d;
-    table->clCreateImage3D = create_image_3d;
+    static const struct signature calls[] = {
+        {SLOT(clCreateImage, FLAGS, FORMAT, SHAPE, HOST)},
+        {SLOT(clCreateImageWithProperties, PROPERTIES, FLAGS, FORMAT, SHAPE, HOST)},
+        {SLOT(clCreateImage2D, FLAGS, FORMAT, WIDTH, HEIGHT, HOST_ROW, HOST)},
+        {SLOT(clCreateImage3D, FLAGS, FORMAT, WIDTH, HEIGHT, DEPTH, HOST_ROW, HOST_SLICE, HOST)},
+    };
+
+    hook_signatures(table, calls, CLR_COUNT(calls), (any_function)create_image);
 }

@@ -8,7 +8,8 @@
     S(high##8) S(high##9) S(high##a) S(high##b) S(high##c) S(high##d) S(high##e) S(high##f)
 #define STUBS(S) \
     SIXTEEN(S, 0x0) SIXTEEN(S, 0x1) SIXTEEN(S, 0x2) SIXTEEN(S, 0x3) SIXTEEN(S, 0x4) SIXTEEN(S, 0x5) \
-    SIXTEEN(S, 0x6) SIXTEEN(S, 0x7) SIXTEEN(S, 0x8) SIXTEEN(S, 0x9) SIXTEEN(S, 0xa) SIXTEEN(S, 0xb)
+    SIXTEEN(S, 0x6) SIXTEEN(S, 0x7) SIXTEEN(S, 0x8) SIXTEEN(S, 0x9) SIXTEEN(S, 0xa) SIXTEEN(S, 0xb) \
+    SIXTEEN(S, 0xc) SIXTEEN(S, 0xd) SIXTEEN(S, 0xe) SIXTEEN(S, 0xf)
 /* clang-format on */
 #define PARAMETER(index) uintptr_t word##index
 #define ARGUMENT(index) word##index
@@ -17,16 +18,16 @@
 typedef void *(*word_function)(WORDS(PARAMETER));
 
 struct route {
-    const char *name;
-    any_function target, hook;
+    struct hook hook;
+    any_function target;
 };
 
 static _Thread_local struct call {
     const struct route *route;
-    const uintptr_t *words;
+    uintptr_t *words;
 } current;
 
-static void *enter(size_t index, const uintptr_t *words);
+static void *enter(size_t index, uintptr_t *words);
 
 #define DEFINE_STUB(index) \
     static void *stub_##index(WORDS(PARAMETER)) \
@@ -39,58 +40,59 @@ STUBS(DEFINE_STUB)
 static const word_function stubs[] = {STUBS(LIST_STUB)};
 static struct route routes[CLR_COUNT(stubs)]; /* the recorder's lock is held to add one */
 
-__attribute__((noinline)) static void *enter(size_t index, const uintptr_t *words)
+__attribute__((noinline)) static void *enter(size_t index, uintptr_t *words)
 {
     struct call outer = current;
     void *result;
 
     current = (struct call){&routes[index], words};
-    result = ((word_function)routes[index].hook)(WORDS(ELEMENT));
+    result = ((word_function)routes[index].hook.function)(WORDS(ELEMENT));
     current = outer;
     return result;
 }
 
-any_function intercept(const char *name, any_function target, any_function hook)
+any_function intercept(struct hook hook, any_function target)
 {
     size_t index = 0;
 
     if (!target)
         return NULL;
     recorder_lock();
-    while (index < CLR_COUNT(routes) && routes[index].name &&
-           (routes[index].target != target || strcmp(routes[index].name, name) != 0))
+    while (index < CLR_COUNT(routes) && routes[index].target &&
+           (routes[index].target != target || strcmp(routes[index].hook.name, hook.name) != 0))
         index++;
-    if (index < CLR_COUNT(routes) && !routes[index].name)
-        routes[index] =
-            (struct route){.name = layer_copy_text(name), .target = target, .hook = hook};
+    if (index < CLR_COUNT(routes) && !routes[index].target) {
+        hook.name = layer_copy_text(hook.name);
+        routes[index] = (struct route){.hook = hook, .target = target};
+    }
     recorder_unlock();
     return index < CLR_COUNT(routes) ? (any_function)stubs[index] : NULL;
 }
 
-static struct route wrapped[64];
+static struct hook wrapped[64];
 static size_t wrapped_count;
 
-void wrap_extension(const char *name, any_function hook)
+void wrap_extension(struct hook hook)
 {
     if (wrapped_count == CLR_COUNT(wrapped))
         abort();
-    wrapped[wrapped_count++] = (struct route){.name = name, .hook = hook};
+    wrapped[wrapped_count++] = hook;
 }
 
-any_function extension_hook(const char *name)
+const struct hook *extension_hook(const char *name)
 {
     for (size_t i = 0; i < wrapped_count; i++)
         if (strcmp(name, wrapped[i].name) == 0)
-            return wrapped[i].hook;
+            return &wrapped[i];
     return NULL;
 }
 
-const char *intercepted_name(void)
+const struct hook *intercepted(void)
 {
-    return current.route->name;
+    return &current.route->hook;
 }
 
-const uintptr_t *intercepted_words(void)
+uintptr_t *intercepted_words(void)
 {
     return current.words;
 }
@@ -102,7 +104,7 @@ any_function intercepted_target(void)
 
 void *forward(void)
 {
-    const uintptr_t *words = current.words;
+    uintptr_t *words = current.words;
 
     return ((word_function)current.route->target)(WORDS(ELEMENT));
 }

@@ -11,26 +11,33 @@
 
 typedef void (*any_function)(void);
 
-/* Returns the stub for this name and target, or NULL if there is no target or no free stub. */
-any_function intercept(const char *name, any_function target, any_function hook);
+struct hook {
+    const char *name;
+    any_function function;
+    const void *detail; /* a hook for several signatures finds the call's own here */
+};
 
+/* Returns the stub for this name and target, or NULL if there is no target or no free stub. */
+any_function intercept(struct hook hook, any_function target);
+
+#define HOOK(call, handler) ((struct hook){.name = #call, .function = (any_function)(handler)})
 #define INTERCEPT(table, name, hook) \
     ((table)->name = __extension__(__typeof__(next.name)) \
-         intercept(#name, __extension__(any_function) next.name, (any_function)(hook)))
+         intercept(HOOK(name, hook), __extension__(any_function) next.name))
 
-/* Sets and finds the hook for an extension function. It is NULL if none was set. */
-void wrap_extension(const char *name, any_function hook);
-any_function extension_hook(const char *name);
-#define WRAP_EXTENSION(name, hook) wrap_extension(#name, (any_function)(hook))
+/* These set and find the hook for an extension function. It is NULL if none was set. */
+void wrap_extension(struct hook hook);
+#define WRAP_EXTENSION(name, hook) wrap_extension(HOOK(name, hook))
+const struct hook *extension_hook(const char *name);
 
-/* These tell a hook about the call that it is in. */
-const char *intercepted_name(void);
-const uintptr_t *intercepted_words(void);
+/* These tell a hook about the call that it is in. It may change the words before it forwards. */
+const struct hook *intercepted(void);
+uintptr_t *intercepted_words(void);
 any_function intercepted_target(void);
 #define NEXT(slot) ((__typeof__(next.slot))intercepted_target())
 #define NEXT_LIKE(hook) ((__typeof__(&(hook)))intercepted_target())
 
-/* Makes the call with the program's own arguments. */
+/* Makes the call. */
 void *forward(void);
 
 static inline cl_int forward_for_status(void)

@@ -59,7 +59,7 @@ static cl_int CL_API_CALL acquire(cl_command_queue queue, cl_uint count, const c
 
     enqueue_need_event(&call);
     enqueue_begin_marker(&call, false);
-    return end_with_snapshots(&call, intercepted_name(), count, objects,
+    return end_with_snapshots(&call, intercepted()->name, count, objects,
                               NEXT_LIKE(acquire)(queue, count, objects, PASS_WAITS(call)));
 }
 

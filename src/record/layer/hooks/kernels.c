@@ -99,7 +99,7 @@ static cl_int CL_API_CALL set_pointer_argument(cl_kernel handle, cl_uint index, 
     recorder_count_set();
     if (status != CL_SUCCESS) {
         mark_stale(kernel, index);
-        return record_call_name(intercepted_name(), status);
+        return record_call_name(intercepted()->name, status);
     }
     if (!kernel || index >= kernel->function->count)
         return status;

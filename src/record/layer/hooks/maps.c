@@ -86,7 +86,8 @@ static void *CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool
                                    size_t *row_pitch, size_t *slice_pitch, WAITS, cl_int *error)
 {
     struct enqueue call = ENQUEUE(queue);
-    struct mapping mapping = begin_map(&call, image_area(image, origin, region), blocking, flags);
+    struct mapping mapping =
+        begin_map(&call, rectangle_area(image, origin, region, 0, 0), blocking, flags);
     cl_int status = CL_SUCCESS;
     void *pointer =
         next.clEnqueueMapImage(queue, image, CL_FALSE, zeros_map_flags(flags), origin, region,

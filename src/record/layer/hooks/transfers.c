@@ -6,174 +6,230 @@
 #include "record/layer/watch/waits.h"
 #include "record/layer/watch/watch.h"
 
-void begin_read(struct transfer *read, struct area from, cl_bool blocking, const void *host,
-                size_t row_pitch, size_t slice_pitch)
+/* clang-format off */
+const struct signature transfer_signatures[] = {
+    {SLOT(clEnqueueReadBuffer, FROM, BLOCKING, FROM_OFFSET, SIZE, HOST), .kind = CLR_READ},
+    {SLOT(clEnqueueReadBufferRect, FROM, BLOCKING, FROM_ORIGIN, HOST_ORIGIN, REGION, FROM_ROW,
+          FROM_SLICE, HOST_ROW, HOST_SLICE, HOST), .kind = CLR_READ},
+    {SLOT(clEnqueueReadImage, FROM, BLOCKING, FROM_ORIGIN, REGION, HOST_ROW, HOST_SLICE, HOST),
+     .kind = CLR_READ},
+    {SLOT(clEnqueueWriteBuffer, TO, BLOCKING, TO_OFFSET, SIZE, HOST), .kind = CLR_WRITE},
+    {SLOT(clEnqueueWriteBufferRect, TO, BLOCKING, TO_ORIGIN, HOST_ORIGIN, REGION, TO_ROW, TO_SLICE,
+          HOST_ROW, HOST_SLICE, HOST), .kind = CLR_WRITE},
+    {SLOT(clEnqueueWriteImage, TO, BLOCKING, TO_ORIGIN, REGION, HOST_ROW, HOST_SLICE, HOST),
+     .kind = CLR_WRITE},
+
+    {SLOT(clEnqueueCopyBuffer, FROM, TO, FROM_OFFSET, TO_OFFSET, SIZE),
+     .kind = CLR_COPY, .stored_name = "clCommandCopyBufferKHR"},
+    {SLOT(clEnqueueCopyBufferRect, FROM, TO, FROM_ORIGIN, TO_ORIGIN, REGION, FROM_ROW, FROM_SLICE,
+          TO_ROW, TO_SLICE), .kind = CLR_COPY, .stored_name = "clCommandCopyBufferRectKHR"},
+    {SLOT(clEnqueueCopyImage, FROM, TO, FROM_ORIGIN, TO_ORIGIN, REGION),
+     .kind = CLR_COPY, .stored_name = "clCommandCopyImageKHR"},
+    {SLOT(clEnqueueCopyImageToBuffer, FROM, TO, FROM_ORIGIN, REGION, TO_OFFSET),
+     .kind = CLR_COPY, .stored_name = "clCommandCopyImageToBufferKHR"},
+    {SLOT(clEnqueueCopyBufferToImage, FROM, TO, FROM_OFFSET, TO_ORIGIN, REGION),
+     .kind = CLR_COPY, .stored_name = "clCommandCopyBufferToImageKHR"},
+    {SLOT(clEnqueueSVMMemcpy, BLOCKING, TO_POINTER, FROM_POINTER, SIZE),
+     .kind = CLR_COPY, .stored_name = "clCommandSVMMemcpyKHR"},
+    {EXTENSION(clEnqueueMemcpyINTEL, BLOCKING, TO_POINTER, FROM_POINTER, SIZE), .kind = CLR_COPY},
+
+    {SLOT(clEnqueueFillBuffer, TO, PATTERN, PATTERN_SIZE, TO_OFFSET, SIZE),
+     .kind = CLR_FILL, .stored_name = "clCommandFillBufferKHR"},
+    {SLOT(clEnqueueFillImage, TO, COLOR, TO_ORIGIN, REGION),
+     .kind = CLR_FILL, .stored_name = "clCommandFillImageKHR"},
+    {SLOT(clEnqueueSVMMemFill, TO_POINTER, PATTERN, PATTERN_SIZE, SIZE),
+     .kind = CLR_FILL, .stored_name = "clCommandSVMMemFillKHR"},
+    {EXTENSION(clEnqueueMemFillINTEL, TO_POINTER, PATTERN, PATTERN_SIZE, SIZE), .kind = CLR_FILL},
+    {EXTENSION(clEnqueueMemsetINTEL, TO_POINTER, BYTE, SIZE), .kind = CLR_FILL},
+
+    {SLOT(clEnqueueMarkerWithWaitList, NO_MORE), .kind = CLR_MARKER},
+    {SLOT(clEnqueueBarrierWithWaitList, NO_MORE), .kind = CLR_MARKER, .is_barrier = true},
+    /* A replay uses one device, where migration and advice only order commands. */
+    {SLOT(clEnqueueMigrateMemObjects, IGNORED, IGNORED, IGNORED), .kind = CLR_MARKER},
+    {SLOT(clEnqueueSVMMigrateMem, IGNORED, IGNORED, IGNORED, IGNORED), .kind = CLR_MARKER},
+    {EXTENSION(clEnqueueMigrateMemINTEL, IGNORED, IGNORED, IGNORED), .kind = CLR_MARKER},
+    {EXTENSION(clEnqueueMemAdviseINTEL, IGNORED, IGNORED, IGNORED), .kind = CLR_MARKER},
+};
+/* clang-format on */
+const size_t transfer_signature_count = CLR_COUNT(transfer_signatures);
+
+/* `side` is FROM or TO. In a copy with an image, the buffer's area has a size of 0. */
+static struct area area_of(const struct arguments *given, enum role side)
 {
-    read->id = new_id();
-    read->call.use.from = from.memory;
-    read->call.blocking = blocking;
-    read->watches_rows = area_rows(&from, host, row_pitch, slice_pitch, &read->rows);
-    if (read->watches_rows)
-        reads_abandon(&read->rows);
-    enqueue_need_event(&read->call);
-    enqueue_begin(&read->call,
-                  RECORD(READ, read, .id = read->id, .from = from.place, .extent = from.extent,
-                         .blocking = blocking),
-                  NULL);
+    enum role offset = side + (FROM_OFFSET - FROM);
+    enum role origin = side + (FROM_ORIGIN - FROM);
+
+    if (given->at[offset])
+        return buffer_area(pointer_in(given, side), number_in(given, offset),
+                           number_in(given, SIZE));
+    if (given->at[origin])
+        return rectangle_area(pointer_in(given, side), pointer_in(given, origin),
+                              pointer_in(given, REGION), number_in(given, side + (FROM_ROW - FROM)),
+                              number_in(given, side + (FROM_SLICE - FROM)));
+    return pointer_area(pointer_in(given, side + (FROM_POINTER - FROM)), number_in(given, SIZE));
 }
 
-cl_int end_read(struct transfer *read, cl_int status)
+static const void *host_start(const struct arguments *given)
 {
-    if (status == CL_SUCCESS && read->watches_rows)
-        reads_add(&read->call, read->id, &read->rows, CL_MAP_READ);
-    return enqueue_end(&read->call, status);
+    const char *host = pointer_in(given, HOST);
+    const size_t *origin = pointer_in(given, HOST_ORIGIN);
+    const size_t *region = pointer_in(given, REGION);
+    size_t row = number_in(given, HOST_ROW);
+    size_t slice = number_in(given, HOST_SLICE);
+
+    if (!given->at[HOST_ORIGIN])
+        return host;
+    if (!host || !origin || !region)
+        return NULL;
+    row = row ? row : region[0];
+    slice = slice ? slice : region[1] * row;
+    return host + origin[2] * slice + origin[1] * row + origin[0];
+}
+
+static struct clr_rows pattern_of(const struct arguments *given)
+{
+    const void *pattern = pointer_in(given, given->at[COLOR] ? COLOR : PATTERN);
+    size_t size = number_in(given, PATTERN_SIZE);
+    cl_image_format format = {0};
+
+    /* The lowest byte of a word comes first. */
+    if (given->at[BYTE])
+        return clr_one_row(given->at[BYTE], 1);
+    if (given->at[COLOR]) {
+        next.clGetImageInfo(pointer_in(given, TO), CL_IMAGE_FORMAT, sizeof format, &format, NULL);
+        size = format.image_channel_order == CL_DEPTH ? sizeof(cl_float) : sizeof(cl_uint4);
+    }
+    return clr_one_row(pattern, pattern && size <= MAX_PATTERN ? size : 0);
+}
+
+void describe_transfer(struct transfer *transfer, uintptr_t *words)
+{
+    const struct signature *signature = intercepted()->detail;
+    const struct arguments *given = &transfer->arguments;
+    struct area host;
+
+    find_arguments(&transfer->arguments, signature, words);
+    transfer->kind = signature->kind;
+    transfer->from = area_of(given, FROM);
+    transfer->to = area_of(given, TO);
+    transfer->host = host_start(given);
+    transfer->pattern = pattern_of(given);
+    host = pointer_area(given->at[SIZE] ? transfer->host : NULL, number_in(given, SIZE));
+
+    /* Fine-grained memory is a device's memory too, and an SVM pointer may be only the host's. */
+    if (host.memory && host.memory->is_fine_grained) {
+        *(transfer->kind == CLR_READ ? &transfer->to : &transfer->from) = host;
+        transfer->kind = CLR_COPY;
+    } else if (given->at[TO_POINTER] && !transfer->to.memory) {
+        transfer->kind = transfer->from.memory ? CLR_READ : CLR_MARKER;
+        transfer->host = pointer_in(given, TO_POINTER);
+    } else if (given->at[FROM_POINTER] && !transfer->from.memory) {
+        transfer->kind = CLR_WRITE;
+        transfer->host = pointer_in(given, FROM_POINTER);
+    }
+}
+
+struct clr_record copy_or_fill_record(const struct transfer *transfer)
+{
+    const struct area *from = &transfer->from;
+    const struct area *to = &transfer->to;
+
+    if (transfer->kind == CLR_FILL)
+        return *RECORD(FILL, fill, .to = to->place, .extent = to->extent);
+    return *RECORD(COPY, copy, .from = from->place, .to = to->place,
+                   .extent = from->extent.size[0] ? from->extent : to->extent);
+}
+
+static bool host_rows(const struct transfer *transfer, const struct area *area,
+                      struct clr_rows *rows)
+{
+    return area_rows(area, transfer->host, number_in(&transfer->arguments, HOST_ROW),
+                     number_in(&transfer->arguments, HOST_SLICE), rows);
+}
+
+/* Calls the driver, with the event that the layer needs, and leaves any blocking to enqueue_end. */
+static cl_int forward_enqueue(const struct enqueue *call, const struct transfer *transfer)
+{
+    if (call->blocking)
+        *transfer->arguments.at[BLOCKING] = CL_FALSE;
+    transfer->arguments.rest[2] = (uintptr_t)call->event;
+    return forward_for_status();
+}
+
+static cl_int enqueue_read(struct enqueue *call, const struct transfer *read)
+{
+    struct clr_record *record = RECORD(READ, read, .id = new_id(), .from = read->from.place,
+                                       .extent = read->from.extent, .blocking = call->blocking);
+    struct clr_rows rows;
+    bool is_valid = host_rows(read, &read->from, &rows);
+    cl_int status;
+
+    if (is_valid)
+        reads_abandon(&rows);
+    enqueue_need_event(call);
+    enqueue_begin(call, record, NULL);
+    status = forward_enqueue(call, read);
+    if (status == CL_SUCCESS && is_valid)
+        reads_add(call, record->read.id, &rows, CL_MAP_READ);
+    return enqueue_end(call, status);
 }
 
 /* A blocking write stays one: some drivers return from it before the command has run. */
-void begin_write(struct transfer *write, struct area to, cl_bool blocking, const void *host,
-                 size_t row_pitch, size_t slice_pitch)
+static cl_int enqueue_write(struct enqueue *call, const struct transfer *write)
 {
-    bool valid = area_rows(&to, host, row_pitch, slice_pitch, &write->rows);
+    bool blocking = call->blocking;
+    struct clr_record *record = RECORD(WRITE, write, .id = new_id(), .to = write->to.place,
+                                       .extent = write->to.extent, .blocking = blocking);
     bool may_be_held = !blocking && open_user_events;
+    struct clr_rows rows;
     bool has_bytes;
+    cl_int status;
 
-    write->id = new_id();
-    write->call.use.to = to.memory;
+    call->blocking = false;
     if (may_be_held)
-        enqueue_need_event(&write->call);
-    has_bytes = enqueue_begin_upload(&write->call,
-                                     RECORD(WRITE, write, .id = write->id, .to = to.place,
-                                            .extent = to.extent, .blocking = blocking),
-                                     valid ? &write->rows : NULL);
-    write->watches_rows = has_bytes && may_be_held;
+        enqueue_need_event(call);
+    has_bytes =
+        enqueue_begin_upload(call, record, host_rows(write, &write->to, &rows) ? &rows : NULL);
     if (blocking)
-        enqueue_unlock(&write->call);
-}
-
-cl_int end_write(struct transfer *write, cl_bool blocking, cl_int status)
-{
-    if (status == CL_SUCCESS && write->watches_rows)
-        held_write_add(&write->call, write->id, &write->rows);
+        enqueue_unlock(call);
+    status = forward_enqueue(call, write);
+    if (status == CL_SUCCESS && has_bytes && may_be_held)
+        held_write_add(call, record->write.id, &rows);
     if (blocking)
         completion_seen();
-    return enqueue_end(&write->call, status);
+    return enqueue_end(call, status);
 }
 
-static const void *rectangle_start(const void *host, const size_t *origin, const size_t *region,
-                                   size_t row_pitch, size_t slice_pitch)
+static cl_int CL_API_CALL enqueue_transfer(cl_command_queue queue)
 {
-    if (!host || !origin || !region)
-        return NULL;
-    row_pitch = row_pitch ? row_pitch : region[0];
-    slice_pitch = slice_pitch ? slice_pitch : region[1] * row_pitch;
-    return (const char *)host + origin[2] * slice_pitch + origin[1] * row_pitch + origin[0];
-}
+    const struct signature *signature = intercepted()->detail;
+    struct enqueue call = {.handle = queue};
+    struct transfer transfer;
+    struct clr_record record;
 
-/* Fine-grained memory is a device's memory too, so a transfer to or from it is recorded as a copy.
- */
-static struct area fine_grained_area(const void *host, size_t size)
-{
-    struct area area = pointer_area(host, size);
-
-    return area.memory && area.memory->is_fine_grained ? area : (struct area){0};
-}
-
-static cl_int CL_API_CALL read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                                      size_t offset, size_t size, void *host, WAITS)
-{
-    struct transfer read = {.call = ENQUEUE(queue)};
-    struct area from = buffer_area(buffer, offset, size);
-    struct area to = fine_grained_area(host, size);
-
-    read.call.blocking = blocking;
-    if (to.memory)
-        begin_copy(&read.call, from, to);
-    else
-        begin_read(&read, from, blocking, host, 0, 0);
-    return end_read(&read, next.clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, size, host,
-                                                    PASS_WAITS(read.call)));
-}
-
-static cl_int CL_API_CALL write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                                       size_t offset, size_t size, const void *host, WAITS)
-{
-    struct transfer write = {.call = ENQUEUE(queue)};
-    struct area to = buffer_area(buffer, offset, size);
-    struct area from = fine_grained_area(host, size);
-
-    if (from.memory) {
-        write.call.blocking = blocking;
-        blocking = CL_FALSE;
-        begin_copy(&write.call, from, to);
+    describe_transfer(&transfer, intercepted_words() + 1);
+    call.wait_count = (cl_uint)transfer.arguments.rest[0];
+    call.waits = (const cl_event *)transfer.arguments.rest[1];
+    call.event = (cl_event *)transfer.arguments.rest[2];
+    call.blocking = (cl_bool)number_in(&transfer.arguments, BLOCKING);
+    call.use = (struct use){.from = transfer.from.memory, .to = transfer.to.memory};
+    if (transfer.kind == CLR_READ)
+        return enqueue_read(&call, &transfer);
+    if (transfer.kind == CLR_WRITE)
+        return enqueue_write(&call, &transfer);
+    if (transfer.kind == CLR_MARKER) {
+        enqueue_begin_marker(&call, signature->is_barrier);
     } else {
-        begin_write(&write, to, blocking, host, 0, 0);
+        record = copy_or_fill_record(&transfer);
+        if (record.kind == CLR_COPY)
+            record.copy.blocking = call.blocking;
+        enqueue_begin(&call, &record, &transfer.pattern);
     }
-    return end_write(&write, blocking,
-                     next.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host,
-                                               PASS_WAITS(write.call)));
-}
-
-static cl_int CL_API_CALL read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                                         const size_t *origin, const size_t *host_origin,
-                                         const size_t *region, size_t row, size_t slice,
-                                         size_t host_row, size_t host_slice, void *host, WAITS)
-{
-    struct transfer read = {.call = ENQUEUE(queue)};
-
-    begin_read(&read, rectangle_area(buffer, origin, region, row, slice), blocking,
-               rectangle_start(host, host_origin, region, host_row, host_slice), host_row,
-               host_slice);
-    return end_read(&read, next.clEnqueueReadBufferRect(queue, buffer, CL_FALSE, origin,
-                                                        host_origin, region, row, slice, host_row,
-                                                        host_slice, host, PASS_WAITS(read.call)));
-}
-
-static cl_int CL_API_CALL write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
-                                          const size_t *origin, const size_t *host_origin,
-                                          const size_t *region, size_t row, size_t slice,
-                                          size_t host_row, size_t host_slice, const void *host,
-                                          WAITS)
-{
-    struct transfer write = {.call = ENQUEUE(queue)};
-
-    begin_write(&write, rectangle_area(buffer, origin, region, row, slice), blocking,
-                rectangle_start(host, host_origin, region, host_row, host_slice), host_row,
-                host_slice);
-    return end_write(&write, blocking,
-                     next.clEnqueueWriteBufferRect(queue, buffer, blocking, origin, host_origin,
-                                                   region, row, slice, host_row, host_slice, host,
-                                                   PASS_WAITS(write.call)));
-}
-
-static cl_int CL_API_CALL read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
-                                     const size_t *origin, const size_t *region, size_t row,
-                                     size_t slice, void *host, WAITS)
-{
-    struct transfer read = {.call = ENQUEUE(queue)};
-
-    begin_read(&read, image_area(image, origin, region), blocking, host, row, slice);
-    return end_read(&read, next.clEnqueueReadImage(queue, image, CL_FALSE, origin, region, row,
-                                                   slice, host, PASS_WAITS(read.call)));
-}
-
-static cl_int CL_API_CALL write_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
-                                      const size_t *origin, const size_t *region, size_t row,
-                                      size_t slice, const void *host, WAITS)
-{
-    struct transfer write = {.call = ENQUEUE(queue)};
-
-    begin_write(&write, image_area(image, origin, region), blocking, host, row, slice);
-    return end_write(&write, blocking,
-                     next.clEnqueueWriteImage(queue, image, blocking, origin, region, row, slice,
-                                              host, PASS_WAITS(write.call)));
+    return enqueue_end(&call, forward_enqueue(&call, &transfer));
 }
 
 void hook_transfers(cl_icd_dispatch *table)
 {
-    table->clEnqueueReadBuffer = read_buffer;
-    table->clEnqueueWriteBuffer = write_buffer;
-    table->clEnqueueReadBufferRect = read_rectangle;
-    table->clEnqueueWriteBufferRect = write_rectangle;
-    table->clEnqueueReadImage = read_image;
-    table->clEnqueueWriteImage = write_image;
+    hook_signatures(table, transfer_signatures, transfer_signature_count,
+                    (any_function)enqueue_transfer);
 }

@@ -1,23 +1,26 @@
-/* Reads and writes, of buffers, rectangles and images alike. */
+/* Reads, writes, copies and fills of any memory, and the commands that only order others. */
 #ifndef CLR_RECORD_LAYER_HOOKS_TRANSFERS_H
 #define CLR_RECORD_LAYER_HOOKS_TRANSFERS_H
 
-#include "record/layer/hooks/copies.h"
+#include "record/layer/hooks/enqueue.h"
+#include "record/layer/hooks/signatures.h"
 
-/* A read or write under way. */
+enum { MAX_PATTERN = 128 };
+
+extern const struct signature transfer_signatures[];
+extern const size_t transfer_signature_count;
+
 struct transfer {
-    struct enqueue call;
-    uint64_t id;
-    struct clr_rows rows;
-    bool watches_rows; /* the host memory must be looked at again after the call */
+    struct arguments arguments;
+    enum clr_kind kind; /* where its pointers point may make it another than its signature's */
+    struct area from, to;
+    const void *host; /* the first byte that a read or write has in host memory */
+    struct clr_rows pattern;
 };
 
-/* The driver must get a read as a non-blocking one, and a write as the program gave it. */
-void begin_read(struct transfer *read, struct area from, cl_bool blocking, const void *host,
-                size_t row_pitch, size_t slice_pitch);
-cl_int end_read(struct transfer *read, cl_int status);
-void begin_write(struct transfer *write, struct area to, cl_bool blocking, const void *host,
-                 size_t row_pitch, size_t slice_pitch);
-cl_int end_write(struct transfer *write, cl_bool blocking, cl_int status);
+/* Describes the current call, whose own arguments start at `words`. */
+void describe_transfer(struct transfer *transfer, uintptr_t *words);
+/* Returns the record of a copy, or that of a fill without its pattern. */
+struct clr_record copy_or_fill_record(const struct transfer *transfer);
 
 #endif

@@ -73,28 +73,27 @@ static void use_as_source(struct creation *call, size_t size)
         call->flags |= CL_MEM_COPY_HOST_PTR;
 }
 
-struct creation with_zeros(struct creation call, const cl_mem_properties *properties)
+void zeros_offer(struct creation *call, const cl_mem_properties *properties)
 {
-    const struct context *context = object_find(call.parent, OBJECT_CONTEXT);
-    const struct memory *memory = call.memory;
+    const struct context *context = object_find(call->parent, OBJECT_CONTEXT);
+    const struct memory *memory = call->memory;
     size_t size;
 
-    if (!zeros_wanted() || !context || call.host || memory->root != memory ||
-        call.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR))
-        return call;
-    call.filling = only_choose_placement(properties) ? FILLING_BY_COMMAND : FILLING_FORBIDDEN;
+    if (!zeros_wanted() || !context || call->host || memory->root != memory ||
+        call->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR))
+        return;
+    call->filling = only_choose_placement(properties) ? FILLING_BY_COMMAND : FILLING_FORBIDDEN;
     /* A pitch without a pointer is an error, which the program must still get. */
-    if ((properties && *properties) || call.flags & ~(host_flags | access_flags) ||
-        call.row_pitch || call.slice_pitch ||
+    if ((properties && *properties) || call->flags & ~(host_flags | access_flags) ||
+        call->row_pitch || call->slice_pitch ||
         !clr_extent_bytes(&memory->extent, memory->pixel_size, &size) || !size)
-        return call;
-    if (!call.flags)
-        call.flags = context->default_flags;
+        return;
+    if (!call->flags)
+        call->flags = context->default_flags;
     if (size >= LARGE && context->uses_host_memory && memory->type == CL_MEM_OBJECT_BUFFER)
-        use_as_storage(&call, size);
+        use_as_storage(call, size);
     else if (size < LARGE || context->uses_host_memory || !may_wait())
-        use_as_source(&call, size);
-    return call;
+        use_as_source(call, size);
 }
 
 static void CL_CALLBACK free_zeros(cl_mem handle, void *block)

@@ -27,8 +27,8 @@ struct creation {
 
 bool zeros_wanted(void);
 
-/* Before the driver's call, returns the creation with zeros for `host`, if it can take them. */
-struct creation with_zeros(struct creation call, const cl_mem_properties *properties);
+/* Before the driver's call, changes `flags` and `host` to give it zeros, where that is possible. */
+void zeros_offer(struct creation *call, const cl_mem_properties *properties);
 /* After it, returns true if the call must be repeated with the program's own arguments. */
 bool zeros_were_refused(struct creation *call);
 /* Fills the new object, if it was not created from zeros. */

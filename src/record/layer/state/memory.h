@@ -65,7 +65,6 @@ struct area whole_area(struct memory *memory);
 struct area buffer_area(cl_mem buffer, size_t offset, size_t size);
 struct area rectangle_area(cl_mem buffer, const size_t *origin, const size_t *region,
                            size_t row_pitch, size_t slice_pitch);
-#define image_area(image, origin, region) rectangle_area(image, origin, region, 0, 0)
 
 /* Finds the host memory that an area is copied from or to. Returns false if the driver will reject
  * the call, in which case that memory need not exist. */

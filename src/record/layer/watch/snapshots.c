@@ -16,8 +16,10 @@ static cl_int enqueue_allocation_read(struct read *read)
     __typeof__(next.clEnqueueSVMMemcpy) copy = next.clEnqueueSVMMemcpy;
 
     if (read->memory->is_usm)
-        copy = __extension__(__typeof__(copy)) device_function(queue_device(read->queue), "clEnqueueMemcpyINTEL");
-    return copy(read->queue, CL_FALSE, read->bytes, (const void *)read->memory->address, read->size, 0, NULL, &read->event);
+        copy = __extension__(__typeof__(copy))
+            device_function(queue_device(read->queue), "clEnqueueMemcpyINTEL");
+    return copy(read->queue, CL_FALSE, read->bytes, (const void *)read->memory->address, read->size,
+                0, NULL, &read->event);
 }
 
 /* Images, and buffers that the program has closed to the host, are read through a copy. */
@@ -32,12 +34,14 @@ static cl_int enqueue_object_read(struct read *read, cl_context context)
     if (!is_buffer || memory->flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))
         copy = next.clCreateBuffer(context, CL_MEM_READ_WRITE, read->size, NULL, &status);
     if (copy && is_buffer)
-        status = next.clEnqueueCopyBuffer(read->queue, handle, copy, 0, 0, read->size, 0, NULL, NULL);
+        status =
+            next.clEnqueueCopyBuffer(read->queue, handle, copy, 0, 0, read->size, 0, NULL, NULL);
     else if (copy)
         status = next.clEnqueueCopyImageToBuffer(read->queue, handle, copy, (size_t[3]){0},
                                                  memory->extent.size, 0, 0, NULL, NULL);
     if (status == CL_SUCCESS)
-        status = next.clEnqueueReadBuffer(read->queue, copy ? copy : handle, CL_FALSE, 0, read->size, read->bytes, 0, NULL, &read->event);
+        status = next.clEnqueueReadBuffer(read->queue, copy ? copy : handle, CL_FALSE, 0,
+                                          read->size, read->bytes, 0, NULL, &read->event);
     if (copy)
         next.clReleaseMemObject(copy);
     return status;
@@ -58,7 +62,8 @@ static bool read_from_device(struct read *read, const struct context *context, c
     read->queue = next.clCreateCommandQueue(context->object.handle, device, 0, NULL);
     if (!read->queue)
         return false;
-    status = read->memory->address ? enqueue_allocation_read(read) : enqueue_object_read(read, context->object.handle);
+    status = read->memory->address ? enqueue_allocation_read(read)
+                                   : enqueue_object_read(read, context->object.handle);
     if (status == CL_SUCCESS && !await_event(read->event, AWAIT_OWN_QUEUE)) {
         next.clSetEventCallback(read->event, CL_COMPLETE, free_bytes, read->bytes);
         read->bytes = NULL;
@@ -77,14 +82,16 @@ static struct clr_rows read_whole(const struct memory *memory, cl_command_queue 
     const struct context *context = context_of(&memory->object);
     const size_t *extent = memory->extent.size;
     size_t size = extent[0] * extent[1] * extent[2] * memory->pixel_size;
-    struct read read = {.memory = memory, .bytes = size && context ? malloc(size) : NULL, .size = size};
+    struct read read = {
+        .memory = memory, .bytes = size && context ? malloc(size) : NULL, .size = size};
 
     if (read.bytes && memory->address && context->uses_host_memory)
         return clr_one_row(memcpy(read.bytes, (const void *)memory->address, size), size);
     if (read.bytes && read_from_device(&read, context, queue_device(queue)))
         return clr_one_row(read.bytes, size);
     free(read.bytes);
-    record_missing(size ? "the contents of memory that the driver would not read" : "the contents of a pipe");
+    record_missing(size ? "the contents of memory that the driver would not read"
+                        : "the contents of a pipe");
     return (struct clr_rows){0};
 }
 

@@ -25,7 +25,9 @@ static double seconds_allowed(cl_int status, enum wait_limit limit)
     bool brief = limit == AWAIT_BRIEFLY;
 
     if (limit == AWAIT_OWN_QUEUE)
-        return status != CL_RUNNING && (callbacks_in_this_thread || blocked_callbacks) ? brief_seconds : INFINITY;
+        return status != CL_RUNNING && (callbacks_in_this_thread || blocked_callbacks)
+                   ? brief_seconds
+                   : INFINITY;
     if (status != CL_RUNNING &&
         (callbacks_in_this_thread || blocked_callbacks || (brief && open_user_events)))
         return held_seconds;

@@ -7,8 +7,8 @@
 #include "record/layer/state/driver.h"
 
 enum wait_limit {
-    AWAIT_BRIEFLY, /* for five seconds */
-    AWAIT_ALL,     /* without limit, unless a user event is open */
+    AWAIT_BRIEFLY,   /* for five seconds */
+    AWAIT_ALL,       /* without limit, unless a user event is open */
     AWAIT_OWN_QUEUE, /* without limit, unless a blocked callback keeps it from starting */
 };
 
