@@ -21,7 +21,7 @@ bool clr_next_access(const struct clr_op *op, size_t *cursor, struct clr_access 
 /* How far from a buffer a sweep looks for a kernel's accesses out of bounds. */
 enum { CLR_STRAY_REACH = 1 << 20 };
 
-/* The same accesses, but those of a launch include that much of a sub-buffer's surroundings. No
+/* The accesses of a launch here include that much of a sub-buffer's surroundings. No
  * guard fits there, so a sweep treats them as the program's own run does. */
 bool clr_next_reach(const struct clr_op *op, size_t *cursor, struct clr_access *access);
 

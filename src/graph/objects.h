@@ -51,8 +51,8 @@ enum clr_program_form {
     CLR_FORM_SOURCE,
     CLR_FORM_BINARY,
     CLR_FORM_SPIRV,
-    CLR_FORM_BUILT_IN, /* the code lists kernel names */
-    CLR_FORM_LINKED,   /* has inputs, and no code */
+    CLR_FORM_BUILT_IN, /* The code lists the names of kernels. */
+    CLR_FORM_LINKED,   /* It has inputs, and no code. */
 };
 
 enum clr_program_step { CLR_STEP_BUILD, CLR_STEP_COMPILE, CLR_STEP_NONE };
@@ -85,12 +85,12 @@ struct clr_program {
 enum clr_value_kind {
     CLR_VALUE_UNSET,
     CLR_VALUE_BYTES,
-    CLR_VALUE_LOCAL, /* (size, NULL) */
+    CLR_VALUE_LOCAL, /* The program has set it to (size, NULL). */
     CLR_VALUE_NULL,
     CLR_VALUE_MEMORY,
     CLR_VALUE_SAMPLER,
-    CLR_VALUE_DEVICE_QUEUE, /* `size` is its id */
-    CLR_VALUE_UNKNOWN, /* an object that the trace does not hold, or no longer: `size` is its id */
+    CLR_VALUE_DEVICE_QUEUE, /* The queue's id is in `size`. */
+    CLR_VALUE_UNKNOWN, /* The trace lacks the object whose id is in `size`. */
 };
 
 struct clr_value {

@@ -9,7 +9,7 @@ struct clr_span {
     size_t begin, end;
 };
 
-/* Empty when zeroed. */
+/* It is empty when zeroed. */
 struct clr_spans {
     GArray *items;
 };

@@ -124,7 +124,7 @@ struct comparison {
     const struct clr_comparator *comparator;
     struct clr_arrays arrays;
     const unsigned char
-        *is_used; /* NULL, or for each byte of the layout whether it is no padding */
+        *is_used; /* If given, it marks the layout's bytes that are no padding. */
     unsigned char *wrong;
     struct clr_mismatch mismatch;
 };
@@ -135,7 +135,7 @@ static void compare_element(struct comparison *comparison, size_t at)
     struct clr_mismatch *mismatch = &comparison->mismatch;
     struct clr_arrays arrays = comparison->arrays;
     size_t size = comparator->scalar->size;
-    uint64_t wrong = 0; /* has a byte for each of the element's */
+    uint64_t wrong = 0; /* It has a byte for each of the element's. */
 
     for (size_t i = at; i < at + size; i++) {
         if (arrays.actual[i] == arrays.expected[i])

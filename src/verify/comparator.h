@@ -15,10 +15,10 @@
 
 /* How one output is compared. It may point into the cache, and needs no clearing. */
 struct clr_comparator {
-    const struct clr_scalar *scalar; /* of each element; uchar if the type is not known */
+    const struct clr_scalar *scalar; /* It is uchar if the type of the elements is not known. */
     bool is_real;
     struct clr_bounds bounds;
-    struct clr_layout layout; /* has the padding; its size is 0 if there is none to excuse */
+    struct clr_layout layout; /* Its size is 0 if there is no padding to excuse. */
 };
 
 /* It takes the output's shape and origin, and not its bytes. A typedef or struct costs a build;
@@ -42,7 +42,7 @@ void clr_comparator_clear_padding(const struct clr_comparator *comparator, unsig
 struct clr_arrays {
     const unsigned char *actual, *expected;
     size_t size;
-    const unsigned char *left_out; /* NULL, or for each byte whether it does not count */
+    const unsigned char *left_out; /* If given, it marks the bytes that do not count. */
 };
 
 struct clr_distance {
@@ -50,11 +50,11 @@ struct clr_distance {
 };
 
 struct clr_mismatch {
-    size_t elements, bytes;       /* that are wrong; the arrays pass if there are none */
-    size_t first;                 /* the index of the first wrong element */
-    struct clr_distance distance; /* the largest among wrong real numbers that are both finite */
-    size_t tolerated;             /* elements that differ within the bounds */
-    size_t padding, left_out;     /* bytes that differ and do not count */
+    size_t elements, bytes;       /* So many are wrong. With none, the arrays pass. */
+    size_t first;                 /* This is the index of the first wrong element. */
+    struct clr_distance distance; /* It is the largest between finite, wrong real numbers. */
+    size_t tolerated;             /* So many elements differ within the bounds. */
+    size_t padding, left_out;     /* So many bytes differ and do not count. */
 };
 
 /* `wrong` is NULL, or gets a 1 for each wrong byte and a 0 for each other. */

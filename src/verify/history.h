@@ -14,23 +14,23 @@ struct clr_location {
     uint64_t step, memory;
 };
 
-/* Starts zeroed. */
+/* It starts as zeros. */
 struct clr_location_history {
     struct clr_location location;
-    uint64_t differing_replays; /* of the candidate */
-    uint64_t tracked_replays;   /* those of them that are in `elements` */
-    uint64_t late_elements;     /* that first varied after the first few replays */
-    uint64_t values_digest;     /* of the candidate's elements, in any order */
-    uint64_t own_new_values;    /* the most that one run of the baseline has had and another not */
-    double own_distance;        /* the largest between two runs of the driver that is trusted */
-    bool varies;                /* between runs of the driver that is trusted */
-    bool values_vary;           /* and by more than the order of the elements */
-    GBytes *elements;           /* NULL, or a packed array with the history of each */
+    uint64_t differing_replays; /* So many replays of the candidate have differed here. */
+    uint64_t tracked_replays;   /* So many of those are in `elements`. */
+    uint64_t late_elements;     /* So many first varied after the first few replays. */
+    uint64_t values_digest;     /* It covers the candidate's elements, in any order. */
+    uint64_t own_new_values;    /* No run of the baseline had more that another lacked. */
+    double own_distance;        /* No two runs of the trusted driver were further apart. */
+    bool varies;                /* It varies between runs of the trusted driver. */
+    bool values_vary;           /* More than the order of its elements varies. */
+    GBytes *elements;           /* This packed array, if any, has the history of each. */
 };
 
 struct clr_history {
-    uint64_t replays; /* of the candidate, before this one */
-    size_t size;      /* of all the packed arrays */
+    uint64_t replays; /* The candidate has had so many before this one. */
+    size_t size;      /* All the packed arrays take so many bytes. */
     GHashTable *locations;
 };
 

@@ -7,7 +7,7 @@
 
 GBytes *clr_pack_array(const void *array, size_t size);
 
-/* False unless it held just `size` bytes. */
+/* Returns false unless the packed array held just `size` bytes. */
 bool clr_unpack_array(GBytes *packed, void *array, size_t size);
 
 #endif

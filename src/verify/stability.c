@@ -18,27 +18,27 @@ enum {
 };
 
 enum element_state {
-    EQUAL,            /* in each replay so far */
-    STEADY,           /* it has differed in each, with the same two values */
-    BOTH_CHANGE,      /* it has differed in each, and the expected value changes too */
-    CANDIDATE_VARIES, /* it has differed in each, and only the candidate's value changes */
-    UNSTABLE,         /* it has varied on the trusted driver, or has differed only at times */
+    EQUAL,            /* It has been equal in each replay so far. */
+    STEADY,           /* It has differed in each, with the same two values. */
+    BOTH_CHANGE,      /* It has differed in each, and the expected value changes too. */
+    CANDIDATE_VARIES, /* It has differed in each, and only the candidate's value changes. */
+    UNSTABLE,         /* It has varied on the trusted driver, or has differed only at times. */
     STATES
 };
 
 struct element {
     uint8_t state;
-    uint8_t actual, expected; /* short hashes of the values, while those have not changed */
-    float deviation;          /* from the expected value, in the first replay */
+    uint8_t actual, expected; /* These are short hashes of the values, until those change. */
+    float deviation;          /* The first replay was so far from the expected value. */
 };
 
 /* Some of the elements that differ in this replay. */
 struct group {
     size_t count;
-    double distance;     /* the largest from an expected value */
-    double drift;        /* the largest change of such a distance since the first replay */
-    double magnitude;    /* of the largest expected value */
-    uint64_t difference; /* between digests of their values in any order: 0 for a permutation */
+    double distance;     /* None is further from its expected value. */
+    double drift;        /* No such distance has changed more since the first replay. */
+    double magnitude;    /* No expected value is larger. */
+    uint64_t difference; /* It is 0 if their values are the expected ones in some order. */
 };
 
 static size_t count_elements(const struct clr_observation *observation)
@@ -98,24 +98,20 @@ static uint64_t count_new_values(const struct clr_observation *observation)
     g_autoptr(GHashTable) supply = g_hash_table_new(NULL, NULL);
     uint64_t count = 0;
 
-    for (int is_actual = 0; is_actual <= 1; is_actual++) {
-        const unsigned char *array =
-            is_actual ? observation->arrays.actual : observation->arrays.expected;
+    for (size_t i = 0; i < count_elements(observation); i++) {
+        void *value = GSIZE_TO_POINTER(hash_at(observation, observation->arrays.expected, i));
 
-        for (size_t i = 0; i < count_elements(observation); i++) {
-            void *value;
-            size_t left;
+        if (is_wrong(observation, i))
+            g_hash_table_insert(supply, value, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(supply, value)) + 1));
+    }
+    for (size_t i = 0; i < count_elements(observation); i++) {
+        void *value = GSIZE_TO_POINTER(hash_at(observation, observation->arrays.actual, i));
+        size_t left = GPOINTER_TO_SIZE(g_hash_table_lookup(supply, value));
 
-            if (!is_wrong(observation, i))
-                continue;
-            value = GSIZE_TO_POINTER(hash_at(observation, array, i));
-            left = GPOINTER_TO_SIZE(g_hash_table_lookup(supply, value));
-            if (is_actual && !left)
-                count++;
-            else
-                g_hash_table_insert(supply, value,
-                                    GSIZE_TO_POINTER(is_actual ? left - 1 : left + 1));
-        }
+        if (is_wrong(observation, i) && left)
+            g_hash_table_insert(supply, value, GSIZE_TO_POINTER(left - 1));
+        else if (is_wrong(observation, i))
+            count++;
     }
     return count;
 }
@@ -153,7 +149,8 @@ static bool has_room(const struct clr_history *history, const struct clr_locatio
 static void mark_unstable(const struct clr_history *history, struct clr_location_history *location,
                           struct element *element)
 {
-    location->late_elements += element->state != UNSTABLE && history->replays >= EARLY_REPLAYS;
+    if (element->state != UNSTABLE && history->replays >= EARLY_REPLAYS)
+        location->late_elements++;
     *element = (struct element){.state = UNSTABLE, .deviation = element->deviation};
 }
 

@@ -15,8 +15,7 @@ enum clr_ruling {
     CLR_RULED_WRONG,
     CLR_RULED_UNDECIDED,
     CLR_RULED_UNSTABLE,
-    CLR_RULED_OCCASIONAL, /* the candidate is right in some replays; the baseline never varied here
-                           */
+    CLR_RULED_OCCASIONAL, /* The candidate is right at times, and the baseline never varied. */
     CLR_RULINGS
 };
 
@@ -30,9 +29,9 @@ struct clr_observation {
     struct clr_location location;
     const struct clr_comparator *comparator;
     struct clr_arrays arrays;
-    unsigned char *wrong; /* from clr_compare_arrays */
+    unsigned char *wrong; /* It comes from clr_compare_arrays. */
     bool against_recording;
-    bool uses_atomics; /* the kernel that wrote it does */
+    bool uses_atomics; /* The kernel that wrote the arrays uses atomic operations. */
 };
 
 /* Takes a difference between two runs of the baseline. */

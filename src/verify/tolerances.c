@@ -66,7 +66,7 @@ int clr_tolerances_set_type(struct clr_tolerances *tolerances, const char *type,
     return 0;
 }
 
-/* NULL if no item of that kind applies. */
+/* Returns NULL if no item of that kind applies. */
 static const struct clr_bound *find_bound(const struct clr_tolerances *tolerances,
                                           enum clr_bound_kind kind, const char *kernel)
 {

@@ -10,14 +10,14 @@ enum clr_bound_kind { CLR_BOUND_ULP, CLR_BOUND_RELATIVE, CLR_BOUND_ABSOLUTE, CLR
 struct clr_bound {
     enum clr_bound_kind kind;
     const char *text;
-    const char *kernels; /* a pattern, or NULL for all outputs */
+    const char *kernels; /* This is a pattern, or NULL for all outputs. */
     double value;
 };
 
-/* Empty when zeroed. */
+/* It is empty when zeroed. */
 struct clr_tolerances {
-    GArray *bounds;                    /* of struct clr_bound, in the order given */
-    const struct clr_scalar *bytes_as; /* the type for what kernels take as bytes, or NULL */
+    GArray *bounds;                    /* These are struct clr_bound, in the order given. */
+    const struct clr_scalar *bytes_as; /* What kernels take as bytes has this type, if any. */
 };
 
 void clr_tolerances_clear(struct clr_tolerances *tolerances);

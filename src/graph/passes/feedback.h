@@ -31,7 +31,7 @@ struct clr_marks {
     bool patched, fed;
 };
 
-/* Starts zeroed. */
+/* It starts as zeros. */
 struct clr_feedback {
     struct clr_object_table *roots, *outputs; /* These have the marks. */
     bool seen;

@@ -3,7 +3,7 @@
 #include <CL/cl.h>
 
 struct queue_clocks {
-    GArray *floor; /* what each new command waits for */
+    GArray *floor; /* Each new command waits for this clock. */
     GArray *all;
 };
 

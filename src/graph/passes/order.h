@@ -9,7 +9,7 @@
 
 enum { CLR_MAX_CHAINS = 1024 };
 
-/* Starts zeroed. */
+/* It starts as zeros. */
 struct clr_order_state {
     GArray *lengths; /* It has the length of each chain. */
     GArray *host;    /* This clock has what the host knows to be done. */

@@ -18,24 +18,24 @@ struct clr_samples {
 struct clr_kernel_entry {
     struct clr_kernel *kernel;
     uint64_t launches, first_launch;
-    struct clr_range range; /* of its first launch */
+    struct clr_range range; /* This is the range of its first launch. */
     bool range_varies;
     struct clr_samples args[];
 };
 
 struct clr_output_entry {
-    size_t size; /* 0 if its read never ran */
+    size_t size; /* It is 0 if the read never ran. */
     struct clr_origin origin;
-    bool recorded; /* the trace has its bytes */
-    bool hashed;   /* or only their digest */
+    bool recorded; /* The trace has its bytes. */
+    bool hashed;   /* The trace has only a digest of its bytes. */
 };
 
 struct clr_catalog {
     struct clr_summary summary;
-    GPtrArray *kernels;  /* of struct clr_kernel_entry, by first launch */
-    GPtrArray *programs; /* each build, compile and link */
-    GArray *outputs;     /* of struct clr_output_entry, by number */
-    GHashTable *entries; /* the same entries, by kernel */
+    GPtrArray *kernels;  /* These are struct clr_kernel_entry, by first launch. */
+    GPtrArray *programs; /* Each build, compile and link is a program. */
+    GArray *outputs;     /* These are struct clr_output_entry, by number. */
+    GHashTable *entries; /* It finds each kernel's entry. */
 };
 
 /* Both make a pass over the trace. Clear the catalog even after a failure. */

@@ -3,7 +3,7 @@
 #include "graph/resolve/elements.h"
 
 enum {
-    PART = 16 * CLR_PIECE_SIZE, /* compared at a time */
+    PART = 16 * CLR_PIECE_SIZE, /* So many bytes are compared at a time. */
     BLOCK = 64,
     MAX_UPLOAD = 8 << 20,
     MAX_STRIDE = 1 << 20,
@@ -15,8 +15,8 @@ enum {
 struct search {
     struct clr_changes *changes;
     size_t size;
-    struct clr_span open; /* the stretch that may still grow */
-    size_t changed;       /* bytes */
+    struct clr_span open; /* This stretch may still grow. */
+    size_t changed;       /* So many bytes have changed. */
 };
 
 /* The stretches of one change in an image must be a box. */

@@ -12,13 +12,13 @@ struct clr_change {
 
 struct clr_changes {
     /* The caller fills in these. */
-    size_t element;            /* the size of what changes as a whole */
-    size_t start;              /* the map's offset in its memory, where elements count from */
-    struct clr_span addresses; /* an aligned word with a value in here is a pointer, and whole */
-    size_t row, slice;         /* their sizes, in an image; else 0 */
+    size_t element;            /* So many bytes change as a whole. */
+    size_t start;              /* The map starts so far into its memory. */
+    struct clr_span addresses; /* An aligned word with such a value is a pointer. */
+    size_t row, slice;         /* An image has rows and slices of these sizes. */
 
-    GArray *list;   /* of struct clr_change, in order; the caller frees it */
-    bool is_merged; /* there were too many, so the list has one stretch that holds them all */
+    GArray *list;   /* These are struct clr_change, in order. The caller frees it. */
+    bool is_merged; /* There were too many, so the list has one that holds them all. */
 };
 
 /* The two payloads have the same size. */

@@ -1,11 +1,12 @@
-/* The resolver's launches and transfers. */
+#include "graph/resolve/commands.h"
+
 #include "graph/access.h"
-#include "graph/resolve/state.h"
+#include "graph/resolve/programs.h"
 #include "trace/codec/geometry.h"
 
 #include <CL/cl.h>
 
-/* The kernel has one, and a catalog its samples. */
+/* The resolver keeps one copy of an argument, and a catalog keeps its samples. */
 enum { ARGUMENT_COPIES = 6 };
 
 static struct clr_value object_value(struct clr_resolver *resolver, uint64_t id,
@@ -254,43 +255,29 @@ int clr_resolve_write(struct clr_resolver *resolver, struct clr_op *op,
     return transfer(resolver, op, NULL, &write->to, 0, err);
 }
 
-int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
-                        struct clr_error *err)
+int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op, const struct clr_record *record, struct clr_error *err)
 {
-    const struct clr_command *command = &record->command;
-    struct clr_op op = {.transfer = {.initial = false}};
-
-    if (command->event)
-        op.event = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, command->event));
-    op.queue = clr_resolver_find(resolver, command->queue, CLR_OBJECT_QUEUE);
-    if (!op.queue || op.queue->properties & CL_QUEUE_ON_DEVICE)
-        return clr_resolver_missing(resolver, "a queue that the trace does not hold", err);
-    clr_resolver_set_waits(resolver, &op, command->waits);
     switch (record->kind) {
     case CLR_LAUNCH:
-        return launch(resolver, &op, record->launch.kernel, err);
+        return launch(resolver, op, record->launch.kernel, err);
     case CLR_WRITE:
-        return clr_resolve_write(resolver, &op, &record->write, err);
+        return clr_resolve_write(resolver, op, &record->write, err);
     case CLR_READ:
-        return clr_resolve_read(resolver, &op, &record->read, err);
-    case CLR_MAP:
-        return clr_resolve_map(resolver, &op, &record->map, err);
-    case CLR_UNMAP:
-        return clr_resolve_unmap(resolver, &op, &record->unmap, err);
+        return clr_resolve_read(resolver, op, &record->read, err);
     case CLR_COPY:
-        op.kind = CLR_OP_COPY;
-        op.blocking = record->copy.blocking;
-        op.transfer.extent = record->copy.extent;
-        return transfer(resolver, &op, &record->copy.from, &record->copy.to, 0, err);
+        op->kind = CLR_OP_COPY;
+        op->blocking = record->copy.blocking;
+        op->transfer.extent = record->copy.extent;
+        return transfer(resolver, op, &record->copy.from, &record->copy.to, 0, err);
     case CLR_FILL:
-        op.kind = CLR_OP_FILL;
-        op.transfer.extent = record->fill.extent;
-        op.transfer.data = record->fill.pattern;
-        return transfer(resolver, &op, NULL, &record->fill.to, 0, err);
+        op->kind = CLR_OP_FILL;
+        op->transfer.extent = record->fill.extent;
+        op->transfer.data = record->fill.pattern;
+        return transfer(resolver, op, NULL, &record->fill.to, 0, err);
     default:
-        op.barrier = record->marker.barrier;
-        op.blocking = record->marker.blocking;
-        return clr_resolve_marker(resolver, &op, err);
+        op->barrier = record->marker.barrier;
+        op->blocking = record->marker.blocking;
+        return clr_resolve_marker(resolver, op, err);
     }
 }
 
@@ -298,22 +285,19 @@ int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_reco
                             struct clr_error *err)
 {
     const struct clr_load_record *load = &record->load;
-    struct clr_op op = {.direct = record->kind != CLR_CONTENTS,
-                        .transfer = {.initial = record->kind == CLR_CONTENTS}};
-    struct clr_memory *memory;
+    struct clr_op op = {.direct = record->kind == CLR_LOAD, .transfer = {.initial = record->kind == CLR_CONTENTS}, .blocking = true};
+    const struct clr_memory *memory;
 
-    if (record->kind == CLR_LOAD)
-        return clr_resolve_read(resolver, &op,
-                                &(struct clr_read_record){load->id, load->from, load->extent, true},
-                                err);
-    if (record->kind == CLR_STORE)
-        return clr_resolve_store(resolver, &record->store, err);
+    if (record->kind == CLR_LOAD) {
+        op.kind = CLR_OP_READ;
+        op.transfer.extent = load->extent;
+        return transfer(resolver, &op, &load->from, NULL, load->id, err);
+    }
     memory = clr_resolver_find(resolver, record->contents.memory, CLR_OBJECT_MEMORY);
     if (!memory)
         return 0;
-    return clr_resolve_write(
-        resolver, &op,
-        &(struct clr_write_record){
-            0, {memory->object.id}, clr_whole_extent(memory), true, record->contents.data},
-        err);
+    op.kind = CLR_OP_WRITE;
+    op.transfer.extent = clr_whole_extent(memory);
+    op.transfer.data = record->contents.data;
+    return transfer(resolver, &op, NULL, &(struct clr_place){.memory = memory->object.id}, 0, err);
 }

@@ -1,9 +1,9 @@
-/* The resolver's maps. One for reading is a read. One for writing ends in an upload of what the
- * host changed: under a patch, or on another driver, the rest must keep the replay's own bytes. */
+#include "graph/resolve/maps.h"
+
 #include "graph/access.h"
 #include "graph/resolve/changes.h"
+#include "graph/resolve/commands.h"
 #include "graph/resolve/elements.h"
-#include "graph/resolve/state.h"
 
 #include <CL/cl.h>
 #define XXH_STATIC_LINKING_ONLY
@@ -11,7 +11,7 @@
 
 /* What an open map for writing held when the host got it. */
 struct open_map {
-    struct clr_payload before; /* empty until the trace tells */
+    struct clr_payload before; /* It is empty until the trace tells. */
     bool is_digest;
 };
 
@@ -62,7 +62,7 @@ void clr_resolve_mapped(struct clr_resolver *resolver, const struct clr_mapped_r
 bool clr_resolver_mapped_record(struct clr_resolver *resolver, const struct clr_record *record,
                                 struct clr_record *mapped)
 {
-    const struct clr_result_record *result = &record->result; /* a digest has the same fields */
+    const struct clr_result_record *result = &record->result; /* A digest has the same fields. */
     const struct open_map *map;
 
     if (record->kind != CLR_RESULT && record->kind != CLR_DIGEST)
@@ -75,7 +75,7 @@ bool clr_resolver_mapped_record(struct clr_resolver *resolver, const struct clr_
     return map && !map->before.size && result->data.size;
 }
 
-/* Empty if the range is not in the trace, which its upload then reports. */
+/* The result is empty if the range is not in the trace, which its upload then reports. */
 static struct clr_shown shown_by(struct clr_resolver *resolver, const struct clr_place *place,
                                  const struct clr_extent *extent)
 {
@@ -110,11 +110,11 @@ int clr_resolve_map(struct clr_resolver *resolver, struct clr_op *op,
 /* An unmap on its way to ops. A store counts as one, with a command that is direct. */
 struct unmapping {
     struct clr_resolver *resolver;
-    const struct clr_op *command; /* its queue, waits and event */
+    const struct clr_op *command; /* It has the queue, waits and event. */
     const struct clr_unmap_record *record;
     struct clr_memory *memory;
     struct clr_changes changes;
-    char *window; /* the part of its payload that was loaded last */
+    char *window; /* This part of the payload was loaded last. */
     struct clr_span loaded;
 };
 

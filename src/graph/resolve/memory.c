@@ -1,6 +1,6 @@
-/* The resolver's memory. What is not entered here makes the commands that use it MISSING. */
+#include "graph/resolve/memory.h"
+
 #include "base/texts.h"
-#include "graph/resolve/state.h"
 #include "trace/codec/geometry.h"
 
 #include <CL/cl.h>

@@ -1,6 +1,5 @@
-/* The resolver's programs. Each build is a program of its own: launches of the previous one may
- * still be held. */
-#include "graph/resolve/state.h"
+#include "graph/resolve/programs.h"
+
 #include "graph/source/source.h"
 
 enum { MAX_DEPTH = 64, FILE_OVERHEAD = 256 };
@@ -81,7 +80,8 @@ static int add_program(struct clr_resolver *resolver, uint64_t id, enum clr_prog
     if (!code)
         return -1;
     enter(resolver, id, resolver->summary->programs++, form, code);
-    resolver->summary->binaries += form == CLR_FORM_BINARY;
+    if (form == CLR_FORM_BINARY)
+        resolver->summary->binaries++;
     return 0;
 }
 
@@ -134,7 +134,7 @@ static int add_file(struct clr_resolver *resolver, const struct clr_include_reco
                     struct clr_error *err)
 {
     GHashTable *files = g_hash_table_lookup(resolver->includes, GSIZE_TO_POINTER(record->program));
-    struct file file = {{0}, load(resolver, &record->data, err), record->header};
+    struct file file = {.text = load(resolver, &record->data, err), .in_memory = record->header};
 
     if (!file.text)
         return -1;
@@ -185,7 +185,7 @@ static void embed_files(struct clr_resolver *resolver, struct clr_program *progr
     g_hash_table_steal(resolver->includes, id);
 }
 
-/* False if the trace does not hold them all. */
+/* Returns false if the trace does not hold all the inputs. */
 static bool set_inputs(struct clr_resolver *resolver, struct clr_program *program,
                        struct clr_numbers ids)
 {
@@ -228,7 +228,7 @@ static bool replaces(const struct clr_program *program, const struct clr_program
     return old->devices;
 }
 
-/* NULL if there is nothing to build. */
+/* Returns NULL if there is nothing to build. */
 static struct clr_program *next_build(struct clr_resolver *resolver,
                                       const struct clr_build_record *record,
                                       enum clr_program_step step)

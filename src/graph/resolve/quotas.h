@@ -23,10 +23,10 @@
 enum clr_quota { CLR_QUOTAS(CLR_QUOTA_ENUM) CLR_QUOTA_COUNT };
 
 struct clr_quotas {
-    const struct clr_reader *reader; /* NULL for a live program, which has no limits */
+    const struct clr_reader *reader; /* It is NULL for a live program, which has no limits. */
     int64_t left[CLR_QUOTA_COUNT];
     bool exceeded;
-    GHashTable *code; /* a set of GBytes */
+    GHashTable *code; /* This set of GBytes has all distinct code. */
 };
 
 void clr_quotas_init(struct clr_quotas *quotas, const struct clr_reader *reader);
@@ -39,7 +39,7 @@ static inline void clr_quota_use(struct clr_quotas *quotas, enum clr_quota quota
     quotas->exceeded |= quotas->left[quota] < 0 && quotas->reader;
 }
 
-/* Says which one is exceeded. */
+/* Sets an error that says which quota is exceeded. */
 int clr_quotas_fail(const struct clr_quotas *quotas, struct clr_error *err);
 
 /* Fails if code of this size is too large on its own. */

@@ -1,125 +1,13 @@
 /* The resolver's loop, and the records of queues, events and results. */
+#include "graph/resolve/resolver.h"
+
 #include "base/texts.h"
-#include "graph/resolve/state.h"
+#include "graph/resolve/commands.h"
+#include "graph/resolve/maps.h"
+#include "graph/resolve/memory.h"
+#include "graph/resolve/programs.h"
 
 #include <CL/cl.h>
-
-struct clr_summary clr_summary_copy(const struct clr_summary *summary)
-{
-    g_ptr_array_ref(summary->unrecorded);
-    g_ptr_array_ref(summary->includes);
-    g_ptr_array_ref(summary->patches);
-    return *summary;
-}
-
-void clr_summary_clear(struct clr_summary *summary)
-{
-    g_clear_pointer(&summary->unrecorded, g_ptr_array_unref);
-    g_clear_pointer(&summary->includes, g_ptr_array_unref);
-    g_clear_pointer(&summary->patches, g_ptr_array_unref);
-    *summary = (struct clr_summary){0};
-}
-
-char *clr_summary_unrecorded(const struct clr_summary *summary)
-{
-    GString *names;
-
-    if (!summary->unrecorded || !summary->unrecorded->len)
-        return NULL;
-    names = g_string_new(NULL);
-    for (guint i = 0; i < summary->unrecorded->len; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)summary->unrecorded->pdata[i]);
-    return g_string_free(names, false);
-}
-
-static struct clr_object **recent_of(struct clr_resolver *resolver, uint64_t id)
-{
-    return &resolver->recent[id % CLR_COUNT(resolver->recent)];
-}
-
-void *clr_resolver_find(struct clr_resolver *resolver, uint64_t id, enum clr_object_kind kind)
-{
-    struct clr_object **recent = recent_of(resolver, id);
-
-    if (!*recent || (*recent)->id != id)
-        *recent = g_hash_table_lookup(resolver->objects, GSIZE_TO_POINTER(id));
-    return *recent && (*recent)->kind == kind ? *recent : NULL;
-}
-
-static void count(struct clr_resolver *resolver, const struct clr_object *object, int change)
-{
-    if (object)
-        clr_quota_use(&resolver->quotas,
-                      object->kind == CLR_OBJECT_EVENT ? CLR_QUOTA_EVENTS : CLR_QUOTA_OBJECTS,
-                      change);
-}
-
-static void forget(struct clr_resolver *resolver, uint64_t id)
-{
-    count(resolver, g_hash_table_lookup(resolver->objects, GSIZE_TO_POINTER(id)), -1);
-    *recent_of(resolver, id) = NULL;
-    g_hash_table_remove(resolver->objects, GSIZE_TO_POINTER(id));
-}
-
-void *clr_resolver_enter(struct clr_resolver *resolver, void *object)
-{
-    void *id = GSIZE_TO_POINTER(((struct clr_object *)object)->id);
-    void *displaced = g_hash_table_lookup(resolver->objects, id);
-
-    /* The op being made may point to it. */
-    if (displaced)
-        g_ptr_array_add(resolver->displaced, clr_ref(displaced));
-    g_hash_table_insert(resolver->objects, id, object);
-    count(resolver, displaced, -1);
-    count(resolver, object, 1);
-    resolver->summary->last_id = MAX(resolver->summary->last_id, GPOINTER_TO_SIZE(id));
-    *recent_of(resolver, GPOINTER_TO_SIZE(id)) = object;
-    return object;
-}
-
-/* Events of unrecorded calls are left out; the summary names those calls. */
-void clr_resolver_set_waits(struct clr_resolver *resolver, struct clr_op *op,
-                            struct clr_numbers events)
-{
-    if (!events.count)
-        return;
-    g_ptr_array_set_size(resolver->waits, 0);
-    for (size_t i = 0; i < events.count; i++) {
-        struct clr_event *event = clr_resolver_find(resolver, events.items[i], CLR_OBJECT_EVENT);
-
-        if (event)
-            g_ptr_array_add(resolver->waits, event);
-    }
-    op->wait_count = resolver->waits->len;
-    op->waits = (struct clr_event **)resolver->waits->pdata;
-}
-
-const struct clr_kernel_setting *clr_resolver_setting(struct clr_resolver *resolver,
-                                                      const struct clr_kernel *kernel)
-{
-    return &((const struct clr_kernel_state *)clr_find_entry(resolver->kernels, kernel))->setting;
-}
-
-int clr_resolver_emit(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
-{
-    const struct clr_filter *filter = &resolver->route.filter;
-    struct clr_sink gates = {.take = clr_gates_take, .context = &resolver->gates};
-    int64_t held = (int64_t)resolver->gates.held_bytes;
-    int status;
-
-    op->record = resolver->summary->records;
-    clr_origins_follow(resolver->origins, op);
-    status = filter->pass ? filter->pass(filter->context, op, gates, err)
-                          : clr_gates_take(&resolver->gates, op, err);
-    clr_quota_use(&resolver->quotas, CLR_QUOTA_HELD, (int64_t)resolver->gates.held_bytes - held);
-    return status;
-}
-
-int clr_resolver_missing(struct clr_resolver *resolver, const char *what, struct clr_error *err)
-{
-    return clr_resolver_emit(resolver, &(struct clr_op){.kind = CLR_OP_MISSING, .missing = what},
-                             err);
-}
 
 static int add_queue(struct clr_resolver *resolver, const struct clr_queue_record *record,
                      struct clr_error *err)
@@ -182,7 +70,7 @@ static int release(struct clr_resolver *resolver, uint64_t id, struct clr_error 
     if (memory)
         status = clr_resolver_emit(resolver,
                                    &(struct clr_op){.kind = CLR_OP_RELEASE, .memory = memory}, err);
-    forget(resolver, id);
+    clr_resolver_forget(resolver, id);
     return status;
 }
 
@@ -203,7 +91,7 @@ static int result(struct clr_resolver *resolver, const struct clr_result_record 
                         clr_reader_path(resolver->reader), output->number);
     clr_resolve_map_result(resolver, record->read, &record->data, is_digest);
     status = clr_resolver_emit(resolver, &op, err);
-    forget(resolver, record->read);
+    clr_resolver_forget(resolver, record->read);
     return status;
 }
 
@@ -215,17 +103,6 @@ static int synchronise(struct clr_resolver *resolver, enum clr_op_kind kind, uin
 
     clr_resolver_set_waits(resolver, &op, events);
     return op.queue || op.wait_count ? clr_resolver_emit(resolver, &op, err) : 0;
-}
-
-void clr_list_once(struct clr_resolver *resolver, GPtrArray *list, const char *text)
-{
-    const char *interned = clr_intern(text);
-
-    if (g_ptr_array_find(list, interned, NULL))
-        return;
-    g_ptr_array_add(list, (void *)interned);
-    clr_quota_use(&resolver->quotas, CLR_QUOTA_NAMES, 1);
-    clr_quota_use(&resolver->quotas, CLR_QUOTA_TEXT, (int64_t)strlen(text));
 }
 
 /* The records that only add to what is known. */
@@ -270,11 +147,30 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     }
 }
 
+static int resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
+                           struct clr_error *err)
+{
+    const struct clr_command *command = &record->command;
+    struct clr_op op = {.transfer = {.initial = false}};
+
+    if (command->event)
+        op.event = clr_resolver_enter(resolver, clr_object_new(CLR_OBJECT_EVENT, command->event));
+    op.queue = clr_resolver_find(resolver, command->queue, CLR_OBJECT_QUEUE);
+    if (!op.queue || op.queue->properties & CL_QUEUE_ON_DEVICE)
+        return clr_resolver_missing(resolver, "a queue that the trace does not hold", err);
+    clr_resolver_set_waits(resolver, &op, command->waits);
+    if (record->kind == CLR_MAP)
+        return clr_resolve_map(resolver, &op, &record->map, err);
+    if (record->kind == CLR_UNMAP)
+        return clr_resolve_unmap(resolver, &op, &record->unmap, err);
+    return clr_resolve_command(resolver, &op, record, err);
+}
+
 static int resolve_accepted(struct clr_resolver *resolver, const struct clr_record *record,
                             struct clr_error *err)
 {
     if (clr_is_command(record->kind))
-        return clr_resolve_command(resolver, record, err);
+        return resolve_command(resolver, record, err);
     switch (record->kind) {
     case CLR_QUEUE:
         return add_queue(resolver, &record->queue, err);
@@ -285,9 +181,10 @@ static int resolve_accepted(struct clr_resolver *resolver, const struct clr_reco
     case CLR_ALLOCATION:
         return clr_resolve_memory(resolver, record, err);
     case CLR_CONTENTS:
-    case CLR_STORE:
     case CLR_LOAD:
         return clr_resolve_host_access(resolver, record, err);
+    case CLR_STORE:
+        return clr_resolve_store(resolver, &record->store, err);
     case CLR_SOURCE:
     case CLR_BINARY:
     case CLR_SPIRV:

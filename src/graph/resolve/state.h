@@ -1,11 +1,12 @@
-/* Shared by the files of the resolver. */
+/* What the files of the resolver share: the objects by their ids, and the way out for ops. */
 #ifndef CLR_GRAPH_RESOLVE_STATE_H
 #define CLR_GRAPH_RESOLVE_STATE_H
 
 #include "graph/origins.h"
 #include "graph/passes/gates.h"
 #include "graph/resolve/quotas.h"
-#include "graph/resolve/resolver.h"
+#include "graph/resolve/route.h"
+#include "graph/resolve/summary.h"
 
 struct clr_kernel_state {
     struct clr_kernel_setting setting;
@@ -36,44 +37,11 @@ struct clr_resolver {
 
 /* Takes over the caller's reference. */
 void *clr_resolver_enter(struct clr_resolver *resolver, void *object);
+void clr_resolver_forget(struct clr_resolver *resolver, uint64_t id);
 void clr_resolver_set_waits(struct clr_resolver *resolver, struct clr_op *op,
                             struct clr_numbers events);
 int clr_resolver_emit(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err);
 int clr_resolver_missing(struct clr_resolver *resolver, const char *what, struct clr_error *err);
-
-/* Applies a launch's delta, which counts even if the driver rejected the launch. */
-void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch);
-int clr_resolve_command(struct clr_resolver *resolver, const struct clr_record *record,
-                        struct clr_error *err);
-/* These fill in an op that has its queue, waits and event, and pass it on. */
-int clr_resolve_marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err);
-int clr_resolve_read(struct clr_resolver *resolver, struct clr_op *op,
-                     const struct clr_read_record *read, struct clr_error *err);
-int clr_resolve_write(struct clr_resolver *resolver, struct clr_op *op,
-                      const struct clr_write_record *write, struct clr_error *err);
-int clr_resolve_map(struct clr_resolver *resolver, struct clr_op *op,
-                    const struct clr_map_record *map, struct clr_error *err);
-int clr_resolve_unmap(struct clr_resolver *resolver, const struct clr_op *op,
-                      const struct clr_unmap_record *unmap, struct clr_error *err);
-int clr_resolve_store(struct clr_resolver *resolver, const struct clr_store_record *store,
-                      struct clr_error *err);
-/* These take what a map gave the host. The first that the trace says of it counts. */
-void clr_resolve_mapped(struct clr_resolver *resolver, const struct clr_mapped_record *mapped);
-void clr_resolve_map_result(struct clr_resolver *resolver, uint64_t id,
-                            const struct clr_payload *data, bool is_digest);
-void clr_open_map_free(void *pointer);
-
-/* For `contents`, `store` and `load`. */
-int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_record *record,
-                            struct clr_error *err);
-/* For the records that make memory, and those about programs and their kernels. */
-int clr_resolve_memory(struct clr_resolver *resolver, const struct clr_record *record,
-                       struct clr_error *err);
-int clr_resolve_program(struct clr_resolver *resolver, const struct clr_record *record,
-                        struct clr_error *err);
-/* The kernel as the build for this device has it. */
-struct clr_kernel *clr_kernel_on_device(const struct clr_resolver *resolver,
-                                        struct clr_kernel *kernel, uint64_t device);
 
 /* Adds an interned text to a list that does not have it. */
 void clr_list_once(struct clr_resolver *resolver, GPtrArray *list, const char *text);

@@ -7,9 +7,9 @@
 
 struct clr_object_writer {
     struct clr_rewriter *rewriter;
-    GHashTable *ids; /* by object, which it keeps alive */
+    GHashTable *ids; /* It gives each object's id, and keeps the object alive. */
     uint64_t last_id, context, device_queue;
-    struct clr_error failure; /* the first; nothing is written after it */
+    struct clr_error failure; /* Nothing is written after the first failure. */
 };
 
 /* Takes the rewriter. */

@@ -6,7 +6,7 @@
 struct clr_op_writer {
     struct clr_outfile *file;
     struct clr_object_writer objects;
-    GPtrArray *pending; /* outputs that have no result yet */
+    GPtrArray *pending; /* These outputs have no result yet. */
 };
 
 struct clr_op_writer *clr_op_writer_new(struct clr_outfile *file, struct clr_reader *source,
@@ -149,8 +149,11 @@ int clr_op_writer_add(struct clr_op_writer *writer, const struct clr_op *op, str
     struct clr_numbers waits = {0, ids};
     uint64_t queue = clr_object_writer_find(objects, op->queue);
 
-    for (size_t i = 0; i < op->wait_count; i++)
-        waits.count += (ids[waits.count] = clr_object_writer_find(objects, op->waits[i])) != 0;
+    for (size_t i = 0; i < op->wait_count; i++) {
+        ids[waits.count] = clr_object_writer_find(objects, op->waits[i]);
+        if (ids[waits.count])
+            waits.count++;
+    }
     if (clr_op_is_command(op))
         add_command(writer, op, waits);
     else if (op->kind == CLR_OP_RESULT)
@@ -192,17 +195,15 @@ int clr_op_writer_contents(struct clr_op_writer *writer, struct clr_memory *memo
 int clr_op_writer_load(struct clr_op_writer *writer, struct clr_memory *memory,
                        const void *expected, struct clr_error *err)
 {
-    struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
-    int status;
-
-    output->size = memory->size;
-    status = clr_op_writer_add(
+    struct clr_output *output = clr_output_new(memory->size);
+    int status = clr_op_writer_add(
         writer,
         &(struct clr_op){
             .kind = CLR_OP_READ,
             .direct = true,
             .transfer = {.from = {memory}, .extent = clr_whole_extent(memory), .output = output}},
         err);
+
     if (status == 0)
         status = clr_op_writer_result(writer, output, expected, err);
     clr_unref(output);

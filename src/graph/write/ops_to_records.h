@@ -22,7 +22,7 @@ bool clr_op_writer_has(const struct clr_op_writer *writer, const void *object);
 /* The host's write of all of the memory, as it starts. */
 int clr_op_writer_contents(struct clr_op_writer *writer, struct clr_memory *memory,
                            const void *bytes, struct clr_error *err);
-/* Its read after all commands. `expected` may be NULL. */
+/* The host's read of all of the memory, after all commands. `expected` may be NULL. */
 int clr_op_writer_load(struct clr_op_writer *writer, struct clr_memory *memory,
                        const void *expected, struct clr_error *err);
 /* The result of a read. `expected` may be NULL. */

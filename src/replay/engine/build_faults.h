@@ -7,7 +7,7 @@
 /* Fails if the device takes no program of this form. */
 int clr_check_form(const struct clr_device *device, const struct clr_program *program,
                    struct clr_error *err);
-/* "" if the handle is NULL. */
+/* The log is empty if the handle is NULL. */
 char *clr_build_log(const struct clr_device *device, cl_program handle);
 
 /* Whether the compiler has refused a program for the size of its __constant data. */

@@ -73,7 +73,7 @@ int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progr
 
 uint64_t clr_device_number(const struct clr_device *device, cl_device_info what)
 {
-    uint64_t number = 0; /* a narrower answer fills its low bytes */
+    uint64_t number = 0; /* A narrower answer fills its low bytes. */
     size_t size = 0;
 
     if (clGetDeviceInfo(device->id, what, 0, NULL, &size) == CL_SUCCESS && size <= sizeof number)

@@ -7,8 +7,8 @@
 /* A buffer or image that the launch may write. */
 struct clr_dry_run_memory {
     struct clr_memory *memory;
-    size_t argument; /* the first that has it */
-    size_t size;     /* without the padding of an image's rows */
+    size_t argument; /* This is the first argument that has it. */
+    size_t size;     /* It leaves out the padding of an image's rows. */
     unsigned char *before;
 };
 

@@ -37,7 +37,7 @@ struct command {
     struct clr_driver_queue *queue;
     cl_kernel kernel;
     void *upload;
-    size_t upload_offset; /* in the op's payload */
+    size_t upload_offset; /* The upload starts so far into the op's payload. */
     bool watch;
 };
 

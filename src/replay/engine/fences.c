@@ -19,7 +19,7 @@ struct clr_fences {
     struct clr_executor *executor;
     struct clr_fence fence;
     size_t margin;
-    GArray *buffers; /* of struct fenced */
+    GArray *buffers; /* These are struct fenced. */
 };
 
 static void clear_fenced(void *pointer)

@@ -10,11 +10,11 @@ enum { FIRST_BYTE = 0x18, BYTE_COUNT = 8 };
 
 struct clr_guards {
     struct clr_executor *executor;
-    GPtrArray *list;    /* of struct clr_guard */
-    GHashTable *places; /* from a buffer to the index of its first guard */
+    GPtrArray *list;    /* These are struct clr_guard. */
+    GHashTable *places; /* It gives the index of a buffer's first guard. */
     GPtrArray *reads;
     enum clr_guard_value value;
-    size_t inverted; /* how many have the other value */
+    size_t inverted; /* So many guards have the other value. */
     bool were_inspected, were_damaged;
 };
 

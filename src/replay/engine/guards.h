@@ -20,16 +20,16 @@ struct clr_guard {
     const struct clr_storage *storage;
     bool is_in_front;
     size_t width, near;
-    bool is_writable;   /* by some launch */
-    GPtrArray *readers; /* the interned names of the arguments that it is, as in `blur.src` */
-    GPtrArray *writers; /* those of them through which a kernel may store */
+    bool is_writable;   /* Some launch may store into the buffer. */
+    GPtrArray *readers; /* These interned names, such as `blur.src`, are its arguments. */
+    GPtrArray *writers; /* A kernel may store through these of them. */
 };
 
 /* Where a guard has changed. */
 struct clr_damage {
-    const struct clr_guard *guard; /* NULL if none has */
-    size_t distance;               /* of the nearest changed byte; 0 is next to the buffer */
-    bool may_go_further;           /* than the guards reach, into memory of any kind */
+    const struct clr_guard *guard; /* It is NULL if no guard has changed. */
+    size_t distance;               /* The nearest changed byte is so far from the buffer. */
+    bool may_go_further;           /* It may go past the guards, into memory of any kind. */
 };
 
 struct clr_guards;
@@ -70,7 +70,7 @@ struct clr_damage clr_guards_examine(const struct clr_guards *guards, const GPtr
  * again. */
 int clr_guards_mend(struct clr_guards *guards, struct clr_damage *damage, struct clr_error *err);
 
-/* Whether that has been done, and has never found damage. */
+/* Whether clr_guards_mend has been called, and has never found damage. */
 bool clr_guards_have_held(const struct clr_guards *guards);
 
 /* Whether that one byte has changed, after the commands so far. */

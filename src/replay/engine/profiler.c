@@ -10,7 +10,7 @@ enum { MAX_PENDING = 1024 };
 
 struct command {
     struct clr_event *event;
-    const char *name; /* interned */
+    const char *name; /* It is interned. */
     uint64_t queue, record;
     bool is_launch;
 };

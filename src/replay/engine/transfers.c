@@ -8,7 +8,7 @@
 struct end {
     cl_mem handle;
     bool is_image;
-    bool is_linear; /* a stretch of a buffer with no gaps, from `offset` */
+    bool is_linear; /* It is a stretch of a buffer with no gaps, from `offset`. */
     size_t offset;
     struct clr_place place;
 };

@@ -9,7 +9,7 @@ bool clr_supports_variables(const struct clr_device *device)
     return clr_device_number(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE);
 }
 
-/* False if the driver does not say. */
+/* Returns false if the driver does not say. */
 static bool ask_size(const struct clr_device *device, cl_program handle, size_t *size)
 {
     *size = 0;

@@ -4,8 +4,8 @@
 
 struct arguments {
     struct clr_inspection *inspection;
-    GHashTable *layouts; /* by a kernel's id and an index */
-    GArray *stale;       /* of struct clr_stale_record, for the next launch */
+    GHashTable *layouts; /* They are found by a kernel's id and an index. */
+    GArray *stale;       /* These struct clr_stale_record are for the next launch. */
 };
 
 static bool is_buffer(const struct clr_param *param)

@@ -27,7 +27,7 @@ static void clear_failure(void *failure)
     g_free(((struct failure *)failure)->log);
 }
 
-/* NULL past the end. */
+/* Returns NULL past the end of the text. */
 static const char *find_line(const char *text, size_t line)
 {
     for (; text && line > 1; line--)
@@ -55,7 +55,7 @@ static void report(struct builds *builds, const struct clr_program *program, con
     g_autofree char *quote = line ? g_strndup(line, MIN(strcspn(line, "\r\n"), MAX_QUOTE)) : NULL;
 
     clr_report_finding(builds->inspection,
-                       (struct clr_site){"build", program, kernel, NULL, file, error.line,
+                       (struct clr_site){.rule = "build", .program = program, .kernel = kernel, .file = file, .line = error.line, .detail =
                                          quote ? g_strstrip(quote) : NULL},
                        error.fix, "it does not build %s: %s%s%s%s", where,
                        error.cause ? error.cause : "", error.cause ? " (" : "", error.text,

@@ -8,14 +8,14 @@
 struct clr_party {
     uint64_t record;
     enum clr_op_kind kind;
-    const char *kernel, *argument; /* of a launch; interned */
+    const char *kernel, *argument; /* A launch has these interned names. */
     struct clr_span span;
     bool writes;
-    bool exact; /* it uses each byte of the span */
+    bool exact; /* It uses each byte of the span. */
 };
 
 struct clr_conflict {
-    uint64_t root; /* the id of the memory; 0 for shared memory and a program's variables */
+    uint64_t root; /* It is the memory's id, or 0 for SVM and a program's variables. */
     struct clr_party parties[2];
 };
 

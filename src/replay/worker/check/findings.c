@@ -4,12 +4,12 @@
 
 struct clr_site clr_kernel_site(const char *rule, const struct clr_kernel *kernel)
 {
-    return (struct clr_site){rule, kernel->program, kernel->name};
+    return (struct clr_site){.rule = rule, .program = kernel->program, .kernel = kernel->name};
 }
 
 struct clr_site clr_argument_site(const char *rule, const struct clr_kernel *kernel, size_t index)
 {
-    return (struct clr_site){rule, kernel->program, kernel->name, clr_argument_name(kernel, index)};
+    return (struct clr_site){.rule = rule, .program = kernel->program, .kernel = kernel->name, .argument = clr_argument_name(kernel, index)};
 }
 
 void clr_report_finding(struct clr_inspection *inspection, struct clr_site site, const char *fix,
@@ -31,8 +31,7 @@ void clr_report_finding(struct clr_inspection *inspection, struct clr_site site,
     va_end(arguments);
     clr_channel_send(&(struct clr_message){
         .kind = CLR_MESSAGE_FINDING,
-        .finding = {site.rule, program, site.kernel, site.argument, site.file, site.line, message,
-                    fix, site.detail, site.provisional},
+        .finding = {.rule = site.rule, .program = program, .kernel = site.kernel, .argument = site.argument, .file = site.file, .line = site.line, .message = message, .fix = fix, .detail = site.detail, .provisional = site.provisional},
     });
 }
 

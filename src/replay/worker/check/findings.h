@@ -20,10 +20,10 @@ struct clr_site {
     const char *rule;
     const struct clr_program *program;
     const char *kernel, *argument;
-    const char *file; /* if the line is in an included one */
+    const char *file; /* The line is in this included file. */
     size_t line;
-    const char *detail; /* lines to show as they are */
-    bool provisional;   /* it holds only if the worker dies before clr_withdraw_finding */
+    const char *detail; /* These lines are shown as they are. */
+    bool provisional;   /* It holds only if the worker dies before clr_withdraw_finding. */
 };
 
 struct clr_site clr_kernel_site(const char *rule, const struct clr_kernel *kernel);

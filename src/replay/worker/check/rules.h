@@ -4,7 +4,7 @@
 
 #include "replay/worker/check/findings.h"
 
-/* null-arg-size, stale-arg, unset-arg, released-arg and arg-size */
+/* This has the rules null-arg-size, stale-arg, unset-arg, released-arg and arg-size. */
 int clr_inspect_arguments(struct clr_inspection *inspection, struct clr_error *err);
 int clr_inspect_limits(struct clr_inspection *inspection, struct clr_error *err);
 int clr_inspect_unwritten(struct clr_inspection *inspection, struct clr_error *err);

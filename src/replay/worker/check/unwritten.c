@@ -26,7 +26,7 @@ struct group {
 struct search {
     struct clr_inspection *inspection;
     GArray *groups;
-    GHashTable *members; /* from the id of each new allocation to the number of its group */
+    GHashTable *members; /* It gives the group of each new allocation, by its id. */
     struct clr_trial clean;
     struct clr_span poisoned; /* This is a range of groups. */
     unsigned char poison;

@@ -5,9 +5,9 @@
 
 #include <xxhash.h>
 
-enum { MAX_UPLOADS = 64 }; /* that are remembered for one allocation */
+enum { MAX_UPLOADS = 64 }; /* So many are remembered for one allocation. */
 
-/* One whose bytes are still there. */
+/* An upload whose bytes are still on the device. */
 struct upload {
     struct clr_span span;
     XXH64_hash_t digest;

@@ -7,8 +7,8 @@
 /* Memory that is not the baseline's, described as if it were an output. */
 struct suspect {
     struct clr_output view;
-    uint64_t memory;     /* its id, or 0 for a read */
-    const char *command; /* that has made it, or NULL if that is not known */
+    uint64_t memory;     /* This is the memory's id, or 0 for a read. */
+    const char *command; /* This kind of command has made it, if that is known. */
     size_t pitch;
     const unsigned char *bytes, *expected;
 };

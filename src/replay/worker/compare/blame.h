@@ -1,4 +1,4 @@
-/* Judges memory that differs from the baseline's after a command, and names each culprit once. */
+/* Rules on memory that differs from the baseline's after a command, and names each culprit once. */
 #ifndef CLR_REPLAY_WORKER_COMPARE_BLAME_H
 #define CLR_REPLAY_WORKER_COMPARE_BLAME_H
 
@@ -10,13 +10,13 @@ struct clr_blame {
     struct clr_probe_cache *probes;
     const struct clr_compare_message *job;
     struct clr_tolerances tolerances;
-    struct clr_history history;       /* if the job has one */
+    struct clr_history history;       /* It is empty unless the request names one. */
     struct clr_object_table *origins; /* The caller lets them follow each op. */
-    GHashTable *named;                /* a text for each culprit that has been sent */
-    GHashTable *atomics; /* whether a kernel uses any, by its program's number and name */
-    uint64_t step;       /* counts the commands; the caller advances it */
-    uint64_t tolerated;  /* elements */
-    uint64_t padding;    /* bytes that differ there */
+    GHashTable *named;                /* It has a text for each culprit that has been sent. */
+    GHashTable *atomics; /* See verify/atomics.h. */
+    uint64_t step;       /* The caller counts the commands in it. */
+    uint64_t tolerated;  /* So many elements differ within the bounds. */
+    uint64_t padding;    /* So many bytes differ in padding. */
 };
 
 /* Clear it even after a failure. */

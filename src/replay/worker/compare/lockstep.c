@@ -13,7 +13,7 @@ struct clr_lockstep {
     FILE *pipe;
     bool leads;
     struct clr_blame blame;
-    uint64_t compared; /* buffers and reads */
+    uint64_t compared; /* It counts buffers and reads. */
 };
 
 /* Comes before each memory's bytes. A size of 0 ends the command. */
@@ -24,7 +24,7 @@ struct head {
 /* Some memory that a command may have written. */
 struct target {
     struct clr_memory *memory;
-    size_t index; /* of the argument, or SIZE_MAX */
+    size_t index; /* This is the argument's index, or SIZE_MAX. */
 };
 
 struct clr_lockstep *clr_lockstep_new(struct clr_executor *executor, struct clr_probe_cache *probes,
