@@ -85,7 +85,10 @@ static bool next_launch_access(const struct clr_launch *launch, size_t *cursor,
 
         if (launch->args[index].kind != CLR_VALUE_MEMORY)
             continue;
-        *access = (struct clr_access){.root = memory->root, .span = clr_memory_span(memory), .reads = true, .writes = clr_may_write(kernel, index, memory)};
+        *access = (struct clr_access){.root = memory->root,
+                                      .span = clr_memory_span(memory),
+                                      .reads = true,
+                                      .writes = clr_may_write(kernel, index, memory)};
         return true;
     }
     while (*cursor < kernel->count + 2) {
@@ -93,7 +96,8 @@ static bool next_launch_access(const struct clr_launch *launch, size_t *cursor,
         struct clr_memory *root = (*cursor)++ == kernel->count ? state : launch->address_space;
 
         if (root) {
-            *access = (struct clr_access){.root = root, .span = clr_memory_span(root), .reads = true, .writes = true};
+            *access = (struct clr_access){
+                .root = root, .span = clr_memory_span(root), .reads = true, .writes = true};
             return true;
         }
     }

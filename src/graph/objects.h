@@ -90,7 +90,7 @@ enum clr_value_kind {
     CLR_VALUE_MEMORY,
     CLR_VALUE_SAMPLER,
     CLR_VALUE_DEVICE_QUEUE, /* The queue's id is in `size`. */
-    CLR_VALUE_UNKNOWN, /* The trace lacks the object whose id is in `size`. */
+    CLR_VALUE_UNKNOWN,      /* The trace lacks the object whose id is in `size`. */
 };
 
 struct clr_value {

@@ -155,12 +155,18 @@ struct clr_extent clr_whole_extent(const struct clr_memory *memory)
     return memory->image.type ? memory->image.extent : (struct clr_extent){{memory->size, 1, 1}};
 }
 
+size_t clr_whole_size(const struct clr_memory *memory)
+{
+    const size_t *size = memory->image.extent.size;
+
+    return memory->image.type ? size[0] * size[1] * size[2] * memory->pixel_size : memory->size;
+}
+
 struct clr_transfer clr_whole_upload(struct clr_memory *memory, const void *bytes)
 {
-    struct clr_transfer write = {.to = {.memory = memory}, .extent = clr_whole_extent(memory)};
-
-    write.data = (struct clr_payload){.size = clr_transfer_size(&write), .bytes = bytes};
-    return write;
+    return (struct clr_transfer){.to = {.memory = memory},
+                                 .extent = clr_whole_extent(memory),
+                                 .data = {.size = clr_whole_size(memory), .bytes = bytes}};
 }
 
 size_t clr_transfer_size(const struct clr_transfer *transfer)

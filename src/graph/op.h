@@ -193,6 +193,9 @@ int clr_op_fail_missing(const struct clr_op *op, struct clr_error *err);
 struct clr_side clr_side_at(struct clr_memory *memory, size_t offset);
 struct clr_extent clr_whole_extent(const struct clr_memory *memory);
 
+/* The bytes of all of it. An image that is made from a buffer may have more, between its rows. */
+size_t clr_whole_size(const struct clr_memory *memory);
+
 /* An upload of all of a buffer or image, with tight rows. It borrows the bytes. */
 struct clr_transfer clr_whole_upload(struct clr_memory *memory, const void *bytes);
 

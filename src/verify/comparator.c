@@ -123,8 +123,7 @@ static bool is_close(const struct clr_comparator *comparator, struct clr_arrays 
 struct comparison {
     const struct clr_comparator *comparator;
     struct clr_arrays arrays;
-    const unsigned char
-        *is_used; /* If given, it marks the layout's bytes that are no padding. */
+    const unsigned char *is_used; /* If given, it marks the layout's bytes that are no padding. */
     unsigned char *wrong;
     struct clr_mismatch mismatch;
 };

@@ -102,7 +102,9 @@ static uint64_t count_new_values(const struct clr_observation *observation)
         void *value = GSIZE_TO_POINTER(hash_at(observation, observation->arrays.expected, i));
 
         if (is_wrong(observation, i))
-            g_hash_table_insert(supply, value, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(supply, value)) + 1));
+            g_hash_table_insert(
+                supply, value,
+                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(supply, value)) + 1));
     }
     for (size_t i = 0; i < count_elements(observation); i++) {
         void *value = GSIZE_TO_POINTER(hash_at(observation, observation->arrays.actual, i));

@@ -255,7 +255,8 @@ int clr_resolve_write(struct clr_resolver *resolver, struct clr_op *op,
     return transfer(resolver, op, NULL, &write->to, 0, err);
 }
 
-int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op, const struct clr_record *record, struct clr_error *err)
+int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op,
+                        const struct clr_record *record, struct clr_error *err)
 {
     switch (record->kind) {
     case CLR_LAUNCH:
@@ -285,7 +286,9 @@ int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_reco
                             struct clr_error *err)
 {
     const struct clr_load_record *load = &record->load;
-    struct clr_op op = {.direct = record->kind == CLR_LOAD, .transfer = {.initial = record->kind == CLR_CONTENTS}, .blocking = true};
+    struct clr_op op = {.direct = record->kind == CLR_LOAD,
+                        .transfer = {.initial = record->kind == CLR_CONTENTS},
+                        .blocking = true};
     const struct clr_memory *memory;
 
     if (record->kind == CLR_LOAD) {

@@ -8,7 +8,8 @@
 void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch);
 
 /* These fill in an op that has its queue, waits and event, and pass it on. */
-int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op, const struct clr_record *record, struct clr_error *err);
+int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op,
+                        const struct clr_record *record, struct clr_error *err);
 int clr_resolve_marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err);
 int clr_resolve_read(struct clr_resolver *resolver, struct clr_op *op,
                      const struct clr_read_record *read, struct clr_error *err);

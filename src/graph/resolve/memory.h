@@ -5,6 +5,6 @@
 #include "graph/resolve/state.h"
 
 int clr_resolve_memory(struct clr_resolver *resolver, const struct clr_record *record,
- struct clr_error *err);
+                       struct clr_error *err);
 
 #endif

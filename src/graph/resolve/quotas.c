@@ -28,9 +28,10 @@ static guint hash_code(gconstpointer code)
 
 void clr_quotas_init(struct clr_quotas *quotas, const struct clr_reader *reader)
 {
-    *quotas = (struct clr_quotas){
-        .reader = reader, .code = g_hash_table_new_full(hash_code, g_bytes_equal,
-                                              (GDestroyNotify)g_bytes_unref, NULL)};
+    *quotas =
+        (struct clr_quotas){.reader = reader,
+                            .code = g_hash_table_new_full(hash_code, g_bytes_equal,
+                                                          (GDestroyNotify)g_bytes_unref, NULL)};
     for (size_t i = 0; i < CLR_QUOTA_COUNT; i++)
         quotas->left[i] = limit_of(quotas, i);
 }

@@ -180,16 +180,12 @@ int clr_op_writer_add(struct clr_op_writer *writer, const struct clr_op *op, str
 int clr_op_writer_contents(struct clr_op_writer *writer, struct clr_memory *memory,
                            const void *bytes, struct clr_error *err)
 {
-    bool is_shared = clr_memory_is_allocation(memory);
+    struct clr_op write = {.kind = CLR_OP_WRITE,
+                           .direct = clr_memory_is_allocation(memory),
+                           .transfer = clr_whole_upload(memory, bytes)};
 
-    return clr_op_writer_add(writer,
-                             &(struct clr_op){.kind = CLR_OP_WRITE,
-                                              .direct = is_shared,
-                                              .transfer = {.to = {memory},
-                                                           .extent = clr_whole_extent(memory),
-                                                           .data = {memory->size, bytes},
-                                                           .initial = !is_shared}},
-                             err);
+    write.transfer.initial = !write.direct;
+    return clr_op_writer_add(writer, &write, err);
 }
 
 int clr_op_writer_load(struct clr_op_writer *writer, struct clr_memory *memory,

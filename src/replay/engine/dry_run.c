@@ -33,7 +33,7 @@ int clr_dry_run_begin(struct clr_dry_run *dry_run, struct clr_executor *executor
         dry_run->memories[dry_run->count++] = (struct clr_dry_run_memory){
             .memory = memory,
             .argument = i,
-            .size = clr_whole_upload(memory, NULL).data.size,
+            .size = clr_whole_size(memory),
             .before = before,
         };
     }

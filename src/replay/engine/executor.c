@@ -639,8 +639,7 @@ void *clr_executor_fetch_as_recorded(struct clr_executor *executor, struct clr_m
     void *bytes = clr_executor_fetch(executor, memory, err);
 
     if (bytes)
-        clr_allocations_translate_back(&executor->allocations, bytes,
-                                       clr_whole_upload(memory, NULL).data.size);
+        clr_allocations_translate_back(&executor->allocations, bytes, clr_whole_size(memory));
     return bytes;
 }
 

@@ -55,8 +55,12 @@ static void report(struct builds *builds, const struct clr_program *program, con
     g_autofree char *quote = line ? g_strndup(line, MIN(strcspn(line, "\r\n"), MAX_QUOTE)) : NULL;
 
     clr_report_finding(builds->inspection,
-                       (struct clr_site){.rule = "build", .program = program, .kernel = kernel, .file = file, .line = error.line, .detail =
-                                         quote ? g_strstrip(quote) : NULL},
+                       (struct clr_site){.rule = "build",
+                                         .program = program,
+                                         .kernel = kernel,
+                                         .file = file,
+                                         .line = error.line,
+                                         .detail = quote ? g_strstrip(quote) : NULL},
                        error.fix, "it does not build %s: %s%s%s%s", where,
                        error.cause ? error.cause : "", error.cause ? " (" : "", error.text,
                        error.cause ? ")" : "");

@@ -9,7 +9,10 @@ struct clr_site clr_kernel_site(const char *rule, const struct clr_kernel *kerne
 
 struct clr_site clr_argument_site(const char *rule, const struct clr_kernel *kernel, size_t index)
 {
-    return (struct clr_site){.rule = rule, .program = kernel->program, .kernel = kernel->name, .argument = clr_argument_name(kernel, index)};
+    return (struct clr_site){.rule = rule,
+                             .program = kernel->program,
+                             .kernel = kernel->name,
+                             .argument = clr_argument_name(kernel, index)};
 }
 
 void clr_report_finding(struct clr_inspection *inspection, struct clr_site site, const char *fix,
@@ -31,7 +34,16 @@ void clr_report_finding(struct clr_inspection *inspection, struct clr_site site,
     va_end(arguments);
     clr_channel_send(&(struct clr_message){
         .kind = CLR_MESSAGE_FINDING,
-        .finding = {.rule = site.rule, .program = program, .kernel = site.kernel, .argument = site.argument, .file = site.file, .line = site.line, .message = message, .fix = fix, .detail = site.detail, .provisional = site.provisional},
+        .finding = {.rule = site.rule,
+                    .program = program,
+                    .kernel = site.kernel,
+                    .argument = site.argument,
+                    .file = site.file,
+                    .line = site.line,
+                    .message = message,
+                    .fix = fix,
+                    .detail = site.detail,
+                    .provisional = site.provisional},
     });
 }
 

@@ -131,8 +131,8 @@ static size_t guess_pitch(const struct clr_launch *launch, size_t index, size_t 
 void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct clr_memory *memory,
                       size_t index, const unsigned char *bytes, const unsigned char *expected)
 {
-    const struct clr_kernel *kernel = op->kind == CLR_OP_LAUNCH ? op->launch.kernel : NULL;
-    struct clr_output view = {.size = memory->size,
+    const struct clr_kernel *kernel = clr_launch_of(op) ? op->launch.kernel : NULL;
+    struct clr_output view = {.size = clr_whole_size(memory),
                               .origin = clr_origin_of(blame->origins, memory),
                               .normalized = clr_image_is_normalized(memory),
                               .extent = clr_whole_extent(memory),
@@ -148,7 +148,7 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct c
         view.origin.program = kernel->program;
         view.origin.has_other_types = false; /* What earlier launches wrote has been compared. */
         view.origin.type = memory->image.type ? view.origin.type : kernel->params[index].type;
-        pitch = memory->image.type ? 0 : guess_pitch(&op->launch, index, memory->size);
+        pitch = memory->image.type ? 0 : guess_pitch(&op->launch, index, clr_whole_size(memory));
     }
     examine(blame, &(struct suspect){.view = view,
                                      .memory = memory->object.id,

@@ -13,10 +13,10 @@ struct clr_blame {
     struct clr_history history;       /* It is empty unless the request names one. */
     struct clr_object_table *origins; /* The caller lets them follow each op. */
     GHashTable *named;                /* It has a text for each culprit that has been sent. */
-    GHashTable *atomics; /* See verify/atomics.h. */
-    uint64_t step;       /* The caller counts the commands in it. */
-    uint64_t tolerated;  /* So many elements differ within the bounds. */
-    uint64_t padding;    /* So many bytes differ in padding. */
+    GHashTable *atomics;              /* See verify/atomics.h. */
+    uint64_t step;                    /* The caller counts the commands in it. */
+    uint64_t tolerated;               /* So many elements differ within the bounds. */
+    uint64_t padding;                 /* So many bytes differ in padding. */
 };
 
 /* Clear it even after a failure. */

@@ -80,11 +80,11 @@ static void add_target(GArray *targets, struct clr_memory *memory, size_t index)
 static GArray *targets_of(const struct clr_op *op, struct clr_executor *executor)
 {
     GArray *targets = g_array_new(false, false, sizeof(struct target));
-    const struct clr_launch *launch = &op->launch;
+    const struct clr_launch *launch = clr_launch_of(op);
     g_autoptr(GList) shared = NULL;
 
-    if (op->kind != CLR_OP_LAUNCH) {
-        if (op->kind != CLR_OP_RESULT)
+    if (!launch) {
+        if (op->transfer.to.memory)
             add_target(targets, op->transfer.to.memory, SIZE_MAX);
         return targets;
     }
@@ -132,7 +132,8 @@ static int lead(struct clr_lockstep *lockstep, const struct clr_op *op, const GA
         struct clr_memory *memory = g_array_index(targets, struct target, i).memory;
         g_autofree void *bytes = clr_executor_fetch_as_recorded(lockstep->executor, memory, err);
 
-        if (send_bytes(lockstep, (struct head){memory->object.id, memory->size}, bytes, err) < 0)
+        if (send_bytes(lockstep, (struct head){memory->object.id, clr_whole_size(memory)}, bytes,
+                       err) < 0)
             return -1;
     }
     return move(lockstep, &(struct head){0}, sizeof(struct head), err);
@@ -144,7 +145,7 @@ static int compare(struct clr_lockstep *lockstep, const struct clr_op *op,
     struct clr_memory *memory = target->memory;
     g_autofree void *bytes = clr_executor_fetch_as_recorded(lockstep->executor, memory, err);
 
-    if (!bytes || memcmp(bytes, expected, memory->size) == 0)
+    if (!bytes || memcmp(bytes, expected, clr_whole_size(memory)) == 0)
         return bytes ? 0 : -1;
     if (clr_executor_store(lockstep->executor, memory, expected, err) < 0)
         return -1;
@@ -183,10 +184,10 @@ int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
     g_autoptr(GArray) targets = NULL;
 
     clr_origins_follow(lockstep->blame.origins, op);
-    if (op->kind != CLR_OP_LAUNCH && (!clr_op_has_transfer(op) || clr_read_of(op) ||
-                                      op->transfer.initial || op->transfer.patched))
+    if (!clr_launch_of(op) && (!clr_op_has_transfer(op) || clr_read_of(op) ||
+                               op->transfer.initial || op->transfer.patched))
         return 0;
-    if (lockstep->blame.job->outputs_only && op->kind != CLR_OP_RESULT)
+    if (lockstep->blame.job->outputs_only && !clr_result_of(op))
         return 0;
     lockstep->blame.step++;
     targets = targets_of(op, lockstep->executor);
