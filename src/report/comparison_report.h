@@ -6,9 +6,9 @@
 #include "report/verdict.h"
 
 struct clr_compared {
-    const char *baseline, *candidate; /* in words */
+    const char *baseline, *candidate; /* These describe the devices. */
     GArray *verdicts;
-    double limit; /* of --slower-than, or 0 */
+    double limit; /* This is the ratio of --slower-than, or 0. */
 };
 
 json_t *clr_verdict_json(const struct clr_verdict *verdict);

@@ -7,13 +7,13 @@
 #include "report/verdict.h"
 
 struct clr_exported_run {
-    char *why_not;      /* NULL if it has run; the rest is set only then */
-    const char *device; /* in words; interned */
+    char *why_not;      /* It is NULL if the program has run. Only then is the rest set. */
+    const char *device; /* This description is interned. */
     int exit_status;
     char *printed;
     /* Its culprits are those of a replay, if that has ended in the same way as the program. */
     struct clr_verdict verdict;
-    const char *other_verdict; /* NULL, or the name of a replay's verdict that is not the same */
+    const char *other_verdict; /* This names a replay's verdict if that is not the same. */
 };
 
 /* `unchecked` is a Markdown list of the outputs that the program does not check. */

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 json_t *json_text(const char *text);
-json_t *json_text_or_null(const char *text); /* null for "" */
+json_t *json_text_or_null(const char *text); /* This makes null of "". */
 json_t *json_texts(struct clr_texts texts);
 
 /* Takes the value, and returns one line to free. */

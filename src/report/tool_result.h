@@ -14,7 +14,7 @@ struct clr_tool_result {
     json_t *json;
     GString *text;
     char *summary;
-    GPtrArray *notes; /* a line for each private thing that stays in a written file */
+    GPtrArray *notes; /* This has a line for each private thing that stays in a written file. */
 };
 
 struct clr_tool_result clr_tool_result_new(void);

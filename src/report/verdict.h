@@ -27,7 +27,7 @@ enum clr_verdict_status { CLR_VERDICTS(CLR_VERDICT_ENUM) };
 struct clr_speed {
     const char *name;
     bool is_build, slower;
-    double seconds[2]; /* medians, of the baseline and the candidate */
+    double seconds[2]; /* These are the medians of the baseline and the candidate. */
     double ratio, low, high;
 };
 
@@ -35,18 +35,18 @@ struct clr_speed {
 struct clr_verdict {
     const char *trace;
     enum clr_verdict_status status;
-    bool known; /* it is in the user's list of known failures */
+    bool known; /* It is in the user's list of known failures. */
 
     /* A fault is what keeps a replay from its end, such as a crash or a failed build. */
     bool has_fault, on_baseline;
     const char *message, *log;
 
-    const char *reason; /* why it is inconclusive, beyond what its culprits say */
+    const char *reason; /* This says why it is inconclusive, beyond what its culprits say. */
     /* A culprit is a kernel, or a kind of command, at its first difference or at its fault. Each is
      * a struct clr_difference_message, which has no type for a fault. */
     GArray *culprits;
     GArray *speeds;
-    bool has_varied; /* something differs between runs of one driver */
+    bool has_varied; /* Something differs between runs of one driver. */
     uint64_t launches, tolerated, bytes_masked, outputs_unchecked;
     double seconds;
     GStringChunk *texts;

@@ -10,11 +10,11 @@ enum { CLR_POISON = 0xa5 };
 enum { CLR_FENCE_ALIGNMENT = 128 };
 
 enum clr_compare_part {
-    CLR_COMPARE_DIGEST,        /* replays at full speed, and reports a digest of all outputs */
-    CLR_COMPARE_LEAD,          /* sends its memory through the pipe after each command */
-    CLR_COMPARE_FOLLOW,        /* compares its memory with what comes through the pipe */
-    CLR_COMPARE_FOLLOW_ITSELF, /* the same for a second run of the baseline */
-    CLR_COMPARE_TIME,          /* answers with the time of each kernel and build */
+    CLR_COMPARE_DIGEST,        /* Replay at full speed, and report a digest of all outputs. */
+    CLR_COMPARE_LEAD,          /* Send the memory through the pipe after each command. */
+    CLR_COMPARE_FOLLOW,        /* Compare the memory with what comes through the pipe. */
+    CLR_COMPARE_FOLLOW_ITSELF, /* Follow as a second run of the baseline. */
+    CLR_COMPARE_TIME,          /* Answer with the time of each kernel and build. */
 };
 
 enum clr_check_part {
@@ -22,15 +22,15 @@ enum clr_check_part {
     CLR_CHECK_BUILDS,
     CLR_CHECK_UNWRITTEN,
     CLR_CHECK_RACES,
-    CLR_CHECK_OTHER_BUILDS, /* on each further driver */
+    CLR_CHECK_OTHER_BUILDS, /* This is for each driver after the first. */
 };
 
 enum clr_observe_part {
     CLR_OBSERVE_READS,
-    CLR_OBSERVE_PROBE,   /* the same, for a trace whose only kernel is a probe of ours */
-    CLR_OBSERVE_WRITTEN, /* adds a last read of all memory that kernels may have written */
-    CLR_OBSERVE_DIRTY,   /* new memory starts as CLR_POISON */
-    CLR_OBSERVE_BOUNDS,  /* replays several times, and fails or dies on an access out of bounds */
+    CLR_OBSERVE_PROBE,   /* The trace's only kernel is a probe, which stays in bounds. */
+    CLR_OBSERVE_WRITTEN, /* Add a last read of all memory that kernels may have written. */
+    CLR_OBSERVE_DIRTY,   /* Start new memory as CLR_POISON. */
+    CLR_OBSERVE_BOUNDS,  /* Replay several times, and fail or die on a stray access. */
 };
 
 /* CUT replays up to launch `first`, and writes a trace of the launches up to `last`, which it does
@@ -45,18 +45,18 @@ enum clr_observe_part {
 
 #define CLR_FIELDS_compare(F) \
     F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) \
-    F(text, history) /* the file in which repeated replays keep what they have seen */ \
-    F(uint, outputs_only) /* leader and follower run at full speed, and compare nothing else */
+    F(text, history) /* Repeated replays keep what they have seen in this file. */ \
+    F(uint, outputs_only) /* Both sides run at full speed, and compare nothing else. */
 #define CLR_FIELDS_check(F) \
     F(uint, part)
 #define CLR_FIELDS_cut(F) \
     F(text, output) F(uint, first) F(uint, last)
 #define CLR_FIELDS_observe(F) \
-    F(text, output) F(uint, part) F(uint, margin) /* the bytes to watch after each buffer */
+    F(text, output) F(uint, part) F(uint, margin) /* This much is watched after a buffer. */
 #define CLR_FIELDS_finding(F) \
-    F(text, rule) F(sint, program) /* -1 for none */ F(text, kernel) F(text, argument) \
+    F(text, rule) F(sint, program) /* It is -1 for none. */ F(text, kernel) F(text, argument) \
     F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) \
-    F(uint, provisional) /* it holds only if the request goes on to crash or hang */
+    F(uint, provisional) /* It holds only if the request goes on to crash or hang. */
 #define CLR_FIELDS_waste(F) \
     F(uint, sets) F(uint, redundant_sets) F(uint, uploads) F(uint, redundant_uploads) \
     F(uint, builds) F(uint, redundant_builds)

@@ -7,7 +7,7 @@ struct repeats {
     struct clr_comparison *comparison;
     struct clr_replay_manner manner;
     struct clr_verdict *verdict;
-    struct clr_verdict racy; /* its culprits differ between runs of the baseline */
+    struct clr_verdict racy; /* Its culprits differ between runs of the baseline. */
     bool has_varied;
 };
 

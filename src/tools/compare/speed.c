@@ -10,7 +10,7 @@ static const double least_build_seconds = 0.05;
 
 struct samples {
     struct clr_speed speed;
-    GArray *seconds[2]; /* by round */
+    GArray *seconds[2]; /* These have each round's best time, for the baseline and the candidate. */
 };
 
 struct timing {

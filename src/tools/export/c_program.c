@@ -11,6 +11,7 @@ void clr_c_program_init(struct clr_c_program *out)
     out->untouched = g_hash_table_new(NULL, NULL);
     out->variables = g_string_new(NULL);
     out->code = g_string_new(NULL);
+    out->finishes = g_string_new(NULL);
     out->unchecked = g_string_new(NULL);
     out->names = g_hash_table_new_full(NULL, NULL, clr_unref, g_free);
     out->arguments =
@@ -26,6 +27,7 @@ void clr_c_program_clear(struct clr_c_program *out)
     clr_tolerances_clear(&out->tolerances);
     g_string_free(out->variables, true);
     g_string_free(out->code, true);
+    g_string_free(out->finishes, true);
     g_string_free(out->unchecked, true);
     g_hash_table_unref(out->names);
     g_hash_table_unref(out->files);

@@ -20,6 +20,7 @@ struct clr_c_program {
     GHashTable *files;     /* This has each file's name, by a digest of its bytes. */
     struct clr_object_table *arguments; /* This has the values that each kernel holds so far. */
     GString *variables, *code;
+    GString *finishes;  /* These statements wait for each queue so far. */
     GString *unchecked; /* This has a line of the report for each output that is not checked. */
     unsigned serial, uploads;
     bool has_filled; /* Some memory is used before it is written. */
@@ -60,9 +61,6 @@ const char *clr_emit_kernel(struct clr_c_program *out, struct clr_kernel *kernel
 /* Call the first before a read's memory is made, and the second for its result. */
 void clr_c_program_note_read(struct clr_c_program *out, const struct clr_transfer *read);
 void clr_emit_check(struct clr_c_program *out, const struct clr_transfer *result);
-
-/* Adds the statements that wait for all queues. */
-void clr_emit_finish(struct clr_c_program *out);
 
 /* This is the `take` of a sink whose context is the program. */
 int clr_emit_op(void *context, const struct clr_op *op, struct clr_error *err);

@@ -125,6 +125,6 @@ void clr_emit_check(struct clr_c_program *out, const struct clr_transfer *result
         emit_expectation(out, output, bytes);
     } else {
         report_unchecked(out, output, only_digest);
-        clr_emit(out, "cannot_judge(\"read%zu\", \"%s\");", output->number, only_digest);
+        clr_emit(out, "cannot_check(\"read%zu\", \"%s\");", output->number, only_digest);
     }
 }

@@ -257,12 +257,6 @@ static char *waits_of(const struct clr_c_program *out, const struct clr_op *op)
     return text->len ? g_strconcat(text->str, ")", NULL) : NULL;
 }
 
-static void finish_queue(void *object, void *name, void *out)
-{
-    if (((const struct clr_object *)object)->kind == CLR_OBJECT_QUEUE)
-        clr_emit(out, "CHECK(clFinish(%s));", (char *)name);
-}
-
 static void emit_command(struct clr_c_program *out, const struct clr_op *op)
 {
     const char *queue = clr_emit_queue(out, op->queue);
@@ -276,7 +270,7 @@ static void emit_command(struct clr_c_program *out, const struct clr_op *op)
         waits ? waits : "0, NULL", event || done ? ", &" : ", NULL", done ? done : event, NULL);
 
     if (op->direct)
-        clr_emit_finish(out);
+        g_string_append(out->code, out->finishes->str);
     if (clr_launch_of(op))
         emit_launch(out, &op->launch, queue, order);
     else if (op->kind == CLR_OP_MARKER)
@@ -320,9 +314,4 @@ int clr_emit_op(void *context, const struct clr_op *op, struct clr_error *err)
         clr_emit(out, "CHECK(clReleaseMemObject(%s));", clr_variable_of(out, op->memory));
     *err = out->failure.code ? out->failure : *err;
     return out->failure.code ? -1 : 0;
-}
-
-void clr_emit_finish(struct clr_c_program *out)
-{
-    g_hash_table_foreach(out->names, finish_queue, out);
 }

@@ -52,6 +52,7 @@ const char *clr_emit_queue(struct clr_c_program *out, struct clr_queue *queue)
         return "device_queue";
     }
     name = clr_emit_variable(out, queue, "cl_command_queue", "queue");
+    g_string_append_printf(out->finishes, "    CHECK(clFinish(%s));\n", name);
     clr_emit(out, "CREATE(%s, new_queue(%s));", name,
              queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
                  ? "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"
@@ -84,7 +85,7 @@ static void emit_image(struct clr_c_program *out, const struct clr_image_record 
         parent ? image->row_pitch : 0, parent ? parent : "NULL", contents ? contents : "NULL");
 }
 
-/* Transfers reach it through a buffer that has it as its storage. */
+/* Transfers reach an allocation through a buffer that has it as its storage. */
 static void emit_allocation(struct clr_c_program *out, const struct clr_memory *memory,
                             const char *name)
 {
@@ -160,7 +161,7 @@ const char *clr_emit_sampler(struct clr_c_program *out, struct clr_sampler *samp
     return name;
 }
 
-/* As the count and the arrays of a compile or link. */
+/* Returns the count and the arrays of a compile or link. */
 static char *emit_inputs(struct clr_c_program *out, const struct clr_program *program)
 {
     guint count = program->inputs ? program->inputs->len : 0;

@@ -80,7 +80,7 @@ static void write_main(struct export *export)
     g_autofree char *driver = clr_c_string(clr_reader_header(out->reader)->driver);
     g_autoptr(GString) text = g_string_new(NULL);
 
-    clr_emit_finish(out);
+    g_string_append(out->code, out->finishes->str);
     if (export->part_count)
         end_part(export);
     for (unsigned i = 1; i <= export->part_count; i++)

@@ -47,7 +47,7 @@ static int run_for(struct clr_workspace *workspace, struct clr_worker_command co
     return ending->status < 0 ? -1 : 0;
 }
 
-/* As the Makefile does, but into another folder. */
+/* Compiles as the Makefile does, but into another folder. */
 static int compile(struct clr_workspace *workspace, const char *folder, const char *program,
                    struct clr_exported_run *run, struct clr_error *err)
 {
@@ -66,16 +66,6 @@ static int compile(struct clr_workspace *workspace, const char *folder, const ch
             ending.printed);
     g_free(ending.printed);
     return status;
-}
-
-/* The driver is the only one that the program sees. Only the first counts its platforms from 0. */
-static char **command_for(const struct clr_found_device *device, const char *program)
-{
-    g_autofree char *platform =
-        g_strdup_printf("%zu", device->driver ? 0 : device->facts.platform_index);
-    g_autofree char *index = g_strdup_printf("%zu", device->facts.index);
-
-    return g_strdupv((char *[]){(char *)program, platform, index, NULL});
 }
 
 static enum clr_verdict_status status_of(const struct ending *ending)
@@ -142,10 +132,11 @@ int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *com
 {
     g_autofree char *relative = g_build_filename(workspace->scratch.path, "main", NULL);
     g_autofree char *program = g_canonicalize_filename(relative, NULL);
-    g_auto(GStrv) command = NULL;
+    const struct clr_found_device *device = workspace->device;
+    g_autofree char *platform = NULL;
+    g_autofree char *index = NULL;
 
-    *run = (struct clr_exported_run){0};
-    if (!workspace->device) {
+    if (!device) {
         run->why_not = g_strdup("there is no OpenCL device");
         return 0;
     }
@@ -153,12 +144,15 @@ int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *com
         return -1;
     if (run->why_not)
         return 0;
-    command = command_for(workspace->device, program);
-    return run_program(workspace, comparison, trace,
-                       (struct clr_worker_command){.library = workspace->device->library,
-                                                   .program = command,
-                                                   .folder = folder},
-                       run, err);
+    /* The driver is the only one that the program sees. Only the first counts platforms from 0. */
+    platform = g_strdup_printf("%zu", device->driver ? 0 : device->facts.platform_index);
+    index = g_strdup_printf("%zu", device->facts.index);
+    return run_program(
+        workspace, comparison, trace,
+        (struct clr_worker_command){.library = device->library,
+                                    .program = (char *[]){program, platform, index, NULL},
+                                    .folder = folder},
+        run, err);
 }
 
 void clr_exported_run_clear(struct clr_exported_run *run)

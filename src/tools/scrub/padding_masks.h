@@ -5,20 +5,20 @@
 #include "graph/source/probe_cache.h"
 
 struct clr_padding_mask {
-    size_t period;          /* the size of the type; 0 if its layout could not be had */
-    unsigned char *is_used; /* by byte; NULL if none is known to be padding */
+    size_t period;          /* This is the type's size, or 0 if its layout is not known. */
+    unsigned char *is_used; /* This has a flag for each byte. It is NULL without padding. */
 };
 
 struct clr_padding_masks {
-    struct clr_probe_cache *probes; /* may be NULL */
-    GHashTable *known;              /* by program and type */
-    GHashTable *declared; /* the types that only the source tells, by program, kernel and index */
+    struct clr_probe_cache *probes; /* It is NULL without a device. */
+    GHashTable *known;              /* This has the masks so far, by program and type. */
+    GHashTable *declared; /* This has the types that only the source tells, by argument. */
 };
 
 void clr_padding_masks_init(struct clr_padding_masks *masks, struct clr_probe_cache *probes);
 void clr_padding_masks_clear(struct clr_padding_masks *masks);
 
-/* For the argument's type, or for what it points to. */
+/* Returns the mask of the argument's type, or of what it points to. */
 const struct clr_padding_mask *clr_padding_mask_of(struct clr_padding_masks *masks,
                                                    const struct clr_kernel *kernel, size_t index);
 

@@ -6,18 +6,18 @@
 #include "tools/scrub/padding_uploads.h"
 
 struct clr_padding_survey {
-    bool only_values; /* the caller sets it, to leave buffers alone */
+    bool only_values; /* The caller sets this to leave buffers alone. */
 
     GPtrArray *groups;
-    GPtrArray *unknown;       /* the names of arguments whose layout could not be had */
-    const char *needs_device; /* NULL, or the first of those that has a source */
-    bool has_results;         /* of a type that has padding */
-    bool has_digests;         /* of any output */
+    GPtrArray *unknown;       /* These name the arguments whose layout is not known. */
+    const char *needs_device; /* This is the first of them that has a source, or NULL. */
+    bool has_results;         /* Some memory's type has padding. */
+    bool has_digests;         /* Some output is stored as a digest. */
 
     struct clr_padding_masks masks;
     struct clr_padding_uploads *uploads;
-    GHashTable *values;         /* by program, kernel and index: the arguments that have a group */
-    GHashTable *without_layout; /* a set of the names of all arguments without a layout */
+    GHashTable *values;         /* This has the by-value arguments that have a group. */
+    GHashTable *without_layout; /* This is the set of names that have been looked into. */
 };
 
 /* The probes may be NULL. Clear the survey even after a failure. */

@@ -7,39 +7,39 @@ enum { RECENT_UPLOADS = 16 };
 
 /* A stretch of an upload that a kernel takes as an array of a type with padding. Its numbers are
  * places in the root of the memory that the upload went to. */
-struct piece {
-    struct clr_padding_group *group; /* NULL if its padding is all zeros */
+struct stretch {
+    struct clr_padding_group *group; /* It is NULL if the padding is all zeros. */
     const struct clr_padding_mask *mask;
     struct clr_span span;
-    size_t array; /* where the array starts, which may be before 0 */
+    size_t array; /* The array starts here, which may be before 0. */
 };
 
-/* A write or a fill. A GLib reference-counted box. */
+/* A write or a fill, in a reference-counted box of GLib. */
 struct upload {
     struct clr_op *op;
-    GArray *pieces;
+    GArray *stretchs;
 };
 
 /* Where some bytes of an upload are now, which copies may have moved by `shift`. */
-struct arrival {
+struct location {
     struct upload *upload;
     struct clr_span span;
     size_t shift;
-    uint64_t other_uses; /* of the buffer at that time */
+    uint64_t other_uses; /* This is the buffer's count at that time. */
 };
 
 /* A kernel's argument that points into a buffer. */
-struct taker {
+struct use {
     struct clr_kernel *kernel;
     size_t index;
-    uint64_t memory;    /* its id */
-    struct piece piece; /* in the buffer's own places, and with no group */
+    uint64_t memory;        /* This is the memory's id. */
+    struct stretch stretch; /* It is in the buffer's own places, and has no group. */
 };
 
 struct buffer {
-    GArray *arrivals;    /* that no kernel has wholly taken as a type with padding */
-    struct taker latest; /* its kernel is NULL before the first launch */
-    uint64_t other_uses; /* by launches that take it as a type without padding */
+    GArray *locations;   /* No kernel has wholly taken these as a type with padding. */
+    struct use latest;   /* Its kernel is NULL before the first launch. */
+    uint64_t other_uses; /* This counts launches that take a type without padding. */
     bool is_mixed;
     GPtrArray *groups;
 };
@@ -47,17 +47,17 @@ struct buffer {
 struct clr_padding_uploads {
     struct clr_reader *reader;
     GPtrArray *groups;
-    GHashTable *named_groups; /* the same, by memory, mask and earlier use */
-    GHashTable *buffers;      /* by the owner's id */
-    GHashTable *dirty;        /* by record number: the uploads with padding that is not zeros */
-    GHashTable *records; /* from the id of a write or a map to the record that uploads for it */
+    GHashTable *named_groups; /* This has the groups by memory, mask and earlier use. */
+    GHashTable *buffers;      /* The key is the owner's id. */
+    GHashTable *dirty;        /* This has the uploads whose padding is not zeros, by record. */
+    GHashTable *records;      /* This has the record that uploads, by a write's or map's id. */
     uint64_t record_count;
 };
 
 static void clear_upload(void *upload)
 {
     clr_op_free(((struct upload *)upload)->op);
-    g_array_unref(((struct upload *)upload)->pieces);
+    g_array_unref(((struct upload *)upload)->stretchs);
 }
 
 static void release_upload(void *upload)
@@ -65,9 +65,9 @@ static void release_upload(void *upload)
     g_rc_box_release_full(upload, clear_upload);
 }
 
-static void clear_arrival(void *arrival)
+static void clear_location(void *location)
 {
-    release_upload(((struct arrival *)arrival)->upload);
+    release_upload(((struct location *)location)->upload);
 }
 
 static void free_buffer(void *pointer)
@@ -76,7 +76,7 @@ static void free_buffer(void *pointer)
 
     clr_unref(buffer->latest.kernel);
     g_ptr_array_unref(buffer->groups);
-    g_array_unref(buffer->arrivals);
+    g_array_unref(buffer->locations);
     g_free(buffer);
 }
 
@@ -88,9 +88,9 @@ static struct buffer *buffer_of(struct clr_padding_uploads *uploads, struct clr_
     if (buffer)
         return buffer;
     buffer = g_new(struct buffer, 1);
-    *buffer = (struct buffer){.arrivals = g_array_new(false, false, sizeof(struct arrival)),
+    *buffer = (struct buffer){.locations = g_array_new(false, false, sizeof(struct location)),
                               .groups = g_ptr_array_new()};
-    g_array_set_clear_func(buffer->arrivals, clear_arrival);
+    g_array_set_clear_func(buffer->locations, clear_location);
     g_hash_table_insert(uploads->buffers, id, buffer);
     return buffer;
 }
@@ -123,17 +123,20 @@ static struct clr_span overlap(struct clr_span one, struct clr_span other)
 }
 
 /* `start` is the place of the row's first byte. */
-static bool clear_row(const struct piece *piece, size_t start, unsigned char *bytes, size_t size)
+static bool clear_row(const struct stretch *stretch, size_t start, unsigned char *bytes,
+                      size_t size)
 {
-    struct clr_span span = overlap(piece->span, (struct clr_span){start, start + size});
+    struct clr_span span = overlap(stretch->span, (struct clr_span){start, start + size});
 
     return span.begin < span.end &&
-           clr_padding_mask_apply(piece->mask, (span.begin - piece->array) % piece->mask->period,
+           clr_padding_mask_apply(stretch->mask,
+                                  (span.begin - stretch->array) % stretch->mask->period,
                                   bytes + (span.begin - start), span.end - span.begin);
 }
 
 /* Returns whether any byte has changed. */
-static bool clear_piece(const struct piece *piece, const struct clr_op *op, unsigned char *bytes)
+static bool clear_stretch(const struct stretch *stretch, const struct clr_op *op,
+                          unsigned char *bytes)
 {
     const struct clr_place *place = &op->transfer.to.place;
     const size_t *size = op->transfer.extent.size;
@@ -143,23 +146,23 @@ static bool clear_piece(const struct piece *piece, const struct clr_op *op, unsi
     bool has_changed = false;
 
     if (op->kind == CLR_OP_FILL)
-        return op->transfer.data.size % piece->mask->period == 0 &&
-               clear_row(piece, start, bytes, op->transfer.data.size);
+        return op->transfer.data.size % stretch->mask->period == 0 &&
+               clear_row(stretch, start, bytes, op->transfer.data.size);
     for (size_t z = 0; z < size[2]; z++)
         for (size_t y = 0; y < size[1]; y++, bytes += size[0])
-            has_changed |= clear_row(piece,
+            has_changed |= clear_row(stretch,
                                      start + (place->origin[2] + z) * slice_pitch +
                                          (place->origin[1] + y) * row_pitch,
                                      bytes, size[0]);
     return has_changed;
 }
 
-static bool has_piece(const struct upload *upload, const struct piece *piece)
+static bool has_stretch(const struct upload *upload, const struct stretch *stretch)
 {
-    for (guint i = 0; i < upload->pieces->len; i++) {
-        const struct piece *known = &g_array_index(upload->pieces, struct piece, i);
+    for (guint i = 0; i < upload->stretchs->len; i++) {
+        const struct stretch *known = &g_array_index(upload->stretchs, struct stretch, i);
 
-        if (known->mask == piece->mask && clr_span_covers(known->span, piece->span))
+        if (known->mask == stretch->mask && clr_span_covers(known->span, stretch->span))
             return true;
     }
     return false;
@@ -168,62 +171,63 @@ static bool has_piece(const struct upload *upload, const struct piece *piece)
 /* Uploads that another type has had first get a group of their own, as they are likely not meant.
  */
 static struct clr_padding_group *upload_group(struct clr_padding_uploads *uploads,
-                                              struct buffer *buffer, const struct arrival *arrival)
+                                              struct buffer *buffer,
+                                              const struct location *location)
 {
-    const struct taker *taker = &buffer->latest;
+    const struct use *use = &buffer->latest;
     g_autofree char *key =
-        g_strdup_printf("%zu %p %d", taker->memory, (const void *)taker->piece.mask,
-                        arrival->other_uses != buffer->other_uses);
+        g_strdup_printf("%zu %p %d", use->memory, (const void *)use->stretch.mask,
+                        location->other_uses != buffer->other_uses);
     struct clr_padding_group *group = g_hash_table_lookup(uploads->named_groups, key);
 
     if (!group) {
-        group = clr_padding_group_add(uploads->groups, taker->kernel, taker->index);
+        group = clr_padding_group_add(uploads->groups, use->kernel, use->index);
         g_ptr_array_add(buffer->groups, group);
         g_hash_table_insert(uploads->named_groups, g_steal_pointer(&key), group);
     }
     return group;
 }
 
-static int take_arrival(struct clr_padding_uploads *uploads, struct buffer *buffer,
-                        const struct arrival *arrival, struct clr_error *err)
+static int type_location(struct clr_padding_uploads *uploads, struct buffer *buffer,
+                         const struct location *location, struct clr_error *err)
 {
-    struct upload *upload = arrival->upload;
+    struct upload *upload = location->upload;
     const struct clr_op *op = upload->op;
-    struct piece piece = buffer->latest.piece;
-    struct clr_span span = overlap(piece.span, arrival->span);
+    struct stretch stretch = buffer->latest.stretch;
+    struct clr_span span = overlap(stretch.span, location->span);
     g_autofree unsigned char *bytes = NULL;
 
-    piece.span = (struct clr_span){span.begin - arrival->shift, span.end - arrival->shift};
-    piece.array -= arrival->shift;
-    if (span.begin >= span.end || has_piece(upload, &piece))
+    stretch.span = (struct clr_span){span.begin - location->shift, span.end - location->shift};
+    stretch.array -= location->shift;
+    if (span.begin >= span.end || has_stretch(upload, &stretch))
         return 0;
     bytes = clr_reader_load(uploads->reader, &op->transfer.data, err);
     if (!bytes)
         return -1;
-    if (clear_piece(&piece, op, bytes)) {
-        piece.group = upload_group(uploads, buffer, arrival);
+    if (clear_stretch(&stretch, op, bytes)) {
+        stretch.group = upload_group(uploads, buffer, location);
         g_hash_table_insert(uploads->dirty, GSIZE_TO_POINTER(op->record), g_rc_box_acquire(upload));
     }
-    g_array_append_val(upload->pieces, piece);
+    g_array_append_val(upload->stretchs, stretch);
     return 0;
 }
 
 static bool has_padding(const struct buffer *buffer)
 {
-    return buffer->latest.kernel && buffer->latest.piece.mask->is_used;
+    return buffer->latest.kernel && buffer->latest.stretch.mask->is_used;
 }
 
 /* Gives the buffer's uploads the type of its latest launch. */
-static int take_arrivals(struct clr_padding_uploads *uploads, struct buffer *buffer,
-                         struct clr_error *err)
+static int type_locations(struct clr_padding_uploads *uploads, struct buffer *buffer,
+                          struct clr_error *err)
 {
-    for (guint i = has_padding(buffer) ? buffer->arrivals->len : 0; i > 0; i--) {
-        const struct arrival *arrival = &g_array_index(buffer->arrivals, struct arrival, i - 1);
+    for (guint i = has_padding(buffer) ? buffer->locations->len : 0; i > 0; i--) {
+        const struct location *location = &g_array_index(buffer->locations, struct location, i - 1);
 
-        if (take_arrival(uploads, buffer, arrival, err) < 0)
+        if (type_location(uploads, buffer, location, err) < 0)
             return -1;
-        if (clr_span_covers(buffer->latest.piece.span, arrival->span))
-            g_array_remove_index(buffer->arrivals, i - 1);
+        if (clr_span_covers(buffer->latest.stretch.span, location->span))
+            g_array_remove_index(buffer->locations, i - 1);
     }
     return 0;
 }
@@ -234,39 +238,39 @@ int clr_padding_uploads_take_argument(struct clr_padding_uploads *uploads,
 {
     const struct clr_value *value = &launch->args[index];
     struct buffer *buffer = buffer_of(uploads, value->memory);
-    struct taker taker = {.kernel = clr_ref(launch->kernel),
-                          .index = index,
-                          .memory = value->object->id,
-                          .piece = {.mask = mask, .span = clr_memory_span(value->memory)}};
+    struct use use = {.kernel = clr_ref(launch->kernel),
+                      .index = index,
+                      .memory = value->object->id,
+                      .stretch = {.mask = mask, .span = clr_memory_span(value->memory)}};
 
     if (clr_memory_is_allocation(value->memory))
-        taker.piece.span.begin += value->offset;
-    taker.piece.array = taker.piece.span.begin;
+        use.stretch.span.begin += value->offset;
+    use.stretch.array = use.stretch.span.begin;
     buffer->is_mixed |=
-        buffer->latest.kernel && !clr_padding_masks_equal(buffer->latest.piece.mask, mask);
+        buffer->latest.kernel && !clr_padding_masks_equal(buffer->latest.stretch.mask, mask);
     if (!mask->is_used)
         buffer->other_uses++;
     clr_unref(buffer->latest.kernel);
-    buffer->latest = taker;
-    return take_arrivals(uploads, buffer, err);
+    buffer->latest = use;
+    return type_locations(uploads, buffer, err);
 }
 
-/* Takes the arrival's reference. */
-static void add_arrival(struct buffer *buffer, struct arrival arrival)
+/* The buffer takes over the reference to the upload. */
+static void add_location(struct buffer *buffer, struct location location)
 {
-    arrival.other_uses = buffer->other_uses;
-    g_array_append_val(buffer->arrivals, arrival);
+    location.other_uses = buffer->other_uses;
+    g_array_append_val(buffer->locations, location);
 }
 
 static void forget_replaced(struct buffer *buffer, struct clr_access write)
 {
-    guint end = buffer->arrivals->len - MIN(buffer->arrivals->len, RECENT_UPLOADS);
+    guint end = buffer->locations->len - MIN(buffer->locations->len, RECENT_UPLOADS);
 
     /* What a launch would have taken as a type with padding has that, even if none comes. */
-    for (guint i = buffer->arrivals->len; !write.reads && !has_padding(buffer) && i > end; i--)
+    for (guint i = buffer->locations->len; !write.reads && !has_padding(buffer) && i > end; i--)
         if (clr_span_covers(write.span,
-                            g_array_index(buffer->arrivals, struct arrival, i - 1).span))
-            g_array_remove_index(buffer->arrivals, i - 1);
+                            g_array_index(buffer->locations, struct location, i - 1).span))
+            g_array_remove_index(buffer->locations, i - 1);
 }
 
 static void take_upload(struct clr_padding_uploads *uploads, const struct clr_op *op)
@@ -277,8 +281,8 @@ static void take_upload(struct clr_padding_uploads *uploads, const struct clr_op
 
     clr_next_access(op, &(size_t){0}, &write);
     forget_replaced(buffer, write);
-    *upload = (struct upload){clr_op_copy(op), g_array_new(false, false, sizeof(struct piece))};
-    add_arrival(buffer, (struct arrival){.upload = upload, .span = write.span});
+    *upload = (struct upload){clr_op_copy(op), g_array_new(false, false, sizeof(struct stretch))};
+    add_location(buffer, (struct location){.upload = upload, .span = write.span});
 }
 
 /* Data often goes to a kernel's buffer by way of another. */
@@ -296,15 +300,15 @@ static void take_copy(struct clr_padding_uploads *uploads, const struct clr_op *
     shift = write.span.begin - read.span.begin;
     from->is_mixed = true;
     forget_replaced(to, write);
-    for (guint i = 0; from != to && !write.reads && i < from->arrivals->len; i++) {
-        struct arrival arrival = g_array_index(from->arrivals, struct arrival, i);
-        struct clr_span span = overlap(arrival.span, read.span);
+    for (guint i = 0; from != to && !write.reads && i < from->locations->len; i++) {
+        struct location location = g_array_index(from->locations, struct location, i);
+        struct clr_span span = overlap(location.span, read.span);
 
         if (span.begin < span.end &&
             read.span.end - read.span.begin == clr_transfer_size(&op->transfer))
-            add_arrival(to, (struct arrival){.upload = g_rc_box_acquire(arrival.upload),
-                                             .span = {span.begin + shift, span.end + shift},
-                                             .shift = arrival.shift + shift});
+            add_location(to, (struct location){.upload = g_rc_box_acquire(location.upload),
+                                               .span = {span.begin + shift, span.end + shift},
+                                               .shift = location.shift + shift});
     }
 }
 
@@ -338,12 +342,12 @@ void clr_padding_uploads_take_record(struct clr_padding_uploads *uploads,
  */
 static void extend_to_whole_buffer(struct buffer *buffer)
 {
-    struct piece *piece = &buffer->latest.piece;
+    struct stretch *stretch = &buffer->latest.stretch;
 
     if (!has_padding(buffer) || buffer->is_mixed)
         return;
-    piece->span = (struct clr_span){0, SIZE_MAX};
-    piece->array = piece->array % piece->mask->period - piece->mask->period;
+    stretch->span = (struct clr_span){0, SIZE_MAX};
+    stretch->array = stretch->array % stretch->mask->period - stretch->mask->period;
 }
 
 int clr_padding_uploads_finish(struct clr_padding_uploads *uploads, struct clr_error *err)
@@ -354,7 +358,7 @@ int clr_padding_uploads_finish(struct clr_padding_uploads *uploads, struct clr_e
         struct buffer *buffer = link->data;
 
         extend_to_whole_buffer(buffer);
-        if (take_arrivals(uploads, buffer, err) < 0)
+        if (type_locations(uploads, buffer, err) < 0)
             return -1;
         for (guint i = 0; buffer->is_mixed && i < buffer->groups->len; i++)
             ((struct clr_padding_group *)buffer->groups->pdata[i])->use = CLR_USE_MIXED;
@@ -387,11 +391,11 @@ void clr_padding_uploads_clear(const struct clr_padding_uploads *uploads,
 {
     const struct upload *upload = find_upload(uploads, record, number);
 
-    for (guint i = 0; upload && size == upload->op->transfer.data.size && i < upload->pieces->len;
+    for (guint i = 0; upload && size == upload->op->transfer.data.size && i < upload->stretchs->len;
          i++) {
-        const struct piece *piece = &g_array_index(upload->pieces, struct piece, i);
+        const struct stretch *stretch = &g_array_index(upload->stretchs, struct stretch, i);
 
-        if (piece->group && piece->group->is_chosen)
-            clear_piece(piece, upload->op, bytes);
+        if (stretch->group && stretch->group->is_chosen)
+            clear_stretch(stretch, upload->op, bytes);
     }
 }

@@ -1,7 +1,5 @@
 #include "tools/scrub/scrub.h"
 
-#include "tools/scrub/steps.h"
-
 char *clr_scrub(struct clr_workspace *workspace, const char *trace, enum clr_scrub_level level,
                 GPtrArray *kept, struct clr_error *err)
 {

@@ -2,16 +2,7 @@
 #ifndef CLR_TOOLS_SCRUB_SCRUB_H
 #define CLR_TOOLS_SCRUB_SCRUB_H
 
-#include "tools/derive/workspace.h"
-
-enum clr_scrub_level {
-    /* Clears only by-value arguments whose padding can reach nothing. It runs no kernel. */
-    CLR_SCRUB_ARGUMENTS,
-    /* Clears all that no kernel seems to read as another type. It runs no kernel. */
-    CLR_SCRUB_UNCHECKED,
-    /* Clears all that a replay shows not to matter, or does as above if there can be none. */
-    CLR_SCRUB_CHECKED,
-};
+#include "tools/scrub/steps.h"
 
 /* Returns a new trace in the workspace without the command line, host paths and padding, or NULL
  * on failure. It adds to `kept` a line for each such thing that has to stay. */

@@ -3,7 +3,16 @@
 #define CLR_TOOLS_SCRUB_STEPS_H
 
 #include "tools/derive/copy_trace.h"
-#include "tools/scrub/scrub.h"
+#include "tools/derive/workspace.h"
+
+enum clr_scrub_level {
+    /* Clears only by-value arguments whose padding can reach nothing. It runs no kernel. */
+    CLR_SCRUB_ARGUMENTS,
+    /* Clears all that no kernel seems to read as another type. It runs no kernel. */
+    CLR_SCRUB_UNCHECKED,
+    /* Clears all that a replay shows not to matter, or does as above if there can be none. */
+    CLR_SCRUB_CHECKED,
+};
 
 struct clr_scrub {
     struct clr_workspace *workspace;

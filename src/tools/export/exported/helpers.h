@@ -321,8 +321,9 @@ static inline void print_number(const char *before, const struct rules *rules,
 }
 
 /* Returns whether it is wrong. */
-static inline int judge(const char *name, const struct rules *rules, const unsigned char *got,
-                        const unsigned char *expected, size_t size, const unsigned char *left_out)
+static inline int check_output(const char *name, const struct rules *rules,
+                               const unsigned char *got, const unsigned char *expected, size_t size,
+                               const unsigned char *left_out)
 {
     struct mismatch mismatch = compare(rules, got, expected, size, left_out);
 
@@ -345,11 +346,11 @@ static inline void expect(const char *name, const unsigned char *got, const char
     unsigned char *expected = (unsigned char *)load_text(path, &size);
 
     checked++;
-    judge(name, &rules, got, relocate(expected, size), size, NULL);
+    check_output(name, &rules, got, relocate(expected, size), size, NULL);
     free(expected);
 }
 
-static inline void cannot_judge(const char *name, const char *reason)
+static inline void cannot_check(const char *name, const char *reason)
 {
     printf("%s cannot be judged: %s\n", name, reason);
     undecided++;
@@ -398,8 +399,8 @@ static inline void expect_if_written(const char *name, struct suspect *suspect,
     if (!suspect->got)
         return;
     dependent = find_dependent(&rules, suspect->got, got, size);
-    if (!judge(name, &rules, suspect->got, suspect->expected, size, dependent))
-        cannot_judge(name, "it differs only where it shows uninitialised memory");
+    if (!check_output(name, &rules, suspect->got, suspect->expected, size, dependent))
+        cannot_check(name, "it differs only where it shows uninitialised memory");
     free(dependent);
 }
 
@@ -423,7 +424,7 @@ static inline int conclude(void (*run)(void))
         run();
     }
     if (!checked && !undecided)
-        cannot_judge("the run", "it has ended, but no output has expected values");
+        cannot_check("the run", "it has ended, but no output has expected values");
     puts(wrong ? "wrong" : undecided ? "inconclusive" : "as expected");
     return wrong ? 1 : undecided ? CANNOT_TELL : 0;
 }
