@@ -1,4 +1,7 @@
-foreach(name chain loop uploads)
+foreach(name chain loop uploads warm)
   add_executable(${name} ${name}.c opencl.c)
   target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
 endforeach()
+target_sources(chain PRIVATE chain_loop.c)
+target_sources(warm PRIVATE chain_loop.c workers.c)
+target_link_libraries(warm PRIVATE libclreplay checked)

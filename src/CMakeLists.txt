@@ -21,6 +21,7 @@ add_folder(points replay/protocol)
 add_folder(replay/engine graph/resolve replay/protocol PkgConfig::UV OpenCL::OpenCL)
 add_folder(replay/worker replay/engine graph/write PkgConfig::JANSSON PkgConfig::SECCOMP)
 add_folder(replay/worker/run replay/worker)
+add_folder(replay/worker/step replay/worker/run)
 add_folder(replay/worker/sweep replay/worker/run points)
 add_folder(replay/worker/compare replay/worker/run)
 add_folder(replay/worker/check replay/worker)
@@ -64,7 +65,7 @@ target_include_directories(tools-export PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/gene
 
 add_executable(clreplay-worker replay/worker/main/main.c)
 target_link_libraries(clreplay-worker PRIVATE
-  replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive)
+  replay-worker-step replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(clreplay ${cli_sources})

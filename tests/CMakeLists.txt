@@ -27,6 +27,10 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 target_compile_definitions(test_recording PRIVATE HEAT="$<TARGET_FILE:heat>")
 
+add_executable(client api/client.c ../bench/workers.c)
+target_include_directories(client PRIVATE ../bench)
+target_link_libraries(client PRIVATE libclreplay checked Threads::Threads)
+
 # The layer once more, and a program to load it into, under ThreadSanitizer.
 get_target_property(layer_sources clreplay-layer SOURCES)
 list(TRANSFORM layer_sources PREPEND ${PROJECT_SOURCE_DIR}/src/ REGEX "^[^/]")

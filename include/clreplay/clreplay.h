@@ -14,6 +14,7 @@
 #include <clreplay/devices.h>
 #include <clreplay/record.h>
 #include <clreplay/replay.h>
+#include <clreplay/step.h>
 #include <clreplay/sweep.h>
 #include <clreplay/trace.h>
 #include <clreplay/triage.h>

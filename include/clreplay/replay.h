@@ -32,8 +32,9 @@ CLR_API struct clr_replay *clr_replay_new(const struct clr_trace *trace,
                                           struct clr_error *err);
 CLR_API void clr_replay_free(struct clr_replay *replay);
 
-/* Adds a TARGET=VALUE for all later runs and sweeps; where two meet, the later wins. Only the
- * target's form is checked here. */
+/* Adds a TARGET=VALUE for all later runs and sweeps; where two meet, the later wins. One with the
+ * same target is dropped, so a loop may set it any number of times. Only the target's form is
+ * checked here. */
 CLR_API int clr_replay_set(struct clr_replay *replay, const char *patch, struct clr_error *err);
 CLR_API void clr_replay_unset_all(struct clr_replay *replay);
 
@@ -54,15 +55,28 @@ struct clr_run_result {
     const char *json; /* as from `clreplay run --json` */
 };
 
-/* NULL if there is no verdict, as for a bad patch. The result, and the outputs, last until the
- * next run. */
+/* Returns NULL if there is no verdict, as for a bad patch. The result, and the outputs, last until
+ * the next run or edit. The replay keeps its worker, builds and uploads for later runs. */
 CLR_API const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
                                                     const struct clr_run_options *options,
                                                     struct clr_error *err);
 
-/* The bytes of one of the last run's `outputs`, aligned for any C type. */
+/* Returns the bytes of one of the last run's `outputs`, aligned for any C type. `size` may be NULL.
+ */
 CLR_API const void *clr_replay_output(const struct clr_replay *replay, const char *name,
                                       size_t *size, struct clr_error *err);
+
+struct clr_edit_options {
+    size_t size;
+    const char *output; /* the trace to write */
+};
+
+/* Replays with the patches, and writes that as a new trace, which expects this replay's outputs.
+ * Returns NULL unless the file is written. The result has the status "written", and the JSON of
+ * `clreplay edit --json`. It lasts as that of a run does. */
+CLR_API const struct clr_run_result *clr_replay_edit(struct clr_replay *replay,
+                                                     const struct clr_edit_options *options,
+                                                     struct clr_error *err);
 
 CLR_END_DECLARATIONS
 

@@ -1,6 +1,6 @@
 /* These two go around a call of the library that starts processes or writes files. In between, the
  * thread has the C locale and the descriptors 0 to 2 are open. Afterwards the host has its own
- * again, and its signal handlers, which libuv leaves at the default. */
+ * again. */
 #ifndef CLR_API_CALL_H
 #define CLR_API_CALL_H
 

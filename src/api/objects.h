@@ -1,4 +1,4 @@
-/* The insides of the public objects. */
+/* This defines the public objects. */
 #ifndef CLR_API_OBJECTS_H
 #define CLR_API_OBJECTS_H
 
@@ -10,26 +10,39 @@
 struct clr_trace {
     struct clr_reader *reader;
     struct clr_trace_info info;
-    GStringChunk *texts; /* of that */
+    GStringChunk *texts; /* It holds the texts of that. */
 };
 
 struct clr_replay {
-    GStringChunk *copies; /* of the caller's texts */
+    char *trace; /* This is its path, or NULL. */
+    /* These hold a copy of the caller's options, but for the device, callback and patches. */
+    struct clr_arguments *given;
+    char *device;
     struct clr_session_options options;
-    struct clr_job_message job; /* without its patches */
     GPtrArray *patches;
-    char **allow;
+    struct clr_session *session; /* The first run opens it. */
 
-    struct clr_run_result run;
-    GStringChunk *texts;         /* of that */
-    GHashTable *outputs;         /* GBytes, by name */
-    struct clr_arguments *given; /* a copy of the options that a sweep has rows for */
+    /* These are the latest results of each kind. */
+    struct clr_last_run *run;
     struct clr_sweep_result *sweep;
     struct clr_triage_result triage;
     GStringChunk *triage_texts;
 };
 
-struct clr_job_message clr_replay_job(const struct clr_replay *replay);
+/* Returns its options as a caller would give them, with its present patches. They are only lent. */
+struct clr_replay_options clr_replay_present_options(const struct clr_replay *replay);
+
+/* The copy has the same trace, options and patches, and no session yet. */
+struct clr_replay *clr_replay_copy(const struct clr_replay *replay, struct clr_error *err);
+
+/* These do what call.h says, and resume and pause the replay's session. */
+void clr_replay_begin_call(struct clr_replay *replay);
+void clr_replay_end_call(struct clr_replay *replay);
+
+/* Opens the session and chooses its device, unless that is done. */
+int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err);
+
+void clr_last_run_free(struct clr_last_run *run);
 
 /* Fills `own` from a struct of any release. Fails if that uses a member which this one lacks. */
 int clr_take_options(void *own, size_t size, const void *given, struct clr_error *err);

@@ -1,4 +1,5 @@
-/* The replay object: its options and patches. */
+/* The replay object: its options, its patches and its session. */
+#include "api/call.h"
 #include "api/objects.h"
 #include "patch/target.h"
 #include "replay/protocol/tolerance.h"
@@ -29,11 +30,7 @@ int clr_take_options(void *own, size_t size, const void *given, struct clr_error
     return 0;
 }
 
-static const char *copy(struct clr_replay *replay, const char *text)
-{
-    return text ? g_string_chunk_insert(replay->copies, text) : NULL;
-}
-
+/* A sweep has a row for each of the options that it shares with the other commands. */
 static struct clr_arguments *copy_options(const struct clr_replay_options *options)
 {
     struct clr_arguments view = clr_options_view("sweep", options, NULL);
@@ -42,66 +39,7 @@ static struct clr_arguments *copy_options(const struct clr_replay_options *optio
     return clr_options_unpack("sweep", clr_texts_of(packed));
 }
 
-struct clr_replay *clr_replay_new(const struct clr_trace *trace,
-                                  const struct clr_replay_options *options, struct clr_error *err)
-{
-    struct clr_replay_options own;
-    struct clr_replay *replay;
-
-    if (clr_take_options(&own, sizeof own, options, err) < 0)
-        return NULL;
-    replay = g_new0(struct clr_replay, 1);
-    replay->copies = g_string_chunk_new(BUFSIZ);
-    replay->texts = g_string_chunk_new(BUFSIZ);
-    replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
-    replay->given = copy_options(&own);
-    replay->outputs =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    replay->allow = g_strdupv((char **)own.allow);
-    replay->options = (struct clr_session_options){
-        .device = copy(replay, own.device),
-        .timeout = own.timeout == 0 ? DEFAULT_TIMEOUT : MAX(own.timeout, 0),
-        .keep_stdout = own.kernel_stdout,
-        .notes = {own.note, own.context},
-        .confinement = {.no_sandbox = own.no_sandbox,
-                        .is_demanded = own.sandbox,
-                        .allow = clr_texts_of(replay->allow),
-                        .memory_limit = own.memory_limit},
-        .leave_signals = !own.stop_on_signals,
-    };
-    replay->job = (struct clr_job_message){
-        .trace = copy(replay, trace ? clr_reader_path(trace->reader) : NULL),
-        .open_loop = own.open_loop,
-        .ulp = copy(replay, own.ulp),
-        .rtol = copy(replay, own.rtol),
-        .atol = copy(replay, own.atol),
-        .type = copy(replay, own.type),
-    };
-    if (clr_check_tolerances(CLR_TOLERANCES_OF(&replay->job), &replay->job.trace, trace ? 1 : 0,
-                             err) < 0)
-        g_clear_pointer(&replay, clr_replay_free);
-    for (size_t i = 0; replay && own.patches && own.patches[i]; i++)
-        if (clr_replay_set(replay, own.patches[i], err) < 0)
-            g_clear_pointer(&replay, clr_replay_free);
-    return replay;
-}
-
-void clr_replay_free(struct clr_replay *replay)
-{
-    if (!replay)
-        return;
-    g_string_chunk_free(replay->copies);
-    g_string_chunk_free(replay->texts);
-    g_clear_pointer(&replay->triage_texts, g_string_chunk_free);
-    g_ptr_array_unref(replay->patches);
-    g_strfreev(replay->allow);
-    g_hash_table_unref(replay->outputs);
-    clr_arguments_free(replay->given);
-    clr_sweep_summary_free(replay->sweep);
-    g_free(replay);
-}
-
-int clr_replay_set(struct clr_replay *replay, const char *patch, struct clr_error *err)
+static int add_patch(struct clr_replay *replay, const char *patch, struct clr_error *err)
 {
     const char *value;
     g_autofree char *spelling = clr_split_assignment(patch, &value, err);
@@ -115,15 +53,140 @@ int clr_replay_set(struct clr_replay *replay, const char *patch, struct clr_erro
     return 0;
 }
 
+static struct clr_replay *new_replay(const char *trace, const struct clr_replay_options *options,
+                                     struct clr_error *err)
+{
+    struct clr_replay *replay = g_new0(struct clr_replay, 1);
+
+    replay->trace = g_strdup(trace);
+    replay->given = copy_options(options);
+    replay->device = g_strdup(options->device);
+    replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
+    replay->options = (struct clr_session_options){
+        .device = replay->device,
+        .timeout = options->timeout == 0 ? DEFAULT_TIMEOUT : MAX(options->timeout, 0),
+        .keep_stdout = options->kernel_stdout,
+        .notes = {.take = options->note, .context = options->context},
+        .confinement = {.no_sandbox = options->no_sandbox,
+                        .is_demanded = options->sandbox,
+                        .allow = clr_texts_of(replay->given->replay->allow),
+                        .memory_limit = options->memory_limit},
+        .leave_signals = !options->stop_on_signals,
+    };
+    for (size_t i = 0; replay && options->patches && options->patches[i]; i++)
+        if (add_patch(replay, options->patches[i], err) < 0)
+            g_clear_pointer(&replay, clr_replay_free);
+    return replay;
+}
+
+struct clr_replay *clr_replay_new(const struct clr_trace *trace,
+                                  const struct clr_replay_options *options, struct clr_error *err)
+{
+    const char *path = trace ? clr_reader_path(trace->reader) : NULL;
+    struct clr_replay_options own;
+
+    if (clr_take_options(&own, sizeof own, options, err) < 0 ||
+        clr_check_tolerances(CLR_TOLERANCES_OF(&own), &path, path ? 1 : 0, err) < 0)
+        return NULL;
+    return new_replay(path, &own, err);
+}
+
+struct clr_replay_options clr_replay_present_options(const struct clr_replay *replay)
+{
+    struct clr_replay_options options = *replay->given->replay;
+
+    options.device = replay->device;
+    options.kernel_stdout = replay->options.keep_stdout;
+    options.stop_on_signals = !replay->options.leave_signals;
+    options.note = replay->options.notes.take;
+    options.context = replay->options.notes.context;
+    options.patches = (void *)replay->patches->pdata;
+    return options;
+}
+
+struct clr_replay *clr_replay_copy(const struct clr_replay *replay, struct clr_error *err)
+{
+    struct clr_replay_options options = clr_replay_present_options(replay);
+
+    return new_replay(replay->trace, &options, err);
+}
+
+/* A forked child has neither the session's worker nor its threads, so it cannot even free it. */
+static void forget_inherited_session(struct clr_replay *replay)
+{
+    if (replay->session && clr_session_is_inherited(replay->session))
+        replay->session = NULL;
+}
+
+void clr_replay_free(struct clr_replay *replay)
+{
+    if (!replay)
+        return;
+    forget_inherited_session(replay);
+    clr_session_free(replay->session);
+    clr_last_run_free(replay->run);
+    clr_sweep_summary_free(replay->sweep);
+    g_clear_pointer(&replay->triage_texts, g_string_chunk_free);
+    g_ptr_array_unref(replay->patches);
+    clr_arguments_free(replay->given);
+    g_free(replay->device);
+    g_free(replay->trace);
+    g_free(replay);
+}
+
+/* Most patches leave nothing of an earlier one with the same target. But these add to it, and a
+ * program's formula may compute its value from it. */
+static bool builds_on_earlier_patch(const char *target, const char *value)
+{
+    return g_str_has_prefix(target, "text:") || strcmp(target, "options+") == 0 ||
+           (clr_targets_program(clr_target_kind_of(target)) && strstr(value, "expr:"));
+}
+
+/* Without the removal, a loop that sets one target would make each run slower than the last. */
+int clr_replay_set(struct clr_replay *replay, const char *patch, struct clr_error *err)
+{
+    g_autofree char *target = NULL;
+    const char *value;
+
+    if (add_patch(replay, patch, err) < 0)
+        return -1;
+    target = clr_split_assignment(patch, &value, err);
+    if (builds_on_earlier_patch(target, value))
+        return 0;
+    for (guint i = replay->patches->len - 1; i > 0; i--)
+        if (strncmp(replay->patches->pdata[i - 1], patch, (size_t)(value - patch)) == 0)
+            g_ptr_array_remove_index(replay->patches, i - 1);
+    return 0;
+}
+
 void clr_replay_unset_all(struct clr_replay *replay)
 {
     g_ptr_array_set_size(replay->patches, 0);
 }
 
-struct clr_job_message clr_replay_job(const struct clr_replay *replay)
+void clr_replay_begin_call(struct clr_replay *replay)
 {
-    struct clr_job_message job = replay->job;
+    clr_begin_call();
+    forget_inherited_session(replay);
+    if (replay->session)
+        clr_session_resume(replay->session);
+}
 
-    job.sets = clr_texts_of_array(replay->patches);
-    return job;
+void clr_replay_end_call(struct clr_replay *replay)
+{
+    if (replay->session)
+        clr_session_pause(replay->session);
+    clr_end_call();
+}
+
+int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err)
+{
+    if (!replay->trace)
+        return clr_fail(err, CLR_BAD_INPUT, "a run needs a trace");
+    if (replay->session)
+        return 0;
+    replay->session = clr_session_new(&replay->options);
+    if (!clr_session_choose(replay->session, replay->trace, err))
+        g_clear_pointer(&replay->session, clr_session_free);
+    return replay->session ? 0 : -1;
 }

@@ -1,207 +1,212 @@
+/* Runs and edits, in the session that a replay keeps between calls. */
 #include "tools/run/run.h"
 
-#include "api/call.h"
 #include "api/objects.h"
-#include "base/scratch.h"
-#include "patch/target.h"
-#include "replay/session/file_uses.h"
-#include "report/json.h"
+#include "api/option_files.h"
+#include "base/outfile.h"
+#include "tools/run/result.h"
 
-/* By name, since a second replay, after a fault, tells of the same things again. */
-struct findings {
-    json_t *differences, *times;
+struct output {
+    const char *name;
+    const void *bytes;
+    size_t size;
 };
 
-static int keep_difference(json_t *differences, const struct clr_difference_message *difference)
-{
-    g_autofree char *name = g_strdup_printf("read%zu", difference->output);
-    bool located = *difference->type;
+struct clr_last_run {
+    struct clr_run_result result;
+    GStringChunk *texts;
+    GArray *outputs;
+    char *json;
+};
 
-    return json_object_set_new(
-        differences, name,
-        json_pack("{ss so so so so so so so}", "output", name, "kernel",
-                  json_text_or_null(difference->kernel), "type",
-                  json_text_or_null(difference->type), "index",
-                  located ? json_integer((json_int_t)difference->index) : json_null(), "value",
-                  json_text_or_null(difference->value), "recorded",
-                  json_text_or_null(difference->recorded), "bytes",
-                  located ? json_integer((json_int_t)difference->bytes) : json_null(), "cause",
-                  json_text_or_null(difference->cause)));
+void clr_last_run_free(struct clr_last_run *run)
+{
+    if (!run)
+        return;
+    g_string_chunk_free(run->texts);
+    g_array_unref(run->outputs);
+    g_free(run->json);
+    g_free(run);
 }
 
-static int keep(void *context, const struct clr_message *message, struct clr_error *err)
+static void forget_last_run(struct clr_replay *replay)
 {
-    const struct findings *findings = context;
-    const struct clr_time_message *time = &message->time;
-
-    (void)err;
-    if (message->kind == CLR_MESSAGE_DIFFERENCE)
-        return keep_difference(findings->differences, &message->difference);
-    return json_object_set_new_nocheck(
-        findings->times, time->name,
-        json_pack("{so sb sI sf}", "name", json_text(time->name), "build", (int)time->is_build,
-                  "count", (json_int_t)time->count, "seconds", (double)time->nanoseconds / 1e9));
+    if (!replay->run) {
+        replay->run = g_new0(struct clr_last_run, 1);
+        replay->run->texts = g_string_chunk_new(BUFSIZ);
+        replay->run->outputs = g_array_new(false, false, sizeof(struct output));
+    }
+    g_string_chunk_clear(replay->run->texts);
+    g_array_set_size(replay->run->outputs, 0);
 }
 
-static json_t *values_of(json_t *object)
+/* Takes the JSON. */
+static void set_result(struct clr_last_run *run, const struct clr_report_message *report,
+                       char *json)
 {
-    json_t *list = json_array();
-    const char *name;
-    json_t *value;
-
-    json_object_foreach (object, name, value)
-        json_array_append(list, value);
-    return list;
-}
-
-static int exit_status_of(const struct clr_report_message *report)
-{
-    if (report->code)
-        return (int)report->code;
-    if (strcmp(report->status, "differs") == 0)
-        return CLR_FAILED;
-    return strcmp(report->status, "inconclusive") == 0 ? CLR_CANNOT_RUN : CLR_OK;
-}
-
-static void set_result(struct clr_replay *replay, const struct clr_report_message *report,
-                       const struct findings *findings, const struct clr_device_message *device)
-{
-    g_autofree char *json = json_line(json_pack(
-        "{ss sI sI sI sI sI sI sI so so sb so so so so so so}", "status", report->status,
-        "launches", (json_int_t)report->launches, "set_arg_calls",
-        (json_int_t)report->set_arg_calls, "outputs_checked", (json_int_t)report->outputs_checked,
-        "outputs_unchecked", (json_int_t)report->outputs_unchecked, "outputs_differing",
-        (json_int_t)report->outputs_differing, "bytes_masked", (json_int_t)report->bytes_masked,
-        "elements_tolerated", (json_int_t)report->tolerated, "differences",
-        values_of(findings->differences), "profile", values_of(findings->times), "complete",
-        (int)report->complete, "unrecorded", json_texts(report->unrecorded), "platform",
-        json_text(device->platform), "device", json_text(device->name), "error",
-        json_text(report->code ? report->message : NULL), "reason",
-        json_text_or_null(report->reason), "call", json_text_or_null(report->refused_call)));
-
-    replay->run = (struct clr_run_result){
-        g_string_chunk_insert(replay->texts, report->status),
-        exit_status_of(report),
-        report->code ? g_string_chunk_insert(replay->texts, report->message) : NULL,
-        report->launches,
-        report->outputs_checked,
-        report->outputs_differing,
-        g_string_chunk_insert(replay->texts, json ? json : "{}"),
+    g_free(run->json);
+    run->json = json;
+    run->result = (struct clr_run_result){
+        .status = g_string_chunk_insert(run->texts, report->status),
+        .code = clr_run_exit_status(report),
+        .error = report->code ? g_string_chunk_insert(run->texts, report->message) : NULL,
+        .launches = report->launches,
+        .outputs_checked = report->outputs_checked,
+        .outputs_differing = report->outputs_differing,
+        .json = json ? json : "{}",
     };
 }
 
-static int run_job(struct clr_replay *replay, const struct clr_job_message *job,
-                   struct clr_error *err)
+static int keep_outputs(struct clr_replay *replay, struct clr_texts names,
+                        const struct clr_report_message *report, struct clr_error *err)
 {
-    struct clr_session *session = clr_session_new(&replay->options);
-    const struct clr_found_device *device = clr_session_choose(session, job->trace, err);
-    struct findings findings = {json_object(), json_object()};
-    struct clr_report_message report;
-    struct clr_message request = {.kind = CLR_MESSAGE_RUN,
-                                  .run = {.sets = job->sets,
-                                          .open_loop = job->open_loop,
-                                          .ulp = job->ulp,
-                                          .rtol = job->rtol,
-                                          .atol = job->atol,
-                                          .type = job->type,
-                                          .saves = job->saves,
-                                          .profile = job->profile,
-                                          .timeline = job->timeline}};
-    int status =
-        device ? clr_run(session, &request, (struct clr_listener){keep, &findings}, &report, err)
-               : -1;
+    g_autofree const void **bytes = g_new(const void *, names.count);
 
-    if (status == 0 && !*report.status)
-        status = clr_fail(err, (int)report.code, "%s", report.message);
-    if (status == 0 && !report.code && *report.reason)
-        clr_session_note(session, report.reason);
-    if (status == 0)
-        set_result(replay, &report, &findings, &device->facts);
-    json_decref(findings.differences);
-    json_decref(findings.times);
-    clr_session_free(session);
-    return status;
-}
+    if (clr_session_shared_arrays(replay->session, report, names.count, bytes, err) < 0)
+        return -1;
+    for (size_t i = 0; i < names.count; i++) {
+        struct output output = {.name = g_string_chunk_insert(replay->run->texts, names.items[i]),
+                                .bytes = bytes[i],
+                                .size = report->shared_sizes.items[i]};
 
-static char *path_of_output(const struct clr_scratch *scratch, size_t index)
-{
-    return g_strdup_printf("%s/%zu", scratch->path, index);
-}
-
-static int load_outputs(struct clr_replay *replay, struct clr_texts names,
-                        const struct clr_scratch *scratch, struct clr_error *err)
-{
-    for (size_t i = 0; i < names.count && !replay->run.error; i++) {
-        g_autofree char *path = path_of_output(scratch, i);
-        g_autoptr(GError) error = NULL;
-        char *bytes;
-        gsize size;
-
-        if (!g_file_get_contents(path, &bytes, &size, &error))
-            return clr_fail(err, CLR_CANNOT_RUN, "%s: %s", names.items[i], error->message);
-        g_hash_table_insert(replay->outputs, g_strdup(names.items[i]),
-                            g_bytes_new_take(bytes, size));
+        g_array_append_val(replay->run->outputs, output);
     }
     return 0;
 }
 
-/* Outputs come from the worker as files. */
-static int run(struct clr_replay *replay, const struct clr_run_options *options,
-               struct clr_error *err)
+static struct clr_message request_of(const struct clr_replay *replay)
 {
-    struct clr_job_message job = clr_replay_job(replay);
-    struct clr_texts names = clr_texts_of(options->outputs);
-    g_autoptr(GPtrArray) saves = g_ptr_array_new_with_free_func(g_free);
-    struct clr_scratch scratch = {0};
-    int status;
+    const struct clr_replay_options *given = replay->given->replay;
 
-    job.saves = clr_texts_of(options->saves);
-    job.timeline = options->timeline;
-    if (clr_check_files_of_run(&job, err) < 0 ||
-        (names.count && clr_scratch_open(&scratch, NULL, err) < 0))
+    return (struct clr_message){.kind = CLR_MESSAGE_RUN,
+                                .run = {.sets = clr_texts_of_array(replay->patches),
+                                        .open_loop = given->open_loop,
+                                        .ulp = given->ulp,
+                                        .rtol = given->rtol,
+                                        .atol = given->atol,
+                                        .type = given->type}};
+}
+
+static int check_files(const struct clr_replay *replay, const char *command, const void *options,
+                       struct clr_error *err)
+{
+    struct clr_replay_options shared = clr_replay_present_options(replay);
+    struct clr_arguments view = clr_options_view(command, &shared, options);
+
+    view.operands = (const char *[]){replay->trace, NULL};
+    return clr_check_option_files(&view, err);
+}
+
+/* The device is chosen by the trace, so a new file gets a new session. */
+static int open_session(struct clr_replay *replay, struct clr_error *err)
+{
+    if (replay->session && !clr_session_has_trace(replay->session, replay->trace))
+        g_clear_pointer(&replay->session, clr_session_free);
+    return clr_replay_open_session(replay, err);
+}
+
+static int run(struct clr_replay *replay, const struct clr_run_options *options,
+               struct clr_run_findings *findings, struct clr_error *err)
+{
+    struct clr_message request = request_of(replay);
+    struct clr_report_message report;
+
+    request.run.outputs = clr_texts_of(options->outputs);
+    request.run.saves = clr_texts_of(options->saves);
+    request.run.timeline = options->timeline;
+    request.run.profile = options->profile;
+    if ((request.run.saves.count || options->timeline) &&
+        check_files(replay, "run", options, err) < 0)
         return -1;
-    for (const char *const *save = options->saves; save && *save; save++)
-        g_ptr_array_add(saves, g_strdup(*save));
-    for (size_t i = 0; i < names.count; i++) {
-        g_autofree char *path = path_of_output(&scratch, i);
-
-        g_ptr_array_add(saves, clr_join_assignment(names.items[i], path));
-    }
-    job.saves = clr_texts_of_array(saves);
-    job.profile = options->profile;
-    status = run_job(replay, &job, err) < 0 ? -1 : load_outputs(replay, names, &scratch, err);
-    clr_scratch_close(&scratch);
-    return status;
+    if (open_session(replay, err) < 0 ||
+        clr_run(replay->session, &request, clr_run_findings_listener(findings), &report, err) < 0)
+        return -1;
+    if (!*report.status)
+        return clr_report_error(&report, err);
+    if (!report.code && *report.reason)
+        clr_session_note(replay->session, report.reason);
+    set_result(replay->run, &report,
+               clr_run_json(&report, findings, &clr_session_device(replay->session)->facts));
+    return report.code ? 0 : keep_outputs(replay, request.run.outputs, &report, err);
 }
 
 const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
                                             const struct clr_run_options *options,
                                             struct clr_error *err)
 {
+    struct clr_run_findings findings = {0};
     struct clr_run_options own;
-    int status = clr_take_options(&own, sizeof own, options, err);
+    int status;
 
-    g_hash_table_remove_all(replay->outputs);
-    g_string_chunk_clear(replay->texts);
-    if (status == 0 && !replay->job.trace)
-        status = clr_fail(err, CLR_BAD_INPUT, "a run needs a trace");
-    if (status < 0)
+    forget_last_run(replay);
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
         return NULL;
-    clr_begin_call();
-    status = run(replay, &own, err);
-    clr_end_call();
-    return status < 0 ? NULL : &replay->run;
+    clr_replay_begin_call(replay);
+    status = run(replay, &own, &findings, err);
+    clr_replay_end_call(replay);
+    clr_run_findings_clear(&findings);
+    return status < 0 ? NULL : &replay->run->result;
 }
 
 const void *clr_replay_output(const struct clr_replay *replay, const char *name, size_t *size,
                               struct clr_error *err)
 {
-    GBytes *bytes = g_hash_table_lookup(replay->outputs, name);
+    for (guint i = 0; replay->run && i < replay->run->outputs->len; i++) {
+        const struct output *output = &g_array_index(replay->run->outputs, struct output, i);
 
-    if (bytes)
-        return g_bytes_get_data(bytes, size);
+        if (strcmp(output->name, name) != 0)
+            continue;
+        if (size)
+            *size = output->size;
+        return output->bytes;
+    }
     clr_error_set(
         err, CLR_BAD_INPUT,
         "there is no output \"%s\"; name it in the `outputs` of a run that reaches its end", name);
     return NULL;
+}
+
+static int edit(struct clr_replay *replay, const struct clr_edit_options *options,
+                struct clr_error *err)
+{
+    struct clr_message request = request_of(replay);
+    struct clr_report_message report;
+
+    if (!options->output)
+        return clr_fail(err, CLR_BAD_INPUT, "an edit needs an `output`, the trace to write");
+    request.run.output = options->output;
+    if (check_files(replay, "edit", options, err) < 0 ||
+        clr_outfile_try(options->output, err) < 0 || open_session(replay, err) < 0 ||
+        clr_run(replay->session, &request, (struct clr_listener){0}, &report, err) < 0)
+        return -1;
+    if (report.code) {
+        /* The worker's pass over the file has stopped halfway. */
+        clr_report_error(&report, err);
+        clr_session_renew(replay->session);
+        return -1;
+    }
+    if (strcmp(report.status, "differs") == 0)
+        clr_session_note(replay->session, "the new trace expects this device's values also where "
+                                          "no patch explains the difference");
+    report.status = "written";
+    set_result(
+        replay->run, &report,
+        clr_edit_json(&report, options->output, &clr_session_device(replay->session)->facts));
+    return 0;
+}
+
+const struct clr_run_result *clr_replay_edit(struct clr_replay *replay,
+                                             const struct clr_edit_options *options,
+                                             struct clr_error *err)
+{
+    struct clr_edit_options own;
+    int status;
+
+    forget_last_run(replay);
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
+        return NULL;
+    clr_replay_begin_call(replay);
+    status = edit(replay, &own, err);
+    clr_replay_end_call(replay);
+    return status < 0 ? NULL : &replay->run->result;
 }

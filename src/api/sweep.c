@@ -9,7 +9,7 @@ const struct clr_sweep_result *clr_replay_sweep(struct clr_replay *replay,
                                                 const struct clr_sweep_options *options,
                                                 struct clr_error *err)
 {
-    struct clr_sweep sweep = {.trace = replay->job.trace,
+    struct clr_sweep sweep = {.trace = replay->trace,
                               .settings = {.replay = *replay->given->replay},
                               .session = replay->options};
     struct clr_sweep_summary *summary;

@@ -9,9 +9,9 @@
 static struct clr_tool_call begin(const struct clr_replay *replay)
 {
     clr_begin_call();
-    return (struct clr_tool_call){.trace = replay->job.trace,
+    return (struct clr_tool_call){.trace = replay->trace,
                                   .session = replay->options,
-                                  .tolerances = CLR_TOLERANCES_OF(&replay->job),
+                                  .tolerances = CLR_TOLERANCES_OF(replay->given->replay),
                                   .patches = clr_texts_of_array(replay->patches),
                                   .result = clr_tool_result_new()};
 }

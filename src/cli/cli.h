@@ -34,9 +34,6 @@ struct clr_replay_options *given_options(struct clr_arguments *arguments);
 struct clr_replay *given_replay(struct clr_arguments *arguments, const char *trace,
                                 struct clr_error *err);
 
-struct clr_job_message given_job(struct clr_arguments *arguments);
-struct clr_session_options given_session(struct clr_arguments *arguments);
-
 /* The temporary file that stands for standard output, or NULL. Messages name it by its role. */
 extern const char *stand_in;
 

@@ -141,32 +141,3 @@ struct clr_replay *given_replay(struct clr_arguments *arguments, const char *tra
     clr_trace_close(opened);
     return replay;
 }
-
-struct clr_job_message given_job(struct clr_arguments *arguments)
-{
-    const struct clr_replay_options *options = clr_arguments_replay(arguments);
-
-    return (struct clr_job_message){
-        .sets = clr_texts_of(options->patches),
-        .open_loop = options->open_loop,
-        .ulp = options->ulp,
-        .rtol = options->rtol,
-        .atol = options->atol,
-        .type = options->type,
-    };
-}
-
-struct clr_session_options given_session(struct clr_arguments *arguments)
-{
-    const struct clr_replay_options *options = clr_arguments_replay(arguments);
-
-    return (struct clr_session_options){
-        .device = options->device,
-        .timeout = options->timeout == 0 ? 60 : MAX(options->timeout, 0),
-        .notes = {say_note},
-        .confinement = {.no_sandbox = options->no_sandbox,
-                        .is_demanded = options->sandbox,
-                        .allow = clr_texts_of(options->allow),
-                        .memory_limit = options->memory_limit},
-    };
-}

@@ -15,7 +15,10 @@ static const struct clr_option_row run[] = {
 };
 
 static const struct clr_option_row edit[] = {
-    {{"output", "NEW", "The trace to write", 'o'}, .required = true, .file = CLR_WRITES_TRACE},
+    {{"output", "NEW", "The trace to write", 'o'},
+     CLR_OWN(edit, output),
+     .required = true,
+     .file = CLR_WRITES_TRACE},
     {{0}},
 };
 
@@ -41,6 +44,7 @@ const struct clr_command_row clr_replay_commands[] = {
       .example = "clreplay edit app.cltrace --set blur.radius=3 -o radius3.cltrace"},
      .groups = {edit, clr_patch_rows, clr_open_loop_rows, clr_device_rows, clr_worker_rows,
                 clr_sandbox_rows, clr_json_rows},
+     .size = sizeof(struct clr_edit_options),
      .operand_file = CLR_READS_FILE},
     {{0}},
 };

@@ -84,13 +84,15 @@ def test_pkg_config_for_c_and_cplusplus(prefix):
     assert clreplay("--version").stdout.startswith(f"clreplay {version} ")
 
 
-def test_the_program_in_the_manual(prefix):
+def test_the_programs_in_the_manual(prefix):
     page = (ROOT / "docs/library.md").read_text()
-    Path("app.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
+    examples = re.findall(r"```c\n(.*?)```\s*```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL)
     shutil.copy(ROOT / "traces/heat.cltrace", ".")
-    script = re.search(r"`(cc .*)`", page)[1] + " && ./a.out"
-    printed = execute("sh", "-c", script, env=finding(prefix)).stdout
-    assert printed == f"0 gives 1000\n0.25 gives {middle(0.25):g}\n"
+    assert len(examples) == 2
+    assert f"0.1 leaves {middle(0.1):g} in" in examples[0][2]
+    for text, script, shown in examples:
+        Path("app.c").write_text(text)
+        assert execute("sh", "-c", script, env=finding(prefix)).stdout == shown
 
 
 def test_find_package(prefix):

@@ -22,7 +22,9 @@ struct clr_device {
     struct clr_object_table *programs; /* See programs.h. */
     GHashTable *early_builds;          /* See clr_program_build_early. */
     GHashTable *kept_builds;           /* See build_cache.h. */
-    GQueue build_order;                /* It has the kept builds by their last use. */
+    GQueue used_builds;                /* See clr_note_used_build. */
+    bool may_have_used_variables;
+    GQueue build_order; /* It has the kept builds by their last use. */
 };
 
 /* Describes each of the driver's devices to `found`, and returns their ids in that order. */

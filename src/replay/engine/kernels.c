@@ -31,7 +31,7 @@ static void clear_build(void *entry)
 {
     struct clr_build *build = *(struct clr_build **)entry;
 
-    build->has_run = true;
+    clr_note_used_build(build);
     clr_build_release(build);
 }
 
@@ -63,7 +63,8 @@ void clr_kernels_restart(struct clr_kernels *kernels, bool forget_arguments)
     for (unsigned i = 0; i < kernels->builds->size; i++) {
         struct clr_build **build = kernels->builds->entries[i];
 
-        if (build && clr_has_variables(*build))
+        if (build && (clr_has_variables(*build) ||
+                      clr_program_may_keep_state(kernels->device, (*build)->program)))
             clr_remove_entry_at(kernels->builds, i);
     }
     for (unsigned i = 0; i < kernels->bound->size; i++) {

@@ -71,6 +71,19 @@ int clr_play(struct clr_playback *playback, struct clr_error *err)
     return clr_play_to(playback, UINT64_MAX, err);
 }
 
+int clr_play_next_launch(struct clr_playback *playback, struct clr_error *err)
+{
+    uint64_t record = clr_playback_next(playback)->record;
+    int status = 0;
+
+    while (status == 0 && playback->waiting.length &&
+           clr_playback_next(playback)->record == record) {
+        status = clr_play_op(playback, clr_playback_next(playback), err);
+        clr_op_free(g_queue_pop_head(&playback->waiting));
+    }
+    return status < 0 ? -1 : clr_executor_finish(playback->executor, err);
+}
+
 const struct clr_op *clr_playback_next(const struct clr_playback *playback)
 {
     return playback->waiting.length ? playback->waiting.head->data : NULL;

@@ -37,6 +37,9 @@ int clr_play(struct clr_playback *playback, struct clr_error *err);
 /* The same, but it stops before the first launch with at least that number. */
 int clr_play_to(struct clr_playback *playback, uint64_t launch, struct clr_error *err);
 
+/* Runs the launch before which it has stopped, with what the patches have added after it. */
+int clr_play_next_launch(struct clr_playback *playback, struct clr_error *err);
+
 /* The launch before which it has stopped. It is NULL at the end, and after a failure. */
 const struct clr_op *clr_playback_next(const struct clr_playback *playback);
 

@@ -3,10 +3,6 @@
 #include "trace/codec/pack.h"
 #include "trace/unpack.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <sys/socket.h>
-
 static const struct clr_schema *schema_of(uint64_t kind)
 {
 #define SCHEMA(KIND, name) \
@@ -20,37 +16,28 @@ static const struct clr_schema *schema_of(uint64_t kind)
     }
 }
 
+static int append(void *bytes, const char *more, size_t size)
+{
+    g_byte_array_append(bytes, (const guint8 *)more, (guint)size);
+    return 0;
+}
+
 /* A message is its length in bytes, as a uint32_t, and then an array. */
-bool clr_message_send(int descriptor, const struct clr_message *message)
+void clr_message_pack(GByteArray *bytes, const struct clr_message *message)
 {
     const struct clr_schema *schema = schema_of(message->kind);
-    msgpack_sbuffer buffer = {0};
-    msgpack_packer packer = {&buffer, msgpack_sbuffer_write};
-    size_t sent = 0;
+    msgpack_packer packer = {.data = bytes, .callback = append};
+    guint start = bytes->len;
     uint32_t length = 0;
-    bool whole;
 
-    msgpack_sbuffer_write(&buffer, (const char *)&length, sizeof length);
+    append(bytes, (const char *)&length, sizeof length);
     msgpack_pack_array(&packer, 3 + schema->count);
     msgpack_pack_uint32(&packer, message->kind);
     msgpack_pack_uint32(&packer, message->careful);
     msgpack_pack_uint32(&packer, message->sets_up);
     clr_pack_fields(&packer, schema, &message->fields);
-    length = (uint32_t)(buffer.size - sizeof length);
-    memcpy(buffer.data, &length, sizeof length);
-    while (sent < buffer.size) {
-        ssize_t count = send(descriptor, buffer.data + sent, buffer.size - sent, MSG_NOSIGNAL);
-
-        if (count >= 0)
-            sent += (size_t)count;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            break;
-    }
-    whole = sent == buffer.size;
-    msgpack_sbuffer_destroy(&buffer);
-    return whole;
+    length = bytes->len - start - (uint32_t)sizeof length;
+    memcpy(bytes->data + start, &length, sizeof length);
 }
 
 enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message,

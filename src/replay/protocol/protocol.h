@@ -1,4 +1,5 @@
-/* What a session and its worker say to each other: msgpack over a socket, and a shared page.
+/* What a session and its worker say to each other: msgpack over a socket, a shared page for the
+ * progress, and shared memory for bulk data.
  *
  * A worker lists its devices, sends READY, and then serves requests in order. For each it may send
  * notes and answers, and it ends each with a REPORT. */
@@ -8,28 +9,28 @@
 #include "base/texts.h"
 #include "graph/op.h"
 #include "replay/protocol/run_messages.h"
+#include "replay/protocol/step_messages.h"
 #include "replay/protocol/sweep_messages.h"
 #include "replay/protocol/triage_messages.h"
 
 #include <msgpack.h>
 #include <stdatomic.h>
 
-enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD = 4 };
+enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
 
-/* Half for builds, half for measures. */
+/* Half of them are for builds, and half for measures. */
 #define CLR_MAX_POOL_THREADS 16
-
-enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_OTHER };
 
 /* clang-format off */
 /* Each request has a function in the worker: see replay/worker/server.h. */
 #define CLR_REQUESTS(K) \
-    K(LOAD, load_trace) CLR_RUN_REQUESTS(K) CLR_SWEEP_REQUESTS(K) CLR_TRIAGE_REQUESTS(K)
+    K(LOAD, load_trace) CLR_RUN_REQUESTS(K) CLR_STEP_REQUESTS(K) CLR_SWEEP_REQUESTS(K) \
+    CLR_TRIAGE_REQUESTS(K)
 #define CLR_MESSAGE_KINDS(K) \
     K(DEVICE, device) K(READY, ready) K(NOTE, note) K(REPORT, report) CLR_REQUESTS(K) \
-    CLR_RUN_ANSWERS(K) CLR_SWEEP_ANSWERS(K) CLR_TRIAGE_ANSWERS(K) K(JOB, job) K(IDLE, idle) K(TASK, task)
+    CLR_RUN_ANSWERS(K) CLR_STEP_ANSWERS(K) CLR_SWEEP_ANSWERS(K) CLR_TRIAGE_ANSWERS(K)
 
-/* As their flags take them: see tolerance.h. */
+/* These are spelled as their flags take them: see tolerance.h. */
 #define CLR_TOLERANCE_FIELDS(F) \
     F(text, ulp) F(text, rtol) F(text, atol) F(text, type)
 
@@ -39,36 +40,24 @@ enum clr_job_kind { CLR_JOB_SWEEP, CLR_JOB_OTHER };
 #define CLR_FIELDS_ready(F) \
     F(uint, platforms)
 #define CLR_FIELDS_load_trace(F) \
-    F(uint, device) /* its index in the driver */ F(text, trace)
-#define CLR_FIELDS_job(F) \
-    F(uint, kind) F(text, trace) F(texts, sets) F(uint, open_loop) \
-    F(uint, careful) /* wait after each command */ \
-    F(texts, saves) F(text, ulp) F(text, rtol) F(text, atol) F(text, type) \
-    F(text, output) \
-    F(uint, part) /* of a check or comparison */ F(uint, profile) F(text, timeline) \
-    F(text, history) /* the file in which repeated replays keep what they have seen */ \
-    F(uint, outputs_only) /* a lockstep runs at full speed, and compares nothing else */ \
-    F(uint, first) F(uint, last) /* the launches of a cut */ \
-    F(uint, margin) /* the bytes that an observation watches after each buffer */ \
-    F(texts, varies) F(texts, cells)
-#define CLR_FIELDS_idle(F) \
-    F(uint, unused) /* a sweep's worker asks for a task */
-#define CLR_FIELDS_task(F) \
-    F(numbers, runs) /* of points, as first and count; none ends the job */ F(uint, careful) \
-    F(uint, more) /* about how many points will follow */
+    F(uint, device) /* This is its index in the driver. */ F(text, trace)
 #define CLR_FIELDS_note(F) \
     F(text, text)
 #define CLR_FIELDS_report(F) \
     F(uint, code) F(text, message) F(uint, cause) \
-    F(uint, driver_failed) /* and a careful job would tell in which command */ \
+    F(uint, driver_failed)      /* A careful request would tell in which command. */ \
+    F(uint, needs_fresh_worker) /* See clr_server_check_fresh. */ \
+    F(numbers, shared_sizes)    /* See clr_server_share. */ \
+    /* These are for the requests that replay a trace. */ \
     F(text, status) F(uint, complete) F(texts, unrecorded) \
-    F(uint, launches) F(uint, set_arg_calls) \
-    F(uint, outputs_checked) F(uint, outputs_differing) F(uint, bytes_masked) \
-    F(uint, outputs_unchecked) F(text, reason) /* why it is inconclusive */ \
-    F(uint, has_varied) /* anything in the job's history */ \
-    F(text, refused_call) /* if no limit of the device explains that */ \
-    F(uint, tolerated) F(uint, digest) /* of all outputs */ \
-    F(uint, build_failed) F(uint, record) F(uint, launch) F(text, kernel) /* of a fault, if it is in one */
+    F(uint, launches) F(uint, set_arg_calls) F(uint, outputs_checked) F(uint, outputs_differing) \
+    F(uint, outputs_unchecked) F(uint, bytes_masked) F(uint, tolerated) \
+    F(uint, digest)       /* This is a hash of all outputs. */ \
+    F(text, reason)       /* This says why the replay is inconclusive. */ \
+    F(uint, has_varied)   /* Something has varied between the replays in the history. */ \
+    F(text, refused_call) /* The driver has refused this call, and states no limit for it. */ \
+    /* The host fills these in after a fault. The exit status is as a shell gives it. */ \
+    F(uint, exit_status) F(uint, build_failed) F(uint, record) F(uint, launch) F(text, kernel)
 /* clang-format on */
 
 #define CLR_MESSAGE_ENUM(KIND, name) CLR_MESSAGE_##KIND,
@@ -91,8 +80,8 @@ struct clr_message {
     };
 };
 
-/* Blocks until all is written. False if the other side is gone. */
-bool clr_message_send(int descriptor, const struct clr_message *message);
+/* Appends the message to `bytes`. */
+void clr_message_pack(GByteArray *bytes, const struct clr_message *message);
 
 enum clr_arrival { CLR_MESSAGE_WHOLE, CLR_MESSAGE_PARTIAL, CLR_MESSAGE_GARBLED };
 
@@ -100,24 +89,24 @@ enum clr_arrival { CLR_MESSAGE_WHOLE, CLR_MESSAGE_PARTIAL, CLR_MESSAGE_GARBLED }
 enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message,
                                   msgpack_zone *zone);
 
-/* What a worker is doing, kept where the supervisor can still read it after a crash. */
+/* What a worker is doing, kept where the session can still read it after a crash. */
 struct clr_progress {
-    _Atomic uint64_t ticks; /* the watchdog needs to see this change */
-    _Atomic bool patient;   /* starting, reading or building: no ticks to be expected */
+    _Atomic uint64_t ticks; /* The watchdog needs to see this change. */
+    _Atomic bool patient;   /* It starts, reads or builds, which gives no ticks. */
     bool in_op;
     enum clr_op_kind op;
     uint64_t record, launch;
     char kernel[1024];
-    const char *kernel_copied; /* the worker's interned name */
+    const char *kernel_copied; /* This is the worker's own pointer to that name. */
     uint64_t launches, set_arg_calls;
 
-    bool in_point;           /* of a sweep, as against the work that all points share */
-    uint64_t points_started; /* of those in the request */
+    bool in_point;           /* A sweep is past the work that all points share. */
+    uint64_t points_started; /* This counts the request's points. */
     bool tried_batching, batched;
     bool build_failed;
-    bool is_dirty;        /* new memory is not zeros in this replay */
-    bool checking_replay; /* a sweep replays the unpatched trace */
-    uint64_t trial;       /* not 0 while --verify tries a launch on changed memory */
+    bool is_dirty;        /* New memory is not zeros in this replay. */
+    bool checking_replay; /* A sweep is replaying the unpatched trace. */
+    uint64_t trial;       /* It is 0 unless --verify is trying a launch on changed memory. */
 };
 
 static inline void clr_progress_tick(struct clr_progress *progress, bool patient)
@@ -129,7 +118,7 @@ static inline void clr_progress_tick(struct clr_progress *progress, bool patient
 }
 
 void clr_progress_show(struct clr_progress *progress, const struct clr_op *op);
-/* As in "launch 3 (kernel blur, record 17)". */
+/* Returns a text to free, such as "launch 3 (kernel blur, record 17)". */
 char *clr_progress_describe(const struct clr_progress *progress);
 
 #endif

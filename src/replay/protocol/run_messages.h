@@ -9,18 +9,21 @@
 #define CLR_FIELDS_run(F) \
     F(texts, sets) F(uint, open_loop) CLR_TOLERANCE_FIELDS(F) \
     F(texts, saves) F(uint, profile) F(text, timeline) \
-    F(text, output) \
-    F(text, history) /* the file in which repeated replays keep what they have seen */ \
-    F(uint, quiet) /* its differences, and what its kernels print, are not for the user */ \
-    F(uint, no_dirty_replay) /* set once such a replay has failed: see checker.h */
+    F(texts, outputs)        /* These come back in shared memory. */ \
+    F(text, output)          /* An edit writes this trace. */ \
+    F(text, history)         /* Repeated replays keep what they have seen in this file. */ \
+    F(uint, quiet)           /* Its differences, and what its kernels print, are not for the user. */ \
+    F(uint, no_dirty_replay) /* Such a replay has failed before: see checker.h. */
 #define CLR_FIELDS_difference(F) \
-    F(uint, output) F(text, kernel) F(uint, bytes) \
-    F(text, type) F(uint, index) F(text, value) F(text, recorded) /* "" if not known */ \
-    F(text, command) /* that made it; "" for an output against the recording */ F(uint, record) \
-    F(uint, launch) F(text, argument) F(uint, count) F(uint, elements) F(text, ulp) \
-    F(text, picture) F(uint, program) F(uint, uses_atomics) /* of the kernel */ \
-    F(uint, ruling) /* an enum clr_ruling */ F(text, cause) /* why it is undecided */ \
-    F(text, call) /* that the driver refused */
+    F(uint, output) F(uint, record) F(uint, launch) F(text, kernel) F(text, argument) \
+    F(uint, program) F(uint, uses_atomics) F(uint, bytes) F(uint, count) F(uint, elements) \
+    F(text, ulp) F(text, picture) \
+    /* These describe the first element that differs. The texts are empty if it is not known. */ \
+    F(text, type) F(uint, index) F(text, value) F(text, recorded) \
+    F(text, command) /* This has made it. It is empty for an output against the recording. */ \
+    F(uint, ruling)  /* This is an enum clr_ruling. */ \
+    F(text, cause)   /* This says why it is undecided. */ \
+    F(text, call)    /* The driver has refused this call. */
 #define CLR_FIELDS_time(F) \
     F(text, name) F(uint, is_build) F(uint, count) F(uint, nanoseconds)
 /* clang-format on */

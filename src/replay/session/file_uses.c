@@ -321,20 +321,3 @@ int clr_file_uses_check(const struct clr_file_uses *uses, struct clr_error *err)
             return -1;
     return 0;
 }
-
-int clr_check_files_of_run(const struct clr_job_message *job, struct clr_error *err)
-{
-    struct clr_file_uses *uses = clr_file_uses_new();
-    int status;
-
-    clr_uses_read(uses, "TRACE", job->trace);
-    for (size_t i = 0; i < job->sets.count; i++)
-        clr_uses_read_patch(uses, "--set", job->sets.items[i]);
-    for (size_t i = 0; i < job->saves.count; i++)
-        clr_uses_write(uses, "--save", clr_file_of_save(job->saves.items[i]), CLR_FILE_DATA);
-    if (job->timeline)
-        clr_uses_write(uses, "--timeline", job->timeline, CLR_FILE_TIMELINE);
-    status = clr_file_uses_check(uses, err);
-    clr_file_uses_free(uses);
-    return status;
-}

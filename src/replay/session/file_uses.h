@@ -36,7 +36,4 @@ void clr_uses_write_series(struct clr_file_uses *uses, const char *option, const
  * is something else; or if its ending promises another format. */
 int clr_file_uses_check(const struct clr_file_uses *uses, struct clr_error *err);
 
-/* The check for a job that is no sweep, with its trace, patches, saves and timeline. */
-int clr_check_files_of_run(const struct clr_job_message *job, struct clr_error *err);
-
 #endif

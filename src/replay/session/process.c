@@ -17,7 +17,7 @@ static int await(struct clr_worker_host *host, struct clr_process *process, bool
 
     *hung = false;
     do {
-        uv_run(&host->loop, UV_RUN_NOWAIT);
+        clr_check_for_stop(host);
         if (seconds_now() >= deadline || (host->caught_signal && !*hung)) {
             clr_process_signal(process, *hung ? SIGKILL : SIGTERM);
             *hung = true;

@@ -2,29 +2,29 @@
 
 #include "base/host.h"
 #include "replay/session/drivers.h"
+#include "replay/session/stop_signals.h"
 #include "replay/session/worker.h"
 #include "trace/reader.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_LOG = 4096 };
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
-
 struct clr_session {
     struct clr_session_options options;
     struct clr_worker_host host;
-    uv_signal_t signals[CLR_COUNT(stop_signals)];
-    uv_timer_t deadline;
+    pid_t owner;
     GHashTable *notes;
     GStringChunk *texts;
+    char *message; /* This is the message of the latest outcome. */
 
     char *where;
     GPtrArray *libraries;
-    GPtrArray *starting; /* a worker for each library, until a device is chosen */
-    guint asked;         /* how many of them have told their devices */
+    GPtrArray *starting; /* It has a worker for each library, until a device is chosen. */
+    guint asked;         /* That many of them have told their devices. */
     uint64_t platforms;
     bool has_empty_driver;
     GArray *devices;
@@ -32,38 +32,14 @@ struct clr_session {
     const struct clr_found_device *chosen;
     struct clr_worker *worker;
 
-    /* The state that each worker gets, and how much of it this one has. */
+    /* Each worker gets this state, and the flags say how much of it this one has. */
     char *trace;
     struct stat trace_file;
     const struct clr_message *set_up;
-    bool has_served, has_trace, is_set_up;
+    bool has_served, is_loaded, is_set_up;
+    bool is_spent; /* The worker has died, or must not serve again. */
     unsigned owed_reports;
 };
-
-static void on_signal(uv_signal_t *handle, int signal)
-{
-    ((struct clr_worker_host *)handle->data)->caught_signal = signal;
-}
-
-static void on_deadline(uv_timer_t *timer)
-{
-    struct clr_worker_host *host = timer->data;
-
-    if (!host->caught_signal)
-        host->caught_signal = SIGALRM;
-    /* The loop must not go on to wait for input. */
-    uv_stop(&host->loop);
-}
-
-static void start_deadline(struct clr_session *session)
-{
-    gint64 left = MAX(session->options.deadline - g_get_monotonic_time(), 0);
-
-    uv_timer_init(&session->host.loop, &session->deadline);
-    session->deadline.data = &session->host;
-    if (session->options.deadline)
-        uv_timer_start(&session->deadline, on_deadline, (uint64_t)left / 1000, 0);
-}
 
 struct clr_session *clr_session_new(const struct clr_session_options *options)
 {
@@ -81,18 +57,10 @@ struct clr_session *clr_session_new(const struct clr_session_options *options)
     session->devices = g_array_new(false, false, sizeof(struct clr_found_device));
     session->libraries =
         clr_find_drivers(device && clr_is_driver_path(device) ? device : NULL, &session->where);
-    uv_loop_init(&session->host.loop);
-    start_deadline(session);
-    for (size_t i = 0; i < CLR_COUNT(stop_signals); i++) {
-        struct sigaction old;
-
-        uv_signal_init(&session->host.loop, &session->signals[i]);
-        session->signals[i].data = &session->host;
-        /* Under nohup, a batch job must go on ignoring the signal. */
-        if (!options->leave_signals && sigaction(stop_signals[i], NULL, &old) == 0 &&
-            old.sa_handler != SIG_IGN)
-            uv_signal_start(&session->signals[i], on_signal, stop_signals[i]);
-    }
+    session->host.shared = clr_shared_memory_new();
+    session->host.deadline = options->deadline;
+    session->owner = getpid();
+    clr_session_resume(session);
     return session;
 }
 
@@ -103,11 +71,8 @@ void clr_session_free(struct clr_session *session)
     clr_worker_close(session->worker);
     g_ptr_array_unref(session->starting);
     clr_sandbox_clear(&session->host.sandbox);
-    for (size_t i = 0; i < CLR_COUNT(stop_signals); i++)
-        uv_close((uv_handle_t *)&session->signals[i], NULL);
-    uv_close((uv_handle_t *)&session->deadline, NULL);
-    uv_run(&session->host.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&session->host.loop);
+    clr_shared_memory_clear(&session->host.shared);
+    clr_session_pause(session);
     if (session->host.log >= 0)
         close(session->host.log);
     g_array_unref(session->devices);
@@ -116,7 +81,34 @@ void clr_session_free(struct clr_session *session)
     g_hash_table_unref(session->notes);
     g_free(session->where);
     g_free(session->trace);
+    g_free(session->message);
     g_free(session);
+}
+
+void clr_session_pause(struct clr_session *session)
+{
+    /* A request that a signal has cut short must not go on in the background. */
+    if (session->owed_reports)
+        clr_session_renew(session);
+    if (session->host.catches_signals)
+        clr_release_stop_signals();
+    session->host.catches_signals = false;
+}
+
+void clr_session_resume(struct clr_session *session)
+{
+    g_hash_table_remove_all(session->notes);
+    session->host.caught_signal = 0;
+    session->host.catches_signals = !session->options.leave_signals;
+    if (session->host.catches_signals)
+        clr_catch_stop_signals();
+    if (session->worker && !clr_worker_is_idle(session->worker))
+        session->is_spent = session->has_served = true;
+}
+
+bool clr_session_is_inherited(const struct clr_session *session)
+{
+    return session->owner != getpid();
 }
 
 void clr_note(struct clr_notes notes, const char *text)
@@ -167,62 +159,73 @@ static void add_device(struct clr_session *session, struct clr_device_message fa
     g_array_append_val(session->devices, device);
 }
 
-/* Adds the devices of the next driver. All drivers start at once, as each takes a while. Returns
- * 1, 0 if there is no further driver, or -1. */
-static int ask_next_driver(struct clr_session *session, struct clr_error *err)
+static int start_all_drivers(struct clr_session *session, struct clr_error *err)
 {
-    struct clr_message message;
-    struct clr_worker *worker;
-    size_t count = 0;
-    int status;
-
     if (clr_sandbox_prepare(&session->host.sandbox, session->trace, err) < 0)
         return -1;
     for (guint i = session->starting->len; i < session->libraries->len; i++) {
-        worker = clr_worker_spawn(&session->host, session->libraries->pdata[i], err);
+        struct clr_worker *worker =
+            clr_worker_spawn(&session->host, session->libraries->pdata[i], err);
+
         if (!worker)
             return -1;
         g_ptr_array_add(session->starting, worker);
     }
-    if (session->asked == session->libraries->len)
-        return 0;
+    return 0;
+}
+
+static bool has_unasked_driver(const struct clr_session *session)
+{
+    return session->asked < session->libraries->len;
+}
+
+/* Adds the devices of the next driver. All drivers start at once, as each takes a while. */
+static int ask_next_driver(struct clr_session *session, struct clr_error *err)
+{
+    struct clr_message message;
+    struct clr_worker *worker;
+    enum clr_reception reception;
+    size_t count = 0;
+
+    if (start_all_drivers(session, err) < 0)
+        return -1;
     worker = session->starting->pdata[session->asked];
-    while ((status = clr_worker_receive(worker, &message, err)) > 0 &&
+    while ((reception = clr_worker_receive(worker, &message, err)) == CLR_RECEIVED &&
            message.kind == CLR_MESSAGE_DEVICE)
         add_device(session, message.device, count++);
-    if (status > 0) {
-        session->platforms += message.ready.platforms;
-    } else if (status == 0 && clr_monitor_check_memory(clr_worker_monitor(worker), err) < 0) {
+    if (reception == CLR_WAIT_STOPPED ||
+        clr_monitor_check_memory(clr_worker_monitor(worker), err) < 0)
         return -1;
-    } else if (status == 0) {
+    if (reception == CLR_RECEIVED) {
+        session->platforms += message.ready.platforms;
+    } else {
         g_autofree char *fate = clr_worker_fate(worker);
         g_autofree char *text = g_strdup_printf(
             "loading %s %s", (char *)session->libraries->pdata[session->asked], fate);
 
         clr_session_note(session, text);
     }
-    if (status >= 0 && !count)
+    if (!count)
         session->has_empty_driver = true;
     session->asked++;
-    return status < 0 ? -1 : 1;
+    return 0;
 }
 
 const GArray *clr_session_devices(struct clr_session *session, struct clr_error *err)
 {
-    int status;
-
-    while ((status = ask_next_driver(session, err)) > 0)
-        continue;
+    while (has_unasked_driver(session))
+        if (ask_next_driver(session, err) < 0)
+            return NULL;
     if (session->has_empty_driver)
         mention_sandbox(session);
-    if (status == 0 && !session->devices->len) {
-        clr_error_set(err, CLR_CANNOT_RUN,
-                      "no OpenCL driver with a device was found in %s; install one, such as "
-                      "pocl-opencl-icd, or give its path with --device",
-                      session->where);
-        status = clr_because(err, CLR_CAUSE_NO_DEVICE);
-    }
-    return status < 0 ? NULL : session->devices;
+    if (session->devices->len)
+        return session->devices;
+    clr_error_set(err, CLR_CANNOT_RUN,
+                  "no OpenCL driver with a device was found in %s; install one, such as "
+                  "pocl-opencl-icd, or give its path with --device",
+                  session->where);
+    clr_because(err, CLR_CAUSE_NO_DEVICE);
+    return NULL;
 }
 
 static int no_such_device(struct clr_session *session, struct clr_error *err)
@@ -239,20 +242,21 @@ static int no_such_device(struct clr_session *session, struct clr_error *err)
         g_string_append_printf(names, "%s%zu:%zu %s (%s)", i ? ", " : "", device->platform_index,
                                device->index, device->name, device->platform);
     }
-    return clr_fail(err, CLR_CANNOT_RUN,
-                    "no device matches \"%s\"; %s has %s. For a driver that is installed "
-                    "elsewhere, give the path of its vendors folder, .icd file or library",
-                    session->options.device, session->where, names->str);
+    clr_error_set(err, CLR_CANNOT_RUN,
+                  "no device matches \"%s\"; %s has %s. For a driver that is installed "
+                  "elsewhere, give the path of its vendors folder, .icd file or library",
+                  session->options.device, session->where, names->str);
+    return clr_because(err, CLR_CAUSE_NO_DEVICE);
 }
 
 static int find_best(struct clr_session *session, const struct clr_header *recorded, guint *best,
                      struct clr_error *err)
 {
     int best_rating = 0;
-    int status = 1;
 
-    for (guint i = 0; best_rating < CLR_PERFECT_FIT && status > 0;) {
-        status = ask_next_driver(session, err);
+    for (guint i = 0; best_rating < CLR_PERFECT_FIT && has_unasked_driver(session);) {
+        if (ask_next_driver(session, err) < 0)
+            return -1;
         for (; i < session->devices->len; i++) {
             int rating =
                 clr_rate_device(&g_array_index(session->devices, struct clr_found_device, i).facts,
@@ -264,8 +268,6 @@ static int find_best(struct clr_session *session, const struct clr_header *recor
             }
         }
     }
-    if (status < 0)
-        return -1;
     return best_rating ? 0 : no_such_device(session, err);
 }
 
@@ -293,6 +295,17 @@ const struct clr_found_device *clr_session_choose(struct clr_session *session, c
     return chosen;
 }
 
+const struct clr_found_device *clr_session_device(const struct clr_session *session)
+{
+    return session->chosen;
+}
+
+static const char *keep_message(struct clr_session *session, const char *message)
+{
+    g_free(session->message);
+    return session->message = g_strdup(message);
+}
+
 static void describe_death(struct clr_session *session, struct clr_outcome *outcome)
 {
     g_autofree char *fate = clr_worker_fate(session->worker);
@@ -303,9 +316,10 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
     struct clr_error limit;
 
     if (clr_monitor_check_memory(monitor, &limit) < 0) {
-        outcome->report = (struct clr_report_message){.code = (uint64_t)limit.code,
-                                                      .message = keep(session, limit.message),
-                                                      .cause = limit.cause};
+        outcome->report =
+            (struct clr_report_message){.code = (uint64_t)limit.code,
+                                        .message = keep_message(session, limit.message),
+                                        .cause = limit.cause};
         return;
     }
     /* A driver that is denied a file gives up in one of these ways. */
@@ -314,7 +328,9 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
     outcome->hung = clr_worker_hung(session->worker);
     outcome->report = (struct clr_report_message){
         .code = CLR_FAILED,
-        .message = keep(session, message),
+        .message = keep_message(session, message),
+        .cause = outcome->hung ? CLR_CAUSE_HUNG : CLR_CAUSE_CRASHED,
+        .exit_status = (uint64_t)clr_monitor_process(monitor)->status,
         .driver_failed = true,
         .launches = outcome->progress.launches,
         .set_arg_calls = outcome->progress.set_arg_calls,
@@ -324,11 +340,6 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
 double clr_session_timeout(const struct clr_session *session)
 {
     return session->options.timeout;
-}
-
-void clr_session_reply(struct clr_session *session, const struct clr_message *message)
-{
-    clr_worker_send(session->worker, message);
 }
 
 struct clr_worker_host *clr_session_host(struct clr_session *session)
@@ -354,26 +365,32 @@ static int replace_worker(struct clr_session *session, struct clr_error *err)
     return session->worker ? 0 : -1;
 }
 
-static bool is_same_file(const struct stat *one, const struct stat *other)
+bool clr_session_has_trace(const struct clr_session *session, const char *trace)
 {
-    return one->st_dev == other->st_dev && one->st_ino == other->st_ino &&
-           one->st_size == other->st_size && one->st_ctim.tv_sec == other->st_ctim.tv_sec &&
-           one->st_ctim.tv_nsec == other->st_ctim.tv_nsec;
+    const struct stat *old = &session->trace_file;
+    struct stat file;
+
+    return g_strcmp0(trace, session->trace) == 0 && stat(trace, &file) == 0 &&
+           file.st_dev == old->st_dev && file.st_ino == old->st_ino &&
+           file.st_size == old->st_size && file.st_ctim.tv_sec == old->st_ctim.tv_sec &&
+           file.st_ctim.tv_nsec == old->st_ctim.tv_nsec;
 }
 
 int clr_session_load(struct clr_session *session, const char *trace, struct clr_error *err)
 {
     struct stat file;
 
-    if (stat(trace, &file) < 0)
-        return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", trace, g_strerror(errno));
-    if (g_strcmp0(trace, session->trace) == 0 && is_same_file(&file, &session->trace_file))
+    if (clr_session_has_trace(session, trace))
         return 0;
+    if (stat(trace, &file) < 0) {
+        clr_error_set(err, CLR_BAD_INPUT, "cannot open %s: %s", trace, g_strerror(errno));
+        return clr_because(err, CLR_CAUSE_FILE);
+    }
     clr_grant_input(clr_session_grants(session), trace);
     g_free(session->trace);
     session->trace = g_strdup(trace);
     session->trace_file = file;
-    session->has_trace = false;
+    session->is_loaded = false;
     session->set_up = NULL;
     return 0;
 }
@@ -388,8 +405,13 @@ void clr_session_renew(struct clr_session *session)
 {
     if (session->has_served)
         g_clear_pointer(&session->worker, clr_worker_close);
-    session->has_served = session->has_trace = session->is_set_up = false;
+    session->has_served = session->is_loaded = session->is_set_up = session->is_spent = false;
     session->owed_reports = 0;
+}
+
+bool clr_session_is_warm(const struct clr_session *session)
+{
+    return session->has_served && !session->is_spent && !session->owed_reports;
 }
 
 /* The senders of other requests grant their own files. */
@@ -406,6 +428,9 @@ static int grant_files(struct clr_grants *grants, const struct clr_message *requ
             clr_grant_output(grants, run->output, err) < 0)
             return -1;
         return clr_grant_saves(grants, run->saves, false, err);
+    case CLR_MESSAGE_START_STEPPING:
+        clr_grant_patches(grants, request->start_stepping.sets);
+        return 0;
     case CLR_MESSAGE_COMPARE:
         clr_grant_patches(grants, request->compare.sets);
         clr_grant_in_place(grants, request->compare.pipe);
@@ -430,38 +455,32 @@ static void send_set_up(struct clr_session *session, struct clr_message request)
 int clr_session_send(struct clr_session *session, const struct clr_message *request,
                      struct clr_error *err)
 {
-    if (session->owed_reports || request->kind == CLR_MESSAGE_JOB)
+    struct clr_grants *grants = clr_session_grants(session);
+
+    if (!clr_session_is_warm(session))
         clr_session_renew(session);
-    if ((request->kind == CLR_MESSAGE_JOB &&
-         clr_session_load(session, request->job.trace, err) < 0) ||
-        grant_files(clr_session_grants(session), request, err) < 0 ||
+    if ((session->set_up && !session->is_set_up && grant_files(grants, session->set_up, err) < 0) ||
+        grant_files(grants, request, err) < 0 ||
         (!session->worker && replace_worker(session, err) < 0))
         return -1;
-    if (!session->has_trace)
+    if (!session->is_loaded)
         send_set_up(session,
                     (struct clr_message){.kind = CLR_MESSAGE_LOAD,
                                          .load_trace = {.device = session->chosen->index_in_driver,
                                                         .trace = session->trace}});
     if (session->set_up && !session->is_set_up)
         send_set_up(session, *session->set_up);
-    session->has_served = session->has_trace = session->is_set_up = true;
+    session->has_served = session->is_loaded = session->is_set_up = true;
     clr_worker_send(session->worker, request);
     session->owed_reports++;
     return 0;
-}
-
-int clr_session_start(struct clr_session *session, const struct clr_job_message *job,
-                      struct clr_error *err)
-{
-    return clr_session_send(session, &(struct clr_message){.kind = CLR_MESSAGE_JOB, .job = *job},
-                            err);
 }
 
 static void take_report(struct clr_session *session, const struct clr_report_message *report,
                         struct clr_outcome *outcome)
 {
     outcome->report = *report;
-    outcome->report.message = keep(session, report->message);
+    outcome->report.message = keep_message(session, report->message);
     if (report->code && outcome->progress.build_failed)
         mention_sandbox(session);
 }
@@ -470,30 +489,31 @@ int clr_session_follow(struct clr_session *session, struct clr_listener listener
                        struct clr_outcome *outcome, struct clr_error *err)
 {
     struct clr_message message;
-    int status;
+    enum clr_reception reception;
 
-    while ((status = clr_worker_receive(session->worker, &message, err)) > 0) {
-        if (message.kind == CLR_MESSAGE_REPORT && (!--session->owed_reports || message.report.code))
-            break;
-        if (message.kind == CLR_MESSAGE_NOTE)
+    while ((reception = clr_worker_receive(session->worker, &message, err)) == CLR_RECEIVED) {
+        if (message.kind == CLR_MESSAGE_REPORT) {
+            session->owed_reports--;
+            if (!session->owed_reports || message.report.code)
+                break;
+        } else if (message.kind == CLR_MESSAGE_NOTE) {
             clr_session_note(session, message.note.text);
-        else if (message.kind > CLR_MESSAGE_REPORT && listener.take &&
-                 (status = listener.take(listener.context, &message, err)))
-            return status;
+        } else if (message.kind > CLR_MESSAGE_REPORT && listener.take &&
+                   listener.take(listener.context, &message, err) < 0) {
+            return -1;
+        }
     }
-    if (status < 0)
+    if (reception == CLR_WAIT_STOPPED)
         return -1;
     *outcome = (struct clr_outcome){0};
     memcpy(&outcome->progress, clr_worker_progress(session->worker), sizeof outcome->progress);
     /* A kernel may have written over the page. */
     outcome->progress.kernel[sizeof outcome->progress.kernel - 1] = '\0';
-    if (status == 0)
+    if (reception == CLR_WORKER_ENDED)
         describe_death(session, outcome);
     else
         take_report(session, &message.report, outcome);
-    /* A request that is still owed its report makes the next one renew the worker. */
-    if (outcome->report.driver_failed || status == 0)
-        session->owed_reports++;
+    session->is_spent = outcome->report.driver_failed || outcome->report.needs_fresh_worker;
     clr_grants_revoke_outputs(clr_session_grants(session));
     return 0;
 }
@@ -507,11 +527,45 @@ int clr_session_ask(struct clr_session *session, const struct clr_message *reque
     return clr_session_follow(session, listener, outcome, err);
 }
 
-int clr_session_run(struct clr_session *session, const struct clr_job_message *job,
-                    struct clr_listener listener, struct clr_outcome *outcome,
-                    struct clr_error *err)
+unsigned char *clr_session_map(struct clr_session *session, size_t size, struct clr_error *err)
 {
-    return clr_session_start(session, job, err) < 0
-               ? -1
-               : clr_session_follow(session, listener, outcome, err);
+    return clr_shared_memory_map(&session->host.shared, size, err);
+}
+
+int clr_session_shared_arrays(struct clr_session *session, const struct clr_report_message *report,
+                              size_t count, const void **arrays, struct clr_error *err)
+{
+    const uint64_t *sizes = report->shared_sizes.items;
+    const unsigned char *next;
+    size_t total = 0;
+
+    if (report->shared_sizes.count != count)
+        return clr_fail_garbled(err);
+    if (!count)
+        return 0;
+    for (size_t i = 0; i < count; i++) {
+        if (sizes[i] > SIZE_MAX / 2 / count)
+            return clr_fail_garbled(err);
+        total += clr_shared_memory_room(sizes[i]);
+    }
+    next = clr_session_map(session, total, err);
+    if (!next)
+        return -1;
+    for (size_t i = 0; i < count; i++) {
+        arrays[i] = next;
+        next += clr_shared_memory_room(sizes[i]);
+    }
+    return 0;
+}
+
+int clr_report_error(const struct clr_report_message *report, struct clr_error *err)
+{
+    clr_error_set(err, (int)report->code, "%s", report->message);
+    return clr_because(err, (enum clr_cause)report->cause);
+}
+
+int clr_fail_garbled(struct clr_error *err)
+{
+    clr_error_set(err, CLR_FAILED, "a kernel has written over its worker's memory");
+    return clr_because(err, CLR_CAUSE_CRASHED);
 }

@@ -7,7 +7,7 @@
 #include "replay/protocol/protocol.h"
 #include "replay/session/sandbox.h"
 
-/* Where messages for the user go; `take` may be NULL. */
+/* Messages for the user go here. `take` may be NULL. */
 struct clr_notes {
     void (*take)(void *context, const char *text);
     void *context;
@@ -16,39 +16,55 @@ struct clr_notes {
 void clr_note(struct clr_notes notes, const char *text);
 
 struct clr_session_options {
-    const char *device; /* as --device takes it; may be NULL */
-    double timeout;     /* 0 for none */
+    const char *device; /* It is spelled as --device takes it, and may be NULL. */
+    double timeout;     /* With 0, no worker is ever taken to be hung. */
     bool keep_stdout;
-    struct clr_notes notes; /* get each distinct message once */
-    bool keep_log; /* what drivers print goes to the log, and the device is not announced */
+    struct clr_notes notes; /* They get each distinct message once. */
+    bool keep_log; /* What drivers print goes to the log, and the device is not announced. */
     struct clr_confinement confinement;
     bool leave_signals;
-    /* By g_get_monotonic_time, or 0. From then on all waits fail, as if SIGALRM had come. */
+    /* Unless this is 0, all waits fail from that g_get_monotonic_time on, as if SIGALRM had come.
+     */
     gint64 deadline;
 };
 
 struct clr_session;
 
 struct clr_found_device {
-    struct clr_device_message facts; /* with the platform index counted across drivers */
+    struct clr_device_message facts; /* Its platform index counts across drivers. */
     const char *library;
     size_t driver, index_in_driver;
 };
 
-/* Catches SIGINT, SIGTERM and SIGHUP while it lives, unless told to leave them. */
+/* It catches SIGINT, SIGTERM and SIGHUP unless it is paused, or told to leave them. */
 struct clr_session *clr_session_new(const struct clr_session_options *options);
 void clr_session_free(struct clr_session *session);
+
+/* A session that outlasts a call of the library is paused until the next. It then forgets its notes
+ * and any signal, and drops a worker that has died in between. */
+void clr_session_pause(struct clr_session *session);
+void clr_session_resume(struct clr_session *session);
+
+/* Whether this process is a forked child of the session's owner. It must then leave it alone. */
+bool clr_session_is_inherited(const struct clr_session *session);
+
 void clr_session_note(struct clr_session *session, const char *text);
 
 /* A worker can open only the files that are granted here. */
 struct clr_grants *clr_session_grants(struct clr_session *session);
 
-/* An array of struct clr_found_device, which the session owns. Fails if it would be empty. */
+/* Returns an array of struct clr_found_device, which the session owns. Fails if it would be empty.
+ */
 const GArray *clr_session_devices(struct clr_session *session, struct clr_error *err);
 
 /* Checks that the trace opens, chooses the device for all requests, and loads the trace. */
 const struct clr_found_device *clr_session_choose(struct clr_session *session, const char *trace,
                                                   struct clr_error *err);
+
+const struct clr_found_device *clr_session_device(const struct clr_session *session);
+
+/* Whether that is the loaded file, unchanged. */
+bool clr_session_has_trace(const struct clr_session *session, const char *trace);
 
 /* Later requests are about this trace. Unless it is the loaded file, unchanged, the set-up is
  * dropped, and the worker forgets what it kept of the old trace. */
@@ -61,29 +77,29 @@ void clr_session_set_up(struct clr_session *session, const struct clr_message *r
 /* Ends the worker, so that the next request gets a fresh one. One that has served nothing stays. */
 void clr_session_renew(struct clr_session *session);
 
+/* Whether the next request goes to the worker that served the last one. */
+bool clr_session_is_warm(const struct clr_session *session);
+
 /* Its texts are valid until the session's next request. */
 struct clr_outcome {
-    bool hung; /* the watchdog ended the worker */
-    /* For a dead worker, a failure that names the last command started. */
+    bool hung; /* The watchdog has ended the worker. */
+    /* For a dead worker, this is a failure that names the last command started. */
     struct clr_report_message report;
     struct clr_progress progress;
 };
 
-/* Gets the messages that answer a request. It may return 1 to pause. */
+/* Gets the messages that answer a request. A failure ends the wait, and the worker. */
 struct clr_listener {
     int (*take)(void *context, const struct clr_message *message, struct clr_error *err);
     void *context;
 };
 
-/* From a listener: answers the worker. */
-void clr_session_reply(struct clr_session *session, const struct clr_message *message);
-
 double clr_session_timeout(const struct clr_session *session);
 
-/* For other processes in the same loop. */
+/* This is for running other processes under the same rules: see process.h. */
 struct clr_worker_host *clr_session_host(struct clr_session *session);
 
-/* The end of what the latest worker has printed. */
+/* Returns the end of what the latest worker has printed. */
 char *clr_session_log(const struct clr_session *session);
 
 /* Fails only if the session does: it got a signal, or cannot start a worker or take a message. */
@@ -91,19 +107,21 @@ int clr_session_ask(struct clr_session *session, const struct clr_message *reque
                     struct clr_listener listener, struct clr_outcome *outcome,
                     struct clr_error *err);
 
-/* The two halves of that, so that several sessions can work at once. The second returns 1, with no
- * outcome, if the listener pauses. */
+/* These are the two halves of that, so that several sessions can work at once. */
 int clr_session_send(struct clr_session *session, const struct clr_message *request,
                      struct clr_error *err);
-int clr_session_start(struct clr_session *session, const struct clr_job_message *job,
-                      struct clr_error *err);
 int clr_session_follow(struct clr_session *session, struct clr_listener listener,
                        struct clr_outcome *outcome, struct clr_error *err);
 
-/* Fails only if the session does: it got a signal, or cannot start a worker or take a message.
- */
-int clr_session_run(struct clr_session *session, const struct clr_job_message *job,
-                    struct clr_listener listener, struct clr_outcome *outcome,
-                    struct clr_error *err);
+/* Returns the start of the shared memory, for `size` bytes that the next request is to take. */
+unsigned char *clr_session_map(struct clr_session *session, size_t size, struct clr_error *err);
+
+/* Finds the `count` arrays that a report says are in shared memory, until the next request. */
+int clr_session_shared_arrays(struct clr_session *session, const struct clr_report_message *report,
+                              size_t count, const void **arrays, struct clr_error *err);
+
+/* These fail with a report's own failure, and for an answer that no sound worker sends. */
+int clr_report_error(const struct clr_report_message *report, struct clr_error *err);
+int clr_fail_garbled(struct clr_error *err);
 
 #endif

@@ -1,5 +1,9 @@
 #include "replay/session/worker.h"
 
+#include "replay/session/stop_signals.h"
+
+#include <errno.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -10,70 +14,42 @@ struct clr_worker {
     struct clr_worker_host *host;
     struct clr_monitor *monitor;
     struct clr_process *process;
-    uv_pipe_t pipe;
-    uv_timer_t watchdog;
-    int open_handles;
-    struct clr_progress *progress;
+    struct clr_shared_memory page;
+    struct clr_progress *progress; /* It is in that page. */
+    int socket;
+    GByteArray *unsent, *received;
+    msgpack_zone *zone; /* It holds the latest message. */
+
     uint64_t last_ticks;
     double idle_seconds;
-    unsigned awaited; /* READY, and a report for each request; with none, it only waits */
-    bool drained, hung;
-    GByteArray *received;
-    msgpack_zone *zone;
-    char chunk[64 << 10];
+    bool is_silent; /* It has closed its socket, or nothing more that it sends can be trusted. */
+    bool hung;
 };
 
-static void lend_chunk(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer)
+int clr_check_for_stop(struct clr_worker_host *host)
 {
-    struct clr_worker *worker = pipe->data;
-
-    (void)suggested;
-    *buffer = uv_buf_init(worker->chunk, sizeof worker->chunk);
+    if (!host->caught_signal && host->catches_signals)
+        host->caught_signal = clr_caught_stop_signal();
+    if (!host->caught_signal && host->deadline && g_get_monotonic_time() >= host->deadline)
+        host->caught_signal = SIGALRM;
+    return host->caught_signal;
 }
 
-static void on_read(uv_stream_t *pipe, ssize_t count, const uv_buf_t *buffer)
+int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err)
 {
-    struct clr_worker *worker = pipe->data;
-
-    if (count >= 0) {
-        g_byte_array_append(worker->received, (const guint8 *)buffer->base, (guint)count);
-        return;
-    }
-    worker->drained = true;
-    uv_read_stop(pipe);
-}
-
-/* Counts periods, not the clock, so that time spent suspended does not make a worker hung. */
-static void on_watchdog(uv_timer_t *timer)
-{
-    struct clr_worker *worker = timer->data;
-    double timeout = worker->host->timeout;
-    uint64_t ticks = worker->progress->ticks;
-
-    if (ticks != worker->last_ticks || !worker->awaited)
-        worker->idle_seconds = 0;
-    else
-        worker->idle_seconds += WATCHDOG_PERIOD_MS / 1000.0;
-    worker->last_ticks = ticks;
-    /* A process that it has started may hold the socket open. */
-    if (clr_process_wait(worker->process, 0))
-        clr_process_signal(worker->process, SIGKILL);
-    else if (!worker->hung && timeout > 0 &&
-             worker->idle_seconds >=
-                 (worker->progress->patient ? MAX(timeout, PATIENT_SECONDS) : timeout)) {
-        worker->hung = true;
-        clr_process_signal(worker->process, SIGKILL);
-    }
+    return clr_fail(err, CLR_SIGNALLED + host->caught_signal, "stopped by a signal (%s)",
+                    g_strsignal(host->caught_signal));
 }
 
 static int start_process(struct clr_worker *worker, const char *library, int socket, int page,
                          struct clr_error *err)
 {
-    int log = worker->host->log < 0 ? STDERR_FILENO : worker->host->log;
+    const struct clr_worker_host *host = worker->host;
+    int log = host->log < 0 ? STDERR_FILENO : host->log;
     const int descriptors[] = {
-        [STDIN_FILENO] = -1,      [STDOUT_FILENO] = worker->host->keep_stdout ? STDOUT_FILENO : log,
+        [STDIN_FILENO] = -1,      [STDOUT_FILENO] = host->keep_stdout ? STDOUT_FILENO : log,
         [STDERR_FILENO] = log,    [CLR_CHANNEL_FD] = socket,
-        [CLR_PROGRESS_FD] = page,
+        [CLR_PROGRESS_FD] = page, [CLR_SHARED_FD] = host->shared.descriptor,
     };
     const struct clr_worker_command command = {
         .library = library, .descriptors = descriptors, .count = CLR_COUNT(descriptors)};
@@ -87,52 +63,36 @@ static int start_process(struct clr_worker *worker, const char *library, int soc
 
 static int start(struct clr_worker *worker, const char *library, struct clr_error *err)
 {
-    int page = memfd_create("clreplay-progress", MFD_CLOEXEC);
-    void *mapped = MAP_FAILED;
     int sockets[2];
     int status;
 
-    if (page >= 0 && ftruncate(page, sizeof *worker->progress) == 0)
-        mapped = mmap(NULL, sizeof *worker->progress, PROT_READ | PROT_WRITE, MAP_SHARED, page, 0);
-    worker->progress = mapped == MAP_FAILED ? NULL : mapped;
-    if (!worker->progress || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0) {
-        status = clr_fail(err, CLR_CANNOT_RUN, "cannot start a worker: %s", g_strerror(errno));
-    } else {
-        worker->progress->patient = true;
-        uv_pipe_open(&worker->pipe, sockets[0]);
-        status = start_process(worker, library, sockets[1], page, err);
-        close(sockets[1]);
-    }
-    if (page >= 0)
-        close(page);
+    worker->progress =
+        (struct clr_progress *)clr_shared_memory_map(&worker->page, sizeof *worker->progress, err);
+    if (!worker->progress)
+        return -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot start a worker: %s", g_strerror(errno));
+    worker->progress->patient = true;
+    worker->socket = sockets[0];
+    status = start_process(worker, library, sockets[1], worker->page.descriptor, err);
+    close(sockets[1]);
     return status;
 }
 
 struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,
                                     struct clr_error *err)
 {
-    struct clr_worker *worker = g_new0(struct clr_worker, 1);
+    struct clr_worker *worker = g_new(struct clr_worker, 1);
 
-    worker->host = host;
-    worker->awaited = 1;
-    worker->received = g_byte_array_new();
-    worker->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    uv_pipe_init(&host->loop, &worker->pipe, 0);
-    uv_timer_init(&host->loop, &worker->watchdog);
-    worker->open_handles = 2;
-    worker->pipe.data = worker->watchdog.data = worker;
-    if (start(worker, library, err) < 0) {
-        clr_worker_close(worker);
-        return NULL;
-    }
-    uv_read_start((uv_stream_t *)&worker->pipe, lend_chunk, on_read);
-    uv_timer_start(&worker->watchdog, on_watchdog, WATCHDOG_PERIOD_MS, WATCHDOG_PERIOD_MS);
+    *worker = (struct clr_worker){.host = host,
+                                  .page = clr_shared_memory_new(),
+                                  .socket = -1,
+                                  .unsent = g_byte_array_new(),
+                                  .received = g_byte_array_new(),
+                                  .zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE)};
+    if (start(worker, library, err) < 0)
+        g_clear_pointer(&worker, clr_worker_close);
     return worker;
-}
-
-static void on_closed(uv_handle_t *handle)
-{
-    ((struct clr_worker *)handle->data)->open_handles--;
 }
 
 void clr_worker_close(void *worker)
@@ -142,55 +102,114 @@ void clr_worker_close(void *worker)
     if (!owned)
         return;
     clr_monitor_close(owned->monitor);
-    uv_close((uv_handle_t *)&owned->pipe, on_closed);
-    uv_close((uv_handle_t *)&owned->watchdog, on_closed);
-    while (owned->open_handles)
-        uv_run(&owned->host->loop, UV_RUN_NOWAIT);
-    if (owned->progress)
-        munmap(owned->progress, sizeof *owned->progress);
+    if (owned->socket >= 0)
+        close(owned->socket);
+    clr_shared_memory_clear(&owned->page);
+    g_byte_array_unref(owned->unsent);
     g_byte_array_unref(owned->received);
     msgpack_zone_free(owned->zone);
     g_free(owned);
 }
 
+bool clr_worker_is_idle(const struct clr_worker *worker)
+{
+    struct pollfd socket = {.fd = worker->socket, .events = POLLIN};
+
+    return !worker->received->len && TEMP_FAILURE_RETRY(poll(&socket, 1, 0)) == 0;
+}
+
+/* It never blocks, so that the watchdog runs even while a worker takes nothing. If the worker is
+ * gone, the next receive says so. */
+static void send_what_fits(struct clr_worker *worker)
+{
+    GByteArray *unsent = worker->unsent;
+    ssize_t count = send(worker->socket, unsent->data, unsent->len, MSG_DONTWAIT | MSG_NOSIGNAL);
+
+    if (count >= 0)
+        g_byte_array_remove_range(unsent, 0, (guint)count);
+    else if (errno != EAGAIN && errno != EINTR)
+        g_byte_array_set_size(unsent, 0);
+}
+
 void clr_worker_send(struct clr_worker *worker, const struct clr_message *message)
 {
-    uv_os_fd_t descriptor;
-
-    if (message->kind != CLR_MESSAGE_TASK)
-        worker->awaited++;
-    /* If it is gone, the next receive says so. */
-    if (uv_fileno((uv_handle_t *)&worker->pipe, &descriptor) == 0)
-        clr_message_send(descriptor, message);
+    clr_message_pack(worker->unsent, message);
+    worker->idle_seconds = 0;
+    send_what_fits(worker);
 }
 
-int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err)
+static void read_what_has_come(struct clr_worker *worker)
 {
-    return clr_fail(err, CLR_SIGNALLED + host->caught_signal, "stopped by a signal (%s)",
-                    g_strsignal(host->caught_signal));
+    guint8 chunk[16 << 10];
+    ssize_t count = recv(worker->socket, chunk, sizeof chunk, MSG_DONTWAIT);
+
+    if (count > 0)
+        g_byte_array_append(worker->received, chunk, (guint)count);
+    else if (count == 0 || (errno != EAGAIN && errno != EINTR))
+        worker->is_silent = true;
 }
 
-int clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
-                       struct clr_error *err)
+/* It counts the waiting, not the clock, so that time spent suspended does not make a worker hung.
+ */
+static void watch(struct clr_worker *worker, gint64 microseconds_waited)
 {
-    while (!worker->host->caught_signal) {
+    double timeout = worker->host->timeout;
+    uint64_t ticks = worker->progress->ticks;
+
+    worker->idle_seconds +=
+        MIN((double)microseconds_waited / G_USEC_PER_SEC, WATCHDOG_PERIOD_MS / 1000.0);
+    if (ticks != worker->last_ticks)
+        worker->idle_seconds = 0;
+    worker->last_ticks = ticks;
+    /* A process that the worker has started may hold its socket open. */
+    if (clr_process_wait(worker->process, 0)) {
+        clr_process_signal(worker->process, SIGKILL);
+    } else if (timeout > 0 &&
+               worker->idle_seconds >=
+                   (worker->progress->patient ? MAX(timeout, PATIENT_SECONDS) : timeout)) {
+        worker->hung = true;
+        clr_process_signal(worker->process, SIGKILL);
+    }
+}
+
+static void wait_for_socket(struct clr_worker *worker)
+{
+    struct pollfd socket = {.fd = worker->socket,
+                            .events = worker->unsent->len ? POLLIN | POLLOUT : POLLIN};
+    gint64 start = g_get_monotonic_time();
+
+    if (poll(&socket, 1, WATCHDOG_PERIOD_MS) <= 0) {
+        watch(worker, g_get_monotonic_time() - start);
+        worker->is_silent = worker->process->has_ended && poll(&socket, 1, 0) == 0;
+        return;
+    }
+    if (socket.revents & POLLOUT)
+        send_what_fits(worker);
+    read_what_has_come(worker);
+}
+
+enum clr_reception clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
+                                      struct clr_error *err)
+{
+    while (!clr_check_for_stop(worker->host)) {
         enum clr_arrival arrival = clr_message_take(worker->received, message, worker->zone);
 
         if (arrival == CLR_MESSAGE_WHOLE) {
-            if (message->kind == CLR_MESSAGE_READY || message->kind == CLR_MESSAGE_REPORT)
-                worker->awaited--;
             clr_monitor_flush(worker->monitor);
-            return 1;
+            return CLR_RECEIVED;
         }
-        if (arrival == CLR_MESSAGE_GARBLED || worker->drained)
-            clr_process_signal(worker->process, SIGKILL);
-        if (worker->drained && clr_process_wait(worker->process, WATCHDOG_PERIOD_MS)) {
+        if (arrival == CLR_MESSAGE_PARTIAL && !worker->is_silent) {
+            wait_for_socket(worker);
+            continue;
+        }
+        clr_process_signal(worker->process, SIGKILL);
+        if (clr_process_wait(worker->process, WATCHDOG_PERIOD_MS)) {
             clr_monitor_flush(worker->monitor);
-            return 0;
+            return CLR_WORKER_ENDED;
         }
-        uv_run(&worker->host->loop, worker->drained ? UV_RUN_NOWAIT : UV_RUN_ONCE);
     }
-    return clr_fail_by_signal(worker->host, err);
+    clr_fail_by_signal(worker->host, err);
+    return CLR_WAIT_STOPPED;
 }
 
 const struct clr_progress *clr_worker_progress(const struct clr_worker *worker)

@@ -1,23 +1,26 @@
-/* The supervisor's handle on one worker process, which has loaded one driver. */
+/* A session's handle on one worker process, which has loaded one driver. */
 #ifndef CLR_REPLAY_SESSION_WORKER_H
 #define CLR_REPLAY_SESSION_WORKER_H
 
 #include "replay/protocol/protocol.h"
+#include "replay/protocol/shared_memory.h"
 #include "replay/session/sandbox.h"
 
-#include <uv.h>
-
-/* What all workers of a supervisor share. */
+/* What all workers of a session share. */
 struct clr_worker_host {
-    uv_loop_t loop;
-    double timeout;   /* seconds without progress after which a worker is hung */
-    bool keep_stdout; /* else what kernels print goes to stderr */
+    double timeout;   /* A worker is hung after this many seconds without progress. */
+    bool keep_stdout; /* Without this, what kernels print goes to stderr. */
+    int log;          /* Unless this is -1, it is the file for all that workers print. */
     struct clr_sandbox sandbox;
-    int log;           /* -1, or the file for all that workers print */
-    int caught_signal; /* makes every wait fail */
+    struct clr_shared_memory shared;
+
+    bool catches_signals;
+    gint64 deadline;   /* See struct clr_session_options. */
+    int caught_signal; /* Once this is set, every wait fails. */
 };
 
-/* Once it has caught one. */
+/* Looks for a stop signal and at the deadline, and returns `caught_signal`. */
+int clr_check_for_stop(struct clr_worker_host *host);
 int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err);
 
 struct clr_worker;
@@ -28,16 +31,26 @@ struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *li
 /* Kills it if it still runs. */
 void clr_worker_close(void *worker);
 
+/* Between requests, this is false only if the worker has died or gone wrong. */
+bool clr_worker_is_idle(const struct clr_worker *worker);
+
+/* What the socket cannot take at once goes out during the next receive. */
 void clr_worker_send(struct clr_worker *worker, const struct clr_message *message);
 
-/* Returns 1 with a message that is valid until the next call, 0 once the worker is dead, or -1 on
- * a signal. */
-int clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
-                       struct clr_error *err);
+enum clr_reception {
+    CLR_WAIT_STOPPED, /* A signal has come, and the error is set. */
+    CLR_WORKER_ENDED,
+    CLR_RECEIVED, /* The message is valid until the next call. */
+};
+
+/* The watchdog runs only in here, so an idle worker is never taken to be hung. */
+enum clr_reception clr_worker_receive(struct clr_worker *worker, struct clr_message *message,
+                                      struct clr_error *err);
 
 const struct clr_progress *clr_worker_progress(const struct clr_worker *worker);
 
-/* Of a dead worker: whether the watchdog ended it, and its fate, as in "crashed (Aborted)". */
+/* These tell of a dead worker whether the watchdog has ended it, and its fate, as in "crashed
+ * (Aborted)". */
 bool clr_worker_hung(const struct clr_worker *worker);
 char *clr_worker_fate(const struct clr_worker *worker);
 /* This tells its exit status, and whether it has run into the memory limit. */

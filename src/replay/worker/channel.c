@@ -3,7 +3,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
+
+enum { USUAL_MESSAGE_SIZE = 256 };
 
 /* While kernels are silenced, this is the real standard output. */
 static int saved_output = -1;
@@ -18,13 +21,21 @@ struct clr_progress *clr_channel_open(void)
     close(CLR_PROGRESS_FD);
     /* Drivers start linkers, which must not keep the channel open. */
     fcntl(CLR_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
+    fcntl(CLR_SHARED_FD, F_SETFD, FD_CLOEXEC);
     return page;
 }
 
 void clr_channel_send(const struct clr_message *message)
 {
-    if (!clr_message_send(CLR_CHANNEL_FD, message))
-        _exit(CLR_FAILED);
+    g_autoptr(GByteArray) bytes = g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
+
+    clr_message_pack(bytes, message);
+    for (ssize_t sent = 0, count; sent < bytes->len; sent += count) {
+        count = TEMP_FAILURE_RETRY(
+            send(CLR_CHANNEL_FD, bytes->data + sent, bytes->len - (size_t)sent, MSG_NOSIGNAL));
+        if (count < 0)
+            _exit(CLR_FAILED);
+    }
 }
 
 void clr_channel_note(const char *format, ...)
@@ -95,10 +106,4 @@ bool clr_channel_next(struct clr_message *message, msgpack_zone *zone)
         g_byte_array_append(bytes, chunk, (guint)count);
     }
     return arrival == CLR_MESSAGE_WHOLE;
-}
-
-bool clr_channel_receive(struct clr_message *message, enum clr_message_kind kind,
-                         msgpack_zone *zone)
-{
-    return clr_channel_next(message, zone) && message->kind == kind;
 }

@@ -5,7 +5,7 @@
 #include "graph/resolve/resolver.h"
 #include "replay/protocol/protocol.h"
 
-/* NULL if no session started this process. From here on, the process ends with its parent. */
+/* Returns NULL if no session has started this process. */
 struct clr_progress *clr_channel_open(void);
 
 /* Ends the process if the session is gone. */
@@ -22,9 +22,8 @@ void clr_channel_restore_output(void);
 /* Tells the user what the trace lacks. */
 void clr_channel_note_gaps(const struct clr_summary *summary);
 
-/* Waits for a message, which lives as long as the zone. False once the session has ended. */
+/* Waits for a message, which lives as long as the zone. Returns false once the session has ended.
+ */
 bool clr_channel_next(struct clr_message *message, msgpack_zone *zone);
-bool clr_channel_receive(struct clr_message *message, enum clr_message_kind kind,
-                         msgpack_zone *zone);
 
 #endif

@@ -1,5 +1,6 @@
 #include "replay/worker/server.h"
 
+#include "replay/engine/build_cache.h"
 #include "replay/worker/channel.h"
 
 void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(void *state))
@@ -11,6 +12,31 @@ void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(
     if (server->state_zone && server->state_zone != server->zone)
         msgpack_zone_free(server->state_zone);
     server->state_zone = server->zone;
+}
+
+int clr_server_share(struct clr_server *server, const void *bytes, size_t size,
+                     struct clr_error *err)
+{
+    GArray *sizes = server->shared_sizes;
+    unsigned char *shared = clr_shared_memory_map(&server->shared, server->shared_end + size, err);
+
+    if (!shared)
+        return -1;
+    if (size)
+        memcpy(shared + server->shared_end, bytes, size);
+    server->shared_end += clr_shared_memory_room(size);
+    g_array_append_val(sizes, size);
+    server->report->shared_sizes =
+        (struct clr_numbers){.count = sizes->len, .items = (void *)sizes->data};
+    return 0;
+}
+
+int clr_server_check_fresh(struct clr_server *server, struct clr_error *err)
+{
+    if (!clr_device_has_used_variables(server->device))
+        return 0;
+    server->report->needs_fresh_worker = true;
+    return clr_fail(err, CLR_CANNOT_RUN, "the worker has used program-scope variables");
 }
 
 static int open_device(struct clr_server *server, size_t index, struct clr_error *err)

@@ -4,19 +4,25 @@
 
 #include "graph/resolve/ops.h"
 #include "replay/engine/device.h"
+#include "replay/protocol/shared_memory.h"
 
 struct clr_server {
     const GPtrArray *device_ids;
     struct clr_progress *progress;
     struct clr_device *device;
-    struct clr_reader *reader; /* of the loaded trace */
+    struct clr_shared_memory shared;
+
+    /* These are of the loaded trace. */
+    struct clr_reader *reader;
     struct clr_ops *ops;
 
     /* These belong to the current request. The server sends the report once the request has been
      * served, and puts the error into it. */
     bool careful;
     struct clr_report_message *report;
-    msgpack_zone *zone; /* holds the request's texts and lists */
+    msgpack_zone *zone; /* It holds the request's texts and lists. */
+    GArray *shared_sizes;
+    size_t shared_end;
 
     /* See clr_server_keep. */
     void *state;
@@ -27,6 +33,16 @@ struct clr_server {
 /* Keeps `state` for later requests, until another is kept or another trace is loaded. The texts and
  * lists of the current request last as long, but its struct does not. */
 void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(void *state));
+
+/* Puts the bytes into shared memory, after those of earlier calls in this request, and their size
+ * into the report. */
+int clr_server_share(struct clr_server *server, const void *bytes, size_t size,
+                     struct clr_error *err);
+
+/* Fails, and asks the session for a fresh worker, if an executor that has been freed or restarted
+ * has used program-scope variables. Not every driver lets those start anew, and a new process costs
+ * less than a new build. Otherwise all builds that have run are kept from here on. */
+int clr_server_check_fresh(struct clr_server *server, struct clr_error *err);
 
 #define CLR_DECLARE_HANDLER(KIND, name) \
     int clr_serve_##name(struct clr_server *server, const struct clr_##name##_message *request, \

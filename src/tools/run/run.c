@@ -7,6 +7,7 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     struct clr_report_message report = outcome->report;
 
     /* A dead worker has sent no texts. */
+    report.status = report.status ? report.status : "";
     report.reason = report.reason ? report.reason : "";
     report.refused_call = clr_intern(report.refused_call ? report.refused_call : "");
     report.build_failed = outcome->progress.build_failed;
@@ -39,6 +40,9 @@ int clr_finish_run(struct clr_session *session, const struct clr_message *reques
 
     if (clr_session_follow(session, listener, &first, err) < 0)
         return -1;
+    if (first.report.needs_fresh_worker &&
+        clr_session_ask(session, request, listener, &first, err) < 0)
+        return -1;
     /* A fault on dirty memory is the program's, and says nothing of its outputs. */
     if (request->kind == CLR_MESSAGE_RUN && first.progress.is_dirty && first.report.code) {
         again.run.no_dirty_replay = true;
@@ -50,6 +54,7 @@ int clr_finish_run(struct clr_session *session, const struct clr_message *reques
         return 0;
     report->message = clr_intern(report->message);
     report->reason = clr_intern(report->reason);
+    report->status = clr_intern(report->status);
     report->unrecorded = (struct clr_texts){0};
     again.careful = true;
     start = g_get_monotonic_time();

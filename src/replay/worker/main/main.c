@@ -27,6 +27,8 @@ static void begin_request(struct clr_server *server)
     progress->in_op = progress->build_failed = progress->is_dirty = false;
     progress->launches = progress->set_arg_calls = 0;
     progress->kernel_copied = NULL;
+    server->shared_end = 0;
+    g_array_set_size(server->shared_sizes, 0);
     clr_progress_tick(progress, true);
 }
 
@@ -59,7 +61,8 @@ static void send_device(const struct clr_device_message *device)
 
 int main(int argc, char **argv)
 {
-    struct clr_server server = {0};
+    struct clr_server server = {.shared = {.descriptor = CLR_SHARED_FD},
+                                .shared_sizes = g_array_new(false, false, sizeof(uint64_t))};
     struct clr_message request;
     struct clr_error err;
     cl_uint platforms;

@@ -41,20 +41,21 @@ static bool is_given(const char *text)
 
 int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
                      struct clr_reader *reader, struct clr_probe_cache *probes,
-                     const struct clr_run_message *job, struct clr_error *err)
+                     const struct clr_run_message *request, struct clr_error *err)
 {
     *checker = (struct clr_checker){
         .device = device,
         .reader = reader,
         .probes = probes,
-        .job = job,
+        .request = request,
         .suspects = g_hash_table_new_full(NULL, NULL, NULL, free_suspect),
         .atomics = clr_atomics_cache_new(),
         .differences = g_ptr_array_new_with_free_func(clr_difference_free),
     };
-    if (clr_tolerances_parse(CLR_TOLERANCES_OF(job), &checker->tolerances, err) < 0)
+    if (clr_tolerances_parse(CLR_TOLERANCES_OF(request), &checker->tolerances, err) < 0)
         return -1;
-    return is_given(job->history) ? clr_history_load(&checker->history, job->history, err) : 0;
+    return is_given(request->history) ? clr_history_load(&checker->history, request->history, err)
+                                      : 0;
 }
 
 void clr_checker_clear(struct clr_checker *checker)
@@ -152,7 +153,7 @@ static void blame(const struct check *check)
     const char *cause = NULL;
 
     checker->differing++;
-    if (is_given(checker->job->history)) {
+    if (is_given(checker->request->history)) {
         observation.uses_atomics = clr_uses_atomics(checker->atomics, &check->output->origin);
         ruling = clr_rule_on_difference(&checker->history, &observation, &cause);
     }
@@ -285,13 +286,13 @@ static void judge_first(const struct check *check, const struct clr_executor *ex
         return;
     /* An edit writes the replay's bytes, so to it each difference is a change. */
     if (clr_reader_header(checker->reader)->zeroed || !clr_executor_has_filled(executor) ||
-        is_given(checker->job->output)) {
+        is_given(checker->request->output)) {
         blame(check);
     } else if (clr_executor_read_unused_memory(executor, check->output)) {
         /* No command has had this memory, so none can have gone wrong in it. */
         checker->untouched++;
         checker->unwritten += check->is_digest ? 0 : mismatch.bytes;
-    } else if (checker->job->no_dirty_replay) {
+    } else if (checker->request->no_dirty_replay) {
         leave_undecided(check, "the program uses uninitialised memory, and fails unless that is "
                                "zeros; see `clreplay check`, or " RECORD_AGAIN);
     } else {

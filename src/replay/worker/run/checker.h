@@ -17,9 +17,9 @@ struct clr_checker {
     struct clr_device *device;
     struct clr_reader *reader;
     struct clr_probe_cache *probes;
-    const struct clr_run_message *job;
+    const struct clr_run_message *request;
     struct clr_tolerances tolerances;
-    struct clr_history history; /* if the job has one */
+    struct clr_history history; /* if the request has one */
     enum clr_checker_pass pass;
     GHashTable *suspects; /* by output number */
     GHashTable *atomics;  /* see verify/atomics.h */
@@ -39,7 +39,7 @@ struct clr_checker {
 /* Clear it even after a failure. */
 int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
                      struct clr_reader *reader, struct clr_probe_cache *probes,
-                     const struct clr_run_message *job, struct clr_error *err);
+                     const struct clr_run_message *request, struct clr_error *err);
 void clr_checker_clear(struct clr_checker *checker);
 
 /* What new memory must be filled with in the current pass. */

@@ -43,7 +43,7 @@ static int find_sources(struct clr_editor *editor, const struct clr_catalog *cat
 }
 
 struct clr_editor *clr_editor_new(struct clr_device *device, struct clr_reader *reader,
-                                  const struct clr_run_message *job,
+                                  const struct clr_run_message *request,
                                   const struct clr_catalog *catalog, struct clr_patches *patches,
                                   struct clr_error *err)
 {
@@ -51,8 +51,8 @@ struct clr_editor *clr_editor_new(struct clr_device *device, struct clr_reader *
 
     *editor = (struct clr_editor){
         .device = device,
-        .sets = job->sets,
-        .file = clr_outfile_open(job->output, err),
+        .sets = request->sets,
+        .file = clr_outfile_open(request->output, err),
         .sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
         .last_id = catalog->summary.last_id,
     };

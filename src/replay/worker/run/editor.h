@@ -9,9 +9,9 @@
 
 struct clr_editor;
 
-/* Writes to the job's `draft`. The patches must be ready. */
+/* Writes to the request's `draft`. The patches must be ready. */
 struct clr_editor *clr_editor_new(struct clr_device *device, struct clr_reader *reader,
-                                  const struct clr_run_message *job,
+                                  const struct clr_run_message *request,
                                   const struct clr_catalog *catalog, struct clr_patches *patches,
                                   struct clr_error *err);
 void clr_editor_free(struct clr_editor *editor);

@@ -1,6 +1,7 @@
 #include "replay/worker/run/fit.h"
 
 #include "replay/engine/dry_run.h"
+#include "replay/engine/needs.h"
 #include "replay/engine/playback.h"
 
 /* As numbers of any type: zero, large, and -1 or NaN. Zero is first, since it is a safe index. */
@@ -201,4 +202,14 @@ int clr_check_fit(struct clr_device *device, struct clr_ops *ops, struct clr_pat
     device->progress->launches = launches;
     device->progress->set_arg_calls = set_arg_calls;
     return status;
+}
+
+int clr_check_replayable(struct clr_device *device, struct clr_ops *ops,
+                         struct clr_patches *patches, struct clr_error *err)
+{
+    if (!patches)
+        return clr_check_needs(device, ops, (struct clr_filter){0}, err);
+    if (clr_check_needs(device, ops, clr_patches_start(patches), err) < 0)
+        return -1;
+    return clr_patches_shrink(patches, ops) ? clr_check_fit(device, ops, patches, err) : 0;
 }

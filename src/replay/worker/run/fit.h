@@ -15,4 +15,9 @@ bool clr_patches_shrink(struct clr_patches *patches, struct clr_ops *ops);
 int clr_check_fit(struct clr_device *device, struct clr_ops *ops, struct clr_patches *patches,
                   struct clr_error *err);
 
+/* Makes all checks before a replay: that of engine/needs.h, and the one above where it applies. The
+ * patches may be NULL. */
+int clr_check_replayable(struct clr_device *device, struct clr_ops *ops,
+                         struct clr_patches *patches, struct clr_error *err);
+
 #endif

@@ -6,7 +6,7 @@
 
 struct save {
     char *name;
-    const char *path;
+    const char *path; /* It is NULL for an output that goes to shared memory. */
     struct clr_output_choice choice;
     struct clr_output *output;
     GBytes *bytes;
@@ -24,22 +24,35 @@ static void free_save(void *pointer)
     g_free(save);
 }
 
-GPtrArray *clr_saves_parse(struct clr_texts assignments, struct clr_patches *patches,
-                           struct clr_error *err)
+GPtrArray *clr_saves_new(void)
 {
-    g_autoptr(GPtrArray) saves = g_ptr_array_new_with_free_func(free_save);
+    return g_ptr_array_new_with_free_func(free_save);
+}
 
-    for (size_t i = 0; i < assignments.count; i++) {
-        struct save *save = g_new0(struct save, 1);
+static struct save *add_save(GPtrArray *saves)
+{
+    g_ptr_array_add(saves, g_new0(struct save, 1));
+    return saves->pdata[saves->len - 1];
+}
 
-        g_ptr_array_add(saves, save);
-        save->name = clr_split_assignment(assignments.items[i], &save->path, err);
-        if (!save->name || clr_choose_output(patches, save->name, &save->choice, err) < 0) {
-            clr_error_prefix(err, "--save %s", assignments.items[i]);
-            return NULL;
-        }
+int clr_saves_choose(GPtrArray *saves, const struct clr_run_message *request,
+                     struct clr_patches *patches, struct clr_error *err)
+{
+    for (size_t i = 0; i < request->saves.count; i++) {
+        struct save *save = add_save(saves);
+
+        save->name = clr_split_assignment(request->saves.items[i], &save->path, err);
+        if (!save->name || clr_choose_output(patches, save->name, &save->choice, err) < 0)
+            return clr_fail_in(err, "--save %s", request->saves.items[i]);
     }
-    return g_steal_pointer(&saves);
+    for (size_t i = 0; i < request->outputs.count; i++) {
+        struct save *save = add_save(saves);
+
+        save->name = g_strdup(request->outputs.items[i]);
+        if (clr_choose_output(patches, save->name, &save->choice, err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct clr_error *err)
@@ -47,7 +60,7 @@ int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct c
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
-        if (clr_is_npy_path(save->path) &&
+        if (save->path && clr_is_npy_path(save->path) &&
             clr_type_output(patches, save->name, &save->choice, err) < 0)
             return clr_fail_in(err, "--save %s=%s", save->name, save->path);
     }
@@ -80,24 +93,34 @@ void clr_saves_take_result(GPtrArray *saves, const struct clr_output *output,
     }
 }
 
-int clr_saves_write(GPtrArray *saves, struct clr_error *err)
+static int write_save(struct save *save, struct clr_server *server, struct clr_error *err)
 {
+    const void *bytes;
+
+    if (!save->bytes)
+        return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back", save->name);
+    if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
+        return -1;
+    bytes = g_bytes_get_data(save->bytes, NULL);
+    if (!save->path)
+        return clr_server_share(server, bytes, save->output->size, err);
+    save->file = clr_outfile_open(save->path, err);
+    if (!save->file)
+        return -1;
+    return clr_datafile_write(save->file, save->path, save->choice.type, bytes, save->output->size,
+                              err);
+}
+
+int clr_saves_deliver(GPtrArray *saves, struct clr_server *server, struct clr_error *err)
+{
+    for (guint i = 0; i < saves->len; i++)
+        if (write_save(saves->pdata[i], server, err) < 0)
+            return -1;
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
-        if (!save->bytes)
-            return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back",
-                            save->name);
-        if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
-            return -1;
-        save->file = clr_outfile_open(save->path, err);
-        if (!save->file ||
-            clr_datafile_write(save->file, save->path, save->choice.type,
-                               g_bytes_get_data(save->bytes, NULL), save->output->size, err) < 0)
+        if (save->file && clr_outfile_commit(save->file, "", err) < 0)
             return -1;
     }
-    for (guint i = 0; i < saves->len; i++)
-        if (clr_outfile_commit(((struct save *)saves->pdata[i])->file, "", err) < 0)
-            return -1;
     return 0;
 }

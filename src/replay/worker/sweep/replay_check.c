@@ -171,7 +171,7 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
     struct check *check = context;
     const struct clr_sweep_context *sweep = check->sweep;
 
-    if (check->checker.job)
+    if (check->checker.request)
         clr_checker_clear(&check->checker);
     check->run = (struct clr_run_message){.ulp = sweep->variants.settings->replay.ulp,
                                           .rtol = sweep->variants.settings->replay.rtol,

@@ -1,0 +1,289 @@
+/* Serves a run: plays the trace through the patches, and checks, keeps or saves its outputs. */
+#include "graph/passes/feedback.h"
+#include "patch/target.h"
+#include "replay/worker/channel.h"
+#include "replay/worker/run/conclusion.h"
+#include "replay/worker/run/editor.h"
+#include "replay/worker/run/fit.h"
+#include "replay/worker/run/saves.h"
+#include "replay/worker/run/warm_state.h"
+#include "replay/worker/run/writers.h"
+
+struct run {
+    struct clr_server *server;
+    const struct clr_run_message *request;
+    struct clr_warm_state *warm;
+    struct clr_patches *patches; /* It is NULL if the request needs none. */
+    GPtrArray *saves;
+    struct clr_checker checker;
+
+    /* The rest belongs to the current pass. */
+    struct clr_executor *executor;
+    struct clr_feedback feedback;
+    struct clr_writers *writers; /* It is NULL unless the pass only looks for them. */
+    struct clr_editor *editor;   /* It is NULL unless the pass is written as a trace. */
+};
+
+/* If the request names no output, every one is of interest. */
+static int consider_output(struct run *run, struct clr_output *output, struct clr_error *err)
+{
+    bool wanted = clr_saves_offer(run->saves, output) || !run->saves->len;
+
+    return wanted && !run->request->open_loop ? clr_feedback_check(&run->feedback, output, err) : 0;
+}
+
+static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
+{
+    int changed = clr_check_result(&run->checker, result,
+                                   clr_feedback_marks(&run->feedback, result->output).patched,
+                                   run->executor, err);
+
+    /* A host that gets the recorded bytes does just what it did. */
+    if (changed <= 0 || run->request->open_loop)
+        return MIN(changed, 0);
+    clr_feedback_observe(&run->feedback, result->output);
+    return clr_feedback_marks(&run->feedback, result->output).fed
+               ? consider_output(run, result->output, err)
+               : 0;
+}
+
+static enum clr_op_choice before_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct run *run = context;
+
+    if (run->request->sets.count)
+        clr_feedback_follow(&run->feedback, op);
+    if (clr_read_of(op) && consider_output(run, op->transfer.output, err) < 0)
+        return CLR_ABORT_PLAY;
+    return run->warm->uploads ? clr_kept_uploads_take(run->warm->uploads, op, err) : CLR_RUN_OP;
+}
+
+static int after_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct run *run = context;
+
+    if (run->writers)
+        return clr_writers_follow(run->writers, op, run->executor, err);
+    if (!clr_result_of(op))
+        return 0;
+    clr_saves_take_result(run->saves, op->transfer.output, run->executor);
+    if (run->editor && clr_editor_take_result(run->editor, op, run->executor, err) < 0)
+        return -1;
+    return check_result(run, &op->transfer, err);
+}
+
+static int observe(void *context, struct clr_resolver *resolver, const struct clr_record *record,
+                   struct clr_error *err)
+{
+    return clr_editor_observe(((struct run *)context)->editor, resolver, record, err);
+}
+
+/* Plays the trace on run->executor. */
+static int play(struct run *run, bool is_timed, struct clr_error *err)
+{
+    struct clr_playback playback = {.executor = run->executor,
+                                    .ops = run->server->ops,
+                                    .before = before_op,
+                                    .after = after_op,
+                                    .context = run};
+    int status;
+
+    if (run->patches)
+        playback.patches = clr_patches_start(run->patches);
+    if (run->editor) {
+        playback.patches = clr_editor_filter(run->editor, playback.patches);
+        playback.observe = observe;
+    }
+    clr_executor_be_careful(run->executor, run->server->careful);
+    if (is_timed)
+        playback.profiler =
+            clr_profiler_new(run->server->device, run->executor, run->request->timeline, err);
+    status = is_timed && !playback.profiler ? -1 : clr_play(&playback, err);
+    if (status == 0 && is_timed)
+        status = clr_profiler_finish(playback.profiler, clr_channel_send_time, err);
+    clr_profiler_free(playback.profiler);
+    clr_feedback_clear(&run->feedback);
+    g_clear_pointer(&run->editor, clr_editor_free);
+    return status;
+}
+
+/* The executor of earlier runs goes first, since the device may have no room for both. */
+static int play_cold(struct run *run, bool is_timed, struct clr_error *err)
+{
+    int status;
+
+    clr_warm_state_drop_executor(run->warm);
+    run->executor = clr_executor_new(run->server->device, run->server->reader,
+                                     clr_checker_filler(&run->checker));
+    status = play(run, is_timed, err);
+    g_clear_pointer(&run->executor, clr_executor_free);
+    return status;
+}
+
+static int play_warm(struct run *run, struct clr_error *err)
+{
+    struct clr_warm_state *warm = run->warm;
+
+    if (!warm->executor) {
+        warm->executor = clr_executor_new(run->server->device, run->server->reader, 0);
+        warm->uploads = clr_kept_uploads_new(warm->executor);
+    }
+    run->executor = warm->executor;
+    if (play(run, false, err) == 0)
+        return 0;
+    clr_warm_state_drop_executor(warm);
+    return -1;
+}
+
+/* An edit reads the file again, as does each pass over a trace whose ops are not kept. They then
+ * have other objects than the executor knows. A profile is to show the trace's own uploads. */
+static int play_first(struct run *run, struct clr_error *err)
+{
+    bool is_timed = run->request->profile || *run->request->timeline;
+
+    if (is_timed || run->editor || !clr_ops_are_kept(run->server->ops))
+        return play_cold(run, is_timed, err);
+    return play_warm(run, err);
+}
+
+/* What kernels print has been seen in the first pass. */
+static int play_again(struct run *run, struct clr_error *err)
+{
+    clr_channel_silence_kernels();
+    return play_cold(run, false, err);
+}
+
+static int prepare_patches(struct run *run, struct clr_error *err)
+{
+    const struct clr_run_message *request = run->request;
+
+    run->patches = clr_patches_new((struct clr_patch_tools){.catalog = &run->warm->catalog,
+                                                            .probes = run->warm->probes,
+                                                            .note = clr_channel_note_text});
+    if (clr_patches_set(run->patches, request->sets, err) < 0 ||
+        clr_warm_state_read_catalog(run->warm, run->server->ops, err) < 0 ||
+        clr_saves_choose(run->saves, request, run->patches, err) < 0 ||
+        clr_patches_ready(run->patches, err) < 0)
+        return -1;
+    return clr_saves_find_types(run->saves, run->patches, err);
+}
+
+/* Such values change no program, range or buffer. */
+static bool has_only_plain_values(struct clr_texts sets)
+{
+    for (size_t i = 0; i < sets.count; i++) {
+        struct clr_error ignored;
+        const char *value;
+        g_autofree char *target = clr_split_assignment(sets.items[i], &value, &ignored);
+
+        if (!clr_value_can_stay_open(target, value) || strchr(value, ':'))
+            return false;
+    }
+    return true;
+}
+
+static int check_device(struct run *run, struct clr_error *err)
+{
+    struct clr_server *server = run->server;
+    bool is_plain = has_only_plain_values(run->request->sets);
+
+    if (is_plain && run->warm->meets_plain_needs)
+        return 0;
+    if (clr_check_replayable(server->device, server->ops, run->patches, err) < 0)
+        return -1;
+    if (is_plain)
+        run->warm->meets_plain_needs = true;
+    return 0;
+}
+
+static int prepare(struct run *run, struct clr_error *err)
+{
+    const struct clr_run_message *request = run->request;
+    struct clr_server *server = run->server;
+    bool needs_patches =
+        request->sets.count || request->saves.count || request->outputs.count || *request->output;
+
+    if (request->quiet)
+        clr_channel_silence_kernels();
+    if (clr_checker_init(&run->checker, server->device, server->reader, run->warm->probes, request,
+                         err) < 0 ||
+        (needs_patches && prepare_patches(run, err) < 0) || check_device(run, err) < 0)
+        return -1;
+    if (!*request->output)
+        return 0;
+    run->editor = clr_editor_new(server->device, server->reader, request, &run->warm->catalog,
+                                 run->patches, err);
+    return run->editor ? 0 : -1;
+}
+
+/* Settles the outputs that may owe their difference to uninitialised memory, and then finds the
+ * kernels that wrote the differences. */
+static int investigate(struct run *run, struct clr_error *err)
+{
+    int status = 0;
+
+    while (status == 0 && clr_checker_next_pass(&run->checker))
+        status = play_again(run, err);
+    if (status == 0 && *run->request->history) {
+        run->checker.history.replays++;
+        status = clr_history_save(&run->checker.history, run->request->history, err);
+    }
+    run->writers = status == 0 ? clr_writers_new(run->checker.differences) : NULL;
+    if (run->writers)
+        status = play_again(run, err);
+    g_clear_pointer(&run->writers, clr_writers_free);
+    return status;
+}
+
+/* This is what a run tells even after a failure. */
+static void report_findings(const struct run *run)
+{
+    const struct clr_checker *checker = &run->checker;
+    struct clr_report_message *report = run->server->report;
+
+    for (guint i = 0; i < checker->differences->len; i++) {
+        if (!run->request->quiet)
+            clr_difference_note(checker->differences->pdata[i]);
+        clr_difference_send(checker->differences->pdata[i]);
+    }
+    report->outputs_checked = checker->checked;
+    report->outputs_differing = checker->differing;
+    report->has_varied = clr_history_has_varied(&checker->history);
+    report->bytes_masked = checker->padding + checker->unwritten;
+    report->tolerated = checker->tolerated;
+}
+
+int clr_serve_run(struct clr_server *server, const struct clr_run_message *request,
+                  struct clr_error *err)
+{
+    const struct clr_summary *summary = clr_ops_summary(server->ops);
+    struct clr_report_message *report = server->report;
+    g_autoptr(GPtrArray) saves = clr_saves_new();
+    struct run run = {.server = server,
+                      .request = request,
+                      .warm = clr_warm_state_of(server, err),
+                      .saves = saves};
+    int status;
+
+    if (!run.warm)
+        return -1;
+    status = prepare(&run, err) < 0 ? -1 : play_first(&run, err);
+    report->launches = server->progress->launches;
+    report->set_arg_calls = server->progress->set_arg_calls;
+    if (status == 0)
+        status = investigate(&run, err);
+    report_findings(&run);
+    if (status == 0)
+        status = clr_saves_deliver(saves, server, err);
+    if (status == 0) {
+        clr_conclude_run(&run.checker, summary, report);
+        status = clr_reader_check_whole(server->reader, err);
+    }
+    report->complete = status == 0 && !summary->cut_short;
+    report->refused_call = status < 0 ? server->device->refused_call : NULL;
+    report->unrecorded = clr_texts_of_array(summary->unrecorded);
+    clr_channel_note_gaps(summary);
+    clr_checker_clear(&run.checker);
+    clr_patches_free(run.patches);
+    return status;
+}
