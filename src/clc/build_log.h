@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+/* A failed check of an argument's size leaves this in the log, followed by KERNEL_ARGUMENT. */
+#define CLR_GUARD_PREFIX "clr_other_size_for_"
+
 struct clr_build_error {
     char *file; /* It is as the compiler names it, or "" if that gives no place. */
     size_t line;

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-__extension__ typedef __int128 clr_wide; /* holds any OpenCL integer, and any sum of them */
+__extension__ typedef __int128 clr_wide; /* It holds any sum of OpenCL integers. */
 
 /* The letters are NumPy's. */
 enum clr_family { CLR_SIGNED = 'i', CLR_UNSIGNED = 'u', CLR_REAL = 'f' };
@@ -20,7 +20,7 @@ struct clr_scalar {
 };
 
 struct clr_type {
-    const struct clr_scalar *scalar; /* NULL if the type is not known */
+    const struct clr_scalar *scalar; /* It is NULL if the type is not known. */
     unsigned lanes;
 };
 
@@ -37,7 +37,7 @@ const struct clr_scalar *clr_scalar_find(enum clr_family family, size_t size);
 /* Reads `float4`, `unsigned int` or `uchar*`, whose star is dropped. A typedef is not known. */
 struct clr_type clr_type_parse(const char *name);
 
-/* As in `float4`. Interned. */
+/* Returns an interned name such as `float4`. */
 const char *clr_type_name(struct clr_type type);
 
 /* Three lanes take the room of four. */
@@ -50,10 +50,10 @@ static inline double clr_number_real(struct clr_number number)
     return number.is_real ? number.real : (double)number.integer;
 }
 
-/* The shortest of the usual spellings that reads back as the same number. */
+/* Writes the shortest of the usual spellings that reads back as the same number. */
 char *clr_number_text(struct clr_number number, char text[CLR_NUMBER_TEXT]);
 
-/* As --set takes it: `3`, `(1,2.5)`, or `hex:...` if the type is not known. */
+/* Appends a value as --set takes it: `3`, `(1,2.5)`, or `hex:...` if the type is not known. */
 void clr_append_literal(GString *text, struct clr_type type, const void *bytes, size_t size);
 
 #endif

@@ -48,6 +48,7 @@ static void clear_program(struct clr_program *program)
 {
     g_bytes_unref(program->given);
     g_bytes_unref(program->code);
+    g_free(program->patches);
     g_free(program->guards);
     g_clear_pointer(&program->files, g_hash_table_unref);
     g_clear_pointer(&program->constants, g_hash_table_unref);
@@ -153,7 +154,7 @@ struct clr_program *clr_program_variant(const struct clr_program *model, char *s
     program->given = g_bytes_new_take(source, strlen(source));
     program->code = g_bytes_ref(program->given);
     program->options = g_strdup(model->options);
-    program->patches = model->patches;
+    program->patches = g_strdup(model->patches);
     return program;
 }
 

@@ -68,8 +68,8 @@ struct clr_program {
     GBytes *code;          /* This is the same with the files that it includes. */
     char *options;         /* These are as the driver got them. */
     GHashTable *files;     /* These are what its #include directives name: see clr_program_file. */
-    const char *patches;   /* This interned text lists the patches that have changed it. */
-    char *guards;          /* This text follows the code: see patch/size_checks.h. */
+    char *patches;         /* This text lists the patches that have changed it. */
+    char *guards;          /* This text follows the code: see patch/programs.c. */
     GHashTable *constants; /* It has the GBytes of SPIR-V's specialization constants, by id. */
     GPtrArray *inputs;     /* A link takes these programs, and a compile takes them as headers. */
     char **header_names;

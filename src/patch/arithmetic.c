@@ -7,8 +7,8 @@ enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
 
 enum kind {
     REAL,       /* It works on doubles. */
-    ARITHMETIC, /* The same, unless the operands are integers and have an integer result. */
-    WHOLE,      /* The same, but the last digits of the operands matter. */
+    ARITHMETIC, /* It works on doubles, unless integer operands have an integer result. */
+    WHOLE,      /* It is like ARITHMETIC, but the last digits of the operands matter. */
     BITS,       /* It works on integers only. */
     COMPARISON, /* It gives 1 if the operands are in one of the `orders`. */
     CHOICE,     /* It gives the second operand if they are, and else the first. */
@@ -20,7 +20,7 @@ struct clr_operation {
     enum kind kind;
     double (*of_real)(double);
     double (*of_reals)(double, double);
-    /* False if the result is no integer, or too large for one. */
+    /* It returns false if the result is no integer, or too large for one. */
     bool (*of_integers)(clr_wide, clr_wide, clr_wide *);
     unsigned orders;
 };
@@ -59,7 +59,7 @@ static bool divide_down(clr_wide a, clr_wide b, clr_wide *result)
 {
     if (b == 0 || b == -1)
         return b && subtract(0, a, result);
-    *result = a / b - (a % b && (a < 0) != (b < 0));
+    *result = a % b && (a < 0) != (b < 0) ? a / b - 1 : a / b;
     return true;
 }
 
@@ -236,7 +236,8 @@ static bool rounds_as_real(struct clr_operand operand)
 
     if (operand.number.is_real)
         return operand.rounded;
-    return !as_integer((struct clr_operand){real}, &back) || back != operand.number.integer;
+    return !as_integer((struct clr_operand){.number = real}, &back) ||
+           back != operand.number.integer;
 }
 
 /* A whole real number, such as 1e3, counts as an integer beside one that a double would round. */
@@ -322,6 +323,6 @@ int clr_operate(const struct clr_operation *operation, const struct clr_operand 
     if (operation->kind == CHOICE)
         *result = order & operation->orders ? b : a;
     else
-        result->number.integer = (order & operation->orders) != 0;
+        result->number.integer = order & operation->orders ? 1 : 0;
     return 0;
 }

@@ -12,7 +12,7 @@ struct clr_operand {
 
 struct clr_operation;
 
-/* The operator or function with that many operands, one or two; NULL if there is none. The logical
+/* Returns the operator or function with that many operands, one or two, or NULL. The logical
  * operators that may skip an operand are not among them. */
 const struct clr_operation *clr_find_operation(const char *name, size_t count);
 

@@ -1,46 +1,48 @@
-/* A patch meets a kernel: which arguments it names there, and which values those take. */
+/* A binding is one thing that a patch names in one kernel: an argument, or sizes of its range. */
 #ifndef CLR_PATCH_BINDING_H
 #define CLR_PATCH_BINDING_H
 
 #include "patch/patch.h"
 
-enum clr_role { CLR_ROLE_VALUE, CLR_ROLE_LOCAL, CLR_ROLE_BUFFER, CLR_ROLE_RANGE, CLR_ROLE_MACRO };
+enum clr_argument_role { CLR_ROLE_NO_ARGUMENT, CLR_ROLE_VALUE, CLR_ROLE_LOCAL, CLR_ROLE_BUFFER };
 
 struct clr_binding {
     struct clr_patch *patch;
-    enum clr_role role;
-    size_t item;          /* an argument's index; the local and the global size follow those */
-    struct clr_span span; /* what it takes of that: bytes of a value, or dimensions */
-    size_t size;          /* of a value */
-    struct clr_part part;
-    struct clr_value value; /* what a fixed patch gives; a buffer is made when it is first needed */
-    size_t sizes[3];        /* the same for a range, with 0 past the last */
-    struct clr_number number; /* and for a macro */
-    GBytes *contents;         /* for a buffer; NULL means zeros */
-    GPtrArray *loaded; /* the buffers that hold those now: the new one, or the program's own */
-    struct clr_overwritten *overwritten; /* NULL until it has patched a value */
+    enum clr_argument_role role;
+    size_t index;         /* It is the argument's index. */
+    struct clr_span span; /* It takes these bytes of a value, or these dimensions of a range. */
+    size_t size;          /* It is the size of the whole value, or of a new buffer. */
+    struct clr_value_field field;
+    struct clr_value value;   /* A fixed patch gives this. A buffer is made when it is needed. */
+    size_t sizes[3];          /* A fixed patch gives these to a range. The rest are 0. */
+    struct clr_number number; /* A lookup has found this in the kernel's program. */
+    GBytes *contents;         /* A new buffer has these, or zeros if it is NULL. */
+    GPtrArray *loaded;        /* These buffers hold them now: the new one, or the program's own. */
+    struct clr_overwritten *overwritten; /* It is NULL until a value has been patched. */
 };
 
-struct clr_bound {
-    uint64_t kernel, build; /* its id, and its program's record */
-    size_t count;           /* of its arguments */
+/* Adds one to the array, which frees it. */
+struct clr_binding *clr_binding_add(GPtrArray *bindings, struct clr_patch *patch);
+
+struct clr_kernel_bindings {
+    uint64_t kernel, build; /* They are the kernel's id and its program's record. */
+    size_t argument_count;
     GPtrArray *bindings;
-    uint64_t *launches; /* the patch's count for its name; NULL if there are no bindings */
+    uint64_t *launches; /* It is the patch's count for the kernel's name, or NULL if none binds. */
 };
 
-guint clr_bound_hash(const void *bound);
-gboolean clr_bound_equal(const void *one, const void *other);
-void clr_bound_free(void *bound);
+/* Makes the table for a patch's `kernels`. */
+GHashTable *clr_kernel_bindings_table_new(void);
 
-/* NULL if the patch has not met the kernel. */
-const struct clr_bound *clr_find_bound(const struct clr_patch *patch,
-                                       const struct clr_kernel *kernel);
+/* Returns NULL if the patch has not been bound to the kernel. */
+const struct clr_kernel_bindings *clr_find_bindings(const struct clr_patch *patch,
+                                                    const struct clr_kernel *kernel);
 
-/* Makes it, for the kernel's first launch. NULL on failure. */
-const struct clr_bound *clr_bind(struct clr_patches *patches, struct clr_patch *patch,
-                                 const struct clr_launch *launch, struct clr_error *err);
+/* Binds the patch, if this is the first launch of the kernel. Returns NULL on failure. */
+const struct clr_kernel_bindings *clr_bind(struct clr_patches *patches, struct clr_patch *patch,
+                                           const struct clr_launch *launch, struct clr_error *err);
 
-/* Both change `value`, which holds what the argument was. It is a value or local memory. */
+/* Both change `value`, which holds what the argument was: a value or local memory. */
 int clr_binding_parse(const struct clr_binding *binding, const char *text, struct clr_value *value,
                       struct clr_error *err);
 int clr_binding_compute(const struct clr_binding *binding, const struct clr_input *inputs,
@@ -51,7 +53,7 @@ int clr_binding_compute(const struct clr_binding *binding, const struct clr_inpu
 int clr_binding_compute_size(const struct clr_binding *binding, const struct clr_input *inputs,
                              size_t recorded, size_t *size, struct clr_error *err);
 
-/* Makes `value` hold the binding's size in bytes, which it returns. */
-void *clr_binding_bytes(const struct clr_binding *binding, struct clr_value *value);
+/* Copies a fixed patch's field into `value`, and keeps the rest of that. */
+void clr_binding_copy_field(const struct clr_binding *binding, struct clr_value *value);
 
 #endif

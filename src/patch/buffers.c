@@ -60,9 +60,9 @@ static int load(struct clr_patches *patches, struct clr_binding *binding, struct
 
 /* An argument that has the binding's own buffer. */
 struct exchange {
-    struct clr_memory *buffer;   /* NULL if it has none: it is null, or a later patch has won */
-    struct clr_memory *replaced; /* NULL if the program gave none */
-    size_t offset, room;         /* of the program's pointer in that, and the bytes from there on */
+    struct clr_memory *buffer;   /* It is NULL if the patch gives null, or a later patch won. */
+    struct clr_memory *replaced; /* It is NULL if the program gave no buffer. */
+    size_t offset, room;         /* The program's pointer starts there, with so many bytes. */
     bool in_place;               /* The program expects a result in its own buffer. */
 };
 
@@ -75,8 +75,8 @@ static struct exchange exchange_of(const struct clr_binding *binding, const stru
 
     if (binding->role != CLR_ROLE_BUFFER || binding->patch->use != CLR_PATCH_FIXED)
         return exchange;
-    old = &recorded->launch.args[binding->item];
-    arg = &op->launch.args[binding->item];
+    old = &recorded->launch.args[binding->index];
+    arg = &op->launch.args[binding->index];
     if (arg->kind == CLR_VALUE_MEMORY && arg->memory == binding->value.memory)
         exchange.buffer = arg->memory;
     if (old->kind != CLR_VALUE_MEMORY)
@@ -85,7 +85,7 @@ static struct exchange exchange_of(const struct clr_binding *binding, const stru
     exchange.offset = old->offset;
     exchange.room = old->memory->size - old->offset;
     exchange.in_place = exchange.buffer && exchange.room &&
-                        clr_param_looks_written(&op->launch.kernel->params[binding->item]) &&
+                        clr_param_looks_written(&op->launch.kernel->params[binding->index]) &&
                         !(old->memory->flags & CL_MEM_READ_ONLY);
     return exchange;
 }
@@ -116,15 +116,15 @@ static int load_beside_recorded(struct clr_patches *patches, struct clr_binding 
                                 const struct exchange *exchange, const struct clr_op *op,
                                 struct clr_sink next, struct clr_error *err)
 {
-    bool goes_on = g_ptr_array_find(binding->loaded, exchange->replaced, NULL);
+    bool was_loaded = g_ptr_array_find(binding->loaded, exchange->replaced, NULL);
 
-    if (!goes_on) {
+    if (!was_loaded) {
         g_ptr_array_remove(binding->loaded, exchange->buffer);
         g_ptr_array_add(binding->loaded, clr_ref(exchange->replaced));
     }
     if (load(patches, binding, exchange->buffer, op, next, err) < 0)
         return -1;
-    return goes_on ? copy(exchange, TO_PATCH, op, next, err) : 0;
+    return was_loaded ? copy(exchange, TO_PATCH, op, next, err) : 0;
 }
 
 static int refuse_live(const struct clr_binding *binding, const struct exchange *exchange,
@@ -149,14 +149,15 @@ int clr_load_buffer(struct clr_patches *patches, struct clr_binding *binding,
     struct clr_memory *buffer = exchange.buffer;
 
     if (exchange.in_place && buffer->size == replaced->size && !exchange.offset) {
-        struct clr_value *arg = &op->launch.args[binding->item];
+        struct clr_value *arg = &op->launch.args[binding->index];
 
         clr_value_clear(arg);
         *arg = clr_value_of_object(replaced);
         arg->patched = true;
         return load(patches, binding, replaced, op, next, err);
     }
-    if (replaced && clr_may_write(op->launch.kernel, binding->item, replaced) &&
+    /* That the launch no longer writes the recorded buffer is an effect of the patch too. */
+    if (replaced && clr_may_write(op->launch.kernel, binding->index, replaced) &&
         next.take(next.context,
                   &(struct clr_op){.kind = CLR_OP_BYPASS, .record = op->record, .memory = replaced},
                   err) < 0)
@@ -178,18 +179,6 @@ int clr_unload_buffer(const struct clr_binding *binding, const struct clr_op *re
     struct exchange exchange = exchange_of(binding, recorded, op);
 
     return exchange.in_place ? copy(&exchange, TO_PROGRAM, op, next, err) : 0;
-}
-
-bool clr_patches_replace_buffers(const struct clr_patches *patches)
-{
-    for (guint i = 0; i < patches->list->len; i++) {
-        const struct clr_patch *patch = patches->list->pdata[i];
-
-        if (patch->target.kind == CLR_TARGET_ARGUMENT && patch->value &&
-            clr_names_buffer(patch->value))
-            return true;
-    }
-    return false;
 }
 
 size_t clr_patches_size_before_shrinking(const struct clr_patches *patches,
@@ -232,10 +221,10 @@ void clr_drop_buffers(struct clr_patches *patches)
     g_hash_table_remove_all(patches->shrunk);
 }
 
-int clr_tap_buffer(const struct clr_binding *binding, const struct clr_op *launch,
-                   struct clr_sink next, struct clr_error *err)
+int clr_read_back_buffer(const struct clr_binding *binding, const struct clr_op *launch,
+                         struct clr_sink next, struct clr_error *err)
 {
-    const struct clr_value *arg = &launch->launch.args[binding->item];
+    const struct clr_value *arg = &launch->launch.args[binding->index];
     struct clr_op read = beside(launch, CLR_OP_READ);
     struct clr_op result = {.kind = CLR_OP_RESULT, .record = launch->record};
     struct clr_output *output;

@@ -14,19 +14,23 @@ int clr_load_buffer(struct clr_patches *patches, struct clr_binding *binding,
                     const struct clr_op *recorded, struct clr_op *op, struct clr_sink next,
                     struct clr_error *err);
 
-/* After that launch: passes on the copy that brings its result into the recorded buffer, if it
- * needs one. */
+/* Call it after the launch. It passes on any copy that brings the result to the recorded buffer. */
 int clr_unload_buffer(const struct clr_binding *binding, const struct clr_op *recorded,
                       const struct clr_op *op, struct clr_sink next, struct clr_error *err);
 
 /* When the program gives a buffer wholly new contents, the patch replaces those too. */
 void clr_forget_loads(const struct clr_patches *patches, const struct clr_op *op);
 
-/* Each pass gets buffers of its own. */
+/* Frees the buffers of the last pass, since each pass gets its own. */
 void clr_drop_buffers(struct clr_patches *patches);
 
-/* Passes on a read of the binding's argument, as the output with the tap's number. */
-int clr_tap_buffer(const struct clr_binding *binding, const struct clr_op *launch,
-                   struct clr_sink next, struct clr_error *err);
+/* Passes on a read of the binding's argument, as the output with the patch's number. */
+int clr_read_back_buffer(const struct clr_binding *binding, const struct clr_op *launch,
+                         struct clr_sink next, struct clr_error *err);
+
+/* For a buffer in a launch that has passed the filter: the size of the recorded one that it
+ * replaces, if that is larger, and else 0. */
+size_t clr_patches_size_before_shrinking(const struct clr_patches *patches,
+                                         const struct clr_memory *buffer);
 
 #endif

@@ -8,8 +8,9 @@
 enum { MAGIC_SIZE = sizeof MAGIC - 1, NPY_ALIGNMENT = 64 };
 
 struct storage {
-    bool big_endian, fortran_order, is_complex;
-    size_t offset; /* of the elements in the file */
+    bool big_endian, fortran_order;
+    size_t parts;  /* An element has so many numbers: two if it is complex. */
+    size_t offset; /* The elements start there in the file. */
 };
 
 bool clr_is_npy_path(const char *path)
@@ -69,18 +70,20 @@ static int read_header(const unsigned char *bytes, size_t size, struct clr_array
     if (length > size - start || !shape || !fortran || !read_shape(shape, array))
         return clr_fail(err, CLR_BAD_INPUT, "its NumPy header is cut off or damaged");
     if (descr) {
-        *storage =
-            (struct storage){*descr == '>', *fortran == 'T', descr[1] == 'c', start + length};
-        array->scalar = clr_scalar_find(descr[1] == 'b'       ? CLR_UNSIGNED
-                                        : storage->is_complex ? CLR_REAL
-                                                              : (enum clr_family)descr[1],
-                                        strtoul(descr + 2, NULL, 10) >> storage->is_complex);
+        *storage = (struct storage){.big_endian = *descr == '>',
+                                    .fortran_order = *fortran == 'T',
+                                    .parts = descr[1] == 'c' ? 2 : 1,
+                                    .offset = start + length};
+        array->scalar = clr_scalar_find(descr[1] == 'b'   ? CLR_UNSIGNED
+                                        : descr[1] == 'c' ? CLR_REAL
+                                                          : (enum clr_family)descr[1],
+                                        strtoul(descr + 2, NULL, 10) / storage->parts);
     }
     if (!array->scalar)
         return clr_fail(err, CLR_BAD_INPUT,
                         "its elements are not plain integers or floats; write the array with "
                         "tofile() to give its raw bytes");
-    length = array->scalar->size << storage->is_complex;
+    length = array->scalar->size * storage->parts;
     if ((size - storage->offset) % length || (size - storage->offset) / length != array->count)
         return clr_fail(err, CLR_BAD_INPUT,
                         "its header promises %zu elements, but %zu bytes follow", array->count,
@@ -132,13 +135,13 @@ int clr_array_read(struct clr_array *array, const char *path, struct clr_error *
     if (size == storage.offset)
         return clr_fail(err, CLR_BAD_INPUT, "%s holds no data", path);
     if (storage.big_endian)
-        swap_bytes((unsigned char *)contents + storage.offset, array->count << storage.is_complex,
+        swap_bytes((unsigned char *)contents + storage.offset, array->count * storage.parts,
                    array->scalar->size);
-    array->bytes = storage.fortran_order
-                       ? in_c_order(array, contents + storage.offset,
-                                    array->scalar->size << storage.is_complex)
-                       : g_bytes_new_from_bytes(file, storage.offset, size - storage.offset);
-    if (storage.is_complex) {
+    array->bytes =
+        storage.fortran_order
+            ? in_c_order(array, contents + storage.offset, array->scalar->size * storage.parts)
+            : g_bytes_new_from_bytes(file, storage.offset, size - storage.offset);
+    if (storage.parts == 2) {
         array->shape[array->rank++] = 2;
         array->count *= 2;
     }

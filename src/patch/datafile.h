@@ -10,8 +10,8 @@ bool clr_is_npy_path(const char *path);
 enum { CLR_MAX_AXES = 32 };
 
 struct clr_array {
-    GBytes *bytes;                   /* in C order and little-endian */
-    const struct clr_scalar *scalar; /* NULL for a raw file, which has none of the rest either */
+    GBytes *bytes;                   /* They are in C order and little-endian. */
+    const struct clr_scalar *scalar; /* A raw file has NULL here, and has no shape. */
     size_t count, rank, shape[CLR_MAX_AXES + 1];
 };
 
@@ -22,8 +22,8 @@ int clr_array_read(struct clr_array *array, const char *path, struct clr_error *
 int clr_array_check_type(const struct clr_array *array, const struct clr_scalar *wanted,
                          struct clr_error *err);
 
-/* The contents for a buffer. An array's elements must fit `type`, unless that is a char type or is
- * not known. */
+/* Reads the contents for a buffer. An array's elements must fit `type`, unless that is a char type
+ * or is not known. */
 GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err);
 
 /* Vectors become rows of a 2D array. */

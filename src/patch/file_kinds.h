@@ -6,7 +6,7 @@
 enum clr_file_kind {
     CLR_FILE_NONE = 0,
     CLR_FILE_TRACE = 1 << 0,
-    CLR_FILE_DATA = 1 << 1, /* of --save */
+    CLR_FILE_DATA = 1 << 1, /* --save writes it. */
     CLR_FILE_TIMELINE = 1 << 2,
     CLR_FILE_PAGE = 1 << 3,
     CLR_FILE_JUNIT = 1 << 4,
@@ -15,8 +15,8 @@ enum clr_file_kind {
 };
 
 struct clr_format {
-    const char *name; /* as in "a trace"; NULL if nothing tells the format */
-    unsigned kinds;   /* of clreplay's files that have it */
+    const char *name; /* It reads as in "a trace", or is NULL if nothing tells the format. */
+    unsigned kinds;   /* These kinds of clreplay's files have the format. */
 };
 
 /* What the name's ending promises, in any letter case. */

@@ -14,7 +14,7 @@ struct node {
     struct clr_number number;
     guint input;
     const struct clr_operation *operation;
-    const struct node *operands[3]; /* NULL past the last */
+    const struct node *operands[3]; /* Those past the last are NULL. */
 };
 
 struct clr_formula {
@@ -37,7 +37,7 @@ enum level { ANY, EITHER, BOTH, ORDER, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRO
 static const struct infix {
     const char *spelling;
     enum level level;
-    const char *operation; /* if that has another name */
+    const char *operation; /* It is NULL if the operation is named as it is spelled. */
 } infixes[] = {
     {"||", EITHER},      {"or", EITHER},  {"&&", BOTH},   {"and", BOTH},        {"<<", SHIFT},
     {">>", SHIFT},       {"<=", ORDER},   {">=", ORDER},  {"==", ORDER},        {"!=", ORDER},
@@ -133,13 +133,15 @@ static size_t spelled_length(const char *at, const GPtrArray *spellings)
     return longest;
 }
 
-static size_t matched_length(const char *pattern, const char *at)
+/* `regex` keeps the compiled pattern for later calls. */
+static size_t matched_length(GRegex **regex, const char *pattern, const char *at)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int end = 0;
 
-    if (g_regex_match(regex, at, 0, &match))
+    if (g_once_init_enter(regex))
+        g_once_init_leave(regex, g_regex_new(pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
+    if (g_regex_match(*regex, at, 0, &match))
         g_match_info_fetch_pos(match, 0, NULL, &end);
     return (size_t)end;
 }
@@ -194,8 +196,10 @@ static const struct node *parse_name(struct parser *parser, size_t length)
 
 static const struct node *parse_number(struct parser *parser)
 {
+    static GRegex *regex;
     size_t length = matched_length(
-        "0[xX][\\da-fA-F.]+([pP][-+]?\\d+)?|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?", parser->at);
+        &regex, "0[xX][\\da-fA-F.]+([pP][-+]?\\d+)?|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?",
+        parser->at);
     g_autofree char *digits = g_strndup(parser->at, length);
     struct node node = {.kind = NUMBER};
 
@@ -209,6 +213,7 @@ static const struct node *parse_operand(struct parser *parser)
 {
     static const char name[] =
         "((local-size|global-size|define|constant):)?[A-Za-z_]\\w*(\\.\\w+|\\[\\d+\\])*";
+    static GRegex *regex;
     static const char *const signs[] = {"-", "~"};
     const struct node *node;
     size_t length;
@@ -229,7 +234,7 @@ static const struct node *parse_operand(struct parser *parser)
             return node ? add_operation(parser, signs[i], node, NULL) : NULL;
         }
     }
-    length = matched_length(name, parser->at);
+    length = matched_length(&regex, name, parser->at);
     return length ? parse_name(parser, length) : parse_number(parser);
 }
 
@@ -330,7 +335,9 @@ void clr_formula_free(struct clr_formula *formula)
 
 const GPtrArray *clr_formula_inputs(const struct clr_formula *formula)
 {
-    return formula->inputs;
+    static const GPtrArray none;
+
+    return formula ? formula->inputs : &none;
 }
 
 static int evaluate(const struct node *node, const struct clr_number *inputs,
@@ -340,7 +347,8 @@ static int evaluate(const struct node *node, const struct clr_number *inputs,
     bool holds;
 
     if (node->kind == NUMBER || node->kind == INPUT) {
-        *result = (struct clr_operand){node->kind == NUMBER ? node->number : inputs[node->input]};
+        *result = (struct clr_operand){.number = node->kind == NUMBER ? node->number
+                                                                      : inputs[node->input]};
         return 0;
     }
     if (evaluate(node->operands[0], inputs, &operands[0], err) < 0)

@@ -1,5 +1,5 @@
-/* The text after `expr:` or --where: numbers, operators and mathematical functions. Each other name
- * is an input. */
+/* A formula is the text after `expr:` or --where: numbers, operators and mathematical functions.
+ * Each other name is an input. */
 #ifndef CLR_PATCH_FORMULA_H
 #define CLR_PATCH_FORMULA_H
 
@@ -15,7 +15,7 @@ struct clr_formula *clr_formula_new(const char *text, const GPtrArray *spellings
                                     struct clr_error *err);
 void clr_formula_free(struct clr_formula *formula);
 
-/* The distinct names. */
+/* Lists the distinct names. A NULL formula has none. */
 const GPtrArray *clr_formula_inputs(const struct clr_formula *formula);
 
 /* `inputs` has a number for each name. Unless the result `may_round`, as one for a float does, it

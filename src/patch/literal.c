@@ -21,7 +21,7 @@ static bool is_blank(const char *text)
 
 static bool ends_real(const char *start, const char *end)
 {
-    return end != start && is_blank(end + (*end == 'f' || *end == 'F'));
+    return end != start && is_blank(*end == 'f' || *end == 'F' ? end + 1 : end);
 }
 
 bool clr_parse_real(const char *text, double *real)
@@ -35,7 +35,7 @@ bool clr_parse_real(const char *text, double *real)
 bool clr_parse_integer(const char *text, clr_wide *integer)
 {
     const char *sign = text + strspn(text, " \t");
-    const char *digits = sign + (*sign == '-' || *sign == '+');
+    const char *digits = *sign == '-' || *sign == '+' ? sign + 1 : sign;
     const char *hex = clr_after_prefix(digits, "0x");
     const char *first = hex ? hex : digits;
     const char *end = first;
@@ -165,7 +165,8 @@ static int store_lanes(const char *list, struct clr_type type, char *bytes, stru
 {
     g_auto(GStrv) lanes = g_strsplit(list, ",", 0);
 
-    type.lanes += type.lanes == 3 && g_strv_length(lanes) == 4;
+    if (type.lanes == 3 && g_strv_length(lanes) == 4)
+        type.lanes = 4;
     if (g_strv_length(lanes) != type.lanes)
         return clr_fail(err, CLR_BAD_INPUT, "(%s) has %u numbers, and the argument takes %u", list,
                         g_strv_length(lanes), type.lanes);

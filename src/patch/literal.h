@@ -4,16 +4,17 @@
 
 #include "clc/types.h"
 
-/* What follows a prefix such as "file:", in any letter case; NULL if the text has none. */
+/* Returns what follows a prefix such as "file:", in any letter case, or NULL if it is not there. */
 const char *clr_after_prefix(const char *text, const char *prefix);
 
-/* Decimal or 0x; also `1e3` and `2.0`, if they are whole. False for any other text. */
+/* Reads decimal and 0x integers, and whole reals such as `1e3`. Returns false for other text. */
 bool clr_parse_integer(const char *text, clr_wide *integer);
 
 /* Takes an `f` after the number, as OpenCL C writes it. */
 bool clr_parse_real(const char *text, double *real);
 
-/* An integer if it is written as one. It may follow local: or zeros:, and 16x16 is 256. */
+/* Gives an integer if the text is written as one. It may follow local: or zeros:, and 16x16 is 256.
+ */
 int clr_parse_number(const char *text, struct clr_number *number, struct clr_error *err);
 
 /* Rounds a real once. Fails if an integer would not be exact, or a finite real would overflow. */
@@ -27,7 +28,7 @@ int clr_parse_literal(const char *text, struct clr_type type, void *bytes, struc
 /* Fills exactly `size` bytes, in memory order. */
 int clr_parse_hex(const char *digits, void *bytes, size_t size, struct clr_error *err);
 
-/* A positive number of bytes. */
+/* Reads a positive number of bytes or items. */
 int clr_parse_size(const char *text, size_t *size, struct clr_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* Patches one live process: the far end of trace/codec/live.h. */
+/* Patches one live process: it is the other end of trace/codec/live.h. */
 #ifndef CLR_PATCH_LIVE_H
 #define CLR_PATCH_LIVE_H
 
@@ -8,7 +8,7 @@ struct clr_live_host {
     struct clr_texts sets;
     /* Both are called from the thread that serves. */
     void (*note)(const char *text);
-    void (*fail)(const struct clr_error *err); /* and so does the program's call */
+    void (*fail)(const struct clr_error *err); /* The program's call then fails too. */
 };
 
 /* Serves until the socket closes. Returns patches that only tell what they have matched. */

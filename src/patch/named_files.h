@@ -2,14 +2,14 @@
 #ifndef CLR_PATCH_NAMED_FILES_H
 #define CLR_PATCH_NAMED_FILES_H
 
-/* The file that the value names, and after a source the headers on the disk that it may include.
- * NULL if it names none; else a list to free with g_strfreev. */
+/* Lists the file that the value names, and after a source the headers that it may include. Returns
+ * NULL if it names none. Free the list with g_strfreev. */
 char **clr_files_of_value(const char *target, const char *value);
 
-/* The FILE of OUTPUT=FILE; "" if it has none. */
+/* Returns the FILE of OUTPUT=FILE, or "" if it has none. */
 const char *clr_file_of_save(const char *assignment);
 
-/* For a sweep: the point goes in the place of {point}, or else before the ending. To free. */
+/* Returns a path to free, with a sweep's point in the place of {point} or before the ending. */
 char *clr_save_path(const char *pattern, const char *point);
 
 #endif

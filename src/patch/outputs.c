@@ -1,6 +1,6 @@
 #include "patch/outputs.h"
 
-#include "patch/patch.h"
+#include "patch/target.h"
 
 static int find_number(const struct clr_catalog *catalog, const char *name, size_t *number,
                        struct clr_error *err)
@@ -38,12 +38,11 @@ static int choose_read(const struct clr_catalog *catalog, const char *name,
     return clr_size_output(name, entry->size, choice, err);
 }
 
-/* Returns how many launches the kernel has, or -1. A name that matches nothing is left to the
- * patches' own message. */
-static int64_t survey_buffer(const struct clr_catalog *catalog, const struct clr_target *target,
-                             struct clr_origin *origin, struct clr_error *err)
+/* Finds the buffer's origin, and returns how many launches its kernel has. */
+static uint64_t find_origin(const struct clr_catalog *catalog, const struct clr_target *target,
+                            struct clr_origin *origin)
 {
-    int64_t launches = 0;
+    uint64_t launches = 0;
 
     for (guint i = 0; i < catalog->kernels->len; i++) {
         const struct clr_kernel_entry *entry = catalog->kernels->pdata[i];
@@ -56,41 +55,43 @@ static int64_t survey_buffer(const struct clr_catalog *catalog, const struct clr
 
             if (!clr_target_names_argument(target, kernel, j))
                 continue;
-            if (launches && origin->type != type)
-                origin->in_doubt = true;
-            *origin = (struct clr_origin){kernel->name, type, kernel->program, 0, origin->in_doubt};
-            launches += (int64_t)entry->launches;
+            origin->in_doubt |= launches && origin->type != type;
+            origin->kernel = kernel->name;
+            origin->type = type;
+            origin->program = kernel->program;
+            launches += entry->launches;
         }
     }
-    if (target->kind != CLR_TARGET_ARGUMENT || strpbrk(target->kernel, "*?") ||
-        strpbrk(target->name, "*?") || (!target->all_launches && target->first != target->last))
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "an output is one buffer after one launch, as in KERNEL@3.ARG");
+    /* Kernels of one name may take other types. */
+    if (origin->in_doubt || (origin->type && !*origin->type))
+        origin->type = NULL;
     return launches;
 }
 
+/* A name that matches nothing gets its message from clr_patches_ready. */
 static int choose_buffer(struct clr_patches *patches, const char *name,
                          struct clr_output_choice *choice, struct clr_error *err)
 {
     const struct clr_catalog *catalog = patches->tools.catalog;
-    struct clr_patch *tap = clr_patch_new(CLR_PATCH_TAP, name, err);
-    int64_t launches;
+    struct clr_patch *readback = clr_patches_read_back(patches, name, err);
+    struct clr_target *target;
+    uint64_t launches;
 
-    if (!tap)
+    if (!readback)
         return -1;
-    tap->label = g_strconcat("output ", name, NULL);
-    tap->number = choice->number = catalog->outputs->len + patches->list->len;
-    g_ptr_array_add(patches->list, tap);
-    launches = survey_buffer(catalog, &tap->target, &choice->origin, err);
-    if (launches > 0 && tap->target.all_launches)
-        tap->target.first = tap->target.last = (uint64_t)launches - 1;
-    /* Kernels of one name may take other types. */
-    if (choice->origin.in_doubt || (choice->origin.type && !*choice->origin.type))
-        choice->origin.type = NULL;
-    return launches < 0 ? -1 : 0;
+    target = &readback->target;
+    if (!clr_targets_argument(target->kind) || strpbrk(target->kernel, "*?") ||
+        strpbrk(target->name, "*?") || (!target->all_launches && target->first != target->last))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "an output is one buffer after one launch, as in KERNEL@3.ARG");
+    readback->number = choice->number = catalog->outputs->len + patches->list->len - 1;
+    launches = find_origin(catalog, target, &choice->origin);
+    if (launches && target->all_launches)
+        target->first = target->last = launches - 1;
+    return 0;
 }
 
-/* Without the type, which follows the last colon. */
+/* Returns the name without the type, which follows the last colon. */
 static char *bare_name(const char *name)
 {
     const char *colon = strrchr(name, ':');

@@ -6,18 +6,18 @@
 #include "patch/patches.h"
 
 struct clr_output_choice {
-    size_t number; /* past those of the trace, for a buffer */
-    size_t size;   /* 0 for a buffer, which shows it when it is read */
+    size_t number; /* A buffer's number is past those of the trace. */
+    size_t size;   /* It is 0 for a buffer, until that is read. */
     bool recorded;
-    struct clr_origin origin; /* the catalog's */
-    struct clr_type type;     /* not known unless given, or asked for */
+    struct clr_origin origin; /* Its program is the catalog's. */
+    struct clr_type type;     /* It is not known unless the name or clr_type_output gives it. */
 };
 
 /* Call before clr_patches_ready: for a buffer, it adds the read. */
 int clr_choose_output(struct clr_patches *patches, const char *name,
                       struct clr_output_choice *choice, struct clr_error *err);
 
-/* Call after it. Fails unless the element type was given or can be found. */
+/* Call after clr_patches_ready. Fails unless the element type was given or can be found. */
 int clr_type_output(struct clr_patches *patches, const char *name, struct clr_output_choice *choice,
                     struct clr_error *err);
 

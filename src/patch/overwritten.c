@@ -1,100 +1,82 @@
 #include "patch/overwritten.h"
 
-/* The distinct values that one patch replaces in one argument of the kernels of one name. */
+/* The first distinct values that one patch replaces in one argument of the kernels of one name. */
 struct clr_overwritten {
-    const struct clr_patch *patch;
-    const char *kernel, *argument; /* interned */
-    size_t count;
-    GBytes *values[CLR_SAMPLE_VALUES];
-    bool more;
-    uint64_t example; /* a launch that had the second value */
-    GString *list;
+    const struct clr_binding *binding;
+    const char *kernel, *argument; /* They are interned. */
+    size_t count, size;
+    bool has_more;
+    uint64_t launches[CLR_SAMPLE_VALUES]; /* Each value was first seen in that launch. */
+    char values[];
 };
-
-void clr_overwritten_free(void *pointer)
-{
-    struct clr_overwritten *overwritten = pointer;
-
-    for (size_t i = 0; i < overwritten->count; i++)
-        g_bytes_unref(overwritten->values[i]);
-    g_string_free(overwritten->list, true);
-    g_free(overwritten);
-}
 
 static struct clr_overwritten *find(struct clr_patches *patches, const struct clr_binding *binding,
                                     const struct clr_kernel *kernel)
 {
-    const char *argument = clr_argument_name(kernel, binding->item);
-    struct clr_overwritten *overwritten;
+    struct clr_overwritten key = {.binding = binding,
+                                  .kernel = kernel->name,
+                                  .argument = clr_argument_name(kernel, binding->index),
+                                  .size = binding->span.end - binding->span.begin};
+    struct clr_overwritten *found;
 
     for (guint i = 0; i < patches->overwritten->len; i++) {
-        overwritten = patches->overwritten->pdata[i];
-        if (overwritten->patch == binding->patch && overwritten->kernel == kernel->name &&
-            overwritten->argument == argument)
-            return overwritten;
+        found = patches->overwritten->pdata[i];
+        if (found->binding->patch == binding->patch && found->kernel == key.kernel &&
+            found->argument == key.argument && found->size == key.size)
+            return found;
     }
-    overwritten = g_new(struct clr_overwritten, 1);
-    *overwritten = (struct clr_overwritten){.patch = binding->patch,
-                                            .kernel = kernel->name,
-                                            .argument = argument,
-                                            .list = g_string_new(NULL)};
-    g_ptr_array_add(patches->overwritten, overwritten);
-    return overwritten;
+    found = g_malloc(sizeof key + CLR_SAMPLE_VALUES * key.size);
+    *found = key;
+    g_ptr_array_add(patches->overwritten, found);
+    return found;
 }
 
-static bool follows_recorded(const struct clr_patch *patch)
+static void note(struct clr_patches *patches, const struct clr_overwritten *old)
 {
-    return patch->formula &&
-           g_ptr_array_find_with_equal_func((GPtrArray *)clr_formula_inputs(patch->formula),
-                                            "recorded", g_str_equal, NULL);
-}
+    const char *path = old->binding->patch->target.path;
+    g_autoptr(GString) list = g_string_new(NULL);
 
-static void note(struct clr_patches *patches, const struct clr_overwritten *overwritten)
-{
-    const char *path = overwritten->patch->target.path;
-
+    for (size_t i = 0; i < old->count; i++) {
+        g_string_append(list, i ? ", " : "");
+        clr_append_literal(list, old->binding->field.item.type, old->values + i * old->size,
+                           old->size);
+        g_string_append_printf(list, " in %s@%zu", old->kernel, old->launches[i]);
+    }
     clr_patches_note(patches,
                      "%s.%s%s had different values in the launches that are patched: %s%s. To "
                      "patch one launch, write %s@%zu.%s%s; to keep their differences, use "
                      "`recorded` in an expr:",
-                     overwritten->kernel, overwritten->argument, path, overwritten->list->str,
-                     overwritten->more ? ", and more" : "", overwritten->kernel,
-                     overwritten->example, overwritten->argument, path);
+                     old->kernel, old->argument, path, list->str, old->has_more ? ", and more" : "",
+                     old->kernel, old->launches[1], old->argument, path);
 }
 
 void clr_overwritten_add(struct clr_patches *patches, struct clr_binding *binding,
                          const struct clr_launch *recorded, uint64_t number)
 {
-    const struct clr_value *value = &recorded->args[binding->item];
-    size_t size = binding->span.end - binding->span.begin;
-    struct clr_overwritten *overwritten;
+    GPtrArray *inputs = (GPtrArray *)clr_formula_inputs(binding->patch->formula);
+    const struct clr_value *value =
+        binding->role == CLR_ROLE_VALUE ? &recorded->args[binding->index] : NULL;
+    struct clr_overwritten *old;
     const char *bytes;
 
-    if (binding->role != CLR_ROLE_VALUE || value->kind != CLR_VALUE_BYTES ||
-        value->size != binding->size || follows_recorded(binding->patch))
+    if (!value || value->kind != CLR_VALUE_BYTES || value->size != binding->size ||
+        g_ptr_array_find_with_equal_func(inputs, "recorded", g_str_equal, NULL))
         return;
     if (!binding->overwritten)
         binding->overwritten = find(patches, binding, recorded->kernel);
-    overwritten = binding->overwritten;
+    old = binding->overwritten;
     bytes = (const char *)clr_value_bytes(value) + binding->span.begin;
-    for (size_t i = 0; i < overwritten->count; i++)
-        if (g_bytes_get_size(overwritten->values[i]) == size &&
-            memcmp(g_bytes_get_data(overwritten->values[i], NULL), bytes, size) == 0)
+    for (size_t i = 0; i < old->count; i++)
+        if (memcmp(old->values + i * old->size, bytes, old->size) == 0)
             return;
-    if (overwritten->count == CLR_SAMPLE_VALUES) {
-        overwritten->more = true;
+    old->has_more = old->count == CLR_SAMPLE_VALUES;
+    if (old->has_more)
         return;
-    }
-    g_string_append(overwritten->list, overwritten->count ? ", " : "");
-    clr_append_literal(overwritten->list, binding->part.item.type, bytes, size);
-    g_string_append_printf(overwritten->list, " in %s@%zu", overwritten->kernel, number);
-    overwritten->values[overwritten->count++] = g_bytes_new(bytes, size);
-    if (overwritten->count != 2)
-        return;
-    overwritten->example = number;
+    memcpy(old->values + old->count * old->size, bytes, old->size);
+    old->launches[old->count++] = number;
     /* Nothing tells which launch of a live program is its last. */
-    if (!patches->tools.catalog)
-        note(patches, overwritten);
+    if (old->count == 2 && !patches->tools.catalog)
+        note(patches, old);
 }
 
 void clr_overwritten_note(struct clr_patches *patches)

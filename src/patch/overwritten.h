@@ -11,6 +11,4 @@ void clr_overwritten_add(struct clr_patches *patches, struct clr_binding *bindin
 /* Call after the last launch. */
 void clr_overwritten_note(struct clr_patches *patches);
 
-void clr_overwritten_free(void *pointer);
-
 #endif

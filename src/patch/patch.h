@@ -1,99 +1,159 @@
-/* What the files behind patches.h share. */
+/* What the files of this folder share: one patch, its kind, and the set that it is in. */
 #ifndef CLR_PATCH_PATCH_H
 #define CLR_PATCH_PATCH_H
 
-#include "patch/part.h"
-#include "patch/patches.h"
-#include "patch/target.h"
+#include "graph/resolve/catalog.h"
+#include "patch/field.h"
+#include "patch/suggest.h"
 
-/* Distinct names, in the order in which they came. */
-struct clr_names {
-    GPtrArray *list;
-    GHashTable *set;
+struct clr_binding;
+struct clr_patch;
+struct clr_patches;
+struct clr_program_edit;
+
+/* One launch on its way from `recorded` to `patched`, and the inputs of a patch's formula there. */
+struct clr_launch_edit {
+    struct clr_patches *patches;
+    const struct clr_launch *recorded;
+    struct clr_launch *patched;
+    const struct clr_input *inputs;
 };
 
-/* Returns whether it is new. */
-bool clr_names_add(struct clr_names *names, const char *name);
-void clr_names_clear(struct clr_names *names);
+enum clr_value_syntax {
+    CLR_TAKES_NUMBERS, /* It takes numbers, data files or a formula. */
+    CLR_TAKES_SOURCE_FILE,
+    CLR_TAKES_ANY_TEXT, /* It takes a formula, or text whose spaces count. */
+    CLR_TAKES_LINE,     /* It takes a formula, or one line of text. */
+    CLR_TAKES_OPTIONS,  /* It takes one line of text, which is never a formula. */
+};
+
+/* It runs once for each kernel that the target names, and adds a binding for each thing to change.
+ */
+typedef int clr_bind_function(struct clr_patches *patches, struct clr_patch *patch,
+                              const struct clr_launch *launch, GPtrArray *bindings,
+                              struct clr_error *err);
+/* It changes that thing in one of the chosen launches. */
+typedef int clr_edit_function(const struct clr_launch_edit *edit, struct clr_binding *binding,
+                              struct clr_error *err);
+/* It gives a formula the value of that thing. */
+typedef int clr_read_function(const struct clr_launch *launch, const struct clr_binding *binding,
+                              struct clr_input *input, struct clr_error *err);
+/* It changes one program that the target covers, and calls clr_edit_mark if the patch matches. */
+typedef int clr_apply_function(struct clr_program_edit *edit, struct clr_patch *patch,
+                               struct clr_error *err);
+
+/* A row of the table in target.c. A kind changes either launches or programs. */
+struct clr_patch_kind {
+    const char *prefix;
+    const char *pattern; /* This regular expression matches what follows the prefix. */
+    const char *example;
+    enum clr_value_syntax syntax;
+
+    /* A kind for launches has these. */
+    clr_bind_function *bind;
+    clr_edit_function *edit;
+    clr_read_function *read;
+    const char *short_name; /* If it is not NULL, a formula calls its own launch's value so. */
+    size_t range_member;    /* A kind of size changes the array at this offset of a clr_range. */
+
+    /* A kind for programs has these. Kinds of a lower `order` apply first. */
+    clr_apply_function *apply;
+    unsigned order;
+    unsigned forms;   /* It has a bit for each enum clr_program_form that the kind can change. */
+    const char *noun; /* A message calls the target's name so. It is NULL if there is no name. */
+    /* If it is not NULL, it returns the text of the target's recorded value, or NULL. */
+    char *(*recorded_text)(const struct clr_outline *outline, const char *name);
+};
+
+static inline bool clr_targets_program(const struct clr_patch_kind *kind)
+{
+    return kind->apply;
+}
+
+/* Whether its value is any text, which may be empty. */
+static inline bool clr_target_takes_text(const struct clr_patch_kind *kind)
+{
+    return kind->syntax >= CLR_TAKES_ANY_TEXT;
+}
+
+/* The left side of --set or --vary. Its texts are "" where it has no such part. */
+struct clr_target {
+    const struct clr_patch_kind *kind;
+    bool any_program, all_launches;
+    uint64_t program;
+    uint64_t first, last, step; /* They count the launches of one kernel name, from 0. */
+    char *kernel;               /* It is a glob. */
+    char *name;                 /* It is a glob, an argument's index, or the text to replace. */
+    char *path;                 /* It reads as in `.weights[2].x`, or has a macro's parameters. */
+};
+
+bool clr_target_covers(const struct clr_target *target, const struct clr_program *program);
+bool clr_target_names(const struct clr_target *target, const struct clr_kernel *kernel);
+bool clr_target_names_argument(const struct clr_target *target, const struct clr_kernel *kernel,
+                               size_t index);
 
 enum clr_patch_use {
-    CLR_PATCH_FIXED,
-    CLR_PATCH_OPEN,
-    CLR_PATCH_TAP,    /* reads a buffer after a launch */
-    CLR_PATCH_READER, /* stands for a name in a formula */
+    CLR_PATCH_FIXED,    /* It has a value. */
+    CLR_PATCH_OPEN,     /* Each point of a sweep gives it a value. */
+    CLR_PATCH_READBACK, /* It reads a buffer after a launch, as an output. */
+    CLR_PATCH_LOOKUP,   /* It finds the value of a name in a formula. */
 };
 
-/* The things that a name in a formula may mean; each may be NULL. */
+/* The things that a name in a formula may mean, in the order in which they count. Each may be NULL.
+ */
 struct clr_reference {
-    struct clr_patch *as_target, *as_argument, *as_size; /* readers of k.n, n and local_size */
-    const struct clr_patch *spelled; /* the patch whose target is typed just so */
+    struct clr_patch *as_target, *as_argument,
+        *as_short_name;              /* They look up k.n, n, local_size. */
+    const struct clr_patch *spelled; /* This patch's target is spelled just as the name. */
 };
 
 struct clr_patch {
     enum clr_patch_use use;
-    char *label;    /* as in "--set blur.radius=3" */
-    char *spelling; /* of the target */
+    char *label;    /* It reads as in "--set blur.radius=3". */
+    char *spelling; /* It is the target as it was typed. */
     struct clr_target target;
     char *value;
-    size_t number;                    /* of an open patch's axis, or a tap's output */
-    struct clr_formula *formula;      /* NULL unless the value has expr: */
-    struct clr_reference *references; /* by the formula's inputs */
-    GHashTable *kernels;              /* struct clr_bound, for each kernel that it has met */
-    GHashTable *launches;             /* by kernel name: a count of this pass */
-    struct clr_op *latest;            /* a reader's: the last launch that it names */
-    /* For the message if it matches nothing. */
-    bool matched;
+    size_t number;                    /* It is an open patch's axis, or a readback's output. */
+    struct clr_formula *formula;      /* It is NULL unless the value has expr:. */
+    struct clr_reference *references; /* There is one for each input of the formula. */
+    GHashTable *kernels;   /* It has a struct clr_kernel_bindings for each kernel seen so far. */
+    GHashTable *launches;  /* It counts the launches of this pass, by their kernel's name. */
+    struct clr_op *latest; /* A lookup keeps the last launch of the kernel that it names. */
+
+    /* These make the message if it matches nothing. */
+    bool matched, found_kernel;
     uint64_t most_launches;
-    bool named_kernel; /* whether or not that has the argument */
     struct clr_names candidates, arguments;
+};
+
+struct clr_patch_tools {
+    const struct clr_catalog *catalog; /* It is NULL for a live program. */
+    struct clr_probe_cache *probes;
+    void (*note)(const char *text); /* It gets each warning once. */
 };
 
 struct clr_patches {
     struct clr_patch_tools tools;
-    GPtrArray *list, *readers;        /* of struct clr_patch */
-    GPtrArray *loaders;               /* the bindings that have loaded a buffer in this pass */
-    GHashTable *programs;             /* by record: the patched program, or NULL */
+    GPtrArray *list, *lookups;
+    GPtrArray *of_programs; /* These are the patches of programs, in the order of their kinds. */
+    GHashTable *programs;   /* It has each patched program, or NULL, by the record of its build. */
     struct clr_object_table *kernels; /* It has each kernel's stand-in in a patched program. */
-    GHashTable *shrunk;     /* from a buffer of this pass to the larger size that it replaces */
-    GPtrArray *overwritten; /* of struct clr_overwritten */
-    GPtrArray *slots;
-    GHashTable *slot_numbers; /* by what a slot's value depends on */
+    GPtrArray *loaders;               /* These bindings have loaded a buffer in this pass. */
+    GHashTable *shrunk;     /* It maps a buffer of this pass to the larger size that it replaces. */
+    GPtrArray *overwritten; /* See overwritten.h. */
+    GPtrArray *slots;       /* See slots.h. */
+    GHashTable *slot_numbers;
     struct clr_names notes;
-    bool mistaken;
-    unsigned depth; /* of formulas that wait for others */
+    bool mistaken;  /* An expression can have no value, at any point of a sweep. */
+    unsigned depth; /* So many formulas wait for the values of others. */
 };
-
-enum { CLR_MAX_FORMULA_DEPTH = 32 };
-
-struct clr_patch *clr_patch_new(enum clr_patch_use use, const char *target, struct clr_error *err);
-void clr_patch_free(void *patch);
-int clr_patch_check_matched(const struct clr_patch *patch, struct clr_error *err);
-
-void clr_patch_merge(struct clr_patch *patch, const struct clr_patch *other);
-
-/* Whether the reader names this kernel outright, so that other kernels' formulas can use it. */
-bool clr_reader_follows(const struct clr_patch *reader, const struct clr_kernel *kernel);
-
-/* Whether the value is null, zeros: or file:. */
-bool clr_names_buffer(const char *value);
-
-/* The text after expr:, local:expr: or zeros:expr:; NULL if the value has none. */
-const char *clr_expression_in(const char *value);
 
 void clr_patches_note(struct clr_patches *patches, const char *format, ...) CLR_PRINTF(2);
 
-/* A patch's value as a number, outside any launch. `outline` may be NULL; it gives what a define
- * was. */
-int clr_patch_number(struct clr_patches *patches, const struct clr_patch *patch,
-                     const struct clr_outline *outline, struct clr_number *number,
-                     struct clr_error *err);
+/* Fails, with the names that it could have meant, if the patch has changed nothing. */
+int clr_patch_check_matched(const struct clr_patch *patch, struct clr_error *err);
 
-/* The same for the names in its formula, which gives values in `rank` dimensions. */
-int clr_patch_inputs(struct clr_patches *patches, const struct clr_patch *patch, size_t rank,
-                     const struct clr_outline *outline, struct clr_input *inputs,
-                     struct clr_error *err);
-
-int clr_fail_unknown_name(struct clr_patches *patches, const char *name, struct clr_error *err);
-int clr_fail_circle(struct clr_patches *patches, struct clr_error *err);
+/* Whether the value is null, zeros: or file:. */
+bool clr_names_buffer(const char *value);
 
 #endif

@@ -1,30 +1,39 @@
-/* The list of patches: its making, its checks and its filter. */
 #include "patch/patches.h"
 
 #include "graph/source/source.h"
-#include "patch/buffers.h"
 #include "patch/launches.h"
 #include "patch/literal.h"
-#include "patch/overwritten.h"
-#include "patch/slots.h"
+#include "patch/target.h"
 
-static void clear_kernel(void *entry)
+static void free_patch(void *pointer)
 {
-    clr_unref(*(struct clr_kernel **)entry);
+    struct clr_patch *patch = pointer;
+
+    g_free(patch->label);
+    g_free(patch->spelling);
+    clr_target_clear(&patch->target);
+    g_free(patch->value);
+    clr_formula_free(patch->formula);
+    g_free(patch->references);
+    g_hash_table_unref(patch->kernels);
+    g_hash_table_unref(patch->launches);
+    clr_op_free(patch->latest);
+    clr_names_clear(&patch->candidates);
+    clr_names_clear(&patch->arguments);
+    g_free(patch);
 }
 
 struct clr_patches *clr_patches_new(struct clr_patch_tools tools)
 {
     struct clr_patches patches = {
         .tools = tools,
-        .list = g_ptr_array_new_with_free_func(clr_patch_free),
-        .readers = g_ptr_array_new_with_free_func(clr_patch_free),
-        .loaders = g_ptr_array_new(),
+        .list = g_ptr_array_new_with_free_func(free_patch),
+        .lookups = g_ptr_array_new_with_free_func(free_patch),
+        .of_programs = g_ptr_array_new(),
         .programs = g_hash_table_new_full(NULL, NULL, NULL, clr_unref),
-        .kernels =
-            clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(struct clr_kernel *), clear_kernel),
+        .loaders = g_ptr_array_new(),
         .shrunk = g_hash_table_new_full(NULL, NULL, clr_unref, NULL),
-        .overwritten = g_ptr_array_new_with_free_func(clr_overwritten_free),
+        .overwritten = g_ptr_array_new_with_free_func(g_free),
         .slots = g_ptr_array_new_with_free_func(clr_slot_free),
         .slot_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
@@ -37,10 +46,11 @@ void clr_patches_free(struct clr_patches *patches)
     if (!patches)
         return;
     g_ptr_array_unref(patches->list);
-    g_ptr_array_unref(patches->readers);
+    g_ptr_array_unref(patches->lookups);
+    g_ptr_array_unref(patches->of_programs);
     g_ptr_array_unref(patches->loaders);
+    g_clear_pointer(&patches->kernels, clr_object_table_free);
     g_hash_table_unref(patches->programs);
-    clr_object_table_free(patches->kernels);
     g_hash_table_unref(patches->shrunk);
     g_ptr_array_unref(patches->overwritten);
     g_ptr_array_unref(patches->slots);
@@ -49,48 +59,49 @@ void clr_patches_free(struct clr_patches *patches)
     g_free(patches);
 }
 
-void clr_patches_note(struct clr_patches *patches, const char *format, ...)
+/* Takes the label. Returns NULL if the text is no target. */
+static struct clr_patch *add_patch(struct clr_patches *patches, enum clr_patch_use use,
+                                   const char *target, char *label, struct clr_error *err)
 {
-    g_autofree char *text = NULL;
-    va_list arguments;
+    struct clr_patch *patch = g_new(struct clr_patch, 1);
 
-    va_start(arguments, format);
-    text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (clr_names_add(&patches->notes, text) && patches->tools.note)
-        patches->tools.note(text);
-}
-
-/* Takes the label. */
-static struct clr_patch *add_patch(struct clr_patches *patches, const char *target,
-                                   const char *value, char *label, struct clr_error *err)
-{
-    struct clr_patch *patch =
-        target ? clr_patch_new(value ? CLR_PATCH_FIXED : CLR_PATCH_OPEN, target, err) : NULL;
-
-    if (!patch) {
-        clr_error_prefix(err, "%s", label);
-        g_free(label);
+    *patch = (struct clr_patch){.use = use,
+                                .label = label,
+                                .spelling = g_strdup(target),
+                                .kernels = clr_kernel_bindings_table_new(),
+                                .launches = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    if (clr_target_parse(&patch->target, target, err) < 0) {
+        if (use == CLR_PATCH_FIXED || use == CLR_PATCH_OPEN)
+            clr_error_prefix(err, "%s", label);
+        free_patch(patch);
         return NULL;
     }
-    patch->label = label;
-    patch->value = g_strdup(value);
-    if (value && patch->target.kind != CLR_TARGET_TEXT)
-        g_strstrip(patch->value);
-    g_ptr_array_add(patches->list, patch);
+    g_ptr_array_add(use == CLR_PATCH_LOOKUP ? patches->lookups : patches->list, patch);
     return patch;
+}
+
+static void set_value(struct clr_patch *patch, const char *value)
+{
+    patch->value = g_strdup(value);
+    if (value && patch->target.kind->syntax != CLR_TAKES_ANY_TEXT)
+        g_strstrip(patch->value);
 }
 
 int clr_patches_set(struct clr_patches *patches, struct clr_texts assignments,
                     struct clr_error *err)
 {
     for (size_t i = 0; i < assignments.count; i++) {
-        const char *value = "";
+        const char *value;
         g_autofree char *target = clr_split_assignment(assignments.items[i], &value, err);
+        struct clr_patch *patch;
 
-        if (!add_patch(patches, target, value, g_strconcat("--set ", assignments.items[i], NULL),
-                       err))
+        if (!target)
+            return clr_fail_in(err, "--set %s", assignments.items[i]);
+        patch = add_patch(patches, CLR_PATCH_FIXED, target,
+                          g_strconcat("--set ", assignments.items[i], NULL), err);
+        if (!patch)
             return -1;
+        set_value(patch, value);
     }
     return 0;
 }
@@ -99,87 +110,93 @@ int clr_patches_vary(struct clr_patches *patches, const char *target, size_t axi
                      const char *value, struct clr_error *err)
 {
     struct clr_patch *patch =
-        add_patch(patches, target, value,
+        add_patch(patches, value ? CLR_PATCH_FIXED : CLR_PATCH_OPEN, target,
                   g_strconcat("--vary ", target, value ? "=" : NULL, value, NULL), err);
 
-    if (patch)
-        patch->number = axis;
-    return patch ? 0 : -1;
+    if (!patch)
+        return -1;
+    set_value(patch, value);
+    patch->number = axis;
+    return 0;
+}
+
+struct clr_patch *clr_patches_read_back(struct clr_patches *patches, const char *target,
+                                        struct clr_error *err)
+{
+    return add_patch(patches, CLR_PATCH_READBACK, target, g_strconcat("output ", target, NULL),
+                     err);
+}
+
+/* Returns the text after expr:, local:expr: or zeros:expr:, or NULL if the value has none. */
+static const char *expression_in(const char *value)
+{
+    static const char *const prefixes[] = {"expr:", "local:expr:", "zeros:expr:"};
+
+    for (size_t i = 0; value && i < CLR_COUNT(prefixes); i++)
+        if (clr_after_prefix(value, prefixes[i]))
+            return clr_after_prefix(value, prefixes[i]);
+    return NULL;
 }
 
 static bool changes_graph(const char *target, const char *value)
 {
-    return clr_target_kind_of(target) != CLR_TARGET_ARGUMENT || clr_names_buffer(value);
+    return !clr_targets_argument(clr_target_kind_of(target)) || clr_names_buffer(value);
 }
 
 bool clr_value_can_stay_open(const char *target, const char *value)
 {
-    return !changes_graph(target, value) && !clr_expression_in(value);
+    return !changes_graph(target, value) && !expression_in(value);
 }
 
 bool clr_value_needs_arguments(const char *target, const char *value)
 {
-    const char *expression = changes_graph(target, value) ? clr_expression_in(value) : NULL;
+    const char *expression = changes_graph(target, value) ? expression_in(value) : NULL;
     struct clr_error ignored;
     struct clr_formula *formula =
         expression ? clr_formula_new(expression, &(GPtrArray){0}, &ignored) : NULL;
     bool needs = expression && !formula;
 
-    for (guint i = 0; formula && i < clr_formula_inputs(formula)->len; i++)
+    for (guint i = 0; i < clr_formula_inputs(formula)->len; i++)
         needs |= !g_regex_match_simple("^(recorded|[ijk]|(local|global)_size(\\..)?|.*:.*)$",
                                        clr_formula_inputs(formula)->pdata[i], 0, 0);
     clr_formula_free(formula);
     return needs;
 }
 
-/* NULL if the text is no target. */
-static struct clr_patch *add_reader(struct clr_patches *patches, const char *name,
-                                    const char *prefix, const char *rest)
-{
-    g_autofree char *target = g_strconcat(prefix, rest, NULL);
-    struct clr_error ignored;
-    struct clr_patch *reader = clr_patch_new(CLR_PATCH_READER, target, &ignored);
-
-    if (reader) {
-        reader->label = g_strdup(name);
-        g_ptr_array_add(patches->readers, reader);
-    }
-    return reader;
-}
-
 static struct clr_reference reference_for(struct clr_patches *patches, const char *name)
 {
-    static const char *const sizes[][2] = {{"local_size", "local-size:*"},
-                                           {"global_size", "global-size:*"}};
-    struct clr_reference reference = {0};
+    g_autofree char *argument = g_strconcat("*.", name, NULL);
+    g_autofree char *long_name = clr_target_of_short_name(name);
+    struct clr_error ignored;
+    struct clr_reference reference = {
+        .as_target = add_patch(patches, CLR_PATCH_LOOKUP, name, g_strdup(name), &ignored),
+        .as_argument = add_patch(patches, CLR_PATCH_LOOKUP, argument, g_strdup(name), &ignored),
+    };
 
+    if (long_name)
+        reference.as_short_name =
+            add_patch(patches, CLR_PATCH_LOOKUP, long_name, g_strdup(name), &ignored);
     for (guint i = 0; i < patches->list->len; i++) {
         const struct clr_patch *patch = patches->list->pdata[i];
 
-        if (patch->use != CLR_PATCH_TAP && strcmp(patch->spelling, name) == 0)
+        if (patch->use != CLR_PATCH_READBACK && strcmp(patch->spelling, name) == 0)
             reference.spelled = patch;
     }
-    /* An argument with the name of a size comes first. */
-    reference.as_argument = add_reader(patches, name, "*.", name);
-    for (size_t i = 0; i < CLR_COUNT(sizes); i++)
-        if (g_str_has_prefix(name, sizes[i][0]))
-            reference.as_size = add_reader(patches, name, sizes[i][1], name + strlen(sizes[i][0]));
-    reference.as_target = add_reader(patches, name, "", name);
     return reference;
 }
 
 static int compile(struct clr_patches *patches, struct clr_patch *patch, const GPtrArray *spellings,
                    struct clr_error *err)
 {
-    const char *expression = clr_expression_in(patch->value);
-    enum clr_target_kind kind = patch->target.kind;
+    const char *expression = expression_in(patch->value);
+    enum clr_value_syntax syntax = patch->target.kind->syntax;
     const GPtrArray *names;
 
-    if (kind == CLR_TARGET_SOURCE && !clr_after_prefix(patch->value, "file:"))
+    if (syntax == CLR_TAKES_SOURCE_FILE && !clr_after_prefix(patch->value, "file:"))
         return clr_fail(err, CLR_BAD_INPUT, "it takes file:PATH");
-    if (kind > CLR_TARGET_TEXT && clr_target_takes_text(kind) && strpbrk(patch->value, "\r\n"))
+    if ((syntax == CLR_TAKES_LINE || syntax == CLR_TAKES_OPTIONS) && strpbrk(patch->value, "\r\n"))
         return clr_fail(err, CLR_BAD_INPUT, "it takes one line");
-    if (!expression || kind == CLR_TARGET_OPTIONS || kind == CLR_TARGET_MORE_OPTIONS)
+    if (!expression || syntax == CLR_TAKES_OPTIONS)
         return 0;
     patch->formula = clr_formula_new(expression, spellings, err);
     if (!patch->formula)
@@ -199,18 +216,19 @@ static struct clr_op *first_launch(const struct clr_kernel_entry *entry)
     for (size_t i = 0; i < entry->kernel->count; i++)
         args[i] = entry->args[i].values[0];
     return clr_op_copy(
-        &(struct clr_op){.kind = CLR_OP_LAUNCH, .launch = {entry->kernel, args, entry->range}});
+        &(struct clr_op){.kind = CLR_OP_LAUNCH,
+                         .launch = {.kernel = entry->kernel, .args = args, .range = entry->range}});
 }
 
-static int meet_kernel(struct clr_patches *patches, const struct clr_kernel_entry *entry,
-                       struct clr_error *err)
+static int bind_to_kernel(struct clr_patches *patches, const struct clr_kernel_entry *entry,
+                          struct clr_error *err)
 {
     struct clr_op *op = first_launch(entry);
     int status = 0;
 
     for (guint i = 0; i < patches->list->len && status == 0; i++) {
         struct clr_patch *patch = patches->list->pdata[i];
-        const struct clr_bound *bound;
+        const struct clr_kernel_bindings *bound;
 
         if (clr_targets_program(patch->target.kind))
             continue;
@@ -226,6 +244,12 @@ static int meet_kernel(struct clr_patches *patches, const struct clr_kernel_entr
     return status;
 }
 
+static int compare_orders(const void *one, const void *other)
+{
+    return (int)(*(struct clr_patch *const *)one)->target.kind->order -
+           (int)(*(struct clr_patch *const *)other)->target.kind->order;
+}
+
 int clr_patches_ready(struct clr_patches *patches, struct clr_error *err)
 {
     const struct clr_catalog *catalog = patches->tools.catalog;
@@ -233,16 +257,23 @@ int clr_patches_ready(struct clr_patches *patches, struct clr_error *err)
 
     for (guint i = 0; i < patches->list->len; i++)
         g_ptr_array_add(spellings, ((struct clr_patch *)patches->list->pdata[i])->spelling);
-    for (guint i = 0; i < patches->list->len; i++)
-        if (compile(patches, patches->list->pdata[i], spellings, err) < 0)
-            return clr_fail_in(err, "%s", ((struct clr_patch *)patches->list->pdata[i])->label);
+    for (guint i = 0; i < patches->list->len; i++) {
+        struct clr_patch *patch = patches->list->pdata[i];
+
+        if (compile(patches, patch, spellings, err) < 0)
+            return clr_fail_in(err, "%s", patch->label);
+        if (clr_targets_program(patch->target.kind) && patch->value)
+            g_ptr_array_add(patches->of_programs, patch);
+    }
+    /* The sort is stable, so patches of one order stay as the user gave them. */
+    g_ptr_array_sort(patches->of_programs, compare_orders);
     if (!catalog)
         return 0;
     for (guint i = 0; i < catalog->programs->len; i++)
         if (!clr_patches_program(patches, catalog->programs->pdata[i], err))
             return -1;
     for (guint i = 0; i < catalog->kernels->len; i++)
-        if (meet_kernel(patches, catalog->kernels->pdata[i], err) < 0)
+        if (bind_to_kernel(patches, catalog->kernels->pdata[i], err) < 0)
             return -1;
     return clr_patches_check_matched(patches, err);
 }
@@ -262,8 +293,27 @@ bool clr_patches_are_mistaken(const struct clr_patches *patches)
 
 void clr_patches_merge(struct clr_patches *patches, const struct clr_patches *other)
 {
-    for (guint i = 0; i < patches->list->len; i++)
-        clr_patch_merge(patches->list->pdata[i], other->list->pdata[i]);
+    for (guint i = 0; i < patches->list->len; i++) {
+        struct clr_patch *patch = patches->list->pdata[i];
+        const struct clr_patch *same = other->list->pdata[i];
+
+        patch->matched |= same->matched;
+        patch->found_kernel |= same->found_kernel;
+        patch->most_launches = MAX(patch->most_launches, same->most_launches);
+        clr_names_add_all(&patch->candidates, &same->candidates);
+        clr_names_add_all(&patch->arguments, &same->arguments);
+    }
+}
+
+bool clr_patches_replace_buffers(const struct clr_patches *patches)
+{
+    for (guint i = 0; i < patches->list->len; i++) {
+        const struct clr_patch *patch = patches->list->pdata[i];
+
+        if (clr_targets_argument(patch->target.kind) && clr_names_buffer(patch->value))
+            return true;
+    }
+    return false;
 }
 
 int clr_patches_check_value(const struct clr_patches *patches, size_t axis, const char *value,
@@ -280,9 +330,10 @@ int clr_patches_check_value(const struct clr_patches *patches, size_t axis, cons
         g_hash_table_iter_init(&kernels, patch->kernels);
         while (patch->use == CLR_PATCH_OPEN && patch->number == axis &&
                g_hash_table_iter_next(&kernels, &bound, NULL))
-            for (guint j = 0; j < ((struct clr_bound *)bound)->bindings->len && status == 0; j++)
-                status = clr_binding_parse(((struct clr_bound *)bound)->bindings->pdata[j], value,
-                                           &parsed, err);
+            for (guint j = 0;
+                 j < ((struct clr_kernel_bindings *)bound)->bindings->len && status == 0; j++)
+                status = clr_binding_parse(
+                    ((struct clr_kernel_bindings *)bound)->bindings->pdata[j], value, &parsed, err);
     }
     clr_value_clear(&parsed);
     return status;
@@ -291,50 +342,34 @@ int clr_patches_check_value(const struct clr_patches *patches, size_t axis, cons
 bool clr_patches_reach(const struct clr_patches *patches, const struct clr_kernel *kernel)
 {
     for (guint i = 0; i < patches->list->len; i++) {
-        const struct clr_bound *bound = clr_find_bound(patches->list->pdata[i], kernel);
+        const struct clr_kernel_bindings *bound =
+            clr_find_bindings(patches->list->pdata[i], kernel);
 
         if (bound && bound->launches)
             return true;
     }
-    for (guint i = 0; i < patches->readers->len; i++)
-        if (clr_reader_follows(patches->readers->pdata[i], kernel))
+    for (guint i = 0; i < patches->lookups->len; i++)
+        if (clr_lookup_follows(patches->lookups->pdata[i], kernel))
             return true;
     return false;
-}
-
-/* The same kernel in the patched program. Returns NULL on failure. */
-static struct clr_kernel *patch_kernel(struct clr_patches *patches, struct clr_kernel *kernel,
-                                       struct clr_error *err)
-{
-    struct clr_program *program = clr_patches_program(patches, kernel->program, err);
-    struct clr_kernel **patched;
-
-    if (!program || program == kernel->program)
-        return program ? kernel : NULL;
-    patched = clr_entry_of(patches->kernels, kernel);
-    if (!*patched)
-        *patched = clr_kernel_new(kernel->object.id, program, kernel->name,
-                                  (struct clr_params){kernel->count, kernel->params});
-    return *patched;
 }
 
 static int pass(void *context, const struct clr_op *recorded, struct clr_sink next,
                 struct clr_error *err)
 {
     struct clr_patches *patches = context;
-    struct clr_op copy = *recorded;
-    const struct clr_op *op = &copy;
+    struct clr_op op = *recorded;
 
-    if (op->kind == CLR_OP_BUILD &&
-        !(copy.program = clr_patches_program(patches, op->program, err)))
+    if (op.kind == CLR_OP_BUILD && !(op.program = clr_patches_program(patches, op.program, err)))
         return -1;
-    if (clr_launch_of(op) && !(copy.launch.kernel = patch_kernel(patches, op->launch.kernel, err)))
+    if (op.kind == CLR_OP_LAUNCH &&
+        !(op.launch.kernel = clr_patches_kernel(patches, op.launch.kernel, err)))
         return -1;
-    clr_source_annotate(op);
-    if (op->kind == CLR_OP_LAUNCH)
-        return clr_patch_launch(patches, op, next, err);
-    clr_forget_loads(patches, op);
-    return next.take(next.context, op, err);
+    clr_source_annotate(&op);
+    if (op.kind == CLR_OP_LAUNCH)
+        return clr_patch_launch(patches, &op, next, err);
+    clr_forget_loads(patches, &op);
+    return next.take(next.context, &op, err);
 }
 
 static void reset_count(void *name, void *count, void *unused)
@@ -351,14 +386,14 @@ struct clr_filter clr_patches_start(struct clr_patches *patches)
     for (guint i = 0; i < patches->list->len; i++)
         g_hash_table_foreach(((struct clr_patch *)patches->list->pdata[i])->launches, reset_count,
                              NULL);
-    for (guint i = 0; catalog && i < patches->readers->len; i++) {
-        struct clr_patch *reader = patches->readers->pdata[i];
+    for (guint i = 0; catalog && i < patches->lookups->len; i++) {
+        struct clr_patch *lookup = patches->lookups->pdata[i];
 
-        g_clear_pointer(&reader->latest, clr_op_free);
-        for (guint j = 0; j < catalog->kernels->len && !reader->latest; j++)
-            if (clr_reader_follows(reader,
+        g_clear_pointer(&lookup->latest, clr_op_free);
+        for (guint j = 0; j < catalog->kernels->len && !lookup->latest; j++)
+            if (clr_lookup_follows(lookup,
                                    ((struct clr_kernel_entry *)catalog->kernels->pdata[j])->kernel))
-                reader->latest = first_launch(catalog->kernels->pdata[j]);
+                lookup->latest = first_launch(catalog->kernels->pdata[j]);
     }
     return (struct clr_filter){pass, patches};
 }

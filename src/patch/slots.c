@@ -23,7 +23,7 @@ static void append_value(GString *key, const struct clr_value *value)
         clr_append_literal(key, (struct clr_type){0}, clr_value_bytes(value), value->size);
 }
 
-/* Launches that agree in it share the slot. */
+/* Launches whose slots have the same key share one slot. */
 static char *key_of(const struct slot *slot)
 {
     GString *key = g_string_new(NULL);
@@ -41,7 +41,7 @@ static char *key_of(const struct slot *slot)
 static struct slot *new_slot(const struct clr_binding *binding, const struct clr_input *inputs,
                              const struct clr_value *recorded, const struct clr_value *base)
 {
-    size_t count = binding->patch->formula ? clr_formula_inputs(binding->patch->formula)->len : 0;
+    size_t count = clr_formula_inputs(binding->patch->formula)->len;
     struct slot *slot = g_malloc0(sizeof *slot + count * sizeof *inputs);
 
     slot->binding = binding;
@@ -124,8 +124,7 @@ static int evaluate(const struct slot *slot, const char *const *texts,
         return compute(slot, texts, values, value, err);
     if (binding->patch->use == CLR_PATCH_OPEN)
         return clr_binding_parse(binding, texts[binding->patch->number], value, err);
-    clr_part_copy(&binding->part, clr_value_bytes(&binding->value),
-                  clr_binding_bytes(binding, value));
+    clr_binding_copy_field(binding, value);
     return 0;
 }
 

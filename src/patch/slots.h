@@ -12,4 +12,11 @@ int clr_slot_open(struct clr_patches *patches, const struct clr_binding *binding
                   const struct clr_input *inputs, const struct clr_value *recorded,
                   struct clr_value *value, struct clr_error *err);
 
+size_t clr_patches_slot_count(const struct clr_patches *patches);
+size_t clr_patches_slot_size(const struct clr_patches *patches, size_t slot);
+
+/* Replaces the value of each slot with that for a point, which has a text for each axis. */
+int clr_patches_evaluate(const struct clr_patches *patches, const char *const *texts,
+                         struct clr_value *values, struct clr_error *err);
+
 #endif

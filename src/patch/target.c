@@ -1,6 +1,8 @@
 #include "patch/target.h"
 
-#include "base/texts.h"
+#include "clc/declared.h"
+#include "patch/kinds.h"
+#include "patch/literal.h"
 
 #define PROGRAM "((?<program>\\d{1,18})/)?"
 #define KERNEL \
@@ -8,27 +10,75 @@
             "(@(?<first>\\d{1,18})(-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)?)?"
 #define PATH "(?<path>(\\.\\w+|\\[\\d{1,18}\\])*)"
 
-/* Each kind: what it starts with, what follows, and how a message shows it. */
-static const struct {
-    const char *prefix, *pattern, *example;
-} forms[] = {
-    [CLR_TARGET_ARGUMENT] = {"", KERNEL "\\.(?<name>[^.\\[]+)" PATH,
-                             "KERNEL.ARG, KERNEL@3-9.ARG.FIELD, local-size:KERNEL, "
-                             "global-size:KERNEL, define:NAME, options, constant:NAME, text:OLD "
-                             "or source:N"},
-    [CLR_TARGET_LOCAL_SIZE] = {"local-size:", KERNEL "(?<path>\\.[xyz])?",
-                               "local-size:KERNEL or local-size:KERNEL.x"},
-    [CLR_TARGET_GLOBAL_SIZE] = {"global-size:", KERNEL "(?<path>\\.[xyz])?",
-                                "global-size:KERNEL or global-size:KERNEL.x"},
-    [CLR_TARGET_SOURCE] = {"source:", "(?<program>\\d{1,18})", "source:N for program N"},
-    [CLR_TARGET_TEXT] = {"text:", "(?<name>.+)", "text:OLD"},
-    [CLR_TARGET_OPTIONS] = {"options", "", ""},
-    [CLR_TARGET_MORE_OPTIONS] = {"options+", "", ""},
-    [CLR_TARGET_DEFINE] = {"define:",
-                           PROGRAM "(?<name>[A-Za-z_*?][\\w*?]*)(?<path>\\([\\w, .]*\\))?",
-                           "define:NAME"},
-    [CLR_TARGET_CONSTANT] = {"constant:", PROGRAM "(?<name>[\\w*?]+)" PATH,
-                             "constant:NAME or constant:NAME.FIELD"},
+enum { ANY_FORM = 0xff, SOURCE = 1 << CLR_FORM_SOURCE };
+
+/* A new kind is a row here, with its functions. The arguments come last, as they have no prefix. */
+static const struct clr_patch_kind kinds[] = {
+    {.prefix = "local-size:",
+     .pattern = KERNEL "(?<path>\\.[xyz])?",
+     .example = "local-size:KERNEL or local-size:KERNEL.x",
+     .bind = clr_bind_range,
+     .edit = clr_edit_range,
+     .read = clr_read_range,
+     .short_name = "local_size",
+     .range_member = offsetof(struct clr_range, local)},
+    {.prefix = "global-size:",
+     .pattern = KERNEL "(?<path>\\.[xyz])?",
+     .example = "global-size:KERNEL or global-size:KERNEL.x",
+     .bind = clr_bind_range,
+     .edit = clr_edit_range,
+     .read = clr_read_range,
+     .short_name = "global_size",
+     .range_member = offsetof(struct clr_range, global)},
+    {.prefix = "source:",
+     .pattern = "(?<program>\\d{1,18})",
+     .example = "source:N for program N",
+     .syntax = CLR_TAKES_SOURCE_FILE,
+     .apply = clr_apply_source,
+     .forms = ANY_FORM & ~(1 << CLR_FORM_LINKED)},
+    {.prefix = "text:",
+     .pattern = "(?<name>.+)",
+     .example = "text:OLD",
+     .syntax = CLR_TAKES_ANY_TEXT,
+     .apply = clr_apply_text,
+     .order = 1,
+     .forms = SOURCE,
+     .noun = "the text"},
+    {.prefix = "options",
+     .pattern = "",
+     .syntax = CLR_TAKES_OPTIONS,
+     .apply = clr_apply_options,
+     .order = 2,
+     .forms = ANY_FORM & ~(1 << CLR_FORM_BINARY)},
+    {.prefix = "options+",
+     .pattern = "",
+     .syntax = CLR_TAKES_OPTIONS,
+     .apply = clr_apply_more_options,
+     .order = 2,
+     .forms = ANY_FORM & ~(1 << CLR_FORM_BINARY)},
+    {.prefix = "define:",
+     .pattern = PROGRAM "(?<name>[A-Za-z_*?][\\w*?]*)(?<path>\\([\\w, .]*\\))?",
+     .example = "define:NAME",
+     .syntax = CLR_TAKES_LINE,
+     .apply = clr_apply_define,
+     .order = 3,
+     .forms = SOURCE,
+     .noun = "the macro",
+     .recorded_text = clr_macro_text},
+    {.prefix = "constant:",
+     .pattern = PROGRAM "(?<name>[\\w*?]+)" PATH,
+     .example = "constant:NAME or constant:NAME.FIELD",
+     .apply = clr_apply_constant,
+     .order = 4,
+     .forms = SOURCE,
+     .noun = "the program-scope constant"},
+    {.prefix = "",
+     .pattern = KERNEL "\\.(?<name>[^.\\[]+)" PATH,
+     .example = "KERNEL.ARG, KERNEL@3-9.ARG.FIELD, local-size:KERNEL, global-size:KERNEL, "
+                "define:NAME, options, constant:NAME, text:OLD or source:N",
+     .bind = clr_bind_arguments,
+     .edit = clr_edit_argument,
+     .read = clr_read_argument},
 };
 
 static const char *after_program(const char *text)
@@ -38,17 +88,22 @@ static const char *after_program(const char *text)
     return digits && text[digits] == '/' ? text + digits + 1 : text;
 }
 
-enum clr_target_kind clr_target_kind_of(const char *text)
+const struct clr_patch_kind *clr_target_kind_of(const char *text)
 {
-    text = after_program(text);
-    for (size_t kind = CLR_COUNT(forms) - 1; kind > CLR_TARGET_ARGUMENT; kind--) {
-        size_t length = strlen(forms[kind].prefix);
+    for (const struct clr_patch_kind *kind = kinds;; kind++) {
+        const char *rest = clr_after_prefix(after_program(text), kind->prefix);
 
-        if (g_ascii_strncasecmp(text, forms[kind].prefix, length) == 0 &&
-            (*forms[kind].pattern || !text[length]))
-            return (enum clr_target_kind)kind;
+        if (rest && (*kind->pattern || !*rest))
+            return kind;
     }
-    return CLR_TARGET_ARGUMENT;
+}
+
+char *clr_target_of_short_name(const char *name)
+{
+    for (size_t i = 0; i < CLR_COUNT(kinds); i++)
+        if (kinds[i].short_name && g_str_has_prefix(name, kinds[i].short_name))
+            return g_strconcat(kinds[i].prefix, "*", name + strlen(kinds[i].short_name), NULL);
+    return NULL;
 }
 
 char *clr_split_assignment(const char *text, const char **value, struct clr_error *err)
@@ -57,7 +112,8 @@ char *clr_split_assignment(const char *text, const char **value, struct clr_erro
     const char *at = text + strspn(text, " \t");
 
     for (; *at && *at != '='; at++) {
-        at += at[0] == '\\' && at[1] == '=';
+        if (at[0] == '\\' && at[1] == '=')
+            at++;
         g_string_append_c(target, *at);
     }
     if (!*at) {
@@ -66,7 +122,7 @@ char *clr_split_assignment(const char *text, const char **value, struct clr_erro
         return NULL;
     }
     *value = at + 1;
-    if (clr_target_kind_of(target->str) != CLR_TARGET_TEXT)
+    if (clr_target_kind_of(target->str)->syntax != CLR_TAKES_ANY_TEXT)
         g_strchomp(target->str);
     return g_string_free(target, false);
 }
@@ -94,24 +150,36 @@ static uint64_t fetch_number(const GMatchInfo *match, const char *group, uint64_
     return *digits ? g_ascii_strtoull(digits, NULL, 10) : absent;
 }
 
+/* It is compiled only once, since that takes longer than all else in a warm run. */
+static const GRegex *regex_of(const struct clr_patch_kind *kind)
+{
+    static GRegex *regexes[CLR_COUNT(kinds)];
+    GRegex **regex = &regexes[kind - kinds];
+
+    if (g_once_init_enter(regex)) {
+        g_autofree char *pattern = g_strconcat("^", kind->pattern, "\\z", NULL);
+
+        g_once_init_leave(regex, g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
+    }
+    return *regex;
+}
+
 int clr_target_parse(struct clr_target *target, const char *text, struct clr_error *err)
 {
     const uint64_t absent = UINT64_MAX;
-    enum clr_target_kind kind = clr_target_kind_of(text);
+    const struct clr_patch_kind *kind = clr_target_kind_of(text);
     const char *rest = after_program(text);
-    g_autofree char *pattern = g_strconcat("^", forms[kind].pattern, "\\z", NULL);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
     *target = (struct clr_target){.kind = kind};
-    if (!g_regex_match(regex, rest + strlen(forms[kind].prefix), 0, &match))
+    if (!g_regex_match(regex_of(kind), rest + strlen(kind->prefix), 0, &match))
         return clr_fail(err, CLR_BAD_INPUT,
                         "\"%s\" is not a target; write %s, with the names from `clreplay info`",
-                        text, forms[kind].example);
+                        text, kind->example);
     target->program = fetch_number(
         match, "program", rest > text ? MIN(g_ascii_strtoull(text, NULL, 10), absent - 1) : absent);
     target->any_program = target->program == absent;
-    target->kernel = clr_targets_program(kind) ? NULL : fetch_text(match, "kernel");
+    target->kernel = fetch_text(match, "kernel");
     target->name = fetch_text(match, "name");
     target->path = fetch_text(match, "path");
     target->all_launches = fetch_number(match, "first", absent) == absent;
@@ -129,31 +197,4 @@ void clr_target_clear(struct clr_target *target)
     g_free(target->kernel);
     g_free(target->name);
     g_free(target->path);
-}
-
-bool clr_target_covers(const struct clr_target *target, const struct clr_program *program)
-{
-    return target->any_program || target->program == program->number;
-}
-
-bool clr_target_names(const struct clr_target *target, const struct clr_kernel *kernel)
-{
-    return clr_target_covers(target, kernel->program) &&
-           clr_glob_matches(target->kernel, kernel->name);
-}
-
-bool clr_target_selects(const struct clr_target *target, uint64_t launch)
-{
-    return launch >= target->first && launch <= target->last &&
-           (launch - target->first) % target->step == 0;
-}
-
-bool clr_target_names_argument(const struct clr_target *target, const struct clr_kernel *kernel,
-                               size_t index)
-{
-    guint64 number;
-
-    if (g_ascii_string_to_unsigned(target->name, 10, 0, CLR_MAX_PARAMS, &number, NULL))
-        return number == index;
-    return clr_glob_matches(target->name, kernel->params[index].name);
 }

@@ -2,8 +2,8 @@
 
 #include "base/texts.h"
 #include "patch/datafile.h"
-#include "patch/patch.h"
 #include "patch/suggest.h"
+#include "patch/target.h"
 
 #define OUTPUT "([-\\w:@./ ]+)"
 
@@ -44,7 +44,7 @@ static int check_kernels(const struct clr_measure *measure, const struct clr_cat
         clr_names_add(&names, name);
         found |= clr_measure_times(measure, name);
     }
-    nearest = clr_suggest_names(measure->name, names.list ? names.list : &(GPtrArray){0});
+    nearest = clr_suggest_names(measure->name, names.list);
     clr_names_clear(&names);
     return found ? 0
                  : clr_fail(err, CLR_BAD_INPUT, "the trace launches no kernel \"%s\"; %s",

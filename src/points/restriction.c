@@ -26,11 +26,11 @@ static void free_restriction(void *restriction)
 /* TILE for define:TILE, radius for blur.radius, and local_size for local-size:blur. */
 static bool is_short_for(const char *name, const char *target)
 {
-    enum clr_target_kind kind = clr_target_kind_of(target);
+    const char *short_name = clr_target_kind_of(target)->short_name;
     size_t before = strlen(target) - MIN(strlen(name), strlen(target));
 
-    if (kind == CLR_TARGET_LOCAL_SIZE || kind == CLR_TARGET_GLOBAL_SIZE)
-        return strcmp(name, kind == CLR_TARGET_LOCAL_SIZE ? "local_size" : "global_size") == 0;
+    if (short_name)
+        return strcmp(name, short_name) == 0;
     return before && strchr(".:/", target[before - 1]) && strcmp(target + before, name) == 0;
 }
 

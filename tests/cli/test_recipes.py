@@ -32,7 +32,9 @@ def test_the_recipes(driver):
         code = 1 if command.startswith("clreplay check") else 0
         done = execute("sh", "-c", command, code=code, env=os.environ | {"PATH": path})
         for line in shown.splitlines():
-            assert line in done.stdout + done.stderr
+            # The device and the size of a trace depend on the driver.
+            text = re.sub(r"^\.\.\.$|(?<=^clreplay: on ).*|[\d.]+ kB$", "", line)
+            assert text in done.stdout + done.stderr
     assert np.array_equal(np.load("doubled.npy"), model(scale=2))
     assert np.array_equal(np.load("raw.npy"), model(high=np.inf))
     assert np.array_equal(np.load("quiet.npy"), model(gain=0.5, high=10))

@@ -15,8 +15,8 @@ struct clr_included {
 };
 
 struct clr_includer {
-    /* The file that `spelling`, as in "a.h" or <a.h>, means in the file at `includer`, which is ""
-     * for the program's own text. NULL if there is none. It must outlive the expansion. */
+    /* Returns the file that `spelling`, as in "a.h" or <a.h>, means in the file at `includer`,
+     * which is "" for the program's own text. It may be NULL. It must outlive the expansion. */
     const struct clr_included *(*find)(void *context, const char *includer, const char *spelling);
     void *context;
 };

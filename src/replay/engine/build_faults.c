@@ -2,7 +2,6 @@
 
 #include "clc/build_log.h"
 #include "clc/text/lexer.h"
-#include "patch/size_checks.h"
 
 static int check_built_in(const struct clr_device *device, const struct clr_program *program,
                           struct clr_error *err)

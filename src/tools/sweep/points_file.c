@@ -70,7 +70,7 @@ static bool names_target(const struct reading *reading, char *cell)
     struct clr_target target;
     struct clr_error ignored;
     bool parses = clr_target_parse(&target, cell, &ignored) == 0;
-    bool is_argument = target.kind == CLR_TARGET_ARGUMENT;
+    bool is_argument = clr_targets_argument(target.kind);
 
     clr_target_clear(&target);
     if (!parses || !is_argument)

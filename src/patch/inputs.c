@@ -1,7 +1,6 @@
-/* The numbers behind the names in a formula, where no launch gives them. */
-#include "clc/declared.h"
+#include "patch/inputs.h"
+
 #include "patch/literal.h"
-#include "patch/patch.h"
 
 int clr_fail_unknown_name(struct clr_patches *patches, const char *name, struct clr_error *err)
 {
@@ -20,13 +19,21 @@ int clr_fail_circle(struct clr_patches *patches, struct clr_error *err)
                     "it depends on itself; a target's own old value is `recorded`");
 }
 
-static int read_macro(const struct clr_outline *outline, const struct clr_target *target,
-                      struct clr_number *number, struct clr_error *err)
+bool clr_recorded_number(const struct clr_target *target, const struct clr_outline *outline,
+                         struct clr_number *number)
 {
-    g_autofree char *text =
-        outline && target->kind == CLR_TARGET_DEFINE ? clr_macro_text(outline, target->name) : NULL;
+    g_autofree char *text = outline && target->kind->recorded_text
+                                ? target->kind->recorded_text(outline, target->name)
+                                : NULL;
+    struct clr_error ignored;
 
-    if (text && clr_parse_number(text, number, err) == 0)
+    return text && clr_parse_number(text, number, &ignored) == 0;
+}
+
+static int read_recorded(const struct clr_outline *outline, const struct clr_target *target,
+                         struct clr_number *number, struct clr_error *err)
+{
+    if (clr_recorded_number(target, outline, number))
         return 0;
     return clr_fail(err, CLR_BAD_INPUT, "the trace has no one number for \"%s\" here",
                     target->name);
@@ -47,8 +54,8 @@ int clr_patch_inputs(struct clr_patches *patches, const struct clr_patch *patch,
         inputs[i].kind = CLR_INPUT_NUMBER;
         if (reference->spelled)
             status = clr_patch_number(patches, reference->spelled, outline, &inputs[i].number, err);
-        else if (reference->as_target && reference->as_target->target.kind == CLR_TARGET_DEFINE)
-            status = read_macro(outline, &reference->as_target->target, &inputs[i].number, err);
+        else if (reference->as_target && reference->as_target->target.kind->recorded_text)
+            status = read_recorded(outline, &reference->as_target->target, &inputs[i].number, err);
         else
             status = clr_fail_unknown_name(patches, names->pdata[i], err);
     }
@@ -74,7 +81,7 @@ int clr_patch_number(struct clr_patches *patches, const struct clr_patch *patch,
     for (guint i = 0; status == 0 && i < clr_formula_inputs(patch->formula)->len; i++) {
         numbers[i] = inputs[i].number;
         if (inputs[i].kind == CLR_INPUT_RECORDED)
-            status = read_macro(outline, &patch->target, &numbers[i], err);
+            status = read_recorded(outline, &patch->target, &numbers[i], err);
     }
     return status < 0 ? -1 : clr_formula_evaluate(patch->formula, numbers, false, number, err);
 }
