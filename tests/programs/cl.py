@@ -102,6 +102,8 @@ def source(text):
 
 def build(text, options=None):
     program = source(text)
+    if more := os.environ.get("TEST_BUILD_OPTIONS"):
+        options = f"{options} {more}" if options else more
     call("BuildProgram", program, 0, None, options and options.encode(), None, None)
     return program
 

@@ -152,7 +152,7 @@ def test_a_built_in_kernel_that_the_device_lacks_is_named():
 
 @pytest.mark.parametrize("options", ["-DX", "-cl-kernel-arg-info"])
 def test_the_program_gets_argument_info_only_where_it_would_have(driver, options):
-    expected = plain("builds", "signature_query", options)
+    expected = plain("builds", "signature_query", options, more_options="")
     assert json.loads(record("builds", "signature_query", options).stdout) == expected
 
 

@@ -55,9 +55,13 @@ def program(name, *arguments):
     return [sys.executable, ROOT / "tests/programs" / f"{name}.py", *arguments]
 
 
-def plain(*arguments):
-    """What a program prints without clreplay."""
-    done = execute(*program(*arguments), code=None)
+def plain(*arguments, more_options="-cl-kernel-arg-info"):
+    """What a program prints without clreplay.
+
+    It builds with the option that a recording adds, so that both find one entry in PoCL's cache.
+    """
+    env = os.environ | {"TEST_BUILD_OPTIONS": more_options}
+    done = execute(*program(*arguments), code=None, env=env)
     if done.returncode == 77:
         pytest.skip("the driver lacks the feature")
     assert done.returncode == 0, done.stderr
