@@ -50,7 +50,7 @@ add_compile_options(
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
   -Wmissing-prototypes -Wundef -Wvla -Wno-missing-field-initializers
   $<$<BOOL:${CLREPLAY_WERROR}>:-Werror>)
-include_directories(include src)
+include_directories(include)
 include_directories(SYSTEM ${OpenCL_INCLUDE_DIRS} ${UTHASH_INCLUDE_DIR} ${MSGPACK_INCLUDE_DIRS})
 
 # Everything that is not loaded into other people's programs links this.

@@ -34,7 +34,7 @@ add_folder(record/collect trace)
 add_folder(replay/session replay/protocol PkgConfig::UV)
 add_folder(report replay/protocol PkgConfig::JANSSON)
 add_folder(tools/run replay/session report)
-add_folder(tools/sweep tools/run points ${CSV_LIBRARY})
+add_folder(tools/sweep tools/run tools/record points ${CSV_LIBRARY})
 add_folder(tools/compare tools/run)
 add_folder(tools/derive tools/run graph/write)
 add_folder(tools/scrub tools/derive)
@@ -68,21 +68,26 @@ target_link_libraries(clreplay-worker PRIVATE
   replay-worker-step replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_folder_headers(cli)
 add_executable(clreplay ${cli_sources})
-target_link_libraries(clreplay PRIVATE api)
+target_link_libraries(clreplay PRIVATE cli-headers api)
 
 # The layer takes only the folders that need nothing but libc. It is never unloaded: drivers keep
 # pointers to its callbacks.
+add_library(clreplay-layer MODULE)
+layer_add_folder(trace/codec)
+layer_add_folder(clc/text)
 layer_add_folder(record/layer/state trace/codec)
 layer_add_folder(record/layer/watch record/layer/state)
 layer_add_folder(record/layer/live record/layer/state)
 layer_add_folder(record/layer/hooks record/layer/watch record/layer/live clc/text)
 layer_add_folder(record/layer record/layer/hooks)
-add_library(clreplay-layer MODULE ${layer_sources})
 target_link_libraries(clreplay-layer PRIVATE Threads::Threads)
 target_link_options(clreplay-layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 
+add_folder_headers(record/audit base)
 add_library(clreplay-audit MODULE record/audit/redirect.c record/audit/static_tls.c base/loaders.c)
+target_link_libraries(clreplay-audit PRIVATE record-audit-headers)
 
 # Where `record` looks first for a loader with layers, unless it has a private one.
 file(REAL_PATH ${OpenCL_LIBRARY} loader)

@@ -32,9 +32,9 @@ target_include_directories(client PRIVATE ../bench)
 target_link_libraries(client PRIVATE libclreplay checked Threads::Threads)
 
 # The layer once more, and a program to load it into, under ThreadSanitizer.
-get_target_property(layer_sources clreplay-layer SOURCES)
-list(TRANSFORM layer_sources PREPEND ${PROJECT_SOURCE_DIR}/src/ REGEX "^[^/]")
+get_property(layer_sources GLOBAL PROPERTY layer_sources)
 add_library(tsan_layer MODULE ${layer_sources})
+target_link_libraries(tsan_layer PRIVATE record-layer-headers)
 target_link_options(tsan_layer PRIVATE LINKER:-z,nodelete)
 add_executable(threads programs/threads.c ../bench/opencl.c)
 target_include_directories(threads PRIVATE ../bench)

@@ -1,6 +1,6 @@
 /* An exported program has its own copy of the comparison, which must agree with the comparator. */
+#include "../../src/tools/export/exported/helpers.h"
 #include "support/unit.h"
-#include "tools/export/exported/helpers.h"
 #include "verify/comparator.h"
 
 enum { ROUNDS = 40000, ELEMENTS = 8, MOST_BYTES = ELEMENTS * sizeof(uint64_t) };
