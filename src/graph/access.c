@@ -106,7 +106,7 @@ static bool next_launch_access(const struct clr_launch *launch, size_t *cursor,
 
 bool clr_next_access(const struct clr_op *op, size_t *cursor, struct clr_access *access)
 {
-    if (op->kind == CLR_OP_LAUNCH)
+    if (clr_launch_of(op))
         return next_launch_access(&op->launch, cursor, access);
     while (clr_op_has_transfer(op) && *cursor < 2) {
         const struct clr_side *side = (*cursor)++ ? &op->transfer.to : &op->transfer.from;
@@ -123,7 +123,7 @@ bool clr_next_reach(const struct clr_op *op, size_t *cursor, struct clr_access *
 {
     if (!clr_next_access(op, cursor, access))
         return false;
-    if (op->kind == CLR_OP_LAUNCH) {
+    if (clr_launch_of(op)) {
         access->span.begin -= MIN(access->span.begin, CLR_STRAY_REACH);
         access->span.end += MIN(access->root->size - access->span.end, CLR_STRAY_REACH);
     }

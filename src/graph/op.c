@@ -36,7 +36,7 @@ static void count_references(const struct clr_op *op, void (*count)(void *))
     count(op->shown.root);
     for (size_t i = 0; i < op->wait_count; i++)
         count(op->waits[i]);
-    if (op->kind == CLR_OP_LAUNCH) {
+    if (clr_launch_of(op)) {
         count(op->launch.kernel);
         count(op->launch.address_space);
     } else if (clr_op_is(op, CLR_TRAIT_OBJECT)) {
@@ -59,7 +59,7 @@ struct clr_op *clr_op_copy(const struct clr_op *op)
 
     count_references(op, add_reference);
     copy->waits = g_memdup2(op->waits, op->wait_count * sizeof(void *));
-    if (op->kind == CLR_OP_LAUNCH) {
+    if (clr_launch_of(op)) {
         copy->launch.args = g_new(struct clr_value, op->launch.kernel->count);
         for (size_t i = 0; i < op->launch.kernel->count; i++)
             copy->launch.args[i] = clr_value_copy(&op->launch.args[i]);
@@ -75,13 +75,12 @@ void clr_op_free(void *op)
 
     if (!owned)
         return;
-    if (owned->kind == CLR_OP_LAUNCH) {
-        for (size_t i = 0; i < owned->launch.kernel->count; i++)
-            clr_value_clear(&owned->launch.args[i]);
+    for (size_t i = 0; i < clr_op_argument_count(owned); i++)
+        clr_value_clear(&owned->launch.args[i]);
+    if (clr_launch_of(owned))
         g_free(owned->launch.args);
-    } else if (clr_op_has_transfer(owned)) {
+    else if (clr_op_has_transfer(owned))
         clear_payload(&owned->transfer.data);
-    }
     count_references(owned, clr_unref);
     g_free(owned->waits);
     g_free(owned);

@@ -12,6 +12,7 @@ enum clr_op_trait {
     CLR_TRAIT_OBJECT = 1 << 3,       /* Its operand is `object`, under any of its names. */
     CLR_TRAIT_NEEDS_OUTPUT = 1 << 4, /* It cannot run before the read of `transfer.output`. */
     CLR_TRAIT_HOST_WAITS = 1 << 5,   /* The host waits in it for earlier commands. */
+    CLR_TRAIT_CREATES = 1 << 6, /* It makes the driver's object for `object`. */
 };
 
 /* Each kind, how messages name it, and its traits. The last four are for passes: the three about
@@ -25,12 +26,12 @@ enum clr_op_trait {
     K(COPY,       "a copy",    CLR_TRAIT_COMMAND | CLR_TRAIT_USES_MEMORY | CLR_TRAIT_TRANSFER) \
     K(FILL,       "a fill",    CLR_TRAIT_COMMAND | CLR_TRAIT_USES_MEMORY | CLR_TRAIT_TRANSFER) \
     K(MARKER,     "a marker",  CLR_TRAIT_COMMAND) \
-    K(BUILD,      "a build",   CLR_TRAIT_OBJECT) \
+    K(BUILD,      "a build",   CLR_TRAIT_OBJECT | CLR_TRAIT_CREATES) \
     K(RESULT,     "a read",    CLR_TRAIT_TRANSFER | CLR_TRAIT_NEEDS_OUTPUT) \
     K(FLUSH,      "a flush",   0) \
     K(FINISH,     "a wait",    CLR_TRAIT_HOST_WAITS) \
     K(WAIT,       "a wait",    CLR_TRAIT_HOST_WAITS) \
-    K(CREATE,     "an allocation or a device queue", CLR_TRAIT_OBJECT) \
+    K(CREATE,     "an allocation or a device queue", CLR_TRAIT_OBJECT | CLR_TRAIT_CREATES) \
     K(RELEASE,    "a release", CLR_TRAIT_OBJECT) \
     K(MISSING,    "a call that was not recorded", 0) \
     K(USER_EVENT, "a user event", 0) \
@@ -148,6 +149,12 @@ static inline bool clr_op_is_command(const struct clr_op *op)
 static inline bool clr_op_has_transfer(const struct clr_op *op)
 {
     return clr_op_is(op, CLR_TRAIT_TRANSFER);
+}
+
+/* Whether it waits for all earlier commands of its queue, even if that is out of order. */
+static inline bool clr_op_awaits_queue(const struct clr_op *op)
+{
+    return op->kind == CLR_OP_FINISH || (op->kind == CLR_OP_MARKER && !op->wait_count);
 }
 
 /* These give the op's operand, or NULL if the op is of another kind. */

@@ -52,6 +52,13 @@ def test_each_guilty_kernel_is_listed_once(driver):
     assert (found["status"], found["elements_tolerated"]) == ("same", 10)
 
 
+def test_an_image_with_gaps_between_its_rows(driver):
+    record("images", "on_a_buffer_with_a_pitch")
+    drivers = [f"--baseline={driver}", f"--candidate={driver}"]
+    first = verdict(*drivers, "--candidate-set=paint.by=4", code=1)["first"]
+    assert (place(first), first["count"]) == ((0, "paint", "it"), 50 * 4)
+
+
 def test_a_difference_that_no_output_shows():
     record("regressions", "reals")
     assert verdict(*SELF, "--candidate-set=odd@0.bits=1")["status"] == "same"

@@ -64,7 +64,7 @@ static bool is_fine_grained(struct clr_memory *memory)
  * fine-grained memory, a store of the value that was there leaves no record. */
 static bool is_choice(const struct clr_op *op)
 {
-    if (op->kind == CLR_OP_READ)
+    if (clr_read_of(op))
         return !op->direct &&
                (!reads_all(&op->transfer) || is_fine_grained(op->transfer.from.memory));
     return op->kind == CLR_OP_MARKER ? op->shown.ends : clr_op_is_command(op);
@@ -132,7 +132,7 @@ static void follow_host_arrays(struct clr_feedback *feedback, const struct clr_o
         return;
     if (patched && is_transfer && op->transfer.to.memory)
         expose(feedback, op->transfer.to.memory, op->record);
-    if (op->kind == CLR_OP_READ && op->transfer.output->object.id && reads_all(&op->transfer) &&
+    if (clr_read_of(op) && op->transfer.output->object.id && reads_all(&op->transfer) &&
         (array = find_array(feedback, clr_memory_owner(op->transfer.from.memory)->object.id)))
         *array = feedback->arrays[--feedback->array_count];
     if (clr_op_is(op, CLR_TRAIT_HOST_WAITS) ||
@@ -183,12 +183,12 @@ static struct clr_marks own_marks(struct clr_feedback *feedback, const struct cl
 {
     const struct clr_transfer *transfer = &op->transfer;
 
-    if (op->kind == CLR_OP_READ)
+    if (clr_read_of(op))
         return (struct clr_marks){.fed = feedback->seen && is_choice(op)};
     for (size_t i = 0; i < feedback->array_count; i++)
         if (feedback->arrays[i].settled)
             see(feedback, "a CL_MEM_USE_HOST_PTR array, after a wait before record ", op->record);
-    if (op->kind == CLR_OP_LAUNCH)
+    if (clr_launch_of(op))
         return (struct clr_marks){.patched = clr_launch_is_patched(&op->launch),
                                   .fed = feedback->seen};
     if (op->kind == CLR_OP_WRITE)
@@ -248,7 +248,7 @@ void clr_feedback_follow(struct clr_feedback *feedback, const struct clr_op *op)
         feedback->choices++;
     if (clr_launch_of(op))
         feedback->launches++;
-    if (op->kind == CLR_OP_READ)
+    if (clr_read_of(op))
         mark_output(feedback, op->transfer.output, marks);
 }
 

@@ -26,11 +26,10 @@ static void set_fate(struct clr_object_table *table, const void *object, enum fa
 static bool is_behind_queue(const struct clr_gates *gates, const struct clr_op *op)
 {
     const struct backlog *backlog = op->queue ? clr_find_entry(gates->queues, op->queue) : NULL;
-    bool awaits_all = op->kind == CLR_OP_FINISH || (op->kind == CLR_OP_MARKER && !op->wait_count);
 
     if (!backlog || op->kind == CLR_OP_FLUSH)
         return false;
-    if (awaits_all || !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+    if (clr_op_awaits_queue(op) || !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
         return backlog->has_commands;
     return backlog->has_barrier;
 }

@@ -77,7 +77,7 @@ static struct clr_tick follow_command(struct clr_order_state *order, const struc
     join(order->current, order->host);
     if (queue)
         join(order->current,
-             op->kind == CLR_OP_MARKER && !op->wait_count ? queue->all : queue->floor);
+             clr_op_awaits_queue(op) ? queue->all : queue->floor);
     join_waits(order, order->current, op);
     tick = place(order);
     if (queue)
@@ -105,7 +105,7 @@ struct clr_tick clr_order_follow(struct clr_order_state *order, const struct clr
         };
     if (clr_op_is_command(op))
         return follow_command(order, op);
-    if (op->kind == CLR_OP_FINISH)
+    if (clr_op_awaits_queue(op))
         join(order->host, clocks_of(order, op->queue)->all);
     if (clr_op_is(op, CLR_TRAIT_HOST_WAITS))
         join_waits(order, order->host, op);

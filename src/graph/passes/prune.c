@@ -110,7 +110,7 @@ static void keep_if_needed(const struct clr_graph *graph, GPtrArray *kept, GHash
                            struct clr_op *node)
 {
     bool keep = node->kind == CLR_OP_CREATE ||
-                (node->kind == CLR_OP_LAUNCH && node->launch.timed) ||
+                (clr_launch_of(node) && node->launch.timed) ||
                 (clr_read_of(node) && clr_find_entry(graph->measured, node->transfer.output));
     struct clr_access access;
 

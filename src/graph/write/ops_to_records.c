@@ -120,11 +120,11 @@ static void add_command(struct clr_op_writer *writer, const struct clr_op *op,
     struct clr_command command = {clr_object_writer_enter(objects, op->queue),
                                   clr_object_writer_enter(objects, op->event), waits};
 
-    if (op->kind == CLR_OP_LAUNCH)
+    if (clr_launch_of(op))
         add_launch(objects, &op->launch, command);
     else if (op->kind == CLR_OP_WRITE)
         add_write(objects, op, command);
-    else if (op->kind == CLR_OP_READ)
+    else if (clr_read_of(op))
         add_read(writer, op, command);
     else if (op->kind == CLR_OP_COPY)
         clr_object_writer_add(objects,
@@ -156,9 +156,9 @@ int clr_op_writer_add(struct clr_op_writer *writer, const struct clr_op *op, str
     }
     if (clr_op_is_command(op))
         add_command(writer, op, waits);
-    else if (op->kind == CLR_OP_RESULT)
+    else if (clr_result_of(op))
         add_result(writer, &op->transfer);
-    else if (op->kind == CLR_OP_BUILD || op->kind == CLR_OP_CREATE)
+    else if (clr_op_is(op, CLR_TRAIT_CREATES))
         clr_object_writer_enter(objects, op->object);
     else if (op->kind == CLR_OP_FLUSH && queue)
         clr_object_writer_add(objects, (struct clr_record){CLR_FLUSH, .flush = {queue}});

@@ -51,7 +51,7 @@ static struct clr_party party_of(const struct clr_op *op, const struct clr_acces
         .record = op->record, .kind = op->kind, .span = access->span, .writes = access->writes};
     const struct clr_launch *launch = &op->launch;
 
-    if (op->kind != CLR_OP_LAUNCH) {
+    if (!clr_launch_of(op)) {
         party.exact = access->span.end - access->span.begin == clr_transfer_size(&op->transfer);
         return party;
     }
