@@ -12,7 +12,7 @@ enum clr_op_trait {
     CLR_TRAIT_OBJECT = 1 << 3,       /* Its operand is `object`, under any of its names. */
     CLR_TRAIT_NEEDS_OUTPUT = 1 << 4, /* It cannot run before the read of `transfer.output`. */
     CLR_TRAIT_HOST_WAITS = 1 << 5,   /* The host waits in it for earlier commands. */
-    CLR_TRAIT_CREATES = 1 << 6, /* It makes the driver's object for `object`. */
+    CLR_TRAIT_CREATES = 1 << 6,      /* It makes the driver's object for `object`. */
 };
 
 /* Each kind, how messages name it, and its traits. The last four are for passes: the three about

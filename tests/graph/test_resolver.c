@@ -117,6 +117,23 @@ static void test_kept_ops_wait_for_a_user_event_in_each_pass(void **state)
     assert_resolved("write(0+4) launch0(1)");
 }
 
+static int give_up(void *context, struct clr_resolver *resolver, const struct clr_record *record,
+                   struct clr_error *failure)
+{
+    (void)context, (void)resolver, (void)record;
+    return clr_fail(failure, CLR_FAILED, "it gives up");
+}
+
+static void test_a_failed_pass_over_the_records_leaves_the_counts_of_kept_ops(void **state)
+{
+    (void)state;
+    begin_trace("", "");
+    put(launch_record(put_buffer(64), 1));
+    assert_resolved("launch0(1)");
+    assert_int_equal(clr_ops_walk(trace.ops, (struct clr_route){.observe = give_up}, &err), -1);
+    assert_int_equal(clr_ops_summary(trace.ops)->launches, 1);
+}
+
 static int note_indexes(void *highest, const struct clr_op *op, struct clr_error *unused)
 {
     const struct clr_memory *memory;
@@ -150,6 +167,24 @@ static void test_a_trace_that_releases_much_memory_streams(void **state)
     assert_in_range(highest, 0, 10);
 }
 
+static void test_many_launches_are_kept_once_the_trace_is_used_again_and_again(void **state)
+{
+    struct clr_ops *ops;
+    uint64_t buffer;
+
+    (void)state;
+    begin_trace("", "");
+    buffer = put_buffer(64);
+    for (size_t i = 0; i < CLR_EARLY_OPS_LIMIT / sizeof(struct clr_op); i++)
+        put(launch_record(buffer, 1));
+    ops = end_trace();
+    for (int pass = 0; pass <= CLR_EARLY_PASSES; pass++) {
+        assert_false(clr_ops_are_kept(ops));
+        assert_int_equal(clr_ops_walk(ops, (struct clr_route){.sink = {clr_ignore_op}}, &err), 0);
+    }
+    assert_true(clr_ops_are_kept(ops));
+}
+
 static void test_large_memory_that_is_in_use_at_once_costs_nothing_to_keep(void **state)
 {
     (void)state;
@@ -169,6 +204,8 @@ int main(void)
         TEST(test_an_unmap_uploads_the_whole_numbers_that_the_host_changed),
         TEST(test_kept_ops_wait_for_a_user_event_in_each_pass),
         TEST(test_a_trace_that_releases_much_memory_streams),
+        TEST(test_many_launches_are_kept_once_the_trace_is_used_again_and_again),
+        TEST(test_a_failed_pass_over_the_records_leaves_the_counts_of_kept_ops),
         TEST(test_large_memory_that_is_in_use_at_once_costs_nothing_to_keep),
     };
 

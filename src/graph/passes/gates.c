@@ -29,7 +29,8 @@ static bool is_behind_queue(const struct clr_gates *gates, const struct clr_op *
 
     if (!backlog || op->kind == CLR_OP_FLUSH)
         return false;
-    if (clr_op_awaits_queue(op) || !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+    if (clr_op_awaits_queue(op) ||
+        !(op->queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
         return backlog->has_commands;
     return backlog->has_barrier;
 }

@@ -76,8 +76,7 @@ static struct clr_tick follow_command(struct clr_order_state *order, const struc
     g_array_set_size(order->current, 0);
     join(order->current, order->host);
     if (queue)
-        join(order->current,
-             clr_op_awaits_queue(op) ? queue->all : queue->floor);
+        join(order->current, clr_op_awaits_queue(op) ? queue->all : queue->floor);
     join_waits(order, order->current, op);
     tick = place(order);
     if (queue)

@@ -109,8 +109,7 @@ static struct clr_spans *spans_of(GHashTable *needed, struct clr_memory *root)
 static void keep_if_needed(const struct clr_graph *graph, GPtrArray *kept, GHashTable *needed,
                            struct clr_op *node)
 {
-    bool keep = node->kind == CLR_OP_CREATE ||
-                (clr_launch_of(node) && node->launch.timed) ||
+    bool keep = node->kind == CLR_OP_CREATE || (clr_launch_of(node) && node->launch.timed) ||
                 (clr_read_of(node) && clr_find_entry(graph->measured, node->transfer.output));
     struct clr_access access;
 

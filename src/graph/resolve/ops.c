@@ -9,7 +9,9 @@ struct clr_ops {
     struct clr_reader *reader;
     struct clr_summary summary;
     GPtrArray *kept; /* These have passed no filter and no gates. NULL if they are not kept. */
-    bool are_too_many;
+    struct clr_summary kept_summary;
+    size_t passes;
+    size_t exceeded_limit; /* The ops have not fitted when they could take so many bytes. */
 };
 
 /* A total, and the most of it that is in use at one time. Only the rest is due to keeping. */
@@ -22,7 +24,7 @@ struct collection {
     GPtrArray *ops;
     struct clr_object_table *counted; /* It has an entry for each memory object in `usage`. */
     struct usage memory, outputs;
-    size_t other_bytes;
+    size_t op_bytes, op_limit, driver_bytes;
 };
 
 struct clr_pass {
@@ -53,6 +55,7 @@ void clr_ops_free(struct clr_ops *ops)
         return;
     g_clear_pointer(&ops->kept, g_ptr_array_unref);
     clr_summary_clear(&ops->summary);
+    clr_summary_clear(&ops->kept_summary);
     g_free(ops);
 }
 
@@ -78,13 +81,16 @@ static void use(struct usage *usage, size_t size)
     usage->peak = MAX(usage->peak, usage->current);
 }
 
-/* Returns the cost of keeping all ops up to this one. */
-static size_t add_cost(struct collection *collection, const struct clr_op *op)
+/* Adds the cost of keeping this op, and returns whether all so far can be kept. */
+static bool add_cost(struct collection *collection, const struct clr_op *op)
 {
     struct clr_memory *memory;
 
-    collection->other_bytes += clr_op_size(op) + (op->event ? EVENT_COST : 0) +
-                               (op->kind == CLR_OP_BUILD ? BUILD_COST : 0);
+    collection->op_bytes += clr_op_size(op);
+    if (op->event)
+        collection->driver_bytes += EVENT_COST;
+    if (op->kind == CLR_OP_BUILD)
+        collection->driver_bytes += BUILD_COST;
     CLR_EACH_MEMORY(op, memory)
     {
         const struct clr_memory *owner = clr_memory_owner(memory);
@@ -99,8 +105,11 @@ static size_t add_cost(struct collection *collection, const struct clr_op *op)
         use(&collection->outputs, op->transfer.output->size);
     if (clr_result_of(op))
         collection->outputs.current -= op->transfer.output->size;
-    return collection->other_bytes + (collection->memory.total - collection->memory.peak) +
-           (collection->outputs.total - collection->outputs.peak);
+    return collection->op_bytes <= collection->op_limit &&
+           collection->op_bytes + collection->driver_bytes +
+                   (collection->memory.total - collection->memory.peak) +
+                   (collection->outputs.total - collection->outputs.peak) <=
+               CLR_KEPT_OPS_LIMIT;
 }
 
 static void clear_collection(struct collection *collection)
@@ -123,9 +132,9 @@ static int collect(void *context, const struct clr_op *op, struct clr_sink next,
     struct clr_pass *pass = context;
     struct collection *collection = &pass->collection;
 
-    if (collection->ops && add_cost(collection, op) > CLR_KEPT_OPS_LIMIT) {
+    if (collection->ops && !add_cost(collection, op)) {
         clear_collection(collection);
-        pass->ops->are_too_many = true;
+        pass->ops->exceeded_limit = collection->op_limit;
     }
     if (collection->ops)
         g_ptr_array_add(collection->ops, clr_op_copy(op));
@@ -139,7 +148,9 @@ struct clr_pass *clr_pass_new(struct clr_ops *ops, struct clr_route route)
     *pass = (struct clr_pass){.ops = ops, .route = route, .gates = {.sink = route.sink}};
     if (ops->kept && !route.observe)
         return pass;
-    if (!route.observe && !ops->are_too_many) {
+    pass->collection.op_limit =
+        ops->passes++ < CLR_EARLY_PASSES ? CLR_EARLY_OPS_LIMIT : CLR_KEPT_OPS_LIMIT;
+    if (!route.observe && pass->collection.op_limit > ops->exceeded_limit) {
         pass->collection.ops = g_ptr_array_new_with_free_func(clr_op_free);
         pass->collection.counted = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
         route.filter = (struct clr_filter){.pass = collect, .context = pass};
@@ -154,6 +165,11 @@ void clr_pass_free(struct clr_pass *pass)
 {
     if (!pass)
         return;
+    /* A pass that observes records counts anew, and may not have got to the end. */
+    if (pass->resolver && pass->ops->kept && !pass->has_ended) {
+        clr_summary_clear(&pass->ops->summary);
+        pass->ops->summary = clr_summary_copy(&pass->ops->kept_summary);
+    }
     g_clear_pointer(&pass->resolver, clr_resolver_free);
     clear_collection(&pass->collection);
     clr_gates_clear(&pass->gates);
@@ -173,8 +189,10 @@ int clr_pass_step(struct clr_pass *pass, struct clr_error *err)
     }
     if (clr_resolver_step(pass->resolver, &pass->has_ended, err) < 0)
         return -1;
-    if (pass->has_ended && pass->collection.ops)
+    if (pass->has_ended && pass->collection.ops) {
         ops->kept = g_steal_pointer(&pass->collection.ops);
+        ops->kept_summary = clr_summary_copy(&ops->summary);
+    }
     return 0;
 }
 

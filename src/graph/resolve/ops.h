@@ -1,14 +1,20 @@
-/* The ops of a trace, for any number of passes. The first pass that reaches the end keeps them in
- * memory if that is cheap enough, and the trace is then never resolved again. Otherwise each pass
- * streams from the file, with objects of its own. */
+/* The ops of a trace, for any number of passes. A pass that reaches the end keeps them in memory if
+ * that is cheap enough, and the trace is then never resolved again. Until then each pass streams
+ * from the file, with objects of its own. */
 #ifndef CLR_GRAPH_RESOLVE_OPS_H
 #define CLR_GRAPH_RESOLVE_OPS_H
 
 #include "graph/resolve/resolver.h"
 
-/* The most that keeping may cost, in bytes. That is the ops themselves, and what an executor holds
- * on to because their objects live on: outputs, events, builds and released memory. */
-enum { CLR_KEPT_OPS_LIMIT = 32 << 20 };
+enum {
+    /* The most that keeping may cost, in bytes. That is the ops themselves, and what an executor
+     * holds on to because their objects live on: outputs, events, builds and released memory. */
+    CLR_KEPT_OPS_LIMIT = 32 << 20,
+    /* To keep a launch takes twice as long as to resolve it. So in the few passes of a single run,
+     * the ops themselves are kept only up to this size, which is about 10,000 launches. */
+    CLR_EARLY_OPS_LIMIT = 4 << 20,
+    CLR_EARLY_PASSES = 3,
+};
 
 struct clr_ops;
 
