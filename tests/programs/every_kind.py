@@ -1,8 +1,7 @@
-"""What traces/format-3.cltrace was recorded from.
+"""Makes each kind of record, on Intel's runtime and with the options in tests/trace/test_format.py.
 
-The options were `--launches 0- --outputs hash -D REVISED=2`.
-
-It only creates what some drivers lack, so that the trace replays on all.
+traces/format-3.cltrace was recorded from it. It only creates what some drivers lack, so that the
+trace replays on all.
 """
 
 import os
@@ -30,6 +29,8 @@ images.transfers_on_a_buffer()
 shared_memory.coarse()
 shared_memory.linked_list()
 shared_memory.fine()
+too_large_to_watch = cl.invoke("SVMAlloc", c_void_p, (cl.context, 1, 257 << 20, 0))
+cl.invoke("SVMFree", None, (cl.context, too_large_to_watch))
 api.overwritten_read()
 text = "#define REVISED 1\nkernel void revised(global uint *v, uint n) { v[0] = n * REVISED; }"
 function, memory = cl.kernel(cl.build(text), "revised"), cl.buffer(cl.words(1))

@@ -40,7 +40,8 @@ def test_exact_leaves_new_memory_and_builds_alone():
 
 
 def test_queries_and_errors_stay_the_same(driver):
-    assert recorded("answers") == plain("new_memory", "answers")
+    """Not with a dirty heap: glibc would then write all of the largest buffer, which is refused."""
+    assert json.loads(record("new_memory", "answers").stdout) == plain("new_memory", "answers")
 
 
 @pytest.mark.skipif(SANITIZED, reason="ASan has its own allocator")

@@ -55,7 +55,8 @@ def test_a_cut_file_opens_up_to_its_last_whole_frame():
 
 
 def test_truncations_and_byte_changes_never_pass_for_whole():
-    options = ["--changes=100", "--stride=29", "--no-limits"]
+    """test_damage.c gives the reader every such file; this takes a sample through the commands."""
+    options = ["--changes=15", "--stride=211", "--no-limits"]
     printed = execute(sys.executable, ROOT / "bench/damage.py", BUILD, *options).stdout
     assert printed.count("'refused'") == 2
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import trace_file
-from support.harness import ROOT, as_json, clreplay, record, run
+from support.harness import ROOT, as_json, clreplay, driver_named, record, run
 
 KINDS_BY_FORMAT = {1: 33, 2: 45, 3: 48}
 
@@ -26,6 +26,14 @@ def test_the_page_is_enough_to_read_a_trace():
     assert by_kind["result"]["data"] == struct.pack("64I", *printed[0])
     assert frames[-1][-1]["kind"] == "end"
     assert run()["set_arg_calls"] == 15001
+
+
+def test_a_real_driver_gives_every_kind_on_the_page(monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", driver_named("intel"))
+    record("every_kind", options=["--launches=0-", "--outputs=hash", "-D", "REVISED=2"])
+    kinds = {record["kind"] for frame in trace_file.load("t.cltrace")[1] for record in frame}
+    assert kinds == set(trace_file.NUMBERS)
+    assert run()["status"] == "match"
 
 
 def test_a_payload_is_stored_once():
