@@ -1,6 +1,8 @@
 """Programs that look at memory which nothing has written."""
 
 import ctypes
+import functools
+import itertools
 import resource
 from ctypes import byref, c_int, c_size_t, c_uint32, c_void_p
 
@@ -16,6 +18,7 @@ COUNT = """kernel void count(global const uchar *bytes, uint size, global uint *
   uint sum = 0; for (uint i = 0; i < size; i++) sum += bytes[i] != 0; *found = sum; }"""
 
 
+@functools.cache
 def counter():
     """A function that tells how many bytes of some memory are not zero."""
     kernel, found = cl.kernel(cl.build(COUNT), "count"), cl.buffer(cl.words(1))
@@ -49,8 +52,8 @@ def images():
     return found
 
 
-def allocations(kind):
-    def allocate(size):
+def allocations(*kinds):
+    def allocate(kind, size):
         if kind in ("coarse", "fine"):
             flags = 1 | FINE * (kind == "fine")
             return cl.invoke("SVMAlloc", c_void_p, (cl.context, flags, size, 0))
@@ -59,8 +62,8 @@ def allocations(kind):
 
     cl.need(cl.device_number(0x1053) & 2)
     count, found = counter(), []
-    for size in SIZES:
-        host, pointer = cl.words(size // 4), (c_uint32 * 1).from_address(allocate(size))
+    for kind, size in itertools.product(kinds, SIZES):
+        host, pointer = cl.words(size // 4), (c_uint32 * 1).from_address(allocate(kind, size))
         if kind in ("coarse", "fine"):
             found.append(count(pointer, size))
         else:
@@ -92,6 +95,10 @@ def behind_a_user_event():
     while len(made) < 2 * len(SIZES):
         cl.finish()
     return [count(memory, size) for memory, size in zip(made, SIZES * 2, strict=True)]
+
+
+def memory_objects():
+    return buffers() + images() + invalidating_map() + behind_a_user_event()
 
 
 def ask(name, memory, what):

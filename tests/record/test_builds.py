@@ -19,8 +19,24 @@ from support.harness import (
 )
 
 KERNEL = "\nkernel void k(global uint *v) { v[get_global_id(0)] = VALUE; }\n"
-# The text before the kernel, the options, the files, and the value that all of it gives.
+# Each case has a text, options, files, and the VALUE that they give. The first counts its lines.
 INCLUDES = {
+    "as Windows saves it": (
+        '/* #include "files/no.h"\n*/ # include \\\n "files/a b.h" // why\n'
+        '#if 0\n#include "files/a b.h"\n#endif\n'
+        "constant uint line = __LINE__;",
+        "",
+        {"a b.h": "\ufeff// one\r\n#define VALUE \\\r\n 100 * here + line\r\n"
+                  "constant uint here = __LINE__; // end",
+         "no.h": "#error a comment"},
+        407,
+    ),
+    "by macros": (
+        "#define NAME(x) x##_impl.h\n#include TEXT(FOLDER/NAME(a))",
+        "-D FOLDER=$HERE/files -D QUOTE(x)=#x -D TEXT(x)=QUOTE(x)",
+        {"a_impl.h": "#define VALUE 7"},
+        7,
+    ),
     "nested": (
         '#include "a.h"',
         "-I files/one -Ifiles/two",
@@ -29,12 +45,6 @@ INCLUDES = {
          "one/d.h": "#define B 40", "two/c.h": "#define C 2",
          "two/a.h": "#error the second folder"},
         42,
-    ),
-    "by macros": (
-        "#define NAME(x) x##_impl.h\n#include TEXT(FOLDER/NAME(a))",
-        "-D FOLDER=$HERE/files -D QUOTE(x)=#x -D TEXT(x)=QUOTE(x)",
-        {"a_impl.h": "#define VALUE 7"},
-        7,
     ),
     "picked by the compiler": (
         '#ifdef __OPENCL_VERSION__\n#define F "files/a.h"\n'
@@ -58,35 +68,31 @@ INCLUDES = {
         {"t.h": "constant uint N = V;"},
         21,
     ),
-    "as Windows saves it": (
-        '/* #include "files/no.h"\n*/ # include \\\n "files/a b.h" // why\n'
-        '#if 0\n#include "files/a b.h"\n#endif\n'
-        "constant uint line = __LINE__;",
-        "",
-        {"a b.h": "\ufeff// one\r\n#define VALUE \\\r\n 100 * here + line\r\n"
-                  "constant uint here = __LINE__; // end",
-         "no.h": "#error a comment"},
-        407,
-    ),
 }  # fmt: skip
 
 
-def write_files(files):
+def write_files(files, folder="files"):
     for name, text in files.items():
-        path = Path("files", name)
+        path = Path(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
 
 
-@pytest.mark.parametrize("case", INCLUDES)
-def test_included_files_are_in_the_trace(driver, case):
-    text, options, files, value = INCLUDES[case]
-    write_files(files)
-    Path("k.cl").write_text(text + KERNEL)
-    options = options.replace("$HERE", str(Path.cwd()))
-    assert json.loads(record("builds", "from_file", options).stdout) == [[value] * 8]
+def test_included_files_are_in_the_trace(driver):
+    """One source has all the cases, each with its own folder, since a build is the whole cost."""
+    source, options, stores = "", "", ""
+    for index, (text, more_options, files, _) in enumerate(INCLUDES.values()):
+        folder = f"files/case{index}"
+        write_files(files, folder)
+        source += text.replace("files", folder)
+        source += f"\nuint value{index}(void) {{ return VALUE; }}\n#undef VALUE\n"
+        options += " " + more_options.replace("files", folder).replace("$HERE", str(Path.cwd()))
+        stores += f"v[{index}] = value{index}(); "
+    Path("k.cl").write_text(source + f"kernel void k(global uint *v) {{ {stores}}}")
+    expected = [[*(value for *_, value in INCLUDES.values()), 6, 7]]
+    assert json.loads(record("builds", "from_file", options.strip()).stdout) == expected
     shutil.rmtree("files")
-    assert replayed_outputs(1) == [[value] * 8]
+    assert replayed_outputs(1) == expected
     assert as_json("info", "t.cltrace")["includes"]
 
 
@@ -114,7 +120,7 @@ def test_an_error_in_an_included_file_has_its_name_and_line():
 def test_compile_and_link(driver):
     assert round_trip("builds", "linked") == [[11 * i + 600 for i in range(8)]]
     assert "uint* v" in as_json("info", "t.cltrace")["kernels"][0]["signature"]
-    for other in DRIVERS:
+    for other in set(DRIVERS) - {driver}:
         assert run("--device", other)["status"] == "match"
 
 
@@ -135,7 +141,7 @@ def test_failed_steps_are_kept_and_skipped(driver):
 @pytest.mark.parametrize("function", ["CreateProgramWithIL", "CreateProgramWithILKHR"])
 def test_spirv_with_a_specialization_constant(driver, function):
     assert round_trip("builds", "spirv", function) == [[42], [1050]]
-    for other in DRIVERS:
+    for other in set(DRIVERS) - {driver}:
         result = run("--device", other, code=None)
         assert result["status"] == "match" or "needs SPIR-V" in result["error"]
 

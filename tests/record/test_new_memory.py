@@ -10,8 +10,8 @@ from support.harness import SANITIZED, as_json, plain, record, run
 
 # With this, glibc fills each block that it hands out.
 DIRTY = {"MALLOC_PERTURB_": "165"}
-KINDS = ["buffers", "images", "invalidating_map", "behind_a_user_event"]
-KINDS += [f"allocations {kind}" for kind in ("coarse", "fine", "Host", "Device", "Shared")]
+# A driver has all of a group or none of it.
+KINDS = ["memory_objects", "allocations coarse fine", "allocations Host Device Shared"]
 
 
 def recorded(*arguments, **options):

@@ -79,7 +79,8 @@ static void test_a_changed_byte_is_refused_or_changes_nothing(void **state)
         unsigned char byte;
 
         assert_int_equal(pread(descriptor, &byte, 1, at), 1);
-        assert_int_equal(pwrite(descriptor, &(unsigned char){(unsigned char)(byte ^ 1U << at % 8)}, 1, at), 1);
+        assert_int_equal(
+            pwrite(descriptor, &(unsigned char){(unsigned char)(byte ^ 1U << at % 8)}, 1, at), 1);
         if (read_all(descriptor, g_string_truncate(contents, 0)))
             assert_true(g_string_equal(contents, expected));
         assert_int_equal(pwrite(descriptor, &byte, 1, at), 1);

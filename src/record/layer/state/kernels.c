@@ -176,7 +176,7 @@ void take_delta_locked(const struct kernel *kernel, const struct clr_range *rang
     restart = function->frame != recorder_frame_locked();
     launch->kernel = function->id;
     launch->args.items = function->delta;
-    for (cl_uint i = 0; i < function->count; i++) {
+    for (cl_uint i = 0, count = function->count; i < count; i++) {
         const struct value *now = &kernel->values[i];
         struct value *before = &function->params[i].launched;
         struct clr_arg arg;

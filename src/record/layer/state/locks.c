@@ -5,8 +5,10 @@
 _Thread_local unsigned callbacks_in_this_thread;
 _Atomic unsigned blocked_callbacks;
 
-static _Thread_local unsigned locks_held;
-static _Thread_local struct deferred *waiting;
+static _Thread_local struct {
+    unsigned locks_held;
+    struct deferred *waiting;
+} this_thread;
 
 void lock_take(struct lock *lock)
 {
@@ -18,7 +20,7 @@ void lock_take(struct lock *lock)
     if (blocks_callback)
         blocked_callbacks--;
     lock->depth++;
-    locks_held++;
+    this_thread.locks_held++;
 }
 
 bool lock_try(struct lock *lock)
@@ -30,7 +32,7 @@ bool lock_try(struct lock *lock)
         return false;
     }
     lock->depth++;
-    locks_held++;
+    this_thread.locks_held++;
     return true;
 }
 
@@ -38,21 +40,21 @@ void lock_release(struct lock *lock)
 {
     lock->depth--;
     pthread_mutex_unlock(&lock->mutex);
-    locks_held--;
-    while (!locks_held && waiting) {
-        struct deferred *first = waiting;
+    this_thread.locks_held--;
+    while (!this_thread.locks_held && this_thread.waiting) {
+        struct deferred *first = this_thread.waiting;
 
-        waiting = first->next;
+        this_thread.waiting = first->next;
         first->run(first);
     }
 }
 
 bool holds_any_lock(void)
 {
-    return locks_held > 0;
+    return this_thread.locks_held > 0;
 }
 
 void defer_until_unlocked(struct deferred *deferred)
 {
-    LL_APPEND(waiting, deferred);
+    LL_APPEND(this_thread.waiting, deferred);
 }

@@ -11,7 +11,7 @@ static _Thread_local struct cached {
     const void *handle;
     struct object *object;
     uint64_t removals;
-} cache[16];
+} cache[64];
 
 uint64_t new_id(void)
 {
@@ -113,19 +113,28 @@ void *object_find_locked(const void *handle, enum object_kind kind)
     return object && object->kind == kind ? object : NULL;
 }
 
-void *object_find(const void *handle, enum object_kind kind)
+/* This is kept apart, so that the common case below is short and saves no registers. */
+__attribute__((noinline)) static void *find_and_cache(const void *handle, enum object_kind kind,
+                                                      struct cached *cached)
 {
-    struct cached *cached = &cache[HASH_POINTER(handle) % CLR_COUNT(cache)];
     struct object *object;
 
-    if (cached->object && cached->handle == handle && cached->removals == removals)
-        return cached->object->kind == kind ? cached->object : NULL;
     recorder_lock();
     object = object_find_locked(handle, kind);
     if (object && kind != OBJECT_EVENT)
         *cached = (struct cached){.handle = handle, .object = object, .removals = removals};
     recorder_unlock();
     return object;
+}
+
+void *object_find(const void *handle, enum object_kind kind)
+{
+    struct cached *cached = &cache[HASH_POINTER(handle) % CLR_COUNT(cache)];
+    struct object *object = cached->object;
+
+    if (!object || cached->handle != handle || cached->removals != removals)
+        return find_and_cache(handle, kind, cached);
+    return object->kind == kind ? object : NULL;
 }
 
 uint64_t id_of(const void *handle, enum object_kind kind)
