@@ -38,6 +38,7 @@ static void evaluate(const struct clr_variant *variant, const struct clr_space *
 
 static void plan_sweep(struct clr_reader *reader, const struct clr_variants *variants)
 {
+    struct clr_ops *ops;
     struct clr_variant variant;
     struct clr_plan plan;
     struct clr_error err;
@@ -45,13 +46,15 @@ static void plan_sweep(struct clr_reader *reader, const struct clr_variants *var
 
     if (clr_variants_check(variants, &err) < 0)
         return;
-    clr_reader_rewind(reader);
+    ops = clr_ops_new(reader);
     if (clr_variant_make(&variant, variants, 0, &err) == 0 &&
-        clr_load_plan(&plan, reader, &variant, (struct clr_filter){0}, true, &refused, &err) == 0) {
+        clr_load_plan(&plan, ops, variants, &variant, (struct clr_filter){0}, &refused, &err) ==
+            0) {
         evaluate(&variant, variants->space);
         clr_plan_clear(&plan);
     }
     clr_variant_clear(&variant);
+    clr_ops_free(ops);
 }
 
 struct sample {
@@ -124,9 +127,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GPtrArray) measures = flags_of(lines, 'm');
 
     if (is_small(varies))
-        try_job(&(struct clr_sweep_settings){.replay = {.patches = (void *)sets->pdata},
-                                             .options = {.vary = (void *)varies->pdata,
-                                                         .where = (void *)where->pdata,
-                                                         .measures = (void *)measures->pdata}});
+        try_job(&(struct clr_sweep_settings){
+            .replay = {.patches = (void *)sets->pdata, .open_loop = true},
+            .options = {.vary = (void *)varies->pdata,
+                        .where = (void *)where->pdata,
+                        .measures = (void *)measures->pdata}});
     return 0;
 }

@@ -17,9 +17,12 @@ struct allocation {
 
 struct planner {
     struct clr_plan *plan;
-    GHashTable *allocations; /* by root */
-    GHashTable *spare_copys; /* from a size to a GPtrArray of buffers that are no longer in use */
+    GHashTable *allocations;  /* by root */
+    GHashTable *spare_copies; /* from a size to a GPtrArray of buffers that are no longer in use */
     size_t position;
+
+    bool splits_by_patch;        /* All that is patched varies, and not only the swept arguments. */
+    GHashTable *per_point_nodes; /* NULL, or a set of nodes that an earlier split found to vary */
 };
 
 static void free_allocation(void *pointer)
@@ -52,10 +55,20 @@ static bool has_no_copy(const struct clr_memory *root)
     return root->is_program_state || root->is_address_space;
 }
 
+static bool is_patched(const struct clr_op *node)
+{
+    return clr_launch_of(node) ? clr_launch_is_patched(&node->launch)
+                               : clr_op_has_transfer(node) && node->transfer.patched;
+}
+
 static bool varies(struct planner *planner, const struct clr_op *node)
 {
     struct clr_access access;
 
+    if (planner->splits_by_patch
+            ? is_patched(node)
+            : planner->per_point_nodes && g_hash_table_contains(planner->per_point_nodes, node))
+        return true;
     for (size_t i = 0; i < clr_op_argument_count(node); i++)
         if (node->launch.args[i].slot)
             return true;
@@ -101,11 +114,11 @@ static bool is_shared(const struct clr_memory *root, const struct allocation *al
 
 static GPtrArray *spares_like(struct planner *planner, const struct clr_memory *buffer)
 {
-    GPtrArray *spares = g_hash_table_lookup(planner->spare_copys, GSIZE_TO_POINTER(buffer->size));
+    GPtrArray *spares = g_hash_table_lookup(planner->spare_copies, GSIZE_TO_POINTER(buffer->size));
 
     if (!spares) {
         spares = g_ptr_array_new_with_free_func(clr_unref);
-        g_hash_table_insert(planner->spare_copys, GSIZE_TO_POINTER(buffer->size), spares);
+        g_hash_table_insert(planner->spare_copies, GSIZE_TO_POINTER(buffer->size), spares);
     }
     return spares;
 }
@@ -121,7 +134,8 @@ static struct clr_memory *copy_of_root(struct planner *planner, struct clr_memor
     allocation->copy = spares->len && !root->image.type
                            ? g_ptr_array_steal_index(spares, spares->len - 1)
                            : clr_memory_like(root);
-    clr_entry_of(planner->plan->per_point, allocation->copy);
+    if (!planner->splits_by_patch)
+        clr_entry_of(planner->plan->per_point, allocation->copy);
     return allocation->copy;
 }
 
@@ -212,7 +226,7 @@ static struct clr_op *stage_upload(struct planner *planner, struct clr_op *node)
     return copy;
 }
 
-static void retire_copys(struct planner *planner, GPtrArray *roots)
+static void retire_copies(struct planner *planner, GPtrArray *roots)
 {
     for (guint i = 0; i < roots->len; i++) {
         struct clr_memory *root = roots->pdata[i];
@@ -230,7 +244,7 @@ static void add_to_body(struct planner *planner, struct clr_op *node, GPtrArray 
     struct clr_access access;
     struct clr_span gap;
 
-    if (node->kind == CLR_OP_WRITE)
+    if (node->kind == CLR_OP_WRITE && !(planner->splits_by_patch && is_patched(node)))
         node = stage_upload(planner, node);
     CLR_EACH_REACH (node, access) {
         struct allocation *allocation = allocation_of(planner, access.root);
@@ -242,7 +256,8 @@ static void add_to_body(struct planner *planner, struct clr_op *node, GPtrArray 
             clr_spans_add(&allocation->present, gap);
         }
         clr_spans_add(&allocation->present, access.span);
-        if (allocation->last_varying_use == planner->position)
+        /* The second split would have to keep the contents of a copy that is used again. */
+        if (allocation->last_varying_use == planner->position && !planner->splits_by_patch)
             g_ptr_array_add(last_used, access.root);
     }
     if (node->kind == CLR_OP_LAUNCH) {
@@ -272,35 +287,103 @@ static void add_to_prologue(struct planner *planner, struct clr_op *node)
     g_ptr_array_add(planner->plan->prologue, node);
 }
 
-void clr_plan_make(struct clr_plan *plan, struct clr_graph *graph)
+static struct planner new_planner(struct clr_plan *plan)
 {
-    struct planner planner = {
+    return (struct planner){
         .plan = plan,
         .allocations = g_hash_table_new_full(NULL, NULL, clr_unref, free_allocation),
-        .spare_copys = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .spare_copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
     };
-    gsize count = 0;
-    g_autofree struct clr_op **nodes = (struct clr_op **)g_ptr_array_steal(graph->nodes, &count);
-    g_autofree bool *varying = g_new(bool, count);
-    g_autoptr(GPtrArray) last_used = g_ptr_array_new();
+}
 
-    plan->prologue = g_ptr_array_new_with_free_func(clr_op_free);
-    plan->body = g_ptr_array_new_with_free_func(clr_op_free);
-    plan->per_point = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
-    for (size_t i = 0; i < count; i++) {
-        planner.position = i + 1;
-        varying[i] = classify(&planner, nodes[i]);
+static void clear_planner(struct planner *planner)
+{
+    g_hash_table_unref(planner->spare_copies);
+    g_hash_table_unref(planner->allocations);
+}
+
+/* Returns whether each node varies, to free. */
+static bool *classify_all(struct planner *planner, const GPtrArray *nodes)
+{
+    bool *varying = g_new(bool, nodes->len);
+
+    for (guint i = 0; i < nodes->len; i++) {
+        planner->position = i + 1;
+        varying[i] = classify(planner, nodes->pdata[i]);
     }
+    return varying;
+}
+
+/* Moves the nodes to the ends of the prologue and the body, and clears the planner. If `per_point`
+ * says so of a node, all that the body gets for it goes into `per_point_nodes`. */
+static void split(struct planner *planner, GPtrArray *array, const bool *per_point)
+{
+    g_autofree bool *varying = classify_all(planner, array);
+    gsize count = 0;
+    g_autofree struct clr_op **nodes = (struct clr_op **)g_ptr_array_steal(array, &count);
+    g_autoptr(GPtrArray) last_used = g_ptr_array_new();
+    const GPtrArray *body = planner->plan->body;
+
     for (size_t i = 0; i < count; i++) {
-        planner.position = i + 1;
+        guint added = body->len;
+
+        planner->position = i + 1;
         if (varying[i])
-            add_to_body(&planner, nodes[i], last_used);
+            add_to_body(planner, nodes[i], last_used);
         else
-            add_to_prologue(&planner, nodes[i]);
-        retire_copys(&planner, last_used);
+            add_to_prologue(planner, nodes[i]);
+        retire_copies(planner, last_used);
+        for (; per_point && per_point[i] && added < body->len; added++)
+            g_hash_table_add(planner->per_point_nodes, body->pdata[added]);
     }
-    g_hash_table_unref(planner.spare_copys);
-    g_hash_table_unref(planner.allocations);
+    clear_planner(planner);
+}
+
+static void start_plan(struct clr_plan *plan)
+{
+    *plan = (struct clr_plan){
+        .prologue = g_ptr_array_new_with_free_func(clr_op_free),
+        .body = g_ptr_array_new_with_free_func(clr_op_free),
+        .per_point = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL),
+    };
+}
+
+void clr_plan_make(struct clr_plan *plan, struct clr_graph *graph)
+{
+    struct planner planner = new_planner(plan);
+
+    start_plan(plan);
+    split(&planner, graph->nodes, NULL);
+}
+
+/* What the first split brings in for a per-point node stays with that node in the second, so that
+ * its bytes come straight from the common memory and need no third buffer. */
+void clr_plan_make_with_common_work(struct clr_plan *plan, struct clr_graph *graph)
+{
+    g_autoptr(GHashTable) per_point_nodes = g_hash_table_new(NULL, NULL);
+    g_autofree bool *per_point = NULL;
+    struct planner planner;
+
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        if (clr_allocation_of(graph->nodes->pdata[i])) {
+            clr_plan_make(plan, graph);
+            return;
+        }
+    }
+    start_plan(plan);
+    planner = new_planner(plan);
+    per_point = classify_all(&planner, graph->nodes);
+    clear_planner(&planner);
+
+    planner = new_planner(plan);
+    planner.splits_by_patch = true;
+    planner.per_point_nodes = per_point_nodes;
+    split(&planner, graph->nodes, per_point);
+    plan->common = plan->prologue->len;
+
+    planner = new_planner(plan);
+    planner.per_point_nodes = per_point_nodes;
+    split(&planner, plan->body, NULL);
 }
 
 void clr_plan_clear(struct clr_plan *plan)

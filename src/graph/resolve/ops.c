@@ -11,6 +11,7 @@ struct clr_ops {
     GPtrArray *kept; /* These have passed no filter and no gates. NULL if they are not kept. */
     struct clr_summary kept_summary;
     size_t passes;
+    bool have_no_limit;
     size_t exceeded_limit; /* The ops have not fitted when they could take so many bytes. */
 };
 
@@ -46,6 +47,14 @@ struct clr_ops *clr_ops_new(struct clr_reader *reader)
     struct clr_ops *ops = g_new0(struct clr_ops, 1);
 
     ops->reader = reader;
+    return ops;
+}
+
+struct clr_ops *clr_ops_new_unlimited(struct clr_reader *reader)
+{
+    struct clr_ops *ops = clr_ops_new(reader);
+
+    ops->have_no_limit = true;
     return ops;
 }
 
@@ -132,7 +141,7 @@ static int collect(void *context, const struct clr_op *op, struct clr_sink next,
     struct clr_pass *pass = context;
     struct collection *collection = &pass->collection;
 
-    if (collection->ops && !add_cost(collection, op)) {
+    if (collection->ops && !pass->ops->have_no_limit && !add_cost(collection, op)) {
         clear_collection(collection);
         pass->ops->exceeded_limit = collection->op_limit;
     }

@@ -20,6 +20,9 @@ struct clr_ops;
 
 /* The reader must outlive them. */
 struct clr_ops *clr_ops_new(struct clr_reader *reader);
+/* These are kept whatever that costs. Their user must have executors drop the memory that is done.
+ */
+struct clr_ops *clr_ops_new_unlimited(struct clr_reader *reader);
 void clr_ops_free(struct clr_ops *ops);
 
 struct clr_reader *clr_ops_reader(const struct clr_ops *ops);

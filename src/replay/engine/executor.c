@@ -140,6 +140,11 @@ struct clr_storage *clr_executor_storage(const struct clr_executor *executor,
     return clr_storage_of(executor->storages, memory);
 }
 
+void clr_executor_drop(struct clr_executor *executor, const struct clr_memory *memory)
+{
+    clr_remove_entry(executor->storages, memory);
+}
+
 struct clr_device *clr_executor_device(const struct clr_executor *executor)
 {
     return executor->device;

@@ -71,6 +71,9 @@ void clr_executor_reset_kernel(struct clr_executor *executor, const struct clr_k
 cl_kernel clr_executor_kernel(const struct clr_executor *executor, const struct clr_kernel *kernel);
 cl_event clr_executor_event(const struct clr_executor *executor, const struct clr_event *event);
 
+/* Frees the storage of a buffer or image that no later op names, although its object lives on. */
+void clr_executor_drop(struct clr_executor *executor, const struct clr_memory *memory);
+
 struct clr_storage *clr_executor_storage(const struct clr_executor *executor,
                                          const struct clr_memory *memory);
 struct clr_device *clr_executor_device(const struct clr_executor *executor);

@@ -25,7 +25,7 @@ static void end_row(int character, void *context)
     struct parse *parse = context;
 
     g_array_append_val(parse->table->rows, parse->row);
-    parse->row = (struct clr_csv_row){parse->table->cells->len, 0, parse->row.line};
+    parse->row = (struct clr_csv_row){.first = parse->table->cells->len, .line = parse->row.line};
     parse->table->last_is_open = character < 0;
 }
 
@@ -37,9 +37,10 @@ static int is_never_space(unsigned char character)
 
 struct clr_csv *clr_csv_parse(const char *text, size_t size, char separator)
 {
-    struct clr_csv table = {g_string_chunk_new(64 << 10), g_ptr_array_new(),
-                            g_array_new(false, false, sizeof(struct clr_csv_row))};
-    struct parse parse = {&table};
+    struct clr_csv table = {.texts = g_string_chunk_new(64 << 10),
+                            .cells = g_ptr_array_new(),
+                            .rows = g_array_new(false, false, sizeof(struct clr_csv_row))};
+    struct parse parse = {.table = &table};
     const char *end = text + size;
     struct csv_parser parser;
 
@@ -113,5 +114,5 @@ void clr_append_cell(GString *line, const char *cell, char end)
 
 const char *clr_cell_as_given(const char *cell)
 {
-    return cell + ((*cell == ' ' || *cell == '\'') && looks_like_formula(cell + 1));
+    return (*cell == ' ' || *cell == '\'') && looks_like_formula(cell + 1) ? cell + 1 : cell;
 }

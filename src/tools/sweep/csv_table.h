@@ -16,7 +16,7 @@ struct clr_csv {
     GStringChunk *texts;
     GPtrArray *cells;
     GArray *rows;
-    bool last_is_open; /* the last row has no line end */
+    bool last_is_open; /* The last row has no line end. */
 };
 
 /* Skips a byte-order mark and empty lines. */
@@ -38,7 +38,7 @@ static inline const char *const *clr_csv_cells(const struct clr_csv *table, size
 
 /* Writes the cell so that a spreadsheet does not take it for a formula, and then `end`. */
 void clr_append_cell(GString *line, const char *cell, char end);
-/* What was given to that. */
+/* Takes off what clr_append_cell has put before such a cell. */
 const char *clr_cell_as_given(const char *cell);
 
 #endif

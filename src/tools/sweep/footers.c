@@ -25,7 +25,7 @@ struct scan {
     const struct clr_body *body;
     GRegex *words[NO_WORD];
     size_t row;
-    size_t tail; /* from this row on, each has one of the words */
+    size_t tail; /* From this row on, each has one of the words. */
     struct above *above;
 };
 
@@ -93,7 +93,8 @@ static bool has_one_cell(const struct scan *scan)
     size_t filled = 0;
 
     for (size_t i = 0; i < scan->body->width; i++)
-        filled += *cell_at(scan, scan->row, i) != '\0';
+        if (*cell_at(scan, scan->row, i))
+            filled++;
     return filled == 1;
 }
 
@@ -133,8 +134,10 @@ static void pass_row(struct scan *scan)
         struct above *above = &scan->above[i];
         double number = number_in(cell);
 
-        above->filled += *cell != '\0';
-        above->numbers += isnan(number) ? 0U : 1U;
+        if (*cell)
+            above->filled++;
+        if (!isnan(number))
+            above->numbers++;
         above->sum += number;
         above->least = scan->row ? fmin(above->least, number) : number;
         above->most = scan->row ? fmax(above->most, number) : number;

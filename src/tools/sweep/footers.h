@@ -14,10 +14,9 @@ struct clr_body {
 
 struct clr_footer {
     size_t row;
-    const char *cell; /* that gives it away; NULL if there is no such row */
+    const char *cell; /* the cell that shows what the row is; NULL if there is no such row */
 };
 
-/* The first. */
 struct clr_footer clr_find_footer(const struct clr_body *body);
 
 #endif

@@ -10,7 +10,7 @@ struct clr_label {
     char sweep[33]; /* a digest of the trace, patches, points and measures; "" without a label */
     uint64_t targets;
     uint64_t points, rows;      /* of the whole grid, and how many of them the whole sweep runs */
-    uint64_t first, end, count; /* the same for this file's shard */
+    uint64_t first, end, count; /* this file's shard: its range of points, and how many it runs */
     char **sets;
 
     /* The labels of release 0.1.0 have neither of these. */

@@ -228,9 +228,10 @@ static struct build *add_build(struct clr_batch_kernels *kernels, const struct c
         return NULL;
     }
     build = g_new(struct build, 1);
-    *build = (struct build){program, shape_of(kernels, launch),
-                            g_array_new(false, false, sizeof(struct clr_batch_head)),
-                            g_ptr_array_new_with_free_func(clr_unref)};
+    *build = (struct build){.original = program,
+                            .shape = shape_of(kernels, launch),
+                            .heads = g_array_new(false, false, sizeof(struct clr_batch_head)),
+                            .kernels = g_ptr_array_new_with_free_func(clr_unref)};
     g_array_set_clear_func(build->heads, clear_head);
     g_ptr_array_add(kernels->builds, build);
     return build;
@@ -316,8 +317,8 @@ struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device,
         .visibilities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     for (guint i = 0; i < body->len && status == 0; i++)
-        if (((const struct clr_op *)body->pdata[i])->kind == CLR_OP_LAUNCH)
-            status = add_launch(kernels, &((const struct clr_op *)body->pdata[i])->launch, err);
+        if (clr_launch_of(body->pdata[i]))
+            status = add_launch(kernels, clr_launch_of(body->pdata[i]), err);
     for (guint i = 0; i < kernels->builds->len && status == 0; i++)
         rewrite(kernels, kernels->builds->pdata[i]);
     if (status < 0)

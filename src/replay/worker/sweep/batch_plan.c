@@ -35,7 +35,7 @@ static const char *obstacle(const struct clr_op *op)
     CLR_EACH_ACCESS (op, access)
         if (access.root->is_address_space)
             return "may use shared virtual memory";
-    if (op->kind == CLR_OP_LAUNCH)
+    if (clr_launch_of(op))
         return NULL;
     if ((transfer->from.memory && transfer->from.memory->image.type) ||
         (transfer->to.memory && transfer->to.memory->image.type))
@@ -54,11 +54,11 @@ static void add_footprint(struct footprint *footprint, const struct clr_prepared
 {
     struct clr_access access;
 
-    if (op->kind == CLR_OP_LAUNCH)
+    if (clr_launch_of(op))
         footprint->depth = MAX(footprint->depth, op->launch.range.global[2]);
     else
         footprint->total += clr_transfer_size(&op->transfer);
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+    for (size_t i = 0; i < clr_op_argument_count(op); i++)
         if (op->launch.kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_CONSTANT &&
             op->launch.args[i].kind == CLR_VALUE_MEMORY)
             footprint->constant =
@@ -81,7 +81,7 @@ int clr_batch_capacity(const struct clr_prepared_plan *prepared, size_t *points,
 {
     const struct clr_device *device = prepared->device;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    struct footprint footprint = {1, 1, 1, 1};
+    struct footprint footprint = {.working = 1, .total = 1, .largest = 1, .depth = 1};
 
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
@@ -215,7 +215,7 @@ static void add_transfer(struct builder *builder, const struct clr_op *op)
     clr_next_access(op, &cursor, &first);
     if (!clr_next_access(op, &cursor, &last))
         last = first;
-    if (op->kind == CLR_OP_READ) {
+    if (clr_read_of(op)) {
         if (clr_plan_is_per_point(&builder->prepared->plan, first.root)) {
             read.transfer.from = rows_of(builder, &first);
             read.transfer.extent = rows;
@@ -254,7 +254,7 @@ static void add_rectangle(struct builder *builder, const struct clr_op *op)
     const struct clr_transfer *transfer = &op->transfer;
     size_t size = clr_transfer_size(transfer);
     struct clr_memory *gathered =
-        op->kind == CLR_OP_READ ? clr_buffer_new(0, size * batch->points, 0) : NULL;
+        clr_read_of(op) ? clr_buffer_new(0, size * batch->points, 0) : NULL;
     struct clr_op read = *op;
 
     for (size_t point = 0; point < batch->points; point++)
@@ -275,7 +275,8 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_prepared
                          struct clr_batch_kernels *kernels, size_t points)
 {
     g_autoptr(GHashTable) wide = g_hash_table_new_full(NULL, NULL, NULL, clr_unref);
-    struct builder builder = {batch, kernels, prepared, wide};
+    struct builder builder = {
+        .batch = batch, .kernels = kernels, .prepared = prepared, .wide = wide};
 
     *batch = (struct clr_batch_plan){
         .points = points,
@@ -289,10 +290,12 @@ void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_prepared
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
 
-        if (op->kind == CLR_OP_LAUNCH)
+        if (clr_launch_of(op))
             add_launch(&builder, op);
+        else if (has_gaps(op))
+            add_rectangle(&builder, op);
         else
-            (has_gaps(op) ? add_rectangle : add_transfer)(&builder, op);
+            add_transfer(&builder, op);
     }
 }
 

@@ -9,7 +9,7 @@ static void add_programs(GHashTable *records, const GPtrArray *ops)
     for (guint i = 0; i < ops->len; i++) {
         const struct clr_op *op = ops->pdata[i];
 
-        if (op->kind == CLR_OP_LAUNCH)
+        if (clr_launch_of(op))
             g_hash_table_add(records, GSIZE_TO_POINTER(op->launch.kernel->program->record));
     }
 }

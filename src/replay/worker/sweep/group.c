@@ -1,7 +1,7 @@
 #include "replay/worker/sweep/group.h"
 
 #include "replay/engine/build.h"
-#include "replay/engine/kernels.h"
+
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/sweep/batched.h"
@@ -14,7 +14,7 @@
 enum { MAX_LOGS = 3 };
 
 struct clr_group {
-    struct clr_sweep_context *groups;
+    struct clr_sweep_context *context;
     uint64_t point; /* its first */
     struct clr_variant variant;
     struct clr_prepared_plan prepared;
@@ -29,10 +29,9 @@ static int build_programs(struct clr_executor *executor, const GPtrArray *ops,
                           struct clr_error *err)
 {
     for (guint i = 0; i < ops->len; i++) {
-        const struct clr_op *op = ops->pdata[i];
+        const struct clr_launch *launch = clr_launch_of(ops->pdata[i]);
 
-        if (op->kind == CLR_OP_LAUNCH &&
-            clr_executor_create_kernel(executor, op->launch.kernel, err) < 0)
+        if (launch && clr_executor_create_kernel(executor, launch->kernel, err) < 0)
             return -1;
     }
     return 0;
@@ -55,19 +54,19 @@ static void list_body_ops(struct clr_group *group)
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         struct clr_op *op = prepared->plan.body->pdata[i];
 
-        if (op->kind == CLR_OP_READ)
+        if (clr_read_of(op))
             add_read(group, op);
-        if (op->kind == CLR_OP_LAUNCH && op->launch.kernel->program->state &&
+        if (clr_launch_of(op) && op->launch.kernel->program->state &&
             !g_ptr_array_find(prepared->stateful, op->launch.kernel, NULL))
             g_ptr_array_add(prepared->stateful, op->launch.kernel);
-        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+        for (size_t j = 0; j < clr_op_argument_count(op); j++)
             swept |= op->launch.args[j].slot != 0;
     }
     if (!swept && clr_patches_slot_count(prepared->patches))
         clr_channel_note("no varied argument reaches a measured output, so all points are alike");
     prepared->values = g_new0(struct clr_value, clr_patches_slot_count(prepared->patches));
     prepared->timing =
-        clr_timing_new(prepared, group->variant.measures, group->groups->variants.settings);
+        clr_timing_new(prepared, group->variant.measures, group->context->variants.settings);
 }
 
 static bool is_timed(const GArray *measures)
@@ -78,17 +77,17 @@ static bool is_timed(const GArray *measures)
     return false;
 }
 
-/* A point with a graph of its own has nothing to gain from a prologue, and only the body is checked
+/* A point with a plan of its own has nothing to gain from a prologue, and only the body is checked
  * for reads out of bounds. But a timed body runs many times. */
-static int prepare_op(void *context, const struct clr_op *op, struct clr_sink next,
+static int prepare_op(void *data, const struct clr_op *op, struct clr_sink next,
                       struct clr_error *err)
 {
-    struct clr_group *group = context;
+    struct clr_group *group = data;
     struct clr_op marked = *op;
 
-    if (op->kind == CLR_OP_LAUNCH) {
+    if (clr_launch_of(op)) {
         clr_program_settle_state(group->prepared.device, op->launch.kernel->program,
-                                 group->groups->has_hidden_state);
+                                 group->context->has_hidden_state);
         marked.launch.per_point = group->prepared.space->group == 1 &&
                                   clr_launch_is_patched(&op->launch) &&
                                   !is_timed(group->variant.measures);
@@ -98,7 +97,8 @@ static int prepare_op(void *context, const struct clr_op *op, struct clr_sink ne
 
 static int load(struct clr_group *group, struct clr_error *err)
 {
-    const struct clr_variants *variants = &group->groups->variants;
+    const struct clr_sweep_context *context = group->context;
+    const struct clr_variants *variants = &context->variants;
     struct clr_prepared_plan *prepared = &group->prepared;
     bool refused = false;
     int status = clr_variant_make(&group->variant, variants,
@@ -106,9 +106,9 @@ static int load(struct clr_group *group, struct clr_error *err)
 
     prepared->patches = group->variant.patches;
     if (status == 0)
-        status = clr_load_plan(&prepared->plan, group->groups->reader, &group->variant,
-                               (struct clr_filter){prepare_op, group},
-                               variants->settings->replay.open_loop, &refused, err);
+        status =
+            clr_load_plan(&prepared->plan, clr_ops_for_plans(context), variants, &group->variant,
+                          (struct clr_filter){prepare_op, group}, &refused, err);
     group->own_fault =
         prepared->space->structural && !refused && !clr_patches_are_mistaken(prepared->patches);
     return status;
@@ -117,22 +117,25 @@ static int load(struct clr_group *group, struct clr_error *err)
 static int load_and_build(struct clr_group *group, struct clr_points points, struct clr_error *err)
 {
     struct clr_prepared_plan *prepared = &group->prepared;
-    struct clr_sweep_context *groups = group->groups;
+    struct clr_sweep_context *context = group->context;
 
     if (load(group, err) < 0)
         return -1;
     /* A careful plan must pin a crash on the point that causes it. */
     if (!prepared->careful)
-        clr_build_ahead(prepared->device, &groups->variants, &prepared->plan, points,
-                        &groups->builds_started);
-    if (!groups->has_hidden_state &&
+        clr_build_ahead(prepared->device, &context->variants, &prepared->plan, points,
+                        &context->builds_started);
+    if (!context->has_hidden_state &&
         (clr_builds_reveal_state(prepared->device, prepared->plan.prologue) ||
          clr_builds_reveal_state(prepared->device, prepared->plan.body))) {
-        groups->has_hidden_state = true;
+        context->has_hidden_state = true;
         clr_plan_clear(&prepared->plan);
         clr_variant_clear(&group->variant);
         return load_and_build(group, points, err);
     }
+    prepared->executor =
+        clr_common_work_adopt(&context->common, &prepared->plan, context->device, context->reader);
+    clr_executor_be_careful(prepared->executor, prepared->careful);
     if (build_programs(prepared->executor, prepared->plan.prologue, err) == 0 &&
         build_programs(prepared->executor, prepared->plan.body, err) == 0)
         return 0;
@@ -150,7 +153,6 @@ static int start(struct clr_group *group, struct clr_points points, struct clr_e
 
     device->progress->in_point = false;
     clr_progress_tick(device->progress, true);
-    clr_executor_be_careful(prepared->executor, prepared->careful);
     if (prepared->space->structural)
         clr_prepared_note_started(prepared, points.first + 1);
     if (load_and_build(group, points, err) < 0)
@@ -159,7 +161,7 @@ static int start(struct clr_group *group, struct clr_points points, struct clr_e
     /* Builds would take the cores from a CPU's timed kernels. */
     if (prepared->timing && device->is_cpu)
         clr_await_builds(device);
-    if (clr_run_prologue(prepared, &out_of_bounds, err) == 0)
+    if (clr_run_prologue(prepared, &group->context->common, &out_of_bounds, err) == 0)
         return 0;
     if (out_of_bounds && group->own_fault)
         return -1;
@@ -177,34 +179,30 @@ static int start(struct clr_group *group, struct clr_points points, struct clr_e
     return -1;
 }
 
-struct clr_group *clr_group_new(struct clr_sweep_context *groups, struct clr_points points,
+struct clr_group *clr_group_new(struct clr_sweep_context *context, struct clr_points points,
                                 bool careful, struct clr_error *err)
 {
     struct clr_group *group = g_new(struct clr_group, 1);
 
-    *group = (struct clr_group){
-        .groups = groups,
-        .point = points.items[0],
-        .prepared = {.device = groups->device,
-                     .executor = clr_executor_new(groups->device, groups->reader, 0),
-                     .space = groups->variants.space,
-                     .reads = g_ptr_array_new(),
-                     .stateful = g_ptr_array_new(),
-                     .careful = careful},
-        .is_plain = careful};
+    *group = (struct clr_group){.context = context,
+                                .point = points.items[0],
+                                .prepared = {.device = context->device,
+                                             .space = context->variants.space,
+                                             .reads = g_ptr_array_new(),
+                                             .stateful = g_ptr_array_new(),
+                                             .careful = careful},
+                                .is_plain = careful};
     if (start(group, points, err) < 0) {
         if (!group->own_fault) {
             clr_group_free(group);
             return NULL;
         }
-        if (err->cause == CLR_CAUSE_BUILD_FAILED && groups->logs++ < MAX_LOGS)
+        if (err->cause == CLR_CAUSE_BUILD_FAILED && context->logs++ < MAX_LOGS)
             clr_channel_note("%s", err->message);
         group->failure = clr_failed_status(err);
-        groups->device->failed = false;
+        context->device->failed = false;
     }
-    group->rows =
-        clr_row_sender_new(&group->prepared, group->variant.measures,
-                           clr_texts_of(groups->variants.settings->options.measures).count);
+    group->rows = clr_row_sender_new(&group->prepared, group->variant.measures, context->columns);
     return group;
 }
 
@@ -215,6 +213,10 @@ void clr_group_free(struct clr_group *group)
     clr_row_sender_free(group->rows);
     clr_batched_free(group->batched);
     clr_timing_free(group->prepared.timing);
+    /* A store out of bounds may have reached the memory of the common work too. */
+    if (!group->context->common.ops ||
+        (group->prepared.guards && !clr_guards_have_held(group->prepared.guards)))
+        clr_common_work_clear(&group->context->common);
     clr_prepared_clear(&group->prepared);
     clr_variant_clear(&group->variant);
     g_free(group->failure);
@@ -253,8 +255,7 @@ int clr_group_run(struct clr_group *group, struct clr_points points, uint64_t ex
     int status = 0;
 
     if (group->failure) {
-        clr_send_failed_rows(clr_texts_of(group->groups->variants.settings->options.measures).count,
-                             points.count, group->failure);
+        clr_send_failed_rows(group->context->columns, points.count, group->failure);
         return 0;
     }
     if (!group->is_plain && executor != CLR_EXECUTOR_PLAIN)

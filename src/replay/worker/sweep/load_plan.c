@@ -118,12 +118,12 @@ static int take_launch(struct loader *loader, const struct clr_op *op, struct cl
 static int load(struct loader *loader, const struct clr_op *op, struct clr_error *err)
 {
     clr_feedback_follow(&loader->feedback, op);
-    if (op->kind == CLR_OP_LAUNCH)
+    if (clr_launch_of(op))
         return take_launch(loader, op, err);
     clr_graph_add(&loader->graph, op);
-    if (op->kind == CLR_OP_READ)
+    if (clr_read_of(op))
         return take_read(loader, op->transfer.output, err);
-    if (op->kind == CLR_OP_RESULT)
+    if (clr_result_of(op))
         return take_result(loader, &op->transfer, err);
     return op->kind == CLR_OP_MISSING ? clr_op_fail_missing(op, err) : 0;
 }
@@ -143,25 +143,23 @@ static int take_filtered(void *context, const struct clr_op *op, struct clr_erro
     return loader->filter.pass(loader->filter.context, op, (struct clr_sink){take, loader}, err);
 }
 
-int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
-                  const struct clr_variant *variant, struct clr_filter filter, bool open_loop,
-                  bool *refused, struct clr_error *err)
+int clr_load_plan(struct clr_plan *plan, struct clr_ops *ops, const struct clr_variants *variants,
+                  const struct clr_variant *variant, struct clr_filter filter, bool *refused,
+                  struct clr_error *err)
 {
     struct loader loader = {
-        .reader = reader,
+        .reader = clr_ops_reader(ops),
         .measures = variant->measures,
         .filter = filter,
-        .open_loop = open_loop,
-        .verification = variant->verification,
+        .open_loop = variants->settings->replay.open_loop,
+        .verification = variants->verification,
     };
-    struct clr_summary summary = {0};
+    struct clr_route route = {.sink = {filter.pass ? take_filtered : take, &loader},
+                              .filter = clr_patches_start(variant->patches)};
     int status;
 
     clr_graph_init(&loader.graph);
-    status = clr_resolve(reader,
-                         (struct clr_route){{filter.pass ? take_filtered : take, &loader},
-                                            clr_patches_start(variant->patches)},
-                         &summary, err);
+    status = clr_ops_walk(ops, route, err);
     *refused = loader.refused;
     for (guint i = 0; status == 0 && i < variant->measures->len; i++)
         if (!clr_measure_is_timed(clr_measure_at(variant->measures, i)) &&
@@ -170,10 +168,13 @@ int clr_load_plan(struct clr_plan *plan, struct clr_reader *reader,
                               "a measured launch never ran: a user event held it back");
     if (status == 0) {
         clr_graph_prune(&loader.graph);
-        clr_plan_make(plan, &loader.graph);
+        if (variants->space->structural)
+            clr_plan_make_with_common_work(plan, &loader.graph);
+        else
+            clr_plan_make(plan, &loader.graph);
     }
     clr_graph_clear(&loader.graph);
     clr_feedback_clear(&loader.feedback);
-    clr_summary_clear(&summary);
+
     return status;
 }

@@ -14,8 +14,8 @@ enum { MAX_STRETCHES = 1024 };
 struct launch_search {
     const struct clr_marker_search *search;
     struct clr_dry_run dry_run;
-    struct clr_comparator *comparators; /* by the dry_run's memories */
-    GPtrArray *results;                 /* the same, from the launch without markers */
+    struct clr_comparator *comparators; /* by the dry run's memories */
+    GPtrArray *results;                 /* by the same, from the launch without markers */
 };
 
 /* One memory, as units that are marked or not: elements of a buffer, or pixels of an image. */
@@ -76,7 +76,8 @@ static size_t keep_right_units(const struct marking *marking, const unsigned cha
         (struct clr_arrays){.actual = bytes, .expected = marking->result, .size = size}, wrong);
     for (size_t i = 0; i < marking->count; i++) {
         marking->chosen[i] &= !memchr(wrong + i * marking->unit, 1, marking->unit);
-        kept += marking->chosen[i];
+        if (marking->chosen[i])
+            kept++;
     }
     return kept;
 }

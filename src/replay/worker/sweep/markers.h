@@ -4,8 +4,8 @@
  *
  * A trial of the unpatched launch finds them: it must write over each marker, and give the same
  * results as without. A launch that reads a marker, as an index for instance, may crash or hang.
- * The worker's progress therefore names the trial, and the next worker gets that among its job's
- * `fatal_trials` and leaves it out. */
+ * The worker's progress therefore names the trial, and the next worker gets that among its
+ * request's `fatal_trials` and leaves it out. */
 #ifndef CLR_REPLAY_WORKER_SWEEP_MARKERS_H
 #define CLR_REPLAY_WORKER_SWEEP_MARKERS_H
 

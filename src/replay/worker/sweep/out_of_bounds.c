@@ -19,7 +19,7 @@ int clr_digest_inputs(const struct clr_prepared_plan *prepared, uint64_t *digest
     struct clr_access access;
 
     *digest = 0;
-    /* A point with a graph of its own leaves nothing to others. */
+    /* With a plan for each point, any damage has the common work run again: see clr_group_free. */
     for (guint i = 0; prepared->space->group > 1 && i < prepared->plan.body->len; i++) {
         CLR_EACH_ACCESS (prepared->plan.body->pdata[i], access) {
             g_autofree void *bytes = NULL;
@@ -80,10 +80,9 @@ static int find_store(const struct clr_prepared_plan *prepared, struct clr_damag
     for (guint i = 0; i < prepared->plan.body->len && !found; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
 
-        if (op->kind != CLR_OP_READ && clr_execute(prepared->executor, op, err) < 0)
+        if (!clr_read_of(op) && clr_execute(prepared->executor, op, err) < 0)
             return -1;
-        if (op->kind == CLR_OP_LAUNCH &&
-            clr_guards_have_damage(prepared->guards, damage, &found, err) < 0)
+        if (clr_launch_of(op) && clr_guards_have_damage(prepared->guards, damage, &found, err) < 0)
             return -1;
         *culprit = found ? &op->launch : NULL;
     }
@@ -145,7 +144,10 @@ static int find_read(const struct clr_prepared_plan *prepared, const struct clr_
 
         if (digest_run(prepared, middle, &digest, err) < 0)
             return -1;
-        *(digest == digests[0] ? &harmless : &harmful) = middle;
+        if (digest == digests[0])
+            harmless = middle;
+        else
+            harmful = middle;
     }
     *guard = harmful ? clr_guard_at(prepared->guards, harmless) : NULL;
     return 0;

@@ -13,12 +13,12 @@ int clr_digest_inputs(const struct clr_prepared_plan *prepared, uint64_t *digest
  * and gives it this status. Returns -1. */
 int clr_fail_worker(const struct clr_prepared_plan *prepared, struct clr_error *err);
 
-/* Mends the guards. *damage keeps what it has, or else gets what they showed. Fails for good if
- * the stores may have spoilt any other memory. */
+/* Mends the guards. *damage keeps what it has, or else gets what they showed. Ends the worker in
+ * that way if the stores may have spoilt any other memory. */
 int clr_repair_guards(const struct clr_prepared_plan *prepared, struct clr_damage *damage,
                       struct clr_error *err);
 
-/* Fails for good unless the shared memory is as the prologue left it. */
+/* Ends the worker in that way unless the shared memory is as the prologue left it. */
 int clr_check_inputs(const struct clr_prepared_plan *prepared, struct clr_error *err);
 
 /* Both are for the point whose values the body has, on a plan that has been repaired, and may run

@@ -11,7 +11,7 @@ struct pass {
     enum clr_guard_value value; /* that the guards should have */
 };
 
-/* A point in flight. The first pass is used only if the plan runs each point twice. */
+/* A queued point. The first pass is used only if the plan runs each point twice. */
 struct entry {
     struct pass first, last;
 };
@@ -24,7 +24,8 @@ struct plain {
     const unsigned char **bytes;
     struct entry ring[MAX_QUEUED_POINTS];
     size_t depth; /* how much of the ring is in use */
-    size_t limit; /* on the points in flight: one after a suspicion, and then growing again */
+    size_t
+        limit; /* on the number of queued points: one after a suspicion, and then growing again */
 
     /* Counts of points, from the first. */
     uint64_t enqueued, delivered;
@@ -60,7 +61,7 @@ static void set_up(struct plain *plain)
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
 
-        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
+        for (size_t j = 0; j < clr_op_argument_count(op); j++)
             if (op->launch.args[j].slot)
                 g_ptr_array_add(plain->swept, &op->launch.args[j]);
     }
@@ -133,7 +134,7 @@ static int set_values(const struct plain *plain, uint64_t index, struct clr_erro
     return 0;
 }
 
-/* The points in flight will run again, starting with one alone. */
+/* The queued points will run again, starting with one alone. */
 static void take_back(struct plain *plain)
 {
     plain->enqueued = plain->inspected = plain->delivered;
@@ -160,8 +161,8 @@ static int resolve_suspect(struct plain *plain, struct clr_damage damage, struct
     return deliver(plain, status, err);
 }
 
-/* The whole of the guards is too much to read for each point, so it is read for all in flight. If
- * points all touch the same bytes, the first ones speak for the others. */
+/* The whole of the guards is too much to read for each point, so it is read for all that are
+ * queued. If points all touch the same bytes, the first ones speak for the others. */
 static bool is_due_for_inspection(const struct plain *plain)
 {
     return plain->inspected <= plain->delivered &&

@@ -7,7 +7,7 @@ void clr_prepared_clear(struct clr_prepared_plan *prepared)
     for (size_t i = 0; prepared->values && i < clr_patches_slot_count(prepared->patches); i++)
         clr_value_clear(&prepared->values[i]);
     g_free(prepared->values);
-    clr_executor_free(prepared->executor);
+
     clr_guards_free(prepared->guards);
     clr_plan_clear(&prepared->plan);
     g_ptr_array_unref(prepared->stateful);

@@ -33,7 +33,7 @@ struct clr_point_sink {
     void *context;
 };
 
-/* It owns all but its device, space, patches and timing. */
+/* It owns all but its device, executor, space, patches and timing. */
 void clr_prepared_clear(struct clr_prepared_plan *prepared);
 
 /* Sets the plan's values. Only an expression can fail, as all other values have been checked. */

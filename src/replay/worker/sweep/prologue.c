@@ -30,9 +30,7 @@ static void free_written(void *pointer)
 
 static const struct clr_launch *launch_at(const GPtrArray *ops, guint index)
 {
-    const struct clr_op *op = ops->pdata[index];
-
-    return op->kind == CLR_OP_LAUNCH ? &op->launch : NULL;
+    return clr_launch_of(ops->pdata[index]);
 }
 
 /* The buffer that has the argument's storage, if a kernel gets a pointer into it; or NULL. */
@@ -43,25 +41,14 @@ static struct clr_memory *buffer_of(const struct clr_value *arg)
     return clr_memory_owner(arg->memory);
 }
 
-static void note_image(struct guarding *guarding, struct clr_memory *memory)
-{
-    if (memory && memory->image.type)
-        g_hash_table_add(guarding->under_images, clr_memory_owner(memory));
-}
-
 static void find_images(struct guarding *guarding, const GPtrArray *ops)
 {
-    for (guint i = 0; i < ops->len; i++) {
-        const struct clr_op *op = ops->pdata[i];
+    struct clr_memory *memory;
 
-        for (size_t j = 0; op->kind == CLR_OP_LAUNCH && j < op->launch.kernel->count; j++)
-            if (op->launch.args[j].kind == CLR_VALUE_MEMORY)
-                note_image(guarding, op->launch.args[j].memory);
-        if (clr_op_has_transfer(op)) {
-            note_image(guarding, op->transfer.from.memory);
-            note_image(guarding, op->transfer.to.memory);
-        }
-    }
+    for (guint i = 0; i < ops->len; i++)
+        CLR_EACH_MEMORY(ops->pdata[i], memory)
+    if (memory->image.type)
+        g_hash_table_add(guarding->under_images, clr_memory_owner(memory));
 }
 
 /* Says whether the buffer has room for guards. */
@@ -80,21 +67,13 @@ static bool pad(struct guarding *guarding, struct clr_memory *buffer, bool is_wr
                          buffer->size);
         return false;
     }
-    guarding->wide_count += width == CLR_STRAY_REACH;
+    if (width == CLR_STRAY_REACH)
+        guarding->wide_count++;
     /* PoCL cannot make an image from a sub-buffer, so such a buffer must start its storage. */
     clr_pad_buffer(guarding->executor, buffer,
                    g_hash_table_contains(guarding->under_images, buffer) ? 0 : width, width,
                    guarding->count++);
     return true;
-}
-
-static struct clr_memory *allocation_at(const GPtrArray *ops, guint index)
-{
-    const struct clr_op *op = ops->pdata[index];
-
-    return op->kind == CLR_OP_CREATE && op->object->kind == CLR_OBJECT_MEMORY
-               ? (struct clr_memory *)op->object
-               : NULL;
 }
 
 /* How far a guard can reach from an allocation's edge, leaving half of the way to the next one. */
@@ -116,10 +95,10 @@ static void guard_allocations(struct guarding *guarding)
     struct clr_spans taken = {0};
 
     for (guint i = 0; prepared->device->is_cpu && i < prologue->len; i++)
-        if (allocation_at(prologue, i))
-            clr_spans_add(&taken, clr_memory_span(allocation_at(prologue, i)));
+        if (clr_allocation_of(prologue->pdata[i]))
+            clr_spans_add(&taken, clr_memory_span(clr_allocation_of(prologue->pdata[i])));
     for (guint i = 0; i < prologue->len; i++) {
-        struct clr_memory *memory = allocation_at(prologue, i);
+        struct clr_memory *memory = clr_allocation_of(prologue->pdata[i]);
         size_t width = memory ? clr_near_guard(memory->size) : 0;
 
         if (!memory)
@@ -182,7 +161,8 @@ static void guard_prologue_launch(struct guarding *guarding, guint index)
         written = g_hash_table_lookup(guarding->written, buffer);
         if (!written) {
             written = g_new(struct written, 1);
-            *written = (struct written){clr_guards_new(guarding->prepared->executor), index};
+            *written =
+                (struct written){.guards = clr_guards_new(guarding->executor), .first = index};
             g_hash_table_insert(guarding->written, buffer, written);
         }
         written->last = index;
@@ -229,14 +209,16 @@ static int check_after(struct guarding *guarding, guint index, bool *out_of_boun
     return 0;
 }
 
-int clr_run_prologue(struct clr_prepared_plan *prepared, bool *out_of_bounds, struct clr_error *err)
+int clr_run_prologue(struct clr_prepared_plan *prepared, struct clr_common_work *common,
+                     bool *out_of_bounds, struct clr_error *err)
 {
     g_autoptr(GHashTable) written = g_hash_table_new_full(NULL, NULL, NULL, free_written);
     g_autoptr(GHashTable) under_images = g_hash_table_new(NULL, NULL);
     struct guarding guarding = {.prepared = prepared,
                                 .executor = prepared->executor,
                                 .written = written,
-                                .under_images = under_images};
+                                .under_images = under_images,
+                                .count = common->padded};
     GPtrArray *prologue = prepared->plan.prologue;
 
     prepared->guards = clr_guards_new(prepared->executor);
@@ -247,12 +229,16 @@ int clr_run_prologue(struct clr_prepared_plan *prepared, bool *out_of_bounds, st
     guard_body(&guarding);
     for (guint i = 0; i < prologue->len; i++)
         guard_prologue_launch(&guarding, i);
+    if (prepared->plan.common)
+        common->padded = guarding.count;
     /* Each op is freed once it has run, and with it the memory that only the prologue needs. */
     for (guint i = 0; i < prologue->len; i++) {
         if (fill_before(&guarding, i, err) < 0 ||
             clr_execute(prepared->executor, prologue->pdata[i], err) < 0 ||
             check_after(&guarding, i, out_of_bounds, err) < 0)
             return -1;
+        if (i < prepared->plan.common)
+            clr_common_work_keep(common, g_steal_pointer(&prologue->pdata[i]));
         g_clear_pointer(&prologue->pdata[i], clr_op_free);
     }
     if (clr_guards_fill(prepared->guards, err) < 0 ||

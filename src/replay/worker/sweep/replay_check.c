@@ -2,6 +2,7 @@
 
 #include "graph/passes/prune.h"
 #include "points/measure.h"
+#include "replay/engine/playback.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/checker.h"
@@ -17,7 +18,8 @@ struct check {
     bool has_hidden_state; /* as in struct clr_sweep_context */
     bool may_keep_state;   /* see clr_program_may_keep_state */
 
-    /* Of the current pass. */
+    /* These are of the current pass. */
+    struct clr_executor *executor;
     struct clr_graph graph;
     GHashTable *results; /* from an output to its RESULT op */
 };
@@ -84,11 +86,11 @@ static int choose_outputs(struct check *check, struct clr_error *err)
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct check *check = context;
-    struct clr_output *output = op->kind == CLR_OP_RESULT ? op->transfer.output : NULL;
+    struct clr_output *output = clr_result_of(op);
 
     if (op->kind == CLR_OP_MISSING)
         return clr_op_fail_missing(op, err);
-    if (op->kind == CLR_OP_LAUNCH) {
+    if (clr_launch_of(op)) {
         struct clr_program *program = op->launch.kernel->program;
 
         clr_program_settle_state(check->sweep->device, program, check->has_hidden_state);
@@ -105,16 +107,15 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
-static int run_node(struct check *check, struct clr_executor *executor, const struct clr_op *node,
-                    struct clr_error *err)
+/* The graph has no RESULT ops, so each is run right after its read. */
+static int check_read(void *context, const struct clr_op *node, struct clr_error *err)
 {
-    const struct clr_op *result;
+    struct check *check = context;
+    struct clr_executor *executor = check->executor;
+    const struct clr_op *result = g_hash_table_lookup(check->results, clr_read_of(node));
 
-    if (clr_execute(executor, node, err) < 0)
-        return -1;
-    if (node->kind != CLR_OP_READ)
+    if (!result)
         return 0;
-    result = g_hash_table_lookup(check->results, node->transfer.output);
     if (clr_execute(executor, result, err) < 0 ||
         clr_check_result(&check->checker, &result->transfer, false, executor, err) < 0)
         return -1;
@@ -132,13 +133,12 @@ static void clear_graph(struct check *check)
 static int make_graph(struct check *check, struct clr_patches *patches, struct clr_error *err)
 {
     struct clr_route route = {.sink = {take, check}, .filter = clr_patches_start(patches)};
-    struct clr_summary summary = {0};
+
     int status;
 
     clr_graph_init(&check->graph);
     check->results = g_hash_table_new_full(NULL, NULL, NULL, clr_op_free);
-    status = clr_resolve(check->sweep->reader, route, &summary, err);
-    clr_summary_clear(&summary);
+    status = clr_ops_walk(check->sweep->ops, route, err);
     clr_graph_prune(&check->graph);
     if (status < 0 || check->has_hidden_state ||
         !clr_builds_reveal_state(check->sweep->device, check->graph.nodes))
@@ -154,11 +154,14 @@ static int run_pass(struct check *check, struct clr_patches *patches, struct clr
     const struct clr_sweep_context *sweep = check->sweep;
     struct clr_executor *executor =
         clr_executor_new(sweep->device, sweep->reader, clr_checker_filler(&check->checker));
+    const struct clr_playback playback = {
+        .executor = executor, .after = check_read, .context = check};
     int status = make_graph(check, patches, err);
 
+    check->executor = executor;
     clr_pad_written_buffers(executor, check->graph.nodes);
     for (guint i = 0; status == 0 && i < check->graph.nodes->len; i++) {
-        status = run_node(check, executor, check->graph.nodes->pdata[i], err);
+        status = clr_play_op(&playback, check->graph.nodes->pdata[i], err);
         g_clear_pointer(&check->graph.nodes->pdata[i], clr_op_free);
     }
     clr_executor_free(executor);

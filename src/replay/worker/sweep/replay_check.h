@@ -3,7 +3,7 @@
 #ifndef CLR_REPLAY_WORKER_SWEEP_REPLAY_CHECK_H
 #define CLR_REPLAY_WORKER_SWEEP_REPLAY_CHECK_H
 
-#include "replay/worker/sweep/group.h"
+#include "replay/worker/sweep/context.h"
 
 /* Runs only the work that the measured outputs depend on. If a measure has no recorded output, such
  * as a time, all outputs count. */

@@ -17,27 +17,29 @@ struct sweep {
     struct clr_sweep_settings settings;
     struct clr_catalog catalog;
     struct clr_space space;
-    struct clr_sweep_context groups;
+    struct clr_sweep_context context;
     struct clr_group *group;
     bool shrinks; /* The group's patches make a buffer smaller. */
 };
 
 static int prepare(struct sweep *sweep, bool check_replay, struct clr_error *err)
 {
-    struct clr_sweep_context *groups = &sweep->groups;
-    struct clr_variants *variants = &groups->variants;
+    struct clr_sweep_context *context = &sweep->context;
+    struct clr_variants *variants = &context->variants;
 
     if (clr_space_make(&sweep->space, &sweep->settings, err) < 0 ||
-        clr_catalog_of(&sweep->catalog, groups->ops, err) < 0 ||
-        clr_reader_check_whole(groups->reader, err) < 0)
+        clr_catalog_of(&sweep->catalog, context->ops, err) < 0 ||
+        clr_reader_check_whole(context->reader, err) < 0)
         return -1;
+    if (sweep->space.structural && !clr_ops_are_kept(context->ops))
+        context->kept_ops = clr_ops_new_unlimited(context->reader);
     clr_channel_note_gaps(&sweep->catalog.summary);
     if (clr_variants_check(variants, err) < 0)
         return -1;
-    if (check_replay && clr_check_replay(groups, err) < 0)
+    if (check_replay && clr_check_replay(context, err) < 0)
         return -1;
     if (sweep->settings.options.verify &&
-        !(variants->verification = clr_verification_new(groups, err)))
+        !(variants->verification = clr_verification_new(context, err)))
         return -1;
     return 0;
 }
@@ -45,10 +47,10 @@ static int prepare(struct sweep *sweep, bool check_replay, struct clr_error *err
 static bool shrinks_a_buffer(const struct sweep *sweep, uint64_t point)
 {
     struct clr_error ignored;
-    struct clr_patches *patches = clr_patches_of_point(&sweep->groups.variants, point, &ignored);
+    struct clr_patches *patches = clr_patches_of_point(&sweep->context.variants, point, &ignored);
     bool shrinks = patches && clr_patches_replace_buffers(patches) &&
                    clr_patches_ready(patches, &ignored) == 0 &&
-                   clr_patches_shrink(patches, sweep->groups.ops);
+                   clr_patches_shrink(patches, clr_ops_for_plans(&sweep->context));
 
     clr_patches_free(patches);
     return shrinks;
@@ -59,9 +61,9 @@ enum fit { FIT_ENDS_SWEEP = -1, FIT_HOLDS, FIT_FAILS_POINT };
 /* Tries the first of the points, and sends its row if it fails. */
 static enum fit check_fit(struct sweep *sweep, struct clr_points points, struct clr_error *err)
 {
-    const struct clr_sweep_context *groups = &sweep->groups;
-    struct clr_progress *progress = groups->device->progress;
-    struct clr_patches *patches = clr_patches_of_point(&groups->variants, points.items[0], err);
+    const struct clr_sweep_context *context = &sweep->context;
+    struct clr_progress *progress = context->device->progress;
+    struct clr_patches *patches = clr_patches_of_point(&context->variants, points.items[0], err);
 
     g_autofree char *failure = NULL;
     int status;
@@ -69,16 +71,16 @@ static enum fit check_fit(struct sweep *sweep, struct clr_points points, struct 
     progress->in_point = true;
     progress->points_started = MAX(progress->points_started, points.first + 1);
     status = patches && clr_patches_ready(patches, err) == 0
-                 ? clr_check_fit(groups->device, groups->ops, patches, err)
+                 ? clr_check_fit(context->device, context->ops, patches, err)
                  : -1;
     clr_patches_free(patches);
     if (status == 0)
         return FIT_HOLDS;
     /* A buffer that all points share, and that is too small for the first, is a mistake. */
-    if (groups->device->failed || (points.items[0] == 0 && !sweep->space.structural))
+    if (context->device->failed || (points.items[0] == 0 && !sweep->space.structural))
         return FIT_ENDS_SWEEP;
     failure = clr_failed_status(err);
-    clr_send_failed_rows(clr_texts_of(sweep->settings.options.measures).count, 1, failure);
+    clr_send_failed_rows(context->columns, 1, failure);
     return FIT_FAILS_POINT;
 }
 
@@ -104,7 +106,7 @@ static size_t run_some(struct sweep *sweep, const struct clr_evaluate_message *r
     if (sweep->shrinks)
         expected = count = 1;
     if (!sweep->group)
-        sweep->group = clr_group_new(&sweep->groups, rest, careful, err);
+        sweep->group = clr_group_new(&sweep->context, rest, careful, err);
     if (!sweep->group || clr_group_run(sweep->group, clr_points_slice(rest, 0, count), expected,
                                        (enum clr_executor_choice)request->executor, err) < 0)
         return 0;
@@ -123,7 +125,7 @@ int clr_serve_evaluate(struct clr_server *server, const struct clr_evaluate_mess
         for (uint32_t point = (uint32_t)run[0]; point < run[0] + run[1]; point++)
             g_array_append_val(items, point);
     server->progress->points_started = 0;
-    sweep->groups.builds_started = 0;
+    sweep->context.builds_started = 0;
     for (rest = (struct clr_points){.items = (void *)items->data, .count = items->len};
          rest.count;) {
         size_t count = run_some(sweep, request, server->careful, rest, err);
@@ -140,10 +142,12 @@ static void free_sweep(void *state)
     struct sweep *sweep = state;
 
     clr_group_free(sweep->group);
-    clr_verification_free(sweep->groups.variants.verification);
+    clr_common_work_clear(&sweep->context.common);
+    clr_ops_free(sweep->context.kept_ops);
+    clr_verification_free(sweep->context.variants.verification);
     clr_space_clear(&sweep->space);
     clr_catalog_clear(&sweep->catalog);
-    clr_probe_cache_free(sweep->groups.variants.tools.probes);
+    clr_probe_cache_free(sweep->context.variants.tools.probes);
     clr_arguments_free(sweep->arguments);
     g_free(sweep);
 }
@@ -164,11 +168,12 @@ int clr_serve_prepare(struct clr_server *server, const struct clr_prepare_messag
                                     .options = *(struct clr_sweep_options *)sweep->arguments->own,
                                     .columns = request->columns,
                                     .cells = request->cells};
-    sweep->groups = (struct clr_sweep_context){
+    sweep->context = (struct clr_sweep_context){
         .device = server->device,
         .reader = server->reader,
         .ops = server->ops,
         .variants = {.tools = tools, .settings = &sweep->settings, .space = &sweep->space},
+        .columns = clr_texts_of(sweep->settings.options.measures).count,
         .fatal_trials = request->fatal_trials,
     };
     clr_server_keep(server, sweep, free_sweep);

@@ -19,7 +19,7 @@ struct clr_timing *clr_timing_new(const struct clr_prepared_plan *prepared, cons
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         struct clr_op *op = prepared->plan.body->pdata[i];
 
-        if (op->kind == CLR_OP_LAUNCH && op->launch.timed) {
+        if (clr_launch_of(op) && op->launch.timed) {
             op->event = clr_object_new(CLR_OBJECT_EVENT, 0);
             any = true;
         }

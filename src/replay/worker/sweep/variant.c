@@ -22,8 +22,7 @@ static int add_patches(struct clr_patches *patches, const struct clr_variants *v
 int clr_variant_make(struct clr_variant *variant, const struct clr_variants *variants,
                      uint64_t cell, struct clr_error *err)
 {
-    *variant = (struct clr_variant){.patches = clr_patches_new(variants->tools),
-                                    .verification = variants->verification};
+    *variant = (struct clr_variant){.patches = clr_patches_new(variants->tools)};
     if (add_patches(variant->patches, variants, cell, true, err) < 0)
         return -1;
     variant->measures =

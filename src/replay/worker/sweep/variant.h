@@ -17,7 +17,6 @@ struct clr_variants {
 struct clr_variant {
     struct clr_patches *patches;
     GArray *measures; /* of struct clr_measure */
-    const struct clr_verification *verification;
 };
 
 /* Clear it even after a failure. */

@@ -1,6 +1,6 @@
 #include "replay/worker/sweep/verification.h"
 
-#include "graph/passes/feedback.h"
+#include "replay/engine/playback.h"
 #include "replay/protocol/tolerance.h"
 #include "replay/worker/run/checker.h"
 #include "replay/worker/sweep/markers.h"
@@ -46,8 +46,7 @@ static int choose_launch(void *context, const struct clr_op *op, struct clr_erro
     GArray *launches;
 
     (void)err;
-    if (op->kind != CLR_OP_LAUNCH ||
-        !(verifier->all_are_patched || clr_launch_is_patched(&op->launch)))
+    if (!clr_launch_of(op) || !(verifier->all_are_patched || clr_launch_is_patched(&op->launch)))
         return 0;
     launches = g_hash_table_lookup(verifier->chosen, op->launch.kernel->name);
     if (!launches) {
@@ -60,39 +59,32 @@ static int choose_launch(void *context, const struct clr_op *op, struct clr_erro
     return 0;
 }
 
-static int pass_over(struct verifier *verifier, struct clr_patches *patches,
-                     int (*take)(void *, const struct clr_op *, struct clr_error *),
-                     struct clr_error *err)
-{
-    struct clr_route route = {.sink = {take, verifier}};
-    struct clr_summary summary = {0};
-    int status;
-
-    if (patches)
-        route.filter = clr_patches_start(patches);
-    status = clr_resolve(verifier->sweep->reader, route, &summary, err);
-    clr_summary_clear(&summary);
-    return status;
-}
-
 /* All points patch the same launches. The first one tells which, unless it fails. */
 static int choose_launches(struct verifier *verifier, struct clr_error *err)
 {
+    struct clr_route route = {.sink = {choose_launch, verifier}};
+    struct clr_ops *ops = clr_ops_for_plans(verifier->sweep);
     struct clr_variant variant;
 
     verifier->all_are_patched =
         clr_variant_make(&variant, &verifier->sweep->variants, 0, err) < 0 ||
-        pass_over(verifier, variant.patches, choose_launch, err) < 0;
+        clr_ops_walk(
+            ops,
+            (struct clr_route){.sink = route.sink, .filter = clr_patches_start(variant.patches)},
+            err) < 0;
     clr_variant_clear(&variant);
     if (!verifier->all_are_patched)
         return 0;
     g_hash_table_remove_all(verifier->chosen);
-    return pass_over(verifier, NULL, choose_launch, err);
+    return clr_ops_walk(ops, route, err);
 }
 
-static int find_markers(struct verifier *verifier, const struct clr_op *op, struct clr_error *err)
+static enum clr_op_choice find_markers(void *context, const struct clr_op *op,
+                                       struct clr_error *err)
 {
-    const GArray *launches = g_hash_table_lookup(verifier->chosen, op->launch.kernel->name);
+    struct verifier *verifier = context;
+    const GArray *launches =
+        clr_launch_of(op) ? g_hash_table_lookup(verifier->chosen, op->launch.kernel->name) : NULL;
     const struct clr_marker_search search = {
         .device = verifier->sweep->device,
         .executor = verifier->executor,
@@ -109,105 +101,97 @@ static int find_markers(struct verifier *verifier, const struct clr_op *op, stru
         markers = g_ptr_array_new_with_free_func(g_free);
         g_hash_table_insert(verifier->verification->markers, GSIZE_TO_POINTER(op->launch.number),
                             markers);
-        return clr_find_markers(&search, op, markers, err);
+        return clr_find_markers(&search, op, markers, err) < 0 ? CLR_ABORT_PLAY : CLR_RUN_OP;
     }
-    return 0;
-}
-
-static int take_for_markers(void *context, const struct clr_op *op, struct clr_error *err)
-{
-    struct verifier *verifier = context;
-
-    if (op->kind == CLR_OP_LAUNCH && find_markers(verifier, op, err) < 0)
-        return -1;
-    return clr_execute(verifier->executor, op, err);
+    return CLR_RUN_OP;
 }
 
 /* Where the trace has only a digest, a replay that gives this digest has the bytes. */
 static unsigned char *recorded_bytes(const struct verifier *verifier,
-                                     const struct clr_transfer *result, struct clr_error *err)
+                                     const struct clr_transfer *result,
+                                     const unsigned char *replayed, struct clr_error *err)
 {
-    const struct clr_output *output = result->output;
     g_autofree unsigned char *stored = clr_reader_load(verifier->sweep->reader, &result->data, err);
     XXH128_canonical_t digest;
 
     if (!stored || !result->is_digest)
         return g_steal_pointer(&stored);
-    XXH128_canonicalFromHash(
-        &digest, XXH3_128bits(clr_executor_bytes(verifier->executor, output), output->size));
+    XXH128_canonicalFromHash(&digest, XXH3_128bits(replayed, result->output->size));
     if (memcmp(&digest, stored, sizeof digest) == 0)
-        return g_memdup2(clr_executor_bytes(verifier->executor, output), output->size);
+        return g_memdup2(replayed, result->output->size);
     clr_error_set(err, CLR_CANNOT_RUN,
                   "the points cannot be verified: the trace has only a digest of read%zu, and the "
                   "unpatched replay gives another; record without --outputs hash. " OPT_OUT,
-                  output->number);
+                  result->output->number);
     return NULL;
 }
 
-static int expect(struct verifier *verifier, const struct clr_transfer *result,
-                  struct clr_error *err)
+/* NULL unless the op gives an output that the trace has recorded. */
+static const unsigned char *replayed_bytes(const struct verifier *verifier, const struct clr_op *op)
 {
-    const struct clr_output *output = result->output;
-    struct clr_expected expected = {.number = output->number,
-                                    .size = output->size,
-                                    .bytes = recorded_bytes(verifier, result, err)};
+    return clr_result_of(op) && op->transfer.data.size
+               ? clr_executor_bytes(verifier->executor, op->transfer.output)
+               : NULL;
+}
+
+static int expect(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct verifier *verifier = context;
+    const struct clr_output *output = clr_result_of(op);
+    const unsigned char *replayed = replayed_bytes(verifier, op);
+    struct clr_expected expected;
     bool may_follow_filler;
 
+    if (!replayed)
+        return 0;
+    expected =
+        (struct clr_expected){.number = output->number,
+                              .size = output->size,
+                              .bytes = recorded_bytes(verifier, &op->transfer, replayed, err)};
     if (!expected.bytes)
         return -1;
     expected.comparator =
         clr_comparator_for(&verifier->tolerances, verifier->sweep->variants.tools.probes, output);
     g_array_append_val(verifier->verification->expected, expected);
-    may_follow_filler =
-        !clr_reader_header(verifier->sweep->reader)->zeroed &&
-        memcmp(expected.bytes, clr_executor_bytes(verifier->executor, output), output->size) != 0;
-    g_ptr_array_add(verifier->clean,
-                    may_follow_filler
-                        ? g_memdup2(clr_executor_bytes(verifier->executor, output), output->size)
-                        : NULL);
+    may_follow_filler = !clr_reader_header(verifier->sweep->reader)->zeroed &&
+                        memcmp(expected.bytes, replayed, output->size) != 0;
+    g_ptr_array_add(verifier->clean, may_follow_filler ? g_memdup2(replayed, output->size) : NULL);
     verifier->differs |= may_follow_filler;
     return 0;
 }
 
-static int take_clean(void *context, const struct clr_op *op, struct clr_error *err)
+/* Bytes that follow the filler of new memory were never written. */
+static int expect_zeros(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct verifier *verifier = context;
-
-    if (clr_execute(verifier->executor, op, err) < 0)
-        return -1;
-    return op->kind == CLR_OP_RESULT && op->transfer.data.size
-               ? expect(verifier, &op->transfer, err)
-               : 0;
-}
-
-static int take_poisoned(void *context, const struct clr_op *op, struct clr_error *err)
-{
-    struct verifier *verifier = context;
+    const unsigned char *poisoned = replayed_bytes(verifier, op);
     struct clr_expected *expected;
     const unsigned char *clean;
 
-    if (clr_execute(verifier->executor, op, err) < 0)
-        return -1;
-    if (op->kind != CLR_OP_RESULT || !op->transfer.data.size)
+    (void)err;
+    if (!poisoned)
         return 0;
     clean = verifier->clean->pdata[verifier->next];
     expected =
         &g_array_index(verifier->verification->expected, struct clr_expected, verifier->next++);
     for (size_t i = 0; clean && i < expected->size; i++)
-        if (!clean[i] &&
-            clr_executor_bytes(verifier->executor, op->transfer.output)[i] == CLR_POISON)
+        if (!clean[i] && poisoned[i] == CLR_POISON)
             expected->bytes[i] = 0;
     return 0;
 }
 
+/* The playback has only its hook. */
 static int replay(struct verifier *verifier, struct clr_patches *patches, unsigned char filler,
-                  int (*take)(void *, const struct clr_op *, struct clr_error *),
-                  struct clr_error *err)
+                  struct clr_playback playback, struct clr_error *err)
 {
     int status;
 
     verifier->executor = clr_executor_new(verifier->sweep->device, verifier->sweep->reader, filler);
-    status = pass_over(verifier, patches, take, err);
+    playback.executor = verifier->executor;
+    playback.ops = verifier->sweep->ops;
+    playback.patches = clr_patches_start(patches);
+    playback.context = verifier;
+    status = clr_play(&playback, err);
     g_clear_pointer(&verifier->executor, clr_executor_free);
     return status;
 }
@@ -228,13 +212,14 @@ static int make_verification(void *context, struct clr_patches *patches, struct 
     g_array_set_size(verification->expected, 0);
     g_ptr_array_set_size(verifier->clean, 0);
     verifier->next = 0;
-    if (replay(verifier, patches, 0, take_clean, err) < 0 ||
-        (verifier->differs && replay(verifier, patches, CLR_POISON, take_poisoned, err) < 0))
+    if (replay(verifier, patches, 0, (struct clr_playback){.after = expect}, err) < 0 ||
+        (verifier->differs && replay(verifier, patches, CLR_POISON,
+                                     (struct clr_playback){.after = expect_zeros}, err) < 0))
         return -1;
     if (!verification->expected->len)
         return clr_fail(err, CLR_BAD_INPUT,
                         "--verify has nothing to compare: the trace has no outputs. " OPT_OUT);
-    if (replay(verifier, patches, 0, take_for_markers, err) < 0)
+    if (replay(verifier, patches, 0, (struct clr_playback){.before = find_markers}, err) < 0)
         return -1;
     has_markers = g_hash_table_find(verification->markers, is_filled, NULL);
     for (guint i = 0; i < verification->expected->len; i++)

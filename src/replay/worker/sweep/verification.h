@@ -4,7 +4,7 @@
 #define CLR_REPLAY_WORKER_SWEEP_VERIFICATION_H
 
 #include "points/verify.h"
-#include "replay/worker/sweep/group.h"
+#include "replay/worker/sweep/context.h"
 
 /* Replays the trace unpatched. NULL on failure. */
 struct clr_verification *clr_verification_new(const struct clr_sweep_context *sweep,
