@@ -84,17 +84,17 @@ def pipeline(*values):
     program = cl.build("""
         #define I get_global_id(0)
         kernel void prepare(global uint *v, global uint *tmp) { v[I] = v[I] * 3 + I; *tmp = 1; }
-        kernel void mix(global uint *v, global const uint *table, global const uint *input) {
+        kernel void blend(global uint *v, global const uint *table, global const uint *input) {
             v[I] = v[I] * 5 + table[I] * input[I]; }
         kernel void finish(global uint *v, global const uint *table, uint gain) {
             v[I] = v[I] * gain + table[I]; }""")
-    prepare, mix, finish = (cl.kernel(program, name) for name in ("prepare", "mix", "finish"))
+    prepare, blend, finish = (cl.kernel(program, name) for name in ("prepare", "blend", "finish"))
     memory, table = cl.buffer(ramp(1)), cl.buffer(ramp(2))
     for target in (memory, table):
         scratch = cl.buffer(cl.words(given["scratch"] // 2 + 1))
         cl.launch(prepare, N, target, scratch)
         cl.call("clReleaseMemObject", scratch)
-    cl.launch(mix, given["size"], memory, table, cl.buffer(ramp(given["start"])))
+    cl.launch(blend, given["size"], memory, table, cl.buffer(ramp(given["start"])))
     cl.write(table, ramp(9))
     cl.launch(finish, N, memory, table, cl.uint(given["gain"]))
     return cl.read(memory, N)

@@ -21,12 +21,12 @@ def rerun(**values):
 def write_inputs(starts):
     for start in starts:
         Path(f"{start}.bin").write_bytes(struct.pack("64I", *range(start, start + 64)))
-    return "--vary=mix.input=" + ",".join(f"file:{start}.bin" for start in starts)
+    return "--vary=blend.input=" + ",".join(f"file:{start}.bin" for start in starts)
 
 
 def test_ranges(driver):
     record("patchable", "pipeline")
-    assert sums("--vary=global-size:mix=16,64,32") == [rerun(size=n) for n in (16, 64, 32)]
+    assert sums("--vary=global-size:blend=16,64,32") == [rerun(size=n) for n in (16, 64, 32)]
     assert (counted()["prepare"], counted()["build"]) == (2, 1)
 
 
@@ -36,11 +36,11 @@ def test_uploads_and_arguments(scratch):
     record("patchable", "pipeline", f"scratch={scratch}")
     found = sums(write_inputs((5, 900, 77)), "--vary=finish.gain=2,3", "--executor=plain")
     assert found == [rerun(start=s, gain=g) for s, g in itertools.product((5, 900, 77), (2, 3))]
-    assert (counted()["prepare"], counted()["mix"], counted()["finish"]) == (2, 3, 6)
+    assert (counted()["prepare"], counted()["blend"], counted()["finish"]) == (2, 3, 6)
 
 
 def test_a_store_out_of_bounds_has_the_shared_work_run_again():
     record("patchable", "pipeline")
-    found = sums("--vary=global-size:mix=16,80,32,64", code=1)
+    found = sums("--vary=global-size:blend=16,80,32,64", code=1)
     assert found == [rerun(size=16), "", rerun(size=32), rerun(size=64)]
     assert counted()["prepare"] == 4
