@@ -93,7 +93,7 @@ def pipeline(*values):
     for target in (memory, table):
         scratch = cl.buffer(cl.words(given["scratch"] // 2 + 1))
         cl.launch(prepare, N, target, scratch)
-        cl.call("clReleaseMemObject", scratch)
+        cl.call("ReleaseMemObject", scratch)
     cl.launch(blend, given["size"], memory, table, cl.buffer(ramp(given["start"])))
     cl.write(table, ramp(9))
     cl.launch(finish, N, memory, table, cl.uint(given["gain"]))

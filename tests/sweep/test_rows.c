@@ -12,7 +12,9 @@ static void make_rows(struct clr_rows *rows, uint32_t *points, GString *expected
         points[i] = i;
         clr_row_numbers(rows, i)[0] = (struct clr_number){.is_real = true, .real = i + 0.5};
         clr_row_numbers(rows, i)[1] = (struct clr_number){.integer = UINT64_MAX - i};
-        rows->outcomes->data[i] = i % 7 == 0 ? CLR_ROW_FAILED : i % 11 == 0 ? CLR_ROW_REJECTED : CLR_ROW_OK;
+        rows->outcomes->data[i] = i % 7 == 0    ? CLR_ROW_FAILED
+                                  : i % 11 == 0 ? CLR_ROW_REJECTED
+                                                : CLR_ROW_OK;
         if (rows->outcomes->data[i] != CLR_ROW_OK)
             rows->reasons->pdata[i] = g_strdup_printf("no, %u", i);
         g_string_append_printf(expected, "%u,%u,", i, i + 1);
@@ -29,9 +31,10 @@ static void make_rows(struct clr_rows *rows, uint32_t *points, GString *expected
 
 static void rows_arrive_as_their_lines_or_are_refused(void **state)
 {
-    struct clr_sweep sweep = {.settings = {.options = {.vary = (const char *[]){"k.a=1..5000", NULL},
-                                                       .measures = (const char *[]){"mean(last)", " Hash (last)", NULL},
-                                                       .program = (const char *[]){"true", NULL}}}};
+    struct clr_sweep sweep = {
+        .settings = {.options = {.vary = (const char *[]){"k.a=1..5000", NULL},
+                                 .measures = (const char *[]){"mean(last)", " Hash (last)", NULL},
+                                 .program = (const char *[]){"true", NULL}}}};
     g_autoptr(GString) expected = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) reasons = g_ptr_array_new();

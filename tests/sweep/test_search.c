@@ -24,11 +24,13 @@ static void finish_search(const struct clr_sweep_options *options, GArray *done)
 
     clr_search_start(&search, options, &space);
     for (guint i = done->len; i-- > 0;)
-        clr_search_resume(&search, g_array_index(done, uint32_t, i), cost_of(g_array_index(done, uint32_t, i)));
+        clr_search_resume(&search, g_array_index(done, uint32_t, i),
+                          cost_of(g_array_index(done, uint32_t, i)));
     while (search.left) {
         clr_search_ask(&search, g_array_set_size(points, 0), 7);
         assert_in_range(points->len, 1, search.method->learns ? 1 : 7);
-        for (const uint32_t *point = (void *)points->data; point < (uint32_t *)(void *)points->data + points->len; point++) {
+        for (const uint32_t *point = (void *)points->data;
+             point < (uint32_t *)(void *)points->data + points->len; point++) {
             assert_true(clr_search_may_choose(&search, *point));
             clr_search_tell(&search, *point, cost_of(*point));
         }
@@ -63,10 +65,13 @@ static void each_spends_its_budget_on_distinct_points_and_resumes(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_spends_its_budget_on_distinct_points_and_resumes)};
-    const struct clr_sweep_settings settings = {.options = {.vary = (const char *[]){"k.x=0..39", "k.y=0..39", NULL}}};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_spends_its_budget_on_distinct_points_and_resumes)};
+    const struct clr_sweep_settings settings = {
+        .options = {.vary = (const char *[]){"k.x=0..39", "k.y=0..39", NULL}}};
     struct clr_error err;
-    int status = clr_space_make(&space, &settings, &err) < 0 ? 1 : cmocka_run_group_tests(tests, NULL, NULL);
+    int status =
+        clr_space_make(&space, &settings, &err) < 0 ? 1 : cmocka_run_group_tests(tests, NULL, NULL);
 
     clr_space_clear(&space);
     return status;

@@ -25,6 +25,13 @@ struct clr_sweep {
 int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err);
 void clr_sweep_clear(struct clr_sweep *sweep);
 
+/* Calls `visit` for the value of each patch and for each item of each axis, where a range is one
+ * item. `option` is the flag that has given it. */
+void clr_sweep_each_value(const struct clr_sweep *sweep,
+                          void (*visit)(void *context, const char *option, const char *target,
+                                        const char *value),
+                          void *context);
+
 static inline struct clr_arguments clr_sweep_view(const struct clr_sweep *sweep)
 {
     return clr_options_view("sweep", &sweep->settings.replay, &sweep->settings.options);

@@ -3,6 +3,7 @@
 #include "patch/literal.h"
 #include "patch/named_files.h"
 #include "patch/target.h"
+#include "report/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -112,12 +113,15 @@ char *clr_sweep_digest(const struct clr_sweep *sweep)
     return end_digest(digest);
 }
 
-/* Takes the text, which may be NULL. */
-static void set(json_t *settings, const char *key, char *text)
+static void set_text(void *entries, const char *key, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "not given", -1);
+    json_object_set_new(entries, key, json_text(text ? text : "not given"));
+}
 
-    json_object_set_new(settings, key, json_string(valid));
+/* Takes the text. */
+static void set(json_t *entries, const char *key, char *text)
+{
+    set_text(entries, key, text);
     g_free(text);
 }
 
@@ -134,39 +138,18 @@ struct file_digests {
     XXH3_state_t *named, *headers;
 };
 
-static void add_value(struct file_digests digests, const char *target, const char *value)
+static void add_value(void *context, const char *option, const char *target, const char *value)
 {
+    const struct file_digests *digests = context;
     g_auto(GStrv) paths = clr_files_of_value(target, value);
 
+    (void)option;
     for (char **path = paths; path && *path; path++) {
-        XXH3_state_t *digest = path == paths ? digests.named : digests.headers;
+        XXH3_state_t *digest = path == paths ? digests->named : digests->headers;
 
         add_file(digest, *path);
         add_text(digest, NULL);
     }
-}
-
-static void set_files(json_t *settings, struct clr_texts sets, const struct clr_space *space)
-{
-    struct file_digests digests = {begin_digest(), begin_digest()};
-    char room[CLR_VALUE_TEXT];
-    struct clr_error ignored;
-
-    for (size_t i = 0; i < sets.count; i++) {
-        const char *value;
-        g_autofree char *target = clr_split_assignment(sets.items[i], &value, &ignored);
-
-        if (target)
-            add_value(digests, target, value);
-    }
-    for (size_t i = 0; i < space->count; i++) {
-        const struct clr_axis *axis = &space->dimensions[i].axis;
-
-        for (uint64_t j = 0; j < axis->count; j = clr_axis_next_item(axis, j))
-            add_value(digests, axis->target, clr_axis_value(axis, j, room));
-    }
-    set(settings, "files", end_digest(digests.named));
-    set(settings, "headers", end_digest(digests.headers));
 }
 
 static char *search_text(const struct clr_sweep_options *options)
@@ -179,17 +162,13 @@ static char *search_text(const struct clr_sweep_options *options)
                            options->goal);
 }
 
-static void set_option(void *entries, const char *name, const char *value)
-{
-    set(entries, name, g_strdup(value));
-}
-
 json_t *clr_label_settings(const struct clr_sweep *sweep)
 {
     const struct clr_sweep_settings *settings = &sweep->settings;
     const struct clr_sweep_options *options = &settings->options;
     struct clr_texts patches = clr_texts_of(settings->replay.patches);
     struct clr_arguments view = clr_sweep_view(sweep);
+    struct file_digests files = {.named = begin_digest(), .headers = begin_digest()};
     json_t *entries = json_object();
 
     set(entries, "patches", digest_of(&patches, 1));
@@ -200,9 +179,11 @@ json_t *clr_label_settings(const struct clr_sweep *sweep)
     set(entries, "conditions", digest_of((struct clr_texts[]){clr_texts_of(options->where)}, 1));
     set(entries, "measures", digest_of((struct clr_texts[]){clr_texts_of(options->measures)}, 1));
     set(entries, "program", digest_of((struct clr_texts[]){clr_texts_of(options->program)}, 1));
-    set_files(entries, patches, &sweep->space);
+    clr_sweep_each_value(sweep, add_value, &files);
+    set(entries, "files", end_digest(files.named));
+    set(entries, "headers", end_digest(files.headers));
     set(entries, "search", search_text(options));
-    clr_options_settings(&view, set_option, entries);
+    clr_options_settings(&view, set_text, entries);
     return entries;
 }
 

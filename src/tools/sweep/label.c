@@ -1,6 +1,7 @@
 #include "tools/sweep/label.h"
 
 #include "base/outfile.h"
+#include "report/json.h"
 #include "tools/sweep/fingerprint.h"
 
 static GPtrArray *new_texts(void)
@@ -11,7 +12,7 @@ static GPtrArray *new_texts(void)
 void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep)
 {
     const struct clr_search *search = &sweep->search;
-    struct clr_texts sets = clr_texts_of(sweep->settings.replay.patches);
+
     g_autofree char *digest = clr_sweep_digest(sweep);
 
     *label = (struct clr_label){
@@ -21,13 +22,11 @@ void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep)
         .first = search->problem.range.begin,
         .end = search->problem.range.end,
         .count = search->count,
-        .sets = g_new0(char *, sets.count + 1),
+        .sets = g_strdupv((char **)sweep->settings.replay.patches),
         .settings = clr_label_settings(sweep),
         .devices = new_texts(),
     };
     g_strlcpy(label->sweep, digest, sizeof label->sweep);
-    for (size_t i = 0; i < sets.count; i++)
-        label->sets[i] = g_strdup(sets.items[i]);
 }
 
 void clr_label_clear(struct clr_label *label)
@@ -130,27 +129,16 @@ void clr_label_read(struct clr_label *label, const char *path)
             clr_label_add_device(label, json_string_value(json_array_get(devices, i)));
 }
 
-static json_t *list_of(char *const *texts)
-{
-    json_t *list = json_array();
-
-    for (; *texts; texts++) {
-        g_autofree char *valid = g_utf8_make_valid(*texts, -1);
-
-        json_array_append_new(list, json_string(valid));
-    }
-    return list;
-}
-
 int clr_label_write(const struct clr_label *label, const char *path, struct clr_error *err)
 {
     g_autofree char *own = clr_label_path(path);
-    json_auto_t *root = json_pack(
-        "{ss sI sI sI s{sI sI sI} so so sO*}", "sweep", label->sweep, "targets",
-        (json_int_t)label->targets, "points", (json_int_t)label->points, "rows",
-        (json_int_t)label->rows, "shard", "first", (json_int_t)label->first, "end",
-        (json_int_t)label->end, "rows", (json_int_t)label->count, "set", list_of(label->sets),
-        "devices", list_of((char **)label->devices->pdata), "settings", label->settings);
+    json_auto_t *root =
+        json_pack("{ss sI sI sI s{sI sI sI} so so sO*}", "sweep", label->sweep, "targets",
+                  (json_int_t)label->targets, "points", (json_int_t)label->points, "rows",
+                  (json_int_t)label->rows, "shard", "first", (json_int_t)label->first, "end",
+                  (json_int_t)label->end, "rows", (json_int_t)label->count, "set",
+                  json_texts(clr_texts_of(label->sets)), "devices",
+                  json_texts(clr_texts_of_array(label->devices)), "settings", label->settings);
     g_autofree char *text = json_dumps(root, JSON_INDENT(2));
 
     return clr_write_file(own, text, strlen(text), err);

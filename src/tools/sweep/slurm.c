@@ -1,9 +1,11 @@
 #include "tools/sweep/slurm.h"
 
 #include "base/install.h"
+#include "base/process.h"
 #include "report/json.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -76,6 +78,44 @@ static char *merge_script(const char *clreplay, const struct clr_sweep_options *
     return g_string_free(g_string_append(script, "/*.csv\n"), false);
 }
 
+static char *take_text(int file)
+{
+    char *text = g_malloc0(BUFSIZ);
+
+    if (pread(file, text, BUFSIZ - 1, 0) < 0)
+        *text = '\0';
+    close(file);
+    return g_strstrip(text);
+}
+
+/* Returns the id that sbatch prints, or NULL. */
+static char *run_sbatch(char **command, const char *script, struct clr_error *err)
+{
+    int files[] = {-1, memfd_create("stdout", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC)};
+    const struct clr_process_options options = {
+        .command = command, .descriptors = files, .count = CLR_COUNT(files)};
+    struct clr_process process = {0};
+    int error = clr_process_start(&process, &options) < 0 ? errno : 0;
+    g_autofree char *printed = NULL;
+    g_autofree char *complaint = NULL;
+
+    while (!error && !clr_process_wait(&process, 1000))
+        continue;
+    clr_process_close(&process);
+    printed = take_text(files[1]);
+    complaint = take_text(files[2]);
+    if (error)
+        clr_error_set(err, CLR_CANNOT_RUN,
+                      "--slurm needs sbatch: %s; without Slurm, run each --shard I/N and then "
+                      "`clreplay merge`",
+                      g_strerror(error));
+    else if (process.status != 0 || !g_ascii_isdigit(*printed))
+        clr_error_set(err, CLR_CANNOT_RUN, "sbatch refuses %s: %s", script, complaint);
+    else
+        return g_strndup(printed, strspn(printed, "0123456789"));
+    return NULL;
+}
+
 /* Returns the job's id, or NULL. `option` makes it an array, or dependent. */
 static char *submit(const char *folder, const char *name, const char *script, const char *option,
                     const char *const *extra, struct clr_error *err)
@@ -84,10 +124,6 @@ static char *submit(const char *folder, const char *name, const char *script, co
     g_autoptr(GString) log = g_string_new(folder);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) command = NULL;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *printed = NULL;
-    g_autofree char *complaint = NULL;
-    int status;
 
     g_string_replace(log, "%", "%%", 0);
     g_string_append(log, g_str_has_prefix(option, "--array") ? "/%a.log" : "/merge.log");
@@ -97,19 +133,8 @@ static char *submit(const char *folder, const char *name, const char *script, co
         g_strv_builder_addv(builder, (const char **)extra);
     g_strv_builder_add(builder, path);
     command = g_strv_builder_end(builder);
-    if (clr_write_file(path, script, strlen(script), err) < 0)
-        return NULL;
-    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, &complaint,
-                      &status, &error))
-        clr_error_set(err, CLR_CANNOT_RUN,
-                      "--slurm needs sbatch: %s; without Slurm, run each --shard "
-                      "I/N and then `clreplay merge`",
-                      error->message);
-    else if (status != 0 || !g_ascii_isdigit(*printed))
-        clr_error_set(err, CLR_CANNOT_RUN, "sbatch refuses %s: %s", path, g_strstrip(complaint));
-    else
-        return g_strndup(printed, strspn(printed, "0123456789"));
-    return NULL;
+    return clr_write_file(path, script, strlen(script), err) < 0 ? NULL
+                                                                 : run_sbatch(command, path, err);
 }
 
 /* Shards from before would be resumed, or merged. */

@@ -4,21 +4,15 @@
 #include "tools/sweep/label.h"
 #include "tools/sweep/result_writer.h"
 
-static void read_axis(struct clr_file_uses *uses, const char *option, const struct clr_axis *axis)
-{
-    char room[CLR_VALUE_TEXT];
-
-    for (uint64_t i = 0; i < axis->count; i = clr_axis_next_item(axis, i))
-        clr_uses_read_value(uses, option, axis->target, clr_axis_value(axis, i, room));
-}
-
 void clr_uses_read_vary(struct clr_file_uses *uses, const char *option, const char *assignment)
 {
     struct clr_error ignored;
     struct clr_axis axis;
+    char room[CLR_VALUE_TEXT];
 
     if (clr_axis_parse(&axis, assignment, &ignored) == 0)
-        read_axis(uses, option, &axis);
+        for (uint64_t i = 0; i < axis.count; i = clr_axis_next_item(&axis, i))
+            clr_uses_read_value(uses, option, axis.target, clr_axis_value(&axis, i, room));
     clr_axis_clear(&axis);
 }
 
@@ -80,44 +74,42 @@ void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, cons
     write_label(uses, option, live);
 }
 
+static void grant_value(void *grants, const char *option, const char *target, const char *value)
+{
+    (void)option;
+    clr_grant_value(grants, target, value);
+}
+
 int clr_grant_files_of_sweep(struct clr_grants *grants, const struct clr_sweep *sweep,
                              struct clr_error *err)
 {
-    char room[CLR_VALUE_TEXT];
-
-    for (size_t i = 0; i < sweep->space.count; i++) {
-        const struct clr_axis *axis = &sweep->space.dimensions[i].axis;
-
-        for (uint64_t j = 0; j < axis->count; j = clr_axis_next_item(axis, j))
-            clr_grant_value(grants, axis->target, clr_axis_value(axis, j, room));
-    }
-    clr_grant_patches(grants, clr_texts_of(sweep->settings.replay.patches));
+    clr_sweep_each_value(sweep, grant_value, grants);
     return clr_grant_saves(grants, clr_texts_of(sweep->settings.options.saves), true, err);
+}
+
+static void read_value(void *uses, const char *option, const char *target, const char *value)
+{
+    clr_uses_read_value(uses, option, target, value);
 }
 
 int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *err)
 {
-    const struct clr_sweep_settings *settings = &sweep->settings;
-    const struct clr_space *space = &sweep->space;
+    const struct clr_sweep_options *options = &sweep->settings.options;
     struct clr_file_uses *uses = clr_file_uses_new();
     int status;
 
     if (sweep->trace)
         clr_uses_read(uses, "TRACE", sweep->trace);
-    if (sweep->settings.options.points_file)
-        clr_uses_read(uses, "--points", sweep->settings.options.points_file);
-    clr_uses_read_program(uses, "PROGRAM", clr_texts_of(sweep->settings.options.program));
-    for (size_t i = 0; i < clr_texts_of(settings->replay.patches).count; i++)
-        clr_uses_read_patch(uses, "--set", settings->replay.patches[i]);
-    for (size_t i = 0; i < space->count; i++)
-        read_axis(uses, i < space->columns ? "--points" : "--vary", &space->dimensions[i].axis);
-    clr_uses_write_results(uses, "-o", sweep->settings.options.output);
-    clr_uses_write_partial(uses, "-o", sweep->settings.options.output);
-    if (settings->options.html)
-        clr_uses_write(uses, "--html", settings->options.html, CLR_FILE_PAGE);
-    for (size_t i = 0; i < clr_texts_of(settings->options.saves).count; i++)
-        clr_uses_write_series(uses, "--save", clr_file_of_save(settings->options.saves[i]),
-                              space->points);
+    if (options->points_file)
+        clr_uses_read(uses, "--points", options->points_file);
+    clr_uses_read_program(uses, "PROGRAM", clr_texts_of(options->program));
+    clr_sweep_each_value(sweep, read_value, uses);
+    clr_uses_write_results(uses, "-o", options->output);
+    clr_uses_write_partial(uses, "-o", options->output);
+    if (options->html)
+        clr_uses_write(uses, "--html", options->html, CLR_FILE_PAGE);
+    for (const char *const *save = options->saves; save && *save; save++)
+        clr_uses_write_series(uses, "--save", clr_file_of_save(*save), sweep->space.points);
     status = clr_file_uses_check(uses, err);
     clr_file_uses_free(uses);
     return status;

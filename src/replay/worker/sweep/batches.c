@@ -133,14 +133,11 @@ static int enqueue_run(const struct clr_batches *batches, const GPtrArray *outpu
     for (guint slot = 0; slot < batches->tables->len; slot++) {
         struct clr_memory *buffer = batches->plan.tables->pdata[slot];
 
-        if (buffer &&
-            clr_execute(prepared->executor,
-                        &(struct clr_op){
-                            .kind = CLR_OP_WRITE,
-                            .transfer = {.to = clr_side_at(buffer, 0),
-                                         .extent = clr_whole_extent(buffer),
-                                         .data = {buffer->size, batches->tables->pdata[slot]}}},
-                        err) < 0)
+        if (buffer && clr_execute(prepared->executor,
+                                  &(struct clr_op){.kind = CLR_OP_WRITE,
+                                                   .transfer = clr_whole_upload(
+                                                       buffer, batches->tables->pdata[slot])},
+                                  err) < 0)
             return -1;
     }
     /* The plan's guards are also those of the buffers that the points share. */
