@@ -31,9 +31,9 @@ def test_ranges(driver):
 
 
 # A trace that frees this much is not kept in memory for a plain replay.
-@pytest.mark.parametrize("scratch", [1, 24 << 20])
-def test_uploads_and_arguments(scratch):
-    record("patchable", "pipeline", f"scratch={scratch}")
+@pytest.mark.parametrize("freed", [1, 24 << 20])
+def test_uploads_and_arguments(freed):
+    record("patchable", "pipeline", f"scratch={freed}")
     found = sums(write_inputs((5, 900, 77)), "--vary=finish.gain=2,3", "--executor=plain")
     assert found == [rerun(start=s, gain=g) for s, g in itertools.product((5, 900, 77), (2, 3))]
     assert (counted()["prepare"], counted()["blend"], counted()["finish"]) == (2, 3, 6)

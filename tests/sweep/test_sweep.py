@@ -43,6 +43,10 @@ def test_random_chains_equal_their_model(driver, seed):
         totals, rows = sweep(*options, *(f"--measure={name}" for name in names), env=counting())
         assert [[int(row[name]) for name in names] for row in rows] == wanted
         assert (totals["executor"], counted()["redundant"]) == (executor, 0)
+    # Two spellings of one size give two plans, with work in common.
+    sizes = f"--vary=local-size:{'sneak' if seed % 2 else 'vary'}=1,0x1"
+    _, rows = sweep(sizes, *options[:2], "--executor=plain", *(f"--measure={n}" for n in names))
+    assert [[int(row[name]) for name in names] for row in rows] == 2 * wanted
 
 
 def test_each_piece_of_work_runs_as_rarely_as_it_can(driver):
