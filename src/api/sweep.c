@@ -10,20 +10,20 @@ const struct clr_sweep_result *clr_replay_sweep(struct clr_replay *replay,
                                                 struct clr_error *err)
 {
     struct clr_sweep sweep = {.trace = replay->trace,
-                              .settings = {.replay = *replay->given->replay},
-                              .session = replay->options};
+                              .settings = {.replay = clr_replay_present_options(replay)},
+                              .session = replay->options,
+                              .kept_session = &replay->session};
     struct clr_sweep_summary *summary;
     int status;
 
     if (clr_take_options(&sweep.settings.options, sizeof *options, options, err) < 0)
         return NULL;
-    sweep.settings.replay.device = replay->options.device;
-    sweep.settings.replay.patches = (void *)replay->patches->pdata;
+
     summary = clr_sweep_summary_new();
-    clr_begin_call();
+    clr_replay_begin_call(replay);
     status = clr_run_sweep(&sweep, summary, err);
     clr_sweep_clear(&sweep);
-    clr_end_call();
+    clr_replay_end_call(replay);
     clr_sweep_summary_free(replay->sweep);
     replay->sweep = &summary->result;
     return status < 0 ? NULL : replay->sweep;

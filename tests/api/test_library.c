@@ -4,6 +4,7 @@
 #include <clreplay/clreplay.h>
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,6 +121,56 @@ static void sweeps_until_told_to_stop(void **state)
     assert_int_equal(left, 0);
 }
 
+static void count_sessions(void *count, const char *note)
+{
+    *(int *)count += strncmp(note, "on ", 3) == 0;
+}
+
+/* A session names its device once, when it is opened. */
+static void sweeps_shards_between_runs_and_merges_them(void **state)
+{
+    char folder[] = "/tmp/clreplay-test-XXXXXX";
+    char paths[3][64];
+    int sessions = 0;
+    struct clr_replay *own =
+        clr_replay_new(trace,
+                       &(struct clr_replay_options){.size = sizeof(struct clr_replay_options),
+                                                    .note = count_sessions,
+                                                    .context = &sessions},
+                       &err);
+    struct clr_sweep_options sweep = {.size = sizeof sweep,
+                                      .vary = TEXTS("diffuse.rate=0.3,0.1,0.4,0.2"),
+                                      .measures = TEXTS("last[128]"),
+                                      .shards = 2};
+    struct clr_merge_options merge = {.size = sizeof merge,
+                                      .shards = TEXTS(paths[0], paths[1]),
+                                      .output = paths[2],
+                                      .goal = "last[128]"};
+    struct clr_sweep_result *merged;
+
+    (void)state;
+    assert_non_null(mkdtemp(folder));
+    for (int i = 0; i < 3; i++)
+        snprintf(paths[i], sizeof paths[i], "%s/%d.csv", folder, i);
+    for (; sweep.shard < 2; sweep.shard++) {
+        sweep.output = paths[sweep.shard];
+        assert_int_equal(clr_replay_sweep(own, &sweep, &err)->done, 2);
+        assert_string_equal(clr_replay_run(own, NULL, &err)->status, "match");
+    }
+    assert_int_equal(sessions, 1);
+    merged = clr_merge(&merge, &err);
+    assert_string_equal(merged->best->patches[0], "diffuse.rate=0.4");
+    assert_true(fabs(strtod(merged->best->value, NULL) - model(0.4)) < 1e-2);
+    clr_merge_result_free(merged);
+    clr_replay_free(own);
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(remove(paths[i]), 0);
+        snprintf(paths[i], sizeof paths[i], "%s/%d.csv.json", folder, i);
+        assert_int_equal(remove(paths[i]), 0);
+    }
+    assert_int_equal(remove(folder), 0);
+}
+
 static void takes_options_of_other_releases(void **state)
 {
     struct {
@@ -160,6 +211,7 @@ int main(void)
         TEST(walks_a_trace),
         TEST(patches_and_reads_an_output),
         TEST(sweeps_until_told_to_stop),
+        TEST(sweeps_shards_between_runs_and_merges_them),
         TEST(takes_options_of_other_releases),
         TEST(gives_the_signal_handlers_back),
     };

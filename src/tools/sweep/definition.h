@@ -12,6 +12,7 @@ struct clr_sweep {
     const char *trace; /* NULL if a program is run for each point */
     struct clr_sweep_settings settings;
     struct clr_session_options session;
+    struct clr_session **kept_session; /* the replay's, which is NULL until some call opens it */
 
     GPtrArray *measures;
     bool *is_hash; /* by measure */

@@ -22,7 +22,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct recording *recording = context;
 
-    for (guint i = 0; op->kind == CLR_OP_RESULT && i < recording->measures->len; i++)
+    for (guint i = 0; clr_result_of(op) && i < recording->measures->len; i++)
         if (clr_measure_at(recording->measures, i)->output.number == op->transfer.output->number &&
             !(recording->outputs->pdata[i] =
                   clr_reader_load(recording->reader, &op->transfer.data, err)))
@@ -50,17 +50,17 @@ static int prepare(struct recording *recording, struct clr_patches *patches, str
 }
 
 int clr_add_recorded_row(struct clr_rows *rows, const struct clr_sweep_settings *settings,
-                         uint64_t point, const char *trace, struct clr_error *err)
+                         uint64_t point, struct clr_reader *reader, struct clr_error *err)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
-    struct recording recording = {clr_reader_open(trace, err), .outputs = outputs};
+    struct recording recording = {.reader = reader, .outputs = outputs};
     struct clr_probe_cache *probes = clr_probe_cache_new((struct clr_prober){refuse_probe});
     struct clr_patches *patches =
-        clr_patches_new((struct clr_patch_tools){&recording.catalog, probes});
+        clr_patches_new((struct clr_patch_tools){.catalog = &recording.catalog, .probes = probes});
     struct clr_summary summary = {0};
     int status = -1;
 
-    if (recording.reader && clr_catalog_read(&recording.catalog, recording.reader, err) == 0 &&
+    if (clr_catalog_read(&recording.catalog, recording.reader, err) == 0 &&
         (recording.measures = clr_measures_parse(settings, NULL, patches, err)) &&
         prepare(&recording, patches, err) == 0 &&
         clr_resolve(recording.reader, (struct clr_route){{take, &recording}}, &summary, err) == 0)
@@ -72,6 +72,6 @@ int clr_add_recorded_row(struct clr_rows *rows, const struct clr_sweep_settings 
     clr_patches_free(patches);
     clr_probe_cache_free(probes);
     clr_catalog_clear(&recording.catalog);
-    clr_reader_close(recording.reader);
+
     return status;
 }

@@ -1,4 +1,4 @@
-/* Runs the program itself for each point, under `clreplay record --set`, and measures the outputs
+/* Runs the program itself for each point, as `clreplay record --set` does, and measures the outputs
  * in that trace. */
 #ifndef CLR_TOOLS_SWEEP_RERUN_H
 #define CLR_TOOLS_SWEEP_RERUN_H

@@ -100,7 +100,7 @@ static int take_rows(void *context, const struct clr_message *message, struct cl
 
     if (message->kind != CLR_MESSAGE_ROWS || !clr_rows_unpack(&runner->rows, &message->rows) ||
         clr_rows_count(&runner->rows) > runner->points->len - runner->next)
-        return clr_fail(err, CLR_FAILED, "a kernel has written over its worker's memory");
+        return clr_fail_garbled(err);
     if (clr_dispatch_deliver(runner->dispatch, finished, err) < 0)
         return -1;
     advance(runner, clr_rows_count(&runner->rows), message->rows.reasons.count > 0);
@@ -203,18 +203,28 @@ static void *run_on_thread(void *runner)
     return NULL;
 }
 
+/* The replay's session is for the replay's device. It also keeps the right to write the files of
+ * --save, so a sweep with those gets one of its own. */
+static bool uses_kept_session(const struct clr_sweep *sweep)
+{
+    const struct clr_sweep_options *options = &sweep->settings.options;
+
+    return !clr_texts_of(options->devices).count && !clr_texts_of(options->saves).count;
+}
+
 /* Returns the title of its device, to free, or NULL. Clear the runner even after a failure. */
 static char *start_runner(struct runner *runner, struct clr_dispatch *dispatch,
                           const char *selector, char **packed, struct clr_error *err)
 {
     const struct clr_sweep *sweep = dispatch->sweep;
     struct clr_session_options options = sweep->session;
+    struct clr_session *kept = uses_kept_session(sweep) ? *sweep->kept_session : NULL;
     const struct clr_found_device *found;
 
     options.device = selector;
     *runner = (struct runner){
         .dispatch = dispatch,
-        .session = clr_session_new(&options),
+        .session = kept ? kept : clr_session_new(&options),
         .host_locale = clr_host_locale(),
         .prepare = {.kind = CLR_MESSAGE_PREPARE,
                     .prepare = {.options = clr_texts_of(packed),
@@ -228,14 +238,26 @@ static char *start_runner(struct runner *runner, struct clr_dispatch *dispatch,
     };
     if (clr_grant_files_of_sweep(clr_session_grants(runner->session), sweep, err) < 0)
         return NULL;
-    found = clr_session_choose(runner->session, sweep->trace, err);
+    if (kept && clr_session_load(kept, sweep->trace, err) < 0)
+        return NULL;
+    found =
+        kept ? clr_session_device(kept) : clr_session_choose(runner->session, sweep->trace, err);
     return found ? clr_device_title(found->facts.name, found->facts.platform, found->facts.driver)
                  : NULL;
 }
 
-static void clear_runner(struct runner *runner)
+/* A point that has failed may have damaged its worker's memory, so that worker is not kept. */
+static void clear_runner(struct runner *runner, bool all_went_well)
 {
-    clr_session_free(runner->session);
+    const struct clr_sweep *sweep = runner->dispatch->sweep;
+
+    clr_session_set_up(runner->session, NULL);
+    if (!all_went_well)
+        clr_session_renew(runner->session);
+    if (runner->device && uses_kept_session(sweep))
+        *sweep->kept_session = runner->session;
+    else if (runner->session != *sweep->kept_session)
+        clr_session_free(runner->session);
     g_array_unref(runner->points);
     g_array_unref(runner->fatal_trials);
     clr_rows_clear(&runner->rows);
@@ -276,6 +298,6 @@ int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err)
     if (status == 0)
         status = run_all(dispatch, runners, err);
     for (size_t i = 0; i < dispatch->runners; i++)
-        clear_runner(&runners[i]);
+        clear_runner(&runners[i], status == 0 && !dispatch->totals->failed);
     return status;
 }
