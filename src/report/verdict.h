@@ -39,6 +39,7 @@ struct clr_verdict {
 
     /* A fault is what keeps a replay from its end, such as a crash or a failed build. */
     bool has_fault, on_baseline;
+    int64_t crash; /* This is a dead worker's exit status, or a failed command's OpenCL error. */
     const char *message, *log;
 
     const char *reason; /* This says why it is inconclusive, beyond what its culprits say. */

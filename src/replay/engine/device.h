@@ -17,6 +17,7 @@ struct clr_device {
     struct clr_progress *progress;
     void (*note)(const char *format, ...) CLR_PRINTF(1); /* It tells the user. */
     bool failed;                       /* The driver has reported an error for a command. */
+    cl_int command_error;              /* A command has ended with this status, unless it is 0. */
     const char *refused_call;          /* The driver has refused this call of the trace, if any. */
     cl_command_queue device_queue;     /* Kernels enqueue all their work here, if they have any. */
     struct clr_object_table *programs; /* See programs.h. */

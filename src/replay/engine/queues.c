@@ -58,6 +58,7 @@ static int check_completion(struct clr_queues *queues, cl_int status, struct clr
     if (status >= CL_COMPLETE)
         return 0;
     queues->device->failed = true;
+    queues->device->command_error = status;
     command = clr_progress_describe(queues->device->progress);
     return clr_fail(err, CLR_FAILED, "failed on the device with %s in %s", clr_status_text(status),
                     command);

@@ -46,6 +46,7 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
 #define CLR_FIELDS_report(F) \
     F(uint, code) F(text, message) F(uint, cause) \
     F(uint, driver_failed)      /* A careful request would tell in which command. */ \
+    F(sint, command_error)      /* A command has ended with this status, unless it is 0. */ \
     F(uint, needs_fresh_worker) /* See clr_server_check_fresh. */ \
     F(numbers, shared_sizes)    /* See clr_server_share. */ \
     /* These are for the requests that replay a trace. */ \

@@ -73,7 +73,7 @@ static int run_part(struct check *check, struct clr_session *session, enum clr_c
     if (clr_session_ask(session, &request, (struct clr_listener){take, check}, &outcome, err) < 0)
         return -1;
     if (outcome.report.code == CLR_BAD_INPUT)
-        return clr_fail(err, CLR_BAD_INPUT, "%s", outcome.report.message);
+        return clr_report_error(&outcome.report, err);
     if (outcome.report.driver_failed && *check->provisional.rule) {
         confirm_provisional(check, &outcome);
     } else if (outcome.report.code) {

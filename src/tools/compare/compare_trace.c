@@ -1,9 +1,10 @@
 #include "tools/compare/compare_trace.h"
 
 #include "base/outfile.h"
-#include "base/scratch.h"
 #include "tools/compare/repeats.h"
 #include "trace/reader.h"
+
+#include <unistd.h>
 
 static bool has_findings(const struct clr_verdict *verdict)
 {
@@ -55,34 +56,26 @@ static int compare_with_baseline(struct clr_comparison *comparison,
     return look_at_full_speed(comparison, verdict, err);
 }
 
-/* With a history, it repeats the replays after a difference. */
-static int compare(struct clr_comparison *comparison, const char *history,
-                   struct clr_verdict *verdict, struct clr_error *err)
+static int compare(struct clr_comparison *comparison, struct clr_verdict *verdict,
+                   struct clr_error *err)
 {
-    struct clr_replay_manner manner = {.history = history};
-    int status = comparison->baseline
-                     ? compare_with_baseline(comparison, &manner, verdict, err)
-                     : clr_comparison_replay(comparison, CLR_CANDIDATE, manner, verdict, err);
-
-    if (status == 0 && history && !verdict->has_fault && verdict->culprits->len)
-        status = clr_repeat_comparison(comparison, manner, verdict, err);
-    clr_verdict_conclude(verdict);
-    return status;
-}
-
-static int compare_with_history(struct clr_comparison *comparison, struct clr_verdict *verdict,
-                                struct clr_error *err)
-{
-    struct clr_scratch scratch = {0};
     g_autofree char *history = NULL;
+    struct clr_replay_manner manner = {0};
     int status;
 
-    if (clr_scratch_open(&scratch, NULL, err) < 0)
-        return -1;
-    history = g_build_filename(scratch.path, "history", NULL);
-    status =
-        clr_write_file(history, "", 0, err) < 0 ? -1 : compare(comparison, history, verdict, err);
-    clr_scratch_close(&scratch);
+    if (!comparison->skips_repeats) {
+        manner.history = history = clr_comparison_path(comparison, err);
+        if (!history || clr_write_file(history, "", 0, err) < 0)
+            return -1;
+    }
+    status = comparison->baseline
+                 ? compare_with_baseline(comparison, &manner, verdict, err)
+                 : clr_comparison_replay(comparison, CLR_CANDIDATE, manner, verdict, err);
+    if (status == 0 && history && !verdict->has_fault && verdict->culprits->len)
+        status = clr_repeat_comparison(comparison, manner, verdict, err);
+    if (history)
+        unlink(history);
+    clr_verdict_conclude(verdict);
     return status;
 }
 
@@ -108,8 +101,7 @@ int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
     comparison->has_one_version =
         comparison->devices[CLR_CANDIDATE] ==
         (comparison->baseline ? comparison->devices[CLR_BASELINE] : recorded);
-    status = comparison->skips_repeats ? compare(comparison, NULL, verdict, err)
-                                       : compare_with_history(comparison, verdict, err);
+    status = compare(comparison, verdict, err);
     /* The caller may have requests of its own for these sessions, which need fresh workers too. */
     for (size_t role = 0; role < CLR_ROLES; role++)
         if (comparison->sessions[role] && !comparison->keeps_worker[role])

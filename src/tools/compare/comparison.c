@@ -1,6 +1,5 @@
 #include "tools/compare/comparison.h"
 
-#include "base/scratch.h"
 #include "tools/run/run.h"
 
 #include <errno.h>
@@ -10,6 +9,14 @@ void clr_comparison_clear(struct clr_comparison *comparison)
 {
     for (size_t i = 0; i < CLR_ROLES; i++)
         g_clear_pointer(&comparison->sessions[i], clr_session_free);
+    clr_scratch_close(&comparison->scratch);
+}
+
+char *clr_comparison_path(struct clr_comparison *comparison, struct clr_error *err)
+{
+    if (!comparison->scratch.path && clr_scratch_open(&comparison->scratch, NULL, err) < 0)
+        return NULL;
+    return g_strdup_printf("%s/%u", comparison->scratch.path, comparison->files++);
 }
 
 struct clr_session_options clr_comparison_options(const struct clr_comparison *comparison,
@@ -90,7 +97,7 @@ static enum clr_verdict_status status_of_fault(enum clr_comparison_role role,
         return role == CLR_CANDIDATE ? CLR_VERDICT_DIFFERS : CLR_VERDICT_UNSUPPORTED;
     if (report->code == CLR_CANNOT_RUN)
         return report->build_failed ? CLR_VERDICT_BUILD_FAILED : CLR_VERDICT_UNSUPPORTED;
-    return g_strcmp0(report->status, "hung") == 0 ? CLR_VERDICT_HUNG : CLR_VERDICT_CRASHED;
+    return report->cause == CLR_CAUSE_HUNG ? CLR_VERDICT_HUNG : CLR_VERDICT_CRASHED;
 }
 
 void clr_comparison_take_fault(const struct clr_comparison *comparison,
@@ -103,6 +110,7 @@ void clr_comparison_take_fault(const struct clr_comparison *comparison,
     bool in_launch = report->kernel && *report->kernel;
 
     clr_verdict_set_fault(verdict, status_of_fault(role, report), message);
+    verdict->crash = report->command_error ? report->command_error : (int64_t)report->exit_status;
     verdict->on_baseline = role != CLR_CANDIDATE && report->code != CLR_BAD_INPUT;
     verdict->log = clr_verdict_keep(verdict, build_log ? build_log + 1 : printed);
     if (in_launch || clr_report_has_refusal(report))
@@ -181,14 +189,17 @@ static int run_lockstep(struct clr_comparison *comparison, enum clr_comparison_r
                         struct clr_report_message *report, struct clr_error *err)
 {
     struct clr_message lead = clr_comparison_request(comparison, CLR_BASELINE, CLR_COMPARE_LEAD);
+    g_autofree char *pipe = clr_comparison_path(comparison, err);
     struct clr_outcome ignored;
 
-    lead.compare.pipe = follow.compare.pipe;
+    if (!pipe)
+        return -1;
+    lead.compare.pipe = follow.compare.pipe = pipe;
     lead.compare.outputs_only = follow.compare.outputs_only;
     /* This rules out a second try after a fault, which would find no leader. */
     follow.careful = true;
-    if (mkfifo(lead.compare.pipe, S_IRUSR | S_IWUSR) < 0)
-        return clr_fail(err, CLR_CANNOT_RUN, "cannot make the pipe %s: %s", lead.compare.pipe,
+    if (mkfifo(pipe, S_IRUSR | S_IWUSR) < 0)
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot make the pipe %s: %s", pipe,
                         g_strerror(errno));
     if (start(comparison, CLR_BASELINE, verdict->trace, &lead, err) < 0 ||
         start(comparison, role, verdict->trace, &follow, err) < 0 ||
@@ -199,22 +210,6 @@ static int run_lockstep(struct clr_comparison *comparison, enum clr_comparison_r
         return 0;
     return clr_session_follow(comparison->sessions[CLR_BASELINE], (struct clr_listener){0},
                               &ignored, err);
-}
-
-static int run_against_baseline(struct clr_comparison *comparison, enum clr_comparison_role role,
-                                struct clr_message request, struct clr_verdict *verdict,
-                                struct clr_report_message *report, struct clr_error *err)
-{
-    struct clr_scratch scratch = {0};
-    g_autofree char *pipe = NULL;
-    int status;
-
-    if (clr_scratch_open(&scratch, NULL, err) < 0)
-        return -1;
-    request.compare.pipe = pipe = g_build_filename(scratch.path, "pipe", NULL);
-    status = run_lockstep(comparison, role, request, verdict, report, err);
-    clr_scratch_close(&scratch);
-    return status;
 }
 
 static int run_against_recording(struct clr_comparison *comparison,
@@ -247,7 +242,7 @@ int clr_comparison_replay(struct clr_comparison *comparison, enum clr_comparison
     request.compare.history = manner.history;
     request.compare.outputs_only = manner.outputs_only;
     if (comparison->baseline)
-        status = run_against_baseline(comparison, role, request, verdict, &report, err);
+        status = run_lockstep(comparison, role, request, verdict, &report, err);
     else
         status = run_against_recording(comparison, &request.compare, verdict, &report, err);
     if (status < 0 || verdict->has_fault)

@@ -2,6 +2,7 @@
 #ifndef CLR_TOOLS_COMPARE_COMPARISON_H
 #define CLR_TOOLS_COMPARE_COMPARISON_H
 
+#include "base/scratch.h"
 #include "report/verdict.h"
 #include "tools/run/tool_call.h"
 
@@ -21,11 +22,16 @@ struct clr_comparison {
     struct clr_session *sessions[CLR_ROLES];
     const char *devices[CLR_ROLES], *libraries[CLR_ROLES];
     bool has_one_version; /* One version of one driver is on both sides of the current trace. */
+    struct clr_scratch scratch;
+    unsigned files;
 };
 
 void clr_comparison_clear(struct clr_comparison *comparison);
 
-/* The options for a session on the role's device, which keeps what the driver prints. */
+/* Returns a new name in a temporary folder, or NULL. */
+char *clr_comparison_path(struct clr_comparison *comparison, struct clr_error *err);
+
+/* Returns the options for a session on the role's device, which keeps what the driver prints. */
 struct clr_session_options clr_comparison_options(const struct clr_comparison *comparison,
                                                   enum clr_comparison_role role);
 
@@ -37,7 +43,7 @@ struct clr_session *clr_comparison_open(struct clr_comparison *comparison,
 /* Whether the candidate is the baseline itself, so that all that differs is instability. */
 bool clr_comparison_is_self(const struct clr_comparison *comparison);
 
-/* The request for the role's part in comparing the current trace. */
+/* Returns the request for the role's part in comparing the current trace. */
 struct clr_message clr_comparison_request(const struct clr_comparison *comparison,
                                           enum clr_comparison_role role,
                                           enum clr_compare_part part);

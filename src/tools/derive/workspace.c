@@ -86,10 +86,8 @@ static char *output_of(char *path, const struct clr_report_message *report, stru
 {
     if (report && !report->code)
         return path;
-    if (report) {
-        clr_error_set(err, (int)report->code, "%s", report->message);
-        clr_because(err, (enum clr_cause)report->cause);
-    }
+    if (report)
+        clr_report_error(report, err);
     clr_workspace_discard(path);
     return NULL;
 }

@@ -102,9 +102,7 @@ static bool is_same_failure(const struct clr_failure *failure, const struct clr_
         return false;
     if (first->status == CLR_VERDICT_BUILD_FAILED)
         return is_same_build_error(first->log, verdict->log);
-    /* A crash must be by the same signal. */
-    if (first->status == CLR_VERDICT_CRASHED &&
-        strncmp(first->message, verdict->message, strcspn(first->message, ")")) != 0)
+    if (first->status == CLR_VERDICT_CRASHED && first->crash != verdict->crash)
         return false;
     if (!culprit)
         return !wanted && !verdict->culprits->len;

@@ -48,6 +48,7 @@ static bool serve(struct clr_server *server, const struct clr_message *request)
         message.report.message = err.message;
         message.report.cause = err.cause;
         message.report.driver_failed = server->device && server->device->failed;
+        message.report.command_error = server->device ? server->device->command_error : 0;
     }
     clr_channel_restore_output();
     clr_channel_send(&message);
