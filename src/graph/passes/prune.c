@@ -88,49 +88,38 @@ void clr_graph_add(struct clr_graph *graph, const struct clr_op *op)
         add_clearing(graph, op);
 }
 
-static void free_spans(void *spans)
+static void clear_spans(void *spans)
 {
     clr_spans_clear(spans);
-    g_free(spans);
-}
-
-static struct clr_spans *spans_of(GHashTable *needed, struct clr_memory *root)
-{
-    struct clr_spans *spans = g_hash_table_lookup(needed, root);
-
-    if (!spans) {
-        spans = g_new0(struct clr_spans, 1);
-        g_hash_table_insert(needed, clr_ref(root), spans);
-    }
-    return spans;
 }
 
 /* Takes the node, and goes backwards: `needed` has the bytes that later, kept nodes read. */
-static void keep_if_needed(const struct clr_graph *graph, GPtrArray *kept, GHashTable *needed,
-                           struct clr_op *node)
+static void keep_if_needed(const struct clr_graph *graph, GPtrArray *kept,
+                           struct clr_object_table *needed, struct clr_op *node)
 {
     bool keep = node->kind == CLR_OP_CREATE || (clr_launch_of(node) && node->launch.timed) ||
                 (clr_read_of(node) && clr_find_entry(graph->measured, node->transfer.output));
     struct clr_access access;
 
     CLR_EACH_REACH (node, access)
-        keep |= access.writes && clr_spans_touch(spans_of(needed, access.root), access.span);
+        keep |= access.writes && clr_spans_touch(clr_entry_of(needed, access.root), access.span);
     if (!keep) {
         clr_op_free(node);
         return;
     }
     CLR_EACH_REACH (node, access)
         if (!access.reads)
-            clr_spans_remove(spans_of(needed, access.root), access.span);
+            clr_spans_remove(clr_entry_of(needed, access.root), access.span);
     CLR_EACH_REACH (node, access)
         if (access.reads)
-            clr_spans_add(spans_of(needed, access.root), access.span);
+            clr_spans_add(clr_entry_of(needed, access.root), access.span);
     g_ptr_array_add(kept, node);
 }
 
 void clr_graph_prune(struct clr_graph *graph)
 {
-    g_autoptr(GHashTable) needed = g_hash_table_new_full(NULL, NULL, clr_unref, free_spans);
+    struct clr_object_table *needed =
+        clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(struct clr_spans), clear_spans);
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
 
     while (graph->nodes->len) {
@@ -146,4 +135,5 @@ void clr_graph_prune(struct clr_graph *graph)
     for (guint i = kept->len; i > 0; i--)
         g_ptr_array_add(graph->nodes, kept->pdata[i - 1]);
     g_hash_table_remove_all(graph->relays);
+    clr_object_table_free(needed);
 }

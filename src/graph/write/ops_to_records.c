@@ -1,7 +1,6 @@
 #include "graph/write/ops_to_records.h"
 
 #include "graph/write/objects_to_records.h"
-#include "graph/write/parts_to_records.h"
 
 struct clr_op_writer {
     struct clr_outfile *file;
@@ -39,6 +38,37 @@ static struct clr_place place_of(struct clr_object_writer *objects, const struct
 
     place.memory = clr_object_writer_enter(objects, side->memory);
     return place;
+}
+
+struct clr_arg clr_arg_of(const struct clr_value *value, size_t index)
+{
+    struct clr_arg arg = {.index = (uint32_t)index, .number = value->size};
+
+    switch (value->kind) {
+    case CLR_VALUE_UNSET:
+        arg.form = CLR_ARG_UNSET;
+        break;
+    case CLR_VALUE_BYTES:
+        arg.form = CLR_ARG_BYTES;
+        arg.bytes = clr_value_bytes(value);
+        break;
+    case CLR_VALUE_LOCAL:
+    case CLR_VALUE_NULL:
+        arg.form = CLR_ARG_NO_POINTER;
+        arg.number = value->kind == CLR_VALUE_NULL ? sizeof(void *) : value->size;
+        break;
+    case CLR_VALUE_MEMORY:
+    case CLR_VALUE_SAMPLER:
+        arg.form = value->kind == CLR_VALUE_MEMORY && clr_memory_is_allocation(value->memory)
+                       ? CLR_ARG_POINTER
+                       : CLR_ARG_OBJECT;
+        arg.number = value->object->id;
+        arg.offset = value->offset;
+        break;
+    default:
+        arg.form = value->size ? CLR_ARG_OBJECT : CLR_ARG_UNRECORDED;
+    }
+    return arg;
 }
 
 static void add_launch(struct clr_object_writer *objects, const struct clr_launch *launch,

@@ -7,6 +7,9 @@
 #include "graph/op.h"
 #include "trace/reader.h"
 
+/* An argument as a record has it. Its bytes point into the value. */
+struct clr_arg clr_arg_of(const struct clr_value *value, size_t index);
+
 struct clr_op_writer;
 
 /* `source` has the payloads, and `header` says where the results are from. The trace has no command

@@ -1,7 +1,5 @@
 #include "replay/engine/build_cache.h"
 
-#include "replay/engine/variables.h"
-
 enum { MAX_KEPT_BUILDS = 256 };
 
 static guint hash_program(gconstpointer pointer)
@@ -63,32 +61,4 @@ void clr_forget_build(struct clr_build *build)
 {
     if (g_queue_remove(&build->device->build_order, build))
         g_hash_table_remove(build->device->kept_builds, build->program);
-}
-
-void clr_note_used_build(struct clr_build *build)
-{
-    struct clr_device *device = build->device;
-
-    if (build->has_run)
-        return;
-    build->has_run = true;
-    if (build->variables == CLR_VARIABLES_PRESENT || device->used_builds.length == MAX_KEPT_BUILDS)
-        device->may_have_used_variables = true;
-    else
-        g_queue_push_tail(&device->used_builds, g_rc_box_acquire(build));
-}
-
-bool clr_device_has_used_variables(struct clr_device *device)
-{
-    while (!device->may_have_used_variables && device->used_builds.length) {
-        struct clr_build *build = g_queue_pop_head(&device->used_builds);
-
-        clr_device_keep_builds(device);
-        if (clr_has_variables(build) || clr_program_may_keep_state(device, build->program))
-            device->may_have_used_variables = true;
-        else if (!build->program->constants)
-            clr_keep_build(build);
-        clr_build_release(build);
-    }
-    return device->may_have_used_variables;
 }

@@ -17,11 +17,4 @@ struct clr_build *clr_find_kept_build(struct clr_device *device, const struct cl
 void clr_keep_build(struct clr_build *build);
 void clr_forget_build(struct clr_build *build);
 
-/* An executor is done with the build. The device holds it until the next function looks at it,
- * which can take further builds, and which a worker that runs once never calls. */
-void clr_note_used_build(struct clr_build *build);
-
-/* Whether any such build has, or may have, variables. The device keeps the others from now on. */
-bool clr_device_has_used_variables(struct clr_device *device);
-
 #endif

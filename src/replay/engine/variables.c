@@ -4,6 +4,8 @@
 #include "graph/source/source.h"
 #include "replay/engine/build_cache.h"
 
+enum { MAX_USED_BUILDS = 256 };
+
 bool clr_supports_variables(const struct clr_device *device)
 {
     return clr_device_number(device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE);
@@ -101,4 +103,32 @@ bool clr_has_variables(struct clr_build *build)
                                ? CLR_VARIABLES_PRESENT
                                : CLR_VARIABLES_ABSENT;
     return build->variables == CLR_VARIABLES_PRESENT;
+}
+
+void clr_note_used_build(struct clr_build *build)
+{
+    struct clr_device *device = build->device;
+
+    if (build->has_run)
+        return;
+    build->has_run = true;
+    if (build->variables == CLR_VARIABLES_PRESENT || device->used_builds.length == MAX_USED_BUILDS)
+        device->may_have_used_variables = true;
+    else
+        g_queue_push_tail(&device->used_builds, g_rc_box_acquire(build));
+}
+
+bool clr_device_has_used_variables(struct clr_device *device)
+{
+    while (!device->may_have_used_variables && device->used_builds.length) {
+        struct clr_build *build = g_queue_pop_head(&device->used_builds);
+
+        clr_device_keep_builds(device);
+        if (clr_has_variables(build) || clr_program_may_keep_state(device, build->program))
+            device->may_have_used_variables = true;
+        else if (!build->program->constants)
+            clr_keep_build(build);
+        clr_build_release(build);
+    }
+    return device->may_have_used_variables;
 }

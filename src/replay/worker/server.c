@@ -1,6 +1,6 @@
 #include "replay/worker/server.h"
 
-#include "replay/engine/build_cache.h"
+#include "replay/engine/variables.h"
 #include "replay/worker/channel.h"
 
 void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(void *state))

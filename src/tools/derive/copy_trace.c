@@ -1,6 +1,6 @@
 #include "tools/derive/copy_trace.h"
 
-#include "graph/write/parts_to_records.h"
+#include "graph/write/ops_to_records.h"
 
 struct copy {
     struct clr_copy_options options;

@@ -1,6 +1,6 @@
 #include "replay/worker/run/editor.h"
 
-#include "graph/write/parts_to_records.h"
+#include "graph/write/ops_to_records.h"
 #include "trace/rewriter.h"
 
 #include <xxhash.h>

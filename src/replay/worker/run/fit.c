@@ -39,7 +39,7 @@ static size_t recorded_size(const struct fit *fit, const struct clr_op *op, size
 
 static bool has_smaller_buffer(const struct fit *fit, const struct clr_op *op)
 {
-    for (size_t i = 0; op->kind == CLR_OP_LAUNCH && i < op->launch.kernel->count; i++)
+    for (size_t i = 0; i < clr_op_argument_count(op); i++)
         if (recorded_size(fit, op, i))
             return true;
     return false;
