@@ -123,12 +123,6 @@ struct clr_outfile *clr_outfile_open_for_worker(const char *path, int *descripto
     return attach(file, *descriptor, path, err);
 }
 
-struct clr_outfile *clr_outfile_open_descriptor(int descriptor, const char *name,
-                                                struct clr_error *err)
-{
-    return attach(new_outfile(name), fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name, err);
-}
-
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err)
 {

@@ -16,10 +16,6 @@ struct clr_outfile *clr_outfile_open(const char *path, struct clr_error *err);
  * system allows it, the temporary file has no name, and so is not left behind by SIGKILL. */
 struct clr_outfile *clr_outfile_open_for_worker(const char *path, int *descriptor,
                                                 struct clr_error *err);
-/* Writes in place to a file that is open already; messages call it `name`. The descriptor stays the
- * caller's. A commit only writes out what is buffered. */
-struct clr_outfile *clr_outfile_open_descriptor(int descriptor, const char *name,
-                                                struct clr_error *err);
 
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err);

@@ -1,26 +1,27 @@
 #include "trace/frames.h"
 
+#include "base/files.h"
 #include "trace/unpack.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-int clr_frame_file_adopt(struct clr_frame_file *file, int descriptor, const char *path,
-                         struct clr_error *err)
+int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct clr_error *err)
 {
-    int error = errno;
     struct stat facts;
 
     *file = (struct clr_frame_file){
         .path = g_strdup(path),
-        .descriptor = descriptor,
         .decompressor = ZSTD_createDCtx(),
         .compressed = g_byte_array_new(),
     };
-    if (descriptor < 0)
-        return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", path, g_strerror(error));
-    if (fstat(descriptor, &facts) < 0 || !S_ISREG(facts.st_mode))
+    /* Opening a named pipe must not wait for its writer. */
+    file->descriptor = clr_open_file(path, O_RDONLY | O_NONBLOCK);
+    if (file->descriptor < 0)
+        return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", path, g_strerror(errno));
+    if (fstat(file->descriptor, &facts) < 0 || !S_ISREG(facts.st_mode))
         return clr_fail(err, CLR_BAD_INPUT, "%s is not a regular file, as a trace must be", path);
     file->size = (size_t)facts.st_size;
     return 0;

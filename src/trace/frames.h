@@ -21,9 +21,8 @@ struct clr_frame_file {
     GByteArray *compressed;
 };
 
-/* Takes over `descriptor`, which may be -1 with errno set. Close the file even after a failure. */
-int clr_frame_file_adopt(struct clr_frame_file *file, int descriptor, const char *path,
-                         struct clr_error *err);
+/* The file must be closed even if this fails. */
+int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct clr_error *err);
 void clr_frame_file_close(struct clr_frame_file *file);
 int clr_frame_file_read(struct clr_frame_file *file, void *bytes, size_t size, size_t offset,
                         struct clr_error *err);

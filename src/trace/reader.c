@@ -1,12 +1,9 @@
 #include "trace/reader.h"
 
-#include "base/files.h"
 #include "trace/launch_cache.h"
 #include "trace/payloads.h"
 #include "trace/step_decoder.h"
 #include "trace/unpack.h"
-
-#include <fcntl.h>
 
 struct clr_reader {
     struct clr_frame_file file;
@@ -104,42 +101,21 @@ static int read_header(struct clr_reader *reader, struct clr_error *err)
                     reader->file.path);
 }
 
-/* Takes over `descriptor`, which may be -1 with errno set. */
-static struct clr_reader *adopt(int descriptor, const char *path, struct clr_error *err)
+struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
 {
-    struct clr_frame_file file;
-    int status = clr_frame_file_adopt(&file, descriptor, path, err);
     struct clr_reader *reader = g_new0(struct clr_reader, 1);
 
-    reader->file = file;
     reader->header_zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->payloads = clr_payloads_new(&reader->file);
     reader->steps = clr_step_decoder_new();
     reader->bytes = g_byte_array_sized_new(1); /* so that its data is never NULL */
-    if (status < 0 || read_header(reader, err) < 0) {
+    if (clr_frame_file_open(&reader->file, path, err) < 0 || read_header(reader, err) < 0) {
         clr_reader_close(reader);
         return NULL;
     }
     clr_reader_rewind(reader);
     return reader;
-}
-
-struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
-{
-    /* Opening a named pipe must not wait for its writer. */
-    return adopt(clr_open_file(path, O_RDONLY | O_NONBLOCK), path, err);
-}
-
-struct clr_reader *clr_reader_open_descriptor(int descriptor, const char *name,
-                                              struct clr_error *err)
-{
-    return adopt(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name, err);
-}
-
-struct clr_reader *clr_reader_reopen(const struct clr_reader *reader, struct clr_error *err)
-{
-    return clr_reader_open_descriptor(reader->file.descriptor, reader->file.path, err);
 }
 
 void clr_reader_close(struct clr_reader *reader)

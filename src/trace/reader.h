@@ -8,12 +8,6 @@
 struct clr_reader;
 
 struct clr_reader *clr_reader_open(const char *path, struct clr_error *err);
-/* Reads a file that is open already; messages call it `name`. The descriptor stays the caller's,
- * and its offset is never used, so any number of readers may share it. */
-struct clr_reader *clr_reader_open_descriptor(int descriptor, const char *name,
-                                              struct clr_error *err);
-/* Opens a second reader at the start of the same file, without using its path. */
-struct clr_reader *clr_reader_reopen(const struct clr_reader *reader, struct clr_error *err);
 void clr_reader_close(struct clr_reader *reader);
 
 const char *clr_reader_path(const struct clr_reader *reader);

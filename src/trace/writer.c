@@ -329,8 +329,7 @@ static int copy_start(struct clr_writer *writer, const char *path, size_t size,
 {
     g_autofree char *bytes = g_malloc(CLR_PIECE_FRAME_SIZE);
     struct clr_frame_file file;
-    int status =
-        clr_frame_file_adopt(&file, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, err);
+    int status = clr_frame_file_open(&file, path, err);
 
     while (status == 0 && writer->size < size) {
         size_t part = MIN(size - writer->size, CLR_PIECE_FRAME_SIZE);

@@ -65,7 +65,7 @@ def types():
 
 
 def other_creations():
-    """Each older and newer call that makes an image or a buffer, from padded rows and from nothing."""
+    """The other calls that make an image or a buffer, from padded rows and from nothing."""
     form, seen = cl.words(RGBA8), []
     shape = struct.pack("I6QIIQ", D2, 8, 3, 1, 0, 0, 0, 0, 0, 0)
     for flags, host, row, layer in (cl.COPY_HOST_PTR, random_words(128), 48, 240), (0, None, 0, 0):

@@ -1,4 +1,4 @@
-"""The layer under ThreadSanitizer, which finds data races and locks that are taken in two orders."""
+"""The layer under ThreadSanitizer, which finds data races and locks taken in two orders."""
 
 import os
 import shutil

@@ -19,7 +19,8 @@ static bool read_all(int descriptor, GString *contents)
 {
     msgpack_packer packer = {contents, append};
     struct clr_error err;
-    struct clr_reader *reader = clr_reader_open_descriptor(descriptor, "t.cltrace", &err);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
+    struct clr_reader *reader = clr_reader_open(path, &err);
     enum clr_next next = CLR_NEXT_FAILED;
     struct clr_record record;
     bool is_whole;

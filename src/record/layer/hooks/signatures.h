@@ -25,8 +25,8 @@ struct signature {
     size_t slot; /* its offset in the dispatch table, or 0 for an extension function */
     /* These are the arguments after the queue or context, and before the wait list or the error. */
     enum role roles[12];
-    enum clr_kind kind;      /* the record of a command */
     const char *stored_name; /* the call that adds the same command to a command buffer */
+    enum clr_kind kind;      /* the record of a command */
     bool is_barrier;
 };
 
