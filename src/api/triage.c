@@ -45,16 +45,13 @@ static const struct clr_triage_result *end(struct clr_replay *replay, struct clr
 }
 
 /* Finds out before long work whether the command's outputs can be written, and cost no file. */
-static int check_files(const struct clr_tool_call *call, const char *command, const void *own,
+static int check_files(const struct clr_replay *replay, const char *command, const void *own,
                        const char *const *traces, struct clr_error *err)
 {
-    g_autofree const char **patches = g_new0(const char *, call->patches.count + 1);
-    struct clr_replay_options shared = {.device = call->session.device, .patches = patches};
+    struct clr_replay_options shared = clr_replay_present_options(replay);
     struct clr_arguments view = clr_options_view(command, &shared, own);
     const struct clr_option_row *row;
 
-    for (size_t i = 0; i < call->patches.count; i++)
-        patches[i] = call->patches.items[i];
     view.operands = traces;
     if (clr_check_option_files(&view, err) < 0)
         return -1;
@@ -71,17 +68,17 @@ static int check_files(const struct clr_tool_call *call, const char *command, co
 }
 
 /* This is for a tool that works on the replay's trace as it was recorded. */
-static int check_call(const struct clr_tool_call *call, const char *command, const void *own,
+static int check_call(const struct clr_replay *replay, const char *command, const void *own,
                       struct clr_error *err)
 {
-    if (!call->trace)
+    if (!replay->trace)
         return clr_fail(err, CLR_BAD_INPUT, "%s needs a trace; give clr_replay_new one", command);
-    if (call->patches.count)
+    if (replay->patches->len)
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s takes a trace as it is, and the replay has patches; unset them, or "
                         "write a patched trace with `clreplay edit` first",
                         command);
-    return check_files(call, command, own, (const char *[]){call->trace, NULL}, err);
+    return check_files(replay, command, own, (const char *[]){replay->trace, NULL}, err);
 }
 
 const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
@@ -97,7 +94,7 @@ const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
     if (!own.traces)
         own.traces = own_trace;
     return end(replay, &call,
-               check_files(&call, "compare", &own, own.traces, err) < 0 ||
+               check_files(replay, "compare", &own, own.traces, err) < 0 ||
                    clr_compare(&call, &own, err) < 0);
 }
 
@@ -111,7 +108,7 @@ const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
 \
         return end(replay, &call, \
                    clr_take_options(&own, sizeof own, options, err) < 0 || \
-                       check_call(&call, #name, &own, err) < 0 || \
+                       check_call(replay, #name, &own, err) < 0 || \
                        clr_##name(&call, &own, err) < 0); \
     }
 CLR_TRACE_TOOLS(DEFINE_PUBLIC_FUNCTION)
