@@ -53,6 +53,7 @@ def test_each_guilty_kernel_is_listed_once(driver):
 
 
 def test_an_image_with_gaps_between_its_rows(driver):
+    plain("images", "on_a_buffer_with_a_pitch")
     record("images", "on_a_buffer_with_a_pitch")
     drivers = [f"--baseline={driver}", f"--candidate={driver}"]
     first = verdict(*drivers, "--candidate-set=paint.by=4", code=1)["first"]
