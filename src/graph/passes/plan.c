@@ -4,21 +4,22 @@
 
 /* What the planner knows of one root allocation. Positions count nodes from 1. */
 struct allocation {
-    struct clr_spans varying; /* first pass: bytes that depend on the point */
+    /* The first pass over the nodes finds these. */
+    struct clr_spans varying; /* These bytes depend on the point. */
     size_t last_fixed_write, first_varying_use, last_varying_use;
-    bool dirtied; /* a varying node writes it */
+    bool dirtied; /* A varying node writes it. */
 
-    struct clr_spans written;  /* second pass: by the prologue, so far */
-    struct clr_spans present;  /* valid in the copy */
-    const struct clr_op *fill; /* the prologue's latest write, if that is a fill */
+    struct clr_spans written;  /* The prologue has written these bytes so far. */
+    struct clr_spans present;  /* These bytes are valid in the copy. */
+    const struct clr_op *fill; /* This is the prologue's latest write, if that is a fill. */
     struct clr_memory *copy;
-    GHashTable *copy_views; /* by view */
+    GHashTable *copy_views; /* For each view of the root, it has the same view of the copy. */
 };
 
 struct planner {
     struct clr_plan *plan;
-    GHashTable *allocations;  /* by root */
-    GHashTable *spare_copies; /* from a size to a GPtrArray of buffers that are no longer in use */
+    GHashTable *allocations;  /* It finds each root's, and keeps the root alive. */
+    GHashTable *spare_copies; /* For each size, it has an array of the copies that are unused. */
     size_t position;
 
     bool splits_by_patch;        /* All that is patched varies, and not only the swept arguments. */
