@@ -63,3 +63,6 @@ foreach(source IN LISTS python_tests)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q ${source})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CLREPLAY_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+# The longest start first, so that no core is left with one of them at the end.
+set_tests_properties(test_kinds test_check test_batched test_reduce test_manual test_guards
+  PROPERTIES COST 100)
