@@ -18,7 +18,9 @@ UPLOADS, UPLOAD_MEBIBYTES = 64, 64
 
 
 def overhead(bench: Bench) -> None:
-    trace = Path(f"{LAUNCHES}.cltrace")
+    # Each trace has its own kernel cache, so the replays need one that is not recorded anew.
+    run(record_loop(bench, LAUNCHES))
+    trace = Path(f"{LAUNCHES}.cltrace").rename("replayed.cltrace")
     plain, recorded, replayed = bench.alternate(
         bench.program("loop", LAUNCHES, 1),
         record_loop(bench, LAUNCHES),

@@ -17,7 +17,9 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     monkeypatch.setenv("OCL_ICD_VENDORS", DRIVERS[0])
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
+    # Programs and workers share one cache, so that each kernel is compiled once.
     monkeypatch.setenv("CLREPLAY_SHARED_CACHE", str(KERNEL_CACHE))
+    monkeypatch.setenv("POCL_CACHE_DIR", str(KERNEL_CACHE / "pocl/kcache"))
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     monkeypatch.setenv("ASAN_OPTIONS", "handle_segv=0:handle_sigbus=0:allocator_may_return_null=1")
     yield
