@@ -298,12 +298,16 @@ static void add_declarations(struct clr_outline *outline)
 static struct clr_outline *read_outline(const char *source, const char *options)
 {
     struct clr_outline *outline = g_atomic_rc_box_new(struct clr_outline);
+    char *text = g_strdup(source);
+    char *define_text = options_as_directives(options);
 
     *outline = (struct clr_outline){
-        .text = g_strdup(source),
+        .text = text,
         .options = g_strdup(options),
         .digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1),
-        .define_text = options_as_directives(options),
+        .lexed = clr_lex(text),
+        .define_text = define_text,
+        .defines = clr_lex(define_text),
         .variables = g_array_new(false, false, sizeof(struct clr_variable)),
         .functions = g_array_new(false, false, sizeof(struct clr_function)),
         .aggregates = g_array_new(false, false, sizeof(struct clr_aggregate)),
@@ -311,8 +315,6 @@ static struct clr_outline *read_outline(const char *source, const char *options)
         .meanings = clr_token_table_new((GDestroyNotify)g_array_unref),
     };
     g_array_set_clear_func(outline->aggregates, clear_aggregate);
-    outline->lexed = clr_lex(outline->text);
-    outline->defines = clr_lex(outline->define_text);
     outline->is_whole = is_whole(outline);
     add_macros(outline, outline->defines.directives);
     add_macros(outline, outline->lexed.directives);
@@ -343,27 +345,38 @@ void clr_outline_unref(struct clr_outline *outline)
         g_atomic_rc_box_release_full(outline, clear_outline);
 }
 
+static struct clr_outline *find_kept(const GQueue *kept, const char *source, const char *options)
+{
+    for (const GList *link = kept->head; link; link = link->next) {
+        struct clr_outline *outline = link->data;
+
+        if (strcmp(outline->options, options) == 0 && strcmp(outline->text, source) == 0)
+            return outline;
+    }
+    return NULL;
+}
+
 struct clr_outline *clr_outline_of(const char *source, const char *options)
 {
     static GMutex lock; /* It guards the two below. No other lock is taken under it. */
     static GQueue kept = G_QUEUE_INIT;
     static size_t kept_text;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     struct clr_outline *outline;
 
-    for (const GList *link = kept.head; link; link = link->next) {
-        outline = link->data;
-        if (strcmp(outline->options, options) == 0 && strcmp(outline->text, source) == 0)
-            return g_atomic_rc_box_acquire(outline);
+    g_mutex_lock(&lock);
+    outline = find_kept(&kept, source, options);
+    if (!outline) {
+        outline = read_outline(source, options);
+        g_queue_push_head(&kept, outline);
+        kept_text += strlen(source);
     }
-    outline = read_outline(source, options);
-    g_queue_push_head(&kept, g_atomic_rc_box_acquire(outline));
-    kept_text += strlen(source);
+    outline = g_atomic_rc_box_acquire(outline);
     while (kept.length > MAX_KEPT || kept_text > MAX_KEPT_TEXT) {
         g_autoptr(clr_outline) oldest = g_queue_pop_tail(&kept);
 
         kept_text -= strlen(oldest->text);
     }
+    g_mutex_unlock(&lock);
     return outline;
 }
 

@@ -6,13 +6,14 @@ static void add_tokens(GPtrArray *reach, struct clr_tokens tokens)
         g_ptr_array_add(reach, (void *)&tokens.items[i]);
 }
 
-static void add_bodies(GPtrArray *reach, const struct clr_outline *outline, const char *name)
+static void add_bodies(GPtrArray *reach, const struct clr_outline *outline,
+                       const struct clr_token *name)
 {
     for (guint i = 0; i < outline->functions->len; i++) {
         const struct clr_function *function =
             &g_array_index(outline->functions, struct clr_function, i);
 
-        if (clr_token_is(function->name, name))
+        if (clr_tokens_are_equal(function->name, name))
             add_tokens(reach, clr_function_body(function));
     }
 }
@@ -25,7 +26,6 @@ static const struct clr_token **follow(GPtrArray *reach, const struct clr_outlin
 
     for (guint next = 0; next < reach->len; next++) {
         const GArray *meanings;
-        g_autofree char *name = NULL;
 
         if (!g_hash_table_add(seen, reach->pdata[next]))
             continue;
@@ -33,7 +33,7 @@ static const struct clr_token **follow(GPtrArray *reach, const struct clr_outlin
         for (guint i = 0; i < meanings->len; i++)
             add_tokens(reach, g_array_index(meanings, struct clr_tokens, i));
         if (into_calls)
-            add_bodies(reach, outline, name = clr_token_copy(reach->pdata[next]));
+            add_bodies(reach, outline, reach->pdata[next]);
     }
     g_ptr_array_add(reach, NULL);
     return (const struct clr_token **)g_ptr_array_free(reach, false);
@@ -53,7 +53,7 @@ static const struct clr_token **reach_of_calls(const struct clr_outline *outline
 {
     GPtrArray *reach = g_ptr_array_new();
 
-    add_bodies(reach, outline, function);
+    add_bodies(reach, outline, CLR_TOKEN(function));
     return follow(reach, outline, true);
 }
 

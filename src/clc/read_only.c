@@ -243,13 +243,13 @@ static bool is_only_read(struct proof *proof, const struct clr_token *brace,
 {
     const struct clr_token *end = clr_closing(brace);
     g_autofree const struct clr_token **reach = NULL;
-    g_autofree char *word = clr_token_copy(name);
 
     if (!end->length || ++proof->steps > MAX_STEPS || clr_outline_is_macro(proof->outline, name))
         return false;
     reach = clr_reach(proof->outline, clr_tokens_between(brace, end));
     for (const struct clr_token **at = reach; *at; at++)
-        if (misleads(proof, *at) || (clr_token_is(*at, word) && !is_harmless(proof, brace, *at)))
+        if (misleads(proof, *at) ||
+            (clr_tokens_are_equal(*at, name) && !is_harmless(proof, brace, *at)))
             return false;
     return true;
 }

@@ -121,7 +121,7 @@ static guint hash_token(const void *key)
     return hash;
 }
 
-static gboolean tokens_are_equal(const void *one, const void *other)
+gboolean clr_tokens_are_equal(const void *one, const void *other)
 {
     const struct clr_token *a = one;
     const struct clr_token *b = other;
@@ -131,7 +131,7 @@ static gboolean tokens_are_equal(const void *one, const void *other)
 
 GHashTable *clr_token_table_new(GDestroyNotify free_value)
 {
-    return g_hash_table_new_full(hash_token, tokens_are_equal, NULL, free_value);
+    return g_hash_table_new_full(hash_token, clr_tokens_are_equal, NULL, free_value);
 }
 
 char *clr_token_copy(const struct clr_token *token)
@@ -141,7 +141,7 @@ char *clr_token_copy(const struct clr_token *token)
 
 bool clr_token_is(const struct clr_token *token, const char *text)
 {
-    return *token->text == *text && tokens_are_equal(token, CLR_TOKEN(text));
+    return *token->text == *text && clr_tokens_are_equal(token, CLR_TOKEN(text));
 }
 
 bool clr_token_is_any(const struct clr_token *token, const char *const *texts)

@@ -38,7 +38,10 @@ static inline struct clr_tokens clr_tokens_between(const struct clr_token *first
 /* A token to look `name` up with. It lasts until the end of the block. */
 #define CLR_TOKEN(name) (&(const struct clr_token){.text = (name), .length = strlen(name)})
 
-/* A hash table whose keys are tokens, which are equal if their texts are. */
+/* Compares the texts of two tokens. */
+gboolean clr_tokens_are_equal(const void *one, const void *other);
+
+/* A hash table whose keys are tokens, by their texts. */
 GHashTable *clr_token_table_new(GDestroyNotify free_value);
 
 char *clr_token_copy(const struct clr_token *token);

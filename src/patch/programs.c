@@ -57,7 +57,7 @@ static int apply_patches(struct clr_program_edit *edit, struct clr_error *err)
  * This returns text to follow the code, which builds only if each such argument of the launched
  * kernels still has the size that the trace holds. It is NULL if there are no such arguments. */
 static char *size_checks(const struct clr_catalog *catalog, const struct clr_program *program,
-                         const struct clr_lexed *lexed)
+                         const struct clr_outline *outline)
 {
     GString *text = g_string_new(NULL);
 
@@ -75,7 +75,7 @@ static char *size_checks(const struct clr_catalog *catalog, const struct clr_pro
             const struct clr_value *value = entry->args[j].values;
 
             if (value->kind == CLR_VALUE_BYTES && !clr_type_parse(type).scalar &&
-                clr_tokens_have(lexed->code, word))
+                clr_tokens_have(outline->lexed.code, word))
                 g_string_append_printf(text,
                                        "\n\nvoid clr_guard(char " CLR_GUARD_PREFIX
                                        "%s_%s[sizeof(%s) == %zu ? 1 : -1]);",
@@ -102,7 +102,7 @@ static int patch_program(struct clr_program_edit *edit, struct clr_error *err)
     if (clr_edit_refresh(edit, err) < 0)
         return -1;
     if (catalog)
-        program->guards = size_checks(catalog, program, &edit->outline->lexed);
+        program->guards = size_checks(catalog, program, edit->outline);
     return clr_write_constants(edit, err);
 }
 

@@ -86,19 +86,20 @@ static bool is_const_pointer(const struct clr_param *param)
            param->qualifiers & CL_KERNEL_ARG_TYPE_CONST;
 }
 
-void clr_prove_read_only(const struct clr_program *unit, const struct clr_kernel *kernel,
-                         bool *proved)
+/* Marks each const pointer through which the kernel cannot store. */
+static void annotate_kernel(struct clr_kernel *kernel)
 {
     g_autoptr(clr_outline) outline = NULL;
 
+    kernel->only_read = g_new0(bool, kernel->count + 1);
     for (size_t i = 0; i < kernel->count; i++) {
         if (!is_const_pointer(&kernel->params[i]))
             continue;
         if (!outline)
-            outline = clr_program_outline(unit);
-        proved[i] = clr_is_only_read(outline, kernel->name,
-                                     (struct clr_params){kernel->count, kernel->params}, i,
-                                     kernel->program->patches != NULL);
+            outline = clr_kernel_outline(kernel->program, kernel->name);
+        kernel->only_read[i] = clr_is_only_read(outline, kernel->name,
+                                                (struct clr_params){kernel->count, kernel->params},
+                                                i, kernel->program && kernel->program->patches);
     }
 }
 
@@ -156,15 +157,6 @@ void clr_program_give_state(struct clr_program *program)
         return;
     program->state = clr_buffer_new(0, 1, 0);
     program->state->is_program_state = true;
-}
-
-static void annotate_kernel(struct clr_kernel *kernel)
-{
-    const struct clr_program *unit = clr_source_unit_of_kernel(kernel->program, kernel->name);
-
-    kernel->only_read = g_new0(bool, kernel->count + 1);
-    if (unit)
-        clr_prove_read_only(unit, kernel, kernel->only_read);
 }
 
 void clr_source_annotate(const struct clr_op *op)

@@ -38,10 +38,6 @@ bool clr_source_mentions(const struct clr_program *program, const char *const *p
 /* Whether the kernel, or what it calls, may have a word that the regular expression matches. */
 bool clr_kernel_may_use(const struct clr_kernel *kernel, const char *words);
 
-/* Sets proved[i] for each const pointer through which the kernel cannot store. */
-void clr_prove_read_only(const struct clr_program *unit, const struct clr_kernel *kernel,
-                         bool *proved);
-
 enum clr_variables clr_program_variables(const struct clr_program *program);
 
 /* Whether the kernel that last wrote some memory may have taken it as another type. */
