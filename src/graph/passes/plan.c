@@ -215,15 +215,15 @@ static void import(struct planner *planner, struct clr_memory *root, struct clr_
 static struct clr_op *stage_upload(struct planner *planner, struct clr_op *node)
 {
     struct clr_transfer *write = &node->transfer;
-    struct clr_memory *stage = clr_buffer_new(0, clr_transfer_size(write), 0);
+    struct clr_memory *staging = clr_buffer_new(0, clr_transfer_size(write), 0);
     struct clr_op *copy =
-        clr_copy_node(clr_side_at(stage, 0), write->to, write->extent, node->record);
+        clr_copy_node(clr_side_at(staging, 0), write->to, write->extent, node->record);
 
     clr_unref(write->to.memory);
-    write->to = clr_side_at(stage, 0);
-    write->extent = clr_whole_extent(stage);
+    write->to = clr_side_at(staging, 0);
+    write->extent = clr_whole_extent(staging);
     g_ptr_array_add(planner->plan->prologue, node);
-    allocation_of(planner, stage)->first_varying_use = planner->position;
+    allocation_of(planner, staging)->first_varying_use = planner->position;
     return copy;
 }
 

@@ -116,13 +116,6 @@ static void add_counts(struct clr_dispatch *dispatch, const struct clr_progress 
     g_mutex_unlock(&dispatch->lock);
 }
 
-static int fail_as_reported(const struct clr_report_message *report, const char *context,
-                            struct clr_error *err)
-{
-    clr_error_set(err, (int)report->code, "%s%s", context, report->message);
-    return clr_because(err, (enum clr_cause)report->cause);
-}
-
 /* After a request that has failed. `suspects` counts the points without a row that had started. */
 static int recover(struct runner *runner, const struct clr_outcome *outcome, bool was_careful,
                    size_t suspects, struct clr_error *err)
@@ -130,13 +123,12 @@ static int recover(struct runner *runner, const struct clr_outcome *outcome, boo
     const struct clr_progress *progress = &outcome->progress;
     const struct clr_report_message *report = &outcome->report;
 
+    clr_report_error(report, err);
     if (progress->checking_replay)
-        return fail_as_reported(
-            report,
-            "the unpatched trace does not replay on this device. If patches mend "
-            "that, sweep a trace that `clreplay edit` has made with them, or add "
-            "--no-replay-check. The cause: ",
-            err);
+        return clr_fail_in(err,
+                           "the unpatched trace does not replay on this device. If patches mend "
+                           "that, sweep a trace that `clreplay edit` has made with them, or add "
+                           "--no-replay-check. The cause");
     if (progress->trial && runner->fatal_trials->len < MAX_FATAL_TRIALS) {
         g_array_append_val(runner->fatal_trials, progress->trial);
         runner->prepare.prepare.fatal_trials =
@@ -144,14 +136,14 @@ static int recover(struct runner *runner, const struct clr_outcome *outcome, boo
         return 0;
     }
     if (!report->driver_failed)
-        return fail_as_reported(report, "", err);
+        return -1;
     if (!was_careful) {
         runner->careful = suspects;
         runner->suspect = progress->tried_batching ? BATCHING : outcome->hung ? SLOWNESS : NOTHING;
         return 0;
     }
     if (!progress->in_point)
-        return fail_as_reported(report, "the work that all points share: ", err);
+        return clr_fail_in(err, "the work that all points share");
     if (clr_dispatch_fail_point(runner->dispatch, runner->device, *next_points(runner),
                                 report->message, err) < 0)
         return -1;

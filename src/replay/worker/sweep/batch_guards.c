@@ -56,8 +56,8 @@ void clr_batch_guards_free(struct clr_batch_guards *guards)
     g_free(guards);
 }
 
-/* Points that all touch the same bytes stray alike, which the plain executor's samples show. So
- * only points that may differ in that need guards as wide as that executor's. */
+/* Points that all touch the same bytes go out of bounds alike, which the plain executor's samples
+ * show. So only points that may differ in that need guards as wide as that executor's. */
 size_t clr_batch_stride(const struct clr_prepared_plan *prepared, size_t size)
 {
     size_t alignment = MAX(

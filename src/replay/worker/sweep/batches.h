@@ -16,8 +16,8 @@ struct clr_batches *clr_batches_new(const struct clr_prepared_plan *prepared,
                                     struct clr_error *err);
 void clr_batches_free(struct clr_batches *batches);
 
-/* Makes anew all that a stray store may have spoilt in the batches' own memory. Those that were
- * queued must be enqueued again. */
+/* Makes anew all that a store out of bounds may have spoilt in the batches' own memory. Those that
+ * were queued must be enqueued again. */
 int clr_batches_reset(struct clr_batches *batches, struct clr_error *err);
 
 /* Enqueues up to one batch of points. Batches count from 0, and take the room of earlier ones. */

@@ -1,7 +1,7 @@
 #include "replay/worker/sweep/common_work.h"
 
-/* Each plan makes buffers of its own to save, stage and relay bytes. `kept` leads from those of the
- * new plan to those of the old. */
+/* Each plan makes buffers of its own for snapshots, uploads and relays. `kept` leads from those of
+ * the new plan to those of the old. */
 static bool is_same_side(const struct clr_side *old, const struct clr_side *new, GHashTable *kept)
 {
     const struct clr_memory *memory = new->memory;

@@ -77,7 +77,7 @@ static bool is_timed(const GArray *measures)
     return false;
 }
 
-/* A point with a plan of its own has nothing to gain from a prologue, and only the body is checked
+/* A point with a plan of its own runs its patched launches in the body, as only that is checked
  * for reads out of bounds. But a timed body runs many times. */
 static int prepare_op(void *data, const struct clr_op *op, struct clr_sink next,
                       struct clr_error *err)
