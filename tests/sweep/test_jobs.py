@@ -80,7 +80,7 @@ def test_devices_share_the_points():
     assert [int(row["sum(last)"]) for row in rows] == [4032 + 64 * by for by in range(1, 5001)]
     assert totals["launches"] == 5000
     assert totals["messages"].count("clreplay: on ") == 2
-    clreplay("run", "t.cltrace", *devices, code=2)
+    clreplay("run", "t.cltrace", devices[0], "--device=0:0", code=2)
 
 
 def test_a_crash_inside_a_batch_costs_only_its_point(driver):
