@@ -7,6 +7,7 @@ foreach(source IN LISTS layers)
   get_filename_component(name ${source} NAME_WE)
   add_library(${name} MODULE ${source} support/layer_info.c)
 endforeach()
+target_link_libraries(prying_layer PRIVATE base-headers)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */test_*.c)
 foreach(source IN LISTS unit_tests)

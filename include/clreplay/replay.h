@@ -12,7 +12,7 @@ struct clr_replay_options {
     size_t size;
     const char *device;
     double timeout; /* seconds; 0 is 60, and a negative one never ends */
-    bool sandbox;
+    bool sandbox;   /* workers are confined anyway, unless no_sandbox is set */
     bool open_loop;
     bool kernel_stdout;            /* else what kernels print goes to stderr */
     bool stop_on_signals;          /* during a call, SIGINT, SIGTERM and SIGHUP make it fail */

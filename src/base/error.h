@@ -19,7 +19,7 @@ static inline int clr_because(struct clr_error *err, enum clr_cause cause)
 /* Puts "PREFIX: " before the message. */
 void clr_error_prefix(struct clr_error *err, const char *format, ...) CLR_PRINTF(2);
 
-/* The same as expressions worth -1, for use after `return`. */
+/* These do the same and are worth -1, for use after `return`. */
 #define clr_fail(...) (clr_error_set(__VA_ARGS__), -1)
 #define clr_fail_in(...) (clr_error_prefix(__VA_ARGS__), -1)
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static struct {
-    pthread_mutex_t lock; /* for the rest */
+    pthread_mutex_t lock; /* It guards the other members. */
     unsigned callers;
     bool is_filled[STDERR_FILENO + 1];
 } descriptors = {.lock = PTHREAD_MUTEX_INITIALIZER};

@@ -14,11 +14,11 @@ void clr_restore_standard_descriptors(void);
 void clr_enter_c_locale(void);
 void clr_leave_c_locale(void);
 
-/* What the thread had before, to give to uselocale around a callback. On a thread that never
- * entered, it is the value with which uselocale changes nothing. */
+/* Returns the locale that the thread had before, for uselocale around a callback. On a thread that
+ * never entered, it is the value with which uselocale changes nothing. */
 locale_t clr_host_locale(void);
 
-/* For uselocale. It is never freed. */
+/* Returns the C locale for uselocale. It is never freed. */
 locale_t clr_c_locale(void);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The program or library that holds this code. Both lie one folder below the prefix. */
+/* Returns the program or library that holds this code. Both lie one folder below the prefix. */
 static const char *own_file(void)
 {
     static const char here = 0;

@@ -2,7 +2,7 @@
 #ifndef CLR_BASE_LOADERS_H
 #define CLR_BASE_LOADERS_H
 
-/* The path of a loader that has them. */
+/* This variable holds the path of a loader that has layers. */
 #define CLR_LOADER_VARIABLE "CLREPLAY_LOADER"
 /* Variables with this prefix are for the replacement alone. When it is loaded, the prefix's first
  * letter becomes an O, and that of a variable which had the name an X. */

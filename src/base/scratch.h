@@ -5,18 +5,18 @@
 #include "base/error.h"
 #include "base/janitor.h"
 
-/* Zeroed, it is closed. */
+/* A zeroed one is closed. */
 struct clr_scratch {
     char *path;
     struct clr_janitor janitor;
 };
 
-/* A hidden folder whose path starts with `prefix`, which is "" or ends in a slash. With NULL, a
- * folder in TMPDIR. A failure also sets errno. */
+/* Makes a hidden folder whose path starts with `prefix`, which is "" or ends in a slash. With NULL,
+ * it makes a folder in TMPDIR. A failure also sets errno. */
 int clr_scratch_open(struct clr_scratch *scratch, const char *prefix, struct clr_error *err);
 void clr_scratch_close(struct clr_scratch *scratch);
 
-/* With all that is in it. */
+/* Removes a folder with all that is in it, and follows no links. */
 void clr_remove_folder(const char *folder);
 
 #endif

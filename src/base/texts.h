@@ -26,13 +26,13 @@ static inline const char *clr_variable(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
-/* A copy that lasts as long as the process; equal texts get the same. NULL stays NULL. */
+/* Returns a copy that lasts as long as the process; equal texts get the same. NULL stays NULL. */
 const char *clr_intern(const char *text);
 
 /* Returns a path to free: app.cltrace becomes app.INFIX.cltrace. */
 char *clr_path_with_infix(const char *path, const char *infix);
 
-/* With * and ?. GLib aborts on a pattern or name that is not UTF-8. */
+/* The pattern may have * and ?. GLib aborts on a pattern or name that is not UTF-8. */
 static inline bool clr_glob_matches(const char *pattern, const char *name)
 {
     return g_utf8_validate(pattern, -1, NULL) && g_utf8_validate(name, -1, NULL)

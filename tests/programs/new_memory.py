@@ -143,4 +143,8 @@ def mostly_unused():
     return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> 10
 
 
+def large(size):
+    return counter()(cl.buffer(int(size)), 4)
+
+
 cl.main(globals())

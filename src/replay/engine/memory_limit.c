@@ -14,16 +14,11 @@ uint64_t clr_memory_allowed(const struct clr_device *device)
 
 int clr_check_memory_limit(const struct clr_device *device, uint64_t bytes, struct clr_error *err)
 {
-    g_autofree char *needed = NULL;
-    g_autofree char *allowed = NULL;
-
     if (bytes <= clr_memory_allowed(device))
         return 0;
-    needed = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
-    allowed = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
     clr_error_set(err, CLR_CANNOT_RUN,
-                  "the trace needs at least %s of memory, and the limit is %s; raise it with "
-                  "--memory-limit",
-                  needed, allowed);
+                  "the trace needs at least %.1f MiB of memory, and the limit is %.1f MiB; raise "
+                  "it with --memory-limit",
+                  (double)bytes / (1 << 20), (double)limit / (1 << 20));
     return clr_because(err, CLR_CAUSE_LIMIT);
 }

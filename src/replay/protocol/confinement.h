@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 /* This is a worker's first argument. It has the descriptors of the socket for files and of the
- * Landlock ruleset, which is -1 for an unconfined worker; the memory limit, which is 0 for none;
- * and 1 if the driver must be able to listen on a socket. Any further arguments are a command,
- * which the worker runs in its own place once it is confined. */
-#define CLR_CONFINEMENT_ARGUMENT "files=%d,rules=%d,memory=%" PRIu64 ",listens=%d"
+ * Landlock ruleset, which is -1 for an unconfined worker, and the memory limit, which is 0 for
+ * none. Any further arguments are a command, which the worker runs in its own place once it is
+ * confined. */
+#define CLR_CONFINEMENT_ARGUMENT "files=%d,rules=%d,memory=%" PRIu64
 
 enum {
     CLR_ACCESS_TRUNCATE = 1 << 14, /* Older headers lack it. */

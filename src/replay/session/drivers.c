@@ -9,7 +9,7 @@ static bool is_version_of(const char *longer, const char *shorter)
     return g_str_has_prefix(longer, shorter) && longer[strlen(shorter)] == '.';
 }
 
-/* A loader would find out by loading both. */
+/* This goes by file and by name, since the host must not load the libraries to find out. */
 static gboolean same_library(gconstpointer one, gconstpointer other)
 {
     struct stat a;
@@ -134,7 +134,7 @@ static int rate_by_name(const struct clr_device_message *device, const char *nam
         (is_pocl && strcasecmp(name, "pocl") == 0))
         return CLR_PERFECT_FIT;
     /* "intel" should find Intel's driver before another one that runs on an Intel CPU. */
-    return strcasestr(device->name, name) ? 1 : 0;
+    return strcasestr(device->name, name) ? CLR_WEAK_FIT : CLR_NO_FIT;
 }
 
 int clr_rate_device(const struct clr_device_message *device, const char *selector,
@@ -144,6 +144,6 @@ int clr_rate_device(const struct clr_device_message *device, const char *selecto
         return rate_by_name(device, selector);
     if (strcmp(device->platform, recorded->platform) != 0 ||
         strcmp(device->name, recorded->device) != 0)
-        return 1;
-    return strcmp(device->driver, recorded->driver) == 0 ? CLR_PERFECT_FIT : 2;
+        return CLR_WEAK_FIT;
+    return strcmp(device->driver, recorded->driver) == 0 ? CLR_PERFECT_FIT : CLR_OTHER_VERSION_FIT;
 }

@@ -10,15 +10,15 @@ enum { MAX_LINKS = 40, MAX_POINT_DIGITS = 10 };
 
 struct use {
     const char *option, *path;
-    enum clr_file_kind kind; /* of an output */
+    enum clr_file_kind kind; /* Only an output has one. */
     bool is_beside;
-    const char *series; /* the pattern that gave the path, if any */
+    const char *series; /* This is the pattern that gave the path, if any. */
 };
 
 struct clr_file_uses {
     GStringChunk *texts;
-    GHashTable *inputs;  /* a struct use for each identity */
-    GHashTable *streams; /* a name for each identity */
+    GHashTable *inputs;  /* It maps an identity to a struct use. */
+    GHashTable *streams; /* It maps an identity to the stream's name. */
     GArray *outputs;
 };
 
@@ -43,7 +43,7 @@ void clr_file_uses_free(struct clr_file_uses *uses)
     g_free(uses);
 }
 
-/* A text that is the same for all names of one file, even before that file exists. */
+/* Returns a text that is the same for all names of one file, even before that file exists. */
 static char *identity_of(const char *path, int links_left)
 {
     g_autofree char *folder = g_path_get_dirname(path);

@@ -14,21 +14,21 @@ void clr_file_uses_free(struct clr_file_uses *uses);
 /* Each of these takes the option that names the files, such as "--set", for messages. */
 
 void clr_uses_read(struct clr_file_uses *uses, const char *option, const char *path);
-/* The files of a patch's TARGET=VALUE, or of a target and one value. */
+/* These add the files of a patch's TARGET=VALUE, and of a target and one value. */
 void clr_uses_read_patch(struct clr_file_uses *uses, const char *option, const char *assignment);
 void clr_uses_read_value(struct clr_file_uses *uses, const char *option, const char *target,
                          const char *value);
-/* A program to run, and the files among its arguments. */
+/* Adds a program to run, and the files among its arguments. */
 void clr_uses_read_program(struct clr_file_uses *uses, const char *option, struct clr_texts words);
 
 void clr_uses_write(struct clr_file_uses *uses, const char *option, const char *path,
                     enum clr_file_kind kind);
-/* A file whose name clreplay has made from the option's. Only one of its kind may be there. */
+/* Adds a file whose name clreplay derives from the option's. It may replace only its own kind. */
 void clr_uses_write_beside(struct clr_file_uses *uses, const char *option, const char *path,
                            enum clr_file_kind kind);
-/* A stream that is open already. If it leads to a file, no output may replace that. */
+/* Adds a stream that is open already. If it leads to a file, no output may replace that. */
 void clr_uses_print_to(struct clr_file_uses *uses, const char *name, const char *path);
-/* The saves of a sweep's points. Call it after all other writes have been added. */
+/* Adds the saves of a sweep's points. Call it after all other writes have been added. */
 void clr_uses_write_series(struct clr_file_uses *uses, const char *option, const char *pattern,
                            uint64_t points);
 

@@ -90,7 +90,8 @@ static void prune(char *root)
 
     for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_F)
-            bytes += (uint64_t)entry->fts_statp->st_blocks * S_BLKSIZE;
+            bytes +=
+                (uint64_t)MAX(entry->fts_statp->st_size, entry->fts_statp->st_blocks * S_BLKSIZE);
         if (entry->fts_level != 1 || entry->fts_info != FTS_DP)
             continue;
         if (kept < MAX_CACHES && kept_bytes + bytes <= max_bytes) {

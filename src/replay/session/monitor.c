@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
@@ -17,7 +18,8 @@ enum { CHECK_PERIOD_MS = 20, CHECKS_PER_GROUP_CHECK = 25, FLUSH_PAUSE_MICROSECON
 enum { STREAMS = 2 };
 
 struct relay {
-    int pipe, target; /* The pipe is -1 if there is none, or once it has ended. */
+    _Atomic int pipe; /* This is -1 if there is none, or once it has ended. */
+    int target;
     _Atomic uint64_t bytes;
 };
 
@@ -27,7 +29,8 @@ struct clr_monitor {
     uint64_t memory_limit;
     pthread_t thread;
     int stop, files;
-    GMutex lock; /* It is held from reading a relay's pipe until those bytes are written. */
+    pthread_mutex_t
+        lock; /* It is held from reading a relay's pipe until those bytes are written. */
     struct relay relays[STREAMS];
     _Atomic bool is_over_limit;
     /* Only the thread uses these. */
@@ -100,14 +103,14 @@ static void pass_on(struct clr_monitor *monitor, struct relay *relay)
     char chunk[PIPE_BUF];
     ssize_t count;
 
-    g_mutex_lock(&monitor->lock);
+    pthread_mutex_lock(&monitor->lock);
     count = read(relay->pipe, chunk, sizeof chunk);
     if (count == 0)
-        close_and_clear(&relay->pipe);
+        close(atomic_exchange(&relay->pipe, -1));
     for (ssize_t done = 0, step = 1; done < count && step > 0; done += step)
         step = write(relay->target, chunk + done, (size_t)(count - done));
     relay->bytes += (uint64_t)MAX(count, 0);
-    g_mutex_unlock(&monitor->lock);
+    pthread_mutex_unlock(&monitor->lock);
 }
 
 void clr_monitor_flush(struct clr_monitor *monitor)
@@ -116,11 +119,11 @@ void clr_monitor_flush(struct clr_monitor *monitor)
         int waiting = 0;
         uint64_t goal;
 
-        g_mutex_lock(&monitor->lock);
+        pthread_mutex_lock(&monitor->lock);
         if (relay->pipe >= 0)
             ioctl(relay->pipe, FIONREAD, &waiting);
         goal = relay->bytes + (uint64_t)waiting;
-        g_mutex_unlock(&monitor->lock);
+        pthread_mutex_unlock(&monitor->lock);
         while (relay->bytes < goal && relay->pipe >= 0 && usleep(FLUSH_PAUSE_MICROSECONDS) == 0)
             continue;
     }
@@ -212,8 +215,8 @@ static void free_monitor(struct clr_monitor *monitor)
     close_and_clear(&monitor->stop);
     close_and_clear(&monitor->files);
     for (size_t i = 0; i < STREAMS; i++)
-        close_and_clear(&monitor->relays[i].pipe);
-    g_mutex_clear(&monitor->lock);
+        if (monitor->relays[i].pipe >= 0)
+            close(monitor->relays[i].pipe);
     g_free(monitor);
 }
 
@@ -227,8 +230,8 @@ struct clr_monitor *clr_monitor_start(const struct clr_monitor_options *options,
                                     .memory_limit = options->memory_limit,
                                     .stop = eventfd(0, EFD_CLOEXEC),
                                     .files = -1,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
                                     .relays = {{.pipe = -1}, {.pipe = -1}}};
-    g_mutex_init(&monitor->lock);
     if (monitor->stop < 0 || start_process(monitor, options, far_ends) < 0 ||
         start_thread(monitor) < 0) {
         clr_error_set(err, CLR_CANNOT_RUN, "cannot start %s: %s", options->process.command[0],
@@ -257,12 +260,11 @@ struct clr_process *clr_monitor_process(struct clr_monitor *monitor)
 
 int clr_monitor_check_memory(const struct clr_monitor *monitor, struct clr_error *err)
 {
-    g_autofree char *limit = g_format_size_full(monitor->memory_limit, G_FORMAT_SIZE_IEC_UNITS);
-
     if (!monitor->is_over_limit)
         return 0;
     clr_error_set(err, CLR_CANNOT_RUN,
-                  "the replay needs more memory than the limit of %s; raise it with --memory-limit",
-                  limit);
+                  "the replay needs more memory than the limit of %.1f MiB; raise it with "
+                  "--memory-limit",
+                  (double)monitor->memory_limit / (1 << 20));
     return clr_because(err, CLR_CAUSE_LIMIT);
 }

@@ -41,7 +41,7 @@ int clr_sandbox_prepare(struct clr_sandbox *sandbox, const char *trace, struct c
     if (options->no_sandbox && options->is_demanded)
         return clr_fail(err, CLR_BAD_INPUT,
                         "--sandbox and --no-sandbox exclude each other; give one");
-    if (options->no_sandbox || sandbox->cache.path)
+    if (options->no_sandbox)
         return 0;
     for (size_t i = 0; i < options->allow.count; i++)
         if (access(options->allow.items[i], F_OK) < 0)
@@ -49,6 +49,7 @@ int clr_sandbox_prepare(struct clr_sandbox *sandbox, const char *trace, struct c
                             options->allow.items[i], g_strerror(errno));
     if (!options->memory_limit)
         options->memory_limit = default_memory_limit();
+    clr_kernel_cache_close(&sandbox->cache);
     return clr_kernel_cache_open(&sandbox->cache, options->origin ? options->origin : trace, err);
 }
 
@@ -158,11 +159,9 @@ static int make_ruleset(const struct clr_sandbox *sandbox, const struct clr_work
 static char **words_for(const struct clr_sandbox *sandbox, const struct clr_worker_command *command,
                         const char *worker)
 {
-    /* NVIDIA's driver binds a socket when it starts. Its kernels cannot make system calls. */
-    bool listens = strstr(command->library, "libnvidia-opencl");
     g_autofree char *argument = g_strdup_printf(CLR_CONFINEMENT_ARGUMENT, command->count + 1,
                                                 sandbox->options.no_sandbox ? -1 : command->count,
-                                                sandbox->options.memory_limit, listens);
+                                                sandbox->options.memory_limit);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
     g_strv_builder_add_many(words, worker, argument, NULL);

@@ -26,8 +26,8 @@ struct clr_sandbox {
 void clr_sandbox_init(struct clr_sandbox *sandbox, const struct clr_confinement *options);
 void clr_sandbox_clear(struct clr_sandbox *sandbox);
 
-/* Checks the options, and chooses the kernel cache: that of the first trace that it is called with.
- * That is NULL if the workers only list their devices. Call it before any worker starts. */
+/* Checks the options, and gives later workers the kernel cache of this trace. That is NULL if they
+ * only list their devices. Call it before any worker starts. */
 int clr_sandbox_prepare(struct clr_sandbox *sandbox, const char *trace, struct clr_error *err);
 
 struct clr_worker_command {

@@ -161,7 +161,8 @@ static void add_device(struct clr_session *session, struct clr_device_message fa
 
 static int start_all_drivers(struct clr_session *session, struct clr_error *err)
 {
-    if (clr_sandbox_prepare(&session->host.sandbox, session->trace, err) < 0)
+    if (!session->host.sandbox.cache.path &&
+        clr_sandbox_prepare(&session->host.sandbox, session->trace, err) < 0)
         return -1;
     for (guint i = session->starting->len; i < session->libraries->len; i++) {
         struct clr_worker *worker =
@@ -365,6 +366,19 @@ static int replace_worker(struct clr_session *session, struct clr_error *err)
     return session->worker ? 0 : -1;
 }
 
+int clr_session_isolate(struct clr_session *session, const char *trace, struct clr_error *err)
+{
+    g_autofree char *cache = g_strdup(session->host.sandbox.cache.path);
+
+    if (clr_sandbox_prepare(&session->host.sandbox, trace, err) < 0)
+        return -1;
+    if (g_strcmp0(cache, session->host.sandbox.cache.path) != 0) {
+        g_clear_pointer(&session->worker, clr_worker_close);
+        clr_session_renew(session);
+    }
+    return 0;
+}
+
 bool clr_session_has_trace(const struct clr_session *session, const char *trace)
 {
     const struct stat *old = &session->trace_file;
@@ -386,6 +400,9 @@ int clr_session_load(struct clr_session *session, const char *trace, struct clr_
         clr_error_set(err, CLR_BAD_INPUT, "cannot open %s: %s", trace, g_strerror(errno));
         return clr_because(err, CLR_CAUSE_FILE);
     }
+    /* Another trace may have taken the name. */
+    if (g_strcmp0(trace, session->trace) == 0 && clr_session_isolate(session, trace, err) < 0)
+        return -1;
     clr_grant_input(clr_session_grants(session), trace);
     g_free(session->trace);
     session->trace = g_strdup(trace);

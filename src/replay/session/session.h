@@ -70,6 +70,10 @@ bool clr_session_has_trace(const struct clr_session *session, const char *trace)
  * dropped, and the worker forgets what it kept of the old trace. */
 int clr_session_load(struct clr_session *session, const char *trace, struct clr_error *err);
 
+/* Traces that a session loads share its worker and its kernel cache, which suits derived ones. Call
+ * this before a trace that may be from someone else. */
+int clr_session_isolate(struct clr_session *session, const char *trace, struct clr_error *err);
+
 /* Sends this before the next request, and again to each new worker. If it fails, that is the
  * outcome of the request after it. The session borrows it, and reads it each time. */
 void clr_session_set_up(struct clr_session *session, const struct clr_message *request);

@@ -10,7 +10,6 @@
 #include <seccomp.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 
 /* All other calls fail as if the kernel did not have them, as do those of later kernels. So a
  * worker has no sockets, no chmod, chown, utimes, truncate or extended attributes (which Landlock
@@ -36,8 +35,6 @@ static const char free_calls[] =
 /* These name a process first. With 0 there, they mean the caller. */
 static const char calls_on_caller[] = "sched_setaffinity sched_setscheduler prlimit64";
 static const char calls_on_own_pid[] = "kill tgkill rt_sigqueueinfo rt_tgsigqueueinfo";
-/* Without connect and accept, nothing can pass through such a socket. */
-static const char calls_to_listen[] = "bind listen setsockopt getsockopt getsockname";
 
 /* A free call is refused all the same if an argument has this value under this mask. */
 struct refusal {
@@ -109,18 +106,13 @@ static int refuse_arguments(void)
     return load(filter);
 }
 
-static int refuse_calls(bool listens)
+static int refuse_calls(void)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
 
     allow(filter, free_calls, NULL);
     allow(filter, calls_on_caller, &SCMP_A0(SCMP_CMP_EQ, 0));
     allow(filter, calls_on_own_pid, &SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid()));
-    if (listens) {
-        allow(filter, calls_to_listen, NULL);
-        seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 2, SCMP_A0(SCMP_CMP_EQ, AF_UNIX),
-                         SCMP_A1(SCMP_CMP_MASKED_EQ, 0xff, SOCK_SEQPACKET));
-    }
     return load(filter);
 }
 
@@ -133,7 +125,7 @@ static long drop_capabilities(void)
     return syscall(SYS_capset, &header, none);
 }
 
-static int confine(int ruleset, bool listens, struct clr_error *err)
+static int confine(int ruleset, struct clr_error *err)
 {
     int status = 0;
 
@@ -141,6 +133,7 @@ static int confine(int ruleset, bool listens, struct clr_error *err)
      */
     clr_landlock_allow(ruleset, "/proc/self", CLR_ACCESS_READ);
     clr_landlock_allow(ruleset, "/proc/self/task", LANDLOCK_ACCESS_FS_WRITE_FILE);
+    /* This is a rule of its own, since an older Landlock refuses it. */
     clr_landlock_allow(ruleset, "/proc/self/task", CLR_ACCESS_TRUNCATE);
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || drop_capabilities() < 0 ||
         syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
@@ -149,7 +142,7 @@ static int confine(int ruleset, bool listens, struct clr_error *err)
     if (status == 0)
         status = refuse_arguments();
     if (status == 0)
-        status = refuse_calls(listens);
+        status = refuse_calls();
     if (status == 0)
         return 0;
     return clr_fail(err, CLR_CANNOT_RUN,
@@ -160,19 +153,18 @@ static int confine(int ruleset, bool listens, struct clr_error *err)
 
 int clr_confine_self(int argc, char **argv, struct clr_error *err)
 {
-    enum { FIELDS = 4 };
+    enum { FIELDS = 3 };
     uint64_t memory_limit;
     int files;
     int ruleset;
-    int listens;
 
     /* NOLINTNEXTLINE(cert-err34-c): the host has printed these numbers. */
-    if (argc < 2 || sscanf(argv[1], CLR_CONFINEMENT_ARGUMENT, &files, &ruleset, &memory_limit,
-                           &listens) != FIELDS)
+    if (argc < 2 ||
+        sscanf(argv[1], CLR_CONFINEMENT_ARGUMENT, &files, &ruleset, &memory_limit) != FIELDS)
         return clr_fail(err, CLR_BAD_INPUT, "clreplay-worker is started by clreplay");
     clr_files_use_host(files);
     clr_set_memory_limit(memory_limit);
-    if (ruleset >= 0 && confine(ruleset, listens, err) < 0)
+    if (ruleset >= 0 && confine(ruleset, err) < 0)
         return -1;
     if (argc == 2)
         return 0;

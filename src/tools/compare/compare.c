@@ -87,6 +87,10 @@ static int compare_and_time(struct clr_comparison *comparison, const char *trace
 {
     gint64 start = g_get_monotonic_time();
 
+    for (size_t role = 0; role < CLR_ROLES; role++)
+        if (comparison->sessions[role] &&
+            clr_session_isolate(comparison->sessions[role], trace, err) < 0)
+            return -1;
     if (clr_compare_trace(comparison, trace, verdict, err) < 0 ||
         (limit > 0 && !verdict->has_fault &&
          clr_compare_speeds(comparison, limit, rounds, verdict, err) < 0))

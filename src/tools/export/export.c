@@ -195,6 +195,7 @@ int clr_export(struct clr_tool_call *call, const struct clr_export_options *opti
     struct export export = {.awaited = awaited, .parts = parts};
     int status;
 
+    call->session.confinement.origin = call->trace;
     if (!is_free(path))
         return clr_fail(err, CLR_BAD_INPUT, "%s is there already; give a new or empty folder",
                         folder);

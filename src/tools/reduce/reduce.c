@@ -204,6 +204,7 @@ int clr_reduce(struct clr_tool_call *call, const struct clr_reduce_options *opti
                                   .kept = call->result.notes};
     int status;
 
+    call->session.confinement.origin = call->trace;
     if (seconds > 0)
         call->session.deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     status = reduce(&reducer, &call->result, err);
