@@ -37,7 +37,8 @@ enum clr_code {
     CLR_SIGNALLED = 128,  /* plus the signal's number */
 };
 
-/* Why a function failed, for a caller that acts on it. Later releases may add causes. */
+/* Why a function failed. Act on this, and never on the text of the message, which may change. Later
+ * releases may add causes. */
 enum clr_cause {
     CLR_CAUSE_OTHER,        /* none of the following */
     CLR_CAUSE_BAD_INPUT,    /* an option, a patch or the content of a file is wrong */

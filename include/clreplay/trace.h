@@ -13,10 +13,10 @@ CLR_API void clr_trace_close(struct clr_trace *trace);
 
 struct clr_trace_info {
     unsigned format;
-    bool complete; /* it has the program's end */
+    bool complete; /* whether it goes up to the program's end */
     uint64_t launches, outputs;
     const char *platform, *device, *driver;
-    const char *damage; /* NULL, or the message for a file that was cut off */
+    const char *damage; /* NULL, or a message if the file was cut off */
     const char *json;   /* as from `clreplay info --json` */
 };
 
@@ -28,7 +28,7 @@ CLR_API const struct clr_trace_info *clr_trace_describe(struct clr_trace *trace,
 struct clr_trace_record {
     uint64_t number;
     const char *kind;
-    int status;       /* OpenCL's */
+    int status;       /* what the OpenCL call returned */
     const char *json; /* as from `clreplay dump --json` */
 };
 
@@ -39,7 +39,7 @@ struct clr_trace_launch {
     size_t global[3], local[3], offset[3];
     size_t argument_count;
     const char *const *names;  /* an index where the driver gave no name */
-    const char *const *values; /* of all arguments, changed or not; numbers as patches take them */
+    const char *const *values; /* for all arguments, spelled as patches take them */
 };
 
 /* Each calls `visit` from the start of the trace, until that returns false. They return 0 at the

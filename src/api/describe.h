@@ -1,4 +1,5 @@
-/* A catalog in words and as JSON, spelled so that it can be pasted into --set and --measure. */
+/* Describes what a trace holds as JSON. Names and values are spelled as --set and --measure take
+ * them. */
 #ifndef CLR_API_DESCRIBE_H
 #define CLR_API_DESCRIBE_H
 
@@ -6,7 +7,7 @@
 
 #include <jansson.h>
 
-/* The object of `info --json`. `whole` is false for a file that was cut off. */
+/* Returns the object of `info --json`. `whole` is false for a file that was cut off. */
 json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_catalog *catalog,
                              bool whole, bool all_outputs);
 

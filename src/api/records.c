@@ -1,9 +1,9 @@
-/* Walks the records, which become JSON by their schema. */
+/* Walks a trace's records, and turns each into JSON by its schema. */
 #include "api/objects.h"
 #include "clc/types.h"
 #include "report/json.h"
 
-/* Past these, a launch shows only its kernel's id. */
+/* The names of kernels are kept up to these limits. Past them, a launch shows only an id. */
 enum { MAX_NAMES = 1 << 17, MAX_NAME = 4096 };
 
 static json_t *hex_json(const void *bytes, size_t size)

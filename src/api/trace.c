@@ -8,13 +8,16 @@
 struct clr_trace *clr_trace_open(const char *path, struct clr_error *err)
 {
     struct clr_reader *reader;
+    struct clr_trace *trace;
 
     clr_fill_standard_descriptors();
     reader = clr_reader_open(path, err);
     clr_restore_standard_descriptors();
-    return reader ? g_memdup2(&(struct clr_trace){reader, .texts = g_string_chunk_new(BUFSIZ)},
-                              sizeof(struct clr_trace))
-                  : NULL;
+    if (!reader)
+        return NULL;
+    trace = g_new(struct clr_trace, 1);
+    *trace = (struct clr_trace){.reader = reader, .texts = g_string_chunk_new(BUFSIZ)};
+    return trace;
 }
 
 void clr_trace_close(struct clr_trace *trace)
@@ -62,11 +65,11 @@ const struct clr_trace_info *clr_trace_describe(struct clr_trace *trace, bool al
 struct walk {
     bool (*visit)(void *context, const struct clr_trace_launch *launch);
     void *context;
-    GHashTable *types; /* by kernel: a struct clr_type for each parameter */
+    GHashTable *types; /* This maps a kernel to the types of its parameters. */
     bool stopped;
 };
 
-/* A guess reads the source, so it is made once. */
+/* Guessing a type reads the kernel's source, so it is done once for each kernel. */
 static const struct clr_type *types_of(struct walk *walk, const struct clr_launch *launch)
 {
     struct clr_kernel *kernel = launch->kernel;
@@ -90,9 +93,7 @@ static bool visit_launch(struct walk *walk, const struct clr_launch *launch)
     json_auto_t *described = json_array();
     g_autofree const char **names = g_new0(const char *, kernel->count + 1);
     g_autofree const char **values = g_new0(const char *, kernel->count + 1);
-    struct clr_trace_launch view = {
-        launch->number, kernel->name, launch->range.dimensions, .argument_count = kernel->count,
-        names,          values};
+    struct clr_trace_launch view = {.number = launch->number, .kernel = kernel->name, .dimensions = launch->range.dimensions, .argument_count = kernel->count, .names = names, .values = values};
 
     for (size_t i = 0; i < kernel->count; i++) {
         json_array_append_new(described, clr_describe_value(&launch->args[i], types[i]));
@@ -120,7 +121,7 @@ int clr_trace_walk_launches(struct clr_trace *trace,
                             void *context, struct clr_error *err)
 {
     g_autoptr(GHashTable) types = g_hash_table_new_full(NULL, NULL, clr_unref, g_free);
-    struct walk walk = {visit, context, types};
+    struct walk walk = {.visit = visit, .context = context, .types = types};
     struct clr_summary summary = {0};
     int status = clr_resolve(trace->reader, (struct clr_route){{take, &walk}}, &summary, err);
 

@@ -21,6 +21,7 @@ void clr_error_prefix(struct clr_error *err, const char *format, ...) CLR_PRINTF
 
 /* These do the same and are worth -1, for use after `return`. */
 #define clr_fail(...) (clr_error_set(__VA_ARGS__), -1)
+#define clr_fail_because(err, cause, ...) (clr_error_set(err, __VA_ARGS__), clr_because(err, cause))
 #define clr_fail_in(...) (clr_error_prefix(__VA_ARGS__), -1)
 
 #endif

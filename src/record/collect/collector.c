@@ -75,7 +75,7 @@ struct clr_collector *clr_collector_open(const char *path, struct clr_texts prog
         /* The first trace is opened now, so that a bad path costs no run. */
         *err = add_trace(collector)->error;
     } else {
-        clr_error_set(err, CLR_CANNOT_RUN,
+        clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
                       "cannot make a spool in %s: %s; set TMPDIR to a folder with room", parent,
                       g_strerror(errno));
     }
@@ -91,7 +91,7 @@ static int take_over(struct clr_collector *collector, const char *path, struct c
     struct clr_checkpoint first;
 
     if (collector->lock < 0)
-        return clr_fail(err, CLR_BAD_INPUT, "cannot open %s: %s", spool->folder,
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot open %s: %s", spool->folder,
                         errno == EWOULDBLOCK ? "clreplay is still collecting it"
                                              : g_strerror(errno));
     spool->control = clr_spool_map_control(spool->folder, false);

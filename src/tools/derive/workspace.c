@@ -75,7 +75,7 @@ int clr_workspace_deliver(const char *trace, const char *path, struct clr_error 
     g_autoptr(GMappedFile) file = g_mapped_file_new(trace, false, &error);
 
     if (!file)
-        return clr_fail(err, CLR_BAD_INPUT, "%s", error->message);
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "%s", error->message);
     return clr_write_file(path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
                           err);
 }

@@ -45,8 +45,7 @@ static void fail(const struct clr_error *err)
 {
     struct clr_error told;
 
-    clr_error_set(&told, err->code, "%s; the program's call fails", err->message);
-    clr_because(&told, err->cause);
+    clr_fail_because(&told, err->cause, err->code, "%s; the program's call fails", err->message);
     g_mutex_lock(&serving->lock);
     if (!serving->exit_status)
         clr_recorder_fail(serving->recorder, &told);
@@ -121,7 +120,7 @@ int clr_patch_server_start(struct clr_patch_server *server, struct clr_error *er
 
     server->socket = clr_live_socket(spool_folder, true);
     if (server->socket < 0)
-        return clr_fail(err, CLR_CANNOT_RUN,
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
                         "cannot make a socket in %s: %s; set TMPDIR to a local folder",
                         spool_folder, g_strerror(errno));
     /* Signals are for the caller's own threads. */

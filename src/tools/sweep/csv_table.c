@@ -75,7 +75,7 @@ char *clr_csv_text(const char *path, size_t *size, struct clr_error *err)
     g_autofree char *text = NULL;
 
     if (!g_file_get_contents(path, &text, size, &error))
-        clr_error_set(err, CLR_BAD_INPUT, "%s", error->message);
+        clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "%s", error->message);
     else if (strlen(text) != *size)
         clr_error_set(err, CLR_BAD_INPUT,
                       "%s holds NUL bytes, as UTF-16 and workbooks do; save it as CSV in UTF-8",
