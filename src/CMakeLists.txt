@@ -67,10 +67,13 @@ add_executable(clreplay-worker replay/worker/main/main.c)
 target_link_libraries(clreplay-worker PRIVATE
   replay-worker-step replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive)
 
+# The command is a client of the library, which it finds beside itself under any prefix.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_folder_headers(cli)
 add_executable(clreplay ${cli_sources})
-target_link_libraries(clreplay PRIVATE cli-headers api)
+target_link_libraries(clreplay PRIVATE
+  cli-headers libclreplay checked PkgConfig::GLIB PkgConfig::JANSSON)
+set_target_properties(clreplay PROPERTIES INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
 
 # The layer takes only the folders that need nothing but libc. It is never unloaded: drivers keep
 # pointers to its callbacks.

@@ -283,11 +283,15 @@ int clr_arguments_send(struct clr_arguments *arguments, int descriptor, struct c
         unlink(path);
     /* A recording may have taken long, and cannot always be made again. */
     if (path && holds_trace(scratch->path)) {
-        clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write to standard output: %s; what is left is kept in %s", cause, scratch->path);
+        clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT,
+                         "cannot write to standard output: %s; what is left is kept in %s", cause,
+                         scratch->path);
         clr_janitor_dismiss(&scratch->janitor);
         g_clear_pointer(&scratch->path, g_free);
         return -1;
     }
     clr_scratch_close(scratch);
-    return is_sent ? 0 : clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write to standard output: %s", cause);
+    return is_sent ? 0
+                   : clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT,
+                                      "cannot write to standard output: %s", cause);
 }

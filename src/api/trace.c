@@ -93,7 +93,12 @@ static bool visit_launch(struct walk *walk, const struct clr_launch *launch)
     json_auto_t *described = json_array();
     g_autofree const char **names = g_new0(const char *, kernel->count + 1);
     g_autofree const char **values = g_new0(const char *, kernel->count + 1);
-    struct clr_trace_launch view = {.number = launch->number, .kernel = kernel->name, .dimensions = launch->range.dimensions, .argument_count = kernel->count, .names = names, .values = values};
+    struct clr_trace_launch view = {.number = launch->number,
+                                    .kernel = kernel->name,
+                                    .dimensions = launch->range.dimensions,
+                                    .argument_count = kernel->count,
+                                    .names = names,
+                                    .values = values};
 
     for (size_t i = 0; i < kernel->count; i++) {
         json_array_append_new(described, clr_describe_value(&launch->args[i], types[i]));

@@ -110,7 +110,8 @@ char *clr_read_file(const char *path, size_t *size, struct clr_error *err)
     while (count > 0 && (count = TEMP_FAILURE_RETRY(read(file, chunk, sizeof chunk))) > 0)
         g_string_append_len(bytes, chunk, count);
     if (count < 0)
-        clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+        clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot read %s: %s", path,
+                         g_strerror(errno));
     if (file >= 0)
         close(file);
     if (size)

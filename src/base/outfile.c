@@ -27,7 +27,8 @@ static int cannot_write(const char *path, struct clr_error *err)
 {
     int error = errno;
 
-    clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", path, strerror(error));
+    clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", path,
+                     strerror(error));
     errno = error;
     return -1;
 }

@@ -22,11 +22,11 @@ int clr_scratch_open(struct clr_scratch *scratch, const char *prefix, struct clr
     }
     cause = errno;
     if (prefix)
-        clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write in %s: %s", *prefix ? prefix : ".",
-                      strerror(cause));
+        clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write in %s: %s",
+                         *prefix ? prefix : ".", strerror(cause));
     else
-        clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot make a folder in %s: %s; set TMPDIR", usual,
-                      strerror(cause));
+        clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
+                         "cannot make a folder in %s: %s; set TMPDIR", usual, strerror(cause));
     free(path);
     errno = cause;
     return -1;

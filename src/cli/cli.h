@@ -2,12 +2,10 @@
 #ifndef CLR_CLI_CLI_H
 #define CLR_CLI_CLI_H
 
-#include "replay/session/session.h"
-#include "report/json.h"
-
 #include <clreplay/clreplay.h>
 #include <glib.h>
 #include <jansson.h>
+#include <stdio.h>
 
 /* clang-format off */
 #define COMMANDS(X) \

@@ -134,7 +134,8 @@ int clr_history_save(const struct clr_history *history, const char *path, struct
     g_hash_table_foreach(history->locations, add_location, &locations);
     value = g_variant_ref_sink(g_variant_new(FILE_TYPE, history->replays, &locations));
     if (clr_write_file(path, g_variant_get_data(value), g_variant_get_size(value), err) < 0)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot write %s: %s; set TMPDIR to a larger disk",
-                        path, g_strerror(errno));
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
+                                "cannot write %s: %s; set TMPDIR to a larger disk", path,
+                                g_strerror(errno));
     return 0;
 }

@@ -76,8 +76,8 @@ struct clr_collector *clr_collector_open(const char *path, struct clr_texts prog
         *err = add_trace(collector)->error;
     } else {
         clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
-                      "cannot make a spool in %s: %s; set TMPDIR to a folder with room", parent,
-                      g_strerror(errno));
+                         "cannot make a spool in %s: %s; set TMPDIR to a folder with room", parent,
+                         g_strerror(errno));
     }
     if (!err->code)
         return collector;
@@ -91,9 +91,9 @@ static int take_over(struct clr_collector *collector, const char *path, struct c
     struct clr_checkpoint first;
 
     if (collector->lock < 0)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot open %s: %s", spool->folder,
-                        errno == EWOULDBLOCK ? "clreplay is still collecting it"
-                                             : g_strerror(errno));
+        return clr_fail_because(
+            err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot open %s: %s", spool->folder,
+            errno == EWOULDBLOCK ? "clreplay is still collecting it" : g_strerror(errno));
     spool->control = clr_spool_map_control(spool->folder, false);
     if (!spool->control || spool->control->format != CLR_FORMAT ||
         !clr_checkpoint_load(&first, spool->folder, 0, 0, collector->zone))

@@ -461,10 +461,11 @@ void clr_process_trace_finish(struct clr_process_trace *trace, struct clr_ending
     if (trace->writer && (trace->segment_index || trace->offset))
         commit(trace, ending.status);
     if (trace->process->error && !err->code && !trace->spool->recovering)
-        clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
-                      "the recording stopped early: cannot write the spool in %s: %s; set TMPDIR "
-                      "to a folder with room",
-                      g_get_tmp_dir(), g_strerror(trace->process->error));
+        clr_fail_because(
+            err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
+            "the recording stopped early: cannot write the spool in %s: %s; set TMPDIR "
+            "to a folder with room",
+            g_get_tmp_dir(), g_strerror(trace->process->error));
     leave_segment(trace);
     stop_writing(trace);
     trace->segment_index++;

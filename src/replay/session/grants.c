@@ -100,13 +100,15 @@ static int grant_series(struct clr_grants *grants, const char *path, struct clr_
 
         /* Such a name could come to mean one of the inputs, after they have been checked. */
         if (strcmp(slash, "/..") == 0)
-            return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT,
+            return clr_fail_because(
+                err, CLR_CAUSE_FILE, CLR_BAD_INPUT,
                 "cannot write %s: it has .. after a folder that does not exist; leave both out",
                 path);
         *slash = '\0';
     } while (*folder && !g_file_test(folder, G_FILE_TEST_EXISTS));
     if (access(*folder ? folder : "/", W_OK | X_OK) < 0)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", path,
+                                g_strerror(errno));
     add(grants, SERIES, pattern);
     return 0;
 }

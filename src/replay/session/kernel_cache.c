@@ -143,8 +143,8 @@ int clr_kernel_cache_open(struct clr_kernel_cache *cache, const char *trace, str
         }
         close(lock);
     }
-    return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot make the kernel cache %s: %s", path,
-                    g_strerror(errno));
+    return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
+                            "cannot make the kernel cache %s: %s", path, g_strerror(errno));
 }
 
 void clr_kernel_cache_close(struct clr_kernel_cache *cache)

@@ -205,7 +205,8 @@ int clr_export(struct clr_tool_call *call, const struct clr_export_options *opti
     clr_c_program_init(&export.out);
     status = write_all(&export, &comparison, call->trace, call->result.notes, err);
     if (status == 0 && rename(unfinished, path) < 0)
-        status = clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", folder, g_strerror(errno));
+        status = clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", folder,
+                                  g_strerror(errno));
     if (status == 0)
         clr_report_export(&call->result, folder, &export.run);
     clr_exported_run_clear(&export.run);

@@ -121,8 +121,8 @@ int clr_patch_server_start(struct clr_patch_server *server, struct clr_error *er
     server->socket = clr_live_socket(spool_folder, true);
     if (server->socket < 0)
         return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN,
-                        "cannot make a socket in %s: %s; set TMPDIR to a local folder",
-                        spool_folder, g_strerror(errno));
+                                "cannot make a socket in %s: %s; set TMPDIR to a local folder",
+                                spool_folder, g_strerror(errno));
     /* Signals are for the caller's own threads. */
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);

@@ -23,7 +23,8 @@ static int start(struct clr_process *process, const struct clr_record_options *o
     int status;
 
     if (options->log && log < 0)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", options->log, g_strerror(errno));
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s",
+                                options->log, g_strerror(errno));
     if (options->log) {
         how.descriptors = descriptors;
         how.count = CLR_COUNT(descriptors);
@@ -35,7 +36,8 @@ static int start(struct clr_process *process, const struct clr_record_options *o
     }
     status = clr_process_start(process, &how);
     if (status < 0)
-        clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot run %s: %s", *options->program, g_strerror(errno));
+        clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot run %s: %s",
+                         *options->program, g_strerror(errno));
     if (log >= 0)
         close(log);
     return status;

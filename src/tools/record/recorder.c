@@ -167,8 +167,8 @@ bool clr_recorder_finish(struct clr_recorder *recorder, struct clr_ending ending
                          spool->folder);
     if (spool->control->process_count <= CLR_MAX_PROCESSES)
         return is_good;
-    clr_fail_because(&err, CLR_CAUSE_LIMIT, CLR_CANNOT_RUN, "only the first %d processes were recorded",
-                  CLR_MAX_PROCESSES);
+    clr_fail_because(&err, CLR_CAUSE_LIMIT, CLR_CANNOT_RUN,
+                     "only the first %d processes were recorded", CLR_MAX_PROCESSES);
     clr_recorder_fail(recorder, &err);
     return false;
 }

@@ -28,7 +28,8 @@ struct clr_result_writer {
 
 static int cannot_write(const char *path, struct clr_error *err)
 {
-    return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+    return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", path,
+                            g_strerror(errno));
 }
 
 char *clr_live_path_for(const char *path)

@@ -149,7 +149,8 @@ static int prepare_folder(const char *folder, bool resume, struct clr_error *err
             unlink(path);
     }
     if (mkdir(folder, ACCESSPERMS) < 0 && errno != EEXIST)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot make %s: %s", folder, g_strerror(errno));
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot make %s: %s", folder,
+                                g_strerror(errno));
     return 0;
 }
 
