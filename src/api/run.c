@@ -74,13 +74,23 @@ static int keep_outputs(struct clr_replay *replay, struct clr_texts names,
     return 0;
 }
 
-static struct clr_message request_of(const struct clr_replay *replay)
+/* The patches have a field of their own. */
+static char **pack_options(const struct clr_replay *replay, const struct clr_run_options *options)
+{
+    struct clr_replay_options shared = *replay->given->replay;
+    struct clr_arguments view = clr_options_view("run", &shared, options);
+
+    shared.patches = NULL;
+    return clr_options_pack(&view);
+}
+
+static struct clr_message request_of(const struct clr_replay *replay, char **packed)
 {
     const struct clr_replay_options *given = replay->given->replay;
 
     return (struct clr_message){.kind = CLR_MESSAGE_RUN,
                                 .run = {.sets = clr_texts_of_array(replay->patches),
-                                        .open_loop = given->open_loop,
+                                        .options = clr_texts_of(packed),
                                         .ulp = given->ulp,
                                         .rtol = given->rtol,
                                         .atol = given->atol,
@@ -108,13 +118,13 @@ static int open_session(struct clr_replay *replay, struct clr_error *err)
 static int run(struct clr_replay *replay, const struct clr_run_options *options,
                struct clr_run_findings *findings, struct clr_error *err)
 {
-    struct clr_message request = request_of(replay);
+    g_auto(GStrv) packed = pack_options(replay, options);
+    struct clr_message request = request_of(replay, packed);
     struct clr_report_message report;
 
     request.run.outputs = clr_texts_of(options->outputs);
     request.run.saves = clr_texts_of(options->saves);
     request.run.timeline = options->timeline;
-    request.run.profile = options->profile;
     if ((request.run.saves.count || options->timeline) &&
         check_files(replay, "run", options, err) < 0)
         return -1;
@@ -169,7 +179,8 @@ const void *clr_replay_output(const struct clr_replay *replay, const char *name,
 static int edit(struct clr_replay *replay, const struct clr_edit_options *options,
                 struct clr_error *err)
 {
-    struct clr_message request = request_of(replay);
+    g_auto(GStrv) packed = pack_options(replay, NULL);
+    struct clr_message request = request_of(replay, packed);
     struct clr_report_message report;
 
     if (!options->output)

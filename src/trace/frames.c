@@ -20,7 +20,8 @@ int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct cl
     /* Opening a named pipe must not wait for its writer. */
     file->descriptor = clr_open_file(path, O_RDONLY | O_NONBLOCK);
     if (file->descriptor < 0)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot open %s: %s", path, g_strerror(errno));
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot open %s: %s", path,
+                                g_strerror(errno));
     if (fstat(file->descriptor, &facts) < 0 || !S_ISREG(facts.st_mode))
         return clr_fail(err, CLR_BAD_INPUT, "%s is not a regular file, as a trace must be", path);
     file->size = (size_t)facts.st_size;
@@ -44,7 +45,7 @@ int clr_frame_file_read(struct clr_frame_file *file, void *bytes, size_t size, s
     if (count == (ssize_t)size)
         return 0;
     return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot read %s: %s", file->path,
-                    count < 0 ? g_strerror(errno) : "it has shrunk");
+                            count < 0 ? g_strerror(errno) : "it has shrunk");
 }
 
 int clr_frame_file_damaged(const struct clr_frame_file *file, size_t offset, const char *what,

@@ -7,8 +7,8 @@
 #define CLR_RUN_ANSWERS(K) K(DIFFERENCE, difference) K(TIME, time)
 
 #define CLR_FIELDS_run(F) \
-    F(texts, sets) F(uint, open_loop) CLR_TOLERANCE_FIELDS(F) \
-    F(texts, saves) F(uint, profile) F(text, timeline) \
+    F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(texts, saves) F(text, timeline) \
+    F(texts, options)        /* The caller's other options, from clr_options_pack. */ \
     F(texts, outputs)        /* These come back in shared memory. */ \
     F(text, output)          /* An edit writes this trace. */ \
     F(text, history)         /* Repeated replays keep what they have seen in this file. */ \

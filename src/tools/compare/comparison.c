@@ -199,8 +199,8 @@ static int run_lockstep(struct clr_comparison *comparison, enum clr_comparison_r
     /* This rules out a second try after a fault, which would find no leader. */
     follow.careful = true;
     if (mkfifo(pipe, S_IRUSR | S_IWUSR) < 0)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot make the pipe %s: %s", pipe,
-                        g_strerror(errno));
+        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot make the pipe %s: %s",
+                                pipe, g_strerror(errno));
     if (start(comparison, CLR_BASELINE, verdict->trace, &lead, err) < 0 ||
         start(comparison, role, verdict->trace, &follow, err) < 0 ||
         finish(comparison, role, &follow, verdict, report, err) < 0)

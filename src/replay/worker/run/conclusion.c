@@ -44,12 +44,12 @@ static const char *why_nothing_is_checked(const struct clr_checker *checker,
 }
 
 void clr_conclude_run(const struct clr_checker *checker, const struct clr_summary *summary,
-                      struct clr_report_message *report)
+                      bool is_profiled, struct clr_report_message *report)
 {
     const struct clr_run_message *request = checker->request;
     enum clr_outputs_verdict verdict = clr_checker_verdict(checker);
     const char *unrepeated = clr_unrepeated_failure(checker->device, checker->reader, summary);
-    bool has_other_purpose = request->outputs.count || request->saves.count || request->profile ||
+    bool has_other_purpose = request->outputs.count || request->saves.count || is_profiled ||
                              *request->timeline || *request->output;
 
     report->outputs_unchecked = checker->undecided + count_unseen(checker, summary);

@@ -7,6 +7,6 @@
 
 /* Sets the status, the count of unchecked outputs, and the reason if the run is inconclusive. */
 void clr_conclude_run(const struct clr_checker *checker, const struct clr_summary *summary,
-                      struct clr_report_message *report);
+                      bool is_profiled, struct clr_report_message *report);
 
 #endif

@@ -1,5 +1,6 @@
 /* Serves a run: plays the trace through the patches, and checks, keeps or saves its outputs. */
 #include "graph/passes/feedback.h"
+#include "options/table.h"
 #include "patch/target.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/conclusion.h"
@@ -12,6 +13,8 @@
 struct run {
     struct clr_server *server;
     const struct clr_run_message *request;
+    const struct clr_replay_options *shared;
+    const struct clr_run_options *options;
     struct clr_warm_state *warm;
     struct clr_patches *patches; /* It is NULL if the request needs none. */
     GPtrArray *saves;
@@ -29,7 +32,7 @@ static int consider_output(struct run *run, struct clr_output *output, struct cl
 {
     bool wanted = clr_saves_offer(run->saves, output) || !run->saves->len;
 
-    return wanted && !run->request->open_loop ? clr_feedback_check(&run->feedback, output, err) : 0;
+    return wanted && !run->shared->open_loop ? clr_feedback_check(&run->feedback, output, err) : 0;
 }
 
 static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
@@ -39,7 +42,7 @@ static int check_result(struct run *run, const struct clr_transfer *result, stru
                                    run->executor, err);
 
     /* A host that gets the recorded bytes does just what it did. */
-    if (changed <= 0 || run->request->open_loop)
+    if (changed <= 0 || run->shared->open_loop)
         return MIN(changed, 0);
     clr_feedback_observe(&run->feedback, result->output);
     return clr_feedback_marks(&run->feedback, result->output).fed
@@ -139,7 +142,7 @@ static int play_warm(struct run *run, struct clr_error *err)
  * have other objects than the executor knows. A profile is to show the trace's own uploads. */
 static int play_first(struct run *run, struct clr_error *err)
 {
-    bool is_timed = run->request->profile || *run->request->timeline;
+    bool is_timed = run->options->profile || *run->request->timeline;
 
     if (is_timed || run->editor || !clr_ops_are_kept(run->server->ops))
         return play_cold(run, is_timed, err);
@@ -263,10 +266,14 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *reque
                       .request = request,
                       .warm = clr_warm_state_of(server, err),
                       .saves = saves};
+    struct clr_arguments *given;
     int status;
 
     if (!run.warm)
         return -1;
+    given = clr_options_unpack("run", request->options);
+    run.shared = given->replay;
+    run.options = given->own;
     status = prepare(&run, err) < 0 ? -1 : play_first(&run, err);
     report->launches = server->progress->launches;
     report->set_arg_calls = server->progress->set_arg_calls;
@@ -276,7 +283,7 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *reque
     if (status == 0)
         status = clr_saves_deliver(saves, server, err);
     if (status == 0) {
-        clr_conclude_run(&run.checker, summary, report);
+        clr_conclude_run(&run.checker, summary, run.options->profile, report);
         status = clr_reader_check_whole(server->reader, err);
     }
     report->complete = status == 0 && !summary->cut_short;
@@ -285,5 +292,6 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *reque
     clr_channel_note_gaps(summary);
     clr_checker_clear(&run.checker);
     clr_patches_free(run.patches);
+    clr_arguments_free(given);
     return status;
 }
