@@ -96,7 +96,8 @@ char *clr_macro_text(const struct clr_outline *outline, const char *name)
     if (!clr_outline_is_macro(outline, CLR_TOKEN(name)))
         return NULL;
     for (const struct clr_token *token = outline->defines.directives.items; token->length; token++)
-        if (token->starts_line && clr_token_is(token + 2, name))
+        if (token->starts_line && clr_token_is(token + 1, "define") &&
+            clr_token_is(token + 2, name))
             from_options++;
     /* The meanings from options come first, and the last of those wins. */
     if (from_options)

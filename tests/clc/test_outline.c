@@ -102,8 +102,9 @@ static void gives_a_macro_one_text_or_none(void **state)
 {
     static const char source[] = "#define A (-1)\n#define B 1\n#define B 2\ntypedef int C;";
     static const char *const examples[][3] = {
-        {"", "A", "-1"},   {"", "B", NULL}, {"", "C", NULL}, {"-DB=3 -D B=4", "B", "4"},
-        {"-DC", "C", "1"},
+        {"", "A", "-1"},   {"", "B", NULL},
+        {"", "C", NULL},   {"-DB=3 -D B=4", "B", "4"},
+        {"-DC", "C", "1"}, {"-D'C=1\n#if C\n#'", "C", "1"},
     };
 
     (void)state;
