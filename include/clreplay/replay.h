@@ -11,22 +11,22 @@ struct clr_replay;
 struct clr_replay_options {
     size_t size;
     const char *device;
-    double timeout; /* seconds; 0 is 60, and a negative one never ends */
-    bool sandbox;   /* workers are confined anyway, unless no_sandbox is set */
+    double timeout; /* This is in seconds. 0 means 60, and a negative one never ends. */
+    bool sandbox;   /* Workers are confined without it too, unless no_sandbox is set. */
     bool open_loop;
-    bool kernel_stdout;            /* else what kernels print goes to stderr */
-    bool stop_on_signals;          /* during a call, SIGINT, SIGTERM and SIGHUP make it fail */
-    const char *ulp, *rtol, *atol; /* such as "4", "blur*=8" or "4,blur*=8" */
+    bool kernel_stdout;            /* Without it, what kernels print goes to stderr. */
+    bool stop_on_signals;          /* SIGINT, SIGTERM and SIGHUP make the call in progress fail. */
+    const char *ulp, *rtol, *atol; /* Examples are "4", "blur*=8" and "4,blur*=8". */
     const char *type;
-    void (*note)(void *context, const char *text); /* gets warnings, and the device's name */
+    void (*note)(void *context, const char *text); /* It gets warnings and the device's name. */
     void *context;
-    const char *const *patches; /* TARGET=VALUE, as clr_replay_set takes them */
+    const char *const *patches; /* Each is a TARGET=VALUE, as for clr_replay_set. */
     bool no_sandbox;
-    const char *const *allow; /* files and folders that a confined worker may read and write */
-    uint64_t memory_limit;    /* in bytes; 0 is the default */
+    const char *const *allow; /* A confined worker may read and write these files and folders. */
+    uint64_t memory_limit;    /* This is in bytes. 0 means the default. */
 };
 
-/* It keeps copies, so the trace may be closed. That is NULL to sweep a live program. */
+/* It keeps copies, so the trace may be closed. The trace is NULL to sweep a live program. */
 CLR_API struct clr_replay *clr_replay_new(const struct clr_trace *trace,
                                           const struct clr_replay_options *options,
                                           struct clr_error *err);
@@ -40,19 +40,19 @@ CLR_API void clr_replay_unset_all(struct clr_replay *replay);
 
 struct clr_run_options {
     size_t size;
-    const char *const *outputs; /* to keep for clr_replay_output, as in "last" or "blur@3.dst" */
-    const char *const *saves;   /* OUTPUT=FILE */
+    const char *const *outputs; /* These are kept for clr_replay_output: "last", "blur@3.dst". */
+    const char *const *saves;   /* Each is an OUTPUT=FILE. */
     const char *timeline;
     bool profile;
 };
 
 struct clr_run_result {
-    /* match, differs, patched, unchecked, inconclusive, crashed, hung or unsupported */
+    /* This is match, differs, patched, unchecked, inconclusive, crashed, hung or unsupported */
     const char *status;
-    int code;          /* the command's exit status */
-    const char *error; /* NULL, or why it did not reach its end */
+    int code;          /* This is the command's exit status. */
+    const char *error; /* If the run did not reach its end, this says why. */
     uint64_t launches, outputs_checked, outputs_differing;
-    const char *json; /* as from `clreplay run --json` */
+    const char *json; /* This is what `clreplay run --json` prints. */
 };
 
 /* Returns NULL if there is no verdict, as for a bad patch. The result, and the outputs, last until
@@ -68,7 +68,7 @@ CLR_API const void *clr_replay_output(const struct clr_replay *replay, const cha
 
 struct clr_edit_options {
     size_t size;
-    const char *output; /* the trace to write */
+    const char *output; /* This is the path of the new trace. */
 };
 
 /* Replays with the patches, and writes that as a new trace, which expects this replay's outputs.

@@ -26,10 +26,10 @@ struct clr_memory_object {
      * argument of the launch at which the stepper stands. The argument's index, such as "0", serves
      * too. */
     const char *name;
-    uint64_t id;      /* 0 for a buffer that a patch has made */
-    const char *kind; /* buffer, image or svm */
-    const char *type; /* as the kernel declares the argument, such as "float*"; else "" */
-    size_t size;      /* in bytes; an image's rows have no gaps */
+    uint64_t id;      /* It is 0 for a buffer that a patch has made. */
+    const char *kind; /* It is "buffer", "image" or "svm". */
+    const char *type; /* An argument has its declared type, such as "float*". Others have "". */
+    size_t size;      /* This is in bytes. An image's rows have no gaps. */
 };
 
 /* Calls `visit` for each memory argument of the launch, and then for each object that a command has
@@ -40,7 +40,8 @@ CLR_API int clr_stepper_walk_memory(struct clr_stepper *stepper,
                                                   const struct clr_memory_object *memory),
                                     void *context, struct clr_error *err);
 
-/* All bytes of the object, aligned for any C type. They last until the stepper's next call. */
+/* Returns all bytes of the object, aligned for any C type. They last until the stepper's next call.
+ */
 CLR_API const void *clr_stepper_read(struct clr_stepper *stepper, const char *name, size_t *size,
                                      struct clr_error *err);
 
@@ -52,8 +53,7 @@ CLR_API int clr_stepper_write(struct clr_stepper *stepper, const char *name, siz
  * any number of times, from earlier and later stops, until it is dropped. */
 CLR_API int clr_stepper_snapshot(struct clr_stepper *stepper, struct clr_error *err);
 CLR_API int clr_stepper_restore(struct clr_stepper *stepper, int snapshot, struct clr_error *err);
-CLR_API int clr_stepper_drop_snapshot(struct clr_stepper *stepper, int snapshot,
-                                      struct clr_error *err);
+CLR_API void clr_stepper_drop_snapshot(struct clr_stepper *stepper, int snapshot);
 
 CLR_END_DECLARATIONS
 

@@ -17,6 +17,9 @@ struct clr_last_run {
     GStringChunk *texts;
     GArray *outputs;
     char *json;
+    /* Unless it is NULL, the JSON was made from this packed report alone, in the present session.
+     */
+    GBytes *json_source;
 };
 
 void clr_last_run_free(struct clr_last_run *run)
@@ -26,6 +29,7 @@ void clr_last_run_free(struct clr_last_run *run)
     g_string_chunk_free(run->texts);
     g_array_unref(run->outputs);
     g_free(run->json);
+    g_bytes_unref(run->json_source);
     g_free(run);
 }
 
@@ -40,12 +44,36 @@ static void forget_last_run(struct clr_replay *replay)
     g_array_set_size(replay->run->outputs, 0);
 }
 
-/* Takes the JSON. */
-static void set_result(struct clr_last_run *run, const struct clr_report_message *report,
-                       char *json)
+/* Takes both. */
+static void set_json(struct clr_last_run *run, char *json, GBytes *source)
 {
     g_free(run->json);
+    g_bytes_unref(run->json_source);
     run->json = json;
+    run->json_source = source;
+}
+
+/* Most warm runs have the report of the one before, and JSON costs as much as several launches. */
+static void update_json(struct clr_replay *replay, const struct clr_report_message *report,
+                        const struct clr_run_findings *findings)
+{
+    struct clr_last_run *run = replay->run;
+    g_autoptr(GBytes) source = NULL;
+
+    if (!findings->differences && !findings->times) {
+        GByteArray *packed = g_byte_array_new();
+
+        clr_message_pack(packed,
+                         &(struct clr_message){.kind = CLR_MESSAGE_REPORT, .report = *report});
+        source = g_byte_array_free_to_bytes(packed);
+    }
+    if (!source || !run->json_source || !g_bytes_equal(source, run->json_source))
+        set_json(run, clr_run_json(report, findings, &clr_session_device(replay->session)->facts),
+                 g_steal_pointer(&source));
+}
+
+static void set_result(struct clr_last_run *run, const struct clr_report_message *report)
+{
     run->result = (struct clr_run_result){
         .status = g_string_chunk_insert(run->texts, report->status),
         .code = clr_run_exit_status(report),
@@ -53,7 +81,7 @@ static void set_result(struct clr_last_run *run, const struct clr_report_message
         .launches = report->launches,
         .outputs_checked = report->outputs_checked,
         .outputs_differing = report->outputs_differing,
-        .json = json ? json : "{}",
+        .json = run->json ? run->json : "{}",
     };
 }
 
@@ -112,6 +140,8 @@ static int open_session(struct clr_replay *replay, struct clr_error *err)
 {
     if (replay->session && !clr_session_has_trace(replay->session, replay->trace))
         g_clear_pointer(&replay->session, clr_session_free);
+    if (!replay->session)
+        set_json(replay->run, NULL, NULL);
     return clr_replay_open_session(replay, err);
 }
 
@@ -135,8 +165,8 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
         return clr_report_error(&report, err);
     if (!report.code && *report.reason)
         clr_session_note(replay->session, report.reason);
-    set_result(replay->run, &report,
-               clr_run_json(&report, findings, &clr_session_device(replay->session)->facts));
+    update_json(replay, &report, findings);
+    set_result(replay->run, &report);
     return report.code ? 0 : keep_outputs(replay, request.run.outputs, &report, err);
 }
 
@@ -200,9 +230,10 @@ static int edit(struct clr_replay *replay, const struct clr_edit_options *option
         clr_session_note(replay->session, "the new trace expects this device's values also where "
                                           "no patch explains the difference");
     report.status = "written";
-    set_result(
-        replay->run, &report,
-        clr_edit_json(&report, options->output, &clr_session_device(replay->session)->facts));
+    set_json(replay->run,
+             clr_edit_json(&report, options->output, &clr_session_device(replay->session)->facts),
+             NULL);
+    set_result(replay->run, &report);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 /* Stepping. The host knows how each state was reached, so it can bring any worker there. */
 #include "api/objects.h"
+#include "replay/protocol/shared_memory.h"
 
 #include <clreplay/step.h>
 
@@ -18,14 +19,13 @@ struct state {
 
 struct snapshot {
     struct state state;
-    uint64_t worker; /* The worker with this number has a copy of the memory. It is 0 for none. */
+    GBytes *memory; /* It is NULL if only a replay can restore the state. */
 };
 
 struct clr_stepper {
     struct clr_replay *replay; /* This is a copy, which holds the session. */
     struct clr_message set_up;
     struct state state;
-    uint64_t worker;       /* This counts the workers so far. */
     bool worker_has_state; /* Without it, the worker must replay from the start. */
     GHashTable *snapshots; /* These are by their numbers. */
     int snapshots_taken;
@@ -56,6 +56,7 @@ static struct state state_at(const struct state *model, uint64_t stop)
 static void free_snapshot(void *snapshot)
 {
     g_ptr_array_unref(((struct snapshot *)snapshot)->state.writes);
+    g_bytes_unref(((struct snapshot *)snapshot)->memory);
     g_free(snapshot);
 }
 
@@ -86,30 +87,37 @@ static int rewind_worker(struct clr_stepper *stepper, struct clr_error *err)
     struct clr_outcome outcome = {0};
     int status = ask_and_listen(stepper, request, (struct clr_listener){0}, &outcome, err);
 
-    if (!outcome.report.needs_fresh_worker)
-        return status;
-    stepper->worker++;
-    return ask(stepper, request, err);
+    return outcome.report.needs_fresh_worker ? ask(stepper, request, err) : status;
 }
 
-static int send_write(struct clr_stepper *stepper, const struct write *write, struct clr_error *err)
+static int ask_with_bytes(struct clr_stepper *stepper, struct clr_message request, GBytes *bytes,
+                          struct clr_error *err)
 {
-    size_t size = g_bytes_get_size(write->bytes);
-    struct clr_message request = {
-        .kind = CLR_MESSAGE_WRITE_MEMORY,
-        .write_memory = {.name = write->name, .offset = write->offset, .size = size}};
+    size_t size = g_bytes_get_size(bytes);
     unsigned char *shared = clr_session_map(stepper->replay->session, size, err);
 
     if (!shared)
         return -1;
     if (size)
-        memcpy(shared, g_bytes_get_data(write->bytes, NULL), size);
+        memcpy(shared, g_bytes_get_data(bytes, NULL), size);
     return ask(stepper, request, err);
 }
 
-/* Brings a worker that is at the start of the trace to the state. */
-static int go_on_to(struct clr_stepper *stepper, const struct state *state, struct clr_error *err)
+static int send_write(struct clr_stepper *stepper, const struct write *write, struct clr_error *err)
 {
+    struct clr_message request = {.kind = CLR_MESSAGE_WRITE_MEMORY,
+                                  .write_memory = {.name = write->name,
+                                                   .offset = write->offset,
+                                                   .size = g_bytes_get_size(write->bytes)}};
+
+    return ask_with_bytes(stepper, request, write->bytes, err);
+}
+
+/* Brings the worker to the state from the start of the trace. */
+static int replay_to(struct clr_stepper *stepper, const struct state *state, struct clr_error *err)
+{
+    if (rewind_worker(stepper, err) < 0)
+        return -1;
     for (guint i = 0; i < state->writes->len; i++) {
         const struct write *write = state->writes->pdata[i];
 
@@ -117,11 +125,6 @@ static int go_on_to(struct clr_stepper *stepper, const struct state *state, stru
             return -1;
     }
     return send_run_to(stepper, state->stop, err);
-}
-
-static int replay_to(struct clr_stepper *stepper, const struct state *state, struct clr_error *err)
-{
-    return rewind_worker(stepper, err) < 0 ? -1 : go_on_to(stepper, state, err);
 }
 
 /* Takes the state's writes. The stepper moves there only if `status` says that the worker has. */
@@ -148,7 +151,6 @@ static int begin_call(struct clr_stepper *stepper, struct clr_error *err)
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s has changed since this stepper opened it; make a new stepper",
                         replay->trace);
-    stepper->worker++;
     stepper->worker_has_state = false;
     clr_session_set_up(replay->session, &stepper->set_up);
     return 0;
@@ -300,10 +302,22 @@ int clr_stepper_write(struct clr_stepper *stepper, const char *name, size_t offs
     return end_call(stepper, 0);
 }
 
+/* Returns NULL if the worker cannot copy the state, as with a program's variables. */
+static GBytes *copy_snapshot(struct clr_stepper *stepper, const struct clr_report_message *report)
+{
+    struct clr_error ignored;
+    const void *bytes;
+    size_t size = 0;
+
+    for (size_t i = 0; i < report->shared_sizes.count; i++)
+        size += clr_shared_memory_room(report->shared_sizes.items[i]);
+    bytes = report->code ? NULL : clr_session_map(stepper->replay->session, size, &ignored);
+    return bytes ? g_bytes_new(bytes, size) : NULL;
+}
+
 int clr_stepper_snapshot(struct clr_stepper *stepper, struct clr_error *err)
 {
-    int number = stepper->snapshots_taken;
-    struct clr_message request = {.kind = CLR_MESSAGE_SNAPSHOT, .snapshot = {(uint64_t)number}};
+    const struct clr_message request = {.kind = CLR_MESSAGE_SNAPSHOT};
     struct snapshot *snapshot;
     struct clr_outcome outcome;
 
@@ -312,53 +326,41 @@ int clr_stepper_snapshot(struct clr_stepper *stepper, struct clr_error *err)
                         err) < 0)
         return end_call(stepper, -1);
     snapshot = g_new(struct snapshot, 1);
-    /* A state that the worker cannot copy, such as a program's variables, is restored by replay. */
     *snapshot = (struct snapshot){.state = state_at(&stepper->state, stepper->state.stop),
-                                  .worker = outcome.report.code ? 0 : stepper->worker};
-    g_hash_table_insert(stepper->snapshots, GINT_TO_POINTER(number), snapshot);
-    stepper->snapshots_taken++;
-    return end_call(stepper, number);
+                                  .memory = copy_snapshot(stepper, &outcome.report)};
+    g_hash_table_insert(stepper->snapshots, GINT_TO_POINTER(stepper->snapshots_taken), snapshot);
+    return end_call(stepper, stepper->snapshots_taken++);
 }
 
-static const struct snapshot *find_snapshot(const struct clr_stepper *stepper, int number,
-                                            struct clr_error *err)
+static int restore(struct clr_stepper *stepper, const struct snapshot *snapshot,
+                   struct clr_error *err)
 {
-    const struct snapshot *found = g_hash_table_lookup(stepper->snapshots, GINT_TO_POINTER(number));
+    struct clr_message request = {.kind = CLR_MESSAGE_RESTORE,
+                                  .restore = {.stop = snapshot->state.stop}};
 
-    if (!found)
-        clr_error_set(err, CLR_BAD_INPUT,
-                      "there is no snapshot %d; give one that was taken and not dropped", number);
-    return found;
+    if (!snapshot->memory)
+        return replay_to(stepper, &snapshot->state, err);
+    if (rewind_worker(stepper, err) < 0)
+        return -1;
+    request.restore.size = g_bytes_get_size(snapshot->memory);
+    return ask_with_bytes(stepper, request, snapshot->memory, err);
 }
 
 int clr_stepper_restore(struct clr_stepper *stepper, int snapshot, struct clr_error *err)
 {
-    const struct snapshot *found = find_snapshot(stepper, snapshot, err);
-    struct clr_message request = {.kind = CLR_MESSAGE_RESTORE, .restore = {(uint64_t)snapshot}};
+    const struct snapshot *found =
+        g_hash_table_lookup(stepper->snapshots, GINT_TO_POINTER(snapshot));
     int status;
 
     if (!found)
-        return -1;
-    status = begin_call(stepper, err) < 0 ? -1 : rewind_worker(stepper, err);
-    if (status == 0 && found->worker == stepper->worker)
-        status = ask(stepper, request, err);
-    else if (status == 0)
-        status = go_on_to(stepper, &found->state, err);
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "there is no snapshot %d; give one that was taken and not dropped",
+                        snapshot);
+    status = begin_call(stepper, err) < 0 ? -1 : restore(stepper, found, err);
     return end_call(stepper, arrive(stepper, state_at(&found->state, found->state.stop), status));
 }
 
-int clr_stepper_drop_snapshot(struct clr_stepper *stepper, int snapshot, struct clr_error *err)
+void clr_stepper_drop_snapshot(struct clr_stepper *stepper, int snapshot)
 {
-    const struct snapshot *found = find_snapshot(stepper, snapshot, err);
-    struct clr_message request = {.kind = CLR_MESSAGE_DROP_SNAPSHOT,
-                                  .drop_snapshot = {(uint64_t)snapshot}};
-    int status;
-
-    if (!found)
-        return -1;
-    status = begin_call(stepper, err);
-    if (status == 0 && found->worker == stepper->worker)
-        status = ask(stepper, request, err);
     g_hash_table_remove(stepper->snapshots, GINT_TO_POINTER(snapshot));
-    return end_call(stepper, status);
 }

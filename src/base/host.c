@@ -14,15 +14,24 @@ static struct {
 static _Thread_local locale_t host_locale;
 static locale_t c_locale;
 
+static bool has_closed_descriptor(void)
+{
+    for (int i = 0; i <= STDERR_FILENO; i++)
+        if (fcntl(i, F_GETFD) < 0)
+            return true;
+    return false;
+}
+
 void clr_fill_standard_descriptors(void)
 {
-    int lowest;
+    int lowest = -1;
 
     pthread_mutex_lock(&descriptors.lock);
     descriptors.callers++;
-    while ((lowest = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && lowest <= STDERR_FILENO)
+    while (has_closed_descriptor() && (lowest = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 &&
+           lowest <= STDERR_FILENO)
         descriptors.is_filled[lowest] = true;
-    if (lowest >= 0)
+    if (lowest > STDERR_FILENO)
         close(lowest);
     pthread_mutex_unlock(&descriptors.lock);
 }

@@ -206,7 +206,8 @@ static int restore(void)
 
 static int drop(void)
 {
-    return clr_stepper_drop_snapshot(stepper, (int)number(1), &err);
+    clr_stepper_drop_snapshot(stepper, (int)number(1));
+    return 0;
 }
 
 #define CALL(name) \

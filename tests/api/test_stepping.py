@@ -86,7 +86,7 @@ def test_a_snapshot_spans_uploads_and_memory_that_comes_later(driver):
             assert client.read("v") == expected
             client("write_memory", "table", 0, 1, 2, 3)
             client("restore", early)
-            assert len(client("list").split()) == 2 + 4
+            assert len(client("list").split()) == 2 + 5
 
 
 def test_a_snapshot_has_the_variables_of_a_program(driver):

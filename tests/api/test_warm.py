@@ -32,13 +32,13 @@ def test_nothing_is_left_over(driver):
         assert client.last() == mixed()
         worker = client.worker()
         for by in (5, 5, 3, 8):
-            assert client.last(f"mix.by={by}") == mixed(by)
+            assert client.last(f"blend.by={by}") == mixed(by)
         for offset in (1, 2, 1):
             assert client.last(f"define:OFFSET={offset}") == mixed(offset=offset)
         for start in (1, 2):
             (RAMP + start).tofile("table")
-            assert client.last("mix@0.table=file:table") == mixed(table=RAMP + start)
-        client.last("mix@0.v=file:table", "text:v[i] * by=(((global uint *)table)[i] += 1)")
+            assert client.last("blend@0.table=file:table") == mixed(table=RAMP + start)
+        client.last("blend@0.v=file:table", "text:v[i] * by=(((global uint *)table)[i] += 1)")
         for _ in range(2):
             assert client.last() == mixed()
         assert client.worker() == worker
@@ -47,7 +47,7 @@ def test_nothing_is_left_over(driver):
 @pytest.mark.parametrize(
     ("name", "target", "model"),
     [
-        ("unwritten", "mix.by", lambda _: RAMP + 3),
+        ("unwritten", "blend.by", lambda _: RAMP + 3),
         ("cast_away", "spoil.by", lambda by: 3 * RAMP + 2 + by),
         ("variables", "k.by", lambda by: [5 + 3 * by]),
     ],
@@ -85,11 +85,11 @@ def test_other_kinds_of_memory_and_order(driver, program, patch):
 def test_builds_and_uploads_are_kept():
     record("warm", "mixed")
     with Client(env=counting()) as client:
-        client("repeat", "mix.by", 1, 2)
+        client("repeat", "blend.by", 1, 2)
         before = counted()
-        client("repeat", "mix.by", 3, 10)
+        client("repeat", "blend.by", 3, 10)
         added = counted() - before
-        assert (added["mix"], added["build"], added["upload"]) == (50, 0, 0)
+        assert (added["blend"], added["build"], added["upload"]) == (50, 0, 0)
         assert (before["build"], added["redundant"]) == (1, 0)
         assert uints(client("output", "last")) == mixed(12)
         for offset in (1, 2, 1, 2):
@@ -144,7 +144,7 @@ def test_a_replaced_trace_is_loaded_again():
 def test_an_edit_between_runs():
     record("warm", "mixed")
     with Client() as client:
-        client.last("mix.by=4")
+        client.last("blend.by=4")
         assert json.loads(client("edit", "new"))["outputs_changed"] == 1
         with pytest.raises(Refusal, match="would replace"):
             client("edit", "t.cltrace")
@@ -161,13 +161,13 @@ def status_of(process, name):
 def test_runs_do_not_grow_either_process():
     record("warm", "unwritten")
     with Client() as client:
-        client("repeat", "mix.by", 0, 1000)
+        client("repeat", "blend.by", 0, 1000)
         processes = [client.process.pid, client.worker()]
         before = [(status_of(one, "RssAnon"), os.listdir(f"/proc/{one}/fd")) for one in processes]
-        client("repeat", "mix.by", 1000, 10000)
+        client("repeat", "blend.by", 1000, 7000)
         for one, (size, descriptors) in zip(processes, before, strict=True):
-            # One small allocation for each run would take 312 KiB.
-            assert status_of(one, "RssAnon") - size < 200
+            # One small allocation for each run would take 218 KiB.
+            assert status_of(one, "RssAnon") - size < 150
             assert os.listdir(f"/proc/{one}/fd") == descriptors
 
 
@@ -223,7 +223,7 @@ def test_a_worker_that_is_killed_in_a_run_costs_that_result(faults):
 def test_a_signal_stops_one_run_and_is_the_hosts_again(faults):
     with Client(signals=1) as client:
         worker = start_an_endless_run(client)
-        client.process.send_signal(signal.SIGINT)
+        client.process.send_signal(signal.SIGTERM)
         with pytest.raises(Refusal) as refusal:
             client.receive()
         assert refusal.value.cause == SIGNAL
@@ -231,7 +231,7 @@ def test_a_signal_stops_one_run_and_is_the_hosts_again(faults):
         assert client.last("risky.mode=2") == calm(2)
         status = Path(f"/proc/{client.process.pid}/status").read_text()
         caught = int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16)
-        assert not any(caught >> (one - 1) & 1 for one in (signal.SIGINT, signal.SIGCHLD))
+        assert not any(caught >> (one - 1) & 1 for one in (signal.SIGTERM, signal.SIGCHLD))
 
 
 def test_an_idle_worker_stays_and_sleeps(faults):

@@ -5,7 +5,7 @@ import cl
 N = 64
 SOURCE = """
 #define OFFSET 0
-kernel void mix(global uint *v, global const uint *table, uint by) {
+kernel void blend(global uint *v, global const uint *table, uint by) {
     size_t i = get_global_id(0);
     v[i] = v[i] * by + table[i] + OFFSET; }
 kernel void spoil(global uint *v, global const uint *table, uint by) {
@@ -22,27 +22,28 @@ def ramp(start=0):
 def mixed(by=3, offset=0, table=100):
     """The buffers are uploaded, made with contents, left as zeros, and uploaded after a use."""
     program = cl.build(SOURCE.replace("OFFSET 0", f"OFFSET {offset}"))
-    mix = cl.kernel(program, "mix")
+    blend = cl.kernel(program, "blend")
     uploaded, fixed, fresh, late = (cl.buffer(4 * N) for _ in range(4))
     made = cl.buffer(ramp(7))
     cl.write(uploaded, ramp())
     cl.write(fixed, ramp(int(table)))
     for memory in (fresh, late):
         cl.enqueue("FillBuffer", memory, cl.uint(0), 4, 0, 4 * N)
-    cl.launch(mix, N, uploaded, fixed, cl.uint(by))
-    cl.launch(mix, N, made, uploaded, cl.uint(by))
-    cl.launch(mix, N, made, late, cl.uint(by))
-    event = cl.write(late, ramp(9), blocking=False)
-    cl.launch(mix, N, fresh, late, cl.uint(by), after=[event])
+    cl.launch(blend, N, uploaded, fixed, cl.uint(by))
+    cl.launch(blend, N, made, uploaded, cl.uint(by))
+    cl.launch(blend, N, made, late, cl.uint(by))
+    values = ramp(9)
+    event = cl.write(late, values, blocking=False)
+    cl.launch(blend, N, fresh, late, cl.uint(by), after=[event])
     cl.write(made, cl.words([5, 6]), offset=8)
-    cl.launch(mix, N, fresh, made, cl.uint(by))
+    cl.launch(blend, N, fresh, made, cl.uint(by))
     return cl.read(fresh, N)
 
 
 def unwritten(by=3):
     """It counts on the zeros that a recording gives new memory."""
     memory, table = cl.buffer(4 * N), cl.buffer(ramp(int(by)))
-    cl.launch(cl.kernel(cl.build(SOURCE), "mix"), N, memory, table, cl.uint(by))
+    cl.launch(cl.kernel(cl.build(SOURCE), "blend"), N, memory, table, cl.uint(by))
     return cl.read(memory, N)
 
 

@@ -97,4 +97,4 @@ class Client:
         process = self.worker()
         os.kill(process, signal.SIGKILL)
         wait_until(lambda: os.listdir(f"/proc/{process}/task") == [str(process)])
-        wait_until(lambda: not is_alive(process))
+        wait_until(lambda: "zombie" in Path(f"/proc/{process}/status").read_text())

@@ -159,10 +159,27 @@ void clr_program_give_state(struct clr_program *program)
     program->state->is_program_state = true;
 }
 
+/* Each warm run passes the same programs again, and reading one can take longer than the run. */
+static bool is_first_sight(const struct clr_program *program)
+{
+    static GMutex lock; /* It guards the table, and comes before the lock of all object tables. */
+    static struct clr_object_table *seen;
+    bool is_first;
+
+    g_mutex_lock(&lock);
+    if (!seen)
+        seen = clr_object_table_new(CLR_OBJECT_PROGRAM, sizeof(bool), NULL);
+    is_first = !clr_find_entry(seen, program);
+    clr_entry_of(seen, program);
+    g_mutex_unlock(&lock);
+    return is_first;
+}
+
 void clr_source_annotate(const struct clr_op *op)
 {
     if (op->kind == CLR_OP_LAUNCH && !op->launch.kernel->only_read)
         annotate_kernel(op->launch.kernel);
-    if (op->kind == CLR_OP_BUILD && clr_program_variables(op->program) == CLR_HAS_VARIABLES)
+    if (op->kind == CLR_OP_BUILD && is_first_sight(op->program) &&
+        clr_program_variables(op->program) == CLR_HAS_VARIABLES)
         clr_program_give_state(op->program);
 }

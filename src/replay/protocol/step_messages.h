@@ -1,4 +1,4 @@
-/* The messages of a stepper. See protocol.h. The bytes of a read or write are in shared memory. */
+/* The messages of a stepper. See protocol.h. All bytes of memory travel in shared memory. */
 #ifndef CLR_REPLAY_PROTOCOL_STEP_MESSAGES_H
 #define CLR_REPLAY_PROTOCOL_STEP_MESSAGES_H
 
@@ -9,7 +9,7 @@
 #define CLR_STEP_REQUESTS(K) \
     K(START_STEPPING, start_stepping) K(REWIND, rewind) K(RUN_TO, run_to) \
     K(LIST_MEMORY, list_memory) K(READ_MEMORY, read_memory) K(WRITE_MEMORY, write_memory) \
-    K(SNAPSHOT, snapshot) K(RESTORE, restore) K(DROP_SNAPSHOT, drop_snapshot)
+    K(SNAPSHOT, snapshot) K(RESTORE, restore)
 #define CLR_STEP_ANSWERS(K) K(MEMORY_OBJECT, memory_object)
 
 #define CLR_FIELDS_start_stepping(F) F(texts, sets)
@@ -18,9 +18,8 @@
 #define CLR_FIELDS_list_memory(F)    F(uint, unused)
 #define CLR_FIELDS_read_memory(F)    F(text, name)
 #define CLR_FIELDS_write_memory(F)   F(text, name) F(uint, offset) F(uint, size)
-#define CLR_FIELDS_snapshot(F)       F(uint, number)
-#define CLR_FIELDS_restore(F)        F(uint, number)
-#define CLR_FIELDS_drop_snapshot(F)  F(uint, number)
+#define CLR_FIELDS_snapshot(F)       F(uint, unused)
+#define CLR_FIELDS_restore(F)        F(uint, stop) F(uint, size)
 #define CLR_FIELDS_memory_object(F) \
     F(text, name) F(uint, id) F(text, kind) F(text, type) F(uint, size)
 /* clang-format on */

@@ -9,7 +9,7 @@ struct clr_tolerance_texts {
     CLR_TOLERANCE_FIELDS(CLR_MEMBER)
 };
 
-/* Of any struct that has those fields. */
+/* The owner is any struct that has those fields. */
 #define CLR_TOLERANCES_OF(owner) \
     ((struct clr_tolerance_texts){ \
         .ulp = (owner)->ulp, .rtol = (owner)->rtol, .atol = (owner)->atol, .type = (owner)->type})

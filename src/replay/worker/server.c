@@ -1,5 +1,6 @@
 #include "replay/worker/server.h"
 
+#include "replay/engine/probes.h"
 #include "replay/engine/variables.h"
 #include "replay/worker/channel.h"
 
@@ -12,6 +13,27 @@ void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(
     if (server->state_zone && server->state_zone != server->zone)
         msgpack_zone_free(server->state_zone);
     server->state_zone = server->zone;
+}
+
+static int read_catalog(struct clr_server *server, struct clr_error *err)
+{
+    if (server->has_catalog)
+        return 0;
+    clr_catalog_clear(&server->catalog);
+    server->has_catalog = clr_catalog_of(&server->catalog, server->ops, err) == 0 &&
+                          clr_reader_check_whole(server->reader, err) == 0;
+    return server->has_catalog ? 0 : -1;
+}
+
+struct clr_patches *clr_server_patches(struct clr_server *server, struct clr_texts sets,
+                                       struct clr_error *err)
+{
+    struct clr_patches *patches = clr_patches_new((struct clr_patch_tools){
+        .catalog = &server->catalog, .probes = server->probes, .note = clr_channel_note_text});
+
+    if (clr_patches_set(patches, sets, err) < 0 || read_catalog(server, err) < 0)
+        g_clear_pointer(&patches, clr_patches_free);
+    return patches;
 }
 
 int clr_server_share(struct clr_server *server, const void *bytes, size_t size,
@@ -56,11 +78,15 @@ int clr_serve_load_trace(struct clr_server *server, const struct clr_load_trace_
                          struct clr_error *err)
 {
     clr_server_keep(server, NULL, NULL);
+    clr_catalog_clear(&server->catalog);
+    server->has_catalog = false;
+    g_clear_pointer(&server->probes, clr_probe_cache_free);
     g_clear_pointer(&server->ops, clr_ops_free);
     clr_reader_close(server->reader);
     server->reader = clr_reader_open(request->trace, err);
-    if (!server->reader)
+    if (!server->reader || (!server->device && open_device(server, request->device, err) < 0))
         return -1;
     server->ops = clr_ops_new(server->reader);
-    return server->device ? 0 : open_device(server, request->device, err);
+    server->probes = clr_probe_cache_new(clr_device_prober(server->device));
+    return 0;
 }

@@ -3,6 +3,7 @@
 #define CLR_REPLAY_WORKER_SERVER_H
 
 #include "graph/resolve/ops.h"
+#include "patch/patches.h"
 #include "replay/engine/device.h"
 #include "replay/protocol/shared_memory.h"
 
@@ -15,6 +16,9 @@ struct clr_server {
     /* These are of the loaded trace. */
     struct clr_reader *reader;
     struct clr_ops *ops;
+    struct clr_probe_cache *probes;
+    struct clr_catalog catalog; /* The first patches read it. */
+    bool has_catalog;
 
     /* These belong to the current request. The server sends the report once the request has been
      * served, and puts the error into it. */
@@ -33,6 +37,11 @@ struct clr_server {
 /* Keeps `state` for later requests, until another is kept or another trace is loaded. The texts and
  * lists of the current request last as long, but its struct does not. */
 void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(void *state));
+
+/* Returns those patches for the loaded trace, which are not ready yet. Fails on a file that was cut
+ * off, in which a name such as `last` would mean something else. */
+struct clr_patches *clr_server_patches(struct clr_server *server, struct clr_texts sets,
+                                       struct clr_error *err);
 
 /* Puts the bytes into shared memory, after those of earlier calls in this request, and their size
  * into the report. */

@@ -36,7 +36,7 @@ int clr_finish_run(struct clr_session *session, const struct clr_message *reques
     struct clr_outcome first;
     struct clr_outcome second;
     gint64 start;
-    bool only_slow;
+    bool is_only_slow;
 
     if (clr_session_follow(session, listener, &first, err) < 0)
         return -1;
@@ -61,9 +61,9 @@ int clr_finish_run(struct clr_session *session, const struct clr_message *reques
     if (clr_session_ask(session, &again, listener, &second, err) < 0)
         return -1;
     /* One wait covers up to a thousand commands, which together may well outlast the timeout. */
-    only_slow =
+    is_only_slow =
         first.hung && (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC >= timeout / 2;
-    if (second.report.driver_failed || only_slow)
+    if (second.report.driver_failed || is_only_slow)
         *report = report_of(&second);
     else
         clr_session_note(session, "the fault does not show with a wait after each command, "

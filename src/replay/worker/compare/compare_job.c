@@ -1,8 +1,5 @@
 /* One driver's part in a comparison. */
-#include "patch/patches.h"
-#include "replay/engine/needs.h"
 #include "replay/engine/playback.h"
-#include "replay/engine/probes.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/compare/lockstep.h"
@@ -16,8 +13,6 @@ struct side {
     struct clr_server *server;
     const struct clr_compare_message *request;
     struct clr_executor *executor;
-    struct clr_probe_cache *probes;
-    struct clr_catalog catalog;
     struct clr_patches *patches;   /* It is NULL for an unpatched digest. */
     struct clr_lockstep *lockstep; /* Only a leader and a follower have it. */
 };
@@ -38,21 +33,16 @@ static int after_op(void *context, const struct clr_op *op, struct clr_error *er
     return side->lockstep ? clr_lockstep_follow(side->lockstep, op, err) : 0;
 }
 
-static struct clr_filter start_patches(const struct side *side)
-{
-    return side->patches ? clr_patches_start(side->patches) : (struct clr_filter){0};
-}
-
 /* Timed kernels run one at a time, so that each has the device to itself. */
 static int replay(struct side *side, struct clr_error *err)
 {
     const struct clr_compare_message *request = side->request;
-    struct clr_playback playback = {.executor = side->executor,
-                                    .ops = side->server->ops,
-                                    .patches = start_patches(side),
-                                    .context = side};
+    struct clr_playback playback = {
+        .executor = side->executor, .ops = side->server->ops, .context = side};
     int status;
 
+    if (side->patches)
+        playback.patches = clr_patches_start(side->patches);
     clr_executor_be_careful(side->executor, request->part == CLR_COMPARE_DIGEST
                                                 ? side->server->careful
                                                 : !request->outputs_only);
@@ -70,27 +60,21 @@ static int replay(struct side *side, struct clr_error *err)
 static int prepare(struct side *side, struct clr_error *err)
 {
     const struct clr_compare_message *request = side->request;
-    const struct clr_server *server = side->server;
+    struct clr_server *server = side->server;
 
     if (request->part != CLR_COMPARE_DIGEST && request->part != CLR_COMPARE_TIME) {
-        side->lockstep = clr_lockstep_new(side->executor, side->probes, request, err);
+        side->lockstep = clr_lockstep_new(side->executor, server->probes, request, err);
         if (!side->lockstep)
             return -1;
     }
     if (request->sets.count || request->part != CLR_COMPARE_DIGEST) {
-        side->patches = clr_patches_new((struct clr_patch_tools){
-            .catalog = &side->catalog, .probes = side->probes, .note = clr_channel_note_text});
-        if (clr_catalog_of(&side->catalog, server->ops, err) < 0 ||
-            clr_patches_set(side->patches, request->sets, err) < 0 ||
-            clr_patches_ready(side->patches, err) < 0)
+        side->patches = clr_server_patches(server, request->sets, err);
+        if (!side->patches || clr_patches_ready(side->patches, err) < 0)
             return -1;
     }
     if (request->part != CLR_COMPARE_DIGEST)
         return 0;
-    if (clr_check_needs(server->device, server->ops, start_patches(side), err) < 0)
-        return -1;
-    if (side->patches && clr_patches_shrink(side->patches, server->ops) &&
-        clr_check_fit(server->device, server->ops, side->patches, err) < 0)
+    if (clr_check_replayable(server->device, server->ops, side->patches, err) < 0)
         return -1;
     clr_channel_note_gaps(clr_ops_summary(server->ops));
     return clr_reader_check_whole(server->reader, err);
@@ -115,8 +99,7 @@ int clr_serve_compare(struct clr_server *server, const struct clr_compare_messag
 {
     struct side side = {.server = server,
                         .request = request,
-                        .executor = clr_executor_new(server->device, server->reader, 0),
-                        .probes = clr_probe_cache_new(clr_device_prober(server->device))};
+                        .executor = clr_executor_new(server->device, server->reader, 0)};
     int status;
 
     clr_channel_silence_kernels();
@@ -131,7 +114,5 @@ int clr_serve_compare(struct clr_server *server, const struct clr_compare_messag
     clr_lockstep_free(side.lockstep);
     clr_executor_free(side.executor);
     clr_patches_free(side.patches);
-    clr_catalog_clear(&side.catalog);
-    clr_probe_cache_free(side.probes);
     return status;
 }

@@ -12,9 +12,9 @@ enum { MAX_DESCRIBED = 10, COMPARED_PART = 8 << 20, FIRST_ZEROED_FORMAT = 4 };
 
 /* An output that differed in the first pass. */
 struct suspect {
-    uint64_t digest;              /* of its bytes then */
-    struct clr_difference *first; /* as it was then */
-    GBytes *dirty; /* NULL, or its packed bytes in the second pass, if those were others */
+    uint64_t digest;              /* This is a hash of its bytes in that pass. */
+    struct clr_difference *first; /* This describes it as it was in that pass. */
+    GBytes *dirty; /* These are its packed bytes in the second pass, if those were others. */
 };
 
 /* One output in one pass. */
@@ -22,7 +22,7 @@ struct check {
     struct clr_checker *checker;
     const struct clr_output *output;
     struct clr_comparator comparator;
-    struct clr_arrays arrays; /* of the digests, if that is all that the trace has */
+    struct clr_arrays arrays; /* They are the digests, if that is all that the trace has. */
     bool is_digest, is_patched;
     unsigned char *wrong;
 };
@@ -101,7 +101,7 @@ static bool is_described(const struct clr_checker *checker, const struct clr_ori
     return false;
 }
 
-/* The bytes that `wrong` marks. */
+/* Describes the bytes that `wrong` marks. */
 static struct clr_difference *describe(const struct check *check)
 {
     struct clr_difference *difference = clr_difference_new(check->output);
@@ -137,8 +137,8 @@ static void leave_undecided(const struct check *check, const char *cause)
         keep(check->checker, describe(check), CLR_RULED_UNDECIDED, cause);
 }
 
-/* For a difference that owes nothing to uninitialised memory. */
-static void blame(const struct check *check)
+/* Counts and describes a difference that owes nothing to uninitialised memory. */
+static void count_difference(const struct check *check)
 {
     struct clr_checker *checker = check->checker;
     struct clr_observation observation = {
@@ -178,8 +178,9 @@ static bool find_wrong(const struct check *check, const unsigned char *left_out)
     return clr_compare_arrays(&check->comparator, arrays, check->wrong).elements;
 }
 
-/* On the driver that made a trace, a byte that nothing writes was hardly written in the recording.
- * That is trusted only for the formats whose recorder could not fill memory with zeros. */
+/* On the driver that made a trace, a byte that nothing writes was very likely not written in the
+ * recording. That is trusted only for the formats whose recorder could not fill memory with zeros.
+ */
 static bool may_mask_unwritten(const struct clr_checker *checker)
 {
     const struct clr_header *header = clr_reader_header(checker->reader);
@@ -216,15 +217,16 @@ static unsigned char *find_dependence(const struct check *check, const struct su
     return dependence;
 }
 
-/* The bytes are the replay's own again, and some of them follow the filler. */
-static void judge_dependent(const struct check *check, struct suspect *suspect)
+/* In the last pass, new memory is zeros again. Some bytes of this output have changed with the
+ * filler. */
+static void check_dependent_bytes(const struct check *check, struct suspect *suspect)
 {
     g_autofree unsigned char *dependence = find_dependence(check, suspect);
     size_t counts[COMPUTED + 1] = {0};
     bool is_all_unwritten = true;
 
     if (find_wrong(check, dependence)) {
-        blame(check);
+        count_difference(check);
         return;
     }
     if (!find_wrong(check, NULL)) {
@@ -235,8 +237,10 @@ static void judge_dependent(const struct check *check, struct suspect *suspect)
         return;
     }
     for (size_t i = 0; i < check->arrays.size; i++) {
-        counts[dependence[i]] += check->wrong[i];
-        is_all_unwritten &= dependence[i] == UNWRITTEN;
+        if (check->wrong[i])
+            counts[dependence[i]]++;
+        if (dependence[i] != UNWRITTEN)
+            is_all_unwritten = false;
     }
     if (counts[COMPUTED])
         leave_undecided(check, "it is computed from uninitialised memory, which is zeros in a "
@@ -253,16 +257,16 @@ static void judge_dependent(const struct check *check, struct suspect *suspect)
                                "with a --baseline, or " RECORD_AGAIN);
 }
 
-static void judge_suspect(const struct check *check, struct suspect *suspect)
+static void check_suspect(const struct check *check, struct suspect *suspect)
 {
     struct clr_checker *checker = check->checker;
     struct clr_arrays arrays = check->arrays;
 
     if (checker->pass == CLR_PASS_LAST) {
-        judge_dependent(check, suspect);
+        check_dependent_bytes(check, suspect);
     } else if (XXH3_64bits(arrays.actual, arrays.size) == suspect->digest) {
         if (find_wrong(check, NULL))
-            blame(check);
+            count_difference(check);
     } else if (check->is_digest) {
         leave_undecided(check, "it changes between replays, as with uninitialised memory, and a "
                                "digest cannot leave bytes out; record without --outputs hash");
@@ -273,7 +277,7 @@ static void judge_suspect(const struct check *check, struct suspect *suspect)
     g_hash_table_remove(checker->suspects, GSIZE_TO_POINTER(check->output->number));
 }
 
-static void judge_first(const struct check *check, const struct clr_executor *executor)
+static void check_in_first_pass(const struct check *check, const struct clr_executor *executor)
 {
     struct clr_checker *checker = check->checker;
     struct clr_mismatch mismatch =
@@ -287,7 +291,7 @@ static void judge_first(const struct check *check, const struct clr_executor *ex
     /* An edit writes the replay's bytes, so to it each difference is a change. */
     if (clr_reader_header(checker->reader)->zeroed || !clr_executor_has_filled(executor) ||
         is_given(checker->request->output)) {
-        blame(check);
+        count_difference(check);
     } else if (clr_executor_read_unused_memory(executor, check->output)) {
         /* No command has had this memory, so none can have gone wrong in it. */
         checker->untouched++;
@@ -309,16 +313,16 @@ static struct suspect *find_suspect(const struct clr_checker *checker,
     return g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number));
 }
 
-static void judge(struct check check, const struct clr_executor *executor)
+static void check_differing_output(struct check check, const struct clr_executor *executor)
 {
     struct clr_checker *checker = check.checker;
-    g_autofree unsigned char *wrong = g_malloc(check.arrays.size);
+    g_autofree unsigned char *wrong = NULL;
 
     if (check.is_patched) {
         checker->differing++;
         return;
     }
-    check.wrong = wrong;
+    check.wrong = wrong = g_malloc(check.arrays.size);
     check.comparator = clr_comparator_for(&checker->tolerances, checker->probes, check.output);
     if (check.is_digest && clr_comparator_is_lenient(&check.comparator)) {
         leave_undecided(&check, "a digest can take no tolerance, and cannot leave padding out; "
@@ -329,28 +333,32 @@ static void judge(struct check check, const struct clr_executor *executor)
         check.comparator =
             (struct clr_comparator){.scalar = clr_scalar_find(CLR_UNSIGNED, sizeof(uint64_t))};
     if (checker->pass == CLR_PASS_FIRST)
-        judge_first(&check, executor);
+        check_in_first_pass(&check, executor);
     else
-        judge_suspect(&check, find_suspect(checker, check.output));
+        check_suspect(&check, find_suspect(checker, check.output));
 }
 
 /* Nearly all outputs are equal, and need no second copy in memory to show it. */
-static int differs(struct clr_checker *checker, const struct clr_transfer *result,
-                   const unsigned char *bytes, struct clr_error *err)
+static enum clr_result_match compare_in_parts(struct clr_checker *checker,
+                                              const struct clr_transfer *result,
+                                              const unsigned char *bytes, struct clr_error *err)
 {
     for (size_t at = 0; at < result->data.size; at += COMPARED_PART) {
         size_t size = MIN(result->data.size - at, COMPARED_PART);
         g_autofree void *recorded =
             clr_reader_load_part(checker->reader, &result->data, at, size, err);
 
-        if (!recorded || memcmp(bytes + at, recorded, size) != 0)
-            return recorded ? 1 : -1;
+        if (!recorded)
+            return CLR_RESULT_UNREADABLE;
+        if (memcmp(bytes + at, recorded, size) != 0)
+            return CLR_RESULT_CHANGED;
     }
-    return 0;
+    return CLR_RESULT_AS_RECORDED;
 }
 
-int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
-                     bool is_patched, struct clr_executor *executor, struct clr_error *err)
+enum clr_result_match clr_check_result(struct clr_checker *checker,
+                                       const struct clr_transfer *result, bool is_patched,
+                                       struct clr_executor *executor, struct clr_error *err)
 {
     struct check check = {.checker = checker,
                           .output = result->output,
@@ -359,12 +367,11 @@ int clr_check_result(struct clr_checker *checker, const struct clr_transfer *res
     g_autoptr(GBytes) bytes = NULL;
     g_autofree unsigned char *recorded = NULL;
     XXH128_canonical_t digest;
-    int status = 1;
+    enum clr_result_match match = CLR_RESULT_CHANGED;
 
     if (!result->data.size ||
         (checker->pass != CLR_PASS_FIRST && !find_suspect(checker, result->output)))
-        return 0;
-    checker->checked += checker->pass == CLR_PASS_FIRST;
+        return CLR_RESULT_AS_RECORDED;
     bytes = clr_executor_result(executor, result->output);
     check.arrays =
         (struct clr_arrays){.actual = g_bytes_get_data(bytes, NULL), .size = result->data.size};
@@ -372,13 +379,15 @@ int clr_check_result(struct clr_checker *checker, const struct clr_transfer *res
         XXH128_canonicalFromHash(&digest, XXH3_128bits(check.arrays.actual, result->output->size));
         check.arrays.actual = digest.digest;
     }
-    if (checker->pass == CLR_PASS_FIRST)
-        status = differs(checker, result, check.arrays.actual, err);
-    if (status <= 0)
-        return status;
+    if (checker->pass == CLR_PASS_FIRST) {
+        checker->checked++;
+        match = compare_in_parts(checker, result, check.arrays.actual, err);
+    }
+    if (match != CLR_RESULT_CHANGED)
+        return match;
     check.arrays.expected = recorded = clr_reader_load(checker->reader, &result->data, err);
     if (!recorded)
-        return -1;
-    judge(check, executor);
-    return 1;
+        return CLR_RESULT_UNREADABLE;
+    check_differing_output(check, executor);
+    return CLR_RESULT_CHANGED;
 }

@@ -1,10 +1,11 @@
 /* Compares a replay's outputs with the recording.
  *
- * In a replay new memory starts as zeros. If it did in the recording too, one pass judges each
+ * In a replay, new memory starts as zeros. If it did in the recording too, one pass checks each
  * byte. Otherwise a recorded byte may be, or depend on, what the recording's driver had left there.
- * An output that differs is then a suspect, and a second pass, on memory that starts as CLR_POISON,
- * shows whether it follows the filler. If it does, a third pass, on zeros again, tells which of its
- * bytes do. Those cannot be told from stores that a driver has dropped, so they are undecided. */
+ * An output that differs is then a suspect. A second pass, in which new memory starts with the
+ * filler CLR_POISON, shows whether the output changes with the filler. If it does, a third pass, on
+ * zeros again, tells which of its bytes do. Those look like stores that a driver has dropped, so
+ * they stay undecided. */
 #ifndef CLR_REPLAY_WORKER_RUN_CHECKER_H
 #define CLR_REPLAY_WORKER_RUN_CHECKER_H
 
@@ -19,21 +20,21 @@ struct clr_checker {
     struct clr_probe_cache *probes;
     const struct clr_run_message *request;
     struct clr_tolerances tolerances;
-    struct clr_history history; /* if the request has one */
+    struct clr_history history; /* It is empty unless the request names one. */
     enum clr_checker_pass pass;
-    GHashTable *suspects; /* by output number */
-    GHashTable *atomics;  /* see verify/atomics.h */
+    GHashTable *suspects; /* These are by the number of their output. */
+    GHashTable *atomics;  /* See verify/atomics.h. */
 
     /* These count outputs. */
     uint64_t checked, undecided;
-    uint64_t untouched; /* checked ones that differ, in memory that no command has had */
-    uint64_t differing; /* with those that a patch reaches */
+    uint64_t untouched; /* These are checked and differ, in memory that no command has used. */
+    uint64_t differing; /* This includes those that a patch reaches. */
     uint64_t ruled[CLR_RULINGS];
 
-    uint64_t padding;       /* bytes that differ there */
-    uint64_t unwritten;     /* bytes that differ, that nothing wrote, and that do not count */
-    uint64_t tolerated;     /* elements */
-    GPtrArray *differences; /* the first few of each ruling */
+    uint64_t padding;       /* That many bytes differ in padding. */
+    uint64_t unwritten;     /* That many differ where nothing wrote them, and do not count. */
+    uint64_t tolerated;     /* That many elements differ within the tolerance. */
+    GPtrArray *differences; /* It has the first few of each ruling. */
 };
 
 /* Clear it even after a failure. */
@@ -42,20 +43,22 @@ int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
                      const struct clr_run_message *request, struct clr_error *err);
 void clr_checker_clear(struct clr_checker *checker);
 
-/* What new memory must be filled with in the current pass. */
+/* Returns the byte that new memory must start with in the current pass. */
 unsigned char clr_checker_filler(const struct clr_checker *checker);
 
-/* Takes a RESULT that has run. Returns whether its bytes are other than the host got, or -1. */
-int clr_check_result(struct clr_checker *checker, const struct clr_transfer *result,
-                     bool is_patched, struct clr_executor *executor, struct clr_error *err);
+enum clr_result_match { CLR_RESULT_UNREADABLE = -1, CLR_RESULT_AS_RECORDED, CLR_RESULT_CHANGED };
+
+/* Takes a RESULT that has run. One without recorded bytes counts as being as recorded. */
+enum clr_result_match clr_check_result(struct clr_checker *checker,
+                                       const struct clr_transfer *result, bool is_patched,
+                                       struct clr_executor *executor, struct clr_error *err);
 
 /* Ends a pass, and returns whether it needs another. */
 bool clr_checker_next_pass(struct clr_checker *checker);
 
 enum clr_outputs_verdict { CLR_OUTPUTS_MATCH, CLR_OUTPUTS_DIFFER, CLR_OUTPUTS_INCONCLUSIVE };
 
-/* After the last pass, for the outputs that it was given. Those that a patch reaches do not count.
- */
+/* Call it after the last pass. Outputs that a patch reaches do not count. */
 enum clr_outputs_verdict clr_checker_verdict(const struct clr_checker *checker);
 
 #endif

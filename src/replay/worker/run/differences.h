@@ -6,13 +6,13 @@
 
 /* Its texts are static, but for those that it owns. */
 struct clr_difference {
-    struct clr_output output; /* a copy, without its bytes and references */
-    size_t program;           /* the number of its kernel's */
+    struct clr_output output; /* This is a copy, which holds no references. */
+    size_t program;           /* This is the number of its kernel's program. */
     bool uses_atomics;
     enum clr_ruling ruling;
-    const char *cause;   /* NULL, or why it is undecided */
-    const char *command; /* NULL, or the kind that has just made it */
-    size_t pitch;        /* for the picture */
+    const char *cause;   /* If it is undecided, this says why. */
+    const char *command; /* This is the kind of command that has just made it, or NULL. */
+    size_t pitch;        /* The picture has rows of this many bytes. */
 
     /* The rest is set by clr_difference_locate. A digest has no element to name. */
     const struct clr_scalar *scalar;
@@ -29,7 +29,7 @@ void clr_difference_locate(struct clr_difference *difference,
                            const struct clr_comparator *comparator, struct clr_arrays arrays,
                            const unsigned char *wrong);
 
-/* To the supervisor: in words for the user, and as data. */
+/* These send it to the session, in words for the user and as data. */
 void clr_difference_note(const struct clr_difference *difference);
 void clr_difference_send(const struct clr_difference *difference);
 

@@ -10,13 +10,14 @@ struct clr_editor {
     struct clr_texts sets;
     struct clr_outfile *file;
     struct clr_rewriter *rewriter;
-    GHashTable *sources; /* by program id: its text in the new trace, where that is not the old */
+    GHashTable
+        *sources; /* It has the new text of each program whose text has changed, by its id. */
     uint64_t last_id, context;
     struct clr_filter patches;
     struct clr_sink next;
-    const struct clr_record *record; /* NULL once it is written */
-    uint64_t number;                 /* of that record */
-    struct clr_command beside;       /* for what a patch adds to that record's launch */
+    const struct clr_record *record; /* This is the current record, until it is written. */
+    uint64_t number;                 /* This is that record's number. */
+    struct clr_command beside; /* What a patch adds to a launch has this queue and these waits. */
 };
 
 static void set_source(struct clr_editor *editor, const struct clr_program *program)
@@ -77,7 +78,7 @@ static int add(struct clr_editor *editor, struct clr_record record, struct clr_e
     return clr_rewriter_add(editor->rewriter, &record, err);
 }
 
-/* In the place of the current record. */
+/* Writes a record in the place of the current one. */
 static int replace(struct clr_editor *editor, struct clr_record record, struct clr_error *err)
 {
     editor->record = NULL;
@@ -86,7 +87,8 @@ static int replace(struct clr_editor *editor, struct clr_record record, struct c
 
 static struct clr_payload payload_of(GBytes *bytes)
 {
-    return (struct clr_payload){g_bytes_get_size(bytes), g_bytes_get_data(bytes, NULL)};
+    return (struct clr_payload){.size = g_bytes_get_size(bytes),
+                                .bytes = g_bytes_get_data(bytes, NULL)};
 }
 
 static int write_launch(struct clr_editor *editor, const struct clr_value *values, size_t count,
@@ -97,46 +99,56 @@ static int write_launch(struct clr_editor *editor, const struct clr_value *value
 
     for (size_t i = 0; i < count; i++)
         args[i] = clr_arg_of(&values[i], i);
-    record.launch.args = (struct clr_args){count, args};
+    record.launch.args = (struct clr_args){.count = count, .items = args};
     record.launch.range = range;
     return replace(editor, record, err);
 }
 
+static int write_barrier(struct clr_editor *editor, struct clr_error *err)
+{
+    struct clr_record record = {
+        .kind = CLR_MARKER, .command = editor->beside, .marker = {.barrier = true}};
+
+    return add(editor, record, err);
+}
+
+/* A buffer that a patch has made gets its id here. */
+static int write_buffer(struct clr_editor *editor, struct clr_memory *buffer, struct clr_error *err)
+{
+    struct clr_record record = {
+        .kind = CLR_BUFFER,
+        .buffer = {.context = editor->context, .flags = CL_MEM_READ_WRITE, .size = buffer->size}};
+
+    record.buffer.id = buffer->object.id = ++editor->last_id;
+    return add(editor, record, err);
+}
+
+/* Writes the upload or fill with which a patch gives a buffer its contents. */
 static int write_load(struct clr_editor *editor, const struct clr_op *op, struct clr_error *err)
 {
     const struct clr_transfer *load = &op->transfer;
-    struct clr_object *buffer = &load->to.memory->object;
-    struct clr_command command = editor->beside;
+    struct clr_record record = {.kind = CLR_FILL, .command = editor->beside};
+    struct clr_place to = {0};
 
-    if (!buffer->id) {
-        buffer->id = ++editor->last_id;
-        if (add(editor,
-                (struct clr_record){CLR_BUFFER,
-                                    .buffer = {buffer->id, editor->context, CL_MEM_READ_WRITE,
-                                               load->to.memory->size}},
-                err) < 0)
-            return -1;
-    }
-    if (op->kind == CLR_OP_WRITE)
-        return add(editor,
-                   (struct clr_record){CLR_WRITE, 0, command,
-                                       .write = {0, {buffer->id}, load->extent, true, load->data}},
-                   err);
-    if (add(editor,
-            (struct clr_record){CLR_FILL, 0, command,
-                                .fill = {{buffer->id}, load->extent, load->data}},
-            err) < 0)
+    if (!load->to.memory->object.id && write_buffer(editor, load->to.memory, err) < 0)
         return -1;
-    return add(editor, (struct clr_record){CLR_MARKER, 0, command, .marker = {.barrier = true}},
-               err);
+    to.memory = load->to.memory->object.id;
+    if (op->kind == CLR_OP_WRITE) {
+        record.kind = CLR_WRITE;
+        record.write = (struct clr_write_record){
+            .to = to, .extent = load->extent, .blocking = true, .data = load->data};
+        return add(editor, record, err);
+    }
+    record.fill = (struct clr_fill_record){.to = to, .extent = load->extent, .pattern = load->data};
+    return add(editor, record, err) < 0 ? -1 : write_barrier(editor, err);
 }
 
 /* The barrier puts the copy after the launch in a queue that is out of order. */
 static int write_copy(struct clr_editor *editor, const struct clr_transfer *copy,
                       struct clr_error *err)
 {
-    struct clr_record barrier = {CLR_MARKER, 0, editor->beside, .marker = {.barrier = true}};
-    struct clr_record record = {CLR_COPY, 0, editor->beside,
+    struct clr_record record = {.kind = CLR_COPY,
+                                .command = editor->beside,
                                 .copy = {.from = copy->from.place,
                                          .to = copy->to.place,
                                          .extent = copy->extent,
@@ -144,7 +156,7 @@ static int write_copy(struct clr_editor *editor, const struct clr_transfer *copy
 
     record.copy.from.memory = copy->from.memory->object.id;
     record.copy.to.memory = copy->to.memory->object.id;
-    return add(editor, barrier, err) < 0 ? -1 : add(editor, record, err);
+    return write_barrier(editor, err) < 0 ? -1 : add(editor, record, err);
 }
 
 static int write_build(struct clr_editor *editor, const struct clr_program *program,
@@ -156,17 +168,18 @@ static int write_build(struct clr_editor *editor, const struct clr_program *prog
     if (source && !g_bytes_equal(source, program->code)) {
         set_source(editor, program);
         if (add(editor,
-                (struct clr_record){CLR_REVISION,
-                                    .revision = {program->object.id, payload_of(program->code)}},
+                (struct clr_record){
+                    .kind = CLR_REVISION,
+                    .revision = {.program = program->object.id, .data = payload_of(program->code)}},
                 err) < 0)
             return -1;
     }
-    if (record.kind == CLR_LINK)
+    if (record.kind == CLR_LINK) {
         record.link.options = program->options;
-    else if (record.kind == CLR_BUILD && program->patches)
-        record.build = (struct clr_build_record){record.build.program, program->options, "",
-                                                 record.build.devices};
-    else if (program->patches) {
+    } else if (record.kind == CLR_BUILD && program->patches) {
+        record.build.options = program->options;
+        record.build.added_options = "";
+    } else if (program->patches) {
         record.compile.options = program->options;
         record.compile.added_options = "";
     }
@@ -178,7 +191,7 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
     struct clr_editor *editor = context;
     int status = 0;
 
-    if (op->kind == CLR_OP_LAUNCH)
+    if (clr_launch_of(op))
         status =
             write_launch(editor, op->launch.args, op->launch.kernel->count, op->launch.range, err);
     else if (op->kind == CLR_OP_BUILD)
@@ -196,13 +209,13 @@ static int pass(void *context, const struct clr_op *op, struct clr_sink next, st
 
     editor->next = next;
     return editor->patches.pass(editor->patches.context, op,
-                                (struct clr_sink){take_patched, editor}, err);
+                                (struct clr_sink){.take = take_patched, .context = editor}, err);
 }
 
 struct clr_filter clr_editor_filter(struct clr_editor *editor, struct clr_filter patches)
 {
     editor->patches = patches;
-    return (struct clr_filter){pass, editor};
+    return (struct clr_filter){.pass = pass, .context = editor};
 }
 
 int clr_editor_take_result(struct clr_editor *editor, const struct clr_op *op,
@@ -221,7 +234,7 @@ int clr_editor_take_result(struct clr_editor *editor, const struct clr_op *op,
     if (record.kind == CLR_DIGEST) {
         XXH128_canonicalFromHash(&digest,
                                  XXH3_128bits(g_bytes_get_data(bytes, NULL), output->size));
-        record.digest.data = (struct clr_payload){sizeof digest, &digest};
+        record.digest.data = (struct clr_payload){.size = sizeof digest, .bytes = &digest};
     }
     return replace(editor, record, err);
 }
@@ -235,9 +248,13 @@ static int write_context(struct clr_editor *editor, uint64_t id, struct clr_erro
 
     editor->context = id;
     return add(editor,
-               (struct clr_record){CLR_CONTEXT,
-                                   .context = {id, platform, name, driver,
-                                               editor->device->global_memory, .zeroed = true}},
+               (struct clr_record){.kind = CLR_CONTEXT,
+                                   .context = {.id = id,
+                                               .platform = platform,
+                                               .device = name,
+                                               .driver = driver,
+                                               .memory = editor->device->global_memory,
+                                               .zeroed = true}},
                err);
 }
 
@@ -245,12 +262,13 @@ static int write_end(struct clr_editor *editor, const struct clr_record *record,
                      struct clr_error *err)
 {
     for (size_t i = 0; i < editor->sets.count; i++)
-        if (add(editor, (struct clr_record){CLR_PATCH, .patch = {editor->sets.items[i]}}, err) < 0)
+        if (add(editor, (struct clr_record){.kind = CLR_PATCH, .patch = {editor->sets.items[i]}},
+                err) < 0)
             return -1;
     return add(editor, *record, err) < 0 ? -1 : clr_outfile_commit(editor->file, "", err);
 }
 
-/* The id of the program whose code the record holds; 0 for any other record. */
+/* Returns the id of the program whose code the record holds, or 0 for any other record. */
 static uint64_t code_owner(const struct clr_record *record)
 {
     switch (record->kind) {
@@ -266,7 +284,7 @@ static uint64_t code_owner(const struct clr_record *record)
     }
 }
 
-/* For a record that has given no op to write it from. */
+/* Writes a record that has given no op to write it from. */
 static int write_rest(struct clr_editor *editor, struct clr_resolver *resolver,
                       const struct clr_record *record, struct clr_error *err)
 {
@@ -282,13 +300,16 @@ static int write_rest(struct clr_editor *editor, struct clr_resolver *resolver,
     if (source && (record->kind == CLR_INCLUDE || record->kind == CLR_REVISION))
         return 0;
     if (source)
-        return add(
-            editor,
-            (struct clr_record){CLR_SOURCE, .source = {record->source.id, record->source.context,
-                                                       payload_of(source)}},
-            err);
+        return add(editor,
+                   (struct clr_record){.kind = CLR_SOURCE,
+                                       .source = {.id = record->source.id,
+                                                  .context = record->source.context,
+                                                  .data = payload_of(source)}},
+                   err);
     if (record->kind == CLR_RESULT || record->kind == CLR_DIGEST)
-        return add(editor, (struct clr_record){CLR_RESULT, .result = {record->result.read}}, err);
+        return add(editor,
+                   (struct clr_record){.kind = CLR_RESULT, .result = {.read = record->result.read}},
+                   err);
     if (record->kind == CLR_CONTEXT)
         return write_context(editor, record->context.id, err);
     return record->kind == CLR_END ? write_end(editor, record, err) : add(editor, *record, err);
@@ -303,7 +324,8 @@ int clr_editor_observe(struct clr_editor *editor, struct clr_resolver *resolver,
     if (clr_resolver_mapped_record(resolver, record, &mapped) && add(editor, mapped, err) < 0)
         return -1;
     editor->record = record;
-    editor->beside = (struct clr_command){record->command.queue, 0, record->command.waits};
+    editor->beside =
+        (struct clr_command){.queue = record->command.queue, .waits = record->command.waits};
     status = clr_resolver_take(resolver, record, err);
     if (status == 0 && editor->record)
         status = write_rest(editor, resolver, record, err);

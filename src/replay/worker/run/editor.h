@@ -9,14 +9,14 @@
 
 struct clr_editor;
 
-/* Writes to the request's `draft`. The patches must be ready. */
+/* Writes to the request's `output`. The patches must be ready. */
 struct clr_editor *clr_editor_new(struct clr_device *device, struct clr_reader *reader,
                                   const struct clr_run_message *request,
                                   const struct clr_catalog *catalog, struct clr_patches *patches,
                                   struct clr_error *err);
 void clr_editor_free(struct clr_editor *editor);
 
-/* These three are for the replay's route, and for each RESULT once it has run. */
+/* The first two are the playback's filter and observer. The last takes each RESULT that has run. */
 struct clr_filter clr_editor_filter(struct clr_editor *editor, struct clr_filter patches);
 int clr_editor_observe(struct clr_editor *editor, struct clr_resolver *resolver,
                        const struct clr_record *record, struct clr_error *err);

@@ -4,7 +4,8 @@
 #include "replay/engine/needs.h"
 #include "replay/engine/playback.h"
 
-/* As numbers of any type: zero, large, and -1 or NaN. Zero is first, since it is a safe index. */
+/* As numbers of any type, these are zero, large, and -1 or NaN. Zero is first, since it is a safe
+ * index. */
 static const unsigned char fillers[] = {0x00, 0x7e, 0xff};
 
 struct fit {

@@ -6,16 +6,25 @@
 #include "replay/worker/run/conclusion.h"
 #include "replay/worker/run/editor.h"
 #include "replay/worker/run/fit.h"
+#include "replay/worker/run/kept_uploads.h"
 #include "replay/worker/run/saves.h"
-#include "replay/worker/run/warm_state.h"
 #include "replay/worker/run/writers.h"
+
+/* The server keeps this from one run to the next. The builds are the device's. */
+struct warm_state {
+    /* The device has what the trace needs with any values of its plain arguments. */
+    bool meets_plain_needs;
+    /* Both are NULL, or those of a run that has reached its end. */
+    struct clr_executor *executor;
+    struct clr_kept_uploads *uploads;
+};
 
 struct run {
     struct clr_server *server;
     const struct clr_run_message *request;
     const struct clr_replay_options *shared;
     const struct clr_run_options *options;
-    struct clr_warm_state *warm;
+    struct warm_state *warm;
     struct clr_patches *patches; /* It is NULL if the request needs none. */
     GPtrArray *saves;
     struct clr_checker checker;
@@ -27,6 +36,33 @@ struct run {
     struct clr_editor *editor;   /* It is NULL unless the pass is written as a trace. */
 };
 
+static void drop_executor(struct warm_state *warm)
+{
+    g_clear_pointer(&warm->executor, clr_executor_free);
+    g_clear_pointer(&warm->uploads, clr_kept_uploads_free);
+}
+
+static void free_warm_state(void *warm)
+{
+    drop_executor(warm);
+    g_free(warm);
+}
+
+/* Returns the server's state, ready for another run. */
+static struct warm_state *warm_state_of(struct clr_server *server, struct clr_error *err)
+{
+    struct warm_state *warm;
+
+    if (server->free_state != free_warm_state)
+        clr_server_keep(server, g_new0(struct warm_state, 1), free_warm_state);
+    warm = server->state;
+    if (warm->executor && clr_executor_restart(warm->executor, err) < 0)
+        return NULL;
+    if (warm->uploads)
+        clr_kept_uploads_restart(warm->uploads);
+    return clr_server_check_fresh(server, err) < 0 ? NULL : warm;
+}
+
 /* If the request names no output, every one is of interest. */
 static int consider_output(struct run *run, struct clr_output *output, struct clr_error *err)
 {
@@ -37,13 +73,15 @@ static int consider_output(struct run *run, struct clr_output *output, struct cl
 
 static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
 {
-    int changed = clr_check_result(&run->checker, result,
-                                   clr_feedback_marks(&run->feedback, result->output).patched,
-                                   run->executor, err);
+    enum clr_result_match match = clr_check_result(
+        &run->checker, result, clr_feedback_marks(&run->feedback, result->output).patched,
+        run->executor, err);
 
+    if (match == CLR_RESULT_UNREADABLE)
+        return -1;
     /* A host that gets the recorded bytes does just what it did. */
-    if (changed <= 0 || run->shared->open_loop)
-        return MIN(changed, 0);
+    if (match == CLR_RESULT_AS_RECORDED || run->shared->open_loop)
+        return 0;
     clr_feedback_observe(&run->feedback, result->output);
     return clr_feedback_marks(&run->feedback, result->output).fed
                ? consider_output(run, result->output, err)
@@ -115,7 +153,7 @@ static int play_cold(struct run *run, bool is_timed, struct clr_error *err)
 {
     int status;
 
-    clr_warm_state_drop_executor(run->warm);
+    drop_executor(run->warm);
     run->executor = clr_executor_new(run->server->device, run->server->reader,
                                      clr_checker_filler(&run->checker));
     status = play(run, is_timed, err);
@@ -125,7 +163,7 @@ static int play_cold(struct run *run, bool is_timed, struct clr_error *err)
 
 static int play_warm(struct run *run, struct clr_error *err)
 {
-    struct clr_warm_state *warm = run->warm;
+    struct warm_state *warm = run->warm;
 
     if (!warm->executor) {
         warm->executor = clr_executor_new(run->server->device, run->server->reader, 0);
@@ -134,7 +172,7 @@ static int play_warm(struct run *run, struct clr_error *err)
     run->executor = warm->executor;
     if (play(run, false, err) == 0)
         return 0;
-    clr_warm_state_drop_executor(warm);
+    drop_executor(warm);
     return -1;
 }
 
@@ -160,12 +198,8 @@ static int prepare_patches(struct run *run, struct clr_error *err)
 {
     const struct clr_run_message *request = run->request;
 
-    run->patches = clr_patches_new((struct clr_patch_tools){.catalog = &run->warm->catalog,
-                                                            .probes = run->warm->probes,
-                                                            .note = clr_channel_note_text});
-    if (clr_patches_set(run->patches, request->sets, err) < 0 ||
-        clr_warm_state_read_catalog(run->warm, run->server->ops, err) < 0 ||
-        clr_saves_choose(run->saves, request, run->patches, err) < 0 ||
+    run->patches = clr_server_patches(run->server, request->sets, err);
+    if (!run->patches || clr_saves_choose(run->saves, request, run->patches, err) < 0 ||
         clr_patches_ready(run->patches, err) < 0)
         return -1;
     return clr_saves_find_types(run->saves, run->patches, err);
@@ -208,13 +242,13 @@ static int prepare(struct run *run, struct clr_error *err)
 
     if (request->quiet)
         clr_channel_silence_kernels();
-    if (clr_checker_init(&run->checker, server->device, server->reader, run->warm->probes, request,
+    if (clr_checker_init(&run->checker, server->device, server->reader, server->probes, request,
                          err) < 0 ||
         (needs_patches && prepare_patches(run, err) < 0) || check_device(run, err) < 0)
         return -1;
     if (!*request->output)
         return 0;
-    run->editor = clr_editor_new(server->device, server->reader, request, &run->warm->catalog,
+    run->editor = clr_editor_new(server->device, server->reader, request, &server->catalog,
                                  run->patches, err);
     return run->editor ? 0 : -1;
 }
@@ -262,10 +296,8 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *reque
     const struct clr_summary *summary = clr_ops_summary(server->ops);
     struct clr_report_message *report = server->report;
     g_autoptr(GPtrArray) saves = clr_saves_new();
-    struct run run = {.server = server,
-                      .request = request,
-                      .warm = clr_warm_state_of(server, err),
-                      .saves = saves};
+    struct run run = {
+        .server = server, .request = request, .warm = warm_state_of(server, err), .saves = saves};
     struct clr_arguments *given;
     int status;
 

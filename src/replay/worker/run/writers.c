@@ -7,7 +7,7 @@ struct watch {
     struct clr_difference *difference;
     struct clr_place place;
     struct clr_extent extent;
-    struct clr_memory *memory; /* once an op has named it */
+    struct clr_memory *memory; /* It is NULL until an op has named it. */
     GBytes *value;
     bool done;
 };
@@ -24,14 +24,14 @@ static void clear_watch(void *pointer)
     g_bytes_unref(watch->value);
 }
 
-/* The element's pixel in an image, or its own bytes in a buffer. */
+/* Watches the element's pixel in an image, or its own bytes in a buffer. */
 static struct watch watch_element(struct clr_difference *difference)
 {
     const struct clr_output *output = &difference->output;
     const size_t *extent = output->extent.size;
     size_t unit =
         difference->mismatch.first * difference->scalar->size / MAX(output->pixel_size, 1);
-    struct watch watch = {difference, output->place, {{1, 1, 1}}};
+    struct watch watch = {.difference = difference, .place = output->place, .extent = {{1, 1, 1}}};
     size_t begin;
     size_t end;
 
@@ -41,7 +41,7 @@ static struct watch watch_element(struct clr_difference *difference)
     if (output->pixel_size)
         return watch;
     clr_buffer_span(&watch.place, &output->extent, &begin, &end);
-    watch.place = (struct clr_place){output->place.memory, {begin}};
+    watch.place = (struct clr_place){.memory = output->place.memory, .origin = {begin}};
     watch.extent.size[0] = MIN(difference->scalar->size, extent[0] - unit % extent[0]);
     return watch;
 }
@@ -92,7 +92,8 @@ static bool may_change(struct watch *watch, const struct clr_op *op)
 static int look(struct watch *watch, const struct clr_op *op, struct clr_executor *executor,
                 struct clr_error *err)
 {
-    struct clr_transfer read = {.from = {watch->memory, watch->place}, .extent = watch->extent};
+    struct clr_transfer read = {.from = {.memory = watch->memory, .place = watch->place},
+                                .extent = watch->extent};
     void *bytes = clr_executor_fetch_part(executor, read.from, read.extent, err);
     struct clr_origin *origin = &watch->difference->output.origin;
     g_autoptr(GBytes) before = watch->value;
@@ -106,8 +107,8 @@ static int look(struct watch *watch, const struct clr_op *op, struct clr_executo
                                   g_bytes_get_size(watch->value));
     if (g_bytes_equal(before, watch->value))
         return 0;
-    origin->in_doubt = op->kind != CLR_OP_LAUNCH;
-    if (op->kind != CLR_OP_LAUNCH)
+    origin->in_doubt = !clr_launch_of(op);
+    if (!clr_launch_of(op))
         return 0;
     origin->kernel = op->launch.kernel->name;
     origin->launch = op->launch.number;
@@ -126,8 +127,8 @@ int clr_writers_follow(struct clr_writers *writers, const struct clr_op *op,
     for (guint i = 0; i < writers->watches->len; i++) {
         struct watch *watch = &g_array_index(writers->watches, struct watch, i);
 
-        watch->done |= op->kind == CLR_OP_READ &&
-                       op->transfer.output->number == watch->difference->output.number;
+        if (clr_read_of(op) && op->transfer.output->number == watch->difference->output.number)
+            watch->done = true;
         if (!watch->done && may_change(watch, op) && look(watch, op, executor, err) < 0)
             return -1;
     }

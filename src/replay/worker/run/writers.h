@@ -8,10 +8,10 @@
 
 struct clr_writers;
 
-/* NULL if no difference is in doubt. It updates their origins as it goes. */
+/* Returns NULL if no difference is in doubt. It updates their origins as it goes. */
 struct clr_writers *clr_writers_new(GPtrArray *differences);
 void clr_writers_free(struct clr_writers *writers);
-/* After the op has run. */
+/* Call it after each op has run. */
 int clr_writers_follow(struct clr_writers *writers, const struct clr_op *op,
                        struct clr_executor *executor, struct clr_error *err);
 

@@ -2,23 +2,15 @@
  * written and copied. To restore a copy, it passes over the ops up to that stop without running
  * their commands, which gives it the same memory objects in the same order. */
 #include "replay/engine/playback.h"
-#include "replay/engine/probes.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/fit.h"
 #include "replay/worker/server.h"
 
-struct snapshot {
-    uint64_t stop;
-    GPtrArray *contents; /* These are the bytes of each owner in `memories`, and NULL for a view. */
-};
-
 struct stepping {
-    struct clr_catalog catalog;
-    struct clr_probe_cache *probes;
+    uint64_t launches; /* The trace has that many. */
     struct clr_patches *patches;
     struct clr_playback playback;
-    GHashTable *snapshots; /* These are by their numbers. */
 
     /* The rest is about the way from the start to the present stop. */
     uint64_t stop;
@@ -30,12 +22,6 @@ struct stepping {
     bool has_hidden_state; /* A pipe or a program's variables have been used. */
 };
 
-static void free_snapshot(void *snapshot)
-{
-    g_ptr_array_unref(((struct snapshot *)snapshot)->contents);
-    g_free(snapshot);
-}
-
 static void free_stepping(void *pointer)
 {
     struct stepping *stepping = pointer;
@@ -45,10 +31,7 @@ static void free_stepping(void *pointer)
     clr_op_free(stepping->launch);
     g_ptr_array_unref(stepping->memories);
     clr_object_table_free(stepping->seen);
-    g_hash_table_unref(stepping->snapshots);
     clr_patches_free(stepping->patches);
-    clr_probe_cache_free(stepping->probes);
-    clr_catalog_clear(&stepping->catalog);
     g_free(stepping);
 }
 
@@ -122,9 +105,9 @@ static int stop_before(struct stepping *stepping, uint64_t launch, struct clr_er
 {
     const struct clr_op *next;
 
-    if (launch >= stepping->catalog.summary.launches)
+    if (launch >= stepping->launches)
         return clr_fail(err, CLR_BAD_INPUT, "the trace has %zu launches, counted from 0",
-                        stepping->catalog.summary.launches);
+                        stepping->launches);
     if (clr_play_to(&stepping->playback, launch, err) < 0)
         return -1;
     next = clr_playback_next(&stepping->playback);
@@ -158,23 +141,19 @@ int clr_serve_start_stepping(struct clr_server *server,
 {
     struct stepping *stepping = g_new0(struct stepping, 1);
 
-    stepping->probes = clr_probe_cache_new(clr_device_prober(server->device));
-    stepping->patches = clr_patches_new((struct clr_patch_tools){
-        .catalog = &stepping->catalog, .probes = stepping->probes, .note = clr_channel_note_text});
     stepping->playback =
         (struct clr_playback){.executor = clr_executor_new(server->device, server->reader, 0),
                               .ops = server->ops,
                               .before = before_op,
                               .context = stepping};
-    stepping->snapshots = g_hash_table_new_full(NULL, NULL, NULL, free_snapshot);
     stepping->memories = g_ptr_array_new_with_free_func(clr_unref);
     clr_server_keep(server, stepping, free_stepping);
     clr_device_keep_builds(server->device);
-    if (clr_patches_set(stepping->patches, request->sets, err) < 0 ||
-        clr_catalog_of(&stepping->catalog, server->ops, err) < 0 ||
-        clr_patches_ready(stepping->patches, err) < 0)
+    stepping->patches = clr_server_patches(server, request->sets, err);
+    if (!stepping->patches || clr_patches_ready(stepping->patches, err) < 0)
         return -1;
-    clr_channel_note_gaps(&stepping->catalog.summary);
+    stepping->launches = server->catalog.summary.launches;
+    clr_channel_note_gaps(&server->catalog.summary);
     return clr_check_replayable(server->device, server->ops, stepping->patches, err);
 }
 
@@ -261,15 +240,21 @@ static struct clr_memory *find_memory(const struct stepping *stepping, const cha
     return NULL;
 }
 
+static int share_memory(struct clr_server *server, struct clr_memory *memory, struct clr_error *err)
+{
+    const struct stepping *stepping = server->state;
+    g_autofree void *bytes =
+        clr_executor_fetch_as_recorded(stepping->playback.executor, memory, err);
+
+    return bytes ? clr_server_share(server, bytes, memory->size, err) : -1;
+}
+
 int clr_serve_read_memory(struct clr_server *server, const struct clr_read_memory_message *request,
                           struct clr_error *err)
 {
-    const struct stepping *stepping = server->state;
-    struct clr_memory *memory = find_memory(stepping, request->name, err);
-    g_autofree void *bytes =
-        memory ? clr_executor_fetch_as_recorded(stepping->playback.executor, memory, err) : NULL;
+    struct clr_memory *memory = find_memory(server->state, request->name, err);
 
-    return bytes ? clr_server_share(server, bytes, memory->size, err) : -1;
+    return memory ? share_memory(server, memory, err) : -1;
 }
 
 int clr_serve_write_memory(struct clr_server *server,
@@ -306,29 +291,21 @@ static bool has_only_visible_state(const struct stepping *stepping)
     return !stepping->has_hidden_state && !stepping->unfinished_reads;
 }
 
+/* A snapshot has the bytes of each memory object that is no view of another. */
 int clr_serve_snapshot(struct clr_server *server, const struct clr_snapshot_message *request,
                        struct clr_error *err)
 {
-    struct stepping *stepping = server->state;
-    g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func(g_free);
-    struct snapshot *snapshot;
+    const struct stepping *stepping = server->state;
 
+    (void)request;
     if (!has_only_visible_state(stepping))
         return clr_fail(err, CLR_CANNOT_RUN, "the memory objects do not hold all of the state");
-    g_ptr_array_set_size(contents, (gint)stepping->memories->len);
-    for (guint i = 0; i < contents->len; i++) {
+    for (guint i = 0; i < stepping->memories->len; i++) {
         struct clr_memory *memory = stepping->memories->pdata[i];
 
-        if (memory->parent)
-            continue;
-        contents->pdata[i] =
-            clr_executor_fetch_as_recorded(stepping->playback.executor, memory, err);
-        if (!contents->pdata[i])
+        if (!memory->parent && share_memory(server, memory, err) < 0)
             return -1;
     }
-    snapshot = g_new(struct snapshot, 1);
-    *snapshot = (struct snapshot){.stop = stepping->stop, .contents = g_steal_pointer(&contents)};
-    g_hash_table_insert(stepping->snapshots, GSIZE_TO_POINTER(request->number), snapshot);
     return 0;
 }
 
@@ -337,25 +314,19 @@ int clr_serve_restore(struct clr_server *server, const struct clr_restore_messag
                       struct clr_error *err)
 {
     struct stepping *stepping = server->state;
-    const struct snapshot *snapshot =
-        g_hash_table_lookup(stepping->snapshots, GSIZE_TO_POINTER(request->number));
+    const unsigned char *next = clr_shared_memory_map(&server->shared, request->size, err);
     int status;
 
     stepping->skips_commands = true;
-    status = advance(stepping, snapshot->stop, err);
+    status = next ? advance(stepping, request->stop, err) : -1;
     stepping->skips_commands = false;
-    for (guint i = 0; status == 0 && i < snapshot->contents->len; i++)
-        if (snapshot->contents->pdata[i])
-            status = clr_executor_store(stepping->playback.executor, stepping->memories->pdata[i],
-                                        snapshot->contents->pdata[i], err);
-    return status;
-}
+    for (guint i = 0; status == 0 && i < stepping->memories->len; i++) {
+        struct clr_memory *memory = stepping->memories->pdata[i];
 
-int clr_serve_drop_snapshot(struct clr_server *server,
-                            const struct clr_drop_snapshot_message *request, struct clr_error *err)
-{
-    (void)err;
-    g_hash_table_remove(((struct stepping *)server->state)->snapshots,
-                        GSIZE_TO_POINTER(request->number));
-    return 0;
+        if (memory->parent)
+            continue;
+        status = clr_executor_store(stepping->playback.executor, memory, next, err);
+        next += clr_shared_memory_room(memory->size);
+    }
+    return status;
 }
