@@ -306,7 +306,7 @@ static void clear_planner(struct planner *planner)
 /* Returns whether each node varies, to free. */
 static bool *classify_all(struct planner *planner, const GPtrArray *nodes)
 {
-    bool *varying = g_new(bool, nodes->len);
+    bool *varying = g_new0(bool, nodes->len);
 
     for (guint i = 0; i < nodes->len; i++) {
         planner->position = i + 1;
