@@ -55,6 +55,7 @@ void clr_answer_worker(int socket, int error, int descriptor)
 static int exchange(const struct clr_file_request *request)
 {
     struct answer answer;
+    const struct cmsghdr *header;
     int descriptor = 0;
 
     prepare(&answer, EPIPE);
@@ -65,8 +66,9 @@ static int exchange(const struct clr_file_request *request)
     errno = answer.message.msg_flags & MSG_CTRUNC ? EMFILE : answer.error;
     if (errno)
         return -1;
-    if (answer.message.msg_controllen)
-        memcpy(&descriptor, CMSG_DATA(CMSG_FIRSTHDR(&answer.message)), sizeof descriptor);
+    header = CMSG_FIRSTHDR(&answer.message);
+    if (header)
+        memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
     return descriptor;
 }
 
