@@ -11,8 +11,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from sweeps import against_build, against_loop, against_reruns, build_ahead, many_points
-from timing import LAUNCHES, Bench, record_loop, report, report_ratio, run
+from sweeps import against_build, against_loop, against_reruns, build_ahead, many_points, sweep
+from timing import LAUNCHES, Bench, Command, record_loop, report, report_ratio, run
 
 UPLOADS, UPLOAD_MEBIBYTES = 64, 64
 
@@ -31,6 +31,23 @@ def overhead(bench: Bench) -> None:
     size = trace.stat().st_size
     report("trace bytes per launch", size / LAUNCHES, f"{size} bytes in all")
     report_ratio("replay / plain run", replayed, plain)
+
+
+def loop_against_build(bench: Bench) -> None:
+    """The loop, and a sweep of it without batching, on this build and on --other."""
+    if not bench.other:
+        return
+    other = Bench(bench.other, bench.rounds)
+    run(record_loop(other, LAUNCHES))
+    trace = str(Path(f"{LAUNCHES}.cltrace").rename("replayed.cltrace"))
+    commands: dict[str, Callable[[Bench], Command]] = {
+        "record": lambda one: record_loop(one, LAUNCHES),
+        "replay": lambda one: one.clreplay("run", trace),
+        "plain sweep": lambda one: sweep(one, trace, "stir.gain=1,2", "--executor=plain"),
+    }
+    for name, command in commands.items():
+        ours, theirs = bench.alternate(command(bench), command(other), factor=2)
+        report_ratio(f"{name}, this / other build", ours, theirs)
 
 
 def memory(bench: Bench) -> None:
@@ -91,6 +108,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         against_reruns,
         against_loop,
         against_build,
+        loop_against_build,
         build_ahead,
         many_points,
     )
@@ -101,7 +119,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder made with -DCLREPLAY_TESTS=ON")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--other", type=Path, help="a second build, for against_build")
+    parser.add_argument(
+        "--other", type=Path, help="a second build to measure against"
+    )
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     if arguments.rounds < 2:

@@ -76,5 +76,5 @@ def report(figure: str, value: float, detail: str) -> None:
 def report_ratio(figure: str, ours: list[float], plain: list[float]) -> None:
     ratios = [one / other for one, other in zip(ours, plain, strict=True)]
     low, _, high = statistics.quantiles(ratios, n=4)
-    detail = f"quartiles {low:.2f} to {high:.2f}; plain run {statistics.median(plain):.2f} s"
+    detail = f"quartiles {low:.2f} to {high:.2f}; the second takes {statistics.median(plain):.2f} s"
     report(figure, statistics.median(ratios), detail)
