@@ -119,9 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder made with -DCLREPLAY_TESTS=ON")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument(
-        "--other", type=Path, help="a second build to measure against"
-    )
+    parser.add_argument("--other", type=Path, help="a second build to measure against")
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     if arguments.rounds < 2:
