@@ -137,7 +137,7 @@ def test_a_replaced_trace_is_loaded_again():
         Path("t.cltrace").write_bytes(original)
         assert client.last() == mixed()
         Path("t.cltrace").unlink()
-        with pytest.raises(Refusal, match="t.cltrace"):
+        with pytest.raises(Refusal, match="cannot open"):
             client.run()
 
 
