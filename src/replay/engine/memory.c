@@ -3,6 +3,7 @@
 void clr_storage_drop_handle(struct clr_storage *storage)
 {
     g_clear_pointer(&storage->handle, clReleaseMemObject);
+    g_clear_pointer(&storage->whole, clReleaseMemObject);
     storage->is_ready = false;
 }
 
@@ -121,6 +122,11 @@ cl_mem clr_memory_handle(struct clr_device *device, struct clr_object_table *sto
         g_snprintf(action, sizeof action, "%s of %zu bytes",
                    memory->image.type ? "an image" : "a buffer", memory->size);
         clr_device_check_call(device, creating_call(memory), status, action, err);
+    } else if (memory->parent || storage->padded) {
+        /* Storages go in any order, and NVIDIA crashes if a part outlives a sub-buffer around it. */
+        storage->whole =
+            clr_storage_of(storages, memory->parent ? memory->parent : storage->padded)->handle;
+        clRetainMemObject(storage->whole);
     }
     return storage->handle;
 }

@@ -8,6 +8,7 @@
 struct clr_storage {
     struct clr_memory *memory;
     cl_mem handle;
+    cl_mem whole;  /* This is a reference to the handle of its parent or of `padded`, or NULL. */
     void *pointer; /* An SVM allocation is at this address. */
     bool is_ready; /* It has its handle, and its owner is defined. */
     bool released; /* The program has released it. */
