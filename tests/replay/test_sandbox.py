@@ -31,11 +31,39 @@ from support.harness import (
 
 LAYER = BUILD / "tests/libprying_layer.so"
 HEAT = ROOT / "traces/heat.cltrace"
-PROBES = set(
-    """read write create list own-root link chmod chown utimes truncate shared-memory terminal stderr
-    variable fchmod open-to-truncate tcp unix udp socketpair environ cmdline fd kill tgkill pidfd
-    sigio renice affinity prlimit sysv""".split()
-)
+PROBES = {
+    "read",
+    "write",
+    "create",
+    "list",
+    "own-root",
+    "link",
+    "chmod",
+    "chown",
+    "utimes",
+    "truncate",
+    "shared-memory",
+    "terminal",
+    "stderr",
+    "variable",
+    "fchmod",
+    "open-to-truncate",
+    "tcp",
+    "unix",
+    "udp",
+    "socketpair",
+    "environ",
+    "cmdline",
+    "fd",
+    "kill",
+    "tgkill",
+    "pidfd",
+    "sigio",
+    "renice",
+    "affinity",
+    "prlimit",
+    "sysv",
+}
 # Some file systems, kernels and containers refuse these to anyone.
 OPTIONAL_PROBES = {"xattr", "flags", "mem", "ptrace", "keyring", "io_uring"}
 COMMANDS = [

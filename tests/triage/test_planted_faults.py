@@ -115,7 +115,7 @@ def test_no_fault_that_reaches_an_output_passes(name, monkeypatch):
 
 
 def test_a_reduction_does_not_rest_on_what_its_worker_ran_before(monkeypatch):
-    """Each launch but the first of a process is skipped, so one alone fails in a warm worker only."""
+    """A process skips each launch but its first, so one alone fails only in a warm worker."""
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
     trace = record(program("regressions", "twice"), "twice")["t.cltrace"]
     fault = {"FAULT": "skip stir 1 0 0", "FAULT_DRIVER": FAULTY, "OPENCL_LAYERS": str(LAYER)}
