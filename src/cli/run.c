@@ -19,11 +19,11 @@ static void print_profile(const char *json)
     }
 }
 
-static int print_result(const struct clr_run_result *result)
+static int print_result(const struct clr_run_result *result, bool with_profile)
 {
     if (result->error)
         say_text(result->error);
-    if (!wants_json)
+    if (with_profile && !wants_json)
         print_profile(result->json);
     if (wants_json)
         puts(result->json);
@@ -37,14 +37,15 @@ static int print_result(const struct clr_run_result *result)
 
 int command_run(struct clr_arguments *arguments, struct clr_error *err)
 {
+    const struct clr_run_options *options = clr_arguments_options(arguments);
     struct clr_replay *replay;
     const struct clr_run_result *result;
     int status;
 
     clr_arguments_replay(arguments)->kernel_stdout = !wants_json;
     replay = given_replay(arguments, *clr_arguments_operands(arguments), err);
-    result = replay ? clr_replay_run(replay, clr_arguments_options(arguments), err) : NULL;
-    status = result ? print_result(result) : -1;
+    result = replay ? clr_replay_run(replay, options, err) : NULL;
+    status = result ? print_result(result, options->profile) : -1;
     clr_replay_free(replay);
     return status;
 }

@@ -94,3 +94,9 @@ def test_only_the_worker_links_opencl_and_the_layer_only_libc():
     assert needed(layer) == {"libc"}
     exported = execute("nm", "-D", "--defined-only", "-j", BUILD / layer).stdout.split()
     assert exported == ["clGetLayerInfo", "clInitLayer"]
+
+
+def test_a_timeline_prints_no_profile():
+    trace = ROOT / "traces/heat.cltrace"
+    assert "total ms" not in clreplay("run", trace, "--timeline=t.json").stdout
+    assert "total ms" in clreplay("run", trace, "--timeline=t.json", "--profile").stdout
