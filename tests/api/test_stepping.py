@@ -142,3 +142,28 @@ def test_mistakes_and_crashes_leave_it_where_it_was():
                 client(*words)
             assert refusal.value.cause == cause
             assert client.read("v") == list(with_head(RAMP + 1, 50))
+
+
+@pytest.mark.parametrize(("program", "result"), [("held_relay", 8), ("released_argument", 7)])
+def test_a_restore_brings_back_bytes_that_no_memory_object_shows(program, result):
+    record("warm", program)
+    with Client() as client:
+        client("start_stepping")
+        client("run_to", 1)
+        taken = client("snapshot")
+        client("run_to", 0)
+        client("write_memory", "a", 0, 100)
+        client("run_to", 1)
+        client("restore", taken)
+        client("run_through", 2)
+        assert client.read("a") == [result]
+
+
+def test_an_image_has_only_its_own_pixels():
+    record("warm", "small_image_of_a_large_buffer")
+    with Client() as client:
+        client("start_stepping")
+        client("run_to", 0)
+        assert client.read("pixels") == list(range(16))
+        with pytest.raises(Refusal, match="has 64 bytes"):
+            client("write_memory", "pixels", 64, 1)

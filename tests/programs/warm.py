@@ -65,4 +65,44 @@ def variables(by=3):
     return cl.read(memory, 1)
 
 
+ADD = "kernel void k(global uint *a, global const uint *b) { a[0] += b[0]; }"
+
+
+def held_relay():
+    """A read has ended at launch 1, and the upload of its bytes still waits. It gives 8."""
+    add, side, host = cl.kernel(cl.build(ADD), "k"), cl.new_queue(), cl.words(1)
+    a, two, relayed = (cl.buffer(cl.words([value])) for value in (1, 2, 0))
+    gate = cl.create("CreateUserEvent", cl.context)
+    cl.launch(add, 1, a, two)
+    read = cl.read_into(a, host, blocking=False)
+    cl.write(relayed, host, blocking=False, on=side, after=[read, gate])
+    cl.wait(read)
+    cl.launch(add, 1, a, two)
+    cl.call("SetUserEventStatus", gate, 0)
+    cl.call("Finish", side)
+    cl.launch(add, 1, a, relayed)
+    return cl.read(a, 1)
+
+
+def released_argument():
+    """A map keeps the released buffer alive. It gives 7."""
+    add = cl.kernel(cl.build(ADD), "k")
+    a, two = (cl.buffer(cl.words([value])) for value in (1, 2))
+    cl.launch(add, 1, a, two)
+    cl.mapped(two, cl.MAP_READ, 1)
+    cl.call("ReleaseMemObject", two)
+    cl.launch(add, 1)
+    cl.launch(add, 1)
+    return cl.read(a, 1)
+
+
+def small_image_of_a_large_buffer():
+    text = "kernel void k(global uint *a, read_only image1d_buffer_t pixels) { a[0] = 1; }"
+    storage, a = cl.buffer(cl.words(range(4096))), cl.buffer(4)
+    shape = cl.sizes(0x10F6, 4, 0, 0, 0, 64, 0, 0, storage.value)
+    image = cl.create("CreateImage", cl.context, 0, cl.words([0x10B5, 0x10DC]), shape, None)
+    cl.launch(cl.kernel(cl.build(text), "k"), 1, a, image)
+    return cl.read(a, 1)
+
+
 cl.main(globals())

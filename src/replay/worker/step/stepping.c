@@ -11,6 +11,8 @@ struct stepping {
     uint64_t launches; /* The trace has that many. */
     struct clr_patches *patches;
     struct clr_playback playback;
+    /* An op uses bytes that no memory object shows: those of a read, or of released memory. */
+    bool uses_hidden_bytes;
 
     /* The rest is about the way from the start to the present stop. */
     uint64_t stop;
@@ -135,6 +137,42 @@ static int advance(struct stepping *stepping, uint64_t stop, struct clr_error *e
     return 0;
 }
 
+struct hidden_bytes_search {
+    struct clr_object_table *released;
+    bool has_found;
+};
+
+static int look_for_hidden_bytes(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct hidden_bytes_search *search = context;
+    struct clr_memory *memory;
+
+    (void)err;
+    if (op->kind == CLR_OP_RELEASE) {
+        clr_entry_of(search->released, op->memory);
+        return 0;
+    }
+    if (op->kind == CLR_OP_WRITE && op->transfer.output)
+        search->has_found = true;
+    CLR_EACH_MEMORY (op, memory)
+        if (memory && clr_find_entry(search->released, memory))
+            search->has_found = true;
+    return 0;
+}
+
+static int find_hidden_bytes(struct stepping *stepping, struct clr_error *err)
+{
+    struct hidden_bytes_search search = {
+        .released = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL)};
+    struct clr_route route = {.sink = {.take = look_for_hidden_bytes, .context = &search},
+                              .filter = clr_patches_start(stepping->patches)};
+    int status = clr_ops_walk(stepping->playback.ops, route, err);
+
+    stepping->uses_hidden_bytes = search.has_found;
+    clr_object_table_free(search.released);
+    return status;
+}
+
 int clr_serve_start_stepping(struct clr_server *server,
                              const struct clr_start_stepping_message *request,
                              struct clr_error *err)
@@ -154,7 +192,9 @@ int clr_serve_start_stepping(struct clr_server *server,
         return -1;
     stepping->launches = server->catalog.summary.launches;
     clr_channel_note_gaps(&server->catalog.summary);
-    return clr_check_replayable(server->device, server->ops, stepping->patches, err);
+    if (clr_check_replayable(server->device, server->ops, stepping->patches, err) < 0)
+        return -1;
+    return find_hidden_bytes(stepping, err);
 }
 
 int clr_serve_run_to(struct clr_server *server, const struct clr_run_to_message *request,
@@ -182,7 +222,7 @@ static void send_memory(const struct clr_memory *memory, const char *name, const
                                                .id = memory->object.id,
                                                .kind = "buffer",
                                                .type = type,
-                                               .size = memory->size};
+                                               .size = clr_whole_size(memory)};
 
     if (memory->image.type)
         object.kind = "image";
@@ -246,7 +286,7 @@ static int share_memory(struct clr_server *server, struct clr_memory *memory, st
     g_autofree void *bytes =
         clr_executor_fetch_as_recorded(stepping->playback.executor, memory, err);
 
-    return bytes ? clr_server_share(server, bytes, memory->size, err) : -1;
+    return bytes ? clr_server_share(server, bytes, clr_whole_size(memory), err) : -1;
 }
 
 int clr_serve_read_memory(struct clr_server *server, const struct clr_read_memory_message *request,
@@ -264,14 +304,15 @@ int clr_serve_write_memory(struct clr_server *server,
     struct clr_executor *executor = stepping->playback.executor;
     struct clr_memory *memory = find_memory(stepping, request->name, err);
     const void *given = memory ? clr_shared_memory_map(&server->shared, request->size, err) : NULL;
+    size_t size = memory ? clr_whole_size(memory) : 0;
     g_autofree char *bytes = NULL;
 
     if (!given)
         return -1;
-    if (request->offset > memory->size || request->size > memory->size - request->offset)
+    if (request->offset > size || request->size > size - request->offset)
         return clr_fail(err, CLR_BAD_INPUT, "%s has %zu bytes, so %zu from byte %zu on do not fit",
-                        request->name, memory->size, request->size, request->offset);
-    if (request->size == memory->size)
+                        request->name, size, request->size, request->offset);
+    if (request->size == size)
         return clr_executor_store(executor, memory, given, err);
     bytes = clr_executor_fetch_as_recorded(executor, memory, err);
     if (!bytes)
@@ -288,7 +329,7 @@ static bool has_only_visible_state(const struct stepping *stepping)
                                  clr_memory_owner(stepping->memories->pdata[i]))
                 ->released)
             return false;
-    return !stepping->has_hidden_state && !stepping->unfinished_reads;
+    return !stepping->uses_hidden_bytes && !stepping->has_hidden_state && !stepping->unfinished_reads;
 }
 
 /* A snapshot has the bytes of each memory object that is no view of another. */
@@ -326,7 +367,7 @@ int clr_serve_restore(struct clr_server *server, const struct clr_restore_messag
         if (memory->parent)
             continue;
         status = clr_executor_store(stepping->playback.executor, memory, next, err);
-        next += clr_shared_memory_room(memory->size);
+        next += clr_shared_memory_room(clr_whole_size(memory));
     }
     return status;
 }
