@@ -134,11 +134,17 @@ static int check_files(const struct clr_arguments *arguments, const GArray *file
     return status;
 }
 
-int clr_check_option_files(const struct clr_arguments *arguments, struct clr_error *err)
+int clr_check_option_files_with(const struct clr_arguments *arguments, struct clr_file_uses *others,
+                                struct clr_error *err)
 {
     g_autoptr(GArray) files = list_files(arguments);
 
-    return check_files(arguments, files, clr_file_uses_new(), err);
+    return check_files(arguments, files, others, err);
+}
+
+int clr_check_option_files(const struct clr_arguments *arguments, struct clr_error *err)
+{
+    return clr_check_option_files_with(arguments, clr_file_uses_new(), err);
 }
 
 static bool names_standard_output(const struct named_file *file)

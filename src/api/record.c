@@ -4,6 +4,15 @@
 #include "api/objects.h"
 #include "api/option_files.h"
 
+static int check_files(const struct clr_arguments *view, const char *log, struct clr_error *err)
+{
+    struct clr_file_uses *others = clr_file_uses_new();
+
+    if (log)
+        clr_uses_write(others, "`log`", log, CLR_FILE_LOG);
+    return clr_check_option_files_with(view, others, err);
+}
+
 struct clr_record_result *clr_record(const struct clr_record_options *options,
                                      struct clr_error *err)
 {
@@ -21,7 +30,7 @@ struct clr_record_result *clr_record(const struct clr_record_options *options,
     shared.patches = own.patches;
     view.program = own.program;
     clr_begin_call();
-    if (clr_check_option_files(&view, err) == 0)
+    if (check_files(&view, own.log, err) == 0)
         result = clr_record_program(&own, err);
     clr_end_call();
     return result;

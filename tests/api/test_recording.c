@@ -215,6 +215,20 @@ static int enter_folder(void **state)
     return !mkdtemp(folder) || chdir(folder) < 0 || setenv("TMPDIR", folder, true) < 0;
 }
 
+static void lets_no_log_replace_a_trace(void **state)
+{
+    (void)state;
+    options.program = TEXTS(HEAT);
+    options.output = "kept";
+    clr_record_result_free(clr_record(&options, &err));
+    options.log = "kept";
+    assert_null(clr_record(&options, &err));
+    options.output = "other.cltrace";
+    assert_null(clr_record(&options, &err));
+    assert_non_null(strstr(err.message, "would replace a trace"));
+    check_trace("kept", STEPS, 0.25);
+}
+
 static int remove_folder(void **state)
 {
     (void)state;
@@ -229,6 +243,7 @@ int main(void)
         TEST(records_each_process_with_patches),
         TEST(tells_of_a_patch_that_matches_nothing),
         TEST(refuses_before_it_starts),
+        TEST(lets_no_log_replace_a_trace),
         TEST(stops_on_a_timeout_or_an_interruption),
         TEST(leaves_the_callers_children_and_signals_alone),
         TEST(recovers_what_a_killed_recorder_left),

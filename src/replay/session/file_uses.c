@@ -287,6 +287,8 @@ static const char *advice_for(enum clr_file_kind kind)
         return "XML; end the name in .xml";
     case CLR_FILE_RESULTS:
         return "CSV; end the name in .csv";
+    case CLR_FILE_LOG:
+        return "what the program prints; end the name in .log";
     default:
         return "JSON; end the name in .json";
     }

@@ -33,6 +33,7 @@ static int find_loader(char path[PATH_MAX], struct clr_error *err)
     static const char *const folders[] = {CLR_LOADER_DIR, "/usr/lib64", "/usr/lib",
                                           "/usr/local/lib"};
     const char *chosen = g_getenv(CLR_LOADER_VARIABLE);
+    struct clr_error ignored;
 
     if (chosen && *chosen) {
         if (realpath(chosen, path) && clr_inspect_loader(path) == CLR_LOADER_WITH_LAYERS)
@@ -42,7 +43,7 @@ static int find_loader(char path[PATH_MAX], struct clr_error *err)
                                             "such as libOpenCL.so.1 of ocl-icd 2.3",
                         chosen);
     }
-    if (clr_installed_file("libOpenCL.so.1", path, err) == 0)
+    if (clr_installed_file("libOpenCL.so.1", path, &ignored) == 0)
         return 0;
     for (size_t i = 0; i < CLR_COUNT(folders); i++) {
         g_snprintf(path, PATH_MAX, "%s/libOpenCL.so.1", folders[i]);
