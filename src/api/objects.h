@@ -9,12 +9,14 @@
 
 struct clr_trace {
     struct clr_reader *reader;
+    char *full_path;
     struct clr_trace_info info;
     GStringChunk *texts; /* It holds the texts of that. */
 };
 
 struct clr_replay {
-    char *trace; /* This is its path, or NULL. */
+    /* These are its path as messages spell it and from the root, or NULL. */
+    char *trace, *full_path;
     /* These hold a copy of the caller's options, but for the device, callback and patches. */
     struct clr_arguments *given;
     char *device;
@@ -34,6 +36,11 @@ struct clr_replay_options clr_replay_present_options(const struct clr_replay *re
 
 /* The copy has the same trace, options and patches, and no session yet. */
 struct clr_replay *clr_replay_copy(const struct clr_replay *replay, struct clr_error *err);
+
+/* Returns the path from the root, to free. */
+char *clr_full_path(const char *path);
+/* Returns a path that leads to the replay's trace, even if the working folder has changed. */
+const char *clr_replay_trace(struct clr_replay *replay);
 
 /* These do what call.h says, and resume and pause the replay's session. */
 void clr_replay_begin_call(struct clr_replay *replay);

@@ -5,6 +5,8 @@
 #include "replay/protocol/tolerance.h"
 #include "tools/sweep/summary.h"
 
+#include <unistd.h>
+
 enum { DEFAULT_TIMEOUT = 60 };
 
 const char *clr_version(void)
@@ -53,12 +55,34 @@ static int add_patch(struct clr_replay *replay, const char *patch, struct clr_er
     return 0;
 }
 
-static struct clr_replay *new_replay(const char *trace, const struct clr_replay_options *options,
+char *clr_full_path(const char *path)
+{
+    char folder[PATH_MAX];
+
+    if (*path == '/' || !getcwd(folder, sizeof folder))
+        return g_strdup(path);
+    return g_build_filename(folder, path, NULL);
+}
+
+const char *clr_replay_trace(struct clr_replay *replay)
+{
+    g_autofree char *present = replay->trace ? clr_full_path(replay->trace) : NULL;
+
+    if (g_strcmp0(present, replay->full_path) != 0) {
+        g_free(replay->trace);
+        replay->trace = g_strdup(replay->full_path);
+    }
+    return replay->trace;
+}
+
+static struct clr_replay *new_replay(const char *trace, const char *full_path,
+                                     const struct clr_replay_options *options,
                                      struct clr_error *err)
 {
     struct clr_replay *replay = g_new0(struct clr_replay, 1);
 
     replay->trace = g_strdup(trace);
+    replay->full_path = g_strdup(full_path);
     replay->given = copy_options(options);
     replay->device = g_strdup(options->device);
     replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
@@ -82,13 +106,20 @@ static struct clr_replay *new_replay(const char *trace, const struct clr_replay_
 struct clr_replay *clr_replay_new(const struct clr_trace *trace,
                                   const struct clr_replay_options *options, struct clr_error *err)
 {
-    const char *path = trace ? clr_reader_path(trace->reader) : NULL;
     struct clr_replay_options own;
+    struct clr_replay *replay;
+    const char *path;
 
-    if (clr_take_options(&own, sizeof own, options, err) < 0 ||
-        clr_check_tolerances(CLR_TOLERANCES_OF(&own), &path, path ? 1 : 0, err) < 0)
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
         return NULL;
-    return new_replay(path, &own, err);
+    replay = trace ? new_replay(clr_reader_path(trace->reader), trace->full_path, &own, err)
+                   : new_replay(NULL, NULL, &own, err);
+    if (!replay)
+        return NULL;
+    path = clr_replay_trace(replay);
+    if (clr_check_tolerances(CLR_TOLERANCES_OF(&own), &path, path ? 1 : 0, err) < 0)
+        g_clear_pointer(&replay, clr_replay_free);
+    return replay;
 }
 
 struct clr_replay_options clr_replay_present_options(const struct clr_replay *replay)
@@ -108,7 +139,7 @@ struct clr_replay *clr_replay_copy(const struct clr_replay *replay, struct clr_e
 {
     struct clr_replay_options options = clr_replay_present_options(replay);
 
-    return new_replay(replay->trace, &options, err);
+    return new_replay(replay->full_path, replay->full_path, &options, err);
 }
 
 /* A forked child has neither the session's worker nor its threads, so it cannot even free it. */
@@ -131,6 +162,7 @@ void clr_replay_free(struct clr_replay *replay)
     clr_arguments_free(replay->given);
     g_free(replay->device);
     g_free(replay->trace);
+    g_free(replay->full_path);
     g_free(replay);
 }
 
@@ -167,6 +199,7 @@ void clr_replay_unset_all(struct clr_replay *replay)
 void clr_replay_begin_call(struct clr_replay *replay)
 {
     clr_begin_call();
+    clr_replay_trace(replay);
     forget_inherited_session(replay);
     if (replay->session)
         clr_session_resume(replay->session);

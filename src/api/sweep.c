@@ -9,7 +9,7 @@ const struct clr_sweep_result *clr_replay_sweep(struct clr_replay *replay,
                                                 const struct clr_sweep_options *options,
                                                 struct clr_error *err)
 {
-    struct clr_sweep sweep = {.trace = replay->trace,
+    struct clr_sweep sweep = {.trace = clr_replay_trace(replay),
                               .settings = {.replay = clr_replay_present_options(replay)},
                               .session = replay->options,
                               .kept_session = &replay->session};

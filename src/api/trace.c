@@ -16,7 +16,8 @@ struct clr_trace *clr_trace_open(const char *path, struct clr_error *err)
     if (!reader)
         return NULL;
     trace = g_new(struct clr_trace, 1);
-    *trace = (struct clr_trace){.reader = reader, .texts = g_string_chunk_new(BUFSIZ)};
+    *trace = (struct clr_trace){
+        .reader = reader, .full_path = clr_full_path(path), .texts = g_string_chunk_new(BUFSIZ)};
     return trace;
 }
 
@@ -26,6 +27,7 @@ void clr_trace_close(struct clr_trace *trace)
         return;
     clr_reader_close(trace->reader);
     g_string_chunk_free(trace->texts);
+    g_free(trace->full_path);
     g_free(trace);
 }
 

@@ -6,10 +6,10 @@
 #include "tools/run/tool_call.h"
 
 /* Each call of this needs one of `end`. */
-static struct clr_tool_call begin(const struct clr_replay *replay)
+static struct clr_tool_call begin(struct clr_replay *replay)
 {
     clr_begin_call();
-    return (struct clr_tool_call){.trace = replay->trace,
+    return (struct clr_tool_call){.trace = clr_replay_trace(replay),
                                   .session = replay->options,
                                   .tolerances = CLR_TOLERANCES_OF(replay->given->replay),
                                   .patches = clr_texts_of_array(replay->patches),
