@@ -139,6 +139,11 @@ static int ignore_children(void)
     return 0;
 }
 
+static int change_folder(void)
+{
+    return chdir(words[1]);
+}
+
 static int worker(void)
 {
     return fprintf(answer, "%d", find_worker());
@@ -228,6 +233,7 @@ static const struct {
     CALL(fork_and_free),
     CALL(fork_and_stay),
     CALL(ignore_children),
+    CALL(change_folder),
     CALL(worker),
     CALL(start_stepping),
     CALL(run_to),

@@ -141,6 +141,28 @@ def test_a_replaced_trace_is_loaded_again():
             client.run()
 
 
+def test_a_replay_keeps_its_trace_in_another_working_folder():
+    record("warm", "mixed", 4)
+    Path("elsewhere").mkdir()
+    shutil.move("t.cltrace", "elsewhere")
+    record("warm", "mixed")
+    with Client() as client:
+        assert client.last() == mixed()
+        client("change_folder", "elsewhere")
+        assert client.last() == mixed()
+
+
+def test_a_header_that_the_driver_reads_is_read_in_each_run():
+    record("warm", "mixed")
+    headers = Path("headers").resolve()
+    headers.mkdir()
+    patches = [f"options+=-I{headers}", 'text:#define OFFSET 0=#include "offset.h"']
+    with Client(env=os.environ | {"CLREPLAY_ALLOW": str(headers)}) as client:
+        for offset in (5, 6):
+            (headers / "offset.h").write_text(f"#define OFFSET {offset}\n")
+            assert client.last(*patches) == mixed(offset=offset)
+
+
 def test_an_edit_between_runs():
     record("warm", "mixed")
     with Client() as client:

@@ -12,6 +12,8 @@ struct clr_build {
     struct clr_program *program; /* This is a copy, so that the build can outlive the original. */
     cl_program *inputs;
     bool has_run; /* An executor that is done with it may have changed its variables. */
+    bool is_patched;
+    bool reads_headers; /* The driver has read files for it that are not part of the code. */
     enum { CLR_VARIABLES_UNKNOWN, CLR_VARIABLES_ABSENT, CLR_VARIABLES_PRESENT } variables;
     enum { CLR_BUILD_NEW, CLR_BUILD_RUNNING, CLR_BUILD_DONE } state;
     uv_work_t work;

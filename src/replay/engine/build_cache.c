@@ -1,5 +1,7 @@
 #include "replay/engine/build_cache.h"
 
+#include "clc/text/directives.h"
+
 enum { MAX_KEPT_BUILDS = 256 };
 
 static guint hash_program(gconstpointer pointer)
@@ -42,6 +44,23 @@ struct clr_build *clr_find_kept_build(struct clr_device *device, const struct cl
     return build ? g_rc_box_acquire(build) : NULL;
 }
 
+/* The headers that a trace or a patch supplies are part of the code already. */
+static bool may_read_headers(const struct clr_program *program)
+{
+    struct clr_directive directive = {0};
+
+    for (guint i = 0; i < clr_input_count(program); i++)
+        if (may_read_headers(program->inputs->pdata[i]))
+            return true;
+    if (program->form != CLR_FORM_SOURCE)
+        return false;
+    directive.end = g_bytes_get_data(program->code, NULL);
+    while (clr_next_directive(&directive))
+        if (clr_directive_is(&directive, "include"))
+            return true;
+    return strstr(program->options, "-include");
+}
+
 /* Past the limit, the build that has gone unused the longest makes room. */
 void clr_keep_build(struct clr_build *build)
 {
@@ -51,8 +70,10 @@ void clr_keep_build(struct clr_build *build)
         return;
     g_queue_remove(&device->build_order, build);
     g_queue_push_tail(&device->build_order, build);
-    if (!g_hash_table_contains(device->kept_builds, build->program))
+    if (!g_hash_table_contains(device->kept_builds, build->program)) {
         g_hash_table_insert(device->kept_builds, build->program, g_rc_box_acquire(build));
+        build->reads_headers = build->is_patched && may_read_headers(build->program);
+    }
     if (device->build_order.length > MAX_KEPT_BUILDS)
         clr_forget_build(g_queue_peek_head(&device->build_order));
 }
@@ -61,4 +82,15 @@ void clr_forget_build(struct clr_build *build)
 {
     if (g_queue_remove(&build->device->build_order, build))
         g_hash_table_remove(build->device->kept_builds, build->program);
+}
+
+void clr_forget_builds_that_read_headers(struct clr_device *device)
+{
+    for (GList *link = device->build_order.head; link;) {
+        struct clr_build *build = link->data;
+
+        link = link->next;
+        if (build->reads_headers)
+            clr_forget_build(build);
+    }
 }

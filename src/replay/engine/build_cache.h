@@ -16,5 +16,7 @@ struct clr_build *clr_find_kept_build(struct clr_device *device, const struct cl
 /* These do nothing on a device that keeps no builds. */
 void clr_keep_build(struct clr_build *build);
 void clr_forget_build(struct clr_build *build);
+/* A patch may have the driver read headers from the disk, which can change between requests. */
+void clr_forget_builds_that_read_headers(struct clr_device *device);
 
 #endif

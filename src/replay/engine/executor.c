@@ -319,10 +319,10 @@ static int prepare_launch(struct clr_executor *executor, struct command *command
 {
     struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(command->op, memory)
-    if (!clr_memory_is_allocation(memory) &&
-        prepare_memory(executor, command, memory, false, err) < 0)
-        return -1;
+    CLR_EACH_MEMORY (command->op, memory)
+        if (!clr_memory_is_allocation(memory) &&
+            prepare_memory(executor, command, memory, false, err) < 0)
+            return -1;
     /* Drivers compile at a kernel's first launch, and a failure there shows only in its event. */
     command->kernel =
         clr_kernel_bind(&executor->kernels, &command->op->launch, &command->watch, err);

@@ -125,9 +125,9 @@ int clr_fences_prepare(struct clr_fences *fences, const struct clr_op *op, struc
 {
     struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(op, memory)
-    if (prepare(fences, clr_memory_owner(memory), err) < 0)
-        return -1;
+    CLR_EACH_MEMORY (op, memory)
+        if (prepare(fences, clr_memory_owner(memory), err) < 0)
+            return -1;
     return 0;
 }
 

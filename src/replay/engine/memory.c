@@ -123,7 +123,8 @@ cl_mem clr_memory_handle(struct clr_device *device, struct clr_object_table *sto
                    memory->image.type ? "an image" : "a buffer", memory->size);
         clr_device_check_call(device, creating_call(memory), status, action, err);
     } else if (memory->parent || storage->padded) {
-        /* Storages go in any order, and NVIDIA crashes if a part outlives a sub-buffer around it. */
+        /* Storages go in any order, and NVIDIA crashes if a part outlives a sub-buffer around it.
+         */
         storage->whole =
             clr_storage_of(storages, memory->parent ? memory->parent : storage->padded)->handle;
         clRetainMemObject(storage->whole);

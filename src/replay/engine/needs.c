@@ -92,9 +92,9 @@ static int check(struct needs *needs, const struct clr_op *op, struct clr_error 
 
     if (clr_allocation_of(op) && clr_check_svm(needs->device, err) < 0)
         return -1;
-    CLR_EACH_MEMORY(op, memory)
-    if (check_memory(needs, memory, err) < 0)
-        return -1;
+    CLR_EACH_MEMORY (op, memory)
+        if (check_memory(needs, memory, err) < 0)
+            return -1;
     switch (op->kind) {
     case CLR_OP_LAUNCH:
         return check_launch(needs, &op->launch, err);

@@ -45,9 +45,9 @@ static char *lack_of_op(const struct clr_device *device, const struct clr_op *op
     char *lack = clr_launch_of(op) ? clr_launch_lack(device, &op->launch, kernel) : NULL;
     const struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(op, memory)
-    if (!lack)
-        lack = lack_of_memory(device, memory);
+    CLR_EACH_MEMORY (op, memory)
+        if (!lack)
+            lack = lack_of_memory(device, memory);
     if (!lack && device->memory_needed > device->global_memory)
         lack = g_strdup_printf("%zu bytes of memory in all; this device has %zu",
                                device->memory_needed, (size_t)device->global_memory);

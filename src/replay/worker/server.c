@@ -1,5 +1,6 @@
 #include "replay/worker/server.h"
 
+#include "replay/engine/build_cache.h"
 #include "replay/engine/probes.h"
 #include "replay/engine/variables.h"
 #include "replay/worker/channel.h"
@@ -55,8 +56,10 @@ int clr_server_share(struct clr_server *server, const void *bytes, size_t size,
 
 int clr_server_check_fresh(struct clr_server *server, struct clr_error *err)
 {
-    if (!clr_device_has_used_variables(server->device))
+    if (!clr_device_has_used_variables(server->device)) {
+        clr_forget_builds_that_read_headers(server->device);
         return 0;
+    }
     server->report->needs_fresh_worker = true;
     return clr_fail(err, CLR_CANNOT_RUN, "the worker has used program-scope variables");
 }

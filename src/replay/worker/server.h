@@ -50,7 +50,8 @@ int clr_server_share(struct clr_server *server, const void *bytes, size_t size,
 
 /* Fails, and asks the session for a fresh worker, if an executor that has been freed or restarted
  * has used program-scope variables. Not every driver lets those start anew, and a new process costs
- * less than a new build. Otherwise all builds that have run are kept from here on. */
+ * less than a new build. Otherwise the builds that have run are kept from here on, but for those
+ * whose headers may have changed. */
 int clr_server_check_fresh(struct clr_server *server, struct clr_error *err);
 
 #define CLR_DECLARE_HANDLER(KIND, name) \

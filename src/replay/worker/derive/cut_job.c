@@ -93,8 +93,7 @@ static int add_op(struct cut *cut, const struct clr_op *op, struct clr_error *er
                                                           op->transfer.output_offset};
         own.transfer.output = NULL;
     }
-    CLR_EACH_MEMORY(op, memory)
-    {
+    CLR_EACH_MEMORY (op, memory) {
         struct clr_memory *owner = clr_memory_owner(memory);
 
         if (clr_executor_storage(cut->executor, owner)->defined &&

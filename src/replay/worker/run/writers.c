@@ -81,8 +81,8 @@ static bool may_change(struct watch *watch, const struct clr_op *op)
     struct clr_access access;
     struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(op, memory)
-    recognise(watch, memory);
+    CLR_EACH_MEMORY (op, memory)
+        recognise(watch, memory);
     CLR_EACH_ACCESS (op, access)
         if (access.writes && watch->memory && access.root == watch->memory->root)
             return true;

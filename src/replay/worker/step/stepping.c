@@ -53,8 +53,8 @@ static void add_memories(struct stepping *stepping, const struct clr_op *op)
 {
     struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(op, memory)
-    add_memory(stepping, memory);
+    CLR_EACH_MEMORY (op, memory)
+        add_memory(stepping, memory);
 }
 
 static enum clr_op_choice before_op(void *context, const struct clr_op *op, struct clr_error *err)
@@ -329,7 +329,8 @@ static bool has_only_visible_state(const struct stepping *stepping)
                                  clr_memory_owner(stepping->memories->pdata[i]))
                 ->released)
             return false;
-    return !stepping->uses_hidden_bytes && !stepping->has_hidden_state && !stepping->unfinished_reads;
+    return !stepping->uses_hidden_bytes && !stepping->has_hidden_state &&
+           !stepping->unfinished_reads;
 }
 
 /* A snapshot has the bytes of each memory object that is no view of another. */

@@ -65,8 +65,7 @@ static bool serves(const struct clr_common_work *work, const struct clr_plan *pl
         if (!is_same_op(work->ops->pdata[i], op_at(plan, i), kept))
             return false;
     for (guint i = plan->common; (op = op_at(plan, i)); i++) {
-        CLR_EACH_MEMORY(op, memory)
-        {
+        CLR_EACH_MEMORY (op, memory) {
             struct clr_memory *old = g_hash_table_lookup(kept, memory);
 
             if (!can_use(work, old ? old : memory, i >= plan->prologue->len && clr_launch_of(op)))
@@ -101,8 +100,7 @@ static GHashTable *find_last_uses(const struct clr_plan *plan)
     struct clr_memory *memory;
 
     for (guint i = 0; (op = op_at(plan, i)); i++) {
-        CLR_EACH_MEMORY(op, memory)
-        {
+        CLR_EACH_MEMORY (op, memory) {
             for (struct clr_memory *part = memory; part; part = part->parent)
                 if (i < plan->common)
                     g_hash_table_insert(last_uses, part, GUINT_TO_POINTER(i + 1));
@@ -136,8 +134,7 @@ void clr_common_work_keep(struct clr_common_work *work, struct clr_op *op)
     struct clr_memory *memory;
 
     g_ptr_array_add(work->ops, op);
-    CLR_EACH_MEMORY(op, memory)
-    {
+    CLR_EACH_MEMORY (op, memory) {
         for (const struct clr_memory *part = memory; part; part = part->parent)
             if (g_hash_table_lookup(work->last_uses, part) == GUINT_TO_POINTER(work->ops->len))
                 clr_executor_drop(work->executor, part);

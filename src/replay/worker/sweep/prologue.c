@@ -46,9 +46,9 @@ static void find_images(struct guarding *guarding, const GPtrArray *ops)
     struct clr_memory *memory;
 
     for (guint i = 0; i < ops->len; i++)
-        CLR_EACH_MEMORY(ops->pdata[i], memory)
-    if (memory->image.type)
-        g_hash_table_add(guarding->under_images, clr_memory_owner(memory));
+        CLR_EACH_MEMORY (ops->pdata[i], memory)
+            if (memory->image.type)
+                g_hash_table_add(guarding->under_images, clr_memory_owner(memory));
 }
 
 /* Says whether the buffer has room for guards. */
