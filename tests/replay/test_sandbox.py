@@ -238,6 +238,24 @@ def test_a_worker_that_takes_too_much_memory(who):
     assert "raise it with --memory-limit" in last_message(done)
 
 
+def test_a_point_that_takes_too_much_memory_costs_only_itself():
+    record("warm", "mixed")
+    sizes = "--vary=blend@0.table=zeros:256,zeros:900000000,zeros:512"
+    _, rows = sweep(sizes, "--memory-limit=600M", code=1)
+    assert [row["status"] == "ok" for row in rows] == [True, False, True]
+    assert "--memory-limit" in rows[1]["status"]
+
+
+def test_a_layer_that_is_given_by_name_gets_its_variables():
+    env = {
+        "OPENCL_LAYERS": LAYER.name,
+        "LD_LIBRARY_PATH": str(LAYER.parent),
+        "PRY_MEMORY": "worker",
+    }
+    done = clreplay("run", HEAT, "--memory-limit=500M", env=os.environ | env, code=125)
+    assert "raise it with --memory-limit" in last_message(done)
+
+
 def test_no_process_outlives_its_worker():
     env = os.environ | {"OPENCL_LAYERS": str(LAYER), "PRY_MEMORY": "nobody"}
     clreplay("run", HEAT, env=env)

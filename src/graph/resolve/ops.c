@@ -100,8 +100,7 @@ static bool add_cost(struct collection *collection, const struct clr_op *op)
         collection->driver_bytes += EVENT_COST;
     if (op->kind == CLR_OP_BUILD)
         collection->driver_bytes += BUILD_COST;
-    CLR_EACH_MEMORY(op, memory)
-    {
+    CLR_EACH_MEMORY (op, memory) {
         const struct clr_memory *owner = clr_memory_owner(memory);
 
         if (!clr_find_entry(collection->counted, owner))

@@ -6,6 +6,7 @@
 #include "replay/session/visible_paths.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <uv.h>
 
 /* Loaders, drivers and their compilers read the variables that start so. */
@@ -68,13 +69,25 @@ static bool is_named_by_layer(const GPtrArray *layers, const char *name)
     return false;
 }
 
+static GMappedFile *map_layer(const char *name)
+{
+    g_autofree char *path = clr_find_library(name);
+    g_autofree char *pattern = g_strconcat("/usr{/local,}/lib{/*-linux-gnu,64,}/", name, NULL);
+    glob_t found = {0};
+
+    if (!path && glob(pattern, GLOB_BRACE, NULL, &found) == 0)
+        path = g_strdup(found.gl_pathv[0]);
+    globfree(&found);
+    return path ? g_mapped_file_new(path, false, NULL) : NULL;
+}
+
 static GPtrArray *map_layers(void)
 {
     g_auto(GStrv) paths = g_strsplit(clr_variable("OPENCL_LAYERS", ""), ":", 0);
     GPtrArray *layers = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref);
 
     for (char **path = paths; *path; path++) {
-        GMappedFile *layer = g_mapped_file_new(*path, false, NULL);
+        GMappedFile *layer = map_layer(*path);
 
         if (layer)
             g_ptr_array_add(layers, layer);

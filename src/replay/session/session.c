@@ -530,7 +530,8 @@ int clr_session_follow(struct clr_session *session, struct clr_listener listener
         describe_death(session, outcome);
     else
         take_report(session, &message.report, outcome);
-    session->is_spent = outcome->report.driver_failed || outcome->report.needs_fresh_worker;
+    session->is_spent = reception == CLR_WORKER_ENDED || outcome->report.driver_failed ||
+                        outcome->report.needs_fresh_worker;
     clr_grants_revoke_outputs(clr_session_grants(session));
     return 0;
 }

@@ -187,8 +187,7 @@ static void show_driver_tree(struct rules *rules, const char *folder, int levels
         show_driver_tree(rules, parent, levels_left - 1);
 }
 
-/* A bare name that LD_LIBRARY_PATH does not have is left to the system's folders. */
-static char *find_library(const char *name)
+char *clr_find_library(const char *name)
 {
     g_auto(GStrv) folders = g_strsplit(clr_variable("LD_LIBRARY_PATH", ""), ":", 0);
 
@@ -206,7 +205,7 @@ static char *find_library(const char *name)
 static void show_driver(struct rules *rules, const char *library)
 {
     enum { LEVELS = 5 };
-    g_autofree char *path = find_library(library);
+    g_autofree char *path = clr_find_library(library);
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
 
     if (!path)
@@ -222,7 +221,7 @@ static void show_libraries_named(struct rules *rules, const char *variable)
     g_auto(GStrv) names = g_strsplit(clr_variable(variable, ""), ":", 0);
 
     for (char **name = names; *name; name++) {
-        g_autofree char *path = find_library(*name);
+        g_autofree char *path = clr_find_library(*name);
 
         if (path)
             show_binary(rules, path);

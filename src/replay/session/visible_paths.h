@@ -11,4 +11,8 @@
 int clr_make_ruleset(const char *library, const char *const *readable, const char *const *writable,
                      char **search_path, struct clr_error *err);
 
+/* Returns the real path of a library that is named as for dlopen, to free. It is NULL for a bare
+ * name that LD_LIBRARY_PATH does not have. */
+char *clr_find_library(const char *name);
+
 #endif

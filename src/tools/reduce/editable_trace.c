@@ -23,8 +23,8 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
         editable->launches++;
         editable->has_allocations |= op->launch.address_space != NULL;
         editable->has_hidden_state |= op->launch.kernel->program->state != NULL;
-        CLR_EACH_MEMORY(op, memory)
-        editable->has_hidden_state |= memory->pipe.id != 0;
+        CLR_EACH_MEMORY (op, memory)
+            editable->has_hidden_state |= memory->pipe.id != 0;
     }
     if (op->queue) {
         editable->is_serial &= (!loading->queue || loading->queue == op->queue) &&

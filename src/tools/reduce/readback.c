@@ -48,8 +48,8 @@ static int write_op(void *context, struct clr_op_writer *out, const struct clr_o
     else if (clr_read_of(op))
         add_number(reads->numbers, op->transfer.output);
     else if (!clr_op_has_transfer(op))
-        CLR_EACH_MEMORY(op, memory)
-    add_owner(reads, memory);
+        CLR_EACH_MEMORY (op, memory)
+            add_owner(reads, memory);
     return clr_op_writer_add(out, op, err);
 }
 

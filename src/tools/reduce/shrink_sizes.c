@@ -73,9 +73,9 @@ static bool uses(const struct clr_op *op, const struct clr_memory *buffer)
 {
     struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(op, memory)
-    if (memory->root == buffer)
-        return true;
+    CLR_EACH_MEMORY (op, memory)
+        if (memory->root == buffer)
+            return true;
     return clr_relayed_output(op) && op->transfer.output->place.memory == buffer->object.id;
 }
 
@@ -84,9 +84,9 @@ static bool takes_whole(const struct clr_op *op, const struct clr_memory *buffer
 {
     struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(op, memory)
-    if (memory->root == buffer && memory != buffer)
-        return false;
+    CLR_EACH_MEMORY (op, memory)
+        if (memory->root == buffer && memory != buffer)
+            return false;
     if (!clr_op_has_transfer(op))
         return true;
     return op->transfer.extent.size[0] == buffer->size &&
@@ -167,10 +167,10 @@ static void add_buffers(GPtrArray *buffers, const struct clr_op *launch)
 {
     struct clr_memory *memory;
 
-    CLR_EACH_MEMORY(launch, memory)
-    if (buffers->len < MAX_BUFFERS && memory->root == memory && !memory->image.type &&
-        !memory->pipe.id && !g_ptr_array_find(buffers, memory, NULL))
-        g_ptr_array_add(buffers, memory);
+    CLR_EACH_MEMORY (launch, memory)
+        if (buffers->len < MAX_BUFFERS && memory->root == memory && !memory->image.type &&
+            !memory->pipe.id && !g_ptr_array_find(buffers, memory, NULL))
+            g_ptr_array_add(buffers, memory);
 }
 
 void clr_shrink_buffers(struct clr_reducer *reducer)

@@ -135,7 +135,7 @@ static int recover(struct runner *runner, const struct clr_outcome *outcome, boo
             (struct clr_numbers){runner->fatal_trials->len, (void *)runner->fatal_trials->data};
         return 0;
     }
-    if (!report->driver_failed)
+    if (!report->driver_failed && report->cause != CLR_CAUSE_LIMIT)
         return -1;
     if (!was_careful) {
         runner->careful = suspects;
