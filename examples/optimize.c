@@ -49,7 +49,8 @@ static int narrow(struct clr_replay *replay, const char *argument, double low, d
 
 int main(int argc, char **argv)
 {
-    struct clr_error err = {.code = CLR_BAD_INPUT, .message = "usage: optimize TRACE ARG LOW HIGH MEASURE TARGET"};
+    struct clr_error err = {.code = CLR_BAD_INPUT,
+                            .message = "usage: optimize TRACE ARG LOW HIGH MEASURE TARGET"};
     struct clr_trace *trace = argc == 7 ? clr_trace_open(argv[1], &err) : NULL;
     struct clr_replay *replay = trace ? clr_replay_new(trace, NULL, &err) : NULL;
     struct fit fit = {replay ? strtod(argv[6], NULL) : 0, NAN, INFINITY};
