@@ -79,7 +79,7 @@ static int read_header(const unsigned char *bytes, size_t size, struct clr_array
                                                           : (enum clr_family)descr[1],
                                         strtoul(descr + 2, NULL, 10) / storage->parts);
     }
-    if (!array->scalar)
+    if (!descr || !array->scalar)
         return clr_fail(err, CLR_BAD_INPUT,
                         "its elements are not plain integers or floats; write the array with "
                         "tofile() to give its raw bytes");

@@ -141,8 +141,9 @@ static struct clr_number largest_error(const struct clr_values *values)
 static struct clr_number median_time(const struct clr_values *values)
 {
     const uint64_t *times = values->nanoseconds;
+    uint64_t middle_two = times[(values->count - 1) / 2] + times[values->count / 2];
 
-    return real((double)(times[(values->count - 1) / 2] + times[values->count / 2]) / 2e9);
+    return real((double)middle_two / 2e9);
 }
 
 static struct clr_number spread(const struct clr_values *values)

@@ -16,8 +16,10 @@ static const char *read_word(const char *at, char word[CLR_MAX_DIRECTIVE])
     char quote = '\0';
 
     for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
-        if (quote ? *at == quote : *at == '"' || *at == '\'')
-            quote = quote ? '\0' : *at;
+        if (*at == quote)
+            quote = '\0';
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
         else if (*at != '\\' && length + 1 < CLR_MAX_DIRECTIVE)
             word[length++] = *at;
     }

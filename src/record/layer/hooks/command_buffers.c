@@ -204,7 +204,7 @@ static cl_int CL_API_CALL run(cl_uint count, cl_command_queue *queues, void *han
 
     if (!buffer)
         return record_call_name(intercepted()->name, forward_for_status());
-    entries = layer_allocate(buffer->count * sizeof *entries);
+    entries = layer_allocate(buffer->count * sizeof(struct clr_spool_entry *));
     call.handle = count && queues ? queues[0] : buffer->queue;
     call.uses = buffer->uses;
     call.use_count = buffer->count;
