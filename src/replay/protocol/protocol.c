@@ -1,5 +1,7 @@
 #include "replay/protocol/protocol.h"
 
+#include <poll.h>
+
 #include "trace/codec/pack.h"
 #include "trace/unpack.h"
 
@@ -96,4 +98,13 @@ char *clr_progress_describe(const struct clr_progress *progress)
         return g_strdup_printf("launch %zu (kernel %.*s, record %zu)", progress->launch,
                                (int)sizeof progress->kernel, progress->kernel, progress->record);
     return g_strdup_printf("%s (record %zu)", clr_op_name(progress->op), progress->record);
+}
+
+void clr_spin_until_readable(int socket, gint64 microseconds)
+{
+    struct pollfd readable = {.fd = socket, .events = POLLIN};
+    gint64 end = g_get_monotonic_time() + microseconds;
+
+    while (poll(&readable, 1, 0) == 0 && g_get_monotonic_time() < end)
+        g_thread_yield();
 }

@@ -90,6 +90,10 @@ enum clr_arrival { CLR_MESSAGE_WHOLE, CLR_MESSAGE_PARTIAL, CLR_MESSAGE_GARBLED }
 enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message,
                                   msgpack_zone *zone);
 
+/* Waking a process can take as long as a short request. So where the device leaves the CPU idle,
+ * each side first looks for the other's message for a moment, without sleeping. */
+void clr_spin_until_readable(int socket, gint64 microseconds);
+
 /* What a worker is doing, kept where the session can still read it after a crash. */
 struct clr_progress {
     _Atomic uint64_t ticks; /* The watchdog needs to see this change. */

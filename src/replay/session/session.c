@@ -287,6 +287,7 @@ const struct clr_found_device *clr_session_choose(struct clr_session *session, c
     if (status < 0)
         return NULL;
     chosen = session->chosen = &g_array_index(session->devices, struct clr_found_device, best);
+    session->host.is_cpu_idle = strcmp(chosen->facts.type, "cpu") != 0;
     session->worker = g_ptr_array_steal_index(session->starting, (guint)chosen->driver);
     g_ptr_array_set_size(session->starting, 0);
     text = g_strdup_printf("on %s (%s %s)", chosen->facts.name, chosen->facts.platform,

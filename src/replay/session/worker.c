@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { WATCHDOG_PERIOD_MS = 100, PATIENT_SECONDS = 600 };
+enum { WATCHDOG_PERIOD_MS = 100, PATIENT_SECONDS = 600, SPIN_MICROSECONDS = 1000 };
 
 struct clr_worker {
     struct clr_worker_host *host;
@@ -22,6 +22,7 @@ struct clr_worker {
 
     uint64_t last_ticks;
     double idle_seconds;
+    bool was_just_asked;
     bool is_silent; /* It has closed its socket, or nothing more that it sends can be trusted. */
     bool hung;
 };
@@ -135,6 +136,7 @@ void clr_worker_send(struct clr_worker *worker, const struct clr_message *messag
 {
     clr_message_pack(worker->unsent, message);
     worker->idle_seconds = 0;
+    worker->was_just_asked = true;
     send_what_fits(worker);
 }
 
@@ -178,6 +180,9 @@ static void wait_for_socket(struct clr_worker *worker)
                             .events = worker->unsent->len ? POLLIN | POLLOUT : POLLIN};
     gint64 start = g_get_monotonic_time();
 
+    if (worker->was_just_asked && worker->host->is_cpu_idle && !worker->unsent->len)
+        clr_spin_until_readable(worker->socket, SPIN_MICROSECONDS);
+    worker->was_just_asked = false;
     if (poll(&socket, 1, WATCHDOG_PERIOD_MS) <= 0) {
         watch(worker, g_get_monotonic_time() - start);
         worker->is_silent = worker->process->has_ended && poll(&socket, 1, 0) == 0;

@@ -11,6 +11,7 @@ struct clr_worker_host {
     double timeout;   /* A worker is hung after this many seconds without progress. */
     bool keep_stdout; /* Without this, what kernels print goes to stderr. */
     int log;          /* Unless this is -1, it is the file for all that workers print. */
+    bool is_cpu_idle; /* The chosen device is no CPU. */
     struct clr_sandbox sandbox;
     struct clr_shared_memory shared;
 

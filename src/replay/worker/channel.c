@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { USUAL_MESSAGE_SIZE = 256 };
+enum { USUAL_MESSAGE_SIZE = 256, SPIN_MICROSECONDS = 200 };
 
 /* While kernels are silenced, this is the real standard output. */
 static int saved_output = -1;
@@ -90,13 +90,15 @@ void clr_channel_note_gaps(const struct clr_summary *summary)
         clr_channel_note("the trace is incomplete: %s", summary->cut_short);
 }
 
-bool clr_channel_next(struct clr_message *message, msgpack_zone *zone)
+bool clr_channel_next(struct clr_message *message, msgpack_zone *zone, bool spins)
 {
     static GByteArray *bytes;
     enum clr_arrival arrival;
 
     if (!bytes)
         bytes = g_byte_array_new();
+    if (spins && !bytes->len)
+        clr_spin_until_readable(CLR_CHANNEL_FD, SPIN_MICROSECONDS);
     while ((arrival = clr_message_take(bytes, message, zone)) == CLR_MESSAGE_PARTIAL) {
         guint8 chunk[64 << 10];
         ssize_t count = TEMP_FAILURE_RETRY(read(CLR_CHANNEL_FD, chunk, sizeof chunk));

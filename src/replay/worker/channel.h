@@ -23,7 +23,7 @@ void clr_channel_restore_output(void);
 void clr_channel_note_gaps(const struct clr_summary *summary);
 
 /* Waits for a message, which lives as long as the zone. Returns false once the session has ended.
- */
-bool clr_channel_next(struct clr_message *message, msgpack_zone *zone);
+ * For `spins`, see clr_spin_until_readable. */
+bool clr_channel_next(struct clr_message *message, msgpack_zone *zone, bool spins);
 
 #endif

@@ -81,7 +81,8 @@ int main(int argc, char **argv)
     do {
         if (server.zone == server.state_zone)
             server.zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    } while (clr_channel_next(&request, server.zone) && serve(&server, &request));
+    } while (clr_channel_next(&request, server.zone, server.device && !server.device->is_cpu) &&
+             serve(&server, &request));
     /* Drivers' exit handlers are slow at best. */
     _exit(CLR_OK);
 }
