@@ -52,6 +52,7 @@ static bool serve(struct clr_server *server, const struct clr_message *request)
     }
     clr_channel_restore_output();
     clr_channel_send(&message);
+    server->report = NULL;
     return status == 0 || !(request->sets_up || message.report.driver_failed);
 }
 

@@ -313,29 +313,30 @@ static struct suspect *find_suspect(const struct clr_checker *checker,
     return g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number));
 }
 
-static void check_differing_output(struct check check, const struct clr_executor *executor)
+static void check_differing_output(struct check *check, const struct clr_executor *executor)
 {
-    struct clr_checker *checker = check.checker;
+    struct clr_checker *checker = check->checker;
     g_autofree unsigned char *wrong = NULL;
 
-    if (check.is_patched) {
+    if (check->is_patched) {
         checker->differing++;
         return;
     }
-    check.wrong = wrong = g_malloc(check.arrays.size);
-    check.comparator = clr_comparator_for(&checker->tolerances, checker->probes, check.output);
-    if (check.is_digest && clr_comparator_is_lenient(&check.comparator)) {
-        leave_undecided(&check, "a digest can take no tolerance, and cannot leave padding out; "
-                                "record without --outputs hash");
+    wrong = g_malloc(check->arrays.size);
+    check->wrong = wrong;
+    check->comparator = clr_comparator_for(&checker->tolerances, checker->probes, check->output);
+    if (check->is_digest && clr_comparator_is_lenient(&check->comparator)) {
+        leave_undecided(check, "a digest can take no tolerance, and cannot leave padding out; "
+                               "record without --outputs hash");
         return;
     }
-    if (check.is_digest)
-        check.comparator =
+    if (check->is_digest)
+        check->comparator =
             (struct clr_comparator){.scalar = clr_scalar_find(CLR_UNSIGNED, sizeof(uint64_t))};
     if (checker->pass == CLR_PASS_FIRST)
-        check_in_first_pass(&check, executor);
+        check_in_first_pass(check, executor);
     else
-        check_suspect(&check, find_suspect(checker, check.output));
+        check_suspect(check, find_suspect(checker, check->output));
 }
 
 /* Nearly all outputs are equal, and need no second copy in memory to show it. */
@@ -388,6 +389,6 @@ enum clr_result_match clr_check_result(struct clr_checker *checker,
     check.arrays.expected = recorded = clr_reader_load(checker->reader, &result->data, err);
     if (!recorded)
         return CLR_RESULT_UNREADABLE;
-    check_differing_output(check, executor);
+    check_differing_output(&check, executor);
     return CLR_RESULT_CHANGED;
 }
