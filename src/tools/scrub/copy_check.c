@@ -20,7 +20,7 @@ static bool agrees(const struct clr_copy_check *check, const struct clr_device_r
     struct clr_arrays arrays = {.actual = actual, .expected = expected, .size = size};
     struct clr_comparator comparator;
 
-    if (!expected || !actual)
+    if (!output || !expected || !actual)
         return !output && !other_output;
     /* Memory that no kernel has had yet holds only what the host put there. */
     if ((!output->origin.program && !check->first->has_allocations) ||
