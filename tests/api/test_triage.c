@@ -43,8 +43,10 @@ static void open_replay(const char *path)
 /* Returns the result's JSON, which lasts until the next call. */
 static json_t *expect(const struct clr_triage_result *result, const char *status, int code)
 {
-    if (!result)
+    if (!result) {
         fail_msg("%s", err.message);
+        return NULL;
+    }
     assert_string_equal(result->status, status);
     assert_int_equal(result->code, code);
     json_decref(parsed);

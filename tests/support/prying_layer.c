@@ -17,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
@@ -191,10 +192,11 @@ static void take_memory(const char *who)
     enum { SIZE = 1 << 30 };
 
     if (strcmp(who, "worker") == 0 || fork() == 0) {
-        char *volatile bytes = strcmp(who, "nobody") == 0 ? NULL : malloc(SIZE);
+        int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
 
-        if (bytes)
-            memset(bytes, 1, SIZE);
+        if (strcmp(who, "nobody") != 0 &&
+            mmap(NULL, SIZE, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
+            _exit(1);
         sleep(100);
         _exit(0);
     }
