@@ -65,15 +65,19 @@ static bool may_read_headers(const struct clr_program *program)
 void clr_keep_build(struct clr_build *build)
 {
     struct clr_device *device = build->device;
+    struct clr_build *kept;
 
     if (!device->kept_builds)
         return;
-    g_queue_remove(&device->build_order, build);
-    g_queue_push_tail(&device->build_order, build);
-    if (!g_hash_table_contains(device->kept_builds, build->program)) {
-        g_hash_table_insert(device->kept_builds, build->program, g_rc_box_acquire(build));
-        build->reads_headers = build->is_patched && may_read_headers(build->program);
+    /* An equal build may be there already, and then stays. */
+    kept = g_hash_table_lookup(device->kept_builds, build->program);
+    if (!kept) {
+        kept = g_rc_box_acquire(build);
+        kept->reads_headers = kept->is_patched && may_read_headers(kept->program);
+        g_hash_table_insert(device->kept_builds, kept->program, kept);
     }
+    g_queue_remove(&device->build_order, kept);
+    g_queue_push_tail(&device->build_order, kept);
     if (device->build_order.length > MAX_KEPT_BUILDS)
         clr_forget_build(g_queue_peek_head(&device->build_order));
 }
