@@ -432,8 +432,8 @@ static GByteArray *image_of_graph(void)
         append_object(bytes, clr_read_of(op), sizeof(struct clr_output));
         for (size_t j = 0; j < clr_op_argument_count(op); j++)
             append_object(bytes, &op->launch.args[j], sizeof(struct clr_value));
-        CLR_EACH_MEMORY(op, memory)
-        append_object(bytes, memory, sizeof *memory);
+        CLR_EACH_MEMORY (op, memory)
+            append_object(bytes, memory, sizeof *memory);
     }
     append_object(bytes, kernel, sizeof *kernel);
     return bytes;
@@ -508,8 +508,8 @@ static void test_an_op_names_its_memory_in_order(void **state)
     add((struct clr_op){.kind = CLR_OP_CREATE, .memory = b});
     upload(a, 1);
     for (guint i = 0; i < ops->len; i++)
-        CLR_EACH_MEMORY(ops->pdata[i], memory)
-    assert_ptr_equal(memory, count < CLR_COUNT(expected) ? expected[count++] : NULL);
+        CLR_EACH_MEMORY (ops->pdata[i], memory)
+            assert_ptr_equal(memory, count < CLR_COUNT(expected) ? expected[count++] : NULL);
     assert_int_equal(count, CLR_COUNT(expected));
 }
 

@@ -139,8 +139,8 @@ static int note_indexes(void *highest, const struct clr_op *op, struct clr_error
     const struct clr_memory *memory;
 
     (void)unused;
-    CLR_EACH_MEMORY(op, memory)
-    *(unsigned *)highest = MAX(*(unsigned *)highest, memory->object.index);
+    CLR_EACH_MEMORY (op, memory)
+        *(unsigned *)highest = MAX(*(unsigned *)highest, memory->object.index);
     return 0;
 }
 
