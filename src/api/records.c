@@ -87,6 +87,23 @@ static json_t *params_json(const struct clr_params *params)
     return list;
 }
 
+static json_t *values_json(const struct clr_call_values *values)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < values->count; i++) {
+        const struct clr_call_value *value = &values->items[i];
+
+        if (value->form == CLR_IS_NUMBER)
+            json_array_append_new(list, json_integer((json_int_t)value->number));
+        else if (value->form == CLR_IS_LIST)
+            json_array_append_new(list, numbers_json(value->items, value->number));
+        else
+            json_array_append_new(list, hex_json(value->bytes, value->number));
+    }
+    return list;
+}
+
 static json_t *field_json(const struct clr_field *field, const void *value)
 {
     const struct clr_numbers *numbers = value;
@@ -109,6 +126,8 @@ static json_t *field_json(const struct clr_field *field, const void *value)
         return args_json(value);
     case CLR_AS_PARAMS:
         return params_json(value);
+    case CLR_AS_VALUES:
+        return values_json(value);
     }
     return NULL;
 }

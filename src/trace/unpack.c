@@ -212,6 +212,39 @@ static bool unpack_params(msgpack_object_array list, struct clr_params *params, 
     return is_valid;
 }
 
+static bool unpack_call_value(const msgpack_object *item, struct clr_call_value *value,
+                              msgpack_zone *zone)
+{
+    struct clr_numbers list;
+
+    *value = (struct clr_call_value){.form = CLR_IS_NUMBER};
+    if (item->type == MSGPACK_OBJECT_BIN) {
+        *value = (struct clr_call_value){.form = CLR_IS_BYTES,
+                                         .number = item->via.bin.size,
+                                         .bytes = item->via.bin.size ? item->via.bin.ptr : ""};
+        return true;
+    }
+    if (item->type != MSGPACK_OBJECT_ARRAY)
+        return unpack_uint(item, &value->number);
+    if (!unpack_numbers(item->via.array, &list, zone))
+        return false;
+    *value =
+        (struct clr_call_value){.form = CLR_IS_LIST, .number = list.count, .items = list.items};
+    return true;
+}
+
+static bool unpack_values(msgpack_object_array list, struct clr_call_values *values,
+                          msgpack_zone *zone)
+{
+    struct clr_call_value *items = msgpack_zone_malloc(zone, list.size * sizeof *items);
+    bool is_valid = items;
+
+    *values = (struct clr_call_values){list.size, items};
+    for (size_t i = 0; is_valid && i < list.size; i++)
+        is_valid = unpack_call_value(&list.ptr[i], &items[i], zone);
+    return is_valid;
+}
+
 bool clr_unpack_field(const msgpack_object *item, const struct clr_field *field, void *owner,
                       msgpack_zone *zone)
 {
@@ -237,6 +270,8 @@ bool clr_unpack_field(const msgpack_object *item, const struct clr_field *field,
         return is_list && unpack_args(item->via.array, value, zone);
     case CLR_AS_PARAMS:
         return is_list && unpack_params(item->via.array, value, zone);
+    case CLR_AS_VALUES:
+        return is_list && unpack_values(item->via.array, value, zone);
     }
     return false;
 }

@@ -76,6 +76,23 @@ static void pack_params(msgpack_packer *packer, const struct clr_params *params)
     }
 }
 
+static void pack_values(msgpack_packer *packer, const struct clr_call_values *values)
+{
+    msgpack_pack_array(packer, values->count);
+    for (size_t i = 0; i < values->count; i++) {
+        const struct clr_call_value *value = &values->items[i];
+
+        if (value->form == CLR_IS_NUMBER) {
+            msgpack_pack_uint64(packer, value->number);
+        } else if (value->form == CLR_IS_BYTES) {
+            clr_pack_bytes(packer, value->bytes, value->number);
+        } else {
+            msgpack_pack_array(packer, value->number);
+            pack_numbers(packer, value->items, value->number);
+        }
+    }
+}
+
 __attribute__((always_inline)) static inline void
 pack_field(msgpack_packer *packer, enum clr_encoding encoding, const void *value, size_t size)
 {
@@ -109,6 +126,9 @@ pack_field(msgpack_packer *packer, enum clr_encoding encoding, const void *value
         break;
     case CLR_AS_PARAMS:
         pack_params(packer, value);
+        break;
+    case CLR_AS_VALUES:
+        pack_values(packer, value);
         break;
     }
 }

@@ -56,7 +56,15 @@
     K(REVISION,     revision,     false) \
     K(PATCH,        patch,        false) \
     K(MAPPED,       mapped,       false) \
-    K(UNWATCHED,    unwatched,    false)
+    K(UNWATCHED,    unwatched,    false) \
+    K(THREAD,       thread,       false) \
+    K(CALL,         call,         false) \
+    K(RETURNED,     returned,     false) \
+    K(CALLBACK,     callback,     false) \
+    K(LEAVE,        leave,        false) \
+    K(SEEN_DEVICE,  seen_device,  false) \
+    K(LIMITS,       limits,       false) \
+    K(PRINTED,      printed,      false)
 
 /* The kinds marked true above are commands: these fields come before their own. */
 #define CLR_FIELDS_command(F)      F(uint, queue) F(uint, event) F(numbers, waits)
@@ -68,7 +76,7 @@
 #define CLR_FIELDS_unrecorded(F)   F(text, call)
 #define CLR_FIELDS_rejected(F)     F(text, call)
 #define CLR_FIELDS_context(F)      F(uint, id) F(text, platform) F(text, device) F(text, driver) \
-                                   F(uint, memory) F(uint, zeroed)
+                                   F(uint, memory) F(uint, zeroed) F(numbers, devices)
 #define CLR_FIELDS_queue(F)        F(uint, id) F(uint, context) F(uint, properties) \
                                    F(uint, device)
 #define CLR_FIELDS_buffer(F)       F(uint, id) F(uint, context) F(uint, flags) F(uint, size)
@@ -88,7 +96,8 @@
 #define CLR_FIELDS_kernel(F)       F(uint, id) F(uint, program) F(text, name) F(params, params)
 #define CLR_FIELDS_bad_argument(F) F(uint, kernel) F(uint, index) F(uint, size) F(uint, no_pointer)
 #define CLR_FIELDS_release(F)      F(uint, id)
-#define CLR_FIELDS_launch(F)       F(uint, kernel) F(args, args) F(range, range)
+#define CLR_FIELDS_launch(F)       F(uint, kernel) F(args, args) F(range, range) F(uint, object) \
+                                   F(uint, sets) F(uint, has_offset)
 #define CLR_FIELDS_write(F)        F(uint, id) F(place, to) F(extent, extent) F(uint, blocking) \
                                    F(payload, data) F(uint, relay) F(uint, relay_offset)
 #define CLR_FIELDS_read(F)         F(uint, id) F(place, from) F(extent, extent) F(uint, blocking)
@@ -127,6 +136,14 @@
 #define CLR_FIELDS_patch(F)        F(text, text)
 #define CLR_FIELDS_mapped(F)       F(uint, map) F(payload, data) F(uint, is_digest)
 #define CLR_FIELDS_unwatched(F)    F(uint, memory)
+#define CLR_FIELDS_thread(F)       F(uint, id)
+#define CLR_FIELDS_call(F)         F(text, function) F(values, values)
+#define CLR_FIELDS_returned(F)     F(sint, outcome) F(values, values)
+#define CLR_FIELDS_callback(F)     F(uint, of) F(sint, outcome)
+#define CLR_FIELDS_leave(F)        F(uint, thread)
+#define CLR_FIELDS_seen_device(F)  F(uint, id) F(uint, platform) F(uint, parent) F(text, name)
+#define CLR_FIELDS_limits(F)       F(uint, device) F(values, values)
+#define CLR_FIELDS_printed(F)      F(payload, data)
 /* clang-format on */
 
 #define CLR_NVIDIA_PLATFORM "NVIDIA CUDA"
@@ -136,6 +153,7 @@
 
 enum {
     CLR_NEVER_RETURNED = 1, /* the status of a call inside which the process ended */
+    CLR_RETURNS_LATER = 2,  /* the status of a `call` whose outcome is in a `returned` record */
     CLR_MAX_PARAMS = 4096,
     CLR_DIGEST_SIZE = 16,
 };

@@ -68,6 +68,23 @@ struct clr_args {
     struct clr_arg *items;
 };
 
+enum clr_call_value_form { CLR_IS_NUMBER, CLR_IS_LIST, CLR_IS_BYTES };
+
+/* An argument or a result of a call. Its role in functions.h says what it means. */
+struct clr_call_value {
+    enum clr_call_value_form form;
+    uint64_t number; /* the number itself, or a count of the items or bytes */
+    union {
+        const uint64_t *items;
+        const void *bytes;
+    };
+};
+
+struct clr_call_values {
+    size_t count;
+    const struct clr_call_value *items;
+};
+
 /* What clGetKernelArgInfo says. All is empty or 0 where the driver would not tell. */
 #define CLR_FIELDS_param(F) \
     F(text, name) F(text, type) F(uint, address) F(uint, access) F(uint, qualifiers)
@@ -89,7 +106,8 @@ struct clr_params {
     T(range, struct clr_range, WORDS) \
     T(payload, struct clr_payload, PAYLOAD) \
     T(args, struct clr_args, ARGS) \
-    T(params, struct clr_params, PARAMS)
+    T(params, struct clr_params, PARAMS) \
+    T(values, struct clr_call_values, VALUES)
 
 enum clr_encoding {
     CLR_AS_UINT,
@@ -101,6 +119,7 @@ enum clr_encoding {
     CLR_AS_PAYLOAD,
     CLR_AS_ARGS,
     CLR_AS_PARAMS,
+    CLR_AS_VALUES,
 };
 
 #define CLR_DECLARE_TYPE(name, c_type, encoding) \

@@ -1,0 +1,44 @@
+/* What a replay of the calls must know of the whole trace before it starts. */
+#ifndef CLR_GRAPH_CALLS_SURVEY_H
+#define CLR_GRAPH_CALLS_SURVEY_H
+
+#include "trace/reader.h"
+
+#include <glib.h>
+
+struct clr_recorded_device {
+    uint64_t id, platform, parent;
+    const char *name; /* It is interned. */
+    bool is_used;     /* It is in a context, or a sub-device of it is. */
+};
+
+struct clr_survey {
+    bool has_calls;
+    /* NULL, or why no device can replay the calls. It is a phrase that follows "the trace has". */
+    const char *obstacle;
+    bool has_unmapped_stores; /* The host changed memory of the device's without a map. */
+    bool has_device_builds;   /* It builds one program more than once, for chosen devices. */
+    bool has_pointers;        /* It has SVM or USM. */
+    bool has_printed_text;    /* What its kernels printed was recorded, if they printed at all. */
+    bool ends_in_a_call;
+    uint64_t launches, records;
+    uint64_t svm_flags;    /* All flags of its clSVMAlloc calls are in these. */
+    uint64_t first_device; /* This is the first of its first context, or 0. */
+    GArray *devices;       /* These are struct clr_recorded_device, in the order of their ids. */
+    GHashTable *functions; /* This set has each struct clr_function that it calls with success. */
+    GHashTable *sources;   /* By a program's id, it has the GBytes of a source with includes. */
+    GHashTable *idle_programs; /* This set has the ids of those that no launch needs. */
+    GHashTable *busy_callbacks; /* This set has the ids of those that make calls. */
+};
+
+/* Whether the trace has the program's own calls. It rewinds the reader. */
+bool clr_trace_has_calls(struct clr_reader *reader);
+
+/* Reads the whole trace, unless it has no calls. Clear the survey even after a failure. */
+int clr_survey_trace(struct clr_survey *survey, struct clr_reader *reader, struct clr_error *err);
+void clr_survey_clear(struct clr_survey *survey);
+
+/* Returns NULL if the trace has no such device. */
+const struct clr_recorded_device *clr_survey_device(const struct clr_survey *survey, uint64_t id);
+
+#endif

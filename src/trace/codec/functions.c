@@ -1,0 +1,276 @@
+#include "trace/codec/functions.h"
+
+#include <CL/cl_icd.h>
+#include <string.h>
+
+/* The table names the roles without their prefix. */
+#define SHORT_NAME(NAME) NAME = CLR_ROLE_##NAME,
+enum { CLR_PARAMETER_ROLES(SHORT_NAME) };
+
+/* Many functions have these runs of parameters. */
+#define ASK QUERY, ROOM, ANSWER, ANSWER_SIZE
+#define ORDER COUNT, WAITS, NEW_EVENT
+#define STORE COMMAND_BUFFER, QUEUE, LATER_PROPERTIES
+#define SYNC COUNT, SYNC_POINTS, NEW_SYNC_POINT, NEW_COMMAND
+#define COPY_BUFFER MEMORY, MEMORY, SIZE, SIZE, SIZE
+#define COPY_RECTANGLE MEMORY, MEMORY, TRIPLE, TRIPLE, TRIPLE, SIZE, SIZE, SIZE, SIZE
+#define COPY_IMAGE MEMORY, MEMORY, TRIPLE, TRIPLE, TRIPLE
+#define COPY_FROM_IMAGE MEMORY, MEMORY, TRIPLE, TRIPLE, SIZE
+#define COPY_TO_IMAGE MEMORY, MEMORY, SIZE, TRIPLE, TRIPLE
+#define FILL_BUFFER MEMORY, PATTERN, SIZE, SIZE, SIZE
+#define FILL_IMAGE MEMORY, COLOR, TRIPLE, TRIPLE
+#define FILL_POINTER POINTER, PATTERN, SIZE, SIZE
+
+/* clang-format off */
+#define ROW(function, does, returns, ...) \
+    .name = #function, .effect = CLR_##does, .result = returns, .roles = {__VA_ARGS__}
+#define CORE(since, function, ...) \
+    {.version = (since), .slot = offsetof(cl_icd_dispatch, function), ROW(function, __VA_ARGS__)}
+#define EXTENSION(...) {ROW(__VA_ARGS__)}
+
+const struct clr_function clr_functions[] = {
+    /* Platforms and devices */
+    CORE(10, clGetPlatformIDs, DESCRIBES_MACHINE, STATUS, COUNT, PLATFORMS_OUT, COUNT_OUT),
+    CORE(10, clGetPlatformInfo, DESCRIBES_MACHINE, STATUS, PLATFORM, ASK),
+    CORE(10, clGetDeviceIDs, DESCRIBES_MACHINE, STATUS, PLATFORM, DEVICE_TYPE, COUNT, DEVICES_OUT,
+         COUNT_OUT),
+    CORE(10, clGetDeviceInfo, DESCRIBES_MACHINE, STATUS, DEVICE, ASK),
+    CORE(21, clGetDeviceAndHostTimer, DESCRIBES_MACHINE, STATUS, DEVICE, SIZE_OUT, SIZE_OUT),
+    CORE(21, clGetHostTimer, DESCRIBES_MACHINE, STATUS, DEVICE, SIZE_OUT),
+    CORE(10, clGetExtensionFunctionAddress, DESCRIBES_MACHINE, NOTHING, TEXT),
+    CORE(12, clGetExtensionFunctionAddressForPlatform, DESCRIBES_MACHINE, NOTHING, PLATFORM, TEXT),
+    CORE(10, clUnloadCompiler, DESCRIBES_MACHINE, STATUS, NOTHING),
+    CORE(12, clUnloadPlatformCompiler, DESCRIBES_MACHINE, STATUS, PLATFORM),
+    CORE(12, clCreateSubDevices, SPLITS_DEVICE, STATUS, DEVICE, PARTITION, COUNT, DEVICES_OUT,
+         COUNT_OUT),
+    CORE(12, clRetainDevice, RETAINS, STATUS, DEVICE),
+    CORE(12, clReleaseDevice, RELEASES, STATUS, DEVICE),
+
+    /* Contexts and queues */
+    CORE(10, clCreateContext, MAKES_CONTEXT, CONTEXT, CONTEXT_PROPERTIES, COUNT, DEVICES,
+         ERROR_CALLBACK, USER_DATA, ERROR),
+    CORE(10, clCreateContextFromType, MAKES_CONTEXT, CONTEXT, CONTEXT_PROPERTIES, DEVICE_TYPE,
+         ERROR_CALLBACK, USER_DATA, ERROR),
+    CORE(10, clRetainContext, RETAINS, STATUS, CONTEXT),
+    CORE(10, clReleaseContext, RELEASES, STATUS, CONTEXT),
+    CORE(10, clGetContextInfo, ASKS, STATUS, CONTEXT, ASK),
+    CORE(30, clSetContextDestructorCallback, OTHER_EFFECT, STATUS, CONTEXT, OBJECT_CALLBACK,
+         USER_DATA),
+    CORE(10, clCreateCommandQueue, OTHER_EFFECT, QUEUE, CONTEXT, DEVICE, QUEUE_FLAGS, ERROR),
+    CORE(20, clCreateCommandQueueWithProperties, OTHER_EFFECT, QUEUE, CONTEXT, DEVICE, PROPERTIES,
+         ERROR),
+    EXTENSION(clCreateCommandQueueWithPropertiesKHR, OTHER_EFFECT, QUEUE, CONTEXT, DEVICE,
+         PROPERTIES, ERROR),
+    CORE(21, clSetDefaultDeviceCommandQueue, OTHER_EFFECT, STATUS, CONTEXT, DEVICE, QUEUE),
+    CORE(10, clRetainCommandQueue, RETAINS, STATUS, QUEUE),
+    CORE(10, clReleaseCommandQueue, RELEASES, STATUS, QUEUE),
+    CORE(10, clGetCommandQueueInfo, ASKS, STATUS, QUEUE, ASK),
+    CORE(10, clFlush, OTHER_EFFECT, STATUS, QUEUE),
+    CORE(10, clFinish, FINISHES, STATUS, QUEUE),
+
+    /* Buffers, images, pipes and samplers */
+    CORE(10, clCreateBuffer, OTHER_EFFECT, MEMORY, CONTEXT, MEMORY_FLAGS, SIZE, POINTER, ERROR),
+    CORE(30, clCreateBufferWithProperties, OTHER_EFFECT, MEMORY, CONTEXT, PROPERTIES, MEMORY_FLAGS,
+         SIZE, POINTER, ERROR),
+    EXTENSION(clCreateBufferWithPropertiesINTEL, OTHER_EFFECT, MEMORY, CONTEXT, PROPERTIES,
+         MEMORY_FLAGS, SIZE, POINTER, ERROR),
+    EXTENSION(clCreateBufferNV, OTHER_EFFECT, MEMORY, CONTEXT, MEMORY_FLAGS, SIZE, SIZE, POINTER,
+         ERROR),
+    CORE(11, clCreateSubBuffer, OTHER_EFFECT, MEMORY, MEMORY, MEMORY_FLAGS, ENUM, REGION, ERROR),
+    CORE(12, clCreateImage, OTHER_EFFECT, MEMORY, CONTEXT, MEMORY_FLAGS, FORMAT, IMAGE_SHAPE,
+         POINTER, ERROR),
+    CORE(30, clCreateImageWithProperties, OTHER_EFFECT, MEMORY, CONTEXT, PROPERTIES, MEMORY_FLAGS,
+         FORMAT, IMAGE_SHAPE, POINTER, ERROR),
+    CORE(10, clCreateImage2D, OTHER_EFFECT, MEMORY, CONTEXT, MEMORY_FLAGS, FORMAT, SIZE, SIZE,
+         ROW_PITCH, POINTER, ERROR),
+    CORE(10, clCreateImage3D, OTHER_EFFECT, MEMORY, CONTEXT, MEMORY_FLAGS, FORMAT, SIZE, SIZE, SIZE,
+         ROW_PITCH, SLICE_PITCH, POINTER, ERROR),
+    CORE(20, clCreatePipe, OTHER_EFFECT, MEMORY, CONTEXT, MEMORY_FLAGS, UINT, UINT, PROPERTIES,
+         ERROR),
+    CORE(10, clRetainMemObject, RETAINS, STATUS, MEMORY),
+    CORE(10, clReleaseMemObject, RELEASES, STATUS, MEMORY),
+    CORE(11, clSetMemObjectDestructorCallback, OTHER_EFFECT, STATUS, MEMORY, OBJECT_CALLBACK,
+         USER_DATA),
+    CORE(10, clGetMemObjectInfo, ASKS, STATUS, MEMORY, ASK),
+    CORE(10, clGetImageInfo, ASKS, STATUS, MEMORY, ASK),
+    CORE(20, clGetPipeInfo, ASKS, STATUS, MEMORY, ASK),
+    CORE(10, clGetSupportedImageFormats, DESCRIBES_MACHINE, STATUS, CONTEXT, MEMORY_FLAGS, ENUM,
+         COUNT, FORMATS_OUT, COUNT_OUT),
+    CORE(10, clCreateSampler, OTHER_EFFECT, SAMPLER, CONTEXT, BOOL, ENUM, ENUM, ERROR),
+    CORE(20, clCreateSamplerWithProperties, OTHER_EFFECT, SAMPLER, CONTEXT, PROPERTIES, ERROR),
+    CORE(10, clRetainSampler, RETAINS, STATUS, SAMPLER),
+    CORE(10, clReleaseSampler, RELEASES, STATUS, SAMPLER),
+    CORE(10, clGetSamplerInfo, ASKS, STATUS, SAMPLER, ASK),
+
+    /* Programs */
+    CORE(10, clCreateProgramWithSource, OTHER_EFFECT, PROGRAM, CONTEXT, COUNT, SOURCES, SIZES,
+         ERROR),
+    CORE(10, clCreateProgramWithBinary, OTHER_EFFECT, PROGRAM, CONTEXT, COUNT, DEVICES, SIZES,
+         BINARIES, STATUSES_OUT, ERROR),
+    CORE(12, clCreateProgramWithBuiltInKernels, OTHER_EFFECT, PROGRAM, CONTEXT, COUNT, DEVICES,
+         TEXT, ERROR),
+    CORE(21, clCreateProgramWithIL, OTHER_EFFECT, PROGRAM, CONTEXT, IL, SIZE, ERROR),
+    EXTENSION(clCreateProgramWithILKHR, OTHER_EFFECT, PROGRAM, CONTEXT, IL, SIZE, ERROR),
+    CORE(22, clSetProgramSpecializationConstant, OTHER_EFFECT, STATUS, PROGRAM, UINT, SIZE, DATA),
+    CORE(22, clSetProgramReleaseCallback, OTHER_EFFECT, STATUS, PROGRAM, OBJECT_CALLBACK,
+         USER_DATA),
+    CORE(10, clBuildProgram, BUILDS, STATUS, PROGRAM, COUNT, DEVICES, TEXT, OBJECT_CALLBACK,
+         USER_DATA),
+    CORE(12, clCompileProgram, BUILDS, STATUS, PROGRAM, COUNT, DEVICES, TEXT, COUNT, PROGRAMS,
+         TEXTS, OBJECT_CALLBACK, USER_DATA),
+    CORE(12, clLinkProgram, BUILDS, PROGRAM, CONTEXT, COUNT, DEVICES, TEXT, COUNT, PROGRAMS,
+         OBJECT_CALLBACK, USER_DATA, ERROR),
+    CORE(10, clRetainProgram, RETAINS, STATUS, PROGRAM),
+    CORE(10, clReleaseProgram, RELEASES, STATUS, PROGRAM),
+    CORE(10, clGetProgramInfo, ASKS, STATUS, PROGRAM, ASK),
+    CORE(10, clGetProgramBuildInfo, ASKS, STATUS, PROGRAM, DEVICE, ASK),
+
+    /* Kernels */
+    CORE(10, clCreateKernel, OTHER_EFFECT, KERNEL, PROGRAM, TEXT, ERROR),
+    CORE(10, clCreateKernelsInProgram, OTHER_EFFECT, STATUS, PROGRAM, COUNT, KERNELS_OUT,
+         COUNT_OUT),
+    CORE(21, clCloneKernel, OTHER_EFFECT, KERNEL, KERNEL, ERROR),
+    CORE(10, clRetainKernel, RETAINS, STATUS, KERNEL),
+    CORE(10, clReleaseKernel, RELEASES, STATUS, KERNEL),
+    CORE(10, clSetKernelArg, SETS_ARGUMENT, STATUS, KERNEL, UINT, SIZE, ARGUMENT),
+    CORE(20, clSetKernelArgSVMPointer, SETS_ARGUMENT, STATUS, KERNEL, UINT, POINTER),
+    CORE(20, clSetKernelExecInfo, OTHER_EFFECT, STATUS, KERNEL, ENUM, SIZE, EXEC_INFO),
+    CORE(10, clGetKernelInfo, ASKS, STATUS, KERNEL, ASK),
+    CORE(12, clGetKernelArgInfo, ASKS, STATUS, KERNEL, UINT, ASK),
+    CORE(10, clGetKernelWorkGroupInfo, ASKS, STATUS, KERNEL, DEVICE, ASK),
+    CORE(21, clGetKernelSubGroupInfo, ASKS, STATUS, KERNEL, DEVICE, QUERY, SIZE, DATA, ROOM, ANSWER,
+         ANSWER_SIZE),
+    EXTENSION(clGetKernelSubGroupInfoKHR, ASKS, STATUS, KERNEL, DEVICE, QUERY, SIZE, DATA, ROOM,
+         ANSWER, ANSWER_SIZE),
+    CORE(10, clEnqueueNDRangeKernel, LAUNCHES, STATUS, QUEUE, KERNEL, COUNT, RANGE, RANGE, RANGE,
+         ORDER),
+    CORE(10, clEnqueueTask, LAUNCHES, STATUS, QUEUE, KERNEL, ORDER),
+    CORE(10, clEnqueueNativeKernel, ENQUEUES, STATUS, QUEUE, NATIVE_FUNCTION, USER_DATA, SIZE,
+         COUNT, MEMORIES, USER_DATA, ORDER),
+
+    /* Events */
+    CORE(11, clCreateUserEvent, OTHER_EFFECT, EVENT, CONTEXT, ERROR),
+    CORE(11, clSetUserEventStatus, SETS_EVENT, STATUS, EVENT, INT),
+    CORE(11, clSetEventCallback, OTHER_EFFECT, STATUS, EVENT, INT, EVENT_CALLBACK, USER_DATA),
+    CORE(10, clWaitForEvents, WAITS, STATUS, COUNT, WAITS),
+    CORE(10, clRetainEvent, RETAINS, STATUS, EVENT),
+    CORE(10, clReleaseEvent, RELEASES, STATUS, EVENT),
+    CORE(10, clGetEventInfo, ASKS, STATUS, EVENT, ASK),
+    CORE(10, clGetEventProfilingInfo, ASKS, STATUS, EVENT, ASK),
+    CORE(10, clEnqueueMarker, MARKS, STATUS, QUEUE, NEW_EVENT),
+    CORE(10, clEnqueueBarrier, BARS, STATUS, QUEUE),
+    CORE(10, clEnqueueWaitForEvents, BARS, STATUS, QUEUE, COUNT, WAITS),
+    CORE(12, clEnqueueMarkerWithWaitList, MARKS, STATUS, QUEUE, ORDER),
+    CORE(12, clEnqueueBarrierWithWaitList, BARS, STATUS, QUEUE, ORDER),
+
+    /* Transfers and maps */
+    CORE(10, clEnqueueReadBuffer, ENQUEUES, STATUS, QUEUE, MEMORY, BLOCKING, SIZE, SIZE, POINTER,
+         ORDER),
+    CORE(10, clEnqueueWriteBuffer, ENQUEUES, STATUS, QUEUE, MEMORY, BLOCKING, SIZE, SIZE, POINTER,
+         ORDER),
+    CORE(11, clEnqueueReadBufferRect, ENQUEUES, STATUS, QUEUE, MEMORY, BLOCKING, TRIPLE,
+         HOST_ORIGIN, TRIPLE, SIZE, SIZE, ROW_PITCH, SLICE_PITCH, POINTER, ORDER),
+    CORE(11, clEnqueueWriteBufferRect, ENQUEUES, STATUS, QUEUE, MEMORY, BLOCKING, TRIPLE,
+         HOST_ORIGIN, TRIPLE, SIZE, SIZE, ROW_PITCH, SLICE_PITCH, POINTER, ORDER),
+    CORE(10, clEnqueueReadImage, ENQUEUES, STATUS, QUEUE, MEMORY, BLOCKING, TRIPLE, TRIPLE,
+         ROW_PITCH, SLICE_PITCH, POINTER, ORDER),
+    CORE(10, clEnqueueWriteImage, ENQUEUES, STATUS, QUEUE, MEMORY, BLOCKING, TRIPLE, TRIPLE,
+         ROW_PITCH, SLICE_PITCH, POINTER, ORDER),
+    CORE(10, clEnqueueCopyBuffer, ENQUEUES, STATUS, QUEUE, COPY_BUFFER, ORDER),
+    CORE(11, clEnqueueCopyBufferRect, ENQUEUES, STATUS, QUEUE, COPY_RECTANGLE, ORDER),
+    CORE(10, clEnqueueCopyImage, ENQUEUES, STATUS, QUEUE, COPY_IMAGE, ORDER),
+    CORE(10, clEnqueueCopyImageToBuffer, ENQUEUES, STATUS, QUEUE, COPY_FROM_IMAGE, ORDER),
+    CORE(10, clEnqueueCopyBufferToImage, ENQUEUES, STATUS, QUEUE, COPY_TO_IMAGE, ORDER),
+    CORE(12, clEnqueueFillBuffer, ENQUEUES, STATUS, QUEUE, FILL_BUFFER, ORDER),
+    CORE(12, clEnqueueFillImage, ENQUEUES, STATUS, QUEUE, FILL_IMAGE, ORDER),
+    CORE(10, clEnqueueMapBuffer, ENQUEUES, POINTER, QUEUE, MEMORY, BLOCKING, MAP_FLAGS, SIZE, SIZE,
+         ORDER, ERROR),
+    CORE(10, clEnqueueMapImage, ENQUEUES, POINTER, QUEUE, MEMORY, BLOCKING, MAP_FLAGS, TRIPLE,
+         TRIPLE, SIZE_OUT, SIZE_OUT, ORDER, ERROR),
+    CORE(10, clEnqueueUnmapMemObject, ENQUEUES, STATUS, QUEUE, MEMORY, POINTER, ORDER),
+    CORE(12, clEnqueueMigrateMemObjects, ENQUEUES, STATUS, QUEUE, COUNT, MEMORIES, SIZE, ORDER),
+
+    /* Shared virtual memory */
+    CORE(20, clSVMAlloc, OTHER_EFFECT, POINTER, CONTEXT, MEMORY_FLAGS, SIZE, UINT),
+    CORE(20, clSVMFree, FREES, NOTHING, CONTEXT, POINTER),
+    CORE(20, clEnqueueSVMFree, ENQUEUES, STATUS, QUEUE, COUNT, POINTERS, FREE_CALLBACK, USER_DATA,
+         ORDER),
+    CORE(20, clEnqueueSVMMemcpy, ENQUEUES, STATUS, QUEUE, BLOCKING, POINTER, POINTER, SIZE, ORDER),
+    CORE(20, clEnqueueSVMMemFill, ENQUEUES, STATUS, QUEUE, FILL_POINTER, ORDER),
+    CORE(20, clEnqueueSVMMap, ENQUEUES, STATUS, QUEUE, BLOCKING, MAP_FLAGS, POINTER, SIZE, ORDER),
+    CORE(20, clEnqueueSVMUnmap, ENQUEUES, STATUS, QUEUE, POINTER, ORDER),
+    CORE(21, clEnqueueSVMMigrateMem, ENQUEUES, STATUS, QUEUE, COUNT, POINTERS, SIZES, SIZE, ORDER),
+
+    /* cl_intel_unified_shared_memory */
+    EXTENSION(clHostMemAllocINTEL, OTHER_EFFECT, POINTER, CONTEXT, PROPERTIES, SIZE, UINT, ERROR),
+    EXTENSION(clDeviceMemAllocINTEL, OTHER_EFFECT, POINTER, CONTEXT, DEVICE, PROPERTIES, SIZE, UINT,
+         ERROR),
+    EXTENSION(clSharedMemAllocINTEL, OTHER_EFFECT, POINTER, CONTEXT, DEVICE, PROPERTIES, SIZE, UINT,
+         ERROR),
+    EXTENSION(clMemFreeINTEL, FREES, STATUS, CONTEXT, POINTER),
+    EXTENSION(clMemBlockingFreeINTEL, FREES, STATUS, CONTEXT, POINTER),
+    EXTENSION(clGetMemAllocInfoINTEL, ASKS, STATUS, CONTEXT, POINTER, ASK),
+    EXTENSION(clSetKernelArgMemPointerINTEL, SETS_ARGUMENT, STATUS, KERNEL, UINT, POINTER),
+    EXTENSION(clEnqueueMemcpyINTEL, ENQUEUES, STATUS, QUEUE, BLOCKING, POINTER, POINTER, SIZE,
+         ORDER),
+    EXTENSION(clEnqueueMemFillINTEL, ENQUEUES, STATUS, QUEUE, FILL_POINTER, ORDER),
+    EXTENSION(clEnqueueMemsetINTEL, ENQUEUES, STATUS, QUEUE, POINTER, INT, SIZE, ORDER),
+    EXTENSION(clEnqueueMigrateMemINTEL, ENQUEUES, STATUS, QUEUE, POINTER, SIZE, SIZE, ORDER),
+    EXTENSION(clEnqueueMemAdviseINTEL, ENQUEUES, STATUS, QUEUE, POINTER, SIZE, UINT, ORDER),
+
+    /* cl_khr_command_buffer */
+    EXTENSION(clCreateCommandBufferKHR, OTHER_EFFECT, COMMAND_BUFFER, COUNT, QUEUES, PROPERTIES,
+         ERROR),
+    EXTENSION(clRetainCommandBufferKHR, RETAINS, STATUS, COMMAND_BUFFER),
+    EXTENSION(clReleaseCommandBufferKHR, RELEASES, STATUS, COMMAND_BUFFER),
+    EXTENSION(clFinalizeCommandBufferKHR, OTHER_EFFECT, STATUS, COMMAND_BUFFER),
+    EXTENSION(clGetCommandBufferInfoKHR, ASKS, STATUS, COMMAND_BUFFER, ASK),
+    EXTENSION(clEnqueueCommandBufferKHR, RUNS_COMMAND_BUFFER, STATUS, COUNT, QUEUES, COMMAND_BUFFER,
+         ORDER),
+    EXTENSION(clUpdateMutableCommandsKHR, OTHER_EFFECT, STATUS, COMMAND_BUFFER, COUNT, USER_DATA,
+         UPDATES),
+    EXTENSION(clCommandNDRangeKernelKHR, STORES_COMMAND, STATUS, COMMAND_BUFFER, QUEUE, PROPERTIES,
+         KERNEL, COUNT, RANGE, RANGE, RANGE, SYNC),
+    EXTENSION(clCommandBarrierWithWaitListKHR, STORES_COMMAND, STATUS, STORE, SYNC),
+    EXTENSION(clCommandCopyBufferKHR, STORES_COMMAND, STATUS, STORE, COPY_BUFFER, SYNC),
+    EXTENSION(clCommandCopyBufferRectKHR, STORES_COMMAND, STATUS, STORE, COPY_RECTANGLE, SYNC),
+    EXTENSION(clCommandCopyImageKHR, STORES_COMMAND, STATUS, STORE, COPY_IMAGE, SYNC),
+    EXTENSION(clCommandCopyImageToBufferKHR, STORES_COMMAND, STATUS, STORE, COPY_FROM_IMAGE, SYNC),
+    EXTENSION(clCommandCopyBufferToImageKHR, STORES_COMMAND, STATUS, STORE, COPY_TO_IMAGE, SYNC),
+    EXTENSION(clCommandFillBufferKHR, STORES_COMMAND, STATUS, STORE, FILL_BUFFER, SYNC),
+    EXTENSION(clCommandFillImageKHR, STORES_COMMAND, STATUS, STORE, FILL_IMAGE, SYNC),
+    EXTENSION(clCommandSVMMemcpyKHR, STORES_COMMAND, STATUS, STORE, POINTER, POINTER, SIZE, SYNC),
+    EXTENSION(clCommandSVMMemFillKHR, STORES_COMMAND, STATUS, STORE, FILL_POINTER, SYNC),
+};
+/* clang-format on */
+const size_t clr_function_count = CLR_COUNT(clr_functions);
+
+const struct clr_function *clr_function_find(const char *name)
+{
+    for (size_t i = 0; i < clr_function_count; i++)
+        if (strcmp(clr_functions[i].name, name) == 0)
+            return &clr_functions[i];
+    return NULL;
+}
+
+size_t clr_parameter_count(const struct clr_function *function)
+{
+    size_t count = 0;
+
+    while (count < CLR_MAX_ARGUMENTS && function->roles[count])
+        count++;
+    return count;
+}
+
+int clr_parameter_index(const struct clr_function *function, enum clr_role role)
+{
+    for (int i = 0; i < CLR_MAX_ARGUMENTS && function->roles[i]; i++)
+        if (function->roles[i] == role)
+            return i;
+    return -1;
+}
+
+bool clr_exec_info_has_pointers(uint64_t name)
+{
+    return name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL;
+}

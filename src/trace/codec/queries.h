@@ -1,0 +1,29 @@
+/* The table of what the clGet*Info functions can be asked about objects. */
+#ifndef CLR_TRACE_CODEC_QUERIES_H
+#define CLR_TRACE_CODEC_QUERIES_H
+
+#include "trace/codec/functions.h"
+
+/* Where a status or an answer must be the recorded one. */
+enum clr_strictness {
+    CLR_MAY_VARY,      /* It is a time, an address, a reference count, or about the machine. */
+    CLR_ON_OWN_DRIVER, /* On another driver a change is listed, and fails nothing. */
+    CLR_EVERYWHERE,    /* The standard fixes it. */
+};
+
+struct clr_query {
+    uint32_t number;
+    const char *name;
+    /* This is UINT, INT, BOOL, ENUM, SIZE, a kind of flags, FORMAT, TEXT, SIZES, a handle, or
+     * DEVICES. It is NOTHING for an answer that a trace must not hold, such as an address. */
+    enum clr_role role;
+    enum clr_strictness answer, size;
+};
+
+/* Returns NULL for a query of a platform or a device, and for one that the table lacks. */
+const struct clr_query *clr_query_find(uint64_t number);
+
+/* Returns the size of the query's answers, or 0 if they have no one size. */
+size_t clr_answer_size(const struct clr_query *query);
+
+#endif
