@@ -35,12 +35,15 @@ struct clr_call {
      * followed by a NUL. Unless the lengths in SOURCES add up to its size, it is one string. */
     GBytes *code;
     struct clr_numbers devices; /* The context that it makes has these. */
+    const char **kernel_names;  /* These interned names go with the ids in its KERNELS_OUT. */
     bool fixes_sub_groups;      /* Its kernel requires a size of sub-groups. */
     const char *kernel;         /* A launch has the interned name of its kernel, and its number. */
     uint64_t launch;
     bool holds_back; /* A user event is open, so a wait for its command might never end. */
     unsigned references;
-    GPtrArray *owned;
+    GPtrArray *owned; /* It has what does not fit the room. */
+    uint64_t room[16];
+    size_t room_used;
 };
 
 /* Rows in a region. The first starts at origin[0] + origin[1] * row_pitch + origin[2] *
@@ -63,7 +66,8 @@ enum clr_action_kind {
 
     /* Any thread can do the rest. */
 
-    /* Make the array `id`, of `size` zeros. The program's began `page_offset` into a page. */
+    /* Make the array `id`, of `size` zeros. One that `is_storage` of a buffer or image began
+     * `page_offset` into a page, and a faulty kernel may rely on some room around it. */
     CLR_ACTION_ALLOCATE,
     CLR_ACTION_STORE, /* Put `data` into the box of the region `id`. */
     /* The box of the region `id` holds `output`, for which the recording has `data`. That is empty
@@ -81,13 +85,17 @@ struct clr_action {
     enum clr_action_kind kind;
     uint64_t record;
     uint64_t thread; /* It is 0 if any thread can do it. */
+    uint64_t origin; /* It comes from a record of this thread. */
     struct clr_call *call;
+    bool returns_later; /* This CALL has a RETURN, unless the program exited meanwhile. */
     uint64_t id;
     int32_t status;
     size_t size, page_offset;
+    bool is_storage;
     struct clr_box box;
     struct clr_payload data;
     bool is_digest; /* The data of this CHECK is the XXH3-128 of what was recorded. */
+    bool is_unused; /* It is of memory that nothing had used, and that did not start as zeros. */
     struct clr_output *output;
 };
 
@@ -95,13 +103,18 @@ struct clr_call *clr_call_new(const struct clr_function *function);
 struct clr_call *clr_call_ref(struct clr_call *call);
 void clr_call_unref(void *call);
 
+/* Returns zeros, at least one more than asked for, that last as long as the call. */
+void *clr_call_allocate(struct clr_call *call, size_t size);
+
 /* Returns a copy whose items or bytes last as long as the call. Bytes are followed by a NUL. */
 struct clr_call_value clr_call_keep(struct clr_call *call, const struct clr_call_value *value);
 
 /* Returns its first value with this role, or one that is 0. */
 const struct clr_call_value *clr_call_value_of(const struct clr_call *call, enum clr_role role);
 
-/* Calls `visit` with the id of each object, region and command that its values name. */
+/* These call `visit` with the id of each object and region that the values name. */
+void clr_visit_ids(const struct clr_function *function, const struct clr_call_value *values,
+                   void (*visit)(void *context, uint64_t id), void *context);
 void clr_call_visit_ids(const struct clr_call *call, void (*visit)(void *context, uint64_t id),
                         void *context);
 

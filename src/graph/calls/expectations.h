@@ -13,6 +13,8 @@ enum clr_strictness clr_result_strictness(const struct clr_call *call, size_t in
 /* Whether it is a query through which the program learned that a command had ended. A replay must
  * repeat it until the command has. */
 bool clr_call_saw_completion(const struct clr_call *call);
+/* Whether it learned that the command had ended without an error. */
+bool clr_call_saw_success(const struct clr_call *call);
 
 /* These return texts to free, such as "clGetMemObjectInfo(CL_MEM_SIZE)" and "64". */
 char *clr_describe_call(const struct clr_call *call);

@@ -7,7 +7,7 @@
 #include <glib.h>
 
 /* These return NULL for a number that has no name here. The second takes a query, a key of a list
- * of properties, or any other constant from 0x900 up. */
+ * of properties, or any other constant about objects. */
 const char *clr_status_name(int64_t status);
 const char *clr_constant_name(uint64_t number);
 

@@ -24,10 +24,10 @@ struct clr_survey {
     uint64_t launches, records;
     uint64_t svm_flags;    /* All flags of its clSVMAlloc calls are in these. */
     uint64_t first_device; /* This is the first of its first context, or 0. */
-    GArray *devices;       /* These are struct clr_recorded_device, in the order of their ids. */
+    GArray *devices;       /* These are struct clr_recorded_device. */
     GHashTable *functions; /* This set has each struct clr_function that it calls with success. */
     GHashTable *sources;   /* By a program's id, it has the GBytes of a source with includes. */
-    GHashTable *idle_programs; /* This set has the ids of those that no launch needs. */
+    GHashTable *idle_programs;  /* This set has the ids of those that no launch needs. */
     GHashTable *busy_callbacks; /* This set has the ids of those that make calls. */
 };
 

@@ -6,6 +6,7 @@
 #include "graph/resolve/maps.h"
 #include "graph/resolve/memory.h"
 #include "graph/resolve/programs.h"
+#include "trace/codec/functions.h"
 
 #include <CL/cl.h>
 
@@ -225,6 +226,16 @@ static int resolve_accepted(struct clr_resolver *resolver, const struct clr_reco
     }
 }
 
+/* A call that has a record of another kind too is named by that one, which comes after it. */
+static void note_call(struct clr_resolver *resolver, const struct clr_record *record)
+{
+    const struct clr_function *function =
+        record->status == CLR_NEVER_RETURNED ? clr_function_find(record->call.function) : NULL;
+
+    if (function)
+        resolver->summary->ended_in = function->name;
+}
+
 int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *record,
                       struct clr_error *err)
 {
@@ -234,9 +245,11 @@ int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *re
         g_ptr_array_set_size(resolver->displaced, 0);
     if (record->kind == CLR_LAUNCH)
         clr_resolve_delta(resolver, &record->launch);
-    if (record->status == CLR_NEVER_RETURNED)
+    if (record->kind == CLR_CALL)
+        note_call(resolver, record);
+    else if (record->status == CLR_NEVER_RETURNED)
         resolver->summary->ended_in = clr_record_schema(record->kind)->name;
-    if (record->status < 0)
+    if (record->status < 0 && record->kind != CLR_CALL)
         resolver->summary->rejected++;
     else
         status = resolve_accepted(resolver, record, err);

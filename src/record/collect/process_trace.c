@@ -310,6 +310,10 @@ static int take_entry(struct clr_process_trace *trace, enum clr_entry_type type,
         return -1;
     if (type == CLR_ENTRY_FORK)
         return save_checkpoint(trace, ++trace->forks) || !err->code ? 0 : -1;
+    if (status == CLR_IMPLIED)
+        return 0;
+    if (status == CLR_UNDECIDED)
+        status = 0;
     if (status >= 0)
         count_record(&trace->recording, bytes, size);
     trace->ended_in_a_call |= status == CLR_NEVER_RETURNED;
@@ -358,7 +362,7 @@ static bool take_segment(struct clr_process_trace *trace, bool has_ended)
         }
         if (!has_ended)
             trace->stalled_since = trace->stalled_until = 0;
-        if (type == CLR_ENTRY_NONE ||
+        if (type == CLR_ENTRY_NONE || (status == CLR_UNDECIDED && !has_ended) ||
             trace->offset + clr_entry_span(size) + clr_entry_span(0) > trace->segment_size)
             break;
         if (trace->writer && take_entry(trace, type, entry->bytes, size, status) < 0)

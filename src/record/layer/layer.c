@@ -2,7 +2,10 @@
  * and header-only libraries, and has no threads, no signal handlers and no output on stdout.
  *
  * state/ knows the program's objects and writes records. watch/ finds the changes to memory that no
- * call shows, and live/ applies patches. hooks/ has the calls of the API, and uses all three. */
+ * call shows, and live/ applies patches. hooks/ has the calls of the API, and uses all three.
+ * calls/ lies around those hooks, and records each call as the program made it. */
+#include "record/layer/calls/calls.h"
+#include "record/layer/calls/launches.h"
 #include "record/layer/hooks/hooks.h"
 #include "record/layer/live/launches.h"
 #include "record/layer/live/programs.h"
@@ -43,10 +46,11 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)
 {
+    static cl_icd_dispatch outer;
     cl_uint count = sizeof recorded / sizeof recorded.clGetPlatformIDs;
 
     /* A second loader in the process must not take over the first one's drivers. */
-    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != recorded.clCreateContext)
+    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != outer.clCreateContext)
         record_missing("calls through a second OpenCL loader in the process");
     if (next.clGetPlatformIDs || !recorder_connect())
         return CL_INVALID_OPERATION;
@@ -60,9 +64,14 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
         hook_live_programs(&recorded);
         hook_live_launches(&recorded);
     }
+    outer = recorded;
+    if (records_calls) {
+        hook_calls(&outer);
+        hook_launch_calls(&outer);
+    }
     commands_are_watched = recorder_options->windowed;
     restore_layer_list();
     *num_entries_ret = count;
-    *layer_dispatch_ret = &recorded;
+    *layer_dispatch_ret = &outer;
     return CL_SUCCESS;
 }

@@ -84,6 +84,9 @@ enum clr_entry_type {
     CLR_ENTRY_TYPES = 8,
 };
 
+/* Only a spool has these statuses, for a clSetKernelArg that the next launch may stand for. */
+enum { CLR_UNDECIDED = CLR_RETURNS_LATER + 1, CLR_IMPLIED };
+
 struct clr_spool_entry {
     _Atomic uint32_t word;  /* size * CLR_ENTRY_TYPES + type; storing it commits the entry */
     _Atomic int32_t status; /* CLR_NEVER_RETURNED until the driver returns */

@@ -26,10 +26,11 @@ static bool all_calls_returned(struct clr_segment *segment)
     for (;;) {
         struct clr_spool_entry *entry = (void *)(segment->bytes + segment->returned_size);
         uint32_t word = atomic_load_explicit(&entry->word, memory_order_relaxed);
+        int32_t status = atomic_load_explicit(&entry->status, memory_order_acquire);
 
         if (word == CLR_ENTRY_NEXT_SEGMENT)
             return true;
-        if (atomic_load_explicit(&entry->status, memory_order_acquire) == CLR_NEVER_RETURNED)
+        if (status == CLR_NEVER_RETURNED || status == CLR_UNDECIDED)
             return false;
         segment->returned_size += clr_entry_span(word / CLR_ENTRY_TYPES);
     }
@@ -182,13 +183,29 @@ static int append_packed(void *context, const char *bytes, size_t size)
     return 0;
 }
 
+/* The collector adds up to `growth` bytes to the record. */
+static struct clr_spool_entry *append_record(struct clr_spool_writer *writer, const char *bytes,
+                                             size_t size, size_t growth)
+{
+    struct clr_spool_entry *entry = reserve(writer, size);
+
+    if (!entry)
+        return NULL;
+    memcpy(entry->bytes, bytes, size);
+    atomic_store_explicit(&entry->status, CLR_NEVER_RETURNED, memory_order_relaxed);
+    commit(writer, writer->frame_size ? CLR_ENTRY_RECORD : CLR_ENTRY_FIRST_RECORD, size);
+    writer->frame_size += size + growth;
+    if (writer->frame_size >= CLR_RECORD_FRAME_SIZE)
+        restart_deltas(writer);
+    return entry;
+}
+
 struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
                                          const struct clr_rows *data)
 {
     size_t size = data ? clr_rows_size(data) : 0;
     msgpack_packer packer = {.data = writer, .callback = append_packed};
     char small[CLR_INLINE_PAYLOAD];
-    struct clr_spool_entry *entry;
 
     if (!writer->segment)
         return NULL;
@@ -201,15 +218,12 @@ struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer, struct
     }
     msgpack_sbuffer_clear(&writer->packed);
     clr_pack_record(&packer, record);
-    entry = reserve(writer, writer->packed.size);
-    if (!entry)
-        return NULL;
-    memcpy(entry->bytes, writer->packed.data, writer->packed.size);
-    atomic_store_explicit(&entry->status, CLR_NEVER_RETURNED, memory_order_relaxed);
-    commit(writer, writer->frame_size ? CLR_ENTRY_RECORD : CLR_ENTRY_FIRST_RECORD,
-           writer->packed.size);
-    writer->frame_size += writer->packed.size + size / CLR_PIECE_SIZE * RUN_SIZE;
-    if (writer->frame_size >= CLR_RECORD_FRAME_SIZE)
-        restart_deltas(writer);
-    return entry;
+    return append_record(writer, writer->packed.data, writer->packed.size,
+                         size / CLR_PIECE_SIZE * RUN_SIZE);
+}
+
+struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer, const char *bytes,
+                                                size_t size)
+{
+    return append_record(writer, bytes, size, 0);
 }

@@ -38,6 +38,10 @@ void clr_spool_leave(struct clr_spool_writer *writer);
 struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
                                          const struct clr_rows *data);
 
+/* This does the same for a record that is packed already, with the status 0. */
+struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer, const char *bytes,
+                                                size_t size);
+
 static inline void clr_spool_set_status(struct clr_spool_entry *entry, int32_t status)
 {
     if (entry)

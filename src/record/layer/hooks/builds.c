@@ -2,6 +2,7 @@
 #include "record/layer/hooks/hooks.h"
 #include "record/layer/hooks/includes.h"
 #include "record/layer/live/programs.h"
+#include "record/layer/state/devices.h"
 #include "record/layer/state/kernels.h"
 
 enum { MAX_DEVICES = 64 };

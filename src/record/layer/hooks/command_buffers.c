@@ -1,7 +1,10 @@
 /* cl_khr_command_buffer. Each enqueue is recorded as the commands that the buffer holds, one after
  * another, so that the trace replays on devices without the extension. */
+#include "record/layer/hooks/command_buffers.h"
+
 #include "record/layer/hooks/transfers.h"
 #include "record/layer/live/launches.h"
+#include "record/layer/state/calls.h"
 
 #include <utlist.h>
 
@@ -67,6 +70,13 @@ static void *CL_API_CALL create(cl_uint count, const cl_command_queue *queues)
     buffer->queue = queues[0];
     buffer->has_properties = extension_version(queues[0]) >= CL_MAKE_VERSION(0, 9, 5);
     return object_created(buffer, handle, queues[0], NULL);
+}
+
+bool command_buffer_takes_properties(const void *handle)
+{
+    const struct command_buffer *buffer = object_find(handle, OBJECT_COMMAND_BUFFER);
+
+    return buffer && buffer->has_properties;
 }
 
 static cl_int CL_API_CALL retain(const void *handle)
@@ -210,6 +220,7 @@ static cl_int CL_API_CALL run(cl_uint count, cl_command_queue *queues, void *han
     call.use_count = buffer->count;
     enqueue_lock(&call);
     recorder_lock();
+    call_store_locked();
     for (size_t i = 0; call.queue && !call.skipped && i < buffer->count; i++)
         entries[i] = record_command_locked(&call, buffer, i);
     enqueue_record_locked(&call, RECORD(MARKER, marker, .barrier = false), NULL);

@@ -1,19 +1,27 @@
 /* Contexts and queues. */
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/hooks/zeros.h"
+#include "record/layer/state/devices.h"
 #include "record/layer/watch/watch.h"
 
 typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
 
-static void ask_devices(struct context *object, cl_context context)
+/* Returns their ids, to free. */
+static struct clr_numbers ask_devices(struct context *object, cl_context context)
 {
     cl_device_id *devices = QUERY(clGetContextInfo, context, CL_CONTEXT_DEVICES);
+    size_t count = 0;
+    uint64_t *ids;
 
+    while (devices[count])
+        count++;
+    ids = layer_allocate(count * sizeof *ids);
     object->device = devices[0];
     object->uses_host_memory = true;
-    for (size_t i = 0; devices[i]; i++) {
+    for (size_t i = 0; i < count; i++) {
         cl_device_type type = 0;
 
+        ids[i] = device_seen(devices[i]);
         next.clGetDeviceInfo(devices[i], CL_DEVICE_TYPE, sizeof type, &type, NULL);
         if ((type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT) != CL_DEVICE_TYPE_CPU)
             object->uses_host_memory = false;
@@ -21,6 +29,7 @@ static void ask_devices(struct context *object, cl_context context)
             object->is_cpu = type & CL_DEVICE_TYPE_CPU;
     }
     free(devices);
+    return (struct clr_numbers){count, ids};
 }
 
 /* Some drivers report CL_MEM_READ_WRITE for no flags, but not once the layer has added one. */
@@ -43,6 +52,7 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
     char device[256] = "";
     char driver[256] = "";
     cl_ulong memory = 0;
+    struct clr_numbers devices;
     struct context *object;
 
     if (error)
@@ -52,7 +62,7 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
         return NULL;
     }
     object = object_new(OBJECT_CONTEXT, sizeof *object, NULL);
-    ask_devices(object, context);
+    devices = ask_devices(object, context);
     next.clGetPlatformInfo(device_platform(object->device), CL_PLATFORM_NAME, sizeof platform,
                            platform, NULL);
     next.clGetDeviceInfo(object->device, CL_DEVICE_NAME, sizeof device, device, NULL);
@@ -63,8 +73,9 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
     object->is_nvidia = strcmp(platform, CLR_NVIDIA_PLATFORM) == 0;
     record_now(RECORD(CONTEXT, context, .id = object->object.id, .platform = platform,
                       .device = device, .driver = driver, .memory = memory,
-                      .zeroed = zeros_wanted()),
+                      .zeroed = zeros_wanted(), .devices = devices),
                NULL);
+    free((void *)devices.items);
     return object_created(object, context, NULL, NULL);
 }
 

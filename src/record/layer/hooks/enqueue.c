@@ -1,5 +1,6 @@
 #include "record/layer/hooks/enqueue.h"
 
+#include "record/layer/state/calls.h"
 #include "record/layer/watch/unfinished_reads.h"
 #include "record/layer/watch/watch.h"
 
@@ -19,6 +20,7 @@ void enqueue_record_locked(struct enqueue *call, struct clr_record *record,
 {
     if (call->skipped)
         return;
+    call_store_locked();
     if (call->event && call->event != &call->own_event)
         call->program_event = object_new(OBJECT_EVENT, sizeof(struct event), NULL);
     record->command = (struct clr_command){

@@ -69,10 +69,10 @@ static void run_callback(struct callback *callback)
         event_seen_complete((struct event *)callback->event);
     else
         completion_seen();
-    object_release(callback->event);
     callbacks_in_this_thread++;
     callback->notify(callback->handle, callback->status, callback->user_data);
     callbacks_in_this_thread--;
+    object_release(callback->event);
     free(callback);
 }
 

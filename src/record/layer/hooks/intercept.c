@@ -6,10 +6,12 @@
 #define SIXTEEN(S, high) \
     S(high##0) S(high##1) S(high##2) S(high##3) S(high##4) S(high##5) S(high##6) S(high##7) \
     S(high##8) S(high##9) S(high##a) S(high##b) S(high##c) S(high##d) S(high##e) S(high##f)
-#define STUBS(S) \
-    SIXTEEN(S, 0x0) SIXTEEN(S, 0x1) SIXTEEN(S, 0x2) SIXTEEN(S, 0x3) SIXTEEN(S, 0x4) SIXTEEN(S, 0x5) \
-    SIXTEEN(S, 0x6) SIXTEEN(S, 0x7) SIXTEEN(S, 0x8) SIXTEEN(S, 0x9) SIXTEEN(S, 0xa) SIXTEEN(S, 0xb) \
-    SIXTEEN(S, 0xc) SIXTEEN(S, 0xd) SIXTEEN(S, 0xe) SIXTEEN(S, 0xf)
+#define SIXTEEN_SQUARED(S, high) \
+    SIXTEEN(S, high##0) SIXTEEN(S, high##1) SIXTEEN(S, high##2) SIXTEEN(S, high##3) \
+    SIXTEEN(S, high##4) SIXTEEN(S, high##5) SIXTEEN(S, high##6) SIXTEEN(S, high##7) \
+    SIXTEEN(S, high##8) SIXTEEN(S, high##9) SIXTEEN(S, high##a) SIXTEEN(S, high##b) \
+    SIXTEEN(S, high##c) SIXTEEN(S, high##d) SIXTEEN(S, high##e) SIXTEEN(S, high##f)
+#define STUBS(S) SIXTEEN_SQUARED(S, 0x0) SIXTEEN_SQUARED(S, 0x1)
 /* clang-format on */
 #define PARAMETER(index) uintptr_t word##index
 #define ARGUMENT(index) word##index
@@ -59,7 +61,8 @@ any_function intercept(struct hook hook, any_function target)
         return NULL;
     recorder_lock();
     while (index < CLR_COUNT(routes) && routes[index].target &&
-           (routes[index].target != target || strcmp(routes[index].hook.name, hook.name) != 0))
+           (routes[index].target != target || routes[index].hook.function != hook.function ||
+            strcmp(routes[index].hook.name, hook.name) != 0))
         index++;
     if (index < CLR_COUNT(routes) && !routes[index].target) {
         hook.name = layer_copy_text(hook.name);
@@ -102,9 +105,12 @@ any_function intercepted_target(void)
     return current.route->target;
 }
 
+void *forward_words(uintptr_t *words)
+{
+    return ((word_function)current.route->target)(WORDS(ELEMENT));
+}
+
 void *forward(void)
 {
-    uintptr_t *words = current.words;
-
-    return ((word_function)current.route->target)(WORDS(ELEMENT));
+    return forward_words(current.words);
 }

@@ -37,8 +37,9 @@ any_function intercepted_target(void);
 #define NEXT(slot) ((__typeof__(next.slot))intercepted_target())
 #define NEXT_LIKE(hook) ((__typeof__(&(hook)))intercepted_target())
 
-/* Makes the call. */
+/* These make the call, with its own sixteen words or with others. */
 void *forward(void);
+void *forward_words(uintptr_t *words);
 
 static inline cl_int forward_for_status(void)
 {

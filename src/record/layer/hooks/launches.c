@@ -1,5 +1,6 @@
 /* Kernel launches. */
 #include "record/layer/hooks/enqueue.h"
+#include "record/layer/state/calls.h"
 
 static void begin_launch(struct enqueue *call, cl_kernel handle, const struct clr_range *range)
 {
@@ -8,6 +9,12 @@ static void begin_launch(struct enqueue *call, cl_kernel handle, const struct cl
     call->use.kernel = object_find(handle, OBJECT_KERNEL);
     enqueue_lock(call);
     recorder_lock();
+    call_store_locked();
+    if (this_thread.is_in_short_launch && call->use.kernel) {
+        record.launch.object = call->use.kernel->object.id;
+        record.launch.sets = sets_imply_locked(call->use.kernel);
+        record.launch.has_offset = this_thread.launch_has_offset;
+    }
     if (call->use.kernel && !call->skipped)
         take_delta_locked(call->use.kernel, range, &record.launch);
     enqueue_record_locked(call, &record, NULL);
@@ -21,10 +28,12 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
     struct enqueue call = ENQUEUE(queue);
     struct clr_range range;
 
-    if (!range_of(dimensions, offset, global, local, &range))
+    if (!range_of(dimensions, offset, global, local, &range)) {
+        call_store();
         return record_call_name("clEnqueueNDRangeKernel",
                                 next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset,
                                                             global, local, PASS_WAITS(call)));
+    }
     begin_launch(&call, kernel, &range);
     return enqueue_end(&call, next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
                                                           local, PASS_WAITS(call)));

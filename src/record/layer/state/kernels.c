@@ -105,6 +105,15 @@ struct kernel *kernel_copy(const struct kernel *source)
 
 /* The signature decides whether bytes are a handle: a ulong may equal one. With no signature,
  * bytes that equal a live handle are taken for it. */
+uint64_t argument_object_id(enum param_role role, const void *handle)
+{
+    uint64_t id = role == PARAM_OTHER ? 0 : id_of(handle, OBJECT_MEMORY);
+
+    if (!id)
+        id = id_of(handle, OBJECT_SAMPLER);
+    return id ? id : id_of(handle, OBJECT_QUEUE);
+}
+
 void kernel_store_argument(struct kernel *kernel, cl_uint index, size_t size, const void *bytes)
 {
     enum param_role role = kernel->function->params[index].role;
@@ -114,11 +123,7 @@ void kernel_store_argument(struct kernel *kernel, cl_uint index, size_t size, co
 
     if (bytes && size == sizeof handle && role != PARAM_NUMBER) {
         memcpy(&handle, bytes, sizeof handle);
-        id = role == PARAM_OTHER ? 0 : id_of(handle, OBJECT_MEMORY);
-        if (!id)
-            id = id_of(handle, OBJECT_SAMPLER);
-        if (!id)
-            id = id_of(handle, OBJECT_QUEUE);
+        id = argument_object_id(role, handle);
     }
     if (id)
         value_assign(value, CLR_ARG_OBJECT, id, &(struct reference){.handle = handle});
@@ -171,6 +176,7 @@ void take_delta_locked(const struct kernel *kernel, const struct clr_range *rang
     struct function *function = kernel->function;
     bool restart;
 
+    recorder_switch_thread_locked();
     if (kernel->was_refused)
         record_stale_arguments_locked(kernel);
     restart = function->frame != recorder_frame_locked();

@@ -1,5 +1,5 @@
-/* Kernel objects and their arguments. Setting an argument records nothing: a launch records those
- * that differ from the last launch. The arguments have no lock, since OpenCL leaves it to the
+/* Kernel objects and their arguments. A launch records those that differ from the
+ * last launch. The arguments have no lock, since OpenCL leaves it to the
  * program to use a kernel object from one thread at a time. */
 #ifndef CLR_RECORD_LAYER_STATE_KERNELS_H
 #define CLR_RECORD_LAYER_STATE_KERNELS_H
@@ -31,6 +31,8 @@ struct object *value_object(const struct value *value);
 struct kernel *kernel_new(struct function *function);
 /* Returns a kernel object with the same arguments and no handle. */
 struct kernel *kernel_copy(const struct kernel *source);
+/* Returns 0 unless the bytes of `handle`, given for such a parameter, mean an object. */
+uint64_t argument_object_id(enum param_role role, const void *handle);
 /* Follows a clSetKernelArg that the driver has accepted. */
 void kernel_store_argument(struct kernel *kernel, cl_uint index, size_t size, const void *bytes);
 

@@ -8,7 +8,7 @@ _Atomic unsigned blocked_callbacks;
 static _Thread_local struct {
     unsigned locks_held;
     struct deferred *waiting;
-} this_thread;
+} held;
 
 void lock_take(struct lock *lock)
 {
@@ -20,7 +20,7 @@ void lock_take(struct lock *lock)
     if (blocks_callback)
         blocked_callbacks--;
     lock->depth++;
-    this_thread.locks_held++;
+    held.locks_held++;
 }
 
 bool lock_try(struct lock *lock)
@@ -32,7 +32,7 @@ bool lock_try(struct lock *lock)
         return false;
     }
     lock->depth++;
-    this_thread.locks_held++;
+    held.locks_held++;
     return true;
 }
 
@@ -40,21 +40,21 @@ void lock_release(struct lock *lock)
 {
     lock->depth--;
     pthread_mutex_unlock(&lock->mutex);
-    this_thread.locks_held--;
-    while (!this_thread.locks_held && this_thread.waiting) {
-        struct deferred *first = this_thread.waiting;
+    held.locks_held--;
+    while (!held.locks_held && held.waiting) {
+        struct deferred *first = held.waiting;
 
-        this_thread.waiting = first->next;
+        held.waiting = first->next;
         first->run(first);
     }
 }
 
 bool holds_any_lock(void)
 {
-    return this_thread.locks_held > 0;
+    return held.locks_held > 0;
 }
 
 void defer_until_unlocked(struct deferred *deferred)
 {
-    LL_APPEND(this_thread.waiting, deferred);
+    LL_APPEND(held.waiting, deferred);
 }

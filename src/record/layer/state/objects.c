@@ -27,25 +27,12 @@ const struct context *context_of(const struct object *object)
     return (const struct context *)object;
 }
 
-/* Devices have no records: their ids only tell which build a queue's launches use. */
-uint64_t device_id(cl_device_id device)
-{
-    static cl_device_id known[256];
-    size_t index = 0;
-
-    recorder_lock();
-    while (index + 1 < CLR_COUNT(known) && known[index] && known[index] != device)
-        index++;
-    known[index] = device;
-    recorder_unlock();
-    return index + 1;
-}
-
 void *object_new(enum object_kind kind, size_t size, void (*clear)(struct object *))
 {
     struct object *object = layer_allocate(size);
 
-    object->id = kind == OBJECT_KERNEL || kind == OBJECT_COMMAND_BUFFER ? 0 : new_id();
+    if (records_calls || (kind != OBJECT_KERNEL && kind != OBJECT_COMMAND_BUFFER))
+        object->id = new_id();
     object->kind = kind;
     object->references = 1;
     object->clear = clear;
@@ -59,7 +46,7 @@ static void destroy(struct object *object)
     free(object);
 }
 
-static struct object *find_any_locked(const void *handle)
+struct object *object_find_any_locked(const void *handle)
 {
     struct object *object;
 
@@ -78,7 +65,7 @@ static void forget_handle_locked(struct object *object)
 
 void object_enter_locked(struct object *object, void *handle, struct object *parent)
 {
-    struct object *earlier = find_any_locked(handle);
+    struct object *earlier = object_find_any_locked(handle);
 
     if (earlier)
         forget_handle_locked(earlier);
@@ -101,14 +88,14 @@ void *object_created(void *object, void *handle, void *parent_handle, cl_int *er
         return NULL;
     }
     recorder_lock();
-    object_enter_locked(created, handle, find_any_locked(parent_handle));
+    object_enter_locked(created, handle, object_find_any_locked(parent_handle));
     recorder_unlock();
     return handle;
 }
 
 void *object_find_locked(const void *handle, enum object_kind kind)
 {
-    struct object *object = find_any_locked(handle);
+    struct object *object = object_find_any_locked(handle);
 
     return object && object->kind == kind ? object : NULL;
 }

@@ -16,10 +16,10 @@ enum object_kind {
     OBJECT_MEMORY,
     OBJECT_SAMPLER,
     OBJECT_PROGRAM,
-    OBJECT_KERNEL, /* has no id: records name its struct function */
+    OBJECT_KERNEL, /* only calls name it: a launch names its struct function */
     OBJECT_EVENT,
     OBJECT_ALLOCATION,     /* SVM or USM, whose handle is its address */
-    OBJECT_COMMAND_BUFFER, /* has no id: records show only its commands */
+    OBJECT_COMMAND_BUFFER, /* only calls name it: other records show its commands */
 };
 
 /* This is the first member of each kind's own struct. */
@@ -57,10 +57,10 @@ struct event {
     struct object object;
     bool is_open; /* it is a user event that has not been set */
     bool has_wait_record;
+    _Atomic bool was_polled; /* a query has shown it unfinished */
 };
 
 uint64_t new_id(void);
-uint64_t device_id(cl_device_id device);
 /* Returns NULL if the object comes from no context that the trace holds. */
 const struct context *context_of(const struct object *object);
 
@@ -75,6 +75,7 @@ void object_enter_locked(struct object *object, void *handle, struct object *par
  * object stays valid during a call that was given its handle. */
 void *object_find(const void *handle, enum object_kind kind);
 void *object_find_locked(const void *handle, enum object_kind kind);
+struct object *object_find_any_locked(const void *handle);
 uint64_t id_of(const void *handle, enum object_kind kind);
 
 /* The ids are valid until the lock is released. */

@@ -1,20 +1,25 @@
 #include "record/layer/state/recorder.h"
 
+#include "record/layer/state/early_records.h"
 #include "record/layer/state/hash.h"
 #include "record/layer/state/patch_backlog.h"
+#include "record/layer/state/threads.h"
 
 #include <errno.h>
 #include <pthread.h>
 
 const struct clr_spool_options *recorder_options;
 const char *spool_folder;
+bool records_calls;
 _Atomic enum recorder_state recorder_state;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct clr_spool_control *control;
 /* The first record starts the spool, so a process that only lists devices leaves no trace. */
 static struct clr_spool_writer spool = {.frame = 1};
+static _Atomic bool has_started;
 static pthread_t first_thread;
+static uint64_t latest_thread; /* The latest record is of the thread with this id. */
 
 void recorder_lock(void)
 {
@@ -31,6 +36,7 @@ static void before_fork(void)
     int program_errno = errno;
 
     recorder_lock();
+    sets_keep_locked();
     clr_spool_mark_fork(&spool);
     errno = program_errno;
 }
@@ -38,6 +44,8 @@ static void before_fork(void)
 static void in_forked_child(void)
 {
     clr_spool_leave(&spool);
+    open_calls_forget_locked();
+    has_started = false;
     recorder_unlock();
 }
 
@@ -56,6 +64,7 @@ bool recorder_connect(void)
         return false;
     spool_folder = layer_copy_text(path);
     recorder_options = &control->options;
+    records_calls = !control->options.windowed && !control->options.patched;
     control->layer_started = true;
     recorder_state = control->options.windowed ? RECORDER_PAUSED : RECORDER_ON;
     pthread_atfork(before_fork, recorder_unlock, in_forked_child);
@@ -83,24 +92,79 @@ static bool is_wanted(enum clr_kind kind)
     return recorder_state == RECORDER_ON || (recorder_state == RECORDER_PAUSED && !is_minor);
 }
 
-struct clr_spool_entry *record_begin_locked(struct clr_record *record, const struct clr_rows *data)
+bool recorder_has_started(void)
+{
+    return has_started;
+}
+
+void recorder_start_locked(void)
+{
+    int program_errno;
+
+    if (spool.folder)
+        return;
+    program_errno = errno;
+    first_thread = pthread_self();
+    clr_spool_start(&spool, spool_folder, control);
+    has_started = true;
+    if (control->options.windowed)
+        record_window(&control->options);
+    early_records_move(&spool);
+    errno = program_errno;
+}
+
+static struct clr_spool_entry *append(struct clr_record *record, const struct clr_rows *data)
 {
     int program_errno = errno;
-    struct clr_spool_entry *entry;
+    struct clr_spool_entry *entry = clr_spool_append(&spool, record, data);
 
+    errno = program_errno;
+    return entry;
+}
+
+static void append_done(struct clr_record *record, int32_t status)
+{
+    if (spool.folder) {
+        record_end(append(record, NULL), status);
+    } else {
+        record->status = status;
+        early_records_add(record);
+    }
+}
+
+void recorder_switch_thread_locked(void)
+{
+    if (!records_calls || thread_id() == latest_thread)
+        return;
+    open_call_interrupt_locked();
+    sets_keep_locked();
+    latest_thread = this_thread.id;
+    append_done(RECORD(THREAD, thread, latest_thread), CL_SUCCESS);
+}
+
+void record_done_locked(struct clr_record *record, int32_t status)
+{
+    recorder_switch_thread_locked();
+    sets_keep_locked();
+    append_done(record, status);
+}
+
+struct clr_spool_entry *record_undecided_locked(struct clr_record *record)
+{
+    recorder_switch_thread_locked();
+    return append(record, NULL);
+}
+
+struct clr_spool_entry *record_begin_locked(struct clr_record *record, const struct clr_rows *data)
+{
     if (control->options.patched)
         backlog_add_locked(record, data);
     if (!is_wanted(record->kind))
         return NULL;
-    if (!spool.folder) {
-        first_thread = pthread_self();
-        clr_spool_start(&spool, spool_folder, control);
-        if (control->options.windowed)
-            record_window(&control->options);
-    }
-    entry = clr_spool_append(&spool, record, data);
-    errno = program_errno;
-    return entry;
+    recorder_start_locked();
+    recorder_switch_thread_locked();
+    sets_keep_locked();
+    return append(record, data);
 }
 
 struct clr_spool_entry *record_begin(struct clr_record *record, const struct clr_rows *data)

@@ -10,9 +10,10 @@
 /* Returns false if `clreplay record` did not start this process. */
 bool recorder_connect(void);
 
-/* These two do not change after recorder_connect. */
+/* These three do not change after recorder_connect. A window or a patch leaves out the calls. */
 extern const struct clr_spool_options *recorder_options;
 extern const char *spool_folder;
+extern bool records_calls;
 
 /* Outside the window of launches to keep, the recorder is paused: it records objects, but no
  * commands or waits. Past the window it is stopped. */
@@ -34,6 +35,18 @@ cl_int record_end(struct clr_spool_entry *entry, cl_int status);
 /* Stores a record of something that has happened already. */
 void record_now(struct clr_record *record, const struct clr_rows *data);
 void record_now_locked(struct clr_record *record, const struct clr_rows *data);
+
+/* A process has no trace until it stores a record of the kinds above, or this is called. */
+void recorder_start_locked(void);
+bool recorder_has_started(void);
+/* Stores a record about calls, which has no payload and starts no trace. */
+void record_done_locked(struct clr_record *record, int32_t status);
+/* This is record_begin_locked for a set that joins the undecided ones: see open_calls.h. */
+struct clr_spool_entry *record_undecided_locked(struct clr_record *record);
+
+/* Stores the `thread` record that this thread's next record needs, if any. That may end a frame, so
+ * it must come before a delta is taken. */
+void recorder_switch_thread_locked(void);
 
 /* Names something that the trace lacks. The user sees the text under `unrecorded`. */
 void record_missing(const char *what);
