@@ -89,6 +89,19 @@ static cl_int CL_API_CALL write_buffer(cl_command_queue queue, cl_mem buffer, cl
                                      event);
 }
 
+static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                    cl_map_flags flags, size_t offset, size_t size,
+                                    cl_uint wait_count, const cl_event *waits, cl_event *event,
+                                    cl_int *error)
+{
+    if (blocking && !event)
+        note("blocking_map");
+    if (flags == CL_MAP_WRITE_INVALIDATE_REGION)
+        note("invalidating_map");
+    return next.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, wait_count, waits,
+                                   event, error);
+}
+
 static cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event *events)
 {
     note("wait");
@@ -117,6 +130,7 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
         .clEnqueueNDRangeKernel = launch,
         .clBuildProgram = build,
         .clEnqueueWriteBuffer = write_buffer,
+        .clEnqueueMapBuffer = map_buffer,
         .clWaitForEvents = wait_for_events,
     };
     const char *path = getenv("COUNTING_LOG");

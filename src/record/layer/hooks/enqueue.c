@@ -6,8 +6,6 @@
 
 void enqueue_lock(struct enqueue *call)
 {
-    if (call->blocking)
-        enqueue_need_event(call);
     if (commands_are_watched)
         watch_begin(call);
     call->queue = object_find(call->handle, OBJECT_QUEUE);
@@ -38,6 +36,8 @@ void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct
     recorder_lock();
     enqueue_record_locked(call, record, data);
     recorder_unlock();
+    if (call->blocking)
+        enqueue_unlock(call);
 }
 
 void enqueue_begin_marker(struct enqueue *call, bool barrier)
@@ -76,8 +76,7 @@ void enqueue_unlock(struct enqueue *call)
 {
     unlock_queue(call);
     if (call->holds_watch_lock)
-        lock_release(&watch_lock);
-    call->holds_watch_lock = false;
+        watch_pause(call);
 }
 
 cl_int enqueue_end(struct enqueue *call, cl_int status)
@@ -87,10 +86,8 @@ cl_int enqueue_end(struct enqueue *call, cl_int status)
     unlock_queue(call);
     if (call->watched)
         watch_end(call, enqueued);
-    if (enqueued && call->blocking) {
-        status = next.clWaitForEvents(1, call->event);
+    if (call->blocking)
         completion_seen();
-    }
     record_end(call->entry, status);
     if (call->program_event)
         object_created(call->program_event, enqueued ? *call->event : NULL, NULL, NULL);

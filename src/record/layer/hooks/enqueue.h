@@ -5,7 +5,7 @@
 #include "record/layer/hooks/hooks.h"
 #include "record/layer/state/command.h"
 
-/* Takes the queue's lock and records the command, before the driver's call. */
+/* Records the command, before the driver's call. Unless that blocks, the queue stays locked. */
 void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct clr_rows *data);
 /* The same in two parts, for a record that is made under the recorder's lock. */
 void enqueue_lock(struct enqueue *call);
@@ -22,7 +22,7 @@ bool enqueue_begin_upload(struct enqueue *call, struct clr_record *record,
 /* Releases the locks early, before a call that may block. */
 void enqueue_unlock(struct enqueue *call);
 
-/* Takes the driver's status, and returns the one for the program. */
+/* Takes the driver's status, and returns it. */
 cl_int enqueue_end(struct enqueue *call, cl_int status);
 
 #endif

@@ -89,7 +89,8 @@ static cl_int CL_API_CALL native_kernel(cl_command_queue queue, void(CL_CALLBACK
 {
     struct enqueue call = ENQUEUE(queue);
 
-    enqueue_need_event(&call);
+    if (count)
+        enqueue_need_event(&call);
     enqueue_begin_marker(&call, false);
     return end_with_snapshots(&call, "clEnqueueNativeKernel", count, objects,
                               next.clEnqueueNativeKernel(queue, function, block, size, count,

@@ -46,7 +46,8 @@ static struct mapping begin_map(struct enqueue *call, struct area area, cl_bool 
 
     call->blocking = blocking;
     call->use.from = area.memory;
-    enqueue_need_event(call);
+    if (!blocking)
+        enqueue_need_event(call);
     enqueue_begin(call,
                   RECORD(MAP, map, .id = mapping.id, .from = area.place, .extent = area.extent,
                          .blocking = blocking, .flags = mapping.flags),
@@ -62,10 +63,10 @@ static void *end_map(struct enqueue *call, struct mapping *mapping, void *pointe
         keep_mapping(mapping);
         reads_add(call, mapping->id, &mapping->rows, mapping->flags);
     }
-    status = enqueue_end(call, status);
+    enqueue_end(call, status);
     if (error)
         *error = status;
-    return status == CL_SUCCESS ? pointer : NULL;
+    return pointer;
 }
 
 static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -75,7 +76,8 @@ static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bo
     struct enqueue call = ENQUEUE(queue);
     struct mapping mapping = begin_map(&call, buffer_area(buffer, offset, size), blocking, flags);
     cl_int status = CL_SUCCESS;
-    void *pointer = next.clEnqueueMapBuffer(queue, buffer, CL_FALSE, zeros_map_flags(flags), offset,
+    void *pointer = next.clEnqueueMapBuffer(queue, buffer, blocking,
+                                            zeros_map_flags(mapping.area.memory, flags), offset,
                                             size, PASS_WAITS(call), &status);
 
     return end_map(&call, &mapping, pointer, (size_t[2]){0}, status, error);
@@ -90,8 +92,8 @@ static void *CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool
         begin_map(&call, rectangle_area(image, origin, region, 0, 0), blocking, flags);
     cl_int status = CL_SUCCESS;
     void *pointer =
-        next.clEnqueueMapImage(queue, image, CL_FALSE, zeros_map_flags(flags), origin, region,
-                               row_pitch, slice_pitch, PASS_WAITS(call), &status);
+        next.clEnqueueMapImage(queue, image, blocking, zeros_map_flags(mapping.area.memory, flags),
+                               origin, region, row_pitch, slice_pitch, PASS_WAITS(call), &status);
     size_t pitches[2] = {pointer && row_pitch ? *row_pitch : 0,
                          pointer && slice_pitch ? *slice_pitch : 0};
 
@@ -112,8 +114,8 @@ static cl_int CL_API_CALL map_svm(cl_command_queue queue, cl_bool blocking, cl_m
         mapping = begin_map(&call, area, blocking, flags);
     else
         enqueue_begin_marker(&call, false);
-    status = next.clEnqueueSVMMap(queue, CL_FALSE, zeros_map_flags(flags), pointer, size,
-                                  PASS_WAITS(call));
+    status = next.clEnqueueSVMMap(queue, blocking, zeros_map_flags(mapping.area.memory, flags),
+                                  pointer, size, PASS_WAITS(call));
     end_map(&call, &mapping, pointer, (size_t[2]){0}, status, &status);
     return status;
 }

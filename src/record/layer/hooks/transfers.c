@@ -4,7 +4,6 @@
 #include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/unfinished_reads.h"
 #include "record/layer/watch/waits.h"
-#include "record/layer/watch/watch.h"
 
 /* clang-format off */
 const struct signature transfer_signatures[] = {
@@ -147,11 +146,9 @@ static bool host_rows(const struct transfer *transfer, const struct area *area,
                      number_in(&transfer->arguments, HOST_SLICE), rows);
 }
 
-/* Calls the driver, with the event that the layer needs, and leaves any blocking to enqueue_end. */
+/* Calls the driver, with the event that the layer needs. */
 static cl_int forward_enqueue(const struct enqueue *call, const struct transfer *transfer)
 {
-    if (call->blocking)
-        *transfer->arguments.at[BLOCKING] = CL_FALSE;
     transfer->arguments.rest[2] = (uintptr_t)call->event;
     return forward_for_status();
 }
@@ -166,7 +163,8 @@ static cl_int enqueue_read(struct enqueue *call, const struct transfer *read)
 
     if (is_valid)
         reads_abandon(&rows);
-    enqueue_need_event(call);
+    if (!call->blocking)
+        enqueue_need_event(call);
     enqueue_begin(call, record, NULL);
     status = forward_enqueue(call, read);
     if (status == CL_SUCCESS && is_valid)
@@ -174,7 +172,6 @@ static cl_int enqueue_read(struct enqueue *call, const struct transfer *read)
     return enqueue_end(call, status);
 }
 
-/* A blocking write stays one: some drivers return from it before the command has run. */
 static cl_int enqueue_write(struct enqueue *call, const struct transfer *write)
 {
     bool blocking = call->blocking;
@@ -185,18 +182,18 @@ static cl_int enqueue_write(struct enqueue *call, const struct transfer *write)
     bool has_bytes;
     cl_int status;
 
+    /* Unlike a blocking read, it needs no outputs recorded ahead of it. */
     call->blocking = false;
     if (may_be_held)
         enqueue_need_event(call);
     has_bytes =
         enqueue_begin_upload(call, record, host_rows(write, &write->to, &rows) ? &rows : NULL);
+    call->blocking = blocking;
     if (blocking)
         enqueue_unlock(call);
     status = forward_enqueue(call, write);
     if (status == CL_SUCCESS && has_bytes && may_be_held)
         held_write_add(call, record->write.id, &rows);
-    if (blocking)
-        completion_seen();
     return enqueue_end(call, status);
 }
 

@@ -205,10 +205,18 @@ void zeros_fill_allocation(const struct memory *memory, cl_device_id device)
 }
 
 /* An invalidating map may show any memory of the driver's, and all of it is then uploaded. A plain
- * one shows the object's own bytes. Clearing it instead could race with the program's stores. */
-cl_map_flags zeros_map_flags(cl_map_flags flags)
+ * one shows the object's own bytes. Clearing it instead could race with the program's stores.
+ * A CPU's buffer is mapped in place, so there both kinds show the same. */
+cl_map_flags zeros_map_flags(const struct memory *memory, cl_map_flags flags)
 {
-    return flags == CL_MAP_WRITE_INVALIDATE_REGION && zeros_wanted() ? CL_MAP_WRITE : flags;
+    const struct context *context;
+
+    if (flags != CL_MAP_WRITE_INVALIDATE_REGION || !memory || !zeros_wanted())
+        return flags;
+    context = context_of(&memory->object);
+    if (context && context->uses_host_memory && memory->type == CL_MEM_OBJECT_BUFFER)
+        return flags;
+    return CL_MAP_WRITE;
 }
 
 /* Sub-buffers and images inherit the flags about the host from their buffer. */

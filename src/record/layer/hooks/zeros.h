@@ -37,7 +37,7 @@ void zeros_finish(const struct creation *call);
 /* `device` may be NULL. */
 void zeros_fill_allocation(const struct memory *memory, cl_device_id device);
 
-/* Returns the flags that the driver gets for a map. */
-cl_map_flags zeros_map_flags(cl_map_flags flags);
+/* Returns the flags that the driver gets for a map. `memory` may be NULL. */
+cl_map_flags zeros_map_flags(const struct memory *memory, cl_map_flags flags);
 
 #endif

@@ -17,8 +17,8 @@ struct enqueue {
     cl_uint wait_count;
     const cl_event *waits;
     cl_event *event; /* where the driver puts the event: the program's place, `own_event` or NULL */
-    /* The hook passes CL_FALSE to the driver, and enqueue_end waits outside the queue's lock:
-     * another thread may need the queue to let this command finish. */
+    /* A blocking call is made with no lock held: another thread may need the queue to let this
+     * command finish. */
     bool blocking;
 
     struct use use;   /* the hook fills this in before the record */

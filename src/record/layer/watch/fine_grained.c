@@ -15,6 +15,7 @@ static struct unfinished {
     struct unfinished *next;
 } * unfinished;
 
+static int blocked_calls; /* these use it too, but have no event until they return */
 static _Atomic bool is_used;
 static bool has_several_threads;
 
@@ -199,12 +200,17 @@ void fine_grained_after(const struct enqueue *call)
         record_long_kernel();
 }
 
+void fine_grained_count_blocked(int change)
+{
+    blocked_calls += change;
+}
+
 void fine_grained_before_user_event(void)
 {
     if (!is_used)
         return;
     lock_take(&watch_lock);
-    if (unfinished && !collect_ended(false))
+    if ((unfinished || blocked_calls) && !collect_ended(false))
         record_host_stores();
     lock_release(&watch_lock);
 }

@@ -19,6 +19,8 @@ void fine_grained_forget(struct memory *memory);
 void fine_grained_before(struct enqueue *call);
 void fine_grained_expect_change(struct access access);
 void fine_grained_after(const struct enqueue *call);
+/* Counts such a command while its call blocks. `change` is 1 or -1. */
+void fine_grained_count_blocked(int change);
 
 /* Call these around the setting of a user event, which may let such commands run. They take the
  * lock themselves. */

@@ -7,7 +7,7 @@
 
 struct read {
     uint64_t id;
-    cl_event event;
+    cl_event event; /* NULL if the call was a blocking one, which has returned */
     struct clr_rows rows;
     bool is_output;
     bool needs_old_bytes; /* with them, a replay uploads only what the host then changes */
@@ -23,6 +23,11 @@ struct read {
 static struct lock lock = {UNLOCKED};
 static struct read *list; /* in the order of enqueueing */
 static void *tree;        /* the same by address, but for maps that overlap another entry */
+
+static cl_int status_of(const struct read *read)
+{
+    return read->event ? event_status(read->event) : CL_COMPLETE;
+}
 
 static const char *end_of(const struct clr_rows *rows)
 {
@@ -62,7 +67,8 @@ static void record_and_remove(struct read *read, cl_int status)
     if (read->in_tree)
         tdelete(read, &tree, compare_addresses);
     DL_DELETE(list, read);
-    next.clReleaseEvent(read->event);
+    if (read->event)
+        next.clReleaseEvent(read->event);
     free(read);
 }
 
@@ -72,7 +78,7 @@ void reads_abandon(const struct clr_rows *rows)
 
     lock_take(&lock);
     while ((read = find_overlap(rows)))
-        record_and_remove(read, event_status(read->event));
+        record_and_remove(read, status_of(read));
     lock_release(&lock);
 }
 
@@ -101,7 +107,7 @@ static void await_overlaps(const struct clr_rows *rows, bool spares_relay)
 
     lock_take(&lock);
     while ((read = find_overlap(rows)) && !(spares_relay && can_relay(read, rows))) {
-        cl_int status = event_status(read->event);
+        cl_int status = status_of(read);
 
         if (status <= CL_COMPLETE) {
             record_and_remove(read, status);
@@ -148,12 +154,14 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
     if (call->skipped)
         return;
     read = layer_allocate(sizeof *read);
-    *read = (struct read){
-        .id = id, .event = *call->event, .rows = *rows, .is_output = flags & CL_MAP_READ};
+    *read = (struct read){.id = id, .rows = *rows, .is_output = flags & CL_MAP_READ};
     /* A result has the same bytes, unless it is hashed. Under --exact they may be freed heap. */
     read->needs_old_bytes = flags & CL_MAP_WRITE && !recorder_options->exact &&
                             (!read->is_output || recorder_options->hash_outputs);
-    next.clRetainEvent(read->event);
+    if (!call->blocking) {
+        read->event = *call->event;
+        next.clRetainEvent(read->event);
+    }
     lock_take(&lock);
     node = tsearch(read, &tree, compare_addresses);
     read->in_tree = node && *node == read;
@@ -169,7 +177,7 @@ void reads_record_finished(void)
     lock_take(&lock);
     /* In a nested call, the outer one may be in the middle of the list. */
     DL_FOREACH_SAFE (lock.depth == 1 ? list : NULL, read, following) {
-        cl_int status = event_status(read->event);
+        cl_int status = status_of(read);
 
         if (status <= CL_COMPLETE)
             record_and_remove(read, status);
@@ -187,7 +195,7 @@ bool reads_end_map(uint64_t id)
     if (read) {
         /* The host may have written by now. */
         read->needs_old_bytes = false;
-        status = event_status(read->event);
+        status = status_of(read);
         record_and_remove(read, status);
     }
     lock_release(&lock);

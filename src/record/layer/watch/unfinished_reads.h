@@ -7,7 +7,8 @@
 
 #include "record/layer/state/command.h"
 
-/* Adds a command that the driver has accepted. A read has the flag CL_MAP_READ. */
+/* Adds a command that the driver has accepted. A read has the flag CL_MAP_READ. Unless the call
+ * was a blocking one, it must have an event. */
 void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
                cl_map_flags flags);
 

@@ -51,10 +51,28 @@ void watch_begin(struct enqueue *call)
         fine_grained_before(call);
 }
 
+/* Such a command has no event yet, so it is only counted. */
+static void count_blocked(struct enqueue *call, int change)
+{
+    if (call->use.to && call->use.to->root->array)
+        call->use.to->root->array->writer_count += (unsigned)change;
+    if (call->uses_fine_grained)
+        fine_grained_count_blocked(change);
+}
+
+void watch_pause(struct enqueue *call)
+{
+    count_blocked(call, 1);
+    call->holds_watch_lock = false;
+    lock_release(&watch_lock);
+}
+
 void watch_end(struct enqueue *call, bool enqueued)
 {
-    if (!call->holds_watch_lock)
+    if (!call->holds_watch_lock) {
         lock_take(&watch_lock);
+        count_blocked(call, -1);
+    }
     if (enqueued && !call->skipped) {
         if (call->has_launch)
             host_arrays_after_launch(call);

@@ -8,6 +8,8 @@
 
 /* Takes the watch lock, and decides whether the command is skipped. watch_end releases the lock. */
 void watch_begin(struct enqueue *call);
+/* Releases the lock for a call that may block. Other threads then leave alone what it writes. */
+void watch_pause(struct enqueue *call);
 void watch_end(struct enqueue *call, bool enqueued);
 
 /* Records what finished commands have left in host memory. Call it, with no lock held, wherever the
