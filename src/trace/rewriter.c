@@ -18,6 +18,7 @@ struct clr_rewriter {
     struct clr_writer *writer;
     char *program;
     GHashTable *launches; /* by kernel */
+    bool keeps_calls;
     size_t frame_size;
     msgpack_sbuffer packed;
 };
@@ -53,6 +54,11 @@ void clr_rewriter_compress_fully(struct clr_rewriter *rewriter)
 void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter)
 {
     clr_writer_set_program(rewriter->writer, clr_reader_header(rewriter->source)->program);
+}
+
+void clr_rewriter_keep_calls(struct clr_rewriter *rewriter)
+{
+    rewriter->keeps_calls = true;
 }
 
 void clr_rewriter_free(struct clr_rewriter *rewriter)
@@ -123,6 +129,12 @@ static int add_pieces(struct clr_rewriter *rewriter, struct clr_payload *payload
     return 0;
 }
 
+static bool is_about_calls(enum clr_kind kind)
+{
+    return kind == CLR_THREAD || kind == CLR_CALL || kind == CLR_RETURNED || kind == CLR_CALLBACK ||
+           kind == CLR_LEAVE || kind == CLR_SEEN_DEVICE || kind == CLR_PRINTED;
+}
+
 int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *record,
                      struct clr_error *err)
 {
@@ -131,6 +143,10 @@ int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *rec
     g_autofree struct clr_arg *args =
         record->kind == CLR_LAUNCH ? g_new(struct clr_arg, record->launch.args.count) : NULL;
 
+    if (!rewriter->keeps_calls && is_about_calls(record->kind))
+        return 0;
+    if (!rewriter->keeps_calls && record->kind == CLR_LAUNCH)
+        stored.launch.object = stored.launch.sets = stored.launch.has_offset = 0;
     if (record->kind == CLR_LAUNCH) {
         stored.launch.args = (struct clr_args){0, args};
         take_delta(rewriter, &record->launch, &stored.launch);

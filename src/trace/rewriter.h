@@ -17,6 +17,10 @@ void clr_rewriter_free(struct clr_rewriter *rewriter);
 void clr_rewriter_compress_fully(struct clr_rewriter *rewriter);
 void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter);
 
+/* Without this, the new trace has none of the program's calls: they would no longer agree with
+ * records that have been changed. It must come before the first record. */
+void clr_rewriter_keep_calls(struct clr_rewriter *rewriter);
+
 /* A launch must have its range and all its arguments, in order. The end record ends the file. */
 int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *record,
                      struct clr_error *err);

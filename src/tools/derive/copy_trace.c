@@ -22,6 +22,15 @@ void *clr_copy_edit_payload(struct clr_copy_step *step, struct clr_error *err)
     return bytes;
 }
 
+struct clr_call_value *clr_copy_edit_values(struct clr_copy_step *step)
+{
+    struct clr_call_values *values = &step->record.call.values;
+    struct clr_call_value *copy = g_memdup2(values->items, values->count * sizeof *copy);
+
+    values->items = copy;
+    return clr_copy_keep(step, copy);
+}
+
 /* A launch's record has only what has changed since the kernel's previous launch. */
 static void complete_launch(struct clr_copy_step *step, struct clr_launch_record *launch)
 {
@@ -49,6 +58,7 @@ static int copy_record(void *context, struct clr_resolver *resolver,
     step->record = *record;
     step->resolver = resolver;
     step->is_dropped = false;
+    step->shows_old_bytes = clr_resolver_mapped_record(resolver, record, &(struct clr_record){0});
     if (clr_resolver_take(resolver, record, err) < 0)
         return -1;
     if (record->kind == CLR_LAUNCH)
@@ -56,27 +66,45 @@ static int copy_record(void *context, struct clr_resolver *resolver,
     if (copy->options.edit && copy->options.edit(copy->options.context, step, err) < 0)
         return -1;
     step->number++;
-    return step->is_dropped ? 0 : clr_rewriter_add(step->rewriter, &step->record, err);
+    if (step->is_dropped || !step->rewriter)
+        return 0;
+    return clr_rewriter_add(step->rewriter, &step->record, err);
+}
+
+static int pass_records(struct clr_reader *reader, struct clr_rewriter *rewriter,
+                        struct clr_copy_options options, struct clr_error *err)
+{
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
+    struct copy copy = {options,
+                        {.reader = reader, .rewriter = rewriter, .allocations = allocations}};
+    struct clr_route route = {
+        .sink = {clr_ignore_op, &copy}, .observe = copy_record, .skips_changes = true};
+
+    return clr_resolve(reader, route, NULL, err) < 0 ? -1 : clr_reader_check_whole(reader, err);
+}
+
+int clr_visit_records(struct clr_reader *reader, clr_record_editor visit, void *context,
+                      struct clr_error *err)
+{
+    return pass_records(reader, NULL, (struct clr_copy_options){.edit = visit, .context = context},
+                        err);
 }
 
 static int copy_records(struct clr_reader *reader, struct clr_outfile *file,
                         struct clr_copy_options options, struct clr_error *err)
 {
-    g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free);
     struct clr_rewriter *rewriter = clr_rewriter_new(file, reader, options.anonymous);
-    struct copy copy = {options,
-                        {.reader = reader, .rewriter = rewriter, .allocations = allocations}};
-    struct clr_route route = {
-        .sink = {clr_ignore_op, &copy}, .observe = copy_record, .skips_changes = true};
     int status;
 
     if (!options.anonymous)
         clr_rewriter_keep_command_line(rewriter);
+    if (!options.portable)
+        clr_rewriter_keep_calls(rewriter);
     if (options.smallest)
         clr_rewriter_compress_fully(rewriter);
-    status = clr_resolve(reader, route, NULL, err);
+    status = pass_records(reader, rewriter, options, err);
     clr_rewriter_free(rewriter);
-    return status < 0 ? -1 : clr_reader_check_whole(reader, err);
+    return status;
 }
 
 int clr_copy_trace(const char *trace, const char *path, struct clr_copy_options options,

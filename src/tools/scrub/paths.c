@@ -2,6 +2,7 @@
 #include "report/host_paths.h"
 #include "tools/scrub/copy_check.h"
 #include "tools/scrub/steps.h"
+#include "trace/codec/functions.h"
 
 struct paths {
     bool may_matter; /* Only a replay can show that the programs still do the same. */
@@ -119,6 +120,47 @@ static int edit_log(struct clr_copy_step *step, struct clr_error *err)
     return 0;
 }
 
+/* Returns a copy of the texts, each of which ends in a NUL. */
+static struct clr_call_value edit_names(struct clr_copy_step *step, const char *names, size_t size)
+{
+    GString *all = g_string_new(NULL);
+
+    for (size_t at = 0; at < size; at += strlen(names + at) + 1) {
+        const char *name = names + at;
+
+        edit_name(step, &name);
+        g_string_append_len(all, name, (gssize)strlen(name) + 1);
+    }
+    size = all->len;
+    return clr_bytes_value(clr_copy_keep(step, g_string_free(all, false)), size);
+}
+
+/* A call that builds has the same options and names of headers as its record. */
+static void edit_call(struct paths *paths, struct clr_copy_step *step)
+{
+    const struct clr_function *function = clr_function_find(step->record.call.function);
+    struct clr_call_value *values;
+
+    if (!function || function->effect != CLR_BUILDS)
+        return;
+    values = clr_copy_edit_values(step);
+    for (size_t i = 0; i < MIN(step->record.call.values.count, CLR_MAX_ARGUMENTS); i++) {
+        char *copy;
+        const char *text;
+
+        if (values[i].form != CLR_IS_BYTES)
+            continue;
+        text = copy = clr_copy_keep(step, g_malloc0(values[i].number + 1));
+        memcpy(copy, values[i].bytes, values[i].number);
+        if (function->roles[i] == CLR_ROLE_TEXTS) {
+            values[i] = edit_names(step, text, values[i].number);
+        } else {
+            edit_options(paths, step, &text);
+            values[i] = clr_bytes_value(text, strlen(text));
+        }
+    }
+}
+
 static void note_binary(struct paths *paths, const struct clr_copy_step *step)
 {
     const struct clr_program *program =
@@ -156,6 +198,9 @@ static int edit_record(void *context, struct clr_copy_step *step, struct clr_err
         return edit_log(step, err);
     case CLR_LINK:
         edit_options(paths, step, &record->link.options);
+        return 0;
+    case CLR_CALL:
+        edit_call(paths, step);
         return 0;
     case CLR_BINARY:
     case CLR_SPIRV:

@@ -310,6 +310,9 @@ static int write_rest(struct clr_editor *editor, struct clr_resolver *resolver,
         return add(editor,
                    (struct clr_record){.kind = CLR_RESULT, .result = {.read = record->result.read}},
                    err);
+    /* They are those of the recording's device, whose place this one takes. */
+    if (record->kind == CLR_LIMITS)
+        return 0;
     if (record->kind == CLR_CONTEXT)
         return write_context(editor, record->context.id, err);
     return record->kind == CLR_END ? write_end(editor, record, err) : add(editor, *record, err);
