@@ -62,7 +62,7 @@ GArray *clr_typedef_meanings(const struct clr_outline *outline, const char *name
 struct clr_param clr_param_in_head(const struct clr_outline *outline, const char *kernel,
                                    size_t index, size_t count)
 {
-    struct clr_function function = {0};
+    struct clr_source_function function = {0};
     g_autoptr(GArray) params =
         clr_next_definition(outline, kernel, &function) ? clr_list_items(function.name + 1) : NULL;
     g_autofree char *name = NULL;
@@ -118,8 +118,8 @@ char *clr_kernel_in_line(const struct clr_outline *outline, size_t offset)
     const char *line = outline->text + offset;
 
     for (guint i = 0; i < outline->functions->len; i++) {
-        const struct clr_function *function =
-            &g_array_index(outline->functions, struct clr_function, i);
+        const struct clr_source_function *function =
+            &g_array_index(outline->functions, struct clr_source_function, i);
 
         if (!function->end->length || function->end->text < line)
             continue;

@@ -218,10 +218,10 @@ static void add_aggregate(struct clr_outline *outline, const struct declaration 
 
 static void add_function(struct clr_outline *outline, const struct declaration *declaration)
 {
-    struct clr_function function = {.first = declaration->first,
-                                    .name = declaration->first,
-                                    .brace = declaration->function,
-                                    .end = clr_closing(declaration->function)};
+    struct clr_source_function function = {.first = declaration->first,
+                                           .name = declaration->first,
+                                           .brace = declaration->function,
+                                           .end = clr_closing(declaration->function)};
 
     for (const struct clr_token *token = declaration->first; token < function.brace;
          token = group_end(token) + 1)
@@ -309,7 +309,7 @@ static struct clr_outline *read_outline(const char *source, const char *options)
         .define_text = define_text,
         .defines = clr_lex(define_text),
         .variables = g_array_new(false, false, sizeof(struct clr_variable)),
-        .functions = g_array_new(false, false, sizeof(struct clr_function)),
+        .functions = g_array_new(false, false, sizeof(struct clr_source_function)),
         .aggregates = g_array_new(false, false, sizeof(struct clr_aggregate)),
         .macros = clr_token_table_new(NULL),
         .meanings = clr_token_table_new((GDestroyNotify)g_array_unref),
@@ -410,7 +410,7 @@ GArray *clr_list_items(const struct clr_token *bracket)
 }
 
 bool clr_next_definition(const struct clr_outline *outline, const char *name,
-                         struct clr_function *function)
+                         struct clr_source_function *function)
 {
     const struct clr_token *token = function->brace ? function->brace : outline->lexed.code.items;
 
@@ -421,10 +421,10 @@ bool clr_next_definition(const struct clr_outline *outline, const char *name,
             continue;
         brace = group_end(token + 1) + 1;
         if (clr_token_is(brace, "{")) {
-            *function = (struct clr_function){.first = clr_declaration_start(token),
-                                              .name = token,
-                                              .brace = brace,
-                                              .end = clr_closing(brace)};
+            *function = (struct clr_source_function){.first = clr_declaration_start(token),
+                                                     .name = token,
+                                                     .brace = brace,
+                                                     .end = clr_closing(brace)};
             return true;
         }
     }

@@ -14,7 +14,7 @@ struct clr_variable {
 };
 
 /* A function's definition. If a macro makes the head, the name is the macro's. */
-struct clr_function {
+struct clr_source_function {
     const struct clr_token *first, *name;
     const struct clr_token *brace, *end; /* They enclose the body. `end` is empty if it is open. */
 };
@@ -62,17 +62,18 @@ GArray *clr_list_items(const struct clr_token *bracket);
 /* Moves on to the next `NAME(...) {`, from a `function` that starts as zeros. Unlike the list of
  * functions, it has a head in each branch of an #if, and needs no balanced braces before it. */
 bool clr_next_definition(const struct clr_outline *outline, const char *name,
-                         struct clr_function *function);
+                         struct clr_source_function *function);
 
 #define CLR_EACH_DEFINITION(outline, name, function) \
-    for (struct clr_function function = {0}; clr_next_definition(outline, name, &(function));)
+    for (struct clr_source_function function = {0}; \
+         clr_next_definition(outline, name, &(function));)
 
 static inline bool clr_outline_defines(const struct clr_outline *outline, const char *function)
 {
-    return clr_next_definition(outline, function, &(struct clr_function){0});
+    return clr_next_definition(outline, function, &(struct clr_source_function){0});
 }
 
-static inline struct clr_tokens clr_function_body(const struct clr_function *function)
+static inline struct clr_tokens clr_function_body(const struct clr_source_function *function)
 {
     return clr_tokens_between(function->brace, function->end);
 }

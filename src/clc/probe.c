@@ -139,7 +139,7 @@ static void empty_functions(GArray *splices, const struct clr_outline *outline)
 {
     for (guint i = 0; i < outline->functions->len; i++)
         for (const struct clr_token *token =
-                 g_array_index(outline->functions, struct clr_function, i).brace + 1;
+                 g_array_index(outline->functions, struct clr_source_function, i).brace + 1;
              token->length && token->depth; token++)
             clr_splice(splices, token->text, token->text + token->length, " ");
 }

@@ -10,8 +10,8 @@ static void add_bodies(GPtrArray *reach, const struct clr_outline *outline,
                        const struct clr_token *name)
 {
     for (guint i = 0; i < outline->functions->len; i++) {
-        const struct clr_function *function =
-            &g_array_index(outline->functions, struct clr_function, i);
+        const struct clr_source_function *function =
+            &g_array_index(outline->functions, struct clr_source_function, i);
 
         if (clr_tokens_are_equal(function->name, name))
             add_tokens(reach, clr_function_body(function));
@@ -140,8 +140,8 @@ GPtrArray *clr_unused_functions(const struct clr_outline *outline, const char *c
         known = g_hash_table_size(named);
         g_ptr_array_set_size(unused, 0);
         for (guint i = 0; i < outline->functions->len; i++) {
-            struct clr_function *function =
-                &g_array_index(outline->functions, struct clr_function, i);
+            struct clr_source_function *function =
+                &g_array_index(outline->functions, struct clr_source_function, i);
 
             if (!clr_token_is_any(function->name, kernels) &&
                 !g_hash_table_contains(named, function->name))

@@ -20,8 +20,9 @@ bool clr_function_may_use(const struct clr_outline *outline, const char *functio
 /* Whether the text shows that the function, or what it calls, calls an atomic operation. */
 bool clr_function_calls_atomics(const struct clr_outline *outline, const char *function);
 
-/* Each struct clr_function that the bodies of the kernels do not name, directly or through other
- * functions. The list of kernels ends with NULL. Macros are not followed, so some may be needed. */
+/* Each struct clr_source_function that the bodies of the kernels do not name, directly or through
+ * other functions. The list of kernels ends with NULL. Macros are not followed, so some may be
+ * needed. */
 GPtrArray *clr_unused_functions(const struct clr_outline *outline, const char *const *kernels);
 
 #endif

@@ -22,7 +22,8 @@ static char *declarations_of(const char *source)
     for (guint i = 0; i < outline->variables->len; i++)
         append_token(text, " ", g_array_index(outline->variables, struct clr_variable, i).name);
     for (guint i = 0; i < outline->functions->len; i++) {
-        append_token(text, " ", g_array_index(outline->functions, struct clr_function, i).name);
+        append_token(text, " ",
+                     g_array_index(outline->functions, struct clr_source_function, i).name);
         g_string_append(text, "()");
     }
     for (guint i = 0; i < outline->aggregates->len; i++) {
@@ -134,7 +135,7 @@ static void follows_calls(void **state)
     assert_false(clr_function_may_use(outline, "a", "printf"));
     assert_true(clr_function_may_use(outline, "made_by_a_macro", "printf"));
     assert_int_equal(unused->len, 1);
-    assert_true(clr_token_is(((struct clr_function *)unused->pdata[0])->name, "spare"));
+    assert_true(clr_token_is(((struct clr_source_function *)unused->pdata[0])->name, "spare"));
     assert_string_equal(kernel, "b");
     assert_null(clr_kernel_in_line(outline, 0));
 }

@@ -40,7 +40,7 @@ static char *without_functions(const char *source, const GPtrArray *functions)
     g_autoptr(GArray) splices = clr_splices_new();
 
     for (guint i = 0; i < functions->len; i++) {
-        const struct clr_function *function = functions->pdata[i];
+        const struct clr_source_function *function = functions->pdata[i];
 
         clr_splice_out(splices, function->first, function->end + 1);
     }
