@@ -32,6 +32,13 @@ add_executable(client api/client.c ../bench/workers.c)
 target_include_directories(client PRIVATE ../bench)
 target_link_libraries(client PRIVATE libclreplay checked Threads::Threads)
 
+file(GLOB scenarios CONFIGURE_DEPENDS programs/calls/*.c)
+add_executable(calls ${scenarios} ../bench/opencl.c)
+target_include_directories(calls PRIVATE ../bench)
+target_compile_definitions(calls PRIVATE CL_USE_DEPRECATED_OPENCL_1_0_APIS
+  CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+target_link_libraries(calls PRIVATE OpenCL::OpenCL Threads::Threads)
+
 # The layer once more, and a program to load it into, under ThreadSanitizer.
 get_property(layer_sources GLOBAL PROPERTY layer_sources)
 add_library(tsan_layer MODULE ${layer_sources})

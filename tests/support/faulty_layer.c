@@ -1,4 +1,4 @@
-/* A layer that shares nothing with clreplay, and makes one launch of a sound driver go wrong.
+/* A layer that shares nothing with clreplay, and makes one call of a sound driver go wrong.
  *
  * FAULT is "KIND KERNEL N OF SEED": launch N of each OF launches of that kernel gets the fault, so
  * that a second pass in one process meets it again. If OF is 0, all from N on get it. It acts only
@@ -7,7 +7,13 @@
  *   skip    reports success and runs nothing
  *   refuse  returns an error
  *   drop    undoes the launch's change to one word of a buffer or image
- *   flip    flips one bit in such a word */
+ *   flip    flips one bit in such a word
+ *
+ * FAULT may also be the name of a function, all of whose calls go wrong:
+ *
+ *   clRetainCommandQueue                             works, and returns an error
+ *   clGetMemObjectInfo                               gives a wrong CL_MEM_OFFSET
+ *   clCreateKernel, clSetKernelArg, clReleaseKernel  abort */
 #include <CL/cl_layer.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -220,17 +226,46 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
     return status;
 }
 
-static bool read_fault(void)
+static cl_int CL_API_CALL wrong_status(cl_command_queue queue)
+{
+    next.clRetainCommandQueue(queue);
+    return CL_OUT_OF_HOST_MEMORY;
+}
+
+static cl_int CL_API_CALL wrong_offset(cl_mem memory, cl_mem_info what, size_t room, void *answer,
+                                       size_t *needed)
+{
+    cl_int status = next.clGetMemObjectInfo(memory, what, room, answer, needed);
+
+    if (status == CL_SUCCESS && what == CL_MEM_OFFSET && answer)
+        *(size_t *)answer += 48;
+    return status;
+}
+
+static void plant_in_function(const char *name, cl_icd_dispatch *table)
+{
+    void (*crash)(void) = abort;
+
+    if (strcmp(name, "clRetainCommandQueue") == 0)
+        table->clRetainCommandQueue = wrong_status;
+    else if (strcmp(name, "clGetMemObjectInfo") == 0)
+        table->clGetMemObjectInfo = wrong_offset;
+    else if (strcmp(name, "clCreateKernel") == 0)
+        table->clCreateKernel = (cl_api_clCreateKernel)crash;
+    else if (strcmp(name, "clSetKernelArg") == 0)
+        table->clSetKernelArg = (cl_api_clSetKernelArg)crash;
+    else if (strcmp(name, "clReleaseKernel") == 0)
+        table->clReleaseKernel = (cl_api_clReleaseKernel)crash;
+    else
+        abort();
+}
+
+static void plant_in_launch(const char *given, cl_icd_dispatch *table)
 {
     static char text[2048];
-    const char *driver = getenv("FAULT_DRIVER");
-    const char *vendors = getenv("OCL_ICD_VENDORS");
-    const char *given = getenv("FAULT");
     const char *words[FAULT_WORDS];
     char *rest = text;
 
-    if (!given || !driver || !vendors || strcmp(driver, vendors) != 0)
-        return false;
     snprintf(text, sizeof text, "%s", given);
     for (size_t i = 0; i < FAULT_WORDS; i++) {
         words[i] = strsep(&rest, " ");
@@ -242,25 +277,31 @@ static bool read_fault(void)
     fault.launch = strtoul(words[2], NULL, 10);
     fault.period = strtoul(words[3], NULL, 10);
     fault.seed = strtoul(words[4], NULL, 10);
-    return true;
+    table->clCreateBuffer = create_buffer;
+    table->clCreateImage = create_image;
+    table->clSetKernelArg = set_argument;
+    table->clEnqueueNDRangeKernel = launch;
 }
 
 EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)
 {
-    static const cl_icd_dispatch sound;
-    static const cl_icd_dispatch faulty = {
-        .clCreateBuffer = create_buffer,
-        .clCreateImage = create_image,
-        .clSetKernelArg = set_argument,
-        .clEnqueueNDRangeKernel = launch,
-    };
+    static cl_icd_dispatch table;
+    const char *driver = getenv("FAULT_DRIVER");
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    const char *given = getenv("FAULT");
 
-    *num_entries_ret = sizeof faulty / sizeof faulty.clSetKernelArg;
+    *num_entries_ret = sizeof table / sizeof table.clSetKernelArg;
     if (num_entries < *num_entries_ret)
         return CL_INVALID_VALUE;
     next = *target_dispatch;
-    *layer_dispatch_ret = read_fault() ? &faulty : &sound;
+    *layer_dispatch_ret = &table;
+    if (!given || !driver || !vendors || strcmp(driver, vendors) != 0)
+        return CL_SUCCESS;
+    if (strchr(given, ' '))
+        plant_in_launch(given, &table);
+    else
+        plant_in_function(given, &table);
     return CL_SUCCESS;
 }

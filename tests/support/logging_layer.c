@@ -122,7 +122,7 @@ static void CL_CALLBACK on_free(cl_command_queue queue, cl_uint count, void **li
 /* A driver may run a callback several times, so its record is never freed. */
 static void wrap_callback(FILE *out, enum kind kind, word arguments[2])
 {
-    struct callback *callback = malloc(sizeof *callback);
+    struct callback *callback = calloc(1, sizeof *callback);
 
     if (!callback)
         abort();
@@ -214,7 +214,7 @@ static void put_shape(FILE *out, const cl_image_desc *shape)
     put_pointer(out, '@', (word)shape->buffer);
 }
 
-/* The argument is a pointer, and is not NULL. */
+/* The argument is a pointer, and is not NULL. The count is the length of a list or a value. */
 static void put_contents(FILE *out, enum kind kind, word *argument, size_t count)
 {
     const void *pointer = (const void *)*argument;
@@ -239,7 +239,7 @@ static void put_contents(FILE *out, enum kind kind, word *argument, size_t count
         for (size_t i = 0; i < count; i++)
             put_text(out, ((const char *const *)pointer)[i]);
     else if (kind == VALUE || kind == PATTERN)
-        put_bytes(out, pointer, kind == VALUE ? argument[-1] : argument[1]);
+        put_bytes(out, pointer, kind == VALUE ? count : argument[1]);
     else if (kind == COLOR)
         put_bytes(out, pointer, sizeof(cl_uint4));
     else if (kind == ON_OBJECT || kind == ON_EVENT || kind == ON_FREE)
@@ -252,6 +252,7 @@ static void log_call(const struct function *function, word *argument)
 {
     struct line line;
     size_t count = 0;
+    word previous = 0;
 
     start_line(&line, function->name);
     for (const enum kind *kind = function->parameters; *kind; kind++) {
@@ -270,8 +271,8 @@ static void log_call(const struct function *function, word *argument)
         else if (*kind == HANDLE || *kind == ADDRESS || !*argument)
             put_pointer(line.stream, *kind == HANDLE ? '@' : '*', *argument);
         else
-            put_contents(line.stream, *kind, argument, count);
-        argument++;
+            put_contents(line.stream, *kind, argument, *kind == VALUE ? previous : count);
+        previous = *argument++;
     }
     end_line(&line);
 }

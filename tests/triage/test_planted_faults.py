@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 from support import trace_file
-from support.harness import BUILD, POCL, as_json, clreplay, execute, program
+from support.faults import FAULTY, LAYER, UNDER_THE_RECORDER
+from support.harness import POCL, as_json, clreplay, execute, program
 
 KINDS = ["drop", "flip", "skip", "refuse"]
 ROUNDS = int(os.environ.get("CLREPLAY_TEST_ROUNDS", "1"))
@@ -23,11 +24,6 @@ JOBS = {script.stem: ["sh", script.resolve()] for script in SCRIPTS} or {
     "pyopencl": program("with_pyopencl"),
     "clblast": program("manual", "clblast"),
 }
-# The same PoCL by its full path, which is how the layer tells the faulty side from the sound one.
-FAULTY = str(next(Path("/usr/lib").glob(f"*/{Path(POCL).read_text().strip()}")))
-LAYER = BUILD / "tests/libfaulty_layer.so"
-# This puts the layer between the recorder and the driver, so that its own reads are not recorded.
-UNDER_THE_RECORDER = ["sh", "-c", 'OPENCL_LAYERS=$0:$OPENCL_LAYERS exec "$@"', LAYER]
 
 
 def record(job, folder, **options):
