@@ -20,7 +20,8 @@ add_folder(points replay/protocol)
 
 # For the worker, which alone links OpenCL.
 add_folder(replay/engine graph/resolve replay/protocol PkgConfig::UV OpenCL::OpenCL)
-add_folder(replay/worker replay/engine graph/write PkgConfig::JANSSON PkgConfig::SECCOMP)
+add_folder(replay/engine/calls replay/engine ${CMAKE_DL_LIBS})
+add_folder(replay/worker replay/engine/calls graph/write PkgConfig::JANSSON PkgConfig::SECCOMP)
 add_folder(replay/worker/run replay/worker)
 add_folder(replay/worker/step replay/worker/run)
 add_folder(replay/worker/sweep replay/worker/run points)

@@ -24,6 +24,7 @@ struct clr_replay_options {
     bool no_sandbox;
     const char *const *allow; /* A confined worker may read and write these files and folders. */
     uint64_t memory_limit;    /* This is in bytes. 0 means the default. */
+    bool portable; /* Replay on one device and thread, in place of the program's own calls. */
 };
 
 /* It keeps copies, so the trace may be closed. The trace is NULL to sweep a live program. */

@@ -60,7 +60,7 @@ static void update_json(struct clr_replay *replay, const struct clr_report_messa
     struct clr_last_run *run = replay->run;
     g_autoptr(GBytes) source = NULL;
 
-    if (!findings->differences && !findings->times) {
+    if (!findings->differences && !findings->calls && !findings->times) {
         GByteArray *packed = g_byte_array_new();
 
         clr_message_pack(packed,
@@ -117,6 +117,7 @@ static struct clr_message request_of(const struct clr_replay *replay, char **pac
     const struct clr_replay_options *given = replay->given->replay;
 
     return (struct clr_message){.kind = CLR_MESSAGE_RUN,
+                                .portable = given->portable,
                                 .run = {.sets = clr_texts_of_array(replay->patches),
                                         .options = clr_texts_of(packed),
                                         .ulp = given->ulp,

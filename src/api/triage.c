@@ -13,6 +13,7 @@ static struct clr_tool_call begin(struct clr_replay *replay)
                                   .session = replay->options,
                                   .tolerances = CLR_TOLERANCES_OF(replay->given->replay),
                                   .patches = clr_texts_of_array(replay->patches),
+                                  .portable = replay->given->replay->portable,
                                   .result = clr_tool_result_new()};
 }
 

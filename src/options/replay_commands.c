@@ -30,8 +30,8 @@ const struct clr_command_row clr_replay_commands[] = {
                      "Exit: 0 match, patched or unchecked; 1 differs, crashed or hung; 2 bad "
                      "input; 125 inconclusive, or cannot run on this device.",
       .example = "clreplay run app.cltrace --device intel --set blur.radius=3 --save last=out.npy"},
-     .groups = {clr_patch_rows, clr_open_loop_rows, run, clr_tolerance_rows, clr_device_rows,
-                clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .groups = {clr_patch_rows, clr_open_loop_rows, run, clr_portable_rows, clr_tolerance_rows,
+                clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
      .size = sizeof(struct clr_run_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "edit",

@@ -30,6 +30,14 @@ const struct clr_option_row clr_open_loop_rows[] = {
     {{0}},
 };
 
+const struct clr_option_row clr_portable_rows[] = {
+    {{"portable", NULL,
+      "Replay on one device and thread, with maps as transfers, in place of the program's own "
+      "calls"},
+     CLR_SHARED(portable)},
+    {{0}},
+};
+
 const struct clr_option_row clr_device_rows[] = {
     {{"device", "D", "Part of a platform or device name, P:D, or a driver's path", 'd'},
      CLR_SHARED(device),

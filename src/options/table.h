@@ -75,7 +75,7 @@ struct clr_option_row {
     enum clr_file_role file;
 };
 
-enum { CLR_MAX_OPTION_GROUPS = 8 };
+enum { CLR_MAX_OPTION_GROUPS = 10 };
 
 struct clr_command_row {
     struct clr_command_info about;
@@ -93,8 +93,8 @@ extern const struct clr_command_row clr_trace_commands[], clr_replay_commands[],
     clr_sweep_commands[], clr_triage_commands[];
 
 /* The groups that several commands have. */
-extern const struct clr_option_row clr_patch_rows[], clr_open_loop_rows[], clr_device_rows[],
-    clr_worker_rows[], clr_sandbox_rows[], clr_tolerance_rows[], clr_json_rows[];
+extern const struct clr_option_row clr_patch_rows[], clr_open_loop_rows[], clr_portable_rows[],
+    clr_device_rows[], clr_worker_rows[], clr_sandbox_rows[], clr_tolerance_rows[], clr_json_rows[];
 
 struct clr_arguments {
     const struct clr_command_row *command;

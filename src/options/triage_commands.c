@@ -102,8 +102,8 @@ const struct clr_command_row clr_triage_commands[] = {
           "bad input; 125 inconclusive, or cannot run on a device.",
       .example = "clreplay compare traces/ --baseline old/vendors --candidate new/vendors --html "
                  "report.html"},
-     .groups = {candidate, compare, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
-                clr_json_rows},
+     .groups = {candidate, compare, clr_portable_rows, clr_tolerance_rows, clr_worker_rows,
+                clr_sandbox_rows, clr_json_rows},
      .operand_repeats = true,
      .size = sizeof(struct clr_compare_options),
      .operand_file = CLR_READS_FILE},
@@ -116,8 +116,8 @@ const struct clr_command_row clr_triage_commands[] = {
           "cannot run on a device, or the time is up before the failure is confirmed.",
       .example = "clreplay reduce app.cltrace --baseline old/vendors --candidate new/vendors -o "
                  "small.cltrace"},
-     .groups = {reduce, candidate, clr_tolerance_rows, clr_worker_rows, clr_sandbox_rows,
-                clr_json_rows},
+     .groups = {reduce, candidate, clr_portable_rows, clr_tolerance_rows, clr_worker_rows,
+                clr_sandbox_rows, clr_json_rows},
      .size = sizeof(struct clr_reduce_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "trim",
@@ -151,8 +151,8 @@ const struct clr_command_row clr_triage_commands[] = {
           "Makefile and a report of what that program does on the device.\n"
           "Exit: 0 written; 2 bad input; 125 no such device, or a call that was not recorded.",
       .example = "clreplay export small.cltrace --device new/vendors -o bug && make -C bug run"},
-     .groups = {export, clr_tolerance_rows, clr_device_rows, clr_worker_rows, clr_sandbox_rows,
-                clr_json_rows},
+     .groups = {export, clr_portable_rows, clr_tolerance_rows, clr_device_rows, clr_worker_rows,
+                clr_sandbox_rows, clr_json_rows},
      .size = sizeof(struct clr_export_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "check",

@@ -8,22 +8,28 @@ static json_t *number_if(bool known, uint64_t number)
 static json_t *culprit_json(const struct clr_difference_message *at)
 {
     return json_pack(
-        "{so so so so so so so so so so? sb so so}", "launch", number_if(*at->kernel, at->launch),
-        "kernel", json_text_or_null(at->kernel), "argument", json_text_or_null(at->argument),
-        "command", json_text_or_null(at->command), "type", json_text_or_null(at->type), "element",
-        number_if(*at->type, at->index), "baseline", json_text_or_null(at->recorded), "candidate",
-        json_text_or_null(at->value), "count", number_if(*at->type, at->count), "ulp",
+        "{so so so so so so so so so so? sb so so so so so}", "launch",
+        number_if(*at->kernel, at->launch), "kernel", json_text_or_null(at->kernel), "argument",
+        json_text_or_null(at->argument), "command", json_text_or_null(at->command), "type",
+        json_text_or_null(at->type), "element", number_if(*at->type, at->index), "baseline",
+        json_text_or_null(at->recorded), "candidate", json_text_or_null(at->value), "count",
+        number_if(*at->type, at->count), "ulp",
         *at->ulp ? json_real(g_ascii_strtod(at->ulp, NULL)) : NULL, "unstable",
         at->ruling == CLR_RULED_UNSTABLE, "cause", json_text_or_null(at->cause), "call",
-        json_text_or_null(at->call));
+        json_text_or_null(at->call), "record", number_if(*at->command, at->record), "subject",
+        json_text_or_null(at->subject), "aspect", json_text_or_null(at->aspect));
 }
 
 json_t *clr_verdict_json(const struct clr_verdict *verdict)
 {
     const struct clr_difference_message *first = clr_verdict_first(verdict);
     json_t *culprits = json_array();
+    json_t *changes = json_array();
     json_t *speeds = json_array();
 
+    for (guint i = 0; i < verdict->changes->len; i++)
+        json_array_append_new(changes, culprit_json(&g_array_index(
+                                           verdict->changes, struct clr_difference_message, i)));
     for (guint i = 0; i < verdict->culprits->len; i++)
         json_array_append_new(culprits, culprit_json(clr_culprit_at(verdict, i)));
     for (guint i = 0; i < verdict->speeds->len; i++) {
@@ -35,7 +41,7 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict)
                               speed->seconds[1], "ratio", speed->ratio, "low", speed->low, "high",
                               speed->high, "slower", speed->slower));
     }
-    return json_pack("{so ss so? so so sb sb so so sI sI so sI sI}", "trace",
+    return json_pack("{so ss so? so so sb sb so so sI sI so sI sI so}", "trace",
                      json_text(verdict->trace), "status", clr_verdict_name(verdict->status),
                      "first", first ? culprit_json(first) : NULL, "culprits", culprits, "timings",
                      speeds, "known", verdict->known, "on_baseline", verdict->on_baseline, "error",
@@ -43,7 +49,7 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict)
                      "launches", (json_int_t)verdict->launches, "elements_tolerated",
                      (json_int_t)verdict->tolerated, "reason", json_text_or_null(verdict->reason),
                      "bytes_masked", (json_int_t)verdict->bytes_masked, "outputs_unchecked",
-                     (json_int_t)verdict->outputs_unchecked);
+                     (json_int_t)verdict->outputs_unchecked, "changed_calls", changes);
 }
 
 const char *clr_report_verdict(struct clr_tool_result *result, const struct clr_verdict *verdict)

@@ -1,5 +1,7 @@
 #include "report/verdict.h"
 
+enum { MAX_LISTED_CHANGES = 5 };
+
 #define STATUS_ROW(STATUS, name, code) {name, code},
 static const struct {
     const char *name;
@@ -13,6 +15,7 @@ void clr_verdict_init(struct clr_verdict *verdict, const char *trace)
         .log = "",
         .reason = "",
         .culprits = g_array_new(false, false, sizeof(struct clr_difference_message)),
+        .changes = g_array_new(false, false, sizeof(struct clr_difference_message)),
         .speeds = g_array_new(false, false, sizeof(struct clr_speed)),
         .texts = g_string_chunk_new(1024)};
     verdict->trace = clr_verdict_keep(verdict, trace);
@@ -23,6 +26,7 @@ void clr_verdict_clear(void *verdict)
     struct clr_verdict *owned = verdict;
 
     g_clear_pointer(&owned->culprits, g_array_unref);
+    g_clear_pointer(&owned->changes, g_array_unref);
     g_clear_pointer(&owned->speeds, g_array_unref);
     g_clear_pointer(&owned->texts, g_string_chunk_free);
 }
@@ -46,16 +50,28 @@ void clr_verdict_set_fault(struct clr_verdict *verdict, enum clr_verdict_status 
     g_array_set_size(verdict->culprits, 0);
 }
 
-void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at)
+static void add_to(struct clr_verdict *verdict, GArray *list,
+                   const struct clr_difference_message *at)
 {
     struct clr_difference_message culprit = *at;
-    const char **texts[] = {&culprit.kernel,  &culprit.type,     &culprit.value, &culprit.recorded,
-                            &culprit.command, &culprit.argument, &culprit.ulp,   &culprit.picture,
-                            &culprit.cause,   &culprit.call};
+    const char **texts[] = {&culprit.kernel,   &culprit.type,    &culprit.value,
+                            &culprit.recorded, &culprit.command, &culprit.argument,
+                            &culprit.ulp,      &culprit.picture, &culprit.cause,
+                            &culprit.call,     &culprit.subject, &culprit.aspect};
 
     for (size_t i = 0; i < CLR_COUNT(texts); i++)
         *texts[i] = clr_verdict_keep(verdict, *texts[i]);
-    g_array_append_val(verdict->culprits, culprit);
+    g_array_append_val(list, culprit);
+}
+
+void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at)
+{
+    add_to(verdict, verdict->culprits, at);
+}
+
+void clr_verdict_add_change(struct clr_verdict *verdict, const struct clr_difference_message *at)
+{
+    add_to(verdict, verdict->changes, at);
 }
 
 struct clr_difference_message *clr_culprit_at(const struct clr_verdict *verdict, guint index)
@@ -68,7 +84,7 @@ static bool is_same_kernel(const struct clr_difference_message *one,
                            const struct clr_difference_message *other)
 {
     return strcmp(one->kernel, other->kernel) == 0 && one->program == other->program &&
-           strcmp(one->command, other->command) == 0 &&
+           strcmp(one->command, other->command) == 0 && strcmp(one->subject, other->subject) == 0 &&
            (*one->kernel || *one->command || one->output == other->output);
 }
 
@@ -113,6 +129,9 @@ static int by_place(gconstpointer one, gconstpointer other)
     const struct clr_difference_message *b = other;
     uint64_t places[] = {*a->command ? a->record : a->output, *b->command ? b->record : b->output};
 
+    /* A call that differs may be why an output does. */
+    if (!*a->aspect != !*b->aspect)
+        return *a->aspect ? -1 : 1;
     return (places[0] > places[1]) - (places[0] < places[1]);
 }
 
@@ -165,18 +184,32 @@ const char *clr_describe_device(const char *name, const char *platform, const ch
     return clr_intern(text);
 }
 
+static char *describe_call(const struct clr_difference_message *at, const char *verb)
+{
+    g_autofree char *launch =
+        *at->kernel ? g_strdup_printf(", launch %zu, kernel %s", at->launch, at->kernel) : NULL;
+
+    return g_strdup_printf("%s (record %zu%s): the %s is %s, and %s %s", at->subject, at->record,
+                           launch ? launch : "", at->aspect, at->value, verb, at->recorded);
+}
+
 char *clr_describe_culprit(const struct clr_difference_message *at)
 {
-    GString *text = g_string_new(NULL);
+    GString *text;
 
+    if (*at->aspect)
+        return describe_call(at, "should be");
+    text = g_string_new(NULL);
     if (!*at->command)
         g_string_printf(text, "read%zu%s", at->output, *at->kernel ? ", last written by " : "");
     else if (!*at->kernel)
-        g_string_printf(text, "%s (record %zu)", at->command, at->record);
+        g_string_printf(text, "%s (record %zu)", *at->call ? at->call : at->command, at->record);
     if (*at->kernel)
         g_string_append_printf(text, "launch %zu, kernel %s", at->launch, at->kernel);
     if (*at->argument)
         g_string_append_printf(text, ", argument %s", at->argument);
+    if (*at->call && *at->kernel && !*at->command)
+        g_string_append_printf(text, ", in %s", at->call);
     if (*at->type)
         g_string_append_printf(
             text, ": %zu of %zu %s elements differ; element %zu is %s, and should be %s", at->count,
@@ -205,6 +238,15 @@ char *clr_describe_uncounted(const struct clr_verdict *verdict)
                                verdict->bytes_masked);
     if (verdict->outputs_unchecked)
         g_string_append_printf(text, "%zu outputs are not checked\n", verdict->outputs_unchecked);
+    for (guint i = 0; i < MIN(verdict->changes->len, MAX_LISTED_CHANGES); i++) {
+        g_autofree char *line = describe_call(
+            &g_array_index(verdict->changes, struct clr_difference_message, i), "was");
+
+        g_string_append_printf(text, "changed, which fails nothing: %s\n", line);
+    }
+    if (verdict->changes->len > MAX_LISTED_CHANGES)
+        g_string_append_printf(text, "%u more such changes are in --json\n",
+                               verdict->changes->len - MAX_LISTED_CHANGES);
     return g_string_free(text, false);
 }
 

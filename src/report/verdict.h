@@ -40,12 +40,14 @@ struct clr_verdict {
     /* A fault is what keeps a replay from its end, such as a crash or a failed build. */
     bool has_fault, on_baseline;
     int64_t crash; /* This is a dead worker's exit status, or a failed command's OpenCL error. */
+    uint64_t fault_record;
     const char *message, *log;
 
     const char *reason; /* This says why it is inconclusive, beyond what its culprits say. */
-    /* A culprit is a kernel, or a kind of command, at its first difference or at its fault. Each is
-     * a struct clr_difference_message, which has no type for a fault. */
+    /* A culprit is a kernel, a kind of command or a call, at its first difference or at its fault.
+     * Each is a struct clr_difference_message, which has no type for a fault. */
     GArray *culprits;
+    GArray *changes; /* These are the same, for calls in which drivers may differ. */
     GArray *speeds;
     bool has_varied; /* Something differs between runs of one driver. */
     uint64_t launches, tolerated, bytes_masked, outputs_unchecked;
@@ -66,6 +68,7 @@ void clr_verdict_set_fault(struct clr_verdict *verdict, enum clr_verdict_status 
                            const char *message);
 
 void clr_verdict_add_culprit(struct clr_verdict *verdict, const struct clr_difference_message *at);
+void clr_verdict_add_change(struct clr_verdict *verdict, const struct clr_difference_message *at);
 struct clr_difference_message *clr_culprit_at(const struct clr_verdict *verdict, guint index);
 
 /* Whether it has one for the same argument of the same kernel, or for the same command or read. */
@@ -87,7 +90,8 @@ bool clr_verdict_fails(const struct clr_verdict *verdict);
 
 static inline bool clr_verdict_has_wrong_values(const struct clr_verdict *verdict)
 {
-    return verdict->status == CLR_VERDICT_DIFFERS && !verdict->has_fault;
+    return verdict->status == CLR_VERDICT_DIFFERS && !verdict->has_fault &&
+           !*clr_verdict_first(verdict)->aspect;
 }
 
 /* These put things in words. A device's text is interned, and the others are to free. A culprit

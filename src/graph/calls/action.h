@@ -39,7 +39,9 @@ struct clr_call {
     bool fixes_sub_groups;      /* Its kernel requires a size of sub-groups. */
     const char *kernel;         /* A launch has the interned name of its kernel, and its number. */
     uint64_t launch;
-    bool holds_back; /* A user event is open, so a wait for its command might never end. */
+    uint64_t launch_count; /* It runs so many kernels. */
+    uint64_t event_queue;  /* Unless it is 0, the event that gets its callback is of this queue. */
+    bool holds_back;       /* A user event is open, so a wait for its command might never end. */
     unsigned references;
     GPtrArray *owned; /* It has what does not fit the room. */
     uint64_t room[16];
@@ -92,6 +94,8 @@ struct clr_action {
     int32_t status;
     size_t size, page_offset;
     bool is_storage;
+    bool must_be_zeros; /* Without this, a STORE fills the array before anything reads it. */
+    bool is_ready;      /* The command that gives this CHECK its bytes has ended. */
     struct clr_box box;
     struct clr_payload data;
     bool is_digest; /* The data of this CHECK is the XXH3-128 of what was recorded. */

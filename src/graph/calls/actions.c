@@ -170,15 +170,18 @@ static void prepare_call(struct clr_actions *actions, struct clr_call *call)
 {
     const struct clr_function *function = call->function;
     uint64_t first = call->values[0].number;
+    struct clr_enqueued *command = NULL;
 
     if (function->effect == CLR_RELEASES && function->roles[0] == CLR_ROLE_QUEUE &&
         clr_regions_await_queue(&actions->regions, first))
         clr_regions_finish(&actions->regions, first);
-    if (function->roles[2] == CLR_ROLE_EVENT_CALLBACK && call->values[1].number == CL_COMPLETE &&
-        clr_command_of_event(actions->regions.completions, first))
-        g_hash_table_insert(
-            actions->awaited_callbacks, key(call->values[2].number),
-            clr_enqueued_ref(clr_command_of_event(actions->regions.completions, first)));
+    if (function->roles[2] == CLR_ROLE_EVENT_CALLBACK)
+        command = clr_command_of_event(actions->regions.completions, first);
+    if (command)
+        call->event_queue = command->queue;
+    if (command && call->values[1].number == CL_COMPLETE)
+        g_hash_table_insert(actions->awaited_callbacks, key(call->values[2].number),
+                            clr_enqueued_ref(command));
     if (function->effect == CLR_ASKS)
         call->fixes_sub_groups = clr_made_kernel_fixes_sub_groups(&actions->made, first);
 }
@@ -197,7 +200,11 @@ static void take_call(struct clr_actions *actions, const struct clr_record *reco
     for (size_t i = 0; i < record->call.values.count; i++)
         call->values[i] = clr_call_keep(call, &record->call.values.items[i]);
     begin_call(actions, call);
-    actions->thread->is_dropped = clr_values_are_incomplete(function, call->values);
+    /* A program that was stopped at work may have been about to set the event. */
+    actions->thread->is_dropped =
+        clr_values_are_incomplete(function, call->values) ||
+        (call->status == CLR_NEVER_RETURNED && actions->regions.open_user_events &&
+         !actions->survey->ends_in_a_fault);
     prepare_call(actions, call);
     /* The host's stores and its last look at an allocation come between these and the driver. */
     if (!clr_function_enqueues(function) && function->effect != CLR_SETS_EVENT &&
@@ -344,6 +351,7 @@ static int take_short_launch(struct clr_actions *actions, const struct clr_recor
     call = clr_implied_launch(record, &setting->range);
     call->kernel = kernel->name;
     call->launch = number;
+    call->launch_count = 1;
     begin_call(actions, call);
     begin_command(actions, record);
     place_call(actions, actions->thread);
@@ -464,7 +472,8 @@ static int take_op(void *context, const struct clr_op *op, struct clr_sink next,
         clr_regions_note_use(&actions->regions, op);
     if (op->kind != CLR_OP_LAUNCH) {
         clr_regions_take_op(&actions->regions, actions->record ? actions->record : &none, op);
-    } else if (call && call->function->effect == CLR_LAUNCHES) {
+    } else if (call && !actions->thread->is_placed && !call->launch_count++ &&
+               call->function->effect == CLR_LAUNCHES) {
         call->kernel = op->launch.kernel->name;
         call->launch = op->launch.number;
     }
@@ -526,7 +535,7 @@ static void end_trace(struct clr_actions *actions)
         struct clr_action *action;
 
         if (thread->call && thread->call->status == CLR_RETURNS_LATER && !thread->is_dropped &&
-            actions->summary.cut_short) {
+            actions->survey->ends_in_a_fault) {
             action = clr_pending_add(&actions->pending, CLR_ACTION_RETURN);
             action->thread = thread->id;
             action->call = clr_call_ref(thread->call);

@@ -71,6 +71,7 @@ static void release_check(struct clr_regions *regions, struct region *region, bo
 
     if (!check)
         return;
+    check->is_ready = is_ready;
     if (!is_ready)
         clr_payload_assign(&check->data, &(struct clr_payload){0});
     *clr_pending_add(regions->pending, CLR_ACTION_CHECK) = *check;
@@ -123,7 +124,8 @@ static gboolean awaits_queue(void *id, void *pointer, void *queue)
     const struct region *region = pointer;
 
     (void)id;
-    return region->check && region->command->queue == *(const uint64_t *)queue;
+    return region->check && region->check->data.size &&
+           region->command->queue == *(const uint64_t *)queue;
 }
 
 bool clr_regions_await_queue(const struct clr_regions *regions, uint64_t queue)
@@ -197,6 +199,7 @@ void clr_regions_create(struct clr_regions *regions, struct clr_pending_action *
     allocate->id = region->id;
     allocate->size = MAX(array_size(&region->rows), region->rows.depth * region->rows.slice_pitch);
     allocate->is_storage = region->is_storage;
+    allocate->must_be_zeros = allocate->size != memory->size;
     allocate->page_offset = clr_value_item(&call->values[index], 1) % CLR_PAGE;
     point_at(call, index, region->id, 0);
 }
@@ -240,7 +243,8 @@ static int host_pointer_index(const struct clr_call *call, bool is_source)
 }
 
 static void give_array(struct clr_regions *regions, struct clr_call *call, struct region *region,
-                       const struct clr_memory *memory, const struct clr_extent *extent)
+                       const struct clr_memory *memory, const struct clr_extent *extent,
+                       bool is_target)
 {
     const struct clr_call_value *origin = clr_call_value_of(call, CLR_ROLE_HOST_ORIGIN);
     struct clr_action *allocate = clr_pending_add(regions->pending, CLR_ACTION_ALLOCATE);
@@ -251,6 +255,9 @@ static void give_array(struct clr_regions *regions, struct clr_call *call, struc
         region->rows.origin[i] = clr_value_item(origin, i);
     allocate->id = region->id;
     allocate->size = region->transfer_bytes = array_size(&region->rows);
+    allocate->must_be_zeros =
+        is_target ||
+        allocate->size != region->rows.width * region->rows.height * region->rows.depth;
     regions->transfer_bytes += allocate->size;
 }
 
@@ -262,7 +269,7 @@ static void begin_read(struct clr_regions *regions, struct clr_call *call,
 
     if (!region)
         return;
-    give_array(regions, call, region, memory, &read->extent);
+    give_array(regions, call, region, memory, &read->extent, true);
     point_at(call, host_pointer_index(call, false), region->id, 0);
     region->command = clr_enqueued_ref(command);
     region->holders++; /* Its result holds it too. */
@@ -309,7 +316,7 @@ static void begin_write(struct clr_regions *regions, struct clr_call *call,
         relay_write(call, region, read, write, memory);
         return;
     }
-    give_array(regions, call, region, memory, &write->extent);
+    give_array(regions, call, region, memory, &write->extent, false);
     store(regions, NULL, region->id, region->rows, &write->data);
     point_at(call, host_pointer_index(call, true), region->id, 0);
 }
@@ -356,7 +363,8 @@ static void begin_unmap(struct clr_regions *regions, struct clr_call *call,
     if (!region || !region->is_map)
         return;
     region->is_map = false;
-    if (!region->command->has_ended && (region->check || unmap->data.size))
+    if (!region->command->has_ended &&
+        ((region->check && region->check->data.size) || unmap->data.size))
         clr_regions_finish(regions, region->command->queue);
     release_check(regions, region, false);
     if (region->memory == region->id)
@@ -448,7 +456,7 @@ static void take_result(struct clr_regions *regions, const struct clr_transfer *
                                          .output = clr_ref(result->output)};
     clr_payload_assign(&region->check->data, &result->data);
     regions->waiting_checks++;
-    if (!region->command || region->command->has_ended || !result->data.size)
+    if (!region->command || region->command->has_ended)
         release_check(regions, region, !region->is_unready);
     let_go(regions, region);
 }

@@ -26,6 +26,7 @@ struct surveyor {
     GHashTable *built;               /* This set has the ids of the programs that have a build. */
     GHashTable *fine_grained;        /* This set has the ids of those allocations. */
     uint64_t latest_kernel;
+    uint64_t buffer_run; /* It is 0 unless the call with this record runs a command buffer. */
 };
 
 static void *key(uint64_t id)
@@ -111,6 +112,7 @@ static void take_call(struct surveyor *surveyor, const struct clr_record *record
     }
     if (thread->callback)
         g_hash_table_add(survey->busy_callbacks, key(thread->callback));
+    surveyor->buffer_run = function->effect == CLR_RUNS_COMMAND_BUFFER ? survey->records - 1 : 0;
     thread->function = function;
     thread->obstacle = obstacle_in(function, record->call.values.items);
     survey->ends_in_a_call |= record->status == CLR_NEVER_RETURNED;
@@ -277,6 +279,19 @@ static int take_record(struct surveyor *surveyor, const struct clr_record *recor
     case CLR_CONTEXT:
         use_devices(survey, record->context.devices);
         return 0;
+    case CLR_MARKER:
+        if (surveyor->buffer_run)
+            g_array_append_vals(survey->buffer_runs,
+                                (uint64_t[]){surveyor->buffer_run, survey->records - 1}, 2);
+        surveyor->buffer_run = 0;
+        return 0;
+    case CLR_SET_EVENT:
+        survey->has_failed_events |= record->set_event.outcome < 0;
+        return 0;
+    case CLR_END:
+        survey->ends_in_a_fault = *record->end.cut_short && (record->end.stalled_seconds ||
+                                                             clr_is_crash(record->end.exit_status));
+        return 0;
     case CLR_PRINTED:
         survey->has_printed_text = true;
         return 0;
@@ -352,6 +367,7 @@ int clr_survey_trace(struct clr_survey *survey, struct clr_reader *reader, struc
     *survey = (struct clr_survey){
         .has_calls = clr_trace_has_calls(reader),
         .devices = g_array_new(false, false, sizeof(struct clr_recorded_device)),
+        .buffer_runs = g_array_new(false, false, sizeof(uint64_t)),
         .functions = g_hash_table_new(NULL, NULL),
         .sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
         .idle_programs = g_hash_table_new(NULL, NULL),
@@ -370,8 +386,18 @@ int clr_survey_trace(struct clr_survey *survey, struct clr_reader *reader, struc
 void clr_survey_clear(struct clr_survey *survey)
 {
     g_clear_pointer(&survey->devices, g_array_unref);
+    g_clear_pointer(&survey->buffer_runs, g_array_unref);
     g_clear_pointer(&survey->functions, g_hash_table_unref);
     g_clear_pointer(&survey->sources, g_hash_table_unref);
     g_clear_pointer(&survey->idle_programs, g_hash_table_unref);
     g_clear_pointer(&survey->busy_callbacks, g_hash_table_unref);
+}
+
+bool clr_survey_is_in_buffer(const struct clr_survey *survey, uint64_t record)
+{
+    for (guint i = 0; survey->buffer_runs && i < survey->buffer_runs->len; i += 2)
+        if (g_array_index(survey->buffer_runs, uint64_t, i) <= record &&
+            record <= g_array_index(survey->buffer_runs, uint64_t, i + 1))
+            return true;
+    return false;
 }

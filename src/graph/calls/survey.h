@@ -20,7 +20,9 @@ struct clr_survey {
     bool has_device_builds;   /* It builds one program more than once, for chosen devices. */
     bool has_pointers;        /* It has SVM or USM. */
     bool has_printed_text;    /* What its kernels printed was recorded, if they printed at all. */
+    bool has_failed_events;   /* It gives a user event a negative status. */
     bool ends_in_a_call;
+    bool ends_in_a_fault; /* The program crashed, or hung in a call. */
     uint64_t launches, records;
     uint64_t svm_flags;    /* All flags of its clSVMAlloc calls are in these. */
     uint64_t first_device; /* This is the first of its first context, or 0. */
@@ -29,6 +31,7 @@ struct clr_survey {
     GHashTable *sources;   /* By a program's id, it has the GBytes of a source with includes. */
     GHashTable *idle_programs;  /* This set has the ids of those that no launch needs. */
     GHashTable *busy_callbacks; /* This set has the ids of those that make calls. */
+    GArray *buffer_runs; /* It has the first and last record of each run of a command buffer. */
 };
 
 /* Whether the trace has the program's own calls. It rewinds the reader. */
@@ -40,5 +43,8 @@ void clr_survey_clear(struct clr_survey *survey);
 
 /* Returns NULL if the trace has no such device. */
 const struct clr_recorded_device *clr_survey_device(const struct clr_survey *survey, uint64_t id);
+
+/* Whether the launch with that record came from a command buffer. */
+bool clr_survey_is_in_buffer(const struct clr_survey *survey, uint64_t record);
 
 #endif

@@ -110,7 +110,12 @@ static int synchronise(struct clr_resolver *resolver, enum clr_op_kind kind, uin
 static void take_note(struct clr_resolver *resolver, const struct clr_record *record)
 {
     switch (record->kind) {
+    case CLR_RETURNED:
+        resolver->open_calls--;
+        break;
     case CLR_END:
+        if (resolver->open_calls > 0 && *record->end.cut_short && !resolver->summary->ended_in)
+            resolver->summary->ended_in = "call";
         resolver->summary->exit_status = record->end.exit_status;
         resolver->summary->stalled_seconds = record->end.stalled_seconds;
         if (*record->end.cut_short)
@@ -234,6 +239,8 @@ static void note_call(struct clr_resolver *resolver, const struct clr_record *re
 
     if (function)
         resolver->summary->ended_in = function->name;
+    if (record->status == CLR_RETURNS_LATER)
+        resolver->open_calls++;
 }
 
 int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *record,

@@ -32,7 +32,8 @@ struct clr_resolver {
     struct clr_memory *address_space;
     struct clr_span addresses; /* All allocations so far lie in it. */
     size_t live_allocations;
-    GPtrArray *waits; /* These are of the op that is being made. */
+    int64_t open_calls; /* So many return later, and have not yet. */
+    GPtrArray *waits;   /* These are of the op that is being made. */
 };
 
 /* Takes over the caller's reference. */

@@ -1,5 +1,7 @@
 #include "graph/resolve/summary.h"
 
+#include <signal.h>
+
 struct clr_summary clr_summary_copy(const struct clr_summary *summary)
 {
     g_ptr_array_ref(summary->unrecorded);
@@ -26,4 +28,14 @@ char *clr_summary_unrecorded(const struct clr_summary *summary)
     for (guint i = 0; i < summary->unrecorded->len; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)summary->unrecorded->pdata[i]);
     return g_string_free(names, false);
+}
+
+bool clr_is_crash(uint64_t exit_status)
+{
+    static const unsigned signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+
+    for (size_t i = 0; i < CLR_COUNT(signals); i++)
+        if (exit_status == CLR_SIGNALLED + signals[i])
+            return true;
+    return false;
 }

@@ -27,6 +27,9 @@ struct clr_summary {
 struct clr_summary clr_summary_copy(const struct clr_summary *summary);
 void clr_summary_clear(struct clr_summary *summary);
 
+/* Whether the status is that of a signal which a process brings on itself. */
+bool clr_is_crash(uint64_t exit_status);
+
 /* The unrecorded calls as a list for a message, or NULL if there are none. */
 char *clr_summary_unrecorded(const struct clr_summary *summary);
 

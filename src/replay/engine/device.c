@@ -1,5 +1,7 @@
 #include "replay/engine/device.h"
 
+#include "graph/calls/names.h"
+
 enum { MAX_LISTED = 64, MAX_NAME = 256 };
 
 static const char *type_name(cl_device_type type)
@@ -61,6 +63,8 @@ int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progr
 
     *device = (struct clr_device){.id = id, .progress = progress};
     device->is_cpu = clr_device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    device->uses_host_memory = (clr_device_number(device, CL_DEVICE_TYPE) &
+                                ~(uint64_t)CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU;
     device->queue_properties = clr_device_number(device, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
     device->local_memory = clr_device_number(device, CL_DEVICE_LOCAL_MEM_SIZE);
     device->global_memory = clr_device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
@@ -153,29 +157,10 @@ int clr_event_times(struct clr_device *device, cl_event event, cl_ulong *start, 
 
 const char *clr_status_text(cl_int status)
 {
-#define NAME(name) [-CL_##name] = "CL_" #name,
-    /* clang-format off */
-    static const char *const names[] = {
-        NAME(DEVICE_NOT_AVAILABLE) NAME(COMPILER_NOT_AVAILABLE) NAME(MEM_OBJECT_ALLOCATION_FAILURE)
-        NAME(OUT_OF_RESOURCES) NAME(OUT_OF_HOST_MEMORY) NAME(MEM_COPY_OVERLAP)
-        NAME(IMAGE_FORMAT_MISMATCH) NAME(IMAGE_FORMAT_NOT_SUPPORTED) NAME(BUILD_PROGRAM_FAILURE)
-        NAME(MISALIGNED_SUB_BUFFER_OFFSET) NAME(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-        NAME(INVALID_VALUE) NAME(INVALID_QUEUE_PROPERTIES) NAME(INVALID_COMMAND_QUEUE)
-        NAME(INVALID_MEM_OBJECT) NAME(INVALID_IMAGE_FORMAT_DESCRIPTOR) NAME(INVALID_IMAGE_SIZE)
-        NAME(INVALID_SAMPLER) NAME(INVALID_BINARY) NAME(INVALID_BUILD_OPTIONS)
-        NAME(INVALID_PROGRAM_EXECUTABLE) NAME(INVALID_KERNEL_NAME) NAME(INVALID_ARG_INDEX)
-        NAME(INVALID_ARG_VALUE) NAME(INVALID_ARG_SIZE) NAME(INVALID_KERNEL_ARGS)
-        NAME(INVALID_WORK_GROUP_SIZE) NAME(INVALID_WORK_ITEM_SIZE) NAME(INVALID_GLOBAL_OFFSET)
-        NAME(INVALID_OPERATION) NAME(INVALID_BUFFER_SIZE) NAME(INVALID_GLOBAL_WORK_SIZE)
-        NAME(COMPILE_PROGRAM_FAILURE) NAME(LINK_PROGRAM_FAILURE) NAME(LINKER_NOT_AVAILABLE)
-        NAME(INVALID_COMPILER_OPTIONS) NAME(INVALID_LINKER_OPTIONS) NAME(INVALID_IMAGE_DESCRIPTOR)
-    };
-    /* clang-format on */
-    static char text[80];
-    size_t index = (size_t)(-(int64_t)status);
+    static _Thread_local char text[80];
+    const char *name = clr_status_name(status);
 
-    g_snprintf(text, sizeof text, "%s (%d)",
-               index < CLR_COUNT(names) && names[index] ? names[index] : "error", status);
+    g_snprintf(text, sizeof text, "%s (%d)", name ? name : "error", status);
     return text;
 }
 
@@ -195,7 +180,9 @@ int clr_device_check(struct clr_device *device, cl_int status, const char *actio
 int clr_device_check_call(struct clr_device *device, const char *call, cl_int status,
                           const char *action, struct clr_error *err)
 {
-    if (status != CL_SUCCESS)
+    if (status != CL_SUCCESS) {
         device->refused_call = call;
+        device->refusal = status;
+    }
     return clr_device_check(device, status, action, err);
 }

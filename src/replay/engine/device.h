@@ -1,4 +1,4 @@
-/* The worker's one device. A replay puts all the recorded contexts into one. */
+/* The worker's one device. A portable replay puts all the recorded contexts into one. */
 #ifndef CLR_REPLAY_ENGINE_DEVICE_H
 #define CLR_REPLAY_ENGINE_DEVICE_H
 
@@ -11,6 +11,7 @@ struct clr_device {
     cl_device_id id;
     cl_context context;
     bool is_cpu;
+    bool uses_host_memory; /* It is a CPU and nothing else, which a simulator is not. */
     cl_command_queue_properties queue_properties;
     cl_ulong local_memory, global_memory, max_allocation;
     size_t memory_needed; /* The trace uses at most so much at once: see clr_check_needs. */
@@ -19,6 +20,7 @@ struct clr_device {
     bool failed;                       /* The driver has reported an error for a command. */
     cl_int command_error;              /* A command has ended with this status, unless it is 0. */
     const char *refused_call;          /* The driver has refused this call of the trace, if any. */
+    cl_int refusal;                    /* That call had this status. */
     cl_command_queue device_queue;     /* Kernels enqueue all their work here, if they have any. */
     struct clr_object_table *programs; /* See programs.h. */
     GHashTable *early_builds;          /* See clr_program_build_early. */

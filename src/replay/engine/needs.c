@@ -10,11 +10,11 @@
 struct needs {
     struct clr_device *device;
     const struct clr_summary *summary;
+    bool is_for_calls;
 
     struct clr_range_limits range_limits;
     struct clr_object_table *checked; /* It has an entry for the memory that has been looked at. */
     size_t memory;                    /* So many bytes are in use. */
-    /* The codes are 0 until there is an error. A lack says more than the build that it fails. */
     /* Their codes are 0 until there is one. A lack says more than the failed build that it causes.
      */
     struct clr_error lack, failed_build;
@@ -68,7 +68,7 @@ static int check_memory(struct needs *needs, struct clr_memory *memory, struct c
 
 static void build(struct needs *needs, struct clr_program *program)
 {
-    if (!needs->failed_build.code)
+    if (!needs->failed_build.code && !needs->is_for_calls)
         clr_program_build_early(needs->device, program, &needs->failed_build);
 }
 
@@ -103,7 +103,11 @@ static int check(struct needs *needs, const struct clr_op *op, struct clr_error 
             build(needs, op->program);
         return 0;
     case CLR_OP_CREATE:
-        return clr_allocation_of(op) ? 0 : clr_device_open_queue(needs->device, err);
+        if (clr_allocation_of(op) ||
+            (needs->is_for_calls &&
+             clr_device_number(needs->device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE)))
+            return 0;
+        return clr_device_open_queue(needs->device, err);
     case CLR_OP_RELEASE:
         if (clr_find_entry(needs->checked, op->memory) && !op->memory->parent)
             needs->memory -= op->memory->size;
@@ -128,12 +132,13 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
-int clr_check_needs(struct clr_device *device, struct clr_ops *ops, struct clr_filter patches,
-                    struct clr_error *err)
+static int check_all(struct clr_device *device, struct clr_ops *ops, struct clr_filter patches,
+                     bool is_for_calls, struct clr_error *err)
 {
     g_autofree char *name = clr_device_text(device, CL_DEVICE_NAME);
     struct needs needs = {.device = device,
                           .summary = clr_ops_summary(ops),
+                          .is_for_calls = is_for_calls,
                           .range_limits = clr_range_limits_of(device),
                           .checked = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL)};
     struct clr_route route = {.sink = {.take = take, .context = &needs}, .filter = patches};
@@ -151,4 +156,15 @@ int clr_check_needs(struct clr_device *device, struct clr_ops *ops, struct clr_f
         return -1;
     *err = needs.lack.code ? needs.lack : needs.failed_build;
     return err->code ? -1 : 0;
+}
+
+int clr_check_needs(struct clr_device *device, struct clr_ops *ops, struct clr_filter patches,
+                    struct clr_error *err)
+{
+    return check_all(device, ops, patches, false, err);
+}
+
+int clr_check_limits(struct clr_device *device, struct clr_ops *ops, struct clr_error *err)
+{
+    return check_all(device, ops, (struct clr_filter){0}, true, err);
 }

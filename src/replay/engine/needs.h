@@ -9,4 +9,7 @@
 int clr_check_needs(struct clr_device *device, struct clr_ops *ops, struct clr_filter patches,
                     struct clr_error *err);
 
+/* This is for a replay of the program's own calls, and builds nothing. */
+int clr_check_limits(struct clr_device *device, struct clr_ops *ops, struct clr_error *err);
+
 #endif

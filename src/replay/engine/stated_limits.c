@@ -1,24 +1,12 @@
 #include "replay/engine/stated_limits.h"
 
-#include <CL/cl_ext.h>
+#include "graph/calls/names.h"
 
 static const char *format_name(uint64_t value)
 {
-#define NAME(name) [CL_##name - CL_R] = "CL_" #name,
-    /* clang-format off */
-    static const char *const names[] = {
-        NAME(R) NAME(A) NAME(RG) NAME(RA) NAME(RGB) NAME(RGBA) NAME(BGRA) NAME(ARGB) NAME(INTENSITY)
-        NAME(LUMINANCE) NAME(Rx) NAME(RGx) NAME(RGBx) NAME(DEPTH) NAME(DEPTH_STENCIL) NAME(sRGB)
-        NAME(sRGBx) NAME(sRGBA) NAME(sBGRA) NAME(ABGR)
-        NAME(SNORM_INT8) NAME(SNORM_INT16) NAME(UNORM_INT8) NAME(UNORM_INT16) NAME(UNORM_SHORT_565)
-        NAME(UNORM_SHORT_555) NAME(UNORM_INT_101010) NAME(SIGNED_INT8) NAME(SIGNED_INT16)
-        NAME(SIGNED_INT32) NAME(UNSIGNED_INT8) NAME(UNSIGNED_INT16) NAME(UNSIGNED_INT32)
-        NAME(HALF_FLOAT) NAME(FLOAT) NAME(UNORM_INT24) NAME(UNORM_INT_101010_2)
-    };
-    /* clang-format on */
+    const char *name = clr_constant_name(value);
 
-    return value - CL_R < CLR_COUNT(names) && names[value - CL_R] ? names[value - CL_R]
-                                                                  : "a vendor's own";
+    return name ? name : "a vendor's own";
 }
 
 static bool has_format(const struct clr_device *device, const struct clr_memory *memory)

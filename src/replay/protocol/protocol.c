@@ -5,6 +5,8 @@
 #include "trace/codec/pack.h"
 #include "trace/unpack.h"
 
+enum { HEAD_ITEMS = 4 };
+
 static const struct clr_schema *schema_of(uint64_t kind)
 {
 #define SCHEMA(KIND, name) \
@@ -33,10 +35,11 @@ void clr_message_pack(GByteArray *bytes, const struct clr_message *message)
     uint32_t length = 0;
 
     append(bytes, (const char *)&length, sizeof length);
-    msgpack_pack_array(&packer, 3 + schema->count);
+    msgpack_pack_array(&packer, HEAD_ITEMS + schema->count);
     msgpack_pack_uint32(&packer, message->kind);
     msgpack_pack_uint32(&packer, message->careful);
     msgpack_pack_uint32(&packer, message->sets_up);
+    msgpack_pack_uint32(&packer, message->portable);
     clr_pack_fields(&packer, schema, &message->fields);
     length = bytes->len - start - (uint32_t)sizeof length;
     memcpy(bytes->data + start, &length, sizeof length);
@@ -61,7 +64,7 @@ enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message
     /* Payloads point into what is unpacked, so that must outlast `bytes`. */
     copy = memcpy(msgpack_zone_malloc(zone, offset + length), bytes->data, offset + length);
     if (!length || !clr_unpack_value(copy, sizeof length + length, &offset, zone, &value) ||
-        value.type != MSGPACK_OBJECT_ARRAY || value.via.array.size < 3)
+        value.type != MSGPACK_OBJECT_ARRAY || value.via.array.size < HEAD_ITEMS)
         return CLR_MESSAGE_GARBLED;
     items = value.via.array;
     schema = schema_of(items.ptr[0].via.u64);
@@ -69,35 +72,65 @@ enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message
     message->kind = (enum clr_message_kind)items.ptr[0].via.u64;
     message->careful = items.ptr[1].via.u64;
     message->sets_up = items.ptr[2].via.u64;
-    items = (msgpack_object_array){.size = items.size - 3, .ptr = items.ptr + 3};
+    message->portable = items.ptr[3].via.u64;
+    items = (msgpack_object_array){.size = items.size - HEAD_ITEMS, .ptr = items.ptr + HEAD_ITEMS};
     if (!schema || !clr_unpack_fields(&items, schema, &message->fields, zone))
         return CLR_MESSAGE_GARBLED;
     g_byte_array_remove_range(bytes, 0, (guint)offset);
     return CLR_MESSAGE_WHOLE;
 }
 
+static void show_launch(struct clr_progress *progress, const char *kernel, uint64_t launch)
+{
+    progress->launch = launch;
+    if (progress->kernel_copied != kernel)
+        g_strlcpy(progress->kernel, kernel, sizeof progress->kernel);
+    progress->kernel_copied = kernel;
+}
+
 void clr_progress_show(struct clr_progress *progress, const struct clr_op *op)
 {
     progress->in_op = true;
+    progress->function = 0;
     progress->op = op->kind;
     progress->record = op->record;
-    if (op->kind == CLR_OP_LAUNCH) {
-        progress->launch = op->launch.number;
-        if (progress->kernel_copied != op->launch.kernel->name)
-            g_strlcpy(progress->kernel, op->launch.kernel->name, sizeof progress->kernel);
-        progress->kernel_copied = op->launch.kernel->name;
-    }
+    if (op->kind == CLR_OP_LAUNCH)
+        show_launch(progress, op->launch.kernel->name, op->launch.number);
     clr_progress_tick(progress, false);
+}
+
+void clr_progress_show_call(struct clr_progress *progress, const struct clr_function *function,
+                            uint64_t record, const char *kernel, uint64_t launch)
+{
+    progress->in_op = true;
+    progress->function = (uint32_t)(function - clr_functions) + 1;
+    progress->op = kernel                           ? CLR_OP_LAUNCH
+                   : function->effect == CLR_BUILDS ? CLR_OP_BUILD
+                                                    : CLR_OP_MARKER;
+    progress->record = record;
+    if (kernel)
+        show_launch(progress, kernel, launch);
+    clr_progress_tick(progress, function->effect == CLR_BUILDS);
+}
+
+const char *clr_progress_function(const struct clr_progress *progress)
+{
+    return progress->in_op && progress->function && progress->function <= clr_function_count
+               ? clr_functions[progress->function - 1].name
+               : NULL;
 }
 
 char *clr_progress_describe(const struct clr_progress *progress)
 {
+    const char *function = clr_progress_function(progress);
+
     if (!progress->in_op)
         return g_strdup("its start-up");
     if (progress->op == CLR_OP_LAUNCH)
         return g_strdup_printf("launch %zu (kernel %.*s, record %zu)", progress->launch,
                                (int)sizeof progress->kernel, progress->kernel, progress->record);
-    return g_strdup_printf("%s (record %zu)", clr_op_name(progress->op), progress->record);
+    return g_strdup_printf("%s (record %zu)", function ? function : clr_op_name(progress->op),
+                           progress->record);
 }
 
 void clr_spin_until_readable(int socket, gint64 microseconds)

@@ -12,6 +12,7 @@
 #include "replay/protocol/step_messages.h"
 #include "replay/protocol/sweep_messages.h"
 #include "replay/protocol/triage_messages.h"
+#include "trace/codec/functions.h"
 
 #include <msgpack.h>
 #include <stdatomic.h>
@@ -57,8 +58,13 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
     F(text, reason)       /* This says why the replay is inconclusive. */ \
     F(uint, has_varied)   /* Something has varied between the replays in the history. */ \
     F(text, refused_call) /* The driver has refused this call, and states no limit for it. */ \
+    F(text, refusal)      /* That call had this status. */ \
+    F(uint, has_replayed_calls) \
+    F(uint, needs_portable) /* The calls cannot be replayed here: ask again, for `portable`. */ \
+    F(uint, is_final)       /* A call had differed before, so this failure needs no excuse. */ \
     /* The host fills these in after a fault. The exit status is as a shell gives it. */ \
-    F(uint, exit_status) F(uint, build_failed) F(uint, record) F(uint, launch) F(text, kernel)
+    F(uint, exit_status) F(uint, build_failed) F(uint, record) F(uint, launch) F(text, kernel) \
+    F(text, call)
 /* clang-format on */
 
 #define CLR_MESSAGE_ENUM(KIND, name) CLR_MESSAGE_##KIND,
@@ -73,8 +79,9 @@ CLR_MESSAGE_KINDS(CLR_MESSAGE_STRUCT)
 #define CLR_MESSAGE_MEMBER(KIND, name) struct clr_##name##_message name;
 struct clr_message {
     enum clr_message_kind kind;
-    bool careful; /* A request with this waits after each command, so that a fault names it. */
-    bool sets_up; /* Later requests need this one, so the worker ends if it fails. */
+    bool careful;  /* A request with this waits after each command, so that a fault names it. */
+    bool portable; /* A request with this does not replay the program's own calls. */
+    bool sets_up;  /* Later requests need this one, so the worker ends if it fails. */
     union {
         char fields;
         CLR_MESSAGE_KINDS(CLR_MESSAGE_MEMBER)
@@ -96,9 +103,12 @@ void clr_spin_until_readable(int socket, gint64 microseconds);
 
 /* What a worker is doing, kept where the session can still read it after a crash. */
 struct clr_progress {
-    _Atomic uint64_t ticks; /* The watchdog needs to see this change. */
-    _Atomic bool patient;   /* It starts, reads or builds, which gives no ticks. */
+    _Atomic uint64_t ticks;    /* The watchdog needs to see this change. */
+    _Atomic bool patient;      /* It starts, reads or builds, which gives no ticks. */
+    _Atomic uint64_t timeouts; /* One wait may take so many times the timeout, if that is more. */
     bool in_op;
+    bool replays_calls;
+    uint32_t function; /* Unless it is 0, the op is a call of clr_functions[function - 1]. */
     enum clr_op_kind op;
     uint64_t record, launch;
     char kernel[1024];
@@ -123,6 +133,11 @@ static inline void clr_progress_tick(struct clr_progress *progress, bool patient
 }
 
 void clr_progress_show(struct clr_progress *progress, const struct clr_op *op);
+/* `kernel` is NULL unless the call is that launch. */
+void clr_progress_show_call(struct clr_progress *progress, const struct clr_function *function,
+                            uint64_t record, const char *kernel, uint64_t launch);
+/* Returns NULL unless it shows a call. */
+const char *clr_progress_function(const struct clr_progress *progress);
 /* Returns a text to free, such as "launch 3 (kernel blur, record 17)". */
 char *clr_progress_describe(const struct clr_progress *progress);
 

@@ -12,6 +12,7 @@
     F(texts, outputs)        /* These come back in shared memory. */ \
     F(text, output)          /* An edit writes this trace. */ \
     F(text, history)         /* Repeated replays keep what they have seen in this file. */ \
+    F(uint, checks_builds)   /* Programs that no launch needs are built too. */ \
     F(uint, quiet)           /* Its differences, and what its kernels print, are not for the user. */ \
     F(uint, no_dirty_replay) /* Such a replay has failed before: see checker.h. */
 #define CLR_FIELDS_difference(F) \
@@ -23,7 +24,12 @@
     F(text, command) /* This has made it. It is empty for an output against the recording. */ \
     F(uint, ruling)  /* This is an enum clr_ruling. */ \
     F(text, cause)   /* This says why it is undecided. */ \
-    F(text, call)    /* The driver has refused this call. */
+    F(text, call)    /* This function has differed, was refused, or has run a command buffer. */ \
+    /* A call's status or answer has these, and its `value` and `recorded` are in words. */ \
+    F(text, subject) /* An example is "clGetImageInfo(CL_IMAGE_WIDTH)". */ \
+    F(text, aspect)  /* It is empty for any other difference. */ \
+    F(uint, is_own_affair) /* Another driver may well give something else. */ \
+    F(uint, fails)         /* It counts in a run against the recording. */
 #define CLR_FIELDS_time(F) \
     F(text, name) F(uint, is_build) F(uint, count) F(uint, nanoseconds)
 /* clang-format on */

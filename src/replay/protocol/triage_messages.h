@@ -46,6 +46,7 @@ enum clr_observe_part {
 #define CLR_FIELDS_compare(F) \
     F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) \
     F(text, history) /* Repeated replays keep what they have seen in this file. */ \
+    F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
     F(uint, outputs_only) /* Both sides run at full speed, and compare nothing else. */
 #define CLR_FIELDS_check(F) \
     F(uint, part)

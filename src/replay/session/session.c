@@ -532,7 +532,7 @@ int clr_session_follow(struct clr_session *session, struct clr_listener listener
     else
         take_report(session, &message.report, outcome);
     session->is_spent = reception == CLR_WORKER_ENDED || outcome->report.driver_failed ||
-                        outcome->report.needs_fresh_worker;
+                        outcome->report.needs_fresh_worker || outcome->report.has_replayed_calls;
     clr_grants_revoke_outputs(clr_session_grants(session));
     return 0;
 }

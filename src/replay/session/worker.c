@@ -155,7 +155,7 @@ static void read_what_has_come(struct clr_worker *worker)
  */
 static void watch(struct clr_worker *worker, gint64 microseconds_waited)
 {
-    double timeout = worker->host->timeout;
+    double timeout = worker->host->timeout * (double)MAX(worker->progress->timeouts, 1);
     uint64_t ticks = worker->progress->ticks;
 
     worker->idle_seconds +=

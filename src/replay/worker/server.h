@@ -2,6 +2,7 @@
 #ifndef CLR_REPLAY_WORKER_SERVER_H
 #define CLR_REPLAY_WORKER_SERVER_H
 
+#include "graph/calls/survey.h"
 #include "graph/resolve/ops.h"
 #include "patch/patches.h"
 #include "replay/engine/device.h"
@@ -19,10 +20,13 @@ struct clr_server {
     struct clr_probe_cache *probes;
     struct clr_catalog catalog; /* The first patches read it. */
     bool has_catalog;
+    struct clr_survey survey; /* The first replay of the calls reads it. */
+    bool has_survey;
+    struct clr_player *player; /* It is NULL until calls are replayed, which spends the worker. */
 
     /* These belong to the current request. The server sends the report once the request has been
      * served, and puts the error into it. */
-    bool careful;
+    bool careful, portable;
     struct clr_report_message *report;
     msgpack_zone *zone; /* It holds the request's texts and lists. */
     GArray *shared_sizes;

@@ -118,7 +118,7 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
             return -1;
         verdict->known = clr_is_known_failure(known, verdict);
         clr_note(progress, clr_report_verdict(result, verdict));
-        if (!options->baseline && verdict->status == CLR_VERDICT_DIFFERS && !verdict->has_fault)
+        if (!options->baseline && clr_verdict_has_wrong_values(verdict))
             clr_session_note(comparison->sessions[CLR_CANDIDATE],
                              "a recording has only its outputs; a --baseline shows the first "
                              "launch that differs");

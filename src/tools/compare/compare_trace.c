@@ -61,6 +61,7 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
 {
     g_autofree char *history = NULL;
     struct clr_replay_manner manner = {0};
+    struct clr_deviations deviations;
     int status;
 
     if (!comparison->skips_repeats) {
@@ -68,6 +69,8 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
         if (!history || clr_write_file(history, "", 0, err) < 0)
             return -1;
     }
+    clr_deviations_init(&deviations);
+    comparison->deviations = &deviations;
     status = comparison->baseline
                  ? compare_with_baseline(comparison, &manner, verdict, err)
                  : clr_comparison_replay(comparison, CLR_CANDIDATE, manner, verdict, err);
@@ -75,6 +78,9 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
         status = clr_repeat_comparison(comparison, manner, verdict, err);
     if (history)
         unlink(history);
+    clr_deviations_judge(&deviations, comparison->has_one_version, verdict);
+    clr_deviations_clear(&deviations);
+    comparison->deviations = NULL;
     clr_verdict_conclude(verdict);
     return status;
 }

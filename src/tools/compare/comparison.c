@@ -85,7 +85,10 @@ struct clr_message clr_comparison_request(const struct clr_comparison *compariso
      * those equal. One driver, given the same code twice, has no such excuse. */
     if (!comparison->has_one_version || comparison->call->patches.count)
         request.ulp = with_general_bound(request.ulp);
-    return (struct clr_message){.kind = CLR_MESSAGE_COMPARE, .compare = request};
+    return (struct clr_message){.kind = CLR_MESSAGE_COMPARE,
+                                .portable = comparison->portable || comparison->call->portable ||
+                                            comparison->call->patches.count,
+                                .compare = request};
 }
 
 static enum clr_verdict_status status_of_fault(enum clr_comparison_role role,
@@ -108,18 +111,23 @@ void clr_comparison_take_fault(const struct clr_comparison *comparison,
     g_autofree char *printed = clr_session_log(comparison->sessions[role]);
     const char *build_log = strchr(report->message, '\n');
     bool in_launch = report->kernel && *report->kernel;
+    struct clr_difference_message culprit = {.kernel = report->kernel,
+                                             .command = in_launch ? "a launch" : "a call",
+                                             .record = report->record,
+                                             .launch = report->launch,
+                                             .call = report->call};
 
     clr_verdict_set_fault(verdict, status_of_fault(role, report), message);
     verdict->crash = report->command_error ? report->command_error : (int64_t)report->exit_status;
     verdict->on_baseline = role != CLR_CANDIDATE && report->code != CLR_BAD_INPUT;
     verdict->log = clr_verdict_keep(verdict, build_log ? build_log + 1 : printed);
-    if (in_launch || clr_report_has_refusal(report))
-        clr_verdict_add_culprit(
-            verdict, &(struct clr_difference_message){.kernel = report->kernel,
-                                                      .command = in_launch ? "a launch" : "a call",
-                                                      .record = report->record,
-                                                      .launch = report->launch,
-                                                      .call = report->refused_call});
+    verdict->fault_record = report->record;
+    if (clr_report_has_refusal(report)) {
+        culprit.value = report->refusal;
+        culprit.recorded = "CL_SUCCESS (0)";
+    }
+    if (in_launch || (culprit.call && report->code == CLR_FAILED))
+        clr_verdict_add_culprit(verdict, &culprit);
 }
 
 static int start(struct clr_comparison *comparison, enum clr_comparison_role role,
@@ -134,10 +142,21 @@ static int start(struct clr_comparison *comparison, enum clr_comparison_role rol
     return clr_session_load(session, trace, err) < 0 ? -1 : clr_session_send(session, request, err);
 }
 
-static int add_culprit(void *verdict, const struct clr_message *message, struct clr_error *err)
+/* Where a replay's differences go. */
+struct findings {
+    struct clr_verdict *verdict;
+    struct clr_verdict *deviations; /* It is NULL if they are of no interest. */
+};
+
+static int add_finding(void *context, const struct clr_message *message, struct clr_error *err)
 {
+    const struct findings *findings = context;
+
     (void)err;
-    clr_verdict_add_culprit(verdict, &message->difference);
+    if (!*message->difference.aspect)
+        clr_verdict_add_culprit(findings->verdict, &message->difference);
+    else if (findings->deviations)
+        clr_deviations_add(findings->deviations, &message->difference);
     return 0;
 }
 
@@ -146,10 +165,16 @@ static int finish(struct clr_comparison *comparison, enum clr_comparison_role ro
                   const struct clr_message *request, struct clr_verdict *verdict,
                   struct clr_report_message *report, struct clr_error *err)
 {
-    struct clr_listener listener = {.take = add_culprit, .context = verdict};
+    struct clr_deviations *deviations = comparison->deviations;
+    struct findings findings = {.verdict = verdict};
+    struct clr_listener listener = {.take = add_finding, .context = &findings};
 
+    if (deviations && role != CLR_SECOND_BASELINE)
+        findings.deviations = role == CLR_BASELINE ? &deviations->baseline : &deviations->candidate;
     if (clr_finish_run(comparison->sessions[role], request, listener, report, err) < 0)
         return -1;
+    if (deviations && role == CLR_CANDIDATE && report->has_replayed_calls)
+        deviations->candidate_has_calls = true;
     if (report->code)
         clr_comparison_take_fault(comparison, role, report, verdict);
     else if (*report->reason)
@@ -157,14 +182,15 @@ static int finish(struct clr_comparison *comparison, enum clr_comparison_role ro
     return 0;
 }
 
-int clr_comparison_digest(struct clr_comparison *comparison, struct clr_verdict *verdict,
-                          enum clr_digest_outcome *outcome, struct clr_error *err)
+static int digest_both(struct clr_comparison *comparison, bool is_portable,
+                       struct clr_verdict *verdict, struct clr_report_message *reports,
+                       struct clr_error *err)
 {
-    struct clr_report_message reports[2];
     struct clr_message requests[2];
 
     for (enum clr_comparison_role role = CLR_BASELINE; role <= CLR_CANDIDATE; role++) {
         requests[role] = clr_comparison_request(comparison, role, CLR_COMPARE_DIGEST);
+        requests[role].portable |= is_portable;
         if (start(comparison, role, verdict->trace, &requests[role], err) < 0)
             return -1;
     }
@@ -174,6 +200,25 @@ int clr_comparison_digest(struct clr_comparison *comparison, struct clr_verdict 
         if (verdict->has_fault)
             return 0;
     }
+    return 0;
+}
+
+/* The two kinds of replay differ in the outputs that the program never waited for. */
+int clr_comparison_digest(struct clr_comparison *comparison, struct clr_verdict *verdict,
+                          enum clr_digest_outcome *outcome, struct clr_error *err)
+{
+    struct clr_report_message reports[2] = {0};
+
+    if (digest_both(comparison, false, verdict, reports, err) < 0)
+        return -1;
+    comparison->has_calls =
+        reports[CLR_BASELINE].has_replayed_calls && reports[CLR_CANDIDATE].has_replayed_calls;
+    if (!verdict->has_fault &&
+        reports[CLR_BASELINE].outputs_checked != reports[CLR_CANDIDATE].outputs_checked &&
+        digest_both(comparison, true, verdict, reports, err) < 0)
+        return -1;
+    if (verdict->has_fault)
+        return 0;
     verdict->launches = reports[CLR_BASELINE].launches;
     if (!reports[CLR_BASELINE].outputs_checked)
         *outcome = CLR_NO_OUTPUTS;
@@ -196,6 +241,8 @@ static int run_lockstep(struct clr_comparison *comparison, enum clr_comparison_r
         return -1;
     lead.compare.pipe = follow.compare.pipe = pipe;
     lead.compare.outputs_only = follow.compare.outputs_only;
+    follow.compare.has_checked_calls = comparison->has_calls;
+    lead.portable = follow.portable = !comparison->has_calls;
     /* This rules out a second try after a fault, which would find no leader. */
     follow.careful = true;
     if (mkfifo(pipe, S_IRUSR | S_IWUSR) < 0)
@@ -212,17 +259,19 @@ static int run_lockstep(struct clr_comparison *comparison, enum clr_comparison_r
                               &ignored, err);
 }
 
-static int run_against_recording(struct clr_comparison *comparison,
-                                 const struct clr_compare_message *like,
+static int run_against_recording(struct clr_comparison *comparison, const struct clr_message *model,
                                  struct clr_verdict *verdict, struct clr_report_message *report,
                                  struct clr_error *err)
 {
+    const struct clr_compare_message *like = &model->compare;
     struct clr_message request = {.kind = CLR_MESSAGE_RUN,
+                                  .portable = model->portable,
                                   .run = {.ulp = like->ulp,
                                           .rtol = like->rtol,
                                           .atol = like->atol,
                                           .type = like->type,
                                           .history = like->history,
+                                          .checks_builds = true,
                                           .quiet = true}};
 
     if (start(comparison, CLR_CANDIDATE, verdict->trace, &request, err) < 0)
@@ -244,7 +293,7 @@ int clr_comparison_replay(struct clr_comparison *comparison, enum clr_comparison
     if (comparison->baseline)
         status = run_lockstep(comparison, role, request, verdict, &report, err);
     else
-        status = run_against_recording(comparison, &request.compare, verdict, &report, err);
+        status = run_against_recording(comparison, &request, verdict, &report, err);
     if (status < 0 || verdict->has_fault)
         return status;
     verdict->launches = report.launches;

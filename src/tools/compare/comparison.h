@@ -3,7 +3,7 @@
 #define CLR_TOOLS_COMPARE_COMPARISON_H
 
 #include "base/scratch.h"
-#include "report/verdict.h"
+#include "tools/compare/deviations.h"
 #include "tools/run/tool_call.h"
 
 enum clr_comparison_role { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR_ROLES };
@@ -12,6 +12,7 @@ struct clr_comparison {
     const struct clr_tool_call *call; /* Its device and its patches are the candidate's. */
     const char *baseline;             /* It is a device, or NULL for the recording. */
     bool every_launch;  /* Memory is compared after each command, even if the outputs are equal. */
+    bool portable;      /* The replays are portable, whatever the call says. */
     bool skips_repeats; /* Each difference is taken as it first shows. */
 
     /* Each replay gets a fresh worker, so that no stray write and no luck with addresses carries
@@ -22,6 +23,8 @@ struct clr_comparison {
     struct clr_session *sessions[CLR_ROLES];
     const char *devices[CLR_ROLES], *libraries[CLR_ROLES];
     bool has_one_version; /* One version of one driver is on both sides of the current trace. */
+    bool has_calls;       /* Both sides have replayed the current trace's own calls. */
+    struct clr_deviations *deviations; /* It is NULL between traces. */
     struct clr_scratch scratch;
     unsigned files;
 };

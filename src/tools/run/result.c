@@ -32,20 +32,40 @@ static void keep_difference(json_t **differences, const struct clr_difference_me
     /* clang-format on */
 }
 
+/* The first of a run's calls that differ is the one that its `call` names. */
+static void keep_call(json_t **calls, const struct clr_difference_message *difference)
+{
+    g_autofree char *name = g_strdup_printf("%zu %s", difference->record, difference->aspect);
+
+    /* clang-format off */
+    keep_by_name(calls, name, json_pack("{so so so so so so}",
+        "call", json_text(difference->call),
+        "record", json_count(difference->record),
+        "subject", json_text(difference->subject),
+        "aspect", json_text(difference->aspect),
+        "value", json_text(difference->value),
+        "recorded", json_text(difference->recorded)));
+    /* clang-format on */
+}
+
 static int keep(void *context, const struct clr_message *message, struct clr_error *err)
 {
     struct clr_run_findings *findings = context;
     const struct clr_time_message *time = &message->time;
 
-    if (message->kind == CLR_MESSAGE_DIFFERENCE)
+    if (message->kind == CLR_MESSAGE_DIFFERENCE && *message->difference.aspect) {
+        if (message->difference.fails)
+            keep_call(&findings->calls, &message->difference);
+    } else if (message->kind == CLR_MESSAGE_DIFFERENCE) {
         keep_difference(&findings->differences, &message->difference);
-    else if (message->kind == CLR_MESSAGE_TIME)
+    } else if (message->kind == CLR_MESSAGE_TIME) {
         keep_by_name(&findings->times, time->name,
                      json_pack("{so sb so sf}", "name", json_text(time->name), "build",
                                (int)time->is_build, "count", json_count(time->count), "seconds",
                                (double)time->nanoseconds / 1e9));
-    else
+    } else {
         return clr_fail_garbled(err);
+    }
     return 0;
 }
 
@@ -57,6 +77,7 @@ struct clr_listener clr_run_findings_listener(struct clr_run_findings *findings)
 void clr_run_findings_clear(struct clr_run_findings *findings)
 {
     json_decref(findings->differences);
+    json_decref(findings->calls);
     json_decref(findings->times);
 }
 
@@ -83,8 +104,11 @@ static json_t *values_of(json_t *object)
 char *clr_run_json(const struct clr_report_message *report, const struct clr_run_findings *findings,
                    const struct clr_device_message *device)
 {
+    json_t *first = json_object_iter_value(json_object_iter(findings->calls));
+    const char *call = first ? json_string_value(json_object_get(first, "call")) : report->call;
+
     /* clang-format off */
-    return json_line(json_pack("{so so so so so so so so so so sb so so so so so so}",
+    return json_line(json_pack("{so so so so so so so so so so so sb so so so so so so}",
         "status", json_text(report->status),
         "launches", json_count(report->launches),
         "set_arg_calls", json_count(report->set_arg_calls),
@@ -94,6 +118,7 @@ char *clr_run_json(const struct clr_report_message *report, const struct clr_run
         "bytes_masked", json_count(report->bytes_masked),
         "elements_tolerated", json_count(report->tolerated),
         "differences", values_of(findings->differences),
+        "calls_differing", values_of(findings->calls),
         "profile", values_of(findings->times),
         "complete", (int)report->complete,
         "unrecorded", json_texts(report->unrecorded),
@@ -101,7 +126,7 @@ char *clr_run_json(const struct clr_report_message *report, const struct clr_run
         "device", json_text(device->name),
         "error", json_text(report->code ? report->message : NULL),
         "reason", json_text_or_null(report->reason),
-        "call", json_text_or_null(report->refused_call)));
+        "call", json_text_or_null(call)));
     /* clang-format on */
 }
 

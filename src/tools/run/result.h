@@ -6,10 +6,10 @@
 
 #include <jansson.h>
 
-/* It starts as zeros. Both objects are by name, since the second replay after a fault tells of the
+/* It starts as zeros. The objects are by name, since the second replay after a fault tells of the
  * same things again. */
 struct clr_run_findings {
-    json_t *differences, *times;
+    json_t *differences, *calls, *times;
 };
 
 struct clr_listener clr_run_findings_listener(struct clr_run_findings *findings);

@@ -10,6 +10,12 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     report.status = report.status ? report.status : "";
     report.reason = report.reason ? report.reason : "";
     report.refused_call = clr_intern(report.refused_call ? report.refused_call : "");
+    report.refusal = clr_intern(report.refusal ? report.refusal : "");
+    report.has_replayed_calls |= outcome->progress.replays_calls;
+    if (clr_report_has_refusal(&report))
+        report.call = report.refused_call;
+    else
+        report.call = report.code ? clr_progress_function(&outcome->progress) : NULL;
     report.build_failed = outcome->progress.build_failed;
     report.record = outcome->progress.record;
     report.launch = outcome->progress.launch;
@@ -27,6 +33,58 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     return report;
 }
 
+/* Its texts then outlast the session's next request. */
+static void keep_texts(struct clr_report_message *report)
+{
+    report->message = clr_intern(report->message);
+    report->reason = clr_intern(report->reason);
+    report->status = clr_intern(report->status);
+    report->unrecorded = (struct clr_texts){0};
+}
+
+/* Waits for the outcome, and asks again for as long as it calls for another request. */
+static int settle(struct clr_session *session, struct clr_message *request,
+                  struct clr_listener listener, struct clr_outcome *outcome, struct clr_error *err)
+{
+    if (clr_session_follow(session, listener, outcome, err) < 0)
+        return -1;
+    if (outcome->report.needs_fresh_worker &&
+        clr_session_ask(session, request, listener, outcome, err) < 0)
+        return -1;
+    if (outcome->report.needs_portable && !request->careful) {
+        request->portable = true;
+        if (clr_session_ask(session, request, listener, outcome, err) < 0)
+            return -1;
+    }
+    /* A fault on dirty memory is the program's, and says nothing of its outputs. */
+    if (request->kind != CLR_MESSAGE_RUN || !outcome->progress.is_dirty || !outcome->report.code)
+        return 0;
+    request->run.no_dirty_replay = true;
+    return clr_session_ask(session, request, listener, outcome, err);
+}
+
+/* The portable replay knows which limit or missing feature keeps a device from a trace, and why a
+ * build fails. If it finds no such cause for a refused call, the driver is at fault. */
+static int seek_excuse(struct clr_session *session, struct clr_message request,
+                       struct clr_report_message *report, struct clr_error *err)
+{
+    struct clr_report_message portable;
+    struct clr_outcome outcome;
+
+    request.portable = true;
+    if (request.kind == CLR_MESSAGE_RUN) {
+        request.run.quiet = true;
+        request.run.saves = (struct clr_texts){0};
+        request.run.history = NULL;
+    }
+    if (clr_session_ask(session, &request, (struct clr_listener){0}, &outcome, err) < 0)
+        return -1;
+    portable = report_of(&outcome);
+    if (portable.code && portable.code != CLR_FAILED)
+        *report = portable;
+    return 0;
+}
+
 int clr_finish_run(struct clr_session *session, const struct clr_message *request,
                    struct clr_listener listener, struct clr_report_message *report,
                    struct clr_error *err)
@@ -38,24 +96,12 @@ int clr_finish_run(struct clr_session *session, const struct clr_message *reques
     gint64 start;
     bool is_only_slow;
 
-    if (clr_session_follow(session, listener, &first, err) < 0)
+    if (settle(session, &again, listener, &first, err) < 0)
         return -1;
-    if (first.report.needs_fresh_worker &&
-        clr_session_ask(session, request, listener, &first, err) < 0)
-        return -1;
-    /* A fault on dirty memory is the program's, and says nothing of its outputs. */
-    if (request->kind == CLR_MESSAGE_RUN && first.progress.is_dirty && first.report.code) {
-        again.run.no_dirty_replay = true;
-        if (clr_session_ask(session, &again, listener, &first, err) < 0)
-            return -1;
-    }
     *report = report_of(&first);
     if (!report->driver_failed || request->careful)
         return 0;
-    report->message = clr_intern(report->message);
-    report->reason = clr_intern(report->reason);
-    report->status = clr_intern(report->status);
-    report->unrecorded = (struct clr_texts){0};
+    keep_texts(report);
     again.careful = true;
     start = g_get_monotonic_time();
     if (clr_session_ask(session, &again, listener, &second, err) < 0)
@@ -68,7 +114,10 @@ int clr_finish_run(struct clr_session *session, const struct clr_message *reques
     else
         clr_session_note(session, "the fault does not show with a wait after each command, "
                                   "so its cause may be any command up to the one named");
-    return 0;
+    if (!report->has_replayed_calls || !clr_report_has_refusal(report) || report->is_final)
+        return 0;
+    keep_texts(report);
+    return seek_excuse(session, again, report, err);
 }
 
 int clr_run(struct clr_session *session, const struct clr_message *request,

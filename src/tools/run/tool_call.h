@@ -14,6 +14,7 @@ struct clr_tool_call {
     struct clr_session_options session;
     struct clr_tolerance_texts tolerances;
     struct clr_texts patches;
+    bool portable;
     struct clr_tool_result result;
 };
 

@@ -105,7 +105,7 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
     difference->ruling = ruling;
     difference->cause = cause;
     clr_difference_locate(difference, &comparator, observation.arrays, wrong);
-    clr_difference_send(difference);
+    clr_difference_send(difference, blame->survey);
     clr_difference_free(difference);
 }
 

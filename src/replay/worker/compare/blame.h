@@ -2,6 +2,7 @@
 #ifndef CLR_REPLAY_WORKER_COMPARE_BLAME_H
 #define CLR_REPLAY_WORKER_COMPARE_BLAME_H
 
+#include "graph/calls/survey.h"
 #include "graph/origins.h"
 #include "replay/protocol/protocol.h"
 #include "verify/stability.h"
@@ -9,6 +10,7 @@
 struct clr_blame {
     struct clr_probe_cache *probes;
     const struct clr_compare_message *job;
+    const struct clr_survey *survey; /* The caller sets it if the calls are replayed. */
     struct clr_tolerances tolerances;
     struct clr_history history;       /* It is empty unless the request names one. */
     struct clr_object_table *origins; /* The caller lets them follow each op. */

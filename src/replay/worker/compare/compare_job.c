@@ -1,6 +1,7 @@
 /* One driver's part in a comparison. */
 #include "replay/engine/playback.h"
 #include "replay/engine/programs.h"
+#include "replay/worker/calls.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/compare/lockstep.h"
 #include "replay/worker/run/fit.h"
@@ -12,25 +13,58 @@
 struct side {
     struct clr_server *server;
     const struct clr_compare_message *request;
-    struct clr_executor *executor;
+    struct clr_calls_job calls;
+    struct clr_executor *executor; /* It is NULL if the calls are replayed. */
     struct clr_patches *patches;   /* It is NULL for an unpatched digest. */
     struct clr_lockstep *lockstep; /* Only a leader and a follower have it. */
 };
 
+static void add_to_digest(struct clr_report_message *report, const struct clr_output *output,
+                          const void *bytes)
+{
+    report->digest ^= XXH3_64bits_withSeed(bytes, output->size, output->number);
+    report->outputs_checked++;
+}
+
 static int after_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct side *side = context;
-    struct clr_report_message *report = side->server->report;
     const struct clr_output *output = clr_result_of(op);
 
     if (output) {
         g_autoptr(GBytes) bytes = clr_executor_result(side->executor, output);
 
-        report->digest ^=
-            XXH3_64bits_withSeed(g_bytes_get_data(bytes, NULL), output->size, output->number);
-        report->outputs_checked++;
+        add_to_digest(side->server->report, output, g_bytes_get_data(bytes, NULL));
     }
     return side->lockstep ? clr_lockstep_follow(side->lockstep, op, err) : 0;
+}
+
+static int take_output(void *context, const struct clr_action *check, const void *bytes,
+                       struct clr_error *err)
+{
+    struct side *side = context;
+
+    if (!bytes)
+        return 0;
+    add_to_digest(side->server->report, check->output, bytes);
+    return side->lockstep ? clr_lockstep_take_output(side->lockstep, check->output, bytes, err) : 0;
+}
+
+static int replay_calls(struct side *side, struct clr_error *err)
+{
+    struct clr_server *server = side->server;
+
+    side->calls = (struct clr_calls_job){
+        .server = server, .checks_builds = true, .take_output = take_output, .context = side};
+    if (side->request->part != CLR_COMPARE_DIGEST) {
+        /* A request in lockstep is careful only so that it is never repeated. */
+        server->careful = false;
+        side->lockstep = clr_lockstep_new(server, NULL, side->request, err);
+        if (!side->lockstep)
+            return -1;
+    }
+    return clr_replay_calls(&side->calls, err) < 0 ? -1
+                                                   : clr_reader_check_whole(server->reader, err);
 }
 
 /* Timed kernels run one at a time, so that each has the device to itself. */
@@ -63,7 +97,7 @@ static int prepare(struct side *side, struct clr_error *err)
     struct clr_server *server = side->server;
 
     if (request->part != CLR_COMPARE_DIGEST && request->part != CLR_COMPARE_TIME) {
-        side->lockstep = clr_lockstep_new(side->executor, server->probes, request, err);
+        side->lockstep = clr_lockstep_new(server, side->executor, request, err);
         if (!side->lockstep)
             return -1;
     }
@@ -80,6 +114,13 @@ static int prepare(struct side *side, struct clr_error *err)
     return clr_reader_check_whole(server->reader, err);
 }
 
+static int replay_ops(struct side *side, struct clr_error *err)
+{
+    side->executor = clr_executor_new(side->server->device, side->server->reader, 0);
+    clr_device_keep_builds(side->server->device);
+    return prepare(side, err) < 0 ? -1 : replay(side, err);
+}
+
 /* NULL unless the replay shows too little. Builds alone have been checked once they are built. */
 static const char *why_inconclusive(const struct side *side)
 {
@@ -87,7 +128,7 @@ static const char *why_inconclusive(const struct side *side)
     const struct clr_summary *summary = clr_ops_summary(server->ops);
 
     if (side->lockstep && !server->report->outputs_checked &&
-        (summary->launches || !summary->programs))
+        (summary->launches || !(summary->programs || side->request->has_checked_calls)))
         return "nothing is checked: no command of the trace writes or reads memory";
     if (side->request->sets.count)
         return NULL;
@@ -97,14 +138,15 @@ static const char *why_inconclusive(const struct side *side)
 int clr_serve_compare(struct clr_server *server, const struct clr_compare_message *request,
                       struct clr_error *err)
 {
-    struct side side = {.server = server,
-                        .request = request,
-                        .executor = clr_executor_new(server->device, server->reader, 0)};
+    struct side side = {.server = server, .request = request};
+    bool has_calls = false;
     int status;
 
     clr_channel_silence_kernels();
-    clr_device_keep_builds(server->device);
-    status = prepare(&side, err) < 0 ? -1 : replay(&side, err);
+    if ((request->part == CLR_COMPARE_DIGEST || request->outputs_only) &&
+        clr_choose_calls(server, &has_calls, err) < 0)
+        return -1;
+    status = has_calls ? replay_calls(&side, err) : replay_ops(&side, err);
     if (status == 0 && side.lockstep)
         status = clr_lockstep_finish(side.lockstep, server->report, err);
     if (status == 0)
@@ -112,7 +154,7 @@ int clr_serve_compare(struct clr_server *server, const struct clr_compare_messag
     server->report->launches = clr_ops_summary(server->ops)->launches;
     server->report->refused_call = status < 0 ? server->device->refused_call : NULL;
     clr_lockstep_free(side.lockstep);
-    clr_executor_free(side.executor);
+    g_clear_pointer(&side.executor, clr_executor_free);
     clr_patches_free(side.patches);
     return status;
 }

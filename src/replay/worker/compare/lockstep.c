@@ -9,7 +9,8 @@
 #include <stdio.h>
 
 struct clr_lockstep {
-    struct clr_executor *executor;
+    struct clr_executor *executor; /* It is NULL if the calls are replayed. */
+    struct clr_progress *progress;
     FILE *pipe;
     bool leads;
     struct clr_blame blame;
@@ -27,7 +28,7 @@ struct target {
     size_t index; /* This is the argument's index, or SIZE_MAX. */
 };
 
-struct clr_lockstep *clr_lockstep_new(struct clr_executor *executor, struct clr_probe_cache *probes,
+struct clr_lockstep *clr_lockstep_new(struct clr_server *server, struct clr_executor *executor,
                                       const struct clr_compare_message *job, struct clr_error *err)
 {
     bool leads = job->part == CLR_COMPARE_LEAD;
@@ -35,6 +36,7 @@ struct clr_lockstep *clr_lockstep_new(struct clr_executor *executor, struct clr_
     int pipe = clr_open_file(job->pipe, leads ? O_WRONLY : O_RDONLY);
 
     *lockstep = (struct clr_lockstep){.executor = executor,
+                                      .progress = server->progress,
                                       .pipe = pipe < 0 ? NULL : fdopen(pipe, leads ? "w" : "r"),
                                       .leads = leads};
     if (!lockstep->pipe) {
@@ -42,8 +44,10 @@ struct clr_lockstep *clr_lockstep_new(struct clr_executor *executor, struct clr_
         g_free(lockstep);
         return NULL;
     }
-    if (clr_blame_init(&lockstep->blame, probes, job, err) < 0)
+    if (clr_blame_init(&lockstep->blame, server->probes, job, err) < 0)
         g_clear_pointer(&lockstep, clr_lockstep_free);
+    else if (!executor)
+        lockstep->blame.survey = &server->survey;
     return lockstep;
 }
 
@@ -103,10 +107,10 @@ static int move(struct clr_lockstep *lockstep, void *bytes, size_t size, struct 
 {
     size_t moved;
 
-    clr_progress_tick(clr_executor_device(lockstep->executor)->progress, true);
+    clr_progress_tick(lockstep->progress, true);
     moved = lockstep->leads ? fwrite(bytes, 1, size, lockstep->pipe)
                             : fread(bytes, 1, size, lockstep->pipe);
-    clr_progress_tick(clr_executor_device(lockstep->executor)->progress, false);
+    clr_progress_tick(lockstep->progress, false);
     return moved == size ? 0
                          : clr_fail(err, CLR_CANNOT_RUN, "the other driver's replay ended early");
 }
@@ -192,4 +196,18 @@ int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
     lockstep->blame.step++;
     targets = targets_of(op, lockstep->executor);
     return (lockstep->leads ? lead : follow)(lockstep, op, targets, err);
+}
+
+int clr_lockstep_take_output(struct clr_lockstep *lockstep, const struct clr_output *output,
+                             const void *bytes, struct clr_error *err)
+{
+    g_autofree void *expected = lockstep->leads ? NULL : g_malloc(output->size);
+
+    lockstep->blame.step++;
+    lockstep->compared++;
+    if (move(lockstep, lockstep->leads ? (void *)bytes : expected, output->size, err) < 0)
+        return -1;
+    if (!lockstep->leads)
+        clr_blame_read(&lockstep->blame, output, bytes, expected);
+    return 0;
 }

@@ -24,7 +24,7 @@ static void begin_request(struct clr_server *server)
 {
     struct clr_progress *progress = server->progress;
 
-    progress->in_op = progress->build_failed = progress->is_dirty = false;
+    progress->in_op = progress->build_failed = progress->is_dirty = progress->replays_calls = false;
     progress->launches = progress->set_arg_calls = 0;
     progress->kernel_copied = NULL;
     server->shared_end = 0;
@@ -41,6 +41,7 @@ static bool serve(struct clr_server *server, const struct clr_message *request)
 
     begin_request(server);
     server->careful = request->careful;
+    server->portable = request->portable;
     server->report = &message.report;
     status = dispatch(server, request, &err);
     if (status < 0) {
@@ -49,11 +50,13 @@ static bool serve(struct clr_server *server, const struct clr_message *request)
         message.report.cause = err.cause;
         message.report.driver_failed = server->device && server->device->failed;
         message.report.command_error = server->device ? server->device->command_error : 0;
+        message.report.refusal = server->device ? clr_status_text(server->device->refusal) : NULL;
     }
+    message.report.has_replayed_calls = server->player != NULL;
     clr_channel_restore_output();
     clr_channel_send(&message);
     server->report = NULL;
-    return status == 0 || !(request->sets_up || message.report.driver_failed);
+    return !server->player && (status == 0 || !(request->sets_up || message.report.driver_failed));
 }
 
 static void send_device(const struct clr_device_message *device)

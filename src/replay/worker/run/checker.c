@@ -23,7 +23,8 @@ struct check {
     const struct clr_output *output;
     struct clr_comparator comparator;
     struct clr_arrays arrays; /* They are the digests, if that is all that the trace has. */
-    bool is_digest, is_patched;
+    bool is_digest;
+    const struct clr_replayed_output *replayed;
     unsigned char *wrong;
 };
 
@@ -277,7 +278,7 @@ static void check_suspect(const struct check *check, struct suspect *suspect)
     g_hash_table_remove(checker->suspects, GSIZE_TO_POINTER(check->output->number));
 }
 
-static void check_in_first_pass(const struct check *check, const struct clr_executor *executor)
+static void check_in_first_pass(const struct check *check)
 {
     struct clr_checker *checker = check->checker;
     struct clr_mismatch mismatch =
@@ -289,10 +290,10 @@ static void check_in_first_pass(const struct check *check, const struct clr_exec
     if (!mismatch.elements)
         return;
     /* An edit writes the replay's bytes, so to it each difference is a change. */
-    if (clr_reader_header(checker->reader)->zeroed || !clr_executor_has_filled(executor) ||
+    if (clr_reader_header(checker->reader)->zeroed || !check->replayed->has_filled ||
         is_given(checker->request->output)) {
         count_difference(check);
-    } else if (clr_executor_read_unused_memory(executor, check->output)) {
+    } else if (check->replayed->is_unused) {
         /* No command has had this memory, so none can have gone wrong in it. */
         checker->untouched++;
         checker->unwritten += check->is_digest ? 0 : mismatch.bytes;
@@ -313,12 +314,12 @@ static struct suspect *find_suspect(const struct clr_checker *checker,
     return g_hash_table_lookup(checker->suspects, GSIZE_TO_POINTER(output->number));
 }
 
-static void check_differing_output(struct check *check, const struct clr_executor *executor)
+static void check_differing_output(struct check *check)
 {
     struct clr_checker *checker = check->checker;
     g_autofree unsigned char *wrong = NULL;
 
-    if (check->is_patched) {
+    if (check->replayed->is_patched) {
         checker->differing++;
         return;
     }
@@ -334,7 +335,7 @@ static void check_differing_output(struct check *check, const struct clr_executo
         check->comparator =
             (struct clr_comparator){.scalar = clr_scalar_find(CLR_UNSIGNED, sizeof(uint64_t))};
     if (checker->pass == CLR_PASS_FIRST)
-        check_in_first_pass(check, executor);
+        check_in_first_pass(check);
     else
         check_suspect(check, find_suspect(checker, check->output));
 }
@@ -358,14 +359,14 @@ static enum clr_result_match compare_in_parts(struct clr_checker *checker,
 }
 
 enum clr_result_match clr_check_result(struct clr_checker *checker,
-                                       const struct clr_transfer *result, bool is_patched,
-                                       struct clr_executor *executor, struct clr_error *err)
+                                       const struct clr_transfer *result,
+                                       const struct clr_replayed_output *replayed,
+                                       struct clr_error *err)
 {
     struct check check = {.checker = checker,
                           .output = result->output,
                           .is_digest = result->is_digest,
-                          .is_patched = is_patched};
-    g_autoptr(GBytes) bytes = NULL;
+                          .replayed = replayed};
     g_autofree unsigned char *recorded = NULL;
     XXH128_canonical_t digest;
     enum clr_result_match match = CLR_RESULT_CHANGED;
@@ -373,9 +374,7 @@ enum clr_result_match clr_check_result(struct clr_checker *checker,
     if (!result->data.size ||
         (checker->pass != CLR_PASS_FIRST && !find_suspect(checker, result->output)))
         return CLR_RESULT_AS_RECORDED;
-    bytes = clr_executor_result(executor, result->output);
-    check.arrays =
-        (struct clr_arrays){.actual = g_bytes_get_data(bytes, NULL), .size = result->data.size};
+    check.arrays = (struct clr_arrays){.actual = replayed->bytes, .size = result->data.size};
     if (result->is_digest) {
         XXH128_canonicalFromHash(&digest, XXH3_128bits(check.arrays.actual, result->output->size));
         check.arrays.actual = digest.digest;
@@ -389,6 +388,20 @@ enum clr_result_match clr_check_result(struct clr_checker *checker,
     check.arrays.expected = recorded = clr_reader_load(checker->reader, &result->data, err);
     if (!recorded)
         return CLR_RESULT_UNREADABLE;
-    check_differing_output(&check, executor);
+    check_differing_output(&check);
     return CLR_RESULT_CHANGED;
+}
+
+enum clr_result_match clr_check_executed(struct clr_checker *checker,
+                                         const struct clr_transfer *result, bool is_patched,
+                                         const struct clr_executor *executor, struct clr_error *err)
+{
+    g_autoptr(GBytes) bytes = clr_executor_result(executor, result->output);
+    struct clr_replayed_output replayed = {
+        .bytes = g_bytes_get_data(bytes, NULL),
+        .is_patched = is_patched,
+        .has_filled = clr_executor_has_filled(executor),
+        .is_unused = clr_executor_read_unused_memory(executor, result->output)};
+
+    return clr_check_result(checker, result, &replayed, err);
 }

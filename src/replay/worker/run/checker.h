@@ -48,10 +48,24 @@ unsigned char clr_checker_filler(const struct clr_checker *checker);
 
 enum clr_result_match { CLR_RESULT_UNREADABLE = -1, CLR_RESULT_AS_RECORDED, CLR_RESULT_CHANGED };
 
+struct clr_replayed_output {
+    const void *bytes;
+    bool is_patched;
+    bool has_filled; /* The replay has made memory that the program gave no contents. */
+    bool is_unused;  /* No command has had the memory that this output is of. */
+};
+
 /* Takes a RESULT that has run. One without recorded bytes counts as being as recorded. */
 enum clr_result_match clr_check_result(struct clr_checker *checker,
-                                       const struct clr_transfer *result, bool is_patched,
-                                       struct clr_executor *executor, struct clr_error *err);
+                                       const struct clr_transfer *result,
+                                       const struct clr_replayed_output *replayed,
+                                       struct clr_error *err);
+
+/* This does the same with what the executor has. */
+enum clr_result_match clr_check_executed(struct clr_checker *checker,
+                                         const struct clr_transfer *result, bool is_patched,
+                                         const struct clr_executor *executor,
+                                         struct clr_error *err);
 
 /* Ends a pass, and returns whether it needs another. */
 bool clr_checker_next_pass(struct clr_checker *checker);

@@ -29,12 +29,12 @@ static void note_what_does_not_count(const struct clr_checker *checker,
                          count_unseen(checker, summary), summary->outputs);
 }
 
-/* A trace that only builds programs has been checked once they are built. */
+/* A trace without launches and outputs has been checked once its builds or its calls are made. */
 static const char *why_nothing_is_checked(const struct clr_checker *checker,
-                                          const struct clr_summary *summary)
+                                          const struct clr_summary *summary, bool has_calls)
 {
     if (checker->checked > checker->untouched ||
-        (summary->programs && !summary->launches && !summary->outputs))
+        ((summary->programs || has_calls) && !summary->launches && !summary->outputs))
         return NULL;
     if (summary->outputs)
         return "nothing is checked: no output has bytes that a command wrote and the program saw; "
@@ -44,7 +44,8 @@ static const char *why_nothing_is_checked(const struct clr_checker *checker,
 }
 
 void clr_conclude_run(const struct clr_checker *checker, const struct clr_summary *summary,
-                      bool is_profiled, struct clr_report_message *report)
+                      const struct clr_calls_job *calls, bool is_profiled,
+                      struct clr_report_message *report)
 {
     const struct clr_run_message *request = checker->request;
     enum clr_outputs_verdict verdict = clr_checker_verdict(checker);
@@ -54,7 +55,7 @@ void clr_conclude_run(const struct clr_checker *checker, const struct clr_summar
 
     report->outputs_unchecked = checker->undecided + count_unseen(checker, summary);
     report->status = "inconclusive";
-    if (verdict == CLR_OUTPUTS_DIFFER)
+    if (verdict == CLR_OUTPUTS_DIFFER || calls->calls_differing)
         report->status = "differs";
     else if (verdict == CLR_OUTPUTS_INCONCLUSIVE)
         report->reason = CLR_CANNOT_BE_JUDGED;
@@ -62,12 +63,12 @@ void clr_conclude_run(const struct clr_checker *checker, const struct clr_summar
         report->status = "patched";
     else if (unrepeated)
         report->reason = unrepeated;
-    else if (!why_nothing_is_checked(checker, summary))
+    else if (!why_nothing_is_checked(checker, summary, calls->server))
         report->status = "match";
     else if (has_other_purpose)
         report->status = "unchecked";
     else
-        report->reason = why_nothing_is_checked(checker, summary);
+        report->reason = why_nothing_is_checked(checker, summary, calls->server);
     if (verdict == CLR_OUTPUTS_DIFFER && (summary->unwatched || summary->unrecorded->len))
         clr_channel_note(
             "the trace lacks some of what the program did, which may be why it differs; "

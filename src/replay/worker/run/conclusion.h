@@ -3,10 +3,13 @@
 #define CLR_REPLAY_WORKER_RUN_CONCLUSION_H
 
 #include "graph/resolve/resolver.h"
+#include "replay/worker/calls.h"
 #include "replay/worker/run/checker.h"
 
-/* Sets the status, the count of unchecked outputs, and the reason if the run is inconclusive. */
+/* Sets the status, the count of unchecked outputs, and the reason if the run is inconclusive.
+ * `calls` is zeroed unless they were replayed. */
 void clr_conclude_run(const struct clr_checker *checker, const struct clr_summary *summary,
-                      bool is_profiled, struct clr_report_message *report);
+                      const struct clr_calls_job *calls, bool is_profiled,
+                      struct clr_report_message *report);
 
 #endif

@@ -78,7 +78,7 @@ void clr_difference_note(const struct clr_difference *difference)
     clr_channel_note("%s", text->str);
 }
 
-void clr_difference_send(const struct clr_difference *difference)
+void clr_difference_send(const struct clr_difference *difference, const struct clr_survey *survey)
 {
     const struct clr_origin *origin = &difference->output.origin;
     const struct clr_mismatch *mismatch = &difference->mismatch;
@@ -105,6 +105,9 @@ void clr_difference_send(const struct clr_difference *difference)
         .uses_atomics = difference->uses_atomics,
         .ruling = difference->ruling,
         .cause = difference->cause,
+        .call = survey && origin->kernel && clr_survey_is_in_buffer(survey, origin->record)
+                    ? "clEnqueueCommandBufferKHR"
+                    : NULL,
     };
 
     clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_DIFFERENCE, .difference = message});

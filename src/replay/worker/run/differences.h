@@ -2,6 +2,7 @@
 #ifndef CLR_REPLAY_WORKER_RUN_DIFFERENCES_H
 #define CLR_REPLAY_WORKER_RUN_DIFFERENCES_H
 
+#include "graph/calls/survey.h"
 #include "verify/stability.h"
 
 /* Its texts are static, but for those that it owns. */
@@ -31,6 +32,6 @@ void clr_difference_locate(struct clr_difference *difference,
 
 /* These send it to the session, in words for the user and as data. */
 void clr_difference_note(const struct clr_difference *difference);
-void clr_difference_send(const struct clr_difference *difference);
+void clr_difference_send(const struct clr_difference *difference, const struct clr_survey *survey);
 
 #endif

@@ -2,6 +2,7 @@
 #include "graph/passes/feedback.h"
 #include "options/table.h"
 #include "patch/target.h"
+#include "replay/worker/calls.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/conclusion.h"
 #include "replay/worker/run/editor.h"
@@ -28,6 +29,8 @@ struct run {
     struct clr_patches *patches; /* It is NULL if the request needs none. */
     GPtrArray *saves;
     struct clr_checker checker;
+    bool replays_calls; /* Its first pass does. */
+    struct clr_calls_job calls;
 
     /* The rest belongs to the current pass. */
     struct clr_executor *executor;
@@ -73,7 +76,7 @@ static int consider_output(struct run *run, struct clr_output *output, struct cl
 
 static int check_result(struct run *run, const struct clr_transfer *result, struct clr_error *err)
 {
-    enum clr_result_match match = clr_check_result(
+    enum clr_result_match match = clr_check_executed(
         &run->checker, result, clr_feedback_marks(&run->feedback, result->output).patched,
         run->executor, err);
 
@@ -102,12 +105,14 @@ static enum clr_op_choice before_op(void *context, const struct clr_op *op, stru
 static int after_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct run *run = context;
+    g_autoptr(GBytes) bytes = NULL;
 
     if (run->writers)
         return clr_writers_follow(run->writers, op, run->executor, err);
     if (!clr_result_of(op))
         return 0;
-    clr_saves_take_result(run->saves, op->transfer.output, run->executor);
+    bytes = clr_executor_result(run->executor, op->transfer.output);
+    clr_saves_take_result(run->saves, op->transfer.output, bytes);
     if (run->editor && clr_editor_take_result(run->editor, op, run->executor, err) < 0)
         return -1;
     return check_result(run, &op->transfer, err);
@@ -176,12 +181,57 @@ static int play_warm(struct run *run, struct clr_error *err)
     return -1;
 }
 
+static int take_output(void *context, const struct clr_action *check, const void *bytes,
+                       struct clr_error *err)
+{
+    struct run *run = context;
+    struct clr_transfer result = {
+        .output = check->output, .data = check->data, .is_digest = check->is_digest};
+    struct clr_replayed_output replayed = {
+        .bytes = bytes, .has_filled = run->calls.replay.has_filled, .is_unused = check->is_unused};
+    g_autoptr(GBytes) copy = NULL;
+
+    if (!bytes)
+        return 0;
+    if (clr_saves_offer(run->saves, check->output)) {
+        copy = g_bytes_new(bytes, check->output->size);
+        clr_saves_take_result(run->saves, check->output, copy);
+    }
+    return clr_check_result(&run->checker, &result, &replayed, err) == CLR_RESULT_UNREADABLE ? -1
+                                                                                             : 0;
+}
+
+/* Only the portable replay gives allocations their recorded addresses, on which a kernel's results
+ * may depend. */
+static int play_calls(struct run *run, struct clr_error *err)
+{
+    struct clr_server *server = run->server;
+
+    drop_executor(run->warm);
+    run->calls = (struct clr_calls_job){.server = server,
+                                        .checks_builds = run->request->checks_builds,
+                                        .tells_user = !run->request->quiet,
+                                        .take_output = take_output,
+                                        .context = run};
+    if (clr_replay_calls(&run->calls, err) < 0)
+        return -1;
+    if (run->checker.differing && server->survey.has_pointers && run->calls.replay.is_gentle &&
+        !run->calls.calls_differing) {
+        g_ptr_array_set_size(run->checker.differences, 0);
+        return clr_give_up_calls(server, "the outputs differ with shared memory at other addresses",
+                                 err);
+    }
+    return 0;
+}
+
 /* An edit reads the file again, as does each pass over a trace whose ops are not kept. They then
  * have other objects than the executor knows. A profile is to show the trace's own uploads. */
 static int play_first(struct run *run, struct clr_error *err)
 {
     bool is_timed = run->options->profile || *run->request->timeline;
 
+    if (run->replays_calls)
+        return play_calls(run, err);
     if (is_timed || run->editor || !clr_ops_are_kept(run->server->ops))
         return play_cold(run, is_timed, err);
     return play_warm(run, err);
@@ -191,6 +241,8 @@ static int play_first(struct run *run, struct clr_error *err)
 static int play_again(struct run *run, struct clr_error *err)
 {
     clr_channel_silence_kernels();
+    if (run->server->player)
+        clr_player_release_memory(run->server->player);
     return play_cold(run, false, err);
 }
 
@@ -233,6 +285,15 @@ static int check_device(struct run *run, struct clr_error *err)
     return 0;
 }
 
+/* Patches, times and outputs for a caller's loop are what the warm, portable replay is for. */
+static bool wants_plain_replay(const struct run *run)
+{
+    const struct clr_run_message *request = run->request;
+
+    return !request->sets.count && !request->outputs.count && !*request->output &&
+           !*request->timeline && !run->options->profile;
+}
+
 static int prepare(struct run *run, struct clr_error *err)
 {
     const struct clr_run_message *request = run->request;
@@ -244,7 +305,9 @@ static int prepare(struct run *run, struct clr_error *err)
         clr_channel_silence_kernels();
     if (clr_checker_init(&run->checker, server->device, server->reader, server->probes, request,
                          err) < 0 ||
-        (needs_patches && prepare_patches(run, err) < 0) || check_device(run, err) < 0)
+        (needs_patches && prepare_patches(run, err) < 0) ||
+        (wants_plain_replay(run) && clr_choose_calls(server, &run->replays_calls, err) < 0) ||
+        (!run->replays_calls && check_device(run, err) < 0))
         return -1;
     if (!*request->output)
         return 0;
@@ -281,7 +344,7 @@ static void report_findings(const struct run *run)
     for (guint i = 0; i < checker->differences->len; i++) {
         if (!run->request->quiet)
             clr_difference_note(checker->differences->pdata[i]);
-        clr_difference_send(checker->differences->pdata[i]);
+        clr_difference_send(checker->differences->pdata[i], &run->server->survey);
     }
     report->outputs_checked = checker->checked;
     report->outputs_differing = checker->differing;
@@ -315,7 +378,7 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *reque
     if (status == 0)
         status = clr_saves_deliver(saves, server, err);
     if (status == 0) {
-        clr_conclude_run(&run.checker, summary, run.options->profile, report);
+        clr_conclude_run(&run.checker, summary, &run.calls, run.options->profile, report);
         status = clr_reader_check_whole(server->reader, err);
     }
     report->complete = status == 0 && !summary->cut_short;

@@ -82,14 +82,13 @@ bool clr_saves_offer(GPtrArray *saves, struct clr_output *output)
     return wanted;
 }
 
-void clr_saves_take_result(GPtrArray *saves, const struct clr_output *output,
-                           const struct clr_executor *executor)
+void clr_saves_take_result(GPtrArray *saves, const struct clr_output *output, GBytes *bytes)
 {
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
         if (save->output == output && !save->bytes)
-            save->bytes = clr_executor_result(executor, output);
+            save->bytes = g_bytes_ref(bytes);
     }
 }
 

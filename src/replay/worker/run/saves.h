@@ -4,7 +4,6 @@
 #define CLR_REPLAY_WORKER_RUN_SAVES_H
 
 #include "patch/patches.h"
-#include "replay/engine/executor.h"
 #include "replay/worker/server.h"
 
 GPtrArray *clr_saves_new(void);
@@ -17,9 +16,8 @@ int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct c
 /* Keeps the output if it is wanted, and says so. */
 bool clr_saves_offer(GPtrArray *saves, struct clr_output *output);
 
-/* Keeps the bytes of an output that is wanted, once its RESULT has run. */
-void clr_saves_take_result(GPtrArray *saves, const struct clr_output *output,
-                           const struct clr_executor *executor);
+/* Keeps the bytes of an output that is wanted, once they are there. */
+void clr_saves_take_result(GPtrArray *saves, const struct clr_output *output, GBytes *bytes);
 
 int clr_saves_deliver(GPtrArray *saves, struct clr_server *server, struct clr_error *err);
 

@@ -117,7 +117,7 @@ static int check_read(void *context, const struct clr_op *node, struct clr_error
     if (!result)
         return 0;
     if (clr_execute(executor, result, err) < 0 ||
-        clr_check_result(&check->checker, &result->transfer, false, executor, err) < 0)
+        clr_check_executed(&check->checker, &result->transfer, false, executor, err) < 0)
         return -1;
     g_hash_table_remove(check->results, node->transfer.output);
     return 0;
