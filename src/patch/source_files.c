@@ -91,7 +91,7 @@ static bool includes_by_macro(const struct clr_included *file)
     struct clr_directive directive = {.end = file->text};
 
     while (file->text && clr_next_directive(&directive))
-        if (clr_directive_is(&directive, "include") && clr_word_length(directive.operand))
+        if (clr_directive_includes(&directive) && clr_word_length(directive.operand))
             return true;
     return false;
 }

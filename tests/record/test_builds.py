@@ -68,6 +68,21 @@ INCLUDES = {
         {"t.h": "constant uint N = V;"},
         21,
     ),
+    "with other spellings": (
+        '%:include "files/a.h"\n??=inc??/\nlude "files/b.h"\n#include "files/a.h"',
+        "",
+        {"a.h": '_Pragma (\n"once") constant uint once = __LINE__;',
+         "b.h": "#define VALUE 30 + once"},
+        32,
+    ),
+    "from the next folder": (
+        "#include <next.h>",
+        "-Ifiles/one -Ifiles/two -Ifiles/three",
+        {"one/next.h": "#include_next <next.h>\n#define VALUE SECOND + THIRD",
+         "two/next.h": '#include_next "next.h"\n#define SECOND 50',
+         "three/next.h": "#define THIRD 6"},
+        56,
+    ),
 }  # fmt: skip
 
 
@@ -89,11 +104,19 @@ def test_included_files_are_in_the_trace(driver):
         options += " " + more_options.replace("files", folder).replace("$HERE", str(Path.cwd()))
         stores += f"v[{index}] = value{index}(); "
     Path("k.cl").write_text(source + f"kernel void k(global uint *v) {{ {stores}}}")
-    expected = [[*(value for *_, value in INCLUDES.values()), 6, 7]]
+    expected = [[value for *_, value in INCLUDES.values()]]
     assert json.loads(record("builds", "from_file", options.strip()).stdout) == expected
     shutil.rmtree("files")
     assert replayed_outputs(1) == expected
     assert as_json("info", "t.cltrace")["includes"]
+
+
+def test_the_only_include_may_be_split_over_lines():
+    write_files({"a.h": "#define VALUE 9"})
+    Path("k.cl").write_text('#inc\\\nlude "files/a.h"' + KERNEL)
+    record("builds", "from_file")
+    shutil.rmtree("files")
+    assert replayed_outputs(1) == [[9] * 8]
 
 
 def test_a_changed_file_does_not_reach_the_replay():

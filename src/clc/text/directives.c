@@ -36,13 +36,27 @@ static void split(struct clr_directive *directive)
     memmove(directive->operand, rest, strlen(rest) + 1);
 }
 
+/* Returns what follows a #, which may be a digraph or a trigraph, or NULL if there is none. */
+static const char *after_hash(const char *at)
+{
+    if (*at == '#')
+        return at + 1;
+    if (*at == '?' && at[1] == '?' && at[2] == '=')
+        return at + 3;
+    if (*at++ != '%')
+        return NULL;
+    while (clr_lexeme_at(at).kind == CLR_LEXEME_SPLICE)
+        at += clr_lexeme_at(at).length;
+    return *at == ':' ? at + 1 : NULL;
+}
+
 bool clr_next_directive(struct clr_directive *directive)
 {
     const char *start = directive->end;
     const char *at = start;
 
     directive->follows_code = false;
-    while (*at && *at != '#') {
+    while (*at && !after_hash(at)) {
         struct clr_lexeme lexeme = clr_lexeme_at(at);
         bool is_code = lexeme.kind >= CLR_LEXEME_WORD;
 
@@ -51,7 +65,7 @@ bool clr_next_directive(struct clr_directive *directive)
     }
     *directive->operand = '\0';
     directive->begin = at;
-    directive->end = *at ? read_line(at + 1, directive->operand) : at;
+    directive->end = *at ? read_line(after_hash(at), directive->operand) : at;
     split(directive);
     for (; start < directive->end; start++)
         if (*start == '\n')
@@ -64,6 +78,21 @@ bool clr_next_directive(struct clr_directive *directive)
 bool clr_directive_is(const struct clr_directive *directive, const char *name)
 {
     return strcmp(directive->name, name) == 0;
+}
+
+bool clr_directive_includes(const struct clr_directive *directive)
+{
+    return clr_directive_is(directive, "include") || clr_directive_is(directive, "include_next");
+}
+
+bool clr_has_includes(const char *text)
+{
+    struct clr_directive directive = {.end = text};
+
+    while (clr_next_directive(&directive))
+        if (clr_directive_includes(&directive))
+            return true;
+    return false;
 }
 
 enum clr_branching clr_branching_of(const char *name)

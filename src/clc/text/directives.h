@@ -22,6 +22,10 @@ bool clr_next_directive(struct clr_directive *directive);
 
 bool clr_directive_is(const struct clr_directive *directive, const char *name);
 
+/* These look for #include and #include_next. */
+bool clr_directive_includes(const struct clr_directive *directive);
+bool clr_has_includes(const char *text);
+
 enum clr_branching {
     CLR_NO_BRANCHING,
     CLR_OPENS_BRANCH,    /* #if, #ifdef and #ifndef */

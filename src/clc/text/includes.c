@@ -49,6 +49,67 @@ static bool is_once(const struct clr_directive *directive)
     return clr_directive_is(directive, "pragma") && strcmp(directive->operand, "once") == 0;
 }
 
+/* Returns the end of a _Pragma("once") that starts here, or NULL. */
+static const char *after_once_operator(const char *at)
+{
+    static const char *const tokens[] = {"_Pragma", "(", "\"once\"", ")"};
+
+    for (size_t found = 0; found < sizeof tokens / sizeof *tokens;) {
+        struct clr_lexeme lexeme = clr_lexeme_at(at);
+        bool is_token = lexeme.kind >= CLR_LEXEME_WORD;
+
+        if (is_token ? lexeme.length != strlen(tokens[found]) ||
+                           strncmp(at, tokens[found], lexeme.length) != 0
+                     : !found || !lexeme.length)
+            return NULL;
+        found += is_token;
+        at += lexeme.length;
+    }
+    return at;
+}
+
+/* Returns the first _Pragma("once") in the code between two directives, or `end`. */
+static const char *find_once_operator(const char *at, const char *end)
+{
+    if (at >= end || !memmem(at, (size_t)(end - at), "_Pragma", strlen("_Pragma")))
+        return end;
+    while (at < end && !after_once_operator(at))
+        at += clr_lexeme_at(at).length;
+    return at < end ? at : end;
+}
+
+/* Whether the file asks, outside any #if, to be compiled only once. */
+static bool has_once(const char *text)
+{
+    struct clr_directive directive = {.end = text};
+    size_t depth = 0;
+
+    for (bool found = true; found; text = directive.end) {
+        found = clr_next_directive(&directive);
+        if (!depth &&
+            (is_once(&directive) || find_once_operator(text, directive.begin) != directive.begin))
+            return true;
+        if (clr_branching_of(directive.name) == CLR_OPENS_BRANCH)
+            depth++;
+        else if (clr_branching_of(directive.name) == CLR_CLOSES_BRANCH)
+            depth--;
+    }
+    return false;
+}
+
+/* Copies code without any _Pragma("once"), and keeps the numbers of its lines. */
+static void copy_code(struct expander *expander, const char *at, const char *end)
+{
+    while (at < end) {
+        const char *once = find_once_operator(at, end);
+
+        fwrite(at, 1, (size_t)(once - at), expander->out);
+        at = once < end ? after_once_operator(once) : end;
+        for (; once < at; once++)
+            fputc(*once == '\n' ? '\n' : ' ', expander->out);
+    }
+}
+
 static size_t *current_branch(struct expander *expander)
 {
     return &expander->branches[expander->depth % MAX_BRANCH_DEPTH];
@@ -63,7 +124,12 @@ static enum guard find_guard(const char *text, char name[CLR_MAX_DIRECTIVE])
     size_t count = 0;
     unsigned hash;
 
-    for (; clr_next_directive(&directive) && !(is_once(&directive) && !depth); count++) {
+    if (has_once(text)) {
+        HASH_VALUE(text, strlen(text), hash);
+        snprintf(name, CLR_MAX_DIRECTIVE, "CLR_ONCE_%x_%zx", hash, strlen(text));
+        return PRAGMA_ONCE;
+    }
+    for (; clr_next_directive(&directive); count++) {
         enum clr_branching branching = clr_branching_of(directive.name);
 
         if (count == 0)
@@ -81,11 +147,7 @@ static enum guard find_guard(const char *text, char name[CLR_MAX_DIRECTIVE])
         else if (branching == CLR_CLOSES_BRANCH)
             depth--;
     }
-    if (!is_once(&directive))
-        return guarded && count > 2 && !directive.follows_code ? OWN_GUARD : NO_GUARD;
-    HASH_VALUE(text, strlen(text), hash);
-    snprintf(name, CLR_MAX_DIRECTIVE, "CLR_ONCE_%x_%zx", hash, strlen(text));
-    return PRAGMA_ONCE;
+    return guarded && count > 2 && !directive.follows_code ? OWN_GUARD : NO_GUARD;
 }
 
 static const struct file_guard *guard_of(struct expander *expander,
@@ -168,10 +230,13 @@ static void copy_file(struct expander *expander, const struct file *includer,
 }
 
 static const struct clr_included *find(struct expander *expander, const struct file *file,
-                                       const char *operand, struct clr_choices *choices)
+                                       const struct clr_directive *directive,
+                                       struct clr_choices *choices)
 {
+    const char *prefix = clr_directive_is(directive, "include") ? "" : CLR_INCLUDE_NEXT;
+    const char *operand = directive->operand;
     char expanded[CLR_MAX_DIRECTIVE];
-    char spelling[CLR_MAX_DIRECTIVE + 2];
+    char spelling[CLR_MAX_DIRECTIVE + sizeof CLR_INCLUDE_NEXT + 2];
     bool angled;
 
     if (clr_word_length(operand))
@@ -180,7 +245,7 @@ static const struct clr_included *find(struct expander *expander, const struct f
     angled = *operand == '<';
     if (angled || *operand == '"')
         operand++;
-    snprintf(spelling, sizeof spelling, angled ? "<%.*s>" : "\"%.*s\"",
+    snprintf(spelling, sizeof spelling, angled ? "%s<%.*s>" : "%s\"%.*s\"", prefix,
              (int)strcspn(operand, "\">"), operand);
     return expander->includer.find(expander->includer.context, file->included->path, spelling);
 }
@@ -194,7 +259,8 @@ struct candidate {
 };
 
 static size_t find_candidates(struct expander *expander, const struct file *file,
-                              const char *operand, struct candidate candidates[MAX_CANDIDATES])
+                              const struct clr_directive *directive,
+                              struct candidate candidates[MAX_CANDIDATES])
 {
     struct clr_choices choices = {0};
     size_t count = 0;
@@ -203,7 +269,7 @@ static size_t find_candidates(struct expander *expander, const struct file *file
     do {
         struct candidate *candidate = &candidates[count];
 
-        candidate->included = find(expander, file, operand, &choices);
+        candidate->included = find(expander, file, directive, &choices);
         candidate->count = choices.count;
         for (size_t i = 0; i < choices.count; i++) {
             candidate->macros[i] = choices.macros[i];
@@ -235,10 +301,11 @@ static void copy_candidate(struct expander *expander, const struct file *file,
 
 /* Where macros may name several files, all are copied, and the compiler picks one. Returns false
  * if no file is found. */
-static bool include(struct expander *expander, const struct file *file, const char *operand)
+static bool include(struct expander *expander, const struct file *file,
+                    const struct clr_directive *directive)
 {
     struct candidate *candidates = malloc(MAX_CANDIDATES * sizeof *candidates);
-    size_t count = candidates ? find_candidates(expander, file, operand, candidates) : 0;
+    size_t count = candidates ? find_candidates(expander, file, directive, candidates) : 0;
 
     if (count && !candidates->count) {
         copy_file(expander, file, candidates->included);
@@ -246,7 +313,7 @@ static bool include(struct expander *expander, const struct file *file, const ch
         fputs("#if 0\n", expander->out);
         for (size_t i = 0; i < count; i++)
             copy_candidate(expander, file, &candidates[i]);
-        fprintf(expander->out, "#else\n#include %s\n#endif\n", operand);
+        fprintf(expander->out, "#else\n#include %s\n#endif\n", directive->operand);
     }
     free(candidates);
     return count;
@@ -297,9 +364,9 @@ static void copy_text(struct expander *expander, const struct file *file, bool a
         bool changed;
 
         expander->number++;
-        fwrite(copied, 1, (size_t)(directive.begin - copied), expander->out);
-        changed = is_once(&directive) || (clr_directive_is(&directive, "include") &&
-                                          include(expander, file, directive.operand));
+        copy_code(expander, copied, directive.begin);
+        changed = is_once(&directive) ||
+                  (clr_directive_includes(&directive) && include(expander, file, &directive));
         if (!changed)
             fwrite(directive.begin, 1, (size_t)(directive.end - directive.begin), expander->out);
         if (clr_directive_is(&directive, "define") || clr_directive_is(&directive, "undef"))
@@ -313,7 +380,7 @@ static void copy_text(struct expander *expander, const struct file *file, bool a
         copied = directive.end;
         at_guard = false;
     }
-    fputs(copied, expander->out);
+    copy_code(expander, copied, copied + strlen(copied));
 }
 
 static void define_options(struct expander *expander, const char *options)

@@ -9,6 +9,9 @@
 
 enum { CLR_MAX_EXPANDED_SOURCE = 128 << 20 };
 
+/* This comes before the spelling of an #include_next. */
+#define CLR_INCLUDE_NEXT "next"
+
 struct clr_included {
     const char *path;
     const char *text;

@@ -24,12 +24,17 @@ size_t clr_word_length(const char *text)
     return length;
 }
 
-/* Compilers allow blanks between the backslash and the newline. */
+/* Compilers allow blanks between the backslash, which may be a trigraph, and the newline. */
 static size_t splice_length(const char *text)
 {
-    size_t blanks = *text == '\\' ? strspn(text + 1, " \t\r") : 0;
+    size_t length = *text == '\\';
 
-    return *text == '\\' && text[1 + blanks] == '\n' ? blanks + 2 : 0;
+    if (*text == '?' && text[1] == '?' && text[2] == '/')
+        length = 3;
+    if (!length)
+        return 0;
+    length += strspn(text + length, " \t\r");
+    return text[length] == '\n' ? length + 1 : 0;
 }
 
 static size_t comment_length(const char *text)

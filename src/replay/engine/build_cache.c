@@ -56,7 +56,7 @@ static bool may_read_headers(const struct clr_program *program)
         return false;
     directive.end = g_bytes_get_data(program->code, NULL);
     while (clr_next_directive(&directive))
-        if (clr_directive_is(&directive, "include"))
+        if (clr_directive_includes(&directive))
             return true;
     return strstr(program->options, "-include");
 }

@@ -1,5 +1,6 @@
 #include "record/layer/hooks/includes.h"
 
+#include "clc/text/directives.h"
 #include "clc/text/includes.h"
 #include "clc/text/options.h"
 
@@ -11,8 +12,9 @@
 /* What one spelling, such as "a.h", means in one file. */
 struct lookup {
     char *includer, *spelling;
-    struct clr_included file; /* its text is NULL if there is none */
-    uint64_t header;          /* the id of an in-memory header, or 0 */
+    struct clr_included file;  /* its text is NULL if there is none */
+    uint64_t header;           /* the id of an in-memory header, or 0 */
+    const char *later_options; /* NULL, or the options after the -I that led to the file */
     struct lookup *next;
 };
 
@@ -70,15 +72,43 @@ static const char *join(char path[PATH_MAX], const char *folder, size_t length, 
     return path;
 }
 
+/* An #include_next never means the file that it stands in, even if a folder is listed twice. */
+static bool try_folders(const char *options, const char *name, const char *skipped,
+                        struct lookup *lookup)
+{
+    char folder[CLR_MAX_DIRECTIVE];
+    char path[PATH_MAX];
+
+    while (clr_next_option(&options, "-I", folder)) {
+        if (strcmp(join(path, folder, strlen(folder), name), skipped) != 0 &&
+            try_disk(path, lookup)) {
+            lookup->later_options = options;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The search goes on after the folder of the including file, or else from the first folder. */
+static bool search_next(const struct search *search, const char *name, struct lookup *lookup)
+{
+    const char *options = search->options;
+    const struct lookup *outer;
+
+    LL_FOREACH (search->lookups, outer)
+        if (outer->later_options && strcmp(outer->file.path, lookup->includer) == 0)
+            options = outer->later_options;
+    return try_folders(options, name, lookup->includer, lookup) ||
+           (strcmp(name, lookup->includer) != 0 && try_disk(name, lookup));
+}
+
 /* Every driver also looks in the current folder. PoCL does so before the -I folders, as Intel does
  * only for a quoted name in the program's own text. */
-static bool search_for(const struct search *search, const char *name, struct lookup *lookup)
+static bool search_for(const struct search *search, const char *name, bool quoted,
+                       struct lookup *lookup)
 {
     const struct context *context = context_of(&search->program->object);
     const char *slash = strrchr(lookup->includer, '/');
-    bool quoted = *lookup->spelling == '"';
-    const char *options = search->options;
-    char folder[CLR_MAX_DIRECTIVE];
     char path[PATH_MAX];
 
     if (quoted && slash && *name != '/') {
@@ -90,15 +120,14 @@ static bool search_for(const struct search *search, const char *name, struct loo
         ((*name == '/' || (quoted && !slash) || (context && context->is_pocl)) &&
          try_disk(name, lookup)))
         return true;
-    while (clr_next_option(&options, "-I", folder))
-        if (try_disk(join(path, folder, strlen(folder), name), lookup))
-            return true;
-    return try_disk(name, lookup);
+    return try_folders(search->options, name, "", lookup) || try_disk(name, lookup);
 }
 
 static const struct clr_included *find(void *context, const char *includer, const char *spelling)
 {
     struct search *search = context;
+    const char *opening = strpbrk(spelling, "\"<");
+    bool is_next = opening != spelling && *includer;
     char name[CLR_MAX_DIRECTIVE];
     struct lookup *lookup;
     struct clr_rows rows;
@@ -110,8 +139,9 @@ static const struct clr_included *find(void *context, const char *includer, cons
     lookup->includer = layer_copy_text(includer);
     lookup->spelling = layer_copy_text(spelling);
     LL_PREPEND(search->lookups, lookup);
-    snprintf(name, sizeof name, "%.*s", (int)strlen(spelling) - 2, spelling + 1);
-    if (!search_for(search, name, lookup))
+    snprintf(name, sizeof name, "%.*s", (int)strlen(opening) - 2, opening + 1);
+    if (is_next ? !search_next(search, name, lookup)
+                : !search_for(search, name, *opening == '"', lookup))
         return NULL;
     rows = clr_one_row(lookup->file.text, strlen(lookup->file.text));
     record_now(RECORD(INCLUDE, include, .program = search->program->object.id, .includer = includer,
@@ -127,8 +157,8 @@ void record_includes(const struct program *program, const char *options, struct 
     struct lookup *following;
     char *expanded;
 
-    if (!program->source || !strstr(program->source, "include") ||
-        recorder_state == RECORDER_STOPPED)
+    if (!program->source || recorder_state == RECORDER_STOPPED ||
+        !clr_has_includes(program->source))
         return;
     expanded = clr_expand_includes(program->source, options, (struct clr_includer){find, &search});
     if (!expanded)
