@@ -312,7 +312,12 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
 {
     g_autofree char *fate = clr_worker_fate(session->worker);
     g_autofree char *command = clr_progress_describe(&outcome->progress);
-    g_autofree char *message = g_strdup_printf("%s in %s", fate, command);
+    const char *unrecorded = outcome->progress.unrecorded;
+    g_autofree char *gaps = g_utf8_make_valid(
+        unrecorded, (gssize)strnlen(unrecorded, sizeof outcome->progress.unrecorded));
+    g_autofree char *message =
+        g_strdup_printf("%s in %s%s%s", fate, command,
+                        *gaps ? "; the cause may be that the trace lacks " : "", gaps);
     struct clr_monitor *monitor = clr_worker_monitor(session->worker);
     int signal = clr_monitor_process(monitor)->signal;
     struct clr_error limit;

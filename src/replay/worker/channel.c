@@ -10,6 +10,7 @@ enum { USUAL_MESSAGE_SIZE = 256, SPIN_MICROSECONDS = 200 };
 
 /* While kernels are silenced, this is the real standard output. */
 static int saved_output = -1;
+static struct clr_progress *progress;
 
 struct clr_progress *clr_channel_open(void)
 {
@@ -22,7 +23,8 @@ struct clr_progress *clr_channel_open(void)
     /* Drivers start linkers, which must not keep the channel open. */
     fcntl(CLR_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
     fcntl(CLR_SHARED_FD, F_SETFD, FD_CLOEXEC);
-    return page;
+    progress = page;
+    return progress;
 }
 
 void clr_channel_send(const struct clr_message *message)
@@ -84,6 +86,7 @@ void clr_channel_note_gaps(const struct clr_summary *summary)
 {
     g_autofree char *unrecorded = clr_summary_unrecorded(summary);
 
+    g_strlcpy(progress->unrecorded, unrecorded ? unrecorded : "", sizeof progress->unrecorded);
     if (unrecorded)
         clr_channel_note("unrecorded, and so not replayed: %s", unrecorded);
     if (summary->cut_short)

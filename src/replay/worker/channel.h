@@ -19,7 +19,7 @@ void clr_channel_send_time(const struct clr_time_message *time);
 void clr_channel_silence_kernels(void);
 void clr_channel_restore_output(void);
 
-/* Tells the user what the trace lacks. */
+/* Tells the user what the trace lacks. Call it before any command runs, which may crash on that. */
 void clr_channel_note_gaps(const struct clr_summary *summary);
 
 /* Waits for a message, which lives as long as the zone. Returns false once the session has ended.

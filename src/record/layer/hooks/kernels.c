@@ -2,6 +2,7 @@
 #include "record/layer/state/kernels.h"
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/live/programs.h"
+#include "record/layer/state/allocations.h"
 
 static void enter_kernel(cl_program program, cl_kernel handle)
 {
@@ -91,6 +92,11 @@ static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t s
     return status;
 }
 
+static void name_system_svm(void)
+{
+    record_missing("system SVM (memory from malloc, whose size is unknown; use clSVMAlloc)");
+}
+
 static cl_int CL_API_CALL set_pointer_argument(cl_kernel handle, cl_uint index, const void *pointer)
 {
     cl_int status = forward_for_status();
@@ -106,8 +112,22 @@ static cl_int CL_API_CALL set_pointer_argument(cl_kernel handle, cl_uint index, 
     if (!pointer)
         value_assign(&kernel->values[index], CLR_ARG_NO_POINTER, sizeof pointer, NULL);
     else if (!value_assign_pointer(&kernel->values[index], pointer))
-        record_missing("system SVM (memory from malloc, whose size is unknown; use clSVMAlloc)");
+        name_system_svm();
     return status;
+}
+
+static bool announces_system_svm(cl_kernel_exec_info what, size_t size, const void *value)
+{
+    const void *const *pointers = value;
+
+    if (what == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
+        return size >= sizeof(cl_bool) && *(const cl_bool *)value;
+    if (what != CL_KERNEL_EXEC_INFO_SVM_PTRS && what != CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)
+        return false;
+    for (size_t i = 0; i < size / sizeof *pointers; i++)
+        if (pointers[i] && !pointer_area(pointers[i], 0).memory)
+            return true;
+    return false;
 }
 
 /* A replay lets each kernel reach all allocations, so this needs no record. */
@@ -121,6 +141,8 @@ static cl_int CL_API_CALL set_exec_info(cl_kernel handle, cl_kernel_exec_info wh
         return record_call_name("clSetKernelExecInfo", status);
     if (kernel)
         kernel->follows_pointers = true;
+    if (value && announces_system_svm(what, size, value))
+        name_system_svm();
     return status;
 }
 

@@ -10,8 +10,8 @@
 /* From this size on, copying zeros costs more than the other ways. */
 enum { LARGE = 256 << 10 };
 
-/* This is from cl_ext_buffer_device_address, which older headers lack. */
-enum { PRIVATE_ADDRESS_PROPERTY = 0x5000 };
+/* These are from cl_ext_buffer_device_address, which older headers lack. */
+enum { PRIVATE_ADDRESS_PROPERTY = 0x5000, DEVICE_ADDRESS_QUERY = 0x5001 };
 
 static const cl_mem_flags host_flags =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
@@ -227,6 +227,10 @@ static cl_int CL_API_CALL get_memory_info(cl_mem handle, cl_mem_info what, size_
     const struct memory *memory;
     cl_mem_flags flags;
 
+    /* The program can store such an address anywhere, and a replay's buffer has another. */
+    if (status == CL_SUCCESS && answer && what == DEVICE_ADDRESS_QUERY)
+        record_missing("a buffer's device address (cl_ext_buffer_device_address; pass the buffer "
+                       "as an argument, or use clSVMAlloc)");
     if (status != CL_SUCCESS || !answer || (what != CL_MEM_FLAGS && what != CL_MEM_HOST_PTR))
         return status;
     memory = object_find(handle, OBJECT_MEMORY);

@@ -27,6 +27,7 @@ static void begin_request(struct clr_server *server)
     progress->in_op = progress->build_failed = progress->is_dirty = progress->replays_calls = false;
     progress->launches = progress->set_arg_calls = 0;
     progress->kernel_copied = NULL;
+    *progress->unrecorded = '\0';
     server->shared_end = 0;
     g_array_set_size(server->shared_sizes, 0);
     clr_progress_tick(progress, true);
