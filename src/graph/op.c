@@ -45,6 +45,7 @@ static void count_references(const struct clr_op *op, void (*count)(void *))
         count(op->transfer.from.memory);
         count(op->transfer.to.memory);
         count(op->transfer.output);
+        count(op->transfer.reworked);
     }
 }
 

@@ -68,11 +68,13 @@ struct clr_transfer {
     /* This is what a READ or RESULT gives. A WRITE has one if it takes its bytes from a read. */
     struct clr_output *output;
     size_t output_offset;
+    struct clr_output *reworked; /* The host has made the bytes of this WRITE from that output. */
     uint64_t write_id;
-    bool is_digest; /* The data of this RESULT is the XXH3-128 of what was recorded. */
-    bool initial;   /* This WRITE is part of its memory's creation. */
-    bool merged;    /* This WRITE ends a map, and the host may have left bytes as they were. */
-    bool patched;   /* A patch has made this op. */
+    bool is_digest;    /* The data of this RESULT is the XXH3-128 of what was recorded. */
+    bool initial;      /* This WRITE is part of its memory's creation. */
+    bool merged;       /* This WRITE ends a map, and the host may have left bytes as they were. */
+    bool patched;      /* A patch has made this op. */
+    bool awaits_bytes; /* Only a REWRITE can give this WRITE any. It ends in passes/gates.h. */
 };
 
 /* What a map for writing lets the host see, although it is no output. */
@@ -86,6 +88,7 @@ struct clr_op {
     enum clr_op_kind kind;
     bool blocking;
     bool barrier;
+    bool stands_in;  /* This MARKER is in the place of another command, and waits as that would. */
     bool direct;     /* It is the host's own access, after all earlier commands on any queue. */
     uint64_t record; /* This is its record's number in the trace. */
     struct clr_queue *queue; /* With NULL, it goes to the executor's own queue. */
@@ -154,7 +157,8 @@ static inline bool clr_op_has_transfer(const struct clr_op *op)
 /* Whether it waits for all earlier commands of its queue, even if that is out of order. */
 static inline bool clr_op_awaits_queue(const struct clr_op *op)
 {
-    return op->kind == CLR_OP_FINISH || (op->kind == CLR_OP_MARKER && !op->wait_count);
+    return op->kind == CLR_OP_FINISH ||
+           (op->kind == CLR_OP_MARKER && !op->wait_count && !op->stands_in);
 }
 
 /* These give the op's operand, or NULL if the op is of another kind. */

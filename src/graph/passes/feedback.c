@@ -76,6 +76,8 @@ static void follow_upload(struct clr_feedback *feedback, const struct clr_op *op
     const struct clr_transfer *write = &op->transfer;
     struct clr_access access;
 
+    if (clr_feedback_marks(feedback, write->reworked).patched)
+        see(feedback, "read", write->reworked->number);
     if (!clr_next_access(op, &(size_t){0}, &access) ||
         !clr_spans_touch(&marked(feedback, access.root)->patched, access.span))
         return;

@@ -54,6 +54,27 @@ static enum fate fate_of(const struct clr_gates *gates, const struct clr_op *op)
     return fate;
 }
 
+bool clr_gates_would_hold(const struct clr_gates *gates, const struct clr_op *op)
+{
+    const struct clr_op write = {
+        .kind = CLR_OP_WRITE, .queue = op->queue, .wait_count = op->wait_count, .waits = op->waits};
+
+    return gates->events && fate_of(gates, &write) == HELD;
+}
+
+/* An unmap whose memory the host never got uploads nothing. */
+static int pass(const struct clr_gates *gates, const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_op marker;
+
+    if (op->kind != CLR_OP_WRITE || !op->transfer.awaits_bytes)
+        return gates->sink.take(gates->sink.context, op, err);
+    marker = *op;
+    marker.kind = CLR_OP_MARKER;
+    marker.stands_in = true;
+    return gates->sink.take(gates->sink.context, &marker, err);
+}
+
 static int pass_or_hold(struct clr_gates *gates, const struct clr_op *op, struct clr_error *err)
 {
     enum fate fate = fate_of(gates, op);
@@ -61,7 +82,7 @@ static int pass_or_hold(struct clr_gates *gates, const struct clr_op *op, struct
     set_fate(gates->events, op->event, fate);
     set_fate(gates->outputs, clr_read_of(op), fate);
     if (fate != HELD)
-        return fate == ABORTED ? 0 : gates->sink.take(gates->sink.context, op, err);
+        return fate == ABORTED ? 0 : pass(gates, op, err);
     if (op->queue && clr_op_is_command(op)) {
         struct backlog *backlog = clr_entry_of(gates->queues, op->queue);
 
@@ -110,10 +131,17 @@ static void rewrite(struct clr_gates *gates, const struct clr_transfer *change)
 {
     for (const GList *link = gates->held.head; link; link = link->next) {
         struct clr_op *op = link->data;
+        struct clr_transfer *write = &op->transfer;
 
-        if (op->kind == CLR_OP_WRITE && op->transfer.write_id == change->write_id &&
-            op->transfer.data.size == change->data.size)
-            clr_payload_assign(&op->transfer.data, &change->data);
+        if (op->kind != CLR_OP_WRITE || write->write_id != change->write_id ||
+            clr_transfer_size(write) != change->data.size)
+            continue;
+        gates->held_bytes -= clr_op_size(op);
+        clr_payload_assign(&write->data, &change->data);
+        gates->held_bytes += clr_op_size(op);
+        write->awaits_bytes = false;
+        if (write->output)
+            write->reworked = g_steal_pointer(&write->output);
     }
 }
 
@@ -131,8 +159,7 @@ int clr_gates_take(void *context, const struct clr_op *op, struct clr_error *err
         rewrite(gates, &op->transfer);
         return 0;
     default:
-        return gates->events ? pass_or_hold(gates, op, err)
-                             : gates->sink.take(gates->sink.context, op, err);
+        return gates->events ? pass_or_hold(gates, op, err) : pass(gates, op, err);
     }
 }
 

@@ -17,6 +17,9 @@ struct clr_gates {
 /* A sink's `take`, with the gates as its context. */
 int clr_gates_take(void *context, const struct clr_op *op, struct clr_error *err);
 
+/* Whether a transfer with this op's queue and waits would be held. */
+bool clr_gates_would_hold(const struct clr_gates *gates, const struct clr_op *op);
+
 /* Drops what is still held: it never ran. */
 void clr_gates_clear(struct clr_gates *gates);
 

@@ -161,7 +161,7 @@ static bool holds_data(const struct clr_op *op)
     if (op->kind != CLR_OP_WRITE)
         return true;
     if (!relay)
-        return transfer->data.size == size;
+        return transfer->data.size == size || transfer->awaits_bytes;
     return transfer->output_offset <= relay->size && size <= relay->size - transfer->output_offset;
 }
 
@@ -208,12 +208,18 @@ static void add_output(struct clr_resolver *resolver, struct clr_transfer *read,
     read->output = output;
 }
 
-int clr_resolve_marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
+static int marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
 {
     op->kind = CLR_OP_MARKER;
     return op->event || op->wait_count || op->barrier || op->blocking || op->shown.root
                ? clr_resolver_emit(resolver, op, err)
                : 0;
+}
+
+int clr_resolve_marker(struct clr_resolver *resolver, struct clr_op *op, struct clr_error *err)
+{
+    op->stands_in = true;
+    return marker(resolver, op, err);
 }
 
 static int transfer(struct clr_resolver *resolver, struct clr_op *op, const struct clr_place *from,
@@ -278,7 +284,8 @@ int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op,
     default:
         op->barrier = record->marker.barrier;
         op->blocking = record->marker.blocking;
-        return clr_resolve_marker(resolver, op, err);
+        op->stands_in = record->marker.stands_in;
+        return marker(resolver, op, err);
     }
 }
 

@@ -113,6 +113,7 @@ struct unmapping {
     const struct clr_op *command; /* It has the queue, waits and event. */
     const struct clr_unmap_record *record;
     struct clr_memory *memory;
+    bool is_held; /* A user event holds it back, so a rewrite may yet replace all its bytes. */
     struct clr_changes changes;
     char *window; /* This part of the payload was loaded last. */
     struct clr_span loaded;
@@ -220,8 +221,10 @@ static int upload_whole(const struct unmapping *unmapping, bool merged, struct c
     struct clr_op op = *unmapping->command;
 
     op.transfer.merged = counts_as_merged(unmapping, merged);
+    op.transfer.awaits_bytes = unmapping->is_held && !unmap->data.size && !unmap->relay;
     return clr_resolve_write(unmapping->resolver, &op,
-                             &(struct clr_write_record){.to = unmap->to,
+                             &(struct clr_write_record){.id = unmapping->is_held ? unmap->id : 0,
+                                                        .to = unmap->to,
                                                         .extent = unmap->extent,
                                                         .blocking = op.direct,
                                                         .data = unmap->data,
@@ -326,7 +329,7 @@ static int upload_map(struct unmapping *unmapping, struct clr_error *err)
     const struct open_map *map = g_hash_table_lookup(resolver->maps, GSIZE_TO_POINTER(unmap->id));
     struct clr_op look = *unmapping->command;
 
-    if (!unmap->data.size && !unmap->relay && !look.direct)
+    if (!unmap->data.size && !unmap->relay && !look.direct && !unmapping->is_held)
         return upload_nothing(unmapping, err);
     if (unmap->flags & CL_MAP_WRITE_INVALIDATE_REGION)
         return upload_whole(unmapping, false, err);
@@ -335,14 +338,23 @@ static int upload_map(struct unmapping *unmapping, struct clr_error *err)
     look.shown.ends = true;
     if (!look.direct && clr_resolve_marker(resolver, &look, err) < 0)
         return -1;
-    if (!look.shown.root || !map || resolver->route.skips_changes || !has_all_bytes(unmapping) ||
-        !kernels_may_have_written(unmapping))
+    if (!look.shown.root || !map || unmapping->is_held || resolver->route.skips_changes ||
+        !has_all_bytes(unmapping) || !kernels_may_have_written(unmapping))
         return upload_whole(unmapping, true, err);
     if (map->is_digest)
         return upload_by_digest(unmapping, &map->before, err);
     if (map->before.size != unmap->data.size)
         return upload_whole(unmapping, true, err);
     return upload_changes(unmapping, &map->before, err);
+}
+
+/* Up to format 3 no unmap has a rewrite. */
+static bool may_be_rewritten(const struct clr_resolver *resolver, const struct clr_op *op,
+                             const struct clr_unmap_record *unmap)
+{
+    return unmap->flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION) && resolver->reader &&
+           clr_reader_header(resolver->reader)->format > 3 &&
+           clr_gates_would_hold(&resolver->gates, op);
 }
 
 int clr_resolve_unmap(struct clr_resolver *resolver, const struct clr_op *op,
@@ -352,6 +364,7 @@ int clr_resolve_unmap(struct clr_resolver *resolver, const struct clr_op *op,
         .resolver = resolver,
         .command = op,
         .record = unmap,
+        .is_held = may_be_rewritten(resolver, op, unmap),
         .memory = clr_resolver_find(resolver, unmap->to.memory, CLR_OBJECT_MEMORY)};
     int status = upload_map(&unmapping, err);
 

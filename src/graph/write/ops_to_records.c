@@ -168,8 +168,9 @@ static void add_command(struct clr_op_writer *writer, const struct clr_op *op,
                                                   .fill = {place_of(objects, &transfer->to),
                                                            transfer->extent, transfer->data}});
     else
-        clr_object_writer_add(objects, (struct clr_record){CLR_MARKER, 0, command,
-                                                           .marker = {op->barrier, op->blocking}});
+        clr_object_writer_add(
+            objects, (struct clr_record){CLR_MARKER, 0, command,
+                                         .marker = {op->barrier, op->blocking, op->stands_in}});
 }
 
 int clr_op_writer_add(struct clr_op_writer *writer, const struct clr_op *op, struct clr_error *err)

@@ -70,6 +70,7 @@ int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer 
     struct clr_op marker = {.kind = CLR_OP_MARKER,
                             .blocking = op->blocking || clr_read_of(op),
                             .barrier = op->barrier,
+                            .stands_in = op->kind != CLR_OP_MARKER || op->stands_in,
                             .queue = op->queue,
                             .event = op->event,
                             .wait_count = op->wait_count,

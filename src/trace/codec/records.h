@@ -107,7 +107,7 @@
                                    F(uint, flags)
 #define CLR_FIELDS_unmap(F)        F(uint, id) F(place, to) F(extent, extent) F(uint, flags) \
                                    F(payload, data) F(uint, relay) F(uint, relay_offset)
-#define CLR_FIELDS_marker(F)       F(uint, barrier) F(uint, blocking)
+#define CLR_FIELDS_marker(F)       F(uint, barrier) F(uint, blocking) F(uint, stands_in)
 #define CLR_FIELDS_result(F)       F(uint, read) F(payload, data)
 #define CLR_FIELDS_rewrite(F)      F(uint, write) F(payload, data)
 #define CLR_FIELDS_user_event(F)   F(uint, id) F(uint, context)

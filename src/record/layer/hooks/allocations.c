@@ -1,10 +1,12 @@
 /* Allocating and freeing SVM and USM. */
 #include "record/layer/state/allocations.h"
 #include "record/layer/hooks/enqueue.h"
+#include "record/layer/hooks/host_functions.h"
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/hooks/zeros.h"
 #include "record/layer/watch/fine_grained.h"
 #include "record/layer/watch/host_arrays.h"
+#include "record/layer/watch/unfinished_reads.h"
 #include "record/layer/watch/watch.h"
 
 static void drop(struct memory *memory)
@@ -20,8 +22,12 @@ static void allocation_forget(const void *pointer)
 
     lock_take(&watch_lock);
     memory = allocation_find((uintptr_t)pointer, 1);
-    if (memory && memory->address == (uintptr_t)pointer)
+    if (memory && memory->address == (uintptr_t)pointer) {
+        struct clr_rows rows = clr_one_row(pointer, memory->extent.size[0]);
+
+        reads_abandon(&rows);
         drop(memory);
+    }
     lock_release(&watch_lock);
 }
 
@@ -109,15 +115,14 @@ static cl_int CL_API_CALL free_now(cl_context context, void *pointer)
 
 /* With a callback, freeing is the program's own job. */
 static cl_int CL_API_CALL free_later(cl_command_queue queue, cl_uint count, void **pointers,
-                                     const void *callback, void *user_data, WAITS)
+                                     free_callback callback, void *user_data, WAITS)
 {
     struct enqueue call = ENQUEUE(queue);
 
-    (void)user_data;
     for (cl_uint i = 0; pointers && !callback && i < count; i++)
         allocation_forget(pointers[i]);
-    enqueue_begin_marker(&call, false);
-    return enqueue_end(&call, forward_for_status());
+    enqueue_begin_stand_in(&call);
+    return enqueue_end(&call, forward_svm_free(&call, count, pointers, callback, user_data));
 }
 
 void hook_allocations(cl_icd_dispatch *table)

@@ -1,7 +1,9 @@
 #include "record/layer/hooks/enqueue.h"
 
 #include "record/layer/state/calls.h"
+#include "record/layer/watch/gates.h"
 #include "record/layer/watch/unfinished_reads.h"
+#include "record/layer/watch/waits.h"
 #include "record/layer/watch/watch.h"
 
 void enqueue_lock(struct enqueue *call)
@@ -27,6 +29,8 @@ void enqueue_record_locked(struct enqueue *call, struct clr_record *record,
         .waits = call->after ? (struct clr_numbers){1, &call->after}
                              : event_ids_locked(call->wait_count, call->waits),
     };
+    if (open_user_events)
+        gates_pass_on_locked(call, record);
     call->entry = record_begin_locked(record, data);
 }
 
@@ -46,23 +50,32 @@ void enqueue_begin_marker(struct enqueue *call, bool barrier)
                   NULL);
 }
 
-bool enqueue_begin_upload(struct enqueue *call, struct clr_record *record,
-                          const struct clr_rows *rows)
+void enqueue_begin_stand_in(struct enqueue *call)
 {
-    bool is_write = record->kind == CLR_WRITE;
-    struct relay relay;
+    enqueue_begin(call, RECORD(MARKER, marker, .blocking = call->blocking, .stands_in = true),
+                  NULL);
+}
 
+void enqueue_lock_upload(struct enqueue *call, const struct clr_rows *rows)
+{
     if (rows)
         reads_await_all_but_relay(rows);
     enqueue_lock(call);
-    relay = reads_lock_relay(rows);
+    reads_lock();
+}
+
+void enqueue_record_upload(struct enqueue *call, struct clr_record *record,
+                           const struct clr_rows *rows)
+{
+    bool is_write = record->kind == CLR_WRITE;
+    struct relay relay = rows ? reads_find_relay(rows) : (struct relay){0};
+
     *(is_write ? &record->write.relay : &record->unmap.relay) = relay.read;
     *(is_write ? &record->write.relay_offset : &record->unmap.relay_offset) = relay.offset;
     recorder_lock();
     enqueue_record_locked(call, record, relay.read ? NULL : rows);
     recorder_unlock();
     reads_unlock();
-    return rows && !relay.read && !call->skipped;
 }
 
 static void unlock_queue(struct enqueue *call)
@@ -83,6 +96,8 @@ cl_int enqueue_end(struct enqueue *call, cl_int status)
 {
     bool enqueued = status == CL_SUCCESS;
 
+    if (!enqueued)
+        gates_forget_queue(call->handle);
     unlock_queue(call);
     if (call->watched)
         watch_end(call, enqueued);

@@ -12,12 +12,15 @@ void enqueue_lock(struct enqueue *call);
 void enqueue_record_locked(struct enqueue *call, struct clr_record *record,
                            const struct clr_rows *data);
 
-/* Begins a command that only orders others. */
+/* The first begins a marker or a barrier, the second any other command that only orders others. */
 void enqueue_begin_marker(struct enqueue *call, bool barrier);
-/* Begins a write or an unmap of `rows`, which may be NULL. Returns whether the record has their
- * bytes; it does not if an unfinished read has yet to deliver them. */
-bool enqueue_begin_upload(struct enqueue *call, struct clr_record *record,
-                          const struct clr_rows *rows);
+void enqueue_begin_stand_in(struct enqueue *call);
+
+/* These two begin a write or an unmap of `rows`, which may be NULL. Between them the reads' lock is
+ * held. The record has no bytes if an unfinished read has yet to deliver them. */
+void enqueue_lock_upload(struct enqueue *call, const struct clr_rows *rows);
+void enqueue_record_upload(struct enqueue *call, struct clr_record *record,
+                           const struct clr_rows *rows);
 
 /* Releases the locks early, before a call that may block. */
 void enqueue_unlock(struct enqueue *call);

@@ -1,6 +1,7 @@
 /* User events, OpenCL 1.1's markers, and each way to learn that a command is complete. */
 #include "record/layer/hooks/enqueue.h"
 #include "record/layer/watch/fine_grained.h"
+#include "record/layer/watch/gates.h"
 #include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/waits.h"
 #include "record/layer/watch/watch.h"
@@ -131,8 +132,10 @@ static cl_event CL_API_CALL create_user_event(cl_context context, cl_int *error)
                                               .context = id_of(context, OBJECT_CONTEXT)),
                                        NULL);
     handle = next.clCreateUserEvent(context, &event->object.status);
-    if (handle)
+    if (handle) {
+        gate_open(event);
         open_user_events++;
+    }
     return object_created(event, handle, NULL, error);
 }
 
@@ -145,7 +148,7 @@ static cl_int CL_API_CALL set_user_event(cl_event handle, cl_int outcome)
     fine_grained_before_user_event();
     if (event && event->is_open && outcome <= CL_COMPLETE) {
         event->is_open = false;
-        held_writes_record_changes(--open_user_events == 0);
+        held_writes_before_user_event(event, outcome);
     }
     entry = record_begin(RECORD(SET_EVENT, set_event, event ? event->object.id : 0, outcome), NULL);
     status = record_end(entry, next.clSetUserEventStatus(handle, outcome));

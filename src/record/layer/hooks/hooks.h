@@ -9,7 +9,7 @@
 #define LAYER_SUBJECTS(S) \
     S(references) S(contexts) S(buffers) S(images) S(zeros) S(samplers) S(allocations) \
     S(programs) S(builds) S(kernels) S(launches) S(transfers) S(maps) S(events) S(interop) \
-    S(command_buffers) S(extensions)
+    S(host_functions) S(command_buffers) S(extensions)
 /* clang-format on */
 
 #define DECLARE_SUBJECT(name) void hook_##name(cl_icd_dispatch *table);

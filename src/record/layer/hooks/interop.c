@@ -1,6 +1,7 @@
 /* Memory that something other than a kernel or a transfer writes: OpenGL, a video decoder, another
  * API, a native kernel. The trace gets the bytes that it left, so a replay needs none of them. */
 #include "record/layer/hooks/enqueue.h"
+#include "record/layer/hooks/host_functions.h"
 #include "record/layer/hooks/images.h"
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/watch/accesses.h"
@@ -58,7 +59,7 @@ static cl_int CL_API_CALL acquire(cl_command_queue queue, cl_uint count, const c
     struct enqueue call = ENQUEUE(queue);
 
     enqueue_need_event(&call);
-    enqueue_begin_marker(&call, false);
+    enqueue_begin_stand_in(&call);
     return end_with_snapshots(&call, intercepted()->name, count, objects,
                               NEXT_LIKE(acquire)(queue, count, objects, PASS_WAITS(call)));
 }
@@ -79,7 +80,7 @@ static cl_int CL_API_CALL release(cl_command_queue queue, cl_uint count, const c
         if (memory && !(memory->flags & CL_MEM_READ_ONLY) && !memory->root->stale)
             snapshot_output(memory, queue);
     }
-    enqueue_begin_marker(&call, false);
+    enqueue_begin_stand_in(&call);
     return enqueue_end(&call, NEXT_LIKE(release)(queue, count, objects, PASS_WAITS(call)));
 }
 
@@ -88,13 +89,18 @@ static cl_int CL_API_CALL native_kernel(cl_command_queue queue, void(CL_CALLBACK
                                         const cl_mem *objects, const void **places, WAITS)
 {
     struct enqueue call = ENQUEUE(queue);
+    const struct native_kernel kernel = {.function = function,
+                                         .block = block,
+                                         .size = size,
+                                         .count = count,
+                                         .objects = objects,
+                                         .places = places};
 
     if (count)
         enqueue_need_event(&call);
-    enqueue_begin_marker(&call, false);
+    enqueue_begin_stand_in(&call);
     return end_with_snapshots(&call, "clEnqueueNativeKernel", count, objects,
-                              next.clEnqueueNativeKernel(queue, function, block, size, count,
-                                                         objects, places, PASS_WAITS(call)));
+                              forward_native_kernel(&call, &kernel));
 }
 
 /* Programs also look these up by name. */

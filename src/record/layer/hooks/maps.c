@@ -2,6 +2,7 @@
 #include "record/layer/hooks/enqueue.h"
 #include "record/layer/hooks/zeros.h"
 #include "record/layer/state/allocations.h"
+#include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/unfinished_reads.h"
 
 #include <utlist.h>
@@ -113,7 +114,7 @@ static cl_int CL_API_CALL map_svm(cl_command_queue queue, cl_bool blocking, cl_m
     if (area.memory && !area.memory->is_fine_grained)
         mapping = begin_map(&call, area, blocking, flags);
     else
-        enqueue_begin_marker(&call, false);
+        enqueue_begin_stand_in(&call);
     status = next.clEnqueueSVMMap(queue, blocking, zeros_map_flags(mapping.area.memory, flags),
                                   pointer, size, PASS_WAITS(call));
     end_map(&call, &mapping, pointer, (size_t[2]){0}, status, &status);
@@ -123,23 +124,32 @@ static cl_int CL_API_CALL map_svm(cl_command_queue queue, cl_bool blocking, cl_m
 static struct mapping begin_unmap(struct enqueue *call, struct memory *memory, const void *pointer)
 {
     struct mapping mapping = take_mapping(memory, pointer);
-    bool written = mapping.id && reads_end_map(mapping.id) && mapping.flags != CL_MAP_READ;
+    bool is_for_writing = mapping.id && mapping.flags != CL_MAP_READ;
+    bool has_finished = mapping.id && reads_detach_map(mapping.id);
+    const struct clr_rows *rows = is_for_writing ? &mapping.rows : NULL;
 
-    call->use =
-        (struct use){.from = mapping.area.memory, .to = written ? memory : NULL, .ends_map = true};
-    enqueue_begin_upload(call,
-                         RECORD(UNMAP, unmap, .id = mapping.id, .to = mapping.area.place,
-                                .extent = mapping.area.extent, .flags = mapping.flags),
-                         written ? &mapping.rows : NULL);
-    if (written)
-        reads_abandon(&mapping.rows);
+    call->use = (struct use){
+        .from = mapping.area.memory, .to = is_for_writing ? memory : NULL, .ends_map = true};
+    enqueue_lock_upload(call, has_finished ? rows : NULL);
+    /* Meanwhile a callback may have got the map, filled it and set its event. */
+    has_finished = has_finished || (mapping.id && reads_detach_map(mapping.id));
+    if (mapping.id && !held_unmap_begin(call, &mapping, has_finished))
+        reads_end_map(mapping.id);
+    enqueue_record_upload(call,
+                          RECORD(UNMAP, unmap, .id = mapping.id, .to = mapping.area.place,
+                                 .extent = mapping.area.extent, .flags = mapping.flags),
+                          has_finished ? rows : NULL);
+    if (has_finished && rows)
+        reads_abandon(rows);
     return mapping;
 }
 
 static cl_int end_unmap(struct enqueue *call, const struct mapping *mapping, cl_int status)
 {
-    if (status != CL_SUCCESS && mapping->area.memory)
+    if (status != CL_SUCCESS && mapping->area.memory) {
+        held_unmap_rejected(mapping->id);
         keep_mapping(mapping);
+    }
     return enqueue_end(call, status);
 }
 

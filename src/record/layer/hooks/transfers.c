@@ -3,7 +3,6 @@
 #include "record/layer/state/allocations.h"
 #include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/unfinished_reads.h"
-#include "record/layer/watch/waits.h"
 
 /* clang-format off */
 const struct signature transfer_signatures[] = {
@@ -162,13 +161,13 @@ static cl_int enqueue_read(struct enqueue *call, const struct transfer *read)
     cl_int status;
 
     if (is_valid)
-        reads_abandon(&rows);
+        reads_make_way(call, &rows);
     if (!call->blocking)
         enqueue_need_event(call);
     enqueue_begin(call, record, NULL);
     status = forward_enqueue(call, read);
     if (status == CL_SUCCESS && is_valid)
-        reads_add(call, record->read.id, &rows, CL_MAP_READ);
+        reads_add(call, record->read.id, &rows, 0);
     return enqueue_end(call, status);
 }
 
@@ -177,23 +176,25 @@ static cl_int enqueue_write(struct enqueue *call, const struct transfer *write)
     bool blocking = call->blocking;
     struct clr_record *record = RECORD(WRITE, write, .id = new_id(), .to = write->to.place,
                                        .extent = write->to.extent, .blocking = blocking);
-    bool may_be_held = !blocking && open_user_events;
     struct clr_rows rows;
-    bool has_bytes;
+    bool is_valid = host_rows(write, &write->to, &rows);
+    bool is_held;
     cl_int status;
 
     /* Unlike a blocking read, it needs no outputs recorded ahead of it. */
     call->blocking = false;
-    if (may_be_held)
-        enqueue_need_event(call);
-    has_bytes =
-        enqueue_begin_upload(call, record, host_rows(write, &write->to, &rows) ? &rows : NULL);
+    enqueue_lock_upload(call, is_valid ? &rows : NULL);
+    is_held = is_valid && !call->skipped && held_write_begin(record->write.id, &rows);
+    enqueue_record_upload(call, record, is_valid ? &rows : NULL);
     call->blocking = blocking;
     if (blocking)
         enqueue_unlock(call);
+    else if (is_held)
+        enqueue_need_event(call);
     status = forward_enqueue(call, write);
-    if (status == CL_SUCCESS && has_bytes && may_be_held)
-        held_write_add(call, record->write.id, &rows);
+    if (is_held)
+        held_write_returned(record->write.id,
+                            status == CL_SUCCESS && !blocking ? *call->event : NULL);
     return enqueue_end(call, status);
 }
 
@@ -214,8 +215,10 @@ static cl_int CL_API_CALL enqueue_transfer(cl_command_queue queue)
         return enqueue_read(&call, &transfer);
     if (transfer.kind == CLR_WRITE)
         return enqueue_write(&call, &transfer);
-    if (transfer.kind == CLR_MARKER) {
+    if (transfer.kind == CLR_MARKER && signature->roles[0] == NO_MORE) {
         enqueue_begin_marker(&call, signature->is_barrier);
+    } else if (transfer.kind == CLR_MARKER) {
+        enqueue_begin_stand_in(&call);
     } else {
         record = copy_or_fill_record(&transfer);
         if (record.kind == CLR_COPY)

@@ -4,13 +4,12 @@
  *   2. watch_lock               watch/accesses.h
  *   3. the `order` of a queue   state/objects.h; never of two queues at once
  *   4. the unfinished reads'    watch/unfinished_reads.c
- *      or the held writes'      watch/held_writes.c; never both
  *   5. the recorder's           state/recorder.h
  *
  * The driver is called under all but the last, and some drivers run event callbacks inside any
  * call. Such a callback could come back to the layer and take the locks in another order, so it is
- * put off until its thread has released them all. The locks are recursive for the callbacks that do
- * not pass through the layer, such as the destructor of a buffer. */
+ * put off until its thread has released them all. The locks are recursive for the functions that
+ * cannot be put off, such as a native kernel. */
 #ifndef CLR_RECORD_LAYER_STATE_LOCKS_H
 #define CLR_RECORD_LAYER_STATE_LOCKS_H
 

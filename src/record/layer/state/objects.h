@@ -45,12 +45,18 @@ struct context {
     cl_mem_flags default_flags; /* what the driver reports for memory that was given none */
 };
 
+/* The ids of user events that hold a command back, or zeros: see watch/gates.h. */
+struct gates {
+    uint64_t ids[4];
+};
+
 struct queue {
     struct object object;
     /* This lock is held from a command's record until the driver has the command, so that both see
      * the same order. It is never held while the program's own call blocks. */
     struct lock order;
     bool in_order;
+    struct gates gates_of_next, gates_of_any; /* of its next command, and of all earlier ones */
 };
 
 struct event {
@@ -58,6 +64,7 @@ struct event {
     bool is_open; /* it is a user event that has not been set */
     bool has_wait_record;
     _Atomic bool was_polled; /* a query has shown it unfinished */
+    struct gates gates;
 };
 
 uint64_t new_id(void);

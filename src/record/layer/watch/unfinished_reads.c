@@ -1,5 +1,6 @@
 #include "record/layer/watch/unfinished_reads.h"
 
+#include "record/layer/watch/gates.h"
 #include "record/layer/watch/waits.h"
 
 #include <search.h>
@@ -11,18 +12,26 @@ struct read {
     struct clr_rows rows;
     bool is_output;
     bool needs_old_bytes; /* with them, a replay uploads only what the host then changes */
-    bool in_tree;
+    bool is_map;
+    uint64_t memory, root; /* the ids of what it reads */
+    enum { NOT_INDEXED, IN_TREE, IN_STRIDED, SUPERSEDED } index;
+    struct gates gates; /* these hold back the read that has superseded it */
     struct read *prev, *next;
+    struct read *prev_strided, *next_strided;
 };
 
-/* This lock guards the list and the tree. It is held while a result is recorded, so that no other
+/* This lock guards the lists and the tree. It is held while a result is recorded, so that no other
  * thread tells the program of it meanwhile, but never in a wait: a driver may need a callback to
  * return first, and each callback takes it. It comes after a queue's lock and before the
  * recorder's.
  */
 static struct lock lock = {UNLOCKED};
 static struct read *list; /* in the order of enqueueing */
-static void *tree;        /* the same by address, but for maps that overlap another entry */
+/* These two find reads by address. The tree has those without gaps, but for maps that overlap
+ * another entry. Those with gaps between their rows may interleave, and so have no order. */
+static void *tree;
+static struct read *strided;
+static size_t superseded_count;
 
 static cl_int status_of(const struct read *read)
 {
@@ -50,11 +59,82 @@ static int compare_addresses(const void *one, const void *other)
     return end_of(b) <= a->start ? 1 : 0;
 }
 
-static struct read *find_overlap(const struct clr_rows *rows)
+static struct read *find_in_tree(const struct clr_rows *rows)
 {
     struct read **found = tfind(&(struct read){.rows = *rows}, &tree, compare_addresses);
 
     return found ? *found : NULL;
+}
+
+static size_t step_count(size_t offset, size_t pitch, size_t count)
+{
+    return pitch && offset / pitch < count ? offset / pitch : count - 1;
+}
+
+/* Whether any of the rows has a byte of this stretch. */
+static bool touches(const struct clr_rows *rows, const char *start, size_t size)
+{
+    size_t offset = start > rows->start ? (size_t)(start - rows->start) : 0;
+    size_t slice = step_count(offset, rows->slice_pitch, rows->depth);
+    size_t row = slice * rows->height +
+                 step_count(offset - slice * rows->slice_pitch, rows->row_pitch, rows->height);
+
+    if (clr_row(rows, row) + rows->width <= start)
+        row++;
+    return row < rows->height * rows->depth && clr_row(rows, row) < start + size;
+}
+
+static bool share_a_byte(const struct clr_rows *one, const struct clr_rows *other)
+{
+    if (end_of(one) <= other->start || end_of(other) <= one->start)
+        return false;
+    for (size_t row = 0; row < one->height * one->depth; row++)
+        if (touches(other, clr_row(one, row), one->width))
+            return true;
+    return false;
+}
+
+static struct read *find_overlap(const struct clr_rows *rows)
+{
+    struct read *read = find_in_tree(rows);
+
+    /* What the tree has in the span of the rows may lie in their gaps. */
+    if (read && !is_tight(rows)) {
+        read = NULL;
+        for (size_t i = 0; !read && i < rows->height * rows->depth; i++) {
+            struct clr_rows row = clr_one_row(clr_row(rows, i), rows->width);
+
+            read = find_in_tree(&row);
+        }
+    }
+    for (struct read *other = strided; other && !read; other = other->next_strided)
+        if (share_a_byte(rows, &other->rows))
+            read = other;
+    return read;
+}
+
+static void add_to_index(struct read *read)
+{
+    struct read **node;
+
+    if (!is_tight(&read->rows)) {
+        DL_APPEND2(strided, read, prev_strided, next_strided);
+        read->index = IN_STRIDED;
+        return;
+    }
+    node = tsearch(read, &tree, compare_addresses);
+    read->index = node && *node == read ? IN_TREE : NOT_INDEXED;
+}
+
+static void remove_from_index(struct read *read)
+{
+    if (read->index == IN_TREE)
+        tdelete(read, &tree, compare_addresses);
+    else if (read->index == IN_STRIDED)
+        DL_DELETE2(strided, read, prev_strided, next_strided);
+    else if (read->index == SUPERSEDED)
+        superseded_count--;
+    read->index = NOT_INDEXED;
 }
 
 /* An output that is not complete gets a result without bytes, and is not checked on replay. */
@@ -64,8 +144,7 @@ static void record_and_remove(struct read *read, cl_int status)
         record_now(RECORD(MAPPED, mapped, .map = read->id), &read->rows);
     if (read->is_output)
         record_result(read->id, status == CL_COMPLETE ? &read->rows : NULL);
-    if (read->in_tree)
-        tdelete(read, &tree, compare_addresses);
+    remove_from_index(read);
     DL_DELETE(list, read);
     if (read->event)
         next.clReleaseEvent(read->event);
@@ -75,10 +154,46 @@ static void record_and_remove(struct read *read, cl_int status)
 void reads_abandon(const struct clr_rows *rows)
 {
     struct read *read;
+    struct read *following;
 
     lock_take(&lock);
+    DL_FOREACH_SAFE (superseded_count ? list : NULL, read, following)
+        if (read->index == SUPERSEDED && share_a_byte(rows, &read->rows))
+            record_and_remove(read, status_of(read));
     while ((read = find_overlap(rows)))
         record_and_remove(read, status_of(read));
+    lock_release(&lock);
+}
+
+void reads_make_way(const struct enqueue *call, const struct clr_rows *rows)
+{
+    struct gates gates = {0};
+    struct read *read;
+
+    lock_take(&lock);
+    read = open_user_events ? find_overlap(rows) : NULL;
+    if (read && !read->is_map && memcmp(&read->rows, rows, sizeof *rows) == 0)
+        gates = gates_of(call);
+    if (read && any_gate_is_open(&gates)) {
+        remove_from_index(read);
+        read->index = SUPERSEDED;
+        read->gates = gates;
+        superseded_count++;
+    } else {
+        reads_abandon(rows);
+    }
+    lock_release(&lock);
+}
+
+void reads_end_superseded(void)
+{
+    struct read *read;
+    struct read *following;
+
+    lock_take(&lock);
+    DL_FOREACH_SAFE (superseded_count ? list : NULL, read, following)
+        if (read->index == SUPERSEDED && !any_gate_is_open(&read->gates))
+            record_and_remove(read, status_of(read));
     lock_release(&lock);
 }
 
@@ -129,15 +244,20 @@ void reads_await_all_but_relay(const struct clr_rows *rows)
     await_overlaps(rows, true);
 }
 
-struct relay reads_lock_relay(const struct clr_rows *rows)
+struct relay reads_find_relay(const struct clr_rows *rows)
 {
-    const struct read *read;
+    const struct read *read = find_overlap(rows);
 
-    lock_take(&lock);
-    read = rows ? find_overlap(rows) : NULL;
     if (!read || !can_relay(read, rows))
         return (struct relay){0};
-    return (struct relay){.read = read->id, .offset = (uint64_t)(rows->start - read->rows.start)};
+    return (struct relay){.read = read->id,
+                          .offset = (uint64_t)(rows->start - read->rows.start),
+                          .event = read->event};
+}
+
+void reads_lock(void)
+{
+    lock_take(&lock);
 }
 
 void reads_unlock(void)
@@ -146,15 +266,20 @@ void reads_unlock(void)
 }
 
 void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
-               cl_map_flags flags)
+               cl_map_flags map_flags)
 {
     struct read *read;
-    struct read **node;
+    const struct memory *from = call->use.from;
+    bool is_map = map_flags;
+    cl_map_flags flags = is_map ? map_flags : CL_MAP_READ;
 
     if (call->skipped)
         return;
     read = layer_allocate(sizeof *read);
     *read = (struct read){.id = id, .rows = *rows, .is_output = flags & CL_MAP_READ};
+    read->is_map = is_map;
+    read->memory = from->object.id;
+    read->root = from->root->object.id;
     /* A result has the same bytes, unless it is hashed. Under --exact they may be freed heap. */
     read->needs_old_bytes = flags & CL_MAP_WRITE && !recorder_options->exact &&
                             (!read->is_output || recorder_options->hash_outputs);
@@ -163,8 +288,7 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
         next.clRetainEvent(read->event);
     }
     lock_take(&lock);
-    node = tsearch(read, &tree, compare_addresses);
-    read->in_tree = node && *node == read;
+    add_to_index(read);
     DL_APPEND(list, read);
     lock_release(&lock);
 }
@@ -185,19 +309,63 @@ void reads_record_finished(void)
     lock_release(&lock);
 }
 
-bool reads_end_map(uint64_t id)
+/* Some drivers release a command's memory before they mark its event as complete. */
+void reads_end_with_memory(uint64_t id)
+{
+    struct read *read;
+    struct read *following;
+
+    lock_take(&lock);
+    DL_FOREACH_SAFE (list, read, following)
+        if (!read->is_map && (read->memory == id || read->root == id))
+            record_and_remove(read, status_of(read) < 0 ? CL_INVALID_EVENT : CL_COMPLETE);
+    lock_release(&lock);
+}
+
+static struct read *find_map(uint64_t id)
+{
+    struct read *read;
+
+    DL_SEARCH_SCALAR(list, read, id, id);
+    return read;
+}
+
+bool reads_detach_map(uint64_t id)
 {
     struct read *read;
     cl_int status = CL_COMPLETE;
 
     lock_take(&lock);
-    DL_SEARCH_SCALAR(list, read, id, id);
+    read = find_map(id);
     if (read) {
         /* The host may have written by now. */
         read->needs_old_bytes = false;
+        remove_from_index(read);
         status = status_of(read);
-        record_and_remove(read, status);
+        if (status == CL_COMPLETE)
+            record_and_remove(read, status);
     }
     lock_release(&lock);
     return status == CL_COMPLETE;
+}
+
+bool reads_have_map(uint64_t id)
+{
+    bool is_listed;
+
+    lock_take(&lock);
+    is_listed = find_map(id);
+    lock_release(&lock);
+    return is_listed;
+}
+
+void reads_end_map(uint64_t id)
+{
+    struct read *read;
+
+    lock_take(&lock);
+    read = find_map(id);
+    if (read)
+        record_and_remove(read, status_of(read));
+    lock_release(&lock);
 }

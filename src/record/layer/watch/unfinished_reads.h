@@ -7,32 +7,45 @@
 
 #include "record/layer/state/command.h"
 
-/* Adds a command that the driver has accepted. A read has the flag CL_MAP_READ. Unless the call
+/* Adds a command that the driver has accepted. A read has no flags. Unless the call
  * was a blocking one, it must have an event. */
 void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
-               cl_map_flags flags);
+               cl_map_flags map_flags);
 
 /* Records the result of each one that has ended. */
 void reads_record_finished(void);
 
 /* Waits for the reads into `rows`, and records them. */
 void reads_await(const struct clr_rows *rows);
-/* Gives up the reads into `rows`, which are about to be read into again, or unmapped. */
+/* Gives up the reads into `rows`, which are about to be unmapped or freed. */
 void reads_abandon(const struct clr_rows *rows);
-/* Forgets a map. Returns false if it had not finished, so that its memory holds nothing. */
-bool reads_end_map(uint64_t id);
+/* The same for a new read into them. If a user event holds that back, an earlier read into the same
+ * bytes may stay. Call the second before a user event is set, to end such reads in time. */
+void reads_make_way(const struct enqueue *call, const struct clr_rows *rows);
+void reads_end_superseded(void);
+/* Records the reads from memory that is being destroyed, whatever their events say so far. */
+void reads_end_with_memory(uint64_t id);
+
+/* At its unmap, a map stops counting as a read into its memory. This returns false if it has not
+ * finished, so that the memory holds nothing; it then stays until it does, or until reads_end_map.
+ */
+bool reads_detach_map(uint64_t id);
+bool reads_have_map(uint64_t id);
+void reads_end_map(uint64_t id);
 
 /* A program may upload bytes that an unfinished read has yet to deliver. The record of the upload
  * then names that read as its relay, in place of the bytes. */
 struct relay {
     uint64_t read; /* 0 if there is none */
     uint64_t offset;
+    cl_event event; /* NULL if the read is known to have ended */
 };
 
 /* Waits for the reads into `rows`, but for one that can be their relay. */
 void reads_await_all_but_relay(const struct clr_rows *rows);
-/* Finds the relay, and keeps its result from being recorded until reads_unlock. */
-struct relay reads_lock_relay(const struct clr_rows *rows);
+/* The caller holds the lock, which keeps the relay's result from being recorded. */
+struct relay reads_find_relay(const struct clr_rows *rows);
+void reads_lock(void);
 void reads_unlock(void);
 
 #endif

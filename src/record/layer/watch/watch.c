@@ -1,6 +1,7 @@
 #include "record/layer/watch/watch.h"
 
 #include "record/layer/watch/fine_grained.h"
+#include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/host_arrays.h"
 #include "record/layer/watch/unfinished_reads.h"
 #include "record/layer/watch/window.h"
@@ -88,6 +89,7 @@ void watch_end(struct enqueue *call, bool enqueued)
 void completion_seen(void)
 {
     reads_record_finished();
+    held_writes_hash_relays();
     /* A driver's own thread may get here, and must not block while another waits for the driver. */
     if (!commands_are_watched || !lock_try(&watch_lock))
         return;
