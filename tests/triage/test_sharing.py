@@ -72,7 +72,8 @@ def test_padding_outside_a_sub_buffer_is_cleared():
 
 def test_reduce_clears_padding_even_if_all_data_stays():
     record("reproducers", "padded")
-    keeps_all = 'test $(wc -c < "$1") -gt $(($(wc -c < t.cltrace) * 3 / 4))'
+    clreplay("trim", "t.cltrace", "--launches=0", "-o", "plain")
+    keeps_all = 'test $(wc -c < "$1") -gt $(($(wc -c < plain) * 3 / 4))'
     clreplay("reduce", "t.cltrace", "--test", keeps_all, "--time-limit=20", "-o", "new")
     assert LEFTOVER not in contents("new")
 

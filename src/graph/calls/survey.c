@@ -303,6 +303,7 @@ static int take_record(struct surveyor *surveyor, const struct clr_record *recor
     case CLR_SPIRV:
     case CLR_BUILT_IN:
     case CLR_INCLUDE:
+    case CLR_REVISION:
     case CLR_BUILD:
     case CLR_COMPILE:
     case CLR_LINK:

@@ -95,7 +95,7 @@ static size_t clear_padding(struct clr_recorder *recorder, const struct clr_reco
     struct clr_error err;
     struct stat facts;
 
-    if (!control->may_have_padding || control->options.keep_padding || !recording->launches ||
+    if (!control->may_have_padding || control->options.keep_padding ||
         !g_file_test(recording->path, G_FILE_TEST_IS_REGULAR))
         return recording->size;
     if (clr_scrub_arguments(recording->path, &options, &err) < 0)

@@ -30,6 +30,34 @@ static void edit_launch(const struct padding *padding, struct clr_copy_step *ste
     }
 }
 
+static unsigned char *edit_value(struct clr_copy_step *step, size_t index, size_t *size)
+{
+    struct clr_call_value *value = &clr_copy_edit_values(step)[index];
+    unsigned char *bytes = clr_copy_keep(step, g_memdup2(value->bytes, value->number));
+
+    value->bytes = bytes;
+    *size = value->number;
+    return bytes;
+}
+
+/* A call has its own copy of an argument's value, and of a fill's pattern. */
+static void edit_call(const struct padding *padding, struct clr_copy_step *step)
+{
+    const struct clr_padding_survey *survey = &padding->survey;
+    const struct clr_record *record = &step->record;
+    struct clr_set_bytes set = clr_bytes_set_by(&survey->objects, record);
+    unsigned char *bytes;
+    size_t size;
+
+    if (set.kernel) {
+        bytes = edit_value(step, set.value, &size);
+        clr_padding_clear_value(survey, set.kernel, set.index, bytes, size);
+    } else if (clr_padding_uploads_have(survey->uploads, record, step->number)) {
+        bytes = edit_value(step, (size_t)clr_pattern_index(&record->call), &size);
+        clr_padding_uploads_clear(survey->uploads, record, step->number, bytes, size);
+    }
+}
+
 /* A result that this device reproduces becomes what it gives for the cleared inputs, which differs
  * only in padding that has come along. */
 static void edit_result(const struct padding *padding, const struct clr_result_place *place,
@@ -61,7 +89,9 @@ static int edit_record(void *context, struct clr_copy_step *step, struct clr_err
 
     if (record->kind == CLR_LAUNCH)
         edit_launch(padding, step);
-    if (record->kind == CLR_LAUNCH || (!is_upload && !place))
+    if (record->kind == CLR_CALL)
+        edit_call(padding, step);
+    if (!clr_record_payload(record) || (!is_upload && !place))
         return 0;
     bytes = clr_copy_edit_payload(step, err);
     if (!bytes)

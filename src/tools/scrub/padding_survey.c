@@ -13,22 +13,6 @@ static char *argument_key(const struct clr_kernel *kernel, size_t index)
     return g_strdup_printf("%zu %zu %s", kernel->program->record, index, kernel->name);
 }
 
-static void take_value(struct clr_padding_survey *survey, const struct clr_launch *launch,
-                       size_t index, const struct clr_padding_mask *mask)
-{
-    const struct clr_value *value = &launch->args[index];
-    g_autofree unsigned char *bytes = g_memdup2(clr_value_bytes(value), value->size);
-    g_autofree char *key = argument_key(launch->kernel, index);
-    struct argument argument = {.mask = mask};
-
-    if (value->size != mask->period || g_hash_table_contains(survey->values, key) ||
-        !clr_padding_mask_apply(mask, 0, bytes, value->size))
-        return;
-    argument.group = clr_padding_group_add(survey->groups, launch->kernel, index);
-    g_hash_table_insert(survey->values, g_steal_pointer(&key),
-                        g_memdup2(&argument, sizeof argument));
-}
-
 static void note_unknown(struct clr_padding_survey *survey, const struct clr_kernel *kernel,
                          size_t index)
 {
@@ -47,24 +31,60 @@ static void note_unknown(struct clr_padding_survey *survey, const struct clr_ker
         survey->needs_device = name;
 }
 
+static void take_value(struct clr_padding_survey *survey, const struct clr_kernel *kernel,
+                       size_t index, const void *value, size_t size)
+{
+    struct argument argument = {0};
+    g_autofree unsigned char *bytes = NULL;
+    g_autofree char *key = NULL;
+
+    if (size < 4)
+        return;
+    argument.mask = clr_padding_mask_of(&survey->masks, kernel, index);
+    if (!argument.mask->period)
+        note_unknown(survey, kernel, index);
+    if (!argument.mask->is_used || size != argument.mask->period)
+        return;
+    key = argument_key(kernel, index);
+    bytes = g_memdup2(value, size);
+    if (g_hash_table_contains(survey->values, key) ||
+        !clr_padding_mask_apply(argument.mask, 0, bytes, size))
+        return;
+    argument.group = clr_padding_group_add(survey->groups, kernel, index);
+    g_hash_table_insert(survey->values, g_steal_pointer(&key),
+                        g_memdup2(&argument, sizeof argument));
+}
+
 static int take_argument(struct clr_padding_survey *survey, const struct clr_launch *launch,
                          size_t index, struct clr_error *err)
 {
     const struct clr_value *value = &launch->args[index];
-    bool is_memory = value->kind == CLR_VALUE_MEMORY && clr_has_plain_bytes(value->memory);
     const struct clr_padding_mask *mask;
 
-    if (is_memory ? survey->only_values : value->kind != CLR_VALUE_BYTES || value->size < 4)
+    if (value->kind == CLR_VALUE_BYTES)
+        take_value(survey, launch->kernel, index, clr_value_bytes(value), value->size);
+    if (value->kind != CLR_VALUE_MEMORY || !clr_has_plain_bytes(value->memory) ||
+        survey->only_values)
         return 0;
     mask = clr_padding_mask_of(&survey->masks, launch->kernel, index);
     if (!mask->period)
         note_unknown(survey, launch->kernel, index);
-    survey->has_results |= is_memory && mask->is_used;
-    if (is_memory)
-        return clr_padding_uploads_take_argument(survey->uploads, launch, index, mask, err);
-    if (mask->is_used)
-        take_value(survey, launch, index, mask);
-    return 0;
+    survey->has_results |= mask->is_used != NULL;
+    return clr_padding_uploads_take_argument(survey->uploads, launch, index, mask, err);
+}
+
+/* No launch need take the value that a call sets. Zeros may be a null buffer, and hide nothing. */
+static void take_set(struct clr_padding_survey *survey, const struct clr_record *record)
+{
+    struct clr_set_bytes set = clr_bytes_set_by(&survey->objects, record);
+    const struct clr_call_value *value = set.kernel ? &record->call.values.items[set.value] : NULL;
+
+    for (size_t i = 0; value && i < value->number; i++) {
+        if (((const char *)value->bytes)[i]) {
+            take_value(survey, set.kernel, set.index, value->bytes, value->number);
+            break;
+        }
+    }
 }
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
@@ -87,7 +107,11 @@ static int take_record(void *context, struct clr_resolver *resolver,
 
     if (!survey->only_values)
         clr_padding_uploads_take_record(survey->uploads, record);
-    return clr_resolver_take(resolver, record, err);
+    if (clr_resolver_take(resolver, record, err) < 0)
+        return -1;
+    clr_kernel_objects_take(&survey->objects, resolver, record);
+    take_set(survey, record);
+    return 0;
 }
 
 int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader *reader,
@@ -103,6 +127,7 @@ int clr_padding_survey_read(struct clr_padding_survey *survey, struct clr_reader
     survey->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     survey->without_layout = g_hash_table_new(NULL, NULL);
     clr_padding_masks_init(&survey->masks, probes);
+    clr_kernel_objects_init(&survey->objects);
     status = clr_resolve(reader, route, NULL, err);
     return status < 0 ? -1 : clr_padding_uploads_finish(survey->uploads, err);
 }
@@ -115,6 +140,7 @@ void clr_padding_survey_clear(struct clr_padding_survey *survey)
     g_hash_table_unref(survey->values);
     g_hash_table_unref(survey->without_layout);
     clr_padding_masks_clear(&survey->masks);
+    clr_kernel_objects_clear(&survey->objects);
     g_ptr_array_unref(survey->groups);
     g_ptr_array_unref(survey->unknown);
 }

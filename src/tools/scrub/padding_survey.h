@@ -3,6 +3,7 @@
 #ifndef CLR_TOOLS_SCRUB_PADDING_SURVEY_H
 #define CLR_TOOLS_SCRUB_PADDING_SURVEY_H
 
+#include "tools/scrub/kernel_objects.h"
 #include "tools/scrub/padding_uploads.h"
 
 struct clr_padding_survey {
@@ -15,6 +16,7 @@ struct clr_padding_survey {
     bool has_digests;         /* Some output is stored as a digest. */
 
     struct clr_padding_masks masks;
+    struct clr_kernel_objects objects;
     struct clr_padding_uploads *uploads;
     GHashTable *values;         /* This has the by-value arguments that have a group. */
     GHashTable *without_layout; /* This is the set of names that have been looked into. */

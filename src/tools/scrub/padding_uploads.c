@@ -1,6 +1,7 @@
 #include "tools/scrub/padding_uploads.h"
 
 #include "graph/access.h"
+#include "graph/calls/call_records.h"
 
 /* A new upload is held against this many earlier ones, to forget those that it replaces. */
 enum { RECENT_UPLOADS = 16 };
@@ -51,6 +52,8 @@ struct clr_padding_uploads {
     GHashTable *buffers;      /* The key is the owner's id. */
     GHashTable *dirty;        /* This has the uploads whose padding is not zeros, by record. */
     GHashTable *records;      /* This has the record that uploads, by a write's or map's id. */
+    GHashTable *open_fills; /* This has the calls that await their `fill`, by memory and pattern. */
+    GHashTable *fills;      /* This has the `fill` record of each such call, by its number. */
     uint64_t record_count;
 };
 
@@ -103,7 +106,10 @@ struct clr_padding_uploads *clr_padding_uploads_new(struct clr_reader *reader, G
         .named_groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .buffers = g_hash_table_new_full(NULL, NULL, NULL, free_buffer),
         .dirty = g_hash_table_new_full(NULL, NULL, NULL, release_upload),
-        .records = g_hash_table_new(NULL, NULL)};
+        .records = g_hash_table_new(NULL, NULL),
+        .open_fills = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                            (GDestroyNotify)g_ptr_array_unref),
+        .fills = g_hash_table_new(NULL, NULL)};
 
     return g_memdup2(&uploads, sizeof uploads);
 }
@@ -114,6 +120,8 @@ void clr_padding_uploads_free(struct clr_padding_uploads *uploads)
     g_hash_table_unref(uploads->buffers);
     g_hash_table_unref(uploads->dirty);
     g_hash_table_unref(uploads->records);
+    g_hash_table_unref(uploads->open_fills);
+    g_hash_table_unref(uploads->fills);
     g_free(uploads);
 }
 
@@ -325,11 +333,56 @@ void clr_padding_uploads_take_transfer(struct clr_padding_uploads *uploads, cons
         take_upload(uploads, op);
 }
 
+int clr_pattern_index(const struct clr_call_record *call)
+{
+    const struct clr_function *function = clr_function_of_record(call);
+    int index = function ? clr_parameter_index(function, CLR_ROLE_PATTERN) : -1;
+
+    return index >= 0 && call->values.items[index].form == CLR_IS_BYTES ? index : -1;
+}
+
+static char *fill_key(uint64_t memory, const void *pattern, size_t size)
+{
+    g_autofree char *text = g_base64_encode(pattern, size);
+
+    return g_strdup_printf("%zu %s", memory, text);
+}
+
+/* A fill in a command buffer gets its record only when that runs. The memory, or a pointer into it,
+ * comes just before the pattern. */
+static void open_fill(struct clr_padding_uploads *uploads, const struct clr_call_value *pattern)
+{
+    const struct clr_call_value *target = pattern - 1;
+    char *key = fill_key(target->form == CLR_IS_LIST ? clr_value_item(target, 0) : target->number,
+                         pattern->bytes, pattern->number);
+    GPtrArray *calls = g_hash_table_lookup(uploads->open_fills, key);
+
+    calls = calls ? g_ptr_array_ref(calls) : g_ptr_array_new();
+    g_ptr_array_add(calls, GSIZE_TO_POINTER(uploads->record_count));
+    g_hash_table_insert(uploads->open_fills, key, calls);
+}
+
+static void close_fills(struct clr_padding_uploads *uploads, const struct clr_fill_record *fill)
+{
+    g_autofree char *key = fill_key(fill->to.memory, fill->pattern.bytes, fill->pattern.size);
+    const GPtrArray *calls = g_hash_table_lookup(uploads->open_fills, key);
+
+    for (guint i = 0; calls && i < calls->len; i++)
+        g_hash_table_insert(uploads->fills, calls->pdata[i],
+                            GSIZE_TO_POINTER(uploads->record_count));
+    g_hash_table_remove(uploads->open_fills, key);
+}
+
 void clr_padding_uploads_take_record(struct clr_padding_uploads *uploads,
                                      const struct clr_record *record)
 {
     uint64_t id = record->kind == CLR_WRITE ? record->write.id : 0;
+    int pattern = record->kind == CLR_CALL ? clr_pattern_index(&record->call) : -1;
 
+    if (pattern >= 0)
+        open_fill(uploads, &record->call.values.items[pattern]);
+    if (record->kind == CLR_FILL && record->status >= 0 && record->fill.pattern.bytes)
+        close_fills(uploads, &record->fill);
     if (record->kind == CLR_UNMAP)
         id = record->unmap.id;
     if (id)
@@ -366,7 +419,8 @@ int clr_padding_uploads_finish(struct clr_padding_uploads *uploads, struct clr_e
     return 0;
 }
 
-/* A later copy of a write's bytes, and what a map showed the host, lie as the upload's bytes do. */
+/* A later copy of a write's bytes, what a map showed the host, and the pattern in a fill's call lie
+ * as the upload's bytes do. */
 static const struct upload *find_upload(const struct clr_padding_uploads *uploads,
                                         const struct clr_record *record, uint64_t number)
 {
@@ -376,6 +430,8 @@ static const struct upload *find_upload(const struct clr_padding_uploads *upload
         key = g_hash_table_lookup(uploads->records, GSIZE_TO_POINTER(record->rewrite.write));
     else if (record->kind == CLR_MAPPED && !record->mapped.is_digest)
         key = g_hash_table_lookup(uploads->records, GSIZE_TO_POINTER(record->mapped.map));
+    else if (record->kind == CLR_CALL)
+        key = g_hash_table_lookup(uploads->fills, key);
     return g_hash_table_lookup(uploads->dirty, key);
 }
 

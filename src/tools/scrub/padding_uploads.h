@@ -29,7 +29,10 @@ int clr_padding_uploads_take_argument(struct clr_padding_uploads *uploads,
                                       const struct clr_padding_mask *mask, struct clr_error *err);
 int clr_padding_uploads_finish(struct clr_padding_uploads *uploads, struct clr_error *err);
 
-/* Whether the payload of the record with that number has padding that is not zeros. */
+/* Returns the index of the value that has a fill's pattern, or -1 if the call has none. */
+int clr_pattern_index(const struct clr_call_record *call);
+
+/* Whether the payload or pattern of the record with that number has padding that is not zeros. */
 bool clr_padding_uploads_have(const struct clr_padding_uploads *uploads,
                               const struct clr_record *record, uint64_t number);
 /* Clears that of the chosen groups in a copy of the payload. */
