@@ -17,6 +17,7 @@ size_t clr_launch_cache_find(struct clr_launch_cache *cache, const void *bytes, 
     cache->latest = cached;
     record->kind = CLR_LAUNCH;
     record->status = 0;
+    record->is_from_later_release = false;
     record->command = cached->command;
     record->launch = cached->launch;
     record->launch.args.items = cache->returned_args;

@@ -5,6 +5,9 @@
 #include "trace/step_decoder.h"
 #include "trace/unpack.h"
 
+/* From this format on, a later release may add kinds and fields that this one can skip. */
+enum { FIRST_OPEN_FORMAT = 4 };
+
 struct clr_reader {
     struct clr_frame_file file;
     struct clr_header header;
@@ -203,8 +206,11 @@ static bool decode(struct clr_reader *reader, struct clr_record *record)
 
     if (!size) {
         msgpack_zone_clear(reader->zone);
-        if (!clr_unpack_value(bytes, left, &size, reader->zone, &value) ||
-            !clr_unpack_record(&value, record, reader->zone))
+        if (!clr_unpack_value(bytes, left, &size, reader->zone, &value))
+            return false;
+        if (!clr_unpack_record(&value, record, reader->zone) &&
+            (reader->header.format < FIRST_OPEN_FORMAT ||
+             !clr_unpack_later_record(&value, record, reader->zone)))
             return false;
         clr_launch_cache_add(&reader->launches, bytes, size, record);
     }

@@ -147,6 +147,11 @@ int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *rec
         return 0;
     if (!rewriter->keeps_calls && record->kind == CLR_LAUNCH)
         stored.launch.object = stored.launch.sets = stored.launch.has_offset = 0;
+    if (record->is_from_later_release)
+        return clr_fail(
+            err, CLR_BAD_INPUT,
+            "%s has records that this clreplay does not know, and would lose; get a newer one",
+            clr_reader_path(rewriter->source));
     if (record->kind == CLR_LAUNCH) {
         stored.launch.args = (struct clr_args){0, args};
         take_delta(rewriter, &record->launch, &stored.launch);

@@ -316,3 +316,30 @@ bool clr_unpack_record(const msgpack_object *value, struct clr_record *record, m
     return clr_unpack_fields(&items, clr_record_schema(record->kind), &record->fields, zone) &&
            items.size == 0;
 }
+
+bool clr_unpack_later_record(const msgpack_object *value, struct clr_record *record,
+                             msgpack_zone *zone)
+{
+    msgpack_object known = *value;
+    uint64_t kind;
+    size_t count;
+
+    if (value->type != MSGPACK_OBJECT_ARRAY || value->via.array.size < 2 ||
+        !unpack_uint(value->via.array.ptr, &kind))
+        return false;
+    if (kind >= CLR_KINDS) {
+        *record = (struct clr_record){.kind = CLR_UNRECORDED,
+                                      .unrecorded.call = "records that only a newer clreplay knows",
+                                      .is_from_later_release = true};
+        return true;
+    }
+    count = 2 + clr_record_schema((enum clr_kind)kind)->count +
+            (clr_is_command((enum clr_kind)kind) ? clr_command_schema()->count : 0);
+    if (known.via.array.size <= count)
+        return false;
+    known.via.array.size = (uint32_t)count;
+    if (!clr_unpack_record(&known, record, zone))
+        return false;
+    record->is_from_later_release = true;
+    return true;
+}

@@ -31,5 +31,8 @@ bool clr_unpack_fields(msgpack_object_array *items, const struct clr_schema *sch
 bool clr_unpack_field(const msgpack_object *item, const struct clr_field *field, void *owner,
                       msgpack_zone *zone);
 bool clr_unpack_record(const msgpack_object *value, struct clr_record *record, msgpack_zone *zone);
+/* This takes a record of an unknown kind as an `unrecorded` one, and leaves out unknown fields. */
+bool clr_unpack_later_record(const msgpack_object *value, struct clr_record *record,
+                             msgpack_zone *zone);
 
 #endif

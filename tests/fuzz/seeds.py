@@ -52,6 +52,42 @@ def frames_of(path):
     return pieces, next(data for kind, data in contents if not kind)
 
 
+def calls():
+    """The records of a program with a callback, a second thread, a map and a query."""
+    records = [
+        ("thread", 0, 1),
+        ("seen_device", 0, 1, 1, 0, "cpu"),
+        ("call", 2, "clCreateContext", [0, 1, [1], 0, 0, 1]),
+        ("context", 0, 1, "p", "cpu", "1", 4096, 1, [1]),
+        ("returned", 0, 0, [1]),
+        ("call", 2, "clCreateCommandQueue", [1, 1, 1, 1]),
+        ("queue", 0, 2, 1, 1, 1),
+        ("returned", 0, 0, [2]),
+        ("call", 2, "clCreateBuffer", [1, 8, 8, [0, 16], 1]),
+        ("buffer", 0, 3, 1, 8, 8),
+        ("contents", 0, 3, bytes(8)),
+        ("returned", 0, 0, [3]),
+        ("call", 0, "clEnqueueMapBuffer", [2, 3, 0, 3, 0, 8, 0, 0, 1, 1]),
+        ("map", 0, 2, 5, [], 4, [3], [8, 1, 1], 0, 3),
+        ("call", 0, "clSetEventCallback", [5, 0, 6, 0]),
+        ("call", 2, "clFinish", [2]),
+        ("thread", 0, 2),
+        ("result", 0, 4, bytes(8)),
+        ("callback", 0, 6, 0),
+        ("call", 0, "clEnqueueUnmapMemObject", [2, 3, [0, 16], 0, 0, 0]),
+        ("unmap", 0, 2, 0, [], 4, [3], [8, 1, 1], 3, b"12345678"),
+        ("leave", 0, 2),
+        ("thread", 0, 1),
+        ("returned", 0, 0, []),
+        ("call", 2, "clGetMemObjectInfo", [3, 0x1102, 8, 1, 1]),
+        ("returned", 0, 0, [0, bytes(8), 8]),
+        ("call", 1, "clReleaseMemObject", [3]),
+        ("release", 0, 3),
+        ("end", 0, "signal", 139),
+    ]
+    return b"".join(msgpack.packb([trace_file.NUMBERS[kind], *rest]) for kind, *rest in records)
+
+
 def entry(kind, data=b""):
     return struct.pack("Ii", len(data) * 8 + kind, 0) + data + bytes(-len(data) % 4)
 
@@ -80,7 +116,9 @@ def tables():
 
 def main(folder):
     seeds = {
-        "trace": [path.read_bytes() for path in TRACES] + [b"".join(frames_of(p)) for p in TRACES],
+        "trace": [path.read_bytes() for path in TRACES]
+        + [b"".join(frames_of(path)) for path in TRACES]
+        + [calls()],
         "spool": [spool_of(path) for path in TRACES],
         "patch": [text.encode() for text in PATCHES],
         "source": [text.encode() for text in SOURCES],

@@ -1,6 +1,9 @@
-/* The trace reader with the resolver. An input that starts with a map is a file. Any other is the
- * contents of frames, which a checksum would shield from mutation: pieces, then records. */
+/* The trace reader, the resolver and the actions. An input that starts with a map is a file. Any
+ * other is the contents of frames, which a checksum would shield from mutation: pieces, then
+ * records. */
 #include "fuzz.h"
+#include "graph/calls/actions.h"
+#include "graph/calls/expectations.h"
 #include "trace/codec/format.h"
 #include "trace/unpack.h"
 
@@ -69,6 +72,42 @@ static bool visit_launch(void *context, const struct clr_trace_launch *launch)
     return true;
 }
 
+static void take_id(void *context, uint64_t id)
+{
+    (void)context, (void)id;
+}
+
+static void look_at_call(const struct clr_call *call)
+{
+    g_free(clr_describe_call(call));
+    clr_call_visit_ids(call, take_id, NULL);
+    clr_status_strictness(call);
+    for (size_t i = 0; i < clr_parameter_count(call->function); i++)
+        if (clr_role_is_recorded_output(call->function->roles[i]) &&
+            clr_result_strictness(call, i) != CLR_MAY_VARY)
+            g_free(clr_describe_result(call, i, &call->results[i]));
+}
+
+static void walk_actions(const char *path)
+{
+    struct clr_error err;
+    struct clr_reader *reader = clr_reader_open(path, &err);
+    struct clr_actions *actions = NULL;
+    struct clr_survey survey;
+    struct clr_action action;
+
+    if (clr_survey_trace(&survey, reader, &err) == 0 && survey.has_calls)
+        actions = clr_actions_new(reader, &survey);
+    while (actions && clr_actions_next(actions, &action, &err) == CLR_NEXT_FOUND) {
+        if (action.call)
+            look_at_call(action.call);
+        clr_action_clear(&action);
+    }
+    clr_actions_free(actions);
+    clr_survey_clear(&survey);
+    clr_reader_close(reader);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct clr_error err;
@@ -85,5 +124,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     clr_trace_walk(trace, visit_record, NULL, &err);
     clr_trace_walk_launches(trace, visit_launch, NULL, &err);
     clr_trace_close(trace);
+    walk_actions("input.cltrace");
     return 0;
 }

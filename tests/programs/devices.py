@@ -203,13 +203,13 @@ def split_download():
 
 
 def unknown_extension(called):
-    cl.need_extension("cl_khr_command_buffer_mutable_dispatch")
+    cl.need_extension("cl_pocl_content_size")
     cl.invoke(
         "GetExtensionFunctionAddressForPlatform",
         c_void_p,
-        (cl.platform, b"clUpdateMutableCommandsKHR"),
+        (cl.platform, b"clSetContentSizeBufferPoCL"),
     )
-    return called == "yes" and cl.status("UpdateMutableCommandsKHR", None, 0, None, None)
+    return called == "yes" and cl.status("SetContentSizeBufferPoCL", None, None)
 
 
 def opengl():

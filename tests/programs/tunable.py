@@ -115,8 +115,8 @@ def two_arguments():
 
 
 def unrecorded():
-    cl.need_extension("cl_khr_command_buffer_mutable_dispatch")
-    cl.status("UpdateMutableCommandsKHR", None, 0, None, None)
+    cl.need_extension("cl_pocl_content_size")
+    cl.status("SetContentSizeBufferPoCL", None, None)
     return two_arguments()
 
 

@@ -84,7 +84,7 @@ def test_a_sweep_refuses_pipes(driver):
 def test_an_extension_function_is_named_only_if_it_is_called(driver):
     status = plain("devices", "unknown_extension", "yes")
     assert json.loads(record("devices", "unknown_extension", "yes").stdout) == status
-    assert as_json("info", "t.cltrace")["unrecorded"] == ["clUpdateMutableCommandsKHR"]
+    assert as_json("info", "t.cltrace")["unrecorded"] == ["clSetContentSizeBufferPoCL"]
     record("devices", "unknown_extension", "no")
     assert as_json("info", "t.cltrace")["unrecorded"] == []
 

@@ -69,6 +69,6 @@ def test_a_trace_that_builds_only_with_its_patches_is_checked_with_them():
 def test_a_trace_that_lacks_a_call_gives_no_rows(driver):
     plain("tunable", "unrecorded")
     record("tunable", "unrecorded")
-    assert "the program did: clUpdateMutableCommandsKHR" in refusal("--vary=k.a=2,3")
+    assert "the program did: clSetContentSizeBufferPoCL" in refusal("--vary=k.a=2,3")
     _, rows = sweep("--vary=k.a=2,3", "--measure=last[0]", "--no-replay-check")
     assert [row["last[0]"] for row in rows] == ["2", "3"]

@@ -1,5 +1,7 @@
 #include "graph/calls/action.h"
 
+#include "trace/codec/updates.h"
+
 struct clr_call *clr_call_new(const struct clr_function *function)
 {
     struct clr_call *call = g_new0(struct clr_call, 1);
@@ -68,6 +70,21 @@ const struct clr_call_value *clr_call_value_of(const struct clr_call *call, enum
     return index < 0 ? &none : &call->values[index];
 }
 
+static void visit_updates(const struct clr_call_value *value,
+                          void (*visit)(void *context, uint64_t id), void *context)
+{
+    const struct clr_stored_update *update;
+
+    for (size_t at = 0; (update = clr_next_update(value->items, value->number, &at));) {
+        const struct clr_stored_argument *arguments = clr_updated_arguments(update);
+
+        visit(context, update->command);
+        for (size_t i = 0; i < update->argument_count; i++)
+            if (arguments[i].form >= CLR_UPDATE_OBJECT && arguments[i].number)
+                visit(context, arguments[i].number);
+    }
+}
+
 void clr_visit_ids(const struct clr_function *function, const struct clr_call_value *values,
                    void (*visit)(void *context, uint64_t id), void *context)
 {
@@ -81,6 +98,8 @@ void clr_visit_ids(const struct clr_function *function, const struct clr_call_va
             visit(context, value->number);
         if (role == CLR_ROLE_IMAGE_SHAPE && clr_value_item(value, CLR_IMAGE_SHAPE_WORDS - 1))
             visit(context, clr_value_item(value, CLR_IMAGE_SHAPE_WORDS - 1));
+        if (role == CLR_ROLE_UPDATES && value->form == CLR_IS_LIST)
+            visit_updates(value, visit, context);
         if (!has_pointers && !clr_role_is_object_list(role) && role != CLR_ROLE_ARGUMENT)
             continue;
         for (size_t j = 0; j < clr_value_length(value); j += has_pointers ? 2 : 1)

@@ -1,5 +1,7 @@
 #include "graph/calls/call_records.h"
 
+#include "trace/codec/updates.h"
+
 #include <glib.h>
 
 static gpointer index_functions(gpointer unused)
@@ -15,6 +17,15 @@ static gpointer index_functions(gpointer unused)
 static bool takes_bytes(enum clr_role role)
 {
     return role >= CLR_ROLE_TEXT && role <= CLR_ROLE_EXEC_INFO;
+}
+
+static size_t count_updates(const struct clr_call_value *value)
+{
+    size_t count = 0;
+
+    for (size_t at = 0; clr_next_update(value->items, value->number, &at);)
+        count++;
+    return count;
 }
 
 /* A driver reads as much as the other arguments say, so a value must have that much. */
@@ -55,8 +66,9 @@ static bool has_right_length(const struct clr_function *function,
     case CLR_ROLE_TEXT:
     case CLR_ROLE_TEXTS:
     case CLR_ROLE_COLOR:
-    case CLR_ROLE_UPDATES:
         return true;
+    case CLR_ROLE_UPDATES:
+        return count_updates(value) == count;
     default:
         return value->number == count;
     }

@@ -252,6 +252,9 @@ int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *re
         g_ptr_array_set_size(resolver->displaced, 0);
     if (record->kind == CLR_LAUNCH)
         clr_resolve_delta(resolver, &record->launch);
+    if (record->is_from_later_release && record->kind != CLR_UNRECORDED)
+        clr_list_once(resolver, resolver->summary->unrecorded,
+                      "fields that only a newer clreplay knows");
     if (record->kind == CLR_CALL)
         note_call(resolver, record);
     else if (record->status == CLR_NEVER_RETURNED)

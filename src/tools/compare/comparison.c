@@ -126,7 +126,7 @@ void clr_comparison_take_fault(const struct clr_comparison *comparison,
         culprit.value = report->refusal;
         culprit.recorded = "CL_SUCCESS (0)";
     }
-    if (in_launch || (culprit.call && report->code == CLR_FAILED))
+    if (in_launch || (culprit.call && *culprit.call && report->code == CLR_FAILED))
         clr_verdict_add_culprit(verdict, &culprit);
 }
 

@@ -5,6 +5,7 @@
 static struct clr_report_message report_of(const struct clr_outcome *outcome)
 {
     struct clr_report_message report = outcome->report;
+    const char *function = report.code ? clr_progress_function(&outcome->progress) : NULL;
 
     /* A dead worker has sent no texts. */
     report.status = report.status ? report.status : "";
@@ -12,10 +13,7 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
     report.refused_call = clr_intern(report.refused_call ? report.refused_call : "");
     report.refusal = clr_intern(report.refusal ? report.refusal : "");
     report.has_replayed_calls |= outcome->progress.replays_calls;
-    if (clr_report_has_refusal(&report))
-        report.call = report.refused_call;
-    else
-        report.call = report.code ? clr_progress_function(&outcome->progress) : NULL;
+    report.call = function && !*report.refused_call ? function : report.refused_call;
     report.build_failed = outcome->progress.build_failed;
     report.record = outcome->progress.record;
     report.launch = outcome->progress.launch;

@@ -1,5 +1,6 @@
 #include "record/layer/calls/values.h"
 
+#include "record/layer/calls/updates.h"
 #include "record/layer/state/allocations.h"
 #include "record/layer/state/devices.h"
 
@@ -183,6 +184,17 @@ static struct clr_call_value color_value(const struct call *call, const void *co
                                                                          : sizeof(cl_uint4));
 }
 
+static struct clr_call_value updates_value(struct call *call, const void *updates, size_t count)
+{
+    size_t length = updates_length((const void *)call->words[0], updates, count);
+    uint64_t *items = call_allocate(call, length);
+
+    if (!length)
+        return not_held;
+    updates_store(items, updates, count);
+    return clr_list_value(items, length);
+}
+
 /* This is for the roles whose length is the latest COUNT. */
 static struct clr_call_value list_value(struct call *call, size_t index, size_t count)
 {
@@ -203,6 +215,8 @@ static struct clr_call_value list_value(struct call *call, size_t index, size_t 
         return texts_value(call, list, count);
     case CLR_ROLE_POINTERS:
         return pointers_value(call, list, count);
+    case CLR_ROLE_UPDATES:
+        return updates_value(call, list, count);
     case CLR_ROLE_SOURCES:
         return sources_value(call, list, (const size_t *)call->words[index + 1], count);
     default:

@@ -5,6 +5,7 @@
 #include "record/layer/hooks/transfers.h"
 #include "record/layer/live/launches.h"
 #include "record/layer/state/calls.h"
+#include "trace/codec/updates.h"
 
 #include <utlist.h>
 
@@ -28,6 +29,13 @@ struct command_buffer {
     struct stored_command *commands;
     struct use *uses; /* one for each command */
     struct held *held;
+};
+
+/* Its buffer holds it. */
+struct stored_launch {
+    struct object object;
+    struct command_buffer *buffer;
+    size_t index;
 };
 
 static void clear_buffer(struct object *object)
@@ -106,6 +114,14 @@ static void hold_another(struct command_buffer *buffer, void *object)
     hold(buffer, object);
 }
 
+static bool holds(const struct command_buffer *buffer, const struct object *object)
+{
+    const struct held *held;
+
+    LL_SEARCH_SCALAR(buffer->held, held, object, object);
+    return held;
+}
+
 /* A launch takes the arguments that its kernel has now. */
 static void keep(struct command_buffer *buffer, const struct stored_command *command,
                  struct use use)
@@ -160,6 +176,16 @@ static cl_int CL_API_CALL store_transfer(const void *handle)
                  (struct use){.from = transfer.from.memory, .to = transfer.to.memory});
 }
 
+static void name_last_launch(struct command_buffer *buffer, void *handle)
+{
+    struct stored_launch *launch = object_new(OBJECT_STORED_LAUNCH, sizeof *launch, NULL);
+
+    launch->buffer = buffer;
+    launch->index = buffer->count - 1;
+    object_created(launch, handle, NULL, NULL);
+    hold(buffer, launch);
+}
+
 /* A launch has had properties in every version. */
 static cl_int CL_API_CALL store_launch(const void *handle, cl_command_queue queue,
                                        const void *properties, cl_kernel kernel_handle,
@@ -170,13 +196,82 @@ static cl_int CL_API_CALL store_launch(const void *handle, cl_command_queue queu
     struct kernel *kernel = object_find(kernel_handle, OBJECT_KERNEL);
     struct stored_command command = {.record.kind = CLR_LAUNCH};
     struct clr_range *range = &command.record.launch.range;
+    void *const *place_for_handle = (void *const *)intercepted_words()[11];
+    cl_int status;
 
     (void)queue, (void)properties;
     range_of(dimensions, offset, global, local, range);
     if (buffer && kernel && recorder_options->patched &&
         !live_allows_launch(buffer->queue, kernel, range))
         return CL_INVALID_KERNEL_ARGS;
-    return store(buffer, &command, (struct use){.kernel = kernel});
+    status = store(buffer, &command, (struct use){.kernel = kernel});
+    if (status == CL_SUCCESS && buffer && kernel && place_for_handle && *place_for_handle)
+        name_last_launch(buffer, *place_for_handle);
+    return status;
+}
+
+const struct kernel *stored_kernel(const void *command)
+{
+    const struct stored_launch *launch = object_find(command, OBJECT_STORED_LAUNCH);
+
+    return launch ? launch->buffer->uses[launch->index].kernel : NULL;
+}
+
+size_t stored_dimensions(const void *command)
+{
+    const struct stored_launch *launch = object_find(command, OBJECT_STORED_LAUNCH);
+
+    return launch ? launch->buffer->commands[launch->index].record.launch.range.dimensions : 0;
+}
+
+static void update_launch(const struct stored_launch *launch, const struct clr_update *update)
+{
+    struct kernel *kernel = (struct kernel *)launch->buffer->uses[launch->index].kernel;
+    struct clr_range *range = &launch->buffer->commands[launch->index].record.launch.range;
+    size_t *parts[] = {range->offset, range->global, range->local};
+
+    for (size_t i = 0; i < CLR_COUNT(parts); i++)
+        if (update->ranges[i])
+            memcpy(parts[i], update->ranges[i], range->dimensions * sizeof(size_t));
+    for (size_t i = 0; i < (size_t)update->argument_count + update->pointer_count; i++) {
+        bool is_pointer = i >= update->argument_count;
+        const struct clr_updated_argument *argument =
+            is_pointer ? &update->pointers[i - update->argument_count] : &update->arguments[i];
+        struct object *object;
+
+        if (argument->index >= kernel->function->count)
+            continue;
+        if (is_pointer && argument->value)
+            value_assign_pointer(&kernel->values[argument->index], argument->value);
+        else
+            kernel_store_argument(kernel, argument->index,
+                                  is_pointer ? sizeof(void *) : argument->size, argument->value);
+        object = value_object(&kernel->values[argument->index]);
+        if (object && !holds(launch->buffer, object))
+            hold_another(launch->buffer, object);
+    }
+    kernel->follows_pointers |= update->exec_info_count > 0;
+}
+
+/* Earlier versions take other arguments. A patch is checked only as its launch is added. */
+static cl_int CL_API_CALL update(const void *handle, cl_uint count, const cl_uint *types,
+                                 const struct clr_update *const *updates)
+{
+    cl_int status = forward_for_status();
+
+    if (status != CL_SUCCESS || !command_buffer_takes_properties(handle) ||
+        recorder_options->patched)
+        return record_call_name(intercepted()->name, status);
+    for (cl_uint i = 0; i < count; i++) {
+        const struct stored_launch *launch =
+            types[i] ? NULL : object_find(updates[i]->command, OBJECT_STORED_LAUNCH);
+
+        if (launch)
+            update_launch(launch, updates[i]);
+        else
+            record_missing(intercepted()->name);
+    }
+    return status;
 }
 
 /* In a queue that is out of order, each command waits for the one before it. */
@@ -241,6 +336,7 @@ void hook_command_buffers(cl_icd_dispatch *table)
     WRAP_EXTENSION(clRetainCommandBufferKHR, retain);
     WRAP_EXTENSION(clReleaseCommandBufferKHR, release);
     WRAP_EXTENSION(clEnqueueCommandBufferKHR, run);
+    WRAP_EXTENSION(clUpdateMutableCommandsKHR, update);
     /* The commands are replayed in order, which satisfies any barrier or sync point. */
     WRAP_EXTENSION(clCommandBarrierWithWaitListKHR, forward);
     WRAP_EXTENSION(clCommandNDRangeKernelKHR, store_launch);

@@ -31,7 +31,7 @@ void *object_new(enum object_kind kind, size_t size, void (*clear)(struct object
 {
     struct object *object = layer_allocate(size);
 
-    if (records_calls || (kind != OBJECT_KERNEL && kind != OBJECT_COMMAND_BUFFER))
+    if (records_calls || (kind != OBJECT_KERNEL && kind < OBJECT_COMMAND_BUFFER))
         object->id = new_id();
     object->kind = kind;
     object->references = 1;

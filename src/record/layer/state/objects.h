@@ -20,6 +20,7 @@ enum object_kind {
     OBJECT_EVENT,
     OBJECT_ALLOCATION,     /* SVM or USM, whose handle is its address */
     OBJECT_COMMAND_BUFFER, /* only calls name it: other records show its commands */
+    OBJECT_STORED_LAUNCH,  /* a launch in a command buffer, which the program can update */
 };
 
 /* This is the first member of each kind's own struct. */

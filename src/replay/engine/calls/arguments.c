@@ -1,5 +1,7 @@
 #include "replay/engine/calls/arguments.h"
 
+#include "trace/codec/updates.h"
+
 #include <CL/cl_ext.h>
 
 enum { MAX_ANSWER = 256 << 20 };
@@ -260,6 +262,60 @@ static void set_binaries(struct preparer *preparer, size_t index)
     }
 }
 
+static void *new_block(struct preparer *preparer, size_t size)
+{
+    void *block = g_malloc0(size + 1);
+
+    g_ptr_array_add(preparer->invocation->blocks, block);
+    return block;
+}
+
+static struct clr_updated_argument updated_argument(struct preparer *preparer,
+                                                    const struct clr_stored_argument *stored)
+{
+    struct clr_updated_argument argument = {.index = (uint32_t)stored->index, .size = stored->size};
+    uint64_t *word;
+
+    if (stored->form == CLR_UPDATE_POINTER) {
+        argument.size = 0;
+        argument.value = stored->number ? pointer_to(preparer, stored->number, stored->size) : NULL;
+    } else if (stored->form != CLR_UPDATE_NULL) {
+        argument.size = MIN(stored->size, sizeof *word);
+        argument.value = word = new_block(preparer, sizeof *word);
+        *word = stored->form == CLR_UPDATE_OBJECT
+                    ? (uintptr_t)object_handle(preparer, stored->number)
+                    : stored->number;
+    }
+    return argument;
+}
+
+/* The pointers among the arguments come last. */
+static void set_updates(struct preparer *preparer, size_t index, const struct clr_call_value *value)
+{
+    struct clr_update **updates = zeros_for(preparer, index, preparer->count, sizeof(void *));
+    const struct clr_stored_update *stored;
+
+    for (size_t at = 0; (stored = clr_next_update(value->items, value->number, &at));) {
+        struct clr_update *update = *updates++ = new_block(preparer, sizeof *update);
+        struct clr_updated_argument *arguments =
+            new_block(preparer, stored->argument_count * sizeof *arguments);
+
+        update->command = object_handle(preparer, stored->command);
+        update->dimensions = (uint32_t)stored->dimensions;
+        for (size_t i = 0; i < CLR_COUNT(update->ranges); i++)
+            update->ranges[i] = stored->has_range[i] ? stored->ranges[i] : NULL;
+        for (size_t i = 0; i < stored->argument_count; i++) {
+            arguments[i] = updated_argument(preparer, &clr_updated_arguments(stored)[i]);
+            if (clr_updated_arguments(stored)[i].form == CLR_UPDATE_POINTER)
+                update->pointer_count++;
+            else
+                update->argument_count++;
+        }
+        update->arguments = update->argument_count ? arguments : NULL;
+        update->pointers = update->pointer_count ? arguments + update->argument_count : NULL;
+    }
+}
+
 static void set_bytes(struct preparer *preparer, size_t index, const struct clr_call_value *value)
 {
     struct clr_pointers *pointers = &preparer->state->pointers;
@@ -302,6 +358,9 @@ static void set_list(struct preparer *preparer, size_t index, const struct clr_c
     case CLR_ROLE_POINTERS:
     case CLR_ROLE_EXEC_INFO:
         set_pointers(preparer, index, value);
+        break;
+    case CLR_ROLE_UPDATES:
+        set_updates(preparer, index, value);
         break;
     case CLR_ROLE_SOURCES:
         set_sources(preparer, index, value);
