@@ -15,7 +15,7 @@ struct read {
     bool is_map;
     uint64_t memory, root; /* the ids of what it reads */
     enum { NOT_INDEXED, IN_TREE, IN_STRIDED, SUPERSEDED } index;
-    struct gates gates; /* these hold back the read that has superseded it */
+    struct gates gates; /* these hold back the read, or the one that has superseded it */
     struct read *prev, *next;
     struct read *prev_strided, *next_strided;
 };
@@ -204,13 +204,15 @@ static bool can_relay(const struct read *read, const struct clr_rows *rows)
 }
 
 /* Another thread may record and free the read meanwhile. */
-static bool await_unlocked(cl_event event)
+static bool await_unlocked(const struct read *read)
 {
+    enum wait_limit limit = any_gate_is_open(&read->gates) ? AWAIT_BRIEFLY : AWAIT_UNGATED;
+    cl_event event = read->event;
     bool has_ended;
 
     next.clRetainEvent(event);
     lock_release(&lock);
-    has_ended = await_event(event, AWAIT_BRIEFLY);
+    has_ended = await_event(event, limit);
     next.clReleaseEvent(event);
     lock_take(&lock);
     return has_ended;
@@ -226,7 +228,7 @@ static void await_overlaps(const struct clr_rows *rows, bool spares_relay)
 
         if (status <= CL_COMPLETE) {
             record_and_remove(read, status);
-        } else if (!await_unlocked(read->event)) {
+        } else if (!await_unlocked(read)) {
             record_missing("a use of memory that an unfinished read fills in part");
             break;
         }
@@ -277,6 +279,8 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
         return;
     read = layer_allocate(sizeof *read);
     *read = (struct read){.id = id, .rows = *rows, .is_output = flags & CL_MAP_READ};
+    if (open_user_events)
+        read->gates = gates_of(call);
     read->is_map = is_map;
     read->memory = from->object.id;
     read->root = from->root->object.id;

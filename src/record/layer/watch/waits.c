@@ -31,7 +31,7 @@ static double seconds_allowed(cl_int status, enum wait_limit limit)
     if (status != CL_RUNNING &&
         (callbacks_in_this_thread || blocked_callbacks || (brief && open_user_events)))
         return held_seconds;
-    return brief || open_user_events ? brief_seconds : INFINITY;
+    return brief || limit == AWAIT_UNGATED || open_user_events ? brief_seconds : INFINITY;
 }
 
 bool await_event(cl_event event, enum wait_limit limit)

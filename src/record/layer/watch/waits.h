@@ -8,6 +8,7 @@
 
 enum wait_limit {
     AWAIT_BRIEFLY,   /* for five seconds */
+    AWAIT_UNGATED,   /* the same, for a command that no user event holds back */
     AWAIT_ALL,       /* without limit, unless a user event is open */
     AWAIT_OWN_QUEUE, /* without limit, unless a blocked callback keeps it from starting */
 };
