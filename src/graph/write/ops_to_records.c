@@ -87,7 +87,8 @@ static void add_launch(struct clr_object_writer *objects, const struct clr_launc
             args[i].number = objects->device_queue;
     }
     clr_object_writer_add(
-        objects, (struct clr_record){CLR_LAUNCH, 0, command,
+        objects, (struct clr_record){.kind = CLR_LAUNCH,
+                                     .command = command,
                                      .launch = {clr_object_writer_enter(objects, launch->kernel),
                                                 {count, args},
                                                 launch->range}});
@@ -108,7 +109,8 @@ static void add_write(struct clr_object_writer *objects, const struct clr_op *op
             objects, (struct clr_record){CLR_STORE, .store = {to, write->extent, write->data}});
     else if (relay || !write->output)
         clr_object_writer_add(
-            objects, (struct clr_record){CLR_WRITE, 0, command,
+            objects, (struct clr_record){.kind = CLR_WRITE,
+                                         .command = command,
                                          .write = {0, to, write->extent, op->blocking, write->data,
                                                    relay, write->output_offset}});
 }
@@ -124,7 +126,8 @@ static void add_read(struct clr_op_writer *writer, const struct clr_op *op,
     g_ptr_array_add(writer->pending, read->output);
     clr_object_writer_add(
         objects, op->direct ? (struct clr_record){CLR_LOAD, .load = {id, from, read->extent}}
-                            : (struct clr_record){CLR_READ, 0, command,
+                            : (struct clr_record){.kind = CLR_READ,
+                                                  .command = command,
                                                   .read = {id, from, read->extent, op->blocking}});
 }
 
@@ -158,18 +161,21 @@ static void add_command(struct clr_op_writer *writer, const struct clr_op *op,
         add_read(writer, op, command);
     else if (op->kind == CLR_OP_COPY)
         clr_object_writer_add(objects,
-                              (struct clr_record){CLR_COPY, 0, command,
+                              (struct clr_record){.kind = CLR_COPY,
+                                                  .command = command,
                                                   .copy = {place_of(objects, &transfer->from),
                                                            place_of(objects, &transfer->to),
                                                            transfer->extent, op->blocking}});
     else if (op->kind == CLR_OP_FILL)
         clr_object_writer_add(objects,
-                              (struct clr_record){CLR_FILL, 0, command,
+                              (struct clr_record){.kind = CLR_FILL,
+                                                  .command = command,
                                                   .fill = {place_of(objects, &transfer->to),
                                                            transfer->extent, transfer->data}});
     else
         clr_object_writer_add(
-            objects, (struct clr_record){CLR_MARKER, 0, command,
+            objects, (struct clr_record){.kind = CLR_MARKER,
+                                         .command = command,
                                          .marker = {op->barrier, op->blocking, op->stands_in}});
 }
 
