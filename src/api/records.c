@@ -1,6 +1,7 @@
 /* Walks a trace's records, and turns each into JSON by its schema. */
 #include "api/objects.h"
 #include "clc/types.h"
+#include "graph/calls/call_records.h"
 #include "report/json.h"
 
 /* The names of kernels are kept up to these limits. Past them, a launch shows only an id. */
@@ -143,6 +144,22 @@ static void add_fields(json_t *object, const struct clr_schema *schema, const vo
     }
 }
 
+/* Names and options read better as text. */
+static void spell_texts(json_t *line, const struct clr_call_record *call)
+{
+    const struct clr_function *function = clr_function_of_record(call);
+
+    for (size_t i = 0; function && i < call->values.count; i++) {
+        const struct clr_call_value *value = &call->values.items[i];
+        g_autofree char *text = NULL;
+
+        if (function->roles[i] != CLR_ROLE_TEXT || value->form != CLR_IS_BYTES)
+            continue;
+        text = g_strndup(value->bytes, value->number);
+        json_array_set_new(json_object_get(line, "values"), i, json_text(text));
+    }
+}
+
 static json_t *record_json(const struct clr_record *record, uint64_t number,
                            GHashTable *kernel_names)
 {
@@ -160,6 +177,8 @@ static json_t *record_json(const struct clr_record *record, uint64_t number,
     if (clr_is_command(record->kind))
         add_fields(line, clr_command_schema(), &record->command);
     add_fields(line, schema, &record->fields);
+    if (record->kind == CLR_CALL)
+        spell_texts(line, &record->call);
     return line;
 }
 

@@ -19,10 +19,11 @@ struct clr_reader {
     struct clr_frame frame;
     GByteArray *bytes; /* that frame, unpacked */
     size_t offset, record_size;
-    uint64_t record_count;
+    uint64_t record_count, most_records;
     msgpack_zone *zone; /* holds the current record */
     struct clr_launch_cache launches;
     bool ended;
+    bool is_whole; /* Some pass has reached the end record. */
 };
 
 static bool is_text(const msgpack_object *key, const char *name)
@@ -255,17 +256,19 @@ enum clr_next clr_reader_next(struct clr_reader *reader, struct clr_record *reco
                        err);
     reader->record_count++;
     reader->ended = record->kind == CLR_END;
+    reader->is_whole |= reader->ended;
+    reader->most_records = MAX(reader->most_records, reader->record_count);
     return CLR_NEXT_FOUND;
 }
 
 int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *err)
 {
-    if (reader->ended)
+    if (reader->is_whole)
         return 0;
     return clr_fail(err, CLR_BAD_INPUT,
                     "%s is cut off: only its first %zu records could be read; copy or record it "
                     "again",
-                    reader->file.path, reader->record_count);
+                    reader->file.path, reader->most_records);
 }
 
 void *clr_reader_load_part(struct clr_reader *reader, const struct clr_payload *payload,

@@ -2,10 +2,12 @@
 
 #include "graph/calls/expectations.h"
 
-bool clr_depends_on_shared_devices(const struct clr_call_state *state, const struct clr_call *call)
+bool clr_depends_on_stand_ins(const struct clr_call_state *state, const struct clr_call *call)
 {
     uint64_t query = clr_call_value_of(call, CLR_ROLE_QUERY)->number;
 
+    if (state->lacks_command_buffers && query == CL_EVENT_COMMAND_TYPE)
+        return true;
     if (!state->devices.has_shared)
         return false;
     return call->function->effect == CLR_SPLITS_DEVICE || call->status == CL_INVALID_DEVICE ||
@@ -91,7 +93,7 @@ bool clr_compare_result(struct clr_call_state *state, const struct clr_invocatio
     g_autofree char *recorded = NULL;
     struct clr_call_value result;
 
-    if (deviation.strictness == CLR_MAY_VARY || clr_depends_on_shared_devices(state, call))
+    if (deviation.strictness == CLR_MAY_VARY || clr_depends_on_stand_ins(state, call))
         return true;
     if (call->function->roles[index] == CLR_ROLE_ANSWER) {
         deviation.aspect = "answer";

@@ -9,7 +9,7 @@
 bool clr_compare_result(struct clr_call_state *state, const struct clr_invocation *invocation,
                         size_t index);
 
-/* Whether the call asks about devices, some of which have one stand-in here. */
-bool clr_depends_on_shared_devices(const struct clr_call_state *state, const struct clr_call *call);
+/* Whether the call asks about devices or command buffers that have stand-ins here. */
+bool clr_depends_on_stand_ins(const struct clr_call_state *state, const struct clr_call *call);
 
 #endif

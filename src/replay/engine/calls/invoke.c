@@ -2,6 +2,7 @@
 
 #include "graph/calls/expectations.h"
 #include "replay/engine/calls/arguments.h"
+#include "replay/engine/calls/command_buffers.h"
 #include "replay/engine/calls/new_memory.h"
 
 #include <malloc.h>
@@ -145,6 +146,22 @@ static void adapt(struct clr_call_state *state, struct clr_invocation *invocatio
         clr_offer_zeros(state, invocation);
 }
 
+static void offer_stand_in(struct clr_call_state *state, struct clr_invocation *invocation)
+{
+    const struct clr_call *call = invocation->call;
+
+    if (call->status < 0 || call->function->effect == CLR_ASKS ||
+        !clr_stands_in_for(&state->functions, call->function))
+        return;
+    invocation->has_stand_in = true;
+    invocation->address = invocation;
+    if (call->function->result == CLR_ROLE_COMMAND_BUFFER && !state->lacks_command_buffers)
+        state->replay->device->note(
+            "this device lacks command buffers, so their commands are enqueued one by one");
+    state->lacks_command_buffers = true;
+    clr_keep_memory_for_command(state, invocation);
+}
+
 int clr_invocation_prepare(struct clr_call_state *state, struct clr_invocation *invocation,
                            struct clr_call *call, struct clr_error *err)
 {
@@ -154,7 +171,8 @@ int clr_invocation_prepare(struct clr_call_state *state, struct clr_invocation *
     invocation->call = clr_call_ref(call);
     invocation->address = NULL;
     invocation->left_out = CLR_MAX_ARGUMENTS;
-    invocation->repeats = invocation->added_flag = invocation->names_devices = false;
+    invocation->repeats = invocation->added_flag = invocation->names_devices =
+        invocation->has_stand_in = false;
     if (is_idle_program(state, call) || is_refused_for_room(state, call))
         return 0;
     outcome = clr_prepare_arguments(state, invocation);
@@ -170,7 +188,9 @@ int clr_invocation_prepare(struct clr_call_state *state, struct clr_invocation *
     }
     if (outcome == CLR_PREPARED)
         invocation->address = clr_driver_function(&state->functions, call->function);
-    if (invocation->address && effect < CLR_ENQUEUES && effect != CLR_SETS_ARGUMENT)
+    if (outcome == CLR_PREPARED && !invocation->address)
+        offer_stand_in(state, invocation);
+    else if (invocation->address && effect < CLR_ENQUEUES && effect != CLR_SETS_ARGUMENT)
         adapt(state, invocation);
     return 0;
 }
@@ -239,7 +259,10 @@ void clr_invocation_run(const struct clr_call_state *state, struct clr_invocatio
         clr_perturb_memory(false);
     if (invocation->repeats)
         await_command((cl_event)invocation->words[0]);
-    call_driver(invocation);
+    if (invocation->has_stand_in)
+        clr_stand_in_for_call(invocation);
+    else
+        call_driver(invocation);
     if (invocation->added_flag && !invocation->result) {
         clr_withdraw_zeros(invocation);
         call_driver(invocation);

@@ -240,7 +240,7 @@ static int conclude(struct clr_call_state *state, const struct clr_invocation *i
         skip(state, call->made);
     if (invocation->status == CL_SUCCESS && call->status >= 0)
         take_success(state, invocation);
-    if (invocation->status != call->status && !clr_depends_on_shared_devices(state, call))
+    if (invocation->status != call->status && !clr_depends_on_stand_ins(state, call))
         clr_compare_status(state,
                            (struct clr_deviation){.call = call,
                                                   .aspect = "status",

@@ -1,4 +1,4 @@
-/* What the parts of a replay of calls share. The lock of player.c guards it, but for an invocation
+/* What the parts of a replay of calls share. The lock of turns.h guards it, but for an invocation
  * while its thread is in the driver. */
 #ifndef CLR_REPLAY_ENGINE_CALLS_STATE_H
 #define CLR_REPLAY_ENGINE_CALLS_STATE_H
@@ -11,7 +11,8 @@
 
 struct clr_call_state {
     struct clr_call_replay *replay;
-    bool is_own_driver; /* It is the one that the trace was recorded on. */
+    bool is_own_driver;         /* It is the one that the trace was recorded on. */
+    bool lacks_command_buffers; /* The trace has used one, and the device has none. */
     struct clr_live_objects objects, regions;
     struct clr_device_map devices;
     struct clr_driver_functions functions;
@@ -33,6 +34,7 @@ struct clr_invocation {
     bool repeats;                  /* It is made again until it shows that a command has ended. */
     bool may_wait;                 /* It is not made in a callback. */
     cl_command_queue queue_to_finish; /* The caller sets it in a careful replay. */
+    bool has_stand_in;                /* The device lacks the function: see command_buffers.h. */
     bool names_devices;               /* clCreateContext stands in for clCreateContextFromType. */
     bool added_flag;                  /* The memory is copied from these zeros. */
     struct clr_array zeros;

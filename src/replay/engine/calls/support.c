@@ -1,6 +1,5 @@
 /* Whether a device has what the calls of a trace need. */
-#include "replay/engine/calls/devices.h"
-#include "replay/engine/calls/functions.h"
+#include "replay/engine/calls/command_buffers.h"
 #include "replay/engine/calls/player.h"
 
 static bool can_be_left_out(const struct clr_function *function)
@@ -20,6 +19,7 @@ static const char *missing_function(const struct clr_device *device,
     for (size_t i = 0; i < clr_function_count && !missing; i++)
         if (g_hash_table_contains(survey->functions, &clr_functions[i]) &&
             !can_be_left_out(&clr_functions[i]) &&
+            !clr_stands_in_for(&functions, &clr_functions[i]) &&
             !clr_driver_function(&functions, &clr_functions[i]))
             missing = clr_functions[i].name;
     clr_driver_functions_clear(&functions);
