@@ -57,12 +57,17 @@ set_target_properties(libclreplay PROPERTIES
   OUTPUT_NAME clreplay EXPORT_NAME clreplay VERSION ${PROJECT_VERSION} SOVERSION 0
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# `export` writes this header beside each program.
-set(helpers ${CMAKE_CURRENT_SOURCE_DIR}/tools/export/exported/helpers.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${helpers})
-file(READ ${helpers} bytes HEX)
-string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
-file(CONFIGURE OUTPUT generated/helpers.inc CONTENT "${bytes}\n")
+# `export` writes these headers beside its programs.
+file(GLOB exported CONFIGURE_DEPENDS tools/export/exported/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${exported})
+set(rows "")
+foreach(header IN LISTS exported)
+  get_filename_component(name ${header} NAME)
+  file(READ ${header} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+  string(APPEND rows "{\"${name}\", (const unsigned char[]){${bytes}0}},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/exported.inc CONTENT "${rows}")
 target_include_directories(tools-export PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(clreplay-worker replay/worker/main/main.c)

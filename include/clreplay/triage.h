@@ -93,7 +93,8 @@ CLR_API const struct clr_triage_result *clr_replay_pack(struct clr_replay *repla
 
 struct clr_export_options {
     size_t size;
-    const char *output; /* a new or empty folder */
+    const char *output;   /* a new or empty folder */
+    const char *baseline; /* the driver that gives the expected values; NULL is the recording */
 };
 
 CLR_API const struct clr_triage_result *clr_replay_export(struct clr_replay *replay,

@@ -82,6 +82,7 @@ static const struct clr_option_row export[] = {
      CLR_OWN(export, output),
      .required = true,
      .file = CLR_WRITES_FOLDER},
+    BASELINE_ROW(export),
     {{0}},
 };
 

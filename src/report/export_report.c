@@ -43,20 +43,25 @@ static void add_run(GString *report, const struct clr_exported_run *run)
     add_block(report, found);
 }
 
-char *clr_export_markdown(const struct clr_header *header, const struct clr_summary *summary,
-                          const char *unchecked, const struct clr_exported_run *run)
+char *clr_export_markdown(const struct clr_export_facts *facts, const struct clr_exported_run *run)
 {
     GString *report = g_string_new("# OpenCL reproducer\n\n    make run\n\n");
-    g_autofree char *unrecorded = clr_summary_unrecorded(summary);
+    g_autofree char *unrecorded = clr_summary_unrecorded(facts->summary);
+    const char *unchecked = facts->unchecked;
 
     g_string_append_printf(
-        report,
-        "`main.c` makes %zu launches and %zu reads, and needs only OpenCL. It exits with 0 if the "
-        "reads give\nthe expected values, with 1 if not or if a call fails, and with 125 if it "
-        "cannot tell.\n`make run DEVICE=\"1 0\"` picks another platform and device.\n\n"
-        "## Expected\n\nThe values in `data/` are from this device and driver:\n\n",
-        summary->launches, summary->outputs);
-    add_block(report, clr_describe_device(header->device, header->platform, header->driver));
+        report, "`main.c` makes %zu launches and %zu reads, and needs only OpenCL. %s\n",
+        facts->summary->launches, facts->summary->outputs,
+        facts->makes_calls
+            ? "Its calls are those of\na recorded program. It exits with 0 if their statuses, "
+              "answers and outputs are as expected, with 1\nif not, with 77 if the platform lacks "
+              "something, and with 125 if it cannot tell."
+            : "It exits with 0 if the reads give\nthe expected values, with 1 if not or if a call "
+              "fails, and with 125 if it cannot tell.");
+    g_string_append(report,
+                    "`make run DEVICE=\"1 0\"` picks another platform and device.\n\n"
+                    "## Expected\n\nThe expected values are from this device and driver:\n\n");
+    add_block(report, facts->source);
     g_string_append_printf(report, "\n%s%s## Actual\n\n", unchecked, *unchecked ? "\n" : "");
     if (run->why_not) {
         g_string_append(report, "This program was not run, so nothing is known of it:\n\n");
@@ -72,18 +77,27 @@ char *clr_export_markdown(const struct clr_header *header, const struct clr_summ
 }
 
 void clr_report_export(struct clr_tool_result *result, const char *folder,
-                       const struct clr_exported_run *run)
+                       const struct clr_export_facts *facts, const struct clr_exported_run *run)
 {
-    clr_report_written(
-        result, folder,
-        json_pack("{so? so? so}", "verdict", run->why_not ? NULL : clr_verdict_json(&run->verdict),
-                  "exit_status", run->why_not ? NULL : json_integer(run->exit_status), "not_run",
-                  json_text(run->why_not)));
+    GString *summary = g_string_new(NULL);
+
+    clr_report_written(result, folder,
+                       json_pack("{so? so? so sI}", "verdict",
+                                 run->why_not ? NULL : clr_verdict_json(&run->verdict),
+                                 "exit_status",
+                                 run->why_not ? NULL : json_integer(run->exit_status), "not_run",
+                                 json_text(run->why_not), "in_doubt", (json_int_t)facts->doubts));
     if (run->why_not)
-        result->summary =
-            g_strdup_printf("wrote %s; its program was not run, as %s", folder, run->why_not);
+        g_string_printf(summary, "wrote %s; its program was not run, as %s", folder, run->why_not);
     else
-        result->summary =
-            g_strdup_printf("wrote %s; running its program gives the verdict \"%s\", on %s", folder,
-                            clr_verdict_name(run->verdict.status), run->device);
+        g_string_printf(summary, "wrote %s; running its program gives the verdict \"%s\", on %s",
+                        folder, clr_verdict_name(run->verdict.status), run->device);
+    if (facts->doubts)
+        g_string_append_printf(
+            summary,
+            "; it leaves %zu of the recorded values unchecked, since a replay on "
+            "the recorded driver contradicts them: export with --baseline and a "
+            "driver that is right",
+            facts->doubts);
+    result->summary = g_string_free(summary, false);
 }

@@ -16,11 +16,18 @@ struct clr_exported_run {
     const char *other_verdict; /* This names a replay's verdict if that is not the same. */
 };
 
-/* `unchecked` is a Markdown list of the outputs that the program does not check. */
-char *clr_export_markdown(const struct clr_header *header, const struct clr_summary *summary,
-                          const char *unchecked, const struct clr_exported_run *run);
+/* What an exported program expects. */
+struct clr_export_facts {
+    const struct clr_summary *summary;
+    bool makes_calls;   /* They are the recorded program's own, and not portable ones. */
+    const char *source; /* This describes the device that gave the expected values. */
+    char *unchecked;    /* This is a Markdown list of what the program does not check. */
+    size_t doubts;      /* So many of those are recorded values that a replay contradicts. */
+};
+
+char *clr_export_markdown(const struct clr_export_facts *facts, const struct clr_exported_run *run);
 
 void clr_report_export(struct clr_tool_result *result, const char *folder,
-                       const struct clr_exported_run *run);
+                       const struct clr_export_facts *facts, const struct clr_exported_run *run);
 
 #endif

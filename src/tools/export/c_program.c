@@ -2,12 +2,11 @@
 
 #include "base/outfile.h"
 
-enum { MAX_STEM = 40 };
+/* Compilers take long over functions that are longer than a part. */
+enum { MAX_STEM = 40, PART_BYTES = 32 << 10 };
 
 void clr_c_program_init(struct clr_c_program *out)
 {
-    out->hints = g_hash_table_new(NULL, NULL);
-    out->reads = g_hash_table_new(NULL, NULL);
     out->untouched = g_hash_table_new(NULL, NULL);
     out->variables = g_string_new(NULL);
     out->code = g_string_new(NULL);
@@ -21,10 +20,7 @@ void clr_c_program_init(struct clr_c_program *out)
 
 void clr_c_program_clear(struct clr_c_program *out)
 {
-    g_hash_table_unref(out->hints);
-    g_hash_table_unref(out->reads);
     g_hash_table_unref(out->untouched);
-    clr_tolerances_clear(&out->tolerances);
     g_string_free(out->variables, true);
     g_string_free(out->code, true);
     g_string_free(out->finishes, true);
@@ -59,8 +55,7 @@ char *clr_c_string(const char *text)
     return g_string_free(g_string_append_c(g_string_prepend_c(string, '"'), '"'), false);
 }
 
-const char *clr_emit_variable(struct clr_c_program *out, void *object, const char *type,
-                              const char *stem)
+char *clr_emit_declaration(struct clr_c_program *out, const char *type, const char *stem)
 {
     g_autofree char *word = clr_c_word(stem);
     /* The number keeps it from keywords, and the letter from the headers' macros. */
@@ -68,6 +63,14 @@ const char *clr_emit_variable(struct clr_c_program *out, void *object, const cha
 
     g_string_append_printf(out->variables, "static %s%s%s;\n", type,
                            g_str_has_suffix(type, "*") ? "" : " ", name);
+    return name;
+}
+
+const char *clr_emit_variable(struct clr_c_program *out, void *object, const char *type,
+                              const char *stem)
+{
+    char *name = clr_emit_declaration(out, type, stem);
+
     g_hash_table_insert(out->names, clr_ref(object), name);
     return name;
 }
@@ -98,4 +101,34 @@ const char *clr_emit_file(struct clr_c_program *out, const char *name, const voi
     known = g_strdup(name);
     g_hash_table_insert(out->files, g_steal_pointer(&digest), known);
     return known;
+}
+
+struct clr_c_function clr_c_function_begin(GString *text, const char *name)
+{
+    return (struct clr_c_function){.text = text, .body = g_string_new(NULL), .name = name};
+}
+
+static void end_part(struct clr_c_function *function)
+{
+    g_string_append_printf(function->text, "\nstatic void %s_part%u(void)\n{\n%s}\n",
+                           function->name, ++function->parts, function->body->str);
+    g_string_truncate(function->body, 0);
+}
+
+void clr_c_function_add(struct clr_c_function *function, const char *statements)
+{
+    if (function->body->len > PART_BYTES)
+        end_part(function);
+    g_string_append(function->body, statements);
+}
+
+void clr_c_function_end(struct clr_c_function *function)
+{
+    if (function->parts)
+        end_part(function);
+    for (unsigned i = 1; i <= function->parts; i++)
+        g_string_append_printf(function->body, "    %s_part%u();\n", function->name, i);
+    g_string_append_printf(function->text, "\nstatic void %s(void)\n{\n%s}\n", function->name,
+                           function->body->str);
+    g_string_free(function->body, true);
 }

@@ -1,16 +1,8 @@
 /* The statements that check an exported program's outputs. */
-#include "tools/derive/result_places.h"
 #include "tools/export/c_program.h"
 
 /* A longer list of a struct's used bytes goes into a file. */
 enum { MAX_INLINE_MASK = 64 };
-
-void clr_c_program_note_read(struct clr_c_program *out, const struct clr_transfer *read)
-{
-    g_hash_table_insert(out->reads, read->output, GUINT_TO_POINTER(g_hash_table_size(out->reads)));
-    if (!clr_variable_of(out, clr_memory_owner(read->from.memory)))
-        g_hash_table_add(out->untouched, read->output);
-}
 
 static void append_padding(struct clr_c_program *out, GString *text,
                            const struct clr_comparator *comparator, size_t number)
@@ -43,7 +35,7 @@ static void append_bound(GString *text, const char *name, double bound)
 /* The comparator's rules, as the helper takes them. */
 static char *rules_for(struct clr_c_program *out, const struct clr_output *output)
 {
-    struct clr_comparator comparator = clr_comparator_for(&out->tolerances, out->probes, output);
+    struct clr_comparator comparator = clr_comparator_for(out->tolerances, out->probes, output);
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, "(struct rules){.kind = '%c', .size = %zu", comparator.scalar->family,
@@ -60,43 +52,44 @@ static char *rules_for(struct clr_c_program *out, const struct clr_output *outpu
     return g_string_free(g_string_append_c(text, '}'), false);
 }
 
-/* NULL if the trace has only a digest, and the replay did not match it. */
-static void *expected_bytes(struct clr_c_program *out, const struct clr_transfer *result)
+/* Returns NULL if the trace has only a digest, and no replay matched it. */
+static void *expected_bytes(struct clr_c_program *out, const struct clr_transfer *result,
+                            GBytes *seen)
 {
-    size_t number = GPOINTER_TO_UINT(g_hash_table_lookup(out->reads, result->output));
-    g_autofree void *recorded = clr_reader_load(out->reader, &result->data, &out->failure);
-    g_autofree unsigned char *replayed = NULL;
-    struct clr_comparator comparator;
     size_t size = result->output->size;
+    struct clr_comparator comparator;
+    void *bytes;
 
-    if (!recorded || !result->is_digest)
-        return g_steal_pointer(&recorded);
-    replayed = clr_device_results_bytes(out->replay, number, size);
-    if (!replayed || !clr_is_recorded(replayed, size, recorded, true))
-        return NULL;
-    comparator = clr_comparator_for(&out->tolerances, out->probes, result->output);
-    clr_comparator_clear_padding(&comparator, replayed, size);
-    return g_steal_pointer(&replayed);
+    if (seen && g_bytes_get_size(seen) == size)
+        bytes = g_memdup2(g_bytes_get_data(seen, NULL), size);
+    else if (result->is_digest)
+        bytes = clr_bytes_behind_digest(out->expected, result->output);
+    else
+        return clr_reader_load(out->reader, &result->data, &out->failure);
+    comparator = clr_comparator_for(out->tolerances, out->probes, result->output);
+    if (bytes)
+        clr_comparator_clear_padding(&comparator, bytes, size);
+    return bytes;
 }
 
 static void emit_expectation(struct clr_c_program *out, const struct clr_output *output,
-                             const void *bytes)
+                             const char *name, const void *bytes)
 {
-    const char *name = clr_variable_of(out, output);
     g_autofree char *file = g_strdup_printf("data/expected_read%zu.bin", output->number);
     const char *path = clr_emit_file(out, file, bytes, output->size);
     g_autofree char *rules = rules_for(out, output);
 
-    if (clr_reader_header(out->reader)->zeroed) {
+    if (out->expected->is_zeroed) {
         clr_emit(out, "expect(\"read%zu\", %s, \"%s\", %s);", output->number, name, path, rules);
     } else if (!out->has_filled) {
         clr_emit(out, "if (!filler)");
         clr_emit(out, "    expect(\"read%zu\", %s, \"%s\", %s);", output->number, name, path,
                  rules);
     } else {
-        g_string_append_printf(out->variables, "static struct suspect %s_suspect;\n", name);
-        clr_emit(out, "expect_if_written(\"read%zu\", &%s_suspect, %s, \"%s\", %s);",
-                 output->number, name, name, path, rules);
+        g_string_append_printf(out->variables, "static struct suspect read%zu_suspect;\n",
+                               output->number);
+        clr_emit(out, "expect_if_written(\"read%zu\", &read%zu_suspect, %s, \"%s\", %s);",
+                 output->number, output->number, name, path, rules);
     }
 }
 
@@ -107,24 +100,58 @@ static void report_unchecked(struct clr_c_program *out, const struct clr_output 
                            reason);
 }
 
-void clr_emit_check(struct clr_c_program *out, const struct clr_transfer *result)
+void clr_emit_doubt(struct clr_c_program *out, const char *name)
+{
+    static const char reason[] = "a replay on the recorded driver contradicts the recording, and "
+                                 "either may be wrong; export with --baseline to settle that";
+
+    g_string_append_printf(out->unchecked, "- %s is not checked: %s.\n", name, reason);
+    clr_emit(out, "cannot_check(\"%s\", \"%s\");", name, reason);
+    out->doubts++;
+}
+
+static bool is_in_doubt(struct clr_c_program *out, const struct clr_transfer *result, GBytes *seen)
+{
+    struct clr_comparator comparator;
+    g_autofree void *recorded = NULL;
+
+    if (clr_output_is_contradicted(out->expected, result->output))
+        return true;
+    if (!seen || out->expected->are_the_baselines || !out->expected->is_zeroed ||
+        g_bytes_get_size(seen) != result->output->size ||
+        !(recorded = expected_bytes(out, result, NULL)))
+        return false;
+    comparator = clr_comparator_for(out->tolerances, out->probes, result->output);
+    return clr_compare_arrays(&comparator,
+                              (struct clr_arrays){.actual = g_bytes_get_data(seen, NULL),
+                                                  .expected = recorded,
+                                                  .size = result->output->size},
+                              NULL)
+        .elements;
+}
+
+void clr_emit_check(struct clr_c_program *out, const struct clr_transfer *result, const char *got,
+                    GBytes *seen)
 {
     static const char only_digest[] = "the trace has only a digest of it, which no replay matched";
     const struct clr_output *output = result->output;
+    g_autofree char *name = g_strdup_printf("read%zu", output->number);
     g_autofree void *bytes = NULL;
 
-    clr_emit(out, "CHECK(clWaitForEvents(1, &%s_done));", clr_variable_of(out, output));
     if (out->failure.code)
         return;
     if (!result->data.size) {
         report_unchecked(out, output, "the recorded program never saw its bytes");
-    } else if (!clr_reader_header(out->reader)->zeroed &&
-               g_hash_table_contains(out->untouched, output)) {
+    } else if (!out->expected->is_zeroed &&
+               g_hash_table_contains(out->untouched, GSIZE_TO_POINTER(output->number))) {
         report_unchecked(out, output, "it reads new memory that no command has had");
-    } else if ((bytes = expected_bytes(out, result))) {
-        emit_expectation(out, output, bytes);
+    } else if (is_in_doubt(out, result, seen)) {
+        clr_emit_doubt(out, name);
+    } else if ((bytes =
+                    expected_bytes(out, result, out->expected->are_the_baselines ? seen : NULL))) {
+        emit_expectation(out, output, got, bytes);
     } else {
         report_unchecked(out, output, only_digest);
-        clr_emit(out, "cannot_check(\"read%zu\", \"%s\");", output->number, only_digest);
+        clr_emit(out, "cannot_check(\"%s\", \"%s\");", name, only_digest);
     }
 }

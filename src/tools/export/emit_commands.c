@@ -1,41 +1,14 @@
 /* The statements of an exported program's commands. */
 #include "graph/source/source.h"
+#include "tools/export/c_literals.h"
 #include "tools/export/c_program.h"
 #include "trace/codec/geometry.h"
 
-#include <math.h>
-
 static char *byte_list(const unsigned char *bytes, size_t size)
 {
-    GString *text = g_string_new("((unsigned char[]){");
+    g_autofree char *items = clr_c_bytes(bytes, size);
 
-    for (size_t i = 0; i < size; i++)
-        g_string_append_printf(text, "%s0x%02x", !i ? "" : i % 16 ? ", " : ",\n        ", bytes[i]);
-    return g_string_free(g_string_append(text, size ? "})" : "0})"), false);
-}
-
-/* Returns NULL unless each lane is a number that C spells exactly. */
-static char *literal(struct clr_type type, const unsigned char *bytes, size_t size)
-{
-    g_autoptr(GString) text = g_string_new(type.lanes > 1 ? "{" : "");
-
-    if (clr_type_size(type) != size || !size ||
-        (type.scalar->family == CLR_REAL && type.scalar->size == 2))
-        return NULL;
-    for (size_t at = 0; at < size; at += type.scalar->size) {
-        struct clr_number number = clr_scalar_load(type.scalar, bytes + at);
-        size_t start = text->len + (at ? 2 : 0);
-
-        if (!isfinite(number.real) || number.integer == INT64_MIN)
-            return NULL;
-        g_string_append(text, at ? ", " : "");
-        clr_append_literal(text, (struct clr_type){type.scalar, 1}, bytes + at, type.scalar->size);
-        if (number.is_real)
-            g_string_append_printf(text, "%s%s", strpbrk(text->str + start, ".e") ? "" : ".0",
-                                   type.scalar->size == 4 ? "f" : "");
-        g_string_append(text, number.integer > INT64_MAX ? "u" : "");
-    }
-    return g_strconcat(text->str, type.lanes > 1 ? "}" : "", NULL);
+    return g_strdup_printf("((unsigned char[]){%s})", items);
 }
 
 static void emit_argument(struct clr_c_program *out, const struct clr_launch *launch, size_t index)
@@ -44,8 +17,9 @@ static void emit_argument(struct clr_c_program *out, const struct clr_launch *la
     const struct clr_value *value = &launch->args[index];
     const char *kernel = clr_variable_of(out, launch->kernel);
     struct clr_type type = clr_guess_type(launch->kernel->program, param->type, value->size);
-    g_autofree char *number =
-        value->kind == CLR_VALUE_BYTES ? literal(type, clr_value_bytes(value), value->size) : NULL;
+    g_autofree char *number = value->kind == CLR_VALUE_BYTES
+                                  ? clr_c_literal(type, clr_value_bytes(value), value->size)
+                                  : NULL;
     g_autofree char *bytes =
         value->kind == CLR_VALUE_BYTES ? byte_list(clr_value_bytes(value), value->size) : NULL;
     g_autofree char *name = clr_c_word(clr_argument_name(launch->kernel, index));
@@ -215,7 +189,8 @@ static char *read_call(struct clr_c_program *out, const struct clr_op *op, const
     const char *from;
     const char *to;
 
-    clr_c_program_note_read(out, read);
+    if (!clr_variable_of(out, clr_memory_owner(read->from.memory)))
+        g_hash_table_add(out->untouched, GSIZE_TO_POINTER(read->output->number));
     from = clr_emit_memory(out, read->from.memory, NULL);
     to = clr_emit_variable(out, read->output, "unsigned char *", stem);
     g_string_append_printf(out->variables, "static cl_event %s_done;\n", to);
@@ -288,6 +263,14 @@ static void emit_command(struct clr_c_program *out, const struct clr_op *op)
         clr_emit(out, "CHECK(clFlush(%s));", queue);
 }
 
+static void emit_result(struct clr_c_program *out, const struct clr_transfer *result)
+{
+    const char *name = clr_variable_of(out, result->output);
+
+    clr_emit(out, "CHECK(clWaitForEvents(1, &%s_done));", name);
+    clr_emit_check(out, result, name, NULL);
+}
+
 int clr_emit_op(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct clr_c_program *out = context;
@@ -299,7 +282,7 @@ int clr_emit_op(void *context, const struct clr_op *op, struct clr_error *err)
     if (clr_op_is_command(op))
         emit_command(out, op);
     else if (clr_result_of(op))
-        clr_emit_check(out, &op->transfer);
+        emit_result(out, &op->transfer);
     else if (op->kind == CLR_OP_BUILD && !op->program->on_demand)
         clr_emit_program(out, op->program);
     else if (clr_allocation_of(op))

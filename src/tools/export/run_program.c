@@ -6,13 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { COMPILER_SECONDS = 600, MAX_PRINTED = 4096, NO_SUCH_COMMAND = 127 };
+enum { COMPILER_SECONDS = 600, MAX_PRINTED = 4096, LACKS_FEATURE = 77, NO_SUCH_COMMAND = 127 };
 
 /* How a process has ended, and the two ends of what it has printed. */
 struct ending {
     int status;
     bool is_hung;
     char *printed;
+    GBytes **log; /* If it is given, it gets all that was printed. */
 };
 
 static char *read_ends(int log)
@@ -43,25 +44,30 @@ static int run_for(struct clr_workspace *workspace, struct clr_worker_command co
                                                        &ending->is_hung, err);
     host->timeout = clr_session_timeout(workspace->session);
     ending->printed = read_ends(log);
+    if (ending->log) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(log, false, NULL);
+
+        *ending->log = file ? g_mapped_file_get_bytes(file) : NULL;
+    }
     close(log);
     return ending->status < 0 ? -1 : 0;
 }
 
 /* Compiles as the Makefile does, but into another folder. */
 static int compile(struct clr_workspace *workspace, const char *folder, const char *program,
-                   struct clr_exported_run *run, struct clr_error *err)
+                   char **why_not, struct clr_error *err)
 {
-    static char script[] = "cd \"$1\" && exec ${CC:-cc} -std=c11 $CPPFLAGS main.c -o \"$2\" "
-                           "$LDFLAGS -lOpenCL";
+    static char script[] = "cd \"$1\" && exec ${CC:-cc} -std=c11 -D_GNU_SOURCE $CPPFLAGS main.c "
+                           "-o \"$2\" $LDFLAGS -lOpenCL -pthread";
     struct ending ending = {0};
     char *words[] = {"/bin/sh", "-c", script, "sh", (char *)folder, (char *)program, NULL};
     int status = run_for(workspace, (struct clr_worker_command){.program = words}, COMPILER_SECONDS,
                          &ending, err);
 
     if (status == 0 && ending.status == NO_SUCH_COMMAND)
-        run->why_not = g_strdup("there is no C compiler; install one, or name it in CC");
+        *why_not = g_strdup("there is no C compiler; install one, or name it in CC");
     else if (status == 0 && ending.status)
-        run->why_not = g_strdup_printf(
+        *why_not = g_strdup_printf(
             "it does not compile here, where it needs OpenCL's headers and library: %s",
             ending.printed);
     g_free(ending.printed);
@@ -76,6 +82,8 @@ static enum clr_verdict_status status_of(const struct ending *ending)
         return CLR_VERDICT_SAME;
     if (ending->status == CLR_FAILED)
         return CLR_VERDICT_DIFFERS;
+    if (ending->status == LACKS_FEATURE)
+        return CLR_VERDICT_UNSUPPORTED;
     return ending->status == CLR_CANNOT_RUN ? CLR_VERDICT_INCONCLUSIVE : CLR_VERDICT_CRASHED;
 }
 
@@ -94,12 +102,41 @@ static void settle_verdict(struct clr_exported_run *run, enum clr_verdict_status
     run->verdict.status = status;
 }
 
+static char *program_path(const struct clr_workspace *workspace)
+{
+    g_autofree char *relative = g_build_filename(workspace->scratch.path, "main", NULL);
+
+    return g_canonicalize_filename(relative, NULL);
+}
+
+static int run_on_device(struct clr_workspace *workspace, const char *folder, double seconds,
+                         struct ending *ending, struct clr_error *err)
+{
+    const struct clr_found_device *device = workspace->device;
+    g_autofree char *program = program_path(workspace);
+    /* The driver is the only one that the program sees. Only the first counts platforms from 0. */
+    g_autofree char *platform =
+        g_strdup_printf("%zu", device->driver ? 0 : device->facts.platform_index);
+    g_autofree char *index = g_strdup_printf("%zu", device->facts.index);
+    struct clr_worker_command command = {.library = device->library,
+                                         .program = (char *[]){program, platform, index, NULL},
+                                         .folder = folder};
+
+    return run_for(workspace, command, clr_session_timeout(workspace->session) + seconds, ending,
+                   err);
+}
+
 /* The timeout is for one command, and nothing watches those of the program. Unless the replay
  * hangs, it therefore gets a few times as long as that took, and time for builds that no cache has.
  */
+static double time_for(bool replay_hangs, double replay_seconds)
+{
+    return replay_hangs ? replay_seconds / 2 : COMPILER_SECONDS + 4 * replay_seconds;
+}
+
 static int run_program(struct clr_workspace *workspace, struct clr_comparison *comparison,
-                       const char *trace, struct clr_worker_command command,
-                       struct clr_exported_run *run, struct clr_error *err)
+                       const char *trace, const char *folder, struct clr_exported_run *run,
+                       struct clr_error *err)
 {
     gint64 start = g_get_monotonic_time();
     struct ending ending = {0};
@@ -108,10 +145,8 @@ static int run_program(struct clr_workspace *workspace, struct clr_comparison *c
     if (clr_compare_trace(comparison, trace, &run->verdict, err) < 0)
         return -1;
     seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    seconds =
-        run->verdict.status == CLR_VERDICT_HUNG ? seconds / 2 : COMPILER_SECONDS + 4 * seconds;
-    if (run_for(workspace, command, clr_session_timeout(workspace->session) + seconds, &ending,
-                err) < 0) {
+    seconds = time_for(run->verdict.status == CLR_VERDICT_HUNG, seconds);
+    if (run_on_device(workspace, folder, seconds, &ending, err) < 0) {
         g_free(ending.printed);
         return -1;
     }
@@ -130,29 +165,15 @@ int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *com
                      const char *trace, const char *folder, struct clr_exported_run *run,
                      struct clr_error *err)
 {
-    g_autofree char *relative = g_build_filename(workspace->scratch.path, "main", NULL);
-    g_autofree char *program = g_canonicalize_filename(relative, NULL);
-    const struct clr_found_device *device = workspace->device;
-    g_autofree char *platform = NULL;
-    g_autofree char *index = NULL;
+    g_autofree char *program = program_path(workspace);
 
-    if (!device) {
+    if (!workspace->device) {
         run->why_not = g_strdup("there is no OpenCL device");
         return 0;
     }
-    if (compile(workspace, folder, program, run, err) < 0)
+    if (compile(workspace, folder, program, &run->why_not, err) < 0)
         return -1;
-    if (run->why_not)
-        return 0;
-    /* The driver is the only one that the program sees. Only the first counts platforms from 0. */
-    platform = g_strdup_printf("%zu", device->driver ? 0 : device->facts.platform_index);
-    index = g_strdup_printf("%zu", device->facts.index);
-    return run_program(
-        workspace, comparison, trace,
-        (struct clr_worker_command){.library = device->library,
-                                    .program = (char *[]){program, platform, index, NULL},
-                                    .folder = folder},
-        run, err);
+    return run->why_not ? 0 : run_program(workspace, comparison, trace, folder, run, err);
 }
 
 void clr_exported_run_clear(struct clr_exported_run *run)
@@ -160,4 +181,35 @@ void clr_exported_run_clear(struct clr_exported_run *run)
     g_free(run->why_not);
     g_free(run->printed);
     clr_verdict_clear(&run->verdict);
+    *run = (struct clr_exported_run){0};
+}
+
+/* A replay comes first, since only that can tell a hang from a long run. */
+int clr_run_observer(struct clr_workspace *workspace, const char *trace, const char *folder,
+                     GBytes **log, char **why_not, struct clr_error *err)
+{
+    struct clr_message request = {.kind = CLR_MESSAGE_RUN, .run.quiet = true};
+    g_autofree char *program = program_path(workspace);
+    struct ending ending = {.log = log};
+    gint64 start = g_get_monotonic_time();
+    struct clr_outcome replay;
+    double seconds;
+    int status;
+
+    if (clr_session_load(workspace->session, trace, err) < 0 ||
+        clr_session_ask(workspace->session, &request, (struct clr_listener){0}, &replay, err) < 0)
+        return -1;
+    clr_session_renew(workspace->session);
+    seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    if (compile(workspace, folder, program, why_not, err) < 0)
+        return -1;
+    if (*why_not)
+        return 0;
+    status = run_on_device(workspace, folder, time_for(replay.hung, seconds), &ending, err);
+    g_free(ending.printed);
+    if (status == 0 && status_of(&ending) != CLR_VERDICT_SAME &&
+        status_of(&ending) != CLR_VERDICT_INCONCLUSIVE)
+        *why_not = g_strdup_printf("the program has the verdict \"%s\" there",
+                                   clr_verdict_name(status_of(&ending)));
+    return status;
 }

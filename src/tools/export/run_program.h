@@ -11,6 +11,12 @@
 int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *comparison,
                      const char *trace, const char *folder, struct clr_exported_run *run,
                      struct clr_error *err);
+/* It can be used again afterwards. */
 void clr_exported_run_clear(struct clr_exported_run *run);
+
+/* Runs an observer on the workspace's device. It sets `log` if that has run at all, and `why_not`
+ * unless it has reached its end. Free both. */
+int clr_run_observer(struct clr_workspace *workspace, const char *trace, const char *folder,
+                     GBytes **log, char **why_not, struct clr_error *err);
 
 #endif

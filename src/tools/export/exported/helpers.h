@@ -1,9 +1,16 @@
-/* Set-up, files and checks for main.c. Any failed call ends the program with status 1. */
+/* The device, the files and the checks of main.c. A call with a wrong status ends the program. */
 #ifndef CLR_EXPORTED_HELPERS_H
 #define CLR_EXPORTED_HELPERS_H
 
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE 1
+#endif
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS 1
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS 1
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS 1
+#define CL_USE_DEPRECATED_OPENCL_2_0_APIS 1
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS 1
 #include <CL/cl.h>
 #include <math.h>
 #include <signal.h>
@@ -13,14 +20,17 @@
 #include <string.h>
 #include <unistd.h>
 
+static cl_platform_id platform;
 static cl_device_id device;
-static cl_context context;
-static cl_int status;
+static FILE *messages;
 
-enum { CANNOT_TELL = 125, DIRT = 0xa5 };
+enum { LACKS_FEATURE = 77, CANNOT_TELL = 125, DIRT = 0xa5 };
 
-/* These count outputs. */
-static int checked, wrong, undecided, suspects;
+/* These count outputs, answers and statuses. */
+static _Atomic int checked, wrong, undecided, suspects;
+
+/* The statuses are those of the recorded program's own calls, so they count as checks. */
+static int counts_statuses;
 
 /* What new memory is filled with. It is DIRT in a second run, if there are suspects. */
 static unsigned char filler;
@@ -29,21 +39,110 @@ static unsigned char filler;
  * the driver that gave the expected values. */
 static int is_other_driver;
 
-static inline void check_at(cl_int code, const char *call, int line)
+/* The expected values are from a run that a replay contradicts, so a wrong status proves nothing.
+ */
+static int is_recording_in_doubt;
+
+/* The call in which the recording ended has returned. */
+static _Atomic int has_passed_the_end;
+
+/* This is the thread's latest call, and its status. */
+static _Thread_local struct call {
+    const char *text;
+    int line;
+    unsigned lists;
+} call;
+static _Thread_local cl_int status;
+
+enum where { NOWHERE, ON_OWN_DRIVER, EVERYWHERE };
+
+/* To learn what a driver gives, clreplay runs this program with a macro that takes each output,
+ * and each other value that is not the expected one. */
+#ifndef WAS_NOTED
+#define WAS_NOTED(what, bytes, size) 0
+#endif
+
+static inline const char *status_name(cl_int code)
+{
+#define NAME(name) \
+    case CL_##name: \
+        return "CL_" #name;
+    switch (code) {
+        /* clang-format off */
+        NAME(SUCCESS) NAME(DEVICE_NOT_FOUND) NAME(DEVICE_NOT_AVAILABLE) NAME(COMPILER_NOT_AVAILABLE)
+        NAME(MEM_OBJECT_ALLOCATION_FAILURE) NAME(OUT_OF_RESOURCES) NAME(OUT_OF_HOST_MEMORY)
+        NAME(PROFILING_INFO_NOT_AVAILABLE) NAME(MEM_COPY_OVERLAP) NAME(IMAGE_FORMAT_MISMATCH)
+        NAME(IMAGE_FORMAT_NOT_SUPPORTED) NAME(BUILD_PROGRAM_FAILURE) NAME(MAP_FAILURE)
+        NAME(MISALIGNED_SUB_BUFFER_OFFSET) NAME(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        NAME(COMPILE_PROGRAM_FAILURE) NAME(LINKER_NOT_AVAILABLE) NAME(LINK_PROGRAM_FAILURE)
+        NAME(DEVICE_PARTITION_FAILED) NAME(KERNEL_ARG_INFO_NOT_AVAILABLE) NAME(INVALID_VALUE)
+        NAME(INVALID_DEVICE_TYPE) NAME(INVALID_PLATFORM) NAME(INVALID_DEVICE) NAME(INVALID_CONTEXT)
+        NAME(INVALID_QUEUE_PROPERTIES) NAME(INVALID_COMMAND_QUEUE) NAME(INVALID_HOST_PTR)
+        NAME(INVALID_MEM_OBJECT) NAME(INVALID_IMAGE_FORMAT_DESCRIPTOR) NAME(INVALID_IMAGE_SIZE)
+        NAME(INVALID_SAMPLER) NAME(INVALID_BINARY) NAME(INVALID_BUILD_OPTIONS) NAME(INVALID_PROGRAM)
+        NAME(INVALID_PROGRAM_EXECUTABLE) NAME(INVALID_KERNEL_NAME) NAME(INVALID_KERNEL_DEFINITION)
+        NAME(INVALID_KERNEL) NAME(INVALID_ARG_INDEX) NAME(INVALID_ARG_VALUE) NAME(INVALID_ARG_SIZE)
+        NAME(INVALID_KERNEL_ARGS) NAME(INVALID_WORK_DIMENSION) NAME(INVALID_WORK_GROUP_SIZE)
+        NAME(INVALID_WORK_ITEM_SIZE) NAME(INVALID_GLOBAL_OFFSET) NAME(INVALID_EVENT_WAIT_LIST)
+        NAME(INVALID_EVENT) NAME(INVALID_OPERATION) NAME(INVALID_GL_OBJECT)
+        NAME(INVALID_BUFFER_SIZE) NAME(INVALID_MIP_LEVEL) NAME(INVALID_GLOBAL_WORK_SIZE)
+        NAME(INVALID_PROPERTY) NAME(INVALID_IMAGE_DESCRIPTOR) NAME(INVALID_COMPILER_OPTIONS)
+        NAME(INVALID_LINKER_OPTIONS) NAME(INVALID_DEVICE_PARTITION_COUNT) NAME(INVALID_PIPE_SIZE)
+        NAME(INVALID_DEVICE_QUEUE) NAME(INVALID_SPEC_ID) NAME(MAX_SIZE_RESTRICTION_EXCEEDED)
+            /* clang-format on */
+            default : return "the status";
+    }
+#undef NAME
+}
+
+/* Other threads may be inside the driver, so its handlers for the exit do not run. */
+static inline _Noreturn void stop(int exit_status)
+{
+    fflush(NULL);
+    _Exit(exit_status);
+}
+
+/* This is for what the helpers need themselves. */
+static inline void require(cl_int code, const char *what)
 {
     if (code == CL_SUCCESS)
         return;
-    fprintf(stderr, "line %d: error %d from %s\n", line, code, call);
-    exit(1);
+    fprintf(stderr, "line %d: cannot %s: %s (%d)\n", call.line, what, status_name(code), code);
+    stop(1);
 }
 
-#define CHECK(call) check_at(call, #call, __LINE__)
-#define CREATE(object, call) ((object) = (call), check_at(status, #call, __LINE__))
-#define SIZES(...) ((const size_t[]){__VA_ARGS__})
-#define AFTER(...) \
-    (cl_uint)(sizeof((cl_event[]){__VA_ARGS__}) / sizeof(cl_event)), ((cl_event[]){__VA_ARGS__})
-#define SET(kernel, index, type, ...) \
-    CHECK(clSetKernelArg(kernel, index, sizeof(type), &(type){__VA_ARGS__}))
+static inline void begin_call(const char *text, int line)
+{
+    call = (struct call){text, line, 0};
+}
+
+static inline int holds_here(enum where where)
+{
+    return where == EVERYWHERE || (where == ON_OWN_DRIVER && !is_other_driver);
+}
+
+static inline const char *verb_for(enum where where)
+{
+    return holds_here(where) && !is_recording_in_doubt ? "should give" : "the recorded driver gave";
+}
+
+static inline void end_call(cl_int code, cl_int expected, enum where where)
+{
+    status = code;
+    checked += counts_statuses;
+    if (where == NOWHERE || code == expected || WAS_NOTED(STATUS, &code, sizeof code))
+        return;
+    fprintf(messages, "line %d: %s gives %s (%d), and %s %s (%d)\n", call.line, call.text,
+            status_name(code), code, verb_for(where), status_name(expected), expected);
+    if (!holds_here(where))
+        return;
+    fprintf(messages, "%s\n", is_recording_in_doubt ? "inconclusive" : "wrong");
+    stop(is_recording_in_doubt ? CANNOT_TELL : 1);
+}
+
+#define CHECK(code) (begin_call(#code, __LINE__), end_call(code, CL_SUCCESS, EVERYWHERE))
+#define CREATE(object, made) \
+    (begin_call(#made, __LINE__), (object) = (made), end_call(status, CL_SUCCESS, EVERYWHERE))
 
 static inline void need(int found, const char *what)
 {
@@ -59,30 +158,31 @@ static inline void open_device(int argc, char **argv, const char *expected_name,
 {
     cl_platform_id platforms[64];
     cl_device_id devices[64];
-    cl_uint platform = argc > 1 ? (cl_uint)atoi(argv[1]) : 0;
+    cl_uint number = argc > 1 ? (cl_uint)atoi(argv[1]) : 0;
     cl_uint index = argc > 2 ? (cl_uint)atoi(argv[2]) : 0;
     char name[1024];
     char version[1024];
     cl_uint count = 0;
 
+    messages = stdout;
+    setvbuf(stdout, NULL, _IOLBF, 0);
     status = clGetPlatformIDs(64, platforms, &count);
-    need(status == CL_SUCCESS && platform < count && platform < 64, "platform");
-    status = clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, 64, devices, &count);
+    need(status == CL_SUCCESS && number < count && number < 64, "platform");
+    platform = platforms[number];
+    status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 64, devices, &count);
     need(status == CL_SUCCESS && index < count && index < 64, "device");
     device = devices[index];
     CHECK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
     CHECK(clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL));
     is_other_driver = strcmp(name, expected_name) != 0 || strcmp(version, expected_version) != 0;
     printf("%s, driver %s\n", name, version);
-    fflush(stdout);
-    CREATE(context, clCreateContext(NULL, 1, &device, NULL, NULL, &status));
 }
 
 static inline void *allocate(size_t size, int byte)
 {
     void *bytes = malloc(size + 1);
 
-    CHECK(bytes ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY);
+    require(bytes ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, "allocate memory");
     return memset(bytes, byte, size + 1);
 }
 
@@ -93,14 +193,12 @@ static struct moved {
     struct moved *next;
 } * moved;
 
-static inline char *allocate_shared(uint64_t recorded, size_t size)
+static inline void note_move(uint64_t recorded, size_t size, void *pointer)
 {
     struct moved *entry = allocate(sizeof *entry, 0);
 
-    *entry = (struct moved){recorded, size, clSVMAlloc(context, CL_MEM_READ_WRITE, size, 0), moved};
-    CHECK(entry->pointer ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    *entry = (struct moved){recorded, size, pointer, moved};
     moved = entry;
-    return entry->pointer;
 }
 
 static inline void *relocate(void *bytes, size_t size)
@@ -118,22 +216,6 @@ static inline void *relocate(void *bytes, size_t size)
     return bytes;
 }
 
-static inline void share_all(cl_kernel kernel)
-{
-    size_t count = 0;
-    void **pointers;
-
-    for (const struct moved *entry = moved; entry; entry = entry->next)
-        count++;
-    pointers = allocate(count * sizeof *pointers, 0);
-    count = 0;
-    for (const struct moved *entry = moved; entry; entry = entry->next)
-        pointers[count++] = entry->pointer;
-    CHECK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, count * sizeof *pointers,
-                              pointers));
-    free(pointers);
-}
-
 /* The file's bytes, then a NUL. They are never freed: a command may still be using them. */
 static inline char *load_text(const char *path, size_t *size)
 {
@@ -147,7 +229,7 @@ static inline char *load_text(const char *path, size_t *size)
     *size = (size_t)ftell(file);
     rewind(file);
     bytes = allocate(*size, 0);
-    CHECK(fread(bytes, 1, *size, file) == *size ? CL_SUCCESS : CL_INVALID_VALUE);
+    require(fread(bytes, 1, *size, file) == *size ? CL_SUCCESS : CL_INVALID_VALUE, "read a file");
     fclose(file);
     return bytes;
 }
@@ -160,37 +242,6 @@ static inline void *load(const char *path)
     return relocate(bytes, size);
 }
 
-static inline cl_program from_source(const char *path)
-{
-    size_t size;
-    const char *text = load_text(path, &size);
-
-    return clCreateProgramWithSource(context, 1, &text, NULL, &status);
-}
-
-static inline cl_program from_binary(const char *path)
-{
-    size_t size;
-    const unsigned char *bytes = (unsigned char *)load_text(path, &size);
-
-    return clCreateProgramWithBinary(context, 1, &device, &size, &bytes, NULL, &status);
-}
-
-static inline cl_program from_spirv(const char *path)
-{
-    size_t size;
-    const char *bytes = load_text(path, &size);
-
-    return clCreateProgramWithIL(context, bytes, size, &status);
-}
-
-static inline cl_program from_built_in(const char *path)
-{
-    size_t size;
-
-    return clCreateProgramWithBuiltInKernels(context, 1, &device, load_text(path, &size), &status);
-}
-
 /* Prints the log of a failed build. */
 static inline cl_int logged(cl_program program, cl_int code)
 {
@@ -200,15 +251,6 @@ static inline cl_int logged(cl_program program, cl_int code)
                                                     sizeof log, log, NULL) == CL_SUCCESS)
         fprintf(stderr, "%s\n", log);
     return code;
-}
-
-/* A queue with those of the properties that the device has. */
-static inline cl_command_queue new_queue(cl_command_queue_properties properties)
-{
-    cl_command_queue_properties known = 0;
-
-    clGetDeviceInfo(device, CL_DEVICE_QUEUE_PROPERTIES, sizeof known, &known, NULL);
-    return clCreateCommandQueue(context, device, properties & known, &status);
 }
 
 /* How an output is compared: byte for byte, but for padding and for real numbers within bounds. */
@@ -315,9 +357,10 @@ static inline void print_number(const char *before, const struct rules *rules,
     struct number number = number_at(rules, bytes);
 
     if (rules->kind == 'f')
-        printf("%s%.*g", before, rules->size == sizeof(double) ? 17 : 9, number.value);
+        fprintf(messages, "%s%.*g", before, rules->size == sizeof(double) ? 17 : 9, number.value);
     else
-        printf("%s%s%llu", before, number.is_negative ? "-" : "", (unsigned long long)number.steps);
+        fprintf(messages, "%s%s%llu", before, number.is_negative ? "-" : "",
+                (unsigned long long)number.steps);
 }
 
 /* Returns whether it is wrong. */
@@ -329,12 +372,11 @@ static inline int check_output(const char *name, const struct rules *rules,
 
     if (!mismatch.count)
         return 0;
-    printf("%s: %zu of %zu elements are wrong; element %zu", name, mismatch.count,
-           size / rules->size, mismatch.first);
+    fprintf(messages, "%s: %zu of %zu elements are wrong; element %zu", name, mismatch.count,
+            size / rules->size, mismatch.first);
     print_number(" is ", rules, got + mismatch.first * rules->size);
     print_number(", and should be ", rules, expected + mismatch.first * rules->size);
-    puts("");
-    fflush(stdout);
+    fputc('\n', messages);
     wrong++;
     return 1;
 }
@@ -352,7 +394,7 @@ static inline void expect(const char *name, const unsigned char *got, const char
 
 static inline void cannot_check(const char *name, const char *reason)
 {
-    printf("%s cannot be judged: %s\n", name, reason);
+    fprintf(messages, "%s cannot be judged: %s\n", name, reason);
     undecided++;
 }
 
@@ -391,7 +433,7 @@ static inline void expect_if_written(const char *name, struct suspect *suspect,
 
     checked++;
     if (!filler && compare(&rules, got, relocate(expected, size), size, NULL).count) {
-        *suspect = (struct suspect){got, expected};
+        *suspect = (struct suspect){memcpy(allocate(size, 0), got, size), expected};
         suspects++;
         return;
     }
@@ -423,6 +465,8 @@ static inline int conclude(void (*run)(void))
         filler = DIRT;
         run();
     }
+    if (has_passed_the_end && !is_other_driver)
+        cannot_check("the last call", "its crash or hang does not recur on the recorded driver");
     if (!checked && !undecided)
         cannot_check("the run", "it has ended, but no output has expected values");
     puts(wrong ? "wrong" : undecided ? "inconclusive" : "as expected");
