@@ -290,6 +290,8 @@ static void begin_command(struct clr_actions *actions, const struct clr_record *
     struct clr_enqueued *command;
 
     call->queue = record->command.queue;
+    if (record->status < 0 && record->kind == CLR_UNMAP)
+        clr_regions_reject_unmap(&actions->regions, call, &record->unmap);
     if (record->status < 0)
         return;
     call->event = record->command.event;

@@ -391,6 +391,15 @@ void clr_regions_note_use(struct clr_regions *regions, const struct clr_op *op)
         clr_entry_of(regions->used, memory->root);
 }
 
+void clr_regions_reject_unmap(const struct clr_regions *regions, struct clr_call *call,
+                              const struct clr_unmap_record *unmap)
+{
+    const struct region *region = find(regions, unmap->id);
+
+    if (region && region->is_map && region->memory == region->id)
+        point_at(call, host_pointer_index(call, false), region->id, 0);
+}
+
 void clr_regions_begin_command(struct clr_regions *regions, struct clr_call *call,
                                const struct clr_record *record, const struct clr_memory *memory,
                                struct clr_enqueued *command)

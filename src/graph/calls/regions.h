@@ -39,6 +39,10 @@ void clr_regions_note_use(struct clr_regions *regions, const struct clr_op *op);
 void clr_regions_begin_command(struct clr_regions *regions, struct clr_call *call,
                                const struct clr_record *record, const struct clr_memory *memory,
                                struct clr_enqueued *command);
+/* An unmap that the driver rejected gets its map's pointer all the same, for another may take it.
+ */
+void clr_regions_reject_unmap(const struct clr_regions *regions, struct clr_call *call,
+                              const struct clr_unmap_record *unmap);
 /* A blocking write has returned, which need not mean that its command has ended. */
 void clr_regions_end_write(struct clr_regions *regions, struct clr_enqueued *command);
 
