@@ -359,6 +359,8 @@ int clr_emit_calls(struct clr_c_program *out, const struct clr_survey *survey,
 
     g_ptr_array_add(parts->headers, "calls.h");
     g_string_append(parts->set_up, "    prepare_for_calls();\n");
+    if (survey->ends_in_a_fault && !out->expected->are_the_baselines)
+        g_string_append(parts->set_up, "    recording_has_failed = 1;\n");
     if (status == 0)
         status = pass_over(&calls, take_action, err);
     if (status == 0)

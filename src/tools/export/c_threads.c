@@ -28,6 +28,7 @@ struct thread {
     unsigned first_turn;
     char *queue;
     struct step *needs;
+    bool fills_memory; /* That takes a wait, which must not hold up a thread of the driver. */
 };
 
 struct callback {
@@ -232,6 +233,7 @@ static void note_call(struct clr_c_threads *threads, struct step *step, const st
     bool only_looks =
         function->effect == CLR_ASKS && !(has_returned && clr_call_saw_completion(call));
 
+    step->thread->fills_memory |= clr_c_call_needs_fill(call);
     clr_call_visit_ids(call, note_use, &use);
     note_use(&use, call->made);
     note_use(&use, call->event);
@@ -425,7 +427,7 @@ static void declare(const struct thread *thread, GString *text)
         g_string_append_printf(text, ", .queue = &%s", thread->queue);
     g_string_append_printf(text, "%s%s};\n",
                            thread->callback->is_destructor ? ", .is_destructor = 1" : "",
-                           thread->needs ? "" : ", .needs_nothing = 1");
+                           thread->needs || thread->fills_memory ? "" : ", .needs_nothing = 1");
 }
 
 void clr_c_threads_write(struct clr_c_threads *threads, GString *text)
@@ -437,7 +439,7 @@ void clr_c_threads_write(struct clr_c_threads *threads, GString *text)
         const struct thread *thread = all->pdata[i];
 
         declare(thread, text);
-        if (thread->needs)
+        if (thread->needs && !thread->fills_memory)
             mark_readiness(thread);
     }
     for (guint i = 1; i <= all->len; i++)

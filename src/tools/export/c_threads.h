@@ -5,6 +5,13 @@
 
 #include "graph/calls/action.h"
 
+/* Whether it makes memory that has no contents yet. */
+static inline bool clr_c_call_needs_fill(const struct clr_call *call)
+{
+    return call->made && call->memory && !call->memory->parent && !call->memory->pipe.id &&
+           clr_value_is_null(clr_call_value_of(call, CLR_ROLE_POINTER));
+}
+
 struct clr_c_threads;
 
 /* In an observer, each action's number becomes its line. */

@@ -107,4 +107,6 @@ void clr_declare_functions(struct clr_c_calls *calls, GString *text)
                                newest->name);
     if (g_hash_table_contains(calls->survey->functions, allocation))
         require_svm(calls);
+    if (calls->survey->has_unmapped_stores)
+        g_string_append(calls->set_up, "    need_host_memory();\n");
 }

@@ -5,6 +5,8 @@
 
 #include <CL/cl.h>
 
+enum { CORE_MEMORY_FLAGS = 2 * CL_MEM_KERNEL_READ_AND_WRITE - 1 };
+
 static const char *stem_of(const struct clr_c_calls *calls, const struct clr_call *call)
 {
     const struct clr_call_value *name = clr_call_value_of(call, CLR_ROLE_TEXT);
@@ -86,21 +88,32 @@ static char *comment_for(const struct clr_c_calls *calls, const struct clr_call 
     return word ? g_strdup_printf(" /* %s */", word) : g_strdup("");
 }
 
+static bool has_optional_properties(const struct clr_call *call)
+{
+    const struct clr_call_value *list = clr_call_value_of(call, CLR_ROLE_PROPERTIES);
+    uint64_t queue_flags = clr_call_value_of(call, CLR_ROLE_QUEUE_FLAGS)->number;
+
+    for (size_t i = 0; i < clr_value_length(list); i += 2) {
+        if (list->items[i] == CL_QUEUE_PROPERTIES)
+            queue_flags = clr_value_item(list, i + 1);
+        else if (call->function->result != CLR_ROLE_SAMPLER)
+            return true;
+    }
+    return queue_flags & ~(uint64_t)CL_QUEUE_PROFILING_ENABLE ||
+           clr_call_value_of(call, CLR_ROLE_MEMORY_FLAGS)->number > CORE_MEMORY_FLAGS;
+}
+
 /* Not each platform has these, and one that does may not take this program's. */
 static bool needs_feature(const struct clr_call *call)
 {
     const struct clr_function *function = call->function;
-    const struct clr_call_value *properties = clr_call_value_of(call, CLR_ROLE_PROPERTIES);
-    uint64_t flags = clr_call_value_of(call, CLR_ROLE_QUEUE_FLAGS)->number;
+    bool loads_code = function->result == CLR_ROLE_PROGRAM && function->effect != CLR_BUILDS &&
+                      clr_parameter_index(function, CLR_ROLE_SOURCES) < 0;
 
-    for (size_t i = 0; i < clr_value_length(properties); i += 2)
-        if (properties->items[i] == CL_QUEUE_PROPERTIES)
-            flags = clr_value_item(properties, i + 1);
-    if (function->result == CLR_ROLE_QUEUE)
-        return flags & ~(uint64_t)CL_QUEUE_PROFILING_ENABLE;
-    return function->effect == CLR_SPLITS_DEVICE || (call->memory && call->memory->pipe.id) ||
-           (function->result == CLR_ROLE_PROGRAM && function->effect != CLR_BUILDS &&
-            clr_parameter_index(function, CLR_ROLE_SOURCES) < 0);
+    return loads_code || has_optional_properties(call) || function->effect == CLR_SPLITS_DEVICE ||
+           function->result == CLR_ROLE_COMMAND_BUFFER ||
+           function->roles[1] == CLR_ROLE_NATIVE_FUNCTION ||
+           function->roles[3] == CLR_ROLE_EXEC_INFO || (call->memory && call->memory->pipe.id);
 }
 
 static bool makes_something(const struct clr_call *call)
@@ -198,9 +211,6 @@ static void emit_new_memory(struct clr_c_calls *calls, const struct clr_call *ca
     const char *name = clr_c_handle(calls, call->function->result, call->made);
     const size_t *extent = memory->image.extent.size;
 
-    if (!call->made || memory->parent || memory->pipe.id ||
-        !clr_value_is_null(clr_call_value_of(call, CLR_ROLE_POINTER)))
-        return;
     calls->out->has_filled = true;
     if (call->function->result == CLR_ROLE_POINTER)
         emit_new_allocation(calls, call, context, name);
@@ -255,7 +265,7 @@ bool clr_emit_call(struct clr_c_calls *calls, const struct clr_call *call)
     if (calls->out->is_observer && makes_something(call))
         clr_emit(calls->out, "if (status != CL_SUCCESS) { stop(0); }");
     clr_emit_answers(calls, call);
-    if (call->memory)
+    if (clr_c_call_needs_fill(call))
         emit_new_memory(calls, call);
     for (size_t i = 1; i < clr_parameter_count(call->function); i++)
         if (call->function->roles[i] == CLR_ROLE_DEVICES_OUT ||

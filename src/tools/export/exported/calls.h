@@ -37,6 +37,15 @@ static inline void need_svm(cl_device_svm_capabilities needed)
                  "that kind of shared virtual memory");
 }
 
+/* The program changes a buffer's array without a map, which a device with its own memory misses. */
+static inline void need_host_memory(void)
+{
+    cl_device_type type = 0;
+
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    need_feature(!is_other_driver || type & CL_DEVICE_TYPE_CPU, "buffers in the host's memory");
+}
+
 /* These count from 0, and leave out the chosen device. */
 static inline cl_device_id other_device(cl_uint number)
 {
@@ -323,7 +332,6 @@ static inline const unsigned char *gather(struct rows rows, int line)
 static inline void end_last_call(cl_int code)
 {
     status = code;
-    has_passed_the_end = 1;
     if (!WAS_NOTED(STATUS, &code, sizeof code))
         fprintf(messages, "line %d: %s has returned %s (%d); in the recording it never did\n",
                 call.line, call.text, status_name(code), code);

@@ -43,8 +43,8 @@ static int is_other_driver;
  */
 static int is_recording_in_doubt;
 
-/* The call in which the recording ended has returned. */
-static _Atomic int has_passed_the_end;
+/* The recorded program crashed or hung. */
+static int recording_has_failed;
 
 /* This is the thread's latest call, and its status. */
 static _Thread_local struct call {
@@ -465,8 +465,9 @@ static inline int conclude(void (*run)(void))
         filler = DIRT;
         run();
     }
-    if (has_passed_the_end && !is_other_driver)
-        cannot_check("the last call", "its crash or hang does not recur on the recorded driver");
+    if (recording_has_failed && !is_other_driver)
+        cannot_check("the run",
+                     "the recording's crash or hang does not recur on the recorded driver");
     if (!checked && !undecided)
         cannot_check("the run", "it has ended, but no output has expected values");
     puts(wrong ? "wrong" : undecided ? "inconclusive" : "as expected");
