@@ -126,7 +126,7 @@ char *clr_run_json(const struct clr_report_message *report, const struct clr_run
         "device", json_text(device->name),
         "error", json_text(report->code ? report->message : NULL),
         "reason", json_text_or_null(report->reason),
-        "call", json_text_or_null(call)));
+        "call", json_text(call && *call ? call : NULL)));
     /* clang-format on */
 }
 

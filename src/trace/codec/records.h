@@ -174,13 +174,13 @@ struct clr_command {
 #define CLR_KIND_MEMBER(KIND, name, is_command) struct clr_##name##_record name;
 struct clr_record {
     enum clr_kind kind;
-    int32_t status;             /* an OpenCL status, or CLR_NEVER_RETURNED */
-    bool is_from_later_release; /* The reader has left out what it does not know of it. */
+    int32_t status; /* an OpenCL status, or CLR_NEVER_RETURNED */
     struct clr_command command;
     union {
         char fields; /* where the kind's schema applies */
         CLR_RECORD_KINDS(CLR_KIND_MEMBER)
     };
+    bool is_from_later_release; /* The reader has left out what it does not know of it. */
 };
 
 const struct clr_schema *clr_record_schema(enum clr_kind kind);
