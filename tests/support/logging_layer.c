@@ -1,7 +1,7 @@
 /* A layer that shares nothing with clreplay. It appends every call to the file named in CALL_LOG,
  * for same_calls.py to read. A call has one line before the driver sees it, and one after:
  *
- *   PROCESS THREAD clCreateBuffer @55d0c8 1 256 NULL given
+ *   PROCESS THREAD clCreateBuffer @55d0c8 1 256 NULL _
  *   PROCESS THREAD = 0 +55d1f0
  *
  * Each run of a callback is a thread of its own, which starts with a line "callback &N". The signs
@@ -266,7 +266,7 @@ static void log_call(const struct function *function, word *argument)
             fprintf(line.stream, " %u", (cl_uint)*argument);
         else if (*kind == SIZE)
             put_sizes(line.stream, argument, 1);
-        else if (*kind == IGNORED)
+        else if (*kind == IGNORED || *kind == ERROR_OUT)
             fputs(" _", line.stream);
         else if (*kind == HANDLE || *kind == ADDRESS || !*argument)
             put_pointer(line.stream, *kind == HANDLE ? '@' : '*', *argument);
@@ -306,7 +306,11 @@ static void log_return(const struct function *function, const word *arguments, w
         if (kinds[i] == ERROR_OUT && arguments[i])
             status = *(const cl_int *)arguments[i];
     start_line(&line, "=");
-    fprintf(line.stream, " %d", status);
+    /* The status is unknown if the caller gave no place for it. */
+    if (!has_worked && status == CL_SUCCESS)
+        fputs(" failed", line.stream);
+    else
+        fprintf(line.stream, " %d", status);
     if (function->result == FUNCTION)
         fputs(result ? " given" : " NULL", line.stream);
     else if (gives_pointer)

@@ -228,8 +228,11 @@ def pair_calls(wanted, call, pairs):
     """Whether they are one call. If so, `pairs` learns which names stand for each other."""
     if wanted.function != call.function:
         return False
+    results = call.results
+    if wanted.results[:1] == ["failed"] and results and not call.has_worked:
+        results = ["failed", *results[1:]]
     ours = [*wanted.arguments, "=", *wanted.results]
-    theirs = [*without_fill(wanted, call), "=", *call.results]
+    theirs = [*without_fill(wanted, call), "=", *results]
     if len(ours) != len(theirs):
         return False
     new = ChainMap({}, pairs)
