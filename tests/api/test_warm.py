@@ -258,6 +258,7 @@ def test_a_signal_stops_one_run_and_is_the_hosts_again(faults):
 
 def test_an_idle_worker_stays_and_sleeps(faults):
     with Client(timeout=0.3) as client:
+        client("set", "risky.mode=0")
         client("run_in_a_thread")
         worker = client.worker()
         ticks = cpu_ticks(worker) + cpu_ticks(client.process.pid)

@@ -35,6 +35,7 @@ struct clr_actions {
     struct clr_pending pending;
     struct clr_regions regions;
     struct clr_made_objects made;
+    struct clr_direct_launcher launcher;
     GHashTable *threads;
     struct thread *thread;
     GHashTable *open_events;       /* This set has the user events that have not been set. */
@@ -328,6 +329,31 @@ static int take_command(struct clr_actions *actions, const struct clr_record *re
     return 0;
 }
 
+static enum clr_direct_outcome offer_launch(struct clr_actions *actions,
+                                            const struct clr_plain_launch *launch,
+                                            const struct clr_kernel *kernel, struct clr_error *err)
+{
+    const struct clr_direct_launcher *launcher = &actions->launcher;
+    const struct clr_record *record = launch->record;
+    enum clr_direct_outcome outcome;
+
+    if (!launcher->launch || launcher->thread != actions->thread->id || record->status ||
+        actions->pending.actions.head || launch->range->dimensions - 1 >= 3 ||
+        (kernel->count < 64 && record->launch.sets >> kernel->count))
+        return CLR_DIRECT_DECLINED;
+    outcome = launcher->launch(launcher->context, launch, err);
+    if (outcome != CLR_DIRECT_DONE)
+        return outcome;
+    clr_completions_enqueue(actions->regions.completions,
+                            &(struct clr_command_order){.queue = record->command.queue,
+                                                        .event = record->command.event,
+                                                        .waits = record->command.waits,
+                                                        .effect = CLR_LAUNCHES});
+    if (actions->thread->forgotten->len)
+        forget_released(actions, actions->thread);
+    return outcome;
+}
+
 static int take_short_launch(struct clr_actions *actions, const struct clr_record *record,
                              struct clr_error *err)
 {
@@ -335,6 +361,7 @@ static int take_short_launch(struct clr_actions *actions, const struct clr_recor
         clr_resolver_find(actions->resolver, record->launch.kernel, CLR_OBJECT_KERNEL);
     uint64_t number = actions->summary.launches;
     const struct clr_kernel_setting *setting;
+    enum clr_direct_outcome outcome;
     struct clr_call *call;
 
     leave_call(actions, actions->thread);
@@ -343,6 +370,16 @@ static int take_short_launch(struct clr_actions *actions, const struct clr_recor
     if (!kernel)
         return 0;
     setting = clr_resolver_setting(actions->resolver, kernel);
+    outcome = offer_launch(actions,
+                           &(struct clr_plain_launch){.record = record,
+                                                      .record_number = actions->pending.record,
+                                                      .number = number,
+                                                      .kernel = kernel->name,
+                                                      .args = setting->args,
+                                                      .range = &setting->range},
+                           kernel, err);
+    if (outcome != CLR_DIRECT_DECLINED)
+        return outcome == CLR_DIRECT_DONE ? 0 : -1;
     for (uint64_t rest = record->launch.sets; rest; rest &= rest - 1) {
         size_t index = (size_t)__builtin_ctzll(rest);
 
@@ -564,6 +601,11 @@ enum clr_next clr_actions_next(struct clr_actions *actions, struct clr_action *a
             end_trace(actions);
     }
     return CLR_NEXT_FOUND;
+}
+
+void clr_actions_set_launcher(struct clr_actions *actions, struct clr_direct_launcher launcher)
+{
+    actions->launcher = launcher;
 }
 
 const struct clr_summary *clr_actions_summary(const struct clr_actions *actions)

@@ -117,6 +117,7 @@ void clr_give_callback(struct clr_player *player, struct clr_invocation *invocat
         *callback = (struct clr_callback){
             .player = player, .id = call->values[i].number, .call = clr_call_ref(call)};
         g_hash_table_insert(player->callbacks, GSIZE_TO_POINTER(callback->id), callback);
+        player->has_given_callbacks = true;
         invocation->user_data = (uintptr_t)callback;
         if (role == CLR_ROLE_EVENT_CALLBACK)
             invocation->callback = (uintptr_t)on_event;

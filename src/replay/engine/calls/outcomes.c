@@ -200,21 +200,25 @@ static bool is_optional(const struct clr_invocation *invocation)
            (function->version >= 20 && invocation->status == CL_INVALID_OPERATION);
 }
 
+int clr_fail_refused(struct clr_device *device, const struct clr_function *function, cl_int status,
+                     struct clr_error *err)
+{
+    g_autofree char *place = clr_progress_describe(device->progress);
+
+    device->failed = true;
+    device->refused_call = function->name;
+    device->refusal = status;
+    return clr_fail(err, CLR_CANNOT_RUN, "%s: the driver refused the call with %s", place,
+                    clr_status_text(status));
+}
+
 /* Later calls stand on what the driver has refused. */
 static int refuse(struct clr_call_state *state, const struct clr_invocation *invocation,
                   struct clr_error *err)
 {
-    const struct clr_call *call = invocation->call;
-    struct clr_call_replay *replay = state->replay;
-    struct clr_device *device = replay->device;
-    g_autofree char *place = clr_progress_describe(device->progress);
-
-    replay->needs_portable = !state->is_own_driver && is_optional(invocation);
-    device->failed = true;
-    device->refused_call = call->function->name;
-    device->refusal = invocation->status;
-    return clr_fail(err, CLR_CANNOT_RUN, "%s: the driver refused the call with %s", place,
-                    clr_status_text(invocation->status));
+    state->replay->needs_portable = !state->is_own_driver && is_optional(invocation);
+    return clr_fail_refused(state->replay->device, invocation->call->function, invocation->status,
+                            err);
 }
 
 static int conclude(struct clr_call_state *state, const struct clr_invocation *invocation,

@@ -9,6 +9,10 @@
 int clr_conclude_call(struct clr_call_state *state, struct clr_invocation *invocation,
                       struct clr_error *err);
 
+/* Fails for the call that the progress shows. */
+int clr_fail_refused(struct clr_device *device, const struct clr_function *function, cl_int status,
+                     struct clr_error *err);
+
 /* Tells of a status unless it is the recorded one. */
 void clr_compare_status(const struct clr_call_state *state, struct clr_deviation about,
                         cl_int status, cl_int recorded);

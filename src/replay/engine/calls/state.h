@@ -18,6 +18,10 @@ struct clr_call_state {
     struct clr_driver_functions functions;
     struct clr_pointers pointers;
     struct clr_arrays_pool arrays;
+    struct {
+        const struct clr_function *set, *launch;
+        struct clr_array arrays[5];
+    } direct;                 /* See direct_launches.h. */
     struct clr_array scratch; /* This is region 0. */
     uint64_t unfinished;      /* So many commands have been enqueued since a wait returned. */
 };

@@ -1,5 +1,6 @@
 #include "replay/engine/calls/turns.h"
 
+#include "replay/engine/calls/direct_launches.h"
 #include "replay/engine/calls/host_actions.h"
 #include "replay/engine/calls/invoke.h"
 #include "replay/engine/calls/outcomes.h"
@@ -139,6 +140,25 @@ static void do_for_anyone(struct clr_player *player, struct clr_turn *turn)
     clr_window_remove(&player->window, turn);
 }
 
+/* The lock is held through direct launches, so nothing else may need it meanwhile. */
+static int read_on(struct clr_player *player, const struct clr_actor *self, struct clr_turn **turn,
+                   struct clr_error *err)
+{
+    struct clr_direct_launcher launcher = {.context = &player->state};
+    int status;
+
+    if (self && !self->is_in_driver && !self->invocation->call && !player->window.turns.head &&
+        !player->has_given_callbacks && g_hash_table_size(player->actors) == 1 &&
+        !player->state.replay->is_careful) {
+        launcher.launch = clr_launch_directly;
+        launcher.thread = self->id;
+    }
+    clr_actions_set_launcher(player->window.actions, launcher);
+    status = clr_window_first(&player->window, turn, err);
+    clr_actions_set_launcher(player->window.actions, (struct clr_direct_launcher){0});
+    return status;
+}
+
 struct clr_turn *clr_advance(struct clr_player *player, const struct clr_actor *self)
 {
     struct clr_turn *turn;
@@ -148,7 +168,7 @@ struct clr_turn *clr_advance(struct clr_player *player, const struct clr_actor *
         const struct clr_action *action;
         struct clr_actor *actor;
 
-        if (clr_window_first(&player->window, &turn, &err) < 0)
+        if (read_on(player, self, &turn, &err) < 0)
             clr_stop_playing(player, &err);
         else if (!turn)
             clr_stop_playing(player, NULL);

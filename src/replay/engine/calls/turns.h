@@ -46,6 +46,7 @@ struct clr_player {
     /* This sets the invocation's callback and user data, if the call has them. */
     void (*give_callback)(struct clr_player *player, struct clr_invocation *invocation,
                           struct clr_call *call);
+    bool has_given_callbacks;
     bool has_stopped, has_failed;
     struct clr_error error;
 };
