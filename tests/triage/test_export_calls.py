@@ -43,6 +43,7 @@ def record_and_export(scenario, driver, *options, code=0):
         ("rejected_calls", "pocl3", "EXPECT(CL_INVALID_"),
         ("svm", "pocl3", "clSVMAlloc"),
         ("command_buffers", "pocl3", "clCommandCopyBufferKHR"),
+        ("updated_commands", "intel", "clUpdateMutableCommandsKHR"),
     ],
 )
 def test_sound_calls_pass(scenario, driver, calls):

@@ -323,6 +323,8 @@ static void write_functions(struct clr_c_calls *calls, struct clr_c_parts *parts
     }
     if (clr_c_threads_take_turns(calls->threads))
         g_ptr_array_add(parts->headers, "turns.h");
+    if (calls->has_updates)
+        g_ptr_array_add(parts->headers, "updates.h");
     clr_declare_functions(calls, parts->functions);
     clr_c_threads_write(calls->threads, parts->functions);
 }

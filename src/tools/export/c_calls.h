@@ -33,6 +33,7 @@ struct clr_c_calls {
     GHashTable *constants;  /* This has the number of each name that an extension gives. */
     GString *set_up;        /* These statements come before the first call. */
     unsigned other_devices;
+    bool has_updates;
 };
 
 int clr_emit_calls(struct clr_c_program *out, const struct clr_survey *survey,
@@ -63,6 +64,11 @@ const char *clr_c_type(enum clr_role role);
 const char *clr_c_type_of(const struct clr_c_calls *calls, uint64_t object);
 void clr_append_c_number(struct clr_c_calls *calls, GString *text, enum clr_role role,
                          uint64_t number);
+void clr_append_c_pointer(struct clr_c_calls *calls, GString *text, uint64_t region,
+                          uint64_t offset);
+/* Appends two arguments: the types of the updates, and the updates. */
+void clr_append_c_updates(struct clr_c_calls *calls, GString *text,
+                          const struct clr_call_value *list);
 
 /* Appends what declares the extensions' functions and constants, and adds to `set_up` what finds
  * out whether the platform has all that is called. */

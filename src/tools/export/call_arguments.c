@@ -170,8 +170,8 @@ static void append_list(struct clr_c_calls *calls, GString *text, enum clr_role 
     g_string_append_c(text, ')');
 }
 
-static void append_pointer(struct clr_c_calls *calls, GString *text, uint64_t region,
-                           uint64_t offset)
+void clr_append_c_pointer(struct clr_c_calls *calls, GString *text, uint64_t region,
+                          uint64_t offset)
 {
     const struct variable *variable = g_hash_table_lookup(calls->regions, GSIZE_TO_POINTER(region));
 
@@ -194,7 +194,7 @@ static void append_pointers(struct clr_c_calls *calls, GString *text,
     for (size_t i = 0; i + 1 < list->number; i += 2) {
         g_string_append(text, ", ");
         if (list->items[i] || list->items[i + 1])
-            append_pointer(calls, text, list->items[i], list->items[i + 1]);
+            clr_append_c_pointer(calls, text, list->items[i], list->items[i + 1]);
         else
             g_string_append(text, "NULL");
     }
@@ -350,7 +350,7 @@ static bool append_given_list(struct clr_c_calls *calls, GString *text, const st
     else if (role == CLR_ROLE_SYNC_POINTS)
         append_sync_points(calls, text, call, list);
     else if (role == CLR_ROLE_POINTER)
-        append_pointer(calls, text, clr_value_item(list, 0), clr_value_item(list, 1));
+        clr_append_c_pointer(calls, text, clr_value_item(list, 0), clr_value_item(list, 1));
     else if (role == CLR_ROLE_POINTERS || role == CLR_ROLE_EXEC_INFO)
         append_pointers(calls, text, list, call->function->roles[index + 1] == CLR_ROLE_SIZES);
     else if (role == CLR_ROLE_ARGUMENT)
@@ -550,6 +550,8 @@ static size_t append_run(struct clr_c_calls *calls, GString *text, const struct 
     } else if (call->code && roles[0] == CLR_ROLE_IL) {
         g_string_append_printf(text, "load_code(\"%s\"), %zu", code_file(calls, call, "spv"),
                                g_bytes_get_size(call->code));
+    } else if (roles[1] == CLR_ROLE_UPDATES && values[1].form == CLR_IS_LIST) {
+        clr_append_c_updates(calls, text, &values[1]);
     } else if (clr_role_is_callback(roles[0]) && !clr_value_is_null(values)) {
         append_callback(calls, text, call, index);
     } else if (roles[1] == CLR_ROLE_WAITS && values[0].number &&
