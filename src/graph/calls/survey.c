@@ -27,6 +27,7 @@ struct surveyor {
     GHashTable *fine_grained;        /* This set has the ids of those allocations. */
     uint64_t latest_kernel;
     uint64_t buffer_run; /* It is 0 unless the call with this record runs a command buffer. */
+    bool has_revisions;  /* What is built may not be the source that its call gave. */
 };
 
 static void *key(uint64_t id)
@@ -189,7 +190,7 @@ static int take_build(void *context, const struct clr_op *op, struct clr_error *
         return 0;
     earlier = g_hash_table_lookup(survey->sources, key(program->object.id));
     if (g_hash_table_add(surveyor->built, key(program->object.id))) {
-        if (program->code != program->given)
+        if (program->code != program->given || surveyor->has_revisions)
             g_hash_table_insert(survey->sources, key(program->object.id),
                                 g_bytes_ref(program->code));
         return 0;
@@ -211,6 +212,7 @@ static int take_program_record(struct surveyor *surveyor, const struct clr_recor
         accepted.status = 0;
     if (record->kind == CLR_SOURCE || record->kind == CLR_BINARY || record->kind == CLR_SPIRV)
         g_hash_table_add(survey->idle_programs, key(record->source.id));
+    surveyor->has_revisions |= record->kind == CLR_REVISION;
     if (record->kind == CLR_COMPILE)
         need_programs(survey, record->compile.headers);
     if (record->kind == CLR_LINK)
