@@ -1,5 +1,7 @@
 #include "report/verdict.h"
 
+#include "replay/protocol/printed_message.h"
+
 enum { MAX_LISTED_CHANGES = 5 };
 
 #define STATUS_ROW(STATUS, name, code) {name, code},
@@ -193,13 +195,8 @@ static char *describe_call(const struct clr_difference_message *at, const char *
                            launch ? launch : "", at->aspect, at->value, verb, at->recorded);
 }
 
-char *clr_describe_culprit(const struct clr_difference_message *at)
+static void describe_place_and_values(GString *text, const struct clr_difference_message *at)
 {
-    GString *text;
-
-    if (*at->aspect)
-        return describe_call(at, "should be");
-    text = g_string_new(NULL);
     if (!*at->command)
         g_string_printf(text, "read%zu%s", at->output, *at->kernel ? ", last written by " : "");
     else if (!*at->kernel)
@@ -218,6 +215,22 @@ char *clr_describe_culprit(const struct clr_difference_message *at)
         g_string_append_printf(text, "; up to %s ULP", at->ulp);
     if (!*at->type && !*at->command)
         g_string_append(text, ": it differs from its digest");
+}
+
+char *clr_describe_culprit(const struct clr_difference_message *at)
+{
+    GString *text;
+
+    if (*at->aspect)
+        return describe_call(at, "should be");
+    text = g_string_new(NULL);
+    if (clr_is_printed_message(at)) {
+        g_autofree char *printed = clr_describe_printed(at);
+
+        g_string_assign(text, printed);
+    } else {
+        describe_place_and_values(text, at);
+    }
     if (*at->cause)
         g_string_append_printf(text, " (undecided: %s)", at->cause);
     if (at->ruling == CLR_RULED_UNSTABLE)

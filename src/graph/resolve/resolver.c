@@ -145,6 +145,9 @@ static void take_note(struct clr_resolver *resolver, const struct clr_record *re
     case CLR_MAPPED:
         clr_resolve_mapped(resolver, &record->mapped);
         break;
+    case CLR_PRINTED:
+        resolver->summary->printed_size += record->printed.data.size;
+        break;
     case CLR_UNWATCHED:
         resolver->summary->unwatched++;
         break;

@@ -13,7 +13,8 @@ struct clr_summary {
     uint64_t rejected;      /* The driver refused so many calls. */
     uint64_t device_memory; /* The recording's largest device had so much, or 0 if unknown. */
     struct clr_window_record window; /* Its kernel is NULL if the whole program was recorded. */
-    uint64_t unwatched; /* The trace may lack changes that were made to so many objects. */
+    uint64_t unwatched;    /* The trace may lack changes that were made to so many objects. */
+    uint64_t printed_size; /* The trace holds so many bytes that kernels printed. */
     uint64_t last_id;
     GPtrArray *patches;       /* The trace was made with these. */
     GPtrArray *includes;      /* These are the paths of the embedded files. */

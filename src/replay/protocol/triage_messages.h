@@ -10,7 +10,7 @@ enum { CLR_POISON = 0xa5 };
 enum { CLR_FENCE_ALIGNMENT = 128 };
 
 enum clr_compare_part {
-    CLR_COMPARE_DIGEST,        /* Replay at full speed, and report a digest of all outputs. */
+    CLR_COMPARE_DIGEST,        /* Report a digest of all outputs, and share any printed text. */
     CLR_COMPARE_LEAD,          /* Send the memory through the pipe after each command. */
     CLR_COMPARE_FOLLOW,        /* Compare the memory with what comes through the pipe. */
     CLR_COMPARE_FOLLOW_ITSELF, /* Follow as a second run of the baseline. */

@@ -76,12 +76,6 @@ static int take_output(void *context, const struct clr_action *check, const void
     return job->take_output(job->context, check, bytes, err);
 }
 
-static int take_printed(void *context, const struct clr_action *printed, struct clr_error *err)
-{
-    (void)context, (void)printed, (void)err;
-    return 0;
-}
-
 /* A build may be just what the recording ended in, or all that it did. */
 static bool skips_idle_programs(const struct clr_calls_job *job)
 {
@@ -112,7 +106,6 @@ static int play(struct clr_calls_job *job, struct clr_error *err)
         .is_gentle = job->is_own_driver && !server->survey.ends_in_a_fault,
         .skips_idle_programs = skips_idle_programs(job),
         .take_output = take_output,
-        .take_printed = take_printed,
         .take_deviation = take_deviation,
         .context = job};
     server->progress->replays_calls = true;

@@ -1,6 +1,7 @@
 #include "tools/compare/compare_trace.h"
 
 #include "base/outfile.h"
+#include "tools/compare/printed_texts.h"
 #include "tools/compare/repeats.h"
 #include "trace/reader.h"
 
@@ -40,14 +41,19 @@ static int compare_with_baseline(struct clr_comparison *comparison,
 {
     const struct clr_tolerance_texts *given = &comparison->call->tolerances;
     enum clr_digest_outcome outcome = CLR_OUTPUTS_EQUAL;
+    const char *reason;
 
     if (clr_comparison_digest(comparison, verdict, &outcome, err) < 0)
         return -1;
     if (verdict->has_fault || (outcome == CLR_OUTPUTS_EQUAL && !comparison->every_launch))
         return 0;
+    reason = verdict->reason;
     if (clr_comparison_replay(comparison, CLR_CANDIDATE, (struct clr_replay_manner){0}, verdict,
                               err) < 0)
         return -1;
+    /* Kernels that use no memory have still been checked if they print. */
+    if (g_bytes_get_size(comparison->printed[CLR_BASELINE]))
+        verdict->reason = reason;
     /* The user's tolerances are for one command each, and may add up to any difference. */
     if (has_findings(verdict) || outcome != CLR_OUTPUTS_DIFFER ||
         (verdict->tolerated && (given->ulp || given->rtol || given->atol)))
@@ -81,6 +87,8 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
     clr_deviations_judge(&deviations, comparison->has_one_version, verdict);
     clr_deviations_clear(&deviations);
     comparison->deviations = NULL;
+    if (status == 0 && comparison->baseline && !verdict->has_fault)
+        status = clr_compare_printed_texts(comparison, verdict, err);
     clr_verdict_conclude(verdict);
     return status;
 }

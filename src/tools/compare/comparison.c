@@ -7,8 +7,10 @@
 
 void clr_comparison_clear(struct clr_comparison *comparison)
 {
-    for (size_t i = 0; i < CLR_ROLES; i++)
+    for (size_t i = 0; i < CLR_ROLES; i++) {
         g_clear_pointer(&comparison->sessions[i], clr_session_free);
+        g_clear_pointer(&comparison->printed[i], g_bytes_unref);
+    }
     clr_scratch_close(&comparison->scratch);
 }
 
@@ -182,6 +184,19 @@ static int finish(struct clr_comparison *comparison, enum clr_comparison_role ro
     return 0;
 }
 
+static int keep_printed(struct clr_comparison *comparison, enum clr_comparison_role role,
+                        const struct clr_report_message *report, struct clr_error *err)
+{
+    size_t count = report->shared_sizes.count ? 1 : 0;
+    const void *text = NULL;
+
+    if (count && clr_session_shared_arrays(comparison->sessions[role], report, 1, &text, err) < 0)
+        return -1;
+    g_clear_pointer(&comparison->printed[role], g_bytes_unref);
+    comparison->printed[role] = g_bytes_new(text, count ? report->shared_sizes.items[0] : 0);
+    return 0;
+}
+
 static int digest_both(struct clr_comparison *comparison, bool is_portable,
                        struct clr_verdict *verdict, struct clr_report_message *reports,
                        struct clr_error *err)
@@ -199,6 +214,8 @@ static int digest_both(struct clr_comparison *comparison, bool is_portable,
             return -1;
         if (verdict->has_fault)
             return 0;
+        if (keep_printed(comparison, role, &reports[role], err) < 0)
+            return -1;
     }
     return 0;
 }

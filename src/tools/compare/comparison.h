@@ -25,6 +25,7 @@ struct clr_comparison {
     bool has_one_version; /* One version of one driver is on both sides of the current trace. */
     bool has_calls;       /* Both sides have replayed the current trace's own calls. */
     struct clr_deviations *deviations; /* It is NULL between traces. */
+    GBytes *printed[CLR_ROLES]; /* Kernels have printed this in the latest replay for a digest. */
     struct clr_scratch scratch;
     unsigned files;
 };

@@ -1,5 +1,7 @@
 #include "tools/compare/repeats.h"
 
+#include "replay/protocol/printed_message.h"
+
 /* An element that varies at all repeats by chance in at most a quarter of the rounds. */
 enum { MAX_ROUNDS = 12 };
 
@@ -36,6 +38,20 @@ static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
     return status;
 }
 
+/* Printed text that changes between runs of the recorded driver comes from a race. */
+static void mark_changed_text(const struct clr_difference_message *earlier,
+                              const struct clr_verdict *latest)
+{
+    for (guint i = 0; i < latest->culprits->len; i++) {
+        struct clr_difference_message *at = clr_culprit_at(latest, i);
+
+        if (clr_is_printed_message(at) &&
+            (earlier->ruling == CLR_RULED_UNSTABLE || at->count != earlier->count ||
+             strcmp(at->value, earlier->value) != 0))
+            at->ruling = CLR_RULED_UNSTABLE;
+    }
+}
+
 /* A culprit that is not one this time has been one only at times. */
 static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
 {
@@ -49,6 +65,8 @@ static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
     for (guint i = 0; i < earlier->len && !latest.has_fault; i++) {
         struct clr_difference_message at = g_array_index(earlier, struct clr_difference_message, i);
 
+        if (clr_is_printed_message(&at) && repeats->comparison->has_one_version)
+            mark_changed_text(&at, &latest);
         if (clr_verdict_has_culprit(&latest, &at))
             continue;
         if (at.ruling != CLR_RULED_UNSTABLE)

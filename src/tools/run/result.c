@@ -1,5 +1,6 @@
 #include "tools/run/result.h"
 
+#include "replay/protocol/printed_message.h"
 #include "report/json.h"
 
 static json_t *json_count(uint64_t count)
@@ -16,7 +17,9 @@ static void keep_by_name(json_t **object, const char *name, json_t *value)
 
 static void keep_difference(json_t **differences, const struct clr_difference_message *difference)
 {
-    g_autofree char *name = g_strdup_printf("read%zu", difference->output);
+    g_autofree char *name = clr_is_printed_message(difference)
+                                ? g_strdup("printed")
+                                : g_strdup_printf("read%zu", difference->output);
     bool is_located = *difference->type;
 
     /* clang-format off */

@@ -143,7 +143,7 @@
 #define CLR_FIELDS_leave(F)        F(uint, thread)
 #define CLR_FIELDS_seen_device(F)  F(uint, id) F(uint, platform) F(uint, parent) F(text, name)
 #define CLR_FIELDS_limits(F)       F(uint, device) F(values, values)
-#define CLR_FIELDS_printed(F)      F(payload, data)
+#define CLR_FIELDS_printed(F)      F(payload, data) F(uint, is_cut)
 /* clang-format on */
 
 #define CLR_NVIDIA_PLATFORM "NVIDIA CUDA"
@@ -156,6 +156,7 @@ enum {
     CLR_RETURNS_LATER = 2,  /* the status of a `call` whose outcome is in a `returned` record */
     CLR_MAX_PARAMS = 4096,
     CLR_DIGEST_SIZE = 16,
+    CLR_MAX_PRINTED = 16 << 20, /* the most text of kernels that is recorded or compared */
 };
 
 #define CLR_KIND_ENUM(KIND, name, is_command) CLR_##KIND,

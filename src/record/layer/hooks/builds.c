@@ -2,6 +2,7 @@
 #include "record/layer/hooks/hooks.h"
 #include "record/layer/hooks/includes.h"
 #include "record/layer/live/programs.h"
+#include "record/layer/printing/printed_text.h"
 #include "record/layer/state/devices.h"
 #include "record/layer/state/kernels.h"
 
@@ -45,6 +46,7 @@ static void prepare(struct build *build, cl_program handle, cl_uint count,
         snprintf(build->new_options, size, "%s%s" CLR_ARGUMENT_INFO, own, *own ? " " : "");
     }
     record_includes(program, own, headers);
+    printed_text_expect(handle, own, strlen(own));
     recorder_lock();
     functions_forget_locked(program);
     free(program->options);
@@ -101,6 +103,7 @@ static cl_int end_build(struct build *build, const cl_device_id *devices, bool h
     cl_program handle = build->program ? patched_program(build->program->object.handle) : NULL;
     cl_build_status state = CL_BUILD_NONE;
 
+    thread_is_building = false;
     if (handle && status == CL_SUCCESS && has_callback)
         next.clGetProgramBuildInfo(handle, built_device(handle, devices), CL_PROGRAM_BUILD_STATUS,
                                    sizeof state, &state, NULL);
@@ -152,6 +155,8 @@ static cl_int CL_API_CALL build_program(cl_program handle, cl_uint count,
                     devices)) {
         is_patched = patched_program(handle) != handle;
         notifies_late = notify && (is_patched || (context && context->is_nvidia));
+        /* A callback may run kernels from inside the call. */
+        thread_is_building = !notify;
         status =
             next.clBuildProgram(patched_program(handle), count, devices, build.options,
                                 notifies_late ? NULL : notify, notifies_late ? NULL : user_data);
@@ -206,6 +211,7 @@ static cl_int CL_API_CALL compile(cl_program handle, cl_uint count, const cl_dev
         if (is_patched)
             next.clCompileProgram(handle, count, devices, options, header_count, programs, names,
                                   NULL, NULL);
+        thread_is_building = !notify;
         status = next.clCompileProgram(patched_program(handle), count, devices, build.options,
                                        header_count, programs, names, is_patched ? NULL : notify,
                                        is_patched ? NULL : user_data);
@@ -250,8 +256,10 @@ static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
         if (new_options)
             record->link.options = *new_options ? new_options : NULL;
         program->object.entry = record_begin(record, NULL);
+        thread_is_building = true;
         handle = next.clLinkProgram(context, count, devices, record->link.options, input_count,
                                     patched, NULL, notify ? NULL : user_data, &status);
+        thread_is_building = false;
     }
     program->links_patched = handle && new_options;
     if (program->links_patched)

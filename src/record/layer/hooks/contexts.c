@@ -1,6 +1,7 @@
 /* Contexts and queues. */
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/hooks/zeros.h"
+#include "record/layer/printing/printed_text.h"
 #include "record/layer/state/devices.h"
 #include "record/layer/watch/watch.h"
 
@@ -158,6 +159,7 @@ static cl_int CL_API_CALL finish(cl_command_queue queue)
         record_begin(RECORD(FINISH, finish, id_of(queue, OBJECT_QUEUE)), NULL);
     cl_int status = record_end(entry, next.clFinish(queue));
 
+    printed_text_flush();
     completion_seen();
     return status;
 }

@@ -1,6 +1,7 @@
 /* Creation of programs. */
 #include "record/layer/state/programs.h"
 #include "record/layer/hooks/intercept.h"
+#include "record/layer/printing/printed_text.h"
 
 static char *join_source(cl_uint count, const char **texts, const size_t *lengths, size_t *size)
 {
@@ -26,6 +27,8 @@ static struct program *begin_program(enum clr_kind kind, cl_context context, con
         .source = {.id = program->object.id, .context = id_of(context, OBJECT_CONTEXT)}};
 
     program->object.entry = record_begin(&record, &rows);
+    if (record.source.context)
+        printed_text_expect(context, code, size);
     return program;
 }
 

@@ -149,6 +149,12 @@ void record_done_locked(struct clr_record *record, int32_t status)
     append_done(record, status);
 }
 
+void record_threadless_locked(struct clr_record *record, const struct clr_rows *data)
+{
+    if (spool.folder)
+        record_end(append(record, data), CL_SUCCESS);
+}
+
 struct clr_spool_entry *record_undecided_locked(struct clr_record *record)
 {
     recorder_switch_thread_locked();

@@ -36,6 +36,9 @@ cl_int record_end(struct clr_spool_entry *entry, cl_int status);
 void record_now(struct clr_record *record, const struct clr_rows *data);
 void record_now_locked(struct clr_record *record, const struct clr_rows *data);
 
+/* Stores a record that belongs to no thread of the program, if the process has a trace. */
+void record_threadless_locked(struct clr_record *record, const struct clr_rows *data);
+
 /* A process has no trace until it stores a record of the kinds above, or this is called. */
 void recorder_start_locked(void);
 bool recorder_has_started(void);

@@ -27,7 +27,6 @@ struct clr_call_replay {
     /* `bytes` is NULL for an output that is not known to be there. */
     int (*take_output)(void *context, const struct clr_action *check, const void *bytes,
                        struct clr_error *err);
-    int (*take_printed)(void *context, const struct clr_action *printed, struct clr_error *err);
     void (*take_deviation)(void *context, const struct clr_deviation *deviation);
     void *context;
 

@@ -140,6 +140,7 @@ int clr_do_host_action(struct clr_call_state *state, const struct clr_action *ac
         free_region(state, action->id, true);
         return 0;
     default:
-        return state->replay->take_printed(state->replay->context, action, err);
+        /* Printed text is compared as a whole, after the replay. */
+        return 0;
     }
 }

@@ -4,6 +4,7 @@
 #include "replay/worker/calls.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/compare/lockstep.h"
+#include "replay/worker/printed.h"
 #include "replay/worker/run/fit.h"
 #include "replay/worker/run/recorded_failure.h"
 #include "replay/worker/server.h"
@@ -121,6 +122,24 @@ static int replay_ops(struct side *side, struct clr_error *err)
     return prepare(side, err) < 0 ? -1 : replay(side, err);
 }
 
+static int replay_either(struct side *side, bool has_calls, struct clr_error *err)
+{
+    return has_calls ? replay_calls(side, err) : replay_ops(side, err);
+}
+
+/* The host compares what the two drivers print. */
+static int replay_and_share_text(struct side *side, bool has_calls, struct clr_error *err)
+{
+    struct clr_catcher *catcher = clr_catcher_start(err);
+    int status = catcher ? replay_either(side, has_calls, err) : -1;
+    g_autoptr(GBytes) text = clr_catcher_stop(catcher);
+
+    if (status < 0 || !g_bytes_get_size(text))
+        return status;
+    return clr_server_share(side->server, g_bytes_get_data(text, NULL), g_bytes_get_size(text),
+                            err);
+}
+
 /* NULL unless the replay shows too little. Builds alone have been checked once they are built. */
 static const char *why_inconclusive(const struct side *side)
 {
@@ -146,7 +165,10 @@ int clr_serve_compare(struct clr_server *server, const struct clr_compare_messag
     if ((request->part == CLR_COMPARE_DIGEST || request->outputs_only) &&
         clr_choose_calls(server, &has_calls, err) < 0)
         return -1;
-    status = has_calls ? replay_calls(&side, err) : replay_ops(&side, err);
+    if (request->part == CLR_COMPARE_DIGEST)
+        status = replay_and_share_text(&side, has_calls, err);
+    else
+        status = replay_either(&side, has_calls, err);
     if (status == 0 && side.lockstep)
         status = clr_lockstep_finish(side.lockstep, server->report, err);
     if (status == 0)

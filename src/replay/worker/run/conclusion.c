@@ -45,7 +45,7 @@ static const char *why_nothing_is_checked(const struct clr_checker *checker,
 
 void clr_conclude_run(const struct clr_checker *checker, const struct clr_summary *summary,
                       const struct clr_calls_job *calls, bool is_profiled,
-                      struct clr_report_message *report)
+                      enum clr_printed_outcome printed, struct clr_report_message *report)
 {
     const struct clr_run_message *request = checker->request;
     enum clr_outputs_verdict verdict = clr_checker_verdict(checker);
@@ -55,7 +55,7 @@ void clr_conclude_run(const struct clr_checker *checker, const struct clr_summar
 
     report->outputs_unchecked = checker->undecided + count_unseen(checker, summary);
     report->status = "inconclusive";
-    if (verdict == CLR_OUTPUTS_DIFFER || calls->calls_differing)
+    if (verdict == CLR_OUTPUTS_DIFFER || calls->calls_differing || printed == CLR_PRINTED_DIFFERS)
         report->status = "differs";
     else if (verdict == CLR_OUTPUTS_INCONCLUSIVE)
         report->reason = CLR_CANNOT_BE_JUDGED;
@@ -63,7 +63,8 @@ void clr_conclude_run(const struct clr_checker *checker, const struct clr_summar
         report->status = "patched";
     else if (unrepeated)
         report->reason = unrepeated;
-    else if (!why_nothing_is_checked(checker, summary, calls->server))
+    else if (printed == CLR_PRINTED_SAME ||
+             !why_nothing_is_checked(checker, summary, calls->server))
         report->status = "match";
     else if (has_other_purpose)
         report->status = "unchecked";

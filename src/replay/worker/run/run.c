@@ -4,6 +4,7 @@
 #include "patch/target.h"
 #include "replay/worker/calls.h"
 #include "replay/worker/channel.h"
+#include "replay/worker/printed.h"
 #include "replay/worker/run/conclusion.h"
 #include "replay/worker/run/editor.h"
 #include "replay/worker/run/fit.h"
@@ -31,6 +32,7 @@ struct run {
     struct clr_checker checker;
     bool replays_calls; /* Its first pass does. */
     struct clr_calls_job calls;
+    GBytes *printed; /* It is NULL unless what the first pass printed is to be compared. */
 
     /* The rest belongs to the current pass. */
     struct clr_executor *executor;
@@ -237,6 +239,26 @@ static int play_first(struct run *run, struct clr_error *err)
     return play_warm(run, err);
 }
 
+static int play_and_catch(struct run *run, struct clr_error *err)
+{
+    const struct clr_server *server = run->server;
+    bool has_text = run->replays_calls ? server->survey.has_printed_text
+                                       : clr_ops_summary(server->ops)->printed_size > 0;
+    struct clr_catcher *catcher = NULL;
+    int status;
+
+    if (has_text && !run->request->sets.count && !run->editor) {
+        catcher = clr_catcher_start(err);
+        if (!catcher)
+            return -1;
+    }
+    status = play_first(run, err);
+    run->printed = clr_catcher_stop(catcher);
+    if (!clr_ops_summary(server->ops)->printed_size)
+        g_clear_pointer(&run->printed, g_bytes_unref);
+    return status;
+}
+
 /* What kernels print has been seen in the first pass. */
 static int play_again(struct run *run, struct clr_error *err)
 {
@@ -362,6 +384,7 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *reque
     g_autoptr(GPtrArray) saves = clr_saves_new();
     struct run run = {
         .server = server, .request = request, .warm = warm_state_of(server, err), .saves = saves};
+    enum clr_printed_outcome printed = CLR_PRINTED_UNCHECKED;
     struct clr_arguments *given;
     int status;
 
@@ -370,22 +393,25 @@ int clr_serve_run(struct clr_server *server, const struct clr_run_message *reque
     given = clr_options_unpack("run", request->options);
     run.shared = given->replay;
     run.options = given->own;
-    status = prepare(&run, err) < 0 ? -1 : play_first(&run, err);
+    status = prepare(&run, err) < 0 ? -1 : play_and_catch(&run, err);
     report->launches = server->progress->launches;
     report->set_arg_calls = server->progress->set_arg_calls;
     if (status == 0)
         status = investigate(&run, err);
     report_findings(&run);
+    if (status == 0 && run.printed)
+        status = clr_check_printed(server, request, run.printed, &printed, err);
     if (status == 0)
         status = clr_saves_deliver(saves, server, err);
     if (status == 0) {
-        clr_conclude_run(&run.checker, summary, &run.calls, run.options->profile, report);
+        clr_conclude_run(&run.checker, summary, &run.calls, run.options->profile, printed, report);
         status = clr_reader_check_whole(server->reader, err);
     }
     report->complete = status == 0 && !summary->cut_short;
     report->refused_call = status < 0 ? server->device->refused_call : NULL;
     report->unrecorded = clr_texts_of_array(summary->unrecorded);
     clr_channel_note_gaps(summary);
+    g_clear_pointer(&run.printed, g_bytes_unref);
     clr_checker_clear(&run.checker);
     clr_patches_free(run.patches);
     clr_arguments_free(given);
