@@ -197,10 +197,11 @@ int clr_write_comparison_page(const struct clr_compared *compared, const char *p
     g_autoptr(GString) page = clr_begin_page("Driver comparison", style);
     const struct clr_verdict *verdicts = (void *)compared->verdicts->data;
 
-    clr_markup(page,
-               "<p>Baseline: %s<br>Candidate: %s</p>\n<table class=\"verdicts\">\n"
-               "<tr><th>Trace</th><th>Verdict</th><th>First kernel</th></tr>\n",
-               compared->baseline, compared->candidate);
+    clr_markup(page, "<p>Baseline: %s<br>Candidate: %s</p>\n", compared->baseline,
+               compared->candidate);
+    clr_device_changes_html(page, compared->changes);
+    g_string_append(page, "<table class=\"verdicts\">\n"
+                          "<tr><th>Trace</th><th>Verdict</th><th>First kernel</th></tr>\n");
     for (guint i = 0; i < compared->verdicts->len; i++)
         add_row(page, &verdicts[i], i);
     g_string_append(page, "</table>\n");

@@ -2,11 +2,13 @@
 #ifndef CLR_REPORT_COMPARISON_REPORT_H
 #define CLR_REPORT_COMPARISON_REPORT_H
 
+#include "report/device_changes.h"
 #include "report/tool_result.h"
 #include "report/verdict.h"
 
 struct clr_compared {
     const char *baseline, *candidate; /* These describe the devices. */
+    GArray *changes;
     GArray *verdicts;
     double limit; /* This is the ratio of --slower-than, or 0. */
 };

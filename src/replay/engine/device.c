@@ -1,6 +1,7 @@
 #include "replay/engine/device.h"
 
 #include "graph/calls/names.h"
+#include "replay/protocol/limits_text.h"
 
 enum { MAX_LISTED = 64, MAX_NAME = 256 };
 
@@ -18,8 +19,11 @@ static void describe(cl_platform_id platform, cl_uint platform_index, cl_device_
     char name[MAX_NAME] = "";
     char driver[MAX_NAME] = "";
     char version[MAX_NAME] = "";
+    struct clr_call_values answers = clr_limits_ask(clGetDeviceInfo, id);
+    g_autofree char *limits = clr_limits_text(answers);
     cl_device_type type = 0;
 
+    clr_limits_free(answers);
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_NAME, platform_name, NULL);
     clGetDeviceInfo(id, CL_DEVICE_NAME, MAX_NAME, name, NULL);
     clGetDeviceInfo(id, CL_DRIVER_VERSION, MAX_NAME, driver, NULL);
@@ -31,7 +35,8 @@ static void describe(cl_platform_id platform, cl_uint platform_index, cl_device_
                                        .name = name,
                                        .driver = driver,
                                        .version = version,
-                                       .type = type_name(type)});
+                                       .type = type_name(type),
+                                       .limits = limits});
 }
 
 GPtrArray *clr_list_devices(void (*found)(const struct clr_device_message *device),

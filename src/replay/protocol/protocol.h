@@ -37,7 +37,8 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
 
 #define CLR_FIELDS_device(F) \
     F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \
-    F(text, version) F(text, type)
+    F(text, version) F(text, type) \
+    F(text, limits) /* See limits_text.h. */
 #define CLR_FIELDS_ready(F) \
     F(uint, platforms)
 #define CLR_FIELDS_load_trace(F) \

@@ -156,6 +156,7 @@ static void add_device(struct clr_session *session, struct clr_device_message fa
     device.facts.driver = keep(session, facts.driver);
     device.facts.version = keep(session, facts.version);
     device.facts.type = keep(session, facts.type);
+    device.facts.limits = keep(session, facts.limits);
     g_array_append_val(session->devices, device);
 }
 

@@ -1,4 +1,5 @@
 /* Compares each of the given traces, and writes the reports. */
+#include "replay/protocol/limits_text.h"
 #include "report/comparison_report.h"
 #include "tools/compare/compare_trace.h"
 #include "tools/compare/known_failures.h"
@@ -99,6 +100,46 @@ static int compare_and_time(struct clr_comparison *comparison, const char *trace
     return 0;
 }
 
+/* Returns the baseline's limits to free, or NULL if they are not known. */
+static char *baseline_limits(const struct clr_comparison *comparison, const char *trace,
+                             const char **device)
+{
+    struct clr_error ignored;
+    struct clr_reader *reader;
+    const struct clr_header *header;
+    char *limits;
+
+    if (comparison->baseline) {
+        *device = comparison->devices[CLR_BASELINE];
+        return g_strdup(clr_session_device(comparison->sessions[CLR_BASELINE])->facts.limits);
+    }
+    reader = clr_reader_open(trace, &ignored);
+    if (!reader)
+        return NULL;
+    header = clr_reader_header(reader);
+    *device = clr_describe_device(header->device, header->platform, header->driver);
+    limits = clr_recorded_limits(reader);
+    clr_reader_close(reader);
+    return limits;
+}
+
+/* Returns what it adds to the text. `listed` has the baselines whose changes have been told. */
+static const char *report_changes(const struct clr_comparison *comparison, const char *trace,
+                                  GHashTable *listed, GArray *changes, GString *text)
+{
+    const struct clr_session *candidate = comparison->sessions[CLR_CANDIDATE];
+    const char *device = NULL;
+    g_autofree char *limits = candidate ? baseline_limits(comparison, trace, &device) : NULL;
+    size_t start = text->len;
+    guint first = changes->len;
+
+    if (limits && g_hash_table_add(listed, (void *)device))
+        clr_device_changes_add(changes, device, limits,
+                               clr_session_device(candidate)->facts.limits);
+    clr_device_changes_text(text, changes, first);
+    return text->str + start;
+}
+
 static int compare_all(struct clr_comparison *comparison, const GPtrArray *traces,
                        const struct clr_compare_options *options, struct clr_compared *compared,
                        struct clr_tool_result *result, struct clr_error *err)
@@ -106,16 +147,22 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
     g_autoptr(GPtrArray) known =
         options->known ? clr_read_known_failures(options->known, err) : g_ptr_array_new();
     struct clr_notes progress = {.take = options->progress, .context = options->context};
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
 
     if (!known)
         return -1;
     g_array_set_size(compared->verdicts, traces->len);
     for (guint i = 0; i < traces->len; i++) {
         struct clr_verdict *verdict = &g_array_index(compared->verdicts, struct clr_verdict, i);
+        const char *changes;
 
         if (compare_and_time(comparison, traces->pdata[i], compared->limit,
                              options->rounds ? options->rounds : DEFAULT_ROUNDS, verdict, err) < 0)
             return -1;
+        changes =
+            report_changes(comparison, verdict->trace, listed, compared->changes, result->text);
+        if (*changes)
+            clr_note(progress, changes);
         verdict->known = clr_is_known_failure(known, verdict);
         clr_note(progress, clr_report_verdict(result, verdict));
         if (!options->baseline && clr_verdict_has_wrong_values(verdict))
@@ -135,8 +182,9 @@ int clr_compare(struct clr_tool_call *call, const struct clr_compare_options *op
 {
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) verdicts = g_array_new(false, true, sizeof(struct clr_verdict));
+    g_autoptr(GArray) changes = clr_device_changes_new();
     struct clr_compared compared = {
-        .baseline = "the recording", .candidate = "none", .verdicts = verdicts};
+        .baseline = "the recording", .candidate = "none", .changes = changes, .verdicts = verdicts};
     struct clr_comparison comparison = {
         .call = call, .baseline = options->baseline, .every_launch = options->every_launch};
     int status;

@@ -4,6 +4,7 @@
 #include "record/layer/printing/printed_text.h"
 #include "record/layer/state/devices.h"
 #include "record/layer/watch/watch.h"
+#include "trace/codec/device_limits.h"
 
 typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
 
@@ -46,6 +47,25 @@ static cl_mem_flags ask_default_flags(cl_context context)
     return flags & CL_MEM_READ_WRITE;
 }
 
+/* The limits of the first context's device come directly after its record. */
+static void record_context(struct clr_record *record, cl_device_id device)
+{
+    static _Atomic bool has_limits;
+    struct clr_call_values limits = {0};
+
+    if (device && !has_limits)
+        limits = clr_limits_ask(next.clGetDeviceInfo, device);
+    recorder_lock();
+    record_now_locked(record, NULL);
+    if (device && !has_limits)
+        record_now_locked(
+            RECORD(LIMITS, limits, .device = record->context.devices.items[0], .values = limits),
+            NULL);
+    has_limits = true;
+    recorder_unlock();
+    clr_limits_free(limits);
+}
+
 /* A context is recorded after the call, which is when its device is known. */
 static cl_context context_created(cl_context context, cl_int status, cl_int *error)
 {
@@ -72,10 +92,10 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
     object->default_flags = zeros_wanted() ? ask_default_flags(context) : 0;
     object->is_pocl = strcmp(platform, "Portable Computing Language") == 0;
     object->is_nvidia = strcmp(platform, CLR_NVIDIA_PLATFORM) == 0;
-    record_now(RECORD(CONTEXT, context, .id = object->object.id, .platform = platform,
-                      .device = device, .driver = driver, .memory = memory,
-                      .zeroed = zeros_wanted(), .devices = devices),
-               NULL);
+    record_context(RECORD(CONTEXT, context, .id = object->object.id, .platform = platform,
+                          .device = device, .driver = driver, .memory = memory,
+                          .zeroed = zeros_wanted(), .devices = devices),
+                   object->device);
     free((void *)devices.items);
     return object_created(object, context, NULL, NULL);
 }
