@@ -25,6 +25,10 @@ struct clr_replay_options {
     const char *const *allow; /* A confined worker may read and write these files and folders. */
     uint64_t memory_limit;    /* This is in bytes. 0 means the default. */
     bool portable; /* Replay on one device and thread, in place of the program's own calls. */
+    /* Once a call other than a sweep has taken a second, this gets a line about what it is doing,
+     * a few times a second, and NULL at its end. It gets `context` too, and must not call the
+     * library. */
+    void (*activity)(void *context, const char *text);
 };
 
 /* It keeps copies, so the trace may be closed. The trace is NULL to sweep a live program. */

@@ -2,6 +2,7 @@
 #ifndef CLR_API_OBJECTS_H
 #define CLR_API_OBJECTS_H
 
+#include "base/activity.h"
 #include "replay/session/session.h"
 #include "trace/reader.h"
 
@@ -21,6 +22,7 @@ struct clr_replay {
     struct clr_arguments *given;
     char *device;
     struct clr_session_options options;
+    struct clr_activity_listener activity;
     GPtrArray *patches;
     struct clr_session *session; /* The first run opens it. */
 

@@ -86,6 +86,8 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
     replay->given = copy_options(options);
     replay->device = g_strdup(options->device);
     replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
+    replay->activity =
+        (struct clr_activity_listener){.take = options->activity, .context = options->context};
     replay->options = (struct clr_session_options){
         .device = replay->device,
         .timeout = options->timeout == 0 ? DEFAULT_TIMEOUT : MAX(options->timeout, 0),
@@ -130,6 +132,7 @@ struct clr_replay_options clr_replay_present_options(const struct clr_replay *re
     options.kernel_stdout = replay->options.keep_stdout;
     options.stop_on_signals = !replay->options.leave_signals;
     options.note = replay->options.notes.take;
+    options.activity = replay->activity.take;
     options.context = replay->options.notes.context;
     options.patches = (void *)replay->patches->pdata;
     return options;
@@ -199,6 +202,7 @@ void clr_replay_unset_all(struct clr_replay *replay)
 void clr_replay_begin_call(struct clr_replay *replay)
 {
     clr_begin_call();
+    clr_activity_begin(replay->activity);
     clr_replay_trace(replay);
     forget_inherited_session(replay);
     if (replay->session)
@@ -209,6 +213,7 @@ void clr_replay_end_call(struct clr_replay *replay)
 {
     if (replay->session)
         clr_session_pause(replay->session);
+    clr_activity_end();
     clr_end_call();
 }
 

@@ -21,6 +21,8 @@ const struct clr_sweep_result *clr_replay_sweep(struct clr_replay *replay,
 
     summary = clr_sweep_summary_new();
     clr_replay_begin_call(replay);
+    /* A sweep tells its progress in its own way. */
+    clr_activity_end();
     status = clr_run_sweep(&sweep, summary, err);
     clr_sweep_clear(&sweep);
     clr_replay_end_call(replay);

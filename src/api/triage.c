@@ -9,6 +9,7 @@
 static struct clr_tool_call begin(struct clr_replay *replay)
 {
     clr_begin_call();
+    clr_activity_begin(replay->activity);
     return (struct clr_tool_call){.trace = clr_replay_trace(replay),
                                   .session = replay->options,
                                   .tolerances = CLR_TOLERANCES_OF(replay->given->replay),
@@ -41,6 +42,7 @@ static const struct clr_triage_result *end(struct clr_replay *replay, struct clr
     if (!has_failed)
         publish(replay, &call->result);
     clr_tool_result_clear(&call->result);
+    clr_activity_end();
     clr_end_call();
     return has_failed ? NULL : &replay->triage;
 }

@@ -1,5 +1,6 @@
 /* Turns the words of a command line into arguments, by the library's table of options. */
 #include "cli/cli.h"
+#include "cli/progress.h"
 
 struct parser {
     const struct clr_command_info *command;
@@ -128,6 +129,7 @@ struct clr_replay_options *given_options(struct clr_arguments *arguments)
 
     options->stop_on_signals = true;
     options->note = say_note;
+    options->activity = show_activity;
     return options;
 }
 

@@ -17,6 +17,7 @@ static void write_escaped(FILE *stream, const char *text)
 
 void print_taken(char *text)
 {
+    clear_progress();
     write_escaped(stdout, text);
     g_free(text);
 }

@@ -2,9 +2,10 @@
 
 #include <glib.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { WIDTH = 20, PERIOD_US = 100000 };
+enum { WIDTH = 20, PERIOD_US = 100000, USUAL_COLUMNS = 80 };
 
 static _Atomic bool is_shown;
 static struct clr_sweep_result latest;
@@ -43,9 +44,42 @@ void show_progress(void *unused, const struct clr_sweep_result *totals)
     is_shown = true;
 }
 
+/* A job in the background would write over the shell's prompt. */
+static bool has_terminal(void)
+{
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+
+    return isatty(STDERR_FILENO) && (foreground <= 0 || foreground == getpgrp()) &&
+           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void show_activity(void *unused, const char *text)
+{
+    struct winsize window = {0};
+    g_autofree char *line = NULL;
+
+    (void)unused;
+    if (!text || !has_terminal()) {
+        clear_progress();
+        return;
+    }
+    /* A line that wraps cannot be rewritten. */
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    line = g_strndup(text, (window.ws_col ? window.ws_col : USUAL_COLUMNS) - 1U);
+    for (char *at = line; *at; at++)
+        if (!g_ascii_isprint(*at))
+            *at = '?';
+    /* The cursor goes back, so that what kernels and compilers print starts in the first column. */
+    fprintf(stderr, "\r%s\033[K\r", line);
+    fflush(stderr);
+    is_shown = true;
+}
+
 void clear_progress(void)
 {
-    if (is_shown)
+    if (is_shown) {
         fputs("\r\033[K", stderr);
+        fflush(stderr);
+    }
     is_shown = false;
 }

@@ -1,5 +1,6 @@
 #include "trace/frames.h"
 
+#include "base/activity.h"
 #include "base/files.h"
 #include "trace/unpack.h"
 
@@ -94,6 +95,7 @@ int clr_frame_unpack(struct clr_frame_file *file, const struct clr_frame *frame,
     GByteArray *compressed = g_byte_array_set_size(file->compressed, (guint)frame->size);
     size_t size;
 
+    clr_activity_tell("going through the trace, %zu%%", 100 * frame->offset / file->size);
     if (clr_frame_file_read(file, compressed->data, frame->size, frame->offset, err) < 0)
         return -1;
     /* Both of zstd's error values for this are above the limit. */

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from support import trace_file
 from support.harness import BUILD, POCL, clreplay, execute, program, record, run
 from support.wrong_drivers import change_data, verdict

@@ -15,6 +15,7 @@ struct clr_device {
     cl_command_queue_properties queue_properties;
     cl_ulong local_memory, global_memory, max_allocation;
     size_t memory_needed; /* The trace uses at most so much at once: see clr_check_needs. */
+    bool checks_builds;   /* The request builds even the programs that nothing is launched from. */
     struct clr_progress *progress;
     void (*note)(const char *format, ...) CLR_PRINTF(1); /* It tells the user. */
     bool failed;                       /* The driver has reported an error for a command. */

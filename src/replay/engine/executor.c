@@ -577,8 +577,9 @@ int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct c
         return -1;
     switch (op->kind) {
     case CLR_OP_BUILD:
-        return op->program->on_demand || clr_program_build(executor->device, op->program, err) ? 0
-                                                                                               : -1;
+        if (!clr_build_is_checked(executor->device, op->program))
+            return 0;
+        return clr_program_build(executor->device, op->program, err) ? 0 : -1;
     case CLR_OP_CREATE:
         return clr_allocation_of(op) ? create_allocation(executor, op->memory, err)
                                      : clr_device_open_queue(executor->device, err);

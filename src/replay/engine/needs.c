@@ -99,7 +99,7 @@ static int check(struct needs *needs, const struct clr_op *op, struct clr_error 
     case CLR_OP_LAUNCH:
         return check_launch(needs, &op->launch, err);
     case CLR_OP_BUILD:
-        if (!op->program->on_demand)
+        if (clr_build_is_checked(needs->device, op->program))
             build(needs, op->program);
         return 0;
     case CLR_OP_CREATE:
@@ -154,6 +154,7 @@ static int check_all(struct clr_device *device, struct clr_ops *ops, struct clr_
     clr_object_table_free(needs.checked);
     if (status < 0)
         return -1;
+    device->progress->all_launches = needs.summary->launches;
     *err = needs.lack.code ? needs.lack : needs.failed_build;
     return err->code ? -1 : 0;
 }

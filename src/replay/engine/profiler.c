@@ -22,6 +22,7 @@ struct clr_profiler {
     GQueue pending;
     GPtrArray *totals;
     GHashTable *by_name;
+    struct clr_object_table *counted; /* It has an entry for each program in the totals. */
     cl_ulong origin;
 };
 
@@ -41,12 +42,13 @@ struct clr_profiler *clr_profiler_new(struct clr_device *device, struct clr_exec
 {
     struct clr_profiler *profiler = g_new(struct clr_profiler, 1);
 
-    *profiler =
-        (struct clr_profiler){.device = device,
-                              .executor = executor,
-                              .timeline = *timeline ? clr_outfile_open(timeline, err) : NULL,
-                              .totals = g_ptr_array_new_with_free_func(g_free),
-                              .by_name = g_hash_table_new(NULL, NULL)};
+    *profiler = (struct clr_profiler){
+        .device = device,
+        .executor = executor,
+        .timeline = *timeline ? clr_outfile_open(timeline, err) : NULL,
+        .totals = g_ptr_array_new_with_free_func(g_free),
+        .by_name = g_hash_table_new(NULL, NULL),
+        .counted = clr_object_table_new(CLR_OBJECT_PROGRAM, sizeof(bool), NULL)};
     clr_executor_profile(executor);
     if (*timeline && (!profiler->timeline ||
                       write_text(profiler,
@@ -66,6 +68,7 @@ void clr_profiler_free(struct clr_profiler *profiler)
     clr_outfile_close(profiler->timeline);
     g_ptr_array_unref(profiler->totals);
     g_hash_table_unref(profiler->by_name);
+    clr_object_table_free(profiler->counted);
     g_free(profiler);
 }
 
@@ -124,10 +127,15 @@ static int retire(struct clr_profiler *profiler, struct clr_error *err)
 static void add_build(struct clr_profiler *profiler, const struct clr_program *program)
 {
     const struct clr_build *build = clr_program_find_build(profiler->device, program);
-    g_autofree char *name = g_strdup_printf("program %zu", program->number);
+    g_autofree char *name = NULL;
 
-    if (build)
-        add_time(profiler, clr_intern(name), true, (uint64_t)(build->seconds * 1e9));
+    if (!build || clr_find_entry(profiler->counted, program))
+        return;
+    clr_entry_of(profiler->counted, program);
+    for (guint i = 0; i < clr_input_count(program); i++)
+        add_build(profiler, program->inputs->pdata[i]);
+    name = g_strdup_printf("program %zu", program->number);
+    add_time(profiler, clr_intern(name), true, (uint64_t)(build->seconds * 1e9));
 }
 
 int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
@@ -152,6 +160,8 @@ int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
         return -1;
     if (op->kind == CLR_OP_BUILD)
         add_build(profiler, op->program);
+    else if (launch)
+        add_build(profiler, launch->kernel->program);
     return profiler->pending.length > MAX_PENDING ? retire(profiler, err) : 0;
 }
 

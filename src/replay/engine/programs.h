@@ -11,6 +11,13 @@
 struct clr_build *clr_program_build(struct clr_device *device, struct clr_program *program,
                                     struct clr_error *err);
 
+/* Whether the program is built where the trace builds it. If not, its first launch builds it. */
+static inline bool clr_build_is_checked(const struct clr_device *device,
+                                        const struct clr_program *program)
+{
+    return device->checks_builds && !program->on_demand;
+}
+
 /* The latest build of the program, which is NULL unless it has succeeded. */
 const struct clr_build *clr_program_find_build(const struct clr_device *device,
                                                const struct clr_program *program);

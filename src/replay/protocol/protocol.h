@@ -115,6 +115,7 @@ struct clr_progress {
     char kernel[1024];
     const char *kernel_copied; /* This is the worker's own pointer to that name. */
     uint64_t launches, set_arg_calls;
+    uint64_t all_launches; /* The trace has so many, unless this is 0. */
 
     bool in_point;           /* A sweep is past the work that all points share. */
     uint64_t points_started; /* This counts the request's points. */

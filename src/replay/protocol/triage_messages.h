@@ -47,6 +47,7 @@ enum clr_observe_part {
     F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) \
     F(text, history) /* Repeated replays keep what they have seen in this file. */ \
     F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
+    F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \
     F(uint, outputs_only) /* Both sides run at full speed, and compare nothing else. */
 #define CLR_FIELDS_check(F) \
     F(uint, part)

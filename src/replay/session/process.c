@@ -1,5 +1,7 @@
 #include "replay/session/process.h"
 
+#include "base/activity.h"
+
 #include <errno.h>
 
 enum { PERIOD_MS = 20, GRACE_SECONDS = 5 };
@@ -13,11 +15,13 @@ static double seconds_now(void)
 static int await(struct clr_worker_host *host, struct clr_process *process, bool *hung,
                  struct clr_error *err)
 {
-    double deadline = host->timeout > 0 ? seconds_now() + host->timeout : G_MAXDOUBLE;
+    double start = seconds_now();
+    double deadline = host->timeout > 0 ? start + host->timeout : G_MAXDOUBLE;
 
     *hung = false;
     do {
         clr_check_for_stop(host);
+        clr_activity_tell("waiting for a compiler or a test, %.0f s", seconds_now() - start);
         if (seconds_now() >= deadline || (host->caught_signal && !*hung)) {
             clr_process_signal(process, *hung ? SIGKILL : SIGTERM);
             *hung = true;

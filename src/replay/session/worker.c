@@ -1,5 +1,6 @@
 #include "replay/session/worker.h"
 
+#include "base/activity.h"
 #include "replay/session/stop_signals.h"
 
 #include <errno.h>
@@ -174,6 +175,25 @@ static void watch(struct clr_worker *worker, gint64 microseconds_waited)
     }
 }
 
+/* A kernel may have written over the page. */
+static void tell_activity(const struct clr_progress *progress)
+{
+    int room = (int)sizeof progress->kernel;
+
+    if (progress->in_op && progress->op == CLR_OP_BUILD)
+        clr_activity_tell("building a program (record %zu)", progress->record);
+    else if (progress->launches && progress->all_launches)
+        clr_activity_tell("%zu of %zu launches started, the last of kernel %.*s",
+                          progress->launch + 1, progress->all_launches, room, progress->kernel);
+    else if (progress->launches)
+        clr_activity_tell("%zu launches started, the last of kernel %.*s", progress->launch + 1,
+                          room, progress->kernel);
+    else if (progress->in_op)
+        clr_activity_tell("at record %zu", progress->record);
+    else
+        clr_activity_tell("starting the replay");
+}
+
 static void wait_for_socket(struct clr_worker *worker)
 {
     struct pollfd socket = {.fd = worker->socket,
@@ -183,6 +203,7 @@ static void wait_for_socket(struct clr_worker *worker)
     if (worker->was_just_asked && worker->host->is_cpu_idle && !worker->unsent->len)
         clr_spin_until_readable(worker->socket, SPIN_MICROSECONDS);
     worker->was_just_asked = false;
+    tell_activity(worker->progress);
     if (poll(&socket, 1, WATCHDOG_PERIOD_MS) <= 0) {
         watch(worker, g_get_monotonic_time() - start);
         worker->is_silent = worker->process->has_ended && poll(&socket, 1, 0) == 0;

@@ -83,6 +83,7 @@ int clr_serve_load_trace(struct clr_server *server, const struct clr_load_trace_
     clr_server_keep(server, NULL, NULL);
     clr_catalog_clear(&server->catalog);
     server->has_catalog = server->has_survey = false;
+    server->progress->all_launches = 0;
     g_clear_pointer(&server->probes, clr_probe_cache_free);
     g_clear_pointer(&server->ops, clr_ops_free);
     clr_reader_close(server->reader);

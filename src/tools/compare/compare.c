@@ -1,4 +1,5 @@
 /* Compares each of the given traces, and writes the reports. */
+#include "base/activity.h"
 #include "replay/protocol/limits_text.h"
 #include "report/comparison_report.h"
 #include "tools/compare/compare_trace.h"
@@ -156,6 +157,7 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
         struct clr_verdict *verdict = &g_array_index(compared->verdicts, struct clr_verdict, i);
         const char *changes;
 
+        clr_activity_stage("trace %u of %u", i + 1, traces->len);
         if (compare_and_time(comparison, traces->pdata[i], compared->limit,
                              options->rounds ? options->rounds : DEFAULT_ROUNDS, verdict, err) < 0)
             return -1;

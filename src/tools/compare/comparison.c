@@ -79,7 +79,8 @@ struct clr_message clr_comparison_request(const struct clr_comparison *compariso
                                           .ulp = given->ulp,
                                           .rtol = given->rtol,
                                           .atol = given->atol,
-                                          .type = given->type};
+                                          .type = given->type,
+                                          .checks_builds = !comparison->skips_idle_programs};
 
     if (role == CLR_CANDIDATE)
         request.sets = comparison->call->patches;
@@ -288,7 +289,7 @@ static int run_against_recording(struct clr_comparison *comparison, const struct
                                           .atol = like->atol,
                                           .type = like->type,
                                           .history = like->history,
-                                          .checks_builds = true,
+                                          .checks_builds = like->checks_builds,
                                           .quiet = true}};
 
     if (start(comparison, CLR_CANDIDATE, verdict->trace, &request, err) < 0)

@@ -14,6 +14,7 @@ struct clr_comparison {
     bool every_launch;  /* Memory is compared after each command, even if the outputs are equal. */
     bool portable;      /* The replays are portable, whatever the call says. */
     bool skips_repeats; /* Each difference is taken as it first shows. */
+    bool skips_idle_programs; /* Those that nothing is launched from are not built. */
 
     /* Each replay gets a fresh worker, so that no stray write and no luck with addresses carries
      * over to the next. A caller that has shown a trace to stay in bounds may set this. */

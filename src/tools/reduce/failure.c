@@ -41,6 +41,8 @@ int clr_failure_find(struct clr_failure *failure, const char *trace, struct clr_
         return find_test_status(failure, trace, err);
     if (clr_compare_trace(failure->comparison, trace, &failure->first, err) < 0)
         return -1;
+    failure->comparison->skips_idle_programs =
+        clr_verdict_first(first) && *clr_verdict_first(first)->kernel;
     if (first->has_fault && !clr_verdict_fails(first))
         return clr_fail(err, clr_verdict_code(first), "%s", first->message);
     if (!clr_verdict_fails(first))

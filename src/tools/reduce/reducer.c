@@ -1,5 +1,7 @@
 #include "tools/reduce/reducer.h"
 
+#include "base/activity.h"
+
 bool clr_reducer_is_over(const struct clr_reducer *reducer)
 {
     gint64 deadline = reducer->comparison->call->session.deadline;
@@ -35,6 +37,7 @@ bool clr_reducer_try(struct clr_reducer *reducer, char *trace)
 
     if (trace && !clr_reducer_is_over(reducer)) {
         reducer->tries++;
+        clr_activity_stage("try %zu", (size_t)reducer->tries);
         holds = clr_failure_recurs(&reducer->failure, trace, &err);
     }
     clr_reducer_note_error(reducer, &err);

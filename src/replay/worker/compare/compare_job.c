@@ -55,8 +55,10 @@ static int replay_calls(struct side *side, struct clr_error *err)
 {
     struct clr_server *server = side->server;
 
-    side->calls = (struct clr_calls_job){
-        .server = server, .checks_builds = true, .take_output = take_output, .context = side};
+    side->calls = (struct clr_calls_job){.server = server,
+                                         .checks_builds = side->request->checks_builds,
+                                         .take_output = take_output,
+                                         .context = side};
     if (side->request->part != CLR_COMPARE_DIGEST) {
         /* A request in lockstep is careful only so that it is never repeated. */
         server->careful = false;
@@ -161,6 +163,7 @@ int clr_serve_compare(struct clr_server *server, const struct clr_compare_messag
     bool has_calls = false;
     int status;
 
+    server->device->checks_builds = request->checks_builds;
     clr_channel_silence_kernels();
     if ((request->part == CLR_COMPARE_DIGEST || request->outputs_only) &&
         clr_choose_calls(server, &has_calls, err) < 0)

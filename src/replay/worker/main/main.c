@@ -28,6 +28,8 @@ static void begin_request(struct clr_server *server)
     progress->launches = progress->set_arg_calls = 0;
     progress->kernel_copied = NULL;
     *progress->unrecorded = '\0';
+    if (server->device)
+        server->device->checks_builds = false;
     server->shared_end = 0;
     g_array_set_size(server->shared_sizes, 0);
     clr_progress_tick(progress, true);

@@ -205,12 +205,26 @@ int clr_check_fit(struct clr_device *device, struct clr_ops *ops, struct clr_pat
     return status;
 }
 
+static int check_needs(struct clr_device *device, struct clr_ops *ops, struct clr_patches *patches,
+                       struct clr_error *err)
+{
+    return clr_check_needs(device, ops,
+                           patches ? clr_patches_start(patches) : (struct clr_filter){0}, err);
+}
+
 int clr_check_replayable(struct clr_device *device, struct clr_ops *ops,
                          struct clr_patches *patches, struct clr_error *err)
 {
-    if (!patches)
-        return clr_check_needs(device, ops, (struct clr_filter){0}, err);
-    if (clr_check_needs(device, ops, clr_patches_start(patches), err) < 0)
+    const struct clr_summary *summary = clr_ops_summary(ops);
+
+    if (check_needs(device, ops, patches, err) < 0)
         return -1;
-    return clr_patches_shrink(patches, ops) ? clr_check_fit(device, ops, patches, err) : 0;
+    /* A trace without launches is there for its builds. */
+    if (summary->programs && !summary->launches && !device->checks_builds) {
+        device->checks_builds = true;
+        if (check_needs(device, ops, patches, err) < 0)
+            return -1;
+    }
+    return patches && clr_patches_shrink(patches, ops) ? clr_check_fit(device, ops, patches, err)
+                                                       : 0;
 }

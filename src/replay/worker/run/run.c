@@ -323,6 +323,7 @@ static int prepare(struct run *run, struct clr_error *err)
     bool needs_patches =
         request->sets.count || request->saves.count || request->outputs.count || *request->output;
 
+    server->device->checks_builds = request->checks_builds;
     if (request->quiet)
         clr_channel_silence_kernels();
     if (clr_checker_init(&run->checker, server->device, server->reader, server->probes, request,
