@@ -124,6 +124,13 @@ static bool makes_something(const struct clr_function *function)
             function->effect == CLR_SPLITS_DEVICE || function->roles[2] == CLR_ROLE_KERNELS_OUT);
 }
 
+/* The answer says whether a replay must first wait for the event's command. */
+static bool awaits_answer_of_event(const struct clr_call *call)
+{
+    return call->status == CLR_RETURNS_LATER && call->function->effect == CLR_ASKS &&
+           call->function->roles[0] == CLR_ROLE_EVENT;
+}
+
 /* Gives the thread's call its place among the actions. */
 static void place_call(struct clr_actions *actions, struct thread *thread)
 {
@@ -141,7 +148,7 @@ static void place_call(struct clr_actions *actions, struct thread *thread)
         item->action.thread = thread->id;
         item->action.call = clr_call_ref(call);
         item->action.returns_later = call->status == CLR_RETURNS_LATER;
-        item->is_held = makes_something(call->function);
+        item->is_held = makes_something(call->function) || awaits_answer_of_event(call);
         thread->held = item->is_held ? item : NULL;
     }
     if (thread->forgotten->len)
