@@ -45,8 +45,8 @@ def logging_to(name):
 
 
 def record(scenario, env, trace="t.cltrace", before=(), code=0):
-    """Records the scenario, with the words `before` in front of its command."""
-    command = [CLREPLAY, "record", "-o", trace, "--", *before, CALLS, scenario]
+    """Records one or more scenarios, with the words `before` in front of the command."""
+    command = [CLREPLAY, "record", "-o", trace, "--", *before, CALLS, *scenario.split()]
     done = execute(*command, env=env, code=None)
     if done.returncode == LACKS_FEATURE:
         pytest.skip("the driver lacks the feature")

@@ -187,8 +187,8 @@ void rejected_calls(void)
     cl_mem buffer = buffer_of(1);
     cl_event gate = MADE(clCreateUserEvent(context, &last_error));
     cl_program broken = from_source("kernel void broken(");
-    cl_uint words[N];
-    char small;
+    cl_uint words[N] = {0};
+    char small = 0;
 
     REQUIRE(!clCreateBuffer(context, 0, 0, NULL, &last_error) &&
             last_error == CL_INVALID_BUFFER_SIZE);

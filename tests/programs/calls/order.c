@@ -164,7 +164,7 @@ static void CL_CALLBACK add_one(void *block)
         words[i]++;
 }
 
-/* The function works on the host's memory, between a read and a write that do not block. */
+/* The function works on the host's memory, which a read that does not block fills. */
 void host_function(void)
 {
     cl_uint words[N];
@@ -179,6 +179,7 @@ void host_function(void)
     CHECK(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, BYTES, words, 0, NULL, NULL));
     CHECK(
         clEnqueueNativeKernel(queue, add_one, &block, sizeof block, 0, NULL, NULL, 0, NULL, NULL));
+    CHECK(clFinish(queue));
     CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, BYTES, words, 0, NULL, NULL));
     launch(append, N, 0);
     expect_buffer(buffer, 132);

@@ -118,7 +118,7 @@ void find_two_devices(cl_device_id both[2])
     need(count >= 2);
 }
 
-int main(int argc, char **argv)
+static void run_scenario(const char *name)
 {
 #define LIST_SCENARIO(scenario) {#scenario, scenario},
     static const struct {
@@ -126,13 +126,21 @@ int main(int argc, char **argv)
         void (*run)(void);
     } scenarios[] = {SCENARIOS(LIST_SCENARIO)};
 
-    for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
-        if (strcmp(argv[1], scenarios[i].name) == 0) {
+    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
+        if (strcmp(name, scenarios[i].name) == 0) {
             open_device();
             CHECK(clGetPlatformIDs(1, &platform, NULL));
             scenarios[i].run();
-            return EXIT_SUCCESS;
+            return;
         }
-    fputs("Usage: calls SCENARIO\n", stderr);
-    return 2;
+    fprintf(stderr, "there is no scenario \"%s\"\n", name);
+    exit(2);
+}
+
+/* The arguments name scenarios. Each gets a new context. */
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        run_scenario(argv[i]);
+    return EXIT_SUCCESS;
 }
