@@ -71,15 +71,20 @@ def test_a_read_that_the_program_overwrote_is_not_checked(driver):
 
 def test_a_trace_without_outputs_says_so():
     record("leftovers", "ends_early", 0)
-    assert "nothing is checked" in clreplay("run", "t.cltrace", code=125).stderr
+    assert "nothing is checked" in clreplay("run", "t.cltrace", "--portable", code=125).stderr
+    # It has no launch either, so its calls are all that there is to check.
+    assert run()["status"] == "match"
 
 
 def test_only_changes_are_stored_and_set():
     record("api", "repeats", 100)
     info = as_json("info", "t.cltrace")
     assert (info["launches"], info["arguments_set"], info["arguments_stored"]) == (100, 400, 51)
-    assert run(env=counting())["set_arg_calls"] == 51
+    assert run("--portable", env=counting())["set_arg_calls"] == 51
     assert (counted()["set"], counted()["redundant"], counted()["scale"]) == (51, 0, 100)
+    # The program's own calls make kernel objects again and again, and each needs its arguments.
+    assert run(env=counting())["set_arg_calls"] == counted()["set"]
+    assert (counted()["redundant"], counted()["scale"]) == (0, 100)
 
 
 def test_the_counting_layer_sees_redundant_sets_and_works_beside_the_recorder():
@@ -91,7 +96,7 @@ def test_the_counting_layer_sees_redundant_sets_and_works_beside_the_recorder():
 def test_rejected_calls_keep_their_status_and_log():
     record("api", "rejected")
     records = trace_file.load("t.cltrace")[1][0]
-    failed = [r["kind"] for r in records if r["status"] < 0]
+    failed = [r["kind"] for r in records if r["status"] < 0 and r["kind"] != "call"]
     assert failed == ["bad_argument", "write", "build", "rejected", "launch"]
     assert [b"oops" in r["data"] for r in records if r["kind"] == "build_log"] == [True]
 

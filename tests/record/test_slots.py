@@ -12,14 +12,6 @@ CLASSES = {
     name: re.findall(r"\bcl[A-Z]\w+", text)
     for name, text in re.findall(r"### (\w+) slots([^#]+)", (ROOT / "docs/coverage.md").read_text())
 }
-# The layer answers these itself, to hide what it adds or to wrap what they return.
-ANSWERED = {
-    "clGetExtensionFunctionAddress",
-    "clGetExtensionFunctionAddressForPlatform",
-    "clGetKernelArgInfo",
-    "clGetMemObjectInfo",
-    "clGetProgramBuildInfo",
-}
 
 
 def test_each_slot_has_one_class():
@@ -30,5 +22,5 @@ def test_each_slot_has_one_class():
 def test_the_layer_hooks_all_but_the_harmless_and_names_the_named():
     done = record("slots", len(SLOTS), *map(SLOTS.index, CLASSES["Named"]))
     hooked = {SLOTS[slot] for slot in json.loads(done.stdout)}
-    assert hooked == {*CLASSES["Recorded"], *CLASSES["Named"], *ANSWERED}
+    assert hooked == {*CLASSES["Recorded"], *CLASSES["Named"]}
     assert as_json("info", "t.cltrace")["unrecorded"] == CLASSES["Named"]
