@@ -105,11 +105,11 @@ def test_pointers_are_translated_where_their_addresses_cannot_be_had():
     addresses, shift = [], 1 << 58
     record("shared_memory", "linked_list")
     trace_file.change("t.cltrace", move)
-    done = clreplay("run", "t.cltrace", "--save", "last=out.bin")
+    done = clreplay("run", "t.cltrace", "--portable", "--save", "last=out.bin")
     assert done.stdout.startswith("match: launches 2, outputs checked 2")
     assert "are translated" in done.stderr
     assert read_words("out.bin") == [TRIANGLE + 5]
-    run("--save", "read0=nodes.bin")
+    run("--portable", "--save", "read0=nodes.bin")
     assert struct.unpack("8Q", Path("nodes.bin").read_bytes())[0] == addresses[1] + shift
 
 

@@ -102,7 +102,8 @@ int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *
 
     if (clr_check_svm(device, err) < 0)
         return -1;
-    if (!device->is_cpu || !map_in_place(allocations, (struct clr_span){start, start + size})) {
+    if (!device->is_cpu || device->moves_allocations ||
+        !map_in_place(allocations, (struct clr_span){start, start + size})) {
         pointer = clSVMAlloc(device->context, CL_MEM_READ_WRITE, size, 0);
         if (!pointer)
             return clr_device_check_call(device, "clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE,

@@ -11,7 +11,8 @@ struct clr_device {
     cl_device_id id;
     cl_context context;
     bool is_cpu;
-    bool uses_host_memory; /* It is a CPU and nothing else, which a simulator is not. */
+    bool uses_host_memory;  /* It is a CPU and nothing else, which a simulator is not. */
+    bool moves_allocations; /* Even a CPU does not give them their recorded addresses. */
     cl_command_queue_properties queue_properties;
     cl_ulong local_memory, global_memory, max_allocation;
     size_t memory_needed; /* The trace uses at most so much at once: see clr_check_needs. */

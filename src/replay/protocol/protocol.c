@@ -5,7 +5,7 @@
 #include "trace/codec/pack.h"
 #include "trace/unpack.h"
 
-enum { HEAD_ITEMS = 4 };
+enum { HEAD_ITEMS = 5 };
 
 static const struct clr_schema *schema_of(uint64_t kind)
 {
@@ -40,6 +40,7 @@ void clr_message_pack(GByteArray *bytes, const struct clr_message *message)
     msgpack_pack_uint32(&packer, message->careful);
     msgpack_pack_uint32(&packer, message->sets_up);
     msgpack_pack_uint32(&packer, message->portable);
+    msgpack_pack_uint32(&packer, message->pointers);
     clr_pack_fields(&packer, schema, &message->fields);
     length = bytes->len - start - (uint32_t)sizeof length;
     memcpy(bytes->data + start, &length, sizeof length);
@@ -73,6 +74,7 @@ enum clr_arrival clr_message_take(GByteArray *bytes, struct clr_message *message
     message->careful = items.ptr[1].via.u64;
     message->sets_up = items.ptr[2].via.u64;
     message->portable = items.ptr[3].via.u64;
+    message->pointers = (enum clr_pointer_trust)items.ptr[4].via.u64;
     items = (msgpack_object_array){.size = items.size - HEAD_ITEMS, .ptr = items.ptr + HEAD_ITEMS};
     if (!schema || !clr_unpack_fields(&items, schema, &message->fields, zone))
         return CLR_MESSAGE_GARBLED;

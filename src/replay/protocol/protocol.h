@@ -60,7 +60,7 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
     F(uint, has_varied)   /* Something has varied between the replays in the history. */ \
     F(text, refused_call) /* The driver has refused this call, and states no limit for it. */ \
     F(text, refusal)      /* That call had this status. */ \
-    F(uint, has_replayed_calls) \
+    F(uint, has_replayed_calls) F(uint, doubts_pointers) \
     F(uint, needs_portable) /* The calls cannot be replayed here: ask again, for `portable`. */ \
     F(uint, is_final)       /* A call had differed before, so this failure needs no excuse. */ \
     /* The host fills these in after a fault. The exit status is as a shell gives it. */ \
@@ -77,12 +77,22 @@ enum clr_message_kind { CLR_MESSAGE_KINDS(CLR_MESSAGE_ENUM) };
     };
 CLR_MESSAGE_KINDS(CLR_MESSAGE_STRUCT)
 
+/* The replay of calls cannot give allocations their recorded addresses, so it fails on a program
+ * that disguises its pointers. A portable replay that moves them too shows whether that is why. */
+enum clr_pointer_trust {
+    CLR_POINTERS_DOUBTED, /* A run of the calls whose outputs differ stops, with `doubts_pointers`.
+                           */
+    CLR_POINTERS_TRUSTED,
+    CLR_POINTERS_MOVED, /* This is for that portable replay. */
+};
+
 #define CLR_MESSAGE_MEMBER(KIND, name) struct clr_##name##_message name;
 struct clr_message {
     enum clr_message_kind kind;
     bool careful;  /* A request with this waits after each command, so that a fault names it. */
     bool portable; /* A request with this does not replay the program's own calls. */
-    bool sets_up;  /* Later requests need this one, so the worker ends if it fails. */
+    enum clr_pointer_trust pointers;
+    bool sets_up; /* Later requests need this one, so the worker ends if it fails. */
     union {
         char fields;
         CLR_MESSAGE_KINDS(CLR_MESSAGE_MEMBER)
@@ -109,7 +119,8 @@ struct clr_progress {
     _Atomic uint64_t timeouts; /* One wait may take so many times the timeout, if that is more. */
     bool in_op;
     bool replays_calls;
-    uint32_t function; /* Unless it is 0, the op is a call of clr_functions[function - 1]. */
+    bool may_hide_pointers; /* See enum clr_pointer_trust. */
+    uint32_t function;      /* Unless it is 0, the op is a call of clr_functions[function - 1]. */
     enum clr_op_kind op;
     uint64_t record, launch;
     char kernel[1024];

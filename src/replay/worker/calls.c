@@ -109,6 +109,8 @@ static int play(struct clr_calls_job *job, struct clr_error *err)
         .take_deviation = take_deviation,
         .context = job};
     server->progress->replays_calls = true;
+    server->progress->may_hide_pointers = server->survey.has_pointers && server->device->is_cpu &&
+                                          server->pointers == CLR_POINTERS_DOUBTED;
     server->player = clr_player_new(&job->replay);
     if (clr_player_run(server->player, err) == 0) {
         server->progress->replays_calls = false;

@@ -27,6 +27,7 @@ struct clr_server {
     /* These belong to the current request. The server sends the report once the request has been
      * served, and puts the error into it. */
     bool careful, portable;
+    enum clr_pointer_trust pointers;
     struct clr_report_message *report;
     msgpack_zone *zone; /* It holds the request's texts and lists. */
     GArray *shared_sizes;

@@ -40,6 +40,42 @@ static void keep_texts(struct clr_report_message *report)
     report->unrecorded = (struct clr_texts){0};
 }
 
+/* Returns a portable request that tells the user nothing and writes nothing. */
+static struct clr_message trial_of(struct clr_message request)
+{
+    request.portable = true;
+    if (request.kind == CLR_MESSAGE_RUN) {
+        request.run.quiet = true;
+        request.run.saves = (struct clr_texts){0};
+        request.run.history = NULL;
+    }
+    return request;
+}
+
+/* See enum clr_pointer_trust. */
+static int settle_pointers(struct clr_session *session, struct clr_message *request,
+                           struct clr_listener listener, struct clr_outcome *outcome,
+                           struct clr_error *err)
+{
+    struct clr_message trial = trial_of(*request);
+    struct clr_outcome moved;
+
+    outcome->report.message = clr_intern(outcome->report.message);
+    trial.pointers = CLR_POINTERS_MOVED;
+    if (clr_session_ask(session, &trial, (struct clr_listener){0}, &moved, err) < 0)
+        return -1;
+    clr_session_renew(session);
+    request->pointers = CLR_POINTERS_TRUSTED;
+    request->portable = moved.report.code == CLR_FAILED || moved.report.outputs_differing;
+    if (request->portable)
+        clr_session_note(session,
+                         "the replay also fails without the program's own calls if allocations "
+                         "move, so this is a portable replay, which keeps their addresses");
+    else if (!outcome->report.doubts_pointers)
+        return 0;
+    return clr_session_ask(session, request, listener, outcome, err);
+}
+
 /* Waits for the outcome, and asks again for as long as it calls for another request. */
 static int settle(struct clr_session *session, struct clr_message *request,
                   struct clr_listener listener, struct clr_outcome *outcome, struct clr_error *err)
@@ -54,6 +90,10 @@ static int settle(struct clr_session *session, struct clr_message *request,
         if (clr_session_ask(session, request, listener, outcome, err) < 0)
             return -1;
     }
+    if (outcome->progress.may_hide_pointers && !request->careful &&
+        (outcome->report.doubts_pointers || outcome->report.cause == CLR_CAUSE_CRASHED) &&
+        settle_pointers(session, request, listener, outcome, err) < 0)
+        return -1;
     /* A fault on dirty memory is the program's, and says nothing of its outputs. */
     if (request->kind != CLR_MESSAGE_RUN || !outcome->progress.is_dirty || !outcome->report.code)
         return 0;
@@ -69,12 +109,7 @@ static int seek_excuse(struct clr_session *session, struct clr_message request,
     struct clr_report_message portable;
     struct clr_outcome outcome;
 
-    request.portable = true;
-    if (request.kind == CLR_MESSAGE_RUN) {
-        request.run.quiet = true;
-        request.run.saves = (struct clr_texts){0};
-        request.run.history = NULL;
-    }
+    request = trial_of(request);
     if (clr_session_ask(session, &request, (struct clr_listener){0}, &outcome, err) < 0)
         return -1;
     portable = report_of(&outcome);

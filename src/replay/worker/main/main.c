@@ -25,6 +25,7 @@ static void begin_request(struct clr_server *server)
     struct clr_progress *progress = server->progress;
 
     progress->in_op = progress->build_failed = progress->is_dirty = progress->replays_calls = false;
+    progress->may_hide_pointers = false;
     progress->launches = progress->set_arg_calls = 0;
     progress->kernel_copied = NULL;
     *progress->unrecorded = '\0';
@@ -45,6 +46,9 @@ static bool serve(struct clr_server *server, const struct clr_message *request)
     begin_request(server);
     server->careful = request->careful;
     server->portable = request->portable;
+    server->pointers = request->pointers;
+    if (server->device)
+        server->device->moves_allocations = request->pointers == CLR_POINTERS_MOVED;
     server->report = &message.report;
     status = dispatch(server, request, &err);
     if (status < 0) {

@@ -203,8 +203,6 @@ static int take_output(void *context, const struct clr_action *check, const void
                                                                                              : 0;
 }
 
-/* Only the portable replay gives allocations their recorded addresses, on which a kernel's results
- * may depend. */
 static int play_calls(struct run *run, struct clr_error *err)
 {
     struct clr_server *server = run->server;
@@ -217,13 +215,12 @@ static int play_calls(struct run *run, struct clr_error *err)
                                         .context = run};
     if (clr_replay_calls(&run->calls, err) < 0)
         return -1;
-    if (run->checker.differing && server->survey.has_pointers && run->calls.replay.is_gentle &&
-        !run->calls.calls_differing) {
-        g_ptr_array_set_size(run->checker.differences, 0);
-        return clr_give_up_calls(server, "the outputs differ with shared memory at other addresses",
-                                 err);
-    }
-    return 0;
+    if (!run->checker.differing || !server->progress->may_hide_pointers ||
+        run->calls.calls_differing)
+        return 0;
+    g_ptr_array_set_size(run->checker.differences, 0);
+    server->report->doubts_pointers = true;
+    return clr_fail(err, CLR_CANNOT_RUN, "the outputs differ with allocations at other addresses");
 }
 
 /* An edit reads the file again, as does each pass over a trace whose ops are not kept. They then
