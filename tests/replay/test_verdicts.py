@@ -56,14 +56,14 @@ def test_the_guilty_launch_is_named(driver, mode, status):
 
 def test_a_failure_that_shows_only_in_an_event():
     record("patchable", "steps", 5, 6)
-    result = run(env=counting(COUNTING_FAIL_EVENTS="1"), code=1)
+    result = run("--portable", env=counting(COUNTING_FAIL_EVENTS="1"), code=1)
     assert result["status"] == "crashed"
     assert "CL_OUT_OF_RESOURCES (-5) in launch 0" in result["error"]
 
 
 def test_commands_in_flight_are_bounded_without_a_wait_for_each():
     record("api", "repeats", 10000)
-    run(env=counting())
+    run("--portable", env=counting())
     assert 10000 // 1024 <= counted()["wait"] <= 50
 
 

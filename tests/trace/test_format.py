@@ -25,15 +25,23 @@ def test_the_page_is_enough_to_read_a_trace():
     assert [param[:2] for param in by_kind["kernel"]["params"]] == [["v", "uint*"], ["by", "uint"]]
     assert by_kind["result"]["data"] == struct.pack("64I", *printed[0])
     assert frames[-1][-1]["kind"] == "end"
-    assert run()["set_arg_calls"] == 15001
+    assert run("--portable")["set_arg_calls"] == 15001
+
+
+def kinds_in_trace():
+    return {record["kind"] for frame in trace_file.load("t.cltrace")[1] for record in frame}
 
 
 def test_a_real_driver_gives_every_kind_on_the_page(monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", driver_named("intel"))
     record("every_kind", options=["--launches=0-", "--outputs=hash", "-D", "REVISED=2"])
-    kinds = {record["kind"] for frame in trace_file.load("t.cltrace")[1] for record in frame}
-    assert kinds == set(trace_file.NUMBERS)
+    kinds = kinds_in_trace()
     assert run()["status"] == "match"
+    # A window has no calls.
+    for more in (("api", "enqueue_in_callback"), ("printing", "steps")):
+        record(*more)
+        kinds |= kinds_in_trace()
+    assert kinds == set(trace_file.NUMBERS)
 
 
 def test_a_payload_is_stored_once():

@@ -191,3 +191,17 @@ int clr_device_check_call(struct clr_device *device, const char *call, cl_int st
     }
     return clr_device_check(device, status, action, err);
 }
+
+int clr_device_check_completion(struct clr_device *device, cl_int status, struct clr_error *err)
+{
+    g_autofree char *command = NULL;
+
+    clr_progress_tick(device->progress, false);
+    if (status >= CL_COMPLETE)
+        return 0;
+    device->failed = true;
+    device->command_error = status;
+    command = clr_progress_describe(device->progress);
+    return clr_fail(err, CLR_FAILED, "failed on the device with %s in %s", clr_status_text(status),
+                    command);
+}

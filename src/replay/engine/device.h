@@ -62,5 +62,7 @@ int clr_device_check(struct clr_device *device, cl_int status, const char *actio
 /* The same for a call that stands for one which the recording's driver took. */
 int clr_device_check_call(struct clr_device *device, const char *call, cl_int status,
                           const char *action, struct clr_error *err);
+/* Fails if a command has ended with an error. */
+int clr_device_check_completion(struct clr_device *device, cl_int status, struct clr_error *err);
 
 #endif

@@ -50,27 +50,13 @@ void clr_queues_clear(struct clr_queues *queues)
     clr_unref(queues->own);
 }
 
-static int check_completion(struct clr_queues *queues, cl_int status, struct clr_error *err)
-{
-    g_autofree char *command = NULL;
-
-    clr_progress_tick(queues->device->progress, false);
-    if (status >= CL_COMPLETE)
-        return 0;
-    queues->device->failed = true;
-    queues->device->command_error = status;
-    command = clr_progress_describe(queues->device->progress);
-    return clr_fail(err, CLR_FAILED, "failed on the device with %s in %s", clr_status_text(status),
-                    command);
-}
-
 int clr_queues_wait(struct clr_queues *queues, cl_event event, struct clr_error *err)
 {
     cl_int waited = clWaitForEvents(1, &event);
     cl_int status = CL_COMPLETE;
 
     clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-    return check_completion(queues, status < 0 ? status : waited, err);
+    return clr_device_check_completion(queues->device, status < 0 ? status : waited, err);
 }
 
 static int retire_oldest(struct clr_queues *queues, struct clr_error *err)
@@ -87,7 +73,7 @@ static int retire_oldest(struct clr_queues *queues, struct clr_error *err)
 int clr_queues_finish_one(struct clr_queues *queues, const struct clr_driver_queue *queue,
                           struct clr_error *err)
 {
-    return check_completion(queues, clFinish(queue->handle), err);
+    return clr_device_check_completion(queues->device, clFinish(queue->handle), err);
 }
 
 int clr_queues_finish(struct clr_queues *queues, struct clr_error *err)

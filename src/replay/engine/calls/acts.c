@@ -84,7 +84,8 @@ static int make_call(struct clr_player *player, struct clr_actor *actor, struct 
     struct clr_call_state *state = &player->state;
     struct clr_invocation *invocation = actor->invocation;
     struct clr_call *call = turn->action.call;
-    bool is_waited_for = state->replay->is_careful && !call->holds_back && !is_in_callback;
+    bool is_waited_for = state->replay->is_careful && !call->holds_back && !is_in_callback &&
+                         !state->replay->survey->has_failed_events;
 
     turn->is_running = true;
     while (player->overlapping->len && !player->has_stopped && must_yield(player, call))
@@ -141,10 +142,9 @@ static int finish_queue(struct clr_player *player, struct clr_turn *turn, struct
     if (player->has_stopped)
         return 0;
     clr_window_remove(&player->window, turn);
-    if (status == CL_SUCCESS || player->state.replay->survey->has_failed_events)
-        return 0;
-    device->command_error = status;
-    return clr_device_check(device, status, "to finish a queue", err);
+    return player->state.replay->survey->has_failed_events
+               ? 0
+               : clr_device_check_completion(device, status, err);
 }
 
 int clr_act(struct clr_player *player, struct clr_actor *actor, struct clr_turn *turn,

@@ -250,10 +250,7 @@ static int conclude(struct clr_call_state *state, const struct clr_invocation *i
                                                   .aspect = "status",
                                                   .strictness = clr_status_strictness(call)},
                            invocation->status, call->status);
-    if (invocation->finish_status == CL_SUCCESS)
-        return 0;
-    state->replay->device->command_error = invocation->finish_status;
-    return clr_device_check(state->replay->device, invocation->finish_status, "to finish it", err);
+    return clr_device_check_completion(state->replay->device, invocation->finish_status, err);
 }
 
 int clr_conclude_call(struct clr_call_state *state, struct clr_invocation *invocation,
