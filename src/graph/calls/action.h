@@ -89,7 +89,7 @@ struct clr_action {
     uint64_t thread; /* It is 0 if any thread can do it. */
     uint64_t origin; /* It comes from a record of this thread. */
     struct clr_call *call;
-    bool returns_later; /* This CALL has a RETURN, unless the program exited meanwhile. */
+    bool returns_later; /* This CALL has a RETURN, unless it could never return. */
     uint64_t id;
     int32_t status;
     size_t size, page_offset;

@@ -21,6 +21,7 @@ struct thread {
     struct clr_pending_action *held; /* It is NULL unless that action waits for the call's data. */
     struct clr_enqueued *command;    /* It is NULL unless the call waits for its own command. */
     bool is_write;
+    uint64_t gated_record; /* Unless it is 0, this op of its call waits for a user event. */
     uint64_t commands_before;
     GArray *forgotten; /* These ids stay known until its next call, which may name them. */
 };
@@ -114,6 +115,7 @@ static void end_call(struct clr_actions *actions, struct thread *thread)
     g_clear_pointer(&thread->call, clr_call_unref);
     g_clear_pointer(&thread->command, clr_enqueued_unref);
     thread->held = NULL;
+    thread->gated_record = 0;
     thread->is_placed = thread->is_dropped = false;
 }
 
@@ -204,15 +206,11 @@ static void take_call(struct clr_actions *actions, const struct clr_record *reco
         return;
     }
     call = clr_call_new(function);
-    call->status = record->status;
+    call->status = record->status == CLR_NEVER_RETURNED ? CLR_RETURNS_LATER : record->status;
     for (size_t i = 0; i < record->call.values.count; i++)
         call->values[i] = clr_call_keep(call, &record->call.values.items[i]);
     begin_call(actions, call);
-    /* A program that was stopped at work may have been about to set the event. */
-    actions->thread->is_dropped =
-        clr_values_are_incomplete(function, call->values) ||
-        (call->status == CLR_NEVER_RETURNED && actions->regions.open_user_events &&
-         !actions->survey->ends_in_a_fault);
+    actions->thread->is_dropped = clr_values_are_incomplete(function, call->values);
     prepare_call(actions, call);
     /* The host's stores and its last look at an allocation come between these and the driver. */
     if (!clr_function_enqueues(function) && function->effect != CLR_SETS_EVENT &&
@@ -513,7 +511,6 @@ static int take_op(void *context, const struct clr_op *op, struct clr_sink next,
     struct clr_actions *actions = context;
     struct clr_call *call = actions->thread ? actions->thread->call : NULL;
 
-    (void)next, (void)err;
     if (actions->regions.used)
         clr_regions_note_use(&actions->regions, op);
     if (op->kind != CLR_OP_LAUNCH) {
@@ -523,13 +520,37 @@ static int take_op(void *context, const struct clr_op *op, struct clr_sink next,
         call->kernel = op->launch.kernel->name;
         call->launch = op->launch.number;
     }
+    if (!actions->survey->ends_in_a_call)
+        return 0;
+    if (call && (op->blocking || clr_op_is(op, CLR_TRAIT_HOST_WAITS)) && !op->direct)
+        actions->thread->gated_record = op->record;
+    return next.take(next.context, op, err);
+}
+
+static void ungate(void *id, void *pointer, void *op)
+{
+    struct thread *thread = pointer;
+
+    (void)id;
+    if (thread->gated_record == ((const struct clr_op *)op)->record)
+        thread->gated_record = 0;
+}
+
+/* It gets each op once no user event holds that back. */
+static int take_free_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct clr_actions *actions = context;
+
+    (void)err;
+    if (op->blocking || clr_op_is(op, CLR_TRAIT_HOST_WAITS))
+        g_hash_table_foreach(actions->threads, ungate, (void *)op);
     return 0;
 }
 
 struct clr_actions *clr_actions_new(struct clr_reader *reader, const struct clr_survey *survey)
 {
     struct clr_actions *actions = g_new0(struct clr_actions, 1);
-    struct clr_route route = {.sink = {.take = clr_ignore_op, .context = actions},
+    struct clr_route route = {.sink = {.take = take_free_op, .context = actions},
                               .filter = {.pass = take_op, .context = actions},
                               .observe = observe};
 
@@ -569,7 +590,8 @@ static int by_record(const void *one, const void *other)
     return (records[0] > records[1]) - (records[0] < records[1]);
 }
 
-/* A call that never returned gets a RETURN all the same, for the replay to crash or hang in. */
+/* A call that never returned gets a RETURN all the same, for the replay to crash or hang in.
+ * But no driver could return from a wait for a user event that the program never set. */
 static void end_trace(struct clr_actions *actions)
 {
     g_autoptr(GList) threads = g_list_sort(g_hash_table_get_values(actions->threads), by_record);
@@ -581,7 +603,7 @@ static void end_trace(struct clr_actions *actions)
         struct clr_action *action;
 
         if (thread->call && thread->call->status == CLR_RETURNS_LATER && !thread->is_dropped &&
-            actions->survey->ends_in_a_fault) {
+            !thread->gated_record && actions->summary.cut_short) {
             action = clr_pending_add(&actions->pending, CLR_ACTION_RETURN);
             action->thread = thread->id;
             action->call = clr_call_ref(thread->call);
