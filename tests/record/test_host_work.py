@@ -24,12 +24,13 @@ def counting_from(first):
 
 
 def check(expected, *arguments):
-    """The program gets these outputs under `record`, and a replay checks and gives each of them."""
+    """The program gets these outputs under `record`, and both kinds of replay give them."""
     done = record("host_work", *arguments, code=None)
     if done.returncode == 77:
         pytest.skip("the driver lacks the feature")
     assert json.loads(done.stdout) == expected, done.stderr
     assert replayed_outputs(len(expected)) == expected
+    assert replayed_outputs(len(expected), "--portable") == expected
 
 
 def test_blocking_calls_reach_the_driver_as_they_are(driver):
@@ -110,7 +111,7 @@ def test_only_markers_wait_for_all_of_an_unordered_queue(driver, how):
 def test_a_hidden_pointer_is_named_before_a_replay_follows_it(driver, kind, name):
     assert plain("host_work", "hidden_pointer", kind) == [[41]]
     assert name in record("host_work", "hidden_pointer", kind).stderr
-    done = clreplay("run", "t.cltrace", code=1)
+    done = clreplay("run", "t.cltrace", "--portable", code=1)
     assert name in done.stderr.splitlines()[1]
     assert "crashed" in last_message(done)
     assert name in last_message(done)
