@@ -68,7 +68,7 @@ void clr_session_free(struct clr_session *session)
 {
     if (!session)
         return;
-    clr_worker_close(session->worker);
+    g_clear_pointer(&session->worker, clr_worker_close);
     g_ptr_array_unref(session->starting);
     clr_sandbox_clear(&session->host.sandbox);
     clr_shared_memory_clear(&session->host.shared);
