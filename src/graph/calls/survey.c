@@ -8,8 +8,8 @@
 
 enum { MAX_DEVICES = 1 << 16, MAX_THREADS = 1 << 12 };
 
-/* This is from cl_ext_buffer_device_address, which older headers lack. */
-enum { PRIVATE_ADDRESS_PROPERTY = 0x5000 };
+/* These are from cl_ext_buffer_device_address, which older headers lack. */
+enum { PRIVATE_ADDRESS_PROPERTY = 0x5000, DEVICE_POINTERS = 0x5002 };
 
 struct thread {
     uint64_t callback;                   /* It is 0 unless the thread is a run of this callback. */
@@ -83,6 +83,8 @@ static const char *obstacle_in(const struct clr_function *function,
         return "memory that is imported from elsewhere";
     if (function->roles[1] == CLR_ROLE_NATIVE_FUNCTION && values[4].number)
         return "a native kernel that works on buffers";
+    if (function->roles[3] == CLR_ROLE_EXEC_INFO && values[1].number == DEVICE_POINTERS)
+        return "the addresses of buffers";
     /* A replay can leave these out. */
     if (function->effect == CLR_DESCRIBES_MACHINE || function->effect == CLR_ASKS ||
         function->effect == CLR_RETAINS || function->effect == CLR_RELEASES)

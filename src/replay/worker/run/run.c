@@ -310,7 +310,8 @@ static bool wants_plain_replay(const struct run *run)
     const struct clr_run_message *request = run->request;
 
     return !request->sets.count && !request->outputs.count && !*request->output &&
-           !*request->timeline && !run->options->profile;
+           !*request->timeline && !run->options->profile &&
+           clr_saves_were_read(run->saves, run->server->catalog.summary.outputs);
 }
 
 static int prepare(struct run *run, struct clr_error *err)

@@ -67,6 +67,14 @@ int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct c
     return 0;
 }
 
+bool clr_saves_were_read(const GPtrArray *saves, size_t outputs)
+{
+    for (guint i = 0; i < saves->len; i++)
+        if (((const struct save *)saves->pdata[i])->choice.number >= outputs)
+            return false;
+    return true;
+}
+
 bool clr_saves_offer(GPtrArray *saves, struct clr_output *output)
 {
     bool wanted = false;

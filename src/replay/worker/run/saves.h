@@ -13,6 +13,9 @@ int clr_saves_choose(GPtrArray *saves, const struct clr_run_message *request,
                      struct clr_patches *patches, struct clr_error *err);
 int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct clr_error *err);
 
+/* Whether the program read them all itself. It has so many outputs. */
+bool clr_saves_were_read(const GPtrArray *saves, size_t outputs);
+
 /* Keeps the output if it is wanted, and says so. */
 bool clr_saves_offer(GPtrArray *saves, struct clr_output *output);
 
