@@ -2,6 +2,7 @@
 
 #include "graph/calls/call_records.h"
 #include "graph/calls/expectations.h"
+#include "graph/calls/joined_waits.h"
 #include "graph/calls/launch_calls.h"
 #include "graph/calls/made_objects.h"
 #include "graph/calls/regions.h"
@@ -34,6 +35,7 @@ struct clr_actions {
     bool has_ended;
     const struct clr_record *record; /* The resolver is working on this one. */
     struct clr_pending pending;
+    struct clr_joined_waits waits;
     struct clr_regions regions;
     struct clr_made_objects made;
     struct clr_direct_launcher launcher;
@@ -576,6 +578,7 @@ void clr_actions_free(struct clr_actions *actions)
     clr_made_objects_clear(&actions->made);
     clr_regions_clear(&actions->regions);
     clr_pending_clear(&actions->pending);
+    clr_joined_waits_clear(&actions->waits);
     clr_resolver_free(actions->resolver);
     clr_summary_clear(&actions->summary);
     g_free(actions);
@@ -613,8 +616,8 @@ static void end_trace(struct clr_actions *actions)
     clr_regions_finish(&actions->regions, 0);
 }
 
-enum clr_next clr_actions_next(struct clr_actions *actions, struct clr_action *action,
-                               struct clr_error *err)
+static enum clr_next next_in_order(struct clr_actions *actions, struct clr_action *action,
+                                   struct clr_error *err)
 {
     while (!clr_pending_take(&actions->pending, action)) {
         if (actions->has_ended)
@@ -635,6 +638,21 @@ enum clr_next clr_actions_next(struct clr_actions *actions, struct clr_action *a
 void clr_actions_set_launcher(struct clr_actions *actions, struct clr_direct_launcher launcher)
 {
     actions->launcher = launcher;
+}
+
+enum clr_next clr_actions_next(struct clr_actions *actions, struct clr_action *action,
+                               struct clr_error *err)
+{
+    while (!clr_joined_waits_take(&actions->waits, action, false)) {
+        enum clr_next next = next_in_order(actions, action, err);
+
+        if (next == CLR_NEXT_END && clr_joined_waits_take(&actions->waits, action, true))
+            return CLR_NEXT_FOUND;
+        if (next != CLR_NEXT_FOUND ||
+            clr_joined_waits_pass(&actions->waits, action, g_hash_table_size(actions->threads) > 1))
+            return next;
+    }
+    return CLR_NEXT_FOUND;
 }
 
 const struct clr_summary *clr_actions_summary(const struct clr_actions *actions)
