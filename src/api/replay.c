@@ -32,13 +32,15 @@ int clr_take_options(void *own, size_t size, const void *given, struct clr_error
     return 0;
 }
 
-/* A sweep has a row for each of the options that it shares with the other commands. */
+/* A sweep has a row for each of the options that it shares with the other commands, but one. */
 static struct clr_arguments *copy_options(const struct clr_replay_options *options)
 {
     struct clr_arguments view = clr_options_view("sweep", options, NULL);
     g_auto(GStrv) packed = clr_options_pack(&view);
+    struct clr_arguments *copy = clr_options_unpack("sweep", clr_texts_of(packed));
 
-    return clr_options_unpack("sweep", clr_texts_of(packed));
+    copy->replay->portable = options->portable;
+    return copy;
 }
 
 static int add_patch(struct clr_replay *replay, const char *patch, struct clr_error *err)
