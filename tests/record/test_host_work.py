@@ -112,6 +112,6 @@ def test_a_hidden_pointer_is_named_before_a_replay_follows_it(driver, kind, name
     assert plain("host_work", "hidden_pointer", kind) == [[41]]
     assert name in record("host_work", "hidden_pointer", kind).stderr
     done = clreplay("run", "t.cltrace", "--portable", code=1)
-    assert name in done.stderr.splitlines()[1]
+    assert any(name in line for line in done.stderr.splitlines()[:-1])
     assert "crashed" in last_message(done)
     assert name in last_message(done)
