@@ -57,14 +57,15 @@ static void add_change(GArray *changes, const char *device, const struct clr_lim
 
     if (is_same(limit, baseline, candidate))
         return;
-    if (limit->form >= CLR_LIMIT_NAMES) {
-        change.added = names_only_in(candidate, baseline);
-        change.removed = names_only_in(baseline, candidate);
-    } else {
+    if (limit->form < CLR_LIMIT_NAMES) {
         change.baseline = g_strdup(baseline);
         change.candidate = g_strdup(candidate);
+        g_array_append_val(changes, change);
+        return;
     }
-    if (change.baseline || *change.added || *change.removed)
+    change.added = names_only_in(candidate, baseline);
+    change.removed = names_only_in(baseline, candidate);
+    if (*change.added || *change.removed)
         g_array_append_val(changes, change);
     else
         clear_change(&change);

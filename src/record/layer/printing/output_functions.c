@@ -37,6 +37,7 @@ FORMATS(2) static int own_vfprintf(FILE *stream, const char *format, va_list arg
 {
     if (stream == stdout)
         keep_formatted(format, arguments);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): each caller has started the list. */
     return vfprintf(stream, format, arguments);
 }
 
