@@ -136,7 +136,8 @@ def test_inconclusive_is_no_pass_in_any_report():
 def test_a_recorded_failure_that_does_not_come_again(name, seconds, word):
     recorded("ends_in_a_call", name, seconds, code=None)
     assert statuses(code=125) == {"inconclusive"}
-    assert f"the program {word} inside an OpenCL call" in verdict(*SELF, code=125)["reason"]
+    reason = verdict(*SELF, code=125)["reason"]
+    assert f"the program {word} inside an OpenCL call, clWaitForEvents," in reason
     change_header(driver="another")
     assert run()["status"] == "match"
 

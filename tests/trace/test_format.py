@@ -4,7 +4,9 @@ import json
 import struct
 from pathlib import Path
 
+import msgpack
 import pytest
+import zstandard
 
 from support import trace_file
 from support.harness import ROOT, as_json, clreplay, driver_named, record, run
@@ -72,3 +74,21 @@ def test_a_frozen_trace_replays(driver, version, launches, outputs):
     result = as_json("run", ROOT / f"traces/format-{version}.cltrace")
     assert result["status"] == "match"
     assert (result["launches"], result["outputs_checked"]) == (launches, outputs)
+
+
+def test_kinds_and_fields_of_a_later_release_are_skipped_and_named():
+    record("patchable", "steps", 5, 6)
+    whole = Path("t.cltrace").read_bytes()
+    header, *frames = trace_file.values(whole)
+    [(_, _, _, packed)] = [frame for frame in frames if frame[0] == 0]
+    items = trace_file.values(zstandard.decompress(packed))
+    longer = [
+        [*item, "more"] if item[0] == trace_file.NUMBERS["launch"] else item for item in items
+    ]
+    longer.insert(-1, [len(trace_file.NUMBERS), 0, "new"])
+    pieces = b"".join(msgpack.packb(frame) for frame in frames if frame[0] == 1)
+    Path("t.cltrace").write_bytes(msgpack.packb(header) + pieces + trace_file.frame(0, 0, longer))
+    result = run()
+    assert result["status"] == "match"
+    assert [gap.split()[0] for gap in result["unrecorded"]] == ["fields", "records"]
+    assert "get a newer one" in clreplay("pack", "t.cltrace", "-o", "p.cltrace", code=2).stderr

@@ -241,7 +241,7 @@ static void note_call(struct clr_resolver *resolver, const struct clr_record *re
         record->status == CLR_NEVER_RETURNED ? clr_function_find(record->call.function) : NULL;
 
     if (function)
-        resolver->summary->ended_in = function->name;
+        resolver->summary->ended_in = resolver->summary->last_function = function->name;
     if (record->status == CLR_RETURNS_LATER)
         resolver->open_calls++;
 }
@@ -262,6 +262,8 @@ int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *re
         note_call(resolver, record);
     else if (record->status == CLR_NEVER_RETURNED)
         resolver->summary->ended_in = clr_record_schema(record->kind)->name;
+    if (record->status == CLR_NEVER_RETURNED && record->kind == CLR_LAUNCH && record->launch.object)
+        resolver->summary->last_function = "clEnqueueNDRangeKernel";
     if (record->status < 0 && record->kind != CLR_CALL)
         resolver->summary->rejected++;
     else

@@ -16,13 +16,14 @@ struct clr_summary {
     uint64_t unwatched;    /* The trace may lack changes that were made to so many objects. */
     uint64_t printed_size; /* The trace holds so many bytes that kernels printed. */
     uint64_t last_id;
-    GPtrArray *patches;       /* The trace was made with these. */
-    GPtrArray *includes;      /* These are the paths of the embedded files. */
-    GPtrArray *unrecorded;    /* These are the names of calls that the trace lacks. */
-    const char *cut_short;    /* Unless it is NULL, it says why the program's end is missing. */
-    const char *ended_in;     /* Unless it is NULL, a call of this kind never returned. */
-    uint64_t stalled_seconds; /* That call had been open so long when the recording ended. */
-    uint64_t exit_status;     /* It is as a shell gives it. */
+    GPtrArray *patches;        /* The trace was made with these. */
+    GPtrArray *includes;       /* These are the paths of the embedded files. */
+    GPtrArray *unrecorded;     /* These are the names of calls that the trace lacks. */
+    const char *cut_short;     /* Unless it is NULL, it says why the program's end is missing. */
+    const char *ended_in;      /* Unless it is NULL, a call of this kind never returned. */
+    const char *last_function; /* Unless it is NULL, that was a call of this function. */
+    uint64_t stalled_seconds;  /* That call had been open so long when the recording ended. */
+    uint64_t exit_status;      /* It is as a shell gives it. */
 };
 
 struct clr_summary clr_summary_copy(const struct clr_summary *summary);
