@@ -81,7 +81,7 @@ enum {
 
 struct clr_function {
     const char *name;
-    unsigned version; /* It is 12 for a function that is new in OpenCL 1.2, and 0 in an extension. */
+    unsigned version; /* It is 12 for a function of OpenCL 1.2, and 0 in an extension. */
     size_t slot;      /* Unless it is of an extension, this is its offset in the dispatch table. */
     enum clr_effect effect;
     /* These are of enum clr_role. The parameters end with CLR_ROLE_NOTHING. */

@@ -2,6 +2,7 @@
 #include "record/layer/hooks/hooks.h"
 #include "record/layer/hooks/includes.h"
 #include "record/layer/live/programs.h"
+#include "record/layer/printing/output_functions.h"
 #include "record/layer/printing/printed_text.h"
 #include "record/layer/state/devices.h"
 #include "record/layer/state/kernels.h"
@@ -46,7 +47,7 @@ static void prepare(struct build *build, cl_program handle, cl_uint count,
         snprintf(build->new_options, size, "%s%s" CLR_ARGUMENT_INFO, own, *own ? " " : "");
     }
     record_includes(program, own, headers);
-    printed_text_expect(handle, own, strlen(own));
+    watch_output_if_code_prints(handle, own, strlen(own));
     recorder_lock();
     functions_forget_locked(program);
     free(program->options);

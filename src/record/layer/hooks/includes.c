@@ -3,7 +3,7 @@
 #include "clc/text/directives.h"
 #include "clc/text/includes.h"
 #include "clc/text/options.h"
-#include "record/layer/printing/printed_text.h"
+#include "record/layer/printing/output_functions.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -148,7 +148,7 @@ static const struct clr_included *find(void *context, const char *includer, cons
     record_now(RECORD(INCLUDE, include, .program = search->program->object.id, .includer = includer,
                       .spelling = spelling, .path = lookup->file.path, .header = lookup->header),
                &rows);
-    printed_text_expect(search->program->object.handle, rows.start, rows.width);
+    watch_output_if_code_prints(search->program->object.handle, rows.start, rows.width);
     return &lookup->file;
 }
 

@@ -1,7 +1,7 @@
 /* Creation of programs. */
 #include "record/layer/state/programs.h"
 #include "record/layer/hooks/intercept.h"
-#include "record/layer/printing/printed_text.h"
+#include "record/layer/printing/output_functions.h"
 
 static char *join_source(cl_uint count, const char **texts, const size_t *lengths, size_t *size)
 {
@@ -28,7 +28,7 @@ static struct program *begin_program(enum clr_kind kind, cl_context context, con
 
     program->object.entry = record_begin(&record, &rows);
     if (record.source.context)
-        printed_text_expect(context, code, size);
+        watch_output_if_code_prints(context, code, size);
     return program;
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "record/layer/printing/imports.h"
 #include "record/layer/printing/printed_text.h"
+#include "record/layer/state/recorder.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -161,7 +162,8 @@ static ssize_t own_writev(int descriptor, const struct iovec *parts, int count)
     return check_whole(writev(descriptor, parts, count), size);
 }
 
-bool output_functions_replace(const void *address)
+/* `address` is any in the driver's library. Returns false if its output cannot be seen. */
+static bool replace_functions(const void *address)
 {
 #define ROW(name, function) \
     { \
@@ -188,4 +190,28 @@ bool output_functions_replace(const void *address)
     if (strstr(library, "oclgrind"))
         return false;
     return imports_redirect(library, replacements, CLR_COUNT(replacements));
+}
+
+void watch_output_if_code_prints(const void *handle, const void *code, size_t size)
+{
+    /* An object starts with a pointer to its driver's dispatch table. */
+    static _Atomic(const void *) latest_driver;
+    static const char word[] = "printf";
+    int program_errno = errno;
+    const void *driver;
+
+    if (!records_calls || printed_text_has_stopped())
+        return;
+    if (!code || !memmem(code, size, word, strlen(word)))
+        return;
+    driver = *(const void *const *)handle;
+    if (driver == latest_driver)
+        return;
+    /* This waits for the dynamic linker, whose holder may call OpenCL, so no lock is held. */
+    if (replace_functions(driver))
+        printed_text_start();
+    else
+        printed_text_lose();
+    latest_driver = driver;
+    errno = program_errno;
 }

@@ -3,9 +3,10 @@
 #ifndef CLR_RECORD_LAYER_PRINTING_OUTPUT_FUNCTIONS_H
 #define CLR_RECORD_LAYER_PRINTING_OUTPUT_FUNCTIONS_H
 
-#include <stdbool.h>
+#include <stddef.h>
 
-/* `address` is any in the driver's library. Returns false if its output cannot be seen. */
-bool output_functions_replace(const void *address);
+/* Takes a source, a header, a binary or options. If they mention printf, the text of that object's
+ * driver is recorded from here on. The handle must be valid. */
+void watch_output_if_code_prints(const void *handle, const void *code, size_t size);
 
 #endif

@@ -1,9 +1,6 @@
 #include "record/layer/printing/printed_text.h"
 
-#include "record/layer/printing/output_functions.h"
 #include "record/layer/state/recorder.h"
-
-#include <errno.h>
 
 enum { MAX_WAITING = 1024 };
 
@@ -81,30 +78,17 @@ void printed_text_add(const void *bytes, size_t size)
     recorder_unlock();
 }
 
-void printed_text_expect(const void *handle, const void *code, size_t size)
+void printed_text_start(void)
 {
-    /* An object starts with a pointer to its driver's dispatch table. */
-    static _Atomic(const void *) latest_driver;
-    static const char word[] = "printf";
-    int program_errno = errno;
-    const void *driver;
-    bool is_seen;
-
-    if (!records_calls || state == STOPPED || !code || !memmem(code, size, word, strlen(word)))
-        return;
-    driver = *(const void *const *)handle;
-    if (driver == latest_driver)
-        return;
-    /* This waits for the dynamic linker, whose holder may call OpenCL, so no lock is held. */
-    is_seen = output_functions_replace(driver);
     recorder_lock();
-    if (!is_seen) {
-        lose_locked();
-    } else if (state == NOT_STARTED) {
+    if (state == NOT_STARTED) {
         store_locked(NULL, 0, false);
         state = RECORDING;
     }
     recorder_unlock();
-    latest_driver = driver;
-    errno = program_errno;
+}
+
+bool printed_text_has_stopped(void)
+{
+    return state == STOPPED;
 }

@@ -6,9 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Takes a source, a header, a binary or options. If they mention printf, the text of that object's
- * driver is recorded from here on. The handle must be valid. */
-void printed_text_expect(const void *handle, const void *code, size_t size);
+/* Notes in the trace that the text is recorded from here on, unless that has stopped. */
+void printed_text_start(void);
+bool printed_text_has_stopped(void);
 
 /* What a driver prints on this thread while this is set comes from its compiler. */
 extern _Thread_local bool thread_is_building;
