@@ -25,6 +25,8 @@ def spoil(path, **kernel):
             for param in record["params"]:
                 param[0] = "../" + EVIL
             record |= kernel
+        if kernel and record.get("function") == "clCreateKernel":
+            record["values"][1] = kernel["name"].encode()
         if record["kind"] == "source":
             record["data"] += b"// </pre><script>alert(1)</script>"
         if record["kind"] == "context":
