@@ -62,10 +62,9 @@ def test_sound_calls_pass(scenario, driver, calls):
         ("cancelled_launch", "intel", "pocl7", 1, "gives CL_SUCCESS (0), and should give CL_"),
         ("sub_group_count", "intel", "pocl7", 1, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE"),
         ("binaries_of_two_devices", "pocl7", "pocl3", 1, "the size 8, and should give 16"),
-        ("nested_maps", "pocl3", "intel", 1, "gives CL_INVALID_VALUE (-30)"),
         ("printed_vectors", "pocl7", "pocl3", 1, "do not print the expected line"),
         ("intensity_image", "oclgrind", "pocl3", 1, "CL_INTENSITY"),
-        ("event_released_in_callback", "pocl7", "pocl3", -signal.SIGABRT, "clSetUserEventStatus"),
+        ("event_released_in_callback", "intel", "pocl3", -signal.SIGABRT, "clSetUserEventStatus"),
         ("sub_device_released_early", "pocl7", "pocl3", None, "signal"),
         ("pointer_list_at_page_end", "intel", "pocl7", -signal.SIGSEGV, "clSetKernelExecInfo"),
         ("two_busy_queues", "pocl3", "oclgrind", -signal.SIGABRT, "clFinish"),
@@ -75,6 +74,16 @@ def test_a_real_fault_shows(scenario, right, wrong, code, words):
     vendors(wrong)
     assert record_and_export(scenario, right)["exit_status"] == 0
     assert words in run_on(scenario, wrong, code)
+
+
+def test_a_refused_unmap_shows_whichever_driver_it_was_recorded_on():
+    """The fault is a race inside Intel's driver, which the program escapes now and then."""
+    env = environment("nested_maps", "intel")
+    assert any(record("nested_maps", env, code=None).returncode for _ in range(10))
+    export(env, "--baseline", vendors("pocl3"))
+    assert "as expected" in run_on("nested_maps", "pocl3", 0)
+    refusal = "gives CL_INVALID_VALUE (-30), and should give CL_SUCCESS"
+    assert any(refusal in run_on("nested_maps", "intel", None) for _ in range(10))
 
 
 def test_a_hang_shows():
@@ -109,7 +118,6 @@ def test_a_value_that_its_own_driver_contradicts_is_not_expected():
     ("scenario", "right", "wrong"),
     [
         ("stored_arguments", "pocl7", "pocl3"),
-        ("nested_maps", "pocl3", "intel"),
         ("sub_group_count", "intel", "pocl7"),
         ("printed_vectors", "pocl7", "pocl3"),
     ],

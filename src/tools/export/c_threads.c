@@ -43,8 +43,11 @@ struct clr_c_threads {
     GPtrArray *all; /* The main thread is the first. */
     GHashTable *by_id, *callbacks;
     struct thread *holder; /* It has the turn. */
+    uint64_t caller;       /* This is the id of the thread that made the latest call. */
     struct step *latest;
-    GPtrArray *waiting; /* These steps are for the thread that acts next. */
+    struct step *first_unmap; /* It is NULL unless all steps from this one on are unmaps. */
+    GHashTable *maps;         /* This set has the ids of the regions that are maps. */
+    GPtrArray *waiting;       /* These steps are for the thread that acts next. */
     unsigned turns, own_threads;
     uint64_t steps;
 
@@ -94,6 +97,7 @@ struct clr_c_threads *clr_c_threads_new(bool is_observer)
                                       .by_id = g_hash_table_new(NULL, NULL),
                                       .callbacks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                       .waiting = g_ptr_array_new_with_free_func(free_step),
+                                      .maps = g_hash_table_new(NULL, NULL),
                                       .turns = 1,
                                       .last_uses = g_hash_table_new(NULL, NULL)};
     threads->holder = new_thread(threads, g_strdup("run"));
@@ -107,6 +111,7 @@ void clr_c_threads_free(struct clr_c_threads *threads)
     g_ptr_array_unref(threads->all);
     g_ptr_array_unref(threads->waiting);
     g_hash_table_unref(threads->by_id);
+    g_hash_table_unref(threads->maps);
     g_hash_table_unref(threads->callbacks);
     g_hash_table_unref(threads->last_uses);
     g_free(threads);
@@ -182,6 +187,7 @@ static struct step *append(struct clr_c_threads *threads, struct thread *thread,
         step->takes_turn = ++threads->turns;
     g_ptr_array_add(thread->steps, step);
     threads->holder = thread;
+    threads->first_unmap = NULL;
     return threads->latest = step;
 }
 
@@ -265,14 +271,20 @@ GString *clr_c_threads_begin_call(struct clr_c_threads *threads, const struct cl
                                   uint64_t number)
 {
     struct thread *thread = thread_of(threads, action->thread);
+    struct step *first_unmap = threads->waiting->len ? NULL : threads->first_unmap;
     struct step *step = new_step(threads, thread);
     struct clr_call *call = action->call;
     bool has_returned = !action->returns_later;
 
+    threads->caller = action->thread;
     step->number = number;
     step->may_call_back = call->function->effect == CLR_SETS_EVENT;
     note_call(threads, step, call, has_returned);
     note_callback(threads, step, call);
+    if (call->function->result == CLR_ROLE_POINTER && clr_function_enqueues(call->function))
+        g_hash_table_add(threads->maps, GSIZE_TO_POINTER(call->made));
+    if (strcmp(call->function->name, "clEnqueueUnmapMemObject") == 0)
+        threads->first_unmap = first_unmap && !step->takes_turn ? first_unmap : step;
     if (!has_returned) {
         step->head_start = only_waits(call) ? "AT_ONCE" : "HEAD_START";
         g_clear_pointer(&thread->open_call, clr_call_unref);
@@ -281,13 +293,22 @@ GString *clr_c_threads_begin_call(struct clr_c_threads *threads, const struct cl
     return text_at(&step->text);
 }
 
+/* A trace has a map's stores at its unmap. Loading their file between two unmaps would give the
+ * driver time that the program did not, and hide a race of its own. */
 void clr_c_threads_add(struct clr_c_threads *threads, const struct clr_action *action,
                        uint64_t number, const char *statements)
 {
-    struct step *step = g_new(struct step, 1);
     struct thread *holder = threads->holder;
     bool prepares_a_call = action->kind == CLR_ACTION_ALLOCATE || action->kind == CLR_ACTION_STORE;
+    struct step *step;
 
+    if (action->kind == CLR_ACTION_STORE && threads->first_unmap && !threads->waiting->len &&
+        action->origin == threads->caller && !holder->open_call &&
+        g_hash_table_contains(threads->maps, GSIZE_TO_POINTER(action->id))) {
+        g_string_append(text_at(&threads->first_unmap->before), statements);
+        return;
+    }
+    step = g_new(struct step, 1);
     *step = (struct step){.number = number, .text = g_string_new(statements)};
     g_ptr_array_add(threads->waiting, step);
     if (!prepares_a_call && holder && !holder->open_call && !holder->has_left)
