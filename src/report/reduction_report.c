@@ -2,11 +2,51 @@
 
 #include "report/comparison_report.h"
 
+static const char *const feature_names[CLR_FEATURES] = {
+    [CLR_THREADS] = "threads", [CLR_MAPS] = "maps", [CLR_DEVICES] = "devices"};
+
+static json_t *relevance_json(const struct clr_reduction *reduction)
+{
+    json_t *object = json_object();
+
+    for (size_t i = 0; i < CLR_FEATURES; i++)
+        json_object_set_new(object, feature_names[i],
+                            reduction->relevance[i] == CLR_NOT_TRIED
+                                ? json_null()
+                                : json_boolean(reduction->relevance[i] == CLR_MATTERS));
+    return object;
+}
+
+/* Appends a sentence on the features that have this relevance, if there are any. */
+static void append_features(GString *text, const struct clr_reduction *reduction,
+                            enum clr_relevance relevance, const char *predicate)
+{
+    const char *names[CLR_FEATURES];
+    size_t start = text->len;
+    size_t count = 0;
+
+    for (size_t i = 0; i < CLR_FEATURES; i++)
+        if (reduction->relevance[i] == relevance)
+            names[count++] = feature_names[i];
+    if (!count)
+        return;
+    g_string_append(text, names[0]);
+    for (size_t i = 1; i < count; i++)
+        g_string_append_printf(text, "%s%s", i + 1 < count ? ", " : " and ", names[i]);
+    text->str[start] = g_ascii_toupper(text->str[start]);
+    g_string_append_printf(text, " %s.\n", predicate);
+}
+
 /* NULL if nothing has kept the trace from getting smaller. */
 static const char *obstacle_of(const struct clr_reduction *reduction)
 {
     if (reduction->out_of_time)
         return "the time is up; reduce the new trace again to go on";
+    if (reduction->calls && !reduction->has_reference)
+        return "no driver has given what the trace expects, so it may check none of its outputs; "
+               "give a --baseline that does, and record on that driver";
+    if (reduction->calls)
+        return NULL;
     if (reduction->launches && !reduction->has_reference)
         return "no driver has run it to its end, so its buffers and data stay, and it expects "
                "nothing of its kernels; give a --baseline that does to go further";
@@ -23,21 +63,30 @@ void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduc
     json_int_t bytes = clr_size_of_file(reduction->output);
     g_autofree char *failure = verdict ? clr_describe_verdict(verdict) : NULL;
 
-    clr_report_written(result, reduction->output,
-                       json_pack("{sI sI sI sI so sb so?}", "launches",
-                                 (json_int_t)reduction->launches, "launches_before",
-                                 (json_int_t)reduction->launches_before, "bytes", bytes, "tries",
-                                 (json_int_t)reduction->tries, "remains", json_texts(remaining),
-                                 "out_of_time", reduction->out_of_time, "verdict",
-                                 verdict ? clr_verdict_json(verdict) : NULL));
+    clr_report_written(
+        result, reduction->output,
+        json_pack("{sI sI sI sI so sI sI so sb so?}", "launches", (json_int_t)reduction->launches,
+                  "launches_before", (json_int_t)reduction->launches_before, "calls",
+                  (json_int_t)reduction->calls, "calls_before", (json_int_t)reduction->calls_before,
+                  "matters", relevance_json(reduction), "bytes", bytes, "tries",
+                  (json_int_t)reduction->tries, "remains", json_texts(remaining), "out_of_time",
+                  reduction->out_of_time, "verdict", verdict ? clr_verdict_json(verdict) : NULL));
     if (obstacle_of(reduction))
         g_ptr_array_add(result->notes, g_strdup(obstacle_of(reduction)));
-    g_string_printf(result->text, "%s: %zu of %zu launches, %lld bytes, after %zu tries\n",
-                    reduction->output, reduction->launches, reduction->launches_before, bytes,
-                    reduction->tries);
+    g_string_printf(result->text, "%s: ", reduction->output);
+    if (reduction->calls)
+        g_string_append_printf(result->text, "%zu of %zu calls, ", reduction->calls,
+                               reduction->calls_before);
+    g_string_append_printf(result->text, "%zu of %zu launches, %lld bytes, after %zu tries\n",
+                           reduction->launches, reduction->launches_before, bytes,
+                           reduction->tries);
     if (verdict)
         g_string_append_printf(result->text, "%s: %s\n", clr_verdict_name(verdict->status),
                                failure);
+    append_features(result->text, reduction, CLR_MATTERS, "matter");
+    append_features(result->text, reduction, CLR_DOES_NOT_MATTER, "do not matter");
+    if (reduction->calls)
+        append_features(result->text, reduction, CLR_NOT_TRIED, "may matter");
     g_string_append(result->text,
                     "It keeps build options, arguments, fill patterns, outputs, and:\n");
     for (size_t i = 0; i < remaining.count; i++)

@@ -5,10 +5,18 @@
 #include "report/tool_result.h"
 #include "report/verdict.h"
 
+/* What a program's calls can have beyond one thread that copies to and from one device. */
+enum clr_feature { CLR_THREADS, CLR_MAPS, CLR_DEVICES, CLR_FEATURES };
+
+/* Whether a failure needs a feature. */
+enum clr_relevance { CLR_NOT_TRIED, CLR_MATTERS, CLR_DOES_NOT_MATTER };
+
 struct clr_reduction {
     const char *output;
     const struct clr_verdict *verdict; /* It is NULL with a user's test. */
     uint64_t launches_before, launches, tries;
+    uint64_t calls_before, calls; /* They are 0 unless the new trace has the program's calls. */
+    enum clr_relevance relevance[CLR_FEATURES];
     bool out_of_time;
     bool has_reference;   /* A driver has run the trace to its end, and given the outputs. */
     bool is_in_bounds;    /* Unless that driver shows this, buffers and data must stay. */

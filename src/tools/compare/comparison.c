@@ -171,10 +171,13 @@ static int finish(struct clr_comparison *comparison, enum clr_comparison_role ro
     struct clr_deviations *deviations = comparison->deviations;
     struct findings findings = {.verdict = verdict};
     struct clr_listener listener = {.take = add_finding, .context = &findings};
+    struct clr_message sent = *request;
 
+    /* A request that was careful already gets no second look. */
+    sent.careful |= comparison->takes_first_fault;
     if (deviations && role != CLR_SECOND_BASELINE)
         findings.deviations = role == CLR_BASELINE ? &deviations->baseline : &deviations->candidate;
-    if (clr_finish_run(comparison->sessions[role], request, listener, report, err) < 0)
+    if (clr_finish_run(comparison->sessions[role], &sent, listener, report, err) < 0)
         return -1;
     if (deviations && role == CLR_CANDIDATE && report->has_replayed_calls)
         deviations->candidate_has_calls = true;

@@ -8,6 +8,7 @@
 struct loading {
     struct clr_editable *editable;
     const struct clr_queue *queue; /* The latest command had this one. */
+    bool skips_missing;
 };
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
@@ -17,7 +18,7 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     struct clr_memory *memory;
 
     if (op->kind == CLR_OP_MISSING)
-        return clr_op_fail_missing(op, err);
+        return loading->skips_missing ? 0 : clr_op_fail_missing(op, err);
     clr_source_annotate(op);
     if (clr_launch_of(op)) {
         editable->launches++;
@@ -35,9 +36,10 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
-int clr_editable_load(struct clr_editable *editable, const char *trace, struct clr_error *err)
+static int load(struct loading loading, const char *trace, struct clr_error *err)
 {
-    struct clr_route route = {{take, &(struct loading){.editable = editable}}};
+    struct clr_editable *editable = loading.editable;
+    struct clr_route route = {{take, &loading}};
 
     clr_editable_clear(editable);
     *editable = (struct clr_editable){.reader = clr_reader_open(trace, err),
@@ -45,6 +47,16 @@ int clr_editable_load(struct clr_editable *editable, const char *trace, struct c
                                       .dropped = g_hash_table_new(NULL, NULL),
                                       .is_serial = true};
     return editable->reader ? clr_resolve(editable->reader, route, NULL, err) : -1;
+}
+
+int clr_editable_load(struct clr_editable *editable, const char *trace, struct clr_error *err)
+{
+    return load((struct loading){.editable = editable}, trace, err);
+}
+
+int clr_editable_load_known(struct clr_editable *editable, const char *trace, struct clr_error *err)
+{
+    return load((struct loading){.editable = editable, .skips_missing = true}, trace, err);
 }
 
 void clr_editable_clear(struct clr_editable *editable)

@@ -15,8 +15,11 @@ struct clr_editable {
     bool has_hidden_state; /* It has pipes or program variables, which a cut starts anew. */
 };
 
-/* It must be zeroed or loaded. Clear it even after a failure. */
+/* It must be zeroed or loaded. Clear it even after a failure. The second takes a trace with
+ * commands that the portable replay cannot run, and leaves those out. */
 int clr_editable_load(struct clr_editable *editable, const char *trace, struct clr_error *err);
+int clr_editable_load_known(struct clr_editable *editable, const char *trace,
+                            struct clr_error *err);
 void clr_editable_clear(struct clr_editable *editable);
 
 /* Returns the ops that are not dropped, in a new array. */
@@ -47,7 +50,7 @@ static inline struct clr_output *clr_relayed_output(const struct clr_op *op)
     return op->kind == CLR_OP_WRITE ? op->transfer.output : NULL;
 }
 
-/* Returns a line for each upload that is not all zeros, and for each program. */
-GPtrArray *clr_list_remaining_data(const struct clr_editable *editable);
+/* Returns a line for each upload that is not all zeros, and for each program. NULL on failure. */
+GPtrArray *clr_list_remaining_data(const char *trace, struct clr_error *err);
 
 #endif

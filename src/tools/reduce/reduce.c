@@ -1,6 +1,6 @@
 /* Makes a trace as small as it can, while it fails in the same way. */
-#include "report/reduction_report.h"
-#include "tools/reduce/reducer.h"
+#include "graph/calls/survey.h"
+#include "tools/reduce/call_reducer.h"
 #include "tools/scrub/scrub.h"
 
 #include <signal.h>
@@ -35,9 +35,9 @@ static int start(struct clr_reducer *reducer, struct clr_error *err)
     g_autofree char *whole = NULL;
 
     if (clr_workspace_open(workspace, &options, reducer->trace, true, err) < 0 ||
-        clr_editable_load(&reducer->editable, reducer->trace, err) < 0 ||
         !(whole = clr_scrub(workspace, reducer->trace, CLR_SCRUB_UNCHECKED, reducer->kept, err)) ||
-        clr_failure_find(&reducer->failure, reducer->trace, err) < 0)
+        clr_failure_find(&reducer->failure, reducer->trace,
+                         clr_trace_has_calls(workspace->reader) ? CLR_CHANCES : 1, err) < 0)
         return clr_was_stopped(err) ? stop_unconfirmed(whole, reducer->output, err) : -1;
     clr_reducer_set_best(reducer, g_steal_pointer(&whole));
     /* If it is the baseline that fails, the candidate is the driver that is right. */
@@ -46,22 +46,6 @@ static int start(struct clr_reducer *reducer, struct clr_error *err)
         clr_workspace_choose(workspace, &options, reducer->trace, err) < 0)
         reducer->fatal = *err;
     return 0;
-}
-
-/* Returns whether a scrubbed copy of the trace still fails. */
-static bool try_scrubbed(struct clr_reducer *reducer, const char *trace)
-{
-    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
-    struct clr_error err;
-    char *copy = clr_scrub(&reducer->workspace, trace, CLR_SCRUB_CHECKED, kept, &err);
-
-    if (!copy)
-        reducer->fatal = err;
-    if (!clr_reducer_try(reducer, copy))
-        return false;
-    g_ptr_array_set_size(reducer->kept, 0);
-    g_ptr_array_extend_and_steal(reducer->kept, g_steal_pointer(&kept));
-    return true;
 }
 
 static int start_result_check(struct clr_reducer *reducer, struct clr_error *err)
@@ -110,11 +94,8 @@ static void run_passes(struct clr_reducer *reducer)
 {
     struct clr_error err;
 
-    if (clr_reducer_is_over(reducer) || !try_scrubbed(reducer, reducer->trace)) {
-        if (!clr_reducer_is_over(reducer))
-            clr_error_set(
-                &reducer->fatal, CLR_FAILED,
-                "the failure does not come again; one that depends on timing cannot be reduced");
+    if (clr_reducer_is_over(reducer) || !clr_reducer_try_scrubbed(reducer, reducer->trace)) {
+        clr_reducer_give_up(reducer);
         return;
     }
     clr_failure_pin_difference(&reducer->failure);
@@ -124,7 +105,7 @@ static void run_passes(struct clr_reducer *reducer)
     run_edits(reducer);
     /* Padding that some kernel needed may have lost that kernel. */
     if (reducer->kept->len && !clr_reducer_is_over(reducer))
-        try_scrubbed(reducer, reducer->best);
+        clr_reducer_try_scrubbed(reducer, reducer->best);
 }
 
 /* Quick tries take each difference as it first shows, on workers that have run other tries. So the
@@ -144,50 +125,115 @@ static bool reduce_quickly(struct clr_reducer *reducer)
     return holds;
 }
 
-static int conclude(struct clr_reducer *reducer, uint64_t launches_before,
-                    struct clr_tool_result *result, struct clr_error *err)
+static int reduce_commands(struct clr_reducer *reducer, struct clr_reduction *reduction,
+                           struct clr_error *err)
 {
-    struct clr_failure *failure = &reducer->failure;
-    struct clr_verdict *verdict = failure->latest.texts ? &failure->latest : &failure->first;
-    g_autoptr(GPtrArray) remaining = NULL;
-
-    if ((!reducer->is_delivered &&
-         clr_workspace_deliver(reducer->best, reducer->output, err) < 0) ||
-        clr_editable_load(&reducer->editable, reducer->best, err) < 0)
+    if (clr_editable_load(&reducer->editable, reducer->trace, err) < 0)
         return -1;
-    if (reducer->fatal.code && reducer->fatal.code != OUT_OF_TIME)
-        return clr_fail(err, reducer->fatal.code, "%s; %s has the best trace so far",
-                        reducer->fatal.message, reducer->output);
-    remaining = clr_list_remaining_data(&reducer->editable);
-    verdict->trace = reducer->output;
-    clr_report_reduction(
-        result, &(struct clr_reduction){.output = reducer->output,
-                                        .verdict = failure->test ? NULL : verdict,
-                                        .launches_before = launches_before,
-                                        .launches = reducer->editable.launches,
-                                        .tries = reducer->tries,
-                                        .out_of_time = clr_reducer_is_over(reducer),
-                                        .has_reference = reducer->check.sessions[CLR_RIGHT_DRIVER],
-                                        .is_in_bounds = reducer->check.is_in_bounds,
-                                        .remaining = remaining});
-    return 0;
-}
-
-static int reduce(struct clr_reducer *reducer, struct clr_tool_result *result,
-                  struct clr_error *err)
-{
-    uint64_t launches_before;
-
-    if (start(reducer, err) < 0)
-        return -1;
-    launches_before = reducer->editable.launches;
+    reduction->launches_before = reducer->editable.launches;
     /* Where anything varies, only the repeats of each try tell the failure from a race. */
     if (reducer->failure.first.has_varied || !reduce_quickly(reducer)) {
         if (clr_editable_load(&reducer->editable, reducer->trace, err) < 0)
             return -1;
         run_passes(reducer);
     }
-    return conclude(reducer, launches_before, result, err);
+    if (clr_editable_load(&reducer->editable, reducer->best, err) < 0)
+        return -1;
+    reduction->launches = reducer->editable.launches;
+    reduction->has_reference = reducer->check.sessions[CLR_RIGHT_DRIVER];
+    reduction->is_in_bounds = reducer->check.is_in_bounds;
+    return 0;
+}
+
+static int count_calls(const char *path, uint64_t *calls, uint64_t *launches, struct clr_error *err)
+{
+    struct clr_call_trace trace = {0};
+    int status = clr_call_trace_load(&trace, path, err);
+
+    if (status == 0) {
+        struct clr_call_census census = clr_count_calls(&trace);
+
+        *calls = census.calls;
+        *launches = census.launches;
+    }
+    clr_call_trace_clear(&trace);
+    return status;
+}
+
+/* The tries have short timeouts and no repeats, so the last one is the user's own comparison. It
+ * also clears any padding that has lost the kernel that needed it. */
+static int reduce_calls(struct clr_reducer *reducer, struct clr_reduction *reduction,
+                        struct clr_error *err)
+{
+    if (count_calls(reducer->best, &reduction->calls_before, &reduction->launches_before, err) < 0)
+        return -1;
+    clr_reduce_calls(reducer, reduction);
+    clr_confirm_calls(reducer, reducer->best);
+    return count_calls(reducer->best, &reduction->calls, &reduction->launches, err);
+}
+
+/* A failure that shows without the program's own calls is reduced without them, which goes much
+ * further. `copy` then becomes the trace to reduce. */
+static int choose_trace(struct clr_reducer *reducer, const char *copy,
+                        struct clr_reduction *reduction, struct clr_error *err)
+{
+    const struct clr_tool_call *call = reducer->comparison->call;
+    struct clr_error stop = {0};
+
+    if (!clr_trace_has_calls(reducer->workspace.reader))
+        return 0;
+    if (clr_copy_trace(reducer->trace, copy, (struct clr_copy_options){.portable = true}, err) < 0)
+        return -1;
+    if (call->portable || call->patches.count) {
+        reducer->trace = copy;
+    } else if (clr_failure_is_portable(&reducer->failure, copy, &stop)) {
+        reducer->trace = copy;
+        for (size_t i = 0; i < CLR_FEATURES; i++)
+            reduction->relevance[i] = CLR_DOES_NOT_MATTER;
+    } else {
+        reducer->failure.of_calls = true;
+    }
+    clr_reducer_note_error(reducer, &stop);
+    return 0;
+}
+
+static int conclude(struct clr_reducer *reducer, struct clr_reduction *reduction,
+                    struct clr_tool_result *result, struct clr_error *err)
+{
+    struct clr_failure *failure = &reducer->failure;
+    struct clr_verdict *verdict = failure->latest.texts ? &failure->latest : &failure->first;
+    g_autoptr(GPtrArray) remaining = NULL;
+
+    if (!reducer->is_delivered && clr_workspace_deliver(reducer->best, reducer->output, err) < 0)
+        return -1;
+    if (reducer->fatal.code && reducer->fatal.code != OUT_OF_TIME)
+        return clr_fail(err, reducer->fatal.code, "%s; %s has the best trace so far",
+                        reducer->fatal.message, reducer->output);
+    remaining = clr_list_remaining_data(reducer->best, err);
+    if (!remaining)
+        return -1;
+    verdict->trace = reducer->output;
+    reduction->verdict = failure->test ? NULL : verdict;
+    reduction->tries = reducer->tries;
+    reduction->out_of_time = clr_reducer_is_over(reducer);
+    reduction->remaining = remaining;
+    clr_report_reduction(result, reduction);
+    return 0;
+}
+
+static int reduce(struct clr_reducer *reducer, struct clr_tool_result *result,
+                  struct clr_error *err)
+{
+    struct clr_reduction reduction = {.output = reducer->output};
+    g_autofree char *copy = NULL;
+
+    if (start(reducer, err) < 0)
+        return -1;
+    copy = clr_workspace_path(&reducer->workspace);
+    if (choose_trace(reducer, copy, &reduction, err) < 0 ||
+        (reducer->failure.of_calls ? reduce_calls : reduce_commands)(reducer, &reduction, err) < 0)
+        return -1;
+    return conclude(reducer, &reduction, result, err);
 }
 
 int clr_reduce(struct clr_tool_call *call, const struct clr_reduce_options *options,

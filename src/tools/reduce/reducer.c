@@ -1,12 +1,21 @@
 #include "tools/reduce/reducer.h"
 
 #include "base/activity.h"
+#include "tools/scrub/scrub.h"
 
 bool clr_reducer_is_over(const struct clr_reducer *reducer)
 {
     gint64 deadline = reducer->comparison->call->session.deadline;
 
     return reducer->fatal.code || (deadline && g_get_monotonic_time() >= deadline);
+}
+
+void clr_reducer_give_up(struct clr_reducer *reducer)
+{
+    if (!clr_reducer_is_over(reducer))
+        clr_error_set(
+            &reducer->fatal, CLR_FAILED,
+            "the failure does not come again; one that depends on timing cannot be reduced");
 }
 
 void clr_reducer_note_error(struct clr_reducer *reducer, const struct clr_error *err)
@@ -46,6 +55,21 @@ bool clr_reducer_try(struct clr_reducer *reducer, char *trace)
     else
         clr_workspace_discard(trace);
     return holds;
+}
+
+bool clr_reducer_try_scrubbed(struct clr_reducer *reducer, const char *trace)
+{
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
+    struct clr_error err;
+    char *copy = clr_scrub(&reducer->workspace, trace, CLR_SCRUB_CHECKED, kept, &err);
+
+    if (!copy)
+        reducer->fatal = err;
+    if (!clr_reducer_try(reducer, copy))
+        return false;
+    g_ptr_array_set_size(reducer->kept, 0);
+    g_ptr_array_extend_and_steal(reducer->kept, g_steal_pointer(&kept));
+    return true;
 }
 
 bool clr_reducer_try_edit(struct clr_reducer *reducer)

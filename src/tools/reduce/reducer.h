@@ -25,6 +25,9 @@ struct clr_reducer {
 bool clr_reducer_try(struct clr_reducer *reducer, char *trace);
 bool clr_reducer_try_edit(struct clr_reducer *reducer);
 
+/* This tries a scrubbed copy of the trace, and leaves the trace itself alone. */
+bool clr_reducer_try_scrubbed(struct clr_reducer *reducer, const char *trace);
+
 /* Each read keeps only the part for which the right driver still gives what it gave at first, and
  * expects that. If no driver is right, the trace expects nothing of any kernel. */
 int clr_write_reduced(const struct clr_reducer *reducer, const struct clr_readback *readback,
@@ -34,6 +37,9 @@ int clr_write_reduced(const struct clr_reducer *reducer, const struct clr_readba
 void clr_reducer_set_best(struct clr_reducer *reducer, char *trace);
 
 bool clr_reducer_is_over(const struct clr_reducer *reducer);
+
+/* Ends the reduction, since the whole trace has not failed again. */
+void clr_reducer_give_up(struct clr_reducer *reducer);
 
 /* Keeps an error that must end the reduction: a signal, or the end of the time. */
 void clr_reducer_note_error(struct clr_reducer *reducer, const struct clr_error *err);

@@ -25,7 +25,7 @@ static char *name_memory(const struct clr_editable *editable, const struct clr_m
     return g_strdup_printf("buffer #%zu", memory->object.id);
 }
 
-GPtrArray *clr_list_remaining_data(const struct clr_editable *editable)
+static GPtrArray *list_data(const struct clr_editable *editable)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 
@@ -44,5 +44,15 @@ GPtrArray *clr_list_remaining_data(const struct clr_editable *editable)
                                                    g_bytes_get_size(op->program->code),
                                                    op->program->number));
     }
+    return lines;
+}
+
+GPtrArray *clr_list_remaining_data(const char *trace, struct clr_error *err)
+{
+    struct clr_editable editable = {0};
+    GPtrArray *lines =
+        clr_editable_load_known(&editable, trace, err) < 0 ? NULL : list_data(&editable);
+
+    clr_editable_clear(&editable);
     return lines;
 }

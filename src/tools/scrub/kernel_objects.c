@@ -1,10 +1,11 @@
 #include "tools/scrub/kernel_objects.h"
 
 #include "graph/calls/call_records.h"
+#include "trace/codec/updates.h"
 
 struct making {
     const struct clr_function *function;
-    uint64_t source; /* This is the program, or the kernel object that is cloned. */
+    uint64_t source; /* This is the program, or the kernel object that is cloned or stored. */
     char name[];     /* It is empty unless the call names the kernel. */
 };
 
@@ -39,21 +40,28 @@ static void add(struct clr_kernel_objects *objects, uint64_t id, struct clr_kern
         g_hash_table_insert(objects->by_id, GSIZE_TO_POINTER(id), clr_ref(kernel));
 }
 
+static bool makes_kernels(const struct clr_function *function)
+{
+    return function->result == CLR_ROLE_KERNEL || function->roles[2] == CLR_ROLE_KERNELS_OUT ||
+           (function->effect == CLR_STORES_COMMAND &&
+            clr_parameter_index(function, CLR_ROLE_KERNEL) >= 0);
+}
+
 static void take_call(struct clr_kernel_objects *objects, const struct clr_call_record *call)
 {
     const struct clr_function *function = clr_function_of_record(call);
     const struct clr_call_value *values = call->values.items;
     struct making *making;
+    int kernel = function ? clr_parameter_index(function, CLR_ROLE_KERNEL) : -1;
     size_t length;
 
     g_hash_table_remove(objects->calls, GSIZE_TO_POINTER(objects->thread));
-    if (!function ||
-        (function->result != CLR_ROLE_KERNEL && function->roles[2] != CLR_ROLE_KERNELS_OUT))
+    if (!function || !makes_kernels(function))
         return;
     length = values[1].form == CLR_IS_BYTES ? values[1].number : 0;
     making = g_malloc0(sizeof *making + length + 1);
     making->function = function;
-    making->source = values[0].number;
+    making->source = values[MAX(kernel, 0)].number;
     if (length)
         memcpy(making->name, values[1].bytes, length);
     g_hash_table_insert(objects->calls, GSIZE_TO_POINTER(objects->thread), making);
@@ -68,7 +76,9 @@ static void take_return(struct clr_kernel_objects *objects, struct clr_resolver 
 
     if (!making || !results.count)
         return;
-    if (making->function->roles[0] == CLR_ROLE_KERNEL) {
+    if (making->function->effect == CLR_STORES_COMMAND) {
+        add(objects, results.items[results.count - 1].number, find(objects, making->source));
+    } else if (making->function->roles[0] == CLR_ROLE_KERNEL) {
         add(objects, results.items[0].number, find(objects, making->source));
     } else if (making->function->result == CLR_ROLE_KERNEL) {
         key = name_key(making->source, making->name);
@@ -101,20 +111,53 @@ void clr_kernel_objects_take(struct clr_kernel_objects *objects, struct clr_reso
         take_return(objects, resolver, record->returned.values);
 }
 
-struct clr_set_bytes clr_bytes_set_by(const struct clr_kernel_objects *objects,
-                                      const struct clr_record *record)
+int clr_arguments_index(const struct clr_call_record *call)
 {
-    enum { KERNEL, INDEX, SIZE, VALUE };
-    const struct clr_function *function =
-        record->kind == CLR_CALL ? clr_function_of_record(&record->call) : NULL;
-    const struct clr_call_value *values = record->call.values.items;
-    const struct clr_kernel *kernel;
+    const struct clr_function *function = clr_function_of_record(call);
 
-    if (!function || function->roles[VALUE] != CLR_ROLE_ARGUMENT ||
-        values[VALUE].form != CLR_IS_BYTES)
-        return (struct clr_set_bytes){0};
-    kernel = find(objects, values[KERNEL].number);
-    if (!kernel || values[INDEX].number >= kernel->count)
-        return (struct clr_set_bytes){0};
-    return (struct clr_set_bytes){.kernel = kernel, .index = values[INDEX].number, .value = VALUE};
+    for (int i = 0; function && (size_t)i < call->values.count; i++)
+        if (call->values.items[i].number &&
+            ((function->roles[i] == CLR_ROLE_ARGUMENT &&
+              call->values.items[i].form == CLR_IS_BYTES) ||
+             (function->roles[i] == CLR_ROLE_UPDATES && call->values.items[i].form == CLR_IS_LIST)))
+            return i;
+    return -1;
+}
+
+static void visit_updates(const struct clr_kernel_objects *objects, uint64_t *items, size_t count,
+                          clr_argument_visitor visit, void *context)
+{
+    const struct clr_stored_update *update;
+
+    for (size_t at = 0; (update = clr_next_update(items, count, &at));) {
+        const struct clr_kernel *kernel = find(objects, update->command);
+        const struct clr_stored_argument *arguments = clr_updated_arguments(update);
+
+        for (size_t i = 0; kernel && i < update->argument_count; i++) {
+            const struct clr_stored_argument *argument = &arguments[i];
+            uint64_t *bytes = items + (&argument->number - items);
+
+            if (argument->form == CLR_UPDATE_BYTES && argument->index < kernel->count &&
+                argument->size <= sizeof *bytes)
+                visit(context, kernel, argument->index, (unsigned char *)bytes, argument->size);
+        }
+    }
+}
+
+void *clr_visit_arguments(const struct clr_kernel_objects *objects,
+                          const struct clr_call_record *call, struct clr_call_value *value,
+                          clr_argument_visitor visit, void *context)
+{
+    enum { KERNEL, INDEX };
+    const struct clr_call_value *values = call->values.items;
+    const struct clr_kernel *kernel = find(objects, values[KERNEL].number);
+    bool is_list = value->form == CLR_IS_LIST;
+    void *copy = g_memdup2(value->bytes, value->number * (is_list ? sizeof *value->items : 1));
+
+    value->bytes = copy;
+    if (is_list)
+        visit_updates(objects, copy, value->number, visit, context);
+    else if (kernel && values[INDEX].number < kernel->count)
+        visit(context, kernel, values[INDEX].number, copy, value->number);
+    return copy;
 }

@@ -1,5 +1,6 @@
 /* A call names a kernel object, and a `kernel` record stands for all objects of one function. This
- * finds the function of each object, from the calls that make them. */
+ * finds the function of each object and of each launch in a command buffer, from the calls that
+ * make them. */
 #ifndef CLR_TOOLS_SCRUB_KERNEL_OBJECTS_H
 #define CLR_TOOLS_SCRUB_KERNEL_OBJECTS_H
 
@@ -19,15 +20,17 @@ void clr_kernel_objects_clear(struct clr_kernel_objects *objects);
 void clr_kernel_objects_take(struct clr_kernel_objects *objects, struct clr_resolver *resolver,
                              const struct clr_record *record);
 
-/* The bytes that a clSetKernelArg gives to an argument. */
-struct clr_set_bytes {
-    const struct clr_kernel *kernel; /* It is NULL for any other record. */
-    size_t index;
-    size_t value; /* This is the place of the bytes among the record's values. */
-};
+/* Gets the bytes that a call gives to an argument, and may change them. */
+typedef void (*clr_argument_visitor)(void *context, const struct clr_kernel *kernel, size_t index,
+                                     unsigned char *bytes, size_t size);
 
-/* Objects stay known after their release, so this also serves a later pass. */
-struct clr_set_bytes clr_bytes_set_by(const struct clr_kernel_objects *objects,
-                                      const struct clr_record *record);
+/* Returns the index of the value in which the call has bytes for arguments, or -1. */
+int clr_arguments_index(const struct clr_call_record *call);
+
+/* Makes that value a copy, and visits the arguments in it. Returns the copy's memory, to free.
+ * Objects stay known after their release, so this also serves a later pass. */
+void *clr_visit_arguments(const struct clr_kernel_objects *objects,
+                          const struct clr_call_record *call, struct clr_call_value *value,
+                          clr_argument_visitor visit, void *context);
 
 #endif

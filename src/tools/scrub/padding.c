@@ -30,31 +30,28 @@ static void edit_launch(const struct padding *padding, struct clr_copy_step *ste
     }
 }
 
-static unsigned char *edit_value(struct clr_copy_step *step, size_t index, size_t *size)
+static void clear_value(void *survey, const struct clr_kernel *kernel, size_t index,
+                        unsigned char *bytes, size_t size)
 {
-    struct clr_call_value *value = &clr_copy_edit_values(step)[index];
-    unsigned char *bytes = clr_copy_keep(step, g_memdup2(value->bytes, value->number));
-
-    value->bytes = bytes;
-    *size = value->number;
-    return bytes;
+    clr_padding_clear_value(survey, kernel, index, bytes, size);
 }
 
 /* A call has its own copy of an argument's value, and of a fill's pattern. */
-static void edit_call(const struct padding *padding, struct clr_copy_step *step)
+static void edit_call(struct clr_padding_survey *survey, struct clr_copy_step *step)
 {
-    const struct clr_padding_survey *survey = &padding->survey;
     const struct clr_record *record = &step->record;
-    struct clr_set_bytes set = clr_bytes_set_by(&survey->objects, record);
+    int index = clr_arguments_index(&record->call);
+    struct clr_call_value *value;
     unsigned char *bytes;
-    size_t size;
 
-    if (set.kernel) {
-        bytes = edit_value(step, set.value, &size);
-        clr_padding_clear_value(survey, set.kernel, set.index, bytes, size);
+    if (index >= 0) {
+        value = &clr_copy_edit_values(step)[index];
+        clr_copy_keep(
+            step, clr_visit_arguments(&survey->objects, &record->call, value, clear_value, survey));
     } else if (clr_padding_uploads_have(survey->uploads, record, step->number)) {
-        bytes = edit_value(step, (size_t)clr_pattern_index(&record->call), &size);
-        clr_padding_uploads_clear(survey->uploads, record, step->number, bytes, size);
+        value = &clr_copy_edit_values(step)[clr_pattern_index(&record->call)];
+        value->bytes = bytes = clr_copy_keep(step, g_memdup2(value->bytes, value->number));
+        clr_padding_uploads_clear(survey->uploads, record, step->number, bytes, value->number);
     }
 }
 
@@ -79,7 +76,7 @@ static void edit_result(const struct padding *padding, const struct clr_result_p
 
 static int edit_record(void *context, struct clr_copy_step *step, struct clr_error *err)
 {
-    const struct padding *padding = context;
+    struct padding *padding = context;
     struct clr_record *record = &step->record;
     const struct clr_result_place *place =
         padding->places ? g_hash_table_lookup(padding->places, GSIZE_TO_POINTER(step->number))
@@ -90,7 +87,7 @@ static int edit_record(void *context, struct clr_copy_step *step, struct clr_err
     if (record->kind == CLR_LAUNCH)
         edit_launch(padding, step);
     if (record->kind == CLR_CALL)
-        edit_call(padding, step);
+        edit_call(&padding->survey, step);
     if (!clr_record_payload(record) || (!is_upload && !place))
         return 0;
     bytes = clr_copy_edit_payload(step, err);

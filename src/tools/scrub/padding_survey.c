@@ -74,17 +74,26 @@ static int take_argument(struct clr_padding_survey *survey, const struct clr_lau
 }
 
 /* No launch need take the value that a call sets. Zeros may be a null buffer, and hide nothing. */
-static void take_set(struct clr_padding_survey *survey, const struct clr_record *record)
+static void take_set(void *survey, const struct clr_kernel *kernel, size_t index,
+                     unsigned char *bytes, size_t size)
 {
-    struct clr_set_bytes set = clr_bytes_set_by(&survey->objects, record);
-    const struct clr_call_value *value = set.kernel ? &record->call.values.items[set.value] : NULL;
+    size_t zeros = 0;
 
-    for (size_t i = 0; value && i < value->number; i++) {
-        if (((const char *)value->bytes)[i]) {
-            take_value(survey, set.kernel, set.index, value->bytes, value->number);
-            break;
-        }
-    }
+    while (zeros < size && !bytes[zeros])
+        zeros++;
+    if (zeros < size)
+        take_value(survey, kernel, index, bytes, size);
+}
+
+static void take_call(struct clr_padding_survey *survey, const struct clr_call_record *call)
+{
+    int index = clr_arguments_index(call);
+    struct clr_call_value value;
+
+    if (index < 0)
+        return;
+    value = call->values.items[index];
+    g_free(clr_visit_arguments(&survey->objects, call, &value, take_set, survey));
 }
 
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
@@ -110,7 +119,8 @@ static int take_record(void *context, struct clr_resolver *resolver,
     if (clr_resolver_take(resolver, record, err) < 0)
         return -1;
     clr_kernel_objects_take(&survey->objects, resolver, record);
-    take_set(survey, record);
+    if (record->kind == CLR_CALL)
+        take_call(survey, &record->call);
     return 0;
 }
 
