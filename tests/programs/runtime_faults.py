@@ -85,6 +85,19 @@ def gated():
     return found
 
 
+def printed():
+    """The last line stands in for a driver's fault: PoCL 3.1 and 7.1 print other numbers."""
+    text = """kernel void plain(void) { printf("UNRELATED\\n"); }"""
+    cl.launch(cl.kernel(cl.build(text), "plain"), 1)
+    cl.finish()
+    other_work()
+    text = """kernel void show(uint n) {
+        printf("%u\\n", n); printf("%u\\n", n + (__clang_major__ > 15)); }"""
+    cl.launch(cl.kernel(cl.build(text), "show"), 1, cl.uint(5))
+    cl.finish()
+    return []
+
+
 def padded_calls():
     """Padding holds text in arguments that no launch stands for."""
     value = b"\1EFTOVER" + struct.pack("q", 2)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import trace_file
-from support.harness import CLREPLAY, POCL, as_json, clreplay, driver_named, record
+from support.harness import CLREPLAY, POCL, as_json, clreplay, driver_named, read_words, record
 
 CALL_KINDS = {"thread", "call", "returned", "callback", "leave", "seen_device", "printed"}
 
@@ -25,8 +25,8 @@ def status(path, device, *options):
     return json.loads(done.stdout)["traces"][0]["status"]
 
 
-def reduce(name, right, wrong, monkeypatch, *options):
-    monkeypatch.setenv("OCL_ICD_VENDORS", right)
+def reduce(name, right, wrong, monkeypatch, *options, recorded_on=None):
+    monkeypatch.setenv("OCL_ICD_VENDORS", recorded_on or right)
     record("runtime_faults", name)
     sides = f"--baseline={right}", f"--candidate={wrong}"
     done = as_json("reduce", "t.cltrace", *sides, *options, "-o", "small.cltrace")
@@ -55,6 +55,21 @@ def test_a_refused_unmap_needs_its_maps_and_no_kernel(monkeypatch):
     assert done["matters"] == {"threads": False, "maps": True, "devices": False}
     left = calls("small.cltrace")
     assert left["clEnqueueMapBuffer"] == left["clEnqueueUnmapMemObject"] >= 2
+
+
+def test_printed_text_goes_with_its_launch(monkeypatch):
+    done = reduce("printed", driver_named("7"), POCL, monkeypatch)
+    assert (done["launches"], done["verdict"]["first"]["kernel"]) == (1, "show")
+
+
+def test_a_trace_from_the_wrong_driver_gets_the_right_values(monkeypatch):
+    right = driver_named("7")
+    reduce("stored_arguments", right, POCL, monkeypatch, recorded_on=POCL)
+    assert (
+        as_json("run", "small.cltrace", "--device", right, "--save=last=out.bin")["status"]
+        == "match"
+    )
+    assert read_words("out.bin") == [712]
 
 
 def test_a_hang_keeps_the_call_that_sets_its_user_event(monkeypatch):

@@ -42,7 +42,6 @@ static bool try_refreshed(const struct passes *passes)
 {
     struct clr_reducer *reducer = passes->reducer;
     GHashTable **results = &passes->trace->fresh_results;
-    g_autoptr(GHashTable) others = NULL;
     struct clr_error err = {0};
     char *stale = write_trace(passes);
     GHashTable *old = *results;
@@ -52,9 +51,12 @@ static bool try_refreshed(const struct passes *passes)
     clr_workspace_discard(stale);
     clr_reducer_note_error(reducer, &err);
     holds = *results && clr_reducer_try(reducer, write_trace(passes));
-    others = holds ? old : *results;
-    if (!holds)
+    if (holds) {
+        g_clear_pointer(&old, g_hash_table_unref);
+    } else {
+        g_clear_pointer(results, g_hash_table_unref);
         *results = old;
+    }
     return holds;
 }
 

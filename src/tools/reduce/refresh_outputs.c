@@ -93,7 +93,7 @@ static void adopt_device(struct clr_call_trace *trace, const struct clr_device_m
             record->context.platform = device->platform;
             record->context.device = device->name;
             record->context.driver = device->driver;
-        } else if (record->kind == CLR_LIMITS || (entry->call && clr_is_query(entry->step))) {
+        } else if (entry->call && clr_is_query(entry->step)) {
             clr_drop_step(entry->step, dropped);
         }
     }

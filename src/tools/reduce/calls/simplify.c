@@ -101,8 +101,6 @@ bool clr_move_to_first_device(const struct clr_call_trace *trace, struct clr_ent
         shorten_devices(trace, &record->compile.devices);
     else if (record->kind == CLR_QUEUE)
         record->queue.device = trace->first_device;
-    else if (record->kind == CLR_LIMITS)
-        return record->limits.device == trace->first_device;
     return true;
 }
 

@@ -12,7 +12,9 @@ struct writer {
     GHashTable *lost_sets; /* By kernel object, it has the `sets` of its dropped launches. */
     GHashTable *threads;   /* This set has those that have been written. */
     uint64_t thread;
-    bool checks_text, has_launched; /* The second is about the time since the last printed text. */
+    bool checks_text;
+    bool has_launched; /* One of the latest launches that no text has come between is kept. */
+    bool has_printed;  /* Text has come since those launches. */
 };
 
 static int enter_thread(struct writer *writer, uint64_t thread, struct clr_error *err)
@@ -104,16 +106,14 @@ static void mend_record(struct writer *writer, struct clr_record *record)
 /* Text goes with the launches since the text before it. */
 static bool keeps_text(struct writer *writer, const struct clr_entry *entry)
 {
-    bool has_launched = writer->has_launched;
-
     if (entry->record.printed.is_cut)
         return writer->checks_text;
     if (!entry->record.printed.data.size) {
         writer->checks_text = !entry->step->is_unchecked;
         return writer->checks_text;
     }
-    writer->has_launched = false;
-    return writer->checks_text && has_launched;
+    writer->has_printed = true;
+    return writer->checks_text && writer->has_launched;
 }
 
 static bool is_wanted(struct writer *writer, const struct clr_entry *entry)
@@ -126,7 +126,8 @@ static bool is_wanted(struct writer *writer, const struct clr_entry *entry)
         return record->wait.events.count || entry->step->function;
     if (record->kind == CLR_LEAVE)
         return g_hash_table_contains(writer->threads, GSIZE_TO_POINTER(record->leave.thread));
-    return true;
+    /* A device's limits fail nothing, and take more room than most reduced traces. */
+    return record->kind != CLR_LIMITS;
 }
 
 /* Returns NULL unless the record is a result that has other bytes now. */
@@ -160,6 +161,8 @@ static int write_entry(struct writer *writer, struct clr_entry entry, struct clr
 {
     struct clr_call_value values[CLR_MAX_ARGUMENTS];
 
+    if (entry.record.kind == CLR_LAUNCH && writer->has_printed)
+        writer->has_launched = writer->has_printed = false;
     if (entry.step->is_dropped) {
         note_dropped(writer, &entry);
         return 0;
