@@ -68,6 +68,7 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
     g_autofree char *history = NULL;
     struct clr_replay_manner manner = {0};
     struct clr_deviations deviations;
+    bool has_ended;
     int status;
 
     if (!comparison->skips_repeats) {
@@ -84,10 +85,12 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
         status = clr_repeat_comparison(comparison, manner, verdict, err);
     if (history)
         unlink(history);
+    /* A call that differs takes the place of a fault, which has still left no printed text. */
+    has_ended = !verdict->has_fault;
     clr_deviations_judge(&deviations, comparison->has_one_version, verdict);
     clr_deviations_clear(&deviations);
     comparison->deviations = NULL;
-    if (status == 0 && comparison->baseline && !verdict->has_fault)
+    if (status == 0 && comparison->baseline && has_ended)
         status = clr_compare_printed_texts(comparison, verdict, err);
     clr_verdict_conclude(verdict);
     return status;
