@@ -69,6 +69,7 @@ def test_what_may_differ(old, new):
         (READ, "", "lacks clEnqueueReadBuffer"),
         (READ, READ + READ, "adds clEnqueueReadBuffer"),
         (READ, FINISH + READ, "clFinish"),
+        (READ, "1 clFlush @e0 = 0\n" + READ, "clFlush"),
         (READ, OWN_QUEUE + READ + FILL, "clCreateCommandQueue"),
         (READ, FILL.replace("e9", "e0") + READ, "clEnqueueFillBuffer"),
         ("@b2 1 0 256", "@b2 0 0 256", "clEnqueueReadBuffer"),

@@ -16,7 +16,7 @@ enum kind {
     HANDLES,
     ADDRESS,
     ADDRESSES,
-    UINTS,
+    SYNC_POINTS, /* The driver chooses these numbers, so the log has them as handles. */
     SIZES,
     PAIR,
     TRIPLE,
@@ -35,6 +35,7 @@ enum kind {
     ON_FREE,
     ERROR_OUT,
     EVENT_OUT,
+    SYNC_POINT_OUT,
     HANDLES_OUT, /* The parameter after it gets their number. */
     ANSWER,      /* It comes after the name of the query and the room for the answer. */
     FUNCTION,
@@ -44,7 +45,7 @@ enum kind {
 #define QUERY UINT, SIZE, ANSWER, GIVEN
 #define EVENTS COUNT, HANDLES, EVENT_OUT
 #define COMMAND HANDLE, HANDLE, NEWER_PROPERTIES
-#define POINTS COUNT, UINTS, GIVEN, GIVEN
+#define POINTS COUNT, SYNC_POINTS, SYNC_POINT_OUT, GIVEN
 #define RECTANGLES TRIPLE, TRIPLE, TRIPLE, SIZE, SIZE, SIZE, SIZE
 
 #define CORE_FUNCTIONS(F) \

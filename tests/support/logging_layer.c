@@ -156,10 +156,10 @@ static void put_sizes(FILE *out, const size_t *list, size_t count)
         fprintf(out, " %zu", list[i]);
 }
 
-static void put_uints(FILE *out, const cl_uint *list, size_t count)
+static void put_uints(FILE *out, const char *prefix, const cl_uint *list, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        fprintf(out, " %u", list[i]);
+        fprintf(out, " %s%u", prefix, list[i]);
 }
 
 static void put_text(FILE *out, const char *text)
@@ -221,8 +221,10 @@ static void put_contents(FILE *out, enum kind kind, word *argument, size_t count
 
     if (kind == HANDLES || kind == ADDRESSES)
         put_pointers(out, kind == HANDLES ? '@' : '*', pointer, count);
-    else if (kind == UINTS || kind == FORMAT)
-        put_uints(out, pointer, kind == FORMAT ? 2 : count);
+    else if (kind == SYNC_POINTS)
+        put_uints(out, "@point", pointer, count);
+    else if (kind == FORMAT)
+        put_uints(out, "", pointer, 2);
     else if (kind == SIZES)
         put_sizes(out, pointer, count);
     else if (kind == PAIR || kind == TRIPLE)
@@ -284,6 +286,8 @@ static void put_output(FILE *out, enum kind kind, const word *argument)
 
     if (kind == EVENT_OUT) {
         put_pointer(out, '+', *list);
+    } else if (kind == SYNC_POINT_OUT) {
+        put_uints(out, "+point", (const cl_uint *)*argument, 1);
     } else if (kind == HANDLES_OUT) {
         const cl_uint *made = (const cl_uint *)argument[1];
         cl_uint room = (cl_uint)argument[-1];
@@ -315,9 +319,13 @@ static void log_return(const struct function *function, const word *arguments, w
         fputs(result ? " given" : " NULL", line.stream);
     else if (gives_pointer)
         put_pointer(line.stream, function->result == HANDLE ? '+' : '*', result);
-    for (size_t i = 0; has_worked && kinds[i]; i++)
-        if (arguments[i])
-            put_output(line.stream, kinds[i], &arguments[i]);
+    for (; has_worked && *kinds; kinds++) {
+        if (*kinds == NEWER_PROPERTIES && !has_newer_properties)
+            continue;
+        if (*arguments)
+            put_output(line.stream, *kinds, arguments);
+        arguments++;
+    }
     end_line(&line);
 }
 

@@ -201,11 +201,12 @@ def comparable(calls, skips_idle_programs):
     return list(without_objects(calls, idle_programs(calls))) if skips_idle_programs else calls
 
 
-def mark_optional(replayed):
+def mark_optional(replayed, allows_flushes):
     callbacks = {call.thread for call in replayed if call.function == "callback"}
     is_at_end = True
     for call in reversed(replayed):
         call.is_optional = call.is_query or (is_at_end and call.function == "clFinish")
+        call.is_optional |= allows_flushes and call.function == "clFlush"
         is_at_end = is_at_end and (call.is_optional or call.thread in callbacks)
 
 
@@ -275,11 +276,11 @@ def by_thread(calls):
     return [thread for thread in threads.values() if thread[-1].function != "callback"]
 
 
-def process_differences(program, replayed, skips_idle_programs):
+def process_differences(program, replayed, skips_idle_programs, allows_flushes):
     if len(contexts(replayed)) > len(contexts(program)):
         replayed = list(without_objects(replayed, contexts(replayed)[:1]))
     replayed = comparable(replayed, skips_idle_programs)
-    mark_optional(replayed)
+    mark_optional(replayed, allows_flushes)
     unpaired = by_thread(replayed)
     pairs, found = {}, []
     for wanted in by_thread(comparable(program, skips_idle_programs)):
@@ -303,17 +304,21 @@ def process_differences(program, replayed, skips_idle_programs):
     return found
 
 
-def differences(program_log, replay_log, skips_idle_programs=False):
+def differences(program_log, replay_log, skips_idle_programs=False, allows_flushes=False):
     """Returns a sentence for each thread that differs. Each process needs a replay of its own.
 
-    `run` does not build the programs that nothing is launched from, and `compare` does.
+    `run` does not build the programs that nothing is launched from, and `compare` does. A replay
+    adds a clFlush if a callback or a polled command is slow, as it may be on a busy machine.
     """
     programs, replays = read_log(program_log), read_log(replay_log)
     if not programs or not replays:
         return [f"{replay_log if programs else program_log} has no calls"]
     found = []
     for program in programs:
-        tries = [process_differences(program, one, skips_idle_programs) for one in replays]
+        tries = [
+            process_differences(program, one, skips_idle_programs, allows_flushes)
+            for one in replays
+        ]
         if [] in tries:
             del replays[tries.index([])]
         else:
@@ -330,8 +335,11 @@ def main():
     parser.add_argument(
         "--run", action="store_true", help="leave out the programs that nothing is launched from"
     )
+    parser.add_argument("--flushes", action="store_true", help="let the replay add clFlush calls")
     arguments = parser.parse_args()
-    found = differences(arguments.program_log, arguments.replay_log, arguments.run)
+    found = differences(
+        arguments.program_log, arguments.replay_log, arguments.run, arguments.flushes
+    )
     print("\n".join(found) or "the same calls")
     sys.exit(bool(found))
 

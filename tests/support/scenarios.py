@@ -56,4 +56,5 @@ def record(scenario, env, trace="t.cltrace", before=(), code=0):
 
 def verdict(env, *options, trace="t.cltrace"):
     [found] = as_json("compare", trace, *options, env=env, code=None)["traces"]
+    print(found)  # A test that fails shows this.
     return found

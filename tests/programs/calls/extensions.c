@@ -217,11 +217,12 @@ void rare_calls(void)
     CHECK(clUnloadCompiler());
     shared = CREATE(clSharedMemAllocINTEL, context, device, NULL, bytes, zero);
     buffer = new_buffer(BYTES, NULL);
-    (void)clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, WORD, times, NULL);
+    (void)clGetPipeInfo(NULL, CL_PIPE_PACKET_SIZE, WORD, times, NULL);
     CALL(clEnqueueMemsetINTEL, queue, shared, (size_t)1, bytes, zero, NULL, &mark);
     (void)((status_function)look_up("clEnqueueMemAdviseINTEL"))(queue, shared, bytes, zero, zero,
                                                                 NULL, NULL);
     CHECK(clEnqueueWaitForEvents(queue, 1, &mark));
+    CHECK(clFinish(queue));
     CHECK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, BYTES, shared, 0, NULL, NULL));
     expect_buffer(buffer, 0x01010101);
     CALL(clMemBlockingFreeINTEL, context, shared);

@@ -165,7 +165,8 @@ void binaries_of_two_devices(void)
     REQUIRE(answer.size == device_count * sizeof(size_t));
 }
 
-/* Two maps for reading may start at one place, and each has its own unmap. */
+/* Two maps for reading may start at one place, and each has its own unmap. The fault is a race,
+ * which many rounds make certain. */
 void nested_maps(void)
 {
     const cl_buffer_region parts[3] = {{0, BYTES / 8}, {BYTES / 2, BYTES / 2}, {0, BYTES / 4}};
@@ -175,13 +176,15 @@ void nested_maps(void)
 
     set_append(append, buffer, 2);
     launch(append, N, 0);
-    for (size_t i = 0; i < 3; i++) {
-        maps[i] = MADE(clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, parts[i].origin,
-                                          parts[i].size, 0, NULL, NULL, &last_error));
-        REQUIRE(maps[i][parts[i].size / WORD - 1] == 12);
+    for (int round = 0; round < 100; round++) {
+        for (size_t i = 0; i < 3; i++) {
+            maps[i] = MADE(clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, parts[i].origin,
+                                              parts[i].size, 0, NULL, NULL, &last_error));
+            REQUIRE(maps[i][parts[i].size / WORD - 1] == 12);
+        }
+        for (size_t i = 0; i < 3; i++)
+            CHECK(clEnqueueUnmapMemObject(queue, buffer, maps[i], 0, NULL, NULL));
     }
-    for (size_t i = 0; i < 3; i++)
-        CHECK(clEnqueueUnmapMemObject(queue, buffer, maps[i], 0, NULL, NULL));
     expect_buffer(buffer, 12);
 }
 
@@ -235,9 +238,10 @@ void intensity_image(void)
     one_launch();
 }
 
-enum { LARGE = 1 << 15 };
+enum { LARGE = 1 << 16 };
 
-static pthread_barrier_t both_have_enqueued;
+static cl_event start;
+static atomic_int enqueued;
 
 static void *keep_queue_busy(void *program)
 {
@@ -247,22 +251,25 @@ static void *keep_queue_busy(void *program)
     cl_mem buffer = new_buffer(sizeof zeros, zeros);
 
     set_append(append, buffer, 6);
-    CHECK(clEnqueueNDRangeKernel(own, append, 1, NULL, &(size_t){LARGE}, NULL, 0, NULL, NULL));
-    pthread_barrier_wait(&both_have_enqueued);
+    CHECK(clEnqueueNDRangeKernel(own, append, 1, NULL, &(size_t){LARGE}, NULL, 1, &start, NULL));
+    enqueued++;
     CHECK(clFinish(own));
     return buffer;
 }
 
-/* Two threads may each wait for a queue of one context. */
+/* Two threads may each wait for a queue of one context. The event makes those waits overlap. */
 void two_busy_queues(void)
 {
     cl_program program = build(append_source, "-cl-kernel-arg-info");
     pthread_t ids[2];
     void *results[2];
 
-    pthread_barrier_init(&both_have_enqueued, NULL, 2);
+    start = MADE(clCreateUserEvent(context, &last_error));
     for (size_t i = 0; i < 2; i++)
         REQUIRE(pthread_create(&ids[i], NULL, keep_queue_busy, program) == 0);
+    await(&enqueued, 2);
+    usleep(50000);
+    CHECK(clSetUserEventStatus(start, CL_COMPLETE));
     for (size_t i = 0; i < 2; i++)
         REQUIRE(pthread_join(ids[i], &results[i]) == 0);
     for (size_t i = 0; i < 2; i++)
