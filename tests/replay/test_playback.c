@@ -19,7 +19,10 @@ static int open_device(void **state)
     g_autoptr(GPtrArray) ids = clr_list_devices(ignore_device, &(cl_uint){0});
 
     (void)state;
-    return ids->len ? clr_device_open(&device, ids->pdata[0], &progress, &err) : -1;
+    if (!ids->len)
+        return -1;
+    clr_device_open(&device, ids->pdata[0], &progress);
+    return 0;
 }
 
 static int end_test(void **state)

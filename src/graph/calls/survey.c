@@ -227,7 +227,6 @@ static int take_program_record(struct surveyor *surveyor, const struct clr_recor
 
 static void take_memory_record(struct surveyor *surveyor, const struct clr_record *record)
 {
-    static const char *const shared = "memory that another API or a native kernel has used";
     struct clr_survey *survey = surveyor->survey;
 
     if (record->kind == CLR_ALLOCATION) {
@@ -236,17 +235,34 @@ static void take_memory_record(struct surveyor *surveyor, const struct clr_recor
             survey->svm_flags |= record->allocation.flags;
         if (record->allocation.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
             g_hash_table_add(surveyor->fine_grained, key(record->allocation.id));
-    } else if (record->kind == CLR_STORE && !record->store.map) {
-        block(survey, shared);
-    } else if (record->kind == CLR_STORE) {
+    } else if (record->kind == CLR_STORE && record->store.map) {
         survey->has_unmapped_stores |=
             !g_hash_table_contains(surveyor->fine_grained, key(record->store.to.memory));
-    } else if (record->kind == CLR_LOAD &&
-               !g_hash_table_contains(surveyor->fine_grained, key(record->load.from.memory))) {
-        block(survey, shared);
+    } else if (record->kind == CLR_STORE ||
+               (record->kind == CLR_LOAD &&
+                !g_hash_table_contains(surveyor->fine_grained, key(record->load.from.memory)))) {
+        block(survey, "memory that another API or a native kernel has used");
     } else if (record->kind == CLR_UNMAP && record->unmap.relay) {
         block(survey, "an unmap of memory that an unfinished read fills");
     }
+}
+
+static void switch_thread(struct surveyor *surveyor, uint64_t thread)
+{
+    surveyor->thread = thread;
+    if (g_hash_table_size(surveyor->threads) > MAX_THREADS) {
+        block(surveyor->survey, "over 4,096 threads at one time");
+        g_hash_table_remove_all(surveyor->threads);
+    }
+}
+
+static void end_buffer_run(struct surveyor *surveyor)
+{
+    uint64_t run[] = {surveyor->buffer_run, surveyor->survey->records - 1};
+
+    if (surveyor->buffer_run)
+        g_array_append_vals(surveyor->survey->buffer_runs, run, 2);
+    surveyor->buffer_run = 0;
 }
 
 static int take_record(struct surveyor *surveyor, const struct clr_record *record,
@@ -259,11 +275,7 @@ static int take_record(struct surveyor *surveyor, const struct clr_record *recor
         take_launch(surveyor, record);
         return 0;
     case CLR_THREAD:
-        surveyor->thread = record->thread.id;
-        if (g_hash_table_size(surveyor->threads) > MAX_THREADS) {
-            block(survey, "over 4,096 threads at one time");
-            g_hash_table_remove_all(surveyor->threads);
-        }
+        switch_thread(surveyor, record->thread.id);
         return 0;
     case CLR_CALL:
         take_call(surveyor, record);
@@ -284,10 +296,7 @@ static int take_record(struct surveyor *surveyor, const struct clr_record *recor
         use_devices(survey, record->context.devices);
         return 0;
     case CLR_MARKER:
-        if (surveyor->buffer_run)
-            g_array_append_vals(survey->buffer_runs,
-                                (uint64_t[]){surveyor->buffer_run, survey->records - 1}, 2);
-        surveyor->buffer_run = 0;
+        end_buffer_run(surveyor);
         return 0;
     case CLR_SET_EVENT:
         survey->has_failed_events |= record->set_event.outcome < 0;

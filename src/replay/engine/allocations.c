@@ -104,7 +104,7 @@ int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *
         return -1;
     if (!device->is_cpu || device->moves_allocations ||
         !map_in_place(allocations, (struct clr_span){start, start + size})) {
-        pointer = clSVMAlloc(device->context, CL_MEM_READ_WRITE, size, 0);
+        pointer = clSVMAlloc(clr_device_context(device), CL_MEM_READ_WRITE, size, 0);
         if (!pointer)
             return clr_device_check_call(device, "clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE,
                                          "an allocation", err);
@@ -129,7 +129,8 @@ void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memo
     if (storage->padded)
         clr_storage_drop_handle(clr_storage_of(allocations->storages, storage->padded));
     if (g_ptr_array_remove(allocations->moved, storage)) {
-        clSVMFree(allocations->device->context, (char *)storage->pointer - storage->padding);
+        clSVMFree(clr_device_context(allocations->device),
+                  (char *)storage->pointer - storage->padding);
         allocations->generation++;
     } else {
         unmap(allocations,

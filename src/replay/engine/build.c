@@ -39,7 +39,7 @@ static void set_constant(void *id, void *bytes, void *program)
 
 static cl_program create(struct clr_build *build, const char *options)
 {
-    const struct clr_device *device = build->device;
+    struct clr_device *device = build->device;
     const struct clr_program *program = build->program;
     cl_int *status = &build->status;
     size_t size;
@@ -47,17 +47,18 @@ static cl_program create(struct clr_build *build, const char *options)
 
     switch (program->form) {
     case CLR_FORM_BINARY:
-        return clCreateProgramWithBinary(device->context, 1, &device->id, &size,
+        return clCreateProgramWithBinary(clr_device_context(device), 1, &device->id, &size,
                                          &(const unsigned char *){code}, NULL, status);
     case CLR_FORM_SPIRV:
-        return clCreateProgramWithIL(device->context, code, size, status);
+        return clCreateProgramWithIL(clr_device_context(device), code, size, status);
     case CLR_FORM_BUILT_IN:
-        return clCreateProgramWithBuiltInKernels(device->context, 1, &device->id, code, status);
+        return clCreateProgramWithBuiltInKernels(clr_device_context(device), 1, &device->id, code,
+                                                 status);
     case CLR_FORM_LINKED:
-        return clLinkProgram(device->context, 1, &device->id, options, clr_input_count(program),
-                             build->inputs, NULL, NULL, status);
+        return clLinkProgram(clr_device_context(device), 1, &device->id, options,
+                             clr_input_count(program), build->inputs, NULL, NULL, status);
     default:
-        return clCreateProgramWithSource(device->context, program->guards ? 2 : 1,
+        return clCreateProgramWithSource(clr_device_context(device), program->guards ? 2 : 1,
                                          (const char *[]){code, program->guards}, NULL, status);
     }
 }

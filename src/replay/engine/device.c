@@ -61,11 +61,8 @@ GPtrArray *clr_list_devices(void (*found)(const struct clr_device_message *devic
     return all;
 }
 
-int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
-                    struct clr_error *err)
+void clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress)
 {
-    cl_int status;
-
     *device = (struct clr_device){.id = id, .progress = progress};
     device->is_cpu = clr_device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
     device->uses_host_memory = (clr_device_number(device, CL_DEVICE_TYPE) &
@@ -74,10 +71,16 @@ int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progr
     device->local_memory = clr_device_number(device, CL_DEVICE_LOCAL_MEM_SIZE);
     device->global_memory = clr_device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);
     device->max_allocation = clr_device_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
-    if (!device->context)
-        return clr_fail(err, CLR_CANNOT_RUN, "cannot open the device: %s", clr_status_text(status));
-    return 0;
+}
+
+cl_context clr_device_context(struct clr_device *device)
+{
+    if (g_once_init_enter(&device->has_tried_context)) {
+        device->context =
+            clCreateContext(NULL, 1, &device->id, NULL, NULL, &device->context_status);
+        g_once_init_leave(&device->has_tried_context, 1);
+    }
+    return device->context;
 }
 
 uint64_t clr_device_number(const struct clr_device *device, cl_device_info what)
@@ -140,8 +143,8 @@ int clr_device_open_queue(struct clr_device *device, struct clr_error *err)
         return clr_fail(err, CLR_CANNOT_RUN,
                         "the trace needs queues on the device, which this device lacks");
     if (!device->device_queue)
-        device->device_queue =
-            clCreateCommandQueueWithProperties(device->context, device->id, properties, &status);
+        device->device_queue = clCreateCommandQueueWithProperties(clr_device_context(device),
+                                                                  device->id, properties, &status);
     return clr_device_check_call(device, "clCreateCommandQueueWithProperties", status,
                                  "a queue on the device", err);
 }
@@ -177,6 +180,11 @@ int clr_device_check(struct clr_device *device, cl_int status, const char *actio
     if (status == CL_SUCCESS)
         return 0;
     device->failed = true;
+    if (device->context_status != CL_SUCCESS) {
+        device->refused_call = NULL;
+        return clr_fail(err, CLR_CANNOT_RUN, "cannot open the device: %s",
+                        clr_status_text(device->context_status));
+    }
     command = clr_progress_describe(device->progress);
     return clr_fail(err, CLR_CANNOT_RUN, "%s: the driver refused %s with %s", command, action,
                     clr_status_text(status));

@@ -9,7 +9,9 @@
 
 struct clr_device {
     cl_device_id id;
+    gsize has_tried_context; /* These three belong to clr_device_context. */
     cl_context context;
+    cl_int context_status;
     bool is_cpu;
     bool uses_host_memory;  /* It is a CPU and nothing else, which a simulator is not. */
     bool moves_allocations; /* Even a CPU does not give them their recorded addresses. */
@@ -37,8 +39,10 @@ GPtrArray *clr_list_devices(void (*found)(const struct clr_device_message *devic
                             cl_uint *platform_count);
 
 /* The caller then sets `note`. */
-int clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress,
-                    struct clr_error *err);
+void clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress);
+/* The context is made at its first use: that takes a GPU 0.2 s, and a replay of calls makes its
+ * own. If the driver refuses, this is NULL, and the check of the call that gets it says why. */
+cl_context clr_device_context(struct clr_device *device);
 
 /* A query's answer; 0, or "", if the driver does not know it. */
 uint64_t clr_device_number(const struct clr_device *device, cl_device_info what);

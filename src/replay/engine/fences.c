@@ -67,8 +67,9 @@ static cl_int make_with_margin(const struct clr_fences *fences, struct fenced *f
     if (!bytes)
         return status;
     memset(bytes + fenced->size, fences->fence.pattern, fences->margin);
-    fenced->handle = clCreateBuffer(fences->device->context, flags | CL_MEM_COPY_HOST_PTR,
-                                    fenced->size + fences->margin, bytes, &status);
+    fenced->handle =
+        clCreateBuffer(clr_device_context(fences->device), flags | CL_MEM_COPY_HOST_PTR,
+                       fenced->size + fences->margin, bytes, &status);
     return status;
 }
 
@@ -93,7 +94,7 @@ static cl_int make_between_pages(const struct clr_fences *fences, struct fenced 
         fenced->start += fenced->room_size - round_up(fenced->size, CLR_FENCE_ALIGNMENT);
     memset(fenced->room, fences->fence.pattern, fenced->room_size);
     memset(fenced->start, 0, fenced->size);
-    fenced->handle = clCreateBuffer(fences->device->context, flags | CL_MEM_USE_HOST_PTR,
+    fenced->handle = clCreateBuffer(clr_device_context(fences->device), flags | CL_MEM_USE_HOST_PTR,
                                     fenced->size, fenced->start, &status);
     return status;
 }
@@ -156,7 +157,8 @@ int clr_fences_check(const struct clr_fences *fences, struct clr_error *err)
 {
     struct clr_device *device = fences->device;
     cl_int status;
-    cl_command_queue queue = clCreateCommandQueue(device->context, device->id, 0, &status);
+    cl_command_queue queue =
+        clCreateCommandQueue(clr_device_context(device), device->id, 0, &status);
     bool intact = true;
 
     if (clr_device_check(device, status, "a queue", err) < 0)

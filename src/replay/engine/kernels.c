@@ -123,9 +123,9 @@ static int create_sampler(const struct clr_kernels *kernels, const struct clr_sa
     cl_int status = CL_SUCCESS;
 
     if (!*handle)
-        *handle = clCreateSampler(kernels->device->context, (cl_bool)settings->normalized,
-                                  (cl_addressing_mode)settings->addressing,
-                                  (cl_filter_mode)settings->filter, &status);
+        *handle = clCreateSampler(
+            clr_device_context(kernels->device), (cl_bool)settings->normalized,
+            (cl_addressing_mode)settings->addressing, (cl_filter_mode)settings->filter, &status);
     return clr_device_check_call(kernels->device, "clCreateSampler", status, "a sampler", err);
 }
 

@@ -55,10 +55,10 @@ static cl_mem create_part(const struct clr_storage *whole, cl_mem_flags flags, s
                              &(cl_buffer_region){offset, size}, status);
 }
 
-static cl_mem create(const struct clr_device *device, struct clr_object_table *storages,
+static cl_mem create(struct clr_device *device, struct clr_object_table *storages,
                      struct clr_memory *memory, void *contents, cl_int *status)
 {
-    cl_context context = device->context;
+    cl_context context = clr_device_context(device);
     /* The flags about the host are dropped: the replayer makes its own transfers. */
     cl_mem_flags flags =
         (memory->flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) |
@@ -155,14 +155,16 @@ static void unpin(void *pointer)
 GBytes *clr_pinned_bytes(struct clr_device *device, size_t size)
 {
     cl_command_queue queue =
-        device->is_cpu ? NULL : clCreateCommandQueue(device->context, device->id, 0, NULL);
+        device->is_cpu ? NULL
+                       : clCreateCommandQueue(clr_device_context(device), device->id, 0, NULL);
     struct pinned *pinned;
 
     if (!queue)
         return NULL;
     pinned = g_new0(struct pinned, 1);
     pinned->queue = queue;
-    pinned->buffer = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+    pinned->buffer =
+        clCreateBuffer(clr_device_context(device), CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
     if (pinned->buffer)
         pinned->bytes =
             clEnqueueMapBuffer(queue, pinned->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size,

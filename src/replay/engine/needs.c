@@ -11,6 +11,7 @@ struct needs {
     struct clr_device *device;
     const struct clr_summary *summary;
     bool is_for_calls;
+    bool is_recorded_device; /* It takes what it took in the recording, whatever it states. */
 
     struct clr_range_limits range_limits;
     struct clr_object_table *checked; /* It has an entry for the memory that has been looked at. */
@@ -86,6 +87,12 @@ static int check_launch(struct needs *needs, const struct clr_launch *launch, st
     return 0;
 }
 
+static bool takes_device_queues(const struct needs *needs)
+{
+    return needs->is_recorded_device ||
+           clr_device_number(needs->device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+}
+
 static int check(struct needs *needs, const struct clr_op *op, struct clr_error *err)
 {
     struct clr_memory *memory;
@@ -103,9 +110,7 @@ static int check(struct needs *needs, const struct clr_op *op, struct clr_error 
             build(needs, op->program);
         return 0;
     case CLR_OP_CREATE:
-        if (clr_allocation_of(op) ||
-            (needs->is_for_calls &&
-             clr_device_number(needs->device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE)))
+        if (clr_allocation_of(op) || (needs->is_for_calls && takes_device_queues(needs)))
             return 0;
         return clr_device_open_queue(needs->device, err);
     case CLR_OP_RELEASE:
@@ -144,9 +149,8 @@ static int check_all(struct clr_device *device, struct clr_ops *ops, struct clr_
     struct clr_route route = {.sink = {.take = take, .context = &needs}, .filter = patches};
     int status;
 
-    /* A device that ran the ranges takes them, whatever it states. */
-    if (strcmp(name, clr_reader_header(clr_ops_reader(ops))->device) == 0)
-        needs.range_limits.non_uniform_groups = true;
+    needs.is_recorded_device = strcmp(name, clr_reader_header(clr_ops_reader(ops))->device) == 0;
+    needs.range_limits.non_uniform_groups |= needs.is_recorded_device;
     /* These may be left from another trace. */
     device->memory_needed = 0;
     g_clear_pointer(&device->early_builds, g_hash_table_unref);

@@ -110,7 +110,8 @@ static struct clr_driver_queue *open_queue(struct clr_queues *queues, struct clr
     for (guint i = queues->open->len; i > 0; i--)
         if (queue_at(queues, i - 1)->queue->object.references == 1)
             g_ptr_array_remove_index_fast(queues->open, i - 1);
-    opened.handle = clCreateCommandQueue(device->context, device->id, properties, &status);
+    opened.handle =
+        clCreateCommandQueue(clr_device_context(device), device->id, properties, &status);
     if (clr_device_check_call(device, "clCreateCommandQueue", status, "a queue", err) < 0)
         return NULL;
     opened.queue = clr_ref(queue);

@@ -31,7 +31,7 @@ const char *clr_call_of_command(const struct clr_op *op)
 }
 
 /* A driver may make memory beyond its limits, and refuse only its first use. */
-static char *lack_of_memory(const struct clr_device *device, const struct clr_memory *memory)
+static char *lack_of_memory(struct clr_device *device, const struct clr_memory *memory)
 {
     char *lack = NULL;
 
@@ -40,7 +40,7 @@ static char *lack_of_memory(const struct clr_device *device, const struct clr_me
     return lack;
 }
 
-static char *lack_of_op(const struct clr_device *device, const struct clr_op *op, cl_kernel kernel)
+static char *lack_of_op(struct clr_device *device, const struct clr_op *op, cl_kernel kernel)
 {
     char *lack = clr_launch_of(op) ? clr_launch_lack(device, &op->launch, kernel) : NULL;
     const struct clr_memory *memory;

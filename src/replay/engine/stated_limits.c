@@ -9,15 +9,15 @@ static const char *format_name(uint64_t value)
     return name ? name : "a vendor's own";
 }
 
-static bool has_format(const struct clr_device *device, const struct clr_memory *memory)
+static bool has_format(struct clr_device *device, const struct clr_memory *memory)
 {
     cl_mem_flags access = memory->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
     cl_mem_object_type type = (cl_mem_object_type)memory->image.type;
     cl_image_format formats[1024];
     cl_uint count = 0;
 
-    clGetSupportedImageFormats(device->context, access ? access : CL_MEM_READ_WRITE, type,
-                               CLR_COUNT(formats), formats, &count);
+    clGetSupportedImageFormats(clr_device_context(device), access ? access : CL_MEM_READ_WRITE,
+                               type, CLR_COUNT(formats), formats, &count);
     for (size_t i = 0; i < MIN(count, CLR_COUNT(formats)); i++)
         if (formats[i].image_channel_order == memory->image.order &&
             formats[i].image_channel_data_type == memory->image.channel_type)
@@ -25,7 +25,7 @@ static bool has_format(const struct clr_device *device, const struct clr_memory 
     return false;
 }
 
-static char *image_lack(const struct clr_device *device, const struct clr_memory *memory)
+static char *image_lack(struct clr_device *device, const struct clr_memory *memory)
 {
     const struct clr_image_record *image = &memory->image;
     bool is_3d = image->type == CL_MEM_OBJECT_IMAGE3D;
@@ -59,7 +59,7 @@ static char *image_lack(const struct clr_device *device, const struct clr_memory
     return NULL;
 }
 
-char *clr_memory_lack(const struct clr_device *device, const struct clr_memory *memory)
+char *clr_memory_lack(struct clr_device *device, const struct clr_memory *memory)
 {
     size_t alignment;
 

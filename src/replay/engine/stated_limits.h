@@ -5,7 +5,7 @@
 
 #include "replay/engine/device.h"
 
-char *clr_memory_lack(const struct clr_device *device, const struct clr_memory *memory);
+char *clr_memory_lack(struct clr_device *device, const struct clr_memory *memory);
 
 struct clr_range_limits {
     size_t group_size, item_sizes[3];

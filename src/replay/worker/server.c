@@ -66,14 +66,11 @@ int clr_server_check_fresh(struct clr_server *server, struct clr_error *err)
 
 static int open_device(struct clr_server *server, size_t index, struct clr_error *err)
 {
-    g_autofree struct clr_device *device = g_new0(struct clr_device, 1);
-
     if (index >= server->device_ids->len)
         return clr_fail(err, CLR_CANNOT_RUN, "the driver no longer offers the device");
-    if (clr_device_open(device, server->device_ids->pdata[index], server->progress, err) < 0)
-        return -1;
-    device->note = clr_channel_note;
-    server->device = g_steal_pointer(&device);
+    server->device = g_new0(struct clr_device, 1);
+    clr_device_open(server->device, server->device_ids->pdata[index], server->progress);
+    server->device->note = clr_channel_note;
     return 0;
 }
 

@@ -4,7 +4,7 @@
 
 /* clang-format off */
 #define QUERY(NAME, ROLE, of_answer, of_size) \
-    {CL_##NAME, "CL_" #NAME, CLR_ROLE_##ROLE, of_answer, of_size}
+    {"CL_" #NAME, CL_##NAME, CLR_ROLE_##ROLE, of_answer, of_size}
 #define FIXED(NAME, ROLE) QUERY(NAME, ROLE, CLR_EVERYWHERE, CLR_EVERYWHERE)
 /* Drivers differ in these, or only some versions of OpenCL have them. */
 #define OWN(NAME, ROLE) QUERY(NAME, ROLE, CLR_ON_OWN_DRIVER, CLR_ON_OWN_DRIVER)

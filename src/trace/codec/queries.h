@@ -12,8 +12,8 @@ enum clr_strictness {
 };
 
 struct clr_query {
-    uint32_t number;
     const char *name;
+    uint32_t number;
     /* This is UINT, INT, BOOL, ENUM, SIZE, a kind of flags, FORMAT, TEXT, SIZES, a handle, or
      * DEVICES. It is NOTHING for an answer that a trace must not hold, such as an address. */
     enum clr_role role;

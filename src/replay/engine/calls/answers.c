@@ -108,8 +108,10 @@ bool clr_compare_result(struct clr_call_state *state, const struct clr_invocatio
     if (are_equal(&result, &call->results[index],
                   result.form == CLR_IS_BYTES && query->role == CLR_ROLE_TEXT))
         return true;
-    deviation.value = value = clr_describe_result(call, index, &result);
-    deviation.recorded = recorded = clr_describe_result(call, index, &call->results[index]);
+    value = clr_describe_result(call, index, &result);
+    recorded = clr_describe_result(call, index, &call->results[index]);
+    deviation.value = value;
+    deviation.recorded = recorded;
     state->replay->take_deviation(state->replay->context, &deviation);
     return false;
 }

@@ -17,8 +17,10 @@ void clr_compare_status(const struct clr_call_state *state, struct clr_deviation
 
     if (status == recorded || about.strictness == CLR_MAY_VARY)
         return;
-    about.value = value = g_strdup(clr_status_text(status));
-    about.recorded = expected = g_strdup(clr_status_text(recorded));
+    value = g_strdup(clr_status_text(status));
+    expected = g_strdup(clr_status_text(recorded));
+    about.value = value;
+    about.recorded = expected;
     state->replay->take_deviation(state->replay->context, &about);
 }
 

@@ -168,12 +168,14 @@ struct clr_turn *clr_advance(struct clr_player *player, const struct clr_actor *
         const struct clr_action *action;
         struct clr_actor *actor;
 
-        if (read_on(player, self, &turn, &err) < 0)
+        if (read_on(player, self, &turn, &err) < 0) {
             clr_stop_playing(player, &err);
-        else if (!turn)
-            clr_stop_playing(player, NULL);
-        if (player->has_stopped)
             break;
+        }
+        if (!turn) {
+            clr_stop_playing(player, NULL);
+            break;
+        }
         action = &turn->action;
         if (turn->is_running ||
             (action->kind == CLR_ACTION_CALLBACK && !is_callback_due(player, action)))
