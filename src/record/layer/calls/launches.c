@@ -1,6 +1,7 @@
 #include "record/layer/calls/launches.h"
 
 #include "record/layer/calls/values.h"
+#include "record/layer/hooks/kernels.h"
 #include "record/layer/state/calls.h"
 #include "record/layer/state/kernels.h"
 
@@ -15,7 +16,6 @@ struct set {
     bool can_be_implied;
     bool is_unread; /* The record has zeros, until the driver has accepted the size. */
     uint64_t object;
-    struct clr_call_value values[4];
 };
 
 /* A handle may have been released, and given out again. */
@@ -72,17 +72,16 @@ static void fill_in(struct clr_spool_entry *entry, const struct set *set)
 
 static struct clr_spool_entry *begin_set(struct set *set, uint64_t kernel_id)
 {
+    struct clr_call_value values[] = {clr_number_value(kernel_id), clr_number_value(set->index),
+                                      clr_number_value(set->size),
+                                      set->bytes ? bytes_value(set) : clr_number_value(0)};
     struct clr_record record;
     struct clr_spool_entry *entry;
 
-    set->values[0] = clr_number_value(kernel_id);
-    set->values[1] = clr_number_value(set->index);
-    set->values[2] = clr_number_value(set->size);
-    set->values[3] = set->bytes ? bytes_value(set) : clr_number_value(0);
     record.kind = CLR_CALL;
     record.status = 0;
     record.call = (struct clr_call_record){.function = "clSetKernelArg",
-                                           .values = {CLR_COUNT(set->values), set->values}};
+                                           .values = {CLR_COUNT(values), values}};
     recorder_lock();
     recorder_start_locked();
     if (set->can_be_implied && !sets_admit_locked(set->kernel, set->index))
@@ -108,30 +107,42 @@ static void end_set(const struct set *set, struct clr_spool_entry *entry, cl_int
     record_end(entry, set->can_be_implied && status == CL_SUCCESS ? CLR_UNDECIDED : status);
 }
 
-static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t size,
-                                       const void *bytes)
+/* `refusal` is the status of a call that the driver has had already, or else CL_SUCCESS. */
+__attribute__((noinline)) static cl_int
+set_with_record(cl_kernel handle, cl_uint index, size_t size, const void *bytes, cl_int refusal)
 {
     const struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
     bool has_argument = kernel && index < kernel->function->count;
-    bool is_unchanged = has_argument && changes_nothing(kernel, index, size, bytes);
-    cl_int status = is_unchanged ? recorded.clSetKernelArg(handle, index, size, bytes) : CL_SUCCESS;
-    struct clr_spool_entry *entry;
-    struct set set;
+    struct set set = {.kernel = has_argument ? kernel : NULL,
+                      .index = index,
+                      .size = size,
+                      .bytes = bytes,
+                      .can_be_implied =
+                          has_argument && size && has_one_thread() &&
+                          (bytes || kernel->function->params[index].role != PARAM_OBJECT)};
+    struct clr_spool_entry *entry =
+        begin_set(&set, kernel ? kernel->object.id : handle_id(CLR_ROLE_KERNEL, handle));
+    cl_int status = refusal ? refusal : recorded.clSetKernelArg(handle, index, size, bytes);
 
-    if (is_unchanged && status == CL_SUCCESS)
-        return status;
-    set = (struct set){.kernel = has_argument ? kernel : NULL,
-                       .index = index,
-                       .size = size,
-                       .bytes = bytes,
-                       .can_be_implied =
-                           has_argument && size && has_one_thread() &&
-                           (bytes || kernel->function->params[index].role != PARAM_OBJECT)};
-    entry = begin_set(&set, kernel ? kernel->object.id : handle_id(CLR_ROLE_KERNEL, handle));
-    if (!is_unchanged)
-        status = recorded.clSetKernelArg(handle, index, size, bytes);
     end_set(&set, entry, status);
     return status;
+}
+
+/* Most sets change nothing. Those go straight to the driver, and are only counted. */
+static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t size,
+                                       const void *bytes)
+{
+    struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
+    cl_int status = CL_SUCCESS;
+
+    if (kernel && index < kernel->function->count && changes_nothing(kernel, index, size, bytes)) {
+        status = next.clSetKernelArg(handle, index, size, bytes);
+        recorder_count_set();
+        if (status == CL_SUCCESS)
+            return status;
+        record_refused_argument(kernel, index, size, bytes, status);
+    }
+    return set_with_record(handle, index, size, bytes, status);
 }
 
 static bool has_known_events(cl_uint count, const cl_event *events)

@@ -1,8 +1,10 @@
 /* Creation of kernel objects, and the setting of their arguments. */
-#include "record/layer/state/kernels.h"
+#include "record/layer/hooks/kernels.h"
+
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/live/programs.h"
 #include "record/layer/state/allocations.h"
+#include "record/layer/state/kernels.h"
 
 static void enter_kernel(cl_program program, cl_kernel handle)
 {
@@ -71,6 +73,17 @@ static bool accepts_odd_null(const struct kernel *kernel, cl_uint index, size_t 
     return size || !context || !context->is_nvidia;
 }
 
+cl_int record_refused_argument(struct kernel *kernel, cl_uint index, size_t size, const void *bytes,
+                               cl_int status)
+{
+    struct clr_record *record =
+        RECORD(BAD_ARGUMENT, bad_argument, .kernel = kernel ? kernel->function->id : 0,
+               .index = index, .size = size, .no_pointer = !bytes);
+
+    mark_stale(kernel, index);
+    return record_end(record_begin(record, NULL), status);
+}
+
 static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t size,
                                        const void *bytes)
 {
@@ -78,14 +91,8 @@ static cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, size_t s
     struct kernel *kernel = object_find(handle, OBJECT_KERNEL);
 
     recorder_count_set();
-    if (status != CL_SUCCESS) {
-        mark_stale(kernel, index);
-        return record_end(record_begin(RECORD(BAD_ARGUMENT, bad_argument,
-                                              .kernel = kernel ? kernel->function->id : 0,
-                                              .index = index, .size = size, .no_pointer = !bytes),
-                                       NULL),
-                          status);
-    }
+    if (status != CL_SUCCESS)
+        return record_refused_argument(kernel, index, size, bytes, status);
     if (kernel && index < kernel->function->count &&
         (bytes || size == sizeof(cl_mem) || accepts_odd_null(kernel, index, size)))
         kernel_store_argument(kernel, index, size, bytes);
