@@ -142,3 +142,12 @@ def test_a_recording_that_ended_in_a_call_replays_to_that_call(function):
     assert found["status"] == "inconclusive", found
     assert function in found["reason"]
     assert run(env=env, code=125)["status"] == "inconclusive"
+
+
+def test_a_cancelled_launch_may_be_refused_or_fail_later():
+    taking = environment("cancelled_launch", "intel")
+    refusing = taking | {"FAULT": "refuse append 0 0 1", "FAULT_DRIVER": vendors("intel")}
+    record("cancelled_launch", taking)
+    assert run(env=refusing | {"OPENCL_LAYERS": str(LAYER)})["status"] == "match"
+    record("cancelled_launch", refusing, before=UNDER_THE_RECORDER)
+    assert run(env=taking)["status"] == "match"

@@ -93,6 +93,8 @@ enum clr_direct_outcome clr_launch_directly(void *context, const struct clr_plai
     if (!queue || !kernel || record->command.waits.count > MAX_WAITS || !is_ready(state) ||
         clr_has_pointers(&state->pointers) || !(waits = list_waits(state, &record->command.waits)))
         return CLR_DIRECT_DECLINED;
+    if (record->command.waits.count && state->replay->survey->has_failed_events)
+        return CLR_DIRECT_DECLINED;
     for (uint64_t rest = record->launch.sets; rest; rest &= rest - 1)
         if (!can_set(state, &launch->args[__builtin_ctzll(rest)]))
             return CLR_DIRECT_DECLINED;

@@ -223,6 +223,29 @@ static int refuse(struct clr_call_state *state, const struct clr_invocation *inv
                             err);
 }
 
+/* A driver may refuse a command that waits for a failed event, or take it and let it fail. NVIDIA's
+ * does either, as the timing has it. */
+static bool may_be_refused(const struct clr_invocation *invocation)
+{
+    const struct clr_call *call = invocation->call;
+    const cl_event *waits = clr_argument_pointer(invocation, CLR_ROLE_WAITS);
+    size_t count = clr_value_length(clr_call_value_of(call, CLR_ROLE_WAITS));
+
+    if (!waits || !clr_function_enqueues(call->function) ||
+        clr_call_value_of(call, CLR_ROLE_BLOCKING)->number)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        cl_int status = CL_COMPLETE;
+
+        if (waits[i])
+            clGetEventInfo(waits[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                           NULL);
+        if (status < 0)
+            return true;
+    }
+    return false;
+}
+
 static int conclude(struct clr_call_state *state, const struct clr_invocation *invocation,
                     struct clr_error *err)
 {
@@ -234,7 +257,9 @@ static int conclude(struct clr_call_state *state, const struct clr_invocation *i
 
     if (effect == CLR_SPLITS_DEVICE && call->status == CL_SUCCESS)
         keep_sub_devices(state, invocation);
-    if (!invocation->address) {
+    if (!invocation->address ||
+        (invocation->status != call->status && state->replay->survey->has_failed_events &&
+         may_be_refused(invocation))) {
         skip_what_it_makes(state, call);
         return 0;
     }
