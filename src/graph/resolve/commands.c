@@ -80,6 +80,17 @@ static struct clr_kernel_setting *setting_of(struct clr_resolver *resolver,
     return state ? &state->setting : NULL;
 }
 
+/* Most deltas change a number, which is quickest to do where it lies. */
+static bool update_in_place(struct clr_value *value, const struct clr_arg *arg)
+{
+    if (arg->form != CLR_ARG_BYTES || value->kind != CLR_VALUE_BYTES ||
+        value->size != arg->number || !value->size || value->size > sizeof value->small)
+        return false;
+    value->changed |= memcmp(value->small, arg->bytes, value->size) != 0;
+    memcpy(value->small, arg->bytes, value->size);
+    return true;
+}
+
 void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch)
 {
     struct clr_kernel *kernel = clr_resolver_find(resolver, launch->kernel, CLR_OBJECT_KERNEL);
@@ -91,7 +102,7 @@ void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_re
         struct clr_value value;
         struct clr_value *current;
 
-        if (arg->index >= kernel->count)
+        if (arg->index >= kernel->count || update_in_place(&setting->args[arg->index], arg))
             continue;
         current = &setting->args[arg->index];
         value = resolve_arg(resolver, kernel, arg, current);

@@ -158,7 +158,7 @@ struct clr_pass *clr_pass_new(struct clr_ops *ops, struct clr_route route)
         return pass;
     pass->collection.op_limit =
         ops->passes++ < CLR_EARLY_PASSES ? CLR_EARLY_OPS_LIMIT : CLR_KEPT_OPS_LIMIT;
-    if (!route.observe && pass->collection.op_limit > ops->exceeded_limit) {
+    if (!route.observe && !route.keeps_nothing && pass->collection.op_limit > ops->exceeded_limit) {
         pass->collection.ops = g_ptr_array_new_with_free_func(clr_op_free);
         pass->collection.counted = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
         route.filter = (struct clr_filter){.pass = collect, .context = pass};

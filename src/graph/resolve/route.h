@@ -16,6 +16,7 @@ struct clr_route {
                    struct clr_error *err);
     /* For a pass that runs nothing: spares it the payloads, as each unmap uploads its whole map. */
     bool skips_changes;
+    bool keeps_nothing; /* No further pass is expected, so keeping the ops would not pay. */
 };
 
 /* What the records so far have set for a kernel's next launch. */

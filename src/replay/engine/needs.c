@@ -146,7 +146,9 @@ static int check_all(struct clr_device *device, struct clr_ops *ops, struct clr_
                           .is_for_calls = is_for_calls,
                           .range_limits = clr_range_limits_of(device),
                           .checked = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL)};
-    struct clr_route route = {.sink = {.take = take, .context = &needs}, .filter = patches};
+    struct clr_route route = {.sink = {.take = take, .context = &needs},
+                              .filter = patches,
+                              .keeps_nothing = is_for_calls};
     int status;
 
     needs.is_recorded_device = strcmp(name, clr_reader_header(clr_ops_reader(ops))->device) == 0;
