@@ -48,10 +48,12 @@ char *clr_export_markdown(const struct clr_export_facts *facts, const struct clr
     GString *report = g_string_new("# OpenCL reproducer\n\n    make run\n\n");
     g_autofree char *unrecorded = clr_summary_unrecorded(facts->summary);
     const char *unchecked = facts->unchecked;
+    size_t launches = facts->summary->launches;
+    size_t reads = facts->summary->outputs;
 
     g_string_append_printf(
-        report, "`main.c` makes %zu launches and %zu reads, and needs only OpenCL. %s\n",
-        facts->summary->launches, facts->summary->outputs,
+        report, "`main.c` makes %zu launch%s and %zu read%s, and needs only OpenCL. %s\n", launches,
+        launches == 1 ? "" : "es", reads, reads == 1 ? "" : "s",
         facts->makes_calls
             ? "Its calls are those of\na recorded program. It exits with 0 if their statuses, "
               "answers and outputs are as expected, with 1\nif not, with 77 if the platform lacks "

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.harness import (
+    as_json,
     clreplay,
     counted,
     counting,
@@ -12,6 +13,7 @@ from support.harness import (
     plain,
     record,
     replayed_outputs,
+    run,
     saved,
 )
 
@@ -114,4 +116,5 @@ def test_a_hidden_pointer_is_named_before_a_replay_follows_it(driver, kind, name
     done = clreplay("run", "t.cltrace", "--portable", code=1)
     assert any(name in line for line in done.stderr.splitlines()[:-1])
     assert "crashed" in last_message(done)
+    assert run("--portable", code=1)["unrecorded"] == as_json("info", "t.cltrace")["unrecorded"]
     assert name in last_message(done)

@@ -162,3 +162,12 @@ def test_a_baseline_that_cannot_run_the_calls_gives_no_program():
     words = ["export", "t.cltrace", "-o", "bug", "--baseline", vendors("pocl3")]
     assert "no expected values" in last_message(clreplay(*words, env=env, code=125))
     assert not Path("bug").exists()
+
+
+def test_a_driver_that_refuses_a_cancelled_launch_is_not_wrong():
+    record_and_export("cancelled_launch", "intel")
+    run_on("cancelled_launch", "intel", 0)
+    fault = {"FAULT": "refuse append 0 0 1", "FAULT_DRIVER": vendors("intel")}
+    env = environment("cancelled_launch", "intel") | fault | {"OPENCL_LAYERS": str(LAYER)}
+    done = execute("./main", cwd="bug", env=env, code=LACKS_FEATURE)
+    assert "after a failed event" in done.stdout

@@ -132,10 +132,10 @@ struct clr_progress {
     uint64_t points_started; /* This counts the request's points. */
     bool tried_batching, batched;
     bool build_failed;
-    char unrecorded[256]; /* The trace lacks these, which may be why the worker dies. */
-    bool is_dirty;        /* New memory is not zeros in this replay. */
-    bool checking_replay; /* A sweep is replaying the unpatched trace. */
-    uint64_t trial;       /* It is 0 unless --verify is trying a launch on changed memory. */
+    char unrecorded[1024]; /* Each line names a gap in the trace, which may kill the worker. */
+    bool is_dirty;         /* New memory is not zeros in this replay. */
+    bool checking_replay;  /* A sweep is replaying the unpatched trace. */
+    uint64_t trial;        /* It is 0 unless --verify is trying a launch on changed memory. */
 };
 
 static inline void clr_progress_tick(struct clr_progress *progress, bool patient)

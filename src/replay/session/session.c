@@ -20,6 +20,7 @@ struct clr_session {
     GHashTable *notes;
     GStringChunk *texts;
     char *message; /* This is the message of the latest outcome. */
+    GStrv gaps;    /* Its trace lacks these. */
 
     char *where;
     GPtrArray *libraries;
@@ -81,6 +82,7 @@ void clr_session_free(struct clr_session *session)
     g_hash_table_unref(session->notes);
     g_free(session->where);
     g_free(session->trace);
+    g_strfreev(session->gaps);
     g_free(session->message);
     g_free(session);
 }
@@ -309,13 +311,25 @@ static const char *keep_message(struct clr_session *session, const char *message
     return session->message = g_strdup(message);
 }
 
+static void keep_gaps(struct clr_session *session, const struct clr_progress *progress)
+{
+    g_autofree char *lines = g_utf8_make_valid(
+        progress->unrecorded, (gssize)strnlen(progress->unrecorded, sizeof progress->unrecorded));
+
+    g_strfreev(session->gaps);
+    session->gaps = g_strsplit(lines, "\n", 0);
+}
+
+struct clr_texts clr_session_gaps(const struct clr_session *session)
+{
+    return clr_texts_of(session->gaps);
+}
+
 static void describe_death(struct clr_session *session, struct clr_outcome *outcome)
 {
     g_autofree char *fate = clr_worker_fate(session->worker);
     g_autofree char *command = clr_progress_describe(&outcome->progress);
-    const char *unrecorded = outcome->progress.unrecorded;
-    g_autofree char *gaps = g_utf8_make_valid(
-        unrecorded, (gssize)strnlen(unrecorded, sizeof outcome->progress.unrecorded));
+    g_autofree char *gaps = g_strjoinv(", ", session->gaps);
     g_autofree char *message =
         g_strdup_printf("%s in %s%s%s", fate, command,
                         *gaps ? "; the cause may be that the trace lacks " : "", gaps);
@@ -533,6 +547,7 @@ int clr_session_follow(struct clr_session *session, struct clr_listener listener
     memcpy(&outcome->progress, clr_worker_progress(session->worker), sizeof outcome->progress);
     /* A kernel may have written over the page. */
     outcome->progress.kernel[sizeof outcome->progress.kernel - 1] = '\0';
+    keep_gaps(session, &outcome->progress);
     if (reception == CLR_WORKER_ENDED)
         describe_death(session, outcome);
     else

@@ -99,6 +99,8 @@ struct clr_listener {
 };
 
 double clr_session_timeout(const struct clr_session *session);
+/* What the latest request has found unrecorded, even if its worker died. Valid until the next. */
+struct clr_texts clr_session_gaps(const struct clr_session *session);
 
 /* This is for running other processes under the same rules: see process.h. */
 struct clr_worker_host *clr_session_host(struct clr_session *session);

@@ -86,7 +86,11 @@ void clr_channel_note_gaps(const struct clr_summary *summary)
 {
     g_autofree char *unrecorded = clr_summary_unrecorded(summary);
 
-    g_strlcpy(progress->unrecorded, unrecorded ? unrecorded : "", sizeof progress->unrecorded);
+    *progress->unrecorded = '\0';
+    for (guint i = 0; unrecorded && i < summary->unrecorded->len; i++) {
+        g_strlcat(progress->unrecorded, i ? "\n" : "", sizeof progress->unrecorded);
+        g_strlcat(progress->unrecorded, summary->unrecorded->pdata[i], sizeof progress->unrecorded);
+    }
     if (unrecorded)
         clr_channel_note("unrecorded, and so not replayed: %s", unrecorded);
     if (summary->cut_short)

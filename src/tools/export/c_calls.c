@@ -339,6 +339,7 @@ int clr_emit_calls(struct clr_c_program *out, const struct clr_survey *survey,
         .is_cut_short = survey->ends_in_a_call,
         .kernels = g_hash_table_new(NULL, NULL),
         .run_callbacks = g_hash_table_new(NULL, NULL),
+        .failed_events = g_hash_table_new(NULL, NULL),
         .last_calls = g_hash_table_new(NULL, NULL),
         .names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .regions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -353,10 +354,10 @@ int clr_emit_calls(struct clr_c_program *out, const struct clr_survey *survey,
         .constants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .set_up = parts->set_up,
     };
-    GHashTable *tables[] = {calls.kernels,   calls.run_callbacks, calls.names,     calls.regions,
-                            calls.devices,   calls.sync_points,   calls.frees,     calls.queues,
-                            calls.retains,   calls.open_calls,    calls.functions, calls.constants,
-                            calls.last_calls};
+    GHashTable *tables[] = {calls.kernels,    calls.run_callbacks, calls.names,     calls.regions,
+                            calls.devices,    calls.sync_points,   calls.frees,     calls.queues,
+                            calls.retains,    calls.open_calls,    calls.functions, calls.constants,
+                            calls.last_calls, calls.failed_events};
     int status = pass_over(&calls, look_ahead, err);
 
     g_ptr_array_add(parts->headers, "calls.h");

@@ -18,6 +18,7 @@ struct clr_c_calls {
     /* A first pass finds these. */
     GHashTable *kernels; /* This has the struct clr_kernel of a kernel's id, if it is launched. */
     GHashTable *run_callbacks; /* This set has the ids of those that the driver called. */
+    GHashTable *failed_events; /* These user events have got a negative status so far. */
     GHashTable *last_calls; /* This set has the records of the calls that the recording ended in. */
     bool may_print, is_cut_short;
 

@@ -153,6 +153,20 @@ static char *status_expression(const struct clr_call *call, const char *made, co
     return g_strdup_printf("STATUS_OF(%s%s%s)", made ? made : "", made ? " = " : "", code);
 }
 
+/* A driver may refuse such a command, or take it and let it fail. */
+static bool is_cancelled(const struct clr_c_calls *calls, const struct clr_call *call)
+{
+    const struct clr_call_value *waits = clr_call_value_of(call, CLR_ROLE_WAITS);
+
+    if (!clr_function_enqueues(call->function) || calls->out->is_observer ||
+        clr_call_value_of(call, CLR_ROLE_BLOCKING)->number)
+        return false;
+    for (size_t i = 0; i < clr_value_length(waits); i++)
+        if (g_hash_table_contains(calls->failed_events, GSIZE_TO_POINTER(waits->items[i])))
+            return true;
+    return false;
+}
+
 static void emit_checked(struct clr_c_calls *calls, const struct clr_call *call,
                          struct expectation expected, const char *comment)
 {
@@ -176,6 +190,8 @@ static void emit_checked(struct clr_c_calls *calls, const struct clr_call *call,
         clr_emit(out, "%s;", code);
     else if (expected.strictness == CLR_MAY_VARY)
         clr_emit(out, "UNCHECKED(%s);%s", expression, comment);
+    else if (is_cancelled(calls, call))
+        clr_emit(out, "%s(%s);%s", must_work ? "CANCELLED" : "UNCHECKED", expression, comment);
     else if (!must_work)
         clr_emit(out, "EXPECT(%s, %s, %s);%s", status->str, clr_c_strictness(expected.strictness),
                  expression, comment);
@@ -262,6 +278,8 @@ bool clr_emit_call(struct clr_c_calls *calls, const struct clr_call *call)
         clr_emit_call_doubt(calls, call);
     if (has_failed || call->status != CL_SUCCESS)
         return !makes_something(call);
+    if (call->function->effect == CLR_SETS_EVENT && (int32_t)call->values[1].number < 0)
+        g_hash_table_add(calls->failed_events, GSIZE_TO_POINTER(call->values[0].number));
     if (calls->out->is_observer && makes_something(call))
         clr_emit(calls->out, "if (status != CL_SUCCESS) { stop(0); }");
     clr_emit_answers(calls, call);

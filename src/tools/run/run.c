@@ -118,9 +118,9 @@ static int seek_excuse(struct clr_session *session, struct clr_message request,
     return 0;
 }
 
-int clr_finish_run(struct clr_session *session, const struct clr_message *request,
-                   struct clr_listener listener, struct clr_report_message *report,
-                   struct clr_error *err)
+static int run_to_a_verdict(struct clr_session *session, const struct clr_message *request,
+                            struct clr_listener listener, struct clr_report_message *report,
+                            struct clr_error *err)
 {
     struct clr_message again = *request;
     double timeout = clr_session_timeout(session);
@@ -151,6 +151,17 @@ int clr_finish_run(struct clr_session *session, const struct clr_message *reques
         return 0;
     keep_texts(report);
     return seek_excuse(session, again, report, err);
+}
+
+int clr_finish_run(struct clr_session *session, const struct clr_message *request,
+                   struct clr_listener listener, struct clr_report_message *report,
+                   struct clr_error *err)
+{
+    if (run_to_a_verdict(session, request, listener, report, err) < 0)
+        return -1;
+    if (report->code && !report->unrecorded.count)
+        report->unrecorded = clr_session_gaps(session);
+    return 0;
 }
 
 int clr_run(struct clr_session *session, const struct clr_message *request,

@@ -327,6 +327,9 @@ static inline const unsigned char *gather(struct rows rows, int line)
 #define NEED(code) \
     (begin_call(#code, __LINE__), end_call(code, CL_SUCCESS, ON_OWN_DRIVER), \
      need_feature(status == CL_SUCCESS, "what that call needs"))
+/* This command waits for a failed event. A driver may refuse it, but later calls may need it. */
+#define CANCELLED(code) \
+    (UNCHECKED(code), need_feature(status == CL_SUCCESS, "commands after a failed event"))
 #define STATUS_OF(made) ((void)(made), status)
 
 static inline void end_last_call(cl_int code)
