@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from support.harness import BUILD, POCL, ROOT, clreplay, driver_named, execute, program
+from support.scenarios import environment, record
 
 # A command after a prompt has its output below it. Others are run for their exit status.
 CONTINUED = r"(?:.*\\\n)*.*"
@@ -30,6 +31,11 @@ DEVICE = r"(?:pthread-|cpu-|Intel\(R\) Xeon|AMD EPYC).*"
 ELSEWHERE = ("--slurm", "recover", "scripts/", "bench/")
 # The trace has a kernel that the new driver gets wrong.
 FAILING = {"clreplay compare": 1, "make": 2}
+# These traces are of a scenario in tests/programs/calls, on a driver that gets it right.
+SCENARIOS = {
+    "groups.cltrace": ("sub_group_count", "intel"),
+    "show.cltrace": ("printed_vectors", "pocl7"),
+}
 
 
 def make_what_the_manual_speaks_of():
@@ -41,6 +47,7 @@ def make_what_the_manual_speaks_of():
         Path(folder).mkdir(parents=True)
     shutil.copy(POCL, "old/vendors")
     shutil.copytree(driver_named("7"), "new/vendors")
+    shutil.copytree(driver_named("intel"), "intel/vendors")
     shutil.copy(POCL, "both/1.icd")
     shutil.copy(next(Path(driver_named("intel")).glob("*.icd")), "both/2.icd")
     shutil.copy(ROOT / "traces/nvidia-null.cltrace", ".")
@@ -95,6 +102,9 @@ def test_the_commands_of(page, monkeypatch):
     make_what_the_manual_speaks_of()
     if "clblast.cltrace" in page.read_text():
         clreplay("record", "-o", "clblast.cltrace", "--", *program("manual", "clblast"))
+    for trace, (scenario, driver) in SCENARIOS.items():
+        if trace in page.read_text():
+            record(scenario, environment(scenario, driver), trace)
     for example in EXAMPLE.finditer(page.read_text()):
         command = example["prompted"] or example["bare"]
         if any(word in command for word in ELSEWHERE):
