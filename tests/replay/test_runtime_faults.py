@@ -43,6 +43,8 @@ FAULTS = [
     ),
     Fault("sub_group_count", "intel", "pocl7", "differs", "clGetKernelSubGroupInfo"),
     Fault("binaries_of_two_devices", "pocl7", "pocl3", "differs", "clGetProgramInfo"),
+    Fault("callback_of_failure", "intel", "pocl3", "hung", "clSetEventCallback"),
+    Fault("host_pointer_of_part", "pocl3", "intel", "differs", "clGetMemObjectInfo"),
     Fault("nested_maps", "pocl3", "intel", "differs", "clEnqueueUnmapMemObject"),
     Fault("printed_vectors", "pocl7", "pocl3", "differs", "clEnqueueNDRangeKernel"),
     Fault("pointer_list_at_page_end", "intel", "pocl7", "crashed", "clSetKernelExecInfo"),
@@ -86,7 +88,8 @@ def test_recording_hides_no_fault(fault):
         assert "3,4,5,6,7" not in alone.stdout + recorded.stdout
     else:
         assert alone.returncode != 0
-    if fault.status != "differs":
+    # A callback that never came is not in the trace, and nor is the program's wait for it.
+    if fault.status != "differs" and fault.scenario != "callback_of_failure":
         found = verdict(env, *limit(fault))
         assert found["status"] == fault.status, found
         assert named_call(found) in fault.calls.split(), found

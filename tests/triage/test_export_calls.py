@@ -60,6 +60,7 @@ def test_sound_calls_pass(scenario, driver, calls):
     [
         ("stored_arguments", "pocl7", "pocl3", 1, "and should be"),
         ("cancelled_launch", "intel", "pocl7", 1, "gives CL_SUCCESS (0), and should give CL_"),
+        ("host_pointer_of_part", "pocl3", "intel", 1, "CL_MEM_HOST_PTR"),
         ("sub_group_count", "intel", "pocl7", 1, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE"),
         ("binaries_of_two_devices", "pocl7", "pocl3", 1, "the size 8, and should give 16"),
         ("printed_vectors", "pocl7", "pocl3", 1, "do not print the expected line"),

@@ -93,6 +93,7 @@ static void show_launch(struct clr_progress *progress, const char *kernel, uint6
 void clr_progress_show(struct clr_progress *progress, const struct clr_op *op)
 {
     progress->in_op = true;
+    progress->awaits_callback = false;
     progress->function = 0;
     progress->op = op->kind;
     progress->record = op->record;
@@ -105,6 +106,7 @@ void clr_progress_show_call(struct clr_progress *progress, const struct clr_func
                             uint64_t record, const char *kernel, uint64_t launch)
 {
     progress->in_op = true;
+    progress->awaits_callback = false;
     progress->function = (uint32_t)(function - clr_functions) + 1;
     progress->op = kernel                           ? CLR_OP_LAUNCH
                    : function->effect == CLR_BUILDS ? CLR_OP_BUILD
@@ -131,8 +133,9 @@ char *clr_progress_describe(const struct clr_progress *progress)
     if (progress->op == CLR_OP_LAUNCH)
         return g_strdup_printf("launch %zu (kernel %.*s, record %zu)", progress->launch,
                                (int)sizeof progress->kernel, progress->kernel, progress->record);
-    return g_strdup_printf("%s (record %zu)", function ? function : clr_op_name(progress->op),
-                           progress->record);
+    return g_strdup_printf("%s%s (record %zu)",
+                           progress->awaits_callback ? "the wait for the callback of " : "",
+                           function ? function : clr_op_name(progress->op), progress->record);
 }
 
 void clr_spin_until_readable(int socket, gint64 microseconds)

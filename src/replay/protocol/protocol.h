@@ -119,6 +119,7 @@ struct clr_progress {
     _Atomic uint64_t timeouts; /* One wait may take so many times the timeout, if that is more. */
     bool in_op;
     bool replays_calls;
+    bool awaits_callback;   /* The call has returned, and its callback is yet to come. */
     bool may_hide_pointers; /* See enum clr_pointer_trust. */
     uint32_t function;      /* Unless it is 0, the op is a call of clr_functions[function - 1]. */
     enum clr_op_kind op;

@@ -62,6 +62,9 @@ static void emit_answer(struct clr_c_calls *calls, const struct clr_call *call, 
     g_autofree char *own = NULL;
     g_autofree char *string = NULL;
 
+    if (query->number == CL_MEM_HOST_PTR)
+        clr_emit(calls->out, "make_answer_an_offset(%s);",
+                 clr_c_handle(calls, CLR_ROLE_MEMORY, call->values[0].number));
     if (recorded->form == CLR_IS_LIST) {
         if (!seen && size <= room / sizeof(void *))
             emit_handles(calls, where,

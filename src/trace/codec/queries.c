@@ -1,6 +1,7 @@
 #include "trace/codec/queries.h"
 
 #include <CL/cl_ext.h>
+#include <string.h>
 
 /* clang-format off */
 #define QUERY(NAME, ROLE, of_answer, of_size) \
@@ -27,7 +28,7 @@ static const struct clr_query queries[] = {
     FIXED(MEM_TYPE, ENUM),
     OWN(MEM_FLAGS, MEMORY_FLAGS),
     OWN(MEM_SIZE, SIZE),
-    VARIES(MEM_HOST_PTR, NOTHING),
+    FIXED(MEM_HOST_PTR, SIZE), /* See clr_host_offset. */
     VARIES(MEM_MAP_COUNT, UINT),
     VARIES(MEM_REFERENCE_COUNT, UINT),
     FIXED(MEM_CONTEXT, CONTEXT),
@@ -128,4 +129,24 @@ size_t clr_answer_size(const struct clr_query *query)
     if (clr_role_is_number(query->role) || clr_role_is_handle(query->role))
         return sizeof(uint64_t);
     return query->role == CLR_ROLE_FORMAT ? sizeof(cl_image_format) : 0;
+}
+
+bool clr_host_offset(clr_memory_query ask, cl_mem memory, const void *answer, size_t *offset)
+{
+    cl_mem_object_type type = 0;
+    cl_mem_flags flags = 0;
+    cl_mem parent = NULL;
+    size_t start = 0;
+    size_t size = 0;
+
+    ask(memory, CL_MEM_TYPE, sizeof type, &type, NULL);
+    ask(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    if (type != CL_MEM_OBJECT_BUFFER || !parent)
+        return false;
+    ask(parent, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    ask(parent, CL_MEM_HOST_PTR, sizeof start, &start, NULL);
+    ask(parent, CL_MEM_SIZE, sizeof size, &size, NULL);
+    memcpy(offset, answer, sizeof *offset);
+    *offset = *offset - start <= size ? *offset - start : SIZE_MAX;
+    return flags & CL_MEM_USE_HOST_PTR;
 }

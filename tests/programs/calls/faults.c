@@ -275,3 +275,35 @@ void two_busy_queues(void)
     for (size_t i = 0; i < 2; i++)
         expect_buffer(results[i], 6);
 }
+
+static void CL_CALLBACK count_failure(cl_event event, cl_int status, void *counter)
+{
+    (void)event;
+    *(atomic_int *)counter += status < 0;
+}
+
+/* An event that fails has its callback too. */
+void callback_of_failure(void)
+{
+    cl_event gate = MADE(clCreateUserEvent(context, &last_error));
+    static atomic_int failures;
+
+    CHECK(clSetEventCallback(gate, CL_COMPLETE, count_failure, &failures));
+    CHECK(clSetUserEventStatus(gate, -5));
+    await(&failures, 1);
+    expect_buffer(buffer_of(1), 1);
+}
+
+/* A sub-buffer's host pointer is the buffer's, plus its origin in bytes. */
+void host_pointer_of_part(void)
+{
+    static _Alignas(4096) cl_uint words[1024];
+    const cl_buffer_region region = {1024, 256};
+    cl_mem whole =
+        MADE(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof words, words, &last_error));
+    cl_mem part =
+        MADE(clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &last_error));
+
+    REQUIRE(ASK(clGetMemObjectInfo, part, CL_MEM_HOST_PTR) == (uintptr_t)words + region.origin);
+    expect_buffer(part, 0);
+}

@@ -17,7 +17,8 @@
     /* Each of these meets a fault of some driver. */ \
     S(read_beside_gate) S(stored_arguments) S(cancelled_launch) S(event_released_in_callback) \
     S(sub_device_released_early) S(sub_group_count) S(binaries_of_two_devices) S(nested_maps) \
-    S(printed_vectors) S(pointer_list_at_page_end) S(intensity_image) S(two_busy_queues)
+    S(printed_vectors) S(pointer_list_at_page_end) S(intensity_image) S(two_busy_queues) \
+    S(callback_of_failure) S(host_pointer_of_part)
 /* clang-format on */
 
 #define DECLARE_SCENARIO(name) void name(void);

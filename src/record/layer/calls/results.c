@@ -54,6 +54,15 @@ static struct clr_call_value ids_value(struct call *call, enum clr_role role, vo
     return clr_list_value(ids, count);
 }
 
+static struct clr_call_value host_offset_value(struct call *call, const void *answer)
+{
+    uint64_t *offset = call_allocate(call, 1);
+
+    return clr_host_offset(next.clGetMemObjectInfo, (cl_mem)call->words[0], answer, offset)
+               ? clr_bytes_value(offset, sizeof *offset)
+               : not_held;
+}
+
 static struct clr_call_value answer_value(struct call *call, size_t index, repeat_function repeat)
 {
     cl_uint number = (cl_uint)call_word(call, CLR_ROLE_QUERY);
@@ -63,6 +72,8 @@ static struct clr_call_value answer_value(struct call *call, size_t index, repea
 
     if (query ? query->role == CLR_ROLE_NOTHING : !is_core_fact(number))
         return not_held;
+    if (number == CL_MEM_HOST_PTR)
+        return size <= call->words[index - 1] ? host_offset_value(call, answer) : not_held;
     if (!size || size > call->words[index - 1])
         size = length_of(call, index, repeat);
     if (size > CLR_MAX_VALUE_BYTES)

@@ -44,6 +44,7 @@ static struct clr_call_value answer_of(struct clr_call_state *state,
     void *answer = (void *)invocation->words[index];
     size_t room = invocation->words[index - 1];
     uint64_t *ids = answer;
+    size_t offset = SIZE_MAX;
 
     if (recorded->form == CLR_IS_LIST) {
         size_t count = MIN(recorded->number, room / sizeof answer);
@@ -51,6 +52,10 @@ static struct clr_call_value answer_of(struct clr_call_state *state,
         for (size_t i = 0; i < count; i++)
             ids[i] = id_of(state, query->role, (void *)ids[i], recorded->items[i]);
         return clr_list_value(ids, count);
+    }
+    if (query->number == CL_MEM_HOST_PTR && memory && room >= sizeof offset) {
+        clr_host_offset(clGetMemObjectInfo, memory->handle, answer, &offset);
+        memcpy(answer, &offset, sizeof offset);
     }
     /* A driver that reports a flag for none may not do so once one is added. */
     if (query->number == CL_MEM_FLAGS && memory && memory->has_added_flag &&
@@ -96,7 +101,7 @@ bool clr_compare_result(struct clr_call_state *state, const struct clr_invocatio
     if (deviation.strictness == CLR_MAY_VARY || clr_depends_on_stand_ins(state, call))
         return true;
     if (call->function->roles[index] == CLR_ROLE_ANSWER) {
-        deviation.aspect = "answer";
+        deviation.aspect = query->number == CL_MEM_HOST_PTR ? "offset of its answer" : "answer";
         result = answer_of(state, invocation, index);
     } else if (call->function->roles[index] == CLR_ROLE_ANSWER_SIZE) {
         deviation.aspect = "size of its answer";

@@ -127,17 +127,16 @@ void clr_give_callback(struct clr_player *player, struct clr_invocation *invocat
     }
 }
 
-/* When a destructor runs is the driver's affair, as is whether a failure has a callback. */
+/* When a destructor runs is the driver's affair. An event has its callback even if it fails. */
 static bool must_arrive(struct clr_player *player, const struct clr_call *call)
 {
-    const struct clr_turn *turn = player->window.turns.head->data;
     const struct clr_live *subject = clr_live_find(&player->state.objects, call->values[0].number);
 
     if (subject && subject->is_skipped)
         return false;
     if (call->function->effect == CLR_BUILDS)
         return call->status >= 0;
-    return call->function->roles[2] == CLR_ROLE_EVENT_CALLBACK && turn->action.status >= 0;
+    return call->function->roles[2] == CLR_ROLE_EVENT_CALLBACK;
 }
 
 /* The program's other calls may have flushed the queue sooner than they do here. */

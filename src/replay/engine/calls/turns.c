@@ -103,6 +103,7 @@ static bool is_callback_due(struct clr_player *player, const struct clr_action *
         player->awaited = callback;
         player->awaited_since = g_get_monotonic_time();
         clr_show_call(player, callback->call);
+        player->state.replay->device->progress->awaits_callback = true;
         g_cond_signal(&player->ended);
     }
     return false;

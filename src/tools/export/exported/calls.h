@@ -448,6 +448,20 @@ static inline void expect_answer(enum where where, const void *expected, size_t 
     count_difference(where);
 }
 
+/* Turns a sub-buffer's host pointer into its distance from that of the whole buffer. */
+static inline void make_answer_an_offset(cl_mem part)
+{
+    cl_mem whole = NULL;
+    size_t start = 0;
+    size_t offset;
+
+    clGetMemObjectInfo(part, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, NULL);
+    clGetMemObjectInfo(whole, CL_MEM_HOST_PTR, sizeof start, &start, NULL);
+    memcpy(&offset, answer.bytes, sizeof offset);
+    offset -= start;
+    memcpy(answer.bytes, &offset, sizeof offset);
+}
+
 #define EXPECT_ANSWER(where, type, ...) \
     expect_answer(where, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}), sizeof(type), \
                   #__VA_ARGS__)
