@@ -42,6 +42,7 @@ struct clr_call {
     uint64_t launch_count; /* It runs so many kernels. */
     uint64_t event_queue;  /* Unless it is 0, the event that gets its callback is of this queue. */
     bool holds_back;       /* A user event is open, so a wait for its command might never end. */
+    bool has_failed_build; /* It has a callback, so a driver need not say that in its status. */
     unsigned references;
     GPtrArray *owned; /* It has what does not fit the room. */
     uint64_t room[16];

@@ -128,11 +128,13 @@ static bool makes_something(const struct clr_function *function)
             function->effect == CLR_SPLITS_DEVICE || function->roles[2] == CLR_ROLE_KERNELS_OUT);
 }
 
-/* The answer says whether a replay must first wait for the event's command. */
-static bool awaits_answer_of_event(const struct clr_call *call)
+/* How a query has ended says how much room a replay must give it, and whether to wait for an
+ * event's command first. A build's own record says whether it has failed. */
+static bool needs_later_records(const struct clr_call *call)
 {
-    return call->status == CLR_RETURNS_LATER && call->function->effect == CLR_ASKS &&
-           call->function->roles[0] == CLR_ROLE_EVENT;
+    if (call->function->effect == CLR_BUILDS)
+        return clr_call_value_of(call, CLR_ROLE_OBJECT_CALLBACK)->number;
+    return call->status == CLR_RETURNS_LATER && call->function->effect == CLR_ASKS;
 }
 
 /* Gives the thread's call its place among the actions. */
@@ -152,7 +154,7 @@ static void place_call(struct clr_actions *actions, struct thread *thread)
         item->action.thread = thread->id;
         item->action.call = clr_call_ref(call);
         item->action.returns_later = call->status == CLR_RETURNS_LATER;
-        item->is_held = makes_something(call->function) || awaits_answer_of_event(call);
+        item->is_held = makes_something(call->function) || needs_later_records(call);
         thread->held = item->is_held ? item : NULL;
     }
     if (thread->forgotten->len)
@@ -448,6 +450,11 @@ static int take_other(struct clr_actions *actions, const struct clr_record *reco
         return 0;
     case CLR_RELEASE:
         take_release(actions, record->release.id);
+        return 0;
+    case CLR_BUILD:
+    case CLR_COMPILE:
+        if (thread->held)
+            thread->call->has_failed_build = record->status < 0;
         return 0;
     case CLR_REWRITE:
         clr_regions_rewrite(&actions->regions, &record->rewrite);

@@ -66,7 +66,7 @@ enum clr_strictness clr_status_strictness(const struct clr_call *call)
 {
     enum clr_effect effect = call->function->effect;
 
-    if (call->status > 0 || effect == CLR_DESCRIBES_MACHINE ||
+    if (call->status > 0 || call->has_failed_build || effect == CLR_DESCRIBES_MACHINE ||
         call->function->result == CLR_ROLE_NOTHING)
         return CLR_MAY_VARY;
     if (effect == CLR_ASKS)

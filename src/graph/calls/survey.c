@@ -15,6 +15,7 @@ struct thread {
     uint64_t callback;                   /* It is 0 unless the thread is a run of this callback. */
     const struct clr_function *function; /* It is NULL unless a call returns later. */
     const char *obstacle;                /* That call has it, if the driver accepts it. */
+    uint64_t queue, read;                /* Unless 0, its command goes there, and is this read. */
 };
 
 struct surveyor {
@@ -22,6 +23,7 @@ struct surveyor {
     struct clr_resolver *resolver; /* It gets only the records about programs. */
     GHashTable *threads;
     uint64_t thread;
+    bool has_threads;                /* It has met a second one. */
     GHashTable *programs_of_kernels; /* A kernel is removed at its first launch. */
     GHashTable *built;               /* This set has the ids of the programs that have a build. */
     GHashTable *fine_grained;        /* This set has the ids of those allocations. */
@@ -101,6 +103,7 @@ static void note_outcome(struct clr_survey *survey, struct thread *thread, int64
         block(survey, thread->obstacle);
     }
     thread->function = NULL;
+    thread->queue = thread->read = 0;
 }
 
 static void take_call(struct surveyor *surveyor, const struct clr_record *record)
@@ -247,8 +250,29 @@ static void take_memory_record(struct surveyor *surveyor, const struct clr_recor
     }
 }
 
+/* Of two calls that overlap, the driver may have got either command first. */
+static void take_command(struct surveyor *surveyor, const struct clr_record *record)
+{
+    struct thread *thread = current_thread(surveyor);
+    uint64_t read = record->kind == CLR_READ  ? record->read.id
+                    : record->kind == CLR_MAP ? record->map.id
+                                              : 0;
+    GHashTableIter threads;
+    struct thread *other;
+
+    g_hash_table_iter_init(&threads, surveyor->threads);
+    while (g_hash_table_iter_next(&threads, NULL, (void **)&other))
+        if (other != thread && other->queue == record->command.queue && !read != !other->read)
+            g_hash_table_add(surveyor->survey->raced_reads, key(read ? read : other->read));
+    if (thread->function) {
+        thread->queue = record->command.queue;
+        thread->read = read;
+    }
+}
+
 static void switch_thread(struct surveyor *surveyor, uint64_t thread)
 {
+    surveyor->has_threads |= surveyor->thread != 0;
     surveyor->thread = thread;
     if (g_hash_table_size(surveyor->threads) > MAX_THREADS) {
         block(surveyor->survey, "over 4,096 threads at one time");
@@ -357,6 +381,8 @@ static int read_all(struct surveyor *surveyor, struct clr_reader *reader, struct
 
     while ((next = clr_reader_next(reader, &record, err)) == CLR_NEXT_FOUND) {
         surveyor->survey->records++;
+        if (surveyor->has_threads && clr_is_command(record.kind))
+            take_command(surveyor, &record);
         if (take_record(surveyor, &record, err) < 0)
             return -1;
     }
@@ -385,6 +411,7 @@ int clr_survey_trace(struct clr_survey *survey, struct clr_reader *reader, struc
         .functions = g_hash_table_new(NULL, NULL),
         .sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
         .idle_programs = g_hash_table_new(NULL, NULL),
+        .raced_reads = g_hash_table_new(NULL, NULL),
         .busy_callbacks = g_hash_table_new(NULL, NULL),
     };
     if (!survey->has_calls)
@@ -404,6 +431,7 @@ void clr_survey_clear(struct clr_survey *survey)
     g_clear_pointer(&survey->functions, g_hash_table_unref);
     g_clear_pointer(&survey->sources, g_hash_table_unref);
     g_clear_pointer(&survey->idle_programs, g_hash_table_unref);
+    g_clear_pointer(&survey->raced_reads, g_hash_table_unref);
     g_clear_pointer(&survey->busy_callbacks, g_hash_table_unref);
 }
 

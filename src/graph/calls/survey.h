@@ -31,6 +31,7 @@ struct clr_survey {
     GHashTable *sources;   /* By a program's id, it has the GBytes of a source with includes. */
     GHashTable *idle_programs;  /* This set has the ids of those that no launch needs. */
     GHashTable *busy_callbacks; /* This set has the ids of those that make calls. */
+    GHashTable *raced_reads;    /* Another thread used their queue while these were enqueued. */
     GArray *buffer_runs; /* It has the first and last record of each run of a command buffer. */
 };
 

@@ -14,6 +14,8 @@
     S(buffers) S(images) S(events) S(callbacks) S(programs) S(contexts) S(sub_devices) \
     S(two_devices) S(threads) S(rejected_calls) S(host_function) S(svm) S(usm) S(command_buffers) \
     S(binaries) S(updated_commands) S(rare_calls) S(one_launch) \
+    /* Each of these does what a driver may answer in more than one way. */ \
+    S(later_callback_opens_gate) S(failed_build_with_callback) S(read_among_launches) \
     /* Each of these meets a fault of some driver. */ \
     S(read_beside_gate) S(stored_arguments) S(cancelled_launch) S(event_released_in_callback) \
     S(sub_device_released_early) S(sub_group_count) S(binaries_of_two_devices) S(nested_maps) \

@@ -253,7 +253,7 @@ static int conclude(struct clr_call_state *state, const struct clr_invocation *i
     enum clr_effect effect = call->function->effect;
     bool can_do_without = effect == CLR_DESCRIBES_MACHINE || effect == CLR_ASKS ||
                           effect == CLR_SPLITS_DEVICE || effect == CLR_RETAINS ||
-                          effect == CLR_RELEASES;
+                          effect == CLR_RELEASES || call->has_failed_build;
 
     if (effect == CLR_SPLITS_DEVICE && call->status == CL_SUCCESS)
         keep_sub_devices(state, invocation);

@@ -1,5 +1,7 @@
 #include "replay/engine/calls/window.h"
 
+#include "graph/calls/expectations.h"
+
 enum { MAX_AHEAD = 1024 };
 
 void clr_window_init(struct clr_window *window, struct clr_reader *reader,
@@ -140,9 +142,20 @@ static bool sets_work_going(const struct clr_action *action)
                             action->call->function->effect == CLR_SETS_EVENT);
 }
 
+/* Whether the program learned from it that something had ended. */
+static bool shows_an_end(const struct clr_action *action)
+{
+    if (action->kind == CLR_ACTION_CALLBACK)
+        return true;
+    return action->call && !(action->kind == CLR_ACTION_CALL && action->returns_later) &&
+           (has_effect(action, CLR_FINISHES, CLR_WAITS) || clr_call_saw_completion(action->call));
+}
+
 static bool depends_on(const struct clr_window *window, const struct clr_action *later,
                        const struct clr_action *earlier)
 {
+    if (sets_work_going(later) && shows_an_end(earlier))
+        return true;
     if (earlier->kind == CLR_ACTION_LEAVE || earlier->kind == CLR_ACTION_CALLBACK ||
         earlier->kind == CLR_ACTION_PRINTED || earlier->kind == CLR_ACTION_FORGET)
         return false;

@@ -158,7 +158,12 @@ static void count_difference(const struct check *check)
         observation.uses_atomics = clr_uses_atomics(checker->atomics, &check->output->origin);
         ruling = clr_rule_on_difference(&checker->history, &observation, &cause);
     }
-    if (check->is_digest && ruling != CLR_RULED_WRONG) {
+    if (ruling == CLR_RULED_WRONG && checker->raced_reads &&
+        g_hash_table_contains(checker->raced_reads, GSIZE_TO_POINTER(check->output->object.id))) {
+        ruling = CLR_RULED_UNDECIDED;
+        cause = "another thread used its queue during the call, so the trace cannot tell which "
+                "command came first; compare with a --baseline";
+    } else if (check->is_digest && ruling != CLR_RULED_WRONG) {
         ruling = CLR_RULED_UNDECIDED;
         cause = "it changes between runs, and a digest cannot tell where; record without "
                 "--outputs hash";

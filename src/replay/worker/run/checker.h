@@ -22,8 +22,9 @@ struct clr_checker {
     struct clr_tolerances tolerances;
     struct clr_history history; /* It is empty unless the request names one. */
     enum clr_checker_pass pass;
-    GHashTable *suspects; /* These are by the number of their output. */
-    GHashTable *atomics;  /* See verify/atomics.h. */
+    GHashTable *suspects;    /* These are by the number of their output. */
+    GHashTable *atomics;     /* See verify/atomics.h. */
+    GHashTable *raced_reads; /* The caller may lend it those of struct clr_survey. */
 
     /* These count outputs. */
     uint64_t checked, undecided;

@@ -330,6 +330,8 @@ static int prepare(struct run *run, struct clr_error *err)
         (wants_plain_replay(run) && clr_choose_calls(server, &run->replays_calls, err) < 0) ||
         (!run->replays_calls && check_device(run, err) < 0))
         return -1;
+    if (run->replays_calls)
+        run->checker.raced_reads = server->survey.raced_reads;
     clr_channel_note_gaps(clr_ops_summary(server->ops));
     if (!*request->output)
         return 0;
