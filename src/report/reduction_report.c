@@ -87,8 +87,8 @@ void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduc
     append_features(result->text, reduction, CLR_DOES_NOT_MATTER, "do not matter");
     if (reduction->calls)
         append_features(result->text, reduction, CLR_NOT_TRIED, "may matter");
-    g_string_append(result->text,
-                    "It keeps build options, arguments, fill patterns, outputs, and:\n");
+    g_string_append_printf(result->text, "It keeps build options, arguments, fill patterns%s\n",
+                           remaining.count ? ", outputs, and:" : " and outputs.");
     for (size_t i = 0; i < remaining.count; i++)
         g_string_append_printf(result->text, "  %s\n", remaining.items[i]);
 }

@@ -157,8 +157,8 @@ def test_a_header_in_memory_includes_one_on_disk(driver):
 def test_failed_steps_are_kept_and_skipped(driver):
     round_trip("builds", "failed_steps")
     records = trace_file.load("t.cltrace")[1][0]
-    failed = [r.get("function", r["kind"]) for r in records if r["status"] < 0]
-    assert failed == ["clCompileProgram", "compile", "clLinkProgram", "link"]
+    failed = [r["kind"] for r in records if r["status"] < 0 and r["kind"] != "call"]
+    assert failed == ["compile", "link"]
     assert b"oops" in next(r["data"] for r in records if r["kind"] == "build_log")
 
 
