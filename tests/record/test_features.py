@@ -33,6 +33,8 @@ PORTABLE = [
     ("devices", "command_buffer_with_svm"),
     ("devices", "split_download"),
 ]
+# PoCL keeps one build for all parts of a device, and 3.1 one set of arguments for a command buffer.
+WRONG_ON_POCL = ("a_build_for_each_device", "command_buffer")
 # What a driver that cannot replay the trace must say.
 OPTIONAL = {
     ("images", "formats"): "the image format CL_",
@@ -45,8 +47,9 @@ OPTIONAL = {
 @pytest.mark.parametrize("arguments", PORTABLE, ids=str)
 def test_replay_equals_the_plain_run_on_each_driver(driver, arguments):
     expected = round_trip(*arguments)
+    options = ["--portable"] if arguments[1] in WRONG_ON_POCL else []
     for other in set(DRIVERS) - {driver}:
-        assert replayed_outputs(len(expected), "--device", other) == expected
+        assert replayed_outputs(len(expected), "--device", other, *options) == expected
 
 
 @pytest.mark.parametrize("arguments", OPTIONAL, ids=str)

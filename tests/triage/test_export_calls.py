@@ -68,7 +68,6 @@ def test_sound_calls_pass(scenario, driver, calls):
         ("event_released_in_callback", "intel", "pocl3", -signal.SIGABRT, "clSetUserEventStatus"),
         ("sub_device_released_early", "pocl7", "pocl3", None, "signal"),
         ("pointer_list_at_page_end", "intel", "pocl7", -signal.SIGSEGV, "clSetKernelExecInfo"),
-        ("two_busy_queues", "pocl3", "oclgrind", -signal.SIGABRT, "clFinish"),
     ],
 )
 def test_a_real_fault_shows(scenario, right, wrong, code, words):
@@ -85,6 +84,13 @@ def test_a_refused_unmap_shows_whichever_driver_it_was_recorded_on():
     assert "as expected" in run_on("nested_maps", "pocl3", 0)
     refusal = "gives CL_INVALID_VALUE (-30), and should give CL_SUCCESS"
     assert any(refusal in run_on("nested_maps", "intel", None) for _ in range(10))
+
+
+def test_a_race_between_two_threads_shows():
+    env = environment("two_busy_queues", "oclgrind")
+    assert record_and_export("two_busy_queues", "pocl3")["exit_status"] == 0
+    runs = (execute("./main", cwd="bug", env=env, code=None) for _ in range(10))
+    assert any(done.returncode == -signal.SIGABRT and "clFinish" in done.stderr for done in runs)
 
 
 def test_a_hang_shows():

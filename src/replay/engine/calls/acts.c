@@ -48,14 +48,14 @@ static uint64_t queue_of(const struct clr_call *call)
 
 /* Commands must reach their queue in the recorded order. A call that does not block has done so
  * once it returns. */
-static bool must_yield(const struct clr_player *player, const struct clr_call *call)
+static bool must_yield(const struct clr_player *player, uint64_t queue, bool holds_back)
 {
-    for (guint i = 0; i < player->overlapping->len && call->queue; i++) {
+    for (guint i = 0; i < player->overlapping->len && queue; i++) {
         const struct clr_actor *other = player->overlapping->pdata[i];
         const struct clr_call *earlier = other->invocation->call;
-        gint64 start = call->holds_back ? LONG_HEAD_START : HEAD_START;
+        gint64 start = holds_back ? LONG_HEAD_START : HEAD_START;
 
-        if (queue_of(earlier) != call->queue || earlier == clr_enclosing_call)
+        if (queue_of(earlier) != queue || earlier == clr_enclosing_call)
             continue;
         if (!blocks(earlier))
             start = G_TIME_SPAN_SECOND;
@@ -63,6 +63,13 @@ static bool must_yield(const struct clr_player *player, const struct clr_call *c
             return true;
     }
     return false;
+}
+
+static void let_earlier_commands_in(struct clr_player *player, struct clr_actor *actor,
+                                    uint64_t queue, bool holds_back)
+{
+    while (!player->has_stopped && must_yield(player, queue, holds_back))
+        g_cond_wait_until(&actor->wake, &player->lock, g_get_monotonic_time() + HEAD_START / 4);
 }
 
 static void enter_driver(struct clr_player *player, struct clr_actor *actor)
@@ -88,8 +95,7 @@ static int make_call(struct clr_player *player, struct clr_actor *actor, struct 
                          !state->replay->survey->has_failed_events;
 
     turn->is_running = true;
-    while (player->overlapping->len && !player->has_stopped && must_yield(player, call))
-        g_cond_wait_until(&actor->wake, &player->lock, g_get_monotonic_time() + HEAD_START / 4);
+    let_earlier_commands_in(player, actor, call->queue, call->holds_back);
     if (player->has_stopped || conclude(player, actor, err) < 0)
         return player->has_stopped ? 0 : -1;
     if (call->function->effect < CLR_SETS_ARGUMENT || call->function->effect == CLR_ENQUEUES)
@@ -126,13 +132,15 @@ static int make_call(struct clr_player *player, struct clr_actor *actor, struct 
     return 0;
 }
 
-static int finish_queue(struct clr_player *player, struct clr_turn *turn, struct clr_error *err)
+static int finish_queue(struct clr_player *player, struct clr_actor *actor, struct clr_turn *turn,
+                        struct clr_error *err)
 {
     struct clr_device *device = player->state.replay->device;
     cl_command_queue queue = clr_live_handle(&player->state.objects, turn->action.id);
     cl_int status = CL_SUCCESS;
 
     turn->is_running = true;
+    let_earlier_commands_in(player, actor, turn->action.id, false);
     clr_progress_show(device->progress,
                       &(struct clr_op){.kind = CLR_OP_FINISH, .record = turn->action.record});
     g_mutex_unlock(&player->lock);
@@ -156,7 +164,7 @@ int clr_act(struct clr_player *player, struct clr_actor *actor, struct clr_turn 
     case CLR_ACTION_CALL:
         return make_call(player, actor, turn, is_in_callback, err);
     case CLR_ACTION_FINISH:
-        return finish_queue(player, turn, err);
+        return finish_queue(player, actor, turn, err);
     case CLR_ACTION_CALLBACK:
         clr_start_callback(player, turn);
         return 0;
