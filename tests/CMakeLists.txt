@@ -16,11 +16,11 @@ foreach(source IN LISTS unit_tests)
   target_include_directories(${name} PRIVATE .)
   target_compile_definitions(${name} PRIVATE TRACES="${PROJECT_SOURCE_DIR}/traces")
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd;CLREPLAY_SHARED_CACHE=${PROJECT_BINARY_DIR}/kernels")
   # The tests of the public API go through the shared library, to a real driver.
   if(source MATCHES "/api/test_[^/]*$")
     target_link_libraries(${name} PRIVATE libclreplay PkgConfig::GLIB PkgConfig::JANSSON)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT
-      "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd;CLREPLAY_SHARED_CACHE=${PROJECT_BINARY_DIR}/kernels")
   else()
     target_link_libraries(${name} PRIVATE api replay-worker-sweep)
   endif()
