@@ -12,11 +12,12 @@ from typing import NamedTuple
 import pytest
 
 from support.faults import FAULTY, LAYER, UNDER_THE_RECORDER
-from support.harness import POCL, execute, run
+from support.harness import POCL, SANITIZED, execute, run
 from support.scenarios import CALLS, environment, record, vendors, verdict
 
 # The kernel is in PoCL's cache by the time that anything waits for this long.
 HANG = "2"
+USES_AFTER_FREE = ("sub_device_released_early", "event_released_in_callback")
 
 
 class Fault(NamedTuple):
@@ -96,6 +97,8 @@ def test_compare_names_the_call(fault):
 @each_fault
 @repeated_for_a_race
 def test_recording_hides_no_fault(fault):
+    if SANITIZED and fault.scenario in USES_AFTER_FREE:
+        pytest.skip("the sanitizer's allocator leaves freed memory as it is")
     env = environment(fault.scenario, fault.wrong)
     before = ["timeout", HANG] if limit(fault) else []
     alone = execute(*before, CALLS, fault.scenario, env=env, code=None)

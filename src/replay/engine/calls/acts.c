@@ -85,6 +85,27 @@ static void enter_driver(struct clr_player *player, struct clr_actor *actor)
     actor->is_in_driver = false;
 }
 
+/* A trace has a map's stores at its unmap. Loading them between two unmaps would give the driver
+ * time that the program did not, and hide a race of its own. */
+static int fill_maps_ahead(struct clr_player *player, const struct clr_turn *turn,
+                           struct clr_error *err)
+{
+    struct clr_turn *store;
+
+    while (clr_window_find_store_among_unmaps(&player->window, turn, &store, err) == 0) {
+        const struct clr_live *region =
+            store ? clr_live_find(&player->state.regions, store->action.id) : NULL;
+
+        /* Of the regions, only maps have no size. */
+        if (!region || region->size)
+            return 0;
+        if (clr_do_host_action(&player->state, &store->action, err) < 0)
+            return -1;
+        clr_window_remove(&player->window, store);
+    }
+    return -1;
+}
+
 static int make_call(struct clr_player *player, struct clr_actor *actor, struct clr_turn *turn,
                      bool is_in_callback, struct clr_error *err)
 {
@@ -98,6 +119,8 @@ static int make_call(struct clr_player *player, struct clr_actor *actor, struct 
     let_earlier_commands_in(player, actor, call->queue, call->holds_back);
     if (player->has_stopped || conclude(player, actor, err) < 0)
         return player->has_stopped ? 0 : -1;
+    if (!is_in_callback && fill_maps_ahead(player, turn, err) < 0)
+        return -1;
     if (call->function->effect < CLR_SETS_ARGUMENT || call->function->effect == CLR_ENQUEUES)
         player->give_callback(player, invocation, call);
     invocation->may_wait = !is_in_callback;

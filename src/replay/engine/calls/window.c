@@ -2,7 +2,9 @@
 
 #include "graph/calls/expectations.h"
 
-enum { MAX_AHEAD = 1024 };
+#include <string.h>
+
+enum { MAX_AHEAD = 1024, MAX_AMONG_UNMAPS = 16 };
 
 void clr_window_init(struct clr_window *window, struct clr_reader *reader,
                      const struct clr_survey *survey)
@@ -89,6 +91,33 @@ int clr_window_find_own(struct clr_window *window, uint64_t thread, struct clr_t
                         struct clr_error *err)
 {
     return find(window, is_own, thread, turn, err);
+}
+
+static bool is_unmap(const struct clr_action *action)
+{
+    return action->kind == CLR_ACTION_CALL && action->call->function->effect == CLR_ENQUEUES &&
+           strcmp(action->call->function->name, "clEnqueueUnmapMemObject") == 0;
+}
+
+int clr_window_find_store_among_unmaps(struct clr_window *window, const struct clr_turn *unmap,
+                                       struct clr_turn **store, struct clr_error *err)
+{
+    const GList *link = &unmap->link;
+
+    *store = NULL;
+    for (int i = 0; i < MAX_AMONG_UNMAPS && link; i++, link = link->next) {
+        struct clr_turn *turn = link->data;
+        const struct clr_action *action = &turn->action;
+        bool is_of_thread = is_own(action, unmap->action.thread);
+
+        if (is_of_thread && action->kind == CLR_ACTION_STORE)
+            *store = turn;
+        if (action->kind != CLR_ACTION_FREE && !(is_of_thread && is_unmap(action)))
+            break;
+        if (!link->next && !window->has_ended && read_one(window, err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static void add_id(void *ids, uint64_t id)

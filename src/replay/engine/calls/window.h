@@ -32,6 +32,9 @@ int clr_window_find_callback(struct clr_window *window, uint64_t id, struct clr_
                              struct clr_error *err);
 int clr_window_find_own(struct clr_window *window, uint64_t thread, struct clr_turn **turn,
                         struct clr_error *err);
+/* Finds the thread's next STORE, if this turn and all before that one are unmaps of that thread. */
+int clr_window_find_store_among_unmaps(struct clr_window *window, const struct clr_turn *unmap,
+                                       struct clr_turn **store, struct clr_error *err);
 
 /* `enclosing` is NULL, or the call inside which the driver has run the callback. */
 bool clr_window_may_overtake(const struct clr_window *window, const struct clr_turn *turn,
