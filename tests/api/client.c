@@ -4,6 +4,7 @@
 #include "workers.h"
 
 #include <clreplay/clreplay.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -126,8 +127,8 @@ static int fork_and_stay(void)
 {
     if (fork() == 0) {
         close(STDERR_FILENO);
-        for (char ignored; read(STDIN_FILENO, &ignored, 1) > 0;)
-            continue;
+        /* This waits for the pipe to be closed. A read would take the parent's next command. */
+        poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, -1);
         _exit(0);
     }
     return 0;
