@@ -40,9 +40,4 @@ void *clr_bytes_behind_digest(const struct clr_expected_values *values,
 bool clr_output_is_contradicted(const struct clr_expected_values *values,
                                 const struct clr_output *output);
 
-static inline bool clr_recording_is_contradicted(const struct clr_expected_values *values)
-{
-    return values->contradicted && g_hash_table_size(values->contradicted);
-}
-
 #endif

@@ -22,15 +22,6 @@ struct clr_invocation *clr_invocation_new(void)
     return invocation;
 }
 
-void clr_invocation_free(struct clr_call_state *state, struct clr_invocation *invocation)
-{
-    for (size_t i = 0; i < CLR_MAX_ARGUMENTS; i++)
-        clr_array_free(&state->arrays, &invocation->arrays[i]);
-    clr_call_unref(invocation->call);
-    g_ptr_array_unref(invocation->blocks);
-    g_free(invocation);
-}
-
 void clr_perturb_memory(bool is_on)
 {
     mallopt(M_PERTURB, is_on ? PERTURB_BYTE : 0);

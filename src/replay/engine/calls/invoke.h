@@ -5,7 +5,6 @@
 #include "replay/engine/calls/state.h"
 
 struct clr_invocation *clr_invocation_new(void);
-void clr_invocation_free(struct clr_call_state *state, struct clr_invocation *invocation);
 
 /* Gets the invocation ready for the call, or leaves its `address` NULL if this replay leaves the
  * call out. Either way clr_conclude_call must follow. */

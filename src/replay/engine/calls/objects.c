@@ -17,11 +17,6 @@ void clr_live_objects_init(struct clr_live_objects *objects)
         (struct clr_live_objects){.by_id = g_hash_table_new_full(NULL, NULL, NULL, free_live)};
 }
 
-void clr_live_objects_clear(struct clr_live_objects *objects)
-{
-    g_hash_table_unref(objects->by_id);
-}
-
 struct clr_live *clr_live_add(struct clr_live_objects *objects, uint64_t id, enum clr_role role,
                               void *handle)
 {

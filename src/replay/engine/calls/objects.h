@@ -25,7 +25,6 @@ struct clr_live_objects {
 };
 
 void clr_live_objects_init(struct clr_live_objects *objects);
-void clr_live_objects_clear(struct clr_live_objects *objects);
 
 struct clr_live *clr_live_add(struct clr_live_objects *objects, uint64_t id, enum clr_role role,
                               void *handle);

@@ -13,12 +13,6 @@ void clr_pointers_init(struct clr_pointers *pointers)
                                       .back = g_array_new(false, false, sizeof(struct move))};
 }
 
-void clr_pointers_clear(struct clr_pointers *pointers)
-{
-    g_array_unref(pointers->forward);
-    g_array_unref(pointers->back);
-}
-
 /* How many of the moves start at or before this address. */
 static guint rank(const GArray *moves, uint64_t address)
 {

@@ -13,7 +13,6 @@ struct clr_pointers {
 };
 
 void clr_pointers_init(struct clr_pointers *pointers);
-void clr_pointers_clear(struct clr_pointers *pointers);
 
 /* A new allocation takes the place of those that it overlaps, which must have been freed. */
 void clr_pointers_add(struct clr_pointers *pointers, uint64_t recorded, const void *now,

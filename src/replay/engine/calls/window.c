@@ -13,15 +13,6 @@ void clr_window_init(struct clr_window *window, struct clr_reader *reader,
                                   .has_pointers = survey->has_pointers};
 }
 
-void clr_window_clear(struct clr_window *window)
-{
-    while (window->turns.head)
-        clr_window_remove(window, window->turns.head->data);
-    while (window->spare.head)
-        g_free(g_queue_pop_head_link(&window->spare)->data);
-    clr_actions_free(window->actions);
-}
-
 void clr_window_remove(struct clr_window *window, struct clr_turn *turn)
 {
     clr_action_clear(&turn->action);

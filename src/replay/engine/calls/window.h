@@ -23,7 +23,6 @@ struct clr_window {
 
 void clr_window_init(struct clr_window *window, struct clr_reader *reader,
                      const struct clr_survey *survey);
-void clr_window_clear(struct clr_window *window);
 
 /* These read on as needed, the last two only a bounded way. They set *turn to NULL if there is
  * none. The second gives the callback's CALLBACK, and the third the next that it can do itself. */
