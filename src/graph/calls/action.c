@@ -2,6 +2,8 @@
 
 #include "trace/codec/updates.h"
 
+#include <string.h>
+
 struct clr_call *clr_call_new(const struct clr_function *function)
 {
     struct clr_call *call = g_new0(struct clr_call, 1);
@@ -68,6 +70,17 @@ const struct clr_call_value *clr_call_value_of(const struct clr_call *call, enum
     int index = clr_parameter_index(call->function, role);
 
     return index < 0 ? &none : &call->values[index];
+}
+
+bool clr_call_is_blocking(const struct clr_call *call)
+{
+    return clr_call_value_of(call, CLR_ROLE_BLOCKING)->number != 0;
+}
+
+bool clr_call_is_unmap(const struct clr_call *call)
+{
+    return call->function->effect == CLR_ENQUEUES &&
+           strcmp(call->function->name, "clEnqueueUnmapMemObject") == 0;
 }
 
 static void visit_updates(const struct clr_call_value *value,

@@ -116,6 +116,9 @@ struct clr_call_value clr_call_keep(struct clr_call *call, const struct clr_call
 
 /* Returns its first value with this role, or one that is 0. */
 const struct clr_call_value *clr_call_value_of(const struct clr_call *call, enum clr_role role);
+/* Whether it has a parameter that asks it to block, and that is true. */
+bool clr_call_is_blocking(const struct clr_call *call);
+bool clr_call_is_unmap(const struct clr_call *call);
 
 /* These call `visit` with the id of each object and region that the values name. */
 void clr_visit_ids(const struct clr_function *function, const struct clr_call_value *values,

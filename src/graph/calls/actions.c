@@ -291,7 +291,7 @@ static void begin_command(struct clr_actions *actions, const struct clr_record *
     struct thread *thread = actions->thread;
     struct clr_call *call = thread->call;
     bool is_launch = record->kind == CLR_LAUNCH;
-    bool is_blocking = !is_launch && clr_call_value_of(call, CLR_ROLE_BLOCKING)->number;
+    bool is_blocking = !is_launch && clr_call_is_blocking(call);
     struct clr_command_order order = {.queue = record->command.queue,
                                       .event = record->command.event,
                                       .waits = record->command.waits,

@@ -63,10 +63,12 @@ GPtrArray *clr_list_devices(void (*found)(const struct clr_device_message *devic
 
 void clr_device_open(struct clr_device *device, cl_device_id id, struct clr_progress *progress)
 {
+    uint64_t type;
+
     *device = (struct clr_device){.id = id, .progress = progress};
-    device->is_cpu = clr_device_number(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
-    device->uses_host_memory = (clr_device_number(device, CL_DEVICE_TYPE) &
-                                ~(uint64_t)CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU;
+    type = clr_device_number(device, CL_DEVICE_TYPE);
+    device->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    device->uses_host_memory = (type & ~(uint64_t)CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU;
     device->queue_properties = clr_device_number(device, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
     device->local_memory = clr_device_number(device, CL_DEVICE_LOCAL_MEM_SIZE);
     device->global_memory = clr_device_number(device, CL_DEVICE_GLOBAL_MEM_SIZE);

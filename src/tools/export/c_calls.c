@@ -144,8 +144,7 @@ static void write_unfinished_call(void *thread, void *pointer, void *context)
     enum clr_effect effect = open->call->function->effect;
 
     (void)thread;
-    if (effect != CLR_FINISHES && effect != CLR_WAITS &&
-        !clr_call_value_of(open->call, CLR_ROLE_BLOCKING)->number)
+    if (effect != CLR_FINISHES && effect != CLR_WAITS && !clr_call_is_blocking(open->call))
         write_call(context, open);
 }
 

@@ -283,7 +283,7 @@ GString *clr_c_threads_begin_call(struct clr_c_threads *threads, const struct cl
     note_callback(threads, step, call);
     if (call->function->result == CLR_ROLE_POINTER && clr_function_enqueues(call->function))
         g_hash_table_add(threads->maps, GSIZE_TO_POINTER(call->made));
-    if (strcmp(call->function->name, "clEnqueueUnmapMemObject") == 0)
+    if (clr_call_is_unmap(call))
         threads->first_unmap = first_unmap && !step->takes_turn ? first_unmap : step;
     if (!has_returned) {
         step->head_start = only_waits(call) ? "AT_ONCE" : "HEAD_START";

@@ -159,7 +159,7 @@ static bool is_cancelled(const struct clr_c_calls *calls, const struct clr_call 
     const struct clr_call_value *waits = clr_call_value_of(call, CLR_ROLE_WAITS);
 
     if (!clr_function_enqueues(call->function) || calls->out->is_observer ||
-        clr_call_value_of(call, CLR_ROLE_BLOCKING)->number)
+        clr_call_is_blocking(call))
         return false;
     for (size_t i = 0; i < clr_value_length(waits); i++)
         if (g_hash_table_contains(calls->failed_events, GSIZE_TO_POINTER(waits->items[i])))

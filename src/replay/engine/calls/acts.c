@@ -25,7 +25,7 @@ static bool blocks(const struct clr_call *call)
     enum clr_effect effect = call->function->effect;
 
     return effect == CLR_FINISHES || effect == CLR_WAITS ||
-           (effect == CLR_ENQUEUES && clr_call_value_of(call, CLR_ROLE_BLOCKING)->number);
+           (effect == CLR_ENQUEUES && clr_call_is_blocking(call));
 }
 
 static int conclude(struct clr_player *player, struct clr_actor *actor, struct clr_error *err)

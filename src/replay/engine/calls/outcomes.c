@@ -231,8 +231,7 @@ static bool may_be_refused(const struct clr_invocation *invocation)
     const cl_event *waits = clr_argument_pointer(invocation, CLR_ROLE_WAITS);
     size_t count = clr_value_length(clr_call_value_of(call, CLR_ROLE_WAITS));
 
-    if (!waits || !clr_function_enqueues(call->function) ||
-        clr_call_value_of(call, CLR_ROLE_BLOCKING)->number)
+    if (!waits || !clr_function_enqueues(call->function) || clr_call_is_blocking(call))
         return false;
     for (size_t i = 0; i < count; i++) {
         cl_int status = CL_COMPLETE;

@@ -2,8 +2,6 @@
 
 #include "graph/calls/expectations.h"
 
-#include <string.h>
-
 enum { MAX_AHEAD = 1024, MAX_AMONG_UNMAPS = 16 };
 
 void clr_window_init(struct clr_window *window, struct clr_reader *reader,
@@ -86,8 +84,7 @@ int clr_window_find_own(struct clr_window *window, uint64_t thread, struct clr_t
 
 static bool is_unmap(const struct clr_action *action)
 {
-    return action->kind == CLR_ACTION_CALL && action->call->function->effect == CLR_ENQUEUES &&
-           strcmp(action->call->function->name, "clEnqueueUnmapMemObject") == 0;
+    return action->kind == CLR_ACTION_CALL && clr_call_is_unmap(action->call);
 }
 
 int clr_window_find_store_among_unmaps(struct clr_window *window, const struct clr_turn *unmap,

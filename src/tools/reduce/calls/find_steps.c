@@ -298,7 +298,7 @@ static void take_call(struct finder *finder, const struct clr_call *call)
     if (call->function->effect == CLR_FINISHES)
         command.queue = call->values[0].number;
     set_order(finder, command);
-    finder->step->blocks |= clr_call_value_of(call, CLR_ROLE_BLOCKING)->number != 0;
+    finder->step->blocks |= clr_call_is_blocking(call);
 }
 
 /* What a dropped launch has set is set by the next one, so launches do not need each other. */
