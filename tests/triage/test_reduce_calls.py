@@ -1,6 +1,7 @@
 """`reduce` keeps a fault of a driver's runtime, which shows only in the program's own calls."""
 
 import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -49,7 +50,18 @@ def test_wrong_values_stay_without_the_threads_maps_and_devices_around_them(monk
     assert all(value in wrong.stdout + wrong.stderr for value in ("712", "722"))
 
 
-def test_a_refused_unmap_needs_its_maps_and_no_kernel(monkeypatch):
+@pytest.fixture
+def uninterrupted():
+    """Intel refuses the unmap only if its own threads have not run since the first one."""
+    cores, policy = os.sched_getaffinity(0), os.sched_getscheduler(0)
+    os.sched_setaffinity(0, {min(cores)})
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    yield
+    os.sched_setscheduler(0, policy, os.sched_param(0))
+    os.sched_setaffinity(0, cores)
+
+
+def test_a_refused_unmap_needs_its_maps_and_no_kernel(monkeypatch, uninterrupted):
     done = reduce("shared_pointer", POCL, driver_named("intel"), monkeypatch)
     assert (done["launches"], done["verdict"]["first"]["call"]) == (0, "clEnqueueUnmapMemObject")
     assert done["matters"] == {"threads": False, "maps": True, "devices": False}
