@@ -1,4 +1,4 @@
-foreach(name chain loop uploads warm)
+foreach(name chain frames loop uploads warm)
   add_executable(${name} ${name}.c opencl.c)
   target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
 endforeach()
