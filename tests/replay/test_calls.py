@@ -58,7 +58,7 @@ def expect_same_calls(env):
     result = run(env=env | logging_to("replay.log"))
     assert (result["status"], result["unrecorded"]) == ("match", [])
     logs = ("program.log", "replay.log")
-    assert same_calls.differences(*logs, skips_idle_programs=True, allows_flushes=True) == []
+    assert same_calls.differences(*logs, skips_idle_programs=True, allows_timing=True) == []
 
 
 @pytest.mark.parametrize(

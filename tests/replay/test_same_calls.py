@@ -33,7 +33,7 @@ FINISH = "1 clFinish @e0 = 0\n"
 OWN_CONTEXT = "1 clCreateContext NULL 1 @d NULL NULL given = 0 +c9\n"
 
 
-def differences_after(old, new):
+def differences_after(old, new, allows_timing=False):
     assert old in PROGRAM
     for name, text in [("program.log", PROGRAM), ("replay.log", PROGRAM.replace(old, new))]:
         with open(name, "w") as log:
@@ -42,7 +42,7 @@ def differences_after(old, new):
                 print("7", call, file=log)
                 if results:
                     print("7", call.split()[0], "=", results, file=log)
-    return differences("program.log", "replay.log")
+    return differences("program.log", "replay.log", allows_timing=allows_timing)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,23 @@ def test_what_may_differ(old, new):
 )
 def test_what_may_not(old, new, named):
     assert named in differences_after(old, new)[0]
+
+
+@pytest.mark.parametrize(
+    ("calls", "is_allowed"),
+    [
+        (["2 clRetainEvent @e1", "4 clRetainMemObject @b2", "4 clReleaseEvent @e1"], True),
+        (["4 clRetainMemObject @b2"], True),
+        (["2 clRetainEvent @e1", "4 clRetainMemObject @b2"], False),
+        (["2 clRetainEvent @e1", "4 clRetainMemObject @b1", "4 clReleaseEvent @e1"], False),
+        (["2 clRetainEvent @e1", "4 clReleaseEvent @e1"], False),
+        (["1 clRetainMemObject @b2"], False),
+    ],
+)
+def test_timing_may_move_the_calls_of_a_callback_to_a_thread_of_their_own(calls, is_allowed):
+    change = ("2 clRetainMemObject @b2 = 0\n", "".join(f"{call} = 0\n" for call in calls))
+    assert (differences_after(*change, allows_timing=True) == []) == is_allowed
+    assert differences_after(*change) != []
 
 
 @pytest.mark.parametrize("scenario", ["events", "callbacks", "threads", "svm", "command_buffers"])

@@ -201,12 +201,12 @@ def comparable(calls, skips_idle_programs):
     return list(without_objects(calls, idle_programs(calls))) if skips_idle_programs else calls
 
 
-def mark_optional(replayed, allows_flushes):
+def mark_optional(replayed, allows_timing):
     callbacks = {call.thread for call in replayed if call.function == "callback"}
     is_at_end = True
     for call in reversed(replayed):
         call.is_optional = call.is_query or (is_at_end and call.function == "clFinish")
-        call.is_optional |= allows_flushes and call.function == "clFlush"
+        call.is_optional |= allows_timing and call.function == "clFlush"
         is_at_end = is_at_end and (call.is_optional or call.thread in callbacks)
 
 
@@ -269,32 +269,59 @@ def pair_threads(wanted, replayed, pairs):
 
 
 def by_thread(calls):
-    """A callback that makes no call is left out: it may come too late to be seen."""
     threads = {}
     for call in calls:
         threads.setdefault(call.thread, []).append(call)
-    return [thread for thread in threads.values() if thread[-1].function != "callback"]
+    return list(threads.values())
 
 
-def process_differences(program, replayed, skips_idle_programs, allows_flushes):
+def is_idle_callback(thread):
+    """A callback that makes no call may come too late to be seen."""
+    return thread[-1].function == "callback"
+
+
+def handed_over(start, rest):
+    """The calls of a callback that came too early and left some to another thread, or None.
+
+    The replay retains the callback's event before it returns, and releases it after those calls.
+    """
+    if start[0].function != "callback" or rest[0].function == "callback":
+        return None
+    holds_event = (start[-1].function, rest[-1].function) == ("clRetainEvent", "clReleaseEvent")
+    if holds_event and start[-1].arguments == rest[-1].arguments:
+        return start[:-1] + rest[:-1]
+    return start + rest
+
+
+def candidates(unpaired, allows_timing):
+    """Yields what may stand for a thread of the program: its calls, and the threads they are of."""
+    for thread in unpaired:
+        yield thread, [thread]
+    for start, rest in itertools.permutations(unpaired if allows_timing else [], 2):
+        if calls := handed_over(start, rest):
+            yield calls, [start, rest]
+
+
+def process_differences(program, replayed, skips_idle_programs, allows_timing):
     if len(contexts(replayed)) > len(contexts(program)):
         replayed = list(without_objects(replayed, contexts(replayed)[:1]))
     replayed = comparable(replayed, skips_idle_programs)
-    mark_optional(replayed, allows_flushes)
+    mark_optional(replayed, allows_timing)
     unpaired = by_thread(replayed)
     pairs, found = {}, []
     for wanted in by_thread(comparable(program, skips_idle_programs)):
-        best = (-1, f"the replay lacks the thread of {wanted[0]}", None, {})
-        for index, thread in enumerate(unpaired):
+        if is_idle_callback(wanted):
+            continue
+        best = (-1, f"the replay lacks the thread of {wanted[0]}", [], {})
+        for calls, threads in candidates(unpaired, allows_timing):
             learned = {}
-            count, difference = pair_threads(wanted, thread, ChainMap(learned, pairs))
+            count, difference = pair_threads(wanted, calls, ChainMap(learned, pairs))
             if count > max(best[0], 0) or not difference:
-                best = (count, difference, index, learned)
+                best = (count, difference, threads, learned)
             if not difference:
                 break
-        count, difference, index, learned = best
-        if index is not None:
-            del unpaired[index]
+        count, difference, threads, learned = best
+        unpaired = [thread for thread in unpaired if thread not in threads]
         pairs.update(learned)
         if difference:
             found.append(f"thread {wanted[0].thread}, call {max(count, 0)}: {difference}")
@@ -304,11 +331,12 @@ def process_differences(program, replayed, skips_idle_programs, allows_flushes):
     return found
 
 
-def differences(program_log, replay_log, skips_idle_programs=False, allows_flushes=False):
+def differences(program_log, replay_log, skips_idle_programs=False, allows_timing=False):
     """Returns a sentence for each thread that differs. Each process needs a replay of its own.
 
-    `run` does not build the programs that nothing is launched from, and `compare` does. A replay
-    adds a clFlush if a callback or a polled command is slow, as it may be on a busy machine.
+    `run` does not build the programs that nothing is launched from, and `compare` does. Timing
+    decides whether a replay adds a clFlush for a slow callback or polled command, and whether a
+    callback comes so early that another thread must make its calls.
     """
     programs, replays = read_log(program_log), read_log(replay_log)
     if not programs or not replays:
@@ -316,8 +344,7 @@ def differences(program_log, replay_log, skips_idle_programs=False, allows_flush
     found = []
     for program in programs:
         tries = [
-            process_differences(program, one, skips_idle_programs, allows_flushes)
-            for one in replays
+            process_differences(program, one, skips_idle_programs, allows_timing) for one in replays
         ]
         if [] in tries:
             del replays[tries.index([])]
@@ -335,10 +362,12 @@ def main():
     parser.add_argument(
         "--run", action="store_true", help="leave out the programs that nothing is launched from"
     )
-    parser.add_argument("--flushes", action="store_true", help="let the replay add clFlush calls")
+    parser.add_argument(
+        "--timing", action="store_true", help="allow added flushes, and callbacks that hand over"
+    )
     arguments = parser.parse_args()
     found = differences(
-        arguments.program_log, arguments.replay_log, arguments.run, arguments.flushes
+        arguments.program_log, arguments.replay_log, arguments.run, arguments.timing
     )
     print("\n".join(found) or "the same calls")
     sys.exit(bool(found))
