@@ -11,7 +11,15 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from sweeps import against_build, against_loop, against_reruns, build_ahead, many_points, sweep
+from sweeps import (
+    against_build,
+    against_kernels,
+    against_loop,
+    against_reruns,
+    build_ahead,
+    many_points,
+    sweep,
+)
 from timing import LAUNCHES, Bench, Command, record_loop, report, report_ratio, run
 
 UPLOADS, UPLOAD_MEBIBYTES = 64, 64
@@ -107,6 +115,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         uploads,
         against_reruns,
         against_loop,
+        against_kernels,
         against_build,
         loop_against_build,
         build_ahead,
@@ -120,12 +129,18 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a build folder made with -DCLREPLAY_TESTS=ON")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--other", type=Path, help="a second build to measure against")
+    parser.add_argument(
+        "--reaction", type=Path, help="a program with the arguments and output of reaction.c"
+    )
     parser.add_argument("--only", choices=PARTS, action="append")
     arguments = parser.parse_args()
     if arguments.rounds < 2:
         parser.error("--rounds must be 2 or more")
     bench = Bench(
-        arguments.build.resolve(), arguments.rounds, arguments.other and arguments.other.resolve()
+        arguments.build.resolve(),
+        arguments.rounds,
+        arguments.other and arguments.other.resolve(),
+        arguments.reaction and arguments.reaction.resolve(),
     )
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

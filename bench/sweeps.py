@@ -5,16 +5,22 @@ import json
 import statistics
 import sys
 import time
+from array import array
 from collections.abc import Sequence
 from pathlib import Path
 
+from device_time import profile
 from timing import LAUNCHES, Bench, Command, record_loop, report, run
 
 SWEEP_POINTS = 1000
 VARIANTS = 16
 # By work-items: the larger of two point counts, for the loop and the sweep. A GPU gets more.
-CHAIN_POINTS = {256: (5000, 200_000), 4096: (4000, 20_000), 65536: (1000, 1000)}
-GPU_FACTORS = {256: (1, 10), 4096: (1, 20), 65536: (3, 30)}
+CHAIN_POINTS = {256: (5000, 200_000), 4096: (4000, 20_000), 65536: (500, 500), 2**20: (40, 40)}
+GPU_FACTORS = {256: (1, 10), 4096: (1, 20), 65536: (6, 200), 2**20: (12, 200)}
+# The same by the side of the reaction's grid.
+CPU_GRIDS = {128: (200, 200), 512: (20, 20)}
+GPU_GRIDS = {128: (800, 40_000), 512: (400, 3000), 2048: (50, 200)}
+STEPS = 200
 
 
 def sums(path: str) -> list[float]:
@@ -76,6 +82,11 @@ def is_on_gpu(bench: Bench) -> bool:
     return "  gpu  " in run(bench.clreplay("devices")).output.splitlines()[0]
 
 
+def kernel_microseconds(bench: Bench, points: int, commands: Sequence[Command]) -> float:
+    """A point's time in the program's kernels, from a tenth of the points and from all."""
+    return fit(points, [[profile(bench.build, one).kernel_seconds()] for one in commands])[0]
+
+
 def against_loop(bench: Bench) -> None:
     is_gpu = is_on_gpu(bench)
     for items, counts in CHAIN_POINTS.items():
@@ -85,11 +96,13 @@ def against_loop(bench: Bench) -> None:
         record_chain(bench, items)
         loops = [bench.program("chain", items, n, "looped.csv") for n in (looped // 10, looped)]
         sweeps = [
-            sweep(bench, "chain.cltrace", f"advance.gain=1..{n}") for n in (swept // 10, swept)
+            sweep(bench, "chain.cltrace", f"advance.gain=1..{n}", "--json")
+            for n in (swept // 10, swept)
         ]
         times = bench.alternate(*loops, *sweeps)
+        kernels = kernel_microseconds(bench, swept, sweeps)
         run(loops[1])
-        executor = json.loads(run([*sweeps[1], "--json"]).output)["executor"]
+        executor = json.loads(run(sweeps[1]).output)["executor"]
         if sums("looped.csv") != sums("swept.csv")[:looped]:
             sys.exit("the sweep and the hand-written loop disagree")
         (loop, loop_start), (ours, start) = fit(looped, times[:2]), fit(swept, times[2:])
@@ -97,6 +110,39 @@ def against_loop(bench: Bench) -> None:
             f"{loop:.0f} and {ours:.2f} us, {executor}; start-up {loop_start:.2f} and {start:.2f} s"
         )
         report(f"time a point, C loop / sweep, {items} items", loop / ours, detail)
+        report("  share in which the device computes", kernels / ours, "")
+
+
+def write_feeds(count: int) -> str:
+    """The feeds of reaction.c, rounded to floats as they are there."""
+    first = array("f", [0.03])[0]
+    feeds = array("f", [first + point / 2**20 for point in range(count)])
+    Path(f"{count}.csv").write_text("".join(f"{cell}\n" for cell in ["react.feed", *feeds]))
+    return f"{count}.csv"
+
+
+def against_kernels(bench: Bench) -> None:
+    program = bench.reaction or bench.build / "bench/reaction"
+    for side, (looped, swept) in (GPU_GRIDS if is_on_gpu(bench) else CPU_GRIDS).items():
+        run(bench.clreplay("record", "-o", "grid.cltrace", "--", program, side, STEPS, 1))
+        loops: list[Command] = [[program, side, STEPS, n] for n in (looped // 10, looped)]
+        options = ["--measure", "sum(last)", "-o", "swept.csv", "--json", "--points"]
+        sweeps = [
+            bench.clreplay("sweep", "grid.cltrace", *options, write_feeds(n))
+            for n in (swept // 10, swept)
+        ]
+        times = bench.alternate(*loops, *sweeps)
+        loop, ours = fit(looped, times[:2])[0], fit(swept, times[2:])[0]
+        kernels = kernel_microseconds(bench, swept, sweeps)
+        executor = json.loads(run(sweeps[1]).output)["executor"]
+        if [float(line) for line in run(loops[1]).output.split()] != sums("swept.csv")[:looped]:
+            sys.exit("the sweep and the hand-written loop disagree")
+        detail = f"{loop:.0f} and {ours:.1f} us, {executor}"
+        report(f"time a point, C loop / sweep, side {side}", loop / ours, detail)
+        detail = f"{kernels:.1f} us; the device computes {kernels / ours:.0%} of the time"
+        report("  the sweep / its kernels", ours / kernels, detail)
+        alone = kernel_microseconds(bench, looped, loops)
+        report("  the sweep / the loop's kernels", ours / alone, f"{alone:.1f} us")
 
 
 def against_build(bench: Bench) -> None:

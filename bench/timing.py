@@ -30,6 +30,8 @@ class Bench:
     rounds: int
     other: Path | None = None
     """A second build, to compare with."""
+    reaction: Path | None = None
+    """A program to take the place of reaction.c."""
 
     def clreplay(self, *arguments: str | int | Path) -> Command:
         return [self.build / "bin/clreplay", *arguments]
