@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <unistd.h>
-#include <xxhash.h>
 #include <zstd.h>
 
 /* Pieces get the faster level: they are most of the bytes, and often do not compress. */
@@ -228,32 +227,42 @@ bool clr_writer_end_early(struct clr_writer *writer, const char *path, const str
     return writer->size > 0;
 }
 
-static void extend_runs(GArray *runs, uint64_t piece)
+void clr_writer_use_pieces(struct clr_writer *writer, uint64_t first, uint64_t count)
 {
+    GArray *runs = writer->runs;
     uint64_t *last = runs->len ? &g_array_index(runs, uint64_t, runs->len - 2) : NULL;
 
-    if (last && last[0] + last[1] == piece)
-        last[1]++;
+    if (last && last[0] + last[1] == first)
+        last[1] += count;
     else
-        g_array_append_vals(runs, (uint64_t[]){piece, 1}, 2);
+        g_array_append_vals(runs, (uint64_t[]){first, count}, 2);
+}
+
+int clr_writer_store_piece(struct clr_writer *writer, const void *bytes, size_t size,
+                           XXH128_hash_t digest, struct clr_error *err)
+{
+    struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
+
+    (void)digest;
+    clr_pack_bytes(&frame->packer, bytes, size);
+    frame->count++;
+    return frame->bytes->len < CLR_PIECE_FRAME_SIZE ? 0
+                                                    : write_frame(writer, CLR_FRAME_PIECES, err);
 }
 
 int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t size,
                          struct clr_error *err)
 {
-    struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
+    const struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
     struct stored_piece piece = {.digest = XXH3_128bits(bytes, size),
                                  .number = frame->first + frame->count};
     const struct stored_piece *known = g_hash_table_lookup(writer->pieces, &piece);
 
-    extend_runs(writer->runs, known ? known->number : piece.number);
+    clr_writer_use_pieces(writer, known ? known->number : piece.number, 1);
     if (known)
         return 0;
     g_hash_table_add(writer->pieces, g_memdup2(&piece, sizeof piece));
-    clr_pack_bytes(&frame->packer, bytes, size);
-    frame->count++;
-    return frame->bytes->len < CLR_PIECE_FRAME_SIZE ? 0
-                                                    : write_frame(writer, CLR_FRAME_PIECES, err);
+    return clr_writer_store_piece(writer, bytes, size, piece.digest, err);
 }
 
 void clr_writer_add(struct clr_writer *writer, const struct clr_record *record)

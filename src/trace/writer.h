@@ -5,6 +5,8 @@
 #include "base/outfile.h"
 #include "trace/codec/records.h"
 
+#include <xxhash.h>
+
 struct clr_writer;
 
 /* `program` and `file` must outlive the writer. The header takes its device from the first
@@ -22,6 +24,13 @@ size_t clr_writer_size(const struct clr_writer *writer);
 /* Adds up to CLR_PIECE_SIZE bytes to the payload of the next record. */
 int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t size,
                          struct clr_error *err);
+
+/* The recorder finds repeated pieces itself, and so its collector uses these two instead. The first
+ * stores a piece under the next number, and is the path of all recorded bytes. `digest` is the
+ * piece's XXH3-128. The second adds stored pieces to the payload of the next record. */
+int clr_writer_store_piece(struct clr_writer *writer, const void *bytes, size_t size,
+                           XXH128_hash_t digest, struct clr_error *err);
+void clr_writer_use_pieces(struct clr_writer *writer, uint64_t first, uint64_t count);
 
 /* Adds a record that is packed with status 0, giving it its status and pieces. */
 int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t size, int32_t status,
