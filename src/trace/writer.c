@@ -238,14 +238,13 @@ void clr_writer_use_pieces(struct clr_writer *writer, uint64_t first, uint64_t c
         g_array_append_vals(runs, (uint64_t[]){first, count}, 2);
 }
 
-int clr_writer_store_piece(struct clr_writer *writer, const void *bytes, size_t size,
-                           XXH128_hash_t digest, struct clr_error *err)
+int clr_writer_store_pieces(struct clr_writer *writer, const void *bytes, size_t size,
+                            struct clr_error *err)
 {
     struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
 
-    (void)digest;
-    clr_pack_bytes(&frame->packer, bytes, size);
-    frame->count++;
+    for (size_t at = 0; at < size; at += CLR_PIECE_SIZE, frame->count++)
+        clr_pack_bytes(&frame->packer, (const char *)bytes + at, MIN(size - at, CLR_PIECE_SIZE));
     return frame->bytes->len < CLR_PIECE_FRAME_SIZE ? 0
                                                     : write_frame(writer, CLR_FRAME_PIECES, err);
 }
@@ -262,7 +261,7 @@ int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t si
     if (known)
         return 0;
     g_hash_table_add(writer->pieces, g_memdup2(&piece, sizeof piece));
-    return clr_writer_store_piece(writer, bytes, size, piece.digest, err);
+    return clr_writer_store_pieces(writer, bytes, size, err);
 }
 
 void clr_writer_add(struct clr_writer *writer, const struct clr_record *record)

@@ -26,10 +26,10 @@ int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t si
                          struct clr_error *err);
 
 /* The recorder finds repeated pieces itself, and so its collector uses these two instead. The first
- * stores a piece under the next number, and is the path of all recorded bytes. `digest` is the
- * piece's XXH3-128. The second adds stored pieces to the payload of the next record. */
-int clr_writer_store_piece(struct clr_writer *writer, const void *bytes, size_t size,
-                           XXH128_hash_t digest, struct clr_error *err);
+ * stores up to CLR_PIECE_FRAME_SIZE bytes under the next numbers, as pieces of which all but the
+ * last are whole. The second adds stored pieces to the payload of the next record. */
+int clr_writer_store_pieces(struct clr_writer *writer, const void *bytes, size_t size,
+                            struct clr_error *err);
 void clr_writer_use_pieces(struct clr_writer *writer, uint64_t first, uint64_t count);
 
 /* Adds a record that is packed with status 0, giving it its status and pieces. */

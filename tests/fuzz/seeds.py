@@ -14,7 +14,9 @@ from support import trace_file
 from support.harness import ROOT
 
 TRACES = sorted((ROOT / "traces").glob("*.cltrace"))
-RECORD, FIRST_RECORD, PIECE, FORK = 1, 2, 3, 5
+RECORD, FIRST_RECORD, RUNS, FORK = 1, 2, 3, 5
+FILLING, FILLED, LINK = range(3)
+FIRST_SPARE = 64
 PATCHES = [
     "sfilter.0=zeros:expr:recorded*2\nsfilter@0-9:3.raw=null\nmsum(last)",
     "s0/filt*.window=local:expr:4*local_size\nvlocal-size:filter=8,16\nmlast[3]",
@@ -92,10 +94,20 @@ def entry(kind, data=b""):
     return struct.pack("Ii", len(data) * 8 + kind, 0) + data + bytes(-len(data) % 4)
 
 
+def ring():
+    """Five pieces in three blocks, of which the fourth was never filled."""
+    entries = [(FILLED, 200, 0), (LINK, 0, 1), (FILLED, 1 << 16, 1), (FILLED, 9, 2)]
+    entries += [(LINK, 0, FIRST_SPARE), (FILLING, 300, 3), (FILLED, 400, 4)]
+    return bytes([5, len(entries)]) + b"".join(struct.pack("IIQ", *item) for item in entries)
+
+
 def spool_of(path):
     first, *others = (msgpack.packb(item) for item in trace_file.values(frames_of(path)[1]))
-    entries = [entry(FIRST_RECORD, first), entry(PIECE, bytes(200))]
-    return b"".join([*entries, *(entry(RECORD, item) for item in others), entry(FORK)])
+    contents = msgpack.packb([trace_file.NUMBERS["contents"], 0, 1, [1 << 17]])
+    entries = [entry(FIRST_RECORD, first), *(entry(RECORD, item) for item in others), entry(FORK)]
+    for runs in (0, 1), (1, 2, 4, 1), (3, 1):
+        entries += [entry(RUNS, struct.pack(f"{len(runs)}Q", *runs)), entry(RECORD, contents)]
+    return ring() + b"".join(entries)
 
 
 def arrays():

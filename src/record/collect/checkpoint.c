@@ -16,6 +16,11 @@ static const struct clr_schema *writer_schema(void)
     CLR_RETURN_SCHEMA("writer", struct clr_writer_state, CLR_FIELDS_writer_state);
 }
 
+static const struct clr_schema *ring_schema(void)
+{
+    CLR_RETURN_SCHEMA("ring", struct clr_ring_place, CLR_FIELDS_ring_place);
+}
+
 static char *path_of(const char *folder, unsigned process, unsigned fork)
 {
     return g_strdup_printf("%s/%u.checkpoint.%u", folder, process, fork);
@@ -29,9 +34,11 @@ int clr_checkpoint_save(const struct clr_checkpoint *checkpoint, const char *fol
     msgpack_packer packer = {&buffer, msgpack_sbuffer_write};
     int status;
 
-    msgpack_pack_array(&packer, checkpoint_schema()->count + writer_schema()->count);
+    msgpack_pack_array(&packer,
+                       checkpoint_schema()->count + writer_schema()->count + ring_schema()->count);
     clr_pack_fields(&packer, checkpoint_schema(), checkpoint);
     clr_pack_fields(&packer, writer_schema(), &checkpoint->writer);
+    clr_pack_fields(&packer, ring_schema(), &checkpoint->ring);
     status = clr_write_file(path, buffer.data, buffer.size, err);
     msgpack_sbuffer_destroy(&buffer);
     return status;
@@ -52,5 +59,6 @@ bool clr_checkpoint_load(struct clr_checkpoint *checkpoint, const char *folder, 
            value.type == MSGPACK_OBJECT_ARRAY &&
            clr_unpack_fields(&value.via.array, checkpoint_schema(), checkpoint, zone) &&
            clr_unpack_fields(&value.via.array, writer_schema(), &checkpoint->writer, zone) &&
+           clr_unpack_fields(&value.via.array, ring_schema(), &checkpoint->ring, zone) &&
            checkpoint->offset < CLR_MAX_SEGMENT && checkpoint->offset % sizeof(uint32_t) == 0;
 }

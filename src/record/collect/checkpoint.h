@@ -3,19 +3,20 @@
 #ifndef CLR_RECORD_COLLECT_CHECKPOINT_H
 #define CLR_RECORD_COLLECT_CHECKPOINT_H
 
-#include "trace/writer.h"
+#include "record/collect/ring_reader.h"
 
 #include <msgpack.h>
 
 /* clang-format off */
 #define CLR_FIELDS_checkpoint(F) \
     F(texts, program) F(text, path) F(text, unfinished) /* the trace's final and hidden names */ \
-    F(uint, segment) F(uint, offset) F(uint, forks) /* the place in the spool */ \
+    F(uint, has_started) F(uint, segment) F(uint, offset) F(uint, forks) /* the place in the spool */ \
     F(uint, launches) F(uint, binaries) F(uint, unwatched) F(texts, unrecorded)
 /* clang-format on */
 
 struct clr_checkpoint {
     CLR_FIELDS_checkpoint(CLR_MEMBER) struct clr_writer_state writer;
+    struct clr_ring_place ring;
 };
 
 /* `fork` is 0 for a process's latest checkpoint. Saving replaces the file in one step. */

@@ -155,14 +155,19 @@ static unsigned find_new_processes(struct clr_collector *collector)
     return count;
 }
 
-bool clr_collector_poll(struct clr_collector *collector)
+int clr_collector_poll(struct clr_collector *collector)
 {
+    static const int pauses[] = {
+        [CLR_BACKLOG_NONE] = 10, [CLR_BACKLOG_STREAMING] = 1, [CLR_BACKLOG_WAITING] = 0};
     unsigned count = find_new_processes(collector);
-    bool behind = false;
+    int pause = pauses[CLR_BACKLOG_NONE];
 
-    for (unsigned i = 0; i < count; i++)
-        behind |= clr_process_trace_poll(collector->traces->pdata[i]);
-    return behind;
+    for (unsigned i = 0; i < count; i++) {
+        enum clr_backlog backlog = clr_process_trace_poll(collector->traces->pdata[i]);
+
+        pause = MIN(pause, pauses[backlog]);
+    }
+    return pause;
 }
 
 int clr_collector_running_process(struct clr_collector *collector)

@@ -18,8 +18,8 @@ struct clr_collector *clr_collector_recover(const char *folder, const char *path
 GPtrArray *clr_abandoned_spools(void);
 
 const struct clr_spool *clr_collector_spool(const struct clr_collector *collector);
-/* Takes some of what the processes have stored. Returns whether more is waiting. */
-bool clr_collector_poll(struct clr_collector *collector);
+/* Takes some of what the processes have stored. Returns the milliseconds until the next poll. */
+int clr_collector_poll(struct clr_collector *collector);
 /* Returns the id of a recorded process that has not ended, or 0. */
 int clr_collector_running_process(struct clr_collector *collector);
 /* Takes the rest, and returns the number of recordings. A recovery ignores `ending`. */

@@ -9,7 +9,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SEGMENTS_PER_POLL = 8, SEGMENTS_PER_CHECKPOINT = 8 };
+enum {
+    SEGMENTS_PER_POLL = 8,
+    PIECES_PER_POLL = 256,
+    SEGMENTS_PER_CHECKPOINT = 8,
+    BLOCKS_PER_CHECKPOINT = 16,
+    PIECES_PER_FRAME = CLR_PIECE_FRAME_SIZE / CLR_PIECE_SIZE,
+    MAX_SEGMENTS_BEHIND_WAIT = 8,
+    STREAM_MICROSECONDS = 50000,
+};
 
 struct clr_process_trace {
     const struct clr_spool *spool;
@@ -19,6 +27,11 @@ struct clr_process_trace {
     size_t segment_size;
     unsigned segment_index, removed_segments, forks;
     size_t offset;
+    struct clr_ring_reader ring;
+    uint64_t inherited_pieces; /* A forked child's own pieces follow so many of its parent's. */
+    uint64_t piece_limit;      /* This poll takes the pieces up to here. */
+    uint64_t checkpoint_turn;  /* The ring was at this turn when a checkpoint was last due. */
+    gint64 streamed_at;        /* Then the ring last went on to another block. */
     /* Between these times, the next entry was a call that had not returned. */
     gint64 stalled_since, stalled_until;
     bool started, ended_in_a_call, done;
@@ -124,7 +137,9 @@ static bool save_checkpoint(struct clr_process_trace *trace, unsigned fork)
         .program = trace->spool->program,
         .path = path,
         .unfinished = trace->unfinished,
+        .has_started = trace->started,
         .segment = trace->segment_index,
+        .ring = trace->ring.place,
         .offset = trace->offset,
         .forks = trace->forks,
         .launches = recording->launches,
@@ -142,18 +157,26 @@ static bool save_checkpoint(struct clr_process_trace *trace, unsigned fork)
     return true;
 }
 
-/* A spool without room for a checkpoint only has to keep its segments for longer. */
-static void free_taken_segments(struct clr_process_trace *trace)
+static bool needs_whole_spool(const struct clr_process_trace *trace)
 {
-    if (trace->spool->recovering || trace->recording.is_recoverable)
+    return trace->spool->recovering || trace->recording.is_recoverable;
+}
+
+/* A spool without room for a checkpoint only has to keep its files for longer. */
+static void free_taken_files(struct clr_process_trace *trace)
+{
+    trace->checkpoint_turn = trace->ring.place.turns;
+    if (needs_whole_spool(trace))
         return;
     if (trace->writer && !save_checkpoint(trace, 0)) {
         if (trace->recording.error.code)
             stop_after_error(trace);
         return;
     }
+    clr_ring_free_taken(&trace->ring);
     while (trace->removed_segments < trace->segment_index)
-        clr_spool_remove_segment(trace->spool->folder, trace->index, trace->removed_segments++);
+        clr_spool_remove_file(trace->spool->folder, CLR_SPOOL_SEGMENT, trace->index,
+                              trace->removed_segments++);
 }
 
 static void start_writing(struct clr_process_trace *trace)
@@ -183,12 +206,16 @@ struct clr_process_trace *clr_process_trace_open(const struct clr_spool *spool, 
     /* The recorded program can write to the control file. */
     trace->segment_size = CLAMP(spool->control->segment_size, CLR_MIN_SEGMENT, CLR_MAX_SEGMENT);
     trace->process = &spool->control->processes[index];
+    trace->ring = (struct clr_ring_reader){.folder = spool->folder,
+                                           .process_index = index,
+                                           .block_size = clr_ring_block_size(trace->segment_size),
+                                           .counts = &trace->process->ring};
     trace->recording.unrecorded = g_ptr_array_new_null_terminated(1, g_free, true);
     trace->path = g_strdup(path);
     trace->done = trace->process->collected;
     if (!trace->done)
         start_writing(trace);
-    free_taken_segments(trace);
+    free_taken_files(trace);
     return trace;
 }
 
@@ -198,6 +225,7 @@ void clr_process_trace_close(void *trace)
 
     leave_segment(owned);
     stop_writing(owned);
+    clr_ring_reader_clear(&owned->ring);
     g_free(owned->path);
     g_free(owned->unfinished);
     g_free(owned->recording.path);
@@ -216,6 +244,7 @@ static void resume(struct clr_process_trace *trace, const struct clr_checkpoint 
 {
     struct clr_recording *recording = &trace->recording;
 
+    trace->inherited_pieces = checkpoint->writer.pieces - trace->ring.place.pieces;
     recording->launches = checkpoint->launches;
     recording->binaries = checkpoint->binaries;
     recording->unwatched = checkpoint->unwatched;
@@ -241,12 +270,13 @@ static bool start(struct clr_process_trace *trace, bool has_ended)
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     struct clr_checkpoint checkpoint;
     bool found =
-        clr_checkpoint_load(&checkpoint, folder, trace->index, 0, zone) && checkpoint.segment;
+        clr_checkpoint_load(&checkpoint, folder, trace->index, 0, zone) && checkpoint.has_started;
 
     if (found) {
         trace->segment_index = (unsigned)checkpoint.segment;
         trace->offset = MIN(checkpoint.offset, trace->segment_size - clr_entry_span(0));
         trace->forks = (unsigned)checkpoint.forks;
+        trace->ring.place = checkpoint.ring;
     } else if (process->fork) {
         found = clr_checkpoint_load(&checkpoint, folder, process->parent, process->fork, zone);
         if (found && parent->collected)
@@ -298,13 +328,83 @@ static void count_record(struct clr_recording *recording, const char *bytes, siz
         g_ptr_array_add(recording->unrecorded, call);
 }
 
+/* Returns false if the ring has yet to give some of the pieces before `end`. */
+static bool take_pieces(struct clr_process_trace *trace, uint64_t end, bool has_ended)
+{
+    struct clr_ring_reader *ring = &trace->ring;
+    uint64_t limit = has_ended ? ring->counts->pieces : trace->piece_limit;
+    enum clr_next next = CLR_NEXT_FOUND;
+
+    while (next == CLR_NEXT_FOUND && ring->place.pieces < MIN(end, limit)) {
+        struct clr_error err;
+
+        next = clr_ring_take(ring, MIN(end, limit), trace->writer, has_ended, &err);
+        if (next == CLR_NEXT_FAILED && trace->writer) {
+            trace->recording.error = err;
+            stop_after_error(trace);
+        }
+        if (ring->place.turns >= trace->checkpoint_turn + BLOCKS_PER_CHECKPOINT)
+            free_taken_files(trace);
+    }
+    return ring->place.pieces >= end;
+}
+
+/* These pieces have no record yet, or one that a call holds up. */
+static void take_whole_frames(struct clr_process_trace *trace)
+{
+    uint64_t taken = trace->ring.place.pieces;
+    uint64_t waiting = MAX(trace->piece_limit, taken) - taken;
+
+    take_pieces(trace, taken + waiting - waiting % PIECES_PER_FRAME, false);
+}
+
+/* An entry is aligned to four bytes only. */
+static struct clr_run run_at(const char *bytes)
+{
+    struct clr_run run;
+
+    memcpy(&run, bytes, sizeof run);
+    return run;
+}
+
+/* Returns false if the entry has to wait for the ring. A process that is still running at the end
+ * of the recording may also fill a piece too late, and its trace then ends before this entry. */
+static bool take_named_pieces(struct clr_process_trace *trace, const char *runs, size_t size,
+                              bool has_ended)
+{
+    uint64_t end = 0;
+
+    for (size_t at = 0; at + sizeof(struct clr_run) <= size; at += sizeof(struct clr_run)) {
+        struct clr_run run = run_at(runs + at);
+
+        if (clr_ring_has_stand_in(&trace->ring, run))
+            return false;
+        end = MAX(end, run.first + run.count);
+    }
+    return take_pieces(trace, end, has_ended) || has_ended || !trace->writer;
+}
+
+static int take_runs(struct clr_process_trace *trace, const char *runs, size_t size)
+{
+    uint64_t taken = trace->ring.place.pieces;
+
+    for (size_t at = 0; at + sizeof(struct clr_run) <= size; at += sizeof(struct clr_run)) {
+        struct clr_run run = run_at(runs + at);
+
+        if (run.first > taken || run.count > taken - run.first)
+            return clr_spool_damaged(&trace->recording.error);
+        clr_writer_use_pieces(trace->writer, trace->inherited_pieces + run.first, run.count);
+    }
+    return 0;
+}
+
 static int take_entry(struct clr_process_trace *trace, enum clr_entry_type type, const char *bytes,
                       size_t size, int32_t status)
 {
     struct clr_error *err = &trace->recording.error;
 
-    if (type == CLR_ENTRY_PIECE)
-        return clr_writer_add_piece(trace->writer, bytes, size, err);
+    if (type == CLR_ENTRY_RUNS)
+        return take_runs(trace, bytes, size);
     if (type != CLR_ENTRY_RECORD && clr_writer_has_records(trace->writer) &&
         end_frame(trace, NULL) < 0)
         return -1;
@@ -326,7 +426,7 @@ static void next_segment(struct clr_process_trace *trace)
     trace->offset = 0;
     trace->process->taken = ++trace->segment_index;
     if (trace->segment_index % SEGMENTS_PER_CHECKPOINT == 0)
-        free_taken_segments(trace);
+        free_taken_files(trace);
 }
 
 static void note_stall(struct clr_process_trace *trace)
@@ -336,6 +436,18 @@ static void note_stall(struct clr_process_trace *trace)
         trace->stalled_since = trace->stalled_until;
 }
 
+/* A thread may wait for as long as the program runs. Once the others have gone far ahead, its call
+ * counts as accepted, which is all that a replay takes from such a record's status. */
+static bool is_long_wait(const struct clr_process_trace *trace, const struct clr_spool_entry *entry,
+                         size_t size)
+{
+    int kind = size > 1 ? entry->bytes[1] : CLR_END;
+
+    return trace->process->segments > trace->segment_index + MAX_SEGMENTS_BEHIND_WAIT &&
+           (kind == CLR_WAIT || kind == CLR_FINISH || kind == CLR_READ || kind == CLR_WRITE ||
+            kind == CLR_COPY || kind == CLR_MAP || kind == CLR_MARKER);
+}
+
 /* Returns true on reaching the next segment. A call that has not returned holds up what follows
  * it, unless the process has ended. */
 static bool take_segment(struct clr_process_trace *trace, bool has_ended)
@@ -343,8 +455,8 @@ static bool take_segment(struct clr_process_trace *trace, bool has_ended)
     if (!trace->started && trace->process->pid)
         trace->started = start(trace, has_ended);
     if (!trace->segment && trace->started)
-        trace->segment = clr_spool_map_segment(trace->spool->folder, trace->index,
-                                               trace->segment_index, trace->segment_size, false);
+        trace->segment = clr_spool_map_file(trace->spool->folder, CLR_SPOOL_SEGMENT, trace->index,
+                                            trace->segment_index, trace->segment_size, false);
     while (trace->segment) {
         struct clr_spool_entry *entry = (void *)(trace->segment + trace->offset);
         uint32_t word = atomic_load_explicit(&entry->word, memory_order_acquire);
@@ -357,13 +469,17 @@ static bool take_segment(struct clr_process_trace *trace, bool has_ended)
             return true;
         }
         if (type != CLR_ENTRY_NONE && status == CLR_NEVER_RETURNED && !has_ended) {
-            note_stall(trace);
-            break;
+            if (!is_long_wait(trace, entry, size)) {
+                note_stall(trace);
+                break;
+            }
+            status = CLR_RETURNS_LATER;
         }
         if (!has_ended)
             trace->stalled_since = trace->stalled_until = 0;
         if (type == CLR_ENTRY_NONE || (status == CLR_UNDECIDED && !has_ended) ||
-            trace->offset + clr_entry_span(size) + clr_entry_span(0) > trace->segment_size)
+            trace->offset + clr_entry_span(size) + clr_entry_span(0) > trace->segment_size ||
+            (type == CLR_ENTRY_RUNS && !take_named_pieces(trace, entry->bytes, size, has_ended)))
             break;
         if (trace->writer && take_entry(trace, type, entry->bytes, size, status) < 0)
             stop_after_error(trace);
@@ -382,17 +498,29 @@ bool clr_process_trace_is_running(const struct clr_process_trace *trace)
     return !trace->done && g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, spool);
 }
 
-bool clr_process_trace_poll(struct clr_process_trace *trace)
+enum clr_backlog clr_process_trace_poll(struct clr_process_trace *trace)
 {
+    const struct clr_ring_place *place = &trace->ring.place;
+    uint64_t pieces_before = place->pieces, turns_before = place->turns;
     int segments = 0;
 
+    /* With this limit, pieces are ahead of the records only while a call holds those up. */
+    trace->piece_limit = MIN(trace->process->ring.pieces, pieces_before + PIECES_PER_POLL);
     while (!trace->done && segments < SEGMENTS_PER_POLL && take_segment(trace, false))
         segments++;
+    if (!trace->done && trace->started && segments < SEGMENTS_PER_POLL)
+        take_whole_frames(trace);
     /* The first trace waits for the program's exit status. */
     if (trace->index > 0 && trace->process->exited && trace->started && !trace->spool->recovering &&
         !trace->done && !clr_process_trace_is_running(trace))
         clr_process_trace_finish(trace, (struct clr_ending){0});
-    return segments == SEGMENTS_PER_POLL;
+    if (segments == SEGMENTS_PER_POLL ||
+        place->pieces + PIECES_PER_FRAME > pieces_before + PIECES_PER_POLL)
+        return CLR_BACKLOG_WAITING;
+    if (place->turns > turns_before)
+        trace->streamed_at = g_get_monotonic_time();
+    return g_get_monotonic_time() < trace->streamed_at + STREAM_MICROSECONDS ? CLR_BACKLOG_STREAMING
+                                                                             : CLR_BACKLOG_NONE;
 }
 
 static bool was_replaced_by_exec(const struct clr_process_trace *trace)
@@ -473,6 +601,9 @@ void clr_process_trace_finish(struct clr_process_trace *trace, struct clr_ending
     leave_segment(trace);
     stop_writing(trace);
     trace->segment_index++;
-    free_taken_segments(trace);
+    free_taken_files(trace);
+    if (!needs_whole_spool(trace))
+        clr_ring_remove(&trace->ring);
+    clr_ring_reader_clear(&trace->ring);
     trace->done = true;
 }

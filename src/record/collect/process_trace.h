@@ -34,8 +34,12 @@ void clr_process_trace_close(void *trace);
 const struct clr_recording *clr_process_trace_recording(const struct clr_process_trace *trace);
 
 bool clr_process_trace_is_running(const struct clr_process_trace *trace);
-/* Takes some of what the process has stored. Returns whether more is waiting. */
-bool clr_process_trace_poll(struct clr_process_trace *trace);
+
+/* How soon more will be waiting. A stream of payloads would fill the ring during a usual pause. */
+enum clr_backlog { CLR_BACKLOG_NONE, CLR_BACKLOG_STREAMING, CLR_BACKLOG_WAITING };
+
+/* Takes some of what the process has stored. */
+enum clr_backlog clr_process_trace_poll(struct clr_process_trace *trace);
 /* Takes the rest, and gives the trace its name. */
 void clr_process_trace_finish(struct clr_process_trace *trace, struct clr_ending ending);
 

@@ -53,11 +53,11 @@ static bool collect(struct clr_recorder *recorder, struct clr_process *process)
     bool has_ended;
 
     do {
-        bool is_behind = clr_collector_poll(recorder->collector);
+        int pause = clr_collector_poll(recorder->collector);
         int signal;
         gint64 now;
 
-        has_ended = clr_process_wait(process, is_behind ? 0 : CLR_COLLECT_PERIOD_MS);
+        has_ended = clr_process_wait(process, pause);
         signal = clr_recorder_interruption(recorder);
         now = g_get_monotonic_time();
         if (!has_ended && !kill_time && recorder->deadline && now > recorder->deadline) {

@@ -78,8 +78,7 @@ void clr_recorder_wait(struct clr_recorder *recorder)
                 "waiting for process %d, which still uses OpenCL; Ctrl-C ends its trace here", pid);
             patience = G_MAXINT64;
         }
-        if (!clr_collector_poll(recorder->collector))
-            g_usleep(CLR_COLLECT_PERIOD_MS * G_TIME_SPAN_MILLISECOND);
+        g_usleep((gulong)clr_collector_poll(recorder->collector) * G_TIME_SPAN_MILLISECOND);
     }
 }
 

@@ -7,8 +7,6 @@
 
 #include <clreplay/record.h>
 
-enum { CLR_COLLECT_PERIOD_MS = 10 };
-
 struct clr_recorder {
     struct clr_notes notes;
     int (*interrupt)(void *context); /* It takes the notes' context, and may be NULL. */

@@ -6,7 +6,14 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum { PAUSE_NANOSECONDS = 250000, MAX_PAUSES = 4000 };
 
 static rlim_t file_size_limit(void)
 {
@@ -77,24 +84,39 @@ struct clr_spool_control *clr_spool_map_control(const char *folder, bool create)
     return control;
 }
 
-static const char *segment_path(char path[PATH_MAX], const char *folder, unsigned process,
-                                unsigned segment)
+static const char *file_path(char path[PATH_MAX], const char *folder, enum clr_spool_file kind,
+                             unsigned process, unsigned number)
 {
-    snprintf(path, PATH_MAX, "%s/%u.%u", folder, process, segment);
+    snprintf(path, PATH_MAX, "%s/%u.%s%u", folder, process, kind == CLR_SPOOL_BLOCK ? "ring." : "",
+             number);
     return path;
 }
 
-void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, size_t size,
-                            bool create)
+void *clr_spool_map_file(const char *folder, enum clr_spool_file kind, unsigned process,
+                         unsigned number, size_t size, bool create)
 {
     char path[PATH_MAX];
+    void *bytes = map_file(file_path(path, folder, kind, process, number), size, create);
 
-    return map_file(segment_path(path, folder, process, segment), size, create);
+    /* A process that has filled one file is likely to fill the next, and one call costs less than
+     * a fault for each page. A system that refuses it leaves the faults. */
+    if (bytes && create && number > 0)
+        madvise(bytes, size, MADV_POPULATE_WRITE);
+    return bytes;
 }
 
-void clr_spool_remove_segment(const char *folder, unsigned process, unsigned segment)
+void clr_spool_remove_file(const char *folder, enum clr_spool_file kind, unsigned process,
+                           unsigned number)
 {
     char path[PATH_MAX];
 
-    unlink(segment_path(path, folder, process, segment));
+    unlink(file_path(path, folder, kind, process, number));
+}
+
+bool clr_spool_pause(struct clr_patience *patience, unsigned progress)
+{
+    if (progress != patience->progress)
+        *patience = (struct clr_patience){.progress = progress};
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+    return ++patience->pauses < MAX_PAUSES;
 }

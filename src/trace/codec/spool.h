@@ -3,11 +3,13 @@
  * `control` is one shared table with a slot for each process. Process P appends entries to the
  * preallocated files `P.0`, `P.1`, ... through shared mappings, so whatever it has stored survives
  * its death, and a full disk is an error instead of a SIGBUS. The collector deletes each file once
- * a checkpoint has all of it, so the spool and the unfinished trace together hold everything. */
+ * a checkpoint has all of it, so the spool and the unfinished trace together hold everything.
+ * Large payloads go apart from their records, through the ring of ring.h. */
 #ifndef CLR_TRACE_CODEC_SPOOL_H
 #define CLR_TRACE_CODEC_SPOOL_H
 
 #include "trace/codec/records.h"
+#include "trace/codec/ring.h"
 
 #include <stdatomic.h>
 #include <sys/types.h>
@@ -33,6 +35,7 @@ struct clr_spool_process {
     _Atomic int error;            /* the errno that ended its recording */
     _Atomic bool exited;          /* it ran its exit handlers */
     _Atomic bool collected;       /* its trace is written */
+    _Atomic unsigned segments;    /* those that it has begun */
     _Atomic unsigned taken;       /* segments that the collector has read */
     /* A forked child has the number of its fork, from 1, and the slot of its parent. */
     unsigned fork, parent;
@@ -40,6 +43,7 @@ struct clr_spool_process {
      */
     _Atomic uint64_t own_sets, other_sets;
     struct clr_file_identity cut_trace; /* what was kept of its trace when that disk was full */
+    struct clr_ring_counts ring;
 };
 
 /* How the process that `record` started has ended. It is zeroed if that is not known. */
@@ -76,12 +80,17 @@ struct clr_spool_control {
 
 enum clr_entry_type {
     CLR_ENTRY_NONE,
-    CLR_ENTRY_RECORD,       /* a packed record; the pieces just before it are its payload */
+    CLR_ENTRY_RECORD,       /* a packed record; the runs just before it are its payload */
     CLR_ENTRY_FIRST_RECORD, /* the same, where deltas restart and so a frame may begin */
-    CLR_ENTRY_PIECE,
+    CLR_ENTRY_RUNS,         /* an array of struct clr_run */
     CLR_ENTRY_NEXT_SEGMENT,
     CLR_ENTRY_FORK, /* the trace up to here is also the start of a child's */
     CLR_ENTRY_TYPES = 8,
+};
+
+/* `count` pieces of the ring, from the number `first` on. */
+struct clr_run {
+    uint64_t first, count;
 };
 
 /* Only a spool has these statuses, for a clSetKernelArg that the next launch may stand for. */
@@ -101,11 +110,22 @@ static inline size_t clr_entry_span(size_t size)
 /* Moves a new descriptor above 2. A program whose standard output is closed would print into it. */
 int clr_above_standard_streams(int descriptor);
 
+enum clr_spool_file { CLR_SPOOL_SEGMENT, CLR_SPOOL_BLOCK };
+
 /* These map a file of the spool, and create it if asked. They return NULL and set errno on failure.
  */
 struct clr_spool_control *clr_spool_map_control(const char *folder, bool create);
-void *clr_spool_map_segment(const char *folder, unsigned process, unsigned segment, size_t size,
-                            bool create);
-void clr_spool_remove_segment(const char *folder, unsigned process, unsigned segment);
+void *clr_spool_map_file(const char *folder, enum clr_spool_file kind, unsigned process,
+                         unsigned number, size_t size, bool create);
+void clr_spool_remove_file(const char *folder, enum clr_spool_file kind, unsigned process,
+                           unsigned number);
+
+/* A process that waits for the collector starts with this zeroed. */
+struct clr_patience {
+    unsigned progress, pauses;
+};
+
+/* Sleeps a little. Returns false once the collector's `progress` has not changed for a second. */
+bool clr_spool_pause(struct clr_patience *patience, unsigned progress);
 
 #endif

@@ -5,13 +5,12 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
-    RUN_SIZE = 10, /* the most that one piece adds to a packed record */
+    RUN_SIZE = 10, /* the most that one run adds to a packed record */
+    MAX_ENTRY_RUNS = 1024,
     MAX_SEGMENTS_AHEAD = 64,
-    MAX_PAUSE_MILLISECONDS = 1000,
 };
 
 /* A full segment stays mapped until all its calls have returned. */
@@ -77,11 +76,12 @@ static void commit(struct clr_spool_writer *writer, enum clr_entry_type type, si
 static void wait_for_collector(struct clr_spool_writer *writer)
 {
     unsigned taken = writer->process->taken;
+    struct clr_patience patience = {0};
 
     if (writer->segment_count - taken < MAX_SEGMENTS_AHEAD || writer->stalled_at == taken + 1)
         return;
-    for (int i = 0; i < MAX_PAUSE_MILLISECONDS && writer->process->taken == taken; i++)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    while (writer->process->taken == taken && clr_spool_pause(&patience, taken))
+        continue;
     writer->stalled_at = taken + 1;
 }
 
@@ -91,8 +91,9 @@ static void open_segment(struct clr_spool_writer *writer)
 
     wait_for_collector(writer);
     if (segment)
-        segment->bytes = clr_spool_map_segment(writer->folder, writer->process_index,
-                                               writer->segment_count++, writer->segment_size, true);
+        segment->bytes =
+            clr_spool_map_file(writer->folder, CLR_SPOOL_SEGMENT, writer->process_index,
+                               writer->segment_count++, writer->segment_size, true);
     if (!segment || !segment->bytes) {
         stop(writer, errno);
         free(segment);
@@ -100,6 +101,7 @@ static void open_segment(struct clr_spool_writer *writer)
     }
     if (writer->segment)
         commit(writer, CLR_ENTRY_NEXT_SEGMENT, 0);
+    writer->process->segments = writer->segment_count;
     segment->older = writer->segment;
     unmap_finished(&segment->older, writer->segment_size);
     writer->segment = segment;
@@ -158,16 +160,17 @@ void clr_spool_leave(struct clr_spool_writer *writer)
     writer->segment = NULL;
 }
 
-static void append_pieces(struct clr_spool_writer *writer, const struct clr_rows *rows, size_t size)
+static void append_runs(struct clr_spool_writer *writer, const struct clr_run *runs, size_t count)
 {
-    for (size_t offset = 0; offset < size; offset += CLR_PIECE_SIZE) {
-        size_t part = size - offset < CLR_PIECE_SIZE ? size - offset : CLR_PIECE_SIZE;
-        struct clr_spool_entry *entry = reserve(writer, part);
+    for (size_t done = 0; done < count; done += MAX_ENTRY_RUNS) {
+        size_t size =
+            (count - done < MAX_ENTRY_RUNS ? count - done : MAX_ENTRY_RUNS) * sizeof *runs;
+        struct clr_spool_entry *entry = reserve(writer, size);
 
         if (!entry)
             return;
-        clr_rows_copy(entry->bytes, rows, offset, part);
-        commit(writer, CLR_ENTRY_PIECE, part);
+        memcpy(entry->bytes, runs + done, size);
+        commit(writer, CLR_ENTRY_RUNS, size);
     }
 }
 
@@ -200,26 +203,33 @@ static struct clr_spool_entry *append_record(struct clr_spool_writer *writer, co
     return entry;
 }
 
-struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
-                                         const struct clr_rows *data)
+static struct clr_spool_entry *pack_and_append(struct clr_spool_writer *writer,
+                                               const struct clr_record *record, size_t growth)
 {
-    size_t size = data ? clr_rows_size(data) : 0;
     msgpack_packer packer = {.data = writer, .callback = append_packed};
-    char small[CLR_INLINE_PAYLOAD];
 
     if (!writer->segment)
         return NULL;
-    if (size > sizeof small) {
-        append_pieces(writer, data, size);
-        *clr_record_payload(record) = (struct clr_payload){.size = size};
-    } else if (size) {
-        clr_rows_copy(small, data, 0, size);
-        *clr_record_payload(record) = (struct clr_payload){.size = size, .bytes = small};
-    }
     msgpack_sbuffer_clear(&writer->packed);
     clr_pack_record(&packer, record);
-    return append_record(writer, writer->packed.data, writer->packed.size,
-                         size / CLR_PIECE_SIZE * RUN_SIZE);
+    return append_record(writer, writer->packed.data, writer->packed.size, growth);
+}
+
+struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer,
+                                         const struct clr_record *record)
+{
+    return pack_and_append(writer, record, 0);
+}
+
+struct clr_spool_entry *clr_spool_append_stored(struct clr_spool_writer *writer,
+                                                struct clr_record *record,
+                                                const struct clr_stored_payload *payload)
+{
+    if (payload->error && writer->segment)
+        stop(writer, payload->error);
+    append_runs(writer, payload->runs, payload->run_count);
+    *clr_record_payload(record) = (struct clr_payload){.size = payload->size};
+    return pack_and_append(writer, record, payload->run_count * RUN_SIZE);
 }
 
 struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer, const char *bytes,

@@ -33,10 +33,23 @@ void clr_spool_start(struct clr_spool_writer *writer, const char *folder,
 void clr_spool_mark_fork(struct clr_spool_writer *writer);
 void clr_spool_leave(struct clr_spool_writer *writer);
 
-/* Stores a record, with `data` as its payload if that is given. Returns the entry, which needs a
- * status once its call has returned, or NULL if nothing was stored. */
-struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer, struct clr_record *record,
-                                         const struct clr_rows *data);
+/* Stores a record. Returns the entry, which needs a status once its call has returned, or NULL if
+ * nothing was stored. */
+struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer,
+                                         const struct clr_record *record);
+
+/* A payload whose pieces are in the ring, unless `error` has the errno that kept them out. */
+struct clr_stored_payload {
+    size_t size;
+    struct clr_run *runs;
+    size_t run_count;
+    int error;
+};
+
+/* This does the same, and gives the record that payload. */
+struct clr_spool_entry *clr_spool_append_stored(struct clr_spool_writer *writer,
+                                                struct clr_record *record,
+                                                const struct clr_stored_payload *payload);
 
 /* This does the same for a record that is packed already, with the status 0. */
 struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer, const char *bytes,

@@ -2,6 +2,7 @@
 
 #include "record/layer/state/calls.h"
 #include "record/layer/watch/gates.h"
+#include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/unfinished_reads.h"
 #include "record/layer/watch/waits.h"
 #include "record/layer/watch/watch.h"
@@ -31,7 +32,7 @@ void enqueue_record_locked(struct enqueue *call, struct clr_record *record,
     };
     if (open_user_events)
         gates_pass_on_locked(call, record);
-    call->entry = record_begin_locked(record, data);
+    call->entry = record_begin_stored_locked(record, data, &call->upload);
 }
 
 void enqueue_begin(struct enqueue *call, struct clr_record *record, const struct clr_rows *data)
@@ -56,10 +57,25 @@ void enqueue_begin_stand_in(struct enqueue *call)
                   NULL);
 }
 
+/* A window may leave the command out, and a held write must be hashed before it is copied. */
+static bool can_store_unlocked(const struct clr_rows *rows)
+{
+    bool is_relayed;
+
+    if (recorder_options->windowed || writes_may_be_held())
+        return false;
+    reads_lock();
+    is_relayed = reads_find_relay(rows).read;
+    reads_unlock();
+    return !is_relayed;
+}
+
 void enqueue_lock_upload(struct enqueue *call, const struct clr_rows *rows)
 {
     if (rows)
         reads_await_all_but_relay(rows);
+    if (rows && can_store_unlocked(rows))
+        call->upload = record_prepare_data(rows);
     enqueue_lock(call);
     reads_lock();
 }
@@ -72,10 +88,13 @@ void enqueue_record_upload(struct enqueue *call, struct clr_record *record,
 
     *(is_write ? &record->write.relay : &record->unmap.relay) = relay.read;
     *(is_write ? &record->write.relay_offset : &record->unmap.relay_offset) = relay.offset;
+    if (!call->upload.size && !call->skipped && !relay.read)
+        call->upload = record_prepare_data(rows);
     recorder_lock();
     enqueue_record_locked(call, record, relay.read ? NULL : rows);
     recorder_unlock();
     reads_unlock();
+    free(call->upload.runs);
 }
 
 static void unlock_queue(struct enqueue *call)

@@ -30,6 +30,7 @@ struct enqueue {
     bool watched, holds_watch_lock, has_launch, uses_fine_grained;
     bool skipped; /* the command is outside the window, and gets no record */
 
+    struct clr_stored_payload upload; /* the bytes of a write or an unmap, once they are stored */
     cl_event own_event;
     struct event *program_event;
     struct queue *queue; /* NULL unless its lock is held */

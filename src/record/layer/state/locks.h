@@ -5,8 +5,9 @@
  *   3. the `order` of a queue   state/objects.h; never of two queues at once
  *   4. the unfinished reads'    watch/unfinished_reads.c
  *   5. the recorder's           state/recorder.h
+ *   6. the pieces'              state/pieces.c
  *
- * The driver is called under all but the last, and some drivers run event callbacks inside any
+ * The driver is called under all but the last two, and some drivers run event callbacks inside any
  * call. Such a callback could come back to the layer and take the locks in another order, so it is
  * put off until its thread has released them all. The locks are recursive for the functions that
  * cannot be put off, such as a native kernel. */

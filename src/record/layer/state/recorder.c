@@ -3,7 +3,9 @@
 #include "record/layer/state/early_records.h"
 #include "record/layer/state/hash.h"
 #include "record/layer/state/patch_backlog.h"
+#include "record/layer/state/pieces.h"
 #include "record/layer/state/threads.h"
+#include "trace/codec/format.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -38,11 +40,19 @@ static void before_fork(void)
     recorder_lock();
     sets_keep_locked();
     clr_spool_mark_fork(&spool);
+    pieces_before_fork();
     errno = program_errno;
+}
+
+static void in_forking_parent(void)
+{
+    pieces_after_fork(false);
+    recorder_unlock();
 }
 
 static void in_forked_child(void)
 {
+    pieces_after_fork(true);
     clr_spool_leave(&spool);
     open_calls_forget_locked();
     has_started = false;
@@ -67,7 +77,7 @@ bool recorder_connect(void)
     records_calls = !control->options.windowed && !control->options.patched;
     control->layer_started = true;
     recorder_state = control->options.windowed ? RECORDER_PAUSED : RECORDER_ON;
-    pthread_atfork(before_fork, recorder_unlock, in_forked_child);
+    pthread_atfork(before_fork, in_forking_parent, in_forked_child);
     return true;
 }
 
@@ -78,7 +88,7 @@ static void record_window(const struct clr_spool_options *options)
 
     if (options->last_launch != UINT64_MAX)
         record->window.count = options->last_launch + 1 - options->first_launch;
-    record_end(clr_spool_append(&spool, record, NULL), CL_SUCCESS);
+    record_end(clr_spool_append(&spool, record), CL_SUCCESS);
 }
 
 static bool is_wanted(enum clr_kind kind)
@@ -106,6 +116,8 @@ void recorder_start_locked(void)
     program_errno = errno;
     first_thread = pthread_self();
     clr_spool_start(&spool, spool_folder, control);
+    if (spool.segment)
+        pieces_start(&spool);
     has_started = true;
     if (control->options.windowed)
         record_window(&control->options);
@@ -113,11 +125,43 @@ void recorder_start_locked(void)
     errno = program_errno;
 }
 
-static struct clr_spool_entry *append(struct clr_record *record, const struct clr_rows *data)
+static bool has_pieces(const struct clr_rows *data)
+{
+    return data && clr_rows_size(data) > CLR_INLINE_PAYLOAD;
+}
+
+static struct clr_spool_entry *append_with_data(struct clr_record *record,
+                                                const struct clr_rows *data)
+{
+    struct clr_stored_payload stored;
+    struct clr_spool_entry *entry;
+    char small[CLR_INLINE_PAYLOAD];
+    size_t size = clr_rows_size(data);
+
+    if (!has_pieces(data)) {
+        clr_rows_copy(small, data, 0, size);
+        *clr_record_payload(record) = (struct clr_payload){.size = size, .bytes = small};
+        return clr_spool_append(&spool, record);
+    }
+    stored = pieces_store(data);
+    entry = clr_spool_append_stored(&spool, record, &stored);
+    free(stored.runs);
+    return entry;
+}
+
+/* `stored` is NULL, or has what record_prepare_data made of `data`. */
+static struct clr_spool_entry *append(struct clr_record *record, const struct clr_rows *data,
+                                      const struct clr_stored_payload *stored)
 {
     int program_errno = errno;
-    struct clr_spool_entry *entry = clr_spool_append(&spool, record, data);
+    struct clr_spool_entry *entry;
 
+    if (!spool.segment || !data || !clr_rows_size(data))
+        entry = clr_spool_append(&spool, record);
+    else if (stored && stored->size)
+        entry = clr_spool_append_stored(&spool, record, stored);
+    else
+        entry = append_with_data(record, data);
     errno = program_errno;
     return entry;
 }
@@ -125,7 +169,7 @@ static struct clr_spool_entry *append(struct clr_record *record, const struct cl
 static void append_done(struct clr_record *record, int32_t status)
 {
     if (spool.folder) {
-        record_end(append(record, NULL), status);
+        record_end(append(record, NULL, NULL), status);
     } else {
         record->status = status;
         early_records_add(record);
@@ -152,16 +196,31 @@ void record_done_locked(struct clr_record *record, int32_t status)
 void record_threadless_locked(struct clr_record *record, const struct clr_rows *data)
 {
     if (spool.folder)
-        record_end(append(record, data), CL_SUCCESS);
+        record_end(append(record, data, NULL), CL_SUCCESS);
 }
 
 struct clr_spool_entry *record_undecided_locked(struct clr_record *record)
 {
     recorder_switch_thread_locked();
-    return append(record, NULL);
+    return append(record, NULL, NULL);
 }
 
-struct clr_spool_entry *record_begin_locked(struct clr_record *record, const struct clr_rows *data)
+struct clr_stored_payload record_prepare_data(const struct clr_rows *data)
+{
+    bool is_kept;
+
+    if (!has_pieces(data) || recorder_state == RECORDER_STOPPED)
+        return (struct clr_stored_payload){0};
+    recorder_lock();
+    recorder_start_locked();
+    is_kept = spool.segment;
+    recorder_unlock();
+    return is_kept ? pieces_store(data) : (struct clr_stored_payload){0};
+}
+
+struct clr_spool_entry *record_begin_stored_locked(struct clr_record *record,
+                                                   const struct clr_rows *data,
+                                                   const struct clr_stored_payload *stored)
 {
     if (control->options.patched)
         backlog_add_locked(record, data);
@@ -170,16 +229,23 @@ struct clr_spool_entry *record_begin_locked(struct clr_record *record, const str
     recorder_start_locked();
     recorder_switch_thread_locked();
     sets_keep_locked();
-    return append(record, data);
+    return append(record, data, stored);
+}
+
+struct clr_spool_entry *record_begin_locked(struct clr_record *record, const struct clr_rows *data)
+{
+    return record_begin_stored_locked(record, data, NULL);
 }
 
 struct clr_spool_entry *record_begin(struct clr_record *record, const struct clr_rows *data)
 {
+    struct clr_stored_payload stored = record_prepare_data(data);
     struct clr_spool_entry *entry;
 
     recorder_lock();
-    entry = record_begin_locked(record, data);
+    entry = record_begin_stored_locked(record, data, &stored);
     recorder_unlock();
+    free(stored.runs);
     return entry;
 }
 

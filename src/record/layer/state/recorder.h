@@ -20,9 +20,9 @@ extern bool records_calls;
 enum recorder_state { RECORDER_ON, RECORDER_PAUSED, RECORDER_STOPPED };
 extern _Atomic enum recorder_state recorder_state;
 
-/* This lock guards the spool and the tables of objects. It is the last in the order of locks.h:
- * never call the driver or take another lock under it. A function whose name ends in _locked needs
- * its caller to hold it. */
+/* This lock guards the spool and the tables of objects. Only the lock of the pieces comes after it
+ * in the order of locks.h: never call the driver under it. A function whose name ends in _locked
+ * needs its caller to hold it. */
 void recorder_lock(void);
 void recorder_unlock(void);
 
@@ -31,6 +31,14 @@ void recorder_unlock(void);
 struct clr_spool_entry *record_begin(struct clr_record *record, const struct clr_rows *data);
 struct clr_spool_entry *record_begin_locked(struct clr_record *record, const struct clr_rows *data);
 cl_int record_end(struct clr_spool_entry *entry, cl_int status);
+
+/* record_begin copies a large payload before it takes the lock. These two are its halves, for a
+ * caller that takes the lock itself. The first gives a size of 0 if it has left the data to the
+ * second. The caller frees the `runs`. */
+struct clr_stored_payload record_prepare_data(const struct clr_rows *data);
+struct clr_spool_entry *record_begin_stored_locked(struct clr_record *record,
+                                                   const struct clr_rows *data,
+                                                   const struct clr_stored_payload *stored);
 
 /* Stores a record of something that has happened already. */
 void record_now(struct clr_record *record, const struct clr_rows *data);

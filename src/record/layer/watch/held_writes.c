@@ -28,7 +28,7 @@ struct held_write {
 static struct held_write *writes;
 static _Atomic size_t awaited_relays, unfinished_native_kernels;
 
-static bool may_be_held(void)
+bool writes_may_be_held(void)
 {
     return open_user_events || unfinished_native_kernels;
 }
@@ -70,7 +70,7 @@ static void forget(struct held_write *write)
 
 bool held_write_begin(uint64_t id, const struct clr_rows *rows)
 {
-    return may_be_held() && add(id, rows, true);
+    return writes_may_be_held() && add(id, rows, true);
 }
 
 bool held_unmap_begin(const struct enqueue *call, const struct mapping *mapping, bool has_finished)
@@ -164,7 +164,7 @@ static bool record_if_changed(struct held_write *write)
 static bool stays_held(const struct held_write *write, const struct event *event, cl_int outcome)
 {
     if (!write->is_unmap)
-        return may_be_held();
+        return writes_may_be_held();
     return any_gate_is_open(&write->gates) &&
            (outcome == CL_COMPLETE || !gates_have(&write->gates, event->object.id));
 }
@@ -204,7 +204,7 @@ void held_writes_after_native_kernel(void)
         if (is_waiting && take_change(write))
             record_missing("an upload of bytes that a native kernel has yet to store (wait for "
                            "that kernel first)");
-        if (!is_waiting || !may_be_held())
+        if (!is_waiting || !writes_may_be_held())
             forget(write);
     }
     reads_unlock();

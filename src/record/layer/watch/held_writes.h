@@ -6,6 +6,9 @@
 
 #include "record/layer/state/command.h"
 
+/* Returns false if nothing could hold back a write that is enqueued now. It needs no lock. */
+bool writes_may_be_held(void);
+
 /* Call these two under reads_lock and before the record takes the bytes, so that no store of
  * another thread is missed. They return whether they follow the command. A write's call must then
  * have an event, unless it blocks. */
