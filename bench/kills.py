@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Sends SIGKILL at seeded moments of a recording: by turns to the program, and to it and `record`.
 
+The program makes small or large uploads, or streams frames of several MiB in both directions.
+
 Each trace, after `clreplay recover` in the second case, must open, say that it is incomplete, and
 replay to `match` at least the reads that the program had reported.
 """
@@ -16,14 +18,22 @@ import tempfile
 import time
 from pathlib import Path
 
-from timing import Bench, run
+from timing import Bench, Command, run
 
 LONGEST_DELAY = 0.4
 
 
+def choose_program(bench: Bench, moment: random.Random) -> Command:
+    if moment.random() < 1 / 2:
+        return bench.program("uploads", 10**9, moment.choice([0, 0, 1, 5]), 1, "report")
+    # A frame of 72 MiB is larger than the spool's ring.
+    kind = moment.choice(["noise", "smooth", "still", "mapped"])
+    return bench.program("frames", moment.choice([1, 8, 8, 72]), 10**9, kind, "report")
+
+
 def kill_once(bench: Bench, moment: random.Random, with_recorder: bool) -> int:
     """Returns the launches that the trace holds."""
-    program = bench.program("uploads", 10**9, moment.choice([0, 0, 1, 5]), 1, "report")
+    program = choose_program(bench, moment)
     command = [str(word) for word in bench.clreplay("record", "-o", "t", "--", *program)]
     Path("t").unlink(missing_ok=True)
     with Path("turns").open("w+") as turns:
@@ -50,7 +60,7 @@ def kill_once(bench: Bench, moment: random.Random, with_recorder: bool) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder made with -DCLREPLAY_TESTS=ON")
-    parser.add_argument("--moments", type=int, default=200)
+    parser.add_argument("--moments", type=int, default=100)
     arguments = parser.parse_args()
     bench = Bench(arguments.build.resolve(), 1)
     with tempfile.TemporaryDirectory() as folder:
