@@ -265,6 +265,18 @@ void record_now(struct clr_record *record, const struct clr_rows *data)
     record_end(record_begin(record, data), CL_SUCCESS);
 }
 
+void record_now_stored(struct clr_record *record, const struct clr_rows *data,
+                       const struct clr_stored_payload *stored)
+{
+    if (!stored->size) {
+        record_now(record, data);
+        return;
+    }
+    recorder_lock();
+    record_end(record_begin_stored_locked(record, data, stored), CL_SUCCESS);
+    recorder_unlock();
+}
+
 void record_missing(const char *what)
 {
     record_now(RECORD(UNRECORDED, unrecorded, what), NULL);

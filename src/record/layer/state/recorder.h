@@ -43,6 +43,9 @@ struct clr_spool_entry *record_begin_stored_locked(struct clr_record *record,
 /* Stores a record of something that has happened already. */
 void record_now(struct clr_record *record, const struct clr_rows *data);
 void record_now_locked(struct clr_record *record, const struct clr_rows *data);
+/* This is record_now for data that may have been prepared. */
+void record_now_stored(struct clr_record *record, const struct clr_rows *data,
+                       const struct clr_stored_payload *stored);
 
 /* Stores a record that belongs to no thread of the program, if the process has a trace. */
 void record_threadless_locked(struct clr_record *record, const struct clr_rows *data);

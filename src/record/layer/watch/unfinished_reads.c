@@ -10,6 +10,7 @@ struct read {
     uint64_t id;
     cl_event event; /* NULL if the call was a blocking one, which has returned */
     struct clr_rows rows;
+    struct clr_stored_payload stored; /* a blocking call's bytes, copied before the lock is taken */
     bool is_output;
     bool needs_old_bytes; /* with them, a replay uploads only what the host then changes */
     bool is_map;
@@ -141,9 +142,12 @@ static void remove_from_index(struct read *read)
 static void record_and_remove(struct read *read, cl_int status)
 {
     if (read->needs_old_bytes && status == CL_COMPLETE)
-        record_now(RECORD(MAPPED, mapped, .map = read->id), &read->rows);
-    if (read->is_output)
+        record_now_stored(RECORD(MAPPED, mapped, .map = read->id), &read->rows, &read->stored);
+    if (read->is_output && read->stored.size && !recorder_options->hash_outputs)
+        record_now_stored(RECORD(RESULT, result, .read = read->id), &read->rows, &read->stored);
+    else if (read->is_output)
         record_result(read->id, status == CL_COMPLETE ? &read->rows : NULL);
+    free(read->stored.runs);
     remove_from_index(read);
     DL_DELETE(list, read);
     if (read->event)
@@ -290,6 +294,8 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
     if (!call->blocking) {
         read->event = *call->event;
         next.clRetainEvent(read->event);
+    } else if (read->needs_old_bytes || (read->is_output && !recorder_options->hash_outputs)) {
+        read->stored = record_prepare_data(rows);
     }
     lock_take(&lock);
     add_to_index(read);
