@@ -1,7 +1,7 @@
 include(folders.cmake)
 
 # For any process.
-add_folder(base PkgConfig::GLIB)
+add_folder(base PkgConfig::GLIB Threads::Threads)
 add_folder(trace/codec base)
 add_folder(trace trace/codec PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
 add_folder(clc/text base)

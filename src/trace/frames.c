@@ -13,11 +13,7 @@ int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct cl
 {
     struct stat facts;
 
-    *file = (struct clr_frame_file){
-        .path = g_strdup(path),
-        .decompressor = ZSTD_createDCtx(),
-        .compressed = g_byte_array_new(),
-    };
+    *file = (struct clr_frame_file){.path = g_strdup(path)};
     /* Opening a named pipe must not wait for its writer. */
     file->descriptor = clr_open_file(path, O_RDONLY | O_NONBLOCK);
     if (file->descriptor < 0)
@@ -33,12 +29,15 @@ void clr_frame_file_close(struct clr_frame_file *file)
 {
     if (file->descriptor >= 0)
         close(file->descriptor);
-    ZSTD_freeDCtx(file->decompressor);
-    g_byte_array_unref(file->compressed);
     g_free(file->path);
 }
 
-int clr_frame_file_read(struct clr_frame_file *file, void *bytes, size_t size, size_t offset,
+void clr_frame_tell_progress(const struct clr_frame_file *file, const struct clr_frame *frame)
+{
+    clr_activity_tell("going through the trace, %zu%%", 100 * frame->offset / file->size);
+}
+
+int clr_frame_file_read(const struct clr_frame_file *file, void *bytes, size_t size, size_t offset,
                         struct clr_error *err)
 {
     ssize_t count = pread(file->descriptor, bytes, size, (off_t)offset);
@@ -54,6 +53,18 @@ int clr_frame_file_damaged(const struct clr_frame_file *file, size_t offset, con
 {
     return clr_fail(err, CLR_BAD_INPUT, "%s is damaged near byte %zu: %s; copy or record it again",
                     file->path, offset, what);
+}
+
+/* The number of its pieces so bounds the memory that a frame takes, with room for zstd's heads. */
+static bool is_too_large(const struct clr_frame *frame, size_t size)
+{
+    return frame->type != CLR_FRAME_RECORDS && size > (frame->count + 1) * CLR_PIECE_SIZE;
+}
+
+static int too_large(const struct clr_frame_file *file, const struct clr_frame *frame,
+                     struct clr_error *err)
+{
+    return clr_frame_file_damaged(file, frame->offset, "a frame is larger than its pieces", err);
 }
 
 enum clr_next clr_frame_at(struct clr_frame_file *file, size_t offset, struct clr_frame *frame,
@@ -77,8 +88,9 @@ enum clr_next clr_frame_at(struct clr_frame_file *file, size_t offset, struct cl
             return clr_frame_file_damaged(file, offset, "no frame starts here", err);
         used += heads[i].length;
     }
-    if (heads[ARRAY].number != 4 || heads[TYPE].number > CLR_FRAME_PIECES || !heads[COUNT].number ||
-        heads[COUNT].number > CLR_MAX_FRAME || heads[BYTES].number > CLR_MAX_FRAME)
+    if (heads[ARRAY].number != 4 || heads[TYPE].number > CLR_FRAME_SHUFFLED_PIECES ||
+        !heads[COUNT].number || heads[COUNT].number > CLR_MAX_FRAME ||
+        heads[BYTES].number > CLR_MAX_FRAME)
         return clr_frame_file_damaged(file, offset, "a frame is of no known type, or over 16 MiB",
                                       err);
     *frame = (struct clr_frame){.type = (enum clr_frame_type)heads[TYPE].number,
@@ -86,16 +98,17 @@ enum clr_next clr_frame_at(struct clr_frame_file *file, size_t offset, struct cl
                                 .count = heads[COUNT].number,
                                 .offset = offset + used,
                                 .size = heads[BYTES].number};
+    if (is_too_large(frame, frame->size))
+        return too_large(file, frame, err);
     return frame->size <= file->size - frame->offset ? CLR_NEXT_FOUND : CLR_NEXT_END;
 }
 
-int clr_frame_unpack(struct clr_frame_file *file, const struct clr_frame *frame, GByteArray *bytes,
-                     struct clr_error *err)
+int clr_frame_unpack(struct clr_frame_decoder *decoder, const struct clr_frame_file *file,
+                     const struct clr_frame *frame, GByteArray *scratch, struct clr_error *err)
 {
-    GByteArray *compressed = g_byte_array_set_size(file->compressed, (guint)frame->size);
+    GByteArray *compressed = g_byte_array_set_size(scratch, (guint)frame->size);
     size_t size;
 
-    clr_activity_tell("going through the trace, %zu%%", 100 * frame->offset / file->size);
     if (clr_frame_file_read(file, compressed->data, frame->size, frame->offset, err) < 0)
         return -1;
     /* Both of zstd's error values for this are above the limit. */
@@ -103,10 +116,23 @@ int clr_frame_unpack(struct clr_frame_file *file, const struct clr_frame *frame,
     if (size > CLR_MAX_FRAME)
         return clr_frame_file_damaged(file, frame->offset, "a frame has no size, or is over 16 MiB",
                                       err);
-    g_byte_array_set_size(bytes, (guint)size);
-    size =
-        ZSTD_decompressDCtx(file->decompressor, bytes->data, size, compressed->data, frame->size);
+    if (is_too_large(frame, size))
+        return too_large(file, frame, err);
+    if (!decoder->decompressor)
+        decoder->decompressor = ZSTD_createDCtx();
+    /* With some room from the start, its data is never NULL. */
+    if (!decoder->unpacked)
+        decoder->unpacked = g_byte_array_sized_new(1);
+    g_byte_array_set_size(decoder->unpacked, (guint)size);
+    size = ZSTD_decompressDCtx(decoder->decompressor, decoder->unpacked->data, size,
+                               compressed->data, frame->size);
     if (ZSTD_isError(size))
         return clr_frame_file_damaged(file, frame->offset, ZSTD_getErrorName(size), err);
     return 0;
+}
+
+void clr_frame_decoder_clear(struct clr_frame_decoder *decoder)
+{
+    g_clear_pointer(&decoder->decompressor, ZSTD_freeDCtx);
+    g_clear_pointer(&decoder->unpacked, g_byte_array_unref);
 }

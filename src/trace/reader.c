@@ -17,7 +17,8 @@ struct clr_reader {
     struct clr_payloads *payloads;
     struct clr_step_decoder *steps;
     struct clr_frame frame;
-    GByteArray *bytes; /* that frame, unpacked */
+    struct clr_frame_decoder decoder; /* It has that frame, unpacked. */
+    GByteArray *compressed;
     size_t offset, record_size;
     uint64_t record_count, most_records;
     msgpack_zone *zone; /* holds the current record */
@@ -113,7 +114,8 @@ struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
     reader->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     reader->payloads = clr_payloads_new(&reader->file);
     reader->steps = clr_step_decoder_new();
-    reader->bytes = g_byte_array_sized_new(1); /* so that its data is never NULL */
+    reader->decoder.unpacked = g_byte_array_sized_new(1); /* so that its data is never NULL */
+    reader->compressed = g_byte_array_new();
     if (clr_frame_file_open(&reader->file, path, err) < 0 || read_header(reader, err) < 0) {
         clr_reader_close(reader);
         return NULL;
@@ -126,12 +128,13 @@ void clr_reader_close(struct clr_reader *reader)
 {
     if (!reader)
         return;
+    clr_payloads_free(reader->payloads);
     clr_frame_file_close(&reader->file);
     msgpack_zone_free(reader->header_zone);
     msgpack_zone_free(reader->zone);
-    clr_payloads_free(reader->payloads);
     clr_step_decoder_free(reader->steps);
-    g_byte_array_unref(reader->bytes);
+    clr_frame_decoder_clear(&reader->decoder);
+    g_byte_array_unref(reader->compressed);
     g_free(reader);
 }
 
@@ -162,7 +165,8 @@ void clr_reader_rewind(struct clr_reader *reader)
     reader->record_count = 0;
     reader->offset = 0;
     reader->ended = false;
-    g_byte_array_set_size(reader->bytes, 0);
+    g_byte_array_set_size(reader->decoder.unpacked, 0);
+    clr_payloads_rewind(reader->payloads);
 }
 
 static enum clr_next damaged(const struct clr_reader *reader, const char *what,
@@ -194,14 +198,17 @@ static enum clr_next next_record_frame(struct clr_reader *reader, struct clr_err
     memset(&reader->launches, 0, sizeof reader->launches);
     if (frame.first != reader->record_count)
         return damaged(reader, "a frame is missing", err);
-    return clr_frame_unpack(&reader->file, &frame, reader->bytes, err) < 0 ? CLR_NEXT_FAILED
-                                                                           : CLR_NEXT_FOUND;
+    clr_frame_tell_progress(&reader->file, &frame);
+    if (clr_payloads_settle(reader->payloads, err) < 0 ||
+        clr_frame_unpack(&reader->decoder, &reader->file, &frame, reader->compressed, err) < 0)
+        return CLR_NEXT_FAILED;
+    return CLR_NEXT_FOUND;
 }
 
 static bool decode(struct clr_reader *reader, struct clr_record *record)
 {
-    const guint8 *bytes = reader->bytes->data + reader->offset;
-    size_t left = reader->bytes->len - reader->offset;
+    const guint8 *bytes = reader->decoder.unpacked->data + reader->offset;
+    size_t left = reader->decoder.unpacked->len - reader->offset;
     size_t size = clr_launch_cache_find(&reader->launches, bytes, left, record);
     msgpack_object value;
 
@@ -235,7 +242,7 @@ enum clr_next clr_reader_next(struct clr_reader *reader, struct clr_record *reco
 {
     bool frame_done = reader->record_count == reader->frame.first + reader->frame.count;
 
-    if (frame_done != (reader->offset == reader->bytes->len))
+    if (frame_done != (reader->offset == reader->decoder.unpacked->len))
         return damaged(reader, "a frame does not hold the records that it counts", err);
     if (reader->ended)
         return frame_done && reader->next_frame == reader->file.size
@@ -247,12 +254,15 @@ enum clr_next clr_reader_next(struct clr_reader *reader, struct clr_record *reco
         if (found != CLR_NEXT_FOUND)
             return found;
     }
-    if (reader->bytes->len - reader->offset > CLR_MAX_VALUES &&
-        clr_count_values(reader->bytes->data + reader->offset,
-                         reader->bytes->len - reader->offset) > CLR_MAX_VALUES)
+    if (reader->decoder.unpacked->len - reader->offset > CLR_MAX_VALUES &&
+        clr_count_values(reader->decoder.unpacked->data + reader->offset,
+                         reader->decoder.unpacked->len - reader->offset) > CLR_MAX_VALUES)
         return damaged(reader, "a record is past the limit of 4,194,304 values", err);
     if (!decode(reader, record) || !is_valid(reader, record))
-        return damaged(reader, "a record is malformed, or has over 4,096 parameters or 128 GiB",
+        return damaged(reader,
+                       clr_payloads_lack_a_frame(reader->payloads)
+                           ? "a frame is missing"
+                           : "a record is malformed, or has over 4,096 parameters or 128 GiB",
                        err);
     reader->record_count++;
     reader->ended = record->kind == CLR_END;
@@ -297,4 +307,10 @@ int clr_reader_load_into(struct clr_reader *reader, const struct clr_payload *pa
                          struct clr_error *err)
 {
     return clr_payload_load(reader->payloads, payload, 0, payload->size, bytes, err);
+}
+
+int clr_reader_compare(struct clr_reader *reader, const struct clr_payload *payload,
+                       const void *bytes, bool *differs, struct clr_error *err)
+{
+    return clr_payload_compare(reader->payloads, payload, bytes, differs, err);
 }

@@ -36,4 +36,8 @@ int clr_reader_load_into(struct clr_reader *reader, const struct clr_payload *pa
 void *clr_reader_load_part(struct clr_reader *reader, const struct clr_payload *payload,
                            size_t offset, size_t size, struct clr_error *err);
 
+/* Compares a payload with as many bytes, and needs no memory of its size for that. */
+int clr_reader_compare(struct clr_reader *reader, const struct clr_payload *payload,
+                       const void *bytes, bool *differs, struct clr_error *err);
+
 #endif

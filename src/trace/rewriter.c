@@ -42,13 +42,14 @@ struct clr_rewriter *clr_rewriter_new(struct clr_outfile *file, struct clr_reade
     rewriter->source = source;
     rewriter->writer = clr_writer_new(
         file, (struct clr_texts){rewriter->program ? 1 : 0, (const char **)&rewriter->program});
+    clr_writer_set_compression(rewriter->writer, CLR_COMPRESS_ALWAYS);
     rewriter->launches = g_hash_table_new_full(NULL, NULL, NULL, free_previous);
     return rewriter;
 }
 
 void clr_rewriter_compress_fully(struct clr_rewriter *rewriter)
 {
-    clr_writer_compress_fully(rewriter->writer);
+    clr_writer_set_compression(rewriter->writer, CLR_COMPRESS_FULLY);
 }
 
 void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter)
@@ -118,11 +119,11 @@ static void take_delta(struct clr_rewriter *rewriter, const struct clr_launch_re
 static int add_pieces(struct clr_rewriter *rewriter, struct clr_payload *payload,
                       struct clr_error *err)
 {
-    for (size_t at = 0; at < payload->size; at += CLR_PIECE_SIZE) {
-        size_t size = MIN(payload->size - at, CLR_PIECE_SIZE);
-        g_autofree void *piece = clr_reader_load_part(rewriter->source, payload, at, size, err);
+    for (size_t at = 0; at < payload->size; at += CLR_PIECE_FRAME_SIZE) {
+        size_t size = MIN(payload->size - at, CLR_PIECE_FRAME_SIZE);
+        g_autofree void *part = clr_reader_load_part(rewriter->source, payload, at, size, err);
 
-        if (!piece || clr_writer_add_piece(rewriter->writer, piece, size, err) < 0)
+        if (!part || clr_writer_add_pieces(rewriter->writer, part, size, err) < 0)
             return -1;
     }
     *payload = (struct clr_payload){.size = payload->size};
@@ -152,6 +153,10 @@ int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *rec
             err, CLR_BAD_INPUT,
             "%s has records that this clreplay does not know, and would lose; get a newer one",
             clr_reader_path(rewriter->source));
+    if (record->kind == CLR_END) {
+        clr_writer_add(rewriter->writer, record);
+        return clr_writer_end_frame(rewriter->writer, err);
+    }
     if (record->kind == CLR_LAUNCH) {
         stored.launch.args = (struct clr_args){0, args};
         take_delta(rewriter, &record->launch, &stored.launch);
@@ -168,7 +173,7 @@ int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *rec
     /* Each piece adds at most two numbers. */
     rewriter->frame_size += rewriter->packed.size +
                             (payload ? payload->size / CLR_PIECE_SIZE * 2 * sizeof(uint64_t) : 0);
-    if (rewriter->frame_size < CLR_RECORD_FRAME_SIZE && record->kind != CLR_END)
+    if (rewriter->frame_size < CLR_RECORD_FRAME_SIZE)
         return 0;
     rewriter->frame_size = 0;
     g_hash_table_remove_all(rewriter->launches);

@@ -1,21 +1,29 @@
 #include "trace/writer.h"
 
 #include "trace/codec/pack.h"
+#include "trace/fast_hash.h"
+#include "trace/frame_writer.h"
 #include "trace/frames.h"
 #include "trace/unpack.h"
 
 #include <fcntl.h>
-#include <glib.h>
 #include <unistd.h>
-#include <zstd.h>
 
-/* Pieces get the faster level: they are most of the bytes, and often do not compress. */
-static const int levels[] = {[CLR_FRAME_RECORDS] = 3, [CLR_FRAME_PIECES] = 1};
+enum {
+    /* A run of new pieces of this size gets a frame of its own, if that spares a copy. */
+    LARGE_RUN = CLR_PIECE_FRAME_SIZE / 4,
+    PIECES_PER_RUN = CLR_PIECE_FRAME_SIZE / CLR_PIECE_SIZE,
+};
 
 struct open_frame {
     GString *bytes;
-    msgpack_packer packer;
     uint64_t first, count;
+};
+
+/* So many of the waiting records need no piece from the number `pieces` on. */
+struct progress {
+    uint64_t pieces, record_count;
+    size_t record_size;
 };
 
 struct stored_piece {
@@ -27,15 +35,14 @@ struct clr_writer {
     struct clr_outfile *file;
     struct clr_texts program;
     GString *header; /* packed as soon as the device is known */
-    size_t size;
-    struct open_frame frames[2];          /* by clr_frame_type */
-    size_t complete_size, complete_count; /* the waiting records whose pieces are in the file */
-    bool was_refused;
-    GHashTable *pieces; /* a set of struct stored_piece */
-    GArray *runs;       /* the pieces of the next record's payload */
-    ZSTD_CCtx *compressor;
-    bool compresses_fully;
-    GString *compressed;
+    struct clr_frame_writer *frames;
+    struct clr_written written;
+    struct open_frame records, pieces;
+    GArray *piece_sizes; /* of uint32_t, for the open frame */
+    GArray *progress;    /* of struct progress, for each frame of pieces since the last records */
+    GHashTable *stored;  /* a set of struct stored_piece */
+    GArray *runs;        /* the pieces of the next record's payload */
+    bool has_ended;
     msgpack_zone *zone;
 };
 
@@ -63,16 +70,14 @@ struct clr_writer *clr_writer_new(struct clr_outfile *file, struct clr_texts pro
     writer->file = file;
     writer->program = program;
     writer->header = g_string_new(NULL);
-    for (size_t i = 0; i < CLR_COUNT(writer->frames); i++) {
-        writer->frames[i].bytes = g_string_new(NULL);
-        writer->frames[i].packer = (msgpack_packer){writer->frames[i].bytes, append_to_string};
-    }
-    writer->pieces = g_hash_table_new_full(hash_piece, same_piece, g_free, NULL);
+    writer->frames = clr_frame_writer_new(file, writer->header, &writer->written);
+    writer->records.bytes = g_string_new(NULL);
+    writer->pieces.bytes = g_string_new(NULL);
+    writer->piece_sizes = g_array_new(false, false, sizeof(uint32_t));
+    writer->progress = g_array_new(false, false, sizeof(struct progress));
+    writer->stored = g_hash_table_new_full(hash_piece, same_piece, g_free, NULL);
     writer->runs = g_array_new(false, false, sizeof(uint64_t));
-    writer->compressor = ZSTD_createCCtx();
-    writer->compressed = g_string_new(NULL);
     writer->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
     return writer;
 }
 
@@ -80,13 +85,14 @@ void clr_writer_free(struct clr_writer *writer)
 {
     if (!writer)
         return;
+    clr_frame_writer_free(writer->frames);
     g_string_free(writer->header, true);
-    for (size_t i = 0; i < CLR_COUNT(writer->frames); i++)
-        g_string_free(writer->frames[i].bytes, true);
-    g_hash_table_unref(writer->pieces);
+    g_string_free(writer->records.bytes, true);
+    g_string_free(writer->pieces.bytes, true);
+    g_array_unref(writer->piece_sizes);
+    g_array_unref(writer->progress);
+    g_hash_table_unref(writer->stored);
     g_array_unref(writer->runs);
-    ZSTD_freeCCtx(writer->compressor);
-    g_string_free(writer->compressed, true);
     msgpack_zone_free(writer->zone);
     g_free(writer);
 }
@@ -96,14 +102,14 @@ void clr_writer_set_program(struct clr_writer *writer, struct clr_texts program)
     writer->program = program;
 }
 
-void clr_writer_compress_fully(struct clr_writer *writer)
+void clr_writer_set_compression(struct clr_writer *writer, enum clr_compression compression)
 {
-    writer->compresses_fully = true;
+    clr_frame_writer_set_compression(writer->frames, compression);
 }
 
 size_t clr_writer_size(const struct clr_writer *writer)
 {
-    return writer->size;
+    return writer->written.size;
 }
 
 static void pack_header(struct clr_writer *writer, const struct clr_context_record *context)
@@ -132,99 +138,99 @@ static void pack_header(struct clr_writer *writer, const struct clr_context_reco
     clr_pack_text(&packer, sum);
 }
 
-/* Packs a frame into `head` and the writer's `compressed`. The first head starts with the header.
- */
-static int pack_frame(struct clr_writer *writer, enum clr_frame_type type, GString *head,
-                      struct clr_error *err)
+/* The header goes before the first frame, whether the device is known or not. */
+static void settle_header(struct clr_writer *writer)
 {
-    const struct open_frame *frame = &writer->frames[type];
-    msgpack_packer packer = {head, append_to_string};
-    size_t size;
-
     if (!writer->header->len)
         pack_header(writer, &(struct clr_context_record){0});
-    if (!writer->size)
-        g_string_append_len(head, writer->header->str, (gssize)writer->header->len);
+}
 
-    g_string_set_size(writer->compressed, ZSTD_compressBound(frame->bytes->len));
-    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
-                           writer->compresses_fully ? ZSTD_maxCLevel() : levels[type]);
-    size = ZSTD_compress2(writer->compressor, writer->compressed->str, writer->compressed->len,
-                          frame->bytes->str, frame->bytes->len);
-    if (ZSTD_isError(size))
-        return clr_fail(err, CLR_CANNOT_RUN, "cannot compress: %s", ZSTD_getErrorName(size));
-    g_string_truncate(writer->compressed, size);
-    msgpack_pack_array(&packer, 4);
-    msgpack_pack_uint32(&packer, type);
-    msgpack_pack_uint64(&packer, frame->first);
-    msgpack_pack_uint64(&packer, frame->count);
-    msgpack_pack_bin(&packer, size);
+static struct clr_frame_contents contents_of(const struct open_frame *frame)
+{
+    return (struct clr_frame_contents){.first = frame->first,
+                                       .count = frame->count,
+                                       .bytes = (const uint8_t *)frame->bytes->str,
+                                       .size = frame->bytes->len};
+}
+
+static void start_next_frame(struct open_frame *frame, uint64_t count)
+{
+    frame->first += count;
+    frame->count = 0;
+    g_string_truncate(frame->bytes, 0);
+}
+
+static void note_progress(struct clr_writer *writer, uint64_t pieces)
+{
+    struct progress progress = {.pieces = pieces,
+                                .record_count = writer->records.count,
+                                .record_size = writer->records.bytes->len};
+
+    g_array_append_val(writer->progress, progress);
+}
+
+static int write_pieces(struct clr_writer *writer, const struct clr_frame_contents *contents,
+                        struct clr_error *err)
+{
+    note_progress(writer, contents->first + contents->count);
+    if (!contents->count)
+        return 0;
+    settle_header(writer);
+    if (clr_frame_writer_add(writer->frames, contents, err) < 0)
+        return -1;
+    start_next_frame(&writer->pieces, contents->count);
+    g_array_set_size(writer->piece_sizes, 0);
     return 0;
 }
 
-static int write_frame(struct clr_writer *writer, enum clr_frame_type type, struct clr_error *err)
+static int end_piece_frame(struct clr_writer *writer, struct clr_error *err)
 {
-    struct open_frame *frame = &writer->frames[type];
-    const struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
-    const GString *body = writer->compressed;
-    g_autoptr(GString) head = g_string_new(NULL);
+    struct clr_frame_contents contents = contents_of(&writer->pieces);
 
-    if (frame->count) {
-        if (pack_frame(writer, type, head, err) < 0)
-            return -1;
-        writer->was_refused = clr_outfile_write(writer->file, head->str, head->len, err) < 0 ||
-                              clr_outfile_write(writer->file, body->str, body->len, err) < 0 ||
-                              !clr_outfile_flush(writer->file, err);
-        if (writer->was_refused)
-            return -1;
-        writer->size += head->len + body->len;
-    }
-    frame->first += frame->count;
-    frame->count = 0;
-    g_string_truncate(frame->bytes, 0);
-    writer->complete_size = records->bytes->len;
-    writer->complete_count = records->count;
-    return 0;
+    contents.piece_sizes = (const uint32_t *)writer->piece_sizes->data;
+    return write_pieces(writer, &contents, err);
 }
 
 bool clr_writer_was_refused(const struct clr_writer *writer)
 {
-    return writer->was_refused;
+    return writer->written.was_refused;
 }
 
 /* Puts a last frame after the whole ones, with the first of the waiting records and `end`. */
-static bool append_end(struct clr_writer *writer, int file, const struct clr_record *end)
+static bool append_end(struct clr_writer *writer, int file, struct progress kept,
+                       const struct clr_record *end)
 {
-    struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
     g_autoptr(GString) bytes = g_string_new(NULL);
-    struct clr_error ignored;
+    struct clr_frame_contents contents;
 
-    g_string_truncate(records->bytes, writer->complete_size);
-    records->count = writer->complete_count;
+    g_string_truncate(writer->records.bytes, kept.record_size);
+    writer->records.count = kept.record_count;
     clr_writer_add(writer, end);
-    if (pack_frame(writer, CLR_FRAME_RECORDS, bytes, &ignored) < 0)
+    settle_header(writer);
+    contents = contents_of(&writer->records);
+    clr_frame_writer_pack(writer->frames, &contents, bytes);
+    if (pwrite(file, bytes->str, bytes->len, (off_t)writer->written.size) != (ssize_t)bytes->len)
         return false;
-    g_string_append_len(bytes, writer->compressed->str, (gssize)writer->compressed->len);
-    if (pwrite(file, bytes->str, bytes->len, (off_t)writer->size) != (ssize_t)bytes->len)
-        return false;
-    writer->size += bytes->len;
+    writer->written.size += bytes->len;
     return true;
 }
 
 bool clr_writer_end_early(struct clr_writer *writer, const char *path, const struct clr_record *end)
 {
     int file = open(path, O_WRONLY | O_CLOEXEC);
+    struct progress complete = {0};
 
+    for (guint i = 0; i < writer->progress->len; i++)
+        if (g_array_index(writer->progress, struct progress, i).pieces <= writer->written.pieces)
+            complete = g_array_index(writer->progress, struct progress, i);
     /* The disk is full, but the last frame can take the room of the one that was cut off. */
-    if (file >= 0 && !append_end(writer, file, end)) {
-        writer->complete_size = writer->complete_count = 0;
-        append_end(writer, file, end);
-    }
-    if (file < 0 || ftruncate(file, (off_t)writer->size) != 0)
-        writer->size = 0;
+    if (file >= 0 && !append_end(writer, file, complete, end))
+        append_end(writer, file, (struct progress){0}, end);
+    if (file < 0 || ftruncate(file, (off_t)writer->written.size) != 0)
+        writer->written.size = 0;
     if (file >= 0)
         close(file);
-    return writer->size > 0;
+    return writer->written.size > 0;
 }
 
 void clr_writer_use_pieces(struct clr_writer *writer, uint64_t first, uint64_t count)
@@ -238,46 +244,79 @@ void clr_writer_use_pieces(struct clr_writer *writer, uint64_t first, uint64_t c
         g_array_append_vals(runs, (uint64_t[]){first, count}, 2);
 }
 
+static int copy_piece(struct clr_writer *writer, const uint8_t *bytes, uint32_t size,
+                      struct clr_error *err)
+{
+    append_to_string(writer->pieces.bytes, (const char *)bytes, size);
+    g_array_append_val(writer->piece_sizes, size);
+    writer->pieces.count++;
+    return writer->pieces.bytes->len < CLR_PIECE_FRAME_SIZE &&
+                   writer->pieces.count < CLR_MAX_FRAME_PIECES
+               ? 0
+               : end_piece_frame(writer, err);
+}
+
 int clr_writer_store_pieces(struct clr_writer *writer, const void *bytes, size_t size,
                             struct clr_error *err)
 {
-    struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
+    uint32_t sizes[PIECES_PER_RUN];
+    struct clr_frame_contents run = {.first = writer->pieces.first + writer->pieces.count,
+                                     .bytes = bytes,
+                                     .size = size,
+                                     .piece_sizes = sizes};
 
-    for (size_t at = 0; at < size; at += CLR_PIECE_SIZE, frame->count++)
-        clr_pack_bytes(&frame->packer, (const char *)bytes + at, MIN(size - at, CLR_PIECE_SIZE));
-    return frame->bytes->len < CLR_PIECE_FRAME_SIZE ? 0
-                                                    : write_frame(writer, CLR_FRAME_PIECES, err);
+    for (size_t at = 0; at < size; at += CLR_PIECE_SIZE)
+        sizes[run.count++] = (uint32_t)MIN(size - at, CLR_PIECE_SIZE);
+    if ((size == CLR_PIECE_FRAME_SIZE && !writer->pieces.count) ||
+        (size >= LARGE_RUN && !clr_frame_writer_would_compress(writer->frames, size)))
+        return end_piece_frame(writer, err) < 0 ? -1 : write_pieces(writer, &run, err);
+    for (size_t i = 0; i < run.count; i++)
+        if (copy_piece(writer, run.bytes + i * CLR_PIECE_SIZE, sizes[i], err) < 0)
+            return -1;
+    return 0;
 }
 
-int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t size,
-                         struct clr_error *err)
+int clr_writer_add_pieces(struct clr_writer *writer, const void *bytes, size_t size,
+                          struct clr_error *err)
 {
-    const struct open_frame *frame = &writer->frames[CLR_FRAME_PIECES];
-    struct stored_piece piece = {.digest = XXH3_128bits(bytes, size),
-                                 .number = frame->first + frame->count};
-    const struct stored_piece *known = g_hash_table_lookup(writer->pieces, &piece);
+    const uint8_t *start = bytes;
+    uint64_t next_number = writer->pieces.first + writer->pieces.count;
+    size_t run_size = 0; /* of the new pieces just before `at`, which are not stored yet */
 
-    clr_writer_use_pieces(writer, known ? known->number : piece.number, 1);
-    if (known)
-        return 0;
-    g_hash_table_add(writer->pieces, g_memdup2(&piece, sizeof piece));
-    return clr_writer_store_pieces(writer, bytes, size, err);
+    for (size_t at = 0; at < size; at += CLR_PIECE_SIZE) {
+        size_t part = MIN(size - at, CLR_PIECE_SIZE);
+        struct stored_piece piece = {.digest = XXH3_128bits(start + at, part),
+                                     .number = next_number};
+        const struct stored_piece *known = g_hash_table_lookup(writer->stored, &piece);
+        const uint8_t *run = start + at - run_size;
+
+        clr_writer_use_pieces(writer, known ? known->number : next_number++, 1);
+        if (!known) {
+            g_hash_table_add(writer->stored, g_memdup2(&piece, sizeof piece));
+            run_size += part;
+        }
+        if (run_size && (known || run_size == CLR_PIECE_FRAME_SIZE || at + part == size)) {
+            if (clr_writer_store_pieces(writer, run, run_size, err) < 0)
+                return -1;
+            run_size = 0;
+        }
+    }
+    return 0;
 }
 
 void clr_writer_add(struct clr_writer *writer, const struct clr_record *record)
 {
-    struct open_frame *frame = &writer->frames[CLR_FRAME_RECORDS];
-
     if (record->kind == CLR_CONTEXT && !writer->header->len)
         pack_header(writer, &record->context);
-    clr_pack_record(&frame->packer, record);
-    frame->count++;
+    clr_pack_record(&(msgpack_packer){writer->records.bytes, append_to_string}, record);
+    writer->records.count++;
+    writer->has_ended = record->kind == CLR_END;
 }
 
 int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t size, int32_t status,
                           struct clr_error *err)
 {
-    struct open_frame *frame = &writer->frames[CLR_FRAME_RECORDS];
+    struct open_frame *frame = &writer->records;
     struct clr_record record;
     msgpack_object value;
     size_t offset = 0;
@@ -303,27 +342,34 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
 
 bool clr_writer_has_records(const struct clr_writer *writer)
 {
-    return writer->frames[CLR_FRAME_RECORDS].count;
+    return writer->records.count;
 }
 
 int clr_writer_end_frame(struct clr_writer *writer, struct clr_error *err)
 {
-    if (write_frame(writer, CLR_FRAME_PIECES, err) < 0)
+    struct clr_frame_contents records = contents_of(&writer->records);
+
+    settle_header(writer);
+    if (end_piece_frame(writer, err) < 0 ||
+        (writer->has_ended && clr_frame_writer_flush(writer->frames, true, err) < 0) ||
+        (records.count && clr_frame_writer_add(writer->frames, &records, err) < 0))
         return -1;
-    return write_frame(writer, CLR_FRAME_RECORDS, err);
+    start_next_frame(&writer->records, records.count);
+    g_array_set_size(writer->progress, 0);
+    return writer->has_ended ? clr_frame_writer_flush(writer->frames, true, err) : 0;
 }
 
 int clr_writer_save(struct clr_writer *writer, struct clr_writer_state *state,
                     struct clr_error *err)
 {
-    const struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
+    const struct open_frame *records = &writer->records;
 
-    if (write_frame(writer, CLR_FRAME_PIECES, err) < 0)
+    if (end_piece_frame(writer, err) < 0 || clr_frame_writer_flush(writer->frames, false, err) < 0)
         return -1;
     *state = (struct clr_writer_state){
-        .size = writer->size,
+        .size = writer->written.size,
         .header = {writer->header->len, writer->header->str},
-        .pieces = writer->frames[CLR_FRAME_PIECES].first,
+        .pieces = writer->pieces.first,
         .runs = {writer->runs->len, (void *)writer->runs->data},
         .first_record = records->first,
         .record_count = records->count,
@@ -339,15 +385,15 @@ static int copy_start(struct clr_writer *writer, const char *path, size_t size,
     struct clr_frame_file file;
     int status = clr_frame_file_open(&file, path, err);
 
-    while (status == 0 && writer->size < size) {
-        size_t part = MIN(size - writer->size, CLR_PIECE_FRAME_SIZE);
+    while (status == 0 && writer->written.size < size) {
+        size_t part = MIN(size - writer->written.size, CLR_PIECE_FRAME_SIZE);
 
-        status = clr_frame_file_read(&file, bytes, part, writer->size, err);
+        status = clr_frame_file_read(&file, bytes, part, writer->written.size, err);
         if (status == 0) {
             status = clr_outfile_write(writer->file, bytes, part, err);
-            writer->was_refused = status < 0;
+            writer->written.was_refused = status < 0;
         }
-        writer->size += part;
+        writer->written.size += part;
     }
     clr_frame_file_close(&file);
     return status;
@@ -356,14 +402,14 @@ static int copy_start(struct clr_writer *writer, const char *path, size_t size,
 int clr_writer_resume(struct clr_writer *writer, const struct clr_writer_state *state,
                       const char *path, struct clr_error *err)
 {
-    struct open_frame *records = &writer->frames[CLR_FRAME_RECORDS];
+    struct open_frame *records = &writer->records;
 
     if (state->header.bytes)
         append_to_string(writer->header, state->header.bytes, state->header.size);
     if (state->records.bytes)
         append_to_string(records->bytes, state->records.bytes, state->records.size);
     g_array_append_vals(writer->runs, state->runs.items, (guint)state->runs.count);
-    writer->frames[CLR_FRAME_PIECES].first = state->pieces;
+    writer->pieces.first = writer->written.pieces = state->pieces;
     records->first = state->first_record;
     records->count = state->record_count;
     return state->size ? copy_start(writer, path, state->size, err) : 0;

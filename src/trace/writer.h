@@ -2,10 +2,8 @@
 #ifndef CLR_TRACE_WRITER_H
 #define CLR_TRACE_WRITER_H
 
-#include "base/outfile.h"
 #include "trace/codec/records.h"
-
-#include <xxhash.h>
+#include "trace/frame_writer.h"
 
 struct clr_writer;
 
@@ -14,16 +12,17 @@ struct clr_writer;
 struct clr_writer *clr_writer_new(struct clr_outfile *file, struct clr_texts program);
 void clr_writer_free(struct clr_writer *writer);
 
-/* These two must come before the first record. The second trades all speed for size. */
+/* These two must come before the first record. The default is CLR_COMPRESS_WHEN_IDLE. */
 void clr_writer_set_program(struct clr_writer *writer, struct clr_texts program);
-void clr_writer_compress_fully(struct clr_writer *writer);
+void clr_writer_set_compression(struct clr_writer *writer, enum clr_compression compression);
 
 /* Returns the number of bytes written so far. */
 size_t clr_writer_size(const struct clr_writer *writer);
 
-/* Adds up to CLR_PIECE_SIZE bytes to the payload of the next record. */
-int clr_writer_add_piece(struct clr_writer *writer, const void *bytes, size_t size,
-                         struct clr_error *err);
+/* Adds bytes to the payload of the next record. All parts but a payload's last must be multiples of
+ * CLR_PIECE_SIZE. */
+int clr_writer_add_pieces(struct clr_writer *writer, const void *bytes, size_t size,
+                          struct clr_error *err);
 
 /* The recorder finds repeated pieces itself, and so its collector uses these two instead. The first
  * stores up to CLR_PIECE_FRAME_SIZE bytes under the next numbers, as pieces of which all but the
@@ -41,7 +40,8 @@ void clr_writer_add(struct clr_writer *writer, const struct clr_record *record);
 
 /* Returns whether any record waits for the end of its frame. */
 bool clr_writer_has_records(const struct clr_writer *writer);
-/* Writes out all that was added. Deltas must restart with the next record. */
+/* Deltas must restart with the next record. After an end record from clr_writer_add, or with the
+ * default compression, all that was added is then in the file. */
 int clr_writer_end_frame(struct clr_writer *writer, struct clr_error *err);
 
 /* Returns whether a write has failed. The writer is then good only for clr_writer_end_early. */

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgpack
 import numpy as np
-import zstandard
 
 from support import trace_file
 from support.harness import ROOT
@@ -47,11 +46,21 @@ MAKE(k) { printf("}%d", '{'); } // }
 
 
 def frames_of(path):
-    """Returns the unpacked contents of the frames of pieces, and of the first of records."""
+    """Returns the pieces, and the unpacked contents of the first frame of records."""
     _, *frames = trace_file.values(path.read_bytes())
-    contents = [(kind, zstandard.decompress(packed)) for kind, _, _, packed in frames]
-    pieces = b"".join(data for kind, data in contents if kind)
-    return pieces, next(data for kind, data in contents if not kind)
+    contents = [(kind, trace_file.items_of(kind, *rest)) for kind, _, *rest in frames]
+    pieces = [piece for kind, items in contents if kind for piece in items]
+    records = next(items for kind, items in contents if not kind)
+    return pieces, b"".join(map(msgpack.packb, records))
+
+
+def frame_contents(path):
+    """The trace with its pieces in each form, as trace.c takes it."""
+    pieces, records = frames_of(path)
+    yield b"".join(map(msgpack.packb, pieces)) + records
+    for kind in (trace_file.RAW, trace_file.SHUFFLED):
+        unpacked = trace_file.data_and_sizes(kind, pieces)
+        yield b"".join(map(msgpack.packb, [kind, len(pieces), unpacked])) + records
 
 
 def calls():
@@ -129,7 +138,7 @@ def tables():
 def main(folder):
     seeds = {
         "trace": [path.read_bytes() for path in TRACES]
-        + [b"".join(frames_of(path)) for path in TRACES]
+        + [contents for path in TRACES for contents in frame_contents(path)]
         + [calls()],
         "spool": [spool_of(path) for path in TRACES],
         "patch": [text.encode() for text in PATCHES],

@@ -1,10 +1,13 @@
 /* The trace reader, the resolver and the actions. An input that starts with a map is a file. Any
  * other is the contents of frames, which a checksum would shield from mutation: pieces, then
- * records. */
+ * records. The pieces are binaries, or the type, the count and one binary for a frame of another
+ * type. */
 #include "fuzz.h"
 #include "graph/calls/actions.h"
 #include "graph/calls/expectations.h"
 #include "trace/codec/format.h"
+#include "trace/fast_hash.h"
+#include "trace/reader.h"
 #include "trace/unpack.h"
 
 #include <clreplay/clreplay.h>
@@ -28,32 +31,61 @@ static void pack_frame(msgpack_packer *packer, enum clr_frame_type type, size_t 
     msgpack_pack_int(packer, (int)type);
     msgpack_pack_int(packer, 0);
     msgpack_pack_uint64(packer, count);
-    msgpack_pack_bin_with_body(packer, packed,
-                               ZSTD_compress2(compressor, packed, room, bytes, size));
+    if (type == CLR_FRAME_RAW_PIECES) {
+        size_t table = MIN(size, count * sizeof(uint32_t));
+        XXH64_hash_t sum =
+            XXH3_64bits(bytes, size - table) ^ XXH3_64bits(bytes + size - table, table);
+
+        msgpack_pack_bin(packer, size + sizeof sum);
+        msgpack_pack_bin_body(packer, bytes, size);
+        msgpack_pack_bin_body(packer, &sum, sizeof sum);
+    } else {
+        msgpack_pack_bin_with_body(packer, packed,
+                                   ZSTD_compress2(compressor, packed, room, bytes, size));
+    }
+}
+
+/* Returns the number of bytes that it has taken. */
+static size_t pack_pieces(msgpack_packer *packer, const char *bytes, size_t size,
+                          msgpack_zone *zone)
+{
+    bool has_type =
+        size > 2 && (bytes[0] == CLR_FRAME_RAW_PIECES || bytes[0] == CLR_FRAME_SHUFFLED_PIECES);
+    size_t at = has_type ? 2 : 0;
+    size_t end = 0;
+    size_t count = 0;
+    msgpack_object value;
+
+    while (clr_unpack_value(bytes, size, &at, zone, &value) && value.type == MSGPACK_OBJECT_BIN) {
+        if (has_type) {
+            pack_frame(packer, (enum clr_frame_type)bytes[0], (uint8_t)bytes[1], value.via.bin.ptr,
+                       value.via.bin.size);
+            return at;
+        }
+        count++;
+        end = at;
+    }
+    pack_frame(packer, CLR_FRAME_PIECES, count, bytes, end);
+    return end;
 }
 
 static void write_frames(const char *path, const char *bytes, size_t size)
 {
-    size_t counts[2] = {0};
-    size_t pieces_end = 0;
     msgpack_sbuffer file = {0};
     msgpack_packer packer = {&file, msgpack_sbuffer_write};
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     msgpack_object value;
+    size_t pieces_end;
+    size_t count = 0;
 
-    for (size_t at = 0; clr_unpack_value(bytes, size, &at, zone, &value);) {
-        bool is_piece = !counts[CLR_FRAME_RECORDS] && value.type == MSGPACK_OBJECT_BIN;
-
-        counts[is_piece ? CLR_FRAME_PIECES : CLR_FRAME_RECORDS]++;
-        pieces_end = is_piece ? at : pieces_end;
-    }
-    msgpack_zone_free(zone);
     msgpack_pack_map(&packer, 1);
     msgpack_pack_str_with_body(&packer, CLR_MAGIC, strlen(CLR_MAGIC));
     msgpack_pack_int(&packer, CLR_FORMAT);
-    pack_frame(&packer, CLR_FRAME_PIECES, counts[CLR_FRAME_PIECES], bytes, pieces_end);
-    pack_frame(&packer, CLR_FRAME_RECORDS, MAX(counts[CLR_FRAME_RECORDS], 1), bytes + pieces_end,
-               size - pieces_end);
+    pieces_end = pack_pieces(&packer, bytes, size, zone);
+    for (size_t at = pieces_end; clr_unpack_value(bytes, size, &at, zone, &value);)
+        count++;
+    msgpack_zone_free(zone);
+    pack_frame(&packer, CLR_FRAME_RECORDS, MAX(count, 1), bytes + pieces_end, size - pieces_end);
     write_file(path, file.data, file.size);
     msgpack_sbuffer_destroy(&file);
 }
@@ -108,6 +140,29 @@ static void walk_actions(const char *path)
     clr_reader_close(reader);
 }
 
+/* A load and a comparison take different ways through a raw frame, and must agree. */
+static void load_payloads(const char *path)
+{
+    struct clr_error err;
+    struct clr_reader *reader = clr_reader_open(path, &err);
+    size_t budget = CLR_MAX_FRAME;
+    struct clr_record record;
+
+    while (clr_reader_next(reader, &record, &err) == CLR_NEXT_FOUND) {
+        const struct clr_payload *payload = clr_record_payload(&record);
+        g_autofree void *bytes = NULL;
+        bool differs;
+
+        if (!payload || payload->size > budget)
+            continue;
+        budget -= payload->size;
+        bytes = clr_reader_load(reader, payload, &err);
+        g_assert_true(!bytes || (clr_reader_compare(reader, payload, bytes, &differs, &err) == 0 &&
+                                 !differs));
+    }
+    clr_reader_close(reader);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct clr_error err;
@@ -125,5 +180,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     clr_trace_walk_launches(trace, visit_launch, NULL, &err);
     clr_trace_close(trace);
     walk_actions("input.cltrace");
+    load_payloads("input.cltrace");
     return 0;
 }

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import msgpack
-import zstandard
 
 from support import trace_file
 from support.harness import ROOT, as_json, clreplay, record, replayed_outputs, run
@@ -15,7 +14,8 @@ SECRET = "31337"
 
 def unpacked(path):
     header, *frames = trace_file.values(Path(path).read_bytes())
-    return msgpack.packb(header) + b"".join(zstandard.decompress(frame[3]) for frame in frames)
+    contents = [trace_file.items_of(kind, count, stored) for kind, _, count, stored in frames]
+    return msgpack.packb([header, contents])
 
 
 def small_files():

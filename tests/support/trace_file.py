@@ -1,9 +1,12 @@
 """Reads and writes traces from docs/format.md alone: even the record kinds come from its table."""
 
+import ctypes
 import re
+import struct
 from pathlib import Path
 
 import msgpack
+import numpy as np
 import zstandard
 
 from support.harness import ROOT
@@ -18,6 +21,9 @@ KINDS = {
     for number, name, command, fields in ROW.findall((ROOT / "docs/format.md").read_text())
 }
 NUMBERS = {name: number for number, (name, _) in KINDS.items()}
+RECORDS, PIECES, RAW, SHUFFLED = range(4)
+XXH3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+XXH3.argtypes, XXH3.restype = [ctypes.c_char_p, ctypes.c_size_t], ctypes.c_uint64
 
 
 def values(data):
@@ -26,19 +32,48 @@ def values(data):
     return list(unpacker)
 
 
+def checksum(data, sizes):
+    return struct.pack("<Q", XXH3(data, len(data)) ^ XXH3(sizes, len(sizes)))
+
+
+def transposed(data, shape):
+    whole = len(data) // 4 * 4
+    words = np.frombuffer(data[:whole], np.uint8).reshape(shape)
+    return words.T.tobytes() + data[whole:]
+
+
+def items_of(kind, count, stored):
+    """The records or the pieces of a frame."""
+    if kind == RAW:
+        unpacked = stored[:-8]
+    else:
+        assert zstandard.get_frame_parameters(stored).has_checksum
+        unpacked = zstandard.decompress(stored)
+    if kind in (RECORDS, PIECES):
+        return values(unpacked)
+    data, sizes = unpacked[: -4 * count], unpacked[-4 * count :]
+    if kind == RAW:
+        assert stored[-8:] == checksum(data, sizes)
+    else:
+        data = transposed(data, (4, len(data) // 4))
+    ends = np.cumsum(np.frombuffer(sizes, "<u4")).tolist()
+    assert ends[-1] == len(data)
+    return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
 def load(path):
     """Returns the header and the frames of records, as dicts with their payloads put together."""
     header, *frames = values(Path(path).read_bytes())
-    pieces, record_frames = [], []
-    for kind, first, count, compressed in frames:
-        assert zstandard.get_frame_parameters(compressed).has_checksum
-        items = values(zstandard.decompress(compressed))
+    pieces, record_frames = {}, []
+    for kind, first, count, stored in frames:
+        items = items_of(kind, count, stored)
         assert len(items) == count
-        assert first == (len(pieces) if kind else sum(map(len, record_frames)))
-        if kind:
-            pieces += items
-        else:
+        if kind == RECORDS:
+            assert first == sum(map(len, record_frames))
             record_frames.append([name_fields(item, pieces) for item in items])
+        else:
+            assert pieces.keys().isdisjoint(range(first, first + count))
+            pieces.update(enumerate(items, first))
     return header, record_frames
 
 
@@ -49,7 +84,7 @@ def name_fields(item, pieces):
     if isinstance(record.get("data"), list):
         size, *runs = record["data"]
         pairs = zip(runs[::2], runs[1::2], strict=True)
-        record["data"] = b"".join(b"".join(pieces[at : at + count]) for at, count in pairs)
+        record["data"] = b"".join(pieces[at + i] for at, count in pairs for i in range(count))
         assert len(record["data"]) == size
     return record
 
@@ -68,9 +103,22 @@ def launches(frame):
         yield dict(current)
 
 
+def data_and_sizes(kind, pieces):
+    data = b"".join(pieces)
+    if kind == SHUFFLED:
+        data = transposed(data, (len(data) // 4, 4))
+    return data + struct.pack(f"<{len(pieces)}I", *map(len, pieces))
+
+
 def frame(kind, first, items):
-    packed = b"".join(msgpack.packb(item) for item in items)
-    return raw_frame(kind, first, len(items), packed)
+    count = len(items)
+    if kind in (RECORDS, PIECES):
+        return raw_frame(kind, first, count, b"".join(map(msgpack.packb, items)))
+    both = data_and_sizes(kind, items)
+    if kind == SHUFFLED:
+        return raw_frame(kind, first, count, both)
+    ending = checksum(both[: -4 * count], both[-4 * count :])
+    return msgpack.packb([kind, first, count, both + ending])
 
 
 def raw_frame(kind, first, count, packed):

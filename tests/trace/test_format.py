@@ -53,6 +53,26 @@ def test_a_payload_is_stored_once():
     assert (len(uploads), len(set(uploads)), len(uploads[0])) == (20, 1, 1 << 20)
 
 
+def test_pieces_may_have_each_form_and_come_in_any_order():
+    record("api", "repeats", 1, 2)
+    header, *frames = trace_file.values(Path("t.cltrace").read_bytes())
+    pieces = [
+        piece
+        for kind, _, count, stored in sorted(frames, key=lambda frame: frame[1])
+        if kind
+        for piece in trace_file.items_of(kind, count, stored)
+    ]
+    records = b"".join(msgpack.packb(frame) for frame in frames if not frame[0])
+    remade = [
+        trace_file.frame(1 + at % 3, at, pieces[at : at + 4]) for at in range(0, len(pieces), 4)
+    ]
+    Path("t.cltrace").write_bytes(msgpack.packb(header) + b"".join(reversed(remade)) + records)
+    assert run()["status"] == run("--portable")["status"] == "match"
+    for wrong, cause in ((remade[1:], "a frame is missing"), (remade * 2, "a frame comes twice")):
+        Path("t.cltrace").write_bytes(msgpack.packb(header) + b"".join(wrong) + records)
+        assert cause in clreplay("info", "t.cltrace", code=2).stderr
+
+
 @pytest.mark.parametrize("version", KINDS_BY_FORMAT)
 def test_a_frozen_trace_has_every_kind_and_dump_agrees_with_the_page(version):
     frozen = ROOT / f"traces/format-{version}.cltrace"
@@ -86,7 +106,7 @@ def test_kinds_and_fields_of_a_later_release_are_skipped_and_named():
         [*item, "more"] if item[0] == trace_file.NUMBERS["launch"] else item for item in items
     ]
     longer.insert(-1, [len(trace_file.NUMBERS), 0, "new"])
-    pieces = b"".join(msgpack.packb(frame) for frame in frames if frame[0] == 1)
+    pieces = b"".join(msgpack.packb(frame) for frame in frames if frame[0] != 0)
     Path("t.cltrace").write_bytes(msgpack.packb(header) + pieces + trace_file.frame(0, 0, longer))
     result = run()
     assert result["status"] == "match"

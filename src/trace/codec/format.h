@@ -28,7 +28,12 @@ static inline const struct clr_schema *clr_header_schema(void)
 /* The outcome of asking a file for its next frame or record. */
 enum clr_next { CLR_NEXT_FAILED = -1, CLR_NEXT_END, CLR_NEXT_FOUND };
 
-enum clr_frame_type { CLR_FRAME_RECORDS, CLR_FRAME_PIECES };
+enum clr_frame_type {
+    CLR_FRAME_RECORDS,
+    CLR_FRAME_PIECES,
+    CLR_FRAME_RAW_PIECES,
+    CLR_FRAME_SHUFFLED_PIECES,
+};
 
 enum {
     CLR_INLINE_PAYLOAD = 128, /* a larger payload is stored as pieces, apart from its record */

@@ -1,12 +1,11 @@
 #include "replay/worker/run/checker.h"
 
 #include "replay/protocol/tolerance.h"
+#include "trace/fast_hash.h"
 #include "verify/atomics.h"
 #include "verify/packed.h"
 
-#include <xxhash.h>
-
-enum { MAX_DESCRIBED = 10, COMPARED_PART = 8 << 20, FIRST_ZEROED_FORMAT = 4 };
+enum { MAX_DESCRIBED = 10, FIRST_ZEROED_FORMAT = 4 };
 
 #define RECORD_AGAIN "record again without --exact, so that new memory starts as zeros"
 
@@ -345,24 +344,6 @@ static void check_differing_output(struct check *check)
         check_suspect(check, find_suspect(checker, check->output));
 }
 
-/* Nearly all outputs are equal, and need no second copy in memory to show it. */
-static enum clr_result_match compare_in_parts(struct clr_checker *checker,
-                                              const struct clr_transfer *result,
-                                              const unsigned char *bytes, struct clr_error *err)
-{
-    for (size_t at = 0; at < result->data.size; at += COMPARED_PART) {
-        size_t size = MIN(result->data.size - at, COMPARED_PART);
-        g_autofree void *recorded =
-            clr_reader_load_part(checker->reader, &result->data, at, size, err);
-
-        if (!recorded)
-            return CLR_RESULT_UNREADABLE;
-        if (memcmp(bytes + at, recorded, size) != 0)
-            return CLR_RESULT_CHANGED;
-    }
-    return CLR_RESULT_AS_RECORDED;
-}
-
 enum clr_result_match clr_check_result(struct clr_checker *checker,
                                        const struct clr_transfer *result,
                                        const struct clr_replayed_output *replayed,
@@ -374,7 +355,7 @@ enum clr_result_match clr_check_result(struct clr_checker *checker,
                           .replayed = replayed};
     g_autofree unsigned char *recorded = NULL;
     XXH128_canonical_t digest;
-    enum clr_result_match match = CLR_RESULT_CHANGED;
+    bool differs = true;
 
     if (!result->data.size ||
         (checker->pass != CLR_PASS_FIRST && !find_suspect(checker, result->output)))
@@ -386,10 +367,12 @@ enum clr_result_match clr_check_result(struct clr_checker *checker,
     }
     if (checker->pass == CLR_PASS_FIRST) {
         checker->checked++;
-        match = compare_in_parts(checker, result, check.arrays.actual, err);
+        if (clr_reader_compare(checker->reader, &result->data, check.arrays.actual, &differs, err) <
+            0)
+            return CLR_RESULT_UNREADABLE;
     }
-    if (match != CLR_RESULT_CHANGED)
-        return match;
+    if (!differs)
+        return CLR_RESULT_AS_RECORDED;
     check.arrays.expected = recorded = clr_reader_load(checker->reader, &result->data, err);
     if (!recorded)
         return CLR_RESULT_UNREADABLE;
