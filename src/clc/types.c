@@ -142,8 +142,10 @@ void clr_append_literal(GString *text, struct clr_type type, const void *bytes, 
 
     if (!type.scalar || clr_type_size(type) != size) {
         g_string_append(text, "hex:");
-        for (size_t i = 0; i < size; i++)
-            g_string_append_printf(text, "%02x", data[i]);
+        for (size_t i = 0; i < size; i++) {
+            g_string_append_c(text, "0123456789abcdef"[data[i] / 16]);
+            g_string_append_c(text, "0123456789abcdef"[data[i] % 16]);
+        }
         return;
     }
     for (unsigned lane = 0; lane < type.lanes; lane++) {
