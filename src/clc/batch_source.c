@@ -1,13 +1,14 @@
 #include "clc/batch_source.h"
 
-#include "clc/outline.h"
+#include "clc/batch_images.h"
+#include "clc/reach.h"
 #include "clc/rewrite.h"
 #include "clc/splice.h"
 
 #include <CL/cl.h>
 
 /* All its names have the prefix, since the program's options may define any other. */
-static const char check_kernel[] =
+const char clr_check_source[] =
     "__kernel void " CLR_CHECK_KERNEL "(__global uchar *clr_bytes, __global uint *clr_flag,\n"
     "    ulong clr_first, ulong clr_length, ulong clr_stride, uint clr_old, uint clr_next) {\n"
     "  __global uchar *clr_odd = clr_bytes + clr_first + get_global_id(1) * clr_stride;\n"
@@ -32,27 +33,39 @@ bool clr_param_is_buffer(const struct clr_param *param)
            param->access == CL_KERNEL_ARG_ACCESS_NONE;
 }
 
+bool clr_batch_head_takes_list(const struct clr_batch_head *head)
+{
+    for (size_t i = 0; i < head->params.count; i++)
+        if (head->swept[i] && head->params.items[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL)
+            return true;
+    return false;
+}
+
 /* The built-in functions only ever get literal dimensions: PoCL 7.1 fails on others. There are no
  * branches, since the optimizer would merge their calls into one with a variable. */
 static void append_function(GString *text, const char *name, const char *in_depth, int outside)
 {
-    g_string_append_printf(text,
-                           "size_t clr_%s(uint clr_d) { return (clr_d == 0) * get_%s(0) + "
-                           "(clr_d == 1) * get_%s(1) + (clr_d == 2) * (size_t)(%s) + "
-                           "(clr_d > 2) * %d; }\n",
-                           name, name, name, in_depth, outside);
+    g_string_append_printf(
+        text,
+        "CLR_FUNCTION size_t clr_%s(uint clr_d) { return (clr_d == 0) * get_%s(0) + "
+        "(clr_d == 1) * get_%s(1) + (clr_d == 2) * (size_t)(%s) + "
+        "(clr_d > 2) * %d; }\n",
+        name, name, name, in_depth, outside);
 }
 
 static void append_prelude(GString *text, struct clr_batch_shape shape)
 {
     static const char *const names[] = {"global_id", "global_size", "group_id", "num_groups"};
 
+    /* OpenCL C 1.1 has no static functions, and no linking either. */
     g_string_append_printf(text,
+                           "#define CLR_FUNCTION %s\n"
                            "#define CLR_DEPTH %zu\n"
                            "#define CLR_GROUPS %zu\n"
-                           "size_t clr_point(void) { return (get_global_id(2) - "
+                           "CLR_FUNCTION size_t clr_point(void) { return (get_global_id(2) - "
                            "get_global_offset(2)) / CLR_DEPTH; }\n",
-                           shape.depth, shape.groups);
+                           shape.features & CLR_BATCH_LINKED ? "static inline" : "", shape.depth,
+                           shape.groups);
     append_function(text, "global_id", "get_global_id(2) - clr_point() * CLR_DEPTH", 0);
     append_function(text, "global_size", "CLR_DEPTH", 1);
     append_function(text, "group_id", "get_group_id(2) % CLR_GROUPS", 0);
@@ -61,7 +74,6 @@ static void append_prelude(GString *text, struct clr_batch_shape shape)
         g_string_append_printf(text, "#undef get_%s\n#define get_%s clr_%s\n", names[i], names[i],
                                names[i]);
     g_string_append_printf(text,
-                           "#undef printf\n#define printf " CLR_NO_PRINTF "\n"
                            "#undef get_work_dim\n"
                            "#define get_work_dim() %zuu\n"
                            "#define CLR_AT(d) (get_global_id(d) - get_global_offset(d))\n"
@@ -69,12 +81,33 @@ static void append_prelude(GString *text, struct clr_batch_shape shape)
                            "#define get_global_linear_id() ((CLR_AT(2) * get_global_size(1) + "
                            "CLR_AT(1)) * get_global_size(0) + CLR_AT(0))\n",
                            shape.dimensions);
+    if (shape.features & CLR_BATCH_LAYERS)
+        clr_append_image_layers(text, shape.features);
+    if (shape.features & CLR_BATCH_FORBIDS_PRINTF)
+        g_string_append(text, "#undef printf\n#define printf clr_no_printf\n");
+}
+
+/* A macro would not do, since the source may ask whether the word is one. */
+static void forbid_revealing_words(GString *text, const struct clr_outline *outline)
+{
+    g_autoptr(GPtrArray) words = clr_outline_words(outline, CLR_REVEALING_WORDS);
+
+    g_string_append(text, "#ifndef __clang__\n#error\n#endif\n");
+    for (guint i = 0; i < words->len; i++) {
+        const struct clr_token *word = words->pdata[i];
+
+        g_string_append_printf(text, "#pragma clang poison %.*s\n", (int)word->length, word->text);
+    }
 }
 
 static const char *address_space(const struct clr_param *param)
 {
-    if (param->access != CL_KERNEL_ARG_ACCESS_NONE)
+    if (param->access == CL_KERNEL_ARG_ACCESS_READ_ONLY)
         return "__read_only ";
+    if (param->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+        return "__write_only ";
+    if (param->access == CL_KERNEL_ARG_ACCESS_READ_WRITE)
+        return "__read_write ";
     switch (param->address) {
     case CL_KERNEL_ARG_ADDRESS_GLOBAL:
         return "__global ";
@@ -98,6 +131,8 @@ static char *declared_type(const struct clr_param *param)
 static void write_head(GString *text, GString *prologue, const struct clr_batch_head *head)
 {
     g_autoptr(GString) strides = g_string_new(NULL);
+    bool takes_list = clr_batch_head_takes_list(head);
+    const char *point = takes_list ? "clr_list[clr_first + clr_point()]" : "clr_point()";
 
     g_string_append_printf(text, CLR_BATCH_PREFIX "%s(", head->name);
     for (size_t i = 0; i < head->params.count; i++) {
@@ -105,20 +140,20 @@ static void write_head(GString *text, GString *prologue, const struct clr_batch_
         g_autofree char *type = declared_type(param);
 
         g_string_append(text, i ? ", " : "");
-        if (head->swept[i]) {
+        if (head->swept[i] && param->address != CL_KERNEL_ARG_ADDRESS_LOCAL) {
             g_string_append_printf(text, "__global const %s *restrict clr_%zu", param->type, i);
-            g_string_append_printf(prologue, " %s %s = clr_%zu[clr_point()];", type, param->name,
-                                   i);
+            g_string_append_printf(prologue, " %s %s = clr_%zu[%s];", type, param->name, i, point);
         } else if (clr_param_is_buffer(param)) {
             g_string_append_printf(text, "%s %s", type, param->name);
             g_string_append_printf(strides, ", ulong clr_%zu", i);
-            g_string_append_printf(prologue, " %s = (%s)((%schar *)%s + clr_point() * clr_%zu);",
-                                   param->name, type, address_space(param), param->name, i);
+            g_string_append_printf(prologue, " %s = (%s)((%schar *)%s + %s * clr_%zu);",
+                                   param->name, type, address_space(param), param->name, point, i);
         } else {
             g_string_append_printf(text, "%s %s", type, param->name);
         }
     }
-    g_string_append_printf(text, "%s)", strides->str);
+    g_string_append_printf(text, "%s%s)", strides->str,
+                           takes_list ? ", __global const uint *clr_list, uint clr_first" : "");
 }
 
 static bool is_called(struct clr_tokens code, const char *name)
@@ -209,12 +244,11 @@ static void replace_macro_head(GArray *splices, GString *prelude, const struct c
             clr_splice(splices, token->text, token->text + token->length, "(%s)", name);
 }
 
-char *clr_batch_source(const char *source, const char *options, const struct clr_batch_head *heads,
+char *clr_batch_source(const struct clr_outline *outline, const struct clr_batch_head *heads,
                        size_t count, struct clr_batch_shape shape)
 {
-    g_autoptr(clr_outline) outline = clr_outline_of(source, options);
     g_autoptr(GArray) splices = clr_splices_new();
-    g_autoptr(GString) text = g_string_new(check_kernel);
+    g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *spliced = NULL;
     bool has_macro_heads = false;
 
@@ -234,6 +268,8 @@ char *clr_batch_source(const char *source, const char *options, const struct clr
     }
     if (has_macro_heads)
         mark_macro_heads(splices, text, outline);
+    if (shape.features & CLR_BATCH_FORBIDS_REVEALING)
+        forbid_revealing_words(text, outline);
     spliced = clr_splices_apply(splices, outline->text);
     return g_strconcat(text->str, "#line 1\n", spliced, NULL);
 }

@@ -70,16 +70,25 @@ static bool word_matches(const struct clr_token *token, const GRegex *regex)
            g_regex_match_full(regex, token->text, (gssize)token->length, 0, 0, NULL, NULL);
 }
 
-static bool any_word_matches(const struct clr_outline *outline, const GRegex *regex)
+static GPtrArray *matching_words(const struct clr_outline *outline, const GRegex *regex)
 {
     const struct clr_tokens lists[] = {outline->lexed.code, outline->lexed.directives,
                                        outline->defines.directives};
+    g_autoptr(GHashTable) seen = clr_token_table_new(NULL);
+    GPtrArray *words = g_ptr_array_new();
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (const struct clr_token *token = lists[i].items; token->length; token++)
-            if (word_matches(token, regex))
-                return true;
-    return false;
+            if (g_hash_table_add(seen, (void *)token) && word_matches(token, regex))
+                g_ptr_array_add(words, (void *)token);
+    return words;
+}
+
+static bool any_word_matches(const struct clr_outline *outline, const GRegex *regex)
+{
+    g_autoptr(GPtrArray) words = matching_words(outline, regex);
+
+    return words->len;
 }
 
 bool clr_outline_mentions(const struct clr_outline *outline, const char *pattern)
@@ -87,6 +96,13 @@ bool clr_outline_mentions(const struct clr_outline *outline, const char *pattern
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 
     return any_word_matches(outline, regex) || g_regex_match(regex, outline->options, 0, NULL);
+}
+
+GPtrArray *clr_outline_words(const struct clr_outline *outline, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+
+    return matching_words(outline, regex);
 }
 
 /* Whether a macro at program scope makes the name or the whole of a function. */

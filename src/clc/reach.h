@@ -13,6 +13,9 @@ bool clr_reach_has(const struct clr_token **reach, const char *text);
 /* Whether the source has a word that the regular expression matches, or its options match it. */
 bool clr_outline_mentions(const struct clr_outline *outline, const char *pattern);
 
+/* A token for each different word of the source and its -D options that the expression matches. */
+GPtrArray *clr_outline_words(const struct clr_outline *outline, const char *pattern);
+
 /* Whether the function, or what it calls, may have such a word. In doubt, all the source counts. */
 bool clr_function_may_use(const struct clr_outline *outline, const char *function,
                           const char *pattern);

@@ -86,8 +86,15 @@ size_t clr_patches_slot_count(const struct clr_patches *patches)
     return patches->slots->len;
 }
 
+bool clr_patches_slot_is_local(const struct clr_patches *patches, size_t slot)
+{
+    return ((const struct slot *)patches->slots->pdata[slot])->binding->role == CLR_ROLE_LOCAL;
+}
+
 size_t clr_patches_slot_size(const struct clr_patches *patches, size_t slot)
 {
+    if (clr_patches_slot_is_local(patches, slot))
+        return sizeof(size_t);
     return ((const struct slot *)patches->slots->pdata[slot])->binding->size;
 }
 

@@ -13,7 +13,15 @@ int clr_slot_open(struct clr_patches *patches, const struct clr_binding *binding
                   struct clr_value *value, struct clr_error *err);
 
 size_t clr_patches_slot_count(const struct clr_patches *patches);
+
+/* A table of a slot's values has an entry for each: its bytes, or the size_t of local memory. */
 size_t clr_patches_slot_size(const struct clr_patches *patches, size_t slot);
+bool clr_patches_slot_is_local(const struct clr_patches *patches, size_t slot);
+
+static inline const void *clr_slot_entry(const struct clr_value *value)
+{
+    return value->kind == CLR_VALUE_LOCAL ? &value->size : clr_value_bytes(value);
+}
 
 /* Replaces the value of each slot with that for a point, which has a text for each axis. */
 int clr_patches_evaluate(const struct clr_patches *patches, const char *const *texts,

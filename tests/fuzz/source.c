@@ -86,6 +86,7 @@ static void analyse(const char *source, const char *options)
         {"n", "T", CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_ACCESS_NONE},
     };
     struct clr_program *program = clr_object_new(CLR_OBJECT_PROGRAM, 0);
+    g_autoptr(clr_outline) outline = clr_outline_of(source, options);
     struct clr_kernel *kernel;
 
     program->code = g_bytes_new_static(source, strlen(source));
@@ -96,9 +97,8 @@ static void analyse(const char *source, const char *options)
     follow_patch(kernel);
     clr_guess_type(program, "T", 0);
     g_free(clr_batch_source(
-        source, options,
-        &(struct clr_batch_head){"k", {CLR_COUNT(params), params}, (bool[]){false, true}}, 1,
-        (struct clr_batch_shape){1, 1, 1}));
+        outline, &(struct clr_batch_head){"k", {CLR_COUNT(params), params}, (bool[]){false, true}},
+        1, (struct clr_batch_shape){1, 1, 1, CLR_BATCH_FORBIDS_REVEALING}));
     clr_unref(kernel);
     clr_unref(program);
 }

@@ -1,6 +1,7 @@
 """Kernels that a careless rewrite would get wrong, against the program run once for each point."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -98,25 +99,35 @@ BATCHED = {
         f"kernel void NAME(k)({PARAMETERS}) {SIMPLE}",
         {},
     ),
+    "printf in another kernel": (
+        f'kernel void j({PARAMETERS}) {{ printf("%u", p); }}' + HEAD + SIMPLE,
+        {},
+    ),
+    "printf and assembly in dead branches": (
+        HEAD + '{\n#ifdef DEBUG\nprintf(__func__); asm("trap;");\n#endif\n' + SIMPLE + "}",
+        {},
+    ),
     "headed by a macro": (
         f"#define BEGIN(name) kernel void name({PARAMETERS})\nBEGIN(k) {{ local uint tile[32];"
         + TOTAL,
         {"local": 32},
     ),
 }
-DECLINED = {
+LOOPED = {
     "printf": (HEAD + '{ if (p > 99) printf("!"); out[get_global_id(0)] += p; }', {}),
-    "rewritten kernels": (f"#define MAKE(body) {HEAD} body\nMAKE({SIMPLE})", {}),
+    "rewritten form": (f"#define MAKE(body) {HEAD} body\nMAKE({SIMPLE})", {}),
     "its own name": (HEAD + "{ out[get_global_id(0)] += p == 3 ? 99 + sizeof __func__ : p; }", {}),
+    "program-scope": (
+        "global uint seen = 5;" + HEAD + "{ seen += p; out[0] = seen; }",
+        {"size": 1, "variables": True},
+    ),
+}
+DECLINED = {
     "comes out differently": (
         "#ifdef get_work_dim\n#define MORE 1\n#else\n#define MORE 0\n#endif\n"
         + HEAD
         + "{ out[get_global_id(0)] += p + MORE; }",
         {},
-    ),
-    "program-scope": (
-        "global uint seen = 5;" + HEAD + "{ seen += p; out[0] = seen; }",
-        {"size": 1, "variables": True},
     ),
 }
 GAINS = range(2, 9)
@@ -142,7 +153,23 @@ def check_sweep(text, shape, *options):
 
 @pytest.mark.parametrize("name", BATCHED)
 def test_batched_equals_the_program(driver, name):
-    assert check_sweep(*BATCHED[name], "--executor", "batched")["executor"] == "batched"
+    totals = check_sweep(*BATCHED[name], "--executor", "batched")
+    assert totals["executor"] == "batched"
+    assert "looped" not in totals["messages"]
+
+
+@pytest.mark.parametrize("reason", LOOPED)
+def test_a_launch_that_loops_says_why(driver, reason):
+    totals = check_sweep(*LOOPED[reason], "--executor", "batched")
+    assert totals["executor"] == "batched"
+    assert "loop over the points of a batch: 2 of 2" in totals["messages"]
+    assert re.search(f"looped: kernel k .*{reason}", totals["messages"])
+
+
+def test_auto_does_not_batch_what_it_must_build_for_each_point():
+    totals = check_sweep(*LOOPED["program-scope"])
+    assert totals["executor"] == "plain"
+    assert "program-scope variables" in totals["messages"]
 
 
 def check_executors_agree(*options):
@@ -188,9 +215,8 @@ def test_the_fallback_says_why(reason):
 def test_a_local_size_that_the_driver_picks_and_the_kernel_sees(driver):
     """Only at one value, which is not among the samples. Intel picks the size by kernel."""
     text = HEAD + "{ out[get_global_id(0)] += p == 3 ? get_local_id(0) : p; }"
-    totals = check_sweep(text, {})
+    totals = check_sweep(text, {}, "--executor=batched")
     is_pocl = "(Portable Computing Language" in totals["messages"]
-    assert totals["executor"] == ("batched" if is_pocl else "plain")
     assert ("can see its work-group" in totals["messages"]) != is_pocl
 
 

@@ -249,8 +249,8 @@ def test_an_image_of_a_guarded_buffer(driver):
     assert not failures("plain", "0..2", expected.__getitem__)
 
 
-def test_arithmetic_that_the_compiler_may_reorder_is_not_batched():
+def test_arithmetic_that_the_compiler_may_reorder_loops():
     record_kernels(HEAD + START + "}", options="-cl-fast-relaxed-math")
-    totals, rows = sweep("--vary=k.a=0..9", SUM)
-    assert (totals["executor"], rows[9]["sum(last:uint)"]) == ("plain", "20160")
+    totals, rows = sweep("--vary=k.a=0..9", SUM, "--executor=batched")
+    assert rows[9]["sum(last:uint)"] == "20160"
     assert "reorder its arithmetic" in totals["messages"]

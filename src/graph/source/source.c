@@ -72,11 +72,22 @@ bool clr_source_mentions(const struct clr_program *program, const char *const *p
     return clr_outline_mentions(outline, pattern);
 }
 
+/* Calls can go back and forth between several units, so all their text counts. */
+static bool may_use(const struct clr_program *program, const char *function, const char *words)
+{
+    g_autoptr(clr_outline) outline = clr_program_outline(program);
+
+    if (program->form != CLR_FORM_LINKED)
+        return clr_function_may_use(outline, function, words);
+    for (guint i = 0; i < program->inputs->len; i++)
+        if (may_use(program->inputs->pdata[i], program->inputs->len == 1 ? function : "", words))
+            return true;
+    return false;
+}
+
 bool clr_kernel_may_use(const struct clr_kernel *kernel, const char *words)
 {
-    g_autoptr(clr_outline) outline = clr_program_outline(kernel->program);
-
-    return clr_function_may_use(outline, kernel->name, words);
+    return may_use(kernel->program, kernel->name, words);
 }
 
 static bool is_const_pointer(const struct clr_param *param)

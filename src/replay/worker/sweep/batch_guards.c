@@ -147,6 +147,11 @@ int clr_batch_guards_fill(struct clr_batch_guards *guards, struct clr_error *err
     return fill(guards, guards->flag, 0, err);
 }
 
+int clr_batch_guards_raise(struct clr_batch_guards *guards, struct clr_error *err)
+{
+    return fill(guards, guards->flag, 1, err);
+}
+
 enum clr_guard_value clr_batch_guards_value(const struct clr_batch_guards *guards)
 {
     return guards->value;

@@ -21,6 +21,9 @@ struct clr_memory *clr_batch_guards_add(struct clr_batch_guards *guards,
 /* Fills all guards, and forgets any damage. */
 int clr_batch_guards_fill(struct clr_batch_guards *guards, struct clr_error *err);
 
+/* Makes the batch count as damaged, so that its points run again by themselves. */
+int clr_batch_guards_raise(struct clr_batch_guards *guards, struct clr_error *err);
+
 /* What they hold after the commands so far. */
 enum clr_guard_value clr_batch_guards_value(const struct clr_batch_guards *guards);
 

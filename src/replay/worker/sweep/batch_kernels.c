@@ -1,11 +1,13 @@
 #include "replay/worker/sweep/batch_kernels.h"
 
-#include "clc/batch_source.h"
 #include "graph/source/source.h"
 #include "replay/engine/probes.h"
 #include "replay/engine/programs.h"
+#include "replay/worker/channel.h"
+#include "replay/worker/sweep/batch_obstacles.h"
+#include "replay/worker/sweep/batch_programs.h"
 
-enum { MAX_BUILDS = 64, MAX_PROBED_RANGES = 16 };
+enum { MAX_BUILDS = 64, MAX_PROBED_RANGES = 16, MAX_NOTES = 8 };
 
 /* One rewritten program. */
 struct build {
@@ -15,17 +17,27 @@ struct build {
     GPtrArray *kernels; /* by head */
 };
 
-struct clr_batch_kernels {
-    struct clr_device *device;
-    const struct clr_plan *plan;
-    GPtrArray *builds;
-    GArray *probed; /* pairs of struct clr_range: as recorded, and with the driver's local size */
-    GHashTable *visibilities; /* from a text that names a program's kernel to its enum visibility */
-    struct clr_kernel *check;
+/* How one launch of the body runs. */
+struct choice {
+    const char *reason; /* Why it loops, as words that follow its kernel's name; or NULL. */
+    struct build *build;
+    guint head;
 };
 
-/* What a kernel's text lets it see of how it is launched. */
-enum visibility { SEES_ITEMS = 1, SEES_GROUPS, SEES_BATCH };
+/* What a kernel's text lets it do. */
+struct reading {
+    bool sees_groups;
+    size_t features; /* It has those that forbid a word which the kernel may use. */
+};
+
+struct clr_batch_kernels {
+    const struct clr_prepared_plan *prepared;
+    struct choice *choices; /* by the index of the op */
+    GPtrArray *builds;
+    GArray *probed; /* pairs of struct clr_range: as recorded, and with the driver's local size */
+    GHashTable *readings; /* from a text that names a program's kernel to its struct reading */
+    struct clr_kernel *check;
+};
 
 static void clear_head(void *head)
 {
@@ -45,90 +57,54 @@ void clr_batch_kernels_free(struct clr_batch_kernels *kernels)
 {
     if (!kernels)
         return;
+    g_free(kernels->choices);
     g_ptr_array_unref(kernels->builds);
     g_array_unref(kernels->probed);
-    g_hash_table_unref(kernels->visibilities);
+    g_hash_table_unref(kernels->readings);
     clr_unref(kernels->check);
     g_free(kernels);
 }
 
-static const char *obstacle_in_arguments(const struct clr_plan *plan,
-                                         const struct clr_launch *launch)
+static const struct reading *reading_of(const struct clr_batch_kernels *kernels,
+                                        const struct clr_kernel *kernel)
 {
-    for (size_t i = 0; i < launch->kernel->count; i++) {
-        const struct clr_param *param = &launch->kernel->params[i];
-        const struct clr_value *arg = &launch->args[i];
-
-        if (!*param->name)
-            return "has no argument names in the trace";
-        if (param->access != CL_KERNEL_ARG_ACCESS_NONE &&
-            (param->access != CL_KERNEL_ARG_ACCESS_READ_ONLY || arg->kind != CLR_VALUE_MEMORY ||
-             clr_plan_is_per_point(plan, arg->memory)))
-            return "takes an image that differs between points";
-        if (arg->kind == CLR_VALUE_DEVICE_QUEUE)
-            return "enqueues kernels itself";
-        if (arg->slot && param->address != CL_KERNEL_ARG_ADDRESS_PRIVATE)
-            return "has its local memory varied";
-    }
-    return NULL;
-}
-
-static enum visibility visibility_of(const struct clr_batch_kernels *kernels,
-                                     const struct clr_kernel *kernel)
-{
-    static const char batch[] = "^(__func__|__FUNCTION__|__PRETTY_FUNCTION__|__COUNTER__|_*asm_*)$|"
-                                "^_Z\\d|^__spirv|^__nvvm|^__builtin_(amdgcn|IB)_";
     static const char groups[] = "^(__)?local$|^get_.*(local|group)|group_|barrier|^include";
-    char *key = g_strdup_printf("%p %s", (void *)kernel->program, kernel->name);
-    enum visibility visibility = GPOINTER_TO_UINT(g_hash_table_lookup(kernels->visibilities, key));
+    g_autofree char *key = g_strdup_printf("%p %s", (void *)kernel->program, kernel->name);
+    struct reading *reading = g_hash_table_lookup(kernels->readings, key);
 
-    if (!visibility && clr_kernel_may_use(kernel, batch))
-        visibility = SEES_BATCH;
-    if (!visibility)
-        visibility = clr_kernel_may_use(kernel, groups) ? SEES_GROUPS : SEES_ITEMS;
-    for (size_t i = 0; visibility == SEES_ITEMS && i < kernel->count; i++)
-        if (kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL)
-            visibility = SEES_GROUPS;
-    g_hash_table_insert(kernels->visibilities, key, GUINT_TO_POINTER(visibility));
-    return visibility;
-}
-
-static const char *obstacle(const struct clr_batch_kernels *kernels,
-                            const struct clr_launch *launch)
-{
-    const struct clr_range *range = &launch->range;
-
-    if (launch->kernel->program->form != CLR_FORM_SOURCE)
-        return launch->kernel->program->form == CLR_FORM_LINKED
-                   ? "was compiled and linked in separate steps"
-                   : "was recorded as a binary, without source";
-
-    if (launch->kernel->program->state)
-        return "is in a program with program-scope variables";
-    if (visibility_of(kernels, launch->kernel) == SEES_BATCH)
-        return "uses its own name or the hardware's, which comes out differently in a batch";
-    /* The order that the compiler picks depends on whether a value is an argument or is loaded. */
-    if (strstr(launch->kernel->program->options, "-cl-fast-relaxed-math") ||
-        strstr(launch->kernel->program->options, "-cl-unsafe-math-optimizations"))
-        return "is built with an option that lets the compiler reorder its arithmetic";
-    for (size_t i = 0; i < range->dimensions; i++)
-        if (!range->global[i] || (range->local[i] && range->global[i] % range->local[i]))
-            return "has an empty range, or work-groups of unequal size";
-    return obstacle_in_arguments(kernels->plan, launch);
+    if (reading)
+        return reading;
+    reading = g_new0(struct reading, 1);
+    if (clr_kernel_may_use(kernel, CLR_REVEALING_WORDS))
+        reading->features |= CLR_BATCH_FORBIDS_REVEALING;
+    if (clr_kernel_may_use(kernel, "^printf$|^include"))
+        reading->features |= CLR_BATCH_FORBIDS_PRINTF;
+    reading->sees_groups = clr_kernel_may_use(kernel, groups);
+    for (size_t i = 0; i < kernel->count; i++)
+        reading->sees_groups |= kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL;
+    g_hash_table_insert(kernels->readings, g_steal_pointer(&key), reading);
+    return reading;
 }
 
 static bool needs_local_size(const struct clr_batch_kernels *kernels,
                              const struct clr_launch *launch)
 {
-    return !launch->range.local[0] && visibility_of(kernels, launch->kernel) == SEES_GROUPS;
+    return !launch->range.local[0] && reading_of(kernels, launch->kernel)->sees_groups;
 }
 
-/* No call tells what size a launch gets, and most drivers pick it by the kernel's code. */
-static bool picks_by_range_alone(const struct clr_device *device)
+static bool is_pocl_cpu(const struct clr_device *device)
 {
     g_autofree char *platform = clr_device_platform(device);
 
     return device->is_cpu && strcmp(platform, "Portable Computing Language") == 0;
+}
+
+/* PoCL 3.1 takes an array's layer for a normalized coordinate too. PoCL 7.1 does not. */
+static bool samples_wrong_layers(const struct clr_device *device)
+{
+    g_autofree char *version = clr_device_text(device, CL_DRIVER_VERSION);
+
+    return is_pocl_cpu(device) && g_ascii_strtoull(version, NULL, 10) < 7;
 }
 
 static const struct clr_range *find_probed(const struct clr_batch_kernels *kernels,
@@ -140,31 +116,29 @@ static const struct clr_range *find_probed(const struct clr_batch_kernels *kerne
     return NULL;
 }
 
-/* A kernel that can see its work-group must get the size that the driver gives one point. */
-static int pin_local_size(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
-                          struct clr_error *err)
+/* A kernel that can see its work-group must get the size that the driver gives one point. Says
+ * whether it does. */
+static bool pin_local_size(struct clr_batch_kernels *kernels, const struct clr_launch *launch)
 {
+    struct clr_device *device = kernels->prepared->device;
     struct clr_range pair[] = {launch->range, launch->range};
+    struct clr_error ignored;
 
     if (!needs_local_size(kernels, launch) || find_probed(kernels, &launch->range))
-        return 0;
-    if (!picks_by_range_alone(kernels->device))
-        return clr_fail(err, CLR_CANNOT_RUN,
-                        "kernel %s can see its work-group, whose size it leaves to the driver; "
-                        "--set local-size:%s=SIZE gives it one",
-                        launch->kernel->name, launch->kernel->name);
-    if (kernels->probed->len == 2 * MAX_PROBED_RANGES)
-        return clr_fail(err, CLR_CANNOT_RUN, "over %d ranges leave their local size to the driver",
-                        MAX_PROBED_RANGES);
-    if (clr_probe_local_size(kernels->device, &pair[1], err) < 0)
-        return -1;
+        return true;
+    /* No call tells what size a launch gets, and other drivers pick it by the kernel's code. */
+    if (!is_pocl_cpu(device) || kernels->probed->len == 2 * MAX_PROBED_RANGES)
+        return false;
+    if (clr_probe_local_size(device, &pair[1], &ignored) < 0) {
+        device->failed = false;
+        return false;
+    }
     g_array_append_vals(kernels->probed, pair, 2);
-    return 0;
+    return true;
 }
 
-/* One point's range, in three dimensions. */
-static struct clr_range point_range(const struct clr_batch_kernels *kernels,
-                                    const struct clr_launch *launch)
+struct clr_range clr_batch_point_range(const struct clr_batch_kernels *kernels,
+                                       const struct clr_launch *launch)
 {
     struct clr_range range =
         needs_local_size(kernels, launch) ? *find_probed(kernels, &launch->range) : launch->range;
@@ -179,10 +153,17 @@ static struct clr_range point_range(const struct clr_batch_kernels *kernels,
 static struct clr_batch_shape shape_of(const struct clr_batch_kernels *kernels,
                                        const struct clr_launch *launch)
 {
-    struct clr_range range = point_range(kernels, launch);
+    struct clr_range range = clr_batch_point_range(kernels, launch);
+    size_t images = clr_image_features(&kernels->prepared->plan, launch);
 
-    return (struct clr_batch_shape){launch->range.dimensions, range.global[2],
-                                    range.global[2] / MAX(range.local[2], 1)};
+    if (images && samples_wrong_layers(kernels->prepared->device))
+        images |= CLR_BATCH_FORBIDS_REAL_PLACES;
+    return (struct clr_batch_shape){
+        .dimensions = launch->range.dimensions,
+        .depth = range.global[2],
+        .groups = range.global[2] / MAX(range.local[2], 1),
+        .features = reading_of(kernels, launch->kernel)->features | images,
+    };
 }
 
 static bool head_serves(const struct clr_batch_head *head, const struct clr_launch *launch)
@@ -214,21 +195,15 @@ static struct build *find_build(const struct clr_batch_kernels *kernels,
         if (*index == build->heads->len || head_serves(&heads[*index], launch))
             return build;
     }
+    *index = 0;
     return NULL;
 }
 
-static struct build *add_build(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
-                               struct clr_error *err)
+static struct build *add_build(struct clr_batch_kernels *kernels, const struct clr_launch *launch)
 {
-    struct clr_program *program = launch->kernel->program;
-    struct build *build;
+    struct build *build = g_new(struct build, 1);
 
-    if (kernels->builds->len == MAX_BUILDS) {
-        clr_error_set(err, CLR_CANNOT_RUN, "it would take over %d builds", MAX_BUILDS);
-        return NULL;
-    }
-    build = g_new(struct build, 1);
-    *build = (struct build){.original = program,
+    *build = (struct build){.original = launch->kernel->program,
                             .shape = shape_of(kernels, launch),
                             .heads = g_array_new(false, false, sizeof(struct clr_batch_head)),
                             .kernels = g_ptr_array_new_with_free_func(clr_unref)};
@@ -237,117 +212,135 @@ static struct build *add_build(struct clr_batch_kernels *kernels, const struct c
     return build;
 }
 
-static int add_launch(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
-                      struct clr_error *err)
+static void add_head(struct build *build, const struct clr_launch *launch)
 {
-    const char *reason = obstacle(kernels, launch);
     struct clr_batch_head head = {.name = launch->kernel->name,
-                                  .params = {launch->kernel->count, launch->kernel->params}};
-    struct build *build;
-    guint index = 0;
+                                  .params = {launch->kernel->count, launch->kernel->params},
+                                  .swept = g_new(bool, launch->kernel->count)};
 
-    if (reason)
-        return clr_fail(err, CLR_CANNOT_RUN, "kernel %s %s", launch->kernel->name, reason);
-    if (pin_local_size(kernels, launch, err) < 0)
-        return -1;
-    build = find_build(kernels, launch, &index);
-    if (build && index < build->heads->len)
-        return 0;
-    if (!build)
-        build = add_build(kernels, launch, err);
-    if (!build)
-        return -1;
-    head.swept = g_new(bool, launch->kernel->count);
     for (size_t i = 0; i < launch->kernel->count; i++)
         head.swept[i] = launch->args[i].slot;
     g_array_append_val(build->heads, head);
-    return 0;
 }
 
-static struct clr_kernel *rewritten_kernel(struct clr_program *program,
-                                           const struct clr_batch_head *original)
+static struct choice choose(struct clr_batch_kernels *kernels, const struct clr_launch *launch,
+                            bool is_among_stateful)
 {
-    g_autoptr(GArray) params = g_array_new(false, false, sizeof(struct clr_param));
-    g_autofree char *name = g_strconcat(CLR_BATCH_PREFIX, original->name, NULL);
+    struct choice choice = {.reason = clr_launch_obstacle(kernels->prepared, launch)};
 
-    g_array_append_vals(params, original->params.items, (guint)original->params.count);
-    for (size_t i = 0; i < original->params.count; i++)
-        if (clr_param_is_buffer(&original->params.items[i]))
-            g_array_append_vals(params, &(struct clr_param){.name = "", .type = "ulong"}, 1);
-    return clr_kernel_new(0, program, name, (struct clr_params){params->len, (void *)params->data});
+    if (choice.reason)
+        return choice;
+    if (is_among_stateful)
+        return (struct choice){.reason = "runs between kernels that have program-scope variables"};
+    if (!pin_local_size(kernels, launch))
+        return (struct choice){.reason = "can see its work-group, whose size it leaves to the "
+                                         "driver; --set local-size:KERNEL=SIZE gives it one"};
+    choice.build = find_build(kernels, launch, &choice.head);
+    if (!choice.build && kernels->builds->len == MAX_BUILDS)
+        return (struct choice){.reason = "would take another build, after too many"};
+    if (!choice.build)
+        choice.build = add_build(kernels, launch);
+    if (choice.head == choice.build->heads->len)
+        add_head(choice.build, launch);
+    return choice;
 }
 
-static struct clr_kernel *check_kernel(struct clr_program *program)
+static void rewrite(struct build *build)
 {
-    struct clr_param params[CLR_CHECK_PARAMETERS];
-
-    for (size_t i = 0; i < CLR_CHECK_PARAMETERS; i++)
-        params[i] = (struct clr_param){.name = "", .type = ""};
-    return clr_kernel_new(0, program, CLR_CHECK_KERNEL,
-                          (struct clr_params){CLR_CHECK_PARAMETERS, params});
-}
-
-static void rewrite(struct clr_batch_kernels *kernels, struct build *build)
-{
-    const struct clr_batch_head *heads = (void *)build->heads->data;
-    struct clr_program *program = clr_program_variant(
-        build->original,
-        clr_batch_source(g_bytes_get_data(build->original->code, NULL), build->original->options,
-                         heads, build->heads->len, build->shape));
+    struct clr_program *program =
+        clr_rewritten_program(build->original, build->heads, build->shape);
 
     for (guint i = 0; i < build->heads->len; i++)
-        g_ptr_array_add(build->kernels, rewritten_kernel(program, &heads[i]));
-    if (!kernels->check)
-        kernels->check = check_kernel(program);
+        g_ptr_array_add(
+            build->kernels,
+            clr_rewritten_kernel(program, &g_array_index(build->heads, struct clr_batch_head, i)));
     clr_unref(program);
 }
 
-struct clr_batch_kernels *clr_batch_kernels_new(struct clr_device *device,
-                                                const struct clr_plan *plan, struct clr_error *err)
+struct clr_batch_kernels *clr_batch_kernels_new(const struct clr_prepared_plan *prepared)
 {
-    const GPtrArray *body = plan->body;
+    const GPtrArray *body = prepared->plan.body;
+    struct clr_span stateful = clr_stateful_ops(prepared);
     struct clr_batch_kernels *kernels = g_new(struct clr_batch_kernels, 1);
-    int status = 0;
 
     *kernels = (struct clr_batch_kernels){
-        .device = device,
-        .plan = plan,
+        .prepared = prepared,
+        .choices = g_new0(struct choice, body->len),
         .builds = g_ptr_array_new_with_free_func(free_build),
         .probed = g_array_new(false, false, sizeof(struct clr_range)),
-        .visibilities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .readings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
-    for (guint i = 0; i < body->len && status == 0; i++)
+    for (guint i = 0; i < body->len; i++)
         if (clr_launch_of(body->pdata[i]))
-            status = add_launch(kernels, clr_launch_of(body->pdata[i]), err);
-    for (guint i = 0; i < kernels->builds->len && status == 0; i++)
-        rewrite(kernels, kernels->builds->pdata[i]);
-    if (status < 0)
-        g_clear_pointer(&kernels, clr_batch_kernels_free);
+            kernels->choices[i] = choose(kernels, clr_launch_of(body->pdata[i]),
+                                         i >= stateful.begin && i < stateful.end);
+    for (guint i = 0; i < kernels->builds->len; i++)
+        rewrite(kernels->builds->pdata[i]);
     return kernels;
+}
+
+static double seconds_to_build(const struct clr_device *device, const struct clr_program *program)
+{
+    const struct clr_build *build = clr_program_find_build(device, program);
+    double seconds = build ? build->seconds : 0;
+
+    for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++)
+        seconds += seconds_to_build(device, program->inputs->pdata[i]);
+    return seconds;
 }
 
 double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels)
 {
     double seconds = 0;
 
-    for (guint i = 0; i < kernels->builds->len; i++) {
-        const struct clr_build *build = clr_program_find_build(
-            kernels->device, ((struct build *)kernels->builds->pdata[i])->original);
-
-        seconds += build ? build->seconds : 0;
-    }
+    for (guint i = 0; i < kernels->builds->len; i++)
+        seconds += seconds_to_build(kernels->prepared->device,
+                                    ((struct build *)kernels->builds->pdata[i])->original);
     return seconds;
 }
 
-bool clr_batch_kernels_mention_printf(const struct clr_batch_kernels *kernels)
+static const char *reason_for_failure(const struct build *build)
 {
-    for (guint i = 0; i < kernels->builds->len; i++) {
-        const struct build *build = kernels->builds->pdata[i];
+    if (build->shape.features & CLR_BATCH_FORBIDS_REVEALING)
+        return "may use its own name or the hardware's, which comes out differently in a batch";
+    if (build->shape.features & CLR_BATCH_FORBIDS_PRINTF)
+        return "may call printf, whose lines would get mixed";
+    if (build->shape.features & CLR_BATCH_FORBIDS_REAL_PLACES)
+        return "may be in a program that samples images at real coordinates, which this driver "
+               "gets wrong in a batch";
+    return "does not build in its rewritten form";
+}
 
-        if (strstr(g_bytes_get_data(build->original->code, NULL), "printf"))
-            return true;
-    }
-    return false;
+/* Drops the kernels that the driver does not take. */
+static void create_kernels(struct clr_batch_kernels *kernels, const struct build *build)
+{
+    const struct clr_prepared_plan *prepared = kernels->prepared;
+    struct clr_program *program = ((struct clr_kernel *)build->kernels->pdata[0])->program;
+    struct clr_error ignored;
+    bool is_built = clr_program_build(prepared->device, program, &ignored);
+
+    if (is_built && !kernels->check && program->form == CLR_FORM_SOURCE)
+        kernels->check = clr_check_kernel_new(program);
+    for (guint i = 0; i < build->kernels->len; i++)
+        if (!is_built ||
+            clr_executor_create_kernel(prepared->executor, build->kernels->pdata[i], &ignored) < 0)
+            g_clear_pointer(&build->kernels->pdata[i], clr_unref);
+}
+
+void clr_batch_kernels_build(struct clr_batch_kernels *kernels)
+{
+    struct clr_device *device = kernels->prepared->device;
+    bool build_failed = device->progress->build_failed;
+
+    for (guint i = 0; i < kernels->builds->len; i++)
+        create_kernels(kernels, kernels->builds->pdata[i]);
+    device->progress->build_failed = build_failed;
+    device->failed = false;
+    if (!kernels->check)
+        kernels->check = clr_check_kernel_new(NULL);
+    for (guint i = 0; i < kernels->prepared->plan.body->len; i++)
+        if (kernels->choices[i].build && !clr_batch_kernel(kernels, i))
+            kernels->choices[i].reason = reason_for_failure(kernels->choices[i].build);
 }
 
 struct clr_kernel *clr_batch_check_kernel(const struct clr_batch_kernels *kernels)
@@ -355,14 +348,38 @@ struct clr_kernel *clr_batch_check_kernel(const struct clr_batch_kernels *kernel
     return kernels->check;
 }
 
-struct clr_kernel *clr_batch_kernel(struct clr_batch_kernels *kernels,
-                                    const struct clr_launch *launch, size_t points,
-                                    struct clr_range *range)
+struct clr_kernel *clr_batch_kernel(const struct clr_batch_kernels *kernels, guint index)
 {
-    guint index = 0;
-    const struct build *build = find_build(kernels, launch, &index);
+    const struct choice *choice = &kernels->choices[index];
 
-    *range = point_range(kernels, launch);
-    range->global[2] *= points;
-    return build->kernels->pdata[index];
+    return choice->build ? choice->build->kernels->pdata[choice->head] : NULL;
+}
+
+void clr_batch_kernels_note_loops(const struct clr_batch_kernels *kernels)
+{
+    const GPtrArray *body = kernels->prepared->plan.body;
+    g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(g_free);
+    size_t launches = 0;
+    size_t looped = 0;
+
+    for (guint i = 0; i < body->len; i++) {
+        const struct clr_launch *launch = clr_launch_of(body->pdata[i]);
+        g_autofree char *cause = NULL;
+
+        if (launch)
+            launches++;
+        if (!kernels->choices[i].reason)
+            continue;
+        looped++;
+        cause = g_strdup_printf("kernel %s %s", launch->kernel->name, kernels->choices[i].reason);
+        if (causes->len <= MAX_NOTES &&
+            !g_ptr_array_find_with_equal_func(causes, cause, g_str_equal, NULL))
+            g_ptr_array_add(causes, g_steal_pointer(&cause));
+    }
+    if (looped)
+        clr_channel_note("launches that loop over the points of a batch: %zu of %zu", looped,
+                         launches);
+    for (guint i = 0; i < causes->len; i++)
+        clr_channel_note("looped: %s",
+                         i < MAX_NOTES ? (char *)causes->pdata[i] : "further kernels");
 }

@@ -1,5 +1,6 @@
 #include "replay/worker/sweep/batched.h"
 
+#include "replay/worker/sweep/batch_obstacles.h"
 #include "replay/worker/sweep/batch_plan.h"
 #include "replay/worker/sweep/batches.h"
 #include "replay/worker/sweep/out_of_bounds.h"
@@ -175,13 +176,9 @@ static enum clr_batch_outcome try_first_batch(struct clr_batched *batched, struc
     enum clr_batch_outcome outcome = CLR_BATCH_WORKS;
 
     batched->prepared->device->progress->tried_batching = true;
+    clr_batch_kernels_build(batched->kernels);
     batched->batches = clr_batches_new(batched->prepared, batched->kernels, batched->size, err);
     block = batched->batches ? run_batch(batched, points, err) : NULL;
-    if (!block && err->cause == CLR_CAUSE_BUILD_FAILED &&
-        clr_batch_kernels_mention_printf(batched->kernels)) {
-        clr_error_set(err, CLR_CANNOT_RUN, "a program uses printf");
-        return CLR_BATCH_DECLINED;
-    }
     if (!block) {
         *strchrnul(err->message, '\n') = '\0';
         clr_error_prefix(err, "the driver does not take the rewritten kernels");
@@ -208,8 +205,10 @@ static enum clr_batch_outcome prepare(struct clr_batched *batched, struct clr_po
     size_t capacity;
     gint64 start;
 
-    batched->kernels = clr_batch_kernels_new(prepared->device, &prepared->plan, err);
-    if (!batched->kernels || clr_batch_capacity(prepared, &capacity, err) < 0)
+    if (clr_check_batchable(prepared, insist, err) < 0)
+        return CLR_BATCH_DECLINED;
+    batched->kernels = clr_batch_kernels_new(prepared);
+    if (clr_batch_capacity(prepared, batched->kernels, &capacity, err) < 0)
         return CLR_BATCH_DECLINED;
     batched->size = even_out(expected, capacity);
     points = clr_points_slice(points, 0, batched->size);
@@ -270,7 +269,9 @@ enum clr_batch_outcome clr_batched_new(struct clr_batched **batched,
     outcome = prepare(*batched, points, expected, insist, err);
     if (outcome == CLR_BATCH_DECLINED)
         outcome = give_up(prepared, (*batched)->batches, err);
-    if (outcome != CLR_BATCH_WORKS)
+    if (outcome == CLR_BATCH_WORKS)
+        clr_batch_kernels_note_loops((*batched)->kernels);
+    else
         g_clear_pointer(batched, clr_batched_free);
     return outcome;
 }

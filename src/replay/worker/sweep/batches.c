@@ -105,8 +105,7 @@ static void fill_tables(const struct clr_batches *batches, struct queued_batch *
 
         if (table && (evaluated || index))
             memcpy(table + index * size,
-                   evaluated ? clr_value_bytes(&prepared->values[slot])
-                             : table + (index - 1) * size,
+                   evaluated ? clr_slot_entry(&prepared->values[slot]) : table + (index - 1) * size,
                    size);
     }
 }
@@ -142,7 +141,7 @@ static int enqueue_run(const struct clr_batches *batches, const GPtrArray *outpu
     }
     /* The plan's guards are also those of the buffers that the points share. */
     if (clr_guards_set(prepared->guards, clr_batch_guards_value(batches->plan.guards), err) < 0 ||
-        clr_prepared_enqueue(prepared, batches->plan.body, outputs, err) < 0)
+        clr_batch_plan_enqueue(&batches->plan, batches->tables, outputs, err) < 0)
         return -1;
     return clr_batch_guards_check(batches->plan.guards, next, err);
 }
