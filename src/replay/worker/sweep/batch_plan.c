@@ -464,7 +464,6 @@ static bool has_slot(const struct clr_op *op)
 int clr_batch_plan_enqueue(const struct clr_batch_plan *batch, const GPtrArray *tables,
                            const GPtrArray *outputs, struct clr_error *err)
 {
-    struct clr_executor *executor = batch->prepared->executor;
     struct clr_batch_run run = {.prepared = batch->prepared,
                                 .copies = batch->copies,
                                 .points = batch->points,
@@ -473,22 +472,20 @@ int clr_batch_plan_enqueue(const struct clr_batch_plan *batch, const GPtrArray *
     int status = 0;
 
     for (guint i = 0; i < batch->body->len && status == 0; i++) {
-        struct clr_op op = *(struct clr_op *)batch->body->pdata[i];
+        const struct clr_op *op = batch->body->pdata[i];
+        struct clr_output *output = op->kind == CLR_OP_READ ? outputs->pdata[reads++] : NULL;
 
-        if (op.kind == CLR_OP_READ)
-            op.transfer.output = outputs->pdata[reads++];
-        else if (run.is_refused)
+        if (run.is_refused && !output)
             continue;
-        if (op.kind == CLR_OP_MARKER)
-            status = clr_enqueue_loop(
-                &run, g_hash_table_lookup(batch->loops, batch->body->pdata[i]), err);
-        else if (has_slot(&op))
-            status = clr_enqueue_by_local_memory(&run, &op, err);
+        if (op->kind == CLR_OP_MARKER)
+            status = clr_enqueue_loop(&run, g_hash_table_lookup(batch->loops, op), err);
+        else if (has_slot(op))
+            status = clr_enqueue_by_local_memory(&run, op, err);
         else
-            status = clr_execute(executor, &op, err);
+            status = clr_prepared_execute(batch->prepared, op, output, err);
     }
     g_free(run.list);
     if (status < 0 || (run.is_refused && clr_batch_guards_raise(batch->guards, err) < 0))
         return -1;
-    return clr_executor_flush(executor, err);
+    return clr_executor_flush(batch->prepared->executor, err);
 }

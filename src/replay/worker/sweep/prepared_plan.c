@@ -69,6 +69,18 @@ GPtrArray *clr_outputs_for(const GPtrArray *reads)
     return outputs;
 }
 
+int clr_prepared_execute(const struct clr_prepared_plan *prepared, const struct clr_op *op,
+                         struct clr_output *output, struct clr_error *err)
+{
+    struct clr_op read;
+
+    if (!output)
+        return clr_execute(prepared->executor, op, err);
+    read = *op;
+    read.transfer.output = output;
+    return clr_execute(prepared->executor, &read, err);
+}
+
 int clr_prepared_enqueue(const struct clr_prepared_plan *prepared, const GPtrArray *ops,
                          const GPtrArray *outputs, struct clr_error *err)
 {
@@ -76,14 +88,9 @@ int clr_prepared_enqueue(const struct clr_prepared_plan *prepared, const GPtrArr
 
     for (guint i = 0; i < ops->len; i++) {
         const struct clr_op *op = ops->pdata[i];
-        struct clr_op read;
+        struct clr_output *output = op->kind == CLR_OP_READ ? outputs->pdata[reads++] : NULL;
 
-        if (op->kind == CLR_OP_READ) {
-            read = *op;
-            read.transfer.output = outputs->pdata[reads++];
-            op = &read;
-        }
-        if (clr_execute(prepared->executor, op, err) < 0)
+        if (clr_prepared_execute(prepared, op, output, err) < 0)
             return -1;
     }
     return clr_executor_flush(prepared->executor, err);

@@ -54,6 +54,10 @@ size_t clr_prepared_read_size(const struct clr_prepared_plan *prepared, size_t r
 /* New outputs for the READ ops in `reads`. */
 GPtrArray *clr_outputs_for(const GPtrArray *reads);
 
+/* Enqueues one op of a body. A READ goes to `output`, which is NULL for any other op. */
+int clr_prepared_execute(const struct clr_prepared_plan *prepared, const struct clr_op *op,
+                         struct clr_output *output, struct clr_error *err);
+
 /* Enqueues the ops, with their reads going to `outputs`. */
 int clr_prepared_enqueue(const struct clr_prepared_plan *prepared, const GPtrArray *ops,
                          const GPtrArray *outputs, struct clr_error *err);
