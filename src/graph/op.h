@@ -70,6 +70,7 @@ struct clr_transfer {
     size_t output_offset;
     struct clr_output *reworked; /* The host has made the bytes of this WRITE from that output. */
     uint64_t write_id;
+    uint16_t slot;     /* Unless it is 0, a sweep gives this WRITE its bytes: see clr_value. */
     bool is_digest;    /* The data of this RESULT is the XXH3-128 of what was recorded. */
     bool initial;      /* This WRITE is part of its memory's creation. */
     bool merged;       /* This WRITE ends a map, and the host may have left bytes as they were. */

@@ -1,6 +1,7 @@
 #include "patch/buffers.h"
 
 #include "graph/access.h"
+#include "patch/slots.h"
 
 #include <CL/cl.h>
 
@@ -53,8 +54,13 @@ static int load(struct clr_patches *patches, struct clr_binding *binding, struct
                                         .extent = clr_whole_extent(buffer),
                                         .data = {.size = 1, .bytes = &zero},
                                         .patched = true};
-    if (binding->contents)
+    if (binding->patch->opens_contents) {
+        op.transfer.data = (struct clr_payload){0};
+        if (clr_slot_of_contents(patches, binding, &op.transfer.slot, err) < 0)
+            return -1;
+    } else if (binding->contents) {
         op.transfer.data.bytes = g_bytes_get_data(binding->contents, &op.transfer.data.size);
+    }
     return next.take(next.context, &op, err);
 }
 

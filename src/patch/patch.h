@@ -113,7 +113,9 @@ struct clr_patch {
     char *spelling; /* It is the target as it was typed. */
     struct clr_target target;
     char *value;
-    size_t number;                    /* It is an open patch's axis, or a readback's output. */
+    size_t number;                    /* It is a varied patch's axis, or a readback's output. */
+    bool opens_contents;              /* See clr_patches_open_contents. */
+    uint16_t contents_slot;           /* It is 0 until such a patch has made an upload. */
     struct clr_formula *formula;      /* It is NULL unless the value has expr:. */
     struct clr_reference *references; /* There is one for each input of the formula. */
     GHashTable *kernels;   /* It has a struct clr_kernel_bindings for each kernel seen so far. */

@@ -120,6 +120,43 @@ int clr_patches_vary(struct clr_patches *patches, const char *target, size_t axi
     return 0;
 }
 
+void clr_patches_open_contents(struct clr_patches *patches)
+{
+    ((struct clr_patch *)patches->list->pdata[patches->list->len - 1])->opens_contents = true;
+}
+
+static size_t contents_size(const struct clr_patch *patch)
+{
+    GHashTableIter kernels;
+    void *bound;
+    size_t size = 0;
+
+    g_hash_table_iter_init(&kernels, patch->kernels);
+    while (g_hash_table_iter_next(&kernels, &bound, NULL)) {
+        const GPtrArray *bindings = ((struct clr_kernel_bindings *)bound)->bindings;
+
+        for (guint i = 0; i < bindings->len; i++) {
+            const struct clr_binding *binding = bindings->pdata[i];
+
+            if (!binding->contents)
+                return 0;
+            size = binding->size;
+        }
+    }
+    return size;
+}
+
+size_t clr_patches_contents_size(const struct clr_patches *patches, const char *target)
+{
+    for (guint i = patches->list->len; i > 0; i--) {
+        const struct clr_patch *patch = patches->list->pdata[i - 1];
+
+        if (patch->use == CLR_PATCH_FIXED && strcmp(patch->spelling, target) == 0)
+            return contents_size(patch);
+    }
+    return 0;
+}
+
 struct clr_patch *clr_patches_read_back(struct clr_patches *patches, const char *target,
                                         struct clr_error *err)
 {

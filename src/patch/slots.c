@@ -1,10 +1,13 @@
 #include "patch/slots.h"
 
+#include "patch/datafile.h"
 #include "patch/literal.h"
 
 struct slot {
     const struct clr_binding *binding;
     struct clr_value base, recorded;
+    char
+        *file; /* The contents in `base` are from this value. Many points in a row have the same. */
     size_t count;
     struct clr_input inputs[];
 };
@@ -13,6 +16,7 @@ void clr_slot_free(void *slot)
 {
     clr_value_clear(&((struct slot *)slot)->base);
     clr_value_clear(&((struct slot *)slot)->recorded);
+    g_free(((struct slot *)slot)->file);
     g_free(slot);
 }
 
@@ -81,6 +85,17 @@ int clr_slot_open(struct clr_patches *patches, const struct clr_binding *binding
     return 0;
 }
 
+int clr_slot_of_contents(struct clr_patches *patches, const struct clr_binding *binding,
+                         uint16_t *slot, struct clr_error *err)
+{
+    struct clr_value value = {.slot = binding->patch->contents_slot};
+
+    if (!value.slot && clr_slot_open(patches, binding, NULL, NULL, &value, err) < 0)
+        return -1;
+    *slot = binding->patch->contents_slot = value.slot;
+    return 0;
+}
+
 size_t clr_patches_slot_count(const struct clr_patches *patches)
 {
     return patches->slots->len;
@@ -120,13 +135,39 @@ static int compute(const struct slot *slot, const char *const *texts,
     return clr_binding_compute(slot->binding, inputs, &slot->recorded, value, err);
 }
 
-static int evaluate(const struct slot *slot, const char *const *texts,
-                    const struct clr_value *values, struct clr_value *value, struct clr_error *err)
+/* The type of an array's elements was checked with all values of the axis. */
+static int read_contents(struct slot *slot, const char *text, struct clr_error *err)
+{
+    g_autofree char *file = g_strstrip(g_strdup(text));
+    g_autoptr(GBytes) contents = NULL;
+
+    if (g_strcmp0(file, slot->file) == 0)
+        return 0;
+    contents = clr_datafile_read(clr_after_prefix(file, "file:"), (struct clr_type){0}, err);
+    if (!contents)
+        return -1;
+    if (g_bytes_get_size(contents) != slot->binding->size)
+        return clr_fail(err, CLR_BAD_INPUT, "%s has changed its size since the sweep started",
+                        file);
+    clr_value_clear(&slot->base);
+    slot->base = clr_value_of_bytes(g_bytes_get_data(contents, NULL), slot->binding->size);
+    g_free(slot->file);
+    slot->file = g_steal_pointer(&file);
+    return 0;
+}
+
+static int evaluate(struct slot *slot, const char *const *texts, const struct clr_value *values,
+                    struct clr_value *value, struct clr_error *err)
 {
     const struct clr_binding *binding = slot->binding;
 
+    if (binding->patch->opens_contents &&
+        read_contents(slot, texts[binding->patch->number], err) < 0)
+        return -1;
     clr_value_clear(value);
     *value = clr_value_copy(slot->base.slot ? &values[slot->base.slot - 1] : &slot->base);
+    if (binding->patch->opens_contents)
+        return 0;
     if (binding->patch->formula)
         return compute(slot, texts, values, value, err);
     if (binding->patch->use == CLR_PATCH_OPEN)
@@ -139,7 +180,7 @@ int clr_patches_evaluate(const struct clr_patches *patches, const char *const *t
                          struct clr_value *values, struct clr_error *err)
 {
     for (guint i = 0; i < patches->slots->len; i++) {
-        const struct slot *slot = patches->slots->pdata[i];
+        struct slot *slot = patches->slots->pdata[i];
 
         if (evaluate(slot, texts, values, &values[i], err) < 0)
             return clr_fail_in(err, "%s", slot->binding->patch->label);

@@ -1,5 +1,6 @@
-/* A slot is an argument's value that depends on a sweep's point. It is one patch applied to a
- * recorded value or to an earlier slot, so the slots of a point can be evaluated in order. */
+/* A slot is an argument's value, or a buffer's contents, that depends on a sweep's point. It is one
+ * patch applied to a recorded value or to an earlier slot, so the slots of a point can be evaluated
+ * in order. */
 #ifndef CLR_PATCH_SLOTS_H
 #define CLR_PATCH_SLOTS_H
 
@@ -11,6 +12,10 @@ void clr_slot_free(void *slot);
 int clr_slot_open(struct clr_patches *patches, const struct clr_binding *binding,
                   const struct clr_input *inputs, const struct clr_value *recorded,
                   struct clr_value *value, struct clr_error *err);
+
+/* Gives the slot for the bytes of each point's file, for a patch that opens its contents. */
+int clr_slot_of_contents(struct clr_patches *patches, const struct clr_binding *binding,
+                         uint16_t *slot, struct clr_error *err);
 
 size_t clr_patches_slot_count(const struct clr_patches *patches);
 

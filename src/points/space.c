@@ -178,6 +178,18 @@ int clr_space_make(struct clr_space *space, const struct clr_sweep_settings *set
     return clr_texts_of(settings->options.where).count ? restrict_cells(space, settings, err) : 0;
 }
 
+void clr_space_open_contents(struct clr_space *space)
+{
+    for (size_t i = 0; i < space->count; i++) {
+        struct clr_axis *axis = &space->dimensions[i].axis;
+
+        axis->opens_contents = axis->structural && !axis->builds;
+        axis->structural = axis->builds;
+    }
+    space->structural = space->builds;
+    set_strides(space);
+}
+
 void clr_space_clear(struct clr_space *space)
 {
     for (size_t i = 0; i < space->count; i++)

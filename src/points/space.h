@@ -41,6 +41,10 @@ int clr_space_make(struct clr_space *space, const struct clr_sweep_settings *set
                    struct clr_error *err);
 void clr_space_clear(struct clr_space *space);
 
+/* For a worker that has found all structural axes but those of programs to be files of one size
+ * each: lets one plan serve all those files. Its positions then differ from the host's. */
+void clr_space_open_contents(struct clr_space *space);
+
 uint64_t clr_space_cell(const struct clr_space *space, uint64_t point);
 /* Both give CLR_NO_POINT for a cell that is not kept. */
 uint64_t clr_space_point(const struct clr_space *space, uint64_t cell);

@@ -53,6 +53,13 @@ def mixed(p):
     return cl.read(whole, 4 * WORDS)
 
 
+def two_steps(p):
+    one, source, last = (cl.buffer(numbers(start=start)) for start in (0, 9, 9))
+    cl.launch(step("quick"), WORDS, one, source, cl.uint(p))
+    cl.launch(step("loud", 'if (p > 99999) printf("!")'), WORDS, last, one, cl.uint(p))
+    return cl.read(last, WORDS)
+
+
 def binary(p):
     one, other = cl.buffer(numbers()), cl.buffer(numbers(start=9))
     closed = cl.kernel(from_binary(build("kernel void closed" + STEP % "")), "closed")

@@ -4,7 +4,9 @@
 room around each buffer, and tells its last read and whether it stored into that room.
 """
 
+import functools
 import random
+import struct
 
 import cl
 
@@ -23,13 +25,22 @@ kernel void stray(BUFFERS, uint p, uint n, uint when, int where, uint how) {
     y[I] += x[I] + p * n;
     if (I == 0 && p % 11 == when) y[where] = how == 0 ? 0 : how == 1 ? y[where] + 1 : p * n; }
 """
+IMAGE_SOURCE = """
+#define I get_global_id(0)
+#define AT (int2)(I % 8, I / 8)
+kernel void paint(write_only image2d_t y, global const uint *x, uint p, uint n) {
+    write_imageui(y, AT, (uint4)(x[I], p, n, 1)); }
+kernel void scan(global uint *y, read_only image2d_t x, uint q, uint n) {
+    uint4 pixel = read_imageui(x, AT); y[I] += pixel.x * q + pixel.y * n + pixel.z; }
+"""
 
 
 class Program:
     """All random choices are made before a value is read, so each `p` runs the same program."""
 
-    def __init__(self, seed, p, kernels, roomy):
-        self.rng, self.p, self.kernels = random.Random(seed), p, kernels
+    def __init__(self, seed, p, roomy):
+        self.rng, self.p = random.Random(seed), p
+        self.ways, self.image = ["whole"], None
         self.has_strayed = False
         self.buffers = [self.new_buffer(size, roomy) for size in SIZES]
 
@@ -49,7 +60,8 @@ class Program:
         return self.rng.randrange(1, 1 << 20)
 
     def launch(self, name, y, x, p, n, *more):
-        cl.launch(self.kernels[name], min(SIZES), y, x, cl.uint(p), cl.uint(n), *more)
+        way = self.rng.choice(self.ways) if self.image else "whole"
+        cl.launch(kernel(name, way), min(SIZES), y, x, cl.uint(p), cl.uint(n), *more)
 
     def peek(self, memory):
         return cl.read(memory, 1)[0] >> 4
@@ -89,6 +101,21 @@ class Program:
         self.has_strayed |= self.p % 11 == when
         more = (cl.uint(value & MASK) for value in (when, where, how))
         self.launch("stray", y, x, self.p, self.number(), *more)
+
+    def through_image(self):
+        y, x, _ = self.pick()
+        self.launch("paint", self.image, x, self.p, self.number())
+        self.launch("scan", y, self.image, self.number(), self.number())
+
+    def copy_pixels(self):
+        corner, part = cl.sizes(self.rng.randrange(6), self.rng.randrange(3), 0), cl.sizes(2, 2, 1)
+        y, x, _ = self.pick()
+        # PoCL 3.1 crashes on a copy between an image and a sub-buffer.
+        between = cl.buffer(128)
+        cl.enqueue("CopyBuffer", x, between, 0, 0, 128)
+        cl.enqueue("CopyImageToBuffer", self.image, between, corner, part, 16)
+        cl.enqueue("CopyBufferToImage", between, self.image, 32, corner, part)
+        cl.enqueue("CopyBuffer", between, y, 0, 8, 128)
 
     def look(self):
         memory, _, size = self.pick()
@@ -139,6 +166,9 @@ class Program:
         steps += self.rng.choices(steps, k=4)
         if "strays" in traits:
             steps += [self.stray] * 2
+        if "obstacles" in traits:
+            self.ways, self.image = ["whole", "loose", "linked"], new_image()
+            steps += [self.through_image, self.through_image, self.copy_pixels]
         if "looks" in traits:
             steps += [self.look, self.look_through_map, self.poke_through_map]
         if "reacts" in traits:
@@ -154,19 +184,35 @@ class Program:
         return cl.read(last, SIZES[0])
 
 
-def build():
-    program = cl.build(SOURCE)
-    return {name: cl.kernel(program, name) for name in ("vary", "fixed", "other", "cast", "stray")}
+def new_image():
+    shape = struct.pack("I6QIIQ", 0x10F1, 8, 5, 1, *[0] * 6)
+    form = cl.words([0x10B5, 0x10DC])
+    return cl.create("CreateImage", cl.context, cl.COPY_HOST_PTR, form, shape, cl.words(160))
+
+
+@functools.cache
+def build(text, way):
+    """The launches of a "loose" build loop over the points of a batch."""
+    if way != "linked":
+        return cl.build(text, "-cl-fast-relaxed-math" if way == "loose" else None)
+    unit = cl.source(text)
+    cl.call("CompileProgram", unit, 0, None, None, 0, None, None, None, None)
+    return cl.create("LinkProgram", cl.context, 0, None, None, 1, cl.handles(unit), None, None)
+
+
+@functools.cache
+def kernel(name, way):
+    return cl.kernel(build(IMAGE_SOURCE if name in ("paint", "scan") else SOURCE, way), name)
 
 
 def play(seed, traits):
-    return Program(seed, RECORDED, build(), roomy=False).run(traits)
+    return Program(seed, RECORDED, roomy=False).run(traits)
 
 
 def truth(seed, traits):
-    kernels, results = build(), []
+    results = []
     for p in VALUES:
-        program = Program(seed, p, kernels, roomy=True)
+        program = Program(seed, p, roomy=True)
         results.append({"last": program.run(traits), "strayed": program.has_strayed})
     return results
 

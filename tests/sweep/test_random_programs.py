@@ -67,6 +67,11 @@ def test_a_stray_store_fails_its_own_point_and_changes_no_other():
     assert outcomes("strays").keys() == {"equal", "failed"}
 
 
+@pytest.mark.usefixtures("driver")
+def test_images_linked_programs_and_launches_that_loop_give_no_wrong_row():
+    assert outcomes("obstacles,strays").keys() == {"equal", "failed"}
+
+
 def test_a_host_that_reacts_gives_no_wrong_row():
     assert outcomes("reacts")["stopped"]
 

@@ -73,6 +73,8 @@ static bool varies(struct planner *planner, const struct clr_op *node)
     for (size_t i = 0; i < clr_op_argument_count(node); i++)
         if (node->launch.args[i].slot)
             return true;
+    if (node->kind == CLR_OP_WRITE && node->transfer.slot)
+        return true;
 
     CLR_EACH_REACH (node, access)
         if (has_no_copy(access.root) ||
@@ -245,7 +247,8 @@ static void add_to_body(struct planner *planner, struct clr_op *node, GPtrArray 
     struct clr_access access;
     struct clr_span gap;
 
-    if (node->kind == CLR_OP_WRITE && !(planner->splits_by_patch && is_patched(node)))
+    if (node->kind == CLR_OP_WRITE && !node->transfer.slot &&
+        !(planner->splits_by_patch && is_patched(node)))
         node = stage_upload(planner, node);
     CLR_EACH_REACH (node, access) {
         struct allocation *allocation = allocation_of(planner, access.root);

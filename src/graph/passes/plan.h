@@ -17,7 +17,7 @@ struct clr_plan {
     /* No patch reaches this many ops at the start of the prologue. What they leave in memory is
      * only read by the rest of the plan. */
     guint common;
-    GPtrArray *body;                    /* It has the measured reads, and no uploads. */
+    GPtrArray *body; /* It has the measured reads, and no uploads but those with a slot. */
     struct clr_object_table *per_point; /* It has an entry for each of the body's copies. */
 };
 

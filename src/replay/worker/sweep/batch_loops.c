@@ -134,6 +134,10 @@ static int transfer_for_point(struct clr_batch_run *run, const struct clr_looped
 
     own.transfer.from = side_of_point(run, op, op->transfer.from, point);
     own.transfer.to = side_of_point(run, op, op->transfer.to, point);
+    if (op->kind == CLR_OP_WRITE)
+        own.transfer.data =
+            (struct clr_payload){.size = clr_transfer_size(&op->transfer),
+                                 .bytes = entry_of(run, op->transfer.slot - 1U, point)};
     if (looped->gathered) {
         own.kind = CLR_OP_COPY;
         own.transfer.to = clr_side_at(looped->gathered, point * clr_transfer_size(&op->transfer));

@@ -236,6 +236,11 @@ static void add_transfer(struct builder *builder, const struct clr_op *op)
     } else if (op->kind == CLR_OP_COPY && is_per_point(builder, first.root)) {
         g_ptr_array_add(batch->body, clr_copy_node(rows_of(builder, &first),
                                                    rows_of(builder, &last), rows, op->record));
+    } else if (op->kind == CLR_OP_WRITE) {
+        struct clr_side table = clr_side_at(table_of(builder, op->transfer.slot - 1U), 0);
+
+        g_ptr_array_add(batch->body,
+                        clr_copy_node(table, rows_of(builder, &last), rows, op->record));
     } else {
         add_broadcast(builder, op, &last);
     }
@@ -347,6 +352,8 @@ static void add_looped(struct builder *builder, const struct clr_op *op)
     for (size_t i = 0; i < clr_op_argument_count(op); i++)
         if (op->launch.args[i].slot)
             table_of(builder, op->launch.args[i].slot - 1U);
+    if (op->kind == CLR_OP_WRITE)
+        table_of(builder, op->transfer.slot - 1U);
     if (looped.gathered)
         add_gathered_read(builder, op, looped.gathered);
 }

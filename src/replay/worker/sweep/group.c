@@ -61,20 +61,13 @@ static void list_body_ops(struct clr_group *group)
             g_ptr_array_add(prepared->stateful, op->launch.kernel);
         for (size_t j = 0; j < clr_op_argument_count(op); j++)
             swept |= op->launch.args[j].slot != 0;
+        swept |= op->kind == CLR_OP_WRITE;
     }
     if (!swept && clr_patches_slot_count(prepared->patches))
         clr_channel_note("no varied argument reaches a measured output, so all points are alike");
     prepared->values = g_new0(struct clr_value, clr_patches_slot_count(prepared->patches));
     prepared->timing =
         clr_timing_new(prepared, group->variant.measures, group->context->variants.settings);
-}
-
-static bool is_timed(const GArray *measures)
-{
-    for (guint i = 0; i < measures->len; i++)
-        if (clr_measure_is_timed(clr_measure_at(measures, i)))
-            return true;
-    return false;
 }
 
 /* A point with a plan of its own runs its patched launches in the body, as only that is checked
@@ -90,7 +83,7 @@ static int prepare_op(void *data, const struct clr_op *op, struct clr_sink next,
                                  group->context->has_hidden_state);
         marked.launch.per_point = group->prepared.space->group == 1 &&
                                   clr_launch_is_patched(&op->launch) &&
-                                  !is_timed(group->variant.measures);
+                                  !clr_variant_is_timed(&group->variant);
     }
     return next.take(next.context, &marked, err);
 }

@@ -80,7 +80,7 @@ static int find_store(const struct clr_prepared_plan *prepared, struct clr_damag
     for (guint i = 0; i < prepared->plan.body->len && !found; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
 
-        if (!clr_read_of(op) && clr_execute(prepared->executor, op, err) < 0)
+        if (!clr_read_of(op) && clr_prepared_execute(prepared, op, NULL, err) < 0)
             return -1;
         if (clr_launch_of(op) && clr_guards_have_damage(prepared->guards, damage, &found, err) < 0)
             return -1;

@@ -69,11 +69,24 @@ GPtrArray *clr_outputs_for(const GPtrArray *reads)
     return outputs;
 }
 
+static int upload_contents(const struct clr_prepared_plan *prepared, const struct clr_op *op,
+                           struct clr_error *err)
+{
+    const struct clr_value *contents = &prepared->values[op->transfer.slot - 1];
+    struct clr_op write = *op;
+
+    write.transfer.data =
+        (struct clr_payload){.size = contents->size, .bytes = clr_value_bytes(contents)};
+    return clr_execute(prepared->executor, &write, err);
+}
+
 int clr_prepared_execute(const struct clr_prepared_plan *prepared, const struct clr_op *op,
                          struct clr_output *output, struct clr_error *err)
 {
     struct clr_op read;
 
+    if (op->kind == CLR_OP_WRITE)
+        return upload_contents(prepared, op, err);
     if (!output)
         return clr_execute(prepared->executor, op, err);
     read = *op;

@@ -54,7 +54,8 @@ size_t clr_prepared_read_size(const struct clr_prepared_plan *prepared, size_t r
 /* New outputs for the READ ops in `reads`. */
 GPtrArray *clr_outputs_for(const GPtrArray *reads);
 
-/* Enqueues one op of a body. A READ goes to `output`, which is NULL for any other op. */
+/* Enqueues one op of a body. A READ goes to `output`, which is NULL for any other op. A WRITE takes
+ * its bytes from the plan's values. */
 int clr_prepared_execute(const struct clr_prepared_plan *prepared, const struct clr_op *op,
                          struct clr_output *output, struct clr_error *err);
 

@@ -7,6 +7,7 @@
 #include "replay/worker/run/fit.h"
 #include "replay/worker/server.h"
 #include "replay/worker/sweep/group.h"
+#include "replay/worker/sweep/input_files.h"
 #include "replay/worker/sweep/prepared_plan.h"
 #include "replay/worker/sweep/replay_check.h"
 #include "replay/worker/sweep/row_sender.h"
@@ -41,6 +42,8 @@ static int prepare(struct sweep *sweep, bool check_replay, struct clr_error *err
     if (sweep->settings.options.verify &&
         !(variants->verification = clr_verification_new(context, err)))
         return -1;
+    if (clr_files_should_share_a_plan(context))
+        clr_space_open_contents(&sweep->space);
     return 0;
 }
 
