@@ -58,18 +58,24 @@ set_target_properties(libclreplay PROPERTIES
   OUTPUT_NAME clreplay EXPORT_NAME clreplay VERSION ${PROJECT_VERSION} SOVERSION 0
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+# Makes generated/INCLUDE for the target, with a row of a name and a text for each of the files.
+function(embed_files target include pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(rows "")
+  foreach(path IN LISTS files)
+    get_filename_component(name ${path} NAME)
+    file(READ ${path} bytes HEX)
+    string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+    string(APPEND rows "{\"${name}\", (const unsigned char[]){${bytes}0}},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${include} CONTENT "${rows}")
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()
+
 # `export` writes these headers beside its programs.
-file(GLOB exported CONFIGURE_DEPENDS tools/export/exported/*.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${exported})
-set(rows "")
-foreach(header IN LISTS exported)
-  get_filename_component(name ${header} NAME)
-  file(READ ${header} bytes HEX)
-  string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
-  string(APPEND rows "{\"${name}\", (const unsigned char[]){${bytes}0}},\n")
-endforeach()
-file(CONFIGURE OUTPUT generated/exported.inc CONTENT "${rows}")
-target_include_directories(tools-export PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+embed_files(tools-export exported.inc tools/export/exported/*.h)
+embed_files(replay-worker-sweep kernels.inc replay/worker/sweep/kernels/*.cl)
 
 add_executable(clreplay-worker replay/worker/main/main.c)
 target_link_libraries(clreplay-worker PRIVATE

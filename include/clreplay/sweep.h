@@ -7,6 +7,7 @@
 CLR_BEGIN_DECLARATIONS
 
 enum clr_executor_choice { CLR_EXECUTOR_AUTO, CLR_EXECUTOR_PLAIN, CLR_EXECUTOR_BATCHED };
+enum clr_measure_place { CLR_MEASURE_ON_AUTO, CLR_MEASURE_ON_HOST, CLR_MEASURE_ON_DEVICE };
 
 /* Each search, with its name for --search. Result files' labels hold these numbers, so add at the
  * end. */
@@ -80,6 +81,7 @@ struct clr_sweep_options {
     const char *html;           /* a page to write, with plots and the best points */
     uint64_t slurm;             /* If not 0, submit this many shards and their merge, and return. */
     const char *const *sbatch;  /* options for those jobs */
+    enum clr_measure_place measure_on; /* The rows are the same with each. */
 };
 
 /* A failed point is no failure of the sweep. The result lasts until the next sweep. */

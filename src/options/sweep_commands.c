@@ -45,6 +45,9 @@ static const struct clr_option_row sweep[] = {
     {{"executor", "auto|plain|batched",
       "auto (default) batches points where that gains; batched fails where it cannot"},
      CLR_OWN(sweep, executor)},
+    {{"measure-on", "auto|host|device",
+      "Where the measures are computed, with the same values; auto (default) takes the faster"},
+     CLR_OWN(sweep, measure_on)},
     {{"verify", NULL,
       "Reject the points whose outputs leave the tolerance of the recording; a goal that is a "
       "time implies it"},

@@ -20,6 +20,28 @@ static void clear_measure(void *measure)
     g_free(((struct clr_measure *)measure)->recorded);
 }
 
+struct clr_number clr_measure_bytes(const struct clr_measure *measure, const unsigned char *bytes)
+{
+    struct clr_values values = clr_values_of(measure->output.type, bytes, measure->output.size);
+
+    values.recorded = measure->recorded;
+    values.index = measure->index;
+    return measure->function->compute(&values);
+}
+
+struct clr_number clr_measure_parts(const struct clr_measure *measure, const unsigned char *parts)
+{
+    struct clr_values values =
+        clr_values_of(measure->output.type, parts + measure->part_offset, measure->output.size);
+
+    return measure->function->from_part(&values);
+}
+
+bool clr_measure_is_of(const struct clr_measure *measure, const struct clr_output *output)
+{
+    return !clr_measure_is_timed(measure) && measure->output.number == output->number;
+}
+
 bool clr_measure_needs_recording(const struct clr_measure *measure)
 {
     return measure->function && measure->function->needs_recording;

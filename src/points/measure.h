@@ -20,6 +20,8 @@ struct clr_measure {
     size_t index;                                /* the i of OUT[i] */
     unsigned char *recorded; /* The caller loads this if the function needs it. */
     const char *path;        /* of --save */
+    bool is_reduced;         /* The read gives parts in the place of bytes: see parts.h. */
+    size_t part_offset;      /* This measure's are so many bytes into them. */
 
     /* For --verify. clr_load_plan sets all but `expected`. */
     const struct clr_expected *expected;
@@ -36,6 +38,11 @@ GArray *clr_measures_parse(const struct clr_sweep_settings *settings,
 int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struct clr_error *err);
 int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *err);
 
+/* The value of a column that is not timed, from its output's bytes or from the output's parts. */
+struct clr_number clr_measure_bytes(const struct clr_measure *measure, const unsigned char *bytes);
+struct clr_number clr_measure_parts(const struct clr_measure *measure, const unsigned char *parts);
+
+bool clr_measure_is_of(const struct clr_measure *measure, const struct clr_output *output);
 bool clr_measure_needs_recording(const struct clr_measure *measure);
 bool clr_measure_times(const struct clr_measure *measure, const char *kernel);
 

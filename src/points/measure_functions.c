@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <math.h>
+#define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
 struct clr_values clr_values_of(struct clr_type type, const unsigned char *bytes, size_t size)
@@ -14,10 +15,14 @@ struct clr_values clr_values_of(struct clr_type type, const unsigned char *bytes
                                .count = type.scalar ? size / clr_type_size(type) * type.lanes : 0};
 }
 
+size_t clr_element_offset(const struct clr_values *values, size_t index)
+{
+    return (values->padded ? index + index / 3 : index) * values->scalar->size;
+}
+
 static struct clr_number load(const struct clr_values *values, const unsigned char *bytes, size_t i)
 {
-    return clr_scalar_load(values->scalar,
-                           bytes + (values->padded ? i + i / 3 : i) * values->scalar->size);
+    return clr_scalar_load(values->scalar, bytes + clr_element_offset(values, i));
 }
 
 static struct clr_number real(double value)
@@ -151,19 +156,122 @@ static struct clr_number spread(const struct clr_values *values)
     return real((double)(values->nanoseconds[values->count - 1] - values->nanoseconds[0]) / 1e9);
 }
 
+static uint64_t word_at(const void *bytes, size_t offset)
+{
+    uint64_t word;
+
+    memcpy(&word, (const char *)bytes + offset, sizeof word);
+    return word;
+}
+
+void clr_hash_secret(uint64_t words[CLR_HASH_SECRET_WORDS])
+{
+    XXH3_generateSecret_fromSeed(words, 0);
+}
+
+/* These are the last steps of XXH3 for a long input, which the library does not offer alone. */
+static struct clr_number hash_of_part(const struct clr_values *values)
+{
+    enum { MERGE_KEY = 11, WORD = sizeof(uint64_t) };
+    uint64_t secret[CLR_HASH_SECRET_WORDS];
+    uint64_t total = values->size * UINT64_C(0x9e3779b185ebca87);
+
+    clr_hash_secret(secret);
+    for (size_t at = 0; at < (size_t)CLR_HASH_LANES * WORD; at += (size_t)2 * WORD) {
+        __extension__ unsigned __int128 product =
+            word_at(values->bytes, at) ^ word_at(secret, MERGE_KEY + at);
+
+        product *= word_at(values->bytes, at + WORD) ^ word_at(secret, MERGE_KEY + at + WORD);
+        total += (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    total = (total ^ total >> 37) * UINT64_C(0x165667919e3779f9);
+    return (struct clr_number){.integer = total ^ total >> 32};
+}
+
+static struct clr_number double_at(const unsigned char *bytes)
+{
+    return clr_scalar_load(clr_scalar_find(CLR_REAL, sizeof(double)), bytes);
+}
+
+static struct clr_number sum_of_part(const struct clr_values *values)
+{
+    struct clr_number total = {0};
+
+    if (values->scalar->family == CLR_REAL)
+        return double_at(values->bytes);
+    memcpy(&total.integer, values->bytes, sizeof total.integer);
+    return total;
+}
+
+static struct clr_number mean_of_part(const struct clr_values *values)
+{
+    return real(clr_number_real(sum_of_part(values)) / (double)values->count);
+}
+
+static struct clr_number element_of_part(const struct clr_values *values)
+{
+    return clr_scalar_load(values->scalar, values->bytes);
+}
+
+static struct clr_number norm_of_part(const struct clr_values *values)
+{
+    uint64_t mantissa = word_at(values->bytes, 0);
+
+    if (!mantissa)
+        return double_at(values->bytes + sizeof mantissa);
+    return real((double)sqrtl(ldexpl(mantissa, (int)word_at(values->bytes, sizeof mantissa))));
+}
+
+static struct clr_number error_of_part(const struct clr_values *values)
+{
+    return values->scalar->family == CLR_REAL
+               ? double_at(values->bytes)
+               : (struct clr_number){.integer = word_at(values->bytes, 0)};
+}
+
 /* The help of --measure lists these too. */
 static const struct clr_measure_function functions[] = {
-    {.name = "hash", .compute = hash, .source = CLR_FROM_BYTES},
-    {.name = "sum", .compute = sum, .source = CLR_FROM_ELEMENTS},
-    {.name = "min", .compute = minimum, .source = CLR_FROM_ELEMENTS},
-    {.name = "max", .compute = maximum, .source = CLR_FROM_ELEMENTS},
-    {.name = "mean", .compute = mean, .source = CLR_FROM_ELEMENTS},
-    {.name = "l2", .compute = norm, .source = CLR_FROM_ELEMENTS},
+    {.name = "hash",
+     .compute = hash,
+     .from_part = hash_of_part,
+     .part = CLR_PART_HASH,
+     .source = CLR_FROM_BYTES},
+    {.name = "sum",
+     .compute = sum,
+     .from_part = sum_of_part,
+     .part = CLR_PART_SUM,
+     .source = CLR_FROM_ELEMENTS},
+    {.name = "min",
+     .compute = minimum,
+     .from_part = element_of_part,
+     .part = CLR_PART_MINIMUM,
+     .source = CLR_FROM_ELEMENTS},
+    {.name = "max",
+     .compute = maximum,
+     .from_part = element_of_part,
+     .part = CLR_PART_MAXIMUM,
+     .source = CLR_FROM_ELEMENTS},
+    {.name = "mean",
+     .compute = mean,
+     .from_part = mean_of_part,
+     .part = CLR_PART_SUM,
+     .source = CLR_FROM_ELEMENTS},
+    {.name = "l2",
+     .compute = norm,
+     .from_part = norm_of_part,
+     .part = CLR_PART_SQUARES,
+     .source = CLR_FROM_ELEMENTS},
     {.name = "maxerr",
      .compute = largest_error,
+     .from_part = error_of_part,
+     .part = CLR_PART_ERROR,
      .source = CLR_FROM_ELEMENTS,
      .needs_recording = true},
-    {.name = "OUT[i]", .compute = element_at, .source = CLR_FROM_INDEX},
+    {.name = "OUT[i]",
+     .compute = element_at,
+     .from_part = element_of_part,
+     .part = CLR_PART_ELEMENT,
+     .source = CLR_FROM_INDEX},
     {.name = "time", .compute = median_time, .source = CLR_FROM_TIMES},
     {.name = "spread", .compute = spread, .source = CLR_FROM_TIMES},
 };

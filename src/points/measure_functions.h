@@ -1,9 +1,10 @@
-/* The table of what --measure can compute. It is computed on the host and in element order, so
- * that it is the same for every executor and device. */
+/* The table of what --measure can compute. The host's loops, in element order, define each value.
+ * A device gives the same bits, so a row depends on neither the executor nor the place. */
 #ifndef CLR_POINTS_MEASURE_FUNCTIONS_H
 #define CLR_POINTS_MEASURE_FUNCTIONS_H
 
 #include "clc/types.h"
+#include "points/parts.h"
 
 enum clr_measure_source {
     CLR_FROM_BYTES,    /* NAME(OUT), of any type. The result is a hash, which has no order. */
@@ -26,6 +27,9 @@ struct clr_values {
 struct clr_measure_function {
     const char *name;
     struct clr_number (*compute)(const struct clr_values *values);
+    /* This one gets the bytes of `part`, and the size of the output. A time has neither. */
+    struct clr_number (*from_part)(const struct clr_values *values);
+    enum clr_part part;
     enum clr_measure_source source;
     bool needs_recording;
 };
@@ -39,5 +43,8 @@ char *clr_list_measure_functions(void);
 
 /* An output of a type that is not known has only bytes. */
 struct clr_values clr_values_of(struct clr_type type, const unsigned char *bytes, size_t size);
+size_t clr_element_offset(const struct clr_values *values, size_t index);
+
+void clr_hash_secret(uint64_t words[CLR_HASH_SECRET_WORDS]);
 
 #endif

@@ -59,17 +59,14 @@ static struct clr_number compute(const GArray *measures, size_t column,
                                  const struct clr_result *result)
 {
     const struct clr_measure *measure = clr_measure_at(measures, column);
-    struct clr_values values;
 
     if (clr_measure_is_timed(measure))
-        values = (struct clr_values){.nanoseconds = result->nanoseconds + column * result->repeats,
-                                     .count = result->repeats};
-    else
-        values = clr_values_of(measure->output.type, result->outputs[measure->read],
-                               measure->output.size);
-    values.recorded = measure->recorded;
-    values.index = measure->index;
-    return measure->function->compute(&values);
+        return measure->function->compute(
+            &(struct clr_values){.nanoseconds = result->nanoseconds + column * result->repeats,
+                                 .count = result->repeats});
+    if (measure->is_reduced)
+        return clr_measure_parts(measure, result->outputs[measure->read]);
+    return clr_measure_bytes(measure, result->outputs[measure->read]);
 }
 
 int clr_rows_fill(struct clr_rows *rows, size_t row, const GArray *measures,

@@ -20,9 +20,10 @@ def record_kernels(text, **shape):
     record("strays", "kernels", text, json.dumps(shape))
 
 
-def failures(executor, values, true_sum=lambda a: 2016 * (1 + a)):
+def failures(executor, values, true_sum=lambda a: 2016 * (1 + a), place="auto"):
     """The statuses of the points that fail, by their value. All others must have the true sum."""
-    totals, rows = sweep(f"--vary=k.a={values}", SUM, f"--executor={executor}", code=None)
+    options = (f"--executor={executor}", f"--measure-on={place}")
+    totals, rows = sweep(f"--vary=k.a={values}", SUM, *options, code=None)
     failed = {int(row["k.a"]): row["status"] for row in rows if row["status"] != "ok"}
     assert (totals["executor"], totals["failed"]) == (executor, len(failed))
     for row in rows:
@@ -52,6 +53,22 @@ def test_a_store_of_any_value_is_seen(executor):
     """One of them is what the guard holds, and the buffer ends inside a word."""
     record_kernels(HEAD + START + "if (a < 256 && !i) ((global uchar *)v)[259] = a; }", extra=3)
     assert sorted(failures(executor, "0..259")) == list(range(256))
+
+
+@both_executors
+def test_strays_are_found_where_the_device_measures(executor):
+    """The stray read leaves the sum as it is, and the buffer ends inside a word."""
+    stores = "if (a == 2) bytes[259] = 0; if (a == 4) bytes[5000] = 0; if (a == 6) bytes[-77] = 0;"
+    read = "if (a == 8) v[i] += (i % 2 * 2 - 1) * (in[64] & 1);"
+    text = HEAD + START + f"global uchar *bytes = (global uchar *)v; {stores} {read} }}"
+    record_kernels(text, extra=3)
+    found = failures(executor, "0..40", place="device")
+    assert {a: status.split()[-1] for a, status in found.items()} == {
+        2: "259",
+        4: "5000",
+        6: "-77",
+        8: "k.in",
+    }
 
 
 @both_executors

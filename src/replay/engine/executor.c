@@ -232,11 +232,30 @@ bool clr_executor_read_unused_memory(const struct clr_executor *executor,
     return ((const struct delivery *)clr_entry_of(executor->outputs, output))->is_of_unused_memory;
 }
 
-void clr_executor_pin(struct clr_executor *executor, const struct clr_output *output)
+static size_t pinned_size(const struct clr_output *output)
 {
-    struct delivery *delivery = clr_entry_of(executor->outputs, output);
+    enum { CACHE_LINE = 64 };
 
-    delivery->bytes = clr_pinned_bytes(executor->device, output->size);
+    return (output->size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+/* They share one allocation, since each takes a GPU's driver about a millisecond. */
+void clr_executor_pin(struct clr_executor *executor, const GPtrArray *outputs)
+{
+    g_autoptr(GBytes) all = NULL;
+    size_t size = 0;
+
+    for (guint i = 0; i < outputs->len; i++)
+        size += pinned_size(outputs->pdata[i]);
+    all = size ? clr_pinned_bytes(executor->device, size) : NULL;
+    size = 0;
+    for (guint i = 0; all && i < outputs->len; i++) {
+        const struct clr_output *output = outputs->pdata[i];
+        struct delivery *delivery = clr_entry_of(executor->outputs, output);
+
+        delivery->bytes = g_bytes_new_from_bytes(all, size, output->size);
+        size += pinned_size(output);
+    }
 }
 
 static void *allocate(size_t size, struct clr_error *err)

@@ -42,8 +42,9 @@ GBytes *clr_executor_result(const struct clr_executor *executor, const struct cl
 bool clr_executor_read_unused_memory(const struct clr_executor *executor,
                                      const struct clr_output *output);
 
-/* Before its first READ: lets a GPU write the output while the host goes on, if the driver can. */
-void clr_executor_pin(struct clr_executor *executor, const struct clr_output *output);
+/* Before their first READs: lets a GPU write the outputs while the host goes on, if the driver can.
+ */
+void clr_executor_pin(struct clr_executor *executor, const GPtrArray *outputs);
 
 /* These read a part, or all, of a buffer or image after the commands so far. They return bytes to
  * free, or NULL. The last gives pointers into shared memory their recorded addresses. */

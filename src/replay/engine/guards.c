@@ -146,6 +146,11 @@ static struct clr_span span_of(const struct clr_guard *guard, size_t from, size_
                               : (struct clr_span){end + from, end + to};
 }
 
+struct clr_span clr_guard_near_span(const struct clr_guard *guard)
+{
+    return span_of(guard, 0, guard->near);
+}
+
 static int fill(const struct clr_guards *guards, const struct clr_guard *guard, size_t width,
                 enum clr_guard_value value, struct clr_error *err)
 {

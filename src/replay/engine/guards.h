@@ -51,6 +51,9 @@ void clr_guards_add(struct clr_guards *guards, struct clr_memory *buffer,
                     const struct clr_launch *launch);
 size_t clr_guards_count(const struct clr_guards *guards);
 const struct clr_guard *clr_guard_at(const struct clr_guards *guards, size_t index);
+/* Where its near part is in the padded storage. A buffer's guard behind comes before that in front.
+ */
+struct clr_span clr_guard_near_span(const struct clr_guard *guard);
 
 /* After the last add: gives all guards the usual value. */
 int clr_guards_fill(struct clr_guards *guards, struct clr_error *err);

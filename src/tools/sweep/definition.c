@@ -68,6 +68,9 @@ static int check_options(const struct clr_sweep *sweep, struct clr_error *err)
         {reruns && replay->sandbox, "--sandbox holds replays, and not a program to rerun"},
         {options->executor > CLR_EXECUTOR_BATCHED || !method,
          "there is no such executor or search"},
+        {options->measure_on > CLR_MEASURE_ON_DEVICE, "there is no such place to measure"},
+        {reruns && options->measure_on == CLR_MEASURE_ON_DEVICE,
+         "with --rerun, the host measures what the program reads; leave out --measure-on"},
         {options->shard >= options->shards || MAX(options->shards, options->slurm) > CLR_MAX_SHARDS,
          "the shard must be below the number of shards, and that at most 1,000,000"},
         {options->budget > CLR_MAX_BUDGET || options->warmup > CLR_MAX_RUNS ||

@@ -17,12 +17,11 @@ struct clr_batches {
     struct queued_batch queue[CLR_QUEUED_BATCHES];
 };
 
-static GPtrArray *pinned_outputs(struct clr_executor *executor, const GPtrArray *reads)
+static GPtrArray *pinned_outputs(const struct clr_prepared_plan *prepared, const GPtrArray *reads)
 {
-    GPtrArray *outputs = clr_outputs_for(reads);
+    GPtrArray *outputs = clr_outputs_for(prepared, reads);
 
-    for (guint i = 0; i < outputs->len; i++)
-        clr_executor_pin(executor, outputs->pdata[i]);
+    clr_executor_pin(prepared->executor, outputs);
     return outputs;
 }
 
@@ -58,11 +57,10 @@ struct clr_batches *clr_batches_new(const struct clr_prepared_plan *prepared,
     }
     for (struct queued_batch *batch = batches->queue; batch < batches->queue + CLR_QUEUED_BATCHES;
          batch++) {
-        batch->outputs = pinned_outputs(prepared->executor, batches->plan.reads);
+        batch->outputs = pinned_outputs(prepared, batches->plan.reads);
         batch->reversed =
-            prepared->runs_twice ? pinned_outputs(prepared->executor, batches->plan.reads) : NULL;
-        batch->flag =
-            pinned_outputs(prepared->executor, clr_batch_guards_reads(batches->plan.guards));
+            prepared->runs_twice ? pinned_outputs(prepared, batches->plan.reads) : NULL;
+        batch->flag = pinned_outputs(prepared, clr_batch_guards_reads(batches->plan.guards));
         batch->failures = g_ptr_array_new_with_free_func(g_free);
     }
     if (clr_batches_reset(batches, err) < 0)

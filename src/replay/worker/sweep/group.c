@@ -7,6 +7,7 @@
 #include "replay/worker/sweep/batched.h"
 #include "replay/worker/sweep/build_ahead.h"
 #include "replay/worker/sweep/load_plan.h"
+#include "replay/worker/sweep/measure_place.h"
 #include "replay/worker/sweep/plain.h"
 #include "replay/worker/sweep/prologue.h"
 #include "replay/worker/sweep/timing.h"
@@ -23,6 +24,7 @@ struct clr_group {
     struct clr_row_sender *rows;
     struct clr_batched *batched;
     bool is_plain;
+    uint64_t points_done;
 };
 
 static int build_programs(struct clr_executor *executor, const GPtrArray *ops,
@@ -177,14 +179,16 @@ struct clr_group *clr_group_new(struct clr_sweep_context *context, struct clr_po
 {
     struct clr_group *group = g_new(struct clr_group, 1);
 
-    *group = (struct clr_group){.context = context,
-                                .point = points.items[0],
-                                .prepared = {.device = context->device,
-                                             .space = context->variants.space,
-                                             .reads = g_ptr_array_new(),
-                                             .stateful = g_ptr_array_new(),
-                                             .careful = careful},
-                                .is_plain = careful};
+    *group = (struct clr_group){
+        .context = context,
+        .point = points.items[0],
+        .prepared = {.device = context->device,
+                     .space = context->variants.space,
+                     .reads = g_ptr_array_new(),
+                     .stateful = g_ptr_array_new(),
+                     .careful = careful,
+                     .measure_on = context->variants.settings->options.measure_on},
+        .is_plain = careful};
     if (start(group, points, err) < 0) {
         if (!group->own_fault) {
             clr_group_free(group);
@@ -245,16 +249,25 @@ static int run_batched(struct clr_group *group, struct clr_points *points, uint6
 int clr_group_run(struct clr_group *group, struct clr_points points, uint64_t expected,
                   enum clr_executor_choice executor, struct clr_error *err)
 {
+    bool may_batch = !group->is_plain && executor != CLR_EXECUTOR_PLAIN;
+    /* A search that learns asks for few points at a time. */
+    uint64_t foreseen = MAX(expected, group->points_done);
     int status = 0;
 
     if (group->failure) {
         clr_send_failed_rows(group->context->columns, points.count, group->failure);
         return 0;
     }
-    if (!group->is_plain && executor != CLR_EXECUTOR_PLAIN)
+    group->points_done += points.count;
+    if (!group->batched)
+        status = clr_place_measures(&group->prepared, group->variant.measures, points, foreseen,
+                                    may_batch, err);
+    if (may_batch && status == 0)
         status = run_batched(group, &points, expected, executor == CLR_EXECUTOR_BATCHED, err);
-    if (points.count && status == 0)
+    if (points.count && status == 0) {
+        clr_place_for_plain(&group->prepared, group->variant.measures, foreseen);
         status = clr_run_plain(&group->prepared, points, clr_row_sender_sink(group->rows), err);
+    }
     clr_row_sender_send(group->rows);
     return status;
 }

@@ -45,6 +45,13 @@ int clr_check_inputs(const struct clr_prepared_plan *prepared, struct clr_error 
 {
     uint64_t digest;
 
+    for (guint i = 0; i < prepared->reads->len; i++) {
+        struct clr_reduced_output *reduced =
+            clr_prepared_reduced(prepared, clr_read_of(prepared->reads->pdata[i]));
+
+        if (reduced)
+            clr_reduced_output_forget(reduced);
+    }
     if (clr_digest_inputs(prepared, &digest, err) < 0)
         return -1;
     if (digest == prepared->input_digest)
@@ -105,7 +112,7 @@ int clr_explain_store(const struct clr_prepared_plan *prepared, struct clr_damag
 static int digest_run(const struct clr_prepared_plan *prepared, size_t inverted, uint64_t *digest,
                       struct clr_error *err)
 {
-    g_autoptr(GPtrArray) outputs = clr_outputs_for(prepared->reads);
+    g_autoptr(GPtrArray) outputs = clr_outputs_for(prepared, prepared->reads);
 
     clr_prepared_reset_programs(prepared);
     if (clr_guards_invert(prepared->guards, inverted, err) < 0 ||

@@ -18,7 +18,8 @@ int clr_fail_worker(const struct clr_prepared_plan *prepared, struct clr_error *
 int clr_repair_guards(const struct clr_prepared_plan *prepared, struct clr_damage *damage,
                       struct clr_error *err);
 
-/* Ends the worker in that way unless the shared memory is as the prologue left it. */
+/* Ends the worker in that way unless the shared memory is as the prologue left it. What the
+ * measures keep on the device is made anew. */
 int clr_check_inputs(const struct clr_prepared_plan *prepared, struct clr_error *err);
 
 /* Both are for the point whose values the body has, on a plan that has been repaired, and may run

@@ -4,6 +4,8 @@
 #include "replay/worker/sweep/timing.h"
 
 enum { MAX_QUEUED_POINTS = 64, MAX_QUEUED_BYTES = 1 << 20 };
+/* For fewer points, pinning memory takes longer than it saves. */
+enum { MIN_PINNED_POINTS = 32 };
 
 /* What one run of the body gives. */
 struct pass {
@@ -32,19 +34,40 @@ struct plain {
     uint64_t inspected; /* after which the guards were intact in their whole width */
 };
 
-static size_t total_size(const GPtrArray *reads)
+static size_t total_size(const GPtrArray *outputs)
 {
     size_t bytes = 0;
 
-    for (guint i = 0; i < reads->len; i++)
-        bytes += clr_transfer_size(&((const struct clr_op *)reads->pdata[i])->transfer);
+    for (guint i = 0; i < outputs->len; i++)
+        bytes += ((const struct clr_output *)outputs->pdata[i])->size;
     return bytes;
+}
+
+static const GPtrArray *guard_reads(const struct clr_prepared_plan *prepared)
+{
+    return prepared->guard_check ? clr_guard_check_reads(prepared->guard_check)
+                                 : clr_guards_reads(prepared->guards);
 }
 
 static struct pass new_pass(const struct clr_prepared_plan *prepared)
 {
-    return (struct pass){.outputs = clr_outputs_for(prepared->reads),
-                         .guards = clr_outputs_for(clr_guards_reads(prepared->guards))};
+    return (struct pass){.outputs = clr_outputs_for(prepared, prepared->reads),
+                         .guards = clr_outputs_for(prepared, guard_reads(prepared))};
+}
+
+static void pin_ring(const struct plain *plain)
+{
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+
+    for (const struct entry *entry = plain->ring; entry < plain->ring + plain->depth; entry++) {
+        g_ptr_array_extend(outputs, entry->last.outputs, NULL, NULL);
+        g_ptr_array_extend(outputs, entry->last.guards, NULL, NULL);
+        if (plain->prepared->runs_twice) {
+            g_ptr_array_extend(outputs, entry->first.outputs, NULL, NULL);
+            g_ptr_array_extend(outputs, entry->first.guards, NULL, NULL);
+        }
+    }
+    clr_executor_pin(plain->prepared->executor, outputs);
 }
 
 static void clear_pass(struct pass *pass)
@@ -56,8 +79,10 @@ static void clear_pass(struct pass *pass)
 static void set_up(struct plain *plain)
 {
     const struct clr_prepared_plan *prepared = plain->prepared;
-    size_t bytes = 1 + total_size(prepared->reads) + total_size(clr_guards_reads(prepared->guards));
+    struct pass model = new_pass(prepared);
+    size_t bytes = 1 + total_size(model.outputs) + total_size(model.guards);
 
+    clear_pass(&model);
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
 
@@ -72,6 +97,8 @@ static void set_up(struct plain *plain)
     plain->limit = plain->depth = MIN(plain->depth, plain->points.count);
     for (size_t i = 0; i < plain->depth; i++)
         plain->ring[i] = (struct entry){new_pass(prepared), new_pass(prepared)};
+    if (plain->points.count >= MIN_PINNED_POINTS)
+        pin_ring(plain);
 }
 
 static struct entry *entry_at(struct plain *plain, uint64_t index)
@@ -102,7 +129,9 @@ static int collect(const struct clr_prepared_plan *prepared, const struct pass *
         clr_prepared_collect(prepared, pass->guards, err) < 0)
         return -1;
     if (!damage->guard)
-        *damage = clr_guards_examine(prepared->guards, pass->guards, pass->value);
+        *damage = prepared->guard_check
+                      ? clr_guard_check_examine(prepared->guard_check, pass->guards)
+                      : clr_guards_examine(prepared->guards, pass->guards, pass->value);
     return 0;
 }
 
@@ -194,9 +223,10 @@ static int enqueue_pass(const struct clr_prepared_plan *prepared, struct pass *p
 {
     pass->value = clr_guards_value(prepared->guards);
     clr_prepared_reset_programs(prepared);
-    if (clr_prepared_enqueue(prepared, prepared->plan.body, pass->outputs, err) < 0)
+    if (clr_prepared_enqueue(prepared, prepared->plan.body, pass->outputs, err) < 0 ||
+        (prepared->guard_check && clr_guard_check_enqueue(prepared->guard_check, err) < 0))
         return -1;
-    return clr_prepared_enqueue(prepared, clr_guards_reads(prepared->guards), pass->guards, err);
+    return clr_prepared_enqueue(prepared, guard_reads(prepared), pass->guards, err);
 }
 
 /* A timed point that runs several times anyway needs no extra run. */

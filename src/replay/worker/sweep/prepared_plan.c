@@ -8,6 +8,8 @@ void clr_prepared_clear(struct clr_prepared_plan *prepared)
         clr_value_clear(&prepared->values[i]);
     g_free(prepared->values);
 
+    g_clear_pointer(&prepared->reduced, g_hash_table_unref);
+    clr_guard_check_free(prepared->guard_check);
     clr_guards_free(prepared->guards);
     clr_plan_clear(&prepared->plan);
     g_ptr_array_unref(prepared->stateful);
@@ -51,21 +53,31 @@ void clr_prepared_reset_programs(const struct clr_prepared_plan *prepared)
         clr_executor_reset_kernel(prepared->executor, prepared->stateful->pdata[i]);
 }
 
-size_t clr_prepared_read_size(const struct clr_prepared_plan *prepared, size_t read)
+struct clr_reduced_output *clr_prepared_reduced(const struct clr_prepared_plan *prepared,
+                                                const struct clr_output *output)
 {
-    return clr_transfer_size(&((const struct clr_op *)prepared->reads->pdata[read])->transfer);
+    return prepared->reduced ? g_hash_table_lookup(prepared->reduced, output) : NULL;
 }
 
-GPtrArray *clr_outputs_for(const GPtrArray *reads)
+static size_t size_given(const struct clr_prepared_plan *prepared, const struct clr_op *read)
+{
+    const struct clr_reduced_output *reduced = clr_prepared_reduced(prepared, clr_read_of(read));
+    size_t size = clr_transfer_size(&read->transfer);
+
+    return reduced ? size / read->transfer.output->size * clr_reduced_size(reduced) : size;
+}
+
+size_t clr_prepared_read_size(const struct clr_prepared_plan *prepared, size_t read)
+{
+    return size_given(prepared, prepared->reads->pdata[read]);
+}
+
+GPtrArray *clr_outputs_for(const struct clr_prepared_plan *prepared, const GPtrArray *reads)
 {
     GPtrArray *outputs = g_ptr_array_new_with_free_func(clr_unref);
 
-    for (guint i = 0; i < reads->len; i++) {
-        struct clr_output *output = clr_object_new(CLR_OBJECT_OUTPUT, 0);
-
-        output->size = clr_transfer_size(&((const struct clr_op *)reads->pdata[i])->transfer);
-        g_ptr_array_add(outputs, output);
-    }
+    for (guint i = 0; i < reads->len; i++)
+        g_ptr_array_add(outputs, clr_output_new(size_given(prepared, reads->pdata[i])));
     return outputs;
 }
 
@@ -83,15 +95,18 @@ static int upload_contents(const struct clr_prepared_plan *prepared, const struc
 int clr_prepared_execute(const struct clr_prepared_plan *prepared, const struct clr_op *op,
                          struct clr_output *output, struct clr_error *err)
 {
+    struct clr_reduced_output *reduced;
     struct clr_op read;
 
     if (op->kind == CLR_OP_WRITE)
         return upload_contents(prepared, op, err);
     if (!output)
         return clr_execute(prepared->executor, op, err);
+    reduced = clr_prepared_reduced(prepared, clr_read_of(op));
     read = *op;
     read.transfer.output = output;
-    return clr_execute(prepared->executor, &read, err);
+    return reduced ? clr_reduced_output_read(reduced, &read, err)
+                   : clr_execute(prepared->executor, &read, err);
 }
 
 int clr_prepared_enqueue(const struct clr_prepared_plan *prepared, const GPtrArray *ops,

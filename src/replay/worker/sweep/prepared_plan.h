@@ -6,7 +6,8 @@
 #include "patch/patches.h"
 #include "points/rows.h"
 #include "points/space.h"
-#include "replay/engine/guards.h"
+#include "replay/worker/sweep/guard_check.h"
+#include "replay/worker/sweep/reduced_output.h"
 
 struct clr_prepared_plan {
     struct clr_device *device;
@@ -25,9 +26,14 @@ struct clr_prepared_plan {
     /* Points may differ in the memory that they touch. Each then runs with both values in the
      * guards, which shows reads of them, and stores of the very value that they hold. */
     bool runs_twice;
+
+    /* See measure_place.h. */
+    enum clr_measure_place measure_on;
+    GHashTable *reduced; /* NULL, or the struct clr_reduced_output for some outputs of `reads` */
+    struct clr_guard_check *guard_check; /* It is NULL if the host examines the guards. */
 };
 
-/* Gets points in order, with the bytes of each of the plan's reads. */
+/* Gets points in order, with what each of the plan's reads gives: its bytes, or their parts. */
 struct clr_point_sink {
     int (*take)(void *context, const struct clr_result *result, struct clr_error *err);
     void *context;
@@ -49,10 +55,15 @@ void clr_prepared_note_started(const struct clr_prepared_plan *prepared, uint64_
 /* Before a run of the body: lets the variables of its programs start anew. */
 void clr_prepared_reset_programs(const struct clr_prepared_plan *prepared);
 
+/* NULL unless the device measures that output. */
+struct clr_reduced_output *clr_prepared_reduced(const struct clr_prepared_plan *prepared,
+                                                const struct clr_output *output);
+
+/* How many bytes the read gives the host for one point. */
 size_t clr_prepared_read_size(const struct clr_prepared_plan *prepared, size_t read);
 
 /* New outputs for the READ ops in `reads`. */
-GPtrArray *clr_outputs_for(const GPtrArray *reads);
+GPtrArray *clr_outputs_for(const struct clr_prepared_plan *prepared, const GPtrArray *reads);
 
 /* Enqueues one op of a body. A READ goes to `output`, which is NULL for any other op. A WRITE takes
  * its bytes from the plan's values. */
