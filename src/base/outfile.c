@@ -124,6 +124,12 @@ struct clr_outfile *clr_outfile_open_for_worker(const char *path, int *descripto
     return attach(file, *descriptor, path, err);
 }
 
+void clr_outfile_reserve(struct clr_outfile *file, size_t size)
+{
+    if (file->keeping != IN_PLACE)
+        fallocate(fileno(file->stream), FALLOC_FL_KEEP_SIZE, ftello(file->stream), (off_t)size);
+}
+
 int clr_outfile_write(struct clr_outfile *file, const void *bytes, size_t size,
                       struct clr_error *err)
 {

@@ -11,6 +11,7 @@ enum {
     /* After a frame that did not compress, this many are not even tried. */
     FRAMES_TO_SKIP = 15,
     MOST_THREADS = 32,
+    LARGE_FRAME = 256 << 10,
 };
 
 struct job {
@@ -124,6 +125,8 @@ static int write_frame(struct clr_frame_writer *writer, enum clr_frame_type type
     if (is_raw)
         clr_append_raw_ending(ending, contents);
     append_head(writer, head, type, contents, size + ending->len);
+    if (size >= LARGE_FRAME)
+        clr_outfile_reserve(writer->file, head->len + size + ending->len);
     writer->written->was_refused =
         clr_outfile_write(writer->file, head->str, head->len, err) < 0 ||
         clr_outfile_write(writer->file, body, size, err) < 0 ||

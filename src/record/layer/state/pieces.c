@@ -8,9 +8,15 @@
 #include <errno.h>
 #include <pthread.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* The table is at most half full. At its largest it takes 24 MiB and knows 32 GiB of pieces; then
  * it starts anew, and a repeat of an older piece is stored again. */
 enum { MIN_SLOTS = 1 << 6, MAX_SLOTS = 1 << 20 };
+
+enum { CACHE_LINE = 64 };
 
 struct slot {
     XXH128_hash_t digest;
@@ -74,6 +80,25 @@ void pieces_start(const struct clr_spool_writer *spool)
     pthread_mutex_unlock(&lock);
 }
 
+/* The ring is larger than a core's cache, and this core will not read it. Stores that go past the
+ * cache spare the reading of what they overwrite, and leave the program's data there. */
+static void copy_past_cache(char *to, const char *from, size_t size)
+{
+#ifdef __SSE2__
+    size_t done = -(uintptr_t)to % CACHE_LINE;
+
+    if (size == CLR_PIECE_SIZE) {
+        memcpy(to, from, done);
+        for (; done + sizeof(__m128i) <= size; done += sizeof(__m128i))
+            _mm_stream_si128((void *)(to + done), _mm_loadu_si128((const void *)(from + done)));
+        _mm_sfence();
+        memcpy(to + done, from + done, size - done);
+        return;
+    }
+#endif
+    memcpy(to, from, size);
+}
+
 /* Returns 0 or an errno. */
 static int store_piece(const char *bytes, size_t size, uint64_t *number)
 {
@@ -92,7 +117,7 @@ static int store_piece(const char *bytes, size_t size, uint64_t *number)
     *number = entry ? entry->number : number_after - 1;
     if (!entry)
         return error;
-    memcpy(place, bytes, size);
+    copy_past_cache(place, bytes, size);
     clr_ring_commit(entry);
     remember(digest, *number);
     return 0;
