@@ -102,7 +102,7 @@ static void copy_past_cache(char *to, const char *from, size_t size)
 /* Returns 0 or an errno. */
 static int store_piece(const char *bytes, size_t size, uint64_t *number)
 {
-    XXH128_hash_t digest = XXH3_128bits(bytes, size);
+    XXH128_hash_t digest = hash_bytes(bytes, size);
     struct clr_ring_entry *entry = NULL;
     uint64_t number_after;
     char *place;
