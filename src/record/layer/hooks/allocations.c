@@ -11,7 +11,9 @@
 
 static void drop(struct memory *memory)
 {
-    fine_grained_forget(memory);
+    if (memory->is_fine_grained)
+        fine_grained_remove(memory);
+    host_array_forget(memory);
     allocation_remove(memory);
 }
 
@@ -26,6 +28,8 @@ static void allocation_forget(const void *pointer)
         struct clr_rows rows = clr_one_row(pointer, memory->extent.size[0]);
 
         reads_abandon(&rows);
+        if (memory->is_fine_grained)
+            fine_grained_drop_shadow(memory);
         drop(memory);
     }
     lock_release(&watch_lock);
@@ -37,7 +41,7 @@ static void start_watching(struct memory *memory)
     struct clr_rows rows = clr_one_row((const void *)memory->address, memory->extent.size[0]);
 
     if (memory->is_fine_grained)
-        fine_grained_created();
+        fine_grained_add(memory);
     else if (context && context->uses_host_memory)
         host_array_created(memory, &rows);
 }
@@ -54,10 +58,8 @@ static void *allocated(cl_context context, cl_device_id device, void *pointer, s
     }
     lock_take(&watch_lock);
     /* Any allocation that had these addresses has gone with its context. */
-    while ((memory = allocation_find((uintptr_t)pointer, size))) {
-        memory->is_unrecorded_output = false;
+    while ((memory = allocation_find((uintptr_t)pointer, size)))
         drop(memory);
-    }
     memory = memory_new(OBJECT_ALLOCATION, CL_MEM_OBJECT_BUFFER, (struct clr_extent){{size, 1, 1}},
                         flags);
     memory->address = (uintptr_t)pointer;

@@ -184,7 +184,7 @@ static cl_int enqueue_write(struct enqueue *call, const struct transfer *write)
     /* Unlike a blocking read, it needs no outputs recorded ahead of it. */
     call->blocking = false;
     enqueue_lock_upload(call, is_valid ? &rows : NULL);
-    is_held = is_valid && !call->skipped && held_write_begin(record->write.id, &rows);
+    is_held = is_valid && !call->skipped && held_write_begin(call, record->write.id, &rows);
     enqueue_record_upload(call, record, is_valid ? &rows : NULL);
     call->blocking = blocking;
     if (blocking)

@@ -28,6 +28,9 @@ struct enqueue {
 
     /* watch_begin sets these. */
     bool watched, holds_watch_lock, has_launch, uses_fine_grained;
+    /* Whether a launch may follow stored pointers, and has announced it with clSetKernelExecInfo.
+     */
+    bool follows_pointers, declares_pointers;
     bool skipped; /* the command is outside the window, and gets no record */
 
     struct clr_stored_payload upload; /* the bytes of a write or an unmap, once they are stored */

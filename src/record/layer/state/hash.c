@@ -4,6 +4,8 @@ XXH128_hash_t hash_rows(const struct clr_rows *rows)
 {
     XXH3_state_t state;
 
+    if (rows->height * rows->depth == 1)
+        return XXH3_128bits(rows->start, rows->width);
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
     for (size_t i = 0; i < rows->height * rows->depth; i++)

@@ -2,7 +2,7 @@
 #ifndef CLR_RECORD_LAYER_STATE_MEMORY_H
 #define CLR_RECORD_LAYER_STATE_MEMORY_H
 
-#include "record/layer/state/objects.h"
+#include "record/layer/state/groups.h"
 
 /* A part of a buffer or image. */
 struct area {
@@ -29,6 +29,9 @@ struct host_array {
     size_t bytes_hashed;
     unsigned writer_count;      /* while unfinished commands write it, the hash is out of date */
     struct writer *last_writer; /* NULL, or the latest of those commands */
+    /* An allocation is among those of its context, in the order of their numbers. */
+    uint64_t number;
+    struct member in_context;
 };
 
 struct memory {
@@ -52,9 +55,7 @@ struct memory {
     bool stale;     /* it has changed outside the window */
     bool is_output; /* a kernel in the window may have written it */
     struct host_array *array;
-    unsigned char *shadow;      /* see watch/fine_grained.h; NULL before the first use */
-    bool expects_change;        /* a command may have changed it since the shadow was updated */
-    bool is_unrecorded_output;  /* the device may have changed it since the program last waited */
+    size_t shadow_index;        /* see watch/fine_grained.c */
     struct memory *prev, *next; /* in the list of allocations */
 };
 

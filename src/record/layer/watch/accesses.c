@@ -40,12 +40,13 @@ static void visit_launch(struct enqueue *call, const struct kernel *kernel,
                                     .writes = !kernel->function->params[i].is_read_only &&
                                               !(memory->flags & CL_MEM_READ_ONLY)});
     }
-    for (struct memory *memory = allocations; memory && follows_pointers; memory = memory->next)
-        visit(call, (struct access){.root = memory,
-                                    .writes = true,
-                                    .by_kernel = true,
-                                    .indirect = true,
-                                    .declared = kernel->follows_pointers});
+    call->follows_pointers |= follows_pointers;
+    call->declares_pointers |= kernel->follows_pointers;
+    if (!follows_pointers || !recorder_options->windowed)
+        return;
+    for (struct memory *memory = allocations; memory; memory = memory->next)
+        visit(call,
+              (struct access){.root = memory, .writes = true, .by_kernel = true, .indirect = true});
 }
 
 void visit_accesses(struct enqueue *call, void (*visit)(struct enqueue *call, struct access access))

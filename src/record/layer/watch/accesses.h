@@ -17,10 +17,11 @@ struct access {
     bool writes;
     bool by_kernel;
     bool indirect; /* it goes through a pointer that is stored somewhere, if it happens at all */
-    bool declared; /* the program has announced it with clSetKernelExecInfo */
     bool ends_map;
 };
 
+/* It notes in the call whether that may reach all allocations. It visits each of those only if
+ * there is a window, since a program may have thousands. */
 void visit_accesses(struct enqueue *call,
                     void (*visit)(struct enqueue *call, struct access access));
 

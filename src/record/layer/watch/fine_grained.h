@@ -9,15 +9,18 @@
 
 #include "record/layer/watch/accesses.h"
 
-void fine_grained_created(void);
-/* This needs no lock. */
+void fine_grained_add(struct memory *memory);
+void fine_grained_remove(const struct memory *memory);
+/* Whether the program has such memory now. */
+bool fine_grained_exists(void);
+/* Whether it has ever had any. This needs no lock. */
 bool fine_grained_is_used(void);
 /* Drops the shadow, after recording it if it is an output. */
-void fine_grained_forget(struct memory *memory);
+void fine_grained_drop_shadow(const struct memory *memory);
 
 /* Call these around a command that uses any such memory. */
 void fine_grained_before(struct enqueue *call);
-void fine_grained_expect_change(struct access access);
+void fine_grained_expect_change(const struct memory *memory);
 void fine_grained_after(const struct enqueue *call);
 /* Counts such a command while its call blocks. `change` is 1 or -1. */
 void fine_grained_count_blocked(int change);

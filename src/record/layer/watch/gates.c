@@ -4,6 +4,7 @@
 
 /* This tree has the ids of the open user events. The recorder's lock guards it and all sets. */
 static void *open_ids;
+static _Atomic bool has_failed;
 
 static int compare_ids(const void *one, const void *other)
 {
@@ -23,8 +24,10 @@ void gate_open(struct event *event)
     recorder_unlock();
 }
 
-void gate_close(const struct event *event)
+void gate_close(const struct event *event, cl_int outcome)
 {
+    if (outcome != CL_COMPLETE)
+        has_failed = true;
     recorder_lock();
     tdelete((void *)event->object.id, &open_ids, compare_ids);
     recorder_unlock();
@@ -119,4 +122,28 @@ bool any_gate_is_open(const struct gates *gates)
         is_open |= is_open_locked(gates->ids[i]);
     recorder_unlock();
     return is_open;
+}
+
+bool any_gate_has_failed(void)
+{
+    return has_failed;
+}
+
+uint64_t newest_open_gate(const struct gates *gates)
+{
+    uint64_t newest = 0;
+
+    recorder_lock();
+    for (size_t i = 0; i < CLR_COUNT(gates->ids) && !has_failed; i++)
+        if (gates->ids[i] > newest && is_open_locked(gates->ids[i]))
+            newest = gates->ids[i];
+    recorder_unlock();
+    return newest;
+}
+
+void *first_behind_closed_gate(const struct group *table, uint64_t id)
+{
+    if (has_failed)
+        return table ? table->members->owner : NULL;
+    return group_first(table, id);
 }

@@ -5,8 +5,6 @@
 #include "record/layer/watch/unfinished_reads.h"
 #include "record/layer/watch/waits.h"
 
-#include <utlist.h>
-
 struct held_write {
     uint64_t id;
     struct clr_rows rows;
@@ -17,15 +15,17 @@ struct held_write {
     /* Mapped memory may go as soon as its unmap starts, so a look at the unmap's status would come
      * too late. An unmap is followed only while it is known to wait for a user event. */
     bool is_unmap;
-    struct gates gates;
     bool is_written;  /* the map is for writing */
     bool lacks_bytes; /* the map was unfinished, so the trace has none of them yet */
 
-    struct held_write *prev, *next;
+    struct gates gates;
+    struct member by_id, by_gate, by_relay;
 };
 
-/* The lock of the unfinished reads guards these. */
-static struct held_write *writes;
+/* The lock of the unfinished reads guards these. `gated` has writes by a user event that is known
+ * to hold them back, so that no other event needs a look at them. `ungated` has the rest, under 0.
+ */
+static struct group *by_id, *gated, *ungated;
 static _Atomic size_t awaited_relays, unfinished_native_kernels;
 
 bool writes_may_be_held(void)
@@ -33,19 +33,29 @@ bool writes_may_be_held(void)
     return open_user_events || unfinished_native_kernels;
 }
 
-static struct held_write *add(uint64_t id, const struct clr_rows *rows, bool has_bytes)
+static void sort_by_gate(struct held_write *write)
+{
+    uint64_t gate = newest_open_gate(&write->gates);
+
+    group_join(gate ? &gated : &ungated, gate, &write->by_gate, write);
+}
+
+static struct held_write *add(uint64_t id, const struct clr_rows *rows, struct gates gates,
+                              bool has_bytes)
 {
     struct held_write *write = layer_allocate(sizeof *write);
+    struct relay relay = has_bytes ? reads_find_relay(rows) : (struct relay){0};
 
-    *write = (struct held_write){.id = id, .rows = *rows};
-    write->relay = has_bytes ? reads_find_relay(rows).event : NULL;
+    *write = (struct held_write){.id = id, .rows = *rows, .relay = relay.event, .gates = gates};
     if (write->relay) {
         next.clRetainEvent(write->relay);
+        reads_follow_relay(relay.read, &write->by_relay, write);
         awaited_relays++;
     } else if (has_bytes) {
         write->hash = hash_rows(rows).low64;
     }
-    DL_PREPEND(writes, write);
+    group_join(&by_id, id, &write->by_id, write);
+    sort_by_gate(write);
     return write;
 }
 
@@ -53,12 +63,14 @@ static void forget_relay(struct held_write *write)
 {
     next.clReleaseEvent(write->relay);
     write->relay = NULL;
+    group_leave(&write->by_relay);
     awaited_relays--;
 }
 
 static void forget(struct held_write *write)
 {
-    DL_DELETE(writes, write);
+    group_leave(&write->by_id);
+    group_leave(&write->by_gate);
     if (write->is_unmap)
         reads_end_map(write->id);
     if (write->relay)
@@ -68,9 +80,9 @@ static void forget(struct held_write *write)
     free(write);
 }
 
-bool held_write_begin(uint64_t id, const struct clr_rows *rows)
+bool held_write_begin(const struct enqueue *call, uint64_t id, const struct clr_rows *rows)
 {
-    return writes_may_be_held() && add(id, rows, true);
+    return writes_may_be_held() && add(id, rows, gates_of(call), true);
 }
 
 bool held_unmap_begin(const struct enqueue *call, const struct mapping *mapping, bool has_finished)
@@ -84,9 +96,8 @@ bool held_unmap_begin(const struct enqueue *call, const struct mapping *mapping,
     gates = gates_of(call);
     if (!any_gate_is_open(&gates))
         return false;
-    write = add(mapping->id, &mapping->rows, is_written && has_finished);
+    write = add(mapping->id, &mapping->rows, gates, is_written && has_finished);
     write->is_unmap = true;
-    write->gates = gates;
     write->is_written = is_written;
     write->lacks_bytes = !has_finished;
     return true;
@@ -97,7 +108,7 @@ void held_write_returned(uint64_t id, cl_event event)
     struct held_write *write;
 
     reads_lock();
-    DL_SEARCH_SCALAR(writes, write, id, id);
+    write = group_last(by_id, id);
     if (write && event) {
         next.clRetainEvent(event);
         write->event = event;
@@ -120,13 +131,14 @@ static bool has_started(const struct held_write *write)
 
 void held_writes_hash_relays(void)
 {
-    struct held_write *write;
+    struct held_write *following;
 
     if (!awaited_relays)
         return;
     reads_lock();
-    DL_FOREACH (writes, write) {
-        if (!write->relay || event_status(write->relay) > CL_COMPLETE)
+    for (struct held_write *write = reads_first_of_recorded_relays(); write; write = following) {
+        following = member_after(&write->by_relay);
+        if (event_status(write->relay) > CL_COMPLETE)
             continue;
         forget_relay(write);
         if (!has_started(write))
@@ -175,12 +187,16 @@ void held_writes_before_user_event(const struct event *event, cl_int outcome)
     struct held_write *following;
 
     reads_lock();
-    gate_close(event);
+    gate_close(event, outcome);
     open_user_events--;
-    reads_end_superseded();
-    DL_FOREACH_SAFE (writes, write, following)
+    reads_before_user_event(event->object.id);
+    while ((write = first_behind_closed_gate(gated, event->object.id)))
+        sort_by_gate(write);
+    for (write = group_first(ungated, 0); write; write = following) {
+        following = member_after(&write->by_gate);
         if (!record_if_changed(write) || !stays_held(write, event, outcome))
             forget(write);
+    }
     reads_unlock();
 }
 
@@ -198,9 +214,10 @@ void held_writes_after_native_kernel(void)
 
     reads_lock();
     unfinished_native_kernels--;
-    DL_FOREACH_SAFE (open_user_events ? NULL : writes, write, following) {
+    for (write = open_user_events ? NULL : group_first(ungated, 0); write; write = following) {
         bool is_waiting = !has_started(write);
 
+        following = member_after(&write->by_gate);
         if (is_waiting && take_change(write))
             record_missing("an upload of bytes that a native kernel has yet to store (wait for "
                            "that kernel first)");

@@ -12,7 +12,7 @@ bool writes_may_be_held(void);
 /* Call these two under reads_lock and before the record takes the bytes, so that no store of
  * another thread is missed. They return whether they follow the command. A write's call must then
  * have an event, unless it blocks. */
-bool held_write_begin(uint64_t id, const struct clr_rows *rows);
+bool held_write_begin(const struct enqueue *call, uint64_t id, const struct clr_rows *rows);
 bool held_unmap_begin(const struct enqueue *call, const struct mapping *mapping, bool has_finished);
 
 /* Call these once the driver has returned. `event` is NULL if the write failed or has ended. */

@@ -10,6 +10,8 @@
 #include "record/layer/watch/accesses.h"
 
 void host_array_created(struct memory *memory, const struct clr_rows *rows);
+/* Call it for any allocation that is about to be freed. */
+void host_array_forget(struct memory *memory);
 
 /* Before a command, records what the host has changed. If it only reads, `call` may be NULL. */
 void host_array_check(struct enqueue *call, struct access access);

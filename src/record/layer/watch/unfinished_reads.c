@@ -1,6 +1,8 @@
 #include "record/layer/watch/unfinished_reads.h"
 
+#include "record/layer/state/allocations.h"
 #include "record/layer/watch/gates.h"
+#include "record/layer/watch/polling.h"
 #include "record/layer/watch/waits.h"
 
 #include <search.h>
@@ -14,11 +16,13 @@ struct read {
     bool is_output;
     bool needs_old_bytes; /* with them, a replay uploads only what the host then changes */
     bool is_map;
-    uint64_t memory, root; /* the ids of what it reads */
+    bool fills_allocation;
     enum { NOT_INDEXED, IN_TREE, IN_STRIDED, SUPERSEDED } index;
-    struct gates gates; /* these hold back the read, or the one that has superseded it */
-    struct read *prev, *next;
-    struct read *prev_strided, *next_strided;
+    struct gates gates;
+    struct gates later_gates; /* these hold back the read that has superseded it */
+    /* Its places in the tables below. */
+    struct member by_order, by_later_gate, by_source, by_root;
+    struct read *prev, *next; /* in the list that its index names */
 };
 
 /* This lock guards the lists and the tree. It is held while a result is recorded, so that no other
@@ -27,12 +31,20 @@ struct read {
  * recorder's.
  */
 static struct lock lock = {UNLOCKED};
-static struct read *list; /* in the order of enqueueing */
+/* Each read is in one of these two: by its polling key, or by a user event that holds it back. */
+static struct group *polled, *gated;
+/* A map is here by its own id. A read is here by that of what it reads, and of that memory's root.
+ */
+static struct group *by_id;
+/* The members of reads_follow_relay are here by their relay's id, and then under 0. */
+static struct group *relay_followers;
 /* These two find reads by address. The tree has those without gaps, but for maps that overlap
  * another entry. Those with gaps between their rows may interleave, and so have no order. */
 static void *tree;
 static struct read *strided;
-static size_t superseded_count;
+static struct read *superseded;
+static struct group *superseded_by_gate;
+static _Atomic size_t into_allocations;
 
 static cl_int status_of(const struct read *read)
 {
@@ -108,7 +120,7 @@ static struct read *find_overlap(const struct clr_rows *rows)
             read = find_in_tree(&row);
         }
     }
-    for (struct read *other = strided; other && !read; other = other->next_strided)
+    for (struct read *other = strided; other && !read; other = other->next)
         if (share_a_byte(rows, &other->rows))
             read = other;
     return read;
@@ -119,7 +131,7 @@ static void add_to_index(struct read *read)
     struct read **node;
 
     if (!is_tight(&read->rows)) {
-        DL_APPEND2(strided, read, prev_strided, next_strided);
+        DL_APPEND(strided, read);
         read->index = IN_STRIDED;
         return;
     }
@@ -132,10 +144,19 @@ static void remove_from_index(struct read *read)
     if (read->index == IN_TREE)
         tdelete(read, &tree, compare_addresses);
     else if (read->index == IN_STRIDED)
-        DL_DELETE2(strided, read, prev_strided, next_strided);
+        DL_DELETE(strided, read);
     else if (read->index == SUPERSEDED)
-        superseded_count--;
+        DL_DELETE(superseded, read);
+    group_leave(&read->by_later_gate);
     read->index = NOT_INDEXED;
+}
+
+static void release_followers(const struct read *read)
+{
+    struct member *follower;
+
+    while ((follower = group_members(relay_followers, read->id)))
+        group_join(&relay_followers, 0, follower, follower->owner);
 }
 
 /* An output that is not complete gets a result without bytes, and is not checked on replay. */
@@ -149,7 +170,12 @@ static void record_and_remove(struct read *read, cl_int status)
         record_result(read->id, status == CL_COMPLETE ? &read->rows : NULL);
     free(read->stored.runs);
     remove_from_index(read);
-    DL_DELETE(list, read);
+    group_leave(&read->by_order);
+    group_leave(&read->by_source);
+    group_leave(&read->by_root);
+    release_followers(read);
+    if (read->fills_allocation)
+        into_allocations--;
     if (read->event)
         next.clReleaseEvent(read->event);
     free(read);
@@ -161,8 +187,8 @@ void reads_abandon(const struct clr_rows *rows)
     struct read *following;
 
     lock_take(&lock);
-    DL_FOREACH_SAFE (superseded_count ? list : NULL, read, following)
-        if (read->index == SUPERSEDED && share_a_byte(rows, &read->rows))
+    DL_FOREACH_SAFE (superseded, read, following)
+        if (share_a_byte(rows, &read->rows))
             record_and_remove(read, status_of(read));
     while ((read = find_overlap(rows)))
         record_and_remove(read, status_of(read));
@@ -181,23 +207,49 @@ void reads_make_way(const struct enqueue *call, const struct clr_rows *rows)
     if (read && any_gate_is_open(&gates)) {
         remove_from_index(read);
         read->index = SUPERSEDED;
-        read->gates = gates;
-        superseded_count++;
+        read->later_gates = gates;
+        DL_APPEND(superseded, read);
+        group_join(&superseded_by_gate, newest_open_gate(&gates), &read->by_later_gate, read);
     } else {
         reads_abandon(rows);
     }
     lock_release(&lock);
 }
 
-void reads_end_superseded(void)
+static void end_superseded(uint64_t gate)
 {
     struct read *read;
     struct read *following;
 
-    lock_take(&lock);
-    DL_FOREACH_SAFE (superseded_count ? list : NULL, read, following)
-        if (read->index == SUPERSEDED && !any_gate_is_open(&read->gates))
+    while (!any_gate_has_failed() && (read = group_first(superseded_by_gate, gate))) {
+        uint64_t other = newest_open_gate(&read->later_gates);
+
+        if (other)
+            group_join(&superseded_by_gate, other, &read->by_later_gate, read);
+        else
             record_and_remove(read, status_of(read));
+    }
+    DL_FOREACH_SAFE (any_gate_has_failed() ? superseded : NULL, read, following)
+        if (!any_gate_is_open(&read->later_gates))
+            record_and_remove(read, status_of(read));
+}
+
+/* A read in no known order is not polled while a user event holds it back. */
+static void add_unordered(struct read *read)
+{
+    uint64_t gate = read->event ? newest_open_gate(&read->gates) : 0;
+
+    group_join(gate ? &gated : &polled, gate, &read->by_order, read);
+}
+
+void reads_before_user_event(uint64_t id)
+{
+    struct read *read;
+
+    lock_take(&lock);
+    end_superseded(id);
+    while ((read = first_behind_closed_gate(gated, id)))
+        add_unordered(read);
     lock_release(&lock);
 }
 
@@ -240,6 +292,11 @@ static void await_overlaps(const struct clr_rows *rows, bool spares_relay)
     lock_release(&lock);
 }
 
+bool reads_fill_allocations(void)
+{
+    return into_allocations > 0;
+}
+
 void reads_await(const struct clr_rows *rows)
 {
     await_overlaps(rows, false);
@@ -261,6 +318,16 @@ struct relay reads_find_relay(const struct clr_rows *rows)
                           .event = read->event};
 }
 
+void reads_follow_relay(uint64_t read, struct member *member, void *owner)
+{
+    group_join(&relay_followers, read, member, owner);
+}
+
+void *reads_first_of_recorded_relays(void)
+{
+    return group_first(relay_followers, 0);
+}
+
 void reads_lock(void)
 {
     lock_take(&lock);
@@ -276,6 +343,7 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
 {
     struct read *read;
     const struct memory *from = call->use.from;
+    uint64_t key = polling_key(call);
     bool is_map = map_flags;
     cl_map_flags flags = is_map ? map_flags : CL_MAP_READ;
 
@@ -286,8 +354,8 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
     if (open_user_events)
         read->gates = gates_of(call);
     read->is_map = is_map;
-    read->memory = from->object.id;
-    read->root = from->root->object.id;
+    read->fills_allocation =
+        allocation_find((uintptr_t)rows->start, (size_t)(end_of(rows) - rows->start));
     /* A result has the same bytes, unless it is hashed. Under --exact they may be freed heap. */
     read->needs_old_bytes = flags & CL_MAP_WRITE && !recorder_options->exact &&
                             (!read->is_output || recorder_options->hash_outputs);
@@ -299,23 +367,33 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
     }
     lock_take(&lock);
     add_to_index(read);
-    DL_APPEND(list, read);
+    if (key)
+        group_join(&polled, key, &read->by_order, read);
+    else
+        add_unordered(read);
+    group_join(&by_id, is_map ? id : from->object.id, &read->by_source, read);
+    if (!is_map && from->root != from)
+        group_join(&by_id, from->root->object.id, &read->by_root, read);
+    if (read->fills_allocation)
+        into_allocations++;
     lock_release(&lock);
+}
+
+static bool record_if_finished(void *read)
+{
+    cl_int status = status_of(read);
+
+    if (status <= CL_COMPLETE)
+        record_and_remove(read, status);
+    return status <= CL_COMPLETE;
 }
 
 void reads_record_finished(void)
 {
-    struct read *read;
-    struct read *following;
-
     lock_take(&lock);
-    /* In a nested call, the outer one may be in the middle of the list. */
-    DL_FOREACH_SAFE (lock.depth == 1 ? list : NULL, read, following) {
-        cl_int status = status_of(read);
-
-        if (status <= CL_COMPLETE)
-            record_and_remove(read, status);
-    }
+    /* In a nested call, the outer one may be in the middle of a list. */
+    if (lock.depth == 1)
+        poll_commands(polled, record_if_finished);
     lock_release(&lock);
 }
 
@@ -323,21 +401,16 @@ void reads_record_finished(void)
 void reads_end_with_memory(uint64_t id)
 {
     struct read *read;
-    struct read *following;
 
     lock_take(&lock);
-    DL_FOREACH_SAFE (list, read, following)
-        if (!read->is_map && (read->memory == id || read->root == id))
-            record_and_remove(read, status_of(read) < 0 ? CL_INVALID_EVENT : CL_COMPLETE);
+    while ((read = group_first(by_id, id)))
+        record_and_remove(read, status_of(read) < 0 ? CL_INVALID_EVENT : CL_COMPLETE);
     lock_release(&lock);
 }
 
 static struct read *find_map(uint64_t id)
 {
-    struct read *read;
-
-    DL_SEARCH_SCALAR(list, read, id, id);
-    return read;
+    return group_first(by_id, id);
 }
 
 bool reads_detach_map(uint64_t id)

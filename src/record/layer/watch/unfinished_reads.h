@@ -6,6 +6,7 @@
 #define CLR_RECORD_LAYER_WATCH_UNFINISHED_READS_H
 
 #include "record/layer/state/command.h"
+#include "record/layer/state/groups.h"
 
 /* Adds a command that the driver has accepted. A read has no flags. Unless the call
  * was a blocking one, it must have an event. */
@@ -15,14 +16,17 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
 /* Records the result of each one that has ended. */
 void reads_record_finished(void);
 
+/* Whether any may go into an allocation. */
+bool reads_fill_allocations(void);
 /* Waits for the reads into `rows`, and records them. */
 void reads_await(const struct clr_rows *rows);
 /* Gives up the reads into `rows`, which are about to be unmapped or freed. */
 void reads_abandon(const struct clr_rows *rows);
 /* The same for a new read into them. If a user event holds that back, an earlier read into the same
- * bytes may stay. Call the second before a user event is set, to end such reads in time. */
+ * bytes may stay. */
 void reads_make_way(const struct enqueue *call, const struct clr_rows *rows);
-void reads_end_superseded(void);
+/* Call it after gate_close, and before the event is set. It ends such earlier reads in time. */
+void reads_before_user_event(uint64_t id);
 /* Records the reads from memory that is being destroyed, whatever their events say so far. */
 void reads_end_with_memory(uint64_t id);
 
@@ -45,6 +49,10 @@ struct relay {
 void reads_await_all_but_relay(const struct clr_rows *rows);
 /* The caller holds the lock, which keeps the relay's result from being recorded. */
 struct relay reads_find_relay(const struct clr_rows *rows);
+/* Keeps a member until the relay is recorded, before which the program cannot have seen its bytes.
+ * The second then returns its owner, until it leaves its group. The caller holds the lock. */
+void reads_follow_relay(uint64_t read, struct member *member, void *owner);
+void *reads_first_of_recorded_relays(void);
 void reads_lock(void);
 void reads_unlock(void);
 

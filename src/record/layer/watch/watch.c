@@ -25,8 +25,8 @@ static void after_access(struct enqueue *call, struct access access)
 {
     if (is_single_array(call, access.root))
         host_array_add_writer(call, access);
-    if (access.root->is_fine_grained && access.writes)
-        fine_grained_expect_change(access);
+    if (access.root->is_fine_grained && access.writes && !access.indirect)
+        fine_grained_expect_change(access.root);
 }
 
 void watch_begin(struct enqueue *call)
@@ -48,6 +48,7 @@ void watch_begin(struct enqueue *call)
     if (call->has_launch)
         host_arrays_before_launch(call);
     visit_accesses(call, before_access);
+    call->uses_fine_grained |= call->follows_pointers && fine_grained_exists();
     if (call->uses_fine_grained)
         fine_grained_before(call);
 }

@@ -12,7 +12,7 @@
 struct item {
     cl_command_queue queue;
     struct memory *memory;
-    struct item *next;
+    struct item *prev, *next;
 };
 
 static struct item *queues;  /* these have had commands since the window last opened or closed */
@@ -26,14 +26,14 @@ static void add_item(struct item **list, cl_command_queue queue, struct memory *
 
     *item = (struct item){.queue = queue, .memory = memory};
     next.clRetainCommandQueue(queue);
-    LL_APPEND(*list, item);
+    DL_APPEND(*list, item);
 }
 
 static void drop_first_item(struct item **list)
 {
     struct item *item = *list;
 
-    *list = item->next;
+    DL_DELETE(*list, item);
     next.clReleaseCommandQueue(item->queue);
     free(item);
 }
@@ -151,7 +151,7 @@ void window_snapshot_stale(struct memory *stale, cl_command_queue queue)
 {
     stale->stale = false;
     if (stale->is_fine_grained)
-        fine_grained_forget(stale);
+        fine_grained_drop_shadow(stale);
     else
         snapshot_input(stale, queue);
 }
