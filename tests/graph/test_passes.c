@@ -213,6 +213,30 @@ static void test_an_aborted_event_drops_all_that_depends_on_it(void **state)
     assert_gated("W3");
 }
 
+static void test_events_that_are_set_out_of_turn_keep_the_order_of_the_ops(void **state)
+{
+    struct clr_memory *a = buffer();
+    struct clr_event *first = user_event();
+    struct clr_event *second = user_event();
+    struct clr_event *third = user_event();
+    struct clr_event *dropped;
+
+    (void)state;
+    waiting(launch(a, a), first);
+    dropped = event_of(waiting(launch(a, a), second));
+    waiting(launch(a, a), third);
+    add((struct clr_op){.kind = CLR_OP_RELEASE, .memory = a});
+    queue = new_queue(0);
+    waiting(launch(a, a), dropped);
+    launch(a, a);
+    set_event(third, false);
+    assert_gated("");
+    set_event(second, true);
+    assert_gated("L8");
+    set_event(first, false);
+    assert_gated("L8 L3 L5 X6");
+}
+
 static int take_first_byte(void *byte, const struct clr_op *op, struct clr_error *unused)
 {
     (void)unused;
@@ -521,6 +545,7 @@ int main(void)
         TEST(test_a_held_command_holds_its_queue_and_no_other),
         TEST(test_out_of_order_only_a_barrier_holds_the_queue),
         TEST(test_an_aborted_event_drops_all_that_depends_on_it),
+        TEST(test_events_that_are_set_out_of_turn_keep_the_order_of_the_ops),
         TEST(test_a_rewrite_changes_the_held_copy_alone),
         TEST(test_queues_events_and_waits_give_an_order),
         TEST(test_pruning_keeps_what_reaches_the_output),

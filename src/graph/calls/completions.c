@@ -5,7 +5,8 @@ struct queue {
     bool is_in_order, is_released;
     uint64_t latest, ended; /* All of its commands up to the number `ended` have. */
     GQueue commands; /* These have not, in order. Those that nothing depends on are left out. */
-    struct clr_enqueued *barrier; /* Out of order, later commands wait for this one. */
+    struct clr_enqueued *barrier;     /* Out of order, later commands wait for this one. */
+    GSequenceIter *in_busy, *in_held; /* Each is NULL unless it is in that sequence. */
 };
 
 /* Something that waits for the commands up to a number, in all queues. */
@@ -19,6 +20,9 @@ struct clr_completions {
     void *context;
     GHashTable *queues;
     GHashTable *events; /* It has their commands. */
+    /* Both have the queues that may have a command under way: all of them by `ended`, and those
+     * that the program still holds by id. */
+    GSequence *busy, *held;
     struct queue *recent;
     GQueue watchers;
     uint64_t count;
@@ -52,6 +56,8 @@ static void free_queue(void *pointer)
 {
     struct queue *queue = pointer;
 
+    g_clear_pointer(&queue->in_busy, g_sequence_remove);
+    g_clear_pointer(&queue->in_held, g_sequence_remove);
     g_queue_clear_full(&queue->commands, clr_enqueued_unref);
     clr_enqueued_unref(queue->barrier);
     g_free(queue);
@@ -66,6 +72,8 @@ struct clr_completions *clr_completions_new(void (*ended)(void *context, void *a
     completions->context = context;
     completions->queues = g_hash_table_new_full(NULL, NULL, NULL, free_queue);
     completions->events = g_hash_table_new_full(NULL, NULL, NULL, clr_enqueued_unref);
+    completions->busy = g_sequence_new(NULL);
+    completions->held = g_sequence_new(NULL);
     return completions;
 }
 
@@ -73,6 +81,8 @@ void clr_completions_free(struct clr_completions *completions)
 {
     g_hash_table_unref(completions->queues);
     g_hash_table_unref(completions->events);
+    g_sequence_free(completions->busy);
+    g_sequence_free(completions->held);
     g_queue_clear_full(&completions->watchers, g_free);
     g_free(completions);
 }
@@ -92,9 +102,35 @@ void clr_completions_add_queue(struct clr_completions *completions, uint64_t id,
     g_hash_table_insert(completions->queues, GSIZE_TO_POINTER(id), g_memdup2(&queue, sizeof queue));
 }
 
-static void drop_if_done(struct clr_completions *completions, const struct queue *queue)
+static gint compare_ended(gconstpointer one, gconstpointer other, gpointer unused)
 {
-    if (!queue->is_released || queue->ended < queue->latest)
+    (void)unused;
+    return ((const struct queue *)one)->ended < ((const struct queue *)other)->ended ? -1 : 1;
+}
+
+static gint compare_ids(gconstpointer one, gconstpointer other, gpointer unused)
+{
+    (void)unused;
+    return ((const struct queue *)one)->id < ((const struct queue *)other)->id ? -1 : 1;
+}
+
+static const struct queue *first_in(GSequence *queues)
+{
+    return g_sequence_is_empty(queues) ? NULL : g_sequence_get(g_sequence_get_begin_iter(queues));
+}
+
+/* Puts a queue where it belongs after a change. One that is released and idle is freed. */
+static void update_queue(struct clr_completions *completions, struct queue *queue)
+{
+    bool is_busy = queue->ended < queue->latest;
+
+    g_clear_pointer(&queue->in_busy, g_sequence_remove);
+    g_clear_pointer(&queue->in_held, g_sequence_remove);
+    if (is_busy)
+        queue->in_busy = g_sequence_insert_sorted(completions->busy, queue, compare_ended, NULL);
+    if (is_busy && !queue->is_released)
+        queue->in_held = g_sequence_insert_sorted(completions->held, queue, compare_ids, NULL);
+    if (is_busy || !queue->is_released)
         return;
     completions->recent = NULL;
     g_hash_table_remove(completions->queues, GSIZE_TO_POINTER(queue->id));
@@ -109,7 +145,7 @@ void clr_completions_forget(struct clr_completions *completions, uint64_t id)
         return;
     }
     queue->is_released = true;
-    drop_if_done(completions, queue);
+    update_queue(completions, queue);
 }
 
 static bool has_ended(const struct clr_completions *completions, const struct clr_enqueued *command)
@@ -155,6 +191,8 @@ struct clr_enqueued *clr_completions_enqueue(struct clr_completions *completions
     if (!queue)
         return NULL;
     queue->latest = ++completions->count;
+    if (!queue->in_busy)
+        update_queue(completions, queue);
     if (!order->is_needed && !order->event && !order->waits.count && order->effect != CLR_BARS)
         return NULL;
     command = g_new(struct clr_enqueued, 1);
@@ -187,17 +225,9 @@ struct clr_enqueued *clr_completions_enqueue(struct clr_completions *completions
 /* Nothing may ever show the end of a released queue's last commands. */
 static bool all_have_ended(const struct clr_completions *completions, uint64_t up_to)
 {
-    GHashTableIter iterator;
-    void *pointer;
+    const struct queue *furthest_behind = first_in(completions->busy);
 
-    g_hash_table_iter_init(&iterator, completions->queues);
-    while (g_hash_table_iter_next(&iterator, NULL, &pointer)) {
-        const struct queue *queue = pointer;
-
-        if (queue->ended < MIN(queue->latest, up_to))
-            return false;
-    }
-    return true;
+    return !furthest_behind || furthest_behind->ended >= up_to;
 }
 
 static void tell_watchers(struct clr_completions *completions)
@@ -228,11 +258,13 @@ static void take_from_queue(struct clr_completions *completions, uint64_t id, ui
 
     if (!queue)
         return;
-    queue->ended = MAX(queue->ended, up_to);
     while ((first = g_queue_peek_head(&queue->commands)) &&
            (first->number <= up_to || first->has_ended))
         g_queue_push_tail(ending, g_queue_pop_head(&queue->commands));
-    drop_if_done(completions, queue);
+    if (up_to <= queue->ended)
+        return;
+    queue->ended = up_to;
+    update_queue(completions, queue);
 }
 
 /* Takes the references in `ending`. */
@@ -277,18 +309,9 @@ void clr_queue_ended(struct clr_completions *completions, uint64_t id, uint64_t 
 
 uint64_t clr_busy_queue(const struct clr_completions *completions)
 {
-    uint64_t lowest = 0;
-    GHashTableIter iterator;
-    void *pointer;
+    const struct queue *queue = first_in(completions->held);
 
-    g_hash_table_iter_init(&iterator, completions->queues);
-    while (g_hash_table_iter_next(&iterator, NULL, &pointer)) {
-        const struct queue *queue = pointer;
-
-        if (!queue->is_released && queue->ended < queue->latest && (!lowest || queue->id < lowest))
-            lowest = queue->id;
-    }
-    return lowest;
+    return queue ? queue->id : 0;
 }
 
 bool clr_queue_is_held(const struct clr_completions *completions, uint64_t id)

@@ -64,18 +64,34 @@ static void let_go(struct clr_regions *regions, struct region *region)
     }
 }
 
+static void count_check(struct clr_regions *regions, const struct region *region, int change)
+{
+    void *queue = region->command ? GSIZE_TO_POINTER(region->command->queue) : NULL;
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(regions->awaited_queues, queue));
+
+    regions->waiting_checks += (size_t)change;
+    if (!queue || !region->check->data.size)
+        return;
+    count += (size_t)change;
+    if (count)
+        g_hash_table_insert(regions->awaited_queues, queue, GSIZE_TO_POINTER(count));
+    else
+        g_hash_table_remove(regions->awaited_queues, queue);
+}
+
 /* Without `is_ready`, the output counts as one that the program never saw. */
 static void release_check(struct clr_regions *regions, struct region *region, bool is_ready)
 {
-    g_autofree struct clr_action *check = g_steal_pointer(&region->check);
+    g_autofree struct clr_action *check = region->check;
 
     if (!check)
         return;
+    count_check(regions, region, -1);
+    region->check = NULL;
     check->is_ready = is_ready;
     if (!is_ready)
         clr_payload_assign(&check->data, &(struct clr_payload){0});
     *clr_pending_add(regions->pending, CLR_ACTION_CHECK) = *check;
-    regions->waiting_checks--;
 }
 
 static void on_ended(void *context, void *attached)
@@ -91,7 +107,8 @@ void clr_regions_init(struct clr_regions *regions, struct clr_pending *pending, 
 {
     *regions = (struct clr_regions){.pending = pending,
                                     .completions = clr_completions_new(on_ended, regions),
-                                    .by_id = g_hash_table_new_full(NULL, NULL, NULL, free_region)};
+                                    .by_id = g_hash_table_new_full(NULL, NULL, NULL, free_region),
+                                    .awaited_queues = g_hash_table_new(NULL, NULL)};
     if (follows_use)
         regions->used = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
 }
@@ -99,6 +116,7 @@ void clr_regions_init(struct clr_regions *regions, struct clr_pending *pending, 
 void clr_regions_clear(struct clr_regions *regions)
 {
     g_hash_table_unref(regions->by_id);
+    g_hash_table_unref(regions->awaited_queues);
     g_clear_pointer(&regions->used, clr_object_table_free);
     clr_completions_free(regions->completions);
 }
@@ -119,18 +137,9 @@ void clr_regions_finish(struct clr_regions *regions, uint64_t queue)
         finish_queue(regions, clr_busy_queue(regions->completions));
 }
 
-static gboolean awaits_queue(void *id, void *pointer, void *queue)
-{
-    const struct region *region = pointer;
-
-    (void)id;
-    return region->check && region->check->data.size &&
-           region->command->queue == *(const uint64_t *)queue;
-}
-
 bool clr_regions_await_queue(const struct clr_regions *regions, uint64_t queue)
 {
-    return regions->waiting_checks && g_hash_table_find(regions->by_id, awaits_queue, &queue);
+    return g_hash_table_contains(regions->awaited_queues, GSIZE_TO_POINTER(queue));
 }
 
 static struct clr_box rows_of(const struct clr_memory *memory, const struct clr_extent *extent,
@@ -464,7 +473,7 @@ static void take_result(struct clr_regions *regions, const struct clr_transfer *
                                          .is_unused = region->is_unused,
                                          .output = clr_ref(result->output)};
     clr_payload_assign(&region->check->data, &result->data);
-    regions->waiting_checks++;
+    count_check(regions, region, 1);
     if (!region->command || region->command->has_ended)
         release_check(regions, region, !region->is_unready);
     let_go(regions, region);

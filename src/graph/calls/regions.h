@@ -13,6 +13,7 @@ struct clr_regions {
     size_t
         open_user_events; /* While there is one, a wait that the program did not make may hang. */
     size_t waiting_checks, transfer_bytes;
+    GHashTable *awaited_queues;    /* It counts the recorded outputs that wait for each queue. */
     struct clr_object_table *used; /* NULL, or an entry for each root that an op has had. */
 };
 

@@ -8,10 +8,8 @@
 /* Set the sink, and leave the rest zero. */
 struct clr_gates {
     struct clr_sink sink;
-    GQueue held;
     size_t held_bytes;
-    /* These are NULL until the first user event. */
-    struct clr_object_table *queues, *events, *outputs;
+    struct clr_held_ops *held; /* It is NULL until the first user event. */
 };
 
 /* A sink's `take`, with the gates as its context. */
