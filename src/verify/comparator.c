@@ -141,7 +141,7 @@ static void compare_element(struct comparison *comparison, size_t at)
             continue;
         if (comparison->is_used && !comparison->is_used[i % comparator->layout.element_size])
             mismatch->padding++;
-        else if (arrays.left_out && arrays.left_out[i])
+        else if ((arrays.left_out && arrays.left_out[i]) || (arrays.counted && !arrays.counted[i]))
             mismatch->left_out++;
         else
             wrong |= (uint64_t)1 << 8 * (i - at);

@@ -43,6 +43,7 @@ struct clr_arrays {
     const unsigned char *actual, *expected;
     size_t size;
     const unsigned char *left_out; /* If given, it marks the bytes that do not count. */
+    const unsigned char *counted;  /* If given, it marks the only bytes that do. */
 };
 
 struct clr_distance {

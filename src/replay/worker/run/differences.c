@@ -33,12 +33,9 @@ void clr_difference_locate(struct clr_difference *difference,
                            const struct clr_comparator *comparator, struct clr_arrays arrays,
                            const unsigned char *wrong)
 {
-    g_autofree unsigned char *others = g_malloc(arrays.size);
     size_t size = comparator->scalar->size;
 
-    for (size_t i = 0; i < arrays.size; i++)
-        others[i] = !wrong[i];
-    arrays.left_out = others;
+    arrays.counted = wrong;
     difference->scalar = comparator->scalar;
     difference->mismatch = clr_compare_arrays(comparator, arrays, NULL);
     difference->picture = clr_draw_differences(wrong, arrays.size / size, size, difference->pitch);
