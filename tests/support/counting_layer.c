@@ -1,6 +1,7 @@
 /* A layer that shares nothing with clreplay. It logs a word for each call that tests count, to the
  * file named in COUNTING_LOG. A clSetKernelArg that repeats the current value logs "redundant".
- * With COUNTING_FAIL_EVENTS set, events report the failure that no driver shows on demand. */
+ * With COUNTING_FAIL_EVENTS set, events report the failure that no driver shows on demand.
+ * With COUNTING_EVENTS, each query and each retain of an event is logged. */
 #include <CL/cl_layer.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -9,7 +10,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { MAX_ARGUMENTS = 4096, MAX_SIZE = 128 };
+enum { MAX_ARGUMENTS = 4096, MAX_SIZE = 128, LARGE = 1 << 20 };
 
 static struct argument {
     cl_kernel kernel;
@@ -94,6 +95,8 @@ static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bo
                                     cl_uint wait_count, const cl_event *waits, cl_event *event,
                                     cl_int *error)
 {
+    if (size >= LARGE)
+        note("large_map");
     if (blocking && !event)
         note("blocking_map");
     if (flags == CL_MAP_WRITE_INVALIDATE_REGION)
@@ -120,6 +123,19 @@ static cl_int CL_API_CALL fail_launch_events(cl_event event, cl_event_info what,
     return status;
 }
 
+static cl_int CL_API_CALL ask_about_event(cl_event event, cl_event_info what, size_t room,
+                                          void *answer, size_t *needed)
+{
+    note("event_query");
+    return next.clGetEventInfo(event, what, room, answer, needed);
+}
+
+static cl_int CL_API_CALL retain_event(cl_event event)
+{
+    note("event_retain");
+    return next.clRetainEvent(event);
+}
+
 EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                                       cl_uint *num_entries_ret,
                                       const cl_icd_dispatch **layer_dispatch_ret)
@@ -142,6 +158,10 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     next = *target_dispatch;
     if (getenv("COUNTING_FAIL_EVENTS"))
         table.clGetEventInfo = fail_launch_events;
+    if (getenv("COUNTING_EVENTS")) {
+        table.clGetEventInfo = ask_about_event;
+        table.clRetainEvent = retain_event;
+    }
     *layer_dispatch_ret = &table;
     return CL_SUCCESS;
 }

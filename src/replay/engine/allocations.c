@@ -11,6 +11,7 @@ void clr_allocations_init(struct clr_allocations *allocations, struct clr_device
         .device = device,
         .live = g_hash_table_new_full(NULL, NULL, clr_unref, NULL),
         .moved = g_ptr_array_new(),
+        .by_pointer = g_ptr_array_new(),
     };
 }
 
@@ -39,6 +40,7 @@ void clr_allocations_clear(struct clr_allocations *allocations)
     clr_spans_clear(&allocations->mapped);
     g_hash_table_unref(allocations->live);
     g_ptr_array_unref(allocations->moved);
+    g_ptr_array_unref(allocations->by_pointer);
 }
 
 int clr_check_svm(const struct clr_device *device, struct clr_error *err)
@@ -74,21 +76,44 @@ static bool map_in_place(struct clr_allocations *allocations, struct clr_span sp
     return true;
 }
 
-/* How many of the moved allocations started at or before this address. */
-static guint rank(const GPtrArray *moved, size_t address)
+enum addresses { RECORDED, REPLAYED };
+
+static size_t address_of(const struct clr_storage *storage, enum addresses addresses)
 {
+    return addresses == RECORDED ? storage->memory->offset : (size_t)storage->pointer;
+}
+
+static GPtrArray *moved_by(const struct clr_allocations *allocations, enum addresses addresses)
+{
+    return addresses == RECORDED ? allocations->moved : allocations->by_pointer;
+}
+
+/* How many of the moved allocations start at or before this address. */
+static guint rank(const struct clr_allocations *allocations, enum addresses addresses,
+                  size_t address)
+{
+    const GPtrArray *moved = moved_by(allocations, addresses);
     guint low = 0;
     guint high = moved->len;
 
     while (low < high) {
         guint middle = low + (high - low) / 2;
 
-        if (((const struct clr_storage *)moved->pdata[middle])->memory->offset <= address)
+        if (address_of(moved->pdata[middle], addresses) <= address)
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+static void add_moved(struct clr_allocations *allocations, struct clr_storage *storage)
+{
+    for (enum addresses addresses = RECORDED; addresses <= REPLAYED; addresses++)
+        g_ptr_array_insert(moved_by(allocations, addresses),
+                           (gint)rank(allocations, addresses, address_of(storage, addresses)),
+                           storage);
+    allocations->generation++;
 }
 
 int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *memory,
@@ -108,9 +133,8 @@ int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *
         if (!pointer)
             return clr_device_check_call(device, "clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE,
                                          "an allocation", err);
-        g_ptr_array_insert(allocations->moved, (gint)rank(allocations->moved, memory->offset),
-                           storage);
-        allocations->generation++;
+        storage->pointer = pointer + storage->padding;
+        add_moved(allocations, storage);
     }
     storage->pointer = pointer + storage->padding;
     if (storage->padded)
@@ -129,6 +153,7 @@ void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memo
     if (storage->padded)
         clr_storage_drop_handle(clr_storage_of(allocations->storages, storage->padded));
     if (g_ptr_array_remove(allocations->moved, storage)) {
+        g_ptr_array_remove(allocations->by_pointer, storage);
         clSVMFree(clr_device_context(allocations->device),
                   (char *)storage->pointer - storage->padding);
         allocations->generation++;
@@ -141,14 +166,16 @@ void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memo
 }
 
 /* A pointer may be to the end of its allocation. */
-static size_t translate(const GPtrArray *moved, size_t word)
+static size_t translate(const struct clr_allocations *allocations, enum addresses from, size_t word)
 {
-    guint count = rank(moved, word);
-    const struct clr_storage *storage = count ? moved->pdata[count - 1] : NULL;
+    guint count = rank(allocations, from, word);
+    const struct clr_storage *storage =
+        count ? moved_by(allocations, from)->pdata[count - 1] : NULL;
 
-    if (!storage || word - storage->memory->offset > storage->memory->size)
+    if (!storage || word - address_of(storage, from) > storage->memory->size)
         return word;
-    return (size_t)storage->pointer + (word - storage->memory->offset);
+    return address_of(storage, from == RECORDED ? REPLAYED : RECORDED) +
+           (word - address_of(storage, from));
 }
 
 void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size)
@@ -159,7 +186,7 @@ void clr_allocations_translate(struct clr_allocations *allocations, void *record
         size_t translated;
 
         memcpy(&word, (char *)recorded + at, sizeof word);
-        translated = translate(allocations->moved, word);
+        translated = translate(allocations, RECORDED, word);
         if (translated == word)
             continue;
         memcpy((char *)recorded + at, &translated, sizeof word);
@@ -179,14 +206,8 @@ void clr_allocations_translate_back(const struct clr_allocations *allocations, v
         size_t word;
 
         memcpy(&word, (char *)replayed + at, sizeof word);
-        for (guint i = 0; i < allocations->moved->len; i++) {
-            const struct clr_storage *storage = allocations->moved->pdata[i];
-            const struct clr_memory *memory = storage->memory;
-            size_t offset = word - (size_t)storage->pointer;
-
-            if (offset <= memory->size)
-                memcpy((char *)replayed + at, &(size_t){memory->offset + offset}, sizeof word);
-        }
+        word = translate(allocations, REPLAYED, word);
+        memcpy((char *)replayed + at, &word, sizeof word);
     }
 }
 

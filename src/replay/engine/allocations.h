@@ -13,8 +13,9 @@ struct clr_allocations {
     struct clr_object_table *storages;
     GHashTable *live;        /* This is a set of struct clr_memory. */
     struct clr_spans mapped; /* These pages are at their recorded addresses. */
-    GPtrArray *moved;    /* These have the struct clr_storage of the rest, by recorded address. */
-    uint64_t generation; /* It counts the changes to that list. */
+    GPtrArray *moved;      /* These have the struct clr_storage of the rest, by recorded address. */
+    GPtrArray *by_pointer; /* These are the same, by their address in this replay. */
+    uint64_t generation;   /* It counts the changes to that list. */
     bool has_translated;
 };
 
@@ -29,6 +30,12 @@ int clr_check_svm(const struct clr_device *device, struct clr_error *err);
 int clr_allocations_add(struct clr_allocations *allocations, struct clr_memory *memory,
                         struct clr_error *err);
 void clr_allocations_remove(struct clr_allocations *allocations, struct clr_memory *memory);
+
+/* Whether each has its recorded address, at which the host can read it too. */
+static inline bool clr_allocations_are_in_place(const struct clr_allocations *allocations)
+{
+    return !allocations->moved->len;
+}
 
 /* These turn recorded addresses into this replay's, and back. */
 void clr_allocations_translate(struct clr_allocations *allocations, void *recorded, size_t size);

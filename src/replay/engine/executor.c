@@ -11,6 +11,8 @@
 enum { LARGE_ALLOCATION = 64 << 20 };
 /* A larger upload goes in parts, so that a replay's memory does not depend on it. */
 enum { UPLOAD_PART = 8 << 20 };
+/* A map takes two commands, and a read of less than this is quicker. */
+enum { MIN_MAPPED = 256 << 10 };
 
 struct clr_executor {
     struct clr_device *device;
@@ -666,6 +668,49 @@ void *clr_executor_fetch_as_recorded(struct clr_executor *executor, struct clr_m
     if (bytes)
         clr_allocations_translate_back(&executor->allocations, bytes, clr_whole_size(memory));
     return bytes;
+}
+
+static bool is_worth_mapping(const struct clr_executor *executor, const struct clr_storage *storage)
+{
+    const struct clr_memory *memory = storage->memory;
+
+    return memory->size >= MIN_MAPPED && storage->is_ready && !storage->padded && !memory->parent &&
+           !memory->image.type && !executor->allocations.moved->len;
+}
+
+int clr_executor_view(struct clr_executor *executor, struct clr_memory *memory,
+                      void (*look)(void *context, const void *bytes, size_t size), void *context,
+                      struct clr_error *err)
+{
+    const struct clr_storage *storage = clr_executor_storage(executor, memory);
+    const struct clr_driver_queue *queue;
+    void *bytes;
+
+    if (clr_queues_finish(&executor->queues, err) < 0)
+        return -1;
+    if (storage->pointer && clr_allocations_are_in_place(&executor->allocations)) {
+        look(context, storage->pointer, memory->size);
+        return 0;
+    }
+    queue =
+        is_worth_mapping(executor, storage) ? clr_queues_use(&executor->queues, NULL, err) : NULL;
+    bytes = queue ? clEnqueueMapBuffer(queue->handle, storage->handle, CL_TRUE, CL_MAP_READ, 0,
+                                       memory->size, 0, NULL, NULL, NULL)
+                  : NULL;
+    if (bytes) {
+        look(context, bytes, memory->size);
+        clEnqueueUnmapMemObject(queue->handle, storage->handle, bytes, 0, NULL, NULL);
+        return clr_queues_finish(&executor->queues, err);
+    }
+    bytes = storage->pointer && executor->device->is_cpu
+                ? g_memdup2(storage->pointer, memory->size)
+                : clr_executor_fetch(executor, memory, err);
+    if (!bytes)
+        return -1;
+    clr_allocations_translate_back(&executor->allocations, bytes, clr_whole_size(memory));
+    look(context, bytes, clr_whole_size(memory));
+    g_free(bytes);
+    return 0;
 }
 
 int clr_executor_store(struct clr_executor *executor, struct clr_memory *memory, const void *bytes,

@@ -55,6 +55,11 @@ void *clr_executor_fetch(struct clr_executor *executor, struct clr_memory *memor
 void *clr_executor_fetch_as_recorded(struct clr_executor *executor, struct clr_memory *memory,
                                      struct clr_error *err);
 
+/* Shows `look` the bytes that the last of those would return, if possible without a copy. */
+int clr_executor_view(struct clr_executor *executor, struct clr_memory *memory,
+                      void (*look)(void *context, const void *bytes, size_t size), void *context,
+                      struct clr_error *err);
+
 /* Gives all of a buffer or image these bytes, after the commands so far. */
 int clr_executor_store(struct clr_executor *executor, struct clr_memory *memory, const void *bytes,
                        struct clr_error *err);

@@ -11,7 +11,7 @@ enum { CLR_FENCE_ALIGNMENT = 128 };
 
 enum clr_compare_part {
     CLR_COMPARE_DIGEST,        /* Report a digest of all outputs, and share any printed text. */
-    CLR_COMPARE_LEAD,          /* Send the memory through the pipe after each command. */
+    CLR_COMPARE_LEAD,          /* Send the memory through the pipe wherever it differs. */
     CLR_COMPARE_FOLLOW,        /* Compare the memory with what comes through the pipe. */
     CLR_COMPARE_FOLLOW_ITSELF, /* Follow as a second run of the baseline. */
     CLR_COMPARE_TIME,          /* Answer with the time of each kernel and build. */
@@ -44,7 +44,9 @@ enum clr_observe_part {
 #define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste)
 
 #define CLR_FIELDS_compare(F) \
-    F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) \
+    F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) F(text, reply_pipe) \
+    F(uint, bisects) /* Both sides may compare less often: see compare/bisection.h. */ \
+    F(numbers, suspects) /* They still compare before and after each of these records. */ \
     F(text, history) /* Repeated replays keep what they have seen in this file. */ \
     F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
     F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \

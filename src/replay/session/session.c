@@ -472,6 +472,7 @@ static int grant_files(struct clr_grants *grants, const struct clr_message *requ
     case CLR_MESSAGE_COMPARE:
         clr_grant_patches(grants, request->compare.sets);
         clr_grant_in_place(grants, request->compare.pipe);
+        clr_grant_in_place(grants, request->compare.reply_pipe);
         clr_grant_in_place(grants, request->compare.history);
         return 0;
     case CLR_MESSAGE_CUT:

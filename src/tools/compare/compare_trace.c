@@ -48,7 +48,13 @@ static int compare_with_baseline(struct clr_comparison *comparison,
     if (verdict->has_fault || (outcome == CLR_OUTPUTS_EQUAL && !comparison->every_launch))
         return 0;
     reason = verdict->reason;
-    if (clr_comparison_replay(comparison, CLR_CANDIDATE, (struct clr_replay_manner){0}, verdict,
+    /* Bisection follows up a difference that is known to last, and needs the same ops on both
+     * sides.
+     */
+    manner->bisects = outcome == CLR_OUTPUTS_DIFFER && !comparison->every_launch &&
+                      !comparison->call->patches.count;
+    if (clr_comparison_replay(comparison, CLR_CANDIDATE,
+                              (struct clr_replay_manner){.bisects = manner->bisects}, verdict,
                               err) < 0)
         return -1;
     /* Kernels that use no memory have still been checked if they print. */
@@ -59,6 +65,7 @@ static int compare_with_baseline(struct clr_comparison *comparison,
         (verdict->tolerated && (given->ulp || given->rtol || given->atol)))
         return 0;
     manner->outputs_only = true;
+    manner->bisects = false;
     return look_at_full_speed(comparison, verdict, err);
 }
 

@@ -250,25 +250,38 @@ int clr_comparison_digest(struct clr_comparison *comparison, struct clr_verdict 
     return 0;
 }
 
+/* Returns its path, or NULL. */
+static char *make_pipe(struct clr_comparison *comparison, struct clr_error *err)
+{
+    g_autofree char *path = clr_comparison_path(comparison, err);
+
+    if (!path || mkfifo(path, S_IRUSR | S_IWUSR) == 0)
+        return g_steal_pointer(&path);
+    clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot make the pipe %s: %s", path,
+                     g_strerror(errno));
+    return NULL;
+}
+
 static int run_lockstep(struct clr_comparison *comparison, enum clr_comparison_role role,
                         struct clr_message follow, struct clr_verdict *verdict,
                         struct clr_report_message *report, struct clr_error *err)
 {
     struct clr_message lead = clr_comparison_request(comparison, CLR_BASELINE, CLR_COMPARE_LEAD);
-    g_autofree char *pipe = clr_comparison_path(comparison, err);
+    g_autofree char *pipe = make_pipe(comparison, err);
+    g_autofree char *reply_pipe = pipe ? make_pipe(comparison, err) : NULL;
     struct clr_outcome ignored;
 
-    if (!pipe)
+    if (!reply_pipe)
         return -1;
     lead.compare.pipe = follow.compare.pipe = pipe;
+    lead.compare.reply_pipe = follow.compare.reply_pipe = reply_pipe;
+    lead.compare.bisects = follow.compare.bisects;
+    lead.compare.suspects = follow.compare.suspects;
     lead.compare.outputs_only = follow.compare.outputs_only;
     follow.compare.has_checked_calls = comparison->has_calls;
     lead.portable = follow.portable = !comparison->has_calls;
     /* This rules out a second try after a fault, which would find no leader. */
     follow.careful = true;
-    if (mkfifo(pipe, S_IRUSR | S_IWUSR) < 0)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot make the pipe %s: %s",
-                                pipe, g_strerror(errno));
     if (start(comparison, CLR_BASELINE, verdict->trace, &lead, err) < 0 ||
         start(comparison, role, verdict->trace, &follow, err) < 0 ||
         finish(comparison, role, &follow, verdict, report, err) < 0)
@@ -311,6 +324,8 @@ int clr_comparison_replay(struct clr_comparison *comparison, enum clr_comparison
 
     request.compare.history = manner.history;
     request.compare.outputs_only = manner.outputs_only;
+    request.compare.bisects = manner.bisects;
+    request.compare.suspects = manner.suspects;
     if (comparison->baseline)
         status = run_lockstep(comparison, role, request, verdict, &report, err);
     else

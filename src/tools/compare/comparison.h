@@ -70,6 +70,9 @@ int clr_comparison_digest(struct clr_comparison *comparison, struct clr_verdict 
 struct clr_replay_manner {
     bool outputs_only;   /* Both run at full speed, and compare no memory between commands. */
     const char *history; /* The replays keep what they have seen in this file, if there is one. */
+    /* Where that saves much, memory is compared only now and then, and around these records. */
+    bool bisects;
+    struct clr_numbers suspects;
 };
 
 /* Replays the verdict's trace in that role, against the baseline or the recording. It adds the

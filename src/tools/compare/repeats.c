@@ -27,11 +27,23 @@ static void replace_verdict(struct clr_verdict *verdict, struct clr_verdict *oth
     *other = old;
 }
 
+/* Races are judged by how often each command differs, so from the first sign of one, all commands
+ * are compared. Until then the culprits are. */
 static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
 {
-    int status = clr_comparison_replay(repeats->comparison, CLR_SECOND_BASELINE, repeats->manner,
-                                       &repeats->racy, err);
+    guint count = repeats->verdict->culprits->len;
+    g_autofree uint64_t *records = g_new(uint64_t, count);
+    struct clr_replay_manner manner = repeats->manner;
+    int status;
 
+    manner.bisects &= !repeats->has_varied;
+    manner.suspects = (struct clr_numbers){count, records};
+    for (guint i = 0; i < count; i++) {
+        records[i] = clr_culprit_at(repeats->verdict, i)->record;
+        manner.bisects &= !clr_culprit_at(repeats->verdict, i)->uses_atomics;
+    }
+    status = clr_comparison_replay(repeats->comparison, CLR_SECOND_BASELINE, manner, &repeats->racy,
+                                   err);
     repeats->has_varied |= repeats->racy.culprits->len > 0;
     if (repeats->racy.has_fault)
         replace_verdict(repeats->verdict, &repeats->racy);
@@ -56,12 +68,13 @@ static void mark_changed_text(const struct clr_difference_message *earlier,
 static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
 {
     const GArray *earlier = repeats->verdict->culprits;
+    struct clr_replay_manner manner = repeats->manner;
     struct clr_verdict latest;
     int status;
 
+    manner.bisects = false;
     clr_verdict_init(&latest, repeats->verdict->trace);
-    status =
-        clr_comparison_replay(repeats->comparison, CLR_CANDIDATE, repeats->manner, &latest, err);
+    status = clr_comparison_replay(repeats->comparison, CLR_CANDIDATE, manner, &latest, err);
     for (guint i = 0; i < earlier->len && !latest.has_fault; i++) {
         struct clr_difference_message at = g_array_index(earlier, struct clr_difference_message, i);
 

@@ -3,7 +3,7 @@
 #include "replay/engine/programs.h"
 #include "replay/worker/calls.h"
 #include "replay/worker/channel.h"
-#include "replay/worker/compare/lockstep.h"
+#include "replay/worker/compare/bisection.h"
 #include "replay/worker/printed.h"
 #include "replay/worker/run/fit.h"
 #include "replay/worker/run/recorded_failure.h"
@@ -15,9 +15,10 @@ struct side {
     struct clr_server *server;
     const struct clr_compare_message *request;
     struct clr_calls_job calls;
-    struct clr_executor *executor; /* It is NULL if the calls are replayed. */
-    struct clr_patches *patches;   /* It is NULL for an unpatched digest. */
-    struct clr_lockstep *lockstep; /* Only a leader and a follower have it. */
+    struct clr_executor *executor;   /* It is NULL if the calls are replayed. */
+    struct clr_patches *patches;     /* It is NULL for an unpatched digest. */
+    struct clr_lockstep *lockstep;   /* Only a leader and a follower have it. */
+    struct clr_bisection *bisection; /* It is NULL if each command is compared. */
 };
 
 static void add_to_digest(struct clr_report_message *report, const struct clr_output *output,
@@ -37,7 +38,18 @@ static int after_op(void *context, const struct clr_op *op, struct clr_error *er
 
         add_to_digest(side->server->report, output, g_bytes_get_data(bytes, NULL));
     }
-    return side->lockstep ? clr_lockstep_follow(side->lockstep, op, err) : 0;
+    if (!side->lockstep)
+        return 0;
+    clr_digester_follow(&side->lockstep->digester, op);
+    return clr_lockstep_follow(side->lockstep, op, err);
+}
+
+static enum clr_op_choice hand_to_bisection(void *context, const struct clr_op *op,
+                                            struct clr_error *err)
+{
+    const struct side *side = context;
+
+    return clr_bisection_take(side->bisection, op, err) < 0 ? CLR_ABORT_PLAY : CLR_SKIP_OP;
 }
 
 static int take_output(void *context, const struct clr_action *check, const void *bytes,
@@ -85,9 +97,13 @@ static int replay(struct side *side, struct clr_error *err)
                                                 : !request->outputs_only);
     if (request->part == CLR_COMPARE_TIME)
         playback.profiler = clr_profiler_new(side->server->device, side->executor, "", err);
+    else if (side->bisection)
+        playback.before = hand_to_bisection;
     else
         playback.after = after_op;
     status = clr_play(&playback, err);
+    if (status == 0 && side->bisection)
+        status = clr_bisection_flush(side->bisection, err);
     if (status == 0 && playback.profiler)
         status = clr_profiler_finish(playback.profiler, clr_channel_send_time, err);
     clr_profiler_free(playback.profiler);
@@ -103,6 +119,8 @@ static int prepare(struct side *side, struct clr_error *err)
         side->lockstep = clr_lockstep_new(server, side->executor, request, err);
         if (!side->lockstep)
             return -1;
+        if (request->bisects)
+            side->bisection = clr_bisection_new(side->lockstep);
     }
     if (request->sets.count || request->part != CLR_COMPARE_DIGEST) {
         side->patches = clr_server_patches(server, request->sets, err);
@@ -178,6 +196,7 @@ int clr_serve_compare(struct clr_server *server, const struct clr_compare_messag
         server->report->reason = why_inconclusive(&side);
     server->report->launches = clr_ops_summary(server->ops)->launches;
     server->report->refused_call = status < 0 ? server->device->refused_call : NULL;
+    clr_bisection_free(side.bisection);
     clr_lockstep_free(side.lockstep);
     g_clear_pointer(&side.executor, clr_executor_free);
     clr_patches_free(side.patches);
