@@ -7,3 +7,6 @@ target_sources(warm PRIVATE chain_loop.c workers.c)
 target_link_libraries(warm PRIVATE libclreplay checked)
 add_library(timing_layer MODULE timing_layer.c ../tests/support/layer_info.c)
 target_link_libraries(timing_layer PRIVATE Threads::Threads)
+
+add_executable(growing growing.c opencl.c)
+target_link_libraries(growing PRIVATE OpenCL::OpenCL Threads::Threads)

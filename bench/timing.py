@@ -22,6 +22,8 @@ class Run:
     peak_kib: int
     """Of the largest process in the tree."""
     output: str
+    cpu_seconds: float
+    """Of all processes in the tree."""
 
 
 @dataclass
@@ -67,7 +69,7 @@ def run(command: Command, codes: Sequence[int] = (0,)) -> Run:
         messages.seek(0)
         if process.returncode not in codes:
             sys.exit(f"{command} exited with {process.returncode}:\n{messages.read()}")
-        return Run(seconds, usage.ru_maxrss, output.read())
+        return Run(seconds, usage.ru_maxrss, output.read(), usage.ru_utime + usage.ru_stime)
 
 
 def report(figure: str, value: float, detail: str) -> None:
