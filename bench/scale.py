@@ -118,8 +118,9 @@ def print_row(name: str, start: Run, job: Job) -> bool:
     if memory > (MOST_FLAT_GROWTH if streams else MOST_GROWTH):
         marks.append("MEMORY")
     print(
-        f"  {name:<14}{small.count:6}{start.cpu_seconds:9.2f}{usual.cpu_seconds:8.2f}{large.cpu_seconds:8.2f}"
-        f"{time:7.1f}{usual.peak_kib >> 10:11}{large.peak_kib >> 10:8}{memory:7.1f}",
+        f"  {name:<14}{small.count:6}{start.cpu_seconds:9.2f}"
+        f"{usual.cpu_seconds:8.2f}{large.cpu_seconds:8.2f}{time:7.1f}"
+        f"{usual.peak_kib >> 10:11}{large.peak_kib >> 10:8}{memory:7.1f}",
         *marks,
         flush=True,
     )

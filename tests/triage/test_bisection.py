@@ -1,4 +1,4 @@
-"""In a large buffer, `compare` names the culprits that lockstep does, with far fewer looks at it."""
+"""In a large buffer, `compare` names the culprits that lockstep does, with fewer looks at it."""
 
 import pytest
 
