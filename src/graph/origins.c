@@ -54,6 +54,29 @@ static void set_origin(struct clr_object_table *origins, struct clr_memory *memo
                       memory->image.type ? own_origin(origins, memory) : origin);
 }
 
+/* In a loop, a launch mostly finds the origin that it would set, and so only that one's age
+ * changes.
+ */
+static bool renew_origin(struct clr_object_table *origins, const struct clr_op *op, size_t index,
+                         bool written)
+{
+    const struct clr_kernel *kernel = op->launch.kernel;
+    const struct clr_memory *memory = op->launch.args[index].memory;
+    struct clr_origin *origin = clr_find_entry(origins, memory);
+
+    if (!origin || !origin->type)
+        return false;
+    if (!written)
+        return true;
+    if (memory->parent || origin->kernel != kernel->name || origin->program != kernel->program ||
+        origin->type != kernel->params[index].type)
+        return false;
+    origin->record = op->record;
+    origin->launch = op->launch.number;
+    origin->argument = kernel->params[index].name;
+    return true;
+}
+
 void clr_origins_follow(struct clr_object_table *origins, const struct clr_op *op)
 {
     const struct clr_launch *launch = &op->launch;
@@ -69,6 +92,8 @@ void clr_origins_follow(struct clr_object_table *origins, const struct clr_op *o
         if (launch->args[i].kind != CLR_VALUE_MEMORY)
             continue;
         written = clr_param_looks_written(param);
+        if (renew_origin(origins, op, i, written))
+            continue;
         if (written || !clr_origin_of(origins, memory).type)
             set_origin(origins, memory,
                        (struct clr_origin){.kernel = written ? launch->kernel->name : NULL,

@@ -91,19 +91,27 @@ static bool update_in_place(struct clr_value *value, const struct clr_arg *arg)
     return true;
 }
 
-void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch)
+bool clr_resolve_delta(struct clr_resolver *resolver, const struct clr_record *record)
 {
+    const struct clr_launch_record *launch = &record->launch;
     struct clr_kernel *kernel = clr_resolver_find(resolver, launch->kernel, CLR_OBJECT_KERNEL);
-    struct clr_kernel_setting *setting = setting_of(resolver, kernel);
+    struct clr_kernel_state *state = kernel ? clr_find_entry(resolver->kernels, kernel) : NULL;
+    struct clr_kernel_setting *setting;
+    bool repeats;
 
     resolver->summary->arguments_stored += launch->args.count;
-    for (size_t i = 0; kernel && i < launch->args.count; i++) {
+    if (!state)
+        return false;
+    setting = &state->setting;
+    repeats = state->repeated_queue && state->repeated_queue == record->command.queue;
+    for (size_t i = 0; i < launch->args.count; i++) {
         const struct clr_arg *arg = &launch->args.items[i];
         struct clr_value value;
         struct clr_value *current;
 
         if (arg->index >= kernel->count || update_in_place(&setting->args[arg->index], arg))
             continue;
+        repeats = false;
         current = &setting->args[arg->index];
         value = resolve_arg(resolver, kernel, arg, current);
         value.changed = current->changed || !clr_value_equal(current, &value);
@@ -113,11 +121,15 @@ void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_re
         clr_value_clear(current);
         *current = value;
     }
-    if (kernel && launch->range.dimensions) {
+    if (launch->range.dimensions) {
+        repeats = false;
         setting->range_changed |=
             memcmp(&setting->range, &launch->range, sizeof launch->range) != 0;
         setting->range = launch->range;
     }
+    /* A launch that is rejected or held back has not shown what it needs. */
+    state->repeated_queue = record->status || resolver->gates.queues ? 0 : record->command.queue;
+    return repeats && state->repeated_queue && !record->command.event;
 }
 
 static const char *what_launch_lacks(const struct clr_kernel *kernel,

@@ -4,8 +4,9 @@
 
 #include "graph/resolve/state.h"
 
-/* Applies a launch's delta, which counts even if the driver rejected the launch. */
-void clr_resolve_delta(struct clr_resolver *resolver, const struct clr_launch_record *launch);
+/* Applies a launch's delta, which counts even if the driver rejected the launch. Returns whether
+ * the launch has no event, and only other numbers than its kernel's previous one. */
+bool clr_resolve_delta(struct clr_resolver *resolver, const struct clr_record *record);
 
 /* These fill in an op that has its queue, waits and event, and pass it on. */
 int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op,

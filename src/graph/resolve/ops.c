@@ -143,6 +143,7 @@ static int collect(void *context, const struct clr_op *op, struct clr_sink next,
     if (collection->ops && !pass->ops->have_no_limit && !add_cost(collection, op)) {
         clear_collection(collection);
         pass->ops->exceeded_limit = collection->op_limit;
+        clr_resolver_skip_as(pass->resolver, &pass->route);
     }
     if (collection->ops)
         g_ptr_array_add(collection->ops, clr_op_copy(op));
@@ -162,7 +163,7 @@ struct clr_pass *clr_pass_new(struct clr_ops *ops, struct clr_route route)
         pass->collection.ops = g_ptr_array_new_with_free_func(clr_op_free);
         pass->collection.counted = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
         route.filter = (struct clr_filter){.pass = collect, .context = pass};
-        route.skips_changes = false;
+        route.skips_changes = route.skips_repeats = false;
     }
     clr_reader_rewind(ops->reader);
     pass->resolver = clr_resolver_new(ops->reader, route, &ops->summary);

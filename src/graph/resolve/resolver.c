@@ -249,12 +249,13 @@ static void note_call(struct clr_resolver *resolver, const struct clr_record *re
 int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *record,
                       struct clr_error *err)
 {
+    bool is_skipped = false;
     int status = 0;
 
     if (resolver->displaced->len)
         g_ptr_array_set_size(resolver->displaced, 0);
     if (record->kind == CLR_LAUNCH)
-        clr_resolve_delta(resolver, &record->launch);
+        is_skipped = clr_resolve_delta(resolver, record) && resolver->route.skips_repeats;
     if (record->is_from_later_release && record->kind != CLR_UNRECORDED)
         clr_list_once(resolver, resolver->summary->unrecorded,
                       "fields that only a newer clreplay knows");
@@ -266,6 +267,8 @@ int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *re
         resolver->summary->last_function = "clEnqueueNDRangeKernel";
     if (record->status < 0 && record->kind != CLR_CALL)
         resolver->summary->rejected++;
+    else if (is_skipped)
+        resolver->summary->launches++;
     else
         status = resolve_accepted(resolver, record, err);
     resolver->summary->records++;
@@ -299,6 +302,12 @@ int clr_resolver_step(struct clr_resolver *resolver, bool *has_ended, struct clr
         return *has_ended ? end_outputs(resolver, err) : -1;
     return route->observe ? route->observe(route->sink.context, resolver, &record, err)
                           : clr_resolver_take(resolver, &record, err);
+}
+
+void clr_resolver_skip_as(struct clr_resolver *resolver, const struct clr_route *route)
+{
+    resolver->route.skips_changes = route->skips_changes;
+    resolver->route.skips_repeats = route->skips_repeats;
 }
 
 static void clear_kernel_state(void *entry)

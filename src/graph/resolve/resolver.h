@@ -16,6 +16,8 @@ int clr_resolve(struct clr_reader *reader, struct clr_route route, struct clr_su
 /* The same for records from elsewhere. Without a reader, their payloads must be at hand. */
 struct clr_resolver *clr_resolver_new(struct clr_reader *reader, struct clr_route route,
                                       struct clr_summary *summary);
+/* From the next record on, the resolver skips what this route does. */
+void clr_resolver_skip_as(struct clr_resolver *resolver, const struct clr_route *route);
 void clr_resolver_free(struct clr_resolver *resolver);
 int clr_resolver_take(struct clr_resolver *resolver, const struct clr_record *record,
                       struct clr_error *err);

@@ -16,6 +16,9 @@ struct clr_route {
                    struct clr_error *err);
     /* For a pass that runs nothing: spares it the payloads, as each unmap uploads its whole map. */
     bool skips_changes;
+    /* For a pass that asks only what launches need: a launch gives no op if just its numbers differ
+     * from those of its kernel's previous one. */
+    bool skips_repeats;
     bool keeps_nothing; /* No further pass is expected, so keeping the ops would not pay. */
 };
 

@@ -10,7 +10,8 @@
 
 struct clr_kernel_state {
     struct clr_kernel_setting setting;
-    GArray *values; /* It owns the setting's arguments. */
+    uint64_t repeated_queue; /* Unless 0, only numbers have changed since a launch on this queue. */
+    GArray *values;          /* It owns the setting's arguments. */
     /* NULL, or the same kernel in the earlier builds of its program, which other devices keep. */
     GPtrArray *earlier;
 };

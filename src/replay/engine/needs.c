@@ -148,6 +148,8 @@ static int check_all(struct clr_device *device, struct clr_ops *ops, struct clr_
                           .checked = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL)};
     struct clr_route route = {.sink = {.take = take, .context = &needs},
                               .filter = patches,
+                              .skips_changes = !patches.pass,
+                              .skips_repeats = !patches.pass,
                               .keeps_nothing = is_for_calls};
     int status;
 
