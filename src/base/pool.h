@@ -25,9 +25,4 @@ void clr_pool_wait(struct clr_pool *pool, struct clr_task *task);
 /* Drops the task if no thread has begun it. */
 void clr_pool_cancel(struct clr_pool *pool, struct clr_task *task);
 
-/* Returns the number of cores that this thread may use. */
-unsigned clr_core_count(void);
-/* Returns how many of them have nothing to run at this moment, as far as the system tells. */
-unsigned clr_idle_core_count(void);
-
 #endif

@@ -24,11 +24,9 @@ struct clr_frame_encoder *clr_frame_encoder_new(void)
 {
     struct clr_frame_encoder *encoder = g_new0(struct clr_frame_encoder, 1);
 
-    encoder->compressor = ZSTD_createCCtx();
     encoder->arranged = g_byte_array_new();
     encoder->tried = g_byte_array_new();
     encoder->best = g_byte_array_new();
-    ZSTD_CCtx_setParameter(encoder->compressor, ZSTD_c_checksumFlag, 1);
     return encoder;
 }
 
@@ -51,6 +49,9 @@ static size_t compress(struct clr_frame_encoder *encoder, const uint8_t *bytes, 
     GByteArray *tried = g_byte_array_set_size(encoder->tried, (guint)ZSTD_compressBound(size));
     size_t used;
 
+    if (!encoder->compressor)
+        encoder->compressor = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(encoder->compressor, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setParameter(encoder->compressor, ZSTD_c_compressionLevel, level);
     used = ZSTD_compress2(encoder->compressor, tried->data, tried->len, bytes, size);
     if (ZSTD_isError(used))
@@ -158,6 +159,9 @@ enum clr_frame_type clr_encode_frame(struct clr_frame_encoder *encoder,
     else
         compress(encoder, contents->bytes, contents->size,
                  effort == CLR_EFFORT_FULL ? ZSTD_maxCLevel() : RECORD_LEVEL);
+    /* The highest level takes over 30 MiB, which a frame that waits to be written need not hold. */
+    if (effort == CLR_EFFORT_FULL)
+        g_clear_pointer(&encoder->compressor, ZSTD_freeCCtx);
     *stored = contents->piece_sizes ? encoder->best : encoder->tried;
     return type;
 }

@@ -1,5 +1,6 @@
 #include "trace/frame_writer.h"
 
+#include "base/cores.h"
 #include "base/pool.h"
 
 #include <msgpack.h>

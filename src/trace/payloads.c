@@ -1,5 +1,6 @@
 #include "trace/payloads.h"
 
+#include "base/cores.h"
 #include "trace/piece_cache.h"
 
 enum {

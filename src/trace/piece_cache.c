@@ -1,5 +1,7 @@
 #include "trace/piece_cache.h"
 
+#include "base/cores.h"
+
 enum {
     MOST_AHEAD = 24,
     /* A frame with more pieces may be large, so few of its kind are kept, and none is read ahead.

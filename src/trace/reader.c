@@ -303,10 +303,10 @@ void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *paylo
     return clr_reader_load_part(reader, payload, 0, payload->size, err);
 }
 
-int clr_reader_load_into(struct clr_reader *reader, const struct clr_payload *payload, char *bytes,
-                         struct clr_error *err)
+int clr_reader_load_into(struct clr_reader *reader, const struct clr_payload *payload,
+                         size_t offset, size_t size, void *bytes, struct clr_error *err)
 {
-    return clr_payload_load(reader->payloads, payload, 0, payload->size, bytes, err);
+    return clr_payload_load(reader->payloads, payload, offset, size, bytes, err);
 }
 
 int clr_reader_compare(struct clr_reader *reader, const struct clr_payload *payload,

@@ -28,13 +28,13 @@ int clr_reader_check_whole(const struct clr_reader *reader, struct clr_error *er
 void *clr_reader_load(struct clr_reader *reader, const struct clr_payload *payload,
                       struct clr_error *err);
 
-/* Loads it into memory of the caller's. */
-int clr_reader_load_into(struct clr_reader *reader, const struct clr_payload *payload, char *bytes,
-                         struct clr_error *err);
-
 /* Loads only a part, which starts at a multiple of CLR_PIECE_SIZE. */
 void *clr_reader_load_part(struct clr_reader *reader, const struct clr_payload *payload,
                            size_t offset, size_t size, struct clr_error *err);
+
+/* Loads such a part into memory of the caller's. */
+int clr_reader_load_into(struct clr_reader *reader, const struct clr_payload *payload,
+                         size_t offset, size_t size, void *bytes, struct clr_error *err);
 
 /* Compares a payload with as many bytes, and needs no memory of its size for that. */
 int clr_reader_compare(struct clr_reader *reader, const struct clr_payload *payload,

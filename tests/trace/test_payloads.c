@@ -1,4 +1,5 @@
 /* Large payloads come back from each form of frame, and no damage to such a frame goes unseen. */
+#include "base/cores.h"
 #include "support/unit.h"
 #include "trace/codec/pack.h"
 #include "trace/frames.h"
@@ -6,15 +7,34 @@
 #include "trace/writer.h"
 
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { MEBIBYTE = 1 << 20 };
 
 enum filling { NOISE, SPARSE, RISING, FILLINGS };
 
+static const enum clr_frame_type forms[] = {[NOISE] = CLR_FRAME_RAW_PIECES,
+                                            [SPARSE] = CLR_FRAME_PIECES,
+                                            [RISING] = CLR_FRAME_SHUFFLED_PIECES};
+
 static struct clr_error err;
 static char *path;
 static GPtrArray *payloads; /* of GBytes */
+
+/* These two take the place of the library's, so that any machine tries what a large one does. */
+unsigned clr_core_count(void)
+{
+    return 6;
+}
+
+unsigned clr_idle_core_count(void)
+{
+    static unsigned calls;
+
+    return ++calls % 5;
+}
 
 static int set_up(void **state)
 {
@@ -49,18 +69,20 @@ static void add_payload(enum filling filling, size_t size)
     g_ptr_array_add(payloads, g_bytes_new_take(words, size));
 }
 
-static void write_payload(struct clr_writer *writer, GBytes *payload, size_t part)
+static int write_payload(struct clr_writer *writer, GBytes *payload, size_t part)
 {
     size_t size;
     const char *bytes = g_bytes_get_data(payload, &size);
     msgpack_sbuffer packed = {0};
 
     for (size_t at = 0; at < size; at += part)
-        assert_int_equal(clr_writer_add_pieces(writer, bytes + at, MIN(part, size - at), &err), 0);
+        if (clr_writer_add_pieces(writer, bytes + at, MIN(part, size - at), &err) < 0)
+            return -1;
     clr_pack_record(&(msgpack_packer){&packed, msgpack_sbuffer_write},
                     &(struct clr_record){CLR_RESULT, .result = {.data = {.size = size}}});
     assert_int_equal(clr_writer_add_packed(writer, packed.data, packed.size, 0, &err), 0);
     msgpack_sbuffer_destroy(&packed);
+    return 0;
 }
 
 /* Each payload goes to the writer in parts of this size. */
@@ -71,7 +93,7 @@ static void write_trace(enum clr_compression compression, size_t part, bool ends
 
     clr_writer_set_compression(writer, compression);
     for (guint i = 0; i < payloads->len; i++) {
-        write_payload(writer, payloads->pdata[i], part);
+        assert_int_equal(write_payload(writer, payloads->pdata[i], part), 0);
         if (ends_frames)
             assert_int_equal(clr_writer_end_frame(writer, &err), 0);
     }
@@ -105,18 +127,18 @@ static void check_payload(struct clr_reader *reader, const struct clr_payload *d
     }
 }
 
-static void check_trace(void)
+/* Returns the number of payloads that it has. */
+static guint check_trace(void)
 {
     struct clr_reader *reader = clr_reader_open(path, &err);
     struct clr_record record;
+    guint count = 0;
 
-    for (guint i = 0; i < payloads->len; i++) {
-        assert_int_equal(clr_reader_next(reader, &record, &err), CLR_NEXT_FOUND);
-        check_payload(reader, &record.result.data, payloads->pdata[i]);
-    }
-    assert_int_equal(clr_reader_next(reader, &record, &err), CLR_NEXT_FOUND);
+    while (clr_reader_next(reader, &record, &err) == CLR_NEXT_FOUND && record.kind != CLR_END)
+        check_payload(reader, &record.result.data, payloads->pdata[count++]);
     assert_int_equal(clr_reader_check_whole(reader, &err), 0);
     clr_reader_close(reader);
+    return count;
 }
 
 static void test_a_stream_comes_back_however_it_is_written(void **state)
@@ -138,18 +160,67 @@ static void test_a_stream_comes_back_however_it_is_written(void **state)
     g_ptr_array_add(payloads, g_byte_array_free_to_bytes(mixed));
     for (size_t part = CLR_PIECE_SIZE; part < 64 * MEBIBYTE; part *= 20) {
         write_trace(CLR_COMPRESS_WHEN_IDLE, part, false);
-        check_trace();
+        assert_int_equal(check_trace(), payloads->len);
     }
     write_trace(CLR_COMPRESS_ALWAYS, MEBIBYTE, true);
-    check_trace();
+    assert_int_equal(check_trace(), payloads->len);
+}
+
+static void test_a_hurried_compressor_chooses_by_a_sample(void **state)
+{
+    struct clr_frame_encoder *encoder = clr_frame_encoder_new();
+
+    (void)state;
+    for (enum filling filling = 0; filling < FILLINGS; filling++) {
+        struct clr_frame_contents contents = {
+            .count = 1, .size = CLR_PIECE_SIZE, .piece_sizes = &(uint32_t){CLR_PIECE_SIZE}};
+        const GByteArray *stored;
+
+        add_payload(filling, contents.size);
+        contents.bytes = g_bytes_get_data(payloads->pdata[filling], NULL);
+        assert_int_equal(clr_encode_frame(encoder, &contents, CLR_EFFORT_HURRIED, &stored),
+                         forms[filling]);
+    }
+    clr_frame_encoder_free(encoder);
+}
+
+/* Returns the number of payloads that the trace keeps. */
+static guint write_until_full(rlim_t room)
+{
+    struct clr_outfile *file = clr_outfile_open(path, &err);
+    struct clr_writer *writer = clr_writer_new(file, (struct clr_texts){0});
+    struct rlimit before;
+    int status = 0;
+
+    unlink(path);
+    assert_int_equal(link(clr_outfile_flush(file, &err), path), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, before.rlim_max});
+    for (guint i = 0; status == 0 && i < payloads->len; i++)
+        status = write_payload(writer, payloads->pdata[i], MEBIBYTE);
+    if (status == 0)
+        status = clr_writer_end_frame(writer, &err);
+    clr_outfile_close(file);
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_true(status < 0 && clr_writer_was_refused(writer));
+    assert_true(clr_writer_end_early(writer, path, &(struct clr_record){CLR_END, .end = {"full"}}));
+    clr_writer_free(writer);
+    return check_trace();
+}
+
+static void test_a_full_disk_leaves_only_records_whose_pieces_are_there(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 30; i++)
+        add_payload(i % 2 ? SPARSE : NOISE, MEBIBYTE);
+    for (rlim_t room = 2 * MEBIBYTE; room < 15 * MEBIBYTE; room += 3 * MEBIBYTE)
+        assert_in_range(write_until_full(room), 0, 2 * room / MEBIBYTE);
 }
 
 /* Writes one small frame of each form. */
 static size_t write_each_form(enum clr_compression compression)
 {
-    static const enum clr_frame_type forms[] = {[NOISE] = CLR_FRAME_RAW_PIECES,
-                                                [SPARSE] = CLR_FRAME_PIECES,
-                                                [RISING] = CLR_FRAME_SHUFFLED_PIECES};
     struct clr_frame_file file;
     g_autofree char *bytes = NULL;
     struct clr_frame frame;
@@ -174,7 +245,7 @@ static void test_full_compression_chooses_the_smallest_form(void **state)
 {
     (void)state;
     write_each_form(CLR_COMPRESS_FULLY);
-    check_trace();
+    assert_int_equal(check_trace(), payloads->len);
 }
 
 /* Whatever a reader gives of a damaged file must be what was written. */
@@ -241,6 +312,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(test_a_stream_comes_back_however_it_is_written),
+        TEST(test_a_hurried_compressor_chooses_by_a_sample),
+        TEST(test_a_full_disk_leaves_only_records_whose_pieces_are_there),
         TEST(test_full_compression_chooses_the_smallest_form),
         TEST(test_a_changed_byte_never_gives_other_data),
         TEST(test_a_file_that_shrinks_is_named),

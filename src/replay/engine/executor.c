@@ -5,6 +5,7 @@
 #include "replay/engine/programs.h"
 #include "replay/engine/queues.h"
 #include "replay/engine/refusals.h"
+#include "replay/engine/staging.h"
 #include "replay/engine/transfers.h"
 
 /* A released allocation from this size up is freed at once, even if kernels still hold it. */
@@ -20,6 +21,7 @@ struct clr_executor {
     struct clr_queues queues;
     struct clr_allocations allocations;
     struct clr_kernels kernels;
+    struct clr_staging staging;
     struct clr_object_table *storages, *outputs, *events;
     unsigned char filler;
     bool careful, has_filled;
@@ -38,7 +40,7 @@ struct command {
     const struct clr_op *op;
     struct clr_driver_queue *queue;
     cl_kernel kernel;
-    void *upload;
+    GBytes *upload;
     size_t upload_offset; /* The upload starts so far into the op's payload. */
     bool watch;
 };
@@ -70,6 +72,7 @@ struct clr_executor *clr_executor_new(struct clr_device *device, struct clr_read
     executor->device = device;
     executor->reader = reader;
     executor->filler = filler;
+    executor->staging.device = device;
     executor->waits = g_ptr_array_new();
     executor->storages = clr_storages_new();
     executor->outputs =
@@ -91,6 +94,7 @@ void clr_executor_free(struct clr_executor *executor)
     clr_kernels_clear(&executor->kernels);
     clr_allocations_clear(&executor->allocations);
     clr_object_table_free(executor->storages);
+    clr_staging_clear(&executor->staging);
     g_ptr_array_unref(executor->waits);
     g_free(executor);
 }
@@ -260,13 +264,10 @@ void clr_executor_pin(struct clr_executor *executor, const GPtrArray *outputs)
     }
 }
 
-static void *allocate(size_t size, struct clr_error *err)
+/* The executor writes into the room that it has borrowed. */
+static void *room_of(GBytes *bytes)
 {
-    void *bytes = g_try_malloc(size);
-
-    if (!bytes)
-        clr_error_set(err, CLR_CANNOT_RUN, "out of host memory for a transfer of %zu bytes", size);
-    return bytes;
+    return bytes ? (void *)g_bytes_get_data(bytes, NULL) : NULL;
 }
 
 static cl_mem handle_of(struct clr_executor *executor, const struct clr_memory *memory,
@@ -278,7 +279,8 @@ static cl_mem handle_of(struct clr_executor *executor, const struct clr_memory *
 static int fill_image(struct clr_executor *executor, const struct clr_storage *image,
                       const struct clr_driver_queue *queue, struct clr_error *err)
 {
-    g_autofree void *contents = allocate(image->memory->size, err);
+    g_autoptr(GBytes) room = clr_staging_lend(&executor->staging, image->memory->size, err);
+    void *contents = room_of(room);
 
     if (!contents)
         return -1;
@@ -350,37 +352,40 @@ static int prepare_launch(struct clr_executor *executor, struct command *command
     return command->kernel ? 0 : -1;
 }
 
-static void *load_upload(struct clr_executor *executor, const struct clr_transfer *write,
-                         size_t offset, struct clr_error *err)
+static GBytes *load_upload(struct clr_executor *executor, const struct clr_transfer *write,
+                           size_t offset, struct clr_error *err)
 {
     size_t size = clr_transfer_size(write);
-    void *bytes;
+    g_autoptr(GBytes) room = clr_staging_lend(&executor->staging, size, err);
+    void *bytes = room_of(room);
 
+    if (!bytes)
+        return NULL;
     if (write->output) {
         if (clr_executor_collect(executor, write->output, err) < 0)
             return NULL;
-        return g_memdup2(
-            clr_executor_bytes(executor, write->output) + write->output_offset + offset, size);
+        memcpy(bytes, clr_executor_bytes(executor, write->output) + write->output_offset + offset,
+               size);
+        return g_steal_pointer(&room);
     }
-    bytes = write->data.bytes
-                ? g_memdup2((const char *)write->data.bytes + offset, size)
-                : clr_reader_load_part(executor->reader, &write->data, offset, size, err);
-    if (bytes)
-        clr_allocations_translate(&executor->allocations, bytes, size);
-    return bytes;
+    if (write->data.bytes)
+        memcpy(bytes, (const char *)write->data.bytes + offset, size);
+    else if (clr_reader_load_into(executor->reader, &write->data, offset, size, bytes, err) < 0)
+        return NULL;
+    clr_allocations_translate(&executor->allocations, bytes, size);
+    return g_steal_pointer(&room);
 }
 
 static int prepare_read(struct clr_executor *executor, const struct clr_transfer *read,
                         struct clr_error *err)
 {
     struct delivery *delivery = clr_entry_of(executor->outputs, read->output);
-    void *room = delivery->bytes ? NULL : allocate(read->output->size, err);
 
     end_read(delivery);
     delivery->is_of_unused_memory =
         !clr_executor_storage(executor, clr_memory_owner(read->from.memory))->defined;
-    if (room)
-        delivery->bytes = g_bytes_new_take(room, read->output->size);
+    if (!delivery->bytes)
+        delivery->bytes = clr_staging_lend(&executor->staging, read->output->size, err);
     return delivery->bytes ? 0 : -1;
 }
 
@@ -424,7 +429,7 @@ static cl_int enqueue(const struct clr_executor *executor, const struct command 
         return clr_enqueue_transfer(executor->storages, op,
                                     clr_read_of(op)
                                         ? (void *)clr_executor_bytes(executor, op->transfer.output)
-                                        : command->upload,
+                                        : room_of(command->upload),
                                     order);
     }
 }
@@ -441,7 +446,7 @@ static int follow(struct clr_executor *executor, struct command *command, cl_eve
                   struct clr_error *err)
 {
     const struct clr_op *op = command->op;
-    void *upload = g_steal_pointer(&command->upload);
+    GBytes *upload = g_steal_pointer(&command->upload);
     int status;
 
     if (op->event)
@@ -451,11 +456,10 @@ static int follow(struct clr_executor *executor, struct command *command, cl_eve
             &((struct delivery *)clr_entry_of(executor->outputs, op->transfer.output))->event,
             event);
     if (!op->blocking && !executor->careful && command->watch)
-        return clr_queues_watch(&executor->queues, command->queue, event, upload,
-                                upload ? clr_transfer_size(&op->transfer) : 0, err);
+        return clr_queues_watch(&executor->queues, command->queue, event, upload, err);
     status = op->blocking || executor->careful ? clr_queues_wait(&executor->queues, event, err) : 0;
     clReleaseEvent(event);
-    g_free(upload);
+    g_bytes_unref(upload);
     return status;
 }
 
@@ -498,7 +502,7 @@ static int run_command(struct clr_executor *executor, const struct clr_op *op, s
         executor->device->progress->launches++;
     status = enqueue(executor, &command, &order);
     if (status != CL_SUCCESS) {
-        g_free(command.upload);
+        g_bytes_unref(command.upload);
         return clr_device_check_call(executor->device, clr_call_of_command(op), status, "it", err);
     }
     return order.event ? follow(executor, &command, event, err) : 0;
@@ -507,10 +511,10 @@ static int run_command(struct clr_executor *executor, const struct clr_op *op, s
 static int create_with_contents(struct clr_executor *executor, const struct clr_transfer *write,
                                 struct clr_error *err)
 {
-    g_autofree void *contents = load_upload(executor, write, 0, err);
+    g_autoptr(GBytes) contents = load_upload(executor, write, 0, err);
 
     clr_executor_storage(executor, write->to.memory)->defined = true;
-    return contents && handle_of(executor, write->to.memory, contents, err) ? 0 : -1;
+    return contents && handle_of(executor, write->to.memory, room_of(contents), err) ? 0 : -1;
 }
 
 /* Each part is waited for, so that the last one's event stands for all in any queue. */

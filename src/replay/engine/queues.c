@@ -1,11 +1,11 @@
 #include "replay/engine/queues.h"
 
 /* Waiting for a command two windows back bounds the driver's queue without draining it. */
-enum { WINDOW = 512, MAX_COMMANDS = 2 * WINDOW, MAX_BYTES = 64 << 20 };
+enum { WINDOW = 512, MAX_COMMANDS = 2 * WINDOW, MAX_BYTES = 64 << 20, LARGE_UPLOAD = 1 << 20 };
 
 struct watch {
     cl_event event;
-    void *host;
+    GBytes *host;
     size_t commands, bytes;
 };
 
@@ -32,7 +32,7 @@ static void free_watch(void *pointer)
     struct watch *watch = pointer;
 
     clReleaseEvent(watch->event);
-    g_free(watch->host);
+    g_bytes_unref(watch->host);
     g_free(watch);
 }
 
@@ -149,9 +149,20 @@ bool clr_queue_is_due(struct clr_driver_queue *queue)
     return ++queue->unwatched >= WINDOW;
 }
 
-int clr_queues_watch(struct clr_queues *queues, struct clr_driver_queue *queue, cl_event event,
-                     void *host, size_t size, struct clr_error *err)
+static bool has_oldest_ended(const struct clr_queues *queues)
 {
+    const struct watch *oldest = queues->watched.head->data;
+    cl_int status = CL_QUEUED;
+
+    clGetEventInfo(oldest->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return status == CL_COMPLETE;
+}
+
+/* The memory of large uploads is given back early, so that a stream stays in a few blocks. */
+int clr_queues_watch(struct clr_queues *queues, struct clr_driver_queue *queue, cl_event event,
+                     GBytes *host, struct clr_error *err)
+{
+    size_t size = host ? g_bytes_get_size(host) : 0;
     struct watch watch = {event, host, queue->unwatched, size};
 
     g_queue_push_tail(&queues->watched, g_memdup2(&watch, sizeof watch));
@@ -159,7 +170,8 @@ int clr_queues_watch(struct clr_queues *queues, struct clr_driver_queue *queue, 
     queues->bytes += size;
     queue->unwatched = 0;
     while (queues->commands > MAX_COMMANDS ||
-           (queues->bytes > MAX_BYTES && queues->watched.length > 1))
+           (queues->watched.length > 1 &&
+            (queues->bytes > MAX_BYTES || (size >= LARGE_UPLOAD && has_oldest_ended(queues)))))
         if (retire_oldest(queues, err) < 0)
             return -1;
     return 0;

@@ -40,7 +40,7 @@ bool clr_queue_is_due(struct clr_driver_queue *queue);
 
 /* Takes the event, and `host`, which is freed once the command is done. May wait for older ones. */
 int clr_queues_watch(struct clr_queues *queues, struct clr_driver_queue *queue, cl_event event,
-                     void *host, size_t size, struct clr_error *err);
+                     GBytes *host, struct clr_error *err);
 
 /* A failed command may show only in its event's status, so these check that too. */
 int clr_queues_wait(struct clr_queues *queues, cl_event event, struct clr_error *err);

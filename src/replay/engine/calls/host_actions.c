@@ -78,7 +78,7 @@ static int store(struct clr_call_state *state, const struct clr_action *action,
     if (!find_rows(state, action, &rows))
         return 0;
     if (is_tight(&rows) && !clr_has_pointers(&state->pointers))
-        return clr_reader_load_into(reader, data, (char *)rows.start, err);
+        return clr_reader_load_into(reader, data, 0, data->size, (char *)rows.start, err);
     for (size_t at = 0; at < data->size; at += PART) {
         size_t size = MIN(data->size - at, PART);
         g_autofree char *bytes = clr_reader_load_part(reader, data, at, size, err);
