@@ -2,10 +2,11 @@
  * Usage: large MEBIBYTES GAIN. The device needs twice that many. */
 #include "opencl.h"
 
-static const char source[] = "kernel void scale(global uint *out, global const uint *in, uint gain)\n"
-                             "{\n"
-                             "    out[get_global_id(0)] = in[get_global_id(0)] * gain;\n"
-                             "}\n";
+static const char source[] =
+    "kernel void scale(global uint *out, global const uint *in, uint gain)\n"
+    "{\n"
+    "    out[get_global_id(0)] = in[get_global_id(0)] * gain;\n"
+    "}\n";
 
 int main(int argc, char **argv)
 {

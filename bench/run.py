@@ -17,6 +17,7 @@ from sweeps import (
     against_loop,
     against_reruns,
     build_ahead,
+    large_data,
     many_points,
     sweep,
 )
@@ -119,6 +120,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         against_build,
         loop_against_build,
         build_ahead,
+        large_data,
         many_points,
     )
 }

@@ -21,6 +21,7 @@ GPU_FACTORS = {256: (1, 10), 4096: (1, 20), 65536: (6, 200), 2**20: (12, 200)}
 CPU_GRIDS = {128: (200, 200), 512: (20, 20)}
 GPU_GRIDS = {128: (800, 40_000), 512: (400, 3000), 2048: (50, 200)}
 STEPS = 200
+LARGE_MEBIBYTES = 128
 
 
 def sums(path: str) -> list[float]:
@@ -171,6 +172,23 @@ def against_build(bench: Bench) -> None:
         (ours, start), (theirs, their_start) = fit(points, times[:2]), fit(points, times[2:])
         detail = f"{ours:.2f} and {theirs:.2f} us; start-up {start:.2f} and {their_start:.2f} s"
         report(f"time a point, this / other build, {items} items", ours / theirs, detail)
+
+
+def large_data(bench: Bench) -> None:
+    """On a CPU, the device's two buffers are part of the worker's memory."""
+    peaks = []
+    for mebibytes in (1, LARGE_MEBIBYTES):
+        program = bench.program("large", mebibytes, 3)
+        expected = run(bench.clreplay("record", "-o", "large.cltrace", "--", *program)).output
+        command = sweep(bench, "large.cltrace", "scale.gain=1..4")
+        run(command)
+        peaks.append(run(command).peak_kib / 1024)
+        if sums("swept.csv")[2] != float(expected):
+            sys.exit("the sweep and the program disagree")
+    Path("large.cltrace").unlink()
+    buffers = 2 * (LARGE_MEBIBYTES - 1)
+    detail = f"{peaks[1]:.0f} MiB, and {peaks[0]:.0f} for buffers of 1 MiB"
+    report("a sweep's further memory / its buffers", (peaks[1] - peaks[0]) / buffers, detail)
 
 
 def many_points(bench: Bench) -> None:

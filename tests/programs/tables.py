@@ -23,6 +23,16 @@ def whole(size):
     cl.read(pick(int(size)), int(size) // 4)
 
 
+def overwritten(size):
+    """The second output is the first, moved by a word."""
+    size = int(size)
+    table, out = cl.buffer(Path("table.bin").read_bytes()), cl.buffer(size + 4)
+    function = cl.kernel(cl.build(SOURCE), "pick")
+    for skip in (0, 4):
+        cl.launch(function, size, out, table, cl.uint(size), cl.uint(skip), cl.uint(0))
+        cl.read_into(out, cl.words(size // 4))
+
+
 def unaligned(size):
     cl.read(pick(int(size), skip=3), int(size) // 4, offset=3)
 

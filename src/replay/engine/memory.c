@@ -132,45 +132,57 @@ cl_mem clr_memory_handle(struct clr_device *device, struct clr_object_table *sto
     return storage->handle;
 }
 
-struct pinned {
+struct mapping {
     cl_command_queue queue;
     cl_mem buffer;
     void *bytes;
 };
 
-static void unpin(void *pointer)
+static void unmap(void *pointer)
 {
-    struct pinned *pinned = pointer;
+    struct mapping *mapping = pointer;
 
-    if (pinned->bytes) {
-        clEnqueueUnmapMemObject(pinned->queue, pinned->buffer, pinned->bytes, 0, NULL, NULL);
-        clFinish(pinned->queue);
+    if (mapping->bytes) {
+        clEnqueueUnmapMemObject(mapping->queue, mapping->buffer, mapping->bytes, 0, NULL, NULL);
+        clFinish(mapping->queue);
     }
-    if (pinned->buffer)
-        clReleaseMemObject(pinned->buffer);
-    clReleaseCommandQueue(pinned->queue);
-    g_free(pinned);
+    clReleaseMemObject(mapping->buffer);
+    clReleaseCommandQueue(mapping->queue);
+    g_free(mapping);
+}
+
+GBytes *clr_mapped_bytes(struct clr_device *device, cl_mem buffer, cl_map_flags flags,
+                         struct clr_span span)
+{
+    cl_command_queue queue = clCreateCommandQueue(clr_device_context(device), device->id, 0, NULL);
+    size_t size = span.end - span.begin;
+    struct mapping *mapping;
+
+    if (!queue)
+        return NULL;
+    clRetainMemObject(buffer);
+    mapping = g_new(struct mapping, 1);
+    *mapping = (struct mapping){.queue = queue,
+                                .buffer = buffer,
+                                .bytes = clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags,
+                                                            span.begin, size, 0, NULL, NULL, NULL)};
+    if (mapping->bytes)
+        return g_bytes_new_with_free_func(mapping->bytes, size, unmap, mapping);
+    unmap(mapping);
+    return NULL;
 }
 
 GBytes *clr_pinned_bytes(struct clr_device *device, size_t size)
 {
-    cl_command_queue queue =
-        device->is_cpu ? NULL
-                       : clCreateCommandQueue(clr_device_context(device), device->id, 0, NULL);
-    struct pinned *pinned;
+    cl_mem buffer = device->is_cpu ? NULL
+                                   : clCreateBuffer(clr_device_context(device),
+                                                    CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+    GBytes *bytes;
 
-    if (!queue)
+    if (!buffer)
         return NULL;
-    pinned = g_new0(struct pinned, 1);
-    pinned->queue = queue;
-    pinned->buffer =
-        clCreateBuffer(clr_device_context(device), CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
-    if (pinned->buffer)
-        pinned->bytes =
-            clEnqueueMapBuffer(queue, pinned->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size,
-                               0, NULL, NULL, NULL);
-    if (pinned->bytes)
-        return g_bytes_new_with_free_func(pinned->bytes, size, unpin, pinned);
-    unpin(pinned);
-    return NULL;
+    bytes =
+        clr_mapped_bytes(device, buffer, CL_MAP_READ | CL_MAP_WRITE, (struct clr_span){0, size});
+    clReleaseMemObject(buffer);
+    return bytes;
 }

@@ -30,6 +30,10 @@ void clr_storage_drop_handle(struct clr_storage *storage);
 cl_mem clr_memory_handle(struct clr_device *device, struct clr_object_table *storages,
                          const struct clr_memory *memory, void *contents, struct clr_error *err);
 
+/* Maps the span on a queue of its own, until the bytes are freed. NULL if the driver refuses. */
+GBytes *clr_mapped_bytes(struct clr_device *device, cl_mem buffer, cl_map_flags flags,
+                         struct clr_span span);
+
 /* Host memory that a GPU can write while the host goes on, or NULL if the driver has none. */
 GBytes *clr_pinned_bytes(struct clr_device *device, size_t size);
 

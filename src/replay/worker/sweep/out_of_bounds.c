@@ -1,15 +1,43 @@
 #include "replay/worker/sweep/out_of_bounds.h"
 
 #include "graph/access.h"
+#include "replay/engine/views.h"
 
 #include <xxhash.h>
 
 /* A race with two outcomes follows the guards through this many runs once in 65,536 times. */
 enum { CONFIRMING_RUNS = 16 };
+enum { DIGEST_PIECE = 16 << 20 };
 
 static bool is_input(const struct clr_plan *plan, const struct clr_memory *root)
 {
     return !clr_plan_is_per_point(plan, root) && !root->is_program_state && !root->is_address_space;
+}
+
+/* It goes along the last dimension in pieces, so that the host never holds a large copy. */
+static int add_to_digest(struct clr_executor *executor, struct clr_memory *memory, uint64_t *digest,
+                         struct clr_error *err)
+{
+    const struct clr_extent whole = clr_whole_extent(memory);
+    struct clr_transfer read = {.from = {memory}, .extent = whole};
+    size_t axis = 2;
+    size_t step;
+
+    while (axis && whole.size[axis] == 1)
+        axis--;
+    step = MAX(DIGEST_PIECE / (clr_whole_size(memory) / whole.size[axis]), 1);
+    for (size_t at = 0; at < whole.size[axis]; at += step) {
+        g_autoptr(GBytes) bytes = NULL;
+
+        read.from.place.origin[axis] = at;
+        read.extent.size[axis] = MIN(step, whole.size[axis] - at);
+        bytes = clr_view(executor, &read, err);
+        if (!bytes)
+            return -1;
+        *digest =
+            XXH3_64bits_withSeed(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), *digest);
+    }
+    return 0;
 }
 
 int clr_digest_inputs(const struct clr_prepared_plan *prepared, uint64_t *digest,
@@ -22,14 +50,9 @@ int clr_digest_inputs(const struct clr_prepared_plan *prepared, uint64_t *digest
     /* With a plan for each point, any damage has the common work run again: see clr_group_free. */
     for (guint i = 0; prepared->space->group > 1 && i < prepared->plan.body->len; i++) {
         CLR_EACH_ACCESS (prepared->plan.body->pdata[i], access) {
-            g_autofree void *bytes = NULL;
-
-            if (!is_input(&prepared->plan, access.root) || !g_hash_table_add(seen, access.root))
-                continue;
-            bytes = clr_executor_fetch(prepared->executor, access.root, err);
-            if (!bytes)
+            if (is_input(&prepared->plan, access.root) && g_hash_table_add(seen, access.root) &&
+                add_to_digest(prepared->executor, access.root, digest, err) < 0)
                 return -1;
-            *digest = XXH3_64bits_withSeed(bytes, access.root->size, *digest);
         }
     }
     return 0;

@@ -1,15 +1,23 @@
 #include "replay/worker/sweep/plain.h"
 
+#include "graph/access.h"
+#include "replay/engine/views.h"
 #include "replay/worker/sweep/out_of_bounds.h"
 #include "replay/worker/sweep/timing.h"
 
+#include <xxhash.h>
+
 enum { MAX_QUEUED_POINTS = 64, MAX_QUEUED_BYTES = 1 << 20 };
+/* Outputs of more bytes are not worth holding twice for the sake of overlap. */
+enum { MAX_DOUBLED_BYTES = 64 << 20 };
 /* For fewer points, pinning memory takes longer than it saves. */
 enum { MIN_PINNED_POINTS = 32 };
 
 /* What one run of the body gives. */
 struct pass {
-    GPtrArray *outputs, *guards;
+    GPtrArray *outputs; /* by read: NULL for one that is viewed */
+    GPtrArray *guards;
+    uint64_t digest;            /* of the viewed ones, if the plan runs each point twice */
     enum clr_guard_value value; /* that the guards should have */
 };
 
@@ -22,7 +30,8 @@ struct plain {
     const struct clr_prepared_plan *prepared;
     struct clr_points points;
     struct clr_point_sink sink;
-    GPtrArray *swept; /* the body's arguments that have a slot */
+    GPtrArray *swept;   /* the body's arguments that have a slot */
+    GHashTable *viewed; /* the set of the reads that are looked at in place, after the body */
     const unsigned char **bytes;
     struct entry ring[MAX_QUEUED_POINTS];
     size_t depth; /* how much of the ring is in use */
@@ -39,7 +48,8 @@ static size_t total_size(const GPtrArray *outputs)
     size_t bytes = 0;
 
     for (guint i = 0; i < outputs->len; i++)
-        bytes += ((const struct clr_output *)outputs->pdata[i])->size;
+        if (outputs->pdata[i])
+            bytes += ((const struct clr_output *)outputs->pdata[i])->size;
     return bytes;
 }
 
@@ -49,10 +59,16 @@ static const GPtrArray *guard_reads(const struct clr_prepared_plan *prepared)
                                  : clr_guards_reads(prepared->guards);
 }
 
-static struct pass new_pass(const struct clr_prepared_plan *prepared)
+static struct pass new_pass(const struct plain *plain)
 {
-    return (struct pass){.outputs = clr_outputs_for(prepared, prepared->reads),
-                         .guards = clr_outputs_for(prepared, guard_reads(prepared))};
+    const struct clr_prepared_plan *prepared = plain->prepared;
+    struct pass pass = {.outputs = clr_outputs_for(prepared, prepared->reads),
+                        .guards = clr_outputs_for(prepared, guard_reads(prepared))};
+
+    for (guint i = 0; i < prepared->reads->len; i++)
+        if (g_hash_table_contains(plain->viewed, prepared->reads->pdata[i]))
+            g_clear_pointer(&pass.outputs->pdata[i], clr_unref);
+    return pass;
 }
 
 static void pin_ring(const struct plain *plain)
@@ -70,6 +86,30 @@ static void pin_ring(const struct plain *plain)
     clr_executor_pin(plain->prepared->executor, outputs);
 }
 
+/* A view shows the memory as the body leaves it, so nothing may write there after the read. */
+static void find_viewed(const struct plain *plain)
+{
+    const struct clr_prepared_plan *prepared = plain->prepared;
+    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+    struct clr_access access;
+    bool any = false;
+
+    for (guint i = 0; i < prepared->reads->len; i++)
+        any |= clr_is_worth_a_view(prepared->device,
+                                   &((const struct clr_op *)prepared->reads->pdata[i])->transfer);
+    for (guint i = prepared->plan.body->len; any && i > 0; i--) {
+        struct clr_op *op = prepared->plan.body->pdata[i - 1];
+
+        if (clr_read_of(op) && clr_is_worth_a_view(prepared->device, &op->transfer) &&
+            !clr_prepared_reduced(prepared, clr_read_of(op)) &&
+            !g_hash_table_contains(written, op->transfer.from.memory->root))
+            g_hash_table_add(plain->viewed, op);
+        CLR_EACH_ACCESS (op, access)
+            if (access.writes)
+                g_hash_table_add(written, access.root);
+    }
+}
+
 static void clear_pass(struct pass *pass)
 {
     g_ptr_array_unref(pass->outputs);
@@ -79,9 +119,12 @@ static void clear_pass(struct pass *pass)
 static void set_up(struct plain *plain)
 {
     const struct clr_prepared_plan *prepared = plain->prepared;
-    struct pass model = new_pass(prepared);
-    size_t bytes = 1 + total_size(model.outputs) + total_size(model.guards);
+    struct pass model;
+    size_t bytes;
 
+    find_viewed(plain);
+    model = new_pass(plain);
+    bytes = 1 + total_size(model.outputs) + total_size(model.guards);
     clear_pass(&model);
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
@@ -91,13 +134,14 @@ static void set_up(struct plain *plain)
                 g_ptr_array_add(plain->swept, &op->launch.args[j]);
     }
     /* Few enough that their outputs stay in the caches. */
-    plain->depth = prepared->careful || prepared->timing
+    plain->depth = prepared->careful || prepared->timing || g_hash_table_size(plain->viewed) ||
+                           bytes > MAX_DOUBLED_BYTES
                        ? 1
                        : CLAMP(MAX_QUEUED_BYTES / bytes, 2, MAX_QUEUED_POINTS);
     plain->limit = plain->depth = MIN(plain->depth, plain->points.count);
     for (size_t i = 0; i < plain->depth; i++)
-        plain->ring[i] = (struct entry){new_pass(prepared), new_pass(prepared)};
-    if (plain->points.count >= MIN_PINNED_POINTS)
+        plain->ring[i] = (struct entry){new_pass(plain), new_pass(plain)};
+    if (plain->points.count >= MIN_PINNED_POINTS && !prepared->device->is_cpu)
         pin_ring(plain);
 }
 
@@ -106,16 +150,35 @@ static struct entry *entry_at(struct plain *plain, uint64_t index)
     return &plain->ring[index % plain->depth];
 }
 
+/* Adds the view to `views`, and returns its bytes; or NULL. */
+static const unsigned char *view_read(const struct clr_prepared_plan *prepared, size_t read,
+                                      GPtrArray *views, struct clr_error *err)
+{
+    GBytes *view = clr_view(prepared->executor,
+                            &((const struct clr_op *)prepared->reads->pdata[read])->transfer, err);
+
+    if (!view)
+        return NULL;
+    g_ptr_array_add(views, view);
+    return g_bytes_get_data(view, NULL);
+}
+
 static int deliver(struct plain *plain, const char *failure, struct clr_error *err)
 {
     const GPtrArray *outputs = entry_at(plain, plain->delivered)->last.outputs;
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     struct clr_timing *timing = plain->prepared->timing;
     struct clr_result result = {.point = plain->points.items[plain->delivered++],
                                 .failure = failure,
                                 .outputs = plain->bytes};
 
-    for (guint i = 0; i < outputs->len; i++)
-        plain->bytes[i] = clr_executor_bytes(plain->prepared->executor, outputs->pdata[i]);
+    for (guint i = 0; i < outputs->len && !failure; i++) {
+        plain->bytes[i] = outputs->pdata[i]
+                              ? clr_executor_bytes(plain->prepared->executor, outputs->pdata[i])
+                              : view_read(plain->prepared, i, views, err);
+        if (!outputs->pdata[i] && !plain->bytes[i])
+            return -1;
+    }
     if (timing && !failure)
         clr_timing_report(timing, &result);
     return plain->sink.take(plain->sink.context, &result, err);
@@ -141,11 +204,11 @@ static bool passes_agree(const struct clr_executor *executor, const struct entry
         const struct clr_output *first = entry->first.outputs->pdata[i];
         const struct clr_output *last = entry->last.outputs->pdata[i];
 
-        if (memcmp(clr_executor_bytes(executor, first), clr_executor_bytes(executor, last),
-                   last->size) != 0)
+        if (last && memcmp(clr_executor_bytes(executor, first), clr_executor_bytes(executor, last),
+                           last->size) != 0)
             return false;
     }
-    return true;
+    return entry->first.digest == entry->last.digest;
 }
 
 /* Gives the body the values of that point. */
@@ -218,12 +281,33 @@ static int finish_oldest(struct plain *plain, struct clr_error *err)
     return deliver(plain, NULL, err);
 }
 
+static int digest_viewed(const struct clr_prepared_plan *prepared, struct pass *pass,
+                         struct clr_error *err)
+{
+    pass->digest = 0;
+    for (guint i = 0; i < pass->outputs->len; i++) {
+        g_autoptr(GPtrArray) views = NULL;
+        const unsigned char *bytes;
+
+        if (pass->outputs->pdata[i])
+            continue;
+        views = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        bytes = view_read(prepared, i, views, err);
+        if (!bytes)
+            return -1;
+        pass->digest =
+            XXH3_64bits_withSeed(bytes, clr_prepared_read_size(prepared, i), pass->digest);
+    }
+    return 0;
+}
+
 static int enqueue_pass(const struct clr_prepared_plan *prepared, struct pass *pass,
                         struct clr_error *err)
 {
     pass->value = clr_guards_value(prepared->guards);
     clr_prepared_reset_programs(prepared);
     if (clr_prepared_enqueue(prepared, prepared->plan.body, pass->outputs, err) < 0 ||
+        (prepared->runs_twice && digest_viewed(prepared, pass, err) < 0) ||
         (prepared->guard_check && clr_guard_check_enqueue(prepared->guard_check, err) < 0))
         return -1;
     return clr_prepared_enqueue(prepared, guard_reads(prepared), pass->guards, err);
@@ -295,9 +379,14 @@ int clr_run_plain(const struct clr_prepared_plan *prepared, struct clr_points po
                   struct clr_point_sink sink, struct clr_error *err)
 {
     g_autoptr(GPtrArray) swept = g_ptr_array_new();
+    g_autoptr(GHashTable) viewed = g_hash_table_new(NULL, NULL);
     g_autofree const unsigned char **bytes = g_new(const unsigned char *, prepared->reads->len);
-    struct plain plain = {
-        .prepared = prepared, .points = points, .sink = sink, .swept = swept, .bytes = bytes};
+    struct plain plain = {.prepared = prepared,
+                          .points = points,
+                          .sink = sink,
+                          .swept = swept,
+                          .viewed = viewed,
+                          .bytes = bytes};
     int status = 0;
 
     set_up(&plain);

@@ -118,7 +118,8 @@ int clr_prepared_enqueue(const struct clr_prepared_plan *prepared, const GPtrArr
         const struct clr_op *op = ops->pdata[i];
         struct clr_output *output = op->kind == CLR_OP_READ ? outputs->pdata[reads++] : NULL;
 
-        if (clr_prepared_execute(prepared, op, output, err) < 0)
+        if ((output || op->kind != CLR_OP_READ) &&
+            clr_prepared_execute(prepared, op, output, err) < 0)
             return -1;
     }
     return clr_executor_flush(prepared->executor, err);
@@ -128,7 +129,8 @@ int clr_prepared_collect(const struct clr_prepared_plan *prepared, const GPtrArr
                          struct clr_error *err)
 {
     for (guint i = 0; i < outputs->len; i++)
-        if (clr_executor_collect(prepared->executor, outputs->pdata[i], err) < 0)
+        if (outputs->pdata[i] &&
+            clr_executor_collect(prepared->executor, outputs->pdata[i], err) < 0)
             return -1;
     return 0;
 }

@@ -70,7 +70,8 @@ GPtrArray *clr_outputs_for(const struct clr_prepared_plan *prepared, const GPtrA
 int clr_prepared_execute(const struct clr_prepared_plan *prepared, const struct clr_op *op,
                          struct clr_output *output, struct clr_error *err);
 
-/* Enqueues the ops, with their reads going to `outputs`. */
+/* Enqueues the ops, with their reads going to `outputs`. A read whose output is NULL is left out.
+ */
 int clr_prepared_enqueue(const struct clr_prepared_plan *prepared, const GPtrArray *ops,
                          const GPtrArray *outputs, struct clr_error *err);
 int clr_prepared_collect(const struct clr_prepared_plan *prepared, const GPtrArray *outputs,

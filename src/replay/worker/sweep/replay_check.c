@@ -4,6 +4,7 @@
 #include "points/measure.h"
 #include "replay/engine/playback.h"
 #include "replay/engine/programs.h"
+#include "replay/engine/views.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/checker.h"
 #include "replay/worker/sweep/prologue.h"
@@ -107,6 +108,31 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
+/* A large output is checked where it is, in the place of its read. */
+static enum clr_op_choice check_in_place(void *context, const struct clr_op *node,
+                                         struct clr_error *err)
+{
+    struct check *check = context;
+    const struct clr_op *result = g_hash_table_lookup(check->results, clr_read_of(node));
+    struct clr_replayed_output replayed = {0};
+    g_autoptr(GBytes) bytes = NULL;
+
+    if (!result || !clr_is_worth_a_view(check->sweep->device, &node->transfer) ||
+        clr_executor_allocations(check->executor)->moved->len ||
+        !clr_executor_storage(check->executor, node->transfer.from.memory)->is_ready)
+        return CLR_RUN_OP;
+    bytes = clr_view(check->executor, &node->transfer, err);
+    if (!bytes)
+        return CLR_ABORT_PLAY;
+    replayed.bytes = g_bytes_get_data(bytes, NULL);
+    replayed.has_filled = clr_executor_has_filled(check->executor);
+    if (clr_check_result(&check->checker, &result->transfer, &replayed, err) ==
+        CLR_RESULT_UNREADABLE)
+        return CLR_ABORT_PLAY;
+    g_hash_table_remove(check->results, node->transfer.output);
+    return CLR_SKIP_OP;
+}
+
 /* The graph has no RESULT ops, so each is run right after its read. */
 static int check_read(void *context, const struct clr_op *node, struct clr_error *err)
 {
@@ -155,7 +181,7 @@ static int run_pass(struct check *check, struct clr_patches *patches, struct clr
     struct clr_executor *executor =
         clr_executor_new(sweep->device, sweep->reader, clr_checker_filler(&check->checker));
     const struct clr_playback playback = {
-        .executor = executor, .after = check_read, .context = check};
+        .executor = executor, .before = check_in_place, .after = check_read, .context = check};
     int status = make_graph(check, patches, err);
 
     check->executor = executor;
