@@ -12,6 +12,7 @@ enum {
     TRIAL_LEVEL = 9, /* This foretells the highest level well, in a fifteenth of its time. */
     SAMPLE_SIZE = 32 << 10,
     WORTHWHILE_PERCENT = 90,
+    NOISE_PERCENT = 98,
 };
 
 struct clr_frame_encoder {
@@ -123,13 +124,23 @@ static bool is_worth_trying(enum clr_frame_type type, struct forecast sizes, enu
     return effort == CLR_EFFORT_USUAL || own < sizes.raw || sizes.raw < CLR_PIECE_SIZE;
 }
 
+/* The plain form always gets the highest level, so that the shuffled one can only be a gain. */
+static int level_for(enum clr_frame_type type, struct forecast sizes, enum clr_effort effort)
+{
+    if (effort != CLR_EFFORT_FULL)
+        return PIECE_LEVEL;
+    if (type == CLR_FRAME_SHUFFLED_PIECES && 100 * sizes.shuffled > NOISE_PERCENT * sizes.raw)
+        return TRIAL_LEVEL;
+    return ZSTD_maxCLevel();
+}
+
 static enum clr_frame_type encode_pieces(struct clr_frame_encoder *encoder,
                                          const struct clr_frame_contents *contents,
                                          enum clr_effort effort)
 {
     static const enum clr_frame_type types[] = {CLR_FRAME_PIECES, CLR_FRAME_SHUFFLED_PIECES};
-    bool is_full = effort == CLR_EFFORT_FULL;
-    struct forecast sizes = is_full ? try_whole(encoder, contents) : try_sample(encoder, contents);
+    struct forecast sizes =
+        effort == CLR_EFFORT_FULL ? try_whole(encoder, contents) : try_sample(encoder, contents);
     enum clr_frame_type chosen = CLR_FRAME_RAW_PIECES;
     size_t least = contents->size + contents->count * sizeof(uint32_t) + sizeof(XXH64_hash_t);
 
@@ -137,8 +148,7 @@ static enum clr_frame_type encode_pieces(struct clr_frame_encoder *encoder,
         GByteArray *tried = encoder->tried;
 
         if (!is_worth_trying(types[i], sizes, effort) ||
-            compress_as(encoder, types[i], contents, is_full ? ZSTD_maxCLevel() : PIECE_LEVEL) >=
-                least)
+            compress_as(encoder, types[i], contents, level_for(types[i], sizes, effort)) >= least)
             continue;
         chosen = types[i];
         least = tried->len;

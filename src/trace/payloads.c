@@ -141,10 +141,9 @@ static int compare_to_frame(const void *key, const void *element)
 /* Returns whether the bytes differ from those that the target expects. */
 static bool deliver(struct target target, const void *bytes, size_t size)
 {
-    if (target.expected)
-        return memcmp(target.expected, bytes, size) != 0;
-    memcpy(target.to, bytes, size);
-    return false;
+    if (target.to)
+        memcpy(target.to, bytes, size);
+    return target.expected && memcmp(target.expected, bytes, size) != 0;
 }
 
 static int deliver_cached(struct span *span)
