@@ -128,7 +128,7 @@ bool clr_resolve_delta(struct clr_resolver *resolver, const struct clr_record *r
         setting->range = launch->range;
     }
     /* A launch that is rejected or held back has not shown what it needs. */
-    state->repeated_queue = record->status || resolver->gates.queues ? 0 : record->command.queue;
+    state->repeated_queue = record->status || resolver->gates.held ? 0 : record->command.queue;
     return repeats && state->repeated_queue && !record->command.event;
 }
 
