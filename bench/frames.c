@@ -65,8 +65,11 @@ int main(int argc, char **argv)
 {
     size_t size = argc > 3 ? strtoul(argv[1], NULL, 10) << 20 : 0;
     size_t count = size / sizeof(cl_uint);
-    cl_uint *pixels, *result, checksum = 0;
-    cl_mem frame, blurred;
+    cl_uint checksum = 0;
+    cl_uint *pixels;
+    cl_uint *result;
+    cl_mem frame;
+    cl_mem blurred;
     cl_kernel blur;
     enum kind kind;
 

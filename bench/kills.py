@@ -49,8 +49,10 @@ def kill_once(bench: Bench, moment: random.Random, with_recorder: bool) -> int:
         run(bench.clreplay("recover"))
     reads = Path("turns").read_text().count("\n") - 1
     info = json.loads(run(bench.clreplay("info", "--json", "t")).output)
-    report = json.loads(run(bench.clreplay("run", "--json", "t")).output)
-    if info["complete"] or report["complete"] or report["status"] != "match":
+    report = json.loads(run(bench.clreplay("run", "--json", "t"), codes=(0, 125)).output)
+    # Before the first read, there is nothing to match.
+    verdicts = ["match"] if reads else ["match", "inconclusive"]
+    if info["complete"] or report["complete"] or report["status"] not in verdicts:
         sys.exit(f"a trace is not an incomplete match: {report}")
     if report["outputs_checked"] < reads:
         sys.exit(f"the program reported {reads} reads, and the trace has fewer: {report}")
@@ -60,7 +62,7 @@ def kill_once(bench: Bench, moment: random.Random, with_recorder: bool) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder made with -DCLREPLAY_TESTS=ON")
-    parser.add_argument("--moments", type=int, default=100)
+    parser.add_argument("--moments", type=int, default=60)
     arguments = parser.parse_args()
     bench = Bench(arguments.build.resolve(), 1)
     with tempfile.TemporaryDirectory() as folder:

@@ -501,7 +501,8 @@ bool clr_process_trace_is_running(const struct clr_process_trace *trace)
 enum clr_backlog clr_process_trace_poll(struct clr_process_trace *trace)
 {
     const struct clr_ring_place *place = &trace->ring.place;
-    uint64_t pieces_before = place->pieces, turns_before = place->turns;
+    uint64_t pieces_before = place->pieces;
+    uint64_t turns_before = place->turns;
     int segments = 0;
 
     /* With this limit, pieces are ahead of the records only while a call holds those up. */

@@ -71,6 +71,8 @@ static struct clr_ring_block *make_block(struct clr_ring_writer *writer)
         free(block);
         return NULL;
     }
+    if (writer->current)
+        clr_spool_fault_in(block->bytes, writer->block_size);
     block->number = writer->files++;
     return block;
 }

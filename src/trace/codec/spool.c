@@ -96,13 +96,14 @@ void *clr_spool_map_file(const char *folder, enum clr_spool_file kind, unsigned 
                          unsigned number, size_t size, bool create)
 {
     char path[PATH_MAX];
-    void *bytes = map_file(file_path(path, folder, kind, process, number), size, create);
 
-    /* A process that has filled one file is likely to fill the next, and one call costs less than
-     * a fault for each page. A system that refuses it leaves the faults. */
-    if (bytes && create && number > 0)
-        madvise(bytes, size, MADV_POPULATE_WRITE);
-    return bytes;
+    return map_file(file_path(path, folder, kind, process, number), size, create);
+}
+
+/* A system that refuses this leaves the faults. */
+void clr_spool_fault_in(void *file, size_t size)
+{
+    madvise(file, size, MADV_POPULATE_WRITE);
 }
 
 void clr_spool_remove_file(const char *folder, enum clr_spool_file kind, unsigned process,

@@ -119,6 +119,9 @@ void *clr_spool_map_file(const char *folder, enum clr_spool_file kind, unsigned 
                          unsigned number, size_t size, bool create);
 void clr_spool_remove_file(const char *folder, enum clr_spool_file kind, unsigned process,
                            unsigned number);
+/* A process that has filled one file is likely to fill the next. This call then costs less than a
+ * fault for each page. */
+void clr_spool_fault_in(void *file, size_t size);
 
 /* A process that waits for the collector starts with this zeroed. */
 struct clr_patience {

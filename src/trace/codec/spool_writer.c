@@ -99,8 +99,10 @@ static void open_segment(struct clr_spool_writer *writer)
         free(segment);
         return;
     }
-    if (writer->segment)
+    if (writer->segment) {
+        clr_spool_fault_in(segment->bytes, writer->segment_size);
         commit(writer, CLR_ENTRY_NEXT_SEGMENT, 0);
+    }
     writer->process->segments = writer->segment_count;
     segment->older = writer->segment;
     unmap_finished(&segment->older, writer->segment_size);
