@@ -54,7 +54,8 @@ static char *read_letters(const char *path)
     while (clr_reader_next(reader, &record, &err) == CLR_NEXT_FOUND) {
         if (record.kind != CLR_CONTENTS)
             continue;
-        assert_int_equal(clr_reader_load_into(reader, &record.contents.data, bytes, &err), 0);
+        assert_int_equal(clr_reader_load_into(reader, &record.contents.data, 0, SIZE, bytes, &err),
+                         0);
         assert_memory_equal(bytes, bytes + 1, SIZE - 1);
         g_string_append_c(letters, *bytes);
     }
