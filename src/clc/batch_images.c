@@ -5,8 +5,9 @@
 /* The built-in functions are overloaded, and none takes an array with two coordinates. So these
  * overloads catch just the calls that were for an image2d_t, also in the kernel's helpers.
  *
- * An image that all points share has one layer. Images have no guards, so a store outside one is
- * dropped, as a GPU does: it would otherwise reach another point's layer. */
+ * An image that all points share has one layer, to which a sampler clamps by itself. Images have no
+ * guards, so a store outside one is dropped, as a GPU does: it would otherwise reach another
+ * point's layer. */
 static const char macros[] =
     "#undef image2d_t\n"
     "#define image2d_t image2d_array_t\n"
@@ -14,7 +15,7 @@ static const char macros[] =
     "#define CLR_LAYER min((int)clr_point(), (int)get_image_array_size(clr_i) - 1)\n"
     "#define CLR_SAMPLE(type, name, plane, place) \\\n"
     "  CLR_OVERLOAD type name(__read_only image2d_t clr_i, sampler_t clr_s, plane clr_c) { \\\n"
-    "    return name(clr_i, clr_s, (place)(clr_c.x, clr_c.y, CLR_LAYER, 0)); }\n"
+    "    return name(clr_i, clr_s, (place)(clr_c.x, clr_c.y, (int)clr_point(), 0)); }\n"
     "#define CLR_READ(type, name, access) \\\n"
     "  CLR_OVERLOAD type name(access image2d_t clr_i, int2 clr_c) { \\\n"
     "    return name(clr_i, (int4)(clr_c, CLR_LAYER, 0)); }\n"

@@ -53,19 +53,32 @@ static void append_function(GString *text, const char *name, const char *in_dept
         name, name, name, in_depth, outside);
 }
 
-static void append_prelude(GString *text, struct clr_batch_shape shape)
+/* A compiler that sees the point to be the same in a whole work-group keeps one copy of each
+ * pointer and value that depends on it. Otherwise a CPU saves them for each work-item at each
+ * barrier. */
+static const char *point_function(const struct clr_batch_head *heads, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!heads[i].has_local_size)
+            return "clr_item_point()";
+    return count ? "clr_group_point()" : "clr_item_point()";
+}
+
+static void append_prelude(GString *text, struct clr_batch_shape shape, const char *point)
 {
     static const char *const names[] = {"global_id", "global_size", "group_id", "num_groups"};
 
     /* OpenCL C 1.1 has no static functions, and no linking either. */
-    g_string_append_printf(text,
-                           "#define CLR_FUNCTION %s\n"
-                           "#define CLR_DEPTH %zu\n"
-                           "#define CLR_GROUPS %zu\n"
-                           "CLR_FUNCTION size_t clr_point(void) { return (get_global_id(2) - "
-                           "get_global_offset(2)) / CLR_DEPTH; }\n",
-                           shape.features & CLR_BATCH_LINKED ? "static inline" : "", shape.depth,
-                           shape.groups);
+    g_string_append_printf(
+        text,
+        "#define CLR_FUNCTION %s\n"
+        "#define CLR_DEPTH %zu\n"
+        "#define CLR_GROUPS %zu\n"
+        "CLR_FUNCTION size_t clr_item_point(void) { return (get_global_id(2) - "
+        "get_global_offset(2)) / CLR_DEPTH; }\n"
+        "CLR_FUNCTION size_t clr_group_point(void) { return get_group_id(2) / CLR_GROUPS; }\n"
+        "#define clr_point() %s\n",
+        shape.features & CLR_BATCH_LINKED ? "static inline" : "", shape.depth, shape.groups, point);
     append_function(text, "global_id", "get_global_id(2) - clr_point() * CLR_DEPTH", 0);
     append_function(text, "global_size", "CLR_DEPTH", 1);
     append_function(text, "group_id", "get_group_id(2) % CLR_GROUPS", 0);
@@ -132,7 +145,8 @@ static void write_head(GString *text, GString *prologue, const struct clr_batch_
 {
     g_autoptr(GString) strides = g_string_new(NULL);
     bool takes_list = clr_batch_head_takes_list(head);
-    const char *point = takes_list ? "clr_list[clr_first + clr_point()]" : "clr_point()";
+    g_autofree char *point =
+        g_strdup_printf(takes_list ? "clr_list[clr_first + %s]" : "%s", point_function(head, 1));
 
     g_string_append_printf(text, CLR_BATCH_PREFIX "%s(", head->name);
     for (size_t i = 0; i < head->params.count; i++) {
@@ -144,7 +158,9 @@ static void write_head(GString *text, GString *prologue, const struct clr_batch_
             g_string_append_printf(text, "__global const %s *restrict clr_%zu", param->type, i);
             g_string_append_printf(prologue, " %s %s = clr_%zu[%s];", type, param->name, i, point);
         } else if (clr_param_is_buffer(param)) {
-            g_string_append_printf(text, "%s %s", type, param->name);
+            g_string_append_printf(
+                text, "%s %s%s", type,
+                param->qualifiers & CL_KERNEL_ARG_TYPE_RESTRICT ? "restrict " : "", param->name);
             g_string_append_printf(strides, ", ulong clr_%zu", i);
             g_string_append_printf(prologue, " %s = (%s)((%schar *)%s + %s * clr_%zu);",
                                    param->name, type, address_space(param), param->name, point, i);
@@ -252,7 +268,7 @@ char *clr_batch_source(const struct clr_outline *outline, const struct clr_batch
     g_autofree char *spliced = NULL;
     bool has_macro_heads = false;
 
-    append_prelude(text, shape);
+    append_prelude(text, shape, point_function(heads, count));
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GString) head = g_string_new(NULL);
         g_autoptr(GString) prologue = g_string_new(NULL);

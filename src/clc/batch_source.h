@@ -33,7 +33,8 @@ extern const char clr_check_source[];
 struct clr_batch_head {
     const char *name;
     struct clr_params params;
-    bool *swept; /* It has a flag for each parameter. */
+    bool *swept;         /* It has a flag for each parameter. */
+    bool has_local_size; /* Its launches give one, so no work-group has items of two points. */
 };
 
 /* Text cannot show which branches of an #if are live, but the compiler can: with the first two of

@@ -97,8 +97,9 @@ static void analyse(const char *source, const char *options)
     follow_patch(kernel);
     clr_guess_type(program, "T", 0);
     g_free(clr_batch_source(
-        outline, &(struct clr_batch_head){"k", {CLR_COUNT(params), params}, (bool[]){false, true}},
-        1, (struct clr_batch_shape){1, 1, 1, CLR_BATCH_FORBIDS_REVEALING}));
+        outline,
+        &(struct clr_batch_head){"k", {CLR_COUNT(params), params}, (bool[]){false, true}, true}, 1,
+        (struct clr_batch_shape){1, 1, 1, CLR_BATCH_FORBIDS_REVEALING}));
     clr_unref(kernel);
     clr_unref(program);
 }

@@ -216,7 +216,8 @@ static void add_head(struct build *build, const struct clr_launch *launch)
 {
     struct clr_batch_head head = {.name = launch->kernel->name,
                                   .params = {launch->kernel->count, launch->kernel->params},
-                                  .swept = g_new(bool, launch->kernel->count)};
+                                  .swept = g_new(bool, launch->kernel->count),
+                                  .has_local_size = true};
 
     for (size_t i = 0; i < launch->kernel->count; i++)
         head.swept[i] = launch->args[i].slot;
@@ -242,6 +243,9 @@ static struct choice choose(struct clr_batch_kernels *kernels, const struct clr_
         choice.build = add_build(kernels, launch);
     if (choice.head == choice.build->heads->len)
         add_head(choice.build, launch);
+    if (!clr_batch_point_range(kernels, launch).local[0])
+        g_array_index(choice.build->heads, struct clr_batch_head, choice.head).has_local_size =
+            false;
     return choice;
 }
 
