@@ -100,16 +100,19 @@ static void append_prelude(GString *text, struct clr_batch_shape shape, const ch
         g_string_append(text, "#undef printf\n#define printf clr_no_printf\n");
 }
 
-/* A macro would not do, since the source may ask whether the word is one. */
+/* A macro would not do, since the source may ask whether the word is one. The pragma lets the word
+ * pass in a macro that was defined before it, as by an option. */
 static void forbid_revealing_words(GString *text, const struct clr_outline *outline)
 {
     g_autoptr(GPtrArray) words = clr_outline_words(outline, CLR_REVEALING_WORDS);
 
     g_string_append(text, "#ifndef __clang__\n#error\n#endif\n");
     for (guint i = 0; i < words->len; i++) {
-        const struct clr_token *word = words->pdata[i];
+        g_autofree char *word = clr_token_copy(words->pdata[i]);
 
-        g_string_append_printf(text, "#pragma clang poison %.*s\n", (int)word->length, word->text);
+        if (clr_tokens_have(outline->defines.directives, word))
+            g_string_append(text, "#error\n");
+        g_string_append_printf(text, "#pragma clang poison %s\n", word);
     }
 }
 

@@ -166,6 +166,15 @@ def test_a_launch_that_loops_says_why(driver, reason):
     assert re.search(f"looped: kernel k .*{reason}", totals["messages"])
 
 
+def test_its_own_name_by_way_of_an_option(monkeypatch):
+    """Only at one value, which is not among the samples."""
+    monkeypatch.setenv("TEST_BUILD_OPTIONS", "-DNAME=__func__")
+    text = HEAD + "{ out[get_global_id(0)] += p == 3 ? sizeof NAME : p; }"
+    record("patchable", "any_kernel", text, "{}", 1)
+    options = ["--vary=k.p=2..8", "--measure=last[0]", "--executor=batched"]
+    assert [int(row["last[0]"]) for row in sweep(*options)[1]] == [4, 4, 8, 10, 12, 14, 16]
+
+
 def test_auto_does_not_batch_what_it_must_build_for_each_point():
     totals = check_sweep(*LOOPED["program-scope"])
     assert totals["executor"] == "plain"

@@ -26,7 +26,7 @@ struct choice {
 
 /* What a kernel's text lets it do. */
 struct reading {
-    bool sees_groups;
+    bool sees_groups, enqueues_kernels;
     size_t features; /* It has those that forbid a word which the kernel may use. */
 };
 
@@ -79,6 +79,7 @@ static const struct reading *reading_of(const struct clr_batch_kernels *kernels,
         reading->features |= CLR_BATCH_FORBIDS_REVEALING;
     if (clr_kernel_may_use(kernel, "^printf$|^include"))
         reading->features |= CLR_BATCH_FORBIDS_PRINTF;
+    reading->enqueues_kernels = clr_kernel_may_use(kernel, "^enqueue_kernel$");
     reading->sees_groups = clr_kernel_may_use(kernel, groups);
     for (size_t i = 0; i < kernel->count; i++)
         reading->sees_groups |= kernel->params[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL;
@@ -231,6 +232,8 @@ static struct choice choose(struct clr_batch_kernels *kernels, const struct clr_
 
     if (choice.reason)
         return choice;
+    if (reading_of(kernels, launch->kernel)->enqueues_kernels)
+        return (struct choice){.reason = "enqueues kernels itself"};
     if (is_among_stateful)
         return (struct choice){.reason = "runs between kernels that have program-scope variables"};
     if (!pin_local_size(kernels, launch))

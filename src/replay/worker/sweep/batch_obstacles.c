@@ -120,7 +120,7 @@ static const char *obstacle_in_arguments(const struct clr_plan *plan,
             (!clr_can_be_layer(arg->memory) || arg->memory->parent))
             return "takes an image that differs between points, and is not a plain 2D image";
         if (arg->kind == CLR_VALUE_DEVICE_QUEUE)
-            return "enqueues kernels itself";
+            return "takes a device queue";
         if (arg->slot && param->address == CL_KERNEL_ARG_ADDRESS_LOCAL &&
             clr_image_features(plan, launch))
             return "has both its local memory and an image differ between points";
