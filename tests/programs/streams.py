@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import itertools
+import json
 import mmap
 import os
 import signal
@@ -67,13 +68,13 @@ def settled_spool(mebibytes):
 
 
 @contextlib.contextmanager
-def waiting_thread(way):
+def waiting_thread(way, outcome=0):
     """Another thread is inside a call that waits for a user event."""
     gate, own, memory = cl.create("CreateUserEvent", cl.context), cl.new_queue(), cl.buffer(b"word")
     if way == "finish":
         cl.enqueue("MarkerWithWaitList", on=own, after=[gate])
     call, name = {
-        "wait": (lambda: cl.wait(gate), b"clWaitForEvents"),
+        "wait": (lambda: cl.status("WaitForEvents", 1, ctypes.byref(gate)), b"clWaitForEvents"),
         "finish": (lambda: cl.call("Finish", own), b"clFinish"),
         "read": (lambda: cl.read(memory, 1, on=own, after=[gate]), b"clEnqueueReadBuffer"),
     }[way]
@@ -82,7 +83,7 @@ def waiting_thread(way):
     while name not in Path(os.environ["CLREPLAY_SPOOL"], "0.0").read_bytes():
         time.sleep(0.001)
     yield
-    cl.call("SetUserEventStatus", gate, 0)
+    cl.call("SetUserEventStatus", gate, outcome)
     thread.join()
 
 
@@ -91,10 +92,22 @@ def uploads_beside_a_wait(frames, mebibytes):
         return Stream().send(range(int(frames))), settled_spool(mebibytes)
 
 
-def calls_beside_a_wait(way, sets, mebibytes):
+def forks_beside_a_wait(frames, mebibytes):
+    stream = Stream()
+    stream.send([0])
+    with waiting_thread("wait"):
+        if not (child := os.fork()):
+            print(
+                json.dumps([stream.send(range(int(frames))), settled_spool(mebibytes)]), flush=True
+            )
+            os._exit(0)
+        os.waitpid(child, 0)
+
+
+def calls_beside_a_wait(way, outcome, sets, mebibytes):
     """Each call leaves a record of a kilobyte."""
     kernel, memory = cl.kernel(program, "first"), cl.buffer(4)
-    with waiting_thread(way):
+    with waiting_thread(way, int(outcome)):
         for number in range(int(sets)):
             cl.call("SetKernelArg", kernel, 1, 1000, cl.uint(number) + bytes(996))
         size = settled_spool(mebibytes)

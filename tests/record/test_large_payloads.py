@@ -35,9 +35,12 @@ def test_a_waiting_thread_holds_up_no_uploads():
     assert replay() == (40, last) == (40, picked(39))
 
 
-@pytest.mark.parametrize("way", ["wait", "finish", "read"])
-def test_a_waiting_thread_holds_up_no_records(way):
-    last, mebibytes = recorded("calls_beside_a_wait", way, 50_000, 32, options=["--keep-padding"])
+@pytest.mark.parametrize(
+    ("way", "outcome"), [("wait", 0), ("wait", -1), ("finish", 0), ("read", 0)]
+)
+def test_a_waiting_thread_holds_up_no_records(way, outcome):
+    job = ["calls_beside_a_wait", way, outcome, 50_000, 32]
+    last, mebibytes = recorded(*job, options=["--keep-padding"])
     assert mebibytes <= 32
     outputs = 2 if way == "read" else 1
     assert replay() == (outputs, last) == (outputs, [49_999])
@@ -72,9 +75,23 @@ def test_a_program_outlasts_a_recorder_that_stands_still(then):
     assert not list(Path("tmp").glob("clreplay-*"))
 
 
-def test_forked_children_go_on_with_the_stream(monkeypatch):
+@pytest.fixture
+def driver_without_threads(monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
     monkeypatch.setenv("POCL_DEVICES", "basic")
+
+
+@pytest.mark.usefixtures("driver_without_threads")
+def test_a_waiting_thread_holds_up_no_forked_child():
+    done = record("streams", "forks_beside_a_wait", 40, 96)
+    last, mebibytes = json.loads(done.stdout.splitlines()[0])
+    assert mebibytes <= 96
+    assert replay("t.1.cltrace") == (41, last) == (41, picked(39))
+    assert replay() == (1, picked(0))
+
+
+@pytest.mark.usefixtures("driver_without_threads")
+def test_forked_children_go_on_with_the_stream():
     record("streams", "forks")
     found = [replay(f"t{number}.cltrace") for number in ("", ".1", ".2")]
     assert found == [(8, picked(10)), (11, picked(20)), (14, picked(30))]

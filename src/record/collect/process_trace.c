@@ -16,6 +16,7 @@ enum {
     BLOCKS_PER_CHECKPOINT = 16,
     PIECES_PER_FRAME = CLR_PIECE_FRAME_SIZE / CLR_PIECE_SIZE,
     MAX_SEGMENTS_BEHIND_WAIT = 8,
+    MAX_PIECES_BEHIND_WAIT = 256,
     STREAM_MICROSECONDS = 50000,
 };
 
@@ -264,7 +265,7 @@ static void resume(struct clr_process_trace *trace, const struct clr_checkpoint 
 static bool start(struct clr_process_trace *trace, bool has_ended)
 {
     const struct clr_spool_process *process = trace->process;
-    const struct clr_spool_process *parent =
+    struct clr_spool_process *parent =
         &trace->spool->control->processes[process->parent % CLR_MAX_PROCESSES];
     const char *folder = trace->spool->folder;
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
@@ -291,6 +292,10 @@ static bool start(struct clr_process_trace *trace, bool has_ended)
         trace->recording.is_recoverable = !parent->collected;
         stop_writing(trace);
     }
+    if (!found && process->fork &&
+        (process->segments > MAX_SEGMENTS_BEHIND_WAIT ||
+         process->ring.pieces > MAX_PIECES_BEHIND_WAIT))
+        parent->holds_up_child = true;
     msgpack_zone_free(zone);
     return found || has_ended || !process->fork;
 }
@@ -408,8 +413,10 @@ static int take_entry(struct clr_process_trace *trace, enum clr_entry_type type,
     if (type != CLR_ENTRY_RECORD && clr_writer_has_records(trace->writer) &&
         end_frame(trace, NULL) < 0)
         return -1;
-    if (type == CLR_ENTRY_FORK)
+    if (type == CLR_ENTRY_FORK) {
+        trace->process->holds_up_child = false;
         return save_checkpoint(trace, ++trace->forks) || !err->code ? 0 : -1;
+    }
     if (status == CLR_IMPLIED)
         return 0;
     if (status == CLR_UNDECIDED)
@@ -443,7 +450,8 @@ static bool is_long_wait(const struct clr_process_trace *trace, const struct clr
 {
     int kind = size > 1 ? entry->bytes[1] : CLR_END;
 
-    return trace->process->segments > trace->segment_index + MAX_SEGMENTS_BEHIND_WAIT &&
+    return (trace->process->segments > trace->segment_index + MAX_SEGMENTS_BEHIND_WAIT ||
+            trace->process->holds_up_child) &&
            (kind == CLR_WAIT || kind == CLR_FINISH || kind == CLR_READ || kind == CLR_WRITE ||
             kind == CLR_COPY || kind == CLR_MAP || kind == CLR_MARKER);
 }

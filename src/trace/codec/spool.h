@@ -37,6 +37,8 @@ struct clr_spool_process {
     _Atomic bool collected;       /* its trace is written */
     _Atomic unsigned segments;    /* those that it has begun */
     _Atomic unsigned taken;       /* segments that the collector has read */
+    _Atomic bool
+        holds_up_child; /* a child's spool is piling up until this trace gets to the fork */
     /* A forked child has the number of its fork, from 1, and the slot of its parent. */
     unsigned fork, parent;
     /* These count the clSetKernelArg calls of the thread that began the spool, and of all others.

@@ -38,6 +38,9 @@ static void before_fork(void)
     int program_errno = errno;
 
     recorder_lock();
+    /* The child's trace cannot start while another thread's call holds up the collector. */
+    if (!has_one_thread())
+        open_call_interrupt_locked();
     sets_keep_locked();
     clr_spool_mark_fork(&spool);
     pieces_before_fork();
