@@ -20,9 +20,33 @@ size_t clr_element_offset(const struct clr_values *values, size_t index)
     return (values->padded ? index + index / 3 : index) * values->scalar->size;
 }
 
-static struct clr_number load(const struct clr_values *values, const unsigned char *bytes, size_t i)
+/* The commonest types are loaded here, since a call for each element takes ten times as long. */
+static inline struct clr_number load(const struct clr_values *values, const unsigned char *bytes,
+                                     size_t i)
 {
-    return clr_scalar_load(values->scalar, bytes + clr_element_offset(values, i));
+    const unsigned char *element = bytes + clr_element_offset(values, i);
+    union {
+        float real;
+        int32_t integer;
+        uint32_t natural;
+    } word;
+
+    if (values->scalar->size == sizeof(double) && values->scalar->family == CLR_REAL) {
+        struct clr_number number = {.is_real = true};
+
+        memcpy(&number.real, element, sizeof number.real);
+        return number;
+    }
+    if (values->scalar->size == 1 && values->scalar->family == CLR_UNSIGNED)
+        return (struct clr_number){.integer = *element};
+    if (values->scalar->size != sizeof word)
+        return clr_scalar_load(values->scalar, element);
+    memcpy(&word, element, sizeof word);
+    if (values->scalar->family == CLR_REAL)
+        return (struct clr_number){.is_real = true, .real = word.real};
+    return (struct clr_number){.integer = values->scalar->family == CLR_SIGNED
+                                              ? (clr_wide)word.integer
+                                              : (clr_wide)word.natural};
 }
 
 static struct clr_number real(double value)

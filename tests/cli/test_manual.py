@@ -27,6 +27,8 @@ PAGES = [
 # What differs between machines: figures with their units, and a line from a device's name on.
 FIGURE = r"-?\d[\da-f.,+-]*(?: (?:bytes|[kMG]i?B|[mun]?s)\b)?"
 DEVICE = r"(?:pthread-|cpu-|Intel\(R\) Xeon|AMD EPYC).*"
+# Whether batches gain depends on the machine's speed and load.
+NO_GAIN = re.compile(r"clreplay: not batched: it (?:would|does) not gain.*\n(.*)\(plain executor")
 # These need the checkout, a cluster (see test_shards.py) or a killed recording (test_processes.py).
 ELSEWHERE = ("--slurm", "recover", "scripts/", "bench/")
 # The trace has a kernel that the new driver gets wrong.
@@ -79,6 +81,7 @@ def shell(command, **options):
 
 def check_output(command, shown):
     printed = shell(f"exec 2>&1; {command}", code=None).stdout
+    printed = NO_GAIN.sub(r"\1(batched executor", printed)
     pattern = "".join(map(pattern_of, lines_of(shown)))
     plain_lines = "".join(f"{line}\n" for line in lines_of(printed))
     assert re.fullmatch(pattern, plain_lines), f"$ {command}\n{printed}"

@@ -2,11 +2,14 @@
 
 import json
 import re
+import subprocess
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from support.harness import clreplay, execute, plain, record, sweep
+from support.harness import CLREPLAY, clreplay, counted, counting, execute, plain, record, sweep
 
 PARAMETERS = "global uint *out, global const uint *in, uint p"
 HEAD = f"kernel void k({PARAMETERS})"
@@ -212,11 +215,30 @@ def test_an_image_that_all_points_share(driver):
     check_executors_agree("--vary=look.n=1..9")
 
 
+def start_of_a_long_sweep(text, shape):
+    """So many points repay any build. It checks the first rows, and returns the messages."""
+    record("patchable", "any_kernel", text, json.dumps(shape), 1)
+    command = [CLREPLAY, "sweep", "t.cltrace", "--vary=k.p=1..1000000000", "-o", "long.csv"]
+    results = Path("long.csv")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=counting()) as process:
+        while not (results.exists() and results.read_text().count("\n") > 2000):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.terminate()
+        messages = process.stderr.read()
+    sweep("--vary=k.p=1..2000", "--executor=plain")
+    assert results.read_text().startswith(Path("r.csv").read_text())
+    return messages
+
+
+def test_auto_goes_on_in_batches_from_the_points_that_it_has_timed():
+    start_of_a_long_sweep(HEAD + SIMPLE, {})
+    assert counted()["clr_batch_k"] > 0
+
+
 @pytest.mark.parametrize("reason", DECLINED)
 def test_the_fallback_says_why(reason):
-    totals = check_sweep(*DECLINED[reason])
-    assert totals["executor"] == "plain"
-    assert reason in totals["messages"]
+    assert reason in start_of_a_long_sweep(*DECLINED[reason])
     options = ["--vary", "k.p=2..8", "--executor", "batched", "-o", "r.csv"]
     assert reason in clreplay("sweep", "t.cltrace", *options, code=125).stderr
 
@@ -238,3 +260,13 @@ def test_many_points_take_few_launches(driver):
         8 * 2016 + 64 * (5 + 2 * by) for by in range(1, 20012)
     ]
     assert totals["launches"] < 100
+
+
+def test_auto_runs_no_point_in_vain_where_batches_cannot_gain():
+    """Seven points of one small launch on all cores save less than any build takes."""
+    np.arange(7, dtype="u1").repeat(4096).tofile("table.bin")
+    record("tables", "whole", 4096)
+    totals, rows = sweep("--vary=pick.p=0..6", "--measure=sum(last:uchar)")
+    assert "not batched: it would not gain" in totals["messages"]
+    assert (totals["executor"], totals["launches"]) == ("plain", 7)
+    assert [int(row["sum(last:uchar)"]) for row in rows] == [4096 * p for p in range(7)]

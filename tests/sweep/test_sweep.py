@@ -117,12 +117,11 @@ def test_buffers_as_the_fastest_axis():
     assert (counted()["build"], counted()["redundant"]) == (1, 0)
 
 
-def test_images_are_reset_between_points(driver):
+@pytest.mark.parametrize("executor", ["plain", "batched"])
+def test_images_are_reset_between_points(driver, executor):
     record("api", "images")
-    totals, rows = sweep(
-        "--vary", "slide.shift=-2..2", *SUM[:1], "sum(last:uint)", "--measure=sum(read0:uint)"
-    )
-    assert "takes an image" in totals["messages"]
+    measures = ("--measure=sum(last:uint)", "--measure=sum(read0:uint)")
+    _, rows = sweep("--vary=slide.shift=-2..2", *measures, f"--executor={executor}")
     for shift, row in zip(range(-2, 3), rows, strict=True):
         got = [int(row["sum(read0:uint)"]), int(row["sum(last:uint)"])]
         assert got == [sum(output) for output in plain("api", "images", shift)]

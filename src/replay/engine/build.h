@@ -21,6 +21,7 @@ struct clr_build {
     cl_program handle; /* It may be NULL after a failure. */
     cl_int status;
     double seconds;
+    bool is_first; /* It has started before any build of this process had ended. */
 };
 
 static inline guint clr_input_count(const struct clr_program *program)
@@ -31,6 +32,9 @@ static inline guint clr_input_count(const struct clr_program *program)
 /* The caller fills in the handles of the inputs. */
 struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program);
 void clr_build_release(void *build);
+
+/* About how long a like build would take now. */
+double clr_build_seconds_again(const struct clr_build *build);
 
 /* How many can run at once. */
 unsigned clr_build_threads(void);

@@ -289,7 +289,7 @@ struct clr_batch_kernels *clr_batch_kernels_new(const struct clr_prepared_plan *
 static double seconds_to_build(const struct clr_device *device, const struct clr_program *program)
 {
     const struct clr_build *build = clr_program_find_build(device, program);
-    double seconds = build ? build->seconds : 0;
+    double seconds = build ? clr_build_seconds_again(build) : 0;
 
     for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++)
         seconds += seconds_to_build(device, program->inputs->pdata[i]);
@@ -353,6 +353,11 @@ void clr_batch_kernels_build(struct clr_batch_kernels *kernels)
 struct clr_kernel *clr_batch_check_kernel(const struct clr_batch_kernels *kernels)
 {
     return kernels->check;
+}
+
+bool clr_batch_launch_loops(const struct clr_batch_kernels *kernels, guint index)
+{
+    return kernels->choices[index].reason;
 }
 
 struct clr_kernel *clr_batch_kernel(const struct clr_batch_kernels *kernels, guint index)

@@ -14,6 +14,9 @@ void clr_batch_kernels_free(struct clr_batch_kernels *kernels);
 /* About how long the builds will take, from how long the originals took. */
 double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels);
 
+/* Whether the launch at that index of the body is known to loop, even before the builds. */
+bool clr_batch_launch_loops(const struct clr_batch_kernels *kernels, guint index);
+
 /* From here on, the launches whose rewritten kernel the driver does not take loop too. */
 void clr_batch_kernels_build(struct clr_batch_kernels *kernels);
 

@@ -1,5 +1,6 @@
 #include "replay/worker/sweep/batched.h"
 
+#include "replay/worker/sweep/batch_gain.h"
 #include "replay/worker/sweep/batch_obstacles.h"
 #include "replay/worker/sweep/batch_plan.h"
 #include "replay/worker/sweep/batches.h"
@@ -8,14 +9,10 @@
 
 #include <xxhash.h>
 
-enum { SAMPLES = 3, TIMED_POINTS = 16 };
+enum { SAMPLES = 3 };
 
-/* Batching saves a command's overhead, which is far below this on every driver measured. */
-static const double busy_command_seconds = 250e-6;
-/* Build times vary, so only a loss of more than this counts against batching. */
-static const double build_slack_seconds = 2;
-/* A sweep that is over sooner than this is not worth timing. */
-static const double brief_seconds = 0.1;
+/* With fewer, timing a batch again would cost more than a wrong choice. */
+enum { MIN_BATCHES_TO_TIME = 8 };
 
 /* A point of a batch that the plain executor runs too. */
 struct sample {
@@ -32,8 +29,8 @@ struct clr_batched {
     size_t size;
     uint64_t finished; /* how many batches, of which the first is the trial */
     struct sample samples[SAMPLES];
-    double plain_seconds; /* for a point */
-    bool misses_faults;   /* A sample has failed, and its batch showed nothing. */
+    struct clr_plain_times plain;
+    bool misses_faults; /* A sample has failed, and its batch showed nothing. */
 };
 
 static XXH128_hash_t digest_of(const struct clr_prepared_plan *prepared,
@@ -52,11 +49,9 @@ static int take_sample(void *context, const struct clr_result *result, struct cl
     struct sample *sample = context;
 
     (void)err;
-    if (sample) {
-        sample->failed = result->failure;
-        sample->digest =
-            sample->failed ? sample->digest : digest_of(sample->prepared, result->outputs);
-    }
+    sample->failed = result->failure;
+    if (!sample->failed)
+        sample->digest = digest_of(sample->prepared, result->outputs);
     return 0;
 }
 
@@ -88,55 +83,14 @@ static enum clr_batch_outcome check_sample(struct clr_batched *batched, const st
     return CLR_BATCH_DECLINED;
 }
 
-static double seconds_since(gint64 start)
+static int run_samples(struct clr_batched *batched, struct clr_points points, struct clr_error *err)
 {
-    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-}
-
-/* They also give the plain executor's time. Quick points need a queue of them for that. */
-static int run_samples(struct clr_batched *batched, struct clr_points points, bool insist,
-                       struct clr_error *err)
-{
-    struct clr_points queue = clr_points_slice(points, 0, TIMED_POINTS);
-    gint64 start;
-
-    batched->plain_seconds = G_MAXDOUBLE;
     for (size_t i = 0; i < SAMPLES; i++) {
-        start = g_get_monotonic_time();
         batched->samples[i] = (struct sample){.prepared = batched->prepared,
                                               .index = (points.count - 1) * i / (SAMPLES - 1)};
         if (run_sample(&batched->samples[i], points, err) < 0)
             return -1;
-        batched->plain_seconds = MIN(batched->plain_seconds, seconds_since(start));
     }
-    if (insist || batched->plain_seconds * TIMED_POINTS > brief_seconds)
-        return 0;
-    start = g_get_monotonic_time();
-    if (clr_run_plain(batched->prepared, queue, (struct clr_point_sink){take_sample, NULL}, err) <
-        0)
-        return -1;
-    batched->plain_seconds =
-        MIN(batched->plain_seconds, seconds_since(start) / (double)queue.count);
-    return 0;
-}
-
-static int foresee_gain(const struct clr_prepared_plan *prepared,
-                        const struct clr_batch_kernels *kernels, double point_seconds,
-                        uint64_t expected, struct clr_error *err)
-{
-    guint commands = prepared->plan.body->len + clr_guards_reads(prepared->guards)->len;
-    double command_seconds = point_seconds / commands / (prepared->runs_twice ? 2 : 1);
-    double build_seconds = clr_batch_kernels_build_seconds(kernels);
-    double plain_seconds = point_seconds * (double)expected;
-
-    if (command_seconds > busy_command_seconds && plain_seconds > build_slack_seconds / 4)
-        return clr_fail(err, CLR_CANNOT_RUN,
-                        "at %.0f us a command, one point keeps the device busy",
-                        command_seconds * 1e6);
-    if (build_seconds > plain_seconds + build_slack_seconds)
-        return clr_fail(err, CLR_CANNOT_RUN,
-                        "its builds would take about %.1f s, and all points take %.1f s",
-                        build_seconds, plain_seconds);
     return 0;
 }
 
@@ -153,19 +107,20 @@ static const struct clr_block *run_batch(struct clr_batched *batched, struct clr
 static enum clr_batch_outcome measure_gain(struct clr_batched *batched, struct clr_points points,
                                            double seconds, struct clr_error *err)
 {
-    double plain_seconds = batched->plain_seconds * (double)batched->size;
+    double plain_seconds = batched->plain.point * (double)batched->size;
 
     for (size_t tries = 0; tries < SAMPLES && seconds > plain_seconds; tries++) {
         gint64 start = g_get_monotonic_time();
 
         if (!run_batch(batched, points, err))
             return CLR_BATCH_FAILED;
-        seconds = MIN(seconds, seconds_since(start));
+        seconds = MIN(seconds, clr_seconds_since(start));
     }
     if (seconds <= plain_seconds)
         return CLR_BATCH_WORKS;
-    clr_error_set(err, CLR_CANNOT_RUN, "a point takes %.0f us in a batch, and %.0f us alone",
-                  seconds * 1e6 / (double)batched->size, batched->plain_seconds * 1e6);
+    clr_error_set(err, CLR_CANNOT_RUN,
+                  "it does not gain, as a point takes %.0f us in a batch and %.0f us alone",
+                  seconds * 1e6 / (double)batched->size, batched->plain.point * 1e6);
     return CLR_BATCH_DECLINED;
 }
 
@@ -197,31 +152,44 @@ static size_t even_out(uint64_t count, size_t capacity)
     return (count + batches - 1) / batches;
 }
 
-static enum clr_batch_outcome prepare(struct clr_batched *batched, struct clr_points points,
-                                      uint64_t expected, bool insist, struct clr_error *err)
+/* Decides on the batches' size, or against them. It may give some points their rows. */
+static enum clr_batch_outcome choose(struct clr_batched *batched, struct clr_points *points,
+                                     uint64_t *expected, struct clr_row_sender *rows, bool insist,
+                                     struct clr_error *err)
 {
     const struct clr_prepared_plan *prepared = batched->prepared;
-    enum clr_batch_outcome outcome;
+    size_t given = points->count;
     size_t capacity;
-    gint64 start;
 
     if (clr_check_batchable(prepared, insist, err) < 0)
         return CLR_BATCH_DECLINED;
+    if (!insist &&
+        clr_time_plain(prepared, points, clr_row_sender_sink(rows), &batched->plain, err) < 0)
+        return CLR_BATCH_FAILED;
+    *expected -= given - points->count;
     batched->kernels = clr_batch_kernels_new(prepared);
     if (clr_batch_capacity(prepared, batched->kernels, &capacity, err) < 0)
         return CLR_BATCH_DECLINED;
-    batched->size = even_out(expected, capacity);
-    points = clr_points_slice(points, 0, batched->size);
-    if (run_samples(batched, points, insist, err) < 0)
-        return CLR_BATCH_FAILED;
-    if (!insist &&
-        foresee_gain(prepared, batched->kernels, batched->plain_seconds, expected, err) < 0)
+    batched->size = even_out(*expected, capacity);
+    if (!insist && clr_foresee_gain(prepared, batched->kernels, &batched->plain, *expected,
+                                    batched->size, err) < 0)
         return CLR_BATCH_DECLINED;
-    start = g_get_monotonic_time();
+    return CLR_BATCH_WORKS;
+}
+
+static enum clr_batch_outcome start(struct clr_batched *batched, struct clr_points points,
+                                    uint64_t expected, bool insist, struct clr_error *err)
+{
+    enum clr_batch_outcome outcome;
+    gint64 begin;
+
+    points = clr_points_slice(points, 0, batched->size);
+    if (run_samples(batched, points, err) < 0)
+        return CLR_BATCH_FAILED;
+    begin = g_get_monotonic_time();
     outcome = try_first_batch(batched, points, err);
-    if (outcome == CLR_BATCH_WORKS && !insist &&
-        batched->plain_seconds * (double)expected > brief_seconds)
-        outcome = measure_gain(batched, points, seconds_since(start), err);
+    if (outcome == CLR_BATCH_WORKS && !insist && expected / batched->size >= MIN_BATCHES_TO_TIME)
+        outcome = measure_gain(batched, points, clr_seconds_since(begin), err);
     return outcome;
 }
 
@@ -252,7 +220,8 @@ static enum clr_batch_outcome give_up(const struct clr_prepared_plan *prepared, 
 
 enum clr_batch_outcome clr_batched_new(struct clr_batched **batched,
                                        const struct clr_prepared_plan *prepared,
-                                       struct clr_points points, uint64_t expected, bool insist,
+                                       struct clr_points *points, uint64_t expected,
+                                       struct clr_row_sender *rows, bool insist,
                                        struct clr_error *err)
 {
     enum clr_batch_outcome outcome;
@@ -266,7 +235,9 @@ enum clr_batch_outcome clr_batched_new(struct clr_batched **batched,
         return CLR_BATCH_DECLINED;
     }
     *batched = g_memdup2(&(struct clr_batched){.prepared = prepared}, sizeof **batched);
-    outcome = prepare(*batched, points, expected, insist, err);
+    outcome = choose(*batched, points, &expected, rows, insist, err);
+    if (outcome == CLR_BATCH_WORKS)
+        outcome = start(*batched, *points, expected, insist, err);
     if (outcome == CLR_BATCH_DECLINED)
         outcome = give_up(prepared, (*batched)->batches, err);
     if (outcome == CLR_BATCH_WORKS)

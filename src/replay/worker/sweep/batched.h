@@ -13,14 +13,17 @@ enum clr_batch_outcome {
 };
 
 /* Tries a first batch of `points`, of about `expected` in all, and sets *batched if that works. It
- * declines if the sweep cannot be batched or, unless `insist`, would not gain. */
+ * declines if the sweep cannot be batched or, unless `insist`, would not gain. To find that out, it
+ * gives the first few points their rows, and takes them off the list. */
 enum clr_batch_outcome clr_batched_new(struct clr_batched **batched,
                                        const struct clr_prepared_plan *prepared,
-                                       struct clr_points points, uint64_t expected, bool insist,
+                                       struct clr_points *points, uint64_t expected,
+                                       struct clr_row_sender *rows, bool insist,
                                        struct clr_error *err);
 void clr_batched_free(struct clr_batched *batched);
 
-/* The first call must be for those same points. It takes the points that get rows off the list. */
+/* The first call must be for the points that this leaves. It takes the points that get rows off the
+ * list. */
 enum clr_batch_outcome clr_run_batched(struct clr_batched *batched, struct clr_points *points,
                                        struct clr_row_sender *rows, struct clr_error *err);
 

@@ -15,6 +15,8 @@ struct clr_sweep_context {
     size_t columns;                  /* the number of measures in a row */
     struct clr_numbers fatal_trials; /* see markers.h */
     struct clr_common_work common;
+    /* By a kernel's name, the microseconds of its first launches in the replay check. */
+    GHashTable *first_launches;
     size_t builds_started; /* see clr_build_ahead */
     unsigned logs;         /* how many build logs the user has been shown */
     bool has_hidden_state; /* Some program has variables that its text does not show. */

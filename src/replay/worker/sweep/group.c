@@ -12,7 +12,7 @@
 #include "replay/worker/sweep/prologue.h"
 #include "replay/worker/sweep/timing.h"
 
-enum { MAX_LOGS = 3 };
+enum { MAX_LOGS = 3, MIN_TIMED_POINTS = 4 };
 
 struct clr_group {
     struct clr_sweep_context *context;
@@ -184,6 +184,7 @@ struct clr_group *clr_group_new(struct clr_sweep_context *context, struct clr_po
         .point = points.items[0],
         .prepared = {.device = context->device,
                      .space = context->variants.space,
+                     .first_launches = context->first_launches,
                      .reads = g_ptr_array_new(),
                      .stateful = g_ptr_array_new(),
                      .careful = careful,
@@ -232,9 +233,12 @@ static int run_batched(struct clr_group *group, struct clr_points *points, uint6
 {
     enum clr_batch_outcome outcome = CLR_BATCH_WORKS;
 
+    /* The next request will have enough points to time. */
+    if (!group->batched && !insist && points->count < MIN(expected, MIN_TIMED_POINTS))
+        return 0;
     if (!group->batched)
-        outcome =
-            clr_batched_new(&group->batched, &group->prepared, *points, expected, insist, err);
+        outcome = clr_batched_new(&group->batched, &group->prepared, points, expected, group->rows,
+                                  insist, err);
     if (outcome == CLR_BATCH_WORKS)
         outcome = clr_run_batched(group->batched, points, group->rows, err);
     if (outcome != CLR_BATCH_DECLINED)

@@ -7,7 +7,7 @@
 
 #include <xxhash.h>
 
-enum { MAX_QUEUED_POINTS = 64, MAX_QUEUED_BYTES = 1 << 20 };
+enum { MAX_QUEUED_POINTS = 64, CACHED_BYTES = 1 << 20, MAX_QUEUED_BYTES = 4 << 20 };
 /* Outputs of more bytes are not worth holding twice for the sake of overlap. */
 enum { MAX_DOUBLED_BYTES = 64 << 20 };
 /* For fewer points, pinning memory takes longer than it saves. */
@@ -116,6 +116,18 @@ static void clear_pass(struct pass *pass)
     g_ptr_array_unref(pass->guards);
 }
 
+/* So few that the outputs stay in the caches, unless each queue of points ends with an inspection
+ * of guards that are wider than that. */
+static size_t queued_bytes(const struct clr_prepared_plan *prepared)
+{
+    size_t inspected = 0;
+
+    for (size_t i = 0; prepared->runs_twice && i < clr_guards_count(prepared->guards); i++)
+        if (clr_guard_at(prepared->guards, i)->is_writable)
+            inspected += clr_guard_at(prepared->guards, i)->width;
+    return CLAMP(inspected, CACHED_BYTES, MAX_QUEUED_BYTES);
+}
+
 static void set_up(struct plain *plain)
 {
     const struct clr_prepared_plan *prepared = plain->prepared;
@@ -133,11 +145,10 @@ static void set_up(struct plain *plain)
             if (op->launch.args[j].slot)
                 g_ptr_array_add(plain->swept, &op->launch.args[j]);
     }
-    /* Few enough that their outputs stay in the caches. */
     plain->depth = prepared->careful || prepared->timing || g_hash_table_size(plain->viewed) ||
                            bytes > MAX_DOUBLED_BYTES
                        ? 1
-                       : CLAMP(MAX_QUEUED_BYTES / bytes, 2, MAX_QUEUED_POINTS);
+                       : CLAMP(queued_bytes(prepared) / bytes, 2, MAX_QUEUED_POINTS);
     plain->limit = plain->depth = MIN(plain->depth, plain->points.count);
     for (size_t i = 0; i < plain->depth; i++)
         plain->ring[i] = (struct entry){new_pass(plain), new_pass(plain)};

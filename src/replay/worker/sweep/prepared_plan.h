@@ -19,7 +19,8 @@ struct clr_prepared_plan {
     struct clr_value *values;  /* by slot, for the point that was evaluated last */
     struct clr_timing *timing; /* NULL unless launches are timed */
     bool careful;
-    GPtrArray *stateful; /* the body's kernels whose programs have variables */
+    GHashTable *first_launches; /* as in struct clr_sweep_context */
+    GPtrArray *stateful;        /* the body's kernels whose programs have variables */
 
     struct clr_guards *guards; /* around the buffers of the body's launches */
     uint64_t input_digest;     /* see clr_digest_inputs */
@@ -39,7 +40,7 @@ struct clr_point_sink {
     void *context;
 };
 
-/* It owns all but its device, executor, space, patches and timing. */
+/* It owns all but its device, executor, space, patches, timing and `first_launches`. */
 void clr_prepared_clear(struct clr_prepared_plan *prepared);
 
 /* Sets the plan's values. Only an expression can fail, as all other values have been checked. */

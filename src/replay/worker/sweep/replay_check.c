@@ -174,6 +174,26 @@ static int make_graph(struct check *check, struct clr_patches *patches, struct c
     return make_graph(check, patches, err);
 }
 
+/* A kernel's first launch shows how long the driver takes to compile it. */
+static int play_node(const struct check *check, const struct clr_playback *playback,
+                     const struct clr_op *node, struct clr_error *err)
+{
+    GHashTable *first_launches = check->sweep->first_launches;
+    const struct clr_launch *launch = clr_launch_of(node);
+    gint64 start;
+
+    if (!launch || g_hash_table_contains(first_launches, launch->kernel->name))
+        return clr_play_op(playback, node, err);
+    if (clr_executor_finish(check->executor, err) < 0)
+        return -1;
+    start = g_get_monotonic_time();
+    if (clr_play_op(playback, node, err) < 0 || clr_executor_finish(check->executor, err) < 0)
+        return -1;
+    g_hash_table_insert(first_launches, (void *)launch->kernel->name,
+                        GSIZE_TO_POINTER(g_get_monotonic_time() - start));
+    return 0;
+}
+
 /* Each node is freed once it has run, and with it the memory that no later one needs. */
 static int run_pass(struct check *check, struct clr_patches *patches, struct clr_error *err)
 {
@@ -187,7 +207,7 @@ static int run_pass(struct check *check, struct clr_patches *patches, struct clr
     check->executor = executor;
     clr_pad_written_buffers(executor, check->graph.nodes);
     for (guint i = 0; status == 0 && i < check->graph.nodes->len; i++) {
-        status = clr_play_op(&playback, check->graph.nodes->pdata[i], err);
+        status = play_node(check, &playback, check->graph.nodes->pdata[i], err);
         g_clear_pointer(&check->graph.nodes->pdata[i], clr_op_free);
     }
     clr_executor_free(executor);

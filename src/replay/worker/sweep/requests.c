@@ -147,6 +147,7 @@ static void free_sweep(void *state)
     clr_group_free(sweep->group);
     clr_common_work_clear(&sweep->context.common);
     clr_ops_free(sweep->context.kept_ops);
+    g_hash_table_unref(sweep->context.first_launches);
     clr_verification_free(sweep->context.variants.verification);
     clr_space_clear(&sweep->space);
     clr_catalog_clear(&sweep->catalog);
@@ -177,6 +178,7 @@ int clr_serve_prepare(struct clr_server *server, const struct clr_prepare_messag
         .ops = server->ops,
         .variants = {.tools = tools, .settings = &sweep->settings, .space = &sweep->space},
         .columns = clr_texts_of(sweep->settings.options.measures).count,
+        .first_launches = g_hash_table_new(NULL, NULL),
         .fatal_trials = request->fatal_trials,
     };
     clr_server_keep(server, sweep, free_sweep);
