@@ -36,7 +36,7 @@ static void evaluate(const struct clr_variant *variant, const struct clr_space *
         clr_value_clear(&values[slot]);
 }
 
-static void plan_sweep(struct clr_reader *reader, const struct clr_variants *variants)
+static void plan_sweep(struct clr_reader *reader, struct clr_variants *variants)
 {
     struct clr_ops *ops;
     struct clr_variant variant;
