@@ -165,7 +165,7 @@ static void mark_measures(const struct clr_prepared_plan *prepared, GArray *meas
         struct clr_measure *measure = clr_measure_at(measures, i);
 
         measure->is_reduced =
-            !clr_measure_is_timed(measure) &&
+            prepared->reduced && !clr_measure_is_timed(measure) &&
             clr_prepared_reduced(prepared, output_at(prepared, measure->read)) != NULL;
     }
 }
