@@ -73,13 +73,12 @@ def report_times(kind: str, seconds: Seconds, mebibytes: int) -> None:
     report_ratio(f"{kind}: replay / plain", seconds.replayed, seconds.plain)
 
 
-def report_sizes(bench: Bench, kind: str, packs: bool) -> None:
-    report(f"{kind}: MiB of trace", TRACE.stat().st_size / MEBIBYTE, "")
-    if packs:
-        packed = run(bench.clreplay("pack", TRACE, "-o", "packed.cltrace"))
-        size = Path("packed.cltrace").stat().st_size
-        report(f"{kind}: MiB after pack", size / MEBIBYTE, f"in {packed.seconds:.1f} s")
-        Path("packed.cltrace").unlink()
+def report_packing(bench: Bench, kind: str, program: Command, mebibytes: int) -> None:
+    run(bench.clreplay("record", "-o", TRACE, "--", *program))
+    packing = run(bench.clreplay("pack", TRACE, "-o", "packed.cltrace"))
+    before, after = (path.stat().st_size / MEBIBYTE for path in (TRACE, Path("packed.cltrace")))
+    report(f"{kind}: MiB of a short trace", before, f"of {mebibytes} MiB")
+    report(f"{kind}: MiB of that after pack", after, f"in {packing.seconds:.1f} s")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -92,7 +91,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--frames", type=int, default=60)
     parser.add_argument("--kind", action="append", help="see frames.c; default: noise and smooth")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--no-pack", action="store_true", help="leave out `clreplay pack`")
+    parser.add_argument("--packed", type=int, default=2, help="frames for `pack`, which is slow")
     arguments = parser.parse_args()
     if arguments.rounds < 2:
         parser.error("--rounds must be 2 or more")
@@ -114,7 +113,10 @@ def main() -> None:
                 program = [path, arguments.mebibytes, arguments.frames, kind]
                 time_round(bench, program, mebibytes, seconds)
             report_times(kind, seconds, mebibytes)
-            report_sizes(bench, kind, not arguments.no_pack)
+            report(f"{kind}: MiB of trace", TRACE.stat().st_size / MEBIBYTE, "")
+            if arguments.packed:
+                short = [path, arguments.mebibytes, arguments.packed, kind]
+                report_packing(bench, kind, short, 2 * arguments.mebibytes * arguments.packed)
 
 
 if __name__ == "__main__":
