@@ -22,6 +22,7 @@ struct surveyor {
     struct clr_survey *survey;
     struct clr_resolver *resolver; /* It gets only the records about programs. */
     GHashTable *threads;
+    GHashTable *enqueuing; /* It has the ids of those that may be in the call of a command. */
     uint64_t thread;
     bool has_threads;                /* It has met a second one. */
     GHashTable *programs_of_kernels; /* A kernel is removed at its first launch. */
@@ -257,16 +258,22 @@ static void take_command(struct surveyor *surveyor, const struct clr_record *rec
     uint64_t read = record->kind == CLR_READ  ? record->read.id
                     : record->kind == CLR_MAP ? record->map.id
                                               : 0;
-    GHashTableIter threads;
-    struct thread *other;
+    GHashTableIter ids;
+    void *id;
 
-    g_hash_table_iter_init(&threads, surveyor->threads);
-    while (g_hash_table_iter_next(&threads, NULL, (void **)&other))
-        if (other != thread && other->queue == record->command.queue && !read != !other->read)
+    g_hash_table_iter_init(&ids, surveyor->enqueuing);
+    while (g_hash_table_iter_next(&ids, &id, NULL)) {
+        const struct thread *other = g_hash_table_lookup(surveyor->threads, id);
+
+        if (!other || !other->queue)
+            g_hash_table_iter_remove(&ids);
+        else if (other != thread && other->queue == record->command.queue && !read != !other->read)
             g_hash_table_add(surveyor->survey->raced_reads, key(read ? read : other->read));
+    }
     if (thread->function) {
         thread->queue = record->command.queue;
         thread->read = read;
+        g_hash_table_add(surveyor->enqueuing, key(surveyor->thread));
     }
 }
 
@@ -393,11 +400,13 @@ static int read_all(struct surveyor *surveyor, struct clr_reader *reader, struct
 int clr_survey_trace(struct clr_survey *survey, struct clr_reader *reader, struct clr_error *err)
 {
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) enqueuing = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) programs_of_kernels = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) built = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) fine_grained = g_hash_table_new(NULL, NULL);
     struct surveyor surveyor = {.survey = survey,
                                 .threads = threads,
+                                .enqueuing = enqueuing,
                                 .programs_of_kernels = programs_of_kernels,
                                 .built = built,
                                 .fine_grained = fine_grained};

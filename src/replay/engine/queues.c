@@ -3,6 +3,8 @@
 /* Waiting for a command two windows back bounds the driver's queue without draining it. */
 enum { WINDOW = 512, MAX_COMMANDS = 2 * WINDOW, MAX_BYTES = 64 << 20, LARGE_UPLOAD = 1 << 20 };
 
+enum { FEW_QUEUES = 16 };
+
 struct watch {
     cl_event event;
     GBytes *host;
@@ -24,6 +26,8 @@ void clr_queues_init(struct clr_queues *queues, struct clr_device *device)
         .device = device,
         .own = clr_object_new(CLR_OBJECT_QUEUE, 0),
         .open = g_ptr_array_new_with_free_func(close_queue),
+        .by_queue = g_hash_table_new(NULL, NULL),
+        .used = g_ptr_array_new(),
     };
 }
 
@@ -47,6 +51,8 @@ void clr_queues_clear(struct clr_queues *queues)
         clFinish(queue_at(queues, i)->handle);
     g_queue_clear_full(&queues->watched, free_watch);
     g_ptr_array_unref(queues->open);
+    g_hash_table_unref(queues->by_queue);
+    g_ptr_array_unref(queues->used);
     clr_unref(queues->own);
 }
 
@@ -78,16 +84,33 @@ int clr_queues_finish_one(struct clr_queues *queues, const struct clr_driver_que
 
 int clr_queues_finish(struct clr_queues *queues, struct clr_error *err)
 {
-    if (!queues->has_commands)
+    if (!queues->used->len)
         return 0;
     while (queues->watched.length)
         if (retire_oldest(queues, err) < 0)
             return -1;
-    for (guint i = 0; i < queues->open->len; i++)
-        if (clr_queues_finish_one(queues, queue_at(queues, i), err) < 0)
+    for (guint i = 0; i < queues->used->len; i++)
+        if (clr_queues_finish_one(queues, queues->used->pdata[i], err) < 0)
             return -1;
-    queues->has_commands = false;
+    for (guint i = 0; i < queues->used->len; i++)
+        ((struct clr_driver_queue *)queues->used->pdata[i])->is_used = false;
+    g_ptr_array_set_size(queues->used, 0);
     return 0;
+}
+
+/* Closes the queues that no op can name any more. Among many, it looks only when they have doubled.
+ */
+static void close_unneeded(struct clr_queues *queues)
+{
+    if (queues->open->len > FEW_QUEUES && queues->open->len < 2 * queues->kept)
+        return;
+    for (guint i = queues->open->len; i > 0; i--) {
+        if (queue_at(queues, i - 1)->queue->object.references > 1)
+            continue;
+        g_hash_table_remove(queues->by_queue, queue_at(queues, i - 1)->queue);
+        g_ptr_array_remove_index_fast(queues->open, i - 1);
+    }
+    queues->kept = queues->open->len;
 }
 
 static struct clr_driver_queue *open_queue(struct clr_queues *queues, struct clr_queue *queue,
@@ -107,25 +130,23 @@ static struct clr_driver_queue *open_queue(struct clr_queues *queues, struct clr
     if (clr_queues_finish(queues, err) < 0)
         return NULL;
     queues->last = NULL;
-    for (guint i = queues->open->len; i > 0; i--)
-        if (queue_at(queues, i - 1)->queue->object.references == 1)
-            g_ptr_array_remove_index_fast(queues->open, i - 1);
+    close_unneeded(queues);
     opened.handle =
         clCreateCommandQueue(clr_device_context(device), device->id, properties, &status);
     if (clr_device_check_call(device, "clCreateCommandQueue", status, "a queue", err) < 0)
         return NULL;
     opened.queue = clr_ref(queue);
     g_ptr_array_add(queues->open, g_memdup2(&opened, sizeof opened));
+    g_hash_table_insert(queues->by_queue, queue, queue_at(queues, queues->open->len - 1));
     return queue_at(queues, queues->open->len - 1);
 }
 
 struct clr_driver_queue *clr_queues_find(const struct clr_queues *queues,
                                          const struct clr_queue *queue)
 {
-    for (guint i = 0; i < queues->open->len; i++)
-        if (queue_at(queues, i)->queue == queue)
-            return queue_at(queues, i);
-    return NULL;
+    if (queues->last && queues->last->queue == queue)
+        return queues->last;
+    return g_hash_table_lookup(queues->by_queue, queue);
 }
 
 struct clr_driver_queue *clr_queues_use(struct clr_queues *queues, struct clr_queue *queue,
@@ -140,7 +161,10 @@ struct clr_driver_queue *clr_queues_use(struct clr_queues *queues, struct clr_qu
     if (next && queues->last && queues->last != next)
         clFlush(queues->last->handle);
     queues->last = next ? next : open_queue(queues, queue, err);
-    queues->has_commands = true;
+    if (queues->last && !queues->last->is_used) {
+        queues->last->is_used = true;
+        g_ptr_array_add(queues->used, queues->last);
+    }
     return queues->last;
 }
 

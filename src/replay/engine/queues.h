@@ -8,6 +8,7 @@ struct clr_driver_queue {
     struct clr_queue *queue;
     cl_command_queue handle;
     bool in_order;
+    bool is_used;       /* It is in the list of those that may have commands. */
     unsigned unwatched; /* So many commands have followed the last one with an event. */
 };
 
@@ -15,8 +16,10 @@ struct clr_queues {
     struct clr_device *device;
     struct clr_queue *own; /* Ops that name no queue go to this one. */
     GPtrArray *open;       /* These are struct clr_driver_queue. */
+    GHashTable *by_queue;  /* It has the same, by their struct clr_queue. */
+    GPtrArray *used;       /* These have been used since all were last finished. */
+    guint kept;            /* So many were still needed when the others were last closed. */
     struct clr_driver_queue *last;
-    bool has_commands;      /* A queue has been used since all were last finished. */
     bool profiles;          /* The events of new queues tell times. */
     GQueue watched;         /* These are events, oldest first, with their commands' host memory. */
     size_t commands, bytes; /* The watched events stand for so many. */
