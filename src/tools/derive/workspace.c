@@ -3,7 +3,11 @@
 #include "base/outfile.h"
 #include "tools/run/run.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
+
+enum { COPIED_PART = 256 << 10 };
 
 void clr_workspace_drop_device(struct clr_workspace *workspace)
 {
@@ -69,15 +73,37 @@ void clr_workspace_discard(char *path)
     g_free(path);
 }
 
+static int fail_to_read(const char *trace, struct clr_error *err)
+{
+    return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot read %s: %s", trace,
+                            g_strerror(errno));
+}
+
+/* It goes in parts, so that the memory does not depend on the trace's size. */
+static int copy_file(const char *trace, int from, struct clr_outfile *to, struct clr_error *err)
+{
+    g_autofree void *part = g_malloc(COPIED_PART);
+    ssize_t size;
+
+    while ((size = TEMP_FAILURE_RETRY(read(from, part, COPIED_PART))) > 0)
+        if (clr_outfile_write(to, part, (size_t)size, err) < 0)
+            return -1;
+    return size < 0 ? fail_to_read(trace, err) : clr_outfile_commit(to, "", err);
+}
+
 int clr_workspace_deliver(const char *trace, const char *path, struct clr_error *err)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(trace, false, &error);
+    int from = open(trace, O_RDONLY | O_CLOEXEC);
+    struct clr_outfile *to;
+    int status;
 
-    if (!file)
-        return clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "%s", error->message);
-    return clr_write_file(path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
-                          err);
+    if (from < 0)
+        return fail_to_read(trace, err);
+    to = clr_outfile_open(path, err);
+    status = to ? copy_file(trace, from, to, err) : -1;
+    clr_outfile_close(to);
+    close(from);
+    return status;
 }
 
 /* Takes the path of a request's output, and gives it back if the request has ended well. `report`
