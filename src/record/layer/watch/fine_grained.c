@@ -8,6 +8,8 @@
 
 enum { BLOCK = 256 }; /* changes that are closer than this become one record */
 
+enum { FETCHED_AHEAD = 8, CACHE_LINE = 64 };
+
 /* Each command goes through all of these twice, so they are small and lie side by side, oldest
  * first. The entry of a freed allocation is all zeros, until the gaps are closed. */
 static struct shadow {
@@ -90,8 +92,18 @@ bool fine_grained_is_used(void)
     return is_used;
 }
 
+/* The callers go through the shadows in order. Small ones lie apart, where the processor would not
+ * fetch them ahead by itself. */
 static bool has_changed(const struct shadow *shadow)
 {
+    if ((size_t)(shadow - shadows) + FETCHED_AHEAD < shadow_count) {
+        const struct shadow *later = shadow + FETCHED_AHEAD;
+
+        for (size_t at = 0; later->before && at < BLOCK && at < later->size; at += CACHE_LINE) {
+            __builtin_prefetch(later->now + at);
+            __builtin_prefetch(later->before + at);
+        }
+    }
     return shadow->before && memcmp(shadow->now, shadow->before, shadow->size) != 0;
 }
 

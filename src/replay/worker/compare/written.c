@@ -4,9 +4,9 @@
 
 #include <xxhash.h>
 
-/* Comparing a small allocation with a copy takes a fifth of the time of hashing it, and each launch
- * needs a look at all of them. */
-enum { MAX_COPIED = 4096 };
+/* Each launch needs a look at all allocations. Comparing a small one with a copy is quicker than
+ * hashing it, and most of that time goes to cache misses unless it is fetched ahead. */
+enum { MAX_COPIED = 4096, FETCHED_AHEAD = 8, FETCHED_BYTES = 256, CACHE_LINE = 64 };
 
 struct allocation {
     struct clr_memory *memory;
@@ -147,6 +147,15 @@ static uint64_t hash_in_place(struct allocation *allocation)
     return allocation->hash;
 }
 
+static void prefetch(const struct allocation *allocation)
+{
+    for (size_t at = 0; at < MIN(allocation->size, FETCHED_BYTES); at += CACHE_LINE) {
+        __builtin_prefetch((const char *)allocation->pointer + at);
+        if (allocation->copy)
+            __builtin_prefetch((const char *)allocation->copy + at);
+    }
+}
+
 static int digest_allocations(struct clr_digester *digester, uint64_t *digest,
                               struct clr_error *err)
 {
@@ -158,6 +167,8 @@ static int digest_allocations(struct clr_digester *digester, uint64_t *digest,
     for (guint i = 0; i < digester->allocations->len; i++) {
         struct allocation *allocation = allocation_at(digester, i);
 
+        if (i + FETCHED_AHEAD < digester->allocations->len)
+            prefetch(allocation_at(digester, i + FETCHED_AHEAD));
         if (is_in_place)
             add_hash(hash_in_place(allocation), &sum);
         else if (clr_digest_memory(digester, allocation->memory, &sum, err) < 0)
