@@ -1,11 +1,12 @@
 #include "graph/write/ops_to_records.h"
 
+#include "graph/object_set.h"
 #include "graph/write/objects_to_records.h"
 
 struct clr_op_writer {
     struct clr_outfile *file;
     struct clr_object_writer objects;
-    GPtrArray *pending; /* These outputs have no result yet. */
+    struct clr_object_set pending; /* These outputs have no result yet. */
 };
 
 struct clr_op_writer *clr_op_writer_new(struct clr_outfile *file, struct clr_reader *source,
@@ -13,7 +14,7 @@ struct clr_op_writer *clr_op_writer_new(struct clr_outfile *file, struct clr_rea
 {
     struct clr_op_writer *writer = g_new(struct clr_op_writer, 1);
 
-    *writer = (struct clr_op_writer){file, .pending = g_ptr_array_new()};
+    *writer = (struct clr_op_writer){.file = file};
     clr_object_writer_init(&writer->objects, clr_rewriter_new(file, source, true), header);
     return writer;
 }
@@ -23,7 +24,7 @@ void clr_op_writer_free(struct clr_op_writer *writer)
     if (!writer)
         return;
     clr_object_writer_clear(&writer->objects);
-    g_ptr_array_unref(writer->pending);
+    clr_object_set_clear(&writer->pending);
     g_free(writer);
 }
 
@@ -123,7 +124,7 @@ static void add_read(struct clr_op_writer *writer, const struct clr_op *op,
     struct clr_place from = place_of(objects, &read->from);
     uint64_t id = clr_object_writer_enter(objects, read->output);
 
-    g_ptr_array_add(writer->pending, read->output);
+    clr_object_set_add(&writer->pending, read->output);
     clr_object_writer_add(
         objects, op->direct ? (struct clr_record){CLR_LOAD, .load = {id, from, read->extent}}
                             : (struct clr_record){.kind = CLR_READ,
@@ -135,7 +136,7 @@ static void add_result(struct clr_op_writer *writer, const struct clr_transfer *
 {
     struct clr_object_writer *objects = &writer->objects;
 
-    if (!g_ptr_array_remove(writer->pending, result->output))
+    if (!clr_object_set_has(&writer->pending, result->output))
         return;
     /* The two kinds have the same fields. */
     clr_object_writer_add(
@@ -143,6 +144,7 @@ static void add_result(struct clr_op_writer *writer, const struct clr_transfer *
                      result->is_digest ? CLR_DIGEST : CLR_RESULT,
                      .result = {clr_object_writer_find(objects, result->output), result->data}});
     clr_object_writer_forget(objects, result->output);
+    clr_object_set_remove(&writer->pending, result->output);
 }
 
 static void add_command(struct clr_op_writer *writer, const struct clr_op *op,
@@ -255,8 +257,8 @@ int clr_op_writer_result(struct clr_op_writer *writer, struct clr_output *output
 
 int clr_op_writer_finish(struct clr_op_writer *writer, struct clr_error *err)
 {
-    while (writer->pending->len)
-        add_result(writer, &(struct clr_transfer){.output = writer->pending->pdata[0]});
+    while (writer->pending.objects.head)
+        add_result(writer, &(struct clr_transfer){.output = writer->pending.objects.head->data});
     clr_object_writer_add(&writer->objects, (struct clr_record){CLR_END, .end = {""}});
     if (!writer->objects.failure.code)
         return clr_outfile_commit(writer->file, "", err);

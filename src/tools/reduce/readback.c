@@ -1,10 +1,10 @@
 /* Writes the editable trace with a last read of all memory that its launches take. */
+#include "graph/object_set.h"
 #include "tools/reduce/result_check.h"
 
 struct reads {
     GHashTable *numbers;
-    GPtrArray *owners;
-    GHashTable *is_listed;
+    struct clr_object_set owners;
 };
 
 static void add_number(GHashTable *numbers, void *key)
@@ -16,15 +16,15 @@ static void add_owner(struct reads *reads, struct clr_memory *memory)
 {
     struct clr_memory *owner = clr_memory_owner(memory);
 
-    if (!owner->pipe.id && g_hash_table_add(reads->is_listed, owner))
-        g_ptr_array_add(reads->owners, owner);
+    if (!owner->pipe.id)
+        clr_object_set_add(&reads->owners, owner);
 }
 
 static int write_loads(struct reads *reads, struct clr_op_writer *out, struct clr_error *err)
 {
-    for (guint i = 0; i < reads->owners->len; i++) {
-        add_number(reads->numbers, reads->owners->pdata[i]);
-        if (clr_op_writer_load(out, reads->owners->pdata[i], NULL, err) < 0)
+    for (const GList *link = reads->owners.objects.head; link; link = link->next) {
+        add_number(reads->numbers, link->data);
+        if (clr_op_writer_load(out, link->data, NULL, err) < 0)
             return -1;
     }
     return 0;
@@ -44,7 +44,7 @@ static int write_op(void *context, struct clr_op_writer *out, const struct clr_o
     if (op->kind == CLR_OP_RELEASE && !clr_memory_is_allocation(op->memory))
         return 0;
     if (op->kind == CLR_OP_RELEASE)
-        g_ptr_array_remove(reads->owners, op->memory);
+        clr_object_set_remove(&reads->owners, op->memory);
     else if (clr_read_of(op))
         add_number(reads->numbers, op->transfer.output);
     else if (!clr_op_has_transfer(op))
@@ -56,16 +56,15 @@ static int write_op(void *context, struct clr_op_writer *out, const struct clr_o
 char *clr_write_readback(struct clr_workspace *workspace, const struct clr_editable *editable,
                          struct clr_readback *readback, struct clr_error *err)
 {
-    g_autoptr(GPtrArray) owners = g_ptr_array_new();
-    g_autoptr(GHashTable) is_listed = g_hash_table_new(NULL, NULL);
     g_autofree char *path = clr_workspace_path(workspace);
-    struct reads reads = {
-        .numbers = g_hash_table_new(NULL, NULL), .owners = owners, .is_listed = is_listed};
+    struct reads reads = {.numbers = g_hash_table_new(NULL, NULL)};
     struct clr_editable_writer writer = {
         .header = clr_reader_header(editable->reader), .write = write_op, .context = &reads};
+    int status = clr_editable_write(editable, writer, path, err);
 
+    clr_object_set_clear(&reads.owners);
     *readback = (struct clr_readback){.numbers = reads.numbers};
-    return clr_editable_write(editable, writer, path, err) < 0 ? NULL : g_steal_pointer(&path);
+    return status < 0 ? NULL : g_steal_pointer(&path);
 }
 
 void clr_readback_clear(struct clr_readback *readback)

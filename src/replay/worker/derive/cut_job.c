@@ -1,5 +1,6 @@
 /* Serves CUT, which protocol/triage_messages.h describes. */
 #include "graph/access.h"
+#include "graph/object_set.h"
 #include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
 #include "replay/engine/playback.h"
@@ -11,7 +12,7 @@ struct cut {
     struct clr_executor *executor;
     struct clr_op_writer *writer;
     enum { BEFORE, INSIDE, AFTER } stage;
-    GPtrArray *written; /* The new trace ends with a read of these owners. */
+    struct clr_object_set written; /* The new trace ends with a read of these owners. */
 };
 
 /* The memory starts in the new trace with the contents that it has before the cut. */
@@ -31,8 +32,8 @@ static void note_written(struct cut *cut, struct clr_memory *memory)
 {
     struct clr_memory *owner = clr_memory_owner(memory);
 
-    if (!owner->pipe.id && !g_ptr_array_find(cut->written, owner, NULL))
-        g_ptr_array_add(cut->written, clr_ref(owner));
+    if (!owner->pipe.id)
+        clr_object_set_add(&cut->written, owner);
 }
 
 /* Any launch may follow pointers into any allocation. */
@@ -50,8 +51,8 @@ static int begin(struct cut *cut, struct clr_error *err)
         if (clr_op_writer_add(cut->writer, &create, err) < 0)
             return -1;
     }
-    for (guint i = 0; i < cut->written->len; i++)
-        if (add_contents(cut, cut->written->pdata[i], err) < 0)
+    for (const GList *link = cut->written.objects.head; link; link = link->next)
+        if (add_contents(cut, link->data, err) < 0)
             return -1;
     return 0;
 }
@@ -81,7 +82,7 @@ static int add_op(struct cut *cut, const struct clr_op *op, struct clr_error *er
     if (clr_allocation_of(op))
         note_written(cut, op->memory);
     if (op->kind == CLR_OP_RELEASE)
-        g_ptr_array_remove(cut->written, op->memory);
+        clr_object_set_remove(&cut->written, op->memory);
     if (clr_launch_of(op))
         follow_launch(cut, &op->launch);
     /* A write may get its bytes from a read before the cut. */
@@ -127,9 +128,8 @@ static enum clr_op_choice before_op(void *context, const struct clr_op *op, stru
 int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *request,
                   struct clr_error *err)
 {
-    g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
     struct clr_outfile *file = clr_outfile_open(request->output, err);
-    struct cut cut = {.request = request, .stage = BEFORE, .written = written};
+    struct cut cut = {.request = request, .stage = BEFORE};
     struct clr_playback playback = {.ops = server->ops, .before = before_op, .context = &cut};
     int status;
 
@@ -144,12 +144,13 @@ int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *reque
         (cut.stage == BEFORE || (cut.stage == INSIDE && request->last != UINT64_MAX)))
         status = clr_fail(err, CLR_BAD_INPUT, "the trace has %zu launches, counted from 0",
                           clr_ops_summary(server->ops)->launches);
-    for (guint i = 0; status == 0 && i < written->len; i++)
-        status = clr_op_writer_load(cut.writer, written->pdata[i], NULL, err);
+    for (const GList *link = cut.written.objects.head; status == 0 && link; link = link->next)
+        status = clr_op_writer_load(cut.writer, link->data, NULL, err);
     if (status == 0)
         status = clr_op_writer_finish(cut.writer, err);
     clr_op_writer_free(cut.writer);
     clr_executor_free(cut.executor);
+    clr_object_set_clear(&cut.written);
     clr_outfile_close(file);
     return status;
 }

@@ -1,5 +1,6 @@
 /* Serves OBSERVE, which protocol/triage_messages.h describes. */
 #include "graph/access.h"
+#include "graph/object_set.h"
 #include "graph/source/padding.h"
 #include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
@@ -36,9 +37,8 @@ struct replay {
     struct clr_op_writer *writer;
     struct clr_fences *fences;
     GArray *digests;
-    GPtrArray *written; /* These are owners, in the order of their first launch. */
+    struct clr_object_set *written; /* These are owners, in the order of their first launch. */
 
-    struct clr_object_table *is_written;
     struct clr_object_table *typed_kernels;
     size_t held;
 };
@@ -70,20 +70,16 @@ static enum clr_op_choice follow_written(struct replay *replay, const struct clr
         struct clr_memory *owner =
             value->kind == CLR_VALUE_MEMORY ? clr_memory_owner(value->memory) : NULL;
 
-        if (!owner || owner->pipe.id || clr_find_entry(replay->is_written, owner) ||
-            !clr_may_write(op->launch.kernel, i, value->memory))
-            continue;
-        clr_entry_of(replay->is_written, owner);
-        g_ptr_array_add(replay->written, clr_ref(owner));
+        if (owner && !owner->pipe.id && clr_may_write(op->launch.kernel, i, value->memory))
+            clr_object_set_add(replay->written, owner);
     }
-    if (op->kind != CLR_OP_RELEASE || !clr_find_entry(replay->is_written, op->memory))
+    if (op->kind != CLR_OP_RELEASE || !clr_object_set_has(replay->written, op->memory))
         return CLR_RUN_OP;
     if (!clr_memory_is_allocation(op->memory) && op->memory->size <= MAX_HELD - replay->held) {
         replay->held += op->memory->size;
         return CLR_SKIP_OP;
     }
-    clr_remove_entry(replay->is_written, op->memory);
-    g_ptr_array_remove(replay->written, op->memory);
+    clr_object_set_remove(replay->written, op->memory);
     return CLR_RUN_OP;
 }
 
@@ -126,8 +122,10 @@ static int after_op(void *context, const struct clr_op *op, struct clr_error *er
 
 static int load_written(struct replay *replay, struct clr_error *err)
 {
-    for (guint i = 0; replay->written && i < replay->written->len; i++) {
-        struct clr_memory *memory = replay->written->pdata[i];
+    if (!replay->written)
+        return 0;
+    for (const GList *link = replay->written->objects.head; link; link = link->next) {
+        struct clr_memory *memory = link->data;
         g_autofree void *bytes = clr_executor_fetch_as_recorded(replay->executor, memory, err);
 
         if (!bytes || clr_op_writer_load(replay->writer, memory, bytes, err) < 0)
@@ -154,7 +152,6 @@ static int run(const struct observer *observer, struct replay replay, const stru
     replay.executor = playback.executor;
     replay.fences =
         fence ? clr_fences_new(replay.executor, *fence, observer->request->margin) : NULL;
-    replay.is_written = clr_object_table_new(CLR_OBJECT_MEMORY, sizeof(bool), NULL);
     replay.typed_kernels =
         clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(struct clr_kernel *), clear_kernel);
     clr_executor_be_careful(replay.executor, server->careful);
@@ -165,7 +162,6 @@ static int run(const struct observer *observer, struct replay replay, const stru
         status = clr_fences_check(replay.fences, err);
     clr_executor_free(replay.executor);
     clr_fences_free(replay.fences);
-    clr_object_table_free(replay.is_written);
     clr_object_table_free(replay.typed_kernels);
     return status;
 }
@@ -219,14 +215,17 @@ static int run_with_fences(const struct observer *observer, struct clr_op_writer
 static int observe(const struct observer *observer, struct clr_op_writer *writer,
                    struct clr_error *err)
 {
-    g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(clr_unref);
+    struct clr_object_set written = {0};
     struct replay replay = {.writer = writer};
+    int status;
 
     if (observer->request->part == CLR_OBSERVE_BOUNDS)
         return run_with_fences(observer, writer, err);
     if (observer->request->part == CLR_OBSERVE_WRITTEN)
-        replay.written = written;
-    return run(observer, replay, NULL, err);
+        replay.written = &written;
+    status = run(observer, replay, NULL, err);
+    clr_object_set_clear(&written);
+    return status;
 }
 
 int clr_serve_observe(struct clr_server *server, const struct clr_observe_message *request,
