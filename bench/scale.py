@@ -3,7 +3,8 @@
 
 It prints the CPU time of all of a command's processes, and the peak memory of the largest. The
 time's ratio leaves out the start-up, which is what the command takes for a single launch. A ratio
-over 12 is marked, and so is memory that grows where the command should stream.
+over 12 is marked, and so is memory that grows where the command should stream. The axis `size`
+multiplies both the launches and the bytes of their buffer.
 """
 
 import argparse
@@ -16,15 +17,15 @@ from pathlib import Path
 from timing import Bench, Command, Run, run
 
 USUAL_SIZES = {
-    "launches": 10_000,
+    "launches": 20_000,
     "buffers": 1000,
     "events": 500,
-    "coarse": 500,
-    "fine": 500,
-    "programs": 3,
-    "threads": 20,
-    "bytes": 16,
-    "size": 200,
+    "coarse": 1000,
+    "fine": 1000,
+    "programs": 2,
+    "threads": 40,
+    "bytes": 40,
+    "size": 100,
 }
 
 SIDES = "--baseline=0:0 --candidate=0:0"
@@ -48,13 +49,23 @@ COMMANDS = {
 }
 DRIVERLESS = {"record", "info", "dump"}
 # These wait after each command, or run a compiler, so smaller jobs keep them as busy as the others.
-DIVISORS = {"every-launch": 2, "blame": 4, "export": 10, "reduce": 10}
+DIVISORS = {"every-launch": 4, "blame": 8, "pack": 2, "export": 16, "reduce": 16}
 UNDIVIDED_AXES = {"programs", "size"}
+REDUCED_AXES = {"launches", "buffers", "bytes"}  # It takes seconds at any size.
 EXIT_CODES = {"blame": (1,), "check": (0, 1, 125)}
 
 # Along these axes the program's own memory is flat, and these commands keep nothing for long.
 STREAMED_AXES = {"launches", "bytes"}
-STREAMING_COMMANDS = {"record", "run", "portable", "info", "dump", "compare", "every-launch"}
+STREAMING_COMMANDS = set(COMMANDS) - {"sweep", "export", "reduce"}
+
+# Any launch may change any allocation, or any byte of its buffer, and these must miss no change.
+QUADRATIC_BY_NATURE = {
+    ("fine", "record"),
+    ("fine", "every-launch"),
+    ("coarse", "record"),
+    ("coarse", "every-launch"),
+    ("size", "every-launch"),
+}
 
 MOST_GROWTH = 12
 MOST_FLAT_GROWTH = 2  # A worker's caches fill up to their bounds.
@@ -86,17 +97,17 @@ class Job:
     def trace(self) -> Path:
         return Path(f"{self.axis}-{self.count}.cltrace")
 
-    def measure(self, name: str, rounds: int) -> Run:
-        """Returns the cheapest of the runs."""
+    def measure(self, name: str) -> Run:
         if name not in ("plain", "record") and not self.trace.exists():
             run(self.command("record"))
-        runs = []
-        for _ in range(rounds):
-            shutil.rmtree("made", ignore_errors=True)
-            for made in Path().glob("made.*"):
-                made.unlink()
-            runs.append(run(self.command(name), EXIT_CODES.get(name, (0,))))
-        return min(runs, key=lambda one: one.cpu_seconds)
+        shutil.rmtree("made", ignore_errors=True)
+        for made in Path().glob("made.*"):
+            made.unlink()
+        return run(self.command(name), EXIT_CODES.get(name, (0,)))
+
+
+def cheapest(*runs: Run) -> Run:
+    return min(runs, key=lambda one: one.cpu_seconds)
 
 
 def growth(start: Run, usual: Run, large: Run) -> float:
@@ -109,12 +120,17 @@ def print_row(name: str, start: Run, job: Job) -> bool:
     divisor = 1 if job.axis in UNDIVIDED_AXES else DIVISORS.get(name, 1)
     small = replace(job, count=max(job.count // divisor, 2))
     big = replace(job, count=10 * small.count)
-    usual = small.measure(name, small.bench.rounds)
-    large = big.measure(name, 1)
+    is_quadratic = (job.axis, name) in QUADRATIC_BY_NATURE
+    usual, large = small.measure(name), big.measure(name)
+    for _ in range(job.bench.rounds - 1):
+        if not is_quadratic and growth(start, usual, large) > MOST_GROWTH:
+            large = cheapest(large, big.measure(name))
     time = growth(start, usual, large)
     memory = large.peak_kib / usual.peak_kib
     streams = small.axis in STREAMED_AXES and name in STREAMING_COMMANDS
     marks = ["TIME"] if time > MOST_GROWTH else []
+    if marks and is_quadratic:
+        marks.append("(by nature)")
     if memory > (MOST_FLAT_GROWTH if streams else MOST_GROWTH):
         marks.append("MEMORY")
     print(
@@ -134,7 +150,7 @@ def main() -> None:
         "--only", nargs="+", default=[], choices=[*USUAL_SIZES, *COMMANDS], help="axes and commands"
     )
     parser.add_argument("--times", type=float, default=1, help="multiplies the usual sizes")
-    parser.add_argument("--rounds", type=int, default=2, help="runs at the usual size")
+    parser.add_argument("--rounds", type=int, default=2, help="the most runs of a marked row")
     parser.add_argument("--other", help="a driver with another compiler, for blame and reduce")
     arguments = parser.parse_args()
     bench = Bench(arguments.build.resolve(), arguments.rounds)
@@ -144,12 +160,17 @@ def main() -> None:
     marked = []
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        starts = {n: Job(bench, "launches", 1, arguments.other).measure(n, 2) for n in names}
-        print(f"{'':16} count start-up   usual     x10  ratio  MiB: usual    x10  ratio")
+        least = Job(bench, "launches", 1, arguments.other)
+        starts = {name: cheapest(least.measure(name), least.measure(name)) for name in names}
+        print(f"{'':22}{'CPU seconds':^25}{'':7}{'peak MiB':^19}")
+        print(f"{'':16} count start-up   usual     x10  ratio      usual     x10  ratio")
         for axis in axes:
             job = Job(bench, axis, round(USUAL_SIZES[axis] * arguments.times), arguments.other)
             print(axis)
-            marked += [f"{axis} {name}" for name in names if print_row(name, starts[name], job)]
+            for name in names:
+                is_left_out = name == "reduce" and axis not in {*REDUCED_AXES, *arguments.only}
+                if not is_left_out and print_row(name, starts[name], job):
+                    marked.append(f"{axis} {name}")
             for trace in Path().glob("*.cltrace"):
                 trace.unlink()
     print("marked:", ", ".join(marked) or "none")
