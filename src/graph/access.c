@@ -54,7 +54,7 @@ static struct clr_access side_access(const struct clr_transfer *transfer,
     };
 }
 
-static bool is_read_only_space(const struct clr_param *param)
+bool clr_param_is_read_only(const struct clr_param *param)
 {
     return param->address == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
            param->access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
@@ -62,7 +62,7 @@ static bool is_read_only_space(const struct clr_param *param)
 
 bool clr_param_looks_written(const struct clr_param *param)
 {
-    return !is_read_only_space(param) && !(param->qualifiers & CL_KERNEL_ARG_TYPE_CONST);
+    return !clr_param_is_read_only(param) && !(param->qualifiers & CL_KERNEL_ARG_TYPE_CONST);
 }
 
 bool clr_may_write(const struct clr_kernel *kernel, size_t index, const struct clr_memory *memory)
@@ -71,7 +71,7 @@ bool clr_may_write(const struct clr_kernel *kernel, size_t index, const struct c
 
     /* Neither const nor a read-only buffer keeps a kernel from writing. */
     return memory->pipe.id ||
-           !(is_read_only_space(param) || (kernel->only_read && kernel->only_read[index]));
+           !(clr_param_is_read_only(param) || (kernel->only_read && kernel->only_read[index]));
 }
 
 static bool next_launch_access(const struct clr_launch *launch, size_t *cursor,

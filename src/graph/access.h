@@ -31,6 +31,8 @@ bool clr_next_reach(const struct clr_op *op, size_t *cursor, struct clr_access *
 /* Whether a side of the transfer lies inside its memory. All else here relies on that. */
 bool clr_side_is_inside(const struct clr_transfer *transfer, const struct clr_side *side);
 
+/* Whether the language keeps a kernel from writing through it. */
+bool clr_param_is_read_only(const struct clr_param *param);
 /* `const` is only a hint: a kernel can cast it away. */
 bool clr_param_looks_written(const struct clr_param *param);
 bool clr_may_write(const struct clr_kernel *kernel, size_t index, const struct clr_memory *memory);

@@ -92,4 +92,14 @@ def large_buffer(count):
     return cl.read(v, 2 * N)
 
 
+def counting_in_a_variable(count):
+    """A launch of `tick` that ran twice would leave another number."""
+    text = "global uint ticks; kernel void tick(global uint *v) { v[1] = ++ticks; }"
+    tick = cl.kernel(cl.build(text, "-cl-std=CL2.0"), "tick")
+    v = cl.buffer(cl.words(1 << 20))
+    for n in range(int(count)):
+        cl.launch(odd if n == int(count) // 3 else tick, 1, v)
+    return cl.read(v, 2)
+
+
 cl.main(globals())

@@ -45,6 +45,13 @@ def test_a_wrong_launch_that_is_right_when_it_runs_again():
     assert culprits == [(ODD, "odd", 16)]
 
 
+def test_a_program_with_variables_runs_each_launch_once():
+    record("crowds", "counting_in_a_variable", 150)
+    culprits, _ = compare("skip odd 0 0 1")
+    assert culprits == [(50, "odd", 1)]
+    assert counted()["tick"] == 10 * 149  # Each side replays five times.
+
+
 def test_every_launch_looks_after_each():
     culprits, looks = compare("skip odd 0 0 1", "--every-launch")
     assert culprits == [(ODD, "odd", 16)]

@@ -1,6 +1,7 @@
 #include "replay/worker/compare/bisection.h"
 
 #include "replay/engine/playback.h"
+#include "replay/engine/programs.h"
 #include "replay/worker/compare/snapshot.h"
 
 enum {
@@ -66,16 +67,13 @@ static bool is_suspect(const struct clr_bisection *bisection, const struct clr_o
     return false;
 }
 
-/* Pipes and the variables of a program cannot be restored, and an allocation's address may be used
- * again right after its release. */
+/* A pipe cannot be restored, and an allocation's address may be used again after its release. */
 static bool can_run_twice(const struct clr_op *op)
 {
     struct clr_memory *memory;
 
     if (op->kind == CLR_OP_RELEASE)
         return !clr_memory_is_allocation(op->memory);
-    if (clr_launch_of(op) && op->launch.kernel->program->state)
-        return false;
     CLR_EACH_MEMORY (op, memory)
         if (memory->pipe.id)
             return false;
@@ -270,18 +268,47 @@ static int find_culprit(struct clr_bisection *bisection, const struct stretch *s
     return clr_snapshot_restore(start, err);
 }
 
+static bool has_variables(const struct clr_bisection *bisection, const struct stretch *stretch)
+{
+    struct clr_device *device = clr_executor_device(bisection->lockstep->executor);
+    const struct clr_program *latest = NULL;
+
+    for (guint i = bisection->next; i < stretch->end; i++) {
+        const struct clr_launch *launch = clr_launch_of(op_at(bisection, i));
+        struct clr_error ignored; /* The launch meets it again. */
+        struct clr_build *build;
+
+        if (!launch || launch->kernel->program == latest)
+            continue;
+        latest = launch->kernel->program;
+        build = clr_program_build(device, launch->kernel->program, &ignored);
+        if (!build || clr_has_variables(build) || clr_program_may_keep_state(device, latest))
+            return true;
+    }
+    return false;
+}
+
 static int run_stretch(struct clr_bisection *bisection, const struct stretch *stretch,
                        struct clr_error *err)
 {
     size_t cost = lockstep_cost(bisection, stretch, bisection->next, stretch->end);
     struct clr_snapshot *start;
+    bool is_restorable;
     bool agrees;
     int status;
 
     if (bisection->has_varied || cost < STRETCH_COST * stretch->size + MIN_SAVED_BYTES)
         return step_to(bisection, MAX(stretch->end, bisection->next + 1), err);
-    if (create_objects(bisection, stretch->end, err) < 0 ||
-        !(start = take_snapshot(bisection, stretch, err)))
+    if (create_objects(bisection, stretch->end, err) < 0)
+        return -1;
+    /* A program's variables cannot be restored, and only one driver may know of them. */
+    is_restorable = !has_variables(bisection, stretch);
+    if (clr_partner_agrees(&bisection->lockstep->partner, is_restorable, &agrees, err) < 0)
+        return -1;
+    if (!is_restorable || !agrees)
+        return step_to(bisection, stretch->end, err);
+    start = take_snapshot(bisection, stretch, err);
+    if (!start)
         return -1;
     status = try_ops(bisection, stretch, bisection->next, stretch->end, &agrees, err);
     if (status == 0)

@@ -40,6 +40,7 @@ static size_t add_named(struct clr_written *written, struct clr_memory *memory, 
     return clr_whole_size(memory);
 }
 
+/* It does not ask what a kernel's text proves: only one of the two workers may have read that. */
 size_t clr_written_add(struct clr_written *written, const struct clr_op *op)
 {
     const struct clr_launch *launch = clr_launch_of(op);
@@ -50,7 +51,7 @@ size_t clr_written_add(struct clr_written *written, const struct clr_op *op)
     written->has_launch |= launch != NULL;
     for (size_t i = 0; launch && i < launch->kernel->count; i++)
         if (launch->args[i].kind == CLR_VALUE_MEMORY &&
-            clr_may_write(launch->kernel, i, launch->args[i].memory))
+            !clr_param_is_read_only(&launch->kernel->params[i]))
             size += add_named(written, launch->args[i].memory, i);
     return size;
 }
