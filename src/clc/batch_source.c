@@ -94,8 +94,7 @@ static void append_prelude(GString *text, struct clr_batch_shape shape, const ch
                            "#define get_global_linear_id() ((CLR_AT(2) * get_global_size(1) + "
                            "CLR_AT(1)) * get_global_size(0) + CLR_AT(0))\n",
                            shape.dimensions);
-    if (shape.features & CLR_BATCH_LAYERS)
-        clr_append_image_layers(text, shape.features);
+
     if (shape.features & CLR_BATCH_FORBIDS_PRINTF)
         g_string_append(text, "#undef printf\n#define printf clr_no_printf\n");
 }
@@ -272,6 +271,8 @@ char *clr_batch_source(const struct clr_outline *outline, const struct clr_batch
     bool has_macro_heads = false;
 
     append_prelude(text, shape, point_function(heads, count));
+    if (shape.features & CLR_BATCH_LAYERS)
+        clr_append_image_layers(text, outline, shape.features);
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GString) head = g_string_new(NULL);
         g_autoptr(GString) prologue = g_string_new(NULL);

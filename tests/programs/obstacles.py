@@ -211,6 +211,22 @@ def samplers(p):
     return cl.read(out, WORDS)
 
 
+def tables(p):
+    """An image that differs between points is made from shared ones of all other types."""
+    text = """constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    kernel void gather(write_only image2d_t y, read_only image1d_t a,
+        read_only image1d_array_t b, read_only image2d_array_t c, read_only image3d_t d, uint p) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        uint4 v = read_imageui(a, edge, at.x) ^ read_imageui(b, at);
+        v += read_imageui(c, edge, (float4)(at.x, 2, at.y, 0)) ^ read_imageui(d, (int4)(1, at, 0));
+        write_imageui(y, at, v * p); }"""
+    shapes = [(D1, (4, 1, 1)), (ARRAY1, (4, 3, 1)), (ARRAY2, (4, 4, 3)), (D3, (4, 4, 3))]
+    shared = [image(*shape, host=numbers(192, 7 * n)) for n, shape in enumerate(shapes)]
+    picture = image(D2, (4, 3, 1))
+    cl.launch(cl.kernel(build(text), "gather"), [4, 3], picture, *shared, cl.uint(p))
+    return read_image(picture, (4, 3, 1))
+
+
 def in_place(p):
     cl.need(cl.device_number(0x104C) & 0xFFFFFFFF)
     text = """kernel void grow(read_write image2d_t y, uint p) {

@@ -20,6 +20,7 @@ LOOPS = {
     "pictures": {},
     "loud_pictures": {"blend": "printf"},
     "samplers": {},
+    "tables": {},
     "in_place": {},
     "other_images": dict.fromkeys(["to_row", "to_planes", "to_buffer"], "not a plain 2D image"),
 }
