@@ -46,9 +46,9 @@ def write_file(mebibytes: int) -> float:
 
 
 def time_round(bench: Bench, program: Command, mebibytes: int, seconds: Seconds) -> None:
-    # The last round's trace would otherwise go to the disk while this round is timed.
-    TRACE.unlink(missing_ok=True)
     plain = run(program)
+    # Memory that was just freed is the cheapest to fill, so the file and the trace both get that.
+    TRACE.unlink(missing_ok=True)
     written = write_file(mebibytes)
     recorded = run(bench.clreplay("record", "-o", TRACE, "--", *program))
     replayed = run(bench.clreplay("run", "--json", TRACE))

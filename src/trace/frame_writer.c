@@ -7,7 +7,8 @@
 
 enum {
     /* Even with no idle core, this many bytes of pieces are compressed, so that a small trace is
-     * compact. What is used up comes back in a second, which takes some 3% of one core. */
+     * compact. What is used up comes back in a second. Every frame uses it, so that a fast stream
+     * does not wait for a compressor that would hardly make its trace smaller. */
     ALLOWANCE = 8 << 20,
     /* After a frame that did not compress, this many are not even tried. */
     FRAMES_TO_SKIP = 15,
@@ -296,8 +297,7 @@ int clr_frame_writer_add(struct clr_frame_writer *writer, const struct clr_frame
     if (!contents->piece_sizes)
         return add_records(writer, contents, err);
     effort = choose_effort(writer, contents->size);
-    if (effort == CLR_EFFORT_USUAL)
-        writer->allowance -= (gint64)contents->size;
+    writer->allowance = MAX(writer->allowance - (gint64)contents->size, 0);
     if (effort != CLR_EFFORT_NONE)
         start_job(writer, contents, effort);
     else if (write_frame(writer, CLR_FRAME_RAW_PIECES, contents, NULL, err) < 0)
