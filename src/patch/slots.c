@@ -88,9 +88,11 @@ int clr_slot_open(struct clr_patches *patches, const struct clr_binding *binding
 int clr_slot_of_contents(struct clr_patches *patches, const struct clr_binding *binding,
                          uint16_t *slot, struct clr_error *err)
 {
+    const struct clr_input no_inputs[CLR_MAX_INPUTS] = {0};
+    const struct clr_value unset = {0};
     struct clr_value value = {.slot = binding->patch->contents_slot};
 
-    if (!value.slot && clr_slot_open(patches, binding, NULL, NULL, &value, err) < 0)
+    if (!value.slot && clr_slot_open(patches, binding, no_inputs, &unset, &value, err) < 0)
         return -1;
     *slot = binding->patch->contents_slot = value.slot;
     return 0;

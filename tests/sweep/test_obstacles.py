@@ -66,6 +66,14 @@ def test_many_points_take_few_launches(name):
     assert batched(*options)[0]["launches"] < 2000
 
 
+@pytest.mark.parametrize("name", ["mixed", "pictures", "other_images"])
+def test_the_device_measures_what_loops_and_layers_give(name):
+    expected = plain("obstacles", name, *VALUES)
+    record("obstacles", name, 1)
+    _, rows = batched("--vary=*.p=2..8", "--measure=sum(last:uint)", "--measure-on=device")
+    assert [int(row["sum(last:uint)"]) for row in rows] == [sum(words) for words in expected]
+
+
 def test_a_looped_launch_that_strays_fails_only_its_own_point(driver):
     sound = [p for p in VALUES if p not in (3, 5)]
     expected = plain("obstacles", "stray", *sound)

@@ -18,11 +18,6 @@ struct clr_batch_plan {
     struct clr_batch_memory *copies;
 };
 
-/* How many points the device's memory and caches suit. Fails, with the reason, below two. */
-int clr_batch_capacity(const struct clr_prepared_plan *prepared,
-                       const struct clr_batch_kernels *kernels, size_t *points,
-                       struct clr_error *err);
-
 /* The kernels must be built. */
 void clr_batch_plan_make(struct clr_batch_plan *batch, const struct clr_prepared_plan *prepared,
                          struct clr_batch_kernels *kernels, size_t points);

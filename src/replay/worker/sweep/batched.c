@@ -1,8 +1,8 @@
 #include "replay/worker/sweep/batched.h"
 
+#include "replay/worker/sweep/batch_capacity.h"
 #include "replay/worker/sweep/batch_gain.h"
 #include "replay/worker/sweep/batch_obstacles.h"
-#include "replay/worker/sweep/batch_plan.h"
 #include "replay/worker/sweep/batches.h"
 #include "replay/worker/sweep/out_of_bounds.h"
 #include "replay/worker/sweep/plain.h"
