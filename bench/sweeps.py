@@ -15,10 +15,10 @@ from timing import LAUNCHES, Bench, Command, record_loop, report, run
 SWEEP_POINTS = 1000
 VARIANTS = 16
 # By work-items: the larger of two point counts, for the loop and the sweep. A GPU gets more.
-CHAIN_POINTS = {256: (5000, 200_000), 4096: (4000, 20_000), 65536: (500, 500), 2**20: (40, 40)}
-GPU_FACTORS = {256: (1, 10), 4096: (1, 20), 65536: (6, 200), 2**20: (12, 200)}
+CHAIN_POINTS = {256: (5000, 200_000), 4096: (4000, 20_000), 65536: (500, 500), 2**20: (20, 20)}
+GPU_FACTORS = {256: (1, 10), 4096: (1, 20), 65536: (6, 200), 2**20: (24, 400)}
 # The same by the side of the reaction's grid.
-CPU_GRIDS = {128: (200, 200), 512: (20, 20)}
+CPU_GRIDS = {128: (60, 60), 256: (20, 20)}
 GPU_GRIDS = {128: (800, 40_000), 512: (400, 3000), 2048: (50, 200)}
 STEPS = 200
 LARGE_MEBIBYTES = 128

@@ -48,6 +48,22 @@ static size_t index_depth(size_t depth, const struct clr_token *token, const cha
     return depth && clr_token_is(token, leave) ? depth - 1 : depth;
 }
 
+/* An & is the bitwise operator only after what cannot be a cast, as in `i & m` or `(i + 1) & m`. */
+static bool may_take_address(const struct flow *flow, const struct clr_token *token)
+{
+    static const char *const operators[] = {"+", "-", "/", "%", "^", "|", "<", ">", NULL};
+    const struct clr_token *before = token - 1;
+
+    if (!clr_token_is(token, "&") || clr_token_is(before, "]"))
+        return false;
+    if (!clr_token_is(before, ")"))
+        return !clr_token_is_word(before) || clr_outline_is_macro(flow->outline, before);
+    if (clr_token_is_number(before - 1))
+        return false;
+    return !clr_token_is_word(before - 1) || clr_outline_is_macro(flow->outline, before - 1) ||
+           !clr_token_is_any(before - 2, operators);
+}
+
 /* Marks what the statement may assign: the names before its last `=`, and those whose address it
  * takes. A type is followed by a name or a star, or ends a cast. */
 static void mark_targets(struct flow *flow, const struct clr_token *first,
@@ -63,7 +79,7 @@ static void mark_targets(struct flow *flow, const struct clr_token *first,
         assigns |= clr_token_is(token, "=");
         depth = index_depth(depth, token, "]", "[");
         if (clr_token_is_word(token) && !clr_token_is_number(token) &&
-            ((assigns && !depth && !is_type) || clr_token_is(token - 1, "&")) &&
+            ((assigns && !depth && !is_type) || may_take_address(flow, token - 1)) &&
             !g_hash_table_contains(flow->buffers, token))
             g_hash_table_add(flow->marked, (void *)token);
     }

@@ -160,6 +160,10 @@ static void follows_parameters(void **state)
         {"x[0] = v.a;", .use_of_v = CLR_USE_MEMBERS},
         {"pair w = v; int i = w.a; x[i] = 1;", .v_picks_address = true, .use_of_v = CLR_USE_WHOLE},
         {"if (v.a) x[0] = 1;", .v_picks_address = true, .use_of_v = CLR_USE_MEMBERS},
+        {"int i = 1, m = 7; x[(i + 1) & m] = x[(i - m) & m] + x[i & m] + v.a;",
+         .use_of_v = CLR_USE_MEMBERS},
+        {"int i; store((pointer)&i, v.a); x[i] = 1;", .v_picks_address = true,
+         .use_of_v = CLR_USE_MEMBERS},
         {"x[0] = *(int *)&v;", .v_picks_address = true, .use_of_v = CLR_USE_MIXED},
         {"*(global char *)x = 1;", .casts_x = true, .v_picks_address = true},
     };
