@@ -1,6 +1,6 @@
 #include "clc/batch_images.h"
 
-#include "clc/batch_source.h"
+#include "clc/batch_features.h"
 #include "clc/reach.h"
 
 /* The image functions are replaced by overloads with names of their own: where a compiler declares

@@ -6,6 +6,7 @@
 #ifndef CLR_CLC_BATCH_SOURCE_H
 #define CLR_CLC_BATCH_SOURCE_H
 
+#include "clc/batch_features.h"
 #include "clc/outline.h"
 #include "trace/codec/records.h"
 
@@ -35,18 +36,6 @@ struct clr_batch_head {
     struct clr_params params;
     bool *swept;         /* It has a flag for each parameter. */
     bool has_local_size; /* Its launches give one, so no work-group has items of two points. */
-};
-
-/* Text cannot show which branches of an #if are live, but the compiler can: with the first two of
- * these, the source does not build if it has the word in a live place. */
-enum clr_batch_feature {
-    CLR_BATCH_FORBIDS_PRINTF = 1 << 0,
-    CLR_BATCH_FORBIDS_REVEALING = 1 << 1,
-    /* Each image2d_t is an array with a layer for each point, or with one layer for all. */
-    CLR_BATCH_LAYERS = 1 << 2,
-    CLR_BATCH_READ_WRITE_LAYERS = 1 << 3,
-    CLR_BATCH_FORBIDS_REAL_PLACES = 1 << 4, /* Layers can be sampled only at whole coordinates. */
-    CLR_BATCH_LINKED = 1 << 5, /* The source is linked with others that are rewritten alike. */
 };
 
 /* What is compiled in. */
