@@ -17,7 +17,7 @@ from pathlib import Path
 from timing import Bench, Command, Run, run
 
 USUAL_SIZES = {
-    "launches": 20_000,
+    "launches": 10_000,
     "buffers": 1000,
     "events": 500,
     "coarse": 1000,
@@ -47,7 +47,7 @@ COMMANDS = {
     "check": "check {trace}",
     "reduce": "reduce --baseline=0:0 --candidate={other} -o made.cltrace {trace}",
 }
-DRIVERLESS = {"record", "info", "dump"}
+DRIVERLESS = {"record", "info"}
 # These wait after each command, or run a compiler, so smaller jobs keep them as busy as the others.
 DIVISORS = {"every-launch": 4, "blame": 8, "pack": 2, "export": 16, "reduce": 16}
 UNDIVIDED_AXES = {"programs", "size"}
@@ -90,6 +90,9 @@ class Job:
                 )
         if name == "plain":
             return words
+        # A child's peak memory starts at this script's, which so must not read a long output.
+        if name == "dump":
+            return ["sh", "-c", 'exec "$@" > /dev/null', "sh", *self.bench.clreplay(*words)]
         # A confined driver has a cache for each trace, and its builds would drown the figures.
         return self.bench.clreplay(*words, *([] if name in DRIVERLESS else ["--no-sandbox"]))
 

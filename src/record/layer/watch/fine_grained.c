@@ -104,7 +104,7 @@ static bool has_changed(const struct shadow *shadow)
             __builtin_prefetch(later->before + at);
         }
     }
-    return shadow->before && memcmp(shadow->now, shadow->before, shadow->size) != 0;
+    return memcmp(shadow->now, shadow->before, shadow->size) != 0;
 }
 
 /* Finds the next stretch, from `begin` on, that differs from the shadow. */
@@ -187,7 +187,7 @@ static void record_host_stores(void)
 
         if (!shadow->before && shadow->memory)
             start_shadow(shadow);
-        if (!has_changed(shadow))
+        if (!shadow->before || !has_changed(shadow))
             continue;
         for (size_t begin = 0, end; next_change(shadow, &begin, &end); begin = end) {
             widen(shadow, &begin, &end);
@@ -201,7 +201,7 @@ static void copy_device_stores(void)
     for (size_t i = 0; i < shadow_count; i++) {
         struct shadow *shadow = &shadows[i];
 
-        if (shadow->expects_change && has_changed(shadow)) {
+        if (shadow->expects_change && shadow->before && has_changed(shadow)) {
             for (size_t begin = 0, end; next_change(shadow, &begin, &end); begin = end)
                 memcpy(shadow->before + begin, shadow->now + begin, end - begin);
             shadow->is_unrecorded_output = true;

@@ -47,8 +47,8 @@ char *clr_draw_differences(const unsigned char *wrong, size_t count, size_t size
         }
     }
     for (size_t i = 0; i < width * height; i++) {
-        g_string_append_c(picture,
-                          (char)('0' + (cells[i][0] ? 1 + 8 * cells[i][0] / cells[i][1] : 0)));
+        g_string_append_c(
+            picture, (char)('0' + (cells[i][0] ? 1 + 8 * cells[i][0] / MAX(cells[i][1], 1) : 0)));
         if ((i + 1) % width == 0)
             g_string_append_c(picture, '\n');
     }
