@@ -19,10 +19,10 @@ from timing import Bench, Command, Run, run
 USUAL_SIZES = {
     "launches": 10_000,
     "buffers": 1000,
-    "events": 500,
+    "events": 800,
     "coarse": 1000,
     "fine": 1000,
-    "programs": 2,
+    "programs": 3,
     "threads": 40,
     "bytes": 40,
     "size": 100,
@@ -49,7 +49,7 @@ COMMANDS = {
 }
 DRIVERLESS = {"record", "info"}
 # These wait after each command, or run a compiler, so smaller jobs keep them as busy as the others.
-DIVISORS = {"every-launch": 4, "blame": 8, "pack": 2, "export": 16, "reduce": 16}
+DIVISORS = {"every-launch": 4, "blame": 8, "pack": 2, "export": 20, "reduce": 20}
 UNDIVIDED_AXES = {"programs", "size"}
 REDUCED_AXES = {"launches", "buffers", "bytes"}  # It takes seconds at any size.
 EXIT_CODES = {"blame": (1,), "check": (0, 1, 125)}
@@ -69,7 +69,7 @@ QUADRATIC_BY_NATURE = {
 
 MOST_GROWTH = 12
 MOST_FLAT_GROWTH = 2  # A worker's caches fill up to their bounds.
-LEAST_SECONDS = 0.05  # A smaller difference from the start-up is noise.
+LEAST_SECONDS = 0.1  # A smaller difference from the start-up is noise.
 
 
 @dataclass

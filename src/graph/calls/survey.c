@@ -22,7 +22,8 @@ struct surveyor {
     struct clr_survey *survey;
     struct clr_resolver *resolver; /* It gets only the records about programs. */
     GHashTable *threads;
-    GHashTable *enqueuing; /* It has the ids of those that may be in the call of a command. */
+    GHashTable
+        *enqueuing; /* For each queue, it has the set of those that may be in a call on it. */
     uint64_t thread;
     bool has_threads;                /* It has met a second one. */
     GHashTable *programs_of_kernels; /* A kernel is removed at its first launch. */
@@ -258,22 +259,27 @@ static void take_command(struct surveyor *surveyor, const struct clr_record *rec
     uint64_t read = record->kind == CLR_READ  ? record->read.id
                     : record->kind == CLR_MAP ? record->map.id
                                               : 0;
+    uint64_t queue = record->command.queue;
+    GHashTable *callers = g_hash_table_lookup(surveyor->enqueuing, key(queue));
     GHashTableIter ids;
     void *id;
 
-    g_hash_table_iter_init(&ids, surveyor->enqueuing);
+    if (!callers)
+        g_hash_table_insert(surveyor->enqueuing, key(queue),
+                            callers = g_hash_table_new(NULL, NULL));
+    g_hash_table_iter_init(&ids, callers);
     while (g_hash_table_iter_next(&ids, &id, NULL)) {
         const struct thread *other = g_hash_table_lookup(surveyor->threads, id);
 
-        if (!other || !other->queue)
+        if (!other || other->queue != queue)
             g_hash_table_iter_remove(&ids);
-        else if (other != thread && other->queue == record->command.queue && !read != !other->read)
+        else if (other != thread && !read != !other->read)
             g_hash_table_add(surveyor->survey->raced_reads, key(read ? read : other->read));
     }
     if (thread->function) {
-        thread->queue = record->command.queue;
+        thread->queue = queue;
         thread->read = read;
-        g_hash_table_add(surveyor->enqueuing, key(surveyor->thread));
+        g_hash_table_add(callers, key(surveyor->thread));
     }
 }
 
@@ -400,7 +406,8 @@ static int read_all(struct surveyor *surveyor, struct clr_reader *reader, struct
 int clr_survey_trace(struct clr_survey *survey, struct clr_reader *reader, struct clr_error *err)
 {
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) enqueuing = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) enqueuing =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) programs_of_kernels = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) built = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) fine_grained = g_hash_table_new(NULL, NULL);
