@@ -158,6 +158,24 @@ struct clr_program *clr_program_variant(const struct clr_program *model, char *s
     return program;
 }
 
+static bool has_text(const struct clr_program *program, const char *text)
+{
+    size_t size = 0;
+    const void *code = program->code ? g_bytes_get_data(program->code, &size) : NULL;
+
+    return code && program->form == CLR_FORM_SOURCE && memmem(code, size, text, strlen(text));
+}
+
+static const char *name_in_source(const struct clr_program *program, const char *name)
+{
+    if (!program || !g_str_has_prefix(name, CLR_POCL_PREFIX) || has_text(program, name))
+        return name;
+    for (guint i = 0; program->inputs && i < program->inputs->len; i++)
+        if (has_text(program->inputs->pdata[i], name))
+            return name;
+    return name + strlen(CLR_POCL_PREFIX);
+}
+
 struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, const char *name,
                                   struct clr_params params)
 {
@@ -168,7 +186,7 @@ struct clr_kernel *clr_kernel_new(uint64_t id, struct clr_program *program, cons
     kernel->count = params.count;
     kernel->params = g_memdup2(params.items, params.count * sizeof *params.items);
     for (size_t i = 0; i < params.count; i++) {
-        kernel->params[i].name = clr_intern(params.items[i].name);
+        kernel->params[i].name = clr_intern(name_in_source(program, params.items[i].name));
         kernel->params[i].type = clr_intern(params.items[i].type);
     }
     return kernel;

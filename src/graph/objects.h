@@ -111,6 +111,10 @@ struct clr_value {
     };
 };
 
+/* PoCL's macros put this before the names of built-in functions, and so before that of a parameter
+ * such as `step`. A kernel's `params` have the names of its source. */
+#define CLR_POCL_PREFIX "_cl_"
+
 struct clr_kernel {
     struct clr_object object;
     struct clr_program *program; /* It is NULL if the trace does not hold the program. */

@@ -22,6 +22,10 @@ bool clr_target_names_argument(const struct clr_target *target, const struct clr
     if (g_ascii_isdigit(*target->name) &&
         g_ascii_string_to_unsigned(target->name, 10, 0, CLR_MAX_PARAMS, &number, NULL))
         return number == index;
+    /* The name may also be the one that the driver gives. */
+    if (g_str_has_prefix(target->name, CLR_POCL_PREFIX) &&
+        strcmp(target->name + strlen(CLR_POCL_PREFIX), kernel->params[index].name) == 0)
+        return true;
     return clr_glob_matches(target->name, kernel->params[index].name);
 }
 

@@ -118,6 +118,18 @@ def test_a_stray_read_whose_index_went_through_a_pointer(executor, indirectly):
 
 
 @both_executors
+@pytest.mark.parametrize(
+    ("name", "target"), [("step", "step"), ("step", "_cl_step"), ("_cl_own", "_cl_own")]
+)
+def test_a_parameter_keeps_its_name_though_pocl_renames_built_ins(executor, name, target):
+    head = f"kernel void k(global uint *dot, global const uint *in, uint {name})"
+    record_kernels(f"{head} {{ int i = get_global_id(0); dot[i] = in[i + {name} / 3]; }}")
+    _, rows = sweep(f"--vary=k.{target}=0..3", SUM, f"--executor={executor}", code=1)
+    assert [row["sum(last:uint)"] for row in rows] == ["2016", "2016", "2016", ""]
+    assert "a read past the end of the 256-byte buffer of k.in" in rows[3]["status"]
+
+
+@both_executors
 def test_a_width_that_is_one_too_large(driver, executor):
     expected = sum(struct.unpack("256f", struct.pack("256I", *plain("strays", "heat"))))
     record("strays", "heat")
