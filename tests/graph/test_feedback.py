@@ -119,4 +119,6 @@ def test_no_stop_where_the_host_cannot_have_shaped_the_output(how):
 def test_a_map_that_only_looks_keeps_the_patched_bytes():
     record("reacting", "look")
     assert stops("sweep", *STEPS, "-o", "out")
+    advice = clreplay("sweep", "t.cltrace", *STEPS, "-o", "out", code=2).stderr
+    assert "store over patched bytes in a map" in advice
     assert measured("--open-loop") == [6, 40]

@@ -4,9 +4,16 @@
 
 #include <CL/cl.h>
 
-#define WAYS_ON \
-    "If they do not, add --open-loop to use the recorded ones; if they do, use `clreplay sweep " \
-    "--rerun -- PROGRAM` or `clreplay record --set`"
+#define RERUN "use `clreplay sweep --rerun -- PROGRAM` or `clreplay record --set`"
+
+static const char *ways_on(const struct clr_feedback *feedback)
+{
+    if (!feedback->has_mapped_patch)
+        return "If they do not, add --open-loop to use the recorded ones; if they do, " RERUN;
+    return "The host can also store over patched bytes in a map, and a store of the value that was "
+           "there in the recording leaves no record. If it neither does that nor reacts, add "
+           "--open-loop to use the recorded commands; otherwise " RERUN;
+}
 
 /* The bytes of one root that have each mark. */
 struct marked_bytes {
@@ -90,8 +97,10 @@ static void follow_upload(struct clr_feedback *feedback, const struct clr_op *op
 static void follow_map(struct clr_feedback *feedback, const struct clr_op *op)
 {
     const struct clr_shown *shown = &op->shown;
+    bool is_patched = clr_spans_touch(&marked(feedback, shown->root)->patched, shown->span);
 
-    if (!shown->ends && clr_spans_touch(&marked(feedback, shown->root)->patched, shown->span))
+    feedback->has_mapped_patch |= is_patched;
+    if (!shown->ends && is_patched)
         see(feedback, "the map for writing at record ", op->record);
     /* The host may have stored the very bytes that were there in the recording. */
     if (shown->ends && feedback->seen)
@@ -284,12 +293,13 @@ int clr_feedback_check(const struct clr_feedback *feedback, const struct clr_out
         return clr_fail(err, CLR_BAD_INPUT,
                         "a patched value reaches the host in %s, which the program reads in a "
                         "loop. The commands that follow, and so its results, may depend on that "
-                        "value, and the host is not in the trace. " WAYS_ON,
-                        feedback->cause);
+                        "value, and the host is not in the trace. %s",
+                        feedback->cause, ways_on(feedback));
     return clr_fail(err, CLR_BAD_INPUT,
                     "a patched value reaches the host in %s, and later commands shape %s. "
-                    "They may depend on that value, and the host is not in the trace. " WAYS_ON,
-                    feedback->cause, output->object.id ? name : "the buffer that is asked for");
+                    "They may depend on that value, and the host is not in the trace. %s",
+                    feedback->cause, output->object.id ? name : "the buffer that is asked for",
+                    ways_on(feedback));
 }
 
 int clr_feedback_check_timed(const struct clr_feedback *feedback, const struct clr_launch *launch,
@@ -300,6 +310,6 @@ int clr_feedback_check_timed(const struct clr_feedback *feedback, const struct c
     return clr_fail(err, CLR_BAD_INPUT,
                     "a patched value reaches the host in %s, and launches of %s follow whose time "
                     "is measured. They may depend on that value, and the host is not in the "
-                    "trace. " WAYS_ON ". If the outputs should stay as recorded, --verify serves",
-                    feedback->cause, launch->kernel->name);
+                    "trace. %s. If the outputs should stay as recorded, --verify serves",
+                    feedback->cause, launch->kernel->name, ways_on(feedback));
 }

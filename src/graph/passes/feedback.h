@@ -36,7 +36,8 @@ struct clr_feedback {
     struct clr_object_table *roots, *outputs; /* These have the marks. */
     bool seen;
     bool loop_may_go_on;
-    char cause[128]; /* It says how the first patched value reached the host. */
+    bool has_mapped_patch; /* Patched bytes have been under a map for writing. */
+    char cause[128];       /* It says how the first patched value reached the host. */
 
     uint64_t launches;
     uint64_t choices; /* This counts the ops that can shape an output. */
