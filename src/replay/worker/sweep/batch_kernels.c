@@ -309,7 +309,7 @@ double clr_batch_kernels_build_seconds(const struct clr_batch_kernels *kernels)
 static const char *reason_for_failure(const struct build *build)
 {
     if (build->shape.features & CLR_BATCH_FORBIDS_REVEALING)
-        return "may use its own name or the hardware's, which comes out differently in a batch";
+        return "may use its own name, __COUNTER__ or assembly, which differ in a batch";
     if (build->shape.features & CLR_BATCH_FORBIDS_PRINTF)
         return "may call printf, whose lines would get mixed";
     if (build->shape.features & CLR_BATCH_FORBIDS_REAL_PLACES)
