@@ -1,7 +1,7 @@
 """Each way to make a program. Each function returns what its reads gave."""
 
 import struct
-from ctypes import CFUNCTYPE, byref, c_char_p, c_uint, c_void_p
+from ctypes import CFUNCTYPE, byref, c_char_p, c_uint, c_void_p, create_string_buffer
 
 import cl
 
@@ -31,6 +31,18 @@ def link(*inputs, options=None, notify=None):
     return cl.create(
         "LinkProgram", cl.context, 0, None, options, len(inputs), cl.handles(*inputs), notify, None
     )
+
+
+def linked_with_options(options):
+    """Returns what it is told of the options and of an argument's name."""
+    unit = compiled("kernel void k(global uint *v, uint by) { v[get_global_id(0)] = by; }", "")
+    program = link(unit, options=options.encode())
+    function, memory = cl.kernel(program, "k"), cl.buffer(4 * N)
+    cl.launch(function, N, memory, cl.uint(1))
+    cl.read(memory, N)
+    text = create_string_buffer(256)
+    cl.call("GetProgramBuildInfo", program, cl.device, 0x1182, 256, text, None)
+    return [text.value.decode(), cl.status("GetKernelArgInfo", function, 1, 0x119A, 0, None, None)]
 
 
 def linked(disk_header=""):

@@ -147,6 +147,13 @@ def test_compile_and_link(driver):
         assert run("--device", other)["status"] == "match"
 
 
+def test_a_link_with_empty_options_gives_names_and_hides_that(driver):
+    told = json.loads(record("builds", "linked_with_options", "").stdout)
+    assert told == plain("builds", "linked_with_options", "")
+    assert "uint by" in as_json("info", "t.cltrace")["kernels"][0]["signature"]
+    assert run()["status"] == "match"
+
+
 def test_a_header_in_memory_includes_one_on_disk(driver):
     write_files({"g.h": "#define G 5"})
     record("builds", "linked", f'#include "{Path.cwd()}/files/g.h"')

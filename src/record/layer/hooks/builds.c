@@ -22,12 +22,21 @@ struct build {
     struct clr_spool_entry *entry;
 };
 
+/* The result is to be freed. */
+static char *with_argument_info(const char *options)
+{
+    size_t size = strlen(options) + sizeof " " CLR_ARGUMENT_INFO;
+    char *longer = layer_allocate(size);
+
+    snprintf(longer, size, "%s%s" CLR_ARGUMENT_INFO, options, *options ? " " : "");
+    return longer;
+}
+
 static void prepare(struct build *build, cl_program handle, cl_uint count,
                     const cl_device_id *devices, const char *options, struct headers headers)
 {
     struct program *program = object_find(handle, OBJECT_PROGRAM);
     const char *own = options ? options : "";
-    size_t size = strlen(own) + sizeof " " CLR_ARGUMENT_INFO;
 
     *build = (struct build){.program = program,
                             .own_options = own,
@@ -43,8 +52,7 @@ static void prepare(struct build *build, cl_program handle, cl_uint count,
     if (program->source && !program->cannot_give_signatures && !recorder_options->exact_builds &&
         !strstr(own, CLR_ARGUMENT_INFO)) {
         build->added_options = CLR_ARGUMENT_INFO;
-        build->options = build->new_options = layer_allocate(size);
-        snprintf(build->new_options, size, "%s%s" CLR_ARGUMENT_INFO, own, *own ? " " : "");
+        build->options = build->new_options = with_argument_info(own);
     }
     record_includes(program, own, headers);
     watch_output_if_code_prints(handle, own, strlen(own));
@@ -235,6 +243,21 @@ static cl_program *chosen_inputs(cl_uint count, const cl_program *inputs,
     return chosen;
 }
 
+/* PoCL looks for the option among those of the link, unless it has none. Returns NULL, or options
+ * to free. */
+static char *link_options_for_signatures(struct program *program, cl_context handle,
+                                         const char *options)
+{
+    const struct context *context = object_find(handle, OBJECT_CONTEXT);
+
+    if (!context || !context->is_pocl || !options || recorder_options->exact_builds ||
+        strstr(options, CLR_ARGUMENT_INFO) || strstr(options, "-create-library"))
+        return NULL;
+    program->options = layer_copy_text(options);
+    program->hides_signatures = true;
+    return with_argument_info(options);
+}
+
 /* The callback runs only once the layer knows the new program, of which it may make kernels. */
 static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
                                             const cl_device_id *devices, const char *options,
@@ -251,15 +274,17 @@ static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
     cl_int status = CL_INVALID_LINKER_OPTIONS;
     cl_program handle = NULL;
     char *new_options = NULL;
+    char *longer = NULL;
 
     if (!recorder_options->patched ||
         live_patch_program(NULL, record, context, NULL, &new_options)) {
         if (new_options)
             record->link.options = *new_options ? new_options : NULL;
+        longer = link_options_for_signatures(program, context, record->link.options);
         program->object.entry = record_begin(record, NULL);
         thread_is_building = true;
-        handle = next.clLinkProgram(context, count, devices, record->link.options, input_count,
-                                    patched, NULL, notify ? NULL : user_data, &status);
+        handle = next.clLinkProgram(context, count, devices, longer ? longer : record->link.options,
+                                    input_count, patched, NULL, notify ? NULL : user_data, &status);
         thread_is_building = false;
     }
     program->links_patched = handle && new_options;
@@ -270,6 +295,7 @@ static cl_program CL_API_CALL link_programs(cl_context context, cl_uint count,
     free(patched);
     free(unpatched);
     free(new_options);
+    free(longer);
     program->object.status = status;
     object_created(program, handle, context, error);
     if (handle && status != CL_SUCCESS)
