@@ -128,7 +128,7 @@ def test_man_pages_have_each_option(prefix):
     ("line", "offers"),
     [
         ("re", "record recover reduce"),
-        ("sweep t --m", "--measure --minimize --maximize --memory-limit"),
+        ("sweep t --m", "--measure --measure-on --minimize --maximize --memory-limit"),
         ("run --dev", "--device"),
         ("sweep --executor b", "batched"),
         ("record --outputs h", "hash"),
