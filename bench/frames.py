@@ -105,6 +105,8 @@ def main() -> None:
     mebibytes = 2 * arguments.mebibytes * arguments.frames
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        # Each new trace would otherwise get a kernel cache of its own, and so compile.
+        os.environ["CLREPLAY_SHARED_CACHE"] = str(Path("kernels").resolve())
         for kind in arguments.kind or ["noise", "smooth"]:
             seconds = Seconds()
             # A round of one frame warms the kernel caches.
