@@ -6,8 +6,8 @@ enum { MAX_TIMED_POINTS = 16, ROUNDS = 3, TRIAL_BATCHES = 4 };
 
 /* A queue of points that takes this long shows their time well enough. */
 static const double enough_seconds = 0.02;
-/* Batching saves the cost of a command, which is 3 to 12 us on the drivers measured. */
-static const double command_seconds = 6e-6;
+/* Batching saves the cost of a command. PoCL wakes and joins its threads for each. */
+static const double command_seconds = 6e-6, pocl_command_seconds = 20e-6;
 /* A GPU whose commands take longer than this has no room for another point. */
 static const double busy_command_seconds = 250e-6;
 /* Making and filling the memory of batches takes about so long, beside the builds. */
@@ -97,7 +97,8 @@ static double seconds_saved(const struct clr_prepared_plan *prepared,
                             const struct clr_batch_kernels *kernels, double point, size_t size)
 {
     double commands = (double)shared_commands(prepared, kernels);
-    double issuing = MIN(point, commands * command_seconds);
+    double each = clr_is_pocl_cpu(prepared->device) ? pocl_command_seconds : command_seconds;
+    double issuing = MIN(point, commands * each);
     double most = 1 - 1 / (double)size;
 
     if (!prepared->device->is_cpu)
