@@ -1,8 +1,8 @@
 #include "base/pool.h"
 
+#include "base/thread.h"
+
 #include <glib.h>
-#include <pthread.h>
-#include <signal.h>
 
 /* GLib's pool cannot take back a task, and its threads outlive it in the library's caller. */
 struct clr_pool {
@@ -73,17 +73,10 @@ static void *serve(void *context)
 
 static void start_thread(struct clr_pool *pool)
 {
-    pthread_attr_t attributes;
-    sigset_t all;
-
-    sigfillset(&all);
-    pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &all);
-    if (pthread_create(&pool->threads[pool->thread_count], &attributes, serve, pool) == 0)
+    if (clr_start_thread(&pool->threads[pool->thread_count], serve, pool) == 0)
         pool->thread_count++;
     else
         pool->most_threads = pool->thread_count;
-    pthread_attr_destroy(&attributes);
 }
 
 void clr_pool_add(struct clr_pool *pool, struct clr_task *task)

@@ -1,6 +1,7 @@
 #include "replay/session/monitor.h"
 
 #include "base/outfile.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -157,17 +158,9 @@ static void *attend(void *context)
     return NULL;
 }
 
-/* The host's signals must not come to this thread, and a SIGPIPE of its own must stay harmless. */
 static int start_thread(struct clr_monitor *monitor)
 {
-    pthread_attr_t attributes;
-    sigset_t all;
-
-    sigfillset(&all);
-    pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &all);
-    errno = pthread_create(&monitor->thread, &attributes, attend, monitor);
-    pthread_attr_destroy(&attributes);
+    errno = clr_start_thread(&monitor->thread, attend, monitor);
     return errno ? -1 : 0;
 }
 
