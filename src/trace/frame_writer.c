@@ -83,7 +83,7 @@ void clr_frame_writer_set_compression(struct clr_frame_writer *writer,
     writer->compression = compression;
 }
 
-static int append_to_string(void *string, const char *bytes, size_t size)
+int clr_append_to_string(void *string, const char *bytes, size_t size)
 {
     g_string_append_len(string, bytes, (gssize)size);
     return 0;
@@ -93,10 +93,10 @@ static void append_head(const struct clr_frame_writer *writer, GString *head,
                         enum clr_frame_type type, const struct clr_frame_contents *contents,
                         size_t size)
 {
-    msgpack_packer packer = {head, append_to_string};
+    msgpack_packer packer = {head, clr_append_to_string};
 
     if (!writer->written->size)
-        append_to_string(head, writer->header->str, writer->header->len);
+        clr_append_to_string(head, writer->header->str, writer->header->len);
     msgpack_pack_array(&packer, 4);
     msgpack_pack_uint32(&packer, type);
     msgpack_pack_uint64(&packer, contents->first);
@@ -111,7 +111,7 @@ void clr_frame_writer_pack(struct clr_frame_writer *writer,
 
     clr_encode_frame(writer->encoder, contents, CLR_EFFORT_USUAL, &stored);
     append_head(writer, bytes, CLR_FRAME_RECORDS, contents, stored->len);
-    append_to_string(bytes, (const char *)stored->data, stored->len);
+    clr_append_to_string(bytes, (const char *)stored->data, stored->len);
 }
 
 static int write_frame(struct clr_frame_writer *writer, enum clr_frame_type type,

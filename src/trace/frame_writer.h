@@ -45,4 +45,7 @@ int clr_frame_writer_flush(struct clr_frame_writer *writer, bool is_last, struct
 void clr_frame_writer_pack(struct clr_frame_writer *writer,
                            const struct clr_frame_contents *contents, GString *bytes);
 
+/* The callback of a msgpack_packer whose data is a GString. */
+int clr_append_to_string(void *string, const char *bytes, size_t size);
+
 #endif

@@ -46,12 +46,6 @@ struct clr_writer {
     msgpack_zone *zone;
 };
 
-static int append_to_string(void *string, const char *bytes, size_t size)
-{
-    g_string_append_len(string, bytes, (gssize)size);
-    return 0;
-}
-
 static guint hash_piece(gconstpointer piece)
 {
     return (guint)((const struct stored_piece *)piece)->digest.low64;
@@ -121,7 +115,7 @@ static void pack_header(struct clr_writer *writer, const struct clr_context_reco
                                 .driver = context->driver,
                                 .zeroed = context->zeroed};
     const struct clr_schema *schema = clr_header_schema();
-    msgpack_packer packer = {writer->header, append_to_string};
+    msgpack_packer packer = {writer->header, clr_append_to_string};
     g_autofree char *sum = NULL;
 
     msgpack_pack_map(&packer, 2 + schema->count);
@@ -247,7 +241,7 @@ void clr_writer_use_pieces(struct clr_writer *writer, uint64_t first, uint64_t c
 static int copy_piece(struct clr_writer *writer, const uint8_t *bytes, uint32_t size,
                       struct clr_error *err)
 {
-    append_to_string(writer->pieces.bytes, (const char *)bytes, size);
+    clr_append_to_string(writer->pieces.bytes, (const char *)bytes, size);
     g_array_append_val(writer->piece_sizes, size);
     writer->pieces.count++;
     return writer->pieces.bytes->len < CLR_PIECE_FRAME_SIZE &&
@@ -308,7 +302,7 @@ void clr_writer_add(struct clr_writer *writer, const struct clr_record *record)
 {
     if (record->kind == CLR_CONTEXT && !writer->header->len)
         pack_header(writer, &record->context);
-    clr_pack_record(&(msgpack_packer){writer->records.bytes, append_to_string}, record);
+    clr_pack_record(&(msgpack_packer){writer->records.bytes, clr_append_to_string}, record);
     writer->records.count++;
     writer->has_ended = record->kind == CLR_END;
 }
@@ -322,7 +316,7 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
     size_t offset = 0;
 
     if (!status && !writer->runs->len && writer->header->len) {
-        append_to_string(frame->bytes, bytes, size);
+        clr_append_to_string(frame->bytes, bytes, size);
         frame->count++;
         return 0;
     }
@@ -405,9 +399,9 @@ int clr_writer_resume(struct clr_writer *writer, const struct clr_writer_state *
     struct open_frame *records = &writer->records;
 
     if (state->header.bytes)
-        append_to_string(writer->header, state->header.bytes, state->header.size);
+        clr_append_to_string(writer->header, state->header.bytes, state->header.size);
     if (state->records.bytes)
-        append_to_string(records->bytes, state->records.bytes, state->records.size);
+        clr_append_to_string(records->bytes, state->records.bytes, state->records.size);
     g_array_append_vals(writer->runs, state->runs.items, (guint)state->runs.count);
     writer->pieces.first = writer->written.pieces = state->pieces;
     records->first = state->first_record;
