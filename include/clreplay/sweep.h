@@ -82,6 +82,16 @@ struct clr_sweep_options {
     uint64_t slurm;             /* If not 0, submit this many shards and their merge, and return. */
     const char *const *sbatch;  /* options for those jobs */
     enum clr_measure_place measure_on; /* The rows are the same with each. */
+
+    /* With a trace, the program checks points of the sweep, unless `rerun` is set. */
+    bool rerun;
+    bool infer; /* find how the program's variables reach its kernels, and sweep that as a graph */
+    const char *const *environment; /* NAME=TEXT for the program, with {VARIABLE} as in `program` */
+    uint64_t jobs;                  /* programs at once; 0 is one */
+
+    const char *const *stacks; /* Each is an OUTPUT=FILE.npy, which gets all points' outputs. */
+
+    const char *best; /* a file that keeps the winner, by device and problem size */
 };
 
 /* A failed point is no failure of the sweep. The result lasts until the next sweep. */
