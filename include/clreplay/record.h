@@ -34,6 +34,8 @@ struct clr_record_options {
      * CLR_SIGNAL_DELIVERED. After a signal, the program's children are not waited for. */
     int (*interrupt)(void *context);
     void *context;
+
+    const char *const *environment; /* Each is a NAME=VALUE that the program gets as well. */
 };
 
 struct clr_record_result {

@@ -29,6 +29,8 @@ struct clr_replay_options {
      * a few times a second, and NULL at its end. It gets `context` too, and must not call the
      * library. */
     void (*activity)(void *context, const char *text);
+    /* It is `open_loop` for these reads only, as in "read0-3,read7". */
+    const char *open_loop_reads;
 };
 
 /* It keeps copies, so the trace may be closed. The trace is NULL to sweep a live program. */
