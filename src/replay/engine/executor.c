@@ -1,39 +1,15 @@
 #include "replay/engine/executor.h"
 
 #include "graph/access.h"
-#include "replay/engine/kernels.h"
+#include "replay/engine/executor_state.h"
 #include "replay/engine/programs.h"
-#include "replay/engine/queues.h"
 #include "replay/engine/refusals.h"
-#include "replay/engine/staging.h"
 #include "replay/engine/transfers.h"
 
 /* A released allocation from this size up is freed at once, even if kernels still hold it. */
 enum { LARGE_ALLOCATION = 64 << 20 };
 /* A larger upload goes in parts, so that a replay's memory does not depend on it. */
 enum { UPLOAD_PART = 8 << 20 };
-/* A map takes two commands, and a read of less than this is quicker. */
-enum { MIN_MAPPED = 256 << 10 };
-
-struct clr_executor {
-    struct clr_device *device;
-    struct clr_reader *reader;
-    struct clr_queues queues;
-    struct clr_allocations allocations;
-    struct clr_kernels kernels;
-    struct clr_staging staging;
-    struct clr_object_table *storages, *outputs, *events;
-    unsigned char filler;
-    bool careful, has_filled;
-    GPtrArray *waits; /* These are the events for the command that is being enqueued. */
-};
-
-/* What the executor has for one output. */
-struct delivery {
-    GBytes *bytes;
-    cl_event event; /* It is NULL unless a read is under way. */
-    bool is_of_unused_memory;
-};
 
 /* One command on its way to the driver. */
 struct command {
@@ -46,7 +22,7 @@ struct command {
 };
 
 /* The driver may still be writing the bytes, which are about to be freed or used again. */
-static void end_read(struct delivery *delivery)
+static void end_read(struct clr_delivery *delivery)
 {
     if (delivery->event)
         clWaitForEvents(1, &delivery->event);
@@ -56,7 +32,7 @@ static void end_read(struct delivery *delivery)
 static void clear_delivery(void *delivery)
 {
     end_read(delivery);
-    g_bytes_unref(((struct delivery *)delivery)->bytes);
+    g_bytes_unref(((struct clr_delivery *)delivery)->bytes);
 }
 
 static void clear_event(void *event)
@@ -76,7 +52,7 @@ struct clr_executor *clr_executor_new(struct clr_device *device, struct clr_read
     executor->waits = g_ptr_array_new();
     executor->storages = clr_storages_new();
     executor->outputs =
-        clr_object_table_new(CLR_OBJECT_OUTPUT, sizeof(struct delivery), clear_delivery);
+        clr_object_table_new(CLR_OBJECT_OUTPUT, sizeof(struct clr_delivery), clear_delivery);
     executor->events = clr_object_table_new(CLR_OBJECT_EVENT, sizeof(cl_event), clear_event);
     clr_queues_init(&executor->queues, device);
     clr_allocations_init(&executor->allocations, device, executor->storages);
@@ -205,7 +181,7 @@ int clr_executor_finish(struct clr_executor *executor, struct clr_error *err)
 int clr_executor_collect(struct clr_executor *executor, const struct clr_output *output,
                          struct clr_error *err)
 {
-    struct delivery *delivery = clr_entry_of(executor->outputs, output);
+    struct clr_delivery *delivery = clr_entry_of(executor->outputs, output);
     int status = delivery->event ? clr_queues_wait(&executor->queues, delivery->event, err) : 0;
 
     g_clear_pointer(&delivery->event, clReleaseEvent);
@@ -215,14 +191,14 @@ int clr_executor_collect(struct clr_executor *executor, const struct clr_output 
 const unsigned char *clr_executor_bytes(const struct clr_executor *executor,
                                         const struct clr_output *output)
 {
-    const struct delivery *delivery = clr_entry_of(executor->outputs, output);
+    const struct clr_delivery *delivery = clr_entry_of(executor->outputs, output);
 
     return delivery->bytes ? g_bytes_get_data(delivery->bytes, NULL) : NULL;
 }
 
 GBytes *clr_executor_result(const struct clr_executor *executor, const struct clr_output *output)
 {
-    const struct delivery *delivery = clr_entry_of(executor->outputs, output);
+    const struct clr_delivery *delivery = clr_entry_of(executor->outputs, output);
     void *copy;
 
     if (!executor->allocations.moved->len)
@@ -235,7 +211,8 @@ GBytes *clr_executor_result(const struct clr_executor *executor, const struct cl
 bool clr_executor_read_unused_memory(const struct clr_executor *executor,
                                      const struct clr_output *output)
 {
-    return ((const struct delivery *)clr_entry_of(executor->outputs, output))->is_of_unused_memory;
+    return ((const struct clr_delivery *)clr_entry_of(executor->outputs, output))
+        ->is_of_unused_memory;
 }
 
 static size_t pinned_size(const struct clr_output *output)
@@ -257,7 +234,7 @@ void clr_executor_pin(struct clr_executor *executor, const GPtrArray *outputs)
     size = 0;
     for (guint i = 0; all && i < outputs->len; i++) {
         const struct clr_output *output = outputs->pdata[i];
-        struct delivery *delivery = clr_entry_of(executor->outputs, output);
+        struct clr_delivery *delivery = clr_entry_of(executor->outputs, output);
 
         delivery->bytes = g_bytes_new_from_bytes(all, size, output->size);
         size += pinned_size(output);
@@ -379,7 +356,7 @@ static GBytes *load_upload(struct clr_executor *executor, const struct clr_trans
 static int prepare_read(struct clr_executor *executor, const struct clr_transfer *read,
                         struct clr_error *err)
 {
-    struct delivery *delivery = clr_entry_of(executor->outputs, read->output);
+    struct clr_delivery *delivery = clr_entry_of(executor->outputs, read->output);
 
     end_read(delivery);
     delivery->is_of_unused_memory =
@@ -453,7 +430,7 @@ static int follow(struct clr_executor *executor, struct command *command, cl_eve
         keep_event(clr_entry_of(executor->events, op->event), event);
     if (clr_read_of(op))
         keep_event(
-            &((struct delivery *)clr_entry_of(executor->outputs, op->transfer.output))->event,
+            &((struct clr_delivery *)clr_entry_of(executor->outputs, op->transfer.output))->event,
             event);
     if (!op->blocking && !executor->careful && command->watch)
         return clr_queues_watch(&executor->queues, command->queue, event, upload, err);
@@ -629,120 +606,4 @@ int clr_execute(struct clr_executor *executor, const struct clr_op *op, struct c
     default:
         return clr_op_is_command(op) ? run_command(executor, op, 0, err) : 0;
     }
-}
-
-/* A transfer of the executor's own, after all commands so far. */
-static int transfer_now(struct clr_executor *executor, enum clr_op_kind kind,
-                        struct clr_transfer transfer, struct clr_error *err)
-{
-    struct clr_op op = {.kind = kind,
-                        .blocking = true,
-                        .direct = true,
-                        .record = executor->device->progress->record,
-                        .transfer = transfer};
-
-    return clr_execute(executor, &op, err);
-}
-
-void *clr_executor_fetch_part(struct clr_executor *executor, struct clr_side from,
-                              struct clr_extent extent, struct clr_error *err)
-{
-    struct clr_transfer read = {.from = from, .extent = extent};
-    GBytes *bytes = NULL;
-
-    read.output = clr_output_new(clr_transfer_size(&read));
-    if (transfer_now(executor, CLR_OP_READ, read, err) == 0)
-        bytes =
-            g_bytes_ref(((struct delivery *)clr_entry_of(executor->outputs, read.output))->bytes);
-    clr_unref(read.output);
-    return bytes ? g_bytes_unref_to_data(bytes, &(gsize){0}) : NULL;
-}
-
-void *clr_executor_fetch(struct clr_executor *executor, struct clr_memory *memory,
-                         struct clr_error *err)
-{
-    return clr_executor_fetch_part(executor, clr_side_at(memory, 0), clr_whole_extent(memory), err);
-}
-
-void *clr_executor_fetch_as_recorded(struct clr_executor *executor, struct clr_memory *memory,
-                                     struct clr_error *err)
-{
-    void *bytes = clr_executor_fetch(executor, memory, err);
-
-    if (bytes)
-        clr_allocations_translate_back(&executor->allocations, bytes, clr_whole_size(memory));
-    return bytes;
-}
-
-static bool is_worth_mapping(const struct clr_executor *executor, const struct clr_storage *storage)
-{
-    const struct clr_memory *memory = storage->memory;
-
-    return memory->size >= MIN_MAPPED && storage->is_ready && !storage->padded && !memory->parent &&
-           !memory->image.type && !executor->allocations.moved->len;
-}
-
-int clr_executor_view(struct clr_executor *executor, struct clr_memory *memory,
-                      void (*look)(void *context, const void *bytes, size_t size), void *context,
-                      struct clr_error *err)
-{
-    const struct clr_storage *storage = clr_executor_storage(executor, memory);
-    const struct clr_driver_queue *queue;
-    void *bytes;
-
-    if (clr_queues_finish(&executor->queues, err) < 0)
-        return -1;
-    if (storage->pointer && clr_allocations_are_in_place(&executor->allocations)) {
-        look(context, storage->pointer, memory->size);
-        return 0;
-    }
-    queue =
-        is_worth_mapping(executor, storage) ? clr_queues_use(&executor->queues, NULL, err) : NULL;
-    bytes = queue ? clEnqueueMapBuffer(queue->handle, storage->handle, CL_TRUE, CL_MAP_READ, 0,
-                                       memory->size, 0, NULL, NULL, NULL)
-                  : NULL;
-    if (bytes) {
-        look(context, bytes, memory->size);
-        clEnqueueUnmapMemObject(queue->handle, storage->handle, bytes, 0, NULL, NULL);
-        return clr_queues_finish(&executor->queues, err);
-    }
-    bytes = storage->pointer && executor->device->is_cpu
-                ? g_memdup2(storage->pointer, memory->size)
-                : clr_executor_fetch(executor, memory, err);
-    if (!bytes)
-        return -1;
-    clr_allocations_translate_back(&executor->allocations, bytes, clr_whole_size(memory));
-    look(context, bytes, clr_whole_size(memory));
-    g_free(bytes);
-    return 0;
-}
-
-int clr_executor_store(struct clr_executor *executor, struct clr_memory *memory, const void *bytes,
-                       struct clr_error *err)
-{
-    return transfer_now(executor, CLR_OP_WRITE, clr_whole_upload(memory, bytes), err);
-}
-
-static gint compare_ids(gconstpointer one, gconstpointer other)
-{
-    uint64_t first = (*(struct clr_object *const *)one)->id;
-    uint64_t second = (*(struct clr_object *const *)other)->id;
-
-    if (first == second)
-        return 0;
-    return first < second ? -1 : 1;
-}
-
-GPtrArray *clr_executor_list_memory(const struct clr_executor *executor)
-{
-    GPtrArray *list = g_ptr_array_new_with_free_func(clr_unref);
-
-    for (unsigned i = 0; i < executor->storages->size; i++) {
-        const struct clr_storage *storage = executor->storages->entries[i];
-
-        if (storage && (storage->defined || storage->is_ready) && !storage->released)
-            g_ptr_array_add(list, clr_ref(storage->memory));
-    }
-    g_ptr_array_sort(list, compare_ids);
-    return list;
 }
