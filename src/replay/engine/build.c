@@ -1,5 +1,6 @@
 #include "replay/engine/build.h"
 
+#include "base/clock.h"
 #include "replay/engine/build_faults.h"
 
 struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program)
@@ -94,7 +95,7 @@ static void run(uv_work_t *work)
             build->inputs ? (const char **)program->header_names : NULL, NULL, NULL);
     if (build->status == CL_BUILD_PROGRAM_FAILURE)
         build_without_asking(build);
-    build->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    build->seconds = clr_seconds_since(start);
     build->is_first = is_first;
     has_built = true;
 }

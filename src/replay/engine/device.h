@@ -12,7 +12,7 @@ struct clr_device {
     gsize has_tried_context; /* These three belong to clr_device_context. */
     cl_context context;
     cl_int context_status;
-    bool is_cpu;
+    bool is_cpu, is_pocl_cpu;
     bool uses_host_memory;  /* It is a CPU and nothing else, which a simulator is not. */
     bool moves_allocations; /* Even a CPU does not give them their recorded addresses. */
     cl_command_queue_properties queue_properties;

@@ -6,6 +6,8 @@
 #include "tools/compare/known_failures.h"
 #include "tools/compare/speed.h"
 
+#include "base/clock.h"
+
 enum { DEFAULT_ROUNDS = 20 };
 
 /* A folder that cannot be listed stays in the list, and gets the verdict of an unreadable trace. */
@@ -97,7 +99,7 @@ static int compare_and_time(struct clr_comparison *comparison, const char *trace
         (limit > 0 && !verdict->has_fault &&
          clr_compare_speeds(comparison, limit, rounds, verdict, err) < 0))
         return -1;
-    verdict->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    verdict->seconds = clr_seconds_since(start);
     return 0;
 }
 

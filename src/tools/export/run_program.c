@@ -1,5 +1,6 @@
 #include "tools/export/run_program.h"
 
+#include "base/clock.h"
 #include "replay/session/process.h"
 
 #include <errno.h>
@@ -144,7 +145,7 @@ static int run_program(struct clr_workspace *workspace, struct clr_comparison *c
 
     if (clr_compare_trace(comparison, trace, &run->verdict, err) < 0)
         return -1;
-    seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    seconds = clr_seconds_since(start);
     seconds = time_for(run->verdict.status == CLR_VERDICT_HUNG, seconds);
     if (run_on_device(workspace, folder, seconds, &ending, err) < 0) {
         g_free(ending.printed);
@@ -200,7 +201,7 @@ int clr_run_observer(struct clr_workspace *workspace, const char *trace, const c
         clr_session_ask(workspace->session, &request, (struct clr_listener){0}, &replay, err) < 0)
         return -1;
     clr_session_renew(workspace->session);
-    seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    seconds = clr_seconds_since(start);
     if (compile(workspace, folder, program, why_not, err) < 0)
         return -1;
     if (*why_not)

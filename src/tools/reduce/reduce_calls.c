@@ -3,6 +3,8 @@
 #include "tools/compare/compare_trace.h"
 #include "tools/reduce/call_reducer.h"
 
+#include "base/clock.h"
+
 /* A try counts as hung after this many times as long as the whole trace took, and a margin. */
 enum { PATIENCE = 4, LEAST_SECONDS = 1 };
 
@@ -44,7 +46,7 @@ static double replay(struct clr_reducer *reducer, struct side *side, struct clr_
     if (clr_compare_trace(&side->comparison, reducer->trace, verdict, &err) < 0 &&
         !reducer->fatal.code)
         reducer->fatal = err;
-    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return clr_seconds_since(start);
 }
 
 /* Returns a copy of the whole trace that checks some output, or NULL. */

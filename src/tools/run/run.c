@@ -1,5 +1,6 @@
 #include "tools/run/run.h"
 
+#include "base/clock.h"
 #include "base/texts.h"
 
 static struct clr_report_message report_of(const struct clr_outcome *outcome)
@@ -140,8 +141,7 @@ static int run_to_a_verdict(struct clr_session *session, const struct clr_messag
     if (clr_session_ask(session, &again, listener, &second, err) < 0)
         return -1;
     /* One wait covers up to a thousand commands, which together may well outlast the timeout. */
-    is_only_slow =
-        first.hung && (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC >= timeout / 2;
+    is_only_slow = first.hung && clr_seconds_since(start) >= timeout / 2;
     if (second.report.driver_failed || is_only_slow)
         *report = report_of(&second);
     else

@@ -1,5 +1,6 @@
 #include "replay/worker/sweep/batch_gain.h"
 
+#include "base/clock.h"
 #include "replay/worker/sweep/plain.h"
 
 enum { MAX_TIMED_POINTS = 16, ROUNDS = 3, TRIAL_BATCHES = 4 };
@@ -97,7 +98,7 @@ static double seconds_saved(const struct clr_prepared_plan *prepared,
                             const struct clr_batch_kernels *kernels, double point, size_t size)
 {
     double commands = (double)shared_commands(prepared, kernels);
-    double each = clr_is_pocl_cpu(prepared->device) ? pocl_command_seconds : command_seconds;
+    double each = prepared->device->is_pocl_cpu ? pocl_command_seconds : command_seconds;
     double issuing = MIN(point, commands * each);
     double most = 1 - 1 / (double)size;
 

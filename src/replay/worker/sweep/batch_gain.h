@@ -10,11 +10,6 @@ struct clr_plain_times {
     double warming_up; /* what the first point took beyond that */
 };
 
-static inline double clr_seconds_since(gint64 start)
-{
-    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-}
-
 /* Runs some of the first points, at most half, and takes them off the list. */
 int clr_time_plain(const struct clr_prepared_plan *prepared, struct clr_points *points,
                    struct clr_point_sink sink, struct clr_plain_times *times,

@@ -93,19 +93,12 @@ static bool needs_local_size(const struct clr_batch_kernels *kernels,
     return !launch->range.local[0] && reading_of(kernels, launch->kernel)->sees_groups;
 }
 
-bool clr_is_pocl_cpu(const struct clr_device *device)
-{
-    g_autofree char *platform = clr_device_platform(device);
-
-    return device->is_cpu && strcmp(platform, "Portable Computing Language") == 0;
-}
-
 /* PoCL 3.1 takes an array's layer for a normalized coordinate too. PoCL 7.1 does not. */
 static bool samples_wrong_layers(const struct clr_device *device)
 {
     g_autofree char *version = clr_device_text(device, CL_DRIVER_VERSION);
 
-    return clr_is_pocl_cpu(device) && g_ascii_strtoull(version, NULL, 10) < 7;
+    return device->is_pocl_cpu && g_ascii_strtoull(version, NULL, 10) < 7;
 }
 
 static const struct clr_range *find_probed(const struct clr_batch_kernels *kernels,
@@ -128,7 +121,7 @@ static bool pin_local_size(struct clr_batch_kernels *kernels, const struct clr_l
     if (!needs_local_size(kernels, launch) || find_probed(kernels, &launch->range))
         return true;
     /* No call tells what size a launch gets, and other drivers pick it by the kernel's code. */
-    if (!clr_is_pocl_cpu(device) || kernels->probed->len == 2 * MAX_PROBED_RANGES)
+    if (!device->is_pocl_cpu || kernels->probed->len == 2 * MAX_PROBED_RANGES)
         return false;
     if (clr_probe_local_size(device, &pair[1], &ignored) < 0) {
         device->failed = false;

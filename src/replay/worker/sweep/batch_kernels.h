@@ -33,6 +33,4 @@ struct clr_range clr_batch_point_range(const struct clr_batch_kernels *kernels,
 /* Tells the user which launches loop, and why. */
 void clr_batch_kernels_note_loops(const struct clr_batch_kernels *kernels);
 
-bool clr_is_pocl_cpu(const struct clr_device *device);
-
 #endif

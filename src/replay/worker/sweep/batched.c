@@ -1,5 +1,6 @@
 #include "replay/worker/sweep/batched.h"
 
+#include "base/clock.h"
 #include "replay/worker/sweep/batch_capacity.h"
 #include "replay/worker/sweep/batch_gain.h"
 #include "replay/worker/sweep/batch_obstacles.h"
