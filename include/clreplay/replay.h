@@ -31,6 +31,10 @@ struct clr_replay_options {
     void (*activity)(void *context, const char *text);
     /* It is `open_loop` for these reads only, as in "read0-3,read7". */
     const char *open_loop_reads;
+    /* If the process handles SIGINT, that signal makes the call in progress fail, and the handler
+     * runs as well. This suits an interpreter. */
+    bool stop_on_interrupt;
+    bool no_device_note; /* `note` gets warnings only. */
 };
 
 /* It keeps copies, so the trace may be closed. The trace is NULL to sweep a live program. */

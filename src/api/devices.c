@@ -1,4 +1,3 @@
-#include "api/call.h"
 #include "api/objects.h"
 #include "base/host.h"
 
@@ -29,13 +28,13 @@ int clr_walk_devices(const struct clr_replay_options *options,
 
     if (!replay)
         return -1;
-    clr_begin_call();
+    clr_replay_begin_tool(replay);
     session = clr_session_new(&replay->options);
     devices = clr_session_devices(session, err);
     for (guint i = 0; devices && i < devices->len; i++)
         show(&g_array_index(devices, struct clr_found_device, i), visit, context);
     clr_session_free(session);
-    clr_end_call();
+    clr_replay_end_tool(replay);
     clr_replay_free(replay);
     return devices ? 0 : -1;
 }

@@ -23,6 +23,7 @@ struct clr_replay {
     char *device;
     struct clr_session_options options;
     struct clr_activity_listener activity;
+    struct clr_interrupt_watch interrupts;
     GPtrArray *patches;
     struct clr_session *session; /* The first run opens it. */
 
@@ -44,7 +45,10 @@ char *clr_full_path(const char *path);
 /* Returns a path that leads to the replay's trace, even if the working folder has changed. */
 const char *clr_replay_trace(struct clr_replay *replay);
 
-/* These do what call.h says, and resume and pause the replay's session. */
+/* These do what call.h says, and serve the replay's options `activity` and `stop_on_interrupt`. The
+ * first pair is for a call with sessions of its own. The second resumes and pauses the replay's. */
+void clr_replay_begin_tool(struct clr_replay *replay);
+void clr_replay_end_tool(struct clr_replay *replay);
 void clr_replay_begin_call(struct clr_replay *replay);
 void clr_replay_end_call(struct clr_replay *replay);
 

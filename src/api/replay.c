@@ -100,6 +100,8 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
                         .allow = clr_texts_of(replay->given->replay->allow),
                         .memory_limit = options->memory_limit},
         .leave_signals = !options->stop_on_signals,
+        .interrupts = options->stop_on_interrupt ? &replay->interrupts : NULL,
+        .no_device_note = options->no_device_note,
     };
     for (size_t i = 0; replay && options->patches && options->patches[i]; i++)
         if (add_patch(replay, options->patches[i], err) < 0)
@@ -133,6 +135,8 @@ struct clr_replay_options clr_replay_present_options(const struct clr_replay *re
     options.device = replay->device;
     options.kernel_stdout = replay->options.keep_stdout;
     options.stop_on_signals = !replay->options.leave_signals;
+    options.stop_on_interrupt = replay->options.interrupts;
+    options.no_device_note = replay->options.no_device_note;
     options.note = replay->options.notes.take;
     options.activity = replay->activity.take;
     options.context = replay->options.notes.context;
@@ -201,10 +205,25 @@ void clr_replay_unset_all(struct clr_replay *replay)
     g_ptr_array_set_size(replay->patches, 0);
 }
 
-void clr_replay_begin_call(struct clr_replay *replay)
+void clr_replay_begin_tool(struct clr_replay *replay)
 {
     clr_begin_call();
+    if (replay->options.interrupts)
+        clr_interrupt_watch_begin(&replay->interrupts);
     clr_activity_begin(replay->activity);
+}
+
+void clr_replay_end_tool(struct clr_replay *replay)
+{
+    clr_activity_end();
+    if (replay->options.interrupts)
+        clr_interrupt_watch_end();
+    clr_end_call();
+}
+
+void clr_replay_begin_call(struct clr_replay *replay)
+{
+    clr_replay_begin_tool(replay);
     clr_replay_trace(replay);
     forget_inherited_session(replay);
     if (replay->session)
@@ -215,8 +234,7 @@ void clr_replay_end_call(struct clr_replay *replay)
 {
     if (replay->session)
         clr_session_pause(replay->session);
-    clr_activity_end();
-    clr_end_call();
+    clr_replay_end_tool(replay);
 }
 
 int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err)

@@ -1,5 +1,4 @@
 /* The public functions that compare, check, reduce, trim, pack and export. */
-#include "api/call.h"
 #include "api/objects.h"
 #include "api/option_files.h"
 #include "base/outfile.h"
@@ -8,8 +7,7 @@
 /* Each call of this needs one of `end`. */
 static struct clr_tool_call begin(struct clr_replay *replay)
 {
-    clr_begin_call();
-    clr_activity_begin(replay->activity);
+    clr_replay_begin_tool(replay);
     return (struct clr_tool_call){.trace = clr_replay_trace(replay),
                                   .session = replay->options,
                                   .tolerances = CLR_TOLERANCES_OF(replay->given->replay),
@@ -42,8 +40,7 @@ static const struct clr_triage_result *end(struct clr_replay *replay, struct clr
     if (!has_failed)
         publish(replay, &call->result);
     clr_tool_result_clear(&call->result);
-    clr_activity_end();
-    clr_end_call();
+    clr_replay_end_tool(replay);
     return has_failed ? NULL : &replay->triage;
 }
 

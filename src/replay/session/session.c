@@ -60,6 +60,7 @@ struct clr_session *clr_session_new(const struct clr_session_options *options)
         clr_find_drivers(device && clr_is_driver_path(device) ? device : NULL, &session->where);
     session->host.shared = clr_shared_memory_new();
     session->host.deadline = options->deadline;
+    session->host.interrupts = options->interrupts;
     session->owner = getpid();
     clr_session_resume(session);
     return session;
@@ -295,7 +296,7 @@ const struct clr_found_device *clr_session_choose(struct clr_session *session, c
     g_ptr_array_set_size(session->starting, 0);
     text = g_strdup_printf("on %s (%s %s)", chosen->facts.name, chosen->facts.platform,
                            chosen->facts.driver);
-    if (!session->options.keep_log)
+    if (!session->options.keep_log && !session->options.no_device_note)
         clr_session_note(session, text);
     return chosen;
 }

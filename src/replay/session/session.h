@@ -5,6 +5,7 @@
 #define CLR_REPLAY_SESSION_SESSION_H
 
 #include "replay/protocol/protocol.h"
+#include "replay/session/interrupts.h"
 #include "replay/session/sandbox.h"
 
 /* Messages for the user go here. `take` may be NULL. */
@@ -23,6 +24,8 @@ struct clr_session_options {
     bool keep_log; /* What drivers print goes to the log, and the device is not announced. */
     struct clr_confinement confinement;
     bool leave_signals;
+    const struct clr_interrupt_watch *interrupts; /* Unless this is NULL, they end all waits. */
+    bool no_device_note;
     /* Unless this is 0, all waits fail from that g_get_monotonic_time on, as if SIGALRM had come.
      */
     gint64 deadline;

@@ -32,6 +32,8 @@ int clr_check_for_stop(struct clr_worker_host *host)
 {
     if (!host->caught_signal && host->catches_signals)
         host->caught_signal = clr_caught_stop_signal();
+    if (!host->caught_signal && host->interrupts && clr_was_interrupted(host->interrupts))
+        host->caught_signal = SIGINT;
     if (!host->caught_signal && host->deadline && g_get_monotonic_time() >= host->deadline)
         host->caught_signal = SIGALRM;
     return host->caught_signal;

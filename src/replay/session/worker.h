@@ -4,6 +4,7 @@
 
 #include "replay/protocol/protocol.h"
 #include "replay/protocol/shared_memory.h"
+#include "replay/session/interrupts.h"
 #include "replay/session/sandbox.h"
 
 /* What all workers of a session share. */
@@ -16,6 +17,7 @@ struct clr_worker_host {
     struct clr_shared_memory shared;
 
     bool catches_signals;
+    const struct clr_interrupt_watch *interrupts;
     gint64 deadline;   /* See struct clr_session_options. */
     int caught_signal; /* Once this is set, every wait fails. */
 };

@@ -1,0 +1,19 @@
+/* Lets a call learn of SIGINT without taking the signal from the process's own handler. An
+ * interpreter's handler only leaves a note for when the call has returned, so the call must end. */
+#ifndef CLR_REPLAY_SESSION_INTERRUPTS_H
+#define CLR_REPLAY_SESSION_INTERRUPTS_H
+
+#include <stdbool.h>
+
+struct clr_interrupt_watch {
+    unsigned earlier; /* This many had come before the watch began. */
+};
+
+/* These go around a call. A process that has no handler for SIGINT is left as it is. */
+void clr_interrupt_watch_begin(struct clr_interrupt_watch *watch);
+void clr_interrupt_watch_end(void);
+
+/* Any thread may ask. */
+bool clr_was_interrupted(const struct clr_interrupt_watch *watch);
+
+#endif
