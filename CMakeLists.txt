@@ -6,6 +6,7 @@ project(clreplay VERSION ${version} LANGUAGES C
 
 option(CLREPLAY_WERROR "Treat warnings as errors" OFF)
 option(CLREPLAY_TESTS "Build the tests and benchmarks" OFF)
+option(CLREPLAY_PYTHON "Build the Python package, which takes Python 3.11 with cffi" ON)
 option(CLREPLAY_SANITIZE "Build all but the layer with ASan and UBSan" OFF)
 option(CLREPLAY_FUZZ "The same, with clang's libFuzzer; see scripts/fuzz" OFF)
 
@@ -65,6 +66,9 @@ if(CLREPLAY_SANITIZE OR CLREPLAY_FUZZ)
 endif()
 
 add_subdirectory(src)
+if(CLREPLAY_PYTHON)
+  add_subdirectory(python)
+endif()
 
 foreach(example heat filter)
   add_executable(${example} examples/${example}.c)

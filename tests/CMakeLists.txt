@@ -65,11 +65,21 @@ foreach(name trace spool patch source npy table tolerance)
   add_dependencies(fuzzers fuzz-${name})
 endforeach()
 
+# The tests in python/ load the library. A sanitized one needs its runtime loaded first, and with it
+# the C++ runtime, whose functions it wraps. The interpreter itself frees little at its end.
+if(SANITIZERS)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(preload LD_PRELOAD=${runtime}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
+endif()
 file(GLOB python_tests CONFIGURE_DEPENDS */test_*.py)
 foreach(source IN LISTS python_tests)
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q ${source})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CLREPLAY_BUILD=${PROJECT_BINARY_DIR})
+  if(source MATCHES "/python/[^/]*$")
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${preload})
+  endif()
 endforeach()
 # The longest start first, so that no core is left with one of them at the end.
 set_tests_properties(test_kinds test_check test_batched test_reduce test_manual test_guards

@@ -15,6 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLREPLAY_BUILD", ROOT / "build")).resolve()
 CLREPLAY = BUILD / "bin/clreplay"
+PACKAGES = BUILD / "lib/python3/dist-packages"
 SANITIZED = "libasan" in CLREPLAY.read_text("latin1") if CLREPLAY.exists() else False
 KERNEL_CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "clreplay-tests"
 TIMEOUT = 120
@@ -45,6 +46,21 @@ def execute(*command, code=0, **options):
 
 def clreplay(*arguments, **options):
     return execute(CLREPLAY, *arguments, **options)
+
+
+def python_environment():
+    """For a Python that imports clreplay: a sanitized library needs its runtime loaded first."""
+    env = os.environ | {"PYTHONPATH": str(PACKAGES)}
+    if SANITIZED:
+        runtime = execute("cc", "-print-file-name=libasan.so").stdout.strip()
+        env["LD_PRELOAD"] = f"{runtime}:libstdc++.so.6"
+        env["ASAN_OPTIONS"] += ":detect_leaks=0"
+    return env
+
+
+def python(*arguments, env=None, **options):
+    """Runs such a Python. `env` has what to add to its environment."""
+    return execute(sys.executable, *arguments, env=python_environment() | (env or {}), **options)
 
 
 def as_json(*arguments, **options):

@@ -1,0 +1,84 @@
+"""Owns an object of the library, which is for one thread at a time and for one process."""
+
+import os
+import threading
+import weakref
+from collections.abc import Callable
+
+from ._library import Pointer
+
+
+class _Slot:
+    """What the finalizer needs, which must not refer to the handle."""
+
+    def __init__(self, free: Callable[[Pointer], None]) -> None:
+        self.free = free
+        self.forget()
+
+    def forget(self) -> None:
+        self.pointer: Pointer = None
+        self.lock = threading.RLock()
+        self.is_in_use = False
+
+    def release(self) -> None:
+        pointer, self.pointer = self.pointer, None
+        if pointer is not None:
+            self.free(pointer)
+
+    def finalize(self) -> None:
+        # At the interpreter's end, a daemon thread may still be in a call.
+        if self.lock.acquire(blocking=False):
+            self.release()
+            self.lock.release()
+
+
+_slots: weakref.WeakSet[_Slot] = weakref.WeakSet()
+
+
+def _forget_all() -> None:
+    for slot in _slots:
+        slot.forget()
+
+
+os.register_at_fork(after_in_child=_forget_all)
+
+
+class Handle:
+    """`with handle as pointer:` lends the object, to one thread at a time.
+
+    `make` is called at the first use, and again after `close`. A forked child makes its own, and
+    never frees or uses the parent's, which another thread may have been in the middle of changing.
+    If `make` refers to the handle's owner, the object is freed only by a garbage collection.
+    """
+
+    def __init__(self, make: Callable[[], Pointer], free: Callable[[Pointer], None]) -> None:
+        self._make = make
+        self._slot = _Slot(free)
+        _slots.add(self._slot)
+        weakref.finalize(self, self._slot.finalize)
+
+    def __enter__(self) -> Pointer:
+        slot = self._slot
+        slot.lock.acquire()
+        try:
+            self._refuse_inner_use()
+            if slot.pointer is None:
+                slot.pointer = self._make()
+        except BaseException:
+            slot.lock.release()
+            raise
+        slot.is_in_use = True
+        return slot.pointer
+
+    def __exit__(self, *raised: object) -> None:
+        self._slot.is_in_use = False
+        self._slot.lock.release()
+
+    def _refuse_inner_use(self) -> None:
+        if self._slot.is_in_use:
+            raise RuntimeError("a callback or a signal handler uses an object that is in a call")
+
+    def close(self) -> None:
+        with self._slot.lock:
+            self._refuse_inner_use()
+            self._slot.release()

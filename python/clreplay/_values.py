@@ -1,0 +1,62 @@
+"""Spells Python's and NumPy's values as patches take them."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from pathlib import Path
+
+import numpy as np
+
+
+def _remove(folder: str, owner: int) -> None:
+    # A forked child's exit must not take the parent's files.
+    if os.getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Scratch:
+    """Temporary files, which last as long as this object. The folder is made for the first."""
+
+    def __init__(self) -> None:
+        self._folder: str | None = None
+        self._count = 0
+
+    def path(self, ending: str) -> Path:
+        if self._folder is None:
+            self._folder = tempfile.mkdtemp(prefix="clreplay-python-")
+            weakref.finalize(self, _remove, self._folder, os.getpid())
+        self._count += 1
+        return Path(self._folder, f"{self._count}{ending}")
+
+
+def spell(value: object, scratch: Scratch) -> str:
+    """The right side of TARGET=VALUE. An array goes into a file of `scratch`."""
+    match value:
+        case str():
+            return value
+        case None:
+            return "null"
+        case bool() | np.bool_() | int() | np.integer():
+            return str(int(value))
+        case float() | np.floating():
+            return repr(float(value))
+        case bytes() | bytearray():
+            return f"hex:{value.hex()}"
+        case os.PathLike():
+            return f"file:{os.fsdecode(value)}"
+        case tuple() | list():
+            return f"({','.join(spell(item, scratch) for item in value)})"
+        case np.void():
+            return f"hex:{value.tobytes().hex()}"
+    if not hasattr(value, "__array__"):
+        raise TypeError(
+            "a patch takes a number, a tuple, an array, bytes, a path, None or its text, "
+            f"and not a {type(value).__name__}"
+        )
+    array = np.asarray(value)
+    if array.ndim == 0 and array.dtype != object:
+        return spell(array[()], scratch)
+    path = scratch.path(".npy")
+    np.save(path, array, allow_pickle=False)
+    return f"file:{path}"
