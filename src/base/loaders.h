@@ -8,6 +8,9 @@
  * letter becomes an O, and that of a variable which had the name an X. */
 #define CLR_DORMANT_PREFIX "_CL_ICD_"
 
+/* If this is set, a recorded program sees only the device with that index among all platforms'. */
+#define CLR_DEVICE_VARIABLE "CLREPLAY_ONLY_DEVICE"
+
 enum clr_loader { CLR_NO_LOADER, CLR_LOADER_WITHOUT_LAYERS, CLR_LOADER_WITH_LAYERS };
 
 /* Looks into the file, without loading it. */

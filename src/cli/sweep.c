@@ -43,7 +43,7 @@ static int conclude(const struct clr_sweep_options *options, const struct clr_sw
             result->points, result->array_job, result->merge_job, options->output, options->output);
     else if (!wants_json)
         say("wrote %zu points to %s (%s executor, %zu launches)", result->points, options->output,
-            *options->program ? "rerun" : executor, result->launches);
+            options->rerun ? "rerun" : executor, result->launches);
     print_result(result, options->slurm ? NULL : options->goal);
     return result->failed ? CLR_FAILED : CLR_OK;
 }
@@ -65,7 +65,7 @@ static void leave_unfinished(const char *path)
 int command_sweep(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_sweep_options *options = clr_arguments_options(arguments);
-    const char *trace = *options->program ? NULL : *clr_arguments_operands(arguments);
+    const char *trace = *clr_arguments_operands(arguments);
     const struct clr_sweep_result *result;
     struct clr_replay *replay;
     int status = -1;

@@ -79,7 +79,16 @@ static const struct clr_option_row sweep[] = {
      .most = UINT32_MAX,
      .in_label = true},
     {{"resume", NULL, "Go on after the rows that the result file has"}, CLR_OWN(sweep, resume)},
-    {{"rerun", NULL, "Run the program after -- for each point, with the patches applied live"}},
+    {{"rerun", NULL, "Run the program after -- for each point, with the patches applied live"},
+     CLR_OWN(sweep, rerun)},
+    {{"env", "NAME=TEXT",
+      "A variable of the program's environment; {D} is the value of D, as in its command"},
+     CLR_OWN(sweep, environment),
+     .in_label = true},
+    {{"jobs", "N", "Run this many programs at once (default: one for each device)", 'j'},
+     CLR_OWN(sweep, jobs),
+     .least = 1,
+     .most = CLR_MAX_JOBS},
     {{"shard", "I/N", "Run only part I of N, counted from 0, for `clreplay merge`"},
      .parse = parse_shard},
     {{"slurm", "N", "Submit N shards as a Slurm job array, and their merge"},
@@ -132,7 +141,7 @@ static int take_goal(const struct clr_arguments *arguments, const char **goal, b
 static int finish_sweep(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_sweep_options *options = arguments->own;
-    bool reruns = clr_arguments_value(arguments, "rerun");
+    bool reruns = options->rerun;
 
     options->program = arguments->program;
     if (options->budget && !clr_arguments_value(arguments, "search"))

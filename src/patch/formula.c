@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* These bound the recursion of the parser and of the evaluation. */
-enum { MAX_DEPTH = 200, MAX_NODES = 4000 };
+enum { MAX_DEPTH = 200, MAX_NODES = 4000, MAX_VARIABLE_DEPTH = 32 };
 
 struct node {
     enum { NUMBER, INPUT, OPERATION, CONDITION, AND, OR } kind;
@@ -26,8 +26,9 @@ struct clr_formula {
 struct parser {
     struct clr_formula *formula;
     const GPtrArray *spellings;
+    GHashTable *variables; /* It may be NULL. */
     const char *at;
-    unsigned depth;
+    unsigned depth, variable_depth;
     struct clr_error *err;
 };
 
@@ -172,11 +173,30 @@ static const struct node *parse_call(struct parser *parser, const char *name)
     return !node || accept(parser, ")") ? node : malformed(parser, "a ) is missing");
 }
 
+static const struct node *parse_variable(struct parser *parser, const char *name, const char *text)
+{
+    const char *rest = parser->at;
+    const struct node *node;
+
+    if (++parser->variable_depth > MAX_VARIABLE_DEPTH) {
+        clr_error_set(parser->err, CLR_BAD_INPUT, "the variable %s depends on itself", name);
+        return NULL;
+    }
+    parser->at = text;
+    node = parse_expression(parser, ANY);
+    if (node && *parser->at)
+        return malformed(parser, "an operator is missing");
+    parser->at = rest;
+    parser->variable_depth--;
+    return node;
+}
+
 static const struct node *parse_name(struct parser *parser, size_t length)
 {
     g_autofree char *name = g_strndup(parser->at, length);
     const char *bare = g_str_has_prefix(name, "math.") ? name + strlen("math.") : name;
     GPtrArray *inputs = parser->formula->inputs;
+    const char *value = parser->variables ? g_hash_table_lookup(parser->variables, name) : NULL;
     guint index = inputs->len;
 
     parser->at += length;
@@ -185,6 +205,8 @@ static const struct node *parse_name(struct parser *parser, size_t length)
     for (size_t i = 0; i < CLR_COUNT(constants); i++)
         if (strcmp(bare, constants[i].name) == 0)
             return add_node(parser, (struct node){.kind = NUMBER, .number = constants[i].number});
+    if (value && clr_after_prefix(value, "expr:"))
+        return parse_variable(parser, name, clr_after_prefix(value, "expr:"));
     if (!g_ptr_array_find_with_equal_func(inputs, name, g_str_equal, &index))
         g_ptr_array_add(inputs, g_steal_pointer(&name));
     if (inputs->len <= CLR_MAX_INPUTS)
@@ -311,8 +333,15 @@ static const struct node *parse_expression(struct parser *parser, enum level lea
 struct clr_formula *clr_formula_new(const char *text, const GPtrArray *spellings,
                                     struct clr_error *err)
 {
+    return clr_formula_with_variables(text, spellings, NULL, err);
+}
+
+struct clr_formula *clr_formula_with_variables(const char *text, const GPtrArray *spellings,
+                                               GHashTable *variables, struct clr_error *err)
+{
     struct clr_formula *formula = g_new(struct clr_formula, 1);
-    struct parser parser = {.formula = formula, .spellings = spellings, .at = text, .err = err};
+    struct parser parser = {
+        .formula = formula, .spellings = spellings, .variables = variables, .at = text, .err = err};
 
     formula->nodes = g_ptr_array_new_with_free_func(g_free);
     formula->inputs = g_ptr_array_new_with_free_func(g_free);

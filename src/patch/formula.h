@@ -13,6 +13,10 @@ struct clr_formula;
 /* Names look like `n`, `blur.p.w[2]` or `local-size:blur.x`, or are among `spellings`. */
 struct clr_formula *clr_formula_new(const char *text, const GPtrArray *spellings,
                                     struct clr_error *err);
+/* `variables` has each variable's value by its name. One with expr: is read in place of the name.
+ */
+struct clr_formula *clr_formula_with_variables(const char *text, const GPtrArray *spellings,
+                                               GHashTable *variables, struct clr_error *err);
 void clr_formula_free(struct clr_formula *formula);
 
 /* Lists the distinct names. A NULL formula has none. */

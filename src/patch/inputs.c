@@ -8,7 +8,7 @@ int clr_fail_unknown_name(struct clr_patches *patches, const char *name, struct 
     return clr_fail(err, CLR_BAD_INPUT,
                     "\"%s\" has no value here; expr: knows recorded, the indices i, j and k of an "
                     "array, the launch's own arguments, local_size and global_size, and any "
-                    "target that is set or varied",
+                    "target or variable that is set or varied",
                     name);
 }
 

@@ -75,6 +75,8 @@ static int fail_for_programs(const struct clr_patch *patch, struct clr_error *er
 
 int clr_patch_check_matched(const struct clr_patch *patch, struct clr_error *err)
 {
+    if (patch->target.kind->is_variable)
+        return 0;
     if (clr_targets_program(patch->target.kind))
         return patch->matched ? 0 : fail_for_programs(patch, err);
     return patch->most_launches > patch->target.first ? 0 : fail_for_launches(patch, err);

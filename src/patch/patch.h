@@ -48,6 +48,7 @@ struct clr_patch_kind {
     const char *pattern; /* This regular expression matches what follows the prefix. */
     const char *example;
     enum clr_value_syntax syntax;
+    bool is_variable; /* It changes nothing; see variables.h. */
 
     /* A kind for launches has these. */
     clr_bind_function *bind;

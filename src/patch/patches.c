@@ -4,6 +4,7 @@
 #include "patch/launches.h"
 #include "patch/literal.h"
 #include "patch/target.h"
+#include "patch/variables.h"
 
 static void free_patch(void *pointer)
 {
@@ -164,68 +165,64 @@ struct clr_patch *clr_patches_read_back(struct clr_patches *patches, const char 
                      err);
 }
 
-/* Returns the text after expr:, local:expr: or zeros:expr:, or NULL if the value has none. */
-static const char *expression_in(const char *value)
+bool clr_value_changes_graph(const char *target, const char *value)
 {
-    static const char *const prefixes[] = {"expr:", "local:expr:", "zeros:expr:"};
-
-    for (size_t i = 0; value && i < CLR_COUNT(prefixes); i++)
-        if (clr_after_prefix(value, prefixes[i]))
-            return clr_after_prefix(value, prefixes[i]);
-    return NULL;
-}
-
-static bool changes_graph(const char *target, const char *value)
-{
-    return !clr_targets_argument(clr_target_kind_of(target)) || clr_names_buffer(value);
+    return !clr_is_variable(target) &&
+           (!clr_targets_argument(clr_target_kind_of(target)) || clr_names_buffer(value));
 }
 
 bool clr_value_can_stay_open(const char *target, const char *value)
 {
-    return !changes_graph(target, value) && !expression_in(value);
+    return !clr_value_changes_graph(target, value) && !clr_expression_in(value);
 }
 
-bool clr_value_needs_arguments(const char *target, const char *value)
+bool clr_value_needs_arguments(const char *target, const char *value, GHashTable *variables)
 {
-    const char *expression = changes_graph(target, value) ? expression_in(value) : NULL;
+    const char *expression =
+        clr_value_changes_graph(target, value) ? clr_expression_in(value) : NULL;
     struct clr_error ignored;
     struct clr_formula *formula =
         expression ? clr_formula_new(expression, &(GPtrArray){0}, &ignored) : NULL;
     bool needs = expression && !formula;
 
     for (guint i = 0; i < clr_formula_inputs(formula)->len; i++)
-        needs |= !g_regex_match_simple("^(recorded|[ijk]|(local|global)_size(\\..)?|.*:.*)$",
+        needs |= !g_hash_table_contains(variables, clr_formula_inputs(formula)->pdata[i]) &&
+                 !g_regex_match_simple("^(recorded|[ijk]|(local|global)_size(\\..)?|.*:.*)$",
                                        clr_formula_inputs(formula)->pdata[i], 0, 0);
     clr_formula_free(formula);
     return needs;
 }
 
+/* A variable hides the arguments of its name, so that `k.n=expr:n` can follow the variable n. */
 static struct clr_reference reference_for(struct clr_patches *patches, const char *name)
 {
     g_autofree char *argument = g_strconcat("*.", name, NULL);
     g_autofree char *long_name = clr_target_of_short_name(name);
+    struct clr_reference reference = {0};
     struct clr_error ignored;
-    struct clr_reference reference = {
-        .as_target = add_patch(patches, CLR_PATCH_LOOKUP, name, g_strdup(name), &ignored),
-        .as_argument = add_patch(patches, CLR_PATCH_LOOKUP, argument, g_strdup(name), &ignored),
-    };
 
-    if (long_name)
-        reference.as_short_name =
-            add_patch(patches, CLR_PATCH_LOOKUP, long_name, g_strdup(name), &ignored);
     for (guint i = 0; i < patches->list->len; i++) {
         const struct clr_patch *patch = patches->list->pdata[i];
 
         if (patch->use != CLR_PATCH_READBACK && strcmp(patch->spelling, name) == 0)
             reference.spelled = patch;
     }
+    if (reference.spelled && reference.spelled->target.kind->is_variable)
+        return reference;
+    if (!clr_is_variable(name))
+        reference.as_target = add_patch(patches, CLR_PATCH_LOOKUP, name, g_strdup(name), &ignored);
+    reference.as_argument =
+        add_patch(patches, CLR_PATCH_LOOKUP, argument, g_strdup(name), &ignored);
+    if (long_name)
+        reference.as_short_name =
+            add_patch(patches, CLR_PATCH_LOOKUP, long_name, g_strdup(name), &ignored);
     return reference;
 }
 
 static int compile(struct clr_patches *patches, struct clr_patch *patch, const GPtrArray *spellings,
-                   struct clr_error *err)
+                   GHashTable *variables, struct clr_error *err)
 {
-    const char *expression = expression_in(patch->value);
+    const char *expression = clr_expression_in(patch->value);
     enum clr_value_syntax syntax = patch->target.kind->syntax;
     const GPtrArray *names;
 
@@ -235,7 +232,7 @@ static int compile(struct clr_patches *patches, struct clr_patch *patch, const G
         return clr_fail(err, CLR_BAD_INPUT, "it takes one line");
     if (!expression || syntax == CLR_TAKES_OPTIONS)
         return 0;
-    patch->formula = clr_formula_new(expression, spellings, err);
+    patch->formula = clr_formula_with_variables(expression, spellings, variables, err);
     if (!patch->formula)
         return -1;
     names = clr_formula_inputs(patch->formula);
@@ -291,13 +288,19 @@ int clr_patches_ready(struct clr_patches *patches, struct clr_error *err)
 {
     const struct clr_catalog *catalog = patches->tools.catalog;
     g_autoptr(GPtrArray) spellings = g_ptr_array_new();
+    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
 
-    for (guint i = 0; i < patches->list->len; i++)
-        g_ptr_array_add(spellings, ((struct clr_patch *)patches->list->pdata[i])->spelling);
+    for (guint i = 0; i < patches->list->len; i++) {
+        const struct clr_patch *patch = patches->list->pdata[i];
+
+        g_ptr_array_add(spellings, patch->spelling);
+        if (patch->target.kind->is_variable)
+            g_hash_table_insert(variables, patch->spelling, patch->value);
+    }
     for (guint i = 0; i < patches->list->len; i++) {
         struct clr_patch *patch = patches->list->pdata[i];
 
-        if (compile(patches, patch, spellings, err) < 0)
+        if (compile(patches, patch, spellings, variables, err) < 0)
             return clr_fail_in(err, "%s", patch->label);
         if (clr_targets_program(patch->target.kind) && patch->value)
             g_ptr_array_add(patches->of_programs, patch);

@@ -31,8 +31,12 @@ size_t clr_patches_contents_size(const struct clr_patches *patches, const char *
 /* Whether the value may stay open. Other values change the programs, or what depends on what. */
 bool clr_value_can_stay_open(const char *target, const char *value);
 
-/* Whether the value cannot stay open and is computed from arguments, which then cannot either. */
-bool clr_value_needs_arguments(const char *target, const char *value);
+/* Whether the value cannot stay open and is computed from arguments, which then cannot either.
+ * `variables` has the names that are no arguments. */
+bool clr_value_needs_arguments(const char *target, const char *value, GHashTable *variables);
+
+/* Whether a change of the value changes programs, buffers or ranges, and so the graph. */
+bool clr_value_changes_graph(const char *target, const char *value);
 
 /* Call after the last is added. With a catalog, it finds all that is wrong with them, but for the
  * results of expressions. Without one, clr_patches_check_matched does so after the program ends. */

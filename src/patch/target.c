@@ -3,6 +3,7 @@
 #include "clc/declared.h"
 #include "patch/kinds.h"
 #include "patch/literal.h"
+#include "patch/variables.h"
 
 #define PROGRAM "((?<program>\\d{1,18})/)?"
 #define KERNEL \
@@ -12,7 +13,7 @@
 
 enum { ANY_FORM = 0xff, SOURCE = 1 << CLR_FORM_SOURCE };
 
-/* A new kind is a row here, with its functions. The arguments come last, as they have no prefix. */
+/* A new kind is a row here, with its functions. Those without a prefix come last. */
 static const struct clr_patch_kind kinds[] = {
     {.prefix = "local-size:",
      .pattern = KERNEL "(?<path>\\.[xyz])?",
@@ -79,6 +80,8 @@ static const struct clr_patch_kind kinds[] = {
      .bind = clr_bind_arguments,
      .edit = clr_edit_argument,
      .read = clr_read_argument},
+    /* Its whole name decides, so no search by prefix gets here. */
+    {.prefix = "", .pattern = "\\w+", .is_variable = true},
 };
 
 static const char *after_program(const char *text)
@@ -90,6 +93,8 @@ static const char *after_program(const char *text)
 
 const struct clr_patch_kind *clr_target_kind_of(const char *text)
 {
+    if (clr_is_variable(text))
+        return &kinds[CLR_COUNT(kinds) - 1];
     for (const struct clr_patch_kind *kind = kinds;; kind++) {
         const char *rest = clr_after_prefix(after_program(text), kind->prefix);
 

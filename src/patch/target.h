@@ -9,12 +9,12 @@ char *clr_split_assignment(const char *text, const char **value, struct clr_erro
 
 char *clr_join_assignment(const char *target, const char *value);
 
-/* Only the prefix decides. A text without one is an argument's target. */
+/* Only the prefix decides. A text without one is a variable or an argument's target. */
 const struct clr_patch_kind *clr_target_kind_of(const char *text);
 
 static inline bool clr_targets_argument(const struct clr_patch_kind *kind)
 {
-    return !*kind->prefix;
+    return !*kind->prefix && !kind->is_variable;
 }
 
 /* Returns a target to free, such as `local-size:*.x` for `local_size.x`, or NULL. */

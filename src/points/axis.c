@@ -68,12 +68,15 @@ static int parse_integers(struct run *run, const char *item, struct clr_error *e
     return 0;
 }
 
-static int parse_run(struct run *run, const char *item, bool is_text, struct clr_error *err)
+static int parse_run(struct run *run, const char *item, const struct clr_patch_kind *kind,
+                     struct clr_error *err)
 {
-    bool is_range = is_text ? g_regex_match_simple("^-?\\d+\\.\\.-?\\d", item, G_REGEX_RAW, 0)
+    bool is_text = clr_target_takes_text(kind) || kind->is_variable;
+    const char *range = kind->is_variable ? "^[-+]?\\d[\\d.]*\\.\\.[-+]?\\d" : "^-?\\d+\\.\\.-?\\d";
+    bool is_range = is_text ? g_regex_match_simple(range, item, G_REGEX_RAW, 0)
                             : strstr(item, "..") && !clr_after_prefix(item, "file:");
 
-    if (!*item && !is_text)
+    if (!*item && !clr_target_takes_text(kind))
         return clr_fail(err, CLR_BAD_INPUT, "a value is empty; write 1,2,4 or 1..100");
     if (clr_after_prefix(item, "lin:") || clr_after_prefix(item, "log:")) {
         run->kind = g_ascii_tolower(item[1]) == 'i' ? LINEAR : LOGARITHMIC;
@@ -123,7 +126,6 @@ static void add_run(struct clr_axis *axis, struct run run, const char *item)
     g_array_append_val(axis->runs, run);
     axis->count += run.count;
     axis->structural |= !clr_value_can_stay_open(axis->target, item);
-    axis->needs_arguments |= clr_value_needs_arguments(axis->target, item);
 }
 
 int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_error *err)
@@ -136,8 +138,7 @@ int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_err
     do {
         g_autofree char *item = take_item(&values);
         struct run run = {0};
-        int status =
-            parse_run(&run, item, clr_target_takes_text(clr_target_kind_of(axis->target)), err);
+        int status = parse_run(&run, item, clr_target_kind_of(axis->target), err);
 
         add_run(axis, run, item);
         if (status < 0)

@@ -12,10 +12,9 @@ struct clr_axis {
     char *target;
     GArray *runs;
     uint64_t count;
-    bool structural;      /* Each value needs a plan of its own, as a buffer or a range does. */
-    bool opens_contents;  /* See clr_space_open_contents. */
-    bool builds;          /* Each value needs programs of its own. */
-    bool needs_arguments; /* see clr_value_needs_arguments */
+    bool structural;     /* Each value needs a plan of its own, as a buffer or a range does. */
+    bool opens_contents; /* See clr_space_open_contents. */
+    bool builds;         /* Each value needs programs of its own. */
 };
 
 /* Clear the axis even after a failure. */

@@ -4,6 +4,7 @@
 #include "patch/literal.h"
 #include "patch/suggest.h"
 #include "patch/target.h"
+#include "patch/variables.h"
 
 struct input {
     size_t target;     /* among the axes, and then the sets */
@@ -73,11 +74,11 @@ static int find_input(const GPtrArray *targets, const char *name, struct input *
 }
 
 static int compile(struct restriction *restriction, const GPtrArray *targets,
-                   const GPtrArray *values, struct clr_error *err)
+                   const GPtrArray *values, GHashTable *variables, struct clr_error *err)
 {
     const GPtrArray *names;
 
-    restriction->formula = clr_formula_new(restriction->text, targets, err);
+    restriction->formula = clr_formula_with_variables(restriction->text, targets, variables, err);
     if (!restriction->formula)
         return -1;
     names = clr_formula_inputs(restriction->formula);
@@ -95,10 +96,12 @@ GPtrArray *clr_restrictions_new(struct clr_texts where, struct clr_texts axes,
     g_autoptr(GPtrArray) restrictions = g_ptr_array_new_with_free_func(free_restriction);
     g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GHashTable) variables = clr_variables_of(sets);
 
     for (size_t i = 0; i < axes.count; i++) {
         g_ptr_array_add(targets, g_strdup(axes.items[i]));
         g_ptr_array_add(values, NULL);
+        g_hash_table_remove(variables, axes.items[i]);
     }
     for (size_t i = sets.count; i > 0; i--) {
         const char *value;
@@ -114,7 +117,7 @@ GPtrArray *clr_restrictions_new(struct clr_texts where, struct clr_texts axes,
 
         g_ptr_array_add(restrictions, restriction);
         restriction->text = where.items[i];
-        if (compile(restriction, targets, values, err) < 0) {
+        if (compile(restriction, targets, values, variables, err) < 0) {
             clr_error_prefix(err, "--where %s", restriction->text);
             return NULL;
         }

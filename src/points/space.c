@@ -2,7 +2,7 @@
 
 #include "patch/patches.h"
 #include "patch/target.h"
-
+#include "patch/variables.h"
 #include "points/restriction.h"
 
 enum { MAX_RESTRICTED_CELLS = 100000000 };
@@ -44,21 +44,98 @@ static int add_axes(struct clr_space *space, const struct clr_sweep_settings *se
     return 0;
 }
 
-/* A build or a size that is computed from arguments needs their values when the graph is made. */
-static bool fixes_arguments(const struct clr_space *space, struct clr_texts sets)
-{
-    struct clr_error ignored;
-    bool fixes = false;
+/* A value of --set or of an axis that has an expression. */
+struct computed {
+    char *target, *value;
+};
 
-    for (size_t i = 0; i < space->count; i++)
-        fixes |= space->dimensions[i].axis.needs_arguments;
+static void clear_computed(void *computed)
+{
+    g_free(((struct computed *)computed)->target);
+    g_free(((struct computed *)computed)->value);
+}
+
+static void add_if_computed(GArray *list, const char *target, const char *value)
+{
+    if (clr_expression_in(value))
+        g_array_append_vals(list, &(struct computed){g_strdup(target), g_strstrip(g_strdup(value))},
+                            1);
+}
+
+static GArray *list_computed(const struct clr_space *space, struct clr_texts sets)
+{
+    GArray *list = g_array_new(false, false, sizeof(struct computed));
+    char room[CLR_VALUE_TEXT];
+    struct clr_error ignored;
+
+    g_array_set_clear_func(list, clear_computed);
     for (size_t i = 0; i < sets.count; i++) {
         const char *value;
         g_autofree char *target = clr_split_assignment(sets.items[i], &value, &ignored);
 
-        fixes |= target && clr_value_needs_arguments(target, value + strspn(value, " \t"));
+        if (target)
+            add_if_computed(list, target, value);
     }
-    return fixes;
+    for (size_t i = 0; i < space->count; i++) {
+        const struct clr_axis *axis = &space->dimensions[i].axis;
+
+        for (uint64_t j = 0; axis->structural && j < axis->count; j = clr_axis_next_item(axis, j))
+            add_if_computed(list, axis->target, clr_axis_value(axis, j, room));
+    }
+    return list;
+}
+
+static bool changes_programs(const char *target, const char *value)
+{
+    (void)value;
+    return clr_targets_program(clr_target_kind_of(target));
+}
+
+/* Returns the set of names that the chosen values follow, directly or through other variables. */
+static GHashTable *names_behind(const GArray *list, bool (*is_chosen)(const char *, const char *))
+{
+    GHashTable *names = clr_name_set_new();
+    guint before;
+
+    do {
+        before = g_hash_table_size(names);
+        for (guint i = 0; i < list->len; i++) {
+            const struct computed *computed = &g_array_index(list, struct computed, i);
+
+            if (is_chosen(computed->target, computed->value) ||
+                g_hash_table_contains(names, computed->target))
+                clr_add_bare_names(names, clr_expression_in(computed->value));
+        }
+    } while (g_hash_table_size(names) > before);
+    return names;
+}
+
+/* A variable costs what the values that follow it do. A build or a size that is computed from
+ * arguments needs their values when the graph is made, so it leaves no axis open. */
+static void mark_structural_axes(struct clr_space *space, struct clr_texts sets)
+{
+    g_autoptr(GArray) list = list_computed(space, sets);
+    g_autoptr(GHashTable) of_graphs = names_behind(list, clr_value_changes_graph);
+    g_autoptr(GHashTable) of_programs = names_behind(list, changes_programs);
+    g_autoptr(GHashTable) variables = clr_variables_of(sets);
+    bool fixes_arguments = false;
+
+    for (size_t i = 0; i < space->count; i++)
+        if (clr_is_variable(space->dimensions[i].axis.target))
+            clr_variables_add(variables, space->dimensions[i].axis.target, "");
+    for (guint i = 0; i < list->len; i++) {
+        const struct computed *computed = &g_array_index(list, struct computed, i);
+
+        fixes_arguments |= clr_value_needs_arguments(computed->target, computed->value, variables);
+    }
+    for (size_t i = 0; i < space->count; i++) {
+        struct clr_axis *axis = &space->dimensions[i].axis;
+
+        axis->builds |= g_hash_table_contains(of_programs, axis->target);
+        axis->structural |= fixes_arguments || g_hash_table_contains(of_graphs, axis->target);
+        space->structural |= axis->structural;
+        space->builds |= axis->builds;
+    }
 }
 
 /* Whether the axis has a stride of its own: the first column stands for all. */
@@ -158,8 +235,6 @@ static int restrict_cells(struct clr_space *space, const struct clr_sweep_settin
 int clr_space_make(struct clr_space *space, const struct clr_sweep_settings *settings,
                    struct clr_error *err)
 {
-    bool all_structural;
-
     *space = (struct clr_space){
         .columns = settings->columns.count,
         .dimensions = g_new0(struct clr_dimension,
@@ -167,12 +242,7 @@ int clr_space_make(struct clr_space *space, const struct clr_sweep_settings *set
         .cells = 1};
     if (add_axes(space, settings, err) < 0)
         return -1;
-    all_structural = fixes_arguments(space, clr_texts_of(settings->replay.patches));
-    for (size_t i = 0; i < space->count; i++) {
-        space->dimensions[i].axis.structural |= all_structural;
-        space->structural |= space->dimensions[i].axis.structural;
-        space->builds |= space->dimensions[i].axis.builds;
-    }
+    mark_structural_axes(space, clr_texts_of(settings->replay.patches));
     set_strides(space);
     space->points = space->cells;
     return clr_texts_of(settings->options.where).count ? restrict_cells(space, settings, err) : 0;

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     write_file("input.csv", data, table_size);
     write_file("input.csv.json", size ? data + label_start : data, size - label_start);
-    if (clr_points_file_read(&points, "input.csv", NULL, &err) == 0)
+    if (clr_points_file_read(&points, "input.csv", NULL, NULL, &err) == 0)
         g_assert_cmpuint(points.cells->len % points.columns->len, ==, 0);
     clr_points_file_clear(&points);
     merged = clr_merge(&options, &err);

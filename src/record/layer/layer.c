@@ -9,6 +9,7 @@
 #include "record/layer/hooks/hooks.h"
 #include "record/layer/live/launches.h"
 #include "record/layer/live/programs.h"
+#include "record/layer/state/only_device.h"
 #include "record/layer/watch/accesses.h"
 
 #include <CL/cl_layer.h>
@@ -57,6 +58,7 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     if (num_entries < count)
         count = num_entries;
     memcpy(&next, target_dispatch, count * sizeof recorded.clGetPlatformIDs);
+    hide_other_devices(&next);
     recorded = next;
 #define HOOK_SUBJECT(name) hook_##name(&recorded);
     LAYER_SUBJECTS(HOOK_SUBJECT)

@@ -86,21 +86,23 @@ static void add_path(GPtrArray *libraries, const char *path, const char *vendors
         clr_add_driver(libraries, *where);
 }
 
-static void add_named(GPtrArray *libraries)
+static void add_named(GPtrArray *libraries, const char *list)
 {
-    g_auto(GStrv) named = g_strsplit(clr_variable("OCL_ICD_FILENAMES", ""), ":", 0);
+    g_auto(GStrv) named = g_strsplit(list ? list : "", ":", 0);
 
     for (char **library = named; *library; library++)
         clr_add_driver(libraries, *library);
 }
 
-GPtrArray *clr_drivers_in_loader_order(void)
+GPtrArray *clr_drivers_in_loader_order(char **environment)
 {
     GPtrArray *libraries = g_ptr_array_new_with_free_func(g_free);
-    const char *vendors = clr_variable("OCL_ICD_VENDORS", INSTALLED_VENDORS);
+    const char *vendors = g_environ_getenv(environment, "OCL_ICD_VENDORS");
     g_autofree char *where = NULL;
 
-    add_named(libraries);
+    if (!vendors || !*vendors)
+        vendors = INSTALLED_VENDORS;
+    add_named(libraries, g_environ_getenv(environment, "OCL_ICD_FILENAMES"));
     if (g_file_test(vendors, G_FILE_TEST_IS_DIR))
         add_folder(libraries, vendors, false);
     else
@@ -118,7 +120,7 @@ GPtrArray *clr_find_drivers(const char *path, char **where)
     if (chosen)
         add_path(libraries, chosen, vendors, where);
     if (!path)
-        add_named(libraries);
+        add_named(libraries, g_getenv("OCL_ICD_FILENAMES"));
     if (!chosen)
         add_path(libraries, vendors, vendors, where);
     return libraries;
@@ -142,7 +144,7 @@ int clr_rate_device(const struct clr_device_message *device, const char *selecto
 {
     if (selector && !clr_is_driver_path(selector))
         return rate_by_name(device, selector);
-    if (strcmp(device->platform, recorded->platform) != 0 ||
+    if (!recorded || strcmp(device->platform, recorded->platform) != 0 ||
         strcmp(device->name, recorded->device) != 0)
         return CLR_WEAK_FIT;
     return strcmp(device->driver, recorded->driver) == 0 ? CLR_PERFECT_FIT : CLR_OTHER_VERSION_FIT;

@@ -11,8 +11,8 @@ bool clr_is_driver_path(const char *selector);
 /* Returns the libraries at `path`, or with NULL the installed ones. *where says where it looked. */
 GPtrArray *clr_find_drivers(const char *path, char **where);
 
-/* Returns the installed libraries in the order in which the Khronos loader loads them. */
-GPtrArray *clr_drivers_in_loader_order(void);
+/* Returns the libraries that the Khronos loader loads in that environment, in its order. */
+GPtrArray *clr_drivers_in_loader_order(char **environment);
 
 /* These work on such a list, in which one library may go by several names. Adding one returns
  * whether it is new. */
@@ -21,7 +21,8 @@ bool clr_add_driver(GPtrArray *libraries, const char *library);
 
 enum { CLR_NO_FIT, CLR_WEAK_FIT, CLR_OTHER_VERSION_FIT, CLR_PERFECT_FIT };
 
-/* Rates how well a device fits a name from --device, or else the recording. 0 means not at all. */
+/* Rates how well a device fits a name from --device, or else the recording, if any. 0 means not at
+ * all. */
 int clr_rate_device(const struct clr_device_message *device, const char *selector,
                     const struct clr_header *recorded);
 

@@ -279,10 +279,10 @@ static int find_best(struct clr_session *session, const struct clr_header *recor
 const struct clr_found_device *clr_session_choose(struct clr_session *session, const char *trace,
                                                   struct clr_error *err)
 {
-    struct clr_reader *reader = clr_reader_open(trace, err);
+    struct clr_reader *reader = trace ? clr_reader_open(trace, err) : NULL;
     guint best = 0;
-    int status = reader && clr_session_load(session, trace, err) == 0
-                     ? find_best(session, clr_reader_header(reader), &best, err)
+    int status = !trace || (reader && clr_session_load(session, trace, err) == 0)
+                     ? find_best(session, reader ? clr_reader_header(reader) : NULL, &best, err)
                      : -1;
     const struct clr_found_device *chosen;
     g_autofree char *text = NULL;

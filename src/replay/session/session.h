@@ -60,7 +60,8 @@ struct clr_grants *clr_session_grants(struct clr_session *session);
  */
 const GArray *clr_session_devices(struct clr_session *session, struct clr_error *err);
 
-/* Checks that the trace opens, chooses the device for all requests, and loads the trace. */
+/* Checks that the trace opens, chooses the device for all requests, and loads the trace. With
+ * NULL for that, it only chooses. */
 const struct clr_found_device *clr_session_choose(struct clr_session *session, const char *trace,
                                                   struct clr_error *err);
 

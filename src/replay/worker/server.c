@@ -1,5 +1,6 @@
 #include "replay/worker/server.h"
 
+#include "patch/variables.h"
 #include "replay/engine/build_cache.h"
 #include "replay/engine/probes.h"
 #include "replay/engine/variables.h"
@@ -32,7 +33,8 @@ struct clr_patches *clr_server_patches(struct clr_server *server, struct clr_tex
     struct clr_patches *patches = clr_patches_new((struct clr_patch_tools){
         .catalog = &server->catalog, .probes = server->probes, .note = clr_channel_note_text});
 
-    if (clr_patches_set(patches, sets, err) < 0 || read_catalog(server, err) < 0)
+    if (clr_patches_set(patches, sets, err) < 0 || clr_check_variables(sets, err) < 0 ||
+        read_catalog(server, err) < 0)
         g_clear_pointer(&patches, clr_patches_free);
     return patches;
 }

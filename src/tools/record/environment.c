@@ -59,7 +59,7 @@ static int find_loader(char path[PATH_MAX], struct clr_error *err)
 static void keep_platforms(char ***environment, const struct clr_spool *spool)
 {
     g_autofree char *folder = g_build_filename(spool->folder, "vendors", NULL);
-    g_autoptr(GPtrArray) libraries = clr_drivers_in_loader_order();
+    g_autoptr(GPtrArray) libraries = clr_drivers_in_loader_order(*environment);
     g_autoptr(GDir) listing = NULL;
     const char *name;
 
@@ -118,13 +118,20 @@ static void hide_hashcat_cache(char ***environment, const struct clr_spool *spoo
     set(environment, "XDG_CACHE_HOME", folder);
 }
 
-char **clr_recording_environment(const struct clr_spool *spool, struct clr_error *err)
+char **clr_recording_environment(const struct clr_spool *spool, struct clr_texts more,
+                                 struct clr_error *err)
 {
     const struct clr_spool_options *options = &spool->control->options;
     g_auto(GStrv) environment = g_get_environ();
     g_autofree char *layers = NULL;
     char layer[PATH_MAX];
 
+    for (size_t i = 0; i < more.count; i++) {
+        g_auto(GStrv) sides = g_strsplit(more.items[i], "=", 2);
+
+        if (sides[0] && sides[1])
+            set(&environment, sides[0], sides[1]);
+    }
     if (clr_installed_file("libclreplay-layer.so", layer, err) < 0 ||
         (!options->keep_loader && redirect_loader(&environment, spool, err) < 0))
         return NULL;

@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "patch/live.h"
+#include "patch/variables.h"
 #include "trace/codec/live.h"
 
 #include <errno.h>
@@ -68,7 +69,7 @@ struct clr_patch_server *clr_patch_server_new(struct clr_recorder *recorder,
     };
     g_mutex_init(&server->lock);
     if (clr_patches_set(server->patches, patches, err) < 0 ||
-        clr_patches_ready(server->patches, err) < 0)
+        clr_check_variables(patches, err) < 0 || clr_patches_ready(server->patches, err) < 0)
         g_clear_pointer(&server, clr_patch_server_free);
     return server;
 }

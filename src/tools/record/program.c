@@ -79,7 +79,8 @@ int clr_run_recorded(struct clr_recorder *recorder, const struct clr_record_opti
                      struct clr_ending *ending, struct clr_error *err)
 {
     const struct clr_spool *spool = clr_collector_spool(recorder->collector);
-    g_auto(GStrv) environment = clr_recording_environment(spool, err);
+    g_auto(GStrv) environment =
+        clr_recording_environment(spool, clr_texts_of(options->environment), err);
     struct clr_janitor janitor = {0};
     struct clr_process process;
 

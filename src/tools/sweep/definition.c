@@ -3,6 +3,7 @@
 #include "options/sweep_limits.h"
 #include "patch/target.h"
 #include "points/measure_functions.h"
+#include "tools/sweep/sweep_variables.h"
 
 enum { DEFAULT_BUDGET = 100, DEFAULT_REPEATS = 5 };
 
@@ -32,6 +33,8 @@ static void fill_in_defaults(struct clr_sweep *sweep)
     const struct clr_search_method *method = clr_search_method(options->search);
 
     list_measures(sweep);
+    if (!sweep->trace && !options->infer && clr_texts_of(options->program).count)
+        options->rerun = true;
     if (!options->output)
         options->output = "/dev/null";
     if (!options->budget && method && !method->takes_first_points)
@@ -48,17 +51,22 @@ static int check_options(const struct clr_sweep *sweep, struct clr_error *err)
     const struct clr_sweep_options *options = &sweep->settings.options;
     const struct clr_search_method *method = clr_search_method(options->search);
     const struct clr_replay_options *replay = &sweep->settings.replay;
-    bool reruns = clr_texts_of(options->program).count;
+    bool has_program = clr_texts_of(options->program).count;
+    bool reruns = options->rerun;
     size_t devices = clr_texts_of(options->devices).count;
     const struct {
         bool applies;
         const char *message;
     } mistakes[] = {
-        {reruns == (sweep->trace != NULL), "a sweep takes either a TRACE or a program to rerun"},
+        {!has_program && !sweep->trace, "a sweep takes either a TRACE or a program to rerun"},
+        {!has_program && reruns, "--rerun needs the program, after --"},
+        {!has_program && (options->environment || options->jobs > 1),
+         "--env and --jobs are for a program, after --"},
+        {options->jobs > CLR_MAX_JOBS, "at most 1,024 programs can run at once"},
         {!clr_texts_of(options->vary).count && !options->points_file,
          "--vary TARGET=VALUES is missing"},
-        {reruns && (devices || options->verify || options->executor == CLR_EXECUTOR_BATCHED),
-         "with --rerun, the program picks its device, and there is no recording to verify or "
+        {reruns && (options->verify || options->executor == CLR_EXECUTOR_BATCHED),
+         "with --rerun, there is no recording to verify or "
          "batch"},
         {reruns && (replay->ulp || replay->rtol || replay->atol || replay->type),
          "with --rerun, there is no recording that a tolerance could apply to"},
@@ -98,12 +106,13 @@ static int read_points_file(struct clr_sweep *sweep, struct clr_reader *reader,
                             struct clr_error *err)
 {
     struct clr_points_file *file = &sweep->points_file;
+    g_autoptr(GHashTable) used = clr_names_in_options(&sweep->settings);
     struct clr_catalog catalog = {0};
     int status = reader ? clr_catalog_read(&catalog, reader, err) : 0;
 
     if (status == 0)
         status = clr_points_file_read(file, sweep->settings.options.points_file,
-                                      reader ? &catalog : NULL, err);
+                                      reader ? &catalog : NULL, used, err);
     if (status == 0 && file->others->len) {
         g_string_prepend(file->others, "--points leaves out the columns that are no targets: ");
         clr_note(sweep->session.notes, file->others->str);
@@ -125,7 +134,8 @@ int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err)
     clr_reader_close(reader);
     sweep->settings.columns = clr_texts_of_array(sweep->points_file.columns);
     sweep->settings.cells = clr_texts_of_array(sweep->points_file.cells);
-    if (status < 0 || clr_space_make(&sweep->space, &sweep->settings, err) < 0)
+    if (status < 0 || clr_space_make(&sweep->space, &sweep->settings, err) < 0 ||
+        clr_check_sweep_variables(sweep, err) < 0)
         return -1;
     clr_search_start(&sweep->search, &sweep->settings.options, &sweep->space);
     return 0;

@@ -9,7 +9,7 @@
 
 struct clr_sweep {
     /* The caller sets these, but for the columns and cells of the settings. */
-    const char *trace; /* NULL if a program is run for each point */
+    const char *trace; /* It may be NULL if the options have a program. */
     struct clr_sweep_settings settings;
     struct clr_session_options session;
     struct clr_session **kept_session; /* the replay's, which is NULL until some call opens it */

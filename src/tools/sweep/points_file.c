@@ -12,6 +12,7 @@ enum { MAX_BYTES = 64 << 20 };
 
 struct reading {
     const struct clr_catalog *catalog;
+    GHashTable *used;
     struct clr_csv *table;
     char separator;
     size_t header;  /* the index of its row */
@@ -73,6 +74,8 @@ static bool names_target(const struct reading *reading, char *cell)
     bool is_argument = clr_targets_argument(target.kind);
 
     clr_target_clear(&target);
+    if (target.kind->is_variable)
+        return reading->used && g_hash_table_contains(reading->used, cell);
     if (!parses || !is_argument)
         return parses;
     return g_regex_match_simple("^[\\w*?/]+(@[-:\\d]+)?\\.[A-Za-z_\\d*?][^ ,;|\t]*$", cell,
@@ -99,12 +102,14 @@ static void find_header(struct reading *reading)
 }
 
 /* The separator is the one that gives the header the most targets. */
-static struct reading parse(const char *text, size_t size, const struct clr_catalog *catalog)
+static struct reading parse(const char *text, size_t size, const struct clr_catalog *catalog,
+                            GHashTable *used)
 {
     struct reading best = {0};
 
     for (const char *separator = ";\t|,"; *separator; separator++) {
         struct reading next = {.catalog = catalog,
+                               .used = used,
                                .table = clr_csv_parse(text, size, *separator),
                                .separator = *separator};
 
@@ -248,9 +253,10 @@ static int read_table(const struct reading *reading, struct clr_points_file *fil
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(size_t));
 
     if (!reading->targets)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "no row names a target of the trace; the header takes names such as "
-                        "KERNEL.ARG, as `clreplay info` shows them");
+        return clr_fail(
+            err, CLR_BAD_INPUT,
+            "no row names a target of the trace; the header takes names such as "
+            "KERNEL.ARG, as `clreplay info` shows them, or variables that the sweep uses");
     if (read_header(reading, file, columns, err) < 0 || refuse_footer(reading, columns, err) < 0)
         return -1;
     for (size_t row = reading->header + 1; row < reading->table->rows->len; row++)
@@ -260,7 +266,7 @@ static int read_table(const struct reading *reading, struct clr_points_file *fil
 }
 
 int clr_points_file_read(struct clr_points_file *file, const char *path,
-                         const struct clr_catalog *catalog, struct clr_error *err)
+                         const struct clr_catalog *catalog, GHashTable *used, struct clr_error *err)
 {
     size_t size = 0;
     g_autofree char *text = clr_csv_text(path, &size, err);
@@ -275,7 +281,7 @@ int clr_points_file_read(struct clr_points_file *file, const char *path,
     if (size > MAX_BYTES)
         return clr_fail(err, CLR_BAD_INPUT, "%s has over %d MiB; split it, or use --vary", path,
                         MAX_BYTES >> 20);
-    reading = parse(text, size, catalog);
+    reading = parse(text, size, catalog, used);
     status = read_table(&reading, file, err);
     clr_csv_free(reading.table);
     return status < 0 ? clr_fail_in(err, "%s", path) : 0;

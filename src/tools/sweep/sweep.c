@@ -12,7 +12,8 @@ static int run_points(struct clr_sweep *sweep, struct clr_sweep_result *totals,
     int status;
 
     g_mutex_init(&dispatch.lock);
-    status = sweep->trace ? clr_run_on_devices(&dispatch, err) : clr_rerun(&dispatch, err);
+    status = sweep->settings.options.rerun ? clr_rerun(&dispatch, err)
+                                           : clr_run_on_devices(&dispatch, err);
     if (status == 0)
         status = clr_result_writer_finish(dispatch.writer, err);
     clr_result_writer_close(dispatch.writer);
@@ -23,11 +24,13 @@ static int run_points(struct clr_sweep *sweep, struct clr_sweep_result *totals,
 static json_t *describe(const struct clr_sweep *sweep, const struct clr_sweep_result *totals)
 {
     const char *executor = totals->batched ? "batched" : "plain";
+    bool reruns = sweep->settings.options.rerun;
 
-    return json_pack("{sI sI sI ss sI sI}", "points", (json_int_t)totals->points, "failed",
-                     (json_int_t)totals->failed, "resumed", (json_int_t)totals->resumed, "executor",
-                     sweep->trace ? executor : "rerun", "launches", (json_int_t)totals->launches,
-                     "set_arg_calls", (json_int_t)totals->set_arg_calls);
+    return json_pack("{sI sI sI ss ss sI sI}", "points", (json_int_t)totals->points, "failed",
+                     (json_int_t)totals->failed, "resumed", (json_int_t)totals->resumed, "method",
+                     reruns ? "rerun" : "graph", "executor", reruns ? "rerun" : executor,
+                     "launches", (json_int_t)totals->launches, "set_arg_calls",
+                     (json_int_t)totals->set_arg_calls);
 }
 
 int clr_run_sweep(struct clr_sweep *sweep, struct clr_sweep_summary *summary, struct clr_error *err)

@@ -31,7 +31,7 @@ void clr_uses_read_points(struct clr_file_uses *uses, const char *option, const 
     struct clr_error ignored;
 
     clr_uses_read(uses, option, path);
-    if (names_files(path) && clr_points_file_read(&file, path, NULL, &ignored) == 0)
+    if (names_files(path) && clr_points_file_read(&file, path, NULL, NULL, &ignored) == 0)
         for (guint i = 0; i < file.cells->len; i++)
             clr_uses_read_value(uses, option, file.columns->pdata[i % file.columns->len],
                                 file.cells->pdata[i]);
