@@ -107,6 +107,7 @@ struct clr_merge_options {
     const char *goal;
     const char *html;
     bool maximize, no_verify;
+    const char *const *stacks; /* Each is an OUTPUT=FILE.npy that the shards were given. */
 };
 
 /* Joins shards into the result file of the whole sweep. It writes nothing if a point is missing,

@@ -18,12 +18,29 @@ struct clr_trace_info {
     const char *platform, *device, *driver;
     const char *damage; /* NULL, or a message if the file was cut off */
     const char *json;   /* as from `clreplay info --json` */
+    uint64_t inputs;
 };
 
-/* Reads the whole trace. The JSON lists the first and last ten outputs, or all. The result lasts
- * until the next such call. */
+/* Reads the whole trace. The JSON lists the first and last ten inputs and outputs, or all. The
+ * result lasts until the next such call. */
 CLR_API const struct clr_trace_info *clr_trace_describe(struct clr_trace *trace, bool all_outputs,
                                                         struct clr_error *err);
+
+struct clr_trace_array {
+    const void *bytes; /* They are aligned for any C type, and rows have no gaps. */
+    size_t size;
+    /* This is the OpenCL C type of one number, such as "float", or NULL if nothing tells. */
+    const char *type;
+    /* The shape counts numbers, or without a type bytes. Channels and lanes are its last axis. */
+    size_t rank;
+    const size_t *shape;
+    const char *channels; /* This is their order, such as "bgra", or NULL if nothing tells. */
+};
+
+/* Returns what the program uploaded or read, for a name such as "write0", "read2", "last" or
+ * "last:float[64,64]". The result lasts until the next such call. */
+CLR_API const struct clr_trace_array *clr_trace_read(struct clr_trace *trace, const char *name,
+                                                     struct clr_error *err);
 
 struct clr_trace_record {
     uint64_t number;

@@ -6,7 +6,7 @@
 
 #include <CL/cl.h>
 
-enum { MAX_SHOWN_BYTES = 128, OUTPUTS_AT_EACH_END = 10 };
+enum { MAX_SHOWN_BYTES = 128, LISTED_AT_EACH_END = 10 };
 
 static const char *qualifier_of(const struct clr_param *param)
 {
@@ -130,10 +130,25 @@ static json_t *describe_kernel(const struct clr_kernel_entry *entry)
                      "arguments", arguments);
 }
 
-static json_t *describe_output(const struct clr_output_entry *entry, size_t number)
+static json_t *describe_shape(const struct clr_grid *grid, struct clr_type type, size_t size)
 {
-    const char *spelling = entry->origin.type;
-    struct clr_type type = clr_guess_type(entry->origin.program, spelling, 0);
+    struct clr_shape shape;
+    json_t *sizes;
+
+    if (!type.scalar || !size || size % clr_type_size(type))
+        return json_null();
+    clr_shape_of_grid(&shape, grid, type, size);
+    sizes = json_array();
+    for (size_t i = 0; i < shape.rank; i++)
+        json_array_append_new(sizes, json_integer((json_int_t)shape.sizes[i]));
+    return sizes;
+}
+
+/* This is what inputs and outputs both have. */
+static json_t *describe_array(json_t *name, size_t bytes, const struct clr_grid *grid,
+                              const struct clr_program *program, const char *spelling)
+{
+    struct clr_type type = clr_guess_type(program, spelling, 0);
     size_t size = clr_type_size(type);
     g_autofree char *bare = NULL;
 
@@ -141,13 +156,53 @@ static json_t *describe_output(const struct clr_output_entry *entry, size_t numb
         bare = g_strdup(clr_type_name(type));
     else if (spelling)
         bare = g_strndup(spelling, strcspn(spelling, "*"));
-    return json_pack("{so sI so so so sb sb}", "name", json_sprintf("read%zu", number), "bytes",
-                     (json_int_t)entry->size, "type", json_text(bare), "elements",
-                     size && entry->size % size == 0
-                         ? json_integer((json_int_t)(entry->size / size))
-                         : json_null(),
-                     "kernel", json_text(entry->origin.kernel), "recorded", entry->recorded,
-                     "hashed", entry->hashed);
+    return json_pack(
+        "{so sI so so so so}", "name", name, "bytes", (json_int_t)bytes, "type", json_text(bare),
+        "elements",
+        size && bytes % size == 0 ? json_integer((json_int_t)(bytes / size)) : json_null(), "shape",
+        describe_shape(grid, type, bytes), "image", json_text(clr_grid_order_name(grid)));
+}
+
+static json_t *describe_output(const struct clr_catalog *catalog, size_t number)
+{
+    const struct clr_output_entry *entry =
+        &g_array_index(catalog->outputs, struct clr_output_entry, number);
+    json_t *output = describe_array(json_sprintf("read%zu", number), entry->size, &entry->grid,
+                                    entry->origin.program, entry->origin.type);
+
+    json_object_update_new(output,
+                           json_pack("{so sb sb}", "kernel", json_text(entry->origin.kernel),
+                                     "recorded", entry->recorded, "hashed", entry->hashed));
+    return output;
+}
+
+static json_t *describe_input(const struct clr_catalog *catalog, size_t number)
+{
+    static const char *const kinds[] = {[CLR_INPUT_BY_WRITE] = "write",
+                                        [CLR_INPUT_BY_CREATION] = "creation",
+                                        [CLR_INPUT_BY_MAP] = "map",
+                                        [CLR_INPUT_BY_STORE] = "store"};
+    const struct clr_input_entry *entry = clr_input_list_at(catalog->inputs, number);
+    const struct clr_kernel *kernel = entry->kernel;
+    json_t *input = describe_array(json_sprintf("write%zu", number), entry->size, &entry->grid,
+                                   kernel ? kernel->program : NULL, entry->type);
+
+    json_object_update_new(
+        input, json_pack("{ss so so}", "kind", kinds[entry->way], "kernel",
+                         json_text(kernel ? kernel->name : NULL), "argument",
+                         json_text(kernel ? clr_argument_name(kernel, entry->argument) : NULL)));
+    return input;
+}
+
+static json_t *describe_list(const struct clr_catalog *catalog, size_t count, bool all,
+                             json_t *(*describe)(const struct clr_catalog *, size_t))
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < count; i++)
+        if (all || i < LISTED_AT_EACH_END || i + LISTED_AT_EACH_END >= count)
+            json_array_append_new(list, describe(catalog, i));
+    return list;
 }
 
 static json_t *window_json(const struct clr_window_record *window)
@@ -166,18 +221,13 @@ json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_c
     const struct clr_summary *summary = &catalog->summary;
     struct clr_texts unrecorded = clr_texts_of_array(summary->unrecorded);
     json_t *kernels = json_array();
-    json_t *reads = json_array();
+    json_t *reads = describe_list(catalog, catalog->outputs->len, all_outputs, describe_output);
+    size_t inputs = clr_input_list_count(catalog->inputs);
 
     for (guint i = 0; i < catalog->kernels->len; i++)
         json_array_append_new(kernels, describe_kernel(catalog->kernels->pdata[i]));
-    for (guint i = 0; i < catalog->outputs->len; i++)
-        if (all_outputs || i < OUTPUTS_AT_EACH_END ||
-            i + OUTPUTS_AT_EACH_END >= catalog->outputs->len)
-            json_array_append_new(
-                reads,
-                describe_output(&g_array_index(catalog->outputs, struct clr_output_entry, i), i));
     return json_pack(
-        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so sb sI}", "format",
+        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so sb sI sI so}", "format",
         (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
         json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
         json_text(summary->ended_in), "program", json_texts(header->program), "platform",
@@ -190,5 +240,6 @@ json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_c
         json_texts(clr_texts_of_array(summary->includes)), "patches",
         json_texts(clr_texts_of_array(summary->patches)), "window", window_json(&summary->window),
         "kernels", kernels, "reads", reads, "zeroed", header->zeroed != 0, "unwatched",
-        (json_int_t)summary->unwatched);
+        (json_int_t)summary->unwatched, "inputs", (json_int_t)inputs, "writes",
+        describe_list(catalog, inputs, all_outputs, describe_input));
 }

@@ -12,7 +12,8 @@ struct clr_trace {
     struct clr_reader *reader;
     char *full_path;
     struct clr_trace_info info;
-    GStringChunk *texts; /* It holds the texts of that. */
+    GStringChunk *texts;                /* It holds the texts of that. */
+    struct clr_recorded_arrays *arrays; /* The first clr_trace_read makes it. */
 };
 
 struct clr_replay {
@@ -55,6 +56,7 @@ void clr_replay_end_call(struct clr_replay *replay);
 /* Opens the session and chooses its device, unless that is done. */
 int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err);
 
+void clr_recorded_arrays_free(struct clr_recorded_arrays *arrays);
 void clr_last_run_free(struct clr_last_run *run);
 
 /* Fills `own` from a struct of any release. Fails if that uses a member which this one lacks. */

@@ -25,6 +25,7 @@ void clr_trace_close(struct clr_trace *trace)
 {
     if (!trace)
         return;
+    clr_recorded_arrays_free(trace->arrays);
     clr_reader_close(trace->reader);
     g_string_chunk_free(trace->texts);
     g_free(trace->full_path);
@@ -43,6 +44,7 @@ static void set_info(struct clr_trace *trace, const struct clr_catalog *catalog,
         .format = (unsigned)header->format,
         .complete = whole && !catalog->summary.cut_short,
         .launches = catalog->summary.launches,
+        .inputs = catalog->summary.inputs,
         .outputs = catalog->summary.outputs,
         .platform = header->platform,
         .device = header->device,

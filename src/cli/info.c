@@ -93,13 +93,40 @@ static void print_kernel(const json_t *kernel)
     }
 }
 
+static void print_array(const json_t *array)
+{
+    const json_t *shape = json_object_get(array, "shape");
+    const char *type = text_at(array, "type");
+    size_t rank = json_array_size(shape);
+
+    /* A vector's type already says how many lanes it has. */
+    if (rank && strpbrk(type, "123468"))
+        rank--;
+    print("  %-8s %zu bytes", text_at(array, "name"), number_at(array, "bytes"));
+    if (text_at(array, "image"))
+        print(", %s image", text_at(array, "image"));
+    if (type)
+        print(rank ? ", %s" : " of %s", type);
+    for (size_t i = 0; i < rank; i++)
+        print("%c%zu%s", i ? ',' : '[', (size_t)json_integer_value(json_array_get(shape, i)),
+              i + 1 == rank ? "]" : "");
+}
+
+static void print_input(const json_t *write, bool is_last)
+{
+    const char *kind = text_at(write, "kind");
+
+    (void)is_last;
+    print_array(write);
+    print(", %s %s", strcmp(kind, "creation") == 0 ? "at" : "by a", kind);
+    if (text_at(write, "kernel"))
+        print(", first given to %s.%s", text_at(write, "kernel"), text_at(write, "argument"));
+    print("\n");
+}
+
 static void print_output(const json_t *read, bool is_last)
 {
-    print("  %-8s %zu bytes", text_at(read, "name"), number_at(read, "bytes"));
-    if (number_at(read, "elements"))
-        print(", %s[%zu]", text_at(read, "type"), number_at(read, "elements"));
-    else if (text_at(read, "type"))
-        print(" of %s", text_at(read, "type"));
+    print_array(read);
     if (text_at(read, "kernel"))
         print(", last given to %s", text_at(read, "kernel"));
     if (json_is_true(json_object_get(read, "hashed")))
@@ -109,21 +136,29 @@ static void print_output(const json_t *read, bool is_last)
     print("%s\n", is_last ? " (last)" : "");
 }
 
+static void print_arrays(const json_t *info, const char *title, const char *key,
+                         void (*print_one)(const json_t *array, bool is_last))
+{
+    const json_t *list = json_object_get(info, key);
+    size_t hidden = number_at(info, title) - json_array_size(list);
+
+    print("\n%s: %zu\n", title, number_at(info, title));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (hidden && i == json_array_size(list) / 2)
+            print("  ... %zu more, which --all lists\n", hidden);
+        print_one(json_array_get(list, i), i + 1 == json_array_size(list));
+    }
+}
+
 static void print_info(json_t *info)
 {
     const json_t *kernels = json_object_get(info, "kernels");
-    const json_t *reads = json_object_get(info, "reads");
-    size_t hidden = number_at(info, "outputs") - json_array_size(reads);
 
     print_overview(info);
     for (size_t i = 0; i < json_array_size(kernels); i++)
         print_kernel(json_array_get(kernels, i));
-    print("\noutputs: %zu\n", number_at(info, "outputs"));
-    for (size_t i = 0; i < json_array_size(reads); i++) {
-        if (hidden && i == json_array_size(reads) / 2)
-            print("  ... %zu more, which --all lists\n", hidden);
-        print_output(json_array_get(reads, i), i + 1 == json_array_size(reads));
-    }
+    print_arrays(info, "inputs", "writes", print_input);
+    print_arrays(info, "outputs", "reads", print_output);
     json_decref(info);
 }
 

@@ -141,6 +141,7 @@ struct clr_output {
     struct clr_place place;
     struct clr_extent extent;
     size_t pixel_size;
+    uint64_t channel_order;
 };
 
 void *clr_object_new(enum clr_object_kind kind, uint64_t id);

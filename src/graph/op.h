@@ -15,8 +15,10 @@ enum clr_op_trait {
     CLR_TRAIT_CREATES = 1 << 6,      /* It makes the driver's object for `object`. */
 };
 
-/* Each kind, how messages name it, and its traits. The last four are for passes: the three about
- * user events end in passes/gates.h, and BYPASS is for passes/feedback.h. */
+/* Each kind, how messages name it, and its traits. The last five are for passes: the three about
+ * user events end in passes/gates.h, and BYPASS is for passes/feedback.h. INPUT follows the ops of
+ * a map of which only the changes are uploaded. It has all of the map, for a patch to replace, and
+ * ends in passes/gates.h too. */
 /* clang-format off */
 #define CLR_OP_KINDS(K) \
     K(LAUNCH,     "a launch",  CLR_TRAIT_COMMAND | CLR_TRAIT_USES_MEMORY) \
@@ -37,6 +39,7 @@ enum clr_op_trait {
     K(USER_EVENT, "a user event", 0) \
     K(SET_EVENT,  "the setting of a user event", 0) \
     K(REWRITE,    "a change to the bytes of a waiting upload", CLR_TRAIT_TRANSFER) \
+    K(INPUT,      "the end of a map", CLR_TRAIT_TRANSFER) \
     K(BYPASS,     "a buffer that a patch has replaced", CLR_TRAIT_OBJECT)
 /* clang-format on */
 
@@ -60,6 +63,15 @@ struct clr_launch {
     bool per_point; /* If a sweep needs it, it is each point's own work. */
 };
 
+/* How the program has made an upload. */
+enum clr_input_way {
+    CLR_NO_INPUT,
+    CLR_INPUT_BY_WRITE,
+    CLR_INPUT_BY_CREATION,
+    CLR_INPUT_BY_MAP,
+    CLR_INPUT_BY_STORE, /* It has changed memory without a command. */
+};
+
 struct clr_transfer {
     struct clr_side from, to;
     struct clr_extent extent;
@@ -70,6 +82,9 @@ struct clr_transfer {
     size_t output_offset;
     struct clr_output *reworked; /* The host has made the bytes of this WRITE from that output. */
     uint64_t write_id;
+    /* With a way, this op is all of one of the program's uploads. Users call input 0 write0. */
+    enum clr_input_way way;
+    uint32_t input;
     uint16_t slot;     /* Unless it is 0, a sweep gives this WRITE its bytes: see clr_value. */
     bool is_digest;    /* The data of this RESULT is the XXH3-128 of what was recorded. */
     bool initial;      /* This WRITE is part of its memory's creation. */

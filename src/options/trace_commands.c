@@ -62,7 +62,7 @@ static const struct clr_option_row recover[] = {
 };
 
 static const struct clr_option_row info[] = {
-    {{"all", NULL, "List all outputs, not the first and last ten"}},
+    {{"all", NULL, "List all inputs and outputs, not the first and last ten"}},
     {{0}},
 };
 

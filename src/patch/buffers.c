@@ -249,6 +249,9 @@ int clr_read_back_buffer(const struct clr_binding *binding, const struct clr_op 
     result.transfer = (struct clr_transfer){.output = output};
     output->number = binding->patch->number;
     output->size = clr_transfer_size(&read.transfer);
+    output->extent = read.transfer.extent;
+    output->pixel_size = arg->memory->image.type ? arg->memory->pixel_size : 0;
+    output->channel_order = arg->memory->image.order;
     status = next.take(next.context, &read, err) < 0 ? -1 : next.take(next.context, &result, err);
     clr_unref(output);
     return status;

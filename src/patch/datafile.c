@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 #include "patch/file_kinds.h"
+#include "patch/outputs.h"
+#include "patch/png_writer.h"
 
 #define MAGIC "\x93NUMPY"
 
@@ -13,11 +15,21 @@ struct storage {
     size_t offset; /* The elements start there in the file. */
 };
 
+static bool has_ending(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot && g_ascii_strcasecmp(dot, ending) == 0;
+}
+
 bool clr_is_npy_path(const char *path)
 {
-    size_t length = strlen(path);
+    return has_ending(path, ".npy");
+}
 
-    return length >= 4 && g_ascii_strcasecmp(path + length - 4, ".npy") == 0;
+bool clr_is_png_path(const char *path)
+{
+    return has_ending(path, ".png");
 }
 
 static char *find_entry(const char *header, const char *pattern)
@@ -38,11 +50,11 @@ static bool read_shape(const char *shape, struct clr_array *array)
 
         if (!*g_strstrip(*text))
             continue;
-        if (array->rank == CLR_MAX_AXES ||
+        if (array->shape.rank == CLR_MAX_AXES ||
             !g_ascii_string_to_unsigned(*text, 10, 0, G_MAXINT64, &size, NULL) ||
             !g_size_checked_mul(&array->count, array->count, size))
             return false;
-        array->shape[array->rank++] = size;
+        array->shape.sizes[array->shape.rank++] = size;
     }
     return true;
 }
@@ -111,8 +123,9 @@ static GBytes *in_c_order(const struct clr_array *array, const char *elements, s
     for (size_t from = 0; from < array->count; from++) {
         size_t to = 0;
 
-        for (size_t axis = 0, rest = from; axis < array->rank; rest /= array->shape[axis++])
-            to = to * array->shape[axis] + rest % array->shape[axis];
+        for (size_t axis = 0, rest = from; axis < array->shape.rank;
+             rest /= array->shape.sizes[axis++])
+            to = to * array->shape.sizes[axis] + rest % array->shape.sizes[axis];
         memcpy(ordered + to * size, elements + from * size, size);
     }
     return g_bytes_new_take(ordered, array->count * size);
@@ -142,7 +155,7 @@ int clr_array_read(struct clr_array *array, const char *path, struct clr_error *
             ? in_c_order(array, contents + storage.offset, array->scalar->size * storage.parts)
             : g_bytes_new_from_bytes(file, storage.offset, size - storage.offset);
     if (storage.parts == 2) {
-        array->shape[array->rank++] = 2;
+        array->shape.sizes[array->shape.rank++] = 2;
         array->count *= 2;
     }
     return 0;
@@ -201,36 +214,46 @@ GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_err
         clr_error_prefix(err, "%s", path);
         return NULL;
     }
-    if (type.scalar && type.lanes == 3 && array.rank && array.shape[array.rank - 1] == 3 &&
-        array.scalar->size == type.scalar->size)
+    if (type.scalar && type.lanes == 3 && array.shape.rank &&
+        array.shape.sizes[array.shape.rank - 1] == 3 && array.scalar->size == type.scalar->size)
         return padded(&array);
     return g_steal_pointer(&bytes);
 }
 
-static GString *npy_header(struct clr_type type, size_t size)
+GString *clr_npy_header(const struct clr_scalar *scalar, const struct clr_shape *shape,
+                        size_t least_size)
 {
-    size_t element_size = clr_type_size(type);
     GString *header = g_string_new_len(MAGIC "\1\0\0\0", MAGIC_SIZE + 4);
 
-    g_string_append_printf(header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%zu,",
-                           type.scalar->size > 1 ? '<' : '|', type.scalar->family,
-                           type.scalar->size, size / element_size);
-    if (type.lanes > 1)
-        g_string_append_printf(header, " %zu", element_size / type.scalar->size);
-    g_string_append(header, "), }");
-    while ((header->len + 1) % NPY_ALIGNMENT)
+    g_string_append_printf(header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                           scalar->size > 1 ? '<' : '|', scalar->family, scalar->size);
+    for (size_t i = 0; i < shape->rank; i++)
+        g_string_append_printf(header, "%s%zu", i ? ", " : "", shape->sizes[i]);
+    g_string_append(header, shape->rank == 1 ? ",), }" : "), }");
+    while (header->len + 1 < least_size || (header->len + 1) % NPY_ALIGNMENT)
         g_string_append_c(header, ' ');
     g_string_append_c(header, '\n');
     memcpy(header->str + MAGIC_SIZE + 2, &(uint16_t){(uint16_t)(header->len - MAGIC_SIZE - 4)}, 2);
     return header;
 }
 
-int clr_datafile_write(struct clr_outfile *file, const char *path, struct clr_type type,
-                       const void *bytes, size_t size, struct clr_error *err)
+int clr_datafile_write(struct clr_outfile *file, const char *path,
+                       const struct clr_output_choice *output, const void *bytes,
+                       struct clr_error *err)
 {
-    g_autoptr(GString) header = clr_is_npy_path(path) ? npy_header(type, size) : g_string_new(NULL);
+    g_autoptr(GString) header = NULL;
+    g_autoptr(GBytes) picture = NULL;
 
-    if (clr_outfile_write(file, header->str, header->len, err) < 0)
+    if (clr_is_png_path(path)) {
+        picture = clr_png_of_output(output, bytes, err);
+        if (!picture)
+            return clr_fail_in(err, "%s", path);
+        return clr_outfile_write(file, g_bytes_get_data(picture, NULL), g_bytes_get_size(picture),
+                                 err);
+    }
+    if (clr_is_npy_path(path))
+        header = clr_npy_header(output->type.scalar, &output->shape, 0);
+    if (header && clr_outfile_write(file, header->str, header->len, err) < 0)
         return -1;
-    return clr_outfile_write(file, bytes, size, err);
+    return clr_outfile_write(file, bytes, output->size, err);
 }

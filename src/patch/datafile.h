@@ -1,18 +1,26 @@
-/* Data that users give and get: raw bytes, or NumPy arrays where the name ends in .npy. */
+/* Data that users give and get: raw bytes, or by the name's ending NumPy arrays and PNG. */
 #ifndef CLR_PATCH_DATAFILE_H
 #define CLR_PATCH_DATAFILE_H
 
 #include "base/outfile.h"
-#include "clc/types.h"
+#include "graph/shape.h"
+
+struct clr_output_choice;
 
 bool clr_is_npy_path(const char *path);
+bool clr_is_png_path(const char *path);
 
-enum { CLR_MAX_AXES = 32 };
+/* Whether a file of that name says what its elements are. */
+static inline bool clr_is_typed_path(const char *path)
+{
+    return clr_is_npy_path(path) || clr_is_png_path(path);
+}
 
 struct clr_array {
     GBytes *bytes;                   /* They are in C order and little-endian. */
     const struct clr_scalar *scalar; /* A raw file has NULL here, and has no shape. */
-    size_t count, rank, shape[CLR_MAX_AXES + 1];
+    size_t count;
+    struct clr_shape shape;
 };
 
 /* A complex number is two reals along one more axis. */
@@ -26,8 +34,13 @@ int clr_array_check_type(const struct clr_array *array, const struct clr_scalar 
  * or is not known. */
 GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err);
 
-/* Vectors become rows of a 2D array. */
-int clr_datafile_write(struct clr_outfile *file, const char *path, struct clr_type type,
-                       const void *bytes, size_t size, struct clr_error *err);
+/* Returns what comes before the elements in a .npy file, padded to at least that size. */
+GString *clr_npy_header(const struct clr_scalar *scalar, const struct clr_shape *shape,
+                        size_t least_size);
+
+/* For a typed path, the output must have its type and size. */
+int clr_datafile_write(struct clr_outfile *file, const char *path,
+                       const struct clr_output_choice *output, const void *bytes,
+                       struct clr_error *err);
 
 #endif

@@ -197,13 +197,13 @@ static bool has_shape(const struct clr_value_field *field, const struct clr_arra
     size_t axis = 0;
     size_t matched = 0;
 
-    for (size_t i = 0; i < array->rank && array->count == count_of(field, field->rank); i++) {
-        if (array->shape[i] == 1)
+    for (size_t i = 0; i < array->shape.rank && array->count == count_of(field, field->rank); i++) {
+        if (array->shape.sizes[i] == 1)
             continue;
         while (axis < field->rank && field->lengths[axis] == 1)
             axis++;
-        if (array->shape[i] != array->count &&
-            (axis == field->rank || field->lengths[axis++] != array->shape[i]))
+        if (array->shape.sizes[i] != array->count &&
+            (axis == field->rank || field->lengths[axis++] != array->shape.sizes[i]))
             return false;
         matched++;
     }
@@ -224,7 +224,7 @@ static int store_array(const struct clr_value_field *field, const struct clr_arr
 {
     const struct clr_scalar *scalar = field->item.type.scalar;
     const char *elements = g_bytes_get_data(array->bytes, NULL);
-    g_autofree char *given = shape_text(array->shape, array->rank);
+    g_autofree char *given = shape_text(array->shape.sizes, array->shape.rank);
     g_autofree char *wanted = shape_text(field->lengths, field->rank);
 
     if (need_numbers(field, err) < 0 || clr_array_check_type(array, scalar, err) < 0)

@@ -18,6 +18,7 @@ static const struct {
 } promises[] = {
     {" cltrace ", {"a trace", CLR_FILE_TRACE}},
     {" npy ", {"a NumPy array", CLR_FILE_DATA}},
+    {" png ", {"a picture", CLR_FILE_DATA}},
     {" csv ", {"CSV", CLR_FILE_RESULTS}},
     {" json ", {"JSON", CLR_FILE_TIMELINE | CLR_FILE_LABEL}},
     {" html htm ", {"a web page", CLR_FILE_PAGE}},
@@ -25,7 +26,7 @@ static const struct {
     {" txt ", {"text", ANY_TEXT}},
     {" npz ", {"a NumPy archive", 0}},
     {" gz bz2 xz zst lz4 zip tar tgz 7z ", {"an archive", 0}},
-    {" png jpg jpeg bmp gif tif tiff pbm pgm ppm pnm pfm exr hdr webp svg ", {"a picture", 0}},
+    {" jpg jpeg bmp gif tif tiff pbm pgm ppm pnm pfm exr hdr webp svg ", {"a picture", 0}},
     {" tsv xls xlsx ods parquet feather arrow sqlite ", {"a table that is not CSV", 0}},
     {" h5 hdf5 nc mat pkl pickle pt safetensors fits nii vtk wav mp4 ", {"a data format", 0}},
     {" pdf md doc docx yaml yml toml jsonl ", {"a document", 0}},

@@ -1,5 +1,6 @@
 #include "patch/outputs.h"
 
+#include "graph/source/source.h"
 #include "patch/target.h"
 
 static int find_number(const struct clr_catalog *catalog, const char *name, size_t *number,
@@ -33,6 +34,7 @@ static int choose_read(const struct clr_catalog *catalog, const char *name,
     entry = &g_array_index(catalog->outputs, struct clr_output_entry, choice->number);
     choice->recorded = entry->recorded;
     choice->origin = entry->origin;
+    choice->grid = entry->grid;
     if (!entry->size)
         return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back", name);
     return clr_size_output(name, entry->size, choice, err);
@@ -91,65 +93,75 @@ static int choose_buffer(struct clr_patches *patches, const char *name,
     return 0;
 }
 
-/* Returns the name without the type, which follows the last colon. */
-static char *bare_name(const char *name)
-{
-    const char *colon = strrchr(name, ':');
-
-    return g_strstrip(
-        g_strndup(name, colon && !strchr(colon, '.') ? (size_t)(colon - name) : strlen(name)));
-}
-
 int clr_choose_output(struct clr_patches *patches, const char *name,
                       struct clr_output_choice *choice, struct clr_error *err)
 {
-    g_autofree char *bare = bare_name(name);
-    const char *colon = strrchr(name, ':');
+    g_autofree char *bare = clr_name_before_spec(name);
 
     *choice = (struct clr_output_choice){0};
-    if (colon && !strchr(colon, '.')) {
-        choice->type = clr_type_parse(colon + 1);
-        if (!choice->type.scalar)
-            return clr_fail(err, CLR_BAD_INPUT,
-                            "\"%s\" is not an OpenCL number type, such as uchar, int or float4",
-                            colon + 1);
-    }
+    if (clr_array_spec_of_name(&choice->given, name, err) < 0)
+        return -1;
+    choice->type = choice->given.type;
     if (strchr(bare, '.'))
         return choose_buffer(patches, bare, choice, err);
     return choose_read(patches->tools.catalog, bare, choice, err);
 }
 
-int clr_type_output(struct clr_patches *patches, const char *name, struct clr_output_choice *choice,
-                    struct clr_error *err)
+void clr_guess_output_type(struct clr_output_choice *choice)
+{
+    if (!choice->type.scalar)
+        choice->type = clr_guess_type(choice->origin.program, choice->origin.type, 0);
+}
+
+static int probe_type(struct clr_patches *patches, const char *name,
+                      struct clr_output_choice *choice, struct clr_error *err)
 {
     const struct clr_origin *origin = &choice->origin;
     struct clr_program *program = origin->program;
+    g_autofree char *bare = clr_name_before_spec(name);
     struct clr_layout layout;
 
-    if (choice->type.scalar)
-        return 0;
     if ((program && !(program = clr_patches_program(patches, program, err))) ||
         clr_probe_layout(patches->tools.probes, program, origin->type, &layout, err) < 0)
         return -1;
     choice->type = layout.type;
-    if (!choice->type.scalar)
-        return clr_fail(
-            err, CLR_BAD_INPUT,
-            "the elements of %s have no known number type%s%s; give one, as in %s:float", name,
-            origin->type ? ": the kernel takes " : "", origin->type ? origin->type : "", name);
+    if (choice->type.scalar)
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "the elements of %s have no known number type%s%s; give one, as in %s:float",
+                    bare, origin->type ? ": the kernel takes " : "",
+                    origin->type ? origin->type : "", bare);
+}
+
+int clr_type_output(struct clr_patches *patches, const char *name, struct clr_output_choice *choice,
+                    struct clr_error *err)
+{
+    if (!choice->type.scalar && probe_type(patches, name, choice, err) < 0)
+        return -1;
     return clr_size_output(name, choice->size, choice, err);
 }
 
 int clr_size_output(const char *name, size_t size, struct clr_output_choice *choice,
                     struct clr_error *err)
 {
-    g_autofree char *bare = bare_name(name);
+    g_autofree char *bare = clr_name_before_spec(name);
 
     choice->size = size;
-    if (choice->type.scalar && size % clr_type_size(choice->type) != 0)
+    if (!choice->type.scalar || !size)
+        return 0;
+    if (size % clr_type_size(choice->type) != 0)
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s has %zu bytes, which is no whole number of %zu-byte elements; give "
                         "another type, as in %s:uchar",
                         bare, size, clr_type_size(choice->type), bare);
-    return 0;
+    choice->has_rows = clr_shape_of_grid(&choice->shape, &choice->grid, choice->type, size);
+    choice->channels = clr_grid_channels(&choice->grid);
+    if (choice->given.channels)
+        choice->channels = choice->given.channels;
+    if (!choice->given.shape.rank)
+        return 0;
+    choice->has_rows = choice->given.shape.rank > 1;
+    return clr_array_spec_shape(&choice->given, choice->type, size, &choice->shape, err) < 0
+               ? clr_fail_in(err, "%s", bare)
+               : 0;
 }

@@ -159,7 +159,7 @@ GArray *clr_measures_parse(const struct clr_sweep_settings *settings,
 static bool needs_type(const struct clr_measure *measure)
 {
     if (measure->kind == CLR_MEASURE_SAVE)
-        return clr_is_npy_path(measure->path);
+        return clr_is_typed_path(measure->path);
     return measure->function && (measure->function->source == CLR_FROM_ELEMENTS ||
                                  measure->function->source == CLR_FROM_INDEX);
 }

@@ -46,11 +46,10 @@ static int save(const struct clr_measure *measure, const struct clr_result *resu
 
     g_mkdir_with_parents(folder, ACCESSPERMS);
     file = clr_outfile_open(path, err);
-    status =
-        !file || clr_datafile_write(file, path, measure->output.type,
-                                    result->outputs[measure->read], measure->output.size, err) < 0
-            ? -1
-            : clr_outfile_commit(file, "", err);
+    status = !file || clr_datafile_write(file, path, &measure->output,
+                                         result->outputs[measure->read], err) < 0
+                 ? -1
+                 : clr_outfile_commit(file, "", err);
     clr_outfile_close(file);
     return status;
 }

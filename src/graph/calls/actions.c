@@ -520,6 +520,8 @@ static int take_op(void *context, const struct clr_op *op, struct clr_sink next,
     struct clr_actions *actions = context;
     struct clr_call *call = actions->thread ? actions->thread->call : NULL;
 
+    if (op->kind == CLR_OP_INPUT)
+        return 0;
     if (actions->regions.used)
         clr_regions_note_use(&actions->regions, op);
     if (op->kind != CLR_OP_LAUNCH) {

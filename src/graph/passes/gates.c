@@ -379,6 +379,8 @@ int clr_gates_take(void *context, const struct clr_op *op, struct clr_error *err
         return 0;
     case CLR_OP_SET_EVENT:
         return set_event(gates, op, err);
+    case CLR_OP_INPUT:
+        return 0;
     case CLR_OP_REWRITE:
         if (gates->held)
             rewrite(gates, &op->transfer);

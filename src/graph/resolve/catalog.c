@@ -59,6 +59,8 @@ static void add_result(struct clr_catalog *catalog, const struct clr_transfer *r
                      MAX(catalog->outputs->len, (guint)result->output->number + 1));
     entry = &g_array_index(catalog->outputs, struct clr_output_entry, result->output->number);
     entry->size = result->output->size;
+    entry->grid = clr_grid_of_output(result->output);
+    entry->memory = result->output->place.memory;
     entry->recorded = result->data.size && !result->is_digest;
     entry->hashed = result->is_digest;
     clr_origin_assign(&entry->origin, result->output->origin);
@@ -78,17 +80,25 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
+static int pass(void *context, const struct clr_op *op, struct clr_sink next, struct clr_error *err)
+{
+    clr_input_list_follow(((struct clr_catalog *)context)->inputs, op);
+    return next.take(next.context, op, err);
+}
+
 static struct clr_route begin(struct clr_catalog *catalog)
 {
-
     *catalog = (struct clr_catalog){
         .kernels = g_ptr_array_new_with_free_func(free_kernel_entry),
         .programs = g_ptr_array_new_with_free_func(clr_unref),
         .outputs = g_array_new(false, true, sizeof(struct clr_output_entry)),
+        .inputs = clr_input_list_new(),
         .entries = g_hash_table_new(NULL, NULL),
     };
     g_array_set_clear_func(catalog->outputs, clear_output_entry);
-    return (struct clr_route){.sink = {.take = take, .context = catalog}, .skips_changes = true};
+    return (struct clr_route){.sink = {.take = take, .context = catalog},
+                              .filter = {.pass = pass, .context = catalog},
+                              .skips_changes = true};
 }
 
 int clr_catalog_of(struct clr_catalog *catalog, struct clr_ops *ops, struct clr_error *err)
@@ -114,5 +124,6 @@ void clr_catalog_clear(struct clr_catalog *catalog)
     g_clear_pointer(&catalog->kernels, g_ptr_array_unref);
     g_clear_pointer(&catalog->programs, g_ptr_array_unref);
     g_clear_pointer(&catalog->outputs, g_array_unref);
+    g_clear_pointer(&catalog->inputs, clr_input_list_free);
     g_clear_pointer(&catalog->entries, g_hash_table_unref);
 }

@@ -1,8 +1,9 @@
-/* The names in a trace that users refer to: its launched kernels and its outputs. */
+/* The names in a trace that users refer to: its launched kernels, its inputs and its outputs. */
 #ifndef CLR_GRAPH_RESOLVE_CATALOG_H
 #define CLR_GRAPH_RESOLVE_CATALOG_H
 
 #include "clc/types.h"
+#include "graph/resolve/input_list.h"
 #include "graph/resolve/ops.h"
 
 enum { CLR_SAMPLE_VALUES = 4 };
@@ -26,8 +27,10 @@ struct clr_kernel_entry {
 struct clr_output_entry {
     size_t size; /* It is 0 if the read never ran. */
     struct clr_origin origin;
-    bool recorded; /* The trace has its bytes. */
-    bool hashed;   /* The trace has only a digest of its bytes. */
+    struct clr_grid grid;
+    uint64_t memory; /* This is the id of what has the storage. */
+    bool recorded;   /* The trace has its bytes. */
+    bool hashed;     /* The trace has only a digest of its bytes. */
 };
 
 struct clr_catalog {
@@ -35,6 +38,7 @@ struct clr_catalog {
     GPtrArray *kernels;  /* These are struct clr_kernel_entry, by first launch. */
     GPtrArray *programs; /* Each build, compile and link is a program. */
     GArray *outputs;     /* These are struct clr_output_entry, by number. */
+    struct clr_input_list *inputs;
     GHashTable *entries; /* It finds each kernel's entry. */
 };
 

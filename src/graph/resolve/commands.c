@@ -227,6 +227,7 @@ static void add_output(struct clr_resolver *resolver, struct clr_transfer *read,
     output->place.origin[0] += memory->offset - owner->offset;
     output->extent = read->extent;
     output->pixel_size = memory->image.type ? memory->pixel_size : 0;
+    output->channel_order = memory->image.order;
     clr_origin_assign(&output->origin, clr_origin_of(resolver->origins, memory));
     read->output = output;
 }
@@ -259,6 +260,8 @@ static int transfer(struct clr_resolver *resolver, struct clr_op *op, const stru
         return clr_resolver_missing(resolver, lack, err);
     if (op->kind == CLR_OP_READ)
         add_output(resolver, &op->transfer, read_id);
+    if (op->transfer.way)
+        op->transfer.input = (uint32_t)resolver->summary->inputs++;
     return clr_resolver_emit(resolver, op, err);
 }
 
@@ -284,6 +287,15 @@ int clr_resolve_write(struct clr_resolver *resolver, struct clr_op *op,
     return transfer(resolver, op, NULL, &write->to, 0, err);
 }
 
+int clr_resolve_input(struct clr_resolver *resolver, enum clr_input_way way,
+                      const struct clr_unmap_record *unmap, struct clr_error *err)
+{
+    struct clr_op op = {.kind = CLR_OP_INPUT,
+                        .transfer = {.extent = unmap->extent, .data = unmap->data, .way = way}};
+
+    return transfer(resolver, &op, NULL, &unmap->to, 0, err);
+}
+
 int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op,
                         const struct clr_record *record, struct clr_error *err)
 {
@@ -291,6 +303,7 @@ int clr_resolve_command(struct clr_resolver *resolver, struct clr_op *op,
     case CLR_LAUNCH:
         return launch(resolver, op, record->launch.kernel, err);
     case CLR_WRITE:
+        op->transfer.way = CLR_INPUT_BY_WRITE;
         return clr_resolve_write(resolver, op, &record->write, err);
     case CLR_READ:
         return clr_resolve_read(resolver, op, &record->read, err);
@@ -330,6 +343,7 @@ int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_reco
     if (!memory)
         return 0;
     op.kind = CLR_OP_WRITE;
+    op.transfer.way = CLR_INPUT_BY_CREATION;
     op.transfer.extent = clr_whole_extent(memory);
     op.transfer.data = record->contents.data;
     return transfer(resolver, &op, NULL, &(struct clr_place){.memory = memory->object.id}, 0, err);

@@ -21,4 +21,8 @@ int clr_resolve_write(struct clr_resolver *resolver, struct clr_op *op,
 int clr_resolve_host_access(struct clr_resolver *resolver, const struct clr_record *record,
                             struct clr_error *err);
 
+/* Gives the INPUT op of a map whose changes have been uploaded. */
+int clr_resolve_input(struct clr_resolver *resolver, enum clr_input_way way,
+                      const struct clr_unmap_record *unmap, struct clr_error *err);
+
 #endif

@@ -215,12 +215,24 @@ static int upload_box(struct unmapping *unmapping, struct clr_change box, bool i
     return clr_resolve_write(unmapping->resolver, &op, &write, err);
 }
 
+static enum clr_input_way way_of(const struct unmapping *unmapping)
+{
+    return unmapping->command->direct ? CLR_INPUT_BY_STORE : CLR_INPUT_BY_MAP;
+}
+
+/* Whatever the host has changed, the map counts as one input. */
+static int end_changes(const struct unmapping *unmapping, struct clr_error *err)
+{
+    return clr_resolve_input(unmapping->resolver, way_of(unmapping), unmapping->record, err);
+}
+
 static int upload_whole(const struct unmapping *unmapping, bool merged, struct clr_error *err)
 {
     const struct clr_unmap_record *unmap = unmapping->record;
     struct clr_op op = *unmapping->command;
 
     op.transfer.merged = counts_as_merged(unmapping, merged);
+    op.transfer.way = way_of(unmapping);
     op.transfer.awaits_bytes = unmapping->is_held && !unmap->data.size && !unmap->relay;
     return clr_resolve_write(unmapping->resolver, &op,
                              &(struct clr_write_record){.id = unmapping->is_held ? unmap->id : 0,
@@ -261,7 +273,7 @@ static int upload_changes(struct unmapping *unmapping, const struct clr_payload 
         return -1;
     list = (const struct clr_change *)changes->list->data;
     if (!changes->list->len)
-        return upload_nothing(unmapping, err);
+        return upload_nothing(unmapping, err) < 0 ? -1 : end_changes(unmapping, err);
     if (list->width == unmap->data.size)
         return upload_whole(unmapping, changes->is_merged, err);
     for (guint i = 0; i < changes->list->len; i++) {
@@ -272,7 +284,7 @@ static int upload_changes(struct unmapping *unmapping, const struct clr_payload 
                 return -1;
         }
     }
-    return 0;
+    return end_changes(unmapping, err);
 }
 
 /* A digest tells only whether anything has changed. */
@@ -297,7 +309,7 @@ static int upload_by_digest(const struct unmapping *unmapping, const struct clr_
     XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(&state));
     if (digest->bytes && digest->size == sizeof canonical &&
         memcmp(digest->bytes, &canonical, sizeof canonical) == 0)
-        return upload_nothing(unmapping, err);
+        return upload_nothing(unmapping, err) < 0 ? -1 : end_changes(unmapping, err);
     return upload_whole(unmapping, true, err);
 }
 

@@ -8,7 +8,7 @@
 
 /* Zero it first, and clear it after. Its texts are interned. */
 struct clr_summary {
-    uint64_t records, launches, outputs, programs, binaries;
+    uint64_t records, launches, inputs, outputs, programs, binaries;
     uint64_t arguments_set, arguments_stored;
     uint64_t rejected;      /* The driver refused so many calls. */
     uint64_t device_memory; /* The recording's largest device had so much, or 0 if unknown. */

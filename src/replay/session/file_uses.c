@@ -280,7 +280,8 @@ static const char *advice_for(enum clr_file_kind kind)
     case CLR_FILE_TRACE:
         return "a trace; end the name in .cltrace";
     case CLR_FILE_DATA:
-        return "one output, as a NumPy array or as raw bytes; end the name in .npy or .bin";
+        return "one output, as a NumPy array, as PNG or as raw bytes; end the name in .npy, .png "
+               "or .bin";
     case CLR_FILE_PAGE:
         return "a web page; end the name in .html";
     case CLR_FILE_JUNIT:

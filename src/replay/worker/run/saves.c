@@ -60,7 +60,7 @@ int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct c
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
-        if (save->path && clr_is_npy_path(save->path) &&
+        if (save->path && clr_is_typed_path(save->path) &&
             clr_type_output(patches, save->name, &save->choice, err) < 0)
             return clr_fail_in(err, "--save %s=%s", save->name, save->path);
     }
@@ -106,6 +106,7 @@ static int write_save(struct save *save, struct clr_server *server, struct clr_e
 
     if (!save->bytes)
         return clr_fail(err, CLR_BAD_INPUT, "%s never ran: a user event held it back", save->name);
+    save->choice.grid = clr_grid_of_output(save->output);
     if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
         return -1;
     bytes = g_bytes_get_data(save->bytes, NULL);
@@ -114,8 +115,7 @@ static int write_save(struct save *save, struct clr_server *server, struct clr_e
     save->file = clr_outfile_open(save->path, err);
     if (!save->file)
         return -1;
-    return clr_datafile_write(save->file, save->path, save->choice.type, bytes, save->output->size,
-                              err);
+    return clr_datafile_write(save->file, save->path, &save->choice, bytes, err);
 }
 
 int clr_saves_deliver(GPtrArray *saves, struct clr_server *server, struct clr_error *err)

@@ -40,6 +40,7 @@ static int take_read(struct loader *loader, struct clr_output *output, struct cl
             continue;
         clr_graph_measure(&loader->graph, output);
         is_reported |= measure->kind != CLR_MEASURE_VERIFY;
+        measure->output.grid = clr_grid_of_output(output);
         if (clr_measure_fit(measure, output->size, err) < 0)
             return -1;
     }
