@@ -61,8 +61,19 @@ static GOptionContext *context_for(struct parser *parser)
     return context;
 }
 
-/* Leaves the operands in words[1] and on. GLib would read -DNAME as a row of one-letter options, so
- * it gets --define=NAME, and such a word is put back if it turns out to be an operand. */
+/* Returns another spelling for GLib, to free, or NULL. It would read -DNAME as a row of one-letter
+ * options, and an option whose value may be missing would take the next operand. */
+static char *respell(const char *word)
+{
+    if (g_str_has_prefix(word, "-D") && word[2])
+        return g_strconcat("--define=", word + 2, NULL);
+    if (g_str_has_prefix(word, "--open-loop="))
+        return g_strconcat("--open-loop-reads", strchr(word, '='), NULL);
+    return NULL;
+}
+
+/* Leaves the operands in words[1] and on. A respelled word is put back if it turns out to be one.
+ */
 static bool take_options(struct parser *parser, char **words, GError **error)
 {
     g_autoptr(GOptionContext) context = context_for(parser);
@@ -70,12 +81,12 @@ static bool take_options(struct parser *parser, char **words, GError **error)
     int count = (int)g_strv_length(words);
 
     for (int i = 1; i < count; i++) {
-        char *original = words[i];
+        char *respelled = respell(words[i]);
 
-        if (!g_str_has_prefix(original, "-D") || !original[2])
+        if (!respelled)
             continue;
-        words[i] = g_strconcat("--define=", original + 2, NULL);
-        g_hash_table_insert(originals, words[i], original);
+        g_hash_table_insert(originals, respelled, words[i]);
+        words[i] = respelled;
     }
     if (!g_option_context_parse(context, &count, &words, error))
         return false;

@@ -1,4 +1,5 @@
 /* The options that several commands have. */
+#include "graph/passes/vouched_reads.h"
 #include "options/table.h"
 #include "verify/tolerances.h"
 
@@ -22,10 +23,30 @@ const struct clr_option_row clr_patch_rows[] = {
     {{0}},
 };
 
+/* The member is one list of all that were given. */
+static int parse_reads(struct clr_arguments *arguments, const struct clr_option_row *row,
+                       const char *text, struct clr_error *err)
+{
+    const char *before = arguments->replay->open_loop_reads;
+    g_autofree char *list = before ? g_strconcat(before, ",", text, NULL) : g_strdup(text);
+    struct clr_spans numbers = {0};
+    int status = clr_parse_vouched_reads(text, SIZE_MAX, &numbers, err);
+
+    clr_spans_clear(&numbers);
+    if (status == 0)
+        clr_option_store(arguments, row, text, list);
+    return status;
+}
+
 const struct clr_option_row clr_open_loop_rows[] = {
     {{"open-loop", NULL,
       "Use the recorded uploads and arguments even after the host has read a patched value"},
      CLR_SHARED(open_loop),
+     .in_label = true},
+    {{"open-loop-reads", "READS",
+      "The same, after these reads only; also written as --open-loop=read0-3,read7"},
+     CLR_SHARED(open_loop_reads),
+     .parse = parse_reads,
      .in_label = true},
     {{0}},
 };

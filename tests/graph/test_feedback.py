@@ -32,6 +32,33 @@ def test_open_loop_uses_the_recorded_input():
     assert [int(row["sum(last)"]) for row in rows] == [gain * 2016 + 2 * 64 for gain in (3, 4)]
 
 
+def test_open_loop_with_reads_vouches_for_those_only():
+    record("flags", "monitor=1")
+    patch = ["--set=advance.gain=3", "--save=last=out.bin"]
+    expected = [27 * cell + 13 for cell in range(1, 9)]
+    vary = ["--vary=advance.gain=3,4", "--measure=sum(last)"]
+    for reads in (["read0-2"], ["read0,1", "read2-last"]):
+        vouched = [f"--open-loop={one}" for one in reads]
+        assert saved(patch[0], *vouched) == expected
+        assert int(sweep(*vary, *vouched)[1][0]["sum(last)"]) == sum(expected)
+    for reads, message in {
+        "read0,read2": "reaches the host in read1",
+        "read1-3": "reaches the host in read0",
+        "read4": "the trace has 4 reads",
+        "read2-1": "it takes reads",
+        "": "it takes reads",
+    }.items():
+        for command in (["run", *patch], ["sweep", *vary, "-o", "r.csv"]):
+            done = clreplay(command[0], f"--open-loop={reads}", "t.cltrace", *command[1:], code=2)
+            assert message in done.stderr
+
+
+def test_a_loop_test_beside_vouched_reads_still_stops():
+    record("flags", "monitor=1", "until=100")
+    options = ["--set=advance.gain=3", "--save=last=out", "--open-loop=read0-2"]
+    assert "reaches the host in read3" in clreplay("run", "t.cltrace", *options, code=2).stderr
+
+
 def test_no_stop_if_no_later_input_reaches_the_output():
     record("patchable", "reacts", "elsewhere")
     expected = [plain("patchable", "reacts", "elsewhere", gain) for gain in (3, 4)]

@@ -124,8 +124,9 @@ static void lists_the_settings_of_a_label(void **state)
 
     (void)state;
     clr_options_settings(&view, keep_setting, settings);
-    assert_string_equal(settings->str, "verify=off warmup=0 repeats=5 budget=none seed=0 ulp=none "
-                                       "rtol=1e-6 atol=none type=none open-loop=on ");
+    assert_string_equal(settings->str,
+                        "verify=off warmup=0 repeats=5 budget=none seed=0 env=none ulp=none "
+                        "rtol=1e-6 atol=none type=none open-loop=on open-loop-reads=none ");
 }
 
 static void checks_the_files_of_a_callers_struct(void **state)

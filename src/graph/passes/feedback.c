@@ -35,6 +35,7 @@ void clr_feedback_clear(struct clr_feedback *feedback)
 {
     clr_object_table_free(feedback->roots);
     clr_object_table_free(feedback->outputs);
+    clr_spans_clear(&feedback->vouched);
     *feedback = (struct clr_feedback){0};
 }
 
@@ -44,6 +45,20 @@ struct clr_marks clr_feedback_marks(const struct clr_feedback *feedback,
     const struct clr_marks *marks = output ? clr_find_entry(feedback->outputs, output) : NULL;
 
     return marks ? *marks : (struct clr_marks){0};
+}
+
+bool clr_feedback_is_vouched_for(const struct clr_feedback *feedback,
+                                 const struct clr_output *output)
+{
+    return clr_spans_touch(&feedback->vouched,
+                           (struct clr_span){output->number, output->number + 1});
+}
+
+/* Whether the output may have a patched value, and the host may act on that. */
+static bool may_steer_host(const struct clr_feedback *feedback, const struct clr_output *output)
+{
+    return clr_feedback_marks(feedback, output).patched &&
+           !clr_feedback_is_vouched_for(feedback, output);
 }
 
 static void see(struct clr_feedback *feedback, const char *how, uint64_t number)
@@ -83,7 +98,7 @@ static void follow_upload(struct clr_feedback *feedback, const struct clr_op *op
     const struct clr_transfer *write = &op->transfer;
     struct clr_access access;
 
-    if (clr_feedback_marks(feedback, write->reworked).patched)
+    if (may_steer_host(feedback, write->reworked))
         see(feedback, "read", write->reworked->number);
     if (!clr_next_access(op, &(size_t){0}, &access) ||
         !clr_spans_touch(&marked(feedback, access.root)->patched, access.span))
@@ -171,7 +186,7 @@ static const struct clr_repeated_read *follow_rounds(struct clr_feedback *feedba
     }
     read->output = output->number;
     read->launches = feedback->launches;
-    read->patched = clr_feedback_marks(feedback, output).patched;
+    read->patched = may_steer_host(feedback, output);
     return read;
 }
 
@@ -267,7 +282,7 @@ void clr_feedback_observe(struct clr_feedback *feedback, const struct clr_output
 {
     struct clr_marks *marks = clr_find_entry(feedback->outputs, output);
 
-    if (!marks || !marks->patched || feedback->seen)
+    if (!marks || !may_steer_host(feedback, output) || feedback->seen)
         return;
     see(feedback, "read", output->number);
     for (size_t i = 0; i < MIN(feedback->read_count, CLR_FEEDBACK_HISTORY); i++) {

@@ -8,6 +8,7 @@
 #define CLR_GRAPH_PASSES_FEEDBACK_H
 
 #include "graph/op.h"
+#include "graph/passes/vouched_reads.h"
 
 enum { CLR_FEEDBACK_HISTORY = 16 };
 
@@ -33,6 +34,7 @@ struct clr_marks {
 
 /* It starts as zeros. */
 struct clr_feedback {
+    struct clr_spans vouched; /* The caller may add the numbers of reads that the host ignores. */
     struct clr_object_table *roots, *outputs; /* These have the marks. */
     bool seen;
     bool loop_may_go_on;
@@ -54,6 +56,9 @@ void clr_feedback_follow(struct clr_feedback *feedback, const struct clr_op *op)
 
 struct clr_marks clr_feedback_marks(const struct clr_feedback *feedback,
                                     const struct clr_output *output);
+
+bool clr_feedback_is_vouched_for(const struct clr_feedback *feedback,
+                                 const struct clr_output *output);
 
 /* The host has got this output, and it is or may be other than recorded. If it may be the test that
  * ended a loop, the reads after the loop are fed, and it may become so itself. */

@@ -146,7 +146,13 @@ static int play(struct run *run, bool is_timed, struct clr_error *err)
     if (is_timed)
         playback.profiler =
             clr_profiler_new(run->server->device, run->executor, run->request->timeline, err);
-    status = is_timed && !playback.profiler ? -1 : clr_play(&playback, err);
+    status = is_timed && !playback.profiler ? -1 : 0;
+    if (status == 0 && run->patches)
+        status =
+            clr_parse_vouched_reads(run->shared->open_loop_reads, run->server->catalog.outputs->len,
+                                    &run->feedback.vouched, err);
+    if (status == 0)
+        status = clr_play(&playback, err);
     if (status == 0 && is_timed)
         status = clr_profiler_finish(playback.profiler, clr_channel_send_time, err);
     clr_profiler_free(playback.profiler);

@@ -63,7 +63,8 @@ static int take_result(struct loader *loader, const struct clr_transfer *result,
         if (measure->output.number != result->output->number)
             continue;
         if (measure->kind == CLR_MEASURE_VERIFY &&
-            clr_feedback_marks(&loader->feedback, result->output).patched) {
+            clr_feedback_marks(&loader->feedback, result->output).patched &&
+            !clr_feedback_is_vouched_for(&loader->feedback, result->output)) {
             measure->host_has_it = true;
             measure->choices_before = loader->feedback.choices;
         }
@@ -160,7 +161,10 @@ int clr_load_plan(struct clr_plan *plan, struct clr_ops *ops, const struct clr_v
     int status;
 
     clr_graph_init(&loader.graph);
-    status = clr_ops_walk(ops, route, err);
+    loader.refused = clr_parse_vouched_reads(variants->settings->replay.open_loop_reads,
+                                             variants->tools.catalog->outputs->len,
+                                             &loader.feedback.vouched, err) < 0;
+    status = loader.refused ? -1 : clr_ops_walk(ops, route, err);
     *refused = loader.refused;
     for (guint i = 0; status == 0 && i < variant->measures->len; i++)
         if (!clr_measure_is_timed(clr_measure_at(variant->measures, i)) &&
