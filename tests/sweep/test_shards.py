@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import ROOT, TIMEOUT, as_json, clreplay, execute, record, sweep
+from support.harness import ROOT, TIMEOUT, as_json, clreplay, execute, program, record, sweep
 
 SWEEP = ["--vary=add.gain=1..50", "--vary=add.bias=null,zeros:256", "--measure=sum(last)"]
 
@@ -62,6 +62,28 @@ def slurm(monkeypatch):
             node.terminate()
 
 
+@pytest.mark.parametrize(
+    ("given", "array", "common"),
+    [
+        (["--array=5-9%2", "--dependency=afterok:7", "--time=5"], "0-2%2", ["--time=5"]),
+        (["-a", "0-99", "-d", "afterok:7", "-A", "lab"], "0-2", ["-A", "lab"]),
+        (["-Ha%1", "--dep", "afterok:7", "--deadline=now"], "0-2%1", ["-H", "--deadline=now"]),
+        (["--arr 1", "-dafterok:7", "-pdata"], "0-2", ["-pdata"]),
+    ],
+)
+def test_the_users_array_and_dependency_replace_no_own_option(given, array, common, monkeypatch):
+    stand_in = Path("sbatch")
+    stand_in.write_text('#!/bin/sh\necho "$@" $SBATCH_ARRAY_INX >>submitted\necho 41\n')
+    stand_in.chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()), prepend=":")
+    monkeypatch.setenv("SBATCH_ARRAY_INX", "1-2")
+    options = ["--rerun", "--vary=n=1..9", "--slurm=3", *(f"--sbatch={word}" for word in given)]
+    clreplay("sweep", *options, "-o", "r.csv", "--", "echo", "{n}")
+    shards, merge = (line.split()[4:-1] for line in Path("submitted").read_text().splitlines())
+    assert shards == ["--array", array, "--dependency", "afterok:7", *common]
+    assert merge == ["--dependency", "afterany:41", *common]
+
+
 def test_a_sweep_through_slurm_gives_the_file_of_one_run(slurm):
     record("patchable", "buffers")
     sweep(*SWEEP)
@@ -70,6 +92,9 @@ def test_a_sweep_through_slurm_gives_the_file_of_one_run(slurm):
     options = [*SWEEP, "--maximize=sum(last)", f"--html=tmp/../{page}", "-o", name]
     jobs = as_json("sweep", "t.cltrace", *options, "--slurm=3", "--sbatch=--time=5")
     assert (jobs["points"], jobs["shards"]) == (100, 3)
+    live = ["--rerun", "--vary=g=1..4", "--env=FLAGS_gain={g}", "--jobs=2", "--measure=last[0]"]
+    live += ["--sbatch=-a0%1", f"--sbatch=--dependency=afterany:{jobs['merge_job']}"]
+    clreplay("sweep", *live, "--slurm=2", "-o", "live.csv", "--", *program("flags", "steps=1"))
     deadline = time.monotonic() + TIMEOUT
     while execute("squeue", "--noheader").stdout:
         assert time.monotonic() < deadline
@@ -77,6 +102,7 @@ def test_a_sweep_through_slurm_gives_the_file_of_one_run(slurm):
     assert Path(name).read_text() == Path("r.csv").read_text()
     assert "--set add.gain=50 --set add.bias=null" in Path(f"{name}.shards/merge.log").read_text()
     assert not Path("pwned").exists()
+    assert Path("live.csv").read_text().split()[1:] == [f"{n},{n + 1},{n + 2},ok" for n in range(4)]
     assert "100 points" in Path(page).read_text()
     done = clreplay("sweep", "t.cltrace", *options, "--slurm=3", "--sbatch=-pnone", code=125)
     assert "invalid partition" in done.stderr

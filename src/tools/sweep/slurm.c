@@ -3,6 +3,7 @@
 #include "base/install.h"
 #include "base/process.h"
 #include "report/json.h"
+#include "tools/sweep/sbatch_options.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -59,8 +60,8 @@ static char *shard_script(const char *clreplay, const struct clr_sweep *sweep,
     g_string_append(script, "/\"$SLURM_ARRAY_TASK_ID.csv\"");
     if (trace)
         add_word(script, trace);
-    else
-        g_string_append(script, " --rerun --");
+    if (clr_texts_of(options.program).count)
+        g_string_append(script, " --");
     for (const char *const *word = options.program; word && *word; word++)
         add_word(script, *word);
     return g_string_free(g_string_append_c(script, '\n'), false);
@@ -92,8 +93,12 @@ static char *take_text(int file)
 static char *run_sbatch(char **command, const char *script, struct clr_error *err)
 {
     int files[] = {-1, memfd_create("stdout", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC)};
-    const struct clr_process_options options = {
-        .command = command, .descriptors = files, .count = CLR_COUNT(files)};
+    /* That variable would make an array of the merge too. */
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "SBATCH_ARRAY_INX");
+    const struct clr_process_options options = {.command = command,
+                                                .environment = environment,
+                                                .descriptors = files,
+                                                .count = CLR_COUNT(files)};
     struct clr_process process = {0};
     int error = clr_process_start(&process, &options) < 0 ? errno : 0;
     g_autofree char *printed = NULL;
@@ -116,25 +121,49 @@ static char *run_sbatch(char **command, const char *script, struct clr_error *er
     return NULL;
 }
 
-/* Returns the job's id, or NULL. `option` makes it an array, or dependent. */
-static char *submit(const char *folder, const char *name, const char *script, const char *option,
-                    const char *const *extra, struct clr_error *err)
+struct job {
+    const char *name, *script;
+    const char *array, *dependency; /* Each is the value of that option, or NULL. */
+};
+
+/* Returns the job's id, or NULL. */
+static char *submit(const char *folder, struct job job, const GPtrArray *common,
+                    struct clr_error *err)
 {
-    g_autofree char *path = g_strdup_printf("%s/%s.sh", folder, name);
+    g_autofree char *path = g_strdup_printf("%s/%s.sh", folder, job.name);
     g_autoptr(GString) log = g_string_new(folder);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) command = NULL;
 
     g_string_replace(log, "%", "%%", 0);
-    g_string_append(log, g_str_has_prefix(option, "--array") ? "/%a.log" : "/merge.log");
+    g_string_append(log, job.array ? "/%a.log" : "/merge.log");
     g_strv_builder_add_many(builder, "sbatch", "--parsable", "--job-name=clreplay", "--output",
-                            log->str, option, NULL);
-    if (extra)
-        g_strv_builder_addv(builder, (const char **)extra);
+                            log->str, NULL);
+    if (job.array)
+        g_strv_builder_add_many(builder, "--array", job.array, NULL);
+    if (job.dependency)
+        g_strv_builder_add_many(builder, "--dependency", job.dependency, NULL);
+    for (guint i = 0; i < common->len; i++)
+        g_strv_builder_add(builder, common->pdata[i]);
     g_strv_builder_add(builder, path);
     command = g_strv_builder_end(builder);
-    return clr_write_file(path, script, strlen(script), err) < 0 ? NULL
-                                                                 : run_sbatch(command, path, err);
+    return clr_write_file(path, job.script, strlen(job.script), err) < 0
+               ? NULL
+               : run_sbatch(command, path, err);
+}
+
+/* Of the user's --array, only the limit after % counts: the merge needs each shard. */
+static char *array_of(const struct clr_sweep *sweep, const char *given)
+{
+    const char *limit = given ? strchr(given, '%') : NULL;
+    char *array = g_strdup_printf("0-%zu%s", sweep->settings.options.slurm - 1, limit ? limit : "");
+    g_autofree char *note = g_strdup_printf(
+        "--slurm decides which shards there are, so the job array is %s, and not %s", array,
+        given ? given : "");
+
+    if (given && given != limit && strcmp(given, array) != 0)
+        clr_note(sweep->session.notes, note);
+    return array;
 }
 
 /* Shards from before would be resumed, or merged. */
@@ -154,35 +183,54 @@ static int prepare_folder(const char *folder, bool resume, struct clr_error *err
     return 0;
 }
 
-int clr_submit_to_slurm(const struct clr_sweep *sweep, struct clr_sweep_options given,
-                        struct clr_sweep_summary *summary, struct clr_error *err)
+/* The shards wait for the user's --dependency, and the merge waits for the shards. */
+static int submit_jobs(const struct clr_sweep *sweep, const struct clr_sweep_options *given,
+                       const struct clr_sbatch_options *options, struct clr_sweep_summary *summary,
+                       struct clr_error *err)
 {
     struct clr_sweep_result *result = &summary->result;
     g_autofree char *results = g_canonicalize_filename(sweep->settings.options.output, NULL);
     g_autofree char *folder = g_strconcat(results, ".shards", NULL);
-    g_autofree char *range = g_strdup_printf("--array=0-%zu", given.slurm - 1);
+    g_autofree char *array = array_of(sweep, options->array);
     g_autofree char *shard = NULL;
     g_autofree char *merge = NULL;
     g_autofree char *after = NULL;
     char clreplay[PATH_MAX];
+    struct job job;
 
-    if (!given.output)
-        return clr_fail(err, CLR_BAD_INPUT, "--slurm needs a result file; give -o");
     if (clr_installed_file("../../bin/clreplay", clreplay, err) < 0 ||
-        prepare_folder(folder, given.resume, err) < 0)
+        prepare_folder(folder, given->resume, err) < 0)
         return -1;
-    shard = shard_script(clreplay, sweep, given, folder);
-    result->array_job =
-        clr_sweep_summary_keep(summary, submit(folder, "shard", shard, range, given.sbatch, err));
+    shard = shard_script(clreplay, sweep, *given, folder);
+    job = (struct job){
+        .name = "shard", .script = shard, .array = array, .dependency = options->dependency};
+    result->array_job = clr_sweep_summary_keep(summary, submit(folder, job, options->common, err));
     if (!result->array_job)
         return -1;
     /* A shard with a failed point exits with 1. */
-    after = g_strconcat("--dependency=afterany:", result->array_job, NULL);
-    merge = merge_script(clreplay, &given, results, folder);
-    result->merge_job =
-        clr_sweep_summary_keep(summary, submit(folder, "merge", merge, after, given.sbatch, err));
+    after = g_strconcat("afterany:", result->array_job, NULL);
+    merge = merge_script(clreplay, given, results, folder);
+    job = (struct job){.name = "merge", .script = merge, .dependency = after};
+    result->merge_job = clr_sweep_summary_keep(summary, submit(folder, job, options->common, err));
     if (!result->merge_job)
         return clr_fail_in(err, "job array %s is submitted, but has no merge", result->array_job);
+    return 0;
+}
+
+int clr_submit_to_slurm(const struct clr_sweep *sweep, struct clr_sweep_options given,
+                        struct clr_sweep_summary *summary, struct clr_error *err)
+{
+    struct clr_sweep_result *result = &summary->result;
+    struct clr_sbatch_options options;
+    int status;
+
+    if (!given.output)
+        return clr_fail(err, CLR_BAD_INPUT, "--slurm needs a result file; give -o");
+    options = clr_sbatch_options_of(clr_texts_of(given.sbatch));
+    status = submit_jobs(sweep, &given, &options, summary, err);
+    clr_sbatch_options_clear(&options);
+    if (status < 0)
+        return -1;
     result->json = clr_sweep_summary_keep(
         summary, json_line(json_pack("{sI sI ss ss}", "points", (json_int_t)result->points,
                                      "shards", (json_int_t)given.slurm, "array_job",
