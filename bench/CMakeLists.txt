@@ -10,3 +10,6 @@ target_link_libraries(timing_layer PRIVATE Threads::Threads)
 
 add_executable(growing growing.c opencl.c)
 target_link_libraries(growing PRIVATE OpenCL::OpenCL Threads::Threads)
+
+add_executable(search_table search_table.c)
+target_link_libraries(search_table PRIVATE tools-sweep)

@@ -11,7 +11,8 @@ enum clr_measure_place { CLR_MEASURE_ON_AUTO, CLR_MEASURE_ON_HOST, CLR_MEASURE_O
 
 /* Each search, with its name for --search. Result files' labels hold these numbers, so add at the
  * end. */
-#define CLR_SEARCHES(S) S(GRID, grid) S(RANDOM, random) S(ANNEAL, anneal)
+#define CLR_SEARCHES(S) \
+    S(GRID, grid) S(RANDOM, random) S(ANNEAL, anneal) S(BAYES, bayes) S(CMAES, cmaes)
 #define CLR_SEARCH_ENUM(NAME, name) CLR_SEARCH_##NAME,
 enum clr_search_kind { CLR_SEARCHES(CLR_SEARCH_ENUM) };
 

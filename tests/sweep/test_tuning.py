@@ -107,7 +107,7 @@ def test_options_that_do_not_fit():
         "--where=z>1": '"z" is no target that the sweep varies or sets; it has k.x',
         "--where=x>9": "leaves none of the 3 points",
         "--search=anneal": "needs --minimize or --maximize",
-        "--search=best": "grid, random or anneal",
+        "--search=best": "grid, random, anneal, bayes or cmaes",
         "--budget=0": "a whole number from 1",
         "--minimize=hash(last)": "has no order",
         "--measure=time(j)": 'no kernel "j"; it has k',

@@ -93,10 +93,14 @@ static int check_options(const struct clr_sweep *sweep, struct clr_error *err)
     if (method->learns && !options->goal)
         return clr_fail(err, CLR_BAD_INPUT, "--search %s needs --minimize or --maximize",
                         clr_search_name(options->search));
-    if (method->learns && (options->shards > 1 || options->slurm || devices > 1))
+    if (method->learns && (options->shards > 1 || options->slurm))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--search %s learns from each row, so it has no shards; use random",
+                        clr_search_name(options->search));
+    if (method->is_serial && devices > 1)
         return clr_fail(
             err, CLR_BAD_INPUT,
-            "--search %s runs one point after another; for shards or several devices, use random",
+            "--search %s runs one point after another; for several devices, use bayes or cmaes",
             clr_search_name(options->search));
     return 0;
 }

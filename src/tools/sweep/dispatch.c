@@ -57,18 +57,40 @@ int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_texts devices,
     return status;
 }
 
-/* Tasks shrink towards the end, so that devices of any speed finish together. */
+/* Tasks shrink towards the end, so that devices of any speed finish together. A generation is
+ * shared out evenly, as a batch should have the same size each time. */
+static size_t share_of(const struct clr_dispatch *dispatch)
+{
+    struct clr_search *search = &dispatch->sweep->search;
+    size_t runners = MAX(dispatch->runners, 1);
+
+    if (search->method->learns)
+        return (clr_search_generation(search) + runners - 1) / runners;
+    return runners > 1 ? search->left / runners / TASKS_A_RUNNER + 1 : search->left;
+}
+
 uint64_t clr_dispatch_take(struct clr_dispatch *dispatch, GArray *points)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&dispatch->lock);
     struct clr_search *search = &dispatch->sweep->search;
-    uint64_t share = dispatch->runners > 1 ? search->left / dispatch->runners / TASKS_A_RUNNER + 1
-                                           : search->left;
 
     g_array_set_size(points, 0);
-    if (!dispatch->failure.code)
-        clr_search_ask(search, points, MIN(share, MAX_TASK));
+    while (!dispatch->failure.code) {
+        clr_search_ask(search, points, MIN(share_of(dispatch), MAX_TASK));
+        if (points->len || !search->left || dispatch->runners <= 1)
+            break;
+        g_cond_wait(&dispatch->changed, &dispatch->lock);
+    }
     return search->method->learns ? 0 : search->left / MAX(dispatch->runners, 1);
+}
+
+void clr_dispatch_fail(struct clr_dispatch *dispatch, const struct clr_error *err)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&dispatch->lock);
+
+    if (!dispatch->failure.code)
+        dispatch->failure = *err;
+    g_cond_broadcast(&dispatch->changed);
 }
 
 static void show_progress(const struct clr_dispatch *dispatch)
@@ -100,6 +122,7 @@ int clr_dispatch_deliver(struct clr_dispatch *dispatch, struct clr_finished_rows
         if (finished.rows->outcomes->data[row] != CLR_ROW_OK)
             dispatch->totals->failed++;
     }
+    g_cond_broadcast(&dispatch->changed);
     dispatch->totals->stopped = !clr_visit_rows(sweep, finished);
     show_progress(dispatch);
     if (!dispatch->totals->stopped)

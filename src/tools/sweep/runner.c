@@ -180,10 +180,8 @@ static void run(struct runner *runner)
     clr_session_set_up(runner->session, &runner->prepare);
     while (status == 0 && refill(runner))
         status = !runner->careful && act_on_suspect(runner, &err) < 0 ? -1 : evaluate(runner, &err);
-    g_mutex_lock(&dispatch->lock);
-    if (status < 0 && !dispatch->failure.code)
-        dispatch->failure = err;
-    g_mutex_unlock(&dispatch->lock);
+    if (status < 0)
+        clr_dispatch_fail(dispatch, &err);
 }
 
 static void *run_on_thread(void *runner)

@@ -12,11 +12,13 @@ static int run_points(struct clr_sweep *sweep, struct clr_sweep_result *totals,
     int status;
 
     g_mutex_init(&dispatch.lock);
+    g_cond_init(&dispatch.changed);
     status = sweep->settings.options.rerun ? clr_rerun(&dispatch, err)
                                            : clr_run_on_devices(&dispatch, err);
     if (status == 0)
         status = clr_result_writer_finish(dispatch.writer, err);
     clr_result_writer_close(dispatch.writer);
+    g_cond_clear(&dispatch.changed);
     g_mutex_clear(&dispatch.lock);
     return status;
 }

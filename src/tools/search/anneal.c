@@ -1,5 +1,5 @@
 /* Simulated annealing over the grid. It visits no point twice. */
-#include "tools/sweep/search_method.h"
+#include "tools/search/method.h"
 
 #include <math.h>
 
@@ -9,20 +9,13 @@ static const double last_temperature = 0.01;
 /* After this share of the steps, it only descends from the best point. */
 static const double wandering = 0.7;
 
-struct place {
-    uint64_t point;
-    double cost;
-};
-
 struct anneal {
     const struct clr_space *space;
     uint64_t steps, step;
 
     GRand *random;
-    GHashTable *costs; /* by point */
-    GHashTable *visited;
-    struct place current, best;
-    uint64_t proposed;
+    struct clr_history *history;
+    struct clr_trial current, best;
     double usual_change; /* between neighbours */
 };
 
@@ -30,10 +23,9 @@ static void *start(const struct clr_search_problem *problem, uint64_t *count)
 {
     struct anneal anneal = {
         .space = problem->space,
-        .steps = problem->budget,
+        .steps = problem->budget - clr_history_count(problem->history),
         .random = g_rand_new_with_seed(problem->seed),
-        .costs = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .visited = g_hash_table_new(NULL, NULL),
+        .history = problem->history,
         .current = {.point = CLR_NO_POINT, .cost = INFINITY},
         .best = {.point = CLR_NO_POINT, .cost = INFINITY},
     };
@@ -47,15 +39,7 @@ static void finish(void *state)
     struct anneal *anneal = state;
 
     g_rand_free(anneal->random);
-    g_hash_table_unref(anneal->costs);
-    g_hash_table_unref(anneal->visited);
     g_free(anneal);
-}
-
-static void tell(void *state, uint64_t point, double cost)
-{
-    g_hash_table_insert(((struct anneal *)state)->costs, GSIZE_TO_POINTER(point),
-                        g_memdup2(&cost, sizeof cost));
 }
 
 static double temperature(const struct anneal *anneal)
@@ -65,8 +49,8 @@ static double temperature(const struct anneal *anneal)
 
 static void accept_or_reject(struct anneal *anneal)
 {
-    const double *cost = g_hash_table_lookup(anneal->costs, GSIZE_TO_POINTER(anneal->proposed));
-    struct place tried = {.point = anneal->proposed, .cost = cost ? *cost : INFINITY};
+    struct clr_trial tried =
+        *clr_history_at(anneal->history, clr_history_count(anneal->history) - 1);
     double change = tried.cost - anneal->current.cost;
     double luck = g_rand_double(anneal->random);
 
@@ -101,30 +85,26 @@ static uint64_t neighbour(struct anneal *anneal, unsigned tries)
 
 static bool is_new(const struct anneal *anneal, uint64_t point)
 {
-    return point != CLR_NO_POINT &&
-           !g_hash_table_contains(anneal->visited, GSIZE_TO_POINTER(point));
+    return point != CLR_NO_POINT && !clr_history_find(anneal->history, point);
 }
 
-static uint64_t ask(void *state)
+static void propose(void *state)
 {
     struct anneal *anneal = state;
-    uint64_t points = anneal->space->points;
     uint64_t point = CLR_NO_POINT;
 
     if (anneal->step++)
         accept_or_reject(anneal);
+    else if (clr_history_best(anneal->history))
+        anneal->current = anneal->best = *clr_history_best(anneal->history);
     for (unsigned tries = 0;
          tries < MAX_TRIES && anneal->current.point != CLR_NO_POINT && !is_new(anneal, point);
          tries++)
         point = neighbour(anneal, tries);
     if (!is_new(anneal, point))
-        point = (uint64_t)g_rand_int_range(anneal->random, 0, (gint32)points);
-    while (!is_new(anneal, point))
-        point = (point + 1) % points;
-    g_hash_table_add(anneal->visited, GSIZE_TO_POINTER(point));
-    anneal->proposed = point;
-    return point;
+        point = clr_untried_point(anneal->history, anneal->random, anneal->space->points);
+    clr_history_add(anneal->history, point);
 }
 
 const struct clr_search_method clr_anneal_search = {
-    .learns = true, .start = start, .finish = finish, .ask = ask, .tell = tell};
+    .learns = true, .is_serial = true, .start = start, .finish = finish, .propose = propose};
