@@ -21,8 +21,8 @@ struct clr_sweep_point {
     const char *status; /* "ok", or why not */
     size_t value_count, measure_count;
     const char *const *values; /* by target: the columns of `points_file`, then `vary` */
-    const double *measures;    /* NaN for a hash, and unless the point is ok */
-    const char *const *texts;  /* the measures, exactly */
+    const double *measures;    /* NaN for a hash or a series, and unless the point is ok */
+    const char *const *texts;  /* the measures, exactly; a series has a space between its values */
 };
 
 /* The point that is ok and has the best value of the goal. */

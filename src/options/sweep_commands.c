@@ -33,7 +33,9 @@ static const struct clr_option_row sweep[] = {
     {{"where", "EXPR", "Keep only the points where this holds, as in 'TILE * local_size <= 256'"},
      CLR_OWN(sweep, where)},
     {{"measure", "EXPR",
-      "hash(OUT), sum, min, max, mean, l2, maxerr, OUT[i], time or spread (default: hash(last))"},
+      "hash(OUT), sum, min, max, mean, std, l2, maxerr, rmse(OUT,file:obs.npy), OUT[i], time or "
+      "spread; with slices, arithmetic and series, as in max(step@*.v[1:-1])/2 (default: "
+      "hash(last))"},
      CLR_OWN(sweep, measures)},
     {{"save", "OUTPUT=FILE", "Keep an output of each point, in a file such as out-{point}.npy"},
      CLR_OWN(sweep, saves),

@@ -228,8 +228,9 @@ void clr_drop_buffers(struct clr_patches *patches)
 }
 
 int clr_read_back_buffer(const struct clr_binding *binding, const struct clr_op *launch,
-                         struct clr_sink next, struct clr_error *err)
+                         uint64_t count, struct clr_sink next, struct clr_error *err)
 {
+    const struct clr_target *target = &binding->patch->target;
     const struct clr_value *arg = &launch->launch.args[binding->index];
     struct clr_op read = beside(launch, CLR_OP_READ);
     struct clr_op result = {.kind = CLR_OP_RESULT, .record = launch->record};
@@ -247,7 +248,8 @@ int clr_read_back_buffer(const struct clr_binding *binding, const struct clr_op 
                                           .output = output};
     read.transfer.extent.size[0] -= arg->offset;
     result.transfer = (struct clr_transfer){.output = output};
-    output->number = binding->patch->number;
+    output->number =
+        binding->patch->number + (count - target->first) / target->step * CLR_READBACK_STRIDE;
     output->size = clr_transfer_size(&read.transfer);
     output->extent = read.transfer.extent;
     output->pixel_size = arg->memory->image.type ? arg->memory->pixel_size : 0;

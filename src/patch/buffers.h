@@ -24,9 +24,13 @@ void clr_forget_loads(const struct clr_patches *patches, const struct clr_op *op
 /* Frees the buffers of the last pass, since each pass gets its own. */
 void clr_drop_buffers(struct clr_patches *patches);
 
-/* Passes on a read of the binding's argument, as the output with the patch's number. */
+/* If a patch reads a buffer after many launches, the numbers of those outputs are so far apart. */
+#define CLR_READBACK_STRIDE (UINT64_C(1) << 32)
+
+/* Passes on a read of the binding's argument, as the output with the patch's number. `count` is the
+ * N of KERNEL@N. */
 int clr_read_back_buffer(const struct clr_binding *binding, const struct clr_op *launch,
-                         struct clr_sink next, struct clr_error *err);
+                         uint64_t count, struct clr_sink next, struct clr_error *err);
 
 /* For a buffer in a launch that has passed the filter: the size of the recorded one that it
  * replaces, if that is larger, and else 0. */

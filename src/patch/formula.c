@@ -119,7 +119,7 @@ static bool accept(struct parser *parser, const char *token)
     return true;
 }
 
-static size_t spelled_length(const char *at, const GPtrArray *spellings)
+size_t clr_spelled_length(const char *at, const GPtrArray *spellings)
 {
     size_t longest = 0;
 
@@ -244,7 +244,7 @@ static const struct node *parse_operand(struct parser *parser)
         node = parse_expression(parser, ANY);
         return !node || accept(parser, ")") ? node : malformed(parser, "a ) is missing");
     }
-    if ((length = spelled_length(parser->at, parser->spellings)))
+    if ((length = clr_spelled_length(parser->at, parser->spellings)))
         return parse_name(parser, length);
     if (accept(parser, "!") || accept(parser, "not"))
         return compare_with_zero(parser, "==", parse_expression(parser, SIGN));

@@ -19,6 +19,9 @@ struct clr_formula *clr_formula_with_variables(const char *text, const GPtrArray
                                                GHashTable *variables, struct clr_error *err);
 void clr_formula_free(struct clr_formula *formula);
 
+/* The length of the longest of the spellings that stands here as a whole name, or 0. */
+size_t clr_spelled_length(const char *at, const GPtrArray *spellings);
+
 /* Lists the distinct names. A NULL formula has none. */
 const GPtrArray *clr_formula_inputs(const struct clr_formula *formula);
 

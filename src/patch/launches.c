@@ -202,7 +202,7 @@ static int pass_edited(struct editing *editing, struct clr_sink next, struct clr
             return -1;
     for (struct step *step = editing->steps; step < end; step++)
         if (step->binding->patch->use == CLR_PATCH_READBACK &&
-            clr_read_back_buffer(step->binding, editing->op, next, err) < 0)
+            clr_read_back_buffer(step->binding, editing->op, step->launch, next, err) < 0)
             return -1;
     return 0;
 }

@@ -2,30 +2,38 @@
 
 #include "base/texts.h"
 #include "patch/datafile.h"
+#include "patch/series.h"
 #include "patch/suggest.h"
 #include "patch/target.h"
 
-#define OUTPUT "([-\\w:@./ ]+)"
-
-/* How a measure of each source is written. The groups are its operand and its index. */
-static const char *const syntax[] = {
-    [CLR_FROM_BYTES] = "^\\s*\\w+\\s*\\(" OUTPUT "\\)\\s*$",
-    [CLR_FROM_ELEMENTS] = "^\\s*\\w+\\s*\\(" OUTPUT "\\)\\s*$",
-    [CLR_FROM_INDEX] = "^\\s*" OUTPUT "\\[\\s*(\\d+)\\s*\\]\\s*$",
-    [CLR_FROM_TIMES] = "^\\s*\\w+\\s*(?|\\(\\s*([\\w*?]+)\\s*\\)|())\\s*$",
+struct builder {
+    GArray *measures;
+    struct clr_patches *patches;
+    const char *label;
+    struct clr_error *err;
 };
 
 static void clear_measure(void *measure)
 {
     g_free(((struct clr_measure *)measure)->recorded);
+    clr_column_free(((struct clr_measure *)measure)->column);
 }
 
 struct clr_number clr_measure_bytes(const struct clr_measure *measure, const unsigned char *bytes)
 {
+    const struct clr_selection *selection = &measure->selection;
     struct clr_values values = clr_values_of(measure->output.type, bytes, measure->output.size);
+    struct clr_values reference = measure->recorded ? values : measure->observed.values;
+    g_autofree void *own_copy = NULL;
+    g_autofree void *reference_copy = NULL;
 
-    values.recorded = measure->recorded;
-    values.index = measure->index;
+    if (measure->recorded)
+        reference.bytes = measure->recorded;
+    if (selection->count)
+        values = clr_selected_values(&values, selection, &own_copy);
+    if (selection->count && (measure->recorded || measure->observed.is_whole))
+        reference = clr_selected_values(&reference, selection, &reference_copy);
+    values.reference = &reference;
     return measure->function->compute(&values);
 }
 
@@ -37,19 +45,38 @@ struct clr_number clr_measure_parts(const struct clr_measure *measure, const uns
     return measure->function->from_part(&values);
 }
 
-bool clr_measure_is_of(const struct clr_measure *measure, const struct clr_output *output)
+struct clr_measure *clr_next_measure_of(const GArray *measures, const struct clr_output *output,
+                                        size_t *cursor)
 {
-    return !clr_measure_is_timed(measure) && measure->output.number == output->number;
+    while (*cursor < measures->len) {
+        struct clr_measure *first = clr_measure_at(measures, *cursor);
+        size_t step = first->later ? first[1].output.number - first->output.number : 1;
+        size_t distance = output->number - first->output.number;
+
+        *cursor = clr_measure_after(measures, *cursor);
+        if (!clr_measure_is_timed(first) && output->number >= first->output.number &&
+            distance % step == 0 && distance / step <= first->later)
+            return first + distance / step;
+    }
+    return NULL;
 }
 
 bool clr_measure_needs_recording(const struct clr_measure *measure)
 {
-    return measure->function && measure->function->needs_recording;
+    return measure->function && measure->function->compares && !measure->term->path;
 }
 
 bool clr_measure_times(const struct clr_measure *measure, const char *kernel)
 {
     return clr_measure_is_timed(measure) && clr_glob_matches(measure->name, kernel);
+}
+
+bool clr_measures_time(const GArray *measures, const char *kernel)
+{
+    for (size_t i = 0; i < measures->len; i = clr_measure_after(measures, i))
+        if (clr_measure_times(clr_measure_at(measures, i), kernel))
+            return true;
+    return false;
 }
 
 static int check_kernels(const struct clr_measure *measure, const struct clr_catalog *catalog,
@@ -73,34 +100,116 @@ static int check_kernels(const struct clr_measure *measure, const struct clr_cat
                             measure->name, nearest);
 }
 
-static int parse_measure(struct clr_measure *measure, const char *text, struct clr_patches *patches,
-                         struct clr_error *err)
+/* Series of one name share their reads. Returns an array of struct clr_output_choice, or NULL. */
+static GArray *choose_outputs(const struct builder *builder, const struct clr_measure *model)
 {
-    const struct clr_measure_function *function = clr_measure_function_of(text);
-    g_auto(GStrv) groups =
-        function ? g_regex_split_simple(syntax[function->source], text, G_REGEX_RAW, 0) : NULL;
+    g_autoptr(GArray) choices = g_array_new(false, true, sizeof(struct clr_output_choice));
+    const GArray *measures = builder->measures;
 
-    if (!groups || g_strv_length(groups) <= 2) {
-        g_autofree char *known = clr_list_measure_functions();
+    if (!model->term->is_series) {
+        g_array_set_size(choices, 1);
+        if ((clr_measure_is_timed(model)
+                 ? check_kernels(model, builder->patches->tools.catalog, builder->err)
+                 : clr_choose_output(builder->patches, model->name, (void *)choices->data,
+                                     builder->err)) < 0)
+            return NULL;
+    }
+    for (size_t i = 0; !choices->len && i < measures->len; i = clr_measure_after(measures, i))
+        for (size_t j = i;
+             clr_measure_at(measures, i)->name == model->name && j < clr_measure_after(measures, i);
+             j++)
+            g_array_append_val(choices, clr_measure_at(measures, j)->output);
+    return choices->len ? g_steal_pointer(&choices)
+                        : clr_choose_series(builder->patches, model->name, builder->err);
+}
 
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "clreplay measures %s, where OUT is last, read0, ... or KERNEL.ARG", known);
-    }
-    measure->function = function;
-    if (function->source == CLR_FROM_TIMES) {
-        measure->name = clr_intern(*groups[1] ? groups[1] : "*");
-        return check_kernels(measure, patches->tools.catalog, err);
-    }
-    measure->name = clr_intern(g_strstrip(groups[1]));
-    if (function->source == CLR_FROM_INDEX)
-        measure->index = g_ascii_strtoull(groups[2], NULL, 10);
-    if (clr_choose_output(patches, measure->name, &measure->output, err) < 0)
+static int add_members(const struct builder *builder, struct clr_term *term)
+{
+    struct clr_measure measure = {.label = builder->label,
+                                  .name = clr_intern(term->operand),
+                                  .function = term->function,
+                                  .term = term};
+    g_autoptr(GArray) choices = choose_outputs(builder, &measure);
+
+    if (!choices)
         return -1;
-    if (clr_measure_needs_recording(measure) && !measure->output.recorded)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "the trace has no bytes for %s: the program never saw them, or it was "
-                        "recorded with --outputs hash",
-                        measure->name);
+    term->first = builder->measures->len;
+    term->count = choices->len;
+    for (guint i = 0; i < choices->len; i++) {
+        measure.output = g_array_index(choices, struct clr_output_choice, i);
+        measure.later = choices->len - 1 - i;
+        if (clr_measure_needs_recording(&measure) && !measure.output.recorded)
+            return clr_fail(builder->err, CLR_BAD_INPUT,
+                            "the trace has no bytes for %s: the program never saw them, or it was "
+                            "recorded with --outputs hash; %s(%s,file:PATH) compares with a file",
+                            measure.name, term->function->name, measure.name);
+        g_array_append_val(builder->measures, measure);
+    }
+    return 0;
+}
+
+static int add_terms(const struct builder *builder, const struct clr_expression *expression)
+{
+    for (guint i = 0; i < expression->terms->len; i++) {
+        struct clr_term *term = expression->terms->pdata[i];
+
+        if ((term->path && clr_array_read(&term->observed, term->path, builder->err) < 0) ||
+            (term->inner ? add_terms(builder, term->inner) : add_members(builder, term)) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Returns NULL on failure. */
+static struct clr_column *new_column(const char *text, const struct clr_sweep_settings *settings,
+                                     const struct clr_space *space, struct clr_error *err)
+{
+    g_autofree const char **axes = g_new(const char *, space->count);
+    g_autofree char *label = g_strconcat("--measure ", text, NULL);
+    struct clr_column column = {.space = space, .label = clr_intern(label)};
+    struct clr_point_names names;
+
+    for (size_t i = 0; i < space->count; i++)
+        axes[i] = space->dimensions[i].axis.target;
+    names = clr_point_names_new((struct clr_texts){space->count, axes},
+                                clr_texts_of(settings->replay.patches));
+    column.expression = clr_expression_parse(text, &names, err);
+    clr_point_names_clear(&names);
+    if (!column.expression)
+        clr_error_prefix(err, "%s", label);
+    return column.expression ? g_memdup2(&column, sizeof column) : NULL;
+}
+
+int clr_measures_check(const struct clr_sweep_settings *settings, const struct clr_space *space,
+                       struct clr_error *err)
+{
+    for (const char *const *text = settings->options.measures; text && *text; text++) {
+        struct clr_column *column = new_column(*text, settings, space, err);
+
+        if (!column)
+            return -1;
+        clr_column_free(column);
+    }
+    return 0;
+}
+
+static int add_columns(struct builder builder, const struct clr_sweep_settings *settings,
+                       const struct clr_space *space)
+{
+    for (const char *const *text = settings->options.measures; text && *text; text++) {
+        struct clr_column *column = new_column(*text, settings, space, builder.err);
+        size_t first = builder.measures->len;
+
+        if (!column)
+            return -1;
+        builder.label = column->label;
+        if (add_terms(&builder, column->expression) < 0 ||
+            clr_column_check(column, builder.err) < 0) {
+            clr_column_free(column);
+            return clr_fail_in(builder.err, "%s", builder.label);
+        }
+        clr_measure_at(builder.measures, first)->column = column;
+    }
     return 0;
 }
 
@@ -130,15 +239,15 @@ static int add_all(GArray *measures, const char *option, struct clr_texts texts,
     return 0;
 }
 
-GArray *clr_measures_parse(const struct clr_sweep_settings *settings,
+GArray *clr_measures_parse(const struct clr_sweep_settings *settings, const struct clr_space *space,
                            const struct clr_verification *verification, struct clr_patches *patches,
                            struct clr_error *err)
 {
     g_autoptr(GArray) measures = g_array_new(false, false, sizeof(struct clr_measure));
 
     g_array_set_clear_func(measures, clear_measure);
-    if (add_all(measures, "--measure", clr_texts_of(settings->options.measures), parse_measure,
-                patches, err) < 0 ||
+    if (add_columns((struct builder){.measures = measures, .patches = patches, .err = err},
+                    settings, space) < 0 ||
         add_all(measures, "--save", clr_texts_of(settings->options.saves), parse_save, patches,
                 err) < 0)
         return NULL;
@@ -160,8 +269,8 @@ static bool needs_type(const struct clr_measure *measure)
 {
     if (measure->kind == CLR_MEASURE_SAVE)
         return clr_is_typed_path(measure->path);
-    return measure->function && (measure->function->source == CLR_FROM_ELEMENTS ||
-                                 measure->function->source == CLR_FROM_INDEX);
+    return measure->function &&
+           (measure->function->source == CLR_FROM_ELEMENTS || measure->term->subscript.count);
 }
 
 int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struct clr_error *err)
@@ -177,16 +286,45 @@ int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struc
     return 0;
 }
 
+/* A lone index counts through all elements, whatever their shape. */
+static int select_elements(struct clr_measure *measure, struct clr_shape shape, size_t count,
+                           struct clr_error *err)
+{
+    const struct clr_subscript *subscript = &measure->term->subscript;
+    bool is_element = measure->function->source == CLR_FROM_INDEX;
+
+    if (is_element && subscript->count == 1 && !subscript->last_axes)
+        shape = (struct clr_shape){.rank = 1, .sizes = {count}};
+    if (clr_select(&measure->selection, subscript, &shape, measure->name, err) < 0)
+        return -1;
+    if (is_element && measure->selection.count > 1)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s is %zu elements; take a measure of them, as in mean(%s)",
+                        measure->term->text, measure->selection.count, measure->term->text);
+    return 0;
+}
+
 int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *err)
 {
-    size_t count;
+    const struct clr_term *term = measure->term;
+    struct clr_type type = measure->output.type;
+    struct clr_compared compared = {.name = measure->name, .all = clr_values_of(type, NULL, size)};
+    struct clr_shape shape;
 
     if (clr_size_output(measure->name, size, &measure->output, err) < 0)
         return -1;
-    if (!measure->function || measure->function->source != CLR_FROM_INDEX)
+    if (!term || !needs_type(measure))
         return 0;
-    count = clr_values_of(measure->output.type, NULL, size).count;
-    return measure->index < count ? 0
-                                  : clr_fail(err, CLR_BAD_INPUT, "%s has the elements 0 to %zu",
-                                             measure->name, count - 1);
+    shape = measure->output.shape;
+    if (compared.all.padded)
+        shape.sizes[shape.rank - 1] -= shape.sizes[shape.rank - 1] / 4;
+    if (term->subscript.count && select_elements(measure, shape, compared.all.count, err) < 0)
+        return -1;
+    if (!term->path)
+        return 0;
+    compared.selection = term->subscript.count ? &measure->selection : NULL;
+    compared.shape = measure->output.has_rows ? &shape : NULL;
+    compared.member = term->count - 1 - measure->later;
+    compared.members = term->count;
+    return clr_observed_fit(&measure->observed, &term->observed, term->path, &compared, err);
 }

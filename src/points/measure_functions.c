@@ -21,10 +21,9 @@ size_t clr_element_offset(const struct clr_values *values, size_t index)
 }
 
 /* The commonest types are loaded here, since a call for each element takes ten times as long. */
-static inline struct clr_number load(const struct clr_values *values, const unsigned char *bytes,
-                                     size_t i)
+static inline struct clr_number load(const struct clr_values *values, size_t i)
 {
-    const unsigned char *element = bytes + clr_element_offset(values, i);
+    const unsigned char *element = values->bytes + clr_element_offset(values, i);
     union {
         float real;
         int32_t integer;
@@ -61,7 +60,7 @@ static struct clr_number hash(const struct clr_values *values)
 
 static struct clr_number element_at(const struct clr_values *values)
 {
-    return load(values, values->bytes, values->index);
+    return load(values, 0);
 }
 
 #define SUM_AS(type, member) \
@@ -87,7 +86,7 @@ static struct clr_number sum(const struct clr_values *values)
         SUM_AS(uint8_t, integer)
     } else {
         for (size_t i = 0; i < values->count; i++) {
-            struct clr_number element = load(values, values->bytes, i);
+            struct clr_number element = load(values, i);
 
             total.real += element.real;
             total.integer += element.integer;
@@ -104,10 +103,10 @@ static bool is_less(struct clr_number one, struct clr_number other)
 /* A NaN wins, as in NumPy. */
 static struct clr_number extreme(const struct clr_values *values, bool greatest)
 {
-    struct clr_number best = load(values, values->bytes, 0);
+    struct clr_number best = load(values, 0);
 
     for (size_t i = 1; i < values->count; i++) {
-        struct clr_number element = load(values, values->bytes, i);
+        struct clr_number element = load(values, i);
 
         if (isnan(element.real) || (greatest ? is_less(best, element) : is_less(element, best)))
             best = element;
@@ -130,24 +129,44 @@ static struct clr_number mean(const struct clr_values *values)
     return real(clr_number_real(sum(values)) / (double)values->count);
 }
 
-static struct clr_number norm(const struct clr_values *values)
+/* The range of a long double holds the square of any double. */
+static long double squares_about(const struct clr_values *values, double centre)
 {
-    long double squares = 0; /* its range holds the square of any double */
+    long double squares = 0;
 
     for (size_t i = 0; i < values->count; i++) {
-        long double element = clr_number_real(load(values, values->bytes, i));
+        long double element = clr_number_real(load(values, i)) - centre;
 
         squares += element * element;
     }
-    return real((double)sqrtl(squares));
+    return squares;
 }
 
-static struct clr_number distance(struct clr_number one, struct clr_number other)
+static struct clr_number root_of_mean(long double squares, size_t count)
 {
+    return real((double)sqrtl(squares / count));
+}
+
+static struct clr_number norm(const struct clr_values *values)
+{
+    return root_of_mean(squares_about(values, 0), 1);
+}
+
+static struct clr_number deviation(const struct clr_values *values)
+{
+    return root_of_mean(squares_about(values, mean(values).real), values->count);
+}
+
+static inline struct clr_number distance(const struct clr_values *values, size_t i)
+{
+    struct clr_number one = load(values, i);
+    struct clr_number other = load(values->reference, i);
     clr_wide apart = one.integer - other.integer;
 
-    if (!one.is_real)
+    if (!one.is_real && !other.is_real)
         return (struct clr_number){.integer = apart < 0 ? -apart : apart};
+    one.real = clr_number_real(one);
+    other.real = clr_number_real(other);
     if (one.real == other.real || (isnan(one.real) && isnan(other.real)))
         return real(0);
     return real(fabs(one.real - other.real));
@@ -155,16 +174,27 @@ static struct clr_number distance(struct clr_number one, struct clr_number other
 
 static struct clr_number largest_error(const struct clr_values *values)
 {
-    struct clr_number largest = {.is_real = values->scalar->family == CLR_REAL};
+    struct clr_number largest = distance(values, 0);
 
-    for (size_t i = 0; i < values->count; i++) {
-        struct clr_number error =
-            distance(load(values, values->bytes, i), load(values, values->recorded, i));
+    for (size_t i = 1; i < values->count; i++) {
+        struct clr_number error = distance(values, i);
 
         if (isnan(error.real) || is_less(largest, error))
             largest = error;
     }
     return largest;
+}
+
+static struct clr_number mean_error(const struct clr_values *values)
+{
+    long double squares = 0;
+
+    for (size_t i = 0; i < values->count; i++) {
+        long double error = clr_number_real(distance(values, i));
+
+        squares += error * error;
+    }
+    return root_of_mean(squares, values->count);
 }
 
 static struct clr_number median_time(const struct clr_values *values)
@@ -237,13 +267,18 @@ static struct clr_number element_of_part(const struct clr_values *values)
     return clr_scalar_load(values->scalar, values->bytes);
 }
 
-static struct clr_number norm_of_part(const struct clr_values *values)
+static long double squares_of_part(const struct clr_values *values)
 {
     uint64_t mantissa = word_at(values->bytes, 0);
 
     if (!mantissa)
-        return double_at(values->bytes + sizeof mantissa);
-    return real((double)sqrtl(ldexpl(mantissa, (int)word_at(values->bytes, sizeof mantissa))));
+        return double_at(values->bytes + sizeof mantissa).real;
+    return ldexpl(mantissa, (int)word_at(values->bytes, sizeof mantissa));
+}
+
+static struct clr_number norm_of_part(const struct clr_values *values)
+{
+    return root_of_mean(squares_of_part(values), 1);
 }
 
 static struct clr_number error_of_part(const struct clr_values *values)
@@ -280,6 +315,7 @@ static const struct clr_measure_function functions[] = {
      .from_part = mean_of_part,
      .part = CLR_PART_SUM,
      .source = CLR_FROM_ELEMENTS},
+    {.name = "std", .compute = deviation, .source = CLR_FROM_ELEMENTS},
     {.name = "l2",
      .compute = norm,
      .from_part = norm_of_part,
@@ -290,8 +326,9 @@ static const struct clr_measure_function functions[] = {
      .from_part = error_of_part,
      .part = CLR_PART_ERROR,
      .source = CLR_FROM_ELEMENTS,
-     .needs_recording = true},
-    {.name = "OUT[i]",
+     .compares = true},
+    {.name = "rmse", .compute = mean_error, .source = CLR_FROM_ELEMENTS, .compares = true},
+    {.name = CLR_ELEMENT_FUNCTION,
      .compute = element_at,
      .from_part = element_of_part,
      .part = CLR_PART_ELEMENT,
@@ -300,24 +337,13 @@ static const struct clr_measure_function functions[] = {
     {.name = "spread", .compute = spread, .source = CLR_FROM_TIMES},
 };
 
-const struct clr_measure_function *clr_measure_function_of(const char *text)
+const struct clr_measure_function *clr_find_measure_function(const char *name)
 {
-    g_autofree char *name = g_strndup(text, strcspn(text, "("));
-
-    g_strstrip(name);
     for (const struct clr_measure_function *at = functions; at < functions + CLR_COUNT(functions);
          at++)
-        if (at->source == CLR_FROM_INDEX ? strchr(name, '[') != NULL
-                                         : g_ascii_strcasecmp(name, at->name) == 0)
+        if (g_ascii_strcasecmp(name, at->name) == 0)
             return at;
     return NULL;
-}
-
-bool clr_measure_is_from(const char *text, enum clr_measure_source source)
-{
-    const struct clr_measure_function *function = text ? clr_measure_function_of(text) : NULL;
-
-    return function && function->source == source;
 }
 
 char *clr_list_measure_functions(void)

@@ -15,28 +15,30 @@ enum clr_measure_source {
 
 /* What a function is computed from. Its source says which members are set. */
 struct clr_values {
-    const unsigned char *bytes, *recorded;
+    const unsigned char *bytes;
     size_t size;
     const struct clr_scalar *scalar;
-    bool padded;                 /* Each fourth scalar is the padding of a three-lane vector. */
-    size_t count;                /* of the scalars without padding, or of the times */
-    size_t index;                /* the i of OUT[i] */
-    const uint64_t *nanoseconds; /* of each repeat, the shortest first */
+    bool padded;  /* Each fourth scalar is the padding of a three-lane vector. */
+    size_t count; /* of the scalars without padding, or of the times */
+    const struct clr_values *reference; /* as many elements of any type, for one that `compares` */
+    const uint64_t *nanoseconds;        /* of each repeat, the shortest first */
 };
 
 struct clr_measure_function {
     const char *name;
     struct clr_number (*compute)(const struct clr_values *values);
-    /* This one gets the bytes of `part`, and the size of the output. A time has neither. */
+    /* This one gets the bytes of `part`, and the size of the output. It is NULL if only the
+     * host can compute the function. */
     struct clr_number (*from_part)(const struct clr_values *values);
     enum clr_part part;
     enum clr_measure_source source;
-    bool needs_recording;
+    bool compares; /* It takes file:PATH after the output, or else uses the recording. */
 };
 
-/* The function that the text of a measure starts with, or NULL. */
-const struct clr_measure_function *clr_measure_function_of(const char *text);
-bool clr_measure_is_from(const char *text, enum clr_measure_source source);
+#define CLR_ELEMENT_FUNCTION "OUT[i]"
+
+/* The name may be in any letter case. NULL if there is no such function. */
+const struct clr_measure_function *clr_find_measure_function(const char *name);
 
 /* "hash(OUT), sum(OUT), ...", to free. */
 char *clr_list_measure_functions(void);

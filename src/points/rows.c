@@ -11,7 +11,8 @@ struct clr_rows clr_rows_new(size_t width)
     return (struct clr_rows){.width = width,
                              .outcomes = g_byte_array_new(),
                              .reasons = g_ptr_array_new_with_free_func(g_free),
-                             .numbers = g_array_new(false, true, sizeof(struct clr_number))};
+                             .numbers = g_array_new(false, true, sizeof(struct clr_number)),
+                             .series = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void clr_rows_clear(struct clr_rows *rows)
@@ -19,11 +20,12 @@ void clr_rows_clear(struct clr_rows *rows)
     g_byte_array_unref(rows->outcomes);
     g_ptr_array_unref(rows->reasons);
     g_array_unref(rows->numbers);
+    g_ptr_array_unref(rows->series);
 }
 
 double clr_row_measure(const struct clr_rows *rows, size_t row, size_t column)
 {
-    return rows->outcomes->data[row] == CLR_ROW_OK
+    return rows->outcomes->data[row] == CLR_ROW_OK && !clr_row_series(rows, row, column)
                ? clr_number_real(clr_row_numbers(rows, row)[column])
                : NAN;
 }
@@ -33,6 +35,7 @@ void clr_rows_resize(struct clr_rows *rows, size_t count)
     g_byte_array_set_size(rows->outcomes, (guint)count);
     g_ptr_array_set_size(rows->reasons, (gint)count);
     g_array_set_size(rows->numbers, (guint)(count * rows->width));
+    g_ptr_array_set_size(rows->series, (gint)(count * rows->width));
 }
 
 static int save(const struct clr_measure *measure, const struct clr_result *result,
@@ -54,18 +57,52 @@ static int save(const struct clr_measure *measure, const struct clr_result *resu
     return status;
 }
 
-static struct clr_number compute(const GArray *measures, size_t column,
-                                 const struct clr_result *result)
+struct measured_point {
+    const GArray *measures;
+    const struct clr_result *result;
+};
+
+static struct clr_number value_of(const void *context, size_t index)
 {
-    const struct clr_measure *measure = clr_measure_at(measures, column);
+    const struct measured_point *point = context;
+    const struct clr_measure *measure = clr_measure_at(point->measures, index);
+    const struct clr_result *result = point->result;
+    struct clr_number folded;
 
     if (clr_measure_is_timed(measure))
         return measure->function->compute(
-            &(struct clr_values){.nanoseconds = result->nanoseconds + column * result->repeats,
+            &(struct clr_values){.nanoseconds = result->nanoseconds + index * result->repeats,
                                  .count = result->repeats});
     if (measure->is_reduced)
         return clr_measure_parts(measure, result->outputs[measure->read]);
-    return clr_measure_bytes(measure, result->outputs[measure->read]);
+    if (!measure->fold_offset)
+        return clr_measure_bytes(measure, result->outputs[measure->read]);
+    memcpy(&folded, result->outputs[measure->read] + measure->fold_offset, sizeof folded);
+    return folded;
+}
+
+/* Returns NULL, or the status to free if a formula has no value at this point. */
+static char *fill_columns(struct clr_rows *rows, size_t row, const GArray *measures,
+                          const struct clr_result *result)
+{
+    const struct measured_point measured = {.measures = measures, .result = result};
+    const struct clr_point_values point = {
+        .point = result->point, .value = value_of, .context = &measured};
+    size_t cell = row * rows->width;
+    struct clr_error err;
+
+    for (size_t i = 0; i < measures->len; i = clr_measure_after(measures, i)) {
+        const struct clr_column *column = clr_measure_at(measures, i)->column;
+
+        if (!column)
+            continue;
+        if (clr_column_compute(column, &point,
+                               &g_array_index(rows->numbers, struct clr_number, cell),
+                               (char **)&rows->series->pdata[cell], &err) < 0)
+            return g_strconcat("failed: ", err.message, NULL);
+        cell++;
+    }
+    return NULL;
 }
 
 int clr_rows_fill(struct clr_rows *rows, size_t row, const GArray *measures,
@@ -73,16 +110,15 @@ int clr_rows_fill(struct clr_rows *rows, size_t row, const GArray *measures,
 {
     void **reason = &rows->reasons->pdata[row];
 
-    if (result->failure) {
+    *reason =
+        result->failure ? g_strdup(result->failure) : fill_columns(rows, row, measures, result);
+    if (*reason) {
         rows->outcomes->data[row] = CLR_ROW_FAILED;
-        *reason = g_strdup(result->failure);
         return 0;
     }
     for (guint i = 0; i < measures->len; i++) {
         const struct clr_measure *measure = clr_measure_at(measures, i);
 
-        if (measure->kind == CLR_MEASURE_COLUMN)
-            clr_row_numbers(rows, row)[i] = compute(measures, i, result);
         if (measure->kind == CLR_MEASURE_SAVE && save(measure, result, err) < 0)
             return -1;
         if (measure->kind == CLR_MEASURE_VERIFY && !*reason)
@@ -104,14 +140,25 @@ int clr_rows_add(struct clr_rows *rows, const GArray *measures, const struct clr
     return -1;
 }
 
-struct clr_rows_message clr_rows_pack(const struct clr_rows *rows, GPtrArray *reasons)
+struct clr_rows_message clr_rows_pack(const struct clr_rows *rows, GPtrArray *texts)
 {
+    struct clr_texts all;
+    size_t reasons;
+    bool has_series = false;
+
     for (guint i = 0; i < rows->reasons->len; i++)
         if (rows->reasons->pdata[i])
-            g_ptr_array_add(reasons, rows->reasons->pdata[i]);
+            g_ptr_array_add(texts, rows->reasons->pdata[i]);
+    reasons = texts->len;
+    for (guint i = 0; i < rows->series->len; i++)
+        has_series |= rows->series->pdata[i] != NULL;
+    for (guint i = 0; has_series && i < rows->series->len; i++)
+        g_ptr_array_add(texts, rows->series->pdata[i] ? rows->series->pdata[i] : "");
+    all = clr_texts_of_array(texts);
     return (struct clr_rows_message){
         .outcomes = {.size = rows->outcomes->len, .bytes = rows->outcomes->data},
-        .reasons = clr_texts_of_array(reasons),
+        .reasons = {reasons, all.items},
+        .series = {all.count - reasons, has_series ? all.items + reasons : NULL},
         .numbers = {.size = rows->numbers->len * sizeof(struct clr_number),
                     .bytes = rows->numbers->data},
     };
@@ -123,12 +170,16 @@ bool clr_rows_unpack(struct clr_rows *rows, const struct clr_rows_message *messa
     size_t next_reason = 0;
 
     if (!count || !message->outcomes.bytes || !message->numbers.bytes ||
-        message->numbers.size != count * rows->width * sizeof(struct clr_number))
+        message->numbers.size != count * rows->width * sizeof(struct clr_number) ||
+        (message->series.count && message->series.count != count * rows->width))
         return false;
     clr_rows_resize(rows, 0);
     clr_rows_resize(rows, count);
     memcpy(rows->outcomes->data, message->outcomes.bytes, count);
     memcpy(rows->numbers->data, message->numbers.bytes, message->numbers.size);
+    for (size_t i = 0; i < message->series.count; i++)
+        if (*message->series.items[i])
+            rows->series->pdata[i] = g_strdup(message->series.items[i]);
     for (size_t i = 0; i < count; i++) {
         if (rows->outcomes->data[i] == CLR_ROW_OK)
             continue;

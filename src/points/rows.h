@@ -25,6 +25,7 @@ struct clr_rows {
     GByteArray *outcomes; /* by row: an enum clr_row_outcome */
     GPtrArray *reasons;   /* by row: NULL if it is ok, and else its status */
     GArray *numbers;      /* struct clr_number, row after row */
+    GPtrArray *series;    /* by number: NULL, or the text of a series, of which that is a digest */
 };
 
 struct clr_rows clr_rows_new(size_t width);
@@ -40,7 +41,12 @@ static inline struct clr_number *clr_row_numbers(const struct clr_rows *rows, si
     return &g_array_index(rows->numbers, struct clr_number, row * rows->width);
 }
 
-/* NaN unless the row is ok. */
+static inline const char *clr_row_series(const struct clr_rows *rows, size_t row, size_t column)
+{
+    return rows->series->pdata[row * rows->width + column];
+}
+
+/* NaN unless the row is ok, and for a series. */
 double clr_row_measure(const struct clr_rows *rows, size_t row, size_t column);
 
 void clr_rows_resize(struct clr_rows *rows, size_t count);
@@ -54,8 +60,8 @@ int clr_rows_fill(struct clr_rows *rows, size_t row, const GArray *measures,
 int clr_rows_add(struct clr_rows *rows, const GArray *measures, const struct clr_result *result,
                  struct clr_error *err);
 
-/* The message lives in the rows and in the empty array `reasons`. */
-struct clr_rows_message clr_rows_pack(const struct clr_rows *rows, GPtrArray *reasons);
+/* The message lives in the rows and in the empty array `texts`. */
+struct clr_rows_message clr_rows_pack(const struct clr_rows *rows, GPtrArray *texts);
 /* Replaces the rows. False if the message is malformed. */
 bool clr_rows_unpack(struct clr_rows *rows, const struct clr_rows_message *message);
 

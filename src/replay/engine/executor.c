@@ -247,6 +247,18 @@ static void *room_of(GBytes *bytes)
     return bytes ? (void *)g_bytes_get_data(bytes, NULL) : NULL;
 }
 
+void clr_executor_give(struct clr_executor *executor, const struct clr_output *output,
+                       const void *bytes)
+{
+    struct clr_delivery *delivery = clr_entry_of(executor->outputs, output);
+
+    end_read(delivery);
+    if (delivery->bytes)
+        memcpy(room_of(delivery->bytes), bytes, output->size);
+    else
+        delivery->bytes = g_bytes_new(bytes, output->size);
+}
+
 static cl_mem handle_of(struct clr_executor *executor, const struct clr_memory *memory,
                         void *contents, struct clr_error *err)
 {

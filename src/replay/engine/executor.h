@@ -38,6 +38,10 @@ const unsigned char *clr_executor_bytes(const struct clr_executor *executor,
                                         const struct clr_output *output);
 GBytes *clr_executor_result(const struct clr_executor *executor, const struct clr_output *output);
 
+/* Gives the output these bytes, as if a READ had ended. */
+void clr_executor_give(struct clr_executor *executor, const struct clr_output *output,
+                       const void *bytes);
+
 /* Whether the output was read from memory that no command had used. */
 bool clr_executor_read_unused_memory(const struct clr_executor *executor,
                                      const struct clr_output *output);

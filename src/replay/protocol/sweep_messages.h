@@ -15,7 +15,8 @@
     F(uint, more) /* about how many points later requests will have */ F(uint, executor)
 /* For the request's next points. See points/rows.h. */
 #define CLR_FIELDS_rows(F) \
-    F(payload, outcomes) F(texts, reasons) F(payload, numbers)
+    F(payload, outcomes) F(texts, reasons) F(payload, numbers) \
+    F(texts, series) /* none, or one for each number, which is "" unless that is of a series */
 /* clang-format on */
 
 #endif

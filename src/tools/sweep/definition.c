@@ -2,7 +2,7 @@
 
 #include "options/sweep_limits.h"
 #include "patch/target.h"
-#include "points/measure_functions.h"
+#include "points/measure.h"
 #include "tools/sweep/sweep_variables.h"
 
 enum { DEFAULT_BUDGET = 100, DEFAULT_REPEATS = 5 };
@@ -139,6 +139,7 @@ int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err)
     sweep->settings.columns = clr_texts_of_array(sweep->points_file.columns);
     sweep->settings.cells = clr_texts_of_array(sweep->points_file.cells);
     if (status < 0 || clr_space_make(&sweep->space, &sweep->settings, err) < 0 ||
+        clr_measures_check(&sweep->settings, &sweep->space, err) < 0 ||
         clr_check_sweep_variables(sweep, err) < 0)
         return -1;
     clr_search_start(&sweep->search, &sweep->settings.options, &sweep->space);
@@ -175,5 +176,14 @@ void clr_sweep_each_value(const struct clr_sweep *sweep,
         for (uint64_t j = 0; j < axis->count; j = clr_axis_next_item(axis, j))
             visit(context, axis->assignment ? "--vary" : "--points", axis->target,
                   clr_axis_value(axis, j, room));
+    }
+    for (const char *const *text = sweep->settings.options.measures; text && *text; text++) {
+        g_auto(GStrv) paths = clr_files_of_measure(*text);
+
+        for (char **path = paths; *path; path++) {
+            g_autofree char *value = g_strconcat("file:", *path, NULL);
+
+            visit(context, "--measure", "", value);
+        }
     }
 }

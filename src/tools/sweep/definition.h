@@ -26,8 +26,8 @@ struct clr_sweep {
 int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err);
 void clr_sweep_clear(struct clr_sweep *sweep);
 
-/* Calls `visit` for the value of each patch and for each item of each axis, where a range is one
- * item. `option` is the flag that has given it. */
+/* Calls `visit` for the value of each patch, for each item of each axis, where a range is one item,
+ * and for each file: of a measure, which has no target. `option` is the flag that has given it. */
 void clr_sweep_each_value(const struct clr_sweep *sweep,
                           void (*visit)(void *context, const char *option, const char *target,
                                         const char *value),

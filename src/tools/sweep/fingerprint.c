@@ -18,7 +18,7 @@ static const struct {
     {"conditions", "--where differs"},
     {"measures", "the measures differ"},
     {"program", "the program's command line differs"},
-    {"files", "a file that a patch names has changed"},
+    {"files", "a file that a patch or a measure names has changed"},
     {"headers", "a header of a source: file has changed"},
 };
 

@@ -1,6 +1,6 @@
 #include "tools/sweep/merge.h"
 
-#include "points/measure_functions.h"
+#include "points/measure_text.h"
 #include "tools/sweep/label.h"
 #include "tools/sweep/result_table.h"
 

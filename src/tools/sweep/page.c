@@ -1,6 +1,6 @@
 #include "tools/sweep/page.h"
 
-#include "points/measure_functions.h"
+#include "points/measure_text.h"
 #include "report/markup.h"
 #include "report/plot.h"
 

@@ -1,6 +1,7 @@
 #include "tools/sweep/points_file.h"
 
 #include "patch/target.h"
+#include "points/measure_text.h"
 #include "tools/sweep/csv_table.h"
 
 #include "tools/sweep/footers.h"
@@ -127,7 +128,8 @@ static struct reading parse(const char *text, size_t size, const struct clr_cata
 /* Rows of a result file may serve as points. */
 static bool looks_like_measure(const char *text)
 {
-    return g_regex_match_simple("^(\\w+\\s*\\(.*\\)|(last|read\\d+)\\b.*\\])$", text,
+    return clr_measure_is_series(text) || clr_measure_is_formula(text) ||
+           g_regex_match_simple("^(\\w+\\s*\\(.*\\)|(last|read\\d+)\\b.*\\])$", text,
                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 

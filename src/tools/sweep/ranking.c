@@ -1,7 +1,7 @@
 #include "tools/sweep/ranking.h"
 
 #include "patch/target.h"
-#include "points/measure_functions.h"
+#include "points/measure_text.h"
 
 #include <math.h>
 
@@ -17,8 +17,9 @@ int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_g
     clr_label_read(&ranking->label, path);
     ranking->targets = MIN(ranking->label.targets, table->width - 2);
     for (size_t i = table->width - 2; i > ranking->targets; i--)
-        if (goal.measure ? strcmp(table->header[i], goal.measure) == 0
-                         : !clr_measure_is_from(table->header[i], CLR_FROM_BYTES))
+        if (goal.measure ? strcmp(clr_cell_as_given(table->header[i]), goal.measure) == 0
+                         : !clr_measure_is_from(table->header[i], CLR_FROM_BYTES) &&
+                               !clr_measure_is_series(table->header[i]))
             ranking->column = i;
     if (goal.measure && !ranking->column)
         return clr_fail(err, CLR_BAD_INPUT, "%s has no measure \"%s\"", path, goal.measure);

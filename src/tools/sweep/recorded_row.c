@@ -50,7 +50,8 @@ static int prepare(struct recording *recording, struct clr_patches *patches, str
 }
 
 int clr_add_recorded_row(struct clr_rows *rows, const struct clr_sweep_settings *settings,
-                         uint64_t point, struct clr_reader *reader, struct clr_error *err)
+                         const struct clr_space *space, uint64_t point, struct clr_reader *reader,
+                         struct clr_error *err)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
     struct recording recording = {.reader = reader, .outputs = outputs};
@@ -61,7 +62,7 @@ int clr_add_recorded_row(struct clr_rows *rows, const struct clr_sweep_settings 
     int status = -1;
 
     if (clr_catalog_read(&recording.catalog, recording.reader, err) == 0 &&
-        (recording.measures = clr_measures_parse(settings, NULL, patches, err)) &&
+        (recording.measures = clr_measures_parse(settings, space, NULL, patches, err)) &&
         prepare(&recording, patches, err) == 0 &&
         clr_resolve(recording.reader, (struct clr_route){{take, &recording}}, &summary, err) == 0)
         status = clr_rows_add(

@@ -5,6 +5,7 @@
 #include "points/rows.h"
 
 int clr_add_recorded_row(struct clr_rows *rows, const struct clr_sweep_settings *settings,
-                         uint64_t point, struct clr_reader *reader, struct clr_error *err);
+                         const struct clr_space *space, uint64_t point, struct clr_reader *reader,
+                         struct clr_error *err);
 
 #endif

@@ -19,8 +19,8 @@ static int measure(struct rerun *rerun, const struct clr_live_run *run, struct c
         clr_live_note(rerun->live, "several processes use OpenCL; the measures are of the first");
     clr_rows_resize(&rerun->rows, 0);
     if (reader)
-        status = clr_add_recorded_row(&rerun->rows, &rerun->dispatch->sweep->settings, run->point,
-                                      reader, err);
+        status = clr_add_recorded_row(&rerun->rows, &rerun->dispatch->sweep->settings,
+                                      &rerun->dispatch->sweep->space, run->point, reader, err);
     clr_reader_close(reader);
     return status;
 }

@@ -2,7 +2,7 @@
 
 #include "patch/literal.h"
 #include "points/axis.h"
-#include "points/measure_functions.h"
+#include "points/measure_text.h"
 
 #include <math.h>
 
@@ -121,14 +121,24 @@ int clr_results_add(struct clr_result_table *table, const char *path, struct clr
     return status < 0 ? clr_fail_in(err, "%s", path) : 0;
 }
 
-static bool is_measured(const char *cell, bool is_hash)
+/* Returns the end of the value, which is its start if there is none. */
+static const char *skip_value(const char *text, bool is_hash)
 {
     char *end;
 
     if (is_hash)
-        return strlen(cell) == HASH_DIGITS && strspn(cell, "0123456789abcdef") == HASH_DIGITS;
-    g_ascii_strtod(cell, &end);
-    return *cell && !*end;
+        return strspn(text, "0123456789abcdef") == HASH_DIGITS ? text + HASH_DIGITS : text;
+    g_ascii_strtod(text, &end);
+    return end;
+}
+
+static bool is_measured(const char *cell, bool is_hash, bool is_series)
+{
+    const char *end;
+
+    while ((end = skip_value(cell, is_hash)) > cell && is_series && *end == ' ')
+        cell = end + 1;
+    return end > cell && !*end;
 }
 
 int clr_results_check_measures(const struct clr_result_table *table, size_t targets,
@@ -136,15 +146,17 @@ int clr_results_check_measures(const struct clr_result_table *table, size_t targ
 {
     for (size_t column = MIN(targets, table->width) + 1; column + 1 < table->width; column++) {
         bool is_hash = clr_measure_is_from(table->header[column], CLR_FROM_BYTES);
+        bool is_series = clr_measure_is_series(table->header[column]);
 
         for (size_t i = 0; i < clr_results_count(table); i++) {
             const struct clr_row *row = clr_results_row(table, i);
 
-            if (row->is_ok && !is_measured(row->cells[column], is_hash))
-                return clr_fail(err, CLR_BAD_INPUT,
-                                "%s: point %zu has \"%s\" for %s, which no sweep writes; give the "
-                                "file as the sweep wrote it, or remove that row and --resume",
-                                row->path, row->point, row->cells[column], table->header[column]);
+            if (row->is_ok && !is_measured(row->cells[column], is_hash, is_series))
+                return clr_fail(
+                    err, CLR_BAD_INPUT,
+                    "%s: point %zu has \"%.60s\" for %s, which no sweep writes; give the "
+                    "file as the sweep wrote it, or remove that row and --resume",
+                    row->path, row->point, row->cells[column], table->header[column]);
         }
     }
     return 0;

@@ -3,7 +3,6 @@
 #include "base/host.h"
 #include "tools/sweep/result_table.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* A GPU computes a point in less time than one thread takes to print its numbers. */
@@ -20,14 +19,13 @@ struct part {
 static const char *measure_text(const struct clr_sweep *sweep, const struct clr_rows *rows,
                                 size_t row, size_t column, char room[CLR_NUMBER_TEXT])
 {
-    struct clr_number number = clr_row_numbers(rows, row)[column];
+    const char *series = clr_row_series(rows, row, column);
 
     if (rows->outcomes->data[row] == CLR_ROW_FAILED)
         return "";
-    if (!sweep->is_hash[column])
-        return clr_number_text(number, room);
-    g_snprintf(room, CLR_NUMBER_TEXT, "%016" PRIx64, (uint64_t)number.integer);
-    return room;
+    return series
+               ? series
+               : clr_measure_text(clr_row_numbers(rows, row)[column], sweep->is_hash[column], room);
 }
 
 static const char *status_text(const struct clr_rows *rows, size_t row)
@@ -52,9 +50,15 @@ static void *print_part(void *context)
         clr_append_cell(text, clr_number_text((struct clr_number){.integer = point}, room), ',');
         for (size_t i = 0; i < space->count; i++)
             clr_append_cell(text, clr_space_value(space, i, cell, room), ',');
-        for (size_t i = 0; i < rows->width; i++)
-            g_string_append_c(g_string_append(text, measure_text(part->sweep, rows, row, i, room)),
-                              ',');
+        for (size_t i = 0; i < rows->width; i++) {
+            const char *value = measure_text(part->sweep, rows, row, i, room);
+
+            /* A spreadsheet would take "-1 -2" for a formula, and one number for none. */
+            if (clr_row_series(rows, row, i))
+                clr_append_cell(text, value, ',');
+            else
+                g_string_append_c(g_string_append(text, value), ',');
+        }
         if (part->finished.device)
             clr_append_cell(text, part->finished.device, ',');
         clr_append_cell(text, status_text(rows, row), '\n');

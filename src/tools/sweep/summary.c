@@ -1,6 +1,6 @@
 #include "tools/sweep/summary.h"
 
-#include "points/measure_functions.h"
+#include "points/measure_text.h"
 #include "report/json.h"
 #include "tools/sweep/page.h"
 
@@ -38,6 +38,11 @@ int clr_check_summary(const char *results, struct clr_goal goal, const char *htm
 {
     if (clr_measure_is_from(goal.measure, CLR_FROM_BYTES))
         return clr_fail(err, CLR_BAD_INPUT, "%s has no order; optimize a number", goal.measure);
+    if (clr_measure_is_series(goal.measure))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s is a series, and a goal is one number; take a measure of it, as in "
+                        "mean(%s), or name one launch or read",
+                        goal.measure, goal.measure);
     if (html && is_stream(results))
         return clr_fail(err, CLR_BAD_INPUT, "--html needs -o to be a regular file");
     return html ? clr_outfile_try(html, err) : 0;

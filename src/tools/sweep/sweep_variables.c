@@ -2,6 +2,7 @@
 
 #include "patch/literal.h"
 #include "patch/variables.h"
+#include "points/measure_text.h"
 #include "tools/sweep/placeholders.h"
 
 struct check {
@@ -17,10 +18,12 @@ static void add_names_of_command(GHashTable *names, const struct clr_sweep_optio
     clr_add_placeholders(names, clr_texts_of(options->environment));
 }
 
-static void add_names_of_conditions(GHashTable *names, const struct clr_sweep_options *options)
+static void add_names_of_formulas(GHashTable *names, const struct clr_sweep_options *options)
 {
     for (const char *const *where = options->where; where && *where; where++)
         clr_add_bare_names(names, *where);
+    for (const char *const *measure = options->measures; measure && *measure; measure++)
+        clr_add_names_of_measure(names, *measure);
 }
 
 GHashTable *clr_names_in_options(const struct clr_sweep_settings *settings)
@@ -28,7 +31,7 @@ GHashTable *clr_names_in_options(const struct clr_sweep_settings *settings)
     GHashTable *names = clr_name_set_new();
 
     add_names_of_command(names, &settings->options);
-    add_names_of_conditions(names, &settings->options);
+    add_names_of_formulas(names, &settings->options);
     clr_add_names_of_patches(names, clr_texts_of(settings->replay.patches));
     for (const char *const *vary = settings->options.vary; vary && *vary; vary++)
         clr_add_bare_names(names, strcasestr(*vary, "expr:"));
@@ -104,8 +107,8 @@ int clr_check_sweep_variables(const struct clr_sweep *sweep, struct clr_error *e
         if (!strchr(*entry, '=') || **entry == '=')
             return clr_fail(err, CLR_BAD_INPUT, "--env %s: it takes NAME=TEXT", *entry);
     add_names_of_command(used, options);
-    add_names_of_conditions(used, options);
-    add_names_of_conditions(in_expressions, options);
+    add_names_of_formulas(used, options);
+    add_names_of_formulas(in_expressions, options);
     clr_sweep_each_value(sweep, gather, &check);
     note_other_braces(sweep, variables);
     clr_sweep_each_value(sweep, check_item, &check);

@@ -41,10 +41,10 @@ static int build_programs(struct clr_executor *executor, const GPtrArray *ops,
 
 static void add_read(struct clr_group *group, struct clr_op *read)
 {
-    for (guint i = 0; i < group->variant.measures->len; i++)
-        if (clr_measure_at(group->variant.measures, i)->output.number ==
-            read->transfer.output->number)
-            clr_measure_at(group->variant.measures, i)->read = group->prepared.reads->len;
+    struct clr_measure *measure;
+
+    CLR_EACH_MEASURE_OF (group->variant.measures, read->transfer.output, measure)
+        measure->read = group->prepared.reads->len;
     g_ptr_array_add(group->prepared.reads, read);
 }
 
@@ -68,6 +68,8 @@ static void list_body_ops(struct clr_group *group)
     if (!swept && clr_patches_slot_count(prepared->patches))
         clr_channel_note("no varied argument reaches a measured output, so all points are alike");
     prepared->values = g_new0(struct clr_value, clr_patches_slot_count(prepared->patches));
+    prepared->folded =
+        clr_folded_reads_new(prepared->executor, group->variant.measures, prepared->reads);
     prepared->timing =
         clr_timing_new(prepared, group->variant.measures, group->context->variants.settings);
 }

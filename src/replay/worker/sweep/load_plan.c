@@ -4,6 +4,9 @@
 #include "graph/passes/feedback.h"
 #include "replay/worker/sweep/markers.h"
 
+/* Where points share the work of a series, the device keeps a copy of each member. */
+enum { MAX_SHARED_SERIES_BYTES = 32 << 20 };
+
 struct loader {
     struct clr_reader *reader;
     GArray *measures;
@@ -12,13 +15,14 @@ struct loader {
     const struct clr_verification *verification; /* may be NULL */
     struct clr_feedback feedback;
     struct clr_graph graph;
+    GHashTable *open_series; /* the terms of the large series that have begun and not ended */
 };
 
 /* A point that passes --verify has given the host the recorded bytes, and the host then does what
  * it did. A tolerance is near enough for a time, but not for a value that later commands shape. */
 static void demand_exact_reads(const struct loader *loader)
 {
-    for (guint i = 0; i < loader->measures->len; i++) {
+    for (size_t i = 0; i < loader->measures->len; i = clr_measure_after(loader->measures, i)) {
         struct clr_measure *measure = clr_measure_at(loader->measures, i);
 
         if (measure->host_has_it && measure->choices_before < loader->feedback.choices) {
@@ -31,18 +35,19 @@ static void demand_exact_reads(const struct loader *loader)
 
 static int take_read(struct loader *loader, struct clr_output *output, struct clr_error *err)
 {
+    struct clr_measure *measure;
     bool is_reported = false;
 
-    for (guint i = 0; i < loader->measures->len; i++) {
-        struct clr_measure *measure = clr_measure_at(loader->measures, i);
-
-        if (clr_measure_is_timed(measure) || measure->output.number != output->number)
-            continue;
+    CLR_EACH_MEASURE_OF (loader->measures, output, measure) {
         clr_graph_measure(&loader->graph, output);
         is_reported |= measure->kind != CLR_MEASURE_VERIFY;
         measure->output.grid = clr_grid_of_output(output);
         if (clr_measure_fit(measure, output->size, err) < 0)
-            return -1;
+            return clr_fail_in(err, "%s", measure->label);
+        if (measure->later > MAX_SHARED_SERIES_BYTES / output->size)
+            g_hash_table_add(loader->open_series, (void *)measure->term);
+        else if (!measure->later)
+            g_hash_table_remove(loader->open_series, measure->term);
     }
     if (!is_reported || loader->open_loop)
         return 0;
@@ -53,15 +58,13 @@ static int take_read(struct loader *loader, struct clr_output *output, struct cl
 static int take_result(struct loader *loader, const struct clr_transfer *result,
                        struct clr_error *err)
 {
+    struct clr_measure *measure;
+
     if (!result->data.size)
         return 0;
     if (!loader->verification)
         clr_feedback_observe(&loader->feedback, result->output);
-    for (guint i = 0; i < loader->measures->len; i++) {
-        struct clr_measure *measure = clr_measure_at(loader->measures, i);
-
-        if (measure->output.number != result->output->number)
-            continue;
+    CLR_EACH_MEASURE_OF (loader->measures, result->output, measure) {
         if (measure->kind == CLR_MEASURE_VERIFY &&
             clr_feedback_marks(&loader->feedback, result->output).patched &&
             !clr_feedback_is_vouched_for(&loader->feedback, result->output)) {
@@ -105,9 +108,8 @@ static int take_launch(struct loader *loader, const struct clr_op *op, struct cl
 {
     struct clr_op node = *op;
 
-    for (guint i = 0; i < loader->measures->len; i++)
-        node.launch.timed |=
-            clr_measure_times(clr_measure_at(loader->measures, i), op->launch.kernel->name);
+    node.launch.timed |= clr_measures_time(loader->measures, op->launch.kernel->name);
+    node.launch.per_point |= g_hash_table_size(loader->open_series) > 0;
     if (loader->verification)
         add_markers(loader, op);
     clr_graph_add(&loader->graph, &node);
@@ -149,7 +151,9 @@ int clr_load_plan(struct clr_plan *plan, struct clr_ops *ops, const struct clr_v
                   const struct clr_variant *variant, struct clr_filter filter, bool *refused,
                   struct clr_error *err)
 {
+    g_autoptr(GHashTable) open_series = g_hash_table_new(NULL, NULL);
     struct loader loader = {
+        .open_series = open_series,
         .reader = clr_ops_reader(ops),
         .measures = variant->measures,
         .filter = filter,

@@ -80,6 +80,7 @@ static bool agrees(const struct trial *trial, const struct clr_output *output,
                    const unsigned char *bytes, uint64_t *steps)
 {
     struct clr_reduced_output *reduced = g_hash_table_lookup(trial->reduced, output);
+    const struct clr_measure *measure;
     struct clr_error err;
     g_autofree unsigned char *parts =
         reduce_bytes(trial->prepared->executor, reduced, bytes, output->size, &err);
@@ -89,11 +90,8 @@ static bool agrees(const struct trial *trial, const struct clr_output *output,
         return false;
     }
     *steps = clr_reduced_steps(reduced, parts);
-    for (guint i = 0; i < trial->measures->len; i++) {
-        const struct clr_measure *measure = clr_measure_at(trial->measures, i);
-
-        if (clr_measure_is_of(measure, output) &&
-            !is_same(clr_measure_bytes(measure, bytes), clr_measure_parts(measure, parts))) {
+    CLR_EACH_MEASURE_OF (trial->measures, output, measure) {
+        if (!is_same(clr_measure_bytes(measure, bytes), clr_measure_parts(measure, parts))) {
             clr_channel_note("measured on the host: the device gives another value for %s",
                              measure->label);
             return false;
@@ -194,7 +192,8 @@ int clr_place_measures(struct clr_prepared_plan *prepared, GArray *measures,
     const size_t tries[] = {points.count / 2, 0, points.count - 1};
 
     for (guint i = 0; !prepared->reduced && i < prepared->reads->len; i++)
-        if (gains(prepared, output_at(prepared, i)->size,
+        if (!clr_folded_size(prepared->folded, output_at(prepared, i)) &&
+            gains(prepared, output_at(prepared, i)->size,
                   may_batch ? MIN_BATCHED_BYTES : MIN_PLAIN_BYTES, expected))
             add_candidate(&trial, output_at(prepared, i));
     if (!g_hash_table_size(reduced))

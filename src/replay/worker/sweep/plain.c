@@ -102,6 +102,7 @@ static void find_viewed(const struct plain *plain)
 
         if (clr_read_of(op) && clr_is_worth_a_view(prepared->device, &op->transfer) &&
             !clr_prepared_reduced(prepared, clr_read_of(op)) &&
+            !clr_folded_size(prepared->folded, clr_read_of(op)) &&
             !g_hash_table_contains(written, op->transfer.from.memory->root))
             g_hash_table_add(plain->viewed, op);
         CLR_EACH_ACCESS (op, access)

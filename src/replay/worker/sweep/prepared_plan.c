@@ -9,6 +9,7 @@ void clr_prepared_clear(struct clr_prepared_plan *prepared)
     g_free(prepared->values);
 
     g_clear_pointer(&prepared->reduced, g_hash_table_unref);
+    clr_folded_reads_free(prepared->folded);
     clr_guard_check_free(prepared->guard_check);
     clr_guards_free(prepared->guards);
     clr_plan_clear(&prepared->plan);
@@ -63,8 +64,10 @@ static size_t size_given(const struct clr_prepared_plan *prepared, const struct 
 {
     const struct clr_reduced_output *reduced = clr_prepared_reduced(prepared, clr_read_of(read));
     size_t size = clr_transfer_size(&read->transfer);
+    size_t for_a_point =
+        reduced ? clr_reduced_size(reduced) : clr_folded_size(prepared->folded, clr_read_of(read));
 
-    return reduced ? size / read->transfer.output->size * clr_reduced_size(reduced) : size;
+    return for_a_point ? size / read->transfer.output->size * for_a_point : size;
 }
 
 size_t clr_prepared_read_size(const struct clr_prepared_plan *prepared, size_t read)
@@ -103,6 +106,8 @@ int clr_prepared_execute(const struct clr_prepared_plan *prepared, const struct 
     if (!output)
         return clr_execute(prepared->executor, op, err);
     reduced = clr_prepared_reduced(prepared, clr_read_of(op));
+    if (!reduced && clr_folded_size(prepared->folded, clr_read_of(op)))
+        return clr_folded_read(prepared->folded, op, output, err);
     read = *op;
     read.transfer.output = output;
     return reduced ? clr_reduced_output_read(reduced, &read, err)
@@ -128,6 +133,8 @@ int clr_prepared_enqueue(const struct clr_prepared_plan *prepared, const GPtrArr
 int clr_prepared_collect(const struct clr_prepared_plan *prepared, const GPtrArray *outputs,
                          struct clr_error *err)
 {
+    if (clr_folded_reads_finish(prepared->folded, err) < 0)
+        return -1;
     for (guint i = 0; i < outputs->len; i++)
         if (outputs->pdata[i] &&
             clr_executor_collect(prepared->executor, outputs->pdata[i], err) < 0)

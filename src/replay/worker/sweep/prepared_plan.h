@@ -6,6 +6,7 @@
 #include "patch/patches.h"
 #include "points/rows.h"
 #include "points/space.h"
+#include "replay/worker/sweep/folded_reads.h"
 #include "replay/worker/sweep/guard_check.h"
 #include "replay/worker/sweep/reduced_output.h"
 
@@ -15,9 +16,10 @@ struct clr_prepared_plan {
     const struct clr_space *space;
     struct clr_patches *patches;
     struct clr_plan plan;
-    GPtrArray *reads;          /* the body's, in order */
-    struct clr_value *values;  /* by slot, for the point that was evaluated last */
-    struct clr_timing *timing; /* NULL unless launches are timed */
+    GPtrArray *reads;                /* the body's, in order */
+    struct clr_folded_reads *folded; /* NULL unless some of those are members of a series */
+    struct clr_value *values;        /* by slot, for the point that was evaluated last */
+    struct clr_timing *timing;       /* NULL unless launches are timed */
     bool careful;
     GHashTable *first_launches; /* as in struct clr_sweep_context */
     GPtrArray *stateful;        /* the body's kernels whose programs have variables */
@@ -34,7 +36,8 @@ struct clr_prepared_plan {
     struct clr_guard_check *guard_check; /* It is NULL if the host examines the guards. */
 };
 
-/* Gets points in order, with what each of the plan's reads gives: its bytes, or their parts. */
+/* Gets points in order, with what each of the plan's reads gives: its bytes, their parts, or
+ * the values of their measures. */
 struct clr_point_sink {
     int (*take)(void *context, const struct clr_result *result, struct clr_error *err);
     void *context;

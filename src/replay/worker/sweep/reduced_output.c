@@ -42,6 +42,9 @@ static const char *obstacle(const struct clr_device *device, const struct clr_me
 {
     if (measure->kind != CLR_MEASURE_COLUMN)
         return "needs the bytes";
+    if (!measure->function->from_part || measure->observed.values.bytes ||
+        (measure->selection.count && measure->function->part != CLR_PART_ELEMENT))
+        return "has no kernel";
     if (!clr_device_number(device, CL_DEVICE_ENDIAN_LITTLE))
         return "needs a little-endian device";
     if (needs_doubles(measure) && !clr_device_has(device, "cl_khr_fp64"))
@@ -88,7 +91,7 @@ static void add_measure(struct clr_reduced_output *output, struct clr_measure *m
         source = find_source(output, wanted);
         wanted.picker = (size_t)(source - source_at(output, 0));
         wanted.kind = ELEMENT;
-        wanted.element_offset = clr_element_offset(&values, measure->index);
+        wanted.element_offset = clr_element_offset(&values, measure->selection.first);
     }
     source = find_source(output, wanted);
     measure->part_offset = source->offset;
@@ -118,18 +121,15 @@ struct clr_reduced_output *clr_reduced_output_new(struct clr_executor *executor,
                                                   struct clr_error *err)
 {
     struct clr_reduced_output *reduced = g_new(struct clr_reduced_output, 1);
+    struct clr_measure *measure;
 
     *reduced =
         (struct clr_reduced_output){.executor = executor,
                                     .size = output->size,
                                     .sources = g_array_new(false, false, sizeof(struct source))};
-    for (guint i = 0; i < measures->len; i++) {
-        struct clr_measure *measure = clr_measure_at(measures, i);
-        const char *reason;
+    CLR_EACH_MEASURE_OF (measures, output, measure) {
+        const char *reason = obstacle(clr_executor_device(executor), measure);
 
-        if (!clr_measure_is_of(measure, output))
-            continue;
-        reason = obstacle(clr_executor_device(executor), measure);
         if (reason) {
             clr_error_set(err, CLR_CANNOT_RUN, "%s %s", measure->label, reason);
             clr_reduced_output_free(reduced);

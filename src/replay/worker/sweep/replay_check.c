@@ -64,7 +64,8 @@ static int choose_outputs(struct check *check, struct clr_error *err)
     const struct clr_variants *variants = &check->sweep->variants;
     const GArray *outputs = variants->tools.catalog->outputs;
     struct clr_patches *patches = clr_patches_new(variants->tools);
-    g_autoptr(GArray) measures = clr_measures_parse(variants->settings, NULL, patches, err);
+    g_autoptr(GArray) measures =
+        clr_measures_parse(variants->settings, variants->space, NULL, patches, err);
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
 
     clr_patches_free(patches);

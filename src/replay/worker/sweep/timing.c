@@ -56,7 +56,7 @@ static int add_launch(struct clr_timing *timing, const struct clr_op *op, uint64
                         clr_executor_event(timing->prepared->executor, op->event), &start, &end,
                         err) < 0)
         return -1;
-    for (guint i = 0; i < timing->measures->len; i++)
+    for (size_t i = 0; i < timing->measures->len; i = clr_measure_after(timing->measures, i))
         if (clr_measure_times(clr_measure_at(timing->measures, i), op->launch.kernel->name))
             totals[i * timing->repeats] += end - start;
     return 0;

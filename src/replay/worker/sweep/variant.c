@@ -27,8 +27,8 @@ int clr_variant_make(struct clr_variant *variant, const struct clr_variants *var
     *variant = (struct clr_variant){.patches = clr_patches_new(variants->tools)};
     if (add_patches(variant->patches, variants, cell, true, err) < 0)
         return -1;
-    variant->measures =
-        clr_measures_parse(variants->settings, variants->verification, variant->patches, err);
+    variant->measures = clr_measures_parse(variants->settings, variants->space,
+                                           variants->verification, variant->patches, err);
     if (!variant->measures || clr_patches_ready(variant->patches, err) < 0)
         return -1;
     return clr_measures_find_types(variant->measures, variant->patches, err);
