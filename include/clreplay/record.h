@@ -45,6 +45,7 @@ struct clr_record_result {
     enum clr_cause cause;      /* of that */
     int program_status;        /* as a shell gives it */
     bool hung;                 /* the timeout stopped the program */
+    bool unmatched;            /* `error` says only that a patch has matched nothing */
 };
 
 /* Runs the program to its end. It returns NULL only if the program was not started. */

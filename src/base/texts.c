@@ -26,3 +26,14 @@ char *clr_path_with_infix(const char *path, const char *infix)
         return g_strdup_printf("%s.%s", path, infix);
     return g_strdup_printf("%.*s.%s%s", (int)(dot - path), path, infix, dot);
 }
+
+char **clr_environment_with(char **environment, struct clr_texts assignments)
+{
+    for (size_t i = 0; i < assignments.count; i++) {
+        g_auto(GStrv) sides = g_strsplit(assignments.items[i], "=", 2);
+
+        if (sides[0] && sides[1])
+            environment = g_environ_setenv(environment, sides[0], sides[1], true);
+    }
+    return environment;
+}

@@ -26,6 +26,9 @@ static inline const char *clr_variable(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
+/* Sets each NAME=VALUE in an environment, which it takes and returns as g_environ_setenv does. */
+char **clr_environment_with(char **environment, struct clr_texts assignments);
+
 /* Returns a copy that lasts as long as the process; equal texts get the same. NULL stays NULL. */
 const char *clr_intern(const char *text);
 

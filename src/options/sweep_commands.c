@@ -23,7 +23,8 @@ static int parse_shard(struct clr_arguments *arguments, const struct clr_option_
 
 static const struct clr_option_row sweep[] = {
     {{"vary", "TARGET=VALUES",
-      "Values such as 1,2,4 or 1..100:5 or lin:0:1:101 or log:1e-3:1:7; several multiply"},
+      "Values such as 1,2,4 or 1..100:5 or lin:0:1:101 or log:1e-3:1:7; several multiply. A bare "
+      "name is a variable, for expr: and for {NAME} in the program's command"},
      CLR_OWN(sweep, vary),
      .file = CLR_READS_VARY},
     {{"points", "FILE.csv", "A list of points, with a column for each target"},
@@ -168,7 +169,7 @@ static int finish_merge(struct clr_arguments *arguments, struct clr_error *err)
 const struct clr_command_row clr_sweep_commands[] = {
     {{.name = "sweep",
       .summary = "Replay a trace for many argument values, into a CSV file",
-      .operands = "TRACE | --rerun -- PROGRAM ARGS...",
+      .operands = "TRACE | [TRACE] --rerun -- PROGRAM ARGS...",
       .description =
           "Replay a trace for each combination of values, and write a row of measures for each.\n"
           "Several --device share the points.\n"

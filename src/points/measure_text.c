@@ -348,6 +348,30 @@ bool clr_measure_is_from(const char *text, enum clr_measure_source source)
     return is_from;
 }
 
+static void add_needs(const struct clr_expression *expression, struct clr_measure_needs *needs)
+{
+    for (guint i = 0; expression && i < expression->terms->len; i++) {
+        const struct clr_term *term = expression->terms->pdata[i];
+
+        add_needs(term->inner, needs);
+        if (term->inner)
+            continue;
+        needs->times |= term->function->source == CLR_FROM_TIMES;
+        needs->buffers |= strchr(term->operand, '.') != NULL;
+        needs->recording |= term->function->compares && !term->path;
+    }
+}
+
+struct clr_measure_needs clr_needs_of_measure(const char *text)
+{
+    struct clr_expression *expression = outline_of(text);
+    struct clr_measure_needs needs = {0};
+
+    add_needs(expression, &needs);
+    clr_expression_free(expression);
+    return needs;
+}
+
 bool clr_measure_is_series(const char *text)
 {
     struct clr_expression *expression = outline_of(text);

@@ -55,6 +55,15 @@ bool clr_measure_is_from(const char *text, enum clr_measure_source source);
 bool clr_measure_is_series(const char *text);
 bool clr_measure_is_formula(const char *text);
 
+/* What some term of a measure needs, beyond the bytes that the program has read. */
+struct clr_measure_needs {
+    bool times;
+    bool buffers;   /* It has a KERNEL.ARG. */
+    bool recording; /* It compares, and has no file for that. */
+};
+
+struct clr_measure_needs clr_needs_of_measure(const char *text);
+
 /* Does what clr_add_bare_names does, for the measure's formulas. */
 void clr_add_names_of_measure(GHashTable *names, const char *text);
 

@@ -245,6 +245,10 @@ int clr_space_make(struct clr_space *space, const struct clr_sweep_settings *set
     mark_structural_axes(space, clr_texts_of(settings->replay.patches));
     set_strides(space);
     space->points = space->cells;
+    if (settings->is_run_of_point) {
+        space->kept = g_array_new(false, false, sizeof(struct run));
+        g_array_append_vals(space->kept, &(struct run){.point = settings->point, .count = 1}, 1);
+    }
     return clr_texts_of(settings->options.where).count ? restrict_cells(space, settings, err) : 0;
 }
 

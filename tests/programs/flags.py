@@ -20,6 +20,8 @@ if "mark" in given:
     Path(given["mark"]).write_text(json.dumps(sys.argv[1:]))
 while "await" in given and not Path(given["await"]).exists():
     time.sleep(0.01)
+if "device" in given:
+    Path(given["device"]).write_bytes(cl.device_info(0x102B).rstrip(b"\0"))
 if int(given["gain"]) < 0:
     sys.exit("the gain is negative")
 

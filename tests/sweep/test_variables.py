@@ -108,6 +108,7 @@ def test_the_command_and_the_environment_get_the_values():
 
 
 def test_a_value_that_the_program_refuses_costs_only_its_point():
-    _, rows = rerun(["--vary=g=-1,2", "--measure=sum(last)"], "gain={g}", code=1)
+    options = ["--vary=g=-1,2", "--set=advance.gain=expr:g", "--measure=sum(last)"]
+    _, rows = rerun(options, "gain={g}", code=1)
     assert rows[0]["status"] == "failed: the program exited with 1: the gain is negative"
     assert sums(rows[1:]) == [sum(model())]

@@ -9,6 +9,7 @@
 #define CLR_FIELDS_prepare(F) \
     F(texts, options) /* see clr_options_pack */ F(texts, columns) F(texts, cells) \
     F(uint, check_replay) /* whether to show first that the unpatched trace replays */ \
+    F(uint, is_run_of_point) F(uint, point) /* see points/settings.h */ \
     F(numbers, fatal_trials) /* see replay/worker/sweep/markers.h */
 #define CLR_FIELDS_evaluate(F) \
     F(numbers, runs) /* of points, each as its first and a count */ \

@@ -128,6 +128,7 @@ static char **environment_for(const struct clr_sandbox *sandbox, const char *lib
 {
     char **environment = sandbox->options.no_sandbox ? g_get_environ() : filter_environment();
 
+    environment = clr_environment_with(environment, sandbox->options.environment);
     /* ocl-icd takes a library in the first. The Khronos loader finds no folder there, and takes
      * the second. */
     set(&environment, "OCL_ICD_VENDORS", library);

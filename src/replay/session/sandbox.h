@@ -11,7 +11,8 @@ struct clr_confinement {
     bool is_demanded; /* The user has given --sandbox. */
     bool no_layers;   /* Workers do not load those of OPENCL_LAYERS. */
     struct clr_texts allow;
-    uint64_t memory_limit; /* This is in bytes. */
+    struct clr_texts environment; /* Workers get each of these NAME=VALUE as well. */
+    uint64_t memory_limit;        /* This is in bytes. */
     /* If the traces are derived from another, this is that one, whose kernel cache they use. */
     const char *origin;
 };

@@ -122,16 +122,10 @@ char **clr_recording_environment(const struct clr_spool *spool, struct clr_texts
                                  struct clr_error *err)
 {
     const struct clr_spool_options *options = &spool->control->options;
-    g_auto(GStrv) environment = g_get_environ();
+    g_auto(GStrv) environment = clr_environment_with(g_get_environ(), more);
     g_autofree char *layers = NULL;
     char layer[PATH_MAX];
 
-    for (size_t i = 0; i < more.count; i++) {
-        g_auto(GStrv) sides = g_strsplit(more.items[i], "=", 2);
-
-        if (sides[0] && sides[1])
-            set(&environment, sides[0], sides[1]);
-    }
     if (clr_installed_file("libclreplay-layer.so", layer, err) < 0 ||
         (!options->keep_loader && redirect_loader(&environment, spool, err) < 0))
         return NULL;

@@ -156,6 +156,7 @@ int clr_patch_server_stop(struct clr_patch_server *server)
     end_threads(server);
     if (server->exit_status || clr_patches_check_matched(server->patches, &err) == 0)
         return server->exit_status;
+    server->recorder->result->unmatched = true;
     clr_recorder_fail(server->recorder, &err);
     return err.code;
 }

@@ -39,7 +39,8 @@ static void fill_in_defaults(struct clr_sweep *sweep)
         options->output = "/dev/null";
     if (!options->budget && method && !method->takes_first_points)
         options->budget = DEFAULT_BUDGET;
-    if (sweep->trace && !options->no_verify && clr_measure_is_from(options->goal, CLR_FROM_TIMES))
+    if ((sweep->trace || options->rerun) && !options->no_verify &&
+        clr_measure_is_from(options->goal, CLR_FROM_TIMES))
         options->verify = true;
     options->shards = MAX(options->shards, 1);
     options->warmup = options->warmup ? MAX(options->warmup, 0) : 1;
@@ -65,11 +66,8 @@ static int check_options(const struct clr_sweep *sweep, struct clr_error *err)
         {options->jobs > CLR_MAX_JOBS, "at most 1,024 programs can run at once"},
         {!clr_texts_of(options->vary).count && !options->points_file,
          "--vary TARGET=VALUES is missing"},
-        {reruns && (options->verify || options->executor == CLR_EXECUTOR_BATCHED),
-         "with --rerun, there is no recording to verify or "
-         "batch"},
-        {reruns && (replay->ulp || replay->rtol || replay->atol || replay->type),
-         "with --rerun, there is no recording that a tolerance could apply to"},
+        {reruns && options->executor == CLR_EXECUTOR_BATCHED,
+         "with --rerun, each point is a run of the program, and none is batched"},
         {options->shards > 1 && options->slurm,
          "--slurm makes its own shards, so it takes no --shard"},
         {options->sbatch && !options->slurm, "--sbatch needs --slurm"},

@@ -22,7 +22,11 @@ struct clr_live {
     const struct clr_sweep *sweep;
     struct clr_scratch scratch;
     locale_t host_locale;
+    struct clr_texts selectors;
     GPtrArray *titles;
+    GPtrArray *places; /* For each device, this text has its driver and its index there. */
+    bool has_cpu;
+    bool has_placeholders;
     GPtrArray *environments; /* For each device, these variables hide all others. */
     _Atomic uint64_t started;
 
@@ -66,11 +70,23 @@ static int add_device(struct clr_live *live, const char *selector, struct clr_er
     environment = device ? environment_for(live, device, err) : NULL;
     if (environment) {
         g_ptr_array_add(live->environments, environment);
+        g_ptr_array_add(live->places,
+                        g_strdup_printf("%zu %s", device->index_in_driver, device->library));
+        live->has_cpu |= strcmp(device->facts.type, "cpu") == 0;
         g_ptr_array_add(live->titles, clr_device_title(device->facts.name, device->facts.platform,
                                                        device->facts.driver));
     }
     clr_session_free(session);
     return environment ? 0 : -1;
+}
+
+static bool has_placeholders(const struct clr_sweep_options *options)
+{
+    g_autoptr(GHashTable) names = clr_name_set_new();
+
+    clr_add_placeholders(names, clr_texts_of(options->program));
+    clr_add_placeholders(names, clr_texts_of(options->environment));
+    return g_hash_table_size(names);
 }
 
 struct clr_live *clr_live_new(const struct clr_sweep *sweep, struct clr_error *err)
@@ -83,12 +99,15 @@ struct clr_live *clr_live_new(const struct clr_sweep *sweep, struct clr_error *e
     live->host_locale = clr_host_locale();
     live->titles = g_ptr_array_new_with_free_func(g_free);
     live->environments = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    live->places = g_ptr_array_new_with_free_func(g_free);
+    live->has_placeholders = has_placeholders(&sweep->settings.options);
     live->notes = clr_name_set_new();
     g_mutex_init(&live->lock);
     if (!sweep->session.leave_signals)
         clr_catch_stop_signals();
     if (!selectors.count && sweep->session.device)
         selectors = (struct clr_texts){1, &sweep->session.device};
+    live->selectors = selectors;
     status = clr_scratch_open(&live->scratch, NULL, err);
     for (size_t i = 0; status == 0 && i < selectors.count; i++)
         status = add_device(live, selectors.items[i], err);
@@ -105,6 +124,7 @@ void clr_live_free(struct clr_live *live)
         clr_release_stop_signals();
     clr_scratch_close(&live->scratch);
     g_ptr_array_unref(live->titles);
+    g_ptr_array_unref(live->places);
     g_ptr_array_unref(live->environments);
     g_hash_table_unref(live->notes);
     g_mutex_clear(&live->lock);
@@ -114,6 +134,21 @@ void clr_live_free(struct clr_live *live)
 struct clr_texts clr_live_devices(const struct clr_live *live)
 {
     return clr_texts_of_array(live->titles);
+}
+
+const char *clr_live_selector(const struct clr_live *live, size_t device)
+{
+    return live->selectors.count ? live->selectors.items[device] : NULL;
+}
+
+size_t clr_live_hardware(const struct clr_live *live, size_t device)
+{
+    guint first = 0;
+
+    if (live->places->len && !live->has_cpu)
+        g_ptr_array_find_with_equal_func(live->places, live->places->pdata[device], g_str_equal,
+                                         &first);
+    return first;
 }
 
 size_t clr_live_jobs(const struct clr_live *live)
@@ -137,7 +172,7 @@ void clr_live_stop(struct clr_live *live, const struct clr_error *why)
     g_mutex_unlock(&live->lock);
 }
 
-static int check_for_stop(struct clr_live *live, struct clr_error *err)
+int clr_live_check(struct clr_live *live, struct clr_error *err)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&live->lock);
     int signal = live->sweep->session.leave_signals ? 0 : clr_caught_stop_signal();
@@ -154,7 +189,7 @@ static int interrupt(void *live)
 {
     struct clr_error ignored;
 
-    return check_for_stop(live, &ignored) < 0 ? SIGTERM : 0;
+    return clr_live_check(live, &ignored) < 0 ? SIGTERM : 0;
 }
 
 char **clr_assignments_of_point(const struct clr_sweep *sweep, uint64_t point)
@@ -184,9 +219,17 @@ static char *last_line(const char *log)
     return g_strndup(strrchr(g_strchomp(tail), '\n') ? strrchr(tail, '\n') + 1 : tail, MAX_QUOTED);
 }
 
-/* Returns the status of a point whose program has failed, or NULL. One that fails before it uses
- * OpenCL, as for a value that it refuses, is the program's failure too. */
-static char *describe_failure(const struct clr_record_options *options,
+/* A program that fails before it uses OpenCL, or before a patch has matched, may have refused its
+ * values. Without any, it would fail in the same way at each point. */
+static bool is_programs_fault(const struct clr_live *live, const struct clr_record_result *result)
+{
+    if (!result->program_status || !result->error)
+        return result->program_status;
+    return result->traces[0] ? result->unmatched : live->has_placeholders;
+}
+
+/* Returns the status of a point whose program has failed, or NULL. */
+static char *describe_failure(const struct clr_live *live, const struct clr_record_options *options,
                               const struct clr_record_result *result)
 {
     g_autofree char *last = NULL;
@@ -194,7 +237,7 @@ static char *describe_failure(const struct clr_record_options *options,
     if (result->hung)
         return g_strdup_printf("hung (the program took over %g s; see --timeout)",
                                options->timeout);
-    if ((result->error && result->traces[0]) || !result->program_status)
+    if (!is_programs_fault(live, result))
         return NULL;
     if (result->program_status > CLR_SIGNALLED)
         return g_strdup_printf("crashed (%s)", g_strsignal(result->program_status - CLR_SIGNALLED));
@@ -211,8 +254,10 @@ static int take_trace(const struct clr_live *live, struct clr_live_run *run,
     struct clr_reader *reader;
 
     if (result->error) {
-        clr_error_set(err, result->code == CLR_CANNOT_RUN ? CLR_CANNOT_RUN : CLR_BAD_INPUT, "%s",
-                      result->error);
+        g_autofree char *last = result->program_status ? last_line(run->log) : g_strdup("");
+
+        clr_error_set(err, result->code == CLR_CANNOT_RUN ? CLR_CANNOT_RUN : CLR_BAD_INPUT,
+                      "%s%s%s", result->error, *last ? ". Its last words: " : "", last);
         return clr_because(err, result->cause);
     }
     reader = clr_reader_open(result->traces[0], err);
@@ -258,28 +303,53 @@ static GPtrArray *patches_among(struct clr_texts assignments)
     return patches;
 }
 
+/* Both results are to free with g_strfreev, even after a failure. */
+static int fill_command(const struct clr_live *live, const struct clr_live_run *run,
+                        char ***program, char ***environment, struct clr_error *err)
+{
+    const struct clr_sweep_options *options = &live->sweep->settings.options;
+    g_autoptr(GHashTable) variables = clr_variables_of(clr_texts_of(run->assignments));
+    g_autofree char *point = g_strdup_printf("%zu", run->point);
+
+    clr_variables_add(variables, "point", point);
+    *program = clr_fill_placeholders(clr_texts_of(options->program), variables, err);
+    if (*program)
+        *environment = clr_fill_placeholders(clr_texts_of(options->environment), variables, err);
+    return *program && *environment ? 0 : -1;
+}
+
+char *clr_live_describe(const struct clr_live *live, const struct clr_live_run *run,
+                        struct clr_error *err)
+{
+    g_auto(GStrv) program = NULL;
+    g_auto(GStrv) environment = NULL;
+    GString *text;
+
+    if (fill_command(live, run, &program, &environment, err) < 0)
+        return NULL;
+    text = g_string_new(live->titles->len ? live->titles->pdata[run->device] : "");
+    for (char **word = program; *word; word++)
+        g_string_append_printf(text, " %zu:%s", strlen(*word), *word);
+    for (char **word = environment; *word; word++)
+        g_string_append_printf(text, " %zu:%s", strlen(*word), *word);
+    return g_string_free(text, false);
+}
+
 /* The user's own variables come last, and so win. */
-static char **environment_of(const struct clr_live *live, const struct clr_live_run *run,
-                             GHashTable *variables, struct clr_error *err)
+static char **environment_of(const struct clr_live *live, const struct clr_live_run *run)
 {
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_auto(GStrv) own = clr_fill_placeholders(
-        clr_texts_of(live->sweep->settings.options.environment), variables, err);
 
-    if (!own)
-        return NULL;
     if (live->environments->len)
         g_strv_builder_addv(all, live->environments->pdata[run->device]);
-    g_strv_builder_addv(all, (const char **)own);
+    g_strv_builder_addv(all, (const char **)run->environment);
     return g_strv_builder_end(all);
 }
 
-static int record(struct clr_live *live, struct clr_live_run *run, GHashTable *variables,
+static int record(struct clr_live *live, struct clr_live_run *run, char **program,
                   struct clr_error *err)
 {
-    g_auto(GStrv) program =
-        clr_fill_placeholders(clr_texts_of(live->sweep->settings.options.program), variables, err);
-    g_auto(GStrv) environment = program ? environment_of(live, run, variables, err) : NULL;
+    g_auto(GStrv) environment = environment_of(live, run);
     g_autoptr(GPtrArray) patches = patches_among(clr_texts_of(run->assignments));
     g_autofree char *trace = g_build_filename(run->folder, "point.cltrace", NULL);
     const struct clr_record_options options = {
@@ -294,33 +364,36 @@ static int record(struct clr_live *live, struct clr_live_run *run, GHashTable *v
         .interrupt = interrupt,
         .context = live,
     };
-    struct clr_record_result *result = environment ? clr_record_program(&options, err) : NULL;
+    struct clr_record_result *result = clr_record_program(&options, err);
     int status = result ? 0 : -1;
 
-    if (result && !(run->status = describe_failure(&options, result)))
+    if (result && !(run->status = describe_failure(live, &options, result)))
         status = take_trace(live, run, result, err);
     clr_record_result_free(result);
     return status;
 }
 
+void clr_live_run_set_unusable(struct clr_live_run *run)
+{
+    run->ending = CLR_LIVE_UNUSABLE;
+    run->status = g_strconcat("failed: ", run->error.message, NULL);
+}
+
 int clr_live_run(struct clr_live *live, struct clr_live_run *run, struct clr_error *err)
 {
-    g_autoptr(GHashTable) variables = clr_variables_of(clr_texts_of(run->assignments));
-    g_autofree char *point = g_strdup_printf("%zu", run->point);
+    g_auto(GStrv) program = NULL;
 
-    if (check_for_stop(live, err) < 0)
+    if (clr_live_check(live, err) < 0)
         return -1;
-    clr_variables_add(variables, "point", point);
     run->folder = g_strdup_printf("%s/%zu", live->scratch.path, (uint64_t)live->started++);
     run->log = g_build_filename(run->folder, "log", NULL);
     mkdir(run->folder, S_IRWXU);
-    if (record(live, run, variables, &run->error) == 0) {
+    if (fill_command(live, run, &program, &run->environment, &run->error) < 0 ||
+        record(live, run, program, &run->error) < 0)
+        clr_live_run_set_unusable(run);
+    else
         run->ending = run->status ? CLR_LIVE_PROGRAM_FAILED : CLR_LIVE_RECORDED;
-    } else {
-        run->ending = CLR_LIVE_UNUSABLE;
-        run->status = g_strconcat("failed: ", run->error.message, NULL);
-    }
-    return check_for_stop(live, err);
+    return clr_live_check(live, err);
 }
 
 struct batch {
@@ -359,7 +432,7 @@ int clr_live_run_all(struct clr_live *live, struct clr_live_run *runs, size_t co
     run_batch(&batch);
     for (guint i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
-    return check_for_stop(live, err);
+    return clr_live_check(live, err);
 }
 
 void clr_live_run_clear(struct clr_live_run *run)
@@ -367,6 +440,7 @@ void clr_live_run_clear(struct clr_live_run *run)
     if (run->folder)
         clr_remove_folder(run->folder);
     g_strfreev(run->assignments);
+    g_strfreev(run->environment);
     g_free(run->status);
     g_free(run->trace);
     g_free(run->log);

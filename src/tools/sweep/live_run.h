@@ -15,6 +15,10 @@ void clr_live_free(struct clr_live *live);
 
 /* Has the title of each device of --device. Without any, the program picks its own. */
 struct clr_texts clr_live_devices(const struct clr_live *live);
+/* Returns that device as --device spells it, or NULL if there are none. */
+const char *clr_live_selector(const struct clr_live *live, size_t device);
+/* Returns the index of the first device that this one takes time from. A CPU takes it from all. */
+size_t clr_live_hardware(const struct clr_live *live, size_t device);
 /* How many programs may run at once: --jobs, and at least one for each device. */
 size_t clr_live_jobs(const struct clr_live *live);
 
@@ -23,6 +27,8 @@ void clr_live_note(struct clr_live *live, const char *text);
 
 /* Ends the programs that run, and makes their calls and all later ones fail with this error. */
 void clr_live_stop(struct clr_live *live, const struct clr_error *why);
+/* Fails after that, and after a stop signal. */
+int clr_live_check(struct clr_live *live, struct clr_error *err);
 
 enum clr_live_ending {
     CLR_LIVE_NOT_RUN,
@@ -43,6 +49,7 @@ struct clr_live_run {
     char *trace;            /* That of its first process with OpenCL; NULL unless recorded. */
     char *log;              /* the path of what it has printed */
     char *device_title;     /* of the device in the trace */
+    char **environment;     /* the NAME=VALUE of --env */
     bool has_more_traces;   /* Further processes have used OpenCL. */
     char *folder;
 };
@@ -55,6 +62,14 @@ char **clr_assignments_of_point(const struct clr_sweep *sweep, uint64_t point);
 int clr_live_run(struct clr_live *live, struct clr_live_run *run, struct clr_error *err);
 int clr_live_run_all(struct clr_live *live, struct clr_live_run *runs, size_t count,
                      struct clr_error *err);
+
+/* Returns a text to free, or NULL. It is equal for runs with one command, environment and device.
+ */
+char *clr_live_describe(const struct clr_live *live, const struct clr_live_run *run,
+                        struct clr_error *err);
+
+/* Gives it the ending and the status for its `error`. */
+void clr_live_run_set_unusable(struct clr_live_run *run);
 
 /* Removes its trace and log too. */
 void clr_live_run_clear(struct clr_live_run *run);

@@ -1,78 +1,107 @@
 #include "tools/sweep/recorded_row.h"
 
 #include "graph/source/source.h"
+#include "replay/protocol/tolerance.h"
+#include "tools/sweep/recorded_reads.h"
 
 struct recording {
-    struct clr_reader *reader;
-    struct clr_catalog catalog;
+    struct clr_recorded_reads reads, reference;
     GArray *measures;
-    GPtrArray *outputs; /* by measure */
+    GPtrArray *outputs; /* by a read's number: its bytes, if some measure needs them */
 };
 
-static enum clr_probe_outcome refuse_probe(void *unused, struct clr_program *probe, void *answer,
-                                           size_t size, struct clr_error *err)
+/* The reference may have more or fewer reads, and `last` is then another number there. */
+static int load_reference(struct recording *recording, struct clr_measure *measure,
+                          struct clr_error *err)
 {
-    (void)unused, (void)probe, (void)answer, (void)size;
-    clr_error_set(err, CLR_BAD_INPUT,
-                  "its type is a typedef; give the one meant, as in last:float");
-    return CLR_PROBE_FAILED;
+    const struct clr_recorded_reads *reference = &recording->reference;
+    bool is_last = g_ascii_strncasecmp(measure->name, "last", strlen("last")) == 0;
+    size_t number = is_last ? (size_t)reference->results->len - 1 : measure->output.number;
+    const struct clr_op *result =
+        number < reference->results->len ? reference->results->pdata[number] : NULL;
+
+    if (!result || result->transfer.is_digest)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "the run to compare with has no bytes for %s: it has no such read, or was "
+                        "recorded with --outputs hash",
+                        measure->name);
+    if (result->transfer.output->size != measure->output.size)
+        return clr_fail(err, CLR_BAD_INPUT, "%s has %zu bytes, and %zu in the run to compare with",
+                        measure->name, measure->output.size, result->transfer.output->size);
+    measure->recorded = clr_load_read(reference, number, err);
+    return measure->recorded ? 0 : -1;
 }
 
-static int take(void *context, const struct clr_op *op, struct clr_error *err)
+static int load(struct recording *recording, struct clr_measure *measure, struct clr_error *err)
 {
-    struct recording *recording = context;
+    struct clr_output_choice *output = &measure->output;
+    void **bytes;
 
-    for (guint i = 0; clr_result_of(op) && i < recording->measures->len; i++)
-        if (clr_measure_at(recording->measures, i)->output.number == op->transfer.output->number &&
-            !(recording->outputs->pdata[i] =
-                  clr_reader_load(recording->reader, &op->transfer.data, err)))
-            return -1;
-    return 0;
+    if (!output->recorded)
+        return clr_fail(err, CLR_BAD_INPUT, "the program ended before it got %s", measure->name);
+    if (!output->type.scalar)
+        output->type = clr_guess_type(output->origin.program, output->origin.type, 0);
+    measure->read = output->number;
+    bytes = &recording->outputs->pdata[output->number];
+    if (!*bytes && !(*bytes = clr_load_read(&recording->reads, output->number, err)))
+        return -1;
+    return clr_measure_needs_recording(measure) ? load_reference(recording, measure, err) : 0;
 }
 
-static int prepare(struct recording *recording, struct clr_patches *patches, struct clr_error *err)
+static int measure_all(struct recording *recording, struct clr_rows *rows,
+                       const struct clr_recorded_point *point, struct clr_error *err)
 {
-    for (guint i = 0; i < recording->measures->len; i++) {
-        struct clr_measure *measure = clr_measure_at(recording->measures, i);
-        struct clr_output_choice *output = &measure->output;
+    struct clr_patches *patches = recording->reads.patches;
+    struct clr_result result = {.point = point->point};
 
-        if (!output->recorded || clr_measure_needs_recording(measure))
-            return clr_fail(err, CLR_BAD_INPUT,
-                            "%s: --rerun has only the outputs that the program reads, and no "
-                            "recording or timings; sweep a trace for that",
-                            measure->label);
-        if (!output->type.scalar)
-            output->type = clr_guess_type(output->origin.program, output->origin.type, 0);
-        measure->read = i;
-    }
-    g_ptr_array_set_size(recording->outputs, (gint)recording->measures->len);
-    return clr_measures_find_types(recording->measures, patches, err);
+    recording->measures = clr_measures_parse(point->settings, point->space, NULL, patches, err);
+    if (!recording->measures)
+        return -1;
+    g_ptr_array_set_size(recording->outputs, (gint)recording->reads.results->len);
+    for (guint i = 0; i < recording->measures->len; i++)
+        if (load(recording, clr_measure_at(recording->measures, i), err) < 0)
+            return clr_fail_in(err, "%s", clr_measure_at(recording->measures, i)->label);
+    if (clr_measures_find_types(recording->measures, patches, err) < 0)
+        return -1;
+    result.outputs = (void *)recording->outputs->pdata;
+    return clr_rows_add(rows, recording->measures, &result, err);
 }
 
-int clr_add_recorded_row(struct clr_rows *rows, const struct clr_sweep_settings *settings,
-                         const struct clr_space *space, uint64_t point, struct clr_reader *reader,
+static int verify(const struct recording *recording, const struct clr_replay_options *options,
+                  char **rejection, struct clr_error *err)
+{
+    struct clr_tolerances tolerances = {0};
+    int status = clr_tolerances_parse(CLR_TOLERANCES_OF(options), &tolerances, err);
+
+    if (status == 0)
+        status =
+            clr_verify_reads(&recording->reads, &recording->reference, &tolerances, rejection, err);
+    clr_tolerances_clear(&tolerances);
+    return status;
+}
+
+int clr_add_recorded_row(struct clr_rows *rows, struct clr_recorded_point *point,
                          struct clr_error *err)
 {
-    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
-    struct recording recording = {.reader = reader, .outputs = outputs};
-    struct clr_probe_cache *probes = clr_probe_cache_new((struct clr_prober){refuse_probe});
-    struct clr_patches *patches =
-        clr_patches_new((struct clr_patch_tools){.catalog = &recording.catalog, .probes = probes});
-    struct clr_summary summary = {0};
-    int status = -1;
+    struct recording recording = {.outputs = g_ptr_array_new_with_free_func(g_free)};
+    size_t row = clr_rows_count(rows);
+    g_autofree char *rejection = NULL;
+    int status = clr_recorded_reads_open(&recording.reads, point->trace, err);
 
-    if (clr_catalog_read(&recording.catalog, recording.reader, err) == 0 &&
-        (recording.measures = clr_measures_parse(settings, space, NULL, patches, err)) &&
-        prepare(&recording, patches, err) == 0 &&
-        clr_resolve(recording.reader, (struct clr_route){{take, &recording}}, &summary, err) == 0)
-        status = clr_rows_add(
-            rows, recording.measures,
-            &(struct clr_result){.point = point, .outputs = (void *)outputs->pdata}, err);
+    point->launches = recording.reads.catalog.summary.launches;
+    if (status == 0 && point->reference)
+        status = clr_recorded_reads_open(&recording.reference, point->reference, err);
+    if (status == 0 && point->settings->options.verify)
+        status = verify(&recording, &point->settings->replay, &rejection, err);
+    if (status == 0)
+        status = measure_all(&recording, rows, point, err);
+    if (status == 0 && rejection && rows->outcomes->data[row] == CLR_ROW_OK) {
+        rows->outcomes->data[row] = CLR_ROW_REJECTED;
+        rows->reasons->pdata[row] = g_steal_pointer(&rejection);
+    }
     g_clear_pointer(&recording.measures, g_array_unref);
-    clr_summary_clear(&summary);
-    clr_patches_free(patches);
-    clr_probe_cache_free(probes);
-    clr_catalog_clear(&recording.catalog);
-
+    g_ptr_array_unref(recording.outputs);
+    clr_recorded_reads_clear(&recording.reads);
+    clr_recorded_reads_clear(&recording.reference);
     return status;
 }

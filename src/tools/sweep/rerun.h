@@ -1,5 +1,4 @@
-/* Runs the program itself for each point, as `clreplay record --set` does, and measures the outputs
- * in that trace. */
+/* Runs the program itself for each point, up to --jobs at once. */
 #ifndef CLR_TOOLS_SWEEP_RERUN_H
 #define CLR_TOOLS_SWEEP_RERUN_H
 

@@ -38,7 +38,8 @@ int clr_try_unpatched(const struct clr_sweep_context *sweep,
     if (status < 0 && err->code != CLR_FAILED && !sweep->device->progress->trial) {
         /* A refusal is no fault that a careful worker could say more about. */
         sweep->device->failed = false;
-        if (sets.count && clr_patches_set(patches, sets, &ignored) == 0 &&
+        if (sets.count && !sweep->variants.settings->is_run_of_point &&
+            clr_patches_set(patches, sets, &ignored) == 0 &&
             clr_patches_ready(patches, &ignored) == 0)
             status = attempt(context, patches, &ignored);
     }
@@ -237,13 +238,18 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
     return 0;
 }
 
-static int check_verdict(const struct clr_checker *checker, const struct clr_summary *summary,
-                         struct clr_error *err)
+static int check_verdict(const struct check *check, struct clr_error *err)
 {
+    const struct clr_checker *checker = &check->checker;
+    const struct clr_summary *summary = &check->sweep->variants.tools.catalog->summary;
     enum clr_outputs_verdict verdict = clr_checker_verdict(checker);
 
     if (verdict == CLR_OUTPUTS_MATCH)
         return 0;
+    if (check->sweep->variants.settings->is_run_of_point)
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "it gives other outputs than the program got. If results change from run "
+                        "to run, give --ulp, --rtol or --atol, or add --no-replay-check");
     if (checker->differences->len)
         clr_difference_note(checker->differences->pdata[0]);
     if (summary->unwatched)
@@ -288,7 +294,7 @@ int clr_check_replay(const struct clr_sweep_context *sweep, struct clr_error *er
     status = clr_try_unpatched(sweep, replay, &check, err);
     if (status == 0) {
         sweep->device->progress->checking_replay = false;
-        status = check_verdict(&check.checker, &sweep->variants.tools.catalog->summary, err);
+        status = check_verdict(&check, err);
     }
     if (status == 0 && check.may_keep_state)
         status = check_second_replay(&check, err);

@@ -171,7 +171,9 @@ int clr_serve_prepare(struct clr_server *server, const struct clr_prepare_messag
         (struct clr_sweep_settings){.replay = *sweep->arguments->replay,
                                     .options = *(struct clr_sweep_options *)sweep->arguments->own,
                                     .columns = request->columns,
-                                    .cells = request->cells};
+                                    .cells = request->cells,
+                                    .is_run_of_point = request->is_run_of_point,
+                                    .point = request->point};
     sweep->context = (struct clr_sweep_context){
         .device = server->device,
         .reader = server->reader,

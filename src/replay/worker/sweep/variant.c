@@ -5,6 +5,8 @@
 static int add_patches(struct clr_patches *patches, const struct clr_variants *variants,
                        uint64_t cell, bool may_stay_open, struct clr_error *err)
 {
+    if (variants->settings->is_run_of_point)
+        return 0;
     if (clr_patches_set(patches, clr_texts_of(variants->settings->replay.patches), err) < 0)
         return -1;
     for (size_t i = 0; i < variants->space->count; i++) {
