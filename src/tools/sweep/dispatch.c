@@ -1,60 +1,19 @@
 #include "tools/sweep/dispatch.h"
 
 #include "base/host.h"
+#include "tools/sweep/resume.h"
 
 enum { MAX_TASK = 1 << 18, TASKS_A_RUNNER = 2 };
-
-static bool belongs_to(const struct clr_sweep *sweep, const struct clr_row *row)
-{
-    g_autofree const char **values = NULL;
-
-    if (!clr_search_may_choose(&sweep->search, row->point))
-        return false;
-    values = clr_space_values(&sweep->space, row->point);
-    for (size_t i = 0; i < sweep->space.count; i++)
-        if (strcmp(clr_cell_as_given(row->cells[1 + i]), clr_cell_as_given(values[i])) != 0)
-            return false;
-    return true;
-}
-
-static int take_old_row(struct clr_dispatch *dispatch, const struct clr_result_table *table,
-                        size_t index, struct clr_error *err)
-{
-    struct clr_sweep *sweep = dispatch->sweep;
-    const struct clr_row *row = clr_results_row(table, index);
-    bool belongs = belongs_to(sweep, row);
-
-    if (!belongs || (index && row[-1].point == row->point))
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "%s is another sweep's file: its point %zu is %s; give another -o, or "
-                        "leave out --resume",
-                        row->path, row->point, belongs ? "there twice" : "not one of this sweep's");
-    clr_search_resume(&sweep->search, row->point,
-                      clr_row_value(row, 1 + sweep->space.count + sweep->goal));
-    if (!row->is_ok)
-        dispatch->totals->failed++;
-    return 0;
-}
 
 int clr_dispatch_open(struct clr_dispatch *dispatch, struct clr_texts devices,
                       struct clr_error *err)
 {
-    struct clr_result_table old = {0};
-    int status = 0;
-
     dispatch->writer = clr_result_writer_open(dispatch->sweep, devices, err);
     if (!dispatch->writer)
         return -1;
-    if (dispatch->sweep->settings.options.resume)
-        status = clr_result_writer_read_old(dispatch->writer, &old, err);
-    for (size_t i = 0; status == 0 && i < clr_results_count(&old); i++)
-        status = take_old_row(dispatch, &old, i, err);
-    if (status == 0 && clr_results_count(&old))
-        status = clr_result_writer_go_on(dispatch->writer, &old, err);
-    if (status == 0)
-        dispatch->totals->resumed = dispatch->totals->done = clr_results_count(&old);
-    clr_results_clear(&old);
-    return status;
+    return dispatch->sweep->settings.options.resume
+               ? clr_resume(dispatch->sweep, dispatch->writer, dispatch->totals, err)
+               : 0;
 }
 
 /* Tasks shrink towards the end, so that devices of any speed finish together. A generation is

@@ -9,10 +9,13 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#define NOT_GIVEN "not given"
+
 /* The settings that are kept as digests. The others are named as their options are. */
 static const struct {
     const char *key, *change;
 } digested[] = {
+    {"trace", "the trace differs"},
     {"patches", "the patches of --set differ"},
     {"values", "the values of --vary or --points differ"},
     {"conditions", "--where differs"},
@@ -50,14 +53,17 @@ static void add_texts(XXH3_state_t *digest, struct clr_texts texts)
         add_text(digest, texts.items[i]);
 }
 
-/* One that cannot be read fails later, with a message. */
-static void add_file(XXH3_state_t *digest, const char *path)
+/* One that cannot be read fails later, with a message. `another` digest may be NULL. */
+static void add_file(XXH3_state_t *digest, XXH3_state_t *another, const char *path)
 {
     FILE *file = path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
     char chunk[64 << 10];
 
-    for (size_t size; file && (size = fread(chunk, 1, sizeof chunk, file));)
+    for (size_t size; file && (size = fread(chunk, 1, sizeof chunk, file));) {
         XXH3_128bits_update(digest, chunk, size);
+        if (another)
+            XXH3_128bits_update(another, chunk, size);
+    }
     if (file)
         fclose(file);
 }
@@ -72,16 +78,16 @@ static void add_named_files(XXH3_state_t *digest, struct clr_texts sets,
         const char *value = "";
 
         g_free(clr_split_assignment(sets.items[i], &value, &ignored));
-        add_file(digest, clr_after_prefix(value + strspn(value, " \t"), "file:"));
+        add_file(digest, NULL, clr_after_prefix(value + strspn(value, " \t"), "file:"));
     }
     for (const struct clr_dimension *at = space->dimensions; at < space->dimensions + space->count;
          at++)
         for (uint64_t i = 0; at->axis.structural && i < at->axis.count;
              i = clr_axis_next_to_check(&at->axis, i))
-            add_file(digest, clr_after_prefix(clr_axis_value(&at->axis, i, room), "file:"));
+            add_file(digest, NULL, clr_after_prefix(clr_axis_value(&at->axis, i, room), "file:"));
 }
 
-char *clr_sweep_digest(const struct clr_sweep *sweep)
+static char *sweep_digest(const struct clr_sweep *sweep, XXH3_state_t *trace)
 {
     const struct clr_sweep_options *options = &sweep->settings.options;
     const struct clr_sweep_settings *settings = &sweep->settings;
@@ -108,14 +114,14 @@ char *clr_sweep_digest(const struct clr_sweep *sweep)
     XXH3_128bits_update(digest, numbers, sizeof numbers);
     for (size_t i = 0; i < CLR_COUNT(lists); i++)
         add_texts(digest, lists[i]);
-    add_file(digest, sweep->trace);
+    add_file(digest, trace, sweep->trace);
     add_named_files(digest, clr_texts_of(settings->replay.patches), &sweep->space);
     return end_digest(digest);
 }
 
 static void set_text(void *entries, const char *key, const char *text)
 {
-    json_object_set_new(entries, key, json_text(text ? text : "not given"));
+    json_object_set_new(entries, key, json_text(text ? text : NOT_GIVEN));
 }
 
 /* Takes the text. */
@@ -136,20 +142,27 @@ static char *digest_of(const struct clr_texts *lists, size_t count)
 
 struct file_digests {
     XXH3_state_t *named, *headers;
+    json_t *each;
 };
 
 static void add_value(void *context, const char *option, const char *target, const char *value)
 {
     const struct file_digests *digests = context;
     g_auto(GStrv) paths = clr_files_of_value(target, value);
+    g_autofree char *key = paths && *paths ? g_strescape(*paths, NULL) : NULL;
+    XXH3_state_t *own = key ? begin_digest() : NULL;
 
     (void)option;
-    for (char **path = paths; path && *path; path++) {
+    if (!key)
+        return;
+    for (char **path = paths; *path; path++) {
         XXH3_state_t *digest = path == paths ? digests->named : digests->headers;
 
-        add_file(digest, *path);
+        add_file(digest, own, *path);
         add_text(digest, NULL);
+        add_text(own, NULL);
     }
+    set(digests->each, key, end_digest(own));
 }
 
 static char *search_text(const struct clr_sweep_options *options)
@@ -162,15 +175,21 @@ static char *search_text(const struct clr_sweep_options *options)
                            options->goal);
 }
 
-json_t *clr_label_settings(const struct clr_sweep *sweep)
+struct clr_fingerprint clr_fingerprint_of(const struct clr_sweep *sweep)
 {
     const struct clr_sweep_settings *settings = &sweep->settings;
     const struct clr_sweep_options *options = &settings->options;
     struct clr_texts patches = clr_texts_of(settings->replay.patches);
     struct clr_arguments view = clr_sweep_view(sweep);
-    struct file_digests files = {.named = begin_digest(), .headers = begin_digest()};
+    struct file_digests files = {
+        .named = begin_digest(), .headers = begin_digest(), .each = json_object()};
     json_t *entries = json_object();
+    struct clr_fingerprint fingerprint = {.settings = entries, .files = files.each};
+    XXH3_state_t *trace = begin_digest();
+    g_autofree char *digest = sweep_digest(sweep, trace);
 
+    g_strlcpy(fingerprint.sweep, digest, sizeof fingerprint.sweep);
+    set(entries, "trace", end_digest(trace));
     set(entries, "patches", digest_of(&patches, 1));
     set(entries, "values",
         digest_of(
@@ -184,7 +203,7 @@ json_t *clr_label_settings(const struct clr_sweep *sweep)
     set(entries, "headers", end_digest(files.headers));
     set(entries, "search", search_text(options));
     clr_options_settings(&view, set_text, entries);
-    return entries;
+    return fingerprint;
 }
 
 static char *describe_change(const char *key, const char *old, const char *new)
@@ -206,5 +225,46 @@ void clr_list_changed_settings(GPtrArray *phrases, const json_t *old, const json
 
         if (before && now && strcmp(before, now) != 0)
             g_ptr_array_add(phrases, describe_change(key, before, now));
+    }
+}
+
+static bool has_text(const json_t *settings, const char *key, const char *text)
+{
+    return g_strcmp0(json_string_value(json_object_get(settings, key)), text) == 0;
+}
+
+/* These only choose the points. A whole grid has all that any search could have chosen. */
+static json_t *without_choice_of_points(const json_t *settings)
+{
+    static const char *const keys[] = {"values", "conditions", "files", "headers", "budget"};
+    json_t *rest = json_deep_copy(settings);
+
+    for (size_t i = 0; i < CLR_COUNT(keys); i++)
+        json_object_del(rest, keys[i]);
+    if (has_text(settings, "search", clr_search_name(CLR_SEARCH_GRID)) &&
+        has_text(settings, "budget", NOT_GIVEN)) {
+        json_object_del(rest, "search");
+        json_object_del(rest, "seed");
+    }
+    return rest;
+}
+
+void clr_list_obstacles(GPtrArray *phrases, const struct clr_fingerprint *old,
+                        const struct clr_fingerprint *new)
+{
+    json_auto_t *settings = without_choice_of_points(new->settings);
+    const char *key;
+    json_t *digest;
+
+    clr_list_changed_settings(phrases, old->settings, settings);
+    json_object_foreach (new->files, key, digest) {
+        const json_t *before = json_object_get(old->files, key);
+
+        if (before && !json_equal(before, digest)) {
+            g_autofree char *path = g_strcompress(key);
+
+            g_ptr_array_add(phrases, g_strdup_printf("%s has changed, or a header of it", path));
+            return;
+        }
     }
 }

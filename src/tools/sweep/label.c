@@ -1,6 +1,7 @@
 #include "tools/sweep/label.h"
 
 #include "base/outfile.h"
+#include "patch/named_files.h"
 #include "report/json.h"
 #include "tools/sweep/fingerprint.h"
 
@@ -9,11 +10,22 @@ static GPtrArray *new_texts(void)
     return g_ptr_array_new_null_terminated(1, g_free, true);
 }
 
+json_t *clr_label_saves(const struct clr_sweep *sweep)
+{
+    json_t *saves = json_object();
+
+    for (const char *const *save = sweep->settings.options.saves; save && *save; save++) {
+        g_autofree char *key = g_strescape(clr_file_of_save(*save), NULL);
+
+        json_object_set_new(saves, key, json_true());
+    }
+    return saves;
+}
+
 void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep)
 {
     const struct clr_search *search = &sweep->search;
-
-    g_autofree char *digest = clr_sweep_digest(sweep);
+    struct clr_fingerprint fingerprint = clr_fingerprint_of(sweep);
 
     *label = (struct clr_label){
         .targets = sweep->space.count,
@@ -23,16 +35,23 @@ void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep)
         .end = search->problem.range.end,
         .count = search->count,
         .sets = g_strdupv((char **)sweep->settings.replay.patches),
-        .settings = clr_label_settings(sweep),
+        .settings = fingerprint.settings,
         .devices = new_texts(),
+        .files = fingerprint.files,
+        .saves = clr_label_saves(sweep),
+        .at_once = search->problem.at_once,
     };
-    g_strlcpy(label->sweep, digest, sizeof label->sweep);
+    g_strlcpy(label->sweep, fingerprint.sweep, sizeof label->sweep);
 }
 
 void clr_label_clear(struct clr_label *label)
 {
     g_strfreev(label->sets);
     json_decref(label->settings);
+    json_decref(label->files);
+    json_decref(label->saves);
+    json_decref(label->inherited);
+    json_decref(label->moves);
     g_clear_pointer(&label->devices, g_ptr_array_unref);
     *label = (struct clr_label){0};
 }
@@ -74,6 +93,22 @@ char *clr_label_changes(const struct clr_label *old, const struct clr_label *new
                           "differ");
 }
 
+char *clr_label_obstacles(const struct clr_label *old, const struct clr_label *new)
+{
+    g_autoptr(GPtrArray) phrases = new_texts();
+
+    clr_list_obstacles(phrases,
+                       &(struct clr_fingerprint){.settings = old->settings, .files = old->files},
+                       &(struct clr_fingerprint){.settings = new->settings, .files = new->files});
+    if (!phrases->len && (!old->files || !json_object_get(old->settings, "trace")))
+        return g_strdup("an earlier release has written its label, which can grow only after one "
+                        "--resume without changes");
+    if (!phrases->len &&
+        (old->first || old->count != old->rows || new->count != new->rows || new->first))
+        return g_strdup("shards cannot grow, but their merged file can");
+    return phrases->len ? g_strjoinv("; ", (char **)phrases->pdata) : NULL;
+}
+
 char *clr_label_device_changes(const struct clr_label *old, const struct clr_label *new)
 {
     g_autofree char *before = g_strjoinv(" with ", (char **)old->devices->pdata);
@@ -108,6 +143,11 @@ static bool unpack(struct clr_label *label, json_t *root)
         .count = (uint64_t)numbers[5],
         .sets = g_new0(char *, json_array_size(sets) + 1),
         .settings = json_incref(json_object_get(root, "settings")),
+        .files = json_incref(json_object_get(root, "files")),
+        .saves = json_incref(json_object_get(root, "saves")),
+        .inherited = json_incref(json_object_get(root, "inherited")),
+        .at_once = (uint64_t)MAX(json_integer_value(json_object_get(root, "at_once")), 1),
+        .moves = json_incref(json_object_get(root, "moves")),
     };
     g_strlcpy(label->sweep, sweep, sizeof label->sweep);
     for (size_t i = 0; i < json_array_size(sets); i++)
@@ -133,12 +173,14 @@ int clr_label_write(const struct clr_label *label, const char *path, struct clr_
 {
     g_autofree char *own = clr_label_path(path);
     json_auto_t *root =
-        json_pack("{ss sI sI sI s{sI sI sI} so so sO*}", "sweep", label->sweep, "targets",
-                  (json_int_t)label->targets, "points", (json_int_t)label->points, "rows",
-                  (json_int_t)label->rows, "shard", "first", (json_int_t)label->first, "end",
-                  (json_int_t)label->end, "rows", (json_int_t)label->count, "set",
+        json_pack("{ss sI sI sI s{sI sI sI} so so sO* sO* sO* sO* sI sO*}", "sweep", label->sweep,
+                  "targets", (json_int_t)label->targets, "points", (json_int_t)label->points,
+                  "rows", (json_int_t)label->rows, "shard", "first", (json_int_t)label->first,
+                  "end", (json_int_t)label->end, "rows", (json_int_t)label->count, "set",
                   json_texts(clr_texts_of(label->sets)), "devices",
-                  json_texts(clr_texts_of_array(label->devices)), "settings", label->settings);
+                  json_texts(clr_texts_of_array(label->devices)), "settings", label->settings,
+                  "files", label->files, "saves", label->saves, "inherited", label->inherited,
+                  "at_once", (json_int_t)label->at_once, "moves", label->moves);
     g_autofree char *text = json_dumps(root, JSON_INDENT(2));
 
     return clr_write_file(own, text, strlen(text), err);

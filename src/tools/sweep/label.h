@@ -16,6 +16,13 @@ struct clr_label {
     /* The labels of release 0.1.0 have neither of these. */
     json_t *settings;   /* a text for each other thing that decides the rows, or NULL */
     GPtrArray *devices; /* the distinct ones that ran points, in the order of their names */
+
+    /* A sweep can grow only if its label has these. Each object may be NULL. */
+    json_t *files;     /* see fingerprint.h */
+    json_t *saves;     /* an object whose keys are the escaped FILE of each --save so far */
+    json_t *inherited; /* an array of points: see tools/search/method.h, also for `at_once` */
+    uint64_t at_once;
+    json_t *moves; /* see moves.h */
 };
 
 void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep);
@@ -32,6 +39,12 @@ bool clr_label_is_verified(const struct clr_label *label);
  * leaves out the shard and the devices. What a label does not tell is not compared. */
 char *clr_label_changes(const struct clr_label *old, const struct clr_label *new);
 char *clr_label_device_changes(const struct clr_label *old, const struct clr_label *new);
+
+/* The same, but only for what keeps the old rows from serving in a sweep with more points. */
+char *clr_label_obstacles(const struct clr_label *old, const struct clr_label *new);
+
+/* A new object for `saves`. */
+json_t *clr_label_saves(const struct clr_sweep *sweep);
 
 /* These take the result file's path. One that is missing or damaged reads as no label, which must
  * be cleared too. */

@@ -58,6 +58,11 @@ static int check_label(const struct merge *merge, const struct clr_label *label,
                         "%s.json is missing or damaged, so nothing says which sweep the rows of %s "
                         "are of; copy each shard with its label, or run this shard again",
                         path, path);
+    if (label->moves)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "a sweep was stopped while it gave the rows of %s new numbers; finish it "
+                        "with --resume",
+                        path);
     if (clr_measure_is_from(options->goal, CLR_FROM_TIMES) && !options->no_verify &&
         !clr_label_is_verified(label))
         return clr_fail(err, CLR_BAD_INPUT,

@@ -1,8 +1,8 @@
 #include "tools/sweep/result_table.h"
 
 #include "patch/literal.h"
-#include "points/axis.h"
 #include "points/measure_text.h"
+#include "points/space.h"
 
 #include <math.h>
 
@@ -165,6 +165,26 @@ int clr_results_check_measures(const struct clr_result_table *table, size_t targ
 void clr_results_sort(struct clr_result_table *table)
 {
     g_array_sort(table->rows, clr_compare_uint64);
+}
+
+void clr_results_renumber(struct clr_result_table *table, const GArray *points)
+{
+    GStringChunk *texts = ((struct clr_csv *)table->files->pdata[0])->texts;
+    char room[CLR_NUMBER_TEXT];
+    guint kept = 0;
+
+    for (guint i = 0; i < points->len; i++) {
+        struct clr_row row = *clr_results_row(table, i);
+
+        row.point = g_array_index(points, uint64_t, i);
+        if (row.point == CLR_NO_POINT)
+            continue;
+        *(const char **)row.cells = g_string_chunk_insert(
+            texts, clr_number_text((struct clr_number){.integer = row.point}, room));
+        *clr_results_row(table, kept++) = row;
+    }
+    g_array_set_size(table->rows, kept);
+    clr_results_sort(table);
 }
 
 void clr_results_clear(struct clr_result_table *table)

@@ -29,6 +29,9 @@ struct clr_result_table {
  * file's. The path must outlive the table. */
 int clr_results_add(struct clr_result_table *table, const char *path, struct clr_error *err);
 void clr_results_sort(struct clr_result_table *table);
+/* Gives each row the uint64_t of its index as its point, and sorts them. CLR_NO_POINT removes it.
+ */
+void clr_results_renumber(struct clr_result_table *table, const GArray *points);
 void clr_results_clear(struct clr_result_table *table);
 
 /* Fails if a measure of an ok row has been changed into something else, as spreadsheets do. */

@@ -1,7 +1,7 @@
 #include "tools/sweep/result_writer.h"
 
 #include "base/janitor.h"
-#include "tools/sweep/label.h"
+#include "tools/sweep/moves.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -91,28 +91,36 @@ static bool has_devices(const struct clr_result_writer *writer)
     return writer->label.devices->len > 1;
 }
 
-static int refuse_resume(const struct clr_result_writer *writer, const char *changes,
-                         struct clr_error *err)
+int clr_result_writer_refuse(const struct clr_result_writer *writer, const char *reason,
+                             struct clr_error *err)
 {
     return clr_fail(err, CLR_BAD_INPUT,
                     "%s is another sweep's file: %s. Resume it as it was started, or give another "
                     "-o, or leave out --resume",
-                    writer->live, changes);
+                    writer->live, reason);
 }
 
-static char *changes_since(const struct clr_label *old, const struct clr_label *own)
+/* Returns why the old rows cannot serve, or NULL. */
+static char *find_obstacles(struct clr_earlier_run *run, const struct clr_label *own)
 {
-    char *changes = clr_label_changes(old, own);
+    const struct clr_label *old = &run->label;
+    g_autofree char *obstacles = NULL;
 
-    if (!changes && (old->first != own->first || old->end != own->end))
+    run->changes = clr_label_changes(old, own);
+    if (!run->changes && (old->first != own->first || old->end != own->end))
         return g_strdup("--shard differs");
-    return changes ? changes : clr_label_device_changes(old, own);
+    obstacles = run->changes ? clr_label_obstacles(old, own) : NULL;
+    if (!obstacles)
+        return clr_label_device_changes(old, own);
+    return strstr(run->changes, obstacles) ? g_strdup(run->changes)
+                                           : g_strconcat(run->changes, "; ", obstacles, NULL);
 }
 
-static int check_label(struct clr_result_writer *writer, const struct clr_label *old,
+static int check_label(struct clr_result_writer *writer, struct clr_earlier_run *run,
                        struct clr_error *err)
 {
-    g_autofree char *changes = changes_since(old, &writer->label);
+    const struct clr_label *old = &run->label;
+    g_autofree char *changes = find_obstacles(run, &writer->label);
 
     if (!*old->sweep)
         return clr_fail(err, CLR_BAD_INPUT,
@@ -120,13 +128,14 @@ static int check_label(struct clr_result_writer *writer, const struct clr_label 
                         "are of; put it back, or leave out --resume to start again",
                         writer->live, writer->live);
     if (changes)
-        return refuse_resume(writer, changes, err);
+        return clr_result_writer_refuse(writer, changes, err);
     if (!old->settings)
         clr_note(writer->sweep->session.notes,
                  "the file is an earlier release's, whose label does not say on which "
                  "device, or with which --repeats, --warmup and headers, its rows were made");
     for (guint i = 0; i < old->devices->len; i++)
         clr_label_add_device(&writer->label, old->devices->pdata[i]);
+    json_object_update(writer->label.saves, old->saves);
     return 0;
 }
 
@@ -141,25 +150,56 @@ static bool has_own_columns(const struct clr_result_writer *writer,
     return is_same;
 }
 
-int clr_result_writer_read_old(struct clr_result_writer *writer, struct clr_result_table *old,
-                               struct clr_error *err)
+void clr_earlier_run_clear(struct clr_earlier_run *old)
 {
-    struct clr_label label;
+    clr_results_clear(&old->rows);
+    clr_label_clear(&old->label);
+    g_clear_pointer(&old->changes, g_free);
+}
+
+/* Returns a descriptor that holds the lock, or -1. On a file system without locks, it goes on
+ * without one. */
+static int lock_file(const char *path, int flags, struct clr_error *err)
+{
+    int descriptor = open(path, flags | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+
+    if (descriptor < 0)
+        return cannot_write(path, err);
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return descriptor;
+    close(descriptor);
+    return clr_fail(err, CLR_BAD_INPUT, "another sweep is writing %s", path);
+}
+
+static int finish_moves(const struct clr_result_writer *writer, struct clr_label *label,
+                        struct clr_error *err)
+{
+    int lock = lock_file(writer->live, 0, err);
     int status;
 
+    if (lock < 0)
+        return -1;
+    status = clr_finish_moves(
+        &(struct clr_moves){.sweep = writer->sweep, .path = writer->live, .label = label}, err);
+    close(lock);
+    return status;
+}
+
+int clr_result_writer_read_old(struct clr_result_writer *writer, struct clr_earlier_run *old,
+                               struct clr_error *err)
+{
     if (writer->stream || strcmp(writer->live, writer->path) == 0)
         return 0;
     if (!g_file_test(writer->live, G_FILE_TEST_EXISTS))
         writer->live[strlen(writer->path)] = '\0';
-    if (clr_results_add(old, writer->live, err) < 0)
+    clr_label_read(&old->label, writer->live);
+    if ((old->label.moves && finish_moves(writer, &old->label, err) < 0) ||
+        clr_results_add(&old->rows, writer->live, err) < 0 || check_label(writer, old, err) < 0)
         return -1;
-    clr_results_sort(old);
-    clr_label_read(&label, writer->live);
-    status = check_label(writer, &label, err);
-    clr_label_clear(&label);
-    if (status == 0 && !has_own_columns(writer, old))
-        return refuse_resume(writer, "it has other columns", err);
-    return status < 0 ? -1 : clr_results_check_measures(old, writer->label.targets, err);
+    clr_results_sort(&old->rows);
+    if (!has_own_columns(writer, &old->rows))
+        return clr_result_writer_refuse(writer, "it has other columns", err);
+    return clr_results_check_measures(&old->rows, writer->label.targets, err);
 }
 
 int clr_result_writer_name_device(struct clr_result_writer *writer, const char *device,
@@ -174,47 +214,68 @@ int clr_result_writer_name_device(struct clr_result_writer *writer, const char *
     if (devices->len && strcmp(devices->pdata[0], device) != 0) {
         changes =
             g_strdup_printf("the device is %s, and was %s", device, (char *)devices->pdata[0]);
-        return refuse_resume(writer, changes, err);
+        return clr_result_writer_refuse(writer, changes, err);
     }
     clr_label_add_device(&writer->label, device);
     return writer->is_locked && !writer->stream ? clr_label_write(&writer->label, writer->live, err)
                                                 : 0;
 }
 
-/* On a file system without locks, it goes on without one. */
-static int open_live(struct clr_result_writer *writer, struct clr_error *err)
+static int open_temporary(struct clr_result_writer *writer, struct clr_error *err)
 {
-    if (writer->stream) {
-        g_free(writer->live);
-        writer->live = g_build_filename(g_get_tmp_dir(), "clreplay-XXXXXX", NULL);
-    }
-    writer->descriptor =
-        writer->stream ? mkostemp(writer->live, O_CLOEXEC | O_APPEND)
-                       : open(writer->live, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+    g_free(writer->live);
+    writer->live = g_build_filename(g_get_tmp_dir(), "clreplay-XXXXXX", NULL);
+    writer->descriptor = mkostemp(writer->live, O_CLOEXEC | O_APPEND);
     if (writer->descriptor < 0)
         return cannot_write(writer->live, err);
-    if (writer->stream)
-        writer->janitor = clr_janitor_for_path(writer->live);
-    if (flock(writer->descriptor, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
-        return clr_fail(err, CLR_BAD_INPUT, "another sweep is writing %s", writer->live);
+    writer->janitor = clr_janitor_for_path(writer->live);
     writer->is_locked = true;
-    return writer->stream ? 0 : clr_label_write(&writer->label, writer->live, err);
+    return 0;
 }
 
-int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_result_table *old,
-                            struct clr_error *err)
+static int open_live(struct clr_result_writer *writer, struct clr_error *err)
 {
-    int locked = open_live(writer, err) < 0 ? -1 : writer->descriptor;
+    if (writer->stream)
+        return open_temporary(writer, err);
+    writer->descriptor = lock_file(writer->live, O_CREAT | O_APPEND, err);
+    if (writer->descriptor < 0)
+        return -1;
+    writer->is_locked = true;
+    return clr_label_write(&writer->label, writer->live, err);
+}
+
+static json_t *inherited_points(const struct clr_search *search)
+{
+    json_t *points = search->inherited ? json_array() : NULL;
+
+    for (size_t i = 0; i < search->inherited; i++)
+        json_array_append_new(
+            points, json_integer((json_int_t)clr_history_at(search->problem.history, i)->point));
+    return points;
+}
+
+int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_earlier_run *old,
+                            const GArray *points, struct clr_error *err)
+{
+    const struct clr_moves moves = {
+        .sweep = writer->sweep, .path = writer->live, .label = &writer->label};
+    int lock = lock_file(writer->live, 0, err);
     int status;
 
-    old->has_devices = has_devices(writer);
-    status =
-        locked < 0 || clr_results_save(old, writer->live, err) < 0 ? -1 : open_live(writer, err);
-    if (locked >= 0 && locked != writer->descriptor)
-        close(locked);
+    if (lock < 0)
+        return -1;
+    writer->label.inherited = inherited_points(&writer->sweep->search);
+    old->rows.has_devices = has_devices(writer);
+    status = old->changes ? clr_move_rows(&moves, &old->rows, &old->label, points, err)
+                          : clr_results_save(&old->rows, writer->live, err);
+    if (status == 0)
+        status = open_live(writer, err);
+    close(lock);
+    if (status < 0)
+        return -1;
     writer->size = lseek(writer->descriptor, 0, SEEK_END);
-    writer->next_point = clr_results_row(old, clr_results_count(old) - 1)->point + 1;
-    return status;
+    writer->next_point = clr_results_row(&old->rows, clr_results_count(&old->rows) - 1)->point + 1;
+    return 0;
 }
 
 /* A full disk leaves no part of a row. */
