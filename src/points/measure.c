@@ -19,22 +19,51 @@ static void clear_measure(void *measure)
     clr_column_free(((struct clr_measure *)measure)->column);
 }
 
+/* Gives the selected elements of these bytes of the output. */
+static struct clr_values selected(const struct clr_measure *measure, const unsigned char *bytes,
+                                  void **copy)
+{
+    struct clr_values all = clr_values_of(measure->output.type, bytes, measure->output.size);
+
+    return measure->selection.count ? clr_selected_values(&all, &measure->selection, copy) : all;
+}
+
+static struct clr_values reference_of(const struct clr_measure *measure, void **copy)
+{
+    if (measure->recorded)
+        return selected(measure, measure->recorded, copy);
+    if (measure->selection.count && measure->observed.is_whole)
+        return clr_selected_values(&measure->observed.values, &measure->selection, copy);
+    return measure->observed.values;
+}
+
 struct clr_number clr_measure_bytes(const struct clr_measure *measure, const unsigned char *bytes)
 {
-    const struct clr_selection *selection = &measure->selection;
-    struct clr_values values = clr_values_of(measure->output.type, bytes, measure->output.size);
-    struct clr_values reference = measure->recorded ? values : measure->observed.values;
     g_autofree void *own_copy = NULL;
     g_autofree void *reference_copy = NULL;
+    struct clr_values values = selected(measure, bytes, &own_copy);
+    struct clr_values reference = reference_of(measure, &reference_copy);
 
-    if (measure->recorded)
-        reference.bytes = measure->recorded;
-    if (selection->count)
-        values = clr_selected_values(&values, selection, &own_copy);
-    if (selection->count && (measure->recorded || measure->observed.is_whole))
-        reference = clr_selected_values(&reference, selection, &reference_copy);
     values.reference = &reference;
     return measure->function->compute(&values);
+}
+
+double *clr_measure_reference(const struct clr_measure *measure)
+{
+    g_autofree void *copy = NULL;
+    struct clr_values values = reference_of(measure, &copy);
+    double *reals = g_new(double, values.count);
+
+    for (size_t i = 0; i < values.count; i++)
+        reals[i] = clr_number_real(
+            clr_scalar_load(values.scalar, values.bytes + clr_element_offset(&values, i)));
+    return reals;
+}
+
+bool clr_measure_takes_distances(const struct clr_measure *measure)
+{
+    return measure->function->compares && (measure->function->part != CLR_PART_ERROR ||
+                                           !measure->recorded || measure->selection.count);
 }
 
 struct clr_number clr_measure_parts(const struct clr_measure *measure, const unsigned char *parts)
@@ -42,6 +71,12 @@ struct clr_number clr_measure_parts(const struct clr_measure *measure, const uns
     struct clr_values values =
         clr_values_of(measure->output.type, parts + measure->part_offset, measure->output.size);
 
+    if (measure->selection.count) {
+        values.count = measure->selection.count;
+        values.size = values.count * values.scalar->size;
+    }
+    if (clr_measure_takes_distances(measure))
+        values.reference = measure->recorded ? &values : &measure->observed.values;
     return measure->function->from_part(&values);
 }
 

@@ -53,6 +53,11 @@ int clr_measures_check(const struct clr_sweep_settings *settings, const struct c
 struct clr_number clr_measure_bytes(const struct clr_measure *measure, const unsigned char *bytes);
 struct clr_number clr_measure_parts(const struct clr_measure *measure, const unsigned char *parts);
 
+/* Whether a device first takes the distance of each selected element from its reference. The second
+ * returns those references, to free. */
+bool clr_measure_takes_distances(const struct clr_measure *measure);
+double *clr_measure_reference(const struct clr_measure *measure);
+
 /* Goes through the measures of one output, with one step for a whole series. */
 #define CLR_EACH_MEASURE_OF(measures, output, measure) \
     for (size_t cursor_ = 0; ((measure) = clr_next_measure_of(measures, output, &cursor_));)

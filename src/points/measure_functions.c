@@ -281,11 +281,20 @@ static struct clr_number norm_of_part(const struct clr_values *values)
     return root_of_mean(squares_of_part(values), 1);
 }
 
+static struct clr_number root_of_part(const struct clr_values *values)
+{
+    return root_of_mean(squares_of_part(values), values->count);
+}
+
+/* With a reference, the part is the greatest of some distances, which are doubles. */
 static struct clr_number error_of_part(const struct clr_values *values)
 {
-    return values->scalar->family == CLR_REAL
-               ? double_at(values->bytes)
-               : (struct clr_number){.integer = word_at(values->bytes, 0)};
+    if (values->scalar->family == CLR_REAL ||
+        (values->reference && values->reference->scalar->family == CLR_REAL))
+        return double_at(values->bytes);
+    return (struct clr_number){.integer = values->reference
+                                              ? (clr_wide)double_at(values->bytes).real
+                                              : word_at(values->bytes, 0)};
 }
 
 /* The help of --measure lists these too. */
@@ -315,7 +324,12 @@ static const struct clr_measure_function functions[] = {
      .from_part = mean_of_part,
      .part = CLR_PART_SUM,
      .source = CLR_FROM_ELEMENTS},
-    {.name = "std", .compute = deviation, .source = CLR_FROM_ELEMENTS},
+    {.name = "std",
+     .compute = deviation,
+     .from_part = root_of_part,
+     .part = CLR_PART_SQUARES,
+     .centres = true,
+     .source = CLR_FROM_ELEMENTS},
     {.name = "l2",
      .compute = norm,
      .from_part = norm_of_part,
@@ -327,7 +341,12 @@ static const struct clr_measure_function functions[] = {
      .part = CLR_PART_ERROR,
      .source = CLR_FROM_ELEMENTS,
      .compares = true},
-    {.name = "rmse", .compute = mean_error, .source = CLR_FROM_ELEMENTS, .compares = true},
+    {.name = "rmse",
+     .compute = mean_error,
+     .from_part = root_of_part,
+     .part = CLR_PART_SQUARES,
+     .source = CLR_FROM_ELEMENTS,
+     .compares = true},
     {.name = CLR_ELEMENT_FUNCTION,
      .compute = element_at,
      .from_part = element_of_part,

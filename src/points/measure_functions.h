@@ -27,11 +27,11 @@ struct clr_values {
 struct clr_measure_function {
     const char *name;
     struct clr_number (*compute)(const struct clr_values *values);
-    /* This one gets the bytes of `part`, and the size of the output. It is NULL if only the
-     * host can compute the function. */
+    /* This one gets the bytes of `part`, and the size of what is measured. A time has neither. */
     struct clr_number (*from_part)(const struct clr_values *values);
     enum clr_part part;
     enum clr_measure_source source;
+    bool centres;  /* It takes the elements less their mean. */
     bool compares; /* It takes file:PATH after the output, or else uses the recording. */
 };
 

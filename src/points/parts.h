@@ -15,8 +15,9 @@
 
 enum clr_part {
     CLR_REDUCED_PARTS(CLR_PART_ENUM) CLR_REDUCED_PART_COUNT,
-    CLR_PART_ELEMENT, /* the bytes of one element */
-    CLR_PART_HASH,    /* the eight accumulators of XXH3 */
+    CLR_PART_ELEMENT,     /* the bytes of one element */
+    CLR_PART_HASH,        /* the eight accumulators of XXH3 */
+    CLR_PART_DIFFERENCES, /* It is no part, but lets a reduction's program derive doubles. */
 };
 
 enum { CLR_PART_BYTES = 16, CLR_HASH_LANES = 8, CLR_HASH_SECRET_WORDS = 24 };

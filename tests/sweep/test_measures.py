@@ -6,16 +6,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.harness import SANITIZED, clreplay, last_message, program, record, sweep
+from support.harness import (
+    SANITIZED,
+    clreplay,
+    counted,
+    counting,
+    last_message,
+    program,
+    record,
+    sweep,
+)
 
 CELLS, STEPS = 240, 12
 GAINS = (0.5, 0.7, -0.9, 1.1, 0.3)
 VARY = "--vary=advance.gain=" + ",".join(map(str, GAINS))
-WAYS = {
-    "plain": ["--executor=plain", "--measure-on=host"],
-    "batched": ["--executor=batched", "--measure-on=host"],
-    "device": ["--executor=batched", "--measure-on=device"],
-}
 
 
 def history(gain, cells=CELLS, steps=STEPS):
@@ -44,13 +48,11 @@ def check(rows, models):
             np.testing.assert_allclose(found, expected, 1e-12, err_msg=measure)
 
 
-def check_all_ways(models, *options):
-    """Each way gives NumPy's values, and the same text."""
-    texts = set()
-    for way in WAYS.values():
-        check(sweep(VARY, *flags(models), *way, *options)[1], models)
-        texts.add(Path("r.csv").read_text())
-    assert len(texts) == 1
+def check_both_executors(models, *options):
+    check(sweep(VARY, *flags(models), "--executor=plain", *options)[1], models)
+    text = Path("r.csv").read_text()
+    sweep(VARY, *flags(models), "--executor=batched", *options)
+    assert Path("r.csv").read_text() == text
 
 
 def rerun(options, *words, **more):
@@ -87,10 +89,10 @@ def models_with_files():
     }
 
 
-def test_a_file_of_any_type_is_compared_with(driver):
+def test_a_file_of_any_type_is_compared_with():
     record("fields", CELLS, STEPS)
     recorded = history(0.5)[-1]
-    check_all_ways(
+    check_both_executors(
         models_with_files()
         | {
             "rmse(last)": lambda h, _: rmse(h[-1], recorded),
@@ -140,7 +142,7 @@ def test_shapes_and_vectors_have_axes():
     np.save("plane.npy", plane)
     np.save("lanes.npy", np.ones((CELLS // 4, 3)))
     np.save("padded.npy", np.ones((CELLS // 4, 4)))
-    check_all_ways(
+    check_both_executors(
         {
             "mean(last:float[12,20])": lambda h, _: h[-1].mean(),
             "last:float[12,20][3,-2]": lambda h, _: h[-1, 78],
@@ -177,7 +179,7 @@ def test_arithmetic_takes_measures_constants_and_variables():
             1 / h[2, 3] if g > 0 else 2 * h[-1, 4] ** 2
         ),
     }
-    check_all_ways(models, "--open-loop", "--set=base=3", "--set=shift=expr:2*base")
+    check_both_executors(models, "--open-loop", "--set=base=3", "--set=shift=expr:2*base")
 
 
 def test_a_formula_is_a_goal_and_its_result_file_serves_as_points():
@@ -221,7 +223,40 @@ def test_a_series_has_a_value_for_each_launch_or_read(driver):
         "max(abs(advance@*.v[7]))": lambda h, _: abs(h[:, 7]).max(),
         "rmse(max(advance@*.v),file:curve.npy)": lambda h, _: rmse(h.max(1), frames.max(1)),
     }
-    check_all_ways(models, "--open-loop")
+    check_both_executors(models, "--open-loop")
+
+
+def check_device(measures, *options):
+    """Returns how often the device has derived an array."""
+    sweep(*options, *flags(measures), "--measure-on=host")
+    text = Path("r.csv").read_text()
+    totals, _ = sweep(*options, *flags(measures), "--measure-on=device", env=counting())
+    assert "on the host" not in totals["messages"]
+    assert Path("r.csv").read_text() == text
+    return counted()["clr_measure_derive"]
+
+
+def test_the_device_gives_the_hosts_bits(driver):
+    record("fields", CELLS, STEPS)
+    np.save("obs.npy", np.random.default_rng(1).normal(0, 9, CELLS))
+    series = "advance@*.v:[12,20][::-2,3:]"
+    measures = (f"std({series})", f"rmse({series},file:obs.npy)", f"mean({series})")
+    assert check_device(measures, VARY, "--executor=batched") >= 3 * STEPS
+
+
+def test_the_device_takes_integers_padding_and_values_that_are_not_finite():
+    rows = np.random.default_rng(1).integers(-(2**15), 2**15, (3, 1000), "i2")
+    rows.tofile("table.bin")
+    np.save("bytes.npy", rows[0].astype("u1"))
+    np.save("odd.npy", np.where(np.arange(1000) == 4, np.inf, rows[1]))
+    record("tables", "whole", 2000)
+    out = "last:short3"
+    measures = (f"std({out})", f"maxerr({out},file:bytes.npy)", f"rmse({out}[1:])")
+    measures += (f"rmse({out},file:odd.npy)", f"hash({out}[::-1])")
+    assert check_device(measures, "--vary=pick.p=0..2", "--executor=plain") >= 3 * len(measures)
+
+    totals, _ = sweep("--vary=pick.p=0", "--measure=std(last:long)", "--measure-on=device")
+    assert "on the host: --measure std(last:long) needs integers of over" in totals["messages"]
 
 
 def test_a_series_of_hashes_has_those_of_the_launches():

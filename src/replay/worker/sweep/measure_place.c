@@ -180,6 +180,42 @@ static void add_candidate(struct trial *trial, const struct clr_output *output)
         note_host(err.message);
 }
 
+/* The last member of a series stands for all of them. */
+static size_t count_members(const GArray *measures, const struct clr_output *output)
+{
+    const struct clr_measure *measure = clr_next_measure_of(measures, output, &(size_t){0});
+
+    return measure && measure->term ? measure->term->count : 1;
+}
+
+static void share_among_members(const struct clr_prepared_plan *prepared, GArray *measures)
+{
+    const char *unlike = NULL;
+
+    for (guint i = 0; i < prepared->reads->len; i++) {
+        const struct clr_output *output = output_at(prepared, i);
+        const struct clr_measure *measure = clr_next_measure_of(measures, output, &(size_t){0});
+        const struct clr_output *last;
+        struct clr_reduced_output *reduced;
+
+        if (!clr_folded_size(prepared->folded, output))
+            continue;
+        last = output_at(prepared, measure[measure->later].read);
+        reduced = clr_prepared_reduced(prepared, last);
+        if (!reduced)
+            continue;
+        reduced = clr_reduced_output_share(reduced, measures, last, output);
+        if (reduced)
+            g_hash_table_insert(prepared->reduced, (void *)output, reduced);
+        else
+            unlike = measure->label;
+    }
+    if (unlike && prepared->measure_on == CLR_MEASURE_ON_DEVICE)
+        clr_channel_note("measured on the host: the members of %s differ in their shapes, "
+                         "references or measures",
+                         unlike);
+}
+
 int clr_place_measures(struct clr_prepared_plan *prepared, GArray *measures,
                        struct clr_points points, uint64_t expected, bool may_batch,
                        struct clr_error *err)
@@ -194,7 +230,8 @@ int clr_place_measures(struct clr_prepared_plan *prepared, GArray *measures,
     for (guint i = 0; !prepared->reduced && i < prepared->reads->len; i++)
         if (!clr_folded_size(prepared->folded, output_at(prepared, i)) &&
             gains(prepared, output_at(prepared, i)->size,
-                  may_batch ? MIN_BATCHED_BYTES : MIN_PLAIN_BYTES, expected))
+                  may_batch ? MIN_BATCHED_BYTES : MIN_PLAIN_BYTES,
+                  expected * count_members(measures, output_at(prepared, i))))
             add_candidate(&trial, output_at(prepared, i));
     if (!g_hash_table_size(reduced))
         return 0;
@@ -206,6 +243,7 @@ int clr_place_measures(struct clr_prepared_plan *prepared, GArray *measures,
     if (!trial.has_run)
         g_hash_table_remove_all(reduced);
     prepared->reduced = g_steal_pointer(&reduced);
+    share_among_members(prepared, measures);
     mark_measures(prepared, measures);
     return 0;
 }

@@ -80,3 +80,15 @@ void clr_reserve_buffer(struct clr_memory **buffer, size_t size)
     clr_unref(*buffer);
     *buffer = clr_buffer_new(0, size, 0);
 }
+
+int clr_upload_once(struct clr_executor *executor, struct clr_memory **buffer, const void *bytes,
+                    size_t size, struct clr_error *err)
+{
+    struct clr_op upload = {.kind = CLR_OP_WRITE};
+
+    if (*buffer || !bytes)
+        return 0;
+    *buffer = clr_buffer_new(0, size, 0);
+    upload.transfer = clr_whole_upload(*buffer, bytes);
+    return clr_execute(executor, &upload, err);
+}

@@ -20,4 +20,19 @@ int clr_launch_own(struct clr_executor *executor, struct clr_kernel *kernel, str
 /* Makes *buffer one of at least that size, whose contents do not matter. */
 void clr_reserve_buffer(struct clr_memory **buffer, size_t size);
 
+/* Makes *buffer one with these bytes, unless it exists or they are NULL. */
+int clr_upload_once(struct clr_executor *executor, struct clr_memory **buffer, const void *bytes,
+                    size_t size, struct clr_error *err);
+
+/* These make arguments. The buffer may be NULL. */
+static inline struct clr_value clr_buffer_value(struct clr_memory *buffer)
+{
+    return (struct clr_value){.kind = buffer ? CLR_VALUE_MEMORY : CLR_VALUE_NULL, .memory = buffer};
+}
+
+static inline struct clr_value clr_ulong_value(cl_ulong number)
+{
+    return clr_value_of_bytes(&number, sizeof number);
+}
+
 #endif

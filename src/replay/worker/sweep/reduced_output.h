@@ -14,6 +14,13 @@ struct clr_reduced_output *clr_reduced_output_new(struct clr_executor *executor,
                                                   struct clr_error *err);
 void clr_reduced_output_free(void *output);
 
+/* Lets what was made for `model` serve another member of its series too, and returns it, to free
+ * once more. NULL if that has other measures, another shape, or a reference of its own. */
+struct clr_reduced_output *clr_reduced_output_share(struct clr_reduced_output *reduced,
+                                                    GArray *measures,
+                                                    const struct clr_output *model,
+                                                    const struct clr_output *output);
+
 int clr_reduced_output_build(const struct clr_reduced_output *output, struct clr_error *err);
 
 /* The bytes of one point's parts. They change with any byte of the output, so whatever compares

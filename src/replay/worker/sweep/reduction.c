@@ -74,6 +74,7 @@ struct clr_reduction *clr_reduction_new(struct clr_executor *executor, size_t si
     define(head, "WANTS_" #NAME, parts >> CLR_PART_##NAME & 1U); \
     define(head, "AT_" #NAME, CLR_PART_##NAME *(CLR_PART_BYTES / sizeof(cl_ulong)));
     CLR_REDUCED_PARTS(DEFINE_PART)
+    define(head, "WANTS_DIFFERENCES", parts >> CLR_PART_DIFFERENCES & 1U);
     return with_kernels(reduction, clr_own_program(executor, "reduce.cl", head->str),
                         parts & 1U << CLR_PART_SQUARES ||
                             (parts & 1U << CLR_PART_SUM && scalar->family == CLR_REAL));
@@ -112,6 +113,11 @@ void clr_reduction_free(struct clr_reduction *reduction)
     g_free(reduction);
 }
 
+struct clr_program *clr_reduction_program(const struct clr_reduction *reduction)
+{
+    return reduction->nodes_kernel->program;
+}
+
 int clr_reduction_build(const struct clr_reduction *reduction, struct clr_error *err)
 {
     return clr_build_own_kernel(reduction->executor, reduction->nodes_kernel, err);
@@ -119,7 +125,6 @@ int clr_reduction_build(const struct clr_reduction *reduction, struct clr_error 
 
 static int reserve(struct clr_reduction *reduction, size_t points, struct clr_error *err)
 {
-    struct clr_op upload = {.kind = CLR_OP_WRITE};
     size_t nodes = 0;
 
     for (unsigned level = 0; level <= reduction->top; level++)
@@ -128,39 +133,26 @@ static int reserve(struct clr_reduction *reduction, size_t points, struct clr_er
                        nodes * (reduction->is_hash ? sizeof(cl_ulong) : NODE_BYTES));
     if (reduction->moves_kernel)
         clr_reserve_buffer(&reduction->moves, nodes * MOVES_BYTES);
-    if (!reduction->recorded || reduction->recorded_copy)
-        return 0;
-    clr_reserve_buffer(&reduction->recorded_copy, reduction->size);
-    upload.transfer = clr_whole_upload(reduction->recorded_copy, reduction->recorded);
-    return clr_execute(reduction->executor, &upload, err);
-}
-
-static struct clr_value buffer_value(struct clr_memory *buffer)
-{
-    return (struct clr_value){.kind = buffer ? CLR_VALUE_MEMORY : CLR_VALUE_NULL, .memory = buffer};
-}
-
-static struct clr_value ulong_value(cl_ulong number)
-{
-    return clr_value_of_bytes(&number, sizeof number);
+    return clr_upload_once(reduction->executor, &reduction->recorded_copy, reduction->recorded,
+                           reduction->size, err);
 }
 
 static int launch(const struct clr_reduction *reduction, struct clr_kernel *kernel, cl_uint level,
                   const struct clr_stretches ends[2], size_t points, struct clr_error *err)
 {
     struct clr_value args[PARAMETERS] = {
-        buffer_value(ends[0].buffer),
-        ulong_value(ends[0].first),
-        ulong_value(ends[0].stride),
-        ulong_value(reduction->count),
+        clr_buffer_value(ends[0].buffer),
+        clr_ulong_value(ends[0].first),
+        clr_ulong_value(ends[0].stride),
+        clr_ulong_value(reduction->count),
         clr_value_of_bytes(&reduction->top, sizeof reduction->top),
         clr_value_of_bytes(&level, sizeof level),
-        buffer_value(reduction->recorded_copy),
-        buffer_value(reduction->nodes),
-        buffer_value(reduction->moves),
-        buffer_value(ends[1].buffer),
-        ulong_value(ends[1].first / sizeof(cl_ulong)),
-        ulong_value(ends[1].stride / sizeof(cl_ulong)),
+        clr_buffer_value(reduction->recorded_copy),
+        clr_buffer_value(reduction->nodes),
+        clr_buffer_value(reduction->moves),
+        clr_buffer_value(ends[1].buffer),
+        clr_ulong_value(ends[1].first / sizeof(cl_ulong)),
+        clr_ulong_value(ends[1].stride / sizeof(cl_ulong)),
     };
     size_t items = reduction->is_hash ? CLR_HASH_LANES : 1;
 

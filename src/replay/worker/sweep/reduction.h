@@ -25,6 +25,7 @@ struct clr_reduction *clr_reduction_new(struct clr_executor *executor, size_t si
 struct clr_reduction *clr_hash_reduction_new(struct clr_executor *executor, size_t size);
 void clr_reduction_free(struct clr_reduction *reduction);
 
+struct clr_program *clr_reduction_program(const struct clr_reduction *reduction);
 int clr_reduction_build(const struct clr_reduction *reduction, struct clr_error *err);
 int clr_reduction_enqueue(struct clr_reduction *reduction, struct clr_stretches from,
                           struct clr_stretches to, size_t points, struct clr_error *err);

@@ -19,7 +19,7 @@
  * way, with the 64-bit mantissa that the host uses. */
 #define WALKS_SUM (WANTS_SUM && IS_REAL)
 #define WALKS (WALKS_SUM || WANTS_SQUARES)
-#define USES_DOUBLES (WALKS || (WANTS_ERROR && IS_REAL))
+#define USES_DOUBLES (WALKS || WANTS_DIFFERENCES || (WANTS_ERROR && IS_REAL))
 
 #if USES_DOUBLES
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -33,8 +33,9 @@
 #define MANTISSA 0xfffffffffffffL
 #define TOP_BIT 0x8000000000000000UL
 #define NO_EXPONENT INT_MIN
-#define LEAF_STEPS 12 /* To add the elements of a leaf takes as long as so many steps of a walk. \
-                       */
+#define LEAF_STEPS \
+    12 /* To add the elements of a leaf takes as long as so many steps of a walk. \
+        */
 
 typedef union {
     uint4 vectors[SIZE];
@@ -733,4 +734,41 @@ __kernel void clr_measure_element(PARAMETERS)
     parts += first_part + get_global_id(1) * parts_stride;
     parts[0] = *(__global const BITS *)(bytes + first + get_global_id(1) * stride);
     parts[1] = 0;
+}
+
+/* Writes the `count` selected elements side by side, or a double for each: see derived_array.h.
+ * `axes` has the first element, the rank, and then the size and the stride of each axis. */
+__kernel void clr_measure_derive(__global const uchar *bytes, ulong first, ulong stride,
+                                 __global uchar *derived, ulong derived_stride, ulong count,
+                                 __global const long *axes, __global const ulong *reference,
+                                 __global const ulong *sums, ulong first_sum, ulong sums_stride)
+{
+    ulong index = get_global_id(0), point = get_global_id(1);
+    long at = axes[0];
+    BITS bits;
+
+    if (index >= count)
+        return;
+    for (ulong axis = axes[1], rest = index; axis > 0; rest /= axes[2 * axis--])
+        at += (long)(axis > 1 ? rest % axes[2 * axis] : rest) * axes[2 * axis + 1];
+    bits = ((__global const BITS *)(bytes + first + point * stride))[IS_PADDED ? at + at / 3 : at];
+    derived += point * derived_stride;
+#if WANTS_DIFFERENCES
+    double real = real_of(bits);
+
+    if (reference) {
+        double other = as_double(reference[index]);
+
+        real = real == other || (isnan(real) && isnan(other)) ? 0 : fabs(real - other);
+    } else if (sums) {
+        ulong sum = sums[first_sum + point * sums_stride];
+
+        real -= (IS_REAL ? as_double(sum) : convert_double_rte((long)sum)) / (double)count;
+    }
+    if (reference || sums) {
+        ((__global double *)derived)[index] = real;
+        return;
+    }
+#endif
+    ((__global BITS *)derived)[index] = bits;
 }
