@@ -24,6 +24,7 @@ PATCHES = [
     "stext:j % 80=j\\=1\nsoptions+=-w\nsconstant:delta=expr:sqrt(1/8)*exp(-j/80)\nmtime",
     "vdiffuse.cells=1..5\nwcells % 2 && !(cells >> 2) || max(-cells, ~0x7fu, 2**64 // 3) < 1e3",
     "sdiffuse.cells=expr:recorded > 1 ? (recorded << 70) % 97 : not floor(log(pi, 2)) or 1",
+    "vD=1,2\nsdt=expr:0.1/D\nsdiffuse.rate=expr:D*dt\nslocal-size:diffuse=expr:4*D\nwdt>0",
     "sdiffuse.rate=expr:cells/1e3\nvdiffuse.cells=1..5\nmhash(read0)",
     "vdiffuse@3.rate=lin:0:0.5:4\nvdiffuse.3=-0x10,(1)\nwrate>0.1\nmmaxerr(last)",
     "vdiffuse.rate=expr:recorded*2,inf\nslocal-size:diffuse=auto\nmmean(diffuse@7.next)",
@@ -141,6 +142,7 @@ def main(folder):
         + [contents for path in TRACES for contents in frame_contents(path)]
         + [calls()],
         "spool": [spool_of(path) for path in TRACES],
+        "words": [b"D=2\ndt=expr:0.1/D\nk.a=expr:dt\n{D} ${D} {{dt}} {dt}\n-Ha%2\nread0-3,last"],
         "patch": [text.encode() for text in PATCHES],
         "source": [text.encode() for text in SOURCES],
         "table": list(tables()),

@@ -74,6 +74,16 @@ def test_a_points_file_has_the_variables_that_are_used():
     totals, rows = sweep("--points=p.csv", "--set=advance.gain=expr:g", "--measure=sum(last)")
     assert sums(rows) == [sum(model(3)), sum(model(4))]
     assert "no targets: point, remark" in totals["messages"]
+    Path("p.csv").write_text("Gain,d\n3,9\n")
+    options = [
+        "--points=p.csv",
+        "--set=D=1",
+        "--set=advance.gain=expr:gain+D",
+        "--measure=sum(last)",
+    ]
+    assert sweep(*options)[1] == [
+        {"point": "0", "gain": "3", "sum(last)": str(sum(model(4))), "status": "ok"}
+    ]
 
 
 @pytest.mark.parametrize(

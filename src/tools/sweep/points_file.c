@@ -67,6 +67,39 @@ static bool respell(char *cell, const struct clr_catalog *catalog)
     return found;
 }
 
+static bool header_has(const struct reading *reading, const char *name)
+{
+    for (size_t i = 0; i < clr_csv_row(reading->table, reading->header)->count; i++) {
+        g_autofree char *cell = cell_at(reading, reading->header, i);
+
+        if (strcmp(cell, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The letter case may differ only for a variable that gets its values from nowhere else, since d
+ * and D are often two things. */
+static bool names_variable(const struct reading *reading, char *cell)
+{
+    const char *match = NULL;
+    size_t matches = 0;
+    GHashTableIter each;
+    void *name;
+    void *is_open;
+
+    if (!reading->used || g_hash_table_contains(reading->used, cell))
+        return reading->used;
+    g_hash_table_iter_init(&each, reading->used);
+    while (g_hash_table_iter_next(&each, &name, &is_open)) {
+        if (is_open && g_ascii_strcasecmp(name, cell) == 0 && !header_has(reading, name)) {
+            match = name;
+            matches++;
+        }
+    }
+    return matches == 1 && adopt_case(cell, strlen(cell), match, cell);
+}
+
 static bool names_target(const struct reading *reading, char *cell)
 {
     struct clr_target target;
@@ -76,7 +109,7 @@ static bool names_target(const struct reading *reading, char *cell)
 
     clr_target_clear(&target);
     if (target.kind->is_variable)
-        return reading->used && g_hash_table_contains(reading->used, cell);
+        return names_variable(reading, cell);
     if (!parses || !is_argument)
         return parses;
     return g_regex_match_simple("^[\\w*?/]+(@[-:\\d]+)?\\.[A-Za-z_\\d*?][^ ,;|\t]*$", cell,
@@ -90,13 +123,13 @@ static void find_header(struct reading *reading)
     enum { MAX_TITLE_ROWS = 100 };
 
     for (size_t row = 0; row < MIN(reading->table->rows->len, MAX_TITLE_ROWS); row++) {
+        reading->header = row;
         for (size_t i = 0; i < clr_csv_row(reading->table, row)->count; i++) {
             g_autofree char *cell = cell_at(reading, row, i);
 
             if (names_target(reading, cell))
                 reading->targets++;
         }
-        reading->header = row;
         if (reading->targets)
             return;
     }

@@ -11,8 +11,8 @@ struct clr_points_file {
 };
 
 /* The catalog, which may be NULL, tells a header from a title, and gives names their letter case.
- * A column with a bare name is a variable if the set `used` has it, which may be NULL too.
- * Clear the file even after a failure. */
+ * A column with a bare name is a variable if `used` has it: see clr_names_in_options. That may be
+ * NULL too. Clear the file even after a failure. */
 int clr_points_file_read(struct clr_points_file *file, const char *path,
                          const struct clr_catalog *catalog, GHashTable *used,
                          struct clr_error *err);

@@ -1,6 +1,7 @@
 #include "tools/sweep/sweep_variables.h"
 
 #include "patch/literal.h"
+#include "patch/target.h"
 #include "patch/variables.h"
 #include "points/measure_text.h"
 #include "tools/sweep/placeholders.h"
@@ -26,6 +27,18 @@ static void add_names_of_formulas(GHashTable *names, const struct clr_sweep_opti
         clr_add_names_of_measure(names, *measure);
 }
 
+static void mark_given(GHashTable *names, const char *const *assignments)
+{
+    for (; assignments && *assignments; assignments++) {
+        struct clr_error ignored;
+        const char *value;
+        g_autofree char *target = clr_split_assignment(*assignments, &value, &ignored);
+
+        if (target && g_hash_table_contains(names, target))
+            g_hash_table_insert(names, g_steal_pointer(&target), NULL);
+    }
+}
+
 GHashTable *clr_names_in_options(const struct clr_sweep_settings *settings)
 {
     GHashTable *names = clr_name_set_new();
@@ -35,6 +48,8 @@ GHashTable *clr_names_in_options(const struct clr_sweep_settings *settings)
     clr_add_names_of_patches(names, clr_texts_of(settings->replay.patches));
     for (const char *const *vary = settings->options.vary; vary && *vary; vary++)
         clr_add_bare_names(names, strcasestr(*vary, "expr:"));
+    mark_given(names, settings->replay.patches);
+    mark_given(names, settings->options.vary);
     /* A result file serves as points, and {point} is never its first column. */
     g_hash_table_remove(names, "point");
     return names;
