@@ -24,7 +24,7 @@ static void free_kernel_bindings(void *bound)
     g_free(bound);
 }
 
-static void free_binding(void *pointer)
+void clr_binding_free(void *pointer)
 {
     struct clr_binding *binding = pointer;
 
@@ -172,7 +172,7 @@ const struct clr_kernel_bindings *clr_bind(struct clr_patches *patches, struct c
         return known;
     bound = g_new(struct clr_kernel_bindings, 1);
     *bound = key_for(launch->kernel);
-    bound->bindings = g_ptr_array_new_with_free_func(free_binding);
+    bound->bindings = g_ptr_array_new_with_free_func(clr_binding_free);
     if (add_bindings(patches, patch, launch, bound->bindings, err) < 0) {
         free_kernel_bindings(bound);
         return NULL;

@@ -1,4 +1,5 @@
-/* A binding is one thing that a patch names in one kernel: an argument, or sizes of its range. */
+/* A binding is one thing that a patch names in one kernel: an argument, or sizes of its range.
+ * One of the program's inputs has a binding too: see uploads.h. */
 #ifndef CLR_PATCH_BINDING_H
 #define CLR_PATCH_BINDING_H
 
@@ -18,11 +19,13 @@ struct clr_binding {
     struct clr_number number; /* A lookup has found this in the kernel's program. */
     GBytes *contents;         /* A new buffer has these, or zeros if it is NULL. */
     GPtrArray *loaded;        /* These buffers hold them now: the new one, or the program's own. */
+    uint16_t contents_slot;   /* An input's is 0 until a patch that opens it has made an upload. */
     struct clr_overwritten *overwritten; /* It is NULL until a value has been patched. */
 };
 
 /* Adds one to the array, which frees it. */
 struct clr_binding *clr_binding_add(GPtrArray *bindings, struct clr_patch *patch);
+void clr_binding_free(void *pointer);
 
 struct clr_kernel_bindings {
     uint64_t kernel, build; /* They are the kernel's id and its program's record. */

@@ -173,17 +173,24 @@ int clr_array_check_type(const struct clr_array *array, const struct clr_scalar 
         array->scalar->name, wanted->name, wanted->family, wanted->size);
 }
 
-/* Three lanes take the room of four. */
-static GBytes *padded(const struct clr_array *array)
+void clr_array_pad_lanes(struct clr_array *array, struct clr_type type)
 {
-    size_t row = 3 * array->scalar->size;
-    size_t size = array->count / 3 * 4 * array->scalar->size;
-    char *bytes = g_malloc0(size);
+    struct clr_shape *shape = &array->shape;
+    size_t size;
+    char *bytes;
 
+    if (!type.scalar || type.lanes != 3 || !shape->rank || shape->sizes[shape->rank - 1] != 3 ||
+        array->scalar->size != type.scalar->size)
+        return;
+    size = type.scalar->size;
+    bytes = g_malloc0(array->count / 3 * 4 * size);
     for (size_t i = 0; i < array->count / 3; i++)
-        memcpy(bytes + i * row / 3 * 4,
-               (const char *)g_bytes_get_data(array->bytes, NULL) + i * row, row);
-    return g_bytes_new_take(bytes, size);
+        memcpy(bytes + i * 4 * size,
+               (const char *)g_bytes_get_data(array->bytes, NULL) + i * 3 * size, 3 * size);
+    shape->sizes[shape->rank - 1] = 4;
+    array->count = array->count / 3 * 4;
+    g_bytes_unref(array->bytes);
+    array->bytes = g_bytes_new_take(bytes, array->count * size);
 }
 
 /* A kernel that takes bytes may well parse a file, but no other wants its encoding for elements. */
@@ -214,10 +221,9 @@ GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_err
         clr_error_prefix(err, "%s", path);
         return NULL;
     }
-    if (type.scalar && type.lanes == 3 && array.shape.rank &&
-        array.shape.sizes[array.shape.rank - 1] == 3 && array.scalar->size == type.scalar->size)
-        return padded(&array);
-    return g_steal_pointer(&bytes);
+    array.bytes = g_steal_pointer(&bytes);
+    clr_array_pad_lanes(&array, type);
+    return array.bytes;
 }
 
 GString *clr_npy_header(const struct clr_scalar *scalar, const struct clr_shape *shape,

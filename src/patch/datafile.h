@@ -30,6 +30,9 @@ int clr_array_read(struct clr_array *array, const char *path, struct clr_error *
 int clr_array_check_type(const struct clr_array *array, const struct clr_scalar *wanted,
                          struct clr_error *err);
 
+/* Three lanes take the room of four, so an array of such vectors gets a fourth column of zeros. */
+void clr_array_pad_lanes(struct clr_array *array, struct clr_type type);
+
 /* Reads the contents for a buffer. An array's elements must fit `type`, unless that is a char type
  * or is not known. */
 GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err);

@@ -39,7 +39,7 @@ static int select_steps(struct editing *editing, bool is_new, struct clr_error *
         const struct clr_kernel_bindings *bound;
         uint64_t launch;
 
-        if (clr_targets_program(patch->target.kind) || patch->target.kind->is_variable)
+        if (!clr_targets_launch(patch->target.kind))
             continue;
         bound = clr_bind(editing->patches, patch, &editing->recorded->launch, err);
         if (!bound)

@@ -1,6 +1,7 @@
 #include "patch/live.h"
 
 #include "graph/resolve/resolver.h"
+#include "patch/uploads.h"
 #include "trace/codec/live.h"
 #include "trace/unpack.h"
 
@@ -12,7 +13,8 @@ struct server {
     GPtrArray *buffers; /* The program knows the patches' own buffers by their places here. */
     GPtrArray *loads;   /* These ops fill buffers for the launch that follows. */
     const struct clr_record *question;
-    bool may_skip; /* No later launch of the question's kernel needs to be asked about. */
+    bool may_skip;    /* No later launch of the question's kernel needs to be asked about. */
+    bool lacks_input; /* An upload has gone on unpatched, so all later questions fail. */
 };
 
 static void reply(const struct server *server, enum clr_live_kind kind, size_t index,
@@ -106,19 +108,51 @@ static int reply_to_launch(struct server *server, const struct clr_launch *launc
     return 0;
 }
 
+static bool asks_for_upload(const struct server *server)
+{
+    const struct clr_record *question = server->question;
+
+    return question && (question->kind == CLR_WRITE || question->kind == CLR_UNMAP ||
+                        question->kind == CLR_CONTENTS);
+}
+
+static int reply_to_upload(struct server *server, const struct clr_transfer *upload,
+                           struct clr_error *err)
+{
+    const char *obstacle = NULL;
+
+    if (!asks_for_upload(server))
+        obstacle = "the program changes that memory without a command";
+    else if (server->question->status != CL_SUCCESS)
+        obstacle = "the program ends that map before it has got the memory";
+    else
+        server->may_skip = !clr_patches_reach_input(server->patches, upload->input + 1ULL);
+    if (!upload->patched)
+        return 0;
+    if (obstacle)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "write%u cannot be patched live: %s; record without --set, and use "
+                        "`clreplay run`, `edit` or `sweep` on the trace",
+                        upload->input, obstacle);
+    reply(server, CLR_LIVE_UPLOAD, 0, 0, upload->data.bytes, upload->data.size);
+    return 0;
+}
+
 static int take(void *context, const struct clr_op *op, struct clr_error *err)
 {
     struct server *server = context;
 
     if (op->kind == CLR_OP_LAUNCH)
         return reply_to_launch(server, &op->launch, err);
+    if (op->kind == CLR_OP_WRITE && op->transfer.way)
+        return reply_to_upload(server, &op->transfer, err);
     if (clr_op_has_transfer(op) && op->transfer.patched)
         g_ptr_array_add(server->loads, clr_op_copy(op));
     if (op->kind == CLR_OP_BUILD && op->program->patches && op->program->form == CLR_FORM_SOURCE)
         reply_text(server, CLR_LIVE_SOURCE, g_bytes_get_data(op->program->code, NULL));
     if (op->kind == CLR_OP_BUILD && op->program->patches)
         reply_text(server, CLR_LIVE_OPTIONS, op->program->options);
-    if (op->kind == CLR_OP_MISSING && server->question)
+    if (op->kind == CLR_OP_MISSING && server->question && !asks_for_upload(server))
         return clr_fail(err, CLR_BAD_INPUT, "a call of the program cannot be patched: it uses %s",
                         op->missing);
     return 0;
@@ -131,7 +165,7 @@ static void serve(struct server *server, struct clr_resolver *resolver,
     struct clr_live_head head;
 
     for (char *bytes; (bytes = clr_live_receive(server->socket, &head)); free(bytes)) {
-        struct clr_record record;
+        struct clr_record record = {0};
         msgpack_object value;
         struct clr_error err;
         int status;
@@ -146,9 +180,10 @@ static void serve(struct server *server, struct clr_resolver *resolver,
             status = clr_fail(&err, CLR_CANNOT_RUN, "the program wrote over the recorder's memory");
         if (status < 0)
             host->fail(&err);
+        server->lacks_input |= status < 0 && (!server->question || asks_for_upload(server));
         if (server->question)
-            reply(server, status < 0 ? CLR_LIVE_FAILED : CLR_LIVE_DONE, 0, server->may_skip, NULL,
-                  0);
+            reply(server, status < 0 || server->lacks_input ? CLR_LIVE_FAILED : CLR_LIVE_DONE, 0,
+                  server->may_skip, NULL, 0);
         g_ptr_array_set_size(server->loads, 0);
     }
     server->question = NULL;

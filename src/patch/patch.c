@@ -73,10 +73,22 @@ static int fail_for_programs(const struct clr_patch *patch, struct clr_error *er
                     noun, target->name, names);
 }
 
+static int fail_for_inputs(const struct clr_patch *patch, struct clr_error *err)
+{
+    if (!patch->inputs_seen)
+        return clr_fail(err, CLR_BAD_INPUT, "the trace has no inputs: the program uploads nothing");
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "there is no input write%zu; the trace has write0 to write%zu, which `clreplay "
+                    "info` lists",
+                    patch->target.last, patch->inputs_seen - 1);
+}
+
 int clr_patch_check_matched(const struct clr_patch *patch, struct clr_error *err)
 {
     if (patch->target.kind->is_variable)
         return 0;
+    if (clr_targets_input(patch->target.kind))
+        return patch->inputs_seen > patch->target.last ? 0 : fail_for_inputs(patch, err);
     if (clr_targets_program(patch->target.kind))
         return patch->matched ? 0 : fail_for_programs(patch, err);
     return patch->most_launches > patch->target.first ? 0 : fail_for_launches(patch, err);

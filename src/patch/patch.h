@@ -22,6 +22,8 @@ struct clr_launch_edit {
 enum clr_value_syntax {
     CLR_TAKES_NUMBERS, /* It takes numbers, data files or a formula. */
     CLR_TAKES_SOURCE_FILE,
+    CLR_TAKES_INPUT,    /* It takes a data file for the program's uploads. */
+    CLR_TAKES_LAYOUT,   /* It takes what array_spec.h reads, for one upload. */
     CLR_TAKES_ANY_TEXT, /* It takes a formula, or text whose spaces count. */
     CLR_TAKES_LINE,     /* It takes a formula, or one line of text. */
     CLR_TAKES_OPTIONS,  /* It takes one line of text, which is never a formula. */
@@ -42,7 +44,7 @@ typedef int clr_read_function(const struct clr_launch *launch, const struct clr_
 typedef int clr_apply_function(struct clr_program_edit *edit, struct clr_patch *patch,
                                struct clr_error *err);
 
-/* A row of the table in target.c. A kind changes either launches or programs. */
+/* A row of the table in target.c. A kind changes launches, programs or inputs. */
 struct clr_patch_kind {
     const char *prefix;
     const char *pattern; /* This regular expression matches what follows the prefix. */
@@ -71,6 +73,16 @@ static inline bool clr_targets_program(const struct clr_patch_kind *kind)
     return kind->apply;
 }
 
+static inline bool clr_targets_launch(const struct clr_patch_kind *kind)
+{
+    return kind->bind;
+}
+
+static inline bool clr_targets_input(const struct clr_patch_kind *kind)
+{
+    return kind->syntax == CLR_TAKES_INPUT || kind->syntax == CLR_TAKES_LAYOUT;
+}
+
 /* Whether its value is any text, which may be empty. */
 static inline bool clr_target_takes_text(const struct clr_patch_kind *kind)
 {
@@ -82,7 +94,7 @@ struct clr_target {
     const struct clr_patch_kind *kind;
     bool any_program, all_launches;
     uint64_t program;
-    uint64_t first, last, step; /* They count the launches of one kernel name, from 0. */
+    uint64_t first, last, step; /* They count inputs, or one kernel name's launches, from 0. */
     char *kernel;               /* It is a glob. */
     char *name;                 /* It is a glob, an argument's index, or the text to replace. */
     char *path;                 /* It reads as in `.weights[2].x`, or has a macro's parameters. */
@@ -122,10 +134,11 @@ struct clr_patch {
     GHashTable *kernels;   /* It has a struct clr_kernel_bindings for each kernel seen so far. */
     GHashTable *launches;  /* It counts the launches of this pass, by their kernel's name. */
     struct clr_op *latest; /* A lookup keeps the last launch of the kernel that it names. */
+    struct clr_upload *upload; /* A patch of inputs has it once it is ready: see uploads.h. */
 
     /* These make the message if it matches nothing. */
     bool matched, found_kernel;
-    uint64_t most_launches;
+    uint64_t most_launches, inputs_seen;
     struct clr_names candidates, arguments;
 };
 

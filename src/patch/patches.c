@@ -4,6 +4,7 @@
 #include "patch/launches.h"
 #include "patch/literal.h"
 #include "patch/target.h"
+#include "patch/uploads.h"
 #include "patch/variables.h"
 
 static void free_patch(void *pointer)
@@ -19,6 +20,7 @@ static void free_patch(void *pointer)
     g_hash_table_unref(patch->kernels);
     g_hash_table_unref(patch->launches);
     clr_op_free(patch->latest);
+    clr_upload_free(patch->upload);
     clr_names_clear(&patch->candidates);
     clr_names_clear(&patch->arguments);
     g_free(patch);
@@ -130,7 +132,7 @@ static size_t contents_size(const struct clr_patch *patch)
 {
     GHashTableIter kernels;
     void *bound;
-    size_t size = 0;
+    size_t size = patch->upload ? clr_upload_size(patch) : 0;
 
     g_hash_table_iter_init(&kernels, patch->kernels);
     while (g_hash_table_iter_next(&kernels, &bound, NULL)) {
@@ -209,7 +211,7 @@ static struct clr_reference reference_for(struct clr_patches *patches, const cha
     }
     if (reference.spelled && reference.spelled->target.kind->is_variable)
         return reference;
-    if (!clr_is_variable(name))
+    if (!clr_is_variable(name) && !clr_targets_input(clr_target_kind_of(name)))
         reference.as_target = add_patch(patches, CLR_PATCH_LOOKUP, name, g_strdup(name), &ignored);
     reference.as_argument =
         add_patch(patches, CLR_PATCH_LOOKUP, argument, g_strdup(name), &ignored);
@@ -264,7 +266,7 @@ static int bind_to_kernel(struct clr_patches *patches, const struct clr_kernel_e
         struct clr_patch *patch = patches->list->pdata[i];
         const struct clr_kernel_bindings *bound;
 
-        if (clr_targets_program(patch->target.kind))
+        if (!clr_targets_launch(patch->target.kind))
             continue;
         bound = clr_bind(patches, patch, &op->launch, err);
         if (!bound) {
@@ -307,6 +309,8 @@ int clr_patches_ready(struct clr_patches *patches, struct clr_error *err)
     }
     /* The sort is stable, so patches of one order stay as the user gave them. */
     g_ptr_array_sort(patches->of_programs, compare_orders);
+    if (clr_uploads_ready(patches, err) < 0)
+        return -1;
     if (!catalog)
         return 0;
     for (guint i = 0; i < catalog->programs->len; i++)
@@ -340,6 +344,7 @@ void clr_patches_merge(struct clr_patches *patches, const struct clr_patches *ot
         patch->matched |= same->matched;
         patch->found_kernel |= same->found_kernel;
         patch->most_launches = MAX(patch->most_launches, same->most_launches);
+        patch->inputs_seen = MAX(patch->inputs_seen, same->inputs_seen);
         clr_names_add_all(&patch->candidates, &same->candidates);
         clr_names_add_all(&patch->arguments, &same->arguments);
     }
@@ -408,7 +413,10 @@ static int pass(void *context, const struct clr_op *recorded, struct clr_sink ne
     clr_source_annotate(&op);
     if (op.kind == CLR_OP_LAUNCH)
         return clr_patch_launch(patches, &op, next, err);
-    clr_forget_loads(patches, &op);
+    if (clr_op_has_transfer(&op) && op.transfer.way && clr_patch_upload(patches, &op, err) < 0)
+        return -1;
+    if (op.kind != CLR_OP_INPUT)
+        clr_forget_loads(patches, &op);
     return next.take(next.context, &op, err);
 }
 

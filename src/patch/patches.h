@@ -24,8 +24,8 @@ int clr_patches_vary(struct clr_patches *patches, const char *target, size_t axi
  * carry the number of a slot, for the file of each point. */
 void clr_patches_open_contents(struct clr_patches *patches);
 
-/* If the patch that was added for this target gives only buffers the contents of a file, their
- * size; else 0. The patches must be ready. */
+/* If the patch that was added for this target gives only buffers or inputs the contents of a file,
+ * their size; else 0. The patches must be ready. */
 size_t clr_patches_contents_size(const struct clr_patches *patches, const char *target);
 
 /* Whether the value may stay open. Other values change the programs, or what depends on what. */

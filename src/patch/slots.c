@@ -2,6 +2,7 @@
 
 #include "patch/datafile.h"
 #include "patch/literal.h"
+#include "patch/uploads.h"
 
 struct slot {
     const struct clr_binding *binding;
@@ -85,16 +86,19 @@ int clr_slot_open(struct clr_patches *patches, const struct clr_binding *binding
     return 0;
 }
 
-int clr_slot_of_contents(struct clr_patches *patches, const struct clr_binding *binding,
-                         uint16_t *slot, struct clr_error *err)
+int clr_slot_of_contents(struct clr_patches *patches, struct clr_binding *binding, uint16_t *slot,
+                         struct clr_error *err)
 {
     const struct clr_input no_inputs[CLR_MAX_INPUTS] = {0};
     const struct clr_value unset = {0};
-    struct clr_value value = {.slot = binding->patch->contents_slot};
+    /* All buffers of a patch get the same bytes, and each of its inputs its own. */
+    uint16_t *kept =
+        binding->patch->upload ? &binding->contents_slot : &binding->patch->contents_slot;
+    struct clr_value value = {.slot = *kept};
 
     if (!value.slot && clr_slot_open(patches, binding, no_inputs, &unset, &value, err) < 0)
         return -1;
-    *slot = binding->patch->contents_slot = value.slot;
+    *slot = *kept = value.slot;
     return 0;
 }
 
@@ -158,11 +162,25 @@ static int read_contents(struct slot *slot, const char *text, struct clr_error *
     return 0;
 }
 
+static int read_input(const struct clr_binding *binding, const char *text, struct clr_value *value,
+                      struct clr_error *err)
+{
+    const void *bytes = clr_upload_bytes(binding, text, err);
+
+    if (!bytes)
+        return -1;
+    clr_value_clear(value);
+    *value = clr_value_of_bytes(bytes, binding->size);
+    return 0;
+}
+
 static int evaluate(struct slot *slot, const char *const *texts, const struct clr_value *values,
                     struct clr_value *value, struct clr_error *err)
 {
     const struct clr_binding *binding = slot->binding;
 
+    if (binding->patch->upload)
+        return read_input(binding, texts[binding->patch->number], value, err);
     if (binding->patch->opens_contents &&
         read_contents(slot, texts[binding->patch->number], err) < 0)
         return -1;
@@ -178,6 +196,12 @@ static int evaluate(struct slot *slot, const char *const *texts, const struct cl
     return 0;
 }
 
+/* The label of a patch that opens its contents has the first point's file. */
+static const char *name_of(const struct clr_patch *patch)
+{
+    return patch->opens_contents ? patch->spelling : patch->label;
+}
+
 int clr_patches_evaluate(const struct clr_patches *patches, const char *const *texts,
                          struct clr_value *values, struct clr_error *err)
 {
@@ -185,7 +209,7 @@ int clr_patches_evaluate(const struct clr_patches *patches, const char *const *t
         struct slot *slot = patches->slots->pdata[i];
 
         if (evaluate(slot, texts, values, &values[i], err) < 0)
-            return clr_fail_in(err, "%s", slot->binding->patch->label);
+            return clr_fail_in(err, "%s", name_of(slot->binding->patch));
         values[i].slot = (uint16_t)(i + 1);
     }
     return 0;

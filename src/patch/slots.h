@@ -14,8 +14,8 @@ int clr_slot_open(struct clr_patches *patches, const struct clr_binding *binding
                   struct clr_value *value, struct clr_error *err);
 
 /* Gives the slot for the bytes of each point's file, for a patch that opens its contents. */
-int clr_slot_of_contents(struct clr_patches *patches, const struct clr_binding *binding,
-                         uint16_t *slot, struct clr_error *err);
+int clr_slot_of_contents(struct clr_patches *patches, struct clr_binding *binding, uint16_t *slot,
+                         struct clr_error *err);
 
 size_t clr_patches_slot_count(const struct clr_patches *patches);
 

@@ -73,10 +73,18 @@ static const struct clr_patch_kind kinds[] = {
      .order = 4,
      .forms = SOURCE,
      .noun = "the program-scope constant"},
+    {.prefix = "write",
+     .pattern = "(?<first>\\d{1,9})(-(?<last>\\d{1,9}))?",
+     .example = "write0, or write0-2 for several inputs from one file",
+     .syntax = CLR_TAKES_INPUT},
+    {.prefix = "layout:",
+     .pattern = "(?i)write(?<first>\\d{1,9})",
+     .example = "layout:write0",
+     .syntax = CLR_TAKES_LAYOUT},
     {.prefix = "",
      .pattern = KERNEL "\\.(?<name>[^.\\[]+)" PATH,
      .example = "KERNEL.ARG, KERNEL@3-9.ARG.FIELD, local-size:KERNEL, global-size:KERNEL, "
-                "define:NAME, options, constant:NAME, text:OLD or source:N",
+                "define:NAME, options, constant:NAME, text:OLD, source:N or write0",
      .bind = clr_bind_arguments,
      .edit = clr_edit_argument,
      .read = clr_read_argument},
@@ -98,6 +106,10 @@ const struct clr_patch_kind *clr_target_kind_of(const char *text)
     for (const struct clr_patch_kind *kind = kinds;; kind++) {
         const char *rest = clr_after_prefix(after_program(text), kind->prefix);
 
+        /* A kernel's name may start with "write" too. */
+        if (rest && kind->syntax == CLR_TAKES_INPUT &&
+            (!g_ascii_isdigit(*rest) || strchr(rest, '.')))
+            continue;
         if (rest && (*kind->pattern || !*rest))
             return kind;
     }
@@ -193,7 +205,9 @@ int clr_target_parse(struct clr_target *target, const char *text, struct clr_err
     target->step = fetch_number(match, "step", 1);
     if (target->last < target->first || !target->step)
         return clr_fail(err, CLR_BAD_INPUT,
-                        "its launches must count upwards, as in @3-9 or @0-99:3");
+                        clr_targets_input(kind)
+                            ? "its inputs must count upwards, as in write0-2"
+                            : "its launches must count upwards, as in @3-9 or @0-99:3");
     return 0;
 }
 

@@ -91,18 +91,18 @@ static int parse_run(struct run *run, const char *item, const struct clr_patch_k
     return 0;
 }
 
-/* An item ends at a comma that is outside brackets and has no backslash before it. */
-static char *take_item(const char **text)
+char *clr_axis_take_item(const char **text)
 {
     GString *item = g_string_new(NULL);
     const char *at = *text;
+    const char *escaped = clr_after_prefix(at + strspn(at, " \t"), "file:") ? CLR_ITEM_SIGNS : ",";
 
     for (int depth = 0; *at && (*at != ',' || depth > 0); at++) {
-        if (at[0] == '\\' && at[1] == ',')
+        if (at[0] == '\\' && at[1] && strchr(escaped, at[1]))
             at++;
-        if (strchr("([{", *at))
+        else if (strchr("([{", *at))
             depth++;
-        if (strchr(")]}", *at))
+        else if (strchr(")]}", *at))
             depth--;
         g_string_append_c(item, *at);
     }
@@ -136,7 +136,7 @@ int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_err
     if (!axis->target)
         return -1;
     do {
-        g_autofree char *item = take_item(&values);
+        g_autofree char *item = clr_axis_take_item(&values);
         struct run run = {0};
         int status = parse_run(&run, item, clr_target_kind_of(axis->target), err);
 

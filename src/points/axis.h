@@ -19,6 +19,11 @@ struct clr_axis {
 
 /* Clear the axis even after a failure. */
 int clr_axis_parse(struct clr_axis *axis, const char *assignment, struct clr_error *err);
+/* Returns the item of a list that starts at *text, to free, and moves that to its end. That is a
+ * comma outside brackets. A backslash makes a comma plain, and in a file: any of these signs. */
+#define CLR_ITEM_SIGNS ",()[]{}"
+char *clr_axis_take_item(const char **text);
+
 /* One column of a table, whose cells are row after row. */
 void clr_axis_of_column(struct clr_axis *axis, struct clr_texts columns, struct clr_texts cells,
                         size_t column);

@@ -302,8 +302,6 @@ GArray *clr_measures_parse(const struct clr_sweep_settings *settings, const stru
 
 static bool needs_type(const struct clr_measure *measure)
 {
-    if (measure->kind == CLR_MEASURE_SAVE)
-        return clr_is_typed_path(measure->path);
     return measure->function &&
            (measure->function->source == CLR_FROM_ELEMENTS || measure->term->subscript.count);
 }
@@ -313,6 +311,9 @@ int clr_measures_find_types(GArray *measures, struct clr_patches *patches, struc
     for (guint i = 0; i < measures->len; i++) {
         struct clr_measure *measure = clr_measure_at(measures, i);
 
+        if (measure->kind == CLR_MEASURE_SAVE &&
+            clr_type_saved_output(patches, measure->name, measure->path, &measure->output, err) < 0)
+            return clr_fail_in(err, "%s", measure->label);
         if (needs_type(measure) &&
             (clr_type_output(patches, measure->name, &measure->output, err) < 0 ||
              (measure->output.size && clr_measure_fit(measure, measure->output.size, err) < 0)))

@@ -40,7 +40,7 @@ static int add_axes(struct clr_space *space, const struct clr_sweep_settings *se
         if (clr_axis_parse(&space->dimensions[space->count++].axis, settings->options.vary[i],
                            err) < 0 ||
             check_axis(space, true, err) < 0)
-            return clr_fail_in(err, "--vary %s", settings->options.vary[i]);
+            return clr_fail_in(err, "--vary %.200s", settings->options.vary[i]);
     return 0;
 }
 

@@ -105,7 +105,7 @@ static void follow_upload(struct clr_feedback *feedback, const struct clr_op *op
         return;
     if (write->merged)
         see(feedback, "the map for writing that ends at record ", op->record);
-    else if (op->direct && !is_fine_grained(write->to.memory))
+    else if (op->direct && write->way != CLR_INPUT_BY_MAP && !is_fine_grained(write->to.memory))
         see(feedback, "memory that it changes without a command, at record ", op->record);
 }
 
@@ -154,9 +154,10 @@ static void follow_host_arrays(struct clr_feedback *feedback, const struct clr_o
             clr_may_write(op->launch.kernel, i, op->launch.args[i].memory) &&
             !(op->launch.args[i].memory->flags & CL_MEM_READ_ONLY))
             expose(feedback, op->launch.args[i].memory, op->record);
-    if (is_transfer && op->transfer.patched)
+    if (is_transfer && op->transfer.patched && !op->transfer.way)
         return;
-    if (patched && is_transfer && op->transfer.to.memory)
+    /* A patched input is what the program itself would have had there. */
+    if (patched && is_transfer && op->transfer.to.memory && !op->transfer.patched)
         expose(feedback, op->transfer.to.memory, op->record);
     if (clr_read_of(op) && op->transfer.output->object.id && reads_all(&op->transfer) &&
         (array = find_array(feedback, clr_memory_owner(op->transfer.from.memory)->object.id)))

@@ -3,6 +3,8 @@
 #include "options/sweep_limits.h"
 #include "patch/target.h"
 #include "points/measure.h"
+#include "tools/sweep/globs.h"
+#include "tools/sweep/input_layouts.h"
 #include "tools/sweep/sweep_variables.h"
 
 enum { DEFAULT_BUDGET = 100, DEFAULT_REPEATS = 5 };
@@ -123,13 +125,20 @@ static int read_points_file(struct clr_sweep *sweep, struct clr_reader *reader,
     return status;
 }
 
+static int expand_globs(struct clr_sweep *sweep, struct clr_error *err)
+{
+    sweep->vary = clr_expand_globs(clr_texts_of(sweep->settings.options.vary), err);
+    sweep->settings.options.vary = (const char *const *)sweep->vary;
+    return sweep->vary ? 0 : -1;
+}
+
 int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err)
 {
     struct clr_reader *reader = NULL;
     int status;
 
     fill_in_defaults(sweep);
-    if (check_options(sweep, err) < 0 ||
+    if (check_options(sweep, err) < 0 || expand_globs(sweep, err) < 0 ||
         (sweep->trace && !(reader = clr_reader_open(sweep->trace, err))))
         return -1;
     status = sweep->settings.options.points_file ? read_points_file(sweep, reader, err) : 0;
@@ -140,6 +149,7 @@ int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err)
         clr_measures_check(&sweep->settings, &sweep->space, err) < 0 ||
         clr_check_sweep_variables(sweep, err) < 0)
         return -1;
+    clr_find_input_layouts(sweep);
     clr_search_start(&sweep->search, &sweep->settings.options, &sweep->space);
     return 0;
 }
@@ -151,6 +161,8 @@ void clr_sweep_clear(struct clr_sweep *sweep)
     clr_points_file_clear(&sweep->points_file);
     g_clear_pointer(&sweep->measures, g_ptr_array_unref);
     g_free(sweep->is_hash);
+    g_strfreev(sweep->vary);
+    g_strfreev(sweep->patches);
 }
 
 void clr_sweep_each_value(const struct clr_sweep *sweep,

@@ -18,6 +18,7 @@ struct clr_sweep {
     bool *is_hash; /* by measure */
     guint goal;    /* its index among the measures; 0 if there is none */
     struct clr_points_file points_file;
+    char **vary, **patches; /* Unless they are NULL, the settings have these for the given ones. */
     struct clr_space space;
     struct clr_search search;
 };

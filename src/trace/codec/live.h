@@ -1,8 +1,8 @@
 /* How the layer gets a live program patched by `clreplay record`, over a socket in the spool. This
  * keeps the patch language out of other people's processes.
  *
- * The layer sends the records that make objects or overwrite memory. It sends each build and
- * launch as a question, which gets any number of replies and then DONE or FAILED. */
+ * The layer sends the records that make objects or overwrite memory. It sends each build, launch
+ * and upload as a question, which gets any number of replies and then DONE or FAILED. */
 #ifndef CLR_TRACE_CODEC_LIVE_H
 #define CLR_TRACE_CODEC_LIVE_H
 
@@ -17,13 +17,14 @@ enum clr_live_kind {
     CLR_LIVE_QUESTION,
     CLR_LIVE_ANSWER, /* a probe's status, and its buffer or else its build log */
     /* The others are replies to the layer. */
-    CLR_LIVE_DONE, /* `number` is 1 if no later launch of this kernel needs to ask */
+    CLR_LIVE_DONE, /* `number` is 1 if no later launch of this kernel, or no upload, needs to ask */
     CLR_LIVE_FAILED,
     CLR_LIVE_PATCH, /* a patch as the user typed it, for the trace */
     CLR_LIVE_SOURCE,
     CLR_LIVE_OPTIONS,
     CLR_LIVE_PROBE, /* run the source and options just sent, on a buffer with these bytes */
     CLR_LIVE_RANGE,
+    CLR_LIVE_UPLOAD, /* the bytes for an upload, without gaps between rows */
     /* These are about the argument `index`. */
     CLR_LIVE_BYTES,
     CLR_LIVE_NO_POINTER, /* set it to NULL, with the size `number` */

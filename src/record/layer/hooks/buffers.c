@@ -1,5 +1,6 @@
 #include "record/layer/hooks/buffers.h"
 
+#include "record/layer/live/uploads.h"
 #include "record/layer/state/allocations.h"
 #include "record/layer/watch/host_arrays.h"
 
@@ -73,10 +74,25 @@ struct creation begin_buffer(cl_context context, cl_mem_flags flags, size_t size
     return call;
 }
 
+static void patch_contents(struct creation *call)
+{
+    const struct memory *memory = call->memory;
+    struct area whole = whole_area(call->memory);
+    struct clr_rows rows;
+
+    if (memory->flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR) &&
+        area_rows(&whole, call->host, call->row_pitch, call->slice_pitch, &rows))
+        call->host = (void *)live_patch_upload(
+            RECORD(CONTENTS, contents, .memory = memory->object.id), &rows,
+            memory->flags & CL_MEM_USE_HOST_PTR ? UPLOAD_IN_PLACE : UPLOAD_FROM_COPY);
+}
+
 cl_int *forward_creation(struct creation *call, const struct arguments *given)
 {
     cl_int *error = (cl_int *)*given->rest;
 
+    if (live_may_patch_uploads())
+        patch_contents(call);
     zeros_offer(call, pointer_in(given, PROPERTIES));
     *given->rest = (uintptr_t)&call->status;
     do {

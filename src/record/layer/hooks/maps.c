@@ -1,6 +1,7 @@
 /* Maps. A map for reading is an output, and a map for writing becomes an upload at its unmap. */
 #include "record/layer/hooks/enqueue.h"
 #include "record/layer/hooks/zeros.h"
+#include "record/layer/live/uploads.h"
 #include "record/layer/state/allocations.h"
 #include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/unfinished_reads.h"
@@ -121,6 +122,15 @@ static cl_int CL_API_CALL map_svm(cl_command_queue queue, cl_bool blocking, cl_m
     return status;
 }
 
+static void patch_map(const struct enqueue *call, const struct mapping *mapping, bool has_finished)
+{
+    struct clr_record *question = RECORD(UNMAP, unmap, .to = mapping->area.place,
+                                         .extent = mapping->area.extent, .flags = mapping->flags);
+
+    question->command.queue = id_of(call->handle, OBJECT_QUEUE);
+    live_patch_upload(question, &mapping->rows, has_finished ? UPLOAD_IN_PLACE : UPLOAD_TOO_EARLY);
+}
+
 static struct mapping begin_unmap(struct enqueue *call, struct memory *memory, const void *pointer)
 {
     struct mapping mapping = take_mapping(memory, pointer);
@@ -128,6 +138,8 @@ static struct mapping begin_unmap(struct enqueue *call, struct memory *memory, c
     bool has_finished = mapping.id && reads_detach_map(mapping.id);
     const struct clr_rows *rows = is_for_writing ? &mapping.rows : NULL;
 
+    if (is_for_writing && live_may_patch_uploads())
+        patch_map(call, &mapping, has_finished);
     call->use = (struct use){
         .from = mapping.area.memory, .to = is_for_writing ? memory : NULL, .ends_map = true};
     enqueue_lock_upload(call, has_finished ? rows : NULL);

@@ -1,5 +1,6 @@
 #include "record/layer/hooks/transfers.h"
 
+#include "record/layer/live/uploads.h"
 #include "record/layer/state/allocations.h"
 #include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/unfinished_reads.h"
@@ -171,6 +172,19 @@ static cl_int enqueue_read(struct enqueue *call, const struct transfer *read)
     return enqueue_end(call, status);
 }
 
+/* The driver's pointer moves as far as the start of the rows does. */
+static void patch_write(const struct enqueue *call, const struct transfer *write,
+                        struct clr_record question, struct clr_rows *rows)
+{
+    uintptr_t *pointer = write->arguments.at[write->arguments.at[HOST] ? HOST : FROM_POINTER];
+    const char *start;
+
+    question.command.queue = id_of(call->handle, OBJECT_QUEUE);
+    start = live_patch_upload(&question, rows, UPLOAD_FROM_COPY);
+    *pointer += (uintptr_t)start - (uintptr_t)rows->start;
+    rows->start = start;
+}
+
 static cl_int enqueue_write(struct enqueue *call, const struct transfer *write)
 {
     bool blocking = call->blocking;
@@ -181,6 +195,8 @@ static cl_int enqueue_write(struct enqueue *call, const struct transfer *write)
     bool is_held;
     cl_int status;
 
+    if (is_valid && live_may_patch_uploads())
+        patch_write(call, write, *record, &rows);
     /* Unlike a blocking read, it needs no outputs recorded ahead of it. */
     call->blocking = false;
     enqueue_lock_upload(call, is_valid ? &rows : NULL);

@@ -17,6 +17,7 @@ static const enum detail details[CLR_KINDS] = {
 };
 
 _Thread_local bool is_applying_patch;
+_Thread_local enum clr_kind asked_upload;
 static msgpack_sbuffer backlog;
 static _Atomic bool is_full;
 
@@ -37,6 +38,10 @@ void backlog_add_locked(const struct clr_record *record, const struct clr_rows *
     enum detail detail = details[record->kind];
     struct clr_record copy = *record;
 
+    if (record->kind == asked_upload) {
+        asked_upload = 0;
+        return;
+    }
     if (detail == NOT_KEPT || is_applying_patch)
         return;
     copy.command = (struct clr_command){.queue = record->command.queue};

@@ -9,6 +9,9 @@
 /* While this is set, the thread's calls are a patch's work, and their records are not kept. */
 extern _Thread_local bool is_applying_patch;
 
+/* Unless it is 0, the thread has sent its next record of this kind as a question already. */
+extern _Thread_local enum clr_kind asked_upload;
+
 /* Keeps the record if patches may depend on it. */
 void backlog_add_locked(const struct clr_record *record, const struct clr_rows *data);
 /* Empties the backlog. Returns its records and then the question, as messages to send and free. */

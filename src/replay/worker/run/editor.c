@@ -143,6 +143,25 @@ static int write_load(struct clr_editor *editor, const struct clr_op *op, struct
     return add(editor, record, err) < 0 ? -1 : write_barrier(editor, err);
 }
 
+/* A map that the patch has replaced no longer depends on what the host found there. Without its
+ * id, no later record changes the upload's bytes. */
+static int write_input(struct clr_editor *editor, const struct clr_transfer *input,
+                       struct clr_error *err)
+{
+    struct clr_record record = *editor->record;
+
+    *clr_record_payload(&record) = input->data;
+    if (record.kind == CLR_WRITE) {
+        record.write.id = record.write.relay = record.write.relay_offset = 0;
+    } else if (record.kind == CLR_UNMAP) {
+        record.unmap.id = record.unmap.relay = record.unmap.relay_offset = 0;
+        record.unmap.flags = CL_MAP_WRITE_INVALIDATE_REGION;
+    } else if (record.kind == CLR_STORE) {
+        record.store.map = 0;
+    }
+    return replace(editor, record, err);
+}
+
 /* The barrier puts the copy after the launch in a queue that is out of order. */
 static int write_copy(struct clr_editor *editor, const struct clr_transfer *copy,
                       struct clr_error *err)
@@ -196,6 +215,8 @@ static int take_patched(void *context, const struct clr_op *op, struct clr_error
             write_launch(editor, op->launch.args, op->launch.kernel->count, op->launch.range, err);
     else if (op->kind == CLR_OP_BUILD)
         status = write_build(editor, op->program, err);
+    else if (op->kind == CLR_OP_WRITE && op->transfer.patched && op->transfer.way)
+        status = write_input(editor, &op->transfer, err);
     else if (op->kind == CLR_OP_COPY && op->transfer.patched)
         status = write_copy(editor, &op->transfer, err);
     else if (clr_op_has_transfer(op) && op->transfer.patched)

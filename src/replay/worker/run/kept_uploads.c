@@ -4,12 +4,13 @@
 
 enum { MAX_COPIED_BYTES = 256 << 20 };
 
-/* Patches add uploads of their own, but never remove or reorder those of the trace. So an upload
- * has the same number, counted from 1, in each run. */
+/* An upload has the same number in each run. Inputs, which a patch may replace, have odd numbers by
+ * their own. The changes of maps, which none removes or reorders, have even ones from 2 on. */
 struct clr_kept_uploads {
     struct clr_executor *executor;
     bool is_warm;
-    guint number; /* This is the number of the latest upload in this run. */
+    guint number;  /* This is the number of the latest upload in this run. */
+    guint changes; /* This run has had so many that are no inputs. */
     /* This has the number of the upload whose bytes fill a buffer, or 0 once they may not. */
     struct clr_object_table *contents;
     GPtrArray *copies; /* These are buffers by the upload's number, and may be NULL. */
@@ -37,7 +38,7 @@ void clr_kept_uploads_free(struct clr_kept_uploads *uploads)
 void clr_kept_uploads_restart(struct clr_kept_uploads *uploads)
 {
     uploads->is_warm = true;
-    uploads->number = 0;
+    uploads->changes = 0;
 }
 
 /* Pointers into SVM are translated on their way to the device, and may differ in each run. */
@@ -123,7 +124,7 @@ enum clr_op_choice clr_kept_uploads_take(struct clr_kept_uploads *uploads, const
     bool is_there;
 
     if (op->kind == CLR_OP_WRITE && !op->transfer.patched)
-        uploads->number++;
+        uploads->number = op->transfer.way ? 2 * op->transfer.input + 1 : 2 * ++uploads->changes;
     if (!can_be_kept(uploads, op)) {
         forget_what_it_writes(uploads, op);
         return CLR_RUN_OP;

@@ -60,8 +60,8 @@ int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct c
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
-        if (save->path && clr_is_typed_path(save->path) &&
-            clr_type_output(patches, save->name, &save->choice, err) < 0)
+        if (save->path &&
+            clr_type_saved_output(patches, save->name, save->path, &save->choice, err) < 0)
             return clr_fail_in(err, "--save %s=%s", save->name, save->path);
     }
     return 0;

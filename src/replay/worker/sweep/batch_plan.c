@@ -229,10 +229,14 @@ static void add_layer_transfer(const struct builder *builder, const struct clr_o
     struct clr_op wide = *op;
 
     wide.transfer.extent.size[2] = batch->points;
-    if (is_shared_image(builder, &op->transfer.from))
+    if (op->kind == CLR_OP_WRITE) {
+        wide.kind = CLR_OP_COPY;
+        wide.transfer.from = clr_side_at(table_of(builder, op->transfer.slot - 1U), 0);
+    } else if (is_shared_image(builder, &op->transfer.from)) {
         wide.transfer.from = repeated_layers(builder, op);
-    else if (op->transfer.from.memory)
+    } else if (op->transfer.from.memory) {
         wide.transfer.from.memory = widen(builder, op->transfer.from.memory);
+    }
     if (!gathered) {
         wide.transfer.to.memory = widen(builder, op->transfer.to.memory);
         g_ptr_array_add(batch->body, clr_op_copy(&wide));

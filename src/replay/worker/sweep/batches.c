@@ -93,6 +93,7 @@ static void fill_tables(const struct clr_batches *batches, struct queued_batch *
     bool evaluated = index < batch->block.points.count;
     struct clr_error err;
 
+    clr_prepared_foresee(prepared, batch->block.points, index);
     if (evaluated && clr_prepared_evaluate(prepared, batch->block.points.items[index], &err) < 0) {
         batch->failures->pdata[index] = clr_failed_status(&err);
         evaluated = false;

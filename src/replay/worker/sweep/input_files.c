@@ -1,5 +1,6 @@
 #include "replay/worker/sweep/input_files.h"
 
+#include "patch/target.h"
 #include "replay/worker/run/fit.h"
 #include "replay/worker/sweep/load_plan.h"
 
@@ -24,6 +25,19 @@ static bool has_work_for_each_file(const struct clr_sweep_context *context,
     return has;
 }
 
+/* Each of these points uploads its own files anyway, so one plan only saves. */
+static bool varies_only_inputs(const struct clr_space *space)
+{
+    for (size_t i = 0; i < space->count; i++) {
+        const struct clr_axis *axis = &space->dimensions[i].axis;
+
+        if (axis->structural && !axis->builds &&
+            !clr_targets_input(clr_target_kind_of(axis->target)))
+            return false;
+    }
+    return space->group == 1;
+}
+
 /* Points that are timed, verified or given a smaller buffer do not batch, or need plans of their
  * own.
  */
@@ -34,9 +48,11 @@ bool clr_files_should_share_a_plan(const struct clr_sweep_context *context)
     struct clr_error ignored;
     bool should;
 
-    if (!variants->file_bytes ||
-        variants->file_bytes > MAX_UPLOADED_BYTES / variants->space->group ||
-        variants->verification || variants->settings->options.executor == CLR_EXECUTOR_PLAIN)
+    if (!variants->file_bytes || variants->verification)
+        return false;
+    if (!varies_only_inputs(variants->space) &&
+        (variants->file_bytes > MAX_UPLOADED_BYTES / variants->space->group ||
+         variants->settings->options.executor == CLR_EXECUTOR_PLAIN))
         return false;
     should =
         clr_variant_make(&variant, variants, clr_space_cell(variants->space, 0), &ignored) == 0 &&

@@ -380,6 +380,7 @@ static int start_next(struct plain *plain, struct clr_error *err)
     const struct clr_prepared_plan *prepared = plain->prepared;
 
     clr_prepared_note_started(prepared, plain->points.first + plain->enqueued + 1);
+    clr_prepared_foresee(prepared, plain->points, plain->enqueued);
     if (set_values(plain, plain->enqueued, err) < 0 ||
         enqueue_point(prepared, entry_at(plain, plain->enqueued), err) < 0)
         return fail_point(plain, err);

@@ -1,5 +1,7 @@
 #include "replay/worker/sweep/prepared_plan.h"
 
+#include "patch/read_ahead.h"
+#include "patch/uploads.h"
 #include "replay/engine/programs.h"
 
 void clr_prepared_clear(struct clr_prepared_plan *prepared)
@@ -23,6 +25,18 @@ int clr_prepared_evaluate(const struct clr_prepared_plan *prepared, uint64_t poi
     g_autofree const char **texts = clr_space_values(prepared->space, point);
 
     return clr_patches_evaluate(prepared->patches, texts, prepared->values, err);
+}
+
+void clr_prepared_foresee(const struct clr_prepared_plan *prepared, struct clr_points points,
+                          size_t index)
+{
+    if (!clr_patches_read_pictures(prepared->patches))
+        return;
+    for (size_t i = index; i < MIN(points.count, index + CLR_MAX_FILES_AHEAD); i++) {
+        g_autofree const char **texts = clr_space_values(prepared->space, points.items[i]);
+
+        clr_patches_read_ahead(prepared->patches, texts);
+    }
 }
 
 char *clr_failed_status(const struct clr_error *err)

@@ -46,9 +46,13 @@ struct clr_point_sink {
 /* It owns all but its device, executor, space, patches, timing and `first_launches`. */
 void clr_prepared_clear(struct clr_prepared_plan *prepared);
 
-/* Sets the plan's values. Only an expression can fail, as all other values have been checked. */
+/* Sets the plan's values. Only an expression or a file can fail: all else has been checked. */
 int clr_prepared_evaluate(const struct clr_prepared_plan *prepared, uint64_t point,
                           struct clr_error *err);
+
+/* Call it before evaluating the point with that index: it starts on the files of the next ones. */
+void clr_prepared_foresee(const struct clr_prepared_plan *prepared, struct clr_points points,
+                          size_t index);
 
 /* The status of a point that has failed so: one line, with the first error of a build log. */
 char *clr_failed_status(const struct clr_error *err);

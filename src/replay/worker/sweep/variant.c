@@ -71,7 +71,7 @@ static int check_open_axes(const struct clr_variants *variants, const struct clr
              i = clr_axis_next_to_check(axis, i))
             if (clr_patches_check_value(patches, number, clr_axis_value(axis, i, room), err) < 0)
                 return axis->assignment
-                           ? clr_fail_in(err, "--vary %s", axis->assignment)
+                           ? clr_fail_in(err, "--vary %.200s", axis->assignment)
                            : clr_fail_in(err, "--points: %s, in row %zu below the header",
                                          axis->target, i + 1);
     }
