@@ -171,7 +171,7 @@ static bool is_obscure(const struct flow *flow, struct clr_tokens body)
 }
 
 static bool body_picks_address(const struct clr_outline *outline, struct clr_tokens body,
-                               struct clr_params params, const char *changes)
+                               struct clr_params params, const char *changes, bool doubt_counts)
 {
     g_autofree struct clr_token *names = g_new(struct clr_token, params.count);
     g_autoptr(GHashTable) buffers = clr_token_table_new(NULL);
@@ -185,7 +185,8 @@ static bool body_picks_address(const struct clr_outline *outline, struct clr_tok
 
     for (size_t i = 0; i < params.count; i++) {
         names[i] = *CLR_TOKEN(params.items[i].name);
-        if (!names[i].length || params.items[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL)
+        if (!names[i].length ||
+            (doubt_counts && params.items[i].address == CL_KERNEL_ARG_ADDRESS_LOCAL))
             return true;
         if (clr_param_is_buffer(&params.items[i]))
             g_hash_table_add(buffers, &names[i]);
@@ -194,7 +195,7 @@ static bool body_picks_address(const struct clr_outline *outline, struct clr_tok
         else if (changes[i] == CLR_OTHER_CONTENTS)
             g_hash_table_add(changed_contents, &names[i]);
     }
-    return is_obscure(&arguments, body) || flow_picks_address(&arguments, body) ||
+    return (doubt_counts && is_obscure(&arguments, body)) || flow_picks_address(&arguments, body) ||
            flow_picks_address(&contents, body);
 }
 
@@ -204,7 +205,16 @@ bool clr_changes_may_reach_addresses(const struct clr_outline *outline, const ch
     if (!outline->is_whole)
         return true;
     CLR_EACH_DEFINITION (outline, kernel, function)
-        if (body_picks_address(outline, clr_function_body(&function), params, changes))
+        if (body_picks_address(outline, clr_function_body(&function), params, changes, true))
             return true;
     return !clr_outline_defines(outline, kernel);
+}
+
+bool clr_contents_plainly_reach_addresses(const struct clr_outline *outline, const char *kernel,
+                                          struct clr_params params, const char *changes)
+{
+    CLR_EACH_DEFINITION (outline, kernel, function)
+        if (body_picks_address(outline, clr_function_body(&function), params, changes, false))
+            return true;
+    return false;
 }

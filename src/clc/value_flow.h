@@ -17,4 +17,8 @@
 bool clr_changes_may_reach_addresses(const struct clr_outline *outline, const char *kernel,
                                      struct clr_params params, const char *changes);
 
+/* The opposite doubt: this says yes only if the text shows that changed contents reach an index. */
+bool clr_contents_plainly_reach_addresses(const struct clr_outline *outline, const char *kernel,
+                                          struct clr_params params, const char *changes);
+
 #endif

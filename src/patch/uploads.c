@@ -237,6 +237,28 @@ const void *clr_upload_bytes(const struct clr_binding *binding, const char *valu
                : NULL;
 }
 
+static bool gives_pictures(const struct clr_upload *upload)
+{
+    for (guint i = 0; !upload->file.png && i < upload->layouts->len; i++)
+        if (!layout_at(upload, i)->grid.pixel_size)
+            return false;
+    return true;
+}
+
+bool clr_patches_open_only_pictures(const struct clr_patches *patches)
+{
+    bool opens_any = false;
+
+    for (guint i = 0; i < patches->list->len; i++) {
+        const struct clr_patch *patch = patches->list->pdata[i];
+
+        if (patch->opens_contents && !(patch->upload && gives_pictures(patch->upload)))
+            return false;
+        opens_any |= patch->opens_contents;
+    }
+    return opens_any;
+}
+
 static bool reads_pictures(const struct clr_patch *patch)
 {
     return patch->upload && patch->opens_contents && patch->upload->file.png &&

@@ -24,6 +24,9 @@ int clr_patch_upload(struct clr_patches *patches, struct clr_op *op, struct clr_
 const void *clr_upload_bytes(const struct clr_binding *binding, const char *value,
                              struct clr_error *err);
 
+/* Whether some patch opens its contents, and each that does gives a PNG or fills images. */
+bool clr_patches_open_only_pictures(const struct clr_patches *patches);
+
 /* The first says whether the second is of any use. That takes the texts of a later point, with one
  * for each axis. */
 bool clr_patches_read_pictures(const struct clr_patches *patches);

@@ -74,7 +74,8 @@ static void follow_patch(struct clr_kernel *kernel)
 
     args[1].patched = true;
     g_ptr_array_add(body, &launch);
-    clr_patches_may_change_addresses(&(struct clr_plan){.body = body});
+    clr_patches_may_change_addresses(&(struct clr_plan){.body = body}, false);
+    clr_patches_may_change_addresses(&(struct clr_plan){.body = body}, true);
     clr_kernel_may_use(kernel, "group");
 }
 

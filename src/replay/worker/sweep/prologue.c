@@ -2,6 +2,7 @@
 
 #include "graph/access.h"
 #include "patch/addressing.h"
+#include "patch/uploads.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/sweep/out_of_bounds.h"
 
@@ -222,7 +223,8 @@ int clr_run_prologue(struct clr_prepared_plan *prepared, struct clr_common_work 
     GPtrArray *prologue = prepared->plan.prologue;
 
     prepared->guards = clr_guards_new(prepared->executor);
-    prepared->runs_twice = clr_patches_may_change_addresses(&prepared->plan);
+    prepared->runs_twice = clr_patches_may_change_addresses(
+        &prepared->plan, clr_patches_open_only_pictures(prepared->patches));
     find_images(&guarding, prologue);
     find_images(&guarding, prepared->plan.body);
     guard_allocations(&guarding);
