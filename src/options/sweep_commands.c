@@ -23,8 +23,8 @@ static int parse_shard(struct clr_arguments *arguments, const struct clr_option_
 
 static const struct clr_option_row sweep[] = {
     {{"vary", "TARGET=VALUES",
-      "Values such as 1,2,4 or 1..100:5 or lin:0:1:101 or log:1e-3:1:7; several multiply. A bare "
-      "name is a variable, for expr: and for {NAME} in the program's command"},
+      "Values such as 1,2,4 or 1..100:5 or lin:0:1:101 or log:1e-3:1:7 or glob:*.png; several "
+      "multiply. A bare name is a variable, for expr: and for {NAME} in the program's command"},
      CLR_OWN(sweep, vary),
      .file = CLR_READS_VARY},
     {{"points", "FILE.csv", "A list of points, with a column for each target"},
@@ -38,9 +38,14 @@ static const struct clr_option_row sweep[] = {
       "spread; with slices, arithmetic and series, as in max(step@*.v[1:-1])/2 (default: "
       "hash(last))"},
      CLR_OWN(sweep, measures)},
-    {{"save", "OUTPUT=FILE", "Keep an output of each point, in a file such as out-{point}.npy"},
+    {{"save", "OUTPUT=FILE",
+      "Keep an output of each point, in a file such as out-{point}.npy or .png"},
      CLR_OWN(sweep, saves),
      .file = CLR_WRITES_SAVE_FOR_EACH_POINT},
+    {{"stack", "OUTPUT=FILE.npy",
+      "Keep an output of all points in one array, with the point first"},
+     CLR_OWN(sweep, stacks),
+     .file = CLR_WRITES_SAVE},
     {{"output", "FILE.csv", "The result file", 'o'},
      CLR_OWN(sweep, output),
      .required = true,
@@ -124,6 +129,9 @@ static const struct clr_option_row merge[] = {
      CLR_OWN(merge, output),
      .required = true,
      .file = CLR_WRITES_RESULTS},
+    {{"stack", "OUTPUT=FILE.npy", "Join the arrays that the shards wrote for this --stack"},
+     CLR_OWN(merge, stacks),
+     .file = CLR_WRITES_SAVE},
     SUMMARY_ROWS(merge),
     {{0}},
 };

@@ -95,11 +95,32 @@ static int read_header(const unsigned char *bytes, size_t size, struct clr_array
         return clr_fail(err, CLR_BAD_INPUT,
                         "its elements are not plain integers or floats; write the array with "
                         "tofile() to give its raw bytes");
-    length = array->scalar->size * storage->parts;
+    return 0;
+}
+
+static int check_length(const struct clr_array *array, const struct storage *storage, size_t size,
+                        struct clr_error *err)
+{
+    size_t length = array->scalar->size * storage->parts;
+
     if ((size - storage->offset) % length || (size - storage->offset) / length != array->count)
         return clr_fail(err, CLR_BAD_INPUT,
                         "its header promises %zu elements, but %zu bytes follow", array->count,
                         size - storage->offset);
+    return 0;
+}
+
+int clr_npy_describe(struct clr_array *array, const void *start, size_t size, size_t *offset,
+                     struct clr_error *err)
+{
+    struct storage storage;
+
+    *array = (struct clr_array){0};
+    if (read_header(start, size, array, &storage, err) < 0)
+        return -1;
+    *offset = storage.offset;
+    if (storage.big_endian || storage.fortran_order || storage.parts > 1)
+        return clr_fail(err, CLR_BAD_INPUT, "it is not in the order in which clreplay writes");
     return 0;
 }
 
@@ -143,7 +164,8 @@ int clr_array_read(struct clr_array *array, const char *path, struct clr_error *
     if (!contents)
         return -1;
     file = g_bytes_new_take(contents, size);
-    if (clr_is_npy_path(path) && read_header((void *)contents, size, array, &storage, err) < 0)
+    if (clr_is_npy_path(path) && (read_header((void *)contents, size, array, &storage, err) < 0 ||
+                                  check_length(array, &storage, size, err) < 0))
         return clr_fail_in(err, "%s", path);
     if (size == storage.offset)
         return clr_fail(err, CLR_BAD_INPUT, "%s holds no data", path);

@@ -37,6 +37,11 @@ void clr_array_pad_lanes(struct clr_array *array, struct clr_type type);
  * or is not known. */
 GBytes *clr_datafile_read(const char *path, struct clr_type type, struct clr_error *err);
 
+/* Reads the header at the start of a .npy file that clreplay has written. The array gets no bytes.
+ */
+int clr_npy_describe(struct clr_array *array, const void *start, size_t size, size_t *offset,
+                     struct clr_error *err);
+
 /* Returns what comes before the elements in a .npy file, padded to at least that size. */
 GString *clr_npy_header(const struct clr_scalar *scalar, const struct clr_shape *shape,
                         size_t least_size);

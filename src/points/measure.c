@@ -258,6 +258,13 @@ static int parse_save(struct clr_measure *measure, const char *text, struct clr_
     return name ? clr_choose_output(patches, name, &measure->output, err) : -1;
 }
 
+static int parse_stack(struct clr_measure *measure, const char *text, struct clr_patches *patches,
+                       struct clr_error *err)
+{
+    measure->is_stacked = true;
+    return parse_save(measure, text, patches, err);
+}
+
 static int add_all(GArray *measures, const char *option, struct clr_texts texts,
                    int (*parse)(struct clr_measure *, const char *, struct clr_patches *,
                                 struct clr_error *),
@@ -284,6 +291,8 @@ GArray *clr_measures_parse(const struct clr_sweep_settings *settings, const stru
     if (add_columns((struct builder){.measures = measures, .patches = patches, .err = err},
                     settings, space) < 0 ||
         add_all(measures, "--save", clr_texts_of(settings->options.saves), parse_save, patches,
+                err) < 0 ||
+        add_all(measures, "--stack", clr_texts_of(settings->options.stacks), parse_stack, patches,
                 err) < 0)
         return NULL;
     for (guint i = 0; verification && i < verification->expected->len; i++) {

@@ -24,7 +24,8 @@ struct clr_measure {
     struct clr_selection selection; /* Its count is 0 without brackets. */
     struct clr_observed observed;   /* It has no bytes without a file. */
     unsigned char *recorded;        /* The caller loads this if the function needs it. */
-    const char *path;               /* of --save */
+    const char *path;               /* of --save or --stack */
+    bool is_stacked;                /* It is a save whose bytes go with the row. */
     bool is_reduced;                /* The read gives parts in the place of bytes: see parts.h. */
     size_t part_offset;             /* This measure's are so many bytes into them. */
     size_t fold_offset; /* Otherwise, unless this is 0, the read gives the value at this offset. */

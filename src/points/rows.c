@@ -2,6 +2,7 @@
 
 #include "patch/datafile.h"
 #include "patch/named_files.h"
+#include "points/stacked.h"
 
 #include <math.h>
 #include <sys/stat.h>
@@ -12,7 +13,9 @@ struct clr_rows clr_rows_new(size_t width)
                              .outcomes = g_byte_array_new(),
                              .reasons = g_ptr_array_new_with_free_func(g_free),
                              .numbers = g_array_new(false, true, sizeof(struct clr_number)),
-                             .series = g_ptr_array_new_with_free_func(g_free)};
+                             .series = g_ptr_array_new_with_free_func(g_free),
+                             .stacked = g_ptr_array_new_with_free_func(clr_stacked_free),
+                             .packed = g_string_new(NULL)};
 }
 
 void clr_rows_clear(struct clr_rows *rows)
@@ -21,6 +24,8 @@ void clr_rows_clear(struct clr_rows *rows)
     g_ptr_array_unref(rows->reasons);
     g_array_unref(rows->numbers);
     g_ptr_array_unref(rows->series);
+    g_ptr_array_unref(rows->stacked);
+    g_string_free(rows->packed, true);
 }
 
 double clr_row_measure(const struct clr_rows *rows, size_t row, size_t column)
@@ -34,6 +39,7 @@ void clr_rows_resize(struct clr_rows *rows, size_t count)
 {
     g_byte_array_set_size(rows->outcomes, (guint)count);
     g_ptr_array_set_size(rows->reasons, (gint)count);
+    g_ptr_array_set_size(rows->stacked, (gint)count);
     g_array_set_size(rows->numbers, (guint)(count * rows->width));
     g_ptr_array_set_size(rows->series, (gint)(count * rows->width));
 }
@@ -55,6 +61,15 @@ static int save(const struct clr_measure *measure, const struct clr_result *resu
                  : clr_outfile_commit(file, "", err);
     clr_outfile_close(file);
     return status;
+}
+
+static int keep(struct clr_rows *rows, size_t row, const struct clr_measure *measure,
+                const struct clr_result *result, struct clr_error *err)
+{
+    if (!measure->is_stacked)
+        return save(measure, result, err);
+    return clr_stacked_add((GString **)&rows->stacked->pdata[row], measure->path, &measure->output,
+                           result->outputs[measure->read], err);
 }
 
 struct measured_point {
@@ -119,7 +134,7 @@ int clr_rows_fill(struct clr_rows *rows, size_t row, const GArray *measures,
     for (guint i = 0; i < measures->len; i++) {
         const struct clr_measure *measure = clr_measure_at(measures, i);
 
-        if (measure->kind == CLR_MEASURE_SAVE && save(measure, result, err) < 0)
+        if (measure->kind == CLR_MEASURE_SAVE && keep(rows, row, measure, result, err) < 0)
             return -1;
         if (measure->kind == CLR_MEASURE_VERIFY && !*reason)
             *reason = clr_verify(measure->expected, result->outputs[measure->read]);
@@ -155,8 +170,10 @@ struct clr_rows_message clr_rows_pack(const struct clr_rows *rows, GPtrArray *te
     for (guint i = 0; has_series && i < rows->series->len; i++)
         g_ptr_array_add(texts, rows->series->pdata[i] ? rows->series->pdata[i] : "");
     all = clr_texts_of_array(texts);
+    clr_stacked_pack(rows->stacked, rows->packed);
     return (struct clr_rows_message){
         .outcomes = {.size = rows->outcomes->len, .bytes = rows->outcomes->data},
+        .stacked = {.size = rows->packed->len, .bytes = rows->packed->str},
         .reasons = {reasons, all.items},
         .series = {all.count - reasons, has_series ? all.items + reasons : NULL},
         .numbers = {.size = rows->numbers->len * sizeof(struct clr_number),
@@ -187,5 +204,5 @@ bool clr_rows_unpack(struct clr_rows *rows, const struct clr_rows_message *messa
             return false;
         rows->reasons->pdata[i] = g_strdup(message->reasons.items[next_reason++]);
     }
-    return true;
+    return clr_stacked_unpack(rows->stacked, message->stacked.bytes, message->stacked.size);
 }

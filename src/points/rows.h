@@ -26,6 +26,8 @@ struct clr_rows {
     GPtrArray *reasons;   /* by row: NULL if it is ok, and else its status */
     GArray *numbers;      /* struct clr_number, row after row */
     GPtrArray *series;    /* by number: NULL, or the text of a series, of which that is a digest */
+    GPtrArray *stacked;   /* by row: NULL, or its outputs for --stack as stacked.h has them */
+    GString *packed;      /* room for those in a message */
 };
 
 struct clr_rows clr_rows_new(size_t width);

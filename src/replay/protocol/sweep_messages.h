@@ -17,6 +17,7 @@
 /* For the request's next points. See points/rows.h. */
 #define CLR_FIELDS_rows(F) \
     F(payload, outcomes) F(texts, reasons) F(payload, numbers) \
+    F(payload, stacked) /* see points/stacked.h */ \
     F(texts, series) /* none, or one for each number, which is "" unless that is of a series */
 /* clang-format on */
 

@@ -20,6 +20,7 @@ static const struct {
     {"values", "the values of --vary or --points differ"},
     {"conditions", "--where differs"},
     {"measures", "the measures differ"},
+    {"stacks", "--stack differs"},
     {"program", "the program's command line differs"},
     {"files", "a file that a patch or a measure names has changed"},
     {"headers", "a header of a source: file has changed"},
@@ -197,6 +198,7 @@ struct clr_fingerprint clr_fingerprint_of(const struct clr_sweep *sweep)
             3));
     set(entries, "conditions", digest_of((struct clr_texts[]){clr_texts_of(options->where)}, 1));
     set(entries, "measures", digest_of((struct clr_texts[]){clr_texts_of(options->measures)}, 1));
+    set(entries, "stacks", digest_of((struct clr_texts[]){clr_texts_of(options->stacks)}, 1));
     set(entries, "program", digest_of((struct clr_texts[]){clr_texts_of(options->program)}, 1));
     clr_sweep_each_value(sweep, add_value, &files);
     set(entries, "files", end_digest(files.named));

@@ -1,5 +1,6 @@
 #include "tools/sweep/live_row.h"
 
+#include "points/stacked.h"
 #include "tools/sweep/device_turns.h"
 #include "tools/sweep/recorded_row.h"
 #include "tools/sweep/reference_runs.h"
@@ -10,7 +11,7 @@ enum side { RECORDED, REPLAYED, SIDES };
 /* The sweep's settings, with only those measures and files that one side gives. */
 struct share {
     struct clr_sweep_settings settings;
-    GPtrArray *measures, *saves;
+    GPtrArray *measures, *saves, *stacks;
 };
 
 struct clr_live_rows {
@@ -47,15 +48,16 @@ static int share_measures(struct clr_live_rows *maker, bool *compares, struct cl
     return 0;
 }
 
-static void share_saves(struct clr_live_rows *maker)
+static void share_files(struct clr_live_rows *maker, const char *const *files, bool are_stacks)
 {
     GPtrArray *replayed_measures = maker->shares[REPLAYED].measures;
 
-    for (const char *const *save = maker->sweep->settings.options.saves; save && *save; save++) {
+    for (const char *const *save = files; save && *save; save++) {
         g_autofree char *name = g_strndup(*save, strcspn(*save, "="));
         enum side side = strchr(name, '.') ? REPLAYED : RECORDED;
 
-        g_ptr_array_add(maker->shares[side].saves, g_strdup(*save));
+        g_ptr_array_add(are_stacks ? maker->shares[side].stacks : maker->shares[side].saves,
+                        g_strdup(*save));
         /* A worker's row has at least one column. */
         if (side == REPLAYED && !replayed_measures->len)
             g_ptr_array_add(replayed_measures, g_strdup_printf("hash(%s)", name));
@@ -74,15 +76,18 @@ struct clr_live_rows *clr_live_rows_new(const struct clr_sweep *sweep, struct cl
     for (struct share *share = maker->shares; share < maker->shares + SIDES; share++)
         *share = (struct share){.settings = sweep->settings,
                                 .measures = g_ptr_array_new_null_terminated(1, g_free, true),
-                                .saves = g_ptr_array_new_null_terminated(1, g_free, true)};
+                                .saves = g_ptr_array_new_null_terminated(1, g_free, true),
+                                .stacks = g_ptr_array_new_null_terminated(1, g_free, true)};
     if (share_measures(maker, &compares, err) < 0) {
         clr_live_rows_free(maker);
         return NULL;
     }
-    share_saves(maker);
+    share_files(maker, sweep->settings.options.saves, false);
+    share_files(maker, sweep->settings.options.stacks, true);
     for (struct share *share = maker->shares; share < maker->shares + SIDES; share++) {
         share->settings.options.measures = (void *)share->measures->pdata;
         share->settings.options.saves = (void *)share->saves->pdata;
+        share->settings.options.stacks = (void *)share->stacks->pdata;
     }
     if (compares)
         maker->references = clr_references_new(sweep, live);
@@ -101,6 +106,7 @@ void clr_live_rows_free(struct clr_live_rows *maker)
     for (struct share *share = maker->shares; share < maker->shares + SIDES; share++) {
         g_ptr_array_unref(share->measures);
         g_ptr_array_unref(share->saves);
+        g_ptr_array_unref(share->stacks);
     }
     g_free(maker->sides);
     g_free(maker->turns);
@@ -120,6 +126,9 @@ static void join(const struct clr_live_rows *maker, const struct clr_rows *parts
     clr_rows_resize(rows, row + 1);
     rows->outcomes->data[row] = worse->outcomes->data[0];
     rows->reasons->pdata[row] = g_strdup(worse->reasons->pdata[0]);
+    for (enum side side = RECORDED; side < SIDES; side++)
+        if (clr_rows_count(&parts[side]))
+            clr_stacked_join((GString **)&rows->stacked->pdata[row], parts[side].stacked->pdata[0]);
     for (size_t i = 0; i < rows->width; i++) {
         enum side side = maker->sides[i];
         size_t column = next[side]++;

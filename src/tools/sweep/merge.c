@@ -3,6 +3,7 @@
 #include "points/measure_text.h"
 #include "tools/sweep/label.h"
 #include "tools/sweep/result_table.h"
+#include "tools/sweep/stack_file.h"
 
 #include <unistd.h>
 
@@ -168,7 +169,11 @@ static void find_missing(struct merge *merge)
 
 static int write_merged(struct merge *merge, const char *path, struct clr_error *err)
 {
-    int status = clr_results_save(&merge->table, path, err);
+    int status = clr_join_stacks(clr_texts_of(merge->options->stacks),
+                                 clr_texts_of(merge->options->shards).count,
+                                 clr_results_count(&merge->table), err) < 0
+                     ? -1
+                     : clr_results_save(&merge->table, path, err);
     g_autofree char *label_path = clr_label_path(path);
     struct clr_label *label = &merge->label;
 

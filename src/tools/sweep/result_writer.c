@@ -2,6 +2,7 @@
 
 #include "base/janitor.h"
 #include "tools/sweep/moves.h"
+#include "tools/sweep/stack_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,7 @@ struct clr_result_writer {
     const char *path;
     char **columns;
     struct clr_label label;
+    GPtrArray *stacks;
     struct clr_outfile *stream; /* NULL unless the path is a pipe or a device */
     char *live;                 /* the file that gets the rows; with a stream, a temporary one */
     struct clr_janitor janitor; /* It removes a temporary one if this process is killed. */
@@ -63,6 +65,9 @@ struct clr_result_writer *clr_result_writer_open(const struct clr_sweep *sweep,
         !(writer.stream = clr_outfile_open(path, err)))
         return NULL;
     writer.columns = columns_of(sweep);
+    writer.stacks = g_ptr_array_new_with_free_func(clr_stack_writer_free);
+    for (const char *const *stack = sweep->settings.options.stacks; stack && *stack; stack++)
+        g_ptr_array_add(writer.stacks, clr_stack_writer_new(sweep, *stack));
     writer.live = clr_live_path_for(path);
     clr_label_make(&writer.label, sweep);
     for (size_t i = 0; i < devices.count; i++)
@@ -81,6 +86,7 @@ void clr_result_writer_close(struct clr_result_writer *writer)
     clr_janitor_dismiss(&writer->janitor);
     clr_outfile_close(writer->stream);
     clr_label_clear(&writer->label);
+    g_ptr_array_unref(writer->stacks);
     g_strfreev(writer->columns);
     g_free(writer->live);
     g_free(writer);
@@ -199,6 +205,9 @@ int clr_result_writer_read_old(struct clr_result_writer *writer, struct clr_earl
     clr_results_sort(&old->rows);
     if (!has_own_columns(writer, &old->rows))
         return clr_result_writer_refuse(writer, "it has other columns", err);
+    for (guint i = 0; i < writer->stacks->len; i++)
+        if (clr_stack_writer_read_old(writer->stacks->pdata[i], &old->rows, err) < 0)
+            return -1;
     return clr_results_check_measures(&old->rows, writer->label.targets, err);
 }
 
@@ -260,14 +269,17 @@ int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_earlier
     const struct clr_moves moves = {
         .sweep = writer->sweep, .path = writer->live, .label = &writer->label};
     int lock = lock_file(writer->live, 0, err);
-    int status;
+    int status = 0;
 
     if (lock < 0)
         return -1;
+    for (guint i = 0; status == 0 && i < writer->stacks->len; i++)
+        status = clr_stack_writer_go_on(writer->stacks->pdata[i], &old->rows, points, err);
     writer->label.inherited = inherited_points(&writer->sweep->search);
     old->rows.has_devices = has_devices(writer);
-    status = old->changes ? clr_move_rows(&moves, &old->rows, &old->label, points, err)
-                          : clr_results_save(&old->rows, writer->live, err);
+    if (status == 0)
+        status = old->changes ? clr_move_rows(&moves, &old->rows, &old->label, points, err)
+                              : clr_results_save(&old->rows, writer->live, err);
     if (status == 0)
         status = open_live(writer, err);
     close(lock);
@@ -325,7 +337,12 @@ int clr_result_writer_add(struct clr_result_writer *writer, struct clr_finished_
         writer->unordered |= finished.points[i] < writer->next_point;
         writer->next_point = finished.points[i] + 1;
     }
-    return begin(writer, err) < 0 ? -1 : append(writer, lines->str, err);
+    if (begin(writer, err) < 0)
+        return -1;
+    for (guint i = 0; i < writer->stacks->len; i++)
+        if (clr_stack_writer_add(writer->stacks->pdata[i], finished, err) < 0)
+            return -1;
+    return append(writer, lines->str, err);
 }
 
 int clr_result_writer_finish(struct clr_result_writer *writer, struct clr_error *err)
@@ -336,6 +353,8 @@ int clr_result_writer_finish(struct clr_result_writer *writer, struct clr_error 
     struct clr_result_table table = {0};
     int status = begin(writer, err);
 
+    for (guint i = 0; status == 0 && i < writer->stacks->len; i++)
+        status = clr_stack_writer_finish(writer->stacks->pdata[i], err);
     /* A rename would replace a link, and not what it leads to. */
     if (status == 0 && (writer->unordered || writer->stream ||
                         (is_aside && g_file_test(writer->path, G_FILE_TEST_IS_SYMLINK)))) {

@@ -1,5 +1,6 @@
 /* The result file of a running sweep. Rows go into it as they finish, and are put in order at the
- * end. While a file from before has its name, they go to FILE.partial. */
+ * end. While a file from before has its name, they go to FILE.partial. It keeps the
+ * arrays of --stack in step with them. */
 #ifndef CLR_TOOLS_SWEEP_RESULT_WRITER_H
 #define CLR_TOOLS_SWEEP_RESULT_WRITER_H
 

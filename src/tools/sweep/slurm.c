@@ -71,8 +71,10 @@ static char *shard_script(const char *clreplay, const struct clr_sweep *sweep,
 static char *merge_script(const char *clreplay, const struct clr_sweep_options *sweep,
                           const char *results, const char *folder)
 {
-    const struct clr_merge_options options = {
-        .output = results, .html = sweep->html, .no_verify = sweep->no_verify};
+    const struct clr_merge_options options = {.output = results,
+                                              .html = sweep->html,
+                                              .no_verify = sweep->no_verify,
+                                              .stacks = sweep->stacks};
     GString *script = begin_script(clreplay, clr_options_view("merge", NULL, &options), sweep);
 
     add_word(script, folder);

@@ -3,6 +3,7 @@
 #include "patch/named_files.h"
 #include "tools/sweep/label.h"
 #include "tools/sweep/result_writer.h"
+#include "tools/sweep/stack_file.h"
 
 void clr_uses_read_vary(struct clr_file_uses *uses, const char *option, const char *assignment)
 {
@@ -95,9 +96,12 @@ static void read_value(void *uses, const char *option, const char *target, const
 int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *err)
 {
     const struct clr_sweep_options *options = &sweep->settings.options;
-    struct clr_file_uses *uses = clr_file_uses_new();
+    struct clr_file_uses *uses;
     int status;
 
+    if (clr_check_stacks(clr_texts_of(options->stacks), err) < 0)
+        return -1;
+    uses = clr_file_uses_new();
     if (sweep->trace)
         clr_uses_read(uses, "TRACE", sweep->trace);
     if (options->points_file)
@@ -108,6 +112,11 @@ int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *er
     clr_uses_write_partial(uses, "-o", options->output);
     if (options->html)
         clr_uses_write(uses, "--html", options->html, CLR_FILE_PAGE);
+    for (const char *const *stack = options->stacks; stack && *stack; stack++) {
+        g_autofree char *path = clr_stack_path(*stack, options->shard, options->shards);
+
+        clr_uses_write(uses, "--stack", path, CLR_FILE_DATA);
+    }
     for (const char *const *save = options->saves; save && *save; save++)
         clr_uses_write_series(uses, "--save", clr_file_of_save(*save), sweep->space.points);
     status = clr_file_uses_check(uses, err);

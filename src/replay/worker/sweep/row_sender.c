@@ -4,7 +4,12 @@
 
 #include <uv.h>
 
-enum { MAX_NUMBERS = 4096, MAX_DELAY_US = 50000, MAX_SHARES = CLR_MAX_POOL_THREADS / 2 };
+enum {
+    MAX_NUMBERS = 4096,
+    MAX_STACKED_BYTES = 1 << 20,
+    MAX_DELAY_US = 50000,
+    MAX_SHARES = CLR_MAX_POOL_THREADS / 2
+};
 
 /* The part of a block for one thread. */
 struct share {
@@ -85,10 +90,20 @@ void clr_row_sender_send(struct clr_row_sender *sender)
     sender->last_sent = g_get_monotonic_time();
 }
 
+/* The last row speaks for all, since the points of a plan have outputs of one size. */
+static size_t stacked_size(const struct clr_rows *rows)
+{
+    size_t count = clr_rows_count(rows);
+    const GString *last = count ? rows->stacked->pdata[count - 1] : NULL;
+
+    return last ? count * last->len : 0;
+}
+
 static void send_if_due(struct clr_row_sender *sender)
 {
     clr_progress_tick(sender->prepared->device->progress, false);
     if (sender->prepared->careful || sender->rows.numbers->len >= MAX_NUMBERS ||
+        stacked_size(&sender->rows) >= MAX_STACKED_BYTES ||
         g_get_monotonic_time() - sender->last_sent > MAX_DELAY_US)
         clr_row_sender_send(sender);
 }
