@@ -9,7 +9,7 @@ from pathlib import Path
 import msgpack
 import numpy as np
 
-from support import trace_file
+from support import pictures, trace_file
 from support.harness import ROOT
 
 TRACES = sorted((ROOT / "traces").glob("*.cltrace"))
@@ -17,6 +17,7 @@ RECORD, FIRST_RECORD, RUNS, FORK = 1, 2, 3, 5
 FILLING, FILLED, LINK = range(3)
 FIRST_SPARE = 64
 PATCHES = [
+    "slayout:write0=bgr[4,-1]\nvwrite0-1=file:heat.cltrace,file:a\\(\nmsum(last:float[16,-1][2])",
     "sfilter.0=zeros:expr:recorded*2\nsfilter@0-9:3.raw=null\nmsum(last)",
     "s0/filt*.window=local:expr:4*local_size\nvlocal-size:filter=8,16\nmlast[3]",
     "vglobal-size:filter.x=16..64:16\nsfilter.s=hex:000000000000803f0000000000000000",
@@ -129,6 +130,16 @@ def arrays():
             yield file.getvalue()
 
 
+def png_files():
+    pixels = np.arange(96, dtype="u1")
+    for interlaced in (False, True):
+        yield pictures.encode(pixels.reshape(4, 8, 3), interlaced=interlaced)
+        yield pictures.encode(pixels.view("u2").reshape(4, 3, 4), interlaced=interlaced)
+        yield pictures.encode(pixels.reshape(4, 24) % 2, depth=1, interlaced=interlaced)
+    alpha = pictures.chunk(b"tRNS", b"\1\2")
+    yield pictures.encode(pixels.reshape(4, 24) % 16, depth=4, palette=pixels[:48], extra=alpha)
+
+
 def tables():
     yield b"case;k.gain;define:N\na;0,5;1\nb;2;2\nTotal;2,5;3\n"
     label = '{"sweep": "0", "targets": 1, "points": 2, "rows": 2, "set": [], "devices": ["a", "b"],'
@@ -147,6 +158,7 @@ def main(folder):
         "source": [text.encode() for text in SOURCES],
         "table": list(tables()),
         "npy": list(arrays()),
+        "png": list(png_files()),
         "tolerance": [b"4,bl*=1e-6,b?ur=0x8"],
     }
     for target, inputs in seeds.items():
