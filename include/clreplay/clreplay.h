@@ -15,6 +15,7 @@
 #include <clreplay/record.h>
 #include <clreplay/replay.h>
 #include <clreplay/step.h>
+#include <clreplay/study.h>
 #include <clreplay/sweep.h>
 #include <clreplay/trace.h>
 #include <clreplay/triage.h>

@@ -49,6 +49,10 @@ CLR_API void clr_replay_free(struct clr_replay *replay);
 CLR_API int clr_replay_set(struct clr_replay *replay, const char *patch, struct clr_error *err);
 CLR_API void clr_replay_unset_all(struct clr_replay *replay);
 
+/* Makes the replay's call in progress fail as SIGINT would. Another thread, a callback or a signal
+ * handler may call this. */
+CLR_API void clr_replay_cancel(struct clr_replay *replay);
+
 struct clr_run_options {
     size_t size;
     const char *const *outputs; /* These are kept for clr_replay_output: "last", "blur@3.dst". */

@@ -69,6 +69,34 @@ CLR_API int clr_trace_walk_launches(struct clr_trace *trace,
                                                   const struct clr_trace_launch *launch),
                                     void *context, struct clr_error *err);
 
+/* A cursor gives single launches, and has memory for none of the others. It reads on from the last
+ * one, or for an earlier one from the start. The trace may be closed. */
+struct clr_launch_cursor;
+
+CLR_API struct clr_launch_cursor *clr_launch_cursor_new(const struct clr_trace *trace,
+                                                        struct clr_error *err);
+CLR_API void clr_launch_cursor_free(struct clr_launch_cursor *cursor);
+
+/* The result lasts until the next such call. */
+CLR_API const struct clr_trace_launch *
+clr_launch_cursor_seek(struct clr_launch_cursor *cursor, uint64_t number, struct clr_error *err);
+
+/* One build, compile or link. */
+struct clr_trace_program {
+    uint64_t number;  /* as in the target source:N */
+    const char *form; /* source, binary, spirv, built-in or linked */
+    const void *code; /* as the program gave it; NULL for a link */
+    size_t size;
+    const char *options;
+    const char *const *include_paths, *const *include_texts; /* the files that it includes */
+};
+
+/* Returns 0 at the end, 1 if `visit` has returned false, or -1. */
+CLR_API int clr_trace_walk_programs(struct clr_trace *trace,
+                                    bool (*visit)(void *context,
+                                                  const struct clr_trace_program *program),
+                                    void *context, struct clr_error *err);
+
 CLR_END_DECLARATIONS
 
 #endif

@@ -90,6 +90,7 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
     replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
     replay->activity =
         (struct clr_activity_listener){.take = options->activity, .context = options->context};
+    replay->interrupts.hears_signal = options->stop_on_interrupt;
     replay->options = (struct clr_session_options){
         .device = replay->device,
         .timeout = options->timeout == 0 ? DEFAULT_TIMEOUT : MAX(options->timeout, 0),
@@ -100,7 +101,7 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
                         .allow = clr_texts_of(replay->given->replay->allow),
                         .memory_limit = options->memory_limit},
         .leave_signals = !options->stop_on_signals,
-        .interrupts = options->stop_on_interrupt ? &replay->interrupts : NULL,
+        .interrupts = &replay->interrupts,
         .no_device_note = options->no_device_note,
     };
     for (size_t i = 0; replay && options->patches && options->patches[i]; i++)
@@ -135,7 +136,7 @@ struct clr_replay_options clr_replay_present_options(const struct clr_replay *re
     options.device = replay->device;
     options.kernel_stdout = replay->options.keep_stdout;
     options.stop_on_signals = !replay->options.leave_signals;
-    options.stop_on_interrupt = replay->options.interrupts;
+    options.stop_on_interrupt = replay->interrupts.hears_signal;
     options.no_device_note = replay->options.no_device_note;
     options.note = replay->options.notes.take;
     options.activity = replay->activity.take;
@@ -205,19 +206,22 @@ void clr_replay_unset_all(struct clr_replay *replay)
     g_ptr_array_set_size(replay->patches, 0);
 }
 
+void clr_replay_cancel(struct clr_replay *replay)
+{
+    replay->interrupts.is_cancelled = true;
+}
+
 void clr_replay_begin_tool(struct clr_replay *replay)
 {
     clr_begin_call();
-    if (replay->options.interrupts)
-        clr_interrupt_watch_begin(&replay->interrupts);
+    clr_interrupt_watch_begin(&replay->interrupts);
     clr_activity_begin(replay->activity);
 }
 
 void clr_replay_end_tool(struct clr_replay *replay)
 {
     clr_activity_end();
-    if (replay->options.interrupts)
-        clr_interrupt_watch_end();
+    clr_interrupt_watch_end(&replay->interrupts);
     clr_end_call();
 }
 

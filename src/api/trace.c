@@ -1,8 +1,7 @@
-/* The trace object, its description and its launches. */
+/* The trace object and its description. */
 #include "api/describe.h"
 #include "api/objects.h"
 #include "base/host.h"
-#include "graph/source/source.h"
 #include "report/json.h"
 
 struct clr_trace *clr_trace_open(const char *path, struct clr_error *err)
@@ -64,78 +63,4 @@ const struct clr_trace_info *clr_trace_describe(struct clr_trace *trace, bool al
         set_info(trace, &catalog, all_outputs);
     clr_catalog_clear(&catalog);
     return status < 0 ? NULL : &trace->info;
-}
-
-struct walk {
-    bool (*visit)(void *context, const struct clr_trace_launch *launch);
-    void *context;
-    GHashTable *types; /* This maps a kernel to the types of its parameters. */
-    bool stopped;
-};
-
-/* Guessing a type reads the kernel's source, so it is done once for each kernel. */
-static const struct clr_type *types_of(struct walk *walk, const struct clr_launch *launch)
-{
-    struct clr_kernel *kernel = launch->kernel;
-    struct clr_type *types = g_hash_table_lookup(walk->types, kernel);
-
-    if (types)
-        return types;
-    types = g_new0(struct clr_type, kernel->count + 1);
-    for (size_t i = 0; i < kernel->count; i++)
-        if (launch->args[i].kind == CLR_VALUE_BYTES)
-            types[i] =
-                clr_guess_type(kernel->program, kernel->params[i].type, launch->args[i].size);
-    g_hash_table_insert(walk->types, clr_ref(kernel), types);
-    return types;
-}
-
-static bool visit_launch(struct walk *walk, const struct clr_launch *launch)
-{
-    const struct clr_kernel *kernel = launch->kernel;
-    const struct clr_type *types = types_of(walk, launch);
-    json_auto_t *described = json_array();
-    g_autofree const char **names = g_new0(const char *, kernel->count + 1);
-    g_autofree const char **values = g_new0(const char *, kernel->count + 1);
-    struct clr_trace_launch view = {.number = launch->number,
-                                    .kernel = kernel->name,
-                                    .dimensions = launch->range.dimensions,
-                                    .argument_count = kernel->count,
-                                    .names = names,
-                                    .values = values};
-
-    for (size_t i = 0; i < kernel->count; i++) {
-        json_array_append_new(described, clr_describe_value(&launch->args[i], types[i]));
-        names[i] = clr_argument_name(kernel, i);
-        values[i] = json_string_value(json_array_get(described, i));
-    }
-    memcpy(view.global, launch->range.global, sizeof view.global);
-    memcpy(view.local, launch->range.local, sizeof view.local);
-    memcpy(view.offset, launch->range.offset, sizeof view.offset);
-    return walk->visit(walk->context, &view);
-}
-
-static int take(void *context, const struct clr_op *op, struct clr_error *err)
-{
-    struct walk *walk = context;
-
-    if (op->kind == CLR_OP_MISSING)
-        return clr_op_fail_missing(op, err);
-    walk->stopped = op->kind == CLR_OP_LAUNCH && !visit_launch(walk, &op->launch);
-    return walk->stopped ? -1 : 0;
-}
-
-int clr_trace_walk_launches(struct clr_trace *trace,
-                            bool (*visit)(void *context, const struct clr_trace_launch *launch),
-                            void *context, struct clr_error *err)
-{
-    g_autoptr(GHashTable) types = g_hash_table_new_full(NULL, NULL, clr_unref, g_free);
-    struct walk walk = {.visit = visit, .context = context, .types = types};
-    struct clr_summary summary = {0};
-    int status = clr_resolve(trace->reader, (struct clr_route){{take, &walk}}, &summary, err);
-
-    clr_summary_clear(&summary);
-    if (walk.stopped)
-        return 1;
-    return status < 0 ? -1 : clr_reader_check_whole(trace->reader, err);
 }

@@ -74,6 +74,9 @@ void clr_interrupt_watch_begin(struct clr_interrupt_watch *watch)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
+    watch->is_cancelled = false;
+    if (!watch->hears_signal)
+        return;
     pthread_once(&once, prepare_for_forks);
     watch->earlier = count;
     lock();
@@ -82,8 +85,10 @@ void clr_interrupt_watch_begin(struct clr_interrupt_watch *watch)
     unlock();
 }
 
-void clr_interrupt_watch_end(void)
+void clr_interrupt_watch_end(const struct clr_interrupt_watch *watch)
 {
+    if (!watch->hears_signal)
+        return;
     lock();
     if (state.watches > 0 && --state.watches == 0)
         uninstall();
@@ -92,5 +97,5 @@ void clr_interrupt_watch_end(void)
 
 bool clr_was_interrupted(const struct clr_interrupt_watch *watch)
 {
-    return count != watch->earlier;
+    return watch->is_cancelled || (watch->hears_signal && count != watch->earlier);
 }

@@ -6,12 +6,14 @@
 #include <stdbool.h>
 
 struct clr_interrupt_watch {
-    unsigned earlier; /* This many had come before the watch began. */
+    bool hears_signal;
+    unsigned earlier;          /* This many signals had come before the watch began. */
+    _Atomic bool is_cancelled; /* This has the effect of a signal, for this call alone. */
 };
 
 /* These go around a call. A process that has no handler for SIGINT is left as it is. */
 void clr_interrupt_watch_begin(struct clr_interrupt_watch *watch);
-void clr_interrupt_watch_end(void);
+void clr_interrupt_watch_end(const struct clr_interrupt_watch *watch);
 
 /* Any thread may ask. */
 bool clr_was_interrupted(const struct clr_interrupt_watch *watch);

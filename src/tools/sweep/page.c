@@ -119,13 +119,13 @@ static GArray *scales_of(const struct clr_ranking *ranking)
     return scales;
 }
 
-int clr_write_page(const struct clr_ranking *ranking, const char *path, struct clr_error *err)
+char *clr_make_page(const struct clr_ranking *ranking)
 {
     const struct clr_result_table *table = &ranking->table;
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     g_autoptr(GArray) scales = scales_of(ranking);
     g_autofree char *title = g_filename_display_basename(ranking->path);
-    g_autoptr(GString) page = clr_begin_page(title, style);
+    GString *page = clr_begin_page(title, style);
 
     for (size_t i = 0; i < clr_results_count(table); i++)
         if (!clr_results_row(table, i)->is_ok)
@@ -147,5 +147,12 @@ int clr_write_page(const struct clr_ranking *ranking, const char *path, struct c
         add_table(page, table, failed, table->width);
     }
     g_string_append(page, "</html>\n");
-    return clr_write_file(path, page->str, page->len, err);
+    return g_string_free(page, false);
+}
+
+int clr_write_page(const struct clr_ranking *ranking, const char *path, struct clr_error *err)
+{
+    g_autofree char *page = clr_make_page(ranking);
+
+    return clr_write_file(path, page, strlen(page), err);
 }

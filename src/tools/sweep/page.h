@@ -4,6 +4,8 @@
 
 #include "tools/sweep/ranking.h"
 
+/* Returns text to free. */
+char *clr_make_page(const struct clr_ranking *ranking);
 int clr_write_page(const struct clr_ranking *ranking, const char *path, struct clr_error *err);
 
 #endif

@@ -10,19 +10,29 @@ int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_g
 {
     const struct clr_result_table *table = &ranking->table;
 
-    *ranking =
-        (struct clr_ranking){.path = path, .maximize = goal.maximize, .has_goal = goal.measure};
+    *ranking = (struct clr_ranking){.path = path};
     if (clr_results_add(&ranking->table, path, err) < 0)
         return -1;
     clr_label_read(&ranking->label, path);
     ranking->targets = MIN(ranking->label.targets, table->width - 2);
+    return clr_ranking_aim(ranking, goal, err);
+}
+
+int clr_ranking_aim(struct clr_ranking *ranking, struct clr_goal goal, struct clr_error *err)
+{
+    const struct clr_result_table *table = &ranking->table;
+
+    ranking->maximize = goal.maximize;
+    ranking->has_goal = goal.measure;
+    ranking->column = 0;
     for (size_t i = table->width - 2; i > ranking->targets; i--)
         if (goal.measure ? strcmp(clr_cell_as_given(table->header[i]), goal.measure) == 0
                          : !clr_measure_is_from(table->header[i], CLR_FROM_BYTES) &&
                                !clr_measure_is_series(table->header[i]))
             ranking->column = i;
     if (goal.measure && !ranking->column)
-        return clr_fail(err, CLR_BAD_INPUT, "%s has no measure \"%s\"", path, goal.measure);
+        return clr_fail(err, CLR_BAD_INPUT, "%s has no measure \"%s\"", ranking->path,
+                        goal.measure);
     return 0;
 }
 

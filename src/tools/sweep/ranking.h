@@ -25,6 +25,9 @@ int clr_ranking_read(struct clr_ranking *ranking, const char *path, struct clr_g
                      struct clr_error *err);
 void clr_ranking_clear(struct clr_ranking *ranking);
 
+/* Gives it another goal. */
+int clr_ranking_aim(struct clr_ranking *ranking, struct clr_goal goal, struct clr_error *err);
+
 /* Up to `count` of the struct clr_row that are ok, the best first. */
 GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, size_t count);
 

@@ -48,8 +48,7 @@ int clr_check_summary(const char *results, struct clr_goal goal, const char *htm
     return html ? clr_outfile_try(html, err) : 0;
 }
 
-/* Returns its JSON. */
-static json_t *find_best(struct clr_sweep_summary *summary, const struct clr_ranking *ranking)
+json_t *clr_find_best(struct clr_sweep_summary *summary, const struct clr_ranking *ranking)
 {
     g_autoptr(GPtrArray) rows = clr_ranking_best(ranking, ranking->maximize, 1);
     const struct clr_row *row = rows->len ? rows->pdata[0] : NULL;
@@ -80,7 +79,7 @@ int clr_summarize(struct clr_sweep_summary *summary, const char *results, struct
     if ((html || goal.measure) && !is_stream(results)) {
         status = clr_ranking_read(&ranking, results, goal, err);
         if (status == 0 && goal.measure)
-            json_object_set_new(object, "best", find_best(summary, &ranking));
+            json_object_set_new(object, "best", clr_find_best(summary, &ranking));
         if (status == 0 && html)
             status = clr_write_page(&ranking, html, err);
         clr_ranking_clear(&ranking);

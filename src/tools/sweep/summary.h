@@ -28,4 +28,7 @@ int clr_check_summary(const char *results, struct clr_goal goal, const char *htm
 int clr_summarize(struct clr_sweep_summary *summary, const char *results, struct clr_goal goal,
                   const char *html, json_t *object, struct clr_error *err);
 
+/* Sets the result's `best` if there is one, and returns its JSON. */
+json_t *clr_find_best(struct clr_sweep_summary *summary, const struct clr_ranking *ranking);
+
 #endif
