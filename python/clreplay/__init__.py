@@ -7,6 +7,9 @@ Options are those of the command, as keywords. The manual is docs/python.md.
 """
 
 from . import _library
+from ._devices import Device, devices
+from ._sweep import merge, sweep
+from .contents import Argument, Data, Kernel, Launch, Source
 from .errors import (
     BuildError,
     CrashError,
@@ -18,20 +21,36 @@ from .errors import (
     NoDeviceError,
     UnsupportedError,
 )
+from .study import Best, Study, open_study
 from .trace import Trace, open
+from .triage import Report, compare
 
 __version__ = _library.text(_library.lib.clr_version())
 
 __all__ = [
+    "Argument",
+    "Best",
     "BuildError",
     "CrashError",
+    "Data",
+    "Device",
     "Error",
     "FileError",
     "HangError",
     "InputError",
+    "Kernel",
+    "Launch",
     "LimitError",
     "NoDeviceError",
+    "Report",
+    "Source",
+    "Study",
     "Trace",
     "UnsupportedError",
+    "compare",
+    "devices",
+    "merge",
     "open",
+    "open_study",
+    "sweep",
 ]

@@ -11,11 +11,18 @@ from typing import Any
 import numpy as np
 
 from ._library import PathLike, Pointer, TextList, call, callback, encode, ffi, lib, text
+from ._progress import make_room
 from ._values import Scratch, spell
 
-_logger = logging.getLogger("clreplay")
+logger = logging.getLogger("clreplay")
 
-NOTE = callback("void(void *, const char *)", lambda _, note: _logger.warning("%s", text(note)))
+
+def _note(_: Pointer, note: Pointer) -> None:
+    make_room()
+    logger.warning("%s", text(note))
+
+
+NOTE = callback("void(void *, const char *)", _note)
 """Gives what the command would say to the logger "clreplay"."""
 
 _PATCHING_OPTIONS = {"set", "define", "candidate-set"}
@@ -78,9 +85,10 @@ class Arguments:
         keywords: Mapping[str, Any],
         operands: Iterable[PathLike] = (),
         program: Iterable[PathLike] = (),
+        scratch: Scratch | None = None,
     ) -> None:
         self.command = command
-        self.scratch = Scratch()
+        self.scratch = scratch or Scratch()
         self.pointer = ffi.gc(call(lib.clr_arguments_new, encode(command)), lib.clr_arguments_free)
         for keyword, value in keywords.items():
             self._add(keyword, value)
@@ -96,6 +104,10 @@ class Arguments:
         """The command's own options, such as a struct clr_run_options."""
         options = lib.clr_arguments_options(self.pointer)
         return ffi.cast(f"struct clr_{self.command}_options *", options)
+
+    def close(self) -> None:
+        """Removes the files of arrays now. A process of a pool ends without any clean-up."""
+        self.scratch.close()
 
     def _add(self, keyword: str, value: Any) -> None:
         name = _option_for(self.command, keyword)

@@ -1,8 +1,10 @@
 """Spells Python's and NumPy's values as patches take them."""
 
+import hashlib
 import os
 import shutil
 import tempfile
+import uuid
 import weakref
 from pathlib import Path
 
@@ -24,10 +26,37 @@ class Scratch:
 
     def path(self, ending: str) -> Path:
         if self._folder is None:
-            self._folder = tempfile.mkdtemp(prefix="clreplay-python-")
-            weakref.finalize(self, _remove, self._folder, os.getpid())
+            self._folder = os.path.abspath(tempfile.mkdtemp(prefix="clreplay-python-"))
+            self._remove = weakref.finalize(self, _remove, self._folder, os.getpid())
         self._count += 1
         return Path(self._folder, f"{self._count}{ending}")
+
+    def keep(self, path: Path) -> Path:
+        """Takes an input that has been written to a `path`, and returns where it stays."""
+        return path
+
+    def close(self) -> None:
+        if self._folder is not None:
+            self._folder = None
+            self._remove()
+
+
+class KeptFiles(Scratch):
+    """Inputs that outlast the call, in a folder where each is named by its content."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._kept = folder
+
+    def keep(self, path: Path) -> Path:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        kept = self._kept / f"{digest[:16]}{path.suffix}"
+        self._kept.mkdir(exist_ok=True)
+        # Shards may write the same file at once, and none may see a part of it.
+        if not kept.exists():
+            Path(shutil.move(path, f"{kept}.{uuid.uuid4().hex}")).replace(kept)
+        return kept
 
 
 def spell(value: object, scratch: Scratch) -> str:
@@ -59,4 +88,4 @@ def spell(value: object, scratch: Scratch) -> str:
         return spell(array[()], scratch)
     path = scratch.path(".npy")
     np.save(path, array, allow_pickle=False)
-    return f"file:{path}"
+    return f"file:{scratch.keep(path)}"

@@ -2,11 +2,24 @@
 
 import functools
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from . import _markup, contents, triage
+from ._handle import Handle
 from ._library import PathLike, call, lib, text
+from ._progress import ProgressOption
 from ._replay import trace_handle
+from ._sweep import Program, Stacks, run_sweep
+from .errors import InputError
+from .study import Study
+
+
+def _describe(handle: Handle, lists_all: bool) -> dict[str, Any]:
+    with handle as trace:
+        info: dict[str, Any] = json.loads(text(call(lib.clr_trace_describe, trace, lists_all).json))
+    return info
 
 
 class Trace:
@@ -14,18 +27,115 @@ class Trace:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path).absolute()
+        self.report: triage.Report | None = None
+        """That of the call which wrote this trace, such as `reduce`."""
         self._handle = trace_handle(self.path)
+        self._describe = functools.cache(functools.partial(_describe, self._handle))
         with self._handle:
             pass
 
-    @functools.cached_property
+    @property
     def info(self) -> dict[str, Any]:
         """What `clreplay info --json` prints. The first use reads the whole file."""
-        with self._handle as trace:
-            described: dict[str, Any] = json.loads(
-                text(call(lib.clr_trace_describe, trace, False).json)
-            )
-        return described
+        return self._describe(False)
+
+    @functools.cached_property
+    def kernels(self) -> contents.NamedListing[contents.Kernel]:
+        """Those that are launched, by name or in the order of their first launches."""
+        return contents.kernels(self.info)
+
+    @functools.cached_property
+    def launches(self) -> contents.Listing[contents.Launch]:
+        """Each is read from the file when it is asked for."""
+        return contents.launches(self._handle, self.info["launches"])
+
+    @property
+    def inputs(self) -> contents.NamedListing[contents.Data]:
+        """The program's uploads: "write0", "write1" and so on."""
+        return contents.DataListing("write", self._handle, self._describe)
+
+    @property
+    def outputs(self) -> contents.NamedListing[contents.Data]:
+        """What the program read back: "read0", "read1" and so on, and "last"."""
+        return contents.DataListing("read", self._handle, self._describe)
+
+    @functools.cached_property
+    def sources(self) -> contents.Listing[contents.Source]:
+        """By the numbers that kernels have as `program`."""
+        return contents.sources(self._handle, self.info["programs"])
+
+    def sweep(
+        self,
+        vary: Mapping[str, Any] | None = None,
+        *,
+        measures: str | Sequence[str] | None = None,
+        stack: Stacks = None,
+        output: PathLike | None = None,
+        program: Program = None,
+        progress: ProgressOption = None,
+        **options: Any,
+    ) -> Study:
+        """Replays each combination of the values, as `clreplay sweep` does.
+
+            trace.sweep({"blur.radius": range(1, 9)}, measures=["sum(last)"], stack="last")
+
+        A target's values are a list, a range, an array, or a text such as "lin:0:1:101". `stack`
+        names outputs to keep whole. With an `output`, the rows are also in that file, from which
+        `resume=True` goes on. A point that fails is a row with the reason, and no exception.
+        """
+        own = {"measures": measures, "stack": stack, "output": output, "program": program}
+        return run_sweep(self.path, vary, options | own | {"progress": progress})
+
+    def compare(self, **options: Any) -> triage.Report:
+        """Finds the first call or launch that differs on the driver `candidate`."""
+        return triage.compare(self.path, **options)
+
+    def check(self, **options: Any) -> triage.Report:
+        """Finds the faults that make the program unportable."""
+        return triage.run_tool("check", [self.path], options)
+
+    def export(self, output: PathLike, **options: Any) -> triage.Report:
+        """Writes the trace into a new folder, as a C program with a report."""
+        return triage.run_tool("export", [self.path], options | {"output": output})
+
+    def reduce(self, output: PathLike, **options: Any) -> "Trace":
+        """Writes the smallest trace that fails in the same way on the driver `candidate`."""
+        return self._derive("reduce", output, options)
+
+    def trim(
+        self, output: PathLike, launches: int | range | str | None = None, **options: Any
+    ) -> "Trace":
+        """Writes a trace of some launches, such as 7, range(7, 10) or "7-"."""
+        if isinstance(launches, range):
+            if not launches or launches.step != 1:
+                raise InputError(f"trim keeps launches that follow each other, and not {launches}")
+            launches = f"{launches[0]}-{launches[-1]}"
+        return self._derive("trim", output, options | {"launches": launches})
+
+    def pack(self, output: PathLike | None = None, **options: Any) -> "Trace":
+        """Compresses the trace and clears what is private. Without `output` it is replaced."""
+        return self._derive("pack", output, options)
+
+    def edit(
+        self, output: PathLike, set: Mapping[str, Any] | Sequence[str] | None = None, **options: Any
+    ) -> "Trace":
+        """Writes the patched trace, which expects the outputs that it now gives."""
+        return self._derive("edit", output, options | {"set": set})
+
+    def _derive(self, command: str, output: PathLike | None, options: dict[str, Any]) -> "Trace":
+        report = triage.run_tool(command, [self.path], options | {"output": output})
+        if output is None:
+            self._forget()
+        written = Trace(output or self.path)
+        written.report = report
+        return written
+
+    def _forget(self) -> None:
+        """The file has been replaced."""
+        self.close()
+        self._describe.cache_clear()
+        for name in ("kernels", "launches", "sources"):
+            vars(self).pop(name, None)
 
     def close(self) -> None:
         """Closes the file until it is needed again."""
@@ -45,6 +155,21 @@ class Trace:
 
     def __repr__(self) -> str:
         return f"clreplay.open({str(self.path)!r})"
+
+    def _repr_html_(self) -> str:
+        info = self.info
+        device = f"{info['device']} ({info['platform']} {info['driver']})"
+        lines = [f"{info['launches']} launches of {' '.join(info['program'])}, on {device}."]
+        if info["cut_short"]:
+            lines.append(f"It is not complete: {info['cut_short']}.")
+        if info["unrecorded"]:
+            lines.append(f"Not recorded: {', '.join(info['unrecorded'])}.")
+        listings: list[contents.Listing[Any]] = [self.kernels, self.inputs, self.outputs]
+        return _markup.block(
+            _markup.element("b", self.path.name),
+            *(_markup.element("p", line) for line in lines),
+            *(listing._repr_html_() for listing in listings if listing),
+        )
 
 
 def open(path: PathLike) -> Trace:
