@@ -1,15 +1,18 @@
 # What is installed. Nothing in it holds the prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS clreplay RUNTIME DESTINATION bin)
-install(TARGETS clreplay-worker clreplay-layer clreplay-audit DESTINATION ${PRIVATE_DIR})
+# A wheel takes the components `runtime` and `python`.
+install(TARGETS clreplay RUNTIME DESTINATION bin COMPONENT runtime)
+install(TARGETS clreplay-worker clreplay-layer clreplay-audit DESTINATION ${PRIVATE_DIR}
+  COMPONENT runtime)
 if(CLREPLAY_PRIVATE_LOADER)
   set(loader ${PROJECT_BINARY_DIR}/${PRIVATE_DIR}/libOpenCL.so.1)
   configure_file(${CLREPLAY_PRIVATE_LOADER} ${loader} COPYONLY)
-  install(PROGRAMS ${loader} DESTINATION ${PRIVATE_DIR})
+  install(PROGRAMS ${loader} DESTINATION ${PRIVATE_DIR} COMPONENT runtime)
 endif()
 
-install(TARGETS libclreplay EXPORT clreplay LIBRARY DESTINATION lib)
+install(TARGETS libclreplay EXPORT clreplay LIBRARY DESTINATION lib
+  COMPONENT runtime NAMELINK_COMPONENT Unspecified)
 install(DIRECTORY ../include/clreplay DESTINATION include)
 install(EXPORT clreplay NAMESPACE clreplay:: FILE clreplay-config.cmake
   DESTINATION lib/cmake/clreplay)
@@ -43,6 +46,6 @@ it, and reduces it to a small C program for a bug report.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, bash-completion")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, python3-cffi, python3-numpy")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, bash-completion, python3-pandas, python3-xarray")
 include(CPack)

@@ -82,5 +82,5 @@ foreach(source IN LISTS python_tests)
   endif()
 endforeach()
 # The longest start first, so that no core is left with one of them at the end.
-set_tests_properties(test_kinds test_check test_batched test_reduce test_manual test_guards
-  PROPERTIES COST 100)
+set_tests_properties(test_python_installs test_kinds test_check test_batched test_reduce test_manual
+  test_guards PROPERTIES COST 100)

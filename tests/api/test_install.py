@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,9 @@ def test_the_debian_package():
     [package] = Path("out").glob("clreplay_*.deb")
     execute("dpkg-deb", "--extract", package, "root")
     use(Path("root/usr"))
+    script = "import clreplay; print(len(clreplay.open('heat.cltrace').launches))"
+    env = os.environ | {"PYTHONPATH": "root/usr/lib/python3/dist-packages"}
+    assert execute(sys.executable, "-c", script, env=env).stdout == "200\n"
     depends = execute("dpkg-deb", "--field", package, "Depends").stdout
     for name in ("libuv1", "libzstd1", "libmsgpack", "libglib2.0", "libopencl1"):
         assert name in depends
