@@ -61,12 +61,14 @@ static GOptionContext *context_for(struct parser *parser)
     return context;
 }
 
-/* Returns another spelling for GLib, to free, or NULL. It would read -DNAME as a row of one-letter
- * options, and an option whose value may be missing would take the next operand. */
+/* Returns another spelling for GLib, to free, or NULL. It would read -DNAME or -j4 as a row of
+ * one-letter options, and an option whose value may be missing would take the next operand. */
 static char *respell(const char *word)
 {
     if (g_str_has_prefix(word, "-D") && word[2])
         return g_strconcat("--define=", word + 2, NULL);
+    if (g_str_has_prefix(word, "-j") && g_ascii_isdigit(word[2]))
+        return g_strconcat("--jobs=", word + 2, NULL);
     if (g_str_has_prefix(word, "--open-loop="))
         return g_strconcat("--open-loop-reads", strchr(word, '='), NULL);
     return NULL;

@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     struct clr_texts words = clr_texts_of(lines);
     g_autoptr(GHashTable) variables = clr_variables_of(words);
-    g_autoptr(GHashTable) names = clr_name_set_new();
+    g_autoptr(GHashTable) names =
+        clr_names_in_command(&(struct clr_sweep_options){.program = words.items});
     struct clr_sbatch_options options = clr_sbatch_options_of(words);
     struct clr_spans reads = {0};
     struct clr_error err;
@@ -21,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (!g_hash_table_size(variables))
         g_assert_true(g_strv_equal((void *)filled, (void *)lines));
-    clr_add_placeholders(names, words);
+    g_assert_cmpuint(g_hash_table_size(names), <=, size);
     clr_check_variables(words, &err);
     g_assert_cmpuint(options.common->len, <=, words.count);
     clr_sbatch_options_clear(&options);

@@ -137,7 +137,7 @@ def test_series_files_and_formulas_are_measured():
 
 
 def test_points_are_compared_with_an_unpatched_run_of_their_command():
-    options = ["--vary=advance.gain=2,3", "--vary=n=4,8", "--jobs=2", "--measure=maxerr(last)"]
+    options = ["--vary=advance.gain=2,3", "--vary=n=4,8", "-j2", "--measure=maxerr(last)"]
     rows = rerun([*options, "--minimize=time"], "flags", "cells={n}", code=1)
     errors = [(model(gain, 3, n) - model(2, 3, n)).max() for gain in (2, 3) for n in (4, 8)]
     assert [float(text) for text in column(rows, "maxerr(last)")] == errors
@@ -152,6 +152,24 @@ def test_without_patches_points_are_compared_with_the_first():
     assert [float(text) for text in column(rows, "maxerr(last)")] == pytest.approx(
         [0, 71e-4, 71], rel=1e-2
     )
+
+
+def test_a_grown_sweep_keeps_no_row_that_was_compared_with_another_point():
+    words = ["flags", "gain={g}"]
+    compared = ["--measure=maxerr(last)", "--resume"]
+    rerun(["--vary=g=2", *compared], *words)
+    assert "point 0, which" in rerun(["--vary=g=1,2", *compared], *words, code=2)
+    rows = rerun(["--vary=g=2,1", *compared], *words)
+    assert [float(text) for text in column(rows, "maxerr(last)")] == [
+        0,
+        (model(2) - model(1)).max(),
+    ]
+
+
+def test_a_value_that_fails_both_runs_costs_only_its_point():
+    options = ["--vary=g=-1,2", "--set=local-size:advance=4", "--verify"]
+    statuses = column(rerun(options, "flags", "gain={g}", code=1), "status")
+    assert statuses == ["failed: the program exited with 1: the gain is negative", "ok"]
 
 
 def test_a_given_trace_is_what_points_are_compared_with():

@@ -4,6 +4,7 @@
 #include "patch/named_files.h"
 #include "patch/target.h"
 #include "report/json.h"
+#include "tools/sweep/reference_runs.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ static const struct {
     {"conditions", "--where differs"},
     {"measures", "the measures differ"},
     {"stacks", "--stack differs"},
+    {"reference", "point 0, which the rows are compared with, has other values"},
     {"program", "the program's command line differs"},
     {"files", "a file that a patch or a measure names has changed"},
     {"headers", "a header of a source: file has changed"},
@@ -176,6 +178,14 @@ static char *search_text(const struct clr_sweep_options *options)
                            options->goal);
 }
 
+static char *reference_digest(const struct clr_sweep *sweep)
+{
+    g_auto(GStrv) assignments =
+        clr_is_compared_with_point_zero(sweep) ? clr_assignments_of_point(sweep, 0) : NULL;
+
+    return digest_of((struct clr_texts[]){clr_texts_of(assignments)}, 1);
+}
+
 struct clr_fingerprint clr_fingerprint_of(const struct clr_sweep *sweep)
 {
     const struct clr_sweep_settings *settings = &sweep->settings;
@@ -200,6 +210,7 @@ struct clr_fingerprint clr_fingerprint_of(const struct clr_sweep *sweep)
     set(entries, "measures", digest_of((struct clr_texts[]){clr_texts_of(options->measures)}, 1));
     set(entries, "stacks", digest_of((struct clr_texts[]){clr_texts_of(options->stacks)}, 1));
     set(entries, "program", digest_of((struct clr_texts[]){clr_texts_of(options->program)}, 1));
+    set(entries, "reference", reference_digest(sweep));
     clr_sweep_each_value(sweep, add_value, &files);
     set(entries, "files", end_digest(files.named));
     set(entries, "headers", end_digest(files.headers));

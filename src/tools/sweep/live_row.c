@@ -25,7 +25,7 @@ struct clr_live_rows {
     struct clr_device_turns *turns;    /* by clr_live_hardware */
 };
 
-static int share_measures(struct clr_live_rows *maker, bool *compares, struct clr_error *err)
+static int share_measures(struct clr_live_rows *maker, struct clr_error *err)
 {
     const GPtrArray *measures = maker->sweep->measures;
 
@@ -42,7 +42,6 @@ static int share_measures(struct clr_live_rows *maker, bool *compares, struct cl
                             "KERNEL.ARG a measure of its own",
                             text);
         maker->is_timed |= needs.times;
-        *compares |= needs.recording;
         g_ptr_array_add(maker->shares[maker->sides[i]].measures, g_strdup(text));
     }
     return 0;
@@ -68,7 +67,6 @@ struct clr_live_rows *clr_live_rows_new(const struct clr_sweep *sweep, struct cl
                                         struct clr_error *err)
 {
     struct clr_live_rows *maker = g_new0(struct clr_live_rows, 1);
-    bool compares = sweep->settings.options.verify;
 
     maker->sweep = sweep;
     maker->live = live;
@@ -78,7 +76,7 @@ struct clr_live_rows *clr_live_rows_new(const struct clr_sweep *sweep, struct cl
                                 .measures = g_ptr_array_new_null_terminated(1, g_free, true),
                                 .saves = g_ptr_array_new_null_terminated(1, g_free, true),
                                 .stacks = g_ptr_array_new_null_terminated(1, g_free, true)};
-    if (share_measures(maker, &compares, err) < 0) {
+    if (share_measures(maker, err) < 0) {
         clr_live_rows_free(maker);
         return NULL;
     }
@@ -89,7 +87,7 @@ struct clr_live_rows *clr_live_rows_new(const struct clr_sweep *sweep, struct cl
         share->settings.options.saves = (void *)share->saves->pdata;
         share->settings.options.stacks = (void *)share->stacks->pdata;
     }
-    if (compares)
+    if (clr_needs_references(sweep))
         maker->references = clr_references_new(sweep, live);
     if (maker->shares[REPLAYED].measures->len)
         maker->replayers =
@@ -151,6 +149,31 @@ static int replay(struct clr_live_rows *maker, const struct clr_live_run *run,
     return status;
 }
 
+/* Fails only if the run is recorded and cannot be measured. The run to compare with comes first, so
+ * that the files which the program writes are left as the point's. */
+static int run_and_measure(struct clr_live_rows *maker, struct clr_live_run *run,
+                           struct clr_recorded_point *point, struct clr_rows *rows)
+{
+    struct clr_error of_reference;
+    struct clr_error of_stop;
+    int status = 0;
+
+    if (maker->references)
+        point->reference =
+            clr_reference_take(maker->references, run->point, run->device, &of_reference);
+    if (clr_live_run(maker->live, run, &of_stop) == 0)
+        point->trace = run->trace;
+    if (point->trace && maker->references && !point->reference) {
+        run->error = of_reference;
+        return -1;
+    }
+    if (point->trace)
+        status = clr_add_recorded_row(rows, point, &run->error);
+    if (point->reference)
+        clr_reference_give_back(maker->references, point->reference);
+    return status;
+}
+
 /* The host's own work counts as a use of the device, since that may be the CPU. */
 int clr_live_row(struct clr_live_rows *maker, struct clr_live_run *run, struct clr_rows *rows,
                  uint64_t *launches, struct clr_error *err)
@@ -160,19 +183,12 @@ int clr_live_row(struct clr_live_rows *maker, struct clr_live_run *run, struct c
                                        .space = &maker->sweep->space,
                                        .point = run->point};
     struct clr_rows parts[SIDES];
-    int status = 0;
+    int status;
 
     for (enum side side = RECORDED; side < SIDES; side++)
         parts[side] = clr_rows_new(maker->shares[side].measures->len);
     clr_turn_begin(turns, false);
-    /* This run comes first, so that the files which the program writes are left as the point's. */
-    if (maker->references && !(point.reference = clr_reference_take(maker->references, run->point,
-                                                                    run->device, &run->error)))
-        status = -1;
-    if (status == 0 && clr_live_run(maker->live, run, err) == 0 && (point.trace = run->trace))
-        status = clr_add_recorded_row(&parts[RECORDED], &point, &run->error);
-    if (point.reference)
-        clr_reference_give_back(maker->references, point.reference);
+    status = run_and_measure(maker, run, &point, &parts[RECORDED]);
     clr_turn_end(turns, false);
     if (status == 0 && point.trace && maker->replayers)
         status = replay(maker, run, &parts[REPLAYED], &run->error);

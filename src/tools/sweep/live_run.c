@@ -35,7 +35,8 @@ struct clr_live {
     struct clr_error stop;
 };
 
-/* The program's loader gets only the device's driver, and the layer hides that one's others. */
+/* The program's loader gets only the device's driver, and the layer hides that one's others. The
+ * user's own choice for PyOpenCL would name a platform that is hidden. */
 static char **environment_for(const struct clr_live *live, const struct clr_found_device *device,
                               struct clr_error *err)
 {
@@ -52,7 +53,7 @@ static char **environment_for(const struct clr_live *live, const struct clr_foun
                          g_strerror(errno));
         return NULL;
     }
-    return g_strdupv((char *[]){vendors, index, "OCL_ICD_FILENAMES=", "PYOPENCL_CTX=0:0", NULL});
+    return g_strdupv((char *[]){vendors, index, "OCL_ICD_FILENAMES=", "PYOPENCL_CTX=0", NULL});
 }
 
 static int add_device(struct clr_live *live, const char *selector, struct clr_error *err)
@@ -82,10 +83,8 @@ static int add_device(struct clr_live *live, const char *selector, struct clr_er
 
 static bool has_placeholders(const struct clr_sweep_options *options)
 {
-    g_autoptr(GHashTable) names = clr_name_set_new();
+    g_autoptr(GHashTable) names = clr_names_in_command(options);
 
-    clr_add_placeholders(names, clr_texts_of(options->program));
-    clr_add_placeholders(names, clr_texts_of(options->environment));
     return g_hash_table_size(names);
 }
 

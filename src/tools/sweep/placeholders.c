@@ -20,7 +20,7 @@ static bool is_doubled(const char *word, size_t at, const char *name)
     return at && word[at - 1] == '{' && word[at + strlen(name) + 2] == '}';
 }
 
-void clr_add_placeholders(GHashTable *names, struct clr_texts words)
+static void add_names(GHashTable *names, struct clr_texts words)
 {
     for (size_t i = 0; i < words.count; i++) {
         for (size_t at = 0; words.items[i][at]; at++) {
@@ -30,6 +30,15 @@ void clr_add_placeholders(GHashTable *names, struct clr_texts words)
                 g_hash_table_add(names, g_steal_pointer(&name));
         }
     }
+}
+
+GHashTable *clr_names_in_command(const struct clr_sweep_options *options)
+{
+    GHashTable *names = clr_name_set_new();
+
+    add_names(names, clr_texts_of(options->program));
+    add_names(names, clr_texts_of(options->environment));
+    return names;
 }
 
 static char *fill(const char *word, GHashTable *variables, struct clr_error *err)

@@ -8,8 +8,10 @@
 #include "base/error.h"
 #include "base/texts.h"
 
-/* Adds each name that stands in braces, whether or not it is a variable, to a set of names. */
-void clr_add_placeholders(GHashTable *names, struct clr_texts words);
+#include <clreplay/sweep.h>
+
+/* Returns the set of names that stand in braces, whether or not they are variables. */
+GHashTable *clr_names_in_command(const struct clr_sweep_options *options);
 
 /* Returns the words with the values in place, to free with g_strfreev, or NULL. */
 char **clr_fill_placeholders(struct clr_texts words, GHashTable *variables, struct clr_error *err);

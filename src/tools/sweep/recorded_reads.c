@@ -75,10 +75,11 @@ static struct clr_comparator comparator_for(const struct clr_tolerances *toleran
     struct clr_type type = clr_guess_type(output->origin.program, output->origin.type, 0);
     g_autofree char *name = NULL;
 
-    if (type.scalar)
-        typed.origin.type = name =
-            type.lanes > 1 ? g_strdup_printf("%s%u", type.scalar->name, (unsigned)type.lanes)
-                           : g_strdup(type.scalar->name);
+    if (type.scalar) {
+        name = type.lanes > 1 ? g_strdup_printf("%s%u", type.scalar->name, (unsigned)type.lanes)
+                              : g_strdup(type.scalar->name);
+        typed.origin.type = name;
+    }
     return clr_comparator_for(tolerances, NULL, &typed);
 }
 

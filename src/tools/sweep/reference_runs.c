@@ -2,6 +2,7 @@
 
 #include "patch/target.h"
 #include "patch/variables.h"
+#include "points/measure_text.h"
 #include "replay/protocol/tolerance.h"
 
 #include <sys/stat.h>
@@ -56,6 +57,25 @@ static char **variables_at(const struct clr_sweep *sweep, uint64_t point, bool *
             *has_patches = true;
     }
     return g_strv_builder_end(variables);
+}
+
+bool clr_needs_references(const struct clr_sweep *sweep)
+{
+    bool needs = sweep->settings.options.verify;
+
+    for (guint i = 0; !needs && i < sweep->measures->len; i++)
+        needs = clr_needs_of_measure(sweep->measures->pdata[i]).recording;
+    return needs;
+}
+
+bool clr_is_compared_with_point_zero(const struct clr_sweep *sweep)
+{
+    bool has_patches;
+
+    if (sweep->trace || !clr_needs_references(sweep))
+        return false;
+    g_strfreev(variables_at(sweep, 0, &has_patches));
+    return !has_patches;
 }
 
 struct clr_references *clr_references_new(const struct clr_sweep *sweep, struct clr_live *live)
@@ -129,9 +149,10 @@ static int record(const struct clr_references *references, struct clr_live_run *
         return -1;
     if (run->ending == CLR_LIVE_RECORDED)
         return clr_check_tolerances(CLR_TOLERANCES_OF(replay), (void *)&run->trace, 1, err);
-    return clr_fail(err, CLR_CANNOT_RUN, "the run to compare with%s: %s; give a trace in its place",
-                    references->has_patches ? ", which has no patches" : ", that of point 0",
-                    run->status);
+    return clr_fail(
+        err, CLR_CANNOT_RUN,
+        "the run to compare with%s: %s. Give a trace in its place, or rank times with --no-verify",
+        references->has_patches ? ", which has no patches" : ", that of point 0", run->status);
 }
 
 /* Takes the run. */

@@ -8,6 +8,9 @@
 
 #include "tools/sweep/live_run.h"
 
+bool clr_needs_references(const struct clr_sweep *sweep);
+bool clr_is_compared_with_point_zero(const struct clr_sweep *sweep);
+
 /* Several threads may use it at once. */
 struct clr_references;
 

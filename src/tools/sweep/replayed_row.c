@@ -151,7 +151,7 @@ static int evaluate(const struct clr_replayers *replayers, struct clr_session *s
     const struct clr_message request = {
         .kind = CLR_MESSAGE_EVALUATE,
         .evaluate = {.runs = {2, (uint64_t[]){run->point, 1}}, .executor = CLR_EXECUTOR_PLAIN}};
-    struct clr_outcome outcome;
+    struct clr_outcome outcome = {0};
     int status = clr_session_load(session, run->trace, err);
 
     clr_rows_resize(rows, 0);

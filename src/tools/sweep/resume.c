@@ -76,10 +76,8 @@ static int keep_numbers(struct resume *resume, struct clr_error *err)
 
 static bool program_takes_point(const struct clr_sweep_options *options)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) names = clr_names_in_command(options);
 
-    clr_add_placeholders(names, clr_texts_of(options->program));
-    clr_add_placeholders(names, clr_texts_of(options->environment));
     return g_hash_table_contains(names, "point");
 }
 

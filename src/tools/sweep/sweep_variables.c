@@ -13,12 +13,6 @@ struct check {
     int status;
 };
 
-static void add_names_of_command(GHashTable *names, const struct clr_sweep_options *options)
-{
-    clr_add_placeholders(names, clr_texts_of(options->program));
-    clr_add_placeholders(names, clr_texts_of(options->environment));
-}
-
 static void add_names_of_formulas(GHashTable *names, const struct clr_sweep_options *options)
 {
     for (const char *const *where = options->where; where && *where; where++)
@@ -41,9 +35,8 @@ static void mark_given(GHashTable *names, const char *const *assignments)
 
 GHashTable *clr_names_in_options(const struct clr_sweep_settings *settings)
 {
-    GHashTable *names = clr_name_set_new();
+    GHashTable *names = clr_names_in_command(&settings->options);
 
-    add_names_of_command(names, &settings->options);
     add_names_of_formulas(names, &settings->options);
     clr_add_names_of_patches(names, clr_texts_of(settings->replay.patches));
     for (const char *const *vary = settings->options.vary; vary && *vary; vary++)
@@ -93,11 +86,10 @@ static void check_item(void *context, const char *option, const char *target, co
 /* They may be meant for awk or a shell, or be mistyped. */
 static void note_other_braces(const struct clr_sweep *sweep, GHashTable *variables)
 {
-    g_autoptr(GHashTable) names = clr_name_set_new();
+    g_autoptr(GHashTable) names = clr_names_in_command(&sweep->settings.options);
     GHashTableIter each;
     void *name;
 
-    add_names_of_command(names, &sweep->settings.options);
     g_hash_table_remove(names, "point");
     g_hash_table_iter_init(&each, names);
     while (g_hash_table_iter_next(&each, &name, NULL)) {
@@ -114,14 +106,13 @@ int clr_check_sweep_variables(const struct clr_sweep *sweep, struct clr_error *e
     const struct clr_sweep_options *options = &sweep->settings.options;
     g_autoptr(GHashTable) variables = clr_variables_of((struct clr_texts){0});
     g_autoptr(GHashTable) in_expressions = clr_name_set_new();
-    g_autoptr(GHashTable) used = clr_name_set_new();
+    g_autoptr(GHashTable) used = clr_names_in_command(options);
     struct check check = {
         .variables = variables, .in_expressions = in_expressions, .used = used, .err = err};
 
     for (const char *const *entry = options->environment; entry && *entry; entry++)
         if (!strchr(*entry, '=') || **entry == '=')
             return clr_fail(err, CLR_BAD_INPUT, "--env %s: it takes NAME=TEXT", *entry);
-    add_names_of_command(used, options);
     add_names_of_formulas(used, options);
     add_names_of_formulas(in_expressions, options);
     clr_sweep_each_value(sweep, gather, &check);
