@@ -20,8 +20,8 @@ from timing import Bench, Command, run
 
 LOOPS = Path(__file__).resolve().parent / "loops"
 EXECUTORS = ("auto", "batched", "plain")
-# A GPU gets so many times the points, for the sweep and for the loop.
-GPU_FACTORS = (20, 4)
+# A GPU gets so many times the points. Some jobs would keep its plain executor busy for minutes.
+GPU_FACTOR, GPU_FACTORS, GPU_LOOP_FACTOR = 20, {"arithmetic": 4, "pictures": 5}, 4
 HEADER = "job          loop us  sweep us  loop/sweep  computing  start s  batched/plain  auto/best"
 
 Rows = list[list[float]]
@@ -79,6 +79,11 @@ JOBS = [
     # Its host decides when to stop, so each point is a run of the program.
     Job("relaxation", "pyopencl", "relax.damping", FRACTIONS, 5, 500, "max(last)", ()),
 ]
+
+
+def for_gpu(job: Job) -> Job:
+    points = job.points * GPU_FACTORS.get(job.name, GPU_FACTOR)
+    return replace(job, points=points, loop_points=job.loop_points * GPU_LOOP_FACTOR)
 
 
 def looped_rows(command: Command) -> Rows:
@@ -159,12 +164,11 @@ def main() -> None:
     bench = Bench(arguments.build.resolve(), arguments.rounds)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        factors = GPU_FACTORS if is_on_gpu(bench) else (1, 1)
+        is_gpu = is_on_gpu(bench)
         print(HEADER)
         for job in (jobs[name] for name in arguments.only):
             if job.sizes:
-                counts = (job.points * factors[0], job.loop_points * factors[1])
-                against_loop(bench, replace(job, points=counts[0], loop_points=counts[1]))
+                against_loop(bench, for_gpu(job) if is_gpu else job)
             else:
                 against_reruns(bench, job)
 
