@@ -11,6 +11,8 @@
 /* If this is set, a recorded program sees only the device with that index among all platforms'. */
 #define CLR_DEVICE_VARIABLE "CLREPLAY_ONLY_DEVICE"
 
+#define CLR_POCL_PLATFORM "Portable Computing Language"
+
 enum clr_loader { CLR_NO_LOADER, CLR_LOADER_WITHOUT_LAYERS, CLR_LOADER_WITH_LAYERS };
 
 /* Looks into the file, without loading it. */

@@ -1,5 +1,6 @@
 #include "replay/engine/device.h"
 
+#include "base/loaders.h"
 #include "graph/calls/names.h"
 #include "replay/protocol/limits_text.h"
 
@@ -70,7 +71,7 @@ void clr_device_open(struct clr_device *device, cl_device_id id, struct clr_prog
     type = clr_device_number(device, CL_DEVICE_TYPE);
     device->is_cpu = type & CL_DEVICE_TYPE_CPU;
     platform = clr_device_platform(device);
-    device->is_pocl_cpu = device->is_cpu && strcmp(platform, "Portable Computing Language") == 0;
+    device->is_pocl_cpu = device->is_cpu && strcmp(platform, CLR_POCL_PLATFORM) == 0;
     device->uses_host_memory = (type & ~(uint64_t)CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU;
     device->queue_properties = clr_device_number(device, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
     device->local_memory = clr_device_number(device, CL_DEVICE_LOCAL_MEM_SIZE);

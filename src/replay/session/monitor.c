@@ -55,6 +55,11 @@ static uint64_t resident_bytes(pid_t pid)
     return second ? g_ascii_strtoull(second, NULL, 10) * (uint64_t)getpagesize() : 0;
 }
 
+uint64_t clr_monitor_resident_bytes(const struct clr_monitor *monitor)
+{
+    return resident_bytes(monitor->process.pid);
+}
+
 static uint64_t resident_bytes_of_group(pid_t leader)
 {
     g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);

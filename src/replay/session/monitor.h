@@ -30,6 +30,8 @@ struct clr_process *clr_monitor_process(struct clr_monitor *monitor);
 /* Waits until all that the process has printed so far has been passed on, or a signal comes. */
 void clr_monitor_flush(struct clr_monitor *monitor);
 
+uint64_t clr_monitor_resident_bytes(const struct clr_monitor *monitor);
+
 /* Fails if the process was ended for its use of memory. */
 int clr_monitor_check_memory(const struct clr_monitor *monitor, struct clr_error *err);
 

@@ -453,6 +453,11 @@ bool clr_session_is_warm(const struct clr_session *session)
     return session->has_served && !session->is_spent && !session->owed_reports;
 }
 
+uint64_t clr_session_resident_bytes(const struct clr_session *session)
+{
+    return session->worker ? clr_monitor_resident_bytes(clr_worker_monitor(session->worker)) : 0;
+}
+
 /* The senders of other requests grant their own files. */
 static int grant_files(struct clr_grants *grants, const struct clr_message *request,
                        struct clr_error *err)

@@ -88,6 +88,9 @@ void clr_session_renew(struct clr_session *session);
 /* Whether the next request goes to the worker that served the last one. */
 bool clr_session_is_warm(const struct clr_session *session);
 
+/* The resident memory of its worker, or 0 if it has none. */
+uint64_t clr_session_resident_bytes(const struct clr_session *session);
+
 /* Its texts are valid until the session's next request. */
 struct clr_outcome {
     bool hung; /* The watchdog has ended the worker. */

@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "tools/sweep/label.h"
+#include "tools/sweep/precompiler.h"
 #include "tools/sweep/sweep_files.h"
 
 enum { MAX_RUNS = 1 << 14, MAX_FATAL_TRIALS = 256 };
@@ -21,6 +22,8 @@ struct runner {
     size_t next;    /* the index of the first of them that has no row */
     uint64_t more;  /* about how many it will take later */
     struct clr_rows rows;
+    uint64_t finished; /* how many rows it has given */
+    struct clr_precompiler *precompiler;
 
     /* Any of the queued points may have caused a fault, so this many run again one by one. */
     uint64_t careful;
@@ -36,6 +39,7 @@ static const uint32_t *next_points(const struct runner *runner)
 static void advance(struct runner *runner, uint64_t count, bool failed)
 {
     runner->next += count;
+    runner->finished += count;
     runner->careful -= MIN(runner->careful, count);
     if (failed)
         runner->suspect = NOTHING;
@@ -67,11 +71,20 @@ static size_t refill(struct runner *runner)
     return runner->points->len - runner->next;
 }
 
+static size_t ready_points(const struct runner *runner)
+{
+    return clr_precompile(runner->precompiler,
+                          (struct clr_points){.items = next_points(runner),
+                                              .count = runner->points->len - runner->next,
+                                              .first = runner->finished});
+}
+
 /* The request lives in the empty array `runs`. */
 static struct clr_message next_request(struct runner *runner, GArray *runs)
 {
     size_t left = runner->points->len - runner->next;
-    size_t most = runner->careful ? MIN(runner->careful, left) : left;
+    size_t ready = runner->prepare.prepare.check_replay ? left : ready_points(runner);
+    size_t most = runner->careful ? MIN(runner->careful, ready) : ready;
     size_t count = 0;
 
     /* A request for no points shows that the replay check has passed, so later workers skip it. */
@@ -103,6 +116,7 @@ static int take_rows(void *context, const struct clr_message *message, struct cl
         return clr_fail_garbled(err);
     if (clr_dispatch_deliver(runner->dispatch, finished, err) < 0)
         return -1;
+    clr_precompiler_see(runner->precompiler, &runner->rows);
     advance(runner, clr_rows_count(&runner->rows), message->rows.reasons.count > 0);
     return 0;
 }
@@ -232,6 +246,8 @@ static char *start_runner(struct runner *runner, struct clr_dispatch *dispatch,
         return NULL;
     found =
         kept ? clr_session_device(kept) : clr_session_choose(runner->session, sweep->trace, err);
+    if (found)
+        runner->precompiler = clr_precompiler_new(sweep, runner->session, selector);
     return found ? clr_device_title(found->facts.name, found->facts.platform, found->facts.driver)
                  : NULL;
 }
@@ -241,6 +257,7 @@ static void clear_runner(struct runner *runner, bool all_went_well)
 {
     const struct clr_sweep *sweep = runner->dispatch->sweep;
 
+    clr_precompiler_free(runner->precompiler);
     clr_session_set_up(runner->session, NULL);
     if (!all_went_well)
         clr_session_renew(runner->session);

@@ -81,10 +81,15 @@ static void grant_value(void *grants, const char *option, const char *target, co
     clr_grant_value(grants, target, value);
 }
 
+void clr_grant_inputs_of_sweep(struct clr_grants *grants, const struct clr_sweep *sweep)
+{
+    clr_sweep_each_value(sweep, grant_value, grants);
+}
+
 int clr_grant_files_of_sweep(struct clr_grants *grants, const struct clr_sweep *sweep,
                              struct clr_error *err)
 {
-    clr_sweep_each_value(sweep, grant_value, grants);
+    clr_grant_inputs_of_sweep(grants, sweep);
     return clr_grant_saves(grants, clr_texts_of(sweep->settings.options.saves), true, err);
 }
 

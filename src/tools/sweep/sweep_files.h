@@ -16,6 +16,8 @@ void clr_uses_read_results(struct clr_file_uses *uses, const char *option, const
 void clr_uses_write_results(struct clr_file_uses *uses, const char *option, const char *path);
 void clr_uses_write_partial(struct clr_file_uses *uses, const char *option, const char *path);
 
+/* The second grants its saves too. */
+void clr_grant_inputs_of_sweep(struct clr_grants *grants, const struct clr_sweep *sweep);
 int clr_grant_files_of_sweep(struct clr_grants *grants, const struct clr_sweep *sweep,
                              struct clr_error *err);
 
