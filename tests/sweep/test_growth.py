@@ -191,3 +191,12 @@ def test_a_kill_at_any_rename_loses_nothing():
         with open(max(Path().glob("r.old?.csv")), newline="") as file:
             assert [row["k.x"] for row in csv.DictReader(file)] == ["1", "2", "2.5"]
         assert [np.load(path)[0] for path in Path("out").glob("old*/v.npy")] == [2500]
+
+
+def test_observations_may_not_change():
+    np.save("seen.npy", np.zeros(1, np.int32))
+    measure = "--measure=rmse(last[0:1],file:seen.npy)"
+    sweep("--vary=k.x=1,2", measure)
+    assert sweep("--vary=k.x=0..2", measure, "--resume")[0]["resumed"] == 2
+    np.save("seen.npy", np.ones(1, np.int32))
+    assert "seen.npy has changed" in refused("--vary=k.x=0..3", measure)

@@ -1,12 +1,15 @@
 """The searches that learn, on a device."""
 
+import csv
+import json
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from support.changes import described, kernel, packed
-from support.harness import POCL, clreplay, last_message, record, sweep
+from support.harness import POCL, clreplay, last_message, program, record, sweep
 
 BOWL = {
     "text": kernel("v[i] = (x - 71) * (x - 71) + (y - 23) * (y - 23);", "int x, int y"),
@@ -75,3 +78,25 @@ def test_a_device_that_gives_up_ends_the_others():
     options = [*PLANE, "--search=cmaes", "--device=0:0", "--device=0:0", "--save=last=no/{point}"]
     done = clreplay("sweep", "t.cltrace", *options, "-o", "r.csv", code=2)
     assert "no/" in last_message(done)
+
+
+def test_jobs_share_a_generation():
+    options = ["--rerun", "--vary=step_up.by=1..200", "--minimize=abs(sum(last) - 8000)"]
+    options += ["--search=bayes", "--budget=11", "--jobs=3", "--json", "-o", "r.csv"]
+    done = clreplay("sweep", *options, "--", *program("patchable", "steps", 1))
+    with open("r.csv", newline="") as file:
+        costs = {int(row[1]): float(row[2]) for row in list(csv.reader(file))[1:]}
+    assert costs == {by: abs(4032 + 64 * by - 8000) for by in costs}
+    assert (len(costs), json.loads(done.stdout)["best"]["set"]) == (11, ["step_up.by=62"])
+
+
+def test_many_timed_variants_keep_their_own_outcomes():
+    """With an empty kernel cache, further workers compile most of these."""
+    text = "#define N 0\n" + kernel("v[i] = N == 7 ? *(volatile global int *)8 : N > 8;", "int x")
+    record(*described({"text": text, "arguments": [packed("i", 0)]}))
+    options = ["--vary=define:N=1..9,?,0", "--minimize=time", "--save=last=out.npy"]
+    totals, rows = sweep(*options, code=1)
+    outcomes = [row["status"].split()[0].strip(":") for row in rows]
+    assert outcomes == ["ok"] * 6 + ["crashed", "ok", "rejected", "failed", "ok"]
+    assert totals["best"]["point"] in {0, 1, 2, 3, 4, 5, 7, 10}
+    assert [np.load(f"out.{point}.npy")[0] for point in (5, 7, 10)] == [0, 0, 0]

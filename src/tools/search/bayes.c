@@ -12,12 +12,12 @@
 enum { MAX_SAMPLES = 160, MAX_PENDING = 64 };
 enum { FITTING_STEPS = 8, STARTS = 3, MAX_FIRST_POINTS = 10 };
 
-static const double position_weight = 1.0;
+static const double position_weight = 1.5;
 static const double identity_weight = 0.2;
 static const double alignment_weight = 0.5;
 static const double usual_noise = 1e-3;
 /* The cost that this share of the samples beats is halfway to a failure, as the model sees it. */
-static const double middling_share = 0.5;
+static const double middling_share = 0.25;
 
 struct bayes {
     const struct clr_search_problem *problem;
