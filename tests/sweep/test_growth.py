@@ -200,3 +200,20 @@ def test_observations_may_not_change():
     assert sweep("--vary=k.x=0..2", measure, "--resume")[0]["resumed"] == 2
     np.save("seen.npy", np.ones(1, np.int32))
     assert "seen.npy has changed" in refused("--vary=k.x=0..3", measure)
+
+
+def test_a_folder_of_inputs_and_its_stack_grow():
+    record("patchable", "buffers")
+    Path("in").mkdir()
+    options = ["--vary=add.bias=glob:in/*.bin", "--stack=last=all.npy"]
+    for value in (5, 7, 6, 4):
+        np.full(64, value, np.uint32).tofile(f"in/{value}.bin")
+        totals, rows = sweep(*options, "--resume")
+        assert totals["resumed"] == len(rows) - 1
+    grown = np.load("all.npy")
+    assert sweep(*options)[1] == rows
+    assert np.array_equal(np.load("all.npy"), grown)
+    assert len({row.tobytes() for row in grown}) == 4
+    shutil.copy("in/4.bin", "in/5.bin")
+    shutil.copy("in/4.bin", "in/8.bin")
+    assert "in/5.bin has changed" in refused(*options)

@@ -126,22 +126,22 @@ static int set_aside(const struct clr_moves *moves, const struct clr_result_tabl
     }
 }
 
-/* Files of a --save that has been left out would keep their numbers, and pass for other points'. */
-static int check_other_saves(const struct clr_moves *moves, const struct clr_label *old_label,
-                             const json_t *list, struct clr_error *err)
+int clr_check_moves(const struct clr_moves *moves, const struct clr_result_table *rows,
+                    const GArray *points, struct clr_error *err)
 {
     json_auto_t *own = clr_label_saves(moves->sweep);
     const char *escaped;
     json_t *value;
 
-    json_object_foreach (old_label->saves, escaped, value) {
+    json_object_foreach (moves->label->saves, escaped, value) {
         g_autofree char *pattern = g_strcompress(escaped);
 
-        for (size_t i = 0; !json_object_get(own, escaped) && i < json_array_size(list); i++) {
-            g_autofree char *path = saved_path(
-                pattern, "", json_integer_value(json_array_get(json_array_get(list, i), 0)));
+        for (guint i = 0; !json_object_get(own, escaped) && i < points->len; i++) {
+            uint64_t before = clr_results_row(rows, i)->point;
+            g_autofree char *path = saved_path(pattern, "", (json_int_t)before);
 
-            if (g_file_test(path, G_FILE_TEST_EXISTS))
+            if (before != g_array_index(points, uint64_t, i) &&
+                g_file_test(path, G_FILE_TEST_EXISTS))
                 return clr_fail(err, CLR_BAD_INPUT,
                                 "the points of %s get new numbers, and %s would keep its old one; "
                                 "resume with the --save that wrote it, or move those files away",
@@ -154,7 +154,7 @@ static int check_other_saves(const struct clr_moves *moves, const struct clr_lab
 int clr_move_rows(const struct clr_moves *moves, struct clr_result_table *rows,
                   const struct clr_label *old_label, const GArray *points, struct clr_error *err)
 {
-    bool has_saves = json_object_size(moves->label->saves);
+    bool has_saves = clr_texts_of(moves->sweep->settings.options.saves).count;
     json_auto_t *list = json_array();
     g_autofree char *results = real_path(moves->path);
     g_autofree char *waiting = waiting_path(results);
@@ -171,8 +171,9 @@ int clr_move_rows(const struct clr_moves *moves, struct clr_result_table *rows,
                                   json_pack("[II]", (json_int_t)before,
                                             after == CLR_NO_POINT ? SET_ASIDE : (json_int_t)after));
     }
-    if (check_other_saves(moves, old_label, list, err) < 0 ||
-        (!keeps_all && (aside = set_aside(moves, rows, old_label, err)) < 0))
+    if (!keeps_all)
+        aside = set_aside(moves, rows, old_label, err);
+    if (aside < 0)
         return -1;
     clr_results_renumber(rows, points);
     moves->label->moves = json_pack("{si si so sO}", "step", MOVE_AWAY, "aside", aside, "saves",

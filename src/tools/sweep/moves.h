@@ -16,8 +16,13 @@ struct clr_moves {
     struct clr_label *label; /* the one that it is to have */
 };
 
-/* `points` has a uint64_t for each of the old rows, as from clr_renumber, and the table then has
- * the rows that remain. If any has no point, the old file is kept whole, with `old_label`. */
+/* `points` has a uint64_t for each of the old rows, as from clr_renumber. This fails if files of a
+ * --save that has been left out would keep their numbers, and so pass for other points'. */
+int clr_check_moves(const struct clr_moves *moves, const struct clr_result_table *rows,
+                    const GArray *points, struct clr_error *err);
+
+/* The table then has the rows that remain. If any has no point, the old file is kept whole, with
+ * `old_label`. */
 int clr_move_rows(const struct clr_moves *moves, struct clr_result_table *rows,
                   const struct clr_label *old_label, const GArray *points, struct clr_error *err);
 

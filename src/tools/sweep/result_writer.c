@@ -269,10 +269,11 @@ int clr_result_writer_go_on(struct clr_result_writer *writer, struct clr_earlier
     const struct clr_moves moves = {
         .sweep = writer->sweep, .path = writer->live, .label = &writer->label};
     int lock = lock_file(writer->live, 0, err);
-    int status = 0;
+    int status;
 
     if (lock < 0)
         return -1;
+    status = clr_check_moves(&moves, &old->rows, points, err);
     for (guint i = 0; status == 0 && i < writer->stacks->len; i++)
         status = clr_stack_writer_go_on(writer->stacks->pdata[i], &old->rows, points, err);
     writer->label.inherited = inherited_points(&writer->sweep->search);
