@@ -31,7 +31,7 @@ def reruns(bench: Bench, program: list[str], values: list[str]) -> None:
     lines = [shlex.join(word.replace("{x}", value) for word in program) for value in values]
     sweep = bench.clreplay("sweep", "--rerun", "-o", "r.csv", "--vary", "x=" + ",".join(values))
     jobs = len(os.sched_getaffinity(0))
-    sweeps = {
+    sweeps: dict[str, Command] = {
         "--rerun": [*sweep, "--", *program],
         f"--rerun --jobs {jobs}": [*sweep, "--jobs", jobs, "--", *program],
         "--rerun --measure time": [*sweep, "--measure", "time", "--", *program],
