@@ -140,7 +140,7 @@ const char *clr_study_page(struct clr_study *study, const char *goal, bool maxim
     g_clear_pointer(&whole->page, g_free);
     clr_begin_call();
     if (aim(whole, (struct clr_goal){.measure = goal, .maximize = maximize}, err) == 0)
-        whole->page = clr_make_page(&whole->ranking);
+        whole->page = clr_make_page(&whole->ranking, NULL);
     clr_end_call();
     return whole->page;
 }

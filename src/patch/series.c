@@ -54,6 +54,16 @@ bool clr_names_series(const char *name)
     return is_series;
 }
 
+struct clr_numbering clr_numbering_of_series(const char *name)
+{
+    struct series series = {0};
+
+    parse(&series, name);
+    clear_series(&series);
+    return (struct clr_numbering){
+        .is_of_reads = series.is_of_reads, .first = series.first, .step = series.step};
+}
+
 /* `last` is the number of the last launch or read that there is. */
 static int fit_range(struct series *series, uint64_t last, struct clr_error *err)
 {

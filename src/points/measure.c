@@ -188,7 +188,7 @@ static int add_terms(const struct builder *builder, const struct clr_expression 
     for (guint i = 0; i < expression->terms->len; i++) {
         struct clr_term *term = expression->terms->pdata[i];
 
-        if ((term->path && clr_array_read(&term->observed, term->path, builder->err) < 0) ||
+        if ((term->path && clr_observed_read(&term->observed, term->path, builder->err) < 0) ||
             (term->inner ? add_terms(builder, term->inner) : add_members(builder, term)) < 0)
             return -1;
     }
@@ -351,7 +351,7 @@ static int select_elements(struct clr_measure *measure, struct clr_shape shape, 
 
 int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *err)
 {
-    const struct clr_term *term = measure->term;
+    struct clr_term *term = measure->term;
     struct clr_type type = measure->output.type;
     struct clr_compared compared = {.name = measure->name, .all = clr_values_of(type, NULL, size)};
     struct clr_shape shape;
@@ -371,5 +371,12 @@ int clr_measure_fit(struct clr_measure *measure, size_t size, struct clr_error *
     compared.shape = measure->output.has_rows ? &shape : NULL;
     compared.member = term->count - 1 - measure->later;
     compared.members = term->count;
-    return clr_observed_fit(&measure->observed, &term->observed, term->path, &compared, err);
+    if (clr_observed_fit(&measure->observed, &term->observed, term->path, &compared, err) < 0)
+        return -1;
+    if (measure->output.channels && clr_is_png_path(term->path) && !term->has_ordered_colours) {
+        clr_observed_order_colours(&term->observed, &measure->observed, compared.selection,
+                                   measure->output.channels);
+        term->has_ordered_colours = true;
+    }
+    return 0;
 }

@@ -18,7 +18,7 @@ struct clr_measure {
     size_t read; /* The caller sets this to the output's index among a point's reads. */
 
     const struct clr_measure_function *function; /* NULL unless it is a column */
-    const struct clr_term *term;                 /* the same */
+    struct clr_term *term;                       /* the same */
     struct clr_column *column;                   /* The first of a column's measures owns this. */
     size_t later;                   /* So many members of its series follow it in the array. */
     struct clr_selection selection; /* Its count is 0 without brackets. */
@@ -28,7 +28,8 @@ struct clr_measure {
     bool is_stacked;                /* It is a save whose bytes go with the row. */
     bool is_reduced;                /* The read gives parts in the place of bytes: see parts.h. */
     size_t part_offset;             /* This measure's are so many bytes into them. */
-    size_t fold_offset; /* Otherwise, unless this is 0, the read gives the value at this offset. */
+    bool is_folded; /* Unless it is reduced, the read gives its value as a struct clr_number. */
+    size_t fold_offset;
 
     /* For --verify. clr_load_plan sets all but `expected`. */
     const struct clr_expected *expected;

@@ -102,6 +102,10 @@ static int take_subscript(struct clr_term *term, struct clr_error *err)
     *open = '\0';
     *strchr(open + 1, ']') = '\0';
     g_strchomp(term->operand);
+    if (strchr(term->operand, '[') && !matched(SHAPED, term->operand))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "one pair of brackets takes all axes, as in [2,3:9]; only a shape may come "
+                        "before it, as in last:float[64,64][2,3:9]");
     return clr_subscript_parse(&term->subscript, open + 1, err);
 }
 
@@ -372,13 +376,25 @@ struct clr_measure_needs clr_needs_of_measure(const char *text)
     return needs;
 }
 
-bool clr_measure_is_series(const char *text)
+char *clr_series_of_measure(const char *text)
 {
     struct clr_expression *expression = outline_of(text);
-    bool is_series = expression && expression->is_series;
+    char *series = NULL;
 
+    for (guint i = 0; expression && !series && i < expression->terms->len; i++) {
+        const struct clr_term *term = expression->terms->pdata[i];
+
+        series = term->is_series ? g_strdup(term->operand) : NULL;
+    }
     clr_expression_free(expression);
-    return is_series;
+    return series;
+}
+
+bool clr_measure_is_series(const char *text)
+{
+    g_autofree char *series = clr_series_of_measure(text);
+
+    return series;
 }
 
 bool clr_measure_is_formula(const char *text)

@@ -21,7 +21,8 @@ struct clr_term {
 
     /* clr_measures_parse sets these. */
     struct clr_array observed; /* that file's contents */
-    size_t first, count;       /* Those of the measures give the term's values. */
+    bool has_ordered_colours;
+    size_t first, count; /* Those of the measures give the term's values. */
 };
 
 /* One input of a formula. */
@@ -63,6 +64,9 @@ struct clr_measure_needs {
 };
 
 struct clr_measure_needs clr_needs_of_measure(const char *text);
+
+/* If the measure is a series, returns the name of the first outputs that make it one, to free. */
+char *clr_series_of_measure(const char *text);
 
 /* Does what clr_add_bare_names does, for the measure's formulas. */
 void clr_add_names_of_measure(GHashTable *names, const char *text);

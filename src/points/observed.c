@@ -1,6 +1,23 @@
 #include "points/observed.h"
 
+#include "base/files.h"
 #include "patch/file_kinds.h"
+#include "patch/png_reader.h"
+
+int clr_observed_read(struct clr_array *file, const char *path, struct clr_error *err)
+{
+    g_autoptr(GBytes) png = NULL;
+    size_t size;
+    char *contents;
+
+    if (!clr_is_png_path(path))
+        return clr_array_read(file, path, err);
+    contents = clr_read_file(path, &size, err);
+    if (!contents)
+        return -1;
+    png = g_bytes_new_take(contents, size);
+    return clr_png_decode(file, png, SIZE_MAX, err) < 0 ? clr_fail_in(err, "%s", path) : 0;
+}
 
 /* Leaves out the axes that have one element. */
 static struct clr_shape squeezed(const size_t *sizes, size_t rank)
@@ -108,4 +125,22 @@ int clr_observed_fit(struct clr_observed *observed, const struct clr_array *file
                  ? squeezed(selection->sizes, selection->rank)
                  : squeezed(compared->shape->sizes, compared->shape->rank);
     return check_shape(&given, &wanted, path, compared->name, err);
+}
+
+void clr_observed_order_colours(const struct clr_array *file, const struct clr_observed *observed,
+                                const struct clr_selection *selection, const char *channels)
+{
+    bool is_sliced = selection && selection->rank && !observed->is_whole;
+    ptrdiff_t count = (ptrdiff_t)strlen(channels);
+    ptrdiff_t step = is_sliced ? selection->strides[selection->rank - 1] : 1;
+    ptrdiff_t at = is_sliced ? (ptrdiff_t)selection->first % count : 0;
+    size_t colours = file->shape.sizes[2];
+    char order[sizeof "rgba"] = "";
+
+    for (size_t i = 0; i < colours && at >= 0 && at < count; i++, at += step)
+        order[i] = channels[at];
+    if (colours >= strlen("rgb") &&
+        strspn(order, colours == strlen("rgb") ? "rgb" : "rgba") == colours)
+        clr_reorder_channels((void *)g_bytes_get_data(file->bytes, NULL),
+                             g_bytes_get_size(file->bytes), file->scalar->size, order);
 }

@@ -90,7 +90,7 @@ static struct clr_number value_of(const void *context, size_t index)
                                  .count = result->repeats});
     if (measure->is_reduced)
         return clr_measure_parts(measure, result->outputs[measure->read]);
-    if (!measure->fold_offset)
+    if (!measure->is_folded)
         return clr_measure_bytes(measure, result->outputs[measure->read]);
     memcpy(&folded, result->outputs[measure->read] + measure->fold_offset, sizeof folded);
     return folded;

@@ -11,6 +11,7 @@
 enum { MAX_SOURCE = 32 << 10, LABELS = 280, PLOT = 380, ROW = 20 };
 
 static const char style[] =
+    "svg { width: 100%; font-size: 12px; fill: currentColor }\n"
     "pre { overflow: auto; max-height: 30em; padding: .6em; background: #8882 }\n"
     ".same { color: #298540 } .fails { color: #d43c2b; font-weight: 600 } .excused { color: "
     "#a87400 }\n"

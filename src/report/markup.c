@@ -5,8 +5,7 @@ static const char style[] =
     "body { max-width: 60em; margin: 2em auto; padding: 0 1em }\n"
     "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: .2em .8em; border-bottom: 1px solid #8885; text-align: left }\n"
-    "td, code, h3 { overflow-wrap: anywhere }\n"
-    "svg { width: 100%; font-size: 12px; fill: currentColor }\n";
+    "td, code, h3 { overflow-wrap: anywhere }\n";
 
 void clr_append_markup(GString *page, char *text)
 {

@@ -1,32 +1,42 @@
-/* Plots as SVG. Where points share a place, it shows the best of them. */
+/* The plots of a sweep's page. Where points share a place, a plot shows the best of them. */
 #ifndef CLR_REPORT_PLOT_H
 #define CLR_REPORT_PLOT_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "report/scale.h"
 
-/* The distinct values of a target, in order, and which of them each row has. */
-struct clr_scale {
-    const char *name;
-    GPtrArray *levels; /* their texts */
-    GArray *places;    /* by level: a double from 0 to 1 */
-    guint *rows;
-};
-
-struct clr_series {
+/* A measure that has one number for each row. */
+struct clr_plotted {
     const char *name;
     size_t count;
     const double *values; /* by row; NaN for none */
     bool maximize;
+    bool is_goal;        /* Its best value gets a mark. */
+    const char *caption; /* It may be NULL. */
 };
 
-/* `texts` has one for each row. */
-void clr_scale_make(struct clr_scale *scale, const char *name, const char *const *texts,
-                    size_t count);
-void clr_scale_clear(void *scale);
-
-void clr_plot_line(GString *page, const struct clr_scale *x, const struct clr_series *series);
+void clr_plot_line(GString *page, const struct clr_scale *x, const struct clr_plotted *plotted);
 void clr_plot_heat(GString *page, const struct clr_scale *x, const struct clr_scale *y,
-                   const struct clr_series *series);
+                   const struct clr_plotted *plotted);
+
+/* Draws a line over `x` for each level of `colours`, if those are few. */
+void clr_plot_lines(GString *page, const struct clr_scale *x, const struct clr_scale *colours,
+                    const struct clr_plotted *plotted);
+
+struct clr_curve {
+    size_t row;
+    size_t begin, count; /* These are among the values of all curves. */
+    char *title;
+};
+
+/* A measure that has a series for each row. Value i belongs to the number first + i * step. */
+struct clr_curves {
+    const char *name, *across, *caption;
+    double first, step;
+    GArray *curves; /* of struct clr_curve */
+    GArray *values; /* of double */
+};
+
+void clr_plot_curves(GString *page, const struct clr_scale *colours,
+                     const struct clr_curves *curves);
 
 #endif

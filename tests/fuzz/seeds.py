@@ -29,6 +29,12 @@ PATCHES = [
     "sdiffuse.rate=expr:cells/1e3\nvdiffuse.cells=1..5\nmhash(read0)",
     "vdiffuse@3.rate=lin:0:0.5:4\nvdiffuse.3=-0x10,(1)\nwrate>0.1\nmmaxerr(last)",
     "vdiffuse.rate=expr:recorded*2,inf\nslocal-size:diffuse=auto\nmmean(diffuse@7.next)",
+    "vdiffuse.rate=0.1\nmrate*std(diffuse@3-9:2.next:[16,-1][::-2,3:])\nmmean(rmse(read*[4:]))",
+]
+MEASURES = [
+    "rmse(last:float[3,4,5][::-2,...,1:],file:a (1).npy)",
+    "max(sum(read0-9:3)/D, k@1.w[0], -2/k@*.v[-1]) + E*time(k*) // local_size.x",
+    "D > 1 ? maxerr(max(k@0-99:10.v[7:]),file:b) : hash(2/k.v[:3])",
 ]
 SOURCES = [
     """-DN=3 -D B=<a.h>
@@ -155,6 +161,7 @@ def main(folder):
         "spool": [spool_of(path) for path in TRACES],
         "words": [b"D=2\ndt=expr:0.1/D\nk.a=expr:dt\n{D} ${D} {{dt}} {dt}\n-Ha%2\nread0-3,last"],
         "patch": [text.encode() for text in PATCHES],
+        "measure": [text.encode() for text in MEASURES],
         "source": [text.encode() for text in SOURCES],
         "table": list(tables()),
         "npy": list(arrays()),

@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* What a merge has written must read back. */
     g_assert_cmpint(clr_ranking_read(&ranking, "merged.csv", (struct clr_goal){0}, &err), ==, 0);
     g_assert_cmpuint(clr_results_count(&ranking.table), ==, merged->points);
-    clr_write_page(&ranking, "page.html", &err);
+    clr_write_page(&ranking, NULL, "page.html", &err);
     clr_ranking_clear(&ranking);
     clr_merge_result_free(merged);
     return 0;

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support import pictures
 from support.harness import (
     SANITIZED,
     clreplay,
@@ -109,6 +110,30 @@ def test_integers_are_compared_exactly():
     measures = ("maxerr(last:ulong,file:signed.npy)", "sum(last:ulong[::2])-last:ulong[-1]")
     _, rows = sweep("--vary=pick.p=1", *flags(measures))
     assert [int(rows[0][measure]) for measure in measures] == [2**64 + 5, 2**64 + 2**63 - 3]
+
+
+def test_a_png_is_compared_in_the_order_of_the_outputs_colours():
+    outputs = np.random.default_rng(1).integers(0, 256, (2, 6, 8, 4), "u1")
+    outputs.tofile("table.bin")
+    seen = outputs[0]
+    pictures.write("rgba.png", seen[..., [2, 1, 0, 3]])
+    pictures.write("rgb.png", seen[..., 2::-1])
+    pictures.write("grey.png", seen[..., 1].astype("u2"))
+    record("tables", "whole", seen.size)
+    apart = outputs[1].astype(int) - seen
+    models = {
+        "rmse(last:bgra[6,8],file:rgba.png)": rmse(apart, 0),
+        "rmse(pick.out:bgra[6,8][2:,:,0],file:rgba.png)": rmse(apart[2:, :, 0], 0),
+        "rmse(last:bgra[6,8][...,:3],file:rgb.png)": rmse(apart[..., :3], 0),
+        "rmse(last:bgra[6,8][...,2::-1],file:rgb.png)": rmse(apart[..., :3], 0),
+        "maxerr(last:uchar4[6,8][...,1],file:grey.png)": abs(apart[..., 1]).max(),
+    }
+    _, rows = sweep("--vary=pick.p=0,1", *flags(models))
+    assert [float(rows[0][measure]) for measure in models] == [0] * len(models)
+    assert [float(rows[1][measure]) for measure in models] == pytest.approx([*models.values()])
+    Path("rgb.png").write_bytes(Path("rgb.png").read_bytes()[:90])
+    arguments = ("t.cltrace", "--vary=pick.p=0", "--measure=rmse(last,file:rgb.png)", "-o", "r.csv")
+    assert "rgb.png: " in last_message(clreplay("sweep", *arguments, code=2))
 
 
 def test_slices_follow_numpy():
@@ -343,6 +368,7 @@ def test_what_cannot_be_measured_is_named():
         "mean(read0[9:9])": "is empty",
         "mean(read0[::0])": "a step other than 0",
         "mean(read0[1,2])": "give a shape",
+        "sum(read0[::2][:9])": "one pair of brackets takes all axes",
         "read0[1:3]": "take a measure of them",
         "max(advance@0-12.v)": "the trace has advance@0 to advance@11",
         "max(advanse@*.v)": "the nearest is advance",

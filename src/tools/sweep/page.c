@@ -2,41 +2,50 @@
 
 #include "points/measure_text.h"
 #include "report/markup.h"
-#include "report/plot.h"
-
-#include <math.h>
+#include "tools/sweep/gallery.h"
+#include "tools/sweep/page_plots.h"
 
 enum { MAX_LISTED = 10 };
 
 static const char style[] =
-    "code { user-select: all }\n"
-    ".frame { fill: #8881; stroke: #8888 } .tile { shape-rendering: crispEdges }\n"
-    ".x, .name { text-anchor: middle } .y { text-anchor: end } .name { font-weight: 600 }\n"
-    "polyline { fill: none; stroke: #2b7bd4; stroke-width: 1.5 } circle { fill: #2b7bd4 }\n";
+    "code { user-select: all } h2 { margin: 1.6em 0 .5em; overflow-wrap: anywhere }\n"
+    "figure { margin: 0 0 1em; break-inside: avoid } .scroll { overflow-x: auto }\n"
+    "figcaption { font-size: 13px; opacity: .8 } .best td { white-space: nowrap }\n"
+    "svg { display: block; max-width: 100% }\n"
+    ".gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(190px, 1fr));\n"
+    "  gap: 0 14px } .gallery img { display: block; width: 100%; max-height: 300px;\n"
+    "  object-fit: contain } .gallery figcaption { text-align: center; white-space: pre-line;\n"
+    "  overflow-wrap: anywhere; opacity: 1 } .coarse { image-rendering: pixelated }\n";
 
-/* `device` is one more cell, or NULL. */
-static void add_cells(GString *page, const char *tag, const char *const *cells, size_t count,
-                      const char *device)
+static void add_line(GString *page, const char *tag, const char *const *cells, const bool *is_shown,
+                     size_t width)
 {
-    g_string_append(page, "<tr>");
-    for (size_t i = 0; i < count; i++)
-        clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(cells[i]), tag);
-    if (device)
-        clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(device), tag);
-    g_string_append(page, "</tr>\n");
+    for (size_t i = 0; i < width; i++)
+        if (!is_shown || is_shown[i])
+            clr_markup(page, "<%s>%s</%s>", tag, clr_cell_as_given(cells[i]), tag);
 }
 
+/* A series is too long for a cell. */
 static void add_table(GString *page, const struct clr_result_table *table, const GPtrArray *rows,
                       size_t width)
 {
-    g_string_append(page, "<table>\n");
-    add_cells(page, "th", table->header, width, table->has_devices ? CLR_DEVICE_COLUMN : NULL);
+    g_autofree bool *is_shown = g_new(bool, width);
+
+    for (size_t i = 0; i < width; i++)
+        is_shown[i] = !clr_measure_is_series(table->header[i]);
+    g_string_append(page, "<div class=\"scroll\"><table>\n<tr>");
+    add_line(page, "th", table->header, is_shown, width);
+    if (table->has_devices)
+        add_line(page, "th", (const char *[]){CLR_DEVICE_COLUMN}, NULL, 1);
     for (guint i = 0; i < MIN(rows->len, MAX_LISTED); i++) {
         const struct clr_row *row = rows->pdata[i];
 
-        add_cells(page, "td", row->cells, width, clr_results_device(table, row));
+        g_string_append(page, "</tr>\n<tr>");
+        add_line(page, "td", row->cells, is_shown, width);
+        if (table->has_devices)
+            add_line(page, "td", (const char *[]){clr_results_device(table, row)}, NULL, 1);
     }
-    g_string_append(page, "</table>\n");
+    g_string_append(page, "</tr>\n</table></div>\n");
 }
 
 static void add_best(GString *page, const struct clr_ranking *ranking, bool maximize)
@@ -48,100 +57,55 @@ static void add_best(GString *page, const struct clr_ranking *ranking, bool maxi
         return;
     clr_markup(page,
                "<section class=\"best\"><h2>Best points: the %s %s</h2>\n<p><code>%s</code></p>\n",
-               maximize ? "highest" : "lowest", ranking->table.header[ranking->column], flags);
+               maximize ? "highest" : "lowest",
+               clr_cell_as_given(ranking->table.header[ranking->column]), flags);
     add_table(page, &ranking->table, best, ranking->table.width - 1);
     g_string_append(page, "</section>\n");
 }
 
-/* Hashes count as the number of their first appearance. */
-static double *values_of(const struct clr_result_table *table, size_t column)
+static void add_introduction(GString *page, const struct clr_ranking *ranking, const GArray *scales,
+                             size_t failed)
 {
-    g_autoptr(GHashTable) hashes = clr_measure_is_from(table->header[column], CLR_FROM_BYTES)
-                                       ? g_hash_table_new(g_str_hash, g_str_equal)
-                                       : NULL;
-    double *values = g_new(double, clr_results_count(table));
+    clr_markup(page, "<p>%zu points, of which %zu failed.", clr_results_count(&ranking->table),
+               failed);
+    for (guint i = 0; i < scales->len; i++) {
+        const struct clr_scale *scale = &g_array_index(scales, struct clr_scale, i);
 
-    for (size_t i = 0; i < clr_results_count(table); i++) {
-        const char *const *cells = clr_results_row(table, i)->cells;
-
-        values[i] = clr_row_value(clr_results_row(table, i), column);
-        if (!hashes || !*cells[column])
-            continue;
-        if (!g_hash_table_contains(hashes, cells[column]))
-            g_hash_table_insert(hashes, (void *)cells[column],
-                                GUINT_TO_POINTER(g_hash_table_size(hashes)));
-        values[i] = GPOINTER_TO_UINT(g_hash_table_lookup(hashes, cells[column]));
+        if (scale->levels->len > 1)
+            clr_markup(page, " <code>%s</code> takes %u values, from %s to %s.", scale->name,
+                       scale->levels->len, clr_level_at(scale, 0)->tick.text,
+                       clr_level_at(scale, scale->levels->len - 1)->tick.text);
     }
-    return values;
+    g_string_append(page, "</p>\n");
+    for (guint i = 0; ranking->table.has_devices && i < ranking->label.devices->len; i++)
+        clr_markup(page, "<p>Some ran on %s.</p>\n", (char *)ranking->label.devices->pdata[i]);
 }
 
-static void add_plots(GString *page, const struct clr_ranking *ranking, const GArray *scales,
-                      size_t column)
-{
-    const struct clr_result_table *table = &ranking->table;
-    const struct clr_scale *axes = (void *)scales->data;
-    g_autofree double *values = values_of(table, column);
-    struct clr_series series = {table->header[column], clr_results_count(table), values,
-                                ranking->maximize && column == ranking->column};
-
-    clr_markup(page, "<section><h2>%s</h2>\n", series.name);
-    if (clr_measure_is_from(series.name, CLR_FROM_BYTES))
-        g_string_append(page, "<p>Distinct outputs are numbered as they first appear.</p>\n");
-    if (scales->len > 2)
-        clr_markup(page, "<p>Each plot shows the %s value over the other parameters.</p>\n",
-                   series.maximize ? "highest" : "lowest");
-    if (scales->len > 1)
-        clr_plot_heat(page, &axes[0], &axes[1], &series);
-    for (guint i = 0; i < scales->len && scales->len != 2; i++)
-        clr_plot_line(page, &axes[i], &series);
-    g_string_append(page, "</section>\n");
-}
-
-/* Of the targets that have several values, or else of the last. */
-static GArray *scales_of(const struct clr_ranking *ranking)
-{
-    const struct clr_result_table *table = &ranking->table;
-    GArray *scales = g_array_new(false, false, sizeof(struct clr_scale));
-    g_autofree const char **texts = g_new(const char *, clr_results_count(table));
-    struct clr_scale scale;
-
-    g_array_set_clear_func(scales, clr_scale_clear);
-    for (size_t column = 1; column <= ranking->targets; column++) {
-        for (size_t i = 0; i < clr_results_count(table); i++)
-            texts[i] = clr_cell_as_given(clr_results_row(table, i)->cells[column]);
-        clr_scale_make(&scale, clr_cell_as_given(table->header[column]), texts,
-                       clr_results_count(table));
-        if (scale.levels->len > 1 || (column == ranking->targets && !scales->len))
-            g_array_append_val(scales, scale);
-        else
-            clr_scale_clear(&scale);
-    }
-    return scales;
-}
-
-char *clr_make_page(const struct clr_ranking *ranking)
+char *clr_make_page(const struct clr_ranking *ranking, const struct clr_sweep *sweep)
 {
     const struct clr_result_table *table = &ranking->table;
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
-    g_autoptr(GArray) scales = scales_of(ranking);
+    g_autoptr(GArray) scales = clr_scales_of(ranking);
     g_autofree char *title = g_filename_display_basename(ranking->path);
     GString *page = clr_begin_page(title, style);
 
     for (size_t i = 0; i < clr_results_count(table); i++)
         if (!clr_results_row(table, i)->is_ok)
             g_ptr_array_add(failed, (void *)clr_results_row(table, i));
-    clr_markup(page, "<p>%zu points, of which %u failed.</p>\n", clr_results_count(table),
-               failed->len);
-    for (guint i = 0; table->has_devices && i < ranking->label.devices->len; i++)
-        clr_markup(page, "<p>Some ran on %s.</p>\n", (char *)ranking->label.devices->pdata[i]);
-    if (ranking->column)
-        add_plots(page, ranking, scales, ranking->column);
-    add_best(page, ranking, ranking->maximize);
-    if (!ranking->has_goal)
-        add_best(page, ranking, true);
+    add_introduction(page, ranking, scales, failed->len);
+    if (ranking->has_goal) {
+        clr_add_plots(page, ranking, scales, ranking->column);
+        add_best(page, ranking, ranking->maximize);
+    }
     for (size_t column = ranking->targets + 1; column + 1 < table->width; column++)
-        if (column != ranking->column)
-            add_plots(page, ranking, scales, column);
+        if (!ranking->has_goal || column != ranking->column)
+            clr_add_plots(page, ranking, scales, column);
+    if (sweep)
+        clr_add_galleries(page, sweep, ranking, scales);
+    if (!ranking->has_goal) {
+        add_best(page, ranking, false);
+        add_best(page, ranking, true);
+    }
     if (failed->len) {
         g_string_append(page, "<h2>The first failed points</h2>\n");
         add_table(page, table, failed, table->width);
@@ -150,9 +114,10 @@ char *clr_make_page(const struct clr_ranking *ranking)
     return g_string_free(page, false);
 }
 
-int clr_write_page(const struct clr_ranking *ranking, const char *path, struct clr_error *err)
+int clr_write_page(const struct clr_ranking *ranking, const struct clr_sweep *sweep,
+                   const char *path, struct clr_error *err)
 {
-    g_autofree char *page = clr_make_page(ranking);
+    g_autofree char *page = clr_make_page(ranking, sweep);
 
     return clr_write_file(path, page, strlen(page), err);
 }

@@ -4,8 +4,10 @@
 
 #include "tools/sweep/ranking.h"
 
-/* Returns text to free. */
-char *clr_make_page(const struct clr_ranking *ranking);
-int clr_write_page(const struct clr_ranking *ranking, const char *path, struct clr_error *err);
+/* The gallery has the pictures that the sweep has kept, unless `sweep` is NULL. The first returns
+ * text to free. */
+char *clr_make_page(const struct clr_ranking *ranking, const struct clr_sweep *sweep);
+int clr_write_page(const struct clr_ranking *ranking, const struct clr_sweep *sweep,
+                   const char *path, struct clr_error *err);
 
 #endif

@@ -1,13 +1,13 @@
 #include "tools/sweep/recorded_row.h"
 
-#include "graph/source/source.h"
 #include "replay/protocol/tolerance.h"
 #include "tools/sweep/recorded_reads.h"
 
 struct recording {
     struct clr_recorded_reads reads, reference;
     GArray *measures;
-    GPtrArray *outputs; /* by a read's number: its bytes, if some measure needs them */
+    GPtrArray *outputs; /* by a read's number: its bytes, if some measure needs them; then the
+                           values of `fold` */
 };
 
 /* The reference may have more or fewer reads, and `last` is then another number there. */
@@ -32,20 +32,42 @@ static int load_reference(struct recording *recording, struct clr_measure *measu
     return measure->recorded ? 0 : -1;
 }
 
+static int find_output(struct clr_measure *measure, struct clr_error *err)
+{
+    if (!measure->output.recorded)
+        return clr_fail(err, CLR_BAD_INPUT, "the program ended before it got %s", measure->name);
+    clr_guess_output_type(&measure->output);
+    return 0;
+}
+
+/* A member of a series leaves only its value, so that they are never all in memory. */
+static int fold(struct recording *recording, struct clr_measure *measure, struct clr_error *err)
+{
+    g_autofree unsigned char *bytes = clr_load_read(&recording->reads, measure->output.number, err);
+    struct clr_number number;
+
+    if (!bytes)
+        return -1;
+    number = clr_measure_bytes(measure, bytes);
+    g_clear_pointer(&measure->recorded, g_free);
+    measure->is_folded = true;
+    measure->read = recording->outputs->len;
+    g_ptr_array_add(recording->outputs, g_memdup2(&number, sizeof number));
+    return 0;
+}
+
 static int load(struct recording *recording, struct clr_measure *measure, struct clr_error *err)
 {
-    struct clr_output_choice *output = &measure->output;
-    void **bytes;
+    void **bytes = &recording->outputs->pdata[measure->output.number];
 
-    if (!output->recorded)
-        return clr_fail(err, CLR_BAD_INPUT, "the program ended before it got %s", measure->name);
-    if (!output->type.scalar)
-        output->type = clr_guess_type(output->origin.program, output->origin.type, 0);
-    measure->read = output->number;
-    bytes = &recording->outputs->pdata[output->number];
-    if (!*bytes && !(*bytes = clr_load_read(&recording->reads, output->number, err)))
+    if (clr_measure_needs_recording(measure) && load_reference(recording, measure, err) < 0)
         return -1;
-    return clr_measure_needs_recording(measure) ? load_reference(recording, measure, err) : 0;
+    if (measure->later)
+        return fold(recording, measure, err);
+    measure->read = measure->output.number;
+    if (!*bytes)
+        *bytes = clr_load_read(&recording->reads, measure->read, err);
+    return *bytes ? 0 : -1;
 }
 
 static int measure_all(struct recording *recording, struct clr_rows *rows,
@@ -57,12 +79,15 @@ static int measure_all(struct recording *recording, struct clr_rows *rows,
     recording->measures = clr_measures_parse(point->settings, point->space, NULL, patches, err);
     if (!recording->measures)
         return -1;
+    for (guint i = 0; i < recording->measures->len; i++)
+        if (find_output(clr_measure_at(recording->measures, i), err) < 0)
+            return clr_fail_in(err, "%s", clr_measure_at(recording->measures, i)->label);
+    if (clr_measures_find_types(recording->measures, patches, err) < 0)
+        return -1;
     g_ptr_array_set_size(recording->outputs, (gint)recording->reads.results->len);
     for (guint i = 0; i < recording->measures->len; i++)
         if (load(recording, clr_measure_at(recording->measures, i), err) < 0)
             return clr_fail_in(err, "%s", clr_measure_at(recording->measures, i)->label);
-    if (clr_measures_find_types(recording->measures, patches, err) < 0)
-        return -1;
     result.outputs = (void *)recording->outputs->pdata;
     return clr_rows_add(rows, recording->measures, &result, err);
 }

@@ -81,9 +81,10 @@ int clr_summarize(struct clr_sweep_summary *summary, const char *results, struct
         if (status == 0 && goal.measure)
             json_object_set_new(object, "best", clr_find_best(summary, &ranking));
         if (status == 0 && html)
-            status = clr_write_page(&ranking, html, err);
+            status = clr_write_page(&ranking, summary->sweep, html, err);
         clr_ranking_clear(&ranking);
     }
+    summary->sweep = NULL;
     summary->result.json = clr_sweep_summary_keep(summary, json_line(object));
     return status;
 }

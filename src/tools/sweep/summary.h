@@ -8,6 +8,7 @@
 struct clr_sweep_summary {
     struct clr_sweep_result result;
     struct clr_sweep_best best;
+    const struct clr_sweep *sweep; /* It is set only while a sweep runs, for its page. */
     GPtrArray *texts;
     char **patches;
 };

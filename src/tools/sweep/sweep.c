@@ -46,6 +46,7 @@ int clr_run_sweep(struct clr_sweep *sweep, struct clr_sweep_summary *summary, st
         clr_check_summary(options->output, goal, options->html, err) < 0)
         return -1;
     totals->points = sweep->search.count;
+    summary->sweep = sweep;
     if (options->slurm && !options->count_only)
         return clr_submit_to_slurm(sweep, given, summary, err);
     if (!options->count_only &&

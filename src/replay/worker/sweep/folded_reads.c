@@ -56,6 +56,7 @@ struct clr_folded_reads *clr_folded_reads_new(struct clr_executor *executor, GAr
             continue;
         g_hash_table_insert(sizes, output, GSIZE_TO_POINTER(size));
         CLR_EACH_MEASURE_OF (measures, output, measure) {
+            measure->is_folded = true;
             measure->fold_offset = offset;
             offset += sizeof(struct clr_number);
         }
