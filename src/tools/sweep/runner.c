@@ -3,9 +3,10 @@
 #include "base/host.h"
 #include "tools/sweep/label.h"
 #include "tools/sweep/precompiler.h"
+#include "tools/sweep/recovery.h"
 #include "tools/sweep/sweep_files.h"
 
-enum { MAX_RUNS = 1 << 14, MAX_FATAL_TRIALS = 256 };
+enum { MAX_RUNS = 1 << 14 };
 
 struct runner {
     struct clr_dispatch *dispatch;
@@ -15,8 +16,7 @@ struct runner {
     locale_t host_locale; /* of the thread that called the library */
 
     struct clr_message prepare; /* The session sends it to each new worker. */
-    GArray *fatal_trials;       /* see replay/worker/sweep/markers.h */
-    enum clr_executor_choice executor;
+    struct clr_recovery recovery;
 
     GArray *points; /* that it has taken from the dispatcher */
     size_t next;    /* the index of the first of them that has no row */
@@ -24,11 +24,6 @@ struct runner {
     struct clr_rows rows;
     uint64_t finished; /* how many rows it has given */
     struct clr_precompiler *precompiler;
-
-    /* Any of the queued points may have caused a fault, so this many run again one by one. */
-    uint64_t careful;
-    /* What explains that fault if no point shows it on its own. */
-    enum { NOTHING, BATCHING, SLOWNESS } suspect;
 };
 
 static const uint32_t *next_points(const struct runner *runner)
@@ -40,25 +35,7 @@ static void advance(struct runner *runner, uint64_t count, bool failed)
 {
     runner->next += count;
     runner->finished += count;
-    runner->careful -= MIN(runner->careful, count);
-    if (failed)
-        runner->suspect = NOTHING;
-}
-
-static int act_on_suspect(struct runner *runner, struct clr_error *err)
-{
-#define REASON "the driver fails on the batched kernels, and not on the plain ones"
-    if (runner->suspect == BATCHING && runner->executor == CLR_EXECUTOR_BATCHED)
-        return clr_fail(err, CLR_CANNOT_RUN, "cannot batch: " REASON "; use --executor plain");
-    if (runner->suspect == BATCHING) {
-        clr_session_note(runner->session, "not batched: " REASON);
-        runner->executor = CLR_EXECUTOR_PLAIN;
-    }
-    /* Commands so slow that one wait for many outlasts the timeout lose nothing by a wait each. */
-    if (runner->suspect == SLOWNESS)
-        runner->careful = UINT64_MAX;
-    runner->suspect = NOTHING;
-    return 0;
+    clr_recovery_advance(&runner->recovery, count, failed);
 }
 
 /* Returns how many points it has without a row. */
@@ -84,7 +61,7 @@ static struct clr_message next_request(struct runner *runner, GArray *runs)
 {
     size_t left = runner->points->len - runner->next;
     size_t ready = runner->prepare.prepare.check_replay ? left : ready_points(runner);
-    size_t most = runner->careful ? MIN(runner->careful, ready) : ready;
+    size_t most = runner->recovery.careful ? MIN(runner->recovery.careful, ready) : ready;
     size_t count = 0;
 
     /* A request for no points shows that the replay check has passed, so later workers skip it. */
@@ -98,10 +75,10 @@ static struct clr_message next_request(struct runner *runner, GArray *runs)
     }
     return (struct clr_message){
         .kind = CLR_MESSAGE_EVALUATE,
-        .careful = runner->careful > 0,
+        .careful = runner->recovery.careful > 0,
         .evaluate = {.runs = {runs->len, (void *)runs->data},
                      .more = left - count + runner->more,
-                     .executor = runner->executor},
+                     .executor = runner->recovery.executor},
     };
 }
 
@@ -130,47 +107,13 @@ static void add_counts(struct clr_dispatch *dispatch, const struct clr_progress 
     g_mutex_unlock(&dispatch->lock);
 }
 
-/* After a request that has failed. `suspects` counts the points without a row that had started. */
-static int recover(struct runner *runner, const struct clr_outcome *outcome, bool was_careful,
-                   size_t suspects, struct clr_error *err)
-{
-    const struct clr_progress *progress = &outcome->progress;
-    const struct clr_report_message *report = &outcome->report;
-
-    clr_report_error(report, err);
-    if (progress->checking_replay)
-        return clr_fail_in(err,
-                           "the unpatched trace does not replay on this device. If patches mend "
-                           "that, sweep a trace that `clreplay edit` has made with them, or add "
-                           "--no-replay-check. The cause");
-    if (progress->trial && runner->fatal_trials->len < MAX_FATAL_TRIALS) {
-        g_array_append_val(runner->fatal_trials, progress->trial);
-        runner->prepare.prepare.fatal_trials =
-            (struct clr_numbers){runner->fatal_trials->len, (void *)runner->fatal_trials->data};
-        return 0;
-    }
-    if (!report->driver_failed && report->cause != CLR_CAUSE_LIMIT)
-        return -1;
-    if (!was_careful) {
-        runner->careful = suspects;
-        runner->suspect = progress->tried_batching ? BATCHING : outcome->hung ? SLOWNESS : NOTHING;
-        return 0;
-    }
-    if (!progress->in_point)
-        return clr_fail_in(err, "the work that all points share");
-    if (clr_dispatch_fail_point(runner->dispatch, runner->device, *next_points(runner),
-                                report->message, err) < 0)
-        return -1;
-    advance(runner, 1, true);
-    return 0;
-}
-
 static int evaluate(struct runner *runner, struct clr_error *err)
 {
     g_autoptr(GArray) runs = g_array_new(false, false, sizeof(uint64_t));
     struct clr_message request = next_request(runner, runs);
     size_t first = runner->next;
     struct clr_outcome outcome;
+    enum clr_recovery_step step;
 
     if (clr_session_ask(runner->session, &request, (struct clr_listener){take_rows, runner},
                         &outcome, err) < 0)
@@ -180,9 +123,15 @@ static int evaluate(struct runner *runner, struct clr_error *err)
         runner->prepare.prepare.check_replay = false;
     if (outcome.report.code == CLR_OK || runner->next == runner->points->len)
         return 0;
-    return recover(runner, &outcome, request.careful,
-                   MAX(first + outcome.progress.points_started, runner->next + 1) - runner->next,
-                   err);
+    step = clr_recovery_decide(&runner->recovery, &outcome, runner->next - first, request.careful,
+                               err);
+    if (step != CLR_FAIL_NEXT_POINT)
+        return step == CLR_ASK_AGAIN ? 0 : -1;
+    if (clr_dispatch_fail_point(runner->dispatch, runner->device, *next_points(runner),
+                                outcome.report.message, err) < 0)
+        return -1;
+    advance(runner, 1, true);
+    return 0;
 }
 
 static void run(struct runner *runner)
@@ -193,7 +142,9 @@ static void run(struct runner *runner)
 
     clr_session_set_up(runner->session, &runner->prepare);
     while (status == 0 && refill(runner))
-        status = !runner->careful && act_on_suspect(runner, &err) < 0 ? -1 : evaluate(runner, &err);
+        status = clr_recovery_conclude(&runner->recovery, runner->session, &err) < 0
+                     ? -1
+                     : evaluate(runner, &err);
     if (status < 0)
         clr_dispatch_fail(dispatch, &err);
 }
@@ -235,8 +186,7 @@ static char *start_runner(struct runner *runner, struct clr_dispatch *dispatch,
                                 .columns = sweep->settings.columns,
                                 .cells = sweep->settings.cells,
                                 .check_replay = !sweep->settings.options.no_replay_check}},
-        .fatal_trials = g_array_new(false, false, sizeof(uint64_t)),
-        .executor = sweep->settings.options.executor,
+        .recovery = clr_recovery_new(&runner->prepare.prepare, sweep->settings.options.executor),
         .points = g_array_new(false, false, sizeof(uint32_t)),
         .rows = clr_rows_new(sweep->measures->len),
     };
@@ -266,7 +216,7 @@ static void clear_runner(struct runner *runner, bool all_went_well)
     else if (runner->session != *sweep->kept_session)
         clr_session_free(runner->session);
     g_array_unref(runner->points);
-    g_array_unref(runner->fatal_trials);
+    clr_recovery_clear(&runner->recovery);
     clr_rows_clear(&runner->rows);
 }
 
