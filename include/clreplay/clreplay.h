@@ -9,9 +9,11 @@
 #ifndef CLREPLAY_H
 #define CLREPLAY_H
 
+#include <clreplay/array.h>
 #include <clreplay/base.h>
 #include <clreplay/commands.h>
 #include <clreplay/devices.h>
+#include <clreplay/function.h>
 #include <clreplay/record.h>
 #include <clreplay/replay.h>
 #include <clreplay/step.h>

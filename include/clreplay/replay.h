@@ -2,6 +2,7 @@
 #ifndef CLREPLAY_REPLAY_H
 #define CLREPLAY_REPLAY_H
 
+#include <clreplay/array.h>
 #include <clreplay/trace.h>
 
 CLR_BEGIN_DECLARATIONS
@@ -59,6 +60,7 @@ struct clr_run_options {
     const char *const *saves;   /* Each is an OUTPUT=FILE. */
     const char *timeline;
     bool profile;
+    const char *const *arrays; /* These outputs are kept with their types, for clr_replay_array. */
 };
 
 struct clr_run_result {
@@ -80,6 +82,10 @@ CLR_API const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
  */
 CLR_API const void *clr_replay_output(const struct clr_replay *replay, const char *name,
                                       size_t *size, struct clr_error *err);
+
+/* Returns one of the last run's `arrays`. Its elements are bytes if nothing tells their type. */
+CLR_API const struct clr_ndarray *clr_replay_array(const struct clr_replay *replay,
+                                                   const char *name, struct clr_error *err);
 
 struct clr_edit_options {
     size_t size;

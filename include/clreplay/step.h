@@ -45,6 +45,11 @@ CLR_API int clr_stepper_walk_memory(struct clr_stepper *stepper,
 CLR_API const void *clr_stepper_read(struct clr_stepper *stepper, const char *name, size_t *size,
                                      struct clr_error *err);
 
+/* Does the same, with the object's type and shape. As for an output, the name may end in one, as in
+ * "next:float[64,64]". The elements are bytes if nothing tells their type. */
+CLR_API const struct clr_ndarray *clr_stepper_read_array(struct clr_stepper *stepper,
+                                                         const char *name, struct clr_error *err);
+
 /* Replaces `size` bytes of the object, from `offset` on. */
 CLR_API int clr_stepper_write(struct clr_stepper *stepper, const char *name, size_t offset,
                               const void *bytes, size_t size, struct clr_error *err);

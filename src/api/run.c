@@ -4,12 +4,13 @@
 #include "api/objects.h"
 #include "api/option_files.h"
 #include "base/outfile.h"
+#include "patch/ndarray.h"
 #include "tools/run/result.h"
 
 struct output {
     const char *name;
-    const void *bytes;
-    size_t size;
+    struct clr_ndarray array;
+    bool is_typed;
 };
 
 struct clr_last_run {
@@ -85,18 +86,25 @@ static void set_result(struct clr_last_run *run, const struct clr_report_message
     };
 }
 
-static int keep_outputs(struct clr_replay *replay, struct clr_texts names,
+static int keep_outputs(struct clr_replay *replay, const struct clr_run_message *request,
                         const struct clr_report_message *report, struct clr_error *err)
 {
-    g_autofree const void **bytes = g_new(const void *, names.count);
+    size_t untyped = request->outputs.count;
+    size_t count = untyped + request->arrays.count;
+    g_autofree const void **bytes = g_new(const void *, count);
+    struct clr_numbers shapes = report->shared_shapes;
 
-    if (clr_session_shared_arrays(replay->session, report, names.count, bytes, err) < 0)
+    if (clr_session_shared_arrays(replay->session, report, count, bytes, err) < 0)
         return -1;
-    for (size_t i = 0; i < names.count; i++) {
-        struct output output = {.name = g_string_chunk_insert(replay->run->texts, names.items[i]),
-                                .bytes = bytes[i],
-                                .size = report->shared_sizes.items[i]};
+    for (size_t i = 0; i < count; i++) {
+        const char *name =
+            i < untyped ? request->outputs.items[i] : request->arrays.items[i - untyped];
+        struct output output = {.name = g_string_chunk_insert(replay->run->texts, name),
+                                .is_typed = i >= untyped};
 
+        if (!clr_ndarray_of_shared(output.is_typed ? &shapes : NULL, bytes[i],
+                                   report->shared_sizes.items[i], &output.array))
+            return clr_fail_garbled(err);
         g_array_append_val(replay->run->outputs, output);
     }
     return 0;
@@ -154,6 +162,7 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
     struct clr_report_message report;
 
     request.run.outputs = clr_texts_of(options->outputs);
+    request.run.arrays = clr_texts_of(options->arrays);
     request.run.saves = clr_texts_of(options->saves);
     request.run.timeline = options->timeline;
     if ((request.run.saves.count || options->timeline) &&
@@ -168,7 +177,7 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
         clr_session_note(replay->session, report.reason);
     update_json(replay, &report, findings);
     set_result(replay->run, &report);
-    return report.code ? 0 : keep_outputs(replay, request.run.outputs, &report, err);
+    return report.code ? 0 : keep_outputs(replay, &request.run, &report, err);
 }
 
 const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
@@ -189,22 +198,35 @@ const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
     return status < 0 ? NULL : &replay->run->result;
 }
 
-const void *clr_replay_output(const struct clr_replay *replay, const char *name, size_t *size,
-                              struct clr_error *err)
+static const struct clr_ndarray *find_output(const struct clr_replay *replay, const char *name,
+                                             bool is_typed, struct clr_error *err)
 {
     for (guint i = 0; replay->run && i < replay->run->outputs->len; i++) {
         const struct output *output = &g_array_index(replay->run->outputs, struct output, i);
 
-        if (strcmp(output->name, name) != 0)
-            continue;
-        if (size)
-            *size = output->size;
-        return output->bytes;
+        if (output->is_typed == is_typed && strcmp(output->name, name) == 0)
+            return &output->array;
     }
-    clr_error_set(
-        err, CLR_BAD_INPUT,
-        "there is no output \"%s\"; name it in the `outputs` of a run that reaches its end", name);
+    clr_error_set(err, CLR_BAD_INPUT,
+                  "there is no output \"%s\"; name it in the `%s` of a run that reaches its end",
+                  name, is_typed ? "arrays" : "outputs");
     return NULL;
+}
+
+const void *clr_replay_output(const struct clr_replay *replay, const char *name, size_t *size,
+                              struct clr_error *err)
+{
+    const struct clr_ndarray *bytes = find_output(replay, name, false, err);
+
+    if (bytes && size)
+        *size = bytes->shape[0];
+    return bytes ? bytes->data : NULL;
+}
+
+const struct clr_ndarray *clr_replay_array(const struct clr_replay *replay, const char *name,
+                                           struct clr_error *err)
+{
+    return find_output(replay, name, true, err);
 }
 
 static int edit(struct clr_replay *replay, const struct clr_edit_options *options,

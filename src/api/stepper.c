@@ -1,5 +1,6 @@
 /* Stepping. The host knows how each state was reached, so it can bring any worker there. */
 #include "api/objects.h"
+#include "patch/ndarray.h"
 #include "replay/protocol/shared_memory.h"
 
 #include <clreplay/step.h>
@@ -29,6 +30,7 @@ struct clr_stepper {
     bool worker_has_state; /* Without it, the worker must replay from the start. */
     GHashTable *snapshots; /* These are by their numbers. */
     int snapshots_taken;
+    struct clr_ndarray array; /* This is the latest that was read. */
 };
 
 static void clear_write(void *write)
@@ -266,22 +268,39 @@ int clr_stepper_walk_memory(struct clr_stepper *stepper,
     return status;
 }
 
+/* Without `as_array`, the array is one of bytes. */
+static int read_memory(struct clr_stepper *stepper, const char *name, bool as_array,
+                       struct clr_error *err)
+{
+    struct clr_message request = {.kind = CLR_MESSAGE_READ_MEMORY,
+                                  .read_memory = {.name = name, .as_array = as_array}};
+    struct clr_outcome outcome;
+    const void *bytes;
+
+    if (begin_call_at_stop(stepper, err) < 0 ||
+        ask_and_listen(stepper, request, (struct clr_listener){0}, &outcome, err) < 0 ||
+        clr_session_shared_arrays(stepper->replay->session, &outcome.report, 1, &bytes, err) < 0)
+        return -1;
+    return clr_ndarray_of_shared(as_array ? &outcome.report.shared_shapes : NULL, bytes,
+                                 outcome.report.shared_sizes.items[0], &stepper->array)
+               ? 0
+               : clr_fail_garbled(err);
+}
+
 const void *clr_stepper_read(struct clr_stepper *stepper, const char *name, size_t *size,
                              struct clr_error *err)
 {
-    struct clr_message request = {.kind = CLR_MESSAGE_READ_MEMORY, .read_memory = {.name = name}};
-    struct clr_outcome outcome;
-    const void *bytes = NULL;
-    int status = -1;
+    if (end_call(stepper, read_memory(stepper, name, false, err)) < 0)
+        return NULL;
+    if (size)
+        *size = stepper->array.shape[0];
+    return stepper->array.data;
+}
 
-    if (begin_call_at_stop(stepper, err) == 0 &&
-        ask_and_listen(stepper, request, (struct clr_listener){0}, &outcome, err) == 0)
-        status =
-            clr_session_shared_arrays(stepper->replay->session, &outcome.report, 1, &bytes, err);
-    if (status == 0 && size)
-        *size = outcome.report.shared_sizes.items[0];
-    end_call(stepper, 0);
-    return bytes;
+const struct clr_ndarray *clr_stepper_read_array(struct clr_stepper *stepper, const char *name,
+                                                 struct clr_error *err)
+{
+    return end_call(stepper, read_memory(stepper, name, true, err)) < 0 ? NULL : &stepper->array;
 }
 
 int clr_stepper_write(struct clr_stepper *stepper, const char *name, size_t offset,

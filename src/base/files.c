@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/memory_file.h"
+
 #include <fcntl.h>
 #include <glib.h>
 #include <poll.h>
@@ -96,9 +98,10 @@ int clr_open_file(const char *path, int flags)
 {
     int descriptor = clr_ask_host(CLR_FILE_OPEN, path, flags);
 
-    if (descriptor < 0 && errno == CLR_NOT_GRANTED)
-        return open(path, flags | O_CLOEXEC, DEFFILEMODE);
-    return descriptor;
+    if (descriptor >= 0 || errno != CLR_NOT_GRANTED ||
+        (flags == O_RDONLY && clr_open_memory_file(path, &descriptor)))
+        return descriptor;
+    return open(path, flags | O_CLOEXEC, DEFFILEMODE);
 }
 
 char *clr_read_file(const char *path, size_t *size, struct clr_error *err)

@@ -15,6 +15,18 @@ struct storage {
     size_t offset; /* The elements start there in the file. */
 };
 
+static struct {
+    bool (*find)(void *context, const char *path, struct clr_array *array);
+    void *context;
+} lender;
+
+void clr_lend_arrays(bool (*find)(void *context, const char *path, struct clr_array *array),
+                     void *context)
+{
+    lender.find = find;
+    lender.context = context;
+}
+
 static bool has_ending(const char *path, const char *ending)
 {
     const char *dot = strrchr(path, '.');
@@ -160,6 +172,8 @@ int clr_array_read(struct clr_array *array, const char *path, struct clr_error *
     gsize size;
 
     *array = (struct clr_array){0};
+    if (lender.find && lender.find(lender.context, path, array))
+        return 0;
     contents = clr_read_file(path, &size, err);
     if (!contents)
         return -1;

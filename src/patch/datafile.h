@@ -21,7 +21,12 @@ struct clr_array {
     const struct clr_scalar *scalar; /* A raw file has NULL here, and has no shape. */
     size_t count;
     struct clr_shape shape;
+    bool may_convert; /* A value that is no buffer takes its numbers in any type. */
 };
+
+/* From now on, `find` is asked for each array before a file is opened. It may be NULL. */
+void clr_lend_arrays(bool (*find)(void *context, const char *path, struct clr_array *array),
+                     void *context);
 
 /* A complex number is two reals along one more axis. */
 int clr_array_read(struct clr_array *array, const char *path, struct clr_error *err);

@@ -227,7 +227,8 @@ static int store_array(const struct clr_value_field *field, const struct clr_arr
     g_autofree char *given = shape_text(array->shape.sizes, array->shape.rank);
     g_autofree char *wanted = shape_text(field->lengths, field->rank);
 
-    if (need_numbers(field, err) < 0 || clr_array_check_type(array, scalar, err) < 0)
+    if (need_numbers(field, err) < 0 ||
+        (!array->may_convert && clr_array_check_type(array, scalar, err) < 0))
         return -1;
     if (!has_shape(field, array))
         return clr_fail(err, CLR_BAD_INPUT, "it has the shape %s, and the target has %s", given,
@@ -237,8 +238,9 @@ static int store_array(const struct clr_value_field *field, const struct clr_arr
 
         if (scalar == array->scalar)
             memcpy(to, elements + i * scalar->size, scalar->size);
-        else if (clr_store_number(clr_scalar_load(array->scalar, elements + i * scalar->size),
-                                  scalar, to, err) < 0)
+        else if (clr_store_number(
+                     clr_scalar_load(array->scalar, elements + i * array->scalar->size), scalar, to,
+                     err) < 0)
             return -1;
     }
     return 0;

@@ -3,6 +3,7 @@
 #include "patch/literal.h"
 #include "patch/patches.h"
 #include "patch/target.h"
+#include "points/given.h"
 
 #include <math.h>
 
@@ -192,7 +193,8 @@ static const char *spaced_value(const struct run *run, uint64_t offset, char roo
     return room;
 }
 
-const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char room[CLR_VALUE_TEXT])
+static const char *listed_value(const struct clr_axis *axis, uint64_t index,
+                                char room[CLR_VALUE_TEXT])
 {
     const struct run *run = run_at(axis, index);
     uint64_t offset = index - run->first;
@@ -204,6 +206,12 @@ const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char roo
     clr_number_text((struct clr_number){.integer = run->start + run->step * offset},
                     g_stpcpy(room, run->text));
     return room;
+}
+
+const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char room[CLR_VALUE_TEXT])
+{
+    return axis->given ? clr_given_value(axis->given, index, room)
+                       : listed_value(axis, index, room);
 }
 
 uint64_t clr_axis_next_to_check(const struct clr_axis *axis, uint64_t index)

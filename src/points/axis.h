@@ -11,6 +11,7 @@ struct clr_axis {
     const char *assignment; /* as typed; NULL for a column */
     char *target;
     GArray *runs;
+    const struct clr_given *given; /* In a function, this gives the values in their place. */
     uint64_t count;
     bool structural;     /* Each value needs a plan of its own, as a buffer or a range does. */
     bool opens_contents; /* See clr_space_open_contents. */

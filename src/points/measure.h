@@ -31,6 +31,10 @@ struct clr_measure {
     bool is_folded; /* Unless it is reduced, the read gives its value as a struct clr_number. */
     size_t fold_offset;
 
+    /* In a function, the saves of the points go here in place of files, so many bytes apart. */
+    unsigned char *destination;
+    size_t destination_stride;
+
     /* For --verify. clr_load_plan sets all but `expected`. */
     const struct clr_expected *expected;
     bool host_has_it;           /* The output is patched, and its read has completed. */

@@ -134,7 +134,10 @@ int clr_rows_fill(struct clr_rows *rows, size_t row, const GArray *measures,
     for (guint i = 0; i < measures->len; i++) {
         const struct clr_measure *measure = clr_measure_at(measures, i);
 
-        if (measure->kind == CLR_MEASURE_SAVE && keep(rows, row, measure, result, err) < 0)
+        if (measure->destination)
+            memcpy(measure->destination + result->point * measure->destination_stride,
+                   result->outputs[measure->read], measure->output.size);
+        else if (measure->kind == CLR_MEASURE_SAVE && keep(rows, row, measure, result, err) < 0)
             return -1;
         if (measure->kind == CLR_MEASURE_VERIFY && !*reason)
             *reason = clr_verify(measure->expected, result->outputs[measure->read]);
@@ -186,14 +189,15 @@ bool clr_rows_unpack(struct clr_rows *rows, const struct clr_rows_message *messa
     size_t count = message->outcomes.size;
     size_t next_reason = 0;
 
-    if (!count || !message->outcomes.bytes || !message->numbers.bytes ||
+    if (!count || !message->outcomes.bytes || (rows->width && !message->numbers.bytes) ||
         message->numbers.size != count * rows->width * sizeof(struct clr_number) ||
         (message->series.count && message->series.count != count * rows->width))
         return false;
     clr_rows_resize(rows, 0);
     clr_rows_resize(rows, count);
     memcpy(rows->outcomes->data, message->outcomes.bytes, count);
-    memcpy(rows->numbers->data, message->numbers.bytes, message->numbers.size);
+    if (rows->width)
+        memcpy(rows->numbers->data, message->numbers.bytes, message->numbers.size);
     for (size_t i = 0; i < message->series.count; i++)
         if (*message->series.items[i])
             rows->series->pdata[i] = g_strdup(message->series.items[i]);

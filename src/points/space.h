@@ -27,6 +27,8 @@ struct clr_space {
     bool structural; /* Some axis is structural. */
     bool builds;     /* Some axis changes programs. */
     bool reordered;  /* Positions differ from cells. */
+    /* It is 0 unless this is one call of a function. Like calls may bring so many more points. */
+    uint64_t later_points;
 };
 
 /* Part of the list of points that a worker was asked for. */

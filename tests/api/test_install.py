@@ -92,7 +92,7 @@ def test_the_programs_in_the_manual(prefix):
     page = (ROOT / "docs/library.md").read_text()
     examples = re.findall(r"```c\n(.*?)```\s*```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL)
     shutil.copy(ROOT / "traces/heat.cltrace", ".")
-    assert len(examples) == 2
+    assert len(examples) == 3
     assert f"0.1 leaves {middle(0.1):g} in" in examples[0][2]
     for text, script, shown in examples:
         Path("app.c").write_text(text)

@@ -10,6 +10,7 @@ struct clr_build *clr_build_new(struct clr_device *device, const struct clr_prog
     build->device = device;
     build->program = clr_program_like(program);
     build->is_patched = program->patches;
+    device->patched_builds += build->is_patched;
     build->program->guards = g_strdup(program->guards);
     build->program->inputs = program->inputs ? g_ptr_array_ref(program->inputs) : NULL;
     build->inputs = g_new(cl_program, clr_input_count(program));

@@ -31,7 +31,8 @@ struct clr_device {
     GHashTable *kept_builds;           /* See build_cache.h. */
     GQueue used_builds;                /* See clr_note_used_build. */
     bool may_have_used_variables;
-    GQueue build_order; /* It has the kept builds by their last use. */
+    uint64_t patched_builds; /* It has started so many builds of patched programs. */
+    GQueue build_order;      /* It has the kept builds by their last use. */
 };
 
 /* Describes each of the driver's devices to `found`, and returns their ids in that order. */

@@ -51,6 +51,7 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
     F(sint, command_error)      /* A command has ended with this status, unless it is 0. */ \
     F(uint, needs_fresh_worker) /* See clr_server_check_fresh. */ \
     F(numbers, shared_sizes)    /* See clr_server_share. */ \
+    F(numbers, shared_shapes)   /* See clr_server_share_array. */ \
     /* These are for the requests that replay a trace. */ \
     F(text, status) F(uint, complete) F(texts, unrecorded) \
     F(uint, launches) F(uint, set_arg_calls) F(uint, outputs_checked) F(uint, outputs_differing) \

@@ -10,6 +10,7 @@
     F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(texts, saves) F(text, timeline) \
     F(texts, options)        /* The caller's other options, from clr_options_pack. */ \
     F(texts, outputs)        /* These come back in shared memory. */ \
+    F(texts, arrays)         /* These follow them there, with their types and shapes. */ \
     F(text, output)          /* An edit writes this trace. */ \
     F(text, history)         /* Repeated replays keep what they have seen in this file. */ \
     F(uint, checks_builds)   /* Programs that no launch needs are built too. */ \

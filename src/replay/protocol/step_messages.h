@@ -16,7 +16,7 @@
 #define CLR_FIELDS_rewind(F)         F(uint, unused)
 #define CLR_FIELDS_run_to(F)         F(uint, stop)
 #define CLR_FIELDS_list_memory(F)    F(uint, unused)
-#define CLR_FIELDS_read_memory(F)    F(text, name)
+#define CLR_FIELDS_read_memory(F)    F(text, name) F(uint, as_array)
 #define CLR_FIELDS_write_memory(F)   F(text, name) F(uint, offset) F(uint, size)
 #define CLR_FIELDS_snapshot(F)       F(uint, unused)
 #define CLR_FIELDS_restore(F)        F(uint, stop) F(uint, size)

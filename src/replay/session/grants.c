@@ -1,6 +1,7 @@
 #include "replay/session/grants.h"
 
 #include "base/files.h"
+#include "base/memory_file.h"
 #include "base/outfile.h"
 #include "patch/named_files.h"
 #include "patch/target.h"
@@ -62,7 +63,8 @@ void clr_grant_value(struct clr_grants *grants, const char *target, const char *
     g_auto(GStrv) paths = clr_files_of_value(target, value);
 
     for (char **path = paths; path && *path; path++)
-        add(grants, INPUT, *path);
+        if (!clr_is_memory_file(*path))
+            add(grants, INPUT, *path);
 }
 
 void clr_grant_patches(struct clr_grants *grants, struct clr_texts assignments)
@@ -160,6 +162,9 @@ static int serve_open(struct clr_grants *grants, struct clr_file_request *reques
 {
     int flags = request->flags & (O_ACCMODE | O_CREAT | O_TRUNC);
 
+    /* Only who has such a file's contents can know its name, so it needs no grant. */
+    if (flags == O_RDONLY && clr_open_memory_file(request->path, descriptor))
+        return *descriptor >= 0 ? 0 : errno;
     if (!is_granted(grants, IN_PLACE, request->path) &&
         (flags != O_RDONLY || !is_granted(grants, INPUT, request->path)))
         return CLR_NOT_GRANTED;

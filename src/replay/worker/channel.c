@@ -11,6 +11,7 @@ enum { USUAL_MESSAGE_SIZE = 256, SPIN_MICROSECONDS = 200 };
 /* While kernels are silenced, this is the real standard output. */
 static int saved_output = -1;
 static struct clr_progress *progress;
+static GByteArray *held; /* It is NULL unless messages are held back. */
 
 struct clr_progress *clr_channel_open(void)
 {
@@ -27,11 +28,21 @@ struct clr_progress *clr_channel_open(void)
     return progress;
 }
 
+void clr_channel_hold_messages(void)
+{
+    if (!held)
+        held = g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
+}
+
 void clr_channel_send(const struct clr_message *message)
 {
-    g_autoptr(GByteArray) bytes = g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
+    g_autoptr(GByteArray) bytes =
+        held ? g_byte_array_ref(held) : g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
 
     clr_message_pack(bytes, message);
+    if (held && message->kind != CLR_MESSAGE_REPORT)
+        return;
+    g_clear_pointer(&held, g_byte_array_unref);
     for (ssize_t sent = 0, count; sent < bytes->len; sent += count) {
         count = TEMP_FAILURE_RETRY(
             send(CLR_CHANNEL_FD, bytes->data + sent, bytes->len - (size_t)sent, MSG_NOSIGNAL));

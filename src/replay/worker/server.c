@@ -1,5 +1,6 @@
 #include "replay/worker/server.h"
 
+#include "patch/ndarray.h"
 #include "patch/variables.h"
 #include "replay/engine/build_cache.h"
 #include "replay/engine/probes.h"
@@ -56,9 +57,20 @@ int clr_server_share(struct clr_server *server, const void *bytes, size_t size,
     return 0;
 }
 
+int clr_server_share_array(struct clr_server *server, const void *bytes,
+                           const struct clr_output_choice *output, struct clr_error *err)
+{
+    struct clr_ndarray array = clr_ndarray_of_output(output);
+    GArray *shapes = server->shared_shapes;
+
+    clr_shapes_add(shapes, &array);
+    server->report->shared_shapes = (struct clr_numbers){shapes->len, (void *)shapes->data};
+    return clr_server_share(server, bytes, output->size, err);
+}
+
 int clr_server_check_fresh(struct clr_server *server, struct clr_error *err)
 {
-    if (!clr_device_has_used_variables(server->device)) {
+    if (!clr_device_has_used_variables(server->device) && !clr_server_is_worn(server)) {
         clr_forget_builds_that_read_headers(server->device);
         return 0;
     }

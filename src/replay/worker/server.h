@@ -4,7 +4,7 @@
 
 #include "graph/calls/survey.h"
 #include "graph/resolve/ops.h"
-#include "patch/patches.h"
+#include "patch/outputs.h"
 #include "replay/engine/device.h"
 #include "replay/protocol/shared_memory.h"
 
@@ -30,7 +30,7 @@ struct clr_server {
     enum clr_pointer_trust pointers;
     struct clr_report_message *report;
     msgpack_zone *zone; /* It holds the request's texts and lists. */
-    GArray *shared_sizes;
+    GArray *shared_sizes, *shared_shapes;
     size_t shared_end;
 
     /* See clr_server_keep. */
@@ -53,10 +53,23 @@ struct clr_patches *clr_server_patches(struct clr_server *server, struct clr_tex
 int clr_server_share(struct clr_server *server, const void *bytes, size_t size,
                      struct clr_error *err);
 
+/* Does the same, and puts the output's shape into the report too: see patch/ndarray.h. */
+int clr_server_share_array(struct clr_server *server, const void *bytes,
+                           const struct clr_output_choice *output, struct clr_error *err);
+
+/* Each variant of a program leaves something behind, in the driver and in the cache of probes. So
+ * after many of them, a warm worker should make way for a fresh one. */
+static inline bool clr_server_is_worn(const struct clr_server *server)
+{
+    enum { MAX_PATCHED_BUILDS = 1024 };
+
+    return server->device->patched_builds > MAX_PATCHED_BUILDS;
+}
+
 /* Fails, and asks the session for a fresh worker, if an executor that has been freed or restarted
- * has used program-scope variables. Not every driver lets those start anew, and a new process costs
- * less than a new build. Otherwise the builds that have run are kept from here on, but for those
- * whose headers may have changed. */
+ * has used program-scope variables, or if this one is worn. Not every driver lets variables start
+ * anew, and a new process costs less than a new build. Otherwise the builds that have run are kept
+ * from here on, but for those whose headers may have changed. */
 int clr_server_check_fresh(struct clr_server *server, struct clr_error *err);
 
 #define CLR_DECLARE_HANDLER(KIND, name) \

@@ -33,6 +33,7 @@ static void begin_request(struct clr_server *server)
         server->device->checks_builds = false;
     server->shared_end = 0;
     g_array_set_size(server->shared_sizes, 0);
+    g_array_set_size(server->shared_shapes, 0);
     clr_progress_tick(progress, true);
 }
 
@@ -74,7 +75,8 @@ static void send_device(const struct clr_device_message *device)
 int main(int argc, char **argv)
 {
     struct clr_server server = {.shared = {.descriptor = CLR_SHARED_FD},
-                                .shared_sizes = g_array_new(false, false, sizeof(uint64_t))};
+                                .shared_sizes = g_array_new(false, false, sizeof(uint64_t)),
+                                .shared_shapes = g_array_new(false, false, sizeof(uint64_t))};
     struct clr_message request;
     struct clr_error err;
     cl_uint platforms;

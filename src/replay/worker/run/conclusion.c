@@ -50,8 +50,9 @@ void clr_conclude_run(const struct clr_checker *checker, const struct clr_summar
     const struct clr_run_message *request = checker->request;
     enum clr_outputs_verdict verdict = clr_checker_verdict(checker);
     const char *unrepeated = clr_unrepeated_failure(checker->device, checker->reader, summary);
-    bool has_other_purpose = request->outputs.count || request->saves.count || is_profiled ||
-                             *request->timeline || *request->output;
+    bool has_other_purpose = request->outputs.count || request->arrays.count ||
+                             request->saves.count || is_profiled || *request->timeline ||
+                             *request->output;
 
     report->outputs_unchecked = checker->undecided + count_unseen(checker, summary);
     report->status = "inconclusive";

@@ -324,8 +324,8 @@ static int prepare(struct run *run, struct clr_error *err)
 {
     const struct clr_run_message *request = run->request;
     struct clr_server *server = run->server;
-    bool needs_patches =
-        request->sets.count || request->saves.count || request->outputs.count || *request->output;
+    bool needs_patches = request->sets.count || request->saves.count || request->outputs.count ||
+                         request->arrays.count || *request->output;
 
     server->device->checks_builds = request->checks_builds;
     if (request->quiet)

@@ -1,12 +1,13 @@
 #include "replay/worker/run/saves.h"
 
 #include "patch/datafile.h"
-#include "patch/outputs.h"
+#include "patch/ndarray.h"
 #include "patch/target.h"
 
 struct save {
     char *name;
     const char *path; /* It is NULL for an output that goes to shared memory. */
+    bool is_array;    /* It goes there with its type and shape. */
     struct clr_output_choice choice;
     struct clr_output *output;
     GBytes *bytes;
@@ -45,10 +46,12 @@ int clr_saves_choose(GPtrArray *saves, const struct clr_run_message *request,
         if (!save->name || clr_choose_output(patches, save->name, &save->choice, err) < 0)
             return clr_fail_in(err, "--save %s", request->saves.items[i]);
     }
-    for (size_t i = 0; i < request->outputs.count; i++) {
+    for (size_t i = 0; i < request->outputs.count + request->arrays.count; i++) {
         struct save *save = add_save(saves);
 
-        save->name = g_strdup(request->outputs.items[i]);
+        save->is_array = i >= request->outputs.count;
+        save->name = g_strdup(save->is_array ? request->arrays.items[i - request->outputs.count]
+                                             : request->outputs.items[i]);
         if (clr_choose_output(patches, save->name, &save->choice, err) < 0)
             return -1;
     }
@@ -60,6 +63,8 @@ int clr_saves_find_types(GPtrArray *saves, struct clr_patches *patches, struct c
     for (guint i = 0; i < saves->len; i++) {
         struct save *save = saves->pdata[i];
 
+        if (save->is_array && clr_type_output_if_known(patches, save->name, &save->choice, err) < 0)
+            return -1;
         if (save->path &&
             clr_type_saved_output(patches, save->name, save->path, &save->choice, err) < 0)
             return clr_fail_in(err, "--save %s=%s", save->name, save->path);
@@ -110,6 +115,8 @@ static int write_save(struct save *save, struct clr_server *server, struct clr_e
     if (clr_size_output(save->name, save->output->size, &save->choice, err) < 0)
         return -1;
     bytes = g_bytes_get_data(save->bytes, NULL);
+    if (save->is_array)
+        return clr_server_share_array(server, bytes, &save->choice, err);
     if (!save->path)
         return clr_server_share(server, bytes, save->output->size, err);
     save->file = clr_outfile_open(save->path, err);

@@ -1,6 +1,7 @@
 /* The requests of a clr_stepper: a replay that stops at launches, where its memory can be read,
  * written and copied. To restore a copy, it passes over the ops up to that stop without running
  * their commands, which gives it the same memory objects in the same order. */
+#include "patch/ndarray.h"
 #include "replay/engine/playback.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
@@ -260,20 +261,30 @@ static bool spells_number(const char *text, uint64_t number)
     return g_ascii_string_to_unsigned(text, 10, number, number, NULL, NULL);
 }
 
+/* Returns the index of the memory argument of that name, or else the number of arguments. */
+static size_t find_argument(const struct stepping *stepping, const char *name)
+{
+    for (size_t i = 0; i < argument_count(stepping); i++)
+        if (memory_of_argument(stepping, i) &&
+            (spells_number(name, i) ||
+             strcmp(name, clr_argument_name(stepping->launch->launch.kernel, i)) == 0))
+            return i;
+    return argument_count(stepping);
+}
+
 static struct clr_memory *find_memory(const struct stepping *stepping, const char *name,
                                       struct clr_error *err)
 {
+    size_t argument = find_argument(stepping, name);
+
     for (guint i = 0; *name == '#' && i < stepping->memories->len; i++) {
         struct clr_memory *memory = stepping->memories->pdata[i];
 
         if (memory->object.id && spells_number(name + 1, memory->object.id))
             return memory;
     }
-    for (size_t i = 0; i < argument_count(stepping); i++)
-        if (memory_of_argument(stepping, i) &&
-            (spells_number(name, i) ||
-             strcmp(name, clr_argument_name(stepping->launch->launch.kernel, i)) == 0))
-            return memory_of_argument(stepping, i);
+    if (argument < argument_count(stepping))
+        return memory_of_argument(stepping, argument);
     clr_error_set(err, CLR_BAD_INPUT,
                   "there is no memory \"%s\" at this stop; clr_stepper_walk_memory gives the names",
                   name);
@@ -289,11 +300,52 @@ static int share_memory(struct clr_server *server, struct clr_memory *memory, st
     return bytes ? clr_server_share(server, bytes, clr_whole_size(memory), err) : -1;
 }
 
+/* Describes the memory as an output, with the type that the name, the image or the argument gives.
+ */
+static int describe_memory(const struct stepping *stepping, struct clr_memory *memory,
+                           const char *name, struct clr_output_choice *choice,
+                           struct clr_error *err)
+{
+    g_autofree char *bare = clr_name_before_spec(name);
+    size_t argument = find_argument(stepping, bare);
+    const struct clr_transfer whole = clr_whole_upload(memory, NULL);
+
+    *choice = (struct clr_output_choice){.size = clr_whole_size(memory),
+                                         .grid = clr_grid_of_upload(&whole)};
+    if (memory->image.type) {
+        choice->origin.type = memory->channel_type;
+    } else if (argument < argument_count(stepping)) {
+        choice->origin.type = stepping->launch->launch.kernel->params[argument].type;
+        choice->origin.program = stepping->launch->launch.kernel->program;
+    }
+    if (clr_array_spec_of_name(&choice->given, name, err) < 0)
+        return -1;
+    choice->type = choice->given.type;
+    return clr_type_output_if_known(stepping->patches, name, choice, err);
+}
+
+static int share_array(struct clr_server *server, const char *name, struct clr_error *err)
+{
+    const struct stepping *stepping = server->state;
+    g_autofree char *bare = clr_name_before_spec(name);
+    struct clr_memory *memory = find_memory(stepping, bare, err);
+    g_autofree void *bytes = NULL;
+    struct clr_output_choice choice;
+
+    if (!memory || describe_memory(stepping, memory, name, &choice, err) < 0)
+        return -1;
+    bytes = clr_executor_fetch_as_recorded(stepping->playback.executor, memory, err);
+    return bytes ? clr_server_share_array(server, bytes, &choice, err) : -1;
+}
+
 int clr_serve_read_memory(struct clr_server *server, const struct clr_read_memory_message *request,
                           struct clr_error *err)
 {
-    struct clr_memory *memory = find_memory(server->state, request->name, err);
+    struct clr_memory *memory;
 
+    if (request->as_array)
+        return share_array(server, request->name, err);
+    memory = find_memory(server->state, request->name, err);
     return memory ? share_memory(server, memory, err) : -1;
 }
 

@@ -171,7 +171,10 @@ static enum clr_batch_outcome choose(struct clr_batched *batched, struct clr_poi
     batched->kernels = clr_batch_kernels_new(prepared);
     if (clr_batch_capacity(prepared, batched->kernels, &capacity, err) < 0)
         return CLR_BATCH_DECLINED;
-    batched->size = even_out(*expected, capacity);
+    /* A function's later calls have as many points as this one had before some were timed. */
+    batched->size =
+        even_out(*expected + (prepared->space->later_points ? given - points->count : 0), capacity);
+    *expected += prepared->space->later_points;
     if (!insist && clr_foresee_gain(prepared, batched->kernels, &batched->plain, *expected,
                                     batched->size, err) < 0)
         return CLR_BATCH_DECLINED;

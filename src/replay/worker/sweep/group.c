@@ -229,6 +229,27 @@ bool clr_group_has(const struct clr_group *group, uint64_t point, bool careful)
            clr_space_alike(group->prepared.space, group->point, point, false);
 }
 
+void clr_group_renumber(struct clr_group *group, uint64_t point)
+{
+    group->point = point;
+}
+
+void clr_group_forget_batches(struct clr_group *group)
+{
+    g_clear_pointer(&group->batched, clr_batched_free);
+    group->is_plain = group->prepared.careful;
+}
+
+bool clr_group_batches(const struct clr_group *group)
+{
+    return group->batched && !group->is_plain;
+}
+
+GArray *clr_group_measures(const struct clr_group *group)
+{
+    return group->failure ? NULL : group->variant.measures;
+}
+
 /* Takes the points that get rows off the list. */
 static int run_batched(struct clr_group *group, struct clr_points *points, uint64_t expected,
                        bool insist, struct clr_error *err)
@@ -247,7 +268,9 @@ static int run_batched(struct clr_group *group, struct clr_points *points, uint6
         return outcome == CLR_BATCH_WORKS ? 0 : -1;
     if (insist)
         return clr_fail_in(err, "cannot batch, so use --executor auto or plain");
-    clr_channel_note("not batched%s: %s", group->batched ? " from here on" : "", err->message);
+    /* A function decides again in later calls, and its results say whether it has batched. */
+    if (!group->prepared.space->later_points)
+        clr_channel_note("not batched%s: %s", group->batched ? " from here on" : "", err->message);
     group->is_plain = true;
     return 0;
 }
@@ -271,7 +294,9 @@ int clr_group_run(struct clr_group *group, struct clr_points points, uint64_t ex
     if (may_batch && status == 0)
         status = run_batched(group, &points, expected, executor == CLR_EXECUTOR_BATCHED, err);
     if (points.count && status == 0) {
-        clr_place_for_plain(&group->prepared, group->variant.measures, foreseen);
+        /* A function may have single points between its batches. */
+        if (!clr_group_batches(group))
+            clr_place_for_plain(&group->prepared, group->variant.measures, foreseen);
         status = clr_run_plain(&group->prepared, points, clr_row_sender_sink(group->rows), err);
     }
     clr_row_sender_send(group->rows);

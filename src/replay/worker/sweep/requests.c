@@ -5,28 +5,16 @@
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/run/fit.h"
-#include "replay/worker/server.h"
-#include "replay/worker/sweep/group.h"
 #include "replay/worker/sweep/input_files.h"
 #include "replay/worker/sweep/prepared_plan.h"
 #include "replay/worker/sweep/replay_check.h"
 #include "replay/worker/sweep/row_sender.h"
+#include "replay/worker/sweep/served_sweep.h"
 #include "replay/worker/sweep/verification.h"
 
-struct sweep {
-    struct clr_arguments *arguments; /* They own the texts of the settings. */
-    struct clr_sweep_settings settings;
-    struct clr_catalog catalog;
-    struct clr_space space;
-    struct clr_sweep_context context;
-    struct clr_group *group;
-    bool shrinks; /* The group's patches make a buffer smaller. */
-};
-
-static int prepare(struct sweep *sweep, bool check_replay, struct clr_error *err)
+int clr_served_sweep_load(struct clr_served_sweep *sweep, struct clr_error *err)
 {
     struct clr_sweep_context *context = &sweep->context;
-    struct clr_variants *variants = &context->variants;
 
     if (clr_space_make(&sweep->space, &sweep->settings, err) < 0 ||
         clr_catalog_of(&sweep->catalog, context->ops, err) < 0 ||
@@ -35,19 +23,35 @@ static int prepare(struct sweep *sweep, bool check_replay, struct clr_error *err
     if (sweep->space.structural && !clr_ops_are_kept(context->ops))
         context->kept_ops = clr_ops_new_unlimited(context->reader);
     clr_channel_note_gaps(&sweep->catalog.summary);
-    if (clr_variants_check(variants, err) < 0)
-        return -1;
+    return 0;
+}
+
+int clr_served_sweep_check(struct clr_served_sweep *sweep, bool check_replay, struct clr_error *err)
+{
+    struct clr_sweep_context *context = &sweep->context;
+    struct clr_variants *variants = &context->variants;
+
     if (check_replay && clr_check_replay(context, err) < 0)
         return -1;
     if (sweep->settings.options.verify &&
         !(variants->verification = clr_verification_new(context, err)))
+        return -1;
+    return 0;
+}
+
+static int prepare(struct clr_served_sweep *sweep, bool check_replay, struct clr_error *err)
+{
+    struct clr_sweep_context *context = &sweep->context;
+
+    if (clr_served_sweep_load(sweep, err) < 0 || clr_variants_check(&context->variants, err) < 0 ||
+        clr_served_sweep_check(sweep, check_replay, err) < 0)
         return -1;
     if (clr_files_should_share_a_plan(context))
         clr_space_open_contents(&sweep->space);
     return 0;
 }
 
-static bool shrinks_a_buffer(const struct sweep *sweep, uint64_t point)
+static bool shrinks_a_buffer(const struct clr_served_sweep *sweep, uint64_t point)
 {
     struct clr_error ignored;
     struct clr_patches *patches = clr_patches_of_point(&sweep->context.variants, point, &ignored);
@@ -62,7 +66,8 @@ static bool shrinks_a_buffer(const struct sweep *sweep, uint64_t point)
 enum fit { FIT_ENDS_SWEEP = -1, FIT_HOLDS, FIT_FAILS_POINT };
 
 /* Tries the first of the points, and sends its row if it fails. */
-static enum fit check_fit(struct sweep *sweep, struct clr_points points, struct clr_error *err)
+static enum fit check_fit(struct clr_served_sweep *sweep, struct clr_points points,
+                          struct clr_error *err)
 {
     const struct clr_sweep_context *context = &sweep->context;
     struct clr_progress *progress = context->device->progress;
@@ -88,7 +93,7 @@ static enum fit check_fit(struct sweep *sweep, struct clr_points points, struct 
 }
 
 /* Runs points from the start of `rest` that share a group. Returns how many, or 0 on failure. */
-static size_t run_some(struct sweep *sweep, const struct clr_evaluate_message *request,
+static size_t run_some(struct clr_served_sweep *sweep, const struct clr_evaluate_message *request,
                        bool careful, struct clr_points rest, struct clr_error *err)
 {
     const struct clr_space *space = &sweep->space;
@@ -110,16 +115,17 @@ static size_t run_some(struct sweep *sweep, const struct clr_evaluate_message *r
         expected = count = 1;
     if (!sweep->group)
         sweep->group = clr_group_new(&sweep->context, rest, careful, err);
-    if (!sweep->group || clr_group_run(sweep->group, clr_points_slice(rest, 0, count), expected,
-                                       (enum clr_executor_choice)request->executor, err) < 0)
+    if (!sweep->group || (sweep->before_points && sweep->before_points(sweep, err) < 0))
+        return 0;
+    if (clr_group_run(sweep->group, clr_points_slice(rest, 0, count), expected,
+                      (enum clr_executor_choice)request->executor, err) < 0)
         return 0;
     return count;
 }
 
-int clr_serve_evaluate(struct clr_server *server, const struct clr_evaluate_message *request,
-                       struct clr_error *err)
+int clr_served_sweep_run(struct clr_served_sweep *sweep, const struct clr_evaluate_message *request,
+                         bool careful, struct clr_error *err)
 {
-    struct sweep *sweep = server->state;
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(uint32_t));
     struct clr_points rest;
 
@@ -127,11 +133,11 @@ int clr_serve_evaluate(struct clr_server *server, const struct clr_evaluate_mess
          run += 2)
         for (uint32_t point = (uint32_t)run[0]; point < run[0] + run[1]; point++)
             g_array_append_val(items, point);
-    server->progress->points_started = 0;
+    sweep->context.device->progress->points_started = 0;
     sweep->context.builds_started = 0;
     for (rest = (struct clr_points){.items = (void *)items->data, .count = items->len};
          rest.count;) {
-        size_t count = run_some(sweep, request, server->careful, rest, err);
+        size_t count = run_some(sweep, request, careful, rest, err);
 
         if (!count)
             return -1;
@@ -140,10 +146,14 @@ int clr_serve_evaluate(struct clr_server *server, const struct clr_evaluate_mess
     return 0;
 }
 
-static void free_sweep(void *state)
+int clr_serve_evaluate(struct clr_server *server, const struct clr_evaluate_message *request,
+                       struct clr_error *err)
 {
-    struct sweep *sweep = state;
+    return clr_served_sweep_run(server->state, request, server->careful, err);
+}
 
+void clr_served_sweep_clear(struct clr_served_sweep *sweep)
+{
     clr_group_free(sweep->group);
     clr_common_work_clear(&sweep->context.common);
     clr_ops_free(sweep->context.kept_ops);
@@ -153,13 +163,11 @@ static void free_sweep(void *state)
     clr_catalog_clear(&sweep->catalog);
     clr_probe_cache_free(sweep->context.variants.tools.probes);
     clr_arguments_free(sweep->arguments);
-    g_free(sweep);
 }
 
-int clr_serve_prepare(struct clr_server *server, const struct clr_prepare_message *request,
-                      struct clr_error *err)
+void clr_served_sweep_init(struct clr_served_sweep *sweep, struct clr_server *server,
+                           const struct clr_prepare_message *request)
 {
-    struct sweep *sweep = g_new0(struct sweep, 1);
     struct clr_progress *progress = server->progress;
     struct clr_patch_tools tools = {.catalog = &sweep->catalog,
                                     .probes =
@@ -183,9 +191,23 @@ int clr_serve_prepare(struct clr_server *server, const struct clr_prepare_messag
         .first_launches = g_hash_table_new(NULL, NULL),
         .fatal_trials = request->fatal_trials,
     };
-    clr_server_keep(server, sweep, free_sweep);
     progress->in_point = progress->tried_batching = progress->batched = false;
     progress->points_started = 0;
     clr_device_keep_builds(server->device);
+}
+
+static void free_sweep(void *sweep)
+{
+    clr_served_sweep_clear(sweep);
+    g_free(sweep);
+}
+
+int clr_serve_prepare(struct clr_server *server, const struct clr_prepare_message *request,
+                      struct clr_error *err)
+{
+    struct clr_served_sweep *sweep = g_new0(struct clr_served_sweep, 1);
+
+    clr_served_sweep_init(sweep, server, request);
+    clr_server_keep(server, sweep, free_sweep);
     return prepare(sweep, request->check_replay, err);
 }

@@ -57,6 +57,12 @@ void clr_row_sender_free(struct clr_row_sender *sender)
     g_free(sender);
 }
 
+/* The rows of a function that gives only arrays have no numbers. */
+static bool is_full(const struct clr_rows *rows)
+{
+    return MAX(rows->numbers->len, clr_rows_count(rows)) >= MAX_NUMBERS;
+}
+
 static void send_rows(struct clr_rows *rows)
 {
     g_autoptr(GPtrArray) reasons = g_ptr_array_new();
@@ -74,7 +80,7 @@ void clr_send_failed_rows(size_t columns, size_t count, const char *status)
 
     while (count--) {
         clr_rows_add(&rows, NULL, &(struct clr_result){.failure = status}, &unused);
-        if (!count || rows.numbers->len >= MAX_NUMBERS)
+        if (!count || is_full(&rows))
             send_rows(&rows);
     }
     clr_rows_clear(&rows);
@@ -102,7 +108,7 @@ static size_t stacked_size(const struct clr_rows *rows)
 static void send_if_due(struct clr_row_sender *sender)
 {
     clr_progress_tick(sender->prepared->device->progress, false);
-    if (sender->prepared->careful || sender->rows.numbers->len >= MAX_NUMBERS ||
+    if (sender->prepared->careful || is_full(&sender->rows) ||
         stacked_size(&sender->rows) >= MAX_STACKED_BYTES ||
         g_get_monotonic_time() - sender->last_sent > MAX_DELAY_US)
         clr_row_sender_send(sender);
