@@ -21,6 +21,9 @@ from .errors import (
     NoDeviceError,
     UnsupportedError,
 )
+from .function import Function, FunctionAt
+from .runs import Run
+from .stops import Stop
 from .study import Best, Study, open_study
 from .trace import Trace, open
 from .triage import Report, compare
@@ -36,6 +39,8 @@ __all__ = [
     "Device",
     "Error",
     "FileError",
+    "Function",
+    "FunctionAt",
     "HangError",
     "InputError",
     "Kernel",
@@ -43,7 +48,9 @@ __all__ = [
     "LimitError",
     "NoDeviceError",
     "Report",
+    "Run",
     "Source",
+    "Stop",
     "Study",
     "Trace",
     "UnsupportedError",

@@ -1,11 +1,16 @@
 """Owns an object of the library, which is for one thread at a time and for one process."""
 
+import hashlib
 import os
+import pickle
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from ._library import Pointer
+
+_Result = TypeVar("_Result")
 
 
 class _Slot:
@@ -74,6 +79,22 @@ class Handle:
         self._slot.is_in_use = False
         self._slot.lock.release()
 
+    def use(self, work: Callable[[Pointer], _Result]) -> _Result:
+        """Lends the object to `work`.
+
+        This is for calls in a tight loop, where Ctrl-C may well come on the way into `__exit__`.
+        """
+        slot = self._slot
+        with slot.lock:
+            self._refuse_inner_use()
+            if slot.pointer is None:
+                slot.pointer = self._make()
+            try:
+                slot.is_in_use = True
+                return work(slot.pointer)
+            finally:
+                slot.is_in_use = False
+
     def _refuse_inner_use(self) -> None:
         if self._slot.is_in_use:
             raise RuntimeError("a callback or a signal handler uses an object that is in a call")
@@ -82,3 +103,29 @@ class Handle:
         with self._slot.lock:
             self._refuse_inner_use()
             self._slot.release()
+
+
+class KeptHandle:
+    """Keeps the handle for the latest options, so that a like call finds its worker warm."""
+
+    def __init__(self, make: Callable[[Mapping[str, Any]], Handle]) -> None:
+        self._make = make
+        self._kept: tuple[bytes, Handle] | None = None
+
+    def get(self, options: Mapping[str, Any]) -> Handle:
+        try:
+            # This also notices an array whose elements have changed.
+            pickled = pickle.dumps(sorted(options.items()))
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return self._make(options)
+        # A patch's file may have changed since the last call.
+        if b"file:" in pickled.lower() or b"pathlib" in pickled:
+            return self._make(options)
+        key, kept = hashlib.blake2b(pickled).digest(), self._kept
+        if kept is None or kept[0] != key:
+            kept = self._kept = key, self._make(options)
+        return kept[1]
+
+    def close(self) -> None:
+        if kept := self._kept:
+            kept[1].close()

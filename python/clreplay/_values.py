@@ -10,6 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ._arrays import Array, share
+from ._library import Pointer, text
+
 
 def _remove(folder: str, owner: int) -> None:
     # A forked child's exit must not take the parent's files.
@@ -59,6 +62,18 @@ class KeptFiles(Scratch):
         return kept
 
 
+class SharedArrays(Scratch):
+    """Keeps arrays in shared memory, where only this process and its workers can find them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shared: list[Pointer] = []
+
+    def share(self, array: Array) -> str:
+        self._shared.append(share(array))
+        return text(self._shared[-1])
+
+
 def spell(value: object, scratch: Scratch) -> str:
     """The right side of TARGET=VALUE. An array goes into a file of `scratch`."""
     match value:
@@ -86,6 +101,8 @@ def spell(value: object, scratch: Scratch) -> str:
     array = np.asarray(value)
     if array.ndim == 0 and array.dtype != object:
         return spell(array[()], scratch)
+    if isinstance(scratch, SharedArrays):
+        return scratch.share(array)
     path = scratch.path(".npy")
     np.save(path, array, allow_pickle=False)
     return f"file:{scratch.keep(path)}"

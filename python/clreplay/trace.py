@@ -2,17 +2,19 @@
 
 import functools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from . import _markup, contents, triage
-from ._handle import Handle
+from . import _markup, contents, runs, triage
+from ._handle import Handle, KeptHandle
 from ._library import PathLike, call, lib, text
 from ._progress import ProgressOption
 from ._replay import trace_handle
 from ._sweep import Program, Stacks, run_sweep
 from .errors import InputError
+from .function import Function
+from .stops import Stop, stepper_handle
 from .study import Study
 
 
@@ -31,6 +33,8 @@ class Trace:
         """That of the call which wrote this trace, such as `reduce`."""
         self._handle = trace_handle(self.path)
         self._describe = functools.cache(functools.partial(_describe, self._handle))
+        self._runner = KeptHandle(functools.partial(runs.run_handle, self.path))
+        self._stepper = KeptHandle(functools.partial(stepper_handle, self.path))
         with self._handle:
             pass
 
@@ -137,8 +141,42 @@ class Trace:
         for name in ("kernels", "launches", "sources"):
             vars(self).pop(name, None)
 
+    def function(
+        self,
+        parameters: str | Iterable[str],
+        outputs: str | Iterable[str] = "last",
+        **options: Any,
+    ) -> Function:
+        """Makes the trace a function of these targets or free variables, on a warm worker.
+
+        The outputs are names such as "last" and measures such as "max(last)". The options are
+        those of `clreplay run`, such as device= and set=, and these of a sweep: executor,
+        measure_on, verify, no_replay_check, warmup and repeats.
+        """
+        return Function(self.path, parameters, outputs, options)
+
+    def run(self, outputs: str | Iterable[str] | None = None, **options: Any) -> runs.Run:
+        """Replays once, as `clreplay run` does, and gives the outputs, by default "last".
+
+        The values of set= may be NumPy's. Later runs on the same device use the same worker.
+        """
+        if outputs is None:
+            outputs = ["last"] if self.info["outputs"] else []
+        lasting = {key: value for key, value in options.items() if key not in runs.OWN_OPTIONS}
+        names = [outputs] if isinstance(outputs, str) else list(outputs)
+        return runs.run(self.path, self._runner.get(lasting), names, options)
+
+    def at(self, launch: int, **options: Any) -> Stop:
+        """Gives the buffers after a launch, by their arguments' names: trace.at(17)["now"].
+
+        Launches count from 0 over all kernels, or from -1 backwards.
+        """
+        return Stop(self.path, self._stepper.get(options), launch)
+
     def close(self) -> None:
-        """Closes the file until it is needed again."""
+        """Closes the file, and ends the workers of `run` and `at`, until they are needed again."""
+        self._runner.close()
+        self._stepper.close()
         self._handle.close()
 
     def __enter__(self) -> Self:
