@@ -13,3 +13,6 @@ target_link_libraries(growing PRIVATE OpenCL::OpenCL Threads::Threads)
 
 add_executable(search_table search_table.c)
 target_link_libraries(search_table PRIVATE tools-sweep)
+
+add_executable(prepared_loop loop.c opencl.c prepare.c)
+target_link_libraries(prepared_loop PRIVATE OpenCL::OpenCL libclreplay checked)

@@ -9,6 +9,7 @@
 #ifndef CLREPLAY_H
 #define CLREPLAY_H
 
+#include <clreplay/apply.h>
 #include <clreplay/array.h>
 #include <clreplay/base.h>
 #include <clreplay/commands.h>

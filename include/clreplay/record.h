@@ -1,4 +1,5 @@
-/* Recording a program into a trace. The calling process keeps its signals and its environment. */
+/* Recording a program, or a block of the caller's own work, into a trace. The calling process keeps
+ * its signals, and only a block changes its environment. */
 #ifndef CLREPLAY_RECORD_H
 #define CLREPLAY_RECORD_H
 
@@ -65,6 +66,30 @@ struct clr_recover_options {
 /* Makes traces of what a killed recorder left. It returns NULL if there is no spool to choose. */
 CLR_API struct clr_record_result *clr_recover(const struct clr_recover_options *options,
                                               struct clr_error *err);
+
+/* A process can record a stretch of its own OpenCL work, a block, as often as it likes. Call this
+ * before its first OpenCL call. It adds clreplay's layer to OPENCL_LAYERS, which other processes
+ * then load without effect. As with setenv, no other thread may use the environment meanwhile. It
+ * fails if no block could be recorded, and that does no harm. */
+CLR_API int clr_record_prepare(struct clr_error *err);
+
+struct clr_block_options {
+    size_t size;
+    const char *output;
+    const char *name; /* what the trace calls the program; the default is its own name */
+    bool keep_padding;
+    void (*note)(void *context, const char *text); /* Only clr_record_end calls it. */
+    void *context;
+};
+
+struct clr_block;
+
+/* Both wait for the commands that are under way. The trace has the work of all threads in between,
+ * and what that uses of older objects. A process has one block at a time, which its children are
+ * not part of. The second frees the block, unless it returns NULL, as it does in a forked child. */
+CLR_API struct clr_block *clr_record_begin(const struct clr_block_options *options,
+                                           struct clr_error *err);
+CLR_API struct clr_record_result *clr_record_end(struct clr_block *block, struct clr_error *err);
 
 CLR_API void clr_record_result_free(struct clr_record_result *result);
 

@@ -108,6 +108,7 @@ struct clr_merge_options {
     const char *goal;
     const char *html;
     bool maximize, no_verify;
+    const char *best;
     const char *const *stacks; /* Each is an OUTPUT=FILE.npy that the shards were given. */
 };
 

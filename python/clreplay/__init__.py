@@ -22,6 +22,7 @@ from .errors import (
     UnsupportedError,
 )
 from .function import Function, FunctionAt
+from .recording import Recording, record
 from .runs import Run
 from .stops import Stop
 from .study import Best, Study, open_study
@@ -47,6 +48,7 @@ __all__ = [
     "Launch",
     "LimitError",
     "NoDeviceError",
+    "Recording",
     "Report",
     "Run",
     "Source",
@@ -59,5 +61,6 @@ __all__ = [
     "merge",
     "open",
     "open_study",
+    "record",
     "sweep",
 ]

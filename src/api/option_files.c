@@ -51,6 +51,7 @@ static const struct {
     [CLR_WRITES_SAVE_FOR_EACH_POINT] = {.add = write_first_point, .kind = CLR_FILE_DATA},
     [CLR_WRITES_RESULTS] = {.add = clr_uses_write_results, .kind = CLR_FILE_RESULTS},
     [CLR_WRITES_RESUMABLE_RESULTS] = {.add = write_resumable, .kind = CLR_FILE_RESULTS},
+    [CLR_WRITES_WINNERS] = {.kind = CLR_FILE_WINNERS},
     [CLR_WRITES_FOLDER] = {0},
 };
 

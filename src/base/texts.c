@@ -37,3 +37,10 @@ char **clr_environment_with(char **environment, struct clr_texts assignments)
     }
     return environment;
 }
+
+char *clr_device_title(const char *name, const char *platform, const char *driver)
+{
+    g_autofree char *title = g_strdup_printf("%s (%s %s)", name, platform, driver);
+
+    return g_utf8_make_valid(title, -1);
+}

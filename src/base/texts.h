@@ -35,6 +35,9 @@ const char *clr_intern(const char *text);
 /* Returns a path to free: app.cltrace becomes app.INFIX.cltrace. */
 char *clr_path_with_infix(const char *path, const char *infix);
 
+/* A device goes by its name, its platform and its driver's version. To free. */
+char *clr_device_title(const char *name, const char *platform, const char *driver);
+
 /* The pattern may have * and ?. GLib aborts on a pattern or name that is not UTF-8. */
 static inline bool clr_glob_matches(const char *pattern, const char *name)
 {

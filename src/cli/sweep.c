@@ -13,7 +13,8 @@ static int check_goal(const char *goal, const char *output, struct clr_error *er
     return 0;
 }
 
-static void print_result(const struct clr_sweep_result *result, const char *goal)
+static void print_result(const struct clr_sweep_result *result, const char *goal,
+                         const char *winners)
 {
     const struct clr_sweep_best *best = result->best;
 
@@ -23,6 +24,8 @@ static void print_result(const struct clr_sweep_result *result, const char *goal
         say("the best is point %zu, with %s = %s", best->point, goal, best->value);
     if (best && best->device)
         say("it ran on %s; the points ran on unlike devices", best->device);
+    if (best && winners)
+        say("kept it in %s, for `clreplay apply`", winners);
     if (wants_json)
         print("%s\n", result->json);
     else if (best)
@@ -44,7 +47,7 @@ static int conclude(const struct clr_sweep_options *options, const struct clr_sw
     else if (!wants_json)
         say("wrote %zu points to %s (%s executor, %zu launches)", result->points, options->output,
             options->rerun ? "rerun" : executor, result->launches);
-    print_result(result, options->slurm ? NULL : options->goal);
+    print_result(result, options->slurm ? NULL : options->goal, options->best);
     return result->failed ? CLR_FAILED : CLR_OK;
 }
 
@@ -94,7 +97,7 @@ int command_merge(struct clr_arguments *arguments, struct clr_error *err)
     if (!wants_json)
         say("wrote %zu points to %s, of which %zu failed", result->points, options->output,
             result->failed);
-    print_result(result, options->goal);
+    print_result(result, options->goal, options->best);
     clr_merge_result_free(result);
     return CLR_OK;
 }

@@ -1,4 +1,4 @@
-/* The commands that make result files. */
+/* The commands that make result files, and the one that applies their winners. */
 #include "options/sweep_limits.h"
 #include "options/table.h"
 
@@ -118,6 +118,8 @@ static const struct clr_option_row sweep[] = {
     {{"maximize", "EXPR", "The same, where it is greatest"}, .once = true}, \
     {{"no-verify", NULL, "Rank by time even the points whose outputs are not the recorded ones"}, \
      CLR_OWN(command, no_verify)}, \
+    {{"best", "FILE.json", "Keep that point in this file, by device and problem size, for `apply`"}, \
+     CLR_OWN(command, best), .file = CLR_WRITES_WINNERS}, \
     {{"html", "FILE", "Write a page with plots and the best points"}, \
      CLR_OWN(command, html), .file = CLR_WRITES_PAGE}
 /* clang-format on */
@@ -174,6 +176,26 @@ static int finish_merge(struct clr_arguments *arguments, struct clr_error *err)
     return take_goal(arguments, &options->goal, &options->maximize, err);
 }
 
+static const struct clr_option_row apply[] = {
+    {{"force-source", NULL, "Reject cached binaries, so that the program falls back to its source"},
+     CLR_OWN(apply, force_source)},
+    {{"keep-loader", NULL,
+      "Do not replace an OpenCL loader that has no layers, and do not set LD_AUDIT"},
+     CLR_OWN(apply, keep_loader)},
+    {{0}},
+};
+
+static int finish_apply(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_apply_options *options = arguments->own;
+
+    options->tuned = *arguments->operands;
+    options->program = arguments->program;
+    if (!options->tuned)
+        return clr_fail(err, CLR_BAD_INPUT, "TUNED.json is missing");
+    return *options->program ? 0 : clr_fail(err, CLR_BAD_INPUT, "the program is missing, after --");
+}
+
 const struct clr_command_row clr_sweep_commands[] = {
     {{.name = "sweep",
       .summary = "Replay a trace for many argument values, into a CSV file",
@@ -203,5 +225,20 @@ const struct clr_command_row clr_sweep_commands[] = {
      .finish = finish_merge,
      .operand_repeats = true,
      .operand_file = CLR_READS_RESULTS},
+    {{.name = "apply",
+      .summary = "Run a program with the winners that `sweep --best` has kept",
+      .operands = "TUNED.json -- PROGRAM [ARGUMENT...]",
+      .description =
+          "Run an unmodified program with the winners of `clreplay sweep --best`, and record "
+          "nothing.\n"
+          "A device, size or source that was not tuned is left alone, and named at the end.\n"
+          "With --json, what the program prints goes to standard error.\n"
+          "Exit: as the program did (128 + signal), 2 for a bad file, or 125 if it cannot start.",
+      .example = "clreplay apply tuned.json -- ./app --size 1024",
+      .program = CLR_PROGRAM_AFTER_DASHES},
+     .groups = {apply, clr_json_rows},
+     .size = sizeof(struct clr_apply_options),
+     .operand_is_optional = true,
+     .finish = finish_apply},
     {{0}},
 };

@@ -20,7 +20,7 @@ static const struct {
     {" npy ", {"a NumPy array", CLR_FILE_DATA}},
     {" png ", {"a picture", CLR_FILE_DATA}},
     {" csv ", {"CSV", CLR_FILE_RESULTS}},
-    {" json ", {"JSON", CLR_FILE_TIMELINE | CLR_FILE_LABEL}},
+    {" json ", {"JSON", CLR_FILE_TIMELINE | CLR_FILE_LABEL | CLR_FILE_WINNERS}},
     {" html htm ", {"a web page", CLR_FILE_PAGE}},
     {" xml ", {"XML", CLR_FILE_JUNIT}},
     {" txt ", {"text", ANY_TEXT}},
@@ -49,6 +49,7 @@ static const struct {
     {0, "#!/", {"a script", 0}},
     {0, "#! /", {"a script", 0}},
     {0, "\x93NUMPY", {"a NumPy array", CLR_FILE_DATA}},
+    {0, "{\n  \"clreplay_tuned\"", {"the winners of sweeps", CLR_FILE_WINNERS}},
     {0, "point,", {"a sweep's results", CLR_FILE_RESULTS}},
 };
 

@@ -13,6 +13,7 @@ enum clr_file_kind {
     CLR_FILE_RESULTS = 1 << 5,
     CLR_FILE_LABEL = 1 << 6,
     CLR_FILE_LOG = 1 << 7, /* It has what a recorded program prints. */
+    CLR_FILE_WINNERS = 1 << 8,
 };
 
 struct clr_format {

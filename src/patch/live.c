@@ -2,7 +2,6 @@
 
 #include "graph/resolve/resolver.h"
 #include "patch/uploads.h"
-#include "trace/codec/live.h"
 #include "trace/unpack.h"
 
 #include <CL/cl.h>
@@ -17,31 +16,31 @@ struct server {
     bool lacks_input; /* An upload has gone on unpatched, so all later questions fail. */
 };
 
-static void reply(const struct server *server, enum clr_live_kind kind, size_t index,
-                  uint64_t number, const void *bytes, size_t size)
+void clr_live_reply(int socket, enum clr_live_kind kind, size_t index, uint64_t number,
+                    const void *bytes, size_t size)
 {
-    clr_live_send(server->socket,
+    clr_live_send(socket,
                   (struct clr_live_head){
                       .kind = kind, .index = (int32_t)index, .number = number, .size = size},
                   bytes);
 }
 
-static void reply_text(const struct server *server, enum clr_live_kind kind, const char *text)
+void clr_live_reply_text(int socket, enum clr_live_kind kind, const char *text)
 {
-    reply(server, kind, 0, 0, text, strlen(text));
+    clr_live_reply(socket, kind, 0, 0, text, strlen(text));
 }
 
 static enum clr_probe_outcome probe(void *context, struct clr_program *program, void *answer,
                                     size_t size, struct clr_error *err)
 {
-    const struct server *server = context;
+    int socket = *(const int *)context;
     struct clr_live_head head;
     g_autofree char *bytes = NULL;
 
-    reply_text(server, CLR_LIVE_SOURCE, g_bytes_get_data(program->code, NULL));
-    reply_text(server, CLR_LIVE_OPTIONS, program->options);
-    reply(server, CLR_LIVE_PROBE, 0, 0, answer, size);
-    bytes = clr_live_receive(server->socket, &head);
+    clr_live_reply_text(socket, CLR_LIVE_SOURCE, g_bytes_get_data(program->code, NULL));
+    clr_live_reply_text(socket, CLR_LIVE_OPTIONS, program->options);
+    clr_live_reply(socket, CLR_LIVE_PROBE, 0, 0, answer, size);
+    bytes = clr_live_receive(socket, &head);
     if (bytes && head.index == CL_BUILD_PROGRAM_FAILURE) {
         clr_error_set(err, CLR_BAD_INPUT, "program %zu does not build:\n%s", program->number,
                       g_strstrip(bytes));
@@ -57,6 +56,11 @@ static enum clr_probe_outcome probe(void *context, struct clr_program *program, 
     return CLR_PROBE_RAN;
 }
 
+struct clr_prober clr_live_prober(const int *socket)
+{
+    return (struct clr_prober){probe, (void *)socket};
+}
+
 static void reply_with_buffer(struct server *server, size_t index, struct clr_memory *buffer)
 {
     guint number = server->buffers->len;
@@ -70,12 +74,12 @@ static void reply_with_buffer(struct server *server, size_t index, struct clr_me
 
         if (load->transfer.to.memory != buffer)
             continue;
-        reply(server, is_new ? CLR_LIVE_NEW_BUFFER : CLR_LIVE_LOAD, index, buffer->size,
-              data->bytes, load->kind == CLR_OP_WRITE ? data->size : 0);
+        clr_live_reply(server->socket, is_new ? CLR_LIVE_NEW_BUFFER : CLR_LIVE_LOAD, index,
+                       buffer->size, data->bytes, load->kind == CLR_OP_WRITE ? data->size : 0);
         is_new = false;
     }
     if (!buffer->object.id)
-        reply(server, CLR_LIVE_BUFFER, index, number, NULL, 0);
+        clr_live_reply(server->socket, CLR_LIVE_BUFFER, index, number, NULL, 0);
 }
 
 static int reply_to_launch(struct server *server, const struct clr_launch *launch,
@@ -92,17 +96,18 @@ static int reply_to_launch(struct server *server, const struct clr_launch *launc
             "without --set, and use `clreplay edit`",
             launch->kernel->name);
     if (launch->range_patched)
-        reply(server, CLR_LIVE_RANGE, 0, 0, &launch->range, sizeof launch->range);
+        clr_live_reply(server->socket, CLR_LIVE_RANGE, 0, 0, &launch->range, sizeof launch->range);
     for (size_t i = 0; i < launch->kernel->count; i++) {
         const struct clr_value *value = &launch->args[i];
 
         if (value->patched && value->kind == CLR_VALUE_BYTES)
-            reply(server, CLR_LIVE_BYTES, i, 0, clr_value_bytes(value), value->size);
+            clr_live_reply(server->socket, CLR_LIVE_BYTES, i, 0, clr_value_bytes(value),
+                           value->size);
         else if (value->patched && value->kind == CLR_VALUE_MEMORY)
             reply_with_buffer(server, i, value->memory);
         else if (value->patched)
-            reply(server, CLR_LIVE_NO_POINTER, i,
-                  value->kind == CLR_VALUE_LOCAL ? value->size : sizeof(cl_mem), NULL, 0);
+            clr_live_reply(server->socket, CLR_LIVE_NO_POINTER, i,
+                           value->kind == CLR_VALUE_LOCAL ? value->size : sizeof(cl_mem), NULL, 0);
     }
     server->may_skip = !clr_patches_reach(server->patches, launch->kernel);
     return 0;
@@ -134,7 +139,7 @@ static int reply_to_upload(struct server *server, const struct clr_transfer *upl
                         "write%u cannot be patched live: %s; record without --set, and use "
                         "`clreplay run`, `edit` or `sweep` on the trace",
                         upload->input, obstacle);
-    reply(server, CLR_LIVE_UPLOAD, 0, 0, upload->data.bytes, upload->data.size);
+    clr_live_reply(server->socket, CLR_LIVE_UPLOAD, 0, 0, upload->data.bytes, upload->data.size);
     return 0;
 }
 
@@ -149,9 +154,10 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     if (clr_op_has_transfer(op) && op->transfer.patched)
         g_ptr_array_add(server->loads, clr_op_copy(op));
     if (op->kind == CLR_OP_BUILD && op->program->patches && op->program->form == CLR_FORM_SOURCE)
-        reply_text(server, CLR_LIVE_SOURCE, g_bytes_get_data(op->program->code, NULL));
+        clr_live_reply_text(server->socket, CLR_LIVE_SOURCE,
+                            g_bytes_get_data(op->program->code, NULL));
     if (op->kind == CLR_OP_BUILD && op->program->patches)
-        reply_text(server, CLR_LIVE_OPTIONS, op->program->options);
+        clr_live_reply_text(server->socket, CLR_LIVE_OPTIONS, op->program->options);
     if (op->kind == CLR_OP_MISSING && server->question && !asks_for_upload(server))
         return clr_fail(err, CLR_BAD_INPUT, "a call of the program cannot be patched: it uses %s",
                         op->missing);
@@ -182,8 +188,9 @@ static void serve(struct server *server, struct clr_resolver *resolver,
             host->fail(&err);
         server->lacks_input |= status < 0 && (!server->question || asks_for_upload(server));
         if (server->question)
-            reply(server, status < 0 || server->lacks_input ? CLR_LIVE_FAILED : CLR_LIVE_DONE, 0,
-                  server->may_skip, NULL, 0);
+            clr_live_reply(server->socket,
+                           status < 0 || server->lacks_input ? CLR_LIVE_FAILED : CLR_LIVE_DONE, 0,
+                           server->may_skip, NULL, 0);
         g_ptr_array_set_size(server->loads, 0);
     }
     server->question = NULL;
@@ -195,7 +202,7 @@ struct clr_patches *clr_serve_live(int socket, const struct clr_live_host *host)
     g_autoptr(GPtrArray) loads = g_ptr_array_new_with_free_func(clr_op_free);
     g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(clr_unref);
     struct server server = {.socket = socket, .buffers = buffers, .loads = loads};
-    struct clr_probe_cache *probes = clr_probe_cache_new((struct clr_prober){probe, &server});
+    struct clr_probe_cache *probes = clr_probe_cache_new(clr_live_prober(&socket));
     struct clr_summary summary = {0};
     struct clr_resolver *resolver;
     struct clr_error err;
@@ -207,7 +214,7 @@ struct clr_patches *clr_serve_live(int socket, const struct clr_live_host *host)
         host->fail(&err);
     } else {
         for (size_t i = 0; i < host->sets.count; i++)
-            reply_text(&server, CLR_LIVE_PATCH, host->sets.items[i]);
+            clr_live_reply_text(socket, CLR_LIVE_PATCH, host->sets.items[i]);
         resolver = clr_resolver_new(
             NULL, (struct clr_route){{take, &server}, clr_patches_start(server.patches)}, &summary);
         serve(&server, resolver, host);

@@ -15,6 +15,7 @@ COMMANDS = [
     "run",
     "sweep",
     "merge",
+    "apply",
     "edit",
     "check",
 ]

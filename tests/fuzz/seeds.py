@@ -166,6 +166,12 @@ def main(folder):
         "table": list(tables()),
         "npy": list(arrays()),
         "png": list(png_files()),
+        "winners": [
+            b'{"clreplay_tuned": 1, "winners": [{"device": "d", "set": ["define:A=expr:2*B"], '
+            b'"launches": [{"kernel": "k", "source": "0", "programs": [0], "global": [4, 2], '
+            b'"local": [2, 1], "arguments": {"n": 4, "s": "hex:01??", "t": "local:8"}, '
+            b'"buffers": {"out": 16}}]}]}'
+        ],
         "tolerance": [b"4,bl*=1e-6,b?ur=0x8"],
     }
     for target, inputs in seeds.items():

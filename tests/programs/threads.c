@@ -1,10 +1,15 @@
 /* Threads that share a context, and all at once make the calls for which the recorder takes several
  * locks. The argument "svm" adds fine-grained memory. "faults" adds a data race and two mutexes
- * that are taken in both orders, for the sanitizer to find. */
+ * that are taken in both orders, for the sanitizer to find. With "blocks" and the layer's path, the
+ * main thread begins and ends blocks meanwhile, as libclreplay would. */
 #include "opencl.h"
+#include "trace/codec/spool.h"
+#include "trace/codec/standby.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 enum { THREADS = 4, TURNS = 30, N = 64, BYTES = N * sizeof(cl_uint) };
 
@@ -21,6 +26,7 @@ static const char source[] =
     "kernel void add(global uint *v, uint by) { v[get_global_id(0)] += by; }";
 static bool uses_svm;
 static volatile int unguarded;
+static _Atomic unsigned turns_taken;
 
 static void add(cl_command_queue on, cl_kernel kernel, cl_uint by)
 {
@@ -119,8 +125,10 @@ static void *work(void *program)
 
     SET(worker.second_kernel, 0, cl_mem, worker.second_buffer);
     clReleaseProgram(build(source, NULL));
-    for (cl_uint turn = 0; turn < TURNS; turn++)
+    for (cl_uint turn = 0; turn < TURNS; turn++) {
         take_turn(&worker, turn);
+        atomic_fetch_add_explicit(&turns_taken, 1, memory_order_relaxed);
+    }
     clReleaseKernel(worker.kernel);
     clReleaseKernel(worker.second_kernel);
     clReleaseMemObject(worker.second_buffer);
@@ -142,11 +150,41 @@ static void *race(void *unused)
     return unused;
 }
 
+static const struct clr_standby *stand_by(const char *path)
+{
+    const struct clr_standby *layer = dlsym(dlopen(path, RTLD_NOW), CLR_STANDBY_SYMBOL);
+
+    REQUIRE(layer && layer->stand_by());
+    return layer;
+}
+
+static void await_turns(unsigned count)
+{
+    while (atomic_load_explicit(&turns_taken, memory_order_relaxed) < count)
+        sched_yield();
+}
+
+static void record_blocks(const struct clr_standby *layer)
+{
+    for (unsigned turns = 0; turns < THREADS * TURNS; turns += TURNS) {
+        char folder[] = "spool-XXXXXX";
+        struct clr_spool_control *control = clr_spool_map_control(mkdtemp(folder), true);
+
+        await_turns(turns + 1);
+        REQUIRE(control && layer->begin(folder));
+        await_turns(turns + TURNS / 2);
+        layer->end();
+        REQUIRE(control->processes[0].exited && !control->processes[0].error);
+        munmap(control, sizeof *control);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static pthread_mutex_t one = PTHREAD_MUTEX_INITIALIZER;
     static pthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;
     bool has_faults = argc > 1 && strcmp(argv[1], "faults") == 0;
+    const struct clr_standby *layer = argc > 2 ? stand_by(argv[2]) : NULL;
     pthread_t threads[THREADS];
     cl_program program = NULL;
 
@@ -160,6 +198,8 @@ int main(int argc, char **argv)
     }
     for (int i = 0; i < THREADS; i++)
         REQUIRE(pthread_create(&threads[i], NULL, has_faults ? race : work, program) == 0);
+    if (layer)
+        record_blocks(layer);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     return EXIT_SUCCESS;

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.harness import BUILD, TIMEOUT, run
+from support.harness import BUILD, TIMEOUT, execute, run, sweep
 
 # The driver's own accesses are left out, since the sanitizer cannot see the order that it keeps.
 # ignore_noninstrumented_modules would do that too, but it silences all reports about locks.
@@ -15,6 +15,10 @@ PATCH = "--set=add.by=expr:recorded"
 
 
 def record_threads(argument, *options, polling=False):
+    return run_threads(argument, "record", "-o", "t.cltrace", *options, polling=polling)
+
+
+def run_threads(argument, *words, polling=False):
     """With `polling`, callbacks run inside the recorder's own calls to the driver."""
     shutil.copytree(BUILD / "bin", "prefix/bin")
     shutil.copytree(BUILD / "lib", "prefix/lib", symlinks=True)
@@ -22,9 +26,8 @@ def record_threads(argument, *options, polling=False):
     below = f"{BUILD}/tests/libpolling_layer.so:" if polling else ""
     # The sanitizer needs fixed addresses.
     script = f"OPENCL_LAYERS={below}$OPENCL_LAYERS exec setarch -R {BUILD}/tests/threads {argument}"
-    command = ["prefix/bin/clreplay", "record", "--keep-loader", "-o", "t.cltrace", *options]
     return subprocess.run(
-        [*command, "--", "sh", "-c", script],
+        ["prefix/bin/clreplay", *words, "--keep-loader", "--", "sh", "-c", script],
         env=os.environ | {"TSAN_OPTIONS": SANITIZER},
         capture_output=True,
         text=True,
@@ -57,6 +60,23 @@ def test_a_window_with_a_patch():
     result = run(code=None)
     assert result["launches"] >= 100
     assert result["status"] == "match" or result["unrecorded"]
+
+
+def test_blocks():
+    layer = str(BUILD / "tests/libtsan_layer.so")
+    env = os.environ | {"TSAN_OPTIONS": SANITIZER, "OPENCL_LAYERS": layer}
+    execute("setarch", "-R", BUILD / "tests/threads", "blocks", layer, env=env)
+
+
+def test_winners():
+    record_threads("buffers")
+    shutil.rmtree("prefix")
+    patches = ["--vary=options+=-DTUNED", PATCH, "--open-loop"]
+    sweep(*patches, "--minimize=time", "--repeats=1", "--best=tuned.json")
+    done = run_threads("svm", "apply", "tuned.json")
+    assert done.returncode == 0, done.stderr
+    assert "tuned: add at global 64" in done.stderr
+    assert "left alone" not in done.stderr
 
 
 def test_the_sanitizer_sees_planted_faults():

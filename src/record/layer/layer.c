@@ -3,6 +3,7 @@
  *
  * state/ knows the program's objects and writes records. watch/ finds the changes to memory that no
  * call shows, and live/ applies patches. hooks/ has the calls of the API, and uses all three.
+ * tuned/ serves `clreplay apply`.
  * calls/ lies around those hooks, and records each call as the program made it. */
 #include "record/layer/calls/calls.h"
 #include "record/layer/calls/launches.h"
@@ -10,7 +11,9 @@
 #include "record/layer/live/launches.h"
 #include "record/layer/live/programs.h"
 #include "record/layer/state/only_device.h"
-#include "record/layer/watch/accesses.h"
+#include "record/layer/tuned/launches.h"
+#include "record/layer/watch/block.h"
+#include "trace/codec/standby.h"
 
 #include <CL/cl_layer.h>
 
@@ -33,6 +36,30 @@ EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_
     }
 }
 
+static _Atomic bool is_in_place, has_second_loader;
+
+static bool tell_if_in_place(void)
+{
+    return is_in_place;
+}
+
+static void name_second_loader(void)
+{
+    record_missing("calls through a second OpenCL loader in the process");
+}
+
+static void end_block(void)
+{
+    if (has_second_loader)
+        name_second_loader();
+    block_end();
+}
+
+EXPORT const struct clr_standby clreplay_standby = {.stand_by = recorder_stand_by,
+                                                    .is_in_place = tell_if_in_place,
+                                                    .begin = block_begin,
+                                                    .end = end_block};
+
 /* ocl-icd cuts OPENCL_LAYERS at its first colon, which would cost children the user's layers. */
 static void restore_layer_list(void)
 {
@@ -50,9 +77,12 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     static cl_icd_dispatch outer;
     cl_uint count = sizeof recorded / sizeof recorded.clGetPlatformIDs;
 
+    restore_layer_list();
     /* A second loader in the process must not take over the first one's drivers. */
-    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != outer.clCreateContext)
-        record_missing("calls through a second OpenCL loader in the process");
+    if (next.clGetPlatformIDs && target_dispatch->clCreateContext != outer.clCreateContext) {
+        has_second_loader = true;
+        name_second_loader();
+    }
     if (next.clGetPlatformIDs || !recorder_connect())
         return CL_INVALID_OPERATION;
     if (num_entries < count)
@@ -61,7 +91,10 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
     hide_other_devices(&next);
     recorded = next;
 #define HOOK_SUBJECT(name) hook_##name(&recorded);
-    LAYER_SUBJECTS(HOOK_SUBJECT)
+    OBJECT_SUBJECTS(HOOK_SUBJECT)
+    if (!recorder_options->tuned) {
+        COMMAND_SUBJECTS(HOOK_SUBJECT)
+    }
     if (recorder_options->patched) {
         hook_live_programs(&recorded);
         hook_live_launches(&recorded);
@@ -71,8 +104,12 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
         hook_calls(&outer);
         hook_launch_calls(&outer);
     }
+    if (recorder_options->tuned)
+        hook_tuned_launches(&outer);
+    else if (stands_by)
+        hook_launches_between_blocks(&outer);
     commands_are_watched = recorder_options->windowed;
-    restore_layer_list();
+    is_in_place = true;
     *num_entries_ret = count;
     *layer_dispatch_ret = &outer;
     return CL_SUCCESS;

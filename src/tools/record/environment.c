@@ -19,16 +19,25 @@ static void set(char ***environment, const char *name, const char *value)
     *environment = g_environ_setenv(*environment, name, value, true);
 }
 
+char *clr_list_with_first(const char *first, const char *list)
+{
+    g_auto(GStrv) others = g_strsplit(list ? list : "", ":", 0);
+    GString *result = g_string_new(first);
+
+    for (char **other = others; *other; other++)
+        if (**other && strcmp(*other, first) != 0)
+            g_string_append_printf(result, ":%s", *other);
+    return g_string_free(result, false);
+}
+
 static void prepend(char ***environment, const char *name, const char *first)
 {
-    const char *others = g_environ_getenv(*environment, name);
-    g_autofree char *list = g_strconcat(first, others && *others ? ":" : NULL, others, NULL);
+    g_autofree char *list = clr_list_with_first(first, g_environ_getenv(*environment, name));
 
     set(environment, name, list);
 }
 
-/* Sets `path` to "" if the machine has no loader with layers. */
-static int find_loader(char path[PATH_MAX], struct clr_error *err)
+int clr_find_loader(char path[PATH_MAX], struct clr_error *err)
 {
     static const char *const folders[] = {CLR_LOADER_DIR, "/usr/lib64", "/usr/lib",
                                           "/usr/local/lib"};
@@ -85,7 +94,8 @@ static int redirect_loader(char ***environment, const struct clr_spool *spool,
     char audit[PATH_MAX];
     char loader[PATH_MAX];
 
-    if (find_loader(loader, err) < 0 || clr_installed_file("libclreplay-audit.so", audit, err) < 0)
+    if (clr_find_loader(loader, err) < 0 ||
+        clr_installed_file("libclreplay-audit.so", audit, err) < 0)
         return -1;
     if (!*loader)
         return 0;

@@ -128,10 +128,13 @@ static void announce(struct clr_recorder *recorder, const struct clr_recording *
     if (recording->binaries)
         clr_recorder_say(recorder,
                          "programs that came as binaries: %zu. Only this driver can replay them; "
-                         "to get their source, empty the program's cache or record with "
-                         "--force-source",
-                         recording->binaries);
-    if (clr_collector_spool(recorder->collector)->control->options.windowed && !recording->launches)
+                         "to get their source, empty the program's cache or %s",
+                         recording->binaries,
+                         recorder->is_block ? "turn it off" : "record with --force-source");
+    if (recorder->is_block && !recording->launches)
+        clr_recorder_say(recorder, "no launch was in the block");
+    else if (clr_collector_spool(recorder->collector)->control->options.windowed &&
+             !recording->launches)
         clr_recorder_say(recorder, "no launch was in the window; launches count from 0, and "
                                    "`clreplay info` on a whole trace lists the kernels");
 }

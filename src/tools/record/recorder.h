@@ -12,6 +12,7 @@ struct clr_recorder {
     int (*interrupt)(void *context); /* It takes the notes' context, and may be NULL. */
     gint64 deadline;                 /* by g_get_monotonic_time, or 0 */
     struct clr_collector *collector;
+    bool is_block; /* The process records itself, and has no flags to give. */
     GPtrArray *traces;
     struct clr_record_result *result;
     GMutex lock; /* This guards the notes and the result's error against the patch server. */

@@ -3,6 +3,7 @@
 #include "base/outfile.h"
 #include "patch/named_files.h"
 #include "report/json.h"
+#include "tools/sweep/best.h"
 #include "tools/sweep/fingerprint.h"
 
 static GPtrArray *new_texts(void)
@@ -37,6 +38,7 @@ void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep)
         .sets = g_strdupv((char **)sweep->settings.replay.patches),
         .settings = fingerprint.settings,
         .devices = new_texts(),
+        .launches = clr_launches_for_label(sweep),
         .files = fingerprint.files,
         .saves = clr_label_saves(sweep),
         .at_once = search->problem.at_once,
@@ -48,19 +50,13 @@ void clr_label_clear(struct clr_label *label)
 {
     g_strfreev(label->sets);
     json_decref(label->settings);
+    json_decref(label->launches);
     json_decref(label->files);
     json_decref(label->saves);
     json_decref(label->inherited);
     json_decref(label->moves);
     g_clear_pointer(&label->devices, g_ptr_array_unref);
     *label = (struct clr_label){0};
-}
-
-char *clr_device_title(const char *name, const char *platform, const char *driver)
-{
-    g_autofree char *title = g_strdup_printf("%s (%s %s)", name, platform, driver);
-
-    return g_utf8_make_valid(title, -1);
 }
 
 void clr_label_add_device(struct clr_label *label, const char *title)
@@ -143,6 +139,7 @@ static bool unpack(struct clr_label *label, json_t *root)
         .count = (uint64_t)numbers[5],
         .sets = g_new0(char *, json_array_size(sets) + 1),
         .settings = json_incref(json_object_get(root, "settings")),
+        .launches = json_incref(json_object_get(root, "launches")),
         .files = json_incref(json_object_get(root, "files")),
         .saves = json_incref(json_object_get(root, "saves")),
         .inherited = json_incref(json_object_get(root, "inherited")),
@@ -172,15 +169,15 @@ void clr_label_read(struct clr_label *label, const char *path)
 int clr_label_write(const struct clr_label *label, const char *path, struct clr_error *err)
 {
     g_autofree char *own = clr_label_path(path);
-    json_auto_t *root =
-        json_pack("{ss sI sI sI s{sI sI sI} so so sO* sO* sO* sO* sI sO*}", "sweep", label->sweep,
-                  "targets", (json_int_t)label->targets, "points", (json_int_t)label->points,
-                  "rows", (json_int_t)label->rows, "shard", "first", (json_int_t)label->first,
-                  "end", (json_int_t)label->end, "rows", (json_int_t)label->count, "set",
-                  json_texts(clr_texts_of(label->sets)), "devices",
-                  json_texts(clr_texts_of_array(label->devices)), "settings", label->settings,
-                  "files", label->files, "saves", label->saves, "inherited", label->inherited,
-                  "at_once", (json_int_t)label->at_once, "moves", label->moves);
+    json_auto_t *root = json_pack(
+        "{ss sI sI sI s{sI sI sI} so so sO* sO* sO* sO* sI sO* sO*}", "sweep", label->sweep,
+        "targets", (json_int_t)label->targets, "points", (json_int_t)label->points, "rows",
+        (json_int_t)label->rows, "shard", "first", (json_int_t)label->first, "end",
+        (json_int_t)label->end, "rows", (json_int_t)label->count, "set",
+        json_texts(clr_texts_of(label->sets)), "devices",
+        json_texts(clr_texts_of_array(label->devices)), "settings", label->settings, "files",
+        label->files, "saves", label->saves, "inherited", label->inherited, "at_once",
+        (json_int_t)label->at_once, "moves", label->moves, "launches", label->launches);
     g_autofree char *text = json_dumps(root, JSON_INDENT(2));
 
     return clr_write_file(own, text, strlen(text), err);

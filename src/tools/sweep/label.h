@@ -16,6 +16,7 @@ struct clr_label {
     /* The labels of release 0.1.0 have neither of these. */
     json_t *settings;   /* a text for each other thing that decides the rows, or NULL */
     GPtrArray *devices; /* the distinct ones that ran points, in the order of their names */
+    json_t *launches;   /* the problem size, for --best; it may be NULL */
 
     /* A sweep can grow only if its label has these. Each object may be NULL. */
     json_t *files;     /* see fingerprint.h */
@@ -28,8 +29,6 @@ struct clr_label {
 void clr_label_make(struct clr_label *label, const struct clr_sweep *sweep);
 void clr_label_clear(struct clr_label *label);
 
-/* A device goes by its name, its platform and its driver's version. To free. */
-char *clr_device_title(const char *name, const char *platform, const char *driver);
 void clr_label_add_device(struct clr_label *label, const char *title);
 
 /* Whether the rows are known to have been held against the recording. */

@@ -189,7 +189,8 @@ static int write_merged(struct merge *merge, const char *path, struct clr_error 
 int clr_merge_shards(const struct clr_merge_options *options, struct clr_sweep_summary *summary,
                      struct clr_error *err)
 {
-    struct clr_goal goal = {.measure = options->goal, .maximize = options->maximize};
+    struct clr_goal goal = {
+        .measure = options->goal, .maximize = options->maximize, .winners = options->best};
     struct clr_texts shards = clr_texts_of(options->shards);
     struct clr_sweep_result *totals = &summary->result;
     g_autoptr(GString) problems = g_string_new(NULL);

@@ -51,6 +51,12 @@ static long double cost_of(const struct clr_ranking *ranking, const struct clr_r
 
 GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, size_t count)
 {
+    return clr_ranking_best_on(ranking, NULL, maximize, count);
+}
+
+GPtrArray *clr_ranking_best_on(const struct clr_ranking *ranking, const char *device, bool maximize,
+                               size_t count)
+{
     GPtrArray *best = g_ptr_array_new();
 
     for (size_t i = 0; ranking->column && i < clr_results_count(&ranking->table); i++) {
@@ -58,7 +64,8 @@ GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, si
         long double cost = cost_of(ranking, row, maximize);
         guint place = best->len;
 
-        if (isnan(clr_row_value(row, ranking->column)))
+        if (isnan(clr_row_value(row, ranking->column)) ||
+            (device && g_strcmp0(row->device, device) != 0))
             continue;
         while (place && cost < cost_of(ranking, best->pdata[place - 1], maximize))
             place--;

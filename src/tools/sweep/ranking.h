@@ -9,6 +9,7 @@
 struct clr_goal {
     const char *measure; /* NULL for none */
     bool maximize;
+    const char *winners; /* the file of --best, or NULL */
 };
 
 struct clr_ranking {
@@ -30,6 +31,9 @@ int clr_ranking_aim(struct clr_ranking *ranking, struct clr_goal goal, struct cl
 
 /* Up to `count` of the struct clr_row that are ok, the best first. */
 GPtrArray *clr_ranking_best(const struct clr_ranking *ranking, bool maximize, size_t count);
+/* The same among the rows of one device, or with NULL of all. */
+GPtrArray *clr_ranking_best_on(const struct clr_ranking *ranking, const char *device, bool maximize,
+                               size_t count);
 
 /* Each TARGET=VALUE that gives the point, and the same as flags for a shell. */
 char **clr_ranking_patches(const struct clr_ranking *ranking, const struct clr_row *row);

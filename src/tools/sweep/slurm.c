@@ -48,7 +48,7 @@ static char *shard_script(const char *clreplay, const struct clr_sweep *sweep,
 
     options.slurm = 0;
     options.sbatch = NULL;
-    options.output = options.html = NULL;
+    options.output = options.html = options.best = NULL;
     options.resume = true;
     if (!options.devices)
         options.devices = device;
@@ -74,7 +74,8 @@ static char *merge_script(const char *clreplay, const struct clr_sweep_options *
     const struct clr_merge_options options = {.output = results,
                                               .html = sweep->html,
                                               .no_verify = sweep->no_verify,
-                                              .stacks = sweep->stacks};
+                                              .stacks = sweep->stacks,
+                                              .best = sweep->best};
     GString *script = begin_script(clreplay, clr_options_view("merge", NULL, &options), sweep);
 
     add_word(script, folder);

@@ -2,7 +2,9 @@
 
 #include "points/measure_text.h"
 #include "report/json.h"
+#include "tools/sweep/best.h"
 #include "tools/sweep/page.h"
+#include "tools/tuned/winners.h"
 
 struct clr_sweep_summary *clr_sweep_summary_new(void)
 {
@@ -45,6 +47,11 @@ int clr_check_summary(const char *results, struct clr_goal goal, const char *htm
                         goal.measure, goal.measure);
     if (html && is_stream(results))
         return clr_fail(err, CLR_BAD_INPUT, "--html needs -o to be a regular file");
+    if (goal.winners && (!goal.measure || is_stream(results)))
+        return clr_fail(err, CLR_BAD_INPUT, "--best needs %s",
+                        goal.measure ? "-o to be a regular file" : "--minimize or --maximize");
+    if (goal.winners && clr_winners_try(goal.winners, err) < 0)
+        return clr_fail_in(err, "--best");
     return html ? clr_outfile_try(html, err) : 0;
 }
 
@@ -80,6 +87,8 @@ int clr_summarize(struct clr_sweep_summary *summary, const char *results, struct
         status = clr_ranking_read(&ranking, results, goal, err);
         if (status == 0 && goal.measure)
             json_object_set_new(object, "best", clr_find_best(summary, &ranking));
+        if (status == 0 && goal.winners)
+            status = clr_keep_best(&ranking, goal.winners, err);
         if (status == 0 && html)
             status = clr_write_page(&ranking, summary->sweep, html, err);
         clr_ranking_clear(&ranking);

@@ -1,5 +1,6 @@
 #include "tools/sweep/sweep.h"
 
+#include "tools/sweep/best.h"
 #include "tools/sweep/rerun.h"
 #include "tools/sweep/runner.h"
 #include "tools/sweep/slurm.h"
@@ -39,11 +40,13 @@ int clr_run_sweep(struct clr_sweep *sweep, struct clr_sweep_summary *summary, st
 {
     const struct clr_sweep_options *options = &sweep->settings.options;
     const struct clr_sweep_options given = *options;
-    struct clr_goal goal = {.measure = given.goal, .maximize = given.maximize};
+    struct clr_goal goal = {
+        .measure = given.goal, .maximize = given.maximize, .winners = given.best};
     struct clr_sweep_result *totals = &summary->result;
 
     if (clr_sweep_define(sweep, err) < 0 || clr_check_files_of_sweep(sweep, err) < 0 ||
-        clr_check_summary(options->output, goal, options->html, err) < 0)
+        clr_check_summary(options->output, goal, options->html, err) < 0 ||
+        clr_check_best(sweep, err) < 0)
         return -1;
     totals->points = sweep->search.count;
     summary->sweep = sweep;

@@ -115,6 +115,8 @@ int clr_check_files_of_sweep(const struct clr_sweep *sweep, struct clr_error *er
     clr_sweep_each_value(sweep, read_value, uses);
     clr_uses_write_results(uses, "-o", options->output);
     clr_uses_write_partial(uses, "-o", options->output);
+    if (options->best)
+        clr_uses_write(uses, "--best", options->best, CLR_FILE_WINNERS);
     if (options->html)
         clr_uses_write(uses, "--html", options->html, CLR_FILE_PAGE);
     for (const char *const *stack = options->stacks; stack && *stack; stack++) {

@@ -1,5 +1,6 @@
 #include "trace/codec/live.h"
 
+#include "trace/codec/pack.h"
 #include "trace/codec/spool.h"
 
 #include <errno.h>
@@ -34,6 +35,24 @@ int clr_live_socket(const char *folder, bool listens)
         close(result);
     errno = error;
     return ready ? result : -1;
+}
+
+void clr_live_append(msgpack_sbuffer *messages, struct clr_live_head head, const void *bytes)
+{
+    if (msgpack_sbuffer_write(messages, (const char *)&head, sizeof head) != 0 ||
+        (head.size && msgpack_sbuffer_write(messages, bytes, head.size) != 0))
+        abort();
+}
+
+void clr_live_append_record(msgpack_sbuffer *messages, struct clr_live_head head,
+                            const struct clr_record *record)
+{
+    size_t start = messages->size;
+
+    clr_live_append(messages, (struct clr_live_head){0}, NULL);
+    clr_pack_record(&(msgpack_packer){messages, msgpack_sbuffer_write}, record);
+    head.size = messages->size - start - sizeof head;
+    memcpy(messages->data + start, &head, sizeof head);
 }
 
 bool clr_live_send_bytes(int socket, const void *bytes, size_t size)

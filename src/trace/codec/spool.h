@@ -63,6 +63,7 @@ struct clr_spool_options {
     bool keep_padding;
     bool hash_outputs;
     bool patched; /* see live.h */
+    bool tuned;   /* This is the folder of `clreplay apply`, and takes no records. */
     /* A window keeps only these launches, counted among those of `kernel` unless that is "". */
     bool windowed;
     uint64_t first_launch, last_launch;

@@ -27,7 +27,7 @@ static bool all_calls_returned(struct clr_segment *segment)
         uint32_t word = atomic_load_explicit(&entry->word, memory_order_relaxed);
         int32_t status = atomic_load_explicit(&entry->status, memory_order_acquire);
 
-        if (word == CLR_ENTRY_NEXT_SEGMENT)
+        if (word == CLR_ENTRY_NEXT_SEGMENT || word == CLR_ENTRY_NONE)
             return true;
         if (status == CLR_NEVER_RETURNED || status == CLR_UNDECIDED)
             return false;
@@ -162,8 +162,36 @@ void clr_spool_leave(struct clr_spool_writer *writer)
     writer->segment = NULL;
 }
 
-static void append_runs(struct clr_spool_writer *writer, const struct clr_run *runs, size_t count)
+bool clr_spool_has_all_statuses(struct clr_spool_writer *writer)
 {
+    for (struct clr_segment *segment = writer->segment; segment; segment = segment->older)
+        if (!all_calls_returned(segment))
+            return false;
+    return true;
+}
+
+void clr_spool_close(struct clr_spool_writer *writer)
+{
+    if (writer->process)
+        writer->process->exited = true;
+    unmap_finished(&writer->segment, writer->segment_size);
+    while (writer->segment) {
+        struct clr_segment *older = writer->segment->older;
+
+        free(writer->segment);
+        writer->segment = older;
+    }
+    msgpack_sbuffer_destroy(&writer->packed);
+    *writer = (struct clr_spool_writer){.frame = writer->frame + 1};
+}
+
+static void append_runs(struct clr_spool_writer *writer, const struct clr_stored_payload *payload)
+{
+    const struct clr_run *runs = payload->runs;
+    size_t count = payload->run_count;
+
+    if (payload->error && writer->segment)
+        stop(writer, payload->error);
     for (size_t done = 0; done < count; done += MAX_ENTRY_RUNS) {
         size_t size =
             (count - done < MAX_ENTRY_RUNS ? count - done : MAX_ENTRY_RUNS) * sizeof *runs;
@@ -227,15 +255,16 @@ struct clr_spool_entry *clr_spool_append_stored(struct clr_spool_writer *writer,
                                                 struct clr_record *record,
                                                 const struct clr_stored_payload *payload)
 {
-    if (payload->error && writer->segment)
-        stop(writer, payload->error);
-    append_runs(writer, payload->runs, payload->run_count);
+    append_runs(writer, payload);
     *clr_record_payload(record) = (struct clr_payload){.size = payload->size};
     return pack_and_append(writer, record, payload->run_count * RUN_SIZE);
 }
 
 struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer, const char *bytes,
-                                                size_t size)
+                                                size_t size,
+                                                const struct clr_stored_payload *payload)
 {
-    return append_record(writer, bytes, size, 0);
+    if (payload)
+        append_runs(writer, payload);
+    return append_record(writer, bytes, size, payload ? payload->run_count * RUN_SIZE : 0);
 }

@@ -44,6 +44,7 @@ struct clr_stored_payload {
     struct clr_run *runs;
     size_t run_count;
     int error;
+    uint64_t block; /* A layer that stands by notes here whose ring that is. */
 };
 
 /* This does the same, and gives the record that payload. */
@@ -51,9 +52,17 @@ struct clr_spool_entry *clr_spool_append_stored(struct clr_spool_writer *writer,
                                                 struct clr_record *record,
                                                 const struct clr_stored_payload *payload);
 
-/* This does the same for a record that is packed already, with the status 0. */
+/* This does the same for a record that is packed already, with the status 0. Unless `payload` is
+ * NULL, the record has its size. */
 struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer, const char *bytes,
-                                                size_t size);
+                                                size_t size,
+                                                const struct clr_stored_payload *payload);
+
+/* Whether each entry has its status. */
+bool clr_spool_has_all_statuses(struct clr_spool_writer *writer);
+/* Ends the spool of a process that goes on, and may start another. An entry without its status
+ * stays valid. */
+void clr_spool_close(struct clr_spool_writer *writer);
 
 static inline void clr_spool_set_status(struct clr_spool_entry *entry, int32_t status)
 {

@@ -18,22 +18,6 @@ struct set {
     uint64_t object;
 };
 
-/* A handle may have been released, and given out again. */
-static bool changes_nothing(const struct kernel *kernel, cl_uint index, size_t size,
-                            const void *bytes)
-{
-    const struct value *value = &kernel->values[index];
-
-    if (value->stale)
-        return false;
-    if (!bytes)
-        return value->form == CLR_ARG_NO_POINTER && value->number == size;
-    if (value->form == CLR_ARG_BYTES)
-        return value->number == size && memcmp(value_bytes(value), bytes, size) == 0;
-    return value->form == CLR_ARG_OBJECT && size == sizeof(void *) &&
-           memcmp(&value->reference.handle, bytes, size) == 0 && value_object(value);
-}
-
 /* Only a size that the driver has accepted before, or that of a handle, is safe to read. */
 static struct clr_call_value bytes_value(struct set *set)
 {

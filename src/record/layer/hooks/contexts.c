@@ -1,6 +1,5 @@
 /* Contexts and queues. */
 #include "record/layer/hooks/intercept.h"
-#include "record/layer/hooks/zeros.h"
 #include "record/layer/printing/printed_text.h"
 #include "record/layer/state/devices.h"
 #include "record/layer/watch/watch.h"
@@ -53,11 +52,12 @@ static void record_context(struct clr_record *record, cl_device_id device)
     static _Atomic bool has_limits;
     struct clr_call_values limits = {0};
 
-    if (device && !has_limits)
+    /* Any context may be the first of a block. */
+    if (device && (!has_limits || stands_by))
         limits = clr_limits_ask(next.clGetDeviceInfo, device);
     recorder_lock();
     record_now_locked(record, NULL);
-    if (device && !has_limits)
+    if (device && (!has_limits || stands_by))
         record_now_locked(
             RECORD(LIMITS, limits, .device = record->context.devices.items[0], .values = limits),
             NULL);
@@ -89,12 +89,12 @@ static cl_context context_created(cl_context context, cl_int status, cl_int *err
     next.clGetDeviceInfo(object->device, CL_DEVICE_NAME, sizeof device, device, NULL);
     next.clGetDeviceInfo(object->device, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
     next.clGetDeviceInfo(object->device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
-    object->default_flags = zeros_wanted() ? ask_default_flags(context) : 0;
+    object->default_flags = recorder_options->exact ? 0 : ask_default_flags(context);
     object->is_pocl = strcmp(platform, "Portable Computing Language") == 0;
     object->is_nvidia = strcmp(platform, CLR_NVIDIA_PLATFORM) == 0;
     record_context(RECORD(CONTEXT, context, .id = object->object.id, .platform = platform,
                           .device = device, .driver = driver, .memory = memory,
-                          .zeroed = zeros_wanted(), .devices = devices),
+                          .zeroed = !recorder_options->exact, .devices = devices),
                    object->device);
     free((void *)devices.items);
     return object_created(object, context, NULL, NULL);
@@ -131,6 +131,8 @@ static struct object *begin_queue(cl_context context, cl_device_id device, uint6
     struct queue *queue = object_new(OBJECT_QUEUE, sizeof *queue, clear_queue);
 
     queue->order = (struct lock){UNLOCKED};
+    queue->device = device;
+    queue->is_on_device = properties & CL_QUEUE_ON_DEVICE;
     queue->in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue->object.entry = record_begin(
         RECORD(QUEUE, queue, .id = queue->object.id, .context = id_of(context, OBJECT_CONTEXT),

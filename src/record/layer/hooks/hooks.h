@@ -6,13 +6,15 @@
 #include <CL/cl_icd.h>
 
 /* clang-format off */
-#define LAYER_SUBJECTS(S) \
-    S(references) S(contexts) S(buffers) S(images) S(zeros) S(samplers) S(allocations) \
-    S(programs) S(builds) S(kernels) S(launches) S(transfers) S(maps) S(events) S(interop) \
-    S(host_functions) S(command_buffers) S(extensions)
+#define OBJECT_SUBJECTS(S) \
+    S(references) S(contexts) S(buffers) S(images) S(samplers) S(allocations) S(programs) \
+    S(builds) S(kernels) S(interop) S(extensions)
+#define COMMAND_SUBJECTS(S) \
+    S(zeros) S(launches) S(transfers) S(maps) S(events) S(host_functions) S(command_buffers)
 /* clang-format on */
 
 #define DECLARE_SUBJECT(name) void hook_##name(cl_icd_dispatch *table);
-LAYER_SUBJECTS(DECLARE_SUBJECT)
+OBJECT_SUBJECTS(DECLARE_SUBJECT)
+COMMAND_SUBJECTS(DECLARE_SUBJECT)
 
 #endif

@@ -47,7 +47,7 @@ static cl_int end_with_snapshots(struct enqueue *call, const char *name, cl_uint
         if (memory && call->skipped)
             memory->root->stale = true;
         else if (memory)
-            snapshot_input(memory, call->handle);
+            snapshot_input(memory, queue_device(call->handle));
     }
     lock_release(&watch_lock);
     return enqueue_end(call, status);
@@ -78,7 +78,7 @@ static cl_int CL_API_CALL release(cl_command_queue queue, cl_uint count, const c
         const struct memory *memory = object_find(objects[i], OBJECT_MEMORY);
 
         if (memory && !(memory->flags & CL_MEM_READ_ONLY) && !memory->root->stale)
-            snapshot_output(memory, queue);
+            snapshot_output(memory, queue_device(queue));
     }
     enqueue_begin_stand_in(&call);
     return enqueue_end(&call, NEXT_LIKE(release)(queue, count, objects, PASS_WAITS(call)));

@@ -1,6 +1,6 @@
 /* Retains and releases. Only the last release of an object is recorded. */
 #include "record/layer/hooks/hooks.h"
-#include "record/layer/state/objects.h"
+#include "record/layer/watch/accesses.h"
 
 static void retain(const void *handle, enum object_kind kind)
 {
@@ -16,9 +16,16 @@ static void retain(const void *handle, enum object_kind kind)
 /* This comes before the driver's release, after which another thread may get the same handle. */
 static void release(const void *handle, enum object_kind kind)
 {
+    /* The start and the end of a block use the queues and the memory that they find. */
+    bool may_be_in_use = stands_by && (kind == OBJECT_QUEUE || kind == OBJECT_MEMORY);
+
+    if (may_be_in_use)
+        lock_take(&watch_lock);
     recorder_lock();
     object_release_locked(object_find_locked(handle, kind));
     recorder_unlock();
+    if (may_be_in_use)
+        lock_release(&watch_lock);
 }
 
 #define COUNTED_OBJECTS(C) \

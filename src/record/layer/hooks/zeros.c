@@ -21,7 +21,7 @@ static const cl_mem_flags access_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | 
 
 bool zeros_wanted(void)
 {
-    return !recorder_options->exact && recorder_state != RECORDER_STOPPED;
+    return !recorder_options->exact && recorder_state != RECORDER_STOPPED && !is_between_blocks();
 }
 
 static void record_unfilled(void)

@@ -2,6 +2,7 @@
 
 #include "record/layer/state/patch_backlog.h"
 
+#include <errno.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -31,21 +32,6 @@ void replies_free(struct reply *replies)
         free(reply->bytes);
         free(reply);
     }
-}
-
-static bool send_question(const struct clr_record *question)
-{
-    msgpack_sbuffer sent;
-    bool was_sent;
-
-    recorder_lock();
-    sent = backlog_take_locked(question);
-    recorder_unlock();
-    if (connection < 0)
-        connection = clr_live_socket(spool_folder, false);
-    was_sent = connection >= 0 && clr_live_send_bytes(connection, sent.data, sent.size);
-    msgpack_sbuffer_destroy(&sent);
-    return was_sent;
 }
 
 /* The replies are the source, the options and the probe itself. They are freed. */
@@ -92,12 +78,30 @@ static struct reply *receive_replies(struct probe_site site)
     return replies;
 }
 
+struct reply *live_exchange(msgpack_sbuffer messages, struct probe_site site)
+{
+    int program_errno = errno;
+    struct reply *replies = NULL;
+
+    if (connection < 0)
+        connection = clr_live_socket(spool_folder, false);
+    if (connection >= 0 && clr_live_send_bytes(connection, messages.data, messages.size))
+        replies = receive_replies(site);
+    msgpack_sbuffer_destroy(&messages);
+    errno = program_errno;
+    return replies;
+}
+
 struct reply *live_ask(const struct clr_record *question, struct probe_site site)
 {
+    msgpack_sbuffer messages;
     struct reply *replies;
 
     lock_take(&patch_lock);
-    replies = send_question(question) ? receive_replies(site) : NULL;
+    recorder_lock();
+    messages = backlog_take_locked(question);
+    recorder_unlock();
+    replies = live_exchange(messages, site);
     lock_release(&patch_lock);
     if (!replies)
         fputs("clreplay: `clreplay record` is out of reach, so this call cannot be patched, and "

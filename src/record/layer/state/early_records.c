@@ -37,7 +37,7 @@ void early_records_move(struct clr_spool_writer *spool)
     for (size_t at = 0; at < records.size; at += sizeof head + head.size) {
         memcpy(&head, records.data + at, sizeof head);
         clr_spool_set_status(
-            clr_spool_append_packed(spool, records.data + at + sizeof head, head.size),
+            clr_spool_append_packed(spool, records.data + at + sizeof head, head.size, NULL),
             head.status);
     }
     msgpack_sbuffer_destroy(&records);

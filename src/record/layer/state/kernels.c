@@ -135,6 +135,14 @@ void kernel_store_argument(struct kernel *kernel, cl_uint index, size_t size, co
         value_assign_pointer(value, handle);
 }
 
+void kernel_name_objects(const struct kernel *kernel, void (*take)(uint64_t id))
+{
+    take(kernel->function->id);
+    for (cl_uint i = 0; i < kernel->function->count; i++)
+        if (kernel->values[i].form == CLR_ARG_OBJECT || kernel->values[i].form == CLR_ARG_POINTER)
+            take(kernel->values[i].number);
+}
+
 bool range_of(cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local,
               struct clr_range *range)
 {
@@ -145,15 +153,6 @@ bool range_of(cl_uint dimensions, const size_t *offset, const size_t *global, co
         range->offset[i] = offset ? offset[i] : 0;
     }
     return dimensions >= 1 && dimensions <= 3;
-}
-
-static bool same_value(const struct value *one, const struct value *other)
-{
-    if (one->form != other->form || one->number != other->number)
-        return false;
-    if (one->form == CLR_ARG_BYTES && one->number > sizeof one->small)
-        return memcmp(one->large, other->large, one->number) == 0;
-    return memcmp(one->small, other->small, sizeof one->small) == 0;
 }
 
 static bool can_step(const struct value *before, const struct value *after)

@@ -20,6 +20,15 @@ static inline const unsigned char *value_bytes(const struct value *value)
                                                                                : value->small;
 }
 
+static inline bool same_value(const struct value *one, const struct value *other)
+{
+    if (one->form != other->form || one->number != other->number)
+        return false;
+    if (one->form == CLR_ARG_BYTES && one->number > sizeof one->small)
+        return memcmp(one->large, other->large, one->number) == 0;
+    return memcmp(one->small, other->small, sizeof one->small) == 0;
+}
+
 struct clr_arg value_as_arg(const struct value *value, cl_uint index);
 void value_assign(struct value *value, enum clr_arg_form form, uint64_t number, const void *bytes);
 /* Returns false if the pointer is in no allocation; the value is then CLR_ARG_UNRECORDED. */
@@ -35,6 +44,26 @@ struct kernel *kernel_copy(const struct kernel *source);
 uint64_t argument_object_id(enum param_role role, const void *handle);
 /* Follows a clSetKernelArg that the driver has accepted. */
 void kernel_store_argument(struct kernel *kernel, cl_uint index, size_t size, const void *bytes);
+
+/* Whether a clSetKernelArg would leave the argument as it is. A handle may have been released, and
+ * given out again. */
+static inline bool changes_nothing(const struct kernel *kernel, cl_uint index, size_t size,
+                                   const void *bytes)
+{
+    const struct value *value = &kernel->values[index];
+
+    if (value->stale)
+        return false;
+    if (!bytes)
+        return value->form == CLR_ARG_NO_POINTER && value->number == size;
+    if (value->form == CLR_ARG_BYTES)
+        return value->number == size && memcmp(value_bytes(value), bytes, size) == 0;
+    return value->form == CLR_ARG_OBJECT && size == sizeof(void *) &&
+           memcmp(&value->reference.handle, bytes, size) == 0 && value_object(value);
+}
+
+/* Gives `take` the id of the kernel's function, and of each object among its arguments. */
+void kernel_name_objects(const struct kernel *kernel, void (*take)(uint64_t id));
 
 /* Returns false if OpenCL has no such range. */
 bool range_of(cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local,

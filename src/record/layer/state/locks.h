@@ -1,5 +1,6 @@
 /* The layer's locks. A thread takes them in this order, and may leave out any:
  *
+ *   0. the lock of a tuning     tuned/tuning.h; only under `clreplay apply`
  *   1. patch_lock               live/client.h
  *   2. watch_lock               watch/accesses.h
  *   3. the `order` of a queue   state/objects.h; never of two queues at once

@@ -27,6 +27,7 @@ struct memory *memory_new(enum object_kind kind, cl_mem_object_type type, struct
     memory->pixel_size = 1;
     memory->flags = flags;
     memory->root = memory;
+    memory->block = current_block;
     return memory;
 }
 

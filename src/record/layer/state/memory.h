@@ -49,11 +49,14 @@ struct memory {
     uintptr_t address;    /* 0 unless it is an allocation */
     bool is_usm, is_fine_grained;
     _Atomic unsigned open_maps;
+    _Atomic uint64_t tuning_mark; /* see tuned/sizes.h */
 
     /* The watch lock guards these. */
     bool is_freed;
-    bool stale;     /* it has changed outside the window */
-    bool is_output; /* a kernel in the window may have written it */
+    bool stale;                 /* it has changed outside the window */
+    bool is_output;             /* a kernel in the window may have written it */
+    uint64_t block;             /* the latest block that has made or used it */
+    uint64_t last_kernel_write; /* orders what that block's kernels may have written, from 1 */
     struct host_array *array;
     size_t shadow_index;        /* see watch/fine_grained.c */
     struct memory *prev, *next; /* in the list of allocations */

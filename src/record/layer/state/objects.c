@@ -1,5 +1,7 @@
 #include "record/layer/state/objects.h"
 
+#include "record/layer/state/history.h"
+
 static struct object *live;
 
 /* Counts the handles that have left the table, but for events, which are never cached. */
@@ -83,6 +85,11 @@ void *object_created(void *object, void *handle, void *parent_handle, cl_int *er
     record_end(created->entry, created->status);
     if (error)
         *error = created->status;
+    if (!handle && stands_by) {
+        recorder_lock();
+        history_forget_locked(created->id, NULL);
+        recorder_unlock();
+    }
     if (!handle) {
         destroy(created);
         return NULL;
@@ -129,6 +136,23 @@ uint64_t id_of(const void *handle, enum object_kind kind)
     const struct object *object = object_find(handle, kind);
 
     return object ? object->id : 0;
+}
+
+struct object **objects_of_kinds(unsigned kinds)
+{
+    struct object **list;
+    size_t count = 0;
+
+    recorder_lock();
+    list = layer_allocate((HASH_COUNT(live) + 1) * sizeof(struct object *));
+    for (struct object *object = live; object; object = object->hh.next) {
+        if (kinds & 1U << object->kind) {
+            object->references++;
+            list[count++] = object;
+        }
+    }
+    recorder_unlock();
+    return list;
 }
 
 struct clr_numbers event_ids_locked(cl_uint count, const cl_event *events)

@@ -56,7 +56,8 @@ struct queue {
     /* This lock is held from a command's record until the driver has the command, so that both see
      * the same order. It is never held while the program's own call blocks. */
     struct lock order;
-    bool in_order;
+    cl_device_id device;
+    bool in_order, is_on_device;
     struct gates gates_of_next, gates_of_any; /* of its next command, and of all earlier ones */
 };
 
@@ -85,6 +86,10 @@ void *object_find(const void *handle, enum object_kind kind);
 void *object_find_locked(const void *handle, enum object_kind kind);
 struct object *object_find_any_locked(const void *handle);
 uint64_t id_of(const void *handle, enum object_kind kind);
+
+/* Returns the live objects whose kinds have a bit in `kinds`, and NULL. The caller releases each,
+ * and frees the list. */
+struct object **objects_of_kinds(unsigned kinds);
 
 /* The ids are valid until the lock is released. */
 struct clr_numbers event_ids_locked(cl_uint count, const cl_event *events);

@@ -1,7 +1,5 @@
 #include "record/layer/state/patch_backlog.h"
 
-#include "trace/codec/pack.h"
-
 enum { MAX_BACKLOG = 1 << 20 };
 
 enum detail { NOT_KEPT, WITHOUT_DATA, WITH_SIZE, WITH_DATA };
@@ -23,14 +21,7 @@ static _Atomic bool is_full;
 
 static void append(enum clr_live_kind kind, const struct clr_record *record)
 {
-    struct clr_live_head head = {.kind = kind};
-    size_t start = backlog.size;
-
-    if (msgpack_sbuffer_write(&backlog, (const char *)&head, sizeof head) != 0)
-        abort();
-    clr_pack_record(&(msgpack_packer){&backlog, msgpack_sbuffer_write}, record);
-    head.size = backlog.size - start - sizeof head;
-    memcpy(backlog.data + start, &head, sizeof head);
+    clr_live_append_record(&backlog, (struct clr_live_head){.kind = kind}, record);
 }
 
 void backlog_add_locked(const struct clr_record *record, const struct clr_rows *data)

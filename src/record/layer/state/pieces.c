@@ -157,6 +157,20 @@ struct clr_stored_payload pieces_store(const struct clr_rows *rows)
     return stored;
 }
 
+static void forget_all(void)
+{
+    clr_ring_leave(&ring);
+    free(known.slots);
+    known = (struct table){0};
+}
+
+void pieces_stop(void)
+{
+    pthread_mutex_lock(&lock);
+    forget_all();
+    pthread_mutex_unlock(&lock);
+}
+
 void pieces_before_fork(void)
 {
     pthread_mutex_lock(&lock);
@@ -164,10 +178,7 @@ void pieces_before_fork(void)
 
 void pieces_after_fork(bool is_child)
 {
-    if (is_child) {
-        clr_ring_leave(&ring);
-        free(known.slots);
-        known = (struct table){0};
-    }
+    if (is_child)
+        forget_all();
     pthread_mutex_unlock(&lock);
 }

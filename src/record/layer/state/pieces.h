@@ -7,6 +7,8 @@
 
 /* Call this once the spool has started. */
 void pieces_start(const struct clr_spool_writer *spool);
+/* No store may be under way. */
+void pieces_stop(void);
 
 /* The caller frees the result's `runs`. */
 struct clr_stored_payload pieces_store(const struct clr_rows *rows);

@@ -2,6 +2,8 @@
 
 #include <utlist.h>
 
+static struct deferred *orphans;
+
 static struct clr_param describe_param(cl_kernel kernel, cl_uint index)
 {
     cl_kernel_arg_address_qualifier address = 0;
@@ -121,6 +123,7 @@ void function_release_locked(struct function *function)
     if (--function->references > 0)
         return;
     record_now_locked(RECORD(RELEASE, release, function->id), NULL);
+    LL_CONCAT(orphans, function->tunings);
     for (cl_uint i = 0; i < function->count; i++)
         free(function->params[i].launched.large);
     free(function->delta);
@@ -136,6 +139,22 @@ void functions_forget_locked(struct program *program)
     LL_FOREACH_SAFE (program->functions, function, following)
         function_release_locked(function);
     program->functions = NULL;
+    LL_CONCAT(orphans, program->variants);
+    program->variants = NULL;
+}
+
+void release_orphans(void)
+{
+    struct deferred *taken;
+    struct deferred *orphan;
+    struct deferred *following;
+
+    recorder_lock();
+    taken = orphans;
+    orphans = NULL;
+    recorder_unlock();
+    LL_FOREACH_SAFE (taken, orphan, following)
+        orphan->run(orphan);
 }
 
 static void clear_program(struct object *object)

@@ -11,6 +11,9 @@ struct program {
     bool hides_signatures; /* the driver has them only because the layer asked for them */
     bool cannot_give_signatures; /* a build that asks for them fails */
     bool ran_outside_window;
+    _Atomic bool has_run;       /* This is kept only by a layer that stands by. */
+    uint64_t block;             /* the latest block that has launched from it */
+    struct deferred *variants;  /* what tuned/ has made of its current build */
     struct function *functions; /* those of its current build that have had a kernel object */
     /* See live/programs.h. A link with patched inputs is the patched program itself. */
     cl_program patched, unpatched;
@@ -59,6 +62,7 @@ struct function {
     uint64_t frame;         /* the frame that has the last launch */
     struct clr_arg *delta;  /* room for the arguments of one record */
     _Atomic bool is_never_patched;
+    struct deferred *_Atomic tunings; /* what tuned/ knows of it, for each device */
     struct function *next;
     cl_uint count;
     struct param params[];
@@ -70,5 +74,9 @@ struct program *program_new(void);
 struct function *function_of(cl_program program, cl_kernel kernel);
 void function_release_locked(struct function *function);
 void functions_forget_locked(struct program *program);
+
+/* The `variants` and `tunings` of what is gone hold objects of the driver, which cannot be called
+ * under the recorder's lock. This runs each of them, to free it. */
+void release_orphans(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "record/layer/state/early_records.h"
 #include "record/layer/state/hash.h"
+#include "record/layer/state/history.h"
 #include "record/layer/state/patch_backlog.h"
 #include "record/layer/state/pieces.h"
 #include "record/layer/state/threads.h"
@@ -9,19 +10,33 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 const struct clr_spool_options *recorder_options;
 const char *spool_folder;
 bool records_calls;
+bool stands_by;
+_Atomic uint64_t current_block;
 _Atomic enum recorder_state recorder_state;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct clr_spool_control *control;
+static struct clr_spool_control *control; /* It is NULL between blocks. */
 /* The first record starts the spool, so a process that only lists devices leaves no trace. */
 static struct clr_spool_writer spool = {.frame = 1};
 static _Atomic bool has_started;
 static pthread_t first_thread;
 static uint64_t latest_thread; /* The latest record is of the thread with this id. */
+static struct clr_spool_process *counted_process; /* Its slot counts the clSetKernelArg calls. */
+static bool may_have_padding;
+
+/* These are about the open block. */
+static struct {
+    struct history_reader reader;
+    char *folder;
+    bool has_limits;
+    _Atomic uint64_t sets;
+    _Atomic unsigned stores_under_way;
+} block;
 
 void recorder_lock(void)
 {
@@ -42,7 +57,8 @@ static void before_fork(void)
     if (!has_one_thread())
         open_call_interrupt_locked();
     sets_keep_locked();
-    clr_spool_mark_fork(&spool);
+    if (!stands_by)
+        clr_spool_mark_fork(&spool);
     pieces_before_fork();
     errno = program_errno;
 }
@@ -58,30 +74,56 @@ static void in_forked_child(void)
     pieces_after_fork(true);
     clr_spool_leave(&spool);
     open_calls_forget_locked();
+    counted_process = NULL;
     has_started = false;
+    if (stands_by) {
+        recorder_state = RECORDER_PAUSED;
+        current_block = 0;
+        block.stores_under_way = 0;
+        spool.frame++;
+    }
     recorder_unlock();
 }
 
 __attribute__((destructor)) static void note_exit(void)
 {
-    if (spool.process)
-        spool.process->exited = true;
+    if (counted_process)
+        counted_process->exited = true;
+}
+
+static void take_options(const struct clr_spool_options *options)
+{
+    recorder_options = options;
+    records_calls = !options->windowed && !options->patched;
+    recorder_state = options->windowed ? RECORDER_PAUSED : RECORDER_ON;
+    pthread_atfork(before_fork, in_forking_parent, in_forked_child);
 }
 
 bool recorder_connect(void)
 {
     const char *path = getenv(CLR_SPOOL_VARIABLE);
 
+    if (recorder_options)
+        return true;
     control = path ? clr_spool_map_control(path, false) : NULL;
     if (!control)
         return false;
     spool_folder = layer_copy_text(path);
-    recorder_options = &control->options;
-    records_calls = !control->options.windowed && !control->options.patched;
+    stands_by = control->options.tuned;
     control->layer_started = true;
-    recorder_state = control->options.windowed ? RECORDER_PAUSED : RECORDER_ON;
-    pthread_atfork(before_fork, in_forking_parent, in_forked_child);
+    take_options(&control->options);
     return true;
+}
+
+bool recorder_stand_by(void)
+{
+    static const struct clr_spool_options options = {.windowed = true, .last_launch = UINT64_MAX};
+
+    if (!recorder_connect()) {
+        stands_by = true;
+        take_options(&options);
+    }
+    return recorder_options == &options;
 }
 
 static void record_window(const struct clr_spool_options *options)
@@ -110,22 +152,94 @@ bool recorder_has_started(void)
     return has_started;
 }
 
+static void start_spool(const char *folder)
+{
+    clr_spool_start(&spool, folder, control);
+    if (spool.segment)
+        pieces_start(&spool);
+    has_started = true;
+    if (recorder_options->windowed)
+        record_window(recorder_options);
+}
+
 void recorder_start_locked(void)
 {
     int program_errno;
 
-    if (spool.folder)
+    if (spool.folder || stands_by)
         return;
     program_errno = errno;
     first_thread = pthread_self();
-    clr_spool_start(&spool, spool_folder, control);
-    if (spool.segment)
-        pieces_start(&spool);
-    has_started = true;
-    if (control->options.windowed)
-        record_window(&control->options);
+    start_spool(spool_folder);
+    counted_process = spool.process;
     early_records_move(&spool);
     errno = program_errno;
+}
+
+static void store_past_record(void *unused, const struct past_record *record)
+{
+    int program_errno = errno;
+    struct clr_stored_payload stored = {0};
+
+    (void)unused;
+    /* A trace has the limits of its first context only. */
+    if (!spool.segment || (record->kind == CLR_LIMITS && block.has_limits))
+        return;
+    block.has_limits |= record->kind == CLR_LIMITS;
+    if (record->data.start)
+        stored = pieces_store(&record->data);
+    record_end(clr_spool_append_packed(&spool, record->bytes, record->size, &stored), CL_SUCCESS);
+    free(stored.runs);
+    errno = program_errno;
+}
+
+bool recorder_open_block(const char *folder)
+{
+    struct clr_spool_control *mapped = clr_spool_map_control(folder, false);
+
+    if (!mapped)
+        return false;
+    recorder_lock();
+    control = mapped;
+    block.reader =
+        (struct history_reader){.number = block.reader.number + 1, .take = store_past_record};
+    block.folder = layer_copy_text(folder);
+    block.has_limits = false;
+    block.sets = 0;
+    start_spool(block.folder);
+    history_read_unnamed_locked(&block.reader);
+    current_block = block.reader.number;
+    recorder_state = RECORDER_ON;
+    recorder_unlock();
+    return true;
+}
+
+void recorder_close_block(void)
+{
+    struct clr_patience patience = {0};
+    bool is_patient = true;
+
+    recorder_lock();
+    while (block.stores_under_way || (is_patient && !clr_spool_has_all_statuses(&spool))) {
+        recorder_unlock();
+        is_patient = clr_spool_pause(&patience, 0);
+        recorder_lock();
+    }
+    current_block = 0;
+    spool.process->other_sets = block.sets;
+    control->may_have_padding = may_have_padding;
+    pieces_stop();
+    clr_spool_close(&spool);
+    munmap(control, sizeof *control);
+    control = NULL;
+    free(block.folder);
+    recorder_unlock();
+}
+
+void recorder_describe_locked(uint64_t id)
+{
+    if (current_block)
+        history_read_locked(id, &block.reader);
 }
 
 static bool has_pieces(const struct clr_rows *data)
@@ -161,7 +275,7 @@ static struct clr_spool_entry *append(struct clr_record *record, const struct cl
 
     if (!spool.segment || !data || !clr_rows_size(data))
         entry = clr_spool_append(&spool, record);
-    else if (stored && stored->size)
+    else if (stored && stored->size && stored->block == current_block)
         entry = clr_spool_append_stored(&spool, record, stored);
     else
         entry = append_with_data(record, data);
@@ -210,22 +324,56 @@ struct clr_spool_entry *record_undecided_locked(struct clr_record *record)
 
 struct clr_stored_payload record_prepare_data(const struct clr_rows *data)
 {
+    struct clr_stored_payload stored = {0};
     bool is_kept;
 
     if (!has_pieces(data) || recorder_state == RECORDER_STOPPED)
-        return (struct clr_stored_payload){0};
+        return stored;
     recorder_lock();
     recorder_start_locked();
     is_kept = spool.segment;
+    if (is_kept && stands_by)
+        block.stores_under_way++;
     recorder_unlock();
-    return is_kept ? pieces_store(data) : (struct clr_stored_payload){0};
+    if (is_kept)
+        stored = pieces_store(data);
+    if (is_kept && stands_by) {
+        stored.block = current_block;
+        block.stores_under_way--;
+    }
+    return stored;
+}
+
+/* Commands have their objects described by watch/block.c. */
+static struct clr_spool_entry *store_standing_by(struct clr_record *record,
+                                                 const struct clr_rows *data,
+                                                 const struct clr_stored_payload *stored)
+{
+    const struct history_reader *reader = current_block ? &block.reader : NULL;
+
+    if (history_wants(record->kind))
+        return history_add_locked(record, data,
+                                  recorder_options->tuned ? SIZE_MAX : CLR_INLINE_PAYLOAD, reader);
+    if (record->kind == CLR_RELEASE && history_forget_locked(record->release.id, reader))
+        return NULL;
+    if (!reader || !is_wanted(record->kind))
+        return NULL;
+    if (record->kind == CLR_CONTENTS)
+        history_read_locked(record->contents.memory, reader);
+    else if (record->kind == CLR_STORE)
+        history_read_locked(record->store.to.memory, reader);
+    else if (record->kind == CLR_LOAD)
+        history_read_locked(record->load.from.memory, reader);
+    return append(record, data, stored);
 }
 
 struct clr_spool_entry *record_begin_stored_locked(struct clr_record *record,
                                                    const struct clr_rows *data,
                                                    const struct clr_stored_payload *stored)
 {
-    if (control->options.patched)
+    if (stands_by)
+        return store_standing_by(record, data, stored);
+    if (recorder_options->patched)
         backlog_add_locked(record, data);
     if (!is_wanted(record->kind))
         return NULL;
@@ -242,7 +390,8 @@ struct clr_spool_entry *record_begin_locked(struct clr_record *record, const str
 
 struct clr_spool_entry *record_begin(struct clr_record *record, const struct clr_rows *data)
 {
-    struct clr_stored_payload stored = record_prepare_data(data);
+    struct clr_stored_payload stored =
+        record_prepare_data(stands_by && history_wants(record->kind) ? NULL : data);
     struct clr_spool_entry *entry;
 
     recorder_lock();
@@ -299,7 +448,7 @@ void record_result(uint64_t read, const struct clr_rows *rows)
     XXH128_canonical_t digest = {0};
     struct clr_rows bytes = clr_one_row(&digest, sizeof digest);
 
-    if (!rows || !control->options.hash_outputs) {
+    if (!rows || !recorder_options->hash_outputs) {
         record_now(RECORD(RESULT, result, .read = read), rows);
         return;
     }
@@ -314,12 +463,16 @@ uint64_t recorder_frame_locked(void)
 
 void recorder_expect_padding(void)
 {
-    control->may_have_padding = true;
+    recorder_lock();
+    may_have_padding = true;
+    if (!stands_by)
+        control->may_have_padding = true;
+    recorder_unlock();
 }
 
 void recorder_count_set(void)
 {
-    struct clr_spool_process *process = spool.process;
+    struct clr_spool_process *process = counted_process;
 
     /* A counter with one writer needs no locked instruction, which costs more than the rest of
      * the hook while the driver's threads are busy. */
@@ -327,4 +480,6 @@ void recorder_count_set(void)
         atomic_store_explicit(&process->own_sets, process->own_sets + 1, memory_order_relaxed);
     else if (process)
         process->other_sets++;
+    else if (current_block)
+        block.sets++;
 }

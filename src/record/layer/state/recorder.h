@@ -7,13 +7,33 @@
 
 #define RECORD(KIND, name, ...) (&(struct clr_record){.kind = CLR_##KIND, .name = {__VA_ARGS__}})
 
-/* Returns false if `clreplay record` did not start this process. */
+/* Returns false unless `clreplay record` or `apply` started this process, or the layer stands by.
+ */
 bool recorder_connect(void);
+/* Connects the recorder of a process that records itself. Returns false if it has a spool. */
+bool recorder_stand_by(void);
 
-/* These three do not change after recorder_connect. A window or a patch leaves out the calls. */
+/* These four do not change once it is connected. A window or a patch leaves out the calls. */
 extern const struct clr_spool_options *recorder_options;
 extern const char *spool_folder;
 extern bool records_calls;
+/* Objects go to history.h, and other records only to a block's spool. `apply` opens no block. */
+extern bool stands_by;
+
+/* This is the number of the block that is open, from 1, or else 0: see watch/block.h. */
+extern _Atomic uint64_t current_block;
+
+static inline bool is_between_blocks(void)
+{
+    return stands_by && !current_block;
+}
+
+/* The first returns false and sets errno on failure. The second waits a moment for the calls of
+ * other threads, and so is called with no lock held. */
+bool recorder_open_block(const char *folder);
+void recorder_close_block(void);
+/* Stores what the open block lacks of an object's history. */
+void recorder_describe_locked(uint64_t id);
 
 /* Outside the window of launches to keep, the recorder is paused: it records objects, but no
  * commands or waits. Past the window it is stopped. */

@@ -81,9 +81,12 @@ void host_array_created(struct memory *memory, const struct clr_rows *rows)
 
     *array = (struct host_array){.rows = *rows, .is_watched = true};
     memory->array = array;
-    if (!keep_watching(memory, clr_rows_size(&array->rows)))
-        return;
-    array->hash = hash_rows(rows).low64;
+    /* Memory from before a block is stale in it, and needs no hash. */
+    if (!is_between_blocks()) {
+        if (!keep_watching(memory, clr_rows_size(&array->rows)))
+            return;
+        array->hash = hash_rows(rows).low64;
+    }
     if (memory->address) {
         array->number = ++allocations_made;
         group_join(&watched_allocations, context_id(&memory->object), &array->in_context, memory);
@@ -278,6 +281,11 @@ static bool end_if_finished(void *command)
     next.clReleaseEvent(writer->event);
     free(writer);
     return true;
+}
+
+void host_arrays_renew_allowance(void)
+{
+    allocation_bytes_hashed = 0;
 }
 
 void host_arrays_hash_finished(void)

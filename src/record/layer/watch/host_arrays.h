@@ -22,6 +22,9 @@ void host_array_add_writer(const struct enqueue *call, struct access access);
 void host_arrays_before_launch(struct enqueue *call);
 void host_arrays_after_launch(const struct enqueue *call);
 
+/* Each block may hash as much of the allocations as a whole recording. */
+void host_arrays_renew_allowance(void);
+
 /* Hashes the arrays whose writers have all ended. */
 void host_arrays_hash_finished(void);
 

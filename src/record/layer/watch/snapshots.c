@@ -77,7 +77,7 @@ static bool read_from_device(struct read *read, const struct context *context, c
 }
 
 /* The start of the rows is to be freed. On failure it is NULL, and the trace says what it lacks. */
-static struct clr_rows read_whole(const struct memory *memory, cl_command_queue queue)
+static struct clr_rows read_whole(const struct memory *memory, cl_device_id device)
 {
     const struct context *context = context_of(&memory->object);
     const size_t *extent = memory->extent.size;
@@ -87,7 +87,7 @@ static struct clr_rows read_whole(const struct memory *memory, cl_command_queue 
 
     if (read.bytes && memory->address && context->uses_host_memory)
         return clr_one_row(memcpy(read.bytes, (const void *)memory->address, size), size);
-    if (read.bytes && read_from_device(&read, context, queue_device(queue)))
+    if (read.bytes && read_from_device(&read, context, device))
         return clr_one_row(read.bytes, size);
     free(read.bytes);
     record_missing(size ? "the contents of memory that the driver would not read"
@@ -114,9 +114,9 @@ void record_output(const struct memory *memory, const struct clr_rows *rows)
     record_result(id, rows);
 }
 
-void snapshot_input(const struct memory *memory, cl_command_queue queue)
+void snapshot_input(const struct memory *memory, cl_device_id device)
 {
-    struct clr_rows rows = read_whole(memory, queue);
+    struct clr_rows rows = read_whole(memory, device);
 
     if (rows.start)
         record_now(RECORD(STORE, store, .to = {memory->object.id}, .extent = memory->extent),
@@ -124,9 +124,9 @@ void snapshot_input(const struct memory *memory, cl_command_queue queue)
     free((void *)rows.start);
 }
 
-void snapshot_output(const struct memory *memory, cl_command_queue queue)
+void snapshot_output(const struct memory *memory, cl_device_id device)
 {
-    struct clr_rows rows = read_whole(memory, queue);
+    struct clr_rows rows = read_whole(memory, device);
 
     if (rows.start)
         record_output(memory, &rows);

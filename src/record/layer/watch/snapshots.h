@@ -5,9 +5,9 @@
 #include "record/layer/state/memory.h"
 
 /* These read all of a buffer, image or allocation, which no command may be writing. A replay
- * uploads an input and checks an output. `queue` only names the device. */
-void snapshot_input(const struct memory *memory, cl_command_queue queue);
-void snapshot_output(const struct memory *memory, cl_command_queue queue);
+ * uploads an input and checks an output. */
+void snapshot_input(const struct memory *memory, cl_device_id device);
+void snapshot_output(const struct memory *memory, cl_device_id device);
 
 /* Records an output whose bytes are at hand. */
 void record_output(const struct memory *memory, const struct clr_rows *rows);

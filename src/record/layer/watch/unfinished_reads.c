@@ -45,6 +45,7 @@ static struct read *strided;
 static struct read *superseded;
 static struct group *superseded_by_gate;
 static _Atomic size_t into_allocations;
+static _Atomic uint64_t output_count;
 
 static cl_int status_of(const struct read *read)
 {
@@ -376,7 +377,14 @@ void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *r
         group_join(&by_id, from->root->object.id, &read->by_root, read);
     if (read->fills_allocation)
         into_allocations++;
+    if (read->is_output)
+        output_count++;
     lock_release(&lock);
+}
+
+uint64_t reads_output_count(void)
+{
+    return output_count;
 }
 
 static bool record_if_finished(void *read)

@@ -13,6 +13,9 @@
 void reads_add(const struct enqueue *call, uint64_t id, const struct clr_rows *rows,
                cl_map_flags map_flags);
 
+/* So many of those that were added give an output. */
+uint64_t reads_output_count(void);
+
 /* Records the result of each one that has ended. */
 void reads_record_finished(void);
 

@@ -1,5 +1,6 @@
 #include "record/layer/watch/watch.h"
 
+#include "record/layer/watch/block.h"
 #include "record/layer/watch/fine_grained.h"
 #include "record/layer/watch/held_writes.h"
 #include "record/layer/watch/host_arrays.h"
@@ -39,7 +40,7 @@ void watch_begin(struct enqueue *call)
     }
     for (size_t i = 0; i < call->use_count; i++)
         call->has_launch |= call->uses[i].kernel != NULL;
-    call->skipped = !window_admits(call);
+    call->skipped = !(stands_by ? block_admits(call) : window_admits(call));
     if (call->skipped)
         return;
     /* These outputs come before a blocking read, so that the last output is the one it reads. */
@@ -82,7 +83,10 @@ void watch_end(struct enqueue *call, bool enqueued)
         if (call->uses_fine_grained)
             fine_grained_after(call);
     }
-    window_after_command(call, enqueued);
+    if (stands_by)
+        block_after_command(call, enqueued);
+    else
+        window_after_command(call, enqueued);
     call->holds_watch_lock = false;
     lock_release(&watch_lock);
 }

@@ -86,7 +86,7 @@ static void record_first_output(void)
     if (memory->array && !is_gone)
         host_array_check(NULL, (struct access){.root = memory});
     if (!is_gone && !memory->open_maps)
-        snapshot_output(memory, outputs->queue);
+        snapshot_output(memory, queue_device(outputs->queue));
     memory->is_output = false;
     object_release(&memory->object);
     if (handle)
@@ -108,16 +108,6 @@ static void close_window(void)
         launches_seen > recorder_options->last_launch ? RECORDER_STOPPED : RECORDER_PAUSED;
 }
 
-static bool has_variables(cl_program program, cl_command_queue queue)
-{
-    cl_device_id device = queue_device(queue);
-    size_t size = 0;
-
-    next.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
-                               sizeof size, &size, NULL);
-    return size;
-}
-
 /* OpenCL has no way to read a program's variables, so no snapshot can have them. */
 static void check_program_variables(const struct enqueue *call)
 {
@@ -125,7 +115,7 @@ static void check_program_variables(const struct enqueue *call)
         struct program *program = use->kernel ? (struct program *)use->kernel->object.parent : NULL;
 
         if (program && program->ran_outside_window && !call->skipped &&
-            has_variables(program->object.handle, call->handle))
+            program_has_variables(program->object.handle, queue_device(call->handle)))
             record_missing("program-scope variables at the start of the window");
         if (program)
             program->ran_outside_window = call->skipped;
@@ -153,7 +143,7 @@ void window_snapshot_stale(struct memory *stale, cl_command_queue queue)
     if (stale->is_fine_grained)
         fine_grained_drop_shadow(stale);
     else
-        snapshot_input(stale, queue);
+        snapshot_input(stale, queue_device(queue));
 }
 
 static void note_write(struct enqueue *call, struct access access)
