@@ -34,12 +34,15 @@ static void add_tabulated(GArray *features, const struct clr_coordinates *coordi
                           size_t part)
 {
     uint32_t count = coordinates->items[feature.coordinate].count;
-    g_autofree double *values = count <= MAX_TABULATED_LEVELS ? g_new(double, count) : NULL;
+    g_autofree double *values = NULL;
     double least = INFINITY;
     double most = -INFINITY;
     char room[CLR_VALUE_TEXT];
 
-    for (uint32_t i = 0; values && i < count; i++) {
+    if (count > MAX_TABULATED_LEVELS)
+        return;
+    values = g_new(double, count);
+    for (uint32_t i = 0; i < count; i++) {
         values[i] = value_of(clr_level_text(coordinates, feature.coordinate, i, room), part);
         if (isnan(values[i]))
             return;
