@@ -27,7 +27,7 @@ struct clr_space {
     bool structural; /* Some axis is structural. */
     bool builds;     /* Some axis changes programs. */
     bool reordered;  /* Positions differ from cells. */
-    /* It is 0 unless this is one call of a function. Like calls may bring so many more points. */
+    /* Later calls of a function, or later generations of a search, may bring so many points. */
     uint64_t later_points;
 };
 

@@ -40,7 +40,7 @@ uint64_t clr_dispatch_take(struct clr_dispatch *dispatch, GArray *points)
             break;
         g_cond_wait(&dispatch->changed, &dispatch->lock);
     }
-    return search->method->learns ? 0 : search->left / MAX(dispatch->runners, 1);
+    return search->left / MAX(dispatch->runners, 1);
 }
 
 void clr_dispatch_fail(struct clr_dispatch *dispatch, const struct clr_error *err)

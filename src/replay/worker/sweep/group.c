@@ -269,7 +269,8 @@ static int run_batched(struct clr_group *group, struct clr_points *points, uint6
     if (insist)
         return clr_fail_in(err, "cannot batch, so use --executor auto or plain");
     /* A function decides again in later calls, and its results say whether it has batched. */
-    if (!group->prepared.space->later_points)
+    if (!group->prepared.space->later_points ||
+        group->context->variants.settings->options.search == CLR_SEARCH_CMAES)
         clr_channel_note("not batched%s: %s", group->batched ? " from here on" : "", err->message);
     group->is_plain = true;
     return 0;

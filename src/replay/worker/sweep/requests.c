@@ -92,12 +92,25 @@ static enum fit check_fit(struct clr_served_sweep *sweep, struct clr_points poin
     return FIT_FAILS_POINT;
 }
 
+/* Returns how many points the next requests bring that could share a batch with these. A search
+ * that learns waits for these rows first. But the later generations of a population are as large,
+ * and so they count for what batches gain. */
+static uint64_t foresee_points(struct clr_served_sweep *sweep, uint64_t more)
+{
+    enum clr_search_kind search = sweep->settings.options.search;
+
+    if (search == CLR_SEARCH_CMAES && !sweep->space.structural)
+        sweep->space.later_points = more;
+    return search == CLR_SEARCH_GRID || search == CLR_SEARCH_RANDOM ? more : 0;
+}
+
 /* Runs points from the start of `rest` that share a group. Returns how many, or 0 on failure. */
 static size_t run_some(struct clr_served_sweep *sweep, const struct clr_evaluate_message *request,
                        bool careful, struct clr_points rest, struct clr_error *err)
 {
     const struct clr_space *space = &sweep->space;
     size_t count = space->structural ? 1 : rest.count;
+    uint64_t more = foresee_points(sweep, request->more);
     size_t expected;
     enum fit fit;
 
@@ -110,7 +123,7 @@ static size_t run_some(struct clr_served_sweep *sweep, const struct clr_evaluate
         return fit == FIT_FAILS_POINT ? 1 : 0;
     while (count < rest.count && clr_space_alike(space, rest.items[0], rest.items[count], false))
         count++;
-    expected = MAX(count, count < rest.count ? 0 : MIN(count + request->more, space->group));
+    expected = MAX(count, count < rest.count ? 0 : MIN(count + more, space->group));
     if (sweep->shrinks)
         expected = count = 1;
     if (!sweep->group)
