@@ -100,11 +100,32 @@ static bool is_less(struct clr_number one, struct clr_number other)
     return one.is_real ? one.real < other.real : one.integer < other.integer;
 }
 
+/* A series of floats waits for this loop, whose one branch is seldom taken. */
+static struct clr_number extreme_float(const struct clr_values *values, bool greatest)
+{
+    const float sign = greatest ? 1 : -1;
+    float best = -INFINITY;
+
+    for (size_t i = 0; i < values->count; i++) {
+        float element;
+
+        memcpy(&element, values->bytes + i * sizeof element, sizeof element);
+        if (G_LIKELY(sign * element <= best))
+            continue;
+        if (isnan(element))
+            return real(element);
+        best = sign * element;
+    }
+    return real(sign * best);
+}
+
 /* A NaN wins, as in NumPy. */
 static struct clr_number extreme(const struct clr_values *values, bool greatest)
 {
     struct clr_number best = load(values, 0);
 
+    if (best.is_real && values->scalar->size == sizeof(float) && !values->padded)
+        return extreme_float(values, greatest);
     for (size_t i = 1; i < values->count; i++) {
         struct clr_number element = load(values, i);
 

@@ -151,7 +151,7 @@ static void add_dot(const struct clr_figure *figure, double across, double up, u
 
 static double *places_of(const struct clr_scale *scale)
 {
-    double *places = g_new(double, scale->levels->len);
+    double *places = g_new0(double, scale->levels->len);
 
     for (guint i = 0; i < scale->levels->len; i++)
         places[i] = clr_level_at(scale, i)->tick.place;
@@ -278,7 +278,7 @@ void clr_plot_curves(GString *page, const struct clr_scale *colours,
     for (guint i = 0; i < curves->curves->len; i++)
         longest = MAX(longest, all[i].count);
     across.high = curves->first + (double)(longest - 1) * curves->step;
-    places = g_new(double, longest);
+    places = g_new0(double, longest);
     for (size_t i = 0; i < longest; i++)
         places[i] = clr_number_axis_place(&across, curves->first + (double)i * curves->step);
     figure.across = axis_of_numbers(curves->across, &across);
