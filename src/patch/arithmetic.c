@@ -1,5 +1,6 @@
 #include "patch/arithmetic.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { WIDE_BITS = 127 };
@@ -112,6 +113,27 @@ static bool magnitude(clr_wide a, clr_wide unused, clr_wide *result)
     return (a < 0 ? negate : same)(a, unused, result);
 }
 
+static double printed(double value, double precision, char conversion)
+{
+    char format[16];
+    char text[2 * (DBL_MAX_10_EXP + DBL_DECIMAL_DIG)];
+
+    if (!(precision >= 0) || precision != floor(precision))
+        return NAN;
+    g_snprintf(format, sizeof format, "%%.%d%c", (int)MIN(precision, DBL_MAX_10_EXP), conversion);
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL);
+}
+
+double clr_round_to_decimals(double value, double decimals)
+{
+    return printed(value, decimals, 'f');
+}
+
+double clr_round_to_digits(double value, double digits)
+{
+    return printed(value, digits - 1, 'e');
+}
+
 #define OF_REALS(name, expression) \
     static double name(double a, double b) \
     { \
@@ -127,6 +149,7 @@ OF_REALS(real_remainder, fmod(a, b) + (fmod(a, b) != 0 && (a < 0) != (b < 0) ? b
 OF_REALS(real_negation, -a)
 OF_REALS(logarithm, b == 2 ? log2(a) : b == 10 ? log10(a) : log(a) / log(b))
 OF_REALS(scaled, (a * exp2(b)))
+OF_REALS(as_float, (float)a)
 OF_REALS(degrees, a *(180 / G_PI))
 OF_REALS(radians, a *(G_PI / 180))
 
@@ -149,6 +172,7 @@ static const struct clr_operation operations[] = {
     {"floor", 1, WHOLE, .of_real = floor, .of_integers = same},
     {"ceil", 1, WHOLE, .of_real = ceil, .of_integers = same},
     {"round", 1, WHOLE, .of_real = round, .of_integers = same},
+    {"rint", 1, WHOLE, .of_real = rint, .of_integers = same},
     {"trunc", 1, WHOLE, .of_real = trunc, .of_integers = same},
     {"&", 2, BITS, .of_integers = both_bits},
     {"|", 2, BITS, .of_integers = either_bits},
@@ -169,6 +193,9 @@ static const struct clr_operation operations[] = {
     {"hypot", 2, REAL, .of_reals = hypot},
     {"ldexp", 2, REAL, .of_reals = scaled},
     {"log", 2, REAL, .of_reals = logarithm},
+    {"round", 2, REAL, .of_reals = clr_round_to_decimals},
+    {"digits", 2, REAL, .of_reals = clr_round_to_digits},
+    {"float", 1, REAL, .of_reals = as_float},
     {"deg", 1, REAL, .of_reals = degrees},
     {"rad", 1, REAL, .of_reals = radians},
     LIBM(acos),

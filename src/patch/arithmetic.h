@@ -22,6 +22,10 @@ int clr_operate(const struct clr_operation *operation, const struct clr_operand 
 /* Fails if the operand is rounded. */
 int clr_need_exact(struct clr_operand operand, struct clr_error *err);
 
+/* These give what is read back after printing with %.Nf and with %.Ng. */
+double clr_round_to_decimals(double value, double decimals);
+double clr_round_to_digits(double value, double digits);
+
 static inline bool clr_is_true(struct clr_number number)
 {
     return clr_number_real(number) != 0;

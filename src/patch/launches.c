@@ -25,12 +25,6 @@ enum lookup_result { FAILED = -1, ABSENT, FOUND };
 
 static int apply(struct editing *editing, struct step *step, struct clr_error *err);
 
-static bool selects(const struct clr_target *target, uint64_t launch)
-{
-    return launch >= target->first && launch <= target->last &&
-           (launch - target->first) % target->step == 0;
-}
-
 /* Unless it `is_new`, the launch is one that has passed already, or the first that will. */
 static int select_steps(struct editing *editing, bool is_new, struct clr_error *err)
 {
@@ -50,7 +44,7 @@ static int select_steps(struct editing *editing, bool is_new, struct clr_error *
             ++*bound->launches;
         patch->most_launches = MAX(patch->most_launches, *bound->launches);
         launch = MAX(*bound->launches, 1) - 1;
-        if (!selects(&patch->target, launch))
+        if (!clr_target_selects(&patch->target, launch))
             continue;
         if (!editing->op)
             editing->op = clr_op_copy(editing->recorded);
@@ -123,9 +117,11 @@ static enum lookup_result look_up_in_other_kernel(struct clr_patches *patches,
     return result;
 }
 
-static int find_input(struct editing *editing, const struct clr_reference *reference,
-                      const char *name, struct clr_input *input, struct clr_error *err)
+static int find_input(struct editing *editing, const struct step *step, guint index,
+                      struct clr_input *input, struct clr_error *err)
 {
+    const struct clr_reference *reference = &step->binding->patch->references[index];
+    const char *name = clr_formula_inputs(step->binding->patch->formula)->pdata[index];
     const struct clr_patch *spelled = reference->spelled;
     enum lookup_result result = look_up(editing, reference->as_target, input, err);
 
@@ -137,6 +133,10 @@ static int find_input(struct editing *editing, const struct clr_reference *refer
         result = look_up_in_other_kernel(editing->patches, reference->as_target, input, err);
     if (result != ABSENT)
         return result == FOUND ? 0 : -1;
+    if (!spelled && strcmp(name, "launch") == 0) {
+        *input = (struct clr_input){.kind = CLR_INPUT_NUMBER, .number.integer = step->launch};
+        return 0;
+    }
     if (!spelled)
         return clr_fail_unknown_name(editing->patches, name, err);
     *input = (struct clr_input){.kind = CLR_INPUT_NUMBER, .index = spelled->number};
@@ -170,7 +170,7 @@ static int apply(struct editing *editing, struct step *step, struct clr_error *e
         const char *name = clr_formula_inputs(patch->formula)->pdata[i];
 
         if (!clr_input_is_own(name, step->binding->field.rank, &inputs[i]) &&
-            find_input(editing, &patch->references[i], name, &inputs[i], err) < 0)
+            find_input(editing, step, i, &inputs[i], err) < 0)
             return -1;
     }
     step->state = DONE;

@@ -1,6 +1,7 @@
 #include "patch/patch.h"
 
 #include "base/texts.h"
+#include "patch/fills.h"
 #include "patch/literal.h"
 
 bool clr_target_covers(const struct clr_target *target, const struct clr_program *program)
@@ -87,6 +88,8 @@ int clr_patch_check_matched(const struct clr_patch *patch, struct clr_error *err
 {
     if (patch->target.kind->is_variable)
         return 0;
+    if (patch->target.kind->is_fill)
+        return clr_check_fill_patch(patch, err);
     if (clr_targets_input(patch->target.kind))
         return patch->inputs_seen > patch->target.last ? 0 : fail_for_inputs(patch, err);
     if (clr_targets_program(patch->target.kind))

@@ -51,6 +51,7 @@ struct clr_patch_kind {
     const char *example;
     enum clr_value_syntax syntax;
     bool is_variable; /* It changes nothing; see variables.h. */
+    bool is_fill;     /* See fills.h. */
 
     /* A kind for launches has these. */
     clr_bind_function *bind;
@@ -99,6 +100,13 @@ struct clr_target {
     char *name;                 /* It is a glob, an argument's index, or the text to replace. */
     char *path;                 /* It reads as in `.weights[2].x`, or has a macro's parameters. */
 };
+
+/* Whether it chooses the launch or the fill with this number. */
+static inline bool clr_target_selects(const struct clr_target *target, uint64_t number)
+{
+    return number >= target->first && number <= target->last &&
+           (number - target->first) % target->step == 0;
+}
 
 bool clr_target_covers(const struct clr_target *target, const struct clr_program *program);
 bool clr_target_names(const struct clr_target *target, const struct clr_kernel *kernel);
@@ -159,6 +167,7 @@ struct clr_patches {
     GPtrArray *overwritten; /* See overwritten.h. */
     GPtrArray *slots;       /* See slots.h. */
     GHashTable *slot_numbers;
+    uint64_t fills; /* This pass has had so many. */
     struct clr_names notes;
     bool mistaken;  /* An expression can have no value, at any point of a sweep. */
     unsigned depth; /* So many formulas wait for the values of others. */

@@ -1,6 +1,7 @@
 #include "patch/patches.h"
 
 #include "graph/source/source.h"
+#include "patch/fills.h"
 #include "patch/launches.h"
 #include "patch/literal.h"
 #include "patch/target.h"
@@ -306,6 +307,10 @@ int clr_patches_ready(struct clr_patches *patches, struct clr_error *err)
             return clr_fail_in(err, "%s", patch->label);
         if (clr_targets_program(patch->target.kind) && patch->value)
             g_ptr_array_add(patches->of_programs, patch);
+        if (patch->target.kind->is_fill && catalog) {
+            patch->matched = true;
+            patch->most_launches = catalog->fills;
+        }
     }
     /* The sort is stable, so patches of one order stay as the user gave them. */
     g_ptr_array_sort(patches->of_programs, compare_orders);
@@ -417,6 +422,8 @@ static int pass(void *context, const struct clr_op *recorded, struct clr_sink ne
         return -1;
     if (op.kind != CLR_OP_INPUT)
         clr_forget_loads(patches, &op);
+    if (op.kind == CLR_OP_FILL)
+        return clr_patch_fill(patches, &op, next, err);
     return next.take(next.context, &op, err);
 }
 
@@ -431,6 +438,7 @@ struct clr_filter clr_patches_start(struct clr_patches *patches)
     const struct clr_catalog *catalog = patches->tools.catalog;
 
     clr_drop_buffers(patches);
+    patches->fills = 0;
     for (guint i = 0; i < patches->list->len; i++)
         g_hash_table_foreach(((struct clr_patch *)patches->list->pdata[i])->launches, reset_count,
                              NULL);

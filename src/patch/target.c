@@ -6,9 +6,8 @@
 #include "patch/variables.h"
 
 #define PROGRAM "((?<program>\\d{1,18})/)?"
-#define KERNEL \
-    PROGRAM "(?<kernel>[^.@/:]+)" \
-            "(@(?<first>\\d{1,18})(-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)?)?"
+#define NUMBERS "(@(?<first>\\d{1,18})(-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)?)?"
+#define KERNEL PROGRAM "(?<kernel>[^.@/:]+)" NUMBERS
 #define PATH "(?<path>(\\.\\w+|\\[\\d{1,18}\\])*)"
 
 enum { ANY_FORM = 0xff, SOURCE = 1 << CLR_FORM_SOURCE };
@@ -73,6 +72,10 @@ static const struct clr_patch_kind kinds[] = {
      .order = 4,
      .forms = SOURCE,
      .noun = "the program-scope constant"},
+    {.prefix = "fill:",
+     .pattern = "(?<name>\\w+)" NUMBERS "(?<path>\\[\\d{1,3}\\])?",
+     .example = "fill:float, fill:int@3 or fill:float@0-9[2]",
+     .is_fill = true},
     {.prefix = "write",
      .pattern = "(?<first>\\d{1,9})(-(?<last>\\d{1,9}))?",
      .example = "write0, or write0-2 for several inputs from one file",

@@ -75,6 +75,8 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
         add_launch(catalog, &op->launch);
     else if (op->kind == CLR_OP_BUILD)
         g_ptr_array_add(catalog->programs, clr_ref(op->program));
+    else if (op->kind == CLR_OP_FILL)
+        catalog->fills++;
     else if (clr_result_of(op))
         add_result(catalog, &op->transfer);
     return 0;

@@ -39,6 +39,7 @@ struct clr_catalog {
     GPtrArray *programs; /* Each build, compile and link is a program. */
     GArray *outputs;     /* These are struct clr_output_entry, by number. */
     struct clr_input_list *inputs;
+    uint64_t fills;
     GHashTable *entries; /* It finds each kernel's entry. */
 };
 
