@@ -71,7 +71,7 @@ if(CLREPLAY_PYTHON)
   add_subdirectory(python)
 endif()
 
-foreach(example heat filter)
+foreach(example heat filter pond)
   add_executable(${example} examples/${example}.c)
   target_link_libraries(${example} PRIVATE OpenCL::OpenCL)
   set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY examples)

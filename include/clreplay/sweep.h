@@ -23,6 +23,7 @@ struct clr_sweep_point {
     const char *const *values; /* by target: the columns of `points_file`, then `vary` */
     const double *measures;    /* NaN for a hash or a series, and unless the point is ok */
     const char *const *texts;  /* the measures, exactly; a series has a space between its values */
+    const char *method;        /* "graph", or "rerun" if the program itself gave the row */
 };
 
 /* The point that is ok and has the best value of the goal. */
@@ -46,6 +47,11 @@ struct clr_sweep_result {
         *best; /* It needs a goal, and an `output` that is a regular file. */
     const char *array_job, *merge_job; /* Slurm's ids */
     const char *json;                  /* as from `clreplay sweep --json` or `merge --json` */
+
+    /* These are of a sweep that is held against its program. */
+    uint64_t checked;            /* how many points the program ran for that */
+    uint64_t reruns;             /* how many rows it had to give itself */
+    const char *const *inferred; /* each TARGET=VALUE that `infer` has found; NULL until the end */
 };
 
 struct clr_sweep_options {
@@ -93,6 +99,8 @@ struct clr_sweep_options {
     const char *const *stacks; /* Each is an OUTPUT=FILE.npy, which gets all points' outputs. */
 
     const char *best; /* a file that keeps the winner, by device and problem size */
+
+    uint64_t checks; /* A program checks at least so many points; 0 leaves that to the sweep. */
 };
 
 /* A failed point is no failure of the sweep. The result lasts until the next sweep. */

@@ -37,6 +37,18 @@ static void add_devices(struct study *study)
                     clr_typed_column_new(CLR_DEVICE_COLUMN, CLR_STUDY_REMARK, cells, rows));
 }
 
+static void add_methods(struct study *study)
+{
+    const struct clr_result_table *table = &study->ranking.table;
+    size_t rows = clr_results_count(table);
+    g_autofree const char **cells = g_new(const char *, rows);
+
+    for (size_t i = 0; i < rows; i++)
+        cells[i] = clr_results_row(table, i)->method;
+    g_ptr_array_add(study->columns,
+                    clr_typed_column_new(table->method_column, CLR_STUDY_REMARK, cells, rows));
+}
+
 static int read_study(struct study *study, struct clr_error *err)
 {
     struct clr_ranking *ranking = &study->ranking;
@@ -49,6 +61,8 @@ static int read_study(struct study *study, struct clr_error *err)
     add_column(study, 0, CLR_STUDY_POINT);
     for (size_t i = 1; i + 1 < table->width; i++)
         add_column(study, i, i <= ranking->targets ? CLR_STUDY_TARGET : CLR_STUDY_MEASURE);
+    if (table->method_column)
+        add_methods(study);
     if (table->has_devices)
         add_devices(study);
     add_column(study, table->width - 1, CLR_STUDY_REMARK);

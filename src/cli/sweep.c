@@ -40,13 +40,17 @@ static int conclude(const struct clr_sweep_options *options, const struct clr_sw
         say("%zu points were done before", result->resumed);
     if (result->failed)
         say("%zu of %zu points failed; the status column says why", result->failed, result->points);
+    if (result->checked && result->reruns < result->points)
+        say("the program has checked %zu points, and given %zu rows itself", result->checked,
+            result->reruns);
     if (options->slurm)
         say("submitted %zu points as job array %s; job %s will merge them into %s, with logs in "
             "%s.shards",
             result->points, result->array_job, result->merge_job, options->output, options->output);
     else if (!wants_json)
         say("wrote %zu points to %s (%s executor, %zu launches)", result->points, options->output,
-            options->rerun ? "rerun" : executor, result->launches);
+            options->rerun || result->reruns == result->points ? "rerun" : executor,
+            result->launches);
     print_result(result, options->slurm ? NULL : options->goal, options->best);
     return result->failed ? CLR_FAILED : CLR_OK;
 }

@@ -327,7 +327,7 @@ void clr_add_stepped_laws(GArray *laws, const struct clr_readings *readings)
 
     for (guint i = 0; i < pool->len; i++) {
         shape.terms[0] = g_array_index(pool, struct clr_powers, i);
-        for (int kind = CLR_BY_TRUNC; kind <= CLR_BY_RINT; kind++) {
+        for (enum clr_rounding_kind kind = CLR_BY_TRUNC; kind <= CLR_BY_RINT; kind++) {
             struct clr_real_range range;
 
             shape.rounding.kind = kind;

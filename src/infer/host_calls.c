@@ -313,10 +313,8 @@ struct clr_host_calls *clr_host_calls_read(struct clr_reader *reader, struct clr
     return calls;
 }
 
-void clr_host_calls_free(void *pointer)
+void clr_host_calls_free(struct clr_host_calls *calls)
 {
-    struct clr_host_calls *calls = pointer;
-
     if (!calls)
         return;
     g_array_unref(calls->steps);

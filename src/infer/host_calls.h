@@ -34,7 +34,7 @@ struct clr_host_calls {
  * `skips_buffers`, it does not count which buffers there are, and how they get their contents. */
 struct clr_host_calls *clr_host_calls_read(struct clr_reader *reader, struct clr_patches *patches,
                                            bool skips_buffers, struct clr_error *err);
-void clr_host_calls_free(void *calls);
+void clr_host_calls_free(struct clr_host_calls *calls);
 
 /* Returns NULL if only their series differ, and else a phrase to free. */
 char *clr_host_calls_difference(const struct clr_host_calls *expected,

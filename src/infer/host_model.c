@@ -241,7 +241,7 @@ static GArray *new_values(void)
 static GPtrArray *classes_of(const struct column *column, const GArray *changed)
 {
     GPtrArray *classes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    uint64_t digests[MAX_CLASSES + 1];
+    uint64_t digests[MAX_CLASSES + 1] = {0};
 
     for (guint i = 0; i < changed->len && classes->len <= MAX_CLASSES; i++) {
         guint value = g_array_index(changed, guint, i);
@@ -335,12 +335,12 @@ static void add_series(struct clr_host_model *model, guint series)
 
 const struct clr_quantity *clr_host_model_update(struct clr_host_model *model)
 {
-    g_autoptr(GPtrArray) earlier = model->earlier = model->quantities;
-
+    model->earlier = model->quantities;
     model->quantities = g_ptr_array_new_with_free_func(free_quantity);
     for (guint i = 0; i < model->changes->len; i++)
         if (model->changes->pdata[i])
             add_series(model, i);
+    g_clear_pointer(&model->earlier, g_ptr_array_unref);
     for (guint i = 0; i < model->quantities->len; i++) {
         const struct clr_quantity *quantity = model->quantities->pdata[i];
 

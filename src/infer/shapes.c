@@ -268,7 +268,7 @@ static GArray *pool_for(const struct clr_readings *readings, size_t varying_term
 
     for (size_t factors = 1; factors <= MAX_FACTORS; factors++)
         add_products(pool, (struct clr_powers){0}, inputs, factors,
-                     choices[varying_terms - 1][factors - 1]);
+                     choices[CLAMP(varying_terms, 1, CLR_MAX_TERMS) - 1][factors - 1]);
     return pool;
 }
 
@@ -342,7 +342,8 @@ void clr_find_shapes(GArray *shapes, const struct clr_readings *readings,
                             .epsilon = is_single ? FLT_EPSILON : DBL_EPSILON};
 
     choose_rows(&search, readings);
-    for (int outer = 0; search.rows > terms && outer < CLR_OUTER_FUNCTIONS; outer++) {
+    for (enum clr_outer_function outer = 0; search.rows > terms && outer < CLR_OUTER_FUNCTIONS;
+         outer++) {
         /* A power of a single term is a single term. */
         bool is_power = outer > CLR_OUTER_NONE && outer < CLR_OUTER_EXP;
 

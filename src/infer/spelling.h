@@ -11,10 +11,9 @@ enum clr_host_precision {
 };
 
 struct clr_factor {
-    bool is_input;
     size_t input;
     double number; /* a constant, or an input's positive exponent */
-    bool divides;
+    bool is_input, divides;
 };
 
 /* The factors are taken from left to right, but those from `split` on are in brackets, unless that

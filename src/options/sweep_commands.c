@@ -75,7 +75,8 @@ static const struct clr_option_row sweep[] = {
      .most = CLR_MAX_RUNS,
      .in_label = true},
     {{"search", &CLR_SEARCHES(SEARCH_CHOICE)[1],
-      "Which points run (default: grid, or with a budget random); the last three learn from a goal"},
+      "Which points run (default: grid, or with a budget random); the last three learn from a "
+      "goal"},
      CLR_OWN(sweep, search)},
     {{"budget", "N", "Run at most this many points (default: all of a grid, else 100)"},
      CLR_OWN(sweep, budget),
@@ -86,9 +87,19 @@ static const struct clr_option_row sweep[] = {
      CLR_OWN(sweep, seed),
      .most = UINT32_MAX,
      .in_label = true},
-    {{"resume", NULL, "Keep the rows that the result file has, also if axes or the budget have grown"}, CLR_OWN(sweep, resume)},
+    {{"resume", NULL,
+      "Keep the rows that the result file has, also if axes or the budget have grown"},
+     CLR_OWN(sweep, resume)},
     {{"rerun", NULL, "Run the program after -- for each point, with the patches applied live"},
      CLR_OWN(sweep, rerun)},
+    {{"infer", NULL,
+      "Find how the variables reach the kernels of the program after --, and sweep that as a "
+      "graph"},
+     CLR_OWN(sweep, infer)},
+    {{"checks", "N", "Hold at least this many points against the program (default: 8 or more)"},
+     CLR_OWN(sweep, checks),
+     .least = 1,
+     .most = CLR_MAX_BUDGET},
     {{"env", "NAME=TEXT",
       "A variable of the program's environment; {D} is the value of D, as in its command"},
      CLR_OWN(sweep, environment),
@@ -161,9 +172,9 @@ static int finish_sweep(struct clr_arguments *arguments, struct clr_error *err)
         options->search = CLR_SEARCH_RANDOM;
     if (reruns && !*options->program)
         return clr_fail(err, CLR_BAD_INPUT, "--rerun needs the program, after --");
-    if (!reruns && *options->program)
-        return clr_fail(err, CLR_BAD_INPUT, "a program after -- needs --rerun");
-    if (!reruns && !*arguments->operands)
+    if (!reruns && !options->infer && !*arguments->operands && *options->program)
+        return clr_fail(err, CLR_BAD_INPUT, "a program after -- needs --rerun, --infer or a TRACE");
+    if (!reruns && !options->infer && !*arguments->operands)
         return clr_fail(err, CLR_BAD_INPUT, "TRACE is missing");
     return take_goal(arguments, &options->goal, &options->maximize, err);
 }
@@ -199,9 +210,10 @@ static int finish_apply(struct clr_arguments *arguments, struct clr_error *err)
 const struct clr_command_row clr_sweep_commands[] = {
     {{.name = "sweep",
       .summary = "Replay a trace for many argument values, into a CSV file",
-      .operands = "TRACE | [TRACE] --rerun -- PROGRAM ARGS...",
+      .operands = "TRACE | [TRACE] [--rerun | --infer] -- PROGRAM ARGS...",
       .description =
           "Replay a trace for each combination of values, and write a row of measures for each.\n"
+          "A PROGRAM checks some points, and runs for all if it reacts to them.\n"
           "Several --device share the points.\n"
           "Exit: 0 all points ok; 1 some failed; 2 bad input; 125 cannot run on this device.",
       .example =

@@ -44,6 +44,22 @@ void clr_rows_resize(struct clr_rows *rows, size_t count)
     g_ptr_array_set_size(rows->series, (gint)(count * rows->width));
 }
 
+void clr_rows_copy(struct clr_rows *rows, const struct clr_rows *from, size_t row)
+{
+    const GString *stacked = from->stacked->pdata[row];
+    size_t own = clr_rows_count(rows);
+
+    clr_rows_resize(rows, own + 1);
+    rows->outcomes->data[own] = from->outcomes->data[row];
+    rows->reasons->pdata[own] = g_strdup(from->reasons->pdata[row]);
+    if (stacked)
+        rows->stacked->pdata[own] = g_string_new_len(stacked->str, (gssize)stacked->len);
+    for (size_t i = 0; i < rows->width; i++) {
+        clr_row_numbers(rows, own)[i] = clr_row_numbers(from, row)[i];
+        rows->series->pdata[own * rows->width + i] = g_strdup(clr_row_series(from, row, i));
+    }
+}
+
 static int save(const struct clr_measure *measure, const struct clr_result *result,
                 struct clr_error *err)
 {

@@ -44,7 +44,8 @@ def make_what_the_manual_speaks_of():
     for name in ("app", "solver"):
         Path(name).write_text(f"#!/bin/sh\nexec {shlex.join(map(str, program('manual', name)))}")
         Path(name).chmod(0o755)
-    Path("heat").symlink_to(BUILD / "examples/heat")
+    for name in ("heat", "pond"):
+        Path(name).symlink_to(BUILD / "examples" / name)
     for folder in ("old/vendors", "both", "traces"):
         Path(folder).mkdir(parents=True)
     shutil.copy(POCL, "old/vendors")

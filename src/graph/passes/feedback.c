@@ -4,15 +4,19 @@
 
 #include <CL/cl.h>
 
-#define RERUN "use `clreplay sweep --rerun -- PROGRAM` or `clreplay record --set`"
+#define CHECK \
+    "Add the program to a sweep, as `-- PROGRAM`: some runs of it then show whether it reacts, " \
+    "and " \
+    "if so it gives each row, as with --rerun. "
+#define LIVE "; `clreplay record --set` patches the program itself"
 
 static const char *ways_on(const struct clr_feedback *feedback)
 {
     if (!feedback->has_mapped_patch)
-        return "If they do not, add --open-loop to use the recorded ones; if they do, " RERUN;
-    return "The host can also store over patched bytes in a map, and a store of the value that was "
-           "there in the recording leaves no record. If it neither does that nor reacts, add "
-           "--open-loop to use the recorded commands; otherwise " RERUN;
+        return CHECK "If you know that it does not, add --open-loop to use the recorded ones" LIVE;
+    return CHECK "The host can also store over patched bytes in a map, and a store of the value "
+                 "that was there in the recording leaves no record. If it neither does that nor "
+                 "reacts, add --open-loop to use the recorded commands" LIVE;
 }
 
 /* The bytes of one root that have each mark. */

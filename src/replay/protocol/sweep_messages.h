@@ -4,7 +4,7 @@
 
 /* clang-format off */
 #define CLR_SWEEP_REQUESTS(K) \
-    K(PREPARE, prepare) K(EVALUATE, evaluate) K(DEFINE, define) K(INVOKE, invoke)
+    K(PREPARE, prepare) K(EVALUATE, evaluate) K(DEFINE, define) K(INVOKE, invoke) K(PROBE, probe)
 #define CLR_SWEEP_ANSWERS(K) K(ROWS, rows) K(ARRAYS, arrays)
 
 #define CLR_FIELDS_prepare(F) \
@@ -15,6 +15,9 @@
 #define CLR_FIELDS_evaluate(F) \
     F(numbers, runs) /* of points, each as its first and a count */ \
     F(uint, more) /* about how many points later requests will have */ F(uint, executor)
+/* See struct clr_prober. The answer comes back in shared memory, unless the probe does not build. */
+#define CLR_FIELDS_probe(F) \
+    F(text, source) F(text, options) F(uint, size)
 /* For the request's next points. See points/rows.h. */
 #define CLR_FIELDS_rows(F) \
     F(payload, outcomes) F(texts, reasons) F(payload, numbers) \

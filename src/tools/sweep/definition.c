@@ -41,8 +41,7 @@ static void fill_in_defaults(struct clr_sweep *sweep)
         options->output = "/dev/null";
     if (!options->budget && method && !method->takes_first_points)
         options->budget = DEFAULT_BUDGET;
-    if ((sweep->trace || options->rerun) && !options->no_verify &&
-        clr_measure_is_from(options->goal, CLR_FROM_TIMES))
+    if (!options->no_verify && clr_measure_is_from(options->goal, CLR_FROM_TIMES))
         options->verify = true;
     options->shards = MAX(options->shards, 1);
     options->warmup = options->warmup ? MAX(options->warmup, 0) : 1;
@@ -61,8 +60,14 @@ static int check_options(const struct clr_sweep *sweep, struct clr_error *err)
         bool applies;
         const char *message;
     } mistakes[] = {
+        {!has_program && options->infer, "--infer needs the program, after --"},
         {!has_program && !sweep->trace, "a sweep takes either a TRACE or a program to rerun"},
         {!has_program && reruns, "--rerun needs the program, after --"},
+        {options->infer && (sweep->trace || reruns),
+         "--infer makes its own recordings, and reruns where it must; leave out the TRACE and "
+         "--rerun"},
+        {options->checks && (!has_program || reruns),
+         "--checks is for --infer, and for a TRACE with its program after --"},
         {!has_program && (options->environment || options->jobs > 1),
          "--env and --jobs are for a program, after --"},
         {options->jobs > CLR_MAX_JOBS, "at most 1,024 programs can run at once"},

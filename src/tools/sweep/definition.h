@@ -34,6 +34,12 @@ void clr_sweep_each_value(const struct clr_sweep *sweep,
                                         const char *value),
                           void *context);
 
+/* Whether its rows come from a graph as far as its program bears that out. */
+static inline bool clr_sweep_is_checked(const struct clr_sweep *sweep)
+{
+    return clr_texts_of(sweep->settings.options.program).count && !sweep->settings.options.rerun;
+}
+
 static inline struct clr_arguments clr_sweep_view(const struct clr_sweep *sweep)
 {
     return clr_options_view("sweep", &sweep->settings.replay, &sweep->settings.options);

@@ -204,6 +204,25 @@ char **clr_assignments_of_point(const struct clr_sweep *sweep, uint64_t point)
     return (char **)g_ptr_array_free(assignments, false);
 }
 
+char **clr_variables_of_point(const struct clr_sweep *sweep, uint64_t point, bool *has_patches)
+{
+    g_auto(GStrv) assignments = clr_assignments_of_point(sweep, point);
+    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
+
+    *has_patches = false;
+    for (char **assignment = assignments; *assignment; assignment++) {
+        struct clr_error ignored;
+        const char *value;
+        g_autofree char *target = clr_split_assignment(*assignment, &value, &ignored);
+
+        if (target && clr_is_variable(target))
+            g_strv_builder_add(variables, *assignment);
+        else
+            *has_patches = true;
+    }
+    return g_strv_builder_end(variables);
+}
+
 /* Returns the last line that the program has printed, to free. A log may be of any size. */
 static char *last_line(const char *log)
 {

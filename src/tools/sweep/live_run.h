@@ -56,6 +56,8 @@ struct clr_live_run {
 
 /* Returns the sweep's --set and the values of a point, as `assignments` takes them. */
 char **clr_assignments_of_point(const struct clr_sweep *sweep, uint64_t point);
+/* Returns only those of variables, and says whether there are others. */
+char **clr_variables_of_point(const struct clr_sweep *sweep, uint64_t point, bool *has_patches);
 
 /* Runs the program to its end. Both fail only after a stop signal or clr_live_stop. The second runs
  * as many at once as clr_live_jobs says. */

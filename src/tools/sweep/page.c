@@ -35,6 +35,8 @@ static void add_table(GString *page, const struct clr_result_table *table, const
         is_shown[i] = !clr_measure_is_series(table->header[i]);
     g_string_append(page, "<div class=\"scroll\"><table>\n<tr>");
     add_line(page, "th", table->header, is_shown, width);
+    if (table->method_column)
+        add_line(page, "th", &table->method_column, NULL, 1);
     if (table->has_devices)
         add_line(page, "th", (const char *[]){CLR_DEVICE_COLUMN}, NULL, 1);
     for (guint i = 0; i < MIN(rows->len, MAX_LISTED); i++) {
@@ -42,6 +44,8 @@ static void add_table(GString *page, const struct clr_result_table *table, const
 
         g_string_append(page, "</tr>\n<tr>");
         add_line(page, "td", row->cells, is_shown, width);
+        if (table->method_column)
+            add_line(page, "td", &row->method, NULL, 1);
         if (table->has_devices)
             add_line(page, "td", (const char *[]){clr_results_device(table, row)}, NULL, 1);
     }

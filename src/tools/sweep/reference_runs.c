@@ -39,26 +39,6 @@ static void free_reference(void *pointer)
     g_free(reference);
 }
 
-/* Returns the point's assignments of variables, to free with g_strfreev. */
-static char **variables_at(const struct clr_sweep *sweep, uint64_t point, bool *has_patches)
-{
-    g_auto(GStrv) assignments = clr_assignments_of_point(sweep, point);
-    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
-
-    *has_patches = false;
-    for (char **assignment = assignments; *assignment; assignment++) {
-        struct clr_error ignored;
-        const char *value;
-        g_autofree char *target = clr_split_assignment(*assignment, &value, &ignored);
-
-        if (target && clr_is_variable(target))
-            g_strv_builder_add(variables, *assignment);
-        else
-            *has_patches = true;
-    }
-    return g_strv_builder_end(variables);
-}
-
 bool clr_needs_references(const struct clr_sweep *sweep)
 {
     bool needs = sweep->settings.options.verify;
@@ -74,7 +54,7 @@ bool clr_is_compared_with_point_zero(const struct clr_sweep *sweep)
 
     if (sweep->trace || !clr_needs_references(sweep))
         return false;
-    g_strfreev(variables_at(sweep, 0, &has_patches));
+    g_strfreev(clr_variables_of_point(sweep, 0, &has_patches));
     return !has_patches;
 }
 
@@ -85,7 +65,7 @@ struct clr_references *clr_references_new(const struct clr_sweep *sweep, struct 
     references->sweep = sweep;
     references->live = live;
     references->kept = g_ptr_array_new_with_free_func(free_reference);
-    g_strfreev(variables_at(sweep, 0, &references->has_patches));
+    g_strfreev(clr_variables_of_point(sweep, 0, &references->has_patches));
     if (!sweep->trace)
         clr_live_note(live, references->has_patches
                                 ? "each point is compared with a run of its command without patches"
@@ -186,7 +166,7 @@ const char *clr_reference_take(struct clr_references *references, uint64_t point
 
     if (references->sweep->trace)
         return references->sweep->trace;
-    run.assignments = variables_at(references->sweep, run.point, &has_patches);
+    run.assignments = clr_variables_of_point(references->sweep, run.point, &has_patches);
     command = clr_live_describe(references->live, &run, err);
     reference = command ? find(references, command) : NULL;
     if (reference && !reference->is_ready)

@@ -8,10 +8,21 @@
 
 enum { HASH_DIGITS = 16 };
 
-void clr_append_line(GString *text, const char *const *cells, size_t width, const char *device)
+const char *clr_method_column_for(const char *const *header, size_t width)
+{
+    for (size_t i = 0; i < width; i++)
+        if (strcmp(header[i], "method") == 0)
+            return "sweep_method";
+    return "method";
+}
+
+void clr_append_line(GString *text, const char *const *cells, size_t width, const char *method,
+                     const char *device)
 {
     for (size_t i = 0; i + 1 < width; i++)
         clr_append_cell(text, cells[i], ',');
+    if (method)
+        clr_append_cell(text, method, ',');
     if (device)
         clr_append_cell(text, device, ',');
     clr_append_cell(text, cells[width - 1], '\n');
@@ -24,15 +35,14 @@ static bool has_device_column(const struct clr_csv *csv)
     return width > 3 && strcmp(clr_csv_cells(csv, 0)[width - 2], CLR_DEVICE_COLUMN) == 0;
 }
 
-/* Returns the device's cell, and puts the status in its place. */
-static const char *take_device(struct clr_csv *csv, size_t index)
+/* Returns the last but one of a row's first `width` cells, and puts the status in its place. */
+static const char *take_cell(struct clr_csv *csv, size_t index, size_t width)
 {
-    const struct clr_csv_row *row = clr_csv_row(csv, index);
-    void **device = &csv->cells->pdata[row->first + row->count - 2];
-    const char *title = *device;
+    void **cell = &csv->cells->pdata[clr_csv_row(csv, index)->first + width - 2];
+    const char *text = *cell;
 
-    device[0] = device[1];
-    return title;
+    cell[0] = cell[1];
+    return text;
 }
 
 static int take_header(struct clr_result_table *table, struct clr_csv *csv, bool *has_devices,
@@ -40,6 +50,7 @@ static int take_header(struct clr_result_table *table, struct clr_csv *csv, bool
 {
     size_t width = csv->rows->len ? clr_csv_row(csv, 0)->count : 0;
     const char *const *header = width ? clr_csv_cells(csv, 0) : NULL;
+    const char *method_column = NULL;
 
     if (width < 3 || strcmp(header[0], "point") != 0 || strcmp(header[width - 1], "status") != 0)
         return clr_fail(err, CLR_BAD_INPUT,
@@ -47,16 +58,19 @@ static int take_header(struct clr_result_table *table, struct clr_csv *csv, bool
                         "from point to status, with commas; give the file as the sweep wrote it");
     *has_devices = has_device_column(csv);
     if (*has_devices) {
-        take_device(csv, 0);
+        take_cell(csv, 0, width--);
         table->has_devices = true;
-        width--;
     }
+    if (width > 4 && strcmp(header[width - 2], clr_method_column_for(header, width - 2)) == 0)
+        method_column = take_cell(csv, 0, width--);
     if (!table->header) {
+        table->method_column = method_column;
         table->header = header;
         table->width = width;
     }
     for (size_t i = 0; i < width; i++)
-        if (width != table->width || strcmp(header[i], table->header[i]) != 0)
+        if (width != table->width || strcmp(header[i], table->header[i]) != 0 ||
+            !method_column != !table->method_column)
             return clr_fail(err, CLR_BAD_INPUT,
                             "its points are foreign: it has other columns than the first file");
     return 0;
@@ -80,7 +94,7 @@ static int take_row(struct clr_result_table *table, struct clr_csv *csv, size_t 
 {
     struct clr_row row = {.cells = clr_csv_cells(csv, index), .path = path};
     size_t count = clr_csv_row(csv, index)->count;
-    size_t width = has_device ? table->width + 1 : table->width;
+    size_t width = table->width + has_device + (table->method_column != NULL);
     bool filled = false;
 
     for (size_t i = 0; i < count; i++)
@@ -95,7 +109,9 @@ static int take_row(struct clr_result_table *table, struct clr_csv *csv, size_t 
                         "line %zu must have a point's number and %zu more cells",
                         clr_csv_row(csv, index)->line, width - 1);
     if (has_device)
-        row.device = take_device(csv, index);
+        row.device = take_cell(csv, index, width--);
+    if (table->method_column)
+        row.method = take_cell(csv, index, width);
     g_array_append_val(table->rows, row);
     return 0;
 }
@@ -200,13 +216,13 @@ int clr_results_write(const struct clr_result_table *table, struct clr_outfile *
     g_autoptr(GString) line = g_string_new(NULL);
     int status;
 
-    clr_append_line(line, table->header, table->width,
+    clr_append_line(line, table->header, table->width, table->method_column,
                     table->has_devices ? CLR_DEVICE_COLUMN : NULL);
     status = clr_outfile_write(file, line->str, line->len, err);
     for (size_t i = 0; status == 0 && i < clr_results_count(table); i++) {
         const struct clr_row *row = clr_results_row(table, i);
 
-        clr_append_line(g_string_truncate(line, 0), row->cells, table->width,
+        clr_append_line(g_string_truncate(line, 0), row->cells, table->width, row->method,
                         clr_results_device(table, row));
         status = clr_outfile_write(file, line->str, line->len, err);
     }

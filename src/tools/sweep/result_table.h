@@ -11,18 +11,19 @@ struct clr_row {
     uint64_t point; /* It comes first, as the key of the sort. */
     const char *const *cells;
     const char *path;
-    const char *device; /* NULL if the file does not say */
+    const char *method, *device; /* NULL if the file does not say */
     bool is_ok;
 };
 
-/* Starts zeroed. The `device` column, which a file may have before `status`, is kept apart: the
- * header, the width and the rows' cells are without it. */
+/* Starts zeroed. The `method` and `device` columns, which a file may have before `status`, are kept
+ * apart: the header, the width and the rows' cells are without them. */
 struct clr_result_table {
     GPtrArray *files;
     const char *const *header;
     size_t width;
-    GArray *rows;     /* by point, after clr_results_sort */
-    bool has_devices; /* Some file had that column, so it is written again. */
+    GArray *rows;              /* by point, after clr_results_sort */
+    bool has_devices;          /* Some file had that column, so it is written again. */
+    const char *method_column; /* its name, or NULL if there is none */
 };
 
 /* Adds the rows of a file, but for a last one that was cut off. Its header must be the first
@@ -45,8 +46,12 @@ int clr_results_save(const struct clr_result_table *table, const char *path, str
 
 #define CLR_DEVICE_COLUMN "device"
 
-/* Adds a line of a result file. Unless `device` is NULL, it goes before the last cell. */
-void clr_append_line(GString *text, const char *const *cells, size_t width, const char *device);
+/* The column of methods gives way to a variable of its name. */
+const char *clr_method_column_for(const char *const *header, size_t width);
+
+/* Adds a line of a result file. `method` and `device` go before the last cell, unless NULL. */
+void clr_append_line(GString *text, const char *const *cells, size_t width, const char *method,
+                     const char *device);
 
 static inline size_t clr_results_count(const struct clr_result_table *table)
 {

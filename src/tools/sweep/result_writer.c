@@ -148,7 +148,8 @@ static int check_label(struct clr_result_writer *writer, struct clr_earlier_run 
 static bool has_own_columns(const struct clr_result_writer *writer,
                             const struct clr_result_table *old)
 {
-    bool is_same = old->width == g_strv_length(writer->columns);
+    bool is_same = old->width == g_strv_length(writer->columns) &&
+                   !old->method_column == !clr_sweep_is_checked(writer->sweep);
 
     for (size_t i = 0; is_same && i < old->width; i++)
         is_same =
@@ -314,13 +315,17 @@ static int append(struct clr_result_writer *writer, const char *text, struct clr
 static int begin(struct clr_result_writer *writer, struct clr_error *err)
 {
     g_autoptr(GString) header = NULL;
+    size_t width = g_strv_length(writer->columns);
 
     if (writer->descriptor >= 0)
         return 0;
     if (open_live(writer, err) < 0)
         return -1;
     header = g_string_new(NULL);
-    clr_append_line(header, (void *)writer->columns, g_strv_length(writer->columns),
+    clr_append_line(header, (void *)writer->columns, width,
+                    clr_sweep_is_checked(writer->sweep)
+                        ? clr_method_column_for((void *)writer->columns, width)
+                        : NULL,
                     has_devices(writer) ? CLR_DEVICE_COLUMN : NULL);
     return ftruncate(writer->descriptor, 0) < 0 ? cannot_write(writer->live, err)
                                                 : append(writer, header->str, err);

@@ -139,6 +139,8 @@ static int tell_search(const struct resume *resume, struct clr_sweep_result *tot
         totals->done++;
         if (!row->is_ok)
             totals->failed++;
+        if (sweep->settings.options.rerun || g_strcmp0(row->method, CLR_METHOD_RERUN) == 0)
+            totals->reruns++;
     }
     return 0;
 }

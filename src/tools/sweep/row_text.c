@@ -33,6 +33,11 @@ static const char *status_text(const struct clr_rows *rows, size_t row)
     return rows->reasons->pdata[row] ? rows->reasons->pdata[row] : CLR_STATUS_OK;
 }
 
+static const char *method_text(const struct clr_sweep *sweep, struct clr_finished_rows finished)
+{
+    return clr_rows_are_rerun(sweep, finished) ? CLR_METHOD_RERUN : CLR_METHOD_GRAPH;
+}
+
 /* Returns a GString. */
 static void *print_part(void *context)
 {
@@ -40,6 +45,8 @@ static void *print_part(void *context)
     const struct clr_space *space = &part->sweep->space;
     const struct clr_rows *rows = part->finished.rows;
     locale_t own = uselocale(clr_c_locale());
+    const char *method =
+        clr_sweep_is_checked(part->sweep) ? method_text(part->sweep, part->finished) : NULL;
     GString *text = g_string_new(NULL);
     char room[CLR_VALUE_TEXT];
 
@@ -59,6 +66,8 @@ static void *print_part(void *context)
             else
                 g_string_append_c(g_string_append(text, value), ',');
         }
+        if (method)
+            clr_append_cell(text, method, ',');
         if (part->finished.device)
             clr_append_cell(text, part->finished.device, ',');
         clr_append_cell(text, status_text(rows, row), '\n');
@@ -94,7 +103,7 @@ void clr_append_rows(GString *text, const struct clr_sweep *sweep,
 }
 
 static bool visit_row(const struct clr_sweep *sweep, uint64_t number, const struct clr_rows *rows,
-                      size_t row)
+                      size_t row, const char *method)
 {
     g_autofree const char **values = clr_space_values(&sweep->space, number);
     g_autofree const char **texts = g_new(const char *, rows->width);
@@ -106,7 +115,8 @@ static bool visit_row(const struct clr_sweep *sweep, uint64_t number, const stru
                                           .measure_count = rows->width,
                                           .values = values,
                                           .measures = measures,
-                                          .texts = texts};
+                                          .texts = texts,
+                                          .method = method};
     locale_t own;
     bool goes_on;
 
@@ -124,7 +134,8 @@ bool clr_visit_rows(const struct clr_sweep *sweep, struct clr_finished_rows fini
 {
     for (size_t row = 0; sweep->settings.options.visit && row < clr_rows_count(finished.rows);
          row++)
-        if (!visit_row(sweep, finished.points[row], finished.rows, row))
+        if (!visit_row(sweep, finished.points[row], finished.rows, row,
+                       method_text(sweep, finished)))
             return false;
     return true;
 }

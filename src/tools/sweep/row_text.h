@@ -10,7 +10,18 @@ struct clr_finished_rows {
     const uint32_t *points;
     const struct clr_rows *rows;
     const char *device;
+    bool is_vouched; /* They are a graph's, and the sweep's program has borne them out. */
 };
+
+#define CLR_METHOD_GRAPH "graph"
+#define CLR_METHOD_RERUN "rerun"
+
+/* Whether the program itself has given them. */
+static inline bool clr_rows_are_rerun(const struct clr_sweep *sweep,
+                                      struct clr_finished_rows finished)
+{
+    return clr_texts_of(sweep->settings.options.program).count && !finished.is_vouched;
+}
 
 void clr_append_rows(GString *text, const struct clr_sweep *sweep,
                      struct clr_finished_rows finished);

@@ -140,7 +140,6 @@ static void run(struct runner *runner)
     struct clr_error err;
     int status = 0;
 
-    clr_session_set_up(runner->session, &runner->prepare);
     while (status == 0 && refill(runner))
         status = clr_recovery_conclude(&runner->recovery, runner->session, &err) < 0
                      ? -1
@@ -220,41 +219,73 @@ static void clear_runner(struct runner *runner, bool all_went_well)
     clr_rows_clear(&runner->rows);
 }
 
-static int run_all(struct clr_dispatch *dispatch, struct runner *runners, struct clr_error *err)
-{
-    for (size_t i = 1; i < dispatch->runners; i++)
-        runners[i].thread = g_thread_new("runner", run_on_thread, &runners[i]);
-    run(runners);
-    for (size_t i = 1; i < dispatch->runners; i++)
-        g_thread_join(runners[i].thread);
-    *err = dispatch->failure;
-    return err->code ? -1 : 0;
-}
+struct clr_runners {
+    struct clr_dispatch *dispatch;
+    char **packed;
+    GPtrArray *titles;
+    bool has_failed;
+    struct runner runners[];
+};
 
 /* The devices are chosen first: the result file names them, and may be resumed only on the same. */
-int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err)
+struct clr_runners *clr_runners_open(struct clr_dispatch *dispatch, struct clr_error *err)
 {
     struct clr_texts given = clr_texts_of(dispatch->sweep->settings.options.devices);
     struct clr_texts selectors =
         given.count ? given : (struct clr_texts){1, &dispatch->sweep->session.device};
     struct clr_arguments view = clr_sweep_view(dispatch->sweep);
-    g_auto(GStrv) packed = clr_options_pack(&view);
-    g_autofree struct runner *runners = g_new(struct runner, selectors.count);
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    int status = 0;
+    struct clr_runners *all = g_malloc0(sizeof *all + selectors.count * sizeof *all->runners);
 
-    for (size_t i = 0; status == 0 && i < selectors.count; i++) {
-        g_ptr_array_add(titles,
-                        start_runner(&runners[i], dispatch, selectors.items[i], packed, err));
-        runners[i].device = titles->pdata[i];
-        status = runners[i].device ? 0 : -1;
+    all->dispatch = dispatch;
+    all->packed = clr_options_pack(&view);
+    all->titles = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; !all->has_failed && i < selectors.count; i++) {
+        struct runner *runner = &all->runners[i];
+
+        g_ptr_array_add(all->titles,
+                        start_runner(runner, dispatch, selectors.items[i], all->packed, err));
+        runner->device = all->titles->pdata[i];
+        all->has_failed = !runner->device;
     }
-    dispatch->runners = titles->len;
-    if (status == 0)
-        status = clr_dispatch_open(dispatch, clr_texts_of_array(titles), err);
-    if (status == 0)
-        status = run_all(dispatch, runners, err);
-    for (size_t i = 0; i < dispatch->runners; i++)
-        clear_runner(&runners[i], status == 0 && !dispatch->totals->failed);
+    dispatch->runners = all->titles->len;
+    if (all->has_failed || clr_dispatch_open(dispatch, clr_texts_of_array(all->titles), err) < 0) {
+        all->has_failed = true;
+        clr_runners_close(all);
+        return NULL;
+    }
+    for (guint i = 0; i < all->titles->len; i++)
+        clr_session_set_up(all->runners[i].session, &all->runners[i].prepare);
+    return all;
+}
+
+int clr_runners_run(struct clr_runners *all, struct clr_error *err)
+{
+    for (guint i = 1; i < all->titles->len; i++)
+        all->runners[i].thread = g_thread_new("runner", run_on_thread, &all->runners[i]);
+    run(all->runners);
+    for (guint i = 1; i < all->titles->len; i++)
+        g_thread_join(all->runners[i].thread);
+    *err = all->dispatch->failure;
+    all->has_failed = err->code != 0;
+    return all->has_failed ? -1 : 0;
+}
+
+void clr_runners_close(struct clr_runners *all)
+{
+    if (!all)
+        return;
+    for (guint i = 0; i < all->titles->len; i++)
+        clear_runner(&all->runners[i], !all->has_failed && !all->dispatch->totals->failed);
+    g_ptr_array_unref(all->titles);
+    g_strfreev(all->packed);
+    g_free(all);
+}
+
+int clr_run_on_devices(struct clr_dispatch *dispatch, struct clr_error *err)
+{
+    struct clr_runners *all = clr_runners_open(dispatch, err);
+    int status = all ? clr_runners_run(all, err) : -1;
+
+    clr_runners_close(all);
     return status;
 }

@@ -21,6 +21,7 @@ void clr_sweep_summary_free(struct clr_sweep_result *result)
         return;
     g_ptr_array_unref(summary->texts);
     g_strfreev(summary->patches);
+    g_strfreev(summary->inferred);
     g_free(summary);
 }
 

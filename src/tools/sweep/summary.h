@@ -10,7 +10,7 @@ struct clr_sweep_summary {
     struct clr_sweep_best best;
     const struct clr_sweep *sweep; /* It is set only while a sweep runs, for its page. */
     GPtrArray *texts;
-    char **patches;
+    char **patches, **inferred;
 };
 
 struct clr_sweep_summary *clr_sweep_summary_new(void);

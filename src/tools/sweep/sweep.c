@@ -1,39 +1,47 @@
 #include "tools/sweep/sweep.h"
 
+#include "report/json.h"
 #include "tools/sweep/best.h"
+#include "tools/sweep/checked_sweep.h"
 #include "tools/sweep/rerun.h"
 #include "tools/sweep/runner.h"
 #include "tools/sweep/slurm.h"
 #include "tools/sweep/sweep_files.h"
 
-static int run_points(struct clr_sweep *sweep, struct clr_sweep_result *totals,
+static int run_points(struct clr_sweep *sweep, struct clr_sweep_summary *summary,
                       struct clr_error *err)
 {
-    struct clr_dispatch dispatch = {.sweep = sweep, .totals = totals};
+    struct clr_dispatch dispatch;
     int status;
 
-    g_mutex_init(&dispatch.lock);
-    g_cond_init(&dispatch.changed);
-    status = sweep->settings.options.rerun ? clr_rerun(&dispatch, err)
-                                           : clr_run_on_devices(&dispatch, err);
+    clr_dispatch_init(&dispatch, sweep, &summary->result);
+    if (clr_sweep_is_checked(sweep))
+        status = clr_run_checked(&dispatch, &summary->inferred, err);
+    else if (sweep->settings.options.rerun)
+        status = clr_rerun(&dispatch, err);
+    else
+        status = clr_run_on_devices(&dispatch, err);
+    summary->result.inferred = (const char *const *)summary->inferred;
     if (status == 0)
         status = clr_result_writer_finish(dispatch.writer, err);
     clr_result_writer_close(dispatch.writer);
-    g_cond_clear(&dispatch.changed);
-    g_mutex_clear(&dispatch.lock);
+    clr_dispatch_clear(&dispatch);
     return status;
 }
 
+/* Its method is that of most rows. */
 static json_t *describe(const struct clr_sweep *sweep, const struct clr_sweep_result *totals)
 {
     const char *executor = totals->batched ? "batched" : "plain";
-    bool reruns = sweep->settings.options.rerun;
+    bool reruns = sweep->settings.options.rerun || totals->reruns > totals->done / 2;
 
-    return json_pack("{sI sI sI ss ss sI sI}", "points", (json_int_t)totals->points, "failed",
-                     (json_int_t)totals->failed, "resumed", (json_int_t)totals->resumed, "method",
-                     reruns ? "rerun" : "graph", "executor", reruns ? "rerun" : executor,
-                     "launches", (json_int_t)totals->launches, "set_arg_calls",
-                     (json_int_t)totals->set_arg_calls);
+    return json_pack("{sI sI sI ss ss sI sI sI sI so}", "points", (json_int_t)totals->points,
+                     "failed", (json_int_t)totals->failed, "resumed", (json_int_t)totals->resumed,
+                     "method", reruns ? CLR_METHOD_RERUN : CLR_METHOD_GRAPH, "executor",
+                     reruns ? "rerun" : executor, "launches", (json_int_t)totals->launches,
+                     "set_arg_calls", (json_int_t)totals->set_arg_calls, "reruns",
+                     (json_int_t)totals->reruns, "checked", (json_int_t)totals->checked, "inferred",
+                     json_texts(clr_texts_of(totals->inferred)));
 }
 
 int clr_run_sweep(struct clr_sweep *sweep, struct clr_sweep_summary *summary, struct clr_error *err)
@@ -53,7 +61,7 @@ int clr_run_sweep(struct clr_sweep *sweep, struct clr_sweep_summary *summary, st
     if (options->slurm && !options->count_only)
         return clr_submit_to_slurm(sweep, given, summary, err);
     if (!options->count_only &&
-        (clr_outfile_try(options->output, err) < 0 || run_points(sweep, totals, err) < 0) &&
+        (clr_outfile_try(options->output, err) < 0 || run_points(sweep, summary, err) < 0) &&
         !totals->stopped)
         return -1;
     if (options->count_only || totals->stopped)
