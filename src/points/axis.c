@@ -172,6 +172,9 @@ static int compare_to_run(const void *index, const void *run)
 
 static const struct run *run_at(const struct clr_axis *axis, uint64_t index)
 {
+    /* A program may give a list of a million values, in which a search would miss the cache. */
+    if (axis->runs->len == axis->count)
+        return &g_array_index(axis->runs, struct run, index);
     return bsearch(&index, axis->runs->data, axis->runs->len, sizeof(struct run), compare_to_run);
 }
 
