@@ -30,16 +30,26 @@ def _words(program: Program) -> list[str]:
     return [os.fsdecode(w) if isinstance(w, os.PathLike) else str(w) for w in program or ()]
 
 
-def _stack_files(stack: Stacks, stem: PathLike) -> dict[str, PathLike]:
-    """An output without a file gets one beside the result file, where a resumed sweep finds it."""
+def _stack_files(stack: Stacks, results: PathLike | None) -> dict[str, PathLike]:
+    """An output without a file gets one beside `results`, where a resumed sweep finds it."""
     if isinstance(stack, Mapping):
         return dict(stack)
-    names = [stack] if isinstance(stack, str) else stack or []
-    parts = (name.partition("=") for name in names)
-    return {
-        name: path or f"{os.fsdecode(stem)}.stack{index}.npy"
-        for index, (name, _, path) in enumerate(parts)
-    }
+    files: dict[str, PathLike] = {}
+    for index, given in enumerate([stack] if isinstance(stack, str) else stack or []):
+        name, _, path = given.partition("=")
+        if not path and results is None:
+            raise TypeError(
+                f'shards share the name of a stack, as in stack={{"{name}": "all.npy"}}'
+            )
+        files[name] = path or f"{Path(results or '')}.stack{index}.npy"
+    return files
+
+
+def _files_of_shard(stacks: dict[str, PathLike], options: Pointer) -> dict[str, PathLike]:
+    if options.shards < 2:
+        return stacks
+    ending = f".shard{options.shard}.npy"
+    return {name: Path(path).with_suffix(ending) for name, path in stacks.items()}
 
 
 def _run(trace: PathLike | None, arguments: Arguments, option: ProgressOption) -> dict[str, Any]:
@@ -78,14 +88,14 @@ def run_sweep(
         options["vary"] = [assignment(k, axes.values(k, v)) for k, v in (vary or {}).items()]
         if options.get("points") is not None:
             options["points"] = axes.points(options["points"])
-        if stacks := _stack_files(options.pop("stack"), output):
-            options["stack"] = stacks
+        is_shared = options.get("shard") or options.get("slurm")
+        stacks = options["stack"] = _stack_files(options["stack"], None if is_shared else output)
         arguments = Arguments("sweep", options, [] if trace is None else [trace], program, files)
         summary = _run(trace, arguments, progress)
         if options.get("slurm"):
             return Study(summary=summary)
         goal = {key: options.get(key) for key in ("minimize", "maximize")}
-        study = open_study(output, stack=stacks, **goal)
+        study = open_study(output, stack=_files_of_shard(stacks, arguments.own), **goal)
     study._finish(summary, axes.places)
     if summary["failed"]:
         logger.warning(
@@ -118,9 +128,8 @@ def sweep(
 
 def merge(*shards: PathLike, output: PathLike, stack: Stacks = None, **options: Any) -> Study:
     """Joins the result files of a sweep's shards, as `clreplay merge` does."""
-    if stacks := _stack_files(stack, output):
-        options["stack"] = stacks
-    arguments = Arguments("merge", options | {"output": output}, shards)
+    stacks = _stack_files(stack, None)
+    arguments = Arguments("merge", options | {"output": output, "stack": stacks}, shards)
     result = call(lib.clr_merge, arguments.own)
     summary = json.loads(text(result.json))
     lib.clr_merge_result_free(result)

@@ -47,6 +47,29 @@ def test_columns_have_types(heat, driver):
     assert not list(Path("tmp").iterdir())
 
 
+def test_stacks_series_and_inputs(heat):
+    starts = np.random.default_rng(1).random((2, 256), "f4")
+    vary = {"write0": starts, "diffuse.rate": RATES}
+    series = "max(diffuse@0-99:33.next)"
+    study = heat.sweep(vary, measures=series, stack=["last"])
+    points = [(rate, start) for start in starts for rate in RATES]
+    assert not list(Path("tmp").iterdir())
+    assert study["last"].dtype == np.float32
+    assert close(study.arrays["last"], [rod(rate, 200, start) for rate, start in points])
+    peaks = [[rod(rate, n, start).max() for n in (1, 34, 67, 100)] for rate, start in points]
+    assert close(study[series], peaks)
+    assert close(study.to_pandas()[series][4], peaks[4])
+    one = study.to_xarray()["last"].sel({"write0": 1, "diffuse.rate": 0.4})
+    assert close(one, rod(0.4, 200, starts[1]))
+
+
+def test_a_program_without_a_trace():
+    program = [BUILD / "examples/heat", "{rate}"]
+    study = clreplay.sweep({"rate": RATES}, program=program, measures="max(last)", jobs=2)
+    assert (study.summary["method"], study.targets) == ("rerun", ["rate"])
+    assert close(study["max(last)"], [rod(rate).max() for rate in RATES])
+
+
 def test_each_spelling_of_values(scaled):
     forms = [[2, 4, 6], range(2, 7, 2), np.arange(2, 7, 2, "u1"), "2..6:2", {6, 4, 2}]
     forms += [pandas.Series([2.0, 4, 6]), (by for by in (np.int8(2), "4", 6))]
@@ -113,13 +136,17 @@ def test_a_failed_point_is_a_row(caplog):
 def test_a_result_file_is_resumed_merged_and_opened(scaled):
     vary = {"scale.more": [np.full(8, value, "u4") for value in range(4)]}
     expected = [84 + 8 * value for value in range(4)]
+    stack = {"last": "all.npy"}
     for shard in range(2):
-        scaled.sweep(vary, measures="sum(last)", output="r.csv", shard=f"{shard}/2").save(
-            f"{shard}.csv"
-        )
-    merged = clreplay.merge("0.csv", "1.csv", output="r.csv", maximize="sum(last)")
+        options = {"output": "r.csv", "shard": f"{shard}/2", "stack": stack}
+        study = scaled.sweep(vary, measures="sum(last)", **options)
+        assert [array.sum() for array in study["last"]] == study["sum(last)"].tolist()
+        study.save(f"{shard}.csv")
+    merged = clreplay.merge("0.csv", "1.csv", output="r.csv", maximize="sum(last)", stack=stack)
     assert (merged["sum(last)"].tolist(), merged.best.point) == (expected, 3)
+    assert [array.sum() for array in merged["last"]] == expected
 
+    scaled.sweep(vary, measures="sum(last)", output="r.csv")
     Path("r.csv").write_text("".join(Path("r.csv").read_text().splitlines(True)[:-1]))
     assert len(clreplay.open_study("r.csv")) == 3
     resumed = scaled.sweep(vary, measures="sum(last)", output="r.csv", resume=True)
