@@ -42,6 +42,11 @@ struct clr_trace_array {
 CLR_API const struct clr_trace_array *clr_trace_read(struct clr_trace *trace, const char *name,
                                                      struct clr_error *err);
 
+/* Calls clr_trace_read, and returns an HTML page with a picture or a curve of that array. The page
+ * lasts until the next such call. */
+CLR_API const char *clr_trace_plot(struct clr_trace *trace, const char *name,
+                                   struct clr_error *err);
+
 struct clr_trace_record {
     uint64_t number;
     const char *kind;

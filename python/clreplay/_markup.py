@@ -2,6 +2,7 @@
 
 import html
 import re
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 
 # MathJax would take the text between two dollar signs for a formula.
@@ -17,7 +18,7 @@ def block(*parts: str) -> str:
 
 
 def _row(tag: str, cells: Iterable[object]) -> str:
-    start = f'<{tag} style="text-align: left">'
+    start = f'<{tag} style="text-align: left; padding: .2em .6em">'
     return "<tr>" + "".join(f"{start}{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
 
@@ -33,5 +34,7 @@ def embedded(page: str) -> str:
     """One of the library's pages, without its title, and with its style kept from the notebook."""
     parts = re.fullmatch(r".*?<style>(.*?)</style>.*?</h1>(.*)</html>\s*", page, re.DOTALL)
     assert parts, "each of the library's pages has a style and a title"
-    style = f".clreplay-page {{ max-width: 50em; {parts[1]} }}"
-    return block(f'<style>{style}</style><div class="clreplay-page">{parts[2]}</div>')
+    # Pages of other kinds in the same notebook have other styles.
+    name = f"clreplay-{zlib.crc32(parts[1].encode()):x}"
+    style = f".{name} {{ max-width: 50em; {parts[1]} }}"
+    return block(f'<style>{style}</style><div class="{name}">{parts[2]}</div>')

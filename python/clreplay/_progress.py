@@ -16,7 +16,7 @@ _PERIOD = 0.1
 _WIDTH = 20
 
 
-def _in_notebook() -> bool:
+def in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
@@ -85,8 +85,8 @@ class Progress:
         self._line: _TerminalLine | _NotebookLine | None = None
         # The calls of a thread pool would all draw on the same line.
         is_alone = threading.current_thread() is threading.main_thread()
-        if option is True or (option is None and is_alone and (_in_notebook() or _in_terminal())):
-            self._line = _NotebookLine() if _in_notebook() else _TerminalLine()
+        if option is True or (option is None and is_alone and (in_notebook() or _in_terminal())):
+            self._line = _NotebookLine() if in_notebook() else _TerminalLine()
         self._due = time.monotonic() + (0 if option is True else _DELAY)
         self._first: tuple[float, int] | None = None
 

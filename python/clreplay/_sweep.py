@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from ._arguments import Arguments, assignment, logger
 from ._axes import Axes
 from ._library import PathLike, Pointer, call, callback, lib, text
-from ._progress import Progress, ProgressOption
+from ._progress import Progress, ProgressOption, in_notebook
 from ._replay import replay_handle
 from ._values import KeptFiles, Scratch
 from .study import Study, open_study
@@ -90,12 +90,18 @@ def run_sweep(
             options["points"] = axes.points(options["points"])
         is_shared = options.get("shard") or options.get("slurm")
         stacks = options["stack"] = _stack_files(options["stack"], None if is_shared else output)
+        # Only the sweep itself can make a page with the pictures that it has kept.
+        has_pictures = not is_shared and (stacks or options.get("save"))
+        if has_pictures and in_notebook() and not options.get("html"):
+            options["html"] = files.path(".html")
         arguments = Arguments("sweep", options, [] if trace is None else [trace], program, files)
         summary = _run(trace, arguments, progress)
         if options.get("slurm"):
             return Study(summary=summary)
         goal = {key: options.get(key) for key in ("minimize", "maximize")}
         study = open_study(output, stack=_files_of_shard(stacks, arguments.own), **goal)
+        if has_pictures and options.get("html"):
+            study._page = Path(options["html"]).read_text("utf-8")
     study._finish(summary, axes.places)
     if summary["failed"]:
         logger.warning(

@@ -1,5 +1,6 @@
 """What a trace holds: its kernels, launches, inputs, outputs and sources."""
 
+import contextlib
 import dataclasses
 import operator
 import re
@@ -12,6 +13,7 @@ import numpy.typing as npt
 from . import _markup
 from ._handle import Handle
 from ._library import Pointer, call, callback, encode, ffi, lib, text, texts
+from .errors import InputError
 
 _DTYPES = {
     "char": "i1",
@@ -27,6 +29,7 @@ _DTYPES = {
     "double": "f8",
 }
 _LISTED = 10
+_MAX_PLOTTED_BYTES = 256 << 20
 
 
 class _HasName(Protocol):
@@ -254,6 +257,17 @@ class Data:
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self.dtype}{list(self.shape)}>"
+
+    def _plot(self) -> str:
+        """A trace need not have the bytes, and a huge array is not read just to be shown."""
+        if self.nbytes > _MAX_PLOTTED_BYTES:
+            return ""
+        with contextlib.suppress(InputError), self._trace as trace:
+            return _markup.embedded(text(call(lib.clr_trace_plot, trace, encode(self.name))))
+        return ""
+
+    def _repr_html_(self) -> str:
+        return _markup.records([self._cells()], 1) + self._plot()
 
     def _cells(self) -> dict[str, object]:
         shape = "x".join(map(str, self.shape))

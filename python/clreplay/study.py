@@ -82,6 +82,7 @@ class Study:
         self._hashes: list[str] = []
         self._goal: tuple[str, bool] | None = None
         self._file = self._label = b""
+        self._page = ""
 
     def _read(self, path: PathLike) -> None:
         with _opened(path) as study:
@@ -192,6 +193,8 @@ class Study:
 
     def to_html(self) -> str:
         """The page of `clreplay sweep --html`, with plots and the best points."""
+        if self._page:
+            return self._page
         measure, maximize = self._goal or (None, False)
         with self._in_library() as study:
             goal = encode(measure) if measure else ffi.NULL

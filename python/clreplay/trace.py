@@ -207,6 +207,7 @@ class Trace:
             _markup.element("b", self.path.name),
             *(_markup.element("p", line) for line in lines),
             *(listing._repr_html_() for listing in listings if listing),
+            *(last._plot() for last in self.outputs[-1:]),
         )
 
 

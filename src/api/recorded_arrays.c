@@ -1,13 +1,16 @@
 /* What the program uploaded and read, as arrays. */
+#include "api/call.h"
 #include "api/objects.h"
 #include "graph/resolve/recorded_bytes.h"
 #include "patch/literal.h"
 #include "patch/outputs.h"
+#include "report/array_page.h"
 
 struct clr_recorded_arrays {
     struct clr_catalog catalog;
     struct clr_output_choice choice; /* It describes the latest array, even if that is an input. */
     struct clr_trace_array latest;
+    char *page;
 };
 
 void clr_recorded_arrays_free(struct clr_recorded_arrays *arrays)
@@ -16,6 +19,7 @@ void clr_recorded_arrays_free(struct clr_recorded_arrays *arrays)
         return;
     clr_catalog_clear(&arrays->catalog);
     g_free((void *)arrays->latest.bytes);
+    g_free(arrays->page);
     g_free(arrays);
 }
 
@@ -95,4 +99,24 @@ const struct clr_trace_array *clr_trace_read(struct clr_trace *trace, const char
     }
     g_free((void *)g_steal_pointer(&trace->arrays->latest.bytes));
     return read_array(trace->arrays, trace->reader, name, err) < 0 ? NULL : &trace->arrays->latest;
+}
+
+const char *clr_trace_plot(struct clr_trace *trace, const char *name, struct clr_error *err)
+{
+    const struct clr_trace_array *read = clr_trace_read(trace, name, err);
+    struct clr_recorded_arrays *arrays = trace->arrays;
+    struct clr_array array;
+
+    if (!read)
+        return NULL;
+    array = (struct clr_array){.bytes = g_bytes_new_static(read->bytes, read->size),
+                               .scalar = arrays->choice.type.scalar,
+                               .count = read->size / arrays->choice.type.scalar->size,
+                               .shape = arrays->choice.shape};
+    g_free(arrays->page);
+    clr_begin_call();
+    arrays->page = clr_array_page(name, &array, read->channels);
+    clr_end_call();
+    g_bytes_unref(array.bytes);
+    return arrays->page;
 }

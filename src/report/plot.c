@@ -264,12 +264,20 @@ void clr_plot_lines(GString *page, const struct clr_scale *x, const struct clr_s
     clear_bests(&bests);
 }
 
+static struct clr_number_axis axis_of_curves(const struct clr_curves *curves)
+{
+    struct clr_number_axis axis =
+        clr_number_axis_for((void *)curves->values->data, curves->values->len);
+
+    return curves->is_linear && axis.is_log ? (struct clr_number_axis){.high = axis.high} : axis;
+}
+
 void clr_plot_curves(GString *page, const struct clr_scale *colours,
                      const struct clr_curves *curves)
 {
     const struct clr_curve *all = (void *)curves->curves->data;
     const double *values = (void *)curves->values->data;
-    struct clr_number_axis up = clr_number_axis_for(values, curves->values->len);
+    struct clr_number_axis up = axis_of_curves(curves);
     struct clr_number_axis across = {.low = curves->first, .is_whole = true};
     struct clr_figure figure = {.kind = "curves", .up = axis_of_numbers(curves->name, &up)};
     g_autofree double *places = NULL;

@@ -32,6 +32,7 @@ struct clr_curve {
 struct clr_curves {
     const char *name, *across, *caption;
     double first, step;
+    bool is_linear; /* The values get no log scale, however far they spread. */
     GArray *curves; /* of struct clr_curve */
     GArray *values; /* of double */
 };
