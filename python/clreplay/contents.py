@@ -187,32 +187,30 @@ def launches(trace: Handle, count: int) -> Listing[Launch]:
 
     cursor = Handle(new_cursor, lib.clr_launch_cursor_free)
 
-    def launch(number: int) -> Launch:
-        with cursor as pointer:
-            found = call(lib.clr_launch_cursor_seek, pointer, number)
-            sizes = (getattr(found, name) for name in ("global", "local", "offset"))
-            global_size, local_size, offset = (tuple(size[0 : found.dimensions]) for size in sizes)
-            return Launch(
-                number=number,
-                kernel=text(found.kernel),
-                global_size=global_size,
-                local_size=local_size if any(local_size) else None,
-                offset=offset,
-                arguments={
-                    text(found.names[index]): _value(text(found.values[index]))
-                    for index in range(found.argument_count)
-                },
-            )
+    def launch(pointer: Pointer, number: int) -> Launch:
+        found = call(lib.clr_launch_cursor_seek, pointer, number)
+        sizes = (getattr(found, name) for name in ("global", "local", "offset"))
+        global_size, local_size, offset = (tuple(size[0 : found.dimensions]) for size in sizes)
+        return Launch(
+            number=number,
+            kernel=text(found.kernel),
+            global_size=global_size,
+            local_size=local_size if any(local_size) else None,
+            offset=offset,
+            arguments={
+                text(found.names[index]): _value(text(found.values[index]))
+                for index in range(found.argument_count)
+            },
+        )
 
-    return Listing(lambda: count, launch)
+    return Listing(lambda: count, lambda number: cursor.use(lambda at: launch(at, number)))
 
 
-def read_array(trace: Handle, name: str) -> npt.NDArray[Any]:
-    with trace as opened:
-        found = call(lib.clr_trace_read, opened, encode(name))
-        data = ffi.buffer(found.bytes, found.size) if found.size else b""
-        flat = np.frombuffer(data, _DTYPES[text(found.type) or "uchar"])
-        return flat.reshape(tuple(found.shape[0 : found.rank])).copy()
+def _read_array(trace: Pointer, name: str) -> npt.NDArray[Any]:
+    found = call(lib.clr_trace_read, trace, encode(name))
+    data = ffi.buffer(found.bytes, found.size) if found.size else b""
+    flat = np.frombuffer(data, _DTYPES[text(found.type) or "uchar"])
+    return flat.reshape(tuple(found.shape[0 : found.rank])).copy()
 
 
 class Data:
@@ -250,7 +248,8 @@ class Data:
 
     def read(self, type: str | None = None) -> npt.NDArray[Any]:
         """`type` overrides what the trace tells, as in "float" or "float[64,64]"."""
-        return read_array(self._trace, f"{self.name}:{type}" if type else self.name)
+        name = f"{self.name}:{type}" if type else self.name
+        return self._trace.use(lambda trace: _read_array(trace, name))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
         return np.asarray(self.read(), dtype)
