@@ -22,20 +22,20 @@ struct clr_number_axis clr_number_axis_for(const double *values, size_t count)
     size_t zeros = 0;
     size_t crowded = 0;
 
-    for (const double *value = values; value < values + count; value++) {
-        if (!isfinite(*value))
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i]))
             continue;
-        axis.low = fmin(axis.low, *value);
-        axis.high = fmax(axis.high, *value);
-        axis.is_whole &= *value == floor(*value);
-        zeros += *value == 0 ? 1 : 0;
-        if (*value > 0) {
-            least_positive = fmin(least_positive, *value);
+        axis.low = fmin(axis.low, values[i]);
+        axis.high = fmax(axis.high, values[i]);
+        axis.is_whole &= values[i] == floor(values[i]);
+        zeros += values[i] == 0 ? 1 : 0;
+        if (values[i] > 0) {
+            least_positive = fmin(least_positive, values[i]);
             positive++;
         }
     }
-    for (const double *value = values; value < values + count; value++)
-        crowded += *value > 0 && *value - least_positive < axis.high / 6 ? 1 : 0;
+    for (size_t i = 0; i < count; i++)
+        crowded += values[i] > 0 && values[i] - least_positive < axis.high / 6 ? 1 : 0;
     axis.is_log = axis.low >= 0 && zeros <= positive && 2 * crowded > positive &&
                   axis.high / MIN_LOG_RATIO >= least_positive;
     axis.has_zero = axis.is_log && zeros;

@@ -151,6 +151,8 @@ def tables():
     label = '{"sweep": "0", "targets": 1, "points": 2, "rows": 2, "set": [], "devices": ["a", "b"],'
     label += '"shard": {"first": 0, "end": 2, "rows": 2}, "settings": {"repeats": "5"}}'
     yield f"point,k.a,sum(last),device,status\n0,1,2,a,ok\n1,2,,b,hung\n\f{label}".encode()
+    rows = "0,1e-9,1 2e9 nan,3,ok\n1,file:a/b, -1 0,0,ok"
+    yield f"point,k.a,max(k@2-9:3.v),std(last),status\n{rows}\n\f{label}".encode()
 
 
 def main(folder):

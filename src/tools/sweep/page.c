@@ -13,7 +13,8 @@ static const char style[] =
     "figcaption { font-size: 13px; opacity: .8 } .best td { white-space: nowrap }\n"
     "svg { display: block; max-width: 100% }\n"
     ".gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(190px, 1fr));\n"
-    "  gap: 0 14px } .gallery img { display: block; width: 100%; max-height: 300px;\n"
+    "  gap: 0 14px; margin-top: 1em } .gallery img { display: block; width: 100%; max-height: "
+    "300px;\n"
     "  object-fit: contain } .gallery figcaption { text-align: center; white-space: pre-line;\n"
     "  overflow-wrap: anywhere; opacity: 1 } .coarse { image-rendering: pixelated }\n";
 

@@ -181,7 +181,10 @@ static void add_curve(const struct clr_curves *curves, const char *cell, struct 
         cell = end;
     }
     curve.count = curves->values->len - curve.begin;
-    g_array_append_val(curves->curves, curve);
+    if (curve.count)
+        g_array_append_val(curves->curves, curve);
+    else
+        g_free(curve.title);
 }
 
 static void clear_curve(void *curve)
