@@ -13,7 +13,8 @@
 static const char *ways_on(const struct clr_feedback *feedback)
 {
     if (!feedback->has_mapped_patch)
-        return CHECK "If you know that it does not, add --open-loop to use the recorded ones" LIVE;
+        return CHECK "If you know that it does not, add --open-loop to use the recorded ones, or "
+                     "--open-loop=read0-3 to vouch for some reads only" LIVE;
     return CHECK "The host can also store over patched bytes in a map, and a store of the value "
                  "that was there in the recording leaves no record. If it neither does that nor "
                  "reacts, add --open-loop to use the recorded commands" LIVE;
