@@ -11,6 +11,7 @@ struct flow {
     GHashTable *buffers; /* This is the set of the parameters that are buffers. */
     GHashTable *marked;  /* This is the set of the names that may hold a changed value. */
     bool conditions_count;
+    bool skips_members; /* An assignment to `v.x` marks v, and not each other x. */
 };
 
 static bool holds_mark(const struct flow *flow, const struct clr_token *token)
@@ -78,6 +79,8 @@ static void mark_targets(struct flow *flow, const struct clr_token *first,
 
         assigns |= clr_token_is(token, "=");
         depth = index_depth(depth, token, "]", "[");
+        if (flow->skips_members && clr_token_is(token - 1, "."))
+            continue;
         if (clr_token_is_word(token) && !clr_token_is_number(token) &&
             ((assigns && !depth && !is_type) || may_take_address(flow, token - 1)) &&
             !g_hash_table_contains(flow->buffers, token))
@@ -181,7 +184,10 @@ static bool body_picks_address(const struct clr_outline *outline, struct clr_tok
                              .buffers = buffers,
                              .marked = changed_arguments,
                              .conditions_count = true};
-    struct flow contents = {.outline = outline, .buffers = buffers, .marked = changed_contents};
+    struct flow contents = {.outline = outline,
+                            .buffers = buffers,
+                            .marked = changed_contents,
+                            .skips_members = !doubt_counts};
 
     for (size_t i = 0; i < params.count; i++) {
         names[i] = *CLR_TOKEN(params.items[i].name);
