@@ -117,8 +117,8 @@ def compare(figure: str, theirs: list[Run], ours: list[Run], factor: int = 1) ->
 def measure(bench: Bench, job: Job) -> None:
     run(bench.clreplay("record", "-o", "t.cltrace", "--", *job.program(job.files[:1])))
     sweep = bench.clreplay("sweep", "t.cltrace", "-o", "r.csv", *job.sweep)
-    # This round also fills the kernel caches.
-    run(sweep)
+    # A confined worker has a kernel cache for each trace, which this run fills.
+    first = run(sweep)
     if not job.agrees(run(job.program(job.files)).output):
         sys.exit(f"{job.name}: the sweep's results are not the program's")
     commands = sweep, job.program(job.files), job.program(job.files[-1:])
@@ -129,6 +129,7 @@ def measure(bench: Bench, job: Job) -> None:
         f"  {len(job.files)} times a process for one image / sweep", for_one, ours, len(job.files)
     )
     compare("  one process for all images / sweep", for_all, ours)
+    compare("  the same / first sweep, which builds", for_all, [first])
 
 
 def main() -> None:
@@ -139,7 +140,7 @@ def main() -> None:
     )
     parser.add_argument("--ffmpeg", help="the ffmpeg command")
     parser.add_argument("--images", type=int, default=50)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()
     if not arguments.opencv and not arguments.ffmpeg:
         parser.error("give --opencv or --ffmpeg")

@@ -24,9 +24,10 @@ static bool fits_with_padding(const struct clr_array *array, const struct clr_in
 {
     const struct clr_shape *given = &layout->given.shape;
 
-    return !is_image(layout) && given->rank > 1 && array->shape.rank > 1 &&
-           given->sizes[0] == array->shape.sizes[0] && given->sizes[1] == array->shape.sizes[1] &&
-           layout->size % given->sizes[0] == 0 && array->count * array->scalar->size < layout->size;
+    return !is_image(layout) && array->scalar && given->rank > 1 && given->sizes[0] &&
+           array->shape.rank > 1 && given->sizes[0] == array->shape.sizes[0] &&
+           given->sizes[1] == array->shape.sizes[1] && layout->size % given->sizes[0] == 0 &&
+           array->count * array->scalar->size < layout->size;
 }
 
 static struct picture_size wanted_size(const struct clr_input_layout *layout)
@@ -136,7 +137,6 @@ static int choose_order(struct clr_input_file *file, const struct clr_input_layo
 {
     size_t count = file->array.shape.sizes[2];
     const char *alpha = count == 4 ? "a" : "";
-    struct clr_array whole;
 
     file->channels =
         layout->given.channels ? layout->given.channels : clr_grid_channels(&layout->grid);
@@ -145,15 +145,10 @@ static int choose_order(struct clr_input_file *file, const struct clr_input_layo
                         file->channels);
     if (file->channels || count < 3)
         return 0;
-    if (count == 3) {
-        g_autoptr(GBytes) pixels = NULL;
-
-        if (clr_png_decode(&whole, file->png, SIZE_MAX, err) < 0)
-            return -1;
-        pixels = whole.bytes;
-        if (is_grey(&whole))
-            return 0;
-    }
+    if (count == 3 && clr_png_decode(&file->array, file->png, SIZE_MAX, err) < 0)
+        return -1;
+    if (count == 3 && is_grey(&file->array))
+        return 0;
     return clr_fail(
         err, CLR_BAD_INPUT,
         "it has colours, and nothing says in which order write%zu has them; add --set "
@@ -291,7 +286,8 @@ static GBytes *decode(const struct clr_input_file *file, struct clr_error *err)
 GBytes *clr_input_file_bytes(const struct clr_input_file *file,
                              const struct clr_input_layout *layout, struct clr_error *err)
 {
-    g_autoptr(GBytes) tight = file->png ? decode(file, err) : g_bytes_ref(file->array.bytes);
+    g_autoptr(GBytes) tight =
+        file->array.bytes ? g_bytes_ref(file->array.bytes) : decode(file, err);
     size_t rows = file->array.shape.sizes[0];
     size_t row_size;
     char *padded;

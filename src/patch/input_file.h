@@ -16,7 +16,7 @@ struct clr_input_layout {
 };
 
 struct clr_input_file {
-    struct clr_array array; /* A PNG's has no bytes. */
+    struct clr_array array; /* A PNG's has no bytes, unless the checks needed its pixels. */
     GBytes *png;            /* It is NULL for any other file. */
     const char *channels;   /* The pixels go into this order, unless it is NULL. */
 };

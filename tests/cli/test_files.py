@@ -150,10 +150,10 @@ def test_an_output_replaces_nothing_else(command, message):
 @pytest.mark.parametrize(
     ("command", "way_on"),
     [
-        ("run t.cltrace --save last=all.npz", ".npy or .bin"),
-        ("run t.cltrace --save last=all.npy.gz", ".npy or .bin"),
+        ("run t.cltrace --save last=all.npz", ".npy, .png or .bin"),
+        ("run t.cltrace --save last=all.npy.gz", ".npy, .png or .bin"),
         ("run t.cltrace --save last=all.JPG", ".npy, .png or .bin"),
-        (f"{SWEEP} -o r.csv --save 'last=out/{{point}}.csv'", ".npy or .bin"),
+        (f"{SWEEP} -o r.csv --save 'last=out/{{point}}.csv'", ".npy, .png or .bin"),
         (f"{SWEEP} -o r.xlsx", "in .csv"),
         ("run t.cltrace --timeline t.json.gz", "in .json"),
     ],

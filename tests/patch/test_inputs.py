@@ -156,6 +156,10 @@ def test_colours_go_into_a_buffer_only_in_an_order_that_is_known():
         pictures.write(f"img/{number}.png", pixels)
     record_bytes(padded[2])
 
+    pictures.write("grey.png", np.dstack([all_pixels[0, ..., 0]] * 3))
+    grey = uploaded("--set=write0=file:grey.png", "--set=layout:write0=[6,5,3]")
+    assert grey[:15] == all_pixels[0, 0, :, 0].repeat(3).tobytes()
+
     one = "--set=write0=file:img/0.png"
     assert "--set 'layout:write0=[6,5,3]'" in refusal(one)
     assert "in which order write0 has them" in refusal(one, "--set=layout:write0=[6,5,3]")
@@ -199,6 +203,17 @@ def test_a_file_that_does_not_fit_is_refused_before_any_point():
     assert "no file matches img/*.jpg" in last_message(done)
     assert "write0 to write0" in refusal("--set=write1=file:img/0.png")
     assert "only a sweep's --vary takes it" in refusal("--set=write0=glob:img/*.png")
+
+
+def test_a_pixel_that_indexes_out_of_bounds_fails_its_point():
+    inside = noise(4, 8) % 32
+    pictures.write("img/0.png", inside)
+    pictures.write("img/1.png", inside + 32)
+    inside.tofile("recorded.bin")
+    record("uploads", "flipped", "recorded.bin", "look_up")
+    _, rows = sweep("--vary=write0=glob:img/*.png", "--measure=sum(last)", code=1)
+    assert int(rows[0]["sum(last)"]) == inside.ravel()[inside].sum()
+    assert "out of bounds" in rows[1]["status"]
 
 
 def test_an_image_knows_its_order_and_its_shape(driver):

@@ -16,6 +16,10 @@ kernel void flip(global uchar *out, global const uchar *in)
 {
     out[get_global_id(0)] = ~in[get_global_id(0)];
 }
+kernel void look_up(global uchar *out, global const uchar *in)
+{
+    out[get_global_id(0)] = in[in[get_global_id(0)]];
+}
 kernel void halve(global float *cells, float by)
 {
     cells[get_global_id(0)] *= by;
@@ -90,13 +94,13 @@ def derived():
     return [first, *scaled(cl.buffer(cl.words(2 * number for number in first)))]
 
 
-def flipped(path):
+def flipped(path, name="flip"):
     """It uploads the file's bytes, as a library does with a decoded picture."""
     data = Path(path).read_bytes()
     memory, output = cl.buffer(len(data)), cl.buffer(len(data))
     host = (ctypes.c_ubyte * len(data)).from_buffer_copy(data)
     cl.write(memory, host)
-    cl.launch(cl.kernel(program, "flip"), len(data), output, memory)
+    cl.launch(cl.kernel(program, name), len(data), output, memory)
     cl.read_into(output, host)
     return list(host)
 

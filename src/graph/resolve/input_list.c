@@ -7,6 +7,8 @@
 
 /* A command through a view looks at so many of its owner's uploads, from the latest back. */
 enum { MAX_SEARCHED = 256 };
+/* Later inputs do not say whose they are, so that a loop which makes buffers adds no entries. */
+enum { MAX_PLACED = 4096 };
 
 /* An input that no kernel has taken yet. */
 struct waiting {
@@ -156,6 +158,8 @@ static void add_input(struct clr_input_list *list, const struct clr_op *op)
     struct clr_input_entry entry = clr_input_of_upload(&op->transfer);
     struct clr_access to;
 
+    if (list->entries->len >= MAX_PLACED)
+        entry.memory = 0;
     if (clr_next_access(op, &(size_t){0}, &to))
         add_waiting(list, op->transfer.to.memory, (struct waiting){list->entries->len, to.span});
     g_ptr_array_add(list->entries, shared_entry(list, &entry));

@@ -51,6 +51,12 @@ void clr_channel_send(const struct clr_message *message)
     }
 }
 
+void clr_channel_tick(void)
+{
+    if (progress)
+        clr_progress_tick(progress, false);
+}
+
 void clr_channel_note(const char *format, ...)
 {
     g_autofree char *text = NULL;

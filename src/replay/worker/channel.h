@@ -12,6 +12,8 @@ struct clr_progress *clr_channel_open(void);
 void clr_channel_send(const struct clr_message *message);
 /* Until the next report, messages are held back to go with it, since each wakes the host. */
 void clr_channel_hold_messages(void);
+/* Tells the watchdog that work without a device goes on. */
+void clr_channel_tick(void);
 void clr_channel_note(const char *format, ...) CLR_PRINTF(1);
 
 void clr_channel_note_text(const char *text);

@@ -60,19 +60,18 @@ static bool has_rows(const struct upload *upload, const struct clr_array *pictur
 /* Returns the order in which the upload has the first rows, "" if any or several do, or NULL. */
 static const char *find_order(const struct upload *upload, GBytes *file, size_t rows)
 {
-    g_autoptr(GBytes) pixels = NULL;
     const char *found = NULL;
     struct clr_array picture;
     struct clr_error ignored;
 
     if (clr_png_decode(&picture, file, rows, &ignored) < 0)
         return NULL;
-    pixels = picture.bytes;
-    if (picture.shape.sizes[2] < 3)
-        return has_rows(upload, &picture, NULL) ? "" : NULL;
+    if (picture.shape.sizes[2] < 3 && has_rows(upload, &picture, NULL))
+        found = "";
     for (const char *const *order = clr_channel_orders; *order; order++)
         if (strlen(*order) == picture.shape.sizes[2] && has_rows(upload, &picture, *order))
             found = found ? "" : *order;
+    g_bytes_unref(picture.bytes);
     return found;
 }
 
@@ -135,6 +134,15 @@ static char *find_patch(struct clr_reader *reader, const struct clr_catalog *cat
     return spec ? g_strdup_printf("layout:write%zu=%s", number, spec) : NULL;
 }
 
+/* The trace may be of a picture that only the program's command line names. */
+static void add_arguments(void *number, void *paths, void *program)
+{
+    (void)number;
+    for (const char *const *word = program; word && *word; word++)
+        if (clr_is_png_path(*word))
+            g_ptr_array_add(paths, g_strdup(*word));
+}
+
 static int compare_numbers(const void *one, const void *other)
 {
     return clr_compare_uint64(&(uint64_t){GPOINTER_TO_SIZE(one)},
@@ -172,6 +180,7 @@ void clr_find_input_layouts(struct clr_sweep *sweep)
     clr_sweep_each_value(sweep, list_picture, pictures);
     if (!sweep->trace || !g_hash_table_size(pictures))
         return;
+    g_hash_table_foreach(pictures, add_arguments, (void *)sweep->settings.options.program);
     reader = clr_reader_open(sweep->trace, &ignored);
     if (reader && clr_catalog_read(&catalog, reader, &ignored) == 0)
         add_patches(sweep, reader, &catalog, pictures);

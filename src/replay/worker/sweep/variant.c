@@ -1,6 +1,7 @@
 #include "replay/worker/sweep/variant.h"
 
 #include "points/measure.h"
+#include "replay/worker/channel.h"
 
 static int add_patches(struct clr_patches *patches, const struct clr_variants *variants,
                        uint64_t cell, bool may_stay_open, struct clr_error *err)
@@ -107,6 +108,8 @@ static int check_cell(struct clr_variants *variants, uint64_t cell, size_t *size
     struct clr_variant variant;
     int status = clr_variant_make(&variant, variants, cell, err);
 
+    /* To read a large folder of files may take longer than the timeout. */
+    clr_channel_tick();
     if (cell == 0 || variants->file_bytes)
         variants->file_bytes =
             status == 0 ? size_of_like_files(variants->space, variant.patches, sizes) : 0;
