@@ -2,8 +2,6 @@
 
 #include "base/files.h"
 #include "patch/file_kinds.h"
-#include "patch/outputs.h"
-#include "patch/png_writer.h"
 
 #define MAGIC "\x93NUMPY"
 
@@ -277,25 +275,4 @@ GString *clr_npy_header(const struct clr_scalar *scalar, const struct clr_shape 
     g_string_append_c(header, '\n');
     memcpy(header->str + MAGIC_SIZE + 2, &(uint16_t){(uint16_t)(header->len - MAGIC_SIZE - 4)}, 2);
     return header;
-}
-
-int clr_datafile_write(struct clr_outfile *file, const char *path,
-                       const struct clr_output_choice *output, const void *bytes,
-                       struct clr_error *err)
-{
-    g_autoptr(GString) header = NULL;
-    g_autoptr(GBytes) picture = NULL;
-
-    if (clr_is_png_path(path)) {
-        picture = clr_png_of_output(output, bytes, err);
-        if (!picture)
-            return clr_fail_in(err, "%s", path);
-        return clr_outfile_write(file, g_bytes_get_data(picture, NULL), g_bytes_get_size(picture),
-                                 err);
-    }
-    if (clr_is_npy_path(path))
-        header = clr_npy_header(output->type.scalar, &output->shape, 0);
-    if (header && clr_outfile_write(file, header->str, header->len, err) < 0)
-        return -1;
-    return clr_outfile_write(file, bytes, output->size, err);
 }

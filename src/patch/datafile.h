@@ -2,10 +2,7 @@
 #ifndef CLR_PATCH_DATAFILE_H
 #define CLR_PATCH_DATAFILE_H
 
-#include "base/outfile.h"
 #include "graph/shape.h"
-
-struct clr_output_choice;
 
 bool clr_is_npy_path(const char *path);
 bool clr_is_png_path(const char *path);
@@ -50,10 +47,5 @@ int clr_npy_describe(struct clr_array *array, const void *start, size_t size, si
 /* Returns what comes before the elements in a .npy file, padded to at least that size. */
 GString *clr_npy_header(const struct clr_scalar *scalar, const struct clr_shape *shape,
                         size_t least_size);
-
-/* For a typed path, the output must have its type and size. */
-int clr_datafile_write(struct clr_outfile *file, const char *path,
-                       const struct clr_output_choice *output, const void *bytes,
-                       struct clr_error *err);
 
 #endif

@@ -1,10 +1,7 @@
 #include "patch/outputs.h"
 
 #include "graph/source/source.h"
-#include "patch/datafile.h"
-#include "patch/png_writer.h"
 #include "patch/target.h"
-#include "patch/uploads.h"
 
 static int find_number(const struct clr_catalog *catalog, const char *name, size_t *number,
                        struct clr_error *err)
@@ -142,23 +139,6 @@ int clr_type_output(struct clr_patches *patches, const char *name, struct clr_ou
     if (!choice->type.scalar && probe_type(patches, name, choice, err) < 0)
         return -1;
     return clr_size_output(name, choice->size, choice, err);
-}
-
-int clr_type_saved_output(struct clr_patches *patches, const char *name, const char *path,
-                          struct clr_output_choice *choice, struct clr_error *err)
-{
-    bool is_picture = clr_is_png_path(path);
-
-    if (!clr_is_typed_path(path))
-        return 0;
-    if (clr_type_output(patches, name, choice, err) < 0)
-        return -1;
-    if (!choice->size)
-        return 0;
-    clr_carry_input_shape(patches, choice, is_picture);
-    if (clr_size_output(name, choice->size, choice, err) < 0)
-        return -1;
-    return is_picture ? clr_check_picture(choice, err) : 0;
 }
 
 int clr_size_output(const char *name, size_t size, struct clr_output_choice *choice,

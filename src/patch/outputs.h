@@ -14,7 +14,7 @@ struct clr_output_choice {
     struct clr_type type;        /* It is not known unless the name or clr_type_output gives it. */
     struct clr_grid grid;        /* For a buffer, whoever reads it sets this before the size. */
     struct clr_array_spec given; /* This is what follows the name's colon. */
-    struct clr_shape carried;    /* An input has this shape: see clr_carry_input_shape. */
+    struct clr_shape carried;    /* An input has this shape: see output_file.h. */
     const char *carried_channels;
 
     /* These are known once the type and the size are. The shape counts numbers, so lanes and
@@ -31,11 +31,6 @@ int clr_choose_output(struct clr_patches *patches, const char *name,
 /* Call after clr_patches_ready. Fails unless the element type was given or can be found. */
 int clr_type_output(struct clr_patches *patches, const char *name, struct clr_output_choice *choice,
                     struct clr_error *err);
-
-/* The same for an output that goes into a file. It finds the type only if the file will hold that,
- * and lets the output take an input's shape. */
-int clr_type_saved_output(struct clr_patches *patches, const char *name, const char *path,
-                          struct clr_output_choice *choice, struct clr_error *err);
 
 /* Sets the size and the shape, and fails unless they fit each other and the type. */
 int clr_size_output(const char *name, size_t size, struct clr_output_choice *choice,

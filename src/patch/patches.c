@@ -404,6 +404,15 @@ bool clr_patches_reach(const struct clr_patches *patches, const struct clr_kerne
     return false;
 }
 
+static int patch_upload(struct clr_patches *patches, struct clr_op *op, struct clr_error *err)
+{
+    struct clr_binding *open = NULL;
+
+    if (clr_patch_upload(patches, op, &open, err) < 0)
+        return -1;
+    return open ? clr_slot_of_contents(patches, open, &op->transfer.slot, err) : 0;
+}
+
 static int pass(void *context, const struct clr_op *recorded, struct clr_sink next,
                 struct clr_error *err)
 {
@@ -418,7 +427,7 @@ static int pass(void *context, const struct clr_op *recorded, struct clr_sink ne
     clr_source_annotate(&op);
     if (op.kind == CLR_OP_LAUNCH)
         return clr_patch_launch(patches, &op, next, err);
-    if (clr_op_has_transfer(&op) && op.transfer.way && clr_patch_upload(patches, &op, err) < 0)
+    if (clr_op_has_transfer(&op) && op.transfer.way && patch_upload(patches, &op, err) < 0)
         return -1;
     if (op.kind != CLR_OP_INPUT)
         clr_forget_loads(patches, &op);

@@ -124,7 +124,7 @@ static bool try_to_write(png_structp png, png_infop info, const struct picture *
     return true;
 }
 
-static int check_shape(const struct clr_shape *shape, const char *channels, struct clr_error *err)
+int clr_png_check_shape(const struct clr_shape *shape, const char *channels, struct clr_error *err)
 {
     g_autofree char *text = clr_shape_text(shape);
 
@@ -156,7 +156,7 @@ GBytes *clr_png_encode(const struct clr_scalar *scalar, const struct clr_shape *
     png_infop info;
     bool is_written;
 
-    if (check_shape(shape, channels, err) < 0)
+    if (clr_png_check_shape(shape, channels, err) < 0)
         return NULL;
     picture.height = shape->sizes[0];
     picture.width = shape->sizes[1];
@@ -174,22 +174,4 @@ GBytes *clr_png_encode(const struct clr_scalar *scalar, const struct clr_shape *
     is_written = try_to_write(png, info, &picture, row);
     png_destroy_write_struct(&png, &info);
     return is_written ? g_string_free_to_bytes(g_steal_pointer(&file)) : NULL;
-}
-
-int clr_check_picture(const struct clr_output_choice *output, struct clr_error *err)
-{
-    if (output->has_rows)
-        return check_shape(&output->shape, output->channels, err);
-    return clr_fail(err, CLR_BAD_INPUT,
-                    "a PNG needs rows and columns, and this output is a list of %zu elements; give "
-                    "its shape after its name, as in last:%s[480,640] or last:bgr[480,640]",
-                    output->shape.sizes[0], clr_type_name(output->type));
-}
-
-GBytes *clr_png_of_output(const struct clr_output_choice *output, const void *bytes,
-                          struct clr_error *err)
-{
-    return clr_check_picture(output, err) < 0
-               ? NULL
-               : clr_png_encode(output->type.scalar, &output->shape, output->channels, bytes, err);
 }

@@ -2,7 +2,7 @@
 #ifndef CLR_PATCH_PNG_WRITER_H
 #define CLR_PATCH_PNG_WRITER_H
 
-#include "patch/outputs.h"
+#include "graph/shape.h"
 
 enum { CLR_MAX_PICTURE_SIDE = 1000000 };
 
@@ -15,9 +15,7 @@ enum { CLR_MAX_PICTURE_SIDE = 1000000 };
 GBytes *clr_png_encode(const struct clr_scalar *scalar, const struct clr_shape *shape,
                        const char *channels, const void *numbers, struct clr_error *err);
 
-/* Both take an output that has its type and size. The first fails unless that is a picture. */
-int clr_check_picture(const struct clr_output_choice *output, struct clr_error *err);
-GBytes *clr_png_of_output(const struct clr_output_choice *output, const void *bytes,
-                          struct clr_error *err);
+/* Fails where that would for the shape. */
+int clr_png_check_shape(const struct clr_shape *shape, const char *channels, struct clr_error *err);
 
 #endif

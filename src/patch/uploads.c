@@ -2,7 +2,6 @@
 
 #include "patch/literal.h"
 #include "patch/read_ahead.h"
-#include "patch/slots.h"
 
 /* To hand a smaller picture to another thread takes about as long as to decode it. */
 enum { MIN_BYTES_AHEAD = 32 << 10 };
@@ -51,6 +50,11 @@ size_t clr_upload_size(const struct clr_patch *patch)
     const GPtrArray *parts = patch->upload->parts;
 
     return parts->len ? ((const struct clr_binding *)parts->pdata[parts->len - 1])->span.end : 0;
+}
+
+const struct clr_input_file *clr_upload_file(const struct clr_patch *patch)
+{
+    return patch->upload && !is_range(patch) && has_all_parts(patch) ? &patch->upload->file : NULL;
 }
 
 /* Each part of a layout comes from the last patch that has it. */
@@ -292,7 +296,7 @@ static void make_whole_upload(struct clr_op *op)
     op->direct = op->blocking = true;
 }
 
-static int replace(struct clr_patches *patches, struct clr_binding *part, struct clr_op *op,
+static int replace(struct clr_binding *part, struct clr_op *op, struct clr_binding **open,
                    struct clr_error *err)
 {
     struct clr_transfer *write = &op->transfer;
@@ -306,14 +310,16 @@ static int replace(struct clr_patches *patches, struct clr_binding *part, struct
     if (part->patch->opens_contents) {
         write->initial = false;
         write->data = (struct clr_payload){0};
-        return clr_slot_of_contents(patches, part, &write->slot, err);
+        *open = part;
+        return 0;
     }
     write->data = (struct clr_payload){.size = part->size,
                                        .bytes = clr_upload_bytes(part, part->patch->value, err)};
     return write->data.bytes ? 0 : -1;
 }
 
-int clr_patch_upload(struct clr_patches *patches, struct clr_op *op, struct clr_error *err)
+int clr_patch_upload(struct clr_patches *patches, struct clr_op *op, struct clr_binding **open,
+                     struct clr_error *err)
 {
     size_t number = op->transfer.input;
     struct clr_patch *last = NULL;
@@ -335,62 +341,7 @@ int clr_patch_upload(struct clr_patches *patches, struct clr_op *op, struct clr_
             return clr_fail_in(err, "%s", patch->label);
         }
     }
-    if (last &&
-        replace(patches, last->upload->parts->pdata[number - last->target.first], op, err) < 0)
+    if (last && replace(last->upload->parts->pdata[number - last->target.first], op, open, err) < 0)
         return clr_fail_in(err, "%s", last->label);
     return 0;
-}
-
-static bool is_square(const struct clr_shape *shape)
-{
-    return shape->rank == 2 && shape->sizes[0] == shape->sizes[1];
-}
-
-/* Returns the input's shape as the output would have it, or one of rank 0. */
-static struct clr_shape carried_shape(const struct clr_patches *patches,
-                                      const struct clr_upload *upload,
-                                      const struct clr_output_choice *choice, bool is_picture)
-{
-    const struct clr_catalog *catalog = patches->tools.catalog;
-    struct clr_shape shape = upload->file.array.shape;
-    size_t numbers = clr_shape_count(&choice->shape);
-    size_t pixels = shape.sizes[0] * shape.sizes[1];
-    bool is_in_place =
-        choice->number < catalog->outputs->len &&
-        g_array_index(catalog->outputs, struct clr_output_entry, choice->number).memory ==
-            clr_input_list_at(catalog->inputs, layout_at(upload, 0)->number)->memory;
-
-    if (upload->file.png && shape.sizes[2] == 1)
-        shape.rank = 2;
-    if (shape.rank < 2)
-        return (struct clr_shape){0};
-    if (clr_shape_count(&shape) == numbers && (is_in_place || is_square(&shape) || is_picture))
-        return shape;
-    if (is_picture && shape.rank <= 3 && numbers == pixels)
-        return (struct clr_shape){.rank = 2, .sizes = {shape.sizes[0], shape.sizes[1]}};
-    return (struct clr_shape){0};
-}
-
-void clr_carry_input_shape(const struct clr_patches *patches, struct clr_output_choice *choice,
-                           bool is_picture)
-{
-    struct clr_shape found = {0};
-    const char *channels = NULL;
-
-    for (guint i = 0; i < patches->list->len; i++) {
-        const struct clr_patch *patch = patches->list->pdata[i];
-        struct clr_shape shape;
-
-        if (!patch->upload || is_range(patch) || !patch->upload->parts->len)
-            continue;
-        shape = carried_shape(patches, patch->upload, choice, is_picture);
-        if (!shape.rank)
-            continue;
-        if (found.rank && !clr_shape_equal(&found, &shape))
-            return;
-        found = shape;
-        channels = shape.rank == 3 ? patch->upload->file.channels : NULL;
-    }
-    choice->carried = found;
-    choice->carried_channels = channels;
 }

@@ -1,7 +1,7 @@
 #include "points/measure.h"
 
 #include "base/texts.h"
-#include "patch/datafile.h"
+#include "patch/output_file.h"
 #include "patch/series.h"
 #include "patch/suggest.h"
 #include "patch/target.h"

@@ -1,7 +1,7 @@
 #include "points/rows.h"
 
-#include "patch/datafile.h"
 #include "patch/named_files.h"
+#include "patch/output_file.h"
 #include "points/stacked.h"
 
 #include <math.h>
@@ -71,8 +71,8 @@ static int save(const struct clr_measure *measure, const struct clr_result *resu
 
     g_mkdir_with_parents(folder, ACCESSPERMS);
     file = clr_outfile_open(path, err);
-    status = !file || clr_datafile_write(file, path, &measure->output,
-                                         result->outputs[measure->read], err) < 0
+    status = !file || clr_write_output_file(file, path, &measure->output,
+                                            result->outputs[measure->read], err) < 0
                  ? -1
                  : clr_outfile_commit(file, "", err);
     clr_outfile_close(file);

@@ -1,7 +1,7 @@
 #include "replay/worker/run/saves.h"
 
-#include "patch/datafile.h"
 #include "patch/ndarray.h"
+#include "patch/output_file.h"
 #include "patch/target.h"
 
 struct save {
@@ -122,7 +122,7 @@ static int write_save(struct save *save, struct clr_server *server, struct clr_e
     save->file = clr_outfile_open(save->path, err);
     if (!save->file)
         return -1;
-    return clr_datafile_write(save->file, save->path, &save->choice, bytes, err);
+    return clr_write_output_file(save->file, save->path, &save->choice, bytes, err);
 }
 
 int clr_saves_deliver(GPtrArray *saves, struct clr_server *server, struct clr_error *err)
