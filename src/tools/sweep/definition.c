@@ -137,6 +137,16 @@ static int expand_globs(struct clr_sweep *sweep, struct clr_error *err)
     return sweep->vary ? 0 : -1;
 }
 
+static void add_input_layouts(struct clr_sweep *sweep)
+{
+    g_autoptr(GHashTable) pictures = clr_input_pictures_new();
+
+    clr_sweep_each_value(sweep, clr_input_pictures_add, pictures);
+    sweep->patches = clr_add_input_layouts(pictures, sweep->trace, &sweep->settings);
+    if (sweep->patches)
+        sweep->settings.replay.patches = (const char *const *)sweep->patches;
+}
+
 int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err)
 {
     struct clr_reader *reader = NULL;
@@ -154,7 +164,7 @@ int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err)
         clr_measures_check(&sweep->settings, &sweep->space, err) < 0 ||
         clr_check_sweep_variables(sweep, err) < 0)
         return -1;
-    clr_find_input_layouts(sweep);
+    add_input_layouts(sweep);
     clr_search_start(&sweep->search, &sweep->settings.options, &sweep->space);
     return 0;
 }

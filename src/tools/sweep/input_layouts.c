@@ -5,6 +5,7 @@
 #include "patch/literal.h"
 #include "patch/png_reader.h"
 #include "patch/target.h"
+#include "points/axis.h"
 
 /* Most other pictures differ in these first rows, and need not be decoded further. */
 enum { FIRST_ROWS = 4 };
@@ -14,8 +15,13 @@ struct upload {
     const char *bytes;
 };
 
-/* It takes a table that has an array of paths for each input's number. */
-static void list_picture(void *pictures, const char *option, const char *target, const char *value)
+GHashTable *clr_input_pictures_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+void clr_input_pictures_add(void *pictures, const char *option, const char *target,
+                            const char *value)
 {
     g_autofree char *bare = g_strstrip(g_strdup(value));
     const char *path = clr_after_prefix(bare, "file:");
@@ -149,11 +155,10 @@ static int compare_numbers(const void *one, const void *other)
                               &(uint64_t){GPOINTER_TO_SIZE(other)});
 }
 
-static void add_patches(struct clr_sweep *sweep, struct clr_reader *reader,
-                        const struct clr_catalog *catalog, GHashTable *pictures)
+static char **add_patches(const char *const *own, struct clr_reader *reader,
+                          const struct clr_catalog *catalog, GHashTable *pictures)
 {
     g_autoptr(GList) numbers = g_list_sort(g_hash_table_get_keys(pictures), compare_numbers);
-    const char *const *own = sweep->settings.replay.patches;
     g_autoptr(GStrvBuilder) patches = g_strv_builder_new();
 
     for (const GList *link = numbers; link; link = link->next) {
@@ -165,25 +170,24 @@ static void add_patches(struct clr_sweep *sweep, struct clr_reader *reader,
     }
     if (own)
         g_strv_builder_addv(patches, (const char **)own);
-    sweep->patches = g_strv_builder_end(patches);
-    sweep->settings.replay.patches = (const char *const *)sweep->patches;
+    return g_strv_builder_end(patches);
 }
 
-void clr_find_input_layouts(struct clr_sweep *sweep)
+char **clr_add_input_layouts(GHashTable *pictures, const char *trace,
+                             const struct clr_sweep_settings *settings)
 {
-    g_autoptr(GHashTable) pictures =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     struct clr_catalog catalog = {0};
     struct clr_reader *reader;
     struct clr_error ignored;
+    char **patches = NULL;
 
-    clr_sweep_each_value(sweep, list_picture, pictures);
-    if (!sweep->trace || !g_hash_table_size(pictures))
-        return;
-    g_hash_table_foreach(pictures, add_arguments, (void *)sweep->settings.options.program);
-    reader = clr_reader_open(sweep->trace, &ignored);
+    if (!trace || !g_hash_table_size(pictures))
+        return NULL;
+    g_hash_table_foreach(pictures, add_arguments, (void *)settings->options.program);
+    reader = clr_reader_open(trace, &ignored);
     if (reader && clr_catalog_read(&catalog, reader, &ignored) == 0)
-        add_patches(sweep, reader, &catalog, pictures);
+        patches = add_patches(settings->replay.patches, reader, &catalog, pictures);
     clr_catalog_clear(&catalog);
     clr_reader_close(reader);
+    return patches;
 }

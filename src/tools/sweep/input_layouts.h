@@ -4,10 +4,18 @@
 #ifndef CLR_TOOLS_SWEEP_INPUT_LAYOUTS_H
 #define CLR_TOOLS_SWEEP_INPUT_LAYOUTS_H
 
-#include "tools/sweep/definition.h"
+#include "points/settings.h"
 
-/* Puts a layout: patch before the sweep's own for each input that gets PNG files. What is wrong
- * with those files is left to whoever uploads them. */
-void clr_find_input_layouts(struct clr_sweep *sweep);
+/* Returns an empty table of the PNG files for each input. */
+GHashTable *clr_input_pictures_new(void);
+/* Adds the value's file, if it is one. This is a `visit` for clr_sweep_each_value. */
+void clr_input_pictures_add(void *pictures, const char *option, const char *target,
+                            const char *value);
+
+/* Returns the sweep's patches, after a layout: patch for each input that it can find one for; or
+ * NULL if there is nothing to look for. What is wrong with the files is left to whoever uploads
+ * them. */
+char **clr_add_input_layouts(GHashTable *pictures, const char *trace,
+                             const struct clr_sweep_settings *settings);
 
 #endif
