@@ -94,6 +94,7 @@ static int bind_buffer(struct clr_binding *binding, const struct clr_named_type 
     if (clr_is_npy_path(path) &&
         clr_probe_layout(type->probes, type->program, type->name, &layout, err) < 0)
         return -1;
+    binding->contents_type = layout.type;
     binding->contents = clr_datafile_read(path, layout.type, err);
     binding->size = binding->contents ? g_bytes_get_size(binding->contents) : 0;
     return binding->contents ? 0 : -1;

@@ -18,8 +18,9 @@ struct clr_binding {
     size_t sizes[3];          /* A fixed patch gives these to a range. The rest are 0. */
     struct clr_number number; /* A lookup has found this in the kernel's program. */
     GBytes *contents;         /* A new buffer has these, or zeros if it is NULL. */
-    GPtrArray *loaded;        /* These buffers hold them now: the new one, or the program's own. */
-    uint16_t contents_slot;   /* An input's is 0 until a patch that opens it has made an upload. */
+    struct clr_type contents_type; /* It is not known unless their file has a type. */
+    GPtrArray *loaded;      /* These buffers hold them now: the new one, or the program's own. */
+    uint16_t contents_slot; /* An input's is 0 until a patch that opens it has made an upload. */
     struct clr_overwritten *overwritten; /* It is NULL until a value has been patched. */
 };
 

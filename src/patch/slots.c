@@ -141,7 +141,6 @@ static int compute(const struct slot *slot, const char *const *texts,
     return clr_binding_compute(slot->binding, inputs, &slot->recorded, value, err);
 }
 
-/* The type of an array's elements was checked with all values of the axis. */
 static int read_contents(struct slot *slot, const char *text, struct clr_error *err)
 {
     g_autofree char *file = g_strstrip(g_strdup(text));
@@ -149,7 +148,8 @@ static int read_contents(struct slot *slot, const char *text, struct clr_error *
 
     if (g_strcmp0(file, slot->file) == 0)
         return 0;
-    contents = clr_datafile_read(clr_after_prefix(file, "file:"), (struct clr_type){0}, err);
+    contents =
+        clr_datafile_read(clr_after_prefix(file, "file:"), slot->binding->contents_type, err);
     if (!contents)
         return -1;
     if (g_bytes_get_size(contents) != slot->binding->size)
