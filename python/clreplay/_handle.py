@@ -6,11 +6,9 @@ import pickle
 import threading
 import weakref
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from ._library import Pointer
-
-_Result = TypeVar("_Result")
 
 
 class _Slot:
@@ -79,7 +77,7 @@ class Handle:
         self._slot.is_in_use = False
         self._slot.lock.release()
 
-    def use(self, work: Callable[[Pointer], _Result]) -> _Result:
+    def use(self, work: Callable[[Pointer], Any]) -> Any:
         """Lends the object to `work`.
 
         This is for calls in a tight loop, where Ctrl-C may well come on the way into `__exit__`.

@@ -47,7 +47,7 @@ def arrange(
     """One value for each parameter, from (a, b), ([a, b],), ({"a": a, "b": b},) or keywords."""
     if len(values) == 1 and not named:
         if isinstance(values[0], Mapping):
-            values, named = (), values[0]
+            named, values = values[0], []
         elif len(parameters) > 1 and _is_sequence(values[0]):
             values = list(values[0])
     if len(values) > len(parameters) or (not named and len(values) < len(parameters)):

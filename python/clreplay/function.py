@@ -1,12 +1,12 @@
 """A trace as a function of its arguments, buffers, uploads, defines and free variables."""
 
-import logging
+import copy
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from . import errors
-from ._arguments import Arguments
+from ._arguments import Arguments, logger
 from ._arrays import view
 from ._handle import Handle
 from ._library import Pointer, TextList, call, callback, ffi, lib
@@ -20,7 +20,6 @@ _SWEEP_OPTIONS = ("executor", "measure_on", "verify", "no_replay_check", "warmup
 # A larger array keeps the library's memory, in place of a copy.
 _LARGEST_COPY = 1 << 16
 _DOUBLE: int = lib.CLR_ELEMENT_DOUBLE
-_logger = logging.getLogger("clreplay")
 
 
 def _names(given: str | Iterable[str], what: str) -> tuple[str, ...]:
@@ -82,7 +81,8 @@ class Function:
         """The error of each point that has failed in the latest `map` with errors="nan"."""
         self.batched = False
         """Whether the latest `map` has put several points into one launch."""
-        self._path, self._options = path, dict(options)
+        # The caller may go on to change an array among the patches.
+        self._path, self._options = path, copy.deepcopy(dict(options))
         self._has_one_output = isinstance(outputs, str)
         self._handle = _function_handle(path, self.parameters, self.outputs, options)
         self._handle.use(bool)
@@ -202,7 +202,7 @@ def _failures(results: Pointer) -> dict[int, errors.Error]:
     if failures:
         first = min(failures)
         counts = len(failures), results.points
-        _logger.warning("%d of %d points failed; point %d: %s", *counts, first, failures[first])
+        logger.warning("%d of %d points failed; point %d: %s", *counts, first, failures[first])
     return failures
 
 

@@ -73,4 +73,5 @@ def run(path: Path, handle: Handle, outputs: Sequence[str], options: Mapping[str
         report = json.loads(text(result.json))
         return Run(report, {name: view(array).copy() for name, array in arrays.items()})
 
-    return handle.use(work)
+    done: Run = handle.use(work)
+    return done

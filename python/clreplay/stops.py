@@ -81,7 +81,7 @@ class Stop(Mapping[str, Array]):
     def __init__(self, path: Path, stepper: Handle, launch: int) -> None:
         self.launch = _launch_number(path, launch)
         self._stepper = stepper
-        self._names = stepper.use(self._list_memory)
+        self._names: list[str] = stepper.use(self._list_memory)
 
     def _list_memory(self, stepper: Pointer) -> list[str]:
         names: list[str] = []
@@ -107,7 +107,8 @@ class Stop(Mapping[str, Array]):
             call(lib.clr_stepper_run_through, stepper, self.launch)
             return view(call(lib.clr_stepper_read_array, stepper, encode(str(name)))).copy()
 
-        return self._stepper.use(read)
+        array: Array = self._stepper.use(read)
+        return array
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in self._names if not name.startswith("#"))

@@ -33,13 +33,14 @@ static const char *hexadecimal_text(double real, char room[CLR_VALUE_TEXT])
 {
     enum { FRACTION_BITS = DBL_MANT_DIG - 1 };
     char *next = g_stpcpy(room, signbit(real) ? "-0x1." : "0x1.");
+    char exponent[CLR_NUMBER_TEXT];
     uint64_t bits;
 
     memcpy(&bits, &real, sizeof bits);
     for (int shift = FRACTION_BITS - 4; shift >= 0; shift -= 4)
         *next++ = "0123456789abcdef"[bits >> shift & 0xf];
     *next++ = 'p';
-    clr_number_text((struct clr_number){.integer = ilogb(real)}, next);
+    g_stpcpy(next, clr_number_text((struct clr_number){.integer = ilogb(real)}, exponent));
     return room;
 }
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import clreplay
-from support.harness import record, sweep
+from support.harness import BUILD, record, sweep
 from support.model import ITEMS, X, assert_same, levels
 
 GAINS = np.arange(300) / 4
@@ -168,6 +168,10 @@ def test_mistakes_are_named(model):
     assert_same(f(1, 0, X), levels(step=1))
 
 
+def test_a_function_may_have_no_parameter(model):
+    assert_same(model.function([])(), levels())
+
+
 def test_points_with_unlike_arrays_cannot_share_a_map(model):
     f = model.function("count.counts", "count.counts")
     assert [len(f(f"zeros:{size}")) for size in (1024, 2048)] == [64, 128]
@@ -230,3 +234,17 @@ def test_the_buffers_of_a_launch_are_functions_too(model):
         f.at(0)["gain"]
     with pytest.raises(clreplay.InputError, match="no launch 4; the trace has 4"):
         f.at(4)
+
+
+def test_single_points_and_batches_alternate_where_a_gpu_measures(model, monkeypatch):
+    """The layer makes the device a GPU, whose single points read into pinned memory."""
+    monkeypatch.setenv("OPENCL_LAYERS", str(BUILD / "tests/libgpu_layer.so"))
+    outputs = ["max(last)", "advance@0.y"]
+    f = model.function("advance.gain", outputs, executor="batched", measure_on="device")
+    for gains in (GAINS[:40], GAINS[40:80]):
+        for gain in gains[-2:]:
+            peak, first = f(gain)
+            assert peak == levels(gain).max()
+            assert_same(first, levels(gain, steps=1))
+        assert f.map(gains)[0].tolist() == [levels(gain).max() for gain in gains]
+        assert f.batched

@@ -1,5 +1,6 @@
 """A function outlasts crashes, hangs, Ctrl-C, threads and forks, and holds on to nothing."""
 
+import contextlib
 import os
 import signal
 import threading
@@ -16,9 +17,14 @@ FAR, FOREVER = 2**42, 2**31 - 1
 
 
 def workers():
-    tasks = Path("/proc/self/task").glob("*/children")
-    children = " ".join(path.read_text() for path in tasks).split()
-    return {int(pid) for pid in children if "worker" in Path(f"/proc/{pid}/comm").read_text()}
+    """Other processes may end while this looks."""
+    found = set()
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError):
+            text = Path("/proc", pid, "status").read_text(errors="replace")
+            if "\tclreplay-worker\n" in text and f"PPid:\t{os.getpid()}\n" in text:
+                found.add(int(pid))
+    return found
 
 
 def test_a_crash_is_an_exception_and_the_next_call_works(model):
@@ -36,7 +42,7 @@ def test_a_crash_is_an_exception_and_the_next_call_works(model):
     assert workers() <= before
 
 
-def test_ctrl_c_stops_a_call_that_another_thread_has_seen_start(model):
+def test_ctrl_c_stops_a_call_and_other_threads_run_meanwhile(model):
     """The other thread can only run, and send the signal, if the call has released the GIL."""
     f = model.function(["count.spins", "count.seed"], "read0[0]", timeout=0)
     f(0, 1)

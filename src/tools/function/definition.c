@@ -112,8 +112,8 @@ int clr_function_define(struct clr_function_definition *definition,
         .parameters = g_strdupv((char **)options->parameters),
         .output_texts = g_strdupv((char **)outputs.items),
         .outputs = g_new0(struct clr_function_output, outputs.count)};
-    for (size_t i = 0; i < outputs.count; i++)
-        add_output(definition, outputs.items[i], measures, saves);
+    for (char **text = definition->output_texts; *text; text++)
+        add_output(definition, *text, measures, saves);
     sweep.measures = (void *)measures->pdata;
     sweep.saves = (void *)saves->pdata;
     definition->packed_options = clr_options_pack(&view);

@@ -54,11 +54,13 @@ static int compare_points(const void *one, const void *other, void *arrays)
 
     for (guint i = 0; i < keys->len && !order; i++) {
         const struct clr_ndarray *array = keys->pdata[i];
+        const char *const *texts = array->data;
         size_t size = clr_ndarray_size(array, 1);
 
-        order = texts_of(array) ? strcmp(texts_of(array)[first], texts_of(array)[second])
-                                : memcmp((const char *)array->data + first * size,
-                                         (const char *)array->data + second * size, size);
+        order = array->element == CLR_ELEMENT_TEXT
+                    ? strcmp(texts[first], texts[second])
+                    : memcmp((const char *)array->data + first * size,
+                             (const char *)array->data + second * size, size);
     }
     return order ? order : (first > second) - (first < second);
 }
@@ -128,13 +130,13 @@ int clr_function_values_send(const struct clr_function_values *values, size_t fi
         for (size_t j = 0; j < part.shape[0]; j++) {
             size_t row = array->shape[0] == 1 ? 0 : clr_point_in_order(values, first + j);
 
-            if (!texts_of(array)) {
+            if (array->element != CLR_ELEMENT_TEXT) {
                 memcpy(shared + offset + j * size, (const char *)array->data + row * size, size);
                 continue;
             }
-            g_ptr_array_add(texts, (void *)texts_of(array)[row]);
+            g_ptr_array_add(texts, ((char *const *)array->data)[row]);
             clr_grant_value(clr_session_grants(session), values->space->dimensions[i].axis.target,
-                            texts_of(array)[row]);
+                            texts->pdata[texts->len - 1]);
         }
         offset += room_of(&part);
     }

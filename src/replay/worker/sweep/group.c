@@ -189,6 +189,8 @@ struct clr_group *clr_group_new(struct clr_sweep_context *context, struct clr_po
                      .first_launches = context->first_launches,
                      .reads = g_ptr_array_new(),
                      .stateful = g_ptr_array_new(),
+                     .lasting_outputs =
+                         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                      .careful = careful,
                      .measure_on = context->variants.settings->options.measure_on},
         .is_plain = careful};

@@ -129,6 +129,57 @@ static size_t queued_bytes(const struct clr_prepared_plan *prepared)
     return CLAMP(inspected, CACHED_BYTES, MAX_QUEUED_BYTES);
 }
 
+static bool have_same_sizes(const GPtrArray *one, const GPtrArray *other)
+{
+    bool same = one->len == other->len;
+
+    for (guint i = 0; same && i < one->len; i++) {
+        const struct clr_output *first = one->pdata[i];
+        const struct clr_output *second = other->pdata[i];
+
+        same = first && second ? first->size == second->size : first == second;
+    }
+    return same;
+}
+
+/* A function's single points share their outputs, which are thus worth pinning: a GPU's driver
+ * waits in each read to other memory. */
+static void take_lasting_entry(struct plain *plain, const struct pass *model)
+{
+    enum { FIRST_OUTPUTS, FIRST_GUARDS, LAST_OUTPUTS, LAST_GUARDS, LISTS };
+    GPtrArray *kept = plain->prepared->lasting_outputs;
+    struct entry *entry = plain->ring;
+    GPtrArray **lists[LISTS] = {&entry->first.outputs, &entry->first.guards, &entry->last.outputs,
+                                &entry->last.guards};
+
+    if (kept->len && have_same_sizes(kept->pdata[LAST_OUTPUTS], model->outputs) &&
+        have_same_sizes(kept->pdata[LAST_GUARDS], model->guards)) {
+        for (size_t i = 0; i < LISTS; i++)
+            *lists[i] = g_ptr_array_ref(kept->pdata[i]);
+        return;
+    }
+    *entry = (struct entry){new_pass(plain), new_pass(plain)};
+    g_ptr_array_set_size(kept, 0);
+    for (size_t i = 0; i < LISTS; i++)
+        g_ptr_array_add(kept, g_ptr_array_ref(*lists[i]));
+    if (!plain->prepared->device->is_cpu)
+        pin_ring(plain);
+}
+
+static void fill_ring(struct plain *plain, const struct pass *model)
+{
+    const struct clr_space *space = plain->prepared->space;
+
+    if (plain->points.count == 1 && space->later_points && space->group > 1) {
+        take_lasting_entry(plain, model);
+        return;
+    }
+    for (size_t i = 0; i < plain->depth; i++)
+        plain->ring[i] = (struct entry){new_pass(plain), new_pass(plain)};
+    if (plain->points.count >= MIN_PINNED_POINTS && !plain->prepared->device->is_cpu)
+        pin_ring(plain);
+}
+
 static void set_up(struct plain *plain)
 {
     const struct clr_prepared_plan *prepared = plain->prepared;
@@ -138,7 +189,6 @@ static void set_up(struct plain *plain)
     find_viewed(plain);
     model = new_pass(plain);
     bytes = 1 + total_size(model.outputs) + total_size(model.guards);
-    clear_pass(&model);
     for (guint i = 0; i < prepared->plan.body->len; i++) {
         const struct clr_op *op = prepared->plan.body->pdata[i];
 
@@ -151,10 +201,8 @@ static void set_up(struct plain *plain)
                        ? 1
                        : CLAMP(queued_bytes(prepared) / bytes, 2, MAX_QUEUED_POINTS);
     plain->limit = plain->depth = MIN(plain->depth, plain->points.count);
-    for (size_t i = 0; i < plain->depth; i++)
-        plain->ring[i] = (struct entry){new_pass(plain), new_pass(plain)};
-    if (plain->points.count >= MIN_PINNED_POINTS && !prepared->device->is_cpu)
-        pin_ring(plain);
+    fill_ring(plain, &model);
+    clear_pass(&model);
 }
 
 static struct entry *entry_at(struct plain *plain, uint64_t index)
@@ -277,8 +325,13 @@ static int finish_oldest(struct plain *plain, struct clr_error *err)
 {
     const struct clr_prepared_plan *prepared = plain->prepared;
     const struct entry *entry = entry_at(plain, plain->delivered);
+    const GPtrArray *guards = entry->last.guards;
     struct clr_damage damage = {0};
 
+    /* One wait for the point's last read spares the thread a sleep for each of the others. */
+    if (guards->len &&
+        clr_executor_collect(prepared->executor, guards->pdata[guards->len - 1], err) < 0)
+        return -1;
     if ((prepared->runs_twice && collect(prepared, &entry->first, &damage, err) < 0) ||
         collect(prepared, &entry->last, &damage, err) < 0)
         return -1;

@@ -16,6 +16,7 @@ void clr_prepared_clear(struct clr_prepared_plan *prepared)
     clr_guards_free(prepared->guards);
     clr_plan_clear(&prepared->plan);
     g_ptr_array_unref(prepared->stateful);
+    g_clear_pointer(&prepared->lasting_outputs, g_ptr_array_unref);
     g_ptr_array_unref(prepared->reads);
 }
 

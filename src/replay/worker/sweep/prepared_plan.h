@@ -23,6 +23,7 @@ struct clr_prepared_plan {
     bool careful;
     GHashTable *first_launches; /* as in struct clr_sweep_context */
     GPtrArray *stateful;        /* the body's kernels whose programs have variables */
+    GPtrArray *lasting_outputs; /* lists of outputs that the plain executor keeps for a function */
 
     struct clr_guards *guards; /* around the buffers of the body's launches */
     uint64_t input_digest;     /* see clr_digest_inputs */
