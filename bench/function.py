@@ -215,10 +215,9 @@ def fit_once(options: argparse.Namespace) -> None:
 def fit(options: argparse.Namespace) -> None:
     if not options.heat:
         return
-    program = [sys.executable, options.heat]
-    run(*program, "--D", TRUE_D, "--save", "observed.npy")
-    run(options.build / "bin/clreplay", "record", "-o", "heat.cltrace", "--", *program)
     command = [sys.executable, __file__, options.build, "--heat", options.heat, "--role"]
+    run(*command, "observe")
+    run(options.build / "bin/clreplay", "record", "-o", "heat.cltrace", "--", *command, "heat")
     rounds = [
         [json.loads(run(*command, role)) for role in ("own", "function")]
         for _ in range(options.rounds + 1)
@@ -243,12 +242,16 @@ def main(words: Sequence[str]) -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--points", type=int, help="of the larger sweep")
     parser.add_argument("--calls", type=int, default=100_000, help="that must grow no memory")
-    parser.add_argument("--role", choices=["chain", "own", "function"], help=argparse.SUPPRESS)
+    parser.add_argument("--role", help=argparse.SUPPRESS)
     options = parser.parse_args(words)
     sys.path.insert(0, str(options.build / "lib/python3/dist-packages"))
     os.environ.setdefault("PYOPENCL_CTX", "0")
     if options.role == "chain":
         Chain().usual(1.0)
+    elif options.role == "heat":
+        own_loop(options.heat)(1.0)
+    elif options.role == "observe":
+        np.save("observed.npy", own_loop(options.heat)(TRUE_D))
     elif options.role:
         fit_once(options)
     else:
