@@ -81,7 +81,7 @@ def ffmpeg_job(ffmpeg: str, files: list[Path], pixel_format: str, planes: int) -
             *(ffmpeg, "-y", "-nostdin", "-v", "error", "-init_hw_device", "opencl=cl:0.0"),
             *("-filter_hw_device", "cl", "-f", "image2", "-pattern_type", "glob"),
             *(raw if planes > 1 else []),
-            *("-i", some[0] if len(some) == 1 else pattern),
+            *("-i", str(some[0] if len(some) == 1 else pattern)),
             *("-vf", f"format={pixel_format},{FILTERS},format={pixel_format}"),
             *("-f", "rawvideo", "out.raw"),
         ]
