@@ -46,6 +46,19 @@ except KeyboardInterrupt:
     assert python("-c", START + script, start_new_session=True).stdout == "[3.0, 4.0] True\nagain\n"
 
 
+@pytest.mark.parametrize("way", ["jobs=2", "infer=True"])
+def test_ctrl_c_stops_a_sweep_of_a_program(way):
+    """A notebook's button signals the interpreter alone, as this program does."""
+    script = f"""
+program = ["sh", "-c", "mkdir once && kill -INT $0; exec sleep $1", os.getpid(), "{{n}}"]
+try:
+    clreplay.sweep({{"n": range(1000, 1100)}}, program=program, timeout=0, {way})
+except KeyboardInterrupt:
+    print(values(3))
+"""
+    assert python("-c", START + script).stdout == "[3.0]\n"
+
+
 def test_ctrl_c_reaches_a_handler_and_stops_the_calls_of_a_pool():
     script = """
 from concurrent.futures import ThreadPoolExecutor

@@ -63,11 +63,13 @@ def test_stacks_series_and_inputs(heat):
     assert close(one, rod(0.4, 200, starts[1]))
 
 
-def test_a_program_without_a_trace():
-    program = [BUILD / "examples/heat", "{rate}"]
-    study = clreplay.sweep({"rate": RATES}, program=program, measures="max(last)", jobs=2)
-    assert (study.summary["method"], study.targets) == ("rerun", ["rate"])
-    assert close(study["max(last)"], [rod(rate).max() for rate in RATES])
+@pytest.mark.parametrize(("infer", "points", "method"), [(False, 3, "rerun"), (True, 100, "graph")])
+def test_a_program_without_a_trace(infer, points, method):
+    rates = np.linspace(0.1, 0.4, points)
+    options = {"program": [BUILD / "examples/heat", "{rate}"], "infer": infer, "jobs": 2}
+    study = clreplay.sweep({"rate": rates}, measures="max(last)", **options)
+    assert (study.summary["method"], study.targets) == (method, ["rate"])
+    assert close(study["max(last)"], [rod(rate).max() for rate in rates])
 
 
 def test_each_spelling_of_values(scaled):

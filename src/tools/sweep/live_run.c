@@ -174,10 +174,11 @@ void clr_live_stop(struct clr_live *live, const struct clr_error *why)
 int clr_live_check(struct clr_live *live, struct clr_error *err)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&live->lock);
-    int signal = live->sweep->session.leave_signals ? 0 : clr_caught_stop_signal();
+    struct clr_worker_host host = {.catches_signals = !live->sweep->session.leave_signals,
+                                   .interrupts = live->sweep->session.interrupts};
 
-    if (signal && !live->stop.code)
-        clr_fail_by_signal(&(struct clr_worker_host){.caught_signal = signal}, &live->stop);
+    if (!live->stop.code && clr_check_for_stop(&host))
+        clr_fail_by_signal(&host, &live->stop);
     if (!live->stop.code)
         return 0;
     *err = live->stop;
