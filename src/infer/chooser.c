@@ -18,23 +18,29 @@ struct clr_chooser {
     struct coverage *axes;
 };
 
-/* Hosts tend to treat 0 and 1 apart, and odd and even numbers. Only a run can tell what a word
- * means to them. */
+static bool is_prime(guint number)
+{
+    for (guint divisor = 2; divisor * divisor <= number; divisor++)
+        if (number % divisor == 0)
+            return false;
+    return number > 1;
+}
+
+/* Hosts tend to treat 0 and 1 apart, and only a run can tell what a word means to them. Evenly
+ * spread values could all be even, or all lie on a coarser grid to which the host rounds. One that
+ * is a prime number of steps from the first rules that out. */
 static void demand_values(const struct clr_region_axis *axis, bool *is_demanded)
 {
     guint count = axis->values->len;
     const double *values = (void *)axis->values->data;
-    bool are_whole = axis->is_numeric;
+    guint prime = count / 2;
 
-    for (guint i = 0; i < count; i++) {
+    while (prime > 2 && !is_prime(prime))
+        prime--;
+    for (guint i = 0; i < count; i++)
         is_demanded[i] =
-            i == 0 || i == count - 1 ||
+            i == 0 || i == prime || i == count - 1 ||
             (axis->is_variable && (!axis->is_numeric || values[i] == 0 || values[i] == 1));
-        are_whole &= values[i] == floor(values[i]);
-    }
-    if (count < 3 || !are_whole || fmod(values[count - 1] - values[0], 2) != 0)
-        return;
-    is_demanded[count / 2 - (fmod(values[count / 2] - values[0], 2) == 0)] = true;
 }
 
 static void demand_values_of(struct clr_chooser *chooser, const GArray *suspects)
@@ -193,7 +199,7 @@ struct wish {
     /* These points come closest to rounding down and up. A coefficient that is slightly off fails
      * there first. */
     size_t closest[2];
-    unsigned missing; /* The law has yet to foretell so many recordings. */
+    float missing; /* The law needs so much more evidence. */
 };
 
 static void clear_wish(void *wish)
@@ -210,7 +216,7 @@ static struct wish wish_of(const struct clr_region *region, const struct clr_fit
 {
     struct wish wish = {.fit = fit,
                         .outlooks = g_new(struct clr_outlook, region->points->len),
-                        .missing = fit->needed - MIN(fit->foretold, fit->needed)};
+                        .missing = (float)fit->needed - fit->foretold};
 
     for (guint i = 0; i < region->points->len; i++) {
         struct clr_law_inputs inputs = clr_region_inputs(region, i);
@@ -249,9 +255,9 @@ static bool weigh_wish(const struct clr_region *region, const struct wish *wish,
             worth[i] += is_closest;
         else if (outlook->is_split)
             worth[i] += splits * (1 + fmaxf(0, lean_to(outlook, side)));
-        else if (wish->missing)
-            worth[i] += spreads + lean;
-        is_needy |= comes_closest || outlook->is_split || wish->missing;
+        else if (wish->missing > 0)
+            worth[i] += lean + outlook->evidence;
+        is_needy |= comes_closest || outlook->is_split || wish->missing > 0;
     }
     return is_needy;
 }
@@ -262,7 +268,7 @@ static void grant_wish(const struct clr_region *region, struct wish *wish, size_
 
     if (!wish->outlooks[index].is_new)
         return;
-    wish->missing -= wish->missing > 0;
+    wish->missing -= wish->outlooks[index].evidence;
     for (guint i = 0; i < region->points->len; i++) {
         struct clr_law_inputs inputs = clr_region_inputs(region, i);
 

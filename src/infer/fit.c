@@ -5,8 +5,8 @@
 
 #include <float.h>
 
-/* A law that lacks one of the host's roundings fails at every other point that is about to round
- * another way. So these leave it one chance in 256, or in 4,096 if it is one of many guesses. */
+/* So much evidence leaves a law that lacks one of the host's roundings about one chance in 256, or
+ * in 4,096 if it is one of many guesses. */
 enum { FORETOLD_BY_PLAIN_LAW = 8, FORETOLD_BY_GUESS = 12 };
 enum { RECORDINGS_FOR_GUESSES = 8, MAX_EXACT_SHAPES = 8, MAX_PRINTED_DIGITS = 11 };
 
@@ -108,6 +108,18 @@ static void add_doubles_of_floats(GArray *laws, const struct clr_readings *readi
                            CLR_FLOAT_INPUTS);
 }
 
+static bool has_fractions(const struct clr_readings *readings)
+{
+    for (guint i = 0; i < readings->list->len; i++) {
+        const struct clr_law_inputs *inputs = &clr_reading_at(readings, i)->inputs;
+
+        for (size_t j = 0; j < CLR_LAW_INPUTS; j++)
+            if (inputs->at[j] != floor(inputs->at[j]))
+                return true;
+    }
+    return false;
+}
+
 static void find_laws(struct clr_fit *fit)
 {
     const struct clr_readings *readings = &fit->readings;
@@ -126,7 +138,8 @@ static void find_laws(struct clr_fit *fit)
         if (fit->laws->len || is_borne_out(shapes, readings, terms))
             break;
     }
-    if (!fit->laws->len && readings->destination.is_integer)
+    /* Where 10*D is whole, int(D/0.1) may still be one less. */
+    if (readings->destination.is_integer && (!fit->laws->len || has_fractions(readings)))
         clr_add_stepped_laws(fit->laws, readings);
     else if (!fit->laws->len && readings->destination.stored == CLR_TO_DOUBLE)
         add_doubles_of_floats(fit->laws, readings);
@@ -169,6 +182,35 @@ static bool gives_recording(const struct clr_law *law, const struct clr_readings
     return true;
 }
 
+/* A further rounding changes every other result that leans far. It rarely changes one that is
+ * exact, and then only in the upper part of a binade. An integer or a variable that is passed on as
+ * it is has hardly been through one. */
+static float evidence_at(const struct clr_fit *fit, const struct clr_law_inputs *inputs,
+                         double lean)
+{
+    const struct clr_law *law = clr_fit_law(fit);
+    double value = clr_law_value(law, inputs);
+    double height = isnormal(value) ? ldexp(fabs(value), -ilogb(value)) - 1 : 0;
+
+    if (fit->readings.destination.is_integer || law->count == 1)
+        return 1;
+    return (float)fmin(1, 0.1 + 1.2 * fmax(fabs(lean), height / 6));
+}
+
+static float evidence_of_recording(const struct clr_fit *fit, const struct clr_readings *readings,
+                                   size_t first)
+{
+    float evidence = 0;
+
+    for (size_t i = first; i < first + launches_of(readings); i++) {
+        const struct clr_law_inputs *inputs = &clr_reading_at(readings, i)->inputs;
+
+        evidence = fmaxf(evidence,
+                         evidence_at(fit, inputs, clr_law_margin(clr_fit_law(fit), inputs).lean));
+    }
+    return evidence;
+}
+
 /* If a rival was right, the recording has only chosen between them, and so costs half the trust. */
 static void weigh_new_readings(struct clr_fit *fit, const struct clr_fit *earlier)
 {
@@ -189,7 +231,7 @@ static void weigh_new_readings(struct clr_fit *fit, const struct clr_fit *earlie
         else if (right)
             fit->foretold /= 2;
         else if (is_new_among(earlier, readings, i, &clr_reading_at(readings, i)->inputs))
-            fit->foretold++;
+            fit->foretold += evidence_of_recording(earlier, readings, i);
     }
 }
 
@@ -245,6 +287,7 @@ static void look_at_launch(const struct clr_fit *fit, const struct clr_law_input
         destination.is_text && !destination.is_integer && reading.value == floor(reading.value);
     if (!outlook->is_new)
         return;
+    outlook->evidence = fmaxf(outlook->evidence, evidence_at(fit, inputs, margin.lean));
     outlook->is_split |= destination.is_integer && reading.value != floor(reading.value);
     for (guint i = 1; i < fit->laws->len && !outlook->is_split; i++)
         outlook->is_split = !clr_law_gives(&laws[i], destination, &reading);

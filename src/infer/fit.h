@@ -9,8 +9,9 @@ struct clr_fit {
     struct clr_readings readings;
     GArray *laws;  /* The first is the likeliest. There may be none. */
     unsigned used; /* It has a bit for each input that some law takes. */
-    /* The first law has foretold so many recordings at new values, and needs so many. */
-    unsigned foretold, needed;
+    /* The first law has foretold recordings with so much evidence, and needs so much. */
+    float foretold;
+    unsigned needed;
     bool was_foretold; /* The first law of the earlier fit gives all readings. */
 };
 
@@ -34,6 +35,9 @@ struct clr_outlook {
     bool
         is_unsure; /* They are split, or no recording elsewhere can tell what the host does here. */
     float least_lean, most_lean; /* over its launches; see struct clr_law_margin */
+    /* A recording here would halve so many times the chance of a law that lacks one of the host's
+     * roundings. It is at most 1. */
+    float evidence;
 };
 
 /* The fit must have a law. */

@@ -84,7 +84,7 @@ static void add_directives(struct digest *digest, const struct clr_outline *outl
 /* The outline has the macros, and the code has the included files. */
 static void add_options(struct digest *digest, const char *options)
 {
-    static const char pattern[] = "(?:^|\\s+)-[DI]\\s*(?:\"[^\"]*\"|'[^']*'|\\S)+";
+    static const char pattern[] = "(?<!\\S)-[DI]\\s*+(?:\"[^\"]*+\"|'[^']*+'|[^\\s\"']++)*+\\s*+";
     g_auto(GStrv) others = g_regex_split_simple(pattern, options, G_REGEX_RAW, 0);
     g_autofree char *rest = g_strstrip(g_strjoinv("", others));
 

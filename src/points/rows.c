@@ -44,7 +44,7 @@ void clr_rows_resize(struct clr_rows *rows, size_t count)
     g_ptr_array_set_size(rows->series, (gint)(count * rows->width));
 }
 
-void clr_rows_copy(struct clr_rows *rows, const struct clr_rows *from, size_t row)
+void clr_rows_add_copy(struct clr_rows *rows, const struct clr_rows *from, size_t row)
 {
     const GString *stacked = from->stacked->pdata[row];
     size_t own = clr_rows_count(rows);

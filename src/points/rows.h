@@ -54,7 +54,7 @@ double clr_row_measure(const struct clr_rows *rows, size_t row, size_t column);
 void clr_rows_resize(struct clr_rows *rows, size_t count);
 
 /* Adds a copy of a row that has at least as many measures, without the further ones. */
-void clr_rows_copy(struct clr_rows *rows, const struct clr_rows *from, size_t row);
+void clr_rows_add_copy(struct clr_rows *rows, const struct clr_rows *from, size_t row);
 
 /* Fills a new row, and saves the point's files, which alone can fail. `measures` may be NULL for a
  * point that has failed. Several threads may fill different rows at once. */

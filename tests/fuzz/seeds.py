@@ -26,6 +26,7 @@ PATCHES = [
     "vdiffuse.cells=1..5\nwcells % 2 && !(cells >> 2) || max(-cells, ~0x7fu, 2**64 // 3) < 1e3",
     "sdiffuse.cells=expr:recorded > 1 ? (recorded << 70) % 97 : not floor(log(pi, 2)) or 1",
     "vD=1,2\nsdt=expr:0.1/D\nsdiffuse.rate=expr:D*dt\nslocal-size:diffuse=expr:4*D\nwdt>0",
+    "sfill:float@0-4:2[1]=expr:round(1/3,2)\nsdiffuse.rate=expr:digits(float(launch/7),3)",
     "sdiffuse.rate=expr:cells/1e3\nvdiffuse.cells=1..5\nmhash(read0)",
     "vdiffuse@3.rate=lin:0:0.5:4\nvdiffuse.3=-0x10,(1)\nwrate>0.1\nmmaxerr(last)",
     "vdiffuse.rate=expr:recorded*2,inf\nslocal-size:diffuse=auto\nmmean(diffuse@7.next)",

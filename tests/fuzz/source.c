@@ -10,6 +10,7 @@
 #include "clc/rewrite.h"
 #include "clc/text/includes.h"
 #include "fuzz.h"
+#include "infer/program_digest.h"
 #include "patch/addressing.h"
 #include "report/host_paths.h"
 
@@ -88,6 +89,7 @@ static void analyse(const char *source, const char *options)
     };
     struct clr_program *program = clr_object_new(CLR_OBJECT_PROGRAM, 0);
     g_autoptr(clr_outline) outline = clr_outline_of(source, options);
+    g_autoptr(GArray) macros = g_array_new(false, false, sizeof(struct clr_numeric_macro));
     struct clr_kernel *kernel;
 
     program->code = g_bytes_new_static(source, strlen(source));
@@ -97,6 +99,7 @@ static void analyse(const char *source, const char *options)
     clr_source_annotate(&(struct clr_op){.kind = CLR_OP_LAUNCH, .launch = {kernel}});
     follow_patch(kernel);
     clr_guess_type(program, "T", 0);
+    clr_program_digest(program, macros);
     g_free(clr_batch_source(
         outline,
         &(struct clr_batch_head){"k", {CLR_COUNT(params), params}, (bool[]){false, true}, true}, 1,

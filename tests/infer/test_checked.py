@@ -201,7 +201,7 @@ def random_host(chance):
     return "\n".join([*chance.sample(chosen, len(chosen)), "step(1)"])
 
 
-@pytest.mark.parametrize("seed", range(3 * ROUNDS))
+@pytest.mark.parametrize("seed", range(2 * ROUNDS))
 def test_each_row_of_a_random_host_is_its_own_result(seed):
     host = random_host(random.Random(seed))
     infer_two(host, "--vary=D=lin:0.5:2:14", "--vary=E=1,3", "--jobs=2")

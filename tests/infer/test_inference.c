@@ -38,6 +38,7 @@ enum expectation { FINDS, MAY_FIND, REFUSES };
     H(float_linear,    float,  1,  FINDS,    1 - (float)D * (float)a) \
     H(float_chain,     float,  1,  FINDS,    (float)D * (float)a / ((float)b * (float)b)) \
     H(odd_float_chain, float,  1,  MAY_FIND, (float)D * (float)odd / (float)sqrt(odd) * (float)b) \
+    H(cancelling,      float,  1,  MAY_FIND, (float)D * (0.25F * (float)a) / (float)a) \
     H(by_launch,       float,  40, FINDS,    launch * a * D) \
     H(by_stage,        float,  40, FINDS,    (launch % 2 ? 1 : 0.5) * a * D) \
     H(in_some,         float,  40, FINDS,    launch % 10 == 3 ? D : a) \
@@ -48,11 +49,14 @@ enum expectation { FINDS, MAY_FIND, REFUSES };
     H(double_chain,    double, 1,  FINDS,    D * a / (b * b)) \
     H(double_of_float, double, 1,  FINDS,    (float)D * a) \
     H(odd_doubles,     double, 1,  MAY_FIND, D * odd / sqrt(odd) * b) \
+    H(cancelled,       double, 1,  MAY_FIND, D * (0.25 * odd) / odd) \
     H(truncated,       int,    1,  FINDS,    (int)(D * 10)) \
+    H(tenths,          int,    1,  MAY_FIND, (int)(D / 0.1)) \
     H(steps,           int,    1,  MAY_FIND, ceil(D / odd)) \
     H(clamped,         float,  1,  REFUSES,  a * fmin(D, inside)) \
     H(raised,          double, 1,  REFUSES,  fmax(D, inside)) \
     H(rounded,         float,  1,  REFUSES,  (int)(D * 10) / 10.0) \
+    H(coarse,          float,  1,  REFUSES,  0.5 + (int)((D - 0.5) * 64 / 1.5) * 1.5 / 64) \
     H(window,          float,  1,  REFUSES,  D > inside && D < inside + 0.2 ? 2 * D : D) \
     H(silent_window,   float,  1,  REFUSES,  D > inside && D < inside + 0.2 ? a : 2 * a) \
     H(corner,          float,  1,  REFUSES,  D > 1.9 && E < 1.2 ? 0 : D * E) \
@@ -228,8 +232,10 @@ static double typed(GRand *random)
 
 static void try_host(const struct host *host, GRand *random, bool has_two)
 {
-    const char *line[] = {"D=lin:0.5:2:300", NULL};
-    const char *grid[] = {"D=lin:0.5:2:48", "E=log:1:3:8", NULL};
+    /* The first has only values that a float holds exactly, which tell the least. */
+    static const char *const lines[][2] = {{"D=lin:0.5:2:257"}, {"D=lin:0.5:2:301"}};
+    const char *const *line = lines[g_rand_boolean(random)];
+    const char *grid[] = {"D=lin:0.5:2:129", "E=log:1:3:5", NULL};
     struct clr_sweep_settings settings = {.options.vary = has_two ? grid : line};
     struct clr_param param = {.name = "x", .type = host->type};
     struct clr_program *program =

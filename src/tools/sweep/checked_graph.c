@@ -132,7 +132,7 @@ static void hold_row(struct clr_checked_graph *graph, struct clr_finished_rows f
         return;
     }
     g_array_append_val(held->points, finished.points[row]);
-    clr_rows_copy(&held->rows, finished.rows, row);
+    clr_rows_add_copy(&held->rows, finished.rows, row);
     graph->held_count++;
 }
 
