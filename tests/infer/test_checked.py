@@ -24,7 +24,15 @@ def study(host, *options, variables=("{D}",), output="r.csv", **more):
     """Returns the totals, with the messages and the number of the program's runs, and the rows."""
     log = Path("runs.log")
     log.write_text("")
-    words = ["--json", "--measure=sum(last)", "-o", output, f"--env=RUN_LOG={log}", *options]
+    words = [
+        "--json",
+        "--jobs=2",
+        "--measure=sum(last)",
+        "-o",
+        output,
+        f"--env=RUN_LOG={log}",
+        *options,
+    ]
     done = clreplay("sweep", *words, "--", *program("hosts", "run", host, *variables), **more)
     extras = {"messages": done.stderr, "runs": len(log.read_text().splitlines())}
     return json.loads(done.stdout) | extras, read_rows(output)
@@ -109,7 +117,7 @@ def test_variables_that_change_the_structure_get_a_trace_for_each_value():
 def test_a_reaction_to_a_peak_inside_the_range_leaves_no_row_of_the_graph():
     """Only one point passes the threshold, and nothing but the value that it reads shows which."""
     host = "step(D * (2.5 - D))\nif look() > 24.435: step(0.5)"
-    totals, _ = infer(host, "--vary=D=lin:0.1:2:39", "--save=last=out.npy", "--jobs=2")
+    totals, _ = infer(host, "--vary=D=lin:0.1:2:39", "--save=last=out.npy")
     assert "at D=1.25 the program makes 2 launches in place of 1" in totals["messages"]
     assert totals["reruns"] == 39
     assert [np.load("out.23.npy").sum()] == plain("hosts", "results", host, "1.25,1")
@@ -204,4 +212,4 @@ def random_host(chance):
 @pytest.mark.parametrize("seed", range(2 * ROUNDS))
 def test_each_row_of_a_random_host_is_its_own_result(seed):
     host = random_host(random.Random(seed))
-    infer_two(host, "--vary=D=lin:0.5:2:14", "--vary=E=1,3", "--jobs=2")
+    infer_two(host, "--vary=D=lin:0.5:2:14", "--vary=E=1,3")
