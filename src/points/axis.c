@@ -3,7 +3,6 @@
 #include "patch/literal.h"
 #include "patch/patches.h"
 #include "patch/target.h"
-#include "points/given.h"
 
 #include <math.h>
 
@@ -213,7 +212,7 @@ static const char *listed_value(const struct clr_axis *axis, uint64_t index,
 
 const char *clr_axis_value(const struct clr_axis *axis, uint64_t index, char room[CLR_VALUE_TEXT])
 {
-    return axis->given ? clr_given_value(axis->given, index, room)
+    return axis->given ? axis->given_value(axis->given, index, room)
                        : listed_value(axis, index, room);
 }
 

@@ -11,7 +11,10 @@ struct clr_axis {
     const char *assignment; /* as typed; NULL for a column */
     char *target;
     GArray *runs;
-    const struct clr_given *given; /* In a function, this gives the values in their place. */
+    /* In a function, these give the values in place of the runs: see given.h. */
+    const struct clr_given *given;
+    const char *(*given_value)(const struct clr_given *given, uint64_t index,
+                               char room[CLR_VALUE_TEXT]);
     uint64_t count;
     bool structural;     /* Each value needs a plan of its own, as a buffer or a range does. */
     bool opens_contents; /* See clr_space_open_contents. */

@@ -125,7 +125,8 @@ static void keep_or_end_group(struct function *function)
     struct clr_served_sweep *sweep = &function->sweep;
     g_autofree char *key = clr_parameters_plan_key(&function->parameters, 0);
 
-    if (sweep->group && clr_group_measures(sweep->group) && key && g_strcmp0(key, function->plan_key) == 0) {
+    if (sweep->group && clr_group_measures(sweep->group) && key &&
+        g_strcmp0(key, function->plan_key) == 0) {
         clr_group_renumber(sweep->group, 0);
         return;
     }

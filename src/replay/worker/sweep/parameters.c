@@ -225,6 +225,7 @@ static void set_points(struct clr_parameters *parameters, size_t points)
     space->cells = space->points = points;
     for (size_t i = 0; i < space->count; i++) {
         space->dimensions[i].axis.given = &parameters->columns[i];
+        space->dimensions[i].axis.given_value = clr_given_value;
         space->dimensions[i].axis.count = points;
     }
 }
