@@ -43,17 +43,27 @@ def write_winners(*items):
     Path("tuned.json").write_text(json.dumps({"clreplay_tuned": 1, "winners": items}))
 
 
-def test_tuned_and_untuned_sizes_in_one_process(driver):
+def test_tuned_and_untuned_sizes_in_one_process(driver, monkeypatch):
     """The two sizes have one range. The seed, the phases and the gain are not the tuned ones."""
     tune()
     [launch] = winners()[0]["launches"]
     assert launch["arguments"] == {"n": 60, "s": "hex:05000000????????"}
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
     results, messages = apply("blend", 9, 60, 61, 60)
     assert results == [blended(9, 60), TUNED, blended(9, 61), PLAIN, blended(9, 60), TUNED]
     assert "tuned: blend at global 64, local 4, n=60" in messages
     assert "left alone: blend at global 64, local 4, n=61" in messages
     assert not list(Path().glob("*.partial"))
     assert len(list(Path().glob("*.cltrace"))) == 1
+    kept = list(Path("cache").glob("clreplay/tuned/*"))
+    assert len(kept) == ("Intel(R) OpenCL" in winners()[0]["device"])
+    for binary in kept:
+        first = binary.stat().st_ino
+        assert apply("blend", 9, 60)[0] == [blended(9, 60), TUNED]
+        assert binary.stat().st_ino == first
+        binary.write_bytes(binary.read_bytes()[:100])
+        assert apply("blend", 9, 60)[0] == [blended(9, 60), TUNED]
+        assert binary.stat().st_size > 100
 
 
 def test_later_sweeps_add_and_replace():

@@ -4,6 +4,7 @@
 #include "graph/source/source.h"
 #include "patch/literal.h"
 #include "patch/live.h"
+#include "tools/apply/binaries.h"
 #include "tools/apply/changes.h"
 #include "tools/tuned/source_digest.h"
 #include "trace/codec/live.h"
@@ -261,7 +262,9 @@ static void take_message(struct question *question, struct clr_resolver *resolve
     struct clr_error ignored;
     msgpack_object value;
 
-    if (question->head.kind == CLR_LIVE_ANSWER) {
+    if (question->head.kind == CLR_LIVE_BINARY) {
+        clr_keep_binary(question->head.number, bytes, question->head.size);
+    } else if (question->head.kind == CLR_LIVE_ANSWER) {
         g_free(question->failure);
         question->failure =
             g_strchomp(g_strdup_printf("the winner fails, with status %d%s%.2000s",
@@ -288,7 +291,8 @@ static bool serve_question(struct clr_answers *answers, int socket)
     bool is_open = true;
     bool holds;
 
-    while (is_open && question.head.kind != CLR_LIVE_QUESTION) {
+    while (is_open && question.head.kind != CLR_LIVE_QUESTION &&
+           question.head.kind != CLR_LIVE_BINARY) {
         g_autofree char *bytes = clr_live_receive(socket, &question.head);
 
         is_open = bytes;

@@ -5,6 +5,7 @@
 #include "patch/live.h"
 #include "patch/patches.h"
 #include "patch/target.h"
+#include "tools/apply/binaries.h"
 #include "tools/tuned/source_digest.h"
 #include "trace/codec/live.h"
 
@@ -59,10 +60,14 @@ static int send_unit(int socket, const struct clr_program *unit, enum clr_live_k
     return 0;
 }
 
-static int send_program(int socket, struct clr_program *program, struct clr_error *err)
+static int send_program(int socket, const char *device, struct clr_program *program,
+                        struct clr_error *err)
 {
     g_autoptr(GPtrArray) units = clr_program_and_inputs(program);
+    g_autoptr(clr_outline) outline = clr_program_outline(program);
 
+    if (program->form == CLR_FORM_SOURCE)
+        clr_offer_binary(socket, device, outline->text, program->options);
     if (program->form != CLR_FORM_LINKED)
         return send_unit(socket, program, CLR_LIVE_BUILD, err);
     for (guint i = 0; i < units->len; i++) {
@@ -76,7 +81,8 @@ static int send_program(int socket, struct clr_program *program, struct clr_erro
     return 0;
 }
 
-static int send_launch(int socket, const struct clr_launch *launch, struct clr_error *err)
+static int send_launch(int socket, const char *device, const struct clr_launch *launch,
+                       struct clr_error *err)
 {
     struct clr_program *program = launch->kernel->program;
 
@@ -92,7 +98,7 @@ static int send_launch(int socket, const struct clr_launch *launch, struct clr_e
             return clr_fail(err, CLR_BAD_INPUT, "a winner cannot replace the buffer %s",
                             clr_argument_name(launch->kernel, i));
     }
-    return program->patches ? send_program(socket, program, err) : 0;
+    return program->patches ? send_program(socket, device, program, err) : 0;
 }
 
 /* The sweep has given the warnings about these patches. */
@@ -120,7 +126,7 @@ int clr_send_changes(int socket, const struct clr_winner *winner, bool is_alone,
         status = clr_patches_check_matched(patches, err);
     if (status == 0) {
         send_premises(socket, patches, patched->launch.kernel);
-        status = send_launch(socket, &patched->launch, err);
+        status = send_launch(socket, winner->device, &patched->launch, err);
     }
     clr_op_free(patched);
     clr_patches_free(patches);

@@ -214,7 +214,11 @@ static int read_root(struct clr_winners *winners, struct clr_error *err)
     const json_t *version = json_object_get(winners->root, VERSION_KEY);
     const json_t *list = json_object_get(winners->root, "winners");
 
-    if (!is_count(version, 1))
+    if (version && !is_count(version, 1))
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "\"" VERSION_KEY
+                        "\" must be a whole number, with no quotes or decimal point");
+    if (!version)
         return clr_fail(
             err, CLR_BAD_INPUT,
             "it is no file of `clreplay sweep --best`, which has \"" VERSION_KEY "\": %d", VERSION);

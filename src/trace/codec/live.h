@@ -40,6 +40,9 @@ enum clr_live_kind {
     CLR_LIVE_BUILD,       /* build the source and options just sent */
     CLR_LIVE_COMPILE,     /* compile them */
     CLR_LIVE_LINK,        /* link all that was compiled, with the options just sent */
+    /* The binary of the build that follows, under the key `number`. If it has no bytes or does not
+     * load, the layer sends one back, in place of a question. */
+    CLR_LIVE_BINARY,
 };
 
 /* What the `index` of a question asks of `clreplay apply`. Each question comes with all the records

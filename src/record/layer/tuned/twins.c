@@ -19,6 +19,7 @@ struct making {
     struct variant *variant;
     cl_context context;
     const char *source, *options;
+    const struct reply *binary; /* It is NULL unless `apply` keeps the binary. */
     cl_program *units;
     cl_uint unit_count;
 };
@@ -57,6 +58,64 @@ static cl_program make_step(struct making *making, enum clr_live_kind step)
     return NULL;
 }
 
+static cl_program load_binary(const struct making *making)
+{
+    const cl_device_id *device = &making->variant->device;
+    const unsigned char *bytes = (const unsigned char *)making->binary->bytes;
+    cl_program program = next.clCreateProgramWithBinary(
+        making->context, 1, device, &making->binary->head.size, &bytes, NULL, NULL);
+
+    if (!program ||
+        next.clBuildProgram(program, 1, device, making->options, NULL, NULL) == CL_SUCCESS)
+        return program;
+    next.clReleaseProgram(program);
+    return NULL;
+}
+
+static void send_binary(const struct making *making, cl_program program)
+{
+    cl_device_id *devices = QUERY(clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+    size_t *sizes = QUERY(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    struct clr_live_head head = {.kind = CLR_LIVE_BINARY, .number = making->binary->head.number};
+    msgpack_sbuffer messages = {0};
+    const char *own = NULL;
+    size_t count = 0;
+    char **binaries;
+
+    while (devices[count])
+        count++;
+    binaries = layer_allocate(count * sizeof *binaries);
+    for (size_t i = 0; i < count; i++) {
+        binaries[i] = layer_allocate(sizes[i]);
+        if (devices[i] == making->variant->device) {
+            own = binaries[i];
+            head.size = sizes[i];
+        }
+    }
+    if (head.size && next.clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries,
+                                           binaries, NULL) == CL_SUCCESS) {
+        clr_live_append(&messages, head, own);
+        replies_free(live_exchange(messages, (struct probe_site){0}));
+    }
+    for (size_t i = 0; i < count; i++)
+        free(binaries[i]);
+    free(binaries);
+    free(sizes);
+    free(devices);
+}
+
+static cl_program build(struct making *making)
+{
+    cl_program program = making->binary && making->binary->head.size ? load_binary(making) : NULL;
+
+    if (program)
+        return program;
+    program = make_step(making, CLR_LIVE_BUILD);
+    if (program && making->binary)
+        send_binary(making, program);
+    return program;
+}
+
 static void make_variant(struct variant *variant, cl_context context, const struct reply *replies)
 {
     struct making making = {.variant = variant, .context = context, .source = "", .options = ""};
@@ -69,7 +128,11 @@ static void make_variant(struct variant *variant, cl_context context, const stru
             making.source = reply->bytes;
         else if (kind == CLR_LIVE_OPTIONS)
             making.options = reply->bytes;
-        else if (kind == CLR_LIVE_BUILD || kind == CLR_LIVE_LINK)
+        else if (kind == CLR_LIVE_BINARY)
+            making.binary = reply;
+        else if (kind == CLR_LIVE_BUILD)
+            variant->handle = build(&making);
+        else if (kind == CLR_LIVE_LINK)
             variant->handle = make_step(&making, kind);
         if (unit) {
             making.units = layer_resize(making.units, (making.unit_count + 1) * sizeof(cl_program));
