@@ -82,6 +82,10 @@ def older_objects():
         cl.launch(kernel, 4)
         raise KeyError
     results.append(cl.read(total, 4))
+    with clreplay.record("../upload.cltrace"):
+        cl.write(total, cl.words([1, 1, 1, 1]))
+        cl.write(more, cl.words([9]))
+        cl.launch(kernel, 4)
     with warnings.catch_warnings(record=True) as said, clreplay.record("../2.cltrace") as empty:
         results.append(failure("nested.cltrace"))
     return [*results, recording.trace.info["launches"], empty.trace.info["launches"], len(said)]

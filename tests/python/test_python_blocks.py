@@ -39,6 +39,9 @@ def test_objects_from_before_the_blocks():
     # This block reads nothing, and ends with an exception.
     assert replayed("1.cltrace") == (second, launches) == ([10, 28, 46, 64], 2)
     assert clreplay("dump", "1.cltrace").stdout.count(" source ") == 1
+    # Only the buffer that is overwritten in part needs its older contents.
+    assert replayed("upload.cltrace")[0] == [19, 9, 17, 25]
+    assert clreplay("dump", "upload.cltrace").stdout.count(" store ") == 1
     assert "2.cltrace already" in nested
     assert (none, warnings) == (0, 1)
 

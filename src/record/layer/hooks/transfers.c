@@ -226,7 +226,9 @@ static cl_int CL_API_CALL enqueue_transfer(cl_command_queue queue)
     call.waits = (const cl_event *)transfer.arguments.rest[1];
     call.event = (cl_event *)transfer.arguments.rest[2];
     call.blocking = (cl_bool)number_in(&transfer.arguments, BLOCKING);
-    call.use = (struct use){.from = transfer.from.memory, .to = transfer.to.memory};
+    call.use = (struct use){.from = transfer.from.memory,
+                            .to = transfer.to.memory,
+                            .covers_all = stands_by && is_whole_area(&transfer.to)};
     if (transfer.kind == CLR_READ)
         return enqueue_read(&call, &transfer);
     if (transfer.kind == CLR_WRITE)

@@ -10,6 +10,7 @@ struct use {
     struct memory *from, *to;
     const struct kernel *kernel;
     bool ends_map;
+    bool covers_all; /* it writes each byte of `to` */
 };
 
 struct enqueue {

@@ -241,6 +241,7 @@ static void release(struct history *history, const struct history_reader *reader
         return;
     if (reader && history->items->read_by == reader->number)
         give_release(history, reader);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table has this history. */
     HASH_DEL(histories, history);
     while (history->items)
         drop_item(history, history->items);

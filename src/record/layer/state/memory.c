@@ -37,6 +37,14 @@ struct area whole_area(struct memory *memory)
         .memory = memory, .place.memory = memory->object.id, .extent = memory->extent};
 }
 
+bool is_whole_area(const struct area *area)
+{
+    const size_t *origin = area->place.origin;
+
+    return area->memory && !origin[0] && !origin[1] && !origin[2] &&
+           memcmp(&area->extent, &area->memory->extent, sizeof area->extent) == 0;
+}
+
 struct area buffer_area(cl_mem buffer, size_t offset, size_t size)
 {
     return rectangle_area(buffer, (size_t[]){offset, 0, 0}, (size_t[]){size, 1, 1}, 0, 0);

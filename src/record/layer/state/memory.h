@@ -66,6 +66,7 @@ struct memory *memory_new(enum object_kind kind, cl_mem_object_type type, struct
                           cl_mem_flags flags);
 
 struct area whole_area(struct memory *memory);
+bool is_whole_area(const struct area *area);
 struct area buffer_area(cl_mem buffer, size_t offset, size_t size);
 struct area rectangle_area(cl_mem buffer, const size_t *origin, const size_t *region,
                            size_t row_pitch, size_t slice_pitch);

@@ -90,7 +90,8 @@ static void take_argument(struct arguments_list *list, const struct reply *reply
 
 static void add_size(struct tuning *tuning, const struct reply *reply)
 {
-    struct tuned_size size = {.winner = (unsigned)reply->head.index, .part = reply->head.number};
+    struct tuned_size size = {.winner = (unsigned)reply->head.index,
+                              .part = (enum clr_live_part)reply->head.number};
 
     memcpy(&size.range, reply->bytes, sizeof size.range);
     tuning->sizes = layer_resize(tuning->sizes, (tuning->count + 1) * sizeof size);

@@ -101,6 +101,15 @@ static void describe_objects(const struct enqueue *call)
     recorder_unlock();
 }
 
+/* A snapshot of what is about to be overwritten would pass for an input of the block. */
+static bool replaces_memory(const struct use *use)
+{
+    const struct memory *to = use->to;
+
+    return use->covers_all && to->root == to && !to->array && !to->is_fine_grained &&
+           (!use->from || use->from->root != to);
+}
+
 bool block_admits(struct enqueue *call)
 {
     if (recorder_state != RECORDER_ON)
@@ -108,6 +117,8 @@ bool block_admits(struct enqueue *call)
     await_older_events(call);
     describe_objects(call);
     visit_accesses(call, meet_memory);
+    if (replaces_memory(&call->use) && !open_user_events)
+        call->use.to->stale = false;
     for (const struct use *use = call->uses; use < call->uses + call->use_count; use++)
         if (use->kernel)
             meet_program(call, (struct program *)use->kernel->object.parent);
@@ -131,6 +142,8 @@ static void note_run(const struct kernel *kernel)
 
 void block_after_command(struct enqueue *call, bool enqueued)
 {
+    if (!enqueued && replaces_memory(&call->use))
+        call->use.to->stale = true;
     if (!enqueued || !call->has_launch)
         return;
     for (const struct use *use = call->uses; use < call->uses + call->use_count; use++)
