@@ -94,7 +94,7 @@ def test_only_the_worker_links_opencl_and_the_layer_only_libc():
     assert "libOpenCL" in needed("lib/clreplay/clreplay-worker") - needed("bin/clreplay")
     assert needed(layer) == {"libc"}
     exported = execute("nm", "-D", "--defined-only", "-j", BUILD / layer).stdout.split()
-    assert exported == ["clGetLayerInfo", "clInitLayer"]
+    assert exported == ["clGetLayerInfo", "clInitLayer", "clreplay_standby"]
 
 
 def test_a_timeline_prints_no_profile():
