@@ -9,6 +9,7 @@ import cl
 BLEND = """
 #define WPT 1
 typedef struct { uint rows, turn; } shape;
+constant uint zeros[2] = {0, 0}; /* Intel counts it among the variables. */
 kernel void blend(global uint *witness, global uint *out, global const uint *in, uint n, uint seed,
                 uint phase, uint bias, float gain, shape s)
 {
@@ -16,7 +17,7 @@ kernel void blend(global uint *witness, global uint *out, global const uint *in,
         out[i] = in[(i + seed + phase + s.rows + s.turn) % n] * (uint)gain + bias;
     witness[0] = WPT;
     witness[1] = get_global_size(0);
-    witness[2] = bias;
+    witness[2] = bias + zeros[n & 1];
 }
 """ + os.environ.get("MORE_SOURCE", "")
 

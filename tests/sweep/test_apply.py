@@ -47,7 +47,7 @@ def test_tuned_and_untuned_sizes_in_one_process(driver, monkeypatch):
     """The two sizes have one range. The seed, the phases and the gain are not the tuned ones."""
     tune()
     [launch] = winners()[0]["launches"]
-    assert launch["arguments"] == {"n": 60, "s": "hex:05000000????????"}
+    assert launch["arguments"] == {"n": 60, "bias": 7, "s": "hex:05000000????????"}
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
     results, messages = apply("blend", 9, 60, 61, 60)
     assert results == [blended(9, 60), TUNED, blended(9, 61), PLAIN, blended(9, 60), TUNED]

@@ -66,6 +66,8 @@ static int send_program(int socket, const char *device, struct clr_program *prog
     g_autoptr(GPtrArray) units = clr_program_and_inputs(program);
     g_autoptr(clr_outline) outline = clr_program_outline(program);
 
+    if (clr_program_variables(program) != CLR_NO_VARIABLES)
+        clr_live_reply(socket, CLR_LIVE_STATEFUL, 0, 0, NULL, 0);
     if (program->form == CLR_FORM_SOURCE)
         clr_offer_binary(socket, device, outline->text, program->options);
     if (program->form != CLR_FORM_LINKED)

@@ -23,9 +23,10 @@ char *clr_list_with_first(const char *first, const char *list)
 {
     g_auto(GStrv) others = g_strsplit(list ? list : "", ":", 0);
     GString *result = g_string_new(first);
+    const char *name = strrchr(first, '/');
 
     for (char **other = others; *other; other++)
-        if (**other && strcmp(*other, first) != 0)
+        if (**other && !g_str_has_suffix(*other, name))
             g_string_append_printf(result, ":%s", *other);
     return g_string_free(result, false);
 }

@@ -7,7 +7,8 @@
 
 #include <limits.h>
 
-/* Returns a list of paths that colons part, to free. It has `first` once. `list` may be NULL. */
+/* Returns a list of paths that colons part, to free. `first` is a full path, and takes the place of
+ * any other installation's file of that name. `list` may be NULL. */
 char *clr_list_with_first(const char *first, const char *list);
 
 /* Sets `path` to that of a loader with layers, or to "" if the machine has none. */

@@ -243,7 +243,7 @@ int clr_winners_parse(struct clr_winners *winners, const char *text, size_t size
                       struct clr_error *err)
 {
     const char *start = clr_after_byte_order_mark(text);
-    json_error_t error;
+    json_error_t error = {0};
 
     *winners =
         (struct clr_winners){.root = size ? json_loadb(start, size - (size_t)(start - text),

@@ -37,6 +37,7 @@ enum clr_live_kind {
     CLR_LIVE_MASKED, /* the argument `index` has these bytes, under the mask that follows them */
     CLR_LIVE_BUFFER_SIZE, /* the argument `index` is memory of `number` bytes */
     CLR_LIVE_DEPENDS,     /* the replies hold only for the value that the argument `index` has */
+    CLR_LIVE_STATEFUL,    /* the text does not rule out program-scope variables */
     CLR_LIVE_BUILD,       /* build the source and options just sent */
     CLR_LIVE_COMPILE,     /* compile them */
     CLR_LIVE_LINK,        /* link all that was compiled, with the options just sent */

@@ -32,6 +32,15 @@ static char *with_argument_info(const char *options)
     return longer;
 }
 
+/* Without the option, PoCL alone may take a later language. */
+static bool builds_as_opencl_c_1(const struct program *program, const char *options)
+{
+    const struct context *context = context_of(&program->object);
+
+    return program->source && context && !context->is_pocl && !strcasestr(options, "-cl-std=CL2") &&
+           !strcasestr(options, "-cl-std=CL3") && !strcasestr(options, "-cl-std=CLC++");
+}
+
 static void prepare(struct build *build, cl_program handle, cl_uint count,
                     const cl_device_id *devices, const char *options, struct headers headers)
 {
@@ -54,6 +63,7 @@ static void prepare(struct build *build, cl_program handle, cl_uint count,
         build->added_options = CLR_ARGUMENT_INFO;
         build->options = build->new_options = with_argument_info(own);
     }
+    program->is_opencl_c_1 = builds_as_opencl_c_1(program, own);
     record_includes(program, own, headers);
     watch_output_if_code_prints(handle, own, strlen(own));
     recorder_lock();

@@ -27,15 +27,6 @@ cl_platform_id device_platform(cl_device_id device)
     return platform;
 }
 
-bool program_has_variables(cl_program program, cl_device_id device)
-{
-    size_t size = 0;
-
-    next.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
-                               sizeof size, &size, NULL);
-    return size;
-}
-
 void *device_function(cl_device_id device, const char *name)
 {
     return next.clGetExtensionFunctionAddressForPlatform(device_platform(device), name);

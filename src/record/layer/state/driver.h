@@ -28,7 +28,6 @@ extern cl_icd_dispatch recorded;
 cl_int event_status(cl_event event);
 cl_device_id queue_device(cl_command_queue queue);
 cl_platform_id device_platform(cl_device_id device);
-bool program_has_variables(cl_program program, cl_device_id device);
 /* Returns an extension function of the device's driver, or NULL if it has none. */
 void *device_function(cl_device_id device, const char *name);
 

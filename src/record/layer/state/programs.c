@@ -170,3 +170,15 @@ struct program *program_new(void)
 {
     return object_new(OBJECT_PROGRAM, sizeof(struct program), clear_program);
 }
+
+/* Intel's answer counts constants too. */
+bool program_has_variables(const struct program *program, cl_device_id device)
+{
+    size_t size = 0;
+
+    if (!program->is_opencl_c_1)
+        next.clGetProgramBuildInfo(program->object.handle, device,
+                                   CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof size, &size,
+                                   NULL);
+    return size;
+}

@@ -10,6 +10,7 @@ struct program {
     char *options;         /* the program's own, if the layer has changed them for the driver */
     bool hides_signatures; /* the driver has them only because the layer asked for them */
     bool cannot_give_signatures; /* a build that asks for them fails */
+    bool is_opencl_c_1;          /* it is built as a language without program-scope variables */
     bool ran_outside_window;
     _Atomic bool has_run;       /* This is kept only by a layer that stands by. */
     uint64_t block;             /* the latest block that has launched from it */
@@ -69,6 +70,8 @@ struct function {
 };
 
 struct program *program_new(void);
+/* The driver is asked, so the program must be built. */
+bool program_has_variables(const struct program *program, cl_device_id device);
 
 /* Returns the function of a new kernel object, with a reference. A new function is recorded. */
 struct function *function_of(cl_program program, cl_kernel kernel);

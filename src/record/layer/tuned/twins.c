@@ -153,6 +153,7 @@ static void refuse(struct variant *variant, const char *reason)
 static const struct variant *variant_of(struct program *program, cl_device_id device,
                                         unsigned winner, const struct reply *replies)
 {
+    const struct reply *is_stateful;
     struct variant *variant;
 
     for (struct deferred *link = program->variants; link; link = link->next) {
@@ -162,7 +163,8 @@ static const struct variant *variant_of(struct program *program, cl_device_id de
     }
     variant = layer_allocate(sizeof *variant);
     *variant = (struct variant){.link.run = free_variant, .winner = winner, .device = device};
-    if (program_has_variables(program->object.handle, device))
+    LL_SEARCH_SCALAR(replies, is_stateful, head.kind, CLR_LIVE_STATEFUL);
+    if (is_stateful && program_has_variables(program, device))
         refuse(variant, "a second build would not share the program-scope variables");
     else
         make_variant(variant, context_of(&program->object)->object.handle, replies);

@@ -78,8 +78,7 @@ static void meet_program(const struct enqueue *call, struct program *program)
     if (!program || program->block == current_block)
         return;
     program->block = current_block;
-    if (program->has_run &&
-        program_has_variables(program->object.handle, queue_device(call->handle)))
+    if (program->has_run && program_has_variables(program, queue_device(call->handle)))
         record_missing("program-scope variables at the start of the block");
 }
 

@@ -115,7 +115,7 @@ static void check_program_variables(const struct enqueue *call)
         struct program *program = use->kernel ? (struct program *)use->kernel->object.parent : NULL;
 
         if (program && program->ran_outside_window && !call->skipped &&
-            program_has_variables(program->object.handle, queue_device(call->handle)))
+            program_has_variables(program, queue_device(call->handle)))
             record_missing("program-scope variables at the start of the window");
         if (program)
             program->ran_outside_window = call->skipped;
