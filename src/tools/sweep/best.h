@@ -4,10 +4,6 @@
 
 #include "tools/sweep/ranking.h"
 
-/* Returns the problem size for the sweep's label, from which a merge can take it too. It is NULL if
- * no winner is likely to be kept, or none can be. */
-json_t *clr_launches_for_label(const struct clr_sweep *sweep);
-
 /* Call this before the work. */
 int clr_check_best(const struct clr_sweep *sweep, struct clr_error *err);
 

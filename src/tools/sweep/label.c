@@ -3,8 +3,8 @@
 #include "base/outfile.h"
 #include "patch/named_files.h"
 #include "report/json.h"
-#include "tools/sweep/best.h"
 #include "tools/sweep/fingerprint.h"
+#include "tools/sweep/sweep_size.h"
 
 static GPtrArray *new_texts(void)
 {

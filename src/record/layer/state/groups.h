@@ -14,7 +14,7 @@ struct member {
 
 /* A group lasts as long as it has members. */
 struct group {
-    const void *key;        /* the number, in the form that objects.h hashes */
+    const void *key;        /* the number, in the form that pointer_hash.h takes */
     struct member *members; /* in the order in which they have joined */
     struct group **table;
     UT_hash_handle hh;

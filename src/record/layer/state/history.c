@@ -1,8 +1,10 @@
 #include "record/layer/state/history.h"
 
-#include "record/layer/state/objects.h"
+#include "record/layer/state/allocate.h"
+#include "record/layer/state/pointer_hash.h"
 #include "trace/codec/pack.h"
 
+#include <CL/cl.h>
 #include <utlist.h>
 
 struct item {
@@ -19,7 +21,7 @@ struct need {
 };
 
 struct history {
-    const void *key; /* the id, in the form that objects.h hashes */
+    const void *key; /* the id, in the form that pointer_hash.h takes */
     unsigned references;
     bool is_unnamed;
     uint64_t read_by; /* This reader has all the items. */
@@ -225,7 +227,8 @@ struct clr_spool_entry *history_add_locked(const struct clr_record *record,
 
 static void give_release(const struct history *history, const struct history_reader *reader)
 {
-    struct item *item = new_item(RECORD(RELEASE, release, (uint64_t)history->key), NULL, 0);
+    struct item *item = new_item(
+        &(struct clr_record){.kind = CLR_RELEASE, .release = {(uint64_t)history->key}}, NULL, 0);
 
     reader->take(reader->context, &item->record);
     free(item->entry);

@@ -4,11 +4,8 @@
 #define CLR_RECORD_LAYER_STATE_OBJECTS_H
 
 #include "record/layer/state/locks.h"
+#include "record/layer/state/pointer_hash.h"
 #include "record/layer/state/recorder.h"
-
-#define HASH_POINTER(pointer) ((unsigned)((uintptr_t)(pointer)*0x9e3779b97f4a7c15U >> 32))
-#define HASH_FUNCTION(key, length, hash) ((hash) = HASH_POINTER(*(void *const *)(key)))
-#include <uthash.h>
 
 enum object_kind {
     OBJECT_CONTEXT,
