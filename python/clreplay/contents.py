@@ -203,7 +203,11 @@ def launches(trace: Handle, count: int) -> Listing[Launch]:
             },
         )
 
-    return Listing(lambda: count, lambda number: cursor.use(lambda at: launch(at, number)))
+    def fetch(number: int) -> Launch:
+        found: Launch = cursor.use(lambda at: launch(at, number))
+        return found
+
+    return Listing(lambda: count, fetch)
 
 
 def _read_array(trace: Pointer, name: str) -> npt.NDArray[Any]:
@@ -249,7 +253,8 @@ class Data:
     def read(self, type: str | None = None) -> npt.NDArray[Any]:
         """`type` overrides what the trace tells, as in "float" or "float[64,64]"."""
         name = f"{self.name}:{type}" if type else self.name
-        return self._trace.use(lambda trace: _read_array(trace, name))
+        array: npt.NDArray[Any] = self._trace.use(lambda trace: _read_array(trace, name))
+        return array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
         return np.asarray(self.read(), dtype)
