@@ -1,7 +1,7 @@
 #include "infer/region.h"
 
 #include "patch/literal.h"
-#include "patch/variables.h"
+#include "patch/target.h"
 
 #include <math.h>
 

@@ -60,19 +60,3 @@ int clr_patch_fill(struct clr_patches *patches, const struct clr_op *op, struct 
     }
     return next.take(next.context, &patched, err);
 }
-
-int clr_check_fill_patch(const struct clr_patch *patch, struct clr_error *err)
-{
-    struct clr_type type = clr_type_parse(patch->target.name);
-
-    if (!type.scalar || type.lanes != 1)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "\"%s\" is no scalar type; write fill:float, or fill:float[1] for one lane",
-                        patch->target.name);
-    if (!patch->matched)
-        return clr_fail(err, CLR_BAD_INPUT, "the fills of a running program cannot be patched");
-    if (patch->most_launches <= patch->target.first)
-        return clr_fail(err, CLR_BAD_INPUT, "the trace has %zu fills, which count from 0",
-                        patch->most_launches);
-    return 0;
-}

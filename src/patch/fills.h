@@ -9,7 +9,4 @@
 int clr_patch_fill(struct clr_patches *patches, const struct clr_op *op, struct clr_sink next,
                    struct clr_error *err);
 
-/* Fails if the target has no type, or names no fill. */
-int clr_check_fill_patch(const struct clr_patch *patch, struct clr_error *err);
-
 #endif

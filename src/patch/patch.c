@@ -1,7 +1,6 @@
 #include "patch/patch.h"
 
 #include "base/texts.h"
-#include "patch/fills.h"
 #include "patch/literal.h"
 
 bool clr_target_covers(const struct clr_target *target, const struct clr_program *program)
@@ -84,12 +83,28 @@ static int fail_for_inputs(const struct clr_patch *patch, struct clr_error *err)
                     patch->target.last, patch->inputs_seen - 1);
 }
 
+static int check_fill(const struct clr_patch *patch, struct clr_error *err)
+{
+    struct clr_type type = clr_type_parse(patch->target.name);
+
+    if (!type.scalar || type.lanes != 1)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "\"%s\" is no scalar type; write fill:float, or fill:float[1] for one lane",
+                        patch->target.name);
+    if (!patch->matched)
+        return clr_fail(err, CLR_BAD_INPUT, "the fills of a running program cannot be patched");
+    if (patch->most_launches <= patch->target.first)
+        return clr_fail(err, CLR_BAD_INPUT, "the trace has %zu fills, which count from 0",
+                        patch->most_launches);
+    return 0;
+}
+
 int clr_patch_check_matched(const struct clr_patch *patch, struct clr_error *err)
 {
     if (patch->target.kind->is_variable)
         return 0;
     if (patch->target.kind->is_fill)
-        return clr_check_fill_patch(patch, err);
+        return check_fill(patch, err);
     if (clr_targets_input(patch->target.kind))
         return patch->inputs_seen > patch->target.last ? 0 : fail_for_inputs(patch, err);
     if (clr_targets_program(patch->target.kind))

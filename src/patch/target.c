@@ -3,7 +3,6 @@
 #include "clc/declared.h"
 #include "patch/kinds.h"
 #include "patch/literal.h"
-#include "patch/variables.h"
 
 #define PROGRAM "((?<program>\\d{1,18})/)?"
 #define NUMBERS "(@(?<first>\\d{1,18})(-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)?)?"
@@ -100,6 +99,20 @@ static const char *after_program(const char *text)
     size_t digits = strspn(text, "0123456789");
 
     return digits && text[digits] == '/' ? text + digits + 1 : text;
+}
+
+static bool is_numbered(const char *name, const char *prefix)
+{
+    const char *digits = clr_after_prefix(name, prefix);
+
+    return digits && *digits && !digits[strspn(digits, "0123456789")];
+}
+
+bool clr_is_variable(const char *target)
+{
+    return (g_ascii_isalpha(*target) || *target == '_') &&
+           !target[strspn(target, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] &&
+           g_ascii_strcasecmp(target, "options") != 0 && !is_numbered(target, "write");
 }
 
 const struct clr_patch_kind *clr_target_kind_of(const char *text)

@@ -9,6 +9,8 @@ char *clr_split_assignment(const char *text, const char **value, struct clr_erro
 
 char *clr_join_assignment(const char *target, const char *value);
 
+bool clr_is_variable(const char *target);
+
 /* Only the prefix decides. A text without one is a variable or an argument's target. */
 const struct clr_patch_kind *clr_target_kind_of(const char *text);
 

@@ -4,20 +4,6 @@
 #include "patch/literal.h"
 #include "patch/target.h"
 
-static bool is_numbered(const char *name, const char *prefix)
-{
-    const char *digits = clr_after_prefix(name, prefix);
-
-    return digits && *digits && !digits[strspn(digits, "0123456789")];
-}
-
-bool clr_is_variable(const char *target)
-{
-    return (g_ascii_isalpha(*target) || *target == '_') &&
-           !target[strspn(target, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] &&
-           g_ascii_strcasecmp(target, "options") != 0 && !is_numbered(target, "write");
-}
-
 const char *clr_expression_in(const char *value)
 {
     static const char *const prefixes[] = {"expr:", "local:expr:", "zeros:expr:"};

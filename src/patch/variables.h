@@ -6,8 +6,6 @@
 #include "base/error.h"
 #include "base/texts.h"
 
-bool clr_is_variable(const char *target);
-
 /* Returns the text after expr:, local:expr: or zeros:expr:, or NULL if the value has none. */
 const char *clr_expression_in(const char *value);
 

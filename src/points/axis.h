@@ -3,9 +3,10 @@
 #define CLR_POINTS_AXIS_H
 
 #include "clc/types.h"
+#include "points/given.h"
 #include "trace/codec/schema.h"
 
-enum { CLR_MAX_POINTS = 1000000000, CLR_VALUE_TEXT = 64 };
+enum { CLR_MAX_POINTS = 1000000000 };
 
 struct clr_axis {
     const char *assignment; /* as typed; NULL for a column */

@@ -5,7 +5,8 @@
 
 #include "patch/datafile.h"
 #include "patch/ndarray.h"
-#include "points/axis.h"
+
+enum { CLR_VALUE_TEXT = 64 };
 
 /* How a real number is spelled. */
 enum clr_spelling {

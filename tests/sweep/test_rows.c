@@ -1,5 +1,6 @@
 /* Rows on their way from a worker to the lines of a result file. */
 #include "support/unit.h"
+#include "tools/sweep/define.h"
 #include "tools/sweep/row_text.h"
 
 enum { ROWS = 5000 };

@@ -23,8 +23,6 @@ struct clr_sweep {
     struct clr_search search;
 };
 
-/* Finds all that is wrong with the sweep, short of a device. Clear it even after a failure. */
-int clr_sweep_define(struct clr_sweep *sweep, struct clr_error *err);
 void clr_sweep_clear(struct clr_sweep *sweep);
 
 /* Calls `visit` for the value of each patch, for each item of each axis, where a range is one item,

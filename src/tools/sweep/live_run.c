@@ -8,7 +8,6 @@
 #include "replay/session/stop_signals.h"
 #include "replay/session/worker.h"
 #include "tools/record/record.h"
-#include "tools/sweep/label.h"
 #include "tools/sweep/placeholders.h"
 
 #include <errno.h>

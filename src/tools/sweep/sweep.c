@@ -3,6 +3,7 @@
 #include "report/json.h"
 #include "tools/sweep/best.h"
 #include "tools/sweep/checked_sweep.h"
+#include "tools/sweep/define.h"
 #include "tools/sweep/rerun.h"
 #include "tools/sweep/runner.h"
 #include "tools/sweep/slurm.h"
