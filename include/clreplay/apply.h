@@ -21,7 +21,8 @@ struct clr_apply_options {
 };
 
 struct clr_apply_result {
-    int code;                 /* the program's exit status, as a shell gives it */
+    /* This is the program's exit status, as a shell gives it, or 125 if a winner was torn. */
+    int code;
     size_t tuned, left_alone; /* so many pairs of a kernel and a size are in each list of `json` */
     const char *json;         /* as from `clreplay apply --json` */
 };

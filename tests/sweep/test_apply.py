@@ -121,7 +121,8 @@ def test_kernels_that_must_agree():
     record("tuned", "stages", 1, 10)
     sweep("--vary=define:SHIFT=2,5", "--maximize=last[1]", "--best=tuned.json")
     assert apply("stages", 1, 11, 10, 12, 10)[0] == [[11, 1], [10, 5], [12, 1], [10, 5]]
-    assert "if the two must agree" in apply("stages", 2, 10)[1]
+    torn = clreplay("apply", "tuned.json", "--", *program("tuned", "stages", 2, 10), code=125)
+    assert "if the two must agree" in torn.stderr
 
 
 def test_merge_and_sweeps_that_end_at_once():

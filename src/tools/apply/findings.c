@@ -75,6 +75,11 @@ static const char *text_at(const json_t *item, const char *key)
     return json_string_value(json_object_get(item, key));
 }
 
+static bool is_torn(const json_t *item)
+{
+    return g_strcmp0(text_at(item, "cause"), "torn") == 0;
+}
+
 static void say_list(const json_t *list, const char *verb, struct clr_notes notes)
 {
     size_t count = json_array_size(list);
@@ -87,7 +92,7 @@ static void say_list(const json_t *list, const char *verb, struct clr_notes note
             g_strdup_printf("%s: %s at %s%s%s", verb, text_at(item, "kernel"),
                             text_at(item, "size"), reason ? ": " : "", reason ? reason : "");
 
-        if (i < MAX_SAID || g_strcmp0(text_at(item, "cause"), "torn") == 0)
+        if (i < MAX_SAID || is_torn(item))
             clr_note(notes, line);
     }
     if (count <= MAX_SAID)
@@ -103,6 +108,10 @@ struct clr_apply_result *clr_findings_report(const struct clr_findings *findings
                                       .tuned = json_array_size(findings->tuned),
                                       .left_alone = json_array_size(findings->left_alone)};
 
+    /* A script must not go on with results that half a winner may have spoilt. */
+    for (size_t i = 0; i < result.left_alone && status == 0; i++)
+        if (is_torn(json_array_get(findings->left_alone, i)))
+            result.code = CLR_CANNOT_RUN;
     say_list(findings->tuned, "tuned", notes);
     say_list(findings->left_alone, "left alone", notes);
     if (!result.tuned && !result.left_alone)
