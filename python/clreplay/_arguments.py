@@ -12,14 +12,18 @@ import numpy as np
 
 from ._library import PathLike, Pointer, TextList, call, callback, encode, ffi, lib, text
 from ._progress import make_room
-from ._values import Scratch, spell
+from ._values import ArrayPatch, Scratch, patch_value, spell
 
 logger = logging.getLogger("clreplay")
 
 
 def _note(_: Pointer, note: Pointer) -> None:
-    make_room()
-    logger.warning("%s", text(note))
+    words = text(note)
+    # The results are the same without batches, and small sweeps seldom have them.
+    level = logging.INFO if words.startswith("not batched: ") else logging.WARNING
+    if logger.isEnabledFor(level):
+        make_room()
+        logger.log(level, "%s", words)
 
 
 NOTE = callback("void(void *, const char *)", _note)
@@ -122,10 +126,18 @@ class Arguments:
         for item in given:
             call(lib.clr_arguments_set, self.pointer, encode(name), item)
 
+    def _item(self, keyword: str, item: object) -> str:
+        if isinstance(item, ArrayPatch):
+            return f"{item.target}={spell(item.array, self.scratch)}"
+        return _plain(keyword, item)
+
     def _texts(self, name: str, keyword: str, value: Any) -> list[str]:
         if not isinstance(value, Mapping):
             items = value if isinstance(value, list | tuple) else [value]
-            return [_plain(keyword, item) for item in items]
+            return [self._item(keyword, item) for item in items]
         if name in _PATCHING_OPTIONS:
-            return [assignment(key, spell(item, self.scratch)) for key, item in value.items()]
+            return [
+                assignment(key, spell(patch_value(key, item), self.scratch))
+                for key, item in value.items()
+            ]
         return [assignment(key, _plain(keyword, item)) for key, item in value.items()]

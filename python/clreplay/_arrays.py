@@ -30,6 +30,25 @@ _DTYPES[lib.CLR_ELEMENT_BYTE] = np.dtype("u1")
 _MAX_RANK: int = lib.CLR_MAX_ARRAY_RANK
 
 
+def _is_masked(value: object) -> bool:
+    if isinstance(value, np.ma.MaskedArray):
+        # The mask of a structured array has fields too.
+        return b"\1" in np.asarray(value.mask).tobytes()
+    if not isinstance(value, list | tuple):
+        return False
+    kinds = set(map(type, value))
+    may_be = any(issubclass(kind, np.ma.MaskedArray | list | tuple) for kind in kinds)
+    return may_be and any(map(_is_masked, value))
+
+
+def refuse_masked(name: str, value: object) -> None:
+    """np.asarray drops a mask, and leaves the numbers that it hid."""
+    if _is_masked(value):
+        raise errors.InputError(
+            f"{name}: it has masked elements; leave them out, or give them a value with .filled()"
+        )
+
+
 def describe(described: Pointer, array: Array) -> Pointer:
     """Fills the struct in, and returns what must live as long as that is used.
 

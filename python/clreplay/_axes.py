@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ._values import Scratch, spell
+from ._arrays import refuse_masked
+from ._values import Scratch, patch_value, spell
 from .errors import InputError
 
 _DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
@@ -16,6 +17,7 @@ _DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 def _items(target: str, values: Any) -> Any:
     """A list, or a flat array of numbers."""
+    refuse_masked(target, values)
     if isinstance(values, set | frozenset):
         values = sorted(values)
     if hasattr(values, "__array__"):
@@ -57,6 +59,7 @@ class Axes:
             return list(
                 map(repr, (items.astype(float) if items.dtype.kind == "f" else items).tolist())
             )
+        items = [patch_value(target, item) for item in items]
         spelled = [spell(item, self._scratch) for item in items]
         if any(np.ndim(item) for item in items if hasattr(item, "__array__")):
             self.places[target] = {word: place for place, word in enumerate(spelled)}

@@ -52,15 +52,24 @@ class Handle:
     `make` is called at the first use, and again after `close`. A forked child makes its own, and
     never frees or uses the parent's, which another thread may have been in the middle of changing.
     If `make` refers to the handle's owner, the object is freed only by a garbage collection.
+    `check` is called before each use, and raises if the object is no longer good.
     """
 
-    def __init__(self, make: Callable[[], Pointer], free: Callable[[Pointer], None]) -> None:
+    def __init__(
+        self,
+        make: Callable[[], Pointer],
+        free: Callable[[Pointer], None],
+        check: Callable[[], None] | None = None,
+    ) -> None:
         self._make = make
+        self.check = check
         self._slot = _Slot(free)
         _slots.add(self._slot)
         weakref.finalize(self, self._slot.finalize)
 
     def __enter__(self) -> Pointer:
+        if self.check:
+            self.check()
         slot = self._slot
         slot.lock.acquire()
         try:
@@ -82,6 +91,8 @@ class Handle:
 
         This is for calls in a tight loop, where Ctrl-C may well come on the way into `__exit__`.
         """
+        if self.check:
+            self.check()
         slot = self._slot
         with slot.lock:
             self._refuse_inner_use()

@@ -4,6 +4,7 @@ cffi releases the GIL during each call of the library.
 """
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -89,10 +90,22 @@ class TextList:
         self.pointer = ffi.new("char *[]", [*self._items, ffi.NULL])
 
 
+# The caller gave an array, and has never seen the name of its file.
+_FILE_OF_ARRAY = re.compile(
+    r"=file:((?:array:[0-9a-f]+|[^=]*?/clreplay-python-\w+/\d+"
+    r"|[^=]*?\.inputs/[0-9a-f]{16})\.npy)(: \1)?"
+)
+
+
+def _without_files_of_arrays(message: str) -> str:
+    plain, count = _FILE_OF_ARRAY.subn(lambda found: ": the array" if found[2] else "", message)
+    return plain.replace("save it after", "give it after") if count else message
+
+
 def exception(message: str, code: int, cause: int) -> BaseException:
     if cause == lib.CLR_CAUSE_SIGNAL:
         return KeyboardInterrupt()
-    return _EXCEPTIONS.get(cause, errors.Error)(message, code)
+    return _EXCEPTIONS.get(cause, errors.Error)(_without_files_of_arrays(message), code)
 
 
 class _Thread(threading.local):

@@ -1,13 +1,13 @@
 """Sorts what a function is called with by parameter, and describes it to the library."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import errors
-from ._arrays import Array, describe
+from ._arrays import Array, describe, refuse_masked
 from ._library import Pointer, TextList, lib
 from ._values import Scratch, spell
 
@@ -56,11 +56,17 @@ def arrange(
 
 
 def arrange_columns(
-    parameters: Sequence[str], values: Sequence[Any], named: Mapping[str, Any]
+    parameters: Sequence[str],
+    values: Sequence[Any],
+    named: Mapping[str, Any],
+    as_column: Callable[[str, Any], Any],
 ) -> Sequence[Any]:
-    """The same for many points, where one value is a table with a row for each point."""
+    """The same for many points, where one value is a table with a row for each point.
+
+    `as_column` gets each value that is given for one parameter, and not as a part of a table.
+    """
     if len(values) != 1 or named or isinstance(values[0], Mapping):
-        return arrange(parameters, values, named)
+        return list(map(as_column, parameters, arrange(parameters, values, named)))
     table = values[0]
     if hasattr(table, "columns"):
         return _by_name(parameters, {str(name): table[name] for name in table.columns}, 0)
@@ -70,13 +76,13 @@ def arrange_columns(
         if len(parameters) > 1 or isinstance(table[0], Mapping):
             return list(zip(*(arrange(parameters, [row], {}) for row in table), strict=True))
     elif len(parameters) > 1:
-        table = np.asarray(table)
-        if not table.size:
+        rows: Array = table if isinstance(table, np.ma.MaskedArray) else np.asarray(table)
+        if not rows.size:
             return [np.empty(0)] * len(parameters)
-        if table.ndim < 2 or table.shape[1] != len(parameters):
-            raise _fail_count(parameters, f"a row of an array of the shape {table.shape}")
-        return list(table.swapaxes(0, 1))
-    return arrange(parameters, [table], {})
+        if rows.ndim < 2 or rows.shape[1] != len(parameters):
+            raise _fail_count(parameters, f"a row of an array of the shape {rows.shape}")
+        return list(rows.swapaxes(0, 1))
+    return list(map(as_column, parameters, arrange(parameters, [table], {})))
 
 
 def _as_array(value: Any) -> Array:
@@ -99,6 +105,11 @@ def _as_array(value: Any) -> Array:
 def _describe_texts(described: Pointer, texts: Array) -> TextList:
     if texts.ndim > 1 and texts.size != len(texts):
         raise TypeError(f"it takes one text for each point, and not the shape {texts.shape}")
+    # Only a buffer may be null, and none takes a number.
+    if any(item is None for item in texts.flat) and any(
+        isinstance(item, int | float | np.number) for item in texts.flat
+    ):
+        raise errors.InputError("it has None among its numbers; leave those points out")
     scratch = Scratch()
     for item in texts.flat:
         if not isinstance(item, (*_TEXTS, int, float, np.generic, tuple)):
@@ -114,8 +125,10 @@ def _describe_texts(described: Pointer, texts: Array) -> TextList:
 
 def describe_value(described: Pointer, parameter: str, value: Any, *, as_column: bool) -> object:
     """Fills a struct clr_ndarray in, and returns what must live as long as that is used."""
+    value = list(value) if hasattr(value, "__next__") else value
+    refuse_masked(f"parameter {parameter}", value)
     try:
-        array = _as_array(list(value) if hasattr(value, "__next__") else value)
+        array = _as_array(value)
         if as_column and (not array.ndim or isinstance(value, _BYTES)):
             array = array[np.newaxis]
         if array.dtype.kind in "OU" and (as_column or not array.ndim):

@@ -1,13 +1,23 @@
 """The library's traces and replays, as handles."""
 
+import json
+from typing import Any
+
 from ._arguments import Arguments
 from ._handle import Handle
-from ._library import PathLike, Pointer, call, encode, ffi, lib
+from ._library import PathLike, Pointer, call, encode, ffi, lib, text
+from ._trace_file import TraceFile
 
 
-def trace_handle(path: PathLike) -> Handle:
+def trace_handle(file: TraceFile) -> Handle:
     """Lends a struct clr_trace."""
-    return Handle(lambda: call(lib.clr_trace_open, encode(path)), lib.clr_trace_close)
+    return Handle(lambda: call(lib.clr_trace_open, encode(file)), lib.clr_trace_close, file.check)
+
+
+def describe_trace(handle: Handle, lists_all: bool) -> dict[str, Any]:
+    with handle as trace:
+        info: dict[str, Any] = json.loads(text(call(lib.clr_trace_describe, trace, lists_all).json))
+    return info
 
 
 def replay_handle(path: PathLike | None, arguments: Arguments) -> Handle:

@@ -100,6 +100,8 @@ def run_sweep(
             return Study(summary=summary)
         goal = {key: options.get(key) for key in ("minimize", "maximize")}
         study = open_study(output, stack=_files_of_shard(stacks, arguments.own), **goal)
+        if not given_output:
+            study._keep_best_arrays(files)
         if has_pictures and options.get("html"):
             study._page = Path(options["html"]).read_text("utf-8")
     study._finish(summary, axes.places)

@@ -1,7 +1,9 @@
 """Spells Python's and NumPy's values as patches take them."""
 
+import contextlib
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 import uuid
@@ -10,8 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ._arrays import Array, share
+from ._arrays import Array, refuse_masked, share
 from ._library import Pointer, text
+
+_UPLOAD = re.compile(r"write[\d*][^.]*")
+_MOST_LANES = 16
 
 
 def _remove(folder: str, owner: int) -> None:
@@ -37,6 +42,10 @@ class Scratch:
     def keep(self, path: Path) -> Path:
         """Takes an input that has been written to a `path`, and returns where it stays."""
         return path
+
+    def holds(self, path: str) -> bool:
+        """Whether that file ends with this object."""
+        return os.path.dirname(path) == self._folder
 
     def close(self) -> None:
         if self._folder is not None:
@@ -72,6 +81,25 @@ class SharedArrays(Scratch):
     def share(self, array: Array) -> str:
         self._shared.append(share(array))
         return text(self._shared[-1])
+
+
+class ArrayPatch(str):
+    """A patch whose temporary file is gone, and which has the array itself for the option `set`."""
+
+    target: str
+    array: Array
+
+
+def patch_value(target: object, value: object) -> object:
+    """A list of numbers is an array where it cannot be a vector."""
+    refuse_masked(str(target), value)
+    if isinstance(value, list):
+        with contextlib.suppress(ValueError):
+            array = np.asarray(value)
+            is_no_vector = array.size > _MOST_LANES or _UPLOAD.fullmatch(str(target))
+            if is_no_vector and array.dtype.kind in "iufc":
+                return array
+    return value
 
 
 def spell(value: object, scratch: Scratch) -> str:

@@ -185,7 +185,7 @@ def launches(trace: Handle, count: int) -> Listing[Launch]:
         with trace as opened:
             return call(lib.clr_launch_cursor_new, opened)
 
-    cursor = Handle(new_cursor, lib.clr_launch_cursor_free)
+    cursor = Handle(new_cursor, lib.clr_launch_cursor_free, trace.check)
 
     def launch(pointer: Pointer, number: int) -> Launch:
         found = call(lib.clr_launch_cursor_seek, pointer, number)

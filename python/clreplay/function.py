@@ -1,11 +1,12 @@
 """A trace as a function of its arguments, buffers, uploads, defines and free variables."""
 
 import copy
+import math
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from . import errors
+from ._argument_types import ArgumentTypes
 from ._arguments import Arguments, logger
 from ._arrays import view
 from ._handle import Handle
@@ -13,12 +14,15 @@ from ._library import Pointer, TextList, call, callback, ffi, lib
 from ._parameters import arrange, arrange_columns, describe_value
 from ._progress import Progress, ProgressOption
 from ._replay import replay_handle
+from ._trace_file import TraceFile
 from ._values import SharedArrays
 from .stops import buffers_of_launch
 
 _SWEEP_OPTIONS = ("executor", "measure_on", "verify", "no_replay_check", "warmup", "repeats")
 # A larger array keeps the library's memory, in place of a copy.
 _LARGEST_COPY = 1 << 16
+# Numbers that differ by a larger part of their size are never the same float.
+_FLOAT_STEP = 2.0**-23
 _DOUBLE: int = lib.CLR_ELEMENT_DOUBLE
 
 
@@ -30,7 +34,10 @@ def _names(given: str | Iterable[str], what: str) -> tuple[str, ...]:
 
 
 def _function_handle(
-    path: Path, parameters: tuple[str, ...], outputs: tuple[str, ...], options: Mapping[str, Any]
+    path: TraceFile,
+    parameters: tuple[str, ...],
+    outputs: tuple[str, ...],
+    options: Mapping[str, Any],
 ) -> Handle:
     of_sweep = {name: value for name, value in options.items() if name in _SWEEP_OPTIONS}
     of_run = {name: value for name, value in options.items() if name not in _SWEEP_OPTIONS}
@@ -68,7 +75,7 @@ class Function:
 
     def __init__(
         self,
-        path: Path,
+        path: TraceFile,
         parameters: str | Iterable[str],
         outputs: str | Iterable[str],
         options: Mapping[str, Any],
@@ -84,6 +91,9 @@ class Function:
         # The caller may go on to change an array among the patches.
         self._path, self._options = path, copy.deepcopy(dict(options))
         self._has_one_output = isinstance(outputs, str)
+        self._types = ArgumentTypes(path)
+        self._latest = [math.nan] * len(self.parameters)
+        self._has_warned = False
         self._handle = _function_handle(path, self.parameters, self.outputs, options)
         self._handle.use(bool)
 
@@ -93,6 +103,7 @@ class Function:
             values = tuple(arrange(self.parameters, values, named))
         described = ffi.new("struct clr_ndarray[]", len(values))
         kept = []
+        latest = self._latest
         for index, value in enumerate(values):
             one = described[index]
             if isinstance(value, float):
@@ -101,7 +112,20 @@ class Function:
             else:
                 data = describe_value(one, self.parameters[index], value, as_column=False)
             kept.append(data)
+            # SciPy gives a single parameter as an array of one double.
+            if isinstance(value, float) or _is_one_double(one):
+                number = (
+                    float(value) if isinstance(value, float) else ffi.cast("double *", one.data)[0]
+                )
+                if 0 < abs(number - latest[index]) <= abs(number) * _FLOAT_STEP:
+                    self._note_small_step(index, number)
+                latest[index] = number
         return self._unpack(self._evaluate(lib.clr_function_call, described))
+
+    def _note_small_step(self, index: int, value: float) -> None:
+        self._has_warned = self._has_warned or self._types.warn_if_rounded_alike(
+            self.parameters[index], self._latest[index], value
+        )
 
     def map(
         self,
@@ -114,6 +138,7 @@ class Function:
 
         It takes a table with a row for each point, or a column for each parameter. In the place
         of a column, one number, or an array whose first axis has the length 1, serves all points.
+        So does a tuple for a vector.
 
         The first point that fails raises its error. With errors="nan" the others go on, its real
         numbers are NaN and its integers 0, and `failures` has its error.
@@ -122,7 +147,9 @@ class Function:
             raise ValueError(f'errors is "raise" or "nan", and not {errors!r}')
         if not self.parameters:
             raise TypeError("a function without parameters has only one point; call it")
-        columns = arrange_columns(self.parameters, values, named)
+        # A worker that is started after a point's crash would open the path again.
+        self._path.check()
+        columns = arrange_columns(self.parameters, values, named, self._types.column)
         described = ffi.new("struct clr_ndarray[]", len(columns))
         kept = [
             describe_value(one, parameter, column, as_column=True)
@@ -173,7 +200,7 @@ class Function:
 
     def __repr__(self) -> str:
         signature = f"({', '.join(self.parameters)}) -> {', '.join(self.outputs)}"
-        return f"<clreplay.Function {self._path.name}{signature}>"
+        return f"<clreplay.Function {self._path.path.name}{signature}>"
 
 
 _free_results = lib.clr_function_results_free
@@ -181,6 +208,10 @@ _free_results = lib.clr_function_results_free
 
 def _is_real(value: object) -> bool:
     return isinstance(value, float)
+
+
+def _is_one_double(described: Pointer) -> bool:
+    return bool(described.element == _DOUBLE and described.rank == described.shape[0] == 1)
 
 
 def _progress_callback(shown: Progress, points: int) -> Pointer:

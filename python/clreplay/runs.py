@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from . import errors
@@ -11,6 +10,7 @@ from ._arrays import Array, view
 from ._handle import Handle
 from ._library import Pointer, TextList, call, encode, lib, text
 from ._replay import replay_handle
+from ._trace_file import TraceFile
 from ._values import SharedArrays
 
 OWN_OPTIONS = {"set", "define", "defines", "save", "timeline", "profile"}
@@ -48,12 +48,12 @@ class Run(Mapping[str, Array]):
         return f"<clreplay.Run {self.status}: {', '.join(self) or 'no outputs'}>"
 
 
-def run_handle(path: Path, options: Mapping[str, Any]) -> Handle:
+def run_handle(path: TraceFile, options: Mapping[str, Any]) -> Handle:
     """Lends a struct clr_replay for `run`."""
     return replay_handle(path, Arguments("run", options, [path]))
 
 
-def run(path: Path, handle: Handle, outputs: Sequence[str], options: Mapping[str, Any]) -> Run:
+def run(path: TraceFile, handle: Handle, outputs: Sequence[str], options: Mapping[str, Any]) -> Run:
     arguments = Arguments("run", options, [path], scratch=SharedArrays())
     names = TextList(outputs)
     arguments.own.arrays = names.pointer

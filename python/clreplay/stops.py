@@ -3,7 +3,6 @@
 import collections
 import operator
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from . import errors
@@ -12,19 +11,20 @@ from ._arrays import Array, view
 from ._handle import Handle
 from ._library import Pointer, call, callback, encode, ffi, lib, text
 from ._replay import replay_handle, trace_handle
+from ._trace_file import TraceFile
 from ._values import SharedArrays
 
 _MEMORY_VALUES = ("buffer #", "image #", "byte ")
 
 
-def _count_launches(path: Path) -> int:
+def _count_launches(path: TraceFile) -> int:
     count: int = trace_handle(path).use(
         lambda trace: call(lib.clr_trace_describe, trace, False).launches
     )
     return count
 
 
-def _launch_number(path: Path, launch: int) -> int:
+def _launch_number(path: TraceFile, launch: int) -> int:
     """A negative one counts from the end."""
     number = operator.index(launch)
     number += _count_launches(path) if number < 0 else 0
@@ -33,11 +33,11 @@ def _launch_number(path: Path, launch: int) -> int:
     return number
 
 
-def _no_launch(path: Path, launch: int) -> errors.InputError:
+def _no_launch(path: TraceFile, launch: int) -> errors.InputError:
     return errors.InputError(f"there is no launch {launch}; the trace has {_count_launches(path)}")
 
 
-def buffers_of_launch(path: Path, launch: int) -> dict[str, str]:
+def buffers_of_launch(path: TraceFile, launch: int) -> dict[str, str]:
     """The output KERNEL@N.ARG for each argument of the launch that is memory, by its name."""
     number = _launch_number(path, launch)
     earlier: collections.Counter[str] = collections.Counter()
@@ -61,7 +61,7 @@ def buffers_of_launch(path: Path, launch: int) -> dict[str, str]:
     return buffers
 
 
-def stepper_handle(path: Path, options: Mapping[str, Any]) -> Handle:
+def stepper_handle(path: TraceFile, options: Mapping[str, Any]) -> Handle:
     """Lends a struct clr_stepper."""
     arguments = Arguments("run", options, [path], scratch=SharedArrays())
 
@@ -78,7 +78,8 @@ class Stop(Mapping[str, Array]):
     in "#5". A name may end in a type and a shape, as in "now:float[64,64]".
     """
 
-    def __init__(self, path: Path, stepper: Handle, launch: int) -> None:
+    def __init__(self, path: TraceFile, stepper: Handle, launch: int) -> None:
+        path.check()
         self.launch = _launch_number(path, launch)
         self._stepper = stepper
         self._names: list[str] = stepper.use(self._list_memory)

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,8 +14,8 @@ import numpy.typing as npt
 
 from . import _markup, _tables
 from ._library import PathLike, Pointer, call, encode, ffi, lib, text, texts
-from ._values import Scratch
-from .errors import InputError
+from ._values import ArrayPatch, Scratch
+from .errors import Error, InputError
 
 if TYPE_CHECKING:
     import pandas
@@ -83,6 +84,7 @@ class Study:
         self._goal: tuple[str, bool] | None = None
         self._file = self._label = b""
         self._page = ""
+        self._array_patches: dict[str, ArrayPatch] = {}
 
     def _read(self, path: PathLike) -> None:
         with _opened(path) as study:
@@ -108,6 +110,21 @@ class Study:
         self.summary = summary
         for target, by_text in places.items():
             self.columns[target] = np.array([by_text[cell] for cell in self.columns[target]])
+
+    def _keep_best_arrays(self, files: Scratch) -> None:
+        """Reads the temporary files that the patches of a lowest or a highest point name."""
+        if b"=file:" not in self._label and b"file:" not in self._file:
+            return
+        for measure, maximize in itertools.product(self.measures, (False, True)):
+            try:
+                patches = self._best(measure, maximize).patches
+            except Error:
+                continue
+            for patch in patches:
+                target, _, path = patch.partition("=file:")
+                if files.holds(path) and patch not in self._array_patches:
+                    kept = self._array_patches[patch] = ArrayPatch(patch)
+                    kept.target, kept.array = target, np.load(path)
 
     def __len__(self) -> int:
         return len(self.columns["point"])
@@ -160,7 +177,7 @@ class Study:
                 value=self.columns[measure].item(row),
                 values={target: self.columns[target].item(row) for target in self.targets},
                 row=row,
-                patches=texts(best.patches),
+                patches=[self._array_patches.get(one, one) for one in texts(best.patches)],
                 flags=text(best.flags),
             )
 

@@ -1,40 +1,34 @@
 """A trace: what it holds, and all that can be done with it."""
 
 import functools
-import json
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 from . import _markup, contents, runs, triage
-from ._handle import Handle, KeptHandle
-from ._library import PathLike, call, lib, text
+from ._handle import KeptHandle
+from ._library import PathLike
 from ._progress import ProgressOption
-from ._replay import trace_handle
+from ._replay import describe_trace, trace_handle
 from ._sweep import Program, Stacks, run_sweep
+from ._trace_file import TraceFile
 from .errors import InputError
 from .function import Function
 from .stops import Stop, stepper_handle
 from .study import Study
 
 
-def _describe(handle: Handle, lists_all: bool) -> dict[str, Any]:
-    with handle as trace:
-        info: dict[str, Any] = json.loads(text(call(lib.clr_trace_describe, trace, lists_all).json))
-    return info
-
-
 class Trace:
-    """A recorded program. Reading it loads no driver."""
+    """A recorded program. Reading it loads no driver. It fails once its file has changed."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path).absolute()
+        self._file = path if isinstance(path, TraceFile) else TraceFile(path)
+        self.path = self._file.path
         self.report: triage.Report | None = None
         """That of the call which wrote this trace, such as `reduce`."""
-        self._handle = trace_handle(self.path)
-        self._describe = functools.cache(functools.partial(_describe, self._handle))
-        self._runner = KeptHandle(functools.partial(runs.run_handle, self.path))
-        self._stepper = KeptHandle(functools.partial(stepper_handle, self.path))
+        self._handle = trace_handle(self._file)
+        self._describe = functools.cache(functools.partial(describe_trace, self._handle))
+        self._runner = KeptHandle(functools.partial(runs.run_handle, self._file))
+        self._stepper = KeptHandle(functools.partial(stepper_handle, self._file))
         with self._handle:
             pass
 
@@ -88,19 +82,19 @@ class Trace:
         `resume=True` goes on. A point that fails is a row with the reason, and no exception.
         """
         own = {"measures": measures, "stack": stack, "output": output, "program": program}
-        return run_sweep(self.path, vary, options | own | {"progress": progress})
+        return run_sweep(self._file, vary, options | own | {"progress": progress})
 
     def compare(self, **options: Any) -> triage.Report:
         """Finds the first call or launch that differs on the driver `candidate`."""
-        return triage.compare(self.path, **options)
+        return triage.compare(self._file, **options)
 
     def check(self, **options: Any) -> triage.Report:
         """Finds the faults that make the program unportable."""
-        return triage.run_tool("check", [self.path], options)
+        return triage.run_tool("check", [self._file], options)
 
     def export(self, output: PathLike, **options: Any) -> triage.Report:
         """Writes the trace into a new folder, as a C program with a report."""
-        return triage.run_tool("export", [self.path], options | {"output": output})
+        return triage.run_tool("export", [self._file], options | {"output": output})
 
     def reduce(self, output: PathLike, **options: Any) -> "Trace":
         """Writes the smallest trace that fails in the same way on the driver `candidate`."""
@@ -127,7 +121,7 @@ class Trace:
         return self._derive("edit", output, options | {"set": set})
 
     def _derive(self, command: str, output: PathLike | None, options: dict[str, Any]) -> "Trace":
-        report = triage.run_tool(command, [self.path], options | {"output": output})
+        report = triage.run_tool(command, [self._file], options | {"output": output})
         if output is None:
             self._forget()
         written = Trace(output or self.path)
@@ -136,6 +130,7 @@ class Trace:
 
     def _forget(self) -> None:
         """The file has been replaced."""
+        self._file.accept()
         self.close()
         self._describe.cache_clear()
         for name in ("kernels", "launches", "sources"):
@@ -153,7 +148,7 @@ class Trace:
         those of `clreplay run`, such as device= and set=, and these of a sweep: executor,
         measure_on, verify, no_replay_check, warmup and repeats.
         """
-        return Function(self.path, parameters, outputs, options)
+        return Function(self._file, parameters, outputs, options)
 
     def run(self, outputs: str | Iterable[str] | None = None, **options: Any) -> runs.Run:
         """Replays once, as `clreplay run` does, and gives the outputs, by default "last".
@@ -164,14 +159,14 @@ class Trace:
             outputs = ["last"] if self.info["outputs"] else []
         lasting = {key: value for key, value in options.items() if key not in runs.OWN_OPTIONS}
         names = [outputs] if isinstance(outputs, str) else list(outputs)
-        return runs.run(self.path, self._runner.get(lasting), names, options)
+        return runs.run(self._file, self._runner.get(lasting), names, options)
 
     def at(self, launch: int, **options: Any) -> Stop:
         """Gives the buffers after a launch, by their arguments' names: trace.at(17)["now"].
 
         Launches count from 0 over all kernels, or from -1 backwards.
         """
-        return Stop(self.path, self._stepper.get(options), launch)
+        return Stop(self._file, self._stepper.get(options), launch)
 
     def close(self) -> None:
         """Closes the file, and ends the workers of `run` and `at`, until they are needed again."""
@@ -186,10 +181,10 @@ class Trace:
         self.close()
 
     def __fspath__(self) -> str:
-        return str(self.path)
+        return self._file.__fspath__()
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
-        return type(self), (self.path,)
+    def __reduce__(self) -> tuple[type[Self], tuple[TraceFile]]:
+        return type(self), (self._file,)
 
     def __repr__(self) -> str:
         return f"clreplay.open({str(self.path)!r})"

@@ -158,7 +158,7 @@ def test_mistakes_are_named(model):
     with pytest.raises(clreplay.InputError, match=r'"3000000000" is out of range'):
         f.map([1, 3_000_000_000, 2], 0, X[None])
     with pytest.raises(clreplay.InputError, match=r"advance\.shift: it has 2 values, .* 3 points"):
-        f.map([1, 2, 3], [0, 0], X[None])
+        f.map([1, 2, 3], [(0, 0)] * 2, X[None])
     with pytest.raises(TypeError, match=r"advance\.shift: .* not a set"):
         f(1, {2}, X)
     with pytest.raises(TypeError, match=r"a point has 3 values \(advance\.p\.step, .* not 2"):

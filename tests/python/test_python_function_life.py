@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pickle
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -99,3 +100,37 @@ def test_a_changed_trace_needs_a_new_function(model):
         f(FAR)
     with pytest.raises(clreplay.InputError, match="has changed"):
         f(0)
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_trace_never_becomes_another(model, in_place):
+    other = model.edit("other.cltrace", set={"advance.gain": 9}).path
+    Path("t.cltrace").write_bytes(model.path.read_bytes())
+    trace = clreplay.open("t.cltrace")
+    f, last, launches = trace.function("advance.gain"), trace.outputs["last"], trace.launches
+    assert trace.run().status == "match"
+    assert list(trace.at(0))
+    assert launches[0].number == 0
+    pickles = [pickle.dumps(one) for one in (trace, f)]
+    if in_place:
+        Path("t.cltrace").write_bytes(other.read_bytes())
+    else:
+        other.replace("t.cltrace")
+    for use in (
+        trace.run,
+        trace.check,
+        last.read,
+        lambda: launches[1],
+        lambda: trace.at(0),
+        lambda: trace.sweep({"advance.gain": [1]}),
+        lambda: trace.function("advance.gain"),
+        lambda: clreplay.compare(trace),
+        lambda: pickle.loads(pickles[0]),
+        lambda: pickle.loads(pickles[1]),
+        lambda: pickle.dumps(f),
+        lambda: f.map([1, 2]),
+        lambda: (f.close(), f(1)),
+    ):
+        with pytest.raises(clreplay.InputError, match=r"has changed .* open it again"):
+            use()
+    assert_same(clreplay.open("t.cltrace").run()["last"], levels(9))

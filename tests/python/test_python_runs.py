@@ -32,7 +32,7 @@ def test_runs_share_a_worker_and_keep_no_arrays(model):
     descriptors = memory_files()
     assert_same(np.array([run(x) for x in range(20)]), np.array([levels(x=x) for x in range(20)]))
     assert memory_files() == descriptors
-    with pytest.raises(clreplay.InputError, match=r"advance\.x=.* holds double"):
+    with pytest.raises(clreplay.InputError, match=r"advance\.x: the array: .* holds double"):
         model.run(set={"advance.x": np.ones(ITEMS)})
     with pytest.raises(clreplay.CrashError, match="kernel count"):
         model.run(set={"count.at": 2**42})

@@ -123,9 +123,15 @@ int clr_function_results_check(const struct clr_function_results *results, size_
     return clr_fail_as_function(err);
 }
 
+#define FIRST_AXIS "; in a map, the array needs one more axis in front, for the points"
+
 int clr_fail_as_function(struct clr_error *err)
 {
     static const char *const terms[][2] = {
+        {"an input takes file:PATH, or in --vary glob:PATTERN",
+         "an input takes an array or file:PATH" FIRST_AXIS},
+        {"it takes null, zeros:BYTES or file:PATH",
+         "it takes an array, null, zeros:BYTES or file:PATH" FIRST_AXIS},
         {"--vary ", "parameter "},
         {"--points: ", ""},
         {"--measure ", "output "},
