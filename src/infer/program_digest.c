@@ -22,8 +22,38 @@ static void add_number(struct digest *digest, uint64_t number)
     add(digest, &number, sizeof number);
 }
 
+/* Whether the directive before the one at `first` is #ifndef NAME or #if !defined(NAME). */
+static bool follows_guard(struct clr_tokens all, const struct clr_token *first, const char *name)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *rest;
+
+    for (const struct clr_token *token = first;
+         token > all.items && token[-1].directives == first[-1].directives; token--)
+        if (!clr_token_is(token - 1, "(") && !clr_token_is(token - 1, ")"))
+            g_string_prepend_len(text, token[-1].text, (gssize)token[-1].length);
+    rest = clr_after_prefix(text->str, "#ifndef");
+    return g_strcmp0(rest ? rest : clr_after_prefix(text->str, "#if!defined"), name) == 0;
+}
+
+/* Counts the source's definitions that an option keeps from taking effect. */
+static guint count_defaults(const struct clr_outline *outline, const char *name)
+{
+    struct clr_tokens all = outline->lexed.directives;
+    guint count = 0;
+
+    for (const struct clr_token *token = all.items; token + 2 < all.items + all.count; token++) {
+        if (!token->starts_line || !clr_token_is(token + 2, name))
+            continue;
+        if (clr_token_is(token + 1, "undef"))
+            return 0;
+        count += clr_token_is(token + 1, "define") && follows_guard(all, token, name);
+    }
+    return count;
+}
+
 /* The tokens are those after `define`, up to the end of the line. */
-static bool read_macro(const struct clr_outline *outline, struct clr_tokens tokens,
+static bool read_macro(const struct clr_outline *outline, struct clr_tokens tokens, bool is_option,
                        struct clr_numeric_macro *macro)
 {
     static const char literal[] =
@@ -41,7 +71,9 @@ static bool read_macro(const struct clr_outline *outline, struct clr_tokens toke
 
     if (g_once_init_enter(&regex))
         g_once_init_leave(&regex, g_regex_new(literal, G_REGEX_RAW, 0, NULL));
-    if (!g_regex_match(regex, text, 0, &match) || clr_outline_meanings(outline, name)->len != 1)
+    if (!g_regex_match(regex, text, 0, &match) ||
+        clr_outline_meanings(outline, name)->len !=
+            1 + (is_option ? count_defaults(outline, word) : 0))
         return false;
     number = g_match_info_fetch(match, 2);
     macro->name = clr_intern(word);
@@ -71,7 +103,8 @@ static void add_directives(struct digest *digest, const struct clr_outline *outl
         for (end = first + 1; end->length && end->directives == first->directives;)
             end++;
         if (end - first > 3 && clr_token_is(first + 1, "define") &&
-            read_macro(outline, clr_tokens_between(first + 2, end), &macro)) {
+            read_macro(outline, clr_tokens_between(first + 2, end),
+                       all.items == outline->defines.directives.items, &macro)) {
             add_tokens(digest, clr_tokens_between(first, first + 3));
             add_number(digest, macro.is_float);
             g_array_append_val(digest->macros, macro);

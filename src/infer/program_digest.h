@@ -4,7 +4,8 @@
 
 #include "graph/objects.h"
 
-/* A macro that has one definition, which is one number. */
+/* A macro that has one definition, which is one number. A default that it overrides does not count.
+ */
 struct clr_numeric_macro {
     const char *name; /* It is interned. */
     size_t program;   /* the number of the program that has it */

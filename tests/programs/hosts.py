@@ -47,8 +47,8 @@ class Simulation:
         fields = (b"t", os.urandom(3), gain, int(seed), 0, wind, 0, os.urandom(4))
         cl.launch(self.kernels["tune"], CELLS, self.digest, struct.pack("c3sfq3f4s", *fields))
 
-    def scale(self, gain, bias="0.0f"):
-        text = f"// {os.urandom(8).hex()}\n#define BIAS ({bias})\n{SCALED}"
+    def scale(self, gain, bias="0.0f", before=""):
+        text = f"// {os.urandom(8).hex()}\n{before}\n#define BIAS ({bias})\n{SCALED}"
         program = cl.build(text, f"-D GAIN={gain} -I /tmp/{os.getpid()}")
         cl.launch(cl.kernel(program, "scale"), 1, self.digest)
 
