@@ -60,7 +60,8 @@ void clr_overwritten_add(struct clr_patches *patches, struct clr_binding *bindin
     const char *bytes;
 
     if (!value || value->kind != CLR_VALUE_BYTES || value->size != binding->size ||
-        g_ptr_array_find_with_equal_func(inputs, "recorded", g_str_equal, NULL))
+        g_ptr_array_find_with_equal_func(inputs, "recorded", g_str_equal, NULL) ||
+        g_ptr_array_find_with_equal_func(inputs, "launch", g_str_equal, NULL))
         return;
     if (!binding->overwritten)
         binding->overwritten = find(patches, binding, recorded->kernel);

@@ -40,6 +40,13 @@ static CLR_PRINTF(2) void note(const struct study *study, const char *format, ..
     clr_live_note(study->tools.live, text);
 }
 
+/* Each session would name its device again. */
+static void stop_naming_devices(struct study *study)
+{
+    study->model.session.no_device_note = true;
+    study->tools.dispatch->sweep->session.no_device_note = true;
+}
+
 static int pass_on(void *whole, struct clr_finished_rows finished, struct clr_error *err)
 {
     return clr_dispatch_deliver(whole, finished, err);
@@ -104,6 +111,8 @@ static void end_attempt(struct attempt *attempt, struct study *study, const char
 {
     if (attempt->patches && rows_of_graphs(study) > attempt->rows_before)
         note_patches(study, attempt->patches, place);
+    if (attempt->graph)
+        stop_naming_devices(study);
     clr_checked_graph_free(attempt->graph);
     clr_checks_free(attempt->checks);
     g_strfreev(attempt->patches);
@@ -294,6 +303,7 @@ static void make_model(struct study *study, const struct clr_sweep *sweep)
         study->model.kept_session = &study->session;
     }
     probing = study->model.session;
+    probing.no_device_note = true;
     if (clr_texts_of(options->devices).count)
         probing.device = options->devices[0];
     clr_worker_probes_init(&study->tools.probes, probing);
@@ -304,6 +314,8 @@ static int run_study(struct study *study, struct clr_error *err)
     struct clr_dispatch *dispatch = study->tools.dispatch;
     const struct clr_search *search = &dispatch->sweep->search;
 
+    if (clr_live_devices(study->tools.live).count)
+        stop_naming_devices(study);
     if (clr_dispatch_open(dispatch, clr_live_devices(study->tools.live), err) < 0)
         return -1;
     if (!search->left)
