@@ -11,6 +11,8 @@
 #include <xxhash.h>
 
 #define NOT_GIVEN "not given"
+/* The key of a file of the program is this and its escaped word in the command. */
+#define PROGRAM_FILE "program:"
 
 /* The settings that are kept as digests. The others are named as their options are. */
 static const struct {
@@ -186,6 +188,56 @@ static char *reference_digest(const struct clr_sweep *sweep)
     return digest_of((struct clr_texts[]){clr_texts_of(assignments)}, 1);
 }
 
+static bool is_named(const char *path, const char *pattern)
+{
+    g_autofree char *name = g_path_get_basename(path);
+
+    return g_regex_match_simple(pattern, name, G_REGEX_RAW, 0);
+}
+
+static void set_program_file(json_t *entries, const char *word, const char *path)
+{
+    g_autofree char *escaped = g_strescape(word, NULL);
+    g_autofree char *key = g_strconcat(PROGRAM_FILE, escaped, NULL);
+    XXH3_state_t *digest = begin_digest();
+
+    add_file(digest, NULL, path);
+    set(entries, key, end_digest(digest));
+}
+
+/* With -c, -e or -m there is no script, and a placeholder may stand for it. */
+static void set_script(json_t *entries, const char *const *words)
+{
+    for (; *words && !g_regex_match_simple("^-[a-zA-Z]*[cem]$|\\{", *words, G_REGEX_RAW, 0);
+         words++) {
+        if (g_file_test(*words, G_FILE_TEST_IS_REGULAR)) {
+            set_program_file(entries, *words, *words);
+            return;
+        }
+    }
+}
+
+/* Only the executable or the script counts, as any other word may name a file that the program
+ * writes. An interpreter or a launcher does not, as it may differ between the hosts of shards. */
+static void set_program(json_t *entries, const char *const *words)
+{
+    static const char interpreters[] =
+        "^((python|pypy|lua|perl|ruby|php)[0-9.]*|(ba|da|k|z)?sh|node|julia|Rscript|java)$";
+    static const char launchers[] = "^(env|nice|time|timeout|taskset|numactl|mpirun|mpiexec|srun)$";
+
+    for (const char *const *word = words; word && *word && !strchr(*word, '{'); word++) {
+        g_autofree char *path = g_find_program_in_path(*word);
+
+        if (path ? is_named(path, launchers) : word > words)
+            continue;
+        if (path && is_named(path, interpreters))
+            set_script(entries, word + 1);
+        else if (path)
+            set_program_file(entries, *word, path);
+        return;
+    }
+}
+
 struct clr_fingerprint clr_fingerprint_of(const struct clr_sweep *sweep)
 {
     const struct clr_sweep_settings *settings = &sweep->settings;
@@ -210,6 +262,7 @@ struct clr_fingerprint clr_fingerprint_of(const struct clr_sweep *sweep)
     set(entries, "measures", digest_of((struct clr_texts[]){clr_texts_of(options->measures)}, 1));
     set(entries, "stacks", digest_of((struct clr_texts[]){clr_texts_of(options->stacks)}, 1));
     set(entries, "program", digest_of((struct clr_texts[]){clr_texts_of(options->program)}, 1));
+    set_program(entries, options->program);
     set(entries, "reference", reference_digest(sweep));
     clr_sweep_each_value(sweep, add_value, &files);
     set(entries, "files", end_digest(files.named));
@@ -221,6 +274,11 @@ struct clr_fingerprint clr_fingerprint_of(const struct clr_sweep *sweep)
 
 static char *describe_change(const char *key, const char *old, const char *new)
 {
+    const char *escaped = clr_after_prefix(key, PROGRAM_FILE);
+    g_autofree char *word = escaped ? g_strcompress(escaped) : NULL;
+
+    if (word)
+        return g_strdup_printf("the program's file %s has changed", word);
     for (size_t i = 0; i < CLR_COUNT(digested); i++)
         if (strcmp(digested[i].key, key) == 0)
             return g_strdup(digested[i].change);
