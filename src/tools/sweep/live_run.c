@@ -385,6 +385,7 @@ static int record(struct clr_live *live, struct clr_live_run *run, char **progra
     struct clr_record_result *result = clr_record_program(&options, err);
     int status = result ? 0 : -1;
 
+    run->has_used_opencl = result && result->traces[0];
     if (result && !(run->status = describe_failure(live, &options, result)))
         status = take_trace(live, run, result, err);
     clr_record_result_free(result);

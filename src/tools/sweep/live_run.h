@@ -50,7 +50,8 @@ struct clr_live_run {
     char *log;              /* the path of what it has printed */
     char *device_title;     /* of the device in the trace */
     char **environment;     /* the NAME=VALUE of --env */
-    bool has_more_traces;   /* Further processes have used OpenCL. */
+    bool has_used_opencl;
+    bool has_more_traces; /* Further processes have used OpenCL. */
     char *folder;
 };
 

@@ -1,9 +1,13 @@
 #include "tools/sweep/rerun.h"
 
 #include "base/host.h"
+#include "infer/region.h"
 #include "tools/sweep/live_row.h"
 
 #define NO_TURN UINT64_MAX
+
+/* A program that cannot start is tried at some points by chance, and at corners. */
+enum { TRIALS_BY_CHANCE = 8, MAX_TRIALS = 12 };
 
 struct job {
     struct rerun *rerun;
@@ -26,6 +30,8 @@ struct rerun {
     guint next;     /* the index of the first that no job has taken */
     uint64_t turns;
     uint64_t good_from; /* The turns from this one on come after a point that has worked. */
+    bool can_start;     /* Some run has done more than to fail before its first OpenCL call. */
+    size_t stalled;     /* So many jobs wait for that to be known. */
 };
 
 static bool runs_before(const struct rerun *rerun, uint64_t turn)
@@ -72,6 +78,72 @@ static bool is_mistake(const struct job *job)
     while (rerun->good_from > job->turn && runs_before(rerun, job->turn))
         g_cond_wait(&rerun->changed, &rerun->lock);
     return rerun->good_from > job->turn;
+}
+
+static bool has_started(const struct clr_live_run *run)
+{
+    return run->ending != CLR_LIVE_PROGRAM_FAILED || run->has_used_opencl;
+}
+
+/* The program may only have refused the first values, so it is tried all over the sweep. */
+static int try_elsewhere(struct rerun *rerun, const struct job *job,
+                         const struct clr_live_run *failed, struct clr_error *err)
+{
+    const struct clr_sweep *sweep = rerun->dispatch->sweep;
+    g_autoptr(GArray) points = clr_points_across(&sweep->space, TRIALS_BY_CHANCE);
+    unsigned tried = 1;
+
+    for (guint i = points->len; i-- > 0 && tried < MAX_TRIALS && !rerun->can_start;) {
+        struct clr_live_run run = {.point = g_array_index(points, uint32_t, i),
+                                   .device = job->device};
+        int status;
+
+        if (run.point == failed->point)
+            continue;
+        run.assignments = clr_assignments_of_point(sweep, run.point);
+        status = clr_live_run(rerun->live, &run, err);
+        rerun->can_start = status == 0 && has_started(&run);
+        clr_live_run_clear(&run);
+        if (status < 0)
+            return -1;
+        tried++;
+    }
+    if (rerun->can_start)
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "the program ends before its first OpenCL call at each point that was tried "
+                    "(%u of %zu), so no row is written. Point %zu %s",
+                    tried, sweep->space.points, failed->point, failed->status);
+}
+
+static size_t busy_jobs(const struct rerun *rerun)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < rerun->job_count; i++)
+        count += rerun->jobs[i].turn != NO_TURN;
+    return count;
+}
+
+/* The rows of a mistyped command must not replace an earlier result. The other jobs may yet show
+ * that the program starts, and the last of them to fail finds out. */
+static int check_start(const struct job *job, const struct clr_live_run *run, struct clr_error *err)
+{
+    struct rerun *rerun = job->rerun;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&rerun->lock);
+
+    rerun->can_start |= has_started(run);
+    rerun->stalled++;
+    while (!rerun->can_start && rerun->stalled < busy_jobs(rerun))
+        g_cond_wait(&rerun->changed, &rerun->lock);
+    rerun->stalled--;
+    g_cond_broadcast(&rerun->changed);
+    if (rerun->can_start)
+        return 0;
+    if (clr_live_check(rerun->live, err) == 0 && try_elsewhere(rerun, job, run, err) == 0)
+        return 0;
+    clr_live_stop(rerun->live, err);
+    return -1;
 }
 
 static int count_good_run(const struct job *job, const struct clr_live_run *run, uint64_t launches,
@@ -131,7 +203,7 @@ static void work(struct job *job)
 
         clr_rows_resize(&rows, 0);
         if (clr_live_row(rerun->maker, &run, &rows, &launches, &err) < 0 ||
-            deliver(job, &run, &rows, launches, &err) < 0)
+            check_start(job, &run, &err) < 0 || deliver(job, &run, &rows, launches, &err) < 0)
             clr_live_stop(rerun->live, &err);
         clr_live_run_clear(&run);
     }
@@ -153,6 +225,7 @@ static int run_jobs(struct rerun *rerun, struct clr_error *err)
     size_t devices = MAX(clr_live_devices(rerun->live).count, 1);
 
     rerun->good_from = totals->done > totals->failed ? 0 : NO_TURN;
+    rerun->can_start = totals->done > MIN(totals->failed, totals->resumed);
     rerun->job_count = clr_live_jobs(rerun->live);
     rerun->jobs = g_new(struct job, rerun->job_count);
     rerun->points = g_array_new(false, false, sizeof(uint32_t));
