@@ -329,3 +329,67 @@ void clr_chooser_next(struct clr_chooser *chooser, const struct clr_host_model *
         needed = find_best(chooser, wishes, &best);
     }
 }
+
+static void take_point(struct clr_chooser *chooser, uint32_t point, GArray *points)
+{
+    for (guint i = 0; i < points->len; i++)
+        if (g_array_index(points, uint32_t, i) == point)
+            return;
+    for (guint i = 0; i < chooser->region->points->len; i++) {
+        if (clr_region_point(chooser->region, i) == point) {
+            take(chooser, i, points);
+            return;
+        }
+    }
+    g_array_append_val(points, point);
+}
+
+/* `launch` is an index among the fit's launches. */
+static void take_extremes(struct clr_chooser *chooser, const struct clr_fit *fit, size_t launch,
+                          const GArray *candidates, GArray *points)
+{
+    const struct clr_readings *readings = &fit->readings;
+    double ends[] = {INFINITY, -INFINITY};
+    uint64_t beyond[] = {CLR_NO_POINT, CLR_NO_POINT};
+
+    for (size_t i = launch; i < readings->list->len; i += clr_fit_launches(fit)) {
+        double value = clr_law_value(clr_fit_law(fit), &clr_reading_at(readings, i)->inputs);
+
+        ends[0] = fmin(ends[0], value);
+        ends[1] = fmax(ends[1], value);
+    }
+    for (guint i = 0; i < candidates->len; i++) {
+        uint32_t point = g_array_index(candidates, uint32_t, i);
+        struct clr_law_inputs inputs = candidates == chooser->region->points
+                                           ? clr_region_inputs(chooser->region, i)
+                                           : clr_region_inputs_at(chooser->region, point);
+        double value;
+
+        inputs.at[CLR_LAUNCH_INPUT] = clr_reading_at(readings, launch)->inputs.at[CLR_LAUNCH_INPUT];
+        value = clr_law_value(clr_fit_law(fit), &inputs);
+        for (size_t side = 0; side < 2; side++) {
+            if (side ? value > ends[side] : value < ends[side]) {
+                ends[side] = value;
+                beyond[side] = point;
+            }
+        }
+    }
+    for (size_t side = 0; side < 2; side++)
+        if (beyond[side] != CLR_NO_POINT)
+            take_point(chooser, (uint32_t)beyond[side], points);
+}
+
+/* A host that clamps a value does so where that is most extreme, which need not be at a corner. */
+void clr_chooser_extremes(struct clr_chooser *chooser, const struct clr_host_model *model,
+                          const GArray *candidates, GArray *points)
+{
+    const GPtrArray *quantities = clr_host_model_quantities(model);
+
+    for (guint i = 0; i < quantities->len; i++) {
+        const struct clr_fit *fit = ((const struct clr_quantity *)quantities->pdata[i])->fit;
+
+        take_extremes(chooser, fit, 0, candidates, points);
+        if (clr_fit_launches(fit) > 1)
+            take_extremes(chooser, fit, clr_fit_launches(fit) - 1, candidates, points);
+    }
+}

@@ -25,4 +25,9 @@ void clr_chooser_corners(struct clr_chooser *chooser, GArray *points);
 void clr_chooser_next(struct clr_chooser *chooser, const struct clr_host_model *model,
                       uint64_t least, size_t width, GArray *points);
 
+/* Adds those of the uint32_t `candidates` at which a law is least or greatest, unless a recording
+ * has gone as far. Each quantity must have a law. The candidates need not be of the region. */
+void clr_chooser_extremes(struct clr_chooser *chooser, const struct clr_host_model *model,
+                          const GArray *candidates, GArray *points);
+
 #endif

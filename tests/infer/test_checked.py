@@ -67,6 +67,7 @@ def test_fields_fills_and_launch_numbers_get_formulas():
     host = "fill(3 * D); tune(D / 3, 7, D * D)\nfor i in range(12): step(i * 0.01 * D)"
     totals, _ = infer(host, D_RANGE)
     assert totals["reruns"] == 0
+    assert "had different values" not in totals["messages"]
     assert sorted(totals["inferred"]) == [
         "fill:float@0=expr:3*D",
         "grow@1-11.rate=expr:0.01*D*launch",
@@ -101,6 +102,7 @@ def test_the_program_gives_the_rows_that_no_graph_can(host, cause):
     assert {row["method"] for row in rows} == {"rerun"}
     assert "running the program for each point: " in totals["messages"]
     assert cause in totals["messages"]
+    assert totals["messages"].count("clreplay: on ") <= 1
     if "getpid" not in host:
         assert_right(host, [row for row in rows if row["status"] == "ok"])
 
@@ -121,6 +123,70 @@ def test_a_reaction_to_a_peak_inside_the_range_leaves_no_row_of_the_graph():
     assert "at D=1.25 the program makes 2 launches in place of 1" in totals["messages"]
     assert totals["reruns"] == 39
     assert [np.load("out.23.npy").sum()] == plain("hosts", "results", host, "1.25,1")
+
+
+def test_a_clamp_is_found_where_no_corner_reaches_it():
+    options = ["--vary=D=lin:0.5:4:8", "--vary=E=lin:0.5:4:8", "--where=D+E<5.1"]
+    _, rows = infer_two("step(min(D * E, 6.1) / 8); step(1 - D / 16)", *options)
+    assert [row["method"] for row in rows if row["D"] == row["E"] == "2.5"] == ["rerun"]
+
+
+@pytest.mark.parametrize(
+    ("before", "method"),
+    [
+        (
+            "#ifndef GAIN\n#define GAIN 0\n#endif\n#if !defined(GAIN)\n#define GAIN 1\n#endif",
+            "graph",
+        ),
+        ("#undef GAIN\n#ifndef GAIN\n#define GAIN 0.5f\n#endif", "rerun"),
+    ],
+    ids=["guarded", "undef"],
+)
+def test_an_option_gets_a_formula_if_it_overrides_a_default(before, method):
+    totals, _ = infer(f"scale(f'{{D:f}}f', before={before!r})", "--vary=D=0.3,0.7")
+    assert totals["method"] == method
+
+
+@pytest.mark.parametrize("method", ["--infer", "--rerun"])
+def test_a_program_that_never_starts_leaves_the_earlier_result(method):
+    Path("r.csv").write_text("earlier")
+    command = ["sh", "-c", "echo >> runs; echo no such flag; exit 3", "{D}"]
+    done = clreplay("sweep", method, D_RANGE, "--jobs=2", "-o", "r.csv", "--", *command, code=2)
+    assert last_message(done).endswith("exited with 3: no such flag")
+    assert {path.name: path.read_text() for path in Path().glob("r.*")} == {"r.csv": "earlier"}
+    assert len(Path("runs").read_text()) < 20
+
+
+def test_a_program_may_refuse_all_of_the_first_values():
+    command = ["sh", "-c", 'test $0 = 20 && exec "$@"', "{D}", *program("hosts", "run", "step(1)")]
+    clreplay(
+        "sweep", "--rerun", "--vary=D=1..20", "--jobs=3", "-o", "r.csv", "--", *command, code=1
+    )
+    assert [row["status"] == "ok" for row in read_rows()] == [False] * 19 + [True]
+
+
+@pytest.mark.parametrize("start", [["./host"], ["env", "A=1", "sh", "-u", "host"]], ids=" ".join)
+def test_rows_of_two_builds_are_not_mixed(start):
+    def sweep(*options, code=0):
+        command = [*start, "written", "{D}", *program("hosts", "run", "step(1)")]
+        return clreplay("sweep", "--rerun", "--resume", *options, "--", *command, code=code)
+
+    host = Path("host")
+    host.write_text('#!/bin/sh\necho $2 >> $1; shift 2; exec "$@"\n')
+    host.chmod(0o755)
+    Path("written").touch()
+    for shard in (0, 1):
+        sweep("--vary=D=1,2", f"--shard={shard}/2", "-o", f"{shard}.csv")
+    clreplay("merge", "-o", "r.csv", "0.csv", "1.csv")
+    host.write_text(host.read_text() + "# another build\n")
+    assert "host has changed" in sweep("--vary=D=1,2,3", "-o", "r.csv", code=2).stderr
+    sweep("--vary=D=1,2", "--shard=1/2", "-o", "new.csv")
+    assert "host has changed" in clreplay("merge", "-o", "m.csv", "0.csv", "new.csv", code=2).stderr
+    label = json.loads(Path("r.csv.json").read_text())
+    label["settings"] = {k: v for k, v in label["settings"].items() if not k.endswith("host")}
+    Path("r.csv.json").write_text(json.dumps(label))
+    sweep("--vary=D=1,2,3", "-o", "r.csv")
+    assert len(read_rows()) == 3
 
 
 def test_a_trace_is_swept_as_a_graph_if_its_host_does_not_react(driver):

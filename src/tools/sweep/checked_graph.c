@@ -246,8 +246,9 @@ enum clr_check_outcome clr_checked_graph_compare(struct clr_checked_graph *graph
     return outcome;
 }
 
-static enum clr_check_outcome check_extremes(struct clr_checked_graph *graph, uint64_t more,
-                                             struct clr_error *err)
+/* A search that learns may go beyond the region, for which the laws have been checked. */
+static enum clr_check_outcome check_extremes(struct clr_checked_graph *graph, const GArray *slice,
+                                             uint64_t more, struct clr_error *err)
 {
     struct clr_checks *checks = graph->checks;
     g_autoptr(GArray) points = new_points();
@@ -256,6 +257,8 @@ static enum clr_check_outcome check_extremes(struct clr_checked_graph *graph, ui
     while (outcome == CLR_CHECK_HOLDS) {
         g_array_set_size(points, 0);
         clr_host_view_extremes(checks->view, clr_live_jobs(checks->tools->live), points);
+        if (!points->len && whole_of(graph)->sweep->search.method->learns)
+            clr_chooser_extremes(checks->chooser, checks->model, slice, points);
         if (!points->len)
             break;
         outcome = clr_check_more(checks, points, err);
@@ -289,7 +292,7 @@ static enum clr_check_outcome run_slice(struct clr_checked_graph *graph, GArray 
     graph->holds_rows = true;
     outcome = evaluate(graph, slice, more, err);
     if (outcome == CLR_CHECK_HOLDS)
-        outcome = check_extremes(graph, more, err);
+        outcome = check_extremes(graph, slice, more, err);
     if (outcome == CLR_CHECK_HOLDS && deliver(graph, err) < 0)
         outcome = CLR_CHECK_ERROR;
     if (outcome == CLR_CHECK_FAILS)

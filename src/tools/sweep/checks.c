@@ -375,6 +375,8 @@ enum clr_check_outcome clr_check_inside(struct clr_checks *checks, struct clr_er
         g_array_set_size(points, 0);
         clr_chooser_next(checks->chooser, checks->model, lawless ? RUNS_FOR_A_LAW : 0,
                          clr_live_jobs(checks->tools->live), points);
+        if (!points->len && !lawless)
+            clr_chooser_extremes(checks->chooser, checks->model, checks->region.points, points);
         if (!points->len)
             return lawless ? fail_for_quantity(checks, lawless) : CLR_CHECK_HOLDS;
         outcome = check_structure(checks, points, err);
