@@ -47,7 +47,7 @@ GByteArray *clr_masked_bytes(const char *digits)
 
         if (!is_any && (high < 0 || low < 0))
             return NULL;
-        bytes->data[i] = is_any ? 0 : (guint8)(high << 4 | low);
+        bytes->data[i] = (guint8)(is_any ? 0 : high << 4 | low);
         bytes->data[size + i] = is_any ? 0 : UINT8_MAX;
     }
     return size && !digits[2 * size] ? g_steal_pointer(&bytes) : NULL;
