@@ -23,13 +23,12 @@ static double now(void)
 static double seconds_allowed(cl_int status, enum wait_limit limit)
 {
     bool brief = limit == AWAIT_BRIEFLY;
+    /* A callback that another thread blocks goes on once that thread's own wait has ended. */
+    bool stops_callback = callbacks_in_this_thread || (blocked_callbacks && holds_any_lock());
 
     if (limit == AWAIT_OWN_QUEUE)
-        return status != CL_RUNNING && (callbacks_in_this_thread || blocked_callbacks)
-                   ? brief_seconds
-                   : INFINITY;
-    if (status != CL_RUNNING &&
-        (callbacks_in_this_thread || blocked_callbacks || (brief && open_user_events)))
+        return status != CL_RUNNING && stops_callback ? brief_seconds : INFINITY;
+    if (status != CL_RUNNING && (stops_callback || (brief && open_user_events)))
         return held_seconds;
     return brief || limit == AWAIT_UNGATED || open_user_events ? brief_seconds : INFINITY;
 }
