@@ -10,14 +10,18 @@ import pytest
 from support.harness import TIMEOUT, python, python_environment, record
 
 START = """
-import clreplay, os, signal, subprocess, sys, threading, time
+import clreplay, contextlib, glob, os, pathlib, signal, sys, threading, time
 trace = clreplay.open("t.cltrace")
 def values(*hows, **options):
     return trace.sweep({"risky.how": hows}, measures="last[0]", **options)["last[0]"].tolist()
 def hang():
     values(0, 2, timeout=0)
+def is_worker(path):
+    with contextlib.suppress(OSError):
+        words = pathlib.Path(path).read_text().split()
+        return words[1] == "(clreplay-worker)" and words[3] == str(os.getpid())
 def wait_for_worker():
-    while subprocess.run(["pgrep", "-P", str(os.getpid()), "clreplay-work"], stdout=-1).returncode:
+    while not any(map(is_worker, glob.glob("/proc/[0-9]*/stat"))):
         time.sleep(0.05)
 """
 
