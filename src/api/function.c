@@ -11,16 +11,10 @@ struct clr_trace_function {
 static int begin_call(struct clr_trace_function *function, struct clr_error *err)
 {
     struct clr_replay *replay = function->replay;
+    int status = clr_replay_begin_call_of(replay, "function", err);
 
-    clr_replay_begin_call(replay);
-    if (clr_replay_open_session(replay, err) < 0)
-        return -1;
-    if (clr_session_is_warm(replay->session))
-        return 0;
-    if (!clr_session_has_trace(replay->session, replay->trace))
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "%s has changed since this function opened it; make a new function",
-                        replay->trace);
+    if (status <= 0)
+        return status;
     clr_grant_patches(clr_session_grants(replay->session), clr_texts_of_array(replay->patches));
     clr_grant_files_of_function(clr_session_grants(replay->session), &function->definition);
     clr_session_set_up(replay->session, &function->definition.set_up);

@@ -56,6 +56,10 @@ void clr_replay_end_call(struct clr_replay *replay);
 /* Opens the session and chooses its device, unless that is done. */
 int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err);
 
+/* Begins a call of an object such as a "stepper", which must keep to the trace that it opened.
+ * Returns 1 if its worker is new and needs its set-up, else 0 or -1. */
+int clr_replay_begin_call_of(struct clr_replay *replay, const char *owner, struct clr_error *err);
+
 void clr_recorded_arrays_free(struct clr_recorded_arrays *arrays);
 void clr_last_run_free(struct clr_last_run *run);
 

@@ -252,3 +252,16 @@ int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err)
         g_clear_pointer(&replay->session, clr_session_free);
     return replay->session ? 0 : -1;
 }
+
+int clr_replay_begin_call_of(struct clr_replay *replay, const char *owner, struct clr_error *err)
+{
+    clr_replay_begin_call(replay);
+    if (clr_replay_open_session(replay, err) < 0)
+        return -1;
+    if (clr_session_is_warm(replay->session))
+        return 0;
+    if (!clr_session_has_trace(replay->session, replay->trace))
+        return clr_fail(err, CLR_BAD_INPUT, "%s has changed since this %s opened it; make a new %s",
+                        replay->trace, owner, owner);
+    return 1;
+}

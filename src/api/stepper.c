@@ -143,16 +143,10 @@ static int arrive(struct clr_stepper *stepper, struct state state, int status)
 static int begin_call(struct clr_stepper *stepper, struct clr_error *err)
 {
     struct clr_replay *replay = stepper->replay;
+    int status = clr_replay_begin_call_of(replay, "stepper", err);
 
-    clr_replay_begin_call(replay);
-    if (clr_replay_open_session(replay, err) < 0)
-        return -1;
-    if (clr_session_is_warm(replay->session))
-        return 0;
-    if (!clr_session_has_trace(replay->session, replay->trace))
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "%s has changed since this stepper opened it; make a new stepper",
-                        replay->trace);
+    if (status <= 0)
+        return status;
     stepper->worker_has_state = false;
     clr_session_set_up(replay->session, &stepper->set_up);
     return 0;
