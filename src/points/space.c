@@ -356,7 +356,7 @@ bool clr_space_alike(const struct clr_space *space, uint64_t one, uint64_t other
 
 const char **clr_space_values(const struct clr_space *space, uint64_t point)
 {
-    const char **texts = g_malloc(space->count * (sizeof *texts + CLR_VALUE_TEXT));
+    const char **texts = g_malloc(MAX(space->count, 1) * (sizeof *texts + CLR_VALUE_TEXT));
     char *room = (char *)(texts + space->count);
     uint64_t cell = clr_space_cell(space, point);
 
