@@ -36,6 +36,10 @@ struct clr_replay_options {
      * runs as well. This suits an interpreter. */
     bool stop_on_interrupt;
     bool no_device_note; /* `note` gets warnings only. */
+    const char *bounds;  /* This is the path of a file of bounds. */
+    /* Each is a NAME=VALUE for the processes that load this replay's driver. */
+    const char *const *environment;
+    const char *wrap; /* Those processes run under this command, such as "valgrind -q". */
 };
 
 /* It keeps copies, so the trace may be closed. The trace is NULL to sweep a live program. */
@@ -61,6 +65,8 @@ struct clr_run_options {
     const char *timeline;
     bool profile;
     const char *const *arrays; /* These outputs are kept with their types, for clr_replay_array. */
+    bool debug;                /* The replay runs under gdb, which gets the standard streams. */
+    const char *stop_at;       /* gdb stops before this launch: "17" or "blur@3". */
 };
 
 struct clr_run_result {

@@ -34,6 +34,9 @@ struct clr_compare_options {
     /* Gets each part of the result's text as soon as it is known. It may be NULL. */
     void (*progress)(void *context, const char *text);
     void *context;
+    /* Each is a TARGET=VALUE, and a NAME=VALUE, for the baseline alone. */
+    const char *const *baseline_patches, *const *baseline_environment;
+    const char *keep_builds; /* a folder for both sides' build logs and binaries */
 };
 
 /* The status is the verdict of the first trace that decides the code: same, unstable, differs,
@@ -65,6 +68,8 @@ struct clr_reduce_options {
     const char *baseline;
     const char *test;  /* a shell command whose exit status must stay, in place of a verdict */
     double time_limit; /* seconds; 0 is 600, and a negative one never ends */
+    /* Each is a TARGET=VALUE, and a NAME=VALUE, for the baseline alone. */
+    const char *const *baseline_patches, *const *baseline_environment;
 };
 
 /* Once the failure is confirmed, the output is the smallest trace so far, even if this fails. */
@@ -95,6 +100,8 @@ struct clr_export_options {
     size_t size;
     const char *output;   /* a new or empty folder */
     const char *baseline; /* the driver that gives the expected values; NULL is the recording */
+    /* Each is a TARGET=VALUE, and a NAME=VALUE, for the baseline alone. */
+    const char *const *baseline_patches, *const *baseline_environment;
 };
 
 CLR_API const struct clr_triage_result *clr_replay_export(struct clr_replay *replay,
