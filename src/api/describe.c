@@ -2,11 +2,12 @@
 
 #include "base/texts.h"
 #include "graph/source/source.h"
+#include "graph/value_text.h"
 #include "report/json.h"
 
 #include <CL/cl.h>
 
-enum { MAX_SHOWN_BYTES = 128, LISTED_AT_EACH_END = 10 };
+enum { LISTED_AT_EACH_END = 10 };
 
 static const char *qualifier_of(const struct clr_param *param)
 {
@@ -25,46 +26,11 @@ static const char *qualifier_of(const struct clr_param *param)
     return param->qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "global const " : "global ";
 }
 
-static json_t *describe_memory(const struct clr_memory *memory, size_t offset)
-{
-    const size_t *size = memory->image.extent.size;
-
-    if (clr_memory_is_allocation(memory))
-        return json_sprintf("byte %zu of allocation #%zu of %zu bytes", offset, memory->object.id,
-                            memory->size);
-    if (memory->pipe.id)
-        return json_sprintf("pipe #%zu of %zu packets", memory->object.id, memory->pipe.packets);
-    if (!memory->image.type)
-        return json_sprintf("buffer #%zu of %zu bytes", memory->object.id, memory->size);
-    if (size[2] > 1)
-        return json_sprintf("image #%zu of %zux%zux%zu", memory->object.id, size[0], size[1],
-                            size[2]);
-    return json_sprintf("image #%zu of %zux%zu", memory->object.id, size[0], size[1]);
-}
-
 json_t *clr_describe_value(const struct clr_value *value, struct clr_type type)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *text = clr_value_text(value, type);
 
-    switch (value->kind) {
-    case CLR_VALUE_BYTES:
-        if (value->size > MAX_SHOWN_BYTES)
-            return json_sprintf("%zu bytes", value->size);
-        clr_append_literal(text, type, clr_value_bytes(value), value->size);
-        return json_string(text->str);
-    case CLR_VALUE_LOCAL:
-        return json_sprintf("local:%zu", value->size);
-    case CLR_VALUE_NULL:
-        return json_string("null");
-    case CLR_VALUE_MEMORY:
-        return describe_memory(value->memory, value->offset);
-    case CLR_VALUE_DEVICE_QUEUE:
-        return json_string("device queue");
-    case CLR_VALUE_SAMPLER:
-        return json_sprintf("sampler #%zu", value->object->id);
-    default:
-        return json_string("unset");
-    }
+    return json_string(text);
 }
 
 static json_t *describe_values(const struct clr_samples *samples, const struct clr_program *program,
@@ -84,24 +50,11 @@ static json_t *describe_values(const struct clr_samples *samples, const struct c
     return list;
 }
 
-static void append_sizes(GString *text, const char *label, const size_t *sizes, size_t dimensions)
-{
-    if (!sizes[0] && !sizes[1] && !sizes[2])
-        return;
-    g_string_append(text, label);
-    for (size_t i = 0; i < dimensions; i++)
-        g_string_append_printf(text, "%s%zu", i ? "x" : "", sizes[i]);
-}
-
 static json_t *describe_range(const struct clr_kernel_entry *entry)
 {
-    const struct clr_range *range = &entry->range;
-    g_autoptr(GString) text = g_string_new(entry->range_varies ? "first " : "");
+    g_autofree char *text = clr_range_text(&entry->range);
 
-    append_sizes(text, "global ", range->global, range->dimensions);
-    append_sizes(text, ", local ", range->local, range->dimensions);
-    append_sizes(text, ", offset ", range->offset, range->dimensions);
-    return json_string(text->str);
+    return json_sprintf("%s%s", entry->range_varies ? "first " : "", text);
 }
 
 static json_t *describe_kernel(const struct clr_kernel_entry *entry)
