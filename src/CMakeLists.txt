@@ -2,6 +2,7 @@ include(folders.cmake)
 
 # For any process.
 add_folder(base PkgConfig::GLIB Threads::Threads)
+add_folder(base/symbols base PkgConfig::DW ${IBERTY_LIBRARY})
 add_folder(trace/codec base)
 add_folder(trace trace/codec PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
 add_folder(clc/text base)
@@ -32,7 +33,7 @@ add_folder(replay/worker/derive replay/worker/run)
 target_compile_options(points PRIVATE -falign-loops=32)
 
 # For the command, and for programs that link the library.
-add_folder(record/collect trace)
+add_folder(record/collect trace base/symbols)
 add_folder(replay/session replay/protocol PkgConfig::UV)
 add_folder(report replay/protocol PkgConfig::JANSSON)
 add_folder(tools/run replay/session report)
