@@ -8,7 +8,7 @@ static json_t *number_if(bool known, uint64_t number)
 static json_t *culprit_json(const struct clr_difference_message *at)
 {
     return json_pack(
-        "{so so so so so so so so so so? sb so so so so so}", "launch",
+        "{so so so so so so so so so so? sb so so so so so ss so}", "launch",
         number_if(*at->kernel, at->launch), "kernel", json_text_or_null(at->kernel), "argument",
         json_text_or_null(at->argument), "command", json_text_or_null(at->command), "type",
         json_text_or_null(at->type), "element", number_if(*at->type, at->index), "baseline",
@@ -17,7 +17,8 @@ static json_t *culprit_json(const struct clr_difference_message *at)
         *at->ulp ? json_real(g_ascii_strtod(at->ulp, NULL)) : NULL, "unstable",
         at->ruling == CLR_RULED_UNSTABLE, "cause", json_text_or_null(at->cause), "call",
         json_text_or_null(at->call), "record", number_if(*at->command, at->record), "subject",
-        json_text_or_null(at->subject), "aspect", json_text_or_null(at->aspect));
+        json_text_or_null(at->subject), "aspect", json_text_or_null(at->aspect), "kind",
+        clr_difference_kind_name(at->kind), "evidence", json_text_or_null(at->evidence));
 }
 
 json_t *clr_verdict_json(const struct clr_verdict *verdict)

@@ -56,10 +56,10 @@ static void add_to(struct clr_verdict *verdict, GArray *list,
                    const struct clr_difference_message *at)
 {
     struct clr_difference_message culprit = *at;
-    const char **texts[] = {&culprit.kernel,   &culprit.type,    &culprit.value,
-                            &culprit.recorded, &culprit.command, &culprit.argument,
-                            &culprit.ulp,      &culprit.picture, &culprit.cause,
-                            &culprit.call,     &culprit.subject, &culprit.aspect};
+    const char **texts[] = {
+        &culprit.kernel,   &culprit.type,   &culprit.value,   &culprit.recorded, &culprit.command,
+        &culprit.argument, &culprit.ulp,    &culprit.picture, &culprit.cause,    &culprit.call,
+        &culprit.subject,  &culprit.aspect, &culprit.evidence};
 
     for (size_t i = 0; i < CLR_COUNT(texts); i++)
         *texts[i] = clr_verdict_keep(verdict, *texts[i]);

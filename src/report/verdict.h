@@ -3,6 +3,7 @@
 #define CLR_REPORT_VERDICT_H
 
 #include "replay/protocol/protocol.h"
+#include "verify/kinds.h"
 #include "verify/stability.h"
 
 /* Each status, with its name and its exit status. */

@@ -25,6 +25,9 @@
     F(text, command) /* This has made it. It is empty for an output against the recording. */ \
     F(uint, ruling)  /* This is an enum clr_ruling. */ \
     F(text, cause)   /* This says why it is undecided. */ \
+    F(uint, kind)    /* This is an enum clr_difference_kind. */ \
+    F(text, evidence) /* This line says what shows the kind. */ \
+    F(uint, is_in_doubt) /* An examination may change the kind: see verify/examined.h. */ \
     F(text, call)    /* This function has differed, was refused, or has run a command buffer. */ \
     /* A call's status or answer has these, and its `value` and `recorded` are in words. */ \
     F(text, subject) /* An example is "clGetImageInfo(CL_IMAGE_WIDTH)". */ \

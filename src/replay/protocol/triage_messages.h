@@ -10,11 +10,13 @@ enum { CLR_POISON = 0xa5 };
 enum { CLR_FENCE_ALIGNMENT = 128 };
 
 enum clr_compare_part {
-    CLR_COMPARE_DIGEST,        /* Report a digest of all outputs, and share any printed text. */
-    CLR_COMPARE_LEAD,          /* Send the memory through the pipe wherever it differs. */
-    CLR_COMPARE_FOLLOW,        /* Compare the memory with what comes through the pipe. */
-    CLR_COMPARE_FOLLOW_ITSELF, /* Follow as a second run of the baseline. */
-    CLR_COMPARE_TIME,          /* Answer with the time of each kernel and build. */
+    CLR_COMPARE_DIGEST,          /* Report a digest of all outputs, and share any printed text. */
+    CLR_COMPARE_LEAD,            /* Send the memory through the pipe wherever it differs. */
+    CLR_COMPARE_FOLLOW,          /* Compare the memory with what comes through the pipe. */
+    CLR_COMPARE_FOLLOW_ITSELF,   /* Follow as a second run of the baseline. */
+    CLR_COMPARE_TIME,            /* Answer with the time of each kernel and build. */
+    CLR_COMPARE_EXAMINE,         /* Experiment on the launches that the history has in doubt. */
+    CLR_COMPARE_EXAMINE_OUTPUTS, /* The same for outputs, on whole replays. */
 };
 
 enum clr_check_part {
@@ -48,6 +50,7 @@ enum clr_observe_part {
     F(uint, bisects) /* Both sides may compare less often: see compare/bisection.h. */ \
     F(numbers, suspects) /* They still compare before and after each of these records. */ \
     F(text, history) /* Repeated replays keep what they have seen in this file. */ \
+    F(uint, has_one_compiler) /* Both sides run the same code, so that nothing is rounding. */ \
     F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
     F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \
     F(uint, outputs_only) /* Both sides run at full speed, and compare nothing else. */

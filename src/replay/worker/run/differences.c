@@ -26,6 +26,7 @@ void clr_difference_free(void *difference)
     g_string_free(owned->value, true);
     g_string_free(owned->recorded, true);
     g_free(owned->picture);
+    g_free(owned->evidence);
     g_free(owned);
 }
 
@@ -102,6 +103,9 @@ void clr_difference_send(const struct clr_difference *difference, const struct c
         .uses_atomics = difference->uses_atomics,
         .ruling = difference->ruling,
         .cause = difference->cause,
+        .kind = difference->kind,
+        .evidence = difference->evidence,
+        .is_in_doubt = difference->is_in_doubt,
         .call = survey && origin->kernel && clr_survey_is_in_buffer(survey, origin->record)
                     ? "clEnqueueCommandBufferKHR"
                     : NULL,

@@ -3,6 +3,7 @@
 #define CLR_REPLAY_WORKER_RUN_DIFFERENCES_H
 
 #include "graph/calls/survey.h"
+#include "verify/kinds.h"
 #include "verify/stability.h"
 
 /* Its texts are static, but for those that it owns. */
@@ -11,7 +12,10 @@ struct clr_difference {
     size_t program;           /* This is the number of its kernel's program. */
     bool uses_atomics;
     enum clr_ruling ruling;
-    const char *cause;   /* If it is undecided, this says why. */
+    const char *cause; /* If it is undecided, this says why. */
+    enum clr_difference_kind kind;
+    char *evidence;      /* It owns this line, which may be NULL. */
+    bool is_in_doubt;    /* An examination may change the kind. */
     const char *command; /* This is the kind of command that has just made it, or NULL. */
     size_t pitch;        /* The picture has rows of this many bytes. */
 
