@@ -94,6 +94,7 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
     replay->options = (struct clr_session_options){
         .device = replay->device,
         .timeout = options->timeout == 0 ? DEFAULT_TIMEOUT : MAX(options->timeout, 0),
+        .is_default_timeout = options->timeout == 0,
         .keep_stdout = options->kernel_stdout,
         .notes = {.take = options->note, .context = options->context},
         .confinement = {.no_sandbox = options->no_sandbox,

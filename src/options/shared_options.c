@@ -68,7 +68,8 @@ const struct clr_option_row clr_device_rows[] = {
 };
 
 const struct clr_option_row clr_worker_rows[] = {
-    {{"timeout", "SECONDS", "Call a command hung after this long (default 60; 0 for never)"},
+    {{"timeout", "SECONDS",
+      "Call a command hung after this long (default 60, but never on Oclgrind; 0 for never)"},
      CLR_SHARED(timeout),
      .zero_is_none = true},
     {{0}},

@@ -2,7 +2,7 @@
 
 void clr_report_check_start(struct clr_tool_result *result)
 {
-    result->json = json_pack("{s[] s[] sn}", "findings", "skipped", "calls");
+    result->json = json_pack("{s[] s[] sn sb}", "findings", "skipped", "calls", "simulated", false);
 }
 
 static void append_finding(GString *text, const struct clr_finding_message *finding)
@@ -14,6 +14,8 @@ static void append_finding(GString *text, const struct clr_finding_message *find
         g_string_append_printf(place, ", program %zd", finding->program);
     if (*finding->kernel)
         g_string_append_printf(place, ", kernel %s", finding->kernel);
+    if (finding->has_launch)
+        g_string_append_printf(place, ", launch %zu", finding->launch);
     if (*finding->argument)
         g_string_append_printf(place, ", %s%s", *finding->kernel ? "argument " : "",
                                finding->argument);
@@ -34,13 +36,15 @@ const char *clr_report_finding(struct clr_tool_result *result,
 
     json_array_append_new(
         json_object_get(result->json, "findings"),
-        json_pack("{so so so so so so so so so}", "rule", json_text(finding->rule), "program",
+        json_pack("{so so so so so so so so so so}", "rule", json_text(finding->rule), "program",
                   finding->program < 0 ? json_null() : json_integer(finding->program), "kernel",
-                  json_text_or_null(finding->kernel), "argument",
-                  json_text_or_null(finding->argument), "file", json_text_or_null(finding->file),
-                  "line", finding->line ? json_integer((json_int_t)finding->line) : json_null(),
-                  "message", json_text(finding->message), "detail",
-                  json_text_or_null(finding->detail), "fix", json_text(finding->fix)));
+                  json_text_or_null(finding->kernel), "launch",
+                  finding->has_launch ? json_integer((json_int_t)finding->launch) : json_null(),
+                  "argument", json_text_or_null(finding->argument), "file",
+                  json_text_or_null(finding->file), "line",
+                  finding->line ? json_integer((json_int_t)finding->line) : json_null(), "message",
+                  json_text(finding->message), "detail", json_text_or_null(finding->detail), "fix",
+                  json_text(finding->fix)));
     append_finding(result->text, finding);
     return result->text->str + start;
 }
@@ -71,6 +75,11 @@ void clr_report_skipped(struct clr_tool_result *result, const char *rules, const
 {
     json_array_append_new(json_object_get(result->json, "skipped"),
                           json_pack("{ss so}", "rules", rules, "reason", json_text(reason)));
+}
+
+void clr_report_simulation(struct clr_tool_result *result)
+{
+    json_object_set_new(result->json, "simulated", json_true());
 }
 
 const char *clr_report_check_end(struct clr_tool_result *result)

@@ -11,6 +11,8 @@ const char *clr_report_finding(struct clr_tool_result *result,
                                const struct clr_finding_message *finding);
 const char *clr_report_waste(struct clr_tool_result *result, const struct clr_waste_message *waste);
 void clr_report_skipped(struct clr_tool_result *result, const char *rules, const char *reason);
+/* Notes that the rules that need Oclgrind have run. */
+void clr_report_simulation(struct clr_tool_result *result);
 const char *clr_report_check_end(struct clr_tool_result *result);
 
 #endif

@@ -52,6 +52,14 @@ MAKE(k) { printf("}%d", '{'); } // }
 """,
     "-cl-std=CL2.0\ntypedef float4 T;\n#line 9\n#define N 4\nvoid k(void) { static int c; }",
 ]
+OCLGRIND_LOGS = [
+    "\nWrite-write data race at global memory address 0x3000000000000\n\tKernel: k\n\t\n"
+    "\tFirst entity:  Global(1,0,0) Group(1,0,0)\n\t  store i32 %1\n"
+    "\tAt line 2 (column 9) of input.cl:\n\t  a[0] = i;\n\t\n\tSecond entity: Group(0,0,0)\n"
+    "\t(location unknown)\n",
+    "\nWork-group divergence detected (barrier)\n\tKernel:     k\n\tOnly 1 out of 2\n\t  call\n"
+    "\nOCLGRIND FATAL ERROR (a.cpp:1)\nUnsupported\n\tKernel: k\n\tEntity: (unknown)\n",
+]
 
 
 def frames_of(path):
@@ -175,6 +183,7 @@ def main(folder):
             b'"local": [2, 1], "arguments": {"n": 4, "s": "hex:01??", "t": "local:8"}, '
             b'"buffers": {"out": 16}}]}]}'
         ],
+        "oclgrind": [text.encode() for text in OCLGRIND_LOGS],
         "tolerance": [b"4,bl*=1e-6,b?ur=0x8"],
     }
     for target, inputs in seeds.items():

@@ -25,6 +25,7 @@ enum clr_check_part {
     CLR_CHECK_UNWRITTEN,
     CLR_CHECK_RACES,
     CLR_CHECK_OTHER_BUILDS, /* This is for each driver after the first. */
+    CLR_CHECK_SIMULATED,    /* This is for a session of clr_simulator_open. */
 };
 
 enum clr_observe_part {
@@ -55,7 +56,8 @@ enum clr_observe_part {
     F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \
     F(uint, outputs_only) /* Both sides run at full speed, and compare nothing else. */
 #define CLR_FIELDS_check(F) \
-    F(uint, part)
+    F(uint, part) \
+    F(texts, sets) F(uint, stops_at_first) /* These two are for CLR_CHECK_SIMULATED. */
 #define CLR_FIELDS_cut(F) \
     F(text, output) F(uint, first) F(uint, last)
 #define CLR_FIELDS_observe(F) \
@@ -63,6 +65,7 @@ enum clr_observe_part {
 #define CLR_FIELDS_finding(F) \
     F(text, rule) F(sint, program) /* It is -1 for none. */ F(text, kernel) F(text, argument) \
     F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) \
+    F(uint, has_launch) F(uint, launch) \
     F(uint, provisional) /* It holds only if the request goes on to crash or hang. */
 #define CLR_FIELDS_waste(F) \
     F(uint, sets) F(uint, redundant_sets) F(uint, uploads) F(uint, redundant_uploads) \

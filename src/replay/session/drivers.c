@@ -1,5 +1,8 @@
 #include "replay/session/drivers.h"
 
+#include "verify/oclgrind_log.h"
+
+#include <glob.h>
 #include <sys/stat.h>
 
 #define INSTALLED_VENDORS "/etc/OpenCL/vendors"
@@ -124,6 +127,44 @@ GPtrArray *clr_find_drivers(const char *path, char **where)
     if (!chosen)
         add_path(libraries, vendors, vendors, where);
     return libraries;
+}
+
+char *clr_find_oclgrind(void)
+{
+    const char *named = clr_variable("CLREPLAY_OCLGRIND", NULL);
+    g_autofree char *where = NULL;
+    g_autoptr(GPtrArray) installed = NULL;
+    glob_t found = {0};
+    char *library = NULL;
+
+    if (named)
+        return g_file_test(named, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(named, NULL)
+                                                          : NULL;
+    installed = clr_find_drivers(NULL, &where);
+    for (guint i = 0; i < installed->len; i++)
+        if (strstr(installed->pdata[i], "liboclgrind"))
+            return g_strdup(installed->pdata[i]);
+    if (glob("/usr{/local,}/lib{,64,/*-linux-gnu}{/oclgrind,}/liboclgrind-rt-icd.so", GLOB_BRACE,
+             NULL, &found) == 0)
+        library = g_strdup(found.gl_pathv[0]);
+    globfree(&found);
+    return library;
+}
+
+bool clr_is_oclgrind(const struct clr_device_message *device)
+{
+    return strcmp(device->platform, CLR_OCLGRIND_PLATFORM) == 0;
+}
+
+GPtrArray *clr_find_drivers_for(const char *selector, char **where)
+{
+    g_autofree char *oclgrind = NULL;
+
+    if (selector && clr_is_driver_path(selector))
+        return clr_find_drivers(selector, where);
+    if (selector && strcasecmp(selector, CLR_OCLGRIND_PLATFORM) == 0)
+        oclgrind = clr_find_oclgrind();
+    return clr_find_drivers(oclgrind, where);
 }
 
 static int rate_by_name(const struct clr_device_message *device, const char *name)

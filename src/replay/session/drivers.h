@@ -11,6 +11,14 @@ bool clr_is_driver_path(const char *selector);
 /* Returns the libraries at `path`, or with NULL the installed ones. *where says where it looked. */
 GPtrArray *clr_find_drivers(const char *path, char **where);
 
+/* Does the same for those among which a --device value chooses. That may be NULL. */
+GPtrArray *clr_find_drivers_for(const char *selector, char **where);
+
+/* Returns the library of Oclgrind, to free, or NULL if it is not installed. Debian gives it no .icd
+ * file. CLREPLAY_OCLGRIND names the library in place of the search. */
+char *clr_find_oclgrind(void);
+bool clr_is_oclgrind(const struct clr_device_message *device);
+
 /* Returns the libraries that the Khronos loader loads in that environment, in its order. */
 GPtrArray *clr_drivers_in_loader_order(char **environment);
 

@@ -45,7 +45,6 @@ struct clr_session {
 struct clr_session *clr_session_new(const struct clr_session_options *options)
 {
     struct clr_session *session = g_new0(struct clr_session, 1);
-    const char *device = options->device;
 
     session->options = *options;
     session->host.timeout = options->timeout;
@@ -56,8 +55,7 @@ struct clr_session *clr_session_new(const struct clr_session_options *options)
     session->texts = g_string_chunk_new(1024);
     session->starting = g_ptr_array_new_with_free_func(clr_worker_close);
     session->devices = g_array_new(false, false, sizeof(struct clr_found_device));
-    session->libraries =
-        clr_find_drivers(device && clr_is_driver_path(device) ? device : NULL, &session->where);
+    session->libraries = clr_find_drivers_for(options->device, &session->where);
     session->host.shared = clr_shared_memory_new();
     session->host.deadline = options->deadline;
     session->host.interrupts = options->interrupts;
@@ -292,6 +290,8 @@ const struct clr_found_device *clr_session_choose(struct clr_session *session, c
         return NULL;
     chosen = session->chosen = &g_array_index(session->devices, struct clr_found_device, best);
     session->host.is_cpu_idle = strcmp(chosen->facts.type, "cpu") != 0;
+    if (session->options.is_default_timeout && clr_is_oclgrind(&chosen->facts))
+        session->host.timeout = session->options.timeout = 0;
     session->worker = g_ptr_array_steal_index(session->starting, (guint)chosen->driver);
     g_ptr_array_set_size(session->starting, 0);
     text = g_strdup_printf("on %s (%s %s)", chosen->facts.name, chosen->facts.platform,

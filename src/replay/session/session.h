@@ -19,6 +19,8 @@ void clr_note(struct clr_notes notes, const char *text);
 struct clr_session_options {
     const char *device; /* It is spelled as --device takes it, and may be NULL. */
     double timeout;     /* With 0, no worker is ever taken to be hung. */
+    /* Nobody has chosen that timeout, so it does not hold on a simulator, which is always slow. */
+    bool is_default_timeout;
     bool keep_stdout;
     struct clr_notes notes; /* They get each distinct message once. */
     bool keep_log; /* What drivers print goes to the log, and the device is not announced. */

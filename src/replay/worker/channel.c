@@ -12,6 +12,7 @@ enum { USUAL_MESSAGE_SIZE = 256, SPIN_MICROSECONDS = 200 };
 static int saved_output = -1;
 static struct clr_progress *progress;
 static GByteArray *held; /* It is NULL unless messages are held back. */
+static GMutex lock;      /* It guards that and the socket, since any thread may send. */
 
 struct clr_progress *clr_channel_open(void)
 {
@@ -30,12 +31,15 @@ struct clr_progress *clr_channel_open(void)
 
 void clr_channel_hold_messages(void)
 {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
     if (!held)
         held = g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
 }
 
 void clr_channel_send(const struct clr_message *message)
 {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     g_autoptr(GByteArray) bytes =
         held ? g_byte_array_ref(held) : g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
 

@@ -6,6 +6,7 @@
 #include "replay/engine/probes.h"
 #include "replay/engine/variables.h"
 #include "replay/worker/channel.h"
+#include "replay/worker/simulator_log.h"
 
 void clr_server_keep(struct clr_server *server, void *state, void (*free_state)(void *state))
 {
@@ -85,7 +86,7 @@ static int open_device(struct clr_server *server, size_t index, struct clr_error
     server->device = g_new0(struct clr_device, 1);
     clr_device_open(server->device, server->device_ids->pdata[index], server->progress);
     server->device->note = clr_channel_note;
-    return 0;
+    return clr_simulator_log_open(server->device, err);
 }
 
 int clr_serve_load_trace(struct clr_server *server, const struct clr_load_trace_message *request,

@@ -2,6 +2,7 @@
  * costs only those rules. */
 #include "replay/session/drivers.h"
 #include "report/check_report.h"
+#include "tools/run/simulation.h"
 #include "tools/run/tool_call.h"
 
 static const struct {
@@ -13,12 +14,15 @@ static const struct {
     [CLR_CHECK_UNWRITTEN] = {"uninitialized-read", .runs_kernels = true},
     [CLR_CHECK_RACES] = {"unsynchronized", .runs_kernels = true},
     [CLR_CHECK_OTHER_BUILDS] = {"build"},
+    [CLR_CHECK_SIMULATED] = {"invalid-access, data-race, uninitialized-value, divergent-barrier, "
+                             "invalid-call"},
 };
 
 struct check {
     struct clr_tool_call *call;
     struct clr_notes progress;
-    GPtrArray *tried; /* This has the library of each driver so far. */
+    GPtrArray *tried;     /* This has the library of each driver so far. */
+    const char *oclgrind; /* This is its library, if the user has named it as a device. */
 
     struct clr_finding_message provisional; /* Its rule is "" if the part has sent none. */
     GStringChunk *texts;
@@ -82,6 +86,8 @@ static int run_part(struct check *check, struct clr_session *session, enum clr_c
 
         clr_report_skipped(&check->call->result, parts[part].rules, outcome.report.message);
         clr_note(check->call->session.notes, note);
+    } else if (part == CLR_CHECK_SIMULATED) {
+        clr_report_simulation(&check->call->result);
     }
     if (parts[part].runs_kernels)
         clr_session_renew(session);
@@ -102,7 +108,7 @@ static int run_parts(struct check *check, struct clr_session *session, const cha
     return 0;
 }
 
-static int run_on(struct check *check, const char *device, struct clr_error *err)
+static int run_on(struct check *check, const char *device, bool is_asked_for, struct clr_error *err)
 {
     struct clr_session *session;
     const struct clr_found_device *chosen;
@@ -111,7 +117,32 @@ static int run_on(struct check *check, const char *device, struct clr_error *err
     check->call->session.device = device;
     session = clr_session_new(&check->call->session);
     chosen = clr_session_choose(session, check->call->trace, err);
+    if (chosen && is_asked_for && clr_is_oclgrind(&chosen->facts))
+        check->oclgrind = keep(check, chosen->library);
     status = chosen ? run_parts(check, session, chosen->library, err) : -1;
+    clr_session_free(session);
+    return status;
+}
+
+/* A simulation is thousands of times slower than a driver, so it runs only if it is asked for. */
+static void mention_oclgrind(const struct check *check)
+{
+    g_autofree char *library = clr_find_oclgrind();
+    g_autofree char *note =
+        g_strconcat("Oclgrind would also find invalid accesses, races and uninitialised values "
+                    "inside kernels: ",
+                    library ? "" : "install it (Debian's package is oclgrind), and ",
+                    "give --also oclgrind", NULL);
+
+    clr_note(check->call->session.notes, note);
+}
+
+static int simulate(struct check *check, struct clr_error *err)
+{
+    struct clr_session *session =
+        clr_simulator_open(&check->call->session, check->oclgrind, check->call->trace, err);
+    int status = session ? run_part(check, session, CLR_CHECK_SIMULATED, err) : -1;
+
     clr_session_free(session);
     return status;
 }
@@ -121,16 +152,20 @@ static int run_on_all(struct check *check, const char *const *also, struct clr_e
     g_autofree char *where = NULL;
     g_autoptr(GPtrArray) installed = clr_find_drivers(NULL, &where);
 
-    if (run_on(check, check->call->session.device, err) < 0)
+    if (run_on(check, check->call->session.device, true, err) < 0)
         return -1;
     for (const char *const *device = also; device && *device; device++)
-        if (run_on(check, *device, err) < 0)
+        if (run_on(check, *device, true, err) < 0)
             return clr_fail_in(err, "--also %s", *device);
     /* An installed driver may well have no device here. */
     for (guint i = 0; i < installed->len; i++)
         if (!clr_has_driver(check->tried, installed->pdata[i]) &&
-            run_on(check, installed->pdata[i], err) < 0 && err->code != CLR_CANNOT_RUN)
+            run_on(check, installed->pdata[i], false, err) < 0 && err->code != CLR_CANNOT_RUN)
             return -1;
+    if (!check->oclgrind)
+        mention_oclgrind(check);
+    else if (simulate(check, err) < 0)
+        return -1;
     clr_note(check->progress, clr_report_check_end(&check->call->result));
     return 0;
 }

@@ -32,7 +32,10 @@ static void hurry(struct side *side, double seconds)
     double *timeout = &side->call.session.timeout;
     double shorter = LEAST_SECONDS + PATIENCE * seconds;
 
-    *timeout = *timeout > 0 ? MIN(*timeout, shorter) : shorter;
+    if (*timeout <= 0 || shorter < *timeout) {
+        *timeout = shorter;
+        side->call.session.is_default_timeout = false;
+    }
     clr_comparison_clear(&side->comparison);
 }
 

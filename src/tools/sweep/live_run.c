@@ -25,6 +25,7 @@ struct clr_live {
     GPtrArray *titles;
     GPtrArray *places; /* For each device, this text has its driver and its index there. */
     bool has_cpu;
+    bool is_unwatched; /* The default timeout does not hold on one of the devices. */
     bool has_placeholders;
     GPtrArray *environments; /* For each device, these variables hide all others. */
     _Atomic uint64_t started;
@@ -73,6 +74,7 @@ static int add_device(struct clr_live *live, const char *selector, struct clr_er
         g_ptr_array_add(live->places,
                         g_strdup_printf("%zu %s", device->index_in_driver, device->library));
         live->has_cpu |= strcmp(device->facts.type, "cpu") == 0;
+        live->is_unwatched |= clr_session_timeout(session) <= 0;
         g_ptr_array_add(live->titles, clr_device_title(device->facts.name, device->facts.platform,
                                                        device->facts.driver));
     }
@@ -378,7 +380,7 @@ static int record(struct clr_live *live, struct clr_live_run *run, char **progra
         /* Nobody gets this trace, and clearing its padding would cost each point a build. */
         .keep_padding = true,
         .log = run->log,
-        .timeout = live->sweep->session.timeout,
+        .timeout = live->is_unwatched ? 0 : live->sweep->session.timeout,
         .interrupt = interrupt,
         .context = live,
     };

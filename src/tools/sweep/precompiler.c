@@ -125,6 +125,7 @@ static void hire_helpers(struct clr_precompiler *precompiler, size_t count)
     options.notes = (struct clr_notes){0};
     options.keep_log = true;
     options.timeout = options.timeout > 0 ? fmin(options.timeout, patience) : patience;
+    options.is_default_timeout = false;
     prepare_request(precompiler);
     precompiler->state = HELPING;
     for (size_t i = 0; i < count; i++) {

@@ -6,8 +6,6 @@
 #include "replay/worker/channel.h"
 #include "replay/worker/check/rules.h"
 
-enum { MAX_QUOTE = 200 };
-
 /* A build that failed in the recording. */
 struct failure {
     struct clr_program *program;
@@ -27,32 +25,16 @@ static void clear_failure(void *failure)
     g_free(((struct failure *)failure)->log);
 }
 
-/* Returns NULL past the end of the text. */
-static const char *find_line(const char *text, size_t line)
-{
-    for (; text && line > 1; line--)
-        text = strchr(text, '\n') ? strchr(text, '\n') + 1 : NULL;
-    return text;
-}
-
-static const char *included_file(const struct clr_summary *summary, const char *file)
-{
-    for (guint i = 0; i < summary->includes->len; i++)
-        if (g_str_has_suffix(file, summary->includes->pdata[i]))
-            return summary->includes->pdata[i];
-    return NULL;
-}
-
 static void report(struct builds *builds, const struct clr_program *program, const char *where,
                    const char *log)
 {
     struct clr_build_error error = clr_build_error_read(log);
-    const char *file = included_file(builds->inspection->summary, error.file);
+    const char *file = clr_included_file(builds->inspection, error.file);
     const char *source = g_bytes_get_data(program->given, NULL);
-    const char *line = error.line && !file ? find_line(source, error.line) : NULL;
+    const char *line = file ? NULL : clr_find_line(program, error.line);
     g_autoptr(clr_outline) outline = clr_outline_of(line ? source : "", "");
     g_autofree char *kernel = line ? clr_kernel_in_line(outline, (size_t)(line - source)) : NULL;
-    g_autofree char *quote = line ? g_strndup(line, MIN(strcspn(line, "\r\n"), MAX_QUOTE)) : NULL;
+    g_autofree char *quote = line ? clr_quote_line(program, NULL, error.line) : NULL;
 
     clr_report_finding(builds->inspection,
                        (struct clr_site){.rule = "build",
@@ -60,7 +42,7 @@ static void report(struct builds *builds, const struct clr_program *program, con
                                          .kernel = kernel,
                                          .file = file,
                                          .line = error.line,
-                                         .detail = quote ? g_strstrip(quote) : NULL},
+                                         .detail = quote},
                        error.fix, "it does not build %s: %s%s%s%s", where,
                        error.cause ? error.cause : "", error.cause ? " (" : "", error.text,
                        error.cause ? ")" : "");

@@ -5,6 +5,7 @@
 #include "replay/worker/channel.h"
 #include "replay/worker/check/rules.h"
 #include "replay/worker/server.h"
+#include "replay/worker/simulator_log.h"
 
 static int inspect_records(struct clr_inspection *inspection, struct clr_error *err)
 {
@@ -34,6 +35,27 @@ static int inspect(struct clr_inspection *inspection, enum clr_check_part part,
     return clr_inspect_unwritten(inspection, err);
 }
 
+static int simulate(struct clr_server *server, struct clr_inspection *inspection,
+                    const struct clr_check_message *request, struct clr_error *err)
+{
+    struct clr_patches *patches = NULL;
+    int status = clr_server_check_fresh(server, err);
+
+    clr_channel_silence_kernels();
+    if (status == 0 && request->sets.count) {
+        patches = clr_server_patches(server, request->sets, err);
+        status = patches ? clr_patches_ready(patches, err) : -1;
+    }
+    if (status == 0)
+        status = clr_check_needs(inspection->device, inspection->ops, (struct clr_filter){0}, err);
+    if (status == 0)
+        status = clr_inspect_simulated(
+            inspection, patches ? clr_patches_start(patches) : (struct clr_filter){0},
+            request->stops_at_first, err);
+    clr_patches_free(patches);
+    return status;
+}
+
 int clr_serve_check(struct clr_server *server, const struct clr_check_message *request,
                     struct clr_error *err)
 {
@@ -45,8 +67,13 @@ int clr_serve_check(struct clr_server *server, const struct clr_check_message *r
                                         .probes =
                                             clr_probe_cache_new(clr_device_prober(server->device)),
                                         .reported = reported};
-    int status = inspect(&inspection, (enum clr_check_part)request->part, err);
+    int status;
 
+    /* Oclgrind's errors are for one part, which is free of the others' experiments. */
+    clr_simulator_log_listen((struct clr_simulator_listener){0});
+    status = request->part == CLR_CHECK_SIMULATED
+                 ? simulate(server, &inspection, request, err)
+                 : inspect(&inspection, (enum clr_check_part)request->part, err);
     clr_probe_cache_free(inspection.probes);
     return status;
 }

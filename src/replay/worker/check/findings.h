@@ -20,6 +20,7 @@ struct clr_site {
     const char *rule;
     const struct clr_program *program;
     const char *kernel, *argument;
+    const struct clr_launch *launch;
     const char *file; /* The line is in this included file. */
     size_t line;
     const char *detail; /* These lines are shown as they are. */
@@ -33,6 +34,16 @@ struct clr_site clr_argument_site(const char *rule, const struct clr_kernel *ker
 void clr_report_finding(struct clr_inspection *inspection, struct clr_site site, const char *fix,
                         const char *format, ...) CLR_PRINTF(4);
 void clr_withdraw_finding(void);
+
+/* Returns the trace's name for a file that a compiler names, or NULL for the program's own text. */
+const char *clr_included_file(const struct clr_inspection *inspection, const char *file);
+
+/* Returns where a line starts in the program's own text, or NULL if it has no such line. */
+const char *clr_find_line(const struct clr_program *program, size_t line);
+
+/* Returns the start of a line of that included file, or else of the program's own text, to free.
+ * It is NULL if the trace lacks the line. */
+char *clr_quote_line(const struct clr_program *program, const char *file, size_t line);
 
 /* The layout of a type in the kernel's program. Its size is 0 if the device cannot tell. */
 struct clr_layout clr_inspect_type(struct clr_inspection *inspection,

@@ -14,6 +14,10 @@ int clr_inspect_races(struct clr_inspection *inspection, struct clr_error *err);
  */
 int clr_inspect_builds(struct clr_inspection *inspection, bool thorough, struct clr_error *err);
 
+/* This has the rules that need Oclgrind. If it stops at the first finding, it fails there. */
+int clr_inspect_simulated(struct clr_inspection *inspection, struct clr_filter patches,
+                          bool stops_at_first, struct clr_error *err);
+
 /* Counts the calls that changed nothing. */
 int clr_inspect_waste(struct clr_inspection *inspection, struct clr_error *err);
 

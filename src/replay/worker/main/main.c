@@ -2,6 +2,7 @@
 #include "replay/worker/channel.h"
 #include "replay/worker/confine.h"
 #include "replay/worker/server.h"
+#include "replay/worker/simulator_log.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -52,6 +53,7 @@ static bool serve(struct clr_server *server, const struct clr_message *request)
         server->device->moves_allocations = request->pointers == CLR_POINTERS_MOVED;
     server->report = &message.report;
     status = dispatch(server, request, &err);
+    clr_simulator_log_end_request();
     if (status < 0) {
         message.report.code = (uint64_t)err.code;
         message.report.message = err.message;
