@@ -37,6 +37,7 @@ struct clr_replay_options {
     bool stop_on_interrupt;
     bool no_device_note; /* `note` gets warnings only. */
     const char *bounds;  /* This is the path of a file of bounds. */
+    const char *rules;   /* These are further lines of that file, or stand in its place. */
     /* Each is a NAME=VALUE for the processes that load this replay's driver. */
     const char *const *environment;
     const char *wrap; /* Those processes run under this command, such as "valgrind -q". */

@@ -3,6 +3,7 @@
 #include "api/objects.h"
 #include "patch/target.h"
 #include "replay/protocol/tolerance.h"
+#include "tools/run/unused_rules.h"
 #include "tools/sweep/summary.h"
 
 #include <unistd.h>
@@ -111,14 +112,28 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
     return replay;
 }
 
+/* The file is read once, since it may be a pipe, and no worker may open it. */
+static int add_file_to_rules(struct clr_replay_options *options, char **rules,
+                             struct clr_error *err)
+{
+    g_autofree char *text = options->bounds ? clr_rules_read(options->bounds, err) : NULL;
+
+    if (!text)
+        return options->bounds ? -1 : 0;
+    options->rules = *rules = g_strconcat(text, options->rules ? "\n" : NULL, options->rules, NULL);
+    return 0;
+}
+
 struct clr_replay *clr_replay_new(const struct clr_trace *trace,
                                   const struct clr_replay_options *options, struct clr_error *err)
 {
     struct clr_replay_options own;
     struct clr_replay *replay;
+    g_autofree char *rules = NULL;
     const char *path;
 
-    if (clr_take_options(&own, sizeof own, options, err) < 0)
+    if (clr_take_options(&own, sizeof own, options, err) < 0 ||
+        add_file_to_rules(&own, &rules, err) < 0)
         return NULL;
     replay = trace ? new_replay(clr_reader_path(trace->reader), trace->full_path, &own, err)
                    : new_replay(NULL, NULL, &own, err);
@@ -127,6 +142,8 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
     path = clr_replay_trace(replay);
     if (clr_check_tolerances(CLR_TOLERANCES_OF(&own), &path, path ? 1 : 0, err) < 0)
         g_clear_pointer(&replay, clr_replay_free);
+    else if (path)
+        clr_note_unused_rules(own.rules, &path, 1, replay->options.notes);
     return replay;
 }
 

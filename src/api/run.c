@@ -117,6 +117,7 @@ static char **pack_options(const struct clr_replay *replay, const struct clr_run
     struct clr_arguments view = clr_options_view("run", &shared, options);
 
     shared.patches = NULL;
+    shared.rules = NULL;
     return clr_options_pack(&view);
 }
 
@@ -131,7 +132,8 @@ static struct clr_message request_of(const struct clr_replay *replay, char **pac
                                         .ulp = given->ulp,
                                         .rtol = given->rtol,
                                         .atol = given->atol,
-                                        .type = given->type}};
+                                        .type = given->type,
+                                        .rules = given->rules}};
 }
 
 static int check_files(const struct clr_replay *replay, const char *command, const void *options,

@@ -73,7 +73,7 @@ static bool renew_origin(struct clr_object_table *origins, const struct clr_op *
         return false;
     origin->record = op->record;
     origin->launch = op->launch.number;
-    origin->argument = kernel->params[index].name;
+    origin->argument = clr_argument_name(kernel, index);
     return true;
 }
 
@@ -101,6 +101,6 @@ void clr_origins_follow(struct clr_object_table *origins, const struct clr_op *o
                                            .program = launch->kernel->program,
                                            .record = op->record,
                                            .launch = launch->number,
-                                           .argument = param->name});
+                                           .argument = clr_argument_name(launch->kernel, i)});
     }
 }

@@ -128,6 +128,20 @@ static int parse_tolerance(struct clr_arguments *arguments, const struct clr_opt
     return 0;
 }
 
+/* The member has a line for each that was given. */
+static int parse_rule(struct clr_arguments *arguments, const struct clr_option_row *row,
+                      const char *text, struct clr_error *err)
+{
+    const char *before = arguments->replay->rules;
+    g_autofree char *lines = before ? g_strconcat(before, "\n", text, NULL) : g_strdup(text);
+    g_autoptr(GArray) rules = clr_rules_parse(text, err);
+
+    if (!rules)
+        return clr_fail_in(err, "--rule %.60s", text);
+    clr_option_store(arguments, row, text, lines);
+    return 0;
+}
+
 const struct clr_option_row clr_tolerance_rows[] = {
     [CLR_BOUND_ULP] = {{"ulp", "N",
                         "Accept a real number this many representable values from the expected "
@@ -143,6 +157,13 @@ const struct clr_option_row clr_tolerance_rows[] = {
                             CLR_SHARED(atol),
                             .parse = parse_tolerance,
                             .in_label = true},
+    {{"bounds", "FILE", "Accept what the rules in this file do; `clreplay bounds` proposes one"},
+     CLR_SHARED(bounds),
+     .once = true,
+     .file = CLR_READS_FILE},
+    {{"rule", "RULE", "One more line of that file, such as 'append.list unordered'"},
+     CLR_SHARED(rules),
+     .parse = parse_rule},
     {{"type", "TYPE", "Compare the outputs that kernels take as bytes or structs as this type"},
      CLR_SHARED(type),
      .in_label = true},

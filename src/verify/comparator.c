@@ -2,8 +2,7 @@
 
 #include "graph/source/padding.h"
 #include "graph/source/source.h"
-
-#include <math.h>
+#include "verify/closeness.h"
 
 /* Stretches of this many equal bytes are passed over at once. Each scalar's size divides it. */
 enum { STRETCH = 256 };
@@ -30,12 +29,59 @@ static bool has_padding(const struct clr_layout *layout)
     return found;
 }
 
+static void take_type(struct clr_comparator *comparator, const struct clr_output *output)
+{
+    struct clr_bounds *bounds = &comparator->bounds;
+    const struct clr_scalar *type = NULL;
+
+    for (size_t i = 0; i < bounds->rule_count && !type; i++)
+        type = bounds->rules[i]->type;
+    if (!type || type == comparator->scalar || output->pixel_size ||
+        !has_whole_items(output, type->size))
+        return;
+    /* The integers of a struct that is taken as floats would pass as equal NaNs. */
+    comparator->is_retyped = true;
+    comparator->scalar = type;
+    bounds->given = false;
+}
+
+/* A rule that does not fit the output's rows is dropped, with the earlier ones that it overrides.
+ */
+static void place_rules(struct clr_comparator *comparator, const struct clr_output *output,
+                        size_t element_size)
+{
+    struct clr_bounds *bounds = &comparator->bounds;
+    size_t size = comparator->scalar->size;
+    bool is_one_row = output->pixel_size || output->extent.size[1] * output->extent.size[2] <= 1;
+    size_t start = output->pixel_size ? 0 : output->place.origin[0];
+    const struct clr_rule *last;
+    size_t group;
+    size_t unit;
+
+    comparator->first = start / size;
+    for (size_t i = 0; i < bounds->rule_count; i++)
+        if (bounds->rules[i]->lanes && !is_one_row &&
+            !has_whole_items(output, bounds->rules[i]->stride * size))
+            bounds->rule_count = i;
+    last = bounds->rule_count ? bounds->rules[bounds->rule_count - 1] : NULL;
+    if (!last || !last->is_unordered)
+        return;
+    group = last->group ? last->group * size : MAX(element_size, size);
+    unit = last->block ? last->block * size : group;
+    if (group % size || unit % group ||
+        (is_one_row ? start % unit : !has_whole_items(output, unit)))
+        return;
+    comparator->group = group;
+    comparator->block = last->block * size;
+}
+
 struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolerances,
                                              struct clr_probe_cache *probes,
                                              const struct clr_output *output)
 {
     const struct clr_origin *origin = &output->origin;
-    struct clr_comparator comparator = {.bounds = clr_bounds_for(tolerances, origin->kernel)};
+    struct clr_comparator comparator = {
+        .bounds = clr_bounds_for(tolerances, origin->kernel, origin->argument)};
     struct clr_layout layout;
     struct clr_error unknown;
 
@@ -47,6 +93,8 @@ struct clr_comparator clr_comparator_by_type(const struct clr_tolerances *tolera
         comparator.scalar = tolerances->bytes_as;
     if (!comparator.scalar || !has_whole_items(output, comparator.scalar->size))
         comparator.scalar = clr_scalar_find(CLR_UNSIGNED, 1);
+    take_type(&comparator, output);
+    place_rules(&comparator, output, output->pixel_size ? output->pixel_size : layout.element_size);
     comparator.is_real = comparator.scalar->family == CLR_REAL || output->normalized;
     if (!output->pixel_size && has_whole_items(output, layout.element_size) && has_padding(&layout))
         comparator.layout = layout;
@@ -69,7 +117,7 @@ bool clr_comparator_is_lenient(const struct clr_comparator *comparator)
 {
     const struct clr_bounds *bounds = &comparator->bounds;
 
-    return comparator->layout.size ||
+    return comparator->layout.size || bounds->rule_count ||
            (comparator->is_real && bounds->ulp + bounds->relative + bounds->absolute > 0);
 }
 
@@ -79,67 +127,26 @@ void clr_comparator_clear_padding(const struct clr_comparator *comparator, unsig
     clr_layout_copy_padding(&comparator->layout, NULL, bytes, size);
 }
 
-/* A number, and its place among all that its type can hold. Both zeros have the same. */
-struct element {
-    double value;
-    clr_wide place;
-};
-
-static struct element load(const struct clr_scalar *scalar, const unsigned char *bytes)
-{
-    struct clr_number number = clr_scalar_load(scalar, bytes);
-    uint64_t sign = (uint64_t)1 << (8 * scalar->size - 1);
-    uint64_t bits = 0;
-
-    if (!number.is_real) {
-        double one = (double)(scalar->family == CLR_SIGNED ? sign - 1 : 2 * sign - 1);
-
-        return (struct element){(double)number.integer / one, number.integer};
-    }
-    memcpy(&bits, bytes, scalar->size);
-    return (struct element){number.real, bits & sign ? -(clr_wide)(bits ^ sign) : bits};
-}
-
-/* For two real numbers that differ. If they are wrong, it raises `largest` to their distance. */
-static bool is_close(const struct clr_comparator *comparator, struct clr_arrays arrays, size_t at,
-                     struct clr_distance *largest)
-{
-    const struct clr_bounds *bounds = &comparator->bounds;
-    struct element actual = load(comparator->scalar, arrays.actual + at);
-    struct element expected = load(comparator->scalar, arrays.expected + at);
-    double ulp = fabs((double)(actual.place - expected.place));
-    double absolute = fabs(actual.value - expected.value);
-
-    if (!isfinite(actual.value) || !isfinite(expected.value))
-        return bounds->given && isnan(actual.value) && isnan(expected.value);
-    if (bounds->given && (ulp <= bounds->ulp ||
-                          absolute <= bounds->absolute + bounds->relative * fabs(expected.value)))
-        return true;
-    largest->ulp = MAX(largest->ulp, ulp);
-    largest->absolute = MAX(largest->absolute, absolute);
-    return false;
-}
-
 struct comparison {
-    const struct clr_comparator *comparator;
-    struct clr_arrays arrays;
-    const unsigned char *is_used; /* If given, it marks the layout's bytes that are no padding. */
+    struct clr_closeness closeness;
     unsigned char *wrong;
+    const unsigned char *has_no_place; /* If given, only bytes that it marks can be wrong. */
     struct clr_mismatch mismatch;
 };
 
 static void compare_element(struct comparison *comparison, size_t at)
 {
-    const struct clr_comparator *comparator = comparison->comparator;
+    const struct clr_closeness *closeness = &comparison->closeness;
+    const struct clr_comparator *comparator = closeness->comparator;
     struct clr_mismatch *mismatch = &comparison->mismatch;
-    struct clr_arrays arrays = comparison->arrays;
+    struct clr_arrays arrays = closeness->arrays;
     size_t size = comparator->scalar->size;
     uint64_t wrong = 0; /* It has a byte for each of the element's. */
 
     for (size_t i = at; i < at + size; i++) {
         if (arrays.actual[i] == arrays.expected[i])
             continue;
-        if (comparison->is_used && !comparison->is_used[i % comparator->layout.element_size])
+        if (clr_is_padding(closeness, i))
             mismatch->padding++;
         else if ((arrays.left_out && arrays.left_out[i]) || (arrays.counted && !arrays.counted[i]))
             mismatch->left_out++;
@@ -148,7 +155,9 @@ static void compare_element(struct comparison *comparison, size_t at)
     }
     if (!wrong)
         return;
-    if (comparator->is_real && is_close(comparator, arrays, at, &mismatch->distance)) {
+    if ((comparison->has_no_place && !memchr(comparison->has_no_place + at, 1, size)) ||
+        ((comparator->is_real || comparator->bounds.rule_count) &&
+         clr_is_close(closeness, at, at, &mismatch->distance))) {
         mismatch->tolerated++;
         return;
     }
@@ -159,17 +168,13 @@ static void compare_element(struct comparison *comparison, size_t at)
         memcpy(comparison->wrong + at, &wrong, size);
 }
 
-struct clr_mismatch clr_compare_arrays(const struct clr_comparator *comparator,
-                                       struct clr_arrays arrays, unsigned char *wrong)
+static void compare_elements(struct comparison *comparison, unsigned char *wrong)
 {
-    size_t period = comparator->layout.element_size;
-    size_t size = comparator->scalar->size;
-    g_autofree unsigned char *is_used = g_malloc(period);
-    struct comparison comparison = {
-        .comparator = comparator, .arrays = arrays, .is_used = is_used, .wrong = wrong};
+    struct clr_arrays arrays = comparison->closeness.arrays;
+    size_t size = comparison->closeness.comparator->scalar->size;
 
-    if (is_used)
-        clr_comparator_clear_padding(comparator, memset(is_used, 1, period), period);
+    comparison->mismatch = (struct clr_mismatch){0};
+    comparison->wrong = wrong;
     if (wrong)
         memset(wrong, 0, arrays.size);
     for (size_t begin = 0; begin < arrays.size; begin += STRETCH) {
@@ -178,8 +183,29 @@ struct clr_mismatch clr_compare_arrays(const struct clr_comparator *comparator,
         if (memcmp(arrays.actual + begin, arrays.expected + begin, end - begin) == 0)
             continue;
         for (size_t at = begin; at + size <= end; at += size)
-            compare_element(&comparison, at);
+            compare_element(comparison, at);
     }
+}
+
+struct clr_mismatch clr_compare_arrays(const struct clr_comparator *comparator,
+                                       struct clr_arrays arrays, unsigned char *wrong)
+{
+    size_t period = comparator->layout.element_size;
+    g_autofree unsigned char *is_used = g_malloc(period);
+    g_autofree unsigned char *has_no_place = NULL;
+    struct comparison comparison = {
+        .closeness = {.comparator = comparator, .arrays = arrays, .is_used = is_used}};
+
+    if (is_used)
+        clr_comparator_clear_padding(comparator, memset(is_used, 1, period), period);
+    clr_closeness_measure(&comparison.closeness);
+    if (comparator->group && comparator->bounds.rule_count && !arrays.counted && arrays.size) {
+        has_no_place = g_malloc(arrays.size);
+        compare_elements(&comparison, has_no_place);
+        clr_excuse_moved(&comparison.closeness, has_no_place);
+        comparison.has_no_place = has_no_place;
+    }
+    compare_elements(&comparison, wrong);
     return comparison.mismatch;
 }
 

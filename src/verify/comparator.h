@@ -6,7 +6,9 @@
  *   leave anything. Memory that a kernel may have written as another type has none.
  * - With bounds given, a real number passes if it is within either of them. All NaNs are
  *   then equal, and so are both zeros; an infinity equals only itself.
- * - The integers of a normalized image count as real numbers, with one ULP for each step. */
+ * - The integers of a normalized image count as real numbers, with one ULP for each step.
+ * - A number also passes if its rule, from a file of bounds, allows it. The norms of a rule are
+ * over the numbers that it is the rule of. */
 #ifndef CLR_VERIFY_COMPARATOR_H
 #define CLR_VERIFY_COMPARATOR_H
 
@@ -19,6 +21,10 @@ struct clr_comparator {
     bool is_real;
     struct clr_bounds bounds;
     struct clr_layout layout; /* Its size is 0 if there is no padding to excuse. */
+    bool is_retyped;          /* A rule has given the type, which may not suit other lanes. */
+    size_t first;             /* The buffer has so many numbers before those of the output. */
+    /* Where a rule allows any order, so many bytes move together, and stay within a block. */
+    size_t group, block;
 };
 
 /* It takes the output's shape and origin, and not its bytes. A typedef or struct costs a build;

@@ -100,7 +100,22 @@ char *clr_tolerances_list(const struct clr_tolerances *tolerances, enum clr_boun
     return g_string_free(list, !list->len);
 }
 
-struct clr_bounds clr_bounds_for(const struct clr_tolerances *tolerances, const char *kernel)
+/* A rule without lanes leaves nothing for earlier ones. Any past the limit are dropped, which is
+ * the strictest. */
+static void add_rules(struct clr_bounds *bounds, struct clr_rules rules, bool is_for_outputs,
+                      const char *kernel, const char *argument)
+{
+    for (size_t i = rules.count; i-- && bounds->rule_count < CLR_MAX_RULES;) {
+        if (bounds->rule_count && !bounds->rules[bounds->rule_count - 1]->lanes)
+            return;
+        if (rules.items[i].is_for_outputs == is_for_outputs &&
+            clr_rule_matches(&rules.items[i], kernel, argument))
+            bounds->rules[bounds->rule_count++] = &rules.items[i];
+    }
+}
+
+struct clr_bounds clr_bounds_for(const struct clr_tolerances *tolerances, const char *kernel,
+                                 const char *argument)
 {
     struct clr_bounds bounds = {0};
     double *values[CLR_BOUND_KINDS] = {&bounds.ulp, &bounds.relative, &bounds.absolute};
@@ -113,6 +128,9 @@ struct clr_bounds clr_bounds_for(const struct clr_tolerances *tolerances, const 
             *values[kind] = bound->value;
         }
     }
+    if (!tolerances->is_for_commands)
+        add_rules(&bounds, tolerances->rules, true, kernel, argument);
+    add_rules(&bounds, tolerances->rules, false, kernel, argument);
     return bounds;
 }
 

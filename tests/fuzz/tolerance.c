@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (clr_tolerances_add(&given, CLR_BOUND_ULP, text, &err) == 0) {
         list = clr_tolerances_list(&given, CLR_BOUND_ULP);
         g_assert_cmpint(clr_tolerances_add(&again, CLR_BOUND_ULP, list, &err), ==, 0);
-        g_assert_true(clr_bounds_for(&given, "blur").ulp == clr_bounds_for(&again, "blur").ulp);
+        g_assert_true(clr_bounds_for(&given, "blur", NULL).ulp ==
+                      clr_bounds_for(&again, "blur", NULL).ulp);
     }
     clr_tolerances_clear(&given);
     clr_tolerances_clear(&again);

@@ -1,9 +1,9 @@
 /* An exported program has its own copy of the comparison, which must agree with the comparator. */
-#include "../../src/tools/export/exported/helpers.h"
+#include "../../src/tools/export/exported/comparison.h"
 #include "support/unit.h"
 #include "verify/comparator.h"
 
-enum { ROUNDS = 40000, ELEMENTS = 8, MOST_BYTES = ELEMENTS * sizeof(uint64_t) };
+enum { ROUNDS = 40000, MOST_RULES = 3, ELEMENTS = 16, MOST_BYTES = ELEMENTS * sizeof(uint64_t) };
 
 static uint64_t random_bits(GRand *random)
 {
@@ -58,7 +58,80 @@ static struct clr_comparator random_comparator(GRand *random)
     return comparator;
 }
 
-static struct rules rules_of(const struct clr_comparator *comparator, unsigned char *is_used)
+static struct clr_rule random_rule(GRand *random, bool has_lanes)
+{
+    static const char *const lanes[] = {"01", "10", "1110", "0001"};
+    static const double bounds[] = {0, 0, 0, 0, 0, 1e-7, 1e-3, 0.3, 1, 3, 1e30};
+    static const double ends[] = {-1e30, -2, -1e-3, 0, 1, 100, 1e19};
+    struct clr_rule rule = {.lanes = has_lanes ? PICK(random, lanes) : NULL,
+                            .has_bounds = g_rand_boolean(random),
+                            .ignores = !g_rand_int_range(random, 0, 12),
+                            .has_range = !g_rand_int_range(random, 0, 6),
+                            .low = PICK(random, ends),
+                            .high = PICK(random, ends)};
+    double *members[] = {&rule.ulp,      &rule.relative, &rule.absolute,
+                         &rule.distance, &rule.norm,     &rule.max_norm};
+
+    rule.stride = has_lanes ? strlen(rule.lanes) : 0;
+    for (size_t i = 0; rule.has_bounds && i < CLR_COUNT(members); i++)
+        *members[i] = PICK(random, bounds);
+    return rule;
+}
+
+static struct line line_of(const struct clr_rule *rule)
+{
+    return (struct line){.lanes = rule->lanes,
+                         .stride = rule->stride,
+                         .has_bounds = rule->has_bounds,
+                         .ulp = rule->ulp,
+                         .rtol = rule->relative,
+                         .atol = rule->absolute,
+                         .distance = rule->distance,
+                         .norm = rule->norm,
+                         .max_norm = rule->max_norm,
+                         .ignores = rule->ignores,
+                         .has_range = rule->has_range,
+                         .low = rule->low,
+                         .high = rule->high};
+}
+
+static void add_rules(GRand *random, struct clr_comparator *comparator, struct clr_rule *rules,
+                      struct line *lines)
+{
+    size_t count = (size_t)g_rand_int_range(random, 1, MOST_RULES + 1);
+    bool ends_whole = g_rand_int_range(random, 0, 4);
+
+    for (size_t i = 0; i < count; i++) {
+        rules[i] = random_rule(random, i + 1 < count || !ends_whole);
+        lines[i] = line_of(&rules[i]);
+        comparator->bounds.rules[i] = &rules[i];
+    }
+    comparator->bounds.rule_count = count;
+    comparator->is_retyped = !g_rand_int_range(random, 0, 5);
+    comparator->first = (size_t)g_rand_int_range(random, 0, 4);
+    if (ends_whole && g_rand_boolean(random)) {
+        /* A group has whole periods of the lanes and of the padding. */
+        bool has_period = count > 1 || comparator->layout.size;
+
+        comparator->group = comparator->scalar->size << (has_period ? 2 : g_rand_boolean(random));
+        comparator->block = g_rand_boolean(random) ? 2 * comparator->group : 0;
+    }
+}
+
+static void shuffle(GRand *random, unsigned char *bytes, size_t size, size_t group)
+{
+    for (size_t at = 0; group && at < size; at += group) {
+        size_t other = group * (size_t)g_rand_int_range(random, 0, (gint32)(size / group));
+        unsigned char kept[MOST_BYTES];
+
+        memcpy(kept, bytes + at, group);
+        memmove(bytes + at, bytes + other, group);
+        memcpy(bytes + other, kept, group);
+    }
+}
+
+static struct rules rules_of(const struct clr_comparator *comparator, unsigned char *is_used,
+                             const struct line *lines)
 {
     size_t period = comparator->layout.element_size;
 
@@ -71,7 +144,13 @@ static struct rules rules_of(const struct clr_comparator *comparator, unsigned c
                           .rtol = comparator->bounds.relative,
                           .atol = comparator->bounds.absolute,
                           .period = period,
-                          .is_used = (const char *)is_used};
+                          .is_used = (const char *)is_used,
+                          .lines = lines,
+                          .line_count = comparator->bounds.rule_count,
+                          .is_retyped = comparator->is_retyped,
+                          .first = comparator->first,
+                          .group = comparator->group,
+                          .block = comparator->block};
 }
 
 static void agrees_with_the_comparator(void **state)
@@ -86,19 +165,26 @@ static void agrees_with_the_comparator(void **state)
         unsigned char expected[MOST_BYTES];
         unsigned char left_out[MOST_BYTES];
         unsigned char is_used[MOST_BYTES];
-        struct rules rules = rules_of(&comparator, is_used);
+        struct clr_rule file[MOST_RULES];
+        struct line lines[MOST_RULES];
         struct clr_arrays arrays = {.actual = actual,
                                     .expected = expected,
-                                    .size = ELEMENTS * rules.size,
+                                    .size = ELEMENTS * comparator.scalar->size,
                                     .left_out = round % 4 ? NULL : left_out};
         struct clr_mismatch right;
         struct mismatch found;
+        struct rules rules;
 
+        if (round % 3)
+            add_rules(random, &comparator, file, lines);
+        rules = rules_of(&comparator, is_used, lines);
         fill(random, rules.size, actual, expected);
+        shuffle(random, actual, arrays.size, comparator.group);
         for (size_t i = 0; i < arrays.size; i++)
             left_out[i] = (unsigned char)g_rand_boolean(random);
         is_other_driver = g_rand_boolean(random);
-        comparator.bounds.given |= is_other_driver;
+        comparator.bounds.given =
+            (comparator.bounds.given || is_other_driver) && !comparator.is_retyped;
         right = clr_compare_arrays(&comparator, arrays, NULL);
         found = compare(&rules, actual, expected, arrays.size, arrays.left_out);
         assert_int_equal(found.count, right.elements);

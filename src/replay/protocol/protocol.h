@@ -31,9 +31,9 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
     K(DEVICE, device) K(READY, ready) K(NOTE, note) K(REPORT, report) CLR_REQUESTS(K) \
     CLR_RUN_ANSWERS(K) CLR_STEP_ANSWERS(K) CLR_SWEEP_ANSWERS(K) CLR_TRIAGE_ANSWERS(K)
 
-/* These are spelled as their flags take them: see tolerance.h. */
+/* These are spelled as their flags take them, and `rules` has the text of --bounds: see tolerance.h. */
 #define CLR_TOLERANCE_FIELDS(F) \
-    F(text, ulp) F(text, rtol) F(text, atol) F(text, type)
+    F(text, ulp) F(text, rtol) F(text, atol) F(text, type) F(text, rules)
 
 #define CLR_FIELDS_device(F) \
     F(uint, platform_index) F(uint, index) F(text, platform) F(text, name) F(text, driver) \

@@ -9,6 +9,8 @@ int clr_tolerances_parse(struct clr_tolerance_texts texts, struct clr_tolerances
     for (enum clr_bound_kind kind = 0; kind < CLR_BOUND_KINDS; kind++)
         if (clr_tolerances_add(tolerances, kind, lists[kind], err) < 0)
             return -1;
+    if (clr_rules_intern(texts.rules, &tolerances->rules, err) < 0)
+        return -1;
     return clr_tolerances_set_type(tolerances, texts.type, err);
 }
 

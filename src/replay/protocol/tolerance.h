@@ -11,8 +11,11 @@ struct clr_tolerance_texts {
 
 /* The owner is any struct that has those fields. */
 #define CLR_TOLERANCES_OF(owner) \
-    ((struct clr_tolerance_texts){ \
-        .ulp = (owner)->ulp, .rtol = (owner)->rtol, .atol = (owner)->atol, .type = (owner)->type})
+    ((struct clr_tolerance_texts){.ulp = (owner)->ulp, \
+                                  .rtol = (owner)->rtol, \
+                                  .atol = (owner)->atol, \
+                                  .type = (owner)->type, \
+                                  .rules = (owner)->rules})
 
 /* Clear them even after a failure. */
 int clr_tolerances_parse(struct clr_tolerance_texts texts, struct clr_tolerances *tolerances,

@@ -5,6 +5,7 @@
 #include "tools/compare/compare_trace.h"
 #include "tools/compare/known_failures.h"
 #include "tools/compare/speed.h"
+#include "tools/run/unused_rules.h"
 
 #include "base/clock.h"
 
@@ -199,6 +200,8 @@ int clr_compare(struct clr_tool_call *call, const struct clr_compare_options *op
         (options->slower_than && parse_ratio(options->slower_than, &compared.limit, err) < 0) ||
         check_options(call, options, err) < 0)
         return -1;
+    clr_note_unused_rules(call->tolerances.rules, (void *)traces->pdata, traces->len,
+                          call->session.notes);
     status = compare_all(&comparison, traces, options, &compared, &call->result, err);
     clr_comparison_clear(&comparison);
     if (status < 0 || (options->junit && clr_write_junit(&compared, options->junit, err) < 0) ||

@@ -62,7 +62,7 @@ static int compare_with_baseline(struct clr_comparison *comparison,
         verdict->reason = reason;
     /* The user's tolerances are for one command each, and may add up to any difference. */
     if (has_findings(verdict) || outcome != CLR_OUTPUTS_DIFFER ||
-        (verdict->tolerated && (given->ulp || given->rtol || given->atol)))
+        (verdict->tolerated && (given->ulp || given->rtol || given->atol || given->rules)))
         return 0;
     manner->outputs_only = true;
     manner->bisects = false;

@@ -80,6 +80,7 @@ struct clr_message clr_comparison_request(const struct clr_comparison *compariso
                                           .rtol = given->rtol,
                                           .atol = given->atol,
                                           .type = given->type,
+                                          .rules = given->rules,
                                           .checks_builds = !comparison->skips_idle_programs};
 
     if (role == CLR_CANDIDATE)
@@ -304,6 +305,7 @@ static int run_against_recording(struct clr_comparison *comparison, const struct
                                           .rtol = like->rtol,
                                           .atol = like->atol,
                                           .type = like->type,
+                                          .rules = like->rules,
                                           .history = like->history,
                                           .checks_builds = like->checks_builds,
                                           .quiet = true}};

@@ -67,6 +67,7 @@ int clr_write_c_folder(struct clr_c_program *out, const struct clr_survey *surve
         g_string_append(set_up, "    is_recording_in_doubt = 1;\n");
     write_main(out, &parts);
     write_header(out, "helpers.h");
+    write_header(out, "comparison.h");
     clr_c_program_write(out, "Makefile", makefile, strlen(makefile));
     *err = out->failure;
     return err->code ? -1 : 0;

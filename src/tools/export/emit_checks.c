@@ -27,9 +27,42 @@ static void append_bound(GString *text, const char *name, double bound)
 {
     char number[G_ASCII_DTOSTR_BUF_SIZE];
 
-    if (bound > 0)
+    if (bound != 0)
         g_string_append_printf(text, ", .%s = %s", name,
                                g_ascii_dtostr(number, sizeof number, bound));
+}
+
+static void append_line(GString *text, const struct clr_rule *rule)
+{
+    g_string_append_printf(text, "{.has_bounds = %d", rule->has_bounds);
+    if (rule->lanes)
+        g_string_append_printf(text, ", .lanes = \"%s\", .stride = %zu", rule->lanes, rule->stride);
+    append_bound(text, "ulp", rule->ulp);
+    append_bound(text, "rtol", rule->relative);
+    append_bound(text, "atol", rule->absolute);
+    append_bound(text, "distance", rule->distance);
+    append_bound(text, "norm", rule->norm);
+    append_bound(text, "max_norm", rule->max_norm);
+    append_bound(text, "ignores", rule->ignores);
+    append_bound(text, "has_range", rule->has_range);
+    append_bound(text, "low", rule->low);
+    append_bound(text, "high", rule->high);
+    g_string_append_c(text, '}');
+}
+
+static void append_lines(GString *text, const struct clr_comparator *comparator)
+{
+    const struct clr_bounds *bounds = &comparator->bounds;
+
+    g_string_append_printf(text, ", .line_count = %zu, .lines = (const struct line[]){",
+                           bounds->rule_count);
+    for (size_t i = 0; i < bounds->rule_count; i++)
+        append_line(g_string_append(text, i ? ", " : ""), bounds->rules[i]);
+    g_string_append_c(text, '}');
+    append_bound(text, "is_retyped", comparator->is_retyped);
+    append_bound(text, "first", (double)comparator->first);
+    append_bound(text, "group", (double)comparator->group);
+    append_bound(text, "block", (double)comparator->block);
 }
 
 /* The comparator's rules, as the helper takes them. */
@@ -47,6 +80,8 @@ static char *rules_for(struct clr_c_program *out, const struct clr_output *outpu
     append_bound(text, "ulp", comparator.bounds.ulp);
     append_bound(text, "rtol", comparator.bounds.relative);
     append_bound(text, "atol", comparator.bounds.absolute);
+    if (comparator.bounds.rule_count)
+        append_lines(text, &comparator);
     if (comparator.layout.size)
         append_padding(out, text, &comparator, output->number);
     return g_string_free(g_string_append_c(text, '}'), false);

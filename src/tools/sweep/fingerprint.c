@@ -119,6 +119,8 @@ static char *sweep_digest(const struct clr_sweep *sweep, XXH3_state_t *trace)
     XXH3_128bits_update(digest, numbers, sizeof numbers);
     for (size_t i = 0; i < CLR_COUNT(lists); i++)
         add_texts(digest, lists[i]);
+    if (settings->replay.rules)
+        add_texts(digest, (struct clr_texts){1, &settings->replay.rules});
     add_file(digest, trace, sweep->trace);
     add_named_files(digest, clr_texts_of(settings->replay.patches), &sweep->space);
     return end_digest(digest);

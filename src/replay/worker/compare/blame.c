@@ -25,6 +25,7 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
     };
     if (clr_tolerances_parse(CLR_TOLERANCES_OF(job), &blame->tolerances, err) < 0)
         return -1;
+    blame->tolerances.is_for_commands = !job->outputs_only;
     return *job->history ? clr_history_load(&blame->history, job->history, err) : 0;
 }
 

@@ -227,7 +227,8 @@ static int replay(void *context, struct clr_patches *patches, struct clr_error *
     check->run = (struct clr_run_message){.ulp = sweep->variants.settings->replay.ulp,
                                           .rtol = sweep->variants.settings->replay.rtol,
                                           .atol = sweep->variants.settings->replay.atol,
-                                          .type = sweep->variants.settings->replay.type};
+                                          .type = sweep->variants.settings->replay.type,
+                                          .rules = sweep->variants.settings->replay.rules};
     if (clr_checker_init(&check->checker, sweep->device, sweep->reader,
                          sweep->variants.tools.probes, &check->run, err) < 0)
         return -1;

@@ -11,8 +11,9 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS 1
 #define CL_USE_DEPRECATED_OPENCL_2_0_APIS 1
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS 1
+#include "comparison.h"
+
 #include <CL/cl.h>
-#include <math.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -34,10 +35,6 @@ static int counts_statuses;
 
 /* What new memory is filled with. It is DIRT in a second run, if there are suspects. */
 static unsigned char filler;
-
-/* OpenCL leaves a NaN's bits to each compiler, and often the sign of a zero. Those count only on
- * the driver that gave the expected values. */
-static int is_other_driver;
 
 /* The expected values are from a run that a replay contradicts, so a wrong status proves nothing.
  */
@@ -251,104 +248,6 @@ static inline cl_int logged(cl_program program, cl_int code)
                                                     sizeof log, log, NULL) == CL_SUCCESS)
         fprintf(stderr, "%s\n", log);
     return code;
-}
-
-/* How an output is compared: byte for byte, but for padding and for real numbers within bounds. */
-struct rules {
-    char kind; /* of each element: 'i', 'u' or 'f' */
-    size_t size;
-    int is_normalized; /* its integers are the steps of a real number */
-    int has_bounds;    /* with any, all NaNs are equal, and so are both zeros */
-    double ulp, rtol, atol;
-    size_t period;       /* 0, or the size of a type with padding */
-    const char *is_used; /* for each byte of that type, 0 if it is padding */
-};
-
-/* A number, and how many steps of its type it is from zero. */
-struct number {
-    double value;
-    int is_negative;
-    uint64_t steps;
-};
-
-static inline double half_value(uint64_t steps)
-{
-    unsigned exponent = (unsigned)(steps >> 10);
-    uint64_t fraction = steps & 1023;
-
-    if (exponent == 31)
-        return fraction ? NAN : INFINITY;
-    return (double)(exponent ? (1024 + fraction) << (exponent - 1) : fraction) / (1 << 24);
-}
-
-static inline struct number number_at(const struct rules *rules, const unsigned char *bytes)
-{
-    uint64_t sign = (uint64_t)1 << (8 * rules->size - 1);
-    struct number number = {0, 0, 0};
-    float single;
-
-    memcpy(&number.steps, bytes, rules->size);
-    number.is_negative = rules->kind != 'u' && number.steps & sign;
-    if (number.is_negative)
-        number.steps = rules->kind == 'f' ? number.steps - sign : sign - (number.steps - sign);
-    if (rules->kind != 'f') {
-        number.value =
-            (double)number.steps / (double)(rules->kind == 'i' ? sign - 1 : 2 * sign - 1);
-    } else if (rules->size == sizeof(double)) {
-        memcpy(&number.value, &number.steps, sizeof(double));
-    } else if (rules->size == sizeof single) {
-        memcpy(&single, &number.steps, sizeof single);
-        number.value = single;
-    } else {
-        number.value = half_value(number.steps);
-    }
-    number.value = number.is_negative ? -number.value : number.value;
-    return number;
-}
-
-static inline double magnitude(double value)
-{
-    return value < 0 ? -value : value;
-}
-
-static inline int is_close(const struct rules *rules, struct number got, struct number expected)
-{
-    uint64_t steps =
-        got.steps > expected.steps ? got.steps - expected.steps : expected.steps - got.steps;
-
-    if ((rules->kind != 'f' && !rules->is_normalized) || (!rules->has_bounds && !is_other_driver))
-        return 0;
-    if (!isfinite(got.value) || !isfinite(expected.value))
-        return isnan(got.value) && isnan(expected.value);
-    if (got.is_negative != expected.is_negative)
-        steps = got.steps + expected.steps;
-    return (double)steps <= rules->ulp || magnitude(got.value - expected.value) <=
-                                              rules->atol + rules->rtol * magnitude(expected.value);
-}
-
-struct mismatch {
-    size_t count, first; /* in elements */
-};
-
-/* `left_out` is NULL, or says for each byte whether it does not count. */
-static inline struct mismatch compare(const struct rules *rules, const unsigned char *got,
-                                      const unsigned char *expected, size_t size,
-                                      const unsigned char *left_out)
-{
-    struct mismatch mismatch = {0, 0};
-
-    for (size_t at = 0; at < size; at += rules->size) {
-        int differs = 0;
-
-        for (size_t i = at; i < at + rules->size; i++)
-            differs |= got[i] != expected[i] && !(left_out && left_out[i]) &&
-                       (!rules->period || rules->is_used[i % rules->period]);
-        if (differs &&
-            !is_close(rules, number_at(rules, got + at), number_at(rules, expected + at)) &&
-            !mismatch.count++)
-            mismatch.first = at / rules->size;
-    }
-    return mismatch;
 }
 
 static inline void print_number(const char *before, const struct rules *rules,
