@@ -7,7 +7,7 @@
 
 struct step {
     struct clr_binding *binding;
-    uint64_t launch; /* It is the N of KERNEL@N. */
+    uint64_t launch; /* It is the N of KERNEL@N or of @N. */
     enum { WAITING, RUNNING, DONE } state;
 };
 
@@ -25,26 +25,46 @@ enum lookup_result { FAILED = -1, ABSENT, FOUND };
 
 static int apply(struct editing *editing, struct step *step, struct clr_error *err);
 
+/* Sets *number to the launch's N, as the patch counts. Sets *bound if the patch chooses the launch.
+ */
+static int choose(struct editing *editing, struct clr_patch *patch, bool is_new, uint64_t *number,
+                  const struct clr_kernel_bindings **bound, struct clr_error *err)
+{
+    const struct clr_kernel_bindings *found;
+
+    *number = editing->recorded->launch.number;
+    if (patch->target.is_by_number && *number != CLR_UNNUMBERED_LAUNCH)
+        patch->most_launches = MAX(patch->most_launches, *number + 1);
+    /* The value may not fit an argument of that name in the kernels of other launches. */
+    if (patch->target.is_by_number && !clr_target_selects(&patch->target, *number))
+        return 0;
+    found = clr_bind(editing->patches, patch, &editing->recorded->launch, err);
+    if (!found)
+        return clr_fail_in(err, "%s", patch->label);
+    if (found->launches && !patch->target.is_by_number) {
+        if (is_new)
+            ++*found->launches;
+        patch->most_launches = MAX(patch->most_launches, *found->launches);
+        *number = MAX(*found->launches, 1) - 1;
+    }
+    if (found->launches && clr_target_selects(&patch->target, *number))
+        *bound = found;
+    return 0;
+}
+
 /* Unless it `is_new`, the launch is one that has passed already, or the first that will. */
 static int select_steps(struct editing *editing, bool is_new, struct clr_error *err)
 {
     for (guint i = 0; i < editing->patches->list->len; i++) {
         struct clr_patch *patch = editing->patches->list->pdata[i];
-        const struct clr_kernel_bindings *bound;
+        const struct clr_kernel_bindings *bound = NULL;
         uint64_t launch;
 
         if (!clr_targets_launch(patch->target.kind))
             continue;
-        bound = clr_bind(editing->patches, patch, &editing->recorded->launch, err);
+        if (choose(editing, patch, is_new, &launch, &bound, err) < 0)
+            return -1;
         if (!bound)
-            return clr_fail_in(err, "%s", patch->label);
-        if (!bound->launches)
-            continue;
-        if (is_new)
-            ++*bound->launches;
-        patch->most_launches = MAX(patch->most_launches, *bound->launches);
-        launch = MAX(*bound->launches, 1) - 1;
-        if (!clr_target_selects(&patch->target, launch))
             continue;
         if (!editing->op)
             editing->op = clr_op_copy(editing->recorded);
@@ -185,8 +205,10 @@ static int pass_edited(struct editing *editing, struct clr_sink next, struct clr
 
     for (struct step *step = editing->steps; step < end; step++)
         if (apply(editing, step, err) < 0)
-            return clr_fail_in(err, "%s: in %s@%zu", step->binding->patch->label,
-                               edit.recorded->kernel->name, step->launch);
+            return clr_fail_in(
+                err, "%s: in %s@%zu", step->binding->patch->label,
+                step->binding->patch->target.is_by_number ? "" : edit.recorded->kernel->name,
+                step->launch);
     if (edit.patched->range_patched)
         clr_warn_of_range(&edit);
     for (struct step *step = editing->steps; step < end; step++) {

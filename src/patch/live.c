@@ -12,6 +12,7 @@ struct server {
     GPtrArray *buffers; /* The program knows the patches' own buffers by their places here. */
     GPtrArray *loads;   /* These ops fill buffers for the launch that follows. */
     const struct clr_record *question;
+    struct clr_summary *summary;
     bool may_skip;    /* No later launch of the question's kernel needs to be asked about. */
     bool lacks_input; /* An upload has gone on unpatched, so all later questions fail. */
 };
@@ -180,10 +181,13 @@ static void serve(struct server *server, struct clr_resolver *resolver,
         server->question = head.kind == CLR_LIVE_QUESTION ? &record : NULL;
         server->may_skip = false;
         if (clr_unpack_value(bytes, head.size, &(size_t){0}, zone, &value) &&
-            clr_unpack_record(&value, &record, zone))
+            clr_unpack_record(&value, &record, zone)) {
+            /* The layer does not ask about all launches, so only it can count them. */
+            server->summary->launches = record.status ? CLR_UNNUMBERED_LAUNCH : head.number;
             status = clr_resolver_take(resolver, &record, &err);
-        else
+        } else {
             status = clr_fail(&err, CLR_CANNOT_RUN, "the program wrote over the recorder's memory");
+        }
         if (status < 0)
             host->fail(&err);
         server->lacks_input |= status < 0 && (!server->question || asks_for_upload(server));
@@ -201,9 +205,10 @@ struct clr_patches *clr_serve_live(int socket, const struct clr_live_host *host)
 {
     g_autoptr(GPtrArray) loads = g_ptr_array_new_with_free_func(clr_op_free);
     g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(clr_unref);
-    struct server server = {.socket = socket, .buffers = buffers, .loads = loads};
-    struct clr_probe_cache *probes = clr_probe_cache_new(clr_live_prober(&socket));
     struct clr_summary summary = {0};
+    struct server server = {
+        .socket = socket, .summary = &summary, .buffers = buffers, .loads = loads};
+    struct clr_probe_cache *probes = clr_probe_cache_new(clr_live_prober(&socket));
     struct clr_resolver *resolver;
     struct clr_error err;
 

@@ -41,13 +41,13 @@ static int choose_read(const struct clr_catalog *catalog, const char *name,
 }
 
 /* Finds the buffer's origin, and returns how many launches its kernel has. */
-static uint64_t find_origin(const struct clr_catalog *catalog, const struct clr_target *target,
+static uint64_t find_origin(const GPtrArray *entries, const struct clr_target *target,
                             struct clr_origin *origin)
 {
     uint64_t launches = 0;
 
-    for (guint i = 0; i < catalog->kernels->len; i++) {
-        const struct clr_kernel_entry *entry = catalog->kernels->pdata[i];
+    for (guint i = 0; i < entries->len; i++) {
+        const struct clr_kernel_entry *entry = entries->pdata[i];
         const struct clr_kernel *kernel = entry->kernel;
 
         for (size_t j = 0; j < kernel->count && clr_target_names(target, kernel); j++) {
@@ -70,31 +70,56 @@ static uint64_t find_origin(const struct clr_catalog *catalog, const struct clr_
     return launches;
 }
 
+/* A series needs a buffer from each of its launches. */
+static int check_each_kernel(const GPtrArray *entries, const struct clr_target *target,
+                             struct clr_error *err)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const struct clr_kernel *kernel =
+            ((const struct clr_kernel_entry *)entries->pdata[i])->kernel;
+        bool has_argument = false;
+
+        for (size_t j = 0; j < kernel->count && clr_target_names(target, kernel); j++)
+            has_argument |= clr_target_names_argument(target, kernel, j);
+        if (!has_argument)
+            return clr_fail(err, CLR_BAD_INPUT,
+                            "some of those launches are of kernel %s, which has no argument "
+                            "\"%s\"; take a step, or one kernel's launches as in KERNEL@*.%s",
+                            kernel->name, target->name, target->name);
+    }
+    return 0;
+}
+
 /* A name that matches nothing gets its message from clr_patches_ready. */
-static int choose_buffer(struct clr_patches *patches, const char *name,
+static int choose_buffer(struct clr_patches *patches, const char *name, bool is_series,
                          struct clr_output_choice *choice, struct clr_error *err)
 {
     const struct clr_catalog *catalog = patches->tools.catalog;
     struct clr_patch *readback = clr_patches_read_back(patches, name, err);
     struct clr_target *target;
+    const GPtrArray *entries;
     uint64_t launches;
 
     if (!readback)
         return -1;
     target = &readback->target;
-    if (!clr_targets_argument(target->kind) || strpbrk(target->kernel, "*?") ||
-        strpbrk(target->name, "*?") || (!target->all_launches && target->first != target->last))
+    if (!clr_targets_argument(target->kind) ||
+        (strpbrk(target->kernel, "*?") && !target->is_by_number) || strpbrk(target->name, "*?") ||
+        (!is_series && !target->all_launches && target->first != target->last))
         return clr_fail(err, CLR_BAD_INPUT,
                         "an output is one buffer after one launch, as in KERNEL@3.ARG");
     readback->number = choice->number = catalog->outputs->len + patches->list->len - 1;
-    launches = find_origin(catalog, target, &choice->origin);
+    entries = clr_target_kernels(target, catalog, err);
+    if (!entries || (is_series && check_each_kernel(entries, target, err) < 0))
+        return -1;
+    launches = find_origin(entries, target, &choice->origin);
     if (launches && target->all_launches)
         target->first = target->last = launches - 1;
     return 0;
 }
 
-int clr_choose_output(struct clr_patches *patches, const char *name,
-                      struct clr_output_choice *choice, struct clr_error *err)
+static int choose(struct clr_patches *patches, const char *name, bool is_series,
+                  struct clr_output_choice *choice, struct clr_error *err)
 {
     g_autofree char *bare = clr_name_before_spec(name);
 
@@ -103,8 +128,20 @@ int clr_choose_output(struct clr_patches *patches, const char *name,
         return -1;
     choice->type = choice->given.type;
     if (strchr(bare, '.'))
-        return choose_buffer(patches, bare, choice, err);
+        return choose_buffer(patches, bare, is_series, choice, err);
     return choose_read(patches->tools.catalog, bare, choice, err);
+}
+
+int clr_choose_output(struct clr_patches *patches, const char *name,
+                      struct clr_output_choice *choice, struct clr_error *err)
+{
+    return choose(patches, name, false, choice, err);
+}
+
+int clr_choose_numbered_buffers(struct clr_patches *patches, const char *name,
+                                struct clr_output_choice *choice, struct clr_error *err)
+{
+    return choose(patches, name, true, choice, err);
 }
 
 void clr_guess_output_type(struct clr_output_choice *choice)

@@ -28,6 +28,10 @@ struct clr_output_choice {
 int clr_choose_output(struct clr_patches *patches, const char *name,
                       struct clr_output_choice *choice, struct clr_error *err);
 
+/* The same for a name such as `@0-9.v`. The choice is that of the first of those launches. */
+int clr_choose_numbered_buffers(struct clr_patches *patches, const char *name,
+                                struct clr_output_choice *choice, struct clr_error *err);
+
 /* Call after clr_patches_ready. Fails unless the element type was given or can be found. */
 int clr_type_output(struct clr_patches *patches, const char *name, struct clr_output_choice *choice,
                     struct clr_error *err);

@@ -34,20 +34,21 @@ static struct clr_overwritten *find(struct clr_patches *patches, const struct cl
 static void note(struct clr_patches *patches, const struct clr_overwritten *old)
 {
     const char *path = old->binding->patch->target.path;
+    const char *counted = old->binding->patch->target.is_by_number ? "" : old->kernel;
     g_autoptr(GString) list = g_string_new(NULL);
 
     for (size_t i = 0; i < old->count; i++) {
         g_string_append(list, i ? ", " : "");
         clr_append_literal(list, old->binding->field.item.type, old->values + i * old->size,
                            old->size);
-        g_string_append_printf(list, " in %s@%zu", old->kernel, old->launches[i]);
+        g_string_append_printf(list, " in %s@%zu", counted, old->launches[i]);
     }
     clr_patches_note(patches,
                      "%s.%s%s had different values in the launches that are patched: %s%s. To "
                      "patch one launch, write %s@%zu.%s%s; to keep their differences, use "
                      "`recorded` in an expr:",
                      old->kernel, old->argument, path, list->str, old->has_more ? ", and more" : "",
-                     old->kernel, old->launches[1], old->argument, path);
+                     counted, old->launches[1], old->argument, path);
 }
 
 void clr_overwritten_add(struct clr_patches *patches, struct clr_binding *binding,

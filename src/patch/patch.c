@@ -3,6 +3,14 @@
 #include "base/texts.h"
 #include "patch/literal.h"
 
+const GPtrArray *clr_target_kernels(const struct clr_target *target,
+                                    const struct clr_catalog *catalog, struct clr_error *err)
+{
+    if (!target->is_by_number)
+        return catalog->kernels;
+    return clr_catalog_kernels_of(catalog, target->first, target->last, target->step, err);
+}
+
 bool clr_target_covers(const struct clr_target *target, const struct clr_program *program)
 {
     return target->any_program || target->program == program->number;
@@ -41,15 +49,42 @@ void clr_patches_note(struct clr_patches *patches, const char *format, ...)
         patches->tools.note(text);
 }
 
+static int fail_for_numbers(const struct clr_patch *patch, struct clr_error *err)
+{
+    const struct clr_target *target = &patch->target;
+    g_autofree char *arguments = clr_suggest_names(target->name, patch->arguments.list);
+
+    if (patch->found_kernel && target->first == target->last)
+        return clr_fail(err, CLR_BAD_INPUT, "launch %zu has no argument \"%s\"; %s", target->first,
+                        target->name, arguments);
+    if (patch->found_kernel)
+        return clr_fail(err, CLR_BAD_INPUT, "none of those launches has an argument \"%s\"; %s",
+                        target->name, arguments);
+    if (patch->most_launches <= target->first)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "there is no launch %zu; the trace has %zu, counted from 0", target->first,
+                        patch->most_launches);
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "launch %zu cannot be reached%s; `clreplay calls --launches %zu` shows it",
+                    target->first, target->any_program ? "" : " in that program", target->first);
+}
+
 static int fail_for_launches(const struct clr_patch *patch, struct clr_error *err)
 {
     const struct clr_target *target = &patch->target;
     g_autofree char *kernels = clr_suggest_names(target->kernel, patch->candidates.list);
     g_autofree char *arguments = clr_suggest_names(target->name, patch->arguments.list);
+    const char *digits = target->kernel + (*target->kernel == '#');
 
     if (patch->matched)
-        return clr_fail(err, CLR_BAD_INPUT, "kernel %s has the launches 0 to %zu", target->kernel,
-                        patch->most_launches - 1);
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "kernel %s has the launches 0 to %zu; for launch %zu of the whole trace, "
+                        "write @%zu without the kernel",
+                        target->kernel, patch->most_launches - 1, target->first, target->first);
+    if (*digits && !digits[strspn(digits, G_CSET_DIGITS)])
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "%s is no kernel; for launch %s, write @%s in its place", target->kernel,
+                        digits, digits);
     if (patch->found_kernel)
         return clr_fail(err, CLR_BAD_INPUT, "kernel %s has no argument \"%s\"; %s", target->kernel,
                         target->name, arguments);
@@ -109,6 +144,8 @@ int clr_patch_check_matched(const struct clr_patch *patch, struct clr_error *err
         return patch->inputs_seen > patch->target.last ? 0 : fail_for_inputs(patch, err);
     if (clr_targets_program(patch->target.kind))
         return patch->matched ? 0 : fail_for_programs(patch, err);
+    if (patch->target.is_by_number)
+        return patch->matched ? 0 : fail_for_numbers(patch, err);
     return patch->most_launches > patch->target.first ? 0 : fail_for_launches(patch, err);
 }
 

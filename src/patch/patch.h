@@ -94,6 +94,7 @@ static inline bool clr_target_takes_text(const struct clr_patch_kind *kind)
 struct clr_target {
     const struct clr_patch_kind *kind;
     bool any_program, all_launches;
+    bool is_by_number; /* As in @7.v, it counts the launches of all kernels, and `kernel` is "*". */
     uint64_t program;
     uint64_t first, last, step; /* They count inputs, or one kernel name's launches, from 0. */
     char *kernel;               /* It is a glob. */
@@ -101,12 +102,19 @@ struct clr_target {
     char *path;                 /* It reads as in `.weights[2].x`, or has a macro's parameters. */
 };
 
+/* A live program's launch has this number as it goes into a command buffer. No target has it. */
+#define CLR_UNNUMBERED_LAUNCH ((uint64_t)INT64_MAX + 1)
+
 /* Whether it chooses the launch or the fill with this number. */
 static inline bool clr_target_selects(const struct clr_target *target, uint64_t number)
 {
     return number >= target->first && number <= target->last &&
            (number - target->first) % target->step == 0;
 }
+
+/* Returns the catalog's entries of the kernels that it may name, or NULL on failure. */
+const GPtrArray *clr_target_kernels(const struct clr_target *target,
+                                    const struct clr_catalog *catalog, struct clr_error *err);
 
 bool clr_target_covers(const struct clr_target *target, const struct clr_program *program);
 bool clr_target_names(const struct clr_target *target, const struct clr_kernel *kernel);

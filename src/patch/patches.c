@@ -252,9 +252,11 @@ static struct clr_op *first_launch(const struct clr_kernel_entry *entry)
 
     for (size_t i = 0; i < entry->kernel->count; i++)
         args[i] = entry->args[i].values[0];
-    return clr_op_copy(
-        &(struct clr_op){.kind = CLR_OP_LAUNCH,
-                         .launch = {.kernel = entry->kernel, .args = args, .range = entry->range}});
+    return clr_op_copy(&(struct clr_op){.kind = CLR_OP_LAUNCH,
+                                        .launch = {.kernel = entry->kernel,
+                                                   .args = args,
+                                                   .range = entry->range,
+                                                   .number = entry->first_launch}});
 }
 
 static int bind_to_kernel(struct clr_patches *patches, const struct clr_kernel_entry *entry,
@@ -267,7 +269,7 @@ static int bind_to_kernel(struct clr_patches *patches, const struct clr_kernel_e
         struct clr_patch *patch = patches->list->pdata[i];
         const struct clr_kernel_bindings *bound;
 
-        if (!clr_targets_launch(patch->target.kind))
+        if (!clr_targets_launch(patch->target.kind) || patch->target.is_by_number)
             continue;
         bound = clr_bind(patches, patch, &op->launch, err);
         if (!bound) {
@@ -279,6 +281,22 @@ static int bind_to_kernel(struct clr_patches *patches, const struct clr_kernel_e
     }
     clr_op_free(op);
     return status;
+}
+
+static int bind_by_number(struct clr_patches *patches, struct clr_patch *patch,
+                          struct clr_error *err)
+{
+    const GPtrArray *entries = clr_target_kernels(&patch->target, patches->tools.catalog, err);
+    bool is_bound = entries;
+
+    patch->most_launches = patches->tools.catalog->summary.launches;
+    for (guint i = 0; is_bound && i < entries->len; i++) {
+        struct clr_op *op = first_launch(entries->pdata[i]);
+
+        is_bound = clr_bind(patches, patch, &op->launch, err);
+        clr_op_free(op);
+    }
+    return is_bound ? 0 : clr_fail_in(err, "%s", patch->label);
 }
 
 static int compare_orders(const void *one, const void *other)
@@ -324,6 +342,12 @@ int clr_patches_ready(struct clr_patches *patches, struct clr_error *err)
     for (guint i = 0; i < catalog->kernels->len; i++)
         if (bind_to_kernel(patches, catalog->kernels->pdata[i], err) < 0)
             return -1;
+    for (guint i = 0; i < patches->list->len; i++) {
+        struct clr_patch *patch = patches->list->pdata[i];
+
+        if (patch->target.is_by_number && bind_by_number(patches, patch, err) < 0)
+            return -1;
+    }
     return clr_patches_check_matched(patches, err);
 }
 
@@ -392,10 +416,11 @@ int clr_patches_check_value(const struct clr_patches *patches, size_t axis, cons
 bool clr_patches_reach(const struct clr_patches *patches, const struct clr_kernel *kernel)
 {
     for (guint i = 0; i < patches->list->len; i++) {
-        const struct clr_kernel_bindings *bound =
-            clr_find_bindings(patches->list->pdata[i], kernel);
+        const struct clr_patch *patch = patches->list->pdata[i];
+        const struct clr_kernel_bindings *bound = clr_find_bindings(patch, kernel);
 
-        if (bound && bound->launches)
+        if (patch->target.is_by_number ? patch->most_launches <= patch->target.last
+                                       : bound && bound->launches)
             return true;
     }
     for (guint i = 0; i < patches->lookups->len; i++)

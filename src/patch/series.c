@@ -24,7 +24,7 @@ static uint64_t number_in(const GMatchInfo *match, const char *group, uint64_t a
 static bool parse(struct series *series, const char *name)
 {
     static const char pattern[] =
-        "^(?<before>read(?![^:]*\\.)|[^@]+@)"
+        "^(?<before>read(?![^:]*\\.)|[^@]*@)"
         "(\\*|(?<first>\\d{1,18})-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)(?<after>([.:].*)?)\\z";
     static GRegex *regex;
     g_autoptr(GMatchInfo) match = NULL;
@@ -101,6 +101,34 @@ static int choose_reads(struct clr_patches *patches, struct series *series, GArr
     return 0;
 }
 
+static void add_buffers(const struct series *series, struct clr_output_choice choice,
+                        GArray *choices)
+{
+    for (uint64_t i = series->first; i <= series->last; i += series->step) {
+        g_array_append_val(choices, choice);
+        choice.number += CLR_READBACK_STRIDE;
+    }
+}
+
+static int choose_by_numbers(struct clr_patches *patches, struct series *series, GArray *choices,
+                             struct clr_error *err)
+{
+    uint64_t launches = patches->tools.catalog->summary.launches;
+    struct clr_output_choice choice;
+    g_autofree char *name = NULL;
+
+    if (!launches)
+        return clr_fail(err, CLR_BAD_INPUT, "the trace has no launches");
+    if (fit_range(series, launches - 1, err) < 0)
+        return -1;
+    name =
+        g_strdup_printf("@%zu-%zu:%zu%s", series->first, series->last, series->step, series->after);
+    if (clr_choose_numbered_buffers(patches, name, &choice, err) < 0)
+        return -1;
+    add_buffers(series, choice, choices);
+    return 0;
+}
+
 /* One patch reads all the buffers, since each launch is held against each patch. It starts as that
  * of KERNEL.ARG, which tells the last launch. */
 static int choose_buffers(struct clr_patches *patches, struct series *series, GArray *choices,
@@ -113,6 +141,8 @@ static int choose_buffers(struct clr_patches *patches, struct series *series, GA
 
     if (*series->after != '.')
         return clr_fail(err, CLR_BAD_INPUT, "the buffer is missing; write %s*.ARG", series->before);
+    if (*series->before == '@')
+        return choose_by_numbers(patches, series, choices, err);
     if (clr_choose_output(patches, name, &choice, err) < 0)
         return -1;
     target = &((struct clr_patch *)patches->list->pdata[patches->list->len - 1])->target;
@@ -126,10 +156,7 @@ static int choose_buffers(struct clr_patches *patches, struct series *series, GA
     target->first = series->first;
     target->last = series->last;
     target->step = series->step;
-    for (uint64_t i = series->first; i <= series->last; i += series->step) {
-        g_array_append_val(choices, choice);
-        choice.number += CLR_READBACK_STRIDE;
-    }
+    add_buffers(series, choice, choices);
     return 0;
 }
 

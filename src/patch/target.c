@@ -6,7 +6,7 @@
 
 #define PROGRAM "((?<program>\\d{1,18})/)?"
 #define NUMBERS "(@(?<first>\\d{1,18})(-(?<last>\\d{1,18})(:(?<step>\\d{1,18}))?)?)?"
-#define KERNEL PROGRAM "(?<kernel>[^.@/:]+)" NUMBERS
+#define KERNEL PROGRAM "(?<kernel>[^.@/:]+|(?=@))" NUMBERS
 #define PATH "(?<path>(\\.\\w+|\\[\\d{1,18}\\])*)"
 
 enum { ANY_FORM = 0xff, SOURCE = 1 << CLR_FORM_SOURCE };
@@ -85,8 +85,9 @@ static const struct clr_patch_kind kinds[] = {
      .syntax = CLR_TAKES_LAYOUT},
     {.prefix = "",
      .pattern = KERNEL "\\.(?<name>[^.\\[]+)" PATH,
-     .example = "KERNEL.ARG, KERNEL@3-9.ARG.FIELD, local-size:KERNEL, global-size:KERNEL, "
-                "define:NAME, options, constant:NAME, text:OLD, source:N or write0",
+     .example =
+         "KERNEL.ARG, KERNEL@3-9.ARG.FIELD, @LAUNCH.ARG, local-size:KERNEL, global-size:KERNEL, "
+         "define:NAME, options, constant:NAME, text:OLD, source:N or write0",
      .bind = clr_bind_arguments,
      .edit = clr_edit_argument,
      .read = clr_read_argument},
@@ -197,6 +198,25 @@ static const GRegex *regex_of(const struct clr_patch_kind *kind)
     return *regex;
 }
 
+/* Reports say "launch 7", and no kernel has such a name. */
+static void take_launch_number(struct clr_target *target)
+{
+    const char *words = clr_after_prefix(target->kernel, "launch ");
+    guint64 number;
+
+    target->is_by_number = !*target->kernel;
+    if (words && target->all_launches &&
+        g_ascii_string_to_unsigned(words, 10, 0, INT64_MAX, &number, NULL)) {
+        target->is_by_number = true;
+        target->all_launches = false;
+        target->first = target->last = number;
+    }
+    if (target->is_by_number) {
+        g_free(target->kernel);
+        target->kernel = g_strdup("*");
+    }
+}
+
 int clr_target_parse(struct clr_target *target, const char *text, struct clr_error *err)
 {
     const uint64_t absent = UINT64_MAX;
@@ -219,6 +239,8 @@ int clr_target_parse(struct clr_target *target, const char *text, struct clr_err
     target->first = fetch_number(match, "first", 0);
     target->last = fetch_number(match, "last", target->all_launches ? absent : target->first);
     target->step = fetch_number(match, "step", 1);
+    if (clr_targets_launch(kind))
+        take_launch_number(target);
     if (target->last < target->first || !target->step)
         return clr_fail(err, CLR_BAD_INPUT,
                         clr_targets_input(kind)

@@ -12,7 +12,8 @@ enum pattern { ELEMENT, OPERAND, SHAPED, KERNELS };
 #define BRACKETS "\\s*\\[[^][]*\\]"
 
 static const char *const patterns[] = {
-    [ELEMENT] = "(\\d+/(?=\\w+[@.]))?(read\\*|[a-z_]\\w*(-\\d+(:\\d+)?)?(@[-\\d:*]+)?(\\.\\w+)?)"
+    [ELEMENT] = "(\\d+/(?=\\w+[@.]))?(read\\*|@[-\\d:*]+\\.\\w+|"
+                "[a-z_]\\w*(-\\d+(:\\d+)?)?(@[-\\d:*]+)?(\\.\\w+)?)"
                 "(: *[a-z][\\w ]*|:)?(" BRACKETS "){1,2}",
     [OPERAND] = "[-\\w:@./* ]+(" BRACKETS "){0,2}\\z",
     /* Brackets that follow a colon or a type and hold only sizes are a shape. */
@@ -252,7 +253,7 @@ static const char *scan(struct scanner scanner, struct clr_expression *expressio
 
     if (length && at[length + strspn(at + length, " \t\n")] != '(')
         return at + length;
-    length = g_ascii_isalnum(*at) || *at == '_' ? matched(ELEMENT, at) : 0;
+    length = g_ascii_isalnum(*at) || *at == '_' || *at == '@' ? matched(ELEMENT, at) : 0;
     if (length && (!g_ascii_isdigit(*at) || (at == text && !at[length])))
         return scan_element(scanner, expression, at, length);
     return scan_word(scanner, expression, at);

@@ -25,6 +25,19 @@ int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct cl
     return 0;
 }
 
+int clr_frame_file_open_again(struct clr_frame_file *file, const struct clr_frame_file *other,
+                              struct clr_error *err)
+{
+    *file = (struct clr_frame_file){
+        .path = g_strdup(other->path),
+        .descriptor = fcntl(other->descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
+        .size = other->size};
+    if (file->descriptor >= 0)
+        return 0;
+    return clr_fail_because(err, CLR_CAUSE_FILE, CLR_CANNOT_RUN, "cannot open %s again: %s",
+                            file->path, g_strerror(errno));
+}
+
 void clr_frame_file_close(struct clr_frame_file *file)
 {
     if (file->descriptor >= 0)

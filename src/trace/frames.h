@@ -27,6 +27,9 @@ struct clr_frame_decoder {
 
 /* The file must be closed even if this fails. */
 int clr_frame_file_open(struct clr_frame_file *file, const char *path, struct clr_error *err);
+/* Opens the file that `other` has open, whatever has become of its path. */
+int clr_frame_file_open_again(struct clr_frame_file *file, const struct clr_frame_file *other,
+                              struct clr_error *err);
 void clr_frame_file_close(struct clr_frame_file *file);
 int clr_frame_file_read(const struct clr_frame_file *file, void *bytes, size_t size, size_t offset,
                         struct clr_error *err);

@@ -106,7 +106,7 @@ static int read_header(struct clr_reader *reader, struct clr_error *err)
                     reader->file.path);
 }
 
-struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
+static struct clr_reader *new_reader(void)
 {
     struct clr_reader *reader = g_new0(struct clr_reader, 1);
 
@@ -116,12 +116,32 @@ struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
     reader->steps = clr_step_decoder_new();
     reader->decoder.unpacked = g_byte_array_sized_new(1); /* so that its data is never NULL */
     reader->compressed = g_byte_array_new();
-    if (clr_frame_file_open(&reader->file, path, err) < 0 || read_header(reader, err) < 0) {
+    return reader;
+}
+
+/* `status` is that of opening the reader's file. */
+static struct clr_reader *start(struct clr_reader *reader, int status, struct clr_error *err)
+{
+    if (status < 0 || read_header(reader, err) < 0) {
         clr_reader_close(reader);
         return NULL;
     }
     clr_reader_rewind(reader);
     return reader;
+}
+
+struct clr_reader *clr_reader_open(const char *path, struct clr_error *err)
+{
+    struct clr_reader *reader = new_reader();
+
+    return start(reader, clr_frame_file_open(&reader->file, path, err), err);
+}
+
+struct clr_reader *clr_reader_open_again(const struct clr_reader *other, struct clr_error *err)
+{
+    struct clr_reader *reader = new_reader();
+
+    return start(reader, clr_frame_file_open_again(&reader->file, &other->file, err), err);
 }
 
 void clr_reader_close(struct clr_reader *reader)

@@ -8,6 +8,8 @@
 struct clr_reader;
 
 struct clr_reader *clr_reader_open(const char *path, struct clr_error *err);
+/* Returns a second reader of the same file, for a pass that must not disturb the first one's. */
+struct clr_reader *clr_reader_open_again(const struct clr_reader *other, struct clr_error *err);
 void clr_reader_close(struct clr_reader *reader);
 
 const char *clr_reader_path(const struct clr_reader *reader);

@@ -41,11 +41,19 @@ struct clr_catalog {
     struct clr_input_list *inputs;
     uint64_t fills;
     GHashTable *entries; /* It finds each kernel's entry. */
+    const struct clr_reader *reader;
+    GHashTable *chosen; /* It has the answers of clr_catalog_kernels_of. */
 };
 
 /* Both make a pass over the trace. Clear the catalog even after a failure. */
 int clr_catalog_of(struct clr_catalog *catalog, struct clr_ops *ops, struct clr_error *err);
 int clr_catalog_read(struct clr_catalog *catalog, struct clr_reader *reader, struct clr_error *err);
 void clr_catalog_clear(struct clr_catalog *catalog);
+
+/* Returns the entries of the kernels that have the launches `first`, `first + step` and so on up to
+ * `last`, or NULL on failure. The first time, that takes a pass of its own up to there, for which
+ * the catalog's reader must still be open. */
+const GPtrArray *clr_catalog_kernels_of(const struct clr_catalog *catalog, uint64_t first,
+                                        uint64_t last, uint64_t step, struct clr_error *err);
 
 #endif

@@ -234,9 +234,9 @@ static void plot_series(GString *page, const struct clr_ranking *ranking, const 
     g_autofree char *series = clr_series_of_measure(name);
     struct clr_numbering numbering = clr_numbering_of_series(series);
     g_autofree char *across =
-        numbering.is_of_reads
-            ? g_strdup("read")
-            : g_strdup_printf("launch of %.*s", (int)strcspn(series, "@"), series);
+        numbering.is_of_reads ? g_strdup("read")
+        : *series == '@'      ? g_strdup("launch")
+                         : g_strdup_printf("launch of %.*s", (int)strcspn(series, "@"), series);
     g_autofree char *caption = NULL;
     g_autoptr(GArray) rows = choose_curves(ranking, scales, colours, &caption);
     g_autoptr(GArray) list = g_array_new(false, false, sizeof(struct clr_curve));

@@ -105,12 +105,12 @@ static bool names_target(const struct reading *reading, char *cell)
     struct clr_target target;
     struct clr_error ignored;
     bool parses = clr_target_parse(&target, cell, &ignored) == 0;
-    bool is_argument = clr_targets_argument(target.kind);
+    bool needs_kernel = clr_targets_argument(target.kind) && !target.is_by_number;
 
     clr_target_clear(&target);
     if (target.kind->is_variable)
         return names_variable(reading, cell);
-    if (!parses || !is_argument)
+    if (!parses || !needs_kernel)
         return parses;
     return g_regex_match_simple("^[\\w*?/]+(@[-:\\d]+)?\\.[A-Za-z_\\d*?][^ ,;|\t]*$", cell,
                                 G_REGEX_RAW, 0) &&

@@ -14,7 +14,8 @@
 enum clr_live_kind {
     /* The layer sends these. */
     CLR_LIVE_RECORD,
-    /* This is a record too. A launch has all its arguments, and a status if it must not change. */
+    /* This is a record too. A launch has all its arguments, and a status if it must not change.
+     * For `clreplay record`, `number` counts the launches that the driver has accepted so far. */
     CLR_LIVE_QUESTION,
     CLR_LIVE_ANSWER, /* a probe's status, and its buffer or else its build log */
     /* The others are replies to the layer. */

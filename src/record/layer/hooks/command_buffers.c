@@ -5,6 +5,7 @@
 #include "record/layer/hooks/transfers.h"
 #include "record/layer/live/launches.h"
 #include "record/layer/state/calls.h"
+#include "record/layer/state/patch_backlog.h"
 #include "trace/codec/updates.h"
 
 #include <utlist.h>
@@ -323,8 +324,11 @@ static cl_int CL_API_CALL run(cl_uint count, cl_command_queue *queues, void *han
         record_now_locked(RECORD(RELEASE, release, call.after), NULL);
     recorder_unlock();
     status = NEXT_LIKE(run)(count, queues, handle, PASS_WAITS(call));
-    for (size_t i = 0; i < buffer->count; i++)
+    for (size_t i = 0; i < buffer->count; i++) {
         record_end(entries[i], status);
+        if (buffer->uses[i].kernel && status == CL_SUCCESS)
+            backlog_count_launch();
+    }
     free(entries);
     return enqueue_end(&call, status);
 }

@@ -1,6 +1,7 @@
 /* Kernel launches. */
 #include "record/layer/hooks/enqueue.h"
 #include "record/layer/state/calls.h"
+#include "record/layer/state/patch_backlog.h"
 
 static void begin_launch(struct enqueue *call, cl_kernel handle, const struct clr_range *range)
 {
@@ -21,6 +22,13 @@ static void begin_launch(struct enqueue *call, cl_kernel handle, const struct cl
     recorder_unlock();
 }
 
+static cl_int end_launch(struct enqueue *call, cl_int status)
+{
+    if (recorder_options->patched && status == CL_SUCCESS)
+        backlog_count_launch();
+    return enqueue_end(call, status);
+}
+
 static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                  const size_t *offset, const size_t *global, const size_t *local,
                                  WAITS)
@@ -35,8 +43,8 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
                                                             global, local, PASS_WAITS(call)));
     }
     begin_launch(&call, kernel, &range);
-    return enqueue_end(&call, next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
-                                                          local, PASS_WAITS(call)));
+    return end_launch(&call, next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                         local, PASS_WAITS(call)));
 }
 
 static cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel kernel, WAITS)
@@ -44,7 +52,7 @@ static cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel kernel, 
     struct enqueue call = ENQUEUE(queue);
 
     begin_launch(&call, kernel, &(struct clr_range){.dimensions = 1, .global = {1}, .local = {1}});
-    return enqueue_end(&call, next.clEnqueueTask(queue, kernel, PASS_WAITS(call)));
+    return end_launch(&call, next.clEnqueueTask(queue, kernel, PASS_WAITS(call)));
 }
 
 void hook_launches(cl_icd_dispatch *table)

@@ -18,10 +18,17 @@ _Thread_local bool is_applying_patch;
 _Thread_local enum clr_kind asked_upload;
 static msgpack_sbuffer backlog;
 static _Atomic bool is_full;
+static _Atomic uint64_t launches;
 
 static void append(enum clr_live_kind kind, const struct clr_record *record)
 {
-    clr_live_append_record(&backlog, (struct clr_live_head){.kind = kind}, record);
+    clr_live_append_record(&backlog, (struct clr_live_head){.kind = kind, .number = launches},
+                           record);
+}
+
+void backlog_count_launch(void)
+{
+    launches++;
 }
 
 void backlog_add_locked(const struct clr_record *record, const struct clr_rows *data)

@@ -12,6 +12,10 @@ extern _Thread_local bool is_applying_patch;
 /* Unless it is 0, the thread has sent its next record of this kind as a question already. */
 extern _Thread_local enum clr_kind asked_upload;
 
+/* Counts a launch that the driver has accepted, for patches that go by its number. It needs no
+ * lock. */
+void backlog_count_launch(void);
+
 /* Keeps the record if patches may depend on it. */
 void backlog_add_locked(const struct clr_record *record, const struct clr_rows *data);
 /* Empties the backlog. Returns its records and then the question, as messages to send and free. */
