@@ -184,6 +184,11 @@ def main(folder):
             b'"buffers": {"out": 16}}]}]}'
         ],
         "oclgrind": [text.encode() for text in OCLGRIND_LOGS],
+        "rules": [
+            b"# why\r\nbl*.dst ulp=4 rtol 1e-6 atol = 2\nblur.dst lanes=w ignore\n",
+            b"blur outputs type=long distance=3 norm=1e-6 maxnorm=.5 between=-1..9\n",
+            b"*.* unordered=2 within=8\nblur.d?t lanes=0,2-3/6 exact\n*.(indirect) ulp=0",
+        ],
         "tolerance": [b"4,bl*=1e-6,b?ur=0x8"],
     }
     for target, inputs in seeds.items():

@@ -4,6 +4,8 @@
 #include "graph/resolve/catalog.h"
 #include "verify/rules.h"
 
+#include <CL/cl.h>
+
 enum { MAX_DESCRIBED = 3, MAX_LISTED = 20 };
 
 /* What the traces have for one rule. */

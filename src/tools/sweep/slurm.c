@@ -43,17 +43,18 @@ static char *shard_script(const char *clreplay, const struct clr_sweep *sweep,
     g_autofree char *trace =
         sweep->trace ? g_strconcat(*sweep->trace == '-' ? "./" : "", sweep->trace, NULL) : NULL;
     const char *device[] = {sweep->settings.replay.device, NULL};
+    struct clr_replay_options replay = sweep->settings.replay;
     uint64_t shards = options.slurm;
     GString *script;
 
+    replay.bounds = NULL; /* The rules have its text. */
     options.slurm = 0;
     options.sbatch = NULL;
     options.output = options.html = options.best = NULL;
     options.resume = true;
     if (!options.devices)
         options.devices = device;
-    script = begin_script(clreplay, clr_options_view("sweep", &sweep->settings.replay, &options),
-                          &options);
+    script = begin_script(clreplay, clr_options_view("sweep", &replay, &options), &options);
     g_string_append_printf(script, " --search=%s --shard=\"$SLURM_ARRAY_TASK_ID/%zu\" -o",
                            clr_search_name(options.search), shards);
     add_word(script, folder);
