@@ -1,9 +1,33 @@
-/* The comparator's own parts: whether two numbers that differ may pass, and which elements have
- * only moved. Others use comparator.h. */
+/* What the comparator works on, and its parts: whether two numbers that differ may pass, and which
+ * elements have only moved. Others use it through comparator.h. */
 #ifndef CLR_VERIFY_CLOSENESS_H
 #define CLR_VERIFY_CLOSENESS_H
 
-#include "verify/comparator.h"
+#include "clc/layout.h"
+#include "verify/tolerances.h"
+
+/* How one output is compared. It may point into the cache, and needs no clearing. */
+struct clr_comparator {
+    const struct clr_scalar *scalar; /* It is uchar if the type of the elements is not known. */
+    bool is_real;
+    struct clr_bounds bounds;
+    struct clr_layout layout; /* Its size is 0 if there is no padding to excuse. */
+    bool is_retyped;          /* A rule has given the type, which may not suit other lanes. */
+    size_t first;             /* The buffer has so many numbers before those of the output. */
+    /* Where a rule allows any order, so many bytes move together, and stay within a block. */
+    size_t group, block;
+};
+
+struct clr_arrays {
+    const unsigned char *actual, *expected;
+    size_t size;
+    const unsigned char *left_out; /* If given, it marks the bytes that do not count. */
+    const unsigned char *counted;  /* If given, it marks the only bytes that do. */
+};
+
+struct clr_distance {
+    double ulp, absolute;
+};
 
 /* The bounds on one pair of arrays, with what depends on all of their numbers. */
 struct clr_closeness {

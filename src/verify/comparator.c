@@ -2,7 +2,6 @@
 
 #include "graph/source/padding.h"
 #include "graph/source/source.h"
-#include "verify/closeness.h"
 
 /* Stretches of this many equal bytes are passed over at once. Each scalar's size divides it. */
 enum { STRETCH = 256 };

@@ -13,19 +13,7 @@
 #define CLR_VERIFY_COMPARATOR_H
 
 #include "graph/source/probe_cache.h"
-#include "verify/tolerances.h"
-
-/* How one output is compared. It may point into the cache, and needs no clearing. */
-struct clr_comparator {
-    const struct clr_scalar *scalar; /* It is uchar if the type of the elements is not known. */
-    bool is_real;
-    struct clr_bounds bounds;
-    struct clr_layout layout; /* Its size is 0 if there is no padding to excuse. */
-    bool is_retyped;          /* A rule has given the type, which may not suit other lanes. */
-    size_t first;             /* The buffer has so many numbers before those of the output. */
-    /* Where a rule allows any order, so many bytes move together, and stay within a block. */
-    size_t group, block;
-};
+#include "verify/closeness.h"
 
 /* It takes the output's shape and origin, and not its bytes. A typedef or struct costs a build;
  * with no probes it counts as bytes without padding. */
@@ -44,17 +32,6 @@ bool clr_comparator_is_lenient(const struct clr_comparator *comparator);
 /* Sets the padding to zero, for a digest that does not depend on it. */
 void clr_comparator_clear_padding(const struct clr_comparator *comparator, unsigned char *bytes,
                                   size_t size);
-
-struct clr_arrays {
-    const unsigned char *actual, *expected;
-    size_t size;
-    const unsigned char *left_out; /* If given, it marks the bytes that do not count. */
-    const unsigned char *counted;  /* If given, it marks the only bytes that do. */
-};
-
-struct clr_distance {
-    double ulp, absolute;
-};
 
 struct clr_mismatch {
     size_t elements, bytes;       /* So many are wrong. With none, the arrays pass. */

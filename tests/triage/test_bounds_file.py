@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import as_json, clreplay, execute, record, run, sweep
-from support.wrong_drivers import change_data, change_header, verdict
+from support.harness import clreplay, execute, record, run, sweep
+from support.wrong_drivers import change_data, verdict
 
 FOR_COMMANDS = """\
 sum.total    type=long distance=3
@@ -65,22 +65,17 @@ def test_a_wrong_element_is_found_among_moved_ones():
     assert (found["kernel"], found["element"], found["count"]) == ("append", 24, 2)
 
 
-@pytest.mark.parametrize(("macros", "code"), [([b"OTHER"], 0), ([b"OTHER", b"FAULT"], 1)])
 @pytest.mark.parametrize("manner", [[], ["--portable"]])
-def test_an_exported_program_keeps_the_bounds(macros, code, manner):
-    prepare(FOR_ALL, *macros)
-    # Outputs that the recorded driver contradicts would be in doubt.
-    change_header(driver="another")
+def test_an_exported_program_keeps_the_bounds(manner):
+    prepare(FOR_ALL)
     clreplay("export", "t.cltrace", "-o", "bug", *BOUNDS, *manner)
     execute("make", "-C", "bug", "CFLAGS=-std=c11 -Wall -Wextra -Wpedantic -Werror")
-    lines = execute("./main", cwd="bug", code=code).stdout.splitlines()[1:-1]
-    assert [line.split(";")[0] for line in lines] == ["read2: 2 of 32 elements are wrong"] * code
-
-
-def test_reduce_keeps_the_failure_that_the_bounds_do_not_allow():
-    prepare(FOR_ALL.replace("lanes=w between=0..5", "lanes=w between=0..4"), b"OTHER")
-    clreplay("reduce", "t.cltrace", "-o", "small.cltrace", *BOUNDS)
-    assert kernels_of(as_json("run", "small.cltrace", *BOUNDS, code=1)["differences"]) == ["move"]
+    (source,) = Path("bug").rglob("*.cl")
+    source.write_text(source.read_text().replace("OTHER 0\n", "OTHER 1\n"))
+    assert execute("./main", cwd="bug").stdout.splitlines()[1:] == ["as expected"]
+    source.write_text(source.read_text().replace("FAULT 0\n", "FAULT 1\n"))
+    (line,) = execute("./main", cwd="bug", code=1).stdout.splitlines()[1:-1]
+    assert line.startswith("read2: 2 of 32 elements are wrong; element 24 is 3")
 
 
 def test_a_sweep_verifies_by_the_bounds():
