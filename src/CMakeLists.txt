@@ -1,7 +1,7 @@
 include(folders.cmake)
 
 # For any process.
-add_folder(base PkgConfig::GLIB Threads::Threads)
+add_folder(base PkgConfig::GLIB PkgConfig::ZLIB Threads::Threads)
 add_folder(base/symbols base PkgConfig::DW ${IBERTY_LIBRARY})
 add_folder(trace/codec base)
 add_folder(trace trace/codec PkgConfig::MSGPACK PkgConfig::XXHASH PkgConfig::ZSTD)
@@ -25,6 +25,7 @@ add_folder(replay/engine/calls replay/engine ${CMAKE_DL_LIBS})
 add_folder(replay/worker replay/engine/calls graph/write PkgConfig::JANSSON PkgConfig::SECCOMP)
 add_folder(replay/worker/run replay/worker)
 add_folder(replay/worker/step replay/worker/run)
+add_folder(replay/worker/view replay/worker/run)
 add_folder(replay/worker/sweep replay/worker/run points)
 add_folder(replay/worker/compare replay/worker/run)
 add_folder(replay/worker/check replay/worker)
@@ -45,6 +46,7 @@ add_folder(tools/function tools/sweep)
 add_folder(tools/compare tools/run)
 add_folder(tools/derive tools/run graph/write)
 add_folder(tools/scrub tools/derive)
+add_folder(tools/view tools/run)
 add_folder(tools/trim tools/scrub)
 add_folder(tools/pack tools/scrub)
 add_folder(tools/reduce/calls tools/derive graph/calls)
@@ -54,7 +56,7 @@ add_folder(tools/check tools/run)
 add_folder(tools/record record/collect tools/scrub)
 add_folder(tools/apply tools/record tools/tuned)
 add_folder(api tools/function tools/trim tools/pack tools/reduce tools/export tools/check
-  tools/record tools/apply)
+  tools/record tools/view tools/apply)
 
 add_library(libclreplay SHARED $<TARGET_OBJECTS:api>)
 target_link_libraries(libclreplay PRIVATE api)
@@ -83,10 +85,12 @@ endfunction()
 # `export` writes these headers beside its programs.
 embed_files(tools-export exported.inc tools/export/exported/*.h)
 embed_files(replay-worker-sweep kernels.inc replay/worker/sweep/kernels/*.cl)
+embed_files(report viewer.inc report/viewer/*)
 
 add_executable(clreplay-worker replay/worker/main/main.c)
 target_link_libraries(clreplay-worker PRIVATE
-  replay-worker-step replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive)
+  replay-worker-step replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive
+  replay-worker-view)
 
 # The command is a client of the library, which it finds beside itself under any prefix.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

@@ -59,6 +59,21 @@ CLR_API const struct clr_triage_result *clr_replay_check(struct clr_replay *repl
                                                          const struct clr_check_options *options,
                                                          struct clr_error *err);
 
+struct clr_view_options {
+    size_t size;
+    const char *output;
+    const char *const *after;   /* launches whose buffers are shown: "17", "17-20" or "blur@3" */
+    const char *const *buffers; /* uploads and outputs that go before the others: "read7" */
+    uint64_t max_data;          /* the bytes of buffers that the page may hold; 0 is 16 MiB */
+    bool no_replay;
+};
+
+/* Writes the trace as one web page. The status is `written`, even if there is no device for the
+ * times or the replay fails: the page and the JSON then say so. */
+CLR_API const struct clr_triage_result *clr_replay_view(struct clr_replay *replay,
+                                                        const struct clr_view_options *options,
+                                                        struct clr_error *err);
+
 /* The following write files for other people, and their status is `written`. The replay's `note`
  * gets a line for each private thing that has to stay in them. */
 

@@ -92,6 +92,10 @@ class Trace:
         """Finds the faults that make the program unportable."""
         return triage.run_tool("check", [self._file], options)
 
+    def view(self, output: PathLike, **options: Any) -> triage.Report:
+        """Writes one web page with the timeline, the launches, the sources and the buffers."""
+        return triage.run_tool("view", [self._file], options | {"output": output})
+
     def export(self, output: PathLike, **options: Any) -> triage.Report:
         """Writes the trace into a new folder, as a C program with a report."""
         return triage.run_tool("export", [self._file], options | {"output": output})

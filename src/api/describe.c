@@ -5,26 +5,7 @@
 #include "graph/value_text.h"
 #include "report/json.h"
 
-#include <CL/cl.h>
-
 enum { LISTED_AT_EACH_END = 10 };
-
-static const char *qualifier_of(const struct clr_param *param)
-{
-    if (param->access == CL_KERNEL_ARG_ACCESS_READ_ONLY)
-        return "read_only ";
-    if (param->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
-        return "write_only ";
-    if (param->access == CL_KERNEL_ARG_ACCESS_READ_WRITE)
-        return "read_write ";
-    if (param->address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
-        return "constant ";
-    if (param->address == CL_KERNEL_ARG_ADDRESS_LOCAL)
-        return "local ";
-    if (param->address != CL_KERNEL_ARG_ADDRESS_GLOBAL)
-        return "";
-    return param->qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "global const " : "global ";
-}
 
 json_t *clr_describe_value(const struct clr_value *value, struct clr_type type)
 {
@@ -66,8 +47,7 @@ static json_t *describe_kernel(const struct clr_kernel_entry *entry)
     g_string_append_c(signature, '(');
     for (size_t i = 0; i < kernel->count; i++) {
         const struct clr_param *param = &kernel->params[i];
-        g_autofree char *type =
-            g_strconcat(qualifier_of(param), *param->type ? param->type : "?", NULL);
+        g_autofree char *type = clr_param_type_text(param);
 
         g_string_append_printf(signature, "%s%s%s%s", i ? ", " : "", type, *param->name ? " " : "",
                                param->name);

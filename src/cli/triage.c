@@ -46,6 +46,14 @@ int command_check(struct clr_arguments *arguments, struct clr_error *err)
     return replay ? conclude(replay, clr_replay_check(replay, options, err)) : -1;
 }
 
+int command_view(struct clr_arguments *arguments, struct clr_error *err)
+{
+    const struct clr_view_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+
+    return replay ? conclude(replay, clr_replay_view(replay, options, err)) : -1;
+}
+
 int command_reduce(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_replay *replay = replay_of_operand(arguments, err);

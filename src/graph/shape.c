@@ -46,6 +46,26 @@ struct clr_grid clr_grid_of_upload(const struct clr_transfer *upload)
                              .channel_order = (uint32_t)memory->image.order};
 }
 
+size_t clr_guess_pitch(const struct clr_launch *launch, size_t index)
+{
+    const struct clr_memory *memory = launch->args[index].memory;
+    const struct clr_value *next =
+        index + 1 < launch->kernel->count ? &launch->args[index + 1] : NULL;
+    const struct clr_range *range = &launch->range;
+    uint32_t step = 0;
+
+    if (memory->image.type)
+        return 0;
+    if (next && next->kind == CLR_VALUE_BYTES && next->size == sizeof step &&
+        g_str_has_suffix(launch->kernel->params[index + 1].name, "step"))
+        memcpy(&step, next->small, sizeof step);
+    if (step)
+        return step;
+    return range->dimensions > 1 && range->global[1] && memory->size % range->global[1] == 0
+               ? memory->size / range->global[1]
+               : 0;
+}
+
 const char *clr_grid_channels(const struct clr_grid *grid)
 {
     return order_of(grid)->channels;

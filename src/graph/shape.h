@@ -22,6 +22,10 @@ struct clr_grid {
 struct clr_grid clr_grid_of_output(const struct clr_output *output);
 struct clr_grid clr_grid_of_upload(const struct clr_transfer *upload);
 
+/* The bytes in a row of a memory argument: from an argument such as dst_step after it, or from a 2D
+ * range. It is 0 if nothing tells, and for an image, which has rows of its own. */
+size_t clr_guess_pitch(const struct clr_launch *launch, size_t index);
+
 /* Returns the order of a colour image's channels, such as "bgra", and otherwise NULL. */
 const char *clr_grid_channels(const struct clr_grid *grid);
 /* Returns an image's order as OpenCL names it, such as "CL_R", and otherwise NULL. */

@@ -1,6 +1,30 @@
 #include "graph/value_text.h"
 
+#include <CL/cl.h>
+
 enum { MAX_SHOWN_BYTES = 128 };
+
+static const char *qualifier_of(const struct clr_param *param)
+{
+    if (param->access == CL_KERNEL_ARG_ACCESS_READ_ONLY)
+        return "read_only ";
+    if (param->access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+        return "write_only ";
+    if (param->access == CL_KERNEL_ARG_ACCESS_READ_WRITE)
+        return "read_write ";
+    if (param->address == CL_KERNEL_ARG_ADDRESS_CONSTANT)
+        return "constant ";
+    if (param->address == CL_KERNEL_ARG_ADDRESS_LOCAL)
+        return "local ";
+    if (param->address != CL_KERNEL_ARG_ADDRESS_GLOBAL)
+        return "";
+    return param->qualifiers & CL_KERNEL_ARG_TYPE_CONST ? "global const " : "global ";
+}
+
+char *clr_param_type_text(const struct clr_param *param)
+{
+    return g_strconcat(qualifier_of(param), *param->type ? param->type : "?", NULL);
+}
 
 char *clr_memory_text(const struct clr_memory *memory, size_t offset)
 {

@@ -8,6 +8,9 @@
 /* Numbers are spelled as --set takes them. Each function returns a text to free. */
 char *clr_value_text(const struct clr_value *value, struct clr_type type);
 
+/* An example is "global const float*". */
+char *clr_param_type_text(const struct clr_param *param);
+
 /* An example is "buffer #6 of 1024 bytes". The offset is that of a pointer into an allocation. */
 char *clr_memory_text(const struct clr_memory *memory, size_t offset);
 

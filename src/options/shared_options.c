@@ -75,8 +75,8 @@ const struct clr_option_row clr_worker_rows[] = {
     {{0}},
 };
 
-static int parse_size(struct clr_arguments *arguments, const struct clr_option_row *row,
-                      const char *text, struct clr_error *err)
+int clr_option_parse_size(struct clr_arguments *arguments, const struct clr_option_row *row,
+                          const char *text, struct clr_error *err)
 {
     static const char units[] = "KMGT";
     char *end;
@@ -103,7 +103,7 @@ const struct clr_option_row clr_sandbox_rows[] = {
      CLR_SHARED(allow)},
     {{"memory-limit", "SIZE", "The most memory that a worker may use, as in 512M or 8G"},
      CLR_SHARED(memory_limit),
-     .parse = parse_size},
+     .parse = clr_option_parse_size},
     {{0}},
 };
 

@@ -130,6 +130,10 @@ void clr_option_store(struct clr_arguments *arguments, const struct clr_option_r
 int clr_option_refuse(const struct clr_option_row *row, const char *text, const char *wanted,
                       struct clr_error *err);
 
+/* A `parse` function for a size in bytes, such as 512M. */
+int clr_option_parse_size(struct clr_arguments *arguments, const struct clr_option_row *row,
+                          const char *text, struct clr_error *err);
+
 /* All members that have a row and are not zero, for a request. Free it with g_strfreev. */
 char **clr_options_pack(const struct clr_arguments *arguments);
 /* The same structs again, with texts of their own. Free it with clr_arguments_free. */

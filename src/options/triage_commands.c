@@ -36,7 +36,7 @@ static const struct clr_option_row compare[] = {
      .once = true,
      .file = CLR_READS_FILE},
     {{"junit", "FILE", "Write a JUnit report"}, CLR_OWN(compare, junit), .file = CLR_WRITES_JUNIT},
-    {{"html", "FILE", "Write a page with pictures, timings and sources"},
+    {{"html", "FILE", "Write a page with both sides' values, timings and sources"},
      CLR_OWN(compare, html),
      .file = CLR_WRITES_PAGE},
     {{0}},
@@ -56,6 +56,23 @@ static const struct clr_option_row reduce[] = {
     {{"time-limit", "SECONDS", "Keep what there is after this long (default 600; 0 for never)"},
      CLR_OWN(reduce, time_limit),
      .zero_is_none = true},
+    {{0}},
+};
+
+static const struct clr_option_row view[] = {
+    {{"output", "FILE", "The page to write", 'o'},
+     CLR_OWN(view, output),
+     .required = true,
+     .file = CLR_WRITES_PAGE},
+    {{"after", "LAUNCHES", "Show the buffers after these launches: 17, 17-20, KERNEL@3 or KERNEL"},
+     CLR_OWN(view, after)},
+    {{"buffer", "NAME", "Make room for this upload or output first: write3, read7 or last"},
+     CLR_OWN(view, buffers)},
+    {{"max-data", "SIZE", "The most bytes of buffers that the page holds (default 16M)"},
+     CLR_OWN(view, max_data),
+     .parse = clr_option_parse_size},
+    {{"no-replay", NULL, "Load no driver, and leave out the device's times"},
+     CLR_OWN(view, no_replay)},
     {{0}},
 };
 
@@ -120,6 +137,19 @@ const struct clr_command_row clr_triage_commands[] = {
      .groups = {reduce, candidate, clr_portable_rows, clr_tolerance_rows, clr_worker_rows,
                 clr_sandbox_rows, clr_json_rows},
      .size = sizeof(struct clr_reduce_options),
+     .operand_file = CLR_READS_FILE},
+    {{.name = "view",
+      .summary = "Write a trace as a web page, with its timeline, sources and buffers",
+      .operands = "TRACE",
+      .description =
+          "Write one page that loads nothing: the timeline by queue, the launches with their "
+          "arguments, the sources, and the buffers. Its times are from a replay, if there is a "
+          "device.\n"
+          "Exit: 0 written, even if the replay failed; 2 bad input; 125 no device for --device or "
+          "--after.",
+      .example = "clreplay view app.cltrace --after blur@3 -o trace.html"},
+     .groups = {view, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .size = sizeof(struct clr_view_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "trim",
       .summary = "Cut a range of launches out of a trace",

@@ -5,20 +5,14 @@
 #include "report/comparison_report.h"
 #include "report/host_paths.h"
 #include "report/markup.h"
+#include "report/viewer_page.h"
 
 #include <math.h>
 
 enum { MAX_SOURCE = 32 << 10, LABELS = 280, PLOT = 380, ROW = 20 };
 
-static const char style[] =
-    "svg { width: 100%; font-size: 12px; fill: currentColor }\n"
-    "pre { overflow: auto; max-height: 30em; padding: .6em; background: #8882 }\n"
-    ".same { color: #298540 } .fails { color: #d43c2b; font-weight: 600 } .excused { color: "
-    "#a87400 }\n"
-    ".where { max-width: 40em; max-height: 24em; fill: #d43c2b; shape-rendering: crispEdges }\n"
-    ".equal { fill: #8883 } .label { text-anchor: end } .tick { text-anchor: middle }\n"
-    "line { stroke: currentColor } .grid { stroke: #8885 } .limit { stroke: #d43c2b; "
-    "stroke-dasharray: 4 }\n";
+/* The values of further culprits are left out past this many bytes of the page. */
+enum { MAX_VALUES = 48 << 20 };
 
 static const char *class_of(const struct clr_verdict *verdict)
 {
@@ -27,26 +21,28 @@ static const char *class_of(const struct clr_verdict *verdict)
     return clr_verdict_code(verdict) == CLR_FAILED ? "fails" : "excused";
 }
 
-static void add_picture(GString *page, const char *picture)
+static void add_kind(GString *page, const struct clr_difference_message *culprit)
 {
-    size_t width = strcspn(picture, "\n");
-    size_t height = strlen(picture) / (width + 1);
+    const char *kind = clr_difference_kind_name(culprit->kind);
 
-    g_string_append_printf(
-        page,
-        "<svg class=\"where\" role=\"img\" aria-label=\"Where it differs\" viewBox=\"0 0 %zu %zu\">"
-        "<rect class=\"equal\" width=\"%zu\" height=\"%zu\"/>\n",
-        width, height, width, height);
-    for (size_t at = 0, run; picture[at]; at += run) {
-        run = strspn(picture + at, (char[]){picture[at], '\0'});
-        if (picture[at] > '0')
-            g_string_append_printf(
-                page, "<rect x=\"%zu\" y=\"%zu\" width=\"%zu\" height=\"1\" opacity=\"%.2f\"/>\n",
-                at % (width + 1), at / (width + 1), run, 0.28 + 0.08 * (picture[at] - '0'));
+    clr_markup(page, "<span class=\"kind %s\">%s</span>", kind, kind);
+}
+
+/* The script fills the place, and `blocks` gets the data for that. */
+static void add_values(GString *page, GString *blocks, const char *excerpt)
+{
+    g_autofree char *id = g_strdup_printf("values%zu", blocks->len);
+
+    if (blocks->len + strlen(excerpt) > MAX_VALUES) {
+        g_string_append(page, "<p class=\"note\">The page has no room for these values. Compare "
+                              "fewer traces at once, or give bounds for the culprits above.</p>\n");
+        return;
     }
-    g_string_append(
-        page,
-        "</svg>\n<p>Red marks where it differs. Memory runs from the top left, row by row.</p>\n");
+    clr_add_packed_block(blocks, id, excerpt);
+    clr_markup(page,
+               "<div class=\"values\" data-block=\"%s\"><noscript><p class=\"note\">Both sides' "
+               "values need JavaScript.</p></noscript></div>\n",
+               id);
 }
 
 /* The kernel's definitions or, if a macro makes it, the start of its program. */
@@ -61,11 +57,12 @@ static void add_source(GString *page, const struct clr_kernel *kernel)
         clr_source_without_paths(*text ? text : "The trace has no source for it.", &may_matter);
 
     clr_markup(page,
-               "<p>Program %zu, built with <code>%s</code></p>\n<pre class=\"source\">%s</pre>\n",
-               kernel->program->number, options, shown);
+               "<details open><summary>Program %zu, built with %s<code>%s</code></summary>\n"
+               "<pre class=\"source\">%s</pre></details>\n",
+               kernel->program->number, *options ? "" : "no options", options, shown);
 }
 
-static void add_culprits(GString *page, const struct clr_verdict *verdict)
+static void add_culprits(GString *page, GString *blocks, const struct clr_verdict *verdict)
 {
     struct clr_error ignored;
     struct clr_reader *reader =
@@ -79,10 +76,11 @@ static void add_culprits(GString *page, const struct clr_verdict *verdict)
         g_autofree char *text = clr_describe_culprit(culprit);
         const struct clr_kernel *found = NULL;
 
-        clr_markup(page, "<h3>%s</h3>\n<p class=\"culprit\">%s</p>\n",
-                   *culprit->kernel ? culprit->kernel : culprit->command, text);
-        if (*culprit->picture)
-            add_picture(page, culprit->picture);
+        clr_markup(page, "<article><h3>%s ", *culprit->kernel ? culprit->kernel : culprit->command);
+        add_kind(page, culprit);
+        clr_markup(page, "</h3>\n<p class=\"culprit\">%s</p>\n", text);
+        if (*culprit->excerpt)
+            add_values(page, blocks, culprit->excerpt);
         /* Of kernels with one name, the last that had started by then. */
         for (guint j = 0; j < catalog.kernels->len; j++) {
             const struct clr_kernel_entry *entry = catalog.kernels->pdata[j];
@@ -93,6 +91,7 @@ static void add_culprits(GString *page, const struct clr_verdict *verdict)
         }
         if (found)
             add_source(page, found);
+        g_string_append(page, "</article>\n");
     }
     clr_catalog_clear(&catalog);
     clr_reader_close(reader);
@@ -158,17 +157,20 @@ static char *name_of(const struct clr_verdict *verdict)
 static void add_row(GString *page, const struct clr_verdict *verdict, guint number)
 {
     g_autofree char *name = name_of(verdict);
+    const struct clr_difference_message *first = clr_verdict_first(verdict);
 
-    clr_markup(
-        page,
-        "<tr><td><a href=\"#trace%u\">%s</a></td><td class=\"%s\">%s%s</td><td>%s</td></tr>\n",
-        number, name, class_of(verdict), clr_verdict_name(verdict->status),
-        verdict->known ? " (known)" : "",
-        verdict->culprits->len ? clr_verdict_first(verdict)->kernel : "");
+    clr_markup(page,
+               "<tr><td><a href=\"#trace%u\">%s</a></td><td class=\"%s\">%s%s</td><td>%s</td>",
+               number, name, class_of(verdict), clr_verdict_name(verdict->status),
+               verdict->known ? " (known)" : "", first ? first->kernel : "");
+    g_string_append(page, "<td>");
+    if (first)
+        add_kind(page, first);
+    g_string_append(page, "</td></tr>\n");
 }
 
-static void add_section(GString *page, const struct clr_verdict *verdict, guint number,
-                        double limit)
+static void add_section(GString *page, GString *blocks, const struct clr_verdict *verdict,
+                        guint number, double limit)
 {
     g_autofree char *name = name_of(verdict);
     g_autofree char *message =
@@ -186,28 +188,46 @@ static void add_section(GString *page, const struct clr_verdict *verdict, guint 
         clr_markup(page, "<pre>%s</pre>\n", uncounted);
     if (*log)
         clr_markup(page, "<pre class=\"log\">%s</pre>\n", log);
-    add_culprits(page, verdict);
+    add_culprits(page, blocks, verdict);
     if (verdict->speeds->len)
         add_speeds(page, verdict->speeds, limit);
     g_string_append(page, "</section>\n");
 }
 
+/* The sections come in this order, and the first ones get the room for values. */
+enum urgency { WRONG, OTHER_FAILURE, NO_FAILURE, URGENCIES };
+
+static enum urgency urgency_of(const struct clr_verdict *verdict)
+{
+    const struct clr_difference_message *first = clr_verdict_first(verdict);
+
+    if (clr_verdict_code(verdict) != CLR_FAILED)
+        return NO_FAILURE;
+    return verdict->has_fault || (first && first->kind == CLR_KIND_WRONG) ? WRONG : OTHER_FAILURE;
+}
+
 int clr_write_comparison_page(const struct clr_compared *compared, const char *path,
                               struct clr_error *err)
 {
-    g_autoptr(GString) page = clr_begin_page("Driver comparison", style);
+    g_autoptr(GString) page = clr_begin_viewer_page(CLR_COMPARISON_PAGE, "Driver comparison");
+    g_autoptr(GString) blocks = g_string_new(NULL);
     const struct clr_verdict *verdicts = (void *)compared->verdicts->data;
 
     clr_markup(page, "<p>Baseline: %s<br>Candidate: %s</p>\n", compared->baseline,
                compared->candidate);
     clr_device_changes_html(page, compared->changes);
-    g_string_append(page, "<table class=\"verdicts\">\n"
-                          "<tr><th>Trace</th><th>Verdict</th><th>First kernel</th></tr>\n");
+    g_string_append(page,
+                    "<table class=\"verdicts\">\n"
+                    "<tr><th>Trace</th><th>Verdict</th><th>First kernel</th><th>Kind</th></tr>\n");
     for (guint i = 0; i < compared->verdicts->len; i++)
         add_row(page, &verdicts[i], i);
     g_string_append(page, "</table>\n");
-    for (guint i = 0; i < compared->verdicts->len; i++)
-        add_section(page, &verdicts[i], i, compared->limit);
+    for (enum urgency urgency = 0; urgency < URGENCIES; urgency++)
+        for (guint i = 0; i < compared->verdicts->len; i++)
+            if (urgency_of(&verdicts[i]) == urgency)
+                add_section(page, blocks, &verdicts[i], i, compared->limit);
+    clr_add_viewer_script(page, CLR_COMPARISON_PAGE);
+    g_string_append_len(page, blocks->str, (gssize)blocks->len);
     g_string_append(page, "</html>\n");
     return clr_write_file(path, page->str, page->len, err);
 }

@@ -58,7 +58,7 @@ static void add_to(struct clr_verdict *verdict, GArray *list,
     struct clr_difference_message culprit = *at;
     const char **texts[] = {
         &culprit.kernel,   &culprit.type,   &culprit.value,   &culprit.recorded, &culprit.command,
-        &culprit.argument, &culprit.ulp,    &culprit.picture, &culprit.cause,    &culprit.call,
+        &culprit.argument, &culprit.ulp,    &culprit.excerpt, &culprit.cause,    &culprit.call,
         &culprit.subject,  &culprit.aspect, &culprit.evidence};
 
     for (size_t i = 0; i < CLR_COUNT(texts); i++)

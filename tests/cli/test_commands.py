@@ -17,6 +17,7 @@ COMMANDS = [
     "merge",
     "apply",
     "edit",
+    "view",
     "check",
 ]
 COMMANDS += ["compare", "reduce", "trim", "export", "pack"]

@@ -20,6 +20,7 @@ COMMANDS = {
     "edit": ["edit", "t.cltrace", "--set=spin.limit=6", "-o", "old"],
     "trim": ["trim", "t.cltrace", "--launches=0", "-o", "old"],
     "reduce": ["reduce", "t.cltrace", "--test=true", "-o", "old"],
+    "view": ["view", "t.cltrace", "-o", "old"],
     "html": ["compare", "t.cltrace", *SIDES, "--html=old"],
     "junit": ["compare", "t.cltrace", *SIDES, "--junit=old"],
 }

@@ -127,7 +127,7 @@ def test_a_known_kernel_does_not_excuse_a_new_one():
     assert not verdict(*options, "--candidate-set=fine.by=2", code=1)["known"]
 
 
-def test_the_page_has_verdicts_a_picture_timings_and_the_source():
+def test_the_page_has_verdicts_timings_and_the_source():
     record("regressions", "buried", 4, 9)
     options = [
         *SELF,
@@ -142,15 +142,10 @@ def test_the_page_has_verdicts_a_picture_timings_and_the_source():
         ("stir", False),
     ]
     assert all(0 < one["low"] <= one["ratio"] <= one["high"] for one in timings)
-    page = survey(
-        "page.html", cells=".verdicts td", red=".where rect", source=".source", rows=".speeds g"
-    )
-    assert [cell["text"] for cell in page["cells"]] == ["t.cltrace", "differs", "stir"]
+    page = survey("page.html", cells=".verdicts td", source=".source", rows=".speeds g")
+    assert [cell["text"] for cell in page["cells"]] == ["t.cltrace", "differs", "stir", "wrong"]
     assert page["source"][0]["text"].startswith("kernel void stir(")
     assert len(page["rows"]) == 3
-    whole, *red = page["red"]
-    assert (red[0]["y"] - whole["y"]) / whole["height"] == pytest.approx(64 / 256, abs=0.01)
-    assert sum(row["height"] for row in red) / whole["height"] == pytest.approx(0.75, abs=0.01)
 
 
 def test_profile_and_timeline(driver):

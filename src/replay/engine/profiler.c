@@ -24,6 +24,9 @@ struct clr_profiler {
     GHashTable *by_name;
     struct clr_object_table *counted; /* It has an entry for each program in the totals. */
     cl_ulong origin;
+    void (*take)(void *context, uint64_t record, uint64_t start,
+                 uint64_t end); /* It may be NULL. */
+    void *context;
 };
 
 static void free_command(void *command)
@@ -70,6 +73,14 @@ void clr_profiler_free(struct clr_profiler *profiler)
     g_hash_table_unref(profiler->by_name);
     clr_object_table_free(profiler->counted);
     g_free(profiler);
+}
+
+void clr_profiler_listen(struct clr_profiler *profiler,
+                         void (*take)(void *context, uint64_t record, uint64_t start, uint64_t end),
+                         void *context)
+{
+    profiler->take = take;
+    profiler->context = context;
 }
 
 static void add_time(struct clr_profiler *profiler, const char *name, bool is_build,
@@ -120,6 +131,10 @@ static int retire(struct clr_profiler *profiler, struct clr_error *err)
     if (event && status == 0 && profiler->timeline)
         status = write_event(profiler, command, MAX(start, profiler->origin),
                              MAX(end, profiler->origin), err);
+    if (event && status == 0 && profiler->take)
+        profiler->take(profiler->context, command->record,
+                       MAX(start, profiler->origin) - profiler->origin,
+                       MAX(end, profiler->origin) - profiler->origin);
     free_command(command);
     return status;
 }
@@ -142,9 +157,10 @@ int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
                          struct clr_error *err)
 {
     const struct clr_launch *launch = clr_launch_of(op);
+    bool times_transfers = profiler->timeline || profiler->take;
     struct clr_op watched = *op;
 
-    if (launch || (profiler->timeline && clr_op_is(op, CLR_TRAIT_USES_MEMORY))) {
+    if (launch || (times_transfers && clr_op_is(op, CLR_TRAIT_USES_MEMORY))) {
         struct command command = {
             .event = op->event ? clr_ref(op->event) : clr_object_new(CLR_OBJECT_EVENT, 0),
             .name = launch ? launch->kernel->name : clr_op_name(op->kind),
@@ -165,12 +181,19 @@ int clr_profiler_execute(struct clr_profiler *profiler, const struct clr_op *op,
     return profiler->pending.length > MAX_PENDING ? retire(profiler, err) : 0;
 }
 
-int clr_profiler_finish(struct clr_profiler *profiler,
-                        void (*report)(const struct clr_time_message *time), struct clr_error *err)
+int clr_profiler_wait(struct clr_profiler *profiler, struct clr_error *err)
 {
     while (profiler->pending.length)
         if (retire(profiler, err) < 0)
             return -1;
+    return 0;
+}
+
+int clr_profiler_finish(struct clr_profiler *profiler,
+                        void (*report)(const struct clr_time_message *time), struct clr_error *err)
+{
+    if (clr_profiler_wait(profiler, err) < 0)
+        return -1;
     for (guint i = 0; i < profiler->totals->len; i++)
         report(profiler->totals->pdata[i]);
     if (!profiler->timeline)

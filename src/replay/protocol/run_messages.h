@@ -13,13 +13,14 @@
     F(texts, arrays)         /* These follow them there, with their types and shapes. */ \
     F(text, output)          /* An edit writes this trace. */ \
     F(text, history)         /* Repeated replays keep what they have seen in this file. */ \
+    F(uint, wants_excerpts)  /* Each difference comes with the values around it. */ \
     F(uint, checks_builds)   /* Programs that no launch needs are built too. */ \
     F(uint, quiet)           /* Its differences, and what its kernels print, are not for the user. */ \
     F(uint, no_dirty_replay) /* Such a replay has failed before: see checker.h. */
 #define CLR_FIELDS_difference(F) \
     F(uint, output) F(uint, record) F(uint, launch) F(text, kernel) F(text, argument) \
     F(uint, program) F(uint, uses_atomics) F(uint, bytes) F(uint, count) F(uint, elements) \
-    F(text, ulp) F(text, picture) \
+    F(text, ulp) F(text, excerpt) /* See worker/run/excerpt.h. It is empty unless wanted. */ \
     /* These describe the first element that differs. The texts are empty if it is not known. */ \
     F(text, type) F(uint, index) F(text, value) F(text, recorded) \
     F(text, command) /* This has made it. It is empty for an output against the recording. */ \

@@ -41,10 +41,15 @@ enum clr_observe_part {
  * all that they may write. It expects nothing of any read.
  *
  * OBSERVE replays the trace, and writes it again with this device's results as the expected ones.
- * Its reads are in the order in which they ran. */
+ * Its reads are in the order in which they ran.
+ *
+ * VIEW replays the trace, and answers with the times of its commands, and with the contents of each
+ * memory argument after each of `launches`. Those take at most `room` bytes together. */
 /* clang-format off */
-#define CLR_TRIAGE_REQUESTS(K) K(COMPARE, compare) K(CHECK, check) K(CUT, cut) K(OBSERVE, observe)
-#define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste)
+#define CLR_TRIAGE_REQUESTS(K) K(COMPARE, compare) K(CHECK, check) K(CUT, cut) K(OBSERVE, observe) \
+    K(VIEW, view)
+#define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste) \
+    K(COMMAND_TIMES, command_times) K(ARGUMENT_CONTENTS, argument_contents)
 
 #define CLR_FIELDS_compare(F) \
     F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) F(text, reply_pipe) \
@@ -54,6 +59,7 @@ enum clr_observe_part {
     F(uint, has_one_compiler) /* Both sides run the same code, so that nothing is rounding. */ \
     F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
     F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \
+    F(uint, wants_excerpts) /* Each difference comes with the values around it. */ \
     F(uint, outputs_only) /* Both sides run at full speed, and compare nothing else. */
 #define CLR_FIELDS_check(F) \
     F(uint, part) \
@@ -62,6 +68,14 @@ enum clr_observe_part {
     F(text, output) F(uint, first) F(uint, last)
 #define CLR_FIELDS_observe(F) \
     F(text, output) F(uint, part) F(uint, margin) /* This much is watched after a buffer. */
+#define CLR_FIELDS_view(F) \
+    F(numbers, launches) F(uint, room)
+#define CLR_FIELDS_command_times(F) \
+    F(uint, are_first) /* Those before them are from an earlier replay. */ \
+    F(numbers, times)  /* Each command has its record, its start and its end in nanoseconds. */
+#define CLR_FIELDS_argument_contents(F) \
+    F(uint, launch) F(uint, argument) F(uint, digest) \
+    F(payload, data) /* It is empty if earlier contents had that digest. */
 #define CLR_FIELDS_finding(F) \
     F(text, rule) F(sint, program) /* It is -1 for none. */ F(text, kernel) F(text, argument) \
     F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) \

@@ -202,6 +202,7 @@ int clr_compare(struct clr_tool_call *call, const struct clr_compare_options *op
         return -1;
     clr_note_unused_rules(call->tolerances.rules, (void *)traces->pdata, traces->len,
                           call->session.notes);
+    comparison.wants_excerpts = options->html;
     status = compare_all(&comparison, traces, options, &compared, &call->result, err);
     clr_comparison_clear(&comparison);
     if (status < 0 || (options->junit && clr_write_junit(&compared, options->junit, err) < 0) ||

@@ -83,6 +83,7 @@ struct clr_message clr_comparison_request(const struct clr_comparison *compariso
                                           .rules = given->rules,
                                           .checks_builds = !comparison->skips_idle_programs};
 
+    request.wants_excerpts = comparison->wants_excerpts;
     if (role == CLR_CANDIDATE)
         request.sets = comparison->call->patches;
     /* OpenCL leaves a NaN's bits to each compiler, and often the sign of a zero. Any bound makes
@@ -307,6 +308,7 @@ static int run_against_recording(struct clr_comparison *comparison, const struct
                                           .type = like->type,
                                           .rules = like->rules,
                                           .history = like->history,
+                                          .wants_excerpts = like->wants_excerpts,
                                           .checks_builds = like->checks_builds,
                                           .quiet = true}};
 

@@ -11,8 +11,9 @@ enum clr_comparison_role { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR
 struct clr_comparison {
     const struct clr_tool_call *call; /* Its device and its patches are the candidate's. */
     const char *baseline;             /* It is a device, or NULL for the recording. */
-    bool every_launch; /* Memory is compared after each command, even if the outputs are equal. */
-    bool portable;     /* The replays are portable, whatever the call says. */
+    bool every_launch;   /* Memory is compared after each command, even if the outputs are equal. */
+    bool portable;       /* The replays are portable, whatever the call says. */
+    bool wants_excerpts; /* Culprits come with both sides' values, for a page. */
     bool takes_first_fault;   /* No further replay looks for a fault's command, or for an excuse. */
     bool skips_repeats;       /* Each difference is taken as it first shows. */
     bool skips_idle_programs; /* Those that nothing is launched from are not built. */

@@ -20,7 +20,7 @@ struct clr_tool_call {
 
 /* These tools take one trace as it is. Each row gives a tool its public function, clr_replay_NAME,
  * which checks the options' files and then calls clr_NAME in the tool's own folder. */
-#define CLR_TRACE_TOOLS(X) X(check) X(reduce) X(trim) X(pack) X(export)
+#define CLR_TRACE_TOOLS(X) X(check) X(view) X(reduce) X(trim) X(pack) X(export)
 
 #define CLR_DECLARE_TOOL(name) \
     int clr_##name(struct clr_tool_call *call, const struct clr_##name##_options *options, \

@@ -1,5 +1,6 @@
 #include "replay/worker/compare/blame.h"
 
+#include "graph/shape.h"
 #include "replay/protocol/tolerance.h"
 #include "replay/worker/run/differences.h"
 #include "verify/atomics.h"
@@ -100,6 +101,7 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
     if (!is_new(blame, suspect, ruling))
         return;
     difference = clr_difference_new(view);
+    difference->wants_excerpt = blame->job->wants_excerpts;
     difference->pitch = suspect->pitch ? suspect->pitch : difference->pitch;
     difference->command = suspect->command;
     difference->uses_atomics = observation.uses_atomics;
@@ -110,25 +112,6 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
     clr_difference_free(difference);
 }
 
-/* The bytes in a row of a buffer: from an argument such as dst_step after it, or from a 2D range.
- */
-static size_t guess_pitch(const struct clr_launch *launch, size_t index, size_t size)
-{
-    const struct clr_value *next =
-        index + 1 < launch->kernel->count ? &launch->args[index + 1] : NULL;
-    const struct clr_range *range = &launch->range;
-    uint32_t step = 0;
-
-    if (next && next->kind == CLR_VALUE_BYTES && next->size == sizeof step &&
-        g_str_has_suffix(launch->kernel->params[index + 1].name, "step"))
-        memcpy(&step, next->small, sizeof step);
-    if (step)
-        return step;
-    return range->dimensions > 1 && range->global[1] && size % range->global[1] == 0
-               ? size / range->global[1]
-               : 0;
-}
-
 void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct clr_memory *memory,
                       size_t index, const unsigned char *bytes, const unsigned char *expected)
 {
@@ -137,6 +120,7 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct c
                               .origin = clr_origin_of(blame->origins, memory),
                               .normalized = clr_image_is_normalized(memory),
                               .extent = clr_whole_extent(memory),
+                              .channel_order = memory->image.order,
                               .pixel_size = memory->image.type ? memory->pixel_size : 0};
     size_t pitch = 0;
 
@@ -149,7 +133,7 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct c
         view.origin.program = kernel->program;
         view.origin.has_other_types = false; /* What earlier launches wrote has been compared. */
         view.origin.type = memory->image.type ? view.origin.type : kernel->params[index].type;
-        pitch = memory->image.type ? 0 : guess_pitch(&op->launch, index, clr_whole_size(memory));
+        pitch = clr_guess_pitch(&op->launch, index);
     }
     examine(blame, &(struct suspect){.view = view,
                                      .memory = memory->object.id,

@@ -106,6 +106,7 @@ static struct clr_difference *describe(const struct check *check)
 {
     struct clr_difference *difference = clr_difference_new(check->output);
 
+    difference->wants_excerpt = check->checker->request->wants_excerpts;
     if (!check->is_digest)
         clr_difference_locate(difference, &check->comparator, check->arrays, check->wrong);
     return difference;

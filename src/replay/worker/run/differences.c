@@ -1,7 +1,7 @@
 #include "replay/worker/run/differences.h"
 
 #include "replay/worker/channel.h"
-#include "replay/worker/run/picture.h"
+#include "replay/worker/run/excerpt.h"
 
 struct clr_difference *clr_difference_new(const struct clr_output *output)
 {
@@ -25,7 +25,7 @@ void clr_difference_free(void *difference)
 
     g_string_free(owned->value, true);
     g_string_free(owned->recorded, true);
-    g_free(owned->picture);
+    g_free(owned->excerpt);
     g_free(owned->evidence);
     g_free(owned);
 }
@@ -34,12 +34,12 @@ void clr_difference_locate(struct clr_difference *difference,
                            const struct clr_comparator *comparator, struct clr_arrays arrays,
                            const unsigned char *wrong)
 {
-    size_t size = comparator->scalar->size;
-
     arrays.counted = wrong;
     difference->scalar = comparator->scalar;
     difference->mismatch = clr_compare_arrays(comparator, arrays, NULL);
-    difference->picture = clr_draw_differences(wrong, arrays.size / size, size, difference->pitch);
+    if (difference->wants_excerpt)
+        difference->excerpt =
+            clr_excerpt_of(&difference->output, comparator, arrays, difference->pitch);
     clr_append_element(difference->value, comparator, arrays.actual, difference->mismatch.first);
     clr_append_element(difference->recorded, comparator, arrays.expected,
                        difference->mismatch.first);
@@ -98,7 +98,7 @@ void clr_difference_send(const struct clr_difference *difference, const struct c
         .count = mismatch->elements,
         .elements = scalar ? difference->output.size / scalar->size : 0,
         .ulp = ulp,
-        .picture = difference->picture,
+        .excerpt = difference->excerpt,
         .program = difference->program,
         .uses_atomics = difference->uses_atomics,
         .ruling = difference->ruling,

@@ -17,12 +17,13 @@ struct clr_difference {
     char *evidence;      /* It owns this line, which may be NULL. */
     bool is_in_doubt;    /* An examination may change the kind. */
     const char *command; /* This is the kind of command that has just made it, or NULL. */
-    size_t pitch;        /* The picture has rows of this many bytes. */
+    size_t pitch;        /* The excerpt has rows of this many bytes. */
+    bool wants_excerpt;
 
     /* The rest is set by clr_difference_locate. A digest has no element to name. */
     const struct clr_scalar *scalar;
     struct clr_mismatch mismatch;
-    char *picture;
+    char *excerpt;
     GString *value, *recorded;
 };
 
