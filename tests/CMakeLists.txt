@@ -55,7 +55,7 @@ endforeach()
 
 # Every build compiles the fuzz targets, so that they keep up with the code.
 add_custom_target(fuzzers)
-foreach(name trace spool words patch measure source npy png table oclgrind rules tolerance winners)
+foreach(name trace spool words patch measure source npy png baseline table oclgrind rules tolerance winners)
   if(CLREPLAY_FUZZ)
     add_executable(fuzz-${name} fuzz/${name}.c)
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)

@@ -25,7 +25,7 @@ struct clr_triage_result {
 struct clr_compare_options {
     size_t size;
     const char *const *traces; /* traces and folders of them, in place of the replay's trace */
-    const char *baseline;      /* a device; the default is the recording */
+    const char *baseline;      /* a device or stored baselines; the default is the recording */
     bool every_launch;
     const char *slower_than; /* such as "1.2" or "20%" */
     uint64_t rounds;         /* 0 is 20 */
@@ -45,6 +45,22 @@ struct clr_compare_options {
 CLR_API const struct clr_triage_result *
 clr_replay_compare(struct clr_replay *replay, const struct clr_compare_options *options,
                    struct clr_error *err);
+
+struct clr_baseline_options {
+    size_t size;
+    const char *const *traces; /* traces and folders of them, in place of the replay's trace */
+    const char *output;        /* a file or a folder; the default is beside each trace */
+    const char *keep;          /* "all", or a share such as "25%" */
+    /* Gets each part of the result's text as soon as it is known. It may be NULL. */
+    void (*progress)(void *context, const char *text);
+    void *context;
+};
+
+/* Stores what a later comparison needs of the replay's device. The status is `written`, or `failed`
+ * if some of several traces have got no baseline. */
+CLR_API const struct clr_triage_result *
+clr_replay_baseline(struct clr_replay *replay, const struct clr_baseline_options *options,
+                    struct clr_error *err);
 
 struct clr_check_options {
     size_t size;

@@ -27,7 +27,7 @@ from .runs import Run
 from .stops import Stop
 from .study import Best, Study, open_study
 from .trace import Trace, open
-from .triage import Report, compare
+from .triage import Report, baseline, compare
 
 __version__ = _library.text(_library.lib.clr_version())
 
@@ -56,6 +56,7 @@ __all__ = [
     "Study",
     "Trace",
     "UnsupportedError",
+    "baseline",
     "compare",
     "devices",
     "merge",

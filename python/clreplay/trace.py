@@ -84,6 +84,10 @@ class Trace:
         own = {"measures": measures, "stack": stack, "output": output, "program": program}
         return run_sweep(self._file, vary, options | own | {"progress": progress})
 
+    def baseline(self, output: PathLike | None = None, **options: Any) -> triage.Report:
+        """Stores the results of the driver `device`, for a later `compare(baseline=output)`."""
+        return triage.baseline(self._file, **options | {"output": output})
+
     def compare(self, **options: Any) -> triage.Report:
         """Finds the first call or launch that differs on the driver `candidate`."""
         return triage.compare(self._file, **options)

@@ -52,9 +52,10 @@ def _replay_for(
     ):
         tell = callback("void(void *, const char *)", lambda _, words: progress.tell(text(words)))
         arguments.replay.activity = tell
-        if command == "compare":
+        takes_many = command in ("baseline", "compare")
+        if takes_many:
             arguments.own.traces = lib.clr_arguments_operands(arguments.pointer)
-        handle = replay_handle(None if command == "compare" else traces[0], arguments)
+        handle = replay_handle(None if takes_many else traces[0], arguments)
         with contextlib.closing(handle), handle as replay:
             yield replay, arguments.own
 
@@ -65,6 +66,14 @@ def run_tool(command: str, traces: Sequence[PathLike], options: Mapping[str, Any
         details = json.loads(text(result.json))
         words = "" if command == "edit" else text(result.text) + text(result.summary)
         return Report(text(result.status), result.code, details, words.rstrip("\n"))
+
+
+def baseline(*traces: PathLike, **options: Any) -> Report:
+    """Stores a driver's results for traces, or folders of them, as `clreplay baseline` does.
+
+    A later `compare` takes the file or folder `output` as its `baseline`.
+    """
+    return run_tool("baseline", traces, options)
 
 
 def compare(*traces: PathLike, **options: Any) -> Report:

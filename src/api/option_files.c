@@ -10,7 +10,7 @@
 
 static void read_driver(struct clr_file_uses *uses, const char *option, const char *selector)
 {
-    if (clr_is_driver_path(selector))
+    if (clr_is_driver_path(selector) || clr_names_stored_baseline(selector))
         clr_uses_read(uses, option, selector);
 }
 
@@ -52,6 +52,7 @@ static const struct {
     [CLR_WRITES_RESULTS] = {.add = clr_uses_write_results, .kind = CLR_FILE_RESULTS},
     [CLR_WRITES_RESUMABLE_RESULTS] = {.add = write_resumable, .kind = CLR_FILE_RESULTS},
     [CLR_WRITES_WINNERS] = {.kind = CLR_FILE_WINNERS},
+    [CLR_WRITES_BASELINES] = {.kind = CLR_FILE_BASELINE},
     [CLR_WRITES_FOLDER] = {0},
 };
 
@@ -165,6 +166,7 @@ static const char *why_not_standard_output(const struct clr_arguments *arguments
         const char *reason;
     } reasons[] = {
         {role == CLR_WRITES_FOLDER, "it writes a folder"},
+        {role == CLR_WRITES_BASELINES, "a comparison reads a baseline only from a file"},
         {role == CLR_WRITES_SAVE_FOR_EACH_POINT, "a sweep writes a file for each point"},
         {clr_arguments_value(arguments, "slurm"),
          "the jobs of --slurm run after this command has ended"},

@@ -2,7 +2,7 @@
 #include "api/objects.h"
 #include "api/option_files.h"
 #include "base/outfile.h"
-#include "tools/run/tool_call.h"
+#include "tools/baseline/from_stored.h"
 
 /* Each call of this needs one of `end`. */
 static struct clr_tool_call begin(struct clr_replay *replay)
@@ -81,6 +81,21 @@ static int check_call(const struct clr_replay *replay, const char *command, cons
     return check_files(replay, command, own, (const char *[]){replay->trace, NULL}, err);
 }
 
+const struct clr_triage_result *clr_replay_baseline(struct clr_replay *replay,
+                                                    const struct clr_baseline_options *options,
+                                                    struct clr_error *err)
+{
+    struct clr_tool_call call = begin(replay);
+    const char *own_trace[] = {call.trace, NULL};
+    struct clr_baseline_options own;
+
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
+        return end(replay, &call, true);
+    if (!own.traces)
+        own.traces = own_trace;
+    return end(replay, &call, clr_baseline(&call, &own, err) < 0);
+}
+
 const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
                                                    const struct clr_compare_options *options,
                                                    struct clr_error *err)
@@ -97,6 +112,10 @@ const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
                check_files(replay, "compare", &own, own.traces, err) < 0 ||
                    clr_compare(&call, &own, err) < 0);
 }
+
+/* These two go by way of a stored baseline, if they get one. */
+#define clr_reduce clr_reduce_with_any_baseline
+#define clr_export clr_export_with_any_baseline
 
 #define DEFINE_PUBLIC_FUNCTION(name) \
     const struct clr_triage_result *clr_replay_##name(struct clr_replay *replay, \

@@ -27,6 +27,16 @@ static struct clr_replay *replay_of_operand(struct clr_arguments *arguments, str
     return given_replay(arguments, *clr_arguments_operands(arguments), err);
 }
 
+int command_baseline(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_baseline_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = given_replay(arguments, NULL, err);
+
+    options->traces = clr_arguments_operands(arguments);
+    options->progress = print_progress;
+    return replay ? conclude(replay, clr_replay_baseline(replay, options, err)) : -1;
+}
+
 int command_compare(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_compare_options *options = clr_arguments_options(arguments);

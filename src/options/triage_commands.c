@@ -4,7 +4,8 @@
 #define BASELINE_ROW(command) \
     { \
         {"baseline", "D", \
-         "The driver that is right, as --device takes it (default: the recording)"}, \
+         "The driver that is right, as --device takes it, or a file or folder that `baseline` " \
+         "has written (default: the recording)"}, \
             CLR_OWN(command, baseline), .once = true, .file = CLR_READS_DRIVER \
     }
 
@@ -39,6 +40,17 @@ static const struct clr_option_row compare[] = {
     {{"html", "FILE", "Write a page with both sides' values, timings and sources"},
      CLR_OWN(compare, html),
      .file = CLR_WRITES_PAGE},
+    {{0}},
+};
+
+static const struct clr_option_row baseline[] = {
+    {{"output", "FILE|DIR",
+      "The .clbase file to write, or a folder for several (default: beside each trace)", 'o'},
+     CLR_OWN(baseline, output),
+     .file = CLR_WRITES_BASELINES},
+    {{"keep", "SHARE",
+      "Keep values for this share of the memory that launches change, or `all` (default 8%)"},
+     CLR_OWN(baseline, keep)},
     {{0}},
 };
 
@@ -124,6 +136,19 @@ const struct clr_command_row clr_triage_commands[] = {
                 clr_sandbox_rows, clr_json_rows},
      .operand_repeats = true,
      .size = sizeof(struct clr_compare_options),
+     .operand_file = CLR_READS_FILE},
+    {{.name = "baseline",
+      .summary = "Store a driver's results, to compare with once it is gone",
+      .operands = "TRACE|FOLDER...",
+      .description =
+          "Store what `compare --baseline FILE` needs of this device, to name the first launch "
+          "that differs later or on another machine.\n"
+          "Exit: 0 written; 1 the replay crashed or hung; 2 bad input; 125 cannot run on this "
+          "device.",
+      .example = "clreplay baseline app.cltrace --device old/vendors -o app.clbase"},
+     .groups = {baseline, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .operand_repeats = true,
+     .size = sizeof(struct clr_baseline_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "reduce",
       .summary = "Shrink a trace while it fails in the same way",

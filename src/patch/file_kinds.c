@@ -17,6 +17,7 @@ static const struct {
     struct clr_format format;
 } promises[] = {
     {" cltrace ", {"a trace", CLR_FILE_TRACE}},
+    {" clbase ", {"a stored baseline", CLR_FILE_BASELINE}},
     {" npy ", {"a NumPy array", CLR_FILE_DATA}},
     {" png ", {"a picture", CLR_FILE_DATA}},
     {" csv ", {"CSV", CLR_FILE_RESULTS}},
@@ -45,6 +46,7 @@ static const struct {
     struct clr_format format;
 } signatures[] = {
     {1, "\xa8" CLR_MAGIC, {"a trace", CLR_FILE_TRACE}},
+    {0, CLR_BASELINE_MAGIC, {"a stored baseline", CLR_FILE_BASELINE}},
     {0, "\177ELF", {"a program", 0}},
     {0, "#!/", {"a script", 0}},
     {0, "#! /", {"a script", 0}},
@@ -113,4 +115,11 @@ struct clr_format clr_format_of_file(const char *path)
     if (has_name_of_source(real) && is_text(head, size))
         return (struct clr_format){"a source file", 0};
     return (struct clr_format){0};
+}
+
+bool clr_names_stored_baseline(const char *path)
+{
+    return clr_format_of_name(path).kinds == CLR_FILE_BASELINE ||
+           (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            clr_format_of_file(path).kinds == CLR_FILE_BASELINE);
 }

@@ -2,6 +2,11 @@
 #ifndef CLR_PATCH_FILE_KINDS_H
 #define CLR_PATCH_FILE_KINDS_H
 
+#include <stdbool.h>
+
+/* A stored baseline starts with a msgpack array of this name and its version. */
+#define CLR_BASELINE_MAGIC "\222\261clreplay baseline"
+
 /* What clreplay writes. They are bits, so that a format can name all that may be written as it. */
 enum clr_file_kind {
     CLR_FILE_NONE = 0,
@@ -14,6 +19,7 @@ enum clr_file_kind {
     CLR_FILE_LABEL = 1 << 6,
     CLR_FILE_LOG = 1 << 7, /* It has what a recorded program prints. */
     CLR_FILE_WINNERS = 1 << 8,
+    CLR_FILE_BASELINE = 1 << 12,
 };
 
 struct clr_format {
@@ -26,5 +32,8 @@ struct clr_format clr_format_of_name(const char *path);
 
 /* What a regular file plainly is. */
 struct clr_format clr_format_of_file(const char *path);
+
+/* Whether the path is that of a stored baseline, by its ending or by what the file holds. */
+bool clr_names_stored_baseline(const char *path);
 
 #endif

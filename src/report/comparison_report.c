@@ -7,7 +7,7 @@ static json_t *number_if(bool known, uint64_t number)
 
 static json_t *culprit_json(const struct clr_difference_message *at)
 {
-    return json_pack(
+    json_t *culprit = json_pack(
         "{so so so so so so so so so so? sb so so so so so ss so}", "launch",
         number_if(*at->kernel, at->launch), "kernel", json_text_or_null(at->kernel), "argument",
         json_text_or_null(at->argument), "command", json_text_or_null(at->command), "type",
@@ -19,6 +19,9 @@ static json_t *culprit_json(const struct clr_difference_message *at)
         json_text_or_null(at->call), "record", number_if(*at->command, at->record), "subject",
         json_text_or_null(at->subject), "aspect", json_text_or_null(at->aspect), "kind",
         clr_difference_kind_name(at->kind), "evidence", json_text_or_null(at->evidence));
+
+    json_object_set_new(culprit, "sampled", json_boolean(at->is_sampled));
+    return culprit;
 }
 
 json_t *clr_verdict_json(const struct clr_verdict *verdict)
@@ -42,7 +45,7 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict)
                               speed->seconds[1], "ratio", speed->ratio, "low", speed->low, "high",
                               speed->high, "slower", speed->slower));
     }
-    return json_pack("{so ss so? so so sb sb so so sI sI so sI sI so}", "trace",
+    return json_pack("{so ss so? so so sb sb so so sI sI so sI sI so sI}", "trace",
                      json_text(verdict->trace), "status", clr_verdict_name(verdict->status),
                      "first", first ? culprit_json(first) : NULL, "culprits", culprits, "timings",
                      speeds, "known", verdict->known, "on_baseline", verdict->on_baseline, "error",
@@ -50,7 +53,8 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict)
                      "launches", (json_int_t)verdict->launches, "elements_tolerated",
                      (json_int_t)verdict->tolerated, "reason", json_text_or_null(verdict->reason),
                      "bytes_masked", (json_int_t)verdict->bytes_masked, "outputs_unchecked",
-                     (json_int_t)verdict->outputs_unchecked, "changed_calls", changes);
+                     (json_int_t)verdict->outputs_unchecked, "changed_calls", changes,
+                     "commands_unjudged", (json_int_t)verdict->sampled);
 }
 
 const char *clr_report_verdict(struct clr_tool_result *result, const struct clr_verdict *verdict)

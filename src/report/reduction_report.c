@@ -40,6 +40,9 @@ static void append_features(GString *text, const struct clr_reduction *reduction
 /* NULL if nothing has kept the trace from getting smaller. */
 static const char *obstacle_of(const struct clr_reduction *reduction)
 {
+    if (reduction->has_stored_baseline)
+        return "a stored baseline has no values for a smaller trace; to go further, reduce the new "
+               "one with any driver that is right as the --baseline";
     if (reduction->out_of_time)
         return "the time is up; reduce the new trace again to go on";
     if (reduction->calls && !reduction->has_reference)

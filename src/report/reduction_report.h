@@ -18,9 +18,10 @@ struct clr_reduction {
     uint64_t calls_before, calls; /* They are 0 unless the new trace has the program's calls. */
     enum clr_relevance relevance[CLR_FEATURES];
     bool out_of_time;
-    bool has_reference;   /* A driver has run the trace to its end, and given the outputs. */
-    bool is_in_bounds;    /* Unless that driver shows this, buffers and data must stay. */
-    GPtrArray *remaining; /* This has a line for each piece of code and data that is left. */
+    bool has_stored_baseline; /* That has given the outputs, so the trace is only cut. */
+    bool has_reference;       /* A driver has run the trace to its end, and given the outputs. */
+    bool is_in_bounds;        /* Unless that driver shows this, buffers and data must stay. */
+    GPtrArray *remaining;     /* This has a line for each piece of code and data that is left. */
 };
 
 void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduction *reduction);

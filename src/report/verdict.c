@@ -209,11 +209,12 @@ static void describe_place_and_values(GString *text, const struct clr_difference
         g_string_append_printf(text, ", in %s", at->call);
     if (*at->type)
         g_string_append_printf(
-            text, ": %zu of %zu %s elements differ; element %zu is %s, and should be %s", at->count,
-            at->elements, at->type, at->index, at->value, at->recorded);
+            text, ": %s%zu of %zu %s elements differ; element %zu is %s, and should be %s",
+            at->is_sampled ? "at least " : "", at->count, at->elements, at->type, at->index,
+            at->value, at->recorded);
     if (*at->ulp)
         g_string_append_printf(text, "; up to %s ULP", at->ulp);
-    if (!*at->type && !*at->command)
+    if (!*at->type && (!*at->command || at->is_sampled))
         g_string_append(text, ": it differs from its digest");
 }
 
@@ -249,6 +250,11 @@ char *clr_describe_uncounted(const struct clr_verdict *verdict)
     if (verdict->bytes_masked)
         g_string_append_printf(text, "%zu bytes differ in padding, or where nothing wrote them\n",
                                verdict->bytes_masked);
+    if (verdict->sampled)
+        g_string_append_printf(text,
+                               "%zu commands are not judged one by one, since the stored baseline "
+                               "lacks values that they need\n",
+                               verdict->sampled);
     if (verdict->outputs_unchecked)
         g_string_append_printf(text, "%zu outputs are not checked\n", verdict->outputs_unchecked);
     for (guint i = 0; i < MIN(verdict->changes->len, MAX_LISTED_CHANGES); i++) {

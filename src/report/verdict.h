@@ -52,6 +52,7 @@ struct clr_verdict {
     GArray *speeds;
     bool has_varied; /* Something differs between runs of one driver. */
     uint64_t launches, tolerated, bytes_masked, outputs_unchecked;
+    uint64_t sampled; /* So many commands differ where a stored baseline lacks values. */
     double seconds;
     GStringChunk *texts;
 };

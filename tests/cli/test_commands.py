@@ -20,7 +20,7 @@ COMMANDS = [
     "view",
     "check",
 ]
-COMMANDS += ["compare", "reduce", "trim", "export", "pack"]
+COMMANDS += ["baseline", "compare", "reduce", "trim", "export", "pack"]
 SAMPLE = ROOT / "traces/heat.cltrace"
 
 

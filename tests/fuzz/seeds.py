@@ -175,6 +175,10 @@ def main(folder):
         "measure": [text.encode() for text in MEASURES],
         "source": [text.encode() for text in SOURCES],
         "table": list(tables()),
+        "baseline": [
+            (ROOT / "traces/heat.clbase").read_bytes(),
+            msgpack.packb([1, 6, 0, 16, 7, 0, 4, b"\1\0\0\0abcd"]) * 2,
+        ],
         "npy": list(arrays()),
         "png": list(png_files()),
         "winners": [

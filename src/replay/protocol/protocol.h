@@ -56,6 +56,8 @@ enum { CLR_CHANNEL_FD = 3, CLR_PROGRESS_FD, CLR_SHARED_FD };
     F(text, status) F(uint, complete) F(texts, unrecorded) \
     F(uint, launches) F(uint, set_arg_calls) F(uint, outputs_checked) F(uint, outputs_differing) \
     F(uint, outputs_unchecked) F(uint, bytes_masked) F(uint, tolerated) \
+    F(uint, sampled)      /* So many commands differ where a stored baseline has no values. */ \
+    F(uint, kept_launches) F(uint, changed_bytes) /* These are for KEEP. */ \
     F(uint, digest)       /* This is a hash of all outputs. */ \
     F(text, reason)       /* This says why the replay is inconclusive. */ \
     F(uint, has_varied)   /* Something has varied between the replays in the history. */ \

@@ -29,6 +29,7 @@
     F(uint, kind)    /* This is an enum clr_difference_kind. */ \
     F(text, evidence) /* This line says what shows the kind. */ \
     F(uint, is_in_doubt) /* An examination may change the kind: see verify/examined.h. */ \
+    F(uint, is_sampled) /* Only a stored baseline's samples are compared, so more may differ. */ \
     F(text, call)    /* This function has differed, was refused, or has run a command buffer. */ \
     /* A call's status or answer has these, and its `value` and `recorded` are in words. */ \
     F(text, subject) /* An example is "clGetImageInfo(CL_IMAGE_WIDTH)". */ \

@@ -38,7 +38,10 @@ enum clr_observe_part {
 
 /* CUT replays up to launch `first`, and writes a trace of the launches up to `last`, which it does
  * not run. That trace starts with the memory that they use, as it is then, and ends with a read of
- * all that they may write. It expects nothing of any read.
+ * all that they may write. It expects nothing of any read. With a stored baseline it
+ * runs the launches too, ends as soon as the file has values for all that, and expects those.
+ *
+ * KEEP replays the trace, and writes the entries and values of a stored baseline.
  *
  * OBSERVE replays the trace, and writes it again with this device's results as the expected ones.
  * Its reads are in the order in which they ran.
@@ -47,7 +50,7 @@ enum clr_observe_part {
  * memory argument after each of `launches`. Those take at most `room` bytes together. */
 /* clang-format off */
 #define CLR_TRIAGE_REQUESTS(K) K(COMPARE, compare) K(CHECK, check) K(CUT, cut) K(OBSERVE, observe) \
-    K(VIEW, view)
+    K(KEEP, keep) K(VIEW, view)
 #define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste) \
     K(COMMAND_TIMES, command_times) K(ARGUMENT_CONTENTS, argument_contents)
 
@@ -55,17 +58,25 @@ enum clr_observe_part {
     F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) F(text, reply_pipe) \
     F(uint, bisects) /* Both sides may compare less often: see compare/bisection.h. */ \
     F(numbers, suspects) /* They still compare before and after each of these records. */ \
+    F(text, stored) /* A follower has this stored baseline in place of a leader. */ \
+    F(text, variants) /* It writes here how its own values differ from the stored ones. */ \
+    F(uint, needs_every_launch) /* Samples are not enough to pass a command. */ \
     F(text, history) /* Repeated replays keep what they have seen in this file. */ \
     F(uint, has_one_compiler) /* Both sides run the same code, so that nothing is rounding. */ \
     F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
     F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \
     F(uint, wants_excerpts) /* Each difference comes with the values around it. */ \
     F(uint, outputs_only) /* Both sides run at full speed, and compare nothing else. */
+#define CLR_FIELDS_keep(F) \
+    F(text, output) F(uint, keeps_all) /* For these three, see baseline/budget.h of the worker. */ \
+    F(uint, percent) F(uint, spare) \
+    F(texts, varying) /* These kernels vary between runs. */
 #define CLR_FIELDS_check(F) \
     F(uint, part) \
     F(texts, sets) F(uint, stops_at_first) /* These two are for CLR_CHECK_SIMULATED. */
 #define CLR_FIELDS_cut(F) \
-    F(text, output) F(uint, first) F(uint, last)
+    F(text, output) F(uint, first) F(uint, last) \
+    F(text, stored) F(text, platform) F(text, device) F(text, driver) /* These are a baseline's. */
 #define CLR_FIELDS_observe(F) \
     F(text, output) F(uint, part) F(uint, margin) /* This much is watched after a buffer. */
 #define CLR_FIELDS_view(F) \

@@ -279,6 +279,8 @@ static const char *advice_for(enum clr_file_kind kind)
     switch (kind) {
     case CLR_FILE_TRACE:
         return "a trace; end the name in .cltrace";
+    case CLR_FILE_BASELINE:
+        return "a stored baseline; end the name in .clbase";
     case CLR_FILE_DATA:
         return "one output, as a NumPy array, as PNG or as raw bytes; end the name in .npy, .png "
                "or .bin";

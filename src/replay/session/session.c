@@ -1,6 +1,7 @@
 #include "replay/session/session.h"
 
 #include "base/host.h"
+#include "patch/file_kinds.h"
 #include "replay/session/drivers.h"
 #include "replay/session/stop_signals.h"
 #include "replay/session/worker.h"
@@ -274,12 +275,23 @@ static int find_best(struct clr_session *session, const struct clr_header *recor
     return best_rating ? 0 : no_such_device(session, err);
 }
 
+static int refuse_stored_baseline(const char *device, struct clr_error *err)
+{
+    if (!device || !clr_names_stored_baseline(device))
+        return 0;
+    return clr_fail(err, CLR_BAD_INPUT,
+                    "%s is a stored baseline, which can run nothing; give a driver here. It serves "
+                    "as the --baseline of compare, reduce and export",
+                    device);
+}
+
 const struct clr_found_device *clr_session_choose(struct clr_session *session, const char *trace,
                                                   struct clr_error *err)
 {
     struct clr_reader *reader = trace ? clr_reader_open(trace, err) : NULL;
     guint best = 0;
-    int status = !trace || (reader && clr_session_load(session, trace, err) == 0)
+    int status = (!trace || (reader && clr_session_load(session, trace, err) == 0)) &&
+                         refuse_stored_baseline(session->options.device, err) == 0
                      ? find_best(session, reader ? clr_reader_header(reader) : NULL, &best, err)
                      : -1;
     const struct clr_found_device *chosen;
@@ -480,8 +492,12 @@ static int grant_files(struct clr_grants *grants, const struct clr_message *requ
         clr_grant_in_place(grants, request->compare.pipe);
         clr_grant_in_place(grants, request->compare.reply_pipe);
         clr_grant_in_place(grants, request->compare.history);
-        return 0;
+        clr_grant_input(grants, request->compare.stored);
+        return clr_grant_output(grants, request->compare.variants, err);
+    case CLR_MESSAGE_KEEP:
+        return clr_grant_output(grants, request->keep.output, err);
     case CLR_MESSAGE_CUT:
+        clr_grant_input(grants, request->cut.stored);
         return clr_grant_output(grants, request->cut.output, err);
     case CLR_MESSAGE_OBSERVE:
         return clr_grant_output(grants, request->observe.output, err);

@@ -3,6 +3,7 @@
 #include "replay/protocol/limits_text.h"
 #include "report/comparison_report.h"
 #include "tools/compare/compare_trace.h"
+#include "tools/compare/file_lists.h"
 #include "tools/compare/known_failures.h"
 #include "tools/compare/speed.h"
 #include "tools/run/unused_rules.h"
@@ -10,55 +11,6 @@
 #include "base/clock.h"
 
 enum { DEFAULT_ROUNDS = 20 };
-
-/* A folder that cannot be listed stays in the list, and gets the verdict of an unreadable trace. */
-static void add_folder(GPtrArray *traces, const char *folder, struct clr_notes notes)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    GSList *paths = NULL;
-
-    if (!entries)
-        g_ptr_array_add(traces, g_strdup(folder));
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        paths = g_slist_prepend(paths, g_build_filename(folder, name, NULL));
-    paths = g_slist_sort(paths, (GCompareFunc)strcmp);
-    for (const GSList *link = paths; link; link = link->next) {
-        const char *path = link->data;
-
-        if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
-            if (g_str_has_suffix(path, ".cltrace"))
-                g_ptr_array_add(traces, g_strdup(path));
-        } else if (g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
-            g_autofree char *note = g_strdup_printf(
-                "%s is a link to a folder, and is not searched; name it to compare its traces",
-                path);
-
-            clr_note(notes, note);
-        } else {
-            add_folder(traces, path, notes);
-        }
-    }
-    g_slist_free_full(paths, g_free);
-}
-
-static int find_traces(GPtrArray *traces, const char *const *paths, struct clr_notes notes,
-                       struct clr_error *err)
-{
-    if (!*paths)
-        return clr_fail(err, CLR_BAD_INPUT,
-                        "there is no trace to compare; give `traces`, or a replay that has one");
-    for (const char *const *path = paths; *path; path++) {
-        guint before = traces->len;
-
-        if (g_file_test(*path, G_FILE_TEST_IS_DIR))
-            add_folder(traces, *path, notes);
-        else
-            g_ptr_array_add(traces, g_strdup(*path));
-        if (traces->len == before)
-            return clr_fail(err, CLR_BAD_INPUT, "%s has no .cltrace files", *path);
-    }
-    return 0;
-}
 
 static int parse_ratio(const char *text, double *ratio, struct clr_error *err)
 {
@@ -83,6 +35,20 @@ static int check_options(const struct clr_tool_call *call,
         return clr_fail(err, CLR_BAD_INPUT,
                         "a recording has only its outputs; for timings, --every-launch or patches, "
                         "give a --baseline");
+    return 0;
+}
+
+static int check_stored_options(const struct clr_compare_options *options, struct clr_error *err)
+{
+    if (options->slower_than)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "--slower-than times both drivers in turn on one machine, so it needs a "
+                        "driver as the --baseline; `clreplay run --profile` times one alone");
+    if (clr_texts_of(options->baseline_patches).count ||
+        clr_texts_of(options->baseline_environment).count)
+        return clr_fail(err, CLR_BAD_INPUT,
+                        "a stored baseline has run already, so --baseline-set and --baseline-env "
+                        "need a driver as the --baseline");
     return 0;
 }
 
@@ -113,6 +79,10 @@ static char *baseline_limits(const struct clr_comparison *comparison, const char
     const struct clr_header *header;
     char *limits;
 
+    if (comparison->stored) {
+        *device = comparison->devices[CLR_BASELINE];
+        return comparison->stored->origin ? g_strdup(comparison->stored->origin->limits) : NULL;
+    }
     if (comparison->baseline) {
         *device = comparison->devices[CLR_BASELINE];
         return g_strdup(clr_session_device(comparison->sessions[CLR_BASELINE])->facts.limits);
@@ -195,7 +165,7 @@ int clr_compare(struct clr_tool_call *call, const struct clr_compare_options *op
     int status;
 
     g_array_set_clear_func(verdicts, clr_verdict_clear);
-    if (find_traces(traces, options->traces, call->session.notes, err) < 0 ||
+    if (clr_list_traces(traces, options->traces, call->session.notes, err) < 0 ||
         clr_check_tolerances(call->tolerances, (void *)traces->pdata, traces->len, err) < 0 ||
         (options->slower_than && parse_ratio(options->slower_than, &compared.limit, err) < 0) ||
         check_options(call, options, err) < 0)
@@ -203,7 +173,12 @@ int clr_compare(struct clr_tool_call *call, const struct clr_compare_options *op
     clr_note_unused_rules(call->tolerances.rules, (void *)traces->pdata, traces->len,
                           call->session.notes);
     comparison.wants_excerpts = options->html;
-    status = compare_all(&comparison, traces, options, &compared, &call->result, err);
+    comparison.stored = clr_stored_side_new(options->baseline);
+    if (comparison.stored)
+        compared.baseline = "none";
+    status = comparison.stored ? check_stored_options(options, err) : 0;
+    if (status == 0)
+        status = compare_all(&comparison, traces, options, &compared, &call->result, err);
     clr_comparison_clear(&comparison);
     if (status < 0 || (options->junit && clr_write_junit(&compared, options->junit, err) < 0) ||
         (options->html && clr_write_comparison_page(&compared, options->html, err) < 0))

@@ -103,6 +103,22 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
     return status;
 }
 
+/* Returns false, with a verdict, if the trace has no stored baseline that can be read. */
+static bool take_stored(struct clr_comparison *comparison, struct clr_verdict *verdict)
+{
+    const struct clr_stored_origin *origin;
+    struct clr_error err;
+
+    if (clr_stored_side_choose(comparison->stored, verdict->trace, &err) < 0) {
+        clr_verdict_set_fault(verdict, CLR_VERDICT_UNREADABLE, err.message);
+        return false;
+    }
+    origin = comparison->stored->origin;
+    comparison->devices[CLR_BASELINE] =
+        clr_describe_device(origin->device, origin->platform, origin->driver);
+    return true;
+}
+
 int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
                       struct clr_verdict *verdict, struct clr_error *err)
 {
@@ -119,7 +135,10 @@ int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
     header = clr_reader_header(reader);
     recorded = clr_describe_device(header->device, header->platform, header->driver);
     clr_reader_close(reader);
-    if ((comparison->baseline && !clr_comparison_open(comparison, CLR_BASELINE, trace, err)) ||
+    if (comparison->stored && !take_stored(comparison, verdict))
+        return 0;
+    if ((comparison->baseline && !comparison->stored &&
+         !clr_comparison_open(comparison, CLR_BASELINE, trace, err)) ||
         !clr_comparison_open(comparison, CLR_CANDIDATE, trace, err))
         return -1;
     comparison->has_one_version =

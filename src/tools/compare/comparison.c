@@ -11,6 +11,7 @@ void clr_comparison_clear(struct clr_comparison *comparison)
         g_clear_pointer(&comparison->sessions[i], clr_session_free);
         g_clear_pointer(&comparison->printed[i], g_bytes_unref);
     }
+    g_clear_pointer(&comparison->stored, clr_stored_side_free);
     clr_scratch_close(&comparison->scratch);
 }
 
@@ -203,19 +204,38 @@ static int keep_printed(struct clr_comparison *comparison, enum clr_comparison_r
     return 0;
 }
 
+static int digest_stored(struct clr_comparison *comparison, bool is_portable,
+                         struct clr_verdict *verdict, struct clr_report_message *report,
+                         struct clr_error *err)
+{
+    struct clr_deviations *deviations = comparison->deviations;
+
+    if (clr_stored_side_run(comparison->stored, is_portable, report,
+                            &comparison->printed[CLR_BASELINE],
+                            deviations ? &deviations->baseline : NULL, err) < 0)
+        return -1;
+    if (*report->reason)
+        verdict->reason = clr_verdict_keep(verdict, report->reason);
+    return 0;
+}
+
 static int digest_both(struct clr_comparison *comparison, bool is_portable,
                        struct clr_verdict *verdict, struct clr_report_message *reports,
                        struct clr_error *err)
 {
+    enum clr_comparison_role first = comparison->stored ? CLR_CANDIDATE : CLR_BASELINE;
     struct clr_message requests[2];
 
-    for (enum clr_comparison_role role = CLR_BASELINE; role <= CLR_CANDIDATE; role++) {
+    for (enum clr_comparison_role role = first; role <= CLR_CANDIDATE; role++) {
         requests[role] = clr_comparison_request(comparison, role, CLR_COMPARE_DIGEST);
         requests[role].portable |= is_portable;
         if (start(comparison, role, verdict->trace, &requests[role], err) < 0)
             return -1;
     }
-    for (enum clr_comparison_role role = CLR_BASELINE; role <= CLR_CANDIDATE; role++) {
+    if (comparison->stored && digest_stored(comparison, requests[CLR_CANDIDATE].portable, verdict,
+                                            &reports[CLR_BASELINE], err) < 0)
+        return -1;
+    for (enum clr_comparison_role role = first; role <= CLR_CANDIDATE; role++) {
         if (finish(comparison, role, &requests[role], verdict, &reports[role], err) < 0)
             return -1;
         if (verdict->has_fault)
@@ -295,6 +315,20 @@ static int run_lockstep(struct clr_comparison *comparison, enum clr_comparison_r
                               &ignored, err);
 }
 
+static int run_against_stored(struct clr_comparison *comparison, struct clr_message follow,
+                              struct clr_verdict *verdict, struct clr_report_message *report,
+                              struct clr_error *err)
+{
+    follow.compare.stored = comparison->stored->file->path;
+    follow.compare.needs_every_launch = comparison->every_launch;
+    follow.compare.has_checked_calls = comparison->has_calls;
+    follow.portable = !comparison->has_calls;
+    follow.careful = true;
+    if (start(comparison, CLR_CANDIDATE, verdict->trace, &follow, err) < 0)
+        return -1;
+    return finish(comparison, CLR_CANDIDATE, &follow, verdict, report, err);
+}
+
 static int run_against_recording(struct clr_comparison *comparison, const struct clr_message *model,
                                  struct clr_verdict *verdict, struct clr_report_message *report,
                                  struct clr_error *err)
@@ -330,7 +364,13 @@ int clr_comparison_replay(struct clr_comparison *comparison, enum clr_comparison
     request.compare.outputs_only = manner.outputs_only;
     request.compare.bisects = manner.bisects;
     request.compare.suspects = manner.suspects;
-    if (comparison->baseline)
+    if (comparison->stored && role != CLR_CANDIDATE) {
+        clr_stored_side_add_races(comparison->stored, verdict);
+        return 0;
+    }
+    if (comparison->stored)
+        status = run_against_stored(comparison, request, verdict, &report, err);
+    else if (comparison->baseline)
         status = run_lockstep(comparison, role, request, verdict, &report, err);
     else
         status = run_against_recording(comparison, &request, verdict, &report, err);
@@ -340,6 +380,7 @@ int clr_comparison_replay(struct clr_comparison *comparison, enum clr_comparison
     verdict->tolerated = report.tolerated;
     verdict->bytes_masked = report.bytes_masked;
     verdict->outputs_unchecked = report.outputs_unchecked;
+    verdict->sampled = report.sampled;
     verdict->has_varied = report.has_varied;
     return 0;
 }

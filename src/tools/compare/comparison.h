@@ -4,6 +4,7 @@
 
 #include "base/scratch.h"
 #include "tools/compare/deviations.h"
+#include "tools/compare/stored_side.h"
 #include "tools/run/tool_call.h"
 
 enum clr_comparison_role { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR_ROLES };
@@ -11,6 +12,8 @@ enum clr_comparison_role { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR
 struct clr_comparison {
     const struct clr_tool_call *call; /* Its device and its patches are the candidate's. */
     const char *baseline;             /* It is a device, or NULL for the recording. */
+    /* Unless this is NULL, it is what `baseline` names, which has no session. It is owned here. */
+    struct clr_stored_side *stored;
     bool every_launch;   /* Memory is compared after each command, even if the outputs are equal. */
     bool portable;       /* The replays are portable, whatever the call says. */
     bool wants_excerpts; /* Culprits come with both sides' values, for a page. */

@@ -26,6 +26,7 @@ struct clr_tool_call {
     int clr_##name(struct clr_tool_call *call, const struct clr_##name##_options *options, \
                    struct clr_error *err);
 CLR_TRACE_TOOLS(CLR_DECLARE_TOOL)
+CLR_DECLARE_TOOL(baseline)
 CLR_DECLARE_TOOL(compare)
 
 #endif

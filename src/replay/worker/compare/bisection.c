@@ -187,21 +187,31 @@ static int try_ops(struct clr_bisection *bisection, const struct stretch *stretc
                    guint end, bool *agrees, struct clr_error *err)
 {
     struct clr_lockstep *lockstep = bisection->lockstep;
+    struct clr_stored *stored = lockstep->stored;
     uint64_t digest = 0;
+    uint64_t steps = 0;
 
+    *agrees = true;
     for (guint i = begin; i < end; i++) {
         const struct clr_op *op = op_at(bisection, i);
 
         if (run_op(bisection, i, err) < 0)
             return -1;
+        steps += clr_is_step(op);
         if (clr_read_of(op) || clr_result_of(op)) {
             g_autoptr(GBytes) bytes = clr_executor_result(lockstep->executor, op->transfer.output);
 
-            clr_digest_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &digest);
+            if (stored)
+                *agrees &= clr_stored_has_output(stored, op->transfer.output,
+                                                 g_bytes_get_data(bytes, NULL));
+            else
+                clr_digest_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &digest);
         }
     }
-    if (clr_digest_written(&lockstep->digester, &stretch->written, &digest, err) < 0 ||
-        clr_partner_agrees(&lockstep->partner, digest, agrees, err) < 0)
+    if (stored && clr_stored_has_memory(stored, &stretch->written, steps, agrees, err) < 0)
+        return -1;
+    if (!stored && (clr_digest_written(&lockstep->digester, &stretch->written, &digest, err) < 0 ||
+                    clr_partner_agrees(&lockstep->partner, digest, agrees, err) < 0))
         return -1;
     for (guint i = begin; *agrees && i < end; i++)
         clr_lockstep_pass_over(lockstep, op_at(bisection, i));
@@ -294,7 +304,7 @@ static int run_stretch(struct clr_bisection *bisection, const struct stretch *st
     size_t cost = lockstep_cost(bisection, stretch, bisection->next, stretch->end);
     struct clr_snapshot *start;
     bool is_restorable;
-    bool agrees;
+    bool agrees = true;
     int status;
 
     if (bisection->has_varied || cost < STRETCH_COST * stretch->size + MIN_SAVED_BYTES)
@@ -303,7 +313,8 @@ static int run_stretch(struct clr_bisection *bisection, const struct stretch *st
         return -1;
     /* A program's variables cannot be restored, and only one driver may know of them. */
     is_restorable = !has_variables(bisection, stretch);
-    if (clr_partner_agrees(&bisection->lockstep->partner, is_restorable, &agrees, err) < 0)
+    if (!bisection->lockstep->stored &&
+        clr_partner_agrees(&bisection->lockstep->partner, is_restorable, &agrees, err) < 0)
         return -1;
     if (!is_restorable || !agrees)
         return step_to(bisection, stretch->end, err);

@@ -112,17 +112,17 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
     clr_difference_free(difference);
 }
 
-void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct clr_memory *memory,
-                      size_t index, const unsigned char *bytes, const unsigned char *expected)
+struct clr_output clr_view_of_written(const struct clr_object_table *origins,
+                                      const struct clr_op *op, struct clr_memory *memory,
+                                      size_t index)
 {
     const struct clr_kernel *kernel = clr_launch_of(op) ? op->launch.kernel : NULL;
     struct clr_output view = {.size = clr_whole_size(memory),
-                              .origin = clr_origin_of(blame->origins, memory),
+                              .origin = clr_origin_of(origins, memory),
                               .normalized = clr_image_is_normalized(memory),
                               .extent = clr_whole_extent(memory),
                               .channel_order = memory->image.order,
                               .pixel_size = memory->image.type ? memory->pixel_size : 0};
-    size_t pitch = 0;
 
     view.origin.kernel = kernel ? kernel->name : NULL;
     view.origin.argument = NULL;
@@ -133,8 +133,18 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct c
         view.origin.program = kernel->program;
         view.origin.has_other_types = false; /* What earlier launches wrote has been compared. */
         view.origin.type = memory->image.type ? view.origin.type : kernel->params[index].type;
-        pitch = clr_guess_pitch(&op->launch, index);
     }
+    return view;
+}
+
+void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct clr_memory *memory,
+                      size_t index, const unsigned char *bytes, const unsigned char *expected)
+{
+    struct clr_output view = clr_view_of_written(blame->origins, op, memory, index);
+    size_t pitch = 0;
+
+    if (view.origin.argument)
+        pitch = clr_guess_pitch(&op->launch, index);
     examine(blame, &(struct suspect){.view = view,
                                      .memory = memory->object.id,
                                      .command = clr_op_name(op->kind),

@@ -26,7 +26,12 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
                    const struct clr_compare_message *job, struct clr_error *err);
 void clr_blame_clear(struct clr_blame *blame);
 
-/* `index` is that of the launch's argument, or SIZE_MAX. */
+/* Describes memory after the op as if it were an output. `index` is that of the launch's argument,
+ * or SIZE_MAX. */
+struct clr_output clr_view_of_written(const struct clr_object_table *origins,
+                                      const struct clr_op *op, struct clr_memory *memory,
+                                      size_t index);
+
 void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct clr_memory *memory,
                       size_t index, const unsigned char *bytes, const unsigned char *expected);
 void clr_blame_read(struct clr_blame *blame, const struct clr_output *output,

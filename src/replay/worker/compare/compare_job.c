@@ -60,7 +60,10 @@ static int take_output(void *context, const struct clr_action *check, const void
     if (!bytes)
         return 0;
     add_to_digest(side->server->report, check->output, bytes);
-    return side->lockstep ? clr_lockstep_take_output(side->lockstep, check->output, bytes, err) : 0;
+    if (!side->lockstep)
+        return 0;
+    return clr_lockstep_take_output(side->lockstep, check->output, bytes,
+                                    check->is_digest ? NULL : &check->data, err);
 }
 
 static int replay_calls(struct side *side, struct clr_error *err)

@@ -10,14 +10,16 @@ struct clr_lockstep *clr_lockstep_new(struct clr_server *server, struct clr_exec
 {
     struct clr_lockstep *lockstep = g_new0(struct clr_lockstep, 1);
 
-    if (clr_partner_open(&lockstep->partner, server->progress, job, err) < 0) {
+    if (!*job->stored && clr_partner_open(&lockstep->partner, server->progress, job, err) < 0) {
         clr_partner_close(&lockstep->partner);
         g_free(lockstep);
         return NULL;
     }
     lockstep->executor = executor;
     clr_digester_init(&lockstep->digester, executor);
-    if (clr_blame_init(&lockstep->blame, server->probes, job, err) < 0)
+    if (clr_blame_init(&lockstep->blame, server->probes, job, err) < 0 ||
+        (*job->stored && !(lockstep->stored = clr_stored_open(server->reader, &lockstep->digester,
+                                                              &lockstep->blame, err))))
         g_clear_pointer(&lockstep, clr_lockstep_free);
     else if (!executor)
         lockstep->blame.survey = &server->survey;
@@ -29,6 +31,7 @@ void clr_lockstep_free(struct clr_lockstep *lockstep)
     if (!lockstep)
         return;
     clr_partner_close(&lockstep->partner);
+    clr_stored_close(lockstep->stored);
     clr_digester_clear(&lockstep->digester);
     clr_blame_clear(&lockstep->blame);
     g_free(lockstep);
@@ -38,6 +41,8 @@ int clr_lockstep_finish(struct clr_lockstep *lockstep, struct clr_report_message
                         struct clr_error *err)
 {
     report->outputs_checked = lockstep->compared;
+    if (lockstep->stored && clr_stored_finish(lockstep->stored, report, err) < 0)
+        return -1;
     return clr_blame_finish(&lockstep->blame, report, err);
 }
 
@@ -140,6 +145,13 @@ static int compare_memory(struct clr_lockstep *lockstep, const struct clr_op *op
 
     if (written->size || (written->has_launch && lockstep->digester.allocated))
         lockstep->compared++;
+    if (lockstep->stored) {
+        bool differs = false;
+        int status = clr_stored_compare_memory(lockstep->stored, op, written, &differs, err);
+
+        lockstep->differences += differs;
+        return status;
+    }
     if (clr_digest_written(&lockstep->digester, written, &digest, err) < 0 ||
         clr_partner_agrees(&lockstep->partner, digest, &agrees, err) < 0)
         return -1;
@@ -152,7 +164,8 @@ static int compare_memory(struct clr_lockstep *lockstep, const struct clr_op *op
 
 /* The bytes go one way, so that the leader need not wait, and can run at full speed. */
 int clr_lockstep_take_output(struct clr_lockstep *lockstep, const struct clr_output *output,
-                             const void *bytes, struct clr_error *err)
+                             const void *bytes, const struct clr_payload *recorded,
+                             struct clr_error *err)
 {
     struct clr_partner *partner = &lockstep->partner;
     g_autofree void *expected = NULL;
@@ -160,6 +173,14 @@ int clr_lockstep_take_output(struct clr_lockstep *lockstep, const struct clr_out
 
     lockstep->blame.step++;
     lockstep->compared++;
+    if (lockstep->stored) {
+        bool differs = false;
+        int status =
+            clr_stored_compare_output(lockstep->stored, output, bytes, recorded, &differs, err);
+
+        lockstep->differences += differs;
+        return status;
+    }
     if (clr_from_leader(partner, &size, sizeof size, err) < 0)
         return -1;
     if (partner->leads)
@@ -171,22 +192,24 @@ int clr_lockstep_take_output(struct clr_lockstep *lockstep, const struct clr_out
     return 0;
 }
 
-static int compare_result(struct clr_lockstep *lockstep, const struct clr_output *output,
+static int compare_result(struct clr_lockstep *lockstep, const struct clr_op *op,
                           struct clr_error *err)
 {
+    const struct clr_output *output = op->transfer.output;
+    const struct clr_payload *recorded = op->transfer.is_digest ? NULL : &op->transfer.data;
     g_autoptr(GBytes) result = clr_executor_result(lockstep->executor, output);
     const void *bytes = g_bytes_get_data(result, NULL);
     uint64_t digest = 0;
     bool agrees;
 
-    if (lockstep->blame.job->outputs_only)
-        return clr_lockstep_take_output(lockstep, output, bytes, err);
+    if (lockstep->blame.job->outputs_only || lockstep->stored)
+        return clr_lockstep_take_output(lockstep, output, bytes, recorded, err);
     clr_digest_bytes(bytes, output->size, &digest);
     if (clr_partner_agrees(&lockstep->partner, digest, &agrees, err) < 0)
         return -1;
     if (!agrees) {
         lockstep->differences++;
-        return clr_lockstep_take_output(lockstep, output, bytes, err);
+        return clr_lockstep_take_output(lockstep, output, bytes, recorded, err);
     }
     lockstep->blame.step++;
     lockstep->compared++;
@@ -199,15 +222,22 @@ bool clr_is_step(const struct clr_op *op)
                                  !op->transfer.initial && !op->transfer.patched);
 }
 
+static void note_op(struct clr_lockstep *lockstep, const struct clr_op *op)
+{
+    clr_origins_follow(lockstep->blame.origins, op);
+    if (lockstep->stored)
+        clr_stored_follow(lockstep->stored, op, lockstep->blame.step + clr_is_step(op));
+}
+
 int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
                         struct clr_error *err)
 {
     struct clr_written written;
     int status;
 
-    clr_origins_follow(lockstep->blame.origins, op);
+    note_op(lockstep, op);
     if (clr_is_step(op) && clr_result_of(op))
-        return compare_result(lockstep, op->transfer.output, err);
+        return compare_result(lockstep, op, err);
     if (!clr_is_step(op) || lockstep->blame.job->outputs_only)
         return 0;
     lockstep->blame.step++;
@@ -220,7 +250,7 @@ int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
 
 void clr_lockstep_pass_over(struct clr_lockstep *lockstep, const struct clr_op *op)
 {
-    clr_origins_follow(lockstep->blame.origins, op);
+    note_op(lockstep, op);
     if (!clr_is_step(op))
         return;
     lockstep->blame.step++;

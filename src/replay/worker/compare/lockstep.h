@@ -6,11 +6,12 @@
 
 #include "replay/worker/compare/blame.h"
 #include "replay/worker/compare/partner.h"
-#include "replay/worker/compare/written.h"
+#include "replay/worker/compare/stored.h"
 
 struct clr_lockstep {
     struct clr_executor *executor; /* It is NULL if the calls are replayed. */
     struct clr_partner partner;
+    struct clr_stored *stored; /* Unless it is NULL, it takes the place of the partner. */
     struct clr_digester digester;
     struct clr_blame blame;
     uint64_t compared;    /* It counts the commands that write memory, and the reads. */
@@ -32,9 +33,11 @@ int clr_lockstep_follow(struct clr_lockstep *lockstep, const struct clr_op *op,
 /* The same for an op after which the caller knows the memory to be equal. */
 void clr_lockstep_pass_over(struct clr_lockstep *lockstep, const struct clr_op *op);
 
-/* A replay of the calls has only its outputs, which come in the same order on both sides. */
+/* A replay of the calls has only its outputs, which come in the same order on both sides.
+ * `recorded` is NULL if the trace has only a digest of them. */
 int clr_lockstep_take_output(struct clr_lockstep *lockstep, const struct clr_output *output,
-                             const void *bytes, struct clr_error *err);
+                             const void *bytes, const struct clr_payload *recorded,
+                             struct clr_error *err);
 
 /* After the last op. The report's `outputs_checked` is `compared`. */
 int clr_lockstep_finish(struct clr_lockstep *lockstep, struct clr_report_message *report,

@@ -5,7 +5,7 @@
 #include "graph/write/ops_to_records.h"
 #include "replay/engine/playback.h"
 #include "replay/worker/channel.h"
-#include "replay/worker/server.h"
+#include "replay/worker/compare/lockstep.h"
 
 struct cut {
     const struct clr_cut_message *request;
@@ -13,6 +13,7 @@ struct cut {
     struct clr_op_writer *writer;
     enum { BEFORE, INSIDE, AFTER } stage;
     struct clr_object_set written; /* The new trace ends with a read of these owners. */
+    struct clr_lockstep *lockstep; /* It is NULL without a stored baseline. */
 };
 
 /* The memory starts in the new trace with the contents that it has before the cut. */
@@ -24,6 +25,10 @@ static int add_contents(struct cut *cut, struct clr_memory *owner, struct clr_er
         clr_channel_note("a pipe starts empty in the new trace");
         return 0;
     }
+    if (cut->lockstep && !clr_stored_is_in_step(cut->lockstep->stored, owner))
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "the stored baseline lacks the inputs of the launches to cut out; "
+                        "`clreplay baseline --keep all` keeps them");
     bytes = clr_executor_fetch_as_recorded(cut->executor, owner, err);
     return bytes ? clr_op_writer_contents(cut->writer, owner, bytes, err) : -1;
 }
@@ -119,10 +124,35 @@ static enum clr_op_choice before_op(void *context, const struct clr_op *op, stru
     if (cut->stage == BEFORE && clr_launch_of(op) && op->launch.number >= cut->request->first &&
         begin(cut, err) < 0)
         return CLR_ABORT_PLAY;
-    choice = cut->stage == BEFORE ? CLR_RUN_OP : CLR_SKIP_OP;
+    choice = cut->stage == BEFORE || cut->lockstep ? CLR_RUN_OP : CLR_SKIP_OP;
     if ((cut->stage == INSIDE || is_device_queue) && add_op(cut, op, err) < 0)
         return CLR_ABORT_PLAY;
     return choice;
+}
+
+static int follow_stored(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct cut *cut = context;
+    const GList *link = cut->written.objects.head;
+
+    clr_digester_follow(&cut->lockstep->digester, op);
+    if (clr_lockstep_follow(cut->lockstep, op, err) < 0)
+        return -1;
+    while (link && clr_stored_is_in_step(cut->lockstep->stored, link->data))
+        link = link->next;
+    if (cut->stage == INSIDE && !link)
+        cut->stage = AFTER;
+    return 0;
+}
+
+static int add_load(struct cut *cut, struct clr_memory *owner, struct clr_error *err)
+{
+    g_autofree void *expected = NULL;
+
+    if (cut->lockstep && clr_stored_is_in_step(cut->lockstep->stored, owner) &&
+        !(expected = clr_executor_fetch_as_recorded(cut->executor, owner, err)))
+        return -1;
+    return clr_op_writer_load(cut->writer, owner, expected, err);
 }
 
 int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *request,
@@ -131,23 +161,41 @@ int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *reque
     struct clr_outfile *file = clr_outfile_open(request->output, err);
     struct cut cut = {.request = request, .stage = BEFORE};
     struct clr_playback playback = {.ops = server->ops, .before = before_op, .context = &cut};
-    int status;
+    struct clr_compare_message job = {.part = CLR_COMPARE_FOLLOW_ITSELF,
+                                      .stored = request->stored,
+                                      .history = "",
+                                      .variants = ""};
+    struct clr_header header = *clr_reader_header(server->reader);
+    int status = 0;
 
     if (!file)
         return -1;
-    cut.writer = clr_op_writer_new(file, server->reader, clr_reader_header(server->reader));
+    if (*request->stored) {
+        header.platform = request->platform;
+        header.device = request->device;
+        header.driver = request->driver;
+        header.zeroed = true;
+    }
+    cut.writer = clr_op_writer_new(file, server->reader, &header);
     cut.executor = playback.executor = clr_executor_new(server->device, server->reader, 0);
     clr_channel_silence_kernels();
     clr_executor_be_careful(cut.executor, server->careful);
-    status = clr_play(&playback, err);
+    if (*request->stored) {
+        playback.after = follow_stored;
+        cut.lockstep = clr_lockstep_new(server, cut.executor, &job, err);
+        status = cut.lockstep ? 0 : -1;
+    }
+    if (status == 0)
+        status = clr_play(&playback, err);
     if (status == 0 &&
         (cut.stage == BEFORE || (cut.stage == INSIDE && request->last != UINT64_MAX)))
         status = clr_fail(err, CLR_BAD_INPUT, "the trace has %zu launches, counted from 0",
                           clr_ops_summary(server->ops)->launches);
     for (const GList *link = cut.written.objects.head; status == 0 && link; link = link->next)
-        status = clr_op_writer_load(cut.writer, link->data, NULL, err);
+        status = add_load(&cut, link->data, err);
     if (status == 0)
         status = clr_op_writer_finish(cut.writer, err);
+    clr_lockstep_free(cut.lockstep);
     clr_op_writer_free(cut.writer);
     clr_executor_free(cut.executor);
     clr_object_set_clear(&cut.written);

@@ -101,6 +101,7 @@ void clr_difference_send(const struct clr_difference *difference, const struct c
         .excerpt = difference->excerpt,
         .program = difference->program,
         .uses_atomics = difference->uses_atomics,
+        .is_sampled = difference->is_sampled,
         .ruling = difference->ruling,
         .cause = difference->cause,
         .kind = difference->kind,

@@ -11,6 +11,7 @@ struct clr_difference {
     struct clr_output output; /* This is a copy, which holds no references. */
     size_t program;           /* This is the number of its kernel's program. */
     bool uses_atomics;
+    bool is_sampled; /* Only some of the expected values are known. */
     enum clr_ruling ruling;
     const char *cause; /* If it is undecided, this says why. */
     enum clr_difference_kind kind;
