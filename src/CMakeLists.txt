@@ -45,6 +45,8 @@ add_folder(tools/search points m)
 add_folder(tools/tuned report)
 add_folder(tools/sweep tools/search tools/tuned tools/run tools/record infer ${CSV_LIBRARY})
 add_folder(tools/function tools/sweep)
+add_folder(tools/diff tools/run)
+add_folder(tools/extract tools/run)
 add_folder(tools/compare tools/run baseline)
 add_folder(tools/derive tools/run graph/write)
 add_folder(tools/scrub tools/derive)
@@ -58,7 +60,8 @@ add_folder(tools/baseline tools/reduce tools/export)
 add_folder(tools/check tools/run)
 add_folder(tools/record record/collect tools/scrub)
 add_folder(tools/apply tools/record tools/tuned)
-add_folder(api tools/function tools/trim tools/pack tools/reduce tools/export tools/check
+add_folder(api tools/diff tools/extract
+  tools/function tools/trim tools/pack tools/reduce tools/export tools/check
   tools/baseline tools/record tools/view tools/apply)
 
 add_library(libclreplay SHARED $<TARGET_OBJECTS:api>)

@@ -15,6 +15,7 @@
 #include <clreplay/commands.h>
 #include <clreplay/devices.h>
 #include <clreplay/function.h>
+#include <clreplay/inspect.h>
 #include <clreplay/record.h>
 #include <clreplay/replay.h>
 #include <clreplay/step.h>

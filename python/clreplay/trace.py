@@ -84,6 +84,14 @@ class Trace:
         own = {"measures": measures, "stack": stack, "output": output, "program": program}
         return run_sweep(self._file, vary, options | own | {"progress": progress})
 
+    def diff(self, other: PathLike, **options: Any) -> triage.Report:
+        """Names the sources, options, commands, arguments and data that differ in another trace."""
+        return triage.run_tool("diff", [self._file, other], options)
+
+    def extract(self, output: PathLike, **options: Any) -> triage.Report:
+        """Writes the sources, binaries, uploads and outputs into a new folder."""
+        return triage.run_tool("extract", [self._file], options | {"output": output})
+
     def baseline(self, output: PathLike | None = None, **options: Any) -> triage.Report:
         """Stores the results of the driver `device`, for a later `compare(baseline=output)`."""
         return triage.baseline(self._file, **options | {"output": output})

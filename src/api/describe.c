@@ -1,6 +1,7 @@
 #include "api/describe.h"
 
 #include "base/texts.h"
+#include "graph/source/program_parts.h"
 #include "graph/source/source.h"
 #include "graph/value_text.h"
 #include "report/json.h"
@@ -127,6 +128,25 @@ static json_t *describe_input(const struct clr_catalog *catalog, size_t number)
     return input;
 }
 
+static json_t *describe_build(const struct clr_catalog *catalog, size_t index)
+{
+    const struct clr_program *program = catalog->programs->pdata[index];
+    g_autofree char *options = clr_own_options(program);
+    const char *step = program->step == CLR_STEP_COMPILE ? "compile" : "build";
+    json_t *inputs = json_array();
+
+    for (guint i = 0; program->inputs && i < program->inputs->len; i++)
+        json_array_append_new(
+            inputs,
+            json_integer(
+                (json_int_t)((const struct clr_program *)program->inputs->pdata[i])->number));
+    return json_pack("{sI ss ss sI so so}", "program", (json_int_t)program->number, "step",
+                     program->form == CLR_FORM_LINKED ? "link" : step, "form",
+                     clr_form_name(program->form), "bytes",
+                     (json_int_t)g_bytes_get_size(program->given), "options", json_text(options),
+                     "inputs", inputs);
+}
+
 static json_t *describe_list(const struct clr_catalog *catalog, size_t count, bool all,
                              json_t *(*describe)(const struct clr_catalog *, size_t))
 {
@@ -160,7 +180,7 @@ json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_c
     for (guint i = 0; i < catalog->kernels->len; i++)
         json_array_append_new(kernels, describe_kernel(catalog->kernels->pdata[i]));
     return json_pack(
-        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so sb sI sI so}", "format",
+        "{si sb so so so so so so sI sI sI sI sI sI sI so so so so so so sb sI sI so so}", "format",
         (int)header->format, "complete", whole && !summary->cut_short, "cut_short",
         json_text(whole ? summary->cut_short : "the file is cut off"), "ended_in",
         json_text(summary->ended_in), "program", json_texts(header->program), "platform",
@@ -174,5 +194,6 @@ json_t *clr_describe_catalog(const struct clr_header *header, const struct clr_c
         json_texts(clr_texts_of_array(summary->patches)), "window", window_json(&summary->window),
         "kernels", kernels, "reads", reads, "zeroed", header->zeroed != 0, "unwatched",
         (json_int_t)summary->unwatched, "inputs", (json_int_t)inputs, "writes",
-        describe_list(catalog, inputs, all_outputs, describe_input));
+        describe_list(catalog, inputs, all_outputs, describe_input), "builds",
+        describe_list(catalog, catalog->programs->len, true, describe_build));
 }

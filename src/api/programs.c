@@ -1,42 +1,24 @@
 /* The programs that a trace builds. */
 #include "api/objects.h"
-#include "clc/text/includes.h"
 #include "graph/resolve/catalog.h"
-
-static int compare_paths(const void *one, const void *other)
-{
-    return strcmp(((const struct clr_included *)one)->path,
-                  ((const struct clr_included *)other)->path);
-}
+#include "graph/source/program_parts.h"
 
 static bool visit_program(const struct clr_program *program,
                           bool (*visit)(void *context, const struct clr_trace_program *program),
                           void *context)
 {
-    static const char *const forms[] = {[CLR_FORM_SOURCE] = "source",
-                                        [CLR_FORM_BINARY] = "binary",
-                                        [CLR_FORM_SPIRV] = "spirv",
-                                        [CLR_FORM_BUILT_IN] = "built-in",
-                                        [CLR_FORM_LINKED] = "linked"};
-    g_autoptr(GList) files =
-        program->files ? g_list_sort(g_hash_table_get_values(program->files), compare_paths) : NULL;
-    g_autofree const char **paths = g_new0(const char *, g_list_length(files) + 1);
-    g_autofree const char **texts = g_new0(const char *, g_list_length(files) + 1);
+    g_autoptr(GPtrArray) files = clr_included_files(program);
+    g_autofree const char **paths = g_new0(const char *, files->len + 1);
+    g_autofree const char **texts = g_new0(const char *, files->len + 1);
     struct clr_trace_program view = {.number = program->number,
-                                     .form = forms[program->form],
+                                     .form = clr_form_name(program->form),
                                      .options = program->options ? program->options : "",
                                      .include_paths = paths,
                                      .include_texts = texts};
-    size_t count = 0;
 
-    /* Several directives may name one file. */
-    for (const GList *link = files; link; link = link->next) {
-        const struct clr_included *file = link->data;
-
-        if (count && strcmp(paths[count - 1], file->path) == 0)
-            continue;
-        paths[count] = file->path;
-        texts[count++] = file->text;
+    for (guint i = 0; i < files->len; i++) {
+        paths[i] = ((const struct clr_included *)files->pdata[i])->path;
+        texts[i] = ((const struct clr_included *)files->pdata[i])->text;
     }
     if (program->given)
         view.code = g_bytes_get_data(program->given, &view.size);

@@ -70,6 +70,22 @@ static void print_overview(const json_t *info)
     print_list(info, "unrecorded");
 }
 
+static void print_build(const json_t *build)
+{
+    const json_t *inputs = json_object_get(build, "inputs");
+    bool is_link = strcmp(text_at(build, "step"), "link") == 0;
+
+    print("program %zu: ", number_at(build, "program"));
+    if (is_link)
+        print("linked from");
+    else
+        print("%zu bytes of %s, %s", number_at(build, "bytes"), text_at(build, "form"),
+              strcmp(text_at(build, "step"), "compile") == 0 ? "compiled" : "built");
+    for (size_t i = 0; is_link && i < json_array_size(inputs); i++)
+        print("%s %zu", i ? "," : "", (size_t)json_integer_value(json_array_get(inputs, i)));
+    print(" with %s\n", *text_at(build, "options") ? text_at(build, "options") : "no options");
+}
+
 static void print_kernel(const json_t *kernel)
 {
     const json_t *arguments = json_object_get(kernel, "arguments");
@@ -153,8 +169,12 @@ static void print_arrays(const json_t *info, const char *title, const char *key,
 static void print_info(json_t *info)
 {
     const json_t *kernels = json_object_get(info, "kernels");
+    const json_t *builds = json_object_get(info, "builds");
 
     print_overview(info);
+    print("%s", json_array_size(builds) ? "\n" : "");
+    for (size_t i = 0; i < json_array_size(builds); i++)
+        print_build(json_array_get(builds, i));
     for (size_t i = 0; i < json_array_size(kernels); i++)
         print_kernel(json_array_get(kernels, i));
     print_arrays(info, "inputs", "writes", print_input);

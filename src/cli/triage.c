@@ -1,4 +1,4 @@
-/* The commands compare, check, reduce, trim, pack and export. */
+/* The commands whose result is a struct clr_triage_result. */
 #include "cli/cli.h"
 
 static void print_progress(void *unused, const char *text)
@@ -25,6 +25,25 @@ static int conclude(struct clr_replay *replay, const struct clr_triage_result *r
 static struct clr_replay *replay_of_operand(struct clr_arguments *arguments, struct clr_error *err)
 {
     return given_replay(arguments, *clr_arguments_operands(arguments), err);
+}
+
+int command_diff(struct clr_arguments *arguments, struct clr_error *err)
+{
+    const struct clr_diff_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+    const struct clr_triage_result *result = replay ? clr_replay_diff(replay, options, err) : NULL;
+
+    if (result && !wants_json)
+        print("%s", result->text);
+    return conclude(replay, result);
+}
+
+int command_extract(struct clr_arguments *arguments, struct clr_error *err)
+{
+    const struct clr_extract_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = replay_of_operand(arguments, err);
+
+    return replay ? conclude(replay, clr_replay_extract(replay, options, err)) : -1;
 }
 
 int command_baseline(struct clr_arguments *arguments, struct clr_error *err)

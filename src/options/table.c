@@ -1,8 +1,9 @@
 /* Finds commands and options in the table. */
 #include "options/table.h"
 
-static const struct clr_command_row *const lists[] = {clr_trace_commands, clr_replay_commands,
-                                                      clr_sweep_commands, clr_triage_commands};
+static const struct clr_command_row *const lists[] = {clr_trace_commands, clr_inspect_commands,
+                                                      clr_replay_commands, clr_sweep_commands,
+                                                      clr_triage_commands};
 
 const struct clr_command_info *clr_command_at(size_t index)
 {

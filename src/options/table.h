@@ -91,8 +91,8 @@ struct clr_command_row {
 };
 
 /* Each list ends with an empty row. */
-extern const struct clr_command_row clr_trace_commands[], clr_replay_commands[],
-    clr_sweep_commands[], clr_triage_commands[];
+extern const struct clr_command_row clr_trace_commands[], clr_inspect_commands[],
+    clr_replay_commands[], clr_sweep_commands[], clr_triage_commands[];
 
 /* The groups that several commands have. */
 extern const struct clr_option_row clr_patch_rows[], clr_open_loop_rows[], clr_portable_rows[],

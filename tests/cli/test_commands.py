@@ -12,6 +12,8 @@ COMMANDS = [
     "recover",
     "info",
     "dump",
+    "diff",
+    "extract",
     "run",
     "sweep",
     "merge",

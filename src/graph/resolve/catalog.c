@@ -1,5 +1,7 @@
 #include "graph/resolve/catalog.h"
 
+#include "graph/source/source.h"
+
 static void free_kernel_entry(void *pointer)
 {
     struct clr_kernel_entry *entry = pointer;
@@ -207,4 +209,12 @@ const GPtrArray *clr_catalog_kernels_of(const struct clr_catalog *catalog, uint6
     }
     g_hash_table_insert(catalog->chosen, g_steal_pointer(&key), choice.entries);
     return choice.entries;
+}
+
+struct clr_type clr_catalog_output_type(const struct clr_catalog *catalog, size_t number)
+{
+    const struct clr_origin *origin =
+        &g_array_index(catalog->outputs, struct clr_output_entry, number).origin;
+
+    return clr_guess_type(origin->program, origin->type, 0);
 }

@@ -56,4 +56,7 @@ void clr_catalog_clear(struct clr_catalog *catalog);
 const GPtrArray *clr_catalog_kernels_of(const struct clr_catalog *catalog, uint64_t first,
                                         uint64_t last, uint64_t step, struct clr_error *err);
 
+/* Returns the type of an output's elements, as far as the source shows that. */
+struct clr_type clr_catalog_output_type(const struct clr_catalog *catalog, size_t number);
+
 #endif

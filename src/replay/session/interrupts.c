@@ -99,3 +99,10 @@ bool clr_was_interrupted(const struct clr_interrupt_watch *watch)
 {
     return watch->is_cancelled || (watch->hears_signal && count != watch->earlier);
 }
+
+int clr_fail_if_interrupted(const struct clr_interrupt_watch *watch, struct clr_error *err)
+{
+    return clr_was_interrupted(watch)
+               ? clr_fail(err, CLR_SIGNALLED + SIGINT, "stopped by a signal (Interrupt)")
+               : 0;
+}

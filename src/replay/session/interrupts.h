@@ -3,6 +3,8 @@
 #ifndef CLR_REPLAY_SESSION_INTERRUPTS_H
 #define CLR_REPLAY_SESSION_INTERRUPTS_H
 
+#include "base/error.h"
+
 #include <stdbool.h>
 
 struct clr_interrupt_watch {
@@ -17,5 +19,8 @@ void clr_interrupt_watch_end(const struct clr_interrupt_watch *watch);
 
 /* Any thread may ask. */
 bool clr_was_interrupted(const struct clr_interrupt_watch *watch);
+
+/* This is for long work that waits for no worker. */
+int clr_fail_if_interrupted(const struct clr_interrupt_watch *watch, struct clr_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 /* The statements that make an exported program's objects. */
 #include "base/texts.h"
+#include "graph/source/program_parts.h"
 #include "tools/export/c_program.h"
 
 #include <CL/cl.h>
@@ -208,14 +209,13 @@ static void emit_code(struct clr_c_program *out, const struct clr_program *progr
 const char *clr_emit_program(struct clr_c_program *out, struct clr_program *program)
 {
     const char *name = clr_variable_of(out, program);
-    g_autoptr(GString) own = g_string_new(program->options);
+    g_autofree char *own = clr_own_options(program);
     g_autofree char *inputs = name ? NULL : emit_inputs(out, program);
     g_autofree char *options = NULL;
 
     if (name)
         return name;
-    g_string_replace(own, CLR_ARGUMENT_INFO, "", 0);
-    options = clr_c_string(g_strstrip(own->str));
+    options = clr_c_string(own);
     name = clr_emit_variable(out, program, "cl_program", "program");
     if (program->form == CLR_FORM_LINKED) {
         clr_emit(out,

@@ -1,6 +1,6 @@
 /* Writes a trace as a C program that needs only OpenCL, with a report. */
+#include "base/new_folder.h"
 #include "base/outfile.h"
-#include "base/scratch.h"
 #include "tools/export/c_folder.h"
 #include "tools/export/observations.h"
 #include "tools/export/run_program.h"
@@ -258,13 +258,6 @@ static int write_all(struct export *export, struct clr_error *err)
     return write_report(export, err);
 }
 
-static bool is_free(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-
-    return entries ? !g_dir_read_name(entries) : !g_file_test(folder, G_FILE_TEST_EXISTS);
-}
-
 static void clear_export(struct export *export)
 {
     clr_exported_run_clear(&export->run);
@@ -287,24 +280,18 @@ int clr_export(struct clr_tool_call *call, const struct clr_export_options *opti
                struct clr_error *err)
 {
     const char *folder = options->output;
-    g_autofree char *path = g_canonicalize_filename(folder, NULL);
-    g_autofree char *prefix = g_strndup(path, (size_t)(strrchr(path, '/') + 1 - path));
     struct export export = {.call = call,
                             .comparison = {.call = call, .baseline = options->baseline}};
     int status;
 
     call->session.confinement.origin = call->trace;
-    if (!is_free(path))
-        return clr_fail(err, CLR_BAD_INPUT, "%s is there already; give a new or empty folder",
-                        folder);
-    if (clr_scratch_open(&export.scratch, prefix, err) < 0)
+    if (clr_new_folder_begin(&export.scratch, folder, err) < 0)
         return -1;
     export.hints = g_hash_table_new(NULL, NULL);
     export.launched = g_ptr_array_new_with_free_func(clr_unref);
     status = write_all(&export, err);
-    if (status == 0 && rename(export.folder, path) < 0)
-        status = clr_fail_because(err, CLR_CAUSE_FILE, CLR_BAD_INPUT, "cannot write %s: %s", folder,
-                                  g_strerror(errno));
+    if (status == 0)
+        status = clr_new_folder_commit(export.folder, folder, err);
     if (status == 0)
         clr_report_export(&call->result, folder, &export.facts, &export.run);
     clear_export(&export);

@@ -6,6 +6,7 @@
 #include "replay/session/session.h"
 #include "report/tool_result.h"
 
+#include <clreplay/inspect.h>
 #include <clreplay/triage.h>
 
 /* A tool gets these from the caller's replay, and fills the result. */
@@ -20,7 +21,7 @@ struct clr_tool_call {
 
 /* These tools take one trace as it is. Each row gives a tool its public function, clr_replay_NAME,
  * which checks the options' files and then calls clr_NAME in the tool's own folder. */
-#define CLR_TRACE_TOOLS(X) X(check) X(view) X(reduce) X(trim) X(pack) X(export)
+#define CLR_TRACE_TOOLS(X) X(diff) X(extract) X(check) X(view) X(reduce) X(trim) X(pack) X(export)
 
 #define CLR_DECLARE_TOOL(name) \
     int clr_##name(struct clr_tool_call *call, const struct clr_##name##_options *options, \

@@ -1,0 +1,349 @@
+#include "tools/diff/commands.h"
+
+#include "graph/source/source.h"
+#include "graph/value_text.h"
+#include "tools/diff/buffers.h"
+#include "tools/diff/contents.h"
+#include "tools/diff/pairing.h"
+
+struct walk {
+    const struct clr_steps *sides;
+    struct clr_trace_differences *differences;
+    struct clr_diff_facts *facts;
+    struct clr_buffer_pairs buffers;
+    const struct clr_step *steps[2]; /* One of them is NULL if the other has no partner. */
+};
+
+static char *place_of(const struct clr_step *step)
+{
+    switch (step->kind) {
+    case CLR_OP_LAUNCH:
+        return g_strdup_printf("launch %zu", step->number);
+    case CLR_OP_WRITE:
+        return g_strdup_printf("write%zu", step->number);
+    case CLR_OP_READ:
+        return g_strdup_printf("read%zu", step->number);
+    default:
+        return g_strdup_printf("%s at record %zu",
+                               step->kind == CLR_OP_FINISH ? "clFinish" : clr_op_name(step->kind),
+                               step->number);
+    }
+}
+
+/* Transfers are reported together if they serve one argument, or else one buffer. */
+static struct clr_difference_key key_of(const struct clr_catalog *catalog,
+                                        const struct clr_step *step, const char *what)
+{
+    struct clr_difference_key key = {.what = what, .subject = step->kind};
+
+    if (step->kind == CLR_OP_LAUNCH) {
+        key.kernel = step->launch->kernel->name;
+    } else if (step->kind == CLR_OP_WRITE) {
+        const struct clr_input_entry *input = clr_input_list_at(catalog->inputs, step->number);
+
+        key.kernel = input->kernel ? input->kernel->name : NULL;
+        key.argument = input->kernel ? clr_argument_name(input->kernel, input->argument) : NULL;
+    } else if (step->kind == CLR_OP_READ) {
+        const struct clr_origin *origin =
+            &g_array_index(catalog->outputs, struct clr_output_entry, step->number).origin;
+
+        key.kernel = origin->kernel;
+        key.argument = origin->kernel ? origin->argument : NULL;
+    }
+    if (!key.kernel && clr_step_has_transfer(step)) {
+        const struct clr_step_transfer *transfer = step->transfer;
+
+        key.subject += CLR_OP_KIND_COUNT *
+                       (transfer->to.memory ? transfer->to : transfer->from).memory->object.id;
+    }
+    return key;
+}
+
+/* Returns NULL if there has been one like it. The argument and the part may be NULL. */
+static struct clr_trace_difference *add(struct walk *walk, const char *what, const char *argument,
+                                        const char *part)
+{
+    size_t side = walk->steps[0] ? 0 : 1;
+    const struct clr_step *step = walk->steps[side];
+    struct clr_difference_key key = key_of(&walk->sides[side].catalog, step, what);
+    struct clr_trace_difference *difference;
+    GString *title;
+
+    key.argument = argument ? argument : key.argument;
+    key.subject = key.subject * 2 + side;
+    difference = clr_count_difference(
+        walk->differences, strcmp(what, "output") == 0 ? CLR_OF_RESULTS : CLR_OF_COMMANDS, key);
+    if (!difference)
+        return NULL;
+    for (size_t i = 0; i < 2; i++)
+        difference->places[i] = walk->steps[i] ? place_of(walk->steps[i]) : NULL;
+    title = g_string_new(difference->places[side]);
+    if (walk->steps[!side] && walk->steps[1]->number != step->number)
+        g_string_append_printf(title, " (%s)", difference->places[1]);
+    if (step->kind == CLR_OP_LAUNCH)
+        g_string_append_printf(title, ", kernel %s", key.kernel);
+    else if (key.kernel)
+        g_string_append_printf(title, ", %s %s%s%s", step->kind == CLR_OP_READ ? "from" : "for",
+                               key.kernel, key.argument ? "." : "",
+                               key.argument ? key.argument : "");
+    if (part)
+        g_string_append_printf(title, ", %s%s%s", part, argument ? " " : "",
+                               argument ? argument : "");
+    difference->title = g_string_free(title, false);
+    return difference;
+}
+
+static void compare_buffers(struct walk *walk, const char *argument, struct clr_value one,
+                            struct clr_value other)
+{
+    enum clr_buffer_match match = clr_match_buffers(&walk->buffers, one.memory, other.memory);
+    const char *what = argument ? "argument" : "memory";
+    struct clr_trace_difference *difference;
+
+    if (match == CLR_SAME_BUFFER && one.offset == other.offset)
+        return;
+    difference = add(walk, what, argument, what);
+    if (!difference)
+        return;
+    difference->remark = match == CLR_OTHER_BUFFER ? g_strdup("another buffer") : NULL;
+    difference->values[0] = clr_buffer_text(one.memory, one.offset, other.memory);
+    difference->values[1] = clr_buffer_text(other.memory, other.offset, one.memory);
+}
+
+static char *argument_text(const struct clr_kernel *kernel, size_t index,
+                           const struct clr_value *value)
+{
+    const struct clr_sampler_record *sampler =
+        value->kind == CLR_VALUE_SAMPLER ? &value->sampler->settings : NULL;
+
+    if (sampler)
+        return g_strdup_printf("sampler (normalized %zu, addressing %#zx, filter %#zx)",
+                               sampler->normalized, sampler->addressing, sampler->filter);
+    return clr_value_text(value,
+                          clr_guess_type(value->kind == CLR_VALUE_BYTES ? kernel->program : NULL,
+                                         kernel->params[index].type, value->size));
+}
+
+static bool values_are_equal(const struct clr_value *one, const struct clr_value *other)
+{
+    if (one->kind != other->kind)
+        return false;
+    if (one->kind == CLR_VALUE_SAMPLER)
+        return one->sampler->settings.normalized == other->sampler->settings.normalized &&
+               one->sampler->settings.addressing == other->sampler->settings.addressing &&
+               one->sampler->settings.filter == other->sampler->settings.filter;
+    return (one->kind != CLR_VALUE_BYTES && one->kind != CLR_VALUE_LOCAL) ||
+           clr_value_equal(one, other);
+}
+
+/* Large structs are shown by their size alone, so the place must be named. */
+static char *first_differing_byte(const struct clr_value *one, const struct clr_value *other)
+{
+    const char *first = clr_value_bytes(one);
+    const char *second = clr_value_bytes(other);
+    size_t place = 0;
+
+    while (place < one->size && first[place] == second[place])
+        place++;
+    return g_strdup_printf("from byte %zu", place);
+}
+
+/* An index is CLR_UNPAIRED where the kernel has no such parameter. */
+static void compare_argument(struct walk *walk, const size_t *indices)
+{
+    size_t named = indices[0] == CLR_UNPAIRED ? 1 : 0;
+    const struct clr_value *values[2];
+    struct clr_trace_difference *difference;
+    const char *name;
+
+    for (size_t side = 0; side < 2; side++)
+        values[side] =
+            indices[side] == CLR_UNPAIRED
+                ? NULL
+                : clr_step_argument(&walk->sides[side], walk->steps[side], indices[side]);
+    name = clr_argument_name(walk->steps[named]->launch->kernel, indices[named]);
+    if (values[0] && values[1] && values_are_equal(values[0], values[1])) {
+        if (values[0]->kind == CLR_VALUE_MEMORY)
+            compare_buffers(walk, name, *values[0], *values[1]);
+        return;
+    }
+    difference = add(walk, "argument", name, "argument");
+    if (!difference)
+        return;
+    for (size_t side = 0; side < 2; side++)
+        difference->values[side] = values[side] ? argument_text(walk->steps[side]->launch->kernel,
+                                                                indices[side], values[side])
+                                                : g_strdup("no such parameter");
+    if (values[0] && values[1] && strcmp(difference->values[0], difference->values[1]) == 0)
+        difference->remark = first_differing_byte(values[0], values[1]);
+}
+
+static void compare_launches(struct walk *walk)
+{
+    const struct clr_step_launch *one = walk->steps[0]->launch;
+    const struct clr_step_launch *other = walk->steps[1]->launch;
+    struct clr_trace_difference *difference = NULL;
+
+    walk->facts->paired_launches++;
+    if (memcmp(&one->range, &other->range, sizeof one->range) != 0)
+        difference = add(walk, "range", NULL, "range");
+    if (difference) {
+        difference->values[0] = clr_range_text(&one->range);
+        difference->values[1] = clr_range_text(&other->range);
+    }
+    for (size_t i = 0; i < one->kernel->count; i++)
+        compare_argument(walk, (size_t[]){i, clr_pair_parameter(one->kernel, i, other->kernel)});
+    for (size_t i = 0; i < other->kernel->count; i++)
+        if (clr_pair_parameter(other->kernel, i, one->kernel) == CLR_UNPAIRED)
+            compare_argument(walk, (size_t[]){CLR_UNPAIRED, i});
+}
+
+static void append_side(GString *text, const char *label, const struct clr_side *side)
+{
+    const struct clr_place *place = &side->place;
+
+    if (!side->memory)
+        return;
+    g_string_append_printf(text, " %s %zu", label, place->origin[0]);
+    if (place->origin[1] || place->origin[2] || side->memory->image.type)
+        g_string_append_printf(text, ",%zu,%zu", place->origin[1], place->origin[2]);
+    if (place->row_pitch || place->slice_pitch)
+        g_string_append_printf(text, " (pitches %zu,%zu)", place->row_pitch, place->slice_pitch);
+}
+
+static char *region_text(const struct clr_step_transfer *transfer)
+{
+    const size_t *size = transfer->extent.size;
+    bool is_image = (transfer->from.memory && transfer->from.memory->image.type) ||
+                    (transfer->to.memory && transfer->to.memory->image.type);
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "%zu", size[0]);
+    if (size[1] > 1 || size[2] > 1)
+        g_string_append_printf(text, "x%zu", size[1]);
+    if (size[2] > 1)
+        g_string_append_printf(text, "x%zu", size[2]);
+    g_string_append(text, is_image ? " pixels" : " bytes");
+    append_side(text, "from", &transfer->from);
+    append_side(text, "to", &transfer->to);
+    return g_string_free(text, false);
+}
+
+static char *pattern_text(const struct clr_step_transfer *transfer)
+{
+    GString *text = g_string_new(NULL);
+
+    if (transfer->pattern)
+        clr_append_literal(text, (struct clr_type){0}, g_bytes_get_data(transfer->pattern, NULL),
+                           g_bytes_get_size(transfer->pattern));
+    return g_string_free(text, false);
+}
+
+static void compare_texts(struct walk *walk, const char *what,
+                          char *(*text_of)(const struct clr_step_transfer *transfer))
+{
+    g_autofree char *one = text_of(walk->steps[0]->transfer);
+    g_autofree char *other = text_of(walk->steps[1]->transfer);
+    struct clr_trace_difference *difference =
+        strcmp(one, other) == 0 ? NULL : add(walk, what, NULL, what);
+
+    if (difference) {
+        difference->values[0] = g_steal_pointer(&one);
+        difference->values[1] = g_steal_pointer(&other);
+    }
+}
+
+static int compare_transfers(struct walk *walk, struct clr_error *err)
+{
+    const struct clr_step_transfer *one = walk->steps[0]->transfer;
+    const struct clr_step_transfer *other = walk->steps[1]->transfer;
+    enum clr_op_kind kind = walk->steps[0]->kind;
+    struct clr_trace_difference *difference;
+
+    if (one->from.memory && other->from.memory)
+        compare_buffers(walk, NULL, (struct clr_value){.memory = one->from.memory},
+                        (struct clr_value){.memory = other->from.memory});
+    if (one->to.memory && other->to.memory)
+        compare_buffers(walk, NULL, (struct clr_value){.memory = one->to.memory},
+                        (struct clr_value){.memory = other->to.memory});
+    if (one->way != CLR_INPUT_BY_CREATION || other->way != CLR_INPUT_BY_CREATION)
+        compare_texts(walk, "region", region_text);
+    if (kind == CLR_OP_FILL)
+        compare_texts(walk, "pattern", pattern_text);
+    if (kind != CLR_OP_WRITE && kind != CLR_OP_READ)
+        return 0;
+    if (!(one->digest[0] | one->digest[1]) || !(other->digest[0] | other->digest[1])) {
+        walk->facts->unchecked++;
+        return 0;
+    }
+    if (memcmp(one->digest, other->digest, sizeof one->digest) == 0 ||
+        clr_step_bytes(&walk->sides[0], walk->steps[0]).size !=
+            clr_step_bytes(&walk->sides[1], walk->steps[1]).size)
+        return 0;
+    difference = add(walk, kind == CLR_OP_READ ? "output" : "upload", NULL, NULL);
+    return difference ? clr_describe_contents(walk->sides, walk->steps, difference, err) : 0;
+}
+
+static int compare_steps(struct walk *walk, const struct clr_step *one,
+                         const struct clr_step *other, struct clr_error *err)
+{
+    struct clr_trace_difference *difference;
+
+    walk->steps[0] = one;
+    walk->steps[1] = other;
+    if (!one || !other) {
+        add(walk, "command", NULL, NULL);
+        return 0;
+    }
+    difference = one->waits == other->waits ? NULL : add(walk, "waits", NULL, "events waited for");
+    if (difference) {
+        difference->values[0] = g_strdup_printf("%u", one->waits);
+        difference->values[1] = g_strdup_printf("%u", other->waits);
+    }
+    if (one->kind == CLR_OP_LAUNCH)
+        compare_launches(walk);
+    return clr_step_has_transfer(one) ? compare_transfers(walk, err) : 0;
+}
+
+/* Goes through the first side. Each step that only the second has comes in where it stands. */
+static int walk_steps(struct walk *walk, const size_t *partners, const bool *is_taken,
+                      struct clr_error *err)
+{
+    const struct clr_steps *sides = walk->sides;
+    size_t next = 0;
+    size_t latest = 0;
+
+    for (size_t i = 0; i <= sides[0].list->len; i++) {
+        const struct clr_step *one = i < sides[0].list->len ? clr_step_at(sides, i) : NULL;
+        size_t partner = one ? partners[i] : sides[1].list->len;
+
+        for (; partner != CLR_UNPAIRED && next < partner; next++)
+            if (!is_taken[next])
+                compare_steps(walk, NULL, clr_step_at(&sides[1], next), err);
+        if (one && one->queue && partner != CLR_UNPAIRED) {
+            walk->facts->is_interleaved_otherwise |= partner < latest;
+            latest = partner;
+        }
+        if (one && compare_steps(walk, one,
+                                 partner == CLR_UNPAIRED ? NULL : clr_step_at(&sides[1], partner),
+                                 err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int clr_diff_commands(const struct clr_steps *sides, const size_t *partners,
+                      struct clr_trace_differences *differences, struct clr_diff_facts *facts,
+                      struct clr_error *err)
+{
+    struct walk walk = {sides, differences, facts, clr_buffer_pairs_new()};
+    g_autofree bool *is_taken = g_new0(bool, sides[1].list->len + 1);
+    int status;
+
+    for (size_t i = 0; i < sides[0].list->len; i++)
+        if (partners[i] != CLR_UNPAIRED)
+            is_taken[partners[i]] = true;
+    status = walk_steps(&walk, partners, is_taken, err);
+    clr_buffer_pairs_clear(&walk.buffers);
+    return status;
+}
