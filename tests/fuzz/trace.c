@@ -140,20 +140,23 @@ static void walk_actions(const char *path)
     clr_reader_close(reader);
 }
 
-/* A load and a comparison take different ways through a raw frame, and must agree. */
-static void load_payloads(const char *path)
+/* A load and a comparison take different ways through a raw frame, and must agree. It returns
+ * whether all were small enough to load. */
+static bool load_payloads(const char *path)
 {
     struct clr_error err;
     struct clr_reader *reader = clr_reader_open(path, &err);
     size_t budget = CLR_MAX_FRAME;
     struct clr_record record;
+    bool are_small = true;
 
     while (clr_reader_next(reader, &record, &err) == CLR_NEXT_FOUND) {
         const struct clr_payload *payload = clr_record_payload(&record);
         g_autofree void *bytes = NULL;
         bool differs;
 
-        if (!payload || payload->size > budget)
+        are_small &= !payload || payload->size <= budget;
+        if (!payload || !are_small)
             continue;
         budget -= payload->size;
         bytes = clr_reader_load(reader, payload, &err);
@@ -161,6 +164,17 @@ static void load_payloads(const char *path)
                                  !differs));
     }
     clr_reader_close(reader);
+    return are_small;
+}
+
+static void diff_with(const struct clr_trace *trace, const char *other)
+{
+    struct clr_error err;
+    struct clr_replay *replay = clr_replay_new(trace, NULL, &err);
+
+    clr_replay_diff(replay, &(struct clr_diff_options){sizeof(struct clr_diff_options), other},
+                    &err);
+    clr_replay_free(replay);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -178,8 +192,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     clr_trace_describe(trace, true, &err);
     clr_trace_walk(trace, visit_record, NULL, &err);
     clr_trace_walk_launches(trace, visit_launch, NULL, &err);
-    clr_trace_close(trace);
     walk_actions("input.cltrace");
-    load_payloads("input.cltrace");
+    if (load_payloads("input.cltrace"))
+        diff_with(trace, "input.cltrace");
+    clr_trace_close(trace);
     return 0;
 }

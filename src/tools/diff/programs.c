@@ -18,7 +18,6 @@ struct pairs {
 static struct clr_trace_difference *add(struct pairs *pairs, const char *what, const char *part)
 {
     const struct clr_program *const *programs = pairs->programs;
-    const struct clr_program *named = programs[0] ? programs[0] : programs[1];
     struct clr_trace_difference *difference = clr_count_difference(
         pairs->differences, CLR_OF_PROGRAMS,
         (struct clr_difference_key){what, .subject = pairs->differences->lists[0]->len});
@@ -27,9 +26,9 @@ static struct clr_trace_difference *add(struct pairs *pairs, const char *what, c
     for (size_t side = 0; side < 2; side++)
         if (programs[side])
             difference->places[side] = g_strdup_printf("program %zu", programs[side]->number);
-    g_string_printf(title, "program %zu", named->number);
-    if (programs[1] && programs[1]->number != named->number)
-        g_string_append_printf(title, " (program %zu)", programs[1]->number);
+    g_string_append(title, difference->places[programs[0] ? 0 : 1]);
+    if (programs[0] && programs[1] && programs[0]->number != programs[1]->number)
+        g_string_append_printf(title, " (%s)", difference->places[1]);
     if (part)
         g_string_append_printf(title, ", %s", part);
     difference->title = g_string_free(title, false);
