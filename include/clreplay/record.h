@@ -9,6 +9,10 @@ CLR_BEGIN_DECLARATIONS
 
 enum clr_stored_outputs { CLR_STORE_BYTES, CLR_STORE_HASH };
 
+/* CLR_TIMES_AUTO keeps the times of as many calls as leave the trace small, and of all slow ones.
+ */
+enum clr_recorded_times { CLR_TIMES_AUTO, CLR_TIMES_ALL, CLR_TIMES_NONE };
+
 /* What `interrupt` returns if the program has had the signal already, as from a terminal. */
 enum { CLR_SIGNAL_DELIVERED = -1 };
 
@@ -37,6 +41,9 @@ struct clr_record_options {
     void *context;
 
     const char *const *environment; /* Each is a NAME=VALUE that the program gets as well. */
+
+    enum clr_recorded_times times;
+    bool no_sites; /* The trace does not say from where the program made its calls. */
 };
 
 struct clr_record_result {

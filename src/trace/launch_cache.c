@@ -20,6 +20,7 @@ size_t clr_launch_cache_find(struct clr_launch_cache *cache, const void *bytes, 
     record->is_from_later_release = false;
     record->command = cached->command;
     record->launch = cached->launch;
+    record->stamp = (struct clr_stamp){.site = cached->site};
     record->launch.args.items = cache->returned_args;
     for (size_t i = 0; i < cached->launch.args.count; i++)
         cache->returned_args[i] = cached->args[i];
@@ -38,7 +39,8 @@ static struct clr_cached_launch *slot_for(struct clr_launch_cache *cache, const 
     *cached = (struct clr_cached_launch){.bytes = bytes,
                                          .size = size,
                                          .command.queue = record->command.queue,
-                                         .launch = record->launch};
+                                         .launch = record->launch,
+                                         .site = record->stamp.site};
     for (size_t i = 0; i < record->launch.args.count; i++)
         cached->args[i] = record->launch.args.items[i];
     return cached;
@@ -49,9 +51,11 @@ void clr_launch_cache_add(struct clr_launch_cache *cache, const void *bytes, siz
 {
     struct clr_cached_launch *cached;
 
-    /* Launches with events never repeat. Those of a frame that has filled the slots seldom do. */
+    /* Launches with events or times never repeat. Those of a frame that has filled the slots seldom
+     * do. */
     if (record->kind != CLR_LAUNCH || record->status || record->command.event ||
         record->command.waits.count || record->launch.args.count > CLR_CACHED_ARGS ||
+        record->stamp.time || record->stamp.duration || record->stamp.frames.count ||
         cache->used == CLR_CACHED_LAUNCHES)
         return;
     cached = slot_for(cache, bytes, size, record);

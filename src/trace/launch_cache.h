@@ -12,6 +12,7 @@ struct clr_cached_launch {
     size_t size;
     struct clr_command command;
     struct clr_launch_record launch;
+    uint64_t site;
     struct clr_arg args[CLR_CACHED_ARGS];
     struct clr_cached_launch *following; /* the launch that came next the last time */
 };

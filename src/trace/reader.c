@@ -21,6 +21,7 @@ struct clr_reader {
     GByteArray *compressed;
     size_t offset, record_size;
     uint64_t record_count, most_records;
+    uint64_t elapsed;   /* The latest time is so many microseconds from the start. */
     msgpack_zone *zone; /* holds the current record */
     struct clr_launch_cache launches;
     bool ended;
@@ -183,6 +184,7 @@ void clr_reader_rewind(struct clr_reader *reader)
     reader->next_frame = reader->first_frame;
     reader->frame = (struct clr_frame){0};
     reader->record_count = 0;
+    reader->elapsed = 0;
     reader->offset = 0;
     reader->ended = false;
     g_byte_array_set_size(reader->decoder.unpacked, 0);
@@ -284,6 +286,10 @@ enum clr_next clr_reader_next(struct clr_reader *reader, struct clr_record *reco
                            ? "a frame is missing"
                            : "a record is malformed, or has over 4,096 parameters or 128 GiB",
                        err);
+    if (record->stamp.time) {
+        reader->elapsed += record->stamp.time - 1;
+        record->stamp.time = reader->elapsed + 1;
+    }
     reader->record_count++;
     reader->ended = record->kind == CLR_END;
     reader->is_whole |= reader->ended;

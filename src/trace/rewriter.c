@@ -18,7 +18,7 @@ struct clr_rewriter {
     struct clr_writer *writer;
     char *program;
     GHashTable *launches; /* by kernel */
-    bool keeps_calls;
+    bool keeps_calls, keeps_stamps;
     size_t frame_size;
     msgpack_sbuffer packed;
 };
@@ -60,6 +60,11 @@ void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter)
 void clr_rewriter_keep_calls(struct clr_rewriter *rewriter)
 {
     rewriter->keeps_calls = true;
+}
+
+void clr_rewriter_keep_stamps(struct clr_rewriter *rewriter)
+{
+    rewriter->keeps_stamps = true;
 }
 
 void clr_rewriter_free(struct clr_rewriter *rewriter)
@@ -170,6 +175,8 @@ int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *rec
     if (clr_writer_add_packed(rewriter->writer, rewriter->packed.data, rewriter->packed.size,
                               record->status, err) < 0)
         return -1;
+    if (rewriter->keeps_stamps)
+        clr_writer_stamp(rewriter->writer, &record->stamp);
     /* Each piece adds at most two numbers. */
     rewriter->frame_size += rewriter->packed.size +
                             (payload ? payload->size / CLR_PIECE_SIZE * 2 * sizeof(uint64_t) : 0);

@@ -21,6 +21,10 @@ void clr_rewriter_keep_command_line(struct clr_rewriter *rewriter);
  * records that have been changed. It must come before the first record. */
 void clr_rewriter_keep_calls(struct clr_rewriter *rewriter);
 
+/* Without this, the new trace has no call sites and no times. Sites name the program's files and
+ * functions, and so are as private as its command line. */
+void clr_rewriter_keep_stamps(struct clr_rewriter *rewriter);
+
 /* A launch must have its range and all its arguments, in order. The end record ends the file. */
 int clr_rewriter_add(struct clr_rewriter *rewriter, const struct clr_record *record,
                      struct clr_error *err);

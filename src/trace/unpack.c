@@ -313,8 +313,16 @@ bool clr_unpack_record(const msgpack_object *value, struct clr_record *record, m
     if (clr_is_command(record->kind) &&
         !clr_unpack_fields(&items, clr_command_schema(), &record->command, zone))
         return false;
-    return clr_unpack_fields(&items, clr_record_schema(record->kind), &record->fields, zone) &&
-           items.size == 0;
+    if (!clr_unpack_fields(&items, clr_record_schema(record->kind), &record->fields, zone))
+        return false;
+    if (items.size && clr_has_stamp(record->kind)) {
+        struct clr_schema stored = *clr_stamp_schema();
+
+        stored.count = items.size < stored.count ? items.size : stored.count;
+        if (!clr_unpack_fields(&items, &stored, &record->stamp, zone))
+            return false;
+    }
+    return items.size == 0;
 }
 
 bool clr_unpack_later_record(const msgpack_object *value, struct clr_record *record,
@@ -334,7 +342,8 @@ bool clr_unpack_later_record(const msgpack_object *value, struct clr_record *rec
         return true;
     }
     count = 2 + clr_record_schema((enum clr_kind)kind)->count +
-            (clr_is_command((enum clr_kind)kind) ? clr_command_schema()->count : 0);
+            (clr_is_command((enum clr_kind)kind) ? clr_command_schema()->count : 0) +
+            (clr_has_stamp((enum clr_kind)kind) ? clr_stamp_schema()->count : 0);
     if (known.via.array.size <= count)
         return false;
     known.via.array.size = (uint32_t)count;

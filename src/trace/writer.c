@@ -38,10 +38,12 @@ struct clr_writer {
     struct clr_frame_writer *frames;
     struct clr_written written;
     struct open_frame records, pieces;
-    GArray *piece_sizes; /* of uint32_t, for the open frame */
-    GArray *progress;    /* of struct progress, for each frame of pieces since the last records */
-    GHashTable *stored;  /* a set of struct stored_piece */
-    GArray *runs;        /* the pieces of the next record's payload */
+    GArray *piece_sizes;  /* of uint32_t, for the open frame */
+    GArray *progress;     /* of struct progress, for each frame of pieces since the last records */
+    GHashTable *stored;   /* a set of struct stored_piece */
+    GArray *runs;         /* the pieces of the next record's payload */
+    size_t latest_record; /* It starts at this offset in the open frame. */
+    uint64_t elapsed;     /* The latest time is so many microseconds from the start. */
     bool has_ended;
     msgpack_zone *zone;
 };
@@ -302,6 +304,7 @@ void clr_writer_add(struct clr_writer *writer, const struct clr_record *record)
 {
     if (record->kind == CLR_CONTEXT && !writer->header->len)
         pack_header(writer, &record->context);
+    writer->latest_record = writer->records.bytes->len;
     clr_pack_record(&(msgpack_packer){writer->records.bytes, clr_append_to_string}, record);
     writer->records.count++;
     writer->has_ended = record->kind == CLR_END;
@@ -316,6 +319,7 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
     size_t offset = 0;
 
     if (!status && !writer->runs->len && writer->header->len) {
+        writer->latest_record = frame->bytes->len;
         clr_append_to_string(frame->bytes, bytes, size);
         frame->count++;
         return 0;
@@ -332,6 +336,28 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
     clr_writer_add(writer, &record);
     g_array_set_size(writer->runs, 0);
     return 0;
+}
+
+/* A record starts with two one-byte values: the head of its array, which counts up to 15, and its
+ * kind. */
+void clr_writer_stamp(struct clr_writer *writer, const struct clr_stamp *stamp)
+{
+    GString *bytes = writer->records.bytes;
+    unsigned char *head = (unsigned char *)bytes->str + writer->latest_record;
+    struct clr_schema schema = *clr_stamp_schema();
+    struct clr_stamp stored = *stamp;
+
+    if (bytes->len < writer->latest_record + 2 || !clr_has_stamp(head[1]))
+        return;
+    /* A small step compresses better. Threads may have read the clock in another order. */
+    if (stamp->time) {
+        stored.time = MAX(stamp->time - 1, writer->elapsed) - writer->elapsed + 1;
+        writer->elapsed += stored.time - 1;
+    }
+    if (!stamp->frames.count)
+        schema.count = stamp->duration ? 3 : stamp->time ? 2 : stamp->site ? 1 : 0;
+    head[0] = (unsigned char)(head[0] + schema.count);
+    clr_pack_fields(&(msgpack_packer){bytes, clr_append_to_string}, &schema, &stored);
 }
 
 bool clr_writer_has_records(const struct clr_writer *writer)
@@ -362,6 +388,7 @@ int clr_writer_save(struct clr_writer *writer, struct clr_writer_state *state,
         return -1;
     *state = (struct clr_writer_state){
         .size = writer->written.size,
+        .elapsed = writer->elapsed,
         .header = {writer->header->len, writer->header->str},
         .pieces = writer->pieces.first,
         .runs = {writer->runs->len, (void *)writer->runs->data},
@@ -404,6 +431,7 @@ int clr_writer_resume(struct clr_writer *writer, const struct clr_writer_state *
         clr_append_to_string(records->bytes, state->records.bytes, state->records.size);
     g_array_append_vals(writer->runs, state->runs.items, (guint)state->runs.count);
     writer->pieces.first = writer->written.pieces = state->pieces;
+    writer->elapsed = state->elapsed;
     records->first = state->first_record;
     records->count = state->record_count;
     return state->size ? copy_start(writer, path, state->size, err) : 0;

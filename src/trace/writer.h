@@ -38,6 +38,9 @@ int clr_writer_add_packed(struct clr_writer *writer, const char *bytes, size_t s
 /* Adds a record that has no pieces. */
 void clr_writer_add(struct clr_writer *writer, const struct clr_record *record);
 
+/* Gives the record that has just been added a stamp, unless it is of a kind that has none. */
+void clr_writer_stamp(struct clr_writer *writer, const struct clr_stamp *stamp);
+
 /* Returns whether any record waits for the end of its frame. */
 bool clr_writer_has_records(const struct clr_writer *writer);
 /* Deltas must restart with the next record. After an end record from clr_writer_add, or with the
@@ -54,8 +57,8 @@ bool clr_writer_end_early(struct clr_writer *writer, const char *path,
 /* With this state, another writer can go on. It does not know which pieces are stored already. */
 #define CLR_FIELDS_writer_state(F) \
     F(uint, size) \
-    F(payload, header) \
-    F(uint, pieces) F(numbers, runs) F(uint, first_record) F(uint, record_count) F(payload, records)
+    F(uint, elapsed) F(payload, header) F(uint, pieces) F(numbers, runs) F(uint, first_record) \
+        F(uint, record_count) F(payload, records)
 
 struct clr_writer_state {
     CLR_FIELDS_writer_state(CLR_MEMBER)

@@ -21,6 +21,7 @@ KINDS = {
     for number, name, command, fields in ROW.findall((ROOT / "docs/format.md").read_text())
 }
 NUMBERS = {name: number for number, (name, _) in KINDS.items()}
+STAMP = ["site", "time", "duration", "frames"]
 RECORDS, PIECES, RAW, SHUFFLED = range(4)
 XXH3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
 XXH3.argtypes, XXH3.restype = [ctypes.c_char_p, ctypes.c_size_t], ctypes.c_uint64
@@ -61,8 +62,11 @@ def items_of(kind, count, stored):
     return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def load(path):
-    """Returns the header and the frames of records, as dicts with their payloads put together."""
+def load(path, stamps=False):
+    """Returns the header and the frames of records, as dicts with their payloads put together.
+
+    Sites and times differ from run to run, so records have them only with `stamps`.
+    """
     header, *frames = values(Path(path).read_bytes())
     pieces, record_frames = {}, []
     for kind, first, count, stored in frames:
@@ -70,16 +74,18 @@ def load(path):
         assert len(items) == count
         if kind == RECORDS:
             assert first == sum(map(len, record_frames))
-            record_frames.append([name_fields(item, pieces) for item in items])
+            record_frames.append([name_fields(item, pieces, stamps) for item in items])
         else:
             assert pieces.keys().isdisjoint(range(first, first + count))
             pieces.update(enumerate(items, first))
     return header, record_frames
 
 
-def name_fields(item, pieces):
+def name_fields(item, pieces, stamps=False):
     name, fields = KINDS[item[0]]
-    assert len(item) - 2 <= len(fields)
+    stamp = STAMP if name in ("launch", "call", "returned") else []
+    assert len(item) - 2 <= len(fields + stamp)
+    fields = fields + stamp * stamps
     record = {"kind": name, "status": item[1], **dict(zip(fields, item[2:], strict=False))}
     if isinstance(record.get("data"), list):
         size, *runs = record["data"]

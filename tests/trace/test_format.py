@@ -102,9 +102,8 @@ def test_kinds_and_fields_of_a_later_release_are_skipped_and_named():
     header, *frames = trace_file.values(whole)
     [(_, _, _, packed)] = [frame for frame in frames if frame[0] == 0]
     items = trace_file.values(zstandard.decompress(packed))
-    longer = [
-        [*item, "more"] if item[0] == trace_file.NUMBERS["launch"] else item for item in items
-    ]
+    launch = trace_file.NUMBERS["launch"]
+    longer = [[*item[:11], 0, 0, 0, [], "more"] if item[0] == launch else item for item in items]
     longer.insert(-1, [len(trace_file.NUMBERS), 0, "new"])
     pieces = b"".join(msgpack.packb(frame) for frame in frames if frame[0] != 0)
     Path("t.cltrace").write_bytes(msgpack.packb(header) + pieces + trace_file.frame(0, 0, longer))

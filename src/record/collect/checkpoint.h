@@ -11,7 +11,8 @@
 #define CLR_FIELDS_checkpoint(F) \
     F(texts, program) F(text, path) F(text, unfinished) /* the trace's final and hidden names */ \
     F(uint, has_started) F(uint, segment) F(uint, offset) F(uint, forks) /* the place in the spool */ \
-    F(uint, launches) F(uint, binaries) F(uint, unwatched) F(texts, unrecorded)
+    F(uint, launches) F(uint, binaries) F(uint, unwatched) F(texts, unrecorded) \
+    F(values, frames) /* of sites that the trace does not have yet */
 /* clang-format on */
 
 struct clr_checkpoint {

@@ -2,6 +2,7 @@
 
 #include "base/scratch.h"
 #include "record/collect/checkpoint.h"
+#include "record/collect/site_lookup.h"
 #include "record/collect/trace_names.h"
 
 #include <errno.h>
@@ -51,6 +52,7 @@ static struct clr_collector *new_collector(const char *folder)
     struct clr_collector *collector = g_new0(struct clr_collector, 1);
 
     collector->spool.folder = g_strdup(folder);
+    collector->spool.lookup = clr_site_lookup_new();
     collector->traces = g_ptr_array_new_with_free_func(clr_process_trace_close);
     collector->zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     collector->lock = folder ? lock_folder(folder) : -1;
@@ -227,6 +229,7 @@ void clr_collector_close(struct clr_collector *collector)
         clr_remove_folder(collector->spool.folder);
     if (collector->lock >= 0)
         close(collector->lock);
+    clr_site_lookup_free(collector->spool.lookup);
     msgpack_zone_free(collector->zone);
     g_free(collector->spool.folder);
     g_free(collector->path);

@@ -1,6 +1,7 @@
 #include "record/collect/process_trace.h"
 
 #include "record/collect/checkpoint.h"
+#include "record/collect/stamper.h"
 #include "record/collect/trace_names.h"
 #include "trace/unpack.h"
 
@@ -42,6 +43,7 @@ struct clr_process_trace {
     bool checkpoint_needs_file; /* a recovery would go on from the start of that file */
     struct clr_outfile *file;
     struct clr_writer *writer; /* NULL after an error: entries are then only thrown away */
+    struct clr_stamper stamper;
     struct clr_recording recording;
 };
 
@@ -147,6 +149,7 @@ static bool save_checkpoint(struct clr_process_trace *trace, unsigned fork)
         .binaries = recording->binaries,
         .unwatched = recording->unwatched,
         .unrecorded = {recording->unrecorded->len, (void *)recording->unrecorded->pdata},
+        .frames = clr_stamper_save(&trace->stamper),
     };
 
     if (clr_writer_save(trace->writer, &checkpoint.writer, &recording->error) < 0 ||
@@ -212,6 +215,7 @@ struct clr_process_trace *clr_process_trace_open(const struct clr_spool *spool, 
                                            .block_size = clr_ring_block_size(trace->segment_size),
                                            .counts = &trace->process->ring};
     trace->recording.unrecorded = g_ptr_array_new_null_terminated(1, g_free, true);
+    clr_stamper_init(&trace->stamper, spool->lookup, spool->control->options.times);
     trace->path = g_strdup(path);
     trace->done = trace->process->collected;
     if (!trace->done)
@@ -227,6 +231,7 @@ void clr_process_trace_close(void *trace)
     leave_segment(owned);
     stop_writing(owned);
     clr_ring_reader_clear(&owned->ring);
+    clr_stamper_clear(&owned->stamper);
     g_free(owned->path);
     g_free(owned->unfinished);
     g_free(owned->recording.path);
@@ -246,6 +251,7 @@ static void resume(struct clr_process_trace *trace, const struct clr_checkpoint 
     struct clr_recording *recording = &trace->recording;
 
     trace->inherited_pieces = checkpoint->writer.pieces - trace->ring.place.pieces;
+    clr_stamper_resume(&trace->stamper, checkpoint->frames);
     recording->launches = checkpoint->launches;
     recording->binaries = checkpoint->binaries;
     recording->unwatched = checkpoint->unwatched;
@@ -403,13 +409,18 @@ static int take_runs(struct clr_process_trace *trace, const char *runs, size_t s
     return 0;
 }
 
-static int take_entry(struct clr_process_trace *trace, enum clr_entry_type type, const char *bytes,
-                      size_t size, int32_t status)
+static int take_entry(struct clr_process_trace *trace, enum clr_entry_type type,
+                      const struct clr_spool_entry *entry, size_t size, int32_t status)
 {
+    const char *bytes = entry->bytes;
     struct clr_error *err = &trace->recording.error;
 
     if (type == CLR_ENTRY_RUNS)
         return take_runs(trace, bytes, size);
+    if (type == CLR_ENTRY_SITE) {
+        clr_stamper_take_site(&trace->stamper, bytes, size);
+        return 0;
+    }
     if (type != CLR_ENTRY_RECORD && clr_writer_has_records(trace->writer) &&
         end_frame(trace, NULL) < 0)
         return -1;
@@ -424,7 +435,10 @@ static int take_entry(struct clr_process_trace *trace, enum clr_entry_type type,
     if (status >= 0)
         count_record(&trace->recording, bytes, size);
     trace->ended_in_a_call |= status == CLR_NEVER_RETURNED;
-    return clr_writer_add_packed(trace->writer, bytes, size, status, err);
+    if (clr_writer_add_packed(trace->writer, bytes, size, status, err) < 0)
+        return -1;
+    clr_stamper_stamp(&trace->stamper, trace->writer, clr_entry_stamp(entry));
+    return 0;
 }
 
 static void next_segment(struct clr_process_trace *trace)
@@ -489,7 +503,7 @@ static bool take_segment(struct clr_process_trace *trace, bool has_ended)
             trace->offset + clr_entry_span(size) + clr_entry_span(0) > trace->segment_size ||
             (type == CLR_ENTRY_RUNS && !take_named_pieces(trace, entry->bytes, size, has_ended)))
             break;
-        if (trace->writer && take_entry(trace, type, entry->bytes, size, status) < 0)
+        if (trace->writer && take_entry(trace, type, entry, size, status) < 0)
             stop_after_error(trace);
         trace->offset += clr_entry_span(size);
     }

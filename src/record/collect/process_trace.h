@@ -23,6 +23,7 @@ struct clr_spool {
     char *folder;
     struct clr_spool_control *control;
     struct clr_texts program;
+    struct clr_site_lookup *lookup;
     bool recovering;    /* an earlier collector began it, so nothing is deleted until the end */
     bool spare_earlier; /* no file may be replaced, as the user has not just named it */
 };

@@ -3,7 +3,7 @@
  *
  * state/ knows the program's objects and writes records. watch/ finds the changes to memory that no
  * call shows, and live/ applies patches. hooks/ has the calls of the API, and uses all three.
- * tuned/ serves `clreplay apply`.
+ * sites/ finds from where the program makes a call. tuned/ serves `clreplay apply`.
  * calls/ lies around those hooks, and records each call as the program made it. */
 #include "record/layer/calls/calls.h"
 #include "record/layer/calls/launches.h"
@@ -11,6 +11,7 @@
 #include "record/layer/live/launches.h"
 #include "record/layer/live/programs.h"
 #include "record/layer/state/only_device.h"
+#include "record/layer/state/stamps.h"
 #include "record/layer/tuned/launches.h"
 #include "record/layer/watch/block.h"
 #include "trace/codec/standby.h"
@@ -89,6 +90,7 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch
         count = num_entries;
     memcpy(&next, target_dispatch, count * sizeof recorded.clGetPlatformIDs);
     hide_other_devices(&next);
+    stamps_start();
     recorded = next;
 #define HOOK_SUBJECT(name) hook_##name(&recorded);
     OBJECT_SUBJECTS(HOOK_SUBJECT)

@@ -100,6 +100,8 @@ static int copy_records(struct clr_reader *reader, struct clr_outfile *file,
         clr_rewriter_keep_command_line(rewriter);
     if (!options.portable)
         clr_rewriter_keep_calls(rewriter);
+    if (!options.anonymous && !options.portable)
+        clr_rewriter_keep_stamps(rewriter);
     if (options.smallest)
         clr_rewriter_compress_fully(rewriter);
     status = pass_records(reader, rewriter, options, err);

@@ -24,7 +24,7 @@ struct clr_copy_options {
     /* This may change or drop the step's record, or write others before it. It may be NULL. */
     clr_record_editor edit;
     void *context;
-    bool anonymous; /* The copy has no command line. */
+    bool anonymous; /* The copy has no command line, call sites or times. */
     bool portable;  /* The copy has none of the program's calls. */
     bool smallest;  /* The copy is compressed as far as it goes. */
 };

@@ -115,6 +115,8 @@ struct clr_record_result *clr_record_program(const struct clr_record_options *op
         .exact = options->exact,
         .keep_loader = options->keep_loader,
         .keep_padding = options->keep_padding,
+        .no_sites = options->no_sites,
+        .times = options->times,
         .patched = patches.count > 0,
         .hash_outputs = options->outputs == CLR_STORE_HASH,
     };

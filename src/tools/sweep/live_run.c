@@ -379,6 +379,8 @@ static int record(struct clr_live *live, struct clr_live_run *run, char **progra
         .patches = (void *)patches->pdata,
         /* Nobody gets this trace, and clearing its padding would cost each point a build. */
         .keep_padding = true,
+        .no_sites = true,
+        .times = CLR_TIMES_NONE,
         .log = run->log,
         .timeout = live->is_unwatched ? 0 : live->sweep->session.timeout,
         .interrupt = interrupt,

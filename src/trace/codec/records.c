@@ -10,6 +10,11 @@ const struct clr_schema *clr_command_schema(void)
     CLR_RETURN_SCHEMA("command", struct clr_command, CLR_FIELDS_command);
 }
 
+const struct clr_schema *clr_stamp_schema(void)
+{
+    CLR_RETURN_SCHEMA("stamp", struct clr_stamp, CLR_FIELDS_stamp);
+}
+
 const struct clr_schema *clr_record_schema(enum clr_kind kind)
 {
 #define SCHEMA(KIND, name, is_command) \

@@ -69,6 +69,10 @@
 /* The kinds marked true above are commands: these fields come before their own. */
 #define CLR_FIELDS_command(F)      F(uint, queue) F(uint, event) F(numbers, waits)
 
+/* These follow the own fields of a `call`, a `returned` and a `launch`. They say where and when it
+ * was made, which differs from run to run, and so are in no kind's schema. */
+#define CLR_FIELDS_stamp(F)        F(uint, site) F(uint, time) F(uint, duration) F(values, frames)
+
 /* A record has at most one payload. */
 #define CLR_FIELDS_end(F)          F(text, cut_short) F(uint, exit_status) F(uint, stalled_seconds) \
                                    F(uint, numbered_name)
@@ -155,6 +159,7 @@ enum {
     CLR_NEVER_RETURNED = 1, /* the status of a call inside which the process ended */
     CLR_RETURNS_LATER = 2,  /* the status of a `call` whose outcome is in a `returned` record */
     CLR_MAX_PARAMS = 4096,
+    CLR_MAX_SITE = UINT16_MAX,
     CLR_DIGEST_SIZE = 16,
     CLR_MAX_PRINTED = 16 << 20, /* the most text of kernels that is recorded or compared */
 };
@@ -172,6 +177,12 @@ struct clr_command {
     CLR_FIELDS_command(CLR_MEMBER)
 };
 
+/* Each is 0 if it is not known. The time is 1 + the microseconds since the program started OpenCL,
+ * and the duration is 1 + its microseconds. See trace/sites.h and trace/callers.h. */
+struct clr_stamp {
+    CLR_FIELDS_stamp(CLR_MEMBER)
+};
+
 #define CLR_KIND_MEMBER(KIND, name, is_command) struct clr_##name##_record name;
 struct clr_record {
     enum clr_kind kind;
@@ -181,12 +192,19 @@ struct clr_record {
         char fields; /* where the kind's schema applies */
         CLR_RECORD_KINDS(CLR_KIND_MEMBER)
     };
+    struct clr_stamp stamp;     /* clr_pack_record leaves it out: see clr_writer_stamp. */
     bool is_from_later_release; /* The reader has left out what it does not know of it. */
 };
 
 const struct clr_schema *clr_record_schema(enum clr_kind kind);
 const struct clr_schema *clr_command_schema(void);
 bool clr_is_command(enum clr_kind kind);
+const struct clr_schema *clr_stamp_schema(void);
+
+static inline bool clr_has_stamp(enum clr_kind kind)
+{
+    return kind == CLR_LAUNCH || kind == CLR_CALL || kind == CLR_RETURNED;
+}
 
 /* Returns NULL for a kind that has none. */
 struct clr_payload *clr_record_payload(struct clr_record *record);

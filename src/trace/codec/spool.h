@@ -11,6 +11,7 @@
 #include "trace/codec/records.h"
 #include "trace/codec/ring.h"
 
+#include <clreplay/record.h>
 #include <stdatomic.h>
 #include <sys/types.h>
 
@@ -62,6 +63,8 @@ struct clr_spool_options {
     bool keep_loader;
     bool keep_padding;
     bool hash_outputs;
+    bool no_sites;
+    enum clr_recorded_times times;
     bool patched; /* see live.h */
     bool tuned;   /* This is the folder of `clreplay apply`, and takes no records. */
     /* A window keeps only these launches, counted among those of `kernel` unless that is "". */
@@ -88,8 +91,26 @@ enum clr_entry_type {
     CLR_ENTRY_RUNS,         /* an array of struct clr_run */
     CLR_ENTRY_NEXT_SEGMENT,
     CLR_ENTRY_FORK, /* the trace up to here is also the start of a child's */
+    CLR_ENTRY_SITE, /* a packed struct clr_spool_site, before the first record that has it */
     CLR_ENTRY_TYPES = 8,
 };
+
+/* A frame of native code has its module's path, by which the collector finds its names. It holds
+ * that file against the build id or, without one, the time of its last change. A frame of Python
+ * has its source's path, a function and a line. */
+#define CLR_FIELDS_spool_site(F) \
+    F(uint, id) \
+    F(uint, caller) F(text, path) F(payload, build_id) F(uint, modified) F(uint, offset) \
+        F(uint, is_program) F(text, function) F(uint, line)
+
+struct clr_spool_site {
+    CLR_FIELDS_spool_site(CLR_MEMBER)
+};
+
+static inline const struct clr_schema *clr_spool_site_schema(void)
+{
+    CLR_RETURN_SCHEMA("site", struct clr_spool_site, CLR_FIELDS_spool_site);
+}
 
 /* `count` pieces of the ring, from the number `first` on. */
 struct clr_run {
@@ -102,8 +123,32 @@ enum { CLR_UNDECIDED = CLR_RETURNS_LATER + 1, CLR_IMPLIED };
 struct clr_spool_entry {
     _Atomic uint32_t word;  /* size * CLR_ENTRY_TYPES + type; storing it commits the entry */
     _Atomic int32_t status; /* CLR_NEVER_RETURNED until the driver returns */
+    /* A record's stamp is here, since its duration comes last. The time has 48 bits. */
+    uint32_t duration, low_time;
+    uint16_t high_time, site;
     char bytes[];
 };
+
+/* A call of over 71 minutes is left without a duration. */
+static inline void clr_entry_set_duration(struct clr_spool_entry *entry, uint64_t duration)
+{
+    entry->duration = duration <= UINT32_MAX ? (uint32_t)duration : 0;
+}
+
+static inline void clr_entry_set_stamp(struct clr_spool_entry *entry, const struct clr_stamp *stamp)
+{
+    clr_entry_set_duration(entry, stamp->duration);
+    entry->low_time = (uint32_t)stamp->time;
+    entry->high_time = (uint16_t)(stamp->time >> 32);
+    entry->site = (uint16_t)stamp->site;
+}
+
+static inline struct clr_stamp clr_entry_stamp(const struct clr_spool_entry *entry)
+{
+    return (struct clr_stamp){.site = entry->site,
+                              .time = (uint64_t)entry->high_time << 32 | entry->low_time,
+                              .duration = entry->duration};
+}
 
 static inline size_t clr_entry_span(size_t size)
 {

@@ -237,12 +237,16 @@ static struct clr_spool_entry *pack_and_append(struct clr_spool_writer *writer,
                                                const struct clr_record *record, size_t growth)
 {
     msgpack_packer packer = {.data = writer, .callback = append_packed};
+    struct clr_spool_entry *entry;
 
     if (!writer->segment)
         return NULL;
     msgpack_sbuffer_clear(&writer->packed);
     clr_pack_record(&packer, record);
-    return append_record(writer, writer->packed.data, writer->packed.size, growth);
+    entry = append_record(writer, writer->packed.data, writer->packed.size, growth);
+    if (entry)
+        clr_entry_set_stamp(entry, &record->stamp);
+    return entry;
 }
 
 struct clr_spool_entry *clr_spool_append(struct clr_spool_writer *writer,
@@ -267,4 +271,22 @@ struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer,
     if (payload)
         append_runs(writer, payload);
     return append_record(writer, bytes, size, payload ? payload->run_count * RUN_SIZE : 0);
+}
+
+void clr_pack_spool_site(msgpack_sbuffer *buffer, const struct clr_spool_site *site)
+{
+    msgpack_packer packer = {buffer, msgpack_sbuffer_write};
+
+    msgpack_pack_array(&packer, clr_spool_site_schema()->count);
+    clr_pack_fields(&packer, clr_spool_site_schema(), site);
+}
+
+void clr_spool_append_site(struct clr_spool_writer *writer, const char *bytes, size_t size)
+{
+    struct clr_spool_entry *entry = reserve(writer, size);
+
+    if (!entry)
+        return;
+    memcpy(entry->bytes, bytes, size);
+    commit(writer, CLR_ENTRY_SITE, size);
 }

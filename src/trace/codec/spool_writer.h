@@ -58,6 +58,10 @@ struct clr_spool_entry *clr_spool_append_packed(struct clr_spool_writer *writer,
                                                 size_t size,
                                                 const struct clr_stored_payload *payload);
 
+/* Stores a site that clr_pack_spool_site has packed. */
+void clr_spool_append_site(struct clr_spool_writer *writer, const char *bytes, size_t size);
+void clr_pack_spool_site(msgpack_sbuffer *buffer, const struct clr_spool_site *site);
+
 /* Whether each entry has its status. */
 bool clr_spool_has_all_statuses(struct clr_spool_writer *writer);
 /* Ends the spool of a process that goes on, and may start another. An entry without its status

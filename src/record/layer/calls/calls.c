@@ -6,6 +6,7 @@
 #include "record/layer/hooks/intercept.h"
 #include "record/layer/state/calls.h"
 #include "record/layer/state/early_records.h"
+#include "record/layer/state/stamps.h"
 
 static any_function wrap(const struct clr_function *function, any_function target);
 
@@ -124,6 +125,8 @@ static void *record_call(const struct clr_function *function)
     if (!clr_function_enqueues(function) && !(polled && polled->was_polled) &&
         (recorder_has_started() || !only_looks_or_tidies_up(function)))
         call_store();
+    else if (!clr_function_enqueues(function))
+        open.time = stamp_time();
     returned = forward_with_status(&call, &status);
     callback_call_returned(callback, &call, status);
     describe_results(&results, &call, status, returned, forward_words);

@@ -4,6 +4,7 @@
 #include "record/layer/hooks/kernels.h"
 #include "record/layer/state/calls.h"
 #include "record/layer/state/kernels.h"
+#include "record/layer/state/stamps.h"
 
 static cl_api_clEnqueueNDRangeKernel launch_with_own_record;
 
@@ -71,6 +72,10 @@ static struct clr_spool_entry *begin_set(struct set *set, uint64_t kernel_id)
     if (set->can_be_implied && !sets_admit_locked(set->kernel, set->index))
         sets_keep_locked();
     set->can_be_implied = set->can_be_implied && sets_admit_locked(set->kernel, set->index);
+    /* Most of those that can be implied never reach the trace, and are not worth reading the clock.
+     */
+    record.stamp = (struct clr_stamp){.site = stamp_site_locked(),
+                                      .time = set->can_be_implied ? 0 : stamp_time()};
     entry =
         set->can_be_implied ? record_undecided_locked(&record) : record_begin_locked(&record, NULL);
     if (entry && set->can_be_implied)
@@ -81,6 +86,8 @@ static struct clr_spool_entry *begin_set(struct set *set, uint64_t kernel_id)
 
 static void end_set(const struct set *set, struct clr_spool_entry *entry, cl_int status)
 {
+    if (!set->can_be_implied)
+        stamp_duration(entry);
     if (entry && set->is_unread && status == CL_SUCCESS)
         fill_in(entry, set);
     if (entry && set->can_be_implied && status != CL_SUCCESS) {

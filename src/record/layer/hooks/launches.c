@@ -2,6 +2,7 @@
 #include "record/layer/hooks/enqueue.h"
 #include "record/layer/state/calls.h"
 #include "record/layer/state/patch_backlog.h"
+#include "record/layer/state/stamps.h"
 
 static void begin_launch(struct enqueue *call, cl_kernel handle, const struct clr_range *range)
 {
@@ -16,6 +17,9 @@ static void begin_launch(struct enqueue *call, cl_kernel handle, const struct cl
         record.launch.sets = sets_imply_locked(call->use.kernel);
         record.launch.has_offset = this_thread.launch_has_offset;
     }
+    /* Any other launch has a `call` record for its stamp. */
+    if (record.launch.object || (!records_calls && !call->skipped))
+        record.stamp = (struct clr_stamp){.site = stamp_site_locked(), .time = stamp_time()};
     if (call->use.kernel && !call->skipped)
         take_delta_locked(call->use.kernel, range, &record.launch);
     enqueue_record_locked(call, &record, NULL);
@@ -24,6 +28,7 @@ static void begin_launch(struct enqueue *call, cl_kernel handle, const struct cl
 
 static cl_int end_launch(struct enqueue *call, cl_int status)
 {
+    stamp_duration(call->entry);
     if (recorder_options->patched && status == CL_SUCCESS)
         backlog_count_launch();
     return enqueue_end(call, status);

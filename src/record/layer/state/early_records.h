@@ -9,6 +9,9 @@
 /* The record must have its final status, and no payload. */
 void early_records_add(const struct clr_record *record);
 
+/* Keeps a packed site. */
+void early_records_add_site(const char *bytes, size_t size);
+
 /* Whether more of them would push the first context out of the first frame, from which the trace's
  * header gets its device. */
 bool early_records_are_many(void);

@@ -10,6 +10,7 @@
 struct open_call {
     struct clr_record *record; /* It is NULL once it is stored. */
     struct clr_spool_entry *entry;
+    uint64_t time; /* It is 0 until the call is about to reach the driver. */
 };
 
 void open_call_enter_locked(struct open_call *call);

@@ -293,6 +293,18 @@ static void append_done(struct clr_record *record, int32_t status)
     }
 }
 
+void record_site_locked(const struct clr_spool_site *site)
+{
+    msgpack_sbuffer packed = {0};
+
+    clr_pack_spool_site(&packed, site);
+    if (spool.folder)
+        clr_spool_append_site(&spool, packed.data, packed.size);
+    else
+        early_records_add_site(packed.data, packed.size);
+    msgpack_sbuffer_destroy(&packed);
+}
+
 void recorder_switch_thread_locked(void)
 {
     if (!records_calls || thread_id() == latest_thread)

@@ -78,6 +78,9 @@ void record_done_locked(struct clr_record *record, int32_t status);
 /* This is record_begin_locked for a set that joins the undecided ones: see open_calls.h. */
 struct clr_spool_entry *record_undecided_locked(struct clr_record *record);
 
+/* Stores a new site, and starts no trace. */
+void record_site_locked(const struct clr_spool_site *site);
+
 /* Stores the `thread` record that this thread's next record needs, if any. That may end a frame, so
  * it must come before a delta is taken. */
 void recorder_switch_thread_locked(void);
