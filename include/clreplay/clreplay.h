@@ -12,6 +12,7 @@
 #include <clreplay/apply.h>
 #include <clreplay/array.h>
 #include <clreplay/base.h>
+#include <clreplay/calls.h>
 #include <clreplay/commands.h>
 #include <clreplay/devices.h>
 #include <clreplay/function.h>

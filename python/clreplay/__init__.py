@@ -9,6 +9,7 @@ Options are those of the command, as keywords. The manual is docs/python.md.
 from . import _library
 from ._devices import Device, devices
 from ._sweep import merge, sweep
+from .calls import Call, Frame
 from .contents import Argument, Data, Kernel, Launch, Source
 from .errors import (
     BuildError,
@@ -35,11 +36,13 @@ __all__ = [
     "Argument",
     "Best",
     "BuildError",
+    "Call",
     "CrashError",
     "Data",
     "Device",
     "Error",
     "FileError",
+    "Frame",
     "Function",
     "FunctionAt",
     "HangError",

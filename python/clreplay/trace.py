@@ -1,7 +1,7 @@
 """A trace: what it holds, and all that can be done with it."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from . import _markup, contents, runs, triage
@@ -11,6 +11,7 @@ from ._progress import ProgressOption
 from ._replay import describe_trace, trace_handle
 from ._sweep import Program, Stacks, run_sweep
 from ._trace_file import TraceFile
+from .calls import Call, walk
 from .errors import InputError
 from .function import Function
 from .stops import Stop, stepper_handle
@@ -61,6 +62,16 @@ class Trace:
     def sources(self) -> contents.Listing[contents.Source]:
         """By the numbers that kernels have as `program`."""
         return contents.sources(self._handle, self.info["programs"])
+
+    def calls(self, **options: Any) -> list[Call]:
+        """The program's calls, chosen as by `clreplay calls`: trace.calls(kernel="blur")."""
+        found: list[Call] = []
+        self.walk_calls(found.append, **options)
+        return found
+
+    def walk_calls(self, take: Callable[[Call], object], **options: Any) -> None:
+        """Gives `take` each of those until it returns False, and keeps none in memory."""
+        walk(self._handle, self._file, take, options)
 
     def sweep(
         self,

@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define COMMANDS(X) \
-    X(devices) X(record) X(recover) X(info) X(dump) X(diff) X(extract) \
+    X(devices) X(record) X(recover) X(info) X(dump) X(calls) X(diff) X(extract) \
     X(run) X(edit) X(sweep) X(merge) \
     X(apply) X(baseline) X(compare) X(reduce) X(trim) X(pack) X(export) X(check) X(view)
 /* clang-format on */

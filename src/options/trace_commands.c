@@ -72,6 +72,30 @@ static const struct clr_option_row info[] = {
     {{0}},
 };
 
+static const struct clr_option_row calls[] = {
+    {{"kernel", "NAME",
+      "Show only the calls about this kernel; it takes * and ?, and may be repeated"},
+     CLR_OWN(calls, kernels)},
+    {{"launches", "A-B",
+      "Show only these launches, and the calls that lead from the launch before to each"},
+     CLR_OWN(calls, launches),
+     .once = true},
+    {{"function", "NAME",
+      "Show only the calls of this function; it takes * and ?, and may be repeated"},
+     CLR_OWN(calls, functions)},
+    {{"thread", "N", "Show only the calls of this thread"},
+     CLR_OWN(calls, thread),
+     .least = 1,
+     .most = INT64_MAX,
+     .once = true},
+    {{"failed", NULL, "Show only the calls that gave an error, or never returned"},
+     CLR_OWN(calls, failed)},
+    {{"stack", NULL,
+      "Show each call's whole stack, and not only the way to the program's own code"},
+     CLR_OWN(calls, stack)},
+    {{0}},
+};
+
 const struct clr_command_row clr_trace_commands[] = {
     {{.name = "devices",
       .summary = "List the OpenCL devices",
@@ -108,6 +132,17 @@ const struct clr_command_row clr_trace_commands[] = {
           "It loads no driver.",
       .example = "clreplay info app.cltrace"},
      .groups = {info, clr_json_rows}},
+    {{.name = "calls",
+      .summary = "Print a log of the program's calls, with their times and call sites",
+      .operands = "TRACE",
+      .description = "Print each call on a line: its record's number, time, thread, arguments, "
+                     "outcome, launch\n"
+                     "number, duration, and the place in the program that made it. A + after a "
+                     "time means that\n"
+                     "it is an earlier call's. It loads no driver.",
+      .example = "clreplay calls app.cltrace --kernel blur --launches 100-120"},
+     .groups = {calls, clr_json_rows},
+     .size = sizeof(struct clr_calls_options)},
     {{.name = "dump",
       .summary = "Print a trace's records, one a line",
       .operands = "TRACE",

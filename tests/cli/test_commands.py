@@ -11,6 +11,7 @@ COMMANDS = [
     "record",
     "recover",
     "info",
+    "calls",
     "dump",
     "diff",
     "extract",

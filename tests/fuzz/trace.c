@@ -104,6 +104,13 @@ static bool visit_launch(void *context, const struct clr_trace_launch *launch)
     return true;
 }
 
+static bool visit_call(void *context, const struct clr_trace_call *call)
+{
+    (void)context;
+    g_assert_true(g_utf8_validate(call->line, -1, NULL));
+    return true;
+}
+
 static void take_id(void *context, uint64_t id)
 {
     (void)context, (void)id;
@@ -192,6 +199,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     clr_trace_describe(trace, true, &err);
     clr_trace_walk(trace, visit_record, NULL, &err);
     clr_trace_walk_launches(trace, visit_launch, NULL, &err);
+    clr_trace_walk_calls(trace,
+                         &(struct clr_calls_options){sizeof(struct clr_calls_options),
+                                                     .stack = size & 1, .json = size & 2},
+                         visit_call, NULL, &err);
     walk_actions("input.cltrace");
     if (load_payloads("input.cltrace"))
         diff_with(trace, "input.cltrace");
