@@ -68,6 +68,7 @@ struct clr_run_options {
     const char *const *arrays; /* These outputs are kept with their types, for clr_replay_array. */
     bool debug;                /* The replay runs under gdb, which gets the standard streams. */
     const char *stop_at;       /* gdb stops before this launch: "17" or "blur@3". */
+    const char *keep_builds;   /* This new or empty folder gets the build logs and binaries. */
 };
 
 struct clr_run_result {

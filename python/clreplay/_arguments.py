@@ -29,7 +29,7 @@ def _note(_: Pointer, note: Pointer) -> None:
 NOTE = callback("void(void *, const char *)", _note)
 """Gives what the command would say to the logger "clreplay"."""
 
-_PATCHING_OPTIONS = {"set", "define", "candidate-set"}
+_PATCHING_OPTIONS = {"set", "define", "baseline-set", "candidate-set"}
 # A shell repeats a flag where Python has one list.
 _PLURALS = {"measures": "measure", "devices": "device", "defines": "define"}
 

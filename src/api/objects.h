@@ -22,6 +22,7 @@ struct clr_replay {
     /* These hold a copy of the caller's options, but for the device, callback and patches. */
     struct clr_arguments *given;
     char *device;
+    char **environment;
     struct clr_session_options options;
     struct clr_activity_listener activity;
     struct clr_interrupt_watch interrupts;

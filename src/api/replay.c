@@ -3,6 +3,7 @@
 #include "api/objects.h"
 #include "patch/target.h"
 #include "replay/protocol/tolerance.h"
+#include "replay/session/driver_variables.h"
 #include "tools/run/unused_rules.h"
 #include "tools/sweep/summary.h"
 
@@ -46,13 +47,7 @@ static struct clr_arguments *copy_options(const struct clr_replay_options *optio
 
 static int add_patch(struct clr_replay *replay, const char *patch, struct clr_error *err)
 {
-    const char *value;
-    g_autofree char *spelling = clr_split_assignment(patch, &value, err);
-    struct clr_target target = {0};
-    int status = spelling ? clr_target_parse(&target, spelling, err) : -1;
-
-    clr_target_clear(&target);
-    if (status < 0)
+    if (clr_check_assignment(patch, err) < 0)
         return clr_fail_in(err, "--set %s", patch);
     g_ptr_array_add(replay->patches, g_strdup(patch));
     return 0;
@@ -88,6 +83,7 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
     replay->full_path = g_strdup(full_path);
     replay->given = copy_options(options);
     replay->device = g_strdup(options->device);
+    replay->environment = g_strdupv((char **)options->environment);
     replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
     replay->activity =
         (struct clr_activity_listener){.take = options->activity, .context = options->context};
@@ -101,6 +97,7 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
         .confinement = {.no_sandbox = options->no_sandbox,
                         .is_demanded = options->sandbox,
                         .allow = clr_texts_of(replay->given->replay->allow),
+                        .variables = clr_texts_of(replay->environment),
                         .memory_limit = options->memory_limit},
         .leave_signals = !options->stop_on_signals,
         .interrupts = &replay->interrupts,
@@ -140,7 +137,8 @@ struct clr_replay *clr_replay_new(const struct clr_trace *trace,
     if (!replay)
         return NULL;
     path = clr_replay_trace(replay);
-    if (clr_check_tolerances(CLR_TOLERANCES_OF(&own), &path, path ? 1 : 0, err) < 0)
+    if (clr_check_driver_variables(clr_texts_of(own.environment), &replay->options, err) < 0 ||
+        clr_check_tolerances(CLR_TOLERANCES_OF(&own), &path, path ? 1 : 0, err) < 0)
         g_clear_pointer(&replay, clr_replay_free);
     else if (path)
         clr_note_unused_rules(own.rules, &path, 1, replay->options.notes);
@@ -152,6 +150,7 @@ struct clr_replay_options clr_replay_present_options(const struct clr_replay *re
     struct clr_replay_options options = *replay->given->replay;
 
     options.device = replay->device;
+    options.environment = (const char *const *)replay->environment;
     options.kernel_stdout = replay->options.keep_stdout;
     options.stop_on_signals = !replay->options.leave_signals;
     options.stop_on_interrupt = replay->interrupts.hears_signal;
@@ -189,6 +188,7 @@ void clr_replay_free(struct clr_replay *replay)
     g_ptr_array_unref(replay->patches);
     clr_arguments_free(replay->given);
     g_free(replay->device);
+    g_strfreev(replay->environment);
     g_free(replay->trace);
     g_free(replay->full_path);
     g_free(replay);

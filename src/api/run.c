@@ -6,6 +6,7 @@
 #include "base/outfile.h"
 #include "patch/ndarray.h"
 #include "tools/run/result.h"
+#include "tools/run/saved_builds.h"
 
 struct output {
     const char *name;
@@ -182,6 +183,27 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
     return report.code ? 0 : keep_outputs(replay, &request.run, &report, err);
 }
 
+/* A run that has no verdict, as after a patched build has failed, still leaves its builds. */
+static int run_and_keep_builds(struct clr_replay *replay, const struct clr_run_options *options,
+                               struct clr_run_findings *findings, struct clr_error *err)
+{
+    struct clr_texts patches = clr_texts_of_array(replay->patches);
+    struct clr_session_options session = replay->options;
+    struct clr_error later;
+    int status;
+
+    if (clr_check_builds_folder(options->keep_builds, err) < 0)
+        return -1;
+    status = run(replay, options, findings, err);
+    if (status < 0 && err->cause != CLR_CAUSE_BUILD_FAILED)
+        return -1;
+    session.patches = &patches;
+    if (clr_save_builds(session, replay->trace, options->keep_builds, status < 0 ? &later : err) <
+        0)
+        return -1;
+    return status;
+}
+
 const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
                                             const struct clr_run_options *options,
                                             struct clr_error *err)
@@ -194,7 +216,7 @@ const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
     if (clr_take_options(&own, sizeof own, options, err) < 0)
         return NULL;
     clr_replay_begin_call(replay);
-    status = run(replay, &own, &findings, err);
+    status = (own.keep_builds ? run_and_keep_builds : run)(replay, &own, &findings, err);
     clr_replay_end_call(replay);
     clr_run_findings_clear(&findings);
     return status < 0 ? NULL : &replay->run->result;

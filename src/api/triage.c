@@ -3,6 +3,7 @@
 #include "api/option_files.h"
 #include "base/outfile.h"
 #include "tools/baseline/from_stored.h"
+#include "tools/compare/sides.h"
 
 /* Each call of this needs one of `end`. */
 static struct clr_tool_call begin(struct clr_replay *replay)
@@ -11,6 +12,7 @@ static struct clr_tool_call begin(struct clr_replay *replay)
     return (struct clr_tool_call){.trace = clr_replay_trace(replay),
                                   .session = replay->options,
                                   .tolerances = CLR_TOLERANCES_OF(replay->given->replay),
+                                  .bounds = replay->given->replay->bounds,
                                   .patches = clr_texts_of_array(replay->patches),
                                   .portable = replay->given->replay->portable,
                                   .result = clr_tool_result_new()};
@@ -67,13 +69,13 @@ static int check_files(const struct clr_replay *replay, const char *command, con
     return 0;
 }
 
-/* This is for a tool that works on the replay's trace as it was recorded. */
+/* A tool that has a candidate gives that the patches. Others take the trace as it was recorded. */
 static int check_call(const struct clr_replay *replay, const char *command, const void *own,
                       struct clr_error *err)
 {
     if (!replay->trace)
         return clr_fail(err, CLR_BAD_INPUT, "%s needs a trace; give clr_replay_new one", command);
-    if (replay->patches->len)
+    if (replay->patches->len && !clr_find_option(clr_find_command(command), "candidate-set"))
         return clr_fail(err, CLR_BAD_INPUT,
                         "%s takes a trace as it is, and the replay has patches; unset them, or "
                         "write a patched trace with `clreplay edit` first",
@@ -110,6 +112,8 @@ const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
         own.traces = own_trace;
     return end(replay, &call,
                check_files(replay, "compare", &own, own.traces, err) < 0 ||
+                   clr_take_sides(&call, &own.baseline, own.baseline_patches,
+                                  own.baseline_environment, err) < 0 ||
                    clr_compare(&call, &own, err) < 0);
 }
 

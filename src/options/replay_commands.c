@@ -2,6 +2,11 @@
 #include "options/table.h"
 
 static const struct clr_option_row run[] = {
+    {{"env", "NAME=VALUE", "Set this variable for the driver"}, CLR_SHARED(environment)},
+    {{"keep-builds", "DIR",
+      "Write each program's source, options, build log and binary into this new or empty folder"},
+     CLR_OWN(run, keep_builds),
+     .file = CLR_WRITES_FOLDER},
     {{"save", "OUTPUT=FILE",
       "Write read0, last, last:float, or the buffer KERNEL@3.ARG after that launch, to a file: "
       "NumPy if it ends in .npy, else raw bytes"},

@@ -9,6 +9,20 @@
             CLR_OWN(command, baseline), .once = true, .file = CLR_READS_DRIVER \
     }
 
+/* clang-format off */
+#define SIDE_ROWS(command) \
+    {{"baseline-set", "TARGET=VALUE", "Patch the baseline alone, as with options+=-cl-opt-disable"}, \
+     CLR_OWN(command, baseline_patches), .file = CLR_READS_PATCH}, \
+    {{"baseline-env", "NAME=VALUE", "Set this variable for the baseline's driver alone"}, \
+     CLR_OWN(command, baseline_environment)}, \
+    {{"candidate-set", "TARGET=VALUE", "Patch the candidate alone, as to try a workaround"}, \
+     CLR_SHARED(patches), .file = CLR_READS_PATCH}, \
+    {{"candidate-env", "NAME=VALUE", \
+      "Set this variable for the candidate's driver alone. With any of these four and no " \
+      "--baseline, one device is on both sides"}, \
+     CLR_SHARED(environment)}
+/* clang-format on */
+
 static const struct clr_option_row candidate[] = {
     {{"candidate", "D", "The driver under test"},
      CLR_SHARED(device),
@@ -19,6 +33,7 @@ static const struct clr_option_row candidate[] = {
 
 static const struct clr_option_row compare[] = {
     BASELINE_ROW(compare),
+    SIDE_ROWS(compare),
     {{"every-launch", NULL, "Compare memory after each command even if all outputs are equal"},
      CLR_OWN(compare, every_launch)},
     {{"slower-than", "RATIO",
@@ -28,10 +43,10 @@ static const struct clr_option_row compare[] = {
      CLR_OWN(compare, rounds),
      .least = 5,
      .most = INT32_MAX},
-    {{"candidate-set", "TARGET=VALUE",
-      "Patch the candidate's replay alone, as to try a workaround"},
-     CLR_SHARED(patches),
-     .file = CLR_READS_PATCH},
+    {{"keep-builds", "DIR",
+      "Write both sides' sources, options, build logs and binaries into this new or empty folder"},
+     CLR_OWN(compare, keep_builds),
+     .file = CLR_WRITES_FOLDER},
     {{"known", "FILE", "Known failures: on each line a trace, then maybe its kernels"},
      CLR_OWN(compare, known),
      .once = true,
@@ -60,6 +75,7 @@ static const struct clr_option_row reduce[] = {
      .required = true,
      .file = CLR_WRITES_TRACE},
     BASELINE_ROW(reduce),
+    SIDE_ROWS(reduce),
     {{"test", "COMMAND",
       "Keep this shell command's exit status, in place of a verdict; it gets the trace as $1"},
      CLR_OWN(reduce, test),
@@ -106,12 +122,22 @@ static const struct clr_option_row pack[] = {
     {{0}},
 };
 
+/* With this, the options of a comparison serve for its export as they are. */
+static int parse_candidate(struct clr_arguments *arguments, const struct clr_option_row *row,
+                           const char *text, struct clr_error *err)
+{
+    (void)row;
+    return clr_arguments_set(arguments, "device", text, err);
+}
+
 static const struct clr_option_row export[] = {
     {{"output", "DIR", "A new or empty folder", 'o'},
      CLR_OWN(export, output),
      .required = true,
      .file = CLR_WRITES_FOLDER},
     BASELINE_ROW(export),
+    {{"candidate", "D", "The same as --device"}, .parse = parse_candidate},
+    SIDE_ROWS(export),
     {{0}},
 };
 

@@ -177,8 +177,9 @@ struct clr_patches {
     GHashTable *slot_numbers;
     uint64_t fills; /* This pass has had so many. */
     struct clr_names notes;
-    bool mistaken;  /* An expression can have no value, at any point of a sweep. */
-    unsigned depth; /* So many formulas wait for the values of others. */
+    bool skips_idle; /* See clr_patches_skip_idle. */
+    bool mistaken;   /* An expression can have no value, at any point of a sweep. */
+    unsigned depth;  /* So many formulas wait for the values of others. */
 };
 
 void clr_patches_note(struct clr_patches *patches, const char *format, ...) CLR_PRINTF(2);

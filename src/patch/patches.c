@@ -348,7 +348,19 @@ int clr_patches_ready(struct clr_patches *patches, struct clr_error *err)
         if (patch->target.is_by_number && bind_by_number(patches, patch, err) < 0)
             return -1;
     }
-    return clr_patches_check_matched(patches, err);
+    return patches->skips_idle ? 0 : clr_patches_check_matched(patches, err);
+}
+
+void clr_patches_skip_idle(struct clr_patches *patches)
+{
+    patches->skips_idle = true;
+}
+
+bool clr_patch_is_idle(const struct clr_patches *patches, size_t index)
+{
+    struct clr_error ignored;
+
+    return clr_patch_check_matched(patches->list->pdata[index], &ignored) < 0;
 }
 
 int clr_patches_check_matched(const struct clr_patches *patches, struct clr_error *err)

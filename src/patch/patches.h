@@ -38,6 +38,12 @@ bool clr_value_needs_arguments(const char *target, const char *value, GHashTable
 /* Whether a change of the value changes programs, buffers or ranges, and so the graph. */
 bool clr_value_changes_graph(const char *target, const char *value);
 
+/* From now on a patch that matches nothing is no error. This suits a part of the trace for which
+ * the patches were given. */
+void clr_patches_skip_idle(struct clr_patches *patches);
+/* Whether the patch with that index matches nothing. The patches must be ready. */
+bool clr_patch_is_idle(const struct clr_patches *patches, size_t index);
+
 /* Call after the last is added. With a catalog, it finds all that is wrong with them, but for the
  * results of expressions. Without one, clr_patches_check_matched does so after the program ends. */
 int clr_patches_ready(struct clr_patches *patches, struct clr_error *err);

@@ -161,6 +161,17 @@ char *clr_split_assignment(const char *text, const char **value, struct clr_erro
     return g_string_free(target, false);
 }
 
+int clr_check_assignment(const char *text, struct clr_error *err)
+{
+    const char *value;
+    g_autofree char *spelling = clr_split_assignment(text, &value, err);
+    struct clr_target target = {0};
+    int status = spelling ? clr_target_parse(&target, spelling, err) : -1;
+
+    clr_target_clear(&target);
+    return status;
+}
+
 char *clr_join_assignment(const char *target, const char *value)
 {
     GString *text = g_string_new(target);

@@ -7,6 +7,9 @@
 /* Splits TARGET=VALUE at its first = that has no backslash before it. Returns the target. */
 char *clr_split_assignment(const char *text, const char **value, struct clr_error *err);
 
+/* Checks the form of a TARGET=VALUE, for which it needs no trace. */
+int clr_check_assignment(const char *text, struct clr_error *err);
+
 char *clr_join_assignment(const char *target, const char *value);
 
 bool clr_is_variable(const char *target);

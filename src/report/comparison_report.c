@@ -95,8 +95,9 @@ void clr_report_comparison(struct clr_tool_result *result, const struct clr_comp
     }
     result->status = clr_verdict_name(gravest->status);
     result->code = clr_verdict_code(gravest);
-    result->json = json_pack("{so so so so}", "baseline", json_text(compared->baseline),
-                             "candidate", json_text(compared->candidate), "changes",
+    result->json = json_pack("{so so so so so}", "baseline", json_text(compared->sides[0].device),
+                             "candidate", json_text(compared->sides[1].device), "sides",
+                             clr_sides_json(&compared->sides[0], &compared->sides[1]), "changes",
                              clr_device_changes_json(compared->changes), "traces", list);
     result->summary =
         g_strdup_printf("baseline: %s; candidate: %s", compared->baseline, compared->candidate);

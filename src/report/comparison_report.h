@@ -3,11 +3,13 @@
 #define CLR_REPORT_COMPARISON_REPORT_H
 
 #include "report/device_changes.h"
+#include "report/sides.h"
 #include "report/tool_result.h"
 #include "report/verdict.h"
 
 struct clr_compared {
-    const char *baseline, *candidate; /* These describe the devices. */
+    const char *baseline, *candidate; /* These describe the devices and their settings. */
+    struct clr_side_facts sides[2];   /* These have the parts of those. */
     GArray *changes;
     GArray *verdicts;
     double limit; /* This is the ratio of --slower-than, or 0. */

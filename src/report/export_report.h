@@ -3,6 +3,7 @@
 #define CLR_REPORT_EXPORT_REPORT_H
 
 #include "graph/resolve/resolver.h"
+#include "report/sides.h"
 #include "report/tool_result.h"
 #include "report/verdict.h"
 
@@ -23,7 +24,15 @@ struct clr_export_facts {
     const char *source; /* This describes the device that gave the expected values. */
     char *unchecked;    /* This is a Markdown list of what the program does not check. */
     size_t doubts;      /* So many of those are recorded values that a replay contradicts. */
+
+    struct clr_side_facts baseline, candidate; /* These have no device. */
+    bool has_baseline_program; /* baseline.c has that side's patches and variables. */
+    char *baseline_failure;    /* It is NULL if that program has run, and passed. */
 };
+
+/* Whether a program sets that one of its variables: no later one has its name, and it has no path
+ * of this machine. */
+bool clr_variable_is_exported(struct clr_texts variables, size_t index);
 
 char *clr_export_markdown(const struct clr_export_facts *facts, const struct clr_exported_run *run);
 

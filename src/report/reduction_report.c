@@ -74,6 +74,7 @@ void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduc
                   "matters", relevance_json(reduction), "bytes", bytes, "tries",
                   (json_int_t)reduction->tries, "remains", json_texts(remaining), "out_of_time",
                   reduction->out_of_time, "verdict", verdict ? clr_verdict_json(verdict) : NULL));
+    json_object_set_new(result->json, "command", json_text(reduction->command));
     if (obstacle_of(reduction))
         g_ptr_array_add(result->notes, g_strdup(obstacle_of(reduction)));
     g_string_printf(result->text, "%s: ", reduction->output);
@@ -94,4 +95,10 @@ void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduc
                            remaining.count ? ", outputs, and:" : " and outputs.");
     for (size_t i = 0; i < remaining.count; i++)
         g_string_append_printf(result->text, "  %s\n", remaining.items[i]);
+    if (reduction->command)
+        g_string_append_printf(
+            result->text,
+            "The trace has no patches or variables in it. To see the failure, or "
+            "to export it, give these:\n  %s\n",
+            reduction->command);
 }

@@ -14,6 +14,7 @@ enum clr_relevance { CLR_NOT_TRIED, CLR_MATTERS, CLR_DOES_NOT_MATTER };
 struct clr_reduction {
     const char *output;
     const struct clr_verdict *verdict; /* It is NULL with a user's test. */
+    const char *command; /* It shows the failure, and is NULL unless a side has settings. */
     uint64_t launches_before, launches, tries;
     uint64_t calls_before, calls; /* They are 0 unless the new trace has the program's calls. */
     enum clr_relevance relevance[CLR_FEATURES];

@@ -179,6 +179,25 @@ static void begin_call(struct clr_actions *actions, struct clr_call *call)
     actions->thread->call = call;
 }
 
+static void change_options(struct clr_actions *actions, struct clr_call *call)
+{
+    const struct clr_options_change *change = &actions->survey->options;
+    const struct clr_program *program =
+        clr_resolver_find(actions->resolver, call->values[0].number, CLR_OBJECT_PROGRAM);
+    struct clr_call_value *value =
+        &call->values[clr_parameter_index(call->function, CLR_ROLE_TEXT)];
+    g_autoptr(GString) options = g_string_new(NULL);
+    struct clr_call_value changed;
+
+    if (!program || program->form == CLR_FORM_BINARY)
+        return;
+    if (!change->replaces && value->form == CLR_IS_BYTES && value->number)
+        g_string_append_c(g_string_append_len(options, value->bytes, (gssize)value->number), ' ');
+    g_string_append(options, change->added);
+    changed = clr_bytes_value(options->str, options->len);
+    *value = clr_call_keep(call, &changed);
+}
+
 /* The program may have known by ways of its own that the queue's reads had ended. */
 static void prepare_call(struct clr_actions *actions, struct clr_call *call)
 {
@@ -196,6 +215,9 @@ static void prepare_call(struct clr_actions *actions, struct clr_call *call)
     if (command && call->values[1].number == CL_COMPLETE)
         g_hash_table_insert(actions->awaited_callbacks, key(call->values[2].number),
                             clr_enqueued_ref(command));
+    if (function->effect == CLR_BUILDS && function->roles[0] == CLR_ROLE_PROGRAM &&
+        actions->survey->options.added)
+        change_options(actions, call);
     if (function->effect == CLR_ASKS)
         call->fixes_sub_groups = clr_made_kernel_fixes_sub_groups(&actions->made, first);
 }

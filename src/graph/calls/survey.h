@@ -12,7 +12,14 @@ struct clr_recorded_device {
     bool is_used;     /* It is in a context, or a sub-device of it is. */
 };
 
+/* What patches make of the options of each build and compile from source or SPIR-V. */
+struct clr_options_change {
+    const char *added; /* It is interned, or NULL for no change. */
+    bool replaces;     /* The recorded options go. */
+};
+
 struct clr_survey {
+    struct clr_options_change options; /* The survey's user may set this. */
     bool has_calls;
     /* NULL, or why no device can replay the calls. It is a phrase that follows "the trace has". */
     const char *obstacle;

@@ -101,6 +101,21 @@ static void run(uv_work_t *work)
     has_built = true;
 }
 
+/* PoCL compiles each kernel for this, which may take as long as a build. */
+GBytes *clr_build_binary(const struct clr_build *build)
+{
+    unsigned char *bytes;
+    size_t size = 0;
+
+    clr_progress_tick(build->device->progress, true);
+    clGetProgramInfo(build->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    bytes = g_malloc0(size);
+    if (size && clGetProgramInfo(build->handle, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL) !=
+                    CL_SUCCESS)
+        size = 0;
+    return g_bytes_new_take(bytes, size);
+}
+
 /* Most of a first build is the start of the compiler. */
 double clr_build_seconds_again(const struct clr_build *build)
 {

@@ -33,6 +33,10 @@ static inline guint clr_input_count(const struct clr_program *program)
 struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program);
 void clr_build_release(void *build);
 
+/* Returns the driver's binary of a build that has succeeded. It is empty if the driver gives none.
+ */
+GBytes *clr_build_binary(const struct clr_build *build);
+
 /* About how long a like build would take now. */
 double clr_build_seconds_again(const struct clr_build *build);
 

@@ -36,6 +36,17 @@ enum clr_observe_part {
     CLR_OBSERVE_BOUNDS,  /* Replay several times, and fail or die on a stray access. */
 };
 
+/* Each part of a SHOW_BUILD shares these arrays. There are none if the trace has no such build. */
+enum clr_build_part {
+    CLR_BUILD_CODE,     /* A struct clr_build_facts, the code and the options. */
+    CLR_BUILD_LOG_TEXT, /* Why the build has failed, or nothing, and the compiler's log. */
+    CLR_BUILD_BINARY,   /* The driver's binary. */
+};
+
+struct clr_build_facts {
+    uint64_t number, form;
+};
+
 /* CUT replays up to launch `first`, and writes a trace of the launches up to `last`, which it does
  * not run. That trace starts with the memory that they use, as it is then, and ends with a read of
  * all that they may write. It expects nothing of any read. With a stored baseline it
@@ -44,13 +55,14 @@ enum clr_observe_part {
  * KEEP replays the trace, and writes the entries and values of a stored baseline.
  *
  * OBSERVE replays the trace, and writes it again with this device's results as the expected ones.
- * Its reads are in the order in which they ran.
+ * Its reads are in the order in which they ran. Like CUT, it runs the trace with its `sets`, and
+ * writes it without them.
  *
  * VIEW replays the trace, and answers with the times of its commands, and with the contents of each
  * memory argument after each of `launches`. Those take at most `room` bytes together. */
 /* clang-format off */
 #define CLR_TRIAGE_REQUESTS(K) K(COMPARE, compare) K(CHECK, check) K(CUT, cut) K(OBSERVE, observe) \
-    K(KEEP, keep) K(VIEW, view)
+    K(KEEP, keep) K(SHOW_BUILD, show_build) K(VIEW, view)
 #define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste) \
     K(COMMAND_TIMES, command_times) K(ARGUMENT_CONTENTS, argument_contents)
 
@@ -63,6 +75,7 @@ enum clr_observe_part {
     F(uint, needs_every_launch) /* Samples are not enough to pass a command. */ \
     F(text, history) /* Repeated replays keep what they have seen in this file. */ \
     F(uint, has_one_compiler) /* Both sides run the same code, so that nothing is rounding. */ \
+    F(uint, skips_idle_patches) /* A patch that matches nothing is no error. */ \
     F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
     F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \
     F(uint, wants_excerpts) /* Each difference comes with the values around it. */ \
@@ -74,10 +87,14 @@ enum clr_observe_part {
 #define CLR_FIELDS_check(F) \
     F(uint, part) \
     F(texts, sets) F(uint, stops_at_first) /* These two are for CLR_CHECK_SIMULATED. */
+#define CLR_FIELDS_show_build(F) \
+    F(texts, sets) F(uint, index) /* This counts builds, compiles and links. */ F(uint, part)
 #define CLR_FIELDS_cut(F) \
-    F(text, output) F(uint, first) F(uint, last) \
+    F(texts, sets) F(text, output) F(uint, first) F(uint, last) \
+    F(uint, keeps_start) /* The commands before launch 0 stay, in the place of a snapshot. */ \
     F(text, stored) F(text, platform) F(text, device) F(text, driver) /* These are a baseline's. */
 #define CLR_FIELDS_observe(F) \
+    F(texts, sets) \
     F(text, output) F(uint, part) F(uint, margin) /* This much is watched after a buffer. */
 #define CLR_FIELDS_view(F) \
     F(numbers, launches) F(uint, room)

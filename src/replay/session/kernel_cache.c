@@ -108,11 +108,11 @@ static void prune(char *root)
 }
 
 /* Pruning walks all caches, which a run with a warm one does only now and then. */
-static char *path_for(const char *trace, struct clr_error *err)
+static char *path_for(const char *trace, const char *ending, struct clr_error *err)
 {
     g_autofree char *root = find_root(err);
     g_autofree char *key = key_of(trace);
-    char *path = root ? g_build_filename(root, key, NULL) : NULL;
+    char *path = root ? g_strconcat(root, "/", key, ending, NULL) : NULL;
     struct stat facts;
 
     if (path && (access(path, F_OK) < 0 || stat(root, &facts) < 0 ||
@@ -121,10 +121,21 @@ static char *path_for(const char *trace, struct clr_error *err)
     return path;
 }
 
-int clr_kernel_cache_open(struct clr_kernel_cache *cache, const char *trace, struct clr_error *err)
+static char *ending_for(const char *variant)
+{
+    g_autofree char *digest =
+        variant ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, variant, -1) : NULL;
+
+    return digest ? g_strdup_printf("+%.16s", digest) : g_strdup("");
+}
+
+int clr_kernel_cache_open(struct clr_kernel_cache *cache, const char *trace, const char *variant,
+                          struct clr_error *err)
 {
     const char *shared = clr_variable("CLREPLAY_SHARED_CACHE", NULL);
-    g_autofree char *path = shared ? g_strdup(shared) : path_for(trace, err);
+    g_autofree char *ending = ending_for(variant);
+    g_autofree char *path =
+        shared ? g_build_filename(shared, ending, NULL) : path_for(trace, ending, err);
 
     if (!path)
         return -1;

@@ -11,8 +11,10 @@ struct clr_kernel_cache {
     int lock; /* It keeps other processes from removing the folder. */
 };
 
-/* `trace` is NULL for workers that only list their devices. */
-int clr_kernel_cache_open(struct clr_kernel_cache *cache, const char *trace, struct clr_error *err);
+/* `trace` is NULL for workers that only list their devices. Each `variant` has a cache of its own.
+ * It is any text, or NULL for the usual cache. */
+int clr_kernel_cache_open(struct clr_kernel_cache *cache, const char *trace, const char *variant,
+                          struct clr_error *err);
 void clr_kernel_cache_close(struct clr_kernel_cache *cache);
 
 #endif

@@ -10,9 +10,11 @@
 #include <uv.h>
 
 /* Loaders, drivers and their compilers read the variables that start so. */
-static const char driver_variables[] =
-    "LD_ ASAN_ UBSAN_ TSAN_ OCL_ OPENCL_ CL_ CLI_ POCL_ OCLGRIND_ HWLOC_ TBB_ OMP_ RUSTICL_ LP_ "
-    "MESA_ GALLIUM_ CLVK_ VK_ CUDA_ NVIDIA_ __NV GPU_ AMD_ HSA_ ROCR_ ROCM_ ZE_ NEO IGC_ VOLCANO_";
+#define COMPILER_VARIABLES \
+    "CL_ CLI_ POCL_ OCLGRIND_ HWLOC_ TBB_ OMP_ RUSTICL_ LP_ MESA_ GALLIUM_ CLVK_ VK_ CUDA_ " \
+    "NVIDIA_ " \
+    "__NV GPU_ AMD_ HSA_ ROCR_ ROCM_ ZE_ NEO IGC_ VOLCANO_"
+static const char driver_variables[] = "LD_ ASAN_ UBSAN_ TSAN_ OCL_ OPENCL_ " COMPILER_VARIABLES;
 /* No variable with one of these in its name gets in, unless the user lists it. */
 static const char withheld_words[] = "SECRET TOKEN KEY PASSW CREDENTIAL AUTH CACHE_DIR CACHE_PATH";
 
@@ -35,15 +37,42 @@ static uint64_t default_memory_limit(void)
     return (of_container ? MIN(total, of_container) : total) / 4 * 3;
 }
 
+static bool names_cache(const char *name)
+{
+    return strcasestr(name, "CACHE_DIR") || strcasestr(name, "CACHE_PATH");
+}
+
+/* Returns a text to free, or NULL for the usual cache. The variables of this process count too, or
+ * an earlier run under others would have left its code there. */
+static char *cache_variant(const struct clr_confinement *options)
+{
+    g_auto(GStrv) prefixes = g_strsplit(COMPILER_VARIABLES, " ", 0);
+    GString *text;
+
+    if (!options->separates_caches && !options->variables.count)
+        return NULL;
+    text = g_string_new(options->no_sandbox ? "unconfined\n" : "confined\n");
+    for (char **prefix = prefixes; *prefix; prefix++)
+        for (char **entry = environ; entry && *entry; entry++)
+            if (g_str_has_prefix(*entry, *prefix) && !names_cache(*entry))
+                g_string_append_printf(text, "%s\n", *entry);
+    for (size_t i = 0; i < options->variables.count; i++)
+        g_string_append_printf(text, "%s\n", options->variables.items[i]);
+    return g_string_free(text, false);
+}
+
 int clr_sandbox_prepare(struct clr_sandbox *sandbox, const char *trace, struct clr_error *err)
 {
     struct clr_confinement *options = &sandbox->options;
+    g_autofree char *variant = cache_variant(options);
 
     if (options->no_sandbox && options->is_demanded)
         return clr_fail(err, CLR_BAD_INPUT,
                         "--sandbox and --no-sandbox exclude each other; give one");
     if (options->no_sandbox)
-        return 0;
+        return variant && !sandbox->cache.path
+                   ? clr_kernel_cache_open(&sandbox->cache, NULL, variant, err)
+                   : 0;
     for (size_t i = 0; i < options->allow.count; i++)
         if (access(options->allow.items[i], F_OK) < 0)
             return clr_fail(err, CLR_BAD_INPUT, "--allow %s: %s; give a file or folder that exists",
@@ -51,7 +80,8 @@ int clr_sandbox_prepare(struct clr_sandbox *sandbox, const char *trace, struct c
     if (!options->memory_limit)
         options->memory_limit = default_memory_limit();
     clr_kernel_cache_close(&sandbox->cache);
-    return clr_kernel_cache_open(&sandbox->cache, options->origin ? options->origin : trace, err);
+    return clr_kernel_cache_open(&sandbox->cache, options->origin ? options->origin : trace,
+                                 variant, err);
 }
 
 /* A layer that reads a variable has its name among its strings. */
@@ -123,6 +153,18 @@ static void set(char ***environment, const char *name, const char *value)
     *environment = g_environ_setenv(*environment, name, value, true);
 }
 
+/* An unconfined worker has all variables of this process, and some of those move caches. */
+static void move_caches(char ***environment, const char *cache)
+{
+    g_auto(GStrv) names = g_listenv();
+
+    for (char **name = names; *name; name++)
+        if (names_cache(*name))
+            *environment = g_environ_unsetenv(*environment, *name);
+    set(environment, "XDG_CACHE_HOME", cache);
+    set(environment, "CUDA_CACHE_PATH", cache);
+}
+
 static char **environment_for(const struct clr_sandbox *sandbox, const char *library,
                               const char *search_path)
 {
@@ -138,6 +180,8 @@ static char **environment_for(const struct clr_sandbox *sandbox, const char *lib
     set(&environment, "UV_THREADPOOL_SIZE", G_STRINGIFY(CLR_MAX_POOL_THREADS));
     if (sandbox->options.no_layers)
         environment = g_environ_unsetenv(environment, "OPENCL_LAYERS");
+    if (sandbox->options.no_sandbox && sandbox->cache.path)
+        move_caches(&environment, sandbox->cache.path);
     if (sandbox->options.no_sandbox)
         return environment;
     set(&environment, "PATH", search_path);
@@ -165,8 +209,8 @@ static int make_ruleset(const struct clr_sandbox *sandbox, const struct clr_work
     for (size_t i = 0; i < sandbox->options.allow.count; i++)
         g_strv_builder_add(builder, sandbox->options.allow.items[i]);
     writable = g_strv_builder_end(builder);
-    return clr_make_ruleset(command->library, readable, (const char *const *)writable, search_path,
-                            err);
+    return clr_make_ruleset(command->library, readable, (const char *const *)writable,
+                            sandbox->options.variables, search_path, err);
 }
 
 /* The monitor's socket for files follows the given descriptors. */
@@ -201,7 +245,8 @@ struct clr_monitor *clr_sandbox_start(const struct clr_sandbox *sandbox,
         (is_confined && (ruleset = make_ruleset(sandbox, command, worker, &search_path, err)) < 0))
         return NULL;
     words = words_for(sandbox, command, worker);
-    environment = environment_for(sandbox, command->library, search_path);
+    environment = clr_environment_with(environment_for(sandbox, command->library, search_path),
+                                       sandbox->options.variables);
     memcpy(descriptors, command->descriptors, (size_t)command->count * sizeof *descriptors);
     descriptors[command->count] = ruleset;
     monitor = clr_monitor_start(

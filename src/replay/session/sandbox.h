@@ -12,7 +12,11 @@ struct clr_confinement {
     bool no_layers;   /* Workers do not load those of OPENCL_LAYERS. */
     struct clr_texts allow;
     struct clr_texts environment; /* Workers get each of these NAME=VALUE as well. */
-    uint64_t memory_limit;        /* This is in bytes. */
+    /* The user has given these NAME=VALUE for the driver. A driver may compile other code under
+     * them without a change of its cache's keys, so they choose the cache too. */
+    struct clr_texts variables;
+    bool separates_caches; /* So do the driver's variables of this process, even without those. */
+    uint64_t memory_limit; /* This is in bytes. */
     /* If the traces are derived from another, this is that one, whose kernel cache they use. */
     const char *origin;
 };

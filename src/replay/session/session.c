@@ -372,6 +372,11 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
     };
 }
 
+struct clr_texts clr_session_patches(const struct clr_session *session)
+{
+    return session->options.patches ? *session->options.patches : (struct clr_texts){0};
+}
+
 double clr_session_timeout(const struct clr_session *session)
 {
     return session->options.timeout;
@@ -496,10 +501,15 @@ static int grant_files(struct clr_grants *grants, const struct clr_message *requ
         return clr_grant_output(grants, request->compare.variants, err);
     case CLR_MESSAGE_KEEP:
         return clr_grant_output(grants, request->keep.output, err);
+    case CLR_MESSAGE_SHOW_BUILD:
+        clr_grant_patches(grants, request->show_build.sets);
+        return 0;
     case CLR_MESSAGE_CUT:
+        clr_grant_patches(grants, request->cut.sets);
         clr_grant_input(grants, request->cut.stored);
         return clr_grant_output(grants, request->cut.output, err);
     case CLR_MESSAGE_OBSERVE:
+        clr_grant_patches(grants, request->observe.sets);
         return clr_grant_output(grants, request->observe.output, err);
     default:
         return 0;

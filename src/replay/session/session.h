@@ -25,6 +25,9 @@ struct clr_session_options {
     struct clr_notes notes; /* They get each distinct message once. */
     bool keep_log; /* What drivers print goes to the log, and the device is not announced. */
     struct clr_confinement confinement;
+    /* NULL, or the patches of one side of a comparison. The session borrows the list, which may
+     * change between requests. */
+    const struct clr_texts *patches;
     bool leave_signals;
     const struct clr_interrupt_watch *interrupts; /* Unless this is NULL, they end all waits. */
     bool no_device_note;
@@ -107,6 +110,7 @@ struct clr_listener {
     void *context;
 };
 
+struct clr_texts clr_session_patches(const struct clr_session *session);
 double clr_session_timeout(const struct clr_session *session);
 /* What the latest request has found unrecorded, even if its worker died. Valid until the next. */
 struct clr_texts clr_session_gaps(const struct clr_session *session);

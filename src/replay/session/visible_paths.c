@@ -216,9 +216,9 @@ static void show_driver(struct rules *rules, const char *library)
     show_binary(rules, path);
 }
 
-static void show_libraries_named(struct rules *rules, const char *variable)
+static void show_libraries_named(struct rules *rules, const char *list)
 {
-    g_auto(GStrv) names = g_strsplit(clr_variable(variable, ""), ":", 0);
+    g_auto(GStrv) names = g_strsplit(list ? list : "", ":", 0);
 
     for (char **name = names; *name; name++) {
         g_autofree char *path = clr_find_library(*name);
@@ -279,10 +279,12 @@ static GPtrArray *personal_folders(void)
 }
 
 int clr_make_ruleset(const char *library, const char *const *readable, const char *const *writable,
-                     char **search_path, struct clr_error *err)
+                     struct clr_texts variables, char **search_path, struct clr_error *err)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(free);
     g_autoptr(GPtrArray) personal = personal_folders();
+    g_auto(GStrv) environment = clr_environment_with(g_get_environ(), variables);
+    const char *library_path = g_environ_getenv(environment, "LD_LIBRARY_PATH");
     struct rules rules = {.descriptor = -1, .folders = folders, .personal = personal};
 
     if (create_ruleset(&rules, err) < 0)
@@ -296,9 +298,9 @@ int clr_make_ruleset(const char *library, const char *const *readable, const cha
     for (; *readable; readable++)
         (g_file_test(*readable, G_FILE_TEST_IS_DIR) ? show : show_binary)(&rules, *readable);
     show_driver(&rules, library);
-    show_libraries_named(&rules, "OPENCL_LAYERS");
-    show_libraries_named(&rules, "LD_PRELOAD");
-    show_search_path(&rules, clr_variable("LD_LIBRARY_PATH", ""));
+    show_libraries_named(&rules, g_environ_getenv(environment, "OPENCL_LAYERS"));
+    show_libraries_named(&rules, g_environ_getenv(environment, "LD_PRELOAD"));
+    show_search_path(&rules, library_path ? library_path : "");
     *search_path = usable_search_path(&rules);
     return rules.descriptor;
 }

@@ -96,6 +96,7 @@ static int play(struct clr_calls_job *job, struct clr_error *err)
     struct clr_server *server = job->server;
     g_autofree char *reason = NULL;
 
+    server->survey.options = job->options;
     job->is_own_driver = clr_device_recorded(server->device, clr_reader_header(server->reader));
     job->replay = (struct clr_call_replay){
         .device = server->device,

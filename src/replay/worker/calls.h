@@ -9,7 +9,8 @@ struct clr_calls_job {
     /* The caller sets these. `bytes` is NULL for an output that is not known to be there. */
     struct clr_server *server;
     bool checks_builds; /* Programs that no launch needs are built too. */
-    bool tells_user;    /* Calls that differ get a note. */
+    struct clr_options_change options;
+    bool tells_user; /* Calls that differ get a note. */
     int (*take_output)(void *context, const struct clr_action *check, const void *bytes,
                        struct clr_error *err);
     void *context;

@@ -3,6 +3,7 @@
 #include "replay/protocol/printed_message.h"
 #include "report/reduction_report.h"
 #include "tools/compare/compare_trace.h"
+#include "tools/compare/sides.h"
 #include "tools/reduce/editable_trace.h"
 #include "tools/run/run.h"
 #include "tools/scrub/scrub.h"
@@ -150,7 +151,10 @@ int clr_reduce_with_any_baseline(struct clr_tool_call *call,
     int status;
 
     if (!clr_is_stored_baseline(options->baseline))
-        return clr_reduce(call, options, err);
+        return clr_take_sides(call, &alone.baseline, options->baseline_patches,
+                              options->baseline_environment, err) < 0
+                   ? -1
+                   : clr_reduce(call, &alone, err);
     if (options->test)
         return clr_fail(err, CLR_BAD_INPUT,
                         "with --test, the --baseline must run each try, which a stored one "
@@ -175,7 +179,10 @@ int clr_export_with_any_baseline(struct clr_tool_call *call,
     int status;
 
     if (!clr_is_stored_baseline(options->baseline))
-        return clr_export(call, options, err);
+        return clr_take_sides(call, &alone.baseline, options->baseline_patches,
+                              options->baseline_environment, err) < 0
+                   ? -1
+                   : clr_export(call, &alone, err);
     status =
         extract_culprit(&extract, options->baseline,
                         has_any(options->baseline_patches, options->baseline_environment), err);

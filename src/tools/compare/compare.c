@@ -5,7 +5,9 @@
 #include "tools/compare/compare_trace.h"
 #include "tools/compare/file_lists.h"
 #include "tools/compare/known_failures.h"
+#include "tools/compare/sides.h"
 #include "tools/compare/speed.h"
+#include "tools/run/saved_builds.h"
 #include "tools/run/unused_rules.h"
 
 #include "base/clock.h"
@@ -25,17 +27,15 @@ static int parse_ratio(const char *text, double *ratio, struct clr_error *err)
     return 0;
 }
 
-static int check_options(const struct clr_tool_call *call,
-                         const struct clr_compare_options *options, struct clr_error *err)
+static int check_options(const struct clr_compare_options *options, struct clr_error *err)
 {
     if (options->rounds && options->rounds < CLR_MIN_ROUNDS)
         return clr_fail(err, CLR_BAD_INPUT, "--rounds takes %d or more", CLR_MIN_ROUNDS);
-    if (!options->baseline &&
-        (options->slower_than || options->every_launch || call->patches.count))
+    if (!options->baseline && (options->slower_than || options->every_launch))
         return clr_fail(err, CLR_BAD_INPUT,
-                        "a recording has only its outputs; for timings, --every-launch or patches, "
+                        "a recording has only its outputs; for timings or --every-launch, "
                         "give a --baseline");
-    return 0;
+    return options->keep_builds ? clr_check_builds_folder(options->keep_builds, err) : 0;
 }
 
 static int check_stored_options(const struct clr_compare_options *options, struct clr_error *err)
@@ -140,6 +140,9 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
             clr_note(progress, changes);
         verdict->known = clr_is_known_failure(known, verdict);
         clr_note(progress, clr_report_verdict(result, verdict));
+        if (options->keep_builds &&
+            clr_save_builds_of_sides(comparison, verdict->trace, options->keep_builds, err) < 0)
+            return -1;
         if (!options->baseline && clr_verdict_has_wrong_values(verdict))
             clr_session_note(comparison->sessions[CLR_CANDIDATE],
                              "a recording has only its outputs; a --baseline shows the first "
@@ -149,6 +152,7 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
         compared->baseline = comparison->devices[CLR_BASELINE];
     if (comparison->devices[CLR_CANDIDATE])
         compared->candidate = comparison->devices[CLR_CANDIDATE];
+    clr_name_sides(comparison, compared);
     return 0;
 }
 
@@ -168,7 +172,7 @@ int clr_compare(struct clr_tool_call *call, const struct clr_compare_options *op
     if (clr_list_traces(traces, options->traces, call->session.notes, err) < 0 ||
         clr_check_tolerances(call->tolerances, (void *)traces->pdata, traces->len, err) < 0 ||
         (options->slower_than && parse_ratio(options->slower_than, &compared.limit, err) < 0) ||
-        check_options(call, options, err) < 0)
+        check_options(options, err) < 0)
         return -1;
     clr_note_unused_rules(call->tolerances.rules, (void *)traces->pdata, traces->len,
                           call->session.notes);

@@ -3,6 +3,7 @@
 #include "base/outfile.h"
 #include "tools/compare/printed_texts.h"
 #include "tools/compare/repeats.h"
+#include "tools/compare/sides.h"
 #include "trace/reader.h"
 
 #include <unistd.h>
@@ -52,7 +53,7 @@ static int compare_with_baseline(struct clr_comparison *comparison,
      * sides.
      */
     manner->bisects = outcome == CLR_OUTPUTS_DIFFER && !comparison->every_launch &&
-                      !comparison->call->patches.count;
+                      clr_sides_allow_bisection(comparison->call);
     if (clr_comparison_replay(comparison, CLR_CANDIDATE,
                               (struct clr_replay_manner){.bisects = manner->bisects}, verdict,
                               err) < 0)
@@ -142,8 +143,9 @@ int clr_compare_trace(struct clr_comparison *comparison, const char *trace,
         !clr_comparison_open(comparison, CLR_CANDIDATE, trace, err))
         return -1;
     comparison->has_one_version =
+        clr_sides_are_alike(comparison->call) &&
         comparison->devices[CLR_CANDIDATE] ==
-        (comparison->baseline ? comparison->devices[CLR_BASELINE] : recorded);
+            (comparison->baseline ? comparison->devices[CLR_BASELINE] : recorded);
     status = compare(comparison, verdict, err);
     /* The caller may have requests of its own for these sessions, which need fresh workers too. */
     for (size_t role = 0; role < CLR_ROLES; role++)

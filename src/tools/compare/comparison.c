@@ -1,5 +1,6 @@
 #include "tools/compare/comparison.h"
 
+#include "tools/compare/sides.h"
 #include "tools/run/run.h"
 
 #include <errno.h>
@@ -25,10 +26,17 @@ char *clr_comparison_path(struct clr_comparison *comparison, struct clr_error *e
 struct clr_session_options clr_comparison_options(const struct clr_comparison *comparison,
                                                   enum clr_comparison_role role)
 {
-    struct clr_session_options options = comparison->call->session;
+    const struct clr_tool_call *call = comparison->call;
+    struct clr_session_options options = call->session;
 
-    if (role != CLR_CANDIDATE)
-        options.device = comparison->baseline;
+    options.patches = &call->patches;
+    options.confinement.separates_caches |=
+        options.confinement.variables.count || call->baseline_variables.count;
+    if (role != CLR_CANDIDATE) {
+        options.device = g_strcmp0(comparison->baseline, "") == 0 ? NULL : comparison->baseline;
+        options.patches = &call->baseline_patches;
+        options.confinement.variables = call->baseline_variables;
+    }
     options.keep_log = true;
     return options;
 }
@@ -58,7 +66,6 @@ struct clr_session *clr_comparison_open(struct clr_comparison *comparison,
 bool clr_comparison_is_self(const struct clr_comparison *comparison)
 {
     return comparison->baseline && comparison->has_one_version &&
-           !comparison->call->patches.count &&
            comparison->libraries[CLR_BASELINE] == comparison->libraries[CLR_CANDIDATE];
 }
 
@@ -85,15 +92,15 @@ struct clr_message clr_comparison_request(const struct clr_comparison *compariso
                                           .checks_builds = !comparison->skips_idle_programs};
 
     request.wants_excerpts = comparison->wants_excerpts;
-    if (role == CLR_CANDIDATE)
-        request.sets = comparison->call->patches;
+    request.sets = clr_side_of(comparison, role).patches;
+    request.skips_idle_patches = comparison->call->skips_idle_patches;
     /* OpenCL leaves a NaN's bits to each compiler, and often the sign of a zero. Any bound makes
      * those equal. One driver, given the same code twice, has no such excuse. */
-    if (!comparison->has_one_version || comparison->call->patches.count)
+    if (!comparison->has_one_version)
         request.ulp = with_general_bound(request.ulp);
     return (struct clr_message){.kind = CLR_MESSAGE_COMPARE,
                                 .portable = comparison->portable || comparison->call->portable ||
-                                            comparison->call->patches.count,
+                                            !clr_sides_suit_calls(comparison->call),
                                 .compare = request};
 }
 
@@ -109,11 +116,21 @@ static enum clr_verdict_status status_of_fault(enum clr_comparison_role role,
     return report->cause == CLR_CAUSE_HUNG ? CLR_VERDICT_HUNG : CLR_VERDICT_CRASHED;
 }
 
+/* A worker calls each patch by the option that `run` has for it. */
+static char *first_line_of(const char *message, enum clr_comparison_role role)
+{
+    GString *line = g_string_new_len(message, (gssize)strcspn(message, "\n"));
+
+    g_string_replace(line, "--set ", role == CLR_CANDIDATE ? "--candidate-set " : "--baseline-set ",
+                     0);
+    return g_string_free(line, false);
+}
+
 void clr_comparison_take_fault(const struct clr_comparison *comparison,
                                enum clr_comparison_role role,
                                const struct clr_report_message *report, struct clr_verdict *verdict)
 {
-    g_autofree char *message = g_strndup(report->message, strcspn(report->message, "\n"));
+    g_autofree char *message = first_line_of(report->message, role);
     g_autofree char *printed = clr_session_log(comparison->sessions[role]);
     const char *build_log = strchr(report->message, '\n');
     bool in_launch = report->kernel && *report->kernel;

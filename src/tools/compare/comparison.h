@@ -11,7 +11,7 @@ enum clr_comparison_role { CLR_BASELINE, CLR_CANDIDATE, CLR_SECOND_BASELINE, CLR
 
 struct clr_comparison {
     const struct clr_tool_call *call; /* Its device and its patches are the candidate's. */
-    const char *baseline;             /* It is a device, or NULL for the recording. */
+    const char *baseline; /* It is a device, "" for the default one, or NULL for the recording. */
     /* Unless this is NULL, it is what `baseline` names, which has no session. It is owned here. */
     struct clr_stored_side *stored;
     bool every_launch;   /* Memory is compared after each command, even if the outputs are equal. */
@@ -28,8 +28,10 @@ struct clr_comparison {
     /* The rest starts zeroed. The texts are interned. */
     struct clr_session *sessions[CLR_ROLES];
     const char *devices[CLR_ROLES], *libraries[CLR_ROLES];
-    bool has_one_version; /* One version of one driver is on both sides of the current trace. */
-    bool has_calls;       /* Both sides have replayed the current trace's own calls. */
+    /* One version of one driver is on both sides of the current trace, with the same patches and
+     * variables. */
+    bool has_one_version;
+    bool has_calls;                    /* Both sides have replayed the current trace's own calls. */
     struct clr_deviations *deviations; /* It is NULL between traces. */
     GBytes *printed[CLR_ROLES]; /* Kernels have printed this in the latest replay for a digest. */
     struct clr_scratch scratch;
@@ -41,7 +43,8 @@ void clr_comparison_clear(struct clr_comparison *comparison);
 /* Returns a new name in a temporary folder, or NULL. */
 char *clr_comparison_path(struct clr_comparison *comparison, struct clr_error *err);
 
-/* Returns the options for a session on the role's device, which keeps what the driver prints. */
+/* Returns the options for a session with the role's device, patches and variables, which keeps what
+ * the driver prints. */
 struct clr_session_options clr_comparison_options(const struct clr_comparison *comparison,
                                                   enum clr_comparison_role role);
 

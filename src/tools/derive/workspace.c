@@ -136,7 +136,10 @@ char *clr_workspace_cut(struct clr_workspace *workspace, const char *trace, uint
 {
     char *path = clr_workspace_path(workspace);
     struct clr_message request = {.kind = CLR_MESSAGE_CUT,
-                                  .cut = {.output = path, .first = first, .last = last}};
+                                  .cut = {.sets = clr_session_patches(workspace->session),
+                                          .output = path,
+                                          .first = first,
+                                          .last = last}};
 
     path = derive(workspace, trace, &request, path, err);
     if (first)
@@ -144,12 +147,24 @@ char *clr_workspace_cut(struct clr_workspace *workspace, const char *trace, uint
     return path;
 }
 
+char *clr_workspace_truncate(struct clr_workspace *workspace, const char *trace, uint64_t last,
+                             struct clr_error *err)
+{
+    char *path = clr_workspace_path(workspace);
+    struct clr_message request = {.kind = CLR_MESSAGE_CUT,
+                                  .cut = {.output = path, .last = last, .keeps_start = true}};
+
+    return derive(workspace, trace, &request, path, err);
+}
+
 char *clr_workspace_refresh(struct clr_workspace *workspace, const char *trace,
                             struct clr_error *err)
 {
     char *path = clr_workspace_path(workspace);
     struct clr_message request = {.kind = CLR_MESSAGE_OBSERVE,
-                                  .observe = {.output = path, .part = CLR_OBSERVE_READS}};
+                                  .observe = {.sets = clr_session_patches(workspace->session),
+                                              .output = path,
+                                              .part = CLR_OBSERVE_READS}};
 
     path = derive(workspace, trace, &request, path, err);
     clr_session_renew(workspace->session);
@@ -162,8 +177,11 @@ struct clr_device_results *clr_workspace_observe(struct clr_workspace *workspace
                                                  struct clr_error *err)
 {
     char *path = clr_workspace_path(workspace);
-    struct clr_message request = {.kind = CLR_MESSAGE_OBSERVE,
-                                  .observe = {.output = path, .part = part, .margin = margin}};
+    struct clr_texts sets =
+        part == CLR_OBSERVE_PROBE ? (struct clr_texts){0} : clr_session_patches(session);
+    struct clr_message request = {
+        .kind = CLR_MESSAGE_OBSERVE,
+        .observe = {.sets = sets, .output = path, .part = part, .margin = margin}};
     struct clr_outcome outcome;
     bool has_ended =
         clr_session_load(session, trace, err) == 0 &&

@@ -50,6 +50,10 @@ char *clr_workspace_cut(struct clr_workspace *workspace, const char *trace, uint
 char *clr_workspace_refresh(struct clr_workspace *workspace, const char *trace,
                             struct clr_error *err);
 
+/* This is a cut from launch 0 that keeps the uploads and fills before that as they are. */
+char *clr_workspace_truncate(struct clr_workspace *workspace, const char *trace, uint64_t last,
+                             struct clr_error *err);
+
 /* Replays the trace on the session's device. NULL if that fails. Only CLR_OBSERVE_BOUNDS has a use
  * for `margin`. */
 struct clr_device_results *clr_workspace_observe(struct clr_workspace *workspace,

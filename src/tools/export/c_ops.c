@@ -32,11 +32,20 @@ static int take(void *context, const struct clr_op *op, struct clr_error *err)
     return 0;
 }
 
+static int resolve(struct pass *pass, struct clr_sink sink, struct clr_error *err)
+{
+    struct clr_route route = {.sink = sink};
+
+    if (pass->out->patches)
+        route.filter = clr_patches_start(pass->out->patches);
+    return clr_resolve(pass->out->reader, route, NULL, err);
+}
+
 int clr_emit_ops(struct clr_c_program *out, struct clr_c_parts *parts, struct clr_error *err)
 {
     g_autoptr(GHashTable) awaited = g_hash_table_new(NULL, NULL);
     struct pass pass = {out, awaited, clr_c_function_begin(parts->functions, "run")};
-    int status = clr_resolve(out->reader, (struct clr_route){{note_waits, &pass}}, NULL, err);
+    int status = resolve(&pass, (struct clr_sink){note_waits, &pass}, err);
 
     g_ptr_array_add(parts->headers, "portable.h");
     g_string_append(out->variables, "static cl_command_queue queue;\n");
@@ -45,7 +54,7 @@ int clr_emit_ops(struct clr_c_program *out, struct clr_c_parts *parts, struct cl
                     "    CREATE(queue, new_queue(0));\n");
     clr_reader_rewind(out->reader);
     if (status == 0)
-        status = clr_resolve(out->reader, (struct clr_route){{take, &pass}}, NULL, err);
+        status = resolve(&pass, (struct clr_sink){take, &pass}, err);
     clr_c_function_add(&pass.function, out->finishes->str);
     clr_c_function_end(&pass.function);
     return status;

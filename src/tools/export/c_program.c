@@ -15,7 +15,6 @@ void clr_c_program_init(struct clr_c_program *out)
     out->names = g_hash_table_new_full(NULL, NULL, clr_unref, g_free);
     out->arguments =
         clr_object_table_new(CLR_OBJECT_KERNEL, sizeof(GArray *), clr_clear_array_entry);
-    out->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
 void clr_c_program_clear(struct clr_c_program *out)
@@ -26,7 +25,6 @@ void clr_c_program_clear(struct clr_c_program *out)
     g_string_free(out->finishes, true);
     g_string_free(out->unchecked, true);
     g_hash_table_unref(out->names);
-    g_hash_table_unref(out->files);
     clr_object_table_free(out->arguments);
 }
 
@@ -97,8 +95,8 @@ const char *clr_emit_file(struct clr_c_program *out, const char *name, const voi
 
     if (known)
         return known;
-    clr_c_program_write(out, name, bytes, size);
-    known = g_strdup(name);
+    known = strcmp(out->name, "main") == 0 ? g_strdup(name) : clr_path_with_infix(name, out->name);
+    clr_c_program_write(out, known, bytes, size);
     g_hash_table_insert(out->files, g_steal_pointer(&digest), known);
     return known;
 }

@@ -3,12 +3,19 @@
 #define CLR_TOOLS_EXPORT_C_PROGRAM_H
 
 #include "graph/op.h"
+#include "patch/patches.h"
 #include "tools/export/expected_values.h"
 #include "trace/reader.h"
 #include "verify/comparator.h"
 
 struct clr_c_program {
     const char *folder;
+    const char *name; /* It is "main", or "baseline" for a second program in the folder. */
+    struct clr_patches *patches; /* It is NULL unless a portable program has any. */
+    struct clr_texts variables_to_set;
+    bool avoids_caches;   /* One of the sides has variables. */
+    bool is_other_driver; /* Other patches or variables have given the expected values. */
+    GHashTable *files;    /* This has the name of each file of the folder, by a digest of it. */
     struct clr_reader *reader;
     const struct clr_tolerances *tolerances;
     struct clr_probe_cache *probes; /* It is NULL without a device. */
@@ -19,7 +26,6 @@ struct clr_c_program {
 
     GHashTable *untouched; /* The outputs with these numbers read memory that nothing has had. */
     GHashTable *names;     /* This has each object's variable, and keeps the object alive. */
-    GHashTable *files;     /* This has each file's name, by a digest of its bytes. */
     struct clr_object_table *arguments; /* This has the values that each kernel holds so far. */
     GString *variables, *code;
     GString *finishes;  /* These statements wait for each queue so far. */

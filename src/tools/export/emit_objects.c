@@ -1,6 +1,7 @@
 /* The statements that make an exported program's objects. */
 #include "base/texts.h"
 #include "graph/source/program_parts.h"
+#include "report/host_paths.h"
 #include "tools/export/c_program.h"
 
 #include <CL/cl.h>
@@ -182,6 +183,17 @@ static char *emit_inputs(struct clr_c_program *out, const struct clr_program *pr
     return g_string_free(g_string_append(text, "})"), false);
 }
 
+/* The trace has been scrubbed, but a patch may bring new paths. */
+static GBytes *code_to_share(const struct clr_program *program)
+{
+    char *text;
+
+    if (!program->patches || program->form != CLR_FORM_SOURCE)
+        return g_bytes_ref(program->code);
+    text = clr_source_without_paths(g_bytes_get_data(program->code, NULL), &(bool){false});
+    return g_bytes_new_take(text, strlen(text));
+}
+
 static void emit_code(struct clr_c_program *out, const struct clr_program *program,
                       const char *name)
 {
@@ -191,10 +203,10 @@ static void emit_code(struct clr_c_program *out, const struct clr_program *progr
                                            [CLR_FORM_BUILT_IN] = {"built_in", "txt"}};
     g_autofree char *file = g_strdup_printf("%s.%s", name, forms[program->form][1]);
     g_autoptr(GList) ids = program->constants ? g_hash_table_get_keys(program->constants) : NULL;
+    g_autoptr(GBytes) code = code_to_share(program);
 
     clr_emit(out, "CREATE(%s, from_%s(\"%s\"));", name, forms[program->form][0],
-             clr_emit_file(out, file, g_bytes_get_data(program->code, NULL),
-                           g_bytes_get_size(program->code)));
+             clr_emit_file(out, file, g_bytes_get_data(code, NULL), g_bytes_get_size(code)));
     for (const GList *link = ids; link; link = link->next) {
         GBytes *value = g_hash_table_lookup(program->constants, link->data);
         g_autofree char *data =
@@ -210,12 +222,14 @@ const char *clr_emit_program(struct clr_c_program *out, struct clr_program *prog
 {
     const char *name = clr_variable_of(out, program);
     g_autofree char *own = clr_own_options(program);
+    g_autofree char *shared =
+        !name && program->patches ? clr_options_without_paths(own, &(bool){false}) : NULL;
     g_autofree char *inputs = name ? NULL : emit_inputs(out, program);
     g_autofree char *options = NULL;
 
     if (name)
         return name;
-    options = clr_c_string(own);
+    options = clr_c_string(shared ? shared : own);
     name = clr_emit_variable(out, program, "cl_program", "program");
     if (program->form == CLR_FORM_LINKED) {
         clr_emit(out,

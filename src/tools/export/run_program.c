@@ -55,13 +55,14 @@ static int run_for(struct clr_workspace *workspace, struct clr_worker_command co
 }
 
 /* Compiles as the Makefile does, but into another folder. */
-static int compile(struct clr_workspace *workspace, const char *folder, const char *program,
-                   char **why_not, struct clr_error *err)
+static int compile(struct clr_workspace *workspace, const char *folder, const char *source,
+                   const char *program, char **why_not, struct clr_error *err)
 {
-    static char script[] = "cd \"$1\" && exec ${CC:-cc} -std=c11 -D_GNU_SOURCE $CPPFLAGS main.c "
+    static char script[] = "cd \"$1\" && exec ${CC:-cc} -std=c11 -D_GNU_SOURCE $CPPFLAGS \"$3\" "
                            "-o \"$2\" $LDFLAGS -lOpenCL -pthread";
     struct ending ending = {0};
-    char *words[] = {"/bin/sh", "-c", script, "sh", (char *)folder, (char *)program, NULL};
+    char *words[] = {"/bin/sh",       "-c",           script, "sh", (char *)folder,
+                     (char *)program, (char *)source, NULL};
     int status = run_for(workspace, (struct clr_worker_command){.program = words}, COMPILER_SECONDS,
                          &ending, err);
 
@@ -172,7 +173,7 @@ int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *com
         run->why_not = g_strdup("there is no OpenCL device");
         return 0;
     }
-    if (compile(workspace, folder, program, &run->why_not, err) < 0)
+    if (compile(workspace, folder, "main.c", program, &run->why_not, err) < 0)
         return -1;
     return run->why_not ? 0 : run_program(workspace, comparison, trace, folder, run, err);
 }
@@ -186,10 +187,12 @@ void clr_exported_run_clear(struct clr_exported_run *run)
 }
 
 /* A replay comes first, since only that can tell a hang from a long run. */
-int clr_run_observer(struct clr_workspace *workspace, const char *trace, const char *folder,
-                     GBytes **log, char **why_not, struct clr_error *err)
+int clr_run_reference(struct clr_workspace *workspace, const char *trace, const char *folder,
+                      const char *source, GBytes **log, char **why_not, struct clr_error *err)
 {
-    struct clr_message request = {.kind = CLR_MESSAGE_RUN, .run.quiet = true};
+    struct clr_message request = {
+        .kind = CLR_MESSAGE_RUN,
+        .run = {.sets = clr_session_patches(workspace->session), .quiet = true}};
     g_autofree char *program = program_path(workspace);
     struct ending ending = {.log = log};
     gint64 start = g_get_monotonic_time();
@@ -202,7 +205,7 @@ int clr_run_observer(struct clr_workspace *workspace, const char *trace, const c
         return -1;
     clr_session_renew(workspace->session);
     seconds = clr_seconds_since(start);
-    if (compile(workspace, folder, program, why_not, err) < 0)
+    if (compile(workspace, folder, source, program, why_not, err) < 0)
         return -1;
     if (*why_not)
         return 0;

@@ -14,9 +14,10 @@ int clr_run_exported(struct clr_workspace *workspace, struct clr_comparison *com
 /* It can be used again afterwards. */
 void clr_exported_run_clear(struct clr_exported_run *run);
 
-/* Runs an observer on the workspace's device. It sets `log` if that has run at all, and `why_not`
- * unless it has reached its end. Free both. */
-int clr_run_observer(struct clr_workspace *workspace, const char *trace, const char *folder,
-                     GBytes **log, char **why_not, struct clr_error *err);
+/* Runs the folder's program from `source` on the workspace's device, where it is to pass. It sets
+ * `log`, unless that is NULL, if it has run at all, and `why_not` unless it has passed. Free both.
+ */
+int clr_run_reference(struct clr_workspace *workspace, const char *trace, const char *folder,
+                      const char *source, GBytes **log, char **why_not, struct clr_error *err);
 
 #endif

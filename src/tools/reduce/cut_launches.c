@@ -1,5 +1,23 @@
 /* Cuts launches off both ends, with a snapshot of the memory in the place of the earlier ones. */
+#include "patch/effects.h"
 #include "tools/reduce/reducer.h"
+
+/* Aims the patches at the new trace too. A snapshot would give both sides the baseline's data, so
+ * where a patch changes data, a cut from the first launch keeps the commands before that. */
+static char *write_cut(struct clr_reducer *reducer, uint64_t first, uint64_t last,
+                       struct clr_error *err)
+{
+    const struct clr_tool_call *call = reducer->comparison->call;
+    bool keeps_start = !first && !(clr_patches_keep_data(call->patches) &&
+                                   clr_patches_keep_data(call->baseline_patches));
+    char *cut = keeps_start
+                    ? clr_workspace_truncate(&reducer->workspace, reducer->best, last, err)
+                    : clr_workspace_cut(&reducer->workspace, reducer->best, first, last, err);
+
+    if (cut && !clr_aim_at_cut(&reducer->patches, reducer->best, first, last, keeps_start))
+        g_clear_pointer(&cut, clr_workspace_discard);
+    return cut;
+}
 
 /* A user's test may look at the expected outputs, which a device that fails cannot give. */
 static bool try_cut(struct clr_reducer *reducer, uint64_t first, uint64_t last)
@@ -13,7 +31,7 @@ static bool try_cut(struct clr_reducer *reducer, uint64_t first, uint64_t last)
     if (clr_reducer_is_over(reducer) ||
         (first && reducer->editable.has_hidden_state && !reducer->failure.keeps_value))
         return false;
-    cut = clr_workspace_cut(workspace, reducer->best, first, last, &err);
+    cut = write_cut(reducer, first, last, &err);
     if (cut && (reducer->comparison->baseline || reducer->failure.test))
         fresh = clr_workspace_refresh(workspace, cut, &err);
     clr_reducer_note_error(reducer, &err);

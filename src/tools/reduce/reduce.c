@@ -1,5 +1,6 @@
 /* Makes a trace as small as it can, while it fails in the same way. */
 #include "graph/calls/survey.h"
+#include "tools/compare/sides.h"
 #include "tools/reduce/call_reducer.h"
 #include "tools/scrub/scrub.h"
 
@@ -40,6 +41,8 @@ static int start(struct clr_reducer *reducer, struct clr_error *err)
                          clr_trace_has_calls(workspace->reader) ? CLR_CHANCES : 1, err) < 0)
         return clr_was_stopped(err) ? stop_unconfirmed(whole, reducer->output, err) : -1;
     clr_reducer_set_best(reducer, g_steal_pointer(&whole));
+    /* Each patch has matched the whole trace, and a try may well drop all that it has changed. */
+    reducer->patches.call->skips_idle_patches = true;
     /* If it is the baseline that fails, the candidate is the driver that is right. */
     options = clr_comparison_options(reducer->comparison, CLR_CANDIDATE);
     if (reducer->failure.first.on_baseline &&
@@ -68,6 +71,7 @@ static int start_result_check(struct clr_reducer *reducer, struct clr_error *err
     if (clr_editable_load(&reducer->editable, reducer->best, err) < 0 ||
         clr_tolerances_parse(CLR_TOLERANCES_OF(&request.compare), &check->tolerances, err) < 0)
         return -1;
+    clr_aim_at_edit(&reducer->patches, &reducer->editable);
     return clr_result_check_start(check, &reducer->editable, err);
 }
 
@@ -184,7 +188,7 @@ static int choose_trace(struct clr_reducer *reducer, const char *copy,
         return 0;
     if (clr_copy_trace(reducer->trace, copy, (struct clr_copy_options){.portable = true}, err) < 0)
         return -1;
-    if (call->portable || call->patches.count) {
+    if (call->portable || !clr_sides_suit_calls(call)) {
         reducer->trace = copy;
     } else if (clr_failure_is_portable(&reducer->failure, copy, &stop)) {
         reducer->trace = copy;
@@ -203,6 +207,7 @@ static int conclude(struct clr_reducer *reducer, struct clr_reduction *reduction
     struct clr_failure *failure = &reducer->failure;
     struct clr_verdict *verdict = failure->latest.texts ? &failure->latest : &failure->first;
     g_autoptr(GPtrArray) remaining = NULL;
+    g_autofree char *command = NULL;
 
     if (!reducer->is_delivered && clr_workspace_deliver(reducer->best, reducer->output, err) < 0)
         return -1;
@@ -212,6 +217,10 @@ static int conclude(struct clr_reducer *reducer, struct clr_reduction *reduction
     remaining = clr_list_remaining_data(reducer->best, err);
     if (!remaining)
         return -1;
+    if (!failure->test && !clr_sides_are_plain(reducer->comparison->call)) {
+        clr_aim_at_result(&reducer->patches, reducer->best, reducer->workspace.probes);
+        reduction->command = command = clr_comparison_command(reducer->comparison, reducer->output);
+    }
     verdict->trace = reducer->output;
     reduction->verdict = failure->test ? NULL : verdict;
     reduction->tries = reducer->tries;
@@ -250,6 +259,7 @@ int clr_reduce(struct clr_tool_call *call, const struct clr_reduce_options *opti
                                   .kept = call->result.notes};
     int status;
 
+    clr_side_patches_init(&reducer.patches, call);
     call->session.confinement.origin = call->trace;
     if (seconds > 0)
         call->session.deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
@@ -259,6 +269,7 @@ int clr_reduce(struct clr_tool_call *call, const struct clr_reduce_options *opti
     clr_failure_clear(&reducer.failure);
     clr_workspace_close(&reducer.workspace);
     clr_comparison_clear(&comparison);
+    clr_side_patches_clear(&reducer.patches);
     g_free(reducer.best);
     return status;
 }

@@ -19,6 +19,8 @@ static void open_side(struct side *side, const struct clr_comparison *given,
 {
     side->call = *given->call;
     side->call.session = clr_comparison_options(given, role);
+    side->call.patches = *side->call.session.patches;
+    side->call.baseline_patches = side->call.baseline_variables = (struct clr_texts){0};
     side->call.session.notes = (struct clr_notes){0};
     side->comparison = (struct clr_comparison){.call = &side->call,
                                                .skips_repeats = true,
@@ -73,7 +75,8 @@ static double start_right_side(struct clr_reducer *reducer, struct side *right, 
     struct clr_error err = {0};
     double seconds;
 
-    if (!reducer->comparison->baseline)
+    /* A trace cannot be held against a patched replay, which has every right to differ. */
+    if (!reducer->comparison->baseline || right->call.patches.count)
         return 0;
     seconds = replay(reducer, right, &verdict);
     if (clr_verdict_has_wrong_values(&verdict))
@@ -113,15 +116,20 @@ static void start_wrong_side(struct clr_reducer *reducer, struct side *wrong,
     struct clr_failure *failure = &reducer->failure;
     const char *baseline = reducer->comparison->baseline;
     bool is_hang = given->status == CLR_VERDICT_HUNG;
+    bool is_alone = !baseline || (failure->reference && !wrong->call.patches.count);
     double seconds = 0;
 
-    if (is_hang && baseline)
+    if (is_hang && right_seconds > 0)
         hurry(wrong, right_seconds);
-    if (!baseline || failure->reference)
+    if (is_alone)
         seconds = find_again(reducer, wrong, given->status);
-    if (baseline && (!failure->reference || failure->first.status != given->status)) {
+    if (baseline && (!is_alone || failure->first.status != given->status)) {
+        double timeout = wrong->call.session.timeout;
+
         clr_comparison_clear(&wrong->comparison);
-        wrong->call.session.device = reducer->comparison->call->session.device;
+        wrong->call = *reducer->comparison->call;
+        wrong->call.session.timeout = timeout;
+        wrong->call.session.notes = (struct clr_notes){0};
         wrong->comparison.baseline = baseline;
         seconds = find_again(reducer, wrong, given->status);
     }

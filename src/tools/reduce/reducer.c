@@ -31,6 +31,7 @@ void clr_reducer_set_best(struct clr_reducer *reducer, char *trace)
 
     clr_workspace_discard(reducer->best);
     reducer->best = trace;
+    clr_note_aim(&reducer->patches, trace);
     reducer->is_delivered = false;
     if (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR))
         return;
@@ -54,6 +55,7 @@ bool clr_reducer_try(struct clr_reducer *reducer, char *trace)
         clr_reducer_set_best(reducer, trace);
     else
         clr_workspace_discard(trace);
+    clr_aim_at_trace(&reducer->patches, reducer->best);
     return holds;
 }
 
@@ -61,8 +63,10 @@ bool clr_reducer_try_scrubbed(struct clr_reducer *reducer, const char *trace)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
     struct clr_error err;
-    char *copy = clr_scrub(&reducer->workspace, trace, CLR_SCRUB_CHECKED, kept, &err);
+    char *copy;
 
+    clr_aim_at_trace(&reducer->patches, trace);
+    copy = clr_scrub(&reducer->workspace, trace, CLR_SCRUB_CHECKED, kept, &err);
     if (!copy)
         reducer->fatal = err;
     if (!clr_reducer_try(reducer, copy))
@@ -81,6 +85,7 @@ bool clr_reducer_try_edit(struct clr_reducer *reducer)
 
     if (clr_reducer_is_over(reducer))
         return false;
+    clr_aim_at_edit(&reducer->patches, &reducer->editable);
     holds = clr_check_results(&reducer->check, &reducer->editable, &readback, &err);
     if (!holds)
         reducer->tries++;
@@ -89,7 +94,7 @@ bool clr_reducer_try_edit(struct clr_reducer *reducer)
         reducer->fatal = err;
     clr_reducer_note_error(reducer, &reducer->workspace.stop);
     clr_readback_clear(&readback);
-    return holds && clr_reducer_try(reducer, g_steal_pointer(&path));
+    return clr_reducer_try(reducer, holds ? g_steal_pointer(&path) : NULL);
 }
 
 void clr_reduce_items(struct clr_reducer *reducer, GPtrArray *items,

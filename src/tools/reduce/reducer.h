@@ -4,6 +4,7 @@
 
 #include "tools/reduce/failure.h"
 #include "tools/reduce/result_check.h"
+#include "tools/reduce/side_patches.h"
 
 struct clr_reducer {
     const char *trace, *output;
@@ -11,6 +12,7 @@ struct clr_reducer {
     struct clr_workspace workspace; /* It is on the driver that is right, if one is. */
     struct clr_failure failure;
     struct clr_result_check check;
+    struct clr_side_patches patches; /* Between tries, they are aimed at the best trace. */
 
     char *best;                   /* This is the smallest trace so far that fails. */
     GPtrArray *kept;              /* This has a line for each private thing in the best trace. */

@@ -14,7 +14,11 @@ struct clr_tool_call {
     const char *trace;
     struct clr_session_options session;
     struct clr_tolerance_texts tolerances;
+    const char *bounds; /* This is NULL, or the file that those have their rules from. */
     struct clr_texts patches;
+    /* The session's variables and those patches are the candidate's: see compare/sides.h. */
+    struct clr_texts baseline_patches, baseline_variables;
+    bool skips_idle_patches; /* A patch that matches nothing is no error. */
     bool portable;
     struct clr_tool_result result;
 };

@@ -1,5 +1,6 @@
 #include "tools/sweep/checked_sweep.h"
 
+#include "report/shell_word.h"
 #include "tools/sweep/checked_graph.h"
 #include "tools/sweep/ranking.h"
 #include "tools/sweep/reference_runs.h"

@@ -2,6 +2,7 @@
 
 #include "patch/target.h"
 #include "points/measure_text.h"
+#include "report/shell_word.h"
 
 #include <math.h>
 
@@ -85,12 +86,6 @@ char **clr_ranking_patches(const struct clr_ranking *ranking, const struct clr_r
         g_ptr_array_add(patches, clr_join_assignment(clr_cell_as_given(ranking->table.header[i]),
                                                      clr_cell_as_given(row->cells[i])));
     return (char **)g_ptr_array_free(patches, false);
-}
-
-char *clr_shell_word(const char *word)
-{
-    return g_regex_match_simple("^[-\\w.,:=@/+]+\\z", word, G_REGEX_RAW, 0) ? g_strdup(word)
-                                                                            : g_shell_quote(word);
 }
 
 char *clr_ranking_flags(const struct clr_ranking *ranking, const struct clr_row *row)

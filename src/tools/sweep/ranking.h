@@ -39,7 +39,4 @@ GPtrArray *clr_ranking_best_on(const struct clr_ranking *ranking, const char *de
 char **clr_ranking_patches(const struct clr_ranking *ranking, const struct clr_row *row);
 char *clr_ranking_flags(const struct clr_ranking *ranking, const struct clr_row *row);
 
-/* The word, in quotes if a shell needs them. */
-char *clr_shell_word(const char *word);
-
 #endif

@@ -3,6 +3,7 @@
 #include "base/install.h"
 #include "base/process.h"
 #include "report/json.h"
+#include "report/shell_word.h"
 #include "tools/sweep/sbatch_options.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
 /* One driver's part in a comparison. */
+#include "patch/effects.h"
 #include "replay/engine/playback.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/calls.h"
@@ -66,6 +67,16 @@ static int take_output(void *context, const struct clr_action *check, const void
                                     check->is_digest ? NULL : &check->data, err);
 }
 
+static int prepare_patches(struct side *side, struct clr_error *err)
+{
+    side->patches = clr_server_patches(side->server, side->request->sets, err);
+    if (!side->patches)
+        return -1;
+    if (side->request->skips_idle_patches)
+        clr_patches_skip_idle(side->patches);
+    return clr_patches_ready(side->patches, err);
+}
+
 static int replay_calls(struct side *side, struct clr_error *err)
 {
     struct clr_server *server = side->server;
@@ -74,6 +85,10 @@ static int replay_calls(struct side *side, struct clr_error *err)
                                          .checks_builds = side->request->checks_builds,
                                          .take_output = take_output,
                                          .context = side};
+    /* The host asks for calls only if the patches suit them. They must still match something. */
+    clr_patches_suit_calls(side->request->sets, &side->calls.options);
+    if (side->request->sets.count && prepare_patches(side, err) < 0)
+        return -1;
     if (side->request->part != CLR_COMPARE_DIGEST) {
         /* A request in lockstep is careful only so that it is never repeated. */
         server->careful = false;
@@ -125,11 +140,9 @@ static int prepare(struct side *side, struct clr_error *err)
         if (request->bisects)
             side->bisection = clr_bisection_new(side->lockstep);
     }
-    if (request->sets.count || request->part != CLR_COMPARE_DIGEST) {
-        side->patches = clr_server_patches(server, request->sets, err);
-        if (!side->patches || clr_patches_ready(side->patches, err) < 0)
-            return -1;
-    }
+    if ((request->sets.count || request->part != CLR_COMPARE_DIGEST) &&
+        prepare_patches(side, err) < 0)
+        return -1;
     if (request->part != CLR_COMPARE_DIGEST)
         return 0;
     if (clr_check_replayable(server->device, server->ops, side->patches, err) < 0)

@@ -3,13 +3,14 @@
 #include "graph/object_set.h"
 #include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
-#include "replay/engine/playback.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/compare/lockstep.h"
+#include "replay/worker/derive/hidden_patches.h"
 
 struct cut {
     const struct clr_cut_message *request;
     struct clr_executor *executor;
+    struct clr_filter patches;
     struct clr_op_writer *writer;
     enum { BEFORE, INSIDE, AFTER } stage;
     struct clr_object_set written; /* The new trace ends with a read of these owners. */
@@ -113,7 +114,6 @@ static enum clr_op_choice before_op(void *context, const struct clr_op *op, stru
 {
     struct cut *cut = context;
     bool is_device_queue = op->kind == CLR_OP_CREATE && !clr_allocation_of(op);
-    enum clr_op_choice choice;
 
     if (cut->stage == AFTER)
         return CLR_SKIP_OP;
@@ -124,10 +124,14 @@ static enum clr_op_choice before_op(void *context, const struct clr_op *op, stru
     if (cut->stage == BEFORE && clr_launch_of(op) && op->launch.number >= cut->request->first &&
         begin(cut, err) < 0)
         return CLR_ABORT_PLAY;
-    choice = cut->stage == BEFORE || cut->lockstep ? CLR_RUN_OP : CLR_SKIP_OP;
     if ((cut->stage == INSIDE || is_device_queue) && add_op(cut, op, err) < 0)
         return CLR_ABORT_PLAY;
-    return choice;
+    if (cut->lockstep)
+        return CLR_RUN_OP;
+    if (cut->stage == BEFORE && clr_play_patched(&(struct clr_playback){.executor = cut->executor},
+                                                 cut->patches, op, err) < 0)
+        return CLR_ABORT_PLAY;
+    return CLR_SKIP_OP;
 }
 
 static int follow_stored(void *context, const struct clr_op *op, struct clr_error *err)
@@ -155,11 +159,11 @@ static int add_load(struct cut *cut, struct clr_memory *owner, struct clr_error 
     return clr_op_writer_load(cut->writer, owner, expected, err);
 }
 
-int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *request,
-                  struct clr_error *err)
+static int write_cut(struct clr_server *server, const struct clr_cut_message *request,
+                     struct clr_patches *patches, struct clr_error *err)
 {
     struct clr_outfile *file = clr_outfile_open(request->output, err);
-    struct cut cut = {.request = request, .stage = BEFORE};
+    struct cut cut = {.request = request, .stage = request->keeps_start ? INSIDE : BEFORE};
     struct clr_playback playback = {.ops = server->ops, .before = before_op, .context = &cut};
     struct clr_compare_message job = {.part = CLR_COMPARE_FOLLOW_ITSELF,
                                       .stored = request->stored,
@@ -177,6 +181,8 @@ int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *reque
         header.zeroed = true;
     }
     cut.writer = clr_op_writer_new(file, server->reader, &header);
+    if (patches)
+        cut.patches = clr_patches_start(patches);
     cut.executor = playback.executor = clr_executor_new(server->device, server->reader, 0);
     clr_channel_silence_kernels();
     clr_executor_be_careful(cut.executor, server->careful);
@@ -200,5 +206,17 @@ int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *reque
     clr_executor_free(cut.executor);
     clr_object_set_clear(&cut.written);
     clr_outfile_close(file);
+    return status;
+}
+
+int clr_serve_cut(struct clr_server *server, const struct clr_cut_message *request,
+                  struct clr_error *err)
+{
+    struct clr_patches *patches;
+    int status = clr_hidden_patches_new(server, request->sets, &patches, err);
+
+    if (status == 0)
+        status = write_cut(server, request, patches, err);
+    clr_patches_free(patches);
     return status;
 }

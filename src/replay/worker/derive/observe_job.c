@@ -5,10 +5,9 @@
 #include "graph/source/source.h"
 #include "graph/write/ops_to_records.h"
 #include "replay/engine/fences.h"
-#include "replay/engine/playback.h"
 #include "replay/engine/programs.h"
 #include "replay/worker/channel.h"
-#include "replay/worker/server.h"
+#include "replay/worker/derive/hidden_patches.h"
 
 #include <sys/resource.h>
 #include <xxhash.h>
@@ -28,10 +27,12 @@ static const struct clr_fence fences[] = {{CLR_FENCE_PAGES_AFTER, 0xff},
 struct observer {
     struct clr_server *server;
     const struct clr_observe_message *request;
+    struct clr_patches *patches; /* It may be NULL. */
 };
 
 struct replay {
     struct clr_executor *executor;
+    struct clr_filter patches;
 
     /* Each of these may be NULL. */
     struct clr_op_writer *writer;
@@ -83,14 +84,14 @@ static enum clr_op_choice follow_written(struct replay *replay, const struct clr
     return CLR_RUN_OP;
 }
 
-static enum clr_op_choice before_op(void *context, const struct clr_op *op, struct clr_error *err)
+static enum clr_op_choice before_patched_op(void *context, const struct clr_op *op,
+                                            struct clr_error *err)
 {
     struct replay *replay = context;
 
-    clr_source_annotate(op);
     if (replay->fences && clr_fences_prepare(replay->fences, op, err) < 0)
         return CLR_ABORT_PLAY;
-    return replay->written ? follow_written(replay, op) : CLR_RUN_OP;
+    return CLR_RUN_OP;
 }
 
 static int take_result(struct replay *replay, struct clr_output *output, struct clr_error *err)
@@ -105,9 +106,8 @@ static int take_result(struct replay *replay, struct clr_output *output, struct 
     return replay->writer ? clr_op_writer_result(replay->writer, output, bytes, err) : 0;
 }
 
-static int after_op(void *context, const struct clr_op *op, struct clr_error *err)
+static int write_op(struct replay *replay, const struct clr_op *op, struct clr_error *err)
 {
-    struct replay *replay = context;
     struct clr_op own = *op;
 
     if (clr_result_of(op))
@@ -118,6 +118,20 @@ static int after_op(void *context, const struct clr_op *op, struct clr_error *er
     if (replay->written && clr_launch_of(op))
         own.launch.kernel = with_types(replay, op->launch.kernel);
     return clr_op_writer_add(replay->writer, &own, err);
+}
+
+static enum clr_op_choice take_op(void *context, const struct clr_op *op, struct clr_error *err)
+{
+    struct replay *replay = context;
+    struct clr_playback patched = {
+        .executor = replay->executor, .before = before_patched_op, .context = replay};
+
+    clr_source_annotate(op);
+    if (replay->written && follow_written(replay, op) == CLR_SKIP_OP)
+        return CLR_SKIP_OP;
+    if (clr_play_patched(&patched, replay->patches, op, err) < 0 || write_op(replay, op, err) < 0)
+        return CLR_ABORT_PLAY;
+    return CLR_SKIP_OP;
 }
 
 static int load_written(struct replay *replay, struct clr_error *err)
@@ -143,13 +157,14 @@ static int run(const struct observer *observer, struct replay replay, const stru
         .executor = clr_executor_new(server->device, server->reader,
                                      observer->request->part == CLR_OBSERVE_DIRTY ? CLR_POISON : 0),
         .ops = server->ops,
-        .before = before_op,
-        .after = after_op,
+        .before = take_op,
         .context = &replay,
     };
     int status;
 
     replay.executor = playback.executor;
+    if (observer->patches)
+        replay.patches = clr_patches_start(observer->patches);
     replay.fences =
         fence ? clr_fences_new(replay.executor, *fence, observer->request->margin) : NULL;
     replay.typed_kernels =
@@ -240,15 +255,17 @@ int clr_serve_observe(struct clr_server *server, const struct clr_observe_messag
                                 .zeroed = request->part != CLR_OBSERVE_DIRTY};
     struct clr_outfile *file = clr_outfile_open(request->output, err);
     struct clr_op_writer *writer = file ? clr_op_writer_new(file, server->reader, &header) : NULL;
-    int status;
+    struct observer observer = {.server = server, .request = request};
+    int status = file ? clr_hidden_patches_new(server, request->sets, &observer.patches, err) : -1;
 
     clr_channel_silence_kernels();
     clr_device_keep_builds(server->device);
-    status =
-        file ? observe(&(struct observer){.server = server, .request = request}, writer, err) : -1;
+    if (status == 0)
+        status = observe(&observer, writer, err);
     if (status == 0)
         status = clr_op_writer_finish(writer, err);
     clr_op_writer_free(writer);
+    clr_patches_free(observer.patches);
     clr_outfile_close(file);
     return status;
 }
