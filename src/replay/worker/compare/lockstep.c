@@ -216,10 +216,18 @@ static int compare_result(struct clr_lockstep *lockstep, const struct clr_op *op
     return 0;
 }
 
+/* The other side has no op for what a patch adds, but it has one for an upload or a fill that a
+ * patch has only changed. A buffer that a patch has made has no id. */
+static bool is_added(const struct clr_op *op)
+{
+    return op->transfer.patched && !op->transfer.way &&
+           (op->kind != CLR_OP_FILL || !op->transfer.to.memory->object.id);
+}
+
 bool clr_is_step(const struct clr_op *op)
 {
-    return clr_launch_of(op) || (clr_op_has_transfer(op) && !clr_read_of(op) &&
-                                 !op->transfer.initial && !op->transfer.patched);
+    return clr_launch_of(op) ||
+           (clr_op_has_transfer(op) && !clr_read_of(op) && !op->transfer.initial && !is_added(op));
 }
 
 static void note_op(struct clr_lockstep *lockstep, const struct clr_op *op)
