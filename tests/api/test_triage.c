@@ -111,8 +111,9 @@ static void compare_names_the_first_launch_that_a_patch_changes(void **state)
 
     (void)state;
     open_replay(HEAT);
+    expect_refusal(CALL(compare, .every_launch = true), "give a --baseline");
     clr_replay_set(replay, "diffuse@3.rate=0.125", &err);
-    expect_refusal(clr_replay_compare(replay, NULL, &err), "give a --baseline");
+    expect(clr_replay_compare(replay, NULL, &err), "differs", CLR_FAILED);
     result =
         CALL(compare, .baseline = "0:0", .junit = "r.xml", .progress = append, .context = told);
     assert_int_equal(json_unpack(expect(result, "differs", CLR_FAILED), "{s[{s{ss si si}}]}",

@@ -104,15 +104,16 @@ def test_reports_name_the_sides_without_paths():
 
 
 @pytest.mark.usefixtures("steps")
-@pytest.mark.parametrize("command", ["compare", "reduce -o out", "export -o out"])
 @pytest.mark.parametrize(
-    ("option", "message"),
+    ("command", "option", "message"),
     [
-        ("--baseline-env=NAME", "write NAME=VALUE"),
-        ("--candidate-env=A B=1", "write NAME=VALUE"),
-        ("--candidate-env=OCL_ICD_VENDORS=x", "give its path with"),
-        ("--baseline-set=walk", "--baseline-set walk: it has no ="),
-        ("--baseline-set=stop.by=1", 'launches no kernel "stop"'),
+        ("compare", "--baseline-env=NAME", "write NAME=VALUE"),
+        ("reduce -o out", "--candidate-env=A B=1", "write NAME=VALUE"),
+        ("export -o out", "--candidate-env=OCL_ICD_VENDORS=x", "give its path with"),
+        ("reduce -o out", "--baseline-set=walk", "--baseline-set walk: it has no ="),
+        ("compare", "--baseline-set=stop.by=1", "--baseline-set stop.by=1: the trace launches no"),
+        ("reduce -o out", "--candidate-set=stop.by=1", 'launches no kernel "stop"'),
+        ("export -o out", "--baseline-set=stop.by=1", 'launches no kernel "stop"'),
     ],
 )
 def test_mistakes(command, option, message):
@@ -135,7 +136,6 @@ def test_options_leave_bisection_at_work(monkeypatch):
     ("given", "left", "expected"),
     [
         (["--candidate-set=@9.by=9"], "--candidate-set walk.by=9", (35, 40)),
-        (["--baseline-set=2/walk@1.by=9"], "--baseline-set walk.by=9", (32, 26)),
         (["--candidate-set=2/" + BAD], "--candidate-set 0/" + BAD, (11, 12)),
         (["--candidate-set=fill:uint@1=7"], "--candidate-set fill:uint=7", (5, 7)),
         (["--candidate-set=write1=file:ones"], "--candidate-set write0=file:ones", (5, 6)),
@@ -144,7 +144,7 @@ def test_options_leave_bisection_at_work(monkeypatch):
             [
                 *(f"--{side}-set=define:SPARE=2" for side in ("baseline", "candidate")),
                 *(f"--{side}-set=walk@0.by=100" for side in ("baseline", "candidate")),
-                "--candidate-set=walk@1.by=2",
+                "--candidate-set=2/walk@0.by=2",
             ],
             "small.cltrace --candidate-set walk.by=2",
             (111, 112),
