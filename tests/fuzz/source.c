@@ -8,6 +8,8 @@
 #include "clc/probe.h"
 #include "clc/reach.h"
 #include "clc/rewrite.h"
+#include "clc/shrink/cuts.h"
+#include "clc/shrink/dead_code.h"
 #include "clc/text/includes.h"
 #include "fuzz.h"
 #include "infer/program_digest.h"
@@ -108,6 +110,25 @@ static void analyse(const char *source, const char *options)
     clr_unref(program);
 }
 
+static void shrink(const char *source)
+{
+    g_autoptr(clr_syntax) syntax = clr_syntax_read(source);
+
+    if (!syntax)
+        return;
+    g_free(clr_syntax_format(syntax));
+    clr_syntax_free(clr_without_dead_code(syntax));
+    clr_syntax_free(clr_without_parameter(syntax, "k", 1, 2));
+    for (enum clr_cut_kind kind = 0; kind <= CLR_CUT_ANY_STATEMENTS; kind++) {
+        g_autoptr(GArray) cuts = clr_list_cuts(syntax, kind);
+        g_autofree bool *is_taken = g_new(bool, cuts->len);
+
+        for (guint i = 0; i < cuts->len; i++)
+            is_taken[i] = i % 3 != 1;
+        clr_syntax_free(clr_apply_cuts(syntax, cuts, is_taken));
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = text_of(data, size);
@@ -117,6 +138,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         rewrite(parts[1], parts[0]);
         scrub(parts[1], parts[0]);
         analyse(parts[1], parts[0]);
+        shrink(parts[1]);
     }
     return 0;
 }
