@@ -47,5 +47,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, python3-cffi, python3-numpy")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, bash-completion, python3-pandas, python3-xarray")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+  "cvise, oclgrind, slurm-client, bash-completion, python3-pandas, python3-xarray")
 include(CPack)

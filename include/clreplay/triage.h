@@ -101,6 +101,8 @@ struct clr_reduce_options {
     double time_limit; /* seconds; 0 is 600, and a negative one never ends */
     /* Each is a TARGET=VALUE, and a NAME=VALUE, for the baseline alone. */
     const char *const *baseline_patches, *const *baseline_environment;
+    bool keep_kernels;   /* the kernels' bodies stay whole, even if C-Vise is installed */
+    const char *trusted; /* a second device that is right, to judge each smaller kernel */
 };
 
 /* Once the failure is confirmed, the output is the smallest trace so far, even if this fails. */

@@ -84,6 +84,12 @@ static const struct clr_option_row reduce[] = {
     {{"time-limit", "SECONDS", "Keep what there is after this long (default 600; 0 for never)"},
      CLR_OWN(reduce, time_limit),
      .zero_is_none = true},
+    {{"keep-kernels", NULL, "Leave the kernels' bodies whole, which C-Vise would shrink"},
+     CLR_OWN(reduce, keep_kernels)},
+    {{"trusted", "D", "A second driver that is right, to judge smaller kernels beside Oclgrind"},
+     CLR_OWN(reduce, trusted),
+     .once = true,
+     .file = CLR_READS_DRIVER},
     {{0}},
 };
 
@@ -180,7 +186,8 @@ const struct clr_command_row clr_triage_commands[] = {
       .summary = "Shrink a trace while it fails in the same way",
       .operands = "TRACE",
       .description =
-          "Shrink a trace while it differs, crashes, hangs or fails to build in the same way.\n"
+          "Shrink a trace while it differs, crashes, hangs or fails to build in the same way. "
+          "With C-Vise and Oclgrind installed, its kernels shrink too.\n"
           "Exit: 0 written; 1 the failure does not come again; 2 no failure, or bad input; 125 "
           "cannot run on a device, or the time is up before the failure is confirmed.",
       .example = "clreplay reduce app.cltrace --baseline old/vendors --candidate new/vendors -o "

@@ -59,6 +59,61 @@ static const char *obstacle_of(const struct clr_reduction *reduction)
     return NULL;
 }
 
+static json_t *shrinking_json(const struct clr_shrinking *shrinking)
+{
+    static const char *const names[CLR_SHRINKING_STAGES] = {[CLR_STAGE_JUDGES] = "judges",
+                                                            [CLR_STAGE_CANDIDATE] = "candidate",
+                                                            [CLR_STAGE_BASELINE] = "baseline",
+                                                            [CLR_STAGE_VERDICT] = "verdict"};
+    double rest = shrinking->all_seconds;
+    json_t *seconds;
+
+    if (!shrinking->tries)
+        return json_null();
+    seconds = json_object();
+    for (size_t i = 0; i < CLR_SHRINKING_STAGES; i++) {
+        json_object_set_new(seconds, names[i], json_real(shrinking->seconds[i]));
+        rest -= shrinking->seconds[i];
+    }
+    json_object_set_new(seconds, "cvise", json_real(MAX(rest, 0)));
+    return json_pack("{sI sI sb sb so}", "tries", (json_int_t)shrinking->tries, "steps",
+                     (json_int_t)shrinking->steps, "oclgrind", shrinking->has_simulator, "trusted",
+                     shrinking->has_trusted_driver, "seconds", seconds);
+}
+
+static json_t *lines_json(const struct clr_reduction *reduction, size_t lines)
+{
+    return reduction->calls ? json_null() : json_integer((json_int_t)lines);
+}
+
+static void report_sources(struct clr_tool_result *result, const struct clr_reduction *reduction)
+{
+    const struct clr_shrinking *shrinking = reduction->shrinking;
+    const char *obstacle = shrinking->obstacle;
+
+    json_object_set_new(result->json, "lines", lines_json(reduction, reduction->lines));
+    json_object_set_new(result->json, "lines_before",
+                        lines_json(reduction, reduction->lines_before));
+    json_object_set_new(result->json, "shrinking", shrinking_json(shrinking));
+    json_object_set_new(result->json, "not_shrunk", obstacle ? json_text(obstacle) : json_null());
+    if (obstacle)
+        g_ptr_array_add(result->notes,
+                        g_strdup_printf("the kernels %s: %s",
+                                        shrinking->steps ? "could be smaller" : "stay whole",
+                                        obstacle));
+    if (!shrinking->tries)
+        return;
+    g_string_append_printf(result->text, "%zu of %zu lines of source are left, ", reduction->lines,
+                           reduction->lines_before);
+    if (!shrinking->has_simulator)
+        g_string_append(result->text,
+                        "right on the trusted driver, and not checked by Oclgrind.\n");
+    else if (shrinking->has_trusted_driver)
+        g_string_append(result->text, "clean under Oclgrind and right on the trusted driver.\n");
+    else
+        g_string_append(result->text, "clean under Oclgrind.\n");
+}
+
 void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduction *reduction)
 {
     const struct clr_verdict *verdict = reduction->verdict;
@@ -87,6 +142,7 @@ void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduc
     if (verdict)
         g_string_append_printf(result->text, "%s: %s\n", clr_verdict_name(verdict->status),
                                failure);
+    report_sources(result, reduction);
     append_features(result->text, reduction, CLR_MATTERS, "matter");
     append_features(result->text, reduction, CLR_DOES_NOT_MATTER, "do not matter");
     if (reduction->calls)

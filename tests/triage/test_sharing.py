@@ -74,7 +74,9 @@ def test_reduce_clears_padding_even_if_all_data_stays():
     record("reproducers", "padded")
     clreplay("trim", "t.cltrace", "--launches=0", "-o", "plain")
     keeps_all = 'test $(wc -c < "$1") -gt $(($(wc -c < plain) * 3 / 4))'
-    clreplay("reduce", "t.cltrace", "--test", keeps_all, "--time-limit=20", "-o", "new")
+    clreplay(
+        "reduce", "t.cltrace", "--test", keeps_all, "--time-limit=20", "--keep-kernels", "-o", "new"
+    )
     assert LEFTOVER not in contents("new")
 
 
@@ -133,7 +135,15 @@ def test_reduce_drops_the_files_that_the_build_does_not_need(monkeypatch):
     new = driver_named("7")
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
     record("reproducers", "with_paths")
-    clreplay("reduce", "t.cltrace", f"--baseline={POCL}", f"--candidate={new}", "-o", "new")
+    clreplay(
+        "reduce",
+        "t.cltrace",
+        f"--baseline={POCL}",
+        f"--candidate={new}",
+        "--keep-kernels",
+        "-o",
+        "new",
+    )
     assert not any(word in contents("new") for word in (b"private", b"SECRET"))
     assert last_output("new") == [12]
 

@@ -76,6 +76,61 @@ GPtrArray *clr_editable_kept(const struct clr_editable *editable)
     return kept;
 }
 
+static void add_sources(GPtrArray *programs, struct clr_program *program)
+{
+    for (guint i = 0; program->inputs && i < program->inputs->len; i++)
+        add_sources(programs, program->inputs->pdata[i]);
+    if (program->form == CLR_FORM_SOURCE && !g_ptr_array_find(programs, program, NULL))
+        g_ptr_array_add(programs, clr_ref(program));
+}
+
+GPtrArray *clr_editable_sources(const struct clr_editable *editable)
+{
+    GPtrArray *programs = g_ptr_array_new_with_free_func(clr_unref);
+    g_autoptr(GPtrArray) ops = clr_editable_kept(editable);
+
+    for (guint i = 0; i < ops->len; i++) {
+        const struct clr_op *op = ops->pdata[i];
+
+        if (op->kind == CLR_OP_BUILD)
+            add_sources(programs, op->program);
+        else if (clr_launch_of(op))
+            add_sources(programs, op->launch.kernel->program);
+    }
+    return programs;
+}
+
+GHashTable *clr_editable_kernels(const struct clr_editable *editable)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) ops = clr_editable_kept(editable);
+
+    for (guint i = 0; i < ops->len; i++)
+        if (clr_launch_of(ops->pdata[i]))
+            g_hash_table_add(names, (void *)clr_launch_of(ops->pdata[i])->kernel->name);
+    return names;
+}
+
+size_t clr_count_lines(const char *source)
+{
+    size_t lines = 0;
+
+    for (const char *at = source; *(at += strspn(at, " \t\r\n")); at += strcspn(at, "\n"))
+        lines++;
+    return lines;
+}
+
+size_t clr_editable_lines(const struct clr_editable *editable)
+{
+    g_autoptr(GPtrArray) programs = clr_editable_sources(editable);
+    size_t lines = 0;
+
+    for (guint i = 0; i < programs->len; i++)
+        lines += clr_count_lines(
+            g_bytes_get_data(((struct clr_program *)programs->pdata[i])->code, NULL));
+    return lines;
+}
+
 int clr_editable_skip(const struct clr_editable *editable, struct clr_op_writer *out,
                       const struct clr_op *op, struct clr_error *err)
 {

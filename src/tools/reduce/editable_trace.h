@@ -25,6 +25,15 @@ void clr_editable_clear(struct clr_editable *editable);
 /* Returns the ops that are not dropped, in a new array. */
 GPtrArray *clr_editable_kept(const struct clr_editable *editable);
 
+/* These return the programs with a source that those ops build or launch from, and the set of the
+ * names of the kernels that they launch. */
+GPtrArray *clr_editable_sources(const struct clr_editable *editable);
+GHashTable *clr_editable_kernels(const struct clr_editable *editable);
+
+/* Blank lines do not count. The second is for all those sources. */
+size_t clr_count_lines(const char *source);
+size_t clr_editable_lines(const struct clr_editable *editable);
+
 struct clr_editable_writer {
     const struct clr_header *header;
     /* Writes what is to stand for an op that is kept. After the last it is called with NULL. */

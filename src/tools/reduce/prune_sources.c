@@ -114,42 +114,15 @@ static void prune_headers(struct clr_reducer *reducer, struct clr_program *progr
     }
 }
 
-static void add_programs(GPtrArray *programs, struct clr_program *program)
-{
-    for (guint i = 0; program->inputs && i < program->inputs->len; i++)
-        add_programs(programs, program->inputs->pdata[i]);
-    if (program->form == CLR_FORM_SOURCE && !g_ptr_array_find(programs, program, NULL))
-        g_ptr_array_add(programs, clr_ref(program));
-}
-
-/* It also adds the names of the launched kernels to the set. */
-static GPtrArray *find_programs(const struct clr_editable *editable, GHashTable *kernels)
-{
-    GPtrArray *programs = g_ptr_array_new_with_free_func(clr_unref);
-    g_autoptr(GPtrArray) ops = clr_editable_kept(editable);
-
-    for (guint i = 0; i < ops->len; i++) {
-        const struct clr_op *op = ops->pdata[i];
-
-        if (op->kind == CLR_OP_BUILD)
-            add_programs(programs, op->program);
-        if (!clr_launch_of(op))
-            continue;
-        add_programs(programs, op->launch.kernel->program);
-        g_hash_table_add(kernels, g_strdup(op->launch.kernel->name));
-    }
-    return programs;
-}
-
 void clr_prune_sources(struct clr_reducer *reducer)
 {
-    g_autoptr(GHashTable) kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) with_headers = find_programs(&reducer->editable, kernels);
+    g_autoptr(GHashTable) kernels = clr_editable_kernels(&reducer->editable);
+    g_autoptr(GPtrArray) with_headers = clr_editable_sources(&reducer->editable);
     g_autoptr(GPtrArray) programs = NULL;
 
     for (guint i = 0; i < with_headers->len; i++)
         prune_headers(reducer, with_headers->pdata[i]);
-    programs = find_programs(&reducer->editable, kernels);
+    programs = clr_editable_sources(&reducer->editable);
     for (guint i = 0; i < programs->len; i++) {
         struct clr_program *program = programs->pdata[i];
 

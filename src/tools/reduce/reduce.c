@@ -2,6 +2,7 @@
 #include "graph/calls/survey.h"
 #include "tools/compare/sides.h"
 #include "tools/reduce/call_reducer.h"
+#include "tools/reduce/cvise/cvise.h"
 #include "tools/scrub/scrub.h"
 
 #include <signal.h>
@@ -28,7 +29,7 @@ static int stop_unconfirmed(const char *whole, const char *output, struct clr_er
 
 /* The whole trace is made fit to share first, so that it can be delivered once it is seen to fail.
  */
-static int start(struct clr_reducer *reducer, struct clr_error *err)
+static int start(struct clr_reducer *reducer, const char *trusted, struct clr_error *err)
 {
     struct clr_workspace *workspace = &reducer->workspace;
     struct clr_session_options options = clr_comparison_options(
@@ -36,6 +37,8 @@ static int start(struct clr_reducer *reducer, struct clr_error *err)
     g_autofree char *whole = NULL;
 
     if (clr_workspace_open(workspace, &options, reducer->trace, true, err) < 0 ||
+        clr_judges_open(&reducer->judges, &reducer->comparison->call->session, trusted,
+                        reducer->trace, err) < 0 ||
         !(whole = clr_scrub(workspace, reducer->trace, CLR_SCRUB_UNCHECKED, reducer->kept, err)) ||
         clr_failure_find(&reducer->failure, reducer->trace,
                          clr_trace_has_calls(workspace->reader) ? CLR_CHANCES : 1, err) < 0)
@@ -68,28 +71,51 @@ static int start_result_check(struct clr_reducer *reducer, struct clr_error *err
     if (compares && !(check->sessions[CLR_WRONG_DRIVER] =
                           clr_comparison_open(comparison, CLR_CANDIDATE, reducer->trace, err)))
         return -1;
-    if (clr_editable_load(&reducer->editable, reducer->best, err) < 0 ||
-        clr_tolerances_parse(CLR_TOLERANCES_OF(&request.compare), &check->tolerances, err) < 0)
+    if (clr_tolerances_parse(CLR_TOLERANCES_OF(&request.compare), &check->tolerances, err) < 0)
         return -1;
     clr_aim_at_edit(&reducer->patches, &reducer->editable);
     return clr_result_check_start(check, &reducer->editable, err);
 }
 
-/* A driver keeps its worker from try to try if the result check has it run each one in bounds. */
-static void run_edits(struct clr_reducer *reducer)
+/* Checks the editable trace as it is now, and makes the edits, up to a NULL. A driver keeps its
+ * worker from try to try if the result check has it run each one in bounds. */
+static void run_edits(struct clr_reducer *reducer, void (*const *passes)(struct clr_reducer *))
 {
-    static void (*const passes[])(struct clr_reducer *) = {clr_drop_commands, clr_prune_sources,
-                                                           clr_shrink_ranges, clr_shrink_buffers,
-                                                           clr_zero_uploads};
     bool *keeps_worker = reducer->comparison->keeps_worker;
+    struct clr_error err;
 
-    if (reducer->check.is_in_bounds && reducer->comparison->skips_repeats) {
-        keeps_worker[CLR_BASELINE] = !reducer->failure.first.on_baseline;
-        keeps_worker[CLR_CANDIDATE] = reducer->check.sessions[CLR_WRONG_DRIVER];
+    if (!clr_reducer_is_over(reducer) && start_result_check(reducer, &err) < 0)
+        reducer->fatal = err;
+    if (reducer->comparison->skips_repeats) {
+        keeps_worker[CLR_BASELINE] =
+            reducer->check.is_in_bounds && !reducer->failure.first.on_baseline;
+        keeps_worker[CLR_CANDIDATE] =
+            reducer->check.is_in_bounds && reducer->check.sessions[CLR_WRONG_DRIVER];
     }
     clr_reducer_try_edit(reducer);
-    for (size_t i = 0; i < CLR_COUNT(passes) && !clr_reducer_is_over(reducer); i++)
-        passes[i](reducer);
+    for (; *passes && !clr_reducer_is_over(reducer); passes++)
+        (*passes)(reducer);
+}
+
+/* The kernels come after the data, as they may take all the time that is left. The judges come
+ * after the ranges, as Oclgrind is slow, and before the data, whose zeros could make a race. */
+static void edit_trace(struct clr_reducer *reducer)
+{
+    static void (*const first[])(struct clr_reducer *) = {clr_drop_commands,
+                                                          clr_prune_sources,
+                                                          clr_shrink_ranges,
+                                                          clr_engage_judges,
+                                                          clr_shrink_buffers,
+                                                          clr_zero_uploads,
+                                                          NULL};
+    static void (*const second[])(struct clr_reducer *) = {
+        clr_drop_commands, clr_shrink_ranges, clr_shrink_buffers, clr_zero_uploads, NULL};
+    bool *keeps_worker = reducer->comparison->keeps_worker;
+
+    run_edits(reducer, first);
+    if (clr_shrink_kernels(reducer))
+        run_edits(reducer, second);
+    clr_judges_dismiss(&reducer->judges);
     keeps_worker[CLR_BASELINE] = keeps_worker[CLR_CANDIDATE] = false;
 }
 
@@ -104,9 +130,10 @@ static void run_passes(struct clr_reducer *reducer)
     }
     clr_failure_pin_difference(&reducer->failure);
     clr_cut_launches(reducer);
-    if (!clr_reducer_is_over(reducer) && start_result_check(reducer, &err) < 0)
+    if (!clr_reducer_is_over(reducer) &&
+        clr_editable_load(&reducer->editable, reducer->best, &err) < 0)
         reducer->fatal = err;
-    run_edits(reducer);
+    edit_trace(reducer);
     /* Padding that some kernel needed may have lost that kernel. */
     if (reducer->kept->len && !clr_reducer_is_over(reducer))
         clr_reducer_try_scrubbed(reducer, reducer->best);
@@ -135,6 +162,7 @@ static int reduce_commands(struct clr_reducer *reducer, struct clr_reduction *re
     if (clr_editable_load(&reducer->editable, reducer->trace, err) < 0)
         return -1;
     reduction->launches_before = reducer->editable.launches;
+    reduction->lines_before = clr_editable_lines(&reducer->editable);
     /* Where anything varies, only the repeats of each try tell the failure from a race. */
     if (reducer->failure.first.has_varied || !reduce_quickly(reducer)) {
         if (clr_editable_load(&reducer->editable, reducer->trace, err) < 0)
@@ -144,6 +172,7 @@ static int reduce_commands(struct clr_reducer *reducer, struct clr_reduction *re
     if (clr_editable_load(&reducer->editable, reducer->best, err) < 0)
         return -1;
     reduction->launches = reducer->editable.launches;
+    reduction->lines = clr_editable_lines(&reducer->editable);
     reduction->has_reference = reducer->check.sessions[CLR_RIGHT_DRIVER];
     reduction->is_in_bounds = reducer->check.is_in_bounds;
     return 0;
@@ -230,13 +259,13 @@ static int conclude(struct clr_reducer *reducer, struct clr_reduction *reduction
     return 0;
 }
 
-static int reduce(struct clr_reducer *reducer, struct clr_tool_result *result,
+static int reduce(struct clr_reducer *reducer, const char *trusted, struct clr_tool_result *result,
                   struct clr_error *err)
 {
-    struct clr_reduction reduction = {.output = reducer->output};
+    struct clr_reduction reduction = {.output = reducer->output, .shrinking = &reducer->shrinking};
     g_autofree char *copy = NULL;
 
-    if (start(reducer, err) < 0)
+    if (start(reducer, trusted, err) < 0)
         return -1;
     copy = clr_workspace_path(&reducer->workspace);
     if (choose_trace(reducer, copy, &reduction, err) < 0 ||
@@ -256,20 +285,26 @@ int clr_reduce(struct clr_tool_call *call, const struct clr_reduce_options *opti
                                   .failure = {.test = options->test,
                                               .workspace = &reducer.workspace,
                                               .comparison = &comparison},
+                                  .keeps_kernels = options->keep_kernels,
+                                  .judges = {.workspace = &reducer.workspace},
                                   .kept = call->result.notes};
     int status;
 
+    reducer.cvise = clr_find_cvise();
     clr_side_patches_init(&reducer.patches, call);
     call->session.confinement.origin = call->trace;
     if (seconds > 0)
         call->session.deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
-    status = reduce(&reducer, &call->result, err);
+    status = reduce(&reducer, options->trusted, &call->result, err);
+    clr_judges_close(&reducer.judges);
     clr_result_check_clear(&reducer.check);
     clr_editable_clear(&reducer.editable);
     clr_failure_clear(&reducer.failure);
     clr_workspace_close(&reducer.workspace);
     clr_comparison_clear(&comparison);
     clr_side_patches_clear(&reducer.patches);
+    g_free(reducer.shrinking.obstacle);
+    g_free(reducer.cvise);
     g_free(reducer.best);
     return status;
 }

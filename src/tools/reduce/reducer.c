@@ -40,6 +40,14 @@ void clr_reducer_set_best(struct clr_reducer *reducer, char *trace)
         reducer->fatal = err;
 }
 
+void clr_reducer_show_stage(const struct clr_reducer *reducer, size_t try)
+{
+    if (reducer->shrinking.lines)
+        clr_activity_stage("try %zu, %zu lines of source", try, reducer->shrinking.lines);
+    else
+        clr_activity_stage("try %zu", try);
+}
+
 bool clr_reducer_try(struct clr_reducer *reducer, char *trace)
 {
     struct clr_error err = {0};
@@ -47,7 +55,7 @@ bool clr_reducer_try(struct clr_reducer *reducer, char *trace)
 
     if (trace && !clr_reducer_is_over(reducer)) {
         reducer->tries++;
-        clr_activity_stage("try %zu", (size_t)reducer->tries);
+        clr_reducer_show_stage(reducer, reducer->tries);
         holds = clr_failure_recurs(&reducer->failure, trace, &err);
     }
     clr_reducer_note_error(reducer, &err);
@@ -76,25 +84,37 @@ bool clr_reducer_try_scrubbed(struct clr_reducer *reducer, const char *trace)
     return true;
 }
 
+bool clr_reducer_try_readback(struct clr_reducer *reducer, const struct clr_readback *readback)
+{
+    char *path = clr_workspace_path(&reducer->workspace);
+    struct clr_error err;
+
+    if (clr_write_reduced(reducer, readback, path, &err) < 0)
+        reducer->fatal = err;
+    clr_reducer_note_error(reducer, &reducer->workspace.stop);
+    return clr_reducer_try(reducer, path);
+}
+
 bool clr_reducer_try_edit(struct clr_reducer *reducer)
 {
-    g_autofree char *path = clr_workspace_path(&reducer->workspace);
-    struct clr_readback readback;
+    struct clr_readback readback = {0};
     struct clr_error err = {0};
-    bool holds;
+    bool holds = true;
 
     if (clr_reducer_is_over(reducer))
         return false;
     clr_aim_at_edit(&reducer->patches, &reducer->editable);
-    holds = clr_check_results(&reducer->check, &reducer->editable, &readback, &err);
+    for (enum clr_judge_role role = 0; role < CLR_JUDGES; role++)
+        holds = holds && clr_judge_passes(&reducer->judges, role, &reducer->editable, NULL, &err);
+    holds = holds && clr_check_results(&reducer->check, &reducer->editable, &readback, &err);
     if (!holds)
         reducer->tries++;
     clr_reducer_note_error(reducer, &err);
-    if (holds && clr_write_reduced(reducer, &readback, path, &err) < 0)
-        reducer->fatal = err;
     clr_reducer_note_error(reducer, &reducer->workspace.stop);
+    holds = holds && clr_reducer_try_readback(reducer, &readback);
     clr_readback_clear(&readback);
-    return clr_reducer_try(reducer, holds ? g_steal_pointer(&path) : NULL);
+    clr_aim_at_trace(&reducer->patches, reducer->best);
+    return holds;
 }
 
 void clr_reduce_items(struct clr_reducer *reducer, GPtrArray *items,

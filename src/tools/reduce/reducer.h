@@ -2,8 +2,9 @@
 #ifndef CLR_TOOLS_REDUCE_REDUCER_H
 #define CLR_TOOLS_REDUCE_REDUCER_H
 
+#include "report/reduction_report.h"
 #include "tools/reduce/failure.h"
-#include "tools/reduce/result_check.h"
+#include "tools/reduce/judges.h"
 #include "tools/reduce/side_patches.h"
 
 struct clr_reducer {
@@ -13,6 +14,11 @@ struct clr_reducer {
     struct clr_failure failure;
     struct clr_result_check check;
     struct clr_side_patches patches; /* Between tries, they are aimed at the best trace. */
+
+    bool keeps_kernels;
+    char *cvise; /* This is its path, or NULL. */
+    struct clr_judges judges;
+    struct clr_shrinking shrinking;
 
     char *best;                   /* This is the smallest trace so far that fails. */
     GPtrArray *kept;              /* This has a line for each private thing in the best trace. */
@@ -26,6 +32,12 @@ struct clr_reducer {
  * takes the path, which may be NULL. The second tries the editable trace. */
 bool clr_reducer_try(struct clr_reducer *reducer, char *trace);
 bool clr_reducer_try_edit(struct clr_reducer *reducer);
+
+/* This tries the editable trace, of which the drivers have given that readback. */
+bool clr_reducer_try_readback(struct clr_reducer *reducer, const struct clr_readback *readback);
+
+/* Shows the number of the try that is running, and how far the sources have got. */
+void clr_reducer_show_stage(const struct clr_reducer *reducer, size_t try);
 
 /* This tries a scrubbed copy of the trace, and leaves the trace itself alone. */
 bool clr_reducer_try_scrubbed(struct clr_reducer *reducer, const char *trace);
@@ -60,7 +72,12 @@ void clr_cut_launches(struct clr_reducer *reducer);
 void clr_drop_commands(struct clr_reducer *reducer);
 void clr_prune_sources(struct clr_reducer *reducer);
 void clr_shrink_ranges(struct clr_reducer *reducer);
+/* It edits nothing. If kernels are to shrink, the judges must pass each try from then on. */
+void clr_engage_judges(struct clr_reducer *reducer);
 void clr_shrink_buffers(struct clr_reducer *reducer);
 void clr_zero_uploads(struct clr_reducer *reducer);
+
+/* Returns whether a source has changed. The result check must start anew before another edit. */
+bool clr_shrink_kernels(struct clr_reducer *reducer);
 
 #endif

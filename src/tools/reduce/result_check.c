@@ -1,12 +1,14 @@
 #include "tools/reduce/result_check.h"
 
-/* This much is watched after a buffer, beyond what has been cut off it. */
-enum { LEAST_MARGIN = 4096 };
-
-void clr_result_check_clear(struct clr_result_check *check)
+void clr_result_check_forget(struct clr_result_check *check)
 {
     clr_readback_clear(&check->first);
     clr_readback_clear(&check->second);
+}
+
+void clr_result_check_clear(struct clr_result_check *check)
+{
+    clr_result_check_forget(check);
     clr_tolerances_clear(&check->tolerances);
 }
 
@@ -16,7 +18,13 @@ static struct clr_device_results *observe(const struct clr_result_check *check, 
 {
     return clr_workspace_observe(check->workspace, check->sessions[side], path,
                                  in_bounds ? CLR_OBSERVE_BOUNDS : CLR_OBSERVE_READS,
-                                 check->cut_bytes + LEAST_MARGIN, err);
+                                 check->cut_bytes + CLR_LEAST_MARGIN, err);
+}
+
+struct clr_device_results *clr_observe_side(const struct clr_result_check *check, size_t side,
+                                            const char *path, struct clr_error *err)
+{
+    return observe(check, side, path, check->is_in_bounds, err);
 }
 
 /* One result of one driver. */
@@ -83,6 +91,8 @@ static unsigned char *changes_of(const struct clr_result_check *check, size_t si
     AUTO_SAMPLE second = sample_of(&check->second, side, key);
     unsigned char *changes = g_malloc0(now->size);
 
+    if (!first.size)
+        return changes;
     if (compare_exactly(*comparator, &second, &first, NULL).elements)
         g_clear_pointer(&changes, g_free);
     else
@@ -165,9 +175,8 @@ struct clr_unchanged clr_unchanged_part(const struct clr_result_check *check,
     return part;
 }
 
-static bool shows_difference(const struct clr_result_check *check,
-                             const struct clr_editable *editable,
-                             const struct clr_readback *readback)
+bool clr_reads_differ(const struct clr_result_check *check, const struct clr_editable *editable,
+                      const struct clr_readback *readback)
 {
     g_autoptr(GPtrArray) ops = clr_editable_kept(editable);
     bool shows = false;
@@ -194,7 +203,7 @@ static bool keeps_differences(const struct clr_result_check *check,
     for (const GList *link = keys; link; link = link->next)
         if (!has_only_old_differences(check, readback, link->data))
             return false;
-    return !check->shows_difference || shows_difference(check, editable, readback);
+    return !check->shows_difference || clr_reads_differ(check, editable, readback);
 }
 
 bool clr_check_results(const struct clr_result_check *check, const struct clr_editable *editable,
@@ -208,7 +217,7 @@ bool clr_check_results(const struct clr_result_check *check, const struct clr_ed
         return true;
     holds = (path = clr_write_readback(check->workspace, editable, readback, err));
     for (size_t side = 0; holds && side < CLR_DRIVER_SIDES && check->sessions[side]; side++)
-        holds = (readback->sides[side] = observe(check, side, path, check->is_in_bounds, err));
+        holds = (readback->sides[side] = clr_observe_side(check, side, path, err));
     clr_workspace_discard(path);
     return holds &&
            (!readback->sides[CLR_WRONG_DRIVER] || keeps_differences(check, editable, readback));
@@ -245,6 +254,6 @@ int clr_result_check_start(struct clr_result_check *check, const struct clr_edit
     clr_workspace_discard(path);
     check->is_in_bounds &= check->sessions[CLR_RIGHT_DRIVER] != NULL;
     check->shows_difference = status == 0 && check->sessions[CLR_WRONG_DRIVER] &&
-                              shows_difference(check, editable, &check->first);
+                              clr_reads_differ(check, editable, &check->first);
     return status;
 }

@@ -6,6 +6,9 @@
 #include "tools/reduce/editable_trace.h"
 #include "verify/comparator.h"
 
+/* This much is watched after a buffer, beyond what has been cut off it. */
+enum { CLR_LEAST_MARGIN = 4096 };
+
 enum clr_driver_side { CLR_RIGHT_DRIVER, CLR_WRONG_DRIVER, CLR_DRIVER_SIDES };
 
 /* The results of each read, and the last contents of the memory of each launch. */
@@ -36,6 +39,17 @@ struct clr_result_check {
 int clr_result_check_start(struct clr_result_check *check, const struct clr_editable *editable,
                            struct clr_error *err);
 void clr_result_check_clear(struct clr_result_check *check);
+
+/* Drops the results from before any edit, so that each later one counts as unchanged. */
+void clr_result_check_forget(struct clr_result_check *check);
+
+/* Replays a readback's trace on one side. NULL if that fails, or no longer stays in bounds. */
+struct clr_device_results *clr_observe_side(const struct clr_result_check *check, size_t side,
+                                            const char *path, struct clr_error *err);
+
+/* Whether the drivers differ in the unchanged part of a read. */
+bool clr_reads_differ(const struct clr_result_check *check, const struct clr_editable *editable,
+                      const struct clr_readback *readback);
 
 /* Whether the edited trace still replays, stays in bounds if it did, and has no new difference
  * between the drivers. `err` may say why not. Clear the readback in any case. */
