@@ -1,4 +1,4 @@
-foreach(name chain convolution frames large loop reaction uploads warm)
+foreach(name chain convolution frames large loop one_kernel reaction uploads warm)
   add_executable(${name} ${name}.c opencl.c)
   target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
 endforeach()
