@@ -168,7 +168,7 @@ int clr_stored_side_run(struct clr_stored_side *side, bool is_portable,
                         struct clr_verdict *deviations, struct clr_error *err)
 {
     const struct clr_stored_run *run = next_run(side, is_portable);
-    void *text = run->printed_size <= CLR_MAX_STORED_VALUES
+    void *text = run->printed_size <= CLR_MAX_PRINTED + 1
                      ? clr_stored_unpack(run->printed, run->printed_size)
                      : NULL;
 

@@ -30,6 +30,13 @@ static void add_text(struct pass *pass, const char *text)
     add_bytes(pass, text, text ? strlen(text) : 0);
 }
 
+/* The table has no order. */
+static void add_constant(void *id, void *value, void *pass)
+{
+    ((struct pass *)pass)->identity.content += XXH3_64bits_withSeed(
+        g_bytes_get_data(value, NULL), g_bytes_get_size(value), GPOINTER_TO_SIZE(id));
+}
+
 /* The headers of a compile are in its code. */
 static void add_program(struct pass *pass, struct clr_program *program)
 {
@@ -49,6 +56,8 @@ static void add_program(struct pass *pass, struct clr_program *program)
     } else if (program->code) {
         add_bytes(pass, g_bytes_get_data(program->code, NULL), g_bytes_get_size(program->code));
     }
+    if (program->constants)
+        g_hash_table_foreach(program->constants, add_constant, pass);
     for (guint i = 0; program->form == CLR_FORM_LINKED && i < program->inputs->len; i++)
         add_program(pass, program->inputs->pdata[i]);
 }
@@ -58,6 +67,17 @@ static void add_memory(struct pass *pass, const struct clr_memory *memory)
     add_number(pass, memory->object.id);
     add_number(pass, memory->offset);
     add_number(pass, clr_whole_size(memory));
+    if (memory->image.type) {
+        add_number(pass, memory->image.order);
+        add_number(pass, memory->image.channel_type);
+    }
+}
+
+static void add_sampler(struct pass *pass, const struct clr_sampler_record *settings)
+{
+    add_number(pass, settings->normalized);
+    add_number(pass, settings->addressing);
+    add_number(pass, settings->filter);
 }
 
 static void add_launch(struct pass *pass, const struct clr_launch *launch)
@@ -72,6 +92,8 @@ static void add_launch(struct pass *pass, const struct clr_launch *launch)
             add_bytes(pass, clr_value_bytes(value), value->size);
         else if (value->kind == CLR_VALUE_LOCAL || value->kind == CLR_VALUE_MEMORY)
             add_number(pass, value->size);
+        else if (value->kind == CLR_VALUE_SAMPLER)
+            add_sampler(pass, &value->sampler->settings);
     }
 }
 

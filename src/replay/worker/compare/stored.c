@@ -3,6 +3,7 @@
 #include "baseline/evidence.h"
 #include "baseline/tracks.h"
 #include "baseline/writer.h"
+#include "replay/engine/programs.h"
 #include "replay/worker/compare/stored_evidence.h"
 
 /* Memory of this size is not worth a look while it is known to be wrong and cannot be put right. */
@@ -25,6 +26,7 @@ struct clr_stored {
     struct clr_tracks *tracks;
     struct clr_stored_judge judge;
     GHashTable *stray_reads; /* By an output's number, it has the state of what that has read. */
+    struct clr_stray hidden; /* This is the state of the pipes and of the programs' variables. */
     struct clr_baseline_writer *variants;
 };
 
@@ -229,6 +231,22 @@ static int compare_one(struct clr_stored *stored, struct clr_stored_case found, 
     return judge_memory(stored, track, &found, err);
 }
 
+static bool has_hidden_state(const struct clr_stored *stored, const struct clr_op *op)
+{
+    struct clr_device *device = clr_executor_device(stored->digester->executor);
+    struct clr_memory *memory;
+    struct clr_build *build;
+
+    if (!clr_launch_of(op))
+        return false;
+    CLR_EACH_MEMORY (op, memory)
+        if (memory->pipe.id)
+            return true;
+    build = clr_program_build(device, op->launch.kernel->program, &(struct clr_error){0});
+    return !build || clr_has_variables(build) ||
+           clr_program_may_keep_state(device, op->launch.kernel->program);
+}
+
 /* What a command may write is among its inputs, since it may leave some of that as it was. */
 int clr_stored_compare_memory(struct clr_stored *stored, const struct clr_op *op,
                               const struct clr_written *written, bool *differs,
@@ -245,6 +263,9 @@ int clr_stored_compare_memory(struct clr_stored *stored, const struct clr_op *op
         found.inputs = join(found.inputs, stray_of(stored, items[i].memory));
     if (op->kind == CLR_OP_WRITE && op->transfer.output)
         found.inputs = join(found.inputs, stray_of_read(stored, op->transfer.output));
+    /* No values can put a pipe or a variable right again. */
+    if (join(found.inputs, stored->hidden).state != CLR_IN_STEP && has_hidden_state(stored, op))
+        found.inputs = stored->hidden = join(found.inputs, stored->hidden);
     for (guint i = 0; i < list->len; i++) {
         found.memory = items[i].memory;
         found.index = items[i].index;
