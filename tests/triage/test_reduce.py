@@ -103,7 +103,8 @@ def test_a_hang_is_kept_without_a_baseline():
 
 
 def test_a_build_failure_is_kept():
-    done = as_json("reduce", ROOT / "traces/nvidia-filter.cltrace", "-o", "s.cltrace")
+    trace = ROOT / "traces/nvidia-filter.cltrace"
+    done = as_json("reduce", trace, "--keep-kernels", "-o", "s.cltrace")
     assert (done["launches"], done["verdict"]["status"]) == (0, "build-failed")
     assert "address space" in done["verdict"]["log"]
 

@@ -2,7 +2,8 @@
 #ifndef CLR_CLC_SHRINK_EXPRESSION_CUTS_H
 #define CLR_CLC_SHRINK_EXPRESSION_CUTS_H
 
-#include "clc/shrink/cuts.h"
+#include "clc/shrink/cut.h"
+#include "clc/shrink/syntax.h"
 
 /* Returns the cut of that kind at an operator or a call. Without one, all its members are 0. */
 struct clr_cut clr_expression_cut(const struct clr_syntax *syntax, size_t word,

@@ -248,8 +248,9 @@ static int conclude(struct clr_reducer *reducer, struct clr_reduction *reduction
         return -1;
     if (!failure->test && !clr_sides_are_plain(reducer->comparison->call)) {
         clr_aim_at_result(&reducer->patches, reducer->best, reducer->workspace.probes);
-        reduction->command = command = clr_comparison_command(reducer->comparison, reducer->output);
+        command = clr_comparison_command(reducer->comparison, reducer->output);
     }
+    reduction->command = command;
     verdict->trace = reducer->output;
     reduction->verdict = failure->test ? NULL : verdict;
     reduction->tries = reducer->tries;
