@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "report/markup.h"
 
-enum { MAX_SCRIPTS = 16, SHA256_SIZE = 32 };
+enum { MAX_SCRIPTS = 20, SHA256_SIZE = 32 };
 
 /* The build makes this from the files in viewer/. */
 static const struct {
@@ -15,8 +15,8 @@ static const struct {
 };
 
 #define ARRAY_SCRIPTS \
-    "page.js", "scrolling_list.js", "plot.js", "numbers.js", "array_numbers.js", "array_curve.js", \
-        "array_image.js", "array_view.js"
+    "page.js", "scrolling_list.js", "plot.js", "numbers.js", "layout_guess.js", \
+        "array_numbers.js", "array_curve.js", "array_image.js", "array_view.js"
 
 static const struct {
     const char *name;

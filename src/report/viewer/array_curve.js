@@ -42,13 +42,16 @@ class Curve {
 
     panelsOfPair() {
         const {arrays, lane} = this.view;
+        const known = values => arrays.isSampled
+            ? Array.from(values, (value, index) => arrays.isKnown(0, index) ? value : undefined)
+            : values;
 
         return [
             [
                 this.series("candidate", "candidate", arrays.sides[1].values, lane),
-                this.series("baseline", "baseline", arrays.sides[0].values, lane),
+                this.series("baseline", "baseline", known(arrays.sides[0].values), lane),
             ],
-            [this.series("candidate − baseline", "wrong", arrays.differences, lane)],
+            [this.series("candidate − baseline", "wrong", known(arrays.differences), lane)],
         ];
     }
 
@@ -108,7 +111,7 @@ class Curve {
 
     drawPanel(context, panel, top, bottom) {
         const columns = panel.map(series => this.columnsOf(series));
-        const range = joinRanges(columns.map(joinRanges).filter((_, i) => columns[i].length));
+        const range = joinRanges(columns.flat());
         const spare = range.low === range.high ? Math.abs(range.low) / 2 || 1 : 0;
         const [low, high] = [range.low - spare, range.high + spare];
         /* The halves keep the range of the largest doubles from overflowing. */

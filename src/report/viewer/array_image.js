@@ -41,10 +41,14 @@ class Images {
         this.firstRow = Math.floor(arrays.base / lanes / width);
         this.rows = Math.ceil((arrays.base + arrays.count) / lanes / width) - this.firstRow;
         this.chooseColours();
-        this.panes = titles.map((title, side) => this.paneOfSide(title, arrays.sides[side]));
+        this.panes = titles.map((title, side) => this.paneOfSide(title, side));
         if (arrays.isPair) this.panes.push(this.paneOfDifference());
         this.node = element("div.images", {}, this.panes.map(pane => pane.node));
-        this.controls = this.panes[0].plot.buttons();
+        this.controls = [
+            this.panes[0].plot.buttons(),
+            checkbox("clip", "clip outliers", view.clipsOutliers,
+                     checked => view.change(() => view.clipsOutliers = checked)),
+        ];
         this.isFitted = true;
     }
 
@@ -54,8 +58,9 @@ class Images {
         const {arrays, lanes, lane, data, typeName} = this.view;
         const order = data.channels?.length === lanes ? data.channels : "rgba";
         const isColour = lane < 0 && (lanes === 3 || lanes === 4);
+        const survey = this.view.clipsOutliers ? usualRange : surveyValues;
         const surveyLane = (side, shown) =>
-            surveyValues(side.values, (shown + lanes - arrays.base % lanes) % lanes, lanes);
+            survey(side.values, (shown + lanes - arrays.base % lanes) % lanes, lanes);
 
         this.shown = isColour ? [..."rgb"].map(name => order.indexOf(name)) : [Math.max(lane, 0)];
         this.range =
@@ -83,12 +88,16 @@ class Images {
         return pane;
     }
 
-    paneOfSide(title, numbers) {
+    paneOfSide(title, side) {
+        const arrays = this.view.arrays;
         const {low, high} = this.range;
         const [values, palette, [red, green, blue]] =
-            [numbers.values, paletteOf(this.ramp), this.shown];
-        const level = value => Math.round((value / 2 - low / 2) / (high / 2 - low / 2 || 1) * 255);
+            [arrays.sides[side].values, paletteOf(this.ramp), this.shown];
+        const level = value =>
+            Math.round(clamp((value / 2 - low / 2) / (high / 2 - low / 2 || 1), 0, 1) * 255);
         const colourOf = index => {
+            if (arrays.isSampled && !this.shown.some(lane => arrays.isKnown(side, index + lane)))
+                return EQUAL_COLOUR;
             if (!this.shown.every(lane => Number.isFinite(values[index + lane])))
                 return SPECIAL_COLOUR;
             if (green === undefined) return palette[level(values[index + red])];
@@ -97,7 +106,7 @@ class Images {
         };
 
         return this.pane([element("b", {}, title), colourBar(this.ramp, low, high)], colourOf,
-                         index => numbers.text(index));
+                         index => arrays.text(side, index));
     }
 
     /* Even the least difference has a clear colour. Of a pixel's lanes, the largest counts. */
@@ -182,7 +191,9 @@ class Images {
 
     /* A shrunken image skips pixels, but must not skip one that differs or is not a number. */
     keepSmallSpots(pane, pixels, width, height) {
-        for (const index of pane.isDifference ? this.view.arrays.differing : this.view.special) {
+        const {arrays, special} = this.view;
+
+        for (const index of pane.isDifference || arrays.isSampled ? arrays.differing : special) {
             const pixel = this.pixelOf(index);
             const [x, y] = this.screenOf(...pixel).map(Math.floor);
             const first = this.indexOf(...pixel);

@@ -3,10 +3,12 @@
 
 const INDEX_DIGITS = 11;
 
-function numberCell(numbers, index, inHex) {
-    const cell = element("span", {}, inHex ? numbers.hex(index) : numbers.text(index));
+function numberCell(arrays, side, index, inHex) {
+    const cell = element("span", {}, arrays.text(side, index, inHex));
 
-    cell.classList.toggle("special", !Number.isFinite(numbers.values[index]));
+    cell.classList.toggle(
+        "special",
+        arrays.isKnown(side, index) && !Number.isFinite(arrays.sides[side].values[index]));
     return cell;
 }
 
@@ -45,7 +47,7 @@ class NumberGrid {
         const node = element("div", {}, element("span.index", {}, arrays.base + first));
 
         for (let index = first; index < Math.min(first + this.columns, arrays.count); index++) {
-            const cell = node.appendChild(numberCell(arrays.sides[0], index, inHex));
+            const cell = node.appendChild(numberCell(arrays, 0, index, inHex));
 
             cell.dataset.column = index - first;
             cell.classList.toggle("cursor", index === cursor);
@@ -96,12 +98,13 @@ class NumberPairs {
     render(index) {
         const arrays = this.view.arrays;
 
-        return element(`div.${["equal", "passes", "wrong"][arrays.states[index]]}`, {},
-                       element("span.index", {}, arrays.base + index),
-                       element("span.index", {}, this.view.placeText(index)),
-                       arrays.sides.map(side => numberCell(side, index, false)),
-                       element("span", {}, arrays.differenceText(index)),
-                       element("span", {}, arrays.ulpText(index)),
-                       arrays.sides.map(side => element("span.index", {}, side.hex(index))));
+        return element(
+            `div.${["equal", "passes", "wrong"][arrays.states[index]]}`, {},
+            element("span.index", {}, arrays.base + index),
+            element("span.index", {}, this.view.placeText(index)),
+            [0, 1].map(side => numberCell(arrays, side, index, false)),
+            element("span", {}, arrays.differenceText(index)),
+            element("span", {}, arrays.ulpText(index)),
+            [0, 1].map(side => element("span.index", {}, arrays.text(side, index, true))));
     }
 }

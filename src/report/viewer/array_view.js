@@ -12,17 +12,26 @@ const LEAST_IMAGE_SIDE = 8;
 class ArrayView {
     /* The data has `sides`, which are the bytes from `start` on of arrays with `size` bytes. It has
      * what is known of their `type`, `lanes`, `pitch` and `channels`. Two sides also have the byte
-     * that is wrong `first`, and a flag in `wrong` for each element of that type. */
+     * that is wrong `first`, and a flag in `wrong` for each element of that type. If it
+     * `isSampled`, the first side is known only where it differs. */
     constructor(data) {
         const mayBeFloats = !data.type || (data.type === "uchar" && data.lanes === 1);
 
-        Object.assign(this,
-                      {data, inHex: false, onlyDiffering: false, lanes: data.lanes, lane: -1});
+        Object.assign(this, {
+            data,
+            inHex: false,
+            clipsOutliers: false,
+            onlyDiffering: false,
+            lanes: data.lanes,
+            lane: -1
+        });
         this.isGuess = mayBeFloats && data.start % 4 === 0 && holdsFloats(data.sides[0]);
         this.node = element("div.array");
+        if (data.type === "uchar" && data.lanes === 1 && !this.isGuess)
+            this.lanes = guessLanes(data.sides[0], data.pitch);
         this.readAs(this.isGuess ? "float" : data.type || "uchar", data.first || 0);
         if (this.hasRows && this.width >= LEAST_IMAGE_SIDE &&
-            data.size / data.pitch >= LEAST_IMAGE_SIDE)
+            data.size / this.pixelSize / this.width >= LEAST_IMAGE_SIDE)
             this.mode = "image";
         else
             this.mode = this.arrays.count > FEW_NUMBERS ? "curve" : "numbers";
@@ -35,7 +44,10 @@ class ArrayView {
 
         this.typeName = typeName;
         this.cursor = clamp(Math.floor(byte / arrays.type.size) - arrays.base, 0, arrays.count - 1);
-        this.surveys = arrays.sides.map(side => surveyValues(side.values));
+        this.surveys = arrays.sides.map(
+            (side, index) => surveyValues(this.data.isSampled && !index
+                                              ? arrays.differing.map(at => side.values[at])
+                                              : side.values));
         this.special = [];
         for (let i = 0; arrays.type.isReal && i < arrays.count; i++)
             if (!Number.isFinite(arrays.sides[0].values[i] * 0 + arrays.sides.at(-1).values[i]))
@@ -43,19 +55,22 @@ class ArrayView {
         this.guessWidth();
     }
 
-    /* Without rows of its own, an array is folded into about a square. */
-    guessWidth() {
-        const pixelSize = this.arrays.type.size * this.lanes;
-        const pitch = this.data.pitch;
-        const pixels = Math.max(this.data.size / pixelSize, 1);
+    get pixelSize() {
+        return this.arrays.type.size * this.lanes;
+    }
 
-        this.hasRows = pitch > 0 && pitch % pixelSize === 0 && pitch < this.data.size;
-        if (this.hasRows)
-            this.width = pitch / pixelSize;
-        else if (Number.isInteger(Math.sqrt(pixels)))
-            this.width = Math.sqrt(pixels);
-        else
-            this.width = 2 ** Math.ceil(Math.log2(pixels) / 2);
+    /* An array that shows no rows is folded into about a square. */
+    guessWidth() {
+        const {pitch, size} = this.data;
+        const pixels = Math.max(size / this.pixelSize, 1);
+        const side = Math.sqrt(pixels);
+
+        this.width = pitch > 0 && pitch % this.pixelSize === 0 && pitch < size
+            ? pitch / this.pixelSize
+            : guessRowWidth(this.arrays.sides.at(-1).values, this.lanes, pixels);
+        this.hasRows = this.width > 0;
+        if (!this.hasRows)
+            this.width = Number.isInteger(side) ? side : 2 ** Math.ceil(Math.log2(side));
     }
 
     /* The control that has the focus is made anew, and gets it back. */
@@ -166,6 +181,7 @@ class ArrayView {
             `: from ${rangeText(low)} to ${rangeText(high)}`,
             special,
             isPair && `; ${wrong.length.toLocaleString("en")} wrong`,
+            this.data.isSampled && " of the few that the stored baseline has",
             isPair && differing.length > wrong.length &&
                 `, and ${(differing.length - wrong.length).toLocaleString("en")} differ and pass`,
         ];
@@ -185,8 +201,8 @@ class ArrayView {
         const place = this.hasRows ? ` (${this.placeText(index)})` : "";
 
         if (index < count)
-            this.readout.textContent =
-                `[${base + index}]${place} = ${sides.map(side => side.text(index)).join(" → ")}`;
+            this.readout.textContent = `[${base + index}]${place} = ${
+                sides.map((_, side) => this.arrays.text(side, index)).join(" → ")}`;
     }
 
     moveCursor(index) {

@@ -29,6 +29,7 @@ class CommandsTab {
             element("section.commands", {}, this.timeline.node, this.toolbar(),
                     element("div.split", {}, element("div.table", {}, this.head(), this.list.node),
                             this.details));
+        this.node.classList.toggle("timed", this.commands.hasTimes);
         this.find("");
     }
 
@@ -59,7 +60,9 @@ class CommandsTab {
     }
 
     head() {
-        const titles = ["launch", "command", "queue", "size", "time", "what changed"];
+        const titles = [
+            "launch", "command", "queue", "size", this.commands.hasTimes && "time", "what changed"
+        ];
 
         return element("div.row.head", {}, titles.map(title => element("span", {}, title)));
     }

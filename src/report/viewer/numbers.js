@@ -41,17 +41,6 @@ function roughText(value) {
     return realText(Number.isFinite(value) ? Number(value.toPrecision(6)) : value, 8);
 }
 
-/* Some libraries, as OpenCV, pass all memory as bytes. Real bytes often come four alike. */
-function holdsFloats(bytes) {
-    const count = Math.min(bytes.length >> 2, 1 << 16);
-    const floats = new Float32Array(bytes.slice(0, 4 * count).buffer);
-    const isUsual = (value, i) => Math.abs(value) > 1e-12 && Math.abs(value) < 1e12 &&
-        bytes.subarray(4 * i, 4 * i + 4).some(byte => byte !== bytes[4 * i]);
-
-    return bytes.length % 4 === 0 && floats.some(isUsual) &&
-        floats.every((value, i) => value === 0 || isUsual(value, i));
-}
-
 class Numbers {
     constructor(bytes, typeName) {
         this.type = TYPES[typeName];
@@ -85,7 +74,8 @@ class Numbers {
     }
 }
 
-/* Returns the range of the finite ones among every `step`-th value, and counts the others. */
+/* Returns the range of the finite ones among every `step`-th value, and counts the others. A value
+ * that is not known is undefined. */
 function surveyValues(values, first = 0, step = 1, end = values.length) {
     let [low, high, nans, infinities] = [Infinity, -Infinity, 0, 0];
 
@@ -97,16 +87,27 @@ function surveyValues(values, first = 0, step = 1, end = values.length) {
             high = value > high ? value : high;
         } else if (Number.isNaN(value)) {
             nans++;
-        } else {
+        } else if (value !== undefined) {
             infinities++;
         }
     }
     return {low, high, nans, infinities};
 }
 
+/* Returns the range of all but the lowest and the highest hundredth, judged by a sample. */
+function usualRange(values, first, step) {
+    const stride = step * Math.ceil(values.length / step / 1e5);
+    const sample = [];
+
+    for (let i = first; i < values.length; i += stride)
+        if (Number.isFinite(values[i])) sample.push(values[i]);
+    const [sorted, spare] = [Float64Array.from(sample).sort(), Math.floor(sample.length / 100)];
+    return {low: sorted[spare] ?? Infinity, high: sorted.at(-1 - spare) ?? -Infinity};
+}
+
 function joinRanges(ranges) {
-    const low = Math.min(...ranges.map(range => range.low));
-    const high = Math.max(...ranges.map(range => range.high));
+    const low = ranges.reduce((least, range) => Math.min(least, range.low), Infinity);
+    const high = ranges.reduce((most, range) => Math.max(most, range.high), -Infinity);
 
     return low <= high ? {low, high} : {low: 0, high: 0};
 }
@@ -121,6 +122,7 @@ class TypedArrays {
         this.sides = data.sides.map(bytes => new Numbers(bytes.subarray(this.skipped), typeName));
         this.count = this.sides[0].count;
         this.isPair = this.sides.length > 1;
+        this.isSampled = data.isSampled;
         if (this.isPair) this.compare(data);
     }
 
@@ -143,6 +145,16 @@ class TypedArrays {
             if (this.states[index] === WRONG) this.wrong.push(index);
             this.differences[index] = Number(actual.exact[index] - expected.exact[index]);
         }
+    }
+
+    /* A stored baseline may have only samples, of which the page has those that differ. */
+    isKnown(side, index) {
+        return side > 0 || !this.isSampled || this.states[index] !== EQUAL;
+    }
+
+    text(side, index, inHex) {
+        if (!this.isKnown(side, index)) return "?";
+        return inHex ? this.sides[side].hex(index) : this.sides[side].text(index);
     }
 
     /* A number in place of a NaN, or the reverse, is the largest difference of all. */
