@@ -215,7 +215,7 @@ def test_sources_stay_text_and_lose_their_paths(browser):
 def test_the_budget_says_what_it_leaves_out(browser):
     record("viewed", "uploads", 12, 16384)
     done = clreplay("view", "t.cltrace", "-o", "page.html", "--no-replay", "--max-data=256K")
-    assert "of 13 buffers, 4 are cut short and 5 left out" in done.stderr
+    assert "buffers: 4 whole, 4 cut short and 5 left out" in done.stderr
     browser.open("page.html", "#buffer=write6")
     browser.wait_for(".pane .warning", "--buffer write6")
     assert "of at most 256 KiB" in browser.texts(".budget")[0]

@@ -102,7 +102,8 @@ class Curve {
         context.textAlign = "center";
         for (const tick of ticksFor(base + low, base + low + length, width / 110, 1))
             context.fillText(tick, this.xOf(tick - base), bottom + 10);
-        if (this.xOf(this.view.cursor) < CURVE_MARGINS.left) return;
+        if (this.xOf(this.view.cursor) < CURVE_MARGINS.left)
+            return;
         context.strokeStyle = this.plot.colour("text");
         context.setLineDash([2, 3]);
         context.strokeRect(Math.round(this.xOf(this.view.cursor)) + 0.5, CURVE_MARGINS.top, 0,
@@ -143,11 +144,14 @@ class Curve {
         columns.forEach(({x, low, high}, i) => {
             const follows = i > 0 && columns[i - 1].low <= columns[i - 1].high;
 
-            if (low > high) return;
-            if (!follows) context.moveTo(x - 1, yOf(low));
+            if (low > high)
+                return;
+            if (!follows)
+                context.moveTo(x - 1, yOf(low));
             context.lineTo(x, yOf(low));
             context.lineTo(x, yOf(high));
-            if (hasDots) context.fillRect(x - 2, yOf(low) - 2, 4, 4);
+            if (hasDots || (!follows && !(columns[i + 1]?.low <= columns[i + 1]?.high)))
+                context.fillRect(x - 2, yOf(low) - 2, 4, 4);
         });
         context.stroke();
     }
@@ -170,7 +174,8 @@ class Curve {
 
     zoom(factor, x, y, isByKey) {
         this.stretch.zoom(factor, clamp(this.shareOf(x), 0, 1));
-        if (isByKey) this.stretch.reveal(this.view.cursor);
+        if (isByKey)
+            this.stretch.reveal(this.view.cursor);
         this.plot.redraw();
     }
 

@@ -42,7 +42,8 @@ class Images {
         this.rows = Math.ceil((arrays.base + arrays.count) / lanes / width) - this.firstRow;
         this.chooseColours();
         this.panes = titles.map((title, side) => this.paneOfSide(title, side));
-        if (arrays.isPair) this.panes.push(this.paneOfDifference());
+        if (arrays.isPair)
+            this.panes.push(this.paneOfDifference());
         this.node = element("div.images", {}, this.panes.map(pane => pane.node));
         this.controls = [
             this.panes[0].plot.buttons(),
@@ -65,8 +66,10 @@ class Images {
         this.shown = isColour ? [..."rgb"].map(name => order.indexOf(name)) : [Math.max(lane, 0)];
         this.range =
             joinRanges(arrays.sides.flatMap(side => this.shown.map(at => surveyLane(side, at))));
-        if (isColour) this.range.low = Math.min(this.range.low, 0);
-        if (isColour && typeName === "uchar") this.range.high = 255;
+        if (isColour)
+            this.range.low = Math.min(this.range.low, 0);
+        if (isColour && typeName === "uchar" && !this.view.clipsOutliers)
+            this.range.high = 255;
         this.ramp = isColour || typeName === "uchar" ? GREY_RAMP : FIELD_RAMP;
     }
 
@@ -100,7 +103,8 @@ class Images {
                 return EQUAL_COLOUR;
             if (!this.shown.every(lane => Number.isFinite(values[index + lane])))
                 return SPECIAL_COLOUR;
-            if (green === undefined) return palette[level(values[index + red])];
+            if (green === undefined)
+                return palette[level(values[index + red])];
             return packColour(level(values[index + red]), level(values[index + green]),
                               level(values[index + blue]));
         };
@@ -124,7 +128,8 @@ class Images {
                 if (arrays.states[i] && Math.abs(arrays.differences[i]) >= Math.abs(largest))
                     largest = arrays.differences[i];
             }
-            if (largest === null) return EQUAL_COLOUR;
+            if (largest === null)
+                return EQUAL_COLOUR;
             return largest < 0 ? lower[Math.round(largest / low * 255)]
                                : higher[Math.round(largest / (high || 1) * 255)];
         };
@@ -161,7 +166,8 @@ class Images {
         const index = this.indexOf(Math.floor(this.left + x / this.scale),
                                    Math.floor(this.top + y / this.scale));
 
-        if (index >= 0) act(index + Math.max(this.view.lane, 0));
+        if (index >= 0)
+            act(index + Math.max(this.view.lane, 0));
     }
 
     draw(pane, context, width, height) {
@@ -169,7 +175,8 @@ class Images {
         const pixels = new Int32Array(image.data.buffer);
         const canvas = new OffscreenCanvas(width, height);
 
-        if (this.isFitted) this.settle(this.fittingScale, 0, 0);
+        if (this.isFitted)
+            this.settle(this.fittingScale, 0, 0);
         for (let y = 0; y < height; y++) {
             const row = Math.floor(this.top + (y + 0.5) / this.scale);
 
@@ -181,11 +188,13 @@ class Images {
                 pixels[y * width + x] = colour;
             }
         }
-        if (this.scale < 1) this.keepSmallSpots(pane, pixels, width, height);
+        if (this.scale < 1)
+            this.keepSmallSpots(pane, pixels, width, height);
         canvas.getContext("2d").putImageData(image, 0, 0);
         context.imageSmoothingEnabled = false;
         context.drawImage(canvas, 0, 0);
-        if (this.scale >= LABELLED_SCALE) this.drawLabels(pane, context, width, height);
+        if (this.scale >= LABELLED_SCALE)
+            this.drawLabels(pane, context, width, height);
         this.drawCursor(context);
     }
 
@@ -267,7 +276,8 @@ class Images {
 
         this.place(scale, this.left + x / this.scale - x / scale,
                    this.top + y / this.scale - y / scale);
-        if (isByKey) this.refresh();
+        if (isByKey)
+            this.refresh();
     }
 
     fit() {

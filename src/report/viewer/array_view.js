@@ -79,7 +79,8 @@ class ArrayView {
 
         act();
         this.build();
-        if (name) this.node.querySelector(`[name="${name}"]`)?.focus();
+        if (name)
+            this.node.querySelector(`[name="${name}"]`)?.focus();
     }
 
     build() {
@@ -191,7 +192,8 @@ class ArrayView {
         const place = this.arrays.base + index;
         const pixel = Math.floor(place / this.lanes);
 
-        if (!this.hasRows) return "";
+        if (!this.hasRows)
+            return "";
         return `${pixel % this.width}, ${Math.floor(pixel / this.width)}` +
             (this.lanes > 1 ? ` .${place % this.lanes}` : "");
     }

@@ -1,7 +1,8 @@
 /* The uploads, the outputs, and the buffers after chosen launches. */
 
 function useOf({kind, kernel, argument}) {
-    if (!kernel) return "";
+    if (!kernel)
+        return "";
     return {write: "to ", read: "from ", launch: "after "}[kind] + kernel +
         (argument && kind !== "launch" ? `.${argument}` : "");
 }
@@ -67,7 +68,8 @@ class BuffersTab {
         const array = name ? this.all.find(one => one.name === name)
                            : this.chosen || (first?.kind === "launch" ? first : this.all.at(-1));
 
-        if (!this.arrays.includes(array)) this.find("");
+        if (!this.arrays.includes(array))
+            this.find("");
         if (!array)
             this.pane.replaceChildren(element("p.note", {}, "The page has no such buffer."));
         else if (array !== this.chosen)
@@ -84,7 +86,8 @@ class BuffersTab {
         this.page.remember(`buffer=${encodeURIComponent(array.name)}`);
         const bytes = array.held > 0 && await unpackLater(`array${array.block}`);
 
-        if (array !== this.chosen) return;
+        if (array !== this.chosen)
+            return;
         this.pane.replaceChildren(...present([
             element(
                 "div.toolbar", {}, element("h2", {}, array.name),

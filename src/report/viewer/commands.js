@@ -31,14 +31,15 @@ class NumberReader {
 }
 
 class Commands {
-    constructor(description, rows, texts, times) {
+    constructor(description, rows, texts, deviceTimes, callTimes) {
         this.count = description.commands;
         this.signatures = description.signatures;
         this.queues = description.queues;
         this.texts = decode(texts).split("\n");
         this.prepareSignatures();
         this.readRows(new NumberReader(rows));
-        this.readTimes(new NumberReader(times));
+        Object.assign(this, this.readTimes(new NumberReader(deviceTimes), 1));
+        this.calls = this.readTimes(new NumberReader(callTimes), 1000);
     }
 
     /* A field lists its changes: the `turns` of its signature at which it has got its `texts`. */
@@ -53,7 +54,8 @@ class Commands {
             signature.colour = signature.isKernel
                 ? `hsl(${KERNEL_HUES[signature.byName.index % KERNEL_HUES.length]} 58% 44%)`
                 : "hsl(220 7% 48%)";
-            for (const field of signature.fields) Object.assign(field, {turns: [], texts: []});
+            for (const field of signature.fields)
+                Object.assign(field, {turns: [], texts: []});
         }
     }
 
@@ -82,19 +84,22 @@ class Commands {
         }
     }
 
-    /* A command without times has NaN for both. */
-    readTimes(reader) {
-        this.starts = new Float64Array(this.count).fill(NaN);
-        this.durations = new Float64Array(this.count).fill(NaN);
-        this.hasTimes = reader.hasMore;
+    /* Returns nanoseconds, which are NaN for a command without times. */
+    readTimes(reader, unit) {
+        const starts = new Float64Array(this.count).fill(NaN);
+        const durations = new Float64Array(this.count).fill(NaN);
+        const hasTimes = reader.hasMore;
+
         for (let row = 0, end = 0; reader.hasMore; row++) {
             const duration = reader.number() - 1;
 
-            if (duration < 0) continue;
-            this.starts[row] = end + reader.step();
-            this.durations[row] = duration;
-            end = this.starts[row] + duration;
+            if (duration < 0)
+                continue;
+            starts[row] = end + reader.step() * unit;
+            durations[row] = duration * unit;
+            end = starts[row] + durations[row];
         }
+        return {starts, durations, hasTimes};
     }
 
     signatureOf(row) {
@@ -124,7 +129,8 @@ class Commands {
     nameOf(row) {
         const {kind, name, isKernel} = this.signatureOf(row);
 
-        if (isKernel) return `${name}@${this.turnsByName[row]}`;
+        if (isKernel)
+            return `${name}@${this.turnsByName[row]}`;
         return kind === "read" || kind === "write" ? kind + this.numbers[row] : kind;
     }
 

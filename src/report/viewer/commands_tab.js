@@ -16,6 +16,13 @@ function shortValue(text) {
     return text.replace(/^(?:buffer|image|pipe) (#\d+) of [^,]*/, "$1");
 }
 
+/* A call's site has its frames from the innermost on. Any other text stays whole. */
+function framesOf(text) {
+    const frames = text.split(" < ");
+
+    return frames.length > 1 ? frames.map(frame => element("span.frame", {}, frame)) : text;
+}
+
 class CommandsTab {
     constructor(page) {
         Object.assign(this, {page, commands: page.commands, chosen: -1, isBySlowest: false});
@@ -46,7 +53,8 @@ class CommandsTab {
             spellcheck: false,
             oninput: () => this.find(this.query.value),
             onkeydown: event => {
-                if (event.key === "Enter" || event.key === "ArrowDown") this.list.node.focus();
+                if (event.key === "Enter" || event.key === "ArrowDown")
+                    this.list.node.focus();
             },
         });
         return element(
@@ -90,7 +98,8 @@ class CommandsTab {
 
     /* A row that the search hides ends the search. */
     choose(row) {
-        if (!this.matches[row]) this.find("");
+        if (!this.matches[row])
+            this.find("");
         this.show(row);
         this.page.remember(this.commands.signatureOf(row).isKernel
                                ? `launch=${this.commands.numbers[row]}`
@@ -113,7 +122,10 @@ class CommandsTab {
         if (!this.commands.signatureOf(row).isKernel)
             return element("span.faint", {}, `${value("from") || value("pattern") || "host"} → `,
                            value("to") || "host");
-        return fields.filter(field => isFirst ? field.type : field.isChanged)
+        return fields
+            .filter(
+                field =>
+                    isFirst ? field.type : field.isChanged && (field.type || field.name !== "site"))
             .map(field => element(isFirst ? "span.faint" : "span.change", {},
                                   element("i", {}, `${field.name}=`), shortValue(field.text), " "));
     }
@@ -121,7 +133,8 @@ class CommandsTab {
     sizeText(fields) {
         const own = name => fields.find(field => field.name === name && !field.type)?.text;
 
-        if (own("bytes")) return bytesText(Number(own("bytes")));
+        if (own("bytes"))
+            return bytesText(Number(own("bytes")));
         return [own("global"), own("local") && element("span.faint", {}, ` / ${own("local")}`)];
     }
 
@@ -158,6 +171,7 @@ class CommandsTab {
                 (commands.queues[queue].isOutOfOrder ? " (out of order)" : ""),
             `record ${commands.records[row]}`,
             duration >= 0 && timeText(duration),
+            commands.calls.starts[row] >= 0 && `called at ${timeText(commands.calls.starts[row])}`,
         ];
 
         return [
@@ -179,10 +193,10 @@ class CommandsTab {
     }
 
     linkOf(row) {
-        const {isKernel, program, kind} = this.commands.signatureOf(row);
+        const {isKernel, kind} = this.commands.signatureOf(row);
         const name = this.commands.nameOf(row);
 
-        if (isKernel && program !== null)
+        if (isKernel)
             return this.page.link(`kernel=${this.commands.signatureIndices[row]}`, "source");
         return this.page.arrays.some(array => array.kind === kind && array.name === name) &&
             this.page.link(`buffer=${name}`, "contents");
@@ -195,7 +209,7 @@ class CommandsTab {
                                       array.number === this.commands.numbers[row]);
         const value = id ? Object.assign(this.page.link(`search=${encodeURIComponent(id)}`, text),
                                          {title: "Find all that uses it"})
-                         : text || "none";
+                         : framesOf(text || "none");
 
         return element(
             isChanged ? "tr.changed" : "tr", {},
@@ -203,7 +217,7 @@ class CommandsTab {
                     type && element("span.type", {}, type)),
             element("td", {}, element("span.value", {}, value),
                     after && this.page.link(`buffer=${encodeURIComponent(after.name)}`, "contents"),
-                    isChanged && element("span.before", {}, `was ${before || "none"}`)));
+                    isChanged && element("span.before", {}, "was ", framesOf(before || "none"))));
     }
 
     hintFor(row) {

@@ -9,7 +9,8 @@ async function readExcerpt(id) {
     const expected = bytes.slice(begin, begin + data.held);
     const actual = bytes.slice(begin + data.held, begin + 2 * data.held);
 
-    for (let i = 0; i < data.held; i++) actual[i] ^= expected[i];
+    for (let i = 0; i < data.held; i++)
+        actual[i] ^= expected[i];
     return {...data, sides: [expected, actual], wrong: bytes.subarray(begin + 2 * data.held)};
 }
 

@@ -18,7 +18,8 @@ class KernelsTab {
         this.whole = totals.reduce((sum, {total}) => sum + total, 0);
         totals.sort((one, other) => other.total - one.total ||
                         other.signature.rows.length - one.signature.rows.length);
-        if (commands.hasTimes) titles.push("total", "least", "median", "most", "share");
+        if (commands.hasTimes)
+            titles.push("total", "least", "median", "most", "share");
         this.node = element(
             "section.kernels", {},
             element("table", {}, element("tr", {}, titles.map(title => element("th", {}, title))),
@@ -31,7 +32,7 @@ class KernelsTab {
         const bar = element("span.share");
         const cells = [
             [swatch(signature), this.page.link(`search=${encodeURIComponent(name)}@`, name)],
-            isKernel && program !== null && this.page.link(`kernel=${index}`, program),
+            isKernel && this.page.link(`kernel=${index}`, program),
             rows.length.toLocaleString("en"),
         ];
 

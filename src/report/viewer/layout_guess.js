@@ -2,6 +2,8 @@
 
 const ROUGHNESS_SAMPLES = 2000;
 const MAX_ASPECT = 16;
+/* Fewer numbers too often look like rows by chance. */
+const LEAST_GUESSED_SIDE = 48;
 
 /* Some libraries, as OpenCV, pass all memory as bytes. Real bytes often come four alike. */
 function holdsFloats(bytes) {
@@ -48,7 +50,11 @@ function guessRowWidth(values, lanes, pixels) {
             ? roughness(values, width * lanes)
             : Infinity;
 
-        if (own < least) [best, least] = [width, own];
+        if (own < least)
+            [best, least] = [width, own];
     }
-    return best >= 8 && 2 * least < roughness(values, Math.round(1.3 * best) * lanes) ? best : 0;
+    return side >= LEAST_GUESSED_SIDE && best &&
+            2 * least < roughness(values, Math.round(1.3 * best) * lanes)
+        ? best
+        : 0;
 }

@@ -21,7 +21,8 @@ const [EQUAL, PASSES, WRONG] = [0, 1, 2];
 function halfValue(bits) {
     const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
 
-    if (exponent === 31) return fraction ? NaN : sign * Infinity;
+    if (exponent === 31)
+        return fraction ? NaN : sign * Infinity;
     return sign * (exponent ? 1024 + fraction : 2 * fraction) * 2 ** (exponent - 25);
 }
 
@@ -29,9 +30,12 @@ function halfValue(bits) {
 function realText(value, size) {
     let digits = size === 2 ? 5 : 1;
 
-    if (!Number.isFinite(value)) return String(value).replace("Infinity", "inf");
-    if (value === 0) return 1 / value < 0 ? "-0" : "0";
-    while (size === 4 && Math.fround(value.toPrecision(digits)) !== value) digits++;
+    if (!Number.isFinite(value))
+        return String(value).replace("Infinity", "inf");
+    if (value === 0)
+        return 1 / value < 0 ? "-0" : "0";
+    while (size === 4 && Math.fround(value.toPrecision(digits)) !== value)
+        digits++;
     const shortest = size === 8 ? value : Number(value.toPrecision(digits));
     const isPlain = Math.abs(shortest) >= 1e-4 && Math.abs(shortest) < 1e9;
     return isPlain ? String(shortest) : shortest.toExponential();
@@ -47,7 +51,8 @@ class Numbers {
         this.bytes = bytes.byteOffset % this.type.size ? bytes.slice() : bytes;
         this.count = Math.floor(bytes.length / this.type.size);
         this.exact = new this.type.Items(this.bytes.buffer, this.bytes.byteOffset, this.count);
-        if (typeName === "half") this.exact = Float32Array.from(this.exact, halfValue);
+        if (typeName === "half")
+            this.exact = Float32Array.from(this.exact, halfValue);
         /* The plots need plain numbers, to which 64-bit integers are rounded. */
         this.values =
             typeName.endsWith("long") ? Float64Array.from(this.exact, Number) : this.exact;
@@ -100,7 +105,8 @@ function usualRange(values, first, step) {
     const sample = [];
 
     for (let i = first; i < values.length; i += stride)
-        if (Number.isFinite(values[i])) sample.push(values[i]);
+        if (Number.isFinite(values[i]))
+            sample.push(values[i]);
     const [sorted, spare] = [Float64Array.from(sample).sort(), Math.floor(sample.length / 100)];
     return {low: sorted[spare] ?? Infinity, high: sorted.at(-1 - spare) ?? -Infinity};
 }
@@ -123,7 +129,8 @@ class TypedArrays {
         this.count = this.sides[0].count;
         this.isPair = this.sides.length > 1;
         this.isSampled = data.isSampled;
-        if (this.isPair) this.compare(data);
+        if (this.isPair)
+            this.compare(data);
     }
 
     compare(data) {
@@ -139,10 +146,12 @@ class TypedArrays {
 
             if (expected.bytes[byte] === actual.bytes[byte] || this.states[index] === WRONG)
                 continue;
-            if (this.states[index] === EQUAL) this.differing.push(index);
+            if (this.states[index] === EQUAL)
+                this.differing.push(index);
             this.states[index] =
                 data.wrong[Math.floor((byte + this.skipped) / judgedSize)] ? WRONG : PASSES;
-            if (this.states[index] === WRONG) this.wrong.push(index);
+            if (this.states[index] === WRONG)
+                this.wrong.push(index);
             this.differences[index] = Number(actual.exact[index] - expected.exact[index]);
         }
     }
@@ -153,7 +162,8 @@ class TypedArrays {
     }
 
     text(side, index, inHex) {
-        if (!this.isKnown(side, index)) return "?";
+        if (!this.isKnown(side, index))
+            return "?";
         return inHex ? this.sides[side].hex(index) : this.sides[side].text(index);
     }
 
@@ -168,7 +178,8 @@ class TypedArrays {
     differenceText(index) {
         const [expected, actual] = this.sides;
 
-        if (this.states[index] === EQUAL) return "";
+        if (this.states[index] === EQUAL)
+            return "";
         return this.type.isReal ? roughText(this.differences[index])
                                 : String(actual.exact[index] - expected.exact[index]);
     }

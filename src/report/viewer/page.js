@@ -46,7 +46,8 @@ async function unpack(id) {
     const text = atob(document.getElementById(id).textContent);
     const packed = new Uint8Array(text.length);
 
-    for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+    for (let i = 0; i < text.length; i++)
+        packed[i] = text.charCodeAt(i);
     const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
     return new Uint8Array(await new Response(stream).arrayBuffer());
 }
@@ -72,7 +73,8 @@ function counted(count, noun, plural = noun + "s") {
 function inUnits(amount, step, units) {
     let unit = 0;
 
-    for (; unit + 1 < units.length && Math.abs(amount) >= step; unit++) amount /= step;
+    for (; unit + 1 < units.length && Math.abs(amount) >= step; unit++)
+        amount /= step;
     return `${Number(amount.toPrecision(amount < 1000 ? 3 : 4))} ${units[unit]}`;
 }
 

@@ -37,7 +37,8 @@ class Plot {
     }
 
     redraw() {
-        if (!this.isDue) requestAnimationFrame(() => this.isDue && this.draw());
+        if (!this.isDue)
+            requestAnimationFrame(() => this.isDue && this.draw());
         this.isDue = true;
     }
 
@@ -45,7 +46,8 @@ class Plot {
         const context = this.node.getContext("2d");
 
         this.isDue = false;
-        if (!this.width || !this.height) return;
+        if (!this.width || !this.height)
+            return;
         this.node.width = Math.round(this.width * devicePixelRatio);
         this.node.height = Math.round(this.height * devicePixelRatio);
         context.scale(devicePixelRatio, devicePixelRatio);
@@ -68,7 +70,8 @@ class Plot {
     roll(event) {
         const pixels = event.deltaMode ? ROW_HEIGHT : 1;
 
-        if (!this.takesWheel && !event.ctrlKey && document.activeElement !== this.node) return;
+        if (!this.takesWheel && !event.ctrlKey && document.activeElement !== this.node)
+            return;
         event.preventDefault();
         if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
             this.owner.pan(-event.deltaX * pixels, 0);
@@ -84,7 +87,8 @@ class Plot {
     move(event) {
         const [x, y, drag] = [event.offsetX, event.offsetY, this.drag];
 
-        if (!drag) return this.owner.hover(x, y);
+        if (!drag)
+            return this.owner.hover(x, y);
         this.drag = {x, y, distance: drag.distance + Math.hypot(x - drag.x, y - drag.y)};
         this.owner.pan(x - drag.x, y - drag.y);
     }
@@ -107,7 +111,8 @@ class Plot {
             "ArrowDown": () => this.owner.pan(0, -PAN_STEP),
         }[event.key];
 
-        if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+        if (!action || event.ctrlKey || event.metaKey || event.altKey)
+            return;
         event.preventDefault();
         action();
     }

@@ -47,7 +47,8 @@ class ScrollingList {
     }
 
     followScroll() {
-        if (this.node.scrollTop === this.scrolledTo) return;
+        if (this.node.scrollTop === this.scrolledTo)
+            return;
         this.scrolledTo = this.node.scrollTop;
         this.top =
             Math.round(clamp(this.scrolledTo / (this.scrollRange || 1), 0, 1) * this.lastTop);
@@ -81,7 +82,8 @@ class ScrollingList {
             End: this.count,
         };
 
-        if (!(event.key in steps) || !this.count) return;
+        if (!(event.key in steps) || !this.count)
+            return;
         event.preventDefault();
         this.choose(clamp(this.chosen + steps[event.key], 0, this.count - 1), event);
     }

@@ -13,7 +13,8 @@ const SEARCH_HELP = [
 ];
 
 function markRows(hits, rows, first = 0, end = rows.length) {
-    for (let turn = first; turn < end; turn++) hits[rows[turn]] = 1;
+    for (let turn = first; turn < end; turn++)
+        hits[rows[turn]] = 1;
 }
 
 /* Looks at each distinct text once, and then at the fields' changes. */
@@ -37,7 +38,8 @@ function markNumbered(commands, hits, takesSignature, numbers, first, last) {
     const [low, high] = [Number(first), last === "" ? Infinity : Number(last ?? first)];
 
     for (const {rows} of commands.signatures.filter(takesSignature))
-        for (const row of rows) hits[row] = numbers[row] >= low && numbers[row] <= high;
+        for (const row of rows)
+            hits[row] = numbers[row] >= low && numbers[row] <= high;
 }
 
 function markComparison(commands, hits, name, operator, value) {
@@ -102,7 +104,8 @@ function search(commands, query) {
         const hits = new Uint8Array(commands.count);
 
         markWord(commands, hits, word.slice(isExcluded));
-        for (let row = 0; row < hits.length; row++) matches[row] &= hits[row] ^ isExcluded;
+        for (let row = 0; row < hits.length; row++)
+            matches[row] &= hits[row] ^ isExcluded;
     }
     return matches;
 }

@@ -52,7 +52,7 @@ class SourcesTab {
 
     kernelsOf(program) {
         return [...this.page.commands.signatures.entries()].filter(
-            ([, signature]) => signature.program === program.number);
+            ([, signature]) => signature.unit === program.number);
     }
 
     render(program) {
@@ -60,11 +60,13 @@ class SourcesTab {
 
         return element("div", {}, element("span", {}, program.number),
                        element(names.length ? "span" : "span.faint", {},
-                               names.join(", ") || `${program.form}, never launched`));
+                               names.join(", ") ||
+                                   (program.linked.length ? `a link of ${program.linked.join(", ")}`
+                                                          : program.form)));
     }
 
     showKernel(signature) {
-        this.show(this.programs.findIndex(program => program.number === signature.program),
+        this.show(this.programs.findIndex(program => program.number === signature.unit),
                   signature.name);
     }
 
@@ -81,9 +83,11 @@ class SourcesTab {
         const lines = texts.map(text => kernel ? lineOfKernel(text, kernel) : 0);
         const found = Math.max(lines.findIndex(Boolean), 0);
 
-        if (request !== this.request) return;
+        if (request !== this.request)
+            return;
         this.pane.replaceChildren(...present(this.heading(index, wantedFile || found)));
-        if (texts.length) this.addText(texts[found], lines[found]);
+        if (texts.length)
+            this.addText(texts[found], lines[found]);
     }
 
     heading(index, file) {

@@ -25,12 +25,14 @@ function busyAxis({starts, durations}) {
     return {begins, lengths: durations, isTime: true};
 }
 
+function clockAxis({starts, durations}) {
+    return {begins: starts, lengths: durations, isTime: true};
+}
+
 const AXES = {
     busy: {title: "device time, without idle gaps", make: busyAxis},
-    time: {
-        title: "device time",
-        make: ({starts, durations}) => ({begins: starts, lengths: durations, isTime: true}),
-    },
+    device: {title: "device time", make: clockAxis},
+    calls: {title: "the program's calls, as recorded", make: ({calls}) => clockAxis(calls)},
     order: {
         title: "order of the calls",
         make: ({count}) => ({
@@ -43,7 +45,8 @@ const AXES = {
 class Timeline {
     /* `choose` gets the row of a bar that is clicked. */
     constructor(commands, choose) {
-        const axes = commands.hasTimes ? Object.keys(AXES) : ["order"];
+        const axes = present(
+            [commands.hasTimes && ["busy", "device"], "order", commands.calls.hasTimes && "calls"]);
         const choices = axes.map(name => [name, AXES[name].title]);
 
         Object.assign(this, {commands, choose, chosen: -1, matches: null});
@@ -64,7 +67,8 @@ class Timeline {
         let [first, last] = [Infinity, 0];
 
         for (let row = 0; row < begins.length; row++) {
-            if (Number.isNaN(begins[row])) continue;
+            if (Number.isNaN(begins[row]))
+                continue;
             lanes[this.commands.queueIndices[row]].rows.push(row);
             first = Math.min(first, begins[row]);
             last = Math.max(last, begins[row] + lengths[row]);
@@ -79,7 +83,8 @@ class Timeline {
 
     show(matches, chosen) {
         Object.assign(this, {matches, chosen});
-        if (chosen >= 0) this.stretch.reveal(this.axis.begins[chosen]);
+        if (chosen >= 0)
+            this.stretch.reveal(this.axis.begins[chosen]);
         this.plot.redraw();
     }
 
@@ -109,7 +114,8 @@ class Timeline {
         const end = this.stretch.at(1);
         const unit = clamp(Math.floor(Math.log10(end) / 3), 0, 3);
 
-        if (!this.axis.isTime) return tick.toLocaleString("en");
+        if (!this.axis.isTime)
+            return tick.toLocaleString("en");
         return `${Number((tick / 1000 ** unit).toPrecision(12))} ${["ns", "µs", "ms", "s"][unit]}`;
     }
 
@@ -151,7 +157,8 @@ class Timeline {
             const left = (begins[row] - low) * scale;
             const right = left + lengths[row] * scale;
 
-            if (right < 0 || left > width || matches[row] !== isMatch) continue;
+            if (right < 0 || left > width || matches[row] !== isMatch)
+                continue;
             const first = Math.floor(Math.max(left, 0));
             const length = Math.max(Math.floor(Math.min(right, width)) - first, 1);
 
@@ -167,7 +174,8 @@ class Timeline {
         context.fillStyle = this.commands.signatureOf(row).colour;
         context.fillRect(x, top + 1, length > 3 ? length - 1 : length,
                          Math.max(this.laneHeight - 3, 1));
-        if (length < LEAST_LABELLED_BAR || this.laneHeight < 14) return;
+        if (length < LEAST_LABELLED_BAR || this.laneHeight < 14)
+            return;
         context.fillStyle = "#fff";
         context.fillText(this.commands.nameOf(row).slice(0, letters), x + 3,
                          top + this.laneHeight / 2, length - 6);
@@ -197,14 +205,16 @@ class Timeline {
             const distance = Math.max(begins[row] - place, place - begins[row] - lengths[row], 0);
             const cost = distance + (this.matches[row] ? 0 : slack);
 
-            if (distance <= slack && cost < least) [found, least] = [row, cost];
+            if (distance <= slack && cost < least)
+                [found, least] = [row, cost];
         }
         return found;
     }
 
     zoom(factor, x, y, isByKey) {
         this.stretch.zoom(factor, clamp(this.shareOf(x), 0, 1));
-        if (isByKey && this.chosen >= 0) this.stretch.reveal(this.axis.begins[this.chosen]);
+        if (isByKey && this.chosen >= 0)
+            this.stretch.reveal(this.axis.begins[this.chosen]);
         this.plot.redraw();
     }
 
@@ -230,6 +240,7 @@ class Timeline {
     pick(x, y) {
         const row = this.rowAt(x, y);
 
-        if (row >= 0) this.choose(row);
+        if (row >= 0)
+            this.choose(row);
     }
 }

@@ -24,7 +24,8 @@ class TracePage {
     link(address, text) {
         const onclick = () => {
             clearTimeout(this.timer);
-            if (location.hash === `#${address}`) this.follow();
+            if (location.hash === `#${address}`)
+                this.follow();
         };
 
         return element("a", {href: `#${address}`, onclick}, text);
@@ -38,16 +39,20 @@ class TracePage {
 
     /* A tab is made when it is first opened. */
     open(name) {
-        if (!this.tabs[name]) this.main.append((this.tabs[name] = new TABS[name](this)).node);
-        for (const [other, tab] of Object.entries(this.tabs)) tab.node.hidden = other !== name;
-        for (const link of this.links) link.ariaCurrent = link.textContent === name ? "page" : null;
+        if (!this.tabs[name])
+            this.main.append((this.tabs[name] = new TABS[name](this)).node);
+        for (const [other, tab] of Object.entries(this.tabs))
+            tab.node.hidden = other !== name;
+        for (const link of this.links)
+            link.ariaCurrent = link.textContent === name ? "page" : null;
         return this.tabs[name];
     }
 
     showRow(row) {
         const tab = this.open("commands");
 
-        if (row >= 0) tab.choose(row);
+        if (row >= 0)
+            tab.choose(row);
     }
 
     follow() {
@@ -78,8 +83,10 @@ class TracePage {
 
         if (event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey)
             return;
-        if (tab) this.links[event.key - 1].click();
-        if (event.key !== "/") return;
+        if (tab)
+            this.links[event.key - 1].click();
+        if (event.key !== "/")
+            return;
         event.preventDefault();
         this.open("commands").query.select();
     }
@@ -87,7 +94,7 @@ class TracePage {
 
 async function openTracePage() {
     const [json, ...blocks] =
-        await Promise.all(["description", "rows", "texts", "times"].map(unpack));
+        await Promise.all(["description", "rows", "texts", "deviceTimes", "callTimes"].map(unpack));
     const description = JSON.parse(decode(json));
 
     return new TracePage(description, new Commands(description, ...blocks));

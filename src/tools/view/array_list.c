@@ -62,6 +62,11 @@ void clr_array_list_follow(struct clr_array_list *list, const struct clr_op *op)
     }
 }
 
+static size_t latest_pitch(const struct clr_array_list *list, uint64_t memory)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(list->pitches, GSIZE_TO_POINTER(memory)));
+}
+
 /* Takes the model's name, and copies its data and its origin. */
 static void add_array(struct clr_array_list *list, struct clr_page_array model)
 {
@@ -110,6 +115,7 @@ static void add_output(struct clr_array_list *list, const struct clr_transfer *r
                                    .size = output->size,
                                    .memory = output->place.memory,
                                    .grid = clr_grid_of_output(output),
+                                   .pitch = latest_pitch(list, output->place.memory),
                                    .origin = output->origin};
 
     if (!result->is_digest && result->data.size == output->size)
@@ -207,9 +213,7 @@ static size_t pitch_of(const struct clr_array_list *list, const struct clr_page_
 {
     if (array->grid.rows > 1)
         return array->size / array->grid.rows / MAX(array->grid.slices, 1);
-    if (array->pitch)
-        return array->pitch;
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(list->pitches, GSIZE_TO_POINTER(array->memory)));
+    return array->pitch ? array->pitch : latest_pitch(list, array->memory);
 }
 
 static json_t *describe(const struct clr_array_list *list, const struct clr_page_array *array)

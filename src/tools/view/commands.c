@@ -1,17 +1,15 @@
 #include "tools/view/commands.h"
 
-#include "graph/access.h"
 #include "graph/source/padding.h"
 #include "graph/source/source.h"
 #include "graph/value_text.h"
 #include "report/viewer_page.h"
+#include "tools/view/command_fields.h"
+#include "tools/view/command_times.h"
+#include "tools/view/compact_numbers.h"
+#include "trace/callers.h"
 
 #include <CL/cl.h>
-
-/* A kernel's arguments come before these. */
-static const char *const launch_fields[] = {"global", "local", "offset"};
-static const char *const transfer_fields[] = {"from",   "to",      "bytes",
-                                              "region", "pattern", "made by"};
 
 struct field {
     uint32_t text;          /* This is 1 + the index of its latest text, or 0. */
@@ -22,13 +20,9 @@ struct field {
 struct signature {
     size_t index, count;
     uint64_t number; /* This is that of its latest launch, input or output. */
+    uint64_t site;
     struct clr_range range;
     struct field fields[];
-};
-
-struct times {
-    uint64_t start, end;
-    bool are_known;
 };
 
 struct clr_command_table {
@@ -43,7 +37,10 @@ struct clr_command_table {
 
     GString *rows, *changes;
     size_t change_count;
-    GArray *records, *times; /* These are by row. */
+    GArray *records, *device_times, *call_times; /* These are by row. */
+
+    struct clr_callers callers;
+    bool has_row_of_call; /* The last row is of the latest call. */
 };
 
 static void free_signature(void *pointer)
@@ -69,9 +66,11 @@ struct clr_command_table *clr_command_table_new(void)
         .rows = g_string_new(NULL),
         .changes = g_string_new(NULL),
         .records = g_array_new(false, false, sizeof(uint64_t)),
-        .times = g_array_new(false, true, sizeof(struct times)),
+        .device_times = clr_command_times_new(),
+        .call_times = clr_command_times_new(),
     };
 
+    clr_callers_init(&table.callers);
     return g_memdup2(&table, sizeof table);
 }
 
@@ -88,22 +87,10 @@ void clr_command_table_free(struct clr_command_table *table)
     g_string_free(table->rows, true);
     g_string_free(table->changes, true);
     g_array_unref(table->records);
-    g_array_unref(table->times);
+    g_array_unref(table->device_times);
+    g_array_unref(table->call_times);
+    clr_callers_clear(&table->callers);
     g_free(table);
-}
-
-/* Each byte has seven bits, the lowest first, and its top bit says that more follow. */
-static void put_number(GString *bytes, uint64_t number)
-{
-    for (; number > 0x7f; number >>= 7)
-        g_string_append_c(bytes, (char)(number | 0x80));
-    g_string_append_c(bytes, (char)number);
-}
-
-/* The lowest bit is the sign. */
-static void put_step(GString *bytes, uint64_t from, uint64_t to)
-{
-    put_number(bytes, to >= from ? (to - from) * 2 : (from - to) * 2 + 1);
 }
 
 /* A new text is written as 0, so that the rows of a loop with a counter are all alike. */
@@ -120,8 +107,8 @@ static void put_change(struct clr_command_table *table, struct signature *signat
             g_string_append_c(table->texts, *at == '\n' ? ' ' : *at);
         g_string_append_c(table->texts, '\n');
     }
-    put_number(table->changes, field);
-    put_number(table->changes, known);
+    clr_put_number(table->changes, field);
+    clr_put_number(table->changes, known);
     table->change_count++;
 }
 
@@ -136,16 +123,17 @@ static void set_field(struct clr_command_table *table, struct signature *signatu
     g_free(text);
 }
 
-/* Takes the description, which has the fields before these. */
+/* Takes the description, which has the fields before these. The call's site comes last. */
 static struct signature *add_signature(struct clr_command_table *table, const char *key,
                                        json_t *description, struct clr_texts more_fields)
 {
     json_t *fields = json_object_get(description, "fields");
-    size_t count = json_array_size(fields) + more_fields.count;
+    size_t count = json_array_size(fields) + more_fields.count + 1;
     struct signature *signature = g_malloc0(sizeof *signature + count * sizeof(struct field));
 
     for (size_t i = 0; i < more_fields.count; i++)
         json_array_append_new(fields, json_pack("{ss}", "name", more_fields.items[i]));
+    json_array_append_new(fields, json_pack("{ss}", "name", "site"));
     signature->index = json_array_size(table->described_signatures);
     signature->count = count;
     json_array_append_new(table->described_signatures, description);
@@ -155,6 +143,7 @@ static struct signature *add_signature(struct clr_command_table *table, const ch
 
 static json_t *describe_kernel(const struct clr_kernel *kernel)
 {
+    const struct clr_program *unit = clr_source_unit_of_kernel(kernel->program, kernel->name);
     json_t *fields = json_array();
 
     for (size_t i = 0; i < kernel->count; i++) {
@@ -166,10 +155,9 @@ static json_t *describe_kernel(const struct clr_kernel *kernel)
                               json_text(*param.name ? param.name : clr_argument_name(kernel, i)),
                               "type", json_text(type)));
     }
-    return json_pack("{ss so so so}", "kind", "launch", "name", json_text(kernel->name), "program",
-                     kernel->program ? json_integer((json_int_t)kernel->program->number)
-                                     : json_null(),
-                     "fields", fields);
+    return json_pack("{ss so sI sI so}", "kind", "launch", "name", json_text(kernel->name),
+                     "program", (json_int_t)kernel->program->number, "unit",
+                     (json_int_t)(unit ? unit : kernel->program)->number, "fields", fields);
 }
 
 /* A program may make the same kernel anew for each launch. */
@@ -181,12 +169,11 @@ static struct signature *signature_of_kernel(struct clr_command_table *table,
 
     if (*entry)
         return *entry;
-    key = g_strdup_printf("%zu %zu %s", kernel->program ? kernel->program->number : SIZE_MAX,
-                          kernel->count, kernel->name);
+    key = g_strdup_printf("%zu %zu %s", kernel->program->number, kernel->count, kernel->name);
     *entry = g_hash_table_lookup(table->signatures, key);
     if (!*entry)
         *entry = add_signature(table, key, describe_kernel(kernel),
-                               (struct clr_texts){CLR_COUNT(launch_fields), launch_fields});
+                               (struct clr_texts){CLR_RANGE_FIELDS, clr_range_fields});
     return *entry;
 }
 
@@ -198,19 +185,7 @@ static struct signature *signature_of_transfer(struct clr_command_table *table, 
         return signature;
     return add_signature(table, kind,
                          json_pack("{ss ss s[]}", "kind", kind, "name", kind, "fields"),
-                         (struct clr_texts){CLR_COUNT(transfer_fields), transfer_fields});
-}
-
-static char *sizes_text(const size_t *sizes, size_t count, char between)
-{
-    GString *text = g_string_new(NULL);
-
-    for (size_t i = 0; i < count && (sizes[0] || sizes[1] || sizes[2]); i++) {
-        if (i)
-            g_string_append_c(text, between);
-        g_string_append_printf(text, "%zu", sizes[i]);
-    }
-    return g_string_free(text, false);
+                         (struct clr_texts){CLR_TRANSFER_FIELDS, clr_transfer_fields});
 }
 
 /* Large values have one text for any bytes, so the values themselves tell of a change. */
@@ -238,61 +213,16 @@ static void set_launch(struct clr_command_table *table, struct signature *signat
 {
     const struct clr_range *range = &launch->range;
     size_t count = launch->kernel->count;
+    char *texts[CLR_RANGE_FIELDS];
 
     for (size_t i = 0; i < count; i++)
         set_argument(table, signature, launch, i);
     if (signature->fields[count].text && memcmp(&signature->range, range, sizeof *range) == 0)
         return;
     signature->range = *range;
-    set_field(table, signature, count, sizes_text(range->global, range->dimensions, 'x'));
-    set_field(table, signature, count + 1, sizes_text(range->local, range->dimensions, 'x'));
-    set_field(table, signature, count + 2, sizes_text(range->offset, range->dimensions, ','));
-}
-
-static char *side_text(const struct clr_side *side)
-{
-    const size_t *origin = side->place.origin;
-    g_autofree char *memory = NULL;
-    g_autofree char *place = NULL;
-
-    if (!side->memory)
-        return NULL;
-    if (clr_memory_is_allocation(side->memory))
-        return clr_memory_text(side->memory, origin[0]);
-    memory = clr_memory_text(side->memory, 0);
-    place = sizes_text(origin, origin[1] || origin[2] || side->memory->image.type ? 3 : 1, ',');
-    return g_strconcat(memory, *place ? ", at " : "", place, NULL);
-}
-
-static char *pattern_text(const struct clr_op *op)
-{
-    const struct clr_payload *pattern = &op->transfer.data;
-    GString *text = g_string_new(NULL);
-
-    if (op->kind == CLR_OP_FILL && pattern->bytes)
-        clr_append_literal(text, (struct clr_type){0}, pattern->bytes, pattern->size);
-    return g_string_free(text, false);
-}
-
-static void set_transfer(struct clr_command_table *table, struct signature *signature,
-                         const struct clr_op *op)
-{
-    static const char *const ways[] = {[CLR_INPUT_BY_CREATION] = "creation",
-                                       [CLR_INPUT_BY_MAP] = "map",
-                                       [CLR_INPUT_BY_STORE] = "store"};
-    const struct clr_transfer *transfer = &op->transfer;
-    const size_t *size = transfer->extent.size;
-    char *texts[CLR_COUNT(transfer_fields)] = {
-        side_text(&transfer->from),
-        side_text(&transfer->to),
-        g_strdup_printf("%zu", clr_transfer_size(transfer)),
-        size[1] > 1 || size[2] > 1 ? sizes_text(size, size[2] > 1 ? 3 : 2, 'x') : NULL,
-        pattern_text(op),
-        g_strdup(ways[transfer->way]),
-    };
-
-    for (size_t i = 0; i < CLR_COUNT(texts); i++)
-        set_field(table, signature, i, texts[i]);
+    clr_range_texts(range, texts);
+    for (size_t i = 0; i < CLR_RANGE_FIELDS; i++)
+        set_field(table, signature, count + i, texts[i]);
 }
 
 /* What the host does without a queue has the id 0. */
@@ -312,30 +242,68 @@ static size_t index_of_queue(struct clr_command_table *table, const struct clr_q
     return known - 1;
 }
 
+static void set_site(struct clr_command_table *table, struct signature *signature)
+{
+    size_t field = signature->count - 1;
+    GString *text;
+
+    if (signature->fields[field].text && signature->site == table->callers.latest.site)
+        return;
+    signature->site = table->callers.latest.site;
+    text = g_string_new(NULL);
+    clr_append_site(text, table->callers.sites, signature->site);
+    set_field(table, signature, field, g_string_free(text, false));
+}
+
+static void time_call(struct clr_command_table *table)
+{
+    const struct clr_caller *call = &table->callers.latest;
+
+    if (table->has_row_of_call && call->time >= 0)
+        clr_command_times_add(table->call_times, table->records->len - 1, (uint64_t)call->time,
+                              (uint64_t)call->time + (uint64_t)MAX(call->duration, 0));
+}
+
+/* A call that blocks has its duration in a later record. */
+void clr_command_table_observe(struct clr_command_table *table, const struct clr_record *record)
+{
+    clr_callers_take(&table->callers, record);
+    if (record->kind == CLR_RETURNED)
+        time_call(table);
+    if (record->kind == CLR_CALL || record->kind == CLR_THREAD || record->kind == CLR_RETURNED)
+        table->has_row_of_call = false;
+}
+
 static void add_row(struct clr_command_table *table, struct signature *signature,
                     const struct clr_op *op, uint64_t number)
 {
     guint count = table->records->len;
 
-    put_number(table->rows, signature->index);
-    put_number(table->rows, index_of_queue(table, op->queue));
-    put_step(table->rows, count ? g_array_index(table->records, uint64_t, count - 1) : 0,
-             op->record);
-    put_step(table->rows, signature->number, number);
-    put_number(table->rows, table->change_count);
+    set_site(table, signature);
+    clr_put_number(table->rows, signature->index);
+    clr_put_number(table->rows, index_of_queue(table, op->queue));
+    clr_put_step(table->rows, count ? g_array_index(table->records, uint64_t, count - 1) : 0,
+                 op->record);
+    clr_put_step(table->rows, signature->number, number);
+    clr_put_number(table->rows, table->change_count);
     g_string_append_len(table->rows, table->changes->str, (gssize)table->changes->len);
     g_string_truncate(table->changes, 0);
     table->change_count = 0;
     signature->number = number;
     g_array_append_val(table->records, op->record);
+    table->has_row_of_call = true;
+    time_call(table);
 }
 
 static void add_transfer(struct clr_command_table *table, const struct clr_op *op, const char *kind,
                          uint64_t number)
 {
     struct signature *signature = signature_of_transfer(table, kind);
+    char *texts[CLR_TRANSFER_FIELDS];
 
-    set_transfer(table, signature, op);
+    clr_transfer_texts(op, texts);
+    for (size_t i = 0; i < CLR_TRANSFER_FIELDS; i++)
+        set_field(table, signature, i, texts[i]);
     add_row(table, signature, op, number);
 }
 
@@ -364,39 +332,15 @@ static int compare_records(const void *one, const void *other)
 void clr_command_table_time(struct clr_command_table *table, uint64_t record, uint64_t start,
                             uint64_t end)
 {
-    struct times *times;
     guint row;
 
-    if (end < start || !g_array_binary_search(table->records, &record, compare_records, &row))
-        return;
-    g_array_set_size(table->times, MAX(table->times->len, row + 1));
-    times = &g_array_index(table->times, struct times, row);
-    *times = (struct times){.start = times->are_known ? MIN(times->start, start) : start,
-                            .end = MAX(times->end, end),
-                            .are_known = true};
+    if (g_array_binary_search(table->records, &record, compare_records, &row))
+        clr_command_times_add(table->device_times, row, start, end);
 }
 
 void clr_command_table_forget_times(struct clr_command_table *table)
 {
-    g_array_set_size(table->times, 0);
-}
-
-/* A row has 0 for no times, or 1 + its duration and then the step from the previous end. */
-static void write_times(const struct clr_command_table *table, GString *page)
-{
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    uint64_t previous = 0;
-
-    for (guint i = 0; i < table->times->len; i++) {
-        const struct times *times = &g_array_index(table->times, struct times, i);
-
-        put_number(bytes, times->are_known ? 1 + times->end - times->start : 0);
-        if (!times->are_known)
-            continue;
-        put_step(bytes, previous, times->start);
-        previous = times->end;
-    }
-    clr_add_block(page, "times", bytes->str, bytes->len);
+    g_array_set_size(table->device_times, 0);
 }
 
 void clr_command_table_write(const struct clr_command_table *table, GString *page,
@@ -408,5 +352,6 @@ void clr_command_table_write(const struct clr_command_table *table, GString *pag
                                      (json_int_t)table->records->len));
     clr_add_block(page, "rows", table->rows->str, table->rows->len);
     clr_add_block(page, "texts", table->texts->str, table->texts->len);
-    write_times(table, page);
+    clr_command_times_write(table->device_times, page, "deviceTimes");
+    clr_command_times_write(table->call_times, page, "callTimes");
 }

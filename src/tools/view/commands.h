@@ -12,10 +12,12 @@
 struct clr_command_table *clr_command_table_new(void);
 void clr_command_table_free(struct clr_command_table *table);
 
-/* Takes each op, in the order of the records. */
+/* These take each record, and then its ops. */
+void clr_command_table_observe(struct clr_command_table *table, const struct clr_record *record);
 void clr_command_table_follow(struct clr_command_table *table, const struct clr_op *op);
 
-/* Gives the command of that record these times, in nanoseconds. Several times are joined. */
+/* Gives the command of that record these times on the device, in nanoseconds. Several times are
+ * joined. */
 void clr_command_table_time(struct clr_command_table *table, uint64_t record, uint64_t start,
                             uint64_t end);
 void clr_command_table_forget_times(struct clr_command_table *table);

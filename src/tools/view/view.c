@@ -33,6 +33,13 @@ struct view {
     uint64_t failed_record;
 };
 
+static int observe_record(void *context, struct clr_resolver *resolver,
+                          const struct clr_record *record, struct clr_error *err)
+{
+    clr_command_table_observe(((struct view *)context)->commands, record);
+    return clr_resolver_take(resolver, record, err);
+}
+
 static int follow_op(void *context, const struct clr_op *op, struct clr_sink next,
                      struct clr_error *err)
 {
@@ -135,7 +142,7 @@ static char *describe_replay(const struct view *view)
         return g_strdup_printf("There are no device times, as the trace could not be replayed: %s",
                                view->failure);
     if (!view->device)
-        return g_strdup("There was no replay, so there are no times.");
+        return g_strdup("There was no replay, so there are no device times.");
     return g_strdup_printf("Times are from a replay on %s.",
                            view->device == recorded_device(view) ? "the same" : view->device);
 }
@@ -225,9 +232,9 @@ static void report_page(const struct view *view)
     }
     if (counts.cut || counts.left_out) {
         g_autofree char *text = g_strdup_printf(
-            "of %zu buffers, %zu are cut short and %zu left out; choose some with --buffer, or "
+            "buffers: %zu whole, %zu cut short and %zu left out; choose some with --buffer, or "
             "raise --max-data",
-            counts.whole + counts.cut + counts.left_out, counts.cut, counts.left_out);
+            counts.whole, counts.cut, counts.left_out);
 
         clr_note(view->call->session.notes, text);
     }
@@ -247,6 +254,7 @@ static int make_page(struct view *view, struct clr_error *err)
 {
     struct clr_route route = {.sink = {.take = take_op, .context = view},
                               .filter = {.pass = follow_op, .context = view},
+                              .observe = observe_record,
                               .skips_changes = true};
 
     if (clr_resolve(view->reader, route, &view->summary, err) < 0)

@@ -84,7 +84,7 @@ static void send_culprit(const struct hearing *hearing, enum clr_ruling ruling, 
     difference->command = hearing->command;
     difference->uses_atomics = clr_uses_atomics(blame->atomics, &hearing->view.origin);
     difference->is_sampled = !hearing->found->expected;
-    difference->wants_excerpt = blame->job->wants_excerpts && !difference->is_sampled;
+    difference->wants_excerpt = blame->job->wants_excerpts;
     difference->ruling = ruling;
     difference->cause = cause;
     difference->kind = kind;

@@ -38,8 +38,8 @@ void clr_difference_locate(struct clr_difference *difference,
     difference->scalar = comparator->scalar;
     difference->mismatch = clr_compare_arrays(comparator, arrays, NULL);
     if (difference->wants_excerpt)
-        difference->excerpt =
-            clr_excerpt_of(&difference->output, comparator, arrays, difference->pitch);
+        difference->excerpt = clr_excerpt_of(&difference->output, comparator, arrays,
+                                             difference->pitch, difference->is_sampled);
     clr_append_element(difference->value, comparator, arrays.actual, difference->mismatch.first);
     clr_append_element(difference->recorded, comparator, arrays.expected,
                        difference->mismatch.first);

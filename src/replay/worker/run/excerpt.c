@@ -67,7 +67,7 @@ static unsigned char *copy_without_padding(const struct clr_comparator *comparat
 }
 
 char *clr_excerpt_of(const struct clr_output *output, const struct clr_comparator *comparator,
-                     struct clr_arrays arrays, size_t pitch)
+                     struct clr_arrays arrays, size_t pitch, bool is_sampled)
 {
     const struct clr_scalar *scalar = comparator->scalar;
     const unsigned char *wrong = memchr(arrays.counted, 1, arrays.size);
@@ -76,11 +76,11 @@ char *clr_excerpt_of(const struct clr_output *output, const struct clr_comparato
     size_t held = span.end - span.begin;
     struct clr_grid grid = clr_grid_of_output(output);
     json_auto_t *header = json_pack(
-        "{ss sI sI ss? sI sI sI sI so}", "type", scalar->name, "lanes",
+        "{ss sI sI ss? sI sI sI sI so sb}", "type", scalar->name, "lanes",
         (json_int_t)lanes_of(output, scalar), "pitch", (json_int_t)pitch, "channels",
         clr_grid_channels(&grid), "size", (json_int_t)arrays.size, "start", (json_int_t)span.begin,
         "held", (json_int_t)held, "first", (json_int_t)(first - first % scalar->size), "overview",
-        overview_of(arrays, scalar->size));
+        overview_of(arrays, scalar->size), "isSampled", is_sampled);
     g_autofree char *line = json_dumps(header, JSON_COMPACT);
     g_autoptr(GString) block = g_string_append_c(g_string_new(line), '\n');
     g_autofree unsigned char *expected = copy_without_padding(comparator, arrays.expected, span);

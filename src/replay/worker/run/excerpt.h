@@ -7,8 +7,9 @@
 /* Returns a block to free, which report/viewer/comparison_page.js reads: a line of JSON, the
  * expected bytes, their exclusive or with the actual ones, and a 1 for each wrong element.
  *
- * `arrays.counted` marks the wrong bytes. `pitch` is the bytes in a row, or 0 if there are none. */
+ * `arrays.counted` marks the wrong bytes. `pitch` is the bytes in a row, or 0 if there are none. If
+ * it `is_sampled`, the expected bytes are known only where they differ. */
 char *clr_excerpt_of(const struct clr_output *output, const struct clr_comparator *comparator,
-                     struct clr_arrays arrays, size_t pitch);
+                     struct clr_arrays arrays, size_t pitch, bool is_sampled);
 
 #endif

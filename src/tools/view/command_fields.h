@@ -1,0 +1,16 @@
+/* What a page says of a launch's range, and of a transfer. */
+#ifndef CLR_TOOLS_VIEW_COMMAND_FIELDS_H
+#define CLR_TOOLS_VIEW_COMMAND_FIELDS_H
+
+#include "graph/op.h"
+
+enum { CLR_RANGE_FIELDS = 3, CLR_TRANSFER_FIELDS = 6 };
+
+extern const char *const clr_range_fields[CLR_RANGE_FIELDS];
+extern const char *const clr_transfer_fields[CLR_TRANSFER_FIELDS];
+
+/* Each gives a text to free for each of those names. It is NULL or empty if it does not apply. */
+void clr_range_texts(const struct clr_range *range, char *texts[CLR_RANGE_FIELDS]);
+void clr_transfer_texts(const struct clr_op *op, char *texts[CLR_TRANSFER_FIELDS]);
+
+#endif
