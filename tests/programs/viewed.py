@@ -86,6 +86,12 @@ def uploads(count, size):
     return cl.read(memory, 1)
 
 
+def picture():
+    """No kernel tells that these are floats, in rows of 90. The first is an outlier."""
+    values = [1e9, *(1 + i % 90 * 0.5 + i // 90 * 0.01 for i in range(1, 90 * 70))]
+    cl.buffer((ctypes.c_float * len(values))(*values))
+
+
 def crash():
     """The third of four launches stores through a null pointer."""
     store = cl.kernel(cl.build("kernel void store(global int *at) { *at = 7; }"), "store")

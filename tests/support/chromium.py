@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 TIMEOUT = 120
+GRACE = 10
 FLAGS = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
 FLAGS += ["--disable-component-update", "--disable-extensions", "--no-first-run"]
 # Chromium takes the protocol on the descriptors 3 and 4. Its socket's path must be short.
@@ -47,9 +48,14 @@ class Chromium:
         return self
 
     def __exit__(self, *raised: object) -> None:
-        os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
-        self.profile.cleanup()
+        """Chromium ends by itself once its pipe is closed, and then removes its socket."""
+        with self.profile, self.process:
+            assert self.process.stdin
+            self.process.stdin.close()
+            try:
+                self.process.wait(GRACE)
+            except subprocess.TimeoutExpired:
+                os.killpg(self.process.pid, signal.SIGKILL)
 
     def _receive(self) -> Any:
         assert self.process.stdout

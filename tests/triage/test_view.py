@@ -92,6 +92,9 @@ def test_launches_are_searched_and_chosen(browser):
     assert f"{result['device']}. Times are from a replay on the same." in browser.texts(".facts")[0]
     shown = fields(browser)
     assert (shown["gain"], shown["hole"], shown["global"]) == ("0.1", "(5,3)", "48x32")
+    source = (ROOT / "tests/programs/viewed.py").read_text()
+    line = source[: source.index("cl.launch(shade")].count("\n") + 1
+    assert f"varied (viewed.py:{line})" in shown["site"]
     assert browser.texts(".fields .type")[1] == "global const uchar4*"
     search(browser, "count@0")
     totals = re.search(r"#\d+", fields(browser)["totals"])[0]
@@ -103,6 +106,7 @@ def test_launches_are_searched_and_chosen(browser):
         "shade@0": (1, ["shade@0"]),
         "changed:global": (1, ["count@200"]),
         "global=4 turn<101": (2, ["count@200", "count@201"]),
+        f"viewed.py:{line})": (1, ["shade@0"]),
         "read1": (1, ["read1"]),
         f"{totals} -count": (2, ["write1", "read1"]),
     }.items():
@@ -129,6 +133,10 @@ def test_the_timeline_has_queues_and_zooms(browser, driver):
     browser.wait_for(".details h2")
     timed = browser.evaluate("tracePage.then(page => [...page.commands.durations])")
     assert all(time is not None and time >= 0 for time in timed[2:])
+
+    calls = browser.evaluate("tracePage.then(page => [...page.commands.calls.starts])")
+    assert calls == sorted(calls)
+    assert calls[0] < calls[-1]
 
     def launch_at(across):
         """The last of the three lanes is the second queue's."""
@@ -186,6 +194,17 @@ def test_buffers_show_their_values(browser):
     browser.wait_for(".buffers h2", "@5.totals")
     turns = np.arange(5)[:, None] // 2 + np.arange(8)
     check_numbers(browser, turns.sum(0) * 0x100000000000001, 7)
+
+
+def test_a_picture_is_found_in_plain_bytes(browser):
+    record("viewed", "picture")
+    view("--no-replay")
+    browser.open("page.html", "#buffer=write0")
+    browser.wait_for(".array[data-mode=image] .summary", "6,300 floats (a guess")
+    assert browser.evaluate("document.querySelector('[name=width]').value") == "90"
+    assert colour_at(browser, 0, (70, 90), 89, 69) == [68, 1, 84]
+    browser.click("[name=clip]")
+    assert colour_at(browser, 0, (70, 90), 89, 69) == [253, 231, 37]
 
 
 def test_sources_stay_text_and_lose_their_paths(browser):
@@ -356,3 +375,17 @@ def test_a_comparison_with_the_recording_has_values_too(browser):
     browser.open("page.html")
     browser.wait_for(".array[data-mode=curve] .summary", "1 NaN in the baseline")
     assert browser.texts(".array .readout") == ["[9] = NaN → 2.25"]
+
+
+def test_a_stored_baseline_shows_only_the_samples_that_it_has(browser):
+    record("long_runs", "integers", 80)
+    clreplay("baseline", "t.cltrace", "--keep=0%")
+    options = ["--baseline=t.clbase", "--candidate-set=poke@30.at=99", "--html=page.html"]
+    first = as_json("compare", "t.cltrace", *options, code=1)["traces"][0]["first"]
+    assert first["sampled"]
+    browser.open("page.html")
+    browser.wait_for(".array .summary", "that the stored baseline has")
+    shown = {int(row[0]): row[2:5] for row in rows(browser, "article:first-of-type .pairs")}
+    assert shown[first["element"]][:2] == [first["baseline"], first["candidate"]]
+    assert {row[0] for row in shown.values() if not row[2]} == {"?"}
+    browser.click("[name=image]")

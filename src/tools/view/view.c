@@ -26,6 +26,8 @@ struct view {
     struct clr_array_budget *budget;
     struct clr_chosen_launches *chosen;
     GPtrArray *programs;
+    uint64_t missing;   /* So many commands cannot be listed. */
+    const char *lacked; /* The first of them needs this. */
 
     /* These tell of the replay. The texts are interned. */
     const char *replay_status; /* It is complete, crashed, hung or none. */
@@ -47,6 +49,8 @@ static int follow_op(void *context, const struct clr_op *op, struct clr_sink nex
 
     clr_command_table_follow(view->commands, op);
     clr_array_list_follow(view->arrays, op);
+    if (op->kind == CLR_OP_MISSING && !view->missing++)
+        view->lacked = op->missing;
     if (op->kind == CLR_OP_BUILD)
         g_ptr_array_add(view->programs, clr_ref(op->program));
     if (clr_launch_of(op) && clr_chosen_launches_offer(view->chosen, &op->launch))
@@ -164,11 +168,13 @@ static void add_header(const struct view *view, GString *page)
     g_autofree char *replay_text = describe_replay(view);
     struct clr_error damage;
 
-    clr_markup(page,
-               "<header><p class=\"facts\">%zu launches, %zu uploads and %zu outputs, recorded on "
-               "%s. <span class=\"replay\">%s</span></p>\n",
-               summary->launches, summary->inputs, summary->outputs, recorded_device(view),
-               view->failure ? "" : replay_text);
+    clr_markup(
+        page,
+        "<header><p class=\"facts\">%zu launch%s, %zu upload%s and %zu output%s, recorded on "
+        "%s. <span class=\"replay\">%s</span></p>\n",
+        summary->launches, summary->launches == 1 ? "" : "es", summary->inputs,
+        summary->inputs == 1 ? "" : "s", summary->outputs, summary->outputs == 1 ? "" : "s",
+        recorded_device(view), view->failure ? "" : replay_text);
     if (view->failure)
         add_warning(page, g_strdup(replay_text));
     if (clr_reader_check_whole(view->reader, &damage) < 0)
@@ -177,6 +183,9 @@ static void add_header(const struct view *view, GString *page)
         add_warning(page, g_strdup_printf("The trace is not complete: %s", summary->cut_short));
     if (unrecorded)
         add_warning(page, g_strdup_printf("These calls are not recorded: %s", unrecorded));
+    if (view->missing)
+        add_warning(page, g_strdup_printf("The list lacks %zu of the calls. The first needs %s.",
+                                          view->missing, view->lacked));
     g_string_append(page, "</header>\n<noscript><p>The rest of this page needs JavaScript. "
                           "<code>clreplay info</code> prints the kernels and their "
                           "arguments.</p></noscript>\n");

@@ -44,7 +44,7 @@ static struct clr_span choose_span(const struct clr_comparator *comparator, size
         return (struct clr_span){0, size};
     unit = unit % whole ? whole : unit;
     begin = MIN(first - MIN(first, MAX_BYTES / 4), size - MAX_BYTES + unit - 1) / unit * unit;
-    return (struct clr_span){begin, MIN(begin + MAX(MAX_BYTES / unit, 2) * unit, size)};
+    return (struct clr_span){begin, MIN(begin + (MAX_BYTES / unit + 1) * unit, size)};
 }
 
 static size_t lanes_of(const struct clr_output *output, const struct clr_scalar *scalar)
