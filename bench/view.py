@@ -39,7 +39,8 @@ def measure_writing(bench: Bench, launches: int) -> None:
     trace = f"{launches}.cltrace"
     run(record_loop(bench, launches))
     replay = run(bench.clreplay("run", trace, "--portable"))
-    for figure, options in (("trace alone", ["--no-replay"]), ("with times", [])):
+    manners: dict[str, list[str]] = {"trace alone": ["--no-replay"], "with times": []}
+    for figure, options in manners.items():
         done = run(bench.clreplay("view", trace, "-o", "page.html", *options))
         size = Path("page.html").stat().st_size
         report(f"{launches}, {figure}: kB", size / 1e3, f"{size / launches:.1f} bytes a launch")
@@ -56,7 +57,7 @@ def measure_use(browser: Chromium, launches: int, rounds: int) -> None:
         "choose a launch": f"tab.choose({middle})",
         "zoom the timeline": "tab.timeline.plot.zoomAtCentre(1.5)",
     }
-    times: dict[str, list[float]] = {"draw the first rows": []} | {name: [] for name in actions}
+    times: dict[str, list[float]] = {name: [] for name in ("draw the first rows", *actions)}
     for _ in range(rounds):
         browser.open("page.html")
         times["draw the first rows"].append(browser.evaluate("firstRows"))

@@ -28,12 +28,12 @@ def main() -> None:
         run(bench.clreplay("view", "waves.cltrace", "--after=drop@4", "-o", "trace.html"))
         run(bench.clreplay("compare", "waves.cltrace", *FAULT, "--html=compare.html"), codes=[1])
         with Chromium() as browser:
-            browser.open("trace.html", "#launch=58", size=(1200, 640))
+            browser.open("trace.html", "#launch=58", size=(1160, 560))
             browser.wait_for(".details h2")
             browser.click("[title='Zoom in (+)']")
             browser.click("[title='Zoom in (+)']")
             (ROOT / "docs/view.png").write_bytes(browser.screenshot())
-            browser.open("compare.html", size=(1200, 640))
+            browser.open("compare.html", size=(1360, 620))
             browser.wait_for(".array")
             browser.click("[title='Go to the largest difference']")
             browser.evaluate(

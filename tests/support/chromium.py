@@ -13,7 +13,12 @@ from typing import Any, Self
 TIMEOUT = 120
 GRACE = 10
 FLAGS = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-FLAGS += ["--disable-component-update", "--disable-extensions", "--no-first-run"]
+FLAGS += [
+    "--disable-component-update",
+    "--disable-extensions",
+    "--no-first-run",
+    "--disable-lcd-text",
+]
 # Chromium takes the protocol on the descriptors 3 and 4. Its socket's path must be short.
 START = 'unset TMPDIR; exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
 KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowUp": 38, "ArrowDown": 40}

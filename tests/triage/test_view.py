@@ -1,5 +1,6 @@
 """`view` and `compare --html` write pages, which these tests use in Chromium as a reader would."""
 
+import json
 import os
 import re
 import struct
@@ -40,7 +41,7 @@ def view(*options, trace="t.cltrace", **more):
 
 def record_varied():
     Path("private").mkdir()
-    record("viewed", "varied", Path("private").resolve())
+    return json.loads(record("viewed", "varied", Path("private").resolve()).stdout)
 
 
 def rows(browser, within):
@@ -154,7 +155,9 @@ def test_the_timeline_has_queues_and_zooms(browser, driver):
 
 
 def test_buffers_show_their_values(browser):
-    record_varied()
+    # A NaN's bits are the driver's choice.
+    field = np.array(record_varied()[0], "u4").view("f4")
+    np.testing.assert_array_equal(field, FIELD.ravel())
     assert view("--after=count@4", "--after=0")["buffers"]["whole"] == 7
     browser.open("page.html", "#buffer=read0")
     browser.wait_for(".array[data-mode=image] .summary", "1,536 floats")
@@ -179,8 +182,8 @@ def test_buffers_show_their_values(browser):
     }
     for name, code in types.items():
         browser.enter("[name=type]", name)
-        check_numbers(browser, FIELD.view(code), 149)
-        check_numbers(browser, FIELD.view(code), FIELD.view(code).size - 1)
+        check_numbers(browser, field.view(code), 149)
+        check_numbers(browser, field.view(code), field.view(code).size - 1)
 
     browser.open("page.html", "#buffer=write0")
     browser.wait_for(".array[data-mode=image]")

@@ -16,19 +16,19 @@ function holdsFloats(bytes) {
         floats.every((value, i) => value === 0 || isUsual(value, i));
 }
 
-/* Returns how much numbers differ, on average, from those that come `lag` places later. */
+/* Returns how much numbers differ from those that come `lag` places later, but for outliers. */
 function roughness(values, lag) {
     const count = values.length - lag;
-    let sum = 0;
+    const distances = new Float64Array(ROUGHNESS_SAMPLES);
 
     /* The golden ratio spreads the samples over all columns and lanes, whatever the width is. */
     for (let sample = 0; sample < ROUGHNESS_SAMPLES; sample++) {
         const index = Math.floor(sample * 0.6180339887 % 1 * count);
         const distance = Math.abs(values[index + lag] - values[index]);
 
-        sum += Number.isFinite(distance) ? distance : 0;
+        distances[sample] = Number.isFinite(distance) ? distance : 0;
     }
-    return sum / ROUGHNESS_SAMPLES;
+    return distances.sort().subarray(0, 0.99 * ROUGHNESS_SAMPLES).reduce((sum, one) => sum + one);
 }
 
 /* In rows of colour pixels, a byte is more like that of the next pixel than like the next byte. */

@@ -2,6 +2,8 @@
 
 #include "graph/value_text.h"
 
+enum { MAX_OWN_FRAMES = 8 };
+
 const char *const clr_range_fields[] = {"global", "local", "offset"};
 const char *const clr_transfer_fields[] = {"from", "to", "bytes", "region", "pattern", "by"};
 
@@ -63,4 +65,23 @@ void clr_transfer_texts(const struct clr_op *op, char *texts[CLR_TRANSFER_FIELDS
     texts[3] = size[1] > 1 || size[2] > 1 ? sizes_text(size, size[2] > 1 ? 3 : 2, 'x') : NULL;
     texts[4] = pattern_text(op);
     texts[5] = g_strdup(ways[transfer->way]);
+}
+
+/* A page has more room than a line of a log, and programs wrap OpenCL in layers of their own. */
+char *clr_site_text(const struct clr_sites *sites, uint64_t site)
+{
+    const struct clr_site_frame *stack[CLR_MAX_STACK];
+    size_t depth = clr_sites_stack(sites, site, true, stack);
+    GString *text = g_string_new(NULL);
+
+    for (size_t i = 0, shown = 0; i < depth && shown < MAX_OWN_FRAMES; i++) {
+        if (!stack[i] || !stack[i]->is_own)
+            continue;
+        if (shown++)
+            g_string_append(text, " < ");
+        clr_append_site_frame(text, stack[i]);
+    }
+    if (!text->len)
+        clr_append_site(text, sites, site);
+    return g_string_free(text, false);
 }

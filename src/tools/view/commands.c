@@ -245,14 +245,11 @@ static size_t index_of_queue(struct clr_command_table *table, const struct clr_q
 static void set_site(struct clr_command_table *table, struct signature *signature)
 {
     size_t field = signature->count - 1;
-    GString *text;
 
     if (signature->fields[field].text && signature->site == table->callers.latest.site)
         return;
     signature->site = table->callers.latest.site;
-    text = g_string_new(NULL);
-    clr_append_site(text, table->callers.sites, signature->site);
-    set_field(table, signature, field, g_string_free(text, false));
+    set_field(table, signature, field, clr_site_text(table->callers.sites, signature->site));
 }
 
 static void time_call(struct clr_command_table *table)
