@@ -14,6 +14,7 @@ from support import trace_file
 from support.harness import (
     CLREPLAY,
     POCL,
+    ROOT,
     TIMEOUT,
     as_json,
     clreplay,
@@ -134,7 +135,14 @@ def test_a_build_failure_keeps_its_error():
     assert done["verdict"]["status"] == "build-failed"
     assert "negative size" in done["verdict"]["log"]
     assert "words[" not in source()
+    assert "__clang_major__" in source()
     assert done["lines"] <= 3
+
+
+def test_a_source_that_no_compiler_takes_stays_whole():
+    done = as_json("reduce", ROOT / "traces/nvidia-filter.cltrace", "-o", "s.cltrace")
+    assert "Oclgrind does not pass" in done["not_shrunk"]
+    assert done["shrinking"] is None
 
 
 def test_a_trusted_driver_stands_in_for_oclgrind(monkeypatch):

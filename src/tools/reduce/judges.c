@@ -142,9 +142,10 @@ static bool run(struct clr_judges *judges, enum clr_judge_role role,
 {
     struct clr_session *session = judges->judges[role].session;
     enum clr_observe_part part = editable->has_allocations ? CLR_OBSERVE_READS : CLR_OBSERVE_BOUNDS;
+    g_autoptr(GHashTable) kernels = clr_editable_kernels(editable);
     struct clr_device_results *given;
 
-    if (!editable->launches)
+    if (!g_hash_table_size(kernels))
         return builds(session, path, err);
     if (role == CLR_SIMULATOR) {
         bool passes = is_clean(session, path, err);
