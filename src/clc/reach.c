@@ -57,6 +57,17 @@ static const struct clr_token **reach_of_calls(const struct clr_outline *outline
     return follow(reach, outline, true);
 }
 
+const struct clr_token **clr_function_reach(const struct clr_outline *outline, const char *function)
+{
+    GPtrArray *reach = g_ptr_array_new();
+
+    CLR_EACH_DEFINITION (outline, function, definition)
+        add_tokens(reach, clr_tokens_between(definition.name, definition.end));
+    if (!reach->len)
+        add_tokens(reach, outline->lexed.code);
+    return follow(reach, outline, true);
+}
+
 bool clr_reach_has(const struct clr_token **reach, const char *text)
 {
     while (*reach && !clr_token_is(*reach, text))

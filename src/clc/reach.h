@@ -8,6 +8,11 @@
 
 const struct clr_token **clr_reach(const struct clr_outline *outline, struct clr_tokens tokens);
 
+/* That of a function's head and body, and of all that it may call. If its definition is not in
+ * sight, it is all of the source. */
+const struct clr_token **clr_function_reach(const struct clr_outline *outline,
+                                            const char *function);
+
 bool clr_reach_has(const struct clr_token **reach, const char *text);
 
 /* Whether the source has a word that the regular expression matches, or its options match it. */

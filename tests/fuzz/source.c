@@ -1,8 +1,10 @@
 /* The lexer, and all that reads or rewrites kernel source. The first line is the build options. */
 #include "graph/source/source.h"
+#include "clc/arithmetic.h"
 #include "clc/batch_source.h"
 #include "clc/build_log.h"
 #include "clc/declared.h"
+#include "clc/experiments.h"
 #include "clc/inlined_files.h"
 #include "clc/parameter_use.h"
 #include "clc/probe.h"
@@ -55,6 +57,18 @@ static void rewrite(const char *source, const char *options)
     g_free(clr_replace_text(source, "x\n", "y"));
     g_free(clr_options_without_define(options, "N"));
     free(clr_expand_includes(source, options, (struct clr_includer){find_header}));
+}
+
+static void experiment(const char *source, const char *options)
+{
+    g_autoptr(clr_outline) outline = clr_outline_of(source, options);
+    g_autoptr(GArray) locals = g_array_new(false, false, sizeof(struct clr_local_argument));
+
+    g_array_append_vals(locals, &(struct clr_local_argument){"x", 4}, 1);
+    clr_arithmetic_of(outline, "k");
+    g_free(clr_imprecise_source(outline, true));
+    g_free(clr_reversed_source(outline));
+    g_free(clr_filled_source(outline, "k", locals, 0));
 }
 
 static void scrub(const char *source, const char *options)
@@ -136,6 +150,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (parts[0] && parts[1]) {
         rewrite(parts[1], parts[0]);
+        experiment(parts[1], parts[0]);
         scrub(parts[1], parts[0]);
         analyse(parts[1], parts[0]);
         shrink(parts[1]);
