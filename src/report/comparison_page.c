@@ -79,6 +79,8 @@ static void add_culprits(GString *page, GString *blocks, const struct clr_verdic
         clr_markup(page, "<article><h3>%s ", *culprit->kernel ? culprit->kernel : culprit->command);
         add_kind(page, culprit);
         clr_markup(page, "</h3>\n<p class=\"culprit\">%s</p>\n", text);
+        if (*culprit->evidence)
+            clr_markup(page, "<p>Evidence: %s.</p>\n", culprit->evidence);
         if (*culprit->excerpt)
             add_values(page, blocks, culprit->excerpt);
         /* Of kernels with one name, the last that had started by then. */

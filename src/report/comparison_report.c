@@ -71,6 +71,22 @@ const char *clr_report_verdict(struct clr_tool_result *result, const struct clr_
     return result->text->str + start;
 }
 
+static int by_being_explained(gconstpointer one, gconstpointer other)
+{
+    return clr_verdict_is_explained(one) - clr_verdict_is_explained(other);
+}
+
+const char *clr_report_explained_last(struct clr_tool_result *result, GArray *verdicts)
+{
+    size_t start = result->text->len;
+
+    g_array_sort(verdicts, by_being_explained);
+    for (guint i = 0; i < verdicts->len; i++)
+        if (clr_verdict_is_explained(&g_array_index(verdicts, struct clr_verdict, i)))
+            clr_report_verdict(result, &g_array_index(verdicts, struct clr_verdict, i));
+    return result->text->str + start;
+}
+
 /* The lowest exit status above 0 decides. Among the others, any verdict goes before `same`. */
 static bool is_graver(const struct clr_verdict *one, const struct clr_verdict *other)
 {

@@ -20,6 +20,10 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict);
 /* Adds the verdict to the result's text, and returns what it has added. */
 const char *clr_report_verdict(struct clr_tool_result *result, const struct clr_verdict *verdict);
 
+/* Moves the verdicts that have only explained culprits to the end, so that what is wrong comes
+ * before them in each report. It adds those to the result's text, and returns what it has added. */
+const char *clr_report_explained_last(struct clr_tool_result *result, GArray *verdicts);
+
 /* Sets the rest of the result. There must be a verdict. */
 void clr_report_comparison(struct clr_tool_result *result, const struct clr_compared *compared);
 

@@ -27,7 +27,7 @@ static void add_ending(GString *report, const struct clr_exported_run *run)
 
 static void add_run(GString *report, const struct clr_exported_run *run)
 {
-    g_autofree char *found = clr_describe_verdict(&run->verdict);
+    g_autofree char *found = clr_describe_failure(&run->verdict);
 
     g_string_append_printf(report, "The verdict of running this program is **%s**, on:\n\n",
                            clr_verdict_name(run->verdict.status));

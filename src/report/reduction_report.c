@@ -119,7 +119,7 @@ void clr_report_reduction(struct clr_tool_result *result, const struct clr_reduc
     const struct clr_verdict *verdict = reduction->verdict;
     struct clr_texts remaining = clr_texts_of_array(reduction->remaining);
     json_int_t bytes = clr_size_of_file(reduction->output);
-    g_autofree char *failure = verdict ? clr_describe_verdict(verdict) : NULL;
+    g_autofree char *failure = verdict ? clr_describe_failure(verdict) : NULL;
 
     clr_report_written(
         result, reduction->output,

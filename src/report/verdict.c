@@ -90,14 +90,34 @@ static bool is_same_kernel(const struct clr_difference_message *one,
            (*one->kernel || *one->command || one->output == other->output);
 }
 
+static bool is_wrong(const struct clr_difference_message *at)
+{
+    return at->kind == CLR_KIND_WRONG;
+}
+
+static bool has_culprit(const struct clr_verdict *verdict, const struct clr_difference_message *at,
+                        bool must_be_wrong)
+{
+    for (guint i = 0; i < verdict->culprits->len; i++) {
+        const struct clr_difference_message *other = clr_culprit_at(verdict, i);
+
+        if (is_same_kernel(other, at) && strcmp(other->argument, at->argument) == 0 &&
+            (!must_be_wrong || is_wrong(other)))
+            return true;
+    }
+    return false;
+}
+
 bool clr_verdict_has_culprit(const struct clr_verdict *verdict,
                              const struct clr_difference_message *at)
 {
-    for (guint i = 0; i < verdict->culprits->len; i++)
-        if (is_same_kernel(clr_culprit_at(verdict, i), at) &&
-            strcmp(clr_culprit_at(verdict, i)->argument, at->argument) == 0)
-            return true;
-    return false;
+    return has_culprit(verdict, at, false);
+}
+
+bool clr_verdict_has_wrong_culprit(const struct clr_verdict *verdict,
+                                   const struct clr_difference_message *at)
+{
+    return has_culprit(verdict, at, true);
 }
 
 size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruling)
@@ -110,7 +130,13 @@ size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruli
     return count;
 }
 
-/* Whether its kernel has a culprit with a graver ruling, or an earlier one with the same. */
+static bool is_graver(const struct clr_difference_message *one,
+                      const struct clr_difference_message *other)
+{
+    return is_wrong(one) != is_wrong(other) ? is_wrong(one) : one->ruling < other->ruling;
+}
+
+/* Whether its kernel has a graver culprit, or an earlier one that is as grave. */
 static bool is_outranked(const struct clr_verdict *verdict, guint index)
 {
     const struct clr_difference_message *at = clr_culprit_at(verdict, index);
@@ -119,18 +145,20 @@ static bool is_outranked(const struct clr_verdict *verdict, guint index)
         const struct clr_difference_message *other = clr_culprit_at(verdict, i);
 
         if (is_same_kernel(other, at) &&
-            (other->ruling < at->ruling || (other->ruling == at->ruling && i < index)))
+            (is_graver(other, at) || (!is_graver(at, other) && i < index)))
             return true;
     }
     return false;
 }
 
-static int by_place(gconstpointer one, gconstpointer other)
+static int by_kind_and_place(gconstpointer one, gconstpointer other)
 {
     const struct clr_difference_message *a = one;
     const struct clr_difference_message *b = other;
     uint64_t places[] = {*a->command ? a->record : a->output, *b->command ? b->record : b->output};
 
+    if (is_wrong(a) != is_wrong(b))
+        return is_wrong(a) ? -1 : 1;
     /* A call that differs may be why an output does. */
     if (!*a->aspect != !*b->aspect)
         return *a->aspect ? -1 : 1;
@@ -141,10 +169,6 @@ void clr_verdict_conclude(struct clr_verdict *verdict)
 {
     if (verdict->has_fault)
         return;
-    g_array_sort(verdict->culprits, by_place);
-    for (guint i = verdict->culprits->len; i > 0; i--)
-        if (is_outranked(verdict, i - 1))
-            g_array_remove_index(verdict->culprits, i - 1);
     if (clr_verdict_count(verdict, CLR_RULED_WRONG))
         verdict->status = CLR_VERDICT_DIFFERS;
     else if (clr_verdict_count(verdict, CLR_RULED_UNDECIDED) || *verdict->reason)
@@ -156,6 +180,10 @@ void clr_verdict_conclude(struct clr_verdict *verdict)
         verdict->reason = "";
     else if (!*verdict->reason)
         verdict->reason = CLR_CANNOT_BE_JUDGED;
+    g_array_sort(verdict->culprits, by_kind_and_place);
+    for (guint i = verdict->culprits->len; i > 0; i--)
+        if (is_outranked(verdict, i - 1))
+            g_array_remove_index(verdict->culprits, i - 1);
 }
 
 const struct clr_difference_message *clr_verdict_first(const struct clr_verdict *verdict)
@@ -164,9 +192,14 @@ const struct clr_difference_message *clr_verdict_first(const struct clr_verdict 
     const struct clr_difference_message *first = NULL;
 
     for (guint i = 0; i < verdict->culprits->len; i++)
-        if (!first || culprits[i].ruling < first->ruling)
+        if (!first || is_graver(&culprits[i], first))
             first = &culprits[i];
     return first;
+}
+
+bool clr_verdict_is_explained(const struct clr_verdict *verdict)
+{
+    return verdict->culprits->len && !is_wrong(clr_verdict_first(verdict));
 }
 
 int clr_verdict_code(const struct clr_verdict *verdict)
@@ -269,7 +302,7 @@ char *clr_describe_uncounted(const struct clr_verdict *verdict)
     return g_string_free(text, false);
 }
 
-char *clr_describe_verdict(const struct clr_verdict *verdict)
+static char *describe_verdict(const struct clr_verdict *verdict, bool tells_why_wrong)
 {
     g_autofree char *uncounted = clr_describe_uncounted(verdict);
     GString *text = g_string_new(NULL);
@@ -283,9 +316,13 @@ char *clr_describe_verdict(const struct clr_verdict *verdict)
         g_string_append(text,
                         "the outputs differed between two runs of this driver, and not again\n");
     for (guint i = 0; !verdict->has_fault && i < verdict->culprits->len; i++) {
-        g_autofree char *line = clr_describe_culprit(clr_culprit_at(verdict, i));
+        const struct clr_difference_message *at = clr_culprit_at(verdict, i);
+        g_autofree char *line = clr_describe_culprit(at);
 
         g_string_append_printf(text, "%s\n", line);
+        if (*at->evidence && (tells_why_wrong || !is_wrong(at)))
+            g_string_append_printf(text, "  %s: %s\n", clr_difference_kind_name(at->kind),
+                                   at->evidence);
     }
     for (guint i = 0; i < verdict->speeds->len; i++) {
         const struct clr_speed *speed = &g_array_index(verdict->speeds, struct clr_speed, i);
@@ -298,4 +335,14 @@ char *clr_describe_verdict(const struct clr_verdict *verdict)
     }
     g_string_append(text, uncounted);
     return g_strchomp(g_string_free(text, false));
+}
+
+char *clr_describe_verdict(const struct clr_verdict *verdict)
+{
+    return describe_verdict(verdict, true);
+}
+
+char *clr_describe_failure(const struct clr_verdict *verdict)
+{
+    return describe_verdict(verdict, false);
 }

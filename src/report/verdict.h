@@ -76,13 +76,21 @@ struct clr_difference_message *clr_culprit_at(const struct clr_verdict *verdict,
 /* Whether it has one for the same argument of the same kernel, or for the same command or read. */
 bool clr_verdict_has_culprit(const struct clr_verdict *verdict,
                              const struct clr_difference_message *at);
+/* The same, for one of the kind `wrong`. */
+bool clr_verdict_has_wrong_culprit(const struct clr_verdict *verdict,
+                                   const struct clr_difference_message *at);
 size_t clr_verdict_count(const struct clr_verdict *verdict, enum clr_ruling ruling);
 
-/* Sets the status, and leaves one culprit for each kernel. After a fault it does nothing. */
+/* Sets the status, and leaves one culprit for each kernel, with the wrong ones first. After a fault
+ * it does nothing. */
 void clr_verdict_conclude(struct clr_verdict *verdict);
 
-/* The first culprit of those with the gravest ruling; NULL if there is none. */
+/* The first culprit of the gravest: those that are wrong, and then by their ruling. NULL if there
+ * is none. */
 const struct clr_difference_message *clr_verdict_first(const struct clr_verdict *verdict);
+
+/* Whether it has culprits, and none of them is wrong. */
+bool clr_verdict_is_explained(const struct clr_verdict *verdict);
 
 /* The exit status that it leads to, which is 0 for a known failure. */
 int clr_verdict_code(const struct clr_verdict *verdict);
@@ -97,10 +105,12 @@ static inline bool clr_verdict_has_wrong_values(const struct clr_verdict *verdic
 }
 
 /* These put things in words. A device's text is interned, and the others are to free. A culprit
- * takes one line, and a verdict a line for each culprit and slowdown. */
+ * takes one line, and a verdict a line for each culprit, kind and slowdown. */
 const char *clr_describe_device(const char *name, const char *platform, const char *driver);
 char *clr_describe_culprit(const struct clr_difference_message *at);
 char *clr_describe_verdict(const struct clr_verdict *verdict);
+/* The same, for a failure that is being reported, and whose being wrong goes without saying. */
+char *clr_describe_failure(const struct clr_verdict *verdict);
 
 /* Lines about what differs or is not checked, and does not count; "" if there is nothing. */
 char *clr_describe_uncounted(const struct clr_verdict *verdict);

@@ -8,7 +8,11 @@
 
 /* GVariant types. GLib reads any bytes as such a value, so a damaged file does no harm. */
 #define LOCATION_MEMBERS "tttttttdbb"
-#define FILE_TYPE "(ta(" LOCATION_MEMBERS "ay))"
+#define LOCATION_TYPE "(" LOCATION_MEMBERS "ayayay)"
+#define LOCATION_FORMAT "(" LOCATION_MEMBERS "@ay@ay@ay)"
+#define FILE_TYPE "(ta" LOCATION_TYPE ")"
+
+enum { MAX_SIZE = 1 << 30, ARRAYS = 3 };
 
 static guint hash_location(gconstpointer pointer)
 {
@@ -24,7 +28,11 @@ static gboolean same_location(gconstpointer one, gconstpointer other)
 
 static void free_location(void *pointer)
 {
-    g_bytes_unref(((struct clr_location_history *)pointer)->elements);
+    struct clr_location_history *location = pointer;
+
+    g_bytes_unref(location->elements);
+    g_bytes_unref(location->doubt);
+    g_bytes_unref(location->sensitivities);
     g_free(pointer);
 }
 
@@ -44,6 +52,34 @@ bool clr_history_has_varied(const struct clr_history *history)
     return history->locations && g_hash_table_find(history->locations, location_varies, NULL);
 }
 
+bool clr_history_is_full(const struct clr_history *history)
+{
+    return history->size >= MAX_SIZE;
+}
+
+static void raise_to_doubt(void *key, void *value, void *last)
+{
+    const struct clr_location_history *location = value;
+
+    (void)key;
+    if (location->doubt)
+        *(uint64_t *)last = MAX(*(uint64_t *)last, location->location.step);
+}
+
+uint64_t clr_history_last_doubt(const struct clr_history *history)
+{
+    uint64_t last = 0;
+
+    g_hash_table_foreach(history->locations, raise_to_doubt, &last);
+    return last;
+}
+
+const struct clr_location_history *clr_history_find(const struct clr_history *history,
+                                                    struct clr_location location)
+{
+    return history->locations ? g_hash_table_lookup(history->locations, &location) : NULL;
+}
+
 struct clr_location_history *clr_history_at(struct clr_history *history,
                                             struct clr_location location)
 {
@@ -57,34 +93,43 @@ struct clr_location_history *clr_history_at(struct clr_history *history,
     return found;
 }
 
-void clr_history_set_elements(struct clr_history *history, struct clr_location_history *location,
-                              GBytes *elements)
+void clr_history_set_array(struct clr_history *history, GBytes **place, GBytes *array)
 {
-    history->size -= location->elements ? g_bytes_get_size(location->elements) : 0;
-    history->size += g_bytes_get_size(elements);
-    g_bytes_unref(location->elements);
-    location->elements = elements;
+    history->size -= *place ? g_bytes_get_size(*place) : 0;
+    history->size += g_bytes_get_size(array);
+    g_bytes_unref(*place);
+    *place = array;
+}
+
+static void load_array(struct clr_history *history, GBytes **place, GVariant *array)
+{
+    if (g_variant_get_size(array))
+        clr_history_set_array(history, place, g_variant_get_data_as_bytes(array));
+    g_variant_unref(array);
 }
 
 static void load_location(struct clr_history *history, GVariant *value)
 {
-    g_autoptr(GVariant) elements = NULL;
+    GVariant *arrays[ARRAYS];
     struct clr_location_history loaded = {0};
     struct clr_location_history *location;
     gboolean varies;
     gboolean values_vary;
 
-    g_variant_get(value, "(" LOCATION_MEMBERS "@ay)", &loaded.location.step,
-                  &loaded.location.memory, &loaded.differing_replays, &loaded.tracked_replays,
-                  &loaded.late_elements, &loaded.values_digest, &loaded.own_new_values,
-                  &loaded.own_distance, &varies, &values_vary, &elements);
+    g_variant_get(value, LOCATION_FORMAT, &loaded.location.step, &loaded.location.memory,
+                  &loaded.differing_replays, &loaded.tracked_replays, &loaded.late_elements,
+                  &loaded.values_digest, &loaded.own_new_values, &loaded.own_distance, &varies,
+                  &values_vary, &arrays[0], &arrays[1], &arrays[2]);
     location = clr_history_at(history, loaded.location);
     loaded.varies = varies;
     loaded.values_vary = values_vary;
     loaded.elements = location->elements;
+    loaded.doubt = location->doubt;
+    loaded.sensitivities = location->sensitivities;
     *location = loaded;
-    if (g_variant_get_size(elements))
-        clr_history_set_elements(history, location, g_variant_get_data_as_bytes(elements));
+    load_array(history, &location->elements, arrays[0]);
+    load_array(history, &location->doubt, arrays[1]);
+    load_array(history, &location->sensitivities, arrays[2]);
 }
 
 int clr_history_load(struct clr_history *history, const char *path, struct clr_error *err)
@@ -110,19 +155,25 @@ int clr_history_load(struct clr_history *history, const char *path, struct clr_e
     return 0;
 }
 
+static GVariant *array_variant(GBytes *array)
+{
+    g_autoptr(GBytes) bytes = array ? g_bytes_ref(array) : g_bytes_new("", 0);
+
+    return g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, true);
+}
+
 static void add_location(void *key, void *value, void *builder)
 {
     const struct clr_location_history *location = value;
-    g_autoptr(GBytes) elements =
-        location->elements ? g_bytes_ref(location->elements) : g_bytes_new("", 0);
 
     (void)key;
-    g_variant_builder_add(builder, "(" LOCATION_MEMBERS "@ay)", location->location.step,
+    g_variant_builder_add(builder, LOCATION_FORMAT, location->location.step,
                           location->location.memory, location->differing_replays,
                           location->tracked_replays, location->late_elements,
                           location->values_digest, location->own_new_values, location->own_distance,
                           (gboolean)location->varies, (gboolean)location->values_vary,
-                          g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, elements, true));
+                          array_variant(location->elements), array_variant(location->doubt),
+                          array_variant(location->sensitivities));
 }
 
 int clr_history_save(const struct clr_history *history, const char *path, struct clr_error *err)
@@ -130,7 +181,7 @@ int clr_history_save(const struct clr_history *history, const char *path, struct
     g_autoptr(GVariant) value = NULL;
     GVariantBuilder locations;
 
-    g_variant_builder_init(&locations, G_VARIANT_TYPE("a(" LOCATION_MEMBERS "ay)"));
+    g_variant_builder_init(&locations, G_VARIANT_TYPE("a" LOCATION_TYPE));
     g_hash_table_foreach(history->locations, add_location, &locations);
     value = g_variant_ref_sink(g_variant_new(FILE_TYPE, history->replays, &locations));
     if (clr_write_file(path, g_variant_get_data(value), g_variant_get_size(value), err) < 0)

@@ -14,7 +14,6 @@ enum {
     DISTANCE_FACTOR = 1000,
     /* Nor are this many times more new values than the race brings. */
     NEW_VALUES_FACTOR = 100,
-    MAX_HISTORY = 1 << 30,
 };
 
 enum element_state {
@@ -140,12 +139,13 @@ static struct element *load_elements(const struct clr_location_history *location
 static void store_elements(struct clr_history *history, struct clr_location_history *location,
                            const struct element *elements, size_t count)
 {
-    clr_history_set_elements(history, location, clr_pack_array(elements, count * sizeof *elements));
+    clr_history_set_array(history, &location->elements,
+                          clr_pack_array(elements, count * sizeof *elements));
 }
 
 static bool has_room(const struct clr_history *history, const struct clr_location_history *location)
 {
-    return location->elements || history->size < MAX_HISTORY;
+    return location->elements || !clr_history_is_full(history);
 }
 
 static void mark_unstable(const struct clr_history *history, struct clr_location_history *location,

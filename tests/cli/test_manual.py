@@ -104,8 +104,9 @@ def test_the_commands_of(page, monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
     monkeypatch.setenv("PATH", f"{BUILD / 'bin'}:{os.environ['PATH']}")
     make_what_the_manual_speaks_of()
-    if "clblast.cltrace" in page.read_text():
-        clreplay("record", "-o", "clblast.cltrace", "--", *program("manual", "clblast"))
+    for name in ("clblast", "particles"):
+        if f"{name}.cltrace" in page.read_text():
+            clreplay("record", "-o", f"{name}.cltrace", "--", *program("manual", name))
     for trace, (scenario, driver) in SCENARIOS.items():
         if trace in page.read_text():
             record(scenario, environment(scenario, driver), trace)

@@ -42,6 +42,24 @@ def solver():
     return cl.read(v, 4)
 
 
+def particles():
+    """Two correct kernels, whose results differ between vendors."""
+    built = cl.build(
+        """kernel void scale(global float *v) {
+            v[get_global_id(0)] = native_rsqrt(get_global_id(0) + 1.0f);
+        }
+        kernel void collect(global uint *count, global uint *list) {
+            list[atomic_inc(count)] = get_global_id(0);
+            list[atomic_inc(count)] = get_global_id(0) + 1000;
+        }"""
+    )
+    v, count, items = (cl.buffer(cl.words(size)) for size in (4096, 1, 128))
+    cl.launch(cl.kernel(built, "scale"), 4096, v, local=64)
+    cl.launch(cl.kernel(built, "collect"), 64, count, items, local=64)
+    cl.read(v, 4096)
+    cl.read(items, 128)
+
+
 def clblast():
     row_major, plain, n = 101, 111, ctypes.c_size_t(128)
     numbers = struct.pack("16384f", *(i % 7 for i in range(16384)))

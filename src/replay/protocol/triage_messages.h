@@ -74,8 +74,8 @@ struct clr_build_facts {
     F(text, variants) /* It writes here how its own values differ from the stored ones. */ \
     F(uint, needs_every_launch) /* Samples are not enough to pass a command. */ \
     F(text, history) /* Repeated replays keep what they have seen in this file. */ \
-    F(uint, has_one_compiler) /* Both sides run the same code, so that nothing is rounding. */ \
     F(uint, skips_idle_patches) /* A patch that matches nothing is no error. */ \
+    F(uint, has_witness) /* The driver that examines is trusted, or has made the recording. */ \
     F(uint, has_checked_calls) /* An earlier request has replayed the program's own calls. */ \
     F(uint, checks_builds) /* It builds even the programs that nothing is launched from. */ \
     F(uint, wants_excerpts) /* Each difference comes with the values around it. */ \

@@ -122,6 +122,7 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
         options->known ? clr_read_known_failures(options->known, err) : g_ptr_array_new();
     struct clr_notes progress = {.take = options->progress, .context = options->context};
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    const char *explained;
 
     if (!known)
         return -1;
@@ -139,7 +140,8 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
         if (*changes)
             clr_note(progress, changes);
         verdict->known = clr_is_known_failure(known, verdict);
-        clr_note(progress, clr_report_verdict(result, verdict));
+        if (!clr_verdict_is_explained(verdict))
+            clr_note(progress, clr_report_verdict(result, verdict));
         if (options->keep_builds &&
             clr_save_builds_of_sides(comparison, verdict->trace, options->keep_builds, err) < 0)
             return -1;
@@ -148,6 +150,9 @@ static int compare_all(struct clr_comparison *comparison, const GPtrArray *trace
                              "a recording has only its outputs; a --baseline shows the first "
                              "launch that differs");
     }
+    explained = clr_report_explained_last(result, compared->verdicts);
+    if (*explained)
+        clr_note(progress, explained);
     if (comparison->devices[CLR_BASELINE])
         compared->baseline = comparison->devices[CLR_BASELINE];
     if (comparison->devices[CLR_CANDIDATE])

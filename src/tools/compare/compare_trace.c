@@ -1,6 +1,7 @@
 #include "tools/compare/compare_trace.h"
 
 #include "base/outfile.h"
+#include "tools/compare/doubts.h"
 #include "tools/compare/printed_texts.h"
 #include "tools/compare/repeats.h"
 #include "tools/compare/sides.h"
@@ -100,6 +101,7 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
     comparison->deviations = NULL;
     if (status == 0 && comparison->baseline && has_ended)
         status = clr_compare_printed_texts(comparison, verdict, err);
+    clr_settle_kinds(comparison, verdict);
     clr_verdict_conclude(verdict);
     return status;
 }

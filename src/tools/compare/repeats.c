@@ -1,9 +1,12 @@
 #include "tools/compare/repeats.h"
 
 #include "replay/protocol/printed_message.h"
+#include "tools/compare/doubts.h"
 
 /* An element that varies at all repeats by chance in at most a quarter of the rounds. */
 enum { MAX_ROUNDS = 12 };
+/* Where a race changes the inputs, each round may bring up new doubts. */
+enum { MAX_EXAMINATIONS = 3 };
 
 struct repeats {
     struct clr_comparison *comparison;
@@ -11,6 +14,7 @@ struct repeats {
     struct clr_verdict *verdict;
     struct clr_verdict racy; /* Its culprits differ between runs of the baseline. */
     bool has_varied;
+    unsigned examinations;
 };
 
 static bool has_fault(const struct repeats *repeats)
@@ -29,12 +33,12 @@ static void replace_verdict(struct clr_verdict *verdict, struct clr_verdict *oth
 
 /* Races are judged by how often each command differs, so from the first sign of one, all commands
  * are compared. Until then the culprits are. */
-static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
+static int replay_again(const struct repeats *repeats, enum clr_comparison_role role,
+                        struct clr_replay_manner manner, struct clr_verdict *into,
+                        struct clr_error *err)
 {
     guint count = repeats->verdict->culprits->len;
     g_autofree uint64_t *records = g_new(uint64_t, count);
-    struct clr_replay_manner manner = repeats->manner;
-    int status;
 
     manner.bisects &= !repeats->has_varied;
     manner.suspects = (struct clr_numbers){count, records};
@@ -42,8 +46,13 @@ static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
         records[i] = clr_culprit_at(repeats->verdict, i)->record;
         manner.bisects &= !clr_culprit_at(repeats->verdict, i)->uses_atomics;
     }
-    status = clr_comparison_replay(repeats->comparison, CLR_SECOND_BASELINE, manner, &repeats->racy,
-                                   err);
+    return clr_comparison_replay(repeats->comparison, role, manner, into, err);
+}
+
+static int repeat_baseline(struct repeats *repeats, struct clr_error *err)
+{
+    int status = replay_again(repeats, CLR_SECOND_BASELINE, repeats->manner, &repeats->racy, err);
+
     repeats->has_varied |= repeats->racy.culprits->len > 0;
     if (repeats->racy.has_fault)
         replace_verdict(repeats->verdict, &repeats->racy);
@@ -64,27 +73,40 @@ static void mark_changed_text(const struct clr_difference_message *earlier,
     }
 }
 
+/* Whether the latest replay's culprits take the place of an earlier one. A fault that shows only at
+ * times must not hide behind the rounding in its argument, but more rounds may well show that a
+ * race is to blame. */
+static bool is_superseded(const struct repeats *repeats, const struct clr_difference_message *at,
+                          const struct clr_verdict *latest)
+{
+    if (at->kind == CLR_KIND_WRONG && !at->is_in_doubt && !at->uses_atomics &&
+        !repeats->has_varied && !latest->has_varied)
+        return clr_verdict_has_wrong_culprit(latest, at);
+    return clr_verdict_has_culprit(latest, at);
+}
+
 /* A culprit that is not one this time has been one only at times. */
-static int repeat_candidate(struct repeats *repeats, struct clr_error *err)
+static int repeat_candidate(struct repeats *repeats, bool judges_races, struct clr_error *err)
 {
     const GArray *earlier = repeats->verdict->culprits;
     struct clr_replay_manner manner = repeats->manner;
     struct clr_verdict latest;
     int status;
 
-    manner.bisects = false;
+    manner.bisects &= !judges_races;
     clr_verdict_init(&latest, repeats->verdict->trace);
-    status = clr_comparison_replay(repeats->comparison, CLR_CANDIDATE, manner, &latest, err);
+    status = replay_again(repeats, CLR_CANDIDATE, manner, &latest, err);
     for (guint i = 0; i < earlier->len && !latest.has_fault; i++) {
         struct clr_difference_message at = g_array_index(earlier, struct clr_difference_message, i);
 
         if (clr_is_printed_message(&at) && repeats->comparison->has_one_version)
             mark_changed_text(&at, &latest);
-        if (clr_verdict_has_culprit(&latest, &at))
+        if (is_superseded(repeats, &at, &latest))
             continue;
         if (at.ruling != CLR_RULED_UNSTABLE)
             at.ruling = CLR_RULED_OCCASIONAL;
         at.cause = NULL;
+        at.is_in_doubt = false;
         clr_verdict_add_culprit(&latest, &at);
     }
     repeats->has_varied |= latest.has_varied || (!repeats->comparison->baseline &&
@@ -117,6 +139,19 @@ static enum clr_ruling final_ruling(const struct repeats *repeats,
     return at->uses_atomics ? CLR_RULED_UNDECIDED : CLR_RULED_WRONG;
 }
 
+/* A steady culprit with no race in sight makes the trace differ, whatever further rounds show. */
+static bool is_certain_to_differ(const struct repeats *repeats)
+{
+    for (guint i = 0; i < repeats->verdict->culprits->len && repeats->comparison->baseline; i++) {
+        const struct clr_difference_message *at = clr_culprit_at(repeats->verdict, i);
+
+        if (at->ruling == CLR_RULED_WRONG && !at->uses_atomics &&
+            !clr_verdict_has_culprit(&repeats->racy, at))
+            return true;
+    }
+    return false;
+}
+
 /* Whether more rounds could change what a culprit amounts to. */
 static bool is_open(const struct repeats *repeats, const struct clr_difference_message *at,
                     unsigned rounds)
@@ -125,6 +160,9 @@ static bool is_open(const struct repeats *repeats, const struct clr_difference_m
     enum clr_ruling ruling = final_ruling(repeats, at);
 
     if (ruling == CLR_RULED_UNSTABLE)
+        return false;
+    if (at->kind == CLR_KIND_ROUNDING && !clr_verdict_has_culprit(&repeats->racy, at) &&
+        is_certain_to_differ(repeats))
         return false;
     /* Against a baseline, the baseline has run against itself before the first round. */
     if (rounds < CLR_STABILITY_RUNS)
@@ -160,7 +198,44 @@ static void settle_rulings(const struct repeats *repeats)
             at->cause = "it changes between runs of this driver; a --baseline tells a race in the "
                         "program from a fault of the driver";
         }
+        if (at->ruling == CLR_RULED_OCCASIONAL && ruling == CLR_RULED_WRONG &&
+            !repeats->has_varied) {
+            at->kind = CLR_KIND_WRONG;
+            at->evidence = "it changes between runs of the candidate, and not of the baseline";
+        }
         at->ruling = ruling;
+    }
+}
+
+/* `*needs_replay` says whether the candidate must run again for the answers to count. */
+static int examine(struct repeats *repeats, bool *needs_replay, struct clr_error *err)
+{
+    *needs_replay = false;
+    if (repeats->examinations == MAX_EXAMINATIONS || !clr_has_doubts(repeats->verdict))
+        return 0;
+    if (clr_examine_doubts(repeats->comparison, repeats->manner, repeats->verdict, needs_replay,
+                           err) < 0)
+        return -1;
+    repeats->examinations = *needs_replay ? repeats->examinations + 1 : MAX_EXAMINATIONS;
+    *needs_replay &= clr_has_doubts(repeats->verdict);
+    return 0;
+}
+
+static int run_rounds(struct repeats *repeats, struct clr_error *err)
+{
+    for (unsigned done = 0;; done++) {
+        bool judges_races = needs_round(repeats, done);
+        bool needs_replay;
+
+        if (examine(repeats, &needs_replay, err) < 0)
+            return -1;
+        if (!judges_races && !needs_replay)
+            return 0;
+        if (judges_races && repeats->comparison->baseline && done &&
+            repeat_baseline(repeats, err) < 0)
+            return -1;
+        if (!has_fault(repeats) && repeat_candidate(repeats, judges_races, err) < 0)
+            return -1;
     }
 }
 
@@ -174,12 +249,8 @@ int clr_repeat_comparison(struct clr_comparison *comparison, struct clr_replay_m
     clr_verdict_init(&repeats.racy, verdict->trace);
     for (unsigned run = 0; run < baseline_runs && status == 0 && !has_fault(&repeats); run++)
         status = repeat_baseline(&repeats, err);
-    for (unsigned done = 0; status == 0 && needs_round(&repeats, done); done++) {
-        if (comparison->baseline && done)
-            status = repeat_baseline(&repeats, err);
-        if (status == 0 && !has_fault(&repeats))
-            status = repeat_candidate(&repeats, err);
-    }
+    if (status == 0)
+        status = run_rounds(&repeats, err);
     settle_rulings(&repeats);
     clr_verdict_clear(&repeats.racy);
     return status;

@@ -77,6 +77,15 @@ static bool is_same_build_error(const char *one, const char *other)
     return same;
 }
 
+/* A smaller trace must not trade a fault for the rounding beside it. Quick tries rule every
+ * difference wrong, also one that the repeats have left undecided. */
+static bool is_as_grave(const struct clr_difference_message *culprit,
+                        const struct clr_difference_message *wanted)
+{
+    return culprit->ruling <= wanted->ruling &&
+           (culprit->kind == CLR_KIND_WRONG || wanted->kind != CLR_KIND_WRONG);
+}
+
 /* Returns the verdict's culprit that is like `wanted`, or NULL. */
 static const struct clr_difference_message *find_like(const struct clr_verdict *verdict,
                                                       const struct clr_difference_message *wanted)
@@ -89,7 +98,7 @@ static const struct clr_difference_message *find_like(const struct clr_verdict *
             strcmp(culprit->argument, wanted->argument) == 0 &&
             strcmp(culprit->call, wanted->call) == 0 &&
             strcmp(culprit->subject, wanted->subject) == 0 &&
-            strcmp(culprit->aspect, wanted->aspect) == 0 && culprit->ruling == wanted->ruling)
+            strcmp(culprit->aspect, wanted->aspect) == 0 && is_as_grave(culprit, wanted))
             return culprit;
     }
     return NULL;

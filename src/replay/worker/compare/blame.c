@@ -24,6 +24,7 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
         .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .atomics = clr_atomics_cache_new(),
     };
+    clr_classifier_init(&blame->classifier, probes, &blame->history, true);
     if (clr_tolerances_parse(CLR_TOLERANCES_OF(job), &blame->tolerances, err) < 0)
         return -1;
     blame->tolerances.is_for_commands = !job->outputs_only;
@@ -33,6 +34,7 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
 void clr_blame_clear(struct clr_blame *blame)
 {
     clr_tolerances_clear(&blame->tolerances);
+    clr_classifier_clear(&blame->classifier);
     clr_history_clear(&blame->history);
     clr_object_table_free(blame->origins);
     g_hash_table_unref(blame->named);
@@ -50,19 +52,17 @@ int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
     return *blame->job->history ? clr_history_save(&blame->history, blame->job->history, err) : 0;
 }
 
-/* Whether it is the first with that ruling for its kernel's argument, or for its kind of command.
- */
-static bool is_new(struct clr_blame *blame, const struct suspect *suspect, enum clr_ruling ruling)
+/* Only the first culprit with this text is sent. */
+static char *key_of(const struct suspect *suspect, enum clr_ruling ruling,
+                    struct clr_classification found)
 {
     const struct clr_origin *origin = &suspect->view.origin;
 
-    return g_hash_table_add(
-        blame->named,
-        g_strdup_printf("%d %zu %s %s %s", ruling,
-                        origin->kernel && origin->program ? origin->program->number : 0,
-                        origin->kernel ? origin->kernel : "",
-                        origin->argument ? origin->argument : "",
-                        suspect->command ? suspect->command : ""));
+    return g_strdup_printf("%d %d %d %zu %s %s %s", ruling, found.kind, found.is_in_doubt,
+                           origin->kernel && origin->program ? origin->program->number : 0,
+                           origin->kernel ? origin->kernel : "",
+                           origin->argument ? origin->argument : "",
+                           suspect->command ? suspect->command : "");
 }
 
 static enum clr_ruling rule(struct clr_blame *blame, const struct clr_observation *observation,
@@ -74,6 +74,20 @@ static enum clr_ruling rule(struct clr_blame *blame, const struct clr_observatio
         return clr_rule_on_difference(&blame->history, observation, cause);
     clr_note_instability(&blame->history, observation);
     return CLR_RULED_UNSTABLE;
+}
+
+/* Once an argument is wrong for certain, nothing that a later launch does there can matter. */
+static struct clr_classification classify(const struct clr_blame *blame,
+                                          const struct suspect *suspect,
+                                          const struct clr_observation *observation,
+                                          const unsigned char *differing, enum clr_ruling ruling)
+{
+    struct clr_classification wrong = {.kind = CLR_KIND_WRONG};
+    g_autofree char *key = key_of(suspect, ruling, wrong);
+
+    if (blame->job->part != CLR_COMPARE_FOLLOW || g_hash_table_contains(blame->named, key))
+        return wrong;
+    return clr_classify(&blame->classifier, &suspect->view, observation, differing, ruling);
 }
 
 static void examine(struct clr_blame *blame, const struct suspect *suspect)
@@ -88,6 +102,8 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
         .wrong = wrong,
     };
     struct clr_mismatch mismatch = clr_compare_arrays(&comparator, observation.arrays, wrong);
+    g_autofree unsigned char *differing = NULL;
+    struct clr_classification found;
     struct clr_difference *difference;
     const char *cause = NULL;
     enum clr_ruling ruling;
@@ -97,9 +113,13 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
     if (!mismatch.elements)
         return;
     observation.uses_atomics = clr_uses_atomics(blame->atomics, &view->origin);
+    differing = g_memdup2(wrong, view->size);
     ruling = rule(blame, &observation, &cause);
-    if (!is_new(blame, suspect, ruling))
+    found = classify(blame, suspect, &observation, differing, ruling);
+    if (!g_hash_table_add(blame->named, key_of(suspect, ruling, found))) {
+        g_free(found.evidence);
         return;
+    }
     difference = clr_difference_new(view);
     difference->wants_excerpt = blame->job->wants_excerpts;
     difference->pitch = suspect->pitch ? suspect->pitch : difference->pitch;
@@ -107,6 +127,7 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
     difference->uses_atomics = observation.uses_atomics;
     difference->ruling = ruling;
     difference->cause = cause;
+    clr_difference_take_kind(difference, found);
     clr_difference_locate(difference, &comparator, observation.arrays, wrong);
     clr_difference_send(difference, blame->survey);
     clr_difference_free(difference);

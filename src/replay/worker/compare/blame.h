@@ -5,14 +5,15 @@
 #include "graph/calls/survey.h"
 #include "graph/origins.h"
 #include "replay/protocol/protocol.h"
-#include "verify/stability.h"
+#include "verify/classifier.h"
 
 struct clr_blame {
     struct clr_probe_cache *probes;
     const struct clr_compare_message *job;
     const struct clr_survey *survey; /* The caller sets it if the calls are replayed. */
     struct clr_tolerances tolerances;
-    struct clr_history history;       /* It is empty unless the request names one. */
+    struct clr_history history; /* It is empty unless the request names one. */
+    struct clr_classifier classifier;
     struct clr_object_table *origins; /* The caller lets them follow each op. */
     GHashTable *named;                /* It has a text for each culprit that has been sent. */
     GHashTable *atomics;              /* See verify/atomics.h. */

@@ -5,6 +5,7 @@
 #include "replay/worker/calls.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/compare/bisection.h"
+#include "replay/worker/compare/examine_job.h"
 #include "replay/worker/printed.h"
 #include "replay/worker/run/fit.h"
 #include "replay/worker/run/recorded_failure.h"
@@ -199,6 +200,8 @@ int clr_serve_compare(struct clr_server *server, const struct clr_compare_messag
 
     server->device->checks_builds = request->checks_builds;
     clr_channel_silence_kernels();
+    if (request->part == CLR_COMPARE_EXAMINE || request->part == CLR_COMPARE_EXAMINE_OUTPUTS)
+        return clr_serve_examination(server, request, err);
     if ((request->part == CLR_COMPARE_DIGEST || request->outputs_only) &&
         clr_choose_calls(server, &has_calls, err) < 0)
         return -1;

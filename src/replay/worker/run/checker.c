@@ -9,6 +9,11 @@ enum { MAX_DESCRIBED = 10, FIRST_ZEROED_FORMAT = 4 };
 
 #define RECORD_AGAIN "record again without --exact, so that new memory starts as zeros"
 
+#define MAY_BE_DROPPED \
+    "nothing wrote these bytes in the replay, and the trace cannot tell uninitialised memory " \
+    "from " \
+    "stores that this driver dropped; compare with a --baseline, or " RECORD_AGAIN
+
 /* An output that differed in the first pass. */
 struct suspect {
     uint64_t digest;              /* This is a hash of its bytes in that pass. */
@@ -52,6 +57,8 @@ int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
         .atomics = clr_atomics_cache_new(),
         .differences = g_ptr_array_new_with_free_func(clr_difference_free),
     };
+    clr_classifier_init(&checker->classifier, probes, &checker->history,
+                        clr_device_recorded(device, clr_reader_header(reader)));
     if (clr_tolerances_parse(CLR_TOLERANCES_OF(request), &checker->tolerances, err) < 0)
         return -1;
     return is_given(request->history) ? clr_history_load(&checker->history, request->history, err)
@@ -61,6 +68,7 @@ int clr_checker_init(struct clr_checker *checker, struct clr_device *device,
 void clr_checker_clear(struct clr_checker *checker)
 {
     clr_tolerances_clear(&checker->tolerances);
+    clr_classifier_clear(&checker->classifier);
     clr_history_clear(&checker->history);
     g_hash_table_unref(checker->suspects);
     g_hash_table_unref(checker->atomics);
@@ -90,23 +98,26 @@ enum clr_outputs_verdict clr_checker_verdict(const struct clr_checker *checker)
 }
 
 static bool is_described(const struct clr_checker *checker, const struct clr_origin *origin,
-                         enum clr_ruling ruling)
+                         enum clr_ruling ruling, struct clr_classification found)
 {
     for (guint i = 0; i < checker->differences->len; i++) {
         const struct clr_difference *difference = checker->differences->pdata[i];
 
-        if (difference->ruling == ruling && difference->output.origin.kernel == origin->kernel)
+        if (difference->ruling == ruling && difference->kind == found.kind &&
+            difference->is_in_doubt == found.is_in_doubt &&
+            difference->output.origin.kernel == origin->kernel)
             return true;
     }
     return false;
 }
 
 /* Describes the bytes that `wrong` marks. */
-static struct clr_difference *describe(const struct check *check)
+static struct clr_difference *describe(const struct check *check, struct clr_classification found)
 {
     struct clr_difference *difference = clr_difference_new(check->output);
 
     difference->wants_excerpt = check->checker->request->wants_excerpts;
+    clr_difference_take_kind(difference, found);
     if (!check->is_digest)
         clr_difference_locate(difference, &check->comparator, check->arrays, check->wrong);
     return difference;
@@ -114,12 +125,13 @@ static struct clr_difference *describe(const struct check *check)
 
 /* Counts the output, and returns whether to tell of it. Past the first few it tells of one for each
  * kernel, so that a list of known failures cannot excuse a kernel that it does not name. */
-static bool count_output(const struct check *check, enum clr_ruling ruling)
+static bool count_output(const struct check *check, enum clr_ruling ruling,
+                         struct clr_classification found)
 {
     struct clr_checker *checker = check->checker;
 
     return ++checker->ruled[ruling] <= MAX_DESCRIBED ||
-           !is_described(checker, &check->output->origin, ruling);
+           !is_described(checker, &check->output->origin, ruling, found);
 }
 
 static void keep(struct clr_checker *checker, struct clr_difference *difference,
@@ -130,12 +142,38 @@ static void keep(struct clr_checker *checker, struct clr_difference *difference,
     g_ptr_array_add(checker->differences, difference);
 }
 
-static void leave_undecided(const struct check *check, const char *cause)
+static void leave_undecided_as(const struct check *check, enum clr_difference_kind kind,
+                               const char *evidence, const char *cause)
 {
+    struct clr_classification found = {.kind = kind};
+
     check->checker->checked--;
     check->checker->undecided++;
-    if (count_output(check, CLR_RULED_UNDECIDED))
-        keep(check->checker, describe(check), CLR_RULED_UNDECIDED, cause);
+    if (!count_output(check, CLR_RULED_UNDECIDED, found))
+        return;
+    found.evidence = g_strdup(evidence);
+    keep(check->checker, describe(check, found), CLR_RULED_UNDECIDED, cause);
+}
+
+static void leave_undecided(const struct check *check, const char *cause)
+{
+    leave_undecided_as(check, CLR_KIND_WRONG, NULL, cause);
+}
+
+static void leave_uninitialised(const struct check *check, const char *cause)
+{
+    leave_undecided_as(check, CLR_KIND_UNINITIALISED,
+                       "these bytes change with what new memory starts as", cause);
+}
+
+/* Only `compare` tells kinds, and a digest has no elements that would show one. */
+static struct clr_classification classify(const struct check *check,
+                                          const struct clr_observation *observation,
+                                          const unsigned char *differing, enum clr_ruling ruling)
+{
+    if (!differing)
+        return (struct clr_classification){.kind = CLR_KIND_WRONG};
+    return clr_classify(&check->checker->classifier, check->output, observation, differing, ruling);
 }
 
 /* Counts and describes a difference that owes nothing to uninitialised memory. */
@@ -149,6 +187,10 @@ static void count_difference(const struct check *check)
         .wrong = check->wrong,
         .against_recording = true,
     };
+    bool tells_kind = checker->request->quiet && !check->is_digest;
+    g_autofree unsigned char *differing =
+        tells_kind ? g_memdup2(check->wrong, check->arrays.size) : NULL;
+    struct clr_classification found;
     struct clr_difference *difference;
     enum clr_ruling ruling = CLR_RULED_WRONG;
     const char *cause = NULL;
@@ -168,9 +210,12 @@ static void count_difference(const struct check *check)
         cause = "it changes between runs, and a digest cannot tell where; record without "
                 "--outputs hash";
     }
-    if (!count_output(check, ruling))
+    found = classify(check, &observation, differing, ruling);
+    if (!count_output(check, ruling, found)) {
+        g_free(found.evidence);
         return;
-    difference = describe(check);
+    }
+    difference = describe(check, found);
     difference->uses_atomics = observation.uses_atomics;
     keep(checker, difference, ruling, cause);
 }
@@ -238,7 +283,7 @@ static void check_dependent_bytes(const struct check *check, struct suspect *sus
     if (!find_wrong(check, NULL)) {
         /* It was wrong in the first pass alone, which the filler cannot explain. */
         check->checker->differing++;
-        if (count_output(check, CLR_RULED_WRONG))
+        if (count_output(check, CLR_RULED_WRONG, (struct clr_classification){0}))
             keep(check->checker, g_steal_pointer(&suspect->first), CLR_RULED_WRONG, NULL);
         return;
     }
@@ -249,18 +294,18 @@ static void check_dependent_bytes(const struct check *check, struct suspect *sus
             is_all_unwritten = false;
     }
     if (counts[COMPUTED])
-        leave_undecided(check, "it is computed from uninitialised memory, which is zeros in a "
-                               "replay; see `clreplay check`, or " RECORD_AGAIN);
+        leave_uninitialised(check, "it is computed from uninitialised memory, which is zeros in a "
+                                   "replay; see `clreplay check`, or " RECORD_AGAIN);
     else if (counts[UNWRITTEN] != suspect->first->mismatch.bytes)
-        leave_undecided(check,
-                        "it has uninitialised bytes, and changes between replays; " RECORD_AGAIN);
+        leave_uninitialised(
+            check, "it has uninitialised bytes, and changes between replays; " RECORD_AGAIN);
     else if (may_mask_unwritten(check->checker) &&
              !(is_all_unwritten && check->output->origin.kernel))
         check->checker->unwritten += counts[UNWRITTEN];
+    else if (check->checker->classifier.has_witness || !check->output->origin.kernel)
+        leave_uninitialised(check, MAY_BE_DROPPED);
     else
-        leave_undecided(check, "nothing wrote these bytes in the replay, and the trace cannot tell "
-                               "uninitialised memory from stores that this driver dropped; compare "
-                               "with a --baseline, or " RECORD_AGAIN);
+        leave_undecided(check, MAY_BE_DROPPED);
 }
 
 static void check_suspect(const struct check *check, struct suspect *suspect)
@@ -303,11 +348,12 @@ static void check_in_first_pass(const struct check *check)
         checker->untouched++;
         checker->unwritten += check->is_digest ? 0 : mismatch.bytes;
     } else if (checker->request->no_dirty_replay) {
-        leave_undecided(check, "the program uses uninitialised memory, and fails unless that is "
-                               "zeros; see `clreplay check`, or " RECORD_AGAIN);
+        leave_uninitialised(check,
+                            "the program uses uninitialised memory, and fails unless that is "
+                            "zeros; see `clreplay check`, or " RECORD_AGAIN);
     } else {
         suspect.digest = XXH3_64bits(check->arrays.actual, check->arrays.size);
-        suspect.first = describe(check);
+        suspect.first = describe(check, (struct clr_classification){0});
         g_hash_table_insert(checker->suspects, GSIZE_TO_POINTER(check->output->number),
                             g_memdup2(&suspect, sizeof suspect));
     }

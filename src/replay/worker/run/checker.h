@@ -21,6 +21,7 @@ struct clr_checker {
     const struct clr_run_message *request;
     struct clr_tolerances tolerances;
     struct clr_history history; /* It is empty unless the request names one. */
+    struct clr_classifier classifier;
     enum clr_checker_pass pass;
     GHashTable *suspects;    /* These are by the number of their output. */
     GHashTable *atomics;     /* See verify/atomics.h. */

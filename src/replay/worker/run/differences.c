@@ -30,16 +30,29 @@ void clr_difference_free(void *difference)
     g_free(owned);
 }
 
+void clr_difference_take_kind(struct clr_difference *difference,
+                              struct clr_classification classification)
+{
+    difference->kind = classification.kind;
+    difference->evidence = classification.evidence;
+    difference->is_in_doubt = classification.is_in_doubt;
+    difference->unexcused = classification.first;
+}
+
 void clr_difference_locate(struct clr_difference *difference,
                            const struct clr_comparator *comparator, struct clr_arrays arrays,
                            const unsigned char *wrong)
 {
+    size_t size = comparator->scalar->size;
+
     arrays.counted = wrong;
     difference->scalar = comparator->scalar;
     difference->mismatch = clr_compare_arrays(comparator, arrays, NULL);
+    difference->mismatch.first = MAX(difference->mismatch.first, difference->unexcused / size);
     if (difference->wants_excerpt)
         difference->excerpt = clr_excerpt_of(&difference->output, comparator, arrays,
-                                             difference->pitch, difference->is_sampled);
+                                             difference->mismatch.first * size, difference->pitch,
+                                             difference->is_sampled);
     clr_append_element(difference->value, comparator, arrays.actual, difference->mismatch.first);
     clr_append_element(difference->recorded, comparator, arrays.expected,
                        difference->mismatch.first);

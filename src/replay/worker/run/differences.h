@@ -3,8 +3,7 @@
 #define CLR_REPLAY_WORKER_RUN_DIFFERENCES_H
 
 #include "graph/calls/survey.h"
-#include "verify/kinds.h"
-#include "verify/stability.h"
+#include "verify/classifier.h"
 
 /* Its texts are static, but for those that it owns. */
 struct clr_difference {
@@ -17,6 +16,7 @@ struct clr_difference {
     enum clr_difference_kind kind;
     char *evidence;      /* It owns this line, which may be NULL. */
     bool is_in_doubt;    /* An examination may change the kind. */
+    size_t unexcused;    /* No element before this byte is named, as those have an excuse. */
     const char *command; /* This is the kind of command that has just made it, or NULL. */
     size_t pitch;        /* The excerpt has rows of this many bytes. */
     bool wants_excerpt;
@@ -30,6 +30,10 @@ struct clr_difference {
 
 struct clr_difference *clr_difference_new(const struct clr_output *output);
 void clr_difference_free(void *difference);
+
+/* Takes the classification and its text. Call it before the next function. */
+void clr_difference_take_kind(struct clr_difference *difference,
+                              struct clr_classification classification);
 
 /* Describes the bytes that `wrong` marks, of which there must be some. */
 void clr_difference_locate(struct clr_difference *difference,

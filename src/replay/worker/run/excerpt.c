@@ -67,11 +67,9 @@ static unsigned char *copy_without_padding(const struct clr_comparator *comparat
 }
 
 char *clr_excerpt_of(const struct clr_output *output, const struct clr_comparator *comparator,
-                     struct clr_arrays arrays, size_t pitch, bool is_sampled)
+                     struct clr_arrays arrays, size_t first, size_t pitch, bool is_sampled)
 {
     const struct clr_scalar *scalar = comparator->scalar;
-    const unsigned char *wrong = memchr(arrays.counted, 1, arrays.size);
-    size_t first = wrong ? (size_t)(wrong - arrays.counted) : 0;
     struct clr_span span = choose_span(comparator, arrays.size, first, pitch);
     size_t held = span.end - span.begin;
     struct clr_grid grid = clr_grid_of_output(output);
