@@ -49,7 +49,8 @@ def test_a_program_with_variables_runs_each_launch_once():
     record("crowds", "counting_in_a_variable", 150)
     culprits, _ = compare("skip odd 0 0 1")
     assert culprits == [(50, "odd", 1)]
-    assert counted()["tick"] == 10 * 149  # Each side replays five times.
+    # Each side replays five times, and the baseline once more up to the launch that it examines.
+    assert counted()["tick"] == 10 * 149 + 50
 
 
 def test_every_launch_looks_after_each():

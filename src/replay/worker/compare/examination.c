@@ -170,7 +170,6 @@ static int run_plain(const struct clr_examination *examination, struct clr_error
         return -1;
     CLR_EACH_SUBJECT (examination, subject) {
         subject->plain = g_bytes_ref(subject->latest);
-        subject->examined.doubt.is_examined = true;
         subject->examined.doubt.is_lone &= subject->examined.doubt.freedom <= CLR_FUSED;
     }
     return run_and_note(examination, how, err);

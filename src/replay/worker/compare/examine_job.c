@@ -50,6 +50,7 @@ static struct clr_subject *add_subject(struct job *job, struct clr_location loca
         clr_examined_clear(&subject.examined);
         return NULL;
     }
+    subject.examined.doubt.is_examined = true;
     job->held += size;
     g_array_append_val(subjects, subject);
     return subject_at(job, subjects->len - 1);
@@ -151,28 +152,34 @@ static void find_subjects(struct job *job, const struct clr_kernel *kernel, cons
     }
 }
 
-static int examine_launch(struct job *job, const struct clr_op *op, struct clr_error *err)
+static int experiment_on(struct job *job, const struct clr_op *op, GArray *list,
+                         struct clr_error *err)
 {
-    void *name = (void *)op->launch.kernel->name;
-    size_t confirmed = GPOINTER_TO_SIZE(g_hash_table_lookup(job->confirmed, name));
-    g_autoptr(GArray) list = list_memory(job, op);
     int status;
 
-    for (size_t i = 0; i < job->request->suspects.count; i++)
-        if (job->request->suspects.items[i] == op->record)
-            g_hash_table_insert(job->confirmed, name, GSIZE_TO_POINTER(confirmed = MAX_CONFIRMED));
-    if (confirmed >= MAX_CONFIRMED || clr_history_is_full(&job->history))
-        return 0;
-    find_subjects(job, op->launch.kernel, list);
-    if (!job->examination.subjects->len || !can_run_again(job, op))
-        return 0;
     job->launch = op;
     job->before = clr_snapshot_take(job->executor, list, err);
     if (!job->before)
         return -1;
     status = clr_examine(&job->examination, err) < 0 ? -1 : clr_snapshot_restore(job->before, err);
     g_clear_pointer(&job->before, clr_snapshot_free);
-    if (status < 0)
+    return status;
+}
+
+/* A doubt that gets no experiments is closed too, so that the host does not ask again. */
+static int examine_launch(struct job *job, const struct clr_op *op, struct clr_error *err)
+{
+    void *name = (void *)op->launch.kernel->name;
+    size_t confirmed = GPOINTER_TO_SIZE(g_hash_table_lookup(job->confirmed, name));
+    g_autoptr(GArray) list = list_memory(job, op);
+
+    for (size_t i = 0; i < job->request->suspects.count; i++)
+        if (job->request->suspects.items[i] == op->record)
+            confirmed = MAX_CONFIRMED;
+    find_subjects(job, op->launch.kernel, list);
+    if (job->examination.subjects->len && confirmed < MAX_CONFIRMED &&
+        !clr_history_is_full(&job->history) && can_run_again(job, op) &&
+        experiment_on(job, op, list, err) < 0)
         return -1;
     store_subjects(job);
     g_hash_table_insert(job->confirmed, name,
