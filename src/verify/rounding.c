@@ -20,6 +20,8 @@ enum {
     CANCELLED_SHARE = 32,
     /* Or else more than so many of any size have. */
     MANY_CANCELLED = 8,
+    /* What has cancelled may be off by so many units of its last digit. */
+    LAST_DIGITS = 4,
     /* No more than one integer in so many lies near enough to a step. */
     STEPPED_SHARE = 8,
     /* A histogram has a bin for each power of two from 2^-BINS/2 on. */
@@ -32,7 +34,7 @@ struct column {
     const struct clr_scalar *scalar;
     size_t first, end, step; /* These count numbers. */
     double precision, smallest, limit;
-    double median;
+    double median, largest;
     /* These count up to each bin: the numbers that are not 0, and those that have lost digits. */
     size_t magnitudes[BINS], cancelled[BINS];
 };
@@ -111,6 +113,7 @@ static void measure(struct column *column, const unsigned char *excuses)
 
         if (magnitude == 0 || !isfinite(magnitude))
             continue;
+        column->largest = fmax(column->largest, magnitude);
         column->magnitudes[bin_of(magnitude)]++;
         if (excuses[i] && units_of(column, i, 0) > column->limit)
             column->cancelled[bin_of(magnitude)]++;
@@ -152,6 +155,31 @@ static bool may_have_cancelled(const struct column *column, size_t number)
            column->cancelled[bin] * CANCELLED_SHARE > column->magnitudes[bin];
 }
 
+/* The value of the number's last bit that is not 0. */
+static double quantum_of(double value)
+{
+    int exponent;
+    uint64_t digits = (uint64_t)ldexp(fabs(frexp(value, &exponent)), DBL_MANT_DIG);
+
+    return digits ? ldexp(1, exponent - DBL_MANT_DIG + __builtin_ctzll(digits)) : INFINITY;
+}
+
+/* The difference of two close numbers ends in zeros, where their digits ended. In a buffer where
+ * much cancels, two such results may differ in their last true digit, whatever the median. */
+static bool differs_in_last_digit(const struct column *column, size_t number)
+{
+    const struct clr_rounding_case *rounding = column->rounding;
+    size_t at = clr_number_offset(rounding->fields, number);
+    double error = error_of(rounding, number);
+
+    if (column->scalar->family != CLR_REAL || column->cancelled[BINS - 1] <= MANY_CANCELLED ||
+        !isfinite(error) || error == 0 || error > column->largest * column->precision)
+        return false;
+    return error <=
+           LAST_DIGITS * fmin(quantum_of(clr_field_value(column->scalar, rounding->actual + at)),
+                              quantum_of(clr_field_value(column->scalar, rounding->expected + at)));
+}
+
 static double excuse_reals(struct column *column, unsigned char *excuses)
 {
     double largest = 0;
@@ -161,10 +189,15 @@ static double excuse_reals(struct column *column, unsigned char *excuses)
     measure(column, excuses);
     limit = fmin(column->limit, limit_of_outliers(column, excuses));
     for (size_t i = column->first; i < column->end; i += column->step) {
-        double units = excuses[i] == CLR_NO_EXCUSE ? units_of(column, i, column->median) : INFINITY;
+        double units;
+        bool is_small;
 
-        if (units > limit ||
-            (units_of(column, i, 0) > column->limit && !may_have_cancelled(column, i)))
+        if (excuses[i] != CLR_NO_EXCUSE)
+            continue;
+        units = units_of(column, i, column->median);
+        is_small = units <= limit &&
+                   (units_of(column, i, 0) <= column->limit || may_have_cancelled(column, i));
+        if (!is_small && !differs_in_last_digit(column, i))
             continue;
         excuses[i] = CLR_EXCUSE_SMALL;
         largest = fmax(largest, units * column->precision);
