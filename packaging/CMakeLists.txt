@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 # A wheel takes the components `runtime` and `python`.
 install(TARGETS clreplay RUNTIME DESTINATION bin COMPONENT runtime)
-install(TARGETS clreplay-worker clreplay-layer clreplay-audit DESTINATION ${PRIVATE_DIR}
+install(TARGETS clreplay-worker clreplay-backtrace clreplay-layer clreplay-audit DESTINATION ${PRIVATE_DIR}
   COMPONENT runtime)
 if(CLREPLAY_PRIVATE_LOADER)
   set(loader ${PROJECT_BINARY_DIR}/${PRIVATE_DIR}/libOpenCL.so.1)

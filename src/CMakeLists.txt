@@ -96,10 +96,20 @@ embed_files(tools-export exported.inc tools/export/exported/*.h)
 embed_files(replay-worker-sweep kernels.inc replay/worker/sweep/kernels/*.cl)
 embed_files(report viewer.inc report/viewer/*)
 
-add_executable(clreplay-worker replay/worker/main/main.c)
-target_link_libraries(clreplay-worker PRIVATE
+# The worker stands in for some functions of the C library, and gdb finds the others by name.
+file(GLOB worker_sources CONFIGURE_DEPENDS replay/worker/main/*.c)
+add_folder_headers(replay/worker/main)
+add_executable(clreplay-worker ${worker_sources})
+foreach(name sigaction signal pthread_create clreplay_signal clreplay_stop clreplay_stop_text)
+  target_link_options(clreplay-worker PRIVATE LINKER:--export-dynamic-symbol=${name})
+endforeach()
+target_link_libraries(clreplay-worker PRIVATE replay-worker-main-headers
   replay-worker-step replay-worker-sweep replay-worker-compare replay-worker-check replay-worker-derive
   replay-worker-baseline replay-worker-view)
+
+add_executable(clreplay-backtrace replay/backtrace/main.c)
+target_link_libraries(clreplay-backtrace PRIVATE base-symbols replay-protocol PkgConfig::JANSSON)
+add_dependencies(clreplay-worker clreplay-backtrace)
 
 # The command is a client of the library, which it finds beside itself under any prefix.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
@@ -138,6 +148,6 @@ get_filename_component(loader_dir ${loader} DIRECTORY)
 target_compile_definitions(tools-record PRIVATE CLR_LOADER_DIR="${loader_dir}")
 
 set_target_properties(clreplay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set_target_properties(clreplay-worker clreplay-layer clreplay-audit PROPERTIES
+set_target_properties(clreplay-worker clreplay-backtrace clreplay-layer clreplay-audit PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PRIVATE_DIR}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PRIVATE_DIR})

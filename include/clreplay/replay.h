@@ -78,6 +78,8 @@ struct clr_run_result {
     const char *error; /* If the run did not reach its end, this says why. */
     uint64_t launches, outputs_checked, outputs_differing;
     const char *json; /* This is what `clreplay run --json` prints. */
+    /* After a crash or a hang, these lines say where the worker stood. It is NULL otherwise. */
+    const char *backtrace;
 };
 
 /* Returns NULL if there is no verdict, as for a bad patch. The result, and the outputs, last until

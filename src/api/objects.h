@@ -21,7 +21,7 @@ struct clr_replay {
     char *trace, *full_path;
     /* These hold a copy of the caller's options, but for the device, callback and patches. */
     struct clr_arguments *given;
-    char *device;
+    char *device, *wrap;
     char **environment;
     struct clr_session_options options;
     struct clr_activity_listener activity;
@@ -53,6 +53,9 @@ void clr_replay_begin_tool(struct clr_replay *replay);
 void clr_replay_end_tool(struct clr_replay *replay);
 void clr_replay_begin_call(struct clr_replay *replay);
 void clr_replay_end_call(struct clr_replay *replay);
+
+/* A wrapper that has failed decides a call's exit status, and a note says so. */
+int clr_replay_final_code(const struct clr_replay *replay, int code);
 
 /* Opens the session and chooses its device, unless that is done. */
 int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err);

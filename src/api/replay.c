@@ -84,6 +84,7 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
     replay->given = copy_options(options);
     replay->device = g_strdup(options->device);
     replay->environment = g_strdupv((char **)options->environment);
+    replay->wrap = g_strdup(options->wrap);
     replay->patches = g_ptr_array_new_null_terminated(1, g_free, true);
     replay->activity =
         (struct clr_activity_listener){.take = options->activity, .context = options->context};
@@ -103,6 +104,11 @@ static struct clr_replay *new_replay(const char *trace, const char *full_path,
         .interrupts = &replay->interrupts,
         .no_device_note = options->no_device_note,
     };
+    if (options->wrap) {
+        replay->options.wrapper = clr_wrapper_new(options->wrap, err);
+        if (!replay->options.wrapper)
+            g_clear_pointer(&replay, clr_replay_free);
+    }
     for (size_t i = 0; replay && options->patches && options->patches[i]; i++)
         if (add_patch(replay, options->patches[i], err) < 0)
             g_clear_pointer(&replay, clr_replay_free);
@@ -151,6 +157,7 @@ struct clr_replay_options clr_replay_present_options(const struct clr_replay *re
 
     options.device = replay->device;
     options.environment = (const char *const *)replay->environment;
+    options.wrap = replay->wrap;
     options.kernel_stdout = replay->options.keep_stdout;
     options.stop_on_signals = !replay->options.leave_signals;
     options.stop_on_interrupt = replay->interrupts.hears_signal;
@@ -182,6 +189,7 @@ void clr_replay_free(struct clr_replay *replay)
         return;
     forget_inherited_session(replay);
     clr_session_free(replay->session);
+    clr_wrapper_free(replay->options.wrapper);
     clr_last_run_free(replay->run);
     clr_sweep_summary_free(replay->sweep);
     g_clear_pointer(&replay->triage_texts, g_string_chunk_free);
@@ -189,6 +197,7 @@ void clr_replay_free(struct clr_replay *replay)
     clr_arguments_free(replay->given);
     g_free(replay->device);
     g_strfreev(replay->environment);
+    g_free(replay->wrap);
     g_free(replay->trace);
     g_free(replay->full_path);
     g_free(replay);
@@ -232,6 +241,14 @@ void clr_replay_cancel(struct clr_replay *replay)
 void clr_replay_begin_tool(struct clr_replay *replay)
 {
     clr_begin_call();
+    forget_inherited_session(replay);
+    /* Gdb serves one run, whose outputs have lasted until now. */
+    if (replay->options.wrapper && replay->options.wrapper->is_debugger) {
+        g_clear_pointer(&replay->session, clr_session_free);
+        g_clear_pointer(&replay->options.wrapper, clr_wrapper_free);
+    }
+    if (replay->options.wrapper)
+        replay->options.wrapper->status = 0;
     clr_interrupt_watch_begin(&replay->interrupts);
     clr_activity_begin(replay->activity);
 }
@@ -247,7 +264,6 @@ void clr_replay_begin_call(struct clr_replay *replay)
 {
     clr_replay_begin_tool(replay);
     clr_replay_trace(replay);
-    forget_inherited_session(replay);
     if (replay->session)
         clr_session_resume(replay->session);
 }
@@ -257,6 +273,18 @@ void clr_replay_end_call(struct clr_replay *replay)
     if (replay->session)
         clr_session_pause(replay->session);
     clr_replay_end_tool(replay);
+}
+
+int clr_replay_final_code(const struct clr_replay *replay, int code)
+{
+    const struct clr_wrapper *wrapper = replay->options.wrapper;
+    g_autofree char *note = NULL;
+
+    if (!wrapper || !wrapper->status)
+        return code;
+    note = g_strdup_printf("%s has exited with status %d", wrapper->name, wrapper->status);
+    clr_note(replay->options.notes, note);
+    return wrapper->status;
 }
 
 int clr_replay_open_session(struct clr_replay *replay, struct clr_error *err)

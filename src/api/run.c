@@ -5,8 +5,10 @@
 #include "api/option_files.h"
 #include "base/outfile.h"
 #include "patch/ndarray.h"
+#include "report/backtrace.h"
 #include "tools/run/result.h"
 #include "tools/run/saved_builds.h"
+#include "tools/run/stop_at.h"
 
 struct output {
     const char *name;
@@ -62,7 +64,8 @@ static void update_json(struct clr_replay *replay, const struct clr_report_messa
     struct clr_last_run *run = replay->run;
     g_autoptr(GBytes) source = NULL;
 
-    if (!findings->differences && !findings->calls && !findings->times) {
+    if (!findings->differences && !findings->calls && !findings->times && !findings->backtrace &&
+        !findings->wrapper) {
         GByteArray *packed = g_byte_array_new();
 
         clr_message_pack(packed,
@@ -157,6 +160,23 @@ static int open_session(struct clr_replay *replay, struct clr_error *err)
     return clr_replay_open_session(replay, err);
 }
 
+static void finish_result(struct clr_replay *replay, const struct clr_report_message *report,
+                          struct clr_run_findings *findings)
+{
+    struct clr_last_run *run = replay->run;
+    g_autofree char *backtrace = NULL;
+
+    clr_session_retire_worker(replay->session);
+    findings->backtrace = clr_session_backtrace(replay->session, report);
+    findings->wrapper = replay->wrap ? replay->options.wrapper : NULL;
+    update_json(replay, report, findings);
+    set_result(run, report);
+    run->result.code = clr_replay_final_code(replay, run->result.code);
+    backtrace = findings->backtrace ? clr_describe_backtrace(findings->backtrace) : NULL;
+    if (backtrace && *backtrace)
+        run->result.backtrace = g_string_chunk_insert(run->texts, backtrace);
+}
+
 static int run(struct clr_replay *replay, const struct clr_run_options *options,
                struct clr_run_findings *findings, struct clr_error *err)
 {
@@ -171,6 +191,11 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
     if ((request.run.saves.count || options->timeline) &&
         check_files(replay, "run", options, err) < 0)
         return -1;
+    /* A doubt about pointers would be settled by further replays, each with a gdb of its own. */
+    if (options->debug)
+        request.pointers = CLR_POINTERS_TRUSTED;
+    if (options->stop_at && clr_find_stop(replay->trace, options->stop_at, &request.run, err) < 0)
+        return -1;
     if (open_session(replay, err) < 0 ||
         clr_run(replay->session, &request, clr_run_findings_listener(findings), &report, err) < 0)
         return -1;
@@ -178,8 +203,7 @@ static int run(struct clr_replay *replay, const struct clr_run_options *options,
         return clr_report_error(&report, err);
     if (!report.code && *report.reason)
         clr_session_note(replay->session, report.reason);
-    update_json(replay, &report, findings);
-    set_result(replay->run, &report);
+    finish_result(replay, &report, findings);
     return report.code ? 0 : keep_outputs(replay, &request.run, &report, err);
 }
 
@@ -204,6 +228,25 @@ static int run_and_keep_builds(struct clr_replay *replay, const struct clr_run_o
     return status;
 }
 
+/* Gdb needs a session of its own. */
+static int choose_debugger(struct clr_replay *replay, const struct clr_run_options *options,
+                           struct clr_error *err)
+{
+    struct clr_wrapper **wrapper = &replay->options.wrapper;
+
+    if (options->stop_at && !options->debug)
+        return clr_fail(err, CLR_BAD_INPUT, "--stop-at is for gdb; give --debug too");
+    if (options->debug && replay->wrap)
+        return clr_fail(err, CLR_BAD_INPUT, "--debug and --wrap exclude each other; give one");
+    if (!options->debug)
+        return 0;
+    if (!replay->trace)
+        return clr_fail(err, CLR_BAD_INPUT, "a run needs a trace");
+    g_clear_pointer(&replay->session, clr_session_free);
+    *wrapper = clr_debugger_new(err);
+    return *wrapper ? 0 : -1;
+}
+
 const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
                                             const struct clr_run_options *options,
                                             struct clr_error *err)
@@ -216,7 +259,9 @@ const struct clr_run_result *clr_replay_run(struct clr_replay *replay,
     if (clr_take_options(&own, sizeof own, options, err) < 0)
         return NULL;
     clr_replay_begin_call(replay);
-    status = (own.keep_builds ? run_and_keep_builds : run)(replay, &own, &findings, err);
+    status = choose_debugger(replay, &own, err);
+    if (status == 0)
+        status = (own.keep_builds ? run_and_keep_builds : run)(replay, &own, &findings, err);
     clr_replay_end_call(replay);
     clr_run_findings_clear(&findings);
     return status < 0 ? NULL : &replay->run->result;

@@ -29,7 +29,7 @@ static void publish(struct clr_replay *replay, struct clr_tool_result *result)
     replay->triage_texts = texts;
     replay->triage = (struct clr_triage_result){
         .status = result->status,
-        .code = result->code,
+        .code = clr_replay_final_code(replay, result->code),
         .json = g_string_chunk_insert(texts, json ? json : "{}"),
         .text = g_string_chunk_insert(texts, result->text->str),
         .summary = result->summary ? g_string_chunk_insert(texts, result->summary) : NULL,

@@ -21,6 +21,9 @@ static void print_profile(const char *json)
 
 static int print_result(const struct clr_run_result *result, bool with_profile)
 {
+    /* The message stays the last line, where scripts look for it. */
+    if (result->backtrace && !wants_json)
+        fputs(result->backtrace, stderr);
     if (result->error)
         say_text(result->error);
     if (with_profile && !wants_json)

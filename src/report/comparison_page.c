@@ -2,6 +2,7 @@
 #include "clc/declared.h"
 #include "graph/resolve/catalog.h"
 #include "graph/source/source.h"
+#include "report/backtrace.h"
 #include "report/comparison_report.h"
 #include "report/host_paths.h"
 #include "report/markup.h"
@@ -177,6 +178,7 @@ static void add_section(GString *page, GString *blocks, const struct clr_verdict
     g_autofree char *name = name_of(verdict);
     g_autofree char *message =
         clr_text_without_paths(verdict->has_fault ? verdict->message : verdict->reason);
+    g_autofree char *backtrace = clr_describe_backtrace(verdict->backtrace);
     g_autofree char *log = clr_text_without_paths(verdict->log);
     g_autofree char *uncounted = clr_describe_uncounted(verdict);
 
@@ -188,6 +190,8 @@ static void add_section(GString *page, GString *blocks, const struct clr_verdict
                verdict->on_baseline ? "On the baseline: " : "", message);
     if (*uncounted)
         clr_markup(page, "<pre>%s</pre>\n", uncounted);
+    if (*backtrace)
+        clr_markup(page, "<pre class=\"backtrace\">%s</pre>\n", backtrace);
     if (*log)
         clr_markup(page, "<pre class=\"log\">%s</pre>\n", log);
     add_culprits(page, blocks, verdict);

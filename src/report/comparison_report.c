@@ -1,5 +1,7 @@
 #include "report/comparison_report.h"
 
+#include "report/backtrace.h"
+
 static json_t *number_if(bool known, uint64_t number)
 {
     return known ? json_integer((json_int_t)number) : json_null();
@@ -30,6 +32,7 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict)
     json_t *culprits = json_array();
     json_t *changes = json_array();
     json_t *speeds = json_array();
+    json_t *json;
 
     for (guint i = 0; i < verdict->changes->len; i++)
         json_array_append_new(changes, culprit_json(&g_array_index(
@@ -45,7 +48,7 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict)
                               speed->seconds[1], "ratio", speed->ratio, "low", speed->low, "high",
                               speed->high, "slower", speed->slower));
     }
-    return json_pack("{so ss so? so so sb sb so so sI sI so sI sI so sI}", "trace",
+    json = json_pack("{so ss so? so so sb sb so so sI sI so sI sI so sI}", "trace",
                      json_text(verdict->trace), "status", clr_verdict_name(verdict->status),
                      "first", first ? culprit_json(first) : NULL, "culprits", culprits, "timings",
                      speeds, "known", verdict->known, "on_baseline", verdict->on_baseline, "error",
@@ -55,6 +58,7 @@ json_t *clr_verdict_json(const struct clr_verdict *verdict)
                      "bytes_masked", (json_int_t)verdict->bytes_masked, "outputs_unchecked",
                      (json_int_t)verdict->outputs_unchecked, "changed_calls", changes,
                      "commands_unjudged", (json_int_t)verdict->sampled);
+    return clr_with_backtrace(json, verdict->backtrace);
 }
 
 const char *clr_report_verdict(struct clr_tool_result *result, const struct clr_verdict *verdict)

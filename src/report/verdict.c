@@ -1,6 +1,7 @@
 #include "report/verdict.h"
 
 #include "replay/protocol/printed_message.h"
+#include "report/backtrace.h"
 
 enum { MAX_LISTED_CHANGES = 5 };
 
@@ -15,6 +16,7 @@ void clr_verdict_init(struct clr_verdict *verdict, const char *trace)
     *verdict = (struct clr_verdict){
         .message = "",
         .log = "",
+        .backtrace = "",
         .reason = "",
         .culprits = g_array_new(false, false, sizeof(struct clr_difference_message)),
         .changes = g_array_new(false, false, sizeof(struct clr_difference_message)),
@@ -48,6 +50,7 @@ void clr_verdict_set_fault(struct clr_verdict *verdict, enum clr_verdict_status 
 {
     verdict->status = status;
     verdict->has_fault = true;
+    verdict->backtrace = "";
     verdict->message = clr_verdict_keep(verdict, message);
     g_array_set_size(verdict->culprits, 0);
 }
@@ -305,11 +308,13 @@ char *clr_describe_uncounted(const struct clr_verdict *verdict)
 static char *describe_verdict(const struct clr_verdict *verdict, bool tells_why_wrong)
 {
     g_autofree char *uncounted = clr_describe_uncounted(verdict);
+    g_autofree char *backtrace = clr_describe_backtrace(verdict->backtrace);
     GString *text = g_string_new(NULL);
 
     if (verdict->has_fault)
         g_string_append_printf(text, "%s%s\n", verdict->on_baseline ? "on the baseline: " : "",
                                verdict->message);
+    g_string_append(text, backtrace);
     if (*verdict->reason)
         g_string_append_printf(text, "%s\n", verdict->reason);
     if (verdict->status == CLR_VERDICT_UNSTABLE && !verdict->culprits->len)

@@ -43,6 +43,7 @@ struct clr_verdict {
     int64_t crash; /* This is a dead worker's exit status, or a failed command's OpenCL error. */
     uint64_t fault_record;
     const char *message, *log;
+    const char *backtrace; /* This is for report/backtrace.h. */
 
     const char *reason; /* This says why it is inconclusive, beyond what its culprits say. */
     /* A culprit is a kernel, a kind of command or a call, at its first difference or at its fault.

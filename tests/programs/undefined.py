@@ -81,7 +81,9 @@ def sound():
     cl.read(given, 8)
 
 
-if sys.argv[1] == "sound":
+if sys.argv[1] == "transfer":
+    cl.read(cl.buffer(cl.words(range(8))), 8)
+elif sys.argv[1] == "sound":
     sound()
 else:
     undefined(sys.argv[1], int(sys.argv[2] == "faulty"))

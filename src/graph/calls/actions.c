@@ -548,9 +548,9 @@ static int take_op(void *context, const struct clr_op *op, struct clr_sink next,
         clr_regions_note_use(&actions->regions, op);
     if (op->kind != CLR_OP_LAUNCH) {
         clr_regions_take_op(&actions->regions, actions->record ? actions->record : &none, op);
-    } else if (call && !actions->thread->is_placed && !call->launch_count++ &&
-               call->function->effect == CLR_LAUNCHES) {
-        call->kernel = op->launch.kernel->name;
+    } else if (call && !actions->thread->is_placed && !call->launch_count++) {
+        if (call->function->effect == CLR_LAUNCHES)
+            call->kernel = op->launch.kernel->name;
         call->launch = op->launch.number;
     }
     if (!actions->survey->ends_in_a_call)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "replay/engine/build_faults.h"
+#include "replay/engine/debugger.h"
 
 struct clr_build *clr_build_new(struct clr_device *device, const struct clr_program *program)
 {
@@ -46,6 +47,7 @@ static cl_program create(struct clr_build *build, const char *options)
     cl_int *status = &build->status;
     size_t size;
     const void *code = g_bytes_get_data(program->code, &size);
+    g_autofree char *named = NULL;
 
     switch (program->form) {
     case CLR_FORM_BINARY:
@@ -60,8 +62,10 @@ static cl_program create(struct clr_build *build, const char *options)
         return clLinkProgram(clr_device_context(device), 1, &device->id, options,
                              clr_input_count(program), build->inputs, NULL, NULL, status);
     default:
+        named = clr_source_for_debugger(code, program->options);
         return clCreateProgramWithSource(clr_device_context(device), program->guards ? 2 : 1,
-                                         (const char *[]){code, program->guards}, NULL, status);
+                                         (const char *[]){named ? named : code, program->guards},
+                                         NULL, status);
     }
 }
 

@@ -7,6 +7,13 @@
 
 #include <CL/cl.h>
 
+/* Gdb is to stop the worker before this launch: see debugger.h. */
+struct clr_stop {
+    bool is_wanted;
+    uint64_t launch;
+    const char *kernel;
+};
+
 struct clr_device {
     cl_device_id id;
     gsize has_tried_context; /* These three belong to clr_device_context. */
@@ -30,6 +37,7 @@ struct clr_device {
     GHashTable *early_builds;          /* See clr_program_build_early. */
     GHashTable *kept_builds;           /* See build_cache.h. */
     GQueue used_builds;                /* See clr_note_used_build. */
+    struct clr_stop stop;
     bool may_have_used_variables;
     uint64_t patched_builds; /* It has started so many builds of patched programs. */
     GQueue build_order;      /* It has the kept builds by their last use. */

@@ -1,6 +1,7 @@
 #include "replay/engine/executor.h"
 
 #include "graph/access.h"
+#include "replay/engine/debugger.h"
 #include "replay/engine/executor_state.h"
 #include "replay/engine/programs.h"
 #include "replay/engine/refusals.h"
@@ -487,8 +488,12 @@ static int run_command(struct clr_executor *executor, const struct clr_op *op, s
     command.watch |= clr_queue_is_due(command.queue);
     if (command.watch || op->event || op->blocking || clr_read_of(op) || executor->careful)
         order.event = &event;
-    if (clr_launch_of(op))
+    if (clr_launch_of(op)) {
         executor->device->progress->launches++;
+        /* A probe is no launch of the trace's, and has no reader. */
+        if (executor->device->stop.is_wanted && executor->reader)
+            clr_offer_stop(executor->device, op->launch.number, 1);
+    }
     status = enqueue(executor, &command, &order);
     if (status != CL_SUCCESS) {
         g_bytes_unref(command.upload);

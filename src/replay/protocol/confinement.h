@@ -16,6 +16,15 @@
  * confined. */
 #define CLR_CONFINEMENT_ARGUMENT "files=%d,rules=%d,memory=%" PRIu64
 
+/* A worker under a tool sets each variable that has this before its name, and so the tool does not
+ * have it. */
+#define CLR_LATE_VARIABLE "CLREPLAY_LATE_"
+
+/* Under gdb, which keeps the standard streams and reads its commands from the first of these, a
+ * worker has this variable. It then takes the other two as its stdout and stderr. */
+#define CLR_DEBUGGED_VARIABLE "CLREPLAY_DEBUGGED"
+enum { CLR_SCRIPT_FD = 6, CLR_DEBUGGED_OUTPUT_FD, CLR_DEBUGGED_ERRORS_FD };
+
 enum {
     CLR_ACCESS_TRUNCATE = 1 << 14, /* Older headers lack it. */
     CLR_ACCESS_READ =

@@ -16,6 +16,7 @@
     F(uint, wants_excerpts)  /* Each difference comes with the values around it. */ \
     F(uint, checks_builds)   /* Programs that no launch needs are built too. */ \
     F(uint, quiet)           /* Its differences, and what its kernels print, are not for the user. */ \
+    F(text, stop_kernel) F(uint, stop_launch) /* With a kernel, gdb stops before that launch. */ \
     F(uint, no_dirty_replay) /* Such a replay has failed before: see checker.h. */
 #define CLR_FIELDS_difference(F) \
     F(uint, output) F(uint, record) F(uint, launch) F(text, kernel) F(text, argument) \

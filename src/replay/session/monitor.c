@@ -202,7 +202,9 @@ static int start_process(struct clr_monitor *monitor, const struct clr_monitor_o
     monitor->files = sockets[0];
     descriptors[process.count++] = far_ends[STREAMS] = sockets[1];
     process.descriptors = descriptors;
-    if (options->relays_output && open_relays(monitor, descriptors + STDOUT_FILENO, far_ends) < 0)
+    if (options->relays_output &&
+        open_relays(monitor, descriptors + MAX(options->first_relayed, STDOUT_FILENO), far_ends) <
+            0)
         return -1;
     return clr_process_start(&monitor->process, &process);
 }

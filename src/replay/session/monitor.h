@@ -14,6 +14,7 @@ struct clr_monitor_options {
     /* It gets pipes in place of its stdout and stderr. With the real ones it could read from a
      * terminal, or cut a log file short. */
     bool relays_output;
+    int first_relayed; /* Unless it is 0, those two have the numbers from this on. */
 };
 
 struct clr_monitor;

@@ -53,7 +53,7 @@ int clr_run_process(struct clr_worker_host *host, char **command, int log, bool 
 int clr_run_in_sandbox(struct clr_worker_host *host, struct clr_worker_command command, int log,
                        bool *hung, struct clr_error *err)
 {
-    const int descriptors[] = {-1, log, log};
+    const int descriptors[] = {command.input ? *command.input : -1, log, log};
     struct clr_monitor *monitor;
     int status;
 

@@ -201,8 +201,10 @@ static int make_ruleset(const struct clr_sandbox *sandbox, const struct clr_work
     g_auto(GStrv) more = g_strsplit(clr_variable("CLREPLAY_ALLOW", ""), ":", 0);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) writable = NULL;
-    const char *readable[] = {worker, command->program ? command->program[0] : NULL,
-                              command->folder, NULL};
+    char *const *program = command->wrapper && command->wrapper->is_valgrind
+                               ? command->wrapper->words
+                               : command->program;
+    const char *readable[] = {worker, program ? program[0] : NULL, command->folder, NULL};
 
     g_strv_builder_add(builder, sandbox->cache.path);
     g_strv_builder_addv(builder, (const char **)more);
@@ -213,19 +215,50 @@ static int make_ruleset(const struct clr_sandbox *sandbox, const struct clr_work
                             sandbox->options.variables, search_path, err);
 }
 
-/* The monitor's socket for files follows the given descriptors. */
+static void add_worker(GStrvBuilder *words, const char *worker, int files, int ruleset,
+                       uint64_t memory_limit)
+{
+    g_autofree char *argument =
+        g_strdup_printf(CLR_CONFINEMENT_ARGUMENT, files, ruleset, memory_limit);
+
+    g_strv_builder_add_many(words, worker, argument, NULL);
+}
+
+/* The ruleset and the monitor's socket for files follow the given descriptors. */
 static char **words_for(const struct clr_sandbox *sandbox, const struct clr_worker_command *command,
                         const char *worker)
 {
-    g_autofree char *argument = g_strdup_printf(CLR_CONFINEMENT_ARGUMENT, command->count + 1,
-                                                sandbox->options.no_sandbox ? -1 : command->count,
-                                                sandbox->options.memory_limit);
+    int ruleset = sandbox->options.no_sandbox ? -1 : command->count;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
-    g_strv_builder_add_many(words, worker, argument, NULL);
+    if (command->wrapper && command->wrapper->is_valgrind && ruleset >= 0) {
+        add_worker(words, worker, -1, ruleset, 0);
+        ruleset = -1;
+    }
+    if (command->wrapper)
+        clr_wrapper_add_words(command->wrapper, words);
+    add_worker(words, worker, command->count + 1, ruleset, sandbox->options.memory_limit);
     if (command->program)
         g_strv_builder_addv(words, (const char **)command->program);
     return g_strv_builder_end(words);
+}
+
+/* Gdb shares the terminal, and its worker has a process group of its own. */
+static struct clr_monitor_options options_for(const struct clr_sandbox *sandbox,
+                                              const struct clr_worker_command *command)
+{
+    bool is_debugged = command->wrapper && command->wrapper->is_debugger;
+    bool is_apart = !sandbox->options.no_sandbox || command->wrapper;
+
+    return (struct clr_monitor_options){
+        .process = {.folder = command->folder,
+                    .count = command->count + 1,
+                    .is_detached = (is_apart || command->program) && !is_debugged,
+                    .orphan_signal = SIGKILL},
+        .grants = sandbox->grants,
+        .memory_limit = is_debugged ? 0 : sandbox->options.memory_limit,
+        .relays_output = is_apart,
+        .first_relayed = is_debugged ? CLR_DEBUGGED_OUTPUT_FD : 0};
 }
 
 struct clr_monitor *clr_sandbox_start(const struct clr_sandbox *sandbox,
@@ -238,6 +271,7 @@ struct clr_monitor *clr_sandbox_start(const struct clr_sandbox *sandbox,
     g_autofree char *search_path = NULL;
     g_auto(GStrv) words = NULL;
     g_auto(GStrv) environment = NULL;
+    struct clr_monitor_options options = options_for(sandbox, command);
     struct clr_monitor *monitor;
     int ruleset = -1;
 
@@ -247,20 +281,14 @@ struct clr_monitor *clr_sandbox_start(const struct clr_sandbox *sandbox,
     words = words_for(sandbox, command, worker);
     environment = clr_environment_with(environment_for(sandbox, command->library, search_path),
                                        sandbox->options.variables);
+    if (command->wrapper)
+        environment = clr_wrapper_environment(command->wrapper, environment, is_confined);
     memcpy(descriptors, command->descriptors, (size_t)command->count * sizeof *descriptors);
     descriptors[command->count] = ruleset;
-    monitor = clr_monitor_start(
-        &(struct clr_monitor_options){.process = {.command = words,
-                                                  .environment = environment,
-                                                  .folder = command->folder,
-                                                  .descriptors = descriptors,
-                                                  .count = command->count + 1,
-                                                  .is_detached = is_confined || command->program,
-                                                  .orphan_signal = SIGKILL},
-                                      .grants = sandbox->grants,
-                                      .memory_limit = sandbox->options.memory_limit,
-                                      .relays_output = is_confined},
-        err);
+    options.process.command = words;
+    options.process.environment = environment;
+    options.process.descriptors = descriptors;
+    monitor = clr_monitor_start(&options, err);
     if (ruleset >= 0)
         close(ruleset);
     return monitor;

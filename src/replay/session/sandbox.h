@@ -4,6 +4,7 @@
 
 #include "replay/session/kernel_cache.h"
 #include "replay/session/monitor.h"
+#include "replay/session/wrapper.h"
 
 /* A zeroed one has the defaults. */
 struct clr_confinement {
@@ -43,6 +44,8 @@ struct clr_worker_command {
     /* If these are given, that program runs in the worker's place, and may read that folder. */
     char *const *program;
     const char *folder;
+    const int *input;            /* Unless it is NULL, clr_run_in_sandbox gives it this stdin. */
+    struct clr_wrapper *wrapper; /* Unless it is NULL, the worker runs under it. */
 };
 
 struct clr_monitor *clr_sandbox_start(const struct clr_sandbox *sandbox,

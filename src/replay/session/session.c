@@ -2,6 +2,7 @@
 
 #include "base/host.h"
 #include "patch/file_kinds.h"
+#include "replay/session/backtrace.h"
 #include "replay/session/drivers.h"
 #include "replay/session/stop_signals.h"
 #include "replay/session/worker.h"
@@ -21,7 +22,8 @@ struct clr_session {
     GHashTable *notes;
     GStringChunk *texts;
     char *message; /* This is the message of the latest outcome. */
-    GStrv gaps;    /* Its trace lacks these. */
+    int stacks; /* Unless it is -1, it is the page of the latest dead worker, which has stacks. */
+    GStrv gaps; /* Its trace lacks these. */
 
     char *where;
     GPtrArray *libraries;
@@ -61,15 +63,43 @@ struct clr_session *clr_session_new(const struct clr_session_options *options)
     session->host.deadline = options->deadline;
     session->host.interrupts = options->interrupts;
     session->owner = getpid();
+    session->stacks = -1;
     clr_session_resume(session);
     return session;
+}
+
+bool clr_session_is_wrapped(const struct clr_session *session)
+{
+    return session->options.wrapper;
+}
+
+void clr_session_retire_worker(struct clr_session *session)
+{
+    if (!session->options.wrapper || !session->worker || session->owed_reports)
+        return;
+    clr_worker_retire(session->worker);
+    session->is_spent = true;
+}
+
+static void close_worker(struct clr_session *session)
+{
+    clr_session_retire_worker(session);
+    g_clear_pointer(&session->worker, clr_worker_close);
+}
+
+static void keep_stacks(struct clr_session *session, int page)
+{
+    if (session->stacks >= 0)
+        close(session->stacks);
+    session->stacks = page;
 }
 
 void clr_session_free(struct clr_session *session)
 {
     if (!session)
         return;
-    g_clear_pointer(&session->worker, clr_worker_close);
+    close_worker(session);
+    keep_stacks(session, -1);
     g_ptr_array_unref(session->starting);
     clr_sandbox_clear(&session->host.sandbox);
     clr_shared_memory_clear(&session->host.shared);
@@ -169,7 +199,7 @@ static int start_all_drivers(struct clr_session *session, struct clr_error *err)
         return -1;
     for (guint i = session->starting->len; i < session->libraries->len; i++) {
         struct clr_worker *worker =
-            clr_worker_spawn(&session->host, session->libraries->pdata[i], err);
+            clr_worker_spawn(&session->host, session->libraries->pdata[i], NULL, err);
 
         if (!worker)
             return -1;
@@ -294,6 +324,7 @@ const struct clr_found_device *clr_session_choose(struct clr_session *session, c
                          refuse_stored_baseline(session->options.device, err) == 0
                      ? find_best(session, reader ? clr_reader_header(reader) : NULL, &best, err)
                      : -1;
+    const struct clr_wrapper *wrapper = session->options.wrapper;
     const struct clr_found_device *chosen;
     g_autofree char *text = NULL;
 
@@ -302,9 +333,13 @@ const struct clr_found_device *clr_session_choose(struct clr_session *session, c
         return NULL;
     chosen = session->chosen = &g_array_index(session->devices, struct clr_found_device, best);
     session->host.is_cpu_idle = strcmp(chosen->facts.type, "cpu") != 0;
-    if (session->options.is_default_timeout && clr_is_oclgrind(&chosen->facts))
+    session->host.ignores_interrupts = wrapper && wrapper->is_debugger;
+    if (session->host.ignores_interrupts ||
+        (session->options.is_default_timeout && (wrapper || clr_is_oclgrind(&chosen->facts))))
         session->host.timeout = session->options.timeout = 0;
-    session->worker = g_ptr_array_steal_index(session->starting, (guint)chosen->driver);
+    /* The workers that have listed their devices are not wrapped. */
+    if (!wrapper)
+        session->worker = g_ptr_array_steal_index(session->starting, (guint)chosen->driver);
     g_ptr_array_set_size(session->starting, 0);
     text = g_strdup_printf("on %s (%s %s)", chosen->facts.name, chosen->facts.platform,
                            chosen->facts.driver);
@@ -338,6 +373,24 @@ struct clr_texts clr_session_gaps(const struct clr_session *session)
     return clr_texts_of(session->gaps);
 }
 
+/* Returns a text to free if the wrapper, and not the driver, has ended the request. */
+static char *blame_wrapper(const struct clr_session *session, struct clr_outcome *outcome,
+                           const char *command)
+{
+    const struct clr_wrapper *wrapper = session->options.wrapper;
+    int status = clr_monitor_process(clr_worker_monitor(session->worker))->status;
+
+    if (!wrapper || clr_worker_hung(session->worker))
+        return NULL;
+    if (!clr_worker_stacks(session->worker)->has_started)
+        return g_strdup_printf("%s has ended with status %d before the worker could start",
+                               wrapper->name, status);
+    outcome->was_left = wrapper->is_debugger && !status && !clr_worker_signal(session->worker);
+    return outcome->was_left
+               ? g_strdup_printf("gdb was left in %s, before the end of the replay", command)
+               : NULL;
+}
+
 static void describe_death(struct clr_session *session, struct clr_outcome *outcome)
 {
     g_autofree char *fate = clr_worker_fate(session->worker);
@@ -347,7 +400,8 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
         g_strdup_printf("%s in %s%s%s", fate, command,
                         *gaps ? "; the cause may be that the trace lacks " : "", gaps);
     struct clr_monitor *monitor = clr_worker_monitor(session->worker);
-    int signal = clr_monitor_process(monitor)->signal;
+    g_autofree char *of_wrapper = blame_wrapper(session, outcome, command);
+    int signal = clr_worker_signal(session->worker);
     struct clr_error limit;
 
     if (clr_monitor_check_memory(monitor, &limit) < 0) {
@@ -357,6 +411,15 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
                                         .cause = limit.cause};
         return;
     }
+    if (of_wrapper) {
+        outcome->report = (struct clr_report_message){.code = CLR_CANNOT_RUN,
+                                                      .message = keep_message(session, of_wrapper),
+                                                      .cause = CLR_CAUSE_OTHER};
+        return;
+    }
+    keep_stacks(session, clr_worker_stacks(session->worker)->count
+                             ? clr_worker_keep_page(session->worker)
+                             : -1);
     /* A driver that is denied a file gives up in one of these ways. */
     if (!signal || signal == SIGABRT)
         mention_sandbox(session);
@@ -365,7 +428,8 @@ static void describe_death(struct clr_session *session, struct clr_outcome *outc
         .code = CLR_FAILED,
         .message = keep_message(session, message),
         .cause = outcome->hung ? CLR_CAUSE_HUNG : CLR_CAUSE_CRASHED,
-        .exit_status = (uint64_t)clr_monitor_process(monitor)->status,
+        .exit_status =
+            (uint64_t)(signal ? CLR_SIGNALLED + signal : clr_monitor_process(monitor)->status),
         .driver_failed = true,
         .launches = outcome->progress.launches,
         .set_arg_calls = outcome->progress.set_arg_calls,
@@ -387,6 +451,13 @@ struct clr_worker_host *clr_session_host(struct clr_session *session)
     return &session->host;
 }
 
+char *clr_session_backtrace(struct clr_session *session, const struct clr_report_message *report)
+{
+    return report->exit_status && session->stacks >= 0
+               ? clr_read_backtrace(&session->host, session->chosen->library, session->stacks)
+               : NULL;
+}
+
 char *clr_session_log(const struct clr_session *session)
 {
     off_t size = lseek(session->host.log, 0, SEEK_END);
@@ -401,7 +472,8 @@ static int replace_worker(struct clr_session *session, struct clr_error *err)
 {
     if (session->options.keep_log && ftruncate(session->host.log, 0) == 0)
         lseek(session->host.log, 0, SEEK_SET);
-    session->worker = clr_worker_spawn(&session->host, session->chosen->library, err);
+    session->worker =
+        clr_worker_spawn(&session->host, session->chosen->library, session->options.wrapper, err);
     return session->worker ? 0 : -1;
 }
 
@@ -412,7 +484,7 @@ int clr_session_isolate(struct clr_session *session, const char *trace, struct c
     if (clr_sandbox_prepare(&session->host.sandbox, trace, err) < 0)
         return -1;
     if (g_strcmp0(cache, session->host.sandbox.cache.path) != 0) {
-        g_clear_pointer(&session->worker, clr_worker_close);
+        close_worker(session);
         clr_session_renew(session);
     }
     return 0;
@@ -460,7 +532,7 @@ void clr_session_set_up(struct clr_session *session, const struct clr_message *r
 void clr_session_renew(struct clr_session *session)
 {
     if (session->has_served)
-        g_clear_pointer(&session->worker, clr_worker_close);
+        close_worker(session);
     session->has_served = session->is_loaded = session->is_set_up = session->is_spent = false;
     session->owed_reports = 0;
 }

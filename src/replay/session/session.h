@@ -19,7 +19,7 @@ void clr_note(struct clr_notes notes, const char *text);
 struct clr_session_options {
     const char *device; /* It is spelled as --device takes it, and may be NULL. */
     double timeout;     /* With 0, no worker is ever taken to be hung. */
-    /* Nobody has chosen that timeout, so it does not hold on a simulator, which is always slow. */
+    /* Nobody has chosen that timeout, so it does not hold on a simulator or under a wrapper. */
     bool is_default_timeout;
     bool keep_stdout;
     struct clr_notes notes; /* They get each distinct message once. */
@@ -28,6 +28,8 @@ struct clr_session_options {
     /* NULL, or the patches of one side of a comparison. The session borrows the list, which may
      * change between requests. */
     const struct clr_texts *patches;
+    /* Unless it is NULL, the workers of the chosen device run under it. The session borrows it. */
+    struct clr_wrapper *wrapper;
     bool leave_signals;
     const struct clr_interrupt_watch *interrupts; /* Unless this is NULL, they end all waits. */
     bool no_device_note;
@@ -90,6 +92,12 @@ void clr_session_set_up(struct clr_session *session, const struct clr_message *r
 /* Ends the worker, so that the next request gets a fresh one. One that has served nothing stays. */
 void clr_session_renew(struct clr_session *session);
 
+bool clr_session_is_wrapped(const struct clr_session *session);
+
+/* Under a wrapper, this lets an idle worker end, and waits for the wrapper's status. The outcome of
+ * the latest request stays valid. */
+void clr_session_retire_worker(struct clr_session *session);
+
 /* Whether the next request goes to the worker that served the last one. */
 bool clr_session_is_warm(const struct clr_session *session);
 
@@ -98,7 +106,8 @@ uint64_t clr_session_resident_bytes(const struct clr_session *session);
 
 /* Its texts are valid until the session's next request. */
 struct clr_outcome {
-    bool hung; /* The watchdog has ended the worker. */
+    bool hung;     /* The watchdog has ended the worker. */
+    bool was_left; /* The user has quit gdb before the request's end. */
     /* For a dead worker, this is a failure that names the last command started. */
     struct clr_report_message report;
     struct clr_progress progress;
@@ -117,6 +126,10 @@ struct clr_texts clr_session_gaps(const struct clr_session *session);
 
 /* This is for running other processes under the same rules: see process.h. */
 struct clr_worker_host *clr_session_host(struct clr_session *session);
+
+/* If the report is of the latest death of a worker, this returns where its threads stood, to free,
+ * as report/backtrace.h takes it. Otherwise it returns NULL. It takes a moment. */
+char *clr_session_backtrace(struct clr_session *session, const struct clr_report_message *report);
 
 /* Returns the end of what the latest worker has printed. */
 char *clr_session_log(const struct clr_session *session);

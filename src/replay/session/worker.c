@@ -1,22 +1,29 @@
 #include "replay/session/worker.h"
 
 #include "base/activity.h"
+#include "replay/protocol/confinement.h"
+#include "replay/session/stacks.h"
 #include "replay/session/stop_signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum { WATCHDOG_PERIOD_MS = 100, PATIENT_SECONDS = 600, SPIN_MICROSECONDS = 1000 };
+/* A wrapper that must stop gets so long to write what it has found. */
+enum { GRACE_MS = 10000 };
 
 struct clr_worker {
     struct clr_worker_host *host;
     struct clr_monitor *monitor;
     struct clr_process *process;
     struct clr_shared_memory page;
-    struct clr_progress *progress; /* It is in that page. */
+    struct clr_progress *progress; /* These two are in that page. */
+    struct clr_stacks *stacks;
+    struct clr_wrapper *wrapper;
     int socket;
     GByteArray *unsent, *received;
     msgpack_zone *zone; /* It holds the latest message. */
@@ -25,7 +32,7 @@ struct clr_worker {
     double idle_seconds;
     bool was_just_asked;
     bool is_silent; /* It has closed its socket, or nothing more that it sends can be trusted. */
-    bool hung;
+    bool hung, is_retired;
 };
 
 int clr_check_for_stop(struct clr_worker_host *host)
@@ -34,6 +41,8 @@ int clr_check_for_stop(struct clr_worker_host *host)
         host->caught_signal = clr_caught_stop_signal();
     if (!host->caught_signal && host->interrupts && clr_was_interrupted(host->interrupts))
         host->caught_signal = SIGINT;
+    if (host->caught_signal == SIGINT && host->ignores_interrupts)
+        host->caught_signal = 0;
     if (!host->caught_signal && host->deadline && g_get_monotonic_time() >= host->deadline)
         host->caught_signal = SIGALRM;
     return host->caught_signal;
@@ -45,20 +54,41 @@ int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err
                     g_strsignal(host->caught_signal));
 }
 
+static bool is_debugged(const struct clr_worker *worker)
+{
+    return worker->wrapper && worker->wrapper->is_debugger;
+}
+
+/* What a wrapper prints is for the user, so its worker has no log. */
 static int start_process(struct clr_worker *worker, const char *library, int socket, int page,
                          struct clr_error *err)
 {
     const struct clr_worker_host *host = worker->host;
-    int log = host->log < 0 ? STDERR_FILENO : host->log;
+    int log = host->log < 0 || worker->wrapper ? STDERR_FILENO : host->log;
+    int output = host->keep_stdout ? STDOUT_FILENO : log;
+    int script = worker->wrapper && (is_debugged(worker) || worker->wrapper->is_valgrind)
+                     ? clr_wrapper_script(worker->wrapper)
+                     : -1;
     const int descriptors[] = {
-        [STDIN_FILENO] = -1,      [STDOUT_FILENO] = host->keep_stdout ? STDOUT_FILENO : log,
-        [STDERR_FILENO] = log,    [CLR_CHANNEL_FD] = socket,
-        [CLR_PROGRESS_FD] = page, [CLR_SHARED_FD] = host->shared.descriptor,
+        [STDIN_FILENO] = is_debugged(worker) ? STDIN_FILENO : -1,
+        [STDOUT_FILENO] = output,
+        [STDERR_FILENO] = log,
+        [CLR_CHANNEL_FD] = socket,
+        [CLR_PROGRESS_FD] = page,
+        [CLR_SHARED_FD] = host->shared.descriptor,
+        [CLR_SCRIPT_FD] = script,
+        [CLR_DEBUGGED_OUTPUT_FD] = output,
+        [CLR_DEBUGGED_ERRORS_FD] = log,
     };
     const struct clr_worker_command command = {
-        .library = library, .descriptors = descriptors, .count = CLR_COUNT(descriptors)};
+        .library = library,
+        .descriptors = descriptors,
+        .count = is_debugged(worker) ? (int)CLR_COUNT(descriptors) : CLR_SCRIPT_FD + (script >= 0),
+        .wrapper = worker->wrapper};
 
     worker->monitor = clr_sandbox_start(&worker->host->sandbox, &command, err);
+    if (script >= 0)
+        close(script);
     if (!worker->monitor)
         return -1;
     worker->process = clr_monitor_process(worker->monitor);
@@ -67,13 +97,14 @@ static int start_process(struct clr_worker *worker, const char *library, int soc
 
 static int start(struct clr_worker *worker, const char *library, struct clr_error *err)
 {
+    struct clr_worker_page *page = (void *)clr_shared_memory_map(&worker->page, sizeof *page, err);
     int sockets[2];
     int status;
 
-    worker->progress =
-        (struct clr_progress *)clr_shared_memory_map(&worker->page, sizeof *worker->progress, err);
-    if (!worker->progress)
+    if (!page)
         return -1;
+    worker->progress = &page->progress;
+    worker->stacks = &page->stacks;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0)
         return clr_fail(err, CLR_CANNOT_RUN, "cannot start a worker: %s", g_strerror(errno));
     worker->progress->patient = true;
@@ -84,11 +115,12 @@ static int start(struct clr_worker *worker, const char *library, struct clr_erro
 }
 
 struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,
-                                    struct clr_error *err)
+                                    struct clr_wrapper *wrapper, struct clr_error *err)
 {
     struct clr_worker *worker = g_new(struct clr_worker, 1);
 
     *worker = (struct clr_worker){.host = host,
+                                  .wrapper = wrapper,
                                   .page = clr_shared_memory_new(),
                                   .socket = -1,
                                   .unsent = g_byte_array_new(),
@@ -99,12 +131,38 @@ struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *li
     return worker;
 }
 
+static void kill_worker(struct clr_worker *worker)
+{
+    if (worker->wrapper && !clr_process_wait(worker->process, 0)) {
+        clr_process_signal(worker->process, SIGTERM);
+        clr_process_wait(worker->process, GRACE_MS);
+        clr_monitor_flush(worker->monitor);
+    }
+    clr_process_signal(worker->process, SIGKILL);
+}
+
+void clr_worker_retire(struct clr_worker *worker)
+{
+    if (worker->is_retired)
+        return;
+    worker->is_retired = true;
+    shutdown(worker->socket, SHUT_WR);
+    while (!clr_process_wait(worker->process, WATCHDOG_PERIOD_MS))
+        if (clr_check_for_stop(worker->host))
+            return;
+    clr_monitor_flush(worker->monitor);
+    if (!worker->wrapper->status)
+        worker->wrapper->status = worker->process->status;
+}
+
 void clr_worker_close(void *worker)
 {
     struct clr_worker *owned = worker;
 
     if (!owned)
         return;
+    if (owned->process)
+        kill_worker(owned);
     clr_monitor_close(owned->monitor);
     if (owned->socket >= 0)
         close(owned->socket);
@@ -172,8 +230,11 @@ static void watch(struct clr_worker *worker, gint64 microseconds_waited)
     } else if (timeout > 0 &&
                worker->idle_seconds >=
                    (worker->progress->patient ? MAX(timeout, PATIENT_SECONDS) : timeout)) {
+        /* The threads of a wrapper would die of the question. */
+        if (!worker->hung && !worker->wrapper)
+            clr_ask_for_stacks(worker->process->pid, worker->stacks);
         worker->hung = true;
-        clr_process_signal(worker->process, SIGKILL);
+        kill_worker(worker);
     }
 }
 
@@ -205,7 +266,8 @@ static void wait_for_socket(struct clr_worker *worker)
     if (worker->was_just_asked && worker->host->is_cpu_idle && !worker->unsent->len)
         clr_spin_until_readable(worker->socket, SPIN_MICROSECONDS);
     worker->was_just_asked = false;
-    tell_activity(worker->progress);
+    if (!is_debugged(worker))
+        tell_activity(worker->progress);
     if (poll(&socket, 1, WATCHDOG_PERIOD_MS) <= 0) {
         watch(worker, g_get_monotonic_time() - start);
         worker->is_silent = worker->process->has_ended && poll(&socket, 1, 0) == 0;
@@ -230,7 +292,9 @@ enum clr_reception clr_worker_receive(struct clr_worker *worker, struct clr_mess
             wait_for_socket(worker);
             continue;
         }
-        clr_process_signal(worker->process, SIGKILL);
+        if (worker->wrapper && worker->is_silent)
+            clr_process_wait(worker->process, GRACE_MS);
+        kill_worker(worker);
         if (clr_process_wait(worker->process, WATCHDOG_PERIOD_MS)) {
             clr_monitor_flush(worker->monitor);
             return CLR_WORKER_ENDED;
@@ -245,6 +309,27 @@ const struct clr_progress *clr_worker_progress(const struct clr_worker *worker)
     return worker->progress;
 }
 
+const struct clr_stacks *clr_worker_stacks(const struct clr_worker *worker)
+{
+    return worker->stacks;
+}
+
+int clr_worker_keep_page(const struct clr_worker *worker)
+{
+    return fcntl(worker->page.descriptor, F_DUPFD_CLOEXEC, 0);
+}
+
+/* Gdb also stops a worker for its breakpoints, and for Ctrl-C. */
+int clr_worker_signal(const struct clr_worker *worker)
+{
+    int noted = worker->stacks->signal;
+
+    if (!noted && worker->stacks->debugger_signal != SIGTRAP &&
+        worker->stacks->debugger_signal != SIGINT)
+        noted = worker->stacks->debugger_signal;
+    return worker->wrapper && noted > 0 && noted < NSIG ? noted : worker->process->signal;
+}
+
 bool clr_worker_hung(const struct clr_worker *worker)
 {
     return worker->hung;
@@ -254,8 +339,8 @@ char *clr_worker_fate(const struct clr_worker *worker)
 {
     if (worker->hung)
         return g_strdup_printf("hung (no progress for %g s)", worker->host->timeout);
-    if (worker->process->signal)
-        return g_strdup_printf("crashed (%s)", g_strsignal(worker->process->signal));
+    if (clr_worker_signal(worker))
+        return g_strdup_printf("crashed (%s)", g_strsignal(clr_worker_signal(worker)));
     return g_strdup_printf("crashed (exit status %d)", worker->process->status);
 }
 

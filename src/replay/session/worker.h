@@ -2,8 +2,8 @@
 #ifndef CLR_REPLAY_SESSION_WORKER_H
 #define CLR_REPLAY_SESSION_WORKER_H
 
-#include "replay/protocol/protocol.h"
 #include "replay/protocol/shared_memory.h"
+#include "replay/protocol/stacks.h"
 #include "replay/session/interrupts.h"
 #include "replay/session/sandbox.h"
 
@@ -17,6 +17,7 @@ struct clr_worker_host {
     struct clr_shared_memory shared;
 
     bool catches_signals;
+    bool ignores_interrupts; /* Ctrl-C is meant for gdb. */
     const struct clr_interrupt_watch *interrupts;
     gint64 deadline;   /* See struct clr_session_options. */
     int caught_signal; /* Once this is set, every wait fails. */
@@ -28,8 +29,13 @@ int clr_fail_by_signal(const struct clr_worker_host *host, struct clr_error *err
 
 struct clr_worker;
 
+/* The wrapper may be NULL. */
 struct clr_worker *clr_worker_spawn(struct clr_worker_host *host, const char *library,
-                                    struct clr_error *err);
+                                    struct clr_wrapper *wrapper, struct clr_error *err);
+
+/* Lets a wrapped worker that is between requests end by itself, and waits for its wrapper, which
+ * then has its status. The worker's latest message stays valid. */
+void clr_worker_retire(struct clr_worker *worker);
 
 /* Kills it if it still runs. */
 void clr_worker_close(void *worker);
@@ -52,10 +58,16 @@ enum clr_reception clr_worker_receive(struct clr_worker *worker, struct clr_mess
 
 const struct clr_progress *clr_worker_progress(const struct clr_worker *worker);
 
+const struct clr_stacks *clr_worker_stacks(const struct clr_worker *worker);
+/* Returns a new descriptor of the page that has both, or -1. */
+int clr_worker_keep_page(const struct clr_worker *worker);
+
 /* These tell of a dead worker whether the watchdog has ended it, and its fate, as in "crashed
  * (Aborted)". */
 bool clr_worker_hung(const struct clr_worker *worker);
 char *clr_worker_fate(const struct clr_worker *worker);
+/* This is the signal that has ended it, or 0. A wrapper's own status need not tell. */
+int clr_worker_signal(const struct clr_worker *worker);
 /* This tells its exit status, and whether it has run into the memory limit. */
 struct clr_monitor *clr_worker_monitor(const struct clr_worker *worker);
 

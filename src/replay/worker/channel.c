@@ -14,10 +14,10 @@ static struct clr_progress *progress;
 static GByteArray *held; /* It is NULL unless messages are held back. */
 static GMutex lock;      /* It guards that and the socket, since any thread may send. */
 
-struct clr_progress *clr_channel_open(void)
+struct clr_worker_page *clr_channel_open(void)
 {
-    void *page = mmap(NULL, sizeof(struct clr_progress), PROT_READ | PROT_WRITE, MAP_SHARED,
-                      CLR_PROGRESS_FD, 0);
+    struct clr_worker_page *page =
+        mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, CLR_PROGRESS_FD, 0);
 
     if (page == MAP_FAILED)
         return NULL;
@@ -25,8 +25,8 @@ struct clr_progress *clr_channel_open(void)
     /* Drivers start linkers, which must not keep the channel open. */
     fcntl(CLR_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
     fcntl(CLR_SHARED_FD, F_SETFD, FD_CLOEXEC);
-    progress = page;
-    return progress;
+    progress = &page->progress;
+    return page;
 }
 
 void clr_channel_hold_messages(void)

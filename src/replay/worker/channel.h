@@ -3,10 +3,10 @@
 #define CLR_REPLAY_WORKER_CHANNEL_H
 
 #include "graph/resolve/resolver.h"
-#include "replay/protocol/protocol.h"
+#include "replay/protocol/stacks.h"
 
 /* Returns NULL if no session has started this process. */
-struct clr_progress *clr_channel_open(void);
+struct clr_worker_page *clr_channel_open(void);
 
 /* Ends the process if the session is gone. */
 void clr_channel_send(const struct clr_message *message);

@@ -151,6 +151,22 @@ static int confine(int ruleset, struct clr_error *err)
                     g_strerror(-status));
 }
 
+static void take_what_wrapper_lacks(void)
+{
+    g_auto(GStrv) names = g_listenv();
+
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, CLR_LATE_VARIABLE))
+            g_setenv(*name + strlen(CLR_LATE_VARIABLE), g_getenv(*name), true);
+    if (!g_getenv(CLR_DEBUGGED_VARIABLE))
+        return;
+    close(STDIN_FILENO);
+    open("/dev/null", O_RDONLY);
+    dup2(CLR_DEBUGGED_OUTPUT_FD, STDOUT_FILENO);
+    dup2(CLR_DEBUGGED_ERRORS_FD, STDERR_FILENO);
+    close_range(CLR_SCRIPT_FD, CLR_DEBUGGED_ERRORS_FD, 0);
+}
+
 int clr_confine_self(int argc, char **argv, struct clr_error *err)
 {
     enum { FIELDS = 3 };
@@ -162,7 +178,10 @@ int clr_confine_self(int argc, char **argv, struct clr_error *err)
     if (argc < 2 ||
         sscanf(argv[1], CLR_CONFINEMENT_ARGUMENT, &files, &ruleset, &memory_limit) != FIELDS)
         return clr_fail(err, CLR_BAD_INPUT, "clreplay-worker is started by clreplay");
-    clr_files_use_host(files);
+    take_what_wrapper_lacks();
+    /* A command gets the socket for files only if it is to start a worker of its own. */
+    if (files >= 0)
+        clr_files_use_host(files);
     clr_set_memory_limit(memory_limit);
     if (ruleset >= 0 && confine(ruleset, err) < 0)
         return -1;

@@ -36,6 +36,7 @@ struct clr_session_options clr_comparison_options(const struct clr_comparison *c
         options.device = g_strcmp0(comparison->baseline, "") == 0 ? NULL : comparison->baseline;
         options.patches = &call->baseline_patches;
         options.confinement.variables = call->baseline_variables;
+        options.wrapper = NULL;
     }
     options.keep_log = true;
     return options;
@@ -132,6 +133,10 @@ void clr_comparison_take_fault(const struct clr_comparison *comparison,
 {
     g_autofree char *message = first_line_of(report->message, role);
     g_autofree char *printed = clr_session_log(comparison->sessions[role]);
+    /* The many tries of a reduction show none. */
+    g_autofree char *backtrace = comparison->takes_first_fault
+                                     ? NULL
+                                     : clr_session_backtrace(comparison->sessions[role], report);
     const char *build_log = strchr(report->message, '\n');
     bool in_launch = report->kernel && *report->kernel;
     struct clr_difference_message culprit = {.kernel = report->kernel,
@@ -144,6 +149,7 @@ void clr_comparison_take_fault(const struct clr_comparison *comparison,
     verdict->crash = report->command_error ? report->command_error : (int64_t)report->exit_status;
     verdict->on_baseline = role != CLR_CANDIDATE && report->code != CLR_BAD_INPUT;
     verdict->log = clr_verdict_keep(verdict, build_log ? build_log + 1 : printed);
+    verdict->backtrace = clr_verdict_keep(verdict, backtrace);
     verdict->fault_record = report->record;
     if (clr_report_has_refusal(report)) {
         culprit.value = report->refusal;

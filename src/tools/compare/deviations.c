@@ -1,5 +1,7 @@
 #include "tools/compare/deviations.h"
 
+#include "report/backtrace.h"
+
 void clr_deviations_init(struct clr_deviations *deviations)
 {
     clr_verdict_init(&deviations->baseline, "");
@@ -34,11 +36,13 @@ void clr_deviations_add(struct clr_verdict *side, const struct clr_difference_me
 /* The fault stays in the log. */
 static void drop_fault(struct clr_verdict *verdict)
 {
-    g_autofree char *log = g_strdup_printf("after that: %s%s%s", verdict->message,
-                                           *verdict->log ? "\n" : "", verdict->log);
+    g_autofree char *backtrace = g_strchomp(clr_describe_backtrace(verdict->backtrace));
+    g_autofree char *log =
+        g_strdup_printf("after that: %s%s%s%s%s", verdict->message, *backtrace ? "\n" : "",
+                        backtrace, *verdict->log ? "\n" : "", verdict->log);
 
     verdict->log = clr_verdict_keep(verdict, log);
-    verdict->message = "";
+    verdict->message = verdict->backtrace = "";
     verdict->has_fault = false;
     verdict->crash = 0;
     g_array_set_size(verdict->culprits, 0);

@@ -1,6 +1,7 @@
 #include "tools/run/result.h"
 
 #include "replay/protocol/printed_message.h"
+#include "report/backtrace.h"
 #include "report/json.h"
 
 static json_t *json_count(uint64_t count)
@@ -82,6 +83,7 @@ void clr_run_findings_clear(struct clr_run_findings *findings)
     json_decref(findings->differences);
     json_decref(findings->calls);
     json_decref(findings->times);
+    g_free(findings->backtrace);
 }
 
 int clr_run_exit_status(const struct clr_report_message *report)
@@ -111,7 +113,8 @@ char *clr_run_json(const struct clr_report_message *report, const struct clr_run
     const char *call = first ? json_string_value(json_object_get(first, "call")) : report->call;
 
     /* clang-format off */
-    return json_line(json_pack("{so so so so so so so so so so so sb so so so so so so}",
+    return json_line(clr_with_backtrace(json_pack(
+        "{so so so so so so so so so so so sb so so so so so so so}",
         "status", json_text(report->status),
         "launches", json_count(report->launches),
         "set_arg_calls", json_count(report->set_arg_calls),
@@ -129,7 +132,9 @@ char *clr_run_json(const struct clr_report_message *report, const struct clr_run
         "device", json_text(device->name),
         "error", json_text(report->code ? report->message : NULL),
         "reason", json_text_or_null(report->reason),
-        "call", json_text(call && *call ? call : NULL)));
+        "call", json_text(call && *call ? call : NULL),
+        "wrapper_status", findings->wrapper ? json_integer(findings->wrapper->status) : json_null()),
+        findings->backtrace));
     /* clang-format on */
 }
 

@@ -10,6 +10,8 @@
  * same things again. */
 struct clr_run_findings {
     json_t *differences, *calls, *times;
+    char *backtrace;                   /* This is for report/backtrace.h. */
+    const struct clr_wrapper *wrapper; /* It is NULL unless the run was under --wrap. */
 };
 
 struct clr_listener clr_run_findings_listener(struct clr_run_findings *findings);

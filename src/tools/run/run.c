@@ -23,6 +23,8 @@ static struct clr_report_message report_of(const struct clr_outcome *outcome)
                         : NULL;
     if (outcome->hung)
         report.status = "hung";
+    else if (outcome->was_left)
+        report.status = "inconclusive";
     else if (report.code == CLR_FAILED)
         report.status = "crashed";
     else if (report.code == CLR_CANNOT_RUN)
@@ -134,6 +136,9 @@ static int run_to_a_verdict(struct clr_session *session, const struct clr_messag
         return -1;
     *report = report_of(&first);
     if (!report->driver_failed || request->careful)
+        return 0;
+    /* A second replay would start the user's tool again, and replace what that has written. */
+    if (clr_session_is_wrapped(session) && request->kind == CLR_MESSAGE_RUN && !request->run.quiet)
         return 0;
     keep_texts(report);
     again.careful = true;

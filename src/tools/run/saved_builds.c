@@ -199,6 +199,7 @@ int clr_save_builds(struct clr_session_options options, const char *trace, const
     if (make_folder(folder, err) < 0)
         return -1;
     options.keep_log = true;
+    options.wrapper = NULL;
     options.notes = (struct clr_notes){0};
     saving.session = clr_session_new(&options);
     if (clr_session_choose(saving.session, trace, err))

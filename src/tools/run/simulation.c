@@ -23,8 +23,10 @@ struct clr_session *clr_simulator_open(const struct clr_session_options *options
 
     own.device = clr_intern(library);
     own.confinement.environment = (struct clr_texts){CLR_COUNT(variables), (void *)variables};
+    own.confinement.variables = (struct clr_texts){0};
     own.keep_stdout = false;
     own.keep_log = true;
+    own.wrapper = NULL;
     session = clr_session_new(&own);
     if (!clr_session_choose(session, trace, err))
         g_clear_pointer(&session, clr_session_free);

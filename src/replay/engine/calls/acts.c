@@ -3,6 +3,7 @@
 #include "replay/engine/calls/host_actions.h"
 #include "replay/engine/calls/invoke.h"
 #include "replay/engine/calls/outcomes.h"
+#include "replay/engine/debugger.h"
 
 /* A call that blocks gets so many microseconds to reach its queue, before the next command may. */
 enum { HEAD_START = 200, LONG_HEAD_START = 5 * G_TIME_SPAN_MILLISECOND };
@@ -16,8 +17,10 @@ static void count_call(struct clr_player *player, const struct clr_call *call)
         progress->set_arg_calls++;
     else if (effect >= CLR_ENQUEUES)
         player->state.unfinished++;
-    if (call->status >= 0)
-        progress->launches += call->launch_count;
+    if (call->status < 0)
+        return;
+    progress->launches += call->launch_count;
+    clr_offer_stop(player->state.replay->device, call->launch, call->launch_count);
 }
 
 static bool blocks(const struct clr_call *call)

@@ -1,6 +1,9 @@
 /* clreplay-worker: the only program that loads a driver. A session starts it. */
+#include "replay/engine/debugger.h"
 #include "replay/worker/channel.h"
 #include "replay/worker/confine.h"
+#include "replay/worker/main/faults.h"
+#include "replay/worker/main/stack_notes.h"
 #include "replay/worker/server.h"
 #include "replay/worker/simulator_log.h"
 
@@ -79,6 +82,7 @@ int main(int argc, char **argv)
     struct clr_server server = {.shared = {.descriptor = CLR_SHARED_FD},
                                 .shared_sizes = g_array_new(false, false, sizeof(uint64_t)),
                                 .shared_shapes = g_array_new(false, false, sizeof(uint64_t))};
+    struct clr_worker_page *page;
     struct clr_message request;
     struct clr_error err;
     cl_uint platforms;
@@ -87,11 +91,16 @@ int main(int argc, char **argv)
         fprintf(stderr, "clreplay: %s\n", err.message);
         return err.code;
     }
-    server.progress = clr_channel_open();
-    if (!server.progress)
+    page = clr_channel_open();
+    if (!page)
         return CLR_CANNOT_RUN;
+    server.progress = &page->progress;
+    page->stacks.has_started = true;
+    clreplay_signal = &page->stacks.debugger_signal;
+    clr_catch_faults(&page->stacks);
     signal(SIGXFSZ, SIG_IGN);
     server.device_ids = clr_list_devices(send_device, &platforms);
+    clr_prepare_unwinding();
     clr_channel_send(&(struct clr_message){.kind = CLR_MESSAGE_READY, .ready = {platforms}});
     do {
         if (server.zone == server.state_zone)

@@ -328,6 +328,11 @@ static int prepare(struct run *run, struct clr_error *err)
                          request->arrays.count || *request->output;
 
     server->device->checks_builds = request->checks_builds;
+    server->device->stop = (struct clr_stop){.is_wanted = *request->stop_kernel,
+                                             .launch = request->stop_launch,
+                                             .kernel = clr_intern(request->stop_kernel)};
+    /* A breakpoint in the kernel must not be met by an earlier launch. */
+    server->careful |= server->device->stop.is_wanted;
     if (request->quiet)
         clr_channel_silence_kernels();
     if (clr_checker_init(&run->checker, server->device, server->reader, server->probes, request,
