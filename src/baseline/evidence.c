@@ -158,10 +158,10 @@ static void add_sample(GByteArray *samples, const struct clr_stored_entry *entry
 
 /* Each stretch of the changed lines gives one of them, and successive entries choose others. Bytes
  * may stand for any type, so their samples are as wide as the widest. */
-GByteArray *clr_take_samples(struct clr_stored_entry *entry, const struct clr_comparator *plain,
-                             const unsigned char *bytes, const GArray *changes, bool are_dense)
+void clr_take_samples(struct clr_stored_entry *entry, GByteArray *samples,
+                      const struct clr_comparator *plain, const unsigned char *bytes,
+                      const GArray *changes, bool are_dense)
 {
-    GByteArray *samples = g_byte_array_new();
     size_t count = are_dense ? MAX_DENSE_LINES
                              : CLAMP(changes->len / LINES_FOR_A_SAMPLE, 1, (guint)MAX_SAMPLES);
     size_t scalar_size = plain->scalar->size;
@@ -184,7 +184,6 @@ GByteArray *clr_take_samples(struct clr_stored_entry *entry, const struct clr_co
             add_sample(samples, entry, bytes, line.offset + at);
     }
     entry->samples = (struct clr_payload){.size = samples->len, .bytes = samples->data};
-    return samples;
 }
 
 void clr_put_samples(const struct clr_stored_entry *entry, unsigned char *bytes)

@@ -26,10 +26,11 @@ GArray *clr_changes_new(void);
  * those that these changes add. */
 size_t clr_mark_changes(GByteArray *marks, const GArray *changes);
 
-/* Gives the entry samples of the changed words, which then point into the returned array. They are
- * few unless `are_dense`. */
-GByteArray *clr_take_samples(struct clr_stored_entry *entry, const struct clr_comparator *plain,
-                             const unsigned char *bytes, const GArray *changes, bool are_dense);
+/* Gives the entry samples of the changed words, which then point into `samples`, an empty array.
+ * They are few unless `are_dense`. */
+void clr_take_samples(struct clr_stored_entry *entry, GByteArray *samples,
+                      const struct clr_comparator *plain, const unsigned char *bytes,
+                      const GArray *changes, bool are_dense);
 
 /* Puts the entry's samples into an array of the entry's size. */
 void clr_put_samples(const struct clr_stored_entry *entry, unsigned char *bytes);

@@ -50,7 +50,7 @@ def reals(count, magnifies=""):
 def fickle_launch(count):
     """One launch is wrong with the compiler of PoCL 7.1."""
     text = """kernel void fickle(global uint *v, uint n) { size_t i = get_global_id(0);
-        v[i] = v[i] * 3 + i + (n == 401 && __clang_major__ > 15); }"""
+        v[i] = v[i] * 3 + i + (n == 407 && __clang_major__ > 15); }"""
     fickle, v = cl.kernel(cl.build(text), "fickle"), cl.buffer(cl.words(N))
     for n in range(int(count)):
         cl.launch(fickle, N, v, cl.uint(n))

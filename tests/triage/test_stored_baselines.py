@@ -157,7 +157,7 @@ def test_a_launch_without_values_is_cut_out_up_to_the_next_that_has_some():
     record("long_runs", "fickle_launch", 600)
     store()
     first = verdict(STORED, new, code=1)["first"]
-    assert (first["launch"], first["sampled"]) == (401, True)
+    assert (first["launch"], first["sampled"]) == (407, True)
     assert 1 < as_json("reduce", "t.cltrace", STORED, new, "-o", "s.cltrace")["launches"] < 150
     assert as_json("run", "s.cltrace")["status"] == "match"
 

@@ -69,15 +69,15 @@ static uint64_t write_entry(struct keeper *keeper, struct clr_stored_entry entry
                             enum clr_keeping keeping)
 {
     struct clr_comparator plain = clr_plain_comparator(keeper->server->probes, view);
-    g_autoptr(GByteArray) samples = NULL;
+    g_autoptr(GByteArray) samples = g_byte_array_new();
 
     entry.step = keeper->step;
     entry.size = view->size;
     entry.digest = clr_stored_digest(bytes, entry.size);
     entry.plain_digest = clr_plain_digest(&plain, bytes, entry.size, entry.digest);
     if (keeping != CLR_KEEP_VALUES)
-        samples = clr_take_samples(&entry, &plain, bytes, keeper->changes,
-                                   keeping == CLR_KEEP_MANY_SAMPLES);
+        clr_take_samples(&entry, samples, &plain, bytes, keeper->changes,
+                         keeping == CLR_KEEP_MANY_SAMPLES);
     keeper->budget.spent += ENTRY_SIZE + entry.samples.size;
     if (entry.plain_digest != entry.digest)
         keeper->budget.spent += sizeof entry.plain_digest;

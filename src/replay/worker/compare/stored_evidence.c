@@ -4,10 +4,13 @@
 #include "replay/worker/run/differences.h"
 #include "verify/atomics.h"
 
+#include <math.h>
+
 #define KEEP_MORE "`clreplay baseline --keep all` keeps what would tell"
 
-/* Real numbers that are no further apart differ in their last few digits. */
-enum { ROUNDING_ULP = 64 };
+/* Real numbers that are no further apart differ in their last few digits. So do those whose
+ * distance is so many times less than the buffer's typical number, as after a cancellation. */
+enum { ROUNDING_ULP = 64, ROUNDING_FACTOR = 100000, TYPICAL_OF = 256 };
 
 /* One case, with what is worked out about it. */
 struct hearing {
@@ -60,12 +63,29 @@ static bool is_new(const struct hearing *hearing, enum clr_ruling ruling,
                         hearing->command ? hearing->command : ""));
 }
 
+static bool is_small_for_buffer(const struct hearing *hearing)
+{
+    const struct clr_scalar *scalar = hearing->comparator.scalar;
+    size_t count = hearing->arrays.size / scalar->size;
+    size_t looks = MIN(count, (size_t)TYPICAL_OF);
+    size_t larger = 0;
+
+    for (size_t i = 0; i < looks && scalar->family == CLR_REAL; i++) {
+        const unsigned char *number = hearing->arrays.expected + i * count / looks * scalar->size;
+
+        if (fabs(clr_scalar_load(scalar, number).real) >
+            ROUNDING_FACTOR * hearing->mismatch.distance.absolute)
+            larger++;
+    }
+    return 2 * larger > looks;
+}
+
 static bool looks_like_rounding(const struct hearing *hearing)
 {
     const struct clr_mismatch *mismatch = &hearing->mismatch;
 
     return hearing->comparator.is_real && mismatch->distance.ulp > 0 &&
-           mismatch->distance.ulp <= ROUNDING_ULP;
+           (mismatch->distance.ulp <= ROUNDING_ULP || is_small_for_buffer(hearing));
 }
 
 static void send_culprit(const struct hearing *hearing, enum clr_ruling ruling, const char *cause)
@@ -88,6 +108,8 @@ static void send_culprit(const struct hearing *hearing, enum clr_ruling ruling, 
     difference->ruling = ruling;
     difference->cause = cause;
     difference->kind = kind;
+    if (kind == CLR_KIND_ROUNDING)
+        difference->evidence = g_strdup("the stored values differ only in their last digits");
     if (hearing->mismatch.elements)
         clr_difference_locate(difference, &hearing->comparator, hearing->arrays, hearing->wrong);
     clr_difference_send(difference, blame->survey);
