@@ -76,7 +76,10 @@ def test_a_real_fault_is_reduced_and_exported_on_one_driver(monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", driver_named("7"))
     record("regressions", "buried", 5, 3)
     side = f"--baseline-env={REMEDY}"
-    assert as_json("reduce", "t.cltrace", side, "-o", "small.cltrace")["launches"] == 1
+    assert (
+        as_json("reduce", "t.cltrace", side, "--keep-kernels", "-o", "small.cltrace")["launches"]
+        == 1
+    )
     done = as_json("export", "small.cltrace", side, "-o", "bug")
     assert (done["exit_status"], done["baseline_passes"]) == (1, True)
     assert "elements are wrong" in make("run", 2).stdout
@@ -153,7 +156,7 @@ def test_options_leave_bisection_at_work(monkeypatch):
 )
 def test_patches_follow_their_targets_through_a_reduction(given, left, expected):
     Path("ones").write_bytes(struct.pack("64I", *range(1, 65)))
-    done = as_json("reduce", "t.cltrace", *given, "-o", "small.cltrace")
+    done = as_json("reduce", "t.cltrace", *given, "--keep-kernels", "-o", "small.cltrace")
     assert done["launches"] <= 1
     assert done["command"].endswith(left)
     [again] = as_json(*shlex.split(done["command"])[1:], code=1)["traces"]

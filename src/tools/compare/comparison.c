@@ -1,6 +1,6 @@
 #include "tools/compare/comparison.h"
 
-#include "tools/compare/sides.h"
+#include "patch/effects.h"
 #include "tools/run/run.h"
 
 #include <errno.h>
@@ -70,6 +70,12 @@ bool clr_comparison_is_self(const struct clr_comparison *comparison)
            comparison->libraries[CLR_BASELINE] == comparison->libraries[CLR_CANDIDATE];
 }
 
+bool clr_sides_suit_calls(const struct clr_tool_call *call)
+{
+    return clr_patches_suit_calls(call->patches, NULL) &&
+           clr_patches_suit_calls(call->baseline_patches, NULL);
+}
+
 /* Puts a bound of 0 before a list that has none for all kernels. The result is interned. */
 static const char *with_general_bound(const char *list)
 {
@@ -93,7 +99,7 @@ struct clr_message clr_comparison_request(const struct clr_comparison *compariso
                                           .checks_builds = !comparison->skips_idle_programs};
 
     request.wants_excerpts = comparison->wants_excerpts;
-    request.sets = clr_side_of(comparison, role).patches;
+    request.sets = *clr_comparison_options(comparison, role).patches;
     request.skips_idle_patches = comparison->call->skips_idle_patches;
     /* OpenCL leaves a NaN's bits to each compiler, and often the sign of a zero. Any bound makes
      * those equal. One driver, given the same code twice, has no such excuse. */

@@ -56,6 +56,9 @@ struct clr_session *clr_comparison_open(struct clr_comparison *comparison,
 /* Whether the candidate is the baseline itself, so that all that differs is instability. */
 bool clr_comparison_is_self(const struct clr_comparison *comparison);
 
+/* Whether the patches of both sides allow a replay of the program's own calls. */
+bool clr_sides_suit_calls(const struct clr_tool_call *call);
+
 /* Returns the request for the role's part in comparing the current trace. */
 struct clr_message clr_comparison_request(const struct clr_comparison *comparison,
                                           enum clr_comparison_role role,

@@ -78,12 +78,6 @@ bool clr_sides_are_alike(const struct clr_tool_call *call)
            are_equal(call->session.confinement.variables, call->baseline_variables);
 }
 
-bool clr_sides_suit_calls(const struct clr_tool_call *call)
-{
-    return clr_patches_suit_calls(call->patches, NULL) &&
-           clr_patches_suit_calls(call->baseline_patches, NULL);
-}
-
 bool clr_sides_allow_bisection(const struct clr_tool_call *call)
 {
     return clr_patches_keep_commands(call->patches) &&

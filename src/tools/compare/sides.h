@@ -26,8 +26,7 @@ bool clr_sides_are_plain(const struct clr_tool_call *call);
 /* Whether both have the same ones. */
 bool clr_sides_are_alike(const struct clr_tool_call *call);
 
-/* Both say whether the patches of both sides allow that: see patch/effects.h. */
-bool clr_sides_suit_calls(const struct clr_tool_call *call);
+/* Whether the patches of both sides keep the commands: see patch/effects.h. */
 bool clr_sides_allow_bisection(const struct clr_tool_call *call);
 
 /* Returns the command that makes this comparison of a trace, to free. */
