@@ -13,7 +13,7 @@ from support import pictures, trace_file
 from support.harness import ROOT
 
 TRACES = sorted((ROOT / "traces").glob("*.cltrace"))
-RECORD, FIRST_RECORD, RUNS, FORK = 1, 2, 3, 5
+RECORD, FIRST_RECORD, RUNS, FORK, SITE = 1, 2, 3, 5, 6
 FILLING, FILLED, LINK = range(3)
 FIRST_SPARE = 64
 PATCHES = [
@@ -117,7 +117,9 @@ def calls():
 
 
 def entry(kind, data=b""):
-    return struct.pack("Ii", len(data) * 8 + kind, 0) + data + bytes(-len(data) % 4)
+    """Each has a duration, a time and a site."""
+    head = struct.pack("IiIIHH", len(data) * 8 + kind, 0, 3, len(data), 0, 1)
+    return head + data + bytes(-len(data) % 4)
 
 
 def ring():
@@ -131,6 +133,8 @@ def spool_of(path):
     first, *others = (msgpack.packb(item) for item in trace_file.values(frames_of(path)[1]))
     contents = msgpack.packb([trace_file.NUMBERS["contents"], 0, 1, [1 << 17]])
     entries = [entry(FIRST_RECORD, first), *(entry(RECORD, item) for item in others), entry(FORK)]
+    for site in [1, 0, "/absent", b"id", 0, 64, 1, "", 0], [2, 1, "a.py", b"", 0, 0, 0, "f", 7]:
+        entries.append(entry(SITE, msgpack.packb(site)))
     for runs in (0, 1), (1, 2, 4, 1), (3, 1):
         entries += [entry(RUNS, struct.pack(f"{len(runs)}Q", *runs)), entry(RECORD, contents)]
     return ring() + b"".join(entries)

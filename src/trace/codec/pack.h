@@ -6,6 +6,14 @@
 
 #include <msgpack.h>
 
+/* A packer with this as its data, and the function below as its callback, is the quickest. */
+struct clr_pack_buffer {
+    msgpack_sbuffer bytes;
+    bool has_failed; /* There was no memory for some of them. */
+};
+
+int clr_pack_to_buffer(void *buffer, const char *bytes, size_t size);
+
 /* Packs the fields one after another, with no array header. */
 void clr_pack_fields(msgpack_packer *packer, const struct clr_schema *schema, const void *owner);
 void clr_pack_record(msgpack_packer *packer, const struct clr_record *record);

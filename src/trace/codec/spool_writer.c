@@ -1,7 +1,6 @@
 #include "trace/codec/spool_writer.h"
 
 #include "trace/codec/format.h"
-#include "trace/codec/pack.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -181,7 +180,7 @@ void clr_spool_close(struct clr_spool_writer *writer)
         free(writer->segment);
         writer->segment = older;
     }
-    msgpack_sbuffer_destroy(&writer->packed);
+    msgpack_sbuffer_destroy(&writer->packed.bytes);
     *writer = (struct clr_spool_writer){.frame = writer->frame + 1};
 }
 
@@ -204,18 +203,6 @@ static void append_runs(struct clr_spool_writer *writer, const struct clr_stored
     }
 }
 
-static int append_packed(void *context, const char *bytes, size_t size)
-{
-    struct clr_spool_writer *writer = context;
-
-    /* Most values are one byte, for which a call to memcpy is the larger cost. */
-    if (size == 1 && writer->packed.size < writer->packed.alloc)
-        writer->packed.data[writer->packed.size++] = *bytes;
-    else if (msgpack_sbuffer_write(&writer->packed, bytes, size) != 0)
-        stop(writer, ENOMEM);
-    return 0;
-}
-
 /* The collector adds up to `growth` bytes to the record. */
 static struct clr_spool_entry *append_record(struct clr_spool_writer *writer, const char *bytes,
                                              size_t size, size_t growth)
@@ -236,14 +223,16 @@ static struct clr_spool_entry *append_record(struct clr_spool_writer *writer, co
 static struct clr_spool_entry *pack_and_append(struct clr_spool_writer *writer,
                                                const struct clr_record *record, size_t growth)
 {
-    msgpack_packer packer = {.data = writer, .callback = append_packed};
+    msgpack_packer packer = {.data = &writer->packed, .callback = clr_pack_to_buffer};
     struct clr_spool_entry *entry;
 
     if (!writer->segment)
         return NULL;
-    msgpack_sbuffer_clear(&writer->packed);
+    msgpack_sbuffer_clear(&writer->packed.bytes);
     clr_pack_record(&packer, record);
-    entry = append_record(writer, writer->packed.data, writer->packed.size, growth);
+    if (writer->packed.has_failed)
+        stop(writer, ENOMEM);
+    entry = append_record(writer, writer->packed.bytes.data, writer->packed.bytes.size, growth);
     if (entry)
         clr_entry_set_stamp(entry, &record->stamp);
     return entry;

@@ -3,10 +3,9 @@
 #ifndef CLR_TRACE_CODEC_SPOOL_WRITER_H
 #define CLR_TRACE_CODEC_SPOOL_WRITER_H
 
+#include "trace/codec/pack.h"
 #include "trace/codec/rows.h"
 #include "trace/codec/spool.h"
-
-#include <msgpack.h>
 
 struct clr_spool_writer {
     const char *folder;
@@ -19,7 +18,7 @@ struct clr_spool_writer {
     uint64_t frame;    /* the frame that the next record goes to, counted from 1 */
     unsigned fork_count;
     unsigned stalled_at; /* 1 + the segment at which the collector last stood still */
-    msgpack_sbuffer packed;
+    struct clr_pack_buffer packed;
 };
 
 /* Takes a slot in the control file. The writer is either zeroed but for its `frame`, or as

@@ -56,10 +56,13 @@ static inline bool changes_nothing(const struct kernel *kernel, cl_uint index, s
         return false;
     if (!bytes)
         return value->form == CLR_ARG_NO_POINTER && value->number == size;
+    /* The commonest sizes are compared without a call. */
+    if (value->form == CLR_ARG_BYTES && size == sizeof(cl_int))
+        return value->number == size && memcmp(value->small, bytes, sizeof(cl_int)) == 0;
     if (value->form == CLR_ARG_BYTES)
         return value->number == size && memcmp(value_bytes(value), bytes, size) == 0;
     return value->form == CLR_ARG_OBJECT && size == sizeof(void *) &&
-           memcmp(&value->reference.handle, bytes, size) == 0 && value_object(value);
+           memcmp(&value->reference.handle, bytes, sizeof(void *)) == 0 && value_object(value);
 }
 
 /* Gives `take` the id of the kernel's function, and of each object among its arguments. */

@@ -2,6 +2,8 @@
 
 #include "record/layer/state/history.h"
 
+#include <unistd.h>
+
 static struct object *live;
 
 /* Counts the handles that have left the table, but for events, which are never cached. */
@@ -9,11 +11,23 @@ static _Atomic uint64_t removals;
 
 /* With this cache, a thread that names the same handles over and over needs no lock to find them.
  * An entry holds until any handle is removed. */
-static _Thread_local struct cached {
+struct cached {
     const void *handle;
     struct object *object;
     uint64_t removals;
-} cache[64];
+};
+static _Thread_local struct cached thread_cache[64];
+
+/* In a library that is loaded late, a thread's own variable costs a call, which takes as long as
+ * the rest of a lookup. So the main thread has a plain one. */
+static struct cached main_cache[CLR_COUNT(thread_cache)];
+static const void *main_thread;
+
+__attribute__((constructor)) static void find_main_thread(void)
+{
+    if (gettid() == getpid())
+        main_thread = __builtin_thread_pointer();
+}
 
 uint64_t new_id(void)
 {
@@ -121,9 +135,17 @@ __attribute__((noinline)) static void *find_and_cache(const void *handle, enum o
     return object;
 }
 
+/* The compiler would otherwise find that address before it knows whether it is needed. */
+__attribute__((noinline)) static struct cached *cache_of_other_thread(void)
+{
+    return thread_cache;
+}
+
 void *object_find(const void *handle, enum object_kind kind)
 {
-    struct cached *cached = &cache[HASH_POINTER(handle) % CLR_COUNT(cache)];
+    struct cached *cache =
+        __builtin_thread_pointer() == main_thread ? main_cache : cache_of_other_thread();
+    struct cached *cached = &cache[HASH_POINTER(handle) % CLR_COUNT(main_cache)];
     struct object *object = cached->object;
 
     if (!object || cached->handle != handle || cached->removals != removals)
