@@ -2,9 +2,10 @@
 #ifndef CLR_BASE_SYMBOLS_DEBUG_LINES_H
 #define CLR_BASE_SYMBOLS_DEBUG_LINES_H
 
-#include "base/symbols/symbols.h"
+#include "base/symbols/source_place.h"
 
 #include <libelf.h>
+#include <stdint.h>
 
 /* Returns NULL if the file has no debug information. The file must outlive the result. */
 struct clr_debug_lines *clr_debug_lines_open(Elf *elf);

@@ -3,16 +3,11 @@
 #ifndef CLR_BASE_SYMBOLS_SYMBOLS_H
 #define CLR_BASE_SYMBOLS_SYMBOLS_H
 
+#include "base/symbols/source_place.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* The texts are never NULL, and last as long as the clr_symbols. What is not known is "" or 0. */
-struct clr_source_place {
-    const char *function; /* A C++ name is demangled, and has no parameters. */
-    const char *file;     /* This is the path that the compiler saw. */
-    unsigned line;
-};
 
 /* It keeps each module open once it has been named, and serves one thread at a time. Compressed
  * debug information must be unpacked whole, so a module that has more than `unpack_limit` bytes of
