@@ -86,6 +86,12 @@ def test_no_fault_is_explained_away_and_faults_come_first(options):
     assert by_kernel["later_launch"]["launch"] == 1 + len(SINGLE_FAULTS)
 
 
+def test_a_trace_that_needs_no_repeats_is_examined_too():
+    record("differences", "kernels", "ill_conditioned", "index_beside_reals")
+    found = kinds(verdict(*OTHER, code=1))
+    assert found == {"ill_conditioned": "rounding", "index_beside_reals": "wrong"}
+
+
 def test_unwritten_local_and_private_memory():
     record("differences", "kernels", "unwritten_local", "unwritten_private")
     assert kinds(verdict(*OTHER, code=None)) == {

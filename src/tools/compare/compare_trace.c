@@ -55,9 +55,7 @@ static int compare_with_baseline(struct clr_comparison *comparison,
      */
     manner->bisects = outcome == CLR_OUTPUTS_DIFFER && !comparison->every_launch &&
                       clr_sides_allow_bisection(comparison->call);
-    if (clr_comparison_replay(comparison, CLR_CANDIDATE,
-                              (struct clr_replay_manner){.bisects = manner->bisects}, verdict,
-                              err) < 0)
+    if (clr_comparison_replay(comparison, CLR_CANDIDATE, *manner, verdict, err) < 0)
         return -1;
     /* Kernels that use no memory have still been checked if they print. */
     if (g_bytes_get_size(comparison->printed[CLR_BASELINE]))

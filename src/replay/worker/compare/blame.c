@@ -47,7 +47,7 @@ int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
     report->tolerated = blame->tolerated;
     report->bytes_masked = blame->padding;
     report->has_varied = clr_history_has_varied(&blame->history);
-    if (blame->job->part == CLR_COMPARE_FOLLOW)
+    if (blame->job->part == CLR_COMPARE_FOLLOW && clr_blame_judges_races(blame))
         blame->history.replays++;
     return *blame->job->history ? clr_history_save(&blame->history, blame->job->history, err) : 0;
 }
@@ -68,7 +68,7 @@ static char *key_of(const struct suspect *suspect, enum clr_ruling ruling,
 static enum clr_ruling rule(struct clr_blame *blame, const struct clr_observation *observation,
                             const char **cause)
 {
-    if (!*blame->job->history)
+    if (!clr_blame_judges_races(blame))
         return CLR_RULED_WRONG;
     if (blame->job->part == CLR_COMPARE_FOLLOW)
         return clr_rule_on_difference(&blame->history, observation, cause);

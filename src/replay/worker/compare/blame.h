@@ -38,6 +38,13 @@ void clr_blame_memory(struct clr_blame *blame, const struct clr_op *op, struct c
 void clr_blame_read(struct clr_blame *blame, const struct clr_output *output,
                     const unsigned char *bytes, const unsigned char *expected);
 
+/* Whether races are judged by the history. The first replay, which has no suspects yet, comes
+ * before the baseline has shown what varies, so it leaves only its doubts there. */
+static inline bool clr_blame_judges_races(const struct clr_blame *blame)
+{
+    return *blame->job->history && blame->job->suspects.count;
+}
+
 /* After the last command: adds to the report, and saves the history. */
 int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
                      struct clr_error *err);

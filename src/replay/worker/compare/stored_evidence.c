@@ -141,7 +141,7 @@ static void recall_variants(const struct hearing *hearing)
         .wrong = hearing->wrong,
     };
 
-    if (!entry->variants || entry->facts.step != blame->step || !*blame->job->history ||
+    if (!entry->variants || entry->facts.step != blame->step || !clr_blame_judges_races(blame) ||
         blame->job->outputs_only || clr_history_at(&blame->history, observation.location)->varies)
         return;
     for (const GSList *link = entry->variants; link; link = link->next) {
