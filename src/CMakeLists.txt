@@ -49,6 +49,7 @@ add_folder(tools/function tools/sweep)
 add_folder(tools/diff tools/run)
 add_folder(tools/extract tools/run)
 add_folder(tools/compare tools/run baseline)
+add_folder(tools/bounds tools/compare)
 add_folder(tools/derive tools/run graph/write)
 add_folder(tools/scrub tools/derive)
 add_folder(tools/view tools/run)
@@ -63,7 +64,7 @@ add_folder(tools/baseline tools/reduce tools/export)
 add_folder(tools/check tools/run)
 add_folder(tools/record record/collect tools/scrub)
 add_folder(tools/apply tools/record tools/tuned)
-add_folder(api tools/log tools/diff tools/extract
+add_folder(api tools/bounds tools/log tools/diff tools/extract
   tools/function tools/trim tools/pack tools/reduce tools/export tools/check
   tools/baseline tools/record tools/view tools/apply)
 

@@ -62,6 +62,20 @@ CLR_API const struct clr_triage_result *
 clr_replay_baseline(struct clr_replay *replay, const struct clr_baseline_options *options,
                     struct clr_error *err);
 
+struct clr_bounds_options {
+    size_t size;
+    const char *const *traces;  /* traces and folders of them, in place of the replay's trace */
+    const char *const *devices; /* two or more, in place of the replay's device */
+    const char *output;
+    uint64_t margin; /* 0 is 4 */
+};
+
+/* Proposes a file for the replay option `bounds`. The status is `written`, or else the verdict that
+ * decides the code; the file is then written too, and allows nothing that is wrong. */
+CLR_API const struct clr_triage_result *clr_replay_bounds(struct clr_replay *replay,
+                                                          const struct clr_bounds_options *options,
+                                                          struct clr_error *err);
+
 struct clr_check_options {
     size_t size;
     const char *const *also; /* devices to try the builds on, beside the installed drivers */

@@ -28,7 +28,7 @@ from .runs import Run
 from .stops import Stop
 from .study import Best, Study, open_study
 from .trace import Trace, open
-from .triage import Report, baseline, compare
+from .triage import Report, baseline, bounds, compare
 
 __version__ = _library.text(_library.lib.clr_version())
 
@@ -60,6 +60,7 @@ __all__ = [
     "Trace",
     "UnsupportedError",
     "baseline",
+    "bounds",
     "compare",
     "devices",
     "merge",

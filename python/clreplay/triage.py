@@ -52,7 +52,7 @@ def _replay_for(
     ):
         tell = callback("void(void *, const char *)", lambda _, words: progress.tell(text(words)))
         arguments.replay.activity = tell
-        takes_many = command in ("baseline", "compare")
+        takes_many = command in ("baseline", "bounds", "compare")
         if takes_many:
             arguments.own.traces = lib.clr_arguments_operands(arguments.pointer)
         handle = replay_handle(None if takes_many else traces[0], arguments)
@@ -74,6 +74,15 @@ def baseline(*traces: PathLike, **options: Any) -> Report:
     A later `compare` takes the file or folder `output` as its `baseline`.
     """
     return run_tool("baseline", traces, options)
+
+
+def bounds(*traces: PathLike, **options: Any) -> Report:
+    """Proposes a file of bounds for traces, or folders of them, as `clreplay bounds` does.
+
+    `devices` are the drivers that you trust, and `output` is the file, which other calls then take
+    as `bounds`. A wrong difference is the report's status, and no exception.
+    """
+    return run_tool("bounds", traces, options)
 
 
 def compare(*traces: PathLike, **options: Any) -> Report:

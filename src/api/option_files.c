@@ -46,6 +46,7 @@ static const struct {
     [CLR_WRITES_TRACE] = {.kind = CLR_FILE_TRACE},
     [CLR_WRITES_PAGE] = {.kind = CLR_FILE_PAGE},
     [CLR_WRITES_JUNIT] = {.kind = CLR_FILE_JUNIT},
+    [CLR_WRITES_BOUNDS] = {.kind = CLR_FILE_BOUNDS},
     [CLR_WRITES_TIMELINE] = {.kind = CLR_FILE_TIMELINE},
     [CLR_WRITES_SAVE] = {.kind = CLR_FILE_DATA},
     [CLR_WRITES_SAVE_FOR_EACH_POINT] = {.add = write_first_point, .kind = CLR_FILE_DATA},

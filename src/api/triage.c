@@ -117,6 +117,23 @@ const struct clr_triage_result *clr_replay_compare(struct clr_replay *replay,
                    clr_compare(&call, &own, err) < 0);
 }
 
+const struct clr_triage_result *clr_replay_bounds(struct clr_replay *replay,
+                                                  const struct clr_bounds_options *options,
+                                                  struct clr_error *err)
+{
+    struct clr_tool_call call = begin(replay);
+    const char *own_trace[] = {call.trace, NULL};
+    struct clr_bounds_options own;
+
+    if (clr_take_options(&own, sizeof own, options, err) < 0)
+        return end(replay, &call, true);
+    if (!own.traces)
+        own.traces = own_trace;
+    return end(replay, &call,
+               check_files(replay, "bounds", &own, own.traces, err) < 0 ||
+                   clr_bounds(&call, &own, err) < 0);
+}
+
 /* These two go by way of a stored baseline, if they get one. */
 #define clr_reduce clr_reduce_with_any_baseline
 #define clr_export clr_export_with_any_baseline

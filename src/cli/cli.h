@@ -11,7 +11,7 @@
 #define COMMANDS(X) \
     X(devices) X(record) X(recover) X(info) X(dump) X(calls) X(diff) X(extract) \
     X(run) X(edit) X(sweep) X(merge) \
-    X(apply) X(baseline) X(compare) X(reduce) X(trim) X(pack) X(export) X(check) X(view)
+    X(apply) X(baseline) X(compare) X(bounds) X(reduce) X(trim) X(pack) X(export) X(check) X(view)
 /* clang-format on */
 
 /* Each returns the exit status, or -1 with an error for the caller to report. */

@@ -66,6 +66,19 @@ int command_compare(struct clr_arguments *arguments, struct clr_error *err)
     return replay ? conclude(replay, clr_replay_compare(replay, options, err)) : -1;
 }
 
+int command_bounds(struct clr_arguments *arguments, struct clr_error *err)
+{
+    struct clr_bounds_options *options = clr_arguments_options(arguments);
+    struct clr_replay *replay = given_replay(arguments, NULL, err);
+    const struct clr_triage_result *result;
+
+    options->traces = clr_arguments_operands(arguments);
+    result = replay ? clr_replay_bounds(replay, options, err) : NULL;
+    if (result)
+        print_progress(NULL, result->text);
+    return conclude(replay, result);
+}
+
 int command_check(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_check_options *options = clr_arguments_options(arguments);

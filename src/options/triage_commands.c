@@ -72,6 +72,23 @@ static const struct clr_option_row baseline[] = {
     {{0}},
 };
 
+static const struct clr_option_row bounds[] = {
+    {{"output", "FILE", "The file of bounds to write", 'o'},
+     CLR_OWN(bounds, output),
+     .required = true,
+     .file = CLR_WRITES_BOUNDS},
+    {{"device", "D",
+      "A driver that you trust: part of its name, P:D, or its path; give two or more", 'd'},
+     CLR_OWN(bounds, devices),
+     .file = CLR_READS_DRIVER},
+    {{"margin", "N",
+      "Allow this many times the largest difference, and more where runs vary (default 4)"},
+     CLR_OWN(bounds, margin),
+     .least = 1,
+     .most = 1000},
+    {{0}},
+};
+
 static const struct clr_option_row reduce[] = {
     {{"output", "SMALL", "The trace to write", 'o'},
      CLR_OWN(reduce, output),
@@ -184,6 +201,20 @@ const struct clr_command_row clr_triage_commands[] = {
      .groups = {baseline, clr_device_rows, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
      .operand_repeats = true,
      .size = sizeof(struct clr_baseline_options),
+     .operand_file = CLR_READS_FILE},
+    {{.name = "bounds",
+      .summary = "Propose bounds from what trusted drivers differ in",
+      .operands = "TRACE|FOLDER...",
+      .description =
+          "Write a file for --bounds that allows what the drivers legally differ in, by kernel and "
+          "argument. A wrong difference gets no bound and is named, and with three drivers so is "
+          "the odd one out.\n"
+          "Exit: 0 written; 1 written, but something is wrong, crashed or hung; 2 bad input; 125 "
+          "no bound holds somewhere, or cannot run on a device.",
+      .example = "clreplay bounds traces/ --device pocl --device intel -o bounds.txt"},
+     .groups = {bounds, clr_worker_rows, clr_sandbox_rows, clr_json_rows},
+     .operand_repeats = true,
+     .size = sizeof(struct clr_bounds_options),
      .operand_file = CLR_READS_FILE},
     {{.name = "reduce",
       .summary = "Shrink a trace while it fails in the same way",

@@ -8,7 +8,8 @@
 
 enum {
     HEAD_SIZE = 4096,
-    ANY_TEXT = CLR_FILE_LOG | CLR_FILE_TIMELINE | CLR_FILE_PAGE | CLR_FILE_JUNIT | CLR_FILE_RESULTS,
+    ANY_TEXT = CLR_FILE_LOG | CLR_FILE_TIMELINE | CLR_FILE_PAGE | CLR_FILE_JUNIT |
+               CLR_FILE_RESULTS | CLR_FILE_BOUNDS,
 };
 
 /* Each list has a space on both sides of each ending. */

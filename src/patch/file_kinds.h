@@ -20,6 +20,7 @@ enum clr_file_kind {
     CLR_FILE_LOG = 1 << 7, /* It has what a recorded program prints. */
     CLR_FILE_WINNERS = 1 << 8,
     CLR_FILE_BASELINE = 1 << 12,
+    CLR_FILE_BOUNDS = 1 << 13,
 };
 
 struct clr_format {

@@ -185,7 +185,7 @@ void clr_verdict_conclude(struct clr_verdict *verdict)
         verdict->reason = CLR_CANNOT_BE_JUDGED;
     g_array_sort(verdict->culprits, by_kind_and_place);
     for (guint i = verdict->culprits->len; i > 0; i--)
-        if (is_outranked(verdict, i - 1))
+        if (!verdict->keeps_all_culprits && is_outranked(verdict, i - 1))
             g_array_remove_index(verdict->culprits, i - 1);
 }
 

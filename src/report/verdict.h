@@ -51,7 +51,8 @@ struct clr_verdict {
     GArray *culprits;
     GArray *changes; /* These are the same, for calls in which drivers may differ. */
     GArray *speeds;
-    bool has_varied; /* Something differs between runs of one driver. */
+    bool keeps_all_culprits; /* Its conclusion does not leave one for each kernel. */
+    bool has_varied;         /* Something differs between runs of one driver. */
     uint64_t launches, tolerated, bytes_masked, outputs_unchecked;
     uint64_t sampled; /* So many commands differ where a stored baseline lacks values. */
     double seconds;

@@ -25,6 +25,13 @@ static struct element load(const struct clr_comparator *comparator, const unsign
     return (struct element){number.real, bits & sign ? -(clr_wide)(bits ^ sign) : bits};
 }
 
+double clr_steps_between(const struct clr_scalar *scalar, const void *one, const void *other)
+{
+    const struct clr_comparator comparator = {.scalar = scalar};
+
+    return fabs((double)(load(&comparator, one).place - load(&comparator, other).place));
+}
+
 /* A double does not hold all the digits of a long, so integers are subtracted as such. */
 static double distance_of(const struct clr_comparator *comparator, struct element actual,
                           struct element expected)

@@ -29,6 +29,9 @@ struct clr_distance {
     double ulp, absolute;
 };
 
+/* How many values of the type lie from one number to the other. */
+double clr_steps_between(const struct clr_scalar *scalar, const void *one, const void *other);
+
 /* The bounds on one pair of arrays, with what depends on all of their numbers. */
 struct clr_closeness {
     const struct clr_comparator *comparator;

@@ -107,6 +107,8 @@ def test_the_commands_of(page, monkeypatch):
     for name in ("clblast", "particles"):
         if f"{name}.cltrace" in page.read_text():
             clreplay("record", "-o", f"{name}.cltrace", "--", *program("manual", name))
+    if "legal.cltrace" in page.read_text():
+        clreplay("record", "-o", "legal.cltrace", "--", *program("bounded", "between_drivers"))
     for trace, (scenario, driver) in SCENARIOS.items():
         if trace in page.read_text():
             record(scenario, environment(scenario, driver), trace)

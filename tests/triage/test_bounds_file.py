@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import clreplay, execute, record, run, sweep
+from support.faults import FAULTY, LAYER
+from support.harness import POCL, as_json, clreplay, execute, record, run, sweep
 from support.wrong_drivers import change_data, verdict
 
 FOR_COMMANDS = """\
@@ -76,6 +77,16 @@ def test_an_exported_program_keeps_the_bounds(manner):
     source.write_text(source.read_text().replace("FAULT 0\n", "FAULT 1\n"))
     (line,) = execute("./main", cwd="bug", code=1).stdout.splitlines()[1:-1]
     assert line.startswith("read2: 2 of 32 elements are wrong; element 24 is 3")
+
+
+def test_reduce_keeps_only_what_the_bounds_do_not_allow(monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", POCL)
+    prepare("move.point lanes=xyz ignore")
+    fault = {"FAULT": "skip move 0 1 0", "FAULT_DRIVER": FAULTY, "OPENCL_LAYERS": str(LAYER)}
+    words = ["reduce", "t.cltrace", "--baseline", POCL, "--candidate", FAULTY, "-o", "s.cltrace"]
+    clreplay(*words, *BOUNDS, env=os.environ | fault, code=2)
+    done = as_json(*words, *BOUNDS, "--rule", "move lanes=z exact", env=os.environ | fault)
+    assert (done["launches"], done["verdict"]["first"]["element"]) == (1, 2)
 
 
 def test_a_sweep_verifies_by_the_bounds():

@@ -63,12 +63,13 @@ struct clr_build_facts {
 /* clang-format off */
 #define CLR_TRIAGE_REQUESTS(K) K(COMPARE, compare) K(CHECK, check) K(CUT, cut) K(OBSERVE, observe) \
     K(KEEP, keep) K(SHOW_BUILD, show_build) K(VIEW, view)
-#define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste) \
+#define CLR_TRIAGE_ANSWERS(K) K(FINDING, finding) K(WASTE, waste) K(SPREAD, spread) \
     K(COMMAND_TIMES, command_times) K(ARGUMENT_CONTENTS, argument_contents)
 
 #define CLR_FIELDS_compare(F) \
     F(uint, part) F(texts, sets) CLR_TOLERANCE_FIELDS(F) F(text, pipe) F(text, reply_pipe) \
     F(uint, bisects) /* Both sides may compare less often: see compare/bisection.h. */ \
+    F(uint, measures) /* The follower ends with a SPREAD for each argument that has differed. */ \
     F(numbers, suspects) /* They still compare before and after each of these records. */ \
     F(text, stored) /* A follower has this stored baseline in place of a leader. */ \
     F(text, variants) /* It writes here how its own values differ from the stored ones. */ \
@@ -109,6 +110,8 @@ struct clr_build_facts {
     F(text, file) F(uint, line) F(text, message) F(text, fix) F(text, detail) \
     F(uint, has_launch) F(uint, launch) \
     F(uint, provisional) /* It holds only if the request goes on to crash or hang. */
+#define CLR_FIELDS_spread(F) \
+    F(text, kernel) F(text, argument) F(payload, spread) /* See verify/spread.h. */
 #define CLR_FIELDS_waste(F) \
     F(uint, sets) F(uint, redundant_sets) F(uint, uploads) F(uint, redundant_uploads) \
     F(uint, builds) F(uint, redundant_builds)

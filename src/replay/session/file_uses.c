@@ -286,6 +286,8 @@ static const char *advice_for(enum clr_file_kind kind)
                "or .bin";
     case CLR_FILE_PAGE:
         return "a web page; end the name in .html";
+    case CLR_FILE_BOUNDS:
+        return "text; end the name in .txt";
     case CLR_FILE_JUNIT:
         return "XML; end the name in .xml";
     case CLR_FILE_RESULTS:

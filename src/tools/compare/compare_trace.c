@@ -100,6 +100,7 @@ static int compare(struct clr_comparison *comparison, struct clr_verdict *verdic
     if (status == 0 && comparison->baseline && has_ended)
         status = clr_compare_printed_texts(comparison, verdict, err);
     clr_settle_kinds(comparison, verdict);
+    verdict->keeps_all_culprits = comparison->keeps_all_culprits;
     clr_verdict_conclude(verdict);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "patch/effects.h"
 #include "tools/run/run.h"
+#include "verify/evidence.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -181,6 +182,7 @@ static int start(struct clr_comparison *comparison, enum clr_comparison_role rol
 struct findings {
     struct clr_verdict *verdict;
     struct clr_verdict *deviations; /* It is NULL if they are of no interest. */
+    GPtrArray *evidence;
 };
 
 static int add_finding(void *context, const struct clr_message *message, struct clr_error *err)
@@ -188,6 +190,11 @@ static int add_finding(void *context, const struct clr_message *message, struct 
     const struct findings *findings = context;
 
     (void)err;
+    if (message->kind == CLR_MESSAGE_SPREAD && findings->evidence)
+        clr_evidence_receive(findings->evidence, message->spread.kernel, message->spread.argument,
+                             message->spread.spread.bytes, message->spread.spread.size);
+    if (message->kind != CLR_MESSAGE_DIFFERENCE)
+        return 0;
     if (!*message->difference.aspect)
         clr_verdict_add_culprit(findings->verdict, &message->difference);
     else if (findings->deviations)
@@ -201,7 +208,7 @@ static int finish(struct clr_comparison *comparison, enum clr_comparison_role ro
                   struct clr_report_message *report, struct clr_error *err)
 {
     struct clr_deviations *deviations = comparison->deviations;
-    struct findings findings = {.verdict = verdict};
+    struct findings findings = {.evidence = comparison->evidence, .verdict = verdict};
     struct clr_listener listener = {.take = add_finding, .context = &findings};
     struct clr_message sent = *request;
 
@@ -393,6 +400,7 @@ int clr_comparison_replay(struct clr_comparison *comparison, enum clr_comparison
     request.compare.outputs_only = manner.outputs_only;
     request.compare.bisects = manner.bisects;
     request.compare.suspects = manner.suspects;
+    request.compare.measures = comparison->evidence != NULL;
     if (comparison->stored && role != CLR_CANDIDATE) {
         clr_stored_side_add_races(comparison->stored, verdict);
         return 0;

@@ -20,6 +20,9 @@ struct clr_comparison {
     bool takes_first_fault;   /* No further replay looks for a fault's command, or for an excuse. */
     bool skips_repeats;       /* Each difference is taken as it first shows. */
     bool skips_idle_programs; /* Those that nothing is launched from are not built. */
+    bool
+        keeps_all_culprits; /* A verdict has those of each argument, and not one for each kernel. */
+    GPtrArray *evidence;    /* Unless it is NULL, it gets the measures of each difference. */
 
     /* Each replay gets a fresh worker, so that no stray write and no luck with addresses carries
      * over to the next. A caller that has shown a trace to stay in bounds may set this. */

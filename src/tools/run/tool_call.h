@@ -32,6 +32,7 @@ struct clr_tool_call {
                    struct clr_error *err);
 CLR_TRACE_TOOLS(CLR_DECLARE_TOOL)
 CLR_DECLARE_TOOL(baseline)
+CLR_DECLARE_TOOL(bounds)
 CLR_DECLARE_TOOL(compare)
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "graph/shape.h"
 #include "replay/protocol/tolerance.h"
+#include "replay/worker/compare/spreads.h"
 #include "replay/worker/run/differences.h"
 #include "verify/atomics.h"
 
@@ -21,6 +22,7 @@ int clr_blame_init(struct clr_blame *blame, struct clr_probe_cache *probes,
         .probes = probes,
         .job = job,
         .origins = clr_origins_new(),
+        .evidence = clr_evidence_list_new(),
         .named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .atomics = clr_atomics_cache_new(),
     };
@@ -37,6 +39,7 @@ void clr_blame_clear(struct clr_blame *blame)
     clr_classifier_clear(&blame->classifier);
     clr_history_clear(&blame->history);
     clr_object_table_free(blame->origins);
+    g_ptr_array_unref(blame->evidence);
     g_hash_table_unref(blame->named);
     g_hash_table_unref(blame->atomics);
 }
@@ -44,6 +47,7 @@ void clr_blame_clear(struct clr_blame *blame)
 int clr_blame_finish(struct clr_blame *blame, struct clr_report_message *report,
                      struct clr_error *err)
 {
+    clr_send_spreads(blame->evidence);
     report->tolerated = blame->tolerated;
     report->bytes_masked = blame->padding;
     report->has_varied = clr_history_has_varied(&blame->history);
@@ -108,6 +112,9 @@ static void examine(struct clr_blame *blame, const struct suspect *suspect)
     const char *cause = NULL;
     enum clr_ruling ruling;
 
+    if (blame->job->measures)
+        clr_note_spread(blame->evidence, blame->probes, view, observation.arrays,
+                        blame->job->outputs_only);
     blame->tolerated += mismatch.tolerated;
     blame->padding += mismatch.padding;
     if (!mismatch.elements)

@@ -17,6 +17,7 @@ struct clr_blame {
     struct clr_object_table *origins; /* The caller lets them follow each op. */
     GHashTable *named;                /* It has a text for each culprit that has been sent. */
     GHashTable *atomics;              /* See verify/atomics.h. */
+    GPtrArray *evidence;              /* It stays empty unless the request measures. */
     uint64_t step;                    /* The caller counts the commands in it. */
     uint64_t tolerated;               /* So many elements differ within the bounds. */
     uint64_t padding;                 /* So many bytes differ in padding. */
