@@ -15,6 +15,7 @@ COMMANDS = [
     "dump",
     "diff",
     "extract",
+    "bounds",
     "run",
     "sweep",
     "merge",
