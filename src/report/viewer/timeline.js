@@ -169,15 +169,15 @@ class Timeline {
     }
 
     drawBar(context, row, x, top, length) {
-        const letters = Math.floor((length - 6) / 6.2);
-
         context.fillStyle = this.commands.signatureOf(row).colour;
         context.fillRect(x, top + 1, length > 3 ? length - 1 : length,
                          Math.max(this.laneHeight - 3, 1));
         if (length < LEAST_LABELLED_BAR || this.laneHeight < 14)
             return;
+        const [name, letters] = [this.commands.nameOf(row), Math.floor((length - 6) / 6.2)];
+
         context.fillStyle = "#fff";
-        context.fillText(this.commands.nameOf(row).slice(0, letters), x + 3,
+        context.fillText(name.length > letters ? `${name.slice(0, letters - 1)}…` : name, x + 3,
                          top + this.laneHeight / 2, length - 6);
     }
 
