@@ -14,6 +14,7 @@ static cl_icd_dispatch next;
 static int *volatile nowhere;
 static void (*volatile no_function)(void);
 static int *page;
+static const char *way = "";
 
 static void store(void)
 {
@@ -46,6 +47,7 @@ static void do_nothing(int number)
 static void open_page(int number)
 {
     (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler): drivers that migrate memory do just this. */
     mprotect(page, 1, PROT_READ | PROT_WRITE);
 }
 
@@ -58,7 +60,7 @@ static void in_threads(void *(*run)(void *), size_t count)
     pthread_join(thread, NULL);
 }
 
-static void go_wrong(const char *way)
+static void go_wrong(void)
 {
     if (strcmp(way, "exiting_handler") == 0)
         signal(SIGSEGV, _exit);
@@ -89,26 +91,30 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
     static int launches;
 
     /* A hang comes first, so that a slow launch cannot be taken for it. */
-    if (++launches == 2 || strcmp(getenv("CRASH"), "hang") == 0)
-        go_wrong(getenv("CRASH"));
+    if (++launches == 2 || strcmp(way, "hang") == 0)
+        go_wrong();
     return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count,
                                        waits, event);
 }
 
-cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
-                               const cl_icd_dispatch **own)
+cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                               cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     static cl_icd_dispatch table;
-    size_t size = count * sizeof(void *) < sizeof next ? count * sizeof(void *) : sizeof next;
+    const char *given = getenv("CRASH");
+    size_t size =
+        num_entries * sizeof(void *) < sizeof next ? num_entries * sizeof(void *) : sizeof next;
 
-    if (strcmp(getenv("CRASH"), "overrun") == 0) {
+    if (given)
+        way = given;
+    if (strcmp(way, "overrun") == 0) {
         page = malloc(sizeof *page);
         page[1] = 1; /* overrun */
     }
-    memcpy(&next, target, size);
+    memcpy(&next, target_dispatch, size);
     table = next;
     table.clEnqueueNDRangeKernel = launch;
-    *own_count = (cl_uint)(size / sizeof(void *));
-    *own = &table;
+    *num_entries_ret = (cl_uint)(size / sizeof(void *));
+    *layer_dispatch_ret = &table;
     return CL_SUCCESS;
 }

@@ -176,6 +176,16 @@ def test_perf_writes_its_profile():
     assert "libLLVM" in report or "libclang" in report or "libpocl" in report
 
 
+def test_valgrind_is_started_within_the_confinement():
+    """A script stands in for it here, since the real one takes minutes to load a driver."""
+    stand_in = tool("valgrind", 'cat "${1#--suppressions=}" >&2; shift; touch escaped; exec "$@"')
+    done = clreplay("run", "t.cltrace", "--wrap", stand_in)
+    assert "fun:is_dst" in done.stderr
+    assert done.stdout.startswith("match:")
+    assert not Path("escaped").exists()
+
+
+@pytest.mark.skipif("CLREPLAY_TEST_VALGRIND" not in os.environ, reason="it takes minutes")
 def test_valgrind_finds_an_overrun_and_its_status_is_kept(monkeypatch):
     if SANITIZED:
         pytest.skip("valgrind cannot run a sanitized worker")

@@ -129,8 +129,10 @@ static void on_fault(int number, siginfo_t *info, void *context)
     clr_leave_failed_unwinding();
     if (is_noted)
         note_fault(info, context);
-    if (is_fatal)
+    if (is_fatal) {
         die_of(number);
+        return;
+    }
     if (is_noted)
         end_turn();
     handled_context = (uintptr_t)context;
