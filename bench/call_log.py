@@ -35,7 +35,7 @@ def recording(bench: Bench) -> None:
 def printing(bench: Bench) -> None:
     for launches in (LAUNCHES // 2, 5 * LAUNCHES):
         run(record(bench, launches, "t"))
-        for options in ([], ["--json"], ["--failed"]):
+        for options in map(str.split, ("", "--json", "--failed")):
             done = run(
                 ["sh", "-c", '"$@" >/dev/null', "sh", *bench.clreplay("calls", "t", *options)]
             )
