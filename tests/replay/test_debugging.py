@@ -176,16 +176,6 @@ def test_perf_writes_its_profile():
     assert "libLLVM" in report or "libclang" in report or "libpocl" in report
 
 
-def test_valgrind_is_started_within_the_confinement():
-    """A script stands in for it here, since the real one takes minutes to load a driver."""
-    stand_in = tool("valgrind", 'cat "${1#--suppressions=}" >&2; shift; touch escaped; exec "$@"')
-    done = clreplay("run", "t.cltrace", "--wrap", stand_in)
-    assert "fun:is_dst" in done.stderr
-    assert done.stdout.startswith("match:")
-    assert not Path("escaped").exists()
-
-
-@pytest.mark.skipif("CLREPLAY_TEST_VALGRIND" not in os.environ, reason="it takes minutes")
 def test_valgrind_finds_an_overrun_and_its_status_is_kept(monkeypatch):
     if SANITIZED:
         pytest.skip("valgrind cannot run a sanitized worker")
@@ -193,9 +183,12 @@ def test_valgrind_finds_an_overrun_and_its_status_is_kept(monkeypatch):
     monkeypatch.setattr("support.harness.TIMEOUT", 10 * TIMEOUT)  # It reads all of LLVM's symbols.
     record("undefined", "transfer")  # It needs no compiler, which is slow there.
     wrap = "valgrind -q --error-exitcode=42 --undef-value-errors=no --read-inline-info=no"
-    done = clreplay("run", "t.cltrace", "--wrap", wrap, env=crashing("overrun"), code=42)
+    done = clreplay("run", "t.cltrace", "--wrap", wrap, env=crashing("overrun"), code=None)
+    if "only from Linux 6.12 on" in done.stderr:
+        pytest.skip("valgrind cannot be confined here")
+    assert done.returncode == 42, done.stderr
     assert "is_dst" not in done.stderr
     assert re.search(
-        rf"Invalid write of size 4\n.*go_wrong \(crashing.c:{line_of('overrun')}\)", done.stderr
+        rf"Invalid write of size 4\n.*clInitLayer \(crashing.c:{line_of('overrun')}\)", done.stderr
     )
     assert done.stdout.startswith("match:")

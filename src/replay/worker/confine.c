@@ -106,13 +106,16 @@ static int refuse_arguments(void)
     return load(filter);
 }
 
-static int refuse_calls(void)
+static int refuse_calls(bool is_for_valgrind)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
 
     allow(filter, free_calls, NULL);
     allow(filter, calls_on_caller, &SCMP_A0(SCMP_CMP_EQ, 0));
     allow(filter, calls_on_own_pid, &SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid()));
+    /* It cannot end a program's threads otherwise, and this call names no process. */
+    if (is_for_valgrind)
+        allow(filter, "tkill", NULL);
     return load(filter);
 }
 
@@ -125,10 +128,16 @@ static long drop_capabilities(void)
     return syscall(SYS_capset, &header, none);
 }
 
-static int confine(int ruleset, struct clr_error *err)
+static int confine(int ruleset, bool is_for_valgrind, struct clr_error *err)
 {
+    enum { ABI_WITH_SCOPES = 6 };
     int status = 0;
 
+    if (is_for_valgrind && syscall(SYS_landlock_create_ruleset, NULL, 0,
+                                   LANDLOCK_CREATE_RULESET_VERSION) < ABI_WITH_SCOPES)
+        return clr_fail(err, CLR_CANNOT_RUN,
+                        "nothing has run, as valgrind can be confined only from Linux 6.12 on; "
+                        "for a trace that you trust, give --no-sandbox");
     /* Only this process can name its own folder there. NVIDIA's driver writes its threads' names.
      */
     clr_landlock_allow(ruleset, "/proc/self", CLR_ACCESS_READ);
@@ -142,7 +151,7 @@ static int confine(int ruleset, struct clr_error *err)
     if (status == 0)
         status = refuse_arguments();
     if (status == 0)
-        status = refuse_calls();
+        status = refuse_calls(is_for_valgrind);
     if (status == 0)
         return 0;
     return clr_fail(err, CLR_CANNOT_RUN,
@@ -179,11 +188,11 @@ int clr_confine_self(int argc, char **argv, struct clr_error *err)
         sscanf(argv[1], CLR_CONFINEMENT_ARGUMENT, &files, &ruleset, &memory_limit) != FIELDS)
         return clr_fail(err, CLR_BAD_INPUT, "clreplay-worker is started by clreplay");
     take_what_wrapper_lacks();
-    /* A command gets the socket for files only if it is to start a worker of its own. */
+    /* Only valgrind, which is to start a worker of its own, inherits the socket for files. */
     if (files >= 0)
         clr_files_use_host(files);
     clr_set_memory_limit(memory_limit);
-    if (ruleset >= 0 && confine(ruleset, err) < 0)
+    if (ruleset >= 0 && confine(ruleset, files < 0, err) < 0)
         return -1;
     if (argc == 2)
         return 0;
