@@ -17,11 +17,11 @@ enum value_need { NO_VALUE, OPTIONAL_VALUE, NEEDS_VALUE };
 struct word {
     const char *name;
     enum value_need need;
+    bool only_selects; /* A line needs another word, which says what is allowed. */
     /* It returns whether the value is valid. That is NULL if the line has none. */
     bool (*parse)(struct clr_rule *rule, void *member, const char *value);
     size_t member;
     const char *takes;
-    bool only_selects; /* A line needs another word, which says what is allowed. */
 };
 
 static bool parse_number(const char *text, double *number)
@@ -126,8 +126,8 @@ static bool parse_lanes(struct clr_rule *rule, void *member, const char *value)
 #define MEMBER(name) .member = offsetof(struct clr_rule, name)
 #define BOUND(word, name) \
     { \
-        word, NEEDS_VALUE, parse_bound, MEMBER(name), \
-            .takes = "a number from 0 up, such as 4 or 1.5e-6" \
+        word, NEEDS_VALUE, .parse = parse_bound, MEMBER(name), \
+                           .takes = "a number from 0 up, such as 4 or 1.5e-6" \
     }
 
 static const struct word words[] = {
@@ -137,18 +137,19 @@ static const struct word words[] = {
     BOUND("distance", distance),
     BOUND("norm", norm),
     BOUND("maxnorm", max_norm),
-    {"between", NEEDS_VALUE, parse_range, .takes = "a range, such as 0..255 or -1.5..1.5"},
-    {"ignore", NO_VALUE, parse_flag, MEMBER(ignores)},
+    {"between", NEEDS_VALUE, .parse = parse_range, .takes = "a range, such as 0..255 or -1.5..1.5"},
+    {"ignore", NO_VALUE, .parse = parse_flag, MEMBER(ignores)},
     {"exact", NO_VALUE},
-    {"unordered", OPTIONAL_VALUE, parse_size, MEMBER(group),
+    {"unordered", OPTIONAL_VALUE, .parse = parse_size, MEMBER(group),
      .takes = "how many numbers move together, from 1 up"},
-    {"within", NEEDS_VALUE, parse_size, MEMBER(block),
+    {"within", NEEDS_VALUE, .parse = parse_size, MEMBER(block),
      .takes = "how many numbers a block has, from 1 up", .only_selects = true},
-    {"lanes", NEEDS_VALUE, parse_lanes,
+    {"lanes", NEEDS_VALUE, .parse = parse_lanes,
      .takes = "letters such as xyz, or lanes from 0 and a stride of up to 1024, such as 0-2,5/6",
      .only_selects = true},
-    {"type", NEEDS_VALUE, parse_type, .takes = "an OpenCL scalar type, such as float or long"},
-    {"outputs", NO_VALUE, parse_flag, MEMBER(is_for_outputs), .only_selects = true},
+    {"type", NEEDS_VALUE, .parse = parse_type,
+     .takes = "an OpenCL scalar type, such as float or long"},
+    {"outputs", NO_VALUE, .parse = parse_flag, MEMBER(is_for_outputs), .only_selects = true},
 };
 
 static const struct word *find_word(const char *name)
