@@ -43,21 +43,15 @@ def solver():
 
 
 def particles():
-    """Two correct kernels, whose results differ between vendors."""
+    """A correct kernel, whose results differ between vendors."""
     built = cl.build(
         """kernel void scale(global float *v) {
             v[get_global_id(0)] = native_rsqrt(get_global_id(0) + 1.0f);
-        }
-        kernel void collect(global uint *count, global uint *list) {
-            list[atomic_inc(count)] = get_global_id(0);
-            list[atomic_inc(count)] = get_global_id(0) + 1000;
         }"""
     )
-    v, count, items = (cl.buffer(cl.words(size)) for size in (4096, 1, 128))
+    v = cl.buffer(cl.words(4096))
     cl.launch(cl.kernel(built, "scale"), 4096, v, local=64)
-    cl.launch(cl.kernel(built, "collect"), 64, count, items, local=64)
     cl.read(v, 4096)
-    cl.read(items, 128)
 
 
 def clblast():
