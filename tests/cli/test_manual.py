@@ -44,7 +44,7 @@ def make_what_the_manual_speaks_of():
     for name in ("app", "solver"):
         Path(name).write_text(f"#!/bin/sh\nexec {shlex.join(map(str, program('manual', name)))}")
         Path(name).chmod(0o755)
-    for name in ("heat", "pond"):
+    for name in ("heat", "mirror", "pond"):
         Path(name).symlink_to(BUILD / "examples" / name)
     for folder in ("old/vendors", "both", "traces"):
         Path(folder).mkdir(parents=True)
@@ -77,7 +77,7 @@ def pattern_of(line):
 def shell(command, **options):
     drivers = "both" if "--device" in command else "new/vendors" if "make" in command else POCL
     env = os.environ | {"OCL_ICD_VENDORS": str(Path(drivers).resolve())}
-    return execute("sh", "-c", command.replace("H100", "intel"), env=env, **options)
+    return execute("sh", "-c", command.replace("H100", "intel"), env=env, timeout=600, **options)
 
 
 def check_output(command, shown):

@@ -1,7 +1,7 @@
 """Makes each kind of record, on Intel's runtime and with the options in tests/trace/test_format.py.
 
-traces/format-3.cltrace was recorded from it. It only creates what some drivers lack, so that the
-trace replays on all.
+traces/format-3.cltrace and format-4.cltrace were recorded from it. It only creates what some
+drivers lack, so that they replay on all.
 """
 
 import os

@@ -69,4 +69,5 @@ def unwaited():
     os._exit(0)
 
 
-globals()[sys.argv[1]](*sys.argv[2:])
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -35,9 +35,8 @@ def execute(*command, code=0, **options):
     """`code` is the exit status to expect, or None for any."""
     words = [str(word) for word in command]
     options.setdefault("stdout", subprocess.PIPE)
-    done = subprocess.run(
-        words, stderr=subprocess.PIPE, errors="replace", timeout=TIMEOUT, check=False, **options
-    )
+    options.setdefault("timeout", TIMEOUT)
+    done = subprocess.run(words, stderr=subprocess.PIPE, errors="replace", check=False, **options)
     for alarm in ("Sanitizer", "runtime error", "GLib-"):
         assert alarm not in done.stderr, done.stderr
     assert code in (None, done.returncode), f"{words} gave {done.returncode}:\n{done.stderr}"

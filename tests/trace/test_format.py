@@ -11,7 +11,7 @@ import zstandard
 from support import trace_file
 from support.harness import ROOT, as_json, clreplay, driver_named, record, run
 
-KINDS_BY_FORMAT = {1: 33, 2: 45, 3: 48}
+KINDS_BY_FORMAT = {1: 33, 2: 45, 3: 48, 4: 57}
 
 
 def test_the_page_is_enough_to_read_a_trace():
@@ -75,20 +75,28 @@ def test_pieces_may_have_each_form_and_come_in_any_order():
 
 @pytest.mark.parametrize("version", KINDS_BY_FORMAT)
 def test_a_frozen_trace_has_every_kind_and_dump_agrees_with_the_page(version):
-    frozen = ROOT / f"traces/format-{version}.cltrace"
-    records = [record for frame in trace_file.load(frozen)[1] for record in frame]
-    kinds = {trace_file.NUMBERS[record["kind"]] for record in records}
+    kinds = set()
+    for frozen in ROOT.glob(f"traces/format-{version}*.cltrace"):
+        records = [record for frame in trace_file.load(frozen)[1] for record in frame]
+        kinds |= {trace_file.NUMBERS[record["kind"]] for record in records}
+        assert as_json("info", frozen)["format"] == version
+        lines = map(json.loads, clreplay("dump", frozen, "--json").stdout.splitlines())
+        assert len(clreplay("dump", frozen).stdout.splitlines()) == len(records)
+        for line, stored in zip(lines, records, strict=True):
+            simple = {key: value for key, value in stored.items() if isinstance(value, int | str)}
+            assert {key: line[key] for key in simple} == simple
     assert kinds == set(range(KINDS_BY_FORMAT[version]))
-    assert as_json("info", frozen)["format"] == version
-    lines = [json.loads(line) for line in clreplay("dump", frozen, "--json").stdout.splitlines()]
-    assert len(clreplay("dump", frozen).stdout.splitlines()) == len(records)
-    for line, stored in zip(lines, records, strict=True):
-        simple = {key: value for key, value in stored.items() if isinstance(value, int | str)}
-        assert {key: line[key] for key in simple} == simple
+
+
+def test_the_frozen_calls_replay_and_keep_their_sites(driver):
+    frozen = ROOT / "traces/format-4-calls.cltrace"
+    result = as_json("run", frozen)
+    assert (result["status"], result["launches"], result["outputs_checked"]) == ("match", 11, 2)
+    assert "at steps (printing.py:30)" in clreplay("calls", frozen, "--stack").stdout
 
 
 @pytest.mark.parametrize(
-    ("version", "launches", "outputs"), [(1, 16, 14), (2, 29, 27), (3, 30, 28)]
+    ("version", "launches", "outputs"), [(1, 16, 14), (2, 29, 27), (3, 30, 28), (4, 30, 28)]
 )
 def test_a_frozen_trace_replays(driver, version, launches, outputs):
     result = as_json("run", ROOT / f"traces/format-{version}.cltrace")

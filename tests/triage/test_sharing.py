@@ -156,7 +156,7 @@ def test_a_path_that_is_a_value_stops_pack_and_costs_nothing():
     assert Path("t.cltrace").read_bytes() == before
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_pack_keeps_every_kind_of_record(version):
     old = ROOT / f"traces/format-{version}.cltrace"
     done = as_json("pack", old, "-o", "new.cltrace")

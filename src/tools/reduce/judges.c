@@ -30,6 +30,8 @@ int clr_judges_open(struct clr_judges *judges, const struct clr_session_options 
     judges->options.patches = NULL;
     judges->options.confinement.variables = (struct clr_texts){0};
     judges->options.keep_log = true;
+    /* Most tries fail to build, which is no cause for advice. */
+    judges->options.notes = (struct clr_notes){0};
     judges->oclgrind = clr_find_oclgrind();
     if (!trusted)
         return 0;
