@@ -11,7 +11,7 @@ import zstandard
 from support import trace_file
 from support.harness import ROOT, as_json, clreplay, driver_named, record, run
 
-KINDS_BY_FORMAT = {1: 33, 2: 45, 3: 48, 4: 57}
+KINDS_BY_FORMAT = {1: 33, 2: 45, 3: 48, 4: 58}
 
 
 def test_the_page_is_enough_to_read_a_trace():
