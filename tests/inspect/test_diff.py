@@ -115,6 +115,22 @@ def test_queues_may_take_turns_in_any_order():
     assert (result["status"], result["reordered"], result["paired_launches"]) == ("same", True, 6)
 
 
+def test_each_change_of_synchronisation_is_named():
+    expected = {
+        "none": [],
+        "list": [],
+        "queue": [("queue", ["in order", "out of order"])],
+        "event": [("waits", ["launch 0 and launch 1", "launch 1 and launch 2"])],
+        "wait": [("waits", ["1", "0"])],
+        "blocking": [("manner", ["blocking", "not blocking"])],
+        "map": [("manner", ["a map", "an invalidating map"])],
+    }
+    for change, wanted in expected.items():
+        clreplay("record", "-o", change, "--", *program("variations", "ordered", change))
+        found = as_json("diff", "none", change, code=int(bool(wanted)))["differences"]
+        assert [(one["what"], values(one)) for one in found] == wanted
+
+
 def test_the_moment_at_which_a_map_ends_does_not_count():
     for when in ("before", "after"):
         clreplay("record", "-o", when, "--", *program("variations", "gated", when))

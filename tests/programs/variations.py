@@ -52,6 +52,24 @@ def queues(order):
     return [cl.read(memory, 1, on=queue) for queue, memory, _ in lanes]
 
 
+def ordered(change):
+    """Each change is one of synchronisation alone."""
+    add = cl.kernel(cl.build("kernel void add(global uint *v, uint n) { v[0] += n; }"), "add")
+    other = cl.new_queue(cl.OUT_OF_ORDER if change == "queue" else 0)
+    memory, spare, host = cl.buffer(8), cl.buffer(8), cl.words(2)
+    events = [cl.launch(add, 1, memory, cl.uint(n)) for n in (1, 2, 3)]
+    awaited = {"event": events[1:], "list": events[1::-1]}.get(change, events[:2])
+    last = cl.launch(add, 1, spare, cl.uint(4), on=other, after=awaited)
+    cl.call("Finish", other)
+    if change != "wait":
+        cl.wait(last)
+    cl.write(spare, host, blocking=change != "blocking")
+    mapped = cl.mapped(spare, cl.MAP_INVALIDATE if change == "map" else cl.MAP_WRITE, 2)
+    mapped[:] = [7, 8]
+    cl.enqueue("UnmapMemObject", spare, mapped)
+    return cl.read(memory, 1)
+
+
 def gated(when):
     """An unmap waits for a user event. It is enqueued before or after its map has ended."""
     memory = cl.buffer(cl.words([1, 2]))

@@ -5,30 +5,16 @@
 #include "tools/diff/buffers.h"
 #include "tools/diff/contents.h"
 #include "tools/diff/pairing.h"
+#include "tools/diff/step_text.h"
 
 struct walk {
     const struct clr_steps *sides;
     struct clr_trace_differences *differences;
     struct clr_diff_facts *facts;
+    const size_t *partners;
     struct clr_buffer_pairs buffers;
     const struct clr_step *steps[2]; /* One of them is NULL if the other has no partner. */
 };
-
-static char *place_of(const struct clr_step *step)
-{
-    switch (step->kind) {
-    case CLR_OP_LAUNCH:
-        return g_strdup_printf("launch %zu", step->number);
-    case CLR_OP_WRITE:
-        return g_strdup_printf("write%zu", step->number);
-    case CLR_OP_READ:
-        return g_strdup_printf("read%zu", step->number);
-    default:
-        return g_strdup_printf("%s at record %zu",
-                               step->kind == CLR_OP_FINISH ? "clFinish" : clr_op_name(step->kind),
-                               step->number);
-    }
-}
 
 /* Transfers are reported together if they serve one argument, or else one buffer. */
 static struct clr_difference_key key_of(const struct clr_catalog *catalog,
@@ -76,7 +62,7 @@ static struct clr_trace_difference *add(struct walk *walk, const char *what, con
     if (!difference)
         return NULL;
     for (size_t i = 0; i < 2; i++)
-        difference->places[i] = walk->steps[i] ? place_of(walk->steps[i]) : NULL;
+        difference->places[i] = walk->steps[i] ? clr_step_place(walk->steps[i]) : NULL;
     title = g_string_new(difference->places[side]);
     if (walk->steps[!side] && walk->steps[1]->number != step->number)
         g_string_append_printf(title, " (%s)", difference->places[1]);
@@ -198,47 +184,6 @@ static void compare_launches(struct walk *walk)
             compare_argument(walk, (size_t[]){CLR_UNPAIRED, i});
 }
 
-static void append_side(GString *text, const char *label, const struct clr_side *side)
-{
-    const struct clr_place *place = &side->place;
-
-    if (!side->memory)
-        return;
-    g_string_append_printf(text, " %s %zu", label, place->origin[0]);
-    if (place->origin[1] || place->origin[2] || side->memory->image.type)
-        g_string_append_printf(text, ",%zu,%zu", place->origin[1], place->origin[2]);
-    if (place->row_pitch || place->slice_pitch)
-        g_string_append_printf(text, " (pitches %zu,%zu)", place->row_pitch, place->slice_pitch);
-}
-
-static char *region_text(const struct clr_step_transfer *transfer)
-{
-    const size_t *size = transfer->extent.size;
-    bool is_image = (transfer->from.memory && transfer->from.memory->image.type) ||
-                    (transfer->to.memory && transfer->to.memory->image.type);
-    GString *text = g_string_new(NULL);
-
-    g_string_printf(text, "%zu", size[0]);
-    if (size[1] > 1 || size[2] > 1)
-        g_string_append_printf(text, "x%zu", size[1]);
-    if (size[2] > 1)
-        g_string_append_printf(text, "x%zu", size[2]);
-    g_string_append(text, is_image ? " pixels" : " bytes");
-    append_side(text, "from", &transfer->from);
-    append_side(text, "to", &transfer->to);
-    return g_string_free(text, false);
-}
-
-static char *pattern_text(const struct clr_step_transfer *transfer)
-{
-    GString *text = g_string_new(NULL);
-
-    if (transfer->pattern)
-        clr_append_literal(text, (struct clr_type){0}, g_bytes_get_data(transfer->pattern, NULL),
-                           g_bytes_get_size(transfer->pattern));
-    return g_string_free(text, false);
-}
-
 static void compare_texts(struct walk *walk, const char *what,
                           char *(*text_of)(const struct clr_step_transfer *transfer))
 {
@@ -267,9 +212,10 @@ static int compare_transfers(struct walk *walk, struct clr_error *err)
         compare_buffers(walk, NULL, (struct clr_value){.memory = one->to.memory},
                         (struct clr_value){.memory = other->to.memory});
     if (one->way != CLR_INPUT_BY_CREATION || other->way != CLR_INPUT_BY_CREATION)
-        compare_texts(walk, "region", region_text);
+        compare_texts(walk, "region", clr_region_text);
     if (kind == CLR_OP_FILL)
-        compare_texts(walk, "pattern", pattern_text);
+        compare_texts(walk, "pattern", clr_pattern_text);
+    compare_texts(walk, "manner", clr_manner_text);
     if (kind != CLR_OP_WRITE && kind != CLR_OP_READ)
         return 0;
     if (!(one->digest[0] | one->digest[1]) || !(other->digest[0] | other->digest[1])) {
@@ -284,30 +230,76 @@ static int compare_transfers(struct walk *walk, struct clr_error *err)
     return difference ? clr_describe_contents(walk->sides, walk->steps, difference, err) : 0;
 }
 
+static int by_number(const void *one, const void *other)
+{
+    return (*(const size_t *)one > *(const size_t *)other) -
+           (*(const size_t *)one < *(const size_t *)other);
+}
+
+/* The order of a wait list means nothing. */
+static bool await_the_same(const struct walk *walk)
+{
+    size_t count = walk->steps[0]->waits;
+    g_autofree size_t *makers = NULL;
+
+    if (!count || count != walk->steps[1]->waits)
+        return count == walk->steps[1]->waits;
+    makers = g_new(size_t, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t one = clr_step_awaited(&walk->sides[0], walk->steps[0], i);
+        uint32_t other = clr_step_awaited(&walk->sides[1], walk->steps[1], i);
+
+        makers[i] = one ? walk->partners[one - 1] : CLR_UNPAIRED;
+        makers[count + i] = other ? other - 1 : CLR_UNPAIRED;
+    }
+    qsort(makers, count, sizeof *makers, by_number);
+    qsort(makers + count, count, sizeof *makers, by_number);
+    return memcmp(makers, makers + count, count * sizeof *makers) == 0;
+}
+
+static void compare_order(struct walk *walk)
+{
+    struct clr_trace_difference *waits =
+        await_the_same(walk) ? NULL : add(walk, "waits", NULL, "waits for");
+    struct clr_trace_difference *queue = NULL;
+    uint64_t properties[2] = {0};
+
+    for (size_t side = 0; side < 2 && walk->steps[0]->queue && walk->steps[1]->queue; side++)
+        properties[side] =
+            g_array_index(walk->sides[side].queues, uint64_t, walk->steps[side]->queue - 1);
+    if (properties[0] != properties[1])
+        queue = clr_count_difference(
+            walk->differences, CLR_OF_COMMANDS,
+            (struct clr_difference_key){"queue", .subject = walk->steps[0]->queue});
+    for (size_t side = 0; side < 2; side++) {
+        if (waits)
+            waits->values[side] = clr_awaited_text(&walk->sides[side], walk->steps[side]);
+        if (queue) {
+            queue->places[side] = clr_step_place(walk->steps[side]);
+            queue->values[side] = clr_queue_text(properties[side]);
+        }
+    }
+    if (queue)
+        queue->title = g_strconcat(queue->places[0], ", its queue", NULL);
+}
+
 static int compare_steps(struct walk *walk, const struct clr_step *one,
                          const struct clr_step *other, struct clr_error *err)
 {
-    struct clr_trace_difference *difference;
-
     walk->steps[0] = one;
     walk->steps[1] = other;
     if (!one || !other) {
         add(walk, "command", NULL, NULL);
         return 0;
     }
-    difference = one->waits == other->waits ? NULL : add(walk, "waits", NULL, "events waited for");
-    if (difference) {
-        difference->values[0] = g_strdup_printf("%u", one->waits);
-        difference->values[1] = g_strdup_printf("%u", other->waits);
-    }
+    compare_order(walk);
     if (one->kind == CLR_OP_LAUNCH)
         compare_launches(walk);
     return clr_step_has_transfer(one) ? compare_transfers(walk, err) : 0;
 }
 
 /* Goes through the first side. Each step that only the second has comes in where it stands. */
-static int walk_steps(struct walk *walk, const size_t *partners, const bool *is_taken,
-                      struct clr_error *err)
+static int walk_steps(struct walk *walk, const bool *is_taken, struct clr_error *err)
 {
     const struct clr_steps *sides = walk->sides;
     size_t next = 0;
@@ -315,7 +307,7 @@ static int walk_steps(struct walk *walk, const size_t *partners, const bool *is_
 
     for (size_t i = 0; i <= sides[0].list->len; i++) {
         const struct clr_step *one = i < sides[0].list->len ? clr_step_at(sides, i) : NULL;
-        size_t partner = one ? partners[i] : sides[1].list->len;
+        size_t partner = one ? walk->partners[i] : sides[1].list->len;
 
         for (; partner != CLR_UNPAIRED && next < partner; next++)
             if (!is_taken[next])
@@ -336,14 +328,14 @@ int clr_diff_commands(const struct clr_steps *sides, const size_t *partners,
                       struct clr_trace_differences *differences, struct clr_diff_facts *facts,
                       struct clr_error *err)
 {
-    struct walk walk = {sides, differences, facts, clr_buffer_pairs_new()};
+    struct walk walk = {sides, differences, facts, partners, clr_buffer_pairs_new()};
     g_autofree bool *is_taken = g_new0(bool, sides[1].list->len + 1);
     int status;
 
     for (size_t i = 0; i < sides[0].list->len; i++)
         if (partners[i] != CLR_UNPAIRED)
             is_taken[partners[i]] = true;
-    status = walk_steps(&walk, partners, is_taken, err);
+    status = walk_steps(&walk, is_taken, err);
     clr_buffer_pairs_clear(&walk.buffers);
     return status;
 }

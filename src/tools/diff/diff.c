@@ -35,7 +35,11 @@ static void compare_totals(const struct clr_steps *sides, struct clr_trace_diffe
     g_autofree char *lacking = clr_summary_unrecorded(one);
     g_autofree char *other_lacking = clr_summary_unrecorded(other);
 
-    compare_counts(differences, "queues", "queues in use", sides[0].queues, sides[1].queues);
+    compare_counts(differences, "queues", "queues in use", sides[0].queues->len,
+                   sides[1].queues->len);
+    if (sides[0].calls && sides[1].calls)
+        compare_counts(differences, "waits", "calls of clWaitForEvents", sides[0].host_waits,
+                       sides[1].host_waits);
     compare_counts(differences, "rejected", "calls that the driver rejected", one->rejected,
                    other->rejected);
     if (g_strcmp0(lacking, other_lacking) != 0)

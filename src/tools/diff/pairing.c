@@ -53,7 +53,7 @@ static void add_to_lane(struct lane *lane, const struct clr_step *step, size_t p
 
 static GArray *lanes_of_queues(const struct clr_steps *steps, bool are_merged)
 {
-    GArray *lanes = new_lanes(are_merged ? 1 : steps->queues);
+    GArray *lanes = new_lanes(are_merged ? 1 : steps->queues->len);
 
     for (size_t i = 0; i < steps->list->len; i++) {
         const struct clr_step *step = clr_step_at(steps, i);
@@ -186,8 +186,8 @@ size_t *clr_pair_steps(const struct clr_steps *one, const struct clr_steps *othe
 {
     g_autofree bool *is_taken = g_new0(bool, other->list->len + 1);
     struct pairing pairing = {{one, other}, g_new(size_t, one->list->len + 1), is_taken};
-    g_autoptr(GArray) ones = lanes_of_queues(one, one->queues != other->queues);
-    g_autoptr(GArray) others = lanes_of_queues(other, one->queues != other->queues);
+    g_autoptr(GArray) ones = lanes_of_queues(one, one->queues->len != other->queues->len);
+    g_autoptr(GArray) others = lanes_of_queues(other, one->queues->len != other->queues->len);
 
     for (size_t i = 0; i < one->list->len; i++)
         pairing.partners[i] = CLR_UNPAIRED;

@@ -12,6 +12,7 @@ struct reading {
     GHashTable *queues;  /* It has the number of each id. */
     GHashTable *latest;  /* For each kernel, it has 1 + the index of its latest step. */
     GHashTable *objects; /* For each object that is an argument, it has 1 + an index in `values`. */
+    GHashTable *events;  /* For each id, it has 1 + the index of the step that makes it. */
     size_t held;
 };
 
@@ -95,8 +96,13 @@ static int add_transfer(struct reading *reading, const struct clr_op *op, struct
     struct clr_step_transfer *transfer = g_new(struct clr_step_transfer, 1);
     void *pattern;
 
-    *transfer = (struct clr_step_transfer){
-        .from = given->from, .to = given->to, .extent = given->extent, .way = given->way};
+    *transfer =
+        (struct clr_step_transfer){.from = given->from,
+                                   .to = given->to,
+                                   .extent = given->extent,
+                                   .way = given->way,
+                                   .blocking = op->blocking,
+                                   .invalidates = given->way == CLR_INPUT_BY_MAP && !given->merged};
     clr_ref(transfer->from.memory);
     clr_ref(transfer->to.memory);
     g_ptr_array_add(reading->steps->transfers, transfer);
@@ -121,9 +127,29 @@ static uint32_t number_of_queue(struct reading *reading, const struct clr_queue 
 {
     void *id = queue ? GSIZE_TO_POINTER(queue->object.id) : NULL;
 
-    if (queue && !g_hash_table_contains(reading->queues, id))
-        g_hash_table_insert(reading->queues, id, GUINT_TO_POINTER(++reading->steps->queues));
+    if (queue && !g_hash_table_contains(reading->queues, id)) {
+        g_array_append_val(reading->steps->queues, queue->properties);
+        g_hash_table_insert(reading->queues, id, GUINT_TO_POINTER(reading->steps->queues->len));
+    }
     return queue ? GPOINTER_TO_UINT(g_hash_table_lookup(reading->queues, id)) : 0;
+}
+
+static void add_events(struct reading *reading, const struct clr_op *op, struct clr_step *step)
+{
+    struct clr_steps *steps = reading->steps;
+
+    step->waits = (uint32_t)op->wait_count;
+    step->awaited = steps->awaited->len;
+    for (size_t i = 0; i < op->wait_count; i++) {
+        uint32_t maker = GPOINTER_TO_UINT(
+            g_hash_table_lookup(reading->events, GSIZE_TO_POINTER(op->waits[i]->object.id)));
+
+        g_array_append_val(steps->awaited, maker);
+    }
+    if (op->event)
+        g_hash_table_insert(reading->events, GSIZE_TO_POINTER(op->event->object.id),
+                            GUINT_TO_POINTER(steps->list->len + 1));
+    reading->held += op->wait_count * sizeof(uint32_t);
 }
 
 /* A marker shapes no result, unless it waits for events or holds later commands back. */
@@ -140,16 +166,14 @@ static bool is_step(const struct clr_op *op)
 static int pass(void *context, const struct clr_op *op, struct clr_sink next, struct clr_error *err)
 {
     struct reading *reading = context;
-    struct clr_step step = {.item = {op->kind, op->kind},
-                            .kind = op->kind,
-                            .waits = (uint32_t)op->wait_count,
-                            .number = op->record};
+    struct clr_step step = {.item = {op->kind, op->kind}, .kind = op->kind, .number = op->record};
 
     if (next.take(next.context, op, err) < 0)
         return -1;
     if (!is_step(op))
         return 0;
     step.queue = number_of_queue(reading, op->queue);
+    add_events(reading, op, &step);
     if (clr_launch_of(op))
         add_launch(reading, &op->launch, &step);
     else if (clr_op_has_transfer(op) && add_transfer(reading, op, &step, err) < 0)
@@ -203,14 +227,29 @@ static int digest_bytes(const struct clr_steps *steps, struct clr_step *step, st
     return 0;
 }
 
+static int observe(void *context, struct clr_resolver *resolver, const struct clr_record *record,
+                   struct clr_error *err)
+{
+    struct clr_steps *steps = context;
+
+    if (record->kind == CLR_CALL) {
+        steps->calls++;
+        steps->host_waits += strcmp(record->call.function, "clWaitForEvents") == 0;
+    }
+    return clr_resolver_take(resolver, record, err);
+}
+
 static int read_list(struct clr_steps *steps, struct clr_error *err)
 {
     g_autoptr(GHashTable) queues = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
-    struct reading reading = {steps, queues, latest, objects};
-    struct clr_route route = {
-        .sink = {clr_ignore_op}, .filter = {pass, &reading}, .skips_changes = true};
+    g_autoptr(GHashTable) events = g_hash_table_new(NULL, NULL);
+    struct reading reading = {steps, queues, latest, objects, events};
+    struct clr_route route = {.sink = {clr_ignore_op, steps},
+                              .filter = {pass, &reading},
+                              .observe = observe,
+                              .skips_changes = true};
 
     return clr_resolve(steps->reader, route, NULL, err);
 }
@@ -223,6 +262,8 @@ int clr_steps_read(struct clr_steps *steps, const char *trace,
                                 .list = g_array_new(false, false, sizeof(struct clr_step)),
                                 .arguments = g_array_new(false, false, sizeof(uint32_t)),
                                 .values = clr_values_new(0),
+                                .awaited = g_array_new(false, false, sizeof(uint32_t)),
+                                .queues = g_array_new(false, false, sizeof(uint64_t)),
                                 .launches = g_ptr_array_new_with_free_func(free_launch),
                                 .transfers = g_ptr_array_new_with_free_func(free_transfer)};
     if (!steps->reader || clr_catalog_read(&steps->catalog, steps->reader, err) < 0 ||
@@ -246,6 +287,8 @@ void clr_steps_clear(struct clr_steps *steps)
     g_clear_pointer(&steps->list, g_array_unref);
     g_clear_pointer(&steps->arguments, g_array_unref);
     g_clear_pointer(&steps->values, g_array_unref);
+    g_clear_pointer(&steps->awaited, g_array_unref);
+    g_clear_pointer(&steps->queues, g_array_unref);
     g_clear_pointer(&steps->launches, g_ptr_array_unref);
     g_clear_pointer(&steps->transfers, g_ptr_array_unref);
     clr_recorded_data_clear(&steps->data);

@@ -18,6 +18,8 @@ struct clr_step_transfer {
     struct clr_side from, to;
     struct clr_extent extent;
     enum clr_input_way way;
+    bool blocking;
+    bool invalidates;   /* It ends a map that has not shown the host the old bytes. */
     GBytes *pattern;    /* Only a fill has it. */
     uint64_t digest[2]; /* It is of the bytes of an upload or a read, or 0 if those are unknown. */
 };
@@ -25,10 +27,11 @@ struct clr_step_transfer {
 struct clr_step {
     struct clr_item item;
     enum clr_op_kind kind;
-    uint32_t queue;  /* The queues count from 1 by their first use, and 0 stands for none. */
-    uint32_t waits;  /* It waits for so many events. */
-    uint32_t values; /* A launch's entries in `arguments` start here. */
-    uint64_t number; /* It is that of the launch, the input, the output, or else the record. */
+    uint32_t queue;   /* The queues count from 1 by their first use, and 0 stands for none. */
+    uint32_t waits;   /* It waits for so many events. */
+    uint32_t awaited; /* Their entries in `awaited` start here. */
+    uint32_t values;  /* A launch's entries in `arguments` start here. */
+    uint64_t number;  /* It is that of the launch, the input, the output, or else the record. */
     union {
         const struct clr_step_launch *launch;
         struct clr_step_transfer *transfer;
@@ -44,7 +47,12 @@ struct clr_steps {
     GArray *arguments; /* Each is a uint32_t, with an index in `values`. */
     GArray *values;
     GPtrArray *launches, *transfers;
-    uint32_t queues;
+    /* For each event that a step waits for, a uint32_t has 1 + the index of its step, or 0. */
+    GArray *awaited;
+    GArray *queues; /* It has the properties of each, as a uint64_t. */
+    /* These count the records of calls, and those of clWaitForEvents among them. A `wait` record
+     * may also stand for a poll or a callback, and so depends on timing. */
+    uint64_t calls, host_waits;
 };
 
 /* Clear them even after a failure. */
@@ -67,6 +75,12 @@ static inline const struct clr_value *clr_step_argument(const struct clr_steps *
 static inline bool clr_step_has_transfer(const struct clr_step *step)
 {
     return clr_op_is(&(struct clr_op){.kind = step->kind}, CLR_TRAIT_TRANSFER);
+}
+
+static inline uint32_t clr_step_awaited(const struct clr_steps *steps, const struct clr_step *step,
+                                        size_t index)
+{
+    return g_array_index(steps->awaited, uint32_t, step->awaited + index);
 }
 
 /* Returns those of an upload or a read. */
