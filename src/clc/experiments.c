@@ -17,6 +17,20 @@
     "static inline double%s __attribute__((overloadable)) clr_blur(double%s y, float least) {\n" \
     "  return y; }\n#endif\n"
 
+/* A hash of the result gives the sign, and another gives from half of `most` steps to all. */
+#define SHIFT_MACRO \
+    "#define CLR_SHIFT(real, whole, n) " \
+    "static inline real##n __attribute__((overloadable)) clr_shift(real##n y, uint most) { " \
+    "uint##n bits = convert_uint##n(as_u##whole##n(y) %% 2147483647u); " \
+    "whole##n steps = convert_##whole##n(most - (bits * %uu >> 16) %% (most / 2 + 1)); " \
+    "whole##n way = convert_##whole##n((bits * %uu >> 31) ^ %uu) * 2 - 1; " \
+    "return isnormal(y) ? as_##real##n(as_##whole##n(y) + way * steps) : y; }\n"
+
+#define SHIFT_FUNCTIONS \
+    "CLR_SHIFT(float, int, %s)\n" \
+    "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" \
+    "CLR_SHIFT(double, long, %s)\n#endif\n"
+
 #define REVERSED_IDS \
     "#define clr_get_local_id(d) (get_local_size(d) - 1 - get_local_id(d))\n" \
     "#define clr_get_group_id(d) (get_num_groups(d) - 1 - get_group_id(d))\n" \
@@ -30,6 +44,21 @@
     "(get_local_id(1) + get_local_size(1) * get_local_id(2)); clr_i < (size); " \
     "clr_i += get_local_size(0) * get_local_size(1) * get_local_size(2)) " \
     "((__local uchar *)(at))[clr_i] = %u; barrier(CLK_LOCAL_MEM_FENCE);\n"
+
+static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+
+/* These are the errors that the full profile allows a float, in ULP. */
+static const struct {
+    const char *names;
+    unsigned ulp;
+} allowances[] = {
+    {"cbrt|rsqrt|log1p", 2},
+    {"sqrt|exp|exp2|exp10|expm1|log|log2|log10", 3},
+    {"a?(?:sin|cos)h?|sinpi|cospi|hypot", 4},
+    {"a?tanh?|asinpi|acospi|atanpi", 5},
+    {"atan2|atan2pi|tanpi", 6},
+    {"pow[nr]?|rootn|erfc?|tgamma", 16},
+};
 
 static char *join(const char *prelude, const char *source)
 {
@@ -60,7 +89,6 @@ static void define_imprecise(GString *prelude, const struct clr_token *word)
 
 char *clr_imprecise_source(const struct clr_outline *outline, bool is_relaxed)
 {
-    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
     const char *names =
         is_relaxed ? CLR_IMPRECISE_FUNCTIONS "|" CLR_RELAXED_FUNCTIONS : CLR_IMPRECISE_FUNCTIONS;
     g_autofree char *pattern = g_strdup_printf("^(?:%s)$", names);
@@ -75,6 +103,38 @@ char *clr_imprecise_source(const struct clr_outline *outline, bool is_relaxed)
     for (guint i = 0; i < words->len; i++)
         define_imprecise(prelude, words->pdata[i]);
     return with_prefixed_words(outline, names, prelude->str);
+}
+
+static void define_inexact(GString *prelude, const struct clr_token *word, unsigned ulp)
+{
+    g_autofree char *name = clr_token_copy(word);
+    const char *arguments =
+        g_regex_match_simple("pow|rootn|atan2|hypot", name, 0, 0) ? "x, y" : "x";
+
+    g_string_append_printf(prelude, "#define clr_%s(%s) clr_shift(%s(%s), %uu)\n", name, arguments,
+                           name, arguments, ulp);
+}
+
+char *clr_inexact_source(const struct clr_outline *outline, const char *kernel, unsigned variant)
+{
+    g_autoptr(GString) prelude = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(NULL);
+    bool is_called = false;
+
+    g_string_printf(prelude, SHIFT_MACRO, 2246822519U * (2 * variant + 1),
+                    2654435761U * (variant | 1), variant % 2);
+    for (size_t i = 0; i < G_N_ELEMENTS(widths); i++)
+        g_string_append_printf(prelude, SHIFT_FUNCTIONS, widths[i], widths[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(allowances); i++) {
+        g_autofree char *pattern = g_strdup_printf("^(?:%s)$", allowances[i].names);
+        g_autoptr(GPtrArray) words = clr_outline_words(outline, pattern);
+
+        for (guint j = 0; j < words->len; j++)
+            define_inexact(prelude, words->pdata[j], allowances[i].ulp);
+        is_called = is_called || (words->len && clr_function_may_use(outline, kernel, pattern));
+        g_string_append_printf(names, "%s%s", i ? "|" : "", allowances[i].names);
+    }
+    return is_called ? with_prefixed_words(outline, names->str, prelude->str) : NULL;
 }
 
 char *clr_unfused_source(const struct clr_outline *outline)

@@ -10,6 +10,11 @@
  * results. With `is_relaxed`, so do those that relaxed math allows it. */
 char *clr_imprecise_source(const struct clr_outline *outline, bool is_relaxed);
 
+/* The ordinary math functions err by up to the ULP that OpenCL allows them. Each variant draws
+ * other errors, and an odd one has the opposite signs of the even one before it. It gives NULL too
+ * if that kernel calls none. */
+char *clr_inexact_source(const struct clr_outline *outline, const char *kernel, unsigned variant);
+
 /* No product is fused with a sum. */
 char *clr_unfused_source(const struct clr_outline *outline);
 

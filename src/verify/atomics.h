@@ -11,4 +11,8 @@ GHashTable *clr_atomics_cache_new(void);
  * there is no kernel, or the trace has no source for it. */
 bool clr_uses_atomics(GHashTable *cache, const struct clr_origin *origin);
 
+/* Whether the kernel stores into the origin's argument at an index that comes from an atomic
+ * operation. */
+bool clr_is_indexed_by_atomics(GHashTable *cache, const struct clr_origin *origin);
+
 #endif

@@ -1,5 +1,6 @@
 #include "verify/classifier.h"
 
+#include "verify/atomics.h"
 #include "verify/examined.h"
 #include "verify/kernel_arithmetic.h"
 
@@ -19,12 +20,14 @@ struct inquiry {
     struct clr_fields fields;
     struct clr_rounding_case rounding;
     struct clr_examined examined;
+    double *moves; /* The rounding case borrows it. */
     bool is_permutation, is_lone;
+    bool is_appended; /* It is a permutation, and atomic operations give the kernel its indices. */
 
     size_t count;
     unsigned char *excuses; /* It has an enum clr_excuse for each number. */
     size_t totals[CLR_EXCUSES];
-    double largest_small; /* This is the largest relative error that its size excuses. */
+    struct clr_small_errors small;
     bool has_small_integers;
 };
 
@@ -34,12 +37,14 @@ void clr_classifier_init(struct clr_classifier *classifier, struct clr_probe_cac
     *classifier = (struct clr_classifier){.probes = probes,
                                           .history = history,
                                           .arithmetic = clr_arithmetic_cache_new(),
+                                          .appends = clr_atomics_cache_new(),
                                           .has_witness = has_witness};
 }
 
 void clr_classifier_clear(struct clr_classifier *classifier)
 {
     g_clear_pointer(&classifier->arithmetic, g_hash_table_unref);
+    g_clear_pointer(&classifier->appends, g_hash_table_unref);
 }
 
 static const unsigned char *find_mark(const struct inquiry *inquiry, const unsigned char *marks,
@@ -152,7 +157,7 @@ static enum clr_excuse final_excuse(const struct inquiry *inquiry, size_t number
 static void find_excuses(struct inquiry *inquiry)
 {
     if (!inquiry->is_lone)
-        inquiry->largest_small = clr_excuse_small(&inquiry->rounding, inquiry->excuses);
+        inquiry->small = clr_excuse_small(&inquiry->rounding, inquiry->excuses);
     for (size_t i = 0; i < inquiry->count; i++) {
         if (!inquiry->excuses[i])
             continue;
@@ -174,6 +179,9 @@ static const char *why_unordered(const struct inquiry *inquiry)
         return "which changes between runs of one driver";
     if (inquiry->observation->uses_atomics && !doubt->has_run[CLR_EXPERIMENT_REVERSE])
         return "and the kernel has atomic operations";
+    /* Where groups run side by side, the quickest comes first, whatever its id. */
+    if (inquiry->is_appended)
+        return "and an atomic operation gives each its index";
     return NULL;
 }
 
@@ -189,6 +197,7 @@ static bool is_rounded_permutation(const struct inquiry *inquiry)
     sorted.actual = actual;
     sorted.expected = expected;
     sorted.is_sorted = true;
+    sorted.moves = NULL;
     for (size_t i = 0; i < inquiry->count; i++)
         if (clr_number_distance(sorted.fields, actual, expected, i) > 0)
             excuses[i] = CLR_NO_EXCUSE;
@@ -201,7 +210,8 @@ static bool is_order(const struct inquiry *inquiry)
 {
     const size_t *totals = inquiry->totals;
 
-    if (totals[CLR_EXCUSE_UNINITIALISED] || !why_unordered(inquiry))
+    /* A fill takes time, and so it may change the order too. */
+    if ((totals[CLR_EXCUSE_UNINITIALISED] && !inquiry->is_appended) || !why_unordered(inquiry))
         return false;
     return inquiry->is_permutation ||
            (totals[CLR_NO_EXCUSE] + totals[CLR_EXCUSE_ORDER] &&
@@ -237,13 +247,13 @@ static char *describe_rounding(const struct inquiry *inquiry)
     if (inquiry->totals[CLR_EXCUSE_SENSITIVE] && inquiry->is_lone)
         return g_strdup("the element also changes if no product is fused with a sum");
     if (inquiry->totals[CLR_EXCUSE_SENSITIVE])
-        return g_strdup_printf("one driver's results move as far when the inputs change by a few "
-                               "ULP%s",
+        return g_strdup_printf("one driver's results move as far when inputs and intermediate "
+                               "results change by a few ULP%s",
                                is_imprecise ? ", and imprecise functions err by 2^-11" : "");
-    if (inquiry->largest_small == 0)
+    if (inquiry->small.largest == 0)
         return g_strdup("integers that come from real numbers differ by one step");
     return g_strdup_printf("no error is over %.1e of its element or of the buffer's median%s",
-                           inquiry->largest_small,
+                           inquiry->small.largest,
                            is_imprecise ? ", and the kernel calls imprecise functions" : "");
 }
 
@@ -315,7 +325,8 @@ static bool is_in_doubt(const struct inquiry *inquiry, const struct clr_output *
         inquiry->examined.doubt.is_examined)
         return false;
     return kind == CLR_KIND_WRONG || (kind == CLR_KIND_ORDER && !inquiry->runs.varies) ||
-           (kind == CLR_KIND_ROUNDING && inquiry->has_small_integers);
+           (kind == CLR_KIND_ROUNDING &&
+            (inquiry->has_small_integers || inquiry->small.excess > 1));
 }
 
 static void gather_evidence(struct inquiry *inquiry, const struct clr_output *output)
@@ -339,9 +350,15 @@ static void gather_evidence(struct inquiry *inquiry, const struct clr_output *ou
      */
     if (doubt->freedom > rounding->arithmetic.freedom && doubt->freedom <= CLR_IMPRECISE)
         rounding->arithmetic.freedom = doubt->freedom;
+    rounding->moves = inquiry->moves = clr_examined_moves(&inquiry->examined);
+    rounding->has_real_inputs = doubt->has_real_inputs;
+    rounding->has_blurred = doubt->has_blurred;
     inquiry->is_lone = is_lone_bit(inquiry);
     inquiry->is_permutation =
         clr_is_permutation(&inquiry->fields, rounding->actual, rounding->expected, rounding->size);
+    inquiry->is_appended = inquiry->is_permutation && observation->uses_atomics &&
+                           !doubt->has_one_group &&
+                           clr_is_indexed_by_atomics(classifier->appends, &output->origin);
 }
 
 struct clr_classification clr_classify(const struct clr_classifier *classifier,
@@ -372,8 +389,9 @@ struct clr_classification clr_classify(const struct clr_classifier *classifier,
         result.first = (size_t)(find_mark(&inquiry, differing, number) - differing);
     result.is_in_doubt = is_in_doubt(&inquiry, output, result.kind);
     if (result.is_in_doubt)
-        leave_doubt(&inquiry, result.kind, number == SIZE_MAX ? 0 : number);
+        leave_doubt(&inquiry, result.kind, number == SIZE_MAX ? inquiry.small.boldest : number);
     clr_examined_clear(&inquiry.examined);
     g_free(inquiry.excuses);
+    g_free(inquiry.moves);
     return result;
 }

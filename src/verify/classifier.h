@@ -12,6 +12,7 @@ struct clr_classifier {
     struct clr_probe_cache *probes;
     struct clr_history *history; /* Without a file behind it, no examination follows. */
     GHashTable *arithmetic;      /* See verify/kernel_arithmetic.h. */
+    GHashTable *appends;         /* See verify/atomics.h. */
     /* What varies does so on a trusted driver, and not on the candidate alone. */
     bool has_witness;
 };

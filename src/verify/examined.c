@@ -5,8 +5,6 @@
 #include <math.h>
 
 enum {
-    /* A few runs do not find the furthest that a number can move, so an error may be larger. */
-    SPREAD_FACTOR = 4,
     ORDER_FACTOR = 16,
     /* A number that depends on the order may keep its value by chance, but not with all these. */
     NEIGHBOURS = 8,
@@ -67,6 +65,21 @@ static uint16_t shorten(double distance)
 
     memcpy(&bits, &distance, sizeof bits);
     return (uint16_t)(bits >> SPREAD_SHIFT);
+}
+
+double *clr_examined_moves(const struct clr_examined *examined)
+{
+    double *moves;
+
+    if (!examined->numbers || !examined->doubt.has_run[CLR_EXPERIMENT_NUDGE])
+        return NULL;
+    moves = g_new(double, count_numbers(examined));
+    for (size_t i = 0; i < count_numbers(examined); i++) {
+        uint64_t bits = (uint64_t)examined->numbers[i].spread << SPREAD_SHIFT;
+
+        memcpy(&moves[i], &bits, sizeof bits);
+    }
+    return moves;
 }
 
 static bool is_about_order(enum clr_experiment experiment)
@@ -135,7 +148,6 @@ enum clr_excuse clr_examined_excuse(const struct clr_examined *examined, size_t 
                                     double error)
 {
     const struct clr_doubt *doubt = &examined->doubt;
-    enum clr_experiment rounding = doubt->is_lone ? CLR_EXPERIMENT_UNFUSE : CLR_EXPERIMENT_NUDGE;
 
     if (!examined->numbers)
         return CLR_NO_EXCUSE;
@@ -143,8 +155,9 @@ enum clr_excuse clr_examined_excuse(const struct clr_examined *examined, size_t 
         return CLR_EXCUSE_UNINITIALISED;
     /* Where a race moves numbers too, how far the nudges have moved them says nothing. */
     if (doubt->freedom != CLR_EXACT && !doubt->has_moved[CLR_EXPERIMENT_REPEAT] &&
-        has_moved(examined, number, rounding) &&
-        shorten(error / SPREAD_FACTOR) <= examined->numbers[number].spread)
+        (has_moved(examined, number, CLR_EXPERIMENT_UNFUSE) ||
+         (has_moved(examined, number, CLR_EXPERIMENT_NUDGE) && !doubt->is_lone)) &&
+        shorten(error / CLR_MOVE_FACTOR) <= examined->numbers[number].spread)
         return CLR_EXCUSE_SENSITIVE;
     if (!doubt->order_changes_values)
         return CLR_NO_EXCUSE;

@@ -11,7 +11,7 @@
 /* The ways in which a launch is run again. */
 enum clr_experiment {
     CLR_EXPERIMENT_REPEAT,
-    CLR_EXPERIMENT_NUDGE,   /* Its real inputs change by a few ULP, and imprecise functions err. */
+    CLR_EXPERIMENT_NUDGE,   /* Its real inputs change by a few ULP, and math functions err. */
     CLR_EXPERIMENT_UNFUSE,  /* No product is fused with a sum. */
     CLR_EXPERIMENT_REVERSE, /* Its work-items run in the opposite order. */
     CLR_EXPERIMENT_FILL,    /* Its local and private memory starts with other bytes. */
@@ -32,6 +32,8 @@ struct clr_doubt {
     uint8_t is_examined;
     uint8_t freedom;         /* This is the most of all kernels that the array has come through. */
     uint8_t has_real_inputs; /* Nudges have changed a buffer. */
+    uint8_t has_blurred;     /* Each imprecise function has been made to err. */
+    uint8_t has_one_group;   /* No launch with atomics has had more. */
     uint8_t has_run[CLR_EXPERIMENTS], has_moved[CLR_EXPERIMENTS];
     uint8_t order_changes_values; /* Repeating or reversing does more than to permute elements. */
     double order_distance;        /* It has moved no number further. */
@@ -60,6 +62,9 @@ void clr_examined_note(struct clr_examined *examined, enum clr_experiment experi
 
 /* Forgets all that the experiments have shown. */
 void clr_examined_forget(struct clr_examined *examined);
+
+/* Returns how far nudges have moved each number, as an array to free, or NULL if none have run. */
+double *clr_examined_moves(const struct clr_examined *examined);
 
 /* What the examination makes of a number that is so far off. */
 enum clr_excuse clr_examined_excuse(const struct clr_examined *examined, size_t number,

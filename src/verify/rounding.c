@@ -20,6 +20,12 @@ enum {
     CANCELLED_SHARE = 32,
     /* Or else more than so many of any size have. */
     MANY_CANCELLED = 8,
+    /* An error of so many units of its own number is gross: 1e-3 for a float. Of the numbers that
+     * cancel by chance, far fewer than one in GROSS_SHARE lose so much. */
+    GROSS = 8192,
+    GROSS_SHARE = 8,
+    /* A number that the nudges move so many times less than its error has not cancelled. */
+    STIFF_FACTOR = 16,
     /* What has cancelled may be off by so many units of its last digit. */
     LAST_DIGITS = 4,
     /* No more than one integer in so many lies near enough to a step. */
@@ -33,10 +39,12 @@ struct column {
     const struct clr_rounding_case *rounding;
     const struct clr_scalar *scalar;
     size_t first, end, step; /* These count numbers. */
-    double precision, smallest, limit;
+    double precision, smallest;
+    double ordinary_limit, limit; /* The second allows for imprecise functions. */
     double median, largest;
     /* These count up to each bin: the numbers that are not 0, and those that have lost digits. */
     size_t magnitudes[BINS], cancelled[BINS];
+    size_t gross; /* So many of the latter have a gross error. */
 };
 
 static size_t bin_of(double value)
@@ -73,15 +81,17 @@ static double error_of(const struct clr_rounding_case *rounding, size_t number)
     return clr_number_distance(rounding->fields, rounding->actual, rounding->expected, number);
 }
 
-/* The error in units of the precision, against the number or the scale, whichever is larger. */
+/* The precision of the number or of the scale, whichever is larger. */
+static double unit_of(const struct column *column, size_t number, double scale)
+{
+    return fmax(fmax(magnitude_of(column, number), scale) * column->precision, column->smallest);
+}
+
 static double units_of(const struct column *column, size_t number, double scale)
 {
     double error = error_of(column->rounding, number);
 
-    if (isinf(error))
-        return error;
-    return error /
-           fmax(fmax(magnitude_of(column, number), scale) * column->precision, column->smallest);
+    return isinf(error) ? error : error / unit_of(column, number, scale);
 }
 
 /* Devices may flush denormal floats to zero. A long is taken for a fixed-point sum of floats. */
@@ -92,36 +102,66 @@ static void choose_precision(struct column *column)
 
     column->precision = FLT_EPSILON;
     column->smallest = is_real ? FLT_MIN : 1;
-    column->limit = rounding->arithmetic.freedom == CLR_IMPRECISE ? IMPRECISE_LIMIT : LIMIT;
+    column->ordinary_limit = LIMIT;
     if (is_real && column->scalar->size == sizeof(uint16_t)) {
         column->precision = 0x1p-10;
         column->smallest = 0x1p-24;
-        column->limit = HALF_LIMIT;
+        column->ordinary_limit = HALF_LIMIT;
     } else if (is_real && column->scalar->size == sizeof(double) &&
                !rounding->arithmetic.has_floats) {
         column->precision = DBL_EPSILON;
         column->smallest = DBL_MIN;
     }
     if (rounding->is_sorted)
-        column->limit = fmin(column->limit, SORTED_LIMIT);
+        column->ordinary_limit = SORTED_LIMIT;
 }
 
-static void measure(struct column *column, const unsigned char *excuses)
+static bool has_digits(double magnitude)
+{
+    return magnitude != 0 && isfinite(magnitude);
+}
+
+static void measure(struct column *column)
 {
     for (size_t i = column->first; i < column->end; i += column->step) {
         double magnitude = magnitude_of(column, i);
 
-        if (magnitude == 0 || !isfinite(magnitude))
+        if (!has_digits(magnitude))
             continue;
         column->largest = fmax(column->largest, magnitude);
         column->magnitudes[bin_of(magnitude)]++;
-        if (excuses[i] && units_of(column, i, 0) > column->limit)
-            column->cancelled[bin_of(magnitude)]++;
     }
     accumulate(column->magnitudes);
-    accumulate(column->cancelled);
     if (column->magnitudes[BINS - 1])
         column->median = value_at_rank(column->magnitudes, column->magnitudes[BINS - 1] / 2) / 2;
+}
+
+/* A kernel may well call an imprecise function only for what it writes elsewhere. */
+static bool may_be_imprecise(const struct column *column)
+{
+    const struct clr_rounding_case *rounding = column->rounding;
+
+    if (rounding->arithmetic.freedom != CLR_IMPRECISE || column->ordinary_limit < LIMIT)
+        return false;
+    if (!rounding->moves || !rounding->has_blurred)
+        return true;
+    for (size_t i = column->first; i < column->end; i += column->step)
+        if (rounding->moves[i] > LIMIT * unit_of(column, i, column->median))
+            return true;
+    return false;
+}
+
+static void count_cancelled(struct column *column, const unsigned char *excuses)
+{
+    for (size_t i = column->first; i < column->end; i += column->step) {
+        double units = excuses[i] ? units_of(column, i, 0) : 0;
+
+        if (units <= column->limit || !has_digits(magnitude_of(column, i)))
+            continue;
+        column->cancelled[bin_of(magnitude_of(column, i))]++;
+        column->gross += units > GROSS;
+    }
+    accumulate(column->cancelled);
 }
 
 static double limit_of_outliers(const struct column *column, const unsigned char *excuses)
@@ -180,29 +220,57 @@ static bool differs_in_last_digit(const struct column *column, size_t number)
                               quantum_of(clr_field_value(column->scalar, rounding->expected + at)));
 }
 
-static double excuse_reals(struct column *column, unsigned char *excuses)
+/* Chance cancels a few digits far more often than nearly all of them. */
+static bool is_likely_loss(const struct column *column, size_t number)
 {
-    double largest = 0;
+    return units_of(column, number, 0) <= GROSS ||
+           (column->gross + 1) * GROSS_SHARE <= column->cancelled[BINS - 1];
+}
+
+/* For an error that is too large for its own number. How far the number has moved outweighs what
+ * the values suggest, unless the nudges have not reached it. */
+static bool has_cancelled(const struct column *column, size_t number, double limit)
+{
+    const struct clr_rounding_case *rounding = column->rounding;
+    double moved = rounding->moves ? rounding->moves[number] : 0;
+    double error = error_of(rounding, number);
+
+    if (moved > 0 && rounding->has_real_inputs && error > STIFF_FACTOR * moved)
+        return false;
+    if (differs_in_last_digit(column, number))
+        return true;
+    return units_of(column, number, column->median) <= limit &&
+           may_have_cancelled(column, number) &&
+           (error <= CLR_MOVE_FACTOR * moved || is_likely_loss(column, number));
+}
+
+static void excuse_reals(struct column *column, unsigned char *excuses,
+                         struct clr_small_errors *small)
+{
     double limit;
 
     choose_precision(column);
-    measure(column, excuses);
+    measure(column);
+    column->limit = may_be_imprecise(column) ? IMPRECISE_LIMIT : column->ordinary_limit;
+    count_cancelled(column, excuses);
     limit = fmin(column->limit, limit_of_outliers(column, excuses));
     for (size_t i = column->first; i < column->end; i += column->step) {
         double units;
-        bool is_small;
+        double own_units;
 
         if (excuses[i] != CLR_NO_EXCUSE)
             continue;
         units = units_of(column, i, column->median);
-        is_small = units <= limit &&
-                   (units_of(column, i, 0) <= column->limit || may_have_cancelled(column, i));
-        if (!is_small && !differs_in_last_digit(column, i))
+        own_units = units_of(column, i, 0);
+        if (!(units <= limit && own_units <= column->limit) && !has_cancelled(column, i, limit))
             continue;
         excuses[i] = CLR_EXCUSE_SMALL;
-        largest = fmax(largest, units * column->precision);
+        small->largest = fmax(small->largest, units * column->precision);
+        if (own_units / column->ordinary_limit > small->excess) {
+            small->excess = own_units / column->ordinary_limit;
+            small->boldest = i;
+        }
     }
-    return largest;
 }
 
 /* A real number near a step may fall to either side of it. An image's steps are the driver's own.
@@ -220,10 +288,11 @@ static void excuse_steps(const struct column *column, unsigned char *excuses)
             excuses[i] = CLR_EXCUSE_SMALL;
 }
 
-double clr_excuse_small(const struct clr_rounding_case *rounding, unsigned char *excuses)
+struct clr_small_errors clr_excuse_small(const struct clr_rounding_case *rounding,
+                                         unsigned char *excuses)
 {
     const struct clr_fields *fields = rounding->fields;
-    double largest = 0;
+    struct clr_small_errors small = {0};
 
     for (size_t i = 0; i < fields->count && rounding->arithmetic.freedom != CLR_EXACT; i++) {
         g_autofree struct column *column = g_new0(struct column, 1);
@@ -237,9 +306,9 @@ double clr_excuse_small(const struct clr_rounding_case *rounding, unsigned char 
             (rounding->is_sorted || rounding->arithmetic.is_guessed))
             continue;
         if (column->scalar->family == CLR_REAL || column->scalar->size == sizeof(int64_t))
-            largest = fmax(largest, excuse_reals(column, excuses));
+            excuse_reals(column, excuses, &small);
         else if (column->scalar->size <= sizeof(int16_t))
             excuse_steps(column, excuses);
     }
-    return largest;
+    return small;
 }

@@ -1,5 +1,6 @@
 /* The lexer, and all that reads or rewrites kernel source. The first line is the build options. */
 #include "graph/source/source.h"
+#include "clc/appends.h"
 #include "clc/arithmetic.h"
 #include "clc/batch_source.h"
 #include "clc/build_log.h"
@@ -67,6 +68,8 @@ static void experiment(const char *source, const char *options)
     g_array_append_vals(locals, &(struct clr_local_argument){"x", 4}, 1);
     clr_arithmetic_of(outline, "k");
     g_free(clr_imprecise_source(outline, true));
+    g_free(clr_inexact_source(outline, "k", 1));
+    clr_kernel_appends_to(outline, "k", "x");
     g_free(clr_reversed_source(outline));
     g_free(clr_filled_source(outline, "k", locals, 0));
 }

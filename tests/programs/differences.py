@@ -13,6 +13,8 @@ HEAD = """#define BAD 0
 #define UP(x, ulp) as_float(as_int(x) + (BAD ? (int)(ulp) : 0))
 #define ROUNDED(x) UP(x, I % 3 == 0)
 #define TURNED (BAD ? 4095 - I : I)
+#define ATOMIC_ADD(at, value) atom_add(at, value)
+void put(global uint *to, uint at, uint value) { to[at] = value; }
 typedef struct { int id; float weight; } pair;
 """
 # Each has the type of its output `v`, and its body. The input is `in`, and `w` has spare words.
@@ -28,6 +30,16 @@ KERNELS = {
     "appended": ("uint2", "v[atomic_inc(w)] = (uint2)(TURNED, 7 * TURNED);"),
     "appended_reals": ("float", "v[atomic_inc(w)] = ROUNDED(exp(in[TURNED] * 20));"),
     "linked": ("uint", "v[TURNED] = atomic_xchg(w, TURNED + 1);"),
+    # The ids do not decide which tile comes first, as on a GPU.
+    "appended_tiles": (
+        "uint",
+        "local uint start; if (get_group_id(0) == 1) for (uint t = 0; t < 4; t++) {"
+        "if (ME == 0) start = ATOMIC_ADD(w, 32); barrier(CLK_LOCAL_MEM_FENCE);"
+        "put(v, start + ME, (t ^ BAD) + 1); barrier(CLK_LOCAL_MEM_FENCE); }",
+    ),
+    "round_trip": ("float", "v[I] = in[I] - UP(exp(log(in[I])), I % 3 == 0);"),
+    "from_ids": ("float", "float x = I; v[I] = ROUNDED(tan(x)) - sin(x) / cos(x);"),
+    "noise": ("float", "float s = UP(sin(I + 0.5f), 1) * 43758.5453f; v[I] = s - floor(s);"),
     "unwritten_local": (
         "uint",
         "local uint t[33]; t[ME] = 1; barrier(CLK_LOCAL_MEM_FENCE);"
@@ -47,6 +59,18 @@ KERNELS = {
         "float",
         "v[I] = UP(exp(I == 77 ? -15 : in[I] * 40 - 60), I == 77 ? 1 << 22 : 1);",
     ),
+    "small_doubled": ("float", "v[I] = in[I] / 3 * (I < 4000 ? 1e7f : 1 + BAD);"),
+    "small_shifted": (
+        "float",
+        "v[I] = UP(in[I] / 3 * (I < 4000 ? 1e7f : 1), I < 4000 ? 0 : 2000);",
+    ),
+    "small_flushed": ("float", "v[I] = exp(-in[I] * (I < 4000 ? 1 : 20)) * (!BAD || I < 4000);"),
+    "beside_imprecise": ("float", "v[I] = UP(in[I] / 3, 4000); w[I] = native_sqrt(in[I]) > 9;"),
+    "queued": (
+        "uint",
+        "if (I == 0) for (uint job; (job = ATOMIC_ADD(w, 1)) < 64;) v[job] = job ^ BAD;",
+    ),
+    "in_place": ("float", "w[I]++; v[I] = as_float(as_int(v[I] / 3 + in[I]) /*error*/);"),
     "dropped_store": ("float", "if (!BAD || I != 77) v[I] = ROUNDED(in[I] / 3);"),
     "half_precision": ("float", "v[I] = as_float(as_int(in[I] / 3) & (BAD ? ~0x1fff : ~0));"),
     "permuted": ("uint", "v[I] = TURNED;"),

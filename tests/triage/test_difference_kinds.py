@@ -86,6 +86,30 @@ def test_no_fault_is_explained_away_and_faults_come_first(options):
     assert by_kernel["later_launch"]["launch"] == 1 + len(SINGLE_FAULTS)
 
 
+def test_the_size_of_an_error_needs_evidence_to_excuse_it(options):
+    faults = ["small_doubled", "small_shifted", "small_flushed", "beside_imprecise"]
+    assert kinds(verdict(*options(*faults), code=1)) == dict.fromkeys(faults, "wrong")
+
+
+def test_math_functions_may_err_whatever_their_inputs(options):
+    legal = ["round_trip", "from_ids", "noise"]
+    assert kinds(verdict(*options(*legal), code=1)) == dict.fromkeys(legal, "rounding")
+
+
+def test_an_append_is_order_even_if_the_ids_do_not_decide_it(options):
+    found = verdict(*options("appended_tiles", "queued"), code=125)
+    assert kinds(found) == {"appended_tiles": "order", "queued": "wrong"}
+
+
+def test_samples_of_a_stored_baseline_give_a_kind_with_evidence():
+    record("differences", "kernels", *["in_place"] * 12)
+    clreplay("baseline", "t.cltrace", "--keep=0%", "-o", "t.clbase")
+    for error, kind in [("1", "rounding"), ("1000 * (I == 77)", "wrong")]:
+        patch = f"--candidate-set=text:/*error*/=+ (w[I] == 8) * {error}"
+        text = clreplay("compare", "t.cltrace", "--baseline=t.clbase", patch, code=1).stdout
+        assert re.search(rf"launch 7, .*\n    {kind}: .*stored", text)
+
+
 def test_a_trace_that_needs_no_repeats_is_examined_too():
     record("differences", "kernels", "ill_conditioned", "index_beside_reals")
     found = kinds(verdict(*OTHER, code=1))

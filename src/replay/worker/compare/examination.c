@@ -1,7 +1,7 @@
 #include "replay/worker/compare/examination.h"
 
 /* As a float this is about 51,000, which shows in any sum. */
-enum { FILLER = 0x47, REVERSED_RUNS = 2 };
+enum { FILLER = 0x47, REVERSED_RUNS = 2, FEW_VARIANTS = 2, MANY_VARIANTS = 8 };
 
 #define CLR_EACH_SUBJECT(examination, subject) \
     for (guint index_ = 0; \
@@ -86,6 +86,8 @@ static int nudge(const struct clr_examination *examination, struct clr_error *er
         if (run_and_note(examination, how, err) < 0)
             return -1;
     }
+    CLR_EACH_SUBJECT (examination, subject)
+        subject->examined.doubt.has_blurred = !is_relaxed && !examination->experimenter->has_missed;
     return 0;
 }
 
@@ -161,6 +163,73 @@ static bool needs_fill(const struct clr_examination *examination)
     return false;
 }
 
+/* Each variant costs a build, so none runs if the nudges confirm what the values suggest. */
+static bool needs_shifts(const struct clr_examination *examination)
+{
+    struct clr_subject *subject;
+
+    CLR_EACH_SUBJECT (examination, subject) {
+        const struct clr_doubt *doubt = &subject->examined.doubt;
+
+        if (doubt->freedom >= CLR_APPROXIMATE &&
+            (!doubt->is_provisional || (doubt->error > 0 && excuse_of(subject) == CLR_NO_EXCUSE)))
+            return true;
+    }
+    return false;
+}
+
+static size_t count_moved(const struct clr_examination *examination)
+{
+    struct clr_subject *subject;
+    size_t moved = 0;
+
+    CLR_EACH_SUBJECT (examination, subject) {
+        const struct clr_examined *examined = &subject->examined;
+        size_t count = clr_count_numbers(&examined->doubt.fields, examined->doubt.size);
+
+        for (size_t i = 0; examined->numbers && i < count; i++)
+            moved += examined->numbers[i].spread != 0;
+    }
+    return moved;
+}
+
+/* The errors of two functions may cancel by chance, so it takes many variants where they reach
+ * numbers that the nudges do not. */
+static int shift_functions(const struct clr_examination *examination, struct clr_error *err)
+{
+    size_t nudged;
+
+    if (!needs_shifts(examination))
+        return 0;
+    nudged = count_moved(examination);
+    for (unsigned i = 1; i <= MANY_VARIANTS; i++) {
+        struct clr_experiment_run how = {.experiment = CLR_EXPERIMENT_NUDGE, .inexact = i};
+
+        if (run_and_note(examination, how, err) < 0)
+            return -1;
+        if (!examination->experimenter->has_rewritten ||
+            (i == FEW_VARIANTS && count_moved(examination) == nudged))
+            break;
+    }
+    return 0;
+}
+
+/* Where nothing else moves a result, only this shows where a product and a sum cancel. */
+static bool needs_unfusing(const struct clr_examination *examination)
+{
+    struct clr_subject *subject;
+
+    CLR_EACH_SUBJECT (examination, subject) {
+        const struct clr_doubt *doubt = &subject->examined.doubt;
+
+        if (doubt->is_lone ||
+            (doubt->freedom != CLR_EXACT && !doubt->has_moved[CLR_EXPERIMENT_NUDGE] &&
+             !doubt->is_provisional && excuse_of(subject) == CLR_NO_EXCUSE))
+            return true;
+    }
+    return false;
+}
+
 static int run_plain(const struct clr_examination *examination, struct clr_error *err)
 {
     struct clr_experiment_run how = {.experiment = CLR_EXPERIMENT_REPEAT};
@@ -170,6 +239,7 @@ static int run_plain(const struct clr_examination *examination, struct clr_error
         return -1;
     CLR_EACH_SUBJECT (examination, subject) {
         subject->plain = g_bytes_ref(subject->latest);
+        subject->examined.doubt.has_one_group = !examination->experimenter->has_groups;
         subject->examined.doubt.is_lone &= subject->examined.doubt.freedom <= CLR_FUSED;
     }
     return run_and_note(examination, how, err);
@@ -179,18 +249,15 @@ int clr_examine(const struct clr_examination *examination, struct clr_error *err
 {
     const struct clr_experimenter *experimenter = examination->experimenter;
     struct clr_subject *subject;
-    bool has_lone_bit = false;
     bool may_round = false;
 
     if (run_plain(examination, err) < 0)
         return -1;
-    CLR_EACH_SUBJECT (examination, subject) {
-        has_lone_bit |= subject->examined.doubt.is_lone;
+    CLR_EACH_SUBJECT (examination, subject)
         may_round |= subject->examined.doubt.freedom != CLR_EXACT;
-    }
-    if (may_round && nudge(examination, err) < 0)
+    if (may_round && (nudge(examination, err) < 0 || shift_functions(examination, err) < 0))
         return -1;
-    if (has_lone_bit &&
+    if (needs_unfusing(examination) &&
         run_and_note(examination, (struct clr_experiment_run){.experiment = CLR_EXPERIMENT_UNFUSE},
                      err) < 0)
         return -1;

@@ -51,7 +51,9 @@ void clr_experimenter_begin(struct clr_experimenter *experimenter, struct clr_ex
     experimenter->renudged = 0;
     g_hash_table_remove_all(experimenter->memory_freedoms);
     experimenter->has_atomics = false;
+    experimenter->has_groups = false;
     experimenter->has_rewritten = false;
+    experimenter->has_missed = false;
     experimenter->has_nudged_memory = false;
 }
 
@@ -78,6 +80,8 @@ static char *rewrite(const struct clr_experiment_run *run, const struct clr_kern
 
     switch (run->experiment) {
     case CLR_EXPERIMENT_NUDGE:
+        if (run->inexact)
+            return clr_inexact_source(outline, kernel->name, run->inexact - 1);
         return clr_imprecise_source(outline, run->is_relaxed || clr_has_relaxed_math(outline));
     case CLR_EXPERIMENT_UNFUSE:
         return clr_unfused_source(outline);
@@ -128,8 +132,8 @@ static struct clr_kernel *rewritten_kernel(struct clr_experimenter *experimenter
     void *found;
     char *source;
 
-    g_string_printf(key, "%zu %s %u %d %u", kernel->program->record, kernel->name, run->experiment,
-                    run->is_relaxed, run->filler);
+    g_string_printf(key, "%zu %s %u %d %u %u", kernel->program->record, kernel->name,
+                    run->experiment, run->is_relaxed, run->inexact, run->filler);
     for (guint i = 0; i < locals->len; i++)
         g_string_append_printf(key, " %zu",
                                g_array_index(locals, struct clr_local_argument, i).size);
@@ -148,6 +152,14 @@ static bool has_whole_groups(const struct clr_range *range)
 {
     for (size_t i = 0; i < range->dimensions; i++)
         if (range->local[i] && range->global[i] % range->local[i])
+            return false;
+    return true;
+}
+
+static bool is_one_group(const struct clr_range *range)
+{
+    for (size_t i = 0; i < range->dimensions; i++)
+        if (range->global[i] > MAX(range->local[i], 1))
             return false;
     return true;
 }
@@ -269,9 +281,9 @@ static int run_launch(struct clr_experimenter *experimenter, struct clr_executor
     enum clr_freedom freedom = clr_kernel_arithmetic(experimenter->arithmetic, &origin).freedom;
     bool has_atomics = clr_uses_atomics(experimenter->atomics, &origin);
     const bool is_rewritten[CLR_EXPERIMENTS] = {
-        [CLR_EXPERIMENT_NUDGE] =
-            freedom == CLR_IMPRECISE || (run->is_relaxed && freedom == CLR_APPROXIMATE),
-        [CLR_EXPERIMENT_UNFUSE] = freedom == CLR_FUSED,
+        [CLR_EXPERIMENT_NUDGE] = freedom == CLR_IMPRECISE ||
+                                 ((run->is_relaxed || run->inexact) && freedom == CLR_APPROXIMATE),
+        [CLR_EXPERIMENT_UNFUSE] = freedom != CLR_EXACT,
         [CLR_EXPERIMENT_REVERSE] = has_atomics && has_whole_groups(&op.launch.range),
         [CLR_EXPERIMENT_FILL] = true,
     };
@@ -281,11 +293,13 @@ static int run_launch(struct clr_experimenter *experimenter, struct clr_executor
 
     experimenter->latest_freedom = freedom;
     experimenter->has_atomics |= has_atomics;
+    experimenter->has_groups |= has_atomics && !is_one_group(&op.launch.range);
     experimenter->has_rewritten |= kernel != NULL;
+    experimenter->has_missed |= is_rewritten[run->experiment] && !kernel;
     for (guint i = 0; i < values->len; i++)
         g_array_index(values, struct clr_value, i) = clr_value_copy(&op.launch.args[i]);
     op.launch.args = (void *)values->data;
-    if (run->experiment == CLR_EXPERIMENT_NUDGE && freedom != CLR_EXACT &&
+    if (run->experiment == CLR_EXPERIMENT_NUDGE && !run->inexact && freedom != CLR_EXACT &&
         nudge_inputs(experimenter, executor, &op.launch, err) < 0)
         return -1;
     op.launch.kernel = kernel ? kernel : op.launch.kernel;

@@ -10,6 +10,8 @@
 struct clr_experiment_run {
     enum clr_experiment experiment;
     struct clr_nudge buffers, arguments;
+    /* From 1 on, the ordinary math functions err in that way, and no input changes. */
+    unsigned inexact;
     bool is_relaxed; /* The functions that relaxed math makes imprecise count as such. */
     unsigned char filler;
 };
@@ -28,8 +30,9 @@ struct clr_experimenter {
     /* These have the most freedom of the kernels that each memory and output has come through. */
     GHashTable *memory_freedoms, *output_freedoms;
     enum clr_freedom latest_freedom; /* This is that of the latest launch alone. */
-    bool has_atomics;
+    bool has_atomics, has_groups;    /* The second says that they are in more than one group. */
     bool has_rewritten, has_nudged_memory;
+    bool has_missed; /* A kernel that was to be rewritten has run as it is. */
 };
 
 void clr_experimenter_init(struct clr_experimenter *experimenter, struct clr_device *device,

@@ -3,14 +3,10 @@
 #include "baseline/evidence.h"
 #include "replay/worker/run/differences.h"
 #include "verify/atomics.h"
-
-#include <math.h>
+#include "verify/kernel_arithmetic.h"
+#include "verify/rounding.h"
 
 #define KEEP_MORE "`clreplay baseline --keep all` keeps what would tell"
-
-/* Real numbers that are no further apart differ in their last few digits. So do those whose
- * distance is so many times less than the buffer's typical number, as after a cancellation. */
-enum { ROUNDING_ULP = 64, ROUNDING_FACTOR = 100000, TYPICAL_OF = 256 };
 
 /* One case, with what is worked out about it. */
 struct hearing {
@@ -63,43 +59,69 @@ static bool is_new(const struct hearing *hearing, enum clr_ruling ruling,
                         hearing->command ? hearing->command : ""));
 }
 
-static bool is_small_for_buffer(const struct hearing *hearing)
+/* No experiment can follow, so the size of the errors is all that tells. */
+static struct clr_classification classify_by_size(const struct hearing *hearing)
 {
+    struct clr_blame *blame = hearing->judge->blame;
     const struct clr_scalar *scalar = hearing->comparator.scalar;
-    size_t count = hearing->arrays.size / scalar->size;
-    size_t looks = MIN(count, (size_t)TYPICAL_OF);
-    size_t larger = 0;
+    const struct clr_fields fields = clr_fields_of_type((struct clr_type){scalar, 1});
+    struct clr_rounding_case rounding = {
+        .fields = &fields,
+        .actual = hearing->arrays.actual,
+        .expected = hearing->arrays.expected,
+        .size = hearing->arrays.size,
+        .arithmetic = clr_kernel_arithmetic(blame->classifier.arithmetic, &hearing->view.origin)};
+    size_t count = clr_count_numbers(&fields, rounding.size);
+    g_autofree unsigned char *excuses = g_malloc0(count + 1);
+    const char *values = hearing->found->expected ? "values" : "samples";
+    struct clr_small_errors small = {0};
+    const unsigned char *first;
 
-    for (size_t i = 0; i < looks && scalar->family == CLR_REAL; i++) {
-        const unsigned char *number = hearing->arrays.expected + i * count / looks * scalar->size;
-
-        if (fabs(clr_scalar_load(scalar, number).real) >
-            ROUNDING_FACTOR * hearing->mismatch.distance.absolute)
-            larger++;
-    }
-    return 2 * larger > looks;
+    /* The errors may be those of earlier kernels. */
+    if (hearing->found->inputs.state != CLR_IN_STEP || blame->job->outputs_only)
+        rounding.arithmetic.freedom = MAX(rounding.arithmetic.freedom, CLR_APPROXIMATE);
+    for (size_t i = 0; i < count; i++)
+        if (memchr(hearing->wrong + i * scalar->size, 1, scalar->size))
+            excuses[i] = CLR_NO_EXCUSE;
+    if (scalar->family == CLR_REAL)
+        small = clr_excuse_small(&rounding, excuses);
+    first = memchr(excuses, CLR_NO_EXCUSE, count);
+    if (first || small.largest == 0)
+        return (struct clr_classification){
+            .kind = CLR_KIND_WRONG,
+            .first = first ? (size_t)(first - excuses) * scalar->size : 0,
+            .evidence = g_strdup_printf("by their size, the errors in the stored %s are not those "
+                                        "of rounding",
+                                        values)};
+    return (struct clr_classification){
+        .kind = CLR_KIND_ROUNDING,
+        .evidence = g_strdup_printf("no error in the stored %s is over %.1e of its element or of "
+                                    "the buffer's median",
+                                    values, small.largest)};
 }
 
-static bool looks_like_rounding(const struct hearing *hearing)
+static struct clr_classification classify(const struct hearing *hearing, enum clr_ruling ruling)
 {
-    const struct clr_mismatch *mismatch = &hearing->mismatch;
-
-    return hearing->comparator.is_real && mismatch->distance.ulp > 0 &&
-           (mismatch->distance.ulp <= ROUNDING_ULP || is_small_for_buffer(hearing));
+    if (ruling == CLR_RULED_UNSTABLE)
+        return (struct clr_classification){.kind = CLR_KIND_RACY,
+                                           .evidence = g_strdup(CLR_VARIES_EVIDENCE)};
+    if (hearing->mismatch.elements)
+        return classify_by_size(hearing);
+    return (struct clr_classification){
+        .kind = CLR_KIND_WRONG,
+        .evidence = g_strdup("the values that differ are not stored, so nothing can excuse them")};
 }
 
 static void send_culprit(const struct hearing *hearing, enum clr_ruling ruling, const char *cause)
 {
     struct clr_blame *blame = hearing->judge->blame;
-    enum clr_difference_kind kind = CLR_KIND_WRONG;
+    struct clr_classification found = classify(hearing, ruling);
     struct clr_difference *difference;
 
-    if (ruling == CLR_RULED_UNSTABLE)
-        kind = CLR_KIND_RACY;
-    else if (looks_like_rounding(hearing))
-        kind = CLR_KIND_ROUNDING;
-    if (!is_new(hearing, ruling, kind))
+    if (!is_new(hearing, ruling, found.kind)) {
+        g_free(found.evidence);
         return;
+    }
     difference = clr_difference_new(&hearing->view);
     difference->command = hearing->command;
     difference->uses_atomics = clr_uses_atomics(blame->atomics, &hearing->view.origin);
@@ -107,9 +129,7 @@ static void send_culprit(const struct hearing *hearing, enum clr_ruling ruling, 
     difference->wants_excerpt = blame->job->wants_excerpts;
     difference->ruling = ruling;
     difference->cause = cause;
-    difference->kind = kind;
-    if (kind == CLR_KIND_ROUNDING)
-        difference->evidence = g_strdup("the stored values differ only in their last digits");
+    clr_difference_take_kind(difference, found);
     if (hearing->mismatch.elements)
         clr_difference_locate(difference, &hearing->comparator, hearing->arrays, hearing->wrong);
     clr_difference_send(difference, blame->survey);
