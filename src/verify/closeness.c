@@ -114,8 +114,10 @@ bool clr_is_close(const struct clr_closeness *closeness, size_t actual_at, size_
         return (bounds->given || rule->has_bounds) && isnan(actual.value) && isnan(expected.value);
     if (rule->has_bounds && absolute <= closeness->reach[index])
         return true;
+    /* A pattern that gives `rtol` is not meant for indices, so integers need their type named. */
     if (!comparator->is_real)
-        return absolute <= rule->distance;
+        return absolute <= rule->distance || (rule->type == comparator->scalar &&
+                                              absolute <= rule->relative * fabs(expected.value));
     if (bounds->given && (ulp <= bounds->ulp ||
                           absolute <= bounds->absolute + bounds->relative * fabs(expected.value)))
         return true;

@@ -72,5 +72,6 @@ void clr_evidence_add(struct clr_evidence *sum, const struct clr_evidence *more)
         if (!sum->kinds[i])
             sum->kinds[i] = more->kinds[i];
     sum->varies |= more->varies;
+    sum->tears_records |= more->tears_records;
     sum->keeps_places |= more->keeps_places;
 }

@@ -15,7 +15,8 @@ struct clr_evidence {
     /* The host sets the rest. */
     const char *kinds[CLR_DIFFERENCE_KINDS]; /* Each that has been found has its evidence. */
     bool varies;                             /* Another run may well give other values. */
-    bool keeps_places; /* A rule that lets its elements move has not been enough. */
+    bool tears_records; /* A rule that keeps its elements in records has not been enough. */
+    bool keeps_places;  /* A rule that lets its elements move has not been enough. */
 };
 
 /* Returns an array of struct clr_evidence, in the order in which the arguments first differ. */

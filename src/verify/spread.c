@@ -1,5 +1,7 @@
 #include "verify/spread.h"
 
+#include "verify/records.h"
+
 #include <math.h>
 
 /* Numbers that are nearer than this part of the largest have not changed places, so sorting them
@@ -10,18 +12,15 @@ void clr_field_spread_add(struct clr_field_spread *sum, const struct clr_field_s
 {
     if (!more->count)
         return;
-    *sum = (struct clr_field_spread){
-        .count = sum->count + more->count,
-        .ulp = fmax(sum->ulp, more->ulp),
-        .distance = fmax(sum->distance, more->distance),
-        .norm = fmax(sum->norm, more->norm),
-        .max_norm = fmax(sum->max_norm, more->max_norm),
-        .peak = fmax(sum->peak, more->peak),
-        .own_max_norm = fmax(sum->own_max_norm, more->own_max_norm),
-        .breadth = fmax(sum->breadth, more->breadth),
-        .low = sum->count ? fmin(sum->low, more->low) : more->low,
-        .high = sum->count ? fmax(sum->high, more->high) : more->high,
-    };
+    sum->low = sum->count ? fmin(sum->low, more->low) : more->low;
+    sum->high = sum->count ? fmax(sum->high, more->high) : more->high;
+    sum->count += more->count;
+    sum->ulp = fmax(sum->ulp, more->ulp);
+    sum->distance = fmax(sum->distance, more->distance);
+    sum->norm = fmax(sum->norm, more->norm);
+    sum->max_norm = fmax(sum->max_norm, more->max_norm);
+    sum->peak = fmax(sum->peak, more->peak);
+    clr_profile_add(&sum->profile, &more->profile);
 }
 
 /* The finite numbers of one field on one side. */
@@ -49,6 +48,23 @@ static struct side measure_side(const struct clr_fields *fields, size_t field,
     return side;
 }
 
+static bool differs_in(const struct clr_fields *fields, size_t field, struct clr_arrays arrays)
+{
+    for (size_t at = fields->items[field].offset; at < arrays.size; at += fields->element_size)
+        if (memcmp(arrays.actual + at, arrays.expected + at, fields->items[field].size) != 0)
+            return true;
+    return false;
+}
+
+static double integer_ulp(const struct clr_scalar *scalar, struct clr_arrays arrays, size_t at,
+                          double distance)
+{
+    double size = fmin(fabs(clr_field_value(scalar, arrays.actual + at)),
+                       fabs(clr_field_value(scalar, arrays.expected + at)));
+
+    return size > 0 ? distance / size / clr_precision_of(scalar) : INFINITY;
+}
+
 /* Either side may be the expected one later, so the norms are against the smaller. */
 static struct clr_field_spread measure_field(const struct clr_fields *fields, size_t field,
                                              struct clr_arrays arrays)
@@ -56,47 +72,42 @@ static struct clr_field_spread measure_field(const struct clr_fields *fields, si
     const struct clr_scalar *scalar = clr_field_scalar(fields, field);
     struct clr_field_spread spread = {0};
     long double errors = 0;
-    double largest = 0;
-    double exponents = 0;
-    double nonzero = 0;
     struct side actual;
     struct side expected;
+    double peak;
 
-    for (size_t i = field; i < clr_count_numbers(fields, arrays.size); i += fields->count) {
-        size_t at = clr_number_offset(fields, i);
-        double distance;
-        double size;
-
-        if (memcmp(arrays.actual + at, arrays.expected + at, scalar->size) == 0)
-            continue;
-        distance = clr_number_distance(fields, arrays.actual, arrays.expected, i);
-        spread.count++;
-        spread.distance = fmax(spread.distance, distance);
-        errors += (long double)distance * distance;
-        size = fabs(clr_field_value(scalar, arrays.expected + at));
-        if (isfinite(size) && size > 0) {
-            largest = fmax(largest, size);
-            exponents += ilogb(size);
-            nonzero++;
-        }
-        if (distance > 0)
-            spread.ulp = fmax(spread.ulp,
-                              clr_steps_between(scalar, arrays.actual + at, arrays.expected + at));
-    }
-    if (!spread.count)
+    if (!differs_in(fields, field, arrays))
         return spread;
     actual = measure_side(fields, field, arrays.actual, arrays.size);
     expected = measure_side(fields, field, arrays.expected, arrays.size);
+    peak = fmin(actual.peak, expected.peak);
+    for (size_t i = field; i < clr_count_numbers(fields, arrays.size); i += fields->count) {
+        size_t at = clr_number_offset(fields, i);
+        double distance;
+        double ulp;
+
+        clr_profile_add_number(&spread.profile, clr_field_value(scalar, arrays.expected + at),
+                               peak);
+        if (memcmp(arrays.actual + at, arrays.expected + at, scalar->size) == 0)
+            continue;
+        spread.count++;
+        distance = clr_number_distance(fields, arrays.actual, arrays.expected, i);
+        if (distance == 0)
+            continue;
+        ulp = clr_steps_between(scalar, arrays.actual + at, arrays.expected + at);
+        spread.ulp = fmax(spread.ulp, ulp);
+        spread.distance = fmax(spread.distance, distance);
+        errors += (long double)distance * distance;
+        if (scalar->family != CLR_REAL)
+            ulp = integer_ulp(scalar, arrays, at, distance);
+        clr_profile_add_error(&spread.profile, ulp, distance, peak);
+    }
     spread.peak = fmax(actual.peak, expected.peak);
     spread.low = fmin(actual.low, expected.low);
     spread.high = fmax(actual.high, expected.high);
-    if (nonzero > 0) {
-        spread.own_max_norm = spread.distance / largest;
-        spread.breadth = largest / exp2(exponents / nonzero);
-    }
     if (spread.distance > 0) {
         spread.norm = (double)sqrtl(errors / fminl(actual.squares, expected.squares));
-        spread.max_norm = spread.distance / fmin(actual.peak, expected.peak);
+        spread.max_norm = spread.distance / peak;
     }
     return spread;
 }
@@ -111,6 +122,20 @@ static void measure_sorted(struct clr_spread *spread, struct clr_arrays arrays)
         spread->in_any_order[i] = measure_field(
             fields, i,
             (struct clr_arrays){.actual = actual, .expected = expected, .size = arrays.size});
+}
+
+static void measure_records(struct clr_spread *spread, struct clr_arrays arrays, size_t start)
+{
+    struct clr_sorted_errors errors = {.fields = &spread->fields,
+                                       .is_permutation = spread->permutations};
+
+    for (size_t i = 0; i < spread->fields.count; i++) {
+        const struct clr_field_spread *sorted = &spread->in_any_order[i];
+
+        errors.differs[i] = sorted->count;
+        errors.largest[i] = (struct clr_distance){.ulp = sorted->ulp, .absolute = sorted->distance};
+    }
+    spread->torn_records = clr_find_torn_records(&errors, arrays, start);
 }
 
 /* A kernel may keep data in what its type has as padding, which then needs a field too. */
@@ -162,6 +187,8 @@ bool clr_spread_measure(struct clr_spread *spread, struct clr_probe_cache *probe
         measure_sorted(spread, arrays);
     else
         memcpy(spread->in_any_order, spread->in_place, sizeof spread->in_place);
+    if (spread->permutations || may_have_moved)
+        measure_records(spread, arrays, output->pixel_size ? 0 : output->place.origin[0]);
     return true;
 }
 
@@ -189,6 +216,7 @@ void clr_spreads_add(GArray *spreads, const struct clr_spread *spread)
             continue;
         sum->times += spread->times;
         sum->permutations += spread->permutations;
+        sum->torn_records |= spread->torn_records;
         for (size_t field = 0; field < sum->fields.count; field++) {
             clr_field_spread_add(&sum->in_place[field], &spread->in_place[field]);
             clr_field_spread_add(&sum->in_any_order[field], &spread->in_any_order[field]);

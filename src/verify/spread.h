@@ -3,18 +3,16 @@
 #define CLR_VERIFY_SPREAD_H
 
 #include "verify/comparator.h"
+#include "verify/error_profile.h"
 #include "verify/fields.h"
 
 /* One field of all elements. Each measure is the largest over the times that the field differed. */
 struct clr_field_spread {
     uint64_t count; /* So many numbers have differed. Without any, the rest is 0. */
     double ulp, distance, norm, max_norm;
-    double peak; /* No finite number was larger. */
-    /* These leave out the numbers that were equal, which may be left over from other work: the
-     * distance as a part of the largest, and that over the geometric mean of those that are not 0.
-     */
-    double own_max_norm, breadth;
+    double peak;      /* No finite number was larger. */
     double low, high; /* All finite numbers were in this range. */
+    struct clr_error_profile profile;
 };
 
 /* It holds no pointers, since it passes from a worker to the host. */
@@ -23,6 +21,7 @@ struct clr_spread {
     uint64_t own_family, own_size; /* The comparator takes this type unless a rule gives one. */
     uint64_t is_normalized, is_for_outputs;
     uint64_t times, permutations; /* It has differed so often, and so often only in its order. */
+    uint64_t torn_records; /* Bit N - 1 is set if records of N elements have not stayed whole. */
     struct clr_field_spread in_place[CLR_MAX_FIELDS];
     struct clr_field_spread in_any_order[CLR_MAX_FIELDS];
 };

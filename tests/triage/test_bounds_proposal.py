@@ -42,7 +42,7 @@ def test_the_proposal_serves_compare_and_run_and_hides_no_fault():
     rules = {(rule["kernel"], rule["outputs"]): rule for rule in result["rules"]}
     assert rules["append", False]["rule"] == "append.list unordered"
     assert rules["append", False]["kinds"] == ["order"]
-    assert re.fullmatch(r"sum.total type=long maxnorm=\S+e-0[56]", rules["sum", False]["rule"])
+    assert re.fullmatch(r"sum.total type=long distance=\d{4}", rules["sum", False]["rule"])
     assert rules["shrink", False]["rule"].startswith("shrink.point lanes=x ")
     assert rules["shrink", True]["rule"].startswith("shrink.point outputs lanes=x ")
     assert "\n# order: the same elements" in Path("bounds.txt").read_text()

@@ -128,6 +128,101 @@ static void moved_elements_keep_a_bound_on_their_rounding(void **state)
     assert_string_equal(rules_for("float*", ARRAYS, CLR_KIND_ORDER), "k.v ulp=16 unordered\n");
 }
 
+static void records_move_as_a_whole(void **state)
+{
+    float actual[COUNT];
+    float expected[COUNT];
+
+    (void)state;
+    for (int length = 2; length <= 12; length++) {
+        int records = COUNT / length;
+
+        for (int is_rounded = 0; is_rounded < 2; is_rounded++) {
+            g_autofree char *rule =
+                g_strdup_printf("k.v %sunordered=%d\n", is_rounded ? "ulp=16 " : "", length);
+
+            for (int i = 0; i < COUNT; i++)
+                actual[i] = expected[i] = 1 + (float)i / COUNT;
+            for (int i = 0; i < records * length; i++)
+                actual[(records - 1 - i / length) * length + i % length] =
+                    is_rounded ? nextafterf(expected[i], 2) : expected[i];
+            assert_string_equal(rules_for("float*", ARRAYS, CLR_KIND_ORDER), rule);
+            actual[1] = expected[1];
+            actual[(records - 1) * length + 1] = expected[(records - 1) * length + 1];
+            assert_int_not_equal(count_wrong(rule, "float*", ARRAYS), 0);
+        }
+    }
+}
+
+static void a_record_is_what_all_runs_have_kept_whole(void **state)
+{
+    g_autoptr(GPtrArray) list = clr_evidence_list_new();
+    int actual[COUNT];
+    int expected[COUNT];
+
+    (void)state;
+    for (int i = 0; i < COUNT; i++)
+        actual[i ^ 16] = expected[i] = i;
+    add(list, "int2*", ARRAYS, CLR_KIND_ORDER);
+    assert_string_equal(text_of(list), "k.v unordered=16\n");
+    for (int i = 0; i < COUNT; i++)
+        actual[i >= 200 && i < 208 ? i ^ 4 : i ^ 16 * (i >= 256)] = i;
+    add(list, "int2*", ARRAYS, CLR_KIND_ORDER);
+    assert_string_equal(text_of(list), "k.v unordered=4\n");
+}
+
+/* The large numbers have cancelled in part, so that some are many ULP apart. */
+static void large_numbers_do_not_hide_small_ones(void **state)
+{
+    float actual[COUNT];
+    float expected[COUNT];
+
+    (void)state;
+    for (int i = 0; i < COUNT; i++) {
+        expected[i] = i < 800 ? 2500 * (float)(i - 400) + 1024 : 0.1F;
+        actual[i] = expected[i] + (i < 800 ? 0.125F : 0);
+    }
+    assert_string_equal(rules_for("float*", ARRAYS, CLR_KIND_ROUNDING), "k.v ulp=4100\n");
+    actual[COUNT - 1] = 0;
+    expected[COUNT - 1] = 1e-9F;
+    assert_string_equal(rules_for("float*", ARRAYS, CLR_KIND_ROUNDING),
+                        "k.v ulp=4100 atol=4e-09\n");
+}
+
+static void large_sums_in_fixed_point_do_not_hide_small_ones(void **state)
+{
+    int64_t actual[COUNT];
+    int64_t expected[COUNT];
+    const char *text;
+
+    (void)state;
+    for (int i = 0; i < COUNT; i++) {
+        expected[i] = i % 4 ? -((int64_t)1 << 40) : 1000;
+        actual[i] = expected[i] + (i % 4 ? 1 << 20 : 0);
+    }
+    text = rules_for("long*", ARRAYS, CLR_KIND_ROUNDING);
+    assert_string_equal(text, "k.v type=long rtol=3.9e-06\n");
+    actual[0] = 0;
+    assert_int_equal(count_wrong(text, "long*", ARRAYS), 1);
+}
+
+static void sums_that_cancel_get_a_floor_or_else_a_norm(void **state)
+{
+    g_autoptr(GPtrArray) list = clr_evidence_list_new();
+    float actual[COUNT];
+    float expected[COUNT];
+
+    (void)state;
+    for (int launch = 0; launch < 2; launch++) {
+        for (int i = 0; i < COUNT; i++) {
+            expected[i] = ldexpf((float)i, -30 * launch);
+            actual[i] = ldexpf((float)i + 0x1p-13F, -30 * launch);
+        }
+        add(list, "float*", ARRAYS, CLR_KIND_ROUNDING);
+        assert_string_equal(text_of(list), launch ? "k.v maxnorm=4.8e-07\n" : "k.v atol=0.00049\n");
+    }
+}
+
 static void few_large_errors_get_a_norm(void **state)
 {
     float actual[COUNT];
@@ -170,6 +265,11 @@ int main(void)
         cmocka_unit_test(rounding_is_allowed_and_a_fault_is_not),
         cmocka_unit_test(a_scratch_list_keeps_its_range_and_its_other_lanes),
         cmocka_unit_test(moved_elements_keep_a_bound_on_their_rounding),
+        cmocka_unit_test(records_move_as_a_whole),
+        cmocka_unit_test(a_record_is_what_all_runs_have_kept_whole),
+        cmocka_unit_test(large_numbers_do_not_hide_small_ones),
+        cmocka_unit_test(large_sums_in_fixed_point_do_not_hide_small_ones),
+        cmocka_unit_test(sums_that_cancel_get_a_floor_or_else_a_norm),
         cmocka_unit_test(few_large_errors_get_a_norm),
         cmocka_unit_test(no_norm_rests_on_what_is_left_over_in_a_buffer),
         cmocka_unit_test(one_name_with_two_types_gets_one_rule),

@@ -1,6 +1,7 @@
 #include "tools/bounds/rule_choice.h"
 
 #include "base/texts.h"
+#include "verify/records.h"
 
 #include <float.h>
 #include <math.h>
@@ -9,11 +10,8 @@
 #define WIDEST 0.05
 
 enum {
-    /* Lanes share a rule if that makes none of their bounds more than this many times wider. The
-     * same goes for launches that share a norm. */
+    /* Lanes share a rule if that makes none of their bounds more than this many times wider. */
     SHARING_FACTOR = 16,
-    /* A largest number this far above all that differ is a marker, or left over from other work. */
-    FOREIGN_FACTOR = 1 << 20,
     /* Integers that differ by up to so many steps get a distance, whatever the norms say. */
     FEW_STEPS = 4,
     /* Fewer numbers than this do not show the range of a buffer. */
@@ -47,13 +45,6 @@ static double margin_of(const struct clr_evidence *evidence, double margin)
     return evidence->varies ? margin * CLR_VARYING_MARGIN : margin;
 }
 
-static double precision_of(const struct clr_scalar *scalar)
-{
-    if (scalar->size == sizeof(double))
-        return DBL_EPSILON;
-    return scalar->size == sizeof(float) ? FLT_EPSILON : 0x1p-10;
-}
-
 static struct clr_rule absolute_rule(const struct choice *choice, const struct clr_scalar *scalar,
                                      double distance)
 {
@@ -70,30 +61,36 @@ static struct clr_rule absolute_rule(const struct choice *choice, const struct c
     return rule;
 }
 
-/* Returns false unless the errors are small enough for rounding. A long counts as fixed point. */
+/* Returns false unless the errors are small enough for rounding. Integers count as fixed point. */
 static bool choose_close(const struct choice *choice, const struct clr_scalar *scalar,
                          const struct clr_field_spread *field, struct clr_rule *rule)
 {
-    double relative = scalar->family == CLR_REAL ? field->ulp * precision_of(scalar) : INFINITY;
-    bool has_small_norm = field->max_norm * choice->margin <= WIDEST;
+    bool is_real = scalar->family == CLR_REAL;
+    double precision = clr_precision_of(scalar);
+    struct clr_cover_limits limits = {.precision = precision,
+                                      .margin = choice->margin,
+                                      .ulp = WIDEST / choice->margin / precision,
+                                      .part_of_peak = WIDEST / choice->margin};
+    struct clr_cover cover;
 
     *rule = (struct clr_rule){.has_bounds = true};
-    if (scalar->family != CLR_REAL &&
-        (scalar->size < sizeof(int64_t) || field->distance <= FEW_STEPS)) {
+    if (!is_real && (field->distance <= FEW_STEPS || choice->spread->is_normalized)) {
         *rule = absolute_rule(choice, scalar, field->distance);
-        return field->distance <= FEW_STEPS || has_small_norm;
+        return field->distance <= FEW_STEPS || field->max_norm <= limits.part_of_peak;
     }
-    /* ULPs are the looser bound for the largest number, and a norm for one of the usual size. */
-    if (relative * choice->margin <= WIDEST &&
-        relative <= field->own_max_norm * sqrt(field->breadth * SHARING_FACTOR))
-        rule->ulp = tidy(ceil(field->ulp * choice->margin));
-    else if (!has_small_norm)
-        return field->distance == 0;
-    else if (field->max_norm * field->peak > SHARING_FACTOR * field->distance ||
-             field->own_max_norm > FOREIGN_FACTOR * field->max_norm)
-        *rule = absolute_rule(choice, scalar, field->distance);
+    /* A relative bound on integers needs their type, which would not suit the argument's others. */
+    if (!is_real && choice->evidence->spreads->len > 1)
+        limits.ulp = 0;
+    if (!clr_tightest_cover(&field->profile, limits, &cover))
+        return false;
+    if (cover.unit == CLR_FLOOR_OF_PEAK)
+        rule->max_norm = tidy(cover.floor * choice->margin);
     else
-        rule->max_norm = tidy(field->max_norm * choice->margin);
+        *rule = absolute_rule(choice, scalar, cover.floor);
+    if (is_real)
+        rule->ulp = tidy(ceil(cover.ulp * choice->margin));
+    else
+        rule->relative = tidy(cover.ulp * precision * choice->margin);
     return true;
 }
 
@@ -148,6 +145,7 @@ static void widen(struct clr_rule *rule, const struct clr_rule *other)
         rule->high = rule->has_range ? fmax(rule->high, other->high) : other->high;
     }
     rule->ulp = fmax(rule->ulp, other->ulp);
+    rule->relative = fmax(rule->relative, other->relative);
     rule->absolute = fmax(rule->absolute, other->absolute);
     rule->distance = fmax(rule->distance, other->distance);
     rule->norm = fmax(rule->norm, other->norm);
@@ -155,6 +153,8 @@ static void widen(struct clr_rule *rule, const struct clr_rule *other)
     rule->has_bounds |= other->has_bounds;
     rule->has_range |= other->has_range;
     rule->ignores |= other->ignores;
+    if (other->is_unordered)
+        rule->group = !rule->is_unordered || rule->group == other->group ? other->group : 0;
     rule->is_unordered |= other->is_unordered;
     rule->type = rule->type ? rule->type : other->type;
 }
@@ -170,9 +170,9 @@ static bool may_share(const struct clr_rule *one, const struct clr_rule *other, 
     bool needs_like_sizes = one->norm > 0 || one->max_norm > 0 || one->has_range;
 
     return one->ignores == other->ignores && one->has_range == other->has_range &&
-           are_near(one->ulp, other->ulp) && are_near(one->absolute, other->absolute) &&
-           are_near(one->distance, other->distance) && are_near(one->norm, other->norm) &&
-           are_near(one->max_norm, other->max_norm) &&
+           are_near(one->ulp, other->ulp) && are_near(one->relative, other->relative) &&
+           are_near(one->absolute, other->absolute) && are_near(one->distance, other->distance) &&
+           are_near(one->norm, other->norm) && are_near(one->max_norm, other->max_norm) &&
            (!needs_like_sizes || are_near(one_peak, other_peak));
 }
 
@@ -226,6 +226,8 @@ static void add_shared_rule(const struct choice *choice, struct clr_rule *chosen
         rule.stride = strlen(lanes);
     }
     rule.type = type_to_give(choice);
+    if (!rule.type && rule.relative > 0)
+        rule.type = main_scalar(choice);
     g_array_append_val(rules, rule);
 }
 
@@ -233,8 +235,8 @@ static bool add_field_rules(const struct choice *choice, GArray *rules)
 {
     const struct clr_fields *fields = &choice->spread->fields;
     const struct clr_scalar *scalar = main_scalar(choice);
-    struct clr_rule chosen[CLR_MAX_FIELDS];
-    bool is_open[CLR_MAX_FIELDS];
+    g_autofree struct clr_rule *chosen = g_new(struct clr_rule, CLR_MAX_FIELDS);
+    bool is_open[CLR_MAX_FIELDS] = {false};
 
     for (size_t i = 0; i < fields->count; i++) {
         is_open[i] = choice->fields[i].count;
@@ -279,6 +281,16 @@ static bool has_only_moved(const struct choice *choice)
     return gains;
 }
 
+/* Returns the numbers in a record, or 0 if single elements move. `type` is that of the rules. */
+static size_t group_of(const struct choice *choice, const struct clr_scalar *type)
+{
+    const struct clr_spread *spread = choice->spread;
+    size_t length = choice->evidence->tears_records ? 1 : clr_largest_record(spread->torn_records);
+    size_t size = type ? type->size : spread->own_size;
+
+    return length > 1 && size ? length * spread->fields.element_size / size : 0;
+}
+
 static bool add_rules(struct choice choice, GArray *rules)
 {
     guint first = rules->len;
@@ -291,11 +303,16 @@ static bool add_rules(struct choice choice, GArray *rules)
     if (!add_field_rules(&choice, rules))
         return false;
     if (rules->len > first && !g_array_index(rules, struct clr_rule, first).lanes) {
-        g_array_index(rules, struct clr_rule, first).is_unordered = true;
+        struct clr_rule *whole = &g_array_index(rules, struct clr_rule, first);
+
+        whole->is_unordered = true;
+        whole->group = group_of(&choice, whole->type);
         return true;
     }
     if (choice.spread->fields.count == 1)
         unordered.type = type_to_give(&choice);
+    unordered.group =
+        group_of(&choice, rules->len > first ? type_to_give(&choice) : unordered.type);
     g_array_insert_val(rules, first, unordered);
     return true;
 }
@@ -368,7 +385,7 @@ char *clr_describe_spread(const struct clr_evidence *evidence, const GArray *rul
                              false);
     append_measure(text, widest.is_unordered ? "in any order, up to " : "up to ", all.distance,
                    " apart");
-    if (widest.ulp > 0)
+    if (widest.ulp > 0 && widest.absolute == 0 && widest.max_norm == 0)
         append_measure(text, ", ", all.ulp, " ULP");
     if (widest.norm > 0)
         append_measure(text, ", ", all.norm, " of the norm");
@@ -380,6 +397,8 @@ char *clr_describe_spread(const struct clr_evidence *evidence, const GArray *rul
     }
     if (widest.has_bounds)
         append_measure(text, "; margin ", margin_of(evidence, margin), "");
+    if (widest.ulp + widest.relative > 0 && widest.absolute + widest.distance > 0)
+        g_string_append(text, "; a floor is only for what the relative bound leaves out");
     if (widest.ignores)
         g_string_append(text, "; what is ignored is not checked at all");
     return g_string_free(text, false);

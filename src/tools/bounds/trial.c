@@ -186,11 +186,17 @@ static int run_round(struct round *round, const char *rules, struct clr_error *e
 }
 
 /* Returns the next round's rules. Where a rule has failed and more evidence has not changed it,
- * letting elements move may be the wrong idea. */
+ * its records may be the wrong idea, or else letting elements move at all. */
 static char *next_rules(const struct clr_trial *trial, const char *last)
 {
     g_autofree char *rules = rules_so_far(trial);
 
+    if (strcmp(rules, last) != 0)
+        return g_steal_pointer(&rules);
+    for (guint i = 0; i < trial->unsettled->len; i++)
+        ((struct clr_evidence *)trial->unsettled->pdata[i])->tears_records = true;
+    g_free(rules);
+    rules = rules_so_far(trial);
     if (strcmp(rules, last) != 0)
         return g_steal_pointer(&rules);
     for (guint i = 0; i < trial->unsettled->len; i++)

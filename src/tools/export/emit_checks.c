@@ -32,13 +32,15 @@ static void append_bound(GString *text, const char *name, double bound)
                                g_ascii_dtostr(number, sizeof number, bound));
 }
 
-static void append_line(GString *text, const struct clr_rule *rule)
+static void append_line(GString *text, const struct clr_comparator *comparator,
+                        const struct clr_rule *rule)
 {
     g_string_append_printf(text, "{.has_bounds = %d", rule->has_bounds);
     if (rule->lanes)
         g_string_append_printf(text, ", .lanes = \"%s\", .stride = %zu", rule->lanes, rule->stride);
     append_bound(text, "ulp", rule->ulp);
-    append_bound(text, "rtol", rule->relative);
+    if (comparator->is_real || rule->type == comparator->scalar)
+        append_bound(text, "rtol", rule->relative);
     append_bound(text, "atol", rule->absolute);
     append_bound(text, "distance", rule->distance);
     append_bound(text, "norm", rule->norm);
@@ -57,7 +59,7 @@ static void append_lines(GString *text, const struct clr_comparator *comparator)
     g_string_append_printf(text, ", .line_count = %zu, .lines = (const struct line[]){",
                            bounds->rule_count);
     for (size_t i = 0; i < bounds->rule_count; i++)
-        append_line(g_string_append(text, i ? ", " : ""), bounds->rules[i]);
+        append_line(g_string_append(text, i ? ", " : ""), comparator, bounds->rules[i]);
     g_string_append_c(text, '}');
     append_bound(text, "is_retyped", comparator->is_retyped);
     append_bound(text, "first", (double)comparator->first);

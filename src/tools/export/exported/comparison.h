@@ -19,7 +19,7 @@ struct line {
     size_t stride;
     int has_bounds;         /* with any of the next six, NaNs are equal, and so are zeros */
     double ulp, rtol, atol; /* for real numbers */
-    double distance;        /* for integers */
+    double distance;        /* for integers, as is rtol */
     double norm,
         max_norm; /* as parts of the expected numbers' Euclidean norm, and of the largest */
     int ignores, has_range;
@@ -184,7 +184,7 @@ static inline int is_close(const struct arrays *arrays, size_t got_at, size_t ex
     if (line_has_bounds && distance <= arrays->reach[line - rules->lines])
         return 1;
     if (!is_real(rules))
-        return line_has_bounds && distance <= line->distance;
+        return line_has_bounds && (distance <= line->distance || distance <= line->rtol * size);
     return (has_bounds && (steps <= rules->ulp || distance <= rules->atol + rules->rtol * size)) ||
            (line_has_bounds && (steps <= line->ulp || distance <= line->atol + line->rtol * size));
 }
