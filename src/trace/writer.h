@@ -57,7 +57,8 @@ bool clr_writer_end_early(struct clr_writer *writer, const char *path,
 /* With this state, another writer can go on. It does not know which pieces are stored already. */
 #define CLR_FIELDS_writer_state(F) \
     F(uint, size) \
-    F(uint, elapsed) F(payload, header) F(uint, pieces) F(numbers, runs) F(uint, first_record) \
+    F(uint, elapsed) \
+    F(payload, header) F(uint, pieces) F(numbers, runs) F(uint, first_record) \
         F(uint, record_count) F(payload, records)
 
 struct clr_writer_state {

@@ -100,8 +100,9 @@ enum clr_entry_type {
  * has its source's path, a function and a line. */
 #define CLR_FIELDS_spool_site(F) \
     F(uint, id) \
-    F(uint, caller) F(text, path) F(payload, build_id) F(uint, modified) F(uint, offset) \
-        F(uint, is_program) F(text, function) F(uint, line)
+    F(uint, caller) \
+    F(text, path) F(payload, build_id) F(uint, modified) F(uint, offset) F(uint, is_program) \
+        F(text, function) F(uint, line)
 
 struct clr_spool_site {
     CLR_FIELDS_spool_site(CLR_MEMBER)
