@@ -55,11 +55,11 @@ bool clr_writer_end_early(struct clr_writer *writer, const char *path,
                           const struct clr_record *end);
 
 /* With this state, another writer can go on. It does not know which pieces are stored already. */
+/* clang-format off */
 #define CLR_FIELDS_writer_state(F) \
-    F(uint, size) \
-    F(uint, elapsed) \
-    F(payload, header) F(uint, pieces) F(numbers, runs) F(uint, first_record) \
-        F(uint, record_count) F(payload, records)
+    F(uint, size) F(uint, elapsed) F(payload, header) F(uint, pieces) F(numbers, runs) \
+    F(uint, first_record) F(uint, record_count) F(payload, records)
+/* clang-format on */
 
 struct clr_writer_state {
     CLR_FIELDS_writer_state(CLR_MEMBER)

@@ -132,7 +132,8 @@ static const struct anchor *find_anchors(const struct aligner *aligner, struct a
     g_autoptr(GHashTable) ones = index_digests(aligner->items[0], aligner->end.x);
     g_autoptr(GHashTable) others = index_digests(aligner->items[1], aligner->end.y);
     /* For each length, this has the chain that ends lowest. */
-    g_autofree const struct anchor **ends = g_new0(const struct anchor *, aligner->end.x + 1);
+    g_autofree const struct anchor **ends =
+        g_new0(const struct anchor *, (size_t)aligner->end.x + 1);
     size_t longest = 0;
 
     for (ptrdiff_t x = 0; x < aligner->end.x; x++) {
@@ -160,7 +161,7 @@ static const struct anchor *find_anchors(const struct aligner *aligner, struct a
 
 static void align_at_anchors(struct aligner *aligner)
 {
-    g_autofree struct anchor *anchors = g_new(struct anchor, aligner->end.x + 1);
+    g_autofree struct anchor *anchors = g_new(struct anchor, (size_t)aligner->end.x + 1);
     struct point to = aligner->end;
 
     for (const struct anchor *last = find_anchors(aligner, anchors); last; last = last->before) {

@@ -98,11 +98,11 @@ enum clr_entry_type {
 /* A frame of native code has its module's path, by which the collector finds its names. It holds
  * that file against the build id or, without one, the time of its last change. A frame of Python
  * has its source's path, a function and a line. */
+/* clang-format off */
 #define CLR_FIELDS_spool_site(F) \
-    F(uint, id) \
-    F(uint, caller) \
-    F(text, path) F(payload, build_id) F(uint, modified) F(uint, offset) F(uint, is_program) \
-        F(text, function) F(uint, line)
+    F(uint, id) F(uint, caller) F(text, path) F(payload, build_id) F(uint, modified) \
+    F(uint, offset) F(uint, is_program) F(text, function) F(uint, line)
+/* clang-format on */
 
 struct clr_spool_site {
     CLR_FIELDS_spool_site(CLR_MEMBER)
