@@ -133,6 +133,7 @@ static int deliver(struct extract *extract, const char *output, struct clr_error
                                                          .launches = extract->part.launches,
                                                          .tries = 1,
                                                          .has_stored_baseline = true,
+                                                         .shrinking = &(struct clr_shrinking){0},
                                                          .remaining = remaining});
     return 0;
 }
