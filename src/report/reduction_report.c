@@ -83,7 +83,8 @@ static json_t *shrinking_json(const struct clr_shrinking *shrinking)
 
 static json_t *lines_json(const struct clr_reduction *reduction, size_t lines)
 {
-    return reduction->calls ? json_null() : json_integer((json_int_t)lines);
+    return reduction->calls || reduction->has_stored_baseline ? json_null()
+                                                              : json_integer((json_int_t)lines);
 }
 
 static void report_sources(struct clr_tool_result *result, const struct clr_reduction *reduction)
