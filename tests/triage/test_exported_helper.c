@@ -103,7 +103,11 @@ static void add_rules(GRand *random, struct clr_comparator *comparator, struct c
 
     for (size_t i = 0; i < count; i++) {
         rules[i] = random_rule(random, i + 1 < count || !ends_whole);
+        rules[i].type = g_rand_boolean(random) ? comparator->scalar : NULL;
         lines[i] = line_of(&rules[i]);
+        /* An export gives `rtol` to integers only if the rule names their type. */
+        if (!comparator->is_real && !rules[i].type)
+            lines[i].rtol = 0;
         comparator->bounds.rules[i] = &rules[i];
     }
     comparator->bounds.rule_count = count;

@@ -288,10 +288,10 @@ static int compare_steps(struct walk *walk, const struct clr_step *one,
 {
     walk->steps[0] = one;
     walk->steps[1] = other;
-    if (!one || !other) {
+    if (!one != !other)
         add(walk, "command", NULL, NULL);
+    if (!one || !other)
         return 0;
-    }
     compare_order(walk);
     if (one->kind == CLR_OP_LAUNCH)
         compare_launches(walk);
