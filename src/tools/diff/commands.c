@@ -51,6 +51,7 @@ static struct clr_trace_difference *add(struct walk *walk, const char *what, con
 {
     size_t side = walk->steps[0] ? 0 : 1;
     const struct clr_step *step = walk->steps[side];
+    const struct clr_step *partner = walk->steps[!side];
     struct clr_difference_key key = key_of(&walk->sides[side].catalog, step, what);
     struct clr_trace_difference *difference;
     GString *title;
@@ -61,10 +62,10 @@ static struct clr_trace_difference *add(struct walk *walk, const char *what, con
         walk->differences, strcmp(what, "output") == 0 ? CLR_OF_RESULTS : CLR_OF_COMMANDS, key);
     if (!difference)
         return NULL;
-    for (size_t i = 0; i < 2; i++)
-        difference->places[i] = walk->steps[i] ? clr_step_place(walk->steps[i]) : NULL;
+    difference->places[side] = clr_step_place(step);
+    difference->places[!side] = partner ? clr_step_place(partner) : NULL;
     title = g_string_new(difference->places[side]);
-    if (walk->steps[!side] && walk->steps[1]->number != step->number)
+    if (partner && partner->number != step->number)
         g_string_append_printf(title, " (%s)", difference->places[1]);
     if (step->kind == CLR_OP_LAUNCH)
         g_string_append_printf(title, ", kernel %s", key.kernel);
