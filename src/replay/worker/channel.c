@@ -31,7 +31,7 @@ struct clr_worker_page *clr_channel_open(void)
 
 void clr_channel_hold_messages(void)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
 
     if (!held)
         held = g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
@@ -39,7 +39,7 @@ void clr_channel_hold_messages(void)
 
 void clr_channel_send(const struct clr_message *message)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     g_autoptr(GByteArray) bytes =
         held ? g_byte_array_ref(held) : g_byte_array_sized_new(USUAL_MESSAGE_SIZE);
 
