@@ -11,23 +11,23 @@ enum { CLR_MAX_RULES_SIZE = 1 << 20, CLR_MAX_STRIDE = 1024 };
 
 /* One line. Its texts are interned, and a bound that it does not give is 0. */
 struct clr_rule {
-    unsigned line;
     const char *kernels, *arguments; /* These are patterns. */
-    bool is_for_outputs;             /* It does not hold for single commands. */
     const struct clr_scalar *type;   /* It is NULL for the argument's own. */
     /* It has a '1' or a '0' for each lane, or is NULL if the rule covers all numbers. */
     const char *lanes;
     size_t stride;
 
-    bool has_bounds; /* It gives one of the next six, so NaNs are equal, and so are zeros. */
     double ulp, relative, absolute, distance, norm, max_norm;
-    bool ignores;
-    bool has_range; /* Any value from `low` to `high` may stand for any other. */
     double low, high;
-
-    bool is_unordered;
     size_t group; /* So many numbers move together; 0 is one element of the argument's type. */
     size_t block; /* They stay within blocks of so many numbers, unless this is 0. */
+
+    unsigned line;
+    bool is_for_outputs; /* It does not hold for single commands. */
+    bool has_bounds; /* It gives one from `ulp` to `max_norm`, so NaNs are equal, as are zeros. */
+    bool ignores;
+    bool has_range; /* Any value from `low` to `high` may stand for any other. */
+    bool is_unordered;
 };
 
 struct clr_rules {
