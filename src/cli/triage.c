@@ -22,6 +22,14 @@ static int conclude(struct clr_replay *replay, const struct clr_triage_result *r
     return status;
 }
 
+/* This is for a tool that has no `progress` to print its text as it goes. */
+static int print_and_conclude(struct clr_replay *replay, const struct clr_triage_result *result)
+{
+    if (result)
+        print_progress(NULL, result->text);
+    return conclude(replay, result);
+}
+
 static struct clr_replay *replay_of_operand(struct clr_arguments *arguments, struct clr_error *err)
 {
     return given_replay(arguments, *clr_arguments_operands(arguments), err);
@@ -31,11 +39,8 @@ int command_diff(struct clr_arguments *arguments, struct clr_error *err)
 {
     const struct clr_diff_options *options = clr_arguments_options(arguments);
     struct clr_replay *replay = replay_of_operand(arguments, err);
-    const struct clr_triage_result *result = replay ? clr_replay_diff(replay, options, err) : NULL;
 
-    if (result && !wants_json)
-        print("%s", result->text);
-    return conclude(replay, result);
+    return replay ? print_and_conclude(replay, clr_replay_diff(replay, options, err)) : -1;
 }
 
 int command_extract(struct clr_arguments *arguments, struct clr_error *err)
@@ -70,13 +75,9 @@ int command_bounds(struct clr_arguments *arguments, struct clr_error *err)
 {
     struct clr_bounds_options *options = clr_arguments_options(arguments);
     struct clr_replay *replay = given_replay(arguments, NULL, err);
-    const struct clr_triage_result *result;
 
     options->traces = clr_arguments_operands(arguments);
-    result = replay ? clr_replay_bounds(replay, options, err) : NULL;
-    if (result)
-        print_progress(NULL, result->text);
-    return conclude(replay, result);
+    return replay ? print_and_conclude(replay, clr_replay_bounds(replay, options, err)) : -1;
 }
 
 int command_check(struct clr_arguments *arguments, struct clr_error *err)
@@ -98,13 +99,10 @@ int command_view(struct clr_arguments *arguments, struct clr_error *err)
 
 int command_reduce(struct clr_arguments *arguments, struct clr_error *err)
 {
+    const struct clr_reduce_options *options = clr_arguments_options(arguments);
     struct clr_replay *replay = replay_of_operand(arguments, err);
-    const struct clr_triage_result *result =
-        replay ? clr_replay_reduce(replay, clr_arguments_options(arguments), err) : NULL;
 
-    if (result)
-        print_progress(NULL, result->text);
-    return conclude(replay, result);
+    return replay ? print_and_conclude(replay, clr_replay_reduce(replay, options, err)) : -1;
 }
 
 int command_trim(struct clr_arguments *arguments, struct clr_error *err)
